@@ -1,0 +1,25 @@
+//! Collects diagnostics, so that users see all their mistakes at once.
+
+use quote::ToTokens;
+use std::fmt::Display;
+
+#[derive(Default)]
+pub(crate) struct Errors(Option<syn::Error>);
+
+impl Errors {
+    pub(crate) fn at(&mut self, tokens: impl ToTokens, message: impl Display) {
+        self.keep(Err(syn::Error::new_spanned(tokens, message)));
+    }
+
+    pub(crate) fn keep(&mut self, result: syn::Result<()>) {
+        match (&mut self.0, result) {
+            (Some(all), Err(error)) => all.combine(error),
+            (None, Err(error)) => self.0 = Some(error),
+            (_, Ok(())) => {}
+        }
+    }
+
+    pub(crate) fn finish<T>(self, value: T) -> syn::Result<T> {
+        self.0.map_or(Ok(value), Err)
+    }
+}

@@ -1,0 +1,61 @@
+//! Generates the passes over a flag set.
+
+use super::{Context, Passes, located_at};
+use crate::input::{FlagSource, Member};
+use quote::{quote, quote_spanned};
+use syn::{Ident, ext::IdentExt};
+
+/// The member must be `Pod` and as large as the bits, so any bits are a value before the check.
+pub(super) fn passes(context: &Context<'_>, member: &Member, source: &FlagSource) -> Passes {
+    let Context { container, lip, private, core, .. } = context;
+    let (ident, Member { access, ty, .. }) = (&container.ident, member);
+    let bits_of = |value| match source {
+        FlagSource::Constants(_) => quote!(#value.#access as #core::primitive::u64),
+        FlagSource::Bitflags => quote!(#value.bits() as #core::primitive::u64),
+    };
+    let listed = |flags: &[Ident]| {
+        let flags = flags.iter().map(|flag| {
+            let (name, bits) = (
+                flag.unraw().to_string(),
+                bits_of(quote_spanned!(located_at(flag)=> #ident::#flag)),
+            );
+            quote!(#lip::schema::Flag { name: #name, bits: #bits })
+        });
+        quote!(&[#(#flags),*])
+    };
+    let (bits_type, flags) = match source {
+        FlagSource::Constants(flags) => (quote!(#ty), listed(flags)),
+        FlagSource::Bitflags => {
+            let (set, bits) =
+                (quote!(<#ident as #private::bitflags::Flags>), bits_of(quote!(__flag.value())));
+            let flags = quote! {
+                &const {
+                    let mut __flags = [#lip::schema::Flag { name: "", bits: 0 }; #set::FLAGS.len()];
+                    let mut __i = 0;
+                    while __i < __flags.len() {
+                        let __flag = &#set::FLAGS[__i];
+                        __flags[__i] = #lip::schema::Flag { name: __flag.name(), bits: #bits };
+                        __i += 1;
+                    }
+                    __flags
+                }
+            };
+            (quote!(#set::Bits), flags)
+        }
+    };
+    let groups = container.attributes.exclusive.iter().map(|(name, choices)| {
+        let (name, choices) = (name.unraw().to_string(), listed(choices));
+        quote!(#lip::schema::FlagGroup { name: #name, choices: #choices })
+    });
+    Passes {
+        kind: quote! {
+            #lip::schema::Kind::Flags(#lip::schema::Flags::new(
+                <#bits_type as #lip::Lip>::TYPE, #flags, &[#(#groups),*],
+            ))
+        },
+        write: quote!(#private::flags::write::<Self, #ty>(&__this.#access, __writer, __at)),
+        load: quote!(unsafe { #private::flags::load::<Self, #ty>(__this, __loader) }),
+        duplicate: quote!(Self { #access: __this.#access }),
+        ..Passes::default()
+    }
+}

@@ -1,0 +1,31 @@
+//! Generates the passes over a struct.
+
+use super::{Context, Passes, reflection};
+use crate::input::Member;
+use quote::quote;
+
+/// The `unsafe` blocks hand each member its part of the bytes that the caller vouches for.
+pub(super) fn passes(context: &Context<'_>, members: &[Member]) -> Passes {
+    let Context { lip, core, .. } = context;
+    let (described, ok) = (reflection::members(context, members), context.ok());
+    let align = context.container.repr.align.unwrap_or(1);
+    let access: Vec<_> = members.iter().map(|member| &member.access).collect();
+    let ty: Vec<_> = members.iter().map(|member| context.as_lip(member)).collect();
+    let offset: Vec<_> =
+        access.iter().map(|access| quote!(#core::mem::offset_of!(Self, #access))).collect();
+    Passes {
+        kind: quote!(#lip::schema::Kind::Struct(#lip::schema::Struct::new(#described, #align))),
+        checks: quote!(.with_offsets(&[#(#offset),*])),
+        write: quote! {
+            #(#ty::__write(&__this.#access, __writer, __at + #offset)?;)*
+            #ok
+        },
+        load: quote! {
+            unsafe { #(#ty::__load(&raw mut (*__this).#access, __loader)?;)* }
+            #ok
+        },
+        shift: quote!(unsafe { #(#ty::__shift(&raw mut (*__this).#access, __by);)* }),
+        duplicate: quote!(Self { #(#access: #ty::__duplicate(&__this.#access, __copier)),* }),
+        ..Passes::default()
+    }
+}

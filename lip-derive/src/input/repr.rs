@@ -1,0 +1,54 @@
+//! Reads `#[repr(...)]`.
+
+use crate::errors::Errors;
+use syn::{Attribute, Ident, LitInt, parenthesized};
+
+#[derive(Default)]
+pub(crate) struct Repr {
+    pub(crate) c: bool,
+    pub(crate) transparent: bool,
+    pub(crate) tag: Option<Ident>,
+    pub(crate) align: Option<usize>,
+    /// Whether it has a hint that has been refused already.
+    pub(crate) refused: bool,
+}
+
+impl Repr {
+    pub(crate) fn parse(attributes: &[Attribute], errors: &mut Errors) -> Self {
+        let mut repr = Self::default();
+        for attribute in attributes.iter().filter(|attribute| attribute.path().is_ident("repr")) {
+            let result = attribute.parse_nested_meta(|meta| {
+                let hint = meta.path.require_ident()?;
+                match &*hint.to_string() {
+                    "C" => repr.c = true,
+                    "transparent" => repr.transparent = true,
+                    "u8" | "u16" | "u32" | "u64" | "i8" | "i16" | "i32" | "i64" => {
+                        repr.tag = Some(hint.clone())
+                    }
+                    "align" => {
+                        let inside;
+                        parenthesized!(inside in meta.input);
+                        repr.align =
+                            repr.align.max(Some(inside.parse::<LitInt>()?.base10_parse()?));
+                    }
+                    "packed" => {
+                        return Err(meta.error(
+                            "members of a packed struct cannot be used in place: \
+                             remove `packed`, and order the members by size",
+                        ));
+                    }
+                    "usize" | "isize" | "u128" | "i128" => {
+                        return Err(
+                            meta.error("this tag differs between targets: use one of 8 to 64 bits")
+                        );
+                    }
+                    _ => {}
+                }
+                Ok(())
+            });
+            repr.refused |= result.is_err();
+            errors.keep(result);
+        }
+        repr
+    }
+}

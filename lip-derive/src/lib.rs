@@ -1,0 +1,63 @@
+//! The macros of `load-in-place`. Use them through that crate.
+//!
+//! The derive parses its input into a model (`input`), checks that with all errors collected, and
+//! only then generates code (`expand`).
+
+mod errors;
+mod expand;
+mod input;
+mod path;
+mod poly;
+
+use proc_macro::TokenStream;
+
+/// Makes a `repr(C)` struct, or an enum with an integer `repr`, loadable in place.
+///
+/// It generates reflection, the writer, and relocation for loads and moves.
+///
+/// | On a type | Meaning |
+/// | --- | --- |
+/// | `item` | It can be the root of an item |
+/// | `class = Gpu` | The `MemoryClass` of such items |
+/// | `transient` | Such items may give their bytes back |
+/// | `name = "Old"` | Its name in files, which pins its id |
+/// | `validate = function` | `fn(&Self) -> Result<(), impl Display>`, run at write and at load |
+/// | `default` | Every member's default is the one in `Default::default()` |
+/// | `explicit_padding`, `explicit_padding(all_targets)` | A gap between members is a compile error |
+/// | `flags(A, B)`, `bitflags` | It is a set of these constants, or of those that bitflags lists |
+/// | `exclusive(group = [A, B])` | At most one of these flags is set |
+/// | `bound = "T: Lip"` | The bounds of the impl, in place of those inferred |
+/// | `crate = engine::lip` | The path to `lip` |
+///
+/// | On a member | Meaning |
+/// | --- | --- |
+/// | `base` | The first member is the base class: the struct dereferences to it |
+/// | `name = "old"` | Its name in files. Variants take this too |
+/// | `exposed`, `read_only`, `range = 0.0..=1.0` | For editors |
+/// | `custom(color, units = "m")` | The user's own flags for editors |
+/// | `default`, `default = expression` | Its default in reflection |
+#[proc_macro_derive(Lip, attributes(lip))]
+pub fn derive_lip(input: TokenStream) -> TokenStream {
+    syn::parse(input)
+        .and_then(input::Container::parse)
+        .map_or_else(syn::Error::into_compile_error, |container| expand::derive(&container))
+        .into()
+}
+
+/// Lets a `Poly<dyn Trait>` hold a trait's implementors. Put it on the trait, and on each `impl`.
+///
+/// An `impl` registers its type at link time, unless it is generic: see `lip::register!`. On a
+/// trait, `name = "Old"` pins its name in files. Both take `crate = engine::lip`.
+#[proc_macro_attribute]
+pub fn poly(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    let mut output = item.clone();
+    let added = poly::expand(arguments.into(), item.into());
+    output.extend(TokenStream::from(added.unwrap_or_else(syn::Error::into_compile_error)));
+    output
+}
+
+#[doc(hidden)]
+#[proc_macro]
+pub fn path(input: TokenStream) -> TokenStream {
+    syn::parse(input).map_or_else(syn::Error::into_compile_error, path::Input::expand).into()
+}

@@ -1,0 +1,295 @@
+//! Every cause of an error, with its message and the way out.
+
+use super::{BadLink, BadValue};
+use crate::{
+    MemoryClass, Path, Target, TypeHash,
+    limits::{MAX_DEPTH, MAX_KEY_EXPANSION, MAX_LANGUAGE_LEN, MAX_LISTENERS},
+    schema::{Difference, Type},
+};
+use alloc::{boxed::Box, string::String};
+use core::fmt;
+
+/// The cause of an [`Error`](crate::Error).
+#[derive(Debug)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "fields hold what was expected and found")]
+pub enum ErrorKind {
+    /// The operating system refused.
+    #[cfg(feature = "std")]
+    Io(std::io::Error),
+    /// The bytes do not start as a unit does.
+    NotAUnit,
+    /// The unit has a format version that this release does not know.
+    FormatVersion { found: u16 },
+    /// The unit has a section that this release does not know, and may not skip.
+    UnknownSection { kind: u16 },
+    /// There are fewer bytes than the unit needs.
+    Truncated { expected: u64, found: u64 },
+    /// There are more bytes than the unit has.
+    TrailingBytes { expected: u64, found: u64 },
+    /// A CRC-32 is wrong: a block's, or with `None` the head's.
+    Checksum { block: Option<usize> },
+    /// The unit's tables contradict each other or the format.
+    Malformed { what: &'static str },
+    /// A block does not decompress to its recorded size.
+    Decompression { block: usize },
+    /// A block is compressed with zstd, and the `zstd` feature is off.
+    NeedsZstd,
+    /// The unit is for another platform.
+    WrongTarget { found: Target },
+    /// The writer cannot write for this platform.
+    UnsupportedTarget { target: Target },
+    /// No registered type has this id. `name` is the file's name for it.
+    UnknownType { id: TypeHash, name: Option<String> },
+    /// Two Rust types have one id.
+    TypeIdClash { id: TypeHash, first: &'static str, second: &'static str },
+    /// The unit holds another type than was asked for. `name` is the file's name for it.
+    WrongType { expected: &'static Type, found: TypeHash, name: Option<String> },
+    /// The type has changed since the unit was written. Only a schema can tell how.
+    Outdated { ty: &'static Type, difference: Option<Box<Difference>> },
+    /// [`load`](crate::load()) was given a unit of more items than one, or of none.
+    NotOneItem { count: usize },
+    /// A member's bytes are not a value of its type.
+    BadValue(BadValue),
+    /// A `#[lip(validate)]` hook or a smart member refused the value.
+    Invalid { reason: String },
+    /// Owning pointers nest deeper than [`MAX_DEPTH`].
+    TooDeep,
+    /// Map keys that share their bytes add up to more than [`MAX_KEY_EXPANSION`] times the item.
+    KeysTooLong,
+    /// An item is larger than the format allows.
+    ItemTooLarge { limit: usize },
+    /// A unit's tables are larger than the format allows.
+    HeadTooLarge { limit: usize },
+    /// An item does not fit the chunks of its pool.
+    ChunkTooSmall { size: usize, align: usize, chunk: usize },
+    /// A weak pointer's path leads nowhere.
+    BadLink { path: Path, cause: BadLink },
+    /// A weak pointer has lost its target.
+    Detached,
+    /// Text is not a [`Path`]. `rest` is where it stops being one.
+    PathSyntax { path: String, rest: String },
+    /// Text is not a [`Language`](crate::Language).
+    LanguageTag { tag: String },
+    /// One unit has two items with the same id.
+    DuplicateItem,
+    /// A unit with localised items was asked for as one run of bytes.
+    SeveralFiles,
+    /// The storage has, or is loading, an item with this id and other content.
+    ConflictingItem,
+    /// A pool has no room for a load.
+    StorageFull(Shortage),
+    /// The system has no memory for a buffer or a pool.
+    OutOfMemory { size: usize },
+    /// The item or unit is not in the storage.
+    NotLoaded,
+    /// The item has given its bytes back.
+    Released,
+    /// The item is not transient.
+    NotTransient,
+    /// The item is locked.
+    Locked,
+    /// A [`Reader`](crate::Reader) is alive.
+    ReadersAlive,
+    /// A reservation was given to another storage than the one that made it.
+    ForeignReservation,
+    /// A block of a reservation is filled already, or is none of its blocks.
+    NotFillable { block: usize },
+    /// A reservation was committed before all its blocks were filled.
+    Unfilled { block: usize },
+    /// A storage has [`MAX_LISTENERS`] already.
+    TooManyListeners,
+    /// An item's `loaded` hook failed.
+    Hook(Box<dyn core::error::Error + Send + Sync>),
+}
+
+/// Why a load does not fit its pool. All figures are bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Shortage {
+    /// The pool.
+    pub class: MemoryClass,
+    /// What the load needs of it.
+    pub needed: usize,
+    /// What is free in it, in all holes together.
+    pub free: usize,
+    /// What cannot move: locked items, loads under way, and all of `waiting`.
+    pub pinned: usize,
+    /// What is unloaded, but still waits for a reader, a lock or a hook.
+    pub waiting: usize,
+    /// The size of the pool.
+    pub capacity: usize,
+    /// Whether a live [`Reader`](crate::Reader) kept the pool from being compacted.
+    pub readers: bool,
+}
+
+impl ErrorKind {
+    pub(crate) fn clash(id: TypeHash, a: &'static str, b: &'static str) -> Self {
+        Self::TypeIdClash { id, first: a.min(b), second: a.max(b) }
+    }
+
+    pub(super) fn advice(&self) -> Option<&'static str> {
+        Some(match self {
+            Self::FormatVersion { .. } | Self::UnknownSection { .. } => {
+                "it is damaged, or needs a newer release of LIP"
+            }
+            Self::Truncated { .. }
+            | Self::TrailingBytes { .. }
+            | Self::Checksum { .. }
+            | Self::Malformed { .. }
+            | Self::Decompression { .. } => "the file is damaged: fetch or export it again",
+            Self::NeedsZstd => "turn on the `zstd` feature, or export it with LZ4",
+            Self::WrongTarget { .. } => "export it again for this target",
+            Self::UnsupportedTarget { .. } => "run the exporter on that target",
+            Self::UnknownType { .. } => {
+                "link the crate that defines it; register a generic type with `lip::register!`"
+            }
+            Self::TypeIdClash { .. } => "give one of them `#[lip(name = \"...\")]`",
+            Self::Outdated { .. } => "export it again",
+            Self::NotOneItem { .. } => "load it into a `Storage`",
+            Self::TooDeep => "keep the nodes in an `Array`, and link them with `Weak`",
+            Self::ItemTooLarge { .. } | Self::ChunkTooSmall { .. } => {
+                "split it into several items; `UnitWriter::add_split` does so for plain data"
+            }
+            Self::KeysTooLong => "write it without interning its strings",
+            Self::HeadTooLarge { .. } => "split it into several units",
+            Self::Detached => "write the whole item, or copy it with `lip::to_authored`",
+            Self::DuplicateItem => "names that differ only in case or slashes are the same name",
+            Self::SeveralFiles => "write it with `UnitWriter::save`",
+            Self::ConflictingItem => "export both units again, or load with `Admit::Replace`",
+            Self::StorageFull(it) if it.free < it.needed && it.free + it.waiting >= it.needed => {
+                "drop readers and locks, and run the hooks, so that unloaded items can go"
+            }
+            Self::StorageFull(it) if it.free < it.needed => "unload something, or enlarge the pool",
+            Self::StorageFull(it) if it.readers => "load again when no reader is alive",
+            Self::StorageFull(_) => {
+                "pinned items and alignment split the free bytes: unlock or unload something"
+            }
+            Self::NotTransient => "mark its type `#[lip(item, transient)]`, or unload it",
+            Self::Locked | Self::ReadersAlive => "try again once it is dropped",
+            _ => return None,
+        })
+    }
+}
+
+impl fmt::Display for ErrorKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            #[cfg(feature = "std")]
+            Self::Io(error) => error.fmt(f),
+            Self::NotAUnit => {
+                f.write_str("not a LIP unit: it does not start with the magic number")
+            }
+            Self::FormatVersion { found } => write!(f, "unknown format version {found}"),
+            Self::UnknownSection { kind } => write!(f, "unknown section of kind {kind}"),
+            Self::Truncated { expected, found } => {
+                write!(f, "cut short: expected {expected} bytes, found {found}")
+            }
+            Self::TrailingBytes { expected, found } => {
+                write!(f, "too long: expected {expected} bytes, found {found}")
+            }
+            Self::Checksum { block: None } => {
+                f.write_str("the checksum of the unit's head is wrong")
+            }
+            Self::Checksum { block: Some(block) } => {
+                write!(f, "the checksum of block {block} is wrong")
+            }
+            Self::Malformed { what } => write!(f, "malformed unit: {what}"),
+            Self::Decompression { block } => {
+                write!(f, "block {block} does not decompress to its recorded size")
+            }
+            Self::NeedsZstd => f.write_str("compressed with zstd, which this build cannot read"),
+            Self::WrongTarget { found } => {
+                write!(f, "written for a {found} target, but this one is {}", Target::HOST)
+            }
+            Self::UnsupportedTarget { target } => {
+                write!(f, "cannot write for a {target} target, only for {}", Target::HOST)
+            }
+            Self::UnknownType { id, name: Some(name) } => {
+                write!(f, "the type `{}` (id {id}) is not registered", name.escape_debug())
+            }
+            Self::UnknownType { id, name: None } => write!(f, "no registered type has the id {id}"),
+            Self::TypeIdClash { id, first, second } => {
+                write!(f, "`{first}` and `{second}` both have the type id {id}")
+            }
+            Self::WrongType { expected, name: Some(name), .. } => {
+                write!(f, "expected a `{expected}`, found a `{}`", name.escape_debug())
+            }
+            Self::WrongType { expected, found, name: None } => {
+                write!(
+                    f,
+                    "expected a `{expected}` (type id {}), found type id {found}",
+                    expected.id()
+                )
+            }
+            Self::Outdated { ty, difference } => {
+                write!(f, "written for another version of `{ty}`\n  ")?;
+                let Some(it) = difference else {
+                    return f.write_str("the file has no schema to say which member differs");
+                };
+                write!(f, "{ty}")?;
+                for step in it.path.steps() {
+                    write!(f, "{}", alloc::format!("{step}").escape_debug())?;
+                }
+                write!(f, ": {} in the file, {} here", it.in_file.escape_debug(), it.here)
+            }
+            Self::NotOneItem { count } => write!(f, "expected a unit of one item, found {count}"),
+            Self::BadValue(value) => value.fmt(f),
+            Self::Invalid { reason } => f.write_str(reason),
+            Self::TooDeep => write!(f, "owning pointers nest deeper than the limit of {MAX_DEPTH}"),
+            Self::KeysTooLong => {
+                write!(f, "shared map keys add up to more than {MAX_KEY_EXPANSION} times the item")
+            }
+            Self::ItemTooLarge { limit } => write!(f, "the item passes the limit of {limit} bytes"),
+            Self::HeadTooLarge { limit } => {
+                write!(f, "the unit's tables pass the limit of {limit} bytes")
+            }
+            Self::ChunkTooSmall { size, align, chunk } => {
+                write!(f, "{size} bytes aligned to {align} do not fit chunks of {chunk} bytes")
+            }
+            Self::BadLink { path, cause } => write!(f, "cannot point at {path:?}: {cause}"),
+            Self::Detached => f.write_str(
+                "the weak pointer was cloned from a loaded one, or points outside what is written",
+            ),
+            Self::PathSyntax { path, rest } => {
+                write!(f, "{path:?} is not a path: expected `.name`, `[3]` or `[2..5]` at {rest:?}")
+            }
+            Self::LanguageTag { tag } => write!(
+                f,
+                "{tag:?} is not a language tag: \
+                 expected 1 to {MAX_LANGUAGE_LEN} ASCII letters, digits and `-`"
+            ),
+            Self::DuplicateItem => f.write_str("the unit has another item of this type and name"),
+            Self::SeveralFiles => f.write_str("a unit with localised items is several files"),
+            Self::ConflictingItem => f.write_str("the storage has this item with other content"),
+            Self::StorageFull(it) => {
+                let Shortage { class, needed, free, pinned, waiting, capacity, .. } = it;
+                write!(f, "no room in the {class} pool: {needed} bytes are needed, ")?;
+                write!(f, "{free} of {capacity} are free, and {pinned} are pinned")?;
+                if *waiting > 0 {
+                    write!(f, ", of which {waiting} are unloaded but still in use")?;
+                }
+                Ok(())
+            }
+            Self::OutOfMemory { size } => write!(f, "the system refused {size} bytes of memory"),
+            Self::NotLoaded => f.write_str("not loaded in this storage"),
+            Self::Released => f.write_str("its bytes have been released"),
+            Self::NotTransient => f.write_str("not transient, so its bytes cannot be released"),
+            Self::Locked => f.write_str("a lock holds it"),
+            Self::ReadersAlive => f.write_str("a reader of the storage is alive"),
+            Self::ForeignReservation => f.write_str("the reservation belongs to another storage"),
+            Self::NotFillable { block } => write!(f, "block {block} is not waiting to be filled"),
+            Self::Unfilled { block } => write!(f, "block {block} has not been filled"),
+            Self::TooManyListeners => {
+                write!(f, "a storage has at most {MAX_LISTENERS} types of hook context")
+            }
+            Self::Hook(error) => write!(f, "its `loaded` hook failed: {error}"),
+        }
+    }
+}
+
+impl From<BadValue> for ErrorKind {
+    fn from(value: BadValue) -> Self {
+        Self::BadValue(value)
+    }
+}

@@ -1,0 +1,135 @@
+//! Errors, which say where, what, and what to do next.
+
+mod failure;
+mod kind;
+mod value;
+
+pub use failure::Fault;
+pub use kind::{ErrorKind, Shortage};
+pub use value::{BadLink, BadValue};
+
+pub(crate) use failure::Failure;
+
+use crate::{ItemId, Path, schema::Type};
+use alloc::{
+    boxed::Box,
+    string::{String, ToString},
+};
+use core::fmt;
+
+/// A path longer than twice this is shown by its two ends.
+const SHOWN_STEPS: usize = 8;
+
+/// Anything that goes wrong in writing, loading or storing.
+///
+/// `Debug` prints the same text as `Display`, so `unwrap` and `main` give a readable message.
+pub struct Error(Box<Details>);
+
+struct Details {
+    kind: ErrorKind,
+    file: Option<String>,
+    item: Option<(ItemId, Option<String>)>,
+    member: Option<(&'static Type, Path)>,
+}
+
+impl Error {
+    /// What went wrong.
+    #[must_use]
+    pub fn kind(&self) -> &ErrorKind {
+        &self.0.kind
+    }
+
+    /// The file that it went wrong in.
+    #[must_use]
+    pub fn file(&self) -> Option<&str> {
+        self.0.file.as_deref()
+    }
+
+    /// The item that it went wrong in.
+    #[must_use]
+    pub fn item(&self) -> Option<ItemId> {
+        self.0.item.as_ref().map(|item| item.0)
+    }
+
+    /// That item's name, unless the unit is stripped.
+    #[must_use]
+    pub fn item_name(&self) -> Option<&str> {
+        self.0.item.as_ref()?.1.as_deref()
+    }
+
+    /// The way from the item's root to the member at fault.
+    #[must_use]
+    pub fn path(&self) -> Option<&Path> {
+        self.0.member.as_ref().map(|member| &member.1)
+    }
+
+    /// Names the file, unless one is named already.
+    #[must_use]
+    pub fn in_file(mut self, file: impl fmt::Display) -> Self {
+        self.0.file.get_or_insert_with(|| file.to_string());
+        self
+    }
+
+    #[cold]
+    pub(crate) fn in_item(mut self, id: ItemId, name: Option<&str>) -> Self {
+        // The one item that `to_bytes` writes has no name to go by.
+        if id.name_hash() != 0 {
+            self.0.item = Some((id, name.map(String::from)));
+        }
+        self
+    }
+
+    pub(crate) fn at(mut self, root: &'static Type, path: Path) -> Self {
+        self.0.member = Some((root, path));
+        self
+    }
+}
+
+impl From<ErrorKind> for Error {
+    #[cold]
+    fn from(kind: ErrorKind) -> Self {
+        Self(Box::new(Details { kind, file: None, item: None, member: None }))
+    }
+}
+
+#[cfg(feature = "std")]
+impl From<std::io::Error> for Error {
+    fn from(error: std::io::Error) -> Self {
+        ErrorKind::Io(error).into()
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(file) = &self.0.file {
+            write!(f, "{file}: ")?;
+        }
+        match &self.0.item {
+            Some((_, Some(name))) => write!(f, "item {name:?}: ")?,
+            Some((id, None)) => write!(f, "item {id}: ")?,
+            None => {}
+        }
+        if let Some((root, path)) = &self.0.member {
+            write!(f, "{root}")?;
+            let elided = SHOWN_STEPS..path.steps().len().saturating_sub(SHOWN_STEPS);
+            for (i, step) in path.steps().iter().enumerate() {
+                if !elided.contains(&i) {
+                    write!(f, "{step}")?;
+                } else if i == elided.start {
+                    write!(f, " ({} more steps) ", elided.len())?;
+                }
+            }
+            f.write_str(": ")?;
+        }
+        write!(f, "{}", self.0.kind)?;
+        self.0.kind.advice().map_or(Ok(()), |advice| write!(f, "\n  {advice}"))
+    }
+}
+
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl core::error::Error for Error {}

@@ -1,0 +1,118 @@
+//! A buffer that starts at a chosen alignment.
+
+use crate::{Error, ErrorKind};
+use alloc::vec::Vec;
+use core::{
+    fmt,
+    ops::{Deref, DerefMut},
+};
+
+/// Bytes that are aligned well enough for [`load`](crate::load()) to use them in place.
+pub struct AlignedBytes {
+    /// Invariant: `start <= buffer.len()`, and that byte is at a multiple of `align`.
+    buffer: Vec<u8>,
+    start: usize,
+    align: usize,
+}
+
+fn distance_to(align: usize, buffer: &[u8]) -> usize {
+    buffer.as_ptr().addr().wrapping_neg() % align
+}
+
+impl AlignedBytes {
+    /// Takes `buffer` as it is.
+    pub(crate) fn adopt(buffer: Vec<u8>) -> Self {
+        Self { buffer, start: 0, align: 1 }
+    }
+
+    /// Takes `buffer`, and moves its bytes if they are not at a multiple of `align`.
+    pub(crate) fn realigned(mut buffer: Vec<u8>, align: usize) -> Self {
+        let (len, mut start) = (buffer.len(), 0);
+        if distance_to(align, &buffer) != 0 {
+            buffer.reserve_exact(align - 1);
+            start = distance_to(align, &buffer);
+            buffer.resize(start + len, 0);
+            buffer.copy_within(..len, start);
+        }
+        Self { buffer, start, align }
+    }
+
+    /// `len` zeros, whose pages the system supplies only when they are first used.
+    pub(crate) fn zeroed(len: usize, align: usize) -> Result<Self, Error> {
+        let buffer = bytemuck::try_zeroed_vec(len.saturating_add(align - 1));
+        let mut buffer = buffer.map_err(|()| ErrorKind::OutOfMemory { size: len })?;
+        let start = distance_to(align, &buffer);
+        buffer.truncate(start + len);
+        Ok(Self { buffer, start, align })
+    }
+
+    pub(crate) fn copied(bytes: &[u8], align: usize) -> Result<Self, Error> {
+        let mut copy = Self::zeroed(bytes.len(), align)?;
+        copy.copy_from_slice(bytes);
+        Ok(copy)
+    }
+
+    /// A pointer to the bytes that stays valid when `self` moves, as it goes through no reference.
+    pub(crate) fn as_mut_ptr(&mut self) -> *mut u8 {
+        self.buffer.as_mut_ptr().wrapping_add(self.start)
+    }
+
+    pub(crate) fn size(&self) -> usize {
+        self.buffer.len() - self.start
+    }
+
+    /// The same bytes in a `Vec`, which need not be aligned.
+    #[must_use]
+    pub fn into_vec(mut self) -> Vec<u8> {
+        self.buffer.drain(..self.start);
+        self.buffer
+    }
+}
+
+impl Deref for AlignedBytes {
+    type Target = [u8];
+
+    #[inline]
+    fn deref(&self) -> &[u8] {
+        &self.buffer[self.start..]
+    }
+}
+
+impl DerefMut for AlignedBytes {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut [u8] {
+        &mut self.buffer[self.start..]
+    }
+}
+
+impl AsRef<[u8]> for AlignedBytes {
+    fn as_ref(&self) -> &[u8] {
+        self
+    }
+}
+
+impl Clone for AlignedBytes {
+    fn clone(&self) -> Self {
+        Self::realigned(self.to_vec(), self.align)
+    }
+}
+
+impl PartialEq for AlignedBytes {
+    fn eq(&self, other: &Self) -> bool {
+        **self == **other
+    }
+}
+
+impl Eq for AlignedBytes {}
+
+impl fmt::Debug for AlignedBytes {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        (**self).fmt(f)
+    }
+}
+
+impl From<AlignedBytes> for Vec<u8> {
+    fn from(bytes: AlignedBytes) -> Self {
+        bytes.into_vec()
+    }
+}

@@ -1,0 +1,330 @@
+//! Reads and writes a unit's head: the header, and the sections that describe its blocks.
+
+use super::records::{
+    BlockRecord, CHECKED_FROM, FORMAT_VERSION, Header, ItemRecord, MAGIC, SKIPPABLE, Section,
+    SectionHeader, TypeRecord, decode_target, encode_target,
+};
+use crate::{
+    Checksums, Error, ErrorKind, Language, Target, TypeHash,
+    limits::{MAX_HEAD_SIZE, MAX_ITEM_SIZE, MAX_LANGUAGE_LEN},
+    schema::{Schema, Type},
+};
+use alloc::{boxed::Box, string::String, vec::Vec};
+use core::ops::Range;
+use zerocopy::{FromBytes, Immutable, IntoBytes, little_endian::U32};
+
+/// The contents of a head, to be written.
+#[derive(Default)]
+pub(crate) struct Tables<'a> {
+    pub(crate) types: &'a [TypeRecord],
+    pub(crate) items: &'a [ItemRecord],
+    pub(crate) blocks: &'a [BlockRecord],
+    pub(crate) names: &'a [u8],
+    pub(crate) schema: &'a [u8],
+    pub(crate) languages: &'a [[u8; MAX_LANGUAGE_LEN]],
+}
+
+impl Tables<'_> {
+    /// The sections that have anything in them, each with its kind.
+    fn sections(&self) -> impl Iterator<Item = (u16, &[u8])> {
+        let sections: [_; Section::COUNT] = [
+            self.types.as_bytes(),
+            self.items.as_bytes(),
+            self.blocks.as_bytes(),
+            self.names,
+            self.schema,
+            self.languages.as_bytes(),
+        ];
+        (1..).zip(sections).filter(|(_, bytes)| !bytes.is_empty())
+    }
+
+    /// The size of the head, padded so that the first block starts at a multiple of `align`.
+    pub(crate) fn size(&self, align: usize) -> Result<usize, Error> {
+        let sections =
+            self.sections().map(|(_, bytes)| (size_of::<SectionHeader>() + bytes.len()) as u64);
+        let size =
+            (size_of::<Header>() as u64 + sections.sum::<u64>()).next_multiple_of(align as u64);
+        if size > MAX_HEAD_SIZE as u64 {
+            return Err(ErrorKind::HeadTooLarge { limit: MAX_HEAD_SIZE }.into());
+        }
+        Ok(size as usize)
+    }
+
+    /// Writes the head over `head`, which is zeros of a length that `size` gave.
+    pub(crate) fn write(&self, target: Target, head: &mut [u8]) {
+        let stored: u64 = self.blocks.iter().map(|block| block.stored_size() as u64).sum();
+        let header = Header {
+            magic: MAGIC,
+            checksum: U32::ZERO,
+            version: FORMAT_VERSION.into(),
+            target: encode_target(target).into(),
+            head_size: (head.len() as u32).into(),
+            unit_size: (head.len() as u64 + stored).into(),
+        };
+        let mut end = 0;
+        let mut append = |bytes: &[u8]| {
+            head[end..][..bytes.len()].copy_from_slice(bytes);
+            end += bytes.len();
+        };
+        append(header.as_bytes());
+        for (kind, bytes) in self.sections() {
+            let flags = if kind > Section::Names as u16 { SKIPPABLE } else { 0 };
+            let size = (bytes.len() as u32).into();
+            append(SectionHeader { kind: kind.into(), flags: flags.into(), size }.as_bytes());
+            append(bytes);
+        }
+        let checksum = crc32fast::hash(&head[CHECKED_FROM..]);
+        head[MAGIC.len()..CHECKED_FROM].copy_from_slice(&checksum.to_le_bytes());
+    }
+}
+
+/// A head whose tables agree with each other and with the unit's size.
+pub(crate) struct Head<'a> {
+    pub(super) bytes: &'a [u8],
+    pub(super) index: Index,
+}
+
+/// What parsing has found out about a head, apart from its bytes.
+#[derive(Clone, Copy)]
+pub(super) struct Index {
+    pub(super) target: Target,
+    /// The start and end of each section.
+    sections: [(u32, u32); Section::COUNT],
+}
+
+/// Blocks that decompress into one span: a block of whole items, or all slices of a large one.
+#[derive(Clone)]
+pub(crate) struct Group {
+    pub(crate) blocks: Range<usize>,
+    pub(crate) items: Range<usize>,
+}
+
+pub(super) fn check_length(expected: u64, found: u64) -> Result<(), ErrorKind> {
+    match found.cmp(&expected) {
+        core::cmp::Ordering::Less => Err(ErrorKind::Truncated { expected, found }),
+        core::cmp::Ordering::Equal => Ok(()),
+        core::cmp::Ordering::Greater => Err(ErrorKind::TrailingBytes { expected, found }),
+    }
+}
+
+fn header(start: &[u8]) -> Result<&Header, ErrorKind> {
+    if !MAGIC.starts_with(start.get(..MAGIC.len()).unwrap_or(start)) {
+        return Err(ErrorKind::NotAUnit);
+    }
+    let (header, _) = Header::ref_from_prefix(start).map_err(|_| ErrorKind::Truncated {
+        expected: size_of::<Header>() as u64,
+        found: start.len() as u64,
+    })?;
+    match header.version.get() {
+        FORMAT_VERSION => Ok(header),
+        found => Err(ErrorKind::FormatVersion { found }),
+    }
+}
+
+impl<'a> Head<'a> {
+    pub(crate) const HEADER_SIZE: usize = size_of::<Header>();
+
+    /// The size of the head of a unit of `unit_size` bytes that begins with `start`.
+    pub(crate) fn size(start: &[u8], unit_size: u64) -> Result<usize, Error> {
+        let header = header(start)?;
+        let size = header.head_size.get() as usize;
+        if size as u64 > unit_size {
+            let expected = header.unit_size.get().max(size as u64);
+            return Err(ErrorKind::Truncated { expected, found: unit_size }.into());
+        }
+        if !(Self::HEADER_SIZE..=MAX_HEAD_SIZE).contains(&size) {
+            return Err(
+                ErrorKind::Malformed { what: "the size of the head is out of range" }.into()
+            );
+        }
+        Ok(size)
+    }
+
+    /// Checks `bytes`, the whole head of a unit of `unit_size` bytes.
+    pub(crate) fn parse(
+        bytes: &'a [u8],
+        unit_size: u64,
+        checksums: Checksums,
+    ) -> Result<Self, Error> {
+        check_length(Self::size(bytes, unit_size)? as u64, bytes.len() as u64)?;
+        let header = header(bytes)?;
+        if checksums == Checksums::Verify
+            && header.checksum != crc32fast::hash(&bytes[CHECKED_FROM..])
+        {
+            return Err(ErrorKind::Checksum { block: None }.into());
+        }
+        check_length(header.unit_size.get(), unit_size)?;
+        let malformed = |what| ErrorKind::Malformed { what };
+        let target =
+            decode_target(header.target.get()).ok_or(malformed("the target is unknown"))?;
+        let head = Self { bytes, index: Index { target, sections: find_sections(bytes)? } };
+        head.check_tables(unit_size - bytes.len() as u64).map_err(malformed)?;
+        Ok(head)
+    }
+
+    fn section(&self, section: Section) -> &'a [u8] {
+        let (start, end) = self.index.sections[section as usize];
+        &self.bytes[start as usize..end as usize]
+    }
+
+    fn table<R: FromBytes + Immutable>(&self, section: Section) -> Option<&'a [R]> {
+        <[R]>::ref_from_bytes(self.section(section)).ok()
+    }
+
+    fn types(&self) -> &'a [TypeRecord] {
+        self.table(Section::Types).unwrap_or_default()
+    }
+
+    pub(crate) fn items(&self) -> &'a [ItemRecord] {
+        self.table(Section::Items).unwrap_or_default()
+    }
+
+    pub(crate) fn blocks(&self) -> &'a [BlockRecord] {
+        self.table(Section::Blocks).unwrap_or_default()
+    }
+
+    pub(crate) fn languages(&self) -> impl Iterator<Item = Language> + use<'a> {
+        self.section(Section::Languages).as_chunks().0.iter().filter_map(Language::from_record)
+    }
+
+    pub(crate) fn has_names(&self) -> bool {
+        !self.section(Section::Names).is_empty()
+    }
+
+    /// The name of item number `index`, if the unit has a sound one.
+    pub(crate) fn name(&self, index: usize) -> Option<&'a str> {
+        let (ends, text) =
+            <[U32]>::ref_from_prefix_with_elems(self.section(Section::Names), self.items().len())
+                .ok()?;
+        let end = ends.get(index)?.get();
+        let start = index.checked_sub(1).map_or(0, |before| ends[before].get());
+        core::str::from_utf8(text.get(start as usize..end as usize)?).ok()
+    }
+
+    pub(crate) fn groups(&self) -> impl Iterator<Item = Group> + use<'a> {
+        let (mut block, mut item) = (0, 0usize);
+        self.blocks().chunk_by(|_, next| next.items == 0).map(move |blocks| {
+            let group = Group {
+                blocks: block..block + blocks.len(),
+                items: item..item.saturating_add(blocks[0].items.get() as usize),
+            };
+            (block, item) = (group.blocks.end, group.items.end);
+            group
+        })
+    }
+
+    fn check_tables(&self, stored_size: u64) -> Result<(), &'static str> {
+        const RAGGED: &str = "a table is not a whole number of records";
+        let types = self.table::<TypeRecord>(Section::Types).ok_or(RAGGED)?;
+        let items = self.table::<ItemRecord>(Section::Items).ok_or(RAGGED)?;
+        let blocks = self.table::<BlockRecord>(Section::Blocks).ok_or(RAGGED)?;
+        if !types.is_sorted_by(|a, b| a.id.get() < b.id.get()) {
+            return Err("the types are not in the order of their ids");
+        }
+        if self.languages().count() * MAX_LANGUAGE_LEN != self.section(Section::Languages).len() {
+            return Err("a language tag is not valid");
+        }
+        blocks.iter().try_for_each(BlockRecord::check)?;
+        if blocks.iter().map(|block| block.stored_size() as u64).sum::<u64>() != stored_size {
+            return Err("the blocks do not add up to the size of the unit");
+        }
+        let mut items_seen = 0;
+        for group in self.groups() {
+            items_seen = group.items.end;
+            check_group(&blocks[group.blocks], items.get(group.items).unwrap_or_default())?;
+        }
+        if items_seen == items.len() { Ok(()) } else { Err("some items are in no block") }
+    }
+
+    pub(crate) fn check_target(&self) -> Result<(), ErrorKind> {
+        match self.index.target {
+            Target::HOST => Ok(()),
+            found => Err(ErrorKind::WrongTarget { found }),
+        }
+    }
+
+    fn schema(&self) -> Option<Schema> {
+        Schema::decode(self.section(Section::Schema))
+    }
+
+    /// What the unit calls the type with this id, unless it is stripped.
+    #[cold]
+    pub(crate) fn type_name(&self, id: TypeHash) -> Option<String> {
+        self.schema()?.name(id).map(String::from)
+    }
+
+    /// Checks that the unit was written for this version of `ty`.
+    pub(crate) fn check_version(&self, ty: &'static Type) -> Result<(), ErrorKind> {
+        let types = self.types();
+        match types.binary_search_by_key(&ty.id().get(), |record| record.id.get()) {
+            Ok(found) if types[found].version == ty.version().get() => Ok(()),
+            Ok(_) => {
+                let difference = self.schema().and_then(|schema| schema.difference(ty));
+                Err(ErrorKind::Outdated { ty, difference: difference.map(Box::new) })
+            }
+            Err(_) => Err(ErrorKind::Malformed { what: "a type in use has no version" }),
+        }
+    }
+}
+
+fn find_sections(head: &[u8]) -> Result<[(u32, u32); Section::COUNT], ErrorKind> {
+    let malformed = |what| Err(ErrorKind::Malformed { what });
+    let (mut sections, mut previous) = ([(0, 0); Section::COUNT], 0);
+    let mut rest = &head[Head::HEADER_SIZE..];
+    while let Ok((section, after)) = SectionHeader::ref_from_prefix(rest)
+        && let kind @ 1.. = section.kind.get()
+    {
+        let Some(next) = after.get(section.size.get() as usize..) else {
+            return malformed("a section runs past the head");
+        };
+        if kind <= previous {
+            return malformed("the sections are out of order");
+        }
+        match sections.get_mut(usize::from(kind) - 1) {
+            Some(range) => {
+                *range = ((head.len() - after.len()) as u32, (head.len() - next.len()) as u32)
+            }
+            None if section.flags.get() & SKIPPABLE != 0 => {}
+            None => return Err(ErrorKind::UnknownSection { kind }),
+        }
+        (rest, previous) = (next, kind);
+    }
+    if rest.iter().all(|&byte| byte == 0) {
+        Ok(sections)
+    } else {
+        malformed("the head's padding is not zero")
+    }
+}
+
+/// Checks that `items` follow each other without overlap, and fill `blocks` exactly.
+fn check_group(blocks: &[BlockRecord], items: &[ItemRecord]) -> Result<(), &'static str> {
+    if items.is_empty() || (items.len() > 1 && blocks.len() > 1) {
+        return Err("a block holds neither whole items nor a slice of one");
+    }
+    let mut end = 0u64;
+    for record in items {
+        let (item, class) = record.checked().ok_or("an item's record is out of range")?;
+        if class != items[0].class() {
+            return Err("a block mixes memory classes");
+        }
+        if record.offset() as u64 != (end + item.align() as u64 - 1) & !(item.align() as u64 - 1) {
+            return Err("an item does not follow the one before it");
+        }
+        end = record.offset() as u64 + item.size() as u64;
+    }
+    let raw_size: u64 = blocks.iter().map(|block| block.raw_size() as u64).sum();
+    if end == raw_size && end <= MAX_ITEM_SIZE as u64 {
+        Ok(())
+    } else {
+        Err("a block is not the size of its items")
+    }
+}
+
+/// The names section for these names, one per item.
+pub(crate) fn encode_names<'a>(names: impl Iterator<Item = &'a str> + Clone) -> Vec<u8> {
+    let ends = names.clone().scan(0u32, |end, name| {
+        *end = end.wrapping_add(name.len() as u32);
+        Some(end.to_le_bytes())
+    });
+    ends.flatten().chain(names.flat_map(str::bytes)).collect()
+}

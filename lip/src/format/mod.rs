@@ -1,0 +1,14 @@
+//! The unit format, which `docs/format.md` specifies.
+
+mod aligned;
+mod block;
+mod head;
+mod records;
+mod unit_head;
+
+pub use aligned::AlignedBytes;
+pub use block::Compression;
+pub use unit_head::{BlockEntry, ItemEntry, UnitHead};
+
+pub(crate) use head::{Group, Head, Tables, encode_names};
+pub(crate) use records::{BlockRecord, ItemRecord, TypeRecord};

@@ -1,0 +1,178 @@
+//! The fixed-size records of a unit's head. They are little-endian for every target.
+
+use crate::{
+    ItemId, MemoryClass, Target, TypeHash,
+    load::Geometry,
+    schema::{Endian, Type, Width},
+};
+use zerocopy::{
+    FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned,
+    little_endian::{U16, U32, U64},
+};
+
+pub(super) const MAGIC: [u8; 4] = *b"\x89LIP";
+pub(super) const FORMAT_VERSION: u16 = 1;
+
+/// The head's checksum covers the bytes from here on.
+pub(super) const CHECKED_FROM: usize = 8;
+
+#[derive(FromBytes, IntoBytes, Immutable, KnownLayout, Unaligned)]
+#[repr(C)]
+pub(super) struct Header {
+    pub(super) magic: [u8; 4],
+    pub(super) checksum: U32,
+    pub(super) version: U16,
+    pub(super) target: U16,
+    pub(super) head_size: U32,
+    pub(super) unit_size: U64,
+}
+
+pub(super) const fn encode_target(target: Target) -> u16 {
+    matches!(target.endian(), Endian::Big) as u16
+        | (matches!(target.pointer(), Width::Four) as u16) << 1
+        | (matches!(target.align64(), Width::Four) as u16) << 2
+}
+
+pub(super) fn decode_target(bits: u16) -> Option<Target> {
+    let width = |bit: u16| if bits & bit != 0 { Width::Four } else { Width::Eight };
+    let endian = if bits & 1 != 0 { Endian::Big } else { Endian::Little };
+    (bits < 8).then(|| Target::new(endian, width(2), width(4)))
+}
+
+#[derive(FromBytes, IntoBytes, Immutable, KnownLayout, Unaligned)]
+#[repr(C)]
+pub(super) struct SectionHeader {
+    pub(super) kind: U16,
+    pub(super) flags: U16,
+    pub(super) size: U32,
+}
+
+/// The flag of a section that a reader may skip if it does not know its kind.
+pub(super) const SKIPPABLE: u16 = 1;
+
+/// Sections come in this order, numbered from 1.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Section {
+    Types,
+    Items,
+    Blocks,
+    Names,
+    Schema,
+    Languages,
+}
+
+impl Section {
+    pub(super) const COUNT: usize = 6;
+}
+
+#[derive(Clone, Copy, FromBytes, IntoBytes, Immutable, KnownLayout, Unaligned)]
+#[repr(C)]
+pub(crate) struct TypeRecord {
+    pub(super) id: U32,
+    pub(super) version: U64,
+}
+
+impl TypeRecord {
+    pub(crate) fn of(ty: &'static Type) -> Self {
+        Self { id: ty.id().get().into(), version: ty.version().get().into() }
+    }
+}
+
+#[derive(Clone, Copy, FromBytes, IntoBytes, Immutable, KnownLayout, Unaligned)]
+#[repr(C)]
+pub(crate) struct ItemRecord {
+    id: [U32; 3],
+    offset: U32,
+    size: U32,
+    strings: U32,
+    content: U64,
+    align_log2: u8,
+    class: u8,
+    flags: U16,
+}
+
+const TRANSIENT: u16 = 1;
+
+impl ItemRecord {
+    pub(crate) fn new(
+        id: ItemId,
+        item: Geometry,
+        content: u64,
+        class: MemoryClass,
+        transient: bool,
+    ) -> Self {
+        Self {
+            id: [id.ty.get(), id.crc, id.fnv].map(U32::new),
+            offset: U32::ZERO,
+            size: (item.size() as u32).into(),
+            strings: (item.strings() as u32).into(),
+            content: content.into(),
+            align_log2: item.align().ilog2() as u8,
+            class: class as u8,
+            flags: if transient { TRANSIENT } else { 0 }.into(),
+        }
+    }
+
+    pub(crate) fn at(self, offset: usize) -> Self {
+        Self { offset: (offset as u32).into(), ..self }
+    }
+
+    #[inline]
+    pub(crate) fn id(&self) -> ItemId {
+        let [ty, crc, fnv] = self.id.map(U32::get);
+        ItemId { ty: TypeHash(ty), crc, fnv }
+    }
+
+    /// From the start of its group.
+    #[inline]
+    pub(crate) fn offset(&self) -> usize {
+        self.offset.get() as usize
+    }
+
+    /// The hash of its bytes, or 0 if none was taken.
+    #[inline]
+    pub(crate) fn content(&self) -> u64 {
+        self.content.get()
+    }
+
+    /// Whether its bytes are known to be those with this hash.
+    #[inline]
+    pub(crate) fn has_content(&self, hash: u64) -> bool {
+        hash != 0 && self.content == hash
+    }
+
+    #[inline]
+    pub(crate) fn is_transient(&self) -> bool {
+        self.flags.get() & TRANSIENT != 0
+    }
+
+    /// `None` if a field is out of range. A parsed head has no such record.
+    #[inline]
+    pub(super) fn checked(&self) -> Option<(Geometry, MemoryClass)> {
+        let item =
+            Geometry::new(self.size.get() as usize, self.strings.get() as usize, self.align_log2)?;
+        let class = *MemoryClass::ALL.get(usize::from(self.class))?;
+        (self.flags.get() <= TRANSIENT).then_some((item, class))
+    }
+
+    #[inline]
+    pub(crate) fn geometry(&self) -> Geometry {
+        self.checked().expect("`Head::parse` has checked every item").0
+    }
+
+    #[inline]
+    pub(crate) fn class(&self) -> MemoryClass {
+        MemoryClass::ALL[usize::from(self.class)]
+    }
+}
+
+#[derive(Clone, Copy, FromBytes, IntoBytes, Immutable, KnownLayout, Unaligned)]
+#[repr(C)]
+pub(crate) struct BlockRecord {
+    pub(super) stored_size: U32,
+    pub(super) raw_size: U32,
+    pub(super) checksum: U32,
+    /// How many items start in it. None do in the later slices of a large item.
+    pub(super) items: U32,
+    pub(super) codec: U32,
+}

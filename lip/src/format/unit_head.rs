@@ -1,0 +1,138 @@
+//! A unit's tables, for whoever reads the unit piece by piece.
+
+use super::head::{Head, Index};
+use crate::{Checksums, Error, ItemId, Language, MemoryClass, Target};
+use alloc::sync::Arc;
+use core::fmt;
+
+/// The checked head of a unit: all that there is to know before reading its blocks.
+///
+/// A streamer reads [`HEADER_SIZE`](Self::HEADER_SIZE) bytes or more, asks
+/// [`size`](Self::size) how long the head is, and gives that much to [`parse`](Self::parse).
+/// Cloning is cheap.
+#[derive(Clone)]
+pub struct UnitHead {
+    bytes: Arc<[u8]>,
+    index: Index,
+}
+
+/// One item of a unit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ItemEntry<'a> {
+    /// Its id.
+    pub id: ItemId,
+    /// Its name as it was written, unless the unit is stripped.
+    pub name: Option<&'a str>,
+    /// Its bytes in memory.
+    pub size: usize,
+    /// Its alignment in memory.
+    pub align: usize,
+    /// Where it is meant to live.
+    pub class: MemoryClass,
+    /// Whether it may give its bytes back.
+    pub transient: bool,
+    /// A hash of its bytes, or 0 in a unit from [`to_bytes`](crate::to_bytes).
+    pub content_hash: u64,
+}
+
+/// One block of a unit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct BlockEntry {
+    /// Its number, as [`Reservation::fill`](crate::storage::Reservation::fill) wants it.
+    pub index: usize,
+    /// Where it starts in the unit. Each block follows the one before.
+    pub offset: u64,
+    /// Its bytes in the unit.
+    pub stored_size: usize,
+    /// Its bytes once it is decompressed.
+    pub raw_size: usize,
+}
+
+impl UnitHead {
+    /// How many bytes [`size`](Self::size) needs to see.
+    pub const HEADER_SIZE: usize = Head::HEADER_SIZE;
+
+    /// The length of the head of a unit that begins with `start`, and has `unit_size` bytes in all.
+    /// It is never more than `unit_size`.
+    ///
+    /// # Errors
+    /// If this is no unit, or it is cut short.
+    pub fn size(start: &[u8], unit_size: u64) -> Result<usize, Error> {
+        Head::size(start, unit_size)
+    }
+
+    /// Checks and copies the head that `start` begins with.
+    ///
+    /// # Errors
+    /// If the head is damaged or incomplete, or is not that of a unit of `unit_size` bytes.
+    pub fn parse(start: &[u8], unit_size: u64) -> Result<Self, Error> {
+        let bytes = start.get(..Self::size(start, unit_size)?).unwrap_or(start);
+        let index = Head::parse(bytes, unit_size, Checksums::Verify)?.index;
+        Ok(Self { bytes: bytes.into(), index })
+    }
+
+    /// Reads the head from `source`, and leaves that at the first block.
+    ///
+    /// # Errors
+    /// As for [`parse`](Self::parse), or if reading fails.
+    #[cfg(feature = "std")]
+    pub fn read(source: &mut impl std::io::Read, unit_size: u64) -> Result<Self, Error> {
+        use std::io::Read;
+        let mut bytes = alloc::vec::Vec::with_capacity(Self::HEADER_SIZE);
+        source.take(Self::HEADER_SIZE as u64).read_to_end(&mut bytes)?;
+        bytes.resize(Self::size(&bytes, unit_size)?, 0);
+        source.read_exact(&mut bytes[Self::HEADER_SIZE..])?;
+        Self::parse(&bytes, unit_size)
+    }
+
+    pub(crate) fn view(&self) -> Head<'_> {
+        Head { bytes: &self.bytes, index: self.index }
+    }
+
+    /// The platform that the unit is for.
+    #[must_use]
+    pub fn target(&self) -> Target {
+        self.index.target
+    }
+
+    /// The items, in the order of the file.
+    pub fn items(&self) -> impl ExactSizeIterator<Item = ItemEntry<'_>> {
+        let head = self.view();
+        head.items().iter().enumerate().map(move |(index, record)| ItemEntry {
+            id: record.id(),
+            name: head.name(index),
+            size: record.geometry().size(),
+            align: record.geometry().align(),
+            class: record.class(),
+            transient: record.is_transient(),
+            content_hash: record.content(),
+        })
+    }
+
+    /// The blocks, in the order of the file.
+    pub fn blocks(&self) -> impl ExactSizeIterator<Item = BlockEntry> {
+        let mut end = self.bytes.len() as u64;
+        self.view().blocks().iter().enumerate().map(move |(index, block)| {
+            let (offset, stored_size) = (end, block.stored_size());
+            end += stored_size as u64;
+            BlockEntry { index, offset, stored_size, raw_size: block.raw_size() }
+        })
+    }
+
+    /// The languages that the unit has a file for.
+    pub fn languages(&self) -> impl Iterator<Item = Language> {
+        self.view().languages()
+    }
+}
+
+impl fmt::Debug for UnitHead {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("UnitHead")
+            .field("target", &self.target())
+            .field("items", &self.items().len())
+            .field("blocks", &self.blocks().len())
+            .finish()
+    }
+}

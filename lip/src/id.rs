@@ -1,0 +1,138 @@
+//! The hashes that stand for types and items in files.
+
+use alloc::string::String;
+use core::fmt;
+use unicode_normalization::UnicodeNormalization;
+
+const FNV_BASIS: u32 = 0x811c_9dc5;
+
+const fn fnv1a(mut hash: u32, bytes: &[u8]) -> u32 {
+    let mut i = 0;
+    while i < bytes.len() {
+        hash = (hash ^ bytes[i] as u32).wrapping_mul(0x0100_0193);
+        i += 1;
+    }
+    hash
+}
+
+/// A type's id in files: a hash of its name and arguments, without its module path.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[repr(transparent)]
+pub struct TypeHash(pub(crate) u32);
+
+impl TypeHash {
+    /// The id of a type called `name`, before any arguments.
+    #[must_use]
+    pub const fn named(name: &str) -> Self {
+        Self(fnv1a(FNV_BASIS, name.as_bytes()))
+    }
+
+    /// This id with one more type argument.
+    #[must_use]
+    pub const fn with_type(self, argument: Self) -> Self {
+        Self(fnv1a(self.0, &argument.0.to_le_bytes()))
+    }
+
+    /// This id with one more const argument.
+    #[must_use]
+    pub const fn with_const(self, argument: i128) -> Self {
+        Self(fnv1a(self.0, &argument.to_le_bytes()))
+    }
+
+    /// The id as a file holds it.
+    #[must_use]
+    pub const fn get(self) -> u32 {
+        self.0
+    }
+}
+
+impl fmt::Display for TypeHash {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:08x}", self.0)
+    }
+}
+
+impl fmt::Debug for TypeHash {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "TypeHash({self})")
+    }
+}
+
+/// Names one item: its type's id, and two independent 32-bit hashes of its name.
+///
+/// Names that differ only in ASCII case, in `\` for `/`, in Unicode composition, or in a leading
+/// `./` or `/` are the same name.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[repr(C)]
+pub struct ItemId {
+    pub(crate) ty: TypeHash,
+    pub(crate) crc: u32,
+    pub(crate) fnv: u32,
+}
+
+impl ItemId {
+    /// The id of no item.
+    pub const NULL: Self = Self { ty: TypeHash(0), crc: 0, fnv: 0 };
+
+    /// The id of the item of type `ty` that is called `name`.
+    #[must_use]
+    pub fn new(ty: TypeHash, name: &str) -> Self {
+        if name.is_ascii() {
+            return Self::hashed(ty, name);
+        }
+        // Folding case can leave a letter and an accent that compose, so compose on both sides.
+        let name: String = name.nfc().map(|c| c.to_ascii_lowercase()).nfc().collect();
+        Self::hashed(ty, &name)
+    }
+
+    fn hashed(ty: TypeHash, composed: &str) -> Self {
+        let mut name = composed.as_bytes();
+        while let [b'/' | b'\\', rest @ ..] | [b'.', b'/' | b'\\', rest @ ..] = name {
+            name = rest;
+        }
+        let (mut crc, mut fnv) = (crc32fast::Hasher::new(), FNV_BASIS);
+        let mut buffer = [0; 128];
+        for chunk in name.chunks(buffer.len()) {
+            let folded = &mut buffer[..chunk.len()];
+            for (to, &byte) in folded.iter_mut().zip(chunk) {
+                *to = if byte == b'\\' { b'/' } else { byte.to_ascii_lowercase() };
+            }
+            crc.update(folded);
+            fnv = fnv1a(fnv, folded);
+        }
+        Self { ty, crc: crc.finalize(), fnv }
+    }
+
+    /// The id of the item's type.
+    #[must_use]
+    pub const fn type_hash(self) -> TypeHash {
+        self.ty
+    }
+
+    /// Both hashes of the name: the CRC-32 in the low half, and FNV-1a in the high one.
+    #[must_use]
+    #[inline]
+    pub const fn name_hash(self) -> u64 {
+        (self.fnv as u64) << 32 | self.crc as u64
+    }
+}
+
+impl core::hash::Hash for ItemId {
+    #[inline]
+    fn hash<H: core::hash::Hasher>(&self, state: &mut H) {
+        state.write_u64(self.name_hash());
+        state.write_u32(self.ty.0);
+    }
+}
+
+impl fmt::Display for ItemId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{:08x}{:08x}", self.ty, self.crc, self.fnv)
+    }
+}
+
+impl fmt::Debug for ItemId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "ItemId({self})")
+    }
+}

@@ -1,0 +1,72 @@
+//! Types that can be the root of an item, and where such items live.
+
+use crate::{Lip, load::Passes, schema::Type};
+use core::fmt;
+
+/// A type that can be the root of an item in a unit. `#[lip(item)]` implements it.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not an item type",
+    label = "only items have names, and can be referred to",
+    note = "add `#[lip(item)]` to `{Self}`, or own the value with `Ptr`"
+)]
+pub trait Item: Lip {
+    /// Where items of this type live, unless an item or a unit says otherwise.
+    const CLASS: MemoryClass = MemoryClass::Main;
+
+    /// Whether items of this type may give their bytes back once the engine has taken them.
+    const TRANSIENT: bool = false;
+}
+
+/// A kind of memory. A [`Storage`](crate::Storage) can have one pool for each.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum MemoryClass {
+    /// What the CPU works in.
+    #[default]
+    Main = 0,
+    /// Slower memory, for data that is seldom read.
+    Auxiliary = 1,
+    /// What the GPU reads.
+    Gpu = 2,
+}
+
+impl MemoryClass {
+    /// In the order of their codes in a file.
+    pub(crate) const ALL: [Self; 3] = [Self::Main, Self::Auxiliary, Self::Gpu];
+}
+
+impl fmt::Display for MemoryClass {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Main => "main",
+            Self::Auxiliary => "auxiliary",
+            Self::Gpu => "GPU",
+        })
+    }
+}
+
+/// An item type, for code that knows it only at run time.
+pub struct ItemType {
+    pub(crate) passes: Passes,
+}
+
+impl ItemType {
+    /// The item type `T`.
+    #[must_use]
+    pub const fn of<T: Item>() -> &'static Self {
+        const { &Self { passes: Passes::of::<T>() } }
+    }
+
+    /// The type's description.
+    #[must_use]
+    #[inline]
+    pub const fn ty(&self) -> &'static Type {
+        self.passes.ty
+    }
+}
+
+impl fmt::Debug for ItemType {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "ItemType({})", self.ty())
+    }
+}

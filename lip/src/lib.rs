@@ -1,0 +1,95 @@
+//! Load-in-place assets for games.
+//!
+//! An exporter writes native structs. The engine gets the same structs back after one read, and
+//! one pass that checks them and fixes their pointers.
+//!
+//! ```
+//! use lip::{Array, Lip, Ref, Storage, Str, Target, UnitWriter};
+//!
+//! #[derive(Lip)]
+//! #[lip(item)]
+//! #[repr(C)]
+//! struct Material { roughness: f32 }
+//!
+//! #[derive(Lip)]
+//! #[lip(item)]
+//! #[repr(C)]
+//! struct Mesh { title: Str, positions: Array<[f32; 3]>, material: Ref<Material> }
+//!
+//! let mut unit = UnitWriter::new(Target::HOST);
+//! let material = unit.add("materials/stone", &Material { roughness: 0.8 })?;
+//! let positions = vec![[0.0, 0.0, 0.0], [0.0, 9.0, 0.0]].into();
+//! unit.add("meshes/tower", &Mesh { title: "Tower".into(), positions, material })?;
+//!
+//! let mut storage = Storage::with_capacity(1 << 20);
+//! storage.load_bytes(&unit.into_bytes()?)?;
+//! let tower: &Mesh = storage.get(Ref::named("meshes/tower")).unwrap();
+//! assert_eq!(storage.get(tower.material).unwrap().roughness, 0.8);
+//! # Ok::<(), lip::Error>(())
+//! ```
+//!
+//! | To | See |
+//! | --- | --- |
+//! | define types | [`Lip`](macro@Lip), [`poly`], [`SmartMember`] |
+//! | write and load one value | [`to_bytes`], [`load()`] |
+//! | write units | [`UnitWriter`] |
+//! | keep items in a game | [`Storage`], [`storage`] |
+//! | inspect types | [`schema`] |
+
+#![no_std]
+
+extern crate alloc;
+#[cfg(any(feature = "std", test))]
+extern crate std;
+
+mod error;
+mod format;
+mod id;
+mod item;
+mod language;
+pub mod limits;
+#[allow(unsafe_code)]
+mod load;
+mod once_map;
+mod path;
+pub mod registry;
+pub mod schema;
+#[allow(unsafe_code)]
+pub mod storage;
+#[allow(unsafe_code)]
+mod types;
+mod write;
+
+pub use error::{BadLink, BadValue, Error, ErrorKind, Shortage};
+pub use format::{AlignedBytes, BlockEntry, Compression, ItemEntry, UnitHead};
+pub use id::{ItemId, TypeHash};
+pub use item::{Item, ItemType, MemoryClass};
+pub use language::Language;
+pub use lip_derive::{Lip, poly};
+pub use load::{Checksums, Loaded, UnitBytes, load, load_with};
+pub use path::{Path, PathStep, PathTo};
+pub use schema::Target;
+pub use storage::{Lock, Reader, Storage, UnitId};
+pub use types::{
+    Array, Block, Implements, Lip, Map, MapKey, MemberOf, Members, Mut, Opt, Padding, Poly,
+    Polymorphic, Ptr, Ref, Runtime, SmartMember, SoftRef, Str, Variants, Weak, WeakArray,
+    to_authored,
+};
+pub use write::{ItemOptions, UnitWriter, ValueWriter, to_bytes};
+
+/// What generated code needs. None of it is part of the API.
+#[doc(hidden)]
+pub mod __private {
+    pub use crate::{
+        error::Fault,
+        load::{Loader, hook, validate},
+        schema::{gaps::assert_no_gaps, layout::Placer, ty::type_of},
+        types::{Copier, Validated, flags, resettable},
+        write::Writer,
+    };
+    #[cfg(feature = "bitflags")]
+    pub use bitflags;
+    pub use core;
+    pub use inventory::submit;
+    pub use lip_derive::path;
+}

@@ -1,0 +1,32 @@
+//! Every limit of the format, the writer and the storage.
+
+/// The most bytes in one item, with all that it owns. It is the same on every target.
+pub const MAX_ITEM_SIZE: usize = (1 << 31) - MAX_ALIGN;
+
+/// The strictest alignment of a value or a [`Block`](crate::Block).
+pub const MAX_ALIGN: usize = 64 << 10;
+
+/// Every item starts at a multiple of this, and takes a multiple of it in a pool.
+pub const MIN_ITEM_ALIGN: usize = 16;
+
+/// How deep owning pointers may nest.
+pub const MAX_DEPTH: usize = 1024;
+
+/// The most bytes in a unit's head: its header, tables, names and schema.
+pub const MAX_HEAD_SIZE: usize = 1 << 30;
+
+/// The most bytes that one stored byte of an LZ4 block can stand for.
+pub const MAX_LZ4_RATIO: usize = 255;
+
+/// The most bytes that one stored byte of a zstd block may stand for.
+pub const MAX_ZSTD_RATIO: usize = 1024;
+
+/// The most bytes in a language tag.
+pub const MAX_LANGUAGE_LEN: usize = 16;
+
+/// The most listeners of one storage: one per type of hook context, and one for events.
+pub const MAX_LISTENERS: usize = 16;
+
+/// How many bytes of map keys a load may compare, for each byte of the item. Interned keys share
+/// their bytes, so without this a small file could take long to check.
+pub const MAX_KEY_EXPANSION: usize = 256;

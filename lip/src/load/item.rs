@@ -1,0 +1,251 @@
+//! Everything that happens to one item between its bytes and its first use, and at its end.
+
+use super::{
+    Loader,
+    ownership::{Ownership, link_target},
+    walk::{Visit, walk},
+};
+use crate::{
+    AlignedBytes, BadValue, Error, ErrorKind, Lip, Path,
+    error::{Failure, Fault},
+    format::Head,
+    limits::{MAX_ALIGN, MAX_ITEM_SIZE, MIN_ITEM_ALIGN},
+    schema::{Kind, Traits, Type},
+    types::{Link, drop_runtime},
+};
+use alloc::{
+    string::{String, ToString},
+    vec::Vec,
+};
+use core::{convert::Infallible, fmt::Display};
+
+/// The generated passes of one type, for code that knows it only at run time.
+pub(crate) struct Passes {
+    pub(crate) ty: &'static Type,
+    pub(crate) rust_name: fn() -> &'static str,
+    /// `Lip::__load`.
+    pub(crate) load: unsafe fn(*mut u8, &mut Loader<'_>) -> Result<(), Fault>,
+    /// `Lip::__shift`.
+    pub(crate) shift: unsafe fn(*mut u8, isize),
+}
+
+impl Passes {
+    pub(crate) const fn of<T: Lip>() -> Self {
+        Self {
+            ty: T::TYPE,
+            rust_name: core::any::type_name::<T>,
+            // SAFETY: the caller keeps the contract of `__load`.
+            load: |this, loader| unsafe { T::__load(this.cast(), loader) },
+            // SAFETY: the caller keeps the contract of `__shift`.
+            shift: |this, by| unsafe { T::__shift(this.cast(), by) },
+        }
+    }
+}
+
+/// The outer measures of an item.
+///
+/// Invariant: `0 < strings <= size <= MAX_ITEM_SIZE`, and the alignment is a power of two from
+/// `MIN_ITEM_ALIGN` to `MAX_ALIGN`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Geometry {
+    size: u32,
+    strings: u32,
+    align_log2: u8,
+}
+
+impl Geometry {
+    #[inline]
+    pub(crate) fn new(size: usize, strings: usize, align_log2: u8) -> Option<Self> {
+        let aligns = MIN_ITEM_ALIGN.ilog2()..=MAX_ALIGN.ilog2();
+        (0 < strings
+            && strings <= size
+            && size <= MAX_ITEM_SIZE
+            && aligns.contains(&align_log2.into()))
+        .then_some(Self { size: size as u32, strings: strings as u32, align_log2 })
+    }
+
+    #[inline]
+    pub(crate) fn size(self) -> usize {
+        self.size as usize
+    }
+
+    /// Where the string pool starts.
+    #[inline]
+    pub(crate) fn strings(self) -> usize {
+        self.strings as usize
+    }
+
+    #[inline]
+    pub(crate) fn align(self) -> usize {
+        1 << self.align_log2
+    }
+
+    /// Checks that the item can start at any multiple of `chunk`, and ends before the next.
+    pub(crate) fn check_fits(self, chunk: usize) -> Result<(), ErrorKind> {
+        let (size, align) = (self.size(), self.align());
+        if size <= chunk && chunk.is_multiple_of(align) {
+            return Ok(());
+        }
+        Err(ErrorKind::ChunkTooSmall { size, align, chunk })
+    }
+}
+
+/// What the load of an item has found in it.
+#[derive(Clone, Copy)]
+pub(crate) struct Contents {
+    /// Whether it has `Runtime` slots.
+    pub(crate) runtimes: bool,
+    /// One past the offset of its last `RawRef`, or 0. Each holds the one before in its slot.
+    pub(crate) last_reference: u32,
+}
+
+/// Working memory for checking weak pointers, kept from one item to the next.
+#[derive(Default)]
+pub(crate) struct Scratch {
+    ownership: Ownership,
+    /// The type and offset of each weak pointer.
+    links: Vec<(&'static Type, usize)>,
+}
+
+/// Makes the bytes at `base` a loaded value of `passes.ty`. After an error they are only bytes.
+///
+/// # Safety
+/// `base` is aligned to `item.align()`, and its `item.size()` bytes are initialised and the
+/// caller's own.
+#[inline]
+pub(crate) unsafe fn load_item(
+    passes: &Passes,
+    base: *mut u8,
+    item: Geometry,
+    head: Option<&Head<'_>>,
+    scratch: &mut Scratch,
+) -> Result<Contents, Error> {
+    let ty = passes.ty;
+    let whole = |bad: BadValue| Error::from(ErrorKind::from(bad)).at(ty, Path::default());
+    // SAFETY: the caller's promise.
+    let mut loader = unsafe { Loader::new(base, item, ty.host(), head) }.map_err(whole)?;
+    // SAFETY: the loader has claimed the root's bytes, and has checked its alignment.
+    if unsafe { (passes.load)(base, &mut loader) }.is_err() {
+        return Err(Failure::finish(loader.failure.take(), ty, loader.bytes()));
+    }
+    loader.finish().map_err(whole)?;
+    let Loader { met, last_reference, .. } = loader;
+    let runtimes = met.any(Traits::RUNTIME);
+    if met.any(Traits::WEAK.with(Traits::VALIDATED)) {
+        // SAFETY: the load pass is done, and the item is still the caller's own.
+        unsafe { check_further(ty, base, met, scratch) }.inspect_err(|_| {
+            // SAFETY: as above. A hook may have filled slots.
+            unsafe { drop_runtimes(ty, base) }
+        })?;
+    }
+    Ok(Contents { runtimes, last_reference })
+}
+
+/// The two later walks: weak pointers, then `validate` hooks.
+///
+/// # Safety
+/// `root` points at a `ty` that has just passed the load pass, and is the caller's own.
+#[inline(never)]
+unsafe fn check_further(
+    ty: &'static Type,
+    root: *mut u8,
+    met: Traits,
+    scratch: &mut Scratch,
+) -> Result<(), Error> {
+    let Scratch { ownership, links } = scratch;
+    let blame = |ownership: &Ownership, culprit, at: *mut u8, kind: ErrorKind| {
+        // SAFETY: this is called only after a survey of the root.
+        let path = unsafe { ownership.path_to(culprit, at.addr()) };
+        Error::from(kind).at(ty, path.into_iter().collect())
+    };
+    if met.any(Traits::WEAK) {
+        links.clear();
+        // SAFETY: the caller's promise.
+        unsafe {
+            ownership.survey(ty, root, |link, at| links.push((link, at.addr() - root.addr())))
+        };
+        for &(link_type, offset) in &*links {
+            let at = root.wrapping_add(offset);
+            // SAFETY: the survey found a weak pointer there, which is a `Link`.
+            let link = unsafe { &mut *at.cast::<Link>() };
+            let Some((address, len)) = link.unchecked() else { continue };
+            if !ownership.allows(link_type, address, len) {
+                let expected = link_target(link_type).map_or(link_type, |target| target.0);
+                let bad = BadValue::WeakTarget {
+                    expected,
+                    offset: address.wrapping_sub(root.addr()),
+                    len,
+                };
+                return Err(blame(ownership, link_type, at, bad.into()));
+            }
+            // SAFETY: `allows` has just said so.
+            unsafe { link.accept() };
+        }
+    }
+    if met.any(Traits::VALIDATED) {
+        let mut run_hook = |found| match found {
+            Visit::Value(ty, at) => ty.validator().map_or(Ok(()), |hook| {
+                // SAFETY: the value is a `ty`, and the whole item is checked by now.
+                unsafe { hook(at) }.map_err(|reason| (ty, at, reason))
+            }),
+            Visit::Pointees { .. } => Ok(()),
+        };
+        // SAFETY: the caller's promise. Hooks get only `&`.
+        let verdict = unsafe { walk(ty, root, Traits::VALIDATED, &mut run_hook) };
+        if let Err((culprit, at, reason)) = verdict {
+            // SAFETY: the caller's promise.
+            unsafe { ownership.survey(ty, root, |_, _| {}) };
+            return Err(blame(ownership, culprit, at, ErrorKind::Invalid { reason }));
+        }
+    }
+    Ok(())
+}
+
+/// Gives a `validate` hook its signature, so that a closure needs no annotations.
+pub fn hook<T, E: Display, F: FnOnce(&T) -> Result<(), E>>(hook: F) -> F {
+    hook
+}
+
+/// Calls a `validate` hook for generated code.
+///
+/// # Safety
+/// `value` points at a `T` that the caller may share.
+pub unsafe fn validate<T, E: Display>(
+    value: *const u8,
+    hook: impl FnOnce(&T) -> Result<(), E>,
+) -> Result<(), String> {
+    // SAFETY: the caller's promise.
+    hook(unsafe { &*value.cast::<T>() }).map_err(|reason| reason.to_string())
+}
+
+/// Empties every `Runtime` slot of an item, which runs the engine's destructors.
+///
+/// # Safety
+/// `root` points at a `ty` that has passed the load pass, and nothing else reaches the item.
+pub(crate) unsafe fn drop_runtimes(ty: &'static Type, root: *mut u8) {
+    let mut empty = |found| {
+        if let Visit::Value(ty, at) = found
+            && matches!(ty.kind(), Kind::Runtime)
+        {
+            // SAFETY: it is a `Runtime` in the caller's item.
+            unsafe { drop_runtime(at) };
+        }
+        Ok::<_, Infallible>(())
+    };
+    // SAFETY: the caller's promise, and only slots are written.
+    let Ok(()) = unsafe { walk(ty, root, Traits::RUNTIME, &mut empty) };
+}
+
+/// Loads a copy of an item that has just been written, so that its hooks refuse it now and not in
+/// the game.
+pub(crate) fn verify(passes: &Passes, bytes: &[u8], item: Geometry) -> Result<(), Error> {
+    let mut copy = AlignedBytes::copied(&bytes[..item.size()], item.align())?;
+    let base = copy.as_mut_ptr();
+    // SAFETY: the copy is aligned, has the item's size, and is ours.
+    unsafe {
+        if load_item(passes, base, item, None, &mut Scratch::default())?.runtimes {
+            drop_runtimes(passes.ty, base);
+        }
+    }
+    Ok(())
+}

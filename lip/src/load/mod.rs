@@ -1,0 +1,17 @@
+//! Turns an item's bytes into a value where they lie, and keeps that value right when it moves.
+
+mod item;
+mod loaded;
+mod ownership;
+mod pass;
+mod shift;
+mod walk;
+
+pub use item::{hook, validate};
+pub use loaded::{Checksums, Loaded, UnitBytes, load, load_with};
+pub use pass::Loader;
+
+pub(crate) use item::{Contents, Geometry, Passes, Scratch, drop_runtimes, load_item, verify};
+pub(crate) use ownership::{Origin, link_target};
+pub(crate) use shift::{shift_each, shift_slice};
+pub(crate) use walk::{copy_members, for_each_reference, read_tag};

@@ -1,0 +1,373 @@
+//! The load pass. It hands out an item's bytes in order, so that no two pointers own the same ones.
+
+use super::Geometry;
+use crate::{
+    BadValue, ErrorKind, Lip, Poly, Polymorphic, Str, TypeHash,
+    error::{Failure, Fault},
+    format::Head,
+    limits::{MAX_DEPTH, MAX_ITEM_SIZE, MAX_KEY_EXPANSION, MIN_ITEM_ALIGN},
+    registry,
+    schema::{Layout, Run, Traits, Type},
+    types::{Implementor, RawRef, RawSlice},
+};
+use core::{any::Any, ptr::without_provenance_mut, slice};
+
+/// The state of the pass over one item.
+///
+/// Invariants: `base` is aligned to `align`, and its first `end` bytes are initialised and the
+/// pass's own. `next <= end <= MAX_ITEM_SIZE`, and no byte from `next` on has an owner yet.
+/// `strings` is `strings_len` bytes of UTF-8 in the item, all ASCII if `ascii` is set.
+pub struct Loader<'a> {
+    base: *mut u8,
+    next: usize,
+    end: usize,
+    align: usize,
+    strings: *mut u8,
+    strings_len: usize,
+    ascii: bool,
+    depth: usize,
+    /// Which later walks the item needs.
+    pub(super) met: Traits,
+    /// One past the offset of the last reference met, or 0. Each holds the one before in its slot.
+    pub(super) last_reference: u32,
+    compared: u64,
+    /// The head that records the versions of implementors, unless this program has just written them.
+    head: Option<&'a Head<'a>>,
+    /// Implementors whose versions have been checked, by their id's low bits.
+    implementors: [Option<(TypeHash, &'static dyn Any)>; 8],
+    pub(super) failure: Option<Failure>,
+}
+
+impl<'a> Loader<'a> {
+    /// Checks the string pool, and claims `root` bytes at the start.
+    ///
+    /// # Safety
+    /// `base` is aligned to `item.align`, and its `item.size` bytes are initialised and the caller's
+    /// own for as long as the loader lives.
+    #[inline]
+    pub(super) unsafe fn new(
+        base: *mut u8,
+        item: Geometry,
+        root: Layout,
+        head: Option<&'a Head<'a>>,
+    ) -> Result<Self, BadValue> {
+        let (end, strings_len) = (item.strings(), item.size() - item.strings());
+        let next = root.size.max(1);
+        if root.align > item.align() {
+            return Err(BadValue::Alignment { needed: root.align, item: item.align() });
+        }
+        if next > end {
+            return Err(BadValue::End { expected: end, found: next });
+        }
+        // SAFETY: a `Geometry`'s strings start within its size.
+        let (strings, pool) =
+            unsafe { (base.add(end), slice::from_raw_parts(base.add(end), strings_len)) };
+        let ascii = ascii_prefix(pool);
+        if ascii < pool.len() && simdutf8::basic::from_utf8(&pool[ascii..]).is_err() {
+            return Err(BadValue::Utf8);
+        }
+        Ok(Self {
+            base,
+            next,
+            end,
+            align: item.align(),
+            strings,
+            strings_len,
+            ascii: ascii == pool.len(),
+            depth: 0,
+            met: Traits::NONE,
+            last_reference: 0,
+            compared: 0,
+            head,
+            implementors: [None; _],
+            failure: None,
+        })
+    }
+
+    /// Checks that every byte before the strings has found its owner.
+    pub(super) fn finish(&self) -> Result<(), BadValue> {
+        if self.next == self.end {
+            Ok(())
+        } else {
+            Err(BadValue::End { expected: self.end, found: self.next })
+        }
+    }
+
+    #[inline]
+    pub(crate) fn base(&self) -> *mut u8 {
+        self.base
+    }
+
+    #[inline]
+    fn offset<T>(&self, place: *mut T) -> usize {
+        place.addr() - self.base.addr()
+    }
+
+    /// The item's values, as they stand.
+    pub(super) fn bytes(&self) -> &[u8] {
+        // SAFETY: by the invariant. The pass writes nothing while it is borrowed.
+        unsafe { slice::from_raw_parts(self.base, self.end) }
+    }
+
+    #[inline]
+    pub(crate) fn meet(&mut self, traits: Traits) {
+        self.met = self.met.with(traits);
+    }
+
+    /// Notes that the item has a value with a `validate` hook.
+    #[inline]
+    pub fn needs_validation(&mut self) {
+        self.meet(Traits::VALIDATED);
+    }
+
+    /// Adds `reference` to the item's chain, and returns what its slot must hold.
+    #[inline]
+    pub(crate) fn chain_reference(&mut self, reference: *mut RawRef) -> u32 {
+        let link = self.offset(reference) as u32 + 1;
+        core::mem::replace(&mut self.last_reference, link)
+    }
+
+    /// Records that `this` is at fault.
+    #[cold]
+    #[inline(never)]
+    pub fn fail<T: Lip, E: Into<ErrorKind>>(
+        &mut self,
+        this: *mut T,
+        cause: impl FnOnce() -> E,
+    ) -> Fault {
+        self.fail_at(T::TYPE, self.offset(this), cause().into())
+    }
+
+    /// Records that the enum `this` has a tag that none of its variants has.
+    #[inline]
+    pub fn unknown_tag<T: Lip>(&mut self, this: *mut T, tag: impl Into<i128>) -> Fault {
+        self.fail(this, || BadValue::Tag { found: tag.into() })
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn fail_at(&mut self, ty: &'static Type, at: usize, kind: ErrorKind) -> Fault {
+        Failure::raise(&mut self.failure, ty, at, kind)
+    }
+
+    /// Notes, on the way out of a failed `run`, that the pointer at `owner` owns it.
+    #[cold]
+    #[inline(never)]
+    fn unwind(&mut self, run: Run, owner: usize) {
+        if let Some(mut failure) = self.failure.take() {
+            failure.unwind(run, owner, self.bytes());
+            self.failure = Some(failure);
+        }
+    }
+
+    /// Counts `bytes` of key comparison against the item's allowance.
+    #[inline]
+    pub(crate) fn charge<T: Lip>(&mut self, map: *mut T, bytes: usize) -> Result<(), Fault> {
+        self.compared += bytes as u64;
+        if self.compared > (self.end + self.strings_len) as u64 * MAX_KEY_EXPANSION as u64 {
+            return Err(self.fail(map, || ErrorKind::KeysTooLong));
+        }
+        Ok(())
+    }
+
+    /// Gives `owner` the `len` elements at `offset`, if those are the very next aligned bytes.
+    /// `element.align` is a power of two of at most `MAX_ALIGN`.
+    #[inline(always)]
+    fn claim<O: Lip>(
+        &mut self,
+        owner: *mut O,
+        offset: usize,
+        len: usize,
+        element: Layout,
+    ) -> Result<*mut u8, Fault> {
+        // Neither sum overflows, as `next`, `start` and the product are at most `MAX_ITEM_SIZE`.
+        let start = (self.next + element.align - 1) & !(element.align - 1);
+        if offset == start
+            && len <= MAX_ITEM_SIZE / element.size.max(1)
+            && start + len * element.size <= self.end
+            && (element.align <= MIN_ITEM_ALIGN || element.align <= self.align)
+            && self.depth < MAX_DEPTH
+        {
+            self.next = start + len * element.size;
+            return Ok(self.base.wrapping_add(start));
+        }
+        Err(self.refuse_claim(O::TYPE, self.offset(owner), offset, len, element))
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn refuse_claim(
+        &mut self,
+        ty: &'static Type,
+        at: usize,
+        offset: usize,
+        len: usize,
+        element: Layout,
+    ) -> Fault {
+        let start = self.next.next_multiple_of(element.align);
+        let kind = if self.depth >= MAX_DEPTH {
+            ErrorKind::TooDeep
+        } else if offset != start {
+            BadValue::Pointer { expected: start, found: offset }.into()
+        } else if element.align > self.align {
+            BadValue::Alignment { needed: element.align, item: self.align }.into()
+        } else {
+            BadValue::Length {
+                found: len,
+                room: self.end.saturating_sub(start) / element.size.max(1),
+            }
+            .into()
+        };
+        self.fail_at(ty, at, kind)
+    }
+
+    /// Runs `load` on what `owner` has just claimed, one level deeper.
+    #[inline(always)]
+    fn descend<O>(
+        &mut self,
+        owner: *mut O,
+        run: Run,
+        load: impl FnOnce(&mut Self) -> Result<(), Fault>,
+    ) -> Result<(), Fault> {
+        let step = usize::from(run.ty.traits().any(Traits::OWNER));
+        self.depth += step;
+        load(self).inspect_err(|_| self.unwind(run, self.offset(owner)))?;
+        self.depth -= step;
+        Ok(())
+    }
+
+    /// Loads `len` values from `first` on. Plain data is not visited.
+    ///
+    /// # Safety
+    /// Each of them meets the contract of `Lip::__load`.
+    #[inline(always)]
+    pub(crate) unsafe fn each<T: Lip>(&mut self, first: *mut T, len: usize) -> Result<(), Fault> {
+        if const { !T::TYPE.is_plain() } {
+            for i in 0..len {
+                // SAFETY: the caller's promise.
+                unsafe { T::__load(first.add(i), self) }?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Loads a pointer to one value of type `ty`, and that value by calling `load`.
+    ///
+    /// # Safety
+    /// `owner` meets the contract of `Lip::__load`, and starts with the pointer.
+    #[inline(always)]
+    pub(crate) unsafe fn pointee<O: Lip>(
+        &mut self,
+        owner: *mut O,
+        ty: &'static Type,
+        load: impl FnOnce(*mut u8, &mut Self) -> Result<(), Fault>,
+    ) -> Result<(), Fault> {
+        // SAFETY: the first word is aligned and initialised.
+        let offset = unsafe { owner.cast::<usize>().read() };
+        let value = self.claim(owner, offset, 1, ty.host())?;
+        // SAFETY: that word is ours to write.
+        unsafe { owner.cast::<*mut u8>().write(value) };
+        self.descend(owner, Run::single(ty, offset), |loader| load(value, loader))
+    }
+
+    /// Loads a slice of `T` that starts at a multiple of `align`.
+    ///
+    /// # Safety
+    /// `owner` meets the contract of `Lip::__load`, and is laid out as a `RawSlice`. `align` is a
+    /// power of two from `T`'s alignment to `MAX_ALIGN`.
+    #[inline(always)]
+    pub(crate) unsafe fn slice<O: Lip, T: Lip>(
+        &mut self,
+        owner: *mut O,
+        align: usize,
+    ) -> Result<(), Fault> {
+        // SAFETY: both words are aligned and initialised.
+        let [offset, len] = unsafe { owner.cast::<[usize; 2]>().read() };
+        let first = match (offset, len) {
+            (0, 0) => without_provenance_mut(align),
+            (found, 0) => {
+                return Err(self.fail(owner, move || BadValue::Pointer { expected: 0, found }));
+            }
+            _ => self.claim(owner, offset, len, Layout { size: size_of::<T>(), align })?,
+        };
+        // SAFETY: the first word is ours to write.
+        unsafe { owner.cast::<*mut u8>().write(first) };
+        let run = Run { ty: T::TYPE, start: offset, len: Some(len) };
+        // SAFETY: `claim` returned `len` aligned, unowned elements inside the item.
+        self.descend(owner, run, |loader| unsafe { loader.each(first.cast::<T>(), len) })
+    }
+
+    /// Loads a string.
+    ///
+    /// # Safety
+    /// `this` meets the contract of `Lip::__load`.
+    #[inline(always)]
+    pub(crate) unsafe fn string(&mut self, this: *mut Str) -> Result<(), Fault> {
+        // SAFETY: both words are aligned and initialised.
+        let [offset, len] = unsafe { this.cast::<[usize; 2]>().read() };
+        let pool = self.strings_len;
+        // SAFETY: by the invariant.
+        let text =
+            || unsafe { core::str::from_utf8_unchecked(slice::from_raw_parts(self.strings, pool)) };
+        match offset.checked_add(len) {
+            Some(end) if end <= pool && (self.ascii || text().get(offset..end).is_some()) => {
+                // SAFETY: the pointer is ours to write, and `offset` is inside the pool.
+                unsafe { (*this.cast::<RawSlice>()).ptr = self.strings.add(offset) };
+                Ok(())
+            }
+            _ => Err(self.bad_string(this)),
+        }
+    }
+
+    /// Reads the string's words again, so that the pass need not keep them in registers.
+    #[cold]
+    #[inline(never)]
+    fn bad_string(&mut self, this: *mut Str) -> Fault {
+        let words = &self.bytes()[self.offset(this)..][..size_of::<Str>()];
+        let ([offset, len], pool) =
+            (bytemuck::pod_read_unaligned::<[usize; 2]>(words), self.strings_len);
+        self.fail(this, || BadValue::Str { offset, len, pool })
+    }
+
+    /// The implementor of `D` that the word `id` stands for, if the file has its version.
+    #[inline]
+    pub(crate) fn implementor<D: Polymorphic + ?Sized>(
+        &mut self,
+        this: *mut Poly<D>,
+        id: usize,
+    ) -> Result<&'static Implementor<D>, Fault> {
+        let line = id % self.implementors.len();
+        if let Some((cached, implementor)) = self.implementors[line]
+            && cached.get() as usize == id
+            && let Some(implementor) = implementor.downcast_ref()
+        {
+            return Ok(implementor);
+        }
+        let find = |id| {
+            let implementor = registry::find::<Implementor<D>>(id)?.ok_or_else(|| {
+                ErrorKind::UnknownType { id, name: self.head.and_then(|head| head.type_name(id)) }
+            })?;
+            self.head.map_or(Ok(()), |head| head.check_version(implementor.passes.ty))?;
+            Ok(implementor)
+        };
+        let found = u32::try_from(id)
+            .map_or(Err(BadValue::Tag { found: id as i128 }.into()), |id| find(TypeHash(id)));
+        let implementor = found.map_err(|kind: ErrorKind| self.fail(this, || kind))?;
+        self.implementors[line] = Some((implementor.passes.ty.id(), implementor));
+        Ok(implementor)
+    }
+}
+
+/// The length of a prefix of `bytes` that is ASCII: all of them if they are.
+#[inline]
+fn ascii_prefix(bytes: &[u8]) -> usize {
+    // Long runs let the compiler use vectors, with one branch for each.
+    const RUN: usize = 512;
+    let is_ascii = |run: &[u8]| run.iter().fold(0, |all, byte| all | byte) < 0x80;
+    let (runs, rest) = bytes.as_chunks::<RUN>();
+    match runs.iter().position(|run| !is_ascii(run)) {
+        Some(run) => run * RUN,
+        None if rest.is_ascii() => bytes.len(),
+        None => bytes.len() - rest.len(),
+    }
+}

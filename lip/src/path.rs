@@ -1,0 +1,174 @@
+//! The one grammar for places inside an item, such as `bones[3].pose`.
+
+use crate::{Error, ErrorKind};
+use alloc::{borrow::Cow, string::ToString, vec::Vec};
+use core::{fmt, marker::PhantomData, ops::Range, str::FromStr};
+
+/// The way from an item's root to a value that it owns.
+///
+/// `.name` takes a member or an enum's variant, `[3]` an element and `[2..5]` several. `Ptr`,
+/// `Poly` and `Opt` are passed through without a step. The empty path is the root.
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
+pub struct Path(Vec<PathStep>);
+
+/// One step of a [`Path`].
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum PathStep {
+    /// A member of a struct or variant, or a variant of an enum.
+    Name(Cow<'static, str>),
+    /// One element.
+    Index(usize),
+    /// Neighbouring elements.
+    Range(Range<usize>),
+    /// Any element: `[]`, in paths through types.
+    Each,
+}
+
+impl Path {
+    /// The steps, from the root on.
+    #[must_use]
+    pub fn steps(&self) -> &[PathStep] {
+        &self.0
+    }
+}
+
+impl FromIterator<PathStep> for Path {
+    fn from_iter<I: IntoIterator<Item = PathStep>>(steps: I) -> Self {
+        Self(steps.into_iter().collect())
+    }
+}
+
+impl From<&'static str> for PathStep {
+    fn from(name: &'static str) -> Self {
+        Self::Name(Cow::Borrowed(name))
+    }
+}
+
+impl From<usize> for PathStep {
+    fn from(index: usize) -> Self {
+        Self::Index(index)
+    }
+}
+
+impl From<Range<usize>> for PathStep {
+    fn from(range: Range<usize>) -> Self {
+        Self::Range(range)
+    }
+}
+
+impl fmt::Display for PathStep {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Name(name) => write!(f, ".{name}"),
+            Self::Index(index) => write!(f, "[{index}]"),
+            Self::Range(range) => write!(f, "[{}..{}]", range.start, range.end),
+            Self::Each => f.write_str("[]"),
+        }
+    }
+}
+
+impl fmt::Display for Path {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.iter().enumerate().try_for_each(|(i, step)| match step {
+            PathStep::Name(name) if i == 0 => f.write_str(name),
+            _ => step.fmt(f),
+        })
+    }
+}
+
+impl fmt::Debug for Path {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "`{self}`")
+    }
+}
+
+impl FromStr for Path {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        let mut steps = Vec::new();
+        let mut rest = text.trim();
+        while !rest.is_empty() {
+            let (step, after) = parse_step(rest, steps.is_empty()).ok_or_else(|| {
+                ErrorKind::PathSyntax { path: text.to_string(), rest: rest.to_string() }
+            })?;
+            steps.push(step);
+            rest = after.trim_start();
+        }
+        Ok(Self(steps))
+    }
+}
+
+fn parse_step(text: &str, first: bool) -> Option<(PathStep, &str)> {
+    if let Some(bracketed) = text.strip_prefix('[') {
+        let (inside, rest) = bracketed.split_once(']')?;
+        let number = |digits: &str| digits.trim().parse().ok();
+        let step = match inside.split_once("..") {
+            Some((start, end)) => PathStep::Range(number(start)?..number(end)?),
+            None if inside.trim().is_empty() => PathStep::Each,
+            None => PathStep::Index(number(inside)?),
+        };
+        return Some((step, rest));
+    }
+    let text = text.strip_prefix('.').or(first.then_some(text))?.trim_start();
+    let ends_name = |c: char| c.is_whitespace() || (c.is_ascii_punctuation() && c != '_');
+    let (name, rest) = text.split_at(text.find(ends_name).unwrap_or(text.len()));
+    (!name.is_empty()).then(|| (PathStep::Name(name.to_string().into()), rest))
+}
+
+/// A [`Path`] that the compiler has seen to lead to a `T`. [`path!`](crate::path!) makes one.
+pub struct PathTo<T: ?Sized>(Path, PhantomData<fn() -> *const T>);
+
+impl<T: ?Sized> PathTo<T> {
+    #[doc(hidden)]
+    pub fn __new<R>(
+        steps: impl IntoIterator<Item = PathStep>,
+        _never_called: impl for<'a> FnOnce(&'a R) -> Option<&'a T>,
+    ) -> Self {
+        Self(steps.into_iter().collect(), PhantomData)
+    }
+}
+
+impl<T: ?Sized> From<PathTo<T>> for Path {
+    fn from(path: PathTo<T>) -> Self {
+        path.0
+    }
+}
+
+impl<T: ?Sized> fmt::Debug for PathTo<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+/// A path from a root type to a value inside it, checked by the compiler.
+///
+/// Indices and ranges are `usize` expressions, and `?` passes through an [`Opt`](crate::Opt).
+/// The result converts into a [`Weak`](crate::Weak) or a [`WeakArray`](crate::WeakArray) of the
+/// right type only.
+///
+/// ```
+/// use lip::{Array, Lip, Weak, WeakArray, path};
+///
+/// #[derive(Lip)]
+/// #[repr(C)]
+/// struct Rig { poses: Array<[f32; 4]>, rest: Weak<[f32; 4]>, arm: WeakArray<[f32; 4]> }
+///
+/// let rest = 3;
+/// let rig = Rig {
+///     poses: (0..8).map(|i| [i as f32; 4]).collect(),
+///     rest: path!(Rig, poses[rest]).into(),
+///     arm: path!(Rig, poses[5..8]).into(),
+/// };
+/// let rig = lip::load::<Rig>(lip::to_bytes(&rig)?)?;
+/// assert_eq!(rig.rest.get(), Some(&[3.0; 4]));
+/// assert_eq!(rig.arm.get(), Some(&rig.poses[5..]));
+/// # Ok::<(), lip::Error>(())
+/// ```
+#[macro_export]
+macro_rules! path {
+    ($root:ty $(, $($steps:tt)*)?) => {
+        $crate::__private::path!($crate, $root, $($($steps)*)?)
+    };
+}

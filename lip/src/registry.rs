@@ -1,0 +1,158 @@
+//! Finds the code for the type ids in a file.
+//!
+//! Item types and implementors of polymorphic traits register themselves at link time, on Linux,
+//! Windows, Apple's systems, the BSDs, Android and WebAssembly. So does every item type that a
+//! registered type can reach through `Ref` or `SoftRef`. Other generic types need
+//! [`register!`](crate::register!). Where the linker cannot help, call [`add_item`] and
+//! [`add_implementor`] before loading.
+
+use crate::{
+    Error, ErrorKind, Implements, Item, ItemType, Polymorphic, TypeHash,
+    once_map::OnceMap,
+    schema::{Kind, Type},
+    types::Implementor,
+};
+use alloc::vec;
+use core::{
+    any::{Any, TypeId},
+    sync::atomic::{AtomicBool, Ordering},
+};
+use hashbrown::HashSet;
+
+static REGISTRY: OnceMap<Registration> = OnceMap::new();
+
+inventory::collect!(Registration);
+
+/// One type in one role.
+#[doc(hidden)]
+#[derive(Clone, Copy)]
+pub struct Registration {
+    ty: &'static Type,
+    rust_name: fn() -> &'static str,
+    /// An `ItemType`, or the `Implementor` of some trait. Which it is, is the role.
+    code: &'static (dyn Any + Send + Sync),
+}
+
+impl Registration {
+    pub const fn item<T: Item>() -> Self {
+        Self::of_item(ItemType::of::<T>())
+    }
+
+    pub const fn implementor<D: Polymorphic + ?Sized, T: Implements<D>>() -> Self {
+        Self::of_implementor(Implementor::<D>::of::<T>())
+    }
+
+    const fn of_item(item: &'static ItemType) -> Self {
+        Self { ty: item.ty(), rust_name: item.passes.rust_name, code: item }
+    }
+
+    pub(crate) const fn of_implementor<D: ?Sized>(implementor: &'static Implementor<D>) -> Self {
+        let passes = &implementor.passes;
+        Self { ty: passes.ty, rust_name: passes.rust_name, code: implementor }
+    }
+
+    fn role(&self) -> TypeId {
+        Any::type_id(self.code)
+    }
+
+    /// Adds this type alone.
+    pub(crate) fn add(self) {
+        let same = |other: &Self| other.ty.is(self.ty) && other.role() == self.role();
+        REGISTRY.get_or_insert(self.ty.id(), same, || self);
+    }
+}
+
+/// Registers the item type `T`, and the item types that it refers to.
+pub fn add_item<T: Item>() {
+    add_with_referents(Registration::item::<T>(), &mut HashSet::new());
+}
+
+/// Registers `T` as an implementor of the trait `D`, and the item types that it refers to.
+pub fn add_implementor<D: Polymorphic + ?Sized, T: Implements<D>>() {
+    add_with_referents(Registration::implementor::<D, T>(), &mut HashSet::new());
+}
+
+fn add_with_referents(registration: Registration, seen: &mut HashSet<TypeId>) {
+    registration.add();
+    let mut open = vec![registration.ty];
+    while let Some(ty) = open.pop() {
+        if !seen.insert(ty.rust_id()) {
+            continue;
+        }
+        if let Kind::Ref(item) | Kind::SoftRef(item) = ty.kind() {
+            Registration::of_item(item()).add();
+            open.push(item().ty());
+        }
+        ty.for_each_child(|child| open.push(child));
+    }
+}
+
+fn registry() -> &'static OnceMap<Registration> {
+    static LINKED: AtomicBool = AtomicBool::new(false);
+    // Threads that race here all do the whole job, which is harmless, so none has to wait.
+    if !LINKED.load(Ordering::Acquire) {
+        let mut seen = HashSet::new();
+        for registration in inventory::iter::<Registration> {
+            add_with_referents(*registration, &mut seen);
+        }
+        LINKED.store(true, Ordering::Release);
+    }
+    &REGISTRY
+}
+
+fn only(id: TypeHash, role: TypeId) -> Result<Option<&'static Registration>, ErrorKind> {
+    let mut found = registry().get(id).filter(|registration| registration.role() == role);
+    match (found.next(), found.next()) {
+        (Some(a), Some(b)) => Err(ErrorKind::clash(id, (a.rust_name)(), (b.rust_name)())),
+        (first, _) => Ok(first),
+    }
+}
+
+/// The `ItemType` or `Implementor` with this id, if exactly one is registered.
+pub(crate) fn find<Code: Any>(id: TypeHash) -> Result<Option<&'static Code>, ErrorKind> {
+    let found = only(id, TypeId::of::<Code>())?;
+    Ok(found.and_then(|registration| <dyn Any>::downcast_ref(registration.code)))
+}
+
+/// Every registered item type, in no particular order.
+pub fn item_types() -> impl Iterator<Item = &'static ItemType> {
+    registry().values().filter_map(|registration| <dyn Any>::downcast_ref(registration.code))
+}
+
+/// Checks every registered type at once. Writing and loading check those that they meet.
+///
+/// # Errors
+/// If two item types, or two implementors of one trait, have the same id.
+pub fn check() -> Result<(), Error> {
+    Ok(registry().values().try_for_each(|entry| only(entry.ty.id(), entry.role()).map(drop))?)
+}
+
+/// Registers instances of generic types at link time: item types, or implementors of a trait.
+///
+/// ```
+/// # use lip::{Array, Lip};
+/// #[derive(Lip)]
+/// #[lip(item)]
+/// #[repr(C)]
+/// struct Curve<T> { keys: Array<T> }
+///
+/// #[lip::poly]
+/// trait Track {}
+/// #[lip::poly]
+/// impl<T: Lip> Track for Curve<T> {}
+///
+/// lip::register!(Curve<f32>, Curve<[f32; 3]>, Curve<f32> as dyn Track);
+/// assert!(lip::registry::item_types().any(|item| item.ty().to_string() == "Curve<f32>"));
+/// ```
+#[macro_export]
+macro_rules! register {
+    (@one $ty:ty) => {
+        $crate::__private::submit! { $crate::registry::Registration::item::<$ty>() }
+    };
+    (@one $ty:ty as $trait:ty) => {
+        $crate::__private::submit! { $crate::registry::Registration::implementor::<$trait, $ty>() }
+    };
+    ($($ty:ty $(as $trait:ty)?),+ $(,)?) => {
+        $($crate::register!(@one $ty $(as $trait)?);)+
+    };
+}

@@ -1,0 +1,227 @@
+//! A schema as bytes. `docs/format.md` has the grammar.
+
+use super::{
+    EnumRepr, Scalar,
+    graph::{MemberNode, NamedBits, Node, NodeIndex, Notes, Schema, Shape, VariantNode},
+};
+use crate::TypeHash;
+use alloc::{string::String, vec::Vec};
+
+/// Writes nodes in full for a file, or their structure alone for the version hash.
+pub(super) struct Encoder<'a> {
+    pub(super) bytes: Vec<u8>,
+    /// Whether to write doc comments and editor flags.
+    pub(super) notes: bool,
+    /// The number that stands for another node.
+    pub(super) link: &'a mut dyn FnMut(NodeIndex) -> u64,
+}
+
+impl Encoder<'_> {
+    fn wide(&mut self, mut number: u128) -> &mut Self {
+        while number >= 0x80 {
+            self.bytes.push(number as u8 | 0x80);
+            number >>= 7;
+        }
+        self.bytes.push(number as u8);
+        self
+    }
+
+    fn number(&mut self, number: impl Into<u64>) -> &mut Self {
+        self.wide(number.into().into())
+    }
+
+    fn text(&mut self, text: &str) -> &mut Self {
+        self.number(text.len() as u64).bytes.extend_from_slice(text.as_bytes());
+        self
+    }
+
+    fn doc(&mut self, doc: &str) -> &mut Self {
+        if self.notes { self.text(doc) } else { self }
+    }
+
+    fn link(&mut self, node: NodeIndex) -> &mut Self {
+        let link = (self.link)(node);
+        self.number(link)
+    }
+
+    fn list<T>(
+        &mut self,
+        list: &[T],
+        each: impl for<'s> Fn(&'s mut Self, &T) -> &'s mut Self,
+    ) -> &mut Self {
+        list.iter().fold(self.number(list.len() as u64), each)
+    }
+
+    fn flags(&mut self, flags: &[NamedBits]) -> &mut Self {
+        self.list(flags, |out, (name, bits)| out.text(name).number(*bits))
+    }
+
+    fn members(&mut self, members: &[MemberNode]) -> &mut Self {
+        self.list(members, |out, member| {
+            out.text(&member.name).link(member.ty).notes(&member.notes)
+        })
+    }
+
+    fn notes(&mut self, notes: &Notes) -> &mut Self {
+        if !self.notes {
+            return self;
+        }
+        let marks = [notes.base, notes.exposed, notes.read_only, notes.range.is_some()];
+        self.text(&notes.doc)
+            .number(marks.iter().rfold(0, |bits, &mark| bits << 1 | u8::from(mark)));
+        if let Some((min, max)) = notes.range {
+            self.number(min.to_bits()).number(max.to_bits());
+        }
+        self.list(&notes.custom, |out, (name, value)| {
+            out.text(name).list(value.as_slice(), |out, value| out.text(value))
+        })
+    }
+
+    pub(super) fn node(&mut self, node: &Node) -> &mut Self {
+        self.text(&node.name).number(node.id.get()).doc(&node.doc);
+        match node.shape {
+            Shape::Scalar(scalar) => self.number(0u8).number(scalar as u8),
+            Shape::NonZero(scalar) => self.number(1u8).number(scalar as u8),
+            Shape::Flags { bits, ref flags, ref groups } => {
+                self.number(2u8).number(bits as u8).flags(flags);
+                self.list(groups, |out, (name, choices)| out.text(name).flags(choices))
+            }
+            Shape::FixedArray { element, len } => self.number(3u8).link(element).number(len),
+            Shape::Struct { align, ref members } => self.number(4u8).number(align).members(members),
+            Shape::Enum { tag, repr, align, ref variants } => {
+                self.number(5u8).number(tag as u8).number(repr == EnumRepr::C).number(align);
+                self.list(variants, |out, variant| {
+                    let zigzag = (variant.tag << 1 ^ variant.tag >> 127).cast_unsigned();
+                    out.text(&variant.name).doc(&variant.doc).wide(zigzag).members(&variant.members)
+                })
+            }
+            Shape::Opt(value) => self.number(6u8).link(value),
+            Shape::Ptr(to) => self.number(7u8).link(to),
+            Shape::Array(to) => self.number(8u8).link(to),
+            Shape::Str => self.number(9u8),
+            Shape::Block { element, align } => self.number(10u8).link(element).number(align),
+            Shape::Map(to) => self.number(11u8).link(to),
+            Shape::Weak(to) => self.number(12u8).link(to),
+            Shape::WeakArray(to) => self.number(13u8).link(to),
+            Shape::Poly => self.number(14u8),
+            Shape::Ref(id) => self.number(15u8).number(id.get()),
+            Shape::SoftRef(id) => self.number(16u8).number(id.get()),
+            Shape::Padding { size, size32 } => self.number(17u8).number(size).number(size32),
+            Shape::Runtime => self.number(18u8),
+        }
+    }
+}
+
+/// Every read takes at least one byte, so time and memory are bounded by the input.
+struct Decoder<'a> {
+    bytes: &'a [u8],
+    node_count: usize,
+}
+
+impl Decoder<'_> {
+    fn wide(&mut self) -> Option<u128> {
+        let mut number = 0;
+        for shift in (0..70).step_by(7) {
+            let byte = *self.bytes.split_off_first()?;
+            number |= u128::from(byte & 0x7f) << shift;
+            if byte < 0x80 {
+                return Some(number);
+            }
+        }
+        None
+    }
+
+    fn number<N: TryFrom<u128>>(&mut self) -> Option<N> {
+        self.wide()?.try_into().ok()
+    }
+
+    fn text(&mut self) -> Option<String> {
+        let len: usize = self.number()?;
+        core::str::from_utf8(self.bytes.split_off(..len)?).ok().map(String::from)
+    }
+
+    fn link(&mut self) -> Option<NodeIndex> {
+        self.number().filter(|&index| index < self.node_count)
+    }
+
+    fn scalar(&mut self) -> Option<Scalar> {
+        Scalar::ALL.get(self.number::<usize>()?).copied()
+    }
+
+    fn list<T>(&mut self, each: impl Fn(&mut Self) -> Option<T>) -> Option<Vec<T>> {
+        (0..self.number::<usize>()?).map(|_| each(self)).collect()
+    }
+
+    fn flags(&mut self) -> Option<Vec<NamedBits>> {
+        self.list(|it| Some((it.text()?, it.number()?)))
+    }
+
+    fn members(&mut self) -> Option<Vec<MemberNode>> {
+        self.list(|it| Some(MemberNode { name: it.text()?, ty: it.link()?, notes: it.notes()? }))
+    }
+
+    fn notes(&mut self) -> Option<Notes> {
+        let (doc, marks) = (self.text()?, self.number::<u8>()?);
+        let [base, exposed, read_only, ranged] = [1, 2, 4, 8].map(|bit| marks & bit != 0);
+        let mut float = || self.number().map(f64::from_bits);
+        let range = if ranged { Some((float()?, float()?)) } else { None };
+        let custom = self.list(|it| Some((it.text()?, it.list(Self::text)?.pop())))?;
+        Some(Notes { doc, base, exposed, read_only, range, custom })
+    }
+
+    fn variant(&mut self) -> Option<VariantNode> {
+        let (name, doc, zigzag) = (self.text()?, self.text()?, self.number::<i128>()?);
+        Some(VariantNode { name, doc, tag: zigzag >> 1 ^ -(zigzag & 1), members: self.members()? })
+    }
+
+    fn node(&mut self) -> Option<Node> {
+        let (name, id, doc) = (self.text()?, TypeHash(self.number()?), self.text()?);
+        let shape = match self.number::<u8>()? {
+            0 => Shape::Scalar(self.scalar()?),
+            1 => Shape::NonZero(self.scalar()?),
+            2 => Shape::Flags {
+                bits: self.scalar()?,
+                flags: self.flags()?,
+                groups: self.list(|it| Some((it.text()?, it.flags()?)))?,
+            },
+            3 => Shape::FixedArray { element: self.link()?, len: self.number()? },
+            4 => Shape::Struct { align: self.number()?, members: self.members()? },
+            5 => Shape::Enum {
+                tag: self.scalar()?,
+                repr: *[EnumRepr::Primitive, EnumRepr::C].get(self.number::<usize>()?)?,
+                align: self.number()?,
+                variants: self.list(Self::variant)?,
+            },
+            6 => Shape::Opt(self.link()?),
+            7 => Shape::Ptr(self.link()?),
+            8 => Shape::Array(self.link()?),
+            9 => Shape::Str,
+            10 => Shape::Block { element: self.link()?, align: self.number()? },
+            11 => Shape::Map(self.link()?),
+            12 => Shape::Weak(self.link()?),
+            13 => Shape::WeakArray(self.link()?),
+            14 => Shape::Poly,
+            15 => Shape::Ref(TypeHash(self.number()?)),
+            16 => Shape::SoftRef(TypeHash(self.number()?)),
+            17 => Shape::Padding { size: self.number()?, size32: self.number()? },
+            18 => Shape::Runtime,
+            _ => return None,
+        };
+        Some(Node { name, id, doc, shape })
+    }
+}
+
+impl Schema {
+    pub(crate) fn encode(&self) -> Vec<u8> {
+        let mut out = Encoder { bytes: Vec::new(), notes: true, link: &mut |index| index as u64 };
+        out.list(&self.nodes, Encoder::node).list(&self.roots, |out, &root| out.link(root));
+        out.bytes
+    }
+
+    pub(crate) fn decode(bytes: &[u8]) -> Option<Self> {
+        let node_count = Decoder { bytes, node_count: 0 }.number()?;
+        let mut input = Decoder { bytes, node_count };
+        let schema = Self { nodes: input.list(Decoder::node)?, roots: input.list(Decoder::link)? };
+        input.bytes.is_empty().then_some(schema)
+    }
+}

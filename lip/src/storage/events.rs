@@ -1,0 +1,175 @@
+//! Hands queued notices to the engine, as events.
+
+use super::{
+    Storage,
+    ledger::{Ledger, Record},
+    listeners::Notice,
+};
+use crate::{Error, Item, ItemId, Ref, schema::Type, types::RawRef};
+use alloc::vec::Vec;
+use core::{any::TypeId, convert::Infallible, fmt};
+use hashbrown::HashMap;
+
+/// Something that has happened to an item, from [`Storage::drain_events`].
+#[derive(Debug)]
+#[non_exhaustive]
+pub enum Event<'a> {
+    /// The item is in the table, and so is the rest of its unit.
+    Loaded(AnyItem<'a>),
+    /// The item that has just been `Loaded` takes the place of an older version.
+    Replaced {
+        /// The new version.
+        item: AnyItem<'a>,
+        /// The loaded items that refer to it, whose `Runtime` slots may be out of date.
+        referrers: &'a [ItemId],
+    },
+    /// The item has moved, once or more, so addresses kept from it are stale.
+    Moved(AnyItem<'a>),
+    /// The item has left the table, no reader or lock reaches it, and its bytes go after this.
+    Unloading(AnyItem<'a>),
+}
+
+/// One version of an item of any type.
+#[derive(Clone, Copy)]
+pub struct AnyItem<'a> {
+    ledger: &'a Ledger,
+    record: &'a Record,
+}
+
+impl<'a> AnyItem<'a> {
+    /// Its id.
+    #[must_use]
+    pub fn id(&self) -> ItemId {
+        self.record.id
+    }
+
+    /// Its type.
+    #[must_use]
+    pub fn ty(&self) -> &'static Type {
+        self.record.ty.ty()
+    }
+
+    /// A reference to it, if it is a `T`.
+    #[must_use]
+    pub fn reference<T: Item>(&self) -> Option<Ref<T>> {
+        let Record { id, slot, .. } = *self.record;
+        (self.ty().rust_id() == TypeId::of::<T>()).then_some(Ref::from_raw(RawRef { id, slot }))
+    }
+
+    /// The value, if it is a `T` and has not been released.
+    #[must_use]
+    pub fn get<T: Item>(&self) -> Option<&'a T> {
+        let readable =
+            self.reference::<T>().is_some() && self.record.span.is_some() && !self.record.released;
+        // SAFETY: a record with a span is a loaded value of its type, and the ledger is borrowed.
+        readable.then(|| unsafe { &*self.record.root.0.cast::<T>() })
+    }
+
+    /// Whether this version is unloading while a newer one is loaded.
+    #[must_use]
+    pub fn is_superseded(&self) -> bool {
+        self.record.unloaded && self.ledger.record_of(self.id()).is_some()
+    }
+}
+
+impl fmt::Debug for AnyItem<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}({})", self.ty(), self.id())
+    }
+}
+
+impl Storage {
+    /// Starts to queue [`Event`]s, beginning with `Loaded` for the items that are there.
+    ///
+    /// From then on an unloaded item keeps its bytes until its events have been drained.
+    ///
+    /// # Errors
+    /// If the storage has [`MAX_LISTENERS`](crate::limits::MAX_LISTENERS) already.
+    pub fn enable_events(&mut self) -> Result<(), Error> {
+        self.ledger.listeners.find_or_add(None)?;
+        self.welcome_all();
+        Ok(())
+    }
+
+    /// Calls `each` with the queued events in order. An item that is loaded and unloaded between
+    /// two calls gives none.
+    pub fn drain_events(&mut self, mut each: impl FnMut(Event<'_>, &Self)) {
+        let Some(listener) = self.ledger.listeners.find(None) else { return };
+        let replaced =
+            self.ledger.listeners.ready(listener).filter(|(notice, _)| *notice == Notice::Replaced);
+        let mut referrers: HashMap<_, _> =
+            replaced.map(|(_, id)| (self.ledger.records[id].id, Vec::new())).collect();
+        if !referrers.is_empty() {
+            self.for_each_link(|from, to| {
+                if let Some(list) = referrers.get_mut(&to).filter(|list| list.last() != Some(&from))
+                {
+                    list.push(from);
+                }
+            });
+        }
+        let Ok(_) = self.deliver::<Infallible>(listener, usize::MAX, |notice, item, storage| {
+            let event = match notice {
+                Notice::Loaded => Event::Loaded(item),
+                Notice::Replaced => Event::Replaced { item, referrers: &referrers[&item.id()] },
+                Notice::Moved => Event::Moved(item),
+                Notice::Unloading => Event::Unloading(item),
+            };
+            each(event, storage);
+            Ok(true)
+        });
+    }
+
+    /// Introduces the loaded items to listeners that have just come to want them.
+    pub(super) fn welcome_all(&mut self) {
+        let Ledger { table, records, listeners, .. } = &mut self.ledger;
+        for id in table.entries().iter().filter_map(|entry| entry.record()) {
+            let record = &mut records[id];
+            listeners.welcome(id, record.ty, &mut record.notices);
+        }
+    }
+
+    /// Gives up to `budget` notices to `take`, and says whether none is left.
+    ///
+    /// An item gets later notices only if `take` has returned `true` for its `Loaded`. Each notice
+    /// is crossed off before `take` sees it, so a panic there loses only that one.
+    pub(super) fn deliver<E>(
+        &mut self,
+        listener: usize,
+        budget: usize,
+        mut take: impl FnMut(Notice, AnyItem<'_>, &Self) -> Result<bool, E>,
+    ) -> Result<bool, E> {
+        let bit = 1 << listener;
+        let (mut left, mut result) = (budget, Ok(()));
+        self.reclaim();
+        while left > 0 && result.is_ok() {
+            let Ledger { records, listeners, due, .. } = &mut self.ledger;
+            let Some((notice, id)) = listeners.ready(listener).next() else { break };
+            let record = &mut records[id];
+            listeners.pop(listener, &mut record.notices);
+            if record.is_retired() {
+                due.push_back(id);
+            }
+            let initialised = record.notices.initialised & bit != 0;
+            let wanted = match notice {
+                Notice::Loaded => !record.unloaded,
+                Notice::Replaced | Notice::Moved => initialised && !record.unloaded,
+                Notice::Unloading => initialised,
+            };
+            if wanted {
+                left -= 1;
+                let item = AnyItem { ledger: &self.ledger, record: &self.ledger.records[id] };
+                result = take(notice, item, self).map(|taken| {
+                    if taken && notice == Notice::Loaded {
+                        self.ledger.records[id].notices.initialised |= bit;
+                    }
+                });
+            }
+            // Freeing one item can drop the lock on another, which then has a notice too.
+            if self.ledger.listeners.ready(listener).next().is_none() {
+                self.reclaim();
+            }
+        }
+        self.reclaim();
+        result.map(|()| self.ledger.listeners.ready(listener).next().is_none())
+    }
+}

@@ -1,0 +1,111 @@
+//! Finds holes by size, in constant time.
+//!
+//! A hole is the gap after a span, and goes by that span's id. Holes of similar size share a bin,
+//! which is a doubly linked list.
+
+use super::spans::SpanId;
+use alloc::vec::Vec;
+
+/// Each doubling of size is split into `1 << STEPS_LOG2` bins.
+const STEPS_LOG2: u32 = 3;
+const BINS: usize = (usize::BITS << STEPS_LOG2) as usize;
+const NONE: SpanId = SpanId::MAX;
+
+#[derive(Clone, Copy)]
+struct Link {
+    previous: SpanId,
+    next: SpanId,
+    /// 0 if the span has no hole after it.
+    bin: u16,
+}
+
+pub(super) struct Holes {
+    first: [SpanId; BINS],
+    /// One bit for each bin that has a hole.
+    filled: [u64; BINS / 64],
+    links: Vec<Link>,
+}
+
+fn bin_of(size: usize) -> usize {
+    match size.checked_ilog2() {
+        Some(log2 @ STEPS_LOG2..) => {
+            ((log2 << STEPS_LOG2) as usize) + (size >> (log2 - STEPS_LOG2)) % (1 << STEPS_LOG2)
+        }
+        _ => 0,
+    }
+}
+
+impl Holes {
+    pub(super) const fn new() -> Self {
+        Self { first: [NONE; BINS], filled: [0; BINS / 64], links: Vec::new() }
+    }
+
+    /// Records that the hole after `span` now has `size` bytes, which may be none.
+    #[inline]
+    pub(super) fn set(&mut self, span: SpanId, size: usize) {
+        let bin = bin_of(size);
+        if bin != self.links.get(span as usize).map_or(0, |link| link.bin.into()) {
+            self.rebin(span, bin);
+        }
+    }
+
+    fn rebin(&mut self, span: SpanId, bin: usize) {
+        const UNLINKED: Link = Link { previous: NONE, next: NONE, bin: 0 };
+        if span as usize >= self.links.len() {
+            self.links.resize(span as usize + 1, UNLINKED);
+        }
+        let old = core::mem::replace(&mut self.links[span as usize], UNLINKED);
+        if old.bin != 0 {
+            if let Some(next) = self.links.get_mut(old.next as usize) {
+                next.previous = old.previous;
+            }
+            match self.links.get_mut(old.previous as usize) {
+                Some(previous) => previous.next = old.next,
+                None => self.set_first(old.bin.into(), old.next),
+            }
+        }
+        if bin != 0 {
+            let next = self.first[bin];
+            if let Some(next) = self.links.get_mut(next as usize) {
+                next.previous = span;
+            }
+            self.links[span as usize] = Link { previous: NONE, next, bin: bin as u16 };
+            self.set_first(bin, span);
+        }
+    }
+
+    fn set_first(&mut self, bin: usize, span: SpanId) {
+        self.first[bin] = span;
+        let (word, bit) = (&mut self.filled[bin / 64], 1 << (bin % 64));
+        *word = if span == NONE { *word & !bit } else { *word | bit };
+    }
+
+    fn filled_from(&self, bin: usize) -> Option<usize> {
+        (bin / 64..self.filled.len()).find_map(|word| {
+            let bits = self.filled[word] & if word == bin / 64 { !0 << (bin % 64) } else { !0 };
+            (bits != 0).then(|| word * 64 + bits.trailing_zeros() as usize)
+        })
+    }
+
+    fn in_bin(&self, bin: usize) -> impl Iterator<Item = SpanId> {
+        let listed = |span| (span != NONE).then_some(span);
+        core::iter::successors(listed(self.first[bin]), move |&span| {
+            listed(self.links[span as usize].next)
+        })
+    }
+
+    /// Up to `per_bin` holes of each bin that may have `size` bytes, from small to large.
+    pub(super) fn candidates(&self, size: usize, per_bin: usize) -> impl Iterator<Item = SpanId> {
+        core::iter::successors(self.filled_from(bin_of(size)), |bin| self.filled_from(bin + 1))
+            .flat_map(move |bin| self.in_bin(bin).take(per_bin))
+    }
+
+    /// The holes of the highest bin that has any.
+    pub(super) fn largest(&self) -> impl Iterator<Item = SpanId> {
+        self.first
+            .iter()
+            .rposition(|&span| span != NONE)
+            .into_iter()
+            .flat_map(|bin| self.in_bin(bin))
+    }
+}

@@ -1,0 +1,266 @@
+//! Says what a storage holds: for the engine, for tools, and for error messages.
+
+use super::{
+    Storage, UnitId,
+    ledger::Record,
+    spans::{FIRST, Tenant},
+};
+use crate::{
+    Error, ErrorKind, Item, ItemId, MemoryClass, Ref, Shortage, load::for_each_reference,
+    schema::Type,
+};
+use alloc::{collections::BTreeMap, vec::Vec};
+use core::cmp::Reverse;
+
+/// How full one pool is. All figures are bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct PoolUsage {
+    /// The class that the pool was made for.
+    pub class: MemoryClass,
+    /// Its size.
+    pub capacity: usize,
+    /// What items and loads under way take. Each item takes a multiple of 16 bytes, or one chunk.
+    pub used: usize,
+    /// The rest.
+    pub free: usize,
+    /// The most that is free in one piece.
+    pub largest_hole: usize,
+}
+
+/// Where a storage's memory goes.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct MemoryMap {
+    /// Each pool, with its spans in the order of their addresses.
+    pub pools: Vec<(PoolUsage, Vec<MapSpan>)>,
+    /// The loaded items of each type, the largest total first.
+    pub by_type: Vec<(&'static Type, Total)>,
+    /// The items of each unit, oldest first. An item counts for every unit that holds it.
+    pub by_unit: Vec<(UnitId, Total)>,
+}
+
+/// Bytes of a pool that are in use.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct MapSpan {
+    /// From the start of the pool.
+    pub offset: usize,
+    /// In bytes.
+    pub size: usize,
+    /// What has them.
+    pub state: SpanState,
+}
+
+/// What has a span.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum SpanState {
+    /// A load under way.
+    Reserved,
+    /// An item that can move.
+    Loaded(ItemId),
+    /// An item that a lock pins.
+    Locked(ItemId),
+    /// An item that is unloaded, replaced or released, and waits for a reader, a lock or a hook.
+    Waiting(ItemId),
+}
+
+/// A number of items, and the bytes that they take. A released item takes none.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Total {
+    /// How many items.
+    pub items: usize,
+    /// How many bytes.
+    pub bytes: usize,
+}
+
+impl Storage {
+    /// The number of items that count as loaded.
+    #[must_use]
+    pub fn len(&self) -> usize {
+        self.ledger.len
+    }
+
+    /// Whether there are none.
+    #[must_use]
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// Every item of one type that has its bytes, in no particular order.
+    pub fn iter<T: Item>(&self) -> impl Iterator<Item = (Ref<T>, &T)> {
+        // SAFETY: as in `get`.
+        self.ledger.table.all().map(|(reference, root)| (reference, unsafe { root.as_ref() }))
+    }
+
+    fn loaded_records(&self) -> impl Iterator<Item = &Record> {
+        self.ledger.records.iter().map(|(_, record)| record).filter(|record| !record.unloaded)
+    }
+
+    /// The id of every item that counts as loaded, in no particular order.
+    pub fn ids(&self) -> impl Iterator<Item = ItemId> {
+        self.loaded_records().map(|record| record.id)
+    }
+
+    /// The loaded units, oldest first.
+    pub fn units(&self) -> impl Iterator<Item = UnitId> {
+        self.units.keys().copied()
+    }
+
+    /// The unit's path, or the name that it was loaded under.
+    #[must_use]
+    pub fn unit_name(&self, unit: UnitId) -> Option<&str> {
+        self.units.get(&unit)?.name.as_deref()
+    }
+
+    fn records_in(&self, unit: UnitId) -> impl Iterator<Item = &Record> {
+        let files = self.units.get(&unit).into_iter().flat_map(|unit| unit.files());
+        files.flat_map(|file| &file.holds).filter_map(|&hold| self.ledger.held(hold))
+    }
+
+    /// The items that `unit` holds, in the order of its files.
+    pub fn ids_in(&self, unit: UnitId) -> impl Iterator<Item = ItemId> {
+        self.records_in(unit).map(|record| record.id)
+    }
+
+    /// The items of one type that `unit` holds, in the order in which they were written.
+    pub fn iter_in<T: Item>(&self, unit: UnitId) -> impl Iterator<Item = (Ref<T>, &T)> {
+        self.ids_in(unit)
+            .filter_map(Ref::from_id)
+            .filter_map(|it| Some((self.resolve(it), self.get(it)?)))
+    }
+
+    /// How many units hold the item.
+    #[must_use]
+    pub fn holders(&self, item: impl Into<ItemId>) -> usize {
+        self.ledger
+            .table
+            .slot_of(item.into())
+            .map_or(0, |slot| self.ledger.demand[slot as usize].holders as usize)
+    }
+
+    /// The name of each item in the loaded units that are not stripped.
+    pub fn names(&self) -> impl Iterator<Item = (ItemId, &str)> {
+        let heads =
+            self.units.values().flat_map(|unit| unit.files()).filter_map(|file| file.head.as_ref());
+        heads.flat_map(|head| head.items()).filter_map(|item| Some((item.id, item.name?)))
+    }
+
+    /// The item's name, by a search through [`names`](Self::names).
+    #[must_use]
+    pub fn name_of(&self, item: impl Into<ItemId>) -> Option<&str> {
+        let item = item.into();
+        self.names().find_map(|(id, name)| (id == item).then_some(name))
+    }
+
+    /// Calls `visit` with each id that a record refers to, and whether it does so softly.
+    fn references_in(&self, record: &Record, visit: impl FnMut(ItemId, bool)) {
+        if !record.is_retired() && (record.has_references || record.edited) {
+            // SAFETY: a record that is not retired is a loaded value, and the storage is borrowed.
+            unsafe { for_each_reference(record.ty.ty(), record.root.0, visit) }
+        }
+    }
+
+    /// Calls `visit` with the two ends of every reference in every item, item by item.
+    pub(super) fn for_each_link(&self, mut visit: impl FnMut(ItemId, ItemId)) {
+        self.loaded_records()
+            .for_each(|record| self.references_in(record, |to, _| visit(record.id, to)));
+    }
+
+    /// The items that the `Ref`s of `item` name and that are not loaded, sorted. `SoftRef`s do not count.
+    ///
+    /// # Errors
+    /// If the item is not loaded, or has been released.
+    pub fn unresolved(&self, item: impl Into<ItemId>) -> Result<Vec<ItemId>, Error> {
+        let record = &self.ledger.records[self.loaded(item.into())?];
+        if record.released {
+            return Err(self.item_error(record.id, ErrorKind::Released));
+        }
+        let mut missing = Vec::new();
+        self.references_in(record, |to, soft| {
+            missing.extend((!soft && !self.contains(to)).then_some(to))
+        });
+        missing.sort_unstable();
+        missing.dedup();
+        Ok(missing)
+    }
+
+    /// The loaded items with a `Ref` or `SoftRef` to `item`, by a search through all of them.
+    #[must_use]
+    pub fn referrers(&self, item: impl Into<ItemId>) -> Vec<ItemId> {
+        let (item, mut referrers) = (item.into(), Vec::new());
+        self.for_each_link(|from, to| referrers.extend((to == item).then_some(from)));
+        referrers.dedup();
+        referrers
+    }
+
+    /// How full the pool that serves `class` is.
+    #[must_use]
+    pub fn usage(&self, class: MemoryClass) -> PoolUsage {
+        let pool = &self.arenas[self.arena_of(class)];
+        let (capacity, free) = (pool.spans.capacity(), pool.spans.free());
+        PoolUsage {
+            class: pool.class,
+            capacity,
+            used: capacity - free,
+            free,
+            largest_hole: pool.spans.largest_hole(),
+        }
+    }
+
+    fn spans_in(&self, arena: usize) -> impl Iterator<Item = MapSpan> {
+        let spans = &self.arenas[arena].spans;
+        spans.iter().map(move |span| {
+            let state = match span.tenant {
+                Tenant::Item(id) => match &self.ledger.records[id] {
+                    record if record.is_retired() => SpanState::Waiting(record.id),
+                    record if self.ledger.pins.is_locked(id) => SpanState::Locked(record.id),
+                    record => SpanState::Loaded(record.id),
+                },
+                _ => SpanState::Reserved,
+            };
+            MapSpan { offset: span.start - spans[FIRST].start, size: span.size, state }
+        })
+    }
+
+    pub(super) fn shortage_in(&self, arena: usize, needed: usize, readers: bool) -> Shortage {
+        let PoolUsage { class, capacity, free, .. } = self.usage(self.arenas[arena].class);
+        let bytes = |of: fn(SpanState) -> bool| {
+            self.spans_in(arena).filter(|it| of(it.state)).map(|it| it.size).sum()
+        };
+        let pinned = bytes(|state| !matches!(state, SpanState::Loaded(_)));
+        let waiting = bytes(|state| matches!(state, SpanState::Waiting(_)));
+        Shortage { class, needed, free, pinned, waiting, capacity, readers }
+    }
+
+    /// Every span of every pool, with totals by type and by unit.
+    #[must_use]
+    pub fn memory_map(&self) -> MemoryMap {
+        let add = |total: Total, record: &Record| {
+            let bytes =
+                if record.released { 0 } else { self.arenas[record.arena].footprint(record.size) };
+            Total { items: total.items + 1, bytes: total.bytes + bytes }
+        };
+        let mut types = BTreeMap::new();
+        for record in self.loaded_records() {
+            let (_, total) =
+                types.entry(record.id.type_hash()).or_insert((record.ty.ty(), Total::default()));
+            *total = add(*total, record);
+        }
+        let mut by_type: Vec<_> = types.into_values().collect();
+        by_type.sort_by_key(|(_, total)| Reverse(total.bytes));
+        let pools = self.arenas.iter().enumerate();
+        MemoryMap {
+            pools: pools
+                .map(|(arena, pool)| (self.usage(pool.class), self.spans_in(arena).collect()))
+                .collect(),
+            by_type,
+            by_unit: self
+                .units()
+                .map(|unit| (unit, self.records_in(unit).fold(Total::default(), add)))
+                .collect(),
+        }
+    }
+}

@@ -1,0 +1,52 @@
+//! Keeps the pools' memory alive for as long as anything points into it.
+
+use crate::{AlignedBytes, Runtime, load::drop_runtimes, schema::Type};
+use alloc::vec::Vec;
+
+/// A place in a pool. It derives from the pool's own pointer, never from a reference.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Place(pub(super) *mut u8);
+
+// SAFETY: it is only an address. Each use of it argues its own access.
+unsafe impl Send for Place {}
+// SAFETY: as above.
+unsafe impl Sync for Place {}
+
+impl Place {
+    pub(super) const NONE: Self = Self(core::ptr::null_mut());
+
+    /// Another place in the same pool.
+    #[inline]
+    pub(super) fn at(self, address: usize) -> Self {
+        Self(self.0.with_addr(address))
+    }
+
+    /// # Safety
+    /// The `len` bytes from here on are in the pool, and are the caller's own for `'a`.
+    pub(super) unsafe fn bytes<'a>(self, len: usize) -> &'a mut [u8] {
+        // SAFETY: the caller's promise, and every byte of a pool is initialised.
+        unsafe { core::slice::from_raw_parts_mut(self.0, len) }
+    }
+}
+
+/// Shared by the storage and by each of its locks, readers and reservations.
+pub(super) struct Keep {
+    /// Invariant: loaded items in `buffers` or in the engine's memory, which outlived the storage.
+    pub(super) orphans: Runtime<Vec<(&'static Type, Place)>>,
+    _buffers: Vec<AlignedBytes>,
+}
+
+impl Keep {
+    pub(super) fn new(buffers: Vec<AlignedBytes>) -> Self {
+        Self { orphans: Runtime::new(), _buffers: buffers }
+    }
+}
+
+impl Drop for Keep {
+    fn drop(&mut self) {
+        for (ty, root) in self.orphans.take().into_iter().flatten() {
+            // SAFETY: by the invariant, and whatever could reach the item has dropped its share.
+            unsafe { drop_runtimes(ty, root.0) };
+        }
+    }
+}

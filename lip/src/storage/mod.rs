@@ -1,0 +1,281 @@
+//! The dynamic storage: pools of fixed size, and the asset table that finds items in them.
+//!
+//! A load has three steps, so that nearly all of it can run off the game's thread:
+//! [`reserve`](Storage::reserve), [`fill`](Reservation::fill) and [`commit`](Storage::commit).
+//! [`load_bytes`](Storage::load_bytes) and `load_file` take all three.
+
+mod commit;
+mod compact;
+mod events;
+#[cfg(feature = "std")]
+mod files;
+mod holes;
+mod hooks;
+mod inspect;
+mod ledger;
+mod listeners;
+mod lock;
+mod memory;
+mod moves;
+mod options;
+mod pool;
+mod reader;
+mod reservation;
+mod reserve;
+mod slab;
+mod spans;
+mod table;
+mod unload;
+
+pub use events::{AnyItem, Event};
+pub use hooks::{HookError, Hooks};
+pub use inspect::{MapSpan, MemoryMap, PoolUsage, SpanState, Total};
+pub use lock::Lock;
+pub use moves::Defragmented;
+pub use options::{Admit, LoadOptions};
+pub use pool::Pool;
+pub use reader::Reader;
+pub use reservation::Reservation;
+pub use reserve::{Progress, Reserving};
+
+use crate::{
+    Compression, Error, ErrorKind, Item, ItemId, ItemOptions, MemoryClass, Mut, Ref, Target,
+    UnitHead, UnitWriter, load::Scratch,
+};
+use alloc::{
+    collections::{BTreeMap, VecDeque},
+    string::String,
+    sync::Arc,
+    vec::Vec,
+};
+use core::{
+    fmt,
+    ptr::NonNull,
+    sync::atomic::{AtomicUsize, Ordering},
+};
+use ledger::{Hold, Ledger};
+use memory::Keep;
+use pool::Arena;
+use reserve::Load;
+
+/// Holds loaded items in pools of fixed size, and closes the holes that unloading leaves.
+///
+/// [`get`](Self::get) borrows the storage, so nothing moves or unloads under a reference. A
+/// [`Lock`] or a [`Reader`] keeps items beyond that, on any thread.
+pub struct Storage {
+    /// Tells this storage's units from another's.
+    serial: usize,
+    arenas: Vec<Arena>,
+    ledger: Ledger,
+    units: BTreeMap<UnitId, Unit>,
+    loads_started: u64,
+    /// Loads that are being reserved or filled.
+    pending: Vec<Load>,
+    /// Loads that are being committed, of which only the first has been started on.
+    commits: VecDeque<Load>,
+    scratch: Scratch,
+    bytes_moved: u64,
+    #[cfg(feature = "std")]
+    languages: Option<files::Languages>,
+}
+
+/// One load of a unit into a [`Storage`]. It holds that unit's items until it is unloaded.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct UnitId {
+    storage: usize,
+    load: u64,
+}
+
+#[derive(Default)]
+struct Unit {
+    name: Option<String>,
+    /// Kept only for its names.
+    head: Option<UnitHead>,
+    holds: Vec<Hold>,
+    /// The files of the current language and its fallback.
+    localised: Vec<Unit>,
+    #[cfg(feature = "std")]
+    origin: Option<files::Origin>,
+}
+
+impl Unit {
+    fn files(&self) -> impl Iterator<Item = &Self> {
+        core::iter::once(self).chain(&self.localised)
+    }
+}
+
+impl Storage {
+    /// A storage with one compacting pool of `bytes`, which serves every memory class.
+    ///
+    /// # Panics
+    /// If the system refuses that much memory. [`new`](Self::new) returns an error instead.
+    #[must_use]
+    pub fn with_capacity(bytes: usize) -> Self {
+        Self::new(Pool::compacting(bytes), []).unwrap_or_else(|error| panic!("{error}"))
+    }
+
+    /// A storage with a `main` pool and `others`. A class with no pool of its own uses the main one.
+    ///
+    /// ```
+    /// use lip::{MemoryClass, Storage, storage::Pool};
+    ///
+    /// let gpu = Pool::chunked(64 << 10, 256);
+    /// let storage = Storage::new(Pool::compacting(8 << 20), [(MemoryClass::Gpu, gpu)])?;
+    /// assert_eq!(storage.usage(MemoryClass::Gpu).free, 16 << 20);
+    /// # Ok::<(), lip::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If the system refuses the memory.
+    ///
+    /// # Panics
+    /// If a class is given two pools.
+    pub fn new(
+        main: Pool,
+        others: impl IntoIterator<Item = (MemoryClass, Pool)>,
+    ) -> Result<Self, Error> {
+        static STORAGES: AtomicUsize = AtomicUsize::new(0);
+        let (mut arenas, mut buffers) = (Vec::<Arena>::new(), Vec::new());
+        for (class, pool) in [(MemoryClass::Main, main)].into_iter().chain(others) {
+            assert!(
+                arenas.iter().all(|arena| arena.class != class),
+                "the {class} class has two pools"
+            );
+            arenas.push(pool.open(class, &mut buffers)?);
+        }
+        Ok(Self {
+            serial: STORAGES.fetch_add(1, Ordering::Relaxed),
+            arenas,
+            ledger: Ledger::new(Arc::new(Keep::new(buffers))),
+            units: BTreeMap::new(),
+            loads_started: 0,
+            pending: Vec::new(),
+            commits: VecDeque::new(),
+            scratch: Scratch::default(),
+            bytes_moved: 0,
+            #[cfg(feature = "std")]
+            languages: None,
+        })
+    }
+
+    /// The index of the pool that serves `class`.
+    fn arena_of(&self, class: MemoryClass) -> usize {
+        self.arenas.iter().position(|arena| arena.class == class).unwrap_or(0)
+    }
+
+    /// The item, if it is loaded and has not been released.
+    #[must_use]
+    #[inline]
+    pub fn get<T: Item>(&self, reference: Ref<T>) -> Option<&T> {
+        let (_, root) = self.ledger.table.find(reference)?;
+        // SAFETY: the table points at loaded items, and only `&mut self` moves, edits or frees one.
+        Some(unsafe { root.as_ref() })
+    }
+
+    /// Whether the item counts as loaded, as a released one does.
+    #[must_use]
+    pub fn contains(&self, item: impl Into<ItemId>) -> bool {
+        self.ledger.record_of(item.into()).is_some()
+    }
+
+    /// The same reference with the item's slot filled in, so that `get` needs no hash lookup.
+    /// References inside loaded items have theirs already.
+    #[must_use]
+    pub fn resolve<T: Item>(&self, mut reference: Ref<T>) -> Ref<T> {
+        reference.0.slot = self.ledger.table.slot_of(reference.id()).unwrap_or(0);
+        reference
+    }
+
+    /// Edits an item in place.
+    ///
+    /// # Errors
+    /// If the item is not loaded, is released or locked, or a [`Reader`] is alive.
+    pub fn edit<T: Item>(&mut self, reference: Ref<T>) -> Result<Mut<'_, T>, Error> {
+        // Readers come before locks: while one is alive, it could make a lock.
+        let readers = self.ledger.snapshots.any_alive();
+        let found = match self.ledger.table.find(reference) {
+            None if self.contains(reference) => Err(ErrorKind::Released),
+            None => Err(ErrorKind::NotLoaded),
+            Some(_) if readers => Err(ErrorKind::ReadersAlive),
+            Some((record, _)) if self.ledger.pins.is_locked(record) => Err(ErrorKind::Locked),
+            Some(found) => Ok(found),
+        };
+        let (record, root): (_, NonNull<T>) =
+            found.map_err(|kind| self.item_error(reference.id(), kind))?;
+        self.ledger.records[record].edited = true;
+        // SAFETY: there is no reader or lock, and `&mut self` keeps any from being made.
+        Ok(unsafe { Mut::new(root) })
+    }
+
+    /// Loads a unit from memory.
+    ///
+    /// # Errors
+    /// If the unit is damaged or outdated, conflicts with a loaded item, or does not fit. The
+    /// storage then holds what it held before.
+    pub fn load_bytes(&mut self, unit: &[u8]) -> Result<UnitId, Error> {
+        self.load_bytes_with(unit, &LoadOptions::new())
+    }
+
+    /// As [`load_bytes`](Self::load_bytes), with options.
+    ///
+    /// # Errors
+    /// As for [`load_bytes`](Self::load_bytes).
+    pub fn load_bytes_with(
+        &mut self,
+        unit: &[u8],
+        options: &LoadOptions<'_>,
+    ) -> Result<UnitId, Error> {
+        let head =
+            UnitHead::parse(unit, unit.len() as u64).map_err(|error| options.blame(error))?;
+        let reservation = self.reserve(&head, options)?;
+        let filled = head.blocks().try_for_each(|block| {
+            let stored = &unit[block.offset as usize..][..block.stored_size];
+            reservation.fill_with(block.index, stored, &mut self.scratch)
+        });
+        let loaded = filled.and_then(|()| self.commit(reservation));
+        self.reclaim();
+        loaded
+    }
+
+    /// Puts `value` in the place of a loaded item, whatever its size. `Ref`s follow, and the units
+    /// that held the old version hold the new one. Locks and readers keep seeing the old one.
+    ///
+    /// To replace the items of a whole unit, load it with [`Admit::Replace`].
+    ///
+    /// # Errors
+    /// If the item is not loaded, `value` cannot be written, or there is no room for both versions.
+    pub fn replace<T: Item>(&mut self, reference: Ref<T>, value: &T) -> Result<(), Error> {
+        let id = reference.id();
+        let old = &self.ledger.records[self.loaded(id)?];
+        let options =
+            ItemOptions::new().class(self.arenas[old.arena].class).transient(old.transient);
+        let mut unit = UnitWriter::new(Target::HOST).compression(Compression::None).strip();
+        let written = unit.add_as(reference, "", value, options).and_then(|()| unit.into_bytes());
+        let loaded =
+            written.and_then(|bytes| self.load_bytes_with(&bytes, &LoadOptions::new().replace()));
+        let unit = loaded.map_err(|error| error.in_item(id, self.name_of(id)))?;
+        self.unload(unit)
+    }
+
+    #[cold]
+    fn item_error(&self, id: ItemId, kind: ErrorKind) -> Error {
+        Error::from(kind).in_item(id, self.name_of(id))
+    }
+}
+
+impl fmt::Debug for Storage {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let pools: Vec<_> = self.arenas.iter().map(|arena| self.usage(arena.class)).collect();
+        f.debug_struct("Storage")
+            .field("items", &self.len())
+            .field("units", &self.units.len())
+            .field("pools", &pools)
+            .finish()
+    }
+}
+
+impl fmt::Debug for UnitId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "UnitId({})", self.load)
+    }
+}

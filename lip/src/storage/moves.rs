@@ -1,0 +1,87 @@
+//! Moves items: copies their bytes, shifts their pointers, and tells the table.
+
+use super::{
+    Storage,
+    compact::{Compactor, Outcome, Tenants},
+    ledger::Ledger,
+    spans::Tenant,
+};
+
+/// What a call to [`Storage::defragment`] has done.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Defragmented {
+    /// The bytes that it moved.
+    pub bytes: usize,
+    /// Whether every hole that can be closed is closed.
+    pub finished: bool,
+}
+
+/// The ledger at a moment when no reader is alive. It is borrowed, so none can be made.
+pub(super) struct Unread<'a>(&'a mut Ledger);
+
+impl Tenants for Unread<'_> {
+    #[inline]
+    fn can_move(&self, tenant: Tenant) -> bool {
+        self.0.can_move(tenant)
+    }
+
+    #[inline]
+    unsafe fn relocate(&mut self, tenant: Tenant, to: usize) -> usize {
+        let Tenant::Item(id) = tenant else { return 0 };
+        let record = &self.0.records[id];
+        let (old, new, size) = (record.root, record.root.at(to), record.size);
+        // SAFETY: there is no reader, no lock and no borrow of the storage, so the item is ours. The
+        // caller gives a span of its size and alignment in the same pool.
+        unsafe {
+            new.0.copy_from(old.0, size);
+            (record.ty.passes.shift)(new.0, new.0.offset_from(old.0));
+        }
+        self.0.moved(id, new);
+        size
+    }
+}
+
+impl Storage {
+    /// Moves items to close holes, until it has moved `budget` bytes. The last item may pass that.
+    ///
+    /// Locked items stay put. While a [`Reader`](super::Reader) is alive nothing moves. A load
+    /// compacts what it needs by itself, so this only takes that work off later loads.
+    pub fn defragment(&mut self, budget: usize) -> Defragmented {
+        self.reclaim();
+        let mut done = Defragmented { bytes: 0, finished: true };
+        for arena in 0..self.arenas.len() {
+            if self.arenas[arena].chunk.is_none() {
+                let outcome = self
+                    .compact(arena, budget, &mut done.bytes, |compactor| compactor.close_holes());
+                done.finished &= outcome == Some(Outcome::Done);
+            }
+        }
+        done
+    }
+
+    /// Runs `work` on a compacting pool and adds to `moved`, unless a reader is alive.
+    pub(super) fn compact(
+        &mut self,
+        arena: usize,
+        budget: usize,
+        moved: &mut usize,
+        work: impl FnOnce(&mut Compactor<'_, Unread<'_>>) -> Outcome,
+    ) -> Option<Outcome> {
+        if self.ledger.snapshots.any_alive() {
+            return None;
+        }
+        let (spans, tenants) = (&mut self.arenas[arena].spans, &mut Unread(&mut self.ledger));
+        let mut compactor = Compactor { spans, tenants, budget, moved: *moved };
+        let outcome = work(&mut compactor);
+        self.bytes_moved += (compactor.moved - *moved) as u64;
+        *moved = compactor.moved;
+        Some(outcome)
+    }
+
+    /// All the bytes that this storage has moved, for loads and for `defragment`.
+    #[must_use]
+    pub fn bytes_moved(&self) -> u64 {
+        self.bytes_moved
+    }
+}

@@ -1,0 +1,117 @@
+//! A pool as the engine describes it, and as the storage runs it.
+
+use super::{memory::Place, spans::Spans};
+use crate::{
+    AlignedBytes, Error, MemoryClass,
+    limits::{MAX_ALIGN, MIN_ITEM_ALIGN},
+};
+use alloc::vec::Vec;
+use core::{fmt, ptr::NonNull};
+
+/// The size and kind of one pool of a [`Storage`](super::Storage).
+pub struct Pool {
+    size: usize,
+    chunk: Option<usize>,
+    /// Invariant: `size` initialised bytes, for this pool alone, that outlive all use of it.
+    supplied: Option<Place>,
+}
+
+impl Pool {
+    /// A pool of `bytes` that moves items to close its holes.
+    #[must_use]
+    pub fn compacting(bytes: usize) -> Self {
+        Self { size: bytes, chunk: None, supplied: None }
+    }
+
+    /// A pool of `count` equal chunks. Each item takes one, and never moves.
+    ///
+    /// [`UnitWriter::chunk_size`](crate::UnitWriter::chunk_size) keeps items small enough.
+    ///
+    /// # Panics
+    /// As for [`in_chunks`](Self::in_chunks).
+    #[must_use]
+    pub fn chunked(chunk_size: usize, count: usize) -> Self {
+        Self::compacting(chunk_size.saturating_mul(count)).in_chunks(chunk_size)
+    }
+
+    /// A compacting pool in the engine's own memory.
+    ///
+    /// Bytes before the first multiple of 16 are left unused, or with chunks, before the first
+    /// multiple of the largest power of two that divides the chunk size, up to 64 KiB.
+    #[must_use]
+    pub fn in_memory(memory: &'static mut [u8]) -> Self {
+        // SAFETY: the slice is initialised, and is ours for good.
+        unsafe { Self::in_raw_memory(memory.into()) }
+    }
+
+    /// As [`in_memory`](Self::in_memory), for memory such as a mapped GPU heap.
+    ///
+    /// # Safety
+    /// `memory` is initialised, and is readable and writable from any thread. It stays so, and
+    /// nothing else writes to it, until the storage and all its locks, readers and reservations
+    /// have been dropped.
+    #[must_use]
+    pub unsafe fn in_raw_memory(memory: NonNull<[u8]>) -> Self {
+        Self { size: memory.len(), chunk: None, supplied: Some(Place(memory.as_ptr().cast())) }
+    }
+
+    /// Makes this a pool of equal chunks.
+    ///
+    /// # Panics
+    /// If `chunk_size` is not a positive multiple of 16.
+    #[must_use]
+    pub fn in_chunks(self, chunk_size: usize) -> Self {
+        assert!(
+            chunk_size > 0 && chunk_size.is_multiple_of(MIN_ITEM_ALIGN),
+            "a chunk size must be a positive multiple of {MIN_ITEM_ALIGN}, not {chunk_size}"
+        );
+        Self { chunk: Some(chunk_size), ..self }
+    }
+
+    /// Gets the memory. What the pool allocates goes into `buffers`, which must outlive it.
+    pub(super) fn open(
+        self,
+        class: MemoryClass,
+        buffers: &mut Vec<AlignedBytes>,
+    ) -> Result<Arena, Error> {
+        let base = match self.supplied {
+            Some(place) => place,
+            None => {
+                Place(buffers.push_mut(AlignedBytes::zeroed(self.size, MAX_ALIGN)?).as_mut_ptr())
+            }
+        };
+        let granule = self.chunk.unwrap_or(MIN_ITEM_ALIGN);
+        let align = (1 << granule.trailing_zeros()).min(MAX_ALIGN);
+        let skipped = (base.0.addr().wrapping_neg() % align).min(self.size);
+        let start = base.0.addr() + skipped;
+        let size = (self.size - skipped) / granule * granule;
+        Ok(Arena { class, base, chunk: self.chunk, spans: Spans::new(start..start + size) })
+    }
+}
+
+impl fmt::Debug for Pool {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Pool")
+            .field("size", &self.size)
+            .field("chunk", &self.chunk)
+            .finish_non_exhaustive()
+    }
+}
+
+/// An open pool.
+///
+/// Invariant: every address that `spans` covers is an initialised byte of `base`'s allocation.
+pub(super) struct Arena {
+    pub(super) class: MemoryClass,
+    pub(super) base: Place,
+    pub(super) chunk: Option<usize>,
+    pub(super) spans: Spans,
+}
+
+impl Arena {
+    /// What `size` bytes take up here.
+    #[inline]
+    pub(super) fn footprint(&self, size: usize) -> usize {
+        self.chunk.unwrap_or(size.next_multiple_of(MIN_ITEM_ALIGN))
+    }
+}

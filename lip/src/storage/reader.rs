@@ -1,0 +1,171 @@
+//! Lets other threads follow `Ref`s while the owner goes on loading and unloading.
+//!
+//! Readers share a copy of the asset table that never changes while one is alive. The owner keeps
+//! those copies, and brings an idle one up to date by replaying the slots that have changed.
+
+use super::{
+    Lock, Storage,
+    ledger::{Ledger, RecordId},
+    lock::Pins,
+    table::{Slot, Table},
+};
+use crate::{Item, ItemId, Ref};
+use alloc::{collections::VecDeque, sync::Arc, vec::Vec};
+use core::{fmt, ops::Range};
+
+/// The items of a [`Storage`] as they were at one moment, for another thread.
+///
+/// What it sees stays valid for as long as it lives, whatever is unloaded or replaced meanwhile,
+/// and it does not see later loads. While any reader is alive, nothing is moved or edited, so take
+/// one for each frame and drop it when that frame is drawn. Clones are cheap.
+#[derive(Clone)]
+pub struct Reader(Arc<View>);
+
+/// Invariant: while a `Reader` shares it, the owner neither moves, edits nor frees what is in it.
+struct View {
+    table: Table,
+    pins: Pins,
+}
+
+impl Reader {
+    /// The item, if it was loaded when the reader was made.
+    #[must_use]
+    #[inline]
+    pub fn get<T: Item>(&self, reference: Ref<T>) -> Option<&T> {
+        // SAFETY: by the invariant of `View`, whose pins also keep the memory.
+        self.0.table.find(reference).map(|(_, root)| unsafe { root.as_ref() })
+    }
+
+    /// Whether the item counted as loaded, as a released one does.
+    #[must_use]
+    pub fn contains(&self, item: impl Into<ItemId>) -> bool {
+        let table = &self.0.table;
+        table
+            .slot_of(item.into())
+            .is_some_and(|slot| table.entries()[slot as usize].record().is_some())
+    }
+
+    /// Every item of one type, in no particular order.
+    pub fn iter<T: Item>(&self) -> impl Iterator<Item = (Ref<T>, &T)> {
+        // SAFETY: as in `get`.
+        self.0.table.all().map(|(reference, root)| (reference, unsafe { root.as_ref() }))
+    }
+
+    /// Pins the item beyond the life of the reader.
+    #[must_use]
+    pub fn lock<T: Item>(&self, reference: Ref<T>) -> Option<Lock<T>> {
+        // SAFETY: by the invariant of `View`. The owner looks at readers first, then at locks.
+        unsafe { self.0.pins.lock(&self.0.table, reference) }
+    }
+}
+
+impl fmt::Debug for Reader {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Reader").finish_non_exhaustive()
+    }
+}
+
+struct Snapshot {
+    view: Arc<View>,
+    epoch: u64,
+    /// The slots that have changed since, or `None` once a fresh copy would be cheaper.
+    changed: Option<Vec<Slot>>,
+    /// Retired records that wait for its readers.
+    dependants: Vec<RecordId>,
+}
+
+impl Snapshot {
+    /// If this says no, all use through its readers is over, and only the owner can make another.
+    fn is_alive(&mut self) -> bool {
+        Arc::get_mut(&mut self.view).is_none()
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Snapshots {
+    all: Vec<Snapshot>,
+    /// The epoch of the next snapshot.
+    epoch: u64,
+}
+
+impl Snapshots {
+    #[inline]
+    pub(super) fn epoch(&self) -> u64 {
+        self.epoch
+    }
+
+    pub(super) fn any_alive(&mut self) -> bool {
+        self.all.iter_mut().any(Snapshot::is_alive)
+    }
+
+    /// Notes that one of the table's `slots` has changed.
+    #[inline]
+    pub(super) fn outdate(&mut self, slot: Slot, slots: usize) {
+        for snapshot in &mut self.all {
+            snapshot.changed.take_if(|changed| changed.len() > 4 * slots + 64);
+            if let Some(changed) = &mut snapshot.changed {
+                changed.push(slot);
+            }
+        }
+    }
+
+    /// Makes `record` wait if a reader from one of the epochs `visible` is alive.
+    #[inline]
+    pub(super) fn detain(&mut self, record: RecordId, visible: &Range<u64>) -> bool {
+        let mut seeing = self.all.iter_mut().filter(|snapshot| visible.contains(&snapshot.epoch));
+        seeing.any(|snapshot| {
+            snapshot.is_alive() && {
+                snapshot.dependants.push(record);
+                true
+            }
+        })
+    }
+
+    /// Hands on the records whose readers are gone, and drops copies that are of no more use.
+    pub(super) fn collect(&mut self, due: &mut VecDeque<RecordId>) {
+        self.all.retain_mut(|snapshot| {
+            snapshot.is_alive() || {
+                due.extend(snapshot.dependants.drain(..));
+                snapshot.changed.is_some()
+            }
+        });
+    }
+}
+
+impl Storage {
+    /// A view of the items as they are now, which another thread can own.
+    ///
+    /// The first reader copies the asset table, as does each that is alive beside others. After
+    /// that the cost is that of the changes since.
+    pub fn reader(&mut self) -> Reader {
+        self.reclaim();
+        let Ledger { table, pins, snapshots, due, .. } = &mut self.ledger;
+        let backlog = |snapshot: &Snapshot| snapshot.changed.as_ref().map(Vec::len);
+        if let Some(current) = snapshots.all.iter().find(|snapshot| backlog(snapshot) == Some(0)) {
+            return Reader(current.view.clone());
+        }
+        let epoch = snapshots.epoch;
+        snapshots.epoch += 1;
+        let idle = snapshots.all.iter_mut().filter_map(|snapshot| {
+            (backlog(snapshot).is_some() && !snapshot.is_alive()).then_some(snapshot)
+        });
+        let Some(snapshot) = idle.max_by_key(|snapshot| snapshot.epoch) else {
+            let view = Arc::new(View { table: table.clone(), pins: pins.clone() });
+            snapshots.all.push(Snapshot {
+                view: view.clone(),
+                epoch,
+                changed: Some(Vec::new()),
+                dependants: Vec::new(),
+            });
+            return Reader(view);
+        };
+        let view = Arc::get_mut(&mut snapshot.view).expect("the snapshot is idle");
+        for slot in snapshot.changed.iter_mut().flat_map(|changed| changed.drain(..)) {
+            view.table.set(slot, table.entries()[slot as usize]);
+        }
+        view.pins.catch_up(pins);
+        due.extend(snapshot.dependants.drain(..));
+        snapshot.epoch = epoch;
+        Reader(snapshot.view.clone())
+    }
+}

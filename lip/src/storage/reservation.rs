@@ -1,0 +1,272 @@
+//! The second step of a load, on any thread: checks, decompresses and relocates its blocks.
+
+use super::{
+    memory::{Keep, Place},
+    options::blame,
+    reserve::Arrival,
+};
+use crate::{
+    BlockEntry, Error, ErrorKind, ItemType, Runtime, UnitHead,
+    format::{BlockRecord, Group, Head},
+    load::{Contents, Scratch, load_item},
+};
+use alloc::{string::String, sync::Arc, vec::Vec};
+use core::{
+    fmt,
+    sync::atomic::{AtomicBool, AtomicU8, AtomicU32, AtomicUsize, Ordering},
+};
+
+/// Room in a [`Storage`](super::Storage) for one unit, waiting for its blocks.
+///
+/// Any threads may [`fill`](Self::fill) it, at once and in any order, before the storage's owner
+/// [commits](super::Storage::commit) it. Dropping it cancels the load, and its room returns at the
+/// storage's next call.
+#[must_use]
+pub struct Reservation(pub(super) Arc<Ticket>);
+
+/// Shared by a load's handle and the storage, which so learns when the handle is dropped.
+pub(super) struct Ticket {
+    head: UnitHead,
+    name: Option<String>,
+    work: Runtime<Work>,
+    _keep: Arc<Keep>,
+}
+
+/// Invariant: each `place` has room for what is put there, with its alignment. A block's bytes are
+/// touched only by the thread that has set it `FILLING`, and once all blocks of a group are `FILLED`,
+/// only by the thread that counted the last.
+pub(super) struct Work {
+    blocks: Vec<BlockWork>,
+    groups: Vec<GroupWork>,
+    /// One for each item of the unit.
+    items: Vec<ItemWork>,
+}
+
+struct BlockWork {
+    group: usize,
+    /// Where it decompresses to. Without one, its items are copied to their chunks.
+    place: Option<Place>,
+    state: AtomicU8,
+}
+
+const EMPTY: u8 = 0;
+const FILLING: u8 = 1;
+const FILLED: u8 = 2;
+const UNNEEDED: u8 = 3;
+
+struct GroupWork {
+    group: Group,
+    unfilled: AtomicUsize,
+    /// Whether its items are loaded values, or none is needed.
+    loaded: AtomicBool,
+}
+
+struct ItemWork {
+    /// `None` if it is not needed.
+    ty: Option<&'static ItemType>,
+    place: Place,
+    last_reference: AtomicU32,
+    runtimes: AtomicBool,
+}
+
+impl Ticket {
+    pub(super) fn new(head: UnitHead, name: Option<String>, keep: Arc<Keep>) -> Self {
+        Self { head, name, work: Runtime::new(), _keep: keep }
+    }
+
+    pub(super) fn head(&self) -> &UnitHead {
+        &self.head
+    }
+
+    pub(super) fn name(&self) -> Option<&str> {
+        self.name.as_deref()
+    }
+
+    pub(super) fn work(&self) -> &Work {
+        self.work.get().expect("a reservation has its work")
+    }
+}
+
+impl Work {
+    /// `berths` has each berth's place, and whether it holds a whole group.
+    pub(super) fn new(head: &Head<'_>, arrivals: &[Arrival], berths: &[(Place, bool)]) -> Self {
+        let item = |arrival: &Arrival| {
+            let (ty, place) = match *arrival {
+                Arrival::New { ty, berth, offset, .. } => {
+                    (Some(ty), Place(berths[berth as usize].0.0.wrapping_add(offset as usize)))
+                }
+                _ => (None, Place::NONE),
+            };
+            ItemWork {
+                ty,
+                place,
+                last_reference: AtomicU32::new(0),
+                runtimes: AtomicBool::new(false),
+            }
+        };
+        let count = head.blocks().len();
+        let (mut blocks, mut groups) = (Vec::with_capacity(count), Vec::with_capacity(count));
+        for group in head.groups() {
+            let berth = arrivals[group.items.clone()].iter().find_map(|arrival| match *arrival {
+                Arrival::New { berth, .. } => Some(berths[berth as usize]),
+                _ => None,
+            });
+            let mut place =
+                berth.filter(|&(_, whole)| whole || group.items.len() == 1).map(|(place, _)| place);
+            for block in &head.blocks()[group.blocks.clone()] {
+                let state = AtomicU8::new(if berth.is_some() { EMPTY } else { UNNEEDED });
+                blocks.push(BlockWork { group: groups.len(), place, state });
+                place = place.map(|place| Place(place.0.wrapping_add(block.raw_size())));
+            }
+            let unfilled = AtomicUsize::new(group.blocks.len());
+            groups.push(GroupWork { group, unfilled, loaded: AtomicBool::new(berth.is_none()) });
+        }
+        Self { blocks, groups, items: arrivals.iter().map(item).collect() }
+    }
+
+    /// A block that keeps the load from being committed.
+    pub(super) fn unfinished_block(&self) -> Option<usize> {
+        let work = self.groups.iter().find(|group| !group.loaded.load(Ordering::Acquire))?;
+        let mut blocks = work.group.blocks.clone();
+        blocks
+            .find(|&block| self.blocks[block].state.load(Ordering::Relaxed) != FILLED)
+            .or(Some(work.group.blocks.start))
+    }
+
+    /// Where a new item is and what it holds, once no block is unfinished.
+    #[inline]
+    pub(super) fn loaded_item(&self, index: usize) -> (Place, Contents) {
+        let item = &self.items[index];
+        let last_reference = item.last_reference.load(Ordering::Relaxed);
+        (item.place, Contents { last_reference, runtimes: item.runtimes.load(Ordering::Relaxed) })
+    }
+}
+
+impl Reservation {
+    /// # Safety
+    /// The places in `work` are the reservation's own until it is dropped or committed.
+    pub(super) unsafe fn new(ticket: Arc<Ticket>, work: Work) -> Self {
+        assert!(ticket.work.set(work).is_ok(), "a load is sealed once");
+        Self(ticket)
+    }
+
+    /// The head of the unit.
+    #[must_use]
+    pub fn head(&self) -> &UnitHead {
+        &self.0.head
+    }
+
+    /// The blocks that are still to be filled, in the order of the file. One whose items the
+    /// storage has already is not among them.
+    pub fn blocks(&self) -> impl Iterator<Item = BlockEntry> {
+        let work = self.0.work();
+        self.head()
+            .blocks()
+            .filter(|block| work.blocks[block.index].state.load(Ordering::Relaxed) == EMPTY)
+    }
+
+    /// Checks the stored bytes of block `index`, decompresses them into their final place, and
+    /// relocates each item that this completes. A block that is not needed is only checked.
+    ///
+    /// # Errors
+    /// If `stored` is damaged, in which case the block can be filled again from another copy. If an
+    /// item is not a valid value, the load can only be dropped.
+    pub fn fill(&self, index: usize, stored: &[u8]) -> Result<(), Error> {
+        self.fill_with(index, stored, &mut Scratch::default())
+    }
+
+    pub(super) fn fill_with(
+        &self,
+        index: usize,
+        stored: &[u8],
+        scratch: &mut Scratch,
+    ) -> Result<(), Error> {
+        self.fill_by(index, scratch, |record, raw| record.unpack(index, stored, raw))
+    }
+
+    /// Has `produce` overwrite the raw bytes of block `index`, if they are needed, and goes on from there.
+    pub(super) fn fill_by(
+        &self,
+        index: usize,
+        scratch: &mut Scratch,
+        produce: impl FnOnce(&BlockRecord, Option<&mut [u8]>) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let (head, work) = (self.0.head.view(), self.0.work());
+        let attempt = || {
+            let block = work.blocks.get(index).ok_or(ErrorKind::NotFillable { block: index })?;
+            let (record, group) = (&head.blocks()[index], &work.groups[block.group]);
+            match block.state.compare_exchange(EMPTY, FILLING, Ordering::Acquire, Ordering::Relaxed)
+            {
+                Ok(_) => {}
+                Err(UNNEEDED) => return produce(record, None),
+                Err(_) => return Err(ErrorKind::NotFillable { block: index }.into()),
+            }
+            let produced = match block.place {
+                // SAFETY: by the invariant of `Work`, as this thread has set the block `FILLING`.
+                Some(place) => produce(record, Some(unsafe { place.bytes(record.raw_size()) })),
+                None => {
+                    let mut raw = alloc::vec![0; record.raw_size()];
+                    // SAFETY: as above. A block without a place holds whole items.
+                    produce(record, Some(&mut raw))
+                        .map(|()| unsafe { work.scatter(&head, &group.group, &raw) })
+                }
+            };
+            block.state.store(if produced.is_ok() { FILLED } else { EMPTY }, Ordering::Release);
+            produced?;
+            if group.unfilled.fetch_sub(1, Ordering::AcqRel) == 1 {
+                // SAFETY: this thread has counted the group's last block.
+                unsafe { work.load_group(&head, group, scratch) }?;
+            }
+            Ok(())
+        };
+        attempt().map_err(|error| blame(self.0.name(), error))
+    }
+}
+
+impl Work {
+    /// Copies the needed items of `group` from `raw` to their chunks.
+    ///
+    /// # Safety
+    /// The caller has set the group's only block `FILLING`.
+    unsafe fn scatter(&self, head: &Head<'_>, group: &Group, raw: &[u8]) {
+        for (item, record) in
+            self.items[group.items.clone()].iter().zip(&head.items()[group.items.clone()])
+        {
+            let bytes = &raw[record.offset()..][..record.geometry().size()];
+            if item.ty.is_some() {
+                // SAFETY: by the invariant.
+                unsafe { item.place.bytes(bytes.len()) }.copy_from_slice(bytes);
+            }
+        }
+    }
+
+    /// # Safety
+    /// The caller has counted the last block of `group`.
+    unsafe fn load_group(
+        &self,
+        head: &Head<'_>,
+        group: &GroupWork,
+        scratch: &mut Scratch,
+    ) -> Result<(), Error> {
+        let records = head.items();
+        for index in group.group.items.clone() {
+            let (item, record) = (&self.items[index], &records[index]);
+            let Some(ty) = item.ty else { continue };
+            // SAFETY: by the invariant the item's bytes are ours. A parsed head has no items that overlap.
+            let contents = unsafe {
+                load_item(&ty.passes, item.place.0, record.geometry(), Some(head), scratch)
+            }
+            .map_err(|error| error.in_item(record.id(), head.name(index)))?;
+            item.last_reference.store(contents.last_reference, Ordering::Relaxed);
+            item.runtimes.store(contents.runtimes, Ordering::Relaxed);
+        }
+        group.loaded.store(true, Ordering::Release);
+        Ok(())
+    }
+}
+
+impl fmt::Debug for Reservation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Reservation").field(self.head()).finish()
+    }
+}

@@ -1,0 +1,165 @@
+//! Takes items out of the table, and frees their bytes once nothing can reach them.
+
+use super::{
+    Storage, Unit, UnitId,
+    ledger::{Ledger, RecordId},
+    listeners::Notice,
+};
+use crate::{Error, ErrorKind, ItemId, load::drop_runtimes};
+use alloc::vec::Vec;
+use core::mem::take;
+
+impl Storage {
+    /// Drops a unit's hold on its items. Those that no other unit holds are unloaded.
+    ///
+    /// A locked item stays loaded until its last lock is dropped. The bytes of an unloaded item
+    /// return once the readers that saw it are gone, and its `unloading` hooks have run.
+    ///
+    /// # Errors
+    /// If the unit is not loaded in this storage.
+    pub fn unload(&mut self, unit: UnitId) -> Result<(), Error> {
+        self.finish_commit(unit);
+        let unit = self.units.remove(&unit).ok_or(ErrorKind::NotLoaded)?;
+        self.drop_unit(&unit);
+        self.reclaim();
+        Ok(())
+    }
+
+    /// Takes one item from all the units that hold it, and unloads it as [`unload`](Self::unload)
+    /// does. A load under way that has the item still gets it.
+    ///
+    /// # Errors
+    /// If the item is not loaded.
+    pub fn unload_item(&mut self, item: impl Into<ItemId>) -> Result<(), Error> {
+        let record = self.loaded(item.into())?;
+        self.ledger.drop_all_holds(self.ledger.records[record].slot);
+        self.reclaim();
+        Ok(())
+    }
+
+    /// Unloads every unit. Run the hooks after this and before dropping the storage, which cannot.
+    pub fn unload_all(&mut self) {
+        self.continue_commit(usize::MAX);
+        take(&mut self.units).values().for_each(|unit| self.drop_unit(unit));
+        self.reclaim();
+    }
+
+    /// Gives back the bytes of a transient item, once the engine has taken them. Its `Runtime`
+    /// slots are dropped and `get` no longer finds it, but it still counts as loaded.
+    ///
+    /// # Errors
+    /// If the item is not loaded, or is not transient.
+    pub fn release(&mut self, item: impl Into<ItemId>) -> Result<(), Error> {
+        let id = self.loaded(item.into())?;
+        let record = &self.ledger.records[id];
+        if !record.transient {
+            return Err(self.item_error(record.id, ErrorKind::NotTransient));
+        }
+        if !record.released {
+            self.ledger.release(id);
+        }
+        self.reclaim();
+        Ok(())
+    }
+
+    pub(super) fn loaded(&self, id: ItemId) -> Result<RecordId, Error> {
+        self.ledger.record_of(id).ok_or_else(|| self.item_error(id, ErrorKind::NotLoaded))
+    }
+
+    pub(super) fn drop_unit(&mut self, unit: &Unit) {
+        unit.files().flat_map(|file| &file.holds).for_each(|&hold| self.ledger.drop_hold(hold));
+    }
+
+    /// Frees what was waiting for locks, readers and reservations that have been dropped since.
+    ///
+    /// Every call that loads, unloads or defragments does this too.
+    pub fn reclaim(&mut self) {
+        self.drop_abandoned_loads();
+        let ledger = &mut self.ledger;
+        let mut lingering = take(&mut ledger.lingering);
+        lingering.sort_unstable();
+        lingering.dedup();
+        lingering.retain(|&slot| {
+            let unheld = ledger.demand[slot as usize].holders == 0;
+            let locked = ledger.record_at(slot).is_some_and(|record| ledger.pins.is_locked(record));
+            if !locked {
+                ledger.unload_if_unwanted(slot);
+            }
+            unheld && locked
+        });
+        lingering.append(&mut ledger.lingering);
+        ledger.lingering = lingering;
+
+        ledger.snapshots.collect(&mut ledger.due);
+        let Ledger { locked_out, pins, due, .. } = ledger;
+        due.extend(locked_out.extract_if(.., |&mut record| !pins.is_locked(record)));
+        while let Some(record) = self.ledger.due.pop_front() {
+            self.settle(record);
+        }
+    }
+
+    /// Takes a retired record as far towards its end as it can go now. Any other id is harmless.
+    fn settle(&mut self, id: RecordId) {
+        let Ledger { records, snapshots, pins, locked_out, listeners, .. } = &mut self.ledger;
+        if !records.get(id).is_some_and(|record| record.is_retired()) {
+            return;
+        }
+        let record = &mut records[id];
+        if record.span.is_some() {
+            // Readers come before locks: while one is alive, it could make a lock.
+            if snapshots.detain(id, &record.visible) {
+                return;
+            }
+            if pins.is_locked(id) {
+                return locked_out.push(id);
+            }
+        }
+        if record.unloaded {
+            listeners.notify(Notice::Unloading, id, &mut record.notices);
+        }
+        let heard_out = record.notices.is_done();
+        let span = record.span.take_if(|_| record.released || heard_out);
+        let (ty, root, arena, has_runtimes) =
+            (record.ty.ty(), record.root, record.arena, record.has_runtimes);
+        if record.unloaded && heard_out {
+            records.remove(id);
+        }
+        if let Some(span) = span {
+            self.arenas[arena].spans.remove(span);
+            if has_runtimes {
+                // SAFETY: no reader, lock or hook can reach the item, and nothing has used its bytes
+                // yet. This comes last, so a destructor that panics finds the storage in order.
+                unsafe { drop_runtimes(ty, root.0) };
+            }
+        }
+    }
+}
+
+/// Drops the `Runtime` slots of all items. Those that a lock or a reader reaches go with the last of them.
+impl Drop for Storage {
+    fn drop(&mut self) {
+        let Ledger { records, snapshots, pins, .. } = &mut self.ledger;
+        let mut left: Vec<_> = records
+            .iter()
+            .filter(|(_, record)| record.has_runtimes && record.span.is_some())
+            .collect();
+        // A slot may hold the lock on another item, so go round until nothing more comes free.
+        loop {
+            let before = left.len();
+            left.retain(|&(id, record)| {
+                let reached = snapshots.detain(id, &record.visible) || pins.is_locked(id);
+                if !reached {
+                    // SAFETY: no reader or lock can reach the item, and the storage is going.
+                    unsafe { drop_runtimes(record.ty.ty(), record.root.0) };
+                }
+                reached
+            });
+            if left.len() == before {
+                break;
+            }
+        }
+        pins.keep
+            .orphans
+            .get_or_init(|| left.iter().map(|(_, record)| (record.ty.ty(), record.root)).collect());
+    }
+}

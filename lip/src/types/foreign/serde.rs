@@ -1,0 +1,83 @@
+//! Member types in serde's data model, each as its standard counterpart.
+
+use crate::{
+    Array, Block, Item, ItemId, Map, Opt, Padding, Path, Poly, Ptr, Ref, Runtime, SoftRef, Str,
+    TypeHash, Weak, WeakArray,
+};
+use alloc::{
+    collections::BTreeMap,
+    string::{String, ToString},
+    vec::Vec,
+};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error as _, ser::Error as _};
+
+macro_rules! serialize {
+    ($([$($generics:tt)*] $ty:ty, |$this:pat_param, $out:ident| $how:expr;)*) => {$(
+        impl<$($generics)*> Serialize for $ty {
+            fn serialize<S: Serializer>(&self, $out: S) -> Result<S::Ok, S::Error> {
+                let $this = self;
+                $how
+            }
+        }
+    )*};
+}
+
+macro_rules! deserialize {
+    ($de:lifetime: $([$($generics:tt)*] $ty:ty, |$value:tt: $from:ty| $how:expr;)*) => {$(
+        impl<$de, $($generics)*> Deserialize<$de> for $ty {
+            fn deserialize<D: Deserializer<$de>>(input: D) -> Result<Self, D::Error> {
+                let $value = <$from>::deserialize(input)?;
+                let result: Result<Self, String> = $how;
+                result.map_err(D::Error::custom)
+            }
+        }
+    )*};
+}
+
+serialize! {
+    [] Str, |this, out| out.serialize_str(this);
+    [T: Serialize] Ptr<T>, |this, out| T::serialize(this, out);
+    [D: Serialize + ?Sized] Poly<D>, |this, out| D::serialize(this, out);
+    [T: Serialize] Array<T>, |this, out| out.collect_seq(this);
+    [const ALIGN: usize, T: Serialize] Block<ALIGN, T>, |this, out| out.collect_seq(this);
+    [T: Serialize] Opt<T>, |this, out| this.as_ref().serialize(out);
+    [K: Serialize, V: Serialize] Map<K, V>, |this, out| out.collect_map(this);
+    [] ItemId, |this, out| [this.ty.get(), this.crc, this.fnv].serialize(out);
+    [T] Ref<T>, |this, out| this.id().serialize(out);
+    [T] SoftRef<T>, |this, out| this.id().serialize(out);
+    [] Path, |this, out| out.collect_str(this);
+    [T] Weak<T>, |this, out| link(this.is_null(), this.path(), out);
+    [T] WeakArray<T>, |this, out| link(this.is_null(), this.path(), out);
+    [T] Runtime<T>, |_, out| out.serialize_unit();
+    [const N: usize, const N32: usize] Padding<N, N32>, |_, out| out.serialize_unit();
+}
+
+deserialize! { 'de:
+    [] Str, |text: String| Ok(text.into());
+    [T: Deserialize<'de>] Ptr<T>, |value: T| Ok(Self::new(value));
+    [T: Deserialize<'de>] Array<T>, |elements: Vec<T>| Ok(elements.into());
+    [const ALIGN: usize, T: Deserialize<'de> + Copy] Block<ALIGN, T>,
+        |elements: Vec<T>| Ok(elements.into());
+    [T: Deserialize<'de>] Opt<T>, |value: Option<T>| Ok(value.into());
+    [K: Deserialize<'de> + Ord, V: Deserialize<'de>] Map<K, V>,
+        |entries: BTreeMap<K, V>| Ok(entries.into());
+    [] ItemId, |[ty, crc, fnv]: [u32; 3]| Ok(Self { ty: TypeHash(ty), crc, fnv });
+    [T: Item] Ref<T>, |id: ItemId| {
+        Self::from_id(id).ok_or_else(|| alloc::format!("{id} is not the id of a `{}`", T::TYPE))
+    };
+    [T: Item] SoftRef<T>, |reference: Ref<T>| Ok(reference.into());
+    [] Path, |text: String| text.parse().map_err(|error: crate::Error| error.to_string());
+    [T] Weak<T>, |path: Option<Path>| Ok(path.map_or(Self::null(), Self::to));
+    [T] WeakArray<T>, |path: Option<Path>| Ok(path.map_or(Self::null(), Self::to));
+    [T] Runtime<T>, |(): ()| Ok(Self::new());
+    [const N: usize, const N32: usize] Padding<N, N32>, |(): ()| Ok(Self::new());
+}
+
+fn link<S: Serializer>(null: bool, path: Option<&Path>, out: S) -> Result<S::Ok, S::Error> {
+    if path.is_none() && !null {
+        return Err(S::Error::custom(
+            "a loaded or detached weak pointer has no path: serialize `lip::to_authored(&item)`",
+        ));
+    }
+    path.serialize(out)
+}

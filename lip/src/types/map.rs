@@ -1,0 +1,256 @@
+//! A sorted map in one array.
+
+use super::{Array, Copier, Lip, Ref, SoftRef, Str};
+use crate::{
+    BadValue, Item, TypeHash,
+    error::Fault,
+    load::Loader,
+    schema::{Argument, Kind, Type, type_of},
+    write::Writer,
+};
+use alloc::{collections::BTreeMap, vec::Vec};
+use core::{borrow::Borrow, fmt, iter, ops::Index, slice};
+
+/// A type whose order the format defines, so that it can be the key of a [`Map`].
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be the key of a `lip::Map`",
+    note = "keys are integers, `Str`, `Ref` or `SoftRef`, whose order the format defines"
+)]
+pub trait MapKey: Lip + Ord + sealed::Sealed {}
+
+mod sealed {
+    pub trait Sealed {}
+}
+
+macro_rules! keys {
+    ($($key:ident $(<$item:ident>)?),*) => {$(
+        impl $(<$item: Item>)? sealed::Sealed for $key $(<$item>)? {}
+        impl $(<$item: Item>)? MapKey for $key $(<$item>)? {}
+    )*};
+}
+
+keys!(u8, u16, u32, u64, i8, i16, i32, i64, Str, Ref<T>, SoftRef<T>);
+
+#[derive(Clone, PartialEq, Eq, Hash, crate::Lip)]
+#[lip(crate = crate)]
+#[repr(C)]
+pub struct MapEntry<K, V> {
+    key: K,
+    pub(super) value: V,
+}
+
+/// A map that is sorted by key and searched by halving. Collect it, or convert a standard map.
+#[derive(Clone, PartialEq, Eq, Hash)]
+#[repr(transparent)]
+pub struct Map<K, V>(
+    /// Invariant: the keys rise strictly.
+    Array<MapEntry<K, V>>,
+);
+
+type Iter<'a, K, V> = iter::Map<slice::Iter<'a, MapEntry<K, V>>, fn(&MapEntry<K, V>) -> (&K, &V)>;
+
+impl<K, V> Map<K, V> {
+    /// An empty map.
+    #[must_use]
+    pub const fn new() -> Self {
+        Self(Array::new())
+    }
+
+    /// The number of entries.
+    #[must_use]
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    /// Whether there are none.
+    #[must_use]
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// The entries, in the order of their keys.
+    pub fn iter(&self) -> Iter<'_, K, V> {
+        self.0.iter().map(|entry| (&entry.key, &entry.value))
+    }
+
+    /// The keys, in order.
+    pub fn keys(&self) -> impl DoubleEndedIterator<Item = &K> + ExactSizeIterator {
+        self.0.iter().map(|entry| &entry.key)
+    }
+
+    /// The values, in the order of their keys.
+    pub fn values(&self) -> impl DoubleEndedIterator<Item = &V> + ExactSizeIterator {
+        self.0.iter().map(|entry| &entry.value)
+    }
+
+    fn search<Q: Ord + ?Sized>(&self, key: &Q) -> Result<usize, usize>
+    where
+        K: Borrow<Q>,
+    {
+        self.0.binary_search_by(|entry| entry.key.borrow().cmp(key))
+    }
+
+    /// The place of `key` in the order, which is how a path names it: `map[3].value`.
+    pub fn index_of<Q: Ord + ?Sized>(&self, key: &Q) -> Option<usize>
+    where
+        K: Borrow<Q>,
+    {
+        self.search(key).ok()
+    }
+
+    /// Whether the map has `key`.
+    pub fn contains_key<Q: Ord + ?Sized>(&self, key: &Q) -> bool
+    where
+        K: Borrow<Q>,
+    {
+        self.search(key).is_ok()
+    }
+
+    /// The value of `key`.
+    pub fn get<Q: Ord + ?Sized>(&self, key: &Q) -> Option<&V>
+    where
+        K: Borrow<Q>,
+    {
+        self.index_of(key).map(|index| &self.0[index].value)
+    }
+
+    /// The value of `key`.
+    pub fn get_mut<Q: Ord + ?Sized>(&mut self, key: &Q) -> Option<&mut V>
+    where
+        K: Borrow<Q>,
+    {
+        self.index_of(key).map(|index| &mut self.0[index].value)
+    }
+
+    /// Takes `key` out, in time that grows with the map.
+    pub fn remove<Q: Ord + ?Sized>(&mut self, key: &Q) -> Option<V>
+    where
+        K: Borrow<Q>,
+    {
+        self.index_of(key).map(|index| self.0.modify(|entries| entries.remove(index).value))
+    }
+
+    /// Sets the value of `key` and returns the old one, in time that grows with the map.
+    pub fn insert(&mut self, key: K, value: V) -> Option<V>
+    where
+        K: Ord,
+    {
+        match self.search(&key) {
+            Ok(index) => Some(core::mem::replace(&mut self.0[index].value, value)),
+            Err(index) => {
+                self.0.modify(|entries| entries.insert(index, MapEntry { key, value }));
+                None
+            }
+        }
+    }
+}
+
+impl<K, V> Default for Map<K, V> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<K: fmt::Debug, V: fmt::Debug> fmt::Debug for Map<K, V> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_map().entries(self).finish()
+    }
+}
+
+impl<K: Borrow<Q>, V, Q: Ord + ?Sized> Index<&Q> for Map<K, V> {
+    type Output = V;
+
+    fn index(&self, key: &Q) -> &V {
+        self.get(key).expect("the map has no such key")
+    }
+}
+
+impl<'a, K, V> IntoIterator for &'a Map<K, V> {
+    type Item = (&'a K, &'a V);
+    type IntoIter = Iter<'a, K, V>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.iter()
+    }
+}
+
+impl<K, V> IntoIterator for Map<K, V> {
+    type Item = (K, V);
+    type IntoIter = alloc::vec::IntoIter<(K, V)>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.0.into_iter().map(|entry| (entry.key, entry.value)).collect::<Vec<_>>().into_iter()
+    }
+}
+
+impl<K, V> From<BTreeMap<K, V>> for Map<K, V> {
+    fn from(sorted: BTreeMap<K, V>) -> Self {
+        Self(sorted.into_iter().map(|(key, value)| MapEntry { key, value }).collect())
+    }
+}
+
+/// Of entries with equal keys, the last is kept.
+impl<K: Ord, V> FromIterator<(K, V)> for Map<K, V> {
+    fn from_iter<I: IntoIterator<Item = (K, V)>>(entries: I) -> Self {
+        BTreeMap::from_iter(entries).into()
+    }
+}
+
+impl<K: Ord, V, const N: usize> From<[(K, V); N]> for Map<K, V> {
+    fn from(entries: [(K, V); N]) -> Self {
+        entries.into_iter().collect()
+    }
+}
+
+#[cfg(feature = "std")]
+impl<K: Ord, V, S> From<std::collections::HashMap<K, V, S>> for Map<K, V> {
+    fn from(entries: std::collections::HashMap<K, V, S>) -> Self {
+        entries.into_iter().collect()
+    }
+}
+
+// SAFETY: it is an `Array` of entries, and `__load` checks their order as well.
+unsafe impl<K: MapKey, V: Lip> Lip for Map<K, V> {
+    const ID: TypeHash = TypeHash::named("Map").with_type(K::ID).with_type(V::ID);
+    const TYPE: &'static Type = &Type::new::<Self>(
+        "Map",
+        &[Argument::Type(type_of::<K>), Argument::Type(type_of::<V>)],
+        Kind::Map(type_of::<MapEntry<K, V>>),
+    );
+
+    #[inline]
+    fn __write(this: &Self, writer: &mut Writer<'_>, at: usize) -> Result<(), Fault> {
+        writer.slice(Self::TYPE, at, &this.0, align_of::<MapEntry<K, V>>())
+    }
+
+    unsafe fn __load(this: *mut Self, loader: &mut Loader<'_>) -> Result<(), Fault> {
+        // SAFETY: the caller's promise, for a type that is laid out as a `RawSlice`. After that
+        // the entries are valid.
+        let entries = unsafe {
+            loader.slice::<Self, MapEntry<K, V>>(this, align_of::<MapEntry<K, V>>())?;
+            &(*this).0
+        };
+        for (index, pair) in entries.windows(2).enumerate() {
+            // Keys may share their bytes, so a small file could ask for long comparisons.
+            loader.charge(this, key_len(&pair[0].key).min(key_len(&pair[1].key)))?;
+            if pair[0].key >= pair[1].key {
+                return Err(loader.fail(this, || BadValue::KeyOrder { index: index + 1 }));
+            }
+        }
+        Ok(())
+    }
+
+    #[inline]
+    unsafe fn __shift(this: *mut Self, by: isize) {
+        // SAFETY: the caller's promise, through `repr(transparent)`.
+        unsafe { Array::<MapEntry<K, V>>::__shift(this.cast(), by) }
+    }
+
+    fn __duplicate(this: &Self, copier: &mut Copier<'_>) -> Self {
+        Self(Array::__duplicate(&this.0, copier))
+    }
+}
+
+fn key_len<K: MapKey>(key: &K) -> usize {
+    <dyn core::any::Any>::downcast_ref::<Str>(key).map_or(0, |key| key.len())
+}

@@ -1,0 +1,190 @@
+//! References from one item to another.
+
+use super::{Copier, Lip};
+use crate::{
+    BadValue, Item, ItemId, ItemType, TypeHash,
+    error::Fault,
+    load::Loader,
+    schema::{Argument, Kind, Type, type_of},
+    write::Writer,
+};
+use core::{cmp::Ordering, fmt, hash, marker::PhantomData};
+
+/// The layout of `Ref` and `SoftRef`.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub(crate) struct RawRef {
+    pub(crate) id: ItemId,
+    /// Where the asset table probably has the item. Nothing trusts it, so any value is safe.
+    /// Between load and commit it chains an item's references together.
+    pub(crate) slot: u32,
+}
+
+macro_rules! reference {
+    ($(#[$meta:meta])* $name:ident) => {
+        $(#[$meta])*
+        #[repr(transparent)]
+        pub struct $name<T>(pub(crate) RawRef, PhantomData<fn() -> T>);
+
+        impl<T> $name<T> {
+            /// Refers to nothing. It is also the default.
+            pub const NULL: Self = Self::from_raw(RawRef { id: ItemId::NULL, slot: 0 });
+
+            pub(crate) const fn from_raw(raw: RawRef) -> Self {
+                Self(raw, PhantomData)
+            }
+
+            /// The id of the item.
+            #[must_use]
+            #[inline]
+            pub const fn id(self) -> ItemId {
+                self.0.id
+            }
+
+            /// Whether this is [`NULL`](Self::NULL).
+            #[must_use]
+            pub fn is_null(self) -> bool {
+                self.id() == ItemId::NULL
+            }
+        }
+
+        impl<T: Item> $name<T> {
+            /// Refers to the `T` called `name`, wherever it is or will be.
+            #[must_use]
+            pub fn named(name: &str) -> Self {
+                Self::from_raw(RawRef { id: ItemId::new(T::ID, name), slot: 0 })
+            }
+
+            /// Refers to the item `id`, if that is the id of a `T`.
+            #[must_use]
+            pub fn from_id(id: ItemId) -> Option<Self> {
+                (id.type_hash() == T::ID || id == ItemId::NULL)
+                    .then(|| Self::from_raw(RawRef { id, slot: 0 }))
+            }
+        }
+
+        impl<T> Clone for $name<T> {
+            fn clone(&self) -> Self {
+                *self
+            }
+        }
+
+        impl<T> Copy for $name<T> {}
+
+        impl<T> Default for $name<T> {
+            fn default() -> Self {
+                Self::NULL
+            }
+        }
+
+        impl<T> PartialEq for $name<T> {
+            fn eq(&self, other: &Self) -> bool {
+                self.id() == other.id()
+            }
+        }
+
+        impl<T> Eq for $name<T> {}
+
+        impl<T> PartialOrd for $name<T> {
+            fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+                Some(self.cmp(other))
+            }
+        }
+
+        impl<T> Ord for $name<T> {
+            fn cmp(&self, other: &Self) -> Ordering {
+                self.id().cmp(&other.id())
+            }
+        }
+
+        impl<T> hash::Hash for $name<T> {
+            fn hash<H: hash::Hasher>(&self, state: &mut H) {
+                self.id().hash(state);
+            }
+        }
+
+        impl<T> fmt::Debug for $name<T> {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                write!(f, "{}({})", stringify!($name), self.id())
+            }
+        }
+
+        impl<T> From<$name<T>> for ItemId {
+            fn from(reference: $name<T>) -> Self {
+                reference.id()
+            }
+        }
+
+        // SAFETY: it is four integers, for which any bits are valid.
+        unsafe impl<T: Item> Lip for $name<T> {
+            const ID: TypeHash = TypeHash::named(stringify!($name)).with_type(T::ID);
+            const TYPE: &'static Type = &Type::new::<Self>(
+                stringify!($name),
+                &[Argument::Type(type_of::<T>)],
+                Kind::$name(ItemType::of::<T>),
+            );
+
+            #[inline]
+            fn __write(this: &Self, writer: &mut Writer<'_>, at: usize) -> Result<(), Fault> {
+                let ItemId { ty, crc, fnv } = this.id();
+                writer.put(at, &[ty.get(), crc, fnv]);
+                Ok(())
+            }
+
+            #[inline]
+            unsafe fn __load(this: *mut Self, loader: &mut Loader<'_>) -> Result<(), Fault> {
+                // SAFETY: the caller's bytes are aligned and ours alone, and any are a `RawRef`.
+                let raw = unsafe { &mut *this.cast::<RawRef>() };
+                let found = raw.id.type_hash();
+                if raw.slot != 0 {
+                    return Err(loader.fail(this, || BadValue::NotZero));
+                }
+                if found == T::ID {
+                    raw.slot = loader.chain_reference(this.cast());
+                } else if raw.id != ItemId::NULL {
+                    return Err(loader.fail(this, || BadValue::RefType { expected: T::TYPE, found }));
+                }
+                Ok(())
+            }
+
+            fn __duplicate(this: &Self, _: &mut Copier<'_>) -> Self {
+                *this
+            }
+        }
+    };
+}
+
+reference! {
+    /// Names another item, which should be loaded whenever this one is.
+    ///
+    /// [`Storage::get`](crate::Storage::get) follows it. A loaded `Ref` knows the item's slot in
+    /// the asset table. Any other costs a hash lookup, and none is ever wrong.
+    #[doc(alias = "LipItemPtr")]
+    Ref
+}
+
+reference! {
+    /// Names an item that loads only on request: the next level, a finer mip.
+    SoftRef
+}
+
+impl<T> SoftRef<T> {
+    /// A `Ref` to the same item, to look it up with.
+    #[must_use]
+    #[inline]
+    pub const fn to_ref(self) -> Ref<T> {
+        Ref::from_raw(self.0)
+    }
+}
+
+impl<T> From<Ref<T>> for SoftRef<T> {
+    fn from(reference: Ref<T>) -> Self {
+        Self::from_raw(reference.0)
+    }
+}
+
+impl<T> From<SoftRef<T>> for Ref<T> {
+    fn from(reference: SoftRef<T>) -> Self {
+        reference.to_ref()
+    }
+}

@@ -1,0 +1,268 @@
+//! The write pass: lays one value and all that it owns out as an item.
+
+use super::{PendingLink, links::resolve, strings::StringPool};
+use crate::{
+    Error, ErrorKind, Lip, Str,
+    error::{Failure, Fault},
+    limits::{MAX_DEPTH, MAX_ITEM_SIZE, MAX_KEY_EXPANSION, MIN_ITEM_ALIGN},
+    load::{Geometry, Origin, Passes, verify},
+    schema::{Run, Type},
+    types::verbatim_bytes,
+};
+use alloc::vec::Vec;
+use core::slice;
+
+/// Memory that serves one item after another.
+#[derive(Default)]
+pub(super) struct Buffers {
+    /// The item last written, after whatever was there before.
+    pub(super) bytes: Vec<u8>,
+    pub(super) strings: StringPool,
+    /// The implementors of polymorphic traits in the item last written.
+    pub(super) implementors: Vec<&'static Passes>,
+}
+
+/// The state of the pass over one item. Places are indices into the buffer, in which the item
+/// starts at `base`.
+pub struct Writer<'a> {
+    out: Buffers,
+    base: usize,
+    align: usize,
+    depth: usize,
+    validate: bool,
+    links: Vec<PendingLink>,
+    /// The number of a link that leads nowhere, and why. A second pass finds the member's path.
+    bad_link: Option<(usize, ErrorKind)>,
+    origin: Origin<'a>,
+    failure: Option<Failure>,
+}
+
+impl Buffers {
+    /// Appends `root` to `bytes` as an item.
+    pub(super) fn write<T: Lip>(&mut self, root: &T) -> Result<Geometry, Error> {
+        let write_root = &|writer: &mut Writer<'_>, at| T::__write(root, writer, at);
+        let mut writer = Writer::new(core::mem::take(self), Origin::new(root));
+        let result = writer.item(const { &Passes::of::<T>() }, write_root);
+        *self = writer.out;
+        result
+    }
+}
+
+impl<'a> Writer<'a> {
+    fn new(out: Buffers, origin: Origin<'a>) -> Self {
+        let (base, links) = (out.bytes.len(), Vec::new());
+        Self {
+            out,
+            base,
+            align: 0,
+            depth: 0,
+            validate: false,
+            links,
+            bad_link: None,
+            origin,
+            failure: None,
+        }
+    }
+
+    fn item(
+        &mut self,
+        passes: &Passes,
+        write_root: &dyn Fn(&mut Writer<'_>, usize) -> Result<(), Fault>,
+    ) -> Result<Geometry, Error> {
+        let root = passes.ty;
+        loop {
+            self.out.bytes.truncate(self.base);
+            self.out.strings.clear();
+            self.out.implementors.clear();
+            self.links.clear();
+            self.align = MIN_ITEM_ALIGN;
+            let written = self
+                .claim(root, self.base, root.host().size.max(1), root.host().align)
+                .and_then(|end| {
+                    self.out.bytes.resize(end.end, 0);
+                    write_root(self, self.base)
+                });
+            let bytes = &mut self.out.bytes[self.base..];
+            if written.is_err() {
+                return Err(Failure::finish(self.failure.take(), root, bytes));
+            }
+            match resolve(root, bytes, self.base, &self.links, &self.out.implementors) {
+                Ok(()) => break,
+                Err(bad) if self.bad_link.is_none() => self.bad_link = Some(bad),
+                // A smart member has written something else this time.
+                Err((_, kind)) => return Err(kind.into()),
+            }
+        }
+        let strings = self.out.bytes.len() - self.base;
+        let size = strings + self.out.strings.bytes.len();
+        let item = Geometry::new(size, strings, self.align.ilog2() as u8).ok_or(TOO_LARGE)?;
+        self.out.bytes.reserve_exact(size - strings);
+        self.out.bytes.extend_from_slice(&self.out.strings.bytes);
+        if self.validate || self.out.strings.saved > (size as u64) * (MAX_KEY_EXPANSION as u64 - 1)
+        {
+            verify(passes, &self.out.bytes[self.base..], item)?;
+        }
+        Ok(item)
+    }
+
+    /// Notes that the item has a check that only a load can run.
+    #[inline]
+    pub fn needs_validation(&mut self) {
+        self.validate = true;
+    }
+
+    pub(crate) fn origin(&mut self) -> &mut Origin<'a> {
+        &mut self.origin
+    }
+
+    /// Notes that the item holds this implementor, and says whether that is new.
+    pub(crate) fn uses(&mut self, implementor: &'static Passes) -> bool {
+        let new = !self.out.implementors.iter().any(|known| known.ty.is(implementor.ty));
+        if new {
+            self.out.implementors.push(implementor);
+        }
+        new
+    }
+
+    /// Notes a weak pointer, to be resolved once the whole item is laid out.
+    pub(crate) fn link(&mut self, link: PendingLink) -> Result<(), Fault> {
+        let number = self.links.len();
+        if let Some((_, kind)) = self.bad_link.take_if(|bad| bad.0 == number) {
+            return Err(self.fail(link.ty, link.at, kind));
+        }
+        self.links.push(link);
+        Ok(())
+    }
+
+    /// Records that the `ty` at `at` is at fault.
+    #[cold]
+    #[inline(never)]
+    pub(crate) fn fail(&mut self, ty: &'static Type, at: usize, kind: ErrorKind) -> Fault {
+        Failure::raise(&mut self.failure, ty, at - self.base, kind)
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn unwind(&mut self, run: Run, owner: usize) {
+        if let Some(failure) = &mut self.failure {
+            failure.unwind(run, owner - self.base, &self.out.bytes[self.base..]);
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn put_bytes(&mut self, at: usize, bytes: &[u8]) {
+        self.out.bytes[at..][..bytes.len()].copy_from_slice(bytes);
+    }
+
+    /// Writes a value that has no padding or pointers.
+    #[inline(always)]
+    pub fn put<T: Lip>(&mut self, at: usize, value: &T) {
+        self.put_bytes(at, verbatim_bytes(slice::from_ref(value)).expect("the type is verbatim"));
+    }
+
+    #[inline(always)]
+    pub(crate) fn put_words<const N: usize>(&mut self, at: usize, words: [usize; N]) {
+        self.put_bytes(at, bytemuck::bytes_of(&words));
+    }
+
+    /// Writes `values` from `at` on.
+    #[inline]
+    pub(crate) fn each<T: Lip>(&mut self, values: &[T], at: usize) -> Result<(), Fault> {
+        if let Some(bytes) = verbatim_bytes(values) {
+            self.put_bytes(at, bytes);
+            return Ok(());
+        }
+        values
+            .iter()
+            .enumerate()
+            .try_for_each(|(i, value)| T::__write(value, self, at + i * size_of::<T>()))
+    }
+
+    /// The next `size` bytes at a multiple of `align`, for the `owner` at `at` to append.
+    #[inline(always)]
+    fn claim(
+        &mut self,
+        owner: &'static Type,
+        at: usize,
+        size: usize,
+        align: usize,
+    ) -> Result<core::ops::Range<usize>, Fault> {
+        let offset = (self.out.bytes.len() - self.base + align - 1) & !(align - 1);
+        if size > MAX_ITEM_SIZE - offset {
+            return Err(self.fail(owner, at, TOO_LARGE));
+        }
+        if self.depth >= MAX_DEPTH {
+            return Err(self.fail(owner, at, ErrorKind::TooDeep));
+        }
+        self.align = self.align.max(align);
+        Ok(self.base + offset..self.base + offset + size)
+    }
+
+    /// Appends `values` for the `owner` at `at`, and returns their offset in the item.
+    #[inline(always)]
+    fn append<T: Lip>(
+        &mut self,
+        owner: &'static Type,
+        at: usize,
+        values: &[T],
+        len: Option<usize>,
+        align: usize,
+    ) -> Result<usize, Fault> {
+        let place = self.claim(owner, at, size_of_val(values), align)?;
+        let start = place.start - self.base;
+        if let Some(bytes) = verbatim_bytes(values) {
+            self.out.bytes.resize(place.start, 0);
+            self.out.bytes.extend_from_slice(bytes);
+        } else {
+            self.out.bytes.resize(place.end, 0);
+            self.depth += 1;
+            self.each(values, place.start)
+                .inspect_err(|_| self.unwind(Run { ty: T::TYPE, start, len }, at))?;
+            self.depth -= 1;
+        }
+        Ok(start)
+    }
+
+    /// Writes the `owner` at `at`, which starts with a pointer to `value`.
+    #[inline]
+    pub(crate) fn pointee<T: Lip>(
+        &mut self,
+        owner: &'static Type,
+        at: usize,
+        value: &T,
+    ) -> Result<(), Fault> {
+        let offset = self.append(owner, at, slice::from_ref(value), None, align_of::<T>())?;
+        self.put_words(at, [offset]);
+        Ok(())
+    }
+
+    /// Writes the `owner` at `at`, which is a pointer to `values` and their number.
+    #[inline]
+    pub(crate) fn slice<T: Lip>(
+        &mut self,
+        owner: &'static Type,
+        at: usize,
+        values: &[T],
+        align: usize,
+    ) -> Result<(), Fault> {
+        if !values.is_empty() {
+            let offset = self.append(owner, at, values, Some(values.len()), align)?;
+            self.put_words(at, [offset, values.len()]);
+        }
+        Ok(())
+    }
+
+    #[inline]
+    pub(crate) fn string(&mut self, at: usize, text: &str) -> Result<(), Fault> {
+        if text.len() > MAX_ITEM_SIZE - self.out.strings.bytes.len() {
+            return Err(self.fail(Str::TYPE, at, TOO_LARGE));
+        }
+        if !text.is_empty() {
+            let offset = self.out.strings.add(text.as_bytes());
+            self.put_words(at, [offset, text.len()]);
+        }
+        Ok(())
+    }
+}
+
+const TOO_LARGE: ErrorKind = ErrorKind::ItemTooLarge { limit: MAX_ITEM_SIZE };

@@ -1,0 +1,145 @@
+//! Follows the paths of weak pointers through an item that has just been laid out.
+
+use crate::{
+    BadLink, ErrorKind, Path, PathStep, Target,
+    load::{Passes, link_target},
+    schema::{Kind, Run, Type},
+};
+use alloc::sync::Arc;
+
+const WORD: usize = size_of::<usize>();
+
+/// A `Weak` or `WeakArray` of type `ty` at the writer's place `at`, still zero.
+pub(crate) struct PendingLink {
+    pub(crate) at: usize,
+    pub(crate) ty: &'static Type,
+    pub(crate) path: Arc<Path>,
+}
+
+/// Fills in `links`, whose places count from `base` bytes before `item`.
+/// An error holds the number of the first that leads nowhere.
+pub(super) fn resolve(
+    root: &'static Type,
+    item: &mut [u8],
+    base: usize,
+    links: &[PendingLink],
+    implementors: &[&'static Passes],
+) -> Result<(), (usize, ErrorKind)> {
+    for (number, link) in links.iter().enumerate() {
+        let mut cursor =
+            Cursor { item, implementors, run: Run::single(root, 0), in_payload: false };
+        let words = cursor.follow(link).map_err(|cause| {
+            (number, ErrorKind::BadLink { path: Path::clone(&link.path), cause })
+        })?;
+        item[link.at - base..][..2 * WORD].copy_from_slice(bytemuck::bytes_of(&words));
+    }
+    Ok(())
+}
+
+/// A place in an item on disk: one value, or several elements.
+struct Cursor<'a> {
+    item: &'a [u8],
+    implementors: &'a [&'static Passes],
+    run: Run,
+    in_payload: bool,
+}
+
+impl Cursor<'_> {
+    /// The offset and length that `link` must hold.
+    fn follow(&mut self, link: &PendingLink) -> Result<[usize; 2], BadLink> {
+        let mut steps = link.path.steps().iter();
+        while let Some(step) = steps.next() {
+            while !self.take(step, &mut steps)? {
+                let from = self.run.ty;
+                if !self.open()? {
+                    return Err(BadLink::NoStep { step: step.clone(), from });
+                }
+            }
+        }
+        let (expected, array) = link_target(link.ty).expect("only weak pointers are links");
+        let found = self.run.ty;
+        while !self.run.ty.is(expected) {
+            if !self.open()? {
+                return Err(BadLink::WrongType { expected, found });
+            }
+        }
+        match self.run.len {
+            len if len.is_some() != array => Err(BadLink::WrongCount),
+            Some(0) => Ok([0, 0]),
+            _ if self.in_payload => Err(BadLink::InPayload),
+            len => Ok([self.run.start, len.unwrap_or(1)]),
+        }
+    }
+
+    /// Takes `step` if it applies here. A variant takes its member from `rest` as well.
+    fn take(
+        &mut self,
+        step: &PathStep,
+        rest: &mut core::slice::Iter<'_, PathStep>,
+    ) -> Result<bool, BadLink> {
+        let Run { ty, start, len } = self.run;
+        let element = |index| start + index * ty.host().size;
+        let no = |step: &PathStep| BadLink::NoStep { step: step.clone(), from: ty };
+        self.run = match (step, len, ty.kind()) {
+            (&PathStep::Index(index), Some(len), _) if index < len => {
+                Run::single(ty, element(index))
+            }
+            (PathStep::Range(range), Some(len), _)
+                if range.start <= range.end && range.end <= len =>
+            {
+                Run { ty, start: element(range.start), len: Some(range.len()) }
+            }
+            (PathStep::Index(_) | PathStep::Range(_), Some(len), _) => {
+                return Err(BadLink::OutOfBounds { step: step.clone(), len });
+            }
+            (PathStep::Name(name), None, Kind::Struct(it)) => {
+                let found = it.offsets(Target::HOST).find(|(member, _)| member.name() == name);
+                let Some((member, offset)) = found else { return Ok(false) };
+                Run::single(member.ty(), start + offset)
+            }
+            (PathStep::Name(name), None, Kind::Enum(it)) => {
+                let variant = it.tag().read(&self.item[start..]).and_then(|tag| it.variant(tag));
+                let variant =
+                    variant.filter(|variant| variant.name() == name).ok_or_else(|| no(step))?;
+                let step = rest.next().ok_or(BadLink::InPayload)?;
+                let mut members = it.offsets(variant, Target::HOST);
+                let found = members.find(|(member, _)| *step == member.name().into());
+                let (member, offset) = found.ok_or_else(|| no(step))?;
+                self.in_payload = true;
+                Run::single(member.ty(), start + offset)
+            }
+            _ => return Ok(false),
+        };
+        Ok(true)
+    }
+
+    /// Goes into a value that a path passes without a step, if this is one.
+    fn open(&mut self) -> Result<bool, BadLink> {
+        let Run { ty, start, len: None } = self.run else { return Ok(false) };
+        let word = |index: usize| {
+            bytemuck::pod_read_unaligned::<usize>(&self.item[start + index * WORD..][..WORD])
+        };
+        let slice = |ty| (Run { ty, start: word(0), len: Some(word(1)) }, false);
+        (self.run, self.in_payload) = match *ty.kind() {
+            Kind::Ptr(to) => (Run::single(to(), word(0)), false),
+            Kind::Poly { .. } => {
+                let found =
+                    self.implementors.iter().find(|it| it.ty.id().get() as usize == word(1));
+                (Run::single(found.expect("the writer notes each implementor").ty, word(0)), false)
+            }
+            Kind::Array(to) | Kind::Map(to) => slice(to()),
+            Kind::Block { element, .. } => slice(element),
+            Kind::FixedArray { element, len } => {
+                (Run { ty: element, start, len: Some(len) }, self.in_payload)
+            }
+            Kind::Opt(_) if self.item[start] == 0 => return Err(BadLink::Absent),
+            Kind::Opt(value) => (Run::single(value, start + value.host().align), true),
+            Kind::Struct(it) => match it.members().first() {
+                Some(base) if base.is_base() => (Run::single(base.ty(), start), self.in_payload),
+                _ => return Ok(false),
+            },
+            _ => return Ok(false),
+        };
+        Ok(true)
+    }
+}

@@ -1,0 +1,105 @@
+//! Writes one value as a unit, with no storage in mind.
+
+use super::{item::Buffers, types::TypeTable};
+use crate::{
+    AlignedBytes, Compression, Error, ItemId, Lip, MemoryClass, Target,
+    format::{BlockRecord, ItemRecord, Tables, TypeRecord},
+    load::{Geometry, Passes},
+};
+use alloc::vec::Vec;
+
+/// The size of the head for one type, one item and one block. Other heads move the item.
+const USUAL_HEAD: usize = 128;
+
+/// Writes `value` for this machine as one raw, aligned block, without schema or names.
+///
+/// It suits a save game, a packet or a tool's cache. [`load`](crate::load()) reads it.
+///
+/// # Errors
+/// If the value passes a [limit](crate::limits), breaks its own rules, or has a weak pointer that
+/// leads nowhere.
+pub fn to_bytes<T: Lip>(value: &T) -> Result<AlignedBytes, Error> {
+    let mut writer = ValueWriter::new();
+    let align = writer.unit(value)?;
+    Ok(AlignedBytes::realigned(writer.buffers.bytes, align))
+}
+
+/// Writes one value after another as [`to_bytes`] does, in memory that it uses again.
+#[derive(Default)]
+pub struct ValueWriter {
+    buffers: Buffers,
+}
+
+impl ValueWriter {
+    /// A writer that has no memory yet.
+    #[must_use]
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Stores equal strings of a value once. Units get smaller, and writing slower.
+    #[must_use]
+    pub fn intern_strings(mut self) -> Self {
+        self.buffers.strings.intern = true;
+        self
+    }
+
+    /// The unit for `value`, which lasts until the next call.
+    ///
+    /// # Errors
+    /// As for [`to_bytes`].
+    pub fn write<T: Lip>(&mut self, value: &T) -> Result<&[u8], Error> {
+        self.unit(value)?;
+        Ok(&self.buffers.bytes)
+    }
+
+    /// Leaves the unit in the buffer, and returns the alignment that it wants.
+    fn unit<T: Lip>(&mut self, value: &T) -> Result<usize, Error> {
+        self.buffers.bytes.clear();
+        self.buffers.bytes.reserve(USUAL_HEAD + 256);
+        self.buffers.bytes.resize(USUAL_HEAD, 0);
+        let item = self.buffers.write(value)?;
+        self.add_head(const { &Passes::of::<T>() }, item).map(|()| item.align())
+    }
+
+    fn add_head(&mut self, root: &'static Passes, item: Geometry) -> Result<(), Error> {
+        let Buffers { bytes, implementors, .. } = &mut self.buffers;
+        let (one, all);
+        let types: &[_] = if implementors.is_empty() {
+            one = [TypeRecord::of(root.ty)];
+            &one
+        } else {
+            let mut table = TypeTable::default();
+            table.add(root, implementors)?;
+            all = table.records();
+            &all
+        };
+        let id = ItemId { ty: root.ty.id(), ..ItemId::NULL };
+        let tables = Tables {
+            types,
+            items: &[ItemRecord::new(id, item, 0, MemoryClass::Main, false)],
+            blocks: &[BlockRecord::encode(
+                &bytes[USUAL_HEAD..],
+                1,
+                Compression::None,
+                &mut Vec::new(),
+            )
+            .0],
+            ..Tables::default()
+        };
+        let head = tables.size(item.align())?;
+        if head != USUAL_HEAD {
+            // With room for a realignment as well, so that the buffer grows only once.
+            bytes.reserve_exact(head + item.align());
+            bytes.splice(..USUAL_HEAD, core::iter::repeat_n(0, head));
+        }
+        tables.write(Target::HOST, &mut bytes[..head]);
+        Ok(())
+    }
+}
+
+impl core::fmt::Debug for ValueWriter {
+    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        f.debug_struct("ValueWriter").finish_non_exhaustive()
+    }
+}
