@@ -1,0 +1,1 @@
+//! A small game pipeline on load-in-place.

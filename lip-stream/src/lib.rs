@@ -1,0 +1,1 @@
+//! Streams load-in-place units from files and discs.
