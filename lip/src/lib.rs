@@ -90,6 +90,5 @@ pub mod __private {
     #[cfg(feature = "bitflags")]
     pub use bitflags;
     pub use core;
-    pub use inventory::submit;
     pub use lip_derive::path;
 }

@@ -1,10 +1,13 @@
 //! Finds the code for the type ids in a file.
 //!
 //! Item types and implementors of polymorphic traits register themselves at link time, on Linux,
-//! Windows, Apple's systems, the BSDs, Android and WebAssembly. So does every item type that a
+//! Windows, macOS, iOS, Android and FreeBSD. So does every item type that a
 //! registered type can reach through `Ref` or `SoftRef`. Other generic types need
 //! [`register!`](crate::register!). Where the linker cannot help, call [`add_item`] and
 //! [`add_implementor`] before loading.
+
+#[doc(hidden)]
+pub mod linked;
 
 use crate::{
     Error, ErrorKind, Implements, Item, ItemType, Polymorphic, TypeHash,
@@ -20,8 +23,6 @@ use core::{
 use hashbrown::HashSet;
 
 static REGISTRY: OnceMap<Registration> = OnceMap::new();
-
-inventory::collect!(Registration);
 
 /// One type in one role.
 #[doc(hidden)]
@@ -88,14 +89,14 @@ fn add_with_referents(registration: Registration, seen: &mut HashSet<TypeId>) {
 }
 
 fn registry() -> &'static OnceMap<Registration> {
-    static LINKED: AtomicBool = AtomicBool::new(false);
+    static COLLECTED: AtomicBool = AtomicBool::new(false);
     // Threads that race here all do the whole job, which is harmless, so none has to wait.
-    if !LINKED.load(Ordering::Acquire) {
+    if !COLLECTED.load(Ordering::Acquire) {
         let mut seen = HashSet::new();
-        for registration in inventory::iter::<Registration> {
+        for registration in linked::all() {
             add_with_referents(*registration, &mut seen);
         }
-        LINKED.store(true, Ordering::Release);
+        COLLECTED.store(true, Ordering::Release);
     }
     &REGISTRY
 }
@@ -147,10 +148,10 @@ pub fn check() -> Result<(), Error> {
 #[macro_export]
 macro_rules! register {
     (@one $ty:ty) => {
-        $crate::__private::submit! { $crate::registry::Registration::item::<$ty>() }
+        $crate::__link!($crate::registry::Registration::item::<$ty>());
     };
     (@one $ty:ty as $trait:ty) => {
-        $crate::__private::submit! { $crate::registry::Registration::implementor::<$trait, $ty>() }
+        $crate::__link!($crate::registry::Registration::implementor::<$trait, $ty>());
     };
     ($($ty:ty $(as $trait:ty)?),+ $(,)?) => {
         $($crate::register!(@one $ty $(as $trait)?);)+
