@@ -1,0 +1,128 @@
+//! A container with storage of its own, written outside `lip`.
+
+use crate::{forge::Forge, round_trip};
+use lip::{Array, Lip, SmartMember, Str, Weak, path};
+use std::{collections::VecDeque, fmt, mem::ManuallyDrop, ptr::NonNull, slice};
+
+/// A full ring buffer that starts at `head`.
+#[repr(C)]
+pub(crate) struct Ring<T> {
+    /// Invariant: with `len`, a slice, which is a `Box` unless the ring is loaded.
+    elements: NonNull<T>,
+    len: usize,
+    /// Invariant: below `len`, or 0.
+    head: u32,
+}
+
+#[derive(Lip)]
+#[repr(C)]
+pub(crate) struct StoredRing<T> {
+    elements: Array<T>,
+    head: u32,
+}
+
+// SAFETY: it owns its elements.
+unsafe impl<T: Send> Send for Ring<T> {}
+// SAFETY: `&Ring<T>` gives only `&T`.
+unsafe impl<T: Sync> Sync for Ring<T> {}
+
+impl<T> Ring<T> {
+    pub(crate) fn new(elements: Vec<T>, head: u32) -> Self {
+        let (len, elements) =
+            (elements.len(), NonNull::from(Box::leak(elements.into_boxed_slice())));
+        Self { elements: elements.cast(), len, head: head % len.max(1) as u32 }
+    }
+
+    fn storage(&self) -> &[T] {
+        // SAFETY: by the invariant.
+        unsafe { slice::from_raw_parts(self.elements.as_ptr(), self.len) }
+    }
+
+    pub(crate) fn iter(&self) -> impl Iterator<Item = &T> {
+        // SAFETY: `head` is within the elements, which for a loaded ring rests on `check`.
+        let (newest, oldest) = unsafe { self.storage().split_at_unchecked(self.head as usize) };
+        oldest.iter().chain(newest)
+    }
+}
+
+impl<T> Drop for Ring<T> {
+    fn drop(&mut self) {
+        // SAFETY: a ring that is dropped is authored.
+        drop(unsafe {
+            Box::from_raw(NonNull::slice_from_raw_parts(self.elements, self.len).as_ptr())
+        });
+    }
+}
+
+impl<T: fmt::Debug> fmt::Debug for Ring<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_list().entries(self.iter()).finish()
+    }
+}
+
+// SAFETY: a loaded `Array` is a pointer and a length, and `check` gives the invariant of `head`.
+unsafe impl<T: Lip> SmartMember for Ring<T> {
+    type Stored = StoredRing<T>;
+
+    fn store<R>(&self, write: impl FnOnce(&StoredRing<T>) -> R) -> R {
+        // SAFETY: the view is never dropped, and ends before `self` does.
+        write(&ManuallyDrop::new(StoredRing {
+            elements: unsafe { Array::lend(self.storage()) },
+            head: self.head,
+        }))
+    }
+
+    fn check(stored: &StoredRing<T>) -> Result<(), String> {
+        let StoredRing { elements, head } = stored;
+        if *head == 0 || (*head as usize) < elements.len() {
+            return Ok(());
+        }
+        Err(format!("the head {head} is outside {} elements", elements.len()))
+    }
+
+    fn restore(stored: StoredRing<T>) -> Self {
+        Self::new(stored.elements.into_vec(), stored.head)
+    }
+}
+
+#[test]
+fn a_smart_member_loads_in_its_own_layout() {
+    let ring = round_trip(&Ring::new(["c", "a", "b"].map(Str::from).into(), 1));
+    assert_eq!(ring.iter().map(Str::as_str).collect::<VecDeque<_>>(), ["a", "b", "c"]);
+}
+
+#[test]
+fn a_smart_member_is_what_it_stores_to_files_and_tools() {
+    let ring = lip::to_bytes(&Ring::new(vec![7u16, 8], 1)).unwrap();
+    let stored = lip::load::<StoredRing<u16>>(ring).unwrap();
+    assert_eq!((&*stored.elements, stored.head), (&[7, 8][..], 1));
+    assert_eq!(Ring::<u16>::TYPE.version(), StoredRing::<u16>::TYPE.version());
+}
+
+#[test]
+fn a_smart_member_refuses_what_would_break_it() {
+    let rings = [Ring::new(vec![1u8], 0), Ring::new(vec![1, 2], 0)];
+    let mut forge = Forge::of(&rings);
+    let head = size_of::<Ring<u8>>() + size_of::<Array<u8>>();
+    forge.item()[head..][..4].copy_from_slice(&2u32.to_ne_bytes());
+    let error = forge.error::<[Ring<u8>; 2]>();
+    assert_eq!(error.to_string(), "[StoredRing<u8>; 2][1]: the head 2 is outside 2 elements");
+}
+
+#[test]
+fn weak_pointers_inside_a_smart_member_survive_a_copy() {
+    #[derive(Lip)]
+    #[repr(C)]
+    struct History {
+        scores: Array<u32>,
+        recent: Ring<Weak<u32>>,
+    }
+    let recent =
+        Ring::new(vec![path!(History, scores[2]).into(), path!(History, scores[0]).into()], 1);
+    let loaded = round_trip(&History { scores: [10, 20, 30].into(), recent });
+    let again = round_trip(&lip::to_authored(&*loaded));
+    assert_eq!(
+        again.recent.iter().map(|score| *score.get().unwrap()).collect::<Vec<_>>(),
+        [10, 30]
+    );
+}
