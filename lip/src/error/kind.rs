@@ -99,6 +99,8 @@ pub enum ErrorKind {
     Unfilled { block: usize },
     /// A storage has [`MAX_LISTENERS`] already.
     TooManyListeners,
+    /// No hooks were added for this type of context.
+    NoHooks { context: &'static str },
     /// An item's `loaded` hook failed.
     Hook(Box<dyn core::error::Error + Send + Sync>),
 }
@@ -165,6 +167,7 @@ impl ErrorKind {
             Self::StorageFull(_) => {
                 "pinned items and alignment split the free bytes: unlock or unload something"
             }
+            Self::NoHooks { .. } => "pass the very type that `Storage::add_hooks` was given",
             Self::NotTransient => "mark its type `#[lip(item, transient)]`, or unload it",
             Self::Locked | Self::ReadersAlive => "try again once it is dropped",
             _ => return None,
@@ -283,6 +286,7 @@ impl fmt::Display for ErrorKind {
             Self::TooManyListeners => {
                 write!(f, "a storage has at most {MAX_LISTENERS} types of hook context")
             }
+            Self::NoHooks { context } => write!(f, "no hooks take a `{context}`"),
             Self::Hook(error) => write!(f, "its `loaded` hook failed: {error}"),
         }
     }

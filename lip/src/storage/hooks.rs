@@ -109,7 +109,8 @@ impl Storage {
     /// Runs the hooks for this context that are due, in the order in which things happened.
     ///
     /// # Errors
-    /// If a `loaded` hook fails. The hooks after it stay due, as they do if one panics.
+    /// If no hooks were added for `Context`, or a `loaded` hook fails. The hooks after that one stay
+    /// due, as they do if one panics.
     pub fn run_hooks<Context: ?Sized + 'static>(
         &mut self,
         context: &mut Context,
@@ -126,9 +127,9 @@ impl Storage {
         context: &mut Context,
         budget: usize,
     ) -> Result<bool, Error> {
-        let Some(listener) = self.ledger.listeners.find(Some(TypeId::of::<Context>())) else {
-            return Ok(true);
-        };
+        let listener = self.ledger.listeners.find(Some(TypeId::of::<Context>()));
+        let listener =
+            listener.ok_or(ErrorKind::NoHooks { context: core::any::type_name::<Context>() })?;
         self.deliver(listener, budget, |notice, item, storage| {
             let hooks = &storage.ledger.listeners.all[listener].hooks[&item.ty().rust_id()];
             let dispatch =

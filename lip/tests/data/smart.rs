@@ -66,10 +66,8 @@ unsafe impl<T: Lip> SmartMember for Ring<T> {
 
     fn store<R>(&self, write: impl FnOnce(&StoredRing<T>) -> R) -> R {
         // SAFETY: the view is never dropped, and ends before `self` does.
-        write(&ManuallyDrop::new(StoredRing {
-            elements: unsafe { Array::lend(self.storage()) },
-            head: self.head,
-        }))
+        let elements = unsafe { Array::lend(self.storage()) };
+        write(&ManuallyDrop::new(StoredRing { elements, head: self.head }))
     }
 
     fn check(stored: &StoredRing<T>) -> Result<(), String> {

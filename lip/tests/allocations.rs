@@ -1,0 +1,99 @@
+//! A warmed-up storage makes no heap allocation per item or per pointer.
+
+#![allow(unsafe_code, reason = "it has a global allocator")]
+
+use lip::{Array, Lip, Ptr, Ref, Runtime, Storage, Str, Target, UnitWriter, Weak, path};
+use std::{
+    alloc::{GlobalAlloc, Layout, System},
+    cell::Cell,
+};
+
+thread_local!(static ALLOCATIONS: Cell<usize> = const { Cell::new(0) });
+
+struct Counting;
+
+// SAFETY: it leaves all the work to `System`.
+unsafe impl GlobalAlloc for Counting {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
+        // SAFETY: the caller's promise.
+        unsafe { System.alloc(layout) }
+    }
+
+    unsafe fn dealloc(&self, memory: *mut u8, layout: Layout) {
+        // SAFETY: the caller's promise.
+        unsafe { System.dealloc(memory, layout) }
+    }
+}
+
+#[global_allocator]
+static ALLOCATOR: Counting = Counting;
+
+fn counted<R>(work: impl FnOnce() -> R) -> (usize, R) {
+    let before = ALLOCATIONS.get();
+    let result = work();
+    (ALLOCATIONS.get() - before, result)
+}
+
+#[derive(Lip)]
+#[lip(item)]
+#[repr(C)]
+struct Crate {
+    name: Str,
+    contents: Array<Ptr<u32>>,
+    first: Weak<u32>,
+    next: Ref<Crate>,
+    state: Runtime<u32>,
+}
+
+fn unit(prefix: &str, items: usize, pointers: u32) -> Vec<u8> {
+    let mut unit = UnitWriter::new(Target::HOST).block_size(16 << 10);
+    for i in 0..items {
+        let [name, next] = [i, (i + 1) % items].map(|i| format!("{prefix}{i}"));
+        let (contents, first) =
+            ((0..pointers).map(Ptr::new).collect(), path!(Crate, contents[0]).into());
+        let item = Crate {
+            name: (&name).into(),
+            contents,
+            first,
+            next: Ref::named(&next),
+            state: Runtime::new(),
+        };
+        unit.add(&name, &item).unwrap();
+    }
+    unit.into_bytes().unwrap()
+}
+
+/// The allocations of a load, of getting every item, of moving them all, and of an unload.
+fn cycle(items: usize, pointers: u32) -> [usize; 4] {
+    let (filler, unit) = (unit("filler", items, pointers), unit("crate", items, pointers));
+    let mut storage = Storage::with_capacity(16 << 20);
+    let mut once = || {
+        let filler = storage.load_bytes(&filler).unwrap();
+        let (load, unit) = counted(|| storage.load_bytes(&unit).unwrap());
+        let follow = |at, _| storage.get::<Crate>(at).unwrap().next;
+        let (get, end) = counted(|| (0..items).fold(Ref::named("crate0"), follow));
+        assert_eq!(end, Ref::named("crate0"));
+        storage.unload(filler).unwrap();
+        let (moves, done) = counted(|| storage.defragment(usize::MAX));
+        assert!(done.bytes > items * size_of::<Crate>());
+        [load, get, moves, counted(|| storage.unload(unit).unwrap()).0]
+    };
+    once();
+    once()
+}
+
+#[test]
+fn a_load_allocates_a_fixed_number_of_times_and_the_rest_never() {
+    let small = cycle(10, 1);
+    assert!(small[0] <= 16 && small[1..] == [0, 0, 0], "{small:?}");
+    assert_eq!((cycle(10_000, 4), cycle(10, 10_000)), (small, small));
+}
+
+#[test]
+fn one_value_loads_in_place_with_no_allocation() {
+    let names: Array<Str> = (0..1000).map(|i| i.to_string().into()).collect();
+    let bytes = lip::to_bytes(&names).unwrap();
+    let (allocations, loaded) = counted(|| lip::load::<Array<Str>>(bytes).unwrap());
+    assert_eq!((allocations, &*loaded), (0, &names));
+}

@@ -1,0 +1,11 @@
+//! The dynamic storage, through its public API.
+
+mod assets;
+mod classes;
+mod compaction;
+mod hooks;
+mod languages;
+mod locks;
+mod model;
+mod reservations;
+mod units;
