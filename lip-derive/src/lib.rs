@@ -38,10 +38,16 @@ use proc_macro::TokenStream;
 /// | `default`, `default = expression` | Its default in reflection |
 #[proc_macro_derive(Lip, attributes(lip))]
 pub fn derive_lip(input: TokenStream) -> TokenStream {
-    syn::parse(input)
-        .and_then(input::Container::parse)
-        .map_or_else(syn::Error::into_compile_error, |container| expand::derive(&container))
-        .into()
+    syn::parse(input).map_or_else(syn::Error::into_compile_error, derive).into()
+}
+
+fn derive(input: syn::DeriveInput) -> proc_macro2::TokenStream {
+    let mut errors = errors::Errors::default();
+    let container = input::Container::parse(input, &mut errors);
+    match errors.finish() {
+        Ok(()) => expand::derive(&container),
+        Err(errors) => expand::stand_in(&container, errors),
+    }
 }
 
 /// Lets a `Poly<dyn Trait>` hold a trait's implementors. Put it on the trait, and on each `impl`.
@@ -60,4 +66,34 @@ pub fn poly(arguments: TokenStream, item: TokenStream) -> TokenStream {
 #[proc_macro]
 pub fn path(input: TokenStream) -> TokenStream {
     syn::parse(input).map_or_else(syn::Error::into_compile_error, path::Input::expand).into()
+}
+
+#[cfg(test)]
+mod tests {
+    use proc_macro2::{TokenStream, TokenTree};
+    use quote::{format_ident, quote};
+
+    fn count(tokens: TokenStream) -> usize {
+        let size = |tree| if let TokenTree::Group(it) = tree { 1 + count(it.stream()) } else { 1 };
+        tokens.into_iter().map(size).sum()
+    }
+
+    #[test]
+    fn the_code_for_an_enum_grows_linearly_with_its_variants() {
+        for (first, payload) in [
+            (quote!(First), quote!()),
+            (quote!(First), quote!((u8, Array<T>))),
+            (quote!(First = START + 1), quote!({ text: Str })),
+        ] {
+            let [small, medium, large] = [10, 505, 1000].map(|variants| {
+                let names = (1..variants as u32).map(|i| format_ident!("V{i}"));
+                count(super::derive(syn::parse_quote! {
+                    #[repr(u16)]
+                    enum Big<T> { #first, #(#names #payload),* }
+                }))
+            });
+            assert_eq!(large - medium, medium - small);
+            assert!((20_000..400_000).contains(&large), "{large} tokens");
+        }
+    }
 }

@@ -1,10 +1,10 @@
 //! `lip::path!`: the steps of a path, and a closure that has the compiler walk the same way.
 
+use crate::input::rust_name;
 use proc_macro2::{TokenStream, TokenTree};
 use quote::{format_ident, quote};
 use syn::{
     Expr, Member, RangeLimits, Token, Type,
-    ext::IdentExt,
     parse::{Parse, ParseStream},
 };
 
@@ -58,6 +58,7 @@ impl Parse for Input {
 
 fn index(index: Box<Expr>) -> syn::Result<Step> {
     match &*index {
+        Expr::Group(group) => self::index(group.expr.clone()),
         Expr::Range(it)
             if it.start.is_none()
                 || it.end.is_none()
@@ -80,10 +81,7 @@ impl Input {
         for (i, step) in steps.iter().enumerate() {
             place = match step {
                 Step::Member(member) => {
-                    let name = match member {
-                        Member::Named(name) => name.unraw().to_string(),
-                        Member::Unnamed(index) => index.index.to_string(),
-                    };
+                    let name = rust_name(member);
                     listed.push(quote!(#name));
                     quote!(#place.#member)
                 }

@@ -1,6 +1,6 @@
 //! `#[lip::poly]`, on a trait or on an impl of one.
 
-use crate::input::set_once;
+use crate::input::{allowed_by, set_once};
 use proc_macro2::TokenStream;
 use quote::quote;
 use syn::{Error, Item, LitStr, Path, ext::IdentExt, parse::Parser, parse_quote};
@@ -16,7 +16,22 @@ pub(crate) fn expand(arguments: TokenStream, item: TokenStream) -> syn::Result<T
     option.parse2(arguments)?;
     let lip = lip.unwrap_or_else(|| parse_quote!(::lip));
 
-    match syn::parse2(item)? {
+    let item = syn::parse2(item)?;
+    let allowed = match &item {
+        Item::Trait(syn::ItemTrait { attrs, .. }) | Item::Impl(syn::ItemImpl { attrs, .. }) => {
+            allowed_by(attrs)
+        }
+        _ => Vec::new(),
+    };
+    let added = impls(item, name, &lip)?;
+    Ok(quote! {
+        #(#[allow(#allowed)])*
+        const _: () = { #added };
+    })
+}
+
+fn impls(item: Item, name: Option<LitStr>, lip: &Path) -> syn::Result<TokenStream> {
+    match item {
         Item::Trait(it) if !it.generics.params.is_empty() => Err(Error::new_spanned(
             it.generics,
             "a polymorphic trait cannot be generic: declare a subtrait for each use",
@@ -35,7 +50,12 @@ pub(crate) fn expand(arguments: TokenStream, item: TokenStream) -> syn::Result<T
             name,
             "an implementor's name is pinned on its type, with `#[lip(name = ...)]`",
         )),
-        Item::Impl(syn::ItemImpl { trait_: Some((None, path, _)), generics, self_ty, .. }) => {
+        Item::Impl(syn::ItemImpl {
+            trait_: Some((None, path, _)), mut generics, self_ty, ..
+        }) => {
+            if !generics.params.is_empty() {
+                generics.make_where_clause().predicates.push(parse_quote!(Self: #lip::Lip));
+            }
             let (parameters, _, bounds) = generics.split_for_impl();
             let register =
                 generics.params.is_empty().then(|| quote!(#lip::register!(#self_ty as dyn #path);));

@@ -84,7 +84,7 @@ pub mod __private {
         error::Fault,
         load::{Loader, hook, validate},
         schema::{gaps::assert_no_gaps, layout::Placer, ty::type_of},
-        types::{Copier, Validated, flags, resettable},
+        types::{Copier, Validated, flags, refused, resettable},
         write::Writer,
     };
     #[cfg(feature = "bitflags")]

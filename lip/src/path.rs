@@ -1,6 +1,9 @@
 //! The one grammar for places inside an item, such as `bones[3].pose`.
 
-use crate::{Error, ErrorKind};
+use crate::{
+    Error, ErrorKind, Lip,
+    schema::{Kind, Type},
+};
 use alloc::{borrow::Cow, string::ToString, vec::Vec};
 use core::{fmt, marker::PhantomData, ops::Range, str::FromStr};
 
@@ -122,12 +125,50 @@ pub struct PathTo<T: ?Sized>(Path, PhantomData<fn() -> *const T>);
 
 impl<T: ?Sized> PathTo<T> {
     #[doc(hidden)]
-    pub fn __new<R>(
+    pub fn __new<R: Lip>(
         steps: impl IntoIterator<Item = PathStep>,
         _never_called: impl for<'a> FnOnce(&'a R) -> Option<&'a T>,
     ) -> Self {
-        Self(steps.into_iter().collect(), PhantomData)
+        let steps = steps.into_iter();
+        let (mut path, mut ty) = (Vec::with_capacity(steps.size_hint().0), Some(R::TYPE));
+        for step in steps {
+            ty = ty.and_then(|ty| take_rust_step(ty, &step, &mut path));
+            // Past what the description can follow, the writer says what is wrong.
+            if ty.is_none() {
+                path.push(step);
+            }
+        }
+        Self(Path(path), PhantomData)
     }
+}
+
+/// Takes `step` from a `ty` as Rust code does, and adds it to `path` as files spell it: a member
+/// may have another name there, and a base is not passed through. Returns the type it leads to.
+fn take_rust_step(
+    ty: &'static Type,
+    step: &PathStep,
+    path: &mut Vec<PathStep>,
+) -> Option<&'static Type> {
+    let (spelled, next) = match (*ty.kind(), step) {
+        (Kind::Ptr(to), _) => return take_rust_step(to(), step, path),
+        (Kind::Opt(value), _) => return take_rust_step(value, step, path),
+        (Kind::Struct(it), _) => {
+            let named = it.members().iter().find(|it| *step == PathStep::from(it.rust_name()));
+            let Some(member) = named else {
+                let base = it.members().first().filter(|member| member.is_base())?;
+                path.push(base.name().into());
+                return take_rust_step(base.ty(), step, path);
+            };
+            (member.name().into(), member.ty())
+        }
+        (Kind::Array(element), PathStep::Index(_)) => (step.clone(), element()),
+        (Kind::FixedArray { element, .. } | Kind::Block { element, .. }, PathStep::Index(_)) => {
+            (step.clone(), element)
+        }
+        _ => return None,
+    };
+    path.push(spelled);
+    Some(next)
 }
 
 impl<T: ?Sized> From<PathTo<T>> for Path {

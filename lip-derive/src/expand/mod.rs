@@ -7,11 +7,14 @@ mod access;
 mod enums;
 mod flags;
 mod reflection;
+mod stand_in;
 mod structs;
 
-use crate::input::{Body, Container, Member, Parameters};
+pub(crate) use stand_in::stand_in;
+
+use crate::input::{Body, Container, Member, Parameters, advice};
 use proc_macro2::{Span, TokenStream};
-use quote::{ToTokens, quote, quote_spanned};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 
 /// What every part of the expansion needs.
@@ -46,10 +49,14 @@ impl Context<'_> {
         quote!(impl #parameters #what for #ident #arguments #bounds)
     }
 
-    /// `<Member as Lip>`. Every use has the member's span, so a wrong type gives one error, there.
+    /// `<Member as Lip>`, or as a trait that stands for `Lip` with a better message. Every use has
+    /// the member's span, so a wrong type gives one error, there.
     fn as_lip(&self, member: &Member) -> TokenStream {
-        let (ty, lip) = (&member.ty, &self.lip);
-        quote!(<#ty as #lip::Lip>)
+        let (Self { lip, private, .. }, ty) = (self, &member.ty);
+        match advice(ty).map(|name| format_ident!("{name}")) {
+            Some(advice) => quote!(<#ty as #private::refused::#advice>),
+            None => quote!(<#ty as #lip::Lip>),
+        }
     }
 
     fn ok(&self) -> TokenStream {
@@ -63,9 +70,22 @@ fn located_at(tokens: &impl Spanned) -> Span {
     Span::call_site().located_at(tokens.span())
 }
 
+/// `path`, shown at `tokens`. An error in a call shows from where the function's path starts.
+fn shown_at(tokens: &impl Spanned, path: TokenStream) -> TokenStream {
+    let relocate = |mut tree: proc_macro2::TokenTree| {
+        tree.set_span(tree.span().located_at(tokens.span()));
+        tree
+    };
+    path.into_iter().map(relocate).collect()
+}
+
+fn path_to_lip(container: &Container) -> TokenStream {
+    container.attributes.lip.as_ref().map_or_else(|| quote!(::lip), ToTokens::to_token_stream)
+}
+
 pub(crate) fn derive(container: &Container) -> TokenStream {
     let attributes = &container.attributes;
-    let lip = attributes.lip.as_ref().map_or_else(|| quote!(::lip), ToTokens::to_token_stream);
+    let lip = path_to_lip(container);
     let context = Context {
         container,
         parameters: Parameters::of(container, &lip),
@@ -90,8 +110,10 @@ pub(crate) fn derive(container: &Container) -> TokenStream {
     // A generic type is checked when an instance is first written or loaded.
     let check_now =
         container.generics.params.is_empty().then(|| quote!(let _ = <#ident as #lip::Lip>::TYPE;));
+    let allowed = &container.allowed;
 
     quote! {
+        #(#[allow(#allowed)])*
         const _: () = {
             #prelude
 

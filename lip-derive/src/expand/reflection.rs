@@ -1,7 +1,7 @@
 //! Generates a type's id and description.
 
-use super::{Context, Passes, located_at};
-use crate::input::{Argument, DefaultValue, Member, PaddingCheck};
+use super::{Context, Passes, located_at, shown_at};
+use crate::input::{Argument, DefaultValue, Member, PaddingCheck, advice, rust_name, ungrouped};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};
 use syn::{Expr, ExprLit, Lit};
@@ -35,9 +35,9 @@ pub(super) fn description(context: &Context<'_>, passes: &Passes) -> TokenStream
     let doc = (!attributes.doc.is_empty()).then(|| doc(context, &attributes.doc)).into_iter();
     let validator = attributes.validate.as_ref().map(|hook| {
         // The hook is the user's code, so it stays outside the `unsafe` block.
-        quote_spanned! {located_at(hook)=>
+        quote! {
             .with_validator(|__value| {
-                let __hook = #private::hook::<Self, _, _>(#hook);
+                let __hook: fn(&Self) -> #core::result::Result<(), _> = #hook;
                 unsafe { #private::validate(__value, __hook) }
             })
         }
@@ -50,12 +50,13 @@ pub(super) fn description(context: &Context<'_>, passes: &Passes) -> TokenStream
             quote!(#lip::Target::LE64, #lip::Target::LE32, #lip::Target::I686)
         }
     };
-    quote_spanned!(located_at(option)=> #private::assert_no_gaps(#ty, &[#targets]))
+    let assert = shown_at(option, quote!(#private::assert_no_gaps));
+    quote_spanned!(located_at(option)=> #assert(#ty, &[#targets]))
 }
 
 /// A doc comment as one string, without the space that follows each `///`.
 pub(super) fn doc(context: &Context<'_>, lines: &[Expr]) -> TokenStream {
-    let literal = |line: &Expr| match line {
+    let literal = |line: &Expr| match ungrouped(line) {
         Expr::Lit(ExprLit { lit: Lit::Str(text), .. }) => {
             let text = text.value();
             Some(text.strip_prefix(' ').unwrap_or(&text).trim_end().to_owned())
@@ -88,6 +89,10 @@ fn member(context: &Context<'_>, member: &Member) -> TokenStream {
     };
     let mut tokens = quote!(#lip::schema::Member::new(#name, #ty::TYPE, #doc));
 
+    if attributes.name.is_some() {
+        let rust_name = rust_name(&member.access);
+        tokens.extend(quote!(.with_rust_name(#rust_name)));
+    }
     let marks = [&attributes.base, &attributes.exposed, &attributes.read_only].map(Option::is_some);
     if marks.contains(&true) {
         tokens.extend(quote!(.with_marks(#(#marks),*)));
@@ -95,7 +100,8 @@ fn member(context: &Context<'_>, member: &Member) -> TokenStream {
     if let Some(range) = &attributes.range {
         let ends = [&range.start, &range.end]
             .map(|end| option(end.as_ref().map(|end| as_f64(context, end))));
-        tokens.extend(quote_spanned!(located_at(range)=> .with_range(#(#ends),*)));
+        let with_range = shown_at(range, quote!(#lip::schema::Member::with_range));
+        tokens = quote_spanned!(located_at(range)=> #with_range(#tokens, #(#ends),*));
     }
     if !attributes.custom.is_empty() {
         let flags = attributes.custom.iter().map(|(name, value)| {
@@ -105,8 +111,11 @@ fn member(context: &Context<'_>, member: &Member) -> TokenStream {
         tokens.extend(quote!(.with_custom(&[#(#flags),*])));
     }
     if let Some(value) = default_value(context, member) {
-        let ty = &member.ty;
-        tokens.extend(quote!(.with_default(|| <dyn #lip::schema::AnyValue>::new::<#ty>(#value))));
+        let hold = match &member.ty {
+            advised if advice(advised).is_some() => quote!(#ty::__hold),
+            other => quote!(<dyn #lip::schema::AnyValue>::new::<#other>),
+        };
+        tokens.extend(quote!(.with_default(|| #hold(#value))));
     }
     tokens
 }
@@ -114,8 +123,8 @@ fn member(context: &Context<'_>, member: &Member) -> TokenStream {
 /// An integer literal would be an `i32` before its cast, so it is widened first.
 fn as_f64(context: &Context<'_>, number: &Expr) -> TokenStream {
     let core = &context.core;
-    let digits = if let Expr::Unary(signed) = number { &signed.expr } else { number };
-    match digits {
+    let digits = if let Expr::Unary(signed) = ungrouped(number) { &signed.expr } else { number };
+    match ungrouped(digits) {
         Expr::Lit(ExprLit { lit: Lit::Int(int), .. }) if int.suffix().is_empty() => {
             quote!(#number as #core::primitive::i128 as #core::primitive::f64)
         }
@@ -124,13 +133,13 @@ fn as_f64(context: &Context<'_>, number: &Expr) -> TokenStream {
 }
 
 fn default_value(context: &Context<'_>, member: &Member) -> Option<TokenStream> {
-    let Context { lip, core, .. } = context;
+    let Context { private, core, .. } = context;
     let Member { access, ty, .. } = member;
     Some(match &member.attributes.default {
         Some(DefaultValue::OfType) => quote!(<#ty as #core::default::Default>::default()),
         // A string literal stands for whatever converts from it, such as a `Str`.
         Some(DefaultValue::Expression(text))
-            if matches!(**text, Expr::Lit(ExprLit { lit: Lit::Str(_), .. })) =>
+            if matches!(ungrouped(text), Expr::Lit(ExprLit { lit: Lit::Str(_), .. })) =>
         {
             quote!(#core::convert::Into::into(#text))
         }
@@ -139,7 +148,8 @@ fn default_value(context: &Context<'_>, member: &Member) -> Option<TokenStream> 
             let option = context.container.attributes.default.as_ref()?;
             let whole =
                 quote_spanned!(located_at(option)=> <Self as #core::default::Default>::default());
-            quote!(#lip::to_authored(&#whole.#access))
+            let ty = context.as_lip(member);
+            quote!(#ty::__duplicate(&#whole.#access, &mut #private::Copier::detaching()))
         }
     })
 }

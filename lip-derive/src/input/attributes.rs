@@ -157,7 +157,7 @@ impl MemberAttributes {
                 "exposed" => set_once(&mut it.exposed, meta, marker),
                 "read_only" => set_once(&mut it.read_only, meta, marker),
                 "name" => set_once(&mut it.name, meta, meta.value()?.parse()?),
-                "range" => match meta.value()?.parse()? {
+                "range" => match super::ungrouped(&meta.value()?.parse()?).clone() {
                     Expr::Range(range) if range.end.is_none() || matches!(range.limits, RangeLimits::Closed(_)) => {
                         set_once(&mut it.range, meta, range)
                     }

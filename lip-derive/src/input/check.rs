@@ -52,6 +52,14 @@ fn check_struct(container: &Container, members: &[Member], errors: &mut Errors) 
             "a flag set is a struct of one unsigned integer, with no generics or `align`",
         );
     }
+    let attributes = &container.attributes;
+    if attributes.flags.is_some() {
+        let padding = attributes.explicit_padding.as_ref().map(|it| &it.0);
+        let base = members.first().and_then(|member| member.attributes.base.as_ref());
+        for option in [padding, attributes.default.as_ref(), base].into_iter().flatten() {
+            errors.at(option, "this does not apply to a flag set");
+        }
+    }
     check_members(members, 1, errors);
 }
 
@@ -98,7 +106,7 @@ fn check_names<'a>(names: impl Iterator<Item = (&'a str, impl ToTokens)>, errors
     }
 }
 
-/// Named types such as `Vec` are left to the trait system, which sees through aliases.
+/// Named types such as `Vec` are left to the trait system, since they may be a game's own.
 fn check_type(ty: &Type, errors: &mut Errors) -> bool {
     let message = match ty {
         Type::Array(array) => return check_type(&array.elem, errors),

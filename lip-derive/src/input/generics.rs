@@ -1,38 +1,16 @@
 //! Works out what the generic parameters of a type must be, from how its members use them.
+//!
+//! Bounds go on parameters and their associated types, never on whole members, whose bounds would
+//! be circular in a recursive type.
 
-use super::Container;
-use proc_macro2::TokenStream;
+use super::{Container, DefaultValue};
+use proc_macro2::{TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::{
-    DeriveInput, GenericParam, Generics, Ident, PathSegment, Type, TypePath, WherePredicate,
+    GenericParam, Generics, Ident, PathSegment, Type, TypeParamBound, TypePath, WherePredicate,
     parse_quote,
     visit::{self, Visit},
-    visit_mut::{self, VisitMut},
 };
-
-/// Spells `Self` out in member types and discriminants, which generated code uses outside any impl.
-pub(super) struct ReplaceSelf(PathSegment);
-
-impl ReplaceSelf {
-    pub(super) fn new(input: &DeriveInput) -> Self {
-        let (ident, (_, arguments, _)) = (&input.ident, input.generics.split_for_impl());
-        let arguments = arguments.as_turbofish();
-        Self(parse_quote!(#ident #arguments))
-    }
-}
-
-impl VisitMut for ReplaceSelf {
-    fn visit_path_mut(&mut self, path: &mut syn::Path) {
-        if let Some(first) = path.segments.first_mut()
-            && first.ident == "Self"
-        {
-            *first = self.0.clone();
-        }
-        visit_mut::visit_path_mut(self, path);
-    }
-
-    fn visit_attribute_mut(&mut self, _: &mut syn::Attribute) {}
-}
 
 /// The last name in a path type: `Runtime` for `lip::Runtime<T>`.
 pub(crate) fn last_segment(ty: &Type) -> Option<&PathSegment> {
@@ -60,6 +38,10 @@ pub(crate) struct Parameters {
 #[derive(Clone, Copy, PartialEq)]
 enum Demand {
     Nothing,
+    /// It is in a `Runtime` or a `PhantomData`, and no part of the data.
+    Shared,
+    /// It is an argument of a type that the macro knows nothing of.
+    Unknown,
     Lip,
     Item,
     Key,
@@ -67,65 +49,165 @@ enum Demand {
     Trait,
 }
 
+#[derive(Clone)]
+struct Use {
+    parameter: Ident,
+    /// The parameter, or a type that is projected from it.
+    ty: TokenStream,
+    demand: Demand,
+}
+
 struct Uses<'a> {
     container: &'a Container,
     demand: Demand,
-    /// The parameter, the type that starts with it, and what is demanded of that.
-    found: Vec<(Ident, TokenStream, Demand)>,
+    found: Vec<Use>,
+}
+
+/// The type parameters that `tokens` name.
+fn mentioned(generics: &Generics, tokens: TokenStream) -> Vec<Ident> {
+    let names = |tree| match tree {
+        TokenTree::Ident(name) if generics.type_params().any(|it| it.ident == name) => vec![name],
+        TokenTree::Group(group) => mentioned(generics, group.stream()),
+        _ => Vec::new(),
+    };
+    tokens.into_iter().flat_map(names).collect()
+}
+
+impl Uses<'_> {
+    /// The demand on an argument of a type that passes on `inner`.
+    fn within(&self, inner: Demand) -> Demand {
+        match (self.demand, inner) {
+            (Demand::Nothing | Demand::Shared, _) | (Demand::Unknown, Demand::Lip) => self.demand,
+            _ => inner,
+        }
+    }
+
+    fn with(&mut self, demand: Demand, visit: impl FnOnce(&mut Self)) {
+        let outer = std::mem::replace(&mut self.demand, demand);
+        visit(self);
+        self.demand = outer;
+    }
 }
 
 impl<'ast> Visit<'ast> for Uses<'_> {
     fn visit_type_path(&mut self, ty: &'ast TypePath) {
         let head = match &ty.qself {
-            Some(qself) => last_segment(&qself.ty),
-            None => ty.path.segments.first().filter(|_| ty.path.leading_colon.is_none()),
+            Some(_) => ty.to_token_stream(),
+            None if ty.path.leading_colon.is_some() => TokenStream::new(),
+            None => ty.path.segments[0].ident.to_token_stream(),
         };
-        let mut parameters = self.container.generics.type_params();
-        if let Some(parameter) =
-            parameters.find(|it| head.is_some_and(|head| head.ident == it.ident))
-        {
-            self.found.push((parameter.ident.clone(), ty.to_token_stream(), self.demand));
+        if let Some(parameter) = mentioned(&self.container.generics, head).into_iter().next() {
+            self.found.push(Use { parameter, ty: ty.to_token_stream(), demand: self.demand });
             return;
         }
         let Some(last) = ty.path.segments.last() else { return };
         let syn::PathArguments::AngleBracketed(arguments) = &last.arguments else { return };
-        let outer = self.demand;
+        let recursive = ty.path.segments.len() == 1 && last.ident == self.container.ident;
         for (position, argument) in arguments.args.iter().enumerate() {
-            self.demand = match (&*last.ident.to_string(), position) {
-                _ if outer == Demand::Nothing || last.ident == self.container.ident => {
-                    Demand::Nothing
-                }
-                ("PhantomData" | "Runtime", _) => Demand::Nothing,
+            let demand = self.within(match (&*last.ident.to_string(), position) {
+                _ if recursive => Demand::Nothing,
+                ("PhantomData" | "Runtime", _) => Demand::Shared,
                 ("Ref" | "SoftRef", _) => Demand::Item,
                 ("Map", 0) => Demand::Key,
                 ("Block", _) => Demand::Plain,
                 ("Poly", _) => Demand::Trait,
-                _ => Demand::Lip,
-            };
-            visit::visit_generic_argument(self, argument);
+                ("Array" | "Map" | "Opt" | "Ptr" | "Weak" | "WeakArray", _) => Demand::Lip,
+                _ => Demand::Unknown,
+            });
+            self.with(demand, |uses| uses.visit_generic_argument(argument));
         }
-        self.demand = outer;
     }
+
+    fn visit_type_bare_fn(&mut self, _: &'ast syn::TypeBareFn) {}
+
+    fn visit_expr(&mut self, _: &'ast syn::Expr) {}
+
+    fn visit_type_macro(&mut self, call: &'ast syn::TypeMacro) {
+        let demand = self.within(Demand::Unknown);
+        for parameter in mentioned(&self.container.generics, call.mac.tokens.clone()) {
+            self.found.push(Use { ty: parameter.to_token_stream(), parameter, demand });
+        }
+    }
+
+    fn visit_type_trait_object(&mut self, object: &'ast syn::TypeTraitObject) {
+        self.with(Demand::Nothing, |uses| visit::visit_type_trait_object(uses, object));
+    }
+}
+
+/// The bounds in the definition and in `bound` that name one of LIP's traits.
+fn stated(container: &Container) -> Vec<Use> {
+    let generics = &container.generics;
+    let inline = generics.type_params().map(|it| (it.ident.to_token_stream(), &it.bounds));
+    let clauses = generics.where_clause.iter().map(|clause| &clause.predicates);
+    let predicates = clauses.chain(&container.attributes.bound).flatten();
+    let apart = predicates.filter_map(|predicate| match predicate {
+        WherePredicate::Type(it) => Some((it.bounded_ty.to_token_stream(), &it.bounds)),
+        _ => None,
+    });
+    let demand = |bound: &TypeParamBound| {
+        let TypeParamBound::Trait(bound) = bound else { return None };
+        match &*bound.path.segments.last()?.ident.to_string() {
+            "Lip" | "Item" | "MapKey" => Some(Demand::Lip),
+            "Polymorphic" => Some(Demand::Trait),
+            _ => None,
+        }
+    };
+    let found = inline.chain(apart).filter_map(|(ty, bounds)| {
+        let parameter = mentioned(generics, ty.clone()).into_iter().next()?;
+        Some(Use { parameter, ty, demand: bounds.iter().find_map(demand)? })
+    });
+    found.collect()
+}
+
+/// How the members use the parameters. An unknown type is taken to need what the user has stated
+/// of its argument. Failing that it needs `Lip`, unless the user has given all the bounds.
+fn uses(container: &Container) -> Vec<Use> {
+    let mut uses = Uses { container, demand: Demand::Lip, found: Vec::new() };
+    container.members().iter().for_each(|member| uses.visit_type(&member.ty));
+    let stated = stated(container);
+    let settle = |found: Use| {
+        if found.demand != Demand::Unknown {
+            return vec![found];
+        }
+        let same = |it: &&Use| it.ty.to_string() == found.ty.to_string();
+        if let Some(it) = stated.iter().find(same) {
+            vec![it.clone()]
+        } else if container.attributes.bound.is_some() {
+            stated.iter().filter(|it| it.parameter == found.parameter).cloned().collect()
+        } else {
+            vec![Use { demand: Demand::Lip, ..found }]
+        }
+    };
+    uses.found.into_iter().flat_map(settle).collect()
 }
 
 impl Parameters {
     pub(crate) fn of(container: &Container, lip: &TokenStream) -> Self {
-        let mut uses = Uses { container, demand: Demand::Lip, found: Vec::new() };
-        container.members().iter().for_each(|member| uses.visit_type(&member.ty));
-        uses.found.retain(|found| found.2 != Demand::Nothing);
+        let (uses, given) = (uses(container), &container.attributes.bound);
         let core = quote!(#lip::__private::core);
 
-        let mut bounds: Vec<WherePredicate> = Vec::new();
-        if let Some(given) = &container.attributes.bound {
-            bounds.extend(given.iter().cloned());
-        } else {
-            bounds.extend(uses.found.iter().map(|(_, ty, demand)| match demand {
-                Demand::Item => parse_quote!(#ty: #lip::Item),
-                Demand::Key => parse_quote!(#ty: #lip::MapKey),
-                Demand::Plain => parse_quote!(#ty: #lip::Lip + #core::marker::Copy),
-                Demand::Trait => parse_quote!(#ty: #lip::Polymorphic),
-                Demand::Lip | Demand::Nothing => parse_quote!(#ty: #lip::Lip),
-            }));
+        let mut bounds: Vec<WherePredicate> = given.iter().flatten().cloned().collect();
+        bounds.extend(uses.iter().filter_map(|Use { ty, demand, .. }| {
+            let traits = match demand {
+                Demand::Nothing => return None,
+                Demand::Shared => quote!(#core::marker::Send + #core::marker::Sync + 'static),
+                _ if given.is_some() => return None,
+                Demand::Item => quote!(#lip::Item),
+                Demand::Key => quote!(#lip::MapKey),
+                Demand::Plain => quote!(#lip::Lip + #core::marker::Copy),
+                Demand::Trait => quote!(#lip::Polymorphic),
+                Demand::Lip | Demand::Unknown => quote!(#lip::Lip),
+            };
+            Some::<WherePredicate>(parse_quote!(#ty: #traits))
+        }));
+        if !container.generics.params.is_empty() {
+            let of_members = (container.members().into_iter())
+                .filter(|member| matches!(member.attributes.default, Some(DefaultValue::OfType)))
+                .map(|member| member.ty.to_token_stream());
+            let of_whole = container.attributes.default.as_ref().map(|_| quote!(Self));
+            for ty in of_members.chain(of_whole) {
+                bounds.push(parse_quote!(#ty: #core::default::Default));
+            }
         }
 
         let mut arguments = Vec::new();
@@ -133,20 +215,17 @@ impl Parameters {
             match parameter {
                 GenericParam::Const(it) => arguments.push(Argument::Const(it.ident.clone())),
                 GenericParam::Type(syn::TypeParam { ident, .. }) => {
-                    let mut named = Vec::new();
-                    for (_, ty, demand) in uses.found.iter().filter(|found| found.0 == *ident) {
-                        if !named.contains(&ty.to_string()) {
-                            named.push(ty.to_string());
-                            let argument = if *demand == Demand::Trait {
-                                Argument::Trait
-                            } else {
-                                Argument::Type
-                            };
+                    bounds.push(parse_quote!(#ident: 'static));
+                    let mut named = std::collections::HashSet::new();
+                    for Use { ty, demand, .. } in uses.iter().filter(|it| it.parameter == *ident) {
+                        let argument = match demand {
+                            Demand::Nothing | Demand::Shared => continue,
+                            Demand::Trait => Argument::Trait,
+                            _ => Argument::Type,
+                        };
+                        if named.insert(ty.to_string()) {
                             arguments.push(argument(ty.clone()));
                         }
-                    }
-                    if !named.contains(&ident.to_string()) {
-                        bounds.push(parse_quote!(#ident: #core::marker::Send + #core::marker::Sync + 'static));
                     }
                 }
                 GenericParam::Lifetime(_) => {}

@@ -1,17 +1,23 @@
 //! The model of a type that derives `Lip`.
 
+mod advice;
 mod attributes;
 mod check;
 mod generics;
+mod lints;
+mod replace_self;
 mod repr;
 
+pub(crate) use advice::advice;
 pub(crate) use attributes::{
     ContainerAttributes, DefaultValue, FlagSource, MemberAttributes, PaddingCheck, set_once,
 };
 pub(crate) use generics::{Argument, Parameters, last_segment};
+pub(crate) use lints::allowed_by;
 pub(crate) use repr::Repr;
 
 use crate::errors::Errors;
+use replace_self::ReplaceSelf;
 use syn::{
     Data, DeriveInput, Expr, Fields, Generics, Ident, Visibility, ext::IdentExt,
     visit_mut::VisitMut,
@@ -22,6 +28,8 @@ pub(crate) struct Container {
     pub(crate) vis: Visibility,
     pub(crate) generics: Generics,
     pub(crate) attributes: ContainerAttributes,
+    /// The lints that the definition is exempt from.
+    pub(crate) allowed: Vec<syn::Path>,
     pub(crate) repr: Repr,
     pub(crate) body: Body,
 }
@@ -51,26 +59,29 @@ pub(crate) struct Member {
 }
 
 impl Container {
-    pub(crate) fn parse(mut input: DeriveInput) -> syn::Result<Self> {
-        generics::ReplaceSelf::new(&input).visit_derive_input_mut(&mut input);
-        let mut errors = Errors::default();
-        let attributes = ContainerAttributes::parse(&input.attrs, &mut errors);
-        let repr = Repr::parse(&input.attrs, &mut errors);
+    /// The model is fit to expand only if this adds no errors.
+    pub(crate) fn parse(mut input: DeriveInput, errors: &mut Errors) -> Self {
+        ReplaceSelf::new(&input).visit_derive_input_mut(&mut input);
+        let allowed = lints::allowed(&input);
+        let attributes = ContainerAttributes::parse(&input.attrs, errors);
+        let mut repr = Repr::parse(&input.attrs, errors);
         let body = match input.data {
-            Data::Struct(data) => Body::Struct(members(data.fields, &mut errors)),
+            Data::Struct(data) => Body::Struct(members(data.fields, errors)),
             Data::Enum(data) => {
-                Body::Enum(data.variants.into_iter().map(|it| variant(it, &mut errors)).collect())
+                Body::Enum(data.variants.into_iter().map(|it| variant(it, errors)).collect())
             }
             Data::Union(data) => {
                 let message =
                     "a union cannot be checked when it is loaded: use an enum with `#[repr(u8)]`";
-                return Err(syn::Error::new_spanned(data.union_token, message));
+                errors.at(data.union_token, message);
+                repr.refused = true;
+                Body::Struct(Vec::new())
             }
         };
         let DeriveInput { ident, vis, generics, .. } = input;
-        let container = Self { ident, vis, generics, attributes, repr, body };
-        check::check(&container, &mut errors);
-        errors.finish(container)
+        let container = Self { ident, vis, generics, attributes, allowed, repr, body };
+        check::check(&container, errors);
+        container
     }
 
     /// The type's name in files.
@@ -101,15 +112,24 @@ fn variant(variant: syn::Variant, errors: &mut Errors) -> Variant {
     }
 }
 
+/// `expression` without the invisible brackets that `macro_rules!` puts around it.
+pub(crate) fn ungrouped(expression: &Expr) -> &Expr {
+    if let Expr::Group(group) = expression { ungrouped(&group.expr) } else { expression }
+}
+
+/// A member's name in Rust code, without `r#`.
+pub(crate) fn rust_name(access: &syn::Member) -> String {
+    match access {
+        syn::Member::Named(ident) => ident.unraw().to_string(),
+        syn::Member::Unnamed(index) => index.index.to_string(),
+    }
+}
+
 fn members(fields: Fields, errors: &mut Errors) -> Vec<Member> {
     let accesses: Vec<_> = fields.members().collect();
     let member = |(field, access): (syn::Field, syn::Member)| {
         let attributes = MemberAttributes::parse(&field.attrs, errors);
-        let name = match (&attributes.name, &access) {
-            (Some(name), _) => name.value(),
-            (None, syn::Member::Named(ident)) => ident.unraw().to_string(),
-            (None, syn::Member::Unnamed(index)) => index.index.to_string(),
-        };
+        let name = attributes.name.as_ref().map_or_else(|| rust_name(&access), syn::LitStr::value);
         Member { access, name, vis: field.vis, ty: field.ty, attributes }
     };
     fields.into_iter().zip(accesses).map(member).collect()

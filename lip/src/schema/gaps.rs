@@ -53,6 +53,7 @@ impl Type {
 }
 
 /// Passes `ty` on, or stops the compilation if that struct has a gap on one of `targets`.
+#[track_caller]
 pub const fn assert_no_gaps(ty: Type, targets: &[Target]) -> Type {
     let Kind::Struct(it) = ty.kind() else { panic!("only a struct can have explicit padding") };
     let mut t = 0;
@@ -71,6 +72,7 @@ pub const fn assert_no_gaps(ty: Type, targets: &[Target]) -> Type {
     ty
 }
 
+#[track_caller]
 const fn refuse_gap(ty: &Type, size: usize, before: Option<&Member>, target: Target) {
     if size == 0 {
         return;

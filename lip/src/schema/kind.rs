@@ -266,6 +266,7 @@ const fn union(flags: &[Flag]) -> u64 {
 
 impl Flags {
     #[doc(hidden)]
+    #[track_caller]
     pub const fn new(bits: &Type, flags: &'static [Flag], groups: &'static [FlagGroup]) -> Self {
         let Kind::Scalar(bits @ (Scalar::U8 | Scalar::U16 | Scalar::U32 | Scalar::U64)) =
             *bits.kind()

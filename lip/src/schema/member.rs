@@ -9,6 +9,7 @@ use core::{any::Any, ops::RangeInclusive};
 #[derive(Clone, Copy, Debug)]
 pub struct Member {
     name: &'static str,
+    rust_name: &'static str,
     ty: &'static Type,
     doc: &'static str,
     base: bool,
@@ -66,6 +67,11 @@ impl Member {
         self.name
     }
 
+    /// The name in Rust code, which `#[lip(name = ...)]` does not change.
+    pub(crate) const fn rust_name(&self) -> &'static str {
+        self.rust_name
+    }
+
     /// The type.
     #[must_use]
     #[inline]
@@ -120,13 +126,30 @@ impl Member {
 impl Member {
     pub const fn new(name: &'static str, ty: &'static Type, doc: &'static str) -> Self {
         let (base, exposed, read_only) = (false, false, false);
-        Self { name, ty, doc, base, exposed, read_only, range: None, custom: &[], default: None }
+        let (range, default) = (None, None);
+        Self {
+            name,
+            rust_name: name,
+            ty,
+            doc,
+            base,
+            exposed,
+            read_only,
+            range,
+            custom: &[],
+            default,
+        }
+    }
+
+    pub const fn with_rust_name(self, rust_name: &'static str) -> Self {
+        Self { rust_name, ..self }
     }
 
     pub const fn with_marks(self, base: bool, exposed: bool, read_only: bool) -> Self {
         Self { base, exposed, read_only, ..self }
     }
 
+    #[track_caller]
     pub const fn with_range(self, min: Option<f64>, max: Option<f64>) -> Self {
         let min = if let Some(min) = min { min } else { f64::NEG_INFINITY };
         let max = if let Some(max) = max { max } else { f64::INFINITY };

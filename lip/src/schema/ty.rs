@@ -127,6 +127,7 @@ impl Type {
     }
 
     /// The description of the smart member `S`, which is stored as `self`.
+    #[track_caller]
     pub(crate) const fn as_smart<S: Lip>(&self) -> Self {
         assert!(
             size_of::<S>() == self.host.size && align_of::<S>() == self.host.align,
@@ -138,6 +139,7 @@ impl Type {
 
 #[doc(hidden)]
 impl Type {
+    #[track_caller]
     pub const fn new<T: Lip>(
         name: &'static str,
         arguments: &'static [Argument],
@@ -155,6 +157,7 @@ impl Type {
     }
 
     /// Asserts that a struct's members are where the compiler has put them.
+    #[track_caller]
     pub const fn with_offsets(self, offsets: &[usize]) -> Self {
         let Kind::Struct(it) = self.kind else { panic!("only a struct has offsets") };
         let (mut placer, mut i) = (Placer::new(0), 0);

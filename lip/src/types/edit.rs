@@ -40,6 +40,7 @@ unsafe impl<T: Lip> Send for Mut<'_, T> {}
 unsafe impl<T: Lip> Sync for Mut<'_, T> {}
 
 /// A struct whose members a [`Mut`] can step to. The derive implements it.
+#[diagnostic::on_unimplemented(message = "`{Self}` has no members that a `Mut` can step to")]
 pub trait Members: Lip {
     /// Has a [`MemberOf`] for each member, under its name and with its visibility.
     type Steps;

@@ -18,7 +18,7 @@ mod padding;
 mod poly;
 mod ptr;
 mod reference;
-mod refused;
+pub mod refused;
 mod runtime;
 mod scalar;
 mod slice_traits;

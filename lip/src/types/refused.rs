@@ -1,51 +1,76 @@
-//! Tells users of common standard types which member type to use instead.
+//! Tells users what to write in place of a member type that is not `Lip`.
 //!
-//! Each gets an `impl Lip` that needs a trait which nothing implements, so that the compiler
-//! shows that trait's message. Unlike a look at the type's name, this sees through aliases and
-//! leaves a game's own `String` alone. `Box` cannot have such an impl beside that of smart members, so
-//! the message of `Lip` itself covers it.
+//! Each trait here is `Lip` under another name and with a message of its own. The derive picks one
+//! by how a member's type is spelled, so a game's own `String` that is `Lip` passes all the same.
+//! A bound on an `impl Lip` could not do this: beside the impl for smart members, the compiler
+//! never says which bound of which impl has failed.
 
 use super::{Copier, Lip};
-use crate::{TypeHash, error::Fault, schema::Type, write::Writer};
-use alloc::{collections::BTreeMap, string::String, sync::Arc, vec::Vec};
+use crate::{
+    error::Fault,
+    load::Loader,
+    schema::{AnyValue, Type},
+    write::Writer,
+};
+use alloc::boxed::Box;
 
-macro_rules! refuse {
-    ($($why:ident: $label:literal for $([$($generics:tt)*] $ty:ty),+;)*) => {$(
+macro_rules! advice {
+    ($($name:ident: $label:literal;)*) => {$(
         #[diagnostic::on_unimplemented(message = "`{Self}` cannot be loaded in place", label = $label)]
-        pub trait $why<'a> {}
+        #[allow(missing_docs, clippy::missing_safety_doc, reason = "each function is that of `Lip`")]
+        pub trait $name: Sized {
+            const TYPE: &'static Type;
+            fn __write(this: &Self, writer: &mut Writer<'_>, at: usize) -> Result<(), Fault>;
+            unsafe fn __load(this: *mut Self, loader: &mut Loader<'_>) -> Result<(), Fault>;
+            unsafe fn __shift(this: *mut Self, by: isize);
+            fn __duplicate(this: &Self, copier: &mut Copier<'_>) -> Self;
+            fn __hold(this: Self) -> Box<dyn AnyValue>;
+        }
 
-        $(
-            #[doc(hidden)]
-            // SAFETY: no type meets the bound.
-            unsafe impl<$($generics)*> Lip for $ty where for<'a> Self: $why<'a> + Send + Sync + 'static {
-                const ID: TypeHash = TypeHash::named("");
-                const TYPE: &'static Type = <()>::TYPE;
+        #[diagnostic::do_not_recommend]
+        impl<T: Lip> $name for T {
+            const TYPE: &'static Type = <T as Lip>::TYPE;
 
-                fn __write(_: &Self, _: &mut Writer<'_>, _: usize) -> Result<(), Fault> {
-                    unreachable!()
-                }
-
-                fn __duplicate(_: &Self, _: &mut Copier<'_>) -> Self {
-                    unreachable!()
-                }
+            #[inline(always)]
+            fn __write(this: &Self, writer: &mut Writer<'_>, at: usize) -> Result<(), Fault> {
+                <T as Lip>::__write(this, writer, at)
             }
-        )+
+
+            #[inline(always)]
+            unsafe fn __load(this: *mut Self, loader: &mut Loader<'_>) -> Result<(), Fault> {
+                // SAFETY: the caller makes the promise that `Lip::__load` asks for.
+                unsafe { <T as Lip>::__load(this, loader) }
+            }
+
+            #[inline(always)]
+            unsafe fn __shift(this: *mut Self, by: isize) {
+                // SAFETY: the caller makes the promise that `Lip::__shift` asks for.
+                unsafe { <T as Lip>::__shift(this, by) }
+            }
+
+            #[inline(always)]
+            fn __duplicate(this: &Self, copier: &mut Copier<'_>) -> Self {
+                <T as Lip>::__duplicate(this, copier)
+            }
+
+            fn __hold(this: Self) -> Box<dyn AnyValue> {
+                <dyn AnyValue>::new(this)
+            }
+        }
     )*};
 }
 
-refuse! {
-    UseArray: "use `lip::Array<T>`" for [T] Vec<T>;
-    UseStr: "use `lip::Str`" for [] String;
-    UseOpt: "use `lip::Opt<T>`, whose layout is defined" for [T] Option<T>;
-    UseMap: "use `lip::Map<K, V>`" for [K, V] BTreeMap<K, V>;
-    UseWeak: "own the value with `lip::Ptr<T>`, and share it with `lip::Weak<T>` or `lip::Ref<T>`"
-        for [T: ?Sized] Arc<T>;
-    UseFixedWidth: "its size depends on the target: use an integer of 32 or 64 bits"
-        for [] usize, [] isize;
-    UseTwoWords: "its alignment depends on the target: use `[u64; 2]`" for [] u128, [] i128;
-}
-
-#[cfg(feature = "std")]
-refuse! {
-    UseSortedMap: "use `lip::Map<K, V>`" for [K, V, S] std::collections::HashMap<K, V, S>;
+advice! {
+    UseArray: "use `lip::Array<T>` for a list";
+    UseStr: "use `lip::Str` for text";
+    UsePtr: "use `lip::Ptr<T>` in place of `Box<T>`, or `lip::Poly<dyn Trait>` for a trait object";
+    UseOpt: "use `lip::Opt<T>` in place of `Option<T>`, whose layout is not defined";
+    UseMap: "use `lip::Map<K, V>` for a map or a set";
+    UseWeak: "own a shared value with `lip::Ptr<T>`, and point at it with `lip::Weak<T>` or `lip::Ref<T>`";
+    UseRuntime: "keep state that changes through `&self` in a `lip::Runtime<T>`";
+    UseFixedWidth: "the size of `usize` and `isize` depends on the target: use `u32`, `u64`, `i32` or `i64`";
+    UseTwoWords: "the alignment of 128-bit integers depends on the target: use `[u64; 2]`";
+    UseItem: "a reference names an item type: add `#[lip(item)]` to it, or own the value with `lip::Ptr`";
+    UseMapKey: "the keys of a map are integers, `Str`, `Ref` or `SoftRef`, and its values are `Lip`";
+    UsePolyTrait: "a `Poly` holds a `dyn Trait`, with `#[lip::poly]` on that trait";
 }

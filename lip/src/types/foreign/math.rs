@@ -93,13 +93,21 @@ mod with_mint {
         Point3<T> { x, y, z: T }
         ColumnMatrix2<T> { x, y: Vector2<T> }
         ColumnMatrix2x3<T> { x, y, z: Vector2<T> }
+        ColumnMatrix2x4<T> { x, y, z, w: Vector2<T> }
+        ColumnMatrix3x2<T> { x, y: Vector3<T> }
         ColumnMatrix3<T> { x, y, z: Vector3<T> }
         ColumnMatrix3x4<T> { x, y, z, w: Vector3<T> }
+        ColumnMatrix4x2<T> { x, y: Vector4<T> }
+        ColumnMatrix4x3<T> { x, y, z: Vector4<T> }
         ColumnMatrix4<T> { x, y, z, w: Vector4<T> }
         RowMatrix2<T> { x, y: Vector2<T> }
         RowMatrix2x3<T> { x, y: Vector3<T> }
+        RowMatrix2x4<T> { x, y: Vector4<T> }
+        RowMatrix3x2<T> { x, y, z: Vector2<T> }
         RowMatrix3<T> { x, y, z: Vector3<T> }
         RowMatrix3x4<T> { x, y, z: Vector4<T> }
+        RowMatrix4x2<T> { x, y, z, w: Vector2<T> }
+        RowMatrix4x3<T> { x, y, z, w: Vector3<T> }
         RowMatrix4<T> { x, y, z, w: Vector4<T> }
     }
 

@@ -1,0 +1,45 @@
+//! Reports the errors in a type, and keeps each use of that type from adding another.
+
+use super::path_to_lip;
+use crate::input::Container;
+use proc_macro2::TokenStream;
+use quote::quote;
+use syn::parse_quote;
+
+/// Impls that satisfy the type's users. The errors stand in its description, so that the compiler
+/// evaluates no description that holds it.
+pub(crate) fn stand_in(container: &Container, errors: syn::Error) -> TokenStream {
+    let (lip, ident) = (path_to_lip(container), &container.ident);
+    let (private, errors) = (quote!(#lip::__private), errors.into_compile_error());
+    let (core, marker) = (quote!(#private::core), quote!(#private::core::marker));
+    let mut generics = container.generics.clone();
+    // With `for`, a bound that is plainly false is no error.
+    generics.make_where_clause().predicates.push(parse_quote! {
+        for<'__lip> Self: #marker::Sized + #marker::Send + #marker::Sync + 'static
+    });
+    let (parameters, arguments, bounds) = generics.split_for_impl();
+    let item = (container.attributes.item.as_ref())
+        .map(|_| quote!(impl #parameters #lip::Item for #ident #arguments #bounds {}));
+    quote! {
+        unsafe impl #parameters #lip::Lip for #ident #arguments #bounds {
+            const ID: #lip::TypeHash = <() as #lip::Lip>::ID;
+            const TYPE: &'static #lip::schema::Type = {
+                #errors
+                <() as #lip::Lip>::TYPE
+            };
+
+            fn __write(
+                _: &Self,
+                _: &mut #private::Writer<'_>,
+                _: #core::primitive::usize,
+            ) -> #core::result::Result<(), #private::Fault> {
+                #core::unreachable!()
+            }
+
+            fn __duplicate(_: &Self, _: &mut #private::Copier<'_>) -> Self {
+                #core::unreachable!()
+            }
+        }
+        #item
+    }
+}

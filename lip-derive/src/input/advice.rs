@@ -1,0 +1,49 @@
+//! Guesses from its spelling what would be wrong with a member's type, should it not be `Lip`.
+
+use syn::{
+    PathSegment, Type,
+    visit::{self, Visit},
+};
+
+#[derive(Default)]
+struct Suspects {
+    /// For a standard type, which is nearly always the cause.
+    standard: Option<&'static str>,
+    /// For one of LIP's that asks more of its argument than `Lip`.
+    demanding: Option<&'static str>,
+}
+
+impl<'ast> Visit<'ast> for Suspects {
+    fn visit_path_segment(&mut self, segment: &'ast PathSegment) {
+        let Self { standard, demanding } = self;
+        let (slot, advice) = match &*segment.ident.to_string() {
+            "Runtime" | "PhantomData" => return,
+            "Vec" | "VecDeque" | "LinkedList" => (standard, "UseArray"),
+            "String" | "PathBuf" | "CString" | "OsString" => (standard, "UseStr"),
+            "Box" => (standard, "UsePtr"),
+            "Option" => (standard, "UseOpt"),
+            "HashMap" | "BTreeMap" | "HashSet" | "BTreeSet" => (standard, "UseMap"),
+            "Arc" | "Rc" => (standard, "UseWeak"),
+            "Cell" | "RefCell" | "OnceCell" | "OnceLock" | "Mutex" | "RwLock" => {
+                (standard, "UseRuntime")
+            }
+            "usize" | "isize" => (standard, "UseFixedWidth"),
+            "u128" | "i128" => (standard, "UseTwoWords"),
+            "Ref" | "SoftRef" => (demanding, "UseItem"),
+            "Map" => (demanding, "UseMapKey"),
+            "Poly" => (demanding, "UsePolyTrait"),
+            _ => return visit::visit_path_segment(self, segment),
+        };
+        slot.get_or_insert(advice);
+        visit::visit_path_segment(self, segment);
+    }
+
+    fn visit_expr(&mut self, _: &'ast syn::Expr) {}
+}
+
+/// The trait in `lip::__private::refused` whose message suits `ty`.
+pub(crate) fn advice(ty: &Type) -> Option<&'static str> {
+    let mut suspects = Suspects::default();
+    suspects.visit_type(ty);
+    suspects.standard.or(suspects.demanding)
+}
