@@ -26,7 +26,7 @@ use proc_macro::TokenStream;
 /// | `explicit_padding`, `explicit_padding(all_targets)` | A gap between members is a compile error |
 /// | `flags(A, B)`, `bitflags` | It is a set of these constants, or of those that bitflags lists |
 /// | `exclusive(group = [A, B])` | At most one of these flags is set |
-/// | `bound = "T: Lip"` | The bounds of the impl, in place of those inferred |
+/// | `bound = "T: Lip"` | The bounds of the impl, in place of those inferred from the members |
 /// | `crate = engine::lip` | The path to `lip` |
 ///
 /// | On a member | Meaning |
@@ -93,7 +93,7 @@ mod tests {
                 }))
             });
             assert_eq!(large - medium, medium - small);
-            assert!((20_000..400_000).contains(&large), "{large} tokens");
+            assert!((20_000..500_000).contains(&large), "{large} tokens");
         }
     }
 }

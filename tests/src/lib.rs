@@ -1,1 +1,8 @@
-//! Tests across crates.
+//! What the tests across crates need to be in a library, and the examples of the guide.
+
+pub mod engine;
+pub mod forms;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/types.md")]
+mod types_page {}

@@ -4,6 +4,7 @@ use super::{Context, located_at};
 use crate::input::{Body, Member, last_segment};
 use proc_macro2::TokenStream;
 use quote::quote;
+use syn::{VisRestricted, Visibility};
 
 pub(super) fn impls(context: &Context<'_>) -> TokenStream {
     let (lip, attributes) = (&context.lip, &context.container.attributes);
@@ -26,13 +27,14 @@ pub(super) fn impls(context: &Context<'_>) -> TokenStream {
 /// steps to its `Runtime` slots only.
 fn steps(context: &Context<'_>, members: &[Member]) -> TokenStream {
     let Context { container, lip, private, core, .. } = context;
-    let (ident, vis, generics) = (&container.ident, &container.vis, &container.generics);
+    let (ident, vis, generics) = (&container.ident, generated(&container.vis), &container.generics);
     let (_, arguments, bounds) = generics.split_for_impl();
     let validated = container.attributes.validate.is_some();
     let tuple =
         members.first().is_some_and(|member| matches!(member.access, syn::Member::Unnamed(_)));
     let (mut fields, mut values) = (Vec::new(), Vec::new());
     for Member { access, vis, ty, .. } in members {
+        let vis = generated(vis);
         let name = match access {
             syn::Member::Named(name) => {
                 let mut name = name.clone();
@@ -77,6 +79,18 @@ fn steps(context: &Context<'_>, members: &[Member]) -> TokenStream {
             type Steps = __LipSteps #arguments;
             const __STEPS: __LipSteps #arguments = __LipSteps #value;
         }
+    }
+}
+
+/// The same visibility with the macro's span. Lints take what starts with the user's tokens for the
+/// user's code.
+fn generated(vis: &Visibility) -> TokenStream {
+    match vis {
+        Visibility::Public(_) => quote!(pub),
+        Visibility::Restricted(VisRestricted { in_token, path, .. }) => {
+            quote!(pub(#in_token #path))
+        }
+        Visibility::Inherited => quote!(pub(self)),
     }
 }
 

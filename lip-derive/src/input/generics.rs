@@ -104,8 +104,12 @@ impl<'ast> Visit<'ast> for Uses<'_> {
         let syn::PathArguments::AngleBracketed(arguments) = &last.arguments else { return };
         let recursive = ty.path.segments.len() == 1 && last.ident == self.container.ident;
         for (position, argument) in arguments.args.iter().enumerate() {
+            let own = matches!(
+                self.container.generics.params.get(position),
+                Some(GenericParam::Type(it)) if it.ident == argument.to_token_stream().to_string()
+            );
             let demand = self.within(match (&*last.ident.to_string(), position) {
-                _ if recursive => Demand::Nothing,
+                _ if recursive && own => Demand::Nothing,
                 ("PhantomData" | "Runtime", _) => Demand::Shared,
                 ("Ref" | "SoftRef", _) => Demand::Item,
                 ("Map", 0) => Demand::Key,
