@@ -82,7 +82,7 @@ pub use write::{ItemOptions, UnitWriter, ValueWriter, to_bytes};
 pub mod __private {
     pub use crate::{
         error::Fault,
-        load::{Loader, hook, validate},
+        load::{Loader, validate},
         schema::{gaps::assert_no_gaps, layout::Placer, ty::type_of},
         types::{Copier, Validated, flags, refused, resettable},
         write::Writer,

@@ -6,3 +6,11 @@ pub mod forms;
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/types.md")]
 mod types_page {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/exporting.md")]
+mod exporting_page {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/storage.md")]
+mod storage_page {}

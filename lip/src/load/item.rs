@@ -201,11 +201,6 @@ unsafe fn check_further(
     Ok(())
 }
 
-/// Gives a `validate` hook its signature, so that a closure needs no annotations.
-pub fn hook<T, E: Display, F: FnOnce(&T) -> Result<(), E>>(hook: F) -> F {
-    hook
-}
-
 /// Calls a `validate` hook for generated code.
 ///
 /// # Safety

@@ -7,7 +7,7 @@ mod pass;
 mod shift;
 mod walk;
 
-pub use item::{hook, validate};
+pub use item::validate;
 pub use loaded::{Checksums, Loaded, UnitBytes, load, load_with};
 pub use pass::Loader;
 

@@ -59,7 +59,7 @@ use crate::{TypeHash, error::Fault, load::Loader, schema::Type, write::Writer};
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be loaded in place",
     label = "`Lip` is not implemented",
-    note = "derive `Lip` for a type of your own; use `lip::Ptr` in place of `Box`, and `lip::Runtime` for engine state"
+    note = "derive `Lip` for a type of your own; use `Array`, `Str`, `Ptr` and `Opt` for `Vec`, `String`, `Box` and `Option`, and `Runtime` for engine state"
 )]
 pub unsafe trait Lip: Sized + Send + Sync + 'static {
     /// The type's id in files.
