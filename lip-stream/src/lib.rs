@@ -1,1 +1,42 @@
 //! Streams load-in-place units from files and discs.
+//!
+//! A [`Streamer`] reads a unit's next blocks on its own thread, while the last ones are checked
+//! and decompressed into a [`lip::Storage`].
+//!
+//! ```
+//! use lip::{Block, Storage, Target, UnitWriter};
+//! use lip_stream::{DriveModel, MemoryDevice, SimulatedDrive, Streamer, UnitSource};
+//! use std::sync::Arc;
+//!
+//! let mut unit = UnitWriter::new(Target::HOST);
+//! let indices = unit.add("tower/indices", &Block::<4096, u16>::from([0, 1, 2]))?;
+//! # lip::register!(Block<4096, u16>);
+//! let disc = MemoryDevice::new(unit.into_bytes()?);
+//! let drive = Arc::new(SimulatedDrive::new(DriveModel::wii(), disc)?);
+//!
+//! let mut storage = Storage::with_capacity(1 << 20);
+//! Streamer::new()?.load(&mut storage, &UnitSource::whole("castle", drive.clone()))?;
+//! assert_eq!(storage.get(indices).unwrap()[..], [0, 1, 2]);
+//! assert_eq!(drive.stats().seeks, 1);
+//! # Ok::<(), lip::Error>(())
+//! ```
+//!
+//! | To | See |
+//! | --- | --- |
+//! | load units | [`Streamer`], [`UnitSource`] |
+//! | say where bytes come from | [`Device`], [`FileDevice`], [`MemoryDevice`] |
+//! | learn what a disc would take | [`SimulatedDrive`], [`DriveModel`] |
+
+#![forbid(unsafe_code)]
+
+mod device;
+mod drive;
+mod streamer;
+
+pub use device::{Device, FileDevice, MemoryDevice};
+pub use drive::{Disc, DriveModel, DriveStats, SeekSegment, SimulatedDrive};
+pub use streamer::{IncomingUnit, Streamer, UnitSource};
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/streaming.md")]
+struct Manual;
