@@ -3,14 +3,15 @@
 //! A [`Streamer`] reads a unit's next blocks on its own thread, while the last ones are checked
 //! and decompressed into a [`lip::Storage`].
 //!
-//! ```
+//! ```standalone_crate
 //! use lip::{Block, Storage, Target, UnitWriter};
 //! use lip_stream::{DriveModel, MemoryDevice, SimulatedDrive, Streamer, UnitSource};
 //! use std::sync::Arc;
 //!
+//! lip::register!(Block<4096, u16>);
+//!
 //! let mut unit = UnitWriter::new(Target::HOST);
 //! let indices = unit.add("tower/indices", &Block::<4096, u16>::from([0, 1, 2]))?;
-//! # lip::register!(Block<4096, u16>);
 //! let disc = MemoryDevice::new(unit.into_bytes()?);
 //! let drive = Arc::new(SimulatedDrive::new(DriveModel::wii(), disc)?);
 //!

@@ -1,0 +1,71 @@
+//! Devices give the bytes at an offset, whatever their single reads do.
+
+use lip_stream::{Device, FileDevice, MemoryDevice};
+use std::{
+    io::{self, ErrorKind},
+    sync::Mutex,
+};
+
+fn assert_holds_the_digits(device: &dyn Device) {
+    let mut buffer = [0; 4];
+    assert_eq!(device.size(), 10);
+    device.read_exact_at(5, &mut buffer).unwrap();
+    assert_eq!(&buffer, b"5678");
+    device.read_exact_at(1, &mut buffer).unwrap();
+    assert_eq!(&buffer, b"1234");
+    assert_eq!(device.read_at(8, &mut buffer).unwrap(), 2);
+    assert_eq!(device.read_at(10, &mut buffer).unwrap(), 0);
+    assert_eq!(device.read_at(1 << 40, &mut buffer).unwrap(), 0);
+    let error = device.read_exact_at(8, &mut buffer).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::UnexpectedEof);
+    assert_eq!(error.to_string(), "the device has no byte at offset 10");
+}
+
+#[test]
+fn memory_is_read_at_any_offset() {
+    assert_holds_the_digits(&MemoryDevice::new(b"0123456789"));
+}
+
+#[test]
+fn a_file_is_read_at_any_offset() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("digits"), b"0123456789").unwrap();
+    assert_holds_the_digits(&FileDevice::open(folder.path().join("digits")).unwrap());
+}
+
+#[test]
+fn a_missing_file_or_a_folder_is_refused_by_name() {
+    let folder = tempfile::tempdir().unwrap();
+    for path in [folder.path().join("absent.lip"), folder.path().into()] {
+        assert_eq!(FileDevice::open(&path).unwrap_err().file(), path.to_str());
+    }
+}
+
+/// Answers each read with the next result, and writes its offset into the bytes that it gives.
+struct Scripted(Mutex<Vec<io::Result<usize>>>);
+
+impl Device for Scripted {
+    fn size(&self) -> u64 {
+        100
+    }
+
+    fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.0.lock().unwrap().remove(0)?;
+        buffer.iter_mut().take(count).for_each(|byte| *byte = offset as u8);
+        Ok(count)
+    }
+}
+
+#[test]
+fn short_and_interrupted_reads_are_carried_on() {
+    let device = Scripted(vec![Ok(2), Err(ErrorKind::Interrupted.into()), Ok(1), Ok(2)].into());
+    let mut buffer = [0; 5];
+    device.read_exact_at(10, &mut buffer).unwrap();
+    assert_eq!(buffer, [10, 10, 12, 13, 13]);
+}
+
+#[test]
+fn a_device_that_claims_more_than_was_asked_for_gives_an_error() {
+    let error = Scripted(vec![Ok(9)].into()).read_exact_at(0, &mut [0; 5]).unwrap_err();
+    assert_eq!(error.to_string(), "the device claims 9 bytes for a read of 5");
+}
