@@ -28,7 +28,7 @@ pub(crate) fn write(mut unit: UnitWriter, clips: impl IntoIterator<Item = u32>) 
     for number in clips {
         unit.add(&format!("clips/{number}"), &clip(number)).unwrap();
     }
-    unit.into_bytes().unwrap().into()
+    unit.into_bytes().unwrap()
 }
 
 /// A unit with one raw block for each clip.

@@ -47,7 +47,7 @@ fn each_block_is_being_read_while_the_one_before_is_being_filled() {
         let waypoint = Waypoint { block, is_last: block == 5, ballast: vec![7; 40_000].into() };
         writer.add(&format!("waypoints/{block}"), &waypoint).unwrap();
     }
-    let bytes: Vec<u8> = writer.into_bytes().unwrap().into();
+    let bytes = writer.into_bytes().unwrap();
     let head = UnitHead::parse(&bytes, bytes.len() as u64).unwrap();
 
     // A channel without room passes a message only while both ends are inside their calls.
