@@ -1,1 +1,3 @@
 //! A small game pipeline on load-in-place.
+
+pub mod tour;
