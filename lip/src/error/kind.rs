@@ -115,6 +115,8 @@ pub struct Shortage {
     pub needed: usize,
     /// What is free in it, in all holes together.
     pub free: usize,
+    /// The part of `free` that lies just before strictly aligned items, which no move can gather.
+    pub padding: usize,
     /// What cannot move: locked items, loads under way, and all of `waiting`.
     pub pinned: usize,
     /// What is unloaded, but still waits for a reader, a lock or a hook.
@@ -164,8 +166,11 @@ impl ErrorKind {
             }
             Self::StorageFull(it) if it.free < it.needed => "unload something, or enlarge the pool",
             Self::StorageFull(it) if it.readers => "load again when no reader is alive",
+            Self::StorageFull(it) if it.pinned > 0 && it.free - it.padding >= it.needed => {
+                "pinned items split the free bytes: unlock or unload something"
+            }
             Self::StorageFull(_) => {
-                "pinned items and alignment split the free bytes: unlock or unload something"
+                "alignment takes the rest: unload something, or give aligned items a pool of their own"
             }
             Self::NoHooks { .. } => "pass the very type that `Storage::add_hooks` was given",
             Self::NotTransient => "mark its type `#[lip(item, transient)]`, or unload it",
@@ -266,9 +271,13 @@ impl fmt::Display for ErrorKind {
             Self::SeveralFiles => f.write_str("a unit with localised items is several files"),
             Self::ConflictingItem => f.write_str("the storage has this item with other content"),
             Self::StorageFull(it) => {
-                let Shortage { class, needed, free, pinned, waiting, capacity, .. } = it;
+                let Shortage { class, needed, free, padding, pinned, waiting, capacity, .. } = it;
                 write!(f, "no room in the {class} pool: {needed} bytes are needed, ")?;
-                write!(f, "{free} of {capacity} are free, and {pinned} are pinned")?;
+                write!(f, "{free} of {capacity} are free")?;
+                if *padding > 0 {
+                    write!(f, " ({padding} of them as padding for alignment)")?;
+                }
+                write!(f, ", and {pinned} are pinned")?;
                 if *waiting > 0 {
                     write!(f, ", of which {waiting} are unloaded but still in use")?;
                 }

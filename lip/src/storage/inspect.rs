@@ -232,7 +232,8 @@ impl Storage {
         };
         let pinned = bytes(|state| !matches!(state, SpanState::Loaded(_)));
         let waiting = bytes(|state| matches!(state, SpanState::Waiting(_)));
-        Shortage { class, needed, free, pinned, waiting, capacity, readers }
+        let padding = self.arenas[arena].spans.padding();
+        Shortage { class, needed, free, padding, pinned, waiting, capacity, readers }
     }
 
     /// Every span of every pool, with totals by type and by unit.

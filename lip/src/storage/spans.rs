@@ -121,6 +121,14 @@ impl Spans {
         self[span.next].start - span.end()
     }
 
+    /// The free bytes that the spans' alignment would keep between them, wherever they slid.
+    pub(super) fn padding(&self) -> usize {
+        let start = self[FIRST].start;
+        self.iter().fold(start, |end, span| end.next_multiple_of(span.align()) + span.size)
+            - start
+            - self.used
+    }
+
     pub(super) fn largest_hole(&self) -> usize {
         self.holes.largest().map(|id| self.hole_after(id)).max().unwrap_or(0)
     }

@@ -23,7 +23,8 @@ use core::{
 ///
 /// `T` says how the data is swapped for a target of the other byte order, so opaque bytes are
 /// `u8`. A bare `Block` can be an item, so that vertices can live in another memory class than
-/// their mesh.
+/// their mesh. Like any generic item type, it must be [registered](crate::registry) unless a
+/// registered type refers to it.
 #[doc(alias = "BinaryBlockPtr")]
 #[repr(C)]
 pub struct Block<const ALIGN: usize, T = u8> {

@@ -104,7 +104,7 @@ fn a_load_that_locks_keep_out_says_what_is_needed_free_and_pinned() {
     assert_eq!(
         load_blob(&mut storage, "new", 2048).unwrap_err().to_string(),
         "no room in the main pool: 2048 bytes are needed, 3072 of 5120 are free, and 2048 are pinned\n  \
-         pinned items and alignment split the free bytes: unlock or unload something"
+         pinned items split the free bytes: unlock or unload something"
     );
     drop(locks);
     load_blob(&mut storage, "new", 3072).unwrap();
@@ -137,4 +137,16 @@ fn an_item_moves_to_an_equally_aligned_place() {
     storage.defragment(usize::MAX);
     assert_eq!(address::<Texture>(&storage, "sky"), before - 4096);
     assert_eq!(storage.get(named::<Texture>("sky")).unwrap().texels, [0x7e; 100]);
+}
+
+#[test]
+fn a_load_that_alignment_keeps_out_says_so() {
+    let mut storage = Storage::with_capacity(16 << 10);
+    storage.load_bytes(&unit(&[("a", texture(16)), ("b", texture(16))])).unwrap();
+    assert_eq!(
+        load_blob(&mut storage, "new", 6000).unwrap_err().to_string(),
+        "no room in the main pool: 6000 bytes are needed, 8160 of 16384 are free \
+         (4080 of them as padding for alignment), and 0 are pinned\n  \
+         alignment takes the rest: unload something, or give aligned items a pool of their own"
+    );
 }
