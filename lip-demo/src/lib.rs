@@ -1,1 +1,9 @@
-//! A small game pipeline on load-in-place.
+//! A small game pipeline on load-in-place, built on its public API alone.
+//!
+//! [`cook`] turns glTF models into the engine's [`assets`], and [`stats`] measures them once loaded.
+
+#![forbid(unsafe_code)]
+
+pub mod assets;
+pub mod cook;
+pub mod stats;

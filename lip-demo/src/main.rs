@@ -1,0 +1,93 @@
+//! The `lip-demo` command.
+
+#![forbid(unsafe_code)]
+
+use anyhow::{Context, Result, ensure};
+use clap::{CommandFactory, Parser, Subcommand, builder::NonEmptyStringValueParser};
+use lip::{Target, UnitWriter};
+use lip_demo::{
+    cook::Source,
+    stats::{self, Stats},
+};
+use std::{
+    io::{self, Write},
+    path::{Path, PathBuf},
+    process::ExitCode,
+};
+
+/// A small game pipeline on load-in-place.
+#[derive(Parser)]
+#[command(version)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Turn a glTF or GLB model into a unit of engine assets.
+    Cook {
+        /// The .gltf or .glb file.
+        model: PathBuf,
+        /// The unit to write. It is replaced whole or not at all.
+        #[arg(short, long, value_name = "OUT.lip")]
+        output: PathBuf,
+        /// The model's item name [default: the file's stem and a hash of its content].
+        #[arg(long, value_parser = NonEmptyStringValueParser::new())]
+        name: Option<String>,
+    },
+    /// Load a cooked unit, and count what it holds.
+    Stats {
+        /// A unit that `cook` wrote.
+        unit: PathBuf,
+        /// Print one JSON object in place of the table.
+        #[arg(long)]
+        json: bool,
+    },
+}
+
+fn main() -> ExitCode {
+    match run(Arguments::parse().command, &mut io::stdout().lock()) {
+        Err(error) if !is_closed_pipe(&error) => {
+            // With standard error closed too, the exit code is all that is left to say it with.
+            let _ = writeln!(io::stderr(), "error: {error:#}");
+            ExitCode::FAILURE
+        }
+        _ => ExitCode::SUCCESS,
+    }
+}
+
+fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    error.downcast_ref::<io::Error>().is_some_and(|it| it.kind() == io::ErrorKind::BrokenPipe)
+}
+
+fn run(command: Option<Command>, out: &mut impl Write) -> Result<()> {
+    match command {
+        Some(Command::Cook { model, output, name }) => cook(&model, &output, name)?,
+        Some(Command::Stats { unit, json }) => print_stats(&unit, json, out)?,
+        None => Arguments::command().write_help(out)?,
+    }
+    Ok(out.flush()?)
+}
+
+fn cook(model: &Path, output: &Path, name: Option<String>) -> Result<()> {
+    let source = Source::open(model)?;
+    if let Ok(existing) = output.metadata() {
+        ensure!(existing.is_file(), "{}: the output is not a regular file", output.display());
+        ensure!(
+            !source.files().any(|input| same_file::is_same_file(input, output).unwrap_or(false)),
+            "{}: the output is one of the model's own files: choose another",
+            output.display()
+        );
+    }
+    let mut unit = UnitWriter::new(Target::HOST);
+    source.cook(&name.unwrap_or_else(|| source.default_name()), &mut unit)?;
+    Ok(unit.save(output)?)
+}
+
+fn print_stats(path: &Path, json: bool, out: &mut impl Write) -> Result<()> {
+    let (storage, unit) = stats::load(path)?;
+    let stats = Stats::of(&storage, unit).with_context(|| path.display().to_string())?;
+    let text = if json { serde_json::to_string_pretty(&stats)? + "\n" } else { stats.to_string() };
+    Ok(out.write_all(text.as_bytes())?)
+}
