@@ -1,0 +1,59 @@
+//! Bad input gives an error that names the file and the cause, and damages nothing.
+
+use crate::{demo, triangle};
+use lip::{Target, UnitWriter};
+use lip_demo::assets::GpuBlock;
+use serde_json::json;
+use std::fs;
+
+#[test]
+fn a_malformed_model_is_refused_and_the_old_output_stays() {
+    let folder = tempfile::tempdir().unwrap();
+    let (model, output) = (folder.path().join("a.gltf"), folder.path().join("a.lip"));
+    fs::write(&output, "old").unwrap();
+    let refuse = |bytes: &[u8], cause: &str| {
+        fs::write(&model, bytes).unwrap();
+        let error = demo(&[&"cook", &model, &"-o", &output]).unwrap_err();
+        assert!(error.contains("a.gltf") && error.contains(cause), "{cause}: {error}");
+        assert_eq!(fs::read(&output).unwrap(), b"old");
+    };
+    for (pointer, value, cause) in [
+        ("/meshes/0/primitives/0/attributes/POSITION", json!(9), "accessors[9] is out of range"),
+        ("/nodes/0/mesh", json!(1u64 << 32), "nodes[0].mesh"),
+        ("/accessors/1/byteOffset", json!(45), "index 255"),
+        ("/accessors/0/count", json!(4_000_000_000u32), "has only 48"),
+        ("/accessors/4/count", json!(4_000_000_000u32), "over 64 MiB"),
+        ("/accessors/4/sparse/indices/byteOffset", json!(47), "sparse: index 255"),
+        ("/buffers/0/uri", json!("gone.bin"), "gone.bin"),
+        ("/buffers/0/uri", json!("asset:a.bin"), "not a local file"),
+        ("/nodes/1", json!({"children": [0]}), "cycle"),
+    ] {
+        let mut json = triangle(folder.path());
+        *json.pointer_mut(pointer).unwrap() = value;
+        refuse(json.to_string().as_bytes(), cause);
+    }
+    refuse(br#"{"asset": {"version": "2.0"}, "extensionsRequired": ["X_fur"]}"#, "X_fur");
+    refuse(b"glTF\x02\0\0\0\xff\0\0\0", "truncated");
+    refuse(b"glTF\x02\0\0\0\x01\0\0\0", "less than its header");
+}
+
+#[test]
+fn an_input_is_never_the_output() {
+    let folder = tempfile::tempdir().unwrap();
+    let model = folder.path().join("a.gltf");
+    fs::write(&model, triangle(folder.path()).to_string()).unwrap();
+    for input in [model.clone(), folder.path().join("é b.bin")] {
+        let before = fs::read(&input).unwrap();
+        assert!(demo(&[&"cook", &model, &"-o", &input]).unwrap_err().contains("own files"));
+        assert_eq!(fs::read(&input).unwrap(), before);
+    }
+}
+
+#[test]
+fn stats_refuses_a_unit_that_is_no_model() {
+    let folder = tempfile::tempdir().unwrap();
+    let (path, mut unit) = (folder.path().join("a.lip"), UnitWriter::new(Target::HOST));
+    unit.add("indices", &GpuBlock::<u16>::from([0, 1, 2])).unwrap();
+    unit.save(&path).unwrap();
+    assert!(demo(&[&"stats", &path]).unwrap_err().contains("holds no model"));
+}
