@@ -1,3 +1,11 @@
-//! A small game pipeline on load-in-place.
+//! A small game pipeline on load-in-place, built on its public API alone.
+//!
+//! [`cook`] turns glTF models into the engine's [`assets`], and [`stats`] measures them once loaded.
+//! [`tour`] streams generated levels from a simulated disc.
 
+#![forbid(unsafe_code)]
+
+pub mod assets;
+pub mod cook;
+pub mod stats;
 pub mod tour;
