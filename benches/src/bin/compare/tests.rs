@@ -1,0 +1,74 @@
+//! Runs the comparison on small datasets, and checks the report on figures that are given.
+
+use crate::{
+    Options,
+    contenders::Codec,
+    data::Data,
+    measures,
+    report::{Quantity, Report},
+};
+use clap::{Parser, ValueEnum};
+use lip::Checksums;
+use lip_benches::Meter;
+use serde_json::json;
+
+#[test]
+fn every_contender_writes_loads_and_reads_the_values_of_every_source() {
+    for data in Data::value_variants() {
+        let mut dataset = data.generate(500);
+        assert_eq!(dataset.contenders.len(), 6);
+        for contender in &mut dataset.contenders {
+            let raw = contender.file(None);
+            let mut found = vec![
+                contender.write(&mut Meter::default()),
+                contender.load(&raw, Checksums::Skip, &mut Meter::default()),
+                contender.read(&raw, &mut Meter::default()),
+            ];
+            for codec in Codec::ALL {
+                let file = contender.file(Some(codec));
+                found.push(contender.load(&file, Checksums::Verify, &mut Meter::default()));
+            }
+            assert_eq!(found, [dataset.expected; 6], "{} on {data:?}", contender.name());
+        }
+    }
+}
+
+#[test]
+fn filters_choose_the_cells_that_are_measured() {
+    let line = "compare --data logs,mesh --measure load,scaling,threads --rounds 1 --shrink 500";
+    let json = measures::run(&Options::parse_from(line.split(' '))).unwrap().json();
+    let targets = json["targets"].as_array().unwrap().iter();
+    let cells = Vec::from_iter(targets.map(|target| json!([target["measure"], target["data"]])));
+    assert_eq!(json!(cells), json!([["load", "logs"], ["scaling", "mesh"], ["threads", "logs"]]));
+}
+
+fn report() -> Report {
+    let mut report = Report::new(3, 1);
+    for (data, rkyv) in [("logs", 4.0), ("scene", 2.5)] {
+        report.add(Quantity::Load, data, "lip", 0.5);
+        report.add(Quantity::Load, data, "rkyv", rkyv);
+    }
+    report
+}
+
+#[test]
+fn json_and_tables_give_ratios_and_say_which_targets_are_met() {
+    let (json, tables) = (report().json(), report().to_string());
+    let rkyv = json!({
+        "measure": "load", "data": "logs", "contender": "rkyv",
+        "value": 4.0, "unit": "seconds", "ratio": 8.0,
+    });
+    assert_eq!(json["figures"][1], rkyv);
+    assert_eq!([&json["targets"][0]["met"], &json["targets"][1]["met"]], [true, false]);
+    assert!(tables.contains("| logs  | 500 ms | 4.00 s (8.00×) |"), "{tables}");
+    assert!(tables.contains("| scene | rkyv / lip | 6.00× |   5.00× | missed |"), "{tables}");
+}
+
+#[test]
+fn the_chart_has_a_bar_for_each_figure_as_long_as_its_speed() {
+    let chart = report().chart().unwrap();
+    let widths = chart.split("<rect").skip(1).map(|bar| bar.split('"').nth(5).unwrap());
+    assert_eq!(Vec::from_iter(widths), ["155", "19", "155", "31"]);
+    assert!(chart.starts_with("<svg ") && chart.ends_with("</svg>\n"));
+    assert_eq!(Report::new(3, 1).chart(), None);
+}
