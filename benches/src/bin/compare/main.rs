@@ -36,6 +36,9 @@ struct Options {
     /// Divide the size of each dataset by this
     #[arg(long, default_value_t = 1, value_parser = positive())]
     shrink: usize,
+    /// The glTF samples [default: ../shared/data/gltf, from the workspace]
+    #[arg(long, value_name = "DIR")]
+    models: Option<PathBuf>,
     /// Print JSON in place of tables
     #[arg(long)]
     json: bool,

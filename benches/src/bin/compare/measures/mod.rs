@@ -1,12 +1,13 @@
 //! Runs the measures that were asked for.
 //!
 //! The contenders of one measure and one dataset are timed together, by [`lip_benches::race`]. Files
-//! are in memory, so no figure includes a drive. The heap is [settled](lip_benches::settle_heap), so
+//! are in memory or in its cache, so no figure includes a drive. The heap is [settled](lip_benches::settle_heap), so
 //! large buffers are recycled and nobody pays for page faults. Whatever is loaded is compared with
 //! its source's fingerprint in every round, and a difference stops the run.
 
 mod compile;
 mod footprint;
+mod models;
 mod scaling;
 mod speed;
 mod threads;
@@ -55,6 +56,8 @@ pub(crate) enum Measure {
     Scaling,
     /// A large compressed unit of logs, on two threads and on one
     Threads,
+    /// The cooked glTF samples against their import; with `--data`, it runs only if named
+    Gltf,
     /// Compile time of 200 derived types; with `--data`, it runs only if named
     Compile,
 }
@@ -88,9 +91,11 @@ pub(crate) fn run(options: &Options) -> Result<Report, Box<dyn Error>> {
     let &Options { rounds, shrink, .. } = options;
     let mut report = Report::new(rounds, shrink);
     for data in chosen(&options.data) {
-        eprintln!("measuring {}", name_of(&data));
         let row = &mut Row { report: &mut report, data: name_of(&data), rounds };
-        let mut dataset = LazyCell::new(|| data.generate(shrink));
+        let mut dataset = LazyCell::new(|| {
+            eprintln!("measuring {}", name_of(&data));
+            data.generate(shrink)
+        });
         for measure in chosen(&options.measure) {
             match measure {
                 Measure::Write => speed::write(&mut dataset, row),
@@ -105,11 +110,15 @@ pub(crate) fn run(options: &Options) -> Result<Report, Box<dyn Error>> {
                 Measure::Memory => footprint::memory(&mut dataset, row),
                 Measure::Scaling if data == Data::Mesh => scaling::measure(shrink, row),
                 Measure::Threads if data == Data::Logs => threads::measure(shrink, row),
-                Measure::Scaling | Measure::Threads | Measure::Compile => {}
+                Measure::Scaling | Measure::Threads | Measure::Gltf | Measure::Compile => {}
             }
         }
     }
     let unfiltered = options.data.is_empty() && options.measure.is_empty();
+    if unfiltered || options.measure.contains(&Measure::Gltf) {
+        eprintln!("measuring glTF models");
+        models::measure(options.models.as_deref(), rounds, &mut report)?;
+    }
     if unfiltered || options.measure.contains(&Measure::Compile) {
         eprintln!("measuring compile time");
         compile::measure(rounds, shrink, &mut report)?;

@@ -17,6 +17,8 @@ pub(crate) enum Quantity {
     Memory(Option<Codec>),
     Scaling,
     Threads,
+    Models,
+    ModelSize,
     Compile,
 }
 
@@ -39,6 +41,8 @@ impl Quantity {
             Self::Memory(codec) => format!("memory-{}", packing(codec)),
             Self::Scaling => "scaling".into(),
             Self::Threads => "threads".into(),
+            Self::Models => "gltf".into(),
+            Self::ModelSize => "size-gltf".into(),
             Self::Compile => "compile".into(),
         };
         key.to_lowercase()
@@ -57,13 +61,15 @@ impl Quantity {
             Self::Memory(codec) => format!("Peak memory of a load, {}", packing(codec)),
             Self::Scaling => "Checked load by size".into(),
             Self::Threads => "A large LZ4 unit into a storage".into(),
+            Self::Models => "Model files to usable data, images left encoded".into(),
+            Self::ModelSize => "Size of the model files".into(),
             Self::Compile => "Compile time".into(),
         }
     }
 
     pub(crate) fn unit(self) -> Unit {
         match self {
-            Self::Size(_) | Self::Memory(_) => Unit::Bytes,
+            Self::Size(_) | Self::Memory(_) | Self::ModelSize => Unit::Bytes,
             Self::WriteAllocations | Self::LoadAllocations(_) => Unit::Count,
             _ => Unit::Seconds,
         }
