@@ -4,7 +4,7 @@ use crate::{demo, triangle};
 use lip::{Target, UnitWriter};
 use lip_demo::assets::GpuBlock;
 use serde_json::json;
-use std::fs;
+use std::{fs, io, process::Command};
 
 #[test]
 fn a_malformed_model_is_refused_and_the_old_output_stays() {
@@ -56,4 +56,36 @@ fn stats_refuses_a_unit_that_is_no_model() {
     unit.add("indices", &GpuBlock::<u16>::from([0, 1, 2])).unwrap();
     unit.save(&path).unwrap();
     assert!(demo(&[&"stats", &path]).unwrap_err().contains("holds no model"));
+}
+
+#[test]
+fn stats_ends_quietly_on_a_closed_pipe() {
+    let folder = tempfile::tempdir().unwrap();
+    let (model, output) = (folder.path().join("a.gltf"), folder.path().join("a.lip"));
+    fs::write(&model, triangle(folder.path()).to_string()).unwrap();
+    demo(&[&"cook", &model, &"-o", &output]).unwrap();
+    let (_, writer) = io::pipe().unwrap();
+    let mut command = Command::new(env!("CARGO_BIN_EXE_lip-demo"));
+    let result = command.arg("stats").arg(&output).stdout(writer).output().unwrap();
+    assert!(result.status.success() && result.stderr.is_empty(), "{result:?}");
+}
+
+#[test]
+fn draco_that_is_optional_cooks_only_with_a_fallback() {
+    let folder = tempfile::tempdir().unwrap();
+    let (model, output) = (folder.path().join("a.gltf"), folder.path().join("a.lip"));
+    let cook = |json: &serde_json::Value| {
+        fs::write(&model, json.to_string()).unwrap();
+        demo(&[&"cook", &model, &"-o", &output])
+    };
+    let mut json = triangle(folder.path());
+    json["meshes"][0]["primitives"][0]["extensions"] = json!({"KHR_draco_mesh_compression": {}});
+    cook(&json).unwrap();
+    assert!(demo(&[&"stats", &output]).unwrap().contains("position sum         3\n"));
+    json["accessors"][0]["bufferView"].take();
+    assert!(cook(&json).unwrap_err().contains("KHR_draco_mesh_compression"));
+    // Without the extension, an accessor with no buffer view is zeros.
+    json["meshes"][0]["primitives"][0]["extensions"].take();
+    cook(&json).unwrap();
+    assert!(demo(&[&"stats", &output]).unwrap().contains("position sum         0\n"));
 }
