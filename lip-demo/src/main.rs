@@ -74,8 +74,7 @@ fn run(command: Option<Command>, out: &mut impl Write) -> Result<()> {
 
 fn cook(model: &Path, output: &Path, name: Option<String>) -> Result<()> {
     let source = Source::open(model)?;
-    if let Ok(existing) = output.metadata() {
-        ensure!(existing.is_file(), "{}: the output is not a regular file", output.display());
+    if output.is_file() {
         ensure!(
             !source.files().any(|input| same_file::is_same_file(input, output).unwrap_or(false)),
             "{}: the output is one of the model's own files: choose another",

@@ -191,11 +191,14 @@ impl<'a> Head<'a> {
         !self.section(Section::Names).is_empty()
     }
 
-    /// The name of item number `index`, if the unit has a sound one.
+    /// Where each name ends, and the text of all.
+    fn names(&self) -> Option<(&'a [U32], &'a [u8])> {
+        <[U32]>::ref_from_prefix_with_elems(self.section(Section::Names), self.items().len()).ok()
+    }
+
+    /// The name of item number `index`, unless the unit is stripped or the name is not UTF-8.
     pub(crate) fn name(&self, index: usize) -> Option<&'a str> {
-        let (ends, text) =
-            <[U32]>::ref_from_prefix_with_elems(self.section(Section::Names), self.items().len())
-                .ok()?;
+        let (ends, text) = self.names()?;
         let end = ends.get(index)?.get();
         let start = index.checked_sub(1).map_or(0, |before| ends[before].get());
         core::str::from_utf8(text.get(start as usize..end as usize)?).ok()
@@ -223,6 +226,12 @@ impl<'a> Head<'a> {
         }
         if self.languages().count() * MAX_LANGUAGE_LEN != self.section(Section::Languages).len() {
             return Err("a language tag is not valid");
+        }
+        let in_order = |(ends, text): (&[U32], &[u8])| {
+            ends.is_sorted() && ends.last().is_some_and(|end| end.get() as usize == text.len())
+        };
+        if self.has_names() && !self.names().is_some_and(in_order) {
+            return Err("the names do not follow each other");
         }
         blocks.iter().try_for_each(BlockRecord::check)?;
         if blocks.iter().map(|block| block.stored_size() as u64).sum::<u64>() != stored_size {

@@ -107,7 +107,8 @@ pub(crate) struct Scratch {
     links: Vec<(&'static Type, usize)>,
 }
 
-/// Makes the bytes at `base` a loaded value of `passes.ty`. After an error they are only bytes.
+/// Makes the bytes at `base` a loaded value of `passes.ty`, with every `Runtime` slot empty. After an
+/// error they are only bytes.
 ///
 /// # Safety
 /// `base` is aligned to `item.align()`, and its `item.size()` bytes are initialised and the
@@ -131,14 +132,16 @@ pub(crate) unsafe fn load_item(
     loader.finish().map_err(whole)?;
     let Loader { met, last_reference, .. } = loader;
     let runtimes = met.any(Traits::RUNTIME);
+    let mut verdict = Ok(Contents { runtimes, last_reference });
     if met.any(Traits::WEAK.with(Traits::VALIDATED)) {
         // SAFETY: the load pass is done, and the item is still the caller's own.
-        unsafe { check_further(ty, base, met, scratch) }.inspect_err(|_| {
-            // SAFETY: as above. A hook may have filled slots.
-            unsafe { drop_runtimes(ty, base) }
-        })?;
+        verdict = unsafe { check_further(ty, base, met, scratch) }.and(verdict);
     }
-    Ok(Contents { runtimes, last_reference })
+    if runtimes && met.any(Traits::VALIDATED.with(Traits::SMART)) {
+        // SAFETY: as above. A check may have filled slots, and the item may never be committed.
+        unsafe { drop_runtimes(ty, base) };
+    }
+    verdict
 }
 
 /// The two later walks: weak pointers, then `validate` hooks.
@@ -237,10 +240,5 @@ pub(crate) fn verify(passes: &Passes, bytes: &[u8], item: Geometry) -> Result<()
     let mut copy = AlignedBytes::copied(&bytes[..item.size()], item.align())?;
     let base = copy.as_mut_ptr();
     // SAFETY: the copy is aligned, has the item's size, and is ours.
-    unsafe {
-        if load_item(passes, base, item, None, &mut Scratch::default())?.runtimes {
-            drop_runtimes(passes.ty, base);
-        }
-    }
-    Ok(())
+    unsafe { load_item(passes, base, item, None, &mut Scratch::default()) }.map(drop)
 }

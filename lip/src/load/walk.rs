@@ -2,10 +2,11 @@
 
 use crate::{
     ItemId, Target,
-    schema::{Kind, Run, Scalar, Traits, Type},
+    schema::{Kind, Member, Placer, Run, Scalar, Traits, Type},
     types::{RawPoly, RawRef, RawSlice},
 };
 use core::convert::Infallible;
+use tinyvec::TinyVec;
 
 /// What a walk comes across.
 pub(super) enum Visit {
@@ -23,36 +24,101 @@ pub(crate) unsafe fn read_tag(at: *const u8, tag: Scalar) -> i128 {
     tag.read(bytes).expect("a tag is an integer")
 }
 
-/// Calls `visit` with the type and offset of each value that the `ty` at `at` holds inline.
+/// The values inside one value, or behind one pointer, that are still to come.
+#[derive(Default)]
+enum Parts {
+    #[default]
+    None,
+    Members {
+        start: *mut u8,
+        rest: &'static [Member],
+        placer: Placer,
+    },
+    Elements {
+        ty: &'static Type,
+        next: *mut u8,
+        left: usize,
+    },
+}
+
+impl Parts {
+    /// What the `ty` at `at` holds inline.
+    ///
+    /// # Safety
+    /// `at` points at a valid `ty`.
+    #[inline]
+    unsafe fn inside(ty: &Type, at: *mut u8) -> Self {
+        let members = |first, rest| Self::Members { start: at, rest, placer: Placer::new(first) };
+        match *ty.kind() {
+            Kind::Struct(it) => members(0, it.members()),
+            Kind::Enum(it) => {
+                // SAFETY: an enum starts with its tag.
+                let variant = it.variant(unsafe { read_tag(at, it.tag()) });
+                members(
+                    it.payload_start(Target::HOST),
+                    variant.expect("a valid enum has a known tag").members(),
+                )
+            }
+            Kind::FixedArray { element, len } => {
+                Self::Elements { ty: element, next: at, left: len }
+            }
+            // SAFETY: an `Opt` starts with its tag.
+            Kind::Opt(ty) if unsafe { at.read() } == 1 => {
+                Self::Elements { ty, next: at.wrapping_add(ty.host().align), left: 1 }
+            }
+            _ => Self::None,
+        }
+    }
+
+    /// The next part that has any of `traits`, or simply the next.
+    #[inline]
+    fn next(&mut self, traits: Option<Traits>) -> Option<(&'static Type, *mut u8)> {
+        let wanted = |ty: &Type| traits.is_none_or(|traits| ty.traits().any(traits));
+        match self {
+            Self::Members { start, rest, placer } => loop {
+                let ty = rest.split_off_first()?.ty();
+                let offset = placer.place(ty.host());
+                if wanted(ty) {
+                    return Some((ty, start.wrapping_add(offset)));
+                }
+            },
+            Self::Elements { ty, next, left } if *left > 0 && wanted(ty) => {
+                *left -= 1;
+                Some((ty, core::mem::replace(next, next.wrapping_add(ty.host().size))))
+            }
+            _ => None,
+        }
+    }
+}
+
+/// The type, address and number of the values that the `ty` at `at` owns, if it owns any.
 ///
 /// # Safety
-/// `at` points at a valid `ty`.
+/// `at` points at a `ty` that has passed the load pass.
 #[inline]
-unsafe fn for_each_part<E>(
-    ty: &'static Type,
-    at: *const u8,
-    mut visit: impl FnMut(&'static Type, usize) -> Result<(), E>,
-) -> Result<(), E> {
-    let mut members = match *ty.kind() {
-        Kind::Struct(it) => {
-            return it.offsets(Target::HOST).try_for_each(|(member, at)| visit(member.ty(), at));
+unsafe fn pointees(ty: &Type, at: *mut u8) -> Option<(&'static Type, *mut u8, Option<usize>)> {
+    // SAFETY: each kind is read as the layout that its type has.
+    unsafe {
+        let slice = |element| {
+            let RawSlice { ptr, len } = at.cast::<RawSlice>().read();
+            (len > 0).then_some((element, ptr, Some(len)))
+        };
+        match *ty.kind() {
+            Kind::Ptr(to) => Some((to(), at.cast::<*mut u8>().read(), None)),
+            Kind::Array(to) | Kind::Map(to) => slice(to()),
+            Kind::Block { element, .. } => slice(element),
+            Kind::Poly { .. } => {
+                let RawPoly { value, passes } = at.cast::<RawPoly>().read();
+                Some((passes.ty, value, None))
+            }
+            _ => None,
         }
-        Kind::Enum(it) => {
-            // SAFETY: an enum starts with its tag.
-            let variant = it.variant(unsafe { read_tag(at, it.tag()) });
-            it.offsets(variant.expect("a valid enum has a known tag"), Target::HOST)
-        }
-        Kind::FixedArray { element, len } => {
-            return (0..len).try_for_each(|i| visit(element, i * element.host().size));
-        }
-        // SAFETY: an `Opt` starts with its tag.
-        Kind::Opt(value) if unsafe { at.read() } == 1 => return visit(value, value.host().align),
-        _ => return Ok(()),
-    };
-    members.try_for_each(|(member, offset)| visit(member.ty(), offset))
+    }
 }
 
 /// Visits the `ty` at `at` and all that it owns, in the order of memory.
+///
+/// It keeps a stack of its own, as inline nesting multiplies the depth that pointers are limited to.
 ///
 /// # Safety
 /// `at` points at a `ty` that has passed the load pass, and `visit` leaves its tags and owning
@@ -63,39 +129,38 @@ pub(super) unsafe fn walk<E>(
     wanted: Traits,
     visit: &mut impl FnMut(Visit) -> Result<(), E>,
 ) -> Result<(), E> {
-    let worthwhile = |ty: &Type| ty.traits().any(wanted.with(Traits::OWNER));
-    if !worthwhile(ty) {
-        return Ok(());
-    }
-    // SAFETY: each kind is read as the layout that its type has, and each part and pointee of a
-    // loaded value is a loaded value.
-    unsafe {
-        let slice = |element| {
-            let RawSlice { ptr, len } = at.cast::<RawSlice>().read();
-            (len > 0).then_some((element, ptr, Some(len)))
+    // Each entry is a value whose parts are being visited, and the rest of that value's siblings.
+    let mut open = TinyVec::<[(Option<(&Type, *mut u8)>, Parts); 16]>::new();
+    let mut parts = Parts::Elements { ty, next: at, left: 1 };
+    loop {
+        let (ty, at) = match parts.next(Some(wanted.with(Traits::OWNER))) {
+            Some((ty, at)) => {
+                // SAFETY: each part and pointee of a loaded value is a loaded value.
+                let inner = match unsafe { pointees(ty, at) } {
+                    Some((ty, first, len)) => {
+                        let run = Run { ty, start: first.addr(), len };
+                        visit(Visit::Pointees { run, first, owner: at.addr() })?;
+                        Parts::Elements { ty, next: first, left: len.unwrap_or(1) }
+                    }
+                    // SAFETY: as above.
+                    None => unsafe { Parts::inside(ty, at) },
+                };
+                if !matches!(inner, Parts::None) {
+                    open.push((Some((ty, at)), core::mem::replace(&mut parts, inner)));
+                    continue;
+                }
+                (ty, at)
+            }
+            None => {
+                let Some((Some(finished), siblings)) = open.pop() else { return Ok(()) };
+                parts = siblings;
+                finished
+            }
         };
-        let pointees = match *ty.kind() {
-            Kind::Ptr(to) => Some((to(), at.cast::<*mut u8>().read(), None)),
-            Kind::Array(to) | Kind::Map(to) => slice(to()),
-            Kind::Block { element, .. } => slice(element),
-            Kind::Poly { .. } => {
-                let RawPoly { value, passes } = at.cast::<RawPoly>().read();
-                Some((passes.ty, value, None))
-            }
-            _ => {
-                for_each_part(ty, at, |part, offset| walk(part, at.add(offset), wanted, visit))?;
-                None
-            }
-        };
-        if let Some((ty, first, len)) = pointees {
-            let run = Run { ty, start: first.addr(), len };
-            visit(Visit::Pointees { run, first, owner: at.addr() })?;
-            for i in 0..if worthwhile(ty) { len.unwrap_or(1) } else { 0 } {
-                walk(ty, first.add(i * ty.host().size), wanted, visit)?;
-            }
+        if ty.traits().any(wanted) {
+            visit(Visit::Value(ty, at))?;
         }
     }
-    if ty.traits().any(wanted) { visit(Visit::Value(ty, at)) } else { Ok(()) }
 }
 
 /// Calls `visit` with the id in each `Ref` and `SoftRef` that is not null, and whether it is soft.
@@ -138,11 +203,9 @@ pub(crate) unsafe fn copy_members(ty: &'static Type, from: *const u8, to: *mut u
     // SAFETY: those bytes are no padding, and each part lies within both values.
     unsafe {
         to.copy_from_nonoverlapping(from, leading);
-        if !whole {
-            let Ok(()) = for_each_part::<Infallible>(ty, from, |part, offset| {
-                copy_members(part, from.add(offset), to.add(offset));
-                Ok(())
-            });
+        let mut parts = if whole { Parts::None } else { Parts::inside(ty, from.cast_mut()) };
+        while let Some((part, at)) = parts.next(None) {
+            copy_members(part, at, to.add(at.addr() - from.addr()));
         }
     }
 }

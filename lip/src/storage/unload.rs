@@ -143,7 +143,7 @@ impl Drop for Storage {
             .iter()
             .filter(|(_, record)| record.has_runtimes && record.span.is_some())
             .collect();
-        // A slot may hold the lock on another item, so go round until nothing more comes free.
+        // A slot may hold the lock on another item, so go back and forth until nothing more comes free.
         loop {
             let before = left.len();
             left.retain(|&(id, record)| {
@@ -157,6 +157,7 @@ impl Drop for Storage {
             if left.len() == before {
                 break;
             }
+            left.reverse();
         }
         pins.keep
             .orphans

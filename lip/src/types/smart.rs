@@ -1,7 +1,13 @@
 //! Lets a container with storage of its own say how it is written and loaded.
 
 use super::{Copier, Lip};
-use crate::{ErrorKind, TypeHash, error::Fault, load::Loader, schema::Type, write::Writer};
+use crate::{
+    ErrorKind, TypeHash,
+    error::Fault,
+    load::Loader,
+    schema::{Traits, Type},
+    write::Writer,
+};
 use alloc::string::String;
 
 /// A member type that manages its own storage, and so cannot derive [`Lip`].
@@ -26,7 +32,8 @@ pub unsafe trait SmartMember: Sized + Send + Sync + 'static {
 
     /// Decides whether `stored`, which comes from an untrusted file, may be used as a `Self`.
     ///
-    /// It runs before weak pointers have their targets, and before any `validate` hook.
+    /// It runs before weak pointers have their targets, and before any `validate` hook. What it
+    /// puts in a `Runtime` slot is dropped again, or leaked if the load fails.
     ///
     /// # Errors
     /// Why it may not.
@@ -50,6 +57,7 @@ unsafe impl<S: SmartMember> Lip for S {
     unsafe fn __load(this: *mut Self, loader: &mut Loader<'_>) -> Result<(), Fault> {
         let stored = this.cast::<S::Stored>();
         let _ = Self::TYPE;
+        loader.meet(Traits::SMART);
         // SAFETY: the caller's promise holds for a type of the same layout, which is then valid.
         let stored = unsafe { S::Stored::__load(stored, loader).map(|()| &*stored) }?;
         S::check(stored).map_err(|reason| loader.fail(this, || ErrorKind::Invalid { reason }))

@@ -26,6 +26,12 @@ impl Staged {
     pub(super) fn write(path: &Path, head: &[u8], blocks: &[Box<[u8]>]) -> Result<Self, Error> {
         static SERIAL: AtomicUsize = AtomicUsize::new(0);
         let attempt = || {
+            // Through a link it is the file at the other end that is replaced.
+            let path = &fs::canonicalize(path).unwrap_or_else(|_| path.into());
+            let old = path.metadata().ok();
+            if old.as_ref().is_some_and(|old| !old.is_file()) {
+                return Err(io::Error::other("the output is not a regular file"));
+            }
             let (file, temporary) = loop {
                 let serial = SERIAL.fetch_add(1, Ordering::Relaxed);
                 let temporary =
@@ -36,6 +42,7 @@ impl Staged {
                 }
             };
             let staged = Self { temporary: Some(temporary), path: path.into() };
+            old.map_or(Ok(()), |old| file.set_permissions(old.permissions()))?;
             write_all(&mut BufWriter::new(&file), head, blocks)?;
             file.sync_all().map(|()| staged)
         };

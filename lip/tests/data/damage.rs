@@ -261,3 +261,11 @@ fn an_unknown_section_is_skipped_only_if_it_says_that_it_may_be() {
     assert_eq!(*lip::load::<u8>(with_flags(1).sealed()).unwrap(), 7);
     assert!(matches!(with_flags(0).error::<u8>().kind(), ErrorKind::UnknownSection { kind: 99 }));
 }
+
+#[test]
+fn names_that_overlap_are_refused() {
+    let mut forge = Forge(small_unit(Compression::None));
+    forge.set_u32(forge.section(4).unwrap().start + 4, 0);
+    let error = Storage::with_capacity(4096).load_bytes(&forge.sealed()).unwrap_err();
+    assert_eq!(error.kind().to_string(), "malformed unit: the names do not follow each other");
+}

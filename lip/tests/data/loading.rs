@@ -374,3 +374,38 @@ fn a_runtime_slot_is_empty_on_disk_set_once_and_dropped_with_its_item() {
     let forged = Forge::of(&Runtime::<u8>::new()).word(0, 8).error::<Runtime<u8>>();
     assert!(matches!(forged.kind(), ErrorKind::BadValue(BadValue::NotZero)));
 }
+
+#[test]
+fn what_a_validate_hook_puts_in_a_runtime_slot_is_dropped_again() {
+    static STATE: std::sync::LazyLock<Arc<()>> = std::sync::LazyLock::new(Arc::default);
+    #[derive(Lip)]
+    #[lip(validate = |it| it.0.set(STATE.clone()).map_err(|_| "the slot is full"))]
+    #[repr(C)]
+    struct Eager(Runtime<Arc<()>>);
+
+    let loaded = round_trip(&Eager(Runtime::new()));
+    assert_eq!((loaded.0.get(), Arc::strong_count(&STATE)), (None, 1));
+}
+
+#[test]
+fn the_deepest_item_needs_little_stack_even_with_members_nested_inline() {
+    #[derive(Lip)]
+    #[repr(C)]
+    struct Wrapped<T>(T);
+    #[derive(Lip)]
+    #[repr(C)]
+    struct Deep(Wrapped<Wrapped<Wrapped<Opt<Ptr<Deep>>>>>, Runtime<Arc<()>>);
+
+    let deep = |next| Deep(Wrapped(Wrapped(Wrapped(next))), Runtime::new());
+    let authored = (0..MAX_DEPTH).fold(deep(Opt::None), |next, _| deep(Ptr::new(next).into()));
+    let (loaded, state) = (round_trip(&authored), Arc::new(()));
+    let last = std::iter::successors(Some(&*loaded), |it| it.0.0.0.0.as_deref()).last().unwrap();
+    last.1.set(state.clone()).unwrap();
+    std::thread::Builder::new()
+        .stack_size(128 << 10)
+        .spawn(|| drop(loaded))
+        .unwrap()
+        .join()
+        .unwrap();
+    assert_eq!(Arc::strong_count(&state), 1);
+}

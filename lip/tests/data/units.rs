@@ -136,3 +136,17 @@ fn writing_for_another_target_is_refused() {
     let error = UnitWriter::new(other).add("it", &noise(1)).unwrap_err();
     assert!(matches!(error.kind(), ErrorKind::UnsupportedTarget { target } if *target == other));
 }
+
+#[test]
+#[cfg(unix)]
+fn saving_keeps_a_link_and_the_permissions_of_the_old_file() {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+    let folder = tempfile::tempdir().unwrap();
+    let (link, file) = (folder.path().join("link.lip"), folder.path().join("file.lip"));
+    fs::write(&file, "old").unwrap();
+    fs::set_permissions(&file, PermissionsExt::from_mode(0o600)).unwrap();
+    symlink(&file, &link).unwrap();
+    UnitWriter::new(Target::HOST).save(&link).unwrap();
+    assert!(link.is_symlink() && fs::read(&file).unwrap().starts_with(b"\x89LIP"));
+    assert_eq!(file.metadata().unwrap().permissions().mode() & 0o777, 0o600);
+}
