@@ -10,7 +10,7 @@ plain! {
 }
 
 records! {
-    struct Mesh, MeshArgs { triangles: List<Triangle> }
+    struct TriangleMesh, TriangleMeshArgs { triangles: List<Triangle> }
 }
 
 /// The terrain's width, in squares of two triangles.
@@ -24,7 +24,7 @@ impl Vec3 {
     }
 }
 
-pub(crate) fn generate(rng: &mut Rng, count: usize) -> Mesh {
+pub(crate) fn generate(rng: &mut Rng, count: usize) -> TriangleMesh {
     let points = (count / (2 * WIDTH) + 2) * (WIDTH + 1);
     let heights: Vec<_> = (0..points).map(|_| rng.float(0.0..1.0)).collect();
     let point = |x, z| Vec3 { x: x as f32, y: heights[z * (WIDTH + 1) + x], z: z as f32 };
@@ -35,7 +35,7 @@ pub(crate) fn generate(rng: &mut Rng, count: usize) -> Mesh {
             _ => triangle(point(x + 1, z), point(x, z + 1), point(x + 1, z + 1)),
         }
     });
-    Mesh { triangles: triangles.collect() }
+    TriangleMesh { triangles: triangles.collect() }
 }
 
 fn triangle(a: Vec3, b: Vec3, c: Vec3) -> Triangle {

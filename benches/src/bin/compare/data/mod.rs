@@ -3,6 +3,8 @@
 //! Logs, mesh, players and updates follow the shapes of the public `rust_serialization_benchmark`,
 //! with generators of our own, so the figures of the two cannot be compared.
 
+#![allow(dead_code, reason = "within a macro, `derive(Lip)` reports the fields of its own helpers")]
+
 pub(crate) mod logs;
 pub(crate) mod mesh;
 mod packet;
@@ -97,10 +99,10 @@ impl Data {
         let count = |full: usize| full.div_ceil(shrink);
         match self {
             Self::Logs => whole!(logs::Logs, logs::generate(rng, count(LOGS)), 1),
-            Self::Mesh => whole!(mesh::Mesh, mesh::generate(rng, count(TRIANGLES)), 1),
+            Self::Mesh => whole!(mesh::TriangleMesh, mesh::generate(rng, count(TRIANGLES)), 1),
             Self::Players => whole!(players::Players, players::generate(rng, count(500)), 1),
             Self::Updates => whole!(updates::Updates, updates::generate(rng, count(1000)), 1),
-            Self::Scene => whole!(scene::Scene, scene::generate(rng, count(10_000)), 1),
+            Self::Scene => whole!(scene::SceneGraph, scene::generate(rng, count(10_000)), 1),
             Self::Tiny => tiny::dataset(rng, count(100_000)),
             Self::Value => whole!(packet::Packet, packet::generate(rng), BATCH),
         }

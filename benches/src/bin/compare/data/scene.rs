@@ -14,30 +14,30 @@ plain! {
 }
 
 records! {
-    struct Model, ModelArgs { mesh: Text, materials: List<Text>, casts_shadow: bool }
+    struct Prop, PropArgs { mesh: Text, materials: List<Text>, casts_shadow: bool }
     struct Light, LightArgs { kind: LightKind, color: Vec3, reach: f32 }
-    struct Node, NodeArgs {
+    struct SceneNode, SceneNodeArgs {
         name: Text, transform: Transform, children: List<u32>, tags: List<Text>,
-        model: Maybe<Model>, light: Maybe<Light>,
+        model: Maybe<Prop>, light: Maybe<Light>,
     }
-    struct Scene, SceneArgs { name: Text, nodes: List<Node> }
+    struct SceneGraph, SceneGraphArgs { name: Text, nodes: List<SceneNode> }
 }
 
 const PROPS: &[&str] = &["wall", "tower", "barrel", "oak_tree", "gate", "lantern", "market_stall"];
 const SURFACES: &[&str] = &["stone", "mossy_stone", "oak", "iron", "cloth", "thatch", "glass"];
 const TAGS: &[&str] = &["static", "breakable", "climbable", "cover", "navigation_blocker"];
 
-pub(crate) fn generate(rng: &mut Rng, count: usize) -> Scene {
+pub(crate) fn generate(rng: &mut Rng, count: usize) -> SceneGraph {
     let mut nodes: Vec<_> = (0..count).map(|index| node(rng, index)).collect();
     for child in 1..count {
         nodes[rng.range(child.saturating_sub(32)..child)].children.push(child as u32);
     }
-    Scene { name: "castle".into(), nodes }
+    SceneGraph { name: "castle".into(), nodes }
 }
 
-fn node(rng: &mut Rng, index: usize) -> Node {
+fn node(rng: &mut Rng, index: usize) -> SceneNode {
     let (prop, y, size) = (rng.pick(PROPS), rng.float(-1.0..1.0), rng.pick(&[1.0, 1.0, 0.5, 2.0]));
-    Node {
+    SceneNode {
         name: format!("{prop}_{index}"),
         transform: Transform {
             translation: Vec3::random(rng, 100.0),
@@ -46,7 +46,7 @@ fn node(rng: &mut Rng, index: usize) -> Node {
         },
         children: Vec::new(),
         tags: rng.list(0..3, |rng| rng.pick(TAGS).into()),
-        model: rng.maybe(0.7, |rng| Model {
+        model: rng.maybe(0.7, |rng| Prop {
             mesh: format!("meshes/{prop}_{}", rng.range(0..20)),
             materials: rng.list(1..4, |rng| format!("materials/{}", rng.pick(SURFACES))),
             casts_shadow: rng.chance(0.8),

@@ -1967,34 +1967,34 @@ impl ::core::fmt::Debug for Logs<'_> {
       ds.finish()
   }
 }
-pub enum MeshOffset {}
+pub enum TriangleMeshOffset {}
 #[derive(Copy, Clone, PartialEq)]
 
-pub struct Mesh<'a> {
+pub struct TriangleMesh<'a> {
   pub _tab: ::flatbuffers::Table<'a>,
 }
 
-impl<'a> ::flatbuffers::Follow<'a> for Mesh<'a> {
-  type Inner = Mesh<'a>;
+impl<'a> ::flatbuffers::Follow<'a> for TriangleMesh<'a> {
+  type Inner = TriangleMesh<'a>;
   #[inline]
   unsafe fn follow(buf: &'a [u8], loc: usize) -> Self::Inner {
     Self { _tab: unsafe { ::flatbuffers::Table::new(buf, loc) } }
   }
 }
 
-impl<'a> Mesh<'a> {
+impl<'a> TriangleMesh<'a> {
   pub const VT_TRIANGLES: ::flatbuffers::VOffsetT = 4;
 
   #[inline]
   pub unsafe fn init_from_table(table: ::flatbuffers::Table<'a>) -> Self {
-    Mesh { _tab: table }
+    TriangleMesh { _tab: table }
   }
   #[allow(unused_mut)]
   pub fn create<'bldr: 'args, 'args: 'mut_bldr, 'mut_bldr, A: ::flatbuffers::Allocator + 'bldr>(
     _fbb: &'mut_bldr mut ::flatbuffers::FlatBufferBuilder<'bldr, A>,
-    args: &'args MeshArgs<'args>
-  ) -> ::flatbuffers::WIPOffset<Mesh<'bldr>> {
-    let mut builder = MeshBuilder::new(_fbb);
+    args: &'args TriangleMeshArgs<'args>
+  ) -> ::flatbuffers::WIPOffset<TriangleMesh<'bldr>> {
+    let mut builder = TriangleMeshBuilder::new(_fbb);
     if let Some(x) = args.triangles { builder.add_triangles(x); }
     builder.finish()
   }
@@ -2005,11 +2005,11 @@ impl<'a> Mesh<'a> {
     // Safety:
     // Created from valid Table for this object
     // which contains a valid value in this slot
-    unsafe { self._tab.get::<::flatbuffers::ForwardsUOffset<::flatbuffers::Vector<'a, Triangle>>>(Mesh::VT_TRIANGLES, None).unwrap()}
+    unsafe { self._tab.get::<::flatbuffers::ForwardsUOffset<::flatbuffers::Vector<'a, Triangle>>>(TriangleMesh::VT_TRIANGLES, None).unwrap()}
   }
 }
 
-impl ::flatbuffers::Verifiable for Mesh<'_> {
+impl ::flatbuffers::Verifiable for TriangleMesh<'_> {
   #[inline]
   fn run_verifier(
     v: &mut ::flatbuffers::Verifier, pos: usize
@@ -2020,46 +2020,46 @@ impl ::flatbuffers::Verifiable for Mesh<'_> {
     Ok(())
   }
 }
-pub struct MeshArgs<'a> {
+pub struct TriangleMeshArgs<'a> {
     pub triangles: Option<::flatbuffers::WIPOffset<::flatbuffers::Vector<'a, Triangle>>>,
 }
-impl<'a> Default for MeshArgs<'a> {
+impl<'a> Default for TriangleMeshArgs<'a> {
   #[inline]
   fn default() -> Self {
-    MeshArgs {
+    TriangleMeshArgs {
       triangles: None, // required field
     }
   }
 }
 
-pub struct MeshBuilder<'a: 'b, 'b, A: ::flatbuffers::Allocator + 'a> {
+pub struct TriangleMeshBuilder<'a: 'b, 'b, A: ::flatbuffers::Allocator + 'a> {
   fbb_: &'b mut ::flatbuffers::FlatBufferBuilder<'a, A>,
   start_: ::flatbuffers::WIPOffset<::flatbuffers::TableUnfinishedWIPOffset>,
 }
-impl<'a: 'b, 'b, A: ::flatbuffers::Allocator + 'a> MeshBuilder<'a, 'b, A> {
+impl<'a: 'b, 'b, A: ::flatbuffers::Allocator + 'a> TriangleMeshBuilder<'a, 'b, A> {
   #[inline]
   pub fn add_triangles(&mut self, triangles: ::flatbuffers::WIPOffset<::flatbuffers::Vector<'b , Triangle>>) {
-    self.fbb_.push_slot_always::<::flatbuffers::WIPOffset<_>>(Mesh::VT_TRIANGLES, triangles);
+    self.fbb_.push_slot_always::<::flatbuffers::WIPOffset<_>>(TriangleMesh::VT_TRIANGLES, triangles);
   }
   #[inline]
-  pub fn new(_fbb: &'b mut ::flatbuffers::FlatBufferBuilder<'a, A>) -> MeshBuilder<'a, 'b, A> {
+  pub fn new(_fbb: &'b mut ::flatbuffers::FlatBufferBuilder<'a, A>) -> TriangleMeshBuilder<'a, 'b, A> {
     let start = _fbb.start_table();
-    MeshBuilder {
+    TriangleMeshBuilder {
       fbb_: _fbb,
       start_: start,
     }
   }
   #[inline]
-  pub fn finish(self) -> ::flatbuffers::WIPOffset<Mesh<'a>> {
+  pub fn finish(self) -> ::flatbuffers::WIPOffset<TriangleMesh<'a>> {
     let o = self.fbb_.end_table(self.start_);
-    self.fbb_.required(o, Mesh::VT_TRIANGLES,"triangles");
+    self.fbb_.required(o, TriangleMesh::VT_TRIANGLES,"triangles");
     ::flatbuffers::WIPOffset::new(o.value())
   }
 }
 
-impl ::core::fmt::Debug for Mesh<'_> {
+impl ::core::fmt::Debug for TriangleMesh<'_> {
   fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
-    let mut ds = f.debug_struct("Mesh");
+    let mut ds = f.debug_struct("TriangleMesh");
       ds.field("triangles", &self.triangles());
       ds.finish()
   }
@@ -4169,36 +4169,36 @@ impl ::core::fmt::Debug for Updates<'_> {
       ds.finish()
   }
 }
-pub enum ModelOffset {}
+pub enum PropOffset {}
 #[derive(Copy, Clone, PartialEq)]
 
-pub struct Model<'a> {
+pub struct Prop<'a> {
   pub _tab: ::flatbuffers::Table<'a>,
 }
 
-impl<'a> ::flatbuffers::Follow<'a> for Model<'a> {
-  type Inner = Model<'a>;
+impl<'a> ::flatbuffers::Follow<'a> for Prop<'a> {
+  type Inner = Prop<'a>;
   #[inline]
   unsafe fn follow(buf: &'a [u8], loc: usize) -> Self::Inner {
     Self { _tab: unsafe { ::flatbuffers::Table::new(buf, loc) } }
   }
 }
 
-impl<'a> Model<'a> {
+impl<'a> Prop<'a> {
   pub const VT_MESH: ::flatbuffers::VOffsetT = 4;
   pub const VT_MATERIALS: ::flatbuffers::VOffsetT = 6;
   pub const VT_CASTS_SHADOW: ::flatbuffers::VOffsetT = 8;
 
   #[inline]
   pub unsafe fn init_from_table(table: ::flatbuffers::Table<'a>) -> Self {
-    Model { _tab: table }
+    Prop { _tab: table }
   }
   #[allow(unused_mut)]
   pub fn create<'bldr: 'args, 'args: 'mut_bldr, 'mut_bldr, A: ::flatbuffers::Allocator + 'bldr>(
     _fbb: &'mut_bldr mut ::flatbuffers::FlatBufferBuilder<'bldr, A>,
-    args: &'args ModelArgs<'args>
-  ) -> ::flatbuffers::WIPOffset<Model<'bldr>> {
-    let mut builder = ModelBuilder::new(_fbb);
+    args: &'args PropArgs<'args>
+  ) -> ::flatbuffers::WIPOffset<Prop<'bldr>> {
+    let mut builder = PropBuilder::new(_fbb);
     if let Some(x) = args.materials { builder.add_materials(x); }
     if let Some(x) = args.mesh { builder.add_mesh(x); }
     builder.add_casts_shadow(args.casts_shadow);
@@ -4211,25 +4211,25 @@ impl<'a> Model<'a> {
     // Safety:
     // Created from valid Table for this object
     // which contains a valid value in this slot
-    unsafe { self._tab.get::<::flatbuffers::ForwardsUOffset<&str>>(Model::VT_MESH, None).unwrap()}
+    unsafe { self._tab.get::<::flatbuffers::ForwardsUOffset<&str>>(Prop::VT_MESH, None).unwrap()}
   }
   #[inline]
   pub fn materials(&self) -> ::flatbuffers::Vector<'a, ::flatbuffers::ForwardsUOffset<&'a str>> {
     // Safety:
     // Created from valid Table for this object
     // which contains a valid value in this slot
-    unsafe { self._tab.get::<::flatbuffers::ForwardsUOffset<::flatbuffers::Vector<'a, ::flatbuffers::ForwardsUOffset<&'a str>>>>(Model::VT_MATERIALS, None).unwrap()}
+    unsafe { self._tab.get::<::flatbuffers::ForwardsUOffset<::flatbuffers::Vector<'a, ::flatbuffers::ForwardsUOffset<&'a str>>>>(Prop::VT_MATERIALS, None).unwrap()}
   }
   #[inline]
   pub fn casts_shadow(&self) -> bool {
     // Safety:
     // Created from valid Table for this object
     // which contains a valid value in this slot
-    unsafe { self._tab.get::<bool>(Model::VT_CASTS_SHADOW, Some(false)).unwrap()}
+    unsafe { self._tab.get::<bool>(Prop::VT_CASTS_SHADOW, Some(false)).unwrap()}
   }
 }
 
-impl ::flatbuffers::Verifiable for Model<'_> {
+impl ::flatbuffers::Verifiable for Prop<'_> {
   #[inline]
   fn run_verifier(
     v: &mut ::flatbuffers::Verifier, pos: usize
@@ -4242,15 +4242,15 @@ impl ::flatbuffers::Verifiable for Model<'_> {
     Ok(())
   }
 }
-pub struct ModelArgs<'a> {
+pub struct PropArgs<'a> {
     pub mesh: Option<::flatbuffers::WIPOffset<&'a str>>,
     pub materials: Option<::flatbuffers::WIPOffset<::flatbuffers::Vector<'a, ::flatbuffers::ForwardsUOffset<&'a str>>>>,
     pub casts_shadow: bool,
 }
-impl<'a> Default for ModelArgs<'a> {
+impl<'a> Default for PropArgs<'a> {
   #[inline]
   fn default() -> Self {
-    ModelArgs {
+    PropArgs {
       mesh: None, // required field
       materials: None, // required field
       casts_shadow: false,
@@ -4258,43 +4258,43 @@ impl<'a> Default for ModelArgs<'a> {
   }
 }
 
-pub struct ModelBuilder<'a: 'b, 'b, A: ::flatbuffers::Allocator + 'a> {
+pub struct PropBuilder<'a: 'b, 'b, A: ::flatbuffers::Allocator + 'a> {
   fbb_: &'b mut ::flatbuffers::FlatBufferBuilder<'a, A>,
   start_: ::flatbuffers::WIPOffset<::flatbuffers::TableUnfinishedWIPOffset>,
 }
-impl<'a: 'b, 'b, A: ::flatbuffers::Allocator + 'a> ModelBuilder<'a, 'b, A> {
+impl<'a: 'b, 'b, A: ::flatbuffers::Allocator + 'a> PropBuilder<'a, 'b, A> {
   #[inline]
   pub fn add_mesh(&mut self, mesh: ::flatbuffers::WIPOffset<&'b  str>) {
-    self.fbb_.push_slot_always::<::flatbuffers::WIPOffset<_>>(Model::VT_MESH, mesh);
+    self.fbb_.push_slot_always::<::flatbuffers::WIPOffset<_>>(Prop::VT_MESH, mesh);
   }
   #[inline]
   pub fn add_materials(&mut self, materials: ::flatbuffers::WIPOffset<::flatbuffers::Vector<'b , ::flatbuffers::ForwardsUOffset<&'b  str>>>) {
-    self.fbb_.push_slot_always::<::flatbuffers::WIPOffset<_>>(Model::VT_MATERIALS, materials);
+    self.fbb_.push_slot_always::<::flatbuffers::WIPOffset<_>>(Prop::VT_MATERIALS, materials);
   }
   #[inline]
   pub fn add_casts_shadow(&mut self, casts_shadow: bool) {
-    self.fbb_.push_slot::<bool>(Model::VT_CASTS_SHADOW, casts_shadow, false);
+    self.fbb_.push_slot::<bool>(Prop::VT_CASTS_SHADOW, casts_shadow, false);
   }
   #[inline]
-  pub fn new(_fbb: &'b mut ::flatbuffers::FlatBufferBuilder<'a, A>) -> ModelBuilder<'a, 'b, A> {
+  pub fn new(_fbb: &'b mut ::flatbuffers::FlatBufferBuilder<'a, A>) -> PropBuilder<'a, 'b, A> {
     let start = _fbb.start_table();
-    ModelBuilder {
+    PropBuilder {
       fbb_: _fbb,
       start_: start,
     }
   }
   #[inline]
-  pub fn finish(self) -> ::flatbuffers::WIPOffset<Model<'a>> {
+  pub fn finish(self) -> ::flatbuffers::WIPOffset<Prop<'a>> {
     let o = self.fbb_.end_table(self.start_);
-    self.fbb_.required(o, Model::VT_MESH,"mesh");
-    self.fbb_.required(o, Model::VT_MATERIALS,"materials");
+    self.fbb_.required(o, Prop::VT_MESH,"mesh");
+    self.fbb_.required(o, Prop::VT_MATERIALS,"materials");
     ::flatbuffers::WIPOffset::new(o.value())
   }
 }
 
-impl ::core::fmt::Debug for Model<'_> {
+impl ::core::fmt::Debug for Prop<'_> {
   fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
-    let mut ds = f.debug_struct("Model");
+    let mut ds = f.debug_struct("Prop");
       ds.field("mesh", &self.mesh());
       ds.field("materials", &self.materials());
       ds.field("casts_shadow", &self.casts_shadow());
@@ -4432,22 +4432,22 @@ impl ::core::fmt::Debug for Light<'_> {
       ds.finish()
   }
 }
-pub enum NodeOffset {}
+pub enum SceneNodeOffset {}
 #[derive(Copy, Clone, PartialEq)]
 
-pub struct Node<'a> {
+pub struct SceneNode<'a> {
   pub _tab: ::flatbuffers::Table<'a>,
 }
 
-impl<'a> ::flatbuffers::Follow<'a> for Node<'a> {
-  type Inner = Node<'a>;
+impl<'a> ::flatbuffers::Follow<'a> for SceneNode<'a> {
+  type Inner = SceneNode<'a>;
   #[inline]
   unsafe fn follow(buf: &'a [u8], loc: usize) -> Self::Inner {
     Self { _tab: unsafe { ::flatbuffers::Table::new(buf, loc) } }
   }
 }
 
-impl<'a> Node<'a> {
+impl<'a> SceneNode<'a> {
   pub const VT_NAME: ::flatbuffers::VOffsetT = 4;
   pub const VT_TRANSFORM: ::flatbuffers::VOffsetT = 6;
   pub const VT_CHILDREN: ::flatbuffers::VOffsetT = 8;
@@ -4457,14 +4457,14 @@ impl<'a> Node<'a> {
 
   #[inline]
   pub unsafe fn init_from_table(table: ::flatbuffers::Table<'a>) -> Self {
-    Node { _tab: table }
+    SceneNode { _tab: table }
   }
   #[allow(unused_mut)]
   pub fn create<'bldr: 'args, 'args: 'mut_bldr, 'mut_bldr, A: ::flatbuffers::Allocator + 'bldr>(
     _fbb: &'mut_bldr mut ::flatbuffers::FlatBufferBuilder<'bldr, A>,
-    args: &'args NodeArgs<'args>
-  ) -> ::flatbuffers::WIPOffset<Node<'bldr>> {
-    let mut builder = NodeBuilder::new(_fbb);
+    args: &'args SceneNodeArgs<'args>
+  ) -> ::flatbuffers::WIPOffset<SceneNode<'bldr>> {
+    let mut builder = SceneNodeBuilder::new(_fbb);
     if let Some(x) = args.light { builder.add_light(x); }
     if let Some(x) = args.model { builder.add_model(x); }
     if let Some(x) = args.tags { builder.add_tags(x); }
@@ -4480,46 +4480,46 @@ impl<'a> Node<'a> {
     // Safety:
     // Created from valid Table for this object
     // which contains a valid value in this slot
-    unsafe { self._tab.get::<::flatbuffers::ForwardsUOffset<&str>>(Node::VT_NAME, None).unwrap()}
+    unsafe { self._tab.get::<::flatbuffers::ForwardsUOffset<&str>>(SceneNode::VT_NAME, None).unwrap()}
   }
   #[inline]
   pub fn transform(&self) -> &'a Transform {
     // Safety:
     // Created from valid Table for this object
     // which contains a valid value in this slot
-    unsafe { self._tab.get::<Transform>(Node::VT_TRANSFORM, None).unwrap()}
+    unsafe { self._tab.get::<Transform>(SceneNode::VT_TRANSFORM, None).unwrap()}
   }
   #[inline]
   pub fn children(&self) -> ::flatbuffers::Vector<'a, u32> {
     // Safety:
     // Created from valid Table for this object
     // which contains a valid value in this slot
-    unsafe { self._tab.get::<::flatbuffers::ForwardsUOffset<::flatbuffers::Vector<'a, u32>>>(Node::VT_CHILDREN, None).unwrap()}
+    unsafe { self._tab.get::<::flatbuffers::ForwardsUOffset<::flatbuffers::Vector<'a, u32>>>(SceneNode::VT_CHILDREN, None).unwrap()}
   }
   #[inline]
   pub fn tags(&self) -> ::flatbuffers::Vector<'a, ::flatbuffers::ForwardsUOffset<&'a str>> {
     // Safety:
     // Created from valid Table for this object
     // which contains a valid value in this slot
-    unsafe { self._tab.get::<::flatbuffers::ForwardsUOffset<::flatbuffers::Vector<'a, ::flatbuffers::ForwardsUOffset<&'a str>>>>(Node::VT_TAGS, None).unwrap()}
+    unsafe { self._tab.get::<::flatbuffers::ForwardsUOffset<::flatbuffers::Vector<'a, ::flatbuffers::ForwardsUOffset<&'a str>>>>(SceneNode::VT_TAGS, None).unwrap()}
   }
   #[inline]
-  pub fn model(&self) -> Option<Model<'a>> {
+  pub fn model(&self) -> Option<Prop<'a>> {
     // Safety:
     // Created from valid Table for this object
     // which contains a valid value in this slot
-    unsafe { self._tab.get::<::flatbuffers::ForwardsUOffset<Model>>(Node::VT_MODEL, None)}
+    unsafe { self._tab.get::<::flatbuffers::ForwardsUOffset<Prop>>(SceneNode::VT_MODEL, None)}
   }
   #[inline]
   pub fn light(&self) -> Option<Light<'a>> {
     // Safety:
     // Created from valid Table for this object
     // which contains a valid value in this slot
-    unsafe { self._tab.get::<::flatbuffers::ForwardsUOffset<Light>>(Node::VT_LIGHT, None)}
+    unsafe { self._tab.get::<::flatbuffers::ForwardsUOffset<Light>>(SceneNode::VT_LIGHT, None)}
   }
 }
 
-impl ::flatbuffers::Verifiable for Node<'_> {
+impl ::flatbuffers::Verifiable for SceneNode<'_> {
   #[inline]
   fn run_verifier(
     v: &mut ::flatbuffers::Verifier, pos: usize
@@ -4529,24 +4529,24 @@ impl ::flatbuffers::Verifiable for Node<'_> {
      .visit_field::<Transform>("transform", Self::VT_TRANSFORM, true)?
      .visit_field::<::flatbuffers::ForwardsUOffset<::flatbuffers::Vector<'_, u32>>>("children", Self::VT_CHILDREN, true)?
      .visit_field::<::flatbuffers::ForwardsUOffset<::flatbuffers::Vector<'_, ::flatbuffers::ForwardsUOffset<&'_ str>>>>("tags", Self::VT_TAGS, true)?
-     .visit_field::<::flatbuffers::ForwardsUOffset<Model>>("model", Self::VT_MODEL, false)?
+     .visit_field::<::flatbuffers::ForwardsUOffset<Prop>>("model", Self::VT_MODEL, false)?
      .visit_field::<::flatbuffers::ForwardsUOffset<Light>>("light", Self::VT_LIGHT, false)?
      .finish();
     Ok(())
   }
 }
-pub struct NodeArgs<'a> {
+pub struct SceneNodeArgs<'a> {
     pub name: Option<::flatbuffers::WIPOffset<&'a str>>,
     pub transform: Option<&'a Transform>,
     pub children: Option<::flatbuffers::WIPOffset<::flatbuffers::Vector<'a, u32>>>,
     pub tags: Option<::flatbuffers::WIPOffset<::flatbuffers::Vector<'a, ::flatbuffers::ForwardsUOffset<&'a str>>>>,
-    pub model: Option<::flatbuffers::WIPOffset<Model<'a>>>,
+    pub model: Option<::flatbuffers::WIPOffset<Prop<'a>>>,
     pub light: Option<::flatbuffers::WIPOffset<Light<'a>>>,
 }
-impl<'a> Default for NodeArgs<'a> {
+impl<'a> Default for SceneNodeArgs<'a> {
   #[inline]
   fn default() -> Self {
-    NodeArgs {
+    SceneNodeArgs {
       name: None, // required field
       transform: None, // required field
       children: None, // required field
@@ -4557,57 +4557,57 @@ impl<'a> Default for NodeArgs<'a> {
   }
 }
 
-pub struct NodeBuilder<'a: 'b, 'b, A: ::flatbuffers::Allocator + 'a> {
+pub struct SceneNodeBuilder<'a: 'b, 'b, A: ::flatbuffers::Allocator + 'a> {
   fbb_: &'b mut ::flatbuffers::FlatBufferBuilder<'a, A>,
   start_: ::flatbuffers::WIPOffset<::flatbuffers::TableUnfinishedWIPOffset>,
 }
-impl<'a: 'b, 'b, A: ::flatbuffers::Allocator + 'a> NodeBuilder<'a, 'b, A> {
+impl<'a: 'b, 'b, A: ::flatbuffers::Allocator + 'a> SceneNodeBuilder<'a, 'b, A> {
   #[inline]
   pub fn add_name(&mut self, name: ::flatbuffers::WIPOffset<&'b  str>) {
-    self.fbb_.push_slot_always::<::flatbuffers::WIPOffset<_>>(Node::VT_NAME, name);
+    self.fbb_.push_slot_always::<::flatbuffers::WIPOffset<_>>(SceneNode::VT_NAME, name);
   }
   #[inline]
   pub fn add_transform(&mut self, transform: &Transform) {
-    self.fbb_.push_slot_always::<&Transform>(Node::VT_TRANSFORM, transform);
+    self.fbb_.push_slot_always::<&Transform>(SceneNode::VT_TRANSFORM, transform);
   }
   #[inline]
   pub fn add_children(&mut self, children: ::flatbuffers::WIPOffset<::flatbuffers::Vector<'b , u32>>) {
-    self.fbb_.push_slot_always::<::flatbuffers::WIPOffset<_>>(Node::VT_CHILDREN, children);
+    self.fbb_.push_slot_always::<::flatbuffers::WIPOffset<_>>(SceneNode::VT_CHILDREN, children);
   }
   #[inline]
   pub fn add_tags(&mut self, tags: ::flatbuffers::WIPOffset<::flatbuffers::Vector<'b , ::flatbuffers::ForwardsUOffset<&'b  str>>>) {
-    self.fbb_.push_slot_always::<::flatbuffers::WIPOffset<_>>(Node::VT_TAGS, tags);
+    self.fbb_.push_slot_always::<::flatbuffers::WIPOffset<_>>(SceneNode::VT_TAGS, tags);
   }
   #[inline]
-  pub fn add_model(&mut self, model: ::flatbuffers::WIPOffset<Model<'b >>) {
-    self.fbb_.push_slot_always::<::flatbuffers::WIPOffset<Model>>(Node::VT_MODEL, model);
+  pub fn add_model(&mut self, model: ::flatbuffers::WIPOffset<Prop<'b >>) {
+    self.fbb_.push_slot_always::<::flatbuffers::WIPOffset<Prop>>(SceneNode::VT_MODEL, model);
   }
   #[inline]
   pub fn add_light(&mut self, light: ::flatbuffers::WIPOffset<Light<'b >>) {
-    self.fbb_.push_slot_always::<::flatbuffers::WIPOffset<Light>>(Node::VT_LIGHT, light);
+    self.fbb_.push_slot_always::<::flatbuffers::WIPOffset<Light>>(SceneNode::VT_LIGHT, light);
   }
   #[inline]
-  pub fn new(_fbb: &'b mut ::flatbuffers::FlatBufferBuilder<'a, A>) -> NodeBuilder<'a, 'b, A> {
+  pub fn new(_fbb: &'b mut ::flatbuffers::FlatBufferBuilder<'a, A>) -> SceneNodeBuilder<'a, 'b, A> {
     let start = _fbb.start_table();
-    NodeBuilder {
+    SceneNodeBuilder {
       fbb_: _fbb,
       start_: start,
     }
   }
   #[inline]
-  pub fn finish(self) -> ::flatbuffers::WIPOffset<Node<'a>> {
+  pub fn finish(self) -> ::flatbuffers::WIPOffset<SceneNode<'a>> {
     let o = self.fbb_.end_table(self.start_);
-    self.fbb_.required(o, Node::VT_NAME,"name");
-    self.fbb_.required(o, Node::VT_TRANSFORM,"transform");
-    self.fbb_.required(o, Node::VT_CHILDREN,"children");
-    self.fbb_.required(o, Node::VT_TAGS,"tags");
+    self.fbb_.required(o, SceneNode::VT_NAME,"name");
+    self.fbb_.required(o, SceneNode::VT_TRANSFORM,"transform");
+    self.fbb_.required(o, SceneNode::VT_CHILDREN,"children");
+    self.fbb_.required(o, SceneNode::VT_TAGS,"tags");
     ::flatbuffers::WIPOffset::new(o.value())
   }
 }
 
-impl ::core::fmt::Debug for Node<'_> {
+impl ::core::fmt::Debug for SceneNode<'_> {
   fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
-    let mut ds = f.debug_struct("Node");
+    let mut ds = f.debug_struct("SceneNode");
       ds.field("name", &self.name());
       ds.field("transform", &self.transform());
       ds.field("children", &self.children());
@@ -4617,35 +4617,35 @@ impl ::core::fmt::Debug for Node<'_> {
       ds.finish()
   }
 }
-pub enum SceneOffset {}
+pub enum SceneGraphOffset {}
 #[derive(Copy, Clone, PartialEq)]
 
-pub struct Scene<'a> {
+pub struct SceneGraph<'a> {
   pub _tab: ::flatbuffers::Table<'a>,
 }
 
-impl<'a> ::flatbuffers::Follow<'a> for Scene<'a> {
-  type Inner = Scene<'a>;
+impl<'a> ::flatbuffers::Follow<'a> for SceneGraph<'a> {
+  type Inner = SceneGraph<'a>;
   #[inline]
   unsafe fn follow(buf: &'a [u8], loc: usize) -> Self::Inner {
     Self { _tab: unsafe { ::flatbuffers::Table::new(buf, loc) } }
   }
 }
 
-impl<'a> Scene<'a> {
+impl<'a> SceneGraph<'a> {
   pub const VT_NAME: ::flatbuffers::VOffsetT = 4;
   pub const VT_NODES: ::flatbuffers::VOffsetT = 6;
 
   #[inline]
   pub unsafe fn init_from_table(table: ::flatbuffers::Table<'a>) -> Self {
-    Scene { _tab: table }
+    SceneGraph { _tab: table }
   }
   #[allow(unused_mut)]
   pub fn create<'bldr: 'args, 'args: 'mut_bldr, 'mut_bldr, A: ::flatbuffers::Allocator + 'bldr>(
     _fbb: &'mut_bldr mut ::flatbuffers::FlatBufferBuilder<'bldr, A>,
-    args: &'args SceneArgs<'args>
-  ) -> ::flatbuffers::WIPOffset<Scene<'bldr>> {
-    let mut builder = SceneBuilder::new(_fbb);
+    args: &'args SceneGraphArgs<'args>
+  ) -> ::flatbuffers::WIPOffset<SceneGraph<'bldr>> {
+    let mut builder = SceneGraphBuilder::new(_fbb);
     if let Some(x) = args.nodes { builder.add_nodes(x); }
     if let Some(x) = args.name { builder.add_name(x); }
     builder.finish()
@@ -4657,76 +4657,76 @@ impl<'a> Scene<'a> {
     // Safety:
     // Created from valid Table for this object
     // which contains a valid value in this slot
-    unsafe { self._tab.get::<::flatbuffers::ForwardsUOffset<&str>>(Scene::VT_NAME, None).unwrap()}
+    unsafe { self._tab.get::<::flatbuffers::ForwardsUOffset<&str>>(SceneGraph::VT_NAME, None).unwrap()}
   }
   #[inline]
-  pub fn nodes(&self) -> ::flatbuffers::Vector<'a, ::flatbuffers::ForwardsUOffset<Node<'a>>> {
+  pub fn nodes(&self) -> ::flatbuffers::Vector<'a, ::flatbuffers::ForwardsUOffset<SceneNode<'a>>> {
     // Safety:
     // Created from valid Table for this object
     // which contains a valid value in this slot
-    unsafe { self._tab.get::<::flatbuffers::ForwardsUOffset<::flatbuffers::Vector<'a, ::flatbuffers::ForwardsUOffset<Node>>>>(Scene::VT_NODES, None).unwrap()}
+    unsafe { self._tab.get::<::flatbuffers::ForwardsUOffset<::flatbuffers::Vector<'a, ::flatbuffers::ForwardsUOffset<SceneNode>>>>(SceneGraph::VT_NODES, None).unwrap()}
   }
 }
 
-impl ::flatbuffers::Verifiable for Scene<'_> {
+impl ::flatbuffers::Verifiable for SceneGraph<'_> {
   #[inline]
   fn run_verifier(
     v: &mut ::flatbuffers::Verifier, pos: usize
   ) -> Result<(), ::flatbuffers::InvalidFlatbuffer> {
     v.visit_table(pos)?
      .visit_field::<::flatbuffers::ForwardsUOffset<&str>>("name", Self::VT_NAME, true)?
-     .visit_field::<::flatbuffers::ForwardsUOffset<::flatbuffers::Vector<'_, ::flatbuffers::ForwardsUOffset<Node>>>>("nodes", Self::VT_NODES, true)?
+     .visit_field::<::flatbuffers::ForwardsUOffset<::flatbuffers::Vector<'_, ::flatbuffers::ForwardsUOffset<SceneNode>>>>("nodes", Self::VT_NODES, true)?
      .finish();
     Ok(())
   }
 }
-pub struct SceneArgs<'a> {
+pub struct SceneGraphArgs<'a> {
     pub name: Option<::flatbuffers::WIPOffset<&'a str>>,
-    pub nodes: Option<::flatbuffers::WIPOffset<::flatbuffers::Vector<'a, ::flatbuffers::ForwardsUOffset<Node<'a>>>>>,
+    pub nodes: Option<::flatbuffers::WIPOffset<::flatbuffers::Vector<'a, ::flatbuffers::ForwardsUOffset<SceneNode<'a>>>>>,
 }
-impl<'a> Default for SceneArgs<'a> {
+impl<'a> Default for SceneGraphArgs<'a> {
   #[inline]
   fn default() -> Self {
-    SceneArgs {
+    SceneGraphArgs {
       name: None, // required field
       nodes: None, // required field
     }
   }
 }
 
-pub struct SceneBuilder<'a: 'b, 'b, A: ::flatbuffers::Allocator + 'a> {
+pub struct SceneGraphBuilder<'a: 'b, 'b, A: ::flatbuffers::Allocator + 'a> {
   fbb_: &'b mut ::flatbuffers::FlatBufferBuilder<'a, A>,
   start_: ::flatbuffers::WIPOffset<::flatbuffers::TableUnfinishedWIPOffset>,
 }
-impl<'a: 'b, 'b, A: ::flatbuffers::Allocator + 'a> SceneBuilder<'a, 'b, A> {
+impl<'a: 'b, 'b, A: ::flatbuffers::Allocator + 'a> SceneGraphBuilder<'a, 'b, A> {
   #[inline]
   pub fn add_name(&mut self, name: ::flatbuffers::WIPOffset<&'b  str>) {
-    self.fbb_.push_slot_always::<::flatbuffers::WIPOffset<_>>(Scene::VT_NAME, name);
+    self.fbb_.push_slot_always::<::flatbuffers::WIPOffset<_>>(SceneGraph::VT_NAME, name);
   }
   #[inline]
-  pub fn add_nodes(&mut self, nodes: ::flatbuffers::WIPOffset<::flatbuffers::Vector<'b , ::flatbuffers::ForwardsUOffset<Node<'b >>>>) {
-    self.fbb_.push_slot_always::<::flatbuffers::WIPOffset<_>>(Scene::VT_NODES, nodes);
+  pub fn add_nodes(&mut self, nodes: ::flatbuffers::WIPOffset<::flatbuffers::Vector<'b , ::flatbuffers::ForwardsUOffset<SceneNode<'b >>>>) {
+    self.fbb_.push_slot_always::<::flatbuffers::WIPOffset<_>>(SceneGraph::VT_NODES, nodes);
   }
   #[inline]
-  pub fn new(_fbb: &'b mut ::flatbuffers::FlatBufferBuilder<'a, A>) -> SceneBuilder<'a, 'b, A> {
+  pub fn new(_fbb: &'b mut ::flatbuffers::FlatBufferBuilder<'a, A>) -> SceneGraphBuilder<'a, 'b, A> {
     let start = _fbb.start_table();
-    SceneBuilder {
+    SceneGraphBuilder {
       fbb_: _fbb,
       start_: start,
     }
   }
   #[inline]
-  pub fn finish(self) -> ::flatbuffers::WIPOffset<Scene<'a>> {
+  pub fn finish(self) -> ::flatbuffers::WIPOffset<SceneGraph<'a>> {
     let o = self.fbb_.end_table(self.start_);
-    self.fbb_.required(o, Scene::VT_NAME,"name");
-    self.fbb_.required(o, Scene::VT_NODES,"nodes");
+    self.fbb_.required(o, SceneGraph::VT_NAME,"name");
+    self.fbb_.required(o, SceneGraph::VT_NODES,"nodes");
     ::flatbuffers::WIPOffset::new(o.value())
   }
 }
 
-impl ::core::fmt::Debug for Scene<'_> {
+impl ::core::fmt::Debug for SceneGraph<'_> {
   fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
-    let mut ds = f.debug_struct("Scene");
+    let mut ds = f.debug_struct("SceneGraph");
       ds.field("name", &self.name());
       ds.field("nodes", &self.nodes());
       ds.finish()

@@ -8,7 +8,7 @@ use crate::{
     contenders::LIP,
     data::{
         SEED, TRIANGLES,
-        mesh::{self, in_place::Mesh},
+        mesh::{self, in_place::TriangleMesh},
         shape::Mirror,
     },
     fingerprint::Fingerprint,
@@ -23,14 +23,14 @@ pub(crate) const HUNDREDTH: &str = "lip, a hundredth of the mesh";
 pub(super) fn measure(shrink: usize, row: &mut Row<'_>) {
     let files = &[TRIANGLES / 100, TRIANGLES].map(|count| {
         let source = mesh::generate(&mut Rng::new(SEED), count.div_ceil(shrink));
-        let bytes = lip::to_bytes::<Mesh>(&source.mirror()).expect("the source is valid");
+        let bytes = lip::to_bytes::<TriangleMesh>(&source.mirror()).expect("the source is valid");
         (bytes.into_vec(), source.fingerprint())
     });
     let trial = |name, index: usize| {
         Trial::new(name, move |meter| {
             let mut copies = black_box(files.each_ref().map(|(bytes, _)| bytes.clone()));
             let bytes = mem::take(&mut copies[index]);
-            let loaded = meter.measure(|| lip::load_with::<Mesh>(bytes, Checksums::Skip));
+            let loaded = meter.measure(|| lip::load_with::<TriangleMesh>(bytes, Checksums::Skip));
             assert_eq!(loaded.expect("LIP loads what it wrote").fingerprint(), files[index].1);
         })
     };
