@@ -63,7 +63,8 @@ macro_rules! feed {
 }
 pub(crate) use feed;
 
-feed!([] bool, [] u8, [] u16, [] u32, [] u64 => |it, digest| digest.word(u64::from(*it)));
+feed!([] u64 => |it, digest| digest.word(*it));
+feed!([] bool, [] u8, [] u16, [] u32 => |it, digest| digest.word(u64::from(*it)));
 feed!([] f32 => |it, digest| it.to_bits().feed(digest));
 feed!([] f64 => |it, digest| it.to_bits().feed(digest));
 feed!([] rend::u16_le, [] rend::u32_le, [] rend::u64_le, [] rend::f32_le, [] rend::f64_le
