@@ -3,7 +3,6 @@
 //! Logs, mesh, players and updates follow the shapes of the public `rust_serialization_benchmark`,
 //! with generators of our own, so the figures of the two cannot be compared.
 
-#![allow(dead_code, reason = "within a macro, `derive(Lip)` reports the fields of its own helpers")]
 
 pub(crate) mod logs;
 pub(crate) mod mesh;
