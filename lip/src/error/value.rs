@@ -23,14 +23,14 @@ pub enum BadValue {
     UnknownFlags { bits: u64 },
     /// Flags that exclude each other.
     ExclusiveFlags { group: &'static FlagGroup, bits: u64 },
-    /// An owning pointer that does not claim the next free bytes.
-    Pointer { expected: usize, found: usize },
     /// An owning pointer to more elements than the item has room for.
     Length { found: usize, room: usize },
     /// Data that needs more alignment than its item has.
     Alignment { needed: usize, item: usize },
     /// An item whose values do not end where its strings start.
     End { expected: usize, found: usize },
+    /// A string pool with bytes that no string has.
+    UnusedStrings { unused: usize },
     /// A string pool that is not UTF-8.
     Utf8,
     /// A string outside the pool, or one that splits a character.
@@ -41,7 +41,7 @@ pub enum BadValue {
     RefType { expected: &'static Type, found: TypeHash },
     /// A weak pointer to no owned value of its type.
     WeakTarget { expected: &'static Type, offset: usize, len: usize },
-    /// Bytes that must be zero on disk: a `Runtime`, or the slot of a `Ref`.
+    /// Bytes that must be zero on disk: an owning pointer, a `Runtime`, or the slot of a `Ref`.
     NotZero,
 }
 
@@ -60,9 +60,6 @@ impl fmt::Display for BadValue {
                     write!(f, "{} {}", if i == 0 { "" } else { " and" }, flag.name)
                 })
             }
-            Self::Pointer { expected, found } => {
-                write!(f, "expected a pointer to offset {expected}, found one to {found}")
-            }
             Self::Length { found, room } => {
                 write!(f, "the item has room for {room} elements, found a length of {found}")
             }
@@ -71,6 +68,9 @@ impl fmt::Display for BadValue {
             }
             Self::End { expected, found } => {
                 write!(f, "expected the values to end at offset {expected}, found {found}")
+            }
+            Self::UnusedStrings { unused } => {
+                write!(f, "no string has the last {unused} bytes of the item")
             }
             Self::Utf8 => f.write_str("the item's strings are not UTF-8"),
             Self::Str { offset, len, pool } => write!(

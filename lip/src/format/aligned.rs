@@ -46,10 +46,31 @@ impl AlignedBytes {
         Ok(Self { buffer, start, align })
     }
 
-    pub(crate) fn copied(bytes: &[u8], align: usize) -> Result<Self, Error> {
-        let mut copy = Self::zeroed(bytes.len(), align)?;
-        copy.copy_from_slice(bytes);
-        Ok(copy)
+    /// No bytes, with room for `capacity`.
+    pub(crate) fn with_capacity(capacity: usize, align: usize) -> Result<Self, Error> {
+        let mut buffer = Vec::new();
+        let reserved = buffer.try_reserve_exact(capacity.saturating_add(align - 1));
+        reserved.map_err(|_| ErrorKind::OutOfMemory { size: capacity })?;
+        let start = distance_to(align, &buffer);
+        buffer.resize(start, 0);
+        Ok(Self { buffer, start, align })
+    }
+
+    /// Growing past the capacity would lose the alignment.
+    fn assert_room(&self, len: usize) {
+        assert!(len <= self.buffer.capacity() - self.buffer.len(), "the buffer has room");
+    }
+
+    pub(crate) fn append(&mut self, bytes: &[u8]) {
+        self.assert_room(bytes.len());
+        self.buffer.extend_from_slice(bytes);
+    }
+
+    pub(crate) fn append_zeros(&mut self, len: usize) -> &mut [u8] {
+        self.assert_room(len);
+        let start = self.buffer.len();
+        self.buffer.resize(start + len, 0);
+        &mut self.buffer[start..]
     }
 
     /// A pointer to the bytes that stays valid when `self` moves, as it goes through no reference.

@@ -237,7 +237,8 @@ pub(crate) unsafe fn drop_runtimes(ty: &'static Type, root: *mut u8) {
 /// Loads a copy of an item that has just been written, so that its hooks refuse it now and not in
 /// the game.
 pub(crate) fn verify(passes: &Passes, bytes: &[u8], item: Geometry) -> Result<(), Error> {
-    let mut copy = AlignedBytes::copied(&bytes[..item.size()], item.align())?;
+    let mut copy = AlignedBytes::with_capacity(item.size(), item.align())?;
+    copy.append(&bytes[..item.size()]);
     let base = copy.as_mut_ptr();
     // SAFETY: the copy is aligned, has the item's size, and is ours.
     unsafe { load_item(passes, base, item, None, &mut Scratch::default()) }.map(drop)

@@ -167,21 +167,24 @@ fn load_root(
         && head.blocks().iter().all(|block| block.is_raw())
         && (start.addr() + head_size).is_multiple_of(item.align());
     let mut copy =
-        if in_place { None } else { Some(AlignedBytes::zeroed(item.size(), item.align())?) };
-    let (mut stored, mut raw) = (part(head_size, len), copy.as_deref_mut());
+        if in_place { None } else { Some(AlignedBytes::with_capacity(item.size(), item.align())?) };
+    let mut stored = part(head_size, len);
     for (index, block) in head.blocks().iter().enumerate() {
         let bytes =
             stored.split_off(..block.stored_size()).expect("`parse` has added the sizes up");
         if checksums == Checksums::Verify {
             block.verify(index, bytes)?;
         }
-        if let Some(raw) = &mut raw {
-            block.decode(index, bytes, raw.split_off_mut(..block.raw_size()).expect("as above"))?;
+        match &mut copy {
+            Some(copy) if block.is_raw() => copy.append(bytes),
+            // Clearing one block at a time brings it into the cache for the decoder.
+            Some(copy) => block.decode(index, bytes, copy.append_zeros(block.raw_size()))?,
+            None => {}
         }
     }
 
     let base = copy.as_mut().map_or(start.wrapping_add(head_size), AlignedBytes::as_mut_ptr);
-    // SAFETY: `base` is the aligned copy, or the aligned rest of an owned buffer, whose raw blocks
+    // SAFETY: `base` is the aligned copy or the aligned rest of an owned buffer, and the blocks
     // add up to the item. The borrowed head ends before it.
     let contents = unsafe { load_item(passes, base, item, Some(&head), &mut Scratch::default()) }
         .map_err(in_item)?;

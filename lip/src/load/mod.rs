@@ -4,6 +4,7 @@ mod item;
 mod loaded;
 mod ownership;
 mod pass;
+mod scan;
 mod shift;
 mod walk;
 

@@ -1,22 +1,26 @@
 //! The load pass. It hands out an item's bytes in order, so that no two pointers own the same ones.
 
-use super::Geometry;
+use super::{
+    Geometry,
+    scan::{all_bools, ascii_prefix},
+};
 use crate::{
     BadValue, ErrorKind, Lip, Poly, Polymorphic, Str, TypeHash,
     error::{Failure, Fault},
     format::Head,
     limits::{MAX_DEPTH, MAX_ITEM_SIZE, MAX_KEY_EXPANSION, MIN_ITEM_ALIGN},
     registry,
-    schema::{Layout, Run, Traits, Type},
+    schema::{Kind, Layout, Run, Scalar, Traits, Type},
     types::{Implementor, RawRef, RawSlice},
 };
-use core::{any::Any, ptr::without_provenance_mut, slice};
+use core::{any::Any, hint::select_unpredictable, ptr::without_provenance_mut, slice};
 
 /// The state of the pass over one item.
 ///
 /// Invariants: `base` is aligned to `align`, and its first `end` bytes are initialised and the
 /// pass's own. `next <= end <= MAX_ITEM_SIZE`, and no byte from `next` on has an owner yet.
-/// `strings` is `strings_len` bytes of UTF-8 in the item, all ASCII if `ascii` is set.
+/// `strings` is `strings_len` bytes of UTF-8 in the item, all ASCII if `ascii` is set, and
+/// `next_string` is between two of its characters or at an end.
 pub struct Loader<'a> {
     base: *mut u8,
     next: usize,
@@ -24,6 +28,7 @@ pub struct Loader<'a> {
     align: usize,
     strings: *mut u8,
     strings_len: usize,
+    next_string: usize,
     ascii: bool,
     depth: usize,
     /// Which later walks the item needs.
@@ -73,6 +78,7 @@ impl<'a> Loader<'a> {
             align: item.align(),
             strings,
             strings_len,
+            next_string: 0,
             ascii: ascii == pool.len(),
             depth: 0,
             met: Traits::NONE,
@@ -84,12 +90,14 @@ impl<'a> Loader<'a> {
         })
     }
 
-    /// Checks that every byte before the strings has found its owner.
+    /// Checks that every byte has found its owner.
     pub(super) fn finish(&self) -> Result<(), BadValue> {
-        if self.next == self.end {
-            Ok(())
-        } else {
-            Err(BadValue::End { expected: self.end, found: self.next })
+        if self.next != self.end {
+            return Err(BadValue::End { expected: self.end, found: self.next });
+        }
+        match self.strings_len - self.next_string {
+            0 => Ok(()),
+            unused => Err(BadValue::UnusedStrings { unused }),
         }
     }
 
@@ -170,45 +178,55 @@ impl<'a> Loader<'a> {
         Ok(())
     }
 
-    /// Gives `owner` the `len` elements at `offset`, if those are the very next aligned bytes.
-    /// `element.align` is a power of two of at most `MAX_ALIGN`.
+    /// Gives `owner` the next `len` aligned elements, and returns their offset. With a `len` of 0
+    /// that is aligned, but may be outside the item.
+    ///
+    /// `word` is what the file has in place of the pointer. `element.align` is a power of two of at
+    /// most `MAX_ALIGN`.
     #[inline(always)]
     fn claim<O: Lip>(
         &mut self,
         owner: *mut O,
-        offset: usize,
+        word: usize,
         len: usize,
         element: Layout,
-    ) -> Result<*mut u8, Fault> {
-        // Neither sum overflows, as `next`, `start` and the product are at most `MAX_ITEM_SIZE`.
-        let start = (self.next + element.align - 1) & !(element.align - 1);
-        if offset == start
-            && len <= MAX_ITEM_SIZE / element.size.max(1)
-            && start + len * element.size <= self.end
-            && (element.align <= MIN_ITEM_ALIGN || element.align <= self.align)
+    ) -> Result<usize, Fault> {
+        let Layout { size, align } = element;
+        let start = (self.next + align - 1) & !(align - 1);
+        // This does not wrap if `len` passes below, as both terms are then at most `MAX_ITEM_SIZE`.
+        let end = start.wrapping_add(len.wrapping_mul(size));
+        // Whether an array is empty is anyone's guess, so no branch depends on it.
+        let end = select_unpredictable(len == 0, self.next, end);
+        if word == 0
+            && len <= MAX_ITEM_SIZE / size.max(1)
+            && end <= self.end
+            && (align <= MIN_ITEM_ALIGN || align <= self.align)
             && self.depth < MAX_DEPTH
         {
-            self.next = start + len * element.size;
-            return Ok(self.base.wrapping_add(start));
+            self.next = end;
+            return Ok(start);
         }
-        Err(self.refuse_claim(O::TYPE, self.offset(owner), offset, len, element))
+        self.claim_slowly(O::TYPE, self.offset(owner), word, len, element)
     }
 
+    /// Says why a claim fails, unless it is for nothing.
     #[cold]
     #[inline(never)]
-    fn refuse_claim(
+    fn claim_slowly(
         &mut self,
         ty: &'static Type,
         at: usize,
-        offset: usize,
+        word: usize,
         len: usize,
         element: Layout,
-    ) -> Fault {
+    ) -> Result<usize, Fault> {
         let start = self.next.next_multiple_of(element.align);
-        let kind = if self.depth >= MAX_DEPTH {
+        let kind = if word != 0 {
+            BadValue::NotZero.into()
+        } else if len == 0 {
+            return Ok(start);
+        } else if self.depth >= MAX_DEPTH {
             ErrorKind::TooDeep
-        } else if offset != start {
-            BadValue::Pointer { expected: start, found: offset }.into()
         } else if element.align > self.align {
             BadValue::Alignment { needed: element.align, item: self.align }.into()
         } else {
@@ -218,7 +236,7 @@ impl<'a> Loader<'a> {
             }
             .into()
         };
-        self.fail_at(ty, at, kind)
+        Err(self.fail_at(ty, at, kind))
     }
 
     /// Runs `load` on what `owner` has just claimed, one level deeper.
@@ -242,6 +260,11 @@ impl<'a> Loader<'a> {
     /// Each of them meets the contract of `Lip::__load`.
     #[inline(always)]
     pub(crate) unsafe fn each<T: Lip>(&mut self, first: *mut T, len: usize) -> Result<(), Fault> {
+        if const { matches!(T::TYPE.kind(), Kind::Scalar(Scalar::Bool)) }
+            && all_bools(&self.bytes()[self.offset(first).min(self.end)..], len)
+        {
+            return Ok(());
+        }
         if const { !T::TYPE.is_plain() } {
             for i in 0..len {
                 // SAFETY: the caller's promise.
@@ -263,8 +286,8 @@ impl<'a> Loader<'a> {
         load: impl FnOnce(*mut u8, &mut Self) -> Result<(), Fault>,
     ) -> Result<(), Fault> {
         // SAFETY: the first word is aligned and initialised.
-        let offset = unsafe { owner.cast::<usize>().read() };
-        let value = self.claim(owner, offset, 1, ty.host())?;
+        let offset = self.claim(owner, unsafe { owner.cast::<usize>().read() }, 1, ty.host())?;
+        let value = self.base.wrapping_add(offset);
         // SAFETY: that word is ours to write.
         unsafe { owner.cast::<*mut u8>().write(value) };
         self.descend(owner, Run::single(ty, offset), |loader| load(value, loader))
@@ -282,13 +305,12 @@ impl<'a> Loader<'a> {
         align: usize,
     ) -> Result<(), Fault> {
         // SAFETY: both words are aligned and initialised.
-        let [offset, len] = unsafe { owner.cast::<[usize; 2]>().read() };
-        let first = match (offset, len) {
-            (0, 0) => without_provenance_mut(align),
-            (found, 0) => {
-                return Err(self.fail(owner, move || BadValue::Pointer { expected: 0, found }));
-            }
-            _ => self.claim(owner, offset, len, Layout { size: size_of::<T>(), align })?,
+        let [word, len] = unsafe { owner.cast::<[usize; 2]>().read() };
+        let offset = self.claim(owner, word, len, Layout { size: size_of::<T>(), align })?;
+        let first = match len {
+            // The item itself may be less aligned than this.
+            0 if align > MIN_ITEM_ALIGN => without_provenance_mut(align),
+            _ => self.base.wrapping_add(offset),
         };
         // SAFETY: the first word is ours to write.
         unsafe { owner.cast::<*mut u8>().write(first) };
@@ -304,18 +326,31 @@ impl<'a> Loader<'a> {
     #[inline(always)]
     pub(crate) unsafe fn string(&mut self, this: *mut Str) -> Result<(), Fault> {
         // SAFETY: both words are aligned and initialised.
-        let [offset, len] = unsafe { this.cast::<[usize; 2]>().read() };
-        let pool = self.strings_len;
-        // SAFETY: by the invariant.
-        let text =
-            || unsafe { core::str::from_utf8_unchecked(slice::from_raw_parts(self.strings, pool)) };
-        match offset.checked_add(len) {
-            Some(end) if end <= pool && (self.ascii || text().get(offset..end).is_some()) => {
-                // SAFETY: the pointer is ours to write, and `offset` is inside the pool.
-                unsafe { (*this.cast::<RawSlice>()).ptr = self.strings.add(offset) };
-                Ok(())
+        let [shared, len] = unsafe { this.cast::<[usize; 2]>().read() };
+        let mut start = self.next_string;
+        if shared == 0
+            && len <= self.strings_len - start
+            && (self.ascii || self.pool().is_char_boundary(start + len))
+        {
+            self.next_string += len;
+        } else {
+            start = shared.wrapping_sub(1);
+            let end = start.wrapping_add(len);
+            let within = shared != 0 && start <= end && end <= self.strings_len;
+            if !(within && (self.ascii || self.pool().get(start..end).is_some())) {
+                return Err(self.bad_string(this));
             }
-            _ => Err(self.bad_string(this)),
+        }
+        // SAFETY: the pointer is ours to write, and `start` is inside the pool.
+        unsafe { (*this.cast::<RawSlice>()).ptr = self.strings.add(start) };
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn pool(&self) -> &str {
+        // SAFETY: by the invariant.
+        unsafe {
+            core::str::from_utf8_unchecked(slice::from_raw_parts(self.strings, self.strings_len))
         }
     }
 
@@ -324,8 +359,8 @@ impl<'a> Loader<'a> {
     #[inline(never)]
     fn bad_string(&mut self, this: *mut Str) -> Fault {
         let words = &self.bytes()[self.offset(this)..][..size_of::<Str>()];
-        let ([offset, len], pool) =
-            (bytemuck::pod_read_unaligned::<[usize; 2]>(words), self.strings_len);
+        let [shared, len] = bytemuck::pod_read_unaligned::<[usize; 2]>(words);
+        let (offset, pool) = (shared.checked_sub(1).unwrap_or(self.next_string), self.strings_len);
         self.fail(this, || BadValue::Str { offset, len, pool })
     }
 
@@ -355,19 +390,5 @@ impl<'a> Loader<'a> {
         let implementor = found.map_err(|kind: ErrorKind| self.fail(this, || kind))?;
         self.implementors[line] = Some((implementor.passes.ty.id(), implementor));
         Ok(implementor)
-    }
-}
-
-/// The length of a prefix of `bytes` that is ASCII: all of them if they are.
-#[inline]
-fn ascii_prefix(bytes: &[u8]) -> usize {
-    // Long runs let the compiler use vectors, with one branch for each.
-    const RUN: usize = 512;
-    let is_ascii = |run: &[u8]| run.iter().fold(0, |all, byte| all | byte) < 0x80;
-    let (runs, rest) = bytes.as_chunks::<RUN>();
-    match runs.iter().position(|run| !is_ascii(run)) {
-        Some(run) => run * RUN,
-        None if rest.is_ascii() => bytes.len(),
-        None => bytes.len() - rest.len(),
     }
 }

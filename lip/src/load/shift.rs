@@ -16,7 +16,7 @@ pub(crate) unsafe fn shift_each<T: Lip>(first: *mut T, len: usize, by: isize) {
     }
 }
 
-/// Shifts an owned slice of `T`, and its elements. An empty one dangles, and stays as it is.
+/// Shifts an owned slice of `T`, and its elements. An empty one owns nothing, and stays as it is.
 ///
 /// # Safety
 /// `slice` meets the contract of `Lip::__shift`.

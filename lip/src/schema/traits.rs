@@ -22,6 +22,9 @@ impl Traits {
     pub(crate) const FLAGS: Self = Self(1 << 8);
     pub(crate) const SMART: Self = Self(1 << 9);
 
+    /// Zeros may be no value.
+    const NON_ZERO: Self = Self(1 << 10);
+
     /// Whatever a move has to shift.
     pub(crate) const POINTER: Self = Self::OWNER.with(Self::STR).with(Self::WEAK);
 
@@ -45,12 +48,17 @@ impl Traits {
 
     /// A value's bytes in memory are all initialised, and are its bytes on disk.
     pub(crate) const fn is_verbatim(self) -> bool {
-        self.at_most(Self::RESTRICTED)
+        self.at_most(Self::RESTRICTED.with(Self::NON_ZERO))
     }
 
     /// An authored value is as good as a loaded one, so it may overwrite one.
     pub(crate) const fn is_settable(self) -> bool {
-        self.at_most(Self::RESTRICTED.with(Self::PADDED).with(Self::REF).with(Self::FLAGS))
+        !self.any(Self::POINTER.with(Self::RUNTIME).with(Self::VALIDATED).with(Self::SMART))
+    }
+
+    /// Loading a value only looks at it, and accepts zeros.
+    pub(crate) const fn is_only_checked(self) -> bool {
+        self.at_most(Self::RESTRICTED.with(Self::PADDED))
     }
 
     /// The traits of `members` that share `size` bytes.
@@ -67,19 +75,21 @@ impl Traits {
     /// The traits of a value of `kind` that takes `size` bytes on the host.
     pub(super) const fn of(kind: &Kind, size: usize) -> Self {
         match kind {
-            Kind::Scalar(Scalar::Bool | Scalar::Char) | Kind::NonZero(_) => Self::RESTRICTED,
+            Kind::Scalar(Scalar::Bool | Scalar::Char) => Self::RESTRICTED,
+            Kind::NonZero(_) => Self::RESTRICTED.with(Self::NON_ZERO),
             Kind::Scalar(_) => Self::NONE,
             Kind::Flags(_) => Self::FLAGS,
             Kind::FixedArray { element, .. } => element.traits(),
             Kind::Struct(it) => Self::of_members(it.members(), size),
             Kind::Enum(it) => {
-                let (mut traits, mut i) = (Self::RESTRICTED, 0);
+                let (mut traits, mut has_zero, mut i) = (Self::RESTRICTED, false, 0);
                 while i < it.variants().len() {
                     let members = it.variants()[i].members();
                     traits = traits.with(Self::of_members(members, size - it.tag().size()));
+                    has_zero |= it.variants()[i].tag() == 0;
                     i += 1;
                 }
-                traits
+                if has_zero { traits } else { traits.with(Self::NON_ZERO) }
             }
             Kind::Opt(value) => value.traits().with(Self::RESTRICTED).with(Self::PADDED),
             Kind::Ptr(_)

@@ -127,11 +127,13 @@ unsafe impl<T: Lip> Lip for Opt<T> {
 
     #[inline]
     unsafe fn __load(this: *mut Self, loader: &mut Loader<'_>) -> Result<(), Fault> {
+        // Checking the zeros of a `None` costs less than a branch that cannot be predicted.
+        let always = const { size_of::<T>() <= 32 && T::TYPE.traits().is_only_checked() };
         // SAFETY: the tag and the value both lie in `this`, each at its own alignment.
         unsafe {
             match this.cast::<u8>().read() {
-                0 => Ok(()),
-                1 => T::__load(this.byte_add(Self::VALUE).cast(), loader),
+                0 if !always => Ok(()),
+                0 | 1 => T::__load(this.byte_add(Self::VALUE).cast(), loader),
                 tag => Err(loader.fail(this, || BadValue::Tag { found: tag.into() })),
             }
         }

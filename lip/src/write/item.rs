@@ -1,6 +1,10 @@
 //! The write pass: lays one value and all that it owns out as an item.
 
-use super::{PendingLink, links::resolve, strings::StringPool};
+use super::{
+    PendingLink,
+    links::{Owner, resolve},
+    strings::StringPool,
+};
 use crate::{
     Error, ErrorKind, Lip, Str,
     error::{Failure, Fault},
@@ -10,7 +14,7 @@ use crate::{
     types::verbatim_bytes,
 };
 use alloc::vec::Vec;
-use core::slice;
+use core::{ops::Range, slice};
 
 /// Memory that serves one item after another.
 #[derive(Default)]
@@ -31,6 +35,8 @@ pub struct Writer<'a> {
     depth: usize,
     validate: bool,
     links: Vec<PendingLink>,
+    /// The place of each owning pointer and the offset of what it owns, once a link needs them.
+    owners: Option<Vec<Owner>>,
     /// The number of a link that leads nowhere, and why. A second pass finds the member's path.
     bad_link: Option<(usize, ErrorKind)>,
     origin: Origin<'a>,
@@ -58,6 +64,7 @@ impl<'a> Writer<'a> {
             depth: 0,
             validate: false,
             links,
+            owners: None,
             bad_link: None,
             origin,
             failure: None,
@@ -76,17 +83,22 @@ impl<'a> Writer<'a> {
             self.out.implementors.clear();
             self.links.clear();
             self.align = MIN_ITEM_ALIGN;
+            let noting_owners = self.owners.is_some();
             let written = self
                 .claim(root, self.base, root.host().size.max(1), root.host().align)
                 .and_then(|end| {
+                    self.owners.iter_mut().for_each(Vec::clear);
                     self.out.bytes.resize(end.end, 0);
                     write_root(self, self.base)
                 });
             let bytes = &mut self.out.bytes[self.base..];
-            if written.is_err() {
-                return Err(Failure::finish(self.failure.take(), root, bytes));
-            }
-            match resolve(root, bytes, self.base, &self.links, &self.out.implementors) {
+            let owners = match (written, &mut self.owners) {
+                (Ok(()), None) => break,
+                (Ok(()), Some(owners)) => owners,
+                (Err(_), Some(_)) if !noting_owners => continue,
+                (Err(_), _) => return Err(Failure::finish(self.failure.take(), root, bytes)),
+            };
+            match resolve(root, bytes, self.base, &self.links, owners, &self.out.implementors) {
                 Ok(()) => break,
                 Err(bad) if self.bad_link.is_none() => self.bad_link = Some(bad),
                 // A smart member has written something else this time.
@@ -126,6 +138,11 @@ impl<'a> Writer<'a> {
 
     /// Notes a weak pointer, to be resolved once the whole item is laid out.
     pub(crate) fn link(&mut self, link: PendingLink) -> Result<(), Fault> {
+        if self.owners.is_none() {
+            // Most items have no link, so the first one starts the pass again.
+            self.owners = Some(Vec::new());
+            return Err(self.fail(link.ty, link.at, ErrorKind::Detached));
+        }
         let number = self.links.len();
         if let Some((_, kind)) = self.bad_link.take_if(|bad| bad.0 == number) {
             return Err(self.fail(link.ty, link.at, kind));
@@ -172,34 +189,42 @@ impl<'a> Writer<'a> {
             self.put_bytes(at, bytes);
             return Ok(());
         }
-        values
-            .iter()
-            .enumerate()
-            .try_for_each(|(i, value)| T::__write(value, self, at + i * size_of::<T>()))
+        for (i, value) in values.iter().enumerate() {
+            T::__write(value, self, at + i * size_of::<T>())?;
+        }
+        Ok(())
     }
 
     /// The next `size` bytes at a multiple of `align`, for the `owner` at `at` to append.
-    #[inline(always)]
+    #[inline]
     fn claim(
         &mut self,
         owner: &'static Type,
         at: usize,
         size: usize,
         align: usize,
-    ) -> Result<core::ops::Range<usize>, Fault> {
+    ) -> Result<Range<usize>, Fault> {
         let offset = (self.out.bytes.len() - self.base + align - 1) & !(align - 1);
-        if size > MAX_ITEM_SIZE - offset {
-            return Err(self.fail(owner, at, TOO_LARGE));
+        if size > MAX_ITEM_SIZE - offset || self.depth >= MAX_DEPTH {
+            return Err(self.refuse(owner, at));
         }
-        if self.depth >= MAX_DEPTH {
-            return Err(self.fail(owner, at, ErrorKind::TooDeep));
+        if align > MIN_ITEM_ALIGN {
+            self.align = self.align.max(align);
         }
-        self.align = self.align.max(align);
+        if let Some(owners) = &mut self.owners {
+            owners.push(Owner { at: at - self.base, offset });
+        }
         Ok(self.base + offset..self.base + offset + size)
     }
 
-    /// Appends `values` for the `owner` at `at`, and returns their offset in the item.
-    #[inline(always)]
+    #[cold]
+    #[inline(never)]
+    fn refuse(&mut self, owner: &'static Type, at: usize) -> Fault {
+        self.fail(owner, at, if self.depth >= MAX_DEPTH { ErrorKind::TooDeep } else { TOO_LARGE })
+    }
+
+    /// Appends `values` for the `owner` at `at`. The pointer itself stays zero.
+    #[inline]
     fn append<T: Lip>(
         &mut self,
         owner: &'static Type,
@@ -207,20 +232,21 @@ impl<'a> Writer<'a> {
         values: &[T],
         len: Option<usize>,
         align: usize,
-    ) -> Result<usize, Fault> {
+    ) -> Result<(), Fault> {
         let place = self.claim(owner, at, size_of_val(values), align)?;
-        let start = place.start - self.base;
         if let Some(bytes) = verbatim_bytes(values) {
             self.out.bytes.resize(place.start, 0);
             self.out.bytes.extend_from_slice(bytes);
-        } else {
-            self.out.bytes.resize(place.end, 0);
-            self.depth += 1;
-            self.each(values, place.start)
-                .inspect_err(|_| self.unwind(Run { ty: T::TYPE, start, len }, at))?;
-            self.depth -= 1;
+            return Ok(());
         }
-        Ok(start)
+        self.out.bytes.resize(place.end, 0);
+        self.depth += 1;
+        let written = self.each(values, place.start);
+        self.depth -= 1;
+        if written.is_err() {
+            self.unwind(Run { ty: T::TYPE, start: place.start - self.base, len }, at);
+        }
+        written
     }
 
     /// Writes the `owner` at `at`, which starts with a pointer to `value`.
@@ -231,9 +257,7 @@ impl<'a> Writer<'a> {
         at: usize,
         value: &T,
     ) -> Result<(), Fault> {
-        let offset = self.append(owner, at, slice::from_ref(value), None, align_of::<T>())?;
-        self.put_words(at, [offset]);
-        Ok(())
+        self.append(owner, at, slice::from_ref(value), None, align_of::<T>())
     }
 
     /// Writes the `owner` at `at`, which is a pointer to `values` and their number.
@@ -245,11 +269,11 @@ impl<'a> Writer<'a> {
         values: &[T],
         align: usize,
     ) -> Result<(), Fault> {
-        if !values.is_empty() {
-            let offset = self.append(owner, at, values, Some(values.len()), align)?;
-            self.put_words(at, [offset, values.len()]);
+        if values.is_empty() {
+            return Ok(());
         }
-        Ok(())
+        self.put_words(at, [0, values.len()]);
+        self.append(owner, at, values, Some(values.len()), align)
     }
 
     #[inline]
@@ -257,10 +281,8 @@ impl<'a> Writer<'a> {
         if text.len() > MAX_ITEM_SIZE - self.out.strings.bytes.len() {
             return Err(self.fail(Str::TYPE, at, TOO_LARGE));
         }
-        if !text.is_empty() {
-            let offset = self.out.strings.add(text.as_bytes());
-            self.put_words(at, [offset, text.len()]);
-        }
+        let shared = self.out.strings.add(text.as_bytes());
+        self.put_words(at, [shared.map_or(0, |offset| offset + 1), text.len()]);
         Ok(())
     }
 }

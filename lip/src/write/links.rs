@@ -16,6 +16,12 @@ pub(crate) struct PendingLink {
     pub(crate) path: Arc<Path>,
 }
 
+/// The owning pointer at the offset `at` of an item owns what starts at `offset`.
+pub(super) struct Owner {
+    pub(super) at: usize,
+    pub(super) offset: usize,
+}
+
 /// Fills in `links`, whose places count from `base` bytes before `item`.
 /// An error holds the number of the first that leads nowhere.
 pub(super) fn resolve(
@@ -23,11 +29,13 @@ pub(super) fn resolve(
     item: &mut [u8],
     base: usize,
     links: &[PendingLink],
+    owners: &mut [Owner],
     implementors: &[&'static Passes],
 ) -> Result<(), (usize, ErrorKind)> {
+    owners.sort_unstable_by_key(|owner| owner.at);
     for (number, link) in links.iter().enumerate() {
         let mut cursor =
-            Cursor { item, implementors, run: Run::single(root, 0), in_payload: false };
+            Cursor { item, owners, implementors, run: Run::single(root, 0), in_payload: false };
         let words = cursor.follow(link).map_err(|cause| {
             (number, ErrorKind::BadLink { path: Path::clone(&link.path), cause })
         })?;
@@ -39,6 +47,8 @@ pub(super) fn resolve(
 /// A place in an item on disk: one value, or several elements.
 struct Cursor<'a> {
     item: &'a [u8],
+    /// Sorted by `at`.
+    owners: &'a [Owner],
     implementors: &'a [&'static Passes],
     run: Run,
     in_payload: bool,
@@ -116,16 +126,19 @@ impl Cursor<'_> {
     /// Goes into a value that a path passes without a step, if this is one.
     fn open(&mut self) -> Result<bool, BadLink> {
         let Run { ty, start, len: None } = self.run else { return Ok(false) };
-        let word = |index: usize| {
-            bytemuck::pod_read_unaligned::<usize>(&self.item[start + index * WORD..][..WORD])
+        let second_word =
+            || bytemuck::pod_read_unaligned::<usize>(&self.item[start + WORD..][..WORD]);
+        let owned = || {
+            let found = self.owners.binary_search_by_key(&start, |owner| owner.at);
+            found.map_or(0, |index| self.owners[index].offset)
         };
-        let slice = |ty| (Run { ty, start: word(0), len: Some(word(1)) }, false);
+        let slice = |ty| (Run { ty, start: owned(), len: Some(second_word()) }, false);
         (self.run, self.in_payload) = match *ty.kind() {
-            Kind::Ptr(to) => (Run::single(to(), word(0)), false),
+            Kind::Ptr(to) => (Run::single(to(), owned()), false),
             Kind::Poly { .. } => {
                 let found =
-                    self.implementors.iter().find(|it| it.ty.id().get() as usize == word(1));
-                (Run::single(found.expect("the writer notes each implementor").ty, word(0)), false)
+                    self.implementors.iter().find(|it| it.ty.id().get() as usize == second_word());
+                (Run::single(found.expect("the writer notes each implementor").ty, owned()), false)
             }
             Kind::Array(to) | Kind::Map(to) => slice(to()),
             Kind::Block { element, .. } => slice(element),

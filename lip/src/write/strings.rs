@@ -23,17 +23,15 @@ impl StringPool {
         self.seen = HashTable::new();
     }
 
-    /// The offset of `text` in the pool. The caller keeps the pool within 32 bits.
+    /// Appends `text`, or returns the offset of a copy to share. The caller keeps the pool within
+    /// 32 bits.
     #[inline]
-    pub(super) fn add(&mut self, text: &[u8]) -> usize {
-        if self.intern
-            && let Some(offset) = self.find_or_note(text)
-        {
-            return offset;
+    pub(super) fn add(&mut self, text: &[u8]) -> Option<usize> {
+        let shared = if self.intern && !text.is_empty() { self.find_or_note(text) } else { None };
+        if shared.is_none() {
+            self.bytes.extend_from_slice(text);
         }
-        let offset = self.bytes.len();
-        self.bytes.extend_from_slice(text);
-        offset
+        shared
     }
 
     fn find_or_note(&mut self, text: &[u8]) -> Option<usize> {

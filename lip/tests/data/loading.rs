@@ -69,26 +69,72 @@ fn skipping_checksums_skips_no_check_of_values() {
 }
 
 #[test]
-fn an_owning_pointer_to_itself_is_refused() {
+fn an_owning_pointer_cannot_be_aimed_at_itself_or_anywhere_else() {
     let chain = Chain { next: Ptr::new(Chain { next: Opt::None }).into() };
-    let error = Forge::of(&chain).word(1, 0).error::<Chain>();
+    for offset in [WORD, 2 * WORD, usize::MAX] {
+        let error = Forge::of(&chain).word(1, offset).error::<Chain>();
+        assert_eq!(
+            error.to_string(),
+            "Chain.next: expected zero in a slot that is filled at run time"
+        );
+    }
+    // The last link would have to own itself, as no bytes are left.
+    let error = Forge::of(&chain).byte(2 * WORD, 1).error::<Chain>();
     assert_eq!(
         error.to_string(),
-        format!("Chain.next: expected a pointer to offset {}, found one to 0", 2 * WORD)
+        "Chain.next.next: the item has room for 0 elements, found a length of 1"
     );
 }
 
 #[test]
-fn two_owning_pointers_that_overlap_are_refused() {
+fn two_owning_pointers_cannot_overlap() {
     type Pair = [Array<u8>; 2];
     let pair: Pair = [[1, 2].into(), [3, 4].into()];
     for forge in [Forge::of(&pair).word(2, 4 * WORD + 1), Forge::of(&pair).word(1, 3)] {
-        let error = forge.error::<Pair>();
-        assert!(matches!(error.kind(), ErrorKind::BadValue(BadValue::Pointer { .. })));
-        assert_eq!(error.path().unwrap().to_string(), "[1]");
+        assert_eq!(forge.error::<Pair>().path().unwrap().to_string(), "[1]");
     }
     let unclaimed = Forge::of(&pair).word(3, 1).error::<Pair>();
     assert!(matches!(unclaimed.kind(), ErrorKind::BadValue(BadValue::End { .. })));
+}
+
+#[test]
+fn an_empty_array_takes_no_bytes_and_is_aligned() {
+    #[derive(Lip)]
+    #[repr(C)]
+    struct Root(Array<u8>, Array<u64>, Block<4096>);
+    let root = Root([1].into(), Array::new(), Block::new());
+    assert_eq!(Forge::of(&root).item().len(), 6 * WORD + 1);
+    let loaded = round_trip(&root);
+    assert!(loaded.1.as_ptr().is_aligned() && loaded.2.as_ptr().addr().is_multiple_of(4096));
+}
+
+#[test]
+fn a_bad_bool_is_found_anywhere_in_an_array_and_not_beyond_it() {
+    #[derive(Lip)]
+    #[repr(C)]
+    struct Root(Array<bool>, Array<u8>);
+    for (len, after) in (0..40).flat_map(|len| [(len, 0), (len, 20)]) {
+        let root = Root(vec![true; len].into(), vec![0xff; after].into());
+        assert_eq!(round_trip(&root).0, vec![true; len]);
+        for at in 0..len {
+            let error = Forge::of(&root).byte(4 * WORD + at, 2).error::<Root>();
+            assert_eq!(error.path().unwrap().to_string(), format!("0[{at}]"));
+        }
+    }
+}
+
+#[test]
+fn a_none_loads_even_where_zeros_are_no_value() {
+    #[derive(Lip, Debug, PartialEq)]
+    #[repr(u8)]
+    enum Gear {
+        First = 1,
+    }
+    assert_eq!(
+        *round_trip(&[Opt::None, Opt::Some(Gear::First)]),
+        [Opt::None, Opt::Some(Gear::First)]
+    );
+    assert_eq!(*round_trip(&Opt::<[NonZero<u8>; 2]>::None), Opt::None);
 }
 
 #[test]
@@ -203,21 +249,31 @@ fn a_reference_to_another_type_is_refused() {
 
 #[test]
 fn a_string_must_be_whole_characters_inside_the_pool() {
+    let is_bad_string = |forge: Forge| {
+        matches!(forge.error::<[Str; 2]>().kind(), ErrorKind::BadValue(BadValue::Str { .. }))
+    };
     for text in [Str::from("aé語"), Str::from("x".repeat(600) + "aé語")] {
-        let (len, forge) = (text.len(), || Forge::of(&text));
-        assert_eq!(*lip::load::<Str>(forge().word(0, len - 5).word(1, 2).sealed()).unwrap(), "é");
+        let (len, forge) = (text.len(), || Forge::of(&[text.clone(), Str::new()]));
+        let shared = |offset: usize, len| forge().word(2, offset + 1).word(3, len);
+        assert_eq!(lip::load::<[Str; 2]>(shared(len - 5, 2).sealed()).unwrap()[1], "é");
         for (offset, len) in
             [(len - 4, 4), (0, len - 1), (0, len + 1), (len + 1, 0), (1, usize::MAX), (len - 1, 0)]
         {
-            let error = forge().word(0, offset).word(1, len).error::<Str>();
-            assert!(
-                matches!(error.kind(), ErrorKind::BadValue(BadValue::Str { .. })),
-                "{offset}, {len}"
-            );
+            assert!(is_bad_string(shared(offset, len)), "{offset}, {len}");
         }
-        let broken = forge().byte(2 * WORD + len - 1, b'a').error::<Str>();
-        assert_eq!(broken.to_string(), "Str: the item's strings are not UTF-8");
+        assert_eq!(
+            lip::load::<[Str; 2]>(forge().word(1, len - 3).word(3, 3).sealed()).unwrap()[1],
+            "語"
+        );
+        for (first, second) in [(len - 1, 1), (len + 1, 0), (len, 1), (1, usize::MAX)] {
+            assert!(is_bad_string(forge().word(1, first).word(3, second)), "{first}, {second}");
+        }
+        let unused = forge().word(1, len - 3).error::<[Str; 2]>();
+        assert_eq!(unused.to_string(), "[Str; 2]: no string has the last 3 bytes of the item");
+        let broken = forge().byte(4 * WORD + len - 1, b'a').error::<[Str; 2]>();
+        assert_eq!(broken.to_string(), "[Str; 2]: the item's strings are not UTF-8");
     }
+    assert!(is_bad_string(Forge::of(&["ab", "c"].map(Str::from)).word(2, 3).word(3, 2)));
 }
 
 #[test]
@@ -248,8 +304,9 @@ fn many_pointers_to_shared_data_cost_no_more_than_their_own_bytes() {
     let (count, len) = (20_000, 1 << 20);
     let mut strings = vec![Str::new(); count];
     strings[0] = "é".repeat(len / 2).into();
-    let forge = (1..count)
-        .fold(Forge::of(&Array::from(strings)), |forge, i| forge.word(2 + 2 * i + 1, len));
+    let forge = (1..count).fold(Forge::of(&Array::from(strings)), |forge, i| {
+        forge.word(2 + 2 * i, 1).word(2 + 2 * i + 1, len)
+    });
     let strings = lip::load::<Array<Str>>(forge.sealed()).unwrap();
     assert!(strings.iter().all(|text| text.len() == len && text.as_ptr() == strings[0].as_ptr()));
 }
@@ -272,11 +329,10 @@ fn shared_map_keys_may_expand_only_so_far() {
 
 #[test]
 fn a_file_that_nests_past_the_limit_is_refused() {
-    // A chain has the bytes of an array of tags and offsets, which may be as long as it likes.
+    // A chain has the bytes of an array of tags and null words, which may be as long as it likes.
     let forged = |links: usize| {
-        let words = (1..=links).flat_map(|i| {
-            [usize::from_ne_bytes(std::array::from_fn(|at| (at == 0).into())), 2 * WORD * i]
-        });
+        let words = (1..=links)
+            .flat_map(|_| [usize::from_ne_bytes(std::array::from_fn(|at| (at == 0).into())), 0]);
         let bytes: Vec<u8> = words.chain([0, 0]).flat_map(usize::to_ne_bytes).collect();
         let mut forge = Forge::of(&Chain { next: Opt::None }).stored(0, &bytes);
         let (item, block) =

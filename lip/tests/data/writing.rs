@@ -4,10 +4,7 @@ use crate::{
     forge::{Forge, WORD},
     round_trip,
 };
-use lip::{
-    Array, Block, ErrorKind, Lip, Map, Opt, Ptr, Str, ValueWriter,
-    limits::{MAX_DEPTH, MAX_ITEM_SIZE},
-};
+use lip::{Array, Block, ErrorKind, Lip, Map, Opt, Ptr, Str, ValueWriter, limits::MAX_DEPTH};
 use std::collections::HashMap;
 
 #[derive(Lip, Clone, Copy)]
@@ -45,13 +42,8 @@ fn an_item_is_its_root_then_its_pointees_depth_first_then_its_strings() {
         |words: &[usize]| words.iter().flat_map(|word| word.to_ne_bytes()).collect::<Vec<_>>();
     let mut bytes = vec![7, 8];
     bytes.resize(WORD, 0);
-    let expected = [
-        words(&[6 * WORD, 0, 2, 0, 0, 9 * WORD]),
-        words(&[8 * WORD, 2]),
-        bytes,
-        words(&[2, 1]),
-        b"abc".into(),
-    ];
+    let expected =
+        [words(&[0, 0, 2, 0, 0, 0]), words(&[0, 2]), bytes, words(&[0, 1]), b"abc".into()];
     assert_eq!(Forge::of(&root).item(), expected.concat());
 }
 
@@ -114,7 +106,7 @@ fn a_map_keeps_its_order_through_changes() {
 #[cfg(target_pointer_width = "64")]
 fn an_item_too_large_for_the_format_is_refused_by_the_limit() {
     // The pages are never touched, so this takes no memory.
-    let huge = [Array::from(vec![0u8; 8]), Array::from(vec![0u8; MAX_ITEM_SIZE])];
+    let huge = [Array::from(vec![0u8; 8]), Array::from(vec![0u8; lip::limits::MAX_ITEM_SIZE])];
     let error = lip::to_bytes(&huge).unwrap_err().to_string();
     assert_eq!(
         error.lines().next(),

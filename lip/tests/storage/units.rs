@@ -10,18 +10,18 @@ use std::sync::Arc;
 #[test]
 fn an_item_in_several_units_is_stored_once_and_counted() {
     let mut storage = Storage::with_capacity(4096);
-    let first = storage.load_bytes(&props(&["both", "a"])).unwrap();
-    let (two, place) = (used(&storage), address::<Prop>(&storage, "both"));
-    let second = storage.load_bytes(&props(&["b", "both"])).unwrap();
+    let first = storage.load_bytes(&props(&["s", "a"])).unwrap();
+    let (two, place) = (used(&storage), address::<Prop>(&storage, "s"));
+    let second = storage.load_bytes(&props(&["b", "s"])).unwrap();
     assert_eq!(
-        (used(&storage), storage.len(), storage.holders(named::<Prop>("both"))),
+        (used(&storage), storage.len(), storage.holders(named::<Prop>("s"))),
         (two / 2 * 3, 3, 2)
     );
 
     storage.unload(first).unwrap();
-    assert_eq!((label(&storage, "a"), address::<Prop>(&storage, "both")), (None, place));
+    assert_eq!((label(&storage, "a"), address::<Prop>(&storage, "s")), (None, place));
     storage.unload(second).unwrap();
-    assert_eq!((label(&storage, "both"), used(&storage)), (None, 0));
+    assert_eq!((label(&storage, "s"), used(&storage)), (None, 0));
     assert!(matches!(storage.unload(second).unwrap_err().kind(), ErrorKind::NotLoaded));
 }
 

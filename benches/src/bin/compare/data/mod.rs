@@ -3,7 +3,6 @@
 //! Logs, mesh, players and updates follow the shapes of the public `rust_serialization_benchmark`,
 //! with generators of our own, so the figures of the two cannot be compared.
 
-
 pub(crate) mod logs;
 pub(crate) mod mesh;
 mod packet;
