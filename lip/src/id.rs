@@ -103,6 +103,12 @@ impl ItemId {
         Self { ty, crc: crc.finalize(), fnv }
     }
 
+    /// The opposite of [`type_hash`](Self::type_hash) and [`name_hash`](Self::name_hash).
+    #[inline]
+    pub(crate) const fn from_hashes(ty: TypeHash, name: u64) -> Self {
+        Self { ty, crc: name as u32, fnv: (name >> 32) as u32 }
+    }
+
     /// The id of the item's type.
     #[must_use]
     pub const fn type_hash(self) -> TypeHash {

@@ -122,7 +122,7 @@ impl Storage {
     /// Introduces the loaded items to listeners that have just come to want them.
     pub(super) fn welcome_all(&mut self) {
         let Ledger { table, records, listeners, .. } = &mut self.ledger;
-        for id in table.entries().iter().filter_map(|entry| entry.record()) {
+        for id in table.records() {
             let record = &mut records[id];
             listeners.welcome(id, record.ty, &mut record.notices);
         }

@@ -6,16 +6,14 @@ use super::{
     memory::{Keep, Place},
     reader::Snapshots,
     slab::Slab,
+    slots::Slots,
     spans::{SpanId, Tenant},
-    table::{Entry, Slot, Table},
+    table::{PAGE, Slot, Table},
 };
 use crate::{ItemId, ItemType, format::ItemRecord};
 use alloc::{collections::VecDeque, sync::Arc, vec::Vec};
 
 pub(super) type RecordId = u32;
-
-/// The table keeps this many slots for absent items, and as many again as there are busy ones.
-const SPARE_SLOTS: usize = 16 << 10;
 
 /// One version of one item, from its commit until nothing can reach it.
 pub(super) struct Record {
@@ -93,9 +91,7 @@ pub(super) struct Ledger {
     pub(super) locked_out: Vec<RecordId>,
     /// Slots that nothing holds, whose items stay loaded because they are locked.
     pub(super) lingering: Vec<Slot>,
-    claims: usize,
-    /// Where the search for a slot to reuse goes on.
-    hand: usize,
+    slots: Slots,
 }
 
 impl Ledger {
@@ -111,14 +107,13 @@ impl Ledger {
             due: VecDeque::new(),
             locked_out: Vec::new(),
             lingering: Vec::new(),
-            claims: 0,
-            hand: 0,
+            slots: Slots::default(),
         }
     }
 
     #[inline]
     pub(super) fn record_at(&self, slot: Slot) -> Option<RecordId> {
-        self.table.entries()[slot as usize].record()
+        self.table.record(slot)
     }
 
     pub(super) fn record_of(&self, id: ItemId) -> Option<RecordId> {
@@ -132,34 +127,34 @@ impl Ledger {
     }
 
     #[inline]
-    fn set(&mut self, slot: Slot, entry: Entry) {
-        self.table.set(slot, entry);
+    fn changed(&mut self, slot: Slot) {
         self.snapshots.outdate(slot, self.demand.len());
     }
 
     /// The slot of `id`, which gets one if it has none.
     #[inline]
     pub(super) fn slot_for(&mut self, id: ItemId) -> Slot {
-        self.table.slot_of(id).unwrap_or_else(|| {
-            let slot = self.spare_slot();
-            self.set(slot, Entry::vacant(id));
-            slot
-        })
+        self.table.slot_of(id).unwrap_or_else(|| self.new_slot(id))
     }
 
-    fn spare_slot(&mut self) -> Slot {
-        let slots = self.demand.len();
-        if slots < SPARE_SLOTS + 2 * (self.len + self.claims) {
-            self.demand.push(Demand::default());
-            return Slot::try_from(slots).expect("a storage has fewer than 2^32 slots");
-        }
-        // More than half the slots are vacant, so this is soon over.
-        loop {
-            self.hand = (self.hand + 1) % slots;
-            if self.demand[self.hand].claims == 0 && self.record_at(self.hand as Slot).is_none() {
-                return self.hand as Slot;
-            }
-        }
+    /// As `slot_for`. A unit that comes back finds its slots in a row, and so needs no hash lookups.
+    #[inline]
+    pub(super) fn slot_near(&mut self, likely: Slot, id: ItemId) -> Slot {
+        if self.table.has(likely, id) { likely } else { self.slot_for(id) }
+    }
+
+    fn new_slot(&mut self, id: ItemId) -> Slot {
+        let Self { table, demand, slots, .. } = self;
+        let is_vacant = |slot| demand[slot as usize].claims == 0 && table.record(slot).is_none();
+        let slot = slots.recycle(id.type_hash(), is_vacant).unwrap_or_else(|| {
+            slots.fresh(id.type_hash(), || {
+                demand.resize(demand.len() + PAGE, Demand::default());
+                table.add_page(id.type_hash())
+            })
+        });
+        table.rename(slot, id.name_hash());
+        self.changed(slot);
+        slot
     }
 
     /// Keeps the slot, and whatever item it has, for a load under way.
@@ -171,7 +166,7 @@ impl Ledger {
         }
         demand.claims += 1;
         demand.claimed_by = load;
-        self.claims += 1;
+        *self.slots.busy(slot) += 1;
     }
 
     /// Turns a claim on a slot that has an item into a hold.
@@ -180,13 +175,13 @@ impl Ledger {
         let demand = &mut self.demand[slot as usize];
         demand.holders += 1;
         demand.claims -= 1;
-        self.claims -= 1;
+        *self.slots.busy(slot) -= 1;
         Hold { slot, generation: demand.generation }
     }
 
     pub(super) fn drop_claim(&mut self, slot: Slot) {
         self.demand[slot as usize].claims -= 1;
-        self.claims -= 1;
+        *self.slots.busy(slot) -= 1;
         self.unload_if_unwanted(slot);
     }
 
@@ -214,7 +209,8 @@ impl Ledger {
             self.lingering.push(slot);
         } else {
             self.retire(record);
-            self.set(slot, Entry::vacant(self.records[record].id));
+            self.table.vacate(slot);
+            self.changed(slot);
         }
     }
 
@@ -229,6 +225,7 @@ impl Ledger {
             self.listeners.notify(Notice::Unloading, id, &mut record.notices);
         }
         self.len -= 1;
+        *self.slots.busy(record.slot) -= 1;
         self.due.push_back(id);
     }
 
@@ -237,11 +234,13 @@ impl Ledger {
     pub(super) fn publish(&mut self, mut record: Record) -> RecordId {
         let replaced = self.record_at(record.slot).inspect(|&old| self.retire(old)).is_some();
         record.visible = self.snapshots.epoch()..u64::MAX;
-        let Record { id: item, slot, root, ty, .. } = record;
+        let Record { slot, root, ty, .. } = record;
         let id = self.records.insert(record);
         self.pins.cover(id);
-        self.set(slot, Entry::loaded(item, id, root, ty.ty()));
+        self.table.fill(slot, id, ty.ty(), root);
+        self.changed(slot);
         self.len += 1;
+        *self.slots.busy(slot) += 1;
         let notices = &mut self.records[id].notices;
         self.listeners.welcome(id, ty, notices);
         if replaced {
@@ -254,9 +253,9 @@ impl Ledger {
     pub(super) fn release(&mut self, id: RecordId) {
         let record = &mut self.records[id];
         (record.released, record.visible.end) = (true, self.snapshots.epoch());
-        let (slot, entry) =
-            (record.slot, Entry::loaded(record.id, id, Place::NONE, record.ty.ty()));
-        self.set(slot, entry);
+        let slot = record.slot;
+        self.table.set_root(slot, Place::NONE);
+        self.changed(slot);
         self.due.push_back(id);
     }
 
@@ -276,7 +275,8 @@ impl Ledger {
         let record = &mut self.records[id];
         record.root = root;
         self.listeners.notify(Notice::Moved, id, &mut record.notices);
-        let (slot, entry) = (record.slot, Entry::loaded(record.id, id, root, record.ty.ty()));
-        self.set(slot, entry);
+        let slot = record.slot;
+        self.table.set_root(slot, root);
+        self.changed(slot);
     }
 }

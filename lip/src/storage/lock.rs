@@ -56,7 +56,8 @@ impl Pins {
     /// # Safety
     /// The items in `table` cannot move or go during this call, and these pins count for them.
     pub(super) unsafe fn lock<T: Item>(&self, table: &Table, reference: Ref<T>) -> Option<Lock<T>> {
-        let (record, root) = table.find(reference)?;
+        let (slot, root) = table.find(reference)?;
+        let record = table.record(slot)?;
         Some(Lock::counted(
             root,
             reference,

@@ -23,6 +23,7 @@ mod reader;
 mod reservation;
 mod reserve;
 mod slab;
+mod slots;
 mod spans;
 mod table;
 mod unload;
@@ -50,7 +51,6 @@ use alloc::{
 };
 use core::{
     fmt,
-    ptr::NonNull,
     sync::atomic::{AtomicUsize, Ordering},
 };
 use ledger::{Hold, Ledger};
@@ -197,11 +197,11 @@ impl Storage {
             None if self.contains(reference) => Err(ErrorKind::Released),
             None => Err(ErrorKind::NotLoaded),
             Some(_) if readers => Err(ErrorKind::ReadersAlive),
-            Some((record, _)) if self.ledger.pins.is_locked(record) => Err(ErrorKind::Locked),
-            Some(found) => Ok(found),
+            Some(_) if self.is_locked(reference) => Err(ErrorKind::Locked),
+            Some((_, root)) => Ok(root),
         };
-        let (record, root): (_, NonNull<T>) =
-            found.map_err(|kind| self.item_error(reference.id(), kind))?;
+        let root = found.map_err(|kind| self.item_error(reference.id(), kind))?;
+        let record = self.loaded(reference.id())?;
         self.ledger.records[record].edited = true;
         // SAFETY: there is no reader or lock, and `&mut self` keeps any from being made.
         Ok(unsafe { Mut::new(root) })

@@ -40,9 +40,7 @@ impl Reader {
     #[must_use]
     pub fn contains(&self, item: impl Into<ItemId>) -> bool {
         let table = &self.0.table;
-        table
-            .slot_of(item.into())
-            .is_some_and(|slot| table.entries()[slot as usize].record().is_some())
+        table.slot_of(item.into()).and_then(|slot| table.record(slot)).is_some()
     }
 
     /// Every item of one type, in no particular order.
@@ -161,7 +159,7 @@ impl Storage {
         };
         let view = Arc::get_mut(&mut snapshot.view).expect("the snapshot is idle");
         for slot in snapshot.changed.iter_mut().flat_map(|changed| changed.drain(..)) {
-            view.table.set(slot, table.entries()[slot as usize]);
+            view.table.copy_slot(table, slot);
         }
         view.pins.catch_up(pins);
         due.extend(snapshot.dependants.drain(..));

@@ -150,7 +150,8 @@ impl Storage {
         options: &LoadOptions<'_>,
     ) -> Result<(), Error> {
         head.check_target()?;
-        let (items, mut last_type) = (head.items(), None);
+        let (items, mut last_type, mut next_slot) = (head.items(), None, 0);
+        self.ledger.table.expect(items.len());
         for group in head.groups() {
             let first_berth = load.berths.len();
             let arena = self.arena_of(options.class.unwrap_or(items[group.items.start].class()));
@@ -163,7 +164,8 @@ impl Storage {
                     continue;
                 }
                 let ty = item_type(head, item, &mut last_type).map_err(in_item)?;
-                let slot = self.ledger.slot_for(item.id());
+                let slot = self.ledger.slot_near(next_slot, item.id());
+                next_slot = slot + 1;
                 let arrival = if self.is_new(load, slot, item, admit).map_err(in_item)? {
                     let offset = self
                         .berth(load, first_berth, arena, items, &group, index)

@@ -1,54 +1,47 @@
 //! The asset table: from an item's id, or from the slot that a `Ref` remembers, to its root.
+//!
+//! A lookup is bound by one cache miss, so an entry has 16 bytes and little work depends on it.
+//! Slots come in pages of one type, so the type is checked while the entry is on its way.
 
 use super::{ledger::RecordId, memory::Place};
-use crate::{Item, ItemId, Lip, Ref, schema::Type, types::RawRef};
+use crate::{Item, ItemId, Ref, TypeHash, schema::Type, types::RawRef};
 use alloc::vec::Vec;
 use core::{any::TypeId, hash::BuildHasher, ptr::NonNull};
 use hashbrown::{DefaultHashBuilder, HashTable};
 
 pub(super) type Slot = u32;
 
+/// The slots in a page.
+pub(super) const PAGE: usize = 256;
+
+/// In place of a record: the slot's item is absent, or the slot has never had an id.
+const ABSENT: RecordId = RecordId::MAX;
+const UNUSED: RecordId = RecordId::MAX - 1;
+
 /// One slot. It keeps its id while the item is absent, so `Ref`s find the item when it comes.
 #[derive(Clone, Copy)]
-#[repr(C, align(32))]
-pub(super) struct Entry {
-    pub(super) id: ItemId,
-    record: RecordId,
-    /// Invariant: none, or a loaded `ty` that is the item `record`.
-    pub(super) root: Place,
-    pub(super) ty: &'static Type,
+#[repr(C, align(16))]
+struct Entry {
+    name: u64,
+    /// Invariant: none, or a loaded item of its page's `rust_id`.
+    root: Place,
 }
 
-impl Entry {
-    pub(super) const fn vacant(id: ItemId) -> Self {
-        Self { id, record: RecordId::MAX, root: Place::NONE, ty: <()>::TYPE }
-    }
-
-    pub(super) const fn loaded(
-        id: ItemId,
-        record: RecordId,
-        root: Place,
-        ty: &'static Type,
-    ) -> Self {
-        Self { id, record, root, ty }
-    }
-
-    #[inline]
-    pub(super) fn record(&self) -> Option<RecordId> {
-        (self.record != RecordId::MAX).then_some(self.record)
-    }
-
-    /// The file's type id has only chosen the slot. What guards the cast is the `TypeId`.
-    #[inline]
-    fn root_as<T: Item>(&self) -> Option<NonNull<T>> {
-        NonNull::new(self.root.0.cast()).filter(|_| self.ty.rust_id() == TypeId::of::<T>())
-    }
+#[derive(Clone, Copy)]
+struct Page {
+    /// That of `Unknown` until the page gets its first item, and never changed after that.
+    rust_id: TypeId,
+    type_hash: TypeHash,
 }
 
-/// Invariant: `index` has the slot of every entry whose id is not null.
+enum Unknown {}
+
+/// Invariant: each page has `PAGE` entries and records, and `index` has each slot that is not unused.
 #[derive(Clone, Default)]
 pub(super) struct Table {
     entries: Vec<Entry>,
+    pages: Vec<Page>,
+    records: Vec<RecordId>,
     index: HashTable<Slot>,
     /// Seeded at random, so that a file cannot choose ids that collide.
     hasher: DefaultHashBuilder,
@@ -56,61 +49,142 @@ pub(super) struct Table {
 
 impl Table {
     #[inline]
-    pub(super) fn entries(&self) -> &[Entry] {
-        &self.entries
+    fn id(&self, slot: Slot) -> ItemId {
+        let slot = slot as usize;
+        ItemId::from_hashes(self.pages[slot / PAGE].type_hash, self.entries[slot].name)
     }
 
+    /// The item that counts as loaded in a slot.
+    #[inline]
+    pub(super) fn record(&self, slot: Slot) -> Option<RecordId> {
+        Some(self.records[slot as usize]).filter(|&record| record < UNUSED)
+    }
+
+    pub(super) fn records(&self) -> impl Iterator<Item = RecordId> {
+        self.records.iter().copied().filter(|&record| record < UNUSED)
+    }
+
+    /// Whether `slot`, which may be any number, is that of `id`.
+    #[inline]
+    pub(super) fn has(&self, slot: Slot, id: ItemId) -> bool {
+        self.records.get(slot as usize).is_some_and(|&record| record != UNUSED)
+            && self.id(slot) == id
+    }
+
+    #[inline]
     pub(super) fn slot_of(&self, id: ItemId) -> Option<Slot> {
-        self.index
-            .find(self.hasher.hash_one(id), |&slot| self.entries[slot as usize].id == id)
-            .copied()
+        self.index.find(self.hasher.hash_one(id), |&slot| self.id(slot) == id).copied()
     }
 
-    #[inline(never)]
-    fn entry_of(&self, id: ItemId) -> Option<&Entry> {
-        self.slot_of(id).map(|slot| &self.entries[slot as usize])
-    }
-
+    /// The name and root in a slot, if it is for a `T`. A file's type id has only chosen the page:
+    /// what guards the cast is the `TypeId`.
     #[inline]
-    pub(super) fn find<T: Item>(&self, reference: Ref<T>) -> Option<(RecordId, NonNull<T>)> {
+    fn entry<T: Item>(&self, slot: Slot) -> Option<(u64, Option<NonNull<T>>)> {
+        self.pages.get(slot as usize / PAGE).filter(|page| page.rust_id == TypeId::of::<T>())?;
+        // SAFETY: by the invariant, a page has all its entries.
+        let entry = unsafe { self.entries.get_unchecked(slot as usize) };
+        Some((entry.name, NonNull::new(entry.root.0.cast())))
+    }
+
+    /// The slot and root of an item that has its bytes.
+    #[inline]
+    pub(super) fn find<T: Item>(&self, reference: Ref<T>) -> Option<(Slot, NonNull<T>)> {
         let RawRef { id, slot } = reference.0;
-        let entry = match self.entries.get(slot as usize) {
-            Some(entry) if entry.id.name_hash() == id.name_hash() && entry.id.ty == id.ty => entry,
-            _ => self.entry_of(id)?,
-        };
-        Some((entry.record, entry.root_as()?))
+        match self.entry(slot) {
+            Some((name, Some(root))) if name == id.name_hash() => Some((slot, root)),
+            _ => self.search(id.name_hash(), slot),
+        }
     }
 
-    /// Every loaded `T`.
+    #[cold]
+    #[inline(never)]
+    fn search<T: Item>(&self, name: u64, likely: Slot) -> Option<(Slot, NonNull<T>)> {
+        let id = ItemId::from_hashes(T::ID, name);
+        let slot = if self.has(likely, id) { likely } else { self.slot_of(id)? };
+        Some((slot, self.entry(slot)?.1?))
+    }
+
+    /// Every `T` that has its bytes.
     pub(super) fn all<T: Item>(&self) -> impl Iterator<Item = (Ref<T>, NonNull<T>)> {
-        (0..).zip(&self.entries).filter_map(|(slot, entry)| {
-            Some((Ref::from_raw(RawRef { id: entry.id, slot }), entry.root_as()?))
-        })
+        let pages =
+            self.pages.iter().enumerate().filter(|(_, page)| page.rust_id == TypeId::of::<T>());
+        pages.flat_map(|(page, _)| (page * PAGE) as Slot..((page + 1) * PAGE) as Slot).filter_map(
+            |slot| {
+                let root = self.entry(slot)?.1?;
+                Some((Ref::from_raw(RawRef { id: self.id(slot), slot }), root))
+            },
+        )
     }
 
-    /// Sets a slot, which may be a new one.
-    #[inline]
-    pub(super) fn set(&mut self, slot: Slot, entry: Entry) {
-        if slot as usize >= self.entries.len() {
-            self.entries.resize(slot as usize + 1, Entry::vacant(ItemId::NULL));
-        }
-        let old = core::mem::replace(&mut self.entries[slot as usize], entry).id;
-        if old != entry.id {
-            self.reindex(slot, old, entry.id);
-        }
+    /// Adds a page of unused slots, and returns the first.
+    pub(super) fn add_page(&mut self, type_hash: TypeHash) -> Slot {
+        let end =
+            Slot::try_from(self.entries.len() + PAGE).expect("a storage has fewer than 2^32 slots");
+        self.entries.resize(end as usize, Entry { name: 0, root: Place::NONE });
+        self.records.resize(end as usize, UNUSED);
+        self.pages.push(Page { rust_id: TypeId::of::<Unknown>(), type_hash });
+        end - PAGE as Slot
     }
 
-    fn reindex(&mut self, slot: Slot, old: ItemId, new: ItemId) {
-        let Self { entries, index, hasher } = self;
-        if old != ItemId::NULL
-            && let Ok(indexed) = index.find_entry(hasher.hash_one(old), |&other| other == slot)
+    /// Makes room in the index for `slots` in all, so that it need not grow step by step.
+    pub(super) fn expect(&mut self, slots: usize) {
+        let mut index = core::mem::take(&mut self.index);
+        index.reserve(slots.saturating_sub(index.len()), |&slot| {
+            self.hasher.hash_one(self.id(slot))
+        });
+        self.index = index;
+    }
+
+    /// Gives a slot that has no item to another name of its page's type.
+    pub(super) fn rename(&mut self, slot: Slot, name: u64) {
+        let mut index = core::mem::take(&mut self.index);
+        if core::mem::replace(&mut self.records[slot as usize], ABSENT) != UNUSED
+            && let Ok(indexed) =
+                index.find_entry(self.hasher.hash_one(self.id(slot)), |&other| other == slot)
         {
             indexed.remove();
         }
-        if new != ItemId::NULL {
-            index.insert_unique(hasher.hash_one(new), slot, |&other| {
-                hasher.hash_one(entries[other as usize].id)
-            });
+        self.entries[slot as usize] = Entry { name, root: Place::NONE };
+        let hash = |&slot: &Slot| self.hasher.hash_one(self.id(slot));
+        index.insert_unique(hash(&slot), slot, hash);
+        self.index = index;
+    }
+
+    /// Puts a loaded `ty` in the slot of its id.
+    #[inline]
+    pub(super) fn fill(&mut self, slot: Slot, record: RecordId, ty: &Type, root: Place) {
+        let page = &mut self.pages[slot as usize / PAGE].rust_id;
+        if *page != ty.rust_id() {
+            // The registry gives no type for an id that has come to have two.
+            assert!(*page == TypeId::of::<Unknown>(), "a type id has one type");
+            *page = ty.rust_id();
         }
+        self.records[slot as usize] = record;
+        self.set_root(slot, root);
+    }
+
+    /// Follows the item in a slot to another place, or to none.
+    #[inline]
+    pub(super) fn set_root(&mut self, slot: Slot, root: Place) {
+        self.entries[slot as usize].root = root;
+    }
+
+    #[inline]
+    pub(super) fn vacate(&mut self, slot: Slot) {
+        self.records[slot as usize] = ABSENT;
+        self.set_root(slot, Place::NONE);
+    }
+
+    /// Makes a slot that is in use the same as in `newer`, of which this is a clone.
+    pub(super) fn copy_slot(&mut self, newer: &Self, slot: Slot) {
+        while self.pages.len() < newer.pages.len() {
+            self.add_page(newer.pages[self.pages.len()].type_hash);
+        }
+        let (at, entry) = (slot as usize, newer.entries[slot as usize]);
+        if !self.has(slot, newer.id(slot)) {
+            self.rename(slot, entry.name);
+        }
+        (self.entries[at], self.records[at]) = (entry, newer.records[at]);
+        self.pages[at / PAGE] = newer.pages[at / PAGE];
     }
 }

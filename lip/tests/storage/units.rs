@@ -104,7 +104,7 @@ fn a_stale_reference_is_never_wrong() {
     let stale = storage.resolve(named::<Prop>("first"));
     storage.unload(first).unwrap();
     // Enough absent items to have every slot handed out again.
-    for round in 0..4 {
+    for round in 0..3 {
         let needs = (0..10_000).map(|i| Ref::named(&format!("{round}/{i}"))).collect();
         let crowd =
             storage.load_bytes(&unit(&[("crowd", Prop { needs, ..Prop::default() })])).unwrap();

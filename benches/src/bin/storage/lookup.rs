@@ -1,7 +1,8 @@
 //! `get` beside slotmap's.
 //!
-//! Each side looks up every item once, in the same shuffled order, and adds up one member. The items
-//! have 16 bytes, and slotmap holds them inline, so it touches one cache line for each.
+//! Each side looks up every item once, in the same shuffled order. "Get" stops at the reference, and
+//! "get and read" also reads a member. The items have 16 bytes and slotmap holds them inline, so the
+//! read costs it no second cache miss.
 
 use crate::items::{Marker, markers};
 use lip::Storage;
@@ -20,34 +21,42 @@ pub(crate) fn table(count: usize, rounds: usize) -> Table {
     let (named, keys): (Vec<_>, Vec<_>) = pairs.into_iter().unzip();
     let resolved: Vec<_> = named.iter().map(|&it| storage.resolve(it)).collect();
 
-    let expected = (count as u64 * (count as u64 - 1)) / 2;
     let mut trials = [
-        trial("slotmap", &keys, expected, |key| map.get(key)),
-        trial("`Storage::get`", &resolved, expected, |it| storage.get(it)),
-        trial("`Reader::get`", &resolved, expected, |it| reader.get(it)),
-        trial("`Storage::get`, with no slot", &named, expected, |it| storage.get(it)),
+        trials("slotmap", &keys, |key| map.get(key)),
+        trials("`Storage::get`", &resolved, |it| storage.get(it)),
+        trials("`Reader::get`", &resolved, |it| reader.get(it)),
+        trials("`Storage::get`, with no slot", &named, |it| storage.get(it)),
     ];
-    let seconds = race(&mut trials, rounds);
-    let mut table = Table::new([format!("{count} items"), "time".into(), "against slotmap".into()]);
-    for (trial, time) in trials.iter().zip(&seconds) {
-        table.row([
-            trial.name().into(),
-            Unit::Seconds.format(time / count as f64),
-            format!("{:.2}", time / seconds[0]),
-        ]);
+    let seconds = race(trials.as_flattened_mut(), rounds);
+    let mut table = Table::new([&*format!("{count} items"), "get", "get and read"]);
+    for ([trial, _], times) in trials.iter().zip(seconds.chunks(2)) {
+        let cell = |i: usize| {
+            format!(
+                "{} ({:.2}×)",
+                Unit::Seconds.format(times[i] / count as f64),
+                times[i] / seconds[i]
+            )
+        };
+        table.row([trial.name().into(), cell(0), cell(1)]);
     }
     table
 }
 
-fn trial<'a, K: Copy>(
+/// One trial that adds up the items' addresses, and one that adds up a member of each.
+fn trials<'a, K: Copy>(
     name: &str,
     keys: &'a [K],
-    expected: u64,
-    get: impl Fn(K) -> Option<&'a Marker> + 'a,
-) -> Trial<'a> {
-    Trial::new(name, move |meter| {
-        let sum = meter
-            .measure(|| keys.iter().map(|&key| u64::from(get(key).unwrap().number)).sum::<u64>());
-        assert_eq!(sum, expected);
-    })
+    get: impl Fn(K) -> Option<&'a Marker> + Copy + 'a,
+) -> [Trial<'a>; 2] {
+    let addresses = move || {
+        keys.iter()
+            .map(|&key| std::ptr::from_ref(get(key).unwrap()).addr())
+            .fold(0, usize::wrapping_add)
+    };
+    let numbers = move || keys.iter().map(|&key| u64::from(get(key).unwrap().number)).sum::<u64>();
+    let expected = (addresses(), (0..keys.len() as u64).sum::<u64>());
+    [
+        Trial::new(name, move |meter| assert_eq!(meter.measure(addresses), expected.0)),
+        Trial::new(name, move |meter| assert_eq!(meter.measure(numbers), expected.1)),
+    ]
 }

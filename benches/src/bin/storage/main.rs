@@ -34,9 +34,10 @@ fn main() -> Result<(), Box<dyn Error>> {
     let sizes = sizes
         .map(|path| soak::read_sizes(&path).map_err(|error| format!("{}: {error}", path.display())))
         .transpose()?;
+    lip_benches::settle_heap();
     let wanted = |it| measure.is_empty() || measure.contains(&it);
     if wanted(Measure::Get) {
-        println!("Get an item and read it, in random order\n\n{}", lookup::table(1_000_000, 21));
+        println!("Get items in random order\n\n{}", lookup::table(1_000_000, 21));
     }
     if wanted(Measure::Defragment) {
         println!("Defragment plain data\n\n{}", moves::table(128 << 20, 11));
@@ -63,7 +64,7 @@ mod tests {
         assert_eq!(
             [lookup::table(500, 1), moves::table(2 << 20, 1), scaling::table([50, 500], 1)]
                 .map(rows),
-            [4, 3, 4]
+            [4, 3, 5]
         );
     }
 

@@ -2,14 +2,14 @@
 //!
 //! Each storage has been through one cycle before it is measured. A cycle loads one raw unit of
 //! 16-byte items behind a filler, gets each in the order of the unit, moves them all down over the
-//! filler, and unloads them.
+//! filler, and unloads them. "First load" is that load into a new storage, whose tables have to grow.
 
 use crate::items::{Marker, markers};
 use lip::{Ref, Storage};
 use lip_benches::{Table, Unit, median};
 use std::time::Instant;
 
-const STEPS: [&str; 4] = ["load", "get", "move", "unload"];
+const STEPS: [&str; 5] = ["first load", "load again", "get", "move", "unload"];
 
 struct Subject {
     storage: Storage,
@@ -36,6 +36,10 @@ impl Subject {
     /// The seconds per item of each step.
     fn cycle(&mut self) -> [f64; STEPS.len()] {
         let Self { storage, filler, unit, items } = self;
+        let mut fresh = Storage::with_capacity(items.len() * size_of::<Marker>());
+        let (first_load, _) = timed(|| fresh.load_bytes(unit).unwrap());
+        assert_eq!(fresh.len(), items.len());
+        drop(fresh);
         let filler = storage.load_bytes(filler).unwrap();
         let (load, unit) = timed(|| storage.load_bytes(unit).unwrap());
         items.iter_mut().for_each(|item| *item = storage.resolve(*item));
@@ -47,7 +51,7 @@ impl Subject {
         let (moves, moved) = timed(|| storage.defragment(usize::MAX).bytes);
         assert!(found && in_order(storage) && moved == items.len() * size_of::<Marker>());
         let (unload, ()) = timed(|| storage.unload(unit).unwrap());
-        [load, get, moves, unload].map(|seconds| seconds / items.len() as f64)
+        [first_load, load, get, moves, unload].map(|seconds| seconds / items.len() as f64)
     }
 }
 
