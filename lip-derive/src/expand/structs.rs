@@ -17,7 +17,9 @@ pub(super) fn passes(context: &Context<'_>, members: &[Member]) -> Passes {
         kind: quote!(#lip::schema::Kind::Struct(#lip::schema::Struct::new(#described, #align))),
         checks: quote!(.with_offsets(&[#(#offset),*])),
         write: quote! {
-            #(#ty::__write(&__this.#access, __writer, __at + #offset)?;)*
+            if !__writer.put_whole(__at, __this) {
+                #(#ty::__write(&__this.#access, __writer, __at + #offset)?;)*
+            }
             #ok
         },
         load: quote! {

@@ -2,7 +2,7 @@
 
 use super::{
     Geometry,
-    scan::{all_bools, ascii_prefix},
+    scan::{ascii_prefix, starts_with_few_bools},
 };
 use crate::{
     BadValue, ErrorKind, Lip, Poly, Polymorphic, Str, TypeHash,
@@ -13,14 +13,20 @@ use crate::{
     schema::{Kind, Layout, Run, Scalar, Traits, Type},
     types::{Implementor, RawRef, RawSlice},
 };
-use core::{any::Any, hint::select_unpredictable, ptr::without_provenance_mut, slice};
+use core::{
+    any::Any,
+    hint::{cold_path, select_unpredictable},
+    ptr::{NonNull, without_provenance_mut},
+    slice,
+};
 
 /// The state of the pass over one item.
 ///
 /// Invariants: `base` is aligned to `align`, and its first `end` bytes are initialised and the
 /// pass's own. `next <= end <= MAX_ITEM_SIZE`, and no byte from `next` on has an owner yet.
-/// `strings` is `strings_len` bytes of UTF-8 in the item, all ASCII if `ascii` is set, and
-/// `next_string` is between two of its characters or at an end.
+/// `strings` is `strings_len` bytes of UTF-8 in the item, of which the first `ascii_len` are ASCII.
+/// The next string starts between two characters, `ascii_left` bytes before `ascii_end`, and those
+/// bytes are ASCII.
 pub struct Loader<'a> {
     base: *mut u8,
     next: usize,
@@ -28,8 +34,9 @@ pub struct Loader<'a> {
     align: usize,
     strings: *mut u8,
     strings_len: usize,
-    next_string: usize,
-    ascii: bool,
+    ascii_len: usize,
+    ascii_end: *mut u8,
+    ascii_left: usize,
     depth: usize,
     /// Which later walks the item needs.
     pub(super) met: Traits,
@@ -78,8 +85,9 @@ impl<'a> Loader<'a> {
             align: item.align(),
             strings,
             strings_len,
-            next_string: 0,
-            ascii: ascii == pool.len(),
+            ascii_len: ascii,
+            ascii_end: strings.wrapping_add(ascii),
+            ascii_left: ascii,
             depth: 0,
             met: Traits::NONE,
             last_reference: 0,
@@ -95,7 +103,7 @@ impl<'a> Loader<'a> {
         if self.next != self.end {
             return Err(BadValue::End { expected: self.end, found: self.next });
         }
-        match self.strings_len - self.next_string {
+        match self.strings_len - self.next_string() {
             0 => Ok(()),
             unused => Err(BadValue::UnusedStrings { unused }),
         }
@@ -200,31 +208,30 @@ impl<'a> Loader<'a> {
         if word == 0
             && len <= MAX_ITEM_SIZE / size.max(1)
             && end <= self.end
-            && (align <= MIN_ITEM_ALIGN || align <= self.align)
-            && self.depth < MAX_DEPTH
+            && (self.depth < MAX_DEPTH && (align <= MIN_ITEM_ALIGN || align <= self.align) || {
+                cold_path();
+                len == 0
+            })
         {
             self.next = end;
             return Ok(start);
         }
-        self.claim_slowly(O::TYPE, self.offset(owner), word, len, element)
+        Err(self.refuse_claim(O::TYPE, owner.cast(), word, len, element))
     }
 
-    /// Says why a claim fails, unless it is for nothing.
     #[cold]
     #[inline(never)]
-    fn claim_slowly(
+    fn refuse_claim(
         &mut self,
         ty: &'static Type,
-        at: usize,
+        owner: *mut u8,
         word: usize,
         len: usize,
         element: Layout,
-    ) -> Result<usize, Fault> {
+    ) -> Fault {
         let start = self.next.next_multiple_of(element.align);
         let kind = if word != 0 {
             BadValue::NotZero.into()
-        } else if len == 0 {
-            return Ok(start);
         } else if self.depth >= MAX_DEPTH {
             ErrorKind::TooDeep
         } else if element.align > self.align {
@@ -236,7 +243,7 @@ impl<'a> Loader<'a> {
             }
             .into()
         };
-        Err(self.fail_at(ty, at, kind))
+        self.fail_at(ty, self.offset(owner), kind)
     }
 
     /// Runs `load` on what `owner` has just claimed, one level deeper.
@@ -260,11 +267,6 @@ impl<'a> Loader<'a> {
     /// Each of them meets the contract of `Lip::__load`.
     #[inline(always)]
     pub(crate) unsafe fn each<T: Lip>(&mut self, first: *mut T, len: usize) -> Result<(), Fault> {
-        if const { matches!(T::TYPE.kind(), Kind::Scalar(Scalar::Bool)) }
-            && all_bools(&self.bytes()[self.offset(first).min(self.end)..], len)
-        {
-            return Ok(());
-        }
         if const { !T::TYPE.is_plain() } {
             for i in 0..len {
                 // SAFETY: the caller's promise.
@@ -272,6 +274,46 @@ impl<'a> Loader<'a> {
             }
         }
         Ok(())
+    }
+
+    /// As `each`, for the elements of an array, which start at `offset`.
+    ///
+    /// # Safety
+    /// As for `each`.
+    #[inline(always)]
+    unsafe fn elements<T: Lip>(
+        &mut self,
+        first: *mut T,
+        offset: usize,
+        len: usize,
+    ) -> Result<(), Fault> {
+        // SAFETY: the caller's promise.
+        unsafe {
+            if const {
+                !matches!(T::TYPE.kind(), Kind::Scalar(Scalar::Bool))
+                    || T::TYPE.traits().any(Traits::SMART)
+            } {
+                self.each(first, len)
+            } else if starts_with_few_bools(self.bytes(), offset, len) {
+                // The end of a short loop cannot be predicted, and would cost more than the check.
+                Ok(())
+            } else {
+                self.many_bools(first.cast(), len)
+            }
+        }
+    }
+
+    /// # Safety
+    /// As for `each`.
+    #[inline(never)]
+    unsafe fn many_bools(&mut self, first: *mut bool, len: usize) -> Result<(), Fault> {
+        // SAFETY: the caller's promise.
+        unsafe {
+            let bits = slice::from_raw_parts(first.cast::<u8>(), len)
+                .iter()
+                .fold(0, |all, byte| all | byte);
+            if bits <= 1 { Ok(()) } else { self.each(first, len) }
+        }
     }
 
     /// Loads a pointer to one value of type `ty`, and that value by calling `load`.
@@ -316,7 +358,9 @@ impl<'a> Loader<'a> {
         unsafe { owner.cast::<*mut u8>().write(first) };
         let run = Run { ty: T::TYPE, start: offset, len: Some(len) };
         // SAFETY: `claim` returned `len` aligned, unowned elements inside the item.
-        self.descend(owner, run, |loader| unsafe { loader.each(first.cast::<T>(), len) })
+        self.descend(owner, run, |loader| unsafe {
+            loader.elements(first.cast::<T>(), offset, len)
+        })
     }
 
     /// Loads a string.
@@ -327,40 +371,55 @@ impl<'a> Loader<'a> {
     pub(crate) unsafe fn string(&mut self, this: *mut Str) -> Result<(), Fault> {
         // SAFETY: both words are aligned and initialised.
         let [shared, len] = unsafe { this.cast::<[usize; 2]>().read() };
-        let mut start = self.next_string;
-        if shared == 0
-            && len <= self.strings_len - start
-            && (self.ascii || self.pool().is_char_boundary(start + len))
-        {
-            self.next_string += len;
+        // Most text is ASCII, which cannot be cut in the middle of a character.
+        let start = if shared == 0 && len <= self.ascii_left {
+            let start = self.ascii_end.wrapping_sub(self.ascii_left);
+            self.ascii_left -= len;
+            start
         } else {
-            start = shared.wrapping_sub(1);
-            let end = start.wrapping_add(len);
-            let within = shared != 0 && start <= end && end <= self.strings_len;
-            if !(within && (self.ascii || self.pool().get(start..end).is_some())) {
-                return Err(self.bad_string(this));
+            cold_path();
+            match shared.wrapping_sub(1).checked_add(len) {
+                Some(end) if end <= self.ascii_len => self.strings.wrapping_add(shared - 1),
+                _ => self.any_string(this).ok_or_else(|| self.bad_string(this))?.as_ptr(),
             }
-        }
-        // SAFETY: the pointer is ours to write, and `start` is inside the pool.
-        unsafe { (*this.cast::<RawSlice>()).ptr = self.strings.add(start) };
+        };
+        // SAFETY: the pointer is ours to write.
+        unsafe { (*this.cast::<RawSlice>()).ptr = start };
         Ok(())
     }
 
-    #[inline(always)]
-    fn pool(&self) -> &str {
-        // SAFETY: by the invariant.
-        unsafe {
-            core::str::from_utf8_unchecked(slice::from_raw_parts(self.strings, self.strings_len))
-        }
+    /// The offset in the pool at which the next string starts.
+    fn next_string(&self) -> usize {
+        self.ascii_end.addr() - self.ascii_left - self.strings.addr()
     }
 
-    /// Reads the string's words again, so that the pass need not keep them in registers.
+    /// The offset and length that a string asks for, and whether it shares its bytes. They are read
+    /// again, so that the pass need not keep them in registers.
+    fn string_words(&self, this: *mut Str) -> (usize, usize, bool) {
+        let words = &self.bytes()[self.offset(this)..][..size_of::<Str>()];
+        let [shared, len] = bytemuck::pod_read_unaligned::<[usize; 2]>(words);
+        (shared.checked_sub(1).unwrap_or(self.next_string()), len, shared != 0)
+    }
+
+    /// Where a string starts, if it is whole characters of the pool.
+    #[inline(never)]
+    fn any_string(&mut self, this: *mut Str) -> Option<NonNull<u8>> {
+        let (offset, len, shared) = self.string_words(this);
+        // SAFETY: by the invariant.
+        let pool = unsafe {
+            core::str::from_utf8_unchecked(slice::from_raw_parts(self.strings, self.strings_len))
+        };
+        let end = offset.checked_add(len).filter(|&end| pool.get(offset..end).is_some())?;
+        if !shared {
+            (self.ascii_end, self.ascii_left) = (self.strings.wrapping_add(end), 0);
+        }
+        NonNull::new(self.strings.wrapping_add(offset))
+    }
+
     #[cold]
     #[inline(never)]
     fn bad_string(&mut self, this: *mut Str) -> Fault {
-        let words = &self.bytes()[self.offset(this)..][..size_of::<Str>()];
-        let [shared, len] = bytemuck::pod_read_unaligned::<[usize; 2]>(words);
-        let (offset, pool) = (shared.checked_sub(1).unwrap_or(self.next_string), self.strings_len);
+        let ((offset, len, _), pool) = (self.string_words(this), self.strings_len);
         self.fail(this, || BadValue::Str { offset, len, pool })
     }
 

@@ -14,19 +14,14 @@ pub(super) fn ascii_prefix(bytes: &[u8]) -> usize {
     }
 }
 
-/// Whether the first `len` of `bytes` are all 0 or 1. It may look at the bytes after those.
+/// Whether `len` is at most 16, there are 16 bytes from `offset` on, and the first `len` are 0 or 1.
 #[inline(always)]
-pub(super) fn all_bools(bytes: &[u8], len: usize) -> bool {
+pub(super) fn starts_with_few_bools(bytes: &[u8], offset: usize, len: usize) -> bool {
     /// From index `16 - len` on, the bits that `len` bools may not have.
     const FORBIDDEN: &[u8] = [[0xfe; 16], [0; 16]].as_flattened();
-    // A short array takes no loop, whose end the processor could not predict.
-    match (
-        bytes.first_chunk(),
-        FORBIDDEN.get(16usize.wrapping_sub(len)..).and_then(<[u8]>::first_chunk),
-    ) {
-        (Some(&bytes), Some(&forbidden)) => {
-            u128::from_ne_bytes(bytes) & u128::from_ne_bytes(forbidden) == 0
-        }
-        _ => bytes[..len].iter().fold(0, |all, byte| all | byte) <= 1,
-    }
+    let sixteen =
+        |bytes: &[u8], at: usize| Some(u128::from_ne_bytes(*bytes.get(at..)?.first_chunk()?));
+    sixteen(bytes, offset)
+        .zip(sixteen(FORBIDDEN, 16usize.wrapping_sub(len)))
+        .is_some_and(|(found, forbidden)| found & forbidden == 0)
 }

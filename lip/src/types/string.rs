@@ -118,7 +118,7 @@ unsafe impl Lip for Str {
     const ID: TypeHash = TypeHash::named("Str");
     const TYPE: &'static Type = &Type::new::<Self>("Str", &[], Kind::Str);
 
-    #[inline]
+    #[inline(always)]
     fn __write(this: &Self, writer: &mut Writer<'_>, at: usize) -> Result<(), Fault> {
         writer.string(at, this)
     }

@@ -106,10 +106,10 @@ impl<'a> Writer<'a> {
             }
         }
         let strings = self.out.bytes.len() - self.base;
-        let size = strings + self.out.strings.bytes.len();
+        let size = strings + self.out.strings.bytes().len();
         let item = Geometry::new(size, strings, self.align.ilog2() as u8).ok_or(TOO_LARGE)?;
         self.out.bytes.reserve_exact(size - strings);
-        self.out.bytes.extend_from_slice(&self.out.strings.bytes);
+        self.out.bytes.extend_from_slice(self.out.strings.bytes());
         if self.validate || self.out.strings.saved > (size as u64) * (MAX_KEY_EXPANSION as u64 - 1)
         {
             verify(passes, &self.out.bytes[self.base..], item)?;
@@ -174,12 +174,18 @@ impl<'a> Writer<'a> {
     /// Writes a value that has no padding or pointers.
     #[inline(always)]
     pub fn put<T: Lip>(&mut self, at: usize, value: &T) {
-        self.put_bytes(at, verbatim_bytes(slice::from_ref(value)).expect("the type is verbatim"));
+        assert!(self.put_whole(at, value), "the type is verbatim");
     }
 
     #[inline(always)]
     pub(crate) fn put_words<const N: usize>(&mut self, at: usize, words: [usize; N]) {
         self.put_bytes(at, bytemuck::bytes_of(&words));
+    }
+
+    /// Writes `value` in one go if it has no padding or pointers, and says whether it did.
+    #[inline(always)]
+    pub fn put_whole<T: Lip>(&mut self, at: usize, value: &T) -> bool {
+        verbatim_bytes(slice::from_ref(value)).inspect(|bytes| self.put_bytes(at, bytes)).is_some()
     }
 
     /// Writes `values` from `at` on.
@@ -276,13 +282,24 @@ impl<'a> Writer<'a> {
         self.append(owner, at, values, Some(values.len()), align)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn string(&mut self, at: usize, text: &str) -> Result<(), Fault> {
-        if text.len() > MAX_ITEM_SIZE - self.out.strings.bytes.len() {
-            return Err(self.fail(Str::TYPE, at, TOO_LARGE));
+        self.put_words(at + size_of::<usize>(), [text.len()]);
+        if self.out.strings.add_quickly(text.as_bytes()) {
+            Ok(())
+        } else {
+            self.any_string(at, text)
         }
-        let shared = self.out.strings.add(text.as_bytes());
-        self.put_words(at, [shared.map_or(0, |offset| offset + 1), text.len()]);
+    }
+
+    #[inline(never)]
+    fn any_string(&mut self, at: usize, text: &str) -> Result<(), Fault> {
+        let shared = self
+            .out
+            .strings
+            .add(text.as_bytes())
+            .map_err(|_| self.fail(Str::TYPE, at, TOO_LARGE))?;
+        self.put_words(at, [shared.map_or(0, |offset| offset + 1)]);
         Ok(())
     }
 }

@@ -174,3 +174,14 @@ fn a_clone_of_a_loaded_value_outlives_it() {
     clone[1].as_mut().unwrap().get_mut("k").unwrap()[0] = 9;
     assert_eq!(format!("{:?}", round_trip(&clone)), r#"[None, Some({"k": [9, 2]}), None]"#);
 }
+
+#[test]
+fn strings_of_every_length_are_copied_whole() {
+    let text = |len| (0..len).map(|i| char::from(b'!' + (i + len) % 90)).collect();
+    let strings: Array<Str> = (0..80).map(text).collect();
+    let mut writer = ValueWriter::new();
+    // The second time, the writer has room for all of them.
+    for _ in 0..2 {
+        assert_eq!(*lip::load::<Array<Str>>(writer.write(&strings).unwrap()).unwrap(), strings);
+    }
+}
