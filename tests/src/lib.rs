@@ -14,3 +14,7 @@ mod exporting_page {}
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/storage.md")]
 mod storage_page {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../../README.md")]
+mod readme {}

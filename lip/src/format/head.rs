@@ -9,7 +9,7 @@ use crate::{
     limits::{MAX_HEAD_SIZE, MAX_ITEM_SIZE, MAX_LANGUAGE_LEN},
     schema::{Schema, Type},
 };
-use alloc::{boxed::Box, string::String, vec::Vec};
+use alloc::{boxed::Box, string::String};
 use core::ops::Range;
 use zerocopy::{FromBytes, Immutable, IntoBytes, little_endian::U32};
 
@@ -327,13 +327,4 @@ fn check_group(blocks: &[BlockRecord], items: &[ItemRecord]) -> Result<(), &'sta
     } else {
         Err("a block is not the size of its items")
     }
-}
-
-/// The names section for these names, one per item.
-pub(crate) fn encode_names<'a>(names: impl Iterator<Item = &'a str> + Clone) -> Vec<u8> {
-    let ends = names.clone().scan(0u32, |end, name| {
-        *end = end.wrapping_add(name.len() as u32);
-        Some(end.to_le_bytes())
-    });
-    ends.flatten().chain(names.flat_map(str::bytes)).collect()
 }

@@ -3,6 +3,7 @@
 mod aligned;
 mod block;
 mod head;
+mod names;
 mod records;
 mod unit_head;
 
@@ -10,5 +11,6 @@ pub use aligned::AlignedBytes;
 pub use block::Compression;
 pub use unit_head::{BlockEntry, ItemEntry, UnitHead};
 
-pub(crate) use head::{Group, Head, Tables, encode_names};
+pub(crate) use head::{Group, Head, Tables};
+pub(crate) use names::Names;
 pub(crate) use records::{BlockRecord, ItemRecord, TypeRecord};

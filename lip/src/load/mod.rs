@@ -6,6 +6,7 @@ mod ownership;
 mod pass;
 mod scan;
 mod shift;
+mod strings;
 mod walk;
 
 pub use item::validate;

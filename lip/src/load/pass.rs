@@ -1,9 +1,6 @@
 //! The load pass. It hands out an item's bytes in order, so that no two pointers own the same ones.
 
-use super::{
-    Geometry,
-    scan::{ascii_prefix, starts_with_few_bools},
-};
+use super::{Geometry, scan::starts_with_few_bools, strings::Strings};
 use crate::{
     BadValue, ErrorKind, Lip, Poly, Polymorphic, Str, TypeHash,
     error::{Failure, Fault},
@@ -24,19 +21,12 @@ use core::{
 ///
 /// Invariants: `base` is aligned to `align`, and its first `end` bytes are initialised and the
 /// pass's own. `next <= end <= MAX_ITEM_SIZE`, and no byte from `next` on has an owner yet.
-/// `strings` is `strings_len` bytes of UTF-8 in the item, of which the first `ascii_len` are ASCII.
-/// The next string starts between two characters, `ascii_left` bytes before `ascii_end`, and those
-/// bytes are ASCII.
 pub struct Loader<'a> {
     base: *mut u8,
     next: usize,
     end: usize,
     align: usize,
-    strings: *mut u8,
-    strings_len: usize,
-    ascii_len: usize,
-    ascii_end: *mut u8,
-    ascii_left: usize,
+    strings: Strings,
     depth: usize,
     /// Which later walks the item needs.
     pub(super) met: Traits,
@@ -63,7 +53,7 @@ impl<'a> Loader<'a> {
         root: Layout,
         head: Option<&'a Head<'a>>,
     ) -> Result<Self, BadValue> {
-        let (end, strings_len) = (item.strings(), item.size() - item.strings());
+        let end = item.strings();
         let next = root.size.max(1);
         if root.align > item.align() {
             return Err(BadValue::Alignment { needed: root.align, item: item.align() });
@@ -72,22 +62,14 @@ impl<'a> Loader<'a> {
             return Err(BadValue::End { expected: end, found: next });
         }
         // SAFETY: a `Geometry`'s strings start within its size.
-        let (strings, pool) =
-            unsafe { (base.add(end), slice::from_raw_parts(base.add(end), strings_len)) };
-        let ascii = ascii_prefix(pool);
-        if ascii < pool.len() && simdutf8::basic::from_utf8(&pool[ascii..]).is_err() {
-            return Err(BadValue::Utf8);
-        }
+        let strings =
+            unsafe { Strings::new(NonNull::new_unchecked(base.add(end)), item.size() - end) }?;
         Ok(Self {
             base,
             next,
             end,
             align: item.align(),
             strings,
-            strings_len,
-            ascii_len: ascii,
-            ascii_end: strings.wrapping_add(ascii),
-            ascii_left: ascii,
             depth: 0,
             met: Traits::NONE,
             last_reference: 0,
@@ -103,10 +85,7 @@ impl<'a> Loader<'a> {
         if self.next != self.end {
             return Err(BadValue::End { expected: self.end, found: self.next });
         }
-        match self.strings_len - self.next_string() {
-            0 => Ok(()),
-            unused => Err(BadValue::UnusedStrings { unused }),
-        }
+        self.strings.finish()
     }
 
     #[inline]
@@ -180,7 +159,7 @@ impl<'a> Loader<'a> {
     #[inline]
     pub(crate) fn charge<T: Lip>(&mut self, map: *mut T, bytes: usize) -> Result<(), Fault> {
         self.compared += bytes as u64;
-        if self.compared > (self.end + self.strings_len) as u64 * MAX_KEY_EXPANSION as u64 {
+        if self.compared > (self.end + self.strings.len()) as u64 * MAX_KEY_EXPANSION as u64 {
             return Err(self.fail(map, || ErrorKind::KeysTooLong));
         }
         Ok(())
@@ -371,56 +350,21 @@ impl<'a> Loader<'a> {
     pub(crate) unsafe fn string(&mut self, this: *mut Str) -> Result<(), Fault> {
         // SAFETY: both words are aligned and initialised.
         let [shared, len] = unsafe { this.cast::<[usize; 2]>().read() };
-        // Most text is ASCII, which cannot be cut in the middle of a character.
-        let start = if shared == 0 && len <= self.ascii_left {
-            let start = self.ascii_end.wrapping_sub(self.ascii_left);
-            self.ascii_left -= len;
-            start
-        } else {
-            cold_path();
-            match shared.wrapping_sub(1).checked_add(len) {
-                Some(end) if end <= self.ascii_len => self.strings.wrapping_add(shared - 1),
-                _ => self.any_string(this).ok_or_else(|| self.bad_string(this))?.as_ptr(),
-            }
+        let start = match self.strings.take_ascii(shared, len) {
+            Some(start) => start,
+            None => self.any_string(this)?,
         };
         // SAFETY: the pointer is ours to write.
-        unsafe { (*this.cast::<RawSlice>()).ptr = start };
+        unsafe { (*this.cast::<RawSlice>()).ptr = start.as_ptr() };
         Ok(())
     }
 
-    /// The offset in the pool at which the next string starts.
-    fn next_string(&self) -> usize {
-        self.ascii_end.addr() - self.ascii_left - self.strings.addr()
-    }
-
-    /// The offset and length that a string asks for, and whether it shares its bytes. They are read
-    /// again, so that the pass need not keep them in registers.
-    fn string_words(&self, this: *mut Str) -> (usize, usize, bool) {
+    /// Reads the string's words again, so that the pass need not keep them in registers.
+    #[inline(never)]
+    fn any_string(&mut self, this: *mut Str) -> Result<NonNull<u8>, Fault> {
         let words = &self.bytes()[self.offset(this)..][..size_of::<Str>()];
         let [shared, len] = bytemuck::pod_read_unaligned::<[usize; 2]>(words);
-        (shared.checked_sub(1).unwrap_or(self.next_string()), len, shared != 0)
-    }
-
-    /// Where a string starts, if it is whole characters of the pool.
-    #[inline(never)]
-    fn any_string(&mut self, this: *mut Str) -> Option<NonNull<u8>> {
-        let (offset, len, shared) = self.string_words(this);
-        // SAFETY: by the invariant.
-        let pool = unsafe {
-            core::str::from_utf8_unchecked(slice::from_raw_parts(self.strings, self.strings_len))
-        };
-        let end = offset.checked_add(len).filter(|&end| pool.get(offset..end).is_some())?;
-        if !shared {
-            (self.ascii_end, self.ascii_left) = (self.strings.wrapping_add(end), 0);
-        }
-        NonNull::new(self.strings.wrapping_add(offset))
-    }
-
-    #[cold]
-    #[inline(never)]
-    fn bad_string(&mut self, this: *mut Str) -> Fault {
-        let ((offset, len, _), pool) = (self.string_words(this), self.strings_len);
-        self.fail(this, || BadValue::Str { offset, len, pool })
+        self.strings.take(shared, len).map_err(|bad| self.fail(this, || bad))
     }
 
     /// The implementor of `D` that the word `id` stands for, if the file has its version.

@@ -3,7 +3,7 @@
 use super::types::TypeTable;
 use crate::{
     Compression, Error, ItemId, Language, MemoryClass, Target,
-    format::{BlockRecord, ItemRecord, Tables, encode_names},
+    format::{BlockRecord, ItemRecord, Names, Tables},
     limits::MIN_ITEM_ALIGN,
 };
 use alloc::{boxed::Box, vec, vec::Vec};
@@ -22,7 +22,7 @@ pub(super) struct UnitFile {
     pub(super) ids: HashSet<ItemId>,
     /// The items of finished blocks, with their names.
     items: Vec<ItemRecord>,
-    names: Vec<Box<str>>,
+    names: Names,
     blocks: Vec<BlockRecord>,
     stored: Vec<Box<[u8]>>,
     /// The block that is being filled with small items, for each memory class.
@@ -33,7 +33,7 @@ pub(super) struct UnitFile {
 struct OpenBlock {
     bytes: Vec<u8>,
     items: Vec<ItemRecord>,
-    names: Vec<Box<str>>,
+    names: Names,
 }
 
 impl UnitFile {
@@ -47,7 +47,7 @@ impl UnitFile {
         self.ids.insert(record.id());
         if bytes.len() > packing.block_size {
             self.items.push(record);
-            self.names.push(name.into());
+            self.names.push(name);
             for (i, slice) in bytes.chunks(packing.block_size).enumerate() {
                 self.push_block(slice, usize::from(i == 0), packing);
             }
@@ -60,7 +60,7 @@ impl UnitFile {
         let open = &mut self.open[class];
         open.bytes.resize(open.bytes.len().next_multiple_of(align), 0);
         open.items.push(record.at(open.bytes.len()));
-        open.names.push(name.into());
+        open.names.push(name);
         open.bytes.extend_from_slice(bytes);
     }
 
@@ -96,7 +96,7 @@ impl UnitFile {
             types: &self.types.records(),
             items: &self.items,
             blocks: &self.blocks,
-            names: &described(&|| encode_names(self.names.iter().map(|name| &**name))),
+            names: &described(&|| self.names.encode()),
             schema: &described(&|| self.types.schema()),
             languages: &languages.iter().map(|language| language.record()).collect::<Vec<_>>(),
         };
