@@ -4,7 +4,11 @@ use crate::demo;
 use lip::{Lip, MemoryClass, Storage, storage::Pool};
 use lip_demo::{assets::GpuBlock, stats::Stats};
 use serde_json::{Map, Value};
-use std::{env, fs, path::Path};
+use std::{
+    env, fs,
+    io::{self, Write},
+    path::Path,
+};
 
 fn aligned<T: Lip + Copy>(storage: &Storage) -> bool {
     storage.iter::<GpuBlock<T>>().all(|(_, block)| block.as_ptr().addr().is_multiple_of(4096))
@@ -15,7 +19,8 @@ fn every_sample_has_its_figures_also_after_defragmentation() {
     let data = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../shared/data/gltf");
     let Ok(expected) = fs::read(data.join("expected.json")) else {
         assert!(env::var_os("CI").is_none(), "no samples in {}", data.display());
-        return eprintln!("skipped: no samples in {}", data.display());
+        // Unlike `eprintln!`, this shows in a test that passes.
+        return writeln!(io::stderr(), "skipped: no samples in {}", data.display()).unwrap();
     };
     let folder = tempfile::tempdir().unwrap();
     let [output, again] = ["a.lip", "b.lip"].map(|name| folder.path().join(name));

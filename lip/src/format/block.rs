@@ -37,24 +37,29 @@ pub enum Compression {
 }
 
 impl Compression {
-    /// Compresses `raw` into the start of `out`, and returns the codec and the length.
-    fn compress(self, raw: &[u8], out: &mut Vec<u8>) -> Option<(u32, usize)> {
-        if self != Self::None {
-            out.resize(out.len().max(lz4_flex::block::get_maximum_output_size(raw.len())), 0);
-        }
+    /// Replaces the contents of `out` by `raw` compressed, and returns the codec.
+    fn compress(self, raw: &[u8], out: &mut Vec<u8>) -> Option<u32> {
+        out.clear();
         match self {
             Self::None => None,
-            Self::Lz4 => Some((LZ4, lz4_flex::block::compress_into(raw, out).ok()?)),
+            Self::Lz4 => {
+                super::lz4::compress(raw, out);
+                Some(LZ4)
+            }
             #[cfg(feature = "lz4-hc")]
             Self::Lz4Hc => {
                 let mode = lz4::block::CompressionMode::HIGHCOMPRESSION(LZ4_HC_LEVEL);
-                Some((LZ4, lz4::block::compress_to_buffer(raw, Some(mode), false, out).ok()?))
+                *out = lz4::block::compress(raw, Some(mode), false).ok()?;
+                Some(LZ4)
             }
             #[cfg(feature = "zstd")]
-            Self::Zstd => match zstd::bulk::compress_to_buffer(raw, &mut out[..], ZSTD_LEVEL) {
-                Ok(len) if raw.len() <= len.saturating_mul(MAX_ZSTD_RATIO) => Some((ZSTD, len)),
-                _ => Self::Lz4.compress(raw, out),
-            },
+            Self::Zstd => {
+                *out = zstd::bulk::compress(raw, ZSTD_LEVEL).ok()?;
+                if raw.len() > out.len().saturating_mul(MAX_ZSTD_RATIO) {
+                    return Self::Lz4.compress(raw, out);
+                }
+                Some(ZSTD)
+            }
         }
     }
 }
@@ -69,8 +74,8 @@ impl BlockRecord {
         scratch: &'a mut Vec<u8>,
     ) -> (Self, &'a [u8]) {
         let (codec, stored) = match compression.compress(raw, scratch) {
-            Some((codec, len)) if len < raw.len() - raw.len() / WORTHWHILE => {
-                (codec, &scratch[..len])
+            Some(codec) if scratch.len() < raw.len() - raw.len() / WORTHWHILE => {
+                (codec, &scratch[..])
             }
             _ => (RAW, raw),
         };
@@ -146,6 +151,36 @@ impl BlockRecord {
             Ok(())
         } else {
             Err(ErrorKind::Decompression { block: index }.into())
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_the_lz4_encoder_writes_other_decoders_read() {
+        let mut rng = fastrand::Rng::with_seed(4);
+        for len in (1..300).chain([65_540, 70_000, 200_000]) {
+            // Noise, with copies of every length from near and from far.
+            let mut raw = Vec::new();
+            while raw.len() < len {
+                let longest = [4, 40, 600][rng.usize(..3)];
+                raw.extend((0..rng.usize(1..longest)).map(|_| rng.u8(..)));
+                let distance =
+                    rng.usize(1..=raw.len()).min([3, 100, 65_535, 65_536][rng.usize(..4)]);
+                (0..rng.usize(..longest)).for_each(|_| raw.push(raw[raw.len() - distance]));
+            }
+            for raw in [&raw[..len], &alloc::vec![0; len]] {
+                let mut stored = Vec::new();
+                assert_eq!(Compression::Lz4.compress(raw, &mut stored), Some(LZ4));
+                assert_eq!(lz4_flex::block::decompress(&stored, len).unwrap(), raw);
+                // The reference decoder also insists on the rules for the end of a block.
+                #[cfg(feature = "lz4-hc")]
+                assert_eq!(lz4::block::decompress(&stored, Some(len as i32)).unwrap(), raw);
+                assert!(len <= stored.len() * MAX_LZ4_RATIO && (len < 1000 || stored.len() < len));
+            }
         }
     }
 }

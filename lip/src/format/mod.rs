@@ -3,6 +3,7 @@
 mod aligned;
 mod block;
 mod head;
+mod lz4;
 mod names;
 mod records;
 mod unit_head;

@@ -2,6 +2,8 @@
 //!
 //! [`data`] has what is measured, [`contenders`] who takes part, and [`measures`] the method.
 
+extern crate alloc;
+
 mod contenders;
 mod data;
 mod fingerprint;

@@ -6,6 +6,10 @@
 use lip::Compression;
 use lz4::block::CompressionMode;
 
+/// LIP's own LZ4 encoder, whose blocks decode faster than lz4_flex's whatever they hold.
+#[path = "../../../../../lip/src/format/lz4.rs"]
+mod encoder;
+
 /// These follow `lip/src/format/block.rs`.
 const LZ4_HC_LEVEL: i32 = 12;
 const ZSTD_LEVEL: i32 = 19;
@@ -39,7 +43,11 @@ impl Codec {
     pub(super) fn compress(self, raw: &[u8]) -> Vec<u8> {
         let slow = Some(CompressionMode::HIGHCOMPRESSION(LZ4_HC_LEVEL));
         let stored = match self {
-            Self::Lz4 => Ok(lz4_flex::block::compress(raw)),
+            Self::Lz4 => {
+                let mut stored = Vec::new();
+                encoder::compress(raw, &mut stored);
+                Ok(stored)
+            }
             Self::Lz4Hc => lz4::block::compress(raw, slow, false),
             Self::Zstd => zstd::bulk::compress(raw, ZSTD_LEVEL),
         };

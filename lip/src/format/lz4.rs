@@ -1,0 +1,88 @@
+//! Writes LZ4 blocks that decode quickly.
+//!
+//! A decoder's time goes by the number of sequences. Structs are full of short runs of zeros, for
+//! each of which the usual encoders start one that saves a byte or two. This one takes only long
+//! matches, and the longest of a few. Its output is also the same on every platform.
+
+use alloc::{vec, vec::Vec};
+
+/// The shortest match worth a sequence. It is also the number of bytes that are hashed.
+const MIN_MATCH: usize = 8;
+/// How many earlier places with the same hash are tried.
+const CANDIDATES: usize = 4;
+const MAX_TABLE_BITS: u32 = 13;
+
+/// The rules of the block format.
+const MAX_DISTANCE: usize = 65535;
+const MATCH_BIAS: usize = 4;
+const LAST_LITERALS: usize = 5;
+const LAST_MATCH_START: usize = 12;
+
+/// Appends `raw`, which is shorter than 4 GiB, to `out` as one block.
+pub(super) fn compress(raw: &[u8], out: &mut Vec<u8>) {
+    let bits = (raw.len() | 64).ilog2().min(MAX_TABLE_BITS);
+    let mut table = vec![[0u32; CANDIDATES]; 1 << bits];
+    // Notes a place, and returns the latest others that may start with the same bytes.
+    let mut enter = |at: usize| {
+        let word =
+            u64::from_le_bytes(*raw[at..].first_chunk().expect("a match is not near the end"));
+        let bucket = &mut table[(word.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - bits)) as usize];
+        let earlier = *bucket;
+        *bucket = core::array::from_fn(|i| if i == 0 { at as u32 } else { earlier[i - 1] });
+        earlier.map(|from| from as usize)
+    };
+    let matchable = &raw[..raw.len().saturating_sub(LAST_LITERALS)];
+    let (mut at, mut literals) = (1, 0);
+    while at + LAST_MATCH_START <= raw.len() {
+        let (mut from, mut len) = (0, 0);
+        for candidate in enter(at).into_iter().filter(|&it| it < at && at - it <= MAX_DISTANCE) {
+            let shared = common_prefix(&matchable[candidate..], &matchable[at..]);
+            if shared > len {
+                (from, len) = (candidate, shared);
+            }
+        }
+        if len < MIN_MATCH {
+            // The longer nothing has matched, the less is tried.
+            at += 1 + (at - literals) / 64;
+            continue;
+        }
+        while at > literals && from > 0 && raw[at - 1] == raw[from - 1] {
+            (at, from, len) = (at - 1, from - 1, len + 1);
+        }
+        sequence(out, &raw[literals..at], Some((at - from, len)));
+        at += len;
+        literals = at;
+    }
+    sequence(out, &raw[literals..], None);
+}
+
+#[inline]
+fn common_prefix(a: &[u8], b: &[u8]) -> usize {
+    let mut len = 0;
+    for (a, b) in a.as_chunks().0.iter().zip(b.as_chunks().0) {
+        match u64::from_le_bytes(*a) ^ u64::from_le_bytes(*b) {
+            0 => len += 8,
+            different => return len + different.trailing_zeros() as usize / 8,
+        }
+    }
+    len + a[len..].iter().zip(&b[len..]).take_while(|(a, b)| a == b).count()
+}
+
+/// Writes `literals`, and then a match with this distance and length.
+#[inline]
+fn sequence(out: &mut Vec<u8>, literals: &[u8], matched: Option<(usize, usize)>) {
+    let extend = |out: &mut Vec<u8>, count: usize| {
+        if let Some(rest) = count.checked_sub(15) {
+            out.extend(core::iter::repeat_n(255, rest / 255));
+            out.push((rest % 255) as u8);
+        }
+    };
+    let len = matched.map_or(0, |(_, len)| len - MATCH_BIAS);
+    out.push((literals.len().min(15) << 4 | len.min(15)) as u8);
+    extend(out, literals.len());
+    out.extend_from_slice(literals);
+    if let Some((distance, _)) = matched {
+        out.extend_from_slice(&(distance as u16).to_le_bytes());
+        extend(out, len);
+    }
+}
