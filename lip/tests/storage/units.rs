@@ -236,3 +236,12 @@ fn items_are_listed_by_type_and_by_unit_and_the_map_adds_them_up() {
         [(0, SpanState::Loaded(id("b"))), (each, SpanState::Loaded(id("a"))), (2 * each, blob)]
     );
 }
+
+#[test]
+fn a_null_reference_does_not_find_a_value_that_has_no_name() {
+    let mut storage = Storage::with_capacity(4096);
+    storage.load_bytes(&lip::to_bytes(&prop("nameless", &[])).unwrap()).unwrap();
+    let (nameless, _) = storage.iter::<Prop>().next().unwrap();
+    assert_eq!(storage.get(nameless).unwrap().label, "nameless");
+    assert_eq!(storage.get(Ref::<Prop>::NULL), None);
+}
