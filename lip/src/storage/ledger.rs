@@ -117,7 +117,7 @@ impl Ledger {
     }
 
     pub(super) fn record_of(&self, id: ItemId) -> Option<RecordId> {
-        self.record_at(self.table.slot_of(id)?)
+        self.table.record_of(id)
     }
 
     /// The item that `hold` still counts on.

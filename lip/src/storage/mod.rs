@@ -193,15 +193,17 @@ impl Storage {
     pub fn edit<T: Item>(&mut self, reference: Ref<T>) -> Result<Mut<'_, T>, Error> {
         // Readers come before locks: while one is alive, it could make a lock.
         let readers = self.ledger.snapshots.any_alive();
-        let found = match self.ledger.table.find(reference) {
+        let table = &self.ledger.table;
+        let found =
+            table.find(reference).and_then(|(slot, root)| Some((table.record(slot)?, root)));
+        let found = match found {
             None if self.contains(reference) => Err(ErrorKind::Released),
             None => Err(ErrorKind::NotLoaded),
             Some(_) if readers => Err(ErrorKind::ReadersAlive),
-            Some(_) if self.is_locked(reference) => Err(ErrorKind::Locked),
-            Some((_, root)) => Ok(root),
+            Some((record, _)) if self.ledger.pins.is_locked(record) => Err(ErrorKind::Locked),
+            Some(found) => Ok(found),
         };
-        let root = found.map_err(|kind| self.item_error(reference.id(), kind))?;
-        let record = self.loaded(reference.id())?;
+        let (record, root) = found.map_err(|kind| self.item_error(reference.id(), kind))?;
         self.ledger.records[record].edited = true;
         // SAFETY: there is no reader or lock, and `&mut self` keeps any from being made.
         Ok(unsafe { Mut::new(root) })

@@ -39,8 +39,7 @@ impl Reader {
     /// Whether the item counted as loaded, as a released one does.
     #[must_use]
     pub fn contains(&self, item: impl Into<ItemId>) -> bool {
-        let table = &self.0.table;
-        table.slot_of(item.into()).and_then(|slot| table.record(slot)).is_some()
+        self.0.table.record_of(item.into()).is_some()
     }
 
     /// Every item of one type, in no particular order.

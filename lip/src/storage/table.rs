@@ -76,6 +76,11 @@ impl Table {
         self.index.find(self.hasher.hash_one(id), |&slot| self.id(slot) == id).copied()
     }
 
+    /// The item that counts as loaded under `id`.
+    pub(super) fn record_of(&self, id: ItemId) -> Option<RecordId> {
+        self.record(self.slot_of(id)?)
+    }
+
     /// The name and root in a slot, if it is for a `T`. A file's type id has only chosen the page:
     /// what guards the cast is the `TypeId`.
     #[inline]
