@@ -8,6 +8,9 @@ use hashbrown::HashMap;
 /// Each type keeps this many slots for absent items, and as many again as it has busy ones.
 const SPARE: usize = 8 << 10;
 
+/// What a null reference has. It is never given out, as a nameless item has the same name hash.
+const NULL_SLOT: Slot = 0;
+
 /// The slots of one type.
 #[derive(Default)]
 struct Family {
@@ -46,7 +49,7 @@ impl Slots {
         while family.len >= SPARE + 2 * family.busy {
             family.hand = (family.hand + 1) % family.len;
             let slot = family.slot(family.hand);
-            if is_vacant(slot) {
+            if slot != NULL_SLOT && is_vacant(slot) {
                 return Some(slot);
             }
         }
@@ -64,7 +67,7 @@ impl Slots {
             family.pages.push(add_page());
             self.by_page.push(number);
         }
-        family.len += 1;
+        family.len += if family.slot(family.len) == NULL_SLOT { 2 } else { 1 };
         family.slot(family.len - 1)
     }
 }

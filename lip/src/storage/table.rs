@@ -96,9 +96,8 @@ impl Table {
     pub(super) fn find<T: Item>(&self, reference: Ref<T>) -> Option<(Slot, NonNull<T>)> {
         let RawRef { id, slot } = reference.0;
         match self.entry(slot) {
-            // Only a null reference has another type, and a nameless item has the same name hash.
-            _ if id.type_hash() != T::ID => None,
             Some((name, Some(root))) if name == id.name_hash() => Some((slot, root)),
+            _ if id.type_hash() != T::ID => None,
             _ => self.search(id.name_hash(), slot),
         }
     }
