@@ -1,0 +1,1 @@
+//! What a build machine runs: the layout planner and the archive packer.
