@@ -13,10 +13,10 @@
 //! let mut unit = UnitWriter::new(Target::HOST);
 //! let indices = unit.add("tower/indices", &Block::<4096, u16>::from([0, 1, 2]))?;
 //! let disc = MemoryDevice::new(unit.into_bytes()?);
-//! let drive = Arc::new(SimulatedDrive::new(DriveModel::wii(), disc)?);
+//! let drive = SimulatedDrive::new(DriveModel::wii())?;
 //!
 //! let mut storage = Storage::with_capacity(1 << 20);
-//! Streamer::new()?.load(&mut storage, &UnitSource::whole("castle", drive.clone()))?;
+//! Streamer::new()?.load(&mut storage, &UnitSource::whole("castle", Arc::new(drive.place(disc)?)))?;
 //! assert_eq!(storage.get(indices).unwrap()[..], [0, 1, 2]);
 //! assert_eq!(drive.stats().seeks, 1);
 //! # Ok::<(), lip::Error>(())
@@ -34,10 +34,17 @@ mod device;
 mod drive;
 mod streamer;
 
-pub use device::{Device, FileDevice, MemoryDevice};
-pub use drive::{Disc, DriveModel, DriveStats, SeekSegment, SimulatedDrive};
+pub use device::{Device, DriveId, FileDevice, MemoryDevice, Placement};
+pub use drive::{
+    Disc, DriveModel, DrivePreset, DriveStats, ReadTime, SeekSegment, SimulatedDevice,
+    SimulatedDrive, UnknownDrive,
+};
 pub use streamer::{IncomingUnit, Streamer, UnitSource};
 
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/streaming.md")]
 struct Manual;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/devices.md")]
+struct DevicesManual;

@@ -66,7 +66,8 @@ impl Tour {
         let folder = tempfile::tempdir().context("cannot make a temporary folder")?;
         let image = disc::master(self, folder.path()).context("cannot cook the levels")?;
         let disc = FileDevice::open(&image.path)?;
-        let drive = Arc::new(SimulatedDrive::new(self.drive.clone(), disc)?);
+        let drive = SimulatedDrive::new(self.drive.clone())?;
+        let disc = Arc::new(drive.place(disc)?);
         let mut storage = Storage::new(lip::storage::Pool::compacting(self.budget), [])?;
         let mut streamer = Streamer::new()?;
 
@@ -91,7 +92,7 @@ impl Tour {
             }
             let content = generate::level(self, number);
             let size = unit.end - unit.start;
-            let source = UnitSource::new(&content.name, drive.clone(), unit.start, size);
+            let source = UnitSource::new(&content.name, disc.clone(), unit.start, size);
             let loaded = timed(&mut cpu_time, || streamer.load(&mut storage, &source))?;
             resident.push_back((loaded, content));
             verify(&storage, &resident)?;

@@ -2,16 +2,23 @@
 
 mod file;
 mod memory;
+mod placement;
+mod shared;
 
 pub use file::FileDevice;
 pub use memory::MemoryDevice;
+pub use placement::{DriveId, Placement};
 
+use crate::{DriveModel, ReadTime};
 use std::{io, num::NonZeroU32, ops::Range};
 
 /// Unless a device knows better, a gap of up to this many bytes is cheaper read than skipped.
 const SHORT_GAP: u64 = 64 << 10;
 
 /// A run of bytes that can be read at any offset, from any thread.
+///
+/// Only [`size`](Self::size) and [`read_at`](Self::read_at) are needed. The other methods tell a
+/// scheduler how to read quickly, and their answers never change. Any read works, aligned or not.
 pub trait Device: Send + Sync {
     /// How many bytes it holds.
     fn size(&self) -> u64;
@@ -51,9 +58,30 @@ pub trait Device: Send + Sync {
         Ok(())
     }
 
-    /// The least that it reads at a time, by default one byte. A [`Streamer`](crate::Streamer)
-    /// starts its reads at multiples of this, and ends them at one or at the device's end.
+    /// Does what [`read_exact_at`](Self::read_exact_at) does, and returns the time that a simulated
+    /// drive charged for it. Other devices return `None`: their time is that of the call.
+    ///
+    /// # Errors
+    /// If a read fails, or the device ends first.
+    fn read_timed(&self, offset: u64, buffer: &mut [u8]) -> io::Result<Option<ReadTime>> {
+        self.read_exact_at(offset, buffer).map(|()| None)
+    }
+
+    /// The least that it reads at a time, by default one byte. Reads are quickest if they start at
+    /// a multiple of this, and end at one or at the device's end.
     fn sector_size(&self) -> NonZeroU32 {
+        NonZeroU32::MIN
+    }
+
+    /// Reads are quickest into a buffer whose address is a multiple of this power of two. It is 1
+    /// by default, and at most 4,096 for the devices of this crate.
+    fn buffer_alignment(&self) -> NonZeroU32 {
+        NonZeroU32::MIN
+    }
+
+    /// How many reads are worth having in flight at once, each on its own thread. By default one,
+    /// as for anything with a head. Devices on one drive share that number.
+    fn queue_depth(&self) -> NonZeroU32 {
         NonZeroU32::MIN
     }
 
@@ -61,5 +89,15 @@ pub trait Device: Send + Sync {
     /// it is, up to 64 KiB.
     fn reads_through(&self, gap: Range<u64>) -> bool {
         gap.end.saturating_sub(gap.start) <= SHORT_GAP
+    }
+
+    /// Which drive it lies on and where, if that is known.
+    fn placement(&self) -> Option<Placement> {
+        None
+    }
+
+    /// The figures of its drive, if they are known. They go by [`Placement::position`].
+    fn drive_model(&self) -> Option<&DriveModel> {
+        None
     }
 }

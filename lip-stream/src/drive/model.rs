@@ -106,6 +106,14 @@ impl DriveModel {
         seconds(total)
     }
 
+    /// Whether reading the unwanted bytes of `gap` is quicker than seeking past them.
+    #[must_use]
+    pub fn reads_through(&self, gap: Range<u64>) -> bool {
+        let skip = self.seek_time(gap.start, gap.end).saturating_add(self.per_request);
+        let switching = self.layer_switch.saturating_mul(self.layers_between(gap.start, gap.end));
+        self.transfer_time(gap).saturating_add(switching) <= skip
+    }
+
     pub(super) fn layers_between(&self, a: u64, b: u64) -> u32 {
         self.disc.map_or(0, |disc| disc.layer(a).abs_diff(disc.layer(b)).into())
     }

@@ -1,146 +1,164 @@
-//! Wraps a device, and charges each read the time that a modelled drive would take.
+//! A modelled drive: one head and one clock, for all the devices that are placed on it.
 
-use super::DriveModel;
-use crate::Device;
+use super::{DriveModel, DriveStats, ReadTime, SimulatedDevice, head::Head};
+use crate::{Device, DriveId, Placement};
 use std::{
-    io,
-    num::NonZeroU32,
+    io, mem,
     ops::Range,
-    sync::{Mutex, MutexGuard, PoisonError},
-    time::Duration,
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    thread,
+    time::{Duration, Instant},
 };
 
-/// A drive whose disc is another device.
+/// A drive whose disc is made of other devices. Its clones are handles to the same drive.
 ///
-/// Reads return as fast as that device allows, and only a virtual clock advances, so the same reads
-/// always give the same [`stats`](Self::stats). The head starts parked at offset 0, and the first
-/// read seeks. So does any that starts neither in the last sector read nor in the next.
+/// The head starts parked at position 0, and the first read seeks. So does any that starts neither
+/// in the last sector read nor in the next.
+#[derive(Clone, Debug)]
+pub struct SimulatedDrive(Arc<Drive>);
+
 #[derive(Debug)]
-pub struct SimulatedDrive<D> {
+struct Drive {
+    id: DriveId,
     model: DriveModel,
-    device: D,
-    state: Mutex<State>,
+    /// When its clock stood at zero, if that is the real one.
+    started: Option<Instant>,
+    head: Mutex<Head>,
+    /// The end of the furthest device or reservation.
+    used: Mutex<u64>,
 }
 
-/// What a [`SimulatedDrive`] has done. Reads that fail are not counted.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct DriveStats {
-    /// The requests that it has served.
-    pub reads: u64,
-    /// The bytes that it has taken from the disc, in whole sectors.
-    pub bytes: u64,
-    /// The reads that did not follow on from the one before.
-    pub seeks: u64,
-    /// How often it has changed layers, in a seek or in the middle of a read.
-    pub layer_switches: u64,
-    /// The time in which no data flowed: seeks, rotation, layer switches and the cost of requests.
-    pub access_time: Duration,
-    /// The time in which data flowed.
-    pub transfer_time: Duration,
-}
-
-#[derive(Debug, Default)]
-struct State {
-    /// The end of the last sector read, which the drive still holds.
-    position: Option<u64>,
-    stats: DriveStats,
-}
-
-impl DriveStats {
-    /// All the time that has passed on the virtual clock.
-    #[must_use]
-    pub fn drive_time(&self) -> Duration {
-        self.access_time.saturating_add(self.transfer_time)
-    }
-}
-
-impl<D: Device> SimulatedDrive<D> {
-    /// Puts `device` in a drive with the figures of `model`.
+impl SimulatedDrive {
+    /// An empty drive on a virtual clock. Reads never sleep, and the same reads always give the
+    /// same [`stats`](Self::stats).
     ///
     /// # Errors
-    /// If a figure is out of range, or the device is larger than the model's disc.
-    pub fn new(model: DriveModel, device: D) -> io::Result<Self> {
-        let invalid = |message| io::Error::new(io::ErrorKind::InvalidInput, message);
+    /// If a figure of `model` is out of range.
+    pub fn new(model: DriveModel) -> io::Result<Self> {
+        Self::with_clock(model, None)
+    }
+
+    /// An empty drive on the real clock. A read returns when the modelled drive would be done with
+    /// it, and with all that came before.
+    ///
+    /// # Errors
+    /// If a figure of `model` is out of range.
+    pub fn real_time(model: DriveModel) -> io::Result<Self> {
+        Self::with_clock(model, Some(Instant::now()))
+    }
+
+    fn with_clock(model: DriveModel, started: Option<Instant>) -> io::Result<Self> {
         model.check().map_err(|why| invalid(format!("the drive model is not valid: {why}")))?;
-        let (size, capacity) = (device.size(), model.disc.map_or(u64::MAX, |it| it.capacity()));
-        if size > capacity {
-            return Err(invalid(format!("{size} bytes do not fit the drive's disc of {capacity}")));
+        let (id, head, used) = (DriveId::unique(), Mutex::default(), Mutex::default());
+        Ok(Self(Arc::new(Drive { id, model, started, head, used })))
+    }
+
+    /// Puts `device` in the first sector after all that was placed or reserved before.
+    ///
+    /// # Errors
+    /// If the disc has no room for it.
+    pub fn place(&self, device: impl Device + 'static) -> io::Result<SimulatedDevice> {
+        self.place_at(self.reserve(device.size())?, device)
+    }
+
+    /// Puts `device` at `position`, whatever lies there. So a file can be closed, and return to its
+    /// place when it is opened again.
+    ///
+    /// # Errors
+    /// If `position` does not start a sector, or the device would end past the disc.
+    pub fn place_at(
+        &self,
+        position: u64,
+        device: impl Device + 'static,
+    ) -> io::Result<SimulatedDevice> {
+        let sector = self.model().sector_size;
+        if !position.is_multiple_of(sector.get().into()) {
+            return Err(invalid(format!("{position} does not start a sector of {sector} bytes")));
         }
-        Ok(Self { model, device, state: Mutex::default() })
+        let end = self.end_of(position, device.size())?;
+        let mut used = lock(&self.0.used);
+        *used = end.max(*used);
+        let placement = Placement::new(self.0.id, position);
+        Ok(SimulatedDevice::new(self.clone(), placement, Box::new(device)))
+    }
+
+    /// Sets `size` bytes aside, for [`place_at`](Self::place_at) or as a gap, and returns their
+    /// position.
+    ///
+    /// # Errors
+    /// If the disc has no room for them.
+    pub fn reserve(&self, size: u64) -> io::Result<u64> {
+        let (mut used, sector) = (lock(&self.0.used), self.model().sector_size.get());
+        let position = used.checked_next_multiple_of(sector.into()).unwrap_or(u64::MAX);
+        *used = self.end_of(position, size)?;
+        Ok(position)
+    }
+
+    fn end_of(&self, position: u64, size: u64) -> io::Result<u64> {
+        let capacity = self.model().disc.map_or(u64::MAX, |disc| disc.capacity());
+        position.checked_add(size).filter(|&end| end <= capacity).ok_or_else(|| {
+            invalid(format!("{size} bytes at {position} do not fit the drive's disc of {capacity}"))
+        })
     }
 
     /// The drive's figures.
     #[must_use]
     pub fn model(&self) -> &DriveModel {
-        &self.model
+        &self.0.model
+    }
+
+    /// The time on its clock, which started at zero. Reads and waits advance a virtual clock.
+    #[must_use]
+    pub fn now(&self) -> Duration {
+        self.0.started.map_or_else(|| self.head().clock, |started| started.elapsed())
+    }
+
+    /// Lets the drive do nothing until its clock shows `time`, unless that has passed. On the real
+    /// clock, this sleeps.
+    pub fn idle_until(&self, time: Duration) {
+        self.head().idle_until(time);
+        self.sleep_until(time);
     }
 
     /// What it has done since it was made, or since [`take_stats`](Self::take_stats).
     #[must_use]
     pub fn stats(&self) -> DriveStats {
-        self.state().stats
+        self.head().stats
     }
 
-    /// Returns the stats and starts them from zero. The head stays where it is.
+    /// Returns the stats and starts them from zero. The head and the clock stay where they are.
     pub fn take_stats(&self) -> DriveStats {
-        std::mem::take(&mut self.state().stats)
+        mem::take(&mut self.head().stats)
     }
 
-    fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    /// Charges for a read of `bytes`, which is not empty.
-    fn charge(&self, bytes: Range<u64>) {
-        let (model, sector) = (&self.model, u64::from(self.model.sector_size.get()));
-        let mut start = bytes.start - bytes.start % sector;
-        let end = bytes.end.checked_next_multiple_of(sector).unwrap_or(u64::MAX);
-        let State { position, stats } = &mut *self.state();
-
-        let (mut access, mut last_byte) = (model.per_request, position.map_or(0, |end| end - 1));
-        match *position {
-            Some(held) if (held.saturating_sub(sector)..=held).contains(&start) => start = held,
-            _ => {
-                access = access.saturating_add(model.seek_time(last_byte, start));
-                stats.seeks += 1;
-                stats.layer_switches += u64::from(model.layers_between(last_byte, start) > 0);
-                last_byte = start;
-            }
+    /// Charges for a read of `bytes` that was asked for when the clock showed `asked`.
+    pub(super) fn charge(&self, asked: Duration, bytes: Range<u64>) -> ReadTime {
+        if bytes.is_empty() {
+            return ReadTime::default();
         }
-        let crossed = model.layers_between(last_byte, end - 1);
-        access = access.saturating_add(model.layer_switch.saturating_mul(crossed));
+        let mut head = self.head();
+        head.idle_until(asked);
+        let (time, done) = (head.read(self.model(), bytes), head.clock);
+        drop(head);
+        self.sleep_until(done);
+        time
+    }
 
-        *position = Some(end);
-        stats.reads += 1;
-        stats.bytes += end - start;
-        stats.layer_switches += u64::from(crossed);
-        stats.access_time = stats.access_time.saturating_add(access);
-        stats.transfer_time = stats.transfer_time.saturating_add(model.transfer_time(start..end));
+    fn sleep_until(&self, time: Duration) {
+        if let Some(started) = self.0.started {
+            thread::sleep(time.saturating_sub(started.elapsed()));
+        }
+    }
+
+    fn head(&self) -> MutexGuard<'_, Head> {
+        lock(&self.0.head)
     }
 }
 
-impl<D: Device> Device for SimulatedDrive<D> {
-    fn size(&self) -> u64 {
-        self.device.size()
-    }
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
 
-    fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<usize> {
-        let count = self.device.read_at(offset, buffer)?;
-        if count > 0 {
-            self.charge(offset..offset.saturating_add(count as u64));
-        }
-        Ok(count)
-    }
-
-    fn sector_size(&self) -> NonZeroU32 {
-        self.model.sector_size
-    }
-
-    fn reads_through(&self, gap: Range<u64>) -> bool {
-        let skip = self.model.seek_time(gap.start, gap.end).saturating_add(self.model.per_request);
-        let switches = self.model.layers_between(gap.start, gap.end);
-        let switching = self.model.layer_switch.saturating_mul(switches);
-        self.model.transfer_time(gap).saturating_add(switching) <= skip
-    }
+fn invalid(message: String) -> io::Error {
+    io::Error::new(io::ErrorKind::InvalidInput, message)
 }

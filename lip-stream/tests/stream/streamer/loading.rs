@@ -1,15 +1,19 @@
 //! Sound units arrive whole, with no more reading and seeking than they need.
 
-use crate::fixtures::{CLIP_SIZE, assert_holds, in_memory, storage, tapped, unit, write};
+use super::fixtures::{CLIP_SIZE, assert_holds, in_memory, storage, tapped, unit, write};
 use lip::{
     Target, UnitHead, UnitWriter,
     storage::{Admit, LoadOptions},
 };
-use lip_stream::{DriveModel, DriveStats, MemoryDevice, SimulatedDrive, Streamer, UnitSource};
+use lip_stream::{
+    DriveModel, DriveStats, MemoryDevice, SimulatedDevice, SimulatedDrive, Streamer, UnitSource,
+};
 use std::{sync::Arc, time::Duration};
 
-fn flat_drive(image: Vec<u8>) -> Arc<SimulatedDrive<MemoryDevice>> {
-    Arc::new(SimulatedDrive::new(DriveModel::flat(), MemoryDevice::new(image)).unwrap())
+fn flat_drive(image: Vec<u8>) -> Arc<SimulatedDevice> {
+    Arc::new(
+        SimulatedDrive::new(DriveModel::flat()).unwrap().place(MemoryDevice::new(image)).unwrap(),
+    )
 }
 
 #[test]
@@ -26,7 +30,7 @@ fn a_unit_takes_one_seek_and_each_sector_once_whatever_its_offset_blocks_and_buf
                 let mut streamer = Streamer::with_buffer_size(buffer_size).unwrap();
                 streamer.load(&mut storage, &source).unwrap();
                 assert_holds(&storage, 0..5);
-                let stats = drive.stats();
+                let stats = drive.drive().stats();
                 assert_eq!((stats.seeks, stats.bytes), (1, sectors * 2048));
                 assert_eq!(
                     stats.drive_time(),
@@ -46,7 +50,7 @@ fn neighbouring_units_share_one_seek() {
     streamer.load(&mut storage, &UnitSource::new("a", drive.clone(), 0, middle)).unwrap();
     streamer.load(&mut storage, &UnitSource::new("b", drive.clone(), middle, rest)).unwrap();
     assert_holds(&storage, 0..4);
-    assert_eq!(drive.stats().seeks, 1);
+    assert_eq!(drive.drive().stats().seeks, 1);
 }
 
 #[test]
@@ -82,7 +86,7 @@ fn stats_with(present: impl IntoIterator<Item = u32>) -> DriveStats {
     Streamer::new().unwrap().load(&mut storage, &UnitSource::whole("a", drive.clone())).unwrap();
     storage.unload(earlier).unwrap();
     assert_holds(&storage, 0..40);
-    drive.stats()
+    drive.drive().stats()
 }
 
 #[test]

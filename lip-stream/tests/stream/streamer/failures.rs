@@ -1,6 +1,6 @@
 //! A load that fails names its unit, and leaves the storage and the streamer as they were.
 
-use crate::fixtures::{assert_holds, in_memory, storage, tapped, unit};
+use super::fixtures::{assert_holds, in_memory, storage, tapped, unit};
 use lip::{Error, ErrorKind, MemoryClass, Storage, storage::LoadOptions};
 use lip_stream::{DriveModel, MemoryDevice, SimulatedDrive, Streamer, UnitSource};
 use std::{io, sync::Arc};
@@ -96,7 +96,7 @@ fn buffers_that_cannot_work_are_refused() {
 
     let mut model = DriveModel::flat();
     model.sector_size = (32 << 10).try_into().unwrap();
-    let drive = SimulatedDrive::new(model, MemoryDevice::new(unit(1..4))).unwrap();
+    let drive = SimulatedDrive::new(model).unwrap().place(MemoryDevice::new(unit(1..4))).unwrap();
     let error = failure(&UnitSource::whole("clips.lip", Arc::new(drive)));
     assert!(error.to_string().contains("16384 bytes cannot hold a sector of 32768"), "{error}");
 }

@@ -1,6 +1,6 @@
 //! What runs at the same time, shown by threads that can go on only if they meet.
 
-use crate::fixtures::{assert_holds, in_memory, storage, tapped, unit};
+use super::fixtures::{assert_holds, in_memory, storage, tapped, unit};
 use lip::{
     Array, Compression, ErrorKind, Lip, MemoryClass, Target, UnitHead, UnitWriter,
     storage::LoadOptions,

@@ -1,6 +1,6 @@
 //! Simulated drives charge what their published figures say.
 
-use lip_stream::{Device, Disc, DriveModel, SeekSegment, SimulatedDrive};
+use lip_stream::{Device, Disc, DriveModel, SeekSegment, SimulatedDevice, SimulatedDrive};
 use std::{io, time::Duration};
 
 const LAYER: u64 = 4_699_979_776;
@@ -20,9 +20,9 @@ impl Device for Blank {
     }
 }
 
-fn drive(model: DriveModel) -> SimulatedDrive<Blank> {
+fn full_disc(model: DriveModel) -> SimulatedDevice {
     let size = model.disc.map_or(1 << 40, |disc| disc.capacity());
-    SimulatedDrive::new(model, Blank(size)).unwrap()
+    SimulatedDrive::new(model).unwrap().place(Blank(size)).unwrap()
 }
 
 fn read(drive: &impl Device, offset: u64, size: usize) {
@@ -76,11 +76,11 @@ fn presets_transfer_at_their_rates_which_are_linear_in_the_radius() {
     for (model, inner, outer) in presets {
         let Disc { layer_size, inner_mm, outer_mm, .. } = model.disc.unwrap();
         let middle = at_radius(&model, (inner_mm + outer_mm) / 2.0) / 4096 * 4096;
-        let drive = drive(model);
+        let disc = full_disc(model);
         for (at, rate) in [(0, inner), (middle, (inner + outer) / 2.0), (layer_size - 4096, outer)]
         {
-            read(&drive, at, 4096);
-            assert_near(4096.0 / drive.take_stats().transfer_time.as_secs_f64(), rate);
+            read(&disc, at, 4096);
+            assert_near(4096.0 / disc.drive().take_stats().transfer_time.as_secs_f64(), rate);
         }
     }
 }
@@ -117,26 +117,26 @@ fn presets_seek_in_their_times() {
 fn a_seek_to_the_other_layer_goes_by_radius_and_adds_the_switch() {
     assert_near(ms(DriveModel::xbox360().seek_time(0, LAYER)), 215.0);
     assert_near(ms(DriveModel::wii().seek_time(0, 2 * LAYER - 1)), 35.0 + 500.0 / 57.0);
-    let drive = drive(DriveModel::flat());
-    read(&drive, LAYER + 4096, 1);
-    let stats = drive.stats();
+    let disc = full_disc(DriveModel::flat());
+    read(&disc, LAYER + 4096, 1);
+    let stats = disc.drive().stats();
     assert_eq!((stats.seeks, stats.layer_switches, stats.access_time.as_millis()), (1, 1, 200));
 }
 
 #[test]
 fn reading_on_into_the_second_layer_switches_without_a_seek() {
     for sizes in [[2048, 2048], [3000, 1096]] {
-        let drive = drive(DriveModel::flat());
-        read(&drive, LAYER - 2048, sizes[0]);
-        read(&drive, LAYER - 2048 + sizes[0] as u64, sizes[1]);
-        let stats = drive.stats();
+        let disc = full_disc(DriveModel::flat());
+        read(&disc, LAYER - 2048, sizes[0]);
+        read(&disc, LAYER - 2048 + sizes[0] as u64, sizes[1]);
+        let stats = disc.drive().stats();
         assert_eq!((stats.seeks, stats.layer_switches, stats.access_time.as_millis()), (1, 1, 200));
     }
 }
 
 #[test]
 fn reads_cost_whole_sectors_and_seek_only_when_they_do_not_follow_on() {
-    let drive = drive(DriveModel::flat());
+    let disc = full_disc(DriveModel::flat());
     let steps = [
         (2047, 2, 4096, 1),
         (2049, 9, 0, 0),
@@ -145,8 +145,8 @@ fn reads_cost_whole_sectors_and_seek_only_when_they_do_not_follow_on() {
         (0, 1, 2048, 1),
     ];
     for (offset, size, bytes, seeks) in steps {
-        read(&drive, offset, size);
-        let stats = drive.take_stats();
+        read(&disc, offset, size);
+        let stats = disc.drive().take_stats();
         assert_eq!((stats.reads, stats.bytes, stats.seeks), (1, bytes, seeks));
         assert_eq!(stats.drive_time(), Duration::from_nanos(seeks * 100_000_000 + bytes * 100));
     }
@@ -154,17 +154,17 @@ fn reads_cost_whole_sectors_and_seek_only_when_they_do_not_follow_on() {
 
 #[test]
 fn nvme_charges_by_the_request() {
-    let drive = drive(DriveModel::nvme());
-    [0, 1 << 20, 1 << 35].into_iter().for_each(|offset| read(&drive, offset, 1 << 20));
-    assert_eq!(drive.stats().access_time, Duration::from_micros(150));
-    assert_near(drive.stats().transfer_time.as_secs_f64(), 3.0 * MIB / 3.5e9);
+    let disc = full_disc(DriveModel::nvme());
+    [0, 1 << 20, 1 << 35].into_iter().for_each(|offset| read(&disc, offset, 1 << 20));
+    assert_eq!(disc.drive().stats().access_time, Duration::from_micros(150));
+    assert_near(disc.drive().stats().transfer_time.as_secs_f64(), 3.0 * MIB / 3.5e9);
 }
 
 #[test]
 fn a_gap_is_read_through_while_that_beats_a_seek() {
-    let drive = drive(DriveModel::flat());
-    assert!(drive.reads_through(0..999_000));
-    assert!(!drive.reads_through(0..1_001_000));
+    let disc = full_disc(DriveModel::flat());
+    assert!(disc.reads_through(0..999_000));
+    assert!(!disc.reads_through(0..1_001_000));
 }
 
 #[test]
@@ -172,9 +172,9 @@ fn users_describe_their_own_drives() {
     let mut model = DriveModel::uniform(Duration::ZERO, 2048.0);
     model.disc = Some(Disc::new(2048 * 300, 1, 10.0, 20.0));
     model.seek = vec![SeekSegment::new(0.0, 7.0, 3.0)];
-    let drive = drive(model);
-    read(&drive, 2048 * 125, 2048);
-    assert_near(ms(drive.stats().drive_time()), 7.0 + 3.0 * 5.0 + 1000.0);
+    let disc = full_disc(model);
+    read(&disc, 2048 * 125, 2048);
+    assert_near(ms(disc.drive().stats().drive_time()), 7.0 + 3.0 * 5.0 + 1000.0);
 }
 
 #[test]
@@ -182,7 +182,7 @@ fn a_model_that_makes_no_sense_is_refused() {
     let refusal = |change: fn(&mut DriveModel)| {
         let mut model = DriveModel::wii();
         change(&mut model);
-        SimulatedDrive::new(model, Blank(0)).unwrap_err().to_string()
+        SimulatedDrive::new(model).unwrap_err().to_string()
     };
     assert!(refusal(|it| it.inner_rate = 0.0).contains("above zero"));
     assert!(refusal(|it| it.outer_rate = f64::NAN).contains("finite"));
@@ -194,6 +194,10 @@ fn a_model_that_makes_no_sense_is_refused() {
 
 #[test]
 fn an_image_larger_than_the_disc_is_refused() {
-    let error = SimulatedDrive::new(DriveModel::gamecube(), Blank(LAYER)).unwrap_err();
-    assert_eq!(error.to_string(), "4699979776 bytes do not fit the drive's disc of 1459978240");
+    let error =
+        SimulatedDrive::new(DriveModel::gamecube()).unwrap().place(Blank(LAYER)).unwrap_err();
+    assert_eq!(
+        error.to_string(),
+        "4699979776 bytes at 0 do not fit the drive's disc of 1459978240"
+    );
 }

@@ -1,0 +1,5 @@
+//! `lip-stream` through its public API, with a module for each subject.
+
+mod devices;
+mod drives;
+mod streamer;
