@@ -112,7 +112,7 @@ impl Tour {
             });
         }
         let world_size = sizes.values().sum();
-        Ok(Report { disc_size: drive.size(), world_size, budget: self.budget, checks, steps })
+        Ok(Report { disc_size: disc.size(), world_size, budget: self.budget, checks, steps })
     }
 }
 
