@@ -75,6 +75,8 @@ pub use types::{
     Polymorphic, Ptr, Ref, Runtime, SmartMember, SoftRef, Str, Variants, Weak, WeakArray,
     to_authored,
 };
+#[cfg(feature = "std")]
+pub use write::StagedFile;
 pub use write::{ItemOptions, UnitWriter, ValueWriter, to_bytes};
 
 /// What generated code needs. None of it is part of the API.

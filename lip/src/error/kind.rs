@@ -39,6 +39,8 @@ pub enum ErrorKind {
     WrongTarget { found: Target },
     /// The writer cannot write for this platform.
     UnsupportedTarget { target: Target },
+    /// Text is not the name of a [`Target`].
+    UnknownTarget { name: String },
     /// No registered type has this id. `name` is the file's name for it.
     UnknownType { id: TypeHash, name: Option<String> },
     /// Two Rust types have one id.
@@ -145,6 +147,9 @@ impl ErrorKind {
             Self::NeedsZstd => "turn on the `zstd` feature, or export it with LZ4",
             Self::WrongTarget { .. } => "export it again for this target",
             Self::UnsupportedTarget { .. } => "run the exporter on that target",
+            Self::UnknownTarget { .. } => {
+                "give a Rust target triple, or host, le64, le32, le32-align4, be64, be32, wasm32, ps3, xbox360 or gamecube"
+            }
             Self::UnknownType { .. } => {
                 "link the crate that defines it; register a generic type with `lip::register!`"
             }
@@ -213,6 +218,7 @@ impl fmt::Display for ErrorKind {
             Self::UnsupportedTarget { target } => {
                 write!(f, "cannot write for a {target} target, only for {}", Target::HOST)
             }
+            Self::UnknownTarget { name } => write!(f, "{name:?} is not a known target"),
             Self::UnknownType { id, name: Some(name) } => {
                 write!(f, "the type `{}` (id {id}) is not registered", name.escape_debug())
             }

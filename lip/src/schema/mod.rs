@@ -24,6 +24,7 @@ mod member;
 mod scalar;
 mod target;
 mod traits;
+mod triple;
 pub(crate) mod ty;
 mod version;
 

@@ -82,7 +82,7 @@ impl UnitFile {
         self.open[class] = open;
     }
 
-    /// Closes the open blocks, and returns the head that goes before [`blocks`](Self::blocks).
+    /// Closes the open blocks, and returns the head that goes before them.
     pub(super) fn head(
         &mut self,
         target: Target,
@@ -105,13 +105,20 @@ impl UnitFile {
         Ok(head)
     }
 
-    pub(super) fn blocks(&self) -> &[Box<[u8]>] {
-        &self.stored
+    #[cfg(feature = "std")]
+    pub(super) fn write_to(
+        &self,
+        out: &mut impl std::io::Write,
+        head: &[u8],
+    ) -> std::io::Result<()> {
+        out.write_all(head)?;
+        self.stored.iter().try_for_each(|block| out.write_all(block))?;
+        out.flush()
     }
 
     /// The whole file. Each block is freed once it is copied.
     pub(super) fn into_bytes(self, mut head: Vec<u8>) -> Vec<u8> {
-        head.reserve_exact(self.blocks().iter().map(|block| block.len()).sum());
+        head.reserve_exact(self.stored.iter().map(|block| block.len()).sum());
         self.stored.into_iter().for_each(|block| head.extend_from_slice(&block));
         head
     }

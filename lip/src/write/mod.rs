@@ -4,13 +4,15 @@ mod file;
 mod item;
 mod links;
 #[cfg(feature = "std")]
-mod save;
+mod staged;
 mod strings;
 mod types;
 mod unit;
 mod value;
 
 pub use item::Writer;
+#[cfg(feature = "std")]
+pub use staged::StagedFile;
 pub use unit::{ItemOptions, UnitWriter};
 pub use value::{ValueWriter, to_bytes};
 

@@ -286,7 +286,7 @@ impl UnitWriter {
     #[cfg(feature = "std")]
     pub fn write_to(&mut self, mut out: impl std::io::Write) -> Result<(), Error> {
         let head = self.only_head()?;
-        Ok(super::save::write_all(&mut out, &head, self.common.blocks())?)
+        Ok(self.common.write_to(&mut out, &head)?)
     }
 
     /// Saves the unit at `path`, with one [file beside it](Language::file_for) for each language.
@@ -297,7 +297,7 @@ impl UnitWriter {
     /// If the unit's tables are too large, or writing fails. It can then be saved again.
     #[cfg(feature = "std")]
     pub fn save(&mut self, path: impl AsRef<std::path::Path>) -> Result<(), Error> {
-        use super::save::Staged;
+        use super::StagedFile;
         let path = path.as_ref();
         let languages: Vec<_> = self.localised.keys().copied().collect();
         let localised = self
@@ -306,15 +306,13 @@ impl UnitWriter {
             .map(|(language, file)| (language.file_for(path), file, &[][..]));
         let staged = localised.chain([(path.into(), &mut self.common, &*languages)]).map(
             |(path, file, languages)| {
+                let mut out = StagedFile::create(&path)?;
                 let head = file.head(self.target, languages, self.stripped, &mut self.packing);
-                Staged::write(
-                    &path,
-                    &head.map_err(|error| error.in_file(path.display()))?,
-                    file.blocks(),
-                )
+                let written = head.and_then(|head| Ok(file.write_to(&mut out, &head)?));
+                written.map(|()| out).map_err(|error| error.in_file(path.display()))
             },
         );
-        staged.collect::<Result<Vec<_>, _>>()?.into_iter().try_for_each(Staged::publish)
+        StagedFile::publish_all(staged.collect::<Result<Vec<_>, _>>()?)
     }
 }
 

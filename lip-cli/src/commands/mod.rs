@@ -1,0 +1,21 @@
+//! One module for each command: its arguments, whose doc comments are its help, and its `run`.
+
+mod completions;
+
+use anyhow::Result;
+use clap::Subcommand;
+use std::process::ExitCode;
+
+#[derive(Subcommand)]
+pub(crate) enum Command {
+    Completions(completions::Completions),
+}
+
+impl Command {
+    pub(crate) fn run(self) -> Result<ExitCode> {
+        match self {
+            Self::Completions(it) => it.run()?,
+        }
+        Ok(ExitCode::SUCCESS)
+    }
+}

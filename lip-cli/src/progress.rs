@@ -1,0 +1,16 @@
+//! Progress bars on standard error. They show only on a terminal, and leave nothing behind.
+
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
+/// A bar over `total` bytes.
+pub(crate) fn bytes(what: &'static str, total: u64) -> ProgressBar {
+    bar(what, total, "{msg} {wide_bar} {bytes}/{total_bytes} {eta}")
+}
+
+fn bar(what: &'static str, total: u64, template: &str) -> ProgressBar {
+    let style = ProgressStyle::with_template(template).expect("the templates are valid");
+    ProgressBar::new(total)
+        .with_style(style)
+        .with_message(what)
+        .with_finish(ProgressFinish::AndClear)
+}

@@ -1,0 +1,4 @@
+//! Runs the `lip` command as a user does.
+
+mod folder;
+mod usage;

@@ -1,0 +1,127 @@
+//! Replaces files by write-then-rename, so that a failure never damages the old ones.
+
+use crate::Error;
+use core::sync::atomic::{AtomicUsize, Ordering};
+use std::{
+    format,
+    fs::{self, File},
+    io::{self, BufWriter, Seek, SeekFrom, Write},
+    path::{Path, PathBuf},
+};
+
+/// A file that is written under a temporary name, and takes its own only once it is whole.
+///
+/// Dropping it without [`publish`](Self::publish) leaves the folder as it was.
+///
+/// ```
+/// use std::io::Write;
+///
+/// let folder = tempfile::tempdir()?;
+/// let mut file = lip::StagedFile::create(folder.path().join("slot1.sav"))?;
+/// file.write_all(&lip::to_bytes(&7u32)?)?;
+/// file.publish()?;
+/// # Ok::<(), lip::Error>(())
+/// ```
+#[derive(Debug)]
+pub struct StagedFile {
+    // Closed before its name is removed or changed, as Windows wants.
+    file: BufWriter<File>,
+    temporary: Temporary,
+    path: PathBuf,
+}
+
+/// The name of a file that is removed unless it is renamed.
+#[derive(Debug)]
+pub(super) struct Temporary(Option<PathBuf>);
+
+impl Temporary {
+    /// A new, empty file in the folder of `path`.
+    pub(super) fn beside(path: &Path) -> io::Result<(File, Self)> {
+        static SERIAL: AtomicUsize = AtomicUsize::new(0);
+        loop {
+            let serial = SERIAL.fetch_add(1, Ordering::Relaxed);
+            let name = path.with_file_name(format!(".lip-{}-{serial}.tmp", std::process::id()));
+            match File::create_new(&name) {
+                Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {}
+                file => return Ok((file?, Self(Some(name)))),
+            }
+        }
+    }
+
+    fn rename(mut self, to: &Path) -> io::Result<()> {
+        self.0.iter().try_for_each(|name| fs::rename(name, to))?;
+        self.0 = None;
+        Ok(())
+    }
+}
+
+impl Drop for Temporary {
+    fn drop(&mut self) {
+        if let Some(name) = &self.0 {
+            // The error that led here is the one to report.
+            let _ = fs::remove_file(name);
+        }
+    }
+}
+
+impl StagedFile {
+    /// Starts the file that is to be at `path`. It gets the permissions of the one that it replaces.
+    ///
+    /// # Errors
+    /// If the folder cannot be written to, or `path` is something other than a file.
+    pub fn create(path: impl AsRef<Path>) -> Result<Self, Error> {
+        let given = path.as_ref();
+        let attempt = || {
+            // Through a link it is the file at the other end that is replaced.
+            let path = fs::canonicalize(given).unwrap_or_else(|_| given.into());
+            let old = path.metadata().ok();
+            if old.as_ref().is_some_and(|old| !old.is_file()) {
+                return Err(io::Error::other("the output is not a regular file"));
+            }
+            let (file, temporary) = Temporary::beside(&path)?;
+            old.map_or(Ok(()), |old| file.set_permissions(old.permissions()))?;
+            Ok(Self { file: BufWriter::new(file), temporary, path })
+        };
+        attempt().map_err(|error| Error::from(error).in_file(given.display()))
+    }
+
+    /// Puts the file in its place, in one step.
+    ///
+    /// # Errors
+    /// If it cannot be written out or renamed. The old file is then as it was.
+    pub fn publish(self) -> Result<(), Error> {
+        Self::publish_all([self])
+    }
+
+    /// Writes all of `files` out to the disk, and only then puts each in its place, in order.
+    ///
+    /// # Errors
+    /// As for [`publish`](Self::publish).
+    pub fn publish_all(files: impl IntoIterator<Item = Self>) -> Result<(), Error> {
+        let blame = |error, path: &Path| Error::from(error).in_file(path.display());
+        let write_out = |Self { mut file, temporary, path }| {
+            let written = file.flush().and_then(|()| file.get_ref().sync_all());
+            written.map_err(|error| blame(error, &path)).map(|()| (temporary, path))
+        };
+        let whole = files.into_iter().map(write_out).collect::<Result<std::vec::Vec<_>, _>>()?;
+        whole
+            .into_iter()
+            .try_for_each(|(name, path)| name.rename(&path).map_err(|error| blame(error, &path)))
+    }
+}
+
+impl Write for StagedFile {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.file.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.file.flush()
+    }
+}
+
+impl Seek for StagedFile {
+    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
+        self.file.seek(to)
+    }
+}
