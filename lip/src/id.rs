@@ -39,6 +39,12 @@ impl TypeHash {
         Self(fnv1a(self.0, &argument.to_le_bytes()))
     }
 
+    /// The opposite of [`get`](Self::get).
+    #[must_use]
+    pub const fn from_bits(id: u32) -> Self {
+        Self(id)
+    }
+
     /// The id as a file holds it.
     #[must_use]
     pub const fn get(self) -> u32 {
@@ -104,8 +110,9 @@ impl ItemId {
     }
 
     /// The opposite of [`type_hash`](Self::type_hash) and [`name_hash`](Self::name_hash).
+    #[must_use]
     #[inline]
-    pub(crate) const fn from_hashes(ty: TypeHash, name: u64) -> Self {
+    pub const fn from_hashes(ty: TypeHash, name: u64) -> Self {
         Self { ty, crc: name as u32, fnv: (name >> 32) as u32 }
     }
 

@@ -99,6 +99,12 @@ pub enum ErrorKind {
     NotFillable { block: usize },
     /// A reservation was committed before all its blocks were filled.
     Unfilled { block: usize },
+    /// The bytes do not start as an archive does.
+    NotAnArchive,
+    /// An archive's header or table of contents, or a folder's index, contradicts itself.
+    MalformedContents { what: &'static str },
+    /// Nothing that is mounted has the item, file or load list, or a patch has deleted it.
+    NotMounted,
     /// A storage has [`MAX_LISTENERS`] already.
     TooManyListeners,
     /// No hooks were added for this type of context.
@@ -144,6 +150,8 @@ impl ErrorKind {
             | Self::Checksum { .. }
             | Self::Malformed { .. }
             | Self::Decompression { .. } => "the file is damaged: fetch or export it again",
+            Self::MalformedContents { .. } => "it is damaged: fetch or pack it again",
+            Self::NotMounted => "check its name, type and language, and what is mounted",
             Self::NeedsZstd => "turn on the `zstd` feature, or export it with LZ4",
             Self::WrongTarget { .. } => "export it again for this target",
             Self::UnsupportedTarget { .. } => "run the exporter on that target",
@@ -298,6 +306,11 @@ impl fmt::Display for ErrorKind {
             Self::ForeignReservation => f.write_str("the reservation belongs to another storage"),
             Self::NotFillable { block } => write!(f, "block {block} is not waiting to be filled"),
             Self::Unfilled { block } => write!(f, "block {block} has not been filled"),
+            Self::NotAnArchive => {
+                f.write_str("not a LIP archive: it does not start with the magic number")
+            }
+            Self::MalformedContents { what } => write!(f, "malformed contents: {what}"),
+            Self::NotMounted => f.write_str("not found in any mount"),
             Self::TooManyListeners => {
                 write!(f, "a storage has at most {MAX_LISTENERS} types of hook context")
             }

@@ -70,8 +70,10 @@ impl Error {
         self
     }
 
+    /// Names the item.
     #[cold]
-    pub(crate) fn in_item(mut self, id: ItemId, name: Option<&str>) -> Self {
+    #[must_use]
+    pub fn in_item(mut self, id: ItemId, name: Option<&str>) -> Self {
         // The one item that `to_bytes` writes has no name to go by.
         if id.name_hash() != 0 {
             self.0.item = Some((id, name.map(String::from)));

@@ -162,7 +162,7 @@ impl<'a> Head<'a> {
         Ok(head)
     }
 
-    fn section(&self, section: Section) -> &'a [u8] {
+    pub(super) fn section(&self, section: Section) -> &'a [u8] {
         let (start, end) = self.index.sections[section as usize];
         &self.bytes[start as usize..end as usize]
     }
@@ -171,7 +171,7 @@ impl<'a> Head<'a> {
         <[R]>::ref_from_bytes(self.section(section)).ok()
     }
 
-    fn types(&self) -> &'a [TypeRecord] {
+    pub(crate) fn types(&self) -> &'a [TypeRecord] {
         self.table(Section::Types).unwrap_or_default()
     }
 

@@ -1,6 +1,7 @@
 //! The unit format, which `docs/format.md` specifies.
 
 mod aligned;
+mod bare;
 mod block;
 mod head;
 mod lz4;

@@ -99,8 +99,13 @@ impl UnitHead {
 
     /// The items, in the order of the file.
     pub fn items(&self) -> impl ExactSizeIterator<Item = ItemEntry<'_>> {
+        (0..self.view().items().len()).map(|index| self.item(index))
+    }
+
+    pub(crate) fn item(&self, index: usize) -> ItemEntry<'_> {
         let head = self.view();
-        head.items().iter().enumerate().map(move |(index, record)| ItemEntry {
+        let record = &head.items()[index];
+        ItemEntry {
             id: record.id(),
             name: head.name(index),
             size: record.geometry().size(),
@@ -108,7 +113,7 @@ impl UnitHead {
             class: record.class(),
             transient: record.is_transient(),
             content_hash: record.content(),
-        })
+        }
     }
 
     /// The blocks, in the order of the file.

@@ -9,7 +9,6 @@ use super::{
     spans::Tenant,
 };
 use crate::{Error, ErrorKind, types::RawRef};
-use alloc::string::String;
 
 impl Storage {
     /// Makes the items of a filled reservation appear.
@@ -29,13 +28,24 @@ impl Storage {
     /// # Errors
     /// As for [`commit`](Self::commit).
     pub fn begin_commit(&mut self, reservation: Reservation) -> Result<UnitId, Error> {
-        let mut load = self.take_pending(&reservation.0)?;
+        let mut load = self.pending.close(reservation.0)?;
         if let Some(block) = load.ticket.work().unfinished_block() {
             self.abandon(&load);
-            return Err(blame(load.ticket.name(), ErrorKind::Unfilled { block }.into()));
+            return Err(blame(load.ticket.name.as_deref(), ErrorKind::Unfilled { block }.into()));
         }
         load.holds.reserve_exact(load.arrivals.len());
-        Ok(self.commits.push_back_mut(load).unit)
+        Ok(self.commits.push_back_mut(load).ticket.unit)
+    }
+
+    /// Cancels a load. Dropping the reservation does the same, but makes the storage search for it.
+    ///
+    /// # Errors
+    /// If the reservation is another storage's.
+    pub fn cancel(&mut self, reservation: Reservation) -> Result<(), Error> {
+        let load = self.pending.close(reservation.0)?;
+        self.abandon(&load);
+        self.reclaim();
+        Ok(())
     }
 
     /// Goes on with the commits that have begun, oldest first, and says whether all are done.
@@ -57,7 +67,7 @@ impl Storage {
     }
 
     pub(super) fn finish_commit(&mut self, unit: UnitId) {
-        while self.commits.iter().any(|load| load.unit == unit) {
+        while self.commits.iter().any(|load| load.ticket.unit == unit) {
             self.commit_slice(&mut { usize::MAX });
         }
     }
@@ -67,7 +77,7 @@ impl Storage {
         let Some(mut load) = self.commits.pop_front() else { return };
         self.ledger.listeners.withhold();
         let ticket = load.ticket.clone();
-        let items = ticket.head().view().items();
+        let items = &ticket.head.view().items()[ticket.scope.items.clone()];
         while *budget > 0 && load.committed < items.len() {
             let index = load.committed;
             *budget = budget.saturating_sub(1 + self.commit_item(&mut load, index, &items[index]));
@@ -77,17 +87,18 @@ impl Storage {
             return self.commits.push_front(load);
         }
         self.ledger.listeners.hand_over();
-        let head = ticket.head().view().has_names().then(|| ticket.head().clone());
+        let head = ticket.head.view().has_names().then(|| ticket.head.clone());
         let unit = Unit {
-            name: ticket.name().map(String::from),
+            name: ticket.name.clone(),
+            first_item: ticket.scope.items.start,
             head,
             holds: load.holds,
             ..Unit::default()
         };
-        self.units.insert(load.unit, unit);
+        self.units.insert(ticket.unit, unit);
     }
 
-    /// Returns the number of references that it has linked.
+    /// Commits arrival `index`, and returns the number of references that it has linked.
     #[inline]
     fn commit_item(
         &mut self,
@@ -96,9 +107,12 @@ impl Storage {
         item: &crate::format::ItemRecord,
     ) -> usize {
         let (slot, ty, berth, replace) = match load.arrivals[index] {
-            Arrival::Skipped => return 0,
+            Arrival::Skipped => {
+                load.holds.push(None);
+                return 0;
+            }
             Arrival::Present(slot) => {
-                load.holds.push(self.ledger.hold(slot));
+                load.holds.push(Some(self.ledger.hold(slot)));
                 return 0;
             }
             Arrival::New { slot, ty, berth, replace, .. } => {
@@ -146,7 +160,7 @@ impl Storage {
         if index == berth.last_item {
             self.arenas[berth.arena].spans.remove(reserved);
         }
-        load.holds.push(self.ledger.hold(slot));
+        load.holds.push(Some(self.ledger.hold(slot)));
         references
     }
 

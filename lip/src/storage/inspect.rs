@@ -76,6 +76,15 @@ pub struct Total {
     pub bytes: usize,
 }
 
+/// The hard references that `walk` comes across, sorted and each once.
+pub(super) fn needs(walk: impl FnOnce(&mut dyn FnMut(ItemId, bool))) -> Vec<ItemId> {
+    let mut needs = Vec::new();
+    walk(&mut |to, soft| needs.extend((!soft).then_some(to)));
+    needs.sort_unstable();
+    needs.dedup();
+    needs
+}
+
 impl Storage {
     /// The number of items that count as loaded.
     #[must_use]
@@ -116,8 +125,8 @@ impl Storage {
     }
 
     fn records_in(&self, unit: UnitId) -> impl Iterator<Item = &Record> {
-        let files = self.units.get(&unit).into_iter().flat_map(|unit| unit.files());
-        files.flat_map(|file| &file.holds).filter_map(|&hold| self.ledger.held(hold))
+        let holds = self.units.get(&unit).into_iter().flat_map(|unit| unit.holds());
+        holds.filter_map(|hold| self.ledger.held(hold))
     }
 
     /// The items that `unit` holds, in the order of its files.
@@ -143,9 +152,13 @@ impl Storage {
 
     /// The name of each item in the loaded units that are not stripped.
     pub fn names(&self) -> impl Iterator<Item = (ItemId, &str)> {
-        let heads =
-            self.units.values().flat_map(|unit| unit.files()).filter_map(|file| file.head.as_ref());
-        heads.flat_map(|head| head.items()).filter_map(|item| Some((item.id, item.name?)))
+        self.units.values().flat_map(|unit| unit.files()).flat_map(|file| {
+            let held = (file.first_item..).zip(&file.holds).filter(|(_, hold)| hold.is_some());
+            held.filter_map(|(index, _)| {
+                let item = file.head.as_ref()?.item(index);
+                Some((item.id, item.name?))
+            })
+        })
     }
 
     /// The item's name, by a search through [`names`](Self::names).
@@ -169,22 +182,24 @@ impl Storage {
             .for_each(|record| self.references_in(record, |to, _| visit(record.id, to)));
     }
 
-    /// The items that the `Ref`s of `item` name and that are not loaded, sorted. `SoftRef`s do not count.
+    /// The items that the `Ref`s of `item` name, sorted. `SoftRef`s do not count.
     ///
     /// # Errors
     /// If the item is not loaded, or has been released.
-    pub fn unresolved(&self, item: impl Into<ItemId>) -> Result<Vec<ItemId>, Error> {
+    pub fn needs(&self, item: impl Into<ItemId>) -> Result<Vec<ItemId>, Error> {
         let record = &self.ledger.records[self.loaded(item.into())?];
         if record.released {
             return Err(self.item_error(record.id, ErrorKind::Released));
         }
-        let mut missing = Vec::new();
-        self.references_in(record, |to, soft| {
-            missing.extend((!soft && !self.contains(to)).then_some(to))
-        });
-        missing.sort_unstable();
-        missing.dedup();
-        Ok(missing)
+        Ok(needs(|visit| self.references_in(record, visit)))
+    }
+
+    /// Those of [`needs`](Self::needs) that are not loaded.
+    ///
+    /// # Errors
+    /// As for [`needs`](Self::needs).
+    pub fn unresolved(&self, item: impl Into<ItemId>) -> Result<Vec<ItemId>, Error> {
+        Ok(self.needs(item)?.into_iter().filter(|&id| !self.contains(id)).collect())
     }
 
     /// The loaded items with a `Ref` or `SoftRef` to `item`, by a search through all of them.

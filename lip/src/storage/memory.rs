@@ -2,6 +2,7 @@
 
 use crate::{AlignedBytes, Runtime, load::drop_runtimes, schema::Type};
 use alloc::vec::Vec;
+use core::sync::atomic::AtomicBool;
 
 /// A place in a pool. It derives from the pool's own pointer, never from a reference.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -33,12 +34,14 @@ impl Place {
 pub(super) struct Keep {
     /// Invariant: loaded items in `buffers` or in the engine's memory, which outlived the storage.
     pub(super) orphans: Runtime<Vec<(&'static Type, Place)>>,
+    /// Whether a load has been dropped since the storage last looked.
+    pub(super) stub_dropped: AtomicBool,
     _buffers: Vec<AlignedBytes>,
 }
 
 impl Keep {
     pub(super) fn new(buffers: Vec<AlignedBytes>) -> Self {
-        Self { orphans: Runtime::new(), _buffers: buffers }
+        Self { orphans: Runtime::new(), stub_dropped: AtomicBool::new(false), _buffers: buffers }
     }
 }
 

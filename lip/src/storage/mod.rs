@@ -18,6 +18,8 @@ mod lock;
 mod memory;
 mod moves;
 mod options;
+mod part;
+mod pending;
 mod pool;
 mod reader;
 mod reservation;
@@ -34,6 +36,7 @@ pub use inspect::{MapSpan, MemoryMap, PoolUsage, SpanState, Total};
 pub use lock::Lock;
 pub use moves::Defragmented;
 pub use options::{Admit, LoadOptions};
+pub use part::{Part, Parts};
 pub use pool::Pool;
 pub use reader::Reader;
 pub use reservation::Reservation;
@@ -55,6 +58,7 @@ use core::{
 };
 use ledger::{Hold, Ledger};
 use memory::Keep;
+use pending::Pending;
 use pool::Arena;
 use reserve::Load;
 
@@ -69,8 +73,7 @@ pub struct Storage {
     ledger: Ledger,
     units: BTreeMap<UnitId, Unit>,
     loads_started: u64,
-    /// Loads that are being reserved or filled.
-    pending: Vec<Load>,
+    pending: Pending,
     /// Loads that are being committed, of which only the first has been started on.
     commits: VecDeque<Load>,
     scratch: Scratch,
@@ -91,7 +94,9 @@ struct Unit {
     name: Option<String>,
     /// Kept only for its names.
     head: Option<UnitHead>,
-    holds: Vec<Hold>,
+    /// One for each item of the head from `first_item` on, unless it was skipped or let go.
+    holds: Vec<Option<Hold>>,
+    first_item: usize,
     /// The files of the current language and its fallback.
     localised: Vec<Unit>,
     #[cfg(feature = "std")]
@@ -101,6 +106,10 @@ struct Unit {
 impl Unit {
     fn files(&self) -> impl Iterator<Item = &Self> {
         core::iter::once(self).chain(&self.localised)
+    }
+
+    fn holds(&self) -> impl Iterator<Item = Hold> {
+        self.files().flat_map(|file| &file.holds).flatten().copied()
     }
 }
 
@@ -149,7 +158,7 @@ impl Storage {
             ledger: Ledger::new(Arc::new(Keep::new(buffers))),
             units: BTreeMap::new(),
             loads_started: 0,
-            pending: Vec::new(),
+            pending: Pending::default(),
             commits: VecDeque::new(),
             scratch: Scratch::default(),
             bytes_moved: 0,

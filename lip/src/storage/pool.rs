@@ -2,7 +2,7 @@
 
 use super::{memory::Place, spans::Spans};
 use crate::{
-    AlignedBytes, Error, MemoryClass,
+    AlignedBytes, Error, ItemEntry, MemoryClass, UnitHead,
     limits::{MAX_ALIGN, MIN_ITEM_ALIGN},
 };
 use alloc::vec::Vec;
@@ -21,6 +21,17 @@ impl Pool {
     #[must_use]
     pub fn compacting(bytes: usize) -> Self {
         Self { size: bytes, chunk: None, supplied: None }
+    }
+
+    /// A compacting pool in which the units with these heads fit together, whatever their classes.
+    #[must_use]
+    pub fn fitting<'a>(heads: impl IntoIterator<Item = &'a UnitHead>) -> Self {
+        // A block is reserved whole, at the strictest alignment in it.
+        let room = |item: ItemEntry<'_>| {
+            item.size.next_multiple_of(MIN_ITEM_ALIGN) + 2 * (item.align - MIN_ITEM_ALIGN)
+        };
+        let items = heads.into_iter().flat_map(UnitHead::items);
+        Self::compacting(items.map(room).fold(0, usize::saturating_add))
     }
 
     /// A pool of `count` equal chunks. Each item takes one, and never moves.

@@ -1,16 +1,18 @@
 //! The second step of a load, on any thread: checks, decompresses and relocates its blocks.
 
 use super::{
-    memory::{Keep, Place},
+    inspect::needs,
+    memory::Place,
     options::blame,
+    pending::{Stub, Ticket},
     reserve::Arrival,
 };
 use crate::{
-    BlockEntry, Error, ErrorKind, ItemType, Runtime, UnitHead,
+    BlockEntry, Error, ErrorKind, ItemId, ItemType, UnitHead,
     format::{BlockRecord, Group, Head},
-    load::{Contents, Scratch, load_item},
+    load::{Contents, Scratch, for_each_reference, load_item},
 };
-use alloc::{string::String, sync::Arc, vec::Vec};
+use alloc::vec::Vec;
 use core::{
     fmt,
     sync::atomic::{AtomicBool, AtomicU8, AtomicU32, AtomicUsize, Ordering},
@@ -22,29 +24,23 @@ use core::{
 /// [commits](super::Storage::commit) it. Dropping it cancels the load, and its room returns at the
 /// storage's next call.
 #[must_use]
-pub struct Reservation(pub(super) Arc<Ticket>);
-
-/// Shared by a load's handle and the storage, which so learns when the handle is dropped.
-pub(super) struct Ticket {
-    head: UnitHead,
-    name: Option<String>,
-    work: Runtime<Work>,
-    _keep: Arc<Keep>,
-}
+pub struct Reservation(pub(super) Stub);
 
 /// Invariant: each `place` has room for what is put there, with its alignment. A block's bytes are
 /// touched only by the thread that has set it `FILLING`, and once all blocks of a group are `FILLED`,
-/// only by the thread that counted the last.
+/// only by the thread that counted the last. Once it is `loaded`, they are only read.
 pub(super) struct Work {
     blocks: Vec<BlockWork>,
     groups: Vec<GroupWork>,
-    /// One for each item of the unit.
     items: Vec<ItemWork>,
+    /// Where `blocks` and `items` start in the head.
+    first_block: usize,
+    first_item: usize,
 }
 
 struct BlockWork {
     group: usize,
-    /// Where it decompresses to. Without one, its items are copied to their chunks.
+    /// Where it decompresses to. Without one, its items are copied to their own berths.
     place: Option<Place>,
     state: AtomicU8,
 }
@@ -70,26 +66,16 @@ struct ItemWork {
 }
 
 impl Ticket {
-    pub(super) fn new(head: UnitHead, name: Option<String>, keep: Arc<Keep>) -> Self {
-        Self { head, name, work: Runtime::new(), _keep: keep }
-    }
-
-    pub(super) fn head(&self) -> &UnitHead {
-        &self.head
-    }
-
-    pub(super) fn name(&self) -> Option<&str> {
-        self.name.as_deref()
-    }
-
     pub(super) fn work(&self) -> &Work {
         self.work.get().expect("a reservation has its work")
     }
 }
 
 impl Work {
-    /// `berths` has each berth's place, and whether it holds a whole group.
-    pub(super) fn new(head: &Head<'_>, arrivals: &[Arrival], berths: &[(Place, bool)]) -> Self {
+    /// `berths` has each berth's place, and whether its group decompresses into it.
+    pub(super) fn new(ticket: &Ticket, arrivals: &[Arrival], berths: &[(Place, bool)]) -> Self {
+        let (head, scope) = (ticket.head.view(), &ticket.scope);
+        let (first_block, first_item) = (scope.blocks.start, scope.items.start);
         let item = |arrival: &Arrival| {
             let (ty, place) = match *arrival {
                 Arrival::New { ty, berth, offset, .. } => {
@@ -104,15 +90,15 @@ impl Work {
                 runtimes: AtomicBool::new(false),
             }
         };
-        let count = head.blocks().len();
+        let count = scope.blocks.len();
         let (mut blocks, mut groups) = (Vec::with_capacity(count), Vec::with_capacity(count));
-        for group in head.groups() {
-            let berth = arrivals[group.items.clone()].iter().find_map(|arrival| match *arrival {
+        for group in scope.groups(&ticket.head) {
+            let arrivals = &arrivals[group.items.start - first_item..][..group.items.len()];
+            let berth = arrivals.iter().find_map(|arrival| match *arrival {
                 Arrival::New { berth, .. } => Some(berths[berth as usize]),
                 _ => None,
             });
-            let mut place =
-                berth.filter(|&(_, whole)| whole || group.items.len() == 1).map(|(place, _)| place);
+            let mut place = berth.filter(|&(_, direct)| direct).map(|(place, _)| place);
             for block in &head.blocks()[group.blocks.clone()] {
                 let state = AtomicU8::new(if berth.is_some() { EMPTY } else { UNNEEDED });
                 blocks.push(BlockWork { group: groups.len(), place, state });
@@ -121,7 +107,7 @@ impl Work {
             let unfilled = AtomicUsize::new(group.blocks.len());
             groups.push(GroupWork { group, unfilled, loaded: AtomicBool::new(berth.is_none()) });
         }
-        Self { blocks, groups, items: arrivals.iter().map(item).collect() }
+        Self { blocks, groups, items: arrivals.iter().map(item).collect(), first_block, first_item }
     }
 
     /// A block that keeps the load from being committed.
@@ -129,11 +115,13 @@ impl Work {
         let work = self.groups.iter().find(|group| !group.loaded.load(Ordering::Acquire))?;
         let mut blocks = work.group.blocks.clone();
         blocks
-            .find(|&block| self.blocks[block].state.load(Ordering::Relaxed) != FILLED)
+            .find(|&block| {
+                self.blocks[block - self.first_block].state.load(Ordering::Relaxed) != FILLED
+            })
             .or(Some(work.group.blocks.start))
     }
 
-    /// Where a new item is and what it holds, once no block is unfinished.
+    /// Where arrival `index`, which is new, is and what it holds, once no block is unfinished.
     #[inline]
     pub(super) fn loaded_item(&self, index: usize) -> (Place, Contents) {
         let item = &self.items[index];
@@ -145,9 +133,9 @@ impl Work {
 impl Reservation {
     /// # Safety
     /// The places in `work` are the reservation's own until it is dropped or committed.
-    pub(super) unsafe fn new(ticket: Arc<Ticket>, work: Work) -> Self {
-        assert!(ticket.work.set(work).is_ok(), "a load is sealed once");
-        Self(ticket)
+    pub(super) unsafe fn new(stub: Stub, work: Work) -> Self {
+        assert!(stub.work.set(work).is_ok(), "a load is sealed once");
+        Self(stub)
     }
 
     /// The head of the unit.
@@ -160,9 +148,23 @@ impl Reservation {
     /// storage has already is not among them.
     pub fn blocks(&self) -> impl Iterator<Item = BlockEntry> {
         let work = self.0.work();
-        self.head()
-            .blocks()
-            .filter(|block| work.blocks[block.index].state.load(Ordering::Relaxed) == EMPTY)
+        let blocks = self.0.scope.blocks(self.head()).zip(&work.blocks);
+        blocks.filter(|(_, work)| work.state.load(Ordering::Relaxed) == EMPTY).map(|(it, _)| it)
+    }
+
+    /// What [`Storage::needs`](super::Storage::needs) will say of the item at `index` of the head,
+    /// if this load has filled and relocated it.
+    #[must_use]
+    pub fn needs(&self, index: usize) -> Option<Vec<ItemId>> {
+        let work = self.0.work();
+        let item = work.items.get(index.checked_sub(work.first_item)?)?;
+        let group = work.groups.partition_point(|it| it.group.items.end <= index);
+        let ty = item.ty.filter(|_| work.groups[group].loaded.load(Ordering::Acquire))?;
+        if item.last_reference.load(Ordering::Relaxed) == 0 {
+            return Some(Vec::new());
+        }
+        // SAFETY: its group is loaded, so nothing writes to it until the commit, which takes `self`.
+        Some(needs(|visit| unsafe { for_each_reference(ty.ty(), item.place.0, visit) }))
     }
 
     /// Checks the stored bytes of block `index`, decompresses them into their final place, and
@@ -193,7 +195,8 @@ impl Reservation {
     ) -> Result<(), Error> {
         let (head, work) = (self.0.head.view(), self.0.work());
         let attempt = || {
-            let block = work.blocks.get(index).ok_or(ErrorKind::NotFillable { block: index })?;
+            let block = work.blocks.get(index.wrapping_sub(work.first_block));
+            let block = block.ok_or(ErrorKind::NotFillable { block: index })?;
             let (record, group) = (&head.blocks()[index], &work.groups[block.group]);
             match block.state.compare_exchange(EMPTY, FILLING, Ordering::Acquire, Ordering::Relaxed)
             {
@@ -219,18 +222,19 @@ impl Reservation {
             }
             Ok(())
         };
-        attempt().map_err(|error| blame(self.0.name(), error))
+        attempt().map_err(|error| blame(self.0.name.as_deref(), error))
     }
 }
 
 impl Work {
-    /// Copies the needed items of `group` from `raw` to their chunks.
+    /// Copies the needed items of `group` from `raw` to their berths.
     ///
     /// # Safety
     /// The caller has set the group's only block `FILLING`.
     unsafe fn scatter(&self, head: &Head<'_>, group: &Group, raw: &[u8]) {
-        for (item, record) in
-            self.items[group.items.clone()].iter().zip(&head.items()[group.items.clone()])
+        for (item, record) in self.items[group.items.start - self.first_item..]
+            .iter()
+            .zip(&head.items()[group.items.clone()])
         {
             let bytes = &raw[record.offset()..][..record.geometry().size()];
             if item.ty.is_some() {
@@ -250,7 +254,7 @@ impl Work {
     ) -> Result<(), Error> {
         let records = head.items();
         for index in group.group.items.clone() {
-            let (item, record) = (&self.items[index], &records[index]);
+            let (item, record) = (&self.items[index - self.first_item], &records[index]);
             let Some(ty) = item.ty else { continue };
             // SAFETY: by the invariant the item's bytes are ours. A parsed head has no items that overlap.
             let contents = unsafe {

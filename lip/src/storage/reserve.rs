@@ -1,17 +1,19 @@
 //! The first step of a load: claims its items' slots, and finds room for those that are new.
 
 use super::{
-    Admit, LoadOptions, Reservation, Storage, UnitId,
+    Admit, LoadOptions, Part, Reservation, Storage, UnitId,
     compact::{Opening, Outcome},
     ledger::Hold,
     options::blame,
-    reservation::{Ticket, Work},
+    part::Scope,
+    pending::{Stub, Ticket},
+    reservation::Work,
     spans::{SpanId, Tenant},
     table::Slot,
 };
 use crate::{
     Error, ErrorKind, ItemType, UnitHead,
-    format::{Group, Head, ItemRecord},
+    format::{Head, ItemRecord},
     limits::MIN_ITEM_ALIGN,
     registry,
 };
@@ -20,7 +22,7 @@ use core::{cmp::Reverse, fmt};
 
 /// A load that is still looking for room, from [`Storage::begin_reserve`]. Dropping it cancels it.
 #[must_use]
-pub struct Reserving(Arc<Ticket>);
+pub struct Reserving(Stub);
 
 /// What has come of a call to [`Storage::continue_reserve`].
 #[derive(Debug)]
@@ -34,9 +36,8 @@ pub enum Progress {
 
 /// The owner's side of a load, from its claims to the end of its commit.
 pub(super) struct Load {
-    pub(super) unit: UnitId,
     pub(super) ticket: Arc<Ticket>,
-    /// One for each item of the unit, as far as they have been claimed.
+    /// One for each item in its scope, as far as they have been claimed.
     pub(super) arrivals: Vec<Arrival>,
     pub(super) berths: Vec<Berth>,
     /// Indices of the berths that have no span yet. The largest is last.
@@ -44,7 +45,7 @@ pub(super) struct Load {
     opening: Opening,
     /// How many arrivals have been committed, and their holds.
     pub(super) committed: usize,
-    pub(super) holds: Vec<Hold>,
+    pub(super) holds: Vec<Option<Hold>>,
 }
 
 #[derive(Clone, Copy)]
@@ -62,12 +63,14 @@ pub(super) enum Arrival {
     },
 }
 
-/// Room for a whole group of blocks, or in a pool of chunks for one item.
+/// Room for a whole group of blocks, or for one of its items.
 pub(super) struct Berth {
     pub(super) arena: usize,
     size: usize,
     align: usize,
-    /// The index of the last new item in it.
+    /// Whether the group's blocks decompress straight into it.
+    direct: bool,
+    /// The index of the last arrival that is new in it.
     pub(super) last_item: usize,
     pub(super) span: Option<SpanId>,
 }
@@ -97,32 +100,50 @@ impl Storage {
         head: &UnitHead,
         options: &LoadOptions<'_>,
     ) -> Result<Reserving, Error> {
+        self.begin(head, Scope::whole(head), options)
+    }
+
+    /// As [`begin_reserve`](Self::begin_reserve), for one part of a unit.
+    ///
+    /// # Errors
+    /// As for [`reserve`](Self::reserve).
+    pub fn begin_reserve_part(
+        &mut self,
+        part: Part<'_>,
+        options: &LoadOptions<'_>,
+    ) -> Result<Reserving, Error> {
+        self.begin(part.head(), part.scope(), options)
+    }
+
+    fn begin(
+        &mut self,
+        head: &UnitHead,
+        scope: Scope,
+        options: &LoadOptions<'_>,
+    ) -> Result<Reserving, Error> {
         self.reclaim();
         self.loads_started += 1;
-        let ticket = Arc::new(Ticket::new(
-            head.clone(),
-            options.name.map(String::from),
-            self.ledger.pins.keep.clone(),
-        ));
         // The engine's code runs first, so that a panic in it leaves nothing half done.
-        let admits: Vec<_> =
-            head.view().items().iter().map(|item| (options.admit)(item.id())).collect();
+        let items = &head.view().items()[scope.items.clone()];
+        let admits: Vec<_> = items.iter().map(|item| (options.admit)(item.id())).collect();
+        let unit = UnitId { storage: self.serial, load: self.loads_started };
+        let (name, keep) = (options.name.map(String::from), self.ledger.pins.keep.clone());
+        let stub = Stub::new(unit, head.clone(), scope, name, keep);
         let mut load = Load {
-            unit: UnitId { storage: self.serial, load: self.loads_started },
-            ticket: ticket.clone(),
+            ticket: stub.share(),
             arrivals: Vec::with_capacity(admits.len()),
-            berths: Vec::with_capacity(head.blocks().len()),
+            berths: Vec::with_capacity(stub.scope.blocks.len()),
             unplaced: Vec::new(),
             opening: Opening::default(),
             committed: 0,
             holds: Vec::new(),
         };
-        if let Err(error) = self.plan(&mut load, &head.view(), &admits, options) {
+        if let Err(error) = self.plan(&mut load, &stub, &admits, options) {
             self.abandon(&load);
             return Err(options.blame(error));
         }
-        self.pending.push(load);
-        Ok(Reserving(ticket))
+        self.pending.insert(load);
+        Ok(Reserving(stub))
     }
 
     /// Looks for room, and moves at most `budget` bytes plus one item to make it.
@@ -145,18 +166,21 @@ impl Storage {
     fn plan(
         &mut self,
         load: &mut Load,
-        head: &Head<'_>,
+        ticket: &Ticket,
         admits: &[Admit],
         options: &LoadOptions<'_>,
     ) -> Result<(), Error> {
+        let head = &ticket.head.view();
         head.check_target()?;
         let (items, mut last_type, mut next_slot) = (head.items(), None, 0);
-        self.ledger.table.expect(items.len());
-        for group in head.groups() {
-            let first_berth = load.berths.len();
+        self.ledger.table.expect(admits.len());
+        for group in ticket.scope.groups(&ticket.head) {
+            let admits = &admits[load.arrivals.len()..][..group.items.len()];
             let arena = self.arena_of(options.class.unwrap_or(items[group.items.start].class()));
-            for index in group.items.clone() {
-                let (item, admit) = (&items[index], admits[index]);
+            let direct = self.arenas[arena].chunk.is_none() && !admits.contains(&Admit::Skip);
+            let first_berth = load.berths.len();
+            for (index, &admit) in group.items.clone().zip(admits) {
+                let item = &items[index];
                 let in_item =
                     |kind: ErrorKind| Error::from(kind).in_item(item.id(), head.name(index));
                 if admit == Admit::Skip {
@@ -167,15 +191,20 @@ impl Storage {
                 let slot = self.ledger.slot_near(next_slot, item.id());
                 next_slot = slot + 1;
                 let arrival = if self.is_new(load, slot, item, admit).map_err(in_item)? {
-                    let offset = self
-                        .berth(load, first_berth, arena, items, &group, index)
-                        .map_err(in_item)?;
+                    let offset = if direct {
+                        self.shared_berth(load, first_berth, arena, &items[group.items.clone()]);
+                        item.offset()
+                    } else {
+                        self.own_berth(load, arena, item, group.items.len() == 1)
+                            .map_err(in_item)?;
+                        0
+                    };
                     let (berth, replace) = (load.berths.len() as u32 - 1, admit == Admit::Replace);
                     Arrival::New { slot, ty, berth, offset: offset as u32, replace }
                 } else {
                     Arrival::Present(slot)
                 };
-                self.ledger.claim(slot, load.unit.load, item.content());
+                self.ledger.claim(slot, load.ticket.unit.load, item.content());
                 load.arrivals.push(arrival);
             }
         }
@@ -200,7 +229,7 @@ impl Storage {
         admit: Admit,
     ) -> Result<bool, ErrorKind> {
         let demand = &self.ledger.demand[slot as usize];
-        if demand.claims > 0 && demand.claimed_by == load.unit.load {
+        if demand.claims > 0 && demand.claimed_by == load.ticket.unit.load {
             return Err(ErrorKind::DuplicateItem);
         }
         let present = self.ledger.record_at(slot).map(|record| &self.ledger.records[record]);
@@ -213,44 +242,37 @@ impl Storage {
         Ok(present.is_none_or(|record| admit == Admit::Replace && !record.is_fresh_copy_of(item)))
     }
 
-    /// Makes the load's last berth the one for item `index`, and returns the item's offset in it.
-    #[inline]
-    fn berth(
+    /// Gives the load's next arrival, which is `alone` in its group or not, a berth to itself.
+    fn own_berth(
         &self,
         load: &mut Load,
-        first_of_group: usize,
         arena: usize,
-        items: &[ItemRecord],
-        group: &Group,
-        index: usize,
-    ) -> Result<usize, ErrorKind> {
-        let pool = &self.arenas[arena];
-        if let Some(chunk) = pool.chunk {
-            items[index].geometry().check_fits(chunk)?;
-            load.berths.push(Berth {
-                arena,
-                size: chunk,
-                align: MIN_ITEM_ALIGN,
-                last_item: index,
-                span: None,
-            });
-            return Ok(0);
-        }
-        if let Some(berth) = load.berths.get_mut(first_of_group) {
-            berth.last_item = index;
-        } else {
-            let (all, last) = (&items[group.items.clone()], &items[group.items.end - 1]);
-            let size = pool.footprint(last.offset() + last.geometry().size());
-            let align =
-                all.iter().fold(MIN_ITEM_ALIGN, |align, item| align.max(item.geometry().align()));
-            load.berths.push(Berth { arena, size, align, last_item: index, span: None });
-        }
-        Ok(items[index].offset())
+        item: &ItemRecord,
+        alone: bool,
+    ) -> Result<(), ErrorKind> {
+        let (pool, item) = (&self.arenas[arena], item.geometry());
+        let align = match pool.chunk {
+            Some(chunk) => item.check_fits(chunk).map(|()| MIN_ITEM_ALIGN)?,
+            None => item.align(),
+        };
+        let (size, last_item) = (pool.footprint(item.size()), load.arrivals.len());
+        load.berths.push(Berth { arena, size, align, direct: alone, last_item, span: None });
+        Ok(())
     }
 
-    pub(super) fn take_pending(&mut self, ticket: &Arc<Ticket>) -> Result<Load, Error> {
-        let position = self.pending.iter().position(|load| Arc::ptr_eq(&load.ticket, ticket));
-        Ok(self.pending.remove(position.ok_or(ErrorKind::ForeignReservation)?))
+    /// Puts the load's next arrival in berth `number`, which has room for all of `group`.
+    #[inline]
+    fn shared_berth(&self, load: &mut Load, number: usize, arena: usize, group: &[ItemRecord]) {
+        let last_item = load.arrivals.len();
+        if let Some(berth) = load.berths.get_mut(number) {
+            berth.last_item = last_item;
+            return;
+        }
+        let last = &group[group.len() - 1];
+        let size = self.arenas[arena].footprint(last.offset() + last.geometry().size());
+        let align =
+            group.iter().fold(MIN_ITEM_ALIGN, |align, item| align.max(item.geometry().align()));
+        load.berths.push(Berth { arena, size, align, direct: true, last_item, span: None });
     }
 
     pub(super) fn place_all(&mut self, reserving: &Reserving) -> Result<(), Error> {
@@ -259,7 +281,7 @@ impl Storage {
 
     /// Gives each berth a span, and says whether all have one. Without a budget it cannot wait.
     fn place(&mut self, reserving: &Reserving, budget: Option<usize>) -> Result<bool, Error> {
-        let mut load = self.take_pending(&reserving.0)?;
+        let mut load = self.pending.take(&reserving.0)?;
         let mut moved = 0;
         while let Some(&next) = load.unplaced.last() {
             let Berth { arena, size, align, .. } = load.berths[next];
@@ -285,40 +307,30 @@ impl Storage {
                 _ => {
                     self.abandon(&load);
                     return Err(blame(
-                        load.ticket.name(),
+                        load.ticket.name.as_deref(),
                         self.shortage(&load, arena, outcome.is_none()),
                     ));
                 }
             }
         }
         let placed = load.unplaced.is_empty();
-        self.pending.push(load);
+        self.pending.insert(load);
         Ok(placed)
     }
 
     /// Pins the spans of a load that is wholly placed, and hands their addresses out.
     pub(super) fn seal(&mut self, reserving: Reserving) -> Reservation {
-        let load = self.take_pending(&reserving.0).expect("the load has just been placed");
+        let load = self.pending.take(&reserving.0).expect("the load has just been placed");
         let places = load.berths.iter().map(|berth| {
             let (pool, span) = (&mut self.arenas[berth.arena], berth.span.expect("as above"));
             pool.spans.set_tenant(span, Tenant::Filling);
-            (pool.base.at(pool.spans[span].start), pool.chunk.is_none())
+            (pool.base.at(pool.spans[span].start), berth.direct)
         });
-        let work =
-            Work::new(&load.ticket.head().view(), &load.arrivals, &places.collect::<Vec<_>>());
-        self.pending.push(load);
+        let work = Work::new(&load.ticket, &load.arrivals, &places.collect::<Vec<_>>());
+        self.pending.insert(load);
         // SAFETY: each place starts a span of its berth's size and alignment. Those stay pinned and
-        // unused until the load is committed, which takes the reservation, or its ticket is unshared.
+        // unused until the load is committed, which takes the reservation, or its stub is gone.
         unsafe { Reservation::new(reserving.0, work) }
-    }
-
-    pub(super) fn drop_abandoned_loads(&mut self) {
-        while let Some(position) =
-            self.pending.iter_mut().position(|load| Arc::get_mut(&mut load.ticket).is_some())
-        {
-            let load = self.pending.remove(position);
-            self.abandon(&load);
-        }
     }
 
     /// Undoes a load that nothing can fill any more, and that has committed nothing.
@@ -367,6 +379,6 @@ fn item_type(
 
 impl fmt::Debug for Reserving {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("Reserving").field(self.0.head()).finish()
+        f.debug_tuple("Reserving").field(&self.0.head).finish()
     }
 }

@@ -25,6 +25,21 @@ impl Storage {
         Ok(())
     }
 
+    /// Drops a unit's hold on the item at `index` of its head, and keeps its other holds.
+    ///
+    /// # Errors
+    /// If the unit is not loaded, or does not hold that item.
+    pub fn unload_from(&mut self, unit: UnitId, index: usize) -> Result<(), Error> {
+        self.finish_commit(unit);
+        let hold = self
+            .units
+            .get_mut(&unit)
+            .and_then(|unit| unit.holds.get_mut(index.checked_sub(unit.first_item)?)?.take());
+        self.ledger.drop_hold(hold.ok_or(ErrorKind::NotLoaded)?);
+        self.reclaim();
+        Ok(())
+    }
+
     /// Takes one item from all the units that hold it, and unloads it as [`unload`](Self::unload)
     /// does. A load under way that has the item still gets it.
     ///
@@ -67,14 +82,16 @@ impl Storage {
     }
 
     pub(super) fn drop_unit(&mut self, unit: &Unit) {
-        unit.files().flat_map(|file| &file.holds).for_each(|&hold| self.ledger.drop_hold(hold));
+        unit.holds().for_each(|hold| self.ledger.drop_hold(hold));
     }
 
     /// Frees what was waiting for locks, readers and reservations that have been dropped since.
     ///
     /// Every call that loads, unloads or defragments does this too.
     pub fn reclaim(&mut self) {
-        self.drop_abandoned_loads();
+        for load in self.pending.dropped(&self.ledger.pins.keep) {
+            self.abandon(&load);
+        }
         let ledger = &mut self.ledger;
         let mut lingering = take(&mut ledger.lingering);
         lingering.sort_unstable();

@@ -7,5 +7,6 @@ mod hooks;
 mod languages;
 mod locks;
 mod model;
+mod parts;
 mod reservations;
 mod units;

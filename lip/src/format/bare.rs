@@ -1,0 +1,43 @@
+//! A unit's head apart from its unit, as an archive's table of contents keeps it.
+
+use super::{Tables, UnitHead, records::Section};
+use crate::{TypeHash, limits::MIN_ITEM_ALIGN};
+use alloc::vec;
+
+impl UnitHead {
+    /// The bytes that it was parsed from. The first block follows them.
+    #[must_use]
+    pub fn as_bytes(&self) -> &[u8] {
+        self.view().bytes
+    }
+
+    /// The bytes of the whole unit.
+    #[must_use]
+    pub fn unit_size(&self) -> u64 {
+        let blocks = self.view().blocks().iter().map(|block| block.stored_size() as u64);
+        self.as_bytes().len() as u64 + blocks.sum::<u64>()
+    }
+
+    /// The id and version hash of each item type and `Poly` implementor, in the order of the ids.
+    pub fn versions(&self) -> impl Iterator<Item = (TypeHash, u64)> {
+        self.view().types().iter().map(|record| (TypeHash(record.id.get()), record.version.get()))
+    }
+
+    /// The head that the same unit would have without its schema.
+    #[must_use]
+    pub fn without_schema(&self) -> Self {
+        let head = self.view();
+        let tables = Tables {
+            types: head.types(),
+            items: head.items(),
+            blocks: head.blocks(),
+            names: head.section(Section::Names),
+            schema: &[],
+            languages: head.section(Section::Languages).as_chunks().0,
+        };
+        let mut bytes = vec![0; tables.size(MIN_ITEM_ALIGN).expect("it has only become smaller")];
+        tables.write(self.target(), &mut bytes);
+        let size = self.unit_size() - self.as_bytes().len() as u64 + bytes.len() as u64;
+        Self::parse(&bytes, size).expect("its tables are those of a checked head")
+    }
+}

@@ -1,0 +1,88 @@
+//! The loads that are being reserved or filled, and how the storage learns that one was dropped.
+
+use super::{UnitId, memory::Keep, part::Scope, reservation::Work, reserve::Load};
+use crate::{Error, ErrorKind, Runtime, UnitHead};
+use alloc::{collections::BTreeMap, string::String, sync::Arc, vec::Vec};
+use core::{
+    ops::Deref,
+    sync::atomic::{AtomicBool, Ordering},
+};
+
+/// Shared by a load's [`Stub`] and the storage.
+pub(super) struct Ticket {
+    pub(super) unit: UnitId,
+    pub(super) head: UnitHead,
+    pub(super) scope: Scope,
+    pub(super) name: Option<String>,
+    pub(super) work: Runtime<Work>,
+    /// Set once the stub is gone or handed in, after which nothing fills the load.
+    closed: AtomicBool,
+    keep: Arc<Keep>,
+}
+
+/// The caller's side of a load. A load has only one.
+pub(super) struct Stub(Arc<Ticket>);
+
+impl Stub {
+    pub(super) fn new(
+        unit: UnitId,
+        head: UnitHead,
+        scope: Scope,
+        name: Option<String>,
+        keep: Arc<Keep>,
+    ) -> Self {
+        let (work, closed) = (Runtime::new(), AtomicBool::new(false));
+        Self(Arc::new(Ticket { unit, head, scope, name, work, closed, keep }))
+    }
+
+    pub(super) fn share(&self) -> Arc<Ticket> {
+        self.0.clone()
+    }
+}
+
+impl Deref for Stub {
+    type Target = Ticket;
+
+    fn deref(&self) -> &Ticket {
+        &self.0
+    }
+}
+
+impl Drop for Stub {
+    fn drop(&mut self) {
+        if !self.closed.swap(true, Ordering::Release) {
+            self.keep.stub_dropped.store(true, Ordering::Release);
+        }
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Pending(BTreeMap<UnitId, Load>);
+
+impl Pending {
+    pub(super) fn insert(&mut self, load: Load) {
+        self.0.insert(load.ticket.unit, load);
+    }
+
+    /// Takes a load out, to work on it and put it back.
+    pub(super) fn take(&mut self, stub: &Stub) -> Result<Load, Error> {
+        Ok(self.0.remove(&stub.unit).ok_or(ErrorKind::ForeignReservation)?)
+    }
+
+    /// Takes a load out for good.
+    pub(super) fn close(&mut self, stub: Stub) -> Result<Load, Error> {
+        let load = self.take(&stub)?;
+        stub.closed.store(true, Ordering::Relaxed);
+        Ok(load)
+    }
+
+    /// Takes out the loads whose stubs have been dropped. It searches only if there are any.
+    pub(super) fn dropped(&mut self, keep: &Keep) -> Vec<Load> {
+        let flag = &keep.stub_dropped;
+        if !(flag.load(Ordering::Relaxed) && flag.swap(false, Ordering::Acquire)) {
+            return Vec::new();
+        }
+        let closed = self.0.extract_if(.., |_, load| load.ticket.closed.load(Ordering::Acquire));
+        closed.map(|(_, load)| load).collect()
+    }
+}
