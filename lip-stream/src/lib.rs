@@ -27,6 +27,8 @@
 //! | load units | [`Streamer`], [`UnitSource`] |
 //! | say where bytes come from | [`Device`], [`FileDevice`], [`MemoryDevice`] |
 //! | learn what a disc would take | [`SimulatedDrive`], [`DriveModel`] |
+//! | see how a game copes with bad reads | [`FaultyDevice`] |
+//! | read from a web server | `HttpFolder`, with the feature `http` or `https` |
 
 #![forbid(unsafe_code)]
 
@@ -34,7 +36,9 @@ mod device;
 mod drive;
 mod streamer;
 
-pub use device::{Device, DriveId, FileDevice, MemoryDevice, Placement};
+pub use device::{Device, DriveId, Fault, FaultyDevice, FileDevice, MemoryDevice, Placement};
+#[cfg(feature = "http")]
+pub use device::{HttpDevice, HttpFolder, HttpOptions};
 pub use drive::{
     Disc, DriveModel, DrivePreset, DriveStats, ReadTime, SeekSegment, SimulatedDevice,
     SimulatedDrive, UnknownDrive,

@@ -1,16 +1,29 @@
 //! Where bytes come from: anything that can be read at an offset.
 
+#[macro_use]
+mod forward;
+
+mod faults;
 mod file;
+#[cfg(feature = "http")]
+mod http;
 mod memory;
 mod placement;
-mod shared;
 
+pub use faults::{Fault, FaultyDevice};
 pub use file::FileDevice;
+#[cfg(feature = "http")]
+pub use http::{HttpDevice, HttpFolder, HttpOptions};
 pub use memory::MemoryDevice;
 pub use placement::{DriveId, Placement};
 
 use crate::{DriveModel, ReadTime};
-use std::{io, num::NonZeroU32, ops::Range};
+use std::{
+    io,
+    num::NonZeroU32,
+    ops::Range,
+    sync::{Mutex, MutexGuard, PoisonError},
+};
 
 /// Unless a device knows better, a gap of up to this many bytes is cheaper read than skipped.
 const SHORT_GAP: u64 = 64 << 10;
@@ -35,27 +48,8 @@ pub trait Device: Send + Sync {
     ///
     /// # Errors
     /// If a read fails, or the device ends first.
-    fn read_exact_at(&self, mut offset: u64, mut buffer: &mut [u8]) -> io::Result<()> {
-        while !buffer.is_empty() {
-            match self.read_at(offset, buffer) {
-                Ok(0) => {
-                    let message = format!("the device has no byte at offset {offset}");
-                    return Err(io::Error::new(io::ErrorKind::UnexpectedEof, message));
-                }
-                Ok(count) if count > buffer.len() => {
-                    let asked = buffer.len();
-                    let message = format!("the device claims {count} bytes for a read of {asked}");
-                    return Err(io::Error::new(io::ErrorKind::InvalidData, message));
-                }
-                Ok(count) => {
-                    offset += count as u64;
-                    buffer = &mut buffer[count..];
-                }
-                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
-                Err(error) => return Err(error),
-            }
-        }
-        Ok(())
+    fn read_exact_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<()> {
+        fill(offset, buffer, |offset, buffer| self.read_at(offset, buffer))
     }
 
     /// Does what [`read_exact_at`](Self::read_exact_at) does, and returns the time that a simulated
@@ -100,4 +94,42 @@ pub trait Device: Send + Sync {
     fn drive_model(&self) -> Option<&DriveModel> {
         None
     }
+}
+
+/// Calls `read` until `buffer` is full.
+fn fill(
+    mut offset: u64,
+    mut buffer: &mut [u8],
+    mut read: impl FnMut(u64, &mut [u8]) -> io::Result<usize>,
+) -> io::Result<()> {
+    while !buffer.is_empty() {
+        match read(offset, buffer) {
+            Ok(0) => {
+                let message = format!("the device has no byte at offset {offset}");
+                return Err(io::Error::new(io::ErrorKind::UnexpectedEof, message));
+            }
+            Ok(count) if count > buffer.len() => {
+                let asked = buffer.len();
+                let message = format!("the device claims {count} bytes for a read of {asked}");
+                return Err(io::Error::new(io::ErrorKind::InvalidData, message));
+            }
+            Ok(count) => {
+                offset += count as u64;
+                buffer = &mut buffer[count..];
+            }
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+            Err(error) => return Err(error),
+        }
+    }
+    Ok(())
+}
+
+/// How many of `wanted` bytes from `offset` lie before `end`.
+fn available(end: u64, offset: u64, wanted: usize) -> usize {
+    end.saturating_sub(offset).min(wanted as u64) as usize
+}
+
+/// Locks state that no panic can leave half changed.
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -1,11 +1,11 @@
 //! A modelled drive: one head and one clock, for all the devices that are placed on it.
 
 use super::{DriveModel, DriveStats, ReadTime, SimulatedDevice, head::Head};
-use crate::{Device, DriveId, Placement};
+use crate::{Device, DriveId, Placement, device::lock};
 use std::{
     io, mem,
     ops::Range,
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    sync::{Arc, Mutex, MutexGuard},
     thread,
     time::{Duration, Instant},
 };
@@ -153,10 +153,6 @@ impl SimulatedDrive {
     fn head(&self) -> MutexGuard<'_, Head> {
         lock(&self.0.head)
     }
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 fn invalid(message: String) -> io::Error {

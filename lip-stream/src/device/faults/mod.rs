@@ -1,0 +1,152 @@
+//! Wraps a device, and makes its reads fail in chosen ways.
+
+mod fault;
+
+pub use fault::Fault;
+
+use super::{Device, Placement, available, fill, lock};
+use crate::{DriveModel, ReadTime};
+use fault::Effect;
+use std::{io, num::NonZeroU32, ops::Range, sync::Mutex, thread};
+
+/// A device whose reads suffer [`Fault`]s. The same seed and the same reads give the same faults.
+#[derive(Debug)]
+pub struct FaultyDevice<D> {
+    device: D,
+    state: Mutex<State>,
+}
+
+#[derive(Debug, Default)]
+struct State {
+    faults: Vec<Fault>,
+    random: u64,
+    strikes: u64,
+}
+
+impl<D: Device> FaultyDevice<D> {
+    /// Wraps `device`, with a seed of 0.
+    pub fn new(device: D, faults: impl IntoIterator<Item = Fault>) -> Self {
+        let state = State { faults: faults.into_iter().collect(), ..State::default() };
+        Self { device, state: Mutex::new(state) }
+    }
+
+    /// Sets the seed of its random choices.
+    #[must_use]
+    pub fn seeded(self, seed: u64) -> Self {
+        lock(&self.state).random = seed;
+        self
+    }
+
+    /// Adds a fault, for the reads from now on.
+    pub fn inject(&self, fault: Fault) {
+        lock(&self.state).faults.push(fault);
+    }
+
+    /// Removes all faults.
+    pub fn mend(&self) {
+        lock(&self.state).faults.clear();
+    }
+
+    /// How often a fault has struck.
+    #[must_use]
+    pub fn strikes(&self) -> u64 {
+        lock(&self.state).strikes
+    }
+
+    /// Each effect is drawn only for the bytes that the ones before have left, so that a fault is
+    /// never spent unseen.
+    fn read_with_faults(
+        &self,
+        offset: u64,
+        buffer: &mut [u8],
+        read: impl FnOnce(&mut [u8]) -> io::Result<usize>,
+    ) -> io::Result<usize> {
+        let strike =
+            |size, is_due: fn(Effect) -> bool| lock(&self.state).strike(offset, size, is_due);
+        let mut size = available(self.size(), offset, buffer.len());
+        for (_, bytes) in strike(size, |it| it == Effect::ShortRead) {
+            size = size.min(if bytes.start > 0 { bytes.start } else { size.div_ceil(2) });
+        }
+        for (fault, _) in strike(size, |it| matches!(it, Effect::Stall(_))) {
+            if let Effect::Stall(time) = fault.effect {
+                thread::sleep(time);
+            }
+        }
+        if let Some((_, bytes)) = strike(size, |it| it == Effect::Error).first() {
+            let at = offset + bytes.start as u64;
+            return Err(io::Error::other(format!("an injected fault at offset {at}")));
+        }
+
+        let count = read(&mut buffer[..size])?;
+        let struck = strike(count.min(size), |it| it == Effect::Corruption);
+        let intact = if struck.is_empty() { Vec::new() } else { buffer[..size].to_vec() };
+        for (fault, mut bytes) in struck {
+            if fault.bytes.is_none() {
+                let index = (lock(&self.state).draw() * bytes.end as f64) as usize;
+                bytes = index..index + 1;
+            }
+            bytes.for_each(|index| buffer[index] = !intact[index]);
+        }
+        Ok(count)
+    }
+}
+
+impl State {
+    /// The faults that strike this read, each with the indices that it covers.
+    fn strike(
+        &mut self,
+        offset: u64,
+        size: usize,
+        is_due: fn(Effect) -> bool,
+    ) -> Vec<(Fault, Range<usize>)> {
+        let mut struck = Vec::new();
+        for index in 0..self.faults.len() {
+            let Fault { effect, times, chance, .. } = self.faults[index];
+            if is_due(effect)
+                && times > 0
+                && let Some(bytes) = self.faults[index].overlap(offset, size)
+                && self.draw() < chance
+            {
+                self.faults[index].times -= 1;
+                self.strikes += 1;
+                struck.push((self.faults[index].clone(), bytes));
+            }
+        }
+        struck
+    }
+
+    /// A number from 0 up to 1, by SplitMix64.
+    fn draw(&mut self) -> f64 {
+        self.random = self.random.wrapping_add(0x9e37_79b9_7f4a_7c15);
+        let mix = |bits: u64, shift: u32, factor| (bits ^ (bits >> shift)).wrapping_mul(factor);
+        let bits = mix(mix(self.random, 30, 0xbf58_476d_1ce4_e5b9), 27, 0x94d0_49bb_1331_11eb);
+        (mix(bits, 31, 1) >> 32) as f64 / (1_u64 << 32) as f64
+    }
+}
+
+impl<D: Device> Device for FaultyDevice<D> {
+    fn size(&self) -> u64 {
+        self.device.size()
+    }
+
+    fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<usize> {
+        self.read_with_faults(offset, buffer, |buffer| self.device.read_at(offset, buffer))
+    }
+
+    fn read_timed(&self, offset: u64, buffer: &mut [u8]) -> io::Result<Option<ReadTime>> {
+        let mut total: Option<ReadTime> = None;
+        fill(offset, buffer, |offset, buffer| {
+            self.read_with_faults(offset, buffer, |buffer| {
+                if let Some(time) = self.device.read_timed(offset, buffer)? {
+                    let total = total.get_or_insert_default();
+                    total.seek = total.seek.saturating_add(time.seek);
+                    total.transfer = total.transfer.saturating_add(time.transfer);
+                }
+                Ok(buffer.len())
+            })
+        })?;
+        Ok(total)
+    }
+
+    forward_hints!(|this| this.device);
+}

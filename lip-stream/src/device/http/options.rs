@@ -1,0 +1,56 @@
+//! The settings and limits of HTTP devices.
+
+use std::{num::NonZeroU32, time::Duration};
+
+/// How to talk to a server. Take the default, and set what differs.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct HttpOptions {
+    /// The longest wait for a name, a connection, an answer or its next bytes: 10 s by default.
+    pub timeout: Duration,
+    /// How often a request that may yet succeed is sent again: 4 times by default.
+    pub retries: u32,
+    /// The wait before the first retry, which doubles with each: 100 ms by default.
+    pub backoff: Duration,
+    /// The [queue depth](crate::Device::queue_depth), and how many connections stay open: 4 by
+    /// default.
+    pub connections: NonZeroU32,
+    /// The largest file that is fetched whole, if it cannot be read in parts: 1 GiB by default.
+    pub max_download: u64,
+    /// Promises that a URL's content never changes, so that only its size is compared. This is for
+    /// mirrors whose validators disagree, and servers that send none.
+    pub immutable: bool,
+    /// Certificates in PEM form, to trust in place of Mozilla's roots.
+    #[cfg(feature = "https")]
+    pub root_certificates: Option<Vec<u8>>,
+}
+
+impl HttpOptions {
+    /// The most redirects that one request follows.
+    pub const MAX_REDIRECTS: u32 = 10;
+
+    /// The longest wait before a retry, also if the server asks for more.
+    pub const MAX_BACKOFF: Duration = Duration::from_secs(10);
+
+    /// A longer [`timeout`](Self::timeout) counts as this.
+    pub const MAX_TIMEOUT: Duration = Duration::from_secs(24 * 60 * 60);
+
+    /// A transfer times out if it is slower than this many bytes a second. One that breaks off
+    /// after this many bytes has made progress, and its retries are counted anew.
+    pub const MIN_RATE: u64 = 4096;
+}
+
+impl Default for HttpOptions {
+    fn default() -> Self {
+        Self {
+            timeout: Duration::from_secs(10),
+            retries: 4,
+            backoff: Duration::from_millis(100),
+            connections: const { NonZeroU32::new(4).unwrap() },
+            max_download: 1 << 30,
+            immutable: false,
+            #[cfg(feature = "https")]
+            root_certificates: None,
+        }
+    }
+}

@@ -1,0 +1,83 @@
+//! URLs as people type them, and the URLs of the files below one.
+
+use percent_encoding::{AsciiSet, CONTROLS, NON_ALPHANUMERIC, utf8_percent_encode};
+use std::{fmt, io, net::IpAddr};
+use ureq::http::Uri;
+
+/// What a URL cannot hold as it is.
+const TYPED: &AsciiSet = &CONTROLS.add(b' ').add(b'"').add(b'<').add(b'>').add(b'`');
+
+/// All that could mean something to a server.
+const NAME: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
+
+/// A URL with a host, and a scheme that this build speaks. It prints without its password and its
+/// query, which may be secrets.
+#[derive(Clone, PartialEq)]
+pub(super) struct Url(pub(super) Uri);
+
+impl Url {
+    pub(super) fn parse(text: &str) -> io::Result<Self> {
+        let text = text.trim().split('#').next().unwrap_or_default();
+        let uri = Uri::try_from(utf8_percent_encode(text, TYPED).to_string());
+        let uri = uri.map_err(|error| invalid(format!("the URL is not valid: {error}")))?;
+        let host_and_port = uri.authority().and_then(|it| it.as_str().rsplit('@').next());
+        match uri.scheme_str() {
+            Some("https") if !cfg!(feature = "https") => Err(io::Error::new(
+                io::ErrorKind::Unsupported,
+                "an https URL needs the feature `https` of lip-stream",
+            )),
+            Some("http" | "https") if uri.host().is_some_and(|host| !host.is_empty()) => {
+                if uri.port().is_none() && host_and_port != uri.host() {
+                    return Err(invalid("the URL's port is not a number up to 65535".into()));
+                }
+                Ok(Self(uri))
+            }
+            _ => Err(invalid("the URL must start with http:// or https:// and a host".into())),
+        }
+    }
+
+    /// The URL of the file `name` in the folder at this one. The query stays.
+    pub(super) fn join(&self, name: &str) -> io::Result<Self> {
+        let mut path = self.0.path().trim_end_matches('/').to_owned();
+        for part in name.split(['/', '\\']).filter(|part| !matches!(*part, "" | ".")) {
+            if part == ".." {
+                return Err(invalid(format!("the name {name:?} leads out of its folder")));
+            }
+            path.push('/');
+            path.extend(utf8_percent_encode(part, NAME));
+        }
+        let scheme = self.0.scheme_str().unwrap_or_default();
+        let authority = self.0.authority().map_or("", |it| it.as_str());
+        let query = self.0.query().map(|query| format!("?{query}")).unwrap_or_default();
+        Self::parse(&format!("{scheme}://{authority}{path}{query}"))
+    }
+
+    pub(super) fn is_secure(&self) -> bool {
+        self.0.scheme_str() == Some("https")
+    }
+
+    pub(super) fn is_loopback(&self) -> bool {
+        let host = self.0.host().unwrap_or_default().trim_matches(['[', ']']);
+        host.eq_ignore_ascii_case("localhost")
+            || host.parse().is_ok_and(|it: IpAddr| it.is_loopback())
+    }
+}
+
+impl fmt::Display for Url {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self(uri) = self;
+        write!(f, "{}://{}", uri.scheme_str().unwrap_or_default(), uri.host().unwrap_or_default())?;
+        uri.port_u16().map_or(Ok(()), |port| write!(f, ":{port}"))?;
+        f.write_str(uri.path())
+    }
+}
+
+impl fmt::Debug for Url {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+fn invalid(message: String) -> io::Error {
+    io::Error::new(io::ErrorKind::InvalidInput, message)
+}

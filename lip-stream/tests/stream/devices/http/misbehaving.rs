@@ -1,0 +1,123 @@
+//! Wrong, slow and broken answers never become wrong bytes, or a wait without end.
+
+use super::{
+    HEAD, SIZE, assert_fails, folder, folder_with,
+    scripted::{
+        Answer::{self, Drip, Send, Stall},
+        cut, message, part, play,
+    },
+};
+use crate::devices::{assert_reads, noise, read};
+use lip_stream::{Device, HttpDevice};
+use std::{
+    io::ErrorKind,
+    sync::mpsc::Receiver,
+    time::{Duration, Instant},
+};
+
+/// Opens a file properly, on a server that then plays `script`. A read is retried once.
+fn open(script: impl IntoIterator<Item = Answer>) -> (HttpDevice, Receiver<String>) {
+    let (url, ranges) = play([Send(part(0..HEAD))].into_iter().chain(script).collect::<Vec<_>>());
+    let device = folder_with(&url, |options| options.retries = 1).open("a").unwrap();
+    assert_eq!(ranges.recv().unwrap(), "0-32767");
+    (device, ranges)
+}
+
+fn whole(tag: &str, seed: u32) -> Vec<u8> {
+    message(200, &format!("ETag: {tag}\nContent-Length: {SIZE}"), &noise(seed, SIZE))
+}
+
+#[test]
+fn a_wrong_content_range_is_refused() {
+    let cases = [
+        ("bytes 50001-50010/400000", "from offset 50001, but was asked for them from 50000"),
+        ("bytes 0-9/400000", "from offset 0, but"),
+        ("bytes 50000-50019/400000", "sent 10 bytes as the range"),
+        ("bytes 50009-50000/400000", "not valid"),
+        ("bytes 50000-50009/50009", "not valid"),
+        ("bytes 0-18446744073709551615/18446744073709551615", "not valid"),
+        ("lines 50000-50009/400000", "not valid"),
+        ("", "not valid"),
+    ];
+    for (range, text) in cases {
+        let headers = format!("ETag: \"1\"\nContent-Length: 10\nContent-Range: {range}");
+        let (device, _) = open([Send(message(206, &headers, &[0; 10]))]);
+        assert_fails(read(&device, 50_000..50_010), ErrorKind::InvalidData, text);
+    }
+}
+
+#[test]
+fn a_range_that_ends_early_or_late_is_used_as_far_as_it_is_wanted() {
+    let (device, ranges) = open([Send(part(50_000..50_004)), Send(part(50_004..60_000))]);
+    assert_reads(&device, &noise(1, SIZE), 50_000..50_010);
+    assert_eq!(Vec::from_iter(ranges), ["50000-50009", "50004-50009"]);
+}
+
+#[test]
+fn a_transfer_that_keeps_breaking_off_goes_on_from_where_it_was() {
+    let starts = [50_000, 60_000, 70_000, 80_000];
+    let (device, ranges) = open(starts.map(|at| Send(cut(part(at..90_000), 80_000 - at))));
+    assert_reads(&device, &noise(1, SIZE), 50_000..90_000);
+    assert_eq!(Vec::from_iter(ranges), starts.map(|start| format!("{start}-89999")));
+}
+
+#[test]
+fn a_transfer_that_gets_nowhere_is_given_up() {
+    let (device, _) = open([50_000, 50_001].map(|at| Send(cut(part(at..90_000), 89_999 - at))));
+    assert_fails(read(&device, 50_000..90_000), ErrorKind::ConnectionAborted, "tried 2 times");
+}
+
+#[test]
+fn a_transfer_is_not_finished_from_another_version() {
+    let (device, _) = open([Send(cut(part(50_000..90_000), 100)), Send(whole("\"2\"", 2))]);
+    assert_fails(read(&device, 50_000..90_000), ErrorKind::StaleNetworkFileHandle, "has changed");
+}
+
+#[test]
+fn a_server_that_stops_minding_range_is_asked_for_the_whole_file() {
+    let whole = || whole("W/\"1\"", 1);
+    let (device, ranges) = open([whole(), cut(whole(), 1), whole(), whole()].map(Send));
+    assert_reads(&device, &noise(1, SIZE), 50_000..90_000);
+    assert_reads(&device, &noise(1, SIZE), 0..SIZE);
+    assert_eq!(Vec::from_iter(ranges), ["50000-89999", "", "50000-89999", ""]);
+}
+
+#[test]
+fn a_server_that_stalls_or_drips_times_out() {
+    let endless_redirect = message(302, "Location: /b\nContent-Length: 999999", b"");
+    let answers = [
+        Stall(Vec::new()),
+        Stall(cut(part(0..HEAD), 5)),
+        Drip(b"HTTP/1.1 200 OK\r\nServer: ".into()),
+        Drip(cut(part(0..HEAD), HEAD)),
+        Stall(endless_redirect),
+    ];
+    for answer in answers {
+        let timeout = Duration::from_millis(100);
+        let folder = folder_with(&play([answer]).0, |it| (it.timeout, it.retries) = (timeout, 0));
+        assert_fails(folder.open("a"), ErrorKind::TimedOut, "the server took too long");
+    }
+}
+
+#[test]
+fn retries_back_off_and_wait_as_long_as_the_server_asks() {
+    let busy = |status, header| Send(message(status, &format!("Content-Length: 0\n{header}"), b""));
+    let later = busy(429, "Retry-After: 1");
+    let (url, _) =
+        play([busy(502, "A: b"), Send(b"nonsense\r\n\r\n".into()), later, Send(part(0..HEAD))]);
+    let folder = folder_with(&url, |options| options.backoff = Duration::from_millis(50));
+    let started = Instant::now();
+    assert_eq!(folder.open("a").unwrap().size(), SIZE as u64);
+    assert!(started.elapsed() >= Duration::from_millis(50 + 100 + 1000));
+}
+
+#[test]
+fn a_refused_first_range_means_an_empty_file_unless_a_size_is_given() {
+    let refusal = |header| Send(message(416, &format!("Content-Length: 3\n{header}"), b"no!"));
+    for header in ["Content-Range: bytes */0", "Server: store"] {
+        assert_eq!(folder(&play([refusal(header)]).0).open("a").unwrap().size(), 0);
+    }
+    let short = Send(message(200, "Content-Length: 5", b"short"));
+    let (url, _) = play([refusal("Content-Range: bytes */5"), short]);
+    assert_eq!(read(&folder(&url).open("a").unwrap(), 0..5).unwrap(), b"short");
+}
