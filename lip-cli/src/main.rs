@@ -6,6 +6,7 @@
 mod commands;
 mod output;
 mod progress;
+mod server;
 mod table;
 
 use clap::Parser;

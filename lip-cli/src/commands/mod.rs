@@ -1,6 +1,7 @@
 //! One module for each command: its arguments, whose doc comments are its help, and its `run`.
 
 mod completions;
+mod serve;
 
 use anyhow::Result;
 use clap::Subcommand;
@@ -8,12 +9,14 @@ use std::process::ExitCode;
 
 #[derive(Subcommand)]
 pub(crate) enum Command {
+    Serve(serve::Serve),
     Completions(completions::Completions),
 }
 
 impl Command {
     pub(crate) fn run(self) -> Result<ExitCode> {
         match self {
+            Self::Serve(it) => it.run()?,
             Self::Completions(it) => it.run()?,
         }
         Ok(ExitCode::SUCCESS)

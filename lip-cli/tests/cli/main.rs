@@ -1,4 +1,5 @@
 //! Runs the `lip` command as a user does.
 
 mod folder;
+mod serve;
 mod usage;

@@ -175,6 +175,10 @@ impl Reply {
 fn parse_content_range(text: &str) -> Option<(Range<u64>, u64)> {
     let (unit, rest) = text.split_once(' ')?;
     let (range, size) = rest.split_once('/')?;
+    if size == "0" {
+        // No range fits an empty file, yet some servers name one.
+        return Some((0..0, 0));
+    }
     let (first, last) = range.split_once('-')?;
     let (first, last, size) = (first.parse().ok()?, last.parse().ok()?, size.parse().ok()?);
     let is_valid = unit.eq_ignore_ascii_case("bytes") && first <= last && last < size;

@@ -114,8 +114,9 @@ fn retries_back_off_and_wait_as_long_as_the_server_asks() {
 #[test]
 fn a_refused_first_range_means_an_empty_file_unless_a_size_is_given() {
     let refusal = |header| Send(message(416, &format!("Content-Length: 3\n{header}"), b"no!"));
-    for header in ["Content-Range: bytes */0", "Server: store"] {
-        assert_eq!(folder(&play([refusal(header)]).0).open("a").unwrap().size(), 0);
+    let odd = Send(message(206, "Content-Length: 0\nContent-Range: bytes 0-0/0", b""));
+    for answer in [refusal("Content-Range: bytes */0"), refusal("Server: store"), odd] {
+        assert_eq!(folder(&play([answer]).0).open("a").unwrap().size(), 0);
     }
     let short = Send(message(200, "Content-Length: 5", b"short"));
     let (url, _) = play([refusal("Content-Range: bytes */5"), short]);

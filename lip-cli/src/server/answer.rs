@@ -1,0 +1,121 @@
+//! Answers one request. `ServeDir` does paths, ranges and validators, and this adds what it lacks.
+
+use super::Folder;
+use crate::output::one_line;
+use http_body_util::{Either, Full};
+use hyper::{
+    HeaderMap, Request, Response, StatusCode,
+    body::{Bytes, Incoming},
+    header::{self, HeaderValue},
+    http::{request::Parts, uri::Authority},
+};
+use std::{
+    convert::Infallible,
+    io::{self, ErrorKind, Write},
+    net::IpAddr,
+};
+use tower_http::services::{
+    ServeDir,
+    fs::{DefaultServeDirFallback, ServeFileSystemResponseBody},
+};
+
+/// A file is read in pieces of this many bytes.
+const CHUNK_SIZE: usize = 256 << 10;
+
+type Answer = Response<Either<ServeFileSystemResponseBody, Full<Bytes>>>;
+
+pub(super) struct Site {
+    files: ServeDir<DefaultServeDirFallback, Folder>,
+    is_on_loopback: bool,
+    logs: bool,
+}
+
+impl Site {
+    pub(super) fn new(folder: Folder, is_on_loopback: bool, logs: bool) -> Self {
+        let files = ServeDir::with_backend("", folder)
+            .append_index_html_on_directories(false)
+            .ignore_multi_range_requests(true)
+            .with_buf_chunk_size(CHUNK_SIZE);
+        Self { files, is_on_loopback, logs }
+    }
+
+    pub(super) async fn answer(&self, request: Request<Incoming>) -> Result<Answer, Infallible> {
+        let (request, _) = request.into_parts();
+        let mut answer = if self.is_on_loopback && names_another_host(&request.headers) {
+            text(StatusCode::FORBIDDEN, "this server answers only to localhost or its address")
+        } else {
+            self.file(request.clone()).await.unwrap_or_else(|error| refusal(&error))
+        };
+        // The next build replaces these files.
+        let headers = answer.headers_mut();
+        headers.insert(header::CACHE_CONTROL, HeaderValue::from_static("no-cache"));
+        headers.insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
+        if self.logs {
+            log(&request, &answer);
+        }
+        Ok(answer)
+    }
+
+    async fn file(&self, mut request: Parts) -> io::Result<Answer> {
+        let call = |request| self.files.clone().try_call(Request::from_parts(request, ()));
+        let mut answer = call(request.clone()).await?;
+        if !range_applies(&request.headers, answer.headers()) {
+            request.headers.remove(header::RANGE);
+            answer = call(request).await?;
+        }
+        Ok(answer.map(Either::Left))
+    }
+}
+
+/// A range must be in bytes, of a file that has some, and any `If-Range` must name the version that it was taken from.
+fn range_applies(request: &HeaderMap, answer: &HeaderMap) -> bool {
+    let Some(range) = request.get(header::RANGE) else { return true };
+    let is_current = |wanted| {
+        [header::ETAG, header::LAST_MODIFIED].iter().any(|name| answer.get(name) == Some(wanted))
+    };
+    let is_empty =
+        answer.get(header::CONTENT_RANGE).is_some_and(|it| it.as_bytes().ends_with(b"/0"));
+    !is_empty
+        && range.as_bytes().starts_with(b"bytes=")
+        && request.get(header::IF_RANGE).is_none_or(is_current)
+}
+
+/// A web page can point its own name at loopback, and so read what is served there.
+fn names_another_host(request: &HeaderMap) -> bool {
+    let is_ours = |authority: Authority| {
+        let host = authority.host().trim_matches(['[', ']']);
+        host.eq_ignore_ascii_case("localhost") || host.parse::<IpAddr>().is_ok()
+    };
+    request
+        .get(header::HOST)
+        .is_some_and(|it| !Authority::try_from(it.as_bytes()).is_ok_and(is_ours))
+}
+
+fn refusal(error: &io::Error) -> Answer {
+    match error.kind() {
+        ErrorKind::NotFound
+        | ErrorKind::NotADirectory
+        | ErrorKind::InvalidFilename
+        | ErrorKind::InvalidInput => text(StatusCode::NOT_FOUND, "no such file"),
+        ErrorKind::PermissionDenied => text(
+            StatusCode::FORBIDDEN,
+            "the file is not readable, or a link leads out of the folder",
+        ),
+        _ => text(StatusCode::INTERNAL_SERVER_ERROR, &error.to_string()),
+    }
+}
+
+fn text(status: StatusCode, message: &str) -> Answer {
+    let mut answer = Response::new(Either::Right(format!("{message}\n").into()));
+    *answer.status_mut() = status;
+    let plain = HeaderValue::from_static("text/plain; charset=utf-8");
+    answer.headers_mut().insert(header::CONTENT_TYPE, plain);
+    answer
+}
+
+fn log(request: &Parts, answer: &Answer) {
+    let range = answer.headers().get(header::CONTENT_RANGE).and_then(|it| it.to_str().ok());
+    let (status, method, path) = (answer.status().as_u16(), &request.method, request.uri.path());
+    let line = format!("{status} {method} {path} {}", range.unwrap_or_default());
+    _ = writeln!(io::stderr(), "{}", one_line(line.trim_end()));
+}

@@ -1,0 +1,71 @@
+//! The HTTP server of `lip serve`: takes connections, and keeps each open for its requests.
+
+mod answer;
+mod folder;
+
+use answer::Site;
+use anyhow::{Context, Result};
+use folder::Folder;
+use hyper::{server::conn::http1, service::service_fn};
+use hyper_util::rt::{TokioIo, TokioTimer};
+use std::{
+    io,
+    net::{SocketAddr, TcpListener},
+    path::Path,
+    sync::Arc,
+    time::Duration,
+};
+use tokio::net::TcpStream;
+
+/// A connection is closed if it takes longer than this over its next request.
+const IDLE_LIMIT: Duration = Duration::from_secs(60);
+
+/// The most bytes of a request's line and headers.
+const MAX_REQUEST_SIZE: usize = 64 << 10;
+
+/// The wait after a connection could not be taken, mostly for want of file handles.
+const ACCEPT_PAUSE: Duration = Duration::from_millis(50);
+
+pub(crate) struct Server {
+    listener: TcpListener,
+    site: Arc<Site>,
+}
+
+impl Server {
+    pub(crate) fn bind(folder: &Path, address: SocketAddr, logs: bool) -> Result<Self> {
+        let folder = Folder::new(folder).with_context(|| folder.display().to_string())?;
+        let listener = TcpListener::bind(address).with_context(|| {
+            format!("cannot listen on {address} (choose another --port or --bind)")
+        })?;
+        let site = Arc::new(Site::new(folder, address.ip().to_canonical().is_loopback(), logs));
+        Ok(Self { listener, site })
+    }
+
+    pub(crate) fn address(&self) -> io::Result<SocketAddr> {
+        self.listener.local_addr()
+    }
+
+    /// Serves until the process ends.
+    pub(crate) fn run(self) -> Result<()> {
+        self.listener.set_nonblocking(true)?;
+        tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(async {
+            let listener = tokio::net::TcpListener::from_std(self.listener)?;
+            loop {
+                match listener.accept().await {
+                    Ok((stream, _)) => _ = tokio::spawn(converse(stream, self.site.clone())),
+                    Err(_) => tokio::time::sleep(ACCEPT_PAUSE).await,
+                }
+            }
+        })
+    }
+}
+
+async fn converse(stream: TcpStream, site: Arc<Site>) {
+    // Otherwise a short body waits for the client to acknowledge its headers.
+    _ = stream.set_nodelay(true);
+    let mut http = http1::Builder::new();
+    http.timer(TokioTimer::new()).header_read_timeout(IDLE_LIMIT).max_buf_size(MAX_REQUEST_SIZE);
+    let service = service_fn(|request| site.answer(request));
+    // A client that goes away, or does not speak HTTP, ends only its own connection.
+    _ = http.half_close(true).serve_connection(TokioIo::new(stream), service).await;
+}
