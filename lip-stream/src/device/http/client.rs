@@ -56,7 +56,7 @@ impl Client {
 }
 
 #[cfg(feature = "https")]
-fn tls(roots: Option<&[u8]>) -> io::Result<ureq::tls::TlsConfig> {
+fn tls(roots: Option<&str>) -> io::Result<ureq::tls::TlsConfig> {
     use rustls::crypto::{CryptoProvider, ring};
     use ureq::tls::{PemItem, RootCerts, TlsConfig, parse_pem};
 
@@ -65,7 +65,7 @@ fn tls(roots: Option<&[u8]>) -> io::Result<ureq::tls::TlsConfig> {
     let provider = provider.unwrap_or_else(|| ring::default_provider().into());
     let config = TlsConfig::builder().unversioned_rustls_crypto_provider(provider);
     let Some(pem) = roots else { return Ok(config.build()) };
-    let pem = pem.strip_prefix("\u{feff}".as_bytes()).unwrap_or(pem);
+    let pem = pem.trim_start_matches('\u{feff}').as_bytes();
     let certificates = parse_pem(pem).map_while(Result::ok).filter_map(|item| match item {
         PemItem::Certificate(certificate) => Some(certificate),
         _ => None,

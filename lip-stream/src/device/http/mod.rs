@@ -94,7 +94,8 @@ impl HttpDevice {
     /// Reads on from `buffer[filled]`, and counts there what arrives.
     fn read_once(&self, offset: u64, buffer: &mut [u8], filled: &mut usize) -> Result<(), Failure> {
         let (offset, buffer) = (offset + *filled as u64, &mut buffer[*filled..]);
-        if !self.is_downloaded() {
+        // A CDN may ignore a range just once, while it fills its cache.
+        for _ in (0..2).take_while(|_| !self.is_downloaded()) {
             let mut reply = self.get(Some(offset..offset + buffer.len() as u64))?;
             if let Some(size) = reply.part_from(offset)? {
                 let (size, before) = (available(size, 0, buffer.len()), *filled);

@@ -22,7 +22,7 @@ pub struct HttpOptions {
     pub immutable: bool,
     /// Certificates in PEM form, to trust in place of Mozilla's roots.
     #[cfg(feature = "https")]
-    pub root_certificates: Option<Vec<u8>>,
+    pub root_certificates: Option<String>,
 }
 
 impl HttpOptions {

@@ -76,10 +76,18 @@ fn a_transfer_is_not_finished_from_another_version() {
 #[test]
 fn a_server_that_stops_minding_range_is_asked_for_the_whole_file() {
     let whole = || whole("W/\"1\"", 1);
-    let (device, ranges) = open([whole(), cut(whole(), 1), whole(), whole()].map(Send));
+    let script = [whole(), whole(), cut(whole(), 1), whole(), whole(), whole()];
+    let (device, ranges) = open(script.map(Send));
     assert_reads(&device, &noise(1, SIZE), 50_000..90_000);
     assert_reads(&device, &noise(1, SIZE), 0..SIZE);
-    assert_eq!(Vec::from_iter(ranges), ["50000-89999", "", "50000-89999", ""]);
+    assert_eq!(Vec::from_iter(ranges), ["50000-89999", "50000-89999", ""].repeat(2));
+}
+
+#[test]
+fn a_range_that_is_ignored_once_is_asked_for_again() {
+    let (device, _) = open([whole("\"1\"", 1), part(50_000..90_000)].map(Send));
+    assert_reads(&device, &noise(1, SIZE), 50_000..90_000);
+    assert!(!device.is_downloaded());
 }
 
 #[test]

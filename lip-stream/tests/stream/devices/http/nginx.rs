@@ -156,15 +156,27 @@ fn connections_that_the_server_closes_are_replaced() {
 
 #[test]
 fn a_read_outlives_a_server_that_is_killed_in_the_middle_of_it() {
-    let slow = "if (-f $document_root/slow) { limit_rate 20k; }";
-    let Some((mut nginx, content)) = serve(&format!("location = /a {{ {slow} }}")) else { return };
+    let directives = "location = /a { if (-f $document_root/slow) { limit_rate 20k; } }
+        location = /status { stub_status; }";
+    let Some((mut nginx, content)) = serve(directives) else { return };
     let device = folder_with(&nginx.url(""), |it| it.retries = 20).open("a").unwrap();
     nginx.publish("slow", b"");
     thread::scope(|scope| {
         let reader = scope.spawn(|| read(&device, HEAD..SIZE).unwrap());
-        thread::sleep(Duration::from_millis(300));
+        while !reader.is_finished() && !is_sending_another_answer(&nginx) {
+            thread::sleep(Duration::from_millis(5));
+        }
         fs::remove_file(nginx.root().join("slow")).unwrap();
         nginx.restart();
         assert!(reader.join().unwrap() == content[HEAD..]);
     });
+    let resumed = nginx.requests().pop().unwrap().range;
+    assert!(resumed.ends_with("-399999") && resumed != "bytes=32768-399999", "{resumed}");
+}
+
+fn is_sending_another_answer(nginx: &Nginx) -> bool {
+    let status = HttpDevice::open(&nginx.url("status")).unwrap();
+    String::from_utf8(read(&status, 0..status.size() as usize).unwrap())
+        .unwrap()
+        .contains("Writing: 2")
 }

@@ -24,7 +24,7 @@ fn only_a_trusted_server_is_read_and_only_over_tls() {
     assert_fails(folder(&url).open("a"), ErrorKind::InvalidData, "UnknownIssuer");
     let pem = fs::read_to_string(keys.path().join("cert")).unwrap();
     for pem in [format!("\u{feff}{}", pem.replace('\n', "\r\n")), pem] {
-        let trusting = folder_with(&url, |it| it.root_certificates = Some(pem.into()));
+        let trusting = folder_with(&url, |it| it.root_certificates = Some(pem));
         assert_reads(&trusting.open("a").unwrap(), &content, 0..SIZE);
         assert_fails(trusting.open("plain"), ErrorKind::InvalidData, "from https to http");
     }
