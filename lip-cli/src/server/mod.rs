@@ -64,7 +64,7 @@ async fn converse(stream: TcpStream, site: Arc<Site>) {
     // Otherwise a short body waits for the client to acknowledge its headers.
     _ = stream.set_nodelay(true);
     let mut http = http1::Builder::new();
-    http.timer(TokioTimer::new()).header_read_timeout(IDLE_LIMIT).max_buf_size(MAX_REQUEST_SIZE);
+    http.timer(TokioTimer::new()).header_read_timeout(IDLE_LIMIT).max_header_size(MAX_REQUEST_SIZE);
     let service = service_fn(|request| site.answer(request));
     // A client that goes away, or does not speak HTTP, ends only its own connection.
     _ = http.half_close(true).serve_connection(TokioIo::new(stream), service).await;

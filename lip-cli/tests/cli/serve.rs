@@ -179,6 +179,13 @@ fn it_outlives_a_bad_request_and_a_folder_that_is_built_anew() {
 }
 
 #[test]
+fn a_request_over_64_kib_is_refused() {
+    let served = Served::start();
+    let status = |size| served.ask("GET /digits", &format!("Filler: {}\n", "a".repeat(size))).0;
+    assert_eq!([65_400, 65_500].map(status), [200, 431]);
+}
+
+#[test]
 fn a_missing_folder_or_a_taken_port_is_named() {
     let served = Served::start();
     let port = served.address.rsplit(':').next().unwrap();
