@@ -32,10 +32,17 @@
 
 #![forbid(unsafe_code)]
 
+#[expect(dead_code, unused_imports, reason = "nothing mounts an archive yet")]
+mod archive;
 mod device;
 mod drive;
+pub mod limits;
 mod streamer;
 
+pub use archive::{
+    Archive, ArchiveHeader, Contents, Deletion, EntryReader, FileEntry, Folder, FolderScan,
+    ListedItem, LoadList, Run, UnitEntry,
+};
 pub use device::{Device, DriveId, Fault, FaultyDevice, FileDevice, MemoryDevice, Placement};
 #[cfg(feature = "http")]
 pub use device::{HttpDevice, HttpFolder, HttpOptions};

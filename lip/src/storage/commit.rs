@@ -92,6 +92,7 @@ impl Storage {
             name: ticket.name.clone(),
             first_item: ticket.scope.items.start,
             head,
+            held: load.holds.iter().flatten().count(),
             holds: load.holds,
             ..Unit::default()
         };

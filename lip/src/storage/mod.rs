@@ -97,6 +97,8 @@ struct Unit {
     /// One for each item of the head from `first_item` on, unless it was skipped or let go.
     holds: Vec<Option<Hold>>,
     first_item: usize,
+    /// How many of `holds` it still has.
+    held: usize,
     /// The files of the current language and its fallback.
     localised: Vec<Unit>,
     #[cfg(feature = "std")]

@@ -177,6 +177,21 @@ impl Reservation {
         self.fill_with(index, stored, &mut Scratch::default())
     }
 
+    /// As [`fill`](Self::fill), for a profiler: calls `relocating` once the bytes are in place.
+    ///
+    /// # Errors
+    /// As for [`fill`](Self::fill).
+    pub fn fill_in_stages(
+        &self,
+        index: usize,
+        stored: &[u8],
+        relocating: impl FnOnce(),
+    ) -> Result<(), Error> {
+        self.fill_by(index, &mut Scratch::default(), |record, raw| {
+            record.unpack(index, stored, raw).map(|()| relocating())
+        })
+    }
+
     pub(super) fn fill_with(
         &self,
         index: usize,

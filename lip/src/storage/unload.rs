@@ -25,17 +25,19 @@ impl Storage {
         Ok(())
     }
 
-    /// Drops a unit's hold on the item at `index` of its head, and keeps its other holds.
+    /// Drops a unit's hold on the item at `index` of its head. The unit goes with its last hold.
     ///
     /// # Errors
     /// If the unit is not loaded, or does not hold that item.
-    pub fn unload_from(&mut self, unit: UnitId, index: usize) -> Result<(), Error> {
-        self.finish_commit(unit);
-        let hold = self
-            .units
-            .get_mut(&unit)
-            .and_then(|unit| unit.holds.get_mut(index.checked_sub(unit.first_item)?)?.take());
+    pub fn unload_from(&mut self, id: UnitId, index: usize) -> Result<(), Error> {
+        self.finish_commit(id);
+        let unit = self.units.get_mut(&id).ok_or(ErrorKind::NotLoaded)?;
+        let hold = unit.holds.get_mut(index.wrapping_sub(unit.first_item)).and_then(Option::take);
         self.ledger.drop_hold(hold.ok_or(ErrorKind::NotLoaded)?);
+        unit.held -= 1;
+        if unit.held == 0 && unit.localised.is_empty() {
+            self.units.remove(&id);
+        }
         self.reclaim();
         Ok(())
     }

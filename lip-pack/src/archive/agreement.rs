@@ -1,0 +1,52 @@
+//! Refuses units that cannot be in one archive.
+
+use crate::PackError;
+use lip::{ItemId, Language};
+use lip_stream::UnitEntry;
+use std::collections::HashMap;
+
+/// The items of the units so far.
+#[derive(Default)]
+pub(super) struct Agreement {
+    /// The first unit that has each item, and the hash of its content.
+    items: HashMap<(ItemId, Option<Language>), (u32, u64)>,
+    languages: Vec<Option<Language>>,
+}
+
+impl Agreement {
+    /// Takes in the last of `units`, having taken in all the others.
+    pub(super) fn add(&mut self, units: &[UnitEntry]) -> Result<(), PackError> {
+        let (Some(first), Some(unit)) = (units.first(), units.last()) else { return Ok(()) };
+        let (expected, found) = (first.head().target(), unit.head().target());
+        if found != expected {
+            return Err(PackError::MixedTargets { unit: unit.name.clone(), found, expected });
+        }
+        if !self.languages.contains(&unit.language) {
+            self.languages.push(unit.language);
+        }
+        for item in unit.head().items() {
+            let own = (units.len() as u32 - 1, item.content_hash);
+            let (first, content) = *self.items.entry((item.id, unit.language)).or_insert(own);
+            if content != item.content_hash {
+                let name = item.name.map_or_else(|| item.id.to_string(), String::from);
+                return Err(PackError::two_contents(
+                    &name,
+                    &units[first as usize].name,
+                    &unit.name,
+                ));
+            }
+        }
+        Ok(())
+    }
+
+    /// For each language, the number of the first unit that has `item`.
+    pub(super) fn units_with(&self, item: ItemId) -> impl Iterator<Item = u32> {
+        self.languages.iter().filter_map(move |&it| Some(self.items.get(&(item, it))?.0))
+    }
+}
+
+/// Checks all of a folder's units, of which a patch may hold only some.
+pub(crate) fn check_agreement(units: &[UnitEntry]) -> Result<(), PackError> {
+    let mut agreement = Agreement::default();
+    (1..=units.len()).try_for_each(|count| agreement.add(&units[..count]))
+}

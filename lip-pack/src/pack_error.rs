@@ -1,0 +1,69 @@
+//! Why an archive cannot be packed.
+
+use lip::Target;
+use std::fmt;
+
+/// Why an archive cannot be packed. `Debug` prints the same text as `Display`.
+#[non_exhaustive]
+pub enum PackError {
+    /// A file cannot be read or written, or is damaged.
+    File(lip::Error),
+    /// Two items, units or raw files have one name and differ.
+    TwoContents {
+        /// That name, or an item's id if it has been stripped.
+        name: String,
+        /// The two files.
+        files: [String; 2],
+    },
+    /// A unit is for another platform than those before it.
+    MixedTargets {
+        /// The unit's name.
+        unit: String,
+        /// Its platform.
+        found: Target,
+        /// Theirs.
+        expected: Target,
+    },
+    /// No item has the name that a load list was asked for.
+    UnknownRoot(String),
+    /// The sizes are out of the format's range.
+    Layout(&'static str),
+}
+
+impl PackError {
+    pub(crate) fn two_contents(name: &str, first: &str, second: &str) -> Self {
+        Self::TwoContents { name: name.into(), files: [first.into(), second.into()] }
+    }
+}
+
+impl From<lip::Error> for PackError {
+    fn from(error: lip::Error) -> Self {
+        Self::File(error)
+    }
+}
+
+impl fmt::Display for PackError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::File(error) => error.fmt(f),
+            Self::TwoContents { name, files: [first, second] } => write!(
+                f,
+                "{name:?} has one content in {first} and another in {second}\n  \
+                 export both again, or rename one: case and slashes do not tell names apart"
+            ),
+            Self::MixedTargets { unit, found, expected } => {
+                write!(f, "{unit}: written for a {found} target, but the others for {expected}")
+            }
+            Self::UnknownRoot(name) => write!(f, "no item is called {name:?}"),
+            Self::Layout(what) => write!(f, "cannot lay the archive out: {what}"),
+        }
+    }
+}
+
+impl fmt::Debug for PackError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl std::error::Error for PackError {}

@@ -1,0 +1,139 @@
+//! The table of contents of an archive, which is also the index of a loose folder.
+
+use super::{LoadList, malformed};
+use lip::{Error, ItemEntry, ItemId, Language, TypeHash, UnitHead, storage::Parts};
+use std::ops::Range;
+
+/// What an archive or a loose folder holds.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Contents {
+    /// The load units.
+    pub units: Vec<UnitEntry>,
+    /// The raw files, such as music.
+    pub files: Vec<FileEntry>,
+    /// The load lists.
+    pub lists: Vec<LoadList>,
+    /// The items that it hides in the mounts below it.
+    pub deleted_items: Vec<Deletion>,
+    /// The names of the raw files that it hides there.
+    pub deleted_files: Vec<String>,
+}
+
+/// One unit, with its head, so that any item can be read with one seek.
+#[derive(Clone, Debug)]
+pub struct UnitEntry {
+    /// Its path in the folder that it comes from.
+    pub name: String,
+    /// The language of its items, unless they are common to all.
+    pub language: Option<Language>,
+    /// Where each copy starts. A loose file has none.
+    pub copies: Vec<u64>,
+    /// When a loose file was last changed, in nanoseconds from 1970.
+    pub(crate) modified: u64,
+    pub(crate) parts: Parts,
+    /// By how much the unit's own head is longer than the one in `parts`.
+    pub(crate) omitted: u32,
+}
+
+/// One raw file.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct FileEntry {
+    /// Its path in the folder that it comes from.
+    pub name: String,
+    /// Its bytes.
+    pub size: u64,
+    /// Their CRC-32, or 0 for a loose file.
+    pub checksum: u32,
+    /// Where each copy starts. A loose file has none.
+    pub copies: Vec<u64>,
+}
+
+/// An item that a patch takes away.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Deletion {
+    /// Its id.
+    pub id: ItemId,
+    /// Its name, or nothing if its unit was stripped.
+    pub name: String,
+    /// Its language, unless it was common to all.
+    pub language: Option<Language>,
+}
+
+/// The hash by which files and lists are found. Names are normalised as those of items are.
+pub(crate) fn name_hash(name: &str) -> u64 {
+    ItemId::new(TypeHash::from_bits(0), name).name_hash()
+}
+
+impl UnitEntry {
+    /// The entry of the unit that starts with `head`, with no copy so far.
+    #[must_use]
+    pub fn new(name: &str, language: Option<Language>, head: &UnitHead) -> Self {
+        let bare = head.without_schema();
+        let omitted = (head.as_bytes().len() - bare.as_bytes().len()) as u32;
+        let (name, parts) = (name.into(), Parts::new(bare));
+        Self { name, language, copies: Vec::new(), modified: 0, parts, omitted }
+    }
+
+    /// Its head, without the schema.
+    #[must_use]
+    pub fn head(&self) -> &UnitHead {
+        self.parts.head()
+    }
+
+    /// The item at `index` of its head.
+    #[must_use]
+    pub fn item(&self, index: usize) -> Option<ItemEntry<'_>> {
+        self.parts.item(index)
+    }
+
+    /// The bytes of one copy.
+    #[must_use]
+    pub fn size(&self) -> u64 {
+        self.head().unit_size() + u64::from(self.omitted)
+    }
+
+    /// Whether `head` is the one that this entry was made from, as far as it can tell.
+    #[must_use]
+    pub fn describes(&self, head: &UnitHead) -> bool {
+        head.unit_size() == self.size()
+            && head.without_schema().as_bytes() == self.head().as_bytes()
+    }
+}
+
+impl FileEntry {
+    /// The entry of a file, with no copy so far.
+    #[must_use]
+    pub fn new(name: &str, size: u64, checksum: u32) -> Self {
+        Self { name: name.into(), size, checksum, copies: Vec::new() }
+    }
+
+    /// The hash by which it is found.
+    #[must_use]
+    pub fn name_hash(&self) -> u64 {
+        name_hash(&self.name)
+    }
+}
+
+impl Contents {
+    /// Checks that every entry has a copy, and that the copies lie apart within `bytes`.
+    pub(super) fn check_within(&self, bytes: Range<u64>) -> Result<(), Error> {
+        let units = self.units.iter().map(|unit| (&unit.copies, unit.size()));
+        let mut copies = Vec::new();
+        for (starts, size) in units.chain(self.files.iter().map(|file| (&file.copies, file.size))) {
+            if starts.is_empty() {
+                return Err(malformed("an entry has no copy"));
+            }
+            copies.extend(starts.iter().map(|&start| (start, size)));
+        }
+        copies.sort_unstable();
+        let end = copies.iter().try_fold(bytes.start, |end, &(start, size)| {
+            start.checked_add(size).filter(|_| end <= start)
+        });
+        match end {
+            Some(end) if end <= bytes.end => Ok(()),
+            _ => Err(malformed("entries overlap, or lie outside the archive")),
+        }
+    }
+}

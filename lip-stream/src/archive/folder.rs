@@ -1,0 +1,79 @@
+//! Where files are opened by name: a folder, a server, or the engine's own file system.
+
+use crate::{Device, FileDevice};
+use lip::Error;
+use std::{fmt, io, path::PathBuf, sync::Arc};
+
+type Open = dyn Fn(&str) -> Result<Arc<dyn Device>, Error> + Send + Sync;
+
+/// Opens the segments of an archive, or the files of a loose folder.
+///
+/// A name is a relative path with `/` between its parts, none of which is empty, `.` or `..`.
+#[derive(Clone)]
+pub struct Folder {
+    location: Arc<str>,
+    open: Arc<Open>,
+}
+
+impl Folder {
+    /// The files that `open` gives. Errors put `location` before their names.
+    pub fn new<D: Device + 'static>(
+        location: &str,
+        open: impl Fn(&str) -> Result<D, Error> + Send + Sync + 'static,
+    ) -> Self {
+        Self { location: location.into(), open: Arc::new(move |name| Ok(Arc::new(open(name)?))) }
+    }
+
+    /// The files in a folder.
+    pub fn local(path: impl Into<PathBuf>) -> Self {
+        let path = path.into();
+        Self::new(&path.clone().to_string_lossy(), move |name| FileDevice::open(path.join(name)))
+    }
+
+    /// Whether `name` stays inside its folder, on every system.
+    #[must_use]
+    pub fn is_safe_name(name: &str) -> bool {
+        let is_plain = |part: &str| {
+            // Windows ignores the dots and spaces at the end of a part.
+            !part.trim_end_matches(['.', ' ']).is_empty() && !part.contains(['\\', ':', '\0'])
+        };
+        name.split('/').all(is_plain)
+    }
+
+    pub(crate) fn open(&self, name: &str) -> Result<Arc<dyn Device>, Error> {
+        let opened = if Self::is_safe_name(name) {
+            (self.open)(name)
+        } else {
+            Err(io::Error::new(io::ErrorKind::InvalidFilename, "not a plain relative path").into())
+        };
+        opened.map_err(|error| error.in_file(self.path_of(name)))
+    }
+
+    pub(crate) fn location(&self) -> &str {
+        &self.location
+    }
+
+    /// What errors call the file `name`.
+    pub(crate) fn path_of(&self, name: &str) -> String {
+        join(&self.location, name)
+    }
+}
+
+#[cfg(feature = "http")]
+impl From<crate::HttpFolder> for Folder {
+    fn from(server: crate::HttpFolder) -> Self {
+        Self::new(&server.to_string(), move |name| server.open(name))
+    }
+}
+
+/// What errors call the entry `name` of a folder or an archive.
+pub(crate) fn join(location: &str, name: &str) -> String {
+    let slash = if location.is_empty() || location.ends_with('/') { "" } else { "/" };
+    format!("{location}{slash}{name}")
+}
+
+impl fmt::Debug for Folder {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Folder").field(&self.location).finish()
+    }
+}

@@ -1,0 +1,138 @@
+//! The first bytes of an archive, which say how it is cut up and where its contents are.
+
+use super::malformed;
+use crate::limits::{MAX_SECTOR_SIZE, MAX_SEGMENTS};
+use lip::{Error, ErrorKind};
+use std::ops::Range;
+use zerocopy::{
+    FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned,
+    little_endian::{U16, U32, U64},
+};
+
+const MAGIC: [u8; 4] = *b"\x89LPA";
+const FORMAT_VERSION: u16 = 1;
+
+/// The checksum covers the bytes from here on.
+const CHECKED_FROM: usize = 8;
+
+#[derive(FromBytes, IntoBytes, Immutable, KnownLayout, Unaligned)]
+#[repr(C)]
+struct Record {
+    magic: [u8; 4],
+    checksum: U32,
+    version: U16,
+    zero: U16,
+    sector_size: U32,
+    segment_size: U64,
+    contents_start: U64,
+    size: U64,
+}
+
+/// The sizes of an archive.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ArchiveHeader {
+    sector_size: u32,
+    segment_size: u64,
+    contents_start: u64,
+    size: u64,
+}
+
+impl ArchiveHeader {
+    /// The bytes of a header.
+    pub const SIZE: usize = size_of::<Record>();
+
+    /// The header of an archive that ends with its table of `contents`.
+    ///
+    /// # Errors
+    /// If the sector size is not a power of two up to [`MAX_SECTOR_SIZE`], a segment is not a whole
+    /// number of sectors, or there are more than [`MAX_SEGMENTS`].
+    pub fn new(sector_size: u32, segment_size: u64, contents: Range<u64>) -> Result<Self, Error> {
+        let first = Self::SIZE as u64;
+        let fault = if !sector_size.is_power_of_two() || sector_size > MAX_SECTOR_SIZE {
+            "the sector size is not a power of two up to 1 MiB"
+        } else if segment_size < first || !segment_size.is_multiple_of(sector_size.into()) {
+            "the segment size is not a multiple of the sector size that holds the header"
+        } else if contents.start < first || contents.end < contents.start {
+            "the table of contents is out of range"
+        } else if contents.end.div_ceil(segment_size) > MAX_SEGMENTS {
+            "there are more than 1,024 segments"
+        } else {
+            let (contents_start, size) = (contents.start, contents.end);
+            return Ok(Self { sector_size, segment_size, contents_start, size });
+        };
+        Err(malformed(fault))
+    }
+
+    /// Whether a file that begins with `start` is meant to be an archive.
+    #[must_use]
+    pub fn has_magic(start: &[u8]) -> bool {
+        start.starts_with(&MAGIC)
+    }
+
+    pub(super) fn parse(start: &[u8]) -> Result<Self, Error> {
+        if !Self::has_magic(start) {
+            return Err(ErrorKind::NotAnArchive.into());
+        }
+        let short = ErrorKind::Truncated { expected: Self::SIZE as u64, found: start.len() as u64 };
+        let (record, _) = Record::ref_from_prefix(start).map_err(|_| short)?;
+        if record.version != FORMAT_VERSION {
+            return Err(ErrorKind::FormatVersion { found: record.version.get() }.into());
+        }
+        if record.checksum != crc32fast::hash(&record.as_bytes()[CHECKED_FROM..]) {
+            return Err(malformed("the checksum of the archive's header is wrong"));
+        }
+        let contents = record.contents_start.get()..record.size.get();
+        Self::new(record.sector_size.get(), record.segment_size.get(), contents)
+    }
+
+    /// The header as a file holds it.
+    #[must_use]
+    pub fn to_bytes(self) -> [u8; Self::SIZE] {
+        let mut record = Record {
+            magic: MAGIC,
+            checksum: U32::ZERO,
+            version: FORMAT_VERSION.into(),
+            zero: U16::ZERO,
+            sector_size: self.sector_size.into(),
+            segment_size: self.segment_size.into(),
+            contents_start: self.contents_start.into(),
+            size: self.size.into(),
+        };
+        record.checksum = crc32fast::hash(&record.as_bytes()[CHECKED_FROM..]).into();
+        zerocopy::transmute!(record)
+    }
+
+    /// Every entry starts at a multiple of this.
+    #[must_use]
+    pub fn sector_size(self) -> u32 {
+        self.sector_size
+    }
+
+    /// The bytes of all segments together.
+    #[must_use]
+    pub fn size(self) -> u64 {
+        self.size
+    }
+
+    /// Which bytes each segment file holds.
+    pub fn segments(self) -> impl Iterator<Item = Range<u64>> {
+        let starts = (0..self.size.div_ceil(self.segment_size)).map(move |n| n * self.segment_size);
+        starts.map(move |start| start..start.saturating_add(self.segment_size).min(self.size))
+    }
+
+    /// The name of a segment: the archive's own for the first, then with `.1`, `.2` and so on.
+    #[must_use]
+    pub fn segment_name(archive: &str, number: usize) -> String {
+        if number == 0 { archive.into() } else { format!("{archive}.{number}") }
+    }
+
+    /// Where the table of contents is.
+    #[must_use]
+    pub fn contents(self) -> Range<u64> {
+        self.contents_start..self.size
+    }
+
+    pub(super) fn entries(self) -> Range<u64> {
+        Self::SIZE as u64..self.contents_start
+    }
+}

@@ -1,0 +1,62 @@
+//! Load lists: all that some root items need, so that it can be read in bulk.
+
+use lip::ItemId;
+use std::ops::Range;
+
+/// What the items of one name, or of one region, needed when the list was made.
+///
+/// It only says what to fetch early, so it may be stale.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct LoadList {
+    /// Its name, or nothing if it was made for an item of a stripped unit.
+    pub name: String,
+    /// The [hash](ItemId::name_hash) of its name.
+    pub name_hash: u64,
+    /// The items that are asked for.
+    pub roots: Vec<ItemId>,
+    /// Items in units beside the list. These copies are the ones to read, and the units' heads have
+    /// their ids and sizes.
+    pub runs: Vec<Run>,
+    /// The other items.
+    pub items: Vec<ListedItem>,
+}
+
+/// Neighbouring items of one unit.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Run {
+    /// The unit's index in [`Contents::units`](super::Contents::units).
+    pub unit: u32,
+    /// Their indices in its head.
+    pub items: Range<u32>,
+}
+
+/// An item that is found by its id.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ListedItem {
+    /// Its type and name.
+    pub id: ItemId,
+    /// Its bytes in memory.
+    pub size: u32,
+}
+
+impl LoadList {
+    /// A list of nothing but its `roots` so far.
+    #[must_use]
+    pub fn new(name: &str, roots: Vec<ItemId>) -> Self {
+        let name_hash = super::contents::name_hash(name);
+        Self { name: name.into(), name_hash, roots, runs: Vec::new(), items: Vec::new() }
+    }
+
+    /// The number of items in it.
+    #[must_use]
+    pub fn len(&self) -> usize {
+        self.runs.iter().fold(self.items.len(), |sum, run| sum.saturating_add(run.items.len()))
+    }
+
+    /// Whether it has none.
+    #[must_use]
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+}

@@ -1,0 +1,57 @@
+//! One entry of an archive, read as if it were a file.
+
+use crate::Device;
+use std::{
+    fmt,
+    io::{self, Read, Seek, SeekFrom},
+    ops::Range,
+    sync::Arc,
+};
+
+/// Reads one entry with blocking calls, for tools. It has no buffer.
+#[derive(Clone)]
+pub struct EntryReader {
+    device: Arc<dyn Device>,
+    bytes: Range<u64>,
+    position: u64,
+}
+
+impl EntryReader {
+    pub(crate) fn new(device: Arc<dyn Device>, bytes: Range<u64>) -> Self {
+        Self { device, bytes, position: 0 }
+    }
+
+    fn size(&self) -> u64 {
+        self.bytes.end - self.bytes.start
+    }
+}
+
+impl Read for EntryReader {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.size().saturating_sub(self.position).min(buffer.len() as u64);
+        if count > 0 {
+            let offset = self.bytes.start + self.position;
+            self.device.read_exact_at(offset, &mut buffer[..count as usize])?;
+            self.position += count;
+        }
+        Ok(count as usize)
+    }
+}
+
+impl Seek for EntryReader {
+    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
+        let position = match to {
+            SeekFrom::Start(position) => Some(position),
+            SeekFrom::End(by) => self.size().checked_add_signed(by),
+            SeekFrom::Current(by) => self.position.checked_add_signed(by),
+        };
+        self.position = position.ok_or(io::ErrorKind::InvalidInput)?;
+        Ok(self.position)
+    }
+}
+
+impl fmt::Debug for EntryReader {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("EntryReader").field("bytes", &self.bytes).finish_non_exhaustive()
+    }
+}

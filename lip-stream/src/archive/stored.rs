@@ -1,0 +1,212 @@
+//! A table of contents as the LIP item that a file holds.
+
+use super::{Contents, Deletion, FileEntry, ListedItem, LoadList, Run, UnitEntry, malformed};
+use lip::{
+    Array, Error, ItemId, Language, Lip, Str, Target, TypeHash, UnitHead, UnitWriter,
+    storage::Parts,
+};
+
+#[derive(Lip)]
+#[lip(item, name = "LipContents")]
+#[repr(C)]
+struct Stored {
+    units: Array<StoredUnit>,
+    files: Array<StoredFile>,
+    lists: Array<StoredList>,
+    deleted_items: Array<StoredDeletion>,
+    deleted_files: Array<Str>,
+}
+
+#[derive(Lip)]
+#[repr(C)]
+struct StoredUnit {
+    size: u64,
+    bare_size: u64,
+    modified: u64,
+    name: Str,
+    language: Str,
+    bare_head: Array<u8>,
+    copies: Array<u64>,
+}
+
+#[derive(Lip)]
+#[repr(C)]
+struct StoredFile {
+    size: u64,
+    name: Str,
+    copies: Array<u64>,
+    checksum: u32,
+}
+
+#[derive(Lip)]
+#[repr(C)]
+struct StoredList {
+    name_hash: u64,
+    name: Str,
+    roots: Array<Id>,
+    /// A unit, the first item, and the one after the last.
+    runs: Array<[u32; 3]>,
+    items: Array<StoredItem>,
+}
+
+#[derive(Lip)]
+#[repr(C)]
+struct StoredItem {
+    id: Id,
+    size: u32,
+}
+
+#[derive(Lip)]
+#[repr(C)]
+struct StoredDeletion {
+    name: Str,
+    language: Str,
+    id: Id,
+}
+
+type Id = [u32; 3];
+
+fn store_id(id: ItemId) -> Id {
+    [id.type_hash().get(), id.name_hash() as u32, (id.name_hash() >> 32) as u32]
+}
+
+fn read_id([ty, crc, fnv]: Id) -> ItemId {
+    ItemId::from_hashes(TypeHash::from_bits(ty), u64::from(fnv) << 32 | u64::from(crc))
+}
+
+fn store_language(language: Option<Language>) -> Str {
+    language.as_ref().map_or("", Language::as_str).into()
+}
+
+fn read_language(tag: &str) -> Result<Option<Language>, Error> {
+    (!tag.is_empty()).then(|| tag.parse()).transpose()
+}
+
+impl Contents {
+    /// The unit of one item that holds these contents.
+    ///
+    /// # Errors
+    /// If they pass the limit of an item's size.
+    pub fn to_bytes(&self) -> Result<Vec<u8>, Error> {
+        let unit = |unit: &UnitEntry| StoredUnit {
+            size: unit.size(),
+            bare_size: unit.head().unit_size(),
+            modified: unit.modified,
+            name: unit.name.as_str().into(),
+            language: store_language(unit.language),
+            bare_head: unit.head().as_bytes().into(),
+            copies: unit.copies.clone().into(),
+        };
+        let file = |file: &FileEntry| StoredFile {
+            size: file.size,
+            name: file.name.as_str().into(),
+            copies: file.copies.clone().into(),
+            checksum: file.checksum,
+        };
+        let item = |item: &ListedItem| StoredItem { id: store_id(item.id), size: item.size };
+        let list = |list: &LoadList| StoredList {
+            name_hash: list.name_hash,
+            name: list.name.as_str().into(),
+            roots: list.roots.iter().copied().map(store_id).collect(),
+            runs: list.runs.iter().map(|run| [run.unit, run.items.start, run.items.end]).collect(),
+            items: list.items.iter().map(item).collect(),
+        };
+        let deletion = |deletion: &Deletion| StoredDeletion {
+            name: deletion.name.as_str().into(),
+            language: store_language(deletion.language),
+            id: store_id(deletion.id),
+        };
+        let stored = Stored {
+            units: self.units.iter().map(unit).collect(),
+            files: self.files.iter().map(file).collect(),
+            lists: self.lists.iter().map(list).collect(),
+            deleted_items: self.deleted_items.iter().map(deletion).collect(),
+            deleted_files: self.deleted_files.iter().map(|name| name.as_str().into()).collect(),
+        };
+        let mut writer = UnitWriter::new(Target::HOST);
+        writer.add("contents", &stored)?;
+        writer.into_bytes()
+    }
+
+    /// The opposite of [`to_bytes`](Self::to_bytes).
+    ///
+    /// # Errors
+    /// If the bytes are damaged, or contradict themselves.
+    pub fn from_bytes(bytes: Vec<u8>) -> Result<Self, Error> {
+        let size =
+            lip::UnitHead::parse(&bytes, bytes.len() as u64)?.items().map(|it| it.size).max();
+        let stored = lip::load::<Stored>(bytes)?;
+        // Strings can share their bytes, and here each is copied.
+        if stored.name_bytes() > size.unwrap_or(0) as u64 {
+            return Err(malformed("the names are longer than the table"));
+        }
+        let units = stored.units.iter().map(StoredUnit::read).collect::<Result<Vec<_>, _>>()?;
+        let file = |file: &StoredFile| FileEntry {
+            copies: file.copies.to_vec(),
+            ..FileEntry::new(&file.name, file.size, file.checksum)
+        };
+        let deletion = |it: &StoredDeletion| {
+            let language = read_language(&it.language)?;
+            Ok(Deletion { id: read_id(it.id), name: it.name.to_string(), language })
+        };
+        Ok(Self {
+            files: stored.files.iter().map(file).collect(),
+            lists: stored.lists.iter().map(|list| list.read(&units)).collect::<Result<_, _>>()?,
+            deleted_items: stored
+                .deleted_items
+                .iter()
+                .map(deletion)
+                .collect::<Result<_, Error>>()?,
+            deleted_files: stored.deleted_files.iter().map(|name| name.to_string()).collect(),
+            units,
+        })
+    }
+}
+
+impl Stored {
+    fn name_bytes(&self) -> u64 {
+        let names = (self.units.iter().map(|unit| &unit.name))
+            .chain(self.files.iter().map(|file| &file.name))
+            .chain(self.lists.iter().map(|list| &list.name))
+            .chain(self.deleted_items.iter().map(|deletion| &deletion.name))
+            .chain(&self.deleted_files);
+        names.map(|name| name.len() as u64).sum()
+    }
+}
+
+impl StoredUnit {
+    fn read(&self) -> Result<UnitEntry, Error> {
+        let omitted = self.size.checked_sub(self.bare_size).and_then(|it| it.try_into().ok());
+        Ok(UnitEntry {
+            name: self.name.to_string(),
+            language: read_language(&self.language)?,
+            copies: self.copies.to_vec(),
+            modified: self.modified,
+            parts: Parts::new(UnitHead::parse(&self.bare_head, self.bare_size)?),
+            omitted: omitted.ok_or_else(|| malformed("a unit's two sizes disagree"))?,
+        })
+    }
+}
+
+impl StoredList {
+    fn read(&self, units: &[UnitEntry]) -> Result<LoadList, Error> {
+        // Runs rise, so that a short list cannot name the same items over and over.
+        let mut previous = (0, 0);
+        let run = |&[unit, start, end]: &[u32; 3]| {
+            let count = units.get(unit as usize).map_or(0, |unit| unit.head().items().len());
+            let rises = std::mem::replace(&mut previous, (unit, end)) <= (unit, start);
+            if !rises || start >= end || end as usize > count {
+                return Err(malformed("a load list's runs are out of order or of range"));
+            }
+            Ok(Run { unit, items: start..end })
+        };
+        let item = |item: &StoredItem| ListedItem { id: read_id(item.id), size: item.size };
+        Ok(LoadList {
+            name: self.name.to_string(),
+            name_hash: self.name_hash,
+            roots: self.roots.iter().copied().map(read_id).collect(),
+            runs: self.runs.iter().map(run).collect::<Result<_, _>>()?,
+            items: self.items.iter().map(item).collect(),
+        })
+    }
+}

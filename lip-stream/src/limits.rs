@@ -1,0 +1,22 @@
+//! Every limit of archives, mounts and the loader.
+
+/// The most segment files of one archive. All stay open.
+pub const MAX_SEGMENTS: u64 = 1024;
+
+/// The largest sector of an archive.
+pub const MAX_SECTOR_SIZE: u32 = 1 << 20;
+
+/// The most stored bytes of a table of contents, or of a folder's index.
+pub const MAX_CONTENTS_SIZE: u64 = 1 << 30;
+
+/// The most files that a loose folder keeps open.
+pub const MAX_OPEN_FILES: usize = 16;
+
+/// The most errors that a loader keeps for `take_errors`.
+pub const MAX_ERRORS: usize = 256;
+
+/// How many updates a load waits for room that locks, readers or hooks hold up, before it fails.
+pub const ROOM_PATIENCE: usize = 120;
+
+/// After this many updates in a row have run out of budget, all kinds of work take turns.
+pub const STRICT_UPDATES: usize = 32;
