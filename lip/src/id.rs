@@ -144,6 +144,24 @@ impl fmt::Display for ItemId {
     }
 }
 
+/// Reads an id as it displays.
+impl core::str::FromStr for ItemId {
+    type Err = crate::Error;
+
+    fn from_str(text: &str) -> Result<Self, crate::Error> {
+        let word = |at: usize| {
+            let digits =
+                text.get(at..at + 8).filter(|it| it.bytes().all(|it| it.is_ascii_hexdigit()));
+            u32::from_str_radix(digits?, 16).ok()
+        };
+        let is_shaped = text.len() == 25 && text.as_bytes()[8] == b':';
+        let id = || Some(Self { ty: TypeHash(word(0)?), crc: word(9)?, fnv: word(17)? });
+        Ok(id()
+            .filter(|_| is_shaped)
+            .ok_or_else(|| crate::ErrorKind::mismatch("an item id", alloc::format!("{text:?}")))?)
+    }
+}
+
 impl fmt::Debug for ItemId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "ItemId({self})")

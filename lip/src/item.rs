@@ -33,15 +33,19 @@ pub enum MemoryClass {
 impl MemoryClass {
     /// In the order of their codes in a file.
     pub(crate) const ALL: [Self; 3] = [Self::Main, Self::Auxiliary, Self::Gpu];
+
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Main => "main",
+            Self::Auxiliary => "auxiliary",
+            Self::Gpu => "GPU",
+        }
+    }
 }
 
 impl fmt::Display for MemoryClass {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Main => "main",
-            Self::Auxiliary => "auxiliary",
-            Self::Gpu => "GPU",
-        })
+        f.pad(self.name())
     }
 }
 

@@ -34,7 +34,9 @@
 //! | write and load one value | [`to_bytes`], [`load()`] |
 //! | write units | [`UnitWriter`] |
 //! | keep items in a game | [`Storage`], [`storage`] |
+//! | load what was written for older types | [`migrate`] |
 //! | inspect types | [`schema`] |
+//! | read and edit any unit without its types | [`value`] |
 
 #![no_std]
 
@@ -58,6 +60,7 @@ pub mod schema;
 pub mod storage;
 #[allow(unsafe_code)]
 mod types;
+pub mod value;
 mod write;
 
 pub use error::{BadLink, BadValue, Error, ErrorKind, Shortage};
@@ -75,9 +78,10 @@ pub use types::{
     Polymorphic, Ptr, Ref, Runtime, SmartMember, SoftRef, Str, Variants, Weak, WeakArray,
     to_authored,
 };
+pub use value::migration::migrate;
 #[cfg(feature = "std")]
 pub use write::StagedFile;
-pub use write::{ItemOptions, UnitWriter, ValueWriter, to_bytes};
+pub use write::{ItemOptions, UnitWriter, ValueWriter, to_bytes, to_bytes_with_schema};
 
 /// What generated code needs. None of it is part of the API.
 #[doc(hidden)]

@@ -30,3 +30,22 @@ pub const MAX_LISTENERS: usize = 16;
 /// How many bytes of map keys a load may compare, for each byte of the item. Interned keys share
 /// their bytes, so without this a small file could take long to check.
 pub const MAX_KEY_EXPANSION: usize = 256;
+
+/// The most bytes in the schema of a unit or a schema file.
+pub const MAX_SCHEMA_SIZE: usize = 16 << 20;
+
+/// How deep the types of a schema may nest in each other.
+pub const MAX_TYPE_DEPTH: usize = 256;
+
+/// The most members in a struct or variant of a schema, variants in an enum, or flags in a set.
+pub const MAX_PARTS: usize = 8192;
+
+/// The most bytes in the name of a type, member, variant or flag of a schema.
+pub const MAX_NAME_LEN: usize = 4096;
+
+/// How many bytes a conversion, migration, comparison or JSON text may work through for each byte
+/// of its input. Shared strings, defaults and empty `Opt`s let a small input stand for a large one.
+pub const MAX_EXPANSION: usize = 1024;
+
+/// How many bytes they may work through, however small the input is.
+pub const EXPANSION_ALLOWANCE: usize = 64 << 20;

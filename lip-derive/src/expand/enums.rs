@@ -24,7 +24,8 @@ pub(super) fn passes(context: &Context<'_>, variants: &[Variant]) -> Passes {
         let Variant { ident, name, members, .. } = variant;
         let (doc, reflected) =
             (reflection::doc(context, &variant.doc), reflection::members(context, members));
-        described.push(quote!(#lip::schema::Variant::new(#name, #doc, #tag as #core::primitive::i128, #reflected)));
+        let aliases = reflection::aliases(&variant.aliases);
+        described.push(quote!(#lip::schema::Variant::new(#name, #doc, #tag as #core::primitive::i128, #reflected) #aliases));
 
         let access: Vec<_> = members.iter().map(|member| &member.access).collect();
         let ty: Vec<_> = members.iter().map(|member| context.as_lip(member)).collect();

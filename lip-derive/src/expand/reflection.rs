@@ -4,7 +4,7 @@ use super::{Context, Passes, located_at, shown_at};
 use crate::input::{Argument, DefaultValue, Member, PaddingCheck, advice, rust_name, ungrouped};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};
-use syn::{Expr, ExprLit, Lit};
+use syn::{Expr, ExprLit, Lit, LitStr};
 
 pub(super) fn id(context: &Context<'_>) -> TokenStream {
     let Context { lip, core, .. } = context;
@@ -42,7 +42,8 @@ pub(super) fn description(context: &Context<'_>, passes: &Passes) -> TokenStream
             })
         }
     });
-    let ty = quote!(#lip::schema::Type::new::<Self>(#name, &[#(#arguments),*], #kind) #checks #(.with_doc(#doc))* #validator);
+    let aliases = aliases(&attributes.aliases);
+    let ty = quote!(#lip::schema::Type::new::<Self>(#name, &[#(#arguments),*], #kind) #checks #aliases #(.with_doc(#doc))* #validator);
     let Some((option, check)) = &attributes.explicit_padding else { return ty };
     let targets = match check {
         PaddingCheck::Host => quote!(#lip::Target::HOST),
@@ -73,6 +74,11 @@ pub(super) fn doc(context: &Context<'_>, lines: &[Expr]) -> TokenStream {
     quote!(#core::concat!(#first #(, "\n", #lines)*))
 }
 
+/// The call that gives a type, member or variant its earlier names.
+pub(super) fn aliases(names: &[LitStr]) -> Option<TokenStream> {
+    (!names.is_empty()).then(|| quote!(.with_aliases(&[#(#names),*])))
+}
+
 /// `&[Member]`.
 pub(super) fn members(context: &Context<'_>, members: &[Member]) -> TokenStream {
     let members = members.iter().map(|it| member(context, it));
@@ -89,6 +95,7 @@ fn member(context: &Context<'_>, member: &Member) -> TokenStream {
     };
     let mut tokens = quote!(#lip::schema::Member::new(#name, #ty::TYPE, #doc));
 
+    tokens.extend(aliases(&attributes.aliases));
     if attributes.name.is_some() {
         let rust_name = rust_name(&member.access);
         tokens.extend(quote!(.with_rust_name(#rust_name)));

@@ -15,6 +15,7 @@ pub(crate) struct ContainerAttributes {
     pub(crate) class: Option<Path>,
     pub(crate) transient: Option<Path>,
     pub(crate) name: Option<LitStr>,
+    pub(crate) aliases: Vec<LitStr>,
     pub(crate) validate: Option<Expr>,
     pub(crate) default: Option<Path>,
     pub(crate) explicit_padding: Option<(Path, PaddingCheck)>,
@@ -38,6 +39,7 @@ pub(crate) enum FlagSource {
 pub(crate) struct MemberAttributes {
     pub(crate) doc: Vec<Expr>,
     pub(crate) name: Option<LitStr>,
+    pub(crate) aliases: Vec<LitStr>,
     pub(crate) base: Option<Path>,
     pub(crate) exposed: Option<Path>,
     pub(crate) read_only: Option<Path>,
@@ -85,6 +87,11 @@ pub(crate) fn set_once<T>(
     }
 }
 
+fn add_alias(aliases: &mut Vec<LitStr>, meta: &ParseNestedMeta<'_>) -> syn::Result<()> {
+    aliases.push(meta.value()?.parse()?);
+    Ok(())
+}
+
 fn names_in_parentheses(meta: &ParseNestedMeta<'_>) -> syn::Result<Vec<Ident>> {
     let mut names = Vec::new();
     meta.parse_nested_meta(|inner| {
@@ -104,6 +111,7 @@ impl ContainerAttributes {
                 "default" => set_once(&mut it.default, meta, marker),
                 "class" => set_once(&mut it.class, meta, meta.value()?.parse()?),
                 "name" => set_once(&mut it.name, meta, meta.value()?.parse()?),
+                "alias" => add_alias(&mut it.aliases, meta),
                 "validate" => set_once(&mut it.validate, meta, meta.value()?.parse()?),
                 "crate" => set_once(&mut it.lip, meta, meta.value()?.parse()?),
                 "bound" => {
@@ -129,8 +137,8 @@ impl ContainerAttributes {
                     Ok(())
                 }),
                 _ => Err(meta.error(
-                    "unknown option for a type: expected `item`, `class`, `transient`, `name`, `validate`, \
-                     `default`, `explicit_padding`, `flags`, `bitflags`, `exclusive`, `bound` or `crate`",
+                    "unknown option for a type: expected `item`, `class`, `transient`, `name`, `alias`, \
+                     `validate`, `default`, `explicit_padding`, `flags`, `bitflags`, `exclusive`, `bound` or `crate`",
                 )),
             }
         });
@@ -138,13 +146,22 @@ impl ContainerAttributes {
     }
 }
 
-pub(super) fn variant_name(attributes: &[Attribute], errors: &mut Errors) -> Option<LitStr> {
-    let mut name = None;
-    for_each_option(attributes, errors, |option, meta| match option {
-        "name" => set_once(&mut name, meta, meta.value()?.parse()?),
-        _ => Err(meta.error("unknown option for a variant: expected `name`")),
-    });
-    name
+#[derive(Default)]
+pub(super) struct VariantAttributes {
+    pub(super) name: Option<LitStr>,
+    pub(super) aliases: Vec<LitStr>,
+}
+
+impl VariantAttributes {
+    pub(super) fn parse(attributes: &[Attribute], errors: &mut Errors) -> Self {
+        let mut it = Self::default();
+        for_each_option(attributes, errors, |option, meta| match option {
+            "name" => set_once(&mut it.name, meta, meta.value()?.parse()?),
+            "alias" => add_alias(&mut it.aliases, meta),
+            _ => Err(meta.error("unknown option for a variant: expected `name` or `alias`")),
+        });
+        it
+    }
 }
 
 impl MemberAttributes {
@@ -157,6 +174,7 @@ impl MemberAttributes {
                 "exposed" => set_once(&mut it.exposed, meta, marker),
                 "read_only" => set_once(&mut it.read_only, meta, marker),
                 "name" => set_once(&mut it.name, meta, meta.value()?.parse()?),
+                "alias" => add_alias(&mut it.aliases, meta),
                 "range" => match super::ungrouped(&meta.value()?.parse()?).clone() {
                     Expr::Range(range) if range.end.is_none() || matches!(range.limits, RangeLimits::Closed(_)) => {
                         set_once(&mut it.range, meta, range)
@@ -177,8 +195,8 @@ impl MemberAttributes {
                     Ok(())
                 }),
                 _ => Err(meta.error(
-                    "unknown option for a member: expected `base`, `name`, `exposed`, `read_only`, `range`, \
-                     `custom` or `default`",
+                    "unknown option for a member: expected `base`, `name`, `alias`, `exposed`, `read_only`, \
+                     `range`, `custom` or `default`",
                 )),
             }
         });

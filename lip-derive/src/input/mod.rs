@@ -43,6 +43,7 @@ pub(crate) struct Variant {
     pub(crate) ident: Ident,
     /// Its name in files.
     pub(crate) name: String,
+    pub(crate) aliases: Vec<syn::LitStr>,
     pub(crate) doc: Vec<Expr>,
     pub(crate) discriminant: Option<Expr>,
     pub(crate) members: Vec<Member>,
@@ -102,9 +103,11 @@ impl Container {
 }
 
 fn variant(variant: syn::Variant, errors: &mut Errors) -> Variant {
-    let name = attributes::variant_name(&variant.attrs, errors);
+    let attributes::VariantAttributes { name, aliases } =
+        attributes::VariantAttributes::parse(&variant.attrs, errors);
     Variant {
         name: name.map_or_else(|| variant.ident.unraw().to_string(), |name| name.value()),
+        aliases,
         doc: attributes::doc(&variant.attrs),
         ident: variant.ident,
         discriminant: variant.discriminant.map(|(_, value)| value),

@@ -6,7 +6,7 @@ use crate::{
     limits::{MAX_DEPTH, MAX_KEY_EXPANSION, MAX_LANGUAGE_LEN, MAX_LISTENERS},
     schema::{Difference, Type},
 };
-use alloc::{boxed::Box, string::String};
+use alloc::{boxed::Box, string::String, vec::Vec};
 use core::fmt;
 
 /// The cause of an [`Error`](crate::Error).
@@ -37,8 +37,31 @@ pub enum ErrorKind {
     NeedsZstd,
     /// The unit is for another platform.
     WrongTarget { found: Target },
-    /// The writer cannot write for this platform.
-    UnsupportedTarget { target: Target },
+
+    /// The unit is stripped, and no schema was given.
+    NoSchema,
+    /// A schema describes types that cannot exist, or passes a limit.
+    BadSchema { what: String },
+    /// A schema has another version of a type than the unit, or none.
+    SchemaMismatch { name: String },
+    /// Items for one unit have different versions of a type.
+    MixedVersions { name: String },
+    /// A value does not fit the type that a schema gives it.
+    Mismatch { expected: String, found: String },
+    /// Text is not JSON, or not the JSON of a unit.
+    Json { what: String },
+    /// The unit has no item of this name.
+    NoSuchItem { name: String },
+    /// The unit has items of this name with each of these types.
+    AmbiguousItem { name: String, types: Vec<String> },
+    /// A path leads to no value.
+    BadPath { path: Path, cause: BadLink },
+    /// A migration would lose data, and was not allowed to.
+    Loss { what: String },
+    /// A new member has no default, and its type has no zero.
+    NoDefault { ty: String },
+    /// A small input stands for more than [`MAX_EXPANSION`](crate::limits::MAX_EXPANSION) allows.
+    Expansion { limit: usize },
     /// Text is not the name of a [`Target`].
     UnknownTarget { name: String },
     /// No registered type has this id. `name` is the file's name for it.
@@ -140,6 +163,14 @@ impl ErrorKind {
         Self::TypeIdClash { id, first: a.min(b), second: a.max(b) }
     }
 
+    pub(crate) fn bad_schema(what: impl Into<String>) -> Self {
+        Self::BadSchema { what: what.into() }
+    }
+
+    pub(crate) fn mismatch(expected: impl Into<String>, found: impl Into<String>) -> Self {
+        Self::Mismatch { expected: expected.into(), found: found.into() }
+    }
+
     pub(super) fn advice(&self) -> Option<&'static str> {
         Some(match self {
             Self::FormatVersion { .. } | Self::UnknownSection { .. } => {
@@ -153,8 +184,14 @@ impl ErrorKind {
             Self::MalformedContents { .. } => "it is damaged: fetch or pack it again",
             Self::NotMounted => "check its name, type and language, and what is mounted",
             Self::NeedsZstd => "turn on the `zstd` feature, or export it with LZ4",
-            Self::WrongTarget { .. } => "export it again for this target",
-            Self::UnsupportedTarget { .. } => "run the exporter on that target",
+            Self::WrongTarget { .. } => "export it again for this target, or use `lip convert`",
+            Self::NoSchema => "put a schema file beside it, or write it with its schema",
+            Self::SchemaMismatch { .. } => "use the schema of the build that wrote the unit",
+            Self::MixedVersions { .. } => "export or migrate both for the same types",
+            Self::Loss { .. } => {
+                "give what was renamed an `#[lip(alias = \"...\")]`, or allow the loss"
+            }
+            Self::NoDefault { .. } => "give the member a `#[lip(default = ...)]`",
             Self::UnknownTarget { .. } => {
                 "give a Rust target triple, or host, le64, le32, le32-align4, be64, be32, wasm32, ps3, xbox360 or gamecube"
             }
@@ -162,7 +199,7 @@ impl ErrorKind {
                 "link the crate that defines it; register a generic type with `lip::register!`"
             }
             Self::TypeIdClash { .. } => "give one of them `#[lip(name = \"...\")]`",
-            Self::Outdated { .. } => "export it again",
+            Self::Outdated { .. } => "export it again, or convert it with `lip::migrate`",
             Self::NotOneItem { .. } => "load it into a `Storage`",
             Self::TooDeep => "keep the nodes in an `Array`, and link them with `Weak`",
             Self::ItemTooLarge { .. } | Self::ChunkTooSmall { .. } => {
@@ -223,8 +260,25 @@ impl fmt::Display for ErrorKind {
             Self::WrongTarget { found } => {
                 write!(f, "written for a {found} target, but this one is {}", Target::HOST)
             }
-            Self::UnsupportedTarget { target } => {
-                write!(f, "cannot write for a {target} target, only for {}", Target::HOST)
+            Self::NoSchema => f.write_str("the unit has no schema"),
+            Self::BadSchema { what } => write!(f, "the schema cannot be used: {what}"),
+            Self::SchemaMismatch { name } => {
+                write!(f, "the schema does not describe the unit's version of `{name}`")
+            }
+            Self::MixedVersions { name } => {
+                write!(f, "the unit already has another version of `{name}`")
+            }
+            Self::Mismatch { expected, found } => write!(f, "expected {expected}, found {found}"),
+            Self::Json { what } => f.write_str(what),
+            Self::NoSuchItem { name } => write!(f, "no item is called {name:?}"),
+            Self::AmbiguousItem { name, types } => {
+                write!(f, "items of several types are called {name:?}: {}", types.join(", "))
+            }
+            Self::BadPath { path, cause } => write!(f, "there is no {path:?}: {cause}"),
+            Self::Loss { what } => write!(f, "data would be lost: {what}"),
+            Self::NoDefault { ty } => write!(f, "a value is needed, and a `{ty}` has no default"),
+            Self::Expansion { limit } => {
+                write!(f, "the input expands to more than its limit of {limit} bytes")
             }
             Self::UnknownTarget { name } => write!(f, "{name:?} is not a known target"),
             Self::UnknownType { id, name: Some(name) } => {

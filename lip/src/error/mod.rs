@@ -10,7 +10,7 @@ pub use value::{BadLink, BadValue};
 
 pub(crate) use failure::Failure;
 
-use crate::{ItemId, Path, schema::Type};
+use crate::{ItemId, Path};
 use alloc::{
     boxed::Box,
     string::{String, ToString},
@@ -29,7 +29,11 @@ struct Details {
     kind: ErrorKind,
     file: Option<String>,
     item: Option<(ItemId, Option<String>)>,
-    member: Option<(&'static Type, Path)>,
+    /// The name of the item's type, and the way from there.
+    member: Option<(String, Path)>,
+    offset: Option<usize>,
+    /// A line and a column, from 1.
+    position: Option<(usize, usize)>,
 }
 
 impl Error {
@@ -63,6 +67,18 @@ impl Error {
         self.0.member.as_ref().map(|member| &member.1)
     }
 
+    /// Where the member at fault starts in its item, if it was read by a schema.
+    #[must_use]
+    pub fn offset(&self) -> Option<usize> {
+        self.0.offset
+    }
+
+    /// The line of the text that it went wrong in, from 1.
+    #[must_use]
+    pub fn line(&self) -> Option<usize> {
+        self.0.position.map(|position| position.0)
+    }
+
     /// Names the file, unless one is named already.
     #[must_use]
     pub fn in_file(mut self, file: impl fmt::Display) -> Self {
@@ -81,8 +97,23 @@ impl Error {
         self
     }
 
-    pub(crate) fn at(mut self, root: &'static Type, path: Path) -> Self {
-        self.0.member = Some((root, path));
+    pub(crate) fn at(mut self, root: impl fmt::Display, path: Path) -> Self {
+        self.0.member = Some((root.to_string(), path));
+        self
+    }
+
+    pub(crate) fn at_offset(mut self, offset: usize) -> Self {
+        self.0.offset = Some(offset);
+        self
+    }
+
+    /// Gives the line and column that follow the text `before`, unless one is given already.
+    #[cfg(feature = "json")]
+    pub(crate) fn after(mut self, before: &str) -> Self {
+        self.0.position.get_or_insert_with(|| {
+            let last_line = before.rsplit('\n').next().unwrap_or(before);
+            (1 + before.matches('\n').count(), 1 + last_line.chars().count())
+        });
         self
     }
 }
@@ -90,7 +121,14 @@ impl Error {
 impl From<ErrorKind> for Error {
     #[cold]
     fn from(kind: ErrorKind) -> Self {
-        Self(Box::new(Details { kind, file: None, item: None, member: None }))
+        Self(Box::new(Details {
+            kind,
+            file: None,
+            item: None,
+            member: None,
+            offset: None,
+            position: None,
+        }))
     }
 }
 
@@ -105,6 +143,9 @@ impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if let Some(file) = &self.0.file {
             write!(f, "{file}: ")?;
+        }
+        if let Some((line, column)) = self.0.position {
+            write!(f, "line {line}, column {column}: ")?;
         }
         match &self.0.item {
             Some((_, Some(name))) => write!(f, "item {name:?}: ")?,

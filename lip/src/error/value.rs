@@ -4,6 +4,7 @@ use crate::{
     PathStep, TypeHash,
     schema::{FlagGroup, Type},
 };
+use alloc::string::String;
 use core::fmt;
 
 /// Bytes that are no value of their member's type.
@@ -94,23 +95,25 @@ impl fmt::Display for BadValue {
     }
 }
 
-/// Why a weak pointer's path leads nowhere.
+/// Why a path leads nowhere, or nowhere that a weak pointer may.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "fields hold what was expected and found")]
 pub enum BadLink {
     /// The value at that point has no such member, element or active variant.
-    NoStep { step: PathStep, from: &'static Type },
+    NoStep { step: PathStep, from: String },
     /// An index or a range passes the end of an array.
     OutOfBounds { step: PathStep, len: usize },
     /// The path ends at a value of another type.
-    WrongType { expected: &'static Type, found: &'static Type },
+    WrongType { expected: String, found: String },
     /// A `Weak` leads to several elements, or a `WeakArray` to a value that is not in an array.
     WrongCount,
     /// The path passes through an `Opt` that is `None`.
     Absent,
     /// The target is in the payload of an enum or an `Opt`.
     InPayload,
+    /// An edit or a migration has taken the target away.
+    Removed,
 }
 
 impl fmt::Display for BadLink {
@@ -124,6 +127,7 @@ impl fmt::Display for BadLink {
             Self::WrongCount => f.write_str(
                 "a `Weak` points at one value, and a `WeakArray` at an array or a range",
             ),
+            Self::Removed => f.write_str("the target would be gone"),
             Self::Absent => f.write_str("an `Opt` on the way is `None`"),
             Self::InPayload => f.write_str(
                 "the target is in the payload of an enum, which an edit could replace; \

@@ -24,19 +24,35 @@ const WORTHWHILE: usize = 32;
 #[non_exhaustive]
 pub enum Compression {
     /// As they are.
-    None,
+    None = 0,
     /// With LZ4, or as they are where that saves less than 3%.
     #[default]
-    Lz4,
+    Lz4 = 1,
     /// With LZ4's slow compressor, whose blocks are smaller and decode faster.
     #[cfg(feature = "lz4-hc")]
-    Lz4Hc,
+    Lz4Hc = 2,
     /// With zstd, whose blocks are smaller still and decode slower. Loading needs the feature too.
     #[cfg(feature = "zstd")]
-    Zstd,
+    Zstd = 3,
 }
 
 impl Compression {
+    /// Each that this build can write.
+    pub const ALL: &[Self] = &[
+        Self::None,
+        Self::Lz4,
+        #[cfg(feature = "lz4-hc")]
+        Self::Lz4Hc,
+        #[cfg(feature = "zstd")]
+        Self::Zstd,
+    ];
+
+    /// Its name in command lines and JSON: `none`, `lz4`, `lz4-hc` or `zstd`.
+    #[must_use]
+    pub const fn name(self) -> &'static str {
+        ["none", "lz4", "lz4-hc", "zstd"][self as usize]
+    }
+
     /// Replaces the contents of `out` by `raw` compressed, and returns the codec.
     fn compress(self, raw: &[u8], out: &mut Vec<u8>) -> Option<u32> {
         out.clear();

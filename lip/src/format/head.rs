@@ -2,12 +2,12 @@
 
 use super::records::{
     BlockRecord, CHECKED_FROM, FORMAT_VERSION, Header, ItemRecord, MAGIC, SKIPPABLE, Section,
-    SectionHeader, TypeRecord, decode_target, encode_target,
+    SectionHeader, Settings, TypeRecord, decode_target, encode_target,
 };
 use crate::{
-    Checksums, Error, ErrorKind, Language, Target, TypeHash,
+    Checksums, Error, ErrorKind, ItemId, Language, Target, TypeHash,
     limits::{MAX_HEAD_SIZE, MAX_ITEM_SIZE, MAX_LANGUAGE_LEN},
-    schema::{Schema, Type},
+    schema::{Schema, Type, VersionHash},
 };
 use alloc::{boxed::Box, string::String};
 use core::ops::Range;
@@ -22,6 +22,7 @@ pub(crate) struct Tables<'a> {
     pub(crate) names: &'a [u8],
     pub(crate) schema: &'a [u8],
     pub(crate) languages: &'a [[u8; MAX_LANGUAGE_LEN]],
+    pub(crate) settings: Option<[U32; 2]>,
 }
 
 impl Tables<'_> {
@@ -34,6 +35,7 @@ impl Tables<'_> {
             self.names,
             self.schema,
             self.languages.as_bytes(),
+            self.settings.as_slice().as_bytes(),
         ];
         (1..).zip(sections).filter(|(_, bytes)| !bytes.is_empty())
     }
@@ -187,6 +189,14 @@ impl<'a> Head<'a> {
         self.section(Section::Languages).as_chunks().0.iter().filter_map(Language::from_record)
     }
 
+    pub(crate) fn settings(&self) -> Option<Settings> {
+        self.table(Section::Settings)?.first_chunk().copied().map(Settings::from_record)
+    }
+
+    pub(crate) fn has_schema(&self) -> bool {
+        !self.section(Section::Schema).is_empty()
+    }
+
     pub(crate) fn has_names(&self) -> bool {
         !self.section(Section::Names).is_empty()
     }
@@ -196,12 +206,14 @@ impl<'a> Head<'a> {
         <[U32]>::ref_from_prefix_with_elems(self.section(Section::Names), self.items().len()).ok()
     }
 
-    /// The name of item number `index`, unless the unit is stripped or the name is not UTF-8.
+    /// The name of item number `index`, unless it has none here or that is not UTF-8.
     pub(crate) fn name(&self, index: usize) -> Option<&'a str> {
         let (ends, text) = self.names()?;
         let end = ends.get(index)?.get();
         let start = index.checked_sub(1).map_or(0, |before| ends[before].get());
-        core::str::from_utf8(text.get(start as usize..end as usize)?).ok()
+        let name = core::str::from_utf8(text.get(start as usize..end as usize)?).ok()?;
+        let id = self.items()[index].id();
+        (!name.is_empty() || id == ItemId::new(id.ty, name)).then_some(name)
     }
 
     pub(crate) fn groups(&self) -> impl Iterator<Item = Group> + use<'a> {
@@ -221,7 +233,7 @@ impl<'a> Head<'a> {
         let types = self.table::<TypeRecord>(Section::Types).ok_or(RAGGED)?;
         let items = self.table::<ItemRecord>(Section::Items).ok_or(RAGGED)?;
         let blocks = self.table::<BlockRecord>(Section::Blocks).ok_or(RAGGED)?;
-        if !types.is_sorted_by(|a, b| a.id.get() < b.id.get()) {
+        if !types.is_sorted_by(|a, b| a.id() < b.id()) {
             return Err("the types are not in the order of their ids");
         }
         if self.languages().count() * MAX_LANGUAGE_LEN != self.section(Section::Languages).len() {
@@ -252,27 +264,35 @@ impl<'a> Head<'a> {
         }
     }
 
-    fn schema(&self) -> Option<Schema> {
+    pub(crate) fn schema(&self) -> Result<Schema, Error> {
+        if !self.has_schema() {
+            return Err(ErrorKind::NoSchema.into());
+        }
         Schema::decode(self.section(Section::Schema))
     }
 
     /// What the unit calls the type with this id, unless it is stripped.
     #[cold]
     pub(crate) fn type_name(&self, id: TypeHash) -> Option<String> {
-        self.schema()?.name(id).map(String::from)
+        let schema = self.schema().ok()?;
+        Some(schema[schema.root(id)?].name.clone())
+    }
+
+    #[inline]
+    pub(crate) fn version_of(&self, id: TypeHash) -> Result<VersionHash, ErrorKind> {
+        let found = self.types().binary_search_by_key(&id, TypeRecord::id);
+        found
+            .map(|at| self.types()[at].version())
+            .map_err(|_| ErrorKind::Malformed { what: "a type in use has no version" })
     }
 
     /// Checks that the unit was written for this version of `ty`.
     pub(crate) fn check_version(&self, ty: &'static Type) -> Result<(), ErrorKind> {
-        let types = self.types();
-        match types.binary_search_by_key(&ty.id().get(), |record| record.id.get()) {
-            Ok(found) if types[found].version == ty.version().get() => Ok(()),
-            Ok(_) => {
-                let difference = self.schema().and_then(|schema| schema.difference(ty));
-                Err(ErrorKind::Outdated { ty, difference: difference.map(Box::new) })
-            }
-            Err(_) => Err(ErrorKind::Malformed { what: "a type in use has no version" }),
+        if self.version_of(ty.id())? == ty.version() {
+            return Ok(());
         }
+        let difference = self.schema().ok().and_then(|schema| schema.difference(ty));
+        Err(ErrorKind::Outdated { ty, difference: difference.map(Box::new) })
     }
 }
 

@@ -7,6 +7,7 @@ mod head;
 mod lz4;
 mod names;
 mod records;
+mod stored;
 mod unit_head;
 
 pub use aligned::AlignedBytes;
@@ -15,4 +16,5 @@ pub use unit_head::{BlockEntry, ItemEntry, UnitHead};
 
 pub(crate) use head::{Group, Head, Tables};
 pub(crate) use names::Names;
-pub(crate) use records::{BlockRecord, ItemRecord, TypeRecord};
+pub(crate) use records::{BlockRecord, ItemRecord, Settings, TypeRecord, content_hash};
+pub(crate) use stored::Stored;

@@ -1,9 +1,10 @@
 //! The fixed-size records of a unit's head. They are little-endian for every target.
 
 use crate::{
-    ItemId, MemoryClass, Target, TypeHash,
+    Compression, ItemId, MemoryClass, Target, TypeHash,
+    limits::{MAX_ITEM_SIZE, MIN_ITEM_ALIGN},
     load::Geometry,
-    schema::{Endian, Type, Width},
+    schema::{Endian, VersionHash, Width},
 };
 use zerocopy::{
     FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned,
@@ -59,22 +60,31 @@ pub(super) enum Section {
     Names,
     Schema,
     Languages,
+    Settings,
 }
 
 impl Section {
-    pub(super) const COUNT: usize = 6;
+    pub(super) const COUNT: usize = 7;
 }
 
 #[derive(Clone, Copy, FromBytes, IntoBytes, Immutable, KnownLayout, Unaligned)]
 #[repr(C)]
 pub(crate) struct TypeRecord {
-    pub(super) id: U32,
-    pub(super) version: U64,
+    id: U32,
+    version: U64,
 }
 
 impl TypeRecord {
-    pub(crate) fn of(ty: &'static Type) -> Self {
-        Self { id: ty.id().get().into(), version: ty.version().get().into() }
+    pub(crate) fn new(id: TypeHash, version: VersionHash) -> Self {
+        Self { id: id.get().into(), version: version.get().into() }
+    }
+
+    pub(crate) fn id(&self) -> TypeHash {
+        TypeHash(self.id.get())
+    }
+
+    pub(crate) fn version(&self) -> VersionHash {
+        VersionHash(self.version.get())
     }
 }
 
@@ -92,6 +102,11 @@ pub(crate) struct ItemRecord {
 }
 
 const TRANSIENT: u16 = 1;
+
+/// The hash that an item's record has for these bytes. It is never 0, which stands for none.
+pub(crate) fn content_hash(bytes: &[u8]) -> u64 {
+    twox_hash::XxHash3_64::oneshot(bytes).max(1)
+}
 
 impl ItemRecord {
     pub(crate) fn new(
@@ -175,4 +190,27 @@ pub(crate) struct BlockRecord {
     /// How many items start in it. None do in the later slices of a large item.
     pub(super) items: U32,
     pub(super) codec: U32,
+}
+
+/// What a unit was written with. Loading needs none of it, and a tool writes the unit again by it.
+#[derive(Clone, Copy)]
+pub(crate) struct Settings {
+    pub(crate) compression: Compression,
+    pub(crate) block_size: usize,
+}
+
+impl Settings {
+    pub(crate) fn new(compression: Compression, block_size: usize) -> Self {
+        Self { compression, block_size: block_size.clamp(MIN_ITEM_ALIGN, MAX_ITEM_SIZE) }
+    }
+
+    pub(crate) fn record(self) -> [U32; 2] {
+        [self.block_size as u32, self.compression as u32].map(U32::new)
+    }
+
+    /// A compression that this build lacks reads as the default.
+    pub(super) fn from_record([block_size, code]: [U32; 2]) -> Self {
+        let compression = Compression::ALL.iter().copied().find(|&it| it as u32 == code.get());
+        Self::new(compression.unwrap_or_default(), block_size.get() as usize)
+    }
 }

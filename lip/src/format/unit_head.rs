@@ -1,7 +1,10 @@
 //! A unit's tables, for whoever reads the unit piece by piece.
 
 use super::head::{Head, Index};
-use crate::{Checksums, Error, ItemId, Language, MemoryClass, Target};
+use crate::{
+    Checksums, Compression, Error, ItemId, Language, MemoryClass, Target, TypeHash,
+    schema::VersionHash,
+};
 use alloc::sync::Arc;
 use core::fmt;
 
@@ -124,6 +127,29 @@ impl UnitHead {
             end += stored_size as u64;
             BlockEntry { index, offset, stored_size, raw_size: block.raw_size() }
         })
+    }
+
+    /// The id and version hash of each item type and implementor that the unit uses.
+    pub fn types(&self) -> impl ExactSizeIterator<Item = (TypeHash, VersionHash)> {
+        self.view().types().iter().map(|record| (record.id(), record.version()))
+    }
+
+    /// Whether the unit was written without a schema.
+    #[must_use]
+    pub fn is_stripped(&self) -> bool {
+        !self.view().has_schema()
+    }
+
+    /// The compression that the writer was given. A block that it did not shrink is still raw.
+    #[must_use]
+    pub fn compression(&self) -> Compression {
+        self.view().settings().map_or(Compression::None, |settings| settings.compression)
+    }
+
+    /// The block size that the writer was given, unless this is a single value.
+    #[must_use]
+    pub fn block_size(&self) -> Option<usize> {
+        self.view().settings().map(|settings| settings.block_size)
     }
 
     /// The languages that the unit has a file for.

@@ -12,10 +12,10 @@ pub mod linked;
 use crate::{
     Error, ErrorKind, Implements, Item, ItemType, Polymorphic, TypeHash,
     once_map::OnceMap,
-    schema::{Kind, Type},
+    schema::{Kind, Type, VersionHash},
     types::Implementor,
 };
-use alloc::vec;
+use alloc::{vec, vec::Vec};
 use core::{
     any::{Any, TypeId},
     sync::atomic::{AtomicBool, Ordering},
@@ -32,6 +32,8 @@ pub struct Registration {
     rust_name: fn() -> &'static str,
     /// An `ItemType`, or the `Implementor` of some trait. Which it is, is the role.
     code: &'static (dyn Any + Send + Sync),
+    /// The name of the trait, for an implementor.
+    implements: Option<&'static str>,
 }
 
 impl Registration {
@@ -44,12 +46,19 @@ impl Registration {
     }
 
     const fn of_item(item: &'static ItemType) -> Self {
-        Self { ty: item.ty(), rust_name: item.passes.rust_name, code: item }
+        Self { ty: item.ty(), rust_name: item.passes.rust_name, code: item, implements: None }
     }
 
-    pub(crate) const fn of_implementor<D: ?Sized>(implementor: &'static Implementor<D>) -> Self {
+    pub(crate) const fn of_implementor<D: Polymorphic + ?Sized>(
+        implementor: &'static Implementor<D>,
+    ) -> Self {
         let passes = &implementor.passes;
-        Self { ty: passes.ty, rust_name: passes.rust_name, code: implementor }
+        Self {
+            ty: passes.ty,
+            rust_name: passes.rust_name,
+            code: implementor,
+            implements: Some(D::NAME),
+        }
     }
 
     fn role(&self) -> TypeId {
@@ -118,6 +127,51 @@ pub(crate) fn find<Code: Any>(id: TypeHash) -> Result<Option<&'static Code>, Err
 /// Every registered item type, in no particular order.
 pub fn item_types() -> impl Iterator<Item = &'static ItemType> {
     registry().values().filter_map(|registration| <dyn Any>::downcast_ref(registration.code))
+}
+
+/// Every registered item type and implementor. One that has several roles comes once for each.
+pub(crate) fn types() -> Vec<&'static Type> {
+    registry().values().map(|registration| registration.ty).collect()
+}
+
+/// A hash of the [versions](Type::version) of all registered types, for build tools: while it
+/// stays the same, no export is out of date because of a type.
+#[must_use]
+pub fn version() -> VersionHash {
+    VersionHash::of_all(types())
+}
+
+/// How far [`reachable`] goes.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Follow {
+    /// To the registered implementors of each `Poly`.
+    Implementors,
+    /// To those, and to the item types of `Ref` and `SoftRef`.
+    References,
+}
+
+/// `root`, and the item types and implementors that it leads to.
+pub(crate) fn reachable(root: &'static Type, follow: Follow) -> Vec<&'static Type> {
+    let (mut found, mut open, mut seen) = (vec![root], vec![root], HashSet::new());
+    while let Some(ty) = open.pop() {
+        if !seen.insert(ty.rust_id()) {
+            continue;
+        }
+        let known = found.len();
+        match *ty.kind() {
+            Kind::Ref(item) | Kind::SoftRef(item) if follow == Follow::References => {
+                found.push(item().ty());
+            }
+            Kind::Poly { trait_name } => {
+                let implementors =
+                    registry().values().filter(|it| it.implements == Some(trait_name));
+                found.extend(implementors.map(|registration| registration.ty));
+            }
+            _ => ty.for_each_child(|child| open.push(child)),
+        }
+        open.extend(&found[known..]);
+    }
+    found
 }
 
 /// Checks every registered type at once. Writing and loading check those that they meet.

@@ -1,10 +1,7 @@
 //! Finds the member at which a file's type and the program's part ways.
 
-use super::{
-    EnumRepr, Type,
-    graph::{MemberNode, NamedBits, NodeIndex, Schema, Shape, VariantNode},
-};
-use crate::{Path, PathStep, limits::MAX_DEPTH};
+use super::{EnumRepr, MemberNode, NamedBits, NodeId, Schema, Shape, Type, VariantNode};
+use crate::{Path, PathStep, limits::MAX_TYPE_DEPTH};
 use alloc::{format, string::String, vec::Vec};
 use hashbrown::HashSet;
 
@@ -23,9 +20,9 @@ pub struct Difference {
 impl Schema {
     /// How this schema's root with the id of `ty` differs from `ty`.
     pub(crate) fn difference(&self, ty: &'static Type) -> Option<Difference> {
-        let here = Self::of([ty]);
+        let here = Self::structure_of(alloc::vec![ty]).ok()?;
         let mut search = Search { file: self, here: &here, seen: HashSet::new(), path: Vec::new() };
-        let (in_file, here) = search.nodes(self.root(ty.id())?, here.roots[0], 0).err()?;
+        let (in_file, here) = search.nodes(self.root(ty.id())?, here.roots[0].0, 0).err()?;
         Some(Difference { path: search.path.into_iter().collect(), in_file, here })
     }
 }
@@ -48,7 +45,7 @@ impl Part for MemberNode {
         &self.name
     }
     fn describe(&self, schema: &Schema) -> String {
-        schema.nodes[self.ty].name.clone()
+        schema[self.ty].name.clone()
     }
 }
 
@@ -81,14 +78,15 @@ impl Part for (String, Vec<NamedBits>) {
 
 /// What a shape is, leaving out its parts and whatever its name already says.
 fn outline(shape: &Shape) -> String {
-    let aligned = |&align: &u64| if align > 1 { format!(" aligned to {align}") } else { "".into() };
+    let aligned =
+        |&align: &usize| if align > 1 { format!(" aligned to {align}") } else { "".into() };
     match shape {
         Shape::Struct { align, .. } => format!("a struct{}", aligned(align)),
         Shape::Enum { tag, repr, align, .. } => {
             let c = if *repr == EnumRepr::C { "C, " } else { "" };
             format!("a repr({c}{}) enum{}", tag.name(), aligned(align))
         }
-        Shape::Flags { bits, .. } => format!("flags in a {}", bits.name()),
+        Shape::Flags(set) => format!("flags in a {}", set.bits.name()),
         _ => "a built-in type".into(),
     }
 }
@@ -96,17 +94,17 @@ fn outline(shape: &Shape) -> String {
 struct Search<'a> {
     file: &'a Schema,
     here: &'a Schema,
-    seen: HashSet<(NodeIndex, NodeIndex)>,
+    seen: HashSet<(NodeId, NodeId)>,
     /// Stays as it is once a difference is found.
     path: Vec<PathStep>,
 }
 
 impl Search<'_> {
-    fn nodes(&mut self, file: NodeIndex, here: NodeIndex, depth: usize) -> Compared {
-        if depth > MAX_DEPTH / 8 || !self.seen.insert((file, here)) {
+    fn nodes(&mut self, file: NodeId, here: NodeId, depth: usize) -> Compared {
+        if depth > MAX_TYPE_DEPTH || !self.seen.insert((file, here)) {
             return Ok(());
         }
-        let (file, here, depth) = (&self.file.nodes[file], &self.here.nodes[here], depth + 1);
+        let (file, here, depth) = (&self.file[file], &self.here[here], depth + 1);
         same(file.name.clone(), here.name.clone())?;
         same(outline(&file.shape), outline(&here.shape))?;
         let members = |search: &mut Self, a: &[MemberNode], b: &[MemberNode]| {
@@ -122,12 +120,9 @@ impl Search<'_> {
             (Shape::Enum { variants: a, .. }, Shape::Enum { variants: b, .. }) => {
                 self.parts(a, b, |search, a, b| members(search, &a.members, &b.members))
             }
-            (
-                Shape::Flags { flags: a, groups: c, .. },
-                Shape::Flags { flags: b, groups: d, .. },
-            ) => {
-                flags(self, a, b)?;
-                self.parts(c, d, |search, c, d| flags(search, &c.1, &d.1))
+            (Shape::Flags(a), Shape::Flags(b)) => {
+                flags(self, &a.flags, &b.flags)?;
+                self.parts(&a.groups, &b.groups, |search, a, b| flags(search, &a.1, &b.1))
             }
             (Shape::FixedArray { element: a, .. }, Shape::FixedArray { element: b, .. })
             | (Shape::Block { element: a, .. }, Shape::Block { element: b, .. })

@@ -1,10 +1,11 @@
 //! A schema as bytes. `docs/format.md` has the grammar.
 
 use super::{
-    EnumRepr, Scalar,
-    graph::{MemberNode, NamedBits, Node, NodeIndex, Notes, Schema, Shape, VariantNode},
+    EnumRepr, FlagSet, MemberNode, NamedBits, Node, NodeId, Notes, Scalar, Schema, Shape,
+    VariantNode,
+    node::{DeclaredDefault, Measures},
 };
-use crate::TypeHash;
+use crate::{Error, ErrorKind, TypeHash, limits::MAX_SCHEMA_SIZE};
 use alloc::{string::String, vec::Vec};
 
 /// Writes nodes in full for a file, or their structure alone for the version hash.
@@ -13,7 +14,7 @@ pub(super) struct Encoder<'a> {
     /// Whether to write doc comments and editor flags.
     pub(super) notes: bool,
     /// The number that stands for another node.
-    pub(super) link: &'a mut dyn FnMut(NodeIndex) -> u64,
+    pub(super) link: &'a mut dyn FnMut(NodeId) -> u64,
 }
 
 impl Encoder<'_> {
@@ -31,15 +32,23 @@ impl Encoder<'_> {
     }
 
     fn text(&mut self, text: &str) -> &mut Self {
-        self.number(text.len() as u64).bytes.extend_from_slice(text.as_bytes());
+        self.data(text.as_bytes())
+    }
+
+    fn data(&mut self, bytes: &[u8]) -> &mut Self {
+        self.size(bytes.len()).bytes.extend_from_slice(bytes);
         self
     }
 
-    fn doc(&mut self, doc: &str) -> &mut Self {
-        if self.notes { self.text(doc) } else { self }
+    fn size(&mut self, size: usize) -> &mut Self {
+        self.number(size as u64)
     }
 
-    fn link(&mut self, node: NodeIndex) -> &mut Self {
+    fn about(&mut self, doc: &str, aliases: &[String]) -> &mut Self {
+        if self.notes { self.text(doc).list(aliases, |out, alias| out.text(alias)) } else { self }
+    }
+
+    fn link(&mut self, node: NodeId) -> &mut Self {
         let link = (self.link)(node);
         self.number(link)
     }
@@ -49,7 +58,7 @@ impl Encoder<'_> {
         list: &[T],
         each: impl for<'s> Fn(&'s mut Self, &T) -> &'s mut Self,
     ) -> &mut Self {
-        list.iter().fold(self.number(list.len() as u64), each)
+        list.iter().fold(self.size(list.len()), each)
     }
 
     fn flags(&mut self, flags: &[NamedBits]) -> &mut Self {
@@ -66,11 +75,21 @@ impl Encoder<'_> {
         if !self.notes {
             return self;
         }
-        let marks = [notes.base, notes.exposed, notes.read_only, notes.range.is_some()];
-        self.text(&notes.doc)
+        let marks = [
+            notes.base,
+            notes.exposed,
+            notes.read_only,
+            notes.range.is_some(),
+            matches!(notes.default, DeclaredDefault::Item { .. }),
+            matches!(notes.default, DeclaredDefault::Unwritable),
+        ];
+        self.about(&notes.doc, &notes.aliases)
             .number(marks.iter().rfold(0, |bits, &mark| bits << 1 | u8::from(mark)));
         if let Some((min, max)) = notes.range {
             self.number(min.to_bits()).number(max.to_bits());
+        }
+        if let DeclaredDefault::Item { bytes, strings, .. } = &notes.default {
+            self.size(*strings).data(bytes);
         }
         self.list(&notes.custom, |out, (name, value)| {
             out.text(name).list(value.as_slice(), |out, value| out.text(value))
@@ -78,35 +97,36 @@ impl Encoder<'_> {
     }
 
     pub(super) fn node(&mut self, node: &Node) -> &mut Self {
-        self.text(&node.name).number(node.id.get()).doc(&node.doc);
+        self.text(&node.name).number(node.id.get()).about(&node.doc, &node.aliases);
         match node.shape {
             Shape::Scalar(scalar) => self.number(0u8).number(scalar as u8),
             Shape::NonZero(scalar) => self.number(1u8).number(scalar as u8),
-            Shape::Flags { bits, ref flags, ref groups } => {
+            Shape::Flags(FlagSet { bits, ref flags, ref groups }) => {
                 self.number(2u8).number(bits as u8).flags(flags);
                 self.list(groups, |out, (name, choices)| out.text(name).flags(choices))
             }
-            Shape::FixedArray { element, len } => self.number(3u8).link(element).number(len),
-            Shape::Struct { align, ref members } => self.number(4u8).number(align).members(members),
+            Shape::FixedArray { element, len } => self.number(3u8).link(element).size(len),
+            Shape::Struct { align, ref members } => self.number(4u8).size(align).members(members),
             Shape::Enum { tag, repr, align, ref variants } => {
-                self.number(5u8).number(tag as u8).number(repr == EnumRepr::C).number(align);
+                self.number(5u8).number(tag as u8).number(repr == EnumRepr::C).size(align);
                 self.list(variants, |out, variant| {
                     let zigzag = (variant.tag << 1 ^ variant.tag >> 127).cast_unsigned();
-                    out.text(&variant.name).doc(&variant.doc).wide(zigzag).members(&variant.members)
+                    out.text(&variant.name).about(&variant.doc, &variant.aliases);
+                    out.wide(zigzag).members(&variant.members)
                 })
             }
             Shape::Opt(value) => self.number(6u8).link(value),
             Shape::Ptr(to) => self.number(7u8).link(to),
             Shape::Array(to) => self.number(8u8).link(to),
             Shape::Str => self.number(9u8),
-            Shape::Block { element, align } => self.number(10u8).link(element).number(align),
+            Shape::Block { element, align } => self.number(10u8).link(element).size(align),
             Shape::Map(to) => self.number(11u8).link(to),
             Shape::Weak(to) => self.number(12u8).link(to),
             Shape::WeakArray(to) => self.number(13u8).link(to),
             Shape::Poly => self.number(14u8),
             Shape::Ref(id) => self.number(15u8).number(id.get()),
             Shape::SoftRef(id) => self.number(16u8).number(id.get()),
-            Shape::Padding { size, size32 } => self.number(17u8).number(size).number(size32),
+            Shape::Padding { size, size32 } => self.number(17u8).size(size).size(size32),
             Shape::Runtime => self.number(18u8),
         }
     }
@@ -136,12 +156,16 @@ impl Decoder<'_> {
     }
 
     fn text(&mut self) -> Option<String> {
-        let len: usize = self.number()?;
-        core::str::from_utf8(self.bytes.split_off(..len)?).ok().map(String::from)
+        String::from_utf8(self.data()?).ok()
     }
 
-    fn link(&mut self) -> Option<NodeIndex> {
-        self.number().filter(|&index| index < self.node_count)
+    fn data(&mut self) -> Option<Vec<u8>> {
+        let len: usize = self.number()?;
+        self.bytes.split_off(..len).map(Vec::from)
+    }
+
+    fn link(&mut self) -> Option<NodeId> {
+        self.number().map(NodeId).filter(|id| id.index() < self.node_count)
     }
 
     fn scalar(&mut self) -> Option<Scalar> {
@@ -157,33 +181,48 @@ impl Decoder<'_> {
     }
 
     fn members(&mut self) -> Option<Vec<MemberNode>> {
-        self.list(|it| Some(MemberNode { name: it.text()?, ty: it.link()?, notes: it.notes()? }))
+        self.list(|it| {
+            Some(MemberNode {
+                name: it.text()?,
+                ty: it.link()?,
+                notes: it.notes()?,
+                offsets: [0; _],
+            })
+        })
     }
 
     fn notes(&mut self) -> Option<Notes> {
-        let (doc, marks) = (self.text()?, self.number::<u8>()?);
+        let (doc, aliases, marks) = (self.text()?, self.list(Self::text)?, self.number::<u8>()?);
         let [base, exposed, read_only, ranged] = [1, 2, 4, 8].map(|bit| marks & bit != 0);
         let mut float = || self.number().map(f64::from_bits);
         let range = if ranged { Some((float()?, float()?)) } else { None };
+        let default = match marks >> 4 {
+            0 => DeclaredDefault::None,
+            1 => DeclaredDefault::Item { strings: self.number()?, bytes: self.data()?, slot: 0 },
+            2 => DeclaredDefault::Unwritable,
+            _ => return None,
+        };
         let custom = self.list(|it| Some((it.text()?, it.list(Self::text)?.pop())))?;
-        Some(Notes { doc, base, exposed, read_only, range, custom })
+        Some(Notes { doc, aliases, base, exposed, read_only, range, custom, default })
     }
 
     fn variant(&mut self) -> Option<VariantNode> {
-        let (name, doc, zigzag) = (self.text()?, self.text()?, self.number::<i128>()?);
-        Some(VariantNode { name, doc, tag: zigzag >> 1 ^ -(zigzag & 1), members: self.members()? })
+        let (name, doc, aliases) = (self.text()?, self.text()?, self.list(Self::text)?);
+        let tag = self.number::<i128>().map(|zigzag| zigzag >> 1 ^ -(zigzag & 1))?;
+        Some(VariantNode { name, doc, aliases, tag, members: self.members()? })
     }
 
     fn node(&mut self) -> Option<Node> {
         let (name, id, doc) = (self.text()?, TypeHash(self.number()?), self.text()?);
+        let aliases = self.list(Self::text)?;
         let shape = match self.number::<u8>()? {
             0 => Shape::Scalar(self.scalar()?),
             1 => Shape::NonZero(self.scalar()?),
-            2 => Shape::Flags {
+            2 => Shape::Flags(FlagSet {
                 bits: self.scalar()?,
                 flags: self.flags()?,
                 groups: self.list(|it| Some((it.text()?, it.flags()?)))?,
-            },
+            }),
             3 => Shape::FixedArray { element: self.link()?, len: self.number()? },
             4 => Shape::Struct { align: self.number()?, members: self.members()? },
             5 => Shape::Enum {
@@ -207,21 +246,33 @@ impl Decoder<'_> {
             18 => Shape::Runtime,
             _ => return None,
         };
-        Some(Node { name, id, doc, shape })
+        Some(Node { name, id, doc, aliases, shape, measures: Measures::PENDING })
     }
 }
 
 impl Schema {
-    pub(crate) fn encode(&self) -> Vec<u8> {
-        let mut out = Encoder { bytes: Vec::new(), notes: true, link: &mut |index| index as u64 };
-        out.list(&self.nodes, Encoder::node).list(&self.roots, |out, &root| out.link(root));
-        out.bytes
+    pub(crate) fn encode(&self) -> Result<Vec<u8>, Error> {
+        let mut out = Encoder { bytes: Vec::new(), notes: true, link: &mut |id| id.0.into() };
+        out.list(&self.nodes, Encoder::node).list(&self.roots, |out, root| out.link(root.0));
+        check_size(&out.bytes).map(|()| out.bytes)
     }
 
-    pub(crate) fn decode(bytes: &[u8]) -> Option<Self> {
-        let node_count = Decoder { bytes, node_count: 0 }.number()?;
-        let mut input = Decoder { bytes, node_count };
-        let schema = Self { nodes: input.list(Decoder::node)?, roots: input.list(Decoder::link)? };
-        input.bytes.is_empty().then_some(schema)
+    pub(crate) fn decode(bytes: &[u8]) -> Result<Self, Error> {
+        let read = || {
+            let node_count = Decoder { bytes, node_count: 0 }.number()?;
+            let mut input = Decoder { bytes, node_count };
+            let lists = (input.list(Decoder::node)?, input.list(Decoder::link)?);
+            input.bytes.is_empty().then_some(lists)
+        };
+        check_size(bytes)?;
+        let (nodes, roots) = read().ok_or_else(|| ErrorKind::bad_schema("it cannot be decoded"))?;
+        Self::new(nodes, &roots, bytes.len())
     }
+}
+
+fn check_size(bytes: &[u8]) -> Result<(), Error> {
+    if bytes.len() > MAX_SCHEMA_SIZE {
+        return Err(ErrorKind::bad_schema("it is larger than `MAX_SCHEMA_SIZE`").into());
+    }
+    Ok(())
 }

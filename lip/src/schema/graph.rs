@@ -1,184 +1,127 @@
-//! Descriptions in the form that files carry: a table of nodes that needs no Rust type.
+//! A checked table of nodes.
 
-use super::{EnumRepr, Flag, Kind, Member, Scalar, Type};
-use crate::TypeHash;
-use alloc::{
-    string::{String, ToString},
-    vec::Vec,
+use super::{Node, NodeId, VersionHash, measure, node::DeclaredDefault, version::Hasher};
+use crate::{
+    Error, ErrorKind, Target, TypeHash,
+    limits::MAX_ALIGN,
+    load::Geometry,
+    value::{Budget, Data, Value},
 };
-use core::any::TypeId;
-use hashbrown::HashMap;
+use alloc::{format, vec::Vec};
+use core::{fmt, ops::Index};
 
-/// Some types and all that they reach.
+/// Some types, its *roots*, and all that they hold or own, described without any Rust type.
 ///
-/// Invariant: every [`NodeIndex`] in it is below `nodes.len()`.
-#[derive(Debug, PartialEq)]
-pub(crate) struct Schema {
-    pub(super) roots: Vec<NodeIndex>,
+/// Every unit carries one unless it is stripped. [`UnitReader`](crate::value::UnitReader) reads
+/// values by it, and a [`Migration`](crate::value::Migration) makes values fit it.
+pub struct Schema {
+    /// Invariant: every link is below its length, and every node is measured.
     pub(super) nodes: Vec<Node>,
-}
-
-pub(super) type NodeIndex = usize;
-
-#[derive(Debug, PartialEq)]
-pub(super) struct Node {
-    /// With its arguments.
-    pub(super) name: String,
-    pub(super) id: TypeHash,
-    pub(super) doc: String,
-    pub(super) shape: Shape,
-}
-
-/// [`Kind`], with indices for types.
-#[derive(Debug, PartialEq)]
-pub(super) enum Shape {
-    Scalar(Scalar),
-    NonZero(Scalar),
-    Flags { bits: Scalar, flags: Vec<NamedBits>, groups: Vec<(String, Vec<NamedBits>)> },
-    FixedArray { element: NodeIndex, len: u64 },
-    Struct { align: u64, members: Vec<MemberNode> },
-    Enum { tag: Scalar, repr: EnumRepr, align: u64, variants: Vec<VariantNode> },
-    Opt(NodeIndex),
-    Ptr(NodeIndex),
-    Array(NodeIndex),
-    Str,
-    Block { element: NodeIndex, align: u64 },
-    Map(NodeIndex),
-    Weak(NodeIndex),
-    WeakArray(NodeIndex),
-    Poly,
-    Ref(TypeHash),
-    SoftRef(TypeHash),
-    Padding { size: u64, size32: u64 },
-    Runtime,
-}
-
-pub(super) type NamedBits = (String, u64);
-
-#[derive(Debug, PartialEq)]
-pub(super) struct MemberNode {
-    pub(super) name: String,
-    pub(super) ty: NodeIndex,
-    pub(super) notes: Notes,
-}
-
-/// What a member tells editors. None of it is in the version hash.
-#[derive(Debug, PartialEq)]
-pub(super) struct Notes {
-    pub(super) doc: String,
-    pub(super) base: bool,
-    pub(super) exposed: bool,
-    pub(super) read_only: bool,
-    pub(super) range: Option<(f64, f64)>,
-    pub(super) custom: Vec<(String, Option<String>)>,
-}
-
-#[derive(Debug, PartialEq)]
-pub(super) struct VariantNode {
-    pub(super) name: String,
-    pub(super) doc: String,
-    pub(super) tag: i128,
-    pub(super) members: Vec<MemberNode>,
+    /// Invariant: in rising order of id.
+    pub(super) roots: Vec<(NodeId, VersionHash)>,
+    defaults: Vec<Data>,
 }
 
 impl Schema {
-    /// Describes `roots`. Nodes are numbered breadth first.
-    pub(crate) fn of(roots: impl IntoIterator<Item = &'static Type>) -> Self {
-        let mut numbering = Numbering::default();
-        let roots = roots.into_iter().map(|ty| numbering.index(ty)).collect();
-        let mut nodes = Vec::new();
-        while let Some(&ty) = numbering.types.get(nodes.len()) {
-            let shape = numbering.shape(ty.kind());
-            nodes.push(Node { name: ty.to_string(), id: ty.id(), doc: ty.doc().into(), shape });
+    /// Checks and measures `nodes`, whose links and `roots` are all below their number.
+    /// `size` is that of the input that they come from.
+    pub(super) fn new(mut nodes: Vec<Node>, roots: &[NodeId], size: usize) -> Result<Self, Error> {
+        measure::all(&mut nodes)?;
+        if !roots.is_sorted_by(|a, b| nodes[a.index()].id < nodes[b.index()].id) {
+            return Err(ErrorKind::bad_schema("its roots are not in the order of their ids").into());
         }
-        Self { roots, nodes }
+        let mut hasher = Hasher::new(&nodes, Budget::for_input(size));
+        let version = |&root| Ok::<_, ErrorKind>((root, hasher.root(root)?));
+        let roots = roots.iter().map(version).collect::<Result<_, _>>()?;
+        let members = nodes.iter_mut().flat_map(|node| node.shape.members_mut());
+        let slots = members.filter_map(|member| match &mut member.notes.default {
+            DeclaredDefault::Item { slot, .. } => Some(slot),
+            _ => None,
+        });
+        slots.zip(0..).for_each(|(slot, number)| *slot = number);
+        let mut schema = Self { nodes, roots, defaults: Vec::new() };
+        schema.defaults = schema.check_defaults()?;
+        Ok(schema)
     }
 
-    pub(super) fn root(&self, id: TypeHash) -> Option<NodeIndex> {
-        self.roots.iter().copied().find(|&root| self.nodes[root].id == id)
+    fn check_defaults(&self) -> Result<Vec<Data>, ErrorKind> {
+        let mut checked = Vec::new();
+        for member in self.nodes.iter().flat_map(|node| node.shape.members()) {
+            if let DeclaredDefault::Item { bytes, strings, .. } = &member.notes.default {
+                let data =
+                    Geometry::new(bytes.len(), *strings, MAX_ALIGN.ilog2() as u8).and_then(|it| {
+                        Data::check(self, member.ty, bytes.clone(), it, Target::LE64).ok()
+                    });
+                checked.push(data.ok_or_else(|| {
+                    ErrorKind::bad_schema(format!("the default of `{}` is no value", member.name))
+                })?);
+            }
+        }
+        Ok(checked)
     }
 
-    /// The name of the root type with this id.
-    pub(crate) fn name(&self, id: TypeHash) -> Option<&str> {
-        self.root(id).map(|root| &*self.nodes[root].name)
+    /// Every type.
+    pub fn nodes(&self) -> impl ExactSizeIterator<Item = (NodeId, &Node)> {
+        self.nodes.iter().enumerate().map(|(index, node)| (NodeId(index as u32), node))
+    }
+
+    /// The types of items and the implementors of polymorphic traits, each with its version hash.
+    pub fn roots(&self) -> impl ExactSizeIterator<Item = (NodeId, VersionHash)> {
+        self.roots.iter().copied()
+    }
+
+    /// The root with this id.
+    #[must_use]
+    pub fn root(&self, id: TypeHash) -> Option<NodeId> {
+        self.root_entry(id).map(|root| root.0)
+    }
+
+    /// The root with this name, such as `Block<16, u8>`. Spaces do not count.
+    #[must_use]
+    pub fn root_named(&self, name: &str) -> Option<NodeId> {
+        let letters = |name| str::chars(name).filter(|c| !c.is_whitespace());
+        let mut roots = self.roots.iter().map(|root| root.0);
+        self.root(TypeHash::named(name))
+            .or_else(|| roots.find(|&root| letters(&self[root].name).eq(letters(name))))
+    }
+
+    /// The version hash of the root with this id.
+    #[must_use]
+    pub fn version(&self, id: TypeHash) -> Option<VersionHash> {
+        self.root_entry(id).map(|root| root.1)
+    }
+
+    fn root_entry(&self, id: TypeHash) -> Option<(NodeId, VersionHash)> {
+        let found = self.roots.binary_search_by_key(&id, |root| self[root.0].id);
+        found.ok().map(|at| self.roots[at])
+    }
+
+    /// The value from the `#[lip(default)]` of `member`, which is one of this schema's.
+    #[must_use]
+    pub fn default_of(&self, member: &super::MemberNode) -> Option<Value<'_>> {
+        self.default_data(member).map(|data| Value::root(self, data))
+    }
+
+    pub(super) fn default_data(&self, member: &super::MemberNode) -> Option<&Data> {
+        let DeclaredDefault::Item { slot, .. } = member.notes.default else { return None };
+        self.defaults.get(slot)
     }
 }
 
-#[derive(Default)]
-struct Numbering {
-    types: Vec<&'static Type>,
-    indices: HashMap<TypeId, NodeIndex>,
+/// # Panics
+/// It may, if the id is of another schema.
+impl Index<NodeId> for Schema {
+    type Output = Node;
+
+    #[inline]
+    fn index(&self, id: NodeId) -> &Node {
+        &self.nodes[id.index()]
+    }
 }
 
-impl Numbering {
-    fn index(&mut self, ty: &'static Type) -> NodeIndex {
-        *self.indices.entry(ty.rust_id()).or_insert_with(|| {
-            self.types.push(ty);
-            self.types.len() - 1
-        })
-    }
-
-    fn shape(&mut self, kind: &Kind) -> Shape {
-        let named = |flags: &[Flag]| flags.iter().map(|it| (it.name.into(), it.bits)).collect();
-        match *kind {
-            Kind::Scalar(scalar) => Shape::Scalar(scalar),
-            Kind::NonZero(scalar) => Shape::NonZero(scalar),
-            Kind::Flags(it) => Shape::Flags {
-                bits: it.bits(),
-                flags: named(it.flags()),
-                groups: it.groups().iter().map(|it| (it.name.into(), named(it.choices))).collect(),
-            },
-            Kind::FixedArray { element, len } => {
-                Shape::FixedArray { element: self.index(element), len: len as u64 }
-            }
-            Kind::Struct(it) => {
-                Shape::Struct { align: it.align() as u64, members: self.members(it.members()) }
-            }
-            Kind::Enum(it) => {
-                let variants = it.variants().iter().map(|variant| VariantNode {
-                    name: variant.name().into(),
-                    doc: variant.doc().into(),
-                    tag: variant.tag(),
-                    members: self.members(variant.members()),
-                });
-                let variants = variants.collect();
-                Shape::Enum { tag: it.tag(), repr: it.repr(), align: it.align() as u64, variants }
-            }
-            Kind::Opt(value) => Shape::Opt(self.index(value)),
-            Kind::Ptr(to) => Shape::Ptr(self.index(to())),
-            Kind::Array(to) => Shape::Array(self.index(to())),
-            Kind::Str => Shape::Str,
-            Kind::Block { element, align } => {
-                Shape::Block { element: self.index(element), align: align as u64 }
-            }
-            Kind::Map(to) => Shape::Map(self.index(to())),
-            Kind::Weak(to) => Shape::Weak(self.index(to())),
-            Kind::WeakArray(to) => Shape::WeakArray(self.index(to())),
-            Kind::Poly { .. } => Shape::Poly,
-            Kind::Ref(item) => Shape::Ref(item().ty().id()),
-            Kind::SoftRef(item) => Shape::SoftRef(item().ty().id()),
-            Kind::Padding { size, size32 } => {
-                Shape::Padding { size: size as u64, size32: size32 as u64 }
-            }
-            Kind::Runtime => Shape::Runtime,
-        }
-    }
-
-    fn members(&mut self, members: &[Member]) -> Vec<MemberNode> {
-        let node = |member: &Member| MemberNode {
-            name: member.name().into(),
-            ty: self.index(member.ty()),
-            notes: Notes {
-                doc: member.doc().into(),
-                base: member.is_base(),
-                exposed: member.is_exposed(),
-                read_only: member.is_read_only(),
-                range: member.range().map(|range| range.into_inner()),
-                custom: (member.custom_flags().iter())
-                    .map(|flag| (flag.name.into(), flag.value.map(String::from)))
-                    .collect(),
-            },
-        };
-        members.iter().map(node).collect()
+impl fmt::Debug for Schema {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Schema ")?;
+        f.debug_list().entries(self.roots().map(|(root, _)| &self[root].name)).finish()
     }
 }

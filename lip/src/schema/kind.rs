@@ -188,6 +188,7 @@ impl Enum {
 pub struct Variant {
     name: &'static str,
     doc: &'static str,
+    aliases: &'static [&'static str],
     tag: i128,
     members: &'static [Member],
 }
@@ -200,7 +201,18 @@ impl Variant {
         tag: i128,
         members: &'static [Member],
     ) -> Self {
-        Self { name, doc, tag, members }
+        Self { name, doc, aliases: &[], tag, members }
+    }
+
+    #[doc(hidden)]
+    pub const fn with_aliases(self, aliases: &'static [&'static str]) -> Self {
+        Self { aliases, ..self }
+    }
+
+    /// Its earlier names, from `#[lip(alias)]`.
+    #[must_use]
+    pub const fn aliases(&self) -> &'static [&'static str] {
+        self.aliases
     }
 
     /// The name.

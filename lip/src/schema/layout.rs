@@ -1,6 +1,6 @@
 //! C's layout rules, for any target.
 
-use super::{Enum, EnumRepr, Kind, Member, Target, Type, Width};
+use super::{Enum, EnumRepr, Kind, Member, Scalar, Target, Type, Width};
 
 /// A value's size and alignment in bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -15,6 +15,14 @@ impl Layout {
     #[inline]
     pub(crate) const fn of<T>() -> Self {
         Self { size: size_of::<T>(), align: align_of::<T>() }
+    }
+
+    /// That of a `Ref` or `SoftRef`, on every target.
+    pub(super) const OF_REF: Self = Self { size: 16, align: 4 };
+
+    /// That of an `Opt` of such a value.
+    pub(super) const fn of_opt(value: Self) -> Self {
+        Self { size: value.align + value.size, align: value.align }
     }
 }
 
@@ -59,7 +67,13 @@ impl Placer {
         placer
     }
 
-    const fn finish(self, align: usize) -> Layout {
+    /// Grows to hold `other` too, as a union does.
+    pub(super) const fn cover(&mut self, other: &Self) {
+        self.end = max(self.end, other.end);
+        self.align = max(self.align, other.align);
+    }
+
+    pub(super) const fn finish(self, align: usize) -> Layout {
         let align = max(self.align, align);
         Layout { size: self.end.next_multiple_of(align), align }
     }
@@ -80,22 +94,26 @@ pub(super) fn placed(
     members.iter().map(move |member| (member, placer.place(member.ty().layout(target))))
 }
 
-impl Enum {
-    /// Where the members of every variant start to be placed.
-    pub(super) const fn compute_payload_start(&self, target: Target) -> usize {
-        match self.repr() {
-            EnumRepr::Primitive => self.tag().size(),
-            EnumRepr::C => self.tag().size().next_multiple_of(self.union(0, target).align),
+impl EnumRepr {
+    /// Where the members of every variant start to be placed, if `align` is the strictest of any.
+    pub(super) const fn payload_start(self, tag: Scalar, align: usize) -> usize {
+        match self {
+            Self::Primitive => tag.size(),
+            Self::C => tag.size().next_multiple_of(align),
         }
+    }
+}
+
+impl Enum {
+    pub(super) const fn compute_payload_start(&self, target: Target) -> usize {
+        self.repr().payload_start(self.tag(), self.union(0, target).align)
     }
 
     const fn union(&self, start: usize, target: Target) -> Placer {
         let mut union = Placer::new(start);
         let mut i = 0;
         while i < self.variants().len() {
-            let variant = Placer::over(start, self.variants()[i].members(), target);
-            union.end = max(union.end, variant.end);
-            union.align = max(union.align, variant.align);
+            union.cover(&Placer::over(start, self.variants()[i].members(), target));
             i += 1;
         }
         union
@@ -117,11 +135,7 @@ impl Kind {
                 let align = max(it.align(), it.tag().layout(target).align);
                 it.union(it.payload_start(target), target).finish(align)
             }
-            Self::Opt(value) => {
-                let mut placer = Placer::new(1);
-                placer.place(value.layout(target));
-                placer.finish(1)
-            }
+            Self::Opt(value) => Layout::of_opt(value.layout(target)),
             Self::Ptr(_) | Self::Runtime => Layout { size: word, align: word },
             Self::Array(_)
             | Self::Str
@@ -130,7 +144,7 @@ impl Kind {
             | Self::Weak(_)
             | Self::WeakArray(_)
             | Self::Poly { .. } => Layout { size: 2 * word, align: word },
-            Self::Ref(_) | Self::SoftRef(_) => Layout { size: 16, align: 4 },
+            Self::Ref(_) | Self::SoftRef(_) => Layout::OF_REF,
             Self::Padding { size, size32 } => {
                 let narrow = matches!(target.pointer(), Width::Four);
                 Layout { size: if narrow { *size32 } else { *size }, align: 1 }

@@ -1,7 +1,7 @@
 //! A member of a struct or variant, and what editors are told of it.
 
 use super::Type;
-use crate::{AlignedBytes, Error, Lip};
+use crate::{AlignedBytes, Error, Lip, write::HostItem};
 use alloc::boxed::Box;
 use core::{any::Any, ops::RangeInclusive};
 
@@ -12,6 +12,7 @@ pub struct Member {
     rust_name: &'static str,
     ty: &'static Type,
     doc: &'static str,
+    aliases: &'static [&'static str],
     base: bool,
     exposed: bool,
     read_only: bool,
@@ -36,6 +37,9 @@ pub trait AnyValue: Any + Send + Sync {
     /// # Errors
     /// As for that function.
     fn to_bytes(&self) -> Result<AlignedBytes, Error>;
+
+    #[doc(hidden)]
+    fn __item(&self) -> Result<HostItem, Error>;
 }
 
 /// Holds the value, so that `AnyValue::to_bytes` does not appear on every `Lip` type.
@@ -44,6 +48,10 @@ struct Held<T>(T);
 impl<T: Lip> AnyValue for Held<T> {
     fn to_bytes(&self) -> Result<AlignedBytes, Error> {
         crate::to_bytes(&self.0)
+    }
+
+    fn __item(&self) -> Result<HostItem, Error> {
+        HostItem::of(&self.0)
     }
 }
 
@@ -77,6 +85,12 @@ impl Member {
     #[inline]
     pub const fn ty(&self) -> &'static Type {
         self.ty
+    }
+
+    /// Its earlier names, from `#[lip(alias)]`.
+    #[must_use]
+    pub const fn aliases(&self) -> &'static [&'static str] {
+        self.aliases
     }
 
     /// The doc comment.
@@ -120,6 +134,15 @@ impl Member {
     pub fn default_value(&self) -> Option<Box<dyn AnyValue>> {
         self.default.map(|make| make())
     }
+
+    pub(super) fn has_default(&self) -> bool {
+        self.default.is_some()
+    }
+
+    /// The default as an item, if there is one that can be written on its own.
+    pub(super) fn default_item(&self) -> Option<HostItem> {
+        self.default_value()?.__item().ok()
+    }
 }
 
 #[doc(hidden)]
@@ -136,6 +159,7 @@ impl Member {
             exposed,
             read_only,
             range,
+            aliases: &[],
             custom: &[],
             default,
         }
@@ -143,6 +167,10 @@ impl Member {
 
     pub const fn with_rust_name(self, rust_name: &'static str) -> Self {
         Self { rust_name, ..self }
+    }
+
+    pub const fn with_aliases(self, aliases: &'static [&'static str]) -> Self {
+        Self { aliases, ..self }
     }
 
     pub const fn with_marks(self, base: bool, exposed: bool, read_only: bool) -> Self {

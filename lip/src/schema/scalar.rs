@@ -1,6 +1,7 @@
 //! The values that have no parts.
 
 use super::{Layout, Target};
+use core::ops::RangeInclusive;
 
 /// A number, `bool` or `char`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -50,7 +51,26 @@ impl Scalar {
         }
     }
 
-    pub(crate) const fn layout(self, target: Target) -> Layout {
+    /// Every value, if this is an integer.
+    #[must_use]
+    pub const fn integers(self) -> Option<RangeInclusive<i128>> {
+        let count = 1 << (8 * self.size());
+        match self {
+            Self::U8 | Self::U16 | Self::U32 | Self::U64 => Some(0..=count - 1),
+            Self::I8 | Self::I16 | Self::I32 | Self::I64 => Some(-count / 2..=count / 2 - 1),
+            _ => None,
+        }
+    }
+
+    /// Whether this is a floating-point number.
+    #[must_use]
+    pub const fn is_float(self) -> bool {
+        matches!(self, Self::F16 | Self::F32 | Self::F64 | Self::Bf16)
+    }
+
+    /// The size and alignment on `target`.
+    #[must_use]
+    pub const fn layout(self, target: Target) -> Layout {
         let size = self.size();
         Layout { size, align: if size == 8 { target.align64().bytes() } else { size } }
     }

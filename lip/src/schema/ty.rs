@@ -20,6 +20,7 @@ pub struct Type {
     name: &'static str,
     arguments: &'static [Argument],
     doc: &'static str,
+    aliases: &'static [&'static str],
     validator: Option<Validator>,
 }
 
@@ -51,6 +52,12 @@ impl Type {
     #[must_use]
     pub const fn arguments(&self) -> &'static [Argument] {
         self.arguments
+    }
+
+    /// Its earlier names, from `#[lip(alias)]`.
+    #[must_use]
+    pub const fn aliases(&self) -> &'static [&'static str] {
+        self.aliases
     }
 
     /// The doc comment.
@@ -153,7 +160,18 @@ impl Type {
         assert!(host.align <= MAX_ALIGN, "a type can be aligned to at most 65,536 bytes");
         let traits = Traits::of(&kind, host.size);
         let rust_id = TypeId::of::<T>();
-        Self { rust_id, host, traits, id: T::ID, kind, name, arguments, doc: "", validator: None }
+        Self {
+            rust_id,
+            host,
+            traits,
+            id: T::ID,
+            kind,
+            name,
+            arguments,
+            doc: "",
+            aliases: &[],
+            validator: None,
+        }
     }
 
     /// Asserts that a struct's members are where the compiler has put them.
@@ -171,6 +189,10 @@ impl Type {
             i += 1;
         }
         self
+    }
+
+    pub const fn with_aliases(self, aliases: &'static [&'static str]) -> Self {
+        Self { aliases, ..self }
     }
 
     pub const fn with_doc(self, doc: &'static str) -> Self {

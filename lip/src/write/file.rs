@@ -1,19 +1,38 @@
 //! Packs items into the blocks of one file. Only stored bytes are kept, so a unit is held once.
 
-use super::types::TypeTable;
+use super::{blocks::Blocks, types::TypeTable};
 use crate::{
     Compression, Error, ItemId, Language, MemoryClass, Target,
-    format::{BlockRecord, ItemRecord, Names, Tables},
-    limits::MIN_ITEM_ALIGN,
+    format::{BlockRecord, ItemRecord, Names, Settings, Tables},
+    limits::{MAX_ITEM_SIZE, MIN_ITEM_ALIGN},
 };
-use alloc::{boxed::Box, vec, vec::Vec};
+use alloc::{vec, vec::Vec};
 use hashbrown::HashSet;
 
 /// How items become blocks.
 pub(super) struct Packing {
-    pub(super) compression: Compression,
-    pub(super) block_size: usize,
+    /// A single value has none.
+    pub(super) settings: Option<Settings>,
     pub(super) scratch: Vec<u8>,
+}
+
+impl Packing {
+    pub(super) fn compression(&self) -> Compression {
+        self.settings.map_or(Compression::None, |settings| settings.compression)
+    }
+
+    pub(super) fn block_size(&self) -> usize {
+        self.settings.map_or(MAX_ITEM_SIZE, |settings| settings.block_size)
+    }
+}
+
+/// When an item joins the block that is being filled.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Fit {
+    /// If both fit the block size.
+    BlockSize,
+    /// Even if they do not, as when they shared a block on another target.
+    Anyway,
 }
 
 #[derive(Default)]
@@ -23,8 +42,10 @@ pub(super) struct UnitFile {
     /// The items of finished blocks, with their names.
     items: Vec<ItemRecord>,
     names: Names,
+    /// Whether any item came with its name.
+    has_names: bool,
     blocks: Vec<BlockRecord>,
-    stored: Vec<Box<[u8]>>,
+    pub(super) stored: Blocks,
     /// The block that is being filled with small items, for each memory class.
     open: [OpenBlock; MemoryClass::ALL.len()],
 }
@@ -40,21 +61,25 @@ impl UnitFile {
     pub(super) fn add(
         &mut self,
         record: ItemRecord,
-        name: &str,
+        name: Option<&str>,
         bytes: &[u8],
+        fit: Fit,
         packing: &mut Packing,
     ) {
+        self.has_names |= name.is_some();
+        let name = name.unwrap_or_default();
+        let room = if fit == Fit::Anyway { MAX_ITEM_SIZE } else { packing.block_size() };
         self.ids.insert(record.id());
-        if bytes.len() > packing.block_size {
+        if bytes.len() > room {
             self.items.push(record);
             self.names.push(name);
-            for (i, slice) in bytes.chunks(packing.block_size).enumerate() {
+            for (i, slice) in bytes.chunks(room).enumerate() {
                 self.push_block(slice, usize::from(i == 0), packing);
             }
             return;
         }
         let (class, align) = (record.class() as usize, record.geometry().align());
-        if self.open[class].bytes.len().next_multiple_of(align) + bytes.len() > packing.block_size {
+        if self.open[class].bytes.len().next_multiple_of(align) + bytes.len() > room {
             self.close(class, packing);
         }
         let open = &mut self.open[class];
@@ -66,9 +91,9 @@ impl UnitFile {
 
     fn push_block(&mut self, raw: &[u8], items: usize, packing: &mut Packing) {
         let (record, stored) =
-            BlockRecord::encode(raw, items, packing.compression, &mut packing.scratch);
+            BlockRecord::encode(raw, items, packing.compression(), &mut packing.scratch);
         self.blocks.push(record);
-        self.stored.push(stored.into());
+        self.stored.push(stored);
     }
 
     fn close(&mut self, class: usize, packing: &mut Packing) {
@@ -82,6 +107,10 @@ impl UnitFile {
         self.open[class] = open;
     }
 
+    pub(super) fn close_all(&mut self, packing: &mut Packing) {
+        (0..self.open.len()).for_each(|class| self.close(class, packing));
+    }
+
     /// Closes the open blocks, and returns the head that goes before them.
     pub(super) fn head(
         &mut self,
@@ -90,36 +119,32 @@ impl UnitFile {
         stripped: bool,
         packing: &mut Packing,
     ) -> Result<Vec<u8>, Error> {
-        (0..self.open.len()).for_each(|class| self.close(class, packing));
-        let described = |make: &dyn Fn() -> Vec<u8>| if stripped { Vec::new() } else { make() };
+        self.close_all(packing);
         let tables = Tables {
             types: &self.types.records(),
             items: &self.items,
             blocks: &self.blocks,
-            names: &described(&|| self.names.encode()),
-            schema: &described(&|| self.types.schema()),
+            names: &if self.has_names && !stripped { self.names.encode() } else { Vec::new() },
+            schema: &if stripped { Vec::new() } else { self.types.schema()? },
             languages: &languages.iter().map(|language| language.record()).collect::<Vec<_>>(),
+            settings: packing.settings.map(Settings::record),
         };
-        let mut head = vec![0; tables.size(MIN_ITEM_ALIGN)?];
+        // A single value is to be used where it lies.
+        let single = self.items.first().filter(|_| packing.settings.is_none());
+        let align = single.map_or(MIN_ITEM_ALIGN, |item| item.geometry().align());
+        let mut head = vec![0; tables.size(align)?];
         tables.write(target, &mut head);
         Ok(head)
     }
 
     #[cfg(feature = "std")]
     pub(super) fn write_to(
-        &self,
+        &mut self,
         out: &mut impl std::io::Write,
         head: &[u8],
     ) -> std::io::Result<()> {
         out.write_all(head)?;
-        self.stored.iter().try_for_each(|block| out.write_all(block))?;
+        self.stored.write_to(out)?;
         out.flush()
-    }
-
-    /// The whole file. Each block is freed once it is copied.
-    pub(super) fn into_bytes(self, mut head: Vec<u8>) -> Vec<u8> {
-        head.reserve_exact(self.stored.iter().map(|block| block.len()).sum());
-        self.stored.into_iter().for_each(|block| head.extend_from_slice(&block));
-        head
     }
 }

@@ -5,7 +5,7 @@ use crate::{
     load::{Passes, link_target},
     schema::{Kind, Run, Type},
 };
-use alloc::sync::Arc;
+use alloc::{string::ToString, sync::Arc};
 
 const WORD: usize = size_of::<usize>();
 
@@ -62,7 +62,7 @@ impl Cursor<'_> {
             while !self.take(step, &mut steps)? {
                 let from = self.run.ty;
                 if !self.open()? {
-                    return Err(BadLink::NoStep { step: step.clone(), from });
+                    return Err(BadLink::NoStep { step: step.clone(), from: from.to_string() });
                 }
             }
         }
@@ -70,7 +70,10 @@ impl Cursor<'_> {
         let found = self.run.ty;
         while !self.run.ty.is(expected) {
             if !self.open()? {
-                return Err(BadLink::WrongType { expected, found });
+                return Err(BadLink::WrongType {
+                    expected: expected.to_string(),
+                    found: found.to_string(),
+                });
             }
         }
         match self.run.len {
@@ -89,7 +92,7 @@ impl Cursor<'_> {
     ) -> Result<bool, BadLink> {
         let Run { ty, start, len } = self.run;
         let element = |index| start + index * ty.host().size;
-        let no = |step: &PathStep| BadLink::NoStep { step: step.clone(), from: ty };
+        let no = |step: &PathStep| BadLink::NoStep { step: step.clone(), from: ty.to_string() };
         self.run = match (step, len, ty.kind()) {
             (&PathStep::Index(index), Some(len), _) if index < len => {
                 Run::single(ty, element(index))

@@ -1,6 +1,9 @@
 //! Turns values into items, and items into units.
 
+mod blocks;
+mod copy;
 mod file;
+mod foreign;
 mod item;
 mod links;
 #[cfg(feature = "std")]
@@ -14,6 +17,9 @@ pub use item::Writer;
 #[cfg(feature = "std")]
 pub use staged::StagedFile;
 pub use unit::{ItemOptions, UnitWriter};
-pub use value::{ValueWriter, to_bytes};
+pub use value::{ValueWriter, to_bytes, to_bytes_with_schema};
 
+pub(crate) use file::Fit;
+pub(crate) use foreign::HostItem;
 pub(crate) use links::PendingLink;
+pub(crate) use strings::StringPool;

@@ -5,16 +5,16 @@ use alloc::vec::Vec;
 use core::hash::BuildHasher;
 use hashbrown::{DefaultHashBuilder, HashTable, hash_table::Entry};
 
-pub(super) struct TooLarge;
+pub(crate) struct TooLarge;
 
 #[derive(Default)]
-pub(super) struct StringPool {
+pub(crate) struct StringPool {
     /// The pool is the first `len` bytes. The rest is room, which saves a `Vec`'s call to `memcpy`.
     buffer: Vec<u8>,
     len: usize,
     /// The bytes that interning has saved.
     pub(super) saved: u64,
-    pub(super) intern: bool,
+    pub(crate) intern: bool,
     /// The offset and length of each distinct string, when interning.
     seen: HashTable<(u32, u32)>,
     hasher: DefaultHashBuilder,
@@ -28,7 +28,7 @@ impl StringPool {
         self.seen = HashTable::new();
     }
 
-    pub(super) fn bytes(&self) -> &[u8] {
+    pub(crate) fn bytes(&self) -> &[u8] {
         &self.buffer[..self.len]
     }
 
@@ -47,7 +47,7 @@ impl StringPool {
     }
 
     /// Appends `text`, or returns the offset of a copy to share.
-    pub(super) fn add(&mut self, text: &[u8]) -> Result<Option<usize>, TooLarge> {
+    pub(crate) fn add(&mut self, text: &[u8]) -> Result<Option<usize>, TooLarge> {
         let needed = self.len + text.len();
         if needed > MAX_ITEM_SIZE {
             return Err(TooLarge);

@@ -1,46 +1,119 @@
 //! The types that one unit uses.
 
-use crate::{ErrorKind, format::TypeRecord, load::Passes, schema::Schema};
-use alloc::vec::Vec;
+use crate::{
+    Error, ErrorKind, TypeHash,
+    format::TypeRecord,
+    load::Passes,
+    schema::{NodeId, Schema, VersionHash},
+};
+use alloc::{
+    string::{String, ToString},
+    sync::Arc,
+    vec::Vec,
+};
+
+/// An item's type or an implementor, as far as it is known.
+#[derive(Clone)]
+pub(super) enum UsedType {
+    Rust(&'static Passes),
+    /// A root of this schema.
+    Described(Arc<Schema>, NodeId),
+    Stripped(TypeRecord),
+}
+
+impl UsedType {
+    /// The types of an item that the typed writer has laid out.
+    pub(super) fn all<'a>(
+        root: &'static Passes,
+        implementors: &'a [&'static Passes],
+    ) -> impl Iterator<Item = Self> + Clone + 'a {
+        implementors.iter().copied().chain([root]).map(Self::Rust)
+    }
+
+    fn id(&self) -> TypeHash {
+        match self {
+            Self::Rust(passes) => passes.ty.id(),
+            Self::Described(schema, root) => schema[*root].id,
+            Self::Stripped(record) => record.id(),
+        }
+    }
+
+    fn version(&self) -> VersionHash {
+        match self {
+            Self::Rust(passes) => passes.ty.version(),
+            Self::Described(schema, _) => schema.version(self.id()).expect("it is a root"),
+            Self::Stripped(record) => record.version(),
+        }
+    }
+
+    fn name(&self) -> String {
+        match self {
+            Self::Rust(passes) => passes.ty.to_string(),
+            Self::Described(schema, root) => schema[*root].name.clone(),
+            Self::Stripped(record) => record.id().to_string(),
+        }
+    }
+
+    /// Checks that this and `other`, which has the same id, are one type.
+    fn check_same(&self, other: &Self) -> Result<(), ErrorKind> {
+        match (self, other) {
+            (Self::Rust(a), Self::Rust(b)) if a.ty.is(b.ty) => Ok(()),
+            (Self::Rust(a), Self::Rust(b)) => {
+                Err(ErrorKind::clash(self.id(), (a.rust_name)(), (b.rust_name)()))
+            }
+            _ if self.version() == other.version() => Ok(()),
+            _ => Err(ErrorKind::MixedVersions { name: self.name() }),
+        }
+    }
+}
 
 /// Invariant: sorted by id, and no two have the same.
 #[derive(Default)]
-pub(super) struct TypeTable(Vec<&'static Passes>);
+pub(super) struct TypeTable(Vec<UsedType>);
 
 impl TypeTable {
-    /// Adds an item's root type and implementors: all of them, or none if ids clash.
-    pub(super) fn add(
-        &mut self,
-        root: &'static Passes,
-        implementors: &[&'static Passes],
+    /// Checks that `new` can be added: no id stands for two types.
+    pub(super) fn check(
+        &self,
+        new: impl Iterator<Item = UsedType> + Clone,
     ) -> Result<(), ErrorKind> {
-        let new = || implementors.iter().copied().chain([root]);
-        for (i, passes) in new().enumerate() {
-            let id = passes.ty.id();
-            let mut others =
-                self.position(passes).ok().map(|at| self.0[at]).into_iter().chain(new().take(i));
-            if let Some(other) = others.find(|other| other.ty.id() == id && !other.ty.is(passes.ty))
-            {
-                return Err(ErrorKind::clash(id, (passes.rust_name)(), (other.rust_name)()));
-            }
-        }
-        for passes in new() {
-            if let Err(at) = self.position(passes) {
-                self.0.insert(at, passes);
-            }
-        }
-        Ok(())
+        new.clone().enumerate().try_for_each(|(i, ty)| match self.position(&ty) {
+            Ok(at) => ty.check_same(&self.0[at]),
+            Err(_) => new
+                .clone()
+                .take(i)
+                .filter(|it| it.id() == ty.id())
+                .try_for_each(|it| ty.check_same(&it)),
+        })
     }
 
-    fn position(&self, passes: &Passes) -> Result<usize, usize> {
-        self.0.binary_search_by_key(&passes.ty.id(), |known| known.ty.id())
+    /// Adds types that have passed [`check`](Self::check).
+    pub(super) fn add(&mut self, new: impl Iterator<Item = UsedType>) {
+        new.for_each(|ty| match self.position(&ty) {
+            Ok(at) if matches!(self.0[at], UsedType::Stripped(_)) => self.0[at] = ty,
+            Ok(_) => {}
+            Err(at) => self.0.insert(at, ty),
+        });
+    }
+
+    fn position(&self, ty: &UsedType) -> Result<usize, usize> {
+        self.0.binary_search_by_key(&ty.id(), UsedType::id)
     }
 
     pub(super) fn records(&self) -> Vec<TypeRecord> {
-        self.0.iter().map(|passes| TypeRecord::of(passes.ty)).collect()
+        self.0.iter().map(|ty| TypeRecord::new(ty.id(), ty.version())).collect()
     }
 
-    pub(super) fn schema(&self) -> Vec<u8> {
-        Schema::of(self.0.iter().map(|passes| passes.ty)).encode()
+    /// The schema section. It is empty if a type is known only from a stripped unit.
+    pub(super) fn schema(&self) -> Result<Vec<u8>, Error> {
+        let rust = |ty: &UsedType| if let UsedType::Rust(it) = ty { Some(it.ty) } else { None };
+        let own = Schema::of_types(self.0.iter().filter_map(rust).collect())?;
+        let roots = self.0.iter().map(|ty| match ty {
+            UsedType::Rust(passes) => own.root(passes.ty.id()).map(|root| (&own, root)),
+            UsedType::Described(schema, root) => Some((&**schema, *root)),
+            UsedType::Stripped(_) => None,
+        });
+        let Some(roots) = roots.collect::<Option<Vec<_>>>() else { return Ok(Vec::new()) };
+        Schema::merge(roots)?.encode()
     }
 }

@@ -1,20 +1,21 @@
 //! The exporter's side: collects named items into a load unit.
 
 use super::{
-    file::{Packing, UnitFile},
+    file::{Fit, Packing, UnitFile},
+    foreign::Transcoder,
     item::Buffers,
+    types::{TypeTable, UsedType},
 };
 use crate::{
     Array, Block, Compression, Error, ErrorKind, Item, ItemId, ItemType, Language, Lip,
     MemoryClass, Ref, Target,
-    format::ItemRecord,
-    limits::{MAX_ITEM_SIZE, MIN_ITEM_ALIGN},
+    format::{ItemRecord, Settings, content_hash},
+    limits::MAX_ITEM_SIZE,
     load::Geometry,
     registry,
 };
 use alloc::{collections::BTreeMap, format, vec::Vec};
 use core::fmt;
-use twox_hash::XxHash3_64;
 
 /// Writes items into a load unit. A failed `add` leaves it as it was.
 ///
@@ -27,14 +28,17 @@ use twox_hash::XxHash3_64;
 /// # Ok::<(), lip::Error>(())
 /// ```
 pub struct UnitWriter {
-    target: Target,
-    stripped: bool,
-    class: Option<MemoryClass>,
+    pub(super) target: Target,
+    pub(super) stripped: bool,
+    pub(super) class: Option<MemoryClass>,
     chunk_sizes: [Option<usize>; MemoryClass::ALL.len()],
-    packing: Packing,
+    pub(super) packing: Packing,
     buffers: Buffers,
+    transcoder: Transcoder,
     common: UnitFile,
     localised: BTreeMap<Language, UnitFile>,
+    /// The languages whose files the unit has, but that are written by others.
+    pub(super) other_files: Vec<Language>,
 }
 
 /// What one item does differently from its type and its unit.
@@ -77,7 +81,8 @@ impl UnitWriter {
 
     /// An empty unit for `target`, with LZ4, names and a schema.
     ///
-    /// Only [`Target::HOST`] can be written. Adding an item for any other is an error.
+    /// Its bytes are those that a program on that target would write. Numbers get its byte order, also
+    /// in a [`Block`], so opaque bytes belong in a block of `u8`.
     #[must_use]
     pub fn new(target: Target) -> Self {
         Self {
@@ -86,27 +91,29 @@ impl UnitWriter {
             class: None,
             chunk_sizes: [None; _],
             packing: Packing {
-                compression: Compression::default(),
-                block_size: Self::DEFAULT_BLOCK_SIZE,
+                settings: Some(Settings::new(Compression::default(), Self::DEFAULT_BLOCK_SIZE)),
                 scratch: Vec::new(),
             },
             buffers: Buffers::default(),
+            transcoder: Transcoder::default(),
             common: UnitFile::default(),
             localised: BTreeMap::new(),
+            other_files: Vec::new(),
         }
     }
 
     /// Stores blocks this way.
     #[must_use]
     pub fn compression(mut self, compression: Compression) -> Self {
-        self.packing.compression = compression;
+        let block_size = self.packing.settings.map_or(Self::DEFAULT_BLOCK_SIZE, |it| it.block_size);
+        self.packing.settings = Some(Settings::new(compression, block_size));
         self
     }
 
     /// Makes blocks of at most this many raw bytes, and at least 16. Larger items are sliced.
     #[must_use]
     pub fn block_size(mut self, bytes: usize) -> Self {
-        self.packing.block_size = bytes.clamp(MIN_ITEM_ALIGN, MAX_ITEM_SIZE);
+        self.packing.settings = Some(Settings::new(self.packing.compression(), bytes));
         self
     }
 
@@ -122,6 +129,24 @@ impl UnitWriter {
     pub fn strip(mut self) -> Self {
         self.stripped = true;
         self
+    }
+
+    /// Undoes [`strip`](Self::strip), which a unit may also have from [`like`](Self::like).
+    #[must_use]
+    pub fn with_schema(mut self) -> Self {
+        self.stripped = false;
+        self
+    }
+
+    /// Keeps finished blocks in a temporary file in the folder of `path`, and not in memory. That
+    /// leaves out the files of languages. A failure to write there is reported when the unit is saved.
+    ///
+    /// # Errors
+    /// If the file cannot be made.
+    #[cfg(feature = "std")]
+    pub fn spool_beside(mut self, path: impl AsRef<std::path::Path>) -> Result<Self, Error> {
+        let spooled = self.common.stored.spool_beside(path.as_ref());
+        spooled.map(|()| self).map_err(|error| Error::from(error).in_file(path.as_ref().display()))
     }
 
     /// Puts items in this memory class, whatever their types say.
@@ -169,13 +194,13 @@ impl UnitWriter {
     ) -> Result<(), Error> {
         let item = NewItem {
             id: reference.id(),
-            name,
-            ty: ItemType::of::<T>(),
+            name: Some(name),
+            fit: Fit::BlockSize,
             class: self.class_of::<T>(options),
             transient: options.transient.unwrap_or(T::TRANSIENT),
             language: options.language,
         };
-        self.add_item(&item, &mut |buffers| buffers.write(value))
+        self.add_item(&item, ItemType::of::<T>(), &mut |buffers| buffers.write(value))
             .map_err(|error| error.in_item(item.id, Some(name)))
     }
 
@@ -211,7 +236,11 @@ impl UnitWriter {
     }
 
     /// An item is either common to all languages, or at most once in each.
-    fn check_unused(&self, id: ItemId, language: Option<Language>) -> Result<(), ErrorKind> {
+    pub(super) fn check_unused(
+        &self,
+        id: ItemId,
+        language: Option<Language>,
+    ) -> Result<(), ErrorKind> {
         let rivals =
             self.localised.iter().filter(|(other, _)| language.is_none_or(|own| own == **other));
         let mut files = rivals.map(|(_, file)| file).chain([&self.common]);
@@ -225,16 +254,37 @@ impl UnitWriter {
     fn add_item(
         &mut self,
         new: &NewItem<'_>,
+        ty: &'static ItemType,
         write: &mut dyn FnMut(&mut Buffers) -> Result<Geometry, Error>,
     ) -> Result<(), Error> {
-        if self.target != Target::HOST {
-            return Err(ErrorKind::UnsupportedTarget { target: self.target }.into());
-        }
         self.check_unused(new.id, new.language)?;
         // Two item types with one id would load as each other, so refuse that now.
         registry::find::<ItemType>(new.id.type_hash())?;
-        self.buffers.bytes.clear();
-        let item = write(&mut self.buffers)?;
+        let mut buffers = core::mem::take(&mut self.buffers);
+        buffers.bytes.clear();
+        let added = write(&mut buffers).and_then(|mut item| {
+            if self.target != Target::HOST {
+                TypeTable::default().check(UsedType::all(&ty.passes, &buffers.implementors))?;
+                item = self.transcoder.transcode(ty.ty(), &mut buffers, item, self.target)?;
+            }
+            self.store(new, &buffers.bytes, item, UsedType::all(&ty.passes, &buffers.implementors))
+        });
+        if buffers.bytes.len() > self.packing.block_size() {
+            // The blocks hold this item now, so do not keep a second copy's worth of memory.
+            buffers.bytes = Vec::new();
+        }
+        self.buffers = buffers;
+        added
+    }
+
+    /// Adds an item that is laid out for the target, and whose id is unused.
+    pub(super) fn store(
+        &mut self,
+        new: &NewItem<'_>,
+        bytes: &[u8],
+        item: Geometry,
+        types: impl Iterator<Item = UsedType> + Clone,
+    ) -> Result<(), Error> {
         if let Some(chunk) = self.chunk_sizes[new.class as usize] {
             item.check_fits(chunk)?;
         }
@@ -243,23 +293,23 @@ impl UnitWriter {
             Some(language) => self.localised.get_mut(&language).unwrap_or(&mut fresh),
             None => &mut self.common,
         };
-        file.types.add(&new.ty.passes, &self.buffers.implementors)?;
-        let bytes = &self.buffers.bytes;
-        let content = XxHash3_64::oneshot(bytes).max(1);
-        file.add(
-            ItemRecord::new(new.id, item, content, new.class, new.transient),
-            new.name,
-            bytes,
-            &mut self.packing,
-        );
+        file.types.check(types.clone())?;
+        file.types.add(types);
+        let content = if self.packing.settings.is_some() { content_hash(bytes) } else { 0 };
+        let record = ItemRecord::new(new.id, item, content, new.class, new.transient);
+        file.add(record, new.name, bytes, new.fit, &mut self.packing);
         if let Some(language) = new.language {
             self.localised.entry(language).or_insert(fresh);
         }
-        if bytes.len() > self.packing.block_size {
-            // The blocks hold this item now, so do not keep a second copy's worth of memory.
-            self.buffers.bytes = Vec::new();
-        }
         Ok(())
+    }
+
+    /// Ends the blocks that are being filled, so that no later item shares one with an earlier.
+    pub fn end_block(&mut self) {
+        self.localised
+            .values_mut()
+            .chain([&mut self.common])
+            .for_each(|file| file.close_all(&mut self.packing));
     }
 
     /// The head of a unit that is one file.
@@ -267,7 +317,7 @@ impl UnitWriter {
         if !self.localised.is_empty() {
             return Err(ErrorKind::SeveralFiles.into());
         }
-        self.common.head(self.target, &[], self.stripped, &mut self.packing)
+        self.common.head(self.target, &self.other_files, self.stripped, &mut self.packing)
     }
 
     /// The unit's bytes.
@@ -275,8 +325,8 @@ impl UnitWriter {
     /// # Errors
     /// If its tables are too large, or it has localised items, which need `save`.
     pub fn into_bytes(mut self) -> Result<Vec<u8>, Error> {
-        let head = self.only_head()?;
-        Ok(self.common.into_bytes(head))
+        let mut bytes = self.only_head()?;
+        self.common.stored.append_to(&mut bytes).map(|()| bytes)
     }
 
     /// Writes the unit to `out`.
@@ -299,7 +349,10 @@ impl UnitWriter {
     pub fn save(&mut self, path: impl AsRef<std::path::Path>) -> Result<(), Error> {
         use super::StagedFile;
         let path = path.as_ref();
-        let languages: Vec<_> = self.localised.keys().copied().collect();
+        let mut languages: Vec<_> =
+            self.localised.keys().chain(&self.other_files).copied().collect();
+        languages.sort_unstable();
+        languages.dedup();
         let localised = self
             .localised
             .iter_mut()
@@ -316,13 +369,13 @@ impl UnitWriter {
     }
 }
 
-struct NewItem<'a> {
-    id: ItemId,
-    name: &'a str,
-    ty: &'static ItemType,
-    class: MemoryClass,
-    transient: bool,
-    language: Option<Language>,
+pub(super) struct NewItem<'a> {
+    pub(super) id: ItemId,
+    pub(super) name: Option<&'a str>,
+    pub(super) class: MemoryClass,
+    pub(super) transient: bool,
+    pub(super) language: Option<Language>,
+    pub(super) fit: Fit,
 }
 
 impl fmt::Debug for UnitWriter {

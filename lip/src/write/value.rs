@@ -1,6 +1,11 @@
 //! Writes one value as a unit, with no storage in mind.
 
-use super::{item::Buffers, types::TypeTable};
+use super::{
+    Fit, HostItem, UnitWriter,
+    item::Buffers,
+    types::{TypeTable, UsedType},
+    unit::NewItem,
+};
 use crate::{
     AlignedBytes, Compression, Error, ItemId, Lip, MemoryClass, Target,
     format::{BlockRecord, ItemRecord, Tables, TypeRecord},
@@ -13,7 +18,7 @@ const USUAL_HEAD: usize = 128;
 
 /// Writes `value` for this machine as one raw, aligned block, without schema or names.
 ///
-/// It suits a save game, a packet or a tool's cache. [`load`](crate::load()) reads it.
+/// It suits a packet or a tool's cache. [`load`](crate::load()) reads it.
 ///
 /// # Errors
 /// If the value passes a [limit](crate::limits), breaks its own rules, or has a weak pointer that
@@ -22,6 +27,27 @@ pub fn to_bytes<T: Lip>(value: &T) -> Result<AlignedBytes, Error> {
     let mut writer = ValueWriter::new();
     let align = writer.unit(value)?;
     Ok(AlignedBytes::realigned(writer.buffers.bytes, align))
+}
+
+/// As [`to_bytes`], with the value's schema. [`migrate`](crate::migrate) can then load it after its
+/// type has changed or on another target, and tools can open it. It suits a save game.
+///
+/// # Errors
+/// As for [`to_bytes`].
+pub fn to_bytes_with_schema<T: Lip>(value: &T) -> Result<AlignedBytes, Error> {
+    let item = HostItem::of(value)?;
+    let mut unit = UnitWriter::single_value(Target::HOST);
+    let new = NewItem {
+        id: ItemId { ty: T::ID, ..ItemId::NULL },
+        name: None,
+        class: MemoryClass::Main,
+        transient: false,
+        language: None,
+        fit: Fit::BlockSize,
+    };
+    let types = UsedType::all(const { &Passes::of::<T>() }, &item.implementors);
+    unit.store(&new, &item.bytes, item.geometry, types)?;
+    Ok(AlignedBytes::realigned(unit.into_bytes()?, item.geometry.align()))
 }
 
 /// Writes one value after another as [`to_bytes`] does, in memory that it uses again.
@@ -66,11 +92,12 @@ impl ValueWriter {
         let Buffers { bytes, implementors, .. } = &mut self.buffers;
         let (one, all);
         let types: &[_] = if implementors.is_empty() {
-            one = [TypeRecord::of(root.ty)];
+            one = [TypeRecord::new(root.ty.id(), root.ty.version())];
             &one
         } else {
             let mut table = TypeTable::default();
-            table.add(root, implementors)?;
+            table.check(UsedType::all(root, implementors))?;
+            table.add(UsedType::all(root, implementors));
             all = table.records();
             &all
         };

@@ -176,7 +176,8 @@ fn a_changed_struct_is_refused_by_the_name_of_the_member() {
         storage.load_file(&path).unwrap_err().to_string(),
         format!(
             "{}: item \"meshes/tower\": written for another version of `Tower`\n  \
-             Tower.lods[].error: f64 in the file, f32 here\n  export it again",
+             Tower.lods[].error: f64 in the file, f32 here\n  \
+             export it again, or convert it with `lip::migrate`",
             path.display()
         )
     );

@@ -139,16 +139,21 @@ impl Collider for Limb {
     }
 }
 
+/// The same number on every target, which `Rng::usize` is not.
+fn pick(rng: &mut Rng, range: std::ops::Range<usize>) -> usize {
+    rng.u32(range.start as u32..range.end as u32) as usize
+}
+
 fn many<T, C: FromIterator<T>>(
     rng: &mut Rng,
     most: usize,
     mut make: impl FnMut(&mut Rng) -> T,
 ) -> C {
-    (0..rng.usize(..=most)).map(|_| make(rng)).collect()
+    (0..pick(rng, 0..most + 1)).map(|_| make(rng)).collect()
 }
 
 fn text(rng: &mut Rng) -> Str {
-    many(rng, 4, |rng| ['a', 'b', 'é', '語', '🏰'][rng.usize(..5)])
+    many(rng, 4, |rng| ['a', 'b', 'é', '語', '🏰'][pick(rng, 0..5)])
 }
 
 fn tree(rng: &mut Rng, depth: usize) -> Tree {
@@ -168,28 +173,28 @@ fn collider(rng: &mut Rng, bones: usize) -> Poly<dyn Collider> {
     if rng.bool() {
         return Poly::new(Ball(rng.u16(..)));
     }
-    let bone = path!(Everything, bones[rng.usize(..bones)]).into();
+    let bone = path!(Everything, bones[pick(rng, 0..bones)]).into();
     Poly::new(Limb { label: text(rng), bone, tip: rng.bool().then(|| collider(rng, bones)).into() })
 }
 
 impl Everything {
     pub(crate) fn random(seed: u64) -> Self {
         let rng = &mut Rng::with_seed(seed);
-        let bones = rng.usize(1..5);
+        let bones = pick(rng, 1..5);
         let bone = |rng: &mut Rng| {
-            let first = rng.usize(..bones);
+            let first = pick(rng, 0..bones);
             Bone {
                 length: rng.u32(..),
                 parent: if rng.bool() {
-                    path!(Everything, bones[rng.usize(..bones)]).into()
+                    path!(Everything, bones[pick(rng, 0..bones)]).into()
                 } else {
                     Weak::null()
                 },
-                children: path!(Everything, bones[first..rng.usize(first + 1..=bones)]).into(),
+                children: path!(Everything, bones[first..pick(rng, first + 1..bones + 1)]).into(),
                 handle: Runtime::new(),
             }
         };
-        let surface = Surface([0, 1, 2, 3, 4, 5][rng.usize(..6)]);
+        let surface = Surface([0, 1, 2, 3, 4, 5][pick(rng, 0..6)]);
         let nonzero = NonZero::new(rng.u16(1..)).unwrap();
         let (letter, pad) = (rng.char(..), Padding::new());
         Self {
@@ -209,7 +214,7 @@ impl Everything {
             tags: [text(rng), text(rng)],
             tree: tree(rng, 2).into(),
             bones: (0..bones).map(|_| bone(rng)).collect(),
-            vertices: (0..rng.usize(1..4)).map(|_| [rng.f32(); 3]).collect(),
+            vertices: (0..pick(rng, 1..4)).map(|_| [rng.f32(); 3]).collect(),
             triangles: Triangles { vertex_count: 3, indices: many(rng, 6, |rng| rng.u16(..3)) },
             commands: many(rng, 4, command),
             signal: match rng.u8(..3) {

@@ -4,13 +4,19 @@ mod damage;
 mod editing;
 mod everything;
 mod forge;
+#[cfg(feature = "json")]
+mod json;
 mod links;
 mod loading;
+mod migration;
 mod names;
 mod properties;
+mod schemas;
 #[allow(unsafe_code, reason = "a smart member is an `unsafe impl`")]
 mod smart;
+mod targets;
 mod units;
+mod values;
 mod writing;
 
 use lip::{Lip, Loaded};

@@ -4,7 +4,6 @@ use crate::everything::{Everything, Triangles};
 use lip::{
     Block, Compression, ErrorKind, ItemOptions, MemoryClass, Ref, Storage, Target, UnitHead,
     UnitWriter,
-    schema::{Endian, Width},
 };
 use std::fs;
 
@@ -128,13 +127,6 @@ fn a_failed_save_leaves_nothing_behind_and_can_be_tried_again() {
     let mut storage = Storage::with_capacity(1024);
     storage.load_file(&path).unwrap();
     assert_eq!(storage.get(Ref::named("it")), Some(&noise(10)));
-}
-
-#[test]
-fn writing_for_another_target_is_refused() {
-    let other = Target::new(Endian::Big, Width::Eight, Width::Four);
-    let error = UnitWriter::new(other).add("it", &noise(1)).unwrap_err();
-    assert!(matches!(error.kind(), ErrorKind::UnsupportedTarget { target } if *target == other));
 }
 
 #[test]

@@ -1,0 +1,55 @@
+//! Schema files. Each is a unit without items, so any unit that is not stripped serves as one.
+
+use super::Schema;
+use crate::{
+    Error, Target,
+    format::{Tables, TypeRecord},
+    limits::MIN_ITEM_ALIGN,
+    value::UnitReader,
+};
+use alloc::{vec, vec::Vec};
+
+impl Schema {
+    /// The schema as a file.
+    ///
+    /// # Errors
+    /// If it passes the limit of a unit's head.
+    pub fn to_bytes(&self) -> Result<Vec<u8>, Error> {
+        let types = self.roots().map(|(root, version)| TypeRecord::new(self[root].id, version));
+        let (types, schema) = (&types.collect::<Vec<_>>(), &self.encode()?);
+        let tables = Tables { types, schema, ..Tables::default() };
+        let mut head = vec![0; tables.size(MIN_ITEM_ALIGN)?];
+        tables.write(Target::LE64, &mut head);
+        Ok(head)
+    }
+
+    /// Reads a schema file, or the schema of a unit.
+    ///
+    /// # Errors
+    /// If it is damaged or stripped.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
+        UnitReader::from_bytes(bytes)?.head().view().schema()
+    }
+
+    /// Saves the schema at `path`, whole or not at all.
+    ///
+    /// # Errors
+    /// As for [`to_bytes`](Self::to_bytes), or if writing fails.
+    #[cfg(feature = "std")]
+    pub fn save(&self, path: impl AsRef<std::path::Path>) -> Result<(), Error> {
+        let mut file = crate::StagedFile::create(&path)?;
+        let written = std::io::Write::write_all(&mut file, &self.to_bytes()?);
+        written.map_err(|error| Error::from(error).in_file(path.as_ref().display()))?;
+        file.publish()
+    }
+
+    /// Reads the schema file at `path`, or the schema of the unit there.
+    ///
+    /// # Errors
+    /// As for [`from_bytes`](Self::from_bytes), or if reading fails.
+    #[cfg(feature = "std")]
+    pub fn open(path: impl AsRef<std::path::Path>) -> Result<Self, Error> {
+        let schema = UnitReader::open(&path)?.head().view().schema();
+        schema.map_err(|error| error.in_file(path.as_ref().display()))
+    }
+}

@@ -1,0 +1,75 @@
+//! Makes one schema from roots of several, in the one form that every writer gives it.
+
+use super::{NodeId, Schema, encoding::Encoder};
+use crate::{Error, TypeHash};
+use alloc::{collections::BTreeMap, vec::Vec};
+use hashbrown::HashMap;
+
+/// A node of some schema.
+pub(crate) type Source<'a> = (&'a Schema, NodeId);
+
+impl Schema {
+    /// The schema of `roots`, which are roots of their own schemas and have different ids.
+    pub(crate) fn merge<'a>(roots: impl IntoIterator<Item = Source<'a>>) -> Result<Self, Error> {
+        let roots = roots.into_iter().map(|root| (root.0[root.1].id, root)).collect();
+        // Nodes that look alike nearly always are. The version hashes tell when they were not.
+        let is_true = |merged: &Self| {
+            let same =
+                |(&id, (schema, _)): (_, &Source<'_>)| merged.version(id) == schema.version(id);
+            BTreeMap::iter(&roots).all(same)
+        };
+        match gather(roots.clone(), true) {
+            Ok(merged) if is_true(&merged) => Ok(merged),
+            _ => gather(roots.clone(), false),
+        }
+    }
+}
+
+/// Numbers the nodes breadth first from `roots` and from the implementors that defaults hold.
+fn gather(mut roots: BTreeMap<TypeHash, Source<'_>>, join_alike: bool) -> Result<Schema, Error> {
+    loop {
+        let mut numbering = Numbering { join_alike, ..Numbering::default() };
+        let ids: Vec<_> = roots.values().map(|&root| numbering.id(root)).collect();
+        let mut nodes = Vec::new();
+        while let Some(&(schema, id)) = numbering.sources.get(nodes.len()) {
+            let mut node = schema[id].clone();
+            node.shape.relink(|link| numbering.id((schema, link)));
+            nodes.push(node);
+            let defaults = schema[id].shape.members().filter_map(|it| schema.default_data(it));
+            for &held in defaults.flat_map(|default| &default.implementors) {
+                roots.entry(schema[held].id).or_insert((schema, held));
+            }
+        }
+        if roots.len() == ids.len() {
+            return Schema::new(nodes, &ids, usize::MAX);
+        }
+    }
+}
+
+#[derive(Default)]
+struct Numbering<'a> {
+    join_alike: bool,
+    sources: Vec<Source<'a>>,
+    by_source: HashMap<(*const Schema, NodeId), NodeId>,
+    /// By their encoding, with the type ids of other nodes for links.
+    by_look: HashMap<Vec<u8>, NodeId>,
+}
+
+impl<'a> Numbering<'a> {
+    fn id(&mut self, (schema, node): Source<'a>) -> NodeId {
+        *self.by_source.entry((schema, node)).or_insert_with(|| {
+            let next = NodeId(self.sources.len() as u32);
+            let mut id = next;
+            if self.join_alike {
+                let link = &mut |link: NodeId| schema[link].id.get().into();
+                let mut look = Encoder { bytes: Vec::new(), notes: true, link };
+                look.node(&schema[node]);
+                id = *self.by_look.entry(look.bytes).or_insert(next);
+            }
+            if id == next {
+                self.sources.push((schema, node));
+            }
+            id
+        })
+    }
+}

@@ -1,0 +1,263 @@
+//! Descriptions in the form that files carry, which needs no Rust type.
+
+use super::{EnumRepr, Layout, Scalar, Target, Width};
+use crate::TypeHash;
+use alloc::{string::String, vec::Vec};
+
+/// Picks one [`Node`] of one [`Schema`](super::Schema): `schema[id]`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct NodeId(pub(super) u32);
+
+impl NodeId {
+    /// Its place among the schema's nodes.
+    #[must_use]
+    pub const fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// One type of a [`Schema`](super::Schema).
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Node {
+    /// The name with its arguments: `Array<u16>`.
+    pub name: String,
+    /// The id in files.
+    pub id: TypeHash,
+    /// The doc comment.
+    pub doc: String,
+    /// Earlier names, from `#[lip(alias)]`.
+    pub aliases: Vec<String>,
+    /// What it is made of.
+    pub shape: Shape,
+    pub(crate) measures: Measures,
+}
+
+/// What a [`Node`] is made of. It is [`Kind`](super::Kind) for types that a file describes.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each variant and field is that of `Kind`")]
+pub enum Shape {
+    Scalar(Scalar),
+    NonZero(Scalar),
+    Flags(FlagSet),
+    FixedArray { element: NodeId, len: usize },
+    Struct { align: usize, members: Vec<MemberNode> },
+    Enum { tag: Scalar, repr: EnumRepr, align: usize, variants: Vec<VariantNode> },
+    Opt(NodeId),
+    Ptr(NodeId),
+    Array(NodeId),
+    Str,
+    Block { element: NodeId, align: usize },
+    Map(NodeId),
+    Weak(NodeId),
+    WeakArray(NodeId),
+    Poly,
+    Ref(TypeHash),
+    SoftRef(TypeHash),
+    Padding { size: usize, size32: usize },
+    Runtime,
+}
+
+/// The flags of a flag set.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct FlagSet {
+    /// The integer that holds them.
+    pub bits: Scalar,
+    /// Every flag.
+    pub flags: Vec<NamedBits>,
+    /// Each exclusivity group, with its name.
+    pub groups: Vec<(String, Vec<NamedBits>)>,
+}
+
+/// A flag's name, and its bit or bits.
+pub type NamedBits = (String, u64);
+
+/// One member of a struct, or of an enum's variant.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct MemberNode {
+    /// The name. Members of tuple structs are called `0`, `1` and so on.
+    pub name: String,
+    /// The type.
+    pub ty: NodeId,
+    /// What editors and migrations are told of it.
+    pub notes: Notes,
+    pub(super) offsets: PerLayout<u32>,
+}
+
+/// What a member tells editors and migrations. None of it is in the version hash.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Notes {
+    /// The doc comment.
+    pub doc: String,
+    /// Earlier names, from `#[lip(alias)]`.
+    pub aliases: Vec<String>,
+    /// Whether it is marked `#[lip(base)]`.
+    pub base: bool,
+    /// Whether it is marked `#[lip(exposed)]`.
+    pub exposed: bool,
+    /// Whether it is marked `#[lip(read_only)]`.
+    pub read_only: bool,
+    /// The least and the greatest value that an editor should offer.
+    pub range: Option<(f64, f64)>,
+    /// The user's own flags, each with its value.
+    pub custom: Vec<(String, Option<String>)>,
+    pub(crate) default: DeclaredDefault,
+}
+
+/// What a schema knows of a member's `#[lip(default)]`.
+#[derive(Clone, Debug)]
+pub(crate) enum DeclaredDefault {
+    None,
+    /// There is one, but it cannot be written on its own, as when it holds a weak pointer.
+    Unwritable,
+    /// An item for [`Target::LE64`]. `slot` is its place among the schema's checked defaults.
+    Item {
+        bytes: Vec<u8>,
+        strings: usize,
+        slot: usize,
+    },
+}
+
+/// One variant of an enum.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct VariantNode {
+    /// The name.
+    pub name: String,
+    /// The doc comment.
+    pub doc: String,
+    /// Earlier names, from `#[lip(alias)]`.
+    pub aliases: Vec<String>,
+    /// The value of the tag.
+    pub tag: i128,
+    /// The members of the payload.
+    pub members: Vec<MemberNode>,
+}
+
+/// One value for each of [`LAYOUTS`].
+pub(super) type PerLayout<T> = [T; LAYOUTS.len()];
+
+/// Targets that differ in more than byte order.
+pub(super) const LAYOUTS: [Target; 4] = [
+    Target::LE64,
+    Target::new(super::Endian::Little, Width::Eight, Width::Four),
+    Target::LE32,
+    Target::I686,
+];
+
+const fn layout_index(target: Target) -> usize {
+    2 * matches!(target.pointer(), Width::Four) as usize
+        + matches!(target.align64(), Width::Four) as usize
+}
+
+/// What follows from a node's shape. A [`Schema`](super::Schema) has worked it out for each.
+#[derive(Clone, Debug)]
+pub(crate) struct Measures {
+    pub(super) layouts: PerLayout<Layout>,
+    /// Any bytes are a value.
+    pub(crate) plain: bool,
+    /// A value is nothing but numbers of this one type, on every target.
+    pub(crate) uniform: Option<Scalar>,
+    /// The places of an enum's variants, in the order of their tags.
+    pub(super) by_tag: Vec<usize>,
+}
+
+impl Measures {
+    pub(super) const PENDING: Self = Self {
+        layouts: [Layout { size: 0, align: 1 }; _],
+        plain: false,
+        uniform: None,
+        by_tag: Vec::new(),
+    };
+}
+
+impl Node {
+    /// The size and alignment on `target`.
+    #[must_use]
+    #[inline]
+    pub fn layout(&self, target: Target) -> Layout {
+        self.measures.layouts[layout_index(target)]
+    }
+
+    /// Whether a value is nothing but numbers of one type, as a vector or a matrix is.
+    #[must_use]
+    pub fn is_uniform(&self) -> bool {
+        self.measures.uniform.is_some()
+    }
+
+    /// The variant with this tag, if this is an enum that has one.
+    #[must_use]
+    pub fn variant(&self, tag: i128) -> Option<&VariantNode> {
+        let Shape::Enum { variants, .. } = &self.shape else { return None };
+        let order = &self.measures.by_tag;
+        order.binary_search_by_key(&tag, |&at| variants[at].tag).ok().map(|at| &variants[order[at]])
+    }
+
+    /// Whether a value says anything: it is no `Padding` or `Runtime`, and takes some bytes.
+    #[must_use]
+    pub fn holds_data(&self) -> bool {
+        !matches!(self.shape, Shape::Padding { .. } | Shape::Runtime)
+            && self.measures.layouts.iter().any(|layout| layout.size > 0)
+    }
+}
+
+impl MemberNode {
+    /// Its offset from the start of its struct or enum on `target`.
+    #[must_use]
+    #[inline]
+    pub fn offset(&self, target: Target) -> usize {
+        self.offsets[layout_index(target)] as usize
+    }
+}
+
+impl Shape {
+    /// The members of a struct, or of every variant of an enum.
+    pub fn members(&self) -> impl Iterator<Item = &MemberNode> {
+        let (members, variants): (&[_], &[_]) = match self {
+            Self::Struct { members, .. } => (members, &[]),
+            Self::Enum { variants, .. } => (&[], variants),
+            _ => (&[], &[]),
+        };
+        members.iter().chain(variants.iter().flat_map(|variant| &variant.members))
+    }
+
+    pub(super) fn members_mut(&mut self) -> impl Iterator<Item = &mut MemberNode> {
+        let (members, variants): (&mut [_], &mut [_]) = match self {
+            Self::Struct { members, .. } => (members, &mut []),
+            Self::Enum { variants, .. } => (&mut [], variants),
+            _ => (&mut [], &mut []),
+        };
+        members.iter_mut().chain(variants.iter_mut().flat_map(|variant| &mut variant.members))
+    }
+
+    /// The type of the elements of an array, a block or a map.
+    #[must_use]
+    pub fn element(&self) -> Option<NodeId> {
+        match *self {
+            Self::FixedArray { element, .. }
+            | Self::Block { element, .. }
+            | Self::Array(element)
+            | Self::Map(element) => Some(element),
+            _ => None,
+        }
+    }
+
+    /// Replaces each link to another node, in the order of the encoding.
+    pub(super) fn relink(&mut self, mut to: impl FnMut(NodeId) -> NodeId) {
+        match self {
+            Self::FixedArray { element: link, .. }
+            | Self::Block { element: link, .. }
+            | Self::Opt(link)
+            | Self::Ptr(link)
+            | Self::Array(link)
+            | Self::Map(link)
+            | Self::Weak(link)
+            | Self::WeakArray(link) => *link = to(*link),
+            _ => self.members_mut().for_each(|member| member.ty = to(member.ty)),
+        }
+    }
+}

@@ -1,0 +1,54 @@
+//! What a value is when nothing says.
+
+use super::{Content, Origin, Sequence, Source};
+use crate::{
+    BadLink, ErrorKind, Path, PathStep,
+    schema::{MemberNode, Node, NodeId, Schema, Shape, VariantNode, node::DeclaredDefault},
+};
+use alloc::string::String;
+
+/// The content for `how`, which is [`Source::Default`] or [`Source::Blank`].
+pub(super) fn content<'a>(
+    schema: &'a Schema,
+    ty: NodeId,
+    member: Option<&'a MemberNode>,
+    how: Source<'a>,
+) -> Result<Content<'a>, ErrorKind> {
+    let is_blank = matches!(how, Source::Blank);
+    let none = || ErrorKind::NoDefault { ty: schema[ty].name.clone() };
+    if let Some(member) = member {
+        if let Some(default) = schema.default_of(member) {
+            return Ok(Content::Instead(Source::Value(default, Origin::Other)));
+        }
+        if !is_blank && matches!(member.notes.default, DeclaredDefault::Unwritable) {
+            return Err(none());
+        }
+    }
+    Ok(match &schema[ty].shape {
+        Shape::Struct { .. } => Content::Members(None, Sequence::Repeated(how)),
+        Shape::FixedArray { len, .. } => Content::Elements(*len, Sequence::Repeated(how)),
+        Shape::Ptr(_) => Content::Inner(how),
+        Shape::NonZero(_) if is_blank => Content::Bits(1),
+        Shape::Enum { variants, .. } if is_blank => blank(variants.first().ok_or_else(none)?),
+        Shape::NonZero(_) | Shape::Enum { .. } | Shape::Poly => return Err(none()),
+        _ => Content::Zeros,
+    })
+}
+
+fn blank(variant: &VariantNode) -> Content<'_> {
+    Content::Members(Some(variant), Sequence::Repeated(Source::Blank))
+}
+
+/// The content for [`Source::Variant`].
+pub(super) fn variant<'a>(node: &'a Node, name: &'a str) -> Result<Content<'a>, ErrorKind> {
+    let found = match &node.shape {
+        Shape::Enum { variants, .. } => variants.iter().find(|it| it.name == name).map(blank),
+        Shape::Opt(_) | Shape::Ptr(_) => Some(Content::Inner(Source::Variant(name))),
+        _ => None,
+    };
+    found.ok_or_else(|| {
+        let step = PathStep::Name(String::from(name).into());
+        let path = Path::from_iter([step.clone()]);
+        ErrorKind::BadPath { path, cause: BadLink::NoStep { step, from: node.name.clone() } }
+    })
+}

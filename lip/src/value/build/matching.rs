@@ -1,0 +1,219 @@
+//! Fits a value to a type that may be another version of its own.
+
+use super::{Content, Link, Origin, Sequence, Source, source::Lost};
+use crate::{
+    ItemId, TypeHash,
+    schema::{FlagSet, MemberNode, Node, NodeId, Scalar, Schema, Shape},
+    value::{Elements, Members, Value, View, number},
+};
+use alloc::{format, string::String, vec::Vec};
+
+pub(super) struct Matcher<'a, 'b> {
+    /// The schema of the new type.
+    pub(super) schema: &'a Schema,
+    pub(super) origin: Origin,
+    pub(super) lost: &'b mut Vec<Lost>,
+}
+
+impl Schema {
+    /// The root that has the id `old`, or that has an alias with that id.
+    pub(in crate::value) fn successor(&self, old: TypeHash) -> Option<NodeId> {
+        let was_it =
+            |&root: &NodeId| self[root].aliases.iter().any(|it| TypeHash::named(it) == old);
+        self.root(old).or_else(|| self.roots().map(|root| root.0).find(was_it))
+    }
+}
+
+impl Value<'_> {
+    /// Whether it is bare numbers, with the names and the order that `ty` of `schema` has.
+    pub(in crate::value) fn is_copy_of(self, schema: &Schema, ty: NodeId) -> bool {
+        self.ty().is_uniform() && are_alike((self.schema, self.place.ty), (schema, ty))
+    }
+}
+
+/// The first of the two types is uniform, so this goes no deeper than types nest.
+fn are_alike((old, was): (&Schema, NodeId), (new, is): (&Schema, NodeId)) -> bool {
+    if core::ptr::eq(old, new) && was == is {
+        return true;
+    }
+    match (&old[was].shape, &new[is].shape) {
+        (Shape::Scalar(a), Shape::Scalar(b)) => a == b,
+        (Shape::FixedArray { element: a, len }, Shape::FixedArray { element: b, len: other }) => {
+            len == other && are_alike((old, *a), (new, *b))
+        }
+        (Shape::Struct { members: a, .. }, Shape::Struct { members: b, .. }) => {
+            let same = |(a, b): (&MemberNode, &MemberNode)| {
+                a.name == b.name && are_alike((old, a.ty), (new, b.ty))
+            };
+            new[is].is_uniform() && a.len() == b.len() && a.iter().zip(b).all(same)
+        }
+        _ => false,
+    }
+}
+
+/// Whether `outer` is a tuple struct of nothing but an `inner`.
+fn wraps(schema: &Schema, outer: &Node, inner: &Node) -> bool {
+    let is_inner = |only: &MemberNode| only.name == "0" && schema[only.ty].id == inner.id;
+    outer.id != inner.id
+        && matches!(&outer.shape, Shape::Struct { members, .. } if matches!(&members[..], [only] if is_inner(only)))
+}
+
+impl<'a> Matcher<'a, '_> {
+    fn source(&self, value: Value<'a>) -> Source<'a> {
+        Source::Value(value, self.origin)
+    }
+
+    fn lose(&mut self, what: String) -> Content<'a> {
+        self.lost.push((None, what));
+        Content::Instead(Source::Default)
+    }
+
+    pub(super) fn content(&mut self, ty: NodeId, old: Value<'a>) -> Content<'a> {
+        let (node, was) = (&self.schema[ty], old.ty());
+        match (&node.shape, old.view()) {
+            (_, View::Empty) => Content::Instead(Source::Default),
+            _ if wraps(self.schema, node, was) => {
+                Content::Members(None, Sequence::one(self.source(old)))
+            }
+            (_, View::Struct(members)) if wraps(old.schema, was, node) => {
+                Content::Instead(self.source(members.value(0)))
+            }
+            (Shape::Scalar(Scalar::Bool), View::Bool(it)) => Content::Bits(it.into()),
+            (Shape::Scalar(Scalar::Char), View::Char(it)) => Content::Bits(it.into()),
+            (&Shape::Scalar(scalar), View::Float(_))
+                if node.id == was.id && scalar.size() == old.bytes().len() =>
+            {
+                Content::Bits(old.bits(scalar))
+            }
+            (
+                &(Shape::Scalar(scalar) | Shape::NonZero(scalar)),
+                view @ (View::Integer(_) | View::Float(_)),
+            ) if !matches!(scalar, Scalar::Bool | Scalar::Char) => self.number(node, scalar, &view),
+            (Shape::Flags(set), View::Flags(bits)) if let Shape::Flags(old) = &was.shape => {
+                self.flags(set, old, bits)
+            }
+            (Shape::Str, View::Str(text)) => Content::Text(text.into()),
+            (Shape::Struct { members, .. }, View::Struct(old)) => {
+                Content::Members(None, self.members(members, &old))
+            }
+            (Shape::Enum { variants, .. }, View::Enum(old, payload)) => {
+                let likely = node.variant(old.tag).into_iter();
+                let by_name = likely.chain(variants).find(|it| it.name == old.name);
+                match by_name.or_else(|| variants.iter().find(|it| it.aliases.contains(&old.name)))
+                {
+                    Some(it) => Content::Members(Some(it), self.members(&it.members, &payload)),
+                    None => self.lose(format!("`{}` has no variant `{}`", node.name, old.name)),
+                }
+            }
+            (shape, View::Elements(old)) if shape.element().is_some() => {
+                if let Shape::FixedArray { len, .. } = *shape
+                    && len < old.len()
+                {
+                    self.lose(format!("{} elements do not fit a `{}`", old.len(), node.name));
+                }
+                Content::Elements(old.len(), Sequence::Values(old, self.origin))
+            }
+            (Shape::Opt(_), View::Opt(None)) | (Shape::Weak(_), View::Weak(None)) => Content::Zeros,
+            (Shape::Opt(_), View::Opt(Some(inner))) | (Shape::Ptr(_), View::Ptr(inner)) => {
+                Content::Inner(self.source(inner))
+            }
+            (Shape::Opt(_), _) => Content::Inner(self.source(old)),
+            (_, View::Opt(Some(inner)) | View::Ptr(inner)) => Content::Instead(self.source(inner)),
+            (Shape::Ptr(_), _) => Content::Inner(self.source(old)),
+            (Shape::Poly, View::Poly(inner)) => match self.schema.successor(inner.ty().id) {
+                Some(ty) => Content::Implementor(ty, self.source(inner)),
+                None => self.lose(format!("there is no type `{}`", inner.ty().name)),
+            },
+            (Shape::Weak(_), View::Weak(Some(target))) => {
+                Content::Link(Link::Values(Elements::new(target, 1), self.origin))
+            }
+            (Shape::WeakArray(_), View::WeakArray(targets)) if targets.len() == 0 => Content::Zeros,
+            (Shape::WeakArray(_), View::WeakArray(targets)) => {
+                Content::Link(Link::Values(targets, self.origin))
+            }
+            (&(Shape::Ref(to) | Shape::SoftRef(to)), View::Ref(id) | View::SoftRef(id))
+                if let Some(id) = self.reference(to, id) =>
+            {
+                Content::Item(id)
+            }
+            (_, View::Opt(None)) => self.lose(format!("`None` is no `{}`", node.name)),
+            _ => self.lose(format!("a `{}` is no `{}`", was.name, node.name)),
+        }
+    }
+
+    fn reference(&self, to: TypeHash, id: ItemId) -> Option<ItemId> {
+        if id == ItemId::NULL || id.ty == to {
+            return Some(id);
+        }
+        let is_renamed = self.schema.successor(id.ty).is_some_and(|it| self.schema[it].id == to);
+        is_renamed.then_some(ItemId { ty: to, ..id })
+    }
+
+    /// The nearest number of type `scalar`, which is a loss unless it is the very same.
+    fn number(&mut self, node: &Node, scalar: Scalar, old: &View<'_>) -> Content<'a> {
+        let (whole, real) = match *old {
+            View::Integer(whole) => (whole, whole as f64),
+            View::Float(real) => (real as i128, real),
+            _ => unreachable!("only numbers get here"),
+        };
+        let (bits, new_whole, new_real) = match scalar.integers() {
+            Some(all) => {
+                let nearest = whole.clamp(*all.start(), *all.end());
+                (nearest as u64, nearest, nearest as f64)
+            }
+            None => {
+                let bits = number::nearest_float(scalar, real);
+                (bits, number::float(scalar, bits) as i128, number::float(scalar, bits))
+            }
+        };
+        let is_zero = bits == 0 && matches!(node.shape, Shape::NonZero(_));
+        let is_same =
+            (new_whole == whole && new_real == real) || (new_real.is_nan() && real.is_nan());
+        if is_zero || !is_same {
+            let old =
+                if let View::Float(_) = old { format!("{real:?}") } else { format!("{whole}") };
+            let default = self.lose(format!("{old} does not fit a `{}`", node.name));
+            if is_zero {
+                return default;
+            }
+        }
+        Content::Bits(bits)
+    }
+
+    fn flags(&mut self, new: &FlagSet, old: &FlagSet, bits: u64) -> Content<'a> {
+        let (set, part) = old.split(bits);
+        // Part of a flag's bits has no name, and so means something only while that flag stays.
+        let unchanged =
+            old.flags.iter().filter(|flag| flag.1 & part != 0 && new.flags.contains(flag));
+        let mut bits = unchanged.fold(0, |bits, flag| bits | flag.1) & part;
+        if bits != part {
+            self.lose(format!("no flag has the bits {:#x}", part & !bits));
+        }
+        for (name, _) in set {
+            match new.flags.iter().find(|flag| flag.0 == *name) {
+                Some(flag) => bits |= flag.1,
+                None => drop(self.lose(format!("there is no flag `{name}`"))),
+            }
+        }
+        Content::Bits(bits)
+    }
+
+    fn members(&mut self, new: &'a [MemberNode], old: &Members<'a>) -> Sequence<'a> {
+        let place = |(likely, member): (usize, &MemberNode)| {
+            let mut names = [&member.name].into_iter().chain(&member.notes.aliases);
+            names.find_map(|name| old.position(name, likely))
+        };
+        let places: Vec<_> = new.iter().enumerate().map(place).collect();
+        for (index, (member, value)) in old.clone().enumerate() {
+            let is_kept = places.get(index) == Some(&Some(index)) || places.contains(&Some(index));
+            if !is_kept && value.ty().holds_data() {
+                let what = format!("the member `{}` is gone", member.name);
+                self.lost.push((Some(member.name.clone()), what));
+            }
+        }
+        places
+            .into_iter()
+            .map(|it| it.map_or(Source::Default, |it| self.source(old.value(it))))
+            .collect()
+    }
+}

@@ -1,0 +1,329 @@
+//! Lays an item out by its schema, for any target, from other values, JSON or defaults.
+//!
+//! Converting, migrating, editing and building are all this one pass. They differ in the
+//! [`Source`] that says what each value is to be.
+
+mod defaults;
+mod links;
+mod matching;
+mod source;
+
+pub(super) use links::Link;
+pub(super) use source::{Content, Edit, Origin, Sequence, Source};
+
+use super::{
+    Budget, Elements, Loss, Value,
+    data::{Data, Place, pointee_layout},
+    number,
+    parts::{Key, Places},
+};
+use crate::{
+    BadValue, Error, ErrorKind, ItemId, Target,
+    limits::{MAX_DEPTH, MAX_ITEM_SIZE},
+    schema::{MemberNode, NodeId, Schema, Shape},
+    write::StringPool,
+};
+use alloc::{string::String, vec, vec::Vec};
+use links::Links;
+
+const TOO_LARGE: ErrorKind = ErrorKind::ItemTooLarge { limit: MAX_ITEM_SIZE };
+
+/// The state of the pass over one item.
+pub(super) struct Builder<'a> {
+    schema: &'a Schema,
+    data: Data,
+    strings: StringPool,
+    budget: Budget,
+    links: Links<'a>,
+    /// A change to make to the original on the way.
+    edit: Option<(Place, Edit<'a>)>,
+    /// Where losses are noted, if they are allowed.
+    losses: Option<&'a mut Vec<Loss>>,
+    /// The JSON that sources are parts of, and the part last read, for the line of an error.
+    json: Option<(&'a str, &'a str)>,
+}
+
+/// A value that is still to be written.
+#[derive(Clone, Copy)]
+struct Job<'a> {
+    place: Place,
+    member: Option<&'a MemberNode>,
+    /// How many owning pointers lead to it.
+    depth: usize,
+}
+
+/// The parts of a value, with what each is to be.
+struct Parts<'a> {
+    places: Places<'a>,
+    sources: Sequence<'a>,
+    depth: usize,
+}
+
+impl Data {
+    /// The same item for `target`.
+    pub(crate) fn transcode(&self, schema: &Schema, target: Target) -> Result<Self, Error> {
+        Builder::new(schema, self.root(), target, 0).rebuild(Value::root(schema, self))
+    }
+}
+
+impl<'a> Builder<'a> {
+    /// Starts an item of type `root`, from `input_size` bytes of input beside any original.
+    pub(super) fn new(schema: &'a Schema, root: NodeId, target: Target, input_size: usize) -> Self {
+        Self {
+            schema,
+            data: Data::new(root, Vec::new(), target),
+            strings: StringPool::default(),
+            budget: Budget::for_input(input_size),
+            links: Links::default(),
+            edit: None,
+            losses: None,
+            json: None,
+        }
+    }
+
+    pub(super) fn intern_strings(mut self, intern: bool) -> Self {
+        self.strings.intern = intern;
+        self
+    }
+
+    pub(super) fn editing(self, place: Place, edit: Edit<'a>) -> Self {
+        Self { edit: Some((place, edit)), ..self }
+    }
+
+    /// Has errors count lines in `json`, which every JSON source is a part of.
+    pub(super) fn reading(self, json: Option<&'a str>) -> Self {
+        Self { json: json.map(|whole| (whole, whole)), ..self }
+    }
+
+    pub(super) fn noting_losses(self, losses: Option<&'a mut Vec<Loss>>) -> Self {
+        Self { losses, ..self }
+    }
+
+    /// Builds the item from `original`, the root of another, whose weak pointers keep their targets.
+    pub(super) fn rebuild(mut self, original: Value<'a>) -> Result<Data, Error> {
+        self.budget.add_input(original.data.bytes.len());
+        self.links = Links::of(original, self.edit.as_ref());
+        self.intern_strings(original.data.shares_strings())
+            .build(Source::Value(original, Origin::Original))
+    }
+
+    pub(super) fn build(mut self, source: Source<'a>) -> Result<Data, Error> {
+        match self.values(source).and_then(|()| self.resolve_links()) {
+            Ok(()) => Ok(self.data),
+            Err((place, kind)) => Err(self.blame(place, kind)),
+        }
+    }
+
+    fn blame(&self, place: Place, kind: ErrorKind) -> Error {
+        // A root that could not be made has no bytes to find a path in.
+        let error = if self.data.bytes.is_empty() {
+            kind.into()
+        } else {
+            self.data.blame(self.schema, place, kind)
+        };
+        #[cfg(feature = "json")]
+        if let Some((whole, part)) = self.json {
+            return super::json::locate(error, whole, part);
+        }
+        error
+    }
+
+    fn values(&mut self, source: Source<'a>) -> Result<(), (Place, ErrorKind)> {
+        let root = Place::new(self.data.root(), 0);
+        let layout = self.schema[root.ty].layout(self.data.target);
+        self.claim(layout.size.max(1), layout.align).map_err(|kind| (root, kind))?;
+        let mut open =
+            vec![Parts { places: Places::one(root), sources: Sequence::one(source), depth: 0 }];
+        while let Some(Parts { places, sources, depth }) = open.last_mut() {
+            let member =
+                if let Places::Members { rest, .. } = places { rest.first() } else { None };
+            let Some(place) = places.next() else {
+                open.pop();
+                continue;
+            };
+            let (job, source) = (Job { place, member, depth: *depth }, sources.next());
+            open.extend(self.value(job, source).map_err(|kind| (place, kind))?);
+        }
+        self.data.strings = self.data.bytes.len();
+        let size = self.strings.bytes().len();
+        let start = self.claim(size, 1).map_err(|kind| (root, kind))?;
+        self.data.bytes[start..].copy_from_slice(self.strings.bytes());
+        self.data.finish();
+        Ok(())
+    }
+
+    /// Appends `size` zeros at a multiple of `align`, and returns where they start.
+    fn claim(&mut self, size: usize, align: usize) -> Result<usize, ErrorKind> {
+        let bytes = &mut self.data.bytes;
+        let start = bytes.len().next_multiple_of(align);
+        let end = start.checked_add(size).filter(|&end| end <= MAX_ITEM_SIZE).ok_or(TOO_LARGE)?;
+        self.budget.spend(end - bytes.len())?;
+        bytes.try_reserve(end - bytes.len()).or(Err(ErrorKind::OutOfMemory { size: end }))?;
+        bytes.resize(end, 0);
+        self.data.align = self.data.align.max(align);
+        Ok(start)
+    }
+
+    /// Writes what a value has in its own bytes, and returns the parts that are still to come.
+    fn value(&mut self, job: Job<'a>, source: Source<'a>) -> Result<Option<Parts<'a>>, ErrorKind> {
+        if let Source::Value(value, origin) = source
+            && self.copy(job.place, &Elements::new(value, 1), origin)
+        {
+            return Ok(None);
+        }
+        let (place, at) = (job.place, job.place.at());
+        let node = &self.schema[place.ty];
+        let inline = |builder: &Self, sources| {
+            let places =
+                Value::new(builder.schema, &builder.data, place).inline_places(builder.schema);
+            places.map(|places| Parts { places, sources, depth: job.depth })
+        };
+        match (self.content(job, source)?, &node.shape) {
+            (Content::Bits(0), Shape::NonZero(_)) => return Err(BadValue::Zero.into()),
+            (Content::Bits(bits), shape) => {
+                if let Shape::Flags(set) = shape {
+                    set.check(bits)?;
+                }
+                self.data.set_number(at, node.layout(self.data.target).size, bits);
+            }
+            (Content::Text(text), _) => self.text(place, &text)?,
+            (Content::Item(id), _) if id != ItemId::NULL => {
+                let words = [id.ty.get(), id.crc, id.fnv].into_iter().zip([0, 4, 8]);
+                words.for_each(|(word, offset)| self.data.set_number(at + offset, 4, word.into()));
+                self.data.references.push(place);
+            }
+            (Content::Link(link), _) => self.links.add(place, link, self.json),
+            (Content::Members(variant, sources), shape) => {
+                if let (Some(variant), Shape::Enum { tag, .. }) = (variant, shape) {
+                    self.data.set_number(at, tag.size(), variant.tag as u64);
+                }
+                return Ok(inline(self, sources));
+            }
+            (Content::Inner(source), &Shape::Ptr(to)) => {
+                return self.pointees(job, to, None, 1, Sequence::one(source));
+            }
+            (Content::Inner(source), _) => {
+                self.data.bytes[at] = 1;
+                return Ok(inline(self, Sequence::one(source)));
+            }
+            (Content::Implementor(ty, source), _) => {
+                self.data.set_word(at, 1, self.schema[ty].id.get() as usize);
+                self.data.holds(ty);
+                return self.pointees(job, ty, None, 1, Sequence::one(source));
+            }
+            (Content::Elements(len, sources), &Shape::Map(entry)) => {
+                let sources = self.sort_entries(job, entry, len, sources)?;
+                return self.pointees(job, entry, Some(len), 1, sources);
+            }
+            (Content::Elements(len, sources), &Shape::Array(element)) => {
+                return self.pointees(job, element, Some(len), 1, sources);
+            }
+            (Content::Elements(len, sources), &Shape::Block { element, align }) => {
+                return self.pointees(job, element, Some(len), align, sources);
+            }
+            (Content::Elements(_, sources), _) => {
+                return Ok(inline(self, sources).filter(|parts| !self.copy_all(parts)));
+            }
+            (Content::Zeros | Content::Item(_) | Content::Instead(_), _) => {}
+        }
+        Ok(None)
+    }
+
+    /// Gives the pointer of `job` its `len` elements, or with `None` its one value.
+    fn pointees(
+        &mut self,
+        job: Job<'a>,
+        ty: NodeId,
+        len: Option<usize>,
+        align: usize,
+        sources: Sequence<'a>,
+    ) -> Result<Option<Parts<'a>>, ErrorKind> {
+        let left = len.unwrap_or(1);
+        if left == 0 {
+            return Ok(None);
+        }
+        if job.depth >= MAX_DEPTH {
+            return Err(ErrorKind::TooDeep);
+        }
+        let layout = pointee_layout(self.schema, ty, self.data.target)?;
+        let start = self.claim(layout.size.saturating_mul(left), layout.align.max(align))?;
+        let next = Place::new(ty, start);
+        self.data.own(job.place, next, len);
+        if let Some(len) = len {
+            self.data.set_word(job.place.at(), 1, len);
+        }
+        let places = Places::Elements { next, stride: layout.size, left };
+        Ok(Some(Parts { places, sources, depth: job.depth + 1 })
+            .filter(|parts| !self.copy_all(parts)))
+    }
+
+    /// Writes all of `parts` in one go if they are bare numbers, and says whether it did.
+    fn copy_all(&mut self, parts: &Parts<'a>) -> bool {
+        let Places::Elements { next, left, .. } = parts.places else { return false };
+        match &parts.sources {
+            Sequence::Values(values, origin) => {
+                values.len() == left && self.copy(next, values, *origin)
+            }
+            #[cfg(feature = "json")]
+            Sequence::Bytes(bytes) => {
+                self.data.bytes[next.at()..][..left].copy_from_slice(bytes);
+                true
+            }
+            _ => false,
+        }
+    }
+
+    /// Copies `values` to `first` if they are bare numbers of its type, and says whether it did.
+    fn copy(&mut self, first: Place, values: &Elements<'a>, origin: Origin) -> bool {
+        let Some(number) = self.schema[first.ty].measures.uniform else { return false };
+        if !values.first.is_copy_of(self.schema, first.ty)
+            || (origin == Origin::Original && self.links.watches(values.range()))
+        {
+            return false;
+        }
+        let copy = &mut self.data.bytes[first.at()..][..values.bytes().len()];
+        copy.copy_from_slice(values.bytes());
+        if values.first.target().endian() != self.data.target.endian() {
+            number::swap(copy, number.size());
+        }
+        true
+    }
+
+    fn text(&mut self, place: Place, text: &str) -> Result<(), ErrorKind> {
+        self.budget.spend(text.len())?;
+        let next = self.strings.bytes().len();
+        let shared = self.strings.add(text.as_bytes()).or(Err(TOO_LARGE))?;
+        self.data.set_word(place.at(), 0, shared.map_or(0, |offset| offset + 1));
+        self.data.set_word(place.at(), 1, text.len());
+        self.data.own_text(place, shared.unwrap_or(next), text.len(), shared.is_some());
+        Ok(())
+    }
+
+    /// The `len` entries of the map of `job`, in the order of their keys.
+    fn sort_entries(
+        &mut self,
+        job: Job<'a>,
+        entry: NodeId,
+        len: usize,
+        mut sources: Sequence<'a>,
+    ) -> Result<Sequence<'a>, ErrorKind> {
+        let mut entries = Vec::new();
+        for _ in 0..len {
+            let source = sources.next();
+            let key = self.key(job, entry, source)?;
+            self.budget.spend(key.text_len())?;
+            entries.push((key, source, self.json));
+        }
+        entries.sort_by(|a, b| a.0.cmp(&b.0));
+        if let Some([_, (key, _, json)]) = entries.array_windows().find(|[a, b]| a.0 == b.0) {
+            self.json = *json;
+            let key = match key {
+                Key::Integer(number) => alloc::format!("{number} twice"),
+                Key::Text(text) => alloc::format!("{:?} twice", String::from_utf8_lossy(text)),
+                Key::Item(id) => alloc::format!("{id} twice"),
+            };
+            return Err(ErrorKind::mismatch("each key once", key));
+        }
+        Ok(entries.into_iter().map(|entry| entry.1).collect())
+    }
+}

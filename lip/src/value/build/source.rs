@@ -1,0 +1,225 @@
+//! Where a builder learns what each value is to be.
+
+use super::{Builder, Job, Link, defaults, matching::Matcher};
+use crate::{
+    ErrorKind, ItemId, Path, PathStep,
+    schema::{NodeId, Shape, VariantNode},
+    value::{Elements, Loss, Value, View, data::Place, number, parts::Key},
+};
+use alloc::{borrow::Cow, string::String, vec, vec::Vec};
+#[cfg(feature = "json")]
+use serde_json::value::RawValue;
+
+/// What one value is made from.
+#[derive(Clone, Copy)]
+pub(in crate::value) enum Source<'a> {
+    /// Another value, whose members and variants are matched by name.
+    Value(Value<'a>, Origin),
+    /// Its member's default, or else its type's zero.
+    Default,
+    /// The same, but an enum has its first variant and a `NonZero` is 1.
+    Blank,
+    /// This variant, with blank members.
+    Variant(&'a str),
+    #[cfg(feature = "json")]
+    Json(&'a RawValue),
+    /// The key and the value of a map's entry.
+    #[cfg(feature = "json")]
+    JsonEntry(&'a RawValue, &'a RawValue),
+}
+
+/// Whether a value is part of the item that is being rebuilt.
+#[derive(Clone, Copy, PartialEq)]
+pub(in crate::value) enum Origin {
+    /// Weak pointers follow it to its new place, and an edit may apply to it.
+    Original,
+    Other,
+}
+
+/// A change to one value of the original.
+#[derive(Clone, Copy)]
+pub(in crate::value) enum Edit<'a> {
+    Replace(Source<'a>),
+    Insert(usize, Source<'a>),
+    Remove(usize),
+}
+
+/// What a source makes of a value of some type. Each suits only the shapes that can hold it.
+pub(in crate::value) enum Content<'a> {
+    Zeros,
+    Bits(u64),
+    Text(Cow<'a, str>),
+    Item(ItemId),
+    Link(Link<'a>),
+    Members(Option<&'a VariantNode>, Sequence<'a>),
+    /// The value in an `Opt` or behind a `Ptr`.
+    Inner(Source<'a>),
+    Implementor(NodeId, Source<'a>),
+    Elements(usize, Sequence<'a>),
+    /// Ask this source.
+    Instead(Source<'a>),
+}
+
+/// The sources of neighbouring members or elements. Past its end each is a default.
+pub(in crate::value) enum Sequence<'a> {
+    Repeated(Source<'a>),
+    Listed(vec::IntoIter<Source<'a>>),
+    Values(Elements<'a>, Origin),
+    /// Elements of the original, around one that is put in or left out.
+    Spliced(Elements<'a>, Option<Source<'a>>, Elements<'a>),
+    #[cfg(feature = "json")]
+    Json(vec::IntoIter<&'a RawValue>),
+    /// As many as there are elements, which are `u8`.
+    #[cfg(feature = "json")]
+    Bytes(Vec<u8>),
+}
+
+impl<'a> Sequence<'a> {
+    pub(super) fn one(source: Source<'a>) -> Self {
+        Self::Repeated(source)
+    }
+
+    pub(super) fn next(&mut self) -> Source<'a> {
+        let original = |value| Source::Value(value, Origin::Original);
+        let next = match self {
+            Self::Repeated(source) => Some(*source),
+            Self::Listed(rest) => rest.next(),
+            Self::Values(rest, origin) => rest.next().map(|value| Source::Value(value, *origin)),
+            Self::Spliced(before, new, after) => before
+                .next()
+                .map(original)
+                .or_else(|| new.take())
+                .or_else(|| after.next().map(original)),
+            #[cfg(feature = "json")]
+            Self::Json(rest) => rest.next().map(Source::Json),
+            #[cfg(feature = "json")]
+            Self::Bytes(_) => None,
+        };
+        next.unwrap_or(Source::Default)
+    }
+}
+
+impl<'a> FromIterator<Source<'a>> for Sequence<'a> {
+    fn from_iter<I: IntoIterator<Item = Source<'a>>>(sources: I) -> Self {
+        Self::Listed(Vec::from_iter(sources).into_iter())
+    }
+}
+
+/// Data that has no place in the new type: the name of the member if it is one, and why.
+pub(super) type Lost = (Option<String>, String);
+
+impl<'a> Builder<'a> {
+    /// What `source` makes of the value of `job`. It is never [`Content::Instead`].
+    pub(super) fn content(
+        &mut self,
+        job: Job<'a>,
+        source: Source<'a>,
+    ) -> Result<Content<'a>, ErrorKind> {
+        let mut lost = Vec::new();
+        let content = self.settle(job, source, &mut lost);
+        lost.into_iter().try_for_each(|lost| self.lose(job.place, lost))?;
+        content
+    }
+
+    fn settle(
+        &mut self,
+        job: Job<'a>,
+        mut source: Source<'a>,
+        lost: &mut Vec<Lost>,
+    ) -> Result<Content<'a>, ErrorKind> {
+        let (schema, ty) = (self.schema, job.place.ty);
+        loop {
+            let content = match source {
+                Source::Value(value, origin) => {
+                    if origin == Origin::Original {
+                        self.links.note(value, schema[ty].id, job.place);
+                    }
+                    let edit =
+                        self.edit.filter(|it| origin == Origin::Original && it.0 == value.place);
+                    match edit {
+                        Some((_, edit)) => edit.applied_to(value),
+                        None => Matcher { schema, origin, lost }.content(ty, value),
+                    }
+                }
+                Source::Default | Source::Blank => {
+                    defaults::content(schema, ty, job.member, source)?
+                }
+                Source::Variant(name) => defaults::variant(&schema[ty], name)?,
+                #[cfg(feature = "json")]
+                Source::Json(json) => {
+                    self.budget.spend(json.get().len())?;
+                    let mut part = json.get();
+                    let content = crate::value::json::content(schema, ty, json, &mut part);
+                    self.json = self.json.map(|(whole, _)| (whole, part));
+                    content?
+                }
+                #[cfg(feature = "json")]
+                Source::JsonEntry(key, value) => {
+                    Content::Members(None, [key, value].into_iter().map(Source::Json).collect())
+                }
+            };
+            match content {
+                Content::Instead(other) => source = other,
+                content => return Ok(content),
+            }
+        }
+    }
+
+    /// Refuses or notes a loss in the value at `place`.
+    pub(super) fn lose(&mut self, place: Place, (member, what): Lost) -> Result<(), ErrorKind> {
+        let Some(losses) = &mut self.losses else { return Err(ErrorKind::Loss { what }) };
+        let path = Value::new(self.schema, &self.data, place).path();
+        let any_index = |step: &PathStep| {
+            if let PathStep::Index(_) = step { PathStep::Each } else { step.clone() }
+        };
+        let member = member.map(|name| PathStep::Name(name.into()));
+        let path: Path = path.steps().iter().map(any_index).chain(member).collect();
+        Loss::note(losses, &self.schema[self.data.root()].name, path, what);
+        Ok(())
+    }
+
+    /// The key that `source` gives to an `entry` of the map of `job`.
+    pub(super) fn key(
+        &mut self,
+        job: Job<'a>,
+        entry: NodeId,
+        source: Source<'a>,
+    ) -> Result<Key<'a>, ErrorKind> {
+        let member = self.schema[entry].shape.members().next().expect("an entry has a key");
+        // The entry is read again when it is written, which sets right what is noted here.
+        let job = |ty, member| Job { place: Place::new(ty, job.place.at()), member, ..job };
+        let source = match self.settle(job(entry, None), source, &mut Vec::new())? {
+            Content::Members(_, mut sources) => sources.next(),
+            _ => Source::Default,
+        };
+        let content = self.settle(job(member.ty, Some(member)), source, &mut Vec::new())?;
+        Ok(match (content, &self.schema[member.ty].shape) {
+            (Content::Bits(bits), &Shape::Scalar(scalar)) => {
+                Key::Integer(number::integer(scalar, bits))
+            }
+            (Content::Text(Cow::Borrowed(text)), _) => Key::Text(text.as_bytes().into()),
+            (Content::Text(Cow::Owned(text)), _) => Key::Text(text.into_bytes().into()),
+            (Content::Item(id), _) => Key::Item(id),
+            (_, Shape::Scalar(_)) => Key::Integer(0),
+            (_, Shape::Str) => Key::Text(Cow::default()),
+            _ => Key::Item(ItemId::NULL),
+        })
+    }
+}
+
+impl<'a> Edit<'a> {
+    /// The index of an insertion or a removal is within `value`, which is an array.
+    fn applied_to(self, value: Value<'a>) -> Content<'a> {
+        let (index, new) = match self {
+            Self::Replace(source) => return Content::Instead(source),
+            Self::Insert(index, source) => (index, Some(source)),
+            Self::Remove(index) => (index, None),
+        };
+        let View::Elements(all) = value.view() else { unreachable!("the editor has checked") };
+        let slice = |range| all.slice(range).expect("the editor has checked");
+        let (before, after) =
+            (slice(0..index), slice(index + usize::from(new.is_none())..all.len()));
+        let len = before.len() + usize::from(new.is_some()) + after.len();
+        Content::Elements(len, Sequence::Spliced(before, new, after))
+    }
+}

@@ -1,0 +1,230 @@
+//! Reads one value of a checked item where it lies.
+
+use super::{
+    Elements, Members,
+    data::{Data, Place},
+    number,
+    parts::Places,
+};
+use crate::{
+    ItemId, Target, TypeHash,
+    schema::{Node, NodeId, Scalar, Schema, Shape, VariantNode},
+};
+use core::{fmt, ops::Range};
+
+/// One value somewhere in an item.
+#[derive(Clone, Copy)]
+pub struct Value<'a> {
+    pub(super) schema: &'a Schema,
+    pub(super) data: &'a Data,
+    pub(super) place: Place,
+}
+
+/// What a [`Value`] holds.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum View<'a> {
+    /// A `bool`.
+    Bool(bool),
+    /// A `char`.
+    Char(char),
+    /// An integer of any size, or a `NonZero`.
+    Integer(i128),
+    /// A float of any size.
+    Float(f64),
+    /// The bits of a flag set.
+    Flags(u64),
+    /// A `Str`.
+    Str(&'a str),
+    /// A struct.
+    Struct(Members<'a>),
+    /// An enum's variant, and its payload.
+    Enum(&'a VariantNode, Members<'a>),
+    /// A `[T; N]`, an `Array`, a `Block`, or the entries of a `Map`.
+    Elements(Elements<'a>),
+    /// An `Opt`.
+    Opt(Option<Value<'a>>),
+    /// What a `Ptr` owns.
+    Ptr(Value<'a>),
+    /// The implementor that a `Poly` owns.
+    Poly(Value<'a>),
+    /// The target of a `Weak`.
+    Weak(Option<Value<'a>>),
+    /// The targets of a `WeakArray`.
+    WeakArray(Elements<'a>),
+    /// The item that a `Ref` names, or [`ItemId::NULL`].
+    Ref(ItemId),
+    /// The same for a `SoftRef`.
+    SoftRef(ItemId),
+    /// `Padding` or a `Runtime`.
+    Empty,
+}
+
+impl<'a> Value<'a> {
+    pub(super) fn new(schema: &'a Schema, data: &'a Data, place: Place) -> Self {
+        Self { schema, data, place }
+    }
+
+    pub(crate) fn root(schema: &'a Schema, data: &'a Data) -> Self {
+        Self::new(schema, data, Place::new(data.root(), 0))
+    }
+
+    /// Another value of the same item.
+    pub(super) fn with(self, place: Place) -> Self {
+        Self { place, ..self }
+    }
+
+    /// The schema that describes it.
+    #[must_use]
+    pub fn schema(self) -> &'a Schema {
+        self.schema
+    }
+
+    /// Its type, as one of the [schema](Self::schema)'s.
+    #[must_use]
+    pub fn node_id(self) -> NodeId {
+        self.place.ty
+    }
+
+    /// Its type.
+    #[must_use]
+    pub fn ty(self) -> &'a Node {
+        &self.schema[self.place.ty]
+    }
+
+    /// The platform that its item is for.
+    #[must_use]
+    pub fn target(self) -> Target {
+        self.data.target
+    }
+
+    /// Its own bytes within its item, without those that it points at.
+    #[must_use]
+    pub fn range(self) -> Range<usize> {
+        self.place.at()..self.place.at() + self.ty().layout(self.target()).size
+    }
+
+    /// The bytes of [`range`](Self::range).
+    #[must_use]
+    pub fn bytes(self) -> &'a [u8] {
+        &self.data.bytes[self.range()]
+    }
+
+    /// For a `Str`, where its text is within its item.
+    #[must_use]
+    pub fn text_range(self) -> Option<Range<usize>> {
+        matches!(self.ty().shape, Shape::Str).then(|| {
+            let start = self.data.strings + self.data.contents(self.place.at());
+            start..start + self.data.size_word(self.place.at(), 1)
+        })
+    }
+
+    pub(super) fn text_bytes(self) -> Option<&'a [u8]> {
+        self.text_range().map(|range| &self.data.bytes[range])
+    }
+
+    /// The bits of the `scalar` that it starts with.
+    pub(super) fn bits(self, scalar: Scalar) -> u64 {
+        self.data.number(self.place.at(), scalar.size())
+    }
+
+    pub(super) fn item_id(self) -> ItemId {
+        let [ty, crc, fnv] = [0, 4, 8].map(|at| self.data.number(self.place.at() + at, 4) as u32);
+        ItemId { ty: TypeHash(ty), crc, fnv }
+    }
+
+    /// The variant that an enum holds.
+    pub(super) fn variant(self) -> Option<&'a VariantNode> {
+        let Shape::Enum { tag, .. } = self.ty().shape else { return None };
+        self.ty().variant(number::integer(tag, self.bits(tag)))
+    }
+
+    /// The values that it holds within its own bytes. `schema` is its own, for as long as that lives.
+    pub(super) fn inline_places(self, schema: &Schema) -> Option<Places<'_>> {
+        let (node, at, target) = (&schema[self.place.ty], self.place.at(), self.target());
+        let layout = |ty| schema[ty].layout(target);
+        Some(match node.shape {
+            Shape::Struct { ref members, .. } => Places::Members { rest: members, at, target },
+            Shape::Enum { tag, .. } => {
+                let variant = node.variant(number::integer(tag, self.bits(tag)))?;
+                Places::Members { rest: &variant.members, at, target }
+            }
+            Shape::FixedArray { element, len } => {
+                let (next, stride) = (Place::new(element, at), layout(element).size);
+                Places::Elements { next, stride, left: len }
+            }
+            Shape::Opt(value) if self.data.bytes[at] == 1 => {
+                Places::one(Place::new(value, at + layout(value).align))
+            }
+            _ => return None,
+        })
+    }
+
+    /// What it holds.
+    #[must_use]
+    pub fn view(self) -> View<'a> {
+        const CHECKED: &str = "the item is checked";
+        let at = self.place.at();
+        let owned = |ty| self.with(Place::new(ty, self.data.contents(at)));
+        let second_word = || self.data.size_word(at, 1);
+        let link = || self.link_target().map(|found| self.with(found));
+        match self.ty().shape {
+            Shape::Scalar(scalar) | Shape::NonZero(scalar) => match (scalar, self.bits(scalar)) {
+                (Scalar::Bool, bits) => View::Bool(bits != 0),
+                (Scalar::Char, bits) => View::Char(char::from_u32(bits as u32).expect(CHECKED)),
+                (_, bits) if scalar.is_float() => View::Float(number::float(scalar, bits)),
+                (_, bits) => View::Integer(number::integer(scalar, bits)),
+            },
+            Shape::Flags(ref set) => View::Flags(self.bits(set.bits)),
+            Shape::Str => {
+                let text = simdutf8::basic::from_utf8(self.text_bytes().unwrap_or_default());
+                View::Str(text.expect(CHECKED))
+            }
+            Shape::Struct { ref members, .. } => View::Struct(Members::new(self, members)),
+            Shape::Enum { .. } => {
+                let variant = self.variant().expect(CHECKED);
+                View::Enum(variant, Members::new(self, &variant.members))
+            }
+            Shape::FixedArray { element, len } => {
+                View::Elements(Elements::new(self.with(Place::new(element, at)), len))
+            }
+            Shape::Array(element) | Shape::Block { element, .. } | Shape::Map(element) => {
+                View::Elements(Elements::new(owned(element), second_word()))
+            }
+            Shape::Opt(_) => View::Opt(
+                self.inline_places(self.schema)
+                    .and_then(|mut it| it.next())
+                    .map(|it| self.with(it)),
+            ),
+            Shape::Ptr(to) => View::Ptr(owned(to)),
+            Shape::Poly => {
+                View::Poly(owned(self.schema.root(TypeHash(second_word() as u32)).expect(CHECKED)))
+            }
+            Shape::Weak(_) => View::Weak(link()),
+            Shape::WeakArray(to) => View::WeakArray(Elements::new(
+                link().unwrap_or(self.with(Place::new(to, 0))),
+                second_word(),
+            )),
+            Shape::Ref(_) => View::Ref(self.item_id()),
+            Shape::SoftRef(_) => View::SoftRef(self.item_id()),
+            Shape::Padding { .. } | Shape::Runtime => View::Empty,
+        }
+    }
+
+    /// The value behind any `Ptr`, `Poly` or `Opt` that is not `None`, which paths pass without a step.
+    #[must_use]
+    pub fn innermost(mut self) -> Self {
+        while matches!(self.ty().shape, Shape::Ptr(_) | Shape::Poly | Shape::Opt(_))
+            && let View::Ptr(inner) | View::Poly(inner) | View::Opt(Some(inner)) = self.view()
+        {
+            self = inner;
+        }
+        self
+    }
+}
+
+impl fmt::Debug for Value<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Value({} at {:?})", self.ty().name, self.path())
+    }
+}

@@ -1,0 +1,173 @@
+//! An item's bytes as they are on disk, with an index that says where each pointer leads.
+
+use super::{Budget, Value, number};
+use crate::{
+    Error, ErrorKind, Target,
+    limits::MIN_ITEM_ALIGN,
+    load::Geometry,
+    schema::{Layout, NodeId, Schema},
+};
+use alloc::{vec, vec::Vec};
+
+/// Invariant, once it is [finished](Self::finish): the bytes are a valid item by the schema that
+/// the node ids are of, and the lists are complete.
+pub(crate) struct Data {
+    pub(crate) bytes: Vec<u8>,
+    pub(crate) target: Target,
+    /// Where the string pool starts.
+    pub(crate) strings: usize,
+    pub(crate) align: usize,
+    /// The root and all that it owns, in the order of their offsets.
+    pub(super) runs: Vec<Run>,
+    /// The offset of each owning pointer or string that is not empty, and that of its contents. A
+    /// string's counts from the start of the pool. Sorted.
+    contents: Vec<(u32, u32)>,
+    /// The strings that have bytes of their own, in the order of the pool.
+    pub(super) texts: Vec<Place>,
+    /// The bytes of all strings together, which passes the size of the pool if some are shared.
+    pub(super) text_len: usize,
+    /// The weak pointers that are not null.
+    pub(crate) links: Vec<Place>,
+    /// The `Ref`s and `SoftRef`s that are not null.
+    pub(super) references: Vec<Place>,
+    /// The types that its `Poly`s own. Sorted.
+    pub(crate) implementors: Vec<NodeId>,
+}
+
+/// A value's type, and its offset in its item.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Place {
+    pub(super) ty: NodeId,
+    at: u32,
+}
+
+impl Place {
+    pub(super) fn new(ty: NodeId, at: usize) -> Self {
+        Self { ty, at: at as u32 }
+    }
+
+    pub(super) fn at(self) -> usize {
+        self.at as usize
+    }
+}
+
+/// The values that one pointer owns.
+#[derive(Clone, Copy)]
+pub(super) struct Run {
+    pub(super) first: Place,
+    /// The number of elements, or 0 for a value that is in no array.
+    pub(super) len: u32,
+    /// The root is its own.
+    pub(super) owner: Place,
+}
+
+/// The layout of what a pointer owns, which a file may not repeat for free.
+pub(super) fn pointee_layout(
+    schema: &Schema,
+    ty: NodeId,
+    target: Target,
+) -> Result<Layout, ErrorKind> {
+    let layout = Some(schema[ty].layout(target)).filter(|layout| layout.size > 0);
+    layout.ok_or_else(|| ErrorKind::bad_schema("a pointer owns a type that takes no bytes"))
+}
+
+impl Data {
+    /// An item of type `root` whose index is still empty.
+    pub(super) fn new(root: NodeId, bytes: Vec<u8>, target: Target) -> Self {
+        let root = Place::new(root, 0);
+        Self {
+            bytes,
+            target,
+            strings: 0,
+            align: MIN_ITEM_ALIGN,
+            runs: vec![Run { first: root, len: 0, owner: root }],
+            contents: Vec::new(),
+            texts: Vec::new(),
+            text_len: 0,
+            links: Vec::new(),
+            references: Vec::new(),
+            implementors: Vec::new(),
+        }
+    }
+
+    /// Notes that `owner` owns `len` elements from `first` on, or with `None` one value.
+    pub(super) fn own(&mut self, owner: Place, first: Place, len: Option<usize>) {
+        self.runs.push(Run { first, len: len.unwrap_or(0) as u32, owner });
+        self.contents.push((owner.at, first.at));
+    }
+
+    /// Notes that the string at `place` has `len` bytes at `offset` in the pool.
+    pub(super) fn own_text(&mut self, place: Place, offset: usize, len: usize, shared: bool) {
+        if len > 0 {
+            self.contents.push((place.at, offset as u32));
+            self.texts.extend((!shared).then_some(place));
+            self.text_len = self.text_len.saturating_add(len);
+        }
+    }
+
+    pub(super) fn holds(&mut self, implementor: NodeId) {
+        if let Err(at) = self.implementors.binary_search(&implementor) {
+            self.implementors.insert(at, implementor);
+        }
+    }
+
+    /// Makes the index ready for look-ups.
+    pub(super) fn finish(&mut self) {
+        self.contents.sort_unstable();
+    }
+
+    /// Where the contents of the pointer or string at `at` start, or 0 if it is empty.
+    pub(super) fn contents(&self, at: usize) -> usize {
+        let found = self.contents.binary_search_by_key(&(at as u32), |entry| entry.0);
+        found.map_or(0, |index| self.contents[index].1 as usize)
+    }
+
+    pub(crate) fn root(&self) -> NodeId {
+        self.runs[0].first.ty
+    }
+
+    pub(crate) fn geometry(&self) -> Geometry {
+        let geometry = Geometry::new(self.bytes.len(), self.strings, self.align.ilog2() as u8);
+        geometry.expect("a finished item is within the limits")
+    }
+
+    pub(super) fn shares_strings(&self) -> bool {
+        self.text_len > self.bytes.len() - self.strings
+    }
+
+    /// Refuses an item whose shared strings stand for too much text to go through.
+    pub(super) fn check_expansion(&self) -> Result<(), ErrorKind> {
+        Budget::for_input(self.bytes.len()).spend(self.text_len)
+    }
+
+    pub(super) fn number(&self, at: usize, size: usize) -> u64 {
+        number::read(&self.bytes[at..at + size], self.target.endian())
+    }
+
+    pub(super) fn set_number(&mut self, at: usize, size: usize, bits: u64) {
+        number::write(&mut self.bytes[at..at + size], self.target.endian(), bits);
+    }
+
+    /// Word number `index` of the value at `at`.
+    pub(super) fn word(&self, at: usize, index: usize) -> u64 {
+        let size = self.target.pointer().bytes();
+        self.number(at + index * size, size)
+    }
+
+    /// As [`word`](Self::word), for an offset or a length. One too large for this machine stays so.
+    pub(super) fn size_word(&self, at: usize, index: usize) -> usize {
+        self.word(at, index).try_into().unwrap_or(usize::MAX)
+    }
+
+    pub(super) fn set_word(&mut self, at: usize, index: usize, value: usize) {
+        let size = self.target.pointer().bytes();
+        self.set_number(at + index * size, size, value as u64);
+    }
+
+    /// The error for the value at `place`. Only the way there need be indexed and valid.
+    #[cold]
+    pub(super) fn blame(&self, schema: &Schema, place: Place, kind: ErrorKind) -> Error {
+        let path = Value::new(schema, self, place).path();
+        Error::from(kind).at(&schema[self.root()].name, path).at_offset(place.at())
+    }
+}

@@ -1,0 +1,44 @@
+//! The values of a flag set that a schema describes.
+
+use crate::{
+    BadValue, ErrorKind,
+    schema::{FlagSet, NamedBits},
+};
+use alloc::{format, vec::Vec};
+
+fn union(flags: &[NamedBits]) -> u64 {
+    flags.iter().fold(0, |bits, flag| bits | flag.1)
+}
+
+impl FlagSet {
+    /// The flags that `bits` has, and the bits that those leave over. A flag that only stands for
+    /// several others is left out.
+    #[must_use]
+    pub fn split(&self, bits: u64) -> (Vec<&NamedBits>, u64) {
+        let mut set: Vec<_> = self.flags.iter().filter(|flag| flag.1 & !bits == 0).collect();
+        set.sort_by_key(|flag| flag.1.count_ones());
+        let mut left = bits;
+        set.retain(|flag| {
+            let before = left;
+            left &= !flag.1;
+            left != before
+        });
+        (set, left)
+    }
+
+    pub(super) fn check(&self, bits: u64) -> Result<(), ErrorKind> {
+        let unknown = bits & !union(&self.flags);
+        if unknown != 0 {
+            return Err(BadValue::UnknownFlags { bits: unknown }.into());
+        }
+        self.groups.iter().try_for_each(|(name, choices)| {
+            let chosen = bits & union(choices);
+            if chosen == 0 || choices.iter().any(|flag| flag.1 == chosen) {
+                return Ok(());
+            }
+            let set = choices.iter().filter(|flag| flag.1 & bits != 0);
+            let found = set.map(|flag| &*flag.0).collect::<Vec<_>>().join(" and ");
+            Err(ErrorKind::mismatch(format!("at most one flag of the group `{name}`"), found))
+        })
+    }
+}

@@ -1,0 +1,121 @@
+//! From a path to the value that it leads to.
+
+use super::{Elements, Value, View};
+use crate::{BadLink, Error, ErrorKind, Path, PathStep, schema::Node};
+use core::slice;
+
+/// Where a path has got to.
+#[derive(Clone)]
+enum Spot<'a> {
+    One(Value<'a>),
+    Several(Elements<'a>),
+}
+
+impl<'a> Value<'a> {
+    /// The value that `path` leads to from here. If that is a `Ptr`, `Poly` or `Opt`, it is the
+    /// pointer or option itself: see [`innermost`](Self::innermost).
+    ///
+    /// # Errors
+    /// If the path leads nowhere, or to several elements.
+    pub fn get(self, path: &Path) -> Result<Self, Error> {
+        let found = Spot::One(self).follow(path).and_then(|spot| match spot {
+            Spot::One(value) => Ok(value),
+            Spot::Several(it) => Err(BadLink::WrongType {
+                expected: it.first.ty().name.clone(),
+                found: "range".into(),
+            }),
+        });
+        Ok(found.map_err(|cause| ErrorKind::BadPath { path: path.clone(), cause })?)
+    }
+
+    /// The values that a weak pointer to `wanted`, or to several, has if it is given `path`.
+    pub(super) fn link_to(
+        self,
+        path: &Path,
+        wanted: &Node,
+        several: bool,
+    ) -> Result<Elements<'a>, BadLink> {
+        let mut spot = Spot::One(self).follow(path)?;
+        let found = spot.ty();
+        while spot.ty().id != wanted.id {
+            spot = spot.open()?.ok_or_else(|| BadLink::WrongType {
+                expected: wanted.name.clone(),
+                found: found.name.clone(),
+            })?;
+        }
+        match (spot, several) {
+            (Spot::One(value), false) => Ok(Elements::new(value, 1)),
+            (Spot::Several(elements), true) => Ok(elements),
+            _ => Err(BadLink::WrongCount),
+        }
+    }
+}
+
+impl<'a> Spot<'a> {
+    fn ty(&self) -> &'a Node {
+        match self {
+            Self::One(value) | Self::Several(Elements { first: value, .. }) => value.ty(),
+        }
+    }
+
+    fn follow(mut self, path: &Path) -> Result<Self, BadLink> {
+        let mut steps = path.steps().iter();
+        while let Some(step) = steps.next() {
+            let from = self.ty();
+            self = loop {
+                match self.take(step, &mut steps)? {
+                    Some(next) => break next,
+                    None => self = self.open()?.ok_or_else(|| no_step(step, from))?,
+                }
+            };
+        }
+        Ok(self)
+    }
+
+    /// Takes `step` if it applies here. A variant takes its member from `rest` as well.
+    fn take(
+        &self,
+        step: &PathStep,
+        rest: &mut slice::Iter<'_, PathStep>,
+    ) -> Result<Option<Self>, BadLink> {
+        let outside =
+            |all: &Elements<'_>| BadLink::OutOfBounds { step: step.clone(), len: all.len() };
+        Ok(match (self, step) {
+            (Self::Several(all), PathStep::Index(index)) => {
+                Some(Self::One(all.get(*index).ok_or_else(|| outside(all))?))
+            }
+            (Self::Several(all), PathStep::Range(range)) => {
+                Some(Self::Several(all.slice(range.clone()).ok_or_else(|| outside(all))?))
+            }
+            (Self::One(value), PathStep::Name(name)) => match value.view() {
+                View::Struct(members) => members.get(name).map(Self::One),
+                View::Enum(variant, members) if variant.name == *name => {
+                    let step = rest.next().unwrap_or(step);
+                    let member =
+                        if let PathStep::Name(name) = step { members.get(name) } else { None };
+                    Some(Self::One(member.ok_or_else(|| no_step(step, value.ty()))?))
+                }
+                _ => None,
+            },
+            _ => None,
+        })
+    }
+
+    /// Goes into a value that a path passes without a step, if this is one.
+    fn open(&self) -> Result<Option<Self>, BadLink> {
+        let Self::One(value) = self else { return Ok(None) };
+        Ok(match value.view() {
+            View::Ptr(inner) | View::Poly(inner) | View::Opt(Some(inner)) => Some(Self::One(inner)),
+            View::Opt(None) => return Err(BadLink::Absent),
+            View::Elements(elements) => Some(Self::Several(elements)),
+            View::Struct(mut members) => {
+                members.next().filter(|(it, _)| it.notes.base).map(|(_, base)| Self::One(base))
+            }
+            _ => None,
+        })
+    }
+}
+
+fn no_step(step: &PathStep, from: &Node) -> BadLink {
+    BadLink::NoStep { step: step.clone(), from: from.name.clone() }
+}

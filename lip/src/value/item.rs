@@ -1,0 +1,117 @@
+//! One item on its way from a unit to a tool, or to another unit.
+
+use super::{OwnedValue, View};
+use crate::{Error, ErrorKind, ItemId, MemoryClass, Target, format::TypeRecord, load::Geometry};
+use alloc::{string::String, sync::Arc, vec::Vec};
+use core::fmt;
+
+/// An item with its name and its entry in the table. [`UnitWriter::copy`](crate::UnitWriter::copy)
+/// writes it.
+#[derive(Clone)]
+pub struct UnitItem {
+    /// Where it is meant to live.
+    pub class: MemoryClass,
+    /// Whether it may give its bytes back.
+    pub transient: bool,
+    pub(super) name_hash: u64,
+    pub(super) name: Option<String>,
+    pub(crate) body: Body,
+}
+
+#[derive(Clone)]
+pub(crate) enum Body {
+    Checked(OwnedValue),
+    /// Of a unit that has no schema. `types` are all of that unit's, as nothing tells which it uses.
+    Opaque {
+        ty: crate::TypeHash,
+        bytes: Arc<Vec<u8>>,
+        geometry: Geometry,
+        target: Target,
+        types: Arc<[TypeRecord]>,
+    },
+}
+
+impl UnitItem {
+    /// `value` as the item `name`, in main memory.
+    #[must_use]
+    pub fn new(name: &str, value: OwnedValue) -> Self {
+        let name_hash = ItemId::new(value.root().ty().id, name).name_hash();
+        Self { name_hash, name: Some(name.into()), ..Self::nameless(value) }
+    }
+
+    pub(crate) fn nameless(value: OwnedValue) -> Self {
+        let body = Body::Checked(value);
+        Self { class: MemoryClass::Main, transient: false, name_hash: 0, name: None, body }
+    }
+
+    /// Its id.
+    #[must_use]
+    pub fn id(&self) -> ItemId {
+        let ty = match &self.body {
+            Body::Checked(value) => value.root().ty().id,
+            Body::Opaque { ty, .. } => *ty,
+        };
+        ItemId::from_hashes(ty, self.name_hash)
+    }
+
+    /// Its name as it was written, unless its unit is stripped.
+    #[must_use]
+    pub fn name(&self) -> Option<&str> {
+        self.name.as_deref()
+    }
+
+    /// Its bytes, decompressed.
+    #[must_use]
+    pub fn bytes(&self) -> &[u8] {
+        match &self.body {
+            Body::Checked(value) => value.bytes(),
+            Body::Opaque { bytes, .. } => bytes,
+        }
+    }
+
+    /// Its value.
+    ///
+    /// # Errors
+    /// If its unit was read without a schema.
+    pub fn value(&self) -> Result<&OwnedValue, Error> {
+        match &self.body {
+            Body::Checked(value) => Ok(value),
+            Body::Opaque { .. } => Err(ErrorKind::NoSchema.into()),
+        }
+    }
+
+    /// The same item with another value.
+    #[must_use]
+    pub fn with_value(self, value: OwnedValue) -> Self {
+        Self { body: Body::Checked(value), ..self }
+    }
+
+    /// The items that its `Ref`s name, which load with it. Sorted, and each once.
+    ///
+    /// # Errors
+    /// As for [`value`](Self::value).
+    pub fn dependencies(&self) -> Result<Vec<ItemId>, Error> {
+        let references = self.value()?.references();
+        let hard = references.filter(|(value, _)| matches!(value.view(), View::Ref(_)));
+        let mut ids: Vec<_> = hard.map(|(_, id)| id).collect();
+        ids.sort_unstable();
+        ids.dedup();
+        Ok(ids)
+    }
+
+    /// Makes `error` name this item, unless it names one already.
+    #[must_use]
+    pub fn blame(&self, error: Error) -> Error {
+        if error.item().is_some() { error } else { error.in_item(self.id(), self.name()) }
+    }
+}
+
+impl fmt::Debug for UnitItem {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("UnitItem")
+            .field("id", &self.id())
+            .field("name", &self.name)
+            .field("size", &self.bytes().len())
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,146 @@
+//! From an offset in an item to the value that is there, and to its path.
+
+use super::{
+    Value,
+    data::{Place, Run},
+    parts::Places,
+};
+use crate::{
+    ErrorKind, Path, PathStep,
+    schema::{MemberNode, Shape, VariantNode},
+};
+use alloc::{format, string::String, vec::Vec};
+
+/// A value on the way down to an offset, and how it was reached from the one before.
+struct Stop<'a> {
+    place: Place,
+    variant: Option<&'a VariantNode>,
+    member: Option<&'a MemberNode>,
+    /// Its index and the length of its array.
+    element: Option<(usize, usize)>,
+    /// Whether it, or a value around it, is the payload of an enum or an `Opt`.
+    in_payload: bool,
+}
+
+impl Stop<'_> {
+    fn steps(&self) -> impl Iterator<Item = PathStep> {
+        let name = |name: &String| PathStep::Name(name.clone().into());
+        let names =
+            self.variant.map(|it| &it.name).into_iter().chain(self.member.map(|it| &it.name));
+        names.map(name).chain(self.element.map(|(index, _)| index.into()))
+    }
+}
+
+impl<'a> Value<'a> {
+    /// The run of this item that starts last at or before `offset`.
+    fn run_at(self, offset: usize) -> Run {
+        let runs = &self.data.runs;
+        runs[runs.partition_point(|run| run.first.at() <= offset) - 1]
+    }
+
+    /// Every value of `run` that has the byte at `offset` as its own, from the outermost in.
+    fn descend(self, run: Run, offset: usize) -> impl Iterator<Item = Stop<'a>> {
+        let stride = self.with(run.first).range().len();
+        let places = Places::Elements { next: run.first, stride, left: run.len.max(1) as usize };
+        let mut next = self.pick(&places, offset).map(|mut first| {
+            first.element.take_if(|_| run.len == 0);
+            first
+        });
+        let mut before: Option<(Place, bool)> = None;
+        // A step is taken only once it is asked for, since the last value may be the one at fault.
+        core::iter::from_fn(move || {
+            let stop = next.take().or_else(|| {
+                let (place, in_payload) = before?;
+                let outer = self.with(place);
+                let mut stop = self.pick(&outer.inline_places(self.schema)?, offset)?;
+                let is_opt = matches!(outer.ty().shape, Shape::Opt(_));
+                stop.element.take_if(|_| is_opt);
+                stop.variant = outer.variant();
+                stop.in_payload = in_payload || is_opt || stop.variant.is_some();
+                Some(stop)
+            })?;
+            before = Some((stop.place, stop.in_payload));
+            Some(stop)
+        })
+    }
+
+    /// The one of `places` that has the byte at `offset`.
+    fn pick(self, places: &Places<'a>, offset: usize) -> Option<Stop<'a>> {
+        let (place, member, element) = match *places {
+            Places::Members { rest, at, target } => {
+                let member =
+                    rest[..rest.partition_point(|it| at + it.offset(target) <= offset)].last()?;
+                (Place::new(member.ty, at + member.offset(target)), Some(member), None)
+            }
+            Places::Elements { next, stride, left } => {
+                let index = offset.checked_sub(next.at())?.checked_div(stride).unwrap_or(0);
+                let place = (index < left).then(|| Place::new(next.ty, next.at() + index * stride));
+                (place?, None, Some((index, left)))
+            }
+        };
+        let stop = Stop { place, variant: None, member, element, in_payload: false };
+        self.with(place).range().contains(&offset).then_some(stop)
+    }
+
+    /// The way to it from its item's root. That of a value that takes no bytes may be a neighbour's.
+    #[must_use]
+    pub fn path(self) -> Path {
+        let (mut reversed, mut place) = (Vec::new(), self.place);
+        loop {
+            let (run, known) = (self.run_at(place.at()), reversed.len());
+            for stop in self.descend(run, place.at()) {
+                reversed.extend(stop.steps());
+                if stop.place == place {
+                    break;
+                }
+            }
+            reversed[known..].reverse();
+            if run.first.at() == 0 {
+                return reversed.into_iter().rev().collect();
+            }
+            place = run.owner;
+        }
+    }
+
+    /// The innermost value of this item that has the byte at `offset`, or the string that does.
+    pub(super) fn value_at(self, offset: usize) -> Option<Self> {
+        if offset < self.data.strings {
+            return self.descend(self.run_at(offset), offset).last().map(|it| self.with(it.place));
+        }
+        let ends_before =
+            |&text: &Place| self.with(text).text_range().is_some_and(|it| it.end <= offset);
+        let texts = &self.data.texts;
+        texts.get(texts.partition_point(ends_before)).map(|&text| self.with(text))
+    }
+
+    /// The first value that this weak pointer points at, if the format allows it to.
+    pub(super) fn link_target(self) -> Option<Place> {
+        let (wanted, is_array) = self.link_type()?;
+        let [offset, len] = [0, 1].map(|index| self.data.size_word(self.place.at(), index));
+        let is_it =
+            |it: &Stop<'_>| it.place.at() == offset && self.schema[it.place.ty].id == wanted.id;
+        let mut stops = self.descend(self.run_at(offset), offset).take_while(|it| !it.in_payload);
+        let stop = stops.find(is_it)?;
+        let room = if is_array { stop.element.map_or(0, |(index, all)| all - index) } else { 1 };
+        (1..=room).contains(&len).then_some(stop.place)
+    }
+
+    /// The type that this weak pointer points at, and whether it is a `WeakArray`.
+    pub(super) fn link_type(self) -> Option<(&'a crate::schema::Node, bool)> {
+        match self.ty().shape {
+            Shape::Weak(to) => Some((&self.schema[to], false)),
+            Shape::WeakArray(to) => Some((&self.schema[to], true)),
+            _ => None,
+        }
+    }
+
+    /// Checks a weak pointer that is not null.
+    pub(super) fn check_link(self) -> Result<(), ErrorKind> {
+        self.link_target().map(drop).ok_or_else(|| {
+            let [offset, len] = [0, 1].map(|index| self.data.word(self.place.at(), index));
+            let name = self.link_type().map_or("", |it| &it.0.name);
+            let expected = format!("the place of a `{name}` that the item owns");
+            ErrorKind::mismatch(expected, format!("{len} at offset {offset}"))
+        })
+    }
+}

@@ -1,0 +1,172 @@
+//! Brings values that were written for older types up to date.
+
+use super::{OwnedValue, UnitItem, UnitReader, build::Builder};
+use crate::{Error, ErrorKind, Lip, Loaded, Path, Target, schema::Schema};
+use alloc::{format, string::String, sync::Arc, vec::Vec};
+use core::fmt;
+
+/// Loads a unit of one item as [`load`](crate::load()) does, even if it was written for an older
+/// version of `T` or for another target. The unit must have its schema:
+/// [`to_bytes_with_schema`](crate::to_bytes_with_schema) writes one that does.
+///
+/// ```
+/// use lip::{Array, Lip, Str};
+///
+/// # mod v1 { use lip::{Lip, Str};
+/// #[derive(Lip)]
+/// #[repr(C)]
+/// pub struct Save { pub name: Str, pub gold: u16 }
+/// # }
+/// # let save = v1::Save { name: "Wren".into(), gold: 120 };
+/// let bytes = lip::to_bytes_with_schema(&save)?;
+///
+/// // A later version of the game
+/// #[derive(Lip)]
+/// #[repr(C)]
+/// struct Save {
+///     gold: u64,
+///     #[lip(alias = "name")]
+///     hero: Str,
+///     #[lip(default = 3)]
+///     lives: u8,
+///     keys: Array<u16>,
+/// }
+///
+/// let save = lip::migrate::<Save>(&bytes)?;
+/// assert_eq!((save.gold, &*save.hero, save.lives, save.keys.len()), (120, "Wren", 3, 0));
+/// # Ok::<(), lip::Error>(())
+/// ```
+///
+/// # Errors
+/// If the unit is damaged, has no schema, or holds data that has no place in `T`. A [`Migration`]
+/// can allow the last.
+pub fn migrate<T: Lip>(bytes: &[u8]) -> Result<Loaded<T>, Error> {
+    crate::load(bytes).or_else(|error| match error.kind() {
+        ErrorKind::Outdated { .. }
+        | ErrorKind::WrongTarget { .. }
+        | ErrorKind::WrongType { .. }
+        | ErrorKind::UnknownType { .. } => {
+            Migration::to(Schema::of::<T>()?).load(&mut UnitReader::from_bytes(bytes)?)
+        }
+        _ => Err(error),
+    })
+}
+
+/// Fits values to the types of a schema. Members and variants are matched by name or
+/// `#[lip(alias)]`, new members get their defaults, and numbers change type if they keep their value.
+#[derive(Debug)]
+pub struct Migration {
+    schema: Arc<Schema>,
+    /// `None` while they are refused.
+    losses: Option<Vec<Loss>>,
+}
+
+/// Data that a [`Migration`] has dropped or rounded, at one member of one type.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Loss {
+    /// The type of the items.
+    pub ty: String,
+    /// The member, with `[]` for each index.
+    pub path: Path,
+    /// What happened the first time.
+    pub what: String,
+    /// How many times something did.
+    pub count: usize,
+}
+
+impl Loss {
+    pub(super) fn note(losses: &mut Vec<Self>, ty: &str, path: Path, what: String) {
+        match losses.iter_mut().find(|loss| loss.ty == ty && loss.path == path) {
+            Some(loss) => loss.count += 1,
+            None => losses.push(Self { ty: ty.into(), path, what, count: 1 }),
+        }
+    }
+}
+
+impl fmt::Display for Loss {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.ty)?;
+        self.path.steps().iter().try_for_each(|step| step.fmt(f))?;
+        write!(f, ": {}", self.what)?;
+        if self.count > 1 { write!(f, " ({} values)", self.count) } else { Ok(()) }
+    }
+}
+
+impl Migration {
+    /// A migration to the types of `schema`, which refuses to lose any data.
+    #[must_use]
+    pub fn to(schema: impl Into<Arc<Schema>>) -> Self {
+        Self { schema: schema.into(), losses: None }
+    }
+
+    /// Drops what has no place, and takes the nearest number or the default where a value does not
+    /// fit. [`losses`](Self::losses) then says what happened.
+    #[must_use]
+    pub fn allow_loss(self) -> Self {
+        Self { losses: Some(Vec::new()), ..self }
+    }
+
+    /// What has been lost so far.
+    #[must_use]
+    pub fn losses(&self) -> &[Loss] {
+        self.losses.as_deref().unwrap_or_default()
+    }
+
+    /// Loads the one item of `unit` as a `T`, which the schema of this migration has.
+    ///
+    /// # Errors
+    /// As for [`migrate`].
+    pub fn load<T: Lip>(&mut self, unit: &mut UnitReader<'_>) -> Result<Loaded<T>, Error> {
+        let mut attempt = |unit: &mut UnitReader<'_>| {
+            let count = unit.head().items().len();
+            if count != 1 {
+                return Err(ErrorKind::NotOneItem { count }.into());
+            }
+            let item = unit.item(0)?;
+            let old = item.value()?.root().ty();
+            let Some(root) =
+                self.schema.successor(old.id).filter(|&it| self.schema[it].id == T::ID)
+            else {
+                let (found, name) = (old.id, Some(old.name.clone()));
+                return Err(
+                    item.blame(ErrorKind::WrongType { expected: T::TYPE, found, name }.into())
+                );
+            };
+            let value = self.value(item.value()?, root, Target::HOST);
+            value.and_then(|value| value.load()).map_err(|error| item.blame(error))
+        };
+        attempt(unit).map_err(|error| unit.blame(error))
+    }
+
+    /// The item for the new types, on the same target. It is `None` if its type is gone, and that
+    /// loss is allowed. [`UnitReader::copy_to`] takes this as it is.
+    ///
+    /// # Errors
+    /// If the item has no schema, data would be lost, or a new member has no default.
+    pub fn item(&mut self, item: UnitItem) -> Result<Option<UnitItem>, Error> {
+        let old = item.value()?;
+        let ty = old.root().ty();
+        let Some(root) = self.schema.successor(ty.id) else {
+            let what = format!("there is no type `{}`", ty.name);
+            let Some(losses) = &mut self.losses else {
+                return Err(item.blame(ErrorKind::Loss { what }.into()));
+            };
+            Loss::note(losses, &ty.name, Path::default(), what);
+            return Ok(None);
+        };
+        let new = self.value(old, root, old.target()).map_err(|error| item.blame(error))?;
+        Ok(Some(item.with_value(new)))
+    }
+
+    fn value(
+        &mut self,
+        old: &OwnedValue,
+        root: crate::schema::NodeId,
+        target: Target,
+    ) -> Result<OwnedValue, Error> {
+        let builder =
+            Builder::new(&self.schema, root, target, 0).noting_losses(self.losses.as_mut());
+        Ok(OwnedValue::new(self.schema.clone(), builder.rebuild(old.root())?))
+    }
+}

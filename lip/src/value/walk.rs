@@ -1,0 +1,98 @@
+//! Goes through a value and all that it owns.
+
+use super::{Elements, Members, Value, View};
+use crate::schema::MemberNode;
+use alloc::{vec, vec::Vec};
+
+/// How a value is reached from the one that holds or owns it.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub enum Label<'a> {
+    /// It is where the walk began.
+    Start,
+    /// As a member of a struct or a variant.
+    Member(&'a MemberNode),
+    /// As an element.
+    Index(usize),
+    /// Through a `Ptr`, `Poly` or `Opt`.
+    Inner,
+}
+
+/// One value of a [`Walk`].
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Child<'a> {
+    /// How many values lie between it and the start, with itself.
+    pub depth: usize,
+    /// How it is reached.
+    pub label: Label<'a>,
+    /// The value.
+    pub value: Value<'a>,
+}
+
+/// Gives each value before its parts, and those in order. It follows no weak pointer.
+pub struct Walk<'a> {
+    open: Vec<Siblings<'a>>,
+    /// The value last given, whose parts come next.
+    last: Option<Value<'a>>,
+}
+
+enum Siblings<'a> {
+    Only(Label<'a>, Option<Value<'a>>),
+    Members(Members<'a>),
+    Elements(core::iter::Enumerate<Elements<'a>>),
+}
+
+impl<'a> Value<'a> {
+    /// This value and all that it owns.
+    #[must_use]
+    pub fn walk(self) -> Walk<'a> {
+        Walk { open: vec![Siblings::Only(Label::Start, Some(self))], last: None }
+    }
+}
+
+impl Walk<'_> {
+    /// Leaves out the parts of the value last given.
+    pub fn skip_parts(&mut self) {
+        self.last = None;
+    }
+
+    /// Leaves out the parts of the value last given, and the members or elements that follow it.
+    pub fn skip_rest(&mut self) {
+        self.skip_parts();
+        self.open.pop();
+    }
+}
+
+impl<'a> Iterator for Walk<'a> {
+    type Item = Child<'a>;
+
+    fn next(&mut self) -> Option<Child<'a>> {
+        // Viewing a string would go through its text for nothing.
+        let parent = self.last.take().filter(|value| value.text_range().is_none());
+        self.open.extend(parent.and_then(|value| match value.view() {
+            View::Struct(members) | View::Enum(_, members) => Some(Siblings::Members(members)),
+            View::Elements(elements) => Some(Siblings::Elements(elements.enumerate())),
+            View::Ptr(inner) | View::Poly(inner) | View::Opt(Some(inner)) => {
+                Some(Siblings::Only(Label::Inner, Some(inner)))
+            }
+            _ => None,
+        }));
+        loop {
+            let next = match self.open.last_mut()? {
+                Siblings::Only(label, value) => value.take().map(|value| (*label, value)),
+                Siblings::Members(rest) => {
+                    rest.next().map(|(it, value)| (Label::Member(it), value))
+                }
+                Siblings::Elements(rest) => {
+                    rest.next().map(|(it, value)| (Label::Index(it), value))
+                }
+            };
+            if let Some((label, value)) = next {
+                self.last = Some(value);
+                return Some(Child { depth: self.open.len() - 1, label, value });
+            }
+            self.open.pop();
+        }
+    }
+}

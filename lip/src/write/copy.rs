@@ -1,0 +1,82 @@
+//! Writes items that come from other units, and units that are like others.
+
+use super::{Fit, UnitWriter, types::UsedType, unit::NewItem};
+use crate::{
+    Error, ErrorKind, Language, Target, UnitHead,
+    format::Settings,
+    value::{Body, UnitItem},
+};
+use alloc::vec::Vec;
+
+impl UnitWriter {
+    /// An empty unit for `target` with the other settings of the unit that has `head`: compression,
+    /// block size, the languages that it has files for, and whether it is stripped.
+    #[must_use]
+    pub fn like(head: &UnitHead, target: Target) -> Self {
+        Self::with_settings(
+            target,
+            head.view().settings(),
+            head.is_stripped(),
+            head.languages().collect(),
+        )
+    }
+
+    /// Without `settings`, the unit has the form that [`to_bytes`](crate::to_bytes) writes.
+    pub(crate) fn with_settings(
+        target: Target,
+        settings: Option<Settings>,
+        stripped: bool,
+        languages: Vec<Language>,
+    ) -> Self {
+        let mut unit = Self::new(target);
+        (unit.packing.settings, unit.stripped, unit.other_files) = (settings, stripped, languages);
+        unit
+    }
+
+    /// A unit in the form that [`to_bytes`](crate::to_bytes) writes, but with a schema.
+    pub(crate) fn single_value(target: Target) -> Self {
+        Self::with_settings(target, None, false, Vec::new())
+    }
+
+    pub(crate) fn has_block_size_of(&self, head: &UnitHead) -> bool {
+        self.packing.block_size() == head.block_size().unwrap_or(crate::limits::MAX_ITEM_SIZE)
+    }
+
+    /// Adds an item that a [`UnitReader`](crate::value::UnitReader) has read or a tool has made, and
+    /// converts it if it is for another target. If it came without a schema, this unit has none.
+    ///
+    /// # Errors
+    /// If the unit has that item already or another version of its type, or it has to be converted
+    /// and has no schema.
+    pub fn copy(&mut self, item: &UnitItem) -> Result<(), Error> {
+        self.copy_as(item, Fit::BlockSize)
+    }
+
+    pub(crate) fn copy_as(&mut self, item: &UnitItem, fit: Fit) -> Result<(), Error> {
+        let new = NewItem {
+            id: item.id(),
+            name: item.name(),
+            class: self.class.unwrap_or(item.class),
+            transient: item.transient,
+            language: None,
+            fit,
+        };
+        let added = self.check_unused(new.id, None).map_err(Error::from).and_then(|()| match &item
+            .body
+        {
+            Body::Checked(value) => {
+                let value = value.to_target(self.target)?;
+                let roots = value.data().implementors.iter().copied().chain([value.data().root()]);
+                let types = roots.map(|root| UsedType::Described(value.schema().clone(), root));
+                self.store(&new, value.bytes(), value.data().geometry(), types)
+            }
+            Body::Opaque { target, .. } if *target != self.target => {
+                Err(ErrorKind::NoSchema.into())
+            }
+            Body::Opaque { bytes, geometry, types, .. } => {
+                self.store(&new, bytes, *geometry, types.iter().copied().map(UsedType::Stripped))
+            }
+        });
+        added.map_err(|error| item.blame(error))
+    }
+}
