@@ -1,7 +1,7 @@
 //! A unit's head apart from its unit, as an archive's table of contents keeps it.
 
-use super::{Tables, UnitHead, records::Section};
-use crate::{TypeHash, limits::MIN_ITEM_ALIGN};
+use super::{Settings, Tables, UnitHead, records::Section};
+use crate::limits::MIN_ITEM_ALIGN;
 use alloc::vec;
 
 impl UnitHead {
@@ -18,11 +18,6 @@ impl UnitHead {
         self.as_bytes().len() as u64 + blocks.sum::<u64>()
     }
 
-    /// The id and version hash of each item type and `Poly` implementor, in the order of the ids.
-    pub fn versions(&self) -> impl Iterator<Item = (TypeHash, u64)> {
-        self.view().types().iter().map(|record| (TypeHash(record.id.get()), record.version.get()))
-    }
-
     /// The head that the same unit would have without its schema.
     #[must_use]
     pub fn without_schema(&self) -> Self {
@@ -34,6 +29,7 @@ impl UnitHead {
             names: head.section(Section::Names),
             schema: &[],
             languages: head.section(Section::Languages).as_chunks().0,
+            settings: head.settings().map(Settings::record),
         };
         let mut bytes = vec![0; tables.size(MIN_ITEM_ALIGN).expect("it has only become smaller")];
         tables.write(self.target(), &mut bytes);
