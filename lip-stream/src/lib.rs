@@ -37,6 +37,8 @@ mod archive;
 mod device;
 mod drive;
 pub mod limits;
+mod log;
+mod scheduler;
 mod streamer;
 
 pub use archive::{
@@ -49,6 +51,11 @@ pub use device::{HttpDevice, HttpFolder, HttpOptions};
 pub use drive::{
     Disc, DriveModel, DrivePreset, DriveStats, ReadTime, SeekSegment, SimulatedDevice,
     SimulatedDrive, UnknownDrive,
+};
+pub use log::{Event, HeadMove, ReadLog, Recording, Stage, StageTimer};
+pub use scheduler::{
+    ClosedFile, Driver, Incoming, Music, MusicOptions, Pause, Piece, Priority, Request, RequestId,
+    Scheduler, SchedulerHandle, SchedulerOptions, SchedulerStatus, Source,
 };
 pub use streamer::{IncomingUnit, Streamer, UnitSource};
 

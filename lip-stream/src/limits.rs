@@ -1,5 +1,7 @@
 //! Every limit of archives, mounts and the loader.
 
+pub use crate::scheduler::limits as scheduler;
+
 /// The most segment files of one archive. All stay open.
 pub const MAX_SEGMENTS: u64 = 1024;
 

@@ -2,4 +2,5 @@
 
 mod devices;
 mod drives;
+mod scheduler;
 mod streamer;

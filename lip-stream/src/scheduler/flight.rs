@@ -1,0 +1,185 @@
+//! A read on its way: planned under the lock, made without it, and landed under it again.
+
+use super::{
+    Source,
+    buffer::{Buffer, Filled},
+    contain_panic,
+    machine::{Fault, Outcome, Read, Report, Span},
+    shared::Shared,
+    state::State,
+};
+use crate::{
+    Device, DriveId, Placement, ReadTime,
+    log::{ReadRecord, ReadTrace},
+};
+use lip::{Error, ErrorKind};
+use std::{io, sync::Arc, time::Duration};
+
+pub(super) struct Flight {
+    pub(super) read: Read,
+    pub(super) started: Duration,
+}
+
+/// What a driver needs in order to make a read.
+pub(super) struct Task {
+    pub(super) id: u64,
+    pub(super) drive: DriveId,
+    source: Source,
+    span: Span,
+    buffer: Buffer,
+    trace: ReadTrace,
+}
+
+/// A read that has been made.
+pub(super) struct Landing {
+    pub(super) id: u64,
+    /// A read that stalls keeps its buffer.
+    pub(super) buffer: Option<Buffer>,
+    pub(super) result: io::Result<Transfer>,
+}
+
+pub(super) struct Transfer {
+    device: Arc<dyn Device>,
+    file_size: u64,
+    pub(super) placement: Option<Placement>,
+    /// What a simulated drive has charged.
+    pub(super) time: Option<ReadTime>,
+}
+
+impl Task {
+    pub(super) fn perform(self) -> Landing {
+        let Self { id, source, span, mut buffer, trace, .. } = self;
+        let read = || {
+            let spans = trace.enter(span.start);
+            let device = source.open()?;
+            let file_size = device.size();
+            let bytes = span.in_file_of(file_size);
+            let size = (bytes.end - bytes.start) as usize;
+            let time = device.read_timed(bytes.start, &mut buffer.bytes_mut()[..size]);
+            let time = time.map_err(|error| {
+                let message =
+                    format!("reading {size} bytes at offset {} failed: {error}", bytes.start);
+                io::Error::new(error.kind(), message)
+            })?;
+            spans.end(time);
+            Ok(Transfer { file_size, placement: device.placement(), time, device })
+        };
+        let result = contain_panic("the device", read).flatten();
+        if result.is_err() {
+            source.forget_device();
+        }
+        _ = contain_panic("the device", || drop(source));
+        Landing { id, buffer: Some(buffer), result }
+    }
+}
+
+impl Shared {
+    pub(super) fn launch(&self, state: &mut State) -> Option<Task> {
+        if !state.machine.can_start() {
+            return None;
+        }
+        let started = self.clock.now();
+        let read = state.machine.start(started)?;
+        let mut trace = ReadTrace::default();
+        for part in &read.parts {
+            let job = state.jobs.get_mut(&part.request)?;
+            let queued = job.queued.take().map(|(since, waiting)| {
+                self.log.record_queued(&job.request.name, since..started);
+                waiting
+            });
+            trace.add(&job.request.name, queued);
+        }
+        let (leader, copy) = read.leader;
+        let source = state.jobs[&leader].request.copies[copy].0.clone();
+        let buffer = state.buffers.pop().unwrap_or_else(|| Buffer::new(self.options.buffer_size));
+        let task =
+            Task { id: read.id, drive: read.layout.drive, source, span: read.span, buffer, trace };
+        state.flights.insert(read.id, Flight { read, started });
+        Some(task)
+    }
+
+    /// Hands out what a read has brought. Returns whether it was still waited for.
+    pub(super) fn land(&self, state: &mut State, landing: Landing) -> bool {
+        let Some(flight) = state.flights.remove(&landing.id) else {
+            state.discard(landing);
+            return false;
+        };
+        let (read, now) = (&flight.read, self.clock.now());
+        if self.log.is_on() {
+            self.record(state, &flight, landing.result.as_ref().ok(), now);
+        }
+        let report = match &landing.result {
+            Ok(transfer) => Report::Read { file_size: transfer.file_size },
+            Err(error) if lasts(error) => Report::Refused,
+            Err(_) => Report::Failed,
+        };
+        let outcomes = state.machine.finish(read, report, now);
+        let (filled, mut error) = match (landing.result, landing.buffer) {
+            (Ok(Transfer { device, .. }), Some(buffer)) => {
+                (Some(Arc::new(Filled { buffer, lane: read.lane, device })), None)
+            }
+            (result, buffer) => {
+                state.buffers.extend(buffer);
+                state.machine.release(read.lane);
+                (None, result.err())
+            }
+        };
+        for (id, outcome) in outcomes {
+            match (outcome, &filled) {
+                (Outcome::Piece(cut), Some(filled)) => {
+                    let device = (!cut.is_last).then(|| filled.device.clone());
+                    let held =
+                        state.jobs.get_mut(&id).map(|it| std::mem::replace(&mut it.device, device));
+                    held.flatten().into_iter().for_each(|device| state.discard(device));
+                    state.deliver(id, Ok((cut, filled.clone())));
+                }
+                (Outcome::Failed(fault), _) => state.fail(id, explain(fault, error.take())),
+                (Outcome::Piece(_), None) => unreachable!("a failed read has no pieces"),
+            }
+        }
+        filled.into_iter().for_each(|filled| state.unlock(filled));
+        error.into_iter().for_each(|error| state.discard(error));
+        true
+    }
+
+    fn record(&self, state: &State, flight: &Flight, transfer: Option<&Transfer>, now: Duration) {
+        let read = &flight.read;
+        let name = |id| state.jobs.get(&id).map(|job| &job.request.name);
+        let bytes = read.span.in_file_of(transfer.map_or(u64::MAX, |it| it.file_size));
+        let mut parts: Vec<_> = (read.parts.iter())
+            .filter_map(|part| Some((name(part.request)?, part.bytes.start)))
+            .collect();
+        parts.sort_by_key(|part| part.1);
+        let cancelled = Arc::from("(cancelled)");
+        if parts.is_empty() {
+            parts.push((name(read.leader.0).unwrap_or(&cancelled), bytes.start));
+        }
+        let planned = Placement::new(read.layout.drive, read.layout.start.unwrap_or(0));
+        self.log.record_read(&ReadRecord {
+            placement: transfer.and_then(|it| it.placement).unwrap_or(planned),
+            time: flight.started..now,
+            seek: transfer.and_then(|it| it.time).map_or(Duration::ZERO, |time| time.seek),
+            failed: transfer.is_none(),
+            bytes,
+            parts,
+        });
+    }
+}
+
+/// Whether another attempt at the same copy would be of no use.
+fn lasts(error: &io::Error) -> bool {
+    use io::ErrorKind::{IsADirectory, NotADirectory, NotFound, PermissionDenied};
+    matches!(error.kind(), NotFound | PermissionDenied | IsADirectory | NotADirectory)
+}
+
+fn explain(fault: Fault, error: Option<io::Error>) -> Error {
+    match fault {
+        Fault::Device => error.unwrap_or_else(|| io::Error::other("the read failed")).into(),
+        Fault::Truncated { expected, found } => ErrorKind::Truncated { expected, found }.into(),
+        Fault::Resized { expected, found } => {
+            let message =
+                format!("the file went from {expected} to {found} bytes while it was read");
+            io::Error::new(io::ErrorKind::InvalidData, message).into()
+        }
+    }
+}

@@ -1,0 +1,205 @@
+//! All that can be asked of a scheduler, from any thread.
+
+use super::{
+    Driver, Incoming, Piece, Priority, Request, RequestId, SchedulerOptions,
+    incoming::{append, cancelled},
+    job::{Job, Sink},
+    machine::Lane,
+    shared::Shared,
+};
+use crate::{ReadLog, log::Waiting};
+use lip::Error;
+use std::{
+    fmt, iter, mem,
+    sync::{Arc, mpsc},
+    thread,
+    time::Duration,
+};
+
+/// A handle to a [`Scheduler`](crate::Scheduler), for callbacks and other threads. It does not keep
+/// the scheduler running: once that is dropped, so is every new request.
+#[derive(Clone)]
+pub struct SchedulerHandle {
+    pub(super) shared: Arc<Shared>,
+}
+
+/// Keeps a scheduler from starting reads of data, until it is dropped.
+#[derive(Debug)]
+#[must_use = "dropping it ends the pause"]
+pub struct Pause(SchedulerHandle);
+
+/// What a scheduler is doing at one moment.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct SchedulerStatus {
+    /// The requests of which something is still to be read.
+    pub requests: usize,
+    /// The reads that drives are busy with.
+    pub reads_in_flight: usize,
+    /// The buffers that are neither being read into nor locked.
+    pub free_buffers: usize,
+}
+
+impl SchedulerHandle {
+    /// Queues a request whose results come from [`poll`](Self::poll).
+    pub fn read(&self, request: Request) -> RequestId {
+        self.submit_data(request, Sink::Polled)
+    }
+
+    /// What has arrived for [`read`](Self::read): pieces, or the error that ends a request. It never
+    /// waits, and gives nothing that arrives after this call, so a frame's work has a bound.
+    pub fn poll(&self) -> impl Iterator<Item = (RequestId, Result<Piece, Error>)> {
+        let mut left = self.shared.lock().polled.len();
+        iter::from_fn(move || {
+            let mut state = self.shared.lock();
+            loop {
+                left = left.checked_sub(1)?;
+                let id = state.polled.pop_front()?;
+                if let Some(result) = self.shared.take(&mut state, id) {
+                    return Some((id, result));
+                }
+            }
+        })
+    }
+
+    /// Queues a request whose pieces, or the error that ends it, go to `callback`.
+    ///
+    /// That runs on a worker thread while the next read goes on, or on the virtual clock inside
+    /// [`advance`](Self::advance). It may use the scheduler. If it panics, it is called once more,
+    /// with an error.
+    pub fn read_with(
+        &self,
+        request: Request,
+        callback: impl FnMut(Result<Piece, Error>) + Send + 'static,
+    ) -> RequestId {
+        self.submit_data(request, Sink::callback(callback))
+    }
+
+    /// Queues a request whose pieces can be awaited.
+    pub fn read_async(&self, request: Request) -> Incoming {
+        let name = request.name.clone();
+        let id = self.submit_data(request, Sink::Future(None));
+        Incoming { shared: self.shared.clone(), id, name, ended: false }
+    }
+
+    /// Reads a request into a `Vec` and waits for it, as for a table of contents at start-up.
+    ///
+    /// It goes before all priorities, and neither a pause nor locked buffers hold it up.
+    ///
+    /// # Errors
+    /// If the request fails.
+    pub fn read_blocking(&self, request: Request) -> Result<Vec<u8>, Error> {
+        let (name, mut bytes) = (request.name.clone(), Vec::new());
+        let (sender, receiver) = mpsc::channel();
+        let callback = move |piece: Result<Piece, Error>| match piece
+            .and_then(|piece| append(&mut bytes, &piece).map(|()| piece.is_last()))
+        {
+            Ok(false) => {}
+            ended => _ = sender.send(ended.map(|_| mem::take(&mut bytes))),
+        };
+        let id = self.submit(Job::new(request, Lane::Blocking, Sink::callback(callback)));
+        let result = loop {
+            match receiver.try_recv() {
+                Ok(result) => break Some(result),
+                Err(_) if self.is_virtual() && self.shared.step(Duration::MAX) => {}
+                Err(_) => break receiver.recv().ok(),
+            }
+        };
+        self.cancel(id);
+        result.unwrap_or_else(|| Err(cancelled(&name)))
+    }
+
+    /// Drops a request, with the pieces that have not been handed out. A read or a callback that is
+    /// under way runs to its end. Returns whether the request was still there.
+    pub fn cancel(&self, request: RequestId) -> bool {
+        self.shared.lock().cancel(request)
+    }
+
+    /// Changes the priority of what is left of a request. Returns whether it was still there.
+    pub fn set_priority(&self, request: RequestId, priority: Priority) -> bool {
+        self.shared.lock().set_lane(request, priority.into(), self.now())
+    }
+
+    /// Starts no read of data until the pause is dropped: to leave the drive to other code, or to
+    /// have a batch of requests sorted as a whole. Music goes on.
+    pub fn pause(&self) -> Pause {
+        self.shared.lock().machine.pause();
+        Pause(self.clone())
+    }
+
+    /// Lets `time` pass, such as a frame. The virtual clock does all that falls into it. With
+    /// threads, this sleeps.
+    pub fn advance(&self, time: Duration) {
+        if !self.is_virtual() {
+            return thread::sleep(time);
+        }
+        let deadline = self.now().saturating_add(time);
+        while self.shared.step(deadline) {}
+        self.shared.clock.reach(deadline);
+    }
+
+    /// Lets time pass until no read and no callback is under way or could start. Requests are left
+    /// only in a pause, or if all buffers are locked. A callback that calls this waits for itself.
+    pub fn run_until_idle(&self) {
+        if !self.is_virtual() {
+            return self.shared.wait_until_idle();
+        }
+        while self.shared.step(Duration::MAX) {}
+    }
+
+    /// The time on its clock, which started at zero.
+    #[must_use]
+    pub fn now(&self) -> Duration {
+        self.shared.clock.now()
+    }
+
+    /// What it is doing.
+    #[must_use]
+    pub fn status(&self) -> SchedulerStatus {
+        let state = self.shared.lock();
+        SchedulerStatus {
+            requests: state.machine.unread(),
+            reads_in_flight: state.flights.len(),
+            free_buffers: state.machine.free_buffers(),
+        }
+    }
+
+    /// The settings that it was made with.
+    #[must_use]
+    pub fn options(&self) -> &SchedulerOptions {
+        &self.shared.options
+    }
+
+    /// Its read log, which is off at first.
+    #[must_use]
+    pub fn log(&self) -> &ReadLog {
+        &self.shared.log
+    }
+
+    fn is_virtual(&self) -> bool {
+        self.options().driver == Driver::VirtualClock
+    }
+
+    fn submit_data(&self, request: Request, sink: Sink) -> RequestId {
+        let lane = request.priority.into();
+        self.submit(Job::new(request, lane, sink))
+    }
+
+    pub(super) fn submit(&self, mut job: Job) -> RequestId {
+        let now = self.now();
+        job.queued = Some((now, Waiting::begin(&job.request.name)));
+        self.shared.lock().submit(job, now)
+    }
+}
+
+impl Drop for Pause {
+    fn drop(&mut self) {
+        self.0.shared.lock().machine.resume();
+    }
+}
+
+impl fmt::Debug for SchedulerHandle {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("SchedulerHandle").field(&self.status()).finish()
+    }
+}

@@ -1,0 +1,95 @@
+//! A request's pieces, as futures that need no particular runtime.
+
+use super::{Piece, RequestId, job::Sink, shared::Shared};
+use lip::Error;
+use std::{
+    fmt, future, io,
+    sync::Arc,
+    task::{Context, Poll},
+};
+
+/// The pieces of one request, from [`read_async`](crate::SchedulerHandle::read_async). Dropping it
+/// cancels the request.
+///
+/// A piece locks its buffer from the moment that it is read. So await all your requests together,
+/// not one after the other: they arrive in the order of the drive.
+#[must_use = "dropping it cancels the request"]
+pub struct Incoming {
+    pub(super) shared: Arc<Shared>,
+    pub(super) id: RequestId,
+    pub(super) name: Arc<str>,
+    /// The last piece or an error has been handed out.
+    pub(super) ended: bool,
+}
+
+impl Incoming {
+    /// The request, by which its priority can be changed.
+    #[must_use]
+    pub fn id(&self) -> RequestId {
+        self.id
+    }
+
+    /// The next piece, or `None` after the last or after an error. A request that is cancelled, or
+    /// whose scheduler is dropped, gives an error.
+    pub async fn next_piece(&mut self) -> Option<Result<Piece, Error>> {
+        future::poll_fn(|context| self.poll_next(context)).await
+    }
+
+    /// What [`next_piece`](Self::next_piece) awaits, in the shape of a `Stream`.
+    pub fn poll_next(&mut self, context: &mut Context<'_>) -> Poll<Option<Result<Piece, Error>>> {
+        let waker = context.waker().clone();
+        let mut state = self.shared.lock();
+        if let Some(result) = self.shared.take(&mut state, self.id) {
+            self.ended = result.as_ref().map_or(true, Piece::is_last);
+            return Poll::Ready(Some(result));
+        }
+        if state.machine.has(self.id)
+            && let Some(job) = state.jobs.get_mut(&self.id)
+        {
+            self.ended = false;
+            let old = std::mem::replace(&mut job.sink, Sink::Future(Some(waker)));
+            state.discard(old);
+            return Poll::Pending;
+        }
+        let cut_short = !std::mem::replace(&mut self.ended, true);
+        Poll::Ready(cut_short.then(|| Err(cancelled(&self.name))))
+    }
+
+    /// Copies all the pieces into one `Vec`.
+    ///
+    /// # Errors
+    /// If the request fails or is cancelled.
+    pub async fn into_vec(mut self) -> Result<Vec<u8>, Error> {
+        let mut bytes = Vec::new();
+        while let Some(piece) = self.next_piece().await {
+            append(&mut bytes, &piece?)?;
+        }
+        Ok(bytes)
+    }
+}
+
+/// Grows with what arrives, not with what a device claims to hold.
+pub(super) fn append(bytes: &mut Vec<u8>, piece: &Piece) -> Result<(), Error> {
+    let size = bytes.len().saturating_add(piece.len());
+    let no_memory = |_| Error::from(lip::ErrorKind::OutOfMemory { size }).in_file(piece.name());
+    bytes.try_reserve(piece.len()).map_err(no_memory)?;
+    bytes.extend_from_slice(piece);
+    Ok(())
+}
+
+pub(super) fn cancelled(name: &str) -> Error {
+    Error::from(io::Error::other("the request was cancelled, or its scheduler dropped"))
+        .in_file(name)
+}
+
+impl Drop for Incoming {
+    fn drop(&mut self) {
+        self.shared.lock().cancel(self.id);
+    }
+}
+
+impl fmt::Debug for Incoming {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Incoming").field("name", &self.name).finish_non_exhaustive()
+    }
+}

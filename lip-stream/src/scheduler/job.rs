@@ -1,0 +1,92 @@
+//! A request from its submission until its consumer has let go of the last piece.
+
+use super::{
+    Piece, Request,
+    buffer::Filled,
+    limits::MAX_OFFSET,
+    machine::{Cut, Entry, Lane, Place},
+};
+use crate::{Device, log::Waiting};
+use lip::Error;
+use std::{collections::VecDeque, ops::Range, sync::Arc, task::Waker, time::Duration};
+
+pub(super) type Callback = Box<dyn FnMut(Result<Piece, Error>) + Send>;
+
+/// What has come for a request, and has not been handed out yet.
+pub(super) type Arrival = Result<(Cut, Arc<Filled>), Error>;
+
+/// How a request's consumer learns of an arrival.
+pub(super) enum Sink {
+    Polled,
+    /// It is `None` while a thread runs it, which keeps the pieces in order.
+    Callback(Option<Callback>),
+    Future(Option<Waker>),
+}
+
+pub(super) struct Job {
+    pub(super) request: Request,
+    pub(super) lane: Lane,
+    /// The part of the request that is wanted. It may reach past its end.
+    pub(super) window: Range<u64>,
+    /// The size that a whole file is known to have.
+    pub(super) total: Option<u64>,
+    pub(super) sink: Sink,
+    pub(super) inbox: VecDeque<Arrival>,
+    /// How many of its pieces the consumer holds.
+    pub(super) lent: usize,
+    /// The offset of the next piece to hand out, or `None` after the last.
+    pub(super) next: Option<u64>,
+    pub(super) failed: bool,
+    /// For each copy, or empty if there has been none.
+    pub(super) rejections: Vec<u8>,
+    /// Keeps its file open between pieces.
+    pub(super) device: Option<Arc<dyn Device>>,
+    /// Since when it waits for its first read.
+    pub(super) queued: Option<(Duration, Waiting)>,
+}
+
+impl Sink {
+    pub(super) fn callback(callback: impl FnMut(Result<Piece, Error>) + Send + 'static) -> Self {
+        Self::Callback(Some(Box::new(callback)))
+    }
+}
+
+impl Job {
+    pub(super) fn new(request: Request, lane: Lane, sink: Sink) -> Self {
+        Self {
+            request,
+            lane,
+            next: Some(0),
+            window: 0..MAX_OFFSET,
+            total: None,
+            sink,
+            inbox: VecDeque::new(),
+            lent: 0,
+            failed: false,
+            rejections: Vec::new(),
+            device: None,
+            queued: None,
+        }
+    }
+
+    /// What the state machine needs in order to read its window.
+    pub(super) fn entry(&self) -> Entry {
+        let copies = self.request.copies.iter().enumerate().map(|(copy, (source, offset))| {
+            let rejections = self.rejections.get(copy).copied().unwrap_or(0);
+            Place::new(source.layout.clone(), *offset, rejections)
+        });
+        Entry {
+            copies: copies.collect(),
+            len: self.request.len.or(self.total),
+            whole_file: self.request.len.is_none(),
+            rest: self.window.clone(),
+            lane: self.lane,
+            suspect: false,
+            read: None,
+        }
+    }
+
+    pub(super) fn is_with_its_consumer(&self) -> bool {
+        self.lent > 0 || !self.inbox.is_empty() || matches!(self.sink, Sink::Callback(None))
+    }
+}

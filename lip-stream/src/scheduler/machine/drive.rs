@@ -1,0 +1,142 @@
+//! One drive's queues and head, and the rule for which priority it serves next.
+
+use super::{
+    Entries, Lane,
+    layout::Head,
+    queue::{Key, Queue},
+};
+use crate::scheduler::limits::{
+    HIGH_PATIENCE, MAX_STARVATION, NORMAL_PATIENCE, STARVED_AFTER, TURN,
+};
+use std::time::Duration;
+
+/// A run may keep a more urgent request waiting for no longer than this many seeks would take. So
+/// a drive that seeks for free turns to it at once.
+const SEEKS_OF_PATIENCE: u32 = 10;
+
+#[derive(Debug, Default)]
+pub(super) struct Drive {
+    queues: [Queue; Lane::ALL.len()],
+    pub(super) head: Option<Head>,
+    pub(super) depth: usize,
+    pub(super) in_flight: usize,
+    /// The number of its last read, by which drives take turns at the buffers.
+    pub(super) last_read: u64,
+    /// Its entry among the drives that could start a read.
+    pub(super) rank: Option<Rank>,
+    /// The priority of its last read of data.
+    current: Option<Lane>,
+    /// When the turn of a starved `current` ends.
+    turn_end: Option<Duration>,
+}
+
+/// The drive with the least gets the next buffer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Rank {
+    pub(super) needs_buffer: bool,
+    in_flight: usize,
+    last_read: u64,
+}
+
+/// What a drive reads next.
+pub(super) struct Choice {
+    pub(super) lane: Lane,
+    pub(super) key: Key,
+    /// A more urgent request waits, so nothing is to be merged.
+    pub(super) hurried: bool,
+}
+
+/// What the next read of a queue would be like.
+struct Prospect {
+    key: Key,
+    follows: bool,
+    seek: Duration,
+    cost: Duration,
+}
+
+impl Drive {
+    pub(super) fn queue(&self, lane: Lane) -> &Queue {
+        &self.queues[lane as usize]
+    }
+
+    pub(super) fn queue_mut(&mut self, lane: Lane) -> &mut Queue {
+        &mut self.queues[lane as usize]
+    }
+
+    fn waiting_lanes(&self) -> impl Iterator<Item = Lane> {
+        Lane::ALL.into_iter().filter(|&lane| !self.queue(lane).is_empty())
+    }
+
+    pub(super) fn most_urgent(&self) -> Option<Lane> {
+        self.waiting_lanes().next()
+    }
+
+    pub(super) fn is_idle(&self) -> bool {
+        self.in_flight == 0 && self.most_urgent().is_none()
+    }
+
+    /// Its rank, if it has work and can take another read.
+    pub(super) fn current_rank(&self) -> Option<Rank> {
+        let Self { in_flight, last_read, .. } = *self;
+        let lane = self.most_urgent().filter(|_| in_flight < self.depth)?;
+        Some(Rank { needs_buffer: lane.is_data(), in_flight, last_read })
+    }
+
+    pub(super) fn choose(&mut self, entries: &Entries, size: u64, now: Duration) -> Option<Choice> {
+        let top = self.most_urgent()?;
+        let prospect = |lane| self.prospect(lane, entries, size);
+        let (mut lane, mut next, mut turn_end) = (top, prospect(top)?, None);
+        if !top.is_data() {
+            return Some(Choice { lane, key: next.key, hurried: false });
+        }
+        if self.current == Some(top) {
+            if let Some(starved) = self.starved(top, next.follows, now) {
+                (lane, next, turn_end) = (starved, prospect(starved)?, Some(now + TURN));
+            }
+        } else if let Some(current) = self.current
+            && let Some(run) = prospect(current)
+            && self.may_go_on(&run, top, now)
+        {
+            (lane, next, turn_end) = (current, run, self.turn_end);
+        }
+        let hurried = lane != top && self.current == Some(lane);
+        (self.current, self.turn_end) = (Some(lane), turn_end);
+        Some(Choice { lane, key: next.key, hurried })
+    }
+
+    fn prospect(&self, lane: Lane, entries: &Entries, buffer_size: u64) -> Option<Prospect> {
+        let follows =
+            |key: &Key| entries[&key.request].layout(key.copy).follows(self.head, key.offset);
+        let key = self.queue(lane).peek(follows)?;
+        let entry = &entries[&key.request];
+        let layout = entry.layout(key.copy);
+        let cost = layout.cost(self.head, entry.piece(key.copy, buffer_size));
+        Some(Prospect {
+            key,
+            follows: follows(&key),
+            seek: layout.seek_time(self.head, key.offset),
+            cost,
+        })
+    }
+
+    fn waited(&self, lane: Lane, now: Duration) -> Duration {
+        now.saturating_sub(self.queue(lane).waiting_since)
+    }
+
+    /// The priority below `top` that has waited longest, if that is too long.
+    fn starved(&self, top: Lane, in_a_run: bool, now: Duration) -> Option<Lane> {
+        let limit = if in_a_run { MAX_STARVATION } else { STARVED_AFTER };
+        let starved = self.waiting_lanes().filter(|&it| it != top && self.waited(it, now) >= limit);
+        starved.min_by_key(|&lane| self.queue(lane).waiting_since)
+    }
+
+    /// Whether the current priority may read `next` although `top` waits.
+    fn may_go_on(&self, next: &Prospect, top: Lane, now: Duration) -> bool {
+        if let Some(turn_end) = self.turn_end {
+            return now.saturating_add(next.cost) <= turn_end;
+        }
+        let patience = if top == Lane::High { HIGH_PATIENCE } else { NORMAL_PATIENCE };
+        let patience = patience.min(next.seek.saturating_mul(SEEKS_OF_PATIENCE));
+        next.follows && self.waited(top, now).saturating_add(next.cost) <= patience
+    }
+}

@@ -1,0 +1,89 @@
+//! One request inside the state machine: its copies, and how far it has come.
+
+use super::{Lane, Layout, queue::Key};
+use crate::{DriveId, RequestId, scheduler::limits::MAX_ATTEMPTS};
+use std::{ops::Range, sync::Arc};
+
+/// One copy of a request's bytes.
+#[derive(Debug)]
+pub(crate) struct Place {
+    layout: Arc<Layout>,
+    offset: u64,
+    /// How often a consumer has found it corrupt.
+    rejections: u8,
+    /// How often reading it has failed since it last gave a piece.
+    pub(super) errors: u8,
+}
+
+#[derive(Debug)]
+pub(crate) struct Entry {
+    /// Invariant: not empty.
+    pub(crate) copies: Vec<Place>,
+    /// Unknown for a whole file that has not been opened.
+    pub(crate) len: Option<u64>,
+    pub(crate) whole_file: bool,
+    /// The part of its bytes that is still to be read. It may reach past `len`.
+    pub(crate) rest: Range<u64>,
+    pub(crate) lane: Lane,
+    /// It was part of a read that failed, and is now read alone, to find who is at fault.
+    pub(crate) suspect: bool,
+    /// The read that has it. While there is none, it is in the queues.
+    pub(crate) read: Option<u64>,
+}
+
+impl Place {
+    pub(crate) fn new(layout: Arc<Layout>, offset: u64, rejections: u8) -> Self {
+        Self { layout, offset, rejections, errors: 0 }
+    }
+
+    fn strikes(&self) -> u8 {
+        self.rejections.saturating_add(self.errors)
+    }
+}
+
+impl Entry {
+    pub(super) fn layout(&self, copy: usize) -> &Arc<Layout> {
+        &self.copies[copy].layout
+    }
+
+    pub(super) fn offset(&self, copy: usize) -> u64 {
+        self.copies[copy].offset
+    }
+
+    pub(super) fn end(&self) -> u64 {
+        self.len.map_or(self.rest.end, |len| len.min(self.rest.end))
+    }
+
+    pub(super) fn may_share_a_read(&self) -> bool {
+        self.lane.is_data() && !self.suspect && !self.whole_file
+    }
+
+    pub(super) fn is_hopeless(&self) -> bool {
+        self.copies.iter().all(|copy| copy.strikes() >= MAX_ATTEMPTS)
+    }
+
+    /// The copies that have failed least. Only they are queued.
+    pub(super) fn keys(&self, request: RequestId) -> impl Iterator<Item = (DriveId, Key)> {
+        let fewest = self.copies.iter().map(Place::strikes).min();
+        let best = self.copies.iter().enumerate().filter(move |it| Some(it.1.strikes()) == fewest);
+        best.map(move |(copy, Place { layout, offset, .. })| {
+            let (file_start, offset) = (layout.position(0), offset + self.rest.start);
+            (layout.drive, Key { file_start, file: layout.file, offset, request, copy })
+        })
+    }
+
+    /// All that is left of `copy`, as offsets in its file.
+    pub(super) fn unread(&self, copy: usize) -> Range<u64> {
+        self.offset(copy) + self.rest.start..self.offset(copy) + self.end()
+    }
+
+    /// The next piece of `copy`. A request that fits a buffer is never cut.
+    pub(super) fn piece(&self, copy: usize, buffer_size: u64) -> Range<u64> {
+        let (Range { start, end }, layout) = (self.unread(copy), self.layout(copy));
+        let cut = start + layout.stride(start, buffer_size);
+        if end <= cut || self.len.is_some_and(|len| len <= buffer_size) {
+            return start..end;
+        }
+        start..Some(layout.sector_start(cut)).filter(|&it| it > start).unwrap_or(cut)
+    }
+}

@@ -1,0 +1,136 @@
+//! Takes in what came of a read: hands out its pieces, and queues again what is left or has failed.
+
+use super::{Entry, Machine, Part, Read};
+use crate::{RequestId, scheduler::limits::MAX_ATTEMPTS};
+use std::{ops::Range, time::Duration};
+
+/// What came of a read.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Report {
+    /// Its span was read, from a file of this size.
+    Read { file_size: u64 },
+    /// It failed, and may work another time.
+    Failed,
+    /// It failed in a way that lasts.
+    Refused,
+}
+
+/// What a request gets from a read.
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) enum Outcome {
+    Piece(Cut),
+    /// No copy is left to try. The request is over.
+    Failed(Fault),
+}
+
+/// Where a piece lies.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Cut {
+    pub(crate) copy: usize,
+    pub(crate) in_buffer: Range<usize>,
+    /// Its offset in the request.
+    pub(crate) offset: u64,
+    /// The length of the request.
+    pub(crate) total: u64,
+    pub(crate) is_last: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Fault {
+    /// The device's own error.
+    Device,
+    /// The file is too short for the request.
+    Truncated { expected: u64, found: u64 },
+    /// A whole file has another size than when its first piece was read.
+    Resized { expected: u64, found: u64 },
+}
+
+impl Machine {
+    /// Ends `read`. Its buffer stays taken.
+    pub(crate) fn finish(
+        &mut self,
+        read: &Read,
+        report: Report,
+        now: Duration,
+    ) -> Vec<(RequestId, Outcome)> {
+        self.change_drive(read.layout.drive, |drive| {
+            drive.in_flight -= 1;
+            drive.queue_mut(read.lane).waiting_since = now;
+            match report {
+                _ if drive.last_read != read.id => {}
+                Report::Read { file_size } => {
+                    drive.head = Some(read.layout.head_at(read.span.in_file_of(file_size).end));
+                }
+                Report::Failed | Report::Refused => drive.head = None,
+            }
+        });
+        let settle = |part: &Part| Some((part.request, self.settle(read, part, report, now)?));
+        read.parts.iter().filter_map(settle).collect()
+    }
+
+    fn settle(
+        &mut self,
+        read: &Read,
+        part: &Part,
+        report: Report,
+        now: Duration,
+    ) -> Option<Outcome> {
+        // It may have been cancelled, or have had another of its copies in the same read.
+        let entry = self.entries.get_mut(&part.request).filter(|it| it.read == Some(read.id))?;
+        entry.read = None;
+        let outcome = match report {
+            Report::Read { file_size } => match entry.advance(read, part, file_size) {
+                Ok(cut) => Some(Outcome::Piece(cut)),
+                Err(fault) => entry.blame(part.copy, MAX_ATTEMPTS, fault),
+            },
+            _ if read.shared => {
+                entry.suspect = true;
+                None
+            }
+            Report::Failed => entry.blame(part.copy, 1, Fault::Device),
+            Report::Refused => entry.blame(part.copy, MAX_ATTEMPTS, Fault::Device),
+        };
+        match outcome {
+            Some(Outcome::Failed(_) | Outcome::Piece(Cut { is_last: true, .. })) => {
+                self.entries.remove(&part.request);
+            }
+            _ => self.enqueue(part.request, now),
+        }
+        outcome
+    }
+}
+
+impl Entry {
+    fn advance(&mut self, read: &Read, part: &Part, found: u64) -> Result<Cut, Fault> {
+        let start = self.offset(part.copy);
+        let total = self.len.unwrap_or(found.saturating_sub(start));
+        let expected = start + total;
+        if self.whole_file && self.len.is_some() && found != expected {
+            return Err(Fault::Resized { expected, found });
+        } else if found < expected {
+            return Err(Fault::Truncated { expected, found });
+        }
+        let span = read.span.in_file_of(found);
+        let planned_end =
+            if self.len.is_none() && span.end == found { found } else { part.bytes.end };
+        self.len = Some(total);
+        let end = planned_end.min(start + self.end());
+
+        let in_buffer = (part.bytes.start - span.start) as usize..(end - span.start) as usize;
+        let offset = std::mem::replace(&mut self.rest.start, end - start);
+        self.copies[part.copy].errors = 0;
+        Ok(Cut {
+            copy: part.copy,
+            in_buffer,
+            offset,
+            total,
+            is_last: self.rest.start == self.end(),
+        })
+    }
+
+    fn blame(&mut self, copy: usize, errors: u8, fault: Fault) -> Option<Outcome> {
+        self.copies[copy].errors += errors;
+        self.suspect = true;
+        self.is_hopeless().then_some(Outcome::Failed(fault))
+    }
+}

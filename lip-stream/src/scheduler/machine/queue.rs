@@ -1,0 +1,84 @@
+//! The requests of one priority that wait for one drive, in the order of an elevator.
+
+use crate::RequestId;
+use std::{collections::BTreeSet, time::Duration};
+
+/// Where the next byte of one copy of a request lies. The order is that of the drive.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Key {
+    pub(super) file_start: u64,
+    pub(super) file: u64,
+    pub(super) offset: u64,
+    pub(super) request: RequestId,
+    pub(super) copy: usize,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Queue {
+    keys: BTreeSet<Key>,
+    /// The part of `keys` whose requests are half read. They go first, so few files stay open.
+    started: BTreeSet<Key>,
+    /// The sweep goes on from here, also after another priority has had the drive.
+    cursor: Key,
+    /// The last key when the sweep began. Later arrivals cannot draw the sweep out for ever.
+    sweep_end: Option<Key>,
+    /// When it was last served, or stopped being empty.
+    pub(super) waiting_since: Duration,
+}
+
+impl Key {
+    /// The first key at `offset` of the same file.
+    pub(super) fn at(self, offset: u64) -> Self {
+        Self { file_start: self.file_start, file: self.file, offset, ..Self::default() }
+    }
+}
+
+impl Queue {
+    pub(super) fn is_empty(&self) -> bool {
+        self.keys.is_empty()
+    }
+
+    pub(super) fn insert(&mut self, key: Key, started: bool, now: Duration) {
+        if self.is_empty() {
+            self.waiting_since = now;
+        }
+        self.keys.insert(key);
+        if started {
+            self.started.insert(key);
+        }
+    }
+
+    pub(super) fn remove(&mut self, key: &Key) {
+        self.keys.remove(key);
+        self.started.remove(key);
+        if self.is_empty() {
+            self.sweep_end = None;
+        }
+    }
+
+    /// The keys of the same file from `from` on.
+    pub(super) fn rest_of_file(&self, from: Key) -> impl Iterator<Item = Key> {
+        self.keys.range(from..).copied().take_while(move |key| key.file == from.file)
+    }
+
+    /// The key to read next. `follows` tells whether one can be reached without a seek.
+    pub(super) fn peek(&self, follows: impl Fn(&Key) -> bool) -> Option<Key> {
+        let on_the_way =
+            |key: &&Key| self.sweep_end.is_some_and(|end| **key <= end) || follows(key);
+        (self.started.range(self.cursor..).next().or(self.started.first()))
+            .or_else(|| self.keys.range(self.cursor..).next().filter(on_the_way))
+            .or(self.keys.first())
+            .copied()
+    }
+
+    /// Notes that the sweep has come to `key`, which [`peek`](Self::peek) gave.
+    pub(super) fn reach(&mut self, key: Key) {
+        if key < self.cursor || self.sweep_end.is_none() {
+            self.sweep_end = self.keys.last().copied();
+        }
+    }
+
+    pub(super) fn go_on_from(&mut self, cursor: Key) {
+        self.cursor = cursor;
+    }
+}

@@ -1,0 +1,113 @@
+//! Decides what each drive reads next, and brings the bytes to whoever asked for them.
+//!
+//! `machine` makes the decisions. `state` and `flight` add buffers and consumers to it, under one
+//! lock. `threads` and `virtual_clock` drive both.
+
+mod buffer;
+mod clock;
+mod flight;
+mod handle;
+mod incoming;
+mod job;
+pub mod limits;
+mod machine;
+mod music;
+mod options;
+mod piece;
+mod request;
+mod shared;
+mod source;
+mod state;
+mod threads;
+mod virtual_clock;
+
+pub(crate) use clock::Clock;
+pub use handle::{Pause, SchedulerHandle, SchedulerStatus};
+pub use incoming::Incoming;
+pub use music::{Music, MusicOptions};
+pub use options::{Driver, SchedulerOptions};
+pub use piece::Piece;
+pub use request::{Priority, Request, RequestId};
+pub use source::{ClosedFile, Source};
+
+use lip::Error;
+use shared::Shared;
+use std::{
+    io,
+    ops::Deref,
+    panic::{AssertUnwindSafe, catch_unwind},
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
+};
+
+/// Reads runs of bytes from any number of drives, in the order that is quickest.
+///
+/// Its methods are those of the [`SchedulerHandle`] that it derefs to. Dropping it cancels every
+/// request, and waits at most 100 ms for a device or a callback. Pieces stay readable.
+#[derive(Debug)]
+pub struct Scheduler(SchedulerHandle);
+
+impl Scheduler {
+    /// A scheduler with threads and the default settings.
+    ///
+    /// # Errors
+    /// If the system refuses a thread.
+    pub fn new() -> Result<Self, Error> {
+        Self::with_options(SchedulerOptions::default())
+    }
+
+    /// A scheduler on the virtual clock, with the default settings.
+    #[must_use]
+    pub fn with_virtual_clock() -> Self {
+        Self::unstarted(SchedulerOptions::virtual_clock())
+    }
+
+    /// A scheduler with these settings.
+    ///
+    /// # Errors
+    /// If a setting is out of range, or the system refuses a thread.
+    pub fn with_options(options: SchedulerOptions) -> Result<Self, Error> {
+        options.check()?;
+        let scheduler = Self::unstarted(options);
+        if scheduler.options().driver == Driver::Threads {
+            scheduler.shared.start_threads()?;
+        }
+        Ok(scheduler)
+    }
+
+    fn unstarted(options: SchedulerOptions) -> Self {
+        Self(SchedulerHandle { shared: Arc::new(Shared::new(options)) })
+    }
+
+    /// A handle for a callback or another thread.
+    #[must_use]
+    pub fn handle(&self) -> SchedulerHandle {
+        self.0.clone()
+    }
+}
+
+impl Deref for Scheduler {
+    type Target = SchedulerHandle;
+
+    fn deref(&self) -> &SchedulerHandle {
+        &self.0
+    }
+}
+
+impl Drop for Scheduler {
+    fn drop(&mut self) {
+        self.shared.close();
+    }
+}
+
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Runs a user's code, and turns its panic into an error that blames `culprit`.
+fn contain_panic<T>(culprit: &str, call: impl FnOnce() -> T) -> io::Result<T> {
+    catch_unwind(AssertUnwindSafe(call)).map_err(|panic| {
+        let text = panic.downcast_ref::<String>().map(String::as_str);
+        let text = text.or(panic.downcast_ref::<&str>().copied()).unwrap_or("no message");
+        io::Error::other(format!("{culprit} panicked: {text}"))
+    })
+}

@@ -1,0 +1,68 @@
+//! The settings of a scheduler.
+
+use super::limits::{MAX_BUFFER_MEMORY, MAX_BUFFERS};
+use std::{io, time::Duration};
+
+/// What runs a scheduler.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Driver {
+    /// Threads read and run callbacks, on the real clock. For games.
+    #[default]
+    Threads,
+    /// All happens inside [`advance`](crate::SchedulerHandle::advance) and its kin, on a clock that
+    /// only simulated drives move. The same calls always give the same result.
+    VirtualClock,
+}
+
+/// The settings of a [`Scheduler`](crate::Scheduler). Take the default, and set what differs.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct SchedulerOptions {
+    /// Threads by default.
+    pub driver: Driver,
+    /// Two by default: one is read into while the other is consumed. Each further one allows
+    /// another read in flight, or another locked buffer.
+    pub buffers: usize,
+    /// The largest request that arrives in one piece, by default 1 MiB.
+    pub buffer_size: usize,
+    /// The threads that run callbacks, by default two.
+    pub workers: usize,
+    /// A read that takes longer counts as failed, by default after a minute. The virtual clock
+    /// cannot give up on a read.
+    pub stall_limit: Duration,
+}
+
+impl Default for SchedulerOptions {
+    fn default() -> Self {
+        Self {
+            driver: Driver::Threads,
+            buffers: 2,
+            buffer_size: 1 << 20,
+            workers: 2,
+            stall_limit: Duration::from_secs(60),
+        }
+    }
+}
+
+impl SchedulerOptions {
+    /// The default settings, on the virtual clock.
+    #[must_use]
+    pub fn virtual_clock() -> Self {
+        Self { driver: Driver::VirtualClock, ..Self::default() }
+    }
+
+    pub(super) fn check(&self) -> io::Result<()> {
+        let Self { buffers, buffer_size, workers, .. } = *self;
+        let why = if ![buffers, workers].iter().all(|count| (1..=MAX_BUFFERS).contains(count)) {
+            format!("1 to {MAX_BUFFERS} buffers and workers, not {buffers} and {workers}")
+        } else if buffer_size == 0 || buffer_size > MAX_BUFFER_MEMORY / buffers {
+            format!("1 to {MAX_BUFFER_MEMORY} bytes of buffers, not {buffers} of {buffer_size}")
+        } else if self.stall_limit.is_zero() {
+            "a `stall_limit` above zero".into()
+        } else {
+            return Ok(());
+        };
+        Err(io::Error::new(io::ErrorKind::InvalidInput, format!("a scheduler needs {why}")))
+    }
+}

@@ -1,0 +1,114 @@
+//! Bytes that have arrived, still in the buffer that they were read into.
+
+use super::{RequestId, Source, buffer::Filled, machine::Cut, shared::Shared};
+use crate::{Stage, StageTimer};
+use lip::Error;
+use std::{fmt, ops::Deref, sync::Arc};
+
+/// Some or all of a request's bytes. It derefs to them, and can go to any thread.
+///
+/// It locks its buffer until it is dropped. While all buffers are locked, no data is read.
+pub struct Piece {
+    pub(super) shared: Arc<Shared>,
+    pub(super) request: RequestId,
+    pub(super) name: Arc<str>,
+    pub(super) source: Source,
+    pub(super) cut: Cut,
+    /// Only `drop` takes it.
+    pub(super) filled: Option<Arc<Filled>>,
+}
+
+impl Piece {
+    /// The request that it belongs to.
+    #[must_use]
+    pub fn request(&self) -> RequestId {
+        self.request
+    }
+
+    /// The name of that request.
+    #[must_use]
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Where it starts within the request.
+    #[must_use]
+    pub fn offset(&self) -> u64 {
+        self.cut.offset
+    }
+
+    /// The length of the whole request.
+    #[must_use]
+    pub fn total(&self) -> u64 {
+        self.cut.total
+    }
+
+    /// Whether it completes the request.
+    #[must_use]
+    pub fn is_last(&self) -> bool {
+        self.cut.is_last
+    }
+
+    /// Which of the request's copies it was read from, counted from zero.
+    #[must_use]
+    pub fn copy(&self) -> usize {
+        self.cut.copy
+    }
+
+    /// The file that it was read from, held open. Further requests to this see the same version of
+    /// a [closed file](crate::ClosedFile), and do not open it again.
+    #[must_use]
+    pub fn source(&self) -> &Source {
+        &self.source
+    }
+
+    /// Times a `stage` of the work on it for the read log, until the timer is dropped.
+    pub fn time(&self, stage: Stage) -> StageTimer {
+        self.shared.log.time(&self.name, stage)
+    }
+
+    /// Says that its bytes are corrupt. They arrive again, from another copy if there is one, and
+    /// so do all after them. When no attempt is left, the request fails with `cause` instead.
+    pub fn reject(self, cause: Error) {
+        let offset = self.offset();
+        self.reject_from(offset, cause);
+    }
+
+    /// Does what [`reject`](Self::reject) does, from any `offset` of the request that has arrived.
+    /// This suits a checksum that covers several pieces.
+    pub fn reject_from(self, offset: u64, cause: Error) {
+        let mut state = self.shared.lock();
+        state.reject(self.request, &self.cut, offset, cause, self.shared.clock.now());
+    }
+}
+
+impl Deref for Piece {
+    type Target = [u8];
+
+    fn deref(&self) -> &[u8] {
+        self.filled.as_ref().map_or(&[], |it| &it.buffer.bytes()[self.cut.in_buffer.clone()])
+    }
+}
+
+impl AsRef<[u8]> for Piece {
+    fn as_ref(&self) -> &[u8] {
+        self
+    }
+}
+
+impl Drop for Piece {
+    fn drop(&mut self) {
+        if let Some(filled) = self.filled.take() {
+            self.shared.lock().give_back(self.request, filled);
+        }
+    }
+}
+
+impl fmt::Debug for Piece {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        (f.debug_struct("Piece").field("name", &self.name).field("offset", &self.offset()))
+            .field("len", &self.len())
+            .field("total", &self.total())
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,73 @@
+//! What a consumer asks for: a run of bytes, the places that hold it, and how urgent it is.
+
+use super::{Source, limits::MAX_OFFSET, machine::Lane};
+use std::{ops::Range, sync::Arc};
+
+/// How urgent a request is. A greater one goes first.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Priority {
+    /// For what may be needed later. It still gets a turn under any load.
+    Low,
+    /// For what is needed.
+    #[default]
+    Normal,
+    /// For what the player is waiting for.
+    High,
+}
+
+/// Names a request among those of one scheduler. The default is that of none.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct RequestId(pub(crate) u64);
+
+/// A run of bytes to read. If it fits a buffer it arrives as one [`Piece`](crate::Piece), and
+/// otherwise as several, in order.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Request {
+    pub(super) name: Arc<str>,
+    pub(super) copies: Vec<(Source, u64)>,
+    /// `None` asks for the whole file.
+    pub(super) len: Option<u64>,
+    pub(super) priority: Priority,
+}
+
+impl Request {
+    /// Asks for `bytes` of `source`. Errors and the read log call it `name`.
+    pub fn new(name: impl Into<Arc<str>>, source: &Source, bytes: Range<u64>) -> Self {
+        let (copies, len) =
+            (vec![(source.clone(), bytes.start)], bytes.end.saturating_sub(bytes.start));
+        Self { name: name.into(), copies, len: Some(len), priority: Priority::default() }
+    }
+
+    /// Asks for all of `source`, whatever size it has when it is read.
+    pub fn whole(name: impl Into<Arc<str>>, source: &Source) -> Self {
+        Self { len: None, ..Self::new(name, source, 0..0) }
+    }
+
+    /// Adds a copy of the same bytes, at `offset` of `source`. The nearest copy is chosen at the
+    /// moment of reading, and another one if that fails.
+    pub fn or(mut self, source: &Source, offset: u64) -> Self {
+        self.copies.push((source.clone(), offset));
+        self
+    }
+
+    /// Sets how urgent it is.
+    pub fn priority(mut self, priority: Priority) -> Self {
+        self.priority = priority;
+        self
+    }
+
+    pub(super) fn is_in_range(&self) -> bool {
+        self.copies.iter().all(|copy| copy.1.saturating_add(self.len.unwrap_or(0)) <= MAX_OFFSET)
+    }
+}
+
+impl From<Priority> for Lane {
+    fn from(priority: Priority) -> Self {
+        match priority {
+            Priority::Low => Self::Low,
+            Priority::Normal => Self::Normal,
+            Priority::High => Self::High,
+        }
+    }
+}

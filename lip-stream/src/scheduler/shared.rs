@@ -1,0 +1,175 @@
+//! What a scheduler's handles, threads and pieces share, and the lock around its state.
+
+use super::{
+    Piece, RequestId, SchedulerOptions, clock::Clock, contain_panic, job::Sink, lock, state::State,
+};
+use crate::ReadLog;
+use lip::Error;
+use std::{
+    mem,
+    ops::{Deref, DerefMut},
+    sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError},
+    time::Duration,
+};
+
+pub(super) struct Shared {
+    state: Mutex<State>,
+    pub(super) options: SchedulerOptions,
+    pub(super) clock: Arc<Clock>,
+    pub(super) log: ReadLog,
+    pub(super) read_due: Condvar,
+    pub(super) call_due: Condvar,
+    /// Told when the scheduler falls idle, is closed, or loses a thread.
+    pub(super) quiet: Condvar,
+}
+
+/// The locked state. Letting go of it wakes whoever now has work, and empties the trash.
+pub(super) struct Locked<'a> {
+    shared: &'a Shared,
+    /// It is `None` only inside the methods that let go of it.
+    guard: Option<MutexGuard<'a, State>>,
+}
+
+impl Shared {
+    pub(super) fn new(options: SchedulerOptions) -> Self {
+        let clock = Arc::new(Clock::new(options.driver));
+        Self {
+            state: Mutex::new(State::new(&options)),
+            log: ReadLog::new(clock.clone()),
+            options,
+            clock,
+            read_due: Condvar::new(),
+            call_due: Condvar::new(),
+            quiet: Condvar::new(),
+        }
+    }
+
+    pub(super) fn lock(&self) -> Locked<'_> {
+        Locked { shared: self, guard: Some(lock(&self.state)) }
+    }
+
+    /// Hands out the next arrival of request `id`. It must not be dropped under the lock.
+    pub(super) fn take(
+        self: &Arc<Self>,
+        state: &mut State,
+        id: RequestId,
+    ) -> Option<Result<Piece, Error>> {
+        let job = state.jobs.get_mut(&id)?;
+        let result = job.inbox.pop_front()?.map(|(cut, filled)| {
+            job.lent += 1;
+            job.next = (!cut.is_last).then_some(cut.offset + cut.in_buffer.len() as u64);
+            let name = job.request.name.clone();
+            let source = job.request.copies[cut.copy].0.opened(filled.device.clone());
+            Piece { shared: self.clone(), request: id, name, source, cut, filled: Some(filled) }
+        });
+        state.forget_if_over(id);
+        Some(result)
+    }
+
+    /// Gives the callback of request `id` all that has arrived, unless another thread is doing so.
+    pub(super) fn call<'a>(
+        self: &'a Arc<Self>,
+        mut state: Locked<'a>,
+        id: RequestId,
+    ) -> Locked<'a> {
+        let Some(Sink::Callback(slot)) = state.jobs.get_mut(&id).map(|job| &mut job.sink) else {
+            return state;
+        };
+        let Some(mut callback) = slot.take() else { return state };
+        state.running_calls += 1;
+        while let Some(result) = self.take(&mut state, id) {
+            let was_error = result.is_err();
+            let called = state.unlocked(|| contain_panic("the callback", || callback(result)));
+            if let (Err(panic), false) = (called, was_error) {
+                state.withdraw(id);
+                state.fail(id, panic.into());
+            }
+        }
+        match state.jobs.get_mut(&id) {
+            Some(job) => job.sink = Sink::Callback(Some(callback)),
+            None => state.discard(callback),
+        }
+        state.forget_if_over(id);
+        // What the callback holds is dropped before the scheduler counts as idle.
+        state.unlocked(|| ());
+        state.running_calls -= 1;
+        state
+    }
+}
+
+impl Locked<'_> {
+    /// Runs `work` without the lock.
+    pub(super) fn unlocked<T>(&mut self, work: impl FnOnce() -> T) -> T {
+        self.let_go();
+        let result = work();
+        self.guard = Some(lock(&self.shared.state));
+        result
+    }
+
+    /// Sleeps until `event`, for at most `limit`. It may return early.
+    pub(super) fn wait(&mut self, event: &Condvar, limit: Duration) {
+        if !self.trash.is_empty() || !self.wakers.is_empty() {
+            return self.unlocked(|| ());
+        }
+        if self.crew.watchers > 0 && self.is_idle() && !std::ptr::eq(event, &self.shared.quiet) {
+            self.shared.quiet.notify_all();
+        }
+        self.wake_crew(self.due());
+        let wait =
+            |guard| event.wait_timeout(guard, limit).unwrap_or_else(PoisonError::into_inner).0;
+        self.guard = self.guard.take().map(wait);
+    }
+
+    /// Whether a sleeping reader has work, and whether a sleeping worker has.
+    fn due(&self) -> (bool, bool) {
+        let readable = self.machine.can_start() || !self.quick_calls.is_empty();
+        (
+            self.crew.idle_readers > 0 && readable,
+            self.crew.idle_workers > 0 && !self.calls.is_empty(),
+        )
+    }
+
+    fn wake_crew(&self, (reader, worker): (bool, bool)) {
+        if reader {
+            self.shared.read_due.notify_one();
+        }
+        if worker {
+            self.shared.call_due.notify_one();
+        }
+    }
+
+    fn let_go(&mut self) {
+        let (due, quiet) = (self.due(), self.crew.watchers > 0 && self.is_idle());
+        let (wakers, trash) = (mem::take(&mut self.wakers), mem::take(&mut self.trash));
+        self.guard = None;
+        self.wake_crew(due);
+        // A panic in a destructor or a waker has nobody to be reported to, and must not end a thread.
+        trash.into_iter().for_each(|value| _ = contain_panic("a destructor", || drop(value)));
+        wakers.into_iter().for_each(|waker| _ = contain_panic("a waker", || waker.wake()));
+        if quiet {
+            self.shared.quiet.notify_all();
+        }
+    }
+}
+
+impl Drop for Locked<'_> {
+    fn drop(&mut self) {
+        if self.guard.is_some() {
+            self.let_go();
+        }
+    }
+}
+
+impl Deref for Locked<'_> {
+    type Target = State;
+
+    fn deref(&self) -> &State {
+        self.guard.as_ref().expect("the lock is held")
+    }
+}
+
+impl DerefMut for Locked<'_> {
+    fn deref_mut(&mut self) -> &mut State {
+        self.guard.as_mut().expect("the lock is held")
+    }
+}

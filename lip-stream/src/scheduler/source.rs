@@ -1,0 +1,171 @@
+//! A file that requests can name: a device that stays open, or one that is opened to be read.
+
+use super::{
+    limits::{BUFFER_ALIGNMENT, MAX_SECTOR_SIZE},
+    lock,
+    machine::Layout,
+};
+use crate::{Device, DriveId, DriveModel, Placement};
+use std::{
+    fmt, io,
+    num::NonZeroU32,
+    sync::{
+        Arc, LazyLock, Mutex, Weak,
+        atomic::{AtomicU64, Ordering},
+    },
+};
+
+/// The gap that is read through in a closed file without a model.
+const CLOSED_SHORT_GAP: u64 = 64 << 10;
+const CLOSED_QUEUE_DEPTH: usize = 4;
+
+type Open = dyn Fn() -> io::Result<Arc<dyn Device>> + Send + Sync;
+
+/// A file to read from. Make one for each file and clone it, which is cheap: only requests to the
+/// same source are merged.
+#[derive(Clone)]
+pub struct Source {
+    pub(super) layout: Arc<Layout>,
+    access: Access,
+}
+
+#[derive(Clone)]
+enum Access {
+    Open(Arc<dyn Device>),
+    Closed(Arc<Opener>),
+}
+
+struct Opener {
+    open: Box<Open>,
+    /// Lives while a read, a piece or a half-read request holds it.
+    device: Mutex<Option<Weak<dyn Device>>>,
+}
+
+/// A file that is opened on a reader thread when its turn comes, and closed when its pieces have
+/// been dropped. It converts into a [`Source`].
+///
+/// Unless told otherwise, all closed files share one drive, which takes four reads at once.
+pub struct ClosedFile {
+    open: Box<Open>,
+    layout: Layout,
+}
+
+impl Source {
+    /// A device that stays open. One without a [placement](Device::placement) is its own drive.
+    pub fn new(device: impl Device + 'static) -> Self {
+        let placement = device.placement();
+        let layout = Layout {
+            file: next_file(),
+            drive: placement.map_or_else(DriveId::unique, |it| it.drive),
+            start: placement.map(|it| it.start),
+            sector: usable_sector(device.sector_size()),
+            depth: device.queue_depth().get() as usize,
+            model: device.drive_model().cloned(),
+            short_gap: short_gap(&device),
+        };
+        Self { layout: Arc::new(layout), access: Access::Open(Arc::new(device)) }
+    }
+
+    /// A [`ClosedFile`] with the default settings.
+    pub fn closed<D: Device + 'static>(
+        open: impl Fn() -> io::Result<D> + Send + Sync + 'static,
+    ) -> Self {
+        ClosedFile::new(open).into()
+    }
+
+    /// The same file, held open as `device`.
+    pub(super) fn opened(&self, device: Arc<dyn Device>) -> Self {
+        Self { layout: self.layout.clone(), access: Access::Open(device) }
+    }
+
+    pub(super) fn open(&self) -> io::Result<Arc<dyn Device>> {
+        let opener = match &self.access {
+            Access::Open(device) => return Ok(device.clone()),
+            Access::Closed(opener) => opener,
+        };
+        if let Some(device) = lock(&opener.device).as_ref().and_then(Weak::upgrade) {
+            return Ok(device);
+        }
+        let device = (opener.open)()?;
+        *lock(&opener.device) = Some(Arc::downgrade(&device));
+        Ok(device)
+    }
+
+    /// Makes the next read of a closed file open it anew.
+    pub(super) fn forget_device(&self) {
+        if let Access::Closed(opener) = &self.access {
+            *lock(&opener.device) = None;
+        }
+    }
+}
+
+impl ClosedFile {
+    /// A file that `open` opens.
+    pub fn new<D: Device + 'static>(
+        open: impl Fn() -> io::Result<D> + Send + Sync + 'static,
+    ) -> Self {
+        static DRIVE: LazyLock<DriveId> = LazyLock::new(DriveId::unique);
+        let layout = Layout {
+            file: next_file(),
+            drive: *DRIVE,
+            start: None,
+            sector: BUFFER_ALIGNMENT as u64,
+            depth: CLOSED_QUEUE_DEPTH,
+            model: None,
+            short_gap: CLOSED_SHORT_GAP,
+        };
+        Self { open: Box::new(move || Ok(Arc::new(open()?))), layout }
+    }
+
+    /// Says that it lies somewhere on `drive`, such as one server, which takes `queue_depth` reads
+    /// at once.
+    #[must_use]
+    pub fn on_drive(mut self, drive: DriveId, queue_depth: NonZeroU32) -> Self {
+        (self.layout.drive, self.layout.depth) = (drive, queue_depth.get() as usize);
+        self
+    }
+
+    /// Says where it lies on a drive with one head, so that it can be sorted before it is opened.
+    #[must_use]
+    pub fn placed(mut self, placement: Placement, model: &DriveModel) -> Self {
+        self.layout.start = Some(placement.start);
+        self.layout.sector = usable_sector(model.sector_size);
+        self.layout.model = Some(model.clone());
+        self.on_drive(placement.drive, NonZeroU32::MIN)
+    }
+}
+
+impl From<ClosedFile> for Source {
+    fn from(ClosedFile { open, layout }: ClosedFile) -> Self {
+        let opener = Opener { open, device: Mutex::default() };
+        Self { layout: Arc::new(layout), access: Access::Closed(Arc::new(opener)) }
+    }
+}
+
+fn next_file() -> u64 {
+    static NEXT: AtomicU64 = AtomicU64::new(0);
+    NEXT.fetch_add(1, Ordering::Relaxed)
+}
+
+fn usable_sector(size: NonZeroU32) -> u64 {
+    Some(u64::from(size.get())).filter(|&size| size <= MAX_SECTOR_SIZE as u64).unwrap_or(1)
+}
+
+/// The longest gap that `device` reads through, by bisection.
+fn short_gap(device: &impl Device) -> u64 {
+    let grow = |gap, bit: u32| Some(gap | 1 << bit).filter(|&it| device.reads_through(0..it));
+    (0..31).rev().fold(0, |gap, bit| grow(gap, bit).unwrap_or(gap))
+}
+
+impl fmt::Debug for Source {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Layout { drive, start, .. } = &*self.layout;
+        f.debug_struct("Source").field("drive", drive).field("start", start).finish_non_exhaustive()
+    }
+}
+
+impl fmt::Debug for ClosedFile {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("ClosedFile").field("drive", &self.layout.drive).finish_non_exhaustive()
+    }
+}
