@@ -7,6 +7,13 @@ pub(crate) fn bytes(what: &'static str, total: u64) -> ProgressBar {
     bar(what, total, "{msg} {wide_bar} {bytes}/{total_bytes} {eta}")
 }
 
+/// A callback that shows the share of some work that is done, until it is dropped.
+pub(crate) fn share(what: &'static str) -> impl Fn(f64) + Sync {
+    const STEPS: u64 = 1000;
+    let bar = bar(what, STEPS, "{msg} {wide_bar} {percent}% {eta}");
+    move |done| bar.set_position((done * STEPS as f64) as u64)
+}
+
 fn bar(what: &'static str, total: u64, template: &str) -> ProgressBar {
     let style = ProgressStyle::with_template(template).expect("the templates are valid");
     ProgressBar::new(total)

@@ -1,6 +1,7 @@
 //! One module for each command: its arguments, whose doc comments are its help, and its `run`.
 
 mod completions;
+mod plan;
 mod serve;
 
 use anyhow::Result;
@@ -9,6 +10,7 @@ use std::process::ExitCode;
 
 #[derive(Subcommand)]
 pub(crate) enum Command {
+    Plan(plan::Plan),
     Serve(serve::Serve),
     Completions(completions::Completions),
 }
@@ -16,6 +18,7 @@ pub(crate) enum Command {
 impl Command {
     pub(crate) fn run(self) -> Result<ExitCode> {
         match self {
+            Self::Plan(it) => it.run()?,
             Self::Serve(it) => it.run()?,
             Self::Completions(it) => it.run()?,
         }

@@ -1,0 +1,114 @@
+//! The method of Insomniac's `dedupe`: start with a bucket for each region, and keep moving what
+//! up to K buckets share into a new one.
+
+mod combinations;
+
+use crate::{
+    PlanError,
+    plan::{Arrangement, Problem, Stretch},
+};
+
+/// A pass ends after this many steps.
+const MAX_STEPS: usize = 1024;
+
+/// The options of the k-way method, with `dedupe`'s names and defaults.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct KWay {
+    /// The most buckets that give to one new bucket: from 2 to [`MAX_K`](Self::MAX_K).
+    pub k: usize,
+    /// The number of passes.
+    pub levels: u32,
+    /// The fewest bytes that a move must save.
+    pub gain: u64,
+    /// Only a bucket of more bytes than this gives.
+    pub min_bucket: u64,
+    /// How often one bucket may give.
+    pub max_splits: u32,
+    /// Whether buckets of any level may combine, or only those of the last.
+    pub dag: bool,
+}
+
+impl Default for KWay {
+    fn default() -> Self {
+        Self { k: 4, levels: 3, gain: 5 << 20, min_bucket: 1 << 19, max_splits: 25, dag: true }
+    }
+}
+
+impl KWay {
+    /// The largest `k`.
+    pub const MAX_K: usize = 6;
+
+    pub(crate) fn check(&self) -> Result<(), PlanError> {
+        if (2..=Self::MAX_K).contains(&self.k) {
+            return Ok(());
+        }
+        Err(PlanError::Option(format!("k is {}, but must be from 2 to {}", self.k, Self::MAX_K)))
+    }
+
+    /// The buckets, in the order in which they were made.
+    pub(crate) fn buckets(&self, problem: &Problem, progress: &dyn Fn(f64)) -> Arrangement {
+        let sizes: Vec<_> = problem.groups.iter().map(|group| group.bytes).collect();
+        let mut buckets: Vec<_> = (0..problem.weights.len() as u32)
+            .map(|region| Stretch { readers: vec![region], groups: Vec::new(), origin: None })
+            .collect();
+        for (group, index) in problem.groups.iter().zip(0..) {
+            group.needed_by.iter().for_each(|&region| buckets[region as usize].groups.push(index));
+        }
+        let (mut splits, mut first) = (Vec::new(), 0);
+        for level in 0..self.levels {
+            let end = buckets.len();
+            splits.resize(end, 0);
+            for _ in 0..MAX_STEPS {
+                if !self.step(&mut buckets, first..end, &mut splits, &sizes) {
+                    break;
+                }
+            }
+            if buckets.len() == end {
+                break;
+            }
+            first = if self.dag { 0 } else { end };
+            progress(f64::from(level + 1) / f64::from(self.levels));
+        }
+        buckets.retain(|bucket| !bucket.groups.is_empty());
+        buckets
+    }
+
+    /// Makes those of the best moves that share no bucket. Says whether there was any.
+    fn step(
+        &self,
+        buckets: &mut Arrangement,
+        pass: std::ops::Range<usize>,
+        splits: &mut [u32],
+        sizes: &[u64],
+    ) -> bool {
+        let bytes =
+            |bucket: &Stretch| bucket.groups.iter().map(|&it| sizes[it as usize]).sum::<u64>();
+        let may_give =
+            |&it: &usize| splits[it] < self.max_splits && bytes(&buckets[it]) > self.min_bucket;
+        let givers: Vec<_> = pass.filter(may_give).collect();
+        let mut touched = Vec::new();
+        for combination in combinations::best(buckets, &givers, sizes, self.k, self.gain) {
+            if !combination.iter().any(|bucket| touched.contains(bucket)) {
+                split_off(buckets, &combination);
+                combination.iter().for_each(|&bucket| splits[bucket] += 1);
+                touched.extend(combination);
+            }
+        }
+        !touched.is_empty()
+    }
+}
+
+/// Moves what all of `givers` hold into a new bucket, which all their readers read.
+fn split_off(buckets: &mut Arrangement, givers: &[usize]) {
+    let mut groups = buckets[givers[0]].groups.clone();
+    groups.retain(|group| givers.iter().all(|&it| buckets[it].groups.binary_search(group).is_ok()));
+    let mut readers = Vec::new();
+    for &giver in givers {
+        buckets[giver].groups.retain(|group| groups.binary_search(group).is_err());
+        readers.extend(&buckets[giver].readers);
+    }
+    readers.sort_unstable();
+    readers.dedup();
+    buckets.push(Stretch { readers, groups, origin: None });
+}

@@ -1,0 +1,158 @@
+//! Prices a change of cells by finding new covers for the groups that it affects, and makes it.
+
+use super::{
+    cells::{CellId, ENDS},
+    set::Set,
+    state::State,
+    trial::{EPSILON, Tally, Trial},
+};
+
+/// The small groups beyond this share of the problem are not asked whether they want a new cell.
+/// They find it later, on their own.
+const HORIZON: f64 = 0.95;
+/// The seeks that a new cell may yet gain from groups unlike those that have been asked.
+const WINDFALL: f64 = 0.5;
+/// A group does not look at a cell that wastes more than this share of what it could save at best.
+const MOST_WASTE: f64 = 0.7;
+
+/// Takes a cell away, adds one, or both.
+pub(super) struct Change<const W: usize> {
+    /// `ENDS` for none.
+    pub(super) removed: CellId,
+    /// The readers of the new cell. Empty for none.
+    pub(super) added: Set<W>,
+    /// The new cell goes before the one that is at this position now.
+    pub(super) position: usize,
+    /// The seeks that the order gains.
+    pub(super) seeks: f64,
+    /// A reader of the new cell. Only its groups are asked whether they would move in.
+    pub(super) region: usize,
+    /// The group that it was proposed for, which is asked before the change is given up.
+    pub(super) group: usize,
+}
+
+impl<const W: usize> State<'_, W> {
+    /// Makes the change if it costs less than the temperature allows.
+    pub(super) fn attempt(&mut self, change: &Change<W>) -> Option<()> {
+        let in_place = change.position == self.cells.position_of(change.removed);
+        let origin = self.cells[change.removed].origin.filter(|_| in_place);
+        let added =
+            if change.added.is_empty() { ENDS } else { self.cells.draft(change.added, origin) };
+        let mut trial = std::mem::take(&mut self.trial);
+        let pays = self.change_pays(change, added, &mut trial).is_some();
+        if pays {
+            if added != ENDS {
+                self.cells.insert(added, change.position);
+            }
+            self.commit(&trial);
+            if change.removed != ENDS {
+                self.cells.remove(change.removed);
+            }
+            self.coverer.work += (self.cells.len() / W) as u64;
+        } else if added != ENDS {
+            self.cells.release(added);
+        }
+        self.trial = trial;
+        pays.then_some(())
+    }
+
+    /// Asks the groups, largest first, and gives up once the rest is unlikely to make it pay.
+    fn change_pays(&mut self, change: &Change<W>, added: CellId, trial: &mut Trial) -> Option<()> {
+        let mut tally = Tally::new(change.seeks - self.temperature * self.random.exponential());
+        for (id, sign) in [(added, 1), (change.removed, -1)].into_iter().filter(|it| it.0 != ENDS) {
+            let size = self.problem.seeks(self.problem.stretch_bytes);
+            tally.fixed += sign as f64 * size * (self.price + self.cells[id].weight);
+            tally.growth += sign * self.problem.stretch_bytes as i64;
+        }
+        let is_asked = |&it: &u32| self.share[it as usize] < HORIZON || it as usize <= change.group;
+        let (invitations, windfall) = match added {
+            ENDS => (0, 0.0),
+            _ => (self.needs[change.region].partition_point(is_asked), WINDFALL),
+        };
+        let (mut evicted, mut invited, mut used) = (0, 0, added == ENDS);
+        trial.clear();
+        loop {
+            let next_evicted = self.cells[change.removed].groups.get(evicted).copied();
+            let next_invited = self.needs[change.region][..invitations].get(invited).copied();
+            let Some(next) = next_evicted.into_iter().chain(next_invited).min() else { break };
+            let (group, must_move) = (next as usize, Some(next) == next_evicted);
+            evicted += usize::from(must_move);
+            invited += usize::from(Some(next) == next_invited);
+            self.coverer.work += 3;
+            if group > change.group && tally.is_hopeless(self.share[group - 1], windfall) {
+                return None;
+            }
+            if !must_move && !self.is_tempted(group, added) {
+                continue;
+            }
+            let before = self.cost(group, &self.groups[group].cover);
+            let limit = if must_move { f64::INFINITY } else { before };
+            let after = self.rehouse(group, change.removed, added, limit, trial);
+            if after < limit {
+                tally.add((after - before) * self.groups[group].size);
+                tally.growth += self.growth(group, trial.best.len());
+                used |= trial.best.contains(&added);
+                trial.keep_best(group);
+            } else if must_move {
+                return None;
+            }
+        }
+        (used && tally.pays() && self.may_grow(tally.growth)).then_some(())
+    }
+
+    /// Whether `cell` would serve its regions for less than their shares of the copies they read now.
+    fn is_tempted(&mut self, group: usize, cell: CellId) -> bool {
+        let (group, cell) = (&self.groups[group], &self.cells[cell]);
+        let served = cell.readers & group.needed_by;
+        let count = served.len() as f64;
+        let waste = cell.weight - self.cells.weights.of_counted(served, count);
+        if waste > (self.price + 0.1) * count * MOST_WASTE {
+            return false;
+        }
+        self.coverer.work += 4 + 2 * group.cover.len() as u64;
+        let mut paid = 0.0;
+        for other in group.cover.iter().map(|&id| &self.cells[id]) {
+            let common = other.readers & served;
+            if !common.is_empty() {
+                let share = common.len() as f64 / (other.readers & group.needed_by).len() as f64;
+                paid += share * (self.price + other.weight);
+            }
+        }
+        paid > self.price + cell.weight + EPSILON
+    }
+
+    /// As `complete`, for a few ways to use `added` and do without `removed`.
+    fn rehouse(
+        &mut self,
+        group: usize,
+        removed: CellId,
+        added: CellId,
+        mut best: f64,
+        trial: &mut Trial,
+    ) -> f64 {
+        let must_move = best == f64::INFINITY;
+        let served = self.cells[added].readers & self.groups[group].needed_by;
+        let mut tried = usize::MAX;
+        // The new cell takes the place of every copy that it overlaps, or only of those that it includes.
+        for keeps_overlaps in [false, true].into_iter().filter(|_| !served.is_empty()) {
+            let it = &self.groups[group];
+            let stays = |&&id: &&CellId| {
+                let serves = self.cells[id].readers & it.needed_by;
+                id != removed
+                    && !(serves - served).is_empty()
+                    && (keeps_overlaps || (serves & served).is_empty())
+            };
+            trial.cover.clear();
+            trial.cover.extend(it.cover.iter().filter(stays).chain([&added]));
+            if std::mem::replace(&mut tried, trial.cover.len()) != trial.cover.len() {
+                best = self.complete(group, removed, best, trial);
+            }
+        }
+        if must_move {
+            trial.cover.clear();
+            trial.cover.extend(self.groups[group].cover.iter().filter(|&&id| id != removed));
+            best = self.complete(group, removed, best, trial);
+        }
+        best
+    }
+}

@@ -1,0 +1,133 @@
+//! Thinks of changes to the cells that have a fair chance to pay.
+
+use super::{
+    cells::{CellId, ENDS},
+    change::Change,
+    set::Set,
+    state::State,
+};
+
+/// A new cell is tried only beside those that differ from it by no more than this weight, plus
+/// `NEAR_SHARE` of its own.
+const NEAR: f64 = 4.0;
+const NEAR_SHARE: f64 = 0.3;
+
+impl<const W: usize> State<'_, W> {
+    pub(super) fn any_position(&mut self) -> usize {
+        1 + self.random.below(self.cells.len())
+    }
+
+    pub(super) fn any_of(&mut self, set: Set<W>) -> Option<usize> {
+        set.iter().nth(self.random.below(set.len()))
+    }
+
+    /// Does without a cell.
+    pub(super) fn removal(&mut self) -> Option<Change<W>> {
+        let position = self.any_position();
+        self.change(self.cells.order[position], Set::EMPTY, Set::EMPTY, 0)
+    }
+
+    /// A cell that is one region more like its neighbour, in its place or as well.
+    pub(super) fn toward_neighbour(&mut self, replaces: bool) -> Option<Change<W>> {
+        let position = self.any_position();
+        let side = self.random.pick(&[position - 1, position + 1]);
+        let here = self.cells.at(position);
+        let step = Set::of([self.any_of(here ^ self.cells.at(side))?]);
+        self.change(if replaces { self.cells.order[position] } else { ENDS }, here ^ step, step, 0)
+    }
+
+    /// Spares a region a seek that it makes for one cell alone.
+    pub(super) fn trimming(&mut self) -> Option<Change<W>> {
+        let position = self.any_position();
+        let [before, here, after] =
+            [position - 1, position, position + 1].map(|it| self.cells.at(it));
+        let less = Set::of([self.any_of(here - before - after)?]);
+        self.change(self.cells.order[position], here - less, less, 0)
+    }
+
+    /// A new cell that can stand for two copies of a group, or for one without its waste.
+    pub(super) fn union(&mut self) -> Option<Change<W>> {
+        let (group, a, b) = self.two_copies();
+        let readers =
+            (self.cells[a].readers | self.cells[b].readers) & self.groups[group].needed_by;
+        self.change(ENDS, readers, Set::EMPTY, group)
+    }
+
+    /// Lets one copy of a group serve the regions of another, or drops a reader that does not need it.
+    pub(super) fn widening(&mut self) -> Option<Change<W>> {
+        let (group, a, b) = self.two_copies();
+        let (readers, needed_by) = (self.cells[a].readers, self.groups[group].needed_by);
+        let toggled = if a == b {
+            Set::of([self.any_of(readers - needed_by)?])
+        } else {
+            (self.cells[b].readers & needed_by) - readers
+        };
+        self.change(a, readers ^ toggled, toggled, group)
+    }
+
+    fn two_copies(&mut self) -> (usize, CellId, CellId) {
+        let group = self.weighty_group();
+        let cover = &self.groups[group].cover;
+        (group, self.random.pick(cover), self.random.pick(cover))
+    }
+
+    /// Works out where `added` goes. Groups that need a region of `news` are the likeliest to want it.
+    fn change(
+        &mut self,
+        removed: CellId,
+        mut added: Set<W>,
+        news: Set<W>,
+        group: usize,
+    ) -> Option<Change<W>> {
+        if let Some(existing) = self.cells.find(added) {
+            if removed == ENDS || removed == existing {
+                return None;
+            }
+            added = Set::EMPTY;
+        }
+        let (cells, hole) = (&self.cells, self.cells.position_of(removed));
+        let mut change = Change { removed, added, position: 1, seeks: 0.0, region: 0, group: 0 };
+        let mut detour = cells.detour(Set::EMPTY, added, cells.at(1));
+        if removed != ENDS {
+            let (before, after) = (cells.at(hole - 1), cells.at(hole + 1));
+            change.seeks = -cells.detour(before, cells.at(hole), after);
+            if added.is_empty() {
+                return Some(change);
+            }
+            (detour, change.position) = (cells.detour(before, added, after), hole);
+        }
+        let likely = if (news & added).is_empty() { added } else { news & added };
+        let (a, b) = (self.any_of(likely)?, self.any_of(likely)?);
+        change.region = if self.needs[a].len() < self.needs[b].len() { a } else { b };
+        // Data that a previous layout has must stay where it is.
+        if detour > 0.0 && self.cells[removed].origin.is_none() {
+            (detour, change.position) = self.best_place(&change, detour);
+        }
+        Some(Change { seeks: change.seeks + detour, group, ..change })
+    }
+
+    /// The seeks and the position of the best place for the new cell, if any beats `least`.
+    fn best_place(&mut self, change: &Change<W>, least: f64) -> (f64, usize) {
+        let (cells, mut best) = (&self.cells, (least, change.position));
+        let (list, weight) = (&cells.read_by[change.region], cells.weights.of(change.added));
+        let near = weight.min(NEAR + weight * NEAR_SHARE);
+        let list = &list[list.partition_point(|it| f64::from(it.weight) < weight - near)..];
+        for cell in list.iter().take_while(|it| f64::from(it.weight) <= weight + near) {
+            self.coverer.work += 1;
+            if cell.id == change.removed || cells.weights.of(cell.readers ^ change.added) > near {
+                continue;
+            }
+            self.coverer.work += 4;
+            let at = cells.position_of(cell.id);
+            for (side, position) in [(at - 1, at), (at + 1, at + 1)] {
+                let seeks = cells.detour(cell.readers, change.added, cells.at(side));
+                if seeks < best.0
+                    && (change.removed == ENDS || side != cells.position_of(change.removed))
+                {
+                    best = (seeks, position);
+                }
+            }
+        }
+        best
+    }
+}

@@ -1,0 +1,98 @@
+//! The new covers that a step would bring, and the running sum of what they cost.
+
+use super::{cells::CellId, cover::Offer, state::State};
+
+/// Differences in cost below this are rounding.
+pub(super) const EPSILON: f64 = 1e-9;
+
+#[derive(Clone, Default)]
+pub(super) struct Trial {
+    /// Each group, and where its cover ends in `cells`.
+    groups: Vec<(usize, usize)>,
+    cells: Vec<CellId>,
+    /// The cover that is being put together for one group.
+    pub(super) cover: Vec<CellId>,
+    /// The cheapest so far for that group.
+    pub(super) best: Vec<CellId>,
+    pub(super) members: Vec<u32>,
+}
+
+impl Trial {
+    pub(super) fn clear(&mut self) {
+        self.groups.clear();
+        self.cells.clear();
+    }
+
+    pub(super) fn keep_best(&mut self, group: usize) {
+        self.cells.extend(&self.best);
+        self.groups.push((group, self.cells.len()));
+    }
+}
+
+pub(super) struct Tally {
+    /// What the step costs whatever the groups do, less what the temperature allows.
+    pub(super) fixed: f64,
+    gains: f64,
+    losses: f64,
+    /// The bytes that the disc gains.
+    pub(super) growth: i64,
+}
+
+impl Tally {
+    pub(super) fn new(fixed: f64) -> Self {
+        Self { fixed, gains: 0.0, losses: 0.0, growth: 0 }
+    }
+
+    pub(super) fn add(&mut self, cost: f64) {
+        *(if cost < 0.0 { &mut self.gains } else { &mut self.losses }) += cost.abs();
+    }
+
+    pub(super) fn pays(&self) -> bool {
+        self.fixed + self.losses - self.gains <= EPSILON
+    }
+
+    /// Whether, with a share `seen` of the problem asked, it would not pay even if the rest gained
+    /// `windfall` more than these groups, and lost only half as much.
+    pub(super) fn is_hopeless(&self, seen: f64, windfall: f64) -> bool {
+        let hope = (1.0 - seen) * (self.gains - self.losses / 2.0 + windfall);
+        (self.fixed + self.losses - self.gains) * seen > hope + EPSILON
+    }
+}
+
+impl<const W: usize> State<'_, W> {
+    /// Adds cells other than `without` until `trial.cover` serves the group. If that costs less than
+    /// `best`, it becomes `trial.best`. Returns the lower cost.
+    pub(super) fn complete(
+        &mut self,
+        group: usize,
+        without: CellId,
+        best: f64,
+        trial: &mut Trial,
+    ) -> f64 {
+        self.coverer.work += 8 + 2 * trial.cover.len() as u64;
+        let (need, kept) = (self.unserved(group, &trial.cover), self.cost(group, &trial.cover));
+        let least = if need.is_empty() { 0.0 } else { self.price + self.cells.weights.of(need) };
+        if kept + least >= best - EPSILON {
+            return best;
+        }
+        let offer = Offer { cells: &self.cells, price: self.copy_price(), without };
+        let Some(rest) = self.coverer.recall(offer, need) else { return best };
+        let count = trial.cover.len();
+        trial.cover.extend(rest);
+        let cost = kept + self.cost(group, &trial.cover[count..]);
+        if cost >= best - EPSILON {
+            return best;
+        }
+        std::mem::swap(&mut trial.cover, &mut trial.best);
+        cost
+    }
+
+    pub(super) fn commit(&mut self, trial: &Trial) {
+        let mut start = 0;
+        for &(group, end) in &trial.groups {
+            self.set_cover(group, &trial.cells[start..end]);
+            start = end;
+        }
+        self.coverer.work += 4 * start as u64;
+    }
+}

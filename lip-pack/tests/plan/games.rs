@@ -1,0 +1,53 @@
+//! The manifests of real games, from `../shared/data/layout`.
+
+use lip_pack::{KWay, Manifest, Planner};
+use std::{
+    env, fs,
+    io::{self, Write},
+    path::Path,
+};
+
+fn read(name: &str) -> Option<Manifest> {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../shared/data/layout").join(name);
+    let Ok(bytes) = fs::read(&path) else {
+        assert!(env::var_os("CI").is_none(), "no manifest at {}", path.display());
+        // Unlike `eprintln!`, this shows in a test that passes.
+        return writeln!(io::stderr(), "skipped: no manifest at {}", path.display()).ok().and(None);
+    };
+    Some(Manifest::from_json(&bytes).unwrap())
+}
+
+#[test]
+fn the_small_inputs_of_dedupe_are_read_as_they_are() {
+    for (name, size) in
+        [("ig-dedupe/pair.json", 10_000_000), ("ig-dedupe/triplet.json", 21_000_000)]
+    {
+        let Some(game) = read(name) else { return };
+        assert_eq!(Planner::new(&game).plan(size).unwrap().prediction.disc_size, size);
+    }
+}
+
+#[test]
+fn k_way_gives_the_discs_of_dedupe_in_a_good_order() {
+    let Some(game) = read("ig-dedupe/game.json") else { return };
+    let (mut one_level, mut pairs) = (KWay::default(), KWay::default());
+    (one_level.levels, pairs.k) = (1, 2);
+    for (options, size, unordered) in
+        [(one_level, 4_438_910_048, 4.98), (pairs, 3_548_935_800, 9.79)]
+    {
+        let prediction = Planner::new(&game).effort(0.1).k_way(options).unwrap().prediction;
+        assert!(prediction.disc_size.abs_diff(size) < size / 50, "{}", prediction.disc_size);
+        assert!(prediction.overhead() < unordered * 0.6, "{}", prediction.overhead());
+    }
+}
+
+#[test]
+fn a_short_search_beats_k_way_at_its_own_size() {
+    for name in ["ig-dedupe/game.json", "supertuxkart.json"] {
+        let Some(game) = read(name) else { return };
+        let planner = Planner::new(&game).effort(0.03);
+        let k_way = planner.k_way(KWay::default()).unwrap().prediction;
+        let ours = planner.plan(k_way.disc_size).unwrap().prediction;
+        assert!(ours.overhead() < k_way.overhead(), "{name}: {}", ours.overhead());
+    }
+}
