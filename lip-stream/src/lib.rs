@@ -66,3 +66,7 @@ struct Manual;
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/devices.md")]
 struct DevicesManual;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/scheduler.md")]
+struct SchedulerManual;

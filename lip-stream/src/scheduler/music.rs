@@ -2,6 +2,7 @@
 
 use super::{
     Piece, Request, RequestId, SchedulerHandle,
+    incoming::cancelled,
     job::{Job, Sink},
     limits::{MAX_BUFFER_MEMORY, MAX_TRANSFER_TIME},
     lock,
@@ -110,6 +111,9 @@ impl Music {
     pub fn read(&mut self, out: &mut [u8]) -> Result<usize, Error> {
         let (stream, mut count) = (&self.0, 0);
         let ring = &mut *lock(&stream.ring);
+        if ring.bytes.is_empty() && !ring.complete && stream.scheduler.shared.lock().closed {
+            ring.fail(cancelled(&stream.track.name));
+        }
         let resident = stream.is_resident(ring);
         while (ring.complete || !resident)
             && let more @ 1.. = ring.bytes.read(&mut out[count..])?
@@ -153,6 +157,12 @@ impl Music {
     }
 }
 
+impl Ring {
+    fn fail(&mut self, error: Error) {
+        (self.error, self.complete) = (Some(error), true);
+    }
+}
+
 impl Stream {
     /// A loop that fits the ring is read once, and goes round in it.
     fn is_resident(&self, ring: &Ring) -> bool {
@@ -177,7 +187,7 @@ impl Stream {
         let ring = &mut *lock(&self.ring);
         let piece = match piece {
             Ok(piece) => piece,
-            Err(error) => return (ring.error, ring.complete) = (Some(error), true),
+            Err(error) => return ring.fail(error),
         };
         ring.bytes.extend(&*piece);
         ring.position += piece.len() as u64;
