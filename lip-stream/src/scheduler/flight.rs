@@ -1,15 +1,14 @@
 //! A read on its way: planned under the lock, made without it, and landed under it again.
 
 use super::{
-    Source,
     buffer::{Buffer, Filled},
-    contain_panic,
-    machine::{Fault, Outcome, Read, Report, Span},
+    machine::{Fault, Outcome, Read, Report},
     shared::Shared,
     state::State,
+    task::{Landing, Task, Transfer},
 };
 use crate::{
-    Device, DriveId, Placement, ReadTime,
+    Placement,
     log::{ReadRecord, ReadTrace},
 };
 use lip::{Error, ErrorKind};
@@ -18,59 +17,6 @@ use std::{io, sync::Arc, time::Duration};
 pub(super) struct Flight {
     pub(super) read: Read,
     pub(super) started: Duration,
-}
-
-/// What a driver needs in order to make a read.
-pub(super) struct Task {
-    pub(super) id: u64,
-    pub(super) drive: DriveId,
-    source: Source,
-    span: Span,
-    buffer: Buffer,
-    trace: ReadTrace,
-}
-
-/// A read that has been made.
-pub(super) struct Landing {
-    pub(super) id: u64,
-    /// A read that stalls keeps its buffer.
-    pub(super) buffer: Option<Buffer>,
-    pub(super) result: io::Result<Transfer>,
-}
-
-pub(super) struct Transfer {
-    device: Arc<dyn Device>,
-    file_size: u64,
-    pub(super) placement: Option<Placement>,
-    /// What a simulated drive has charged.
-    pub(super) time: Option<ReadTime>,
-}
-
-impl Task {
-    pub(super) fn perform(self) -> Landing {
-        let Self { id, source, span, mut buffer, trace, .. } = self;
-        let read = || {
-            let spans = trace.enter(span.start);
-            let device = source.open()?;
-            let file_size = device.size();
-            let bytes = span.in_file_of(file_size);
-            let size = (bytes.end - bytes.start) as usize;
-            let time = device.read_timed(bytes.start, &mut buffer.bytes_mut()[..size]);
-            let time = time.map_err(|error| {
-                let message =
-                    format!("reading {size} bytes at offset {} failed: {error}", bytes.start);
-                io::Error::new(error.kind(), message)
-            })?;
-            spans.end(time);
-            Ok(Transfer { file_size, placement: device.placement(), time, device })
-        };
-        let result = contain_panic("the device", read).flatten();
-        if result.is_err() {
-            source.forget_device();
-        }
-        _ = contain_panic("the device", || drop(source));
-        Landing { id, buffer: Some(buffer), result }
-    }
 }
 
 impl Shared {
@@ -90,7 +36,7 @@ impl Shared {
             trace.add(&job.request.name, queued);
         }
         let (leader, copy) = read.leader;
-        let source = state.jobs[&leader].request.copies[copy].0.clone();
+        let source = state.jobs[&leader].source(copy);
         let buffer = state.buffers.pop().unwrap_or_else(|| Buffer::new(self.options.buffer_size));
         let task =
             Task { id: read.id, drive: read.layout.drive, source, span: read.span, buffer, trace };
@@ -126,13 +72,7 @@ impl Shared {
         };
         for (id, outcome) in outcomes {
             match (outcome, &filled) {
-                (Outcome::Piece(cut), Some(filled)) => {
-                    let device = (!cut.is_last).then(|| filled.device.clone());
-                    let held =
-                        state.jobs.get_mut(&id).map(|it| std::mem::replace(&mut it.device, device));
-                    held.flatten().into_iter().for_each(|device| state.discard(device));
-                    state.deliver(id, Ok((cut, filled.clone())));
-                }
+                (Outcome::Piece(cut), Some(filled)) => state.deliver_piece(id, cut, filled),
                 (Outcome::Failed(fault), _) => state.fail(id, explain(fault, error.take())),
                 (Outcome::Piece(_), None) => unreachable!("a failed read has no pieces"),
             }

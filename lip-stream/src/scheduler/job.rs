@@ -1,7 +1,7 @@
 //! A request from its submission until its consumer has let go of the last piece.
 
 use super::{
-    Piece, Request,
+    Piece, Request, Source,
     buffer::Filled,
     limits::MAX_OFFSET,
     machine::{Cut, Entry, Lane, Place},
@@ -39,8 +39,8 @@ pub(super) struct Job {
     pub(super) failed: bool,
     /// For each copy, or empty if there has been none.
     pub(super) rejections: Vec<u8>,
-    /// Keeps its file open between pieces.
-    pub(super) device: Option<Arc<dyn Device>>,
+    /// The copy that gave its last piece, held open so that the next is of the same version.
+    pub(super) device: Option<(usize, Arc<dyn Device>)>,
     /// Since when it waits for its first read.
     pub(super) queued: Option<(Duration, Waiting)>,
 }
@@ -83,6 +83,14 @@ impl Job {
             lane: self.lane,
             suspect: false,
             read: None,
+        }
+    }
+
+    pub(super) fn source(&self, copy: usize) -> Source {
+        let source = &self.request.copies[copy].0;
+        match &self.device {
+            Some((held, device)) if *held == copy => source.opened(device.clone()),
+            _ => source.clone(),
         }
     }
 

@@ -1,34 +1,20 @@
 //! A stream that is consumed at a steady rate, from a ring that the scheduler keeps filled.
 
 use super::{
-    Piece, Request, RequestId, SchedulerHandle,
+    MusicOptions, Piece, Request, RequestId, SchedulerHandle, Source,
     incoming::cancelled,
     job::{Job, Sink},
-    limits::{MAX_BUFFER_MEMORY, MAX_TRANSFER_TIME},
+    limits::MAX_BUFFER_MEMORY,
     lock,
     machine::Lane,
 };
-use crate::DriveModel;
 use lip::Error;
 use std::{
     collections::VecDeque,
     fmt,
     io::{self, Read},
     sync::{Arc, Mutex},
-    time::Duration,
 };
-
-/// The settings of a [`Music`] stream.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct MusicOptions {
-    /// How fast it is played. Give the highest rate, if that varies.
-    pub bytes_per_second: u32,
-    /// How much of it is held in memory, by default 2 s. The ring is refilled when half is left.
-    pub buffer: Duration,
-    /// Whether it starts again at its end. By default it does not.
-    pub looping: bool,
-}
 
 /// A stream from [`music`](SchedulerHandle::music). Its reads go before all others, into a buffer of
 /// their own, so neither a load, a pause nor a locked buffer starves it. Dropping it stops it.
@@ -56,28 +42,8 @@ struct Ring {
     complete: bool,
     error: Option<Error>,
     underruns: u64,
-}
-
-impl MusicOptions {
-    /// The default settings for a stream of this rate.
-    #[must_use]
-    pub const fn new(bytes_per_second: u32) -> Self {
-        Self { bytes_per_second, buffer: Duration::from_secs(2), looping: false }
-    }
-
-    /// The budget: how many bytes of data `drive` can read between two refills, at its slowest and
-    /// with its longest seek to the music and back. It is `None` if the buffer could run dry.
-    #[must_use]
-    pub fn data_budget(&self, drive: &DriveModel) -> Option<u64> {
-        let end = drive.disc.map_or(0, |disc| disc.capacity());
-        let places = [end / 2, (end / 2).saturating_sub(1), end.saturating_sub(1)];
-        let seek = places.map(|to| drive.seek_time(0, to)).into_iter().max()?;
-        let seeks = 2.0 * (seek.as_secs_f64() + drive.per_request.as_secs_f64());
-        let (rate, period) =
-            (drive.inner_rate.min(drive.outer_rate), self.buffer.as_secs_f64() / 2.0);
-        let spare = period - seeks - period * f64::from(self.bytes_per_second) / rate;
-        (spare > MAX_TRANSFER_TIME.as_secs_f64()).then_some((spare * rate) as u64)
-    }
+    /// The copy that gave the last piece, held open between refills.
+    open: Option<(usize, Source)>,
 }
 
 impl SchedulerHandle {
@@ -178,7 +144,11 @@ impl Stream {
         }
         let stream = Arc::downgrade(self);
         let callback = move |piece| stream.upgrade().map_or((), |stream| stream.receive(piece));
-        let mut job = Job::new(self.track.clone(), Lane::Music, Sink::callback(callback));
+        let mut track = self.track.clone();
+        if let Some((copy, source)) = &ring.open {
+            track.copies[*copy].0 = source.clone();
+        }
+        let mut job = Job::new(track, Lane::Music, Sink::callback(callback));
         (job.window, job.total) = (ring.position..ring.position + room, ring.total);
         (ring.request, ring.refilling) = (self.scheduler.submit(job), true);
     }
@@ -190,6 +160,7 @@ impl Stream {
             Err(error) => return ring.fail(error),
         };
         ring.bytes.extend(&*piece);
+        ring.open = Some((piece.copy(), piece.source().clone()));
         ring.position += piece.len() as u64;
         (ring.total, ring.refilling) = (Some(piece.total()), !piece.is_last());
         if ring.position == piece.total() {

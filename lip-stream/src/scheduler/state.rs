@@ -12,7 +12,7 @@ use super::{
 };
 use lip::Error;
 use std::{
-    collections::{BTreeMap, HashMap, VecDeque},
+    collections::{BTreeMap, VecDeque},
     io, mem,
     sync::Arc,
     task::Waker,
@@ -23,7 +23,7 @@ use std::{
 /// to `trash`, which is emptied after the lock is let go.
 pub(super) struct State {
     pub(super) machine: Machine,
-    pub(super) jobs: HashMap<RequestId, Job>,
+    pub(super) jobs: BTreeMap<RequestId, Job>,
     pub(super) flights: BTreeMap<u64, Flight>,
     pub(super) buffers: Vec<Buffer>,
     /// Each of these three has a request once for each arrival. An entry may be outdated.
@@ -44,7 +44,7 @@ impl State {
     pub(super) fn new(options: &SchedulerOptions) -> Self {
         Self {
             machine: Machine::new(options.buffers, options.buffer_size as u64),
-            jobs: HashMap::new(),
+            jobs: BTreeMap::new(),
             flights: BTreeMap::new(),
             buffers: (0..options.buffers).map(|_| Buffer::new(options.buffer_size)).collect(),
             polled: VecDeque::new(),
@@ -115,7 +115,17 @@ impl State {
         self.discard(timeline);
     }
 
-    pub(super) fn deliver(&mut self, id: RequestId, arrival: Arrival) {
+    pub(super) fn deliver_piece(&mut self, id: RequestId, cut: Cut, filled: &Arc<Filled>) {
+        let device = (!cut.is_last).then(|| (cut.copy, filled.device.clone()));
+        if let Some(held) =
+            self.jobs.get_mut(&id).and_then(|it| mem::replace(&mut it.device, device))
+        {
+            self.discard(held);
+        }
+        self.deliver(id, Ok((cut, filled.clone())));
+    }
+
+    fn deliver(&mut self, id: RequestId, arrival: Arrival) {
         let Some(job) = self.jobs.get_mut(&id) else { return self.drop_arrival(arrival) };
         job.inbox.push_back(arrival);
         match &mut job.sink {
@@ -160,6 +170,8 @@ impl State {
         // From the start, a whole file may have any size: the damage may be that it was cut short.
         (job.window.start, job.total) = (from, Some(cut.total).filter(|_| from > 0));
         let entry = job.entry();
+        let outdated = job.device.take_if(|_| from == 0);
+        self.discard(outdated);
         self.withdraw(id);
         if hopeless {
             self.fail(id, cause);

@@ -1,9 +1,9 @@
 //! The driver for games: readers that call devices, workers that run callbacks, and a watchdog.
 
 use super::{
-    flight::Landing,
     limits::MAX_STALLED_READS,
     shared::{Locked, Shared},
+    task::Landing,
 };
 use crate::DriveId;
 use std::{

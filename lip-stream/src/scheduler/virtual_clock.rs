@@ -1,7 +1,7 @@
 //! The driver for tests and reports: the caller's thread does all the work, and no time passes but
 //! what simulated drives charge.
 
-use super::{flight::Landing, shared::Shared};
+use super::{shared::Shared, task::Landing};
 use crate::DriveId;
 use std::{
     collections::{BTreeMap, HashMap},

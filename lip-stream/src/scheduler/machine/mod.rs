@@ -18,7 +18,7 @@ pub(crate) use plan::{Part, Read, Span};
 use crate::{DriveId, RequestId};
 use drive::{Drive, Rank};
 use std::{
-    collections::{BTreeSet, HashMap},
+    collections::{BTreeMap, BTreeSet, HashMap},
     time::Duration,
 };
 
@@ -36,7 +36,8 @@ pub(crate) enum Lane {
     Low,
 }
 
-type Entries = HashMap<RequestId, Entry>;
+/// A tree, because a hash table would stall a frame each time that it grew.
+type Entries = BTreeMap<RequestId, Entry>;
 
 /// Invariant: an entry without a read has exactly its `keys` in the queues of `drives`.
 #[derive(Debug)]
@@ -65,7 +66,7 @@ impl Lane {
 impl Machine {
     pub(crate) fn new(buffers: usize, buffer_size: u64) -> Self {
         Self {
-            entries: HashMap::new(),
+            entries: Entries::new(),
             drives: HashMap::new(),
             ready: BTreeSet::new(),
             drive_limit: IDLE_DRIVES,

@@ -167,10 +167,12 @@ impl Machine {
         }
     }
 
-    /// All that is left of a request, if that ends by `limit` and may share a read.
+    /// All of a request, if that ends by `limit` and may share a read. A half-read one may not, as it
+    /// is bound to the device that it began with.
     fn part_up_to(&self, Key { request, copy, .. }: Key, limit: u64) -> Option<Part> {
         let entry = &self.entries[&request];
         let bytes = entry.unread(copy);
-        (entry.may_share_a_read() && bytes.end <= limit).then_some(Part { request, copy, bytes })
+        let may_join = entry.may_share_a_read() && entry.rest.start == 0;
+        (may_join && bytes.end <= limit).then_some(Part { request, copy, bytes })
     }
 }

@@ -2,8 +2,8 @@
 
 use super::fixtures::*;
 use lip_stream::{
-    ClosedFile, Device, DriveModel, FileDevice, MemoryDevice, Request, Scheduler, SimulatedDrive,
-    Source,
+    ClosedFile, Device, DriveModel, Fault, FaultyDevice, FileDevice, MemoryDevice, Request,
+    Scheduler, SimulatedDrive, Source,
 };
 use std::{
     io,
@@ -97,4 +97,14 @@ fn a_file_that_changes_its_size_half_way_is_an_error() {
     let request = Request::whole("it", &Source::new(Growing(500.into())));
     let error = scheduler.read_blocking(request).unwrap_err();
     assert_eq!(error.to_string(), "it: the file went from 500 to 900 bytes while it was read");
+}
+
+#[test]
+fn a_retry_never_joins_two_versions_of_a_file() {
+    let ([_, scheduler], version) = (both_drivers(4096), AtomicUsize::new(1));
+    let source = Source::closed(move || {
+        let content = MemoryDevice::new(vec![version.fetch_add(1, SeqCst) as u8; 9000]);
+        Ok(FaultyDevice::new(content, [Fault::error().at(5000..5001).times(1)]))
+    });
+    assert_eq!(scheduler.read_blocking(Request::whole("it", &source)).unwrap(), [1; 9000]);
 }

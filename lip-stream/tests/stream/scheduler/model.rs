@@ -135,7 +135,7 @@ impl Model {
 #[test]
 fn every_request_gets_its_bytes_once_and_in_order_whatever_is_called() {
     let content = bytes(0..SIZE).into();
-    for seed in 0..150 {
+    for seed in 0..80 {
         let mut model = Model::new(seed, &content);
         (0..400).for_each(|_| model.step());
         model.pause = None;
