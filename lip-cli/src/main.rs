@@ -1,13 +1,15 @@
 //! The `lip` command.
 
 #![forbid(unsafe_code)]
-#![expect(dead_code, reason = "no command reports yet")]
 
 mod commands;
+mod header;
 mod output;
 mod progress;
 mod server;
 mod table;
+mod unit_file;
+mod values;
 
 use clap::Parser;
 use std::{

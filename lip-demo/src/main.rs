@@ -37,6 +37,9 @@ enum Command {
         /// The model's item name [default: the file's stem and a hash of its content].
         #[arg(long, value_parser = NonEmptyStringValueParser::new())]
         name: Option<String>,
+        /// A Rust target triple, or host, wasm32, ps3, xbox360 or gamecube.
+        #[arg(long, default_value = "host")]
+        target: Target,
     },
     /// Load a cooked unit, and count what it holds.
     Stats {
@@ -65,14 +68,14 @@ fn is_closed_pipe(error: &anyhow::Error) -> bool {
 
 fn run(command: Option<Command>, out: &mut impl Write) -> Result<()> {
     match command {
-        Some(Command::Cook { model, output, name }) => cook(&model, &output, name)?,
+        Some(Command::Cook { model, output, name, target }) => cook(&model, &output, name, target)?,
         Some(Command::Stats { unit, json }) => print_stats(&unit, json, out)?,
         None => lip_demo::tour::run(out)?,
     }
     Ok(out.flush()?)
 }
 
-fn cook(model: &Path, output: &Path, name: Option<String>) -> Result<()> {
+fn cook(model: &Path, output: &Path, name: Option<String>, target: Target) -> Result<()> {
     let source = Source::open(model)?;
     if output.is_file() {
         ensure!(
@@ -81,7 +84,7 @@ fn cook(model: &Path, output: &Path, name: Option<String>) -> Result<()> {
             output.display()
         );
     }
-    let mut unit = UnitWriter::new(Target::HOST);
+    let mut unit = UnitWriter::new(target);
     source.cook(&name.unwrap_or_else(|| source.default_name()), &mut unit)?;
     Ok(unit.save(output)?)
 }

@@ -1,8 +1,20 @@
 //! One module for each command: its arguments, whose doc comments are its help, and its `run`.
 
+mod build;
 mod completions;
+mod convert;
+mod diff;
+mod dump;
+mod header;
+mod hex;
+mod info;
+mod migrate;
 mod plan;
+mod schema;
 mod serve;
+mod set;
+mod tree;
+mod verify;
 
 use anyhow::Result;
 use clap::Subcommand;
@@ -10,6 +22,18 @@ use std::process::ExitCode;
 
 #[derive(Subcommand)]
 pub(crate) enum Command {
+    Info(info::Info),
+    Tree(tree::Tree),
+    Hex(hex::Hex),
+    Verify(verify::Verify),
+    Dump(dump::Dump),
+    Build(build::Build),
+    Diff(diff::Diff),
+    Set(set::Set),
+    Convert(convert::Convert),
+    Migrate(migrate::Migrate),
+    Schema(schema::Schema),
+    Header(header::Header),
     Plan(plan::Plan),
     Serve(serve::Serve),
     Completions(completions::Completions),
@@ -18,6 +42,18 @@ pub(crate) enum Command {
 impl Command {
     pub(crate) fn run(self) -> Result<ExitCode> {
         match self {
+            Self::Info(it) => it.run()?,
+            Self::Tree(it) => it.run()?,
+            Self::Hex(it) => it.run()?,
+            Self::Verify(it) => it.run()?,
+            Self::Dump(it) => it.run()?,
+            Self::Build(it) => it.run()?,
+            Self::Diff(it) => return it.run(),
+            Self::Set(it) => it.run()?,
+            Self::Convert(it) => it.run()?,
+            Self::Migrate(it) => it.run()?,
+            Self::Schema(it) => it.run()?,
+            Self::Header(it) => it.run()?,
             Self::Plan(it) => it.run()?,
             Self::Serve(it) => it.run()?,
             Self::Completions(it) => it.run()?,

@@ -266,7 +266,7 @@ impl fmt::Display for ErrorKind {
                 write!(f, "the schema does not describe the unit's version of `{name}`")
             }
             Self::MixedVersions { name } => {
-                write!(f, "the unit already has another version of `{name}`")
+                write!(f, "two versions of `{name}` cannot be in one file")
             }
             Self::Mismatch { expected, found } => write!(f, "expected {expected}, found {found}"),
             Self::Json { what } => f.write_str(what),

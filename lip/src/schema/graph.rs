@@ -14,6 +14,7 @@ use core::{fmt, ops::Index};
 ///
 /// Every unit carries one unless it is stripped. [`UnitReader`](crate::value::UnitReader) reads
 /// values by it, and a [`Migration`](crate::value::Migration) makes values fit it.
+#[derive(Default)]
 pub struct Schema {
     /// Invariant: every link is below its length, and every node is measured.
     pub(super) nodes: Vec<Node>,

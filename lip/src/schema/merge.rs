@@ -1,7 +1,7 @@
 //! Makes one schema from roots of several, in the one form that every writer gives it.
 
 use super::{NodeId, Schema, encoding::Encoder};
-use crate::{Error, TypeHash};
+use crate::{Error, ErrorKind, TypeHash};
 use alloc::{collections::BTreeMap, vec::Vec};
 use hashbrown::HashMap;
 
@@ -9,7 +9,23 @@ use hashbrown::HashMap;
 pub(crate) type Source<'a> = (&'a Schema, NodeId);
 
 impl Schema {
-    /// The schema of `roots`, which are roots of their own schemas and have different ids.
+    /// The roots of this schema and of `other` in one.
+    ///
+    /// # Errors
+    /// If they have different versions of a root.
+    pub fn union(&self, other: &Self) -> Result<Self, Error> {
+        let differs = |&(root, version): &(NodeId, _)| {
+            self.version(other[root].id).is_some_and(|own| own != version)
+        };
+        if let Some((root, _)) = other.roots().find(differs) {
+            return Err(ErrorKind::MixedVersions { name: other[root].name.clone() }.into());
+        }
+        Self::merge(
+            [other, self].into_iter().flat_map(|it| it.roots().map(move |(root, _)| (it, root))),
+        )
+    }
+
+    /// The schema of `roots`, which are roots of their own schemas. Of those with one id, the last counts.
     pub(crate) fn merge<'a>(roots: impl IntoIterator<Item = Source<'a>>) -> Result<Self, Error> {
         let roots = roots.into_iter().map(|root| (root.0[root.1].id, root)).collect();
         // Nodes that look alike nearly always are. The version hashes tell when they were not.

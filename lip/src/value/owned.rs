@@ -123,6 +123,14 @@ impl OwnedValue {
         values.map(|value| (value, value.item_id()))
     }
 
+    /// Checks that reading every string is work in proportion to the item, as shared ones may not be.
+    ///
+    /// # Errors
+    /// If they stand for more text than the [limits](crate::limits::MAX_EXPANSION) allow.
+    pub fn check_expansion(&self) -> Result<(), Error> {
+        Ok(self.data.check_expansion()?)
+    }
+
     /// The schema that describes it.
     #[must_use]
     pub fn schema(&self) -> &Arc<Schema> {

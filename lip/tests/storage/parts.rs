@@ -100,7 +100,7 @@ fn a_head_without_its_schema_describes_the_same_items_and_blocks() {
     let full = head(&castle());
     let bare = full.without_schema();
     assert!(bare.as_bytes().len() + 100 < full.as_bytes().len());
-    assert!(bare.items().eq(full.items()) && bare.versions().eq(full.versions()));
+    assert!(bare.items().eq(full.items()) && bare.types().eq(full.types()));
     let body = |head: &lip::UnitHead| head.unit_size() - head.as_bytes().len() as u64;
     assert_eq!(body(&bare), body(&full));
 }

@@ -1,0 +1,41 @@
+//! `lip build`.
+
+use crate::{output::check_differ, progress};
+use anyhow::{Context, Result};
+use clap::Args;
+use lip::{schema::Schema, value::json};
+use std::{
+    fs,
+    io::{self, Read},
+    path::PathBuf,
+    sync::Arc,
+};
+
+/// Make a unit from JSON as `lip dump` writes it.
+#[derive(Args)]
+pub(crate) struct Build {
+    /// The JSON file, or `-` for standard input.
+    file: PathBuf,
+    /// The unit to write. It is replaced whole or not at all.
+    #[arg(short, long, value_name = "FILE")]
+    output: PathBuf,
+    /// Take the types from this schema file or unit, and not from the JSON.
+    #[arg(long, value_name = "FILE")]
+    schema: Option<PathBuf>,
+}
+
+impl Build {
+    pub(super) fn run(self) -> Result<()> {
+        check_differ(&self.file, &self.output)?;
+        let schema = self.schema.map(Schema::open).transpose()?.map(Arc::new);
+        let mut text = Vec::new();
+        let read = match self.file.to_str() {
+            Some("-") => io::stdin().read_to_end(&mut text),
+            _ => fs::File::open(&self.file).and_then(|mut file| file.read_to_end(&mut text)),
+        };
+        read.with_context(|| self.file.display().to_string())?;
+        let bar = progress::bytes("Building", text.len() as u64);
+        let unit = json::build(&text, schema, |size| bar.inc(size as u64));
+        Ok(unit.map_err(|error| error.in_file(self.file.display()))?.save(&self.output)?)
+    }
+}

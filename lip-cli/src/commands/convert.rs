@@ -1,0 +1,72 @@
+//! `lip convert`.
+
+use crate::unit_file::UnitFile;
+use anyhow::Result;
+use clap::{
+    Args,
+    builder::{PossibleValuesParser, TypedValueParser},
+};
+use lip::{Compression, ErrorKind, Target, UnitHead, UnitWriter};
+use std::path::PathBuf;
+
+/// Write a unit again for another target, with another compression, or stripped.
+///
+/// What is not given stays as it is. The files of its languages are converted with it.
+#[derive(Args)]
+pub(crate) struct Convert {
+    #[command(flatten)]
+    unit: UnitFile,
+    /// The unit to write, which may be FILE. It is replaced whole or not at all.
+    #[arg(short, long, value_name = "FILE")]
+    output: PathBuf,
+    /// A Rust target triple, or host, le64, le32, be64, be32, wasm32, ps3, xbox360 or gamecube.
+    #[arg(long)]
+    target: Option<Target>,
+    /// How to store its blocks.
+    #[arg(long, value_parser = compression())]
+    compression: Option<Compression>,
+    /// Make blocks of at most this many bytes.
+    #[arg(long, value_name = "BYTES")]
+    block_size: Option<usize>,
+    /// Leave names and the schema out. `lip schema` can save the schema first.
+    #[arg(long)]
+    strip: bool,
+    /// Put the schema back into a stripped unit. Its names stay lost.
+    #[arg(long, conflicts_with = "strip")]
+    unstrip: bool,
+}
+
+/// Reads the value of a `--compression`.
+pub(super) fn compression() -> impl TypedValueParser<Value = Compression> {
+    let all = || Compression::ALL.iter().copied();
+    PossibleValuesParser::new(all().map(Compression::name))
+        .map(move |name| all().find(|it| it.name() == name).expect("clap has checked the name"))
+}
+
+impl Convert {
+    pub(super) fn run(self) -> Result<()> {
+        self.unit.rewrite_all(
+            &self.output,
+            |head| self.writer(head),
+            |item| match item.value() {
+                Err(_) if self.unstrip => Err(ErrorKind::NoSchema.into()),
+                _ => Ok(Some(item)),
+            },
+        )
+    }
+
+    fn writer(&self, head: &UnitHead) -> UnitWriter {
+        let mut unit = UnitWriter::like(head, self.target.unwrap_or(head.target()));
+        if let Some(compression) = self.compression {
+            unit = unit.compression(compression);
+        }
+        if let Some(bytes) = self.block_size {
+            unit = unit.block_size(bytes);
+        }
+        match (self.strip, self.unstrip) {
+            (true, _) => unit.strip(),
+            (_, true) => unit.with_schema(),
+            _ => unit,
+        }
+    }
+}

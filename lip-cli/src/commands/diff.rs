@@ -1,0 +1,190 @@
+//! `lip diff`.
+
+use crate::{
+    output::{Destination, Format, Rows},
+    unit_file::{SchemaOption, title},
+    values::Shown,
+};
+use anyhow::{Result, bail};
+use clap::Args;
+use lip::{
+    ItemId, Target, UnitWriter,
+    value::{self, UnitItem, UnitReader, json::Names},
+};
+use serde::Serialize;
+use std::{
+    collections::BTreeMap,
+    fmt,
+    path::{Path, PathBuf},
+    process::ExitCode,
+};
+
+/// Compare two units by value, whatever their targets, compression and versions.
+///
+/// It exits with 1 if they differ. As git's diff driver it exits with 0:
+///
+///   git config diff.lip.command "lip diff"
+///   echo "*.lip diff=lip" >> .gitattributes
+#[derive(Args)]
+#[command(verbatim_doc_comment)]
+pub(crate) struct Diff {
+    /// The old unit and the new one, or the arguments that git gives to a driver.
+    #[arg(required = true, value_name = "OLD NEW")]
+    files: Vec<PathBuf>,
+    /// Show at most this many changes of each item, or all with 0.
+    #[arg(long, value_name = "COUNT", default_value_t = 100)]
+    limit: usize,
+    #[command(flatten)]
+    schema: SchemaOption,
+    #[command(flatten)]
+    format: Format,
+    #[command(flatten)]
+    destination: Destination,
+}
+
+#[derive(Clone, Copy, Serialize)]
+#[serde(rename_all = "snake_case")]
+enum Change {
+    Added,
+    Removed,
+    Changed,
+    /// The item has another memory class, or is transient on one side only.
+    Placement,
+    /// The item differs, and there is no schema to say where.
+    Bytes,
+}
+
+#[derive(Serialize)]
+struct Row {
+    item: String,
+    change: Change,
+    /// The value within the item, unless the change is to the item as a whole.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    path: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    old: Option<Shown>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    new: Option<Shown>,
+}
+
+impl Row {
+    fn whole(id: ItemId, name: Option<&str>, change: Change) -> Self {
+        Self { item: title(id, name), change, path: None, old: None, new: None }
+    }
+}
+
+impl fmt::Display for Row {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (sign, remark) = match self.change {
+            Change::Added => ('+', ""),
+            Change::Removed => ('-', ""),
+            Change::Changed => ('~', ""),
+            Change::Placement => ('~', ": its memory class or transience differs"),
+            Change::Bytes => ('~', ": its bytes differ, and there is no schema to say where"),
+        };
+        write!(f, "{sign} {}{remark}", self.item)?;
+        self.path.iter().filter(|it| !it.is_empty()).try_for_each(|path| write!(f, " {path}"))?;
+        match (&self.old, &self.new) {
+            (Some(old), Some(new)) => write!(f, ": {old} -> {new}"),
+            (Some(only), _) | (_, Some(only)) => write!(f, ": {only}"),
+            _ => Ok(()),
+        }
+    }
+}
+
+impl Diff {
+    pub(super) fn run(self) -> Result<ExitCode> {
+        let (old, new, in_git) = match &self.files[..] {
+            [old, new] => (old, new, None),
+            [path, old, _, _, new, _, _] | [path, old, _, _, new, _, _, _, _] => {
+                (old, new, Some(path))
+            }
+            [unmerged] if std::env::var_os("GIT_DIFF_PATH_TOTAL").is_some() => {
+                let remark = |out: &mut dyn std::io::Write| {
+                    Ok(Rows::new(out, self.format)
+                        .remark(format_args!("* Unmerged path {}", unmerged.display()))?)
+                };
+                return self.destination.write(remark).map(|()| ExitCode::SUCCESS);
+            }
+            _ => bail!("expected two units, the old one and the new one"),
+        };
+        let (mut old, mut new) = (self.open(old)?, self.open(new)?);
+        let changes = self.destination.spare(&self.files)?.write(|out| {
+            let mut rows = Rows::new(out, self.format);
+            in_git
+                .iter()
+                .try_for_each(|path| rows.remark(format_args!("diff --lip {}", path.display())))?;
+            self.units(&mut old, &mut new, &mut rows)?;
+            Ok(rows.finish()?)
+        })?;
+        Ok(ExitCode::from(u8::from(changes > 0 && in_git.is_none())))
+    }
+
+    fn open(&self, file: &Path) -> Result<UnitReader<'static>, lip::Error> {
+        // So git calls the other side of a file that is new or gone, on every system.
+        if file == Path::new("/dev/null") {
+            return UnitReader::from_bytes(UnitWriter::new(Target::HOST).into_bytes()?);
+        }
+        self.schema.open(file)
+    }
+
+    fn units(
+        &self,
+        old: &mut UnitReader<'_>,
+        new: &mut UnitReader<'_>,
+        rows: &mut Rows<'_>,
+    ) -> Result<()> {
+        let (old_head, new_head) = (old.head().clone(), new.head().clone());
+        let names = old_head.items().chain(new_head.items()).filter_map(|item| item.name).collect();
+        let mut unmatched: BTreeMap<_, _> =
+            old_head.items().enumerate().map(|(at, it)| (it.id, at)).collect();
+        for (index, entry) in new_head.items().enumerate() {
+            match unmatched.remove(&entry.id) {
+                Some(before) => self.items(&old.item(before)?, &new.item(index)?, &names, rows)?,
+                None => rows.add(&Row::whole(entry.id, entry.name, Change::Added))?,
+            }
+        }
+        let mut gone = old_head.items().filter(|entry| unmatched.contains_key(&entry.id));
+        Ok(gone
+            .try_for_each(|entry| rows.add(&Row::whole(entry.id, entry.name, Change::Removed)))?)
+    }
+
+    fn items(
+        &self,
+        old: &UnitItem,
+        new: &UnitItem,
+        names: &Names,
+        rows: &mut Rows<'_>,
+    ) -> Result<()> {
+        let row = |change| Row::whole(new.id(), new.name().or(old.name()), change);
+        if (old.class, old.transient) != (new.class, new.transient) {
+            rows.add(&row(Change::Placement))?;
+        }
+        let (Ok(before), Ok(after)) = (old.value(), new.value()) else {
+            return Ok(if old.bytes() == new.bytes() {
+                Ok(())
+            } else {
+                rows.add(&row(Change::Bytes))
+            }?);
+        };
+        let mut changes =
+            value::diff(before.root(), after.root()).map_err(|error| new.blame(error))?;
+        for it in changes.by_ref().take(if self.limit == 0 { usize::MAX } else { self.limit }) {
+            let change = match (it.old, it.new) {
+                (None, _) => Change::Added,
+                (_, None) => Change::Removed,
+                _ => Change::Changed,
+            };
+            let [old, new] =
+                [it.old, it.new].map(|it| it.map(|it| Shown::new(it, names, self.format)));
+            rows.add(&Row { path: Some(it.path().to_string()), old, new, ..row(change) })?;
+        }
+        match changes.count() {
+            0 => Ok(()),
+            more => Ok(rows.remark(format_args!(
+                "  and {more} more changes to {}",
+                row(Change::Changed).item
+            ))?),
+        }
+    }
+}

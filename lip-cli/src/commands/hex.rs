@@ -1,0 +1,192 @@
+//! `lip hex`.
+
+use crate::{
+    output::{Destination, Format, Rows},
+    unit_file::{UnitFile, chosen, title},
+    values::Shown,
+};
+use anyhow::Result;
+use clap::Args;
+use lip::{
+    schema::Shape,
+    value::{OwnedValue, Value, View, json::Names},
+};
+use serde::Serialize;
+use std::{fmt, ops::Range};
+
+const BYTES_IN_A_LINE: usize = 16;
+
+/// Show the bytes of a unit's items, each with the member that it belongs to.
+#[derive(Args)]
+pub(crate) struct Hex {
+    #[command(flatten)]
+    unit: UnitFile,
+    /// Show only this item: its name, TYPE:NAME, or its id.
+    item: Option<String>,
+    /// Show at most this many bytes of each array of numbers, string or padding, or all with 0.
+    #[arg(long, value_name = "BYTES", default_value_t = 64)]
+    limit: usize,
+    #[command(flatten)]
+    format: Format,
+    #[command(flatten)]
+    destination: Destination,
+}
+
+/// What some bytes are to the value that they belong to.
+#[derive(Clone, Copy, Serialize)]
+#[serde(rename_all = "snake_case")]
+enum Role {
+    Value,
+    Tag,
+    Pointer,
+    /// The bare numbers that an array or block owns.
+    Elements,
+    Text,
+    Padding,
+}
+
+#[derive(Serialize)]
+struct Row<'a> {
+    item: &'a str,
+    offset: usize,
+    size: usize,
+    /// The first of them, up to the limit.
+    bytes: String,
+    role: Role,
+    #[serde(flatten)]
+    owner: Option<Owner<'a>>,
+}
+
+#[derive(Serialize)]
+struct Owner<'a> {
+    path: String,
+    #[serde(rename = "type")]
+    ty: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    value: Option<Shown>,
+}
+
+/// Each line's bytes take three characters, with the space after them.
+const LINE_WIDTH: usize = 3 * BYTES_IN_A_LINE;
+
+impl fmt::Display for Row<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let first_line = self.bytes.get(..LINE_WIDTH).unwrap_or(&self.bytes);
+        write!(f, "{:08x}  {first_line:LINE_WIDTH$} ", self.offset)?;
+        let Some(Owner { path, ty, value }) = &self.owner else { return f.write_str("(padding)") };
+        let role = match self.role {
+            Role::Tag => " (tag)",
+            Role::Pointer => " (pointer)",
+            Role::Elements => " (elements)",
+            Role::Text => " (text)",
+            Role::Value | Role::Padding => "",
+        };
+        write!(f, "{path}{}{ty}{role}", if path.is_empty() { "" } else { ": " })?;
+        value.iter().try_for_each(|value| write!(f, " = {value}"))
+    }
+}
+
+type Span<'a> = (Range<usize>, Role, Option<Value<'a>>);
+
+/// Every byte of `item`, in spans that follow each other.
+fn spans(item: &OwnedValue) -> Vec<Span<'_>> {
+    let (mut found, mut walk) = (Vec::new(), item.root().walk());
+    while let Some(value) = walk.next().map(|child| child.value) {
+        let mut add = |range, role| found.push((range, role, Some(value)));
+        let (own, shape) = (value.range(), &value.ty().shape);
+        match *shape {
+            _ if value.ty().is_uniform() && own.len() <= BYTES_IN_A_LINE => {
+                add(own, Role::Value);
+                walk.skip_parts();
+            }
+            Shape::Struct { .. } | Shape::FixedArray { .. } | Shape::Padding { .. } => {}
+            Shape::Enum { tag, .. } => add(own.start..own.start + tag.size(), Role::Tag),
+            Shape::Opt(_) => add(own.start..own.start + 1, Role::Tag),
+            Shape::Ptr(_)
+            | Shape::Poly
+            | Shape::Array(_)
+            | Shape::Block { .. }
+            | Shape::Map(_)
+            | Shape::Str => {
+                add(own, Role::Pointer);
+            }
+            _ => add(own, Role::Value),
+        }
+        let mut add = |range, role| found.push((range, role, Some(value)));
+        if let Some(text) = value.text_range() {
+            add(text, Role::Text);
+        } else if shape.element().is_some_and(|element| value.schema()[element].is_uniform())
+            && let View::Elements(elements) = value.view()
+        {
+            add(elements.range(), Role::Elements);
+            walk.skip_parts();
+        }
+    }
+    found.retain(|span| !span.0.is_empty());
+    found.sort_by_key(|span| span.0.start);
+    let (mut all, mut end, size) = (Vec::new(), 0, item.bytes().len());
+    // A span that starts before the end of the last is a shared string, or the same numbers again.
+    for span in found.into_iter().chain([(size..size, Role::Padding, None)]) {
+        if span.0.start >= end {
+            let padding = (end..span.0.start, Role::Padding, None);
+            end = span.0.end;
+            all.extend([padding, span].into_iter().filter(|span| !span.0.is_empty()));
+        }
+    }
+    all
+}
+
+impl Hex {
+    pub(super) fn run(self) -> Result<()> {
+        let mut unit = self.unit.open()?;
+        let (items, names) = (chosen(&mut unit, self.item.as_deref())?, Names::of(unit.head()));
+        self.destination.spare([&self.unit.file])?.write(|out| {
+            let mut rows = Rows::new(out, self.format);
+            for index in items {
+                let item = unit.item(index)?;
+                let value = item.value().map_err(|error| unit.blame(error))?;
+                let title = title(item.id(), item.name());
+                rows.remark(format_args!(
+                    "{title}: {}, {} bytes",
+                    value.root().ty().name,
+                    value.bytes().len()
+                ))?;
+                for span in spans(value) {
+                    self.show(&title, value.bytes(), span, &names, &mut rows)?;
+                }
+            }
+            Ok(rows.finish().map(drop)?)
+        })
+    }
+
+    fn show(
+        &self,
+        item: &str,
+        all: &[u8],
+        (range, role, value): Span<'_>,
+        names: &Names,
+        rows: &mut Rows<'_>,
+    ) -> Result<()> {
+        let (offset, size) = (range.start, range.len());
+        let shown = if self.limit == 0 { size } else { size.min(self.limit.max(BYTES_IN_A_LINE)) };
+        let mut bytes: String =
+            all[range][..shown].iter().map(|byte| format!("{byte:02x} ")).collect();
+        bytes.pop();
+        let owner = value.map(|value| {
+            let is_bare_tag = matches!(role, Role::Tag) && value.walk().nth(1).is_none();
+            let is_whole = is_bare_tag || matches!(role, Role::Value | Role::Text);
+            let shown = is_whole.then(|| Shown::new(value, names, self.format));
+            Owner { path: value.path().to_string(), ty: &value.ty().name, value: shown }
+        });
+        let row = Row { item, offset, size, bytes, role, owner };
+        rows.add(&row)?;
+        for start in (0..shown).step_by(BYTES_IN_A_LINE).skip(1) {
+            let line = &row.bytes[3 * start..row.bytes.len().min(3 * start + LINE_WIDTH - 1)];
+            rows.remark(format_args!("{:08x}  {line}", offset + start))?;
+        }
+        if shown < size {
+            rows.remark(format_args!("{:10}({} more bytes)", "", size - shown))?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,141 @@
+//! `lip info`.
+
+use crate::{
+    output::{Destination, Format},
+    table::Table,
+    unit_file::{UnitFile, raw_size},
+};
+use anyhow::Result;
+use clap::Args;
+use lip::{TypeHash, value::UnitReader};
+use serde::Serialize;
+use std::{collections::BTreeMap, fmt};
+
+/// List a unit's target, types and items. It reads only the tables.
+#[derive(Args)]
+pub(crate) struct Info {
+    #[command(flatten)]
+    unit: UnitFile,
+    #[command(flatten)]
+    format: Format,
+    #[command(flatten)]
+    destination: Destination,
+}
+
+impl Info {
+    pub(super) fn run(self) -> Result<()> {
+        let report = Report::of(&mut self.unit.open()?);
+        self.destination.spare([&self.unit.file])?.write(|out| self.format.write(out, &report))
+    }
+}
+
+#[derive(Serialize)]
+struct Report {
+    target: &'static str,
+    #[serde(skip)]
+    target_in_words: String,
+    size: u64,
+    head_size: usize,
+    raw_size: u64,
+    compression: &'static str,
+    blocks: usize,
+    stripped: bool,
+    languages: Vec<String>,
+    types: Vec<TypeRow>,
+    items: Vec<ItemRow>,
+}
+
+#[derive(Serialize)]
+struct TypeRow {
+    name: Option<String>,
+    id: String,
+    version: String,
+    items: usize,
+    size: u64,
+}
+
+#[derive(Serialize)]
+struct ItemRow {
+    name: Option<String>,
+    id: String,
+    #[serde(rename = "type")]
+    ty: Option<String>,
+    size: usize,
+    align: usize,
+    class: String,
+    transient: bool,
+    content_hash: String,
+}
+
+impl Report {
+    fn of(unit: &mut UnitReader<'_>) -> Self {
+        // The tables are worth seeing even where the schema is damaged or out of date.
+        let (schema, head) = (unit.schema().unwrap_or_default(), unit.head());
+        let name =
+            |id| schema.as_ref().and_then(|schema| Some(schema[schema.root(id)?].name.clone()));
+        let mut totals = BTreeMap::<TypeHash, (usize, u64)>::new();
+        for item in head.items() {
+            let total = totals.entry(item.id.type_hash()).or_default();
+            *total = (total.0 + 1, total.1 + item.size as u64);
+        }
+        let types = head.types().map(|(id, version)| {
+            let (items, size) = totals.get(&id).copied().unwrap_or_default();
+            TypeRow {
+                name: name(id),
+                id: id.to_string(),
+                version: version.to_string(),
+                items,
+                size,
+            }
+        });
+        let mut types: Vec<_> = types.collect();
+        types.sort_by_key(|row| std::cmp::Reverse(row.size));
+        let items = head.items().map(|item| ItemRow {
+            name: item.name.map(String::from),
+            id: item.id.to_string(),
+            ty: name(item.id.type_hash()),
+            size: item.size,
+            align: item.align,
+            class: item.class.to_string().to_lowercase(),
+            transient: item.transient,
+            content_hash: format!("{:016x}", item.content_hash),
+        });
+        Self {
+            target: head.target().name(),
+            target_in_words: head.target().to_string(),
+            size: head.unit_size(),
+            head_size: head.as_bytes().len(),
+            raw_size: raw_size(head),
+            compression: head.compression().name(),
+            blocks: head.blocks().len(),
+            stripped: head.is_stripped(),
+            languages: head.languages().map(|language| language.to_string()).collect(),
+            types,
+            items: items.collect(),
+        }
+    }
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "target     {} ({})", self.target, self.target_in_words)?;
+        writeln!(f, "file       {} bytes, with a head of {}", self.size, self.head_size)?;
+        writeln!(f, "items      {}, of {} bytes in memory", self.items.len(), self.raw_size)?;
+        writeln!(f, "blocks     {}, compression {}", self.blocks, self.compression)?;
+        writeln!(f, "schema     {}", if self.stripped { "stripped" } else { "included" })?;
+        if !self.languages.is_empty() {
+            writeln!(f, "languages  {}", self.languages.join(", "))?;
+        }
+        let mut types = Table::new(["items", "bytes", "version", "type"]);
+        for it in &self.types {
+            types.row([&it.items, &it.size, &it.version, it.name.as_ref().unwrap_or(&it.id)]);
+        }
+        let mut items = Table::new(["bytes", "align", "class", "type", "name"]);
+        for it in &self.items {
+            let class = format!("{}{}", it.class, if it.transient { ", transient" } else { "" });
+            let ty = it.ty.as_deref().unwrap_or("?");
+            items.row([&it.size, &it.align, &class, &ty, it.name.as_ref().unwrap_or(&it.id)]);
+        }
+        write!(f, "\n{types}\n{items}")
+    }
+}

@@ -1,0 +1,219 @@
+//! `lip schema`.
+
+use crate::{
+    output::{Destination, Format},
+    unit_file::SchemaOption,
+    values::Shown,
+};
+use anyhow::Result;
+use clap::Args;
+use lip::{
+    ErrorKind, Target,
+    schema::{self, MemberNode, Node, NodeId, Shape},
+    value::json::Names,
+};
+use serde::Serialize;
+use std::{fmt, path::PathBuf};
+
+/// Show the types of units, or save them as a schema file.
+///
+/// With `-o` and no `--json` it writes the schema file, which opens stripped units and which
+/// `lip migrate --to` takes.
+#[derive(Args)]
+pub(crate) struct Schema {
+    #[command(flatten)]
+    sources: Sources,
+    #[command(flatten)]
+    format: Format,
+    #[command(flatten)]
+    destination: Destination,
+}
+
+/// The files whose types a command is about.
+#[derive(Args)]
+pub(super) struct Sources {
+    /// Units or schema files.
+    #[arg(required = true)]
+    pub(super) files: Vec<PathBuf>,
+    /// Lay the types out for this target [default: that of the first file].
+    #[arg(long)]
+    target: Option<Target>,
+    #[command(flatten)]
+    schema: SchemaOption,
+}
+
+impl Sources {
+    pub(super) fn read(&self) -> Result<(schema::Schema, Target)> {
+        let (mut all, mut target) = (schema::Schema::default(), self.target);
+        for file in &self.files {
+            let mut unit = self.schema.open(file)?;
+            target.get_or_insert(unit.head().target());
+            let own = unit.schema()?.ok_or(ErrorKind::NoSchema.into());
+            all = own.and_then(|own| all.union(&own)).map_err(|error| unit.blame(error))?;
+        }
+        Ok((all, target.unwrap_or(Target::HOST)))
+    }
+}
+
+impl Schema {
+    pub(super) fn run(self) -> Result<()> {
+        let (schema, target) = self.sources.read()?;
+        if self.destination.is_file() && !self.format.json {
+            // A schema file may grow in place, but a unit would lose its items.
+            let units = self
+                .sources
+                .files
+                .iter()
+                .filter(|it| it.extension().is_none_or(|it| it != "schema"));
+            return self
+                .destination
+                .spare(units)?
+                .write(|out| Ok(out.write_all(&schema.to_bytes()?)?));
+        }
+        let describer = Describer { schema: &schema, target, format: self.format };
+        let types = schema.nodes().filter_map(|(id, node)| describer.ty(id, node)).collect();
+        self.destination
+            .spare(&self.sources.files)?
+            .write(|out| self.format.write(out, &Report { target: target.name(), types }))
+    }
+}
+
+#[derive(Serialize)]
+struct Report<'a> {
+    target: &'static str,
+    types: Vec<Type<'a>>,
+}
+
+#[derive(Serialize)]
+struct Type<'a> {
+    name: &'a str,
+    kind: &'static str,
+    id: String,
+    /// Only item types and implementors have one.
+    version: Option<String>,
+    size: usize,
+    align: usize,
+    doc: &'a str,
+    members: Vec<Member<'a>>,
+    /// The variants of an enum, or the flags of a set.
+    values: Vec<Named<'a>>,
+}
+
+#[derive(Serialize)]
+struct Named<'a> {
+    name: &'a str,
+    value: i128,
+    doc: &'a str,
+    members: Vec<Member<'a>>,
+}
+
+#[derive(Serialize)]
+struct Member<'a> {
+    name: &'a str,
+    #[serde(rename = "type")]
+    ty: &'a str,
+    offset: usize,
+    doc: &'a str,
+    aliases: &'a [String],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    default: Option<Shown>,
+}
+
+struct Describer<'a> {
+    schema: &'a schema::Schema,
+    target: Target,
+    format: Format,
+}
+
+impl<'a> Describer<'a> {
+    /// Built-in types are described only if they are those of items.
+    fn ty(&self, id: NodeId, node: &'a Node) -> Option<Type<'a>> {
+        let version =
+            self.schema.version(node.id).filter(|_| self.schema.root(node.id) == Some(id));
+        let (kind, members, values) = match &node.shape {
+            Shape::Struct { members, .. } => ("struct", self.members(members), Vec::new()),
+            Shape::Enum { variants, .. } => {
+                let named = variants.iter().map(|it| Named {
+                    name: &it.name,
+                    value: it.tag,
+                    doc: &it.doc,
+                    members: self.members(&it.members),
+                });
+                ("enum", Vec::new(), named.collect())
+            }
+            Shape::Flags(set) => {
+                let named = set.flags.iter().map(|(name, bits)| Named {
+                    name,
+                    value: (*bits).into(),
+                    doc: "",
+                    members: Vec::new(),
+                });
+                ("flags", Vec::new(), named.collect())
+            }
+            _ => version.map(|_| ("built-in", Vec::new(), Vec::new()))?,
+        };
+        let schema::Layout { size, align } = node.layout(self.target);
+        let (id, version) = (node.id.to_string(), version.map(|it| it.to_string()));
+        Some(Type {
+            name: &node.name,
+            kind,
+            id,
+            version,
+            size,
+            align,
+            doc: &node.doc,
+            members,
+            values,
+        })
+    }
+
+    fn members(&self, members: &'a [MemberNode]) -> Vec<Member<'a>> {
+        let member = |it: &'a MemberNode| Member {
+            name: &it.name,
+            ty: &self.schema[it.ty].name,
+            offset: it.offset(self.target),
+            doc: &it.notes.doc,
+            aliases: &it.notes.aliases,
+            default: self
+                .schema
+                .default_of(it)
+                .map(|it| Shown::new(it, &Names::default(), self.format)),
+        };
+        members.iter().map(member).collect()
+    }
+}
+
+fn write_doc(f: &mut fmt::Formatter<'_>, indent: &str, doc: &str) -> fmt::Result {
+    doc.lines().try_for_each(|line| writeln!(f, "{}", format!("{indent}/// {line}").trim_end()))
+}
+
+fn write_members(f: &mut fmt::Formatter<'_>, indent: &str, members: &[Member<'_>]) -> fmt::Result {
+    members.iter().try_for_each(|it| {
+        write_doc(f, &format!("{indent}      "), it.doc)?;
+        write!(f, "{indent}{:>4}  {}: {}", it.offset, it.name, it.ty)?;
+        it.default.iter().try_for_each(|default| write!(f, " = {default}"))?;
+        it.aliases.iter().try_for_each(|alias| write!(f, ", was {alias}"))?;
+        writeln!(f)
+    })
+}
+
+impl fmt::Display for Report<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "Sizes and offsets are for {}.", self.target)?;
+        self.types.iter().try_for_each(|it| {
+            writeln!(f)?;
+            write_doc(f, "", it.doc)?;
+            write!(f, "{} {}: size {}, align {}", it.kind, it.name, it.size, it.align)?;
+            it.version
+                .iter()
+                .try_for_each(|version| write!(f, ", id {}, version {version}", it.id))?;
+            writeln!(f)?;
+            write_members(f, "", &it.members)?;
+            it.values.iter().try_for_each(|named| {
+                write_doc(f, "  ", named.doc)?;
+                writeln!(f, "  {} = {}", named.name, named.value)?;
+                write_members(f, "  ", &named.members)
+            })
+        })
+    }
+}

@@ -1,0 +1,167 @@
+//! `lip tree`.
+
+use crate::{
+    output::{Destination, Format, Rows},
+    unit_file::{UnitFile, chosen, title},
+    values::Shown,
+};
+use anyhow::Result;
+use clap::Args;
+use lip::{
+    Path,
+    schema::Shape,
+    value::{Child, Label, UnitItem, Value, View, json::Names},
+};
+use serde::Serialize;
+use std::fmt;
+
+/// Show the members and values of a unit's items.
+#[derive(Args)]
+pub(crate) struct Tree {
+    #[command(flatten)]
+    unit: UnitFile,
+    /// Show only this item: its name, TYPE:NAME, or its id.
+    item: Option<String>,
+    /// Show only this value of it, such as `lods[0].indices`.
+    path: Option<Path>,
+    /// Show at most this many levels below the start.
+    #[arg(long, value_name = "LEVELS")]
+    depth: Option<usize>,
+    /// Show at most this many elements of each array, or all with 0.
+    #[arg(long, value_name = "COUNT", default_value_t = 8)]
+    limit: usize,
+    #[command(flatten)]
+    format: Format,
+    #[command(flatten)]
+    destination: Destination,
+}
+
+#[derive(Serialize)]
+struct Row<'a> {
+    item: &'a str,
+    /// For people, only the last step.
+    path: String,
+    #[serde(skip)]
+    level: usize,
+    #[serde(rename = "type")]
+    ty: &'a str,
+    offset: usize,
+    size: usize,
+    /// The variant or the implementor that it holds.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    holds: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    len: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    value: Option<Shown>,
+}
+
+fn indent(level: usize) -> String {
+    const DEEPEST: usize = 40;
+    "  ".repeat(level.min(DEEPEST))
+}
+
+impl fmt::Display for Row<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}{}: {}", indent(self.level), self.path, self.ty)?;
+        match (&self.value, self.holds, self.len) {
+            (Some(value), ..) => write!(f, " = {value}"),
+            (_, Some(holds), _) => write!(f, " = {holds}"),
+            (.., Some(len)) => write!(f, ", {len} element{}", if len == 1 { "" } else { "s" }),
+            _ => Ok(()),
+        }
+    }
+}
+
+/// Whether a value is shown on one line, without rows for its parts.
+fn is_leaf(value: Value<'_>) -> bool {
+    const FEW: usize = 16;
+    match value.view() {
+        View::Elements(it) if it.len() > 0 => {
+            let is_scalar = |first: Value<'_>| matches!(first.ty().shape, Shape::Scalar(_));
+            it.len() <= FEW && it.get(0).is_some_and(is_scalar)
+        }
+        View::Struct(members) => {
+            value.ty().is_uniform() && members.len() <= 4 && value.range().len() <= 32
+        }
+        View::Enum(_, members) => members.len() == 0,
+        _ => true,
+    }
+}
+
+impl Tree {
+    pub(super) fn run(self) -> Result<()> {
+        let mut unit = self.unit.open()?;
+        let (items, names) = (chosen(&mut unit, self.item.as_deref())?, Names::of(unit.head()));
+        self.destination.spare([&self.unit.file])?.write(|out| {
+            let mut rows = Rows::new(out, self.format);
+            for index in items {
+                let item = unit.item(index)?;
+                let path = self.path.clone().unwrap_or_default();
+                let start = item.value().and_then(|it| it.check_expansion().and(it.get(&path)));
+                self.show(
+                    &item,
+                    start.map_err(|error| unit.blame(item.blame(error)))?,
+                    &names,
+                    &mut rows,
+                )?;
+            }
+            Ok(rows.finish().map(drop)?)
+        })
+    }
+
+    fn show(
+        &self,
+        item: &UnitItem,
+        start: Value<'_>,
+        names: &Names,
+        rows: &mut Rows<'_>,
+    ) -> Result<()> {
+        let title = title(item.id(), item.name());
+        // The level of the row at each depth of the walk. What a pointer owns shares its row.
+        let (mut walk, mut levels) = (start.walk(), Vec::new());
+        while let Some(Child { depth, label, value, .. }) = walk.next() {
+            levels.truncate(depth);
+            let is_inner = matches!(label, Label::Inner);
+            let level = levels.last().map_or(0, |above| above + usize::from(!is_inner));
+            levels.push(level);
+            let step = match label {
+                Label::Inner => continue,
+                Label::Member(_) if !value.ty().holds_data() => continue,
+                Label::Member(member) => member.name.clone(),
+                Label::Index(index) if index == self.limit && index > 0 => {
+                    rows.remark(format_args!("{}...", indent(level)))?;
+                    walk.skip_rest();
+                    continue;
+                }
+                Label::Index(index) => format!("[{index}]"),
+                _ => self.path.as_ref().map_or(title.clone(), Path::to_string),
+            };
+            let inner = value.innermost();
+            if is_leaf(inner) || self.depth == Some(level) {
+                walk.skip_parts();
+            }
+            let (holds, len) = match inner.view() {
+                View::Enum(variant, _) => (Some(&*variant.name), None),
+                View::Elements(elements) => (None, Some(elements.len())),
+                _ => (None, None),
+            };
+            let is_poly = |it: Child<'_>| matches!(it.value.ty().shape, Shape::Poly);
+            let mut way =
+                value.walk().take_while(|it| matches!(it.label, Label::Start | Label::Inner));
+            let holds = holds.or_else(|| way.any(is_poly).then_some(&*inner.ty().name));
+            rows.add(&Row {
+                item: &title,
+                path: if self.format.json { value.path().to_string() } else { step },
+                level,
+                ty: &value.ty().name,
+                offset: value.range().start,
+                size: value.range().len(),
+                holds,
+                len,
+                value: is_leaf(inner).then(|| Shown::new(value, names, self.format)),
+            })?;
+        }
+        Ok(())
+    }
+}

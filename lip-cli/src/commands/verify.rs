@@ -1,0 +1,117 @@
+//! `lip verify`.
+
+use crate::{
+    output::{Destination, Format, one_line},
+    progress,
+    unit_file::{SchemaOption, raw_size},
+};
+use anyhow::{Result, ensure};
+use clap::Args;
+use lip::{Error, value::UnitReader};
+use serde::Serialize;
+use std::{
+    fmt,
+    path::{Path, PathBuf},
+};
+
+/// A file's further errors are counted, and not listed.
+const LISTED_ERRORS: usize = 20;
+
+/// Check every checksum, table and value of units, and of the files of their languages.
+#[derive(Args)]
+pub(crate) struct Verify {
+    /// The units, for any targets.
+    #[arg(required = true)]
+    files: Vec<PathBuf>,
+    #[command(flatten)]
+    schema: SchemaOption,
+    #[command(flatten)]
+    format: Format,
+    #[command(flatten)]
+    destination: Destination,
+}
+
+#[derive(Serialize)]
+struct Report(Vec<Verdict>);
+
+#[derive(Default, Serialize)]
+struct Verdict {
+    file: String,
+    /// Those that are sound.
+    items: usize,
+    /// Without a schema, only checksums and tables are.
+    values_checked: bool,
+    error_count: usize,
+    errors: Vec<String>,
+}
+
+impl Verdict {
+    fn note(&mut self, error: impl fmt::Display) {
+        self.error_count += 1;
+        self.errors.extend((self.errors.len() < LISTED_ERRORS).then(|| error.to_string()));
+    }
+
+    fn check(&mut self, unit: &mut UnitReader<'_>) -> Result<(), Error> {
+        let bar = progress::bytes("Verifying", raw_size(unit.head()));
+        self.values_checked = unit.schema()?.is_some();
+        unit.verify(|_, item| {
+            match item {
+                Ok(item) => {
+                    bar.inc(item.bytes().len() as u64);
+                    self.items += 1;
+                }
+                Err(error) => self.note(error),
+            }
+            Ok(())
+        })
+    }
+}
+
+impl Verify {
+    pub(super) fn run(self) -> Result<()> {
+        let mut report = Report(Vec::new());
+        for file in &self.files {
+            let parts = self.check(file, &mut report);
+            for part in parts.iter().filter(|part| !self.files.contains(part)) {
+                self.check(part, &mut report);
+            }
+        }
+        self.destination.spare(&self.files)?.write(|out| self.format.write(out, &report))?;
+        let damaged = report.0.iter().filter(|verdict| verdict.error_count > 0).count();
+        ensure!(damaged == 0, "{damaged} of {} files failed", report.0.len());
+        Ok(())
+    }
+
+    /// Adds the verdict on `file`, and returns the files of its languages.
+    fn check(&self, file: &Path, report: &mut Report) -> Vec<PathBuf> {
+        let mut verdict = Verdict { file: file.display().to_string(), ..Verdict::default() };
+        let parts = self.schema.open(file).and_then(|mut unit| {
+            verdict.check(&mut unit)?;
+            Ok(unit.head().languages().map(|language| language.file_for(file)).collect())
+        });
+        let parts = parts.map_err(|error| verdict.note(error)).unwrap_or_default();
+        report.0.push(verdict);
+        parts
+    }
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for Verdict { file, items, values_checked, error_count, errors } in &self.0 {
+            let file = one_line(file);
+            errors.iter().try_for_each(|error| writeln!(f, "{error}"))?;
+            let caveat =
+                if *values_checked { "" } else { " (no schema, so values were not checked)" };
+            match error_count {
+                0 => writeln!(
+                    f,
+                    "{file}: ok, {items} item{}{caveat}",
+                    if *items == 1 { "" } else { "s" }
+                )?,
+                ..=LISTED_ERRORS => {}
+                _ => writeln!(f, "{file}: {} more errors", error_count - LISTED_ERRORS)?,
+            }
+        }
+        Ok(())
+    }
+}

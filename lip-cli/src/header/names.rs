@@ -1,0 +1,72 @@
+//! Turns names and doc comments from a file into C that says nothing else.
+
+use crate::output::one_line;
+use std::collections::{HashMap, HashSet};
+
+/// Words of C and C++, and macros that their compilers or the included headers define.
+const RESERVED: &str = "alignas alignof and and_eq asm auto bitand bitor bool break case catch char \
+    char16_t char32_t char8_t class co_await co_return co_yield compl concept const const_cast \
+    consteval constexpr constinit continue decltype default delete do double dynamic_cast else enum \
+    explicit export extern false float for friend goto i386 if inline int linux long mutable namespace \
+    new noexcept not not_eq NULL nullptr offsetof operator or or_eq pixel powerpc PPC private protected \
+    public register reinterpret_cast requires restrict return short signed sizeof static static_assert \
+    static_cast std struct switch template this thread_local throw true try typedef typeid typename \
+    typeof typeof_unqual union unix unsigned using vector virtual void volatile wchar_t while xor xor_eq";
+
+/// The identifiers that are in use in one scope.
+#[derive(Default)]
+pub(super) struct Scope {
+    /// Each with the last number that was tried to tell another from it.
+    taken: HashMap<String, usize>,
+}
+
+impl Scope {
+    /// An identifier like `name` that is new here and in `outer`.
+    pub(super) fn claim(&mut self, name: &str, outer: &Self) -> String {
+        let base = identifier(name);
+        let (mut candidate, mut number) =
+            (base.clone(), self.taken.get(&base).copied().unwrap_or(1));
+        while self.taken.contains_key(&candidate) || outer.taken.contains_key(&candidate) {
+            number += 1;
+            candidate = format!("{}_{number}", base.trim_end_matches('_'));
+        }
+        self.taken.insert(candidate.clone(), 1);
+        self.taken.insert(base, number);
+        candidate
+    }
+}
+
+fn identifier(name: &str) -> String {
+    static WORDS: std::sync::LazyLock<HashSet<&str>> =
+        std::sync::LazyLock::new(|| RESERVED.split(' ').collect());
+    let parts = name.split(|c: char| !c.is_ascii_alphanumeric()).filter(|part| !part.is_empty());
+    let word = parts.collect::<Vec<_>>().join("_");
+    let is_of_a_header =
+        word.ends_with("_t") || ["_MAX", "_MIN", "_WIDTH"].iter().any(|end| word.ends_with(end));
+    if word.starts_with(|c: char| c.is_ascii_digit()) || word.is_empty() {
+        format!("_{word}")
+    } else if WORDS.contains(&*word) || is_of_a_header || word.starts_with("LIP_") {
+        word + "_"
+    } else {
+        word
+    }
+}
+
+/// `text` as comments, one for each line.
+pub(super) fn comment(indent: &str, text: &str) -> String {
+    let line = |line| {
+        let mut inert = String::new();
+        for c in one_line(line).chars() {
+            // These pairs would end the comment, start another, or start a trigraph.
+            if matches!(
+                (inert.chars().next_back(), c),
+                (Some('*'), '/') | (Some('/'), '*') | (Some('?'), '?')
+            ) {
+                inert.push(' ');
+            }
+            inert.push(c);
+        }
+        format!("{indent}/* {inert} */\n")
+    };
+    text.lines().filter(|line| !line.trim().is_empty()).map(line).collect()
+}

@@ -1,0 +1,34 @@
+//! Values in reports: cut short for people, and whole for programs.
+
+use crate::output::Format;
+use lip::value::{
+    Value,
+    json::{self, Names},
+};
+use serde::{Serialize, Serializer, ser::Error};
+use serde_json::value::RawValue;
+use std::fmt;
+
+/// How much of a value a line for people shows.
+const SHOWN_BYTES: usize = 100;
+
+/// A value as one line of JSON.
+pub(crate) struct Shown(String);
+
+impl Shown {
+    pub(crate) fn new(value: Value<'_>, names: &Names, format: Format) -> Self {
+        Self(json::to_line(value, names, if format.json { usize::MAX } else { SHOWN_BYTES }))
+    }
+}
+
+impl fmt::Display for Shown {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl Serialize for Shown {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serde_json::from_str::<&RawValue>(&self.0).map_err(S::Error::custom)?.serialize(serializer)
+    }
+}
