@@ -2,6 +2,7 @@
 
 #![forbid(unsafe_code)]
 
+mod archive_file;
 mod commands;
 mod header;
 mod output;

@@ -2,8 +2,9 @@
 
 #![forbid(unsafe_code)]
 
-#[expect(unused_imports, reason = "nothing packs a folder yet")]
 mod archive;
+mod entries;
+mod folder;
 mod kway;
 mod layout;
 mod manifest;
@@ -11,6 +12,8 @@ mod pack_error;
 mod plan;
 
 pub use archive::{ArchiveOptions, ArchiveWriter, UnitNumber};
+pub use entries::{Entry, Verified};
+pub use folder::{Listed, PackOptions, list_folder, pack_folder};
 pub use kway::KWay;
 pub use layout::{Bucket, Layout, Prediction, RegionBuckets, RegionLoad};
 pub use manifest::{Asset, Framing, Manifest, Region, Usage};

@@ -1,30 +1,23 @@
-//! Streams load-in-place units from files and discs.
+//! Streams load-in-place items from archives, loose folders and servers.
 //!
-//! A [`Streamer`] reads a unit's next blocks on its own thread, while the last ones are checked
-//! and decompressed into a [`lip::Storage`].
+//! ```no_run
+//! use lip::{Block, Storage};
+//! use lip_stream::{Budget, Loader, Mount};
 //!
-//! ```standalone_crate
-//! use lip::{Block, Storage, Target, UnitWriter};
-//! use lip_stream::{DriveModel, MemoryDevice, SimulatedDrive, Streamer, UnitSource};
-//! use std::sync::Arc;
-//!
-//! lip::register!(Block<4096, u16>);
-//!
-//! let mut unit = UnitWriter::new(Target::HOST);
-//! let indices = unit.add("tower/indices", &Block::<4096, u16>::from([0, 1, 2]))?;
-//! let disc = MemoryDevice::new(unit.into_bytes()?);
-//! let drive = SimulatedDrive::new(DriveModel::wii())?;
-//!
-//! let mut storage = Storage::with_capacity(1 << 20);
-//! Streamer::new()?.load(&mut storage, &UnitSource::whole("castle", Arc::new(drive.place(disc)?)))?;
-//! assert_eq!(storage.get(indices).unwrap()[..], [0, 1, 2]);
-//! assert_eq!(drive.stats().seeks, 1);
+//! let mut loader = Loader::new(Storage::with_capacity(64 << 20))?;
+//! loader.mount(Mount::open("game.lipa")?);
+//! let indices = loader.load::<Block<4096, u16>>("tower/indices");
+//! while indices.is_loading() {
+//!     loader.update(Budget::FRAME);
+//! }
+//! println!("{:?}", loader.get(&indices));
 //! # Ok::<(), lip::Error>(())
 //! ```
 //!
 //! | To | See |
 //! | --- | --- |
-//! | load units | [`Streamer`], [`UnitSource`] |
+//! | load items by name | [`Loader`], [`Handle`], [`Mount`] |
+//! | look into archives and folders | [`Archive`], [`Contents`], [`FolderScan`] |
 //! | say where bytes come from | [`Device`], [`FileDevice`], [`MemoryDevice`] |
 //! | learn what a disc would take | [`SimulatedDrive`], [`DriveModel`] |
 //! | see how a game copes with bad reads | [`FaultyDevice`] |
@@ -32,14 +25,14 @@
 
 #![forbid(unsafe_code)]
 
-#[expect(dead_code, unused_imports, reason = "nothing mounts an archive yet")]
 mod archive;
 mod device;
 mod drive;
 pub mod limits;
+mod loader;
 mod log;
+mod mount;
 mod scheduler;
-mod streamer;
 
 pub use archive::{
     Archive, ArchiveHeader, Contents, Deletion, EntryReader, FileEntry, Folder, FolderScan,
@@ -52,16 +45,21 @@ pub use drive::{
     Disc, DriveModel, DrivePreset, DriveStats, ReadTime, SeekSegment, SimulatedDevice,
     SimulatedDrive, UnknownDrive,
 };
+pub use loader::{Budget, Handle, Load, LoadError, LoadProgress, LoadState, Loader};
 pub use log::{Event, HeadMove, ReadLog, Recording, Stage, StageTimer};
+pub use mount::{Mount, MountId, RawFile};
 pub use scheduler::{
     ClosedFile, Driver, Incoming, Music, MusicOptions, Pause, Piece, Priority, Request, RequestId,
     Scheduler, SchedulerHandle, SchedulerOptions, SchedulerStatus, Source,
 };
-pub use streamer::{IncomingUnit, Streamer, UnitSource};
 
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/streaming.md")]
 struct Manual;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/archives.md")]
+struct ArchivesManual;
 
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/devices.md")]

@@ -14,7 +14,7 @@ pub const MAX_CONTENTS_SIZE: u64 = 1 << 30;
 /// The most files that a loose folder keeps open.
 pub const MAX_OPEN_FILES: usize = 16;
 
-/// The most errors that a loader keeps for `take_errors`.
+/// The most errors that a loader keeps for [`take_errors`](crate::Loader::take_errors).
 pub const MAX_ERRORS: usize = 256;
 
 /// How many updates a load waits for room that locks, readers or hooks hold up, before it fails.

@@ -1,6 +1,7 @@
 //! `lip info`.
 
 use crate::{
+    archive_file::{Summary, is_archive},
     output::{Destination, Format},
     table::Table,
     unit_file::{UnitFile, raw_size},
@@ -8,10 +9,11 @@ use crate::{
 use anyhow::Result;
 use clap::Args;
 use lip::{TypeHash, value::UnitReader};
+use lip_stream::Archive;
 use serde::Serialize;
 use std::{collections::BTreeMap, fmt};
 
-/// List a unit's target, types and items. It reads only the tables.
+/// List a unit's target, types and items, or sum an archive up. It reads only the tables.
 #[derive(Args)]
 pub(crate) struct Info {
     #[command(flatten)]
@@ -24,8 +26,14 @@ pub(crate) struct Info {
 
 impl Info {
     pub(super) fn run(self) -> Result<()> {
+        let destination = self.destination.spare([&self.unit.file])?;
+        if is_archive(&self.unit.file) {
+            let archive = Archive::open(&self.unit.file)?;
+            let summary = Summary::of(archive.header(), archive.contents());
+            return destination.write(|out| self.format.write(out, &summary));
+        }
         let report = Report::of(&mut self.unit.open()?);
-        self.destination.spare([&self.unit.file])?.write(|out| self.format.write(out, &report))
+        destination.write(|out| self.format.write(out, &report))
     }
 }
 

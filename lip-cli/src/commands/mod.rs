@@ -5,10 +5,14 @@ mod completions;
 mod convert;
 mod diff;
 mod dump;
+mod extract;
 mod header;
 mod hex;
 mod info;
+mod list;
+mod ls;
 mod migrate;
+mod pack;
 mod plan;
 mod schema;
 mod serve;
@@ -35,6 +39,10 @@ pub(crate) enum Command {
     Schema(schema::Schema),
     Header(header::Header),
     Plan(plan::Plan),
+    Pack(pack::Pack),
+    Ls(ls::Ls),
+    Extract(extract::Extract),
+    List(list::List),
     Serve(serve::Serve),
     Completions(completions::Completions),
 }
@@ -55,6 +63,10 @@ impl Command {
             Self::Schema(it) => it.run()?,
             Self::Header(it) => it.run()?,
             Self::Plan(it) => it.run()?,
+            Self::Pack(it) => it.run()?,
+            Self::Ls(it) => it.run()?,
+            Self::Extract(it) => it.run()?,
+            Self::List(it) => it.run()?,
             Self::Serve(it) => it.run()?,
             Self::Completions(it) => it.run()?,
         }

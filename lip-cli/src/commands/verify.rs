@@ -1,6 +1,7 @@
 //! `lip verify`.
 
 use crate::{
+    archive_file::is_archive,
     output::{Destination, Format, one_line},
     progress,
     unit_file::{SchemaOption, raw_size},
@@ -8,6 +9,8 @@ use crate::{
 use anyhow::{Result, ensure};
 use clap::Args;
 use lip::{Error, value::UnitReader};
+use lip_pack::Entry;
+use lip_stream::Archive;
 use serde::Serialize;
 use std::{
     fmt,
@@ -17,10 +20,10 @@ use std::{
 /// A file's further errors are counted, and not listed.
 const LISTED_ERRORS: usize = 20;
 
-/// Check every checksum, table and value of units, and of the files of their languages.
+/// Check every checksum, table and value of archives, or of units and their languages.
 #[derive(Args)]
 pub(crate) struct Verify {
-    /// The units, for any targets.
+    /// The units and archives, for any targets.
     #[arg(required = true)]
     files: Vec<PathBuf>,
     #[command(flatten)]
@@ -49,6 +52,26 @@ impl Verdict {
     fn note(&mut self, error: impl fmt::Display) {
         self.error_count += 1;
         self.errors.extend((self.errors.len() < LISTED_ERRORS).then(|| error.to_string()));
+    }
+
+    /// Checks every copy of every entry.
+    fn check_archive(&mut self, archive: &Archive) {
+        let bar = progress::bytes("Verifying", archive.header().size());
+        self.values_checked = true;
+        for entry in Entry::all(archive) {
+            let mut items = 0;
+            for &copy in entry.copies() {
+                match entry.verify(copy) {
+                    Ok(sound) => {
+                        items = sound.items;
+                        self.values_checked &= sound.values_checked;
+                    }
+                    Err(error) => self.note(error),
+                }
+                bar.inc(entry.size());
+            }
+            self.items += items;
+        }
     }
 
     fn check(&mut self, unit: &mut UnitReader<'_>) -> Result<(), Error> {
@@ -85,10 +108,14 @@ impl Verify {
     /// Adds the verdict on `file`, and returns the files of its languages.
     fn check(&self, file: &Path, report: &mut Report) -> Vec<PathBuf> {
         let mut verdict = Verdict { file: file.display().to_string(), ..Verdict::default() };
-        let parts = self.schema.open(file).and_then(|mut unit| {
-            verdict.check(&mut unit)?;
-            Ok(unit.head().languages().map(|language| language.file_for(file)).collect())
-        });
+        let parts = if is_archive(file) {
+            Archive::open(file).map(|it| verdict.check_archive(&it)).map(|()| Vec::new())
+        } else {
+            self.schema.open(file).and_then(|mut unit| {
+                verdict.check(&mut unit)?;
+                Ok(unit.head().languages().map(|language| language.file_for(file)).collect())
+            })
+        };
         let parts = parts.map_err(|error| verdict.note(error)).unwrap_or_default();
         report.0.push(verdict);
         parts

@@ -1,5 +1,6 @@
 //! Runs the `lip` command as a user does.
 
+mod archives;
 mod folder;
 mod plan;
 mod serve;

@@ -1,39 +1,31 @@
-//! Cooks the levels, and lays their units on a disc image.
+//! Cooks the levels, and packs them into an archive.
 
 use super::{Tour, generate};
 use anyhow::Result;
-use lip::{Target, UnitWriter};
-use std::{
-    fs::File,
-    io::{self, Seek, SeekFrom},
-    ops::Range,
-    path::{Path, PathBuf},
-};
+use lip::{Target, UnitHead, UnitWriter};
+use lip_pack::{ArchiveOptions, ArchiveWriter};
+use lip_stream::{Archive, ListedItem, LoadList};
+use std::path::Path;
 
-pub(super) struct DiscImage {
-    pub(super) path: PathBuf,
-    /// Where each level's unit lies.
-    pub(super) units: Vec<Range<u64>>,
-}
-
-/// Each unit has all that its level needs, shared or not, and starts at a sector.
-pub(super) fn master(tour: &Tour, folder: &Path) -> Result<DiscImage> {
-    let (path, mut units) = (folder.join("disc.img"), Vec::new());
-    let (mut image, mut start) = (File::create(&path)?, 0);
+/// Each level is one bucket with all that it needs, shared or not, and has a load list.
+pub(super) fn master(tour: &Tour, folder: &Path) -> Result<Archive> {
+    let path = folder.join("tour.lipa");
+    let mut archive = ArchiveWriter::create(&path, ArchiveOptions::default())?;
     for number in 0..tour.levels {
         let (content, mut unit) = (generate::level(tour, number), UnitWriter::new(Target::HOST));
         for (name, prop, surface) in &content.props {
             unit.add(name, surface)?;
             unit.add(name, prop)?;
         }
-        unit.add(&content.name, &content.level)?;
-        let cooked = folder.join(format!("level-{number}.lip"));
-        unit.save(&cooked)?;
-
-        image.seek(SeekFrom::Start(start))?;
-        let end = start + io::copy(&mut File::open(cooked)?, &mut image)?;
-        units.push(start..end);
-        start = end.next_multiple_of(tour.drive.sector_size.get().into());
+        let level = unit.add(&content.name, &content.level)?;
+        let unit = unit.into_bytes()?;
+        let (name, size) = (format!("{}.lip", content.name), unit.len() as u64);
+        let bucket = archive.add_unit(&name, None, &unit[..], size)?;
+        let head = UnitHead::parse(&unit, size)?;
+        let items: Vec<_> =
+            head.items().map(|item| ListedItem { id: item.id, size: item.size as u32 }).collect();
+        archive.add_list(LoadList::new(&content.name, vec![level.id()]), &items, &[bucket]);
     }
-    Ok(DiscImage { path, units })
+    archive.finish()?;
+    Ok(Archive::open(path)?)
 }

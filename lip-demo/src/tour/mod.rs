@@ -11,11 +11,10 @@ pub use report::{Report, Step};
 use anyhow::{Context, Result, ensure};
 use cpu_time::ProcessTime;
 use lip::Storage;
-use lip_stream::{Device, DriveModel, FileDevice, SimulatedDrive, Streamer, UnitSource};
+use lip_stream::{DriveModel, Loader, Mount, Scheduler, SimulatedDrive};
 use std::{
     collections::{HashMap, VecDeque},
     io::Write,
-    sync::Arc,
     time::Duration,
 };
 
@@ -64,12 +63,12 @@ impl Tour {
     pub fn play(&self) -> Result<Report> {
         ensure!(self.detail >= 2, "the detail must be at least 2");
         let folder = tempfile::tempdir().context("cannot make a temporary folder")?;
-        let image = disc::master(self, folder.path()).context("cannot cook the levels")?;
-        let disc = FileDevice::open(&image.path)?;
-        let drive = SimulatedDrive::new(self.drive.clone())?;
-        let disc = Arc::new(drive.place(disc)?);
-        let mut storage = Storage::new(lip::storage::Pool::compacting(self.budget), [])?;
-        let mut streamer = Streamer::new()?;
+        let archive = disc::master(self, folder.path()).context("cannot cook the levels")?;
+        let (disc_size, drive) =
+            (archive.header().size(), SimulatedDrive::new(self.drive.clone())?);
+        let storage = Storage::new(lip::storage::Pool::compacting(self.budget), [])?;
+        let mut loader = Loader::with_scheduler(storage, Scheduler::with_virtual_clock());
+        loader.mount(Mount::from(archive).on_drive(&drive)?);
 
         let (mut resident, mut sizes) = (VecDeque::new(), HashMap::new());
         let (mut steps, mut checks) = (Vec::new(), 0);
@@ -77,25 +76,25 @@ impl Tour {
             checks += 1;
             check::resident(storage, resident.iter().map(|(_, content)| content))
         };
-        for (number, unit) in image.units.iter().enumerate() {
-            let (mut cpu_time, moved) = (Duration::ZERO, storage.bytes_moved());
-            if resident.len() == RESIDENT_LEVELS
-                && let Some((oldest, _)) = resident.pop_front()
-            {
-                timed(&mut cpu_time, || storage.unload(oldest))?;
-                verify(&storage, &resident)?;
+        for number in 0..self.levels {
+            let (mut cpu_time, moved) = (Duration::ZERO, loader.storage().bytes_moved());
+            if resident.len() == RESIDENT_LEVELS {
+                resident.pop_front();
+                timed(&mut cpu_time, || loader.finish());
+                let storage = loader.storage_mut();
+                verify(storage, &resident)?;
                 let (slice, mut finished) = (self.budget.div_ceil(SLICES), false);
                 while !finished {
                     finished = timed(&mut cpu_time, || storage.defragment(slice)).finished;
-                    verify(&storage, &resident)?;
+                    verify(storage, &resident)?;
                 }
             }
             let content = generate::level(self, number);
-            let size = unit.end - unit.start;
-            let source = UnitSource::new(&content.name, disc.clone(), unit.start, size);
-            let loaded = timed(&mut cpu_time, || streamer.load(&mut storage, &source))?;
-            resident.push_back((loaded, content));
-            verify(&storage, &resident)?;
+            let level = loader.load::<assets::Level>(&content.name);
+            timed(&mut cpu_time, || loader.wait(&level))?;
+            resident.push_back((level, content));
+            let storage = loader.storage();
+            verify(storage, &resident)?;
 
             for span in storage.memory_map().pools.iter().flat_map(|(_, spans)| spans) {
                 if let lip::storage::SpanState::Loaded(item) = span.state {
@@ -112,7 +111,7 @@ impl Tour {
             });
         }
         let world_size = sizes.values().sum();
-        Ok(Report { disc_size: disc.size(), world_size, budget: self.budget, checks, steps })
+        Ok(Report { disc_size, world_size, budget: self.budget, checks, steps })
     }
 }
 

@@ -3,7 +3,7 @@
 use super::{Contents, Deletion, FileEntry, ListedItem, LoadList, Run, UnitEntry, malformed};
 use lip::{
     Array, Error, ItemId, Language, Lip, Str, Target, TypeHash, UnitHead, UnitWriter,
-    storage::Parts,
+    storage::Parts, value::UnitReader,
 };
 
 #[derive(Lip)]
@@ -83,7 +83,7 @@ fn read_language(tag: &str) -> Result<Option<Language>, Error> {
 }
 
 impl Contents {
-    /// The unit of one item that holds these contents.
+    /// The unit of one item that holds these contents, for the target of their units.
     ///
     /// # Errors
     /// If they pass the limit of an item's size.
@@ -123,7 +123,8 @@ impl Contents {
             deleted_items: self.deleted_items.iter().map(deletion).collect(),
             deleted_files: self.deleted_files.iter().map(|name| name.as_str().into()).collect(),
         };
-        let mut writer = UnitWriter::new(Target::HOST);
+        let target = self.units.first().map_or(Target::HOST, |unit| unit.head().target());
+        let mut writer = UnitWriter::new(target);
         writer.add("contents", &stored)?;
         writer.into_bytes()
     }
@@ -133,8 +134,8 @@ impl Contents {
     /// # Errors
     /// If the bytes are damaged, or contradict themselves.
     pub fn from_bytes(bytes: Vec<u8>) -> Result<Self, Error> {
-        let size =
-            lip::UnitHead::parse(&bytes, bytes.len() as u64)?.items().map(|it| it.size).max();
+        let bytes = for_this_target(bytes)?;
+        let size = UnitHead::parse(&bytes, bytes.len() as u64)?.items().map(|it| it.size).max();
         let stored = lip::load::<Stored>(bytes)?;
         // Strings can share their bytes, and here each is copied.
         if stored.name_bytes() > size.unwrap_or(0) as u64 {
@@ -161,6 +162,16 @@ impl Contents {
             units,
         })
     }
+}
+
+/// Only a tool meets the contents of another target.
+fn for_this_target(bytes: Vec<u8>) -> Result<Vec<u8>, Error> {
+    if UnitHead::parse(&bytes, bytes.len() as u64)?.target() == Target::HOST {
+        return Ok(bytes);
+    }
+    let mut converted = UnitWriter::new(Target::HOST);
+    UnitReader::from_bytes(bytes)?.copy_to(&mut converted, |item| Ok(Some(item)))?;
+    converted.into_bytes()
 }
 
 impl Stored {

@@ -107,7 +107,7 @@ pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 /// Runs a user's code, and turns its panic into an error that blames `culprit`.
-fn contain_panic<T>(culprit: &str, call: impl FnOnce() -> T) -> io::Result<T> {
+pub(crate) fn contain_panic<T>(culprit: &str, call: impl FnOnce() -> T) -> io::Result<T> {
     catch_unwind(AssertUnwindSafe(call)).map_err(|panic| {
         let text = panic.downcast_ref::<String>().map(String::as_str);
         let text = text.or(panic.downcast_ref::<&str>().copied()).unwrap_or("no message");

@@ -2,5 +2,5 @@
 
 mod devices;
 mod drives;
+mod loader;
 mod scheduler;
-mod streamer;

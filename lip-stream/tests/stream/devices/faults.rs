@@ -55,7 +55,7 @@ fn a_fault_is_not_spent_on_a_read_that_fails_or_stops_short_of_it() {
     let device = faulty([corruption, Fault::error().times(1), Fault::short_read()]);
     read(&device, 0..100).unwrap_err();
     assert_eq!(wrong_offsets(&device, 0..100), [90]);
-    assert_eq!(wrong_offsets(&device, 0..100), []);
+    assert_eq!(wrong_offsets(&device, 0..100), [0; 0]);
 }
 
 #[test]

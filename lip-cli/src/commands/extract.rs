@@ -1,0 +1,50 @@
+//! `lip extract`.
+
+use crate::progress;
+use anyhow::{Result, bail};
+use clap::Args;
+use lip::{ItemId, TypeHash};
+use lip_pack::Entry;
+use lip_stream::Archive;
+use std::{collections::HashSet, path::PathBuf};
+
+/// Take the units and raw files out of an archive.
+#[derive(Args)]
+pub(crate) struct Extract {
+    /// The archive, or the first of its segments.
+    archive: PathBuf,
+    /// Only the entries with these names, as `lip ls` shows them.
+    names: Vec<String>,
+    /// The folder to write to. Nothing is written outside it.
+    #[arg(short, long, value_name = "FOLDER")]
+    output: PathBuf,
+}
+
+/// The same for every spelling of a name.
+fn key(name: &str) -> ItemId {
+    ItemId::new(TypeHash::from_bits(0), name)
+}
+
+impl Extract {
+    pub(super) fn run(self) -> Result<()> {
+        let archive = Archive::open(&self.archive)?;
+        let asked: HashSet<_> = self.names.iter().map(|name| key(name)).collect();
+        let is_asked = |entry: &Entry<'_>| asked.is_empty() || asked.contains(&key(entry.name()));
+        let entries: Vec<_> = Entry::all(&archive).filter(is_asked).collect();
+        let found: HashSet<_> = entries.iter().map(|entry| key(entry.name())).collect();
+        if let Some(name) = self.names.iter().find(|name| !found.contains(&key(name))) {
+            bail!("{}: no unit or raw file is called {name:?}", archive.name());
+        }
+        let bar = progress::bytes("Extracting", entries.iter().map(Entry::size).sum());
+        let extract = |entry: &Entry<'_>| {
+            bar.inc(entry.size());
+            entry.extract(&self.output).err()
+        };
+        // What is intact is saved, whatever becomes of the rest.
+        let errors: Vec<_> = entries.iter().filter_map(extract).map(|it| it.to_string()).collect();
+        if !errors.is_empty() {
+            bail!("left out {} of {} entries\n{}", errors.len(), entries.len(), errors.join("\n"));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,75 @@
+//! Follows `Ref`s through a folder's items, to make load lists.
+
+use super::needs::Needs;
+use crate::PackError;
+use lip::ItemId;
+use lip_stream::{ListedItem, LoadList, UnitEntry};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+/// An item in all its languages.
+#[derive(Default)]
+struct Node<'a> {
+    name: &'a str,
+    size: u32,
+    /// Indices of nodes. A reference to an item that is not in the folder is left out.
+    needs: Vec<usize>,
+    is_needed: bool,
+}
+
+/// The items in the order of their files.
+pub(super) struct Graph<'a>(Vec<(ItemId, Node<'a>)>);
+
+impl<'a> Graph<'a> {
+    pub(super) fn new(units: &'a [UnitEntry], needs: &Needs) -> Self {
+        let (mut nodes, mut numbers) = (Vec::<(_, Node<'a>)>::new(), HashMap::new());
+        let items = || units.iter().flat_map(|unit| unit.head().items());
+        for item in items() {
+            numbers.entry(item.id).or_insert_with(|| {
+                nodes.push((item.id, Node::default()));
+                nodes.len() - 1
+            });
+        }
+        for item in items() {
+            let (own, needs) = (numbers[&item.id], needs.of(&item).unwrap_or_default());
+            for &need in needs.iter().filter_map(|id| numbers.get(id)).filter(|&&it| it != own) {
+                nodes[need].1.is_needed = true;
+                nodes[own].1.needs.push(need);
+            }
+            let node = &mut nodes[own].1;
+            (node.name, node.size) =
+                (item.name.unwrap_or(node.name), node.size.max(item.size as u32));
+        }
+        Self(nodes)
+    }
+
+    /// One list for each of `names`, or with none, for each name that only `SoftRef`s lead to.
+    pub(super) fn lists(&self, names: &[String]) -> Result<Vec<LoadList>, PackError> {
+        let asked: Vec<_> = names.iter().map(|name| LoadList::new(name, Vec::new())).collect();
+        let hashes: BTreeSet<_> = asked.iter().map(|list| list.name_hash).collect();
+        let mut roots = BTreeMap::<_, Vec<_>>::new();
+        for (number, (id, node)) in self.0.iter().enumerate() {
+            let is_top = names.is_empty() && !node.is_needed && !node.needs.is_empty();
+            if is_top || hashes.contains(&id.name_hash()) {
+                roots.entry(id.name_hash()).or_default().push(number);
+            }
+        }
+        if let Some(unknown) = asked.into_iter().find(|list| !roots.contains_key(&list.name_hash)) {
+            return Err(PackError::UnknownRoot(unknown.name));
+        }
+        Ok(roots.into_values().map(|roots| self.list(roots)).collect())
+    }
+
+    fn list(&self, mut frontier: Vec<usize>) -> LoadList {
+        let (id, node) = &self.0[frontier[0]];
+        let mut list = LoadList::new(node.name, frontier.iter().map(|&it| self.0[it].0).collect());
+        let mut reached = BTreeSet::new();
+        while let Some(number) = frontier.pop() {
+            if reached.insert(number) {
+                frontier.extend(&self.0[number].1.needs);
+            }
+        }
+        let item = |number: usize| ListedItem { id: self.0[number].0, size: self.0[number].1.size };
+        (list.name_hash, list.items) = (id.name_hash(), reached.into_iter().map(item).collect());
+        list
+    }
+}

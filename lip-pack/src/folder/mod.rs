@@ -1,0 +1,150 @@
+//! From a loose folder to an archive, a patch, or an index with load lists.
+
+mod base;
+mod graph;
+mod needs;
+
+use crate::{ArchiveOptions, ArchiveWriter, PackError};
+use base::Base;
+use graph::Graph;
+use lip::{Error, UnitWriter, value::UnitReader};
+use lip_stream::{Archive, ArchiveHeader, Contents, FolderScan, UnitEntry};
+use needs::Needs;
+use std::{fs::File, path::Path};
+
+/// What [`pack_folder`] makes.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct PackOptions {
+    /// How the archive is cut up.
+    pub archive: ArchiveOptions,
+    /// An archive and then its patches. With any, only what differs from them is packed.
+    pub base: Vec<Archive>,
+    /// The names of the items that get a load list. With none, every item gets one that needs
+    /// others and that no `Ref` names.
+    pub roots: Vec<String>,
+}
+
+/// What [`list_folder`] has done.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Listed {
+    /// The units in the folder.
+    pub units: usize,
+    /// Those whose items had to be read.
+    pub units_read: usize,
+    /// The load lists in the index.
+    pub lists: usize,
+}
+
+/// Checks the units of `folder`, and packs them with its raw files and load lists, in the order of
+/// their paths. `progress` hears the bytes that are done, and of how many.
+///
+/// # Errors
+/// If a file is damaged or cannot be read, one name has two contents, a root is unknown, or the
+/// archive cannot be written. An old one then stays as it was.
+pub fn pack_folder(
+    folder: impl AsRef<Path>,
+    archive: impl AsRef<Path>,
+    options: &PackOptions,
+    mut progress: impl FnMut(u64, u64),
+) -> Result<(ArchiveHeader, Contents), PackError> {
+    let (folder, archive) = (folder.as_ref(), archive.as_ref());
+    let mut contents = whole(FolderScan::fresh(folder)?)?.contents;
+    contents.files.retain(|file| !is_part_of(archive, &folder.join(&file.name)));
+    let sizes = contents.units.iter().map(UnitEntry::size);
+    let (mut done, total) = (0, sizes.chain(contents.files.iter().map(|file| file.size)).sum());
+    let mut advance = |bytes| {
+        done += bytes;
+        progress(done, total);
+    };
+    crate::archive::check_agreement(&contents.units)?;
+
+    let (mut out, base) =
+        (ArchiveWriter::create(archive, options.archive)?, Base::of(&options.base));
+    let mut needs = Needs::default();
+    for unit in &contents.units {
+        let path = folder.join(&unit.name);
+        needs.read(&path)?;
+        add_changed(&mut out, &base, unit, &path)?;
+        advance(unit.size());
+    }
+    for file in &contents.files {
+        let path = folder.join(&file.name);
+        if !base.has_file(file, || open(&path))? {
+            out.add_file(&file.name, open(&path)?)?;
+        }
+        advance(file.size);
+    }
+    base.delete_the_rest(&contents, &mut out);
+    for mut list in Graph::new(&contents.units, &needs).lists(&options.roots)? {
+        if !base.has_list(&list) {
+            let items = std::mem::take(&mut list.items);
+            let units: Vec<_> = items.iter().flat_map(|item| out.units_with(item.id)).collect();
+            out.add_list(list, &items, &units);
+        }
+    }
+    out.finish()
+}
+
+/// Adds those items of `unit` that `base` does not have.
+fn add_changed(
+    out: &mut ArchiveWriter,
+    base: &Base<'_>,
+    unit: &UnitEntry,
+    path: &Path,
+) -> Result<(), PackError> {
+    let unchanged = base.unchanged_items(unit);
+    if unchanged.is_empty() && (base.is_empty() || unit.head().items().len() > 0) {
+        out.add_unit(&unit.name, unit.language, open(path)?, unit.size())?;
+    } else if unchanged.len() < unit.head().items().len() {
+        let mut whole = UnitReader::open(path)?;
+        let mut part = UnitWriter::like(whole.head(), whole.head().target());
+        whole
+            .copy_to(&mut part, |item| Ok(Some(item).filter(|it| !unchanged.contains(&it.id()))))?;
+        let part = part.into_bytes()?;
+        out.add_unit(&unit.name, unit.language, &part[..], part.len() as u64)?;
+    }
+    Ok(())
+}
+
+/// Brings the index of a loose folder up to date, with load lists for `roots` as
+/// [`PackOptions::roots`] describes them. Only files that have changed are read.
+///
+/// # Errors
+/// If a file is damaged or cannot be read, a root is unknown, or the index cannot be written.
+pub fn list_folder(folder: impl AsRef<Path>, roots: &[String]) -> Result<Listed, PackError> {
+    let folder = folder.as_ref();
+    let mut scan = whole(FolderScan::cached(folder)?)?;
+    let (units, mut needs, mut units_read) = (&scan.contents.units, Needs::cached(folder), 0);
+    for unit in units {
+        if !needs.covers(unit) {
+            needs.read(&folder.join(&unit.name))?;
+            units_read += 1;
+        }
+    }
+    needs.save(folder, units)?;
+    scan.contents.lists = Graph::new(units, &needs).lists(roots)?;
+    scan.save(folder)?;
+    Ok(Listed { units: scan.contents.units.len(), units_read, lists: scan.contents.lists.len() })
+}
+
+/// A scan that has left nothing out.
+fn whole(mut scan: FolderScan) -> Result<FolderScan, Error> {
+    let first = scan.problems.drain(..).next();
+    first.map_or(Ok(scan), Err)
+}
+
+fn open(path: &Path) -> Result<File, Error> {
+    File::open(path).map_err(|error| Error::from(error).in_file(path.display()))
+}
+
+/// Whether `file` is a segment of an earlier `archive`, which has been packed into its own folder.
+fn is_part_of(archive: &Path, file: &Path) -> bool {
+    let is_numbered =
+        file.extension().is_some_and(|it| it.to_string_lossy().parse::<u16>().is_ok());
+    let names = [Some(file.into()), is_numbered.then(|| file.with_extension(""))];
+    let mut namesakes =
+        names.into_iter().flatten().filter(|it| it.file_name() == archive.file_name());
+    namesakes.any(|it| it.canonicalize().is_ok_and(|it| archive.canonicalize().ok() == Some(it)))
+}

@@ -1,0 +1,78 @@
+//! What each version of each item refers to, and the file in which a folder keeps that.
+
+use lip::{Array, Error, ItemId, Lip, StagedFile, TypeHash, value::UnitReader};
+use lip_stream::{FolderScan, UnitEntry};
+use std::{collections::HashMap, fs, io::Write, path::Path};
+
+/// By id and content hash, so that an entry is never out of date.
+#[derive(Default)]
+pub(super) struct Needs(HashMap<(ItemId, u64), Vec<ItemId>>);
+
+#[derive(Lip)]
+#[repr(C)]
+struct Cached {
+    item: Id,
+    content_hash: u64,
+    needs: Array<Id>,
+}
+
+#[derive(Lip)]
+#[repr(C)]
+struct Id {
+    name: u64,
+    ty: u32,
+}
+
+impl Id {
+    fn of(id: ItemId) -> Self {
+        Self { name: id.name_hash(), ty: id.type_hash().get() }
+    }
+
+    fn get(&self) -> ItemId {
+        ItemId::from_hashes(TypeHash::from_bits(self.ty), self.name)
+    }
+}
+
+impl Needs {
+    /// A cache that is missing or damaged is an empty one.
+    pub(super) fn cached(folder: &Path) -> Self {
+        let bytes = fs::read(folder.join(FolderScan::NEEDS)).unwrap_or_default();
+        let Ok(cache) = lip::load::<Array<Cached>>(bytes) else { return Self::default() };
+        let entry = |it: &Cached| {
+            ((it.item.get(), it.content_hash), it.needs.iter().map(Id::get).collect())
+        };
+        Self(cache.iter().map(entry).collect())
+    }
+
+    /// Saves what it knows of the items of `units`.
+    pub(super) fn save(&self, folder: &Path, units: &[UnitEntry]) -> Result<(), Error> {
+        let entries = units.iter().flat_map(|unit| unit.head().items()).filter_map(|item| {
+            let needs = self.of(&item)?.iter().copied().map(Id::of).collect();
+            Some(Cached { item: Id::of(item.id), content_hash: item.content_hash, needs })
+        });
+        let (bytes, path) =
+            (lip::to_bytes(&entries.collect::<Array<_>>())?, folder.join(FolderScan::NEEDS));
+        let mut file = StagedFile::create(&path)?;
+        file.write_all(&bytes).map_err(|error| Error::from(error).in_file(path.display()))?;
+        file.publish()
+    }
+
+    pub(super) fn of(&self, item: &lip::ItemEntry<'_>) -> Option<&[ItemId]> {
+        self.0.get(&(item.id, item.content_hash)).map(Vec::as_slice)
+    }
+
+    pub(super) fn covers(&self, unit: &UnitEntry) -> bool {
+        unit.head().items().all(|item| self.of(&item).is_some())
+    }
+
+    /// Checks all of the unit at `path`. Of one that has no schema, it learns nothing.
+    pub(super) fn read(&mut self, path: &Path) -> Result<(), Error> {
+        let mut unit = UnitReader::open(path)?;
+        let contents: Vec<_> = unit.head().items().map(|item| item.content_hash).collect();
+        unit.verify(|index, item| {
+            let item = item?;
+            self.0.extend(item.dependencies().ok().map(|it| ((item.id(), contents[index]), it)));
+            Ok(())
+        })
+    }
+}

@@ -1,0 +1,81 @@
+//! How much one update may do.
+
+use std::time::{Duration, Instant};
+
+/// The clock is read once in this many steps.
+const STEPS_BETWEEN_LOOKS: usize = 32;
+
+/// The most work that one [`Loader::update`](crate::Loader::update) does.
+///
+/// A step is the bookkeeping for one item or one reference. Counting steps gives the same result on
+/// every machine, and a `Duration` converts into a budget of time. An update does at least one piece
+/// of work, and its last may pass the budget by the items and references of one block.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Budget {
+    steps: usize,
+    time: Option<Duration>,
+    moved: usize,
+}
+
+impl Budget {
+    /// All that there is to do, as on a loading screen.
+    pub const UNLIMITED: Self = Self { steps: usize::MAX, time: None, moved: usize::MAX };
+
+    /// 1,000 steps, and 512 KiB moved.
+    pub const FRAME: Self = Self { steps: 1000, time: None, moved: 512 << 10 };
+
+    /// This many steps, and the bytes of [`FRAME`](Self::FRAME).
+    #[must_use]
+    pub const fn steps(steps: usize) -> Self {
+        Self { steps, ..Self::FRAME }
+    }
+
+    /// Lets the storage move this many bytes, plus one item, to make room for a load.
+    #[must_use]
+    pub const fn moving(self, bytes: usize) -> Self {
+        Self { moved: bytes, ..self }
+    }
+}
+
+impl Default for Budget {
+    fn default() -> Self {
+        Self::FRAME
+    }
+}
+
+impl From<Duration> for Budget {
+    fn from(time: Duration) -> Self {
+        Self { time: Some(time), ..Self::steps(usize::MAX) }
+    }
+}
+
+/// What is left of a budget.
+pub(super) struct Meter {
+    pub(super) steps: usize,
+    most_steps: usize,
+    deadline: Option<Instant>,
+    next_look: usize,
+    pub(super) movable: usize,
+}
+
+impl Meter {
+    pub(super) fn start(budget: Budget) -> Self {
+        Self {
+            steps: 0,
+            most_steps: budget.steps.max(1),
+            deadline: budget.time.and_then(|time| Instant::now().checked_add(time)),
+            next_look: 1,
+            movable: budget.moved.max(1),
+        }
+    }
+
+    pub(super) fn is_spent(&mut self) -> bool {
+        if let Some(deadline) = self.deadline.filter(|_| self.steps >= self.next_look) {
+            self.next_look = self.steps + STEPS_BETWEEN_LOOKS;
+            if Instant::now() >= deadline {
+                self.most_steps = 0;
+            }
+        }
+        self.steps >= self.most_steps
+    }
+}

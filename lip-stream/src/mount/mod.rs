@@ -1,0 +1,135 @@
+//! Mounts: the archives and loose folders that a loader finds items in.
+
+mod catalog;
+mod look;
+mod stack;
+
+pub use stack::{MountId, RawFile};
+
+pub(crate) use catalog::Unit;
+pub(crate) use look::{Look, Seen};
+pub(crate) use stack::{Languages, List, Mounts, Place};
+
+use crate::{
+    Archive, Contents, Device, Folder, FolderScan, MemoryDevice, SimulatedDrive,
+    archive::{Joined, Member, OpenFiles, is_absent, read_index},
+    limits::MAX_OPEN_FILES,
+};
+use catalog::Catalog;
+use lip::{Error, ErrorKind};
+use std::{fmt, io, path::Path, sync::Arc};
+
+/// Loose files lie at multiples of this, as they would on a disc.
+const LOOSE_ALIGNMENT: u64 = 2048;
+
+/// An archive or a loose folder, ready for [`Loader::mount`](crate::Loader::mount).
+///
+/// Making one reads its table of contents, and blocks. It can be done on any thread.
+pub struct Mount {
+    catalog: Catalog,
+    device: Arc<dyn Device>,
+    /// The files of a loose folder.
+    folder: Option<Arc<OpenFiles>>,
+    priority: i32,
+    problems: Vec<Error>,
+}
+
+impl Mount {
+    /// The archive or the loose folder at `path`.
+    ///
+    /// # Errors
+    /// As for [`Archive::open`] or [`FolderScan::cached`].
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
+        let path = path.as_ref();
+        if !path.is_dir() {
+            return Archive::open(path).map(Self::from);
+        }
+        let (folder, scan) = (Folder::local(path), FolderScan::cached(path)?);
+        let like = scan.contents.units.first().and_then(|unit| folder.open(&unit.name).ok());
+        Ok(Self { problems: scan.problems, ..Self::loose(folder, scan.contents, like)? })
+    }
+
+    /// A loose folder that cannot be listed, such as one on a server. It has what its index says,
+    /// if it has one, and what is found as `<name>.lip`.
+    ///
+    /// # Errors
+    /// If there is an index, and it cannot be read.
+    pub fn indexed(folder: impl Into<Folder>) -> Result<Self, Error> {
+        let folder = folder.into();
+        match read_index(&folder) {
+            Ok((contents, index)) => Self::loose(folder, contents, Some(index)),
+            Err(error) if is_absent(&error) => Self::loose(folder, Contents::default(), None),
+            Err(error) => Err(error),
+        }
+    }
+
+    /// Lays the files out one after another, so that the folder is read as an archive is.
+    fn loose(
+        folder: Folder,
+        mut contents: Contents,
+        like: Option<Arc<dyn Device>>,
+    ) -> Result<Self, Error> {
+        let units = contents.units.iter_mut().map(|it| (it.size(), &it.name, &mut it.copies));
+        let files = contents.files.iter_mut().map(|it| (it.size, &it.name, &mut it.copies));
+        let (mut members, mut start) = (Vec::new(), 0_u64);
+        for (size, name, copies) in units.chain(files) {
+            let end =
+                start.checked_add(size).filter(|&end| end < u64::MAX / 2).ok_or_else(|| {
+                    let what = "the files are too large";
+                    Error::from(ErrorKind::MalformedContents { what }).in_file(folder.location())
+                })?;
+            *copies = vec![start];
+            members.push(Member { name: name.clone(), bytes: start..end });
+            start = end.next_multiple_of(LOOSE_ALIGNMENT);
+        }
+        let like = like.unwrap_or_else(|| Arc::new(MemoryDevice::new([])));
+        let catalog = Catalog::new(folder.location(), contents);
+        let files = OpenFiles::new(folder, MAX_OPEN_FILES);
+        let device = Arc::new(Joined::new(files.clone(), members, &like).without_gaps());
+        Ok(Self { catalog, device, folder: Some(files), priority: 0, problems: Vec::new() })
+    }
+
+    /// Its items win over those of mounts with a lower priority. Of two with the same, the one that
+    /// is mounted later wins. The default is 0.
+    #[must_use]
+    pub fn priority(self, priority: i32) -> Self {
+        Self { priority, ..self }
+    }
+
+    /// Reads it through the device that `wrap` makes of its own, which has all its bytes end to end.
+    #[must_use]
+    pub fn through<D: Device + 'static>(self, wrap: impl FnOnce(Arc<dyn Device>) -> D) -> Self {
+        Self { device: Arc::new(wrap(self.device)), ..self }
+    }
+
+    /// Puts it on a simulated drive, after what is there already.
+    ///
+    /// # Errors
+    /// If the disc has no room for it.
+    pub fn on_drive(self, drive: &SimulatedDrive) -> io::Result<Self> {
+        Ok(Self { device: Arc::new(drive.place(self.device)?), ..self })
+    }
+
+    /// An error for each loose file that was left out because it could not be read.
+    #[must_use]
+    pub fn problems(&self) -> &[Error] {
+        &self.problems
+    }
+}
+
+impl From<Archive> for Mount {
+    fn from(archive: Archive) -> Self {
+        let (name, contents, device) = archive.into_parts();
+        let catalog = Catalog::new(&name, contents);
+        Self { catalog, device, folder: None, priority: 0, problems: Vec::new() }
+    }
+}
+
+impl fmt::Debug for Mount {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Mount")
+            .field("location", &self.catalog.location)
+            .field("priority", &self.priority)
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,115 @@
+//! Archives as they are read: segments, copies, great sizes and damage.
+
+use super::game::*;
+use lip::ErrorKind;
+use lip_pack::{ArchiveOptions, ArchiveWriter};
+use lip_stream::{Archive, ArchiveHeader, Contents, MemoryDevice, Mount, Run};
+use std::fs;
+
+fn segmented(game: &Game, segment_size: u64) -> ArchiveWriter {
+    let mut options = ArchiveOptions::default();
+    options.segment_size = segment_size;
+    ArchiveWriter::create(game.path("game.lipa"), options).unwrap()
+}
+
+#[test]
+fn an_archive_over_4_gib_works_in_one_file_and_in_segments() {
+    for (segment_size, segments) in [(8 << 30, 1), (2 << 30, 3)] {
+        let mut game = Game::new();
+        let mut archive = segmented(&game, segment_size);
+        archive.skip_to((4 << 30) - 100_000).unwrap();
+        add(&mut archive, "across.lip", &unit([heavy("across", 300_000)]));
+        add(&mut archive, "past.lip", &unit([prop("past", &["across"])]));
+        assert_eq!(archive.finish().unwrap().0.segments().count(), segments);
+        game.mount(Mount::open(game.path("game.lipa")).unwrap());
+        let _past = game.loader.load::<Prop>("past");
+        assert_eq!(game.labels(), ["across", "past"]);
+    }
+}
+
+#[test]
+fn the_nearest_copy_of_an_entry_is_read() {
+    let mut game = Game::new();
+    let archive = game.pack("game.lipa", |archive| {
+        for place in ["west", "east"] {
+            add(archive, place, &unit([prop(place, &["tree"])]));
+            add(archive, "tree", &unit([prop("tree", &[])]));
+            archive.skip_to(archive.position() + (100 << 20)).unwrap();
+        }
+    });
+    assert_eq!(archive.contents().units[1].copies, [4096, (100 << 20) + 8192]);
+    game.mount(archive);
+    for place in ["east", "west"] {
+        let load = game.loader.load::<Prop>(place);
+        game.play(&load);
+        assert_eq!(game.drive.take_stats().seeks, 1);
+        drop(load);
+        game.assert_empties();
+    }
+}
+
+#[test]
+fn a_segment_that_is_missing_or_short_is_named_and_a_smaller_archive_leaves_none_over() {
+    let game = Game::new();
+    let write = |size| {
+        let mut archive = segmented(&game, 4096);
+        add(&mut archive, "map.lip", &unit([heavy("map", size)]));
+        archive.finish().unwrap().0.segments().count()
+    };
+    assert!(write(30_000) > 8);
+    assert_eq!(write(5000), fs::read_dir(game.folder.path()).unwrap().count());
+    let open = || Archive::open(game.path("game.lipa")).unwrap_err();
+    fs::write(game.path("game.lipa.1"), b"short").unwrap();
+    assert!(matches!(open().kind(), ErrorKind::Truncated { expected: 4096, found: 5 }));
+    fs::remove_file(game.path("game.lipa.1")).unwrap();
+    assert!(open().file().unwrap().ends_with("game.lipa.1"));
+}
+
+fn small(game: &Game) -> (Archive, Vec<u8>) {
+    let archive = game.pack("game.lipa", |archive| {
+        let unit = add(archive, "a.lip", &unit([prop("a", &[])]));
+        add_list(archive, "a", &["a"], &[unit]);
+        archive.add_file("raw", &b"raw"[..]).unwrap();
+    });
+    (archive, fs::read(game.path("game.lipa")).unwrap())
+}
+
+fn open(bytes: Vec<u8>) -> Result<Archive, lip::Error> {
+    Archive::from_device("memory", MemoryDevice::new(bytes))
+}
+
+#[test]
+fn any_damage_to_the_header_or_the_contents_is_refused() {
+    let (archive, bytes) = small(&Game::new());
+    assert_eq!(open(bytes.clone()).unwrap().contents().lists, archive.contents().lists);
+    let contents = archive.header().contents().start as usize..bytes.len();
+    for index in (0..ArchiveHeader::SIZE).chain(contents) {
+        let mut damaged = bytes.clone();
+        damaged[index] ^= 0x10;
+        assert_eq!(open(damaged).unwrap_err().file(), Some("memory"), "byte {index}");
+        assert!(open(bytes[..index].into()).is_err());
+    }
+    assert!(matches!(open(unit([])).unwrap_err().kind(), ErrorKind::NotAnArchive));
+}
+
+#[test]
+fn contents_that_contradict_themselves_are_refused() {
+    let (archive, bytes) = small(&Game::new());
+    let forgeries: [fn(&mut Contents); 7] = [
+        |it| it.units[0].copies.clear(),
+        |it| it.units[0].copies.push(2048),
+        |it| it.files[0].copies[0] = u64::MAX - 1,
+        |it| it.files[0].size = 1 << 40,
+        |it| it.lists[0].runs[0].unit = 1,
+        |it| it.lists[0].runs[0].items.end = u32::MAX,
+        |it| it.lists[0].runs.push(Run { unit: 0, items: 0..1 }),
+    ];
+    for forge in forgeries {
+        let (mut contents, start) = (archive.contents().clone(), archive.header().contents().start);
+        forge(&mut contents);
+        let mut forged = [&bytes[..start as usize], &contents.to_bytes().unwrap()].concat();
+        let header = ArchiveHeader::new(2048, 1 << 20, start..forged.len() as u64).unwrap();
+        forged[..ArchiveHeader::SIZE].copy_from_slice(&header.to_bytes());
+        assert!(matches!(open(forged).unwrap_err().kind(), ErrorKind::MalformedContents { .. }));
+    }
+}

@@ -1,0 +1,70 @@
+//! Archives and loose folders on nginx.
+
+use super::game::*;
+use lip_nginx::Nginx;
+use lip_stream::{Archive, FolderScan, HttpFolder, Mount};
+use std::fs;
+
+fn server(nginx: &Nginx) -> HttpFolder {
+    HttpFolder::new(&nginx.url("")).unwrap()
+}
+
+fn level() -> [Vec<u8>; 3] {
+    [prop("level", &["map"]), heavy("map", 2 << 20), heavy("unused", 3 << 20)].map(|it| unit([it]))
+}
+
+fn publish_archive(game: &Game, nginx: &Nginx, units: &[Vec<u8>]) {
+    game.pack("game.lipa", |archive| {
+        (0..).zip(units).for_each(|(n, unit)| _ = add(archive, &format!("{n}.lip"), unit));
+    });
+    nginx.publish("game.lipa", &fs::read(game.path("game.lipa")).unwrap());
+}
+
+#[test]
+fn an_archive_loads_from_a_server_whether_or_not_it_takes_ranges() {
+    for (directives, status) in [("", 206), ("max_ranges 0;", 200)] {
+        let (Some(nginx), mut game) = (Nginx::start(directives), Game::with_threads()) else {
+            return;
+        };
+        publish_archive(&game, &nginx, &level());
+        game.loader.mount(Archive::open_in(server(&nginx), "game.lipa").unwrap());
+        let _level = game.loader.load::<Prop>("level");
+        assert_eq!(game.labels(), ["level", "map"]);
+        let requests = nginx.requests();
+        assert!(
+            requests.len() < 12 && requests.iter().all(|it| it.status == status),
+            "{requests:?}"
+        );
+    }
+}
+
+#[test]
+fn dropped_connections_are_got_over_and_a_changed_archive_is_an_error() {
+    let (Some(mut nginx), mut game) = (Nginx::start(""), Game::with_threads()) else { return };
+    publish_archive(&game, &nginx, &level());
+    game.loader.mount(Archive::open_in(server(&nginx), "game.lipa").unwrap());
+    nginx.restart();
+    let map = game.loader.load::<Prop>("map");
+    game.loader.wait(&map).unwrap();
+
+    publish_archive(&game, &nginx, &[unit([heavy("unused changed", 6 << 20)])]);
+    let unused = game.loader.load::<Prop>("unused");
+    let message = game.loader.wait(&unused).unwrap_err().to_string();
+    assert!(message.contains("changed"), "{message}");
+    assert_eq!(game.labels(), ["map"]);
+}
+
+#[test]
+fn a_loose_folder_loads_from_a_server_through_its_stale_index() {
+    let (Some(nginx), mut game) = (Nginx::start(""), Game::with_threads()) else { return };
+    for (name, unit) in ["level.lip", "a map #1.lip"].iter().zip(level()) {
+        nginx.publish(name, &unit);
+    }
+    FolderScan::fresh(nginx.root()).unwrap().save(nginx.root()).unwrap();
+    nginx.publish("level.lip", &unit([prop("level edited", &["map"])]));
+    nginx.publish("props/new.lip", &unit([prop("props/new", &[])]));
+    game.loader.mount(Mount::indexed(server(&nginx)).unwrap());
+    let handles = ["level", "props/new", "absent"].map(|name| game.loader.load::<Prop>(name));
+    assert_eq!(game.labels(), ["level edited", "map", "props/new"]);
+    assert!(matches!(handles[2].error().unwrap().kind(), lip::ErrorKind::NotMounted));
+}

@@ -1,0 +1,14 @@
+//! The loader, on archives and loose folders.
+
+mod archives;
+mod budget;
+mod faults;
+mod game;
+mod http;
+mod languages;
+mod lists;
+mod loading;
+mod loose;
+mod names;
+mod patches;
+mod threads;
