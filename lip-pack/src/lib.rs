@@ -19,3 +19,7 @@ pub use layout::{Bucket, Layout, Prediction, RegionBuckets, RegionLoad};
 pub use manifest::{Asset, Framing, Manifest, Region, Usage};
 pub use pack_error::PackError;
 pub use plan::{Plan, PlanError, Planner, parse_size};
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/layout.md")]
+struct LayoutManual;

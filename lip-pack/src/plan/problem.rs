@@ -15,7 +15,7 @@ pub(crate) struct Group {
 pub(crate) struct Problem {
     /// Largest first, and not empty.
     pub(crate) groups: Vec<Group>,
-    /// Of each region, with a mean of 1.
+    /// Of each region. The mean of the whole manifest is 1.
     pub(crate) weights: Vec<f64>,
     /// The readers of each stretch of the previous layout, in disc order.
     pub(crate) previous: Vec<Vec<u32>>,

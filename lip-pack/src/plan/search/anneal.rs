@@ -1,99 +1,81 @@
-//! The schedule of a search: how long it runs, how it cools, and which steps it takes.
+//! The schedule of a search: where it starts, how long it runs, and how it cools.
 
-use super::{Arrangement, Problem, Stretch, state::State};
+use super::{Arrangement, Problem, divide::districts, state::State, step::Step};
 use crate::plan::Random;
 use rayon::prelude::*;
 
 /// The work of one chain for a problem in which regions need 50,000 groups in all.
-const WORK: f64 = 1.6e9;
-/// No problem gets more than this many times that, counting the width of its sets.
-const MOST_WORK: f64 = 24.0;
+const WORK: f64 = 1.5e9;
+/// No problem gets more than this many times that, and less if its sets are wide.
+const MOST_WORK: f64 = 8.0;
 /// An update starts near its goal.
 const UPDATE_WORK: f64 = 0.15;
 /// The work of ordering alone, for each stretch.
 const ORDER_WORK: f64 = 2e5;
+/// A problem with more regions than this is first solved in districts.
+const MOST_AT_ONCE: usize = 256;
 
 /// Chains run side by side. After each epoch, all go on from the best. Their number is fixed, so
 /// that the result does not depend on the machine's cores.
 const CHAINS: usize = 2;
-const EPOCHS: usize = 25;
-/// The price and the temperature are set once a round.
+const EPOCHS: usize = 24;
+/// The price and the temperature are set once a round. An epoch has this many.
 const ROUNDS: usize = 40;
+
 /// Temperatures, in seeks.
-const HOT: f64 = 0.4;
+const HOT: f64 = 0.45;
 const COLD: f64 = 0.03;
-/// Heat wastes space, so a hot disc may pass the budget by this share.
+/// Heat wastes space, so a hot disc may pass the budget by about this share.
 const HOT_SLACK: f64 = 0.15;
-const PRICE_GAIN: f64 = 1.0;
+/// How much of the cooling is skipped for a start that districts have made.
+const ALREADY_COOLED: f64 = 0.8;
+/// The most that the price changes in a round.
 const PRICE_STEP: f64 = 0.03;
-
-#[derive(Clone, Copy)]
-enum Step {
-    Remove,
-    Shift,
-    Between,
-    Unite,
-    Widen,
-    Trim,
-    Toggle,
-    RecoverLarge,
-    RecoverNext,
-    Reorder,
-}
-
-const M_REMOVE: f64 = 3.0;
-const M_SHIFT: f64 = 20.0;
-const M_BETWEEN: f64 = 10.0;
-const M_UNITE: f64 = 20.0;
-const M_WIDEN: f64 = 22.0;
-const M_TRIM: f64 = 5.0;
-const M_TOGGLE: f64 = 10.0;
-const M_LARGE: f64 = 10.0;
-const M_NEXT: f64 = 10.0;
-const M_REORDER: f64 = 8.0;
 
 pub(super) fn solve<const W: usize>(
     problem: &Problem,
     effort: f64,
     progress: &dyn Fn(f64),
 ) -> Arrangement {
-    let mut best = State::<W>::new(problem);
-    let is_update = !problem.previous.is_empty();
-    if !is_update && best.disc_size() <= problem.budget {
-        return best.arrangement();
+    let work = effort * WORK * scale(problem).min(MOST_WORK.min(3.0 * MOST_WORK / W as f64));
+    if !problem.previous.is_empty() {
+        let start = State::<W>::new(problem);
+        return start.search(work * UPDATE_WORK, State::update_round, progress).arrangement();
     }
-    let work = effort * work_for::<W>(problem) * if is_update { UPDATE_WORK } else { 1.0 };
-    let round = (work / (EPOCHS * ROUNDS) as f64).ceil() as u64;
-    for epoch in 0..EPOCHS - 1 {
-        let chain = |chain| {
-            let mut state = best.clone();
-            state.random = Random::new((SEED * 1000 + epoch * CHAINS + chain) as u64);
-            for index in epoch * ROUNDS..(epoch + 1) * ROUNDS {
-                let done = index as f64 / ((EPOCHS - 1) * ROUNDS) as f64;
-                if is_update {
-                    state.update_round(done, round)
-                } else {
-                    state.cool_round(done, round)
-                }
-            }
-            state
-        };
-        let chains: Vec<_> = (0..CHAINS).into_par_iter().map(chain).collect();
-        let price = chains.iter().map(|it| it.price).sum::<f64>() / CHAINS as f64;
-        let cost = |it: &State<W>| it.overhead() + price * problem.seeks(it.disc_size());
-        best = chains.into_iter().min_by(|a, b| cost(a).total_cmp(&cost(b))).expect("CHAINS > 0");
-        progress((epoch + 1) as f64 / EPOCHS as f64);
+    if problem.weights.len() <= MOST_AT_ONCE || problem.full_size() <= problem.budget {
+        return from_scratch::<W>(problem, work, progress).arrangement();
     }
-    best.fit(round, ROUNDS);
-    best.arrangement()
+    let (districts, mut stretches, mut prices) = (districts(problem), Vec::new(), 0.0);
+    let count = districts.len() as f64;
+    for (index, district) in districts.iter().enumerate() {
+        let work = effort * WORK * scale(&district.problem).min(MOST_WORK / count);
+        let progress = |done| progress((index as f64 + done) / count / 2.0);
+        let solved = from_scratch::<2>(&district.problem, work, &progress);
+        stretches.extend(district.renumber(solved.arrangement()));
+        prices += solved.price;
+    }
+    let start = State { price: prices / count, ..State::<W>::arranged(problem, stretches) };
+    let round = |state: &mut State<W>, done: f64, work| {
+        state.cool_round(ALREADY_COOLED + (1.0 - ALREADY_COOLED) * done, work);
+    };
+    start.search(work, round, &|done| progress((1.0 + done) / 2.0)).arrangement()
 }
-const SEED: usize = 0;
+
+/// Starts with a copy of everything for each region. If that fits, nothing is faster.
+fn from_scratch<'a, const W: usize>(
+    problem: &'a Problem,
+    work: f64,
+    progress: &dyn Fn(f64),
+) -> State<'a, W> {
+    let start = State::new(problem);
+    if start.fits() { start } else { start.search(work, State::cool_round, progress) }
+}
 
 /// Grows as the 3/4 power of the problem, so that small ones get more for their size.
-fn work_for<const W: usize>(problem: &Problem) -> f64 {
+fn scale(problem: &Problem) -> f64 {
     let needs: usize = problem.groups.iter().map(|group| group.needed_by.len()).sum();
     let root = (needs as f64 / 50_000.0).sqrt();
-    WORK * (root * root.sqrt()).min(MOST_WORK / (1.0 + W as f64 / 4.0))
+    root * root.sqrt()
 }
 
 pub(super) fn order<const W: usize>(
@@ -102,89 +84,60 @@ pub(super) fn order<const W: usize>(
     effort: f64,
     progress: &dyn Fn(f64),
 ) -> Arrangement {
-    let mut state = State::<W>::without_cells(problem);
-    for Stretch { readers, groups, .. } in stretches {
-        let id = state.cells.push(readers.iter().collect(), None);
-        state.cells[id].groups = groups;
-    }
+    let mut state = State::<W>::arranged(problem, stretches);
     let work = effort * (ORDER_WORK * state.cells.len() as f64).min(WORK);
     for round in 1..=ROUNDS {
         state.temperature = HOT * (ROUNDS - round) as f64 / ROUNDS as f64;
-        state.repeat(Step::Reorder, (work / ROUNDS as f64) as u64);
+        state.repeat(Step::Reorder, work / ROUNDS as f64);
         progress(round as f64 / ROUNDS as f64);
     }
     state.arrangement()
 }
 
 impl<const W: usize> State<'_, W> {
-    fn cool_round(&mut self, done: f64, work: u64) {
+    /// `round` is given the share of the search that is done, and the work that it may do.
+    fn search(
+        mut self,
+        work: f64,
+        round: impl Fn(&mut Self, f64, f64) + Sync,
+        progress: &dyn Fn(f64),
+    ) -> Self {
+        let (problem, rounds) = (self.problem, (EPOCHS * ROUNDS) as f64);
+        for epoch in 0..EPOCHS {
+            let chain = |chain| {
+                let mut state =
+                    Self { random: Random::new((epoch * CHAINS + chain) as u64), ..self.clone() };
+                for index in epoch * ROUNDS..(epoch + 1) * ROUNDS {
+                    round(&mut state, index as f64 / rounds, work / rounds);
+                }
+                state
+            };
+            let chains: Vec<_> = (0..CHAINS).into_par_iter().map(chain).collect();
+            let price = chains.iter().map(|it| it.price).sum::<f64>() / CHAINS as f64;
+            let cost = |it: &Self| it.overhead() + price * problem.seeks(it.disc_size());
+            self =
+                chains.into_iter().min_by(|a, b| cost(a).total_cmp(&cost(b))).expect("CHAINS > 0");
+            progress((epoch + 1) as f64 / (EPOCHS + 1) as f64);
+        }
+        self.fit(work / rounds, ROUNDS);
+        self
+    }
+
+    fn cool_round(&mut self, done: f64, work: f64) {
         self.temperature = HOT + (COLD - HOT) * done;
         self.round(work);
         let target = self.problem.budget as f64 * (1.0 + HOT_SLACK * (0.9 - done).max(0.0));
         let over = (self.disc_size() as f64 - target) / target.max(1.0);
-        self.scale_price(1.0 + (over * PRICE_GAIN).clamp(-PRICE_STEP, PRICE_STEP));
+        self.scale_price(1.0 + over.clamp(-PRICE_STEP, PRICE_STEP));
     }
 
     /// Takes only steps that pay. The price waits until the new data has settled, so that nothing
     /// old is moved to make room that was not needed.
-    fn update_round(&mut self, done: f64, work: u64) {
+    fn update_round(&mut self, done: f64, work: f64) {
         self.ceiling = self.problem.budget;
         self.round(work);
-        if done > 0.3 && self.disc_size() > self.problem.budget {
+        if done > 0.3 && !self.fits() {
             self.scale_price(1.01);
         }
     }
-
-    /// Takes steps of every kind.
-    pub(super) fn round(&mut self, work: u64) {
-        let mix = [
-            (Step::Unite, M_UNITE),
-            (Step::Widen, M_WIDEN),
-            (Step::RecoverLarge, M_LARGE),
-            (Step::Between, M_BETWEEN),
-            (Step::Shift, M_SHIFT),
-            (Step::Trim, M_TRIM),
-            (Step::Toggle, M_TOGGLE),
-            (Step::RecoverNext, M_NEXT),
-            (Step::Remove, M_REMOVE),
-            (Step::Reorder, if self.problem.previous.is_empty() { M_REORDER } else { 0.0 }),
-        ];
-        let total: f64 = mix.iter().map(|it| it.1).sum();
-        for _ in 0..PASSES {
-            for (step, share) in mix {
-                self.repeat(step, (work as f64 * share / total / PASSES as f64).ceil() as u64);
-            }
-        }
-    }
-
-    fn repeat(&mut self, step: Step, work: u64) {
-        let end = self.coverer.work + work;
-        while self.coverer.work < end {
-            self.coverer.work += 30;
-            self.take(step);
-        }
-    }
-
-    fn take(&mut self, step: Step) -> Option<()> {
-        let change = match step {
-            Step::Remove => self.removal(),
-            Step::Shift => self.toward_neighbour(true),
-            Step::Between => self.toward_neighbour(false),
-            Step::Unite => self.union(),
-            Step::Widen => self.widening(),
-            Step::Trim => self.trimming(),
-            Step::Toggle => return self.toggle_near_run(),
-            Step::Reorder => return self.reorder(),
-            Step::RecoverLarge => {
-                let group = self.weighty_group();
-                return self.recover(group);
-            }
-            Step::RecoverNext => {
-                self.next_group = (self.next_group + 1) % self.groups.len();
-                return self.recover(self.next_group);
-            }
-        };
-        self.attempt(&change?)
-    }
 }
-const PASSES: usize = 2;

@@ -21,6 +21,8 @@ pub(super) struct Cell<const W: usize> {
     pub(super) born: u64,
     /// Whether its readers are on trial, and so differ from those in the lists.
     pub(super) is_draft: bool,
+    /// Set only while two covers are being compared.
+    pub(super) is_marked: bool,
 }
 
 /// A cell in a region's list, with what a scan needs close at hand.
@@ -82,8 +84,15 @@ impl<const W: usize> Cells<W> {
     /// Makes a cell that is in no list yet, to be given to `insert` or `release`.
     pub(super) fn draft(&mut self, readers: Set<W>, origin: Option<u32>) -> CellId {
         let weight = self.weights.of(readers);
-        let cell =
-            Cell { readers, weight, groups: Vec::new(), origin, born: u64::MAX, is_draft: false };
+        let cell = Cell {
+            readers,
+            weight,
+            groups: Vec::new(),
+            origin,
+            born: u64::MAX,
+            is_draft: false,
+            is_marked: false,
+        };
         if let Some(id) = self.free.pop() {
             self[id] = cell;
             return id;

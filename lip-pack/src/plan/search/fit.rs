@@ -10,14 +10,20 @@ impl<const W: usize> State<'_, W> {
         self.price = (self.price * factor).clamp(PRICES.0, PRICES.1);
     }
 
-    pub(super) fn fit(&mut self, round_work: u64, rounds: usize) {
+    pub(super) fn fit(&mut self, round_work: f64, rounds: usize) {
         (self.temperature, self.ceiling) = (0.0, self.problem.budget);
         let mut rise = 0.01;
         while !self.fits() && self.price < PRICES.1 {
             self.scale_price(1.0 + rise);
-            rise = (rise * 1.15).min(0.5);
-            self.round(round_work);
-            self.recover_all();
+            rise *= 1.5;
+            for _ in 0..4 {
+                if !self.fits() {
+                    self.round(round_work);
+                }
+            }
+            if !self.fits() {
+                self.recover_all();
+            }
         }
         self.force_to_fit();
         for _ in 0..rounds {
@@ -28,7 +34,7 @@ impl<const W: usize> State<'_, W> {
         self.drop_empty_cells();
     }
 
-    fn fits(&self) -> bool {
+    pub(super) fn fits(&self) -> bool {
         self.disc_size() <= self.problem.budget
     }
 

@@ -13,11 +13,13 @@ mod anneal;
 mod cells;
 mod change;
 mod cover;
+mod divide;
 mod fit;
 mod order;
 mod propose;
 mod set;
 mod state;
+mod step;
 mod toggle;
 mod trial;
 

@@ -81,13 +81,13 @@ word_by_word! {
     Sub sub |a, b| a & !b;
 }
 
-/// How often each region loads. The mean is 1.
+/// How often each region loads, unless that is 1 for all.
 #[derive(Clone)]
 pub(super) struct Weights(Option<Vec<f64>>);
 
 impl Weights {
     pub(super) fn new(each: &[f64]) -> Self {
-        Self(each.iter().any(|weight| *weight != each[0]).then(|| each.to_vec()))
+        Self(each.iter().any(|weight| *weight != 1.0).then(|| each.to_vec()))
     }
 
     #[inline]

@@ -5,6 +5,7 @@ use super::{
     cells::{CellId, Cells, ENDS},
     cover::{Coverer, Offer},
     set::Set,
+    step::Credit,
     trial::{EPSILON, Trial},
 };
 use crate::plan::Random;
@@ -48,10 +49,11 @@ pub(super) struct State<'a, const W: usize> {
     pub(super) trial: Trial,
     /// The group whose turn it last was to look for a better cover.
     pub(super) next_group: usize,
+    pub(super) credit: Credit,
 }
 
 impl<'a, const W: usize> State<'a, W> {
-    pub(super) fn without_cells(problem: &'a Problem) -> Self {
+    fn without_cells(problem: &'a Problem) -> Self {
         let (mut groups, mut needs) = (Vec::new(), vec![Vec::new(); problem.weights.len()]);
         for (group, index) in problem.groups.iter().zip(0..) {
             group.needed_by.iter().for_each(|&region| needs[region as usize].push(index));
@@ -74,6 +76,7 @@ impl<'a, const W: usize> State<'a, W> {
             coverer: Coverer::new(),
             trial: Trial::default(),
             next_group: 0,
+            credit: Credit::default(),
         }
     }
 
@@ -93,6 +96,19 @@ impl<'a, const W: usize> State<'a, W> {
                 cover.push(state.cell_for(Set::of([region])));
             }
             state.set_cover(index, &cover);
+        }
+        state
+    }
+
+    pub(super) fn arranged(problem: &'a Problem, stretches: Arrangement) -> Self {
+        let mut state = Self::without_cells(problem);
+        for Stretch { readers, groups, .. } in stretches {
+            let id = state.cells.push(readers.iter().collect(), None);
+            for &group in &groups {
+                state.groups[group as usize].cover.push(id);
+                state.copied += problem.groups[group as usize].bytes;
+            }
+            state.cells[id].groups = groups;
         }
         state
     }
@@ -140,13 +156,18 @@ impl<'a, const W: usize> State<'a, W> {
     pub(super) fn set_cover(&mut self, group: usize, cover: &[CellId]) {
         self.copied = self.copied.wrapping_add_signed(self.growth(group, cover.len()));
         let (old, member) = (&mut self.groups[group].cover, group as u32);
-        for &id in old.iter().filter(|id| !cover.contains(id)) {
-            let groups = &mut self.cells[id].groups;
-            groups.remove(groups.partition_point(|&it| it < member));
+        cover.iter().for_each(|&id| self.cells[id].is_marked = true);
+        for &id in &*old {
+            let cell = &mut self.cells[id];
+            if !std::mem::take(&mut cell.is_marked) {
+                cell.groups.remove(cell.groups.partition_point(|&it| it < member));
+            }
         }
-        for &id in cover.iter().filter(|id| !old.contains(id)) {
-            let groups = &mut self.cells[id].groups;
-            groups.insert(groups.partition_point(|&it| it < member), member);
+        for &id in cover {
+            let cell = &mut self.cells[id];
+            if std::mem::take(&mut cell.is_marked) {
+                cell.groups.insert(cell.groups.partition_point(|&it| it < member), member);
+            }
         }
         old.clear();
         old.extend_from_slice(cover);

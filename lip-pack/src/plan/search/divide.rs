@@ -1,0 +1,116 @@
+//! Divides a problem of very many regions into small ones, whose layouts end to end are a good start.
+
+use super::{Arrangement, Problem};
+use crate::plan::{Group, Random};
+use std::{cmp::Reverse, collections::BTreeMap};
+
+/// The most regions of a district: as many as the narrowest sets hold.
+const MOST_REGIONS: usize = 128;
+/// How often regions move toward those that they share data with, before they are split.
+const SMOOTHINGS: usize = 30;
+
+/// Some regions that have much in common, as a problem of their own.
+pub(super) struct District {
+    pub(super) problem: Problem,
+    /// The whole problem's number for each region.
+    regions: Vec<u32>,
+    /// The whole problem's groups in each group.
+    groups: Vec<Vec<u32>>,
+}
+
+/// Each district gets room for one copy of its data, and spare space by what it could use. If the
+/// budget leaves little, they get a tenth more all the same, for the whole search to win back.
+pub(super) fn districts(problem: &Problem) -> Vec<District> {
+    let mut districts = Vec::new();
+    split(
+        District::new(problem, (0..problem.weights.len() as u32).collect()),
+        problem,
+        &mut districts,
+    );
+    let total =
+        |size: fn(&Problem) -> u64| districts.iter().map(|it| size(&it.problem)).sum::<u64>();
+    let (least, full) = (total(Problem::least_size), total(Problem::full_size));
+    let share =
+        problem.budget.saturating_sub(least).max(least / 10) as f64 / (full - least).max(1) as f64;
+    for District { problem, .. } in &mut districts {
+        let wanted = problem.full_size() - problem.least_size();
+        problem.budget = problem.least_size() + (wanted as f64 * share.min(1.0)) as u64;
+    }
+    districts
+}
+
+fn split(district: District, whole: &Problem, districts: &mut Vec<District>) {
+    let count = district.regions.len().div_ceil(MOST_REGIONS);
+    if count == 1 {
+        return districts.extend((!district.groups.is_empty()).then_some(district));
+    }
+    let mut regions: Vec<_> =
+        line_up(&district.problem).into_iter().zip(district.regions).collect();
+    regions.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let (first, second) = regions.split_at(regions.len() * (count / 2) / count);
+    for half in [first, second] {
+        split(District::new(whole, half.iter().map(|it| it.1).collect()), whole, districts);
+    }
+}
+
+/// A place on a line for each region, near those that it shares data with: a power iteration.
+fn line_up(problem: &Problem) -> Vec<f64> {
+    let mut random = Random::new(0);
+    let mut places: Vec<_> = problem.weights.iter().map(|_| random.fraction()).collect();
+    for _ in 0..SMOOTHINGS {
+        let mut pulls = vec![(0.0, 1.0); places.len()];
+        for Group { needed_by, bytes, .. } in
+            problem.groups.iter().filter(|it| it.needed_by.len() > 1)
+        {
+            let count = needed_by.len() as f64;
+            let centre = needed_by.iter().map(|&it| places[it as usize]).sum::<f64>() / count;
+            // What few regions share says most about them.
+            let strength = *bytes as f64 / count.sqrt();
+            for &region in needed_by {
+                let (sum, total) = &mut pulls[region as usize];
+                *sum += strength * (centre - places[region as usize]);
+                *total += strength;
+            }
+        }
+        places.iter_mut().zip(pulls).for_each(|(place, (sum, total))| *place += sum / total);
+    }
+    places
+}
+
+impl District {
+    fn new(whole: &Problem, mut regions: Vec<u32>) -> Self {
+        regions.sort_unstable();
+        let mut numbers = vec![None; whole.weights.len()];
+        regions
+            .iter()
+            .zip(0..)
+            .for_each(|(&region, number)| numbers[region as usize] = Some(number));
+        let mut merged = BTreeMap::<Vec<u32>, Vec<u32>>::new();
+        for (group, index) in whole.groups.iter().zip(0..) {
+            let needed_by = group.needed_by.iter().filter_map(|&it| numbers[it as usize]);
+            merged.entry(needed_by.collect()).or_default().push(index);
+        }
+        merged.remove(&Vec::new());
+        let group = |(needed_by, members): (_, Vec<u32>)| {
+            let bytes = members.iter().map(|&it| whole.groups[it as usize].bytes).sum();
+            (Group { needed_by, bytes, previous: Vec::new(), unchanged: false }, members)
+        };
+        let mut merged: Vec<_> = merged.into_iter().map(group).collect();
+        merged.sort_by_key(|(group, _)| Reverse(group.bytes));
+        let (groups, members) = merged.into_iter().unzip();
+        let weights = regions.iter().map(|&it| whole.weights[it as usize]).collect();
+        let problem = Problem { groups, weights, previous: Vec::new(), ..*whole };
+        Self { problem, regions, groups: members }
+    }
+
+    /// An arrangement of this district, in the numbers of the whole problem.
+    pub(super) fn renumber(&self, mut arrangement: Arrangement) -> Arrangement {
+        for stretch in &mut arrangement {
+            stretch.readers.iter_mut().for_each(|it| *it = self.regions[*it as usize]);
+            let groups = stretch.groups.iter().flat_map(|&it| &self.groups[it as usize]);
+            stretch.groups = groups.copied().collect();
+            stretch.groups.sort_unstable();
+        }
+        arrangement
+    }
+}

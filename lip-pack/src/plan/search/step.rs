@@ -1,0 +1,80 @@
+//! The kinds of step, and how a round shares its work among them.
+
+use super::state::State;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Step {
+    Unite,
+    Widen,
+    RecoverLarge,
+    Between,
+    Shift,
+    Trim,
+    Toggle,
+    RecoverNext,
+    Remove,
+    Reorder,
+}
+
+/// Each kind's share of the work.
+const MIX: [(Step, f64); 10] = [
+    (Step::Unite, 0.17),
+    (Step::Widen, 0.19),
+    (Step::RecoverLarge, 0.08),
+    (Step::Between, 0.08),
+    (Step::Shift, 0.17),
+    (Step::Trim, 0.04),
+    (Step::Toggle, 0.08),
+    (Step::RecoverNext, 0.09),
+    (Step::Remove, 0.03),
+    (Step::Reorder, 0.07),
+];
+
+/// The work of thinking of a step, whatever becomes of it.
+const STEP_WORK: u64 = 30;
+
+impl<const W: usize> State<'_, W> {
+    /// Takes steps of every kind, but keeps the order of a previous layout.
+    pub(super) fn round(&mut self, work: f64) {
+        for (step, share) in MIX {
+            if step != Step::Reorder || self.problem.previous.is_empty() {
+                self.repeat(step, work * share);
+            }
+        }
+    }
+
+    /// One step may be far more work than was allowed. The kind then sits out the next rounds.
+    pub(super) fn repeat(&mut self, step: Step, work: f64) {
+        self.credit[step as usize] += work;
+        while self.credit[step as usize] > 0.0 {
+            let before = self.coverer.work;
+            self.take(step);
+            self.credit[step as usize] -= (STEP_WORK + self.coverer.work - before) as f64;
+        }
+    }
+
+    fn take(&mut self, step: Step) -> Option<()> {
+        let change = match step {
+            Step::Remove => self.removal(),
+            Step::Shift => self.toward_neighbour(true),
+            Step::Between => self.toward_neighbour(false),
+            Step::Unite => self.union(),
+            Step::Widen => self.widening(),
+            Step::Trim => self.trimming(),
+            Step::Toggle => return self.toggle_near_run(),
+            Step::Reorder => return self.reorder(),
+            Step::RecoverLarge => {
+                let group = self.weighty_group();
+                return self.recover(group);
+            }
+            Step::RecoverNext => {
+                self.next_group = (self.next_group + 1) % self.groups.len();
+                return self.recover(self.next_group);
+            }
+        };
+        self.attempt(&change?)
+    }
+}
+
+/// The work that each kind of step may yet do.
+pub(super) type Credit = [f64; MIX.len()];
