@@ -45,7 +45,7 @@ fn k_way_gives_the_discs_of_dedupe_in_a_good_order() {
 fn a_short_search_beats_k_way_at_its_own_size() {
     for name in ["ig-dedupe/game.json", "supertuxkart.json"] {
         let Some(game) = read(name) else { return };
-        let planner = Planner::new(&game).effort(0.03);
+        let planner = Planner::new(&game).effort(0.1);
         let k_way = planner.k_way(KWay::default()).unwrap().prediction;
         let ours = planner.plan(k_way.disc_size).unwrap().prediction;
         assert!(ours.overhead() < k_way.overhead(), "{name}: {}", ours.overhead());

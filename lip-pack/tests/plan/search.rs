@@ -121,3 +121,12 @@ fn load_time_falls_as_the_disc_grows_and_progress_rises_to_one() {
     let shares = shares.lock().unwrap();
     assert!(shares.len() > 20 && shares.is_sorted() && shares.ends_with(&[1.0]));
 }
+
+#[test]
+fn very_many_regions_find_those_that_they_share_with() {
+    // Each of 300 regions needs the asset of its zone, and zones are interleaved.
+    let needs: Vec<_> = (0..300).map(|region| [region % 30]).collect();
+    let zones = manifest(&[5 * MB; 30], &needs.iter().map(|it| &it[..]).collect::<Vec<_>>());
+    let prediction = Planner::new(&zones).effort(0.05).plan(150 * MB).unwrap().prediction;
+    assert_eq!((prediction.disc_size, prediction.overhead()), (150 * MB, 1.0));
+}

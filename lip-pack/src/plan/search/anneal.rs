@@ -8,7 +8,10 @@ use rayon::prelude::*;
 const WORK: f64 = 1.5e9;
 /// No problem gets more than this many times that, and less if its sets are wide.
 const MOST_WORK: f64 = 8.0;
-/// An update starts near its goal.
+/// With less work than this for each group that a region needs, a search cannot even meet its budget
+/// in good order, whatever the effort.
+const LEAST_WORK: f64 = 2000.0;
+/// An update starts near its goal. A low effort does not shorten it, as that would grow the patch.
 const UPDATE_WORK: f64 = 0.15;
 /// The work of ordering alone, for each stretch.
 const ORDER_WORK: f64 = 2e5;
@@ -37,10 +40,12 @@ pub(super) fn solve<const W: usize>(
     effort: f64,
     progress: &dyn Fn(f64),
 ) -> Arrangement {
-    let work = effort * WORK * scale(problem).min(MOST_WORK.min(3.0 * MOST_WORK / W as f64));
+    let usual = WORK * scale(problem).min(MOST_WORK.min(3.0 * MOST_WORK / W as f64));
+    let work = effort * usual;
     if !problem.previous.is_empty() {
         let start = State::<W>::new(problem);
-        return start.search(work * UPDATE_WORK, State::update_round, progress).arrangement();
+        let work = work.max(usual) * UPDATE_WORK;
+        return start.search(work, State::update_round, progress).arrangement();
     }
     if problem.weights.len() <= MOST_AT_ONCE || problem.full_size() <= problem.budget {
         return from_scratch::<W>(problem, work, progress).arrangement();
@@ -67,15 +72,18 @@ fn from_scratch<'a, const W: usize>(
     work: f64,
     progress: &dyn Fn(f64),
 ) -> State<'a, W> {
-    let start = State::new(problem);
+    let (start, work) = (State::new(problem), work.max(LEAST_WORK * needs(problem)));
     if start.fits() { start } else { start.search(work, State::cool_round, progress) }
 }
 
 /// Grows as the 3/4 power of the problem, so that small ones get more for their size.
 fn scale(problem: &Problem) -> f64 {
-    let needs: usize = problem.groups.iter().map(|group| group.needed_by.len()).sum();
-    let root = (needs as f64 / 50_000.0).sqrt();
+    let root = (needs(problem) / 50_000.0).sqrt();
     root * root.sqrt()
+}
+
+fn needs(problem: &Problem) -> f64 {
+    problem.groups.iter().map(|group| group.needed_by.len()).sum::<usize>() as f64
 }
 
 pub(super) fn order<const W: usize>(
@@ -136,8 +144,8 @@ impl<const W: usize> State<'_, W> {
     fn update_round(&mut self, done: f64, work: f64) {
         self.ceiling = self.problem.budget;
         self.round(work);
-        if done > 0.3 && !self.fits() {
-            self.scale_price(1.01);
+        if done > 0.3 {
+            self.scale_price(if self.fits() { 0.98 } else { 1.01 });
         }
     }
 }

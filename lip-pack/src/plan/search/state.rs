@@ -139,7 +139,9 @@ impl<'a, const W: usize> State<'a, W> {
         let group = &self.problem.groups[group];
         let stays = |origin| group.unchanged && group.previous.contains(&origin);
         let moved = cover.iter().filter(|&&id| !self.cells[id].origin.is_some_and(stays));
-        stored + PATCH_PRICE * moved.count() as f64
+        // However dear space gets, data that could stay is moved only if that frees much of it.
+        let charge = PATCH_PRICE + if group.unchanged { self.price } else { 0.0 };
+        stored + charge * moved.count() as f64
     }
 
     /// What a byte of a new copy costs.
