@@ -12,6 +12,14 @@ mod types_page {}
 mod exporting_page {}
 
 #[cfg(doctest)]
+#[doc = include_str!("../../docs/migration.md")]
+mod migration_page {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/tools.md")]
+mod tools_page {}
+
+#[cfg(doctest)]
 #[doc = include_str!("../../docs/storage.md")]
 mod storage_page {}
 

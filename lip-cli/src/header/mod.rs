@@ -5,10 +5,10 @@ mod record;
 
 use lip::{
     Target,
-    schema::{Endian, EnumRepr, Layout, MemberNode, NodeId, Scalar, Schema, Shape, VariantNode},
+    schema::{Endian, EnumRepr, Layout, NodeId, Scalar, Schema, Shape, VariantNode},
 };
 use names::{Scope, comment};
-use record::{Field, Keyword};
+use record::{Keyword, Record};
 use std::collections::{HashMap, HashSet};
 
 /// A pointer to more pointers than this is a `void *`, so that one to itself ends.
@@ -19,6 +19,7 @@ pub(crate) fn generate(schema: &Schema, target: Target, prefix: &str) -> String 
         schema,
         target,
         globals: Scope::default(),
+        bare: Scope::default(),
         names: HashMap::new(),
         defined: HashSet::new(),
         declarations: String::new(),
@@ -50,6 +51,8 @@ struct Header<'a> {
     schema: &'a Schema,
     target: Target,
     globals: Scope,
+    /// The globals that need no `struct` or `union` before them, and so cannot be members' names.
+    bare: Scope,
     /// The C name of each type that has one. The others are spelled out, or take no bytes.
     names: HashMap<NodeId, String>,
     defined: HashSet<NodeId>,
@@ -104,6 +107,7 @@ impl<'a> Header<'a> {
 
     fn constant(&mut self, name: &str, value: &str) {
         let name = self.global(name);
+        self.bare.insert(&name);
         self.declarations += &format!("#define {name} {value}\n");
     }
 
@@ -139,6 +143,9 @@ impl<'a> Header<'a> {
         for (constant, value) in constants {
             self.constant(&format!("{name}_{constant}"), &c_integer(value));
         }
+        if self.as_integer(ty).is_some() {
+            self.bare.insert(&name);
+        }
         self.names.insert(ty, name);
     }
 
@@ -150,7 +157,10 @@ impl<'a> Header<'a> {
             false => format!("{declarator}[{len}]"),
         };
         match self.schema[ty].shape {
-            _ if let Some(name) = self.names.get(&ty) => format!("{name} {declarator}"),
+            _ if let Some(name) = self.names.get(&ty) => match self.as_integer(ty) {
+                Some(_) => format!("{name} {declarator}"),
+                None => format!("{} {name} {declarator}", self.keyword(ty).text()),
+            },
             Shape::Scalar(it) | Shape::NonZero(it) => format!("{} {declarator}", c_scalar(it)),
             _ if size == 0 || stars > MOST_STARS => format!("void {declarator}"),
             // C has no pointer to an array of a struct that is not defined yet.
@@ -233,14 +243,8 @@ impl<'a> Header<'a> {
     }
 
     fn finish(&mut self, mut record: Record, keyword: Keyword, name: &str, layout: Layout) {
-        self.definitions += &record::define(
-            keyword,
-            name,
-            &record.fields,
-            layout,
-            &mut record.scope,
-            &self.globals,
-        );
+        self.definitions +=
+            &record::define(keyword, name, &record.fields, layout, &mut record.scope, &self.bare);
     }
 
     /// Defines a record that is part of an enum, and adds it to `outer`.
@@ -256,7 +260,9 @@ impl<'a> Header<'a> {
             (self.global(&format!("{ty}_{member}_Data")), record::natural_layout(&inner.fields));
         self.declarations += &format!("typedef {} {name} {name};\n", keyword.text());
         self.finish(inner, keyword, &name, layout);
-        outer.add(self, member, offset, layout, |member| format!("{name} {member}"));
+        outer.add(self, member, offset, layout, |member| {
+            format!("{} {name} {member}", keyword.text())
+        });
     }
 
     fn variants(
@@ -285,63 +291,6 @@ impl<'a> Header<'a> {
         }
         if !payload.fields.is_empty() {
             self.nest(payload, Keyword::Union, (name, "payload"), start, record);
-        }
-    }
-}
-
-/// The fields of a struct or union that is being put together.
-#[derive(Default)]
-struct Record {
-    scope: Scope,
-    fields: Vec<Field>,
-}
-
-impl Record {
-    fn add(
-        &mut self,
-        header: &Header<'_>,
-        name: &str,
-        offset: usize,
-        layout: Layout,
-        declare: impl FnOnce(&str) -> String,
-    ) {
-        let name = self.scope.claim(name, &header.globals);
-        self.fields.push(Field {
-            declaration: declare(&name),
-            name,
-            doc: String::new(),
-            offset,
-            layout,
-        });
-    }
-
-    fn scalar(&mut self, header: &Header<'_>, name: &str, offset: usize, scalar: Scalar) {
-        self.add(header, name, offset, scalar.layout(header.target), |name| {
-            format!("{} {name}", c_scalar(scalar))
-        });
-    }
-
-    /// Adds a field of type `ty` and returns it, unless it takes no bytes, which C has no way to say.
-    fn typed(
-        &mut self,
-        header: &Header<'_>,
-        name: &str,
-        offset: usize,
-        ty: NodeId,
-    ) -> Option<&mut Field> {
-        let layout = Some(header.layout(ty)).filter(|layout| layout.size > 0)?;
-        self.add(header, name, offset, layout, |name| header.declaration(ty, name, 0));
-        self.fields.last_mut()
-    }
-
-    /// Adds `members`, whose offsets count from `start` bytes before this record.
-    fn members(&mut self, header: &Header<'_>, members: &[MemberNode], start: usize) {
-        for member in members {
-            if let Some(field) =
-                self.typed(header, &member.name, member.offset(header.target) - start, member.ty)
-            {
-                field.doc.clone_from(&member.notes.doc);
-            }
         }
     }
 }

@@ -21,6 +21,10 @@ pub(super) struct Scope {
 }
 
 impl Scope {
+    pub(super) fn insert(&mut self, identifier: &str) {
+        self.taken.insert(identifier.into(), 1);
+    }
+
     /// An identifier like `name` that is new here and in `outer`.
     pub(super) fn claim(&mut self, name: &str, outer: &Self) -> String {
         let base = identifier(name);
@@ -30,7 +34,7 @@ impl Scope {
             number += 1;
             candidate = format!("{}_{number}", base.trim_end_matches('_'));
         }
-        self.taken.insert(candidate.clone(), 1);
+        self.insert(&candidate);
         self.taken.insert(base, number);
         candidate
     }

@@ -1,7 +1,10 @@
 //! The text of one C struct or union, whose gaps are all spelled out.
 
-use super::names::{Scope, comment};
-use lip::schema::Layout;
+use super::{
+    Header, c_scalar,
+    names::{Scope, comment},
+};
+use lip::schema::{Layout, MemberNode, NodeId, Scalar};
 
 /// One member, as C declares it.
 pub(super) struct Field {
@@ -39,13 +42,13 @@ pub(super) fn define(
     fields: &[Field],
     layout: Layout,
     scope: &mut Scope,
-    globals: &Scope,
+    outer: &Scope,
 ) -> String {
     // A gap that C would leave anyway is a `LIP_PAD`, which a build can turn off to check that it does.
     let mut pad = |size: usize, is_natural: bool| match size {
         0 => String::new(),
-        _ if is_natural => format!("    LIP_PAD({}, {size})\n", scope.claim("padding", globals)),
-        _ => format!("    uint8_t {}[{size}];\n", scope.claim("unused", globals)),
+        _ if is_natural => format!("    LIP_PAD({}, {size})\n", scope.claim("padding", outer)),
+        _ => format!("    uint8_t {}[{size}];\n", scope.claim("unused", outer)),
     };
     let mut text = format!("{} {name} {{\n", keyword.text());
     let mut alignas = (natural_layout(fields).align < layout.align)
@@ -72,4 +75,67 @@ pub(super) fn define(
         text += &format!("LIP_OFFSET({name}, {member}, {offset});\n");
     }
     text + "\n"
+}
+
+/// The fields of a struct or union that is being put together.
+#[derive(Default)]
+pub(super) struct Record {
+    pub(super) scope: Scope,
+    pub(super) fields: Vec<Field>,
+}
+
+impl Record {
+    pub(super) fn add(
+        &mut self,
+        header: &Header<'_>,
+        name: &str,
+        offset: usize,
+        layout: Layout,
+        declare: impl FnOnce(&str) -> String,
+    ) {
+        let name = self.scope.claim(name, &header.bare);
+        self.fields.push(Field {
+            declaration: declare(&name),
+            name,
+            doc: String::new(),
+            offset,
+            layout,
+        });
+    }
+
+    pub(super) fn scalar(
+        &mut self,
+        header: &Header<'_>,
+        name: &str,
+        offset: usize,
+        scalar: Scalar,
+    ) {
+        self.add(header, name, offset, scalar.layout(header.target), |name| {
+            format!("{} {name}", c_scalar(scalar))
+        });
+    }
+
+    /// Adds a field of type `ty` and returns it, unless it takes no bytes, which C has no way to say.
+    pub(super) fn typed(
+        &mut self,
+        header: &Header<'_>,
+        name: &str,
+        offset: usize,
+        ty: NodeId,
+    ) -> Option<&mut Field> {
+        let layout = Some(header.layout(ty)).filter(|layout| layout.size > 0)?;
+        self.add(header, name, offset, layout, |name| header.declaration(ty, name, 0));
+        self.fields.last_mut()
+    }
+
+    /// Adds `members`, whose offsets count from `start` bytes before this record.
+    pub(super) fn members(&mut self, header: &Header<'_>, members: &[MemberNode], start: usize) {
+        for member in members {
+            if let Some(field) =
+                self.typed(header, &member.name, member.offset(header.target) - start, member.ty)
+            {
+                field.doc.clone_from(&member.notes.doc);
+            }
+        }
+    }
 }

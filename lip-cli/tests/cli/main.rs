@@ -1,7 +1,12 @@
 //! Runs the `lip` command as a user does.
 
 mod archives;
+mod castle;
+mod comparing;
 mod folder;
+mod header;
+mod inspecting;
 mod plan;
+mod rewriting;
 mod serve;
 mod usage;

@@ -3,6 +3,7 @@
 mod assets;
 mod refusals;
 mod samples;
+mod targets;
 
 use serde_json::{Value, json};
 use std::{ffi::OsStr, fs, path::Path, process::Command};

@@ -4,11 +4,7 @@ use crate::demo;
 use lip::{Lip, MemoryClass, Storage, storage::Pool};
 use lip_demo::{assets::GpuBlock, stats::Stats};
 use serde_json::{Map, Value};
-use std::{
-    env, fs,
-    io::{self, Write},
-    path::Path,
-};
+use std::{fs, path::Path};
 
 fn aligned<T: Lip + Copy>(storage: &Storage) -> bool {
     storage.iter::<GpuBlock<T>>().all(|(_, block)| block.as_ptr().addr().is_multiple_of(4096))
@@ -16,12 +12,8 @@ fn aligned<T: Lip + Copy>(storage: &Storage) -> bool {
 
 #[test]
 fn every_sample_has_its_figures_also_after_defragmentation() {
-    let data = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../shared/data/gltf");
-    let Ok(expected) = fs::read(data.join("expected.json")) else {
-        assert!(env::var_os("CI").is_none(), "no samples in {}", data.display());
-        // Unlike `eprintln!`, this shows in a test that passes.
-        return writeln!(io::stderr(), "skipped: no samples in {}", data.display()).unwrap();
-    };
+    let Some(data) = lip_testing::sample("gltf") else { return };
+    let expected = fs::read(data.join("expected.json")).unwrap();
     let folder = tempfile::tempdir().unwrap();
     let [output, again] = ["a.lip", "b.lip"].map(|name| folder.path().join(name));
     let gpu = (MemoryClass::Gpu, Pool::compacting(64 << 20));

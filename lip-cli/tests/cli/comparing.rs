@@ -1,0 +1,80 @@
+//! `diff`, alone and as git's driver.
+
+use crate::{
+    castle::{Sign, tower},
+    folder::Folder,
+};
+use lip::{Target, UnitWriter};
+use serde_json::json;
+use std::process::Command;
+
+#[test]
+fn units_that_say_the_same_do_not_differ() {
+    let folder = Folder::with_castle(Target::HOST);
+    folder.ok(&[
+        "convert",
+        "castle.lip",
+        "--target",
+        "ps3",
+        "--compression",
+        "none",
+        "-o",
+        "ps3.lip",
+    ]);
+    assert_eq!(folder.ok(&["diff", "castle.lip", "ps3.lip"]), "");
+    assert_eq!(folder.json(&["diff", "castle.lip", "ps3.lip"]), json!([]));
+}
+
+#[test]
+fn each_change_is_a_line_and_the_exit_code_is_1() {
+    let (folder, mut unit, mut tower) =
+        (Folder::with_castle(Target::HOST), UnitWriter::new(Target::BE32), tower());
+    (tower.floors, tower.lods[0].indices) = (4, (0..20).filter(|&index| index != 5).collect());
+    unit.add("tower", &tower).unwrap();
+    unit.add("gate", &Sign("Halt".into())).unwrap();
+    unit.save(folder.path("new.lip")).unwrap();
+    let output = folder.run(&["diff", "castle.lip", "new.lip"]);
+    let expected = "~ tower floors: 3 -> 4\n- tower lods[0].indices[5]: 5\n+ gate\n";
+    assert_eq!(
+        (output.status.code(), str::from_utf8(&output.stdout).unwrap()),
+        (Some(1), expected)
+    );
+    let rows: serde_json::Value =
+        serde_json::from_slice(&folder.run(&["diff", "new.lip", "castle.lip", "--json"]).stdout)
+            .unwrap();
+    assert_eq!(
+        rows[0],
+        json!({"item": "tower", "change": "changed", "path": "floors", "old": 4, "new": 3})
+    );
+    assert_eq!(rows[2], json!({"item": "gate", "change": "removed"}));
+}
+
+#[test]
+fn git_shows_changed_new_and_renamed_units_through_it() {
+    if !lip_testing::has_program("git") {
+        return;
+    }
+    let folder = Folder::with_castle(Target::HOST);
+    let driver = format!("diff.lip.command='{}' diff", env!("CARGO_BIN_EXE_lip"));
+    let git = |arguments: &[&str]| {
+        let mut git = Command::new("git");
+        git.env_clear().env("PATH", std::env::var_os("PATH").unwrap()).current_dir(folder.path(""));
+        let output = git
+            .args(["-c", &driver, "-c", "user.name=LIP", "-c", "user.email=lip@example.com"])
+            .args(arguments)
+            .output()
+            .unwrap();
+        assert!(output.status.success(), "{output:?}");
+        String::from_utf8(output.stdout).unwrap()
+    };
+    std::fs::write(folder.path(".gitattributes"), "*.lip diff=lip\n").unwrap();
+    git(&["init"]);
+    git(&["add", "."]);
+    assert_eq!(git(&["diff", "--cached", "castle.lip"]), "diff --lip castle.lip\n+ tower\n");
+    git(&["commit", "-m", "Castle"]);
+    folder.ok(&["set", "castle.lip", "tower", "floors", "9"]);
+    let expected = "diff --lip castle.lip\n~ tower floors: 3 -> 9\n";
+    assert_eq!(git(&["diff"]), expected);
+    git(&["mv", "castle.lip", "fort.lip"]);
+    assert_eq!(git(&["diff", "-M10%", "HEAD"]), expected);
+}

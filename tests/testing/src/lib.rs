@@ -1,0 +1,41 @@
+//! Finds what a test needs beyond the checkout. What is absent makes the test say that it skipped,
+//! or fail if `CI` is set.
+
+use std::{
+    env,
+    fmt::Arguments,
+    io::{self, Write},
+    path::{Path, PathBuf},
+};
+
+fn required(found: Option<PathBuf>, lack: Arguments<'_>) -> Option<PathBuf> {
+    if found.is_none() {
+        assert!(env::var_os("CI").is_none(), "{lack}");
+        // The test harness would hide `eprintln!`.
+        _ = writeln!(io::stderr(), "skipped: {lack}");
+    }
+    found
+}
+
+/// The file or folder `name` among the sample data, which lies beside the workspace.
+#[must_use]
+pub fn sample(name: &str) -> Option<PathBuf> {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/data").join(name);
+    required(path.exists().then(|| path.clone()), format_args!("there is no {}", path.display()))
+}
+
+/// Where the program `name` is installed.
+#[must_use]
+pub fn program(name: &str) -> Option<PathBuf> {
+    let path = env::var_os("PATH").unwrap_or_default();
+    let folders = env::split_paths(&path).chain(["/usr/sbin".into()]);
+    let mut files =
+        folders.map(|folder| folder.join(name).with_extension(env::consts::EXE_EXTENSION));
+    required(files.find(|file| file.is_file()), format_args!("{name} is not installed"))
+}
+
+/// Whether the program `name` is installed.
+#[must_use]
+pub fn has_program(name: &str) -> bool {
+    program(name).is_some()
+}
