@@ -27,10 +27,10 @@ fn report(folder: &Folder, options: &[&str]) -> Value {
 
 #[test]
 fn a_plan_is_written_and_reported() {
-    let folder = folder_with_manifest(2_500_000);
-    let text = folder.ok(&["plan", "game.json", "--budget", "15MB", "-o", "layout.json"]);
-    let expected = "disc      14500000 bytes in 4 buckets (14500000 stored once)\n\
-                    load time 1.15 s for the mean region, on the flat drive\n\
+    let folder = folder_with_manifest(4_000_000);
+    let text = folder.ok(&["plan", "game.json", "--budget", "17MB", "-o", "layout.json"]);
+    let expected = "disc      16000000 bytes in 4 buckets (16000000 stored once)\n\
+                    load time 1.20 s for the mean region, on the flat drive\n\
                     overhead  1.33 (1.33 seeks + 0.00 MB unneeded)\n";
     assert!(text.starts_with(expected) && text.ends_with(" s for c\\u{1b}[2J\n"), "{text}");
     let layout: Value = serde_json::from_slice(&folder.read("layout.json")).unwrap();
