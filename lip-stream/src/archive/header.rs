@@ -108,6 +108,12 @@ impl ArchiveHeader {
         self.sector_size
     }
 
+    /// The most bytes in one file.
+    #[must_use]
+    pub fn segment_size(self) -> u64 {
+        self.segment_size
+    }
+
     /// The bytes of all segments together.
     #[must_use]
     pub fn size(self) -> u64 {

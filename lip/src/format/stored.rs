@@ -1,7 +1,7 @@
 //! Fetches and decompresses the blocks of a unit that is read piece by piece.
 
 use super::Head;
-use crate::{Error, ErrorKind};
+use crate::{Checksums, Error, ErrorKind};
 use alloc::{borrow::Cow, vec::Vec};
 use core::ops::Range;
 
@@ -38,6 +38,7 @@ impl<'a> Stored<'a> {
         head: &Head<'_>,
         blocks: Range<usize>,
         mut start: u64,
+        checksums: Checksums,
     ) -> Result<Vec<u8>, Error> {
         let size = head.blocks()[blocks.clone()].iter().map(|block| block.raw_size()).sum();
         let mut raw = Vec::new();
@@ -45,24 +46,27 @@ impl<'a> Stored<'a> {
         for index in blocks {
             let block = &head.blocks()[index];
             let raw = grow(&mut raw, block.raw_size())?;
+            let verify = |stored: &[u8]| match checksums {
+                Checksums::Verify => block.verify(index, stored),
+                Checksums::Skip => Ok(()),
+            };
             match self {
                 Self::Bytes(all) => {
-                    block.unpack(
-                        index,
-                        &all[start as usize..][..block.stored_size()],
-                        Some(raw),
-                    )?;
+                    let stored = &all[start as usize..][..block.stored_size()];
+                    verify(stored)?;
+                    block.decode(index, stored, raw)?;
                 }
                 #[cfg(feature = "std")]
                 Self::Stream(source, buffer) => {
                     source.seek(std::io::SeekFrom::Start(start))?;
                     if block.is_raw() {
                         source.read_exact(raw)?;
-                        block.verify(index, raw)?;
+                        verify(raw)?;
                     } else {
                         buffer.clear();
                         source.read_exact(grow(buffer, block.stored_size())?)?;
-                        block.unpack(index, buffer, Some(raw))?;
+                        verify(buffer)?;
+                        block.decode(index, buffer, raw)?;
                     }
                 }
             }

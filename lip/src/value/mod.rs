@@ -52,6 +52,8 @@ pub use migration::{Loss, Migration};
 pub use owned::{Input, OwnedValue};
 pub use parts::{Elements, Members};
 pub use reader::UnitReader;
+#[cfg(feature = "std")]
+pub use reader::schema_paths;
 pub use walk::{Child, Label, Walk};
 
 pub(crate) use budget::Budget;

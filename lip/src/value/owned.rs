@@ -48,7 +48,11 @@ impl<'a> Input<'a> {
     /// The member's default. Without one, zero, nothing or the first variant.
     pub const DEFAULT: Self = Self { source: Source::Blank, json: None };
 
-    /// The variant of an enum that has this name, with defaults for its members.
+    /// As [`DEFAULT`](Self::DEFAULT), but an `Opt` gets a value.
+    pub const SOME: Self = Self { source: Source::Filled, json: None };
+
+    /// The variant of an enum or the implementor of a `Poly` that has this name, with defaults for
+    /// its members.
     #[must_use]
     pub fn variant(name: &'a str) -> Self {
         Self { source: Source::Variant(name), json: None }

@@ -2,7 +2,7 @@
 
 use super::{Body, Data, OwnedValue, UnitItem};
 use crate::{
-    Error, ErrorKind, ItemId, UnitHead, UnitWriter,
+    Checksums, Error, ErrorKind, ItemId, UnitHead, UnitWriter,
     format::{Group, Stored, TypeRecord},
     schema::Schema,
     write::Fit,
@@ -13,7 +13,7 @@ use alloc::{
     sync::Arc,
     vec::Vec,
 };
-use core::fmt;
+use core::{fmt, ops::Range};
 use hashbrown::HashSet;
 
 /// A unit of any target, open for reading. Opening reads only its head.
@@ -26,6 +26,7 @@ pub struct UnitReader<'a> {
     /// The raw bytes of the group of several items that was last read, and its number.
     last_group: Option<(usize, Vec<u8>)>,
     schema: SchemaState,
+    checksums: Checksums,
     file: Option<String>,
     #[cfg(feature = "std")]
     path: Option<std::path::PathBuf>,
@@ -39,6 +40,14 @@ enum SchemaState {
     Absent,
 }
 
+/// Where the schema of the stripped unit at `path` is looked for, in order.
+#[cfg(feature = "std")]
+#[must_use]
+pub fn schema_paths(path: &std::path::Path) -> [std::path::PathBuf; 3] {
+    let common = path.with_extension("").with_extension("schema");
+    [path.with_extension("schema"), common, path.with_file_name("types.schema")]
+}
+
 impl<'a> UnitReader<'a> {
     fn with_head(head: UnitHead, stored: Stored<'a>) -> Self {
         let starts: Vec<_> = head.blocks().map(|block| block.offset).collect();
@@ -50,6 +59,7 @@ impl<'a> UnitReader<'a> {
             stored,
             last_group: None,
             schema: SchemaState::Unread,
+            checksums: Checksums::Verify,
             file: None,
             #[cfg(feature = "std")]
             path: None,
@@ -101,6 +111,24 @@ impl<'a> UnitReader<'a> {
         Self { schema: SchemaState::Given(schema.into()), ..self }
     }
 
+    /// Says whether the CRC-32s of blocks are verified. Skipping them shows what is left of a
+    /// damaged block, whose values are still checked.
+    #[must_use]
+    pub fn checksums(self, checksums: Checksums) -> Self {
+        Self { checksums, last_group: None, ..self }
+    }
+
+    /// Where in the unit the blocks are that hold item number `index`.
+    ///
+    /// # Panics
+    /// If the unit has no item of that number.
+    #[must_use]
+    pub fn stored_range(&self, index: usize) -> Range<u64> {
+        let (group, start) = &self.groups[self.group_of(index)];
+        let blocks = &self.head.view().blocks()[group.blocks.clone()];
+        *start..start + blocks.iter().map(|block| block.stored_size() as u64).sum::<u64>()
+    }
+
     /// Makes `error` name this unit's file, unless it names one already.
     #[must_use]
     pub fn blame(&self, error: Error) -> Error {
@@ -145,9 +173,7 @@ impl<'a> UnitReader<'a> {
         }
         #[cfg(feature = "std")]
         if let Some(path) = &self.path {
-            let own = path.with_extension("schema");
-            let common = path.with_extension("").with_extension("schema");
-            let mut places = [own, common, path.with_file_name("types.schema")].into_iter();
+            let mut places = schema_paths(path).into_iter();
             return places.find(|it| it.is_file()).map(Schema::open).transpose();
         }
         Ok(None)
@@ -202,7 +228,12 @@ impl<'a> UnitReader<'a> {
         let raw = match self.last_group.take() {
             Some((last, raw)) if last == number => raw,
             _ => {
-                let raw = self.stored.unpack(&self.head.view(), group.blocks.clone(), *start);
+                let raw = self.stored.unpack(
+                    &self.head.view(),
+                    group.blocks.clone(),
+                    *start,
+                    self.checksums,
+                );
                 raw.map_err(|error| self.blame_item(index, error))?
             }
         };

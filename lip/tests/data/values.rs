@@ -299,3 +299,31 @@ fn a_name_that_several_types_have_needs_its_type() {
     let id = block.id().to_string();
     assert_eq!(["Rig:it", "Block<16,u8>:it", &id].map(|it| unit.find(it).unwrap()), [0, 1, 1]);
 }
+
+#[test]
+fn an_edit_fills_an_option_and_chooses_an_implementor() {
+    use crate::everything::{Ball, Collider};
+
+    let mut value = OwnedValue::of(&Opt::<u16>::from(None)).unwrap();
+    value.set(&at(""), Input::SOME).unwrap();
+    assert!(matches!(value.root().innermost().view(), View::Integer(0)));
+
+    let mut value = OwnedValue::of(&lip::Poly::<dyn Collider>::new(Ball(7))).unwrap();
+    value.set(&at(""), Input::variant("Ball")).unwrap();
+    assert_eq!(value.load::<lip::Poly<dyn Collider>>().unwrap().reach(), 0);
+    assert!(value.set(&at(""), Input::variant("Cube")).is_err());
+}
+
+#[test]
+fn a_block_with_a_wrong_checksum_is_located_and_read_on_request() {
+    let mut unit = UnitWriter::new(Target::HOST).compression(Compression::None);
+    unit.add("noise", &Block::<16>::from([1, 2, 3])).unwrap();
+    let mut bytes = unit.into_bytes().unwrap();
+    *bytes.last_mut().unwrap() = 9;
+
+    let mut unit = UnitReader::from_bytes(&bytes[..]).unwrap();
+    assert_eq!(unit.stored_range(0), bytes.len() as u64 - 19..bytes.len() as u64);
+    assert!(matches!(unit.item(0).unwrap_err().kind(), ErrorKind::Checksum { block: Some(0) }));
+    let item = unit.checksums(lip::Checksums::Skip).item(0).unwrap();
+    assert_eq!(item.bytes()[16..], [1, 2, 9]);
+}

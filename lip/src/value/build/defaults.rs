@@ -39,11 +39,25 @@ fn blank(variant: &VariantNode) -> Content<'_> {
     Content::Members(Some(variant), Sequence::Repeated(Source::Blank))
 }
 
+/// The content for [`Source::Filled`].
+pub(super) fn filled<'a>(node: &Node) -> Content<'a> {
+    match node.shape {
+        Shape::Opt(_) => Content::Inner(Source::Blank),
+        Shape::Ptr(_) => Content::Inner(Source::Filled),
+        _ => Content::Instead(Source::Blank),
+    }
+}
+
 /// The content for [`Source::Variant`].
-pub(super) fn variant<'a>(node: &'a Node, name: &'a str) -> Result<Content<'a>, ErrorKind> {
+pub(super) fn variant<'a>(
+    schema: &Schema,
+    node: &'a Node,
+    name: &'a str,
+) -> Result<Content<'a>, ErrorKind> {
     let found = match &node.shape {
         Shape::Enum { variants, .. } => variants.iter().find(|it| it.name == name).map(blank),
         Shape::Opt(_) | Shape::Ptr(_) => Some(Content::Inner(Source::Variant(name))),
+        Shape::Poly => schema.root_named(name).map(|it| Content::Implementor(it, Source::Blank)),
         _ => None,
     };
     found.ok_or_else(|| {

@@ -21,6 +21,8 @@ pub(in crate::value) enum Source<'a> {
     Blank,
     /// This variant, with blank members.
     Variant(&'a str),
+    /// For an `Opt`, a blank value in it.
+    Filled,
     #[cfg(feature = "json")]
     Json(&'a RawValue),
     /// The key and the value of a map's entry.
@@ -144,7 +146,8 @@ impl<'a> Builder<'a> {
                 Source::Default | Source::Blank => {
                     defaults::content(schema, ty, job.member, source)?
                 }
-                Source::Variant(name) => defaults::variant(&schema[ty], name)?,
+                Source::Variant(name) => defaults::variant(schema, &schema[ty], name)?,
+                Source::Filled => defaults::filled(&schema[ty]),
                 #[cfg(feature = "json")]
                 Source::Json(json) => {
                     self.budget.spend(json.get().len())?;

@@ -65,6 +65,12 @@ impl Json {
     }
 }
 
+impl serde::Serialize for Json {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.0.serialize(serializer)
+    }
+}
+
 impl core::str::FromStr for Json {
     type Err = Error;
 
