@@ -1,0 +1,233 @@
+//! A document with what is selected in it, and the way back to what was.
+
+use crate::{
+    command::Browse,
+    document::{Content, Direction, Document, Edit, Entry, Gesture, Key, Location},
+    inspect::{Address, Link, Outline, Spot, part_count},
+    source::Failure,
+};
+use lip::{ItemId, value::OwnedValue};
+use std::collections::HashMap;
+
+pub(crate) struct Browser {
+    pub(crate) document: Document,
+    pub(crate) selection: Option<Selection>,
+    /// Grows whenever the selection is set, so that views know when to scroll to it.
+    pub(crate) moves: u64,
+    outlines: HashMap<Key, Outline>,
+    back: Vec<Location>,
+    forward: Vec<Location>,
+}
+
+pub(crate) struct Selection {
+    pub(crate) location: Location,
+    pub(crate) content: Content,
+    pub(crate) outline: Outline,
+    /// The byte that the hex view's cursor is on.
+    pub(crate) byte: usize,
+}
+
+impl Selection {
+    pub(crate) fn spot(&self) -> Option<Spot<'_>> {
+        Some(Spot::at(self.content.value()?.root(), &self.location.address))
+    }
+
+    /// The command for an edit of what is selected.
+    pub(crate) fn edit(&self, edit: Edit) -> Browse {
+        Browse::Edit(self.location.clone(), edit, Gesture::Single)
+    }
+
+    fn value(&self) -> Result<&OwnedValue, Failure> {
+        self.content.value().ok_or_else(|| "this item has no members".into())
+    }
+}
+
+impl Browser {
+    /// Starts at `wanted` if the document has it, and else at its first item.
+    pub(crate) fn new(document: Document, wanted: Option<Location>) -> Self {
+        let catalog = &document.catalog;
+        let wanted = wanted.filter(|it| catalog.get(it.key).is_some());
+        let first = catalog.entries().first().map(|entry| root_of(entry.key));
+        let (outlines, back, forward) = Default::default();
+        let mut browser = Self { document, selection: None, moves: 0, outlines, back, forward };
+        wanted.or(first).into_iter().for_each(|start| browser.show(start));
+        browser
+    }
+
+    pub(crate) fn entry(&self) -> Option<&Entry> {
+        self.document.catalog.get(self.selection.as_ref()?.location.key)
+    }
+
+    pub(crate) fn can_travel(&self, direction: Direction) -> bool {
+        !if direction == Direction::Back { &self.back } else { &self.forward }.is_empty()
+    }
+
+    pub(crate) fn run(&mut self, command: Browse) -> Result<(), Failure> {
+        let Some(selection) = &mut self.selection else {
+            if let Browse::Item(key) = command {
+                self.show(root_of(key));
+            }
+            return Ok(());
+        };
+        let key = selection.location.key;
+        match command {
+            Browse::Item(other) if other == key => {}
+            Browse::Item(key) => self.go(root_of(key)),
+            Browse::Referrer(key, id) => self.go_to_reference(key, id),
+            Browse::Row(address) => self.show(Location { key, address }),
+            Browse::Byte(offset) => self.select_byte(offset),
+            Browse::Toggle(address) => {
+                selection.outline.toggle(&address);
+                self.show(Location { key, address });
+            }
+            Browse::Follow(address) => self.follow(Location { key, address })?,
+            Browse::GoTo(text) => self.go_to(text.trim())?,
+            Browse::Travel(direction) => self.travel(direction),
+            Browse::Edit(location, edit, gesture) => self.edit(location, &edit, gesture)?,
+            Browse::Step(direction) => {
+                self.document.step(direction).into_iter().for_each(|it| self.show_anew(it));
+            }
+        }
+        Ok(())
+    }
+
+    fn selected(&self) -> Result<&Selection, Failure> {
+        self.selection.as_ref().ok_or_else(|| "no item is selected".into())
+    }
+
+    /// Selects `location`, or what is left of it, and opens the rows above it.
+    fn show(&mut self, mut location: Location) {
+        let (content, mut outline) = match self.selection.take() {
+            Some(old) if old.location.key == location.key => (old.content, old.outline),
+            old => {
+                self.outlines.extend(old.map(|old| (old.location.key, old.outline)));
+                let content = self.document.read(location.key);
+                let known = self.outlines.remove(&location.key);
+                let outline = known.or_else(|| content.value().map(|it| Outline::first(it.root())));
+                (content, outline.unwrap_or_default())
+            }
+        };
+        let spot = content.value().map(|it| Spot::at(it.root(), &location.address));
+        let fault = content.fault.as_ref().map_or(0, |fault| fault.bytes.start);
+        let byte = spot.as_ref().map_or(fault, |spot| spot.value.range().start);
+        location.address = spot.map(|spot| spot.address).unwrap_or_default();
+        outline.reveal(&location.address);
+        self.selection = Some(Selection { location, content, outline, byte });
+        self.moves += 1;
+    }
+
+    /// As [`show`](Self::show), for an item that has changed.
+    fn show_anew(&mut self, location: Location) {
+        if let Some(selection) =
+            self.selection.as_mut().filter(|it| it.location.key == location.key)
+        {
+            selection.content = self.document.read(location.key);
+        }
+        self.show(location);
+    }
+
+    /// As [`show`](Self::show), with a way back.
+    fn go(&mut self, location: Location) {
+        self.back.extend(self.selection.as_ref().map(|it| it.location.clone()));
+        self.forward.clear();
+        self.show(location);
+    }
+
+    fn travel(&mut self, direction: Direction) {
+        let (from, to) = match direction {
+            Direction::Back => (&mut self.back, &mut self.forward),
+            Direction::Forward => (&mut self.forward, &mut self.back),
+        };
+        if let Some(location) = from.pop() {
+            to.extend(self.selection.as_ref().map(|it| it.location.clone()));
+            self.show(location);
+        }
+    }
+
+    fn select_byte(&mut self, offset: usize) {
+        let Some(Selection { location, content, .. }) = &self.selection else { return };
+        let owner = content.value().and_then(|it| Some(Spot::of(it.root(), it.value_at(offset)?)));
+        let address = owner.map_or_else(|| location.address.clone(), |spot| spot.address);
+        self.show(Location { key: location.key, address });
+        self.selection.iter_mut().for_each(|selection| selection.byte = offset);
+    }
+
+    fn follow(&mut self, from: Location) -> Result<(), Failure> {
+        self.show(from.clone());
+        let root = self.selected()?.value()?.root();
+        let to = match Spot::at(root, &from.address).link() {
+            Some(Link::Within(value)) => {
+                Location { address: Spot::of(root, value).address, ..from }
+            }
+            Some(Link::Item(id)) => {
+                let found = self.document.catalog.resolve(id, from.key);
+                let title = self.document.title();
+                root_of(found.ok_or_else(|| format!("the item {id} is not in {title}"))?.key)
+            }
+            None => return Ok(()),
+        };
+        self.go(to);
+        Ok(())
+    }
+
+    fn go_to_reference(&mut self, key: Key, id: ItemId) {
+        self.go(root_of(key));
+        let item = self.selection.as_ref().and_then(|it| it.content.value());
+        let address = item.and_then(|item| {
+            let (value, _) = item.references().find(|&(_, named)| named == id)?;
+            Some(Spot::of(item.root(), value).address)
+        });
+        self.show(Location { key, address: address.unwrap_or_default() });
+    }
+
+    fn go_to(&mut self, text: &str) -> Result<(), Failure> {
+        let selection = self.selected()?;
+        let (here, size) = (selection.location.clone(), selection.content.bytes().len());
+        let hex = text.strip_prefix("0x").map(|digits| usize::from_str_radix(digits, 16));
+        match hex.unwrap_or_else(|| text.parse()) {
+            Ok(offset) if offset < size => {
+                self.go(here);
+                self.select_byte(offset);
+            }
+            Ok(offset) => {
+                return Err(format!("offset {offset} is outside these {size} bytes").into());
+            }
+            Err(_) => {
+                let item = selection.value()?;
+                let address = Spot::of(item.root(), item.get(&text.parse()?)?).address;
+                self.go(Location { address, ..here });
+            }
+        }
+        Ok(())
+    }
+
+    fn edit(
+        &mut self,
+        mut location: Location,
+        edit: &Edit,
+        gesture: Gesture,
+    ) -> Result<(), Failure> {
+        self.show(location.clone());
+        let selection = self.selected()?;
+        if selection.content.fault.is_some() || self.document.damage.is_some() {
+            return Err("what is damaged cannot be edited".into());
+        }
+        let item = selection.value()?.clone();
+        self.document.edit(location.clone(), &item, edit, gesture)?;
+        let spot = Spot::at(item.root(), &location.address);
+        match (edit, location.address.last_mut()) {
+            (Edit::Append, _) => location.address.push(part_count(spot.value)),
+            (Edit::Duplicate, Some(index)) => *index += 1,
+            (Edit::Remove, Some(index)) => {
+                *index = (*index).min(spot.parent.map_or(0, part_count).saturating_sub(2));
+            }
+            _ => {}
+        }
+        self.show_anew(location);
+        Ok(())
+    }
+}
+
+fn root_of(key: Key) -> Location {
+    Location { key, address: Address::new() }
+}

@@ -1,0 +1,157 @@
+//! The list of a source's items, which is known without reading any of them.
+
+use lip::{
+    ItemId, Language, MemoryClass, Target, TypeHash, UnitHead, schema::Schema, value::json::Names,
+};
+use std::{collections::HashMap, sync::Arc};
+
+/// The type under which raw files are listed.
+const BYTES: TypeHash = TypeHash::named("raw bytes");
+
+/// Names one item of a document.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Key {
+    pub(crate) id: ItemId,
+    pub(crate) language: Option<Language>,
+}
+
+/// Where its source finds an entry.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Place {
+    Item {
+        unit: usize,
+        index: usize,
+    },
+    /// A raw file of an archive.
+    Raw {
+        start: u64,
+    },
+    /// The bytes of a file that is damaged as a whole.
+    Damage,
+}
+
+#[derive(Clone)]
+pub(crate) struct Entry {
+    pub(crate) key: Key,
+    /// Its id, if its unit is stripped.
+    pub(crate) name: String,
+    pub(crate) size: u64,
+    pub(crate) class: Option<MemoryClass>,
+    /// The unit of an archive that has it.
+    pub(crate) unit: Option<Arc<str>>,
+    pub(crate) place: Place,
+}
+
+/// The entries of one type.
+pub(crate) struct TypeTotal {
+    pub(crate) name: String,
+    pub(crate) count: usize,
+    pub(crate) size: u64,
+}
+
+#[derive(Default)]
+pub(crate) struct Catalog {
+    entries: Vec<Entry>,
+    numbers: HashMap<Key, usize>,
+    types: HashMap<TypeHash, TypeTotal>,
+    languages: Vec<Language>,
+    pub(crate) names: Names,
+    /// That of its units, if it has any.
+    pub(crate) target: Option<Target>,
+    /// Something that the user should know, but that is no damage.
+    pub(crate) warning: Option<String>,
+}
+
+impl Catalog {
+    pub(crate) fn entries(&self) -> &[Entry] {
+        &self.entries
+    }
+
+    pub(crate) fn get(&self, key: Key) -> Option<&Entry> {
+        self.numbers.get(&key).map(|&number| &self.entries[number])
+    }
+
+    /// The item that a reference in the item `from` leads to, in that one's language if it can.
+    pub(crate) fn resolve(&self, id: ItemId, from: Key) -> Option<&Entry> {
+        let others = self.languages.iter().copied().map(Some);
+        let mut languages = [from.language, None].into_iter().chain(others);
+        languages.find_map(|language| self.get(Key { id, language }))
+    }
+
+    pub(crate) fn has_type(&self, ty: TypeHash) -> bool {
+        self.types.contains_key(&ty)
+    }
+
+    pub(crate) fn type_name(&self, ty: TypeHash) -> &str {
+        self.types.get(&ty).map_or("", |total| &total.name)
+    }
+
+    /// The types that have entries, the largest total first.
+    pub(crate) fn types(&self) -> Vec<(TypeHash, &TypeTotal)> {
+        let used = self.types.iter().filter(|(_, total)| total.count > 0);
+        let mut types: Vec<_> = used.map(|(&ty, total)| (ty, total)).collect();
+        types.sort_by_key(|&(_, total)| (std::cmp::Reverse(total.size), &total.name));
+        types
+    }
+
+    /// Names `types` as `schema` does, or else by their ids.
+    pub(crate) fn add_types(
+        &mut self,
+        types: impl Iterator<Item = TypeHash>,
+        schema: Option<&Schema>,
+    ) {
+        for ty in types {
+            let name = schema.and_then(|it| Some(it[it.root(ty)?].name.clone()));
+            self.add_type(ty, name.unwrap_or_else(|| ty.to_string()));
+        }
+    }
+
+    pub(crate) fn add_type(&mut self, ty: TypeHash, name: String) {
+        self.types.entry(ty).or_insert(TypeTotal { name, count: 0, size: 0 });
+    }
+
+    pub(crate) fn add_unit(
+        &mut self,
+        unit: usize,
+        name: Option<&str>,
+        language: Option<Language>,
+        head: &UnitHead,
+    ) {
+        self.target = Some(head.target());
+        self.languages.extend(language.filter(|it| !self.languages.contains(it)));
+        self.names.extend(head.items().filter_map(|item| item.name));
+        let unit_name = name.map(Arc::from);
+        for (index, item) in head.items().enumerate() {
+            let name = match item.name {
+                Some(name) if !name.is_empty() => name.into(),
+                _ if item.id.name_hash() == 0 => "(the value)".into(),
+                _ => item.id.to_string(),
+            };
+            self.add(Entry {
+                key: Key { id: item.id, language },
+                name,
+                size: item.size as u64,
+                class: Some(item.class),
+                unit: unit_name.clone(),
+                place: Place::Item { unit, index },
+            });
+        }
+    }
+
+    pub(crate) fn add_bytes(&mut self, name: &str, size: u64, place: Place) {
+        self.add_type(BYTES, "raw bytes".into());
+        let key = Key { id: ItemId::new(BYTES, name), language: None };
+        self.add(Entry { key, name: name.into(), size, class: None, unit: None, place });
+    }
+
+    /// An item that several units have is listed once.
+    pub(crate) fn add(&mut self, entry: Entry) {
+        if *self.numbers.entry(entry.key).or_insert(self.entries.len()) == self.entries.len() {
+            if let Some(total) = self.types.get_mut(&entry.key.id.type_hash()) {
+                total.count += 1;
+                total.size += entry.size;
+            }
+            self.entries.push(entry);
+        }
+    }
+}

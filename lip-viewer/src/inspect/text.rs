@@ -1,0 +1,79 @@
+//! Values and sizes in a few words.
+
+use lip::{
+    ItemId,
+    schema::Shape,
+    value::{
+        Value, View,
+        json::{Names, to_line},
+    },
+};
+
+/// The most bytes of a value that a row shows.
+const LINE: usize = 120;
+
+/// `value` on one short line.
+pub(crate) fn summary(value: Value<'_>, names: &Names) -> String {
+    let inner = value.innermost();
+    let line = |value| to_line(value, names, LINE);
+    if inner.text_range().is_some() {
+        return line(inner);
+    }
+    match (inner.view(), &inner.ty().shape) {
+        (View::Elements(_), Shape::FixedArray { .. }) => line(inner),
+        (View::Elements(all), _) => match all.get(0) {
+            None => "empty".into(),
+            Some(first) if first.ty().name == "u8" => count(all.len(), "byte"),
+            Some(_) => format!("{}  {}", count(all.len(), "element"), bare(&line(inner))),
+        },
+        (View::Opt(None), _) => "None".into(),
+        (View::Empty, _) => String::new(),
+        (View::Ref(ItemId::NULL) | View::SoftRef(ItemId::NULL), _) => "null".into(),
+        (View::Weak(Some(target)), _) if target.path().steps().is_empty() => "the root".into(),
+        (View::Char(_), _) => line(inner),
+        _ => bare(&line(value)),
+    }
+}
+
+/// JSON with fewer quotes: none around keys, or around a string that is all of it.
+fn bare(json: &str) -> String {
+    if json.starts_with('"') {
+        return json.trim_matches('"').into();
+    }
+    let (mut out, mut rest) = (String::new(), json);
+    while let Some((before, after)) = rest.split_once("\": ") {
+        let (before, key) = before.rsplit_once('"').unwrap_or(("", before));
+        out.extend([before, key, ": "]);
+        rest = after;
+    }
+    out + rest
+}
+
+/// The text that a person would type to give `value`, which has no parts.
+pub(crate) fn typed(value: Value<'_>, names: &Names) -> String {
+    match value.view() {
+        View::Str(text) => text.into(),
+        View::Char(letter) => letter.into(),
+        View::Ref(id) | View::SoftRef(id) if let Some(name) = names.get(id) => name.into(),
+        _ => bare(&to_line(value, names, usize::MAX)),
+    }
+}
+
+/// `1 item`, or `12,000 items`.
+pub(crate) fn count(number: usize, noun: &str) -> String {
+    let mut digits = number.to_string();
+    for at in (1..digits.len()).rev().skip(2).step_by(3) {
+        digits.insert(at, ',');
+    }
+    format!("{digits} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+pub(crate) fn size(bytes: u64) -> String {
+    match bytes.checked_ilog(1024).unwrap_or(0).min(3) {
+        0 => format!("{bytes} B"),
+        power => {
+            let unit = ["KiB", "MiB", "GiB"][power as usize - 1];
+            format!("{:.1} {unit}", bytes as f64 / 1024u64.pow(power) as f64)
+        }
+    }
+}

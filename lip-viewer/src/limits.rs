@@ -1,0 +1,13 @@
+//! The viewer's own limits, which `docs/viewer.md` lists.
+
+/// The most bytes that are shown of a raw file, or around a fault in a file.
+pub const MAX_RAW_BYTES: u64 = 64 << 20;
+
+/// The bytes of earlier versions of items that are kept for undo. The last edit is always kept.
+pub const MAX_UNDO_BYTES: usize = 1 << 30;
+
+/// The most pixels along either side of a picture that gets a preview.
+pub const MAX_PICTURE_SIDE: u32 = 16_384;
+
+/// The most memory that decoding such a picture may take.
+pub const MAX_PICTURE_BYTES: u64 = 512 << 20;

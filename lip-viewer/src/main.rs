@@ -1,0 +1,61 @@
+//! Opens the viewer's window, or says why it cannot.
+
+#![forbid(unsafe_code)]
+
+use clap::{Parser, ValueEnum};
+use lip_viewer::Viewer;
+use std::{path::PathBuf, process::ExitCode};
+
+/// Browses and edits a LIP unit or archive of any target
+#[derive(Parser)]
+#[command(version)]
+struct Arguments {
+    /// The unit or archive to open
+    file: Option<PathBuf>,
+    /// The colours [default: the system's]
+    #[arg(long)]
+    theme: Option<Theme>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Theme {
+    Light,
+    Dark,
+}
+
+struct Window(Viewer);
+
+impl eframe::App for Window {
+    fn ui(&mut self, ui: &mut egui::Ui, _: &mut eframe::Frame) {
+        self.0.show(ui);
+    }
+}
+
+fn main() -> ExitCode {
+    let Arguments { file, theme } = Arguments::parse();
+    let viewport = egui::ViewportBuilder::default()
+        .with_inner_size([1440.0, 860.0])
+        .with_min_inner_size([900.0, 520.0]);
+    let start = |creation: &eframe::CreationContext<'_>| {
+        match theme {
+            Some(Theme::Light) => creation.egui_ctx.set_theme(egui::Theme::Light),
+            Some(Theme::Dark) => creation.egui_ctx.set_theme(egui::Theme::Dark),
+            None => {}
+        }
+        let mut viewer = Viewer::default();
+        if let Some(file) = file {
+            viewer.open(file);
+        }
+        Ok(Box::new(Window(viewer)) as _)
+    };
+    let options = eframe::NativeOptions { viewport, ..Default::default() };
+    let Err(error) = eframe::run_native("LIP Viewer", options, Box::new(start)) else {
+        return ExitCode::SUCCESS;
+    };
+    match error {
+        eframe::Error::WinitEventLoop(_) => eprintln!("error: there is no display for a window"),
+        _ => eprintln!("error: cannot open a window: {error}"),
+    }
+    eprintln!("  `lip tree FILE` shows a file's items and members in the terminal");
+    ExitCode::FAILURE
+}

@@ -1,0 +1,166 @@
+//! The control that suits the selected value, and what has been typed into it.
+
+use super::{style, widgets};
+use crate::{
+    browser::{Browser, Selection},
+    command::{Browse, Command, Pane},
+    document::{Edit, Gesture, Location},
+    inspect::{Spot, text},
+};
+use egui::{
+    Id, Key, KeyboardShortcut, Modifiers, Response, TextEdit, Ui,
+    text::{CCursor, CCursorRange},
+};
+use lip::{schema::Shape, value::View};
+
+/// A longer text is laid out only on request, since that takes more than a frame.
+const LONG_TEXT: usize = 32 << 10;
+
+#[derive(Default)]
+pub(crate) struct Editor {
+    draft: Option<Draft>,
+    first_widget: Option<Id>,
+    /// Counts the drags of sliders.
+    drags: u64,
+}
+
+/// The text in the field.
+struct Draft {
+    location: Location,
+    /// The document's state that it was made from.
+    state: u64,
+    text: String,
+    /// Whether it has been typed into since it was last offered as an edit.
+    is_changed: bool,
+    is_shown: bool,
+    had_focus: bool,
+    edit: fn(String) -> Edit,
+}
+
+impl Editor {
+    /// The edit that has been typed, once.
+    pub(crate) fn take_typed(&mut self) -> Option<Browse> {
+        let draft = self.draft.as_mut().filter(|draft| draft.is_changed)?;
+        draft.is_changed = false;
+        Some(Browse::Edit(
+            draft.location.clone(),
+            (draft.edit)(draft.text.clone()),
+            Gesture::Single,
+        ))
+    }
+
+    /// What gets the keyboard when the user asks to edit.
+    pub(super) fn first_widget(&self) -> Option<Id> {
+        self.first_widget
+    }
+
+    /// Makes `widget` the first, unless there is one.
+    pub(super) fn offer(&mut self, widget: &Response) {
+        self.first_widget = self.first_widget.or(widget.enabled().then_some(widget.id));
+    }
+
+    pub(super) fn show(
+        &mut self,
+        ui: &mut Ui,
+        browser: &Browser,
+        selection: &Selection,
+        spot: &Spot<'_>,
+        commands: &mut Vec<Command>,
+    ) {
+        let (inner, state) = (spot.value.innermost(), browser.document.state());
+        self.first_widget = None;
+        self.draft.take_if(|draft| draft.location != selection.location || draft.state != state);
+        let mut field = |editor: &mut Self, ui: &mut Ui, edit: fn(String) -> Edit| {
+            let is_key = matches!(inner.ty().shape, Shape::Map(_));
+            let draft = editor.draft.get_or_insert_with(|| {
+                let names = &browser.document.catalog.names;
+                let text = if is_key { String::new() } else { text::typed(inner, names) };
+                let (location, is_shown) = (selection.location.clone(), text.len() <= LONG_TEXT);
+                Draft { location, state, text, is_changed: false, is_shown, had_focus: false, edit }
+            });
+            let response = draft.show(ui, &inner.ty().shape, commands);
+            editor.offer(&response);
+        };
+        let (mut gesture, mut chosen) = (Gesture::Single, Vec::new());
+        match (inner.view(), &inner.ty().shape) {
+            (View::Str(_) | View::Char(_), _) => field(self, ui, Edit::Text),
+            (View::Elements(_), Shape::Map(_)) => field(self, ui, Edit::AddKey),
+            (View::Weak(_) | View::WeakArray(_) | View::Ref(_) | View::SoftRef(_), _) => {
+                field(self, ui, Edit::Typed);
+            }
+            (View::Integer(_) | View::Float(_), _) => {
+                ui.horizontal(|ui| {
+                    field(self, ui, Edit::Typed);
+                    if let Some((slider, edit)) = widgets::slider(ui, inner, spot.range) {
+                        self.drags += u64::from(
+                            !slider.is_pointer_button_down_on() && !slider.drag_stopped(),
+                        );
+                        gesture = Gesture::Drag(self.drags);
+                        chosen.push((slider, edit));
+                    }
+                });
+            }
+            (View::Bool(is_set), _) => chosen.push(widgets::switch(ui, &spot.name(), is_set)),
+            (View::Flags(bits), Shape::Flags(set)) => chosen.extend(widgets::flags(ui, set, bits)),
+            (View::Enum(variant, _), Shape::Enum { variants, .. }) => {
+                let names = || variants.iter().map(|it| &*it.name).collect();
+                chosen.push(widgets::menu(ui, "Variant", &variant.name, names));
+            }
+            _ => {}
+        }
+        chosen.extend(widgets::wrappers(ui, selection, spot.value));
+        for (widget, edit) in chosen {
+            self.offer(&widget);
+            let location = || selection.location.clone();
+            commands.extend(edit.map(|edit| Browse::Edit(location(), edit, gesture).into()));
+        }
+    }
+}
+
+impl Draft {
+    fn show(&mut self, ui: &mut Ui, shape: &Shape, commands: &mut Vec<Command>) -> Response {
+        if !self.is_shown {
+            let button = ui.button(format!("Show all {}", text::size(self.text.len() as u64)));
+            self.is_shown = button.clicked();
+            return button;
+        }
+        let (id, letters) = (Pane::Editor.id(), self.text.chars().count());
+        let has_focus = ui.memory(|memory| memory.has_focus(id));
+        let is_entered = has_focus
+            && !ui.input(|input| input.modifiers.shift)
+            && ui.input_mut(|input| input.consume_key(Modifiers::NONE, Key::Enter));
+        if has_focus && !self.had_focus && !ui.input(|input| input.pointer.any_down()) {
+            let mut state = TextEdit::load_state(ui.ctx(), id).unwrap_or_default();
+            state
+                .cursor
+                .set_char_range(Some(CCursorRange::two(CCursor::new(0), CCursor::new(letters))));
+            state.store(ui.ctx(), id);
+        }
+        let field = match shape {
+            Shape::Str => TextEdit::multiline(&mut self.text)
+                .desired_rows(1)
+                .desired_width(f32::INFINITY)
+                .return_key(KeyboardShortcut::new(Modifiers::SHIFT, Key::Enter)),
+            Shape::Map(_) => {
+                TextEdit::singleline(&mut self.text).hint_text("The key of a new entry")
+            }
+            Shape::Scalar(_) | Shape::NonZero(_) => {
+                TextEdit::singleline(&mut self.text).desired_width(180.0)
+            }
+            _ => TextEdit::singleline(&mut self.text).desired_width(f32::INFINITY),
+        };
+        let response = ui.add(field.id(id).font(style::MONO));
+        self.is_changed |= response.changed();
+        let is_left = std::mem::replace(&mut self.had_focus, has_focus) && !has_focus;
+        if is_left && ui.input(|input| input.key_pressed(Key::Escape)) {
+            // No document has this state, so the next frame makes a new draft.
+            (self.is_changed, self.state) = (false, u64::MAX);
+            commands.push(Command::Focus(Pane::Members));
+        } else if is_entered {
+            commands.push(Command::Focus(Pane::Members));
+        } else if is_left && self.is_changed {
+            commands.push(Command::Commit);
+        }
+        response
+    }
+}

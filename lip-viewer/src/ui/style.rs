@@ -1,0 +1,48 @@
+//! Colours and spacing, for both themes.
+
+use egui::{Color32, Context, FontId, Frame, Margin, Theme, Ui, vec2};
+
+pub(super) const MONO: FontId = FontId::monospace(12.0);
+pub(super) const TEXT: FontId = FontId::proportional(13.0);
+
+/// None is red, which is kept for faults. Each is for the dark theme, then for the light one.
+const HUES: [[u32; 2]; 7] = [
+    [0x7cb7ff, 0x1a5fb4],
+    [0x8fd694, 0x1f7a37],
+    [0xf2c66d, 0x8a6100],
+    [0xc9a3f5, 0x7439b8],
+    [0x6fd8d2, 0x00767a],
+    [0xf5a97f, 0xa84a0c],
+    [0xeea0d4, 0xa52a80],
+];
+
+pub(crate) fn install(ctx: &Context) {
+    ctx.all_styles_mut(|style| {
+        style.spacing.item_spacing = vec2(8.0, 5.0);
+        style.spacing.button_padding = vec2(6.0, 2.0);
+        style.spacing.slider_width = 180.0;
+    });
+    ctx.style_mut_of(Theme::Dark, |style| {
+        style.visuals.widgets.noninteractive.fg_stroke.color = Color32::from_gray(205);
+        style.visuals.widgets.inactive.fg_stroke.color = Color32::from_gray(210);
+        style.visuals.weak_text_color = Some(Color32::from_gray(145));
+        style.visuals.error_fg_color = Color32::from_rgb(255, 112, 104);
+    });
+    ctx.style_mut_of(Theme::Light, |style| {
+        style.visuals.widgets.noninteractive.fg_stroke.color = Color32::from_gray(30);
+        style.visuals.weak_text_color = Some(Color32::from_gray(105));
+        style.visuals.error_fg_color = Color32::from_rgb(190, 20, 20);
+        style.visuals.hyperlink_color = Color32::from_rgb(0, 90, 190);
+    });
+}
+
+pub(super) fn hue(ui: &Ui, number: usize) -> Color32 {
+    let [_, r, g, b] =
+        HUES[number % HUES.len()][usize::from(!ui.visuals().dark_mode)].to_be_bytes();
+    Color32::from_rgb(r, g, b)
+}
+
+/// For a panel at the bottom of another, which has the margins at the sides.
+pub(super) fn inner_frame() -> Frame {
+    Frame::new().inner_margin(Margin { top: 6, ..Margin::ZERO })
+}

@@ -1,0 +1,193 @@
+//! The whole interface, and what its commands do.
+
+use crate::{
+    browser::Browser,
+    command::{Browse, Command, Leave, Pane},
+    document::Document,
+    source::Failure,
+    ui::{self, Answer, Dialogs, Notice, Question, Views},
+};
+use egui::{Context, Theme, Ui, ViewportCommand};
+use lip::Target;
+use std::{
+    fmt,
+    path::{Path, PathBuf},
+};
+
+/// Shows one unit or archive at a time.
+#[derive(Default)]
+pub struct Viewer {
+    browser: Option<Browser>,
+    views: Views,
+    dialogs: Dialogs,
+    notice: Option<Notice>,
+    commands: Vec<Command>,
+    title: String,
+    may_close: bool,
+}
+
+impl Viewer {
+    /// Opens a unit or an archive with the next frame. It asks first if edits would be lost, and
+    /// shows any error in its status bar.
+    pub fn open(&mut self, path: impl Into<PathBuf>) {
+        self.commands.push(Command::Leave(Leave::Open(path.into())));
+    }
+
+    /// Draws one frame into all of `ui`, and does what the user has asked for.
+    pub fn show(&mut self, ui: &mut Ui) {
+        let ctx = ui.ctx().clone();
+        if self.title.is_empty() {
+            ui::install_style(&ctx);
+        }
+        self.listen(&ctx);
+        let (browser, commands) = (self.browser.as_ref(), &mut self.commands);
+        ui::menu_bar(ui, browser, commands);
+        ui::status_bar(ui, browser, self.notice.as_ref());
+        match browser {
+            Some(browser) => self.views.show(ui, browser, commands),
+            None => ui::welcome(ui, commands),
+        }
+        let title = browser.map(|it| it.document.title()).unwrap_or_default();
+        let answer = self.dialogs.show(&ctx, &title, commands);
+        if answer.is_some() || !commands.is_empty() {
+            self.notice = None;
+            let answered = answer.map_or(Ok(()), |(question, it)| self.answer(&ctx, question, it));
+            let mut commands = std::mem::take(&mut self.commands).into_iter();
+            if let Err(error) =
+                answered.and_then(|()| commands.try_for_each(|it| self.run(&ctx, it)))
+            {
+                self.notice = Some(Notice::Error(error.to_string()));
+            }
+            ctx.request_repaint();
+        }
+        if ctx.input(|input| input.viewport().close_requested()) && !self.may_close {
+            ctx.send_viewport_cmd(ViewportCommand::CancelClose);
+        }
+        self.set_title(&ctx);
+    }
+
+    /// Turns shortcuts, dropped files and the window's close button into commands.
+    fn listen(&mut self, ctx: &Context) {
+        if !self.dialogs.are_open() {
+            ui::shortcuts(ctx, &mut self.commands);
+        }
+        ctx.input(|input| {
+            input.raw.dropped_files.iter().take(1).for_each(|file| self.open(file.path()));
+            if input.viewport().close_requested() && !self.may_close {
+                self.commands.push(Command::Leave(Leave::Quit));
+            }
+        });
+    }
+
+    fn set_title(&mut self, ctx: &Context) {
+        let title = match self.document() {
+            Some(it) if it.is_unsaved() => format!("{} (unsaved) - LIP Viewer", it.title()),
+            Some(it) => format!("{} - LIP Viewer", it.title()),
+            None => "LIP Viewer".into(),
+        };
+        if title != self.title {
+            ctx.send_viewport_cmd(ViewportCommand::Title(title.clone()));
+            self.title = title;
+        }
+    }
+
+    fn document(&self) -> Option<&Document> {
+        self.browser.as_ref().map(|browser| &browser.document)
+    }
+
+    fn run(&mut self, ctx: &Context, command: Command) -> Result<(), Failure> {
+        if let Some((typed, browser)) = self.views.editor.take_typed().zip(self.browser.as_mut()) {
+            browser.run(typed)?;
+        }
+        match command {
+            Command::Browse(browse) => {
+                let is_step = matches!(browse, Browse::Step(_));
+                if is_step || matches!(browse, Browse::Referrer(..) | Browse::GoTo(_)) {
+                    self.views.show_pane(Pane::Members);
+                }
+                self.browser.as_mut().map_or(Ok(()), |browser| browser.run(browse))?;
+            }
+            Command::Commit => {}
+            Command::Focus(pane) => self.views.focus(pane),
+            Command::ChooseFile => {
+                self.dialogs.choose_file(self.browser.as_ref().map(|it| &*it.document.path))
+            }
+            Command::Leave(leave) if self.document().is_some_and(Document::is_unsaved) => {
+                self.dialogs.ask(Question::Unsaved(leave));
+            }
+            Command::Leave(leave) => self.leave(ctx, leave)?,
+            Command::Save => self.save_then(ctx, None, false)?,
+            Command::ChooseCopy(target) => {
+                self.browser
+                    .iter()
+                    .for_each(|it| self.dialogs.choose_copy(&it.document.path, target));
+            }
+            Command::SaveAs(path, target) => self.save_as(&path, target)?,
+            Command::SwitchTheme => {
+                ctx.set_theme(if ctx.theme() == Theme::Dark { Theme::Light } else { Theme::Dark });
+            }
+        }
+        Ok(())
+    }
+
+    fn answer(&mut self, ctx: &Context, question: Question, answer: Answer) -> Result<(), Failure> {
+        match (question, answer) {
+            (Question::Unsaved(leave), Answer::Save) => self.save_then(ctx, Some(leave), false),
+            (Question::Unsaved(leave), Answer::Discard) => self.leave(ctx, leave),
+            (Question::Overwrite(then), Answer::Save) => self.save_then(ctx, then, true),
+            _ => Ok(()),
+        }
+    }
+
+    fn save_then(
+        &mut self,
+        ctx: &Context,
+        then: Option<Leave>,
+        overwrites: bool,
+    ) -> Result<(), Failure> {
+        let Some(document) = self.document() else { return Ok(()) };
+        if document.is_outdated() && !overwrites {
+            self.dialogs.ask(Question::Overwrite(then));
+            return Ok(());
+        }
+        self.save_as(&document.path.clone(), None)?;
+        then.map_or(Ok(()), |leave| self.leave(ctx, leave))
+    }
+
+    fn save_as(&mut self, path: &Path, target: Option<Target>) -> Result<(), Failure> {
+        if let Some(browser) = &mut self.browser {
+            browser.document.save(path, target)?;
+            let name = path.file_name().unwrap_or_default().display();
+            let target = target.map(|it| format!(" for {}", it.name())).unwrap_or_default();
+            self.notice = Some(Notice::Done(format!("Saved {name}{target}")));
+        }
+        Ok(())
+    }
+
+    fn leave(&mut self, ctx: &Context, leave: Leave) -> Result<(), Failure> {
+        match (leave, &self.browser) {
+            (Leave::Open(path), _) => {
+                self.browser = Some(Browser::new(Document::open(&path)?, None));
+                self.views = Views::default();
+                self.views.focus(Pane::Items);
+            }
+            (Leave::Reload, Some(old)) => {
+                let location = old.selection.as_ref().map(|it| it.location.clone());
+                self.browser = Some(Browser::new(Document::open(&old.document.path)?, location));
+                self.views.forget_document();
+            }
+            (Leave::Reload, None) => {}
+            (Leave::Quit, _) => {
+                self.may_close = true;
+                ctx.send_viewport_cmd(ViewportCommand::Close);
+            }
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Debug for Viewer {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Viewer").field("title", &self.title).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,52 @@
+//! Archives: many units as one list, packed again with their edits.
+
+use crate::{keep, user::User};
+use egui::Key;
+use lip::{Target, value::UnitReader};
+use lip_pack::{ArchiveOptions, ArchiveWriter};
+use lip_stream::{Archive, ListedItem, LoadList};
+use std::path::Path;
+
+/// The keep's unit twice and under another name, a raw file, and a load list.
+fn pack(path: &Path) {
+    let unit = keep::unit(Target::BE32).into_bytes().unwrap();
+    let mut archive = ArchiveWriter::create(path, ArchiveOptions::default()).unwrap();
+    let names = ["keep.lip", "keep.lip", "again.lip"];
+    let numbers =
+        names.map(|name| archive.add_unit(name, None, &unit[..], unit.len() as u64).unwrap());
+    archive.add_file("logo.jpg", &keep::picture(image::ImageFormat::Jpeg)[..]).unwrap();
+    let unit = UnitReader::from_bytes(unit).unwrap();
+    let items: Vec<_> =
+        unit.head().items().map(|it| ListedItem { id: it.id, size: it.size as u32 }).collect();
+    archive.add_list(LoadList::new("north", vec![items[0].id]), &items, &numbers[2..]);
+    archive.finish().unwrap();
+}
+
+#[test]
+fn an_edit_reaches_every_copy_and_leaves_the_rest_as_it_was() {
+    let mut user = User::opening("game.lipa", pack);
+    let before = Archive::open(&user.path).unwrap().contents().clone();
+    user.sees("3 items").sees("in keep.lip").click("logo.jpg: raw bytes").sees("JPEG, 6 × 4");
+    user.click("Back").set("gold", "6").ctrl(Key::S).sees("Saved game.lipa");
+
+    let archive = Archive::open(&user.path).unwrap();
+    let after = archive.contents();
+    assert_eq!((&after.files, &after.lists), (&before.files, &before.lists));
+    let copies =
+        after.units.iter().flat_map(|unit| unit.copies.iter().map(|&at| (at, unit.size())));
+    let gold = |(at, size)| {
+        let item = UnitReader::new(archive.reader(at, size)).unwrap().item(0).unwrap();
+        item.value().unwrap().load::<keep::Keep>().unwrap().gold
+    };
+    assert_eq!(copies.map(gold).collect::<Vec<_>>(), [6; 3]);
+}
+
+#[test]
+fn an_archive_that_has_lost_its_table_gives_its_units() {
+    let mut user = User::opening("game.lipa", |path| {
+        pack(path);
+        let file = std::fs::File::options().write(true).open(path).unwrap();
+        file.set_len(file.metadata().unwrap().len() - 100).unwrap();
+    });
+    user.sees("cut short").sees("gold = 5").sees("banners/lion: Banner");
+}

@@ -1,0 +1,10 @@
+//! Drives the real interface with clicks and keys, and checks what it shows and what it saves.
+
+mod archives;
+mod browsing;
+mod damage;
+mod editing;
+mod files;
+mod keep;
+mod sizes;
+mod user;
