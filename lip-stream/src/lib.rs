@@ -17,6 +17,7 @@
 //! | To | See |
 //! | --- | --- |
 //! | load items by name | [`Loader`], [`Handle`], [`Mount`] |
+//! | load a seamless world around its viewers | [`regions`] |
 //! | look into archives and folders | [`Archive`], [`Contents`], [`FolderScan`] |
 //! | say where bytes come from | [`Device`], [`FileDevice`], [`MemoryDevice`] |
 //! | learn what a disc would take | [`SimulatedDrive`], [`DriveModel`] |
@@ -32,6 +33,7 @@ pub mod limits;
 mod loader;
 mod log;
 mod mount;
+pub mod regions;
 mod scheduler;
 
 pub use archive::{
@@ -68,3 +70,7 @@ struct DevicesManual;
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/scheduler.md")]
 struct SchedulerManual;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/regions.md")]
+struct RegionsManual;

@@ -22,3 +22,12 @@ pub const ROOM_PATIENCE: usize = 120;
 
 /// After this many updates in a row have run out of budget, all kinds of work take turns.
 pub const STRICT_UPDATES: usize = 32;
+
+/// The most faces that a region's volume is given, or corners of its outline.
+pub const MAX_FACES: usize = 256;
+
+/// The greatest coordinate of a region's volume, either way.
+pub const MAX_COORDINATE: f64 = 1e9;
+
+/// How often a memory check may hold a volume against a piece of space.
+pub const MAX_CHECK_STEPS: u64 = 50_000_000;

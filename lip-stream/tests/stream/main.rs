@@ -3,4 +3,5 @@
 mod devices;
 mod drives;
 mod loader;
+mod regions;
 mod scheduler;

@@ -3,7 +3,7 @@
 mod archives;
 mod budget;
 mod faults;
-mod game;
+pub(crate) mod game;
 mod http;
 mod languages;
 mod lists;

@@ -1,0 +1,156 @@
+//! Decides which regions are wanted, and how much. It loads nothing, and knows no clock.
+
+use super::{RegionId, RegionMap, Viewer, volume::Bounds};
+use crate::{Priority, limits::MAX_COORDINATE};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    mem,
+    time::Duration,
+};
+
+/// How far ahead regions are loaded, and how long they stay. The defaults suit metres.
+///
+/// A distance that is negative or NaN counts as 0.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Lookahead {
+    /// A region is fetched when a viewer would be in it within this time. The default is 5 s.
+    pub time: Duration,
+    /// But never from further away than this, which bounds the memory. The default is 1,000.
+    pub distance: f32,
+    /// A region ahead is more urgent within this distance. The default is 500.
+    pub near: f32,
+    /// A region counts as ahead if the viewer's line misses it by no more than this, which allows
+    /// for turns. The default is 30.
+    pub margin: f32,
+    /// A region stays while it is missed by no more than this beyond the margin. The default is 20.
+    pub hysteresis: f32,
+}
+
+impl Default for Lookahead {
+    fn default() -> Self {
+        Self {
+            time: Duration::from_secs(5),
+            distance: 1000.0,
+            near: 500.0,
+            margin: 30.0,
+            hysteresis: 20.0,
+        }
+    }
+}
+
+pub(super) fn length(distance: f32) -> f64 {
+    f64::from(distance).max(0.0).min(MAX_COORDINATE)
+}
+
+impl Lookahead {
+    /// All that a viewer of at most `speed` wants is within this distance of one point, the middle
+    /// of the line ahead of it. It is what a [`MemoryCheck`](super::MemoryCheck) must allow for.
+    #[must_use]
+    pub fn reach(&self, speed: f32) -> f32 {
+        let ahead = (length(speed) * self.time.as_secs_f64()).min(length(self.distance));
+        (ahead / 2.0 + length(self.margin) + length(self.hysteresis)) as f32
+    }
+}
+
+/// Why a region is wanted. A greater one is more urgent.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum Want {
+    /// It was wanted, and is still within the hysteresis.
+    Lingering,
+    /// A viewer is heading for it.
+    Far,
+    /// A viewer is heading for it and is near, or is about to be teleported there.
+    Near,
+    /// It holds a viewer, is always resident, or its event is on.
+    Needed,
+}
+
+impl Want {
+    /// The priority that it loads at.
+    #[must_use]
+    pub fn priority(self) -> Priority {
+        match self {
+            Self::Lingering | Self::Far => Priority::Low,
+            Self::Near => Priority::Normal,
+            Self::Needed => Priority::High,
+        }
+    }
+}
+
+/// The decisions of a [`RegionStreamer`](super::RegionStreamer), for tools and other loaders.
+#[derive(Clone, Debug)]
+pub struct RegionPolicy {
+    map: RegionMap,
+    lookahead: Lookahead,
+    events: BTreeSet<RegionId>,
+    wants: BTreeMap<RegionId, Want>,
+}
+
+impl RegionPolicy {
+    /// A policy that wants nothing yet.
+    #[must_use]
+    pub fn new(map: RegionMap, lookahead: Lookahead) -> Self {
+        Self { map, lookahead, events: BTreeSet::new(), wants: BTreeMap::new() }
+    }
+
+    /// Its regions.
+    #[must_use]
+    pub fn map(&self) -> &RegionMap {
+        &self.map
+    }
+
+    /// Makes any region needed from the next update on, wherever the viewers are.
+    pub fn begin_event(&mut self, region: RegionId) {
+        self.events.insert(region);
+    }
+
+    /// Undoes [`begin_event`](Self::begin_event).
+    pub fn end_event(&mut self, region: RegionId) {
+        self.events.remove(&region);
+    }
+
+    /// Decides anew, for all the viewers that there are now.
+    pub fn update(&mut self, viewers: &[Viewer]) {
+        let Self { map, lookahead, events, wants } = self;
+        let before = mem::take(wants);
+        let mut raise = |region, want: Want| {
+            wants.entry(region).and_modify(|it| *it = want.max(*it)).or_insert(want);
+        };
+        map.resident.iter().chain(&*events).for_each(|&region| raise(region, Want::Needed));
+        let margin = length(lookahead.margin);
+        let slack = margin + length(lookahead.hysteresis);
+        for viewer in viewers {
+            let destination = viewer.destination.into_iter().flat_map(|point| map.at(point));
+            destination.for_each(|region| raise(region, Want::Near));
+            let Some(path) = viewer.path(lookahead.time, length(lookahead.distance)) else {
+                continue;
+            };
+            for (region, volume) in map.near(Bounds::around(path).grown(slack)) {
+                let (distance, is_ahead) =
+                    (volume.distance(viewer.position), volume.is_crossed(path, margin));
+                if distance <= 0.0 {
+                    raise(region, Want::Needed);
+                } else if is_ahead && distance <= length(lookahead.near) {
+                    raise(region, Want::Near);
+                } else if is_ahead {
+                    raise(region, Want::Far);
+                } else if before.contains_key(&region) && volume.is_crossed(path, slack) {
+                    raise(region, Want::Lingering);
+                }
+            }
+        }
+    }
+
+    /// What the last update has decided, in the order of the regions.
+    pub fn wants(&self) -> impl Iterator<Item = (RegionId, Want)> {
+        self.wants.iter().map(|(&region, &want)| (region, want))
+    }
+
+    /// Why a region is wanted, if it is.
+    #[must_use]
+    pub fn want(&self, region: RegionId) -> Option<Want> {
+        self.wants.get(&region).copied()
+    }
+}

@@ -1,0 +1,125 @@
+//! Has a loader follow a policy.
+
+use super::{Lookahead, RegionId, RegionMap, RegionPolicy, Viewer, Want};
+use crate::{Load, Loader};
+use lip::ErrorKind;
+use std::collections::BTreeMap;
+
+/// Keeps loaded the union of the regions that are wanted. Dropping it lets them all go.
+#[derive(Debug)]
+pub struct RegionStreamer {
+    policy: RegionPolicy,
+    held: BTreeMap<RegionId, Held>,
+    /// Whether only needed regions are held, because one of them has found no room.
+    is_cramped: bool,
+}
+
+#[derive(Debug)]
+struct Held {
+    load: Load,
+    want: Want,
+    /// How many regions were held when it last had room made for it.
+    retried_among: Option<usize>,
+}
+
+impl Held {
+    fn lacks_room(&self) -> bool {
+        self.load.error().is_some_and(|error| matches!(error.kind(), ErrorKind::StorageFull(_)))
+    }
+}
+
+impl RegionStreamer {
+    /// A streamer that loads nothing before its first update.
+    #[must_use]
+    pub fn new(map: RegionMap, lookahead: Lookahead) -> Self {
+        Self { policy: RegionPolicy::new(map, lookahead), held: BTreeMap::new(), is_cramped: false }
+    }
+
+    /// Starts, reorders and cancels loads. Call it once a frame with all viewers, before
+    /// [`Loader::update`], and always with the same loader.
+    pub fn update(&mut self, loader: &mut Loader, viewers: &[Viewer]) {
+        self.policy.update(viewers);
+        self.make_room(loader);
+        let Self { policy, held, is_cramped } = self;
+        let is_kept = |want| want == Want::Needed || !*is_cramped;
+        held.retain(|&region, _| policy.want(region).is_some_and(is_kept));
+        for (region, want) in policy.wants().filter(|&(_, want)| is_kept(want)) {
+            match held.get_mut(&region) {
+                Some(held) if held.want == want => {}
+                Some(held) => {
+                    loader.set_priority(&held.load, want.priority());
+                    held.want = want;
+                }
+                None if want == Want::Lingering => {}
+                None => {
+                    let load = loader.load_list(policy.map().name(region), want.priority());
+                    held.insert(region, Held { load, want, retried_among: None });
+                }
+            }
+        }
+    }
+
+    /// If a needed region has found no room, all that is not needed gives way until it has loaded.
+    /// It is tried once, and again whenever fewer regions are needed than at its last try.
+    fn make_room(&mut self, loader: &mut Loader) {
+        let needed = self.needed().count();
+        let (mut retries, mut is_waiting) = (false, false);
+        for (&region, held) in &mut self.held {
+            if self.policy.want(region) != Some(Want::Needed) || held.load.is_ready() {
+                held.retried_among = None;
+                continue;
+            }
+            if held.lacks_room() {
+                retries |= held.retried_among.replace(needed).is_none_or(|before| needed < before);
+            }
+            is_waiting |= held.retried_among.is_some();
+        }
+        self.is_cramped = is_waiting;
+        if retries {
+            loader.retry();
+        }
+    }
+
+    fn needed(&self) -> impl Iterator<Item = RegionId> {
+        self.policy.wants().filter(|&(_, want)| want == Want::Needed).map(|(region, _)| region)
+    }
+
+    /// As [`RegionPolicy::begin_event`]. The game must wait for [`is_ready`](Self::is_ready).
+    pub fn begin_event(&mut self, region: RegionId) {
+        self.policy.begin_event(region);
+    }
+
+    /// As [`RegionPolicy::end_event`].
+    pub fn end_event(&mut self, region: RegionId) {
+        self.policy.end_event(region);
+    }
+
+    /// The regions that are needed, and are still loading or have failed.
+    pub fn missing(&self) -> impl Iterator<Item = RegionId> {
+        self.needed().filter(|&region| !self.is_ready(region))
+    }
+
+    /// Whether all that a region needs is in the storage.
+    #[must_use]
+    pub fn is_ready(&self, region: RegionId) -> bool {
+        self.load(region).is_some_and(Load::is_ready)
+    }
+
+    /// Whether a viewer could be put at `point` with none of the regions there missing.
+    #[must_use]
+    pub fn is_ready_at(&self, point: impl Into<[f32; 3]>) -> bool {
+        self.policy.map().at(point.into()).all(|region| self.is_ready(region))
+    }
+
+    /// The load of a region that is wanted, with its progress or its error.
+    #[must_use]
+    pub fn load(&self, region: RegionId) -> Option<&Load> {
+        self.held.get(&region).map(|held| &held.load)
+    }
+
+    /// Its regions, and why each is wanted.
+    #[must_use]
+    pub fn policy(&self) -> &RegionPolicy {
+        &self.policy
+    }
+}
