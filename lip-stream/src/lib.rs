@@ -30,6 +30,8 @@ mod archive;
 mod device;
 mod drive;
 pub mod limits;
+#[cfg(feature = "live")]
+pub mod live;
 mod loader;
 mod log;
 mod mount;

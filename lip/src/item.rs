@@ -52,13 +52,21 @@ impl fmt::Display for MemoryClass {
 /// An item type, for code that knows it only at run time.
 pub struct ItemType {
     pub(crate) passes: Passes,
+    #[cfg(feature = "export")]
+    pub(crate) export: crate::storage::Export,
 }
 
 impl ItemType {
     /// The item type `T`.
     #[must_use]
     pub const fn of<T: Item>() -> &'static Self {
-        const { &Self { passes: Passes::of::<T>() } }
+        const {
+            &Self {
+                passes: Passes::of::<T>(),
+                #[cfg(feature = "export")]
+                export: crate::storage::export::<T>,
+            }
+        }
     }
 
     /// The type's description.

@@ -63,6 +63,17 @@ impl Mount {
         }
     }
 
+    /// One unit in memory, whose head is `head`.
+    #[cfg(feature = "live")]
+    pub(crate) fn of_unit(name: &str, head: lip::UnitHead, unit: Vec<u8>) -> Self {
+        let (name, copies, parts) = (name.into(), vec![0], lip::storage::Parts::new(head));
+        let entry =
+            crate::UnitEntry { name, language: None, copies, modified: 0, parts, omitted: 0 };
+        let catalog = Catalog::new("", Contents { units: vec![entry], ..Contents::default() });
+        let device = Arc::new(MemoryDevice::new(unit));
+        Self { catalog, device, folder: None, priority: 0, problems: Vec::new() }
+    }
+
     /// Lays the files out one after another, so that the folder is read as an archive is.
     fn loose(
         folder: Folder,

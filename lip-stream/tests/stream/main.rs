@@ -2,6 +2,7 @@
 
 mod devices;
 mod drives;
+mod live;
 mod loader;
 mod regions;
 mod scheduler;

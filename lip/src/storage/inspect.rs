@@ -28,6 +28,22 @@ pub struct PoolUsage {
     pub largest_hole: usize,
 }
 
+/// One item that counts as loaded.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct ItemInfo {
+    /// Its id.
+    pub id: ItemId,
+    /// Its type.
+    pub ty: &'static Type,
+    /// Its bytes, with all that it owns.
+    pub size: usize,
+    /// The class of its pool.
+    pub class: MemoryClass,
+    /// Whether it has given its bytes back.
+    pub released: bool,
+}
+
 /// Where a storage's memory goes.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -111,6 +127,17 @@ impl Storage {
     /// The id of every item that counts as loaded, in no particular order.
     pub fn ids(&self) -> impl Iterator<Item = ItemId> {
         self.loaded_records().map(|record| record.id)
+    }
+
+    /// What there is to say of each of [`ids`](Self::ids).
+    pub fn items(&self) -> impl Iterator<Item = ItemInfo> {
+        self.loaded_records().map(|&Record { id, ty, size, arena, released, .. }| ItemInfo {
+            id,
+            ty: ty.ty(),
+            size,
+            class: self.arenas[arena].class,
+            released,
+        })
     }
 
     /// The loaded units, oldest first.

@@ -58,12 +58,32 @@ impl Pins {
     pub(super) unsafe fn lock<T: Item>(&self, table: &Table, reference: Ref<T>) -> Option<Lock<T>> {
         let (slot, root) = table.find(reference)?;
         let record = table.record(slot)?;
-        Some(Lock::counted(
-            root,
-            reference,
-            &self.pages[record as usize / PAGE],
-            record as usize % PAGE,
-        ))
+        Some(Lock { root, reference, pin: self.pin(record) })
+    }
+
+    pub(super) fn pin(&self, record: RecordId) -> Pin {
+        Pin::counted(&self.pages[record as usize / PAGE], record as usize % PAGE)
+    }
+}
+
+/// One count on one record.
+pub(super) struct Pin {
+    page: Arc<Page>,
+    index: usize,
+}
+
+impl Pin {
+    fn counted(page: &Arc<Page>, index: usize) -> Self {
+        let page = Arc::clone(page);
+        // Whatever keeps the item now is let go of with `Release`, after this.
+        page.counts[index].fetch_add(1, Ordering::Relaxed);
+        Self { page, index }
+    }
+}
+
+impl Drop for Pin {
+    fn drop(&mut self) {
+        self.page.counts[self.index].fetch_sub(1, Ordering::Release);
     }
 }
 
@@ -73,11 +93,10 @@ impl Pins {
 /// its last lock is dropped. If it is replaced, the lock keeps the old version. If the storage is
 /// dropped, the lock keeps its memory.
 pub struct Lock<T: Item> {
-    /// Invariant: a loaded item, whose count in `page` includes this lock.
+    /// Invariant: a loaded item, which `pin` counts on.
     root: NonNull<T>,
     reference: Ref<T>,
-    page: Arc<Page>,
-    index: usize,
+    pin: Pin,
 }
 
 // SAFETY: it gives only `&T`, and `Lip` types are `Send` and `Sync`.
@@ -86,13 +105,6 @@ unsafe impl<T: Item> Send for Lock<T> {}
 unsafe impl<T: Item> Sync for Lock<T> {}
 
 impl<T: Item> Lock<T> {
-    fn counted(root: NonNull<T>, reference: Ref<T>, page: &Arc<Page>, index: usize) -> Self {
-        let page = Arc::clone(page);
-        // Whatever keeps the item now is let go of with `Release`, after this.
-        page.counts[index].fetch_add(1, Ordering::Relaxed);
-        Self { root, reference, page, index }
-    }
-
     /// A reference to the locked item.
     #[must_use]
     pub fn reference(this: &Self) -> Ref<T> {
@@ -105,20 +117,14 @@ impl<T: Item> Deref for Lock<T> {
 
     #[inline]
     fn deref(&self) -> &T {
-        // SAFETY: the storage leaves a counted item alone, and `page` keeps its memory.
+        // SAFETY: the storage leaves a counted item alone, and `pin` keeps its memory.
         unsafe { self.root.as_ref() }
     }
 }
 
 impl<T: Item> Clone for Lock<T> {
     fn clone(&self) -> Self {
-        Self::counted(self.root, self.reference, &self.page, self.index)
-    }
-}
-
-impl<T: Item> Drop for Lock<T> {
-    fn drop(&mut self) {
-        self.page.counts[self.index].fetch_sub(1, Ordering::Release);
+        Self { pin: Pin::counted(&self.pin.page, self.pin.index), ..*self }
     }
 }
 

@@ -4,6 +4,8 @@
 //! [`reserve`](Storage::reserve), [`fill`](Reservation::fill) and [`commit`](Storage::commit).
 //! [`load_bytes`](Storage::load_bytes) and `load_file` take all three.
 
+#[cfg(feature = "export")]
+mod any_lock;
 mod commit;
 mod compact;
 mod events;
@@ -30,9 +32,13 @@ mod spans;
 mod table;
 mod unload;
 
+#[cfg(feature = "export")]
+pub use any_lock::AnyLock;
+#[cfg(feature = "export")]
+pub(crate) use any_lock::{Export, export};
 pub use events::{AnyItem, Event};
 pub use hooks::{HookError, Hooks};
-pub use inspect::{MapSpan, MemoryMap, PoolUsage, SpanState, Total};
+pub use inspect::{ItemInfo, MapSpan, MemoryMap, PoolUsage, SpanState, Total};
 pub use lock::Lock;
 pub use moves::Defragmented;
 pub use options::{Admit, LoadOptions};
@@ -263,7 +269,7 @@ impl Storage {
         let options =
             ItemOptions::new().class(self.arenas[old.arena].class).transient(old.transient);
         let mut unit = UnitWriter::new(Target::HOST).compression(Compression::None).strip();
-        let written = unit.add_as(reference, "", value, options).and_then(|()| unit.into_bytes());
+        let written = unit.add_as(reference, None, value, options).and_then(|()| unit.into_bytes());
         let loaded =
             written.and_then(|bytes| self.load_bytes_with(&bytes, &LoadOptions::new().replace()));
         let unit = loaded.map_err(|error| error.in_item(id, self.name_of(id)))?;

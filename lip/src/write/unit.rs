@@ -182,26 +182,26 @@ impl UnitWriter {
         options: ItemOptions,
     ) -> Result<Ref<T>, Error> {
         let reference = Ref::named(name);
-        self.add_as(reference, name, value, options).map(|()| reference)
+        self.add_as(reference, Some(name), value, options).map(|()| reference)
     }
 
     pub(crate) fn add_as<T: Item>(
         &mut self,
         reference: Ref<T>,
-        name: &str,
+        name: Option<&str>,
         value: &T,
         options: ItemOptions,
     ) -> Result<(), Error> {
         let item = NewItem {
             id: reference.id(),
-            name: Some(name),
+            name,
             fit: Fit::BlockSize,
             class: self.class_of::<T>(options),
             transient: options.transient.unwrap_or(T::TRANSIENT),
             language: options.language,
         };
         self.add_item(&item, ItemType::of::<T>(), &mut |buffers| buffers.write(value))
-            .map_err(|error| error.in_item(item.id, Some(name)))
+            .map_err(|error| error.in_item(item.id, name))
     }
 
     /// Adds plain data as items that each fit a chunk, called `name#0`, `name#1` and so on.

@@ -1,0 +1,183 @@
+//! A tool's end of the live link.
+
+use super::{
+    LinkError, LoadedItem, Memory, Reason, Sent,
+    frame::{Kind, Transfer, malformed},
+    limits::{CLIENT_TIMEOUT, CONNECT_TIMEOUT, IDLE_TIMEOUT, MAX_TOKEN_LEN},
+    receive::check_size,
+    wire::{decode, encode},
+};
+use lip::{
+    ItemId, Target, UnitWriter,
+    value::{UnitItem, UnitReader},
+};
+use std::{
+    fmt, io,
+    net::{SocketAddr, TcpStream, ToSocketAddrs},
+    time::Instant,
+};
+
+/// A connection to a running game. Each call blocks until the game has answered.
+///
+/// After a long pause or a broken connection, the next call connects again.
+pub struct Client {
+    address: SocketAddr,
+    token: String,
+    target: Target,
+    max_unit_size: u32,
+    /// With the time of its last use.
+    socket: Option<(TcpStream, Instant)>,
+}
+
+impl Client {
+    /// Connects to the game at `address`, with the token that it asks for, if any.
+    ///
+    /// # Errors
+    /// If no game listens there, it has too many clients, or the token is wrong.
+    pub fn connect(address: impl ToSocketAddrs, token: Option<&str>) -> Result<Self, LinkError> {
+        let token = token.unwrap_or_default();
+        if token.len() > MAX_TOKEN_LEN {
+            let message = format_args!("a token has at most {MAX_TOKEN_LEN} bytes");
+            return Err(Reason::Token.because(message));
+        }
+        let mut failure = io::Error::other("the host has no address").into();
+        for address in address.to_socket_addrs()? {
+            let (token, target) = (token.into(), Target::HOST);
+            let mut client = Self { address, token, target, max_unit_size: 0, socket: None };
+            match client.open() {
+                Ok(socket) => return Ok(Self { socket: Some((socket, Instant::now())), ..client }),
+                Err(error @ LinkError::Connection(_)) => failure = error,
+                Err(refusal) => return Err(refusal),
+            }
+        }
+        Err(failure)
+    }
+
+    fn open(&mut self) -> Result<TcpStream, LinkError> {
+        let socket = TcpStream::connect_timeout(&self.address, CONNECT_TIMEOUT)?;
+        socket.set_nodelay(true)?;
+        let mut greeting = Transfer::new(&socket, CONNECT_TIMEOUT);
+        greeting.read_preamble()?;
+        greeting.read_answer()?;
+        greeting.write_preamble()?;
+        greeting.write_message(Kind::Hello, self.token.as_bytes())?;
+        let (target, max_unit_size): (String, u32) = decode(&greeting.read_answer()?)?;
+        self.target = target.parse().map_err(|_| malformed("the game's target is unknown"))?;
+        self.max_unit_size = max_unit_size;
+        Ok(socket)
+    }
+
+    fn ask(&mut self, kind: Kind, body: &[u8]) -> Result<Vec<u8>, LinkError> {
+        let socket = match self.socket.take() {
+            Some((socket, used)) if used.elapsed() < IDLE_TIMEOUT / 2 => socket,
+            _ => self.open()?,
+        };
+        Transfer::new(&socket, CLIENT_TIMEOUT).write_message(kind, body)?;
+        let answer = Transfer::new(&socket, CLIENT_TIMEOUT).read_answer();
+        if !matches!(answer, Err(LinkError::Connection(_))) {
+            self.socket = Some((socket, Instant::now()));
+        }
+        answer
+    }
+
+    /// The platform that the game runs on.
+    #[must_use]
+    pub fn target(&self) -> Target {
+        self.target
+    }
+
+    /// Every loaded item, by name. Those without one come last.
+    ///
+    /// # Errors
+    /// If the link fails, or the game does not answer.
+    pub fn list(&mut self) -> Result<Vec<LoadedItem>, LinkError> {
+        Ok(decode(&self.ask(Kind::List, &[])?)?)
+    }
+
+    /// The loaded item that `text` stands for: its name in any spelling, `Type:name`, or its id.
+    /// That works for stripped units too.
+    ///
+    /// # Errors
+    /// As for [`list`](Self::list), or if there is no such item or there are several.
+    pub fn find(&mut self, text: &str) -> Result<LoadedItem, LinkError> {
+        let is_called = |id: ItemId, name| ItemId::new(id.type_hash(), name) == id;
+        let mut found = self.list()?;
+        found.retain(|LoadedItem { id, type_name, .. }| {
+            let untyped = text.strip_prefix(type_name).and_then(|rest| rest.strip_prefix(':'));
+            is_called(*id, text)
+                || untyped.is_some_and(|name| is_called(*id, name))
+                || text.parse().ok() == Some(*id)
+        });
+        let message = match &found[..] {
+            [_] => return Ok(found.remove(0)),
+            [] => format!("the game has not loaded an item called {text:?}"),
+            _ => {
+                let types: Vec<_> = found.iter().map(|item| &*item.type_name).collect();
+                format!("several items are called {text:?}: put {}: before it", types.join(": or "))
+            }
+        };
+        Err(Reason::NotFound.because(message))
+    }
+
+    /// The item as it is now, with the game's own edits and its schema.
+    ///
+    /// # Errors
+    /// As for [`fetch_unit`](Self::fetch_unit).
+    pub fn fetch(&mut self, item: impl Into<ItemId>) -> Result<UnitItem, LinkError> {
+        let mut unit = UnitReader::from_bytes(self.fetch_unit(item)?)?;
+        if unit.head().items().len() != 1 {
+            return Err(malformed("the game has not answered with one item").into());
+        }
+        Ok(unit.item(0)?)
+    }
+
+    /// The same as the bytes of a unit, for the game's target.
+    ///
+    /// # Errors
+    /// As for [`list`](Self::list), or if the item is not loaded or has been released.
+    pub fn fetch_unit(&mut self, item: impl Into<ItemId>) -> Result<Vec<u8>, LinkError> {
+        self.ask(Kind::Fetch, &encode(&item.into()))
+    }
+
+    /// Puts `item` in the game, whatever size it had there.
+    ///
+    /// # Errors
+    /// As for [`send_unit`](Self::send_unit).
+    pub fn send(&mut self, item: &UnitItem) -> Result<Sent, LinkError> {
+        let mut unit = UnitWriter::new(self.target);
+        unit.copy(item)?;
+        self.send_unit(&unit.into_bytes()?)
+    }
+
+    /// Puts all the items of a unit in the game within one frame, or none. A unit for another
+    /// target needs its schema.
+    ///
+    /// # Errors
+    /// As for [`list`](Self::list), or if the unit is past a limit, cannot be loaded or does not fit.
+    pub fn send_unit(&mut self, unit: &[u8]) -> Result<Sent, LinkError> {
+        check_size(unit.len() as u64, self.max_unit_size)?;
+        Ok(decode(&self.ask(Kind::Send, unit)?)?)
+    }
+
+    /// Has the game's loader go back to its files, and returns how many items it had kept.
+    ///
+    /// # Errors
+    /// As for [`list`](Self::list), or if the game has no loader.
+    pub fn revert(&mut self) -> Result<u32, LinkError> {
+        Ok(decode(&self.ask(Kind::Revert, &[])?)?)
+    }
+
+    /// The game's memory map.
+    ///
+    /// # Errors
+    /// As for [`list`](Self::list).
+    pub fn memory(&mut self) -> Result<Memory, LinkError> {
+        Ok(decode(&self.ask(Kind::Memory, &[])?)?)
+    }
+}
+
+impl fmt::Debug for Client {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Client").field("address", &self.address).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,163 @@
+//! Messages on a socket, none of which can take long or more memory than has arrived.
+
+use super::{
+    LinkError, Reason,
+    limits::MIN_RATE,
+    wire::{Wire, decode, encode},
+};
+use std::{
+    io::{self, ErrorKind, Read, Write},
+    net::TcpStream,
+    time::{Duration, Instant},
+};
+
+/// What each side starts with: a byte that begins nothing a browser sends, a name, and a version.
+const PREAMBLE: [u8; 8] = *b"\x89LIPLNK\x01";
+
+/// The most bytes in one call to the socket.
+const PIECE: usize = 64 << 10;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Kind {
+    Hello = 1,
+    List = 2,
+    Fetch = 3,
+    Send = 4,
+    Memory = 5,
+    Revert = 6,
+    Done = 128,
+    Refused = 129,
+}
+
+impl Kind {
+    const ALL: [Self; 8] = [
+        Self::Hello,
+        Self::List,
+        Self::Fetch,
+        Self::Send,
+        Self::Memory,
+        Self::Revert,
+        Self::Done,
+        Self::Refused,
+    ];
+}
+
+pub(super) fn malformed(what: &str) -> io::Error {
+    io::Error::new(ErrorKind::InvalidData, what)
+}
+
+/// One message's use of a socket. It fails if it stands still for `patience`, or falls that far
+/// behind [`MIN_RATE`].
+pub(super) struct Transfer<'a> {
+    socket: &'a TcpStream,
+    patience: Duration,
+    start: Instant,
+    bytes: u64,
+}
+
+impl<'a> Transfer<'a> {
+    pub(super) fn new(socket: &'a TcpStream, patience: Duration) -> Self {
+        Self { socket, patience, start: Instant::now(), bytes: 0 }
+    }
+
+    fn step(
+        &mut self,
+        call: impl FnOnce(&TcpStream, Option<Duration>) -> io::Result<usize>,
+    ) -> io::Result<usize> {
+        let behind =
+            self.start.elapsed().saturating_sub(Duration::from_secs(self.bytes) / MIN_RATE);
+        let left = self.patience.checked_sub(behind).filter(|left| !left.is_zero());
+        match left.map_or(Err(ErrorKind::TimedOut.into()), |left| call(self.socket, Some(left))) {
+            Ok(0) => Err(io::Error::new(ErrorKind::UnexpectedEof, "the other end has closed it")),
+            Ok(bytes) => {
+                self.bytes += bytes as u64;
+                Ok(bytes)
+            }
+            Err(error) if matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::TimedOut) => {
+                Err(io::Error::new(ErrorKind::TimedOut, "the other end has stalled"))
+            }
+            Err(error) => Err(error),
+        }
+    }
+
+    pub(super) fn write_preamble(&mut self) -> io::Result<()> {
+        self.write_all(&PREAMBLE)
+    }
+
+    pub(super) fn read_preamble(&mut self) -> io::Result<()> {
+        let mut preamble = [0; PREAMBLE.len()];
+        self.read_exact(&mut preamble)?;
+        match preamble {
+            PREAMBLE => Ok(()),
+            _ if preamble[..7] == PREAMBLE[..7] => {
+                Err(malformed("the other end speaks another version: build both from one LIP"))
+            }
+            _ => Err(malformed("the other end is not a live link")),
+        }
+    }
+
+    pub(super) fn write_message(&mut self, kind: Kind, body: &[u8]) -> io::Result<()> {
+        let len = u32::try_from(body.len()).map_err(|_| malformed("a message is over 4 GiB"))?;
+        self.write_all(&encode(&(kind as u8, len)))?;
+        self.write_all(body)
+    }
+
+    /// The kind of the next message, and the length of its body.
+    pub(super) fn read_header(&mut self) -> Result<(Kind, u32), LinkError> {
+        let mut header = [0; 5];
+        self.read_exact(&mut header)?;
+        let (code, len): (u8, u32) = decode(&header)?;
+        let kind = Kind::ALL.into_iter().find(|&kind| kind as u8 == code);
+        let unknown = || Reason::Protocol.because(format_args!("no message has the kind {code}"));
+        Ok((kind.ok_or_else(unknown)?, len))
+    }
+
+    pub(super) fn read_body(&mut self, len: u32) -> io::Result<Vec<u8>> {
+        let mut body = Vec::new();
+        self.take(len.into()).read_to_end(&mut body).map(|_| body)
+    }
+
+    pub(super) fn write_answer(&mut self, answer: &Result<Vec<u8>, LinkError>) -> io::Result<()> {
+        match answer {
+            Ok(body) => self.write_message(Kind::Done, body),
+            Err(error) => {
+                let refusal = (error.reason().unwrap_or(Reason::Protocol), error.to_string());
+                self.write_message(Kind::Refused, &encode(&refusal))
+            }
+        }
+    }
+
+    pub(super) fn read_answer(&mut self) -> Result<Vec<u8>, LinkError> {
+        let (kind, len) = self.read_header()?;
+        let body = self.read_body(len)?;
+        match kind {
+            Kind::Done => Ok(body),
+            Kind::Refused => {
+                let (reason, message) = Wire::read(&mut &body[..])?;
+                Err(LinkError::Refused { reason, message })
+            }
+            _ => Err(malformed("a request has come in place of an answer").into()),
+        }
+    }
+}
+
+impl Read for Transfer<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.step(|mut socket, left| {
+            socket.set_read_timeout(left).and_then(|()| socket.read(buffer))
+        })
+    }
+}
+
+impl Write for Transfer<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let piece = &bytes[..bytes.len().min(PIECE)];
+        self.step(|mut socket, left| {
+            socket.set_write_timeout(left).and_then(|()| socket.write(piece))
+        })
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}

@@ -1,0 +1,145 @@
+//! What a client's thread can have the game's thread do, and what the link keeps in the game.
+
+use super::{LinkError, Reason, Sent, limits::HANDOVER_UPDATES};
+use crate::{Loader, Mount, MountId};
+use lip::{ItemId, Storage, UnitId, storage::Reservation};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::{Arc, Mutex},
+};
+
+/// What errors and the memory map call a unit that was sent.
+pub(super) const UNIT_NAME: &str = "live link";
+
+/// Work for the game's thread, unless its client has taken it back.
+pub(super) type Job = Arc<Mutex<Option<Box<dyn FnOnce(&mut Game<'_>) + Send>>>>;
+
+pub(super) struct Game<'a> {
+    pub(super) owner: Owner<'a>,
+    pub(super) edits: &'a mut Edits,
+}
+
+/// Who has the items.
+pub(super) enum Owner<'a> {
+    Loader(&'a mut Loader),
+    Storage(&'a mut Storage),
+}
+
+/// The sent units that are mounted in a loader.
+#[derive(Default)]
+pub(super) struct Edits {
+    /// The mount with the newest version of each item.
+    newest: BTreeMap<ItemId, MountId>,
+    /// The size of each mount, and how many items it has the newest version of.
+    mounts: BTreeMap<MountId, (u64, usize)>,
+    /// Units that hold new items until the loader has followed the `Ref`s to them, and their ages.
+    handovers: Vec<(UnitId, usize)>,
+}
+
+/// A unit that has passed the checks of a load.
+pub(super) struct Arrival {
+    pub(super) reservation: Reservation,
+    pub(super) mount: Mount,
+    pub(super) size: u64,
+    /// In the order of its head.
+    pub(super) ids: Vec<ItemId>,
+    /// What it refers to outside itself.
+    pub(super) needs: BTreeSet<ItemId>,
+}
+
+impl Game<'_> {
+    pub(super) fn storage(&self) -> &Storage {
+        match &self.owner {
+            Owner::Loader(loader) => loader.storage(),
+            Owner::Storage(storage) => storage,
+        }
+    }
+
+    pub(super) fn storage_mut(&mut self) -> &mut Storage {
+        match &mut self.owner {
+            Owner::Loader(loader) => loader.storage_mut(),
+            Owner::Storage(storage) => storage,
+        }
+    }
+
+    /// Also returns the mounts that are of no more use.
+    pub(super) fn commit(
+        &mut self,
+        arrival: Arrival,
+        most_kept: u64,
+    ) -> Result<(Sent, Vec<Mount>), LinkError> {
+        if let Owner::Loader(loader) = &self.owner {
+            self.edits.check(&arrival, loader, most_kept)?;
+        }
+        let Arrival { reservation, mount, size, ids, .. } = arrival;
+        let storage = self.storage_mut();
+        let replaced: Vec<_> = (0..ids.len()).filter(|&it| storage.contains(ids[it])).collect();
+        let unit = storage.commit(reservation)?;
+        // Those who held the old version decide how long the new one stays.
+        replaced.iter().for_each(|&index| _ = storage.unload_from(unit, index));
+        let sent =
+            Sent { replaced: replaced.len() as u32, added: (ids.len() - replaced.len()) as u32 };
+        let Owner::Loader(loader) = &mut self.owner else { return Ok((sent, vec![mount])) };
+        self.edits.handovers.push((unit, 0));
+        Ok((sent, self.edits.mount(loader, mount, size, &ids)))
+    }
+
+    pub(super) fn revert(&mut self) -> Result<(u32, Vec<Mount>), LinkError> {
+        let Owner::Loader(loader) = &mut self.owner else {
+            return Err(Reason::NotFound.because("the game has no loader to load its files again"));
+        };
+        let Edits { newest, mounts, .. } = self.edits;
+        let mounts = std::mem::take(mounts).into_keys().filter_map(|id| loader.unmount(id));
+        Ok((std::mem::take(newest).len() as u32, mounts.collect()))
+    }
+}
+
+impl Edits {
+    fn check(&self, arrival: &Arrival, loader: &Loader, most_kept: u64) -> Result<(), LinkError> {
+        if let Some(need) = arrival.needs.iter().find(|&&need| !loader.exists(need)) {
+            return Err(Reason::Invalid.because(format_args!(
+                "it refers to item {need}, which the game cannot load: send that first, or with it"
+            )));
+        }
+        let mut kept = self.mounts.clone();
+        for mount in arrival.ids.iter().filter_map(|id| self.newest.get(id)) {
+            kept.entry(*mount).and_modify(|(_, items)| *items -= 1);
+        }
+        let size: u64 = kept.values().filter(|(_, items)| *items > 0).map(|(size, _)| size).sum();
+        if size + arrival.size > most_kept {
+            return Err(Reason::TooLarge.because(format_args!(
+                "the game keeps at most {most_kept} bytes of edits: revert them, or raise its \
+                 `max_kept_size`"
+            )));
+        }
+        Ok(())
+    }
+
+    fn mount(
+        &mut self,
+        loader: &mut Loader,
+        mount: Mount,
+        size: u64,
+        ids: &[ItemId],
+    ) -> Vec<Mount> {
+        let mount = loader.mount(mount);
+        self.mounts.insert(mount, (size, ids.len()));
+        for outdated in ids.iter().filter_map(|&id| self.newest.insert(id, mount)) {
+            self.mounts.entry(outdated).and_modify(|(_, items)| *items -= 1);
+        }
+        let useless = self.mounts.extract_if(.., |_, (_, items)| *items == 0);
+        useless.filter_map(|(id, _)| loader.unmount(id)).collect()
+    }
+
+    /// Lets go of the new items that the loader has had the time to take.
+    pub(super) fn hand_over(&mut self, loader: &mut Loader) {
+        self.handovers.retain_mut(|(unit, age)| {
+            *age += 1;
+            let is_over = loader.is_idle() || *age > HANDOVER_UPDATES;
+            if is_over {
+                _ = loader.storage_mut().unload(*unit);
+            }
+            !is_over
+        });
+    }
+}

@@ -1,0 +1,105 @@
+//! Answers the requests that change nothing. The game's thread only copies.
+
+use super::{
+    LinkError, LoadedItem, Memory, PoolMap, Span, SpanKind, Total, limits::MAX_COPIED_ITEM,
+    session::Session,
+};
+use lip::{
+    Compression, ItemId, Target, UnitWriter,
+    storage::{self, ItemInfo, MapSpan, PoolUsage, SpanState},
+};
+use std::{
+    cmp::Reverse,
+    collections::{BTreeMap, HashMap},
+};
+
+impl Session {
+    pub(super) fn list(&self) -> Result<Vec<LoadedItem>, LinkError> {
+        let (items, text, names) = self.ask(|game| {
+            let (storage, mut text) = (game.storage(), String::new());
+            let names = storage.names().map(|(id, name)| {
+                text.push_str(name);
+                (id, text.len() - name.len()..text.len())
+            });
+            let names: Vec<_> = names.collect();
+            Ok((storage.items().collect::<Vec<_>>(), text, names))
+        })?;
+        let names: HashMap<_, _> = names.into_iter().filter(|(_, it)| !it.is_empty()).collect();
+        let listed = |ItemInfo { id, ty, size, class, released, .. }| LoadedItem {
+            id,
+            name: names.get(&id).map(|name| text[name.clone()].into()),
+            type_name: ty.to_string(),
+            size: size as u64,
+            class,
+            released,
+        };
+        let mut items: Vec<_> = items.into_iter().map(listed).collect();
+        items.sort_by_cached_key(|item| (item.name.is_none(), item.name.clone(), item.id));
+        Ok(items)
+    }
+
+    pub(super) fn fetch(&self, id: ItemId) -> Result<Vec<u8>, LinkError> {
+        let (mut unit, unwritten) = self.ask(move |game| {
+            let (lock, name) = (game.storage().lock_any(id)?, game.storage().name_of(id));
+            let mut unit = UnitWriter::new(Target::HOST).compression(Compression::None);
+            // A lock keeps the game from editing the item, so only a large one gets a lasting one.
+            if lock.size() > MAX_COPIED_ITEM {
+                return Ok((unit, Some((lock, name.map(String::from)))));
+            }
+            lock.add_to(&mut unit, name)?;
+            Ok((unit, None))
+        })?;
+        if let Some((lock, name)) = unwritten {
+            lock.add_to(&mut unit, name.as_deref())?;
+        }
+        Ok(unit.into_bytes()?)
+    }
+
+    pub(super) fn memory(&self) -> Result<Memory, LinkError> {
+        let (map, by_unit) = self.ask(|game| {
+            let (storage, map) = (game.storage(), game.storage().memory_map());
+            let name = |unit| storage.unit_name(unit).unwrap_or_default().to_owned();
+            let by_unit: Vec<_> =
+                map.by_unit.iter().map(|&(it, total)| (name(it), total)).collect();
+            Ok((map, by_unit))
+        })?;
+        Ok(Memory {
+            pools: map.pools.iter().map(|(usage, spans)| pool_map(usage, spans)).collect(),
+            by_type: totals(map.by_type.iter().map(|&(ty, total)| (ty.to_string(), total))),
+            by_unit: totals(by_unit),
+        })
+    }
+}
+
+fn pool_map(usage: &PoolUsage, spans: &[MapSpan]) -> PoolMap {
+    let span = |span: &MapSpan| {
+        let (kind, item) = match span.state {
+            SpanState::Loaded(id) => (SpanKind::Loaded, Some(id)),
+            SpanState::Locked(id) => (SpanKind::Locked, Some(id)),
+            SpanState::Waiting(id) => (SpanKind::Waiting, Some(id)),
+            _ => (SpanKind::Reserved, None),
+        };
+        Span { offset: span.offset as u64, size: span.size as u64, kind, item }
+    };
+    PoolMap {
+        class: usage.class,
+        capacity: usage.capacity as u64,
+        used: usage.used as u64,
+        largest_hole: usage.largest_hole as u64,
+        spans: spans.iter().map(span).collect(),
+    }
+}
+
+/// Adds up those of one name, as the parts of a unit are.
+fn totals(parts: impl IntoIterator<Item = (String, storage::Total)>) -> Vec<Total> {
+    let mut sums = BTreeMap::new();
+    for (name, part) in parts {
+        let (items, bytes) = sums.entry(name).or_insert((0, 0));
+        *items += part.items as u64;
+        *bytes += part.bytes as u64;
+    }
+    let total = |(name, (items, bytes))| Total { name, items, bytes };
+    let mut totals: Vec<_> = sums.into_iter().map(total).collect();
+    totals.sort_by_key(|total| Reverse(total.bytes));
+    totals
+}

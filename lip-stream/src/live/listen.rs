@@ -1,0 +1,90 @@
+//! The thread that accepts clients, and gives each a thread of its own.
+
+use super::{Reason, frame::Transfer, limits::HELLO_TIMEOUT, session::Session};
+use std::{
+    io,
+    net::{Shutdown, TcpListener, TcpStream},
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
+    thread::{self, JoinHandle},
+    time::Duration,
+};
+
+/// Nothing portable wakes a thread from `accept`, so it looks this often.
+const POLL: Duration = Duration::from_millis(20);
+
+/// Dropping it closes the port and every connection.
+pub(super) struct Listening {
+    stop: Arc<AtomicBool>,
+    thread: Option<JoinHandle<()>>,
+}
+
+struct Connection {
+    socket: Arc<TcpStream>,
+    thread: JoinHandle<()>,
+}
+
+impl Listening {
+    pub(super) fn start(listener: TcpListener, session: Session) -> io::Result<Self> {
+        listener.set_nonblocking(true)?;
+        let stop = Arc::new(AtomicBool::new(false));
+        let stopped = stop.clone();
+        let listen = move || {
+            let mut connections = Vec::<Connection>::new();
+            while !stopped.load(Ordering::Acquire) {
+                let accepted = listener.accept();
+                connections.retain(|connection| !connection.thread.is_finished());
+                match accepted {
+                    Ok((socket, _)) => _ = admit(socket, &session, &mut connections),
+                    Err(_) => thread::park_timeout(POLL),
+                }
+            }
+        };
+        Ok(Self {
+            stop,
+            thread: Some(thread::Builder::new().name("lip live".into()).spawn(listen)?),
+        })
+    }
+}
+
+fn admit(
+    socket: TcpStream,
+    session: &Session,
+    connections: &mut Vec<Connection>,
+) -> io::Result<()> {
+    socket.set_nonblocking(false)?;
+    socket.set_nodelay(true)?;
+    // So few bytes fit the buffer of a new socket, whatever the client does.
+    let mut greeting = Transfer::new(&socket, HELLO_TIMEOUT);
+    greeting.write_preamble()?;
+    let most = session.options.max_clients;
+    if connections.len() >= most {
+        let message = format_args!("the game has all the clients that it allows, which is {most}");
+        return greeting.write_answer(&Err(Reason::Busy.because(message)));
+    }
+    greeting.write_answer(&Ok(Vec::new()))?;
+    let (socket, session) = (Arc::new(socket), session.clone());
+    let own = socket.clone();
+    let thread =
+        thread::Builder::new().name("lip live client".into()).spawn(move || session.serve(&own))?;
+    connections.push(Connection { socket, thread });
+    Ok(())
+}
+
+impl Drop for Connection {
+    fn drop(&mut self) {
+        _ = self.socket.shutdown(Shutdown::Both);
+    }
+}
+
+impl Drop for Listening {
+    fn drop(&mut self) {
+        self.stop.store(true, Ordering::Release);
+        if let Some(thread) = self.thread.take() {
+            thread.thread().unpark();
+            _ = thread.join();
+        }
+    }
+}

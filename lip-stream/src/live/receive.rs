@@ -1,0 +1,95 @@
+//! Loads a unit that a tool has sent. Only its reservation and its commit need the game's thread.
+
+use super::{
+    LinkError, Reason, Sent,
+    game::{Arrival, UNIT_NAME},
+    limits::{MAX_MOVED, MAX_SENT_ITEMS},
+    session::Session,
+};
+use crate::Mount;
+use lip::{
+    Target, UnitHead, UnitWriter,
+    storage::{LoadOptions, Progress, Reservation},
+    value::UnitReader,
+};
+use std::{collections::BTreeSet, time::Instant};
+
+pub(super) fn check_size(size: u64, most: u32) -> Result<(), LinkError> {
+    if size <= most.into() {
+        return Ok(());
+    }
+    Err(Reason::TooLarge.because(format_args!(
+        "the unit has {size} bytes, and the game takes {most}: raise its `max_unit_size`"
+    )))
+}
+
+impl Session {
+    pub(super) fn receive(&self, unit: Vec<u8>) -> Result<Sent, LinkError> {
+        let (head, unit) = self.for_this_target(unit)?;
+        let reservation = self.reserve(head.clone())?;
+        for block in reservation.blocks() {
+            reservation.fill(block.index, &unit[block.offset as usize..][..block.stored_size])?;
+        }
+        let ids: Vec<_> = head.items().map(|item| item.id).collect();
+        let own: BTreeSet<_> = ids.iter().copied().collect();
+        let needs = (0..ids.len()).flat_map(|index| reservation.needs(index).unwrap_or_default());
+        let needs = needs.filter(|need| !own.contains(need)).collect();
+        let size = unit.len() as u64;
+        let mount = Mount::of_unit(UNIT_NAME, head, unit).priority(i32::MAX);
+        let arrival = Arrival { reservation, mount, size, ids, needs };
+        let most = self.options.max_kept_size;
+        // The mounts that it has outdated are freed here.
+        self.ask(move |game| game.commit(arrival, most)).map(|(sent, _outdated)| sent)
+    }
+
+    pub(super) fn revert(&self) -> Result<u32, LinkError> {
+        self.ask(|game| game.revert()).map(|(items, _mounts)| items)
+    }
+
+    fn checked_head(&self, unit: &[u8]) -> Result<UnitHead, LinkError> {
+        let head = UnitHead::parse(unit, unit.len() as u64)?;
+        let count = head.items().len();
+        if count > MAX_SENT_ITEMS {
+            return Err(Reason::TooLarge.because(format_args!(
+                "the unit has {count} items, and the game takes {MAX_SENT_ITEMS} at once"
+            )));
+        }
+        if head.items().any(|item| item.id.name_hash() == 0) {
+            return Err(Reason::Invalid.because("this is a single value, and not a named item"));
+        }
+        let raw_size = head.blocks().map(|block| block.raw_size as u64).sum();
+        check_size(raw_size, self.options.max_unit_size).map(|()| head)
+    }
+
+    fn for_this_target(&self, unit: Vec<u8>) -> Result<(UnitHead, Vec<u8>), LinkError> {
+        let head = self.checked_head(&unit)?;
+        if head.target() == Target::HOST {
+            return Ok((head, unit));
+        }
+        let mut converted = UnitWriter::new(Target::HOST);
+        UnitReader::from_bytes(unit)?.copy_to(&mut converted, |item| Ok(Some(item)))?;
+        let unit = converted.into_bytes()?;
+        Ok((self.checked_head(&unit)?, unit))
+    }
+
+    fn reserve(&self, head: UnitHead) -> Result<Reservation, LinkError> {
+        let mut progress = self.ask(move |game| {
+            let options = LoadOptions::new().name(UNIT_NAME).replace();
+            let reserving = game.storage_mut().begin_reserve(&head, &options)?;
+            Ok(game.storage_mut().continue_reserve(reserving, MAX_MOVED)?)
+        })?;
+        let start = Instant::now();
+        loop {
+            progress = match progress {
+                Progress::Reserved(reservation) => return Ok(reservation),
+                Progress::Pending(reserving) if start.elapsed() < self.options.timeout => self
+                    .ask(|game| Ok(game.storage_mut().continue_reserve(reserving, MAX_MOVED)?))?,
+                Progress::Pending(_) => {
+                    return Err(Reason::NoRoom.because(
+                        "the game has not made room in time: nothing moves while a reader is alive",
+                    ));
+                }
+            };
+        }
+    }
+}

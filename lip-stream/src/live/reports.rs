@@ -1,0 +1,99 @@
+//! What a game tells a tool.
+
+use lip::{ItemId, MemoryClass};
+
+/// One item that the game has loaded.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct LoadedItem {
+    /// Its id.
+    pub id: ItemId,
+    /// Its name, unless it came from a stripped unit.
+    pub name: Option<String>,
+    /// The name of its type.
+    pub type_name: String,
+    /// Its bytes, with all that it owns.
+    pub size: u64,
+    /// The class of its pool.
+    pub class: MemoryClass,
+    /// Whether it has given its bytes back, after which it can be sent but not fetched.
+    pub released: bool,
+}
+
+/// What the game has made of a unit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Sent {
+    /// How many of its items were loaded, and now have the content that was sent.
+    pub replaced: u32,
+    /// How many were not loaded.
+    pub added: u32,
+}
+
+/// Where the game's memory goes.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Memory {
+    /// Each pool.
+    pub pools: Vec<PoolMap>,
+    /// The items of each type, the largest total first.
+    pub by_type: Vec<Total>,
+    /// The items of each unit, the largest total first. An item counts for every unit that holds it.
+    pub by_unit: Vec<Total>,
+}
+
+/// One pool. All figures are bytes.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct PoolMap {
+    /// The class that it was made for.
+    pub class: MemoryClass,
+    /// Its size.
+    pub capacity: u64,
+    /// What items and loads under way take.
+    pub used: u64,
+    /// The most that is free in one piece.
+    pub largest_hole: u64,
+    /// What is in use, in the order of addresses.
+    pub spans: Vec<Span>,
+}
+
+/// Bytes of a pool that are in use.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Span {
+    /// From the start of the pool.
+    pub offset: u64,
+    /// In bytes.
+    pub size: u64,
+    /// What has them.
+    pub kind: SpanKind,
+    /// The item, unless they are only reserved.
+    pub item: Option<ItemId>,
+}
+
+/// What has a span.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum SpanKind {
+    /// A load under way.
+    Reserved = 0,
+    /// An item that can move.
+    Loaded = 1,
+    /// An item that a lock pins.
+    Locked = 2,
+    /// An item that has gone, and waits for a reader, a lock or a hook.
+    Waiting = 3,
+}
+
+/// The items of one type or unit.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Total {
+    /// The name of the type or unit. It is empty for units that have none.
+    pub name: String,
+    /// How many items.
+    pub items: u64,
+    /// The bytes that they take.
+    pub bytes: u64,
+}

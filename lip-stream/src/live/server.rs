@@ -1,0 +1,77 @@
+//! The game's end of the live link.
+
+use super::{
+    ServerOptions,
+    game::{Edits, Game, Job, Owner},
+    listen::Listening,
+    session::Session,
+};
+use crate::{Loader, scheduler::lock};
+use lip::Storage;
+use std::{
+    fmt, io,
+    net::{SocketAddr, TcpListener},
+    sync::{
+        Mutex,
+        mpsc::{self, Receiver},
+    },
+};
+
+/// Lets tools see and replace a game's items. All waiting, converting and checking happens on its
+/// own threads. Dropping it closes the port and every connection, and leaves the edits.
+pub struct Server {
+    address: SocketAddr,
+    jobs: Mutex<Receiver<Job>>,
+    edits: Edits,
+    _listening: Listening,
+}
+
+impl Server {
+    /// Starts to listen.
+    ///
+    /// # Errors
+    /// If the address is in use, or is not loopback and has no token.
+    pub fn bind(options: ServerOptions) -> io::Result<Self> {
+        options.check()?;
+        let listener = TcpListener::bind(options.address).map_err(|error| {
+            io::Error::new(error.kind(), format!("cannot listen on {}: {error}", options.address))
+        })?;
+        let (address, (jobs, inbox)) = (listener.local_addr()?, mpsc::channel());
+        let listening = Listening::start(listener, Session { options: options.into(), jobs })?;
+        Ok(Self { address, jobs: inbox.into(), edits: Edits::default(), _listening: listening })
+    }
+
+    /// Where it listens.
+    #[must_use]
+    pub fn address(&self) -> SocketAddr {
+        self.address
+    }
+
+    /// Does one step of one request, if any is waiting. Call it once a frame, with the same loader.
+    ///
+    /// What is sent is also mounted above all else, so an edit is still there when its item is
+    /// loaded again, and whatever it refers to is loaded.
+    pub fn update(&mut self, loader: &mut Loader) {
+        self.edits.hand_over(loader);
+        self.work(Owner::Loader(loader));
+    }
+
+    /// As [`update`](Self::update), for a game that has no loader. An edit lasts until its item is
+    /// unloaded, and an item that was not loaded stays.
+    pub fn update_storage(&mut self, storage: &mut Storage) {
+        self.work(Owner::Storage(storage));
+    }
+
+    fn work(&mut self, owner: Owner<'_>) {
+        let work = lock(&self.jobs).try_iter().find_map(|job| lock(&job).take());
+        if let Some(work) = work {
+            work(&mut Game { owner, edits: &mut self.edits });
+        }
+    }
+}
+
+impl fmt::Debug for Server {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Server").field("address", &self.address).finish_non_exhaustive()
+    }
+}

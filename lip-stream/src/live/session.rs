@@ -1,0 +1,97 @@
+//! One client's thread: it does all that waits or takes long, and borrows the game for the rest.
+
+use super::{
+    LinkError, Reason, ServerOptions,
+    frame::{Kind, Transfer},
+    game::{Game, Job},
+    limits::{HELLO_TIMEOUT, IDLE_TIMEOUT, MAX_TOKEN_LEN},
+    receive::check_size,
+    wire::{decode, encode},
+};
+use crate::scheduler::lock;
+use lip::{ItemId, Target};
+use std::{
+    net::TcpStream,
+    sync::{
+        Arc, Mutex,
+        mpsc::{self, Sender},
+    },
+};
+
+#[derive(Clone)]
+pub(super) struct Session {
+    pub(super) options: Arc<ServerOptions>,
+    pub(super) jobs: Sender<Job>,
+}
+
+impl Session {
+    pub(super) fn serve(&self, socket: &TcpStream) {
+        let mut outcome = self.greet(socket);
+        while outcome.is_ok() {
+            outcome = self.serve_request(socket);
+        }
+        if let Err(refusal @ LinkError::Refused { .. }) = outcome {
+            _ = self.transfer(socket).write_answer(&Err(refusal));
+        }
+    }
+
+    fn transfer<'a>(&self, socket: &'a TcpStream) -> Transfer<'a> {
+        Transfer::new(socket, self.options.timeout)
+    }
+
+    fn greet(&self, socket: &TcpStream) -> Result<(), LinkError> {
+        let mut hello = Transfer::new(socket, HELLO_TIMEOUT);
+        hello.read_preamble()?;
+        let (kind, len) = hello.read_header()?;
+        if kind != Kind::Hello || len as usize > MAX_TOKEN_LEN {
+            return Err(Reason::Protocol.because("the first message must be a hello"));
+        }
+        if !self.options.accepts(&hello.read_body(len)?) {
+            return Err(Reason::Token.because("the game's token is missing or wrong"));
+        }
+        let welcome = (Target::HOST.name().to_owned(), self.options.max_unit_size);
+        Ok(hello.write_answer(&Ok(encode(&welcome)))?)
+    }
+
+    /// An error ends the connection.
+    fn serve_request(&self, socket: &TcpStream) -> Result<(), LinkError> {
+        socket.set_read_timeout(Some(IDLE_TIMEOUT))?;
+        socket.peek(&mut [0])?;
+        let mut request = self.transfer(socket);
+        let answer = match request.read_header()? {
+            (Kind::List, 0) => self.list().map(|items| encode(&items)),
+            (Kind::Memory, 0) => self.memory().map(|memory| encode(&memory)),
+            (Kind::Revert, 0) => self.revert().map(|items| encode(&items)),
+            (Kind::Fetch, len) if len as usize == size_of::<ItemId>() => {
+                self.fetch(decode(&request.read_body(len)?)?)
+            }
+            (Kind::Send, len) => {
+                check_size(len.into(), self.options.max_unit_size)?;
+                self.receive(request.read_body(len)?).map(|sent| encode(&sent))
+            }
+            (kind, len) => {
+                let message = format_args!("no request has kind {} and {len} bytes", kind as u8);
+                return Err(Reason::Protocol.because(message));
+            }
+        };
+        Ok(self.transfer(socket).write_answer(&answer)?)
+    }
+
+    /// Has the game's thread run `work` in a coming update. If that times out, it never runs.
+    pub(super) fn ask<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&mut Game<'_>) -> Result<T, LinkError> + Send + 'static,
+    ) -> Result<T, LinkError> {
+        let (sender, answer) = mpsc::channel();
+        let job: Job =
+            Arc::new(Mutex::new(Some(Box::new(move |game| _ = sender.send(work(game))))));
+        _ = self.jobs.send(job.clone());
+        answer.recv_timeout(self.options.timeout).unwrap_or_else(|_| {
+            // Either this drops the sender, or the game has begun and will answer.
+            let withdrawn = lock(&job).take();
+            drop(withdrawn);
+            let message = "the game does not answer: it is paused, or does not update its server";
+            answer.recv().unwrap_or_else(|_| Err(Reason::Busy.because(message)))
+        })
+    }
+}
