@@ -21,8 +21,8 @@ impl Budget {
     /// All that there is to do, as on a loading screen.
     pub const UNLIMITED: Self = Self { steps: usize::MAX, time: None, moved: usize::MAX };
 
-    /// 1,000 steps, and 512 KiB moved.
-    pub const FRAME: Self = Self { steps: 1000, time: None, moved: 512 << 10 };
+    /// 250 steps, and 512 KiB moved.
+    pub const FRAME: Self = Self { steps: 250, time: None, moved: 512 << 10 };
 
     /// This many steps, and the bytes of [`FRAME`](Self::FRAME).
     #[must_use]

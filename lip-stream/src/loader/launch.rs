@@ -60,13 +60,13 @@ impl Launch {
 }
 
 impl Loader {
-    /// Takes the launch under way further, or starts one of `priority`. Returns the steps of that.
-    pub(super) fn launch(&mut self, priority: Priority, meter: &mut Meter) -> usize {
+    /// Takes the launch under way further, or starts one of any `priority` given. Returns the steps of that.
+    pub(super) fn launch(&mut self, priority: Option<Priority>, meter: &mut Meter) -> usize {
         if self.launch.is_blocked {
             return 0;
         }
         match mem::take(&mut self.launch.step) {
-            Step::Idle => match self.queue.pop(priority) {
+            Step::Idle => match priority.and_then(|priority| self.queue.pop(priority)) {
                 Some((key, ids)) => PART_STEPS + ids.len() + self.begin_flight(key, ids),
                 None => {
                     self.launch.waited *= usize::from(!self.queue.is_empty());

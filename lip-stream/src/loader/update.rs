@@ -78,23 +78,25 @@ impl Loader {
             }
             Task::Review => self.review(),
             Task::Tell => self.tell_news(),
-            Task::Feed(priority) if self.can_feed(priority) => self.launch(priority, meter),
+            Task::Feed(priority) | Task::Launch(priority) if self.is_listing(priority) => {
+                let may_begin = self.queue.len(priority) > 1
+                    && (matches!(task, Task::Launch(_)) || self.launch.out < FED_PARTS);
+                self.launch(Some(priority).filter(|_| may_begin), meter)
+            }
             Task::Feed(_) => 0,
             Task::Walk(priority) => self.walk(priority),
             Task::Release => self.release(),
             Task::Tune => self.tune(),
-            Task::Launch(priority) => self.launch(priority, meter),
+            Task::Launch(priority) => self.launch(Some(priority), meter),
         }
     }
 
-    /// Whether to start on a long load list before all of it has been walked, so that the drive has
-    /// work. A list is in the order of the disc, so only the last part in the queue is still growing.
-    fn can_feed(&self, priority: Priority) -> bool {
+    /// Whether a load list is being walked. It is in the order of the disc, so all parts in the queue
+    /// but the last are complete, and can give the drive work meanwhile.
+    fn is_listing(&self, priority: Priority) -> bool {
         let Requests { all, walks, .. } = &self.requests;
-        let is_listing = |id| all.get(id).is_some_and(|request| request.walk.listing.is_some());
-        self.launch.out < FED_PARTS
-            && self.queue.len(priority) > 1
-            && walks[priority as usize].front().is_some_and(is_listing)
+        let first = walks[priority as usize].front().and_then(|id| all.get(id));
+        first.is_some_and(|request| request.walk.listing.is_some())
     }
 
     /// Whether the last update has left nothing to load, replace or unload.

@@ -2,7 +2,7 @@
 
 use super::game::*;
 use lip::ErrorKind;
-use lip_stream::Priority;
+use lip_stream::{Budget, Priority, Stage};
 
 /// A chain from `a` to `d`, laid out backwards, with `listed` as the load list of `a`.
 fn chain(listed: Option<&[&str]>) -> Game {
@@ -63,6 +63,33 @@ fn a_list_that_is_asked_for_and_missing_is_named() {
     let region = game.loader.load_list("harbour", Priority::Normal);
     let error = game.loader.wait(&region).unwrap_err();
     assert!(matches!(error.kind(), ErrorKind::NotMounted) && error.name() == Some("harbour"));
+}
+
+#[test]
+fn a_list_that_takes_many_frames_keeps_the_drive_busy_and_reads_each_block_once() {
+    let mut game = Game::new();
+    let names: Vec<_> = (0..2500).map(|n| n.to_string()).collect();
+    let names: Vec<_> = names.iter().map(String::as_str).collect();
+    let props = names.iter().map(|name| prop(name, if *name == "0" { &names } else { &[] }));
+    let bucket = unit_with(writer().block_size(4096), props);
+    let archive = game.pack("game.lipa", |archive| {
+        let bucket = add(archive, "bucket", &bucket);
+        add_list(archive, "0", &names, &[bucket]);
+    });
+    let parts = archive.contents().units[0].head().blocks().len();
+    game.mount(archive);
+    game.loader.scheduler().log().start(1 << 16);
+    let region = game.loader.load::<Prop>("0");
+    for frame in 0.. {
+        game.loader.update(Budget::steps(16));
+        game.loader.scheduler().advance(FRAME);
+        assert!(frame < 20 || game.drive.stats().reads > 0);
+        if region.is_ready() {
+            break;
+        }
+    }
+    let events = game.loader.scheduler().log().take().events;
+    assert_eq!(events.iter().filter(|event| event.stage == Stage::Decompress).count(), parts);
 }
 
 #[test]

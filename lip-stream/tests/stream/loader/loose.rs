@@ -105,7 +105,7 @@ fn fifty_thousand_files_load_with_a_limit_of_256_open_ones() {
     use std::{env, process::Command};
     lip::register!(Block<16>);
 
-    // An unoptimised build takes half a minute over all of them.
+    // An unoptimised build takes more than half a minute over all of them.
     const FILES: usize = if cfg!(debug_assertions) { 2000 } else { 50_000 };
     const LIMITED: &str = "LIP_TEST_FILES_ARE_LIMITED";
     if env::var_os(LIMITED).is_none() {
