@@ -1,6 +1,7 @@
 //! A small game pipeline on load-in-place, built on its public API alone.
 //!
 //! [`cook`] turns glTF models into the engine's [`assets`], and [`stats`] measures them once loaded.
+//! [`vox`] does both for MagicaVoxel models.
 //! [`tour`] streams generated levels from a simulated disc.
 
 #![forbid(unsafe_code)]
@@ -9,3 +10,4 @@ pub mod assets;
 pub mod cook;
 pub mod stats;
 pub mod tour;
+pub mod vox;

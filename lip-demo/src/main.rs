@@ -8,8 +8,12 @@ use lip::{Target, UnitWriter};
 use lip_demo::{
     cook::Source,
     stats::{self, Stats},
+    vox::{VoxSource, VoxStats},
 };
+use lip_stream::octree::CutOptions;
+use serde::Serialize;
 use std::{
+    fmt::Display,
     io::{self, Write},
     path::{Path, PathBuf},
     process::ExitCode,
@@ -27,9 +31,9 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Turn a glTF or GLB model into a unit of engine assets.
+    /// Turn a glTF, GLB or MagicaVoxel model into a unit of engine assets.
     Cook {
-        /// The .gltf or .glb file.
+        /// The .gltf, .glb or .vox file.
         model: PathBuf,
         /// The unit to write. It is replaced whole or not at all.
         #[arg(short, long, value_name = "OUT.lip")]
@@ -76,22 +80,40 @@ fn run(command: Option<Command>, out: &mut impl Write) -> Result<()> {
 }
 
 fn cook(model: &Path, output: &Path, name: Option<String>, target: Target) -> Result<()> {
-    let source = Source::open(model)?;
-    if output.is_file() {
-        ensure!(
-            !source.files().any(|input| same_file::is_same_file(input, output).unwrap_or(false)),
-            "{}: the output is one of the model's own files: choose another",
-            output.display()
-        );
-    }
     let mut unit = UnitWriter::new(target);
-    source.cook(&name.unwrap_or_else(|| source.default_name()), &mut unit)?;
+    if VoxSource::is_vox(model) {
+        let source = VoxSource::open(model)?;
+        check_output(output, [model].into_iter())?;
+        let name = name.unwrap_or_else(|| source.default_name());
+        source.cook(&name, CutOptions::default(), &mut unit)?;
+    } else {
+        let source = Source::open(model)?;
+        check_output(output, source.files())?;
+        source.cook(&name.unwrap_or_else(|| source.default_name()), &mut unit)?;
+    }
     Ok(unit.save(output)?)
+}
+
+fn check_output<'a>(output: &Path, mut inputs: impl Iterator<Item = &'a Path>) -> Result<()> {
+    let is_output = |input| same_file::is_same_file(input, output).unwrap_or(false);
+    ensure!(
+        !(output.is_file() && inputs.any(is_output)),
+        "{}: the output is one of the model's own files: choose another",
+        output.display()
+    );
+    Ok(())
 }
 
 fn print_stats(path: &Path, json: bool, out: &mut impl Write) -> Result<()> {
     let (storage, unit) = stats::load(path)?;
-    let stats = Stats::of(&storage, unit).with_context(|| path.display().to_string())?;
-    let text = if json { serde_json::to_string_pretty(&stats)? + "\n" } else { stats.to_string() };
+    let file = || path.display().to_string();
+    match VoxStats::of(&storage, unit).with_context(file)? {
+        Some(stats) => print(&stats, json, out),
+        None => print(&Stats::of(&storage, unit).with_context(file)?, json, out),
+    }
+}
+
+fn print(stats: &(impl Display + Serialize), json: bool, out: &mut impl Write) -> Result<()> {
+    let text = if json { serde_json::to_string_pretty(stats)? + "\n" } else { stats.to_string() };
     Ok(out.write_all(text.as_bytes())?)
 }

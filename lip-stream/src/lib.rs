@@ -18,6 +18,7 @@
 //! | --- | --- |
 //! | load items by name | [`Loader`], [`Handle`], [`Mount`] |
 //! | load a seamless world around its viewers | [`regions`] |
+//! | stream voxels by level of detail | [`octree`] |
 //! | look into archives and folders | [`Archive`], [`Contents`], [`FolderScan`] |
 //! | say where bytes come from | [`Device`], [`FileDevice`], [`MemoryDevice`] |
 //! | learn what a disc would take | [`SimulatedDrive`], [`DriveModel`] |
@@ -35,6 +36,7 @@ pub mod live;
 mod loader;
 mod log;
 mod mount;
+pub mod octree;
 pub mod regions;
 mod scheduler;
 

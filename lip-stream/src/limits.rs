@@ -31,3 +31,9 @@ pub const MAX_COORDINATE: f64 = 1e9;
 
 /// How often a memory check may hold a volume against a piece of space.
 pub const MAX_CHECK_STEPS: u64 = 50_000_000;
+
+/// The most levels of an octree above its voxels, so that the number of voxels fits 64 bits.
+pub const MAX_OCTREE_DEPTH: u8 = 21;
+
+/// An octree's tile is cut again once edits have made it this many times as large.
+pub const MAX_TILE_GROWTH: u64 = 4;

@@ -4,6 +4,7 @@ mod assets;
 mod refusals;
 mod samples;
 mod targets;
+mod vox;
 
 use serde_json::{Value, json};
 use std::{ffi::OsStr, fs, path::Path, process::Command};

@@ -4,5 +4,6 @@ mod devices;
 mod drives;
 mod live;
 mod loader;
+mod octree;
 mod regions;
 mod scheduler;

@@ -27,9 +27,6 @@ use std::{
 };
 use url::Url;
 
-/// About what arrives in the time of a round trip: 20 ms at 100 Mbit/s.
-const SHORT_GAP: u64 = 256 << 10;
-
 /// One version of a file on a web server.
 ///
 /// Once the server has another version, reads that need the server fail with
@@ -148,7 +145,7 @@ impl Device for HttpDevice {
     }
 
     fn reads_through(&self, gap: Range<u64>) -> bool {
-        gap.end.saturating_sub(gap.start) <= SHORT_GAP
+        gap.end.saturating_sub(gap.start) <= self.client.options.max_gap
     }
 }
 

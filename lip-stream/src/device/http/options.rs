@@ -15,6 +15,9 @@ pub struct HttpOptions {
     /// The [queue depth](crate::Device::queue_depth), and how many connections stay open: 4 by
     /// default.
     pub connections: NonZeroU32,
+    /// The largest gap between two reads that is fetched too, to save a request. The default of
+    /// 256 KiB is about what arrives in a round trip of 20 ms at 100 Mbit/s.
+    pub max_gap: u64,
     /// The largest file that is fetched whole, if it cannot be read in parts: 1 GiB by default.
     pub max_download: u64,
     /// Promises that a URL's content never changes, so that only its size is compared. This is for
@@ -47,6 +50,7 @@ impl Default for HttpOptions {
             retries: 4,
             backoff: Duration::from_millis(100),
             connections: const { NonZeroU32::new(4).unwrap() },
+            max_gap: 256 << 10,
             max_download: 1 << 30,
             immutable: false,
             #[cfg(feature = "https")]

@@ -1,0 +1,75 @@
+//! Lays some levels of an octree out as a tile.
+
+use super::{
+    Cell, Material, Tile,
+    tile::{Extent, Materials, ranks},
+    tree::Branch,
+};
+use std::{array, ops::Range};
+
+/// A branch with its place. A slice of them is of one level, in Morton order, and not empty.
+#[derive(Clone, Copy)]
+pub(super) struct Root<'a> {
+    pub(super) cell: Cell,
+    pub(super) branch: &'a Branch,
+}
+
+/// The tile from `roots` down to `floor`, still without links, and the branches that it ends in.
+pub(super) fn encode<'a>(roots: &[Root<'a>], keys: Range<u64>, floor: u8) -> (Tile, Vec<Root<'a>>) {
+    let (mut present, mut branching) = (Vec::new(), Vec::new());
+    let (mut leaves, mut details) = (Vec::new(), Vec::new());
+    let mut branches = roots.to_vec();
+    for level in (floor..roots[0].cell.level()).rev() {
+        for Root { cell, branch } in std::mem::take(&mut branches) {
+            let mut masks = [0, 0];
+            for (octant, child) in branch.children.iter().enumerate() {
+                let Some(material) = child.material() else { continue };
+                masks[0] |= 1 << octant;
+                if let Some(branch) = child.branch() {
+                    masks[1] |= 1 << octant;
+                    details.push(material);
+                    branches.push(Root { cell: cell.child(octant), branch });
+                } else {
+                    leaves.push(material);
+                }
+            }
+            present.push(masks[0]);
+            branching.extend((level > 0).then_some(masks[1]));
+        }
+    }
+    let tile = Tile {
+        extent: extent(roots, keys),
+        size_limit: 0,
+        ranks: ranks(&present, &branching).collect(),
+        present: present.into(),
+        branching: branching.into(),
+        leaves: planes(&leaves),
+        details: planes(&details),
+        links: lip::Array::default(),
+        floor,
+    };
+    (tile, branches)
+}
+
+fn extent(roots: &[Root<'_>], keys: Range<u64>) -> Extent {
+    let (mut stamp, mut low, mut high) = (crc32fast::Hasher::new(), [u32::MAX; 3], [0; 3]);
+    for Root { cell, .. } in roots {
+        stamp.update(&cell.key().to_le_bytes());
+        let Range { start, end } = cell.bounds();
+        low = array::from_fn(|axis| low[axis].min(start[axis]));
+        high = array::from_fn(|axis| high[axis].max(end[axis]));
+    }
+    Extent {
+        keys: [keys.start, keys.end],
+        bounds: [low, high],
+        roots: roots.len() as u32,
+        stamp: stamp.finalize(),
+        level: roots[0].cell.level(),
+    }
+}
+
+fn planes(materials: &[Material]) -> Materials {
+    let plane = |byte: usize| materials.iter().map(|it| it.get().to_le_bytes()[byte]).collect();
+    let is_wide = materials.iter().any(|it| it.get() > 0xff);
+    Materials { low: plane(0), high: if is_wide { plane(1) } else { lip::Array::default() } }
+}

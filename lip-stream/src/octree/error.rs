@@ -1,0 +1,44 @@
+//! Why an octree cannot be made, edited or read back.
+
+use crate::limits::MAX_OCTREE_DEPTH;
+use lip::ItemId;
+use std::fmt;
+
+/// Why an octree cannot be made, edited or read back.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum OctreeError {
+    /// It would pass [`MAX_OCTREE_DEPTH`].
+    TooWide {
+        /// The width that was asked for.
+        width: u32,
+    },
+    /// A voxel lies outside it.
+    Outside {
+        /// The voxel.
+        voxel: [u32; 3],
+        /// The octree's width.
+        width: u32,
+    },
+    /// A tile is not loaded, or belongs to another version or another place.
+    MissingTile(ItemId),
+}
+
+impl fmt::Display for OctreeError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::TooWide { width } => {
+                let limit = 1 << MAX_OCTREE_DEPTH;
+                write!(f, "an octree is at most {limit} voxels wide, not {width}")
+            }
+            Self::Outside { voxel, width } => {
+                write!(f, "voxel {voxel:?} is outside an octree that is {width} wide")
+            }
+            Self::MissingTile(id) => {
+                write!(f, "tile {id} is not loaded, or is from another version of the octree")
+            }
+        }
+    }
+}
+
+impl std::error::Error for OctreeError {}

@@ -1,0 +1,31 @@
+//! Streams sparse voxel octrees at the level of detail that viewers can see.
+//!
+//! An exporter builds an [`Octree`], and a [`CutOctree`] turns it into [`Tile`] items. In the game an
+//! [`OctreeClient`] has a [`Loader`](crate::Loader) fetch the tiles that matter, and an
+//! [`OctreeView`] reads them where they lie. `docs/octrees.md` is the manual.
+
+mod cell;
+mod client;
+mod cut;
+mod encode;
+mod error;
+mod plan;
+mod tile;
+mod tiles;
+mod tree;
+mod view;
+mod viewer;
+
+pub use cell::Cell;
+pub use client::{ClientOptions, ClientStatus, OctreeClient, OctreeId};
+pub use cut::{Changes, CutOctree};
+pub use error::OctreeError;
+pub use plan::CutOptions;
+pub use tile::Tile;
+pub use tree::{Material, Octree};
+pub use view::{Below, Node, OctreeView};
+pub use viewer::{Pose, Viewer};
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/octrees.md")]
+struct Manual;

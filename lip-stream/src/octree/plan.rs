@@ -1,0 +1,94 @@
+//! Decides where tiles end: how deep each goes, and which neighbours share one.
+
+use super::encode::Root;
+use std::ops::Range;
+
+/// How an octree is cut into tiles.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct CutOptions {
+    /// The least [size](super::Tile::size) of a tile other than the top one. Neighbouring nodes
+    /// share a tile until it is that large. The default is 4,096.
+    pub min_size: u32,
+    /// How many levels a tile adds, unless it takes more to be large enough. The default is 2, and
+    /// 0 counts as 1.
+    pub levels: u8,
+    /// How many of the last levels are sent whole or not at all. With the default of 2, no missing
+    /// node is less than 4 voxels wide.
+    pub whole_levels: u8,
+}
+
+impl Default for CutOptions {
+    fn default() -> Self {
+        Self { min_size: 4096, levels: 2, whole_levels: 2 }
+    }
+}
+
+/// What one tile is to hold.
+pub(super) struct Plan<'a, 'tree> {
+    pub(super) roots: &'a [Root<'tree>],
+    pub(super) keys: Range<u64>,
+    pub(super) floor: u8,
+}
+
+impl CutOptions {
+    /// The top tile is sent before anything shows, so it never takes the last levels just to grow.
+    pub(super) fn plan_top<'a, 'tree>(&self, root: &'a [Root<'tree>; 1]) -> Plan<'a, 'tree> {
+        let floor = self.floor(root, self.whole_levels);
+        self.plan(root, 0..root[0].cell.volume(), floor)
+    }
+
+    /// The tiles below `roots`, which share `keys` out among them.
+    pub(super) fn plan_below<'a, 'tree>(
+        &self,
+        roots: &'a [Root<'tree>],
+        keys: Range<u64>,
+    ) -> Vec<Plan<'a, 'tree>> {
+        let floor = self.floor(roots, 0);
+        let mut sums = vec![0];
+        for root in roots {
+            sums.push(sums[sums.len() - 1] + size(&[*root], floor));
+        }
+        let root_keys: Vec<_> = roots.iter().map(|root| root.cell.key()).collect();
+        let (mut plans, mut runs) = (Vec::new(), vec![(0..roots.len(), keys)]);
+        while let Some((run, keys)) = runs.pop() {
+            let is_enough = |from: usize, to: usize| sums[to] - sums[from] >= self.min_size.into();
+            // The highest bit in which two keys differ tells how large the cells are that meet there.
+            let seams = (run.start + 1..run.end)
+                .filter(|&at| is_enough(run.start, at) && is_enough(at, run.end))
+                .map(|at| ((root_keys[at - 1] ^ root_keys[at]).ilog2(), at));
+            if let Some((bit, at)) = seams.max() {
+                let seam = root_keys[at] >> bit << bit;
+                runs.extend([(at..run.end, seam..keys.end), (run.start..at, keys.start..seam)]);
+            } else {
+                plans.push(self.plan(&roots[run], keys, floor));
+            }
+        }
+        plans
+    }
+
+    /// What would be too little for a tile of its own stays in this one.
+    fn plan<'a, 't>(&self, roots: &'a [Root<'t>], keys: Range<u64>, floor: u8) -> Plan<'a, 't> {
+        let rest = size(roots, 0) - size(roots, floor);
+        Plan { roots, keys, floor: if rest < self.min_size.into() { 0 } else { floor } }
+    }
+
+    /// The first level that makes `roots` large enough. It deepens no further than `lowest`.
+    fn floor(&self, roots: &[Root<'_>], lowest: u8) -> u8 {
+        let mut floor = self.step(roots[0].cell.level(), self.levels.max(1));
+        while floor > lowest && size(roots, floor) < self.min_size.into() {
+            floor = self.step(floor, 1);
+        }
+        floor
+    }
+
+    /// The next level below `level` that lies a multiple of `levels` above the last ones, or 0.
+    fn step(&self, level: u8, levels: u8) -> u8 {
+        let spare = (level - 1).checked_sub(self.whole_levels);
+        spare.map_or(0, |spare| self.whole_levels + spare / levels * levels)
+    }
+}
+
+fn size(roots: &[Root<'_>], floor: u8) -> u64 {
+    roots.iter().map(|root| root.branch.size_down_to(root.cell.level(), floor)).sum()
+}
