@@ -9,9 +9,21 @@ pub(crate) fn bytes(what: &'static str, total: u64) -> ProgressBar {
 
 /// A callback that shows the share of some work that is done, until it is dropped.
 pub(crate) fn share(what: &'static str) -> impl Fn(f64) + Sync {
+    let show = phases();
+    move |done| show(what, done)
+}
+
+/// The same for work in phases, each of which has a name and starts from nothing.
+pub(crate) fn phases() -> impl Fn(&'static str, f64) + Sync {
     const STEPS: u64 = 1000;
-    let bar = bar(what, STEPS, "{msg} {wide_bar} {percent}% {eta}");
-    move |done| bar.set_position((done * STEPS as f64) as u64)
+    let bar = bar("", STEPS, "{msg} {wide_bar} {percent}% {eta}");
+    move |what, done| {
+        if bar.message() != what {
+            bar.reset();
+            bar.set_message(what);
+        }
+        bar.set_position((done * STEPS as f64) as u64);
+    }
 }
 
 fn bar(what: &'static str, total: u64, template: &str) -> ProgressBar {

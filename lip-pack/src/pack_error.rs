@@ -1,5 +1,6 @@
 //! Why an archive cannot be packed.
 
+use crate::{Dangling, PlanError};
 use lip::Target;
 use std::fmt;
 
@@ -26,11 +27,25 @@ pub enum PackError {
     },
     /// No item has the name that a load list was asked for.
     UnknownRoot(String),
+    /// No raw file or folder of them has a name that was given as music.
+    UnknownMusic(String),
+    /// References name items that are not in the folder.
+    Dangling {
+        /// Up to [`MAX_LISTED`](Self::MAX_LISTED) of them, in the order of their files.
+        first: Vec<Dangling>,
+        /// How many there are.
+        count: usize,
+    },
+    /// No layout can be planned, as when the budget is too small.
+    Plan(PlanError),
     /// The sizes are out of the format's range.
     Layout(&'static str),
 }
 
 impl PackError {
+    /// The most dangling references that an error lists.
+    pub const MAX_LISTED: usize = 20;
+
     pub(crate) fn two_contents(name: &str, first: &str, second: &str) -> Self {
         Self::TwoContents { name: name.into(), files: [first.into(), second.into()] }
     }
@@ -39,6 +54,12 @@ impl PackError {
 impl From<lip::Error> for PackError {
     fn from(error: lip::Error) -> Self {
         Self::File(error)
+    }
+}
+
+impl From<PlanError> for PackError {
+    fn from(error: PlanError) -> Self {
+        Self::Plan(error)
     }
 }
 
@@ -55,6 +76,15 @@ impl fmt::Display for PackError {
                 write!(f, "{unit}: written for a {found} target, but the others for {expected}")
             }
             Self::UnknownRoot(name) => write!(f, "no item is called {name:?}"),
+            Self::UnknownMusic(name) => {
+                write!(f, "{name:?} is given as music, but is no raw file and no folder of them")
+            }
+            Self::Dangling { first, count } => {
+                writeln!(f, "references to items that the folder lacks: {count}")?;
+                first.iter().try_for_each(|dangling| writeln!(f, "  {dangling}"))?;
+                write!(f, "  export those items into the folder, or clear the references")
+            }
+            Self::Plan(error) => error.fmt(f),
             Self::Layout(what) => write!(f, "cannot lay the archive out: {what}"),
         }
     }

@@ -13,10 +13,12 @@ mod list;
 mod ls;
 mod migrate;
 mod pack;
+mod pack_planned;
 mod plan;
 mod schema;
 mod serve;
 mod set;
+mod simulate;
 mod tree;
 mod verify;
 
@@ -39,6 +41,7 @@ pub(crate) enum Command {
     Schema(schema::Schema),
     Header(header::Header),
     Plan(plan::Plan),
+    Simulate(simulate::Simulate),
     Pack(pack::Pack),
     Ls(ls::Ls),
     Extract(extract::Extract),
@@ -63,6 +66,7 @@ impl Command {
             Self::Schema(it) => it.run()?,
             Self::Header(it) => it.run()?,
             Self::Plan(it) => it.run()?,
+            Self::Simulate(it) => it.run()?,
             Self::Pack(it) => it.run()?,
             Self::Ls(it) => it.run()?,
             Self::Extract(it) => it.run()?,

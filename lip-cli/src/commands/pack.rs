@@ -1,5 +1,6 @@
 //! `lip pack`.
 
+use super::pack_planned::Planning;
 use crate::{archive_file::Summary, output::Format, progress};
 use anyhow::Result;
 use clap::Args;
@@ -29,6 +30,8 @@ pub(crate) struct Pack {
     segment: u32,
     #[command(flatten)]
     format: Format,
+    #[command(flatten)]
+    planning: Planning,
 }
 
 impl Pack {
@@ -38,6 +41,15 @@ impl Pack {
         options.roots = self.roots;
         options.archive.sector_size = self.sector;
         options.archive.segment_size = u64::from(self.segment) << 20;
+        options.regions = self.planning.regions()?;
+        if let Some(regions) = options.regions.as_ref().filter(|_| options.base.is_empty()) {
+            return self.planning.pack(
+                regions,
+                [&self.folder, &self.output],
+                &options,
+                self.format,
+            );
+        }
         let bar = progress::bytes("Packing", 0);
         let (header, contents) =
             lip_pack::pack_folder(&self.folder, &self.output, &options, |done, total| {

@@ -142,7 +142,7 @@ impl Plan {
     }
 }
 
-fn read<T>(path: &Path, parse: fn(&[u8]) -> Result<T, PlanError>) -> Result<T> {
+pub(super) fn read<T>(path: &Path, parse: fn(&[u8]) -> Result<T, PlanError>) -> Result<T> {
     let name = || path.display().to_string();
     parse(&fs::read(path).with_context(name)?).with_context(name)
 }

@@ -177,6 +177,11 @@ impl ArchiveWriter {
         self.contents.deleted_files.push(name.into());
     }
 
+    /// The bytes that the archive would have if it were finished now.
+    pub(crate) fn finished_size(&self) -> Result<u64, Error> {
+        Ok(self.position() + self.contents.to_bytes()?.len() as u64)
+    }
+
     /// Writes the table of contents, and puts the segments in the place of any old ones.
     ///
     /// # Errors

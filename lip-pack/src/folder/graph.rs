@@ -1,7 +1,7 @@
 //! Follows `Ref`s through a folder's items, to make load lists.
 
 use super::needs::Needs;
-use crate::PackError;
+use crate::{PackError, RegionRoots, Regions, regions::name_hash};
 use lip::ItemId;
 use lip_stream::{ListedItem, LoadList, UnitEntry};
 use std::collections::{BTreeMap, BTreeSet, HashMap};
@@ -56,12 +56,34 @@ impl<'a> Graph<'a> {
         if let Some(unknown) = asked.into_iter().find(|list| !roots.contains_key(&list.name_hash)) {
             return Err(PackError::UnknownRoot(unknown.name));
         }
-        Ok(roots.into_values().map(|roots| self.list(roots)).collect())
+        let list = |(name_hash, roots): (u64, Vec<usize>)| {
+            let mut list = self.list(self.0[roots[0]].1.name, roots);
+            list.name_hash = name_hash;
+            list
+        };
+        Ok(roots.into_iter().map(list).collect())
     }
 
-    fn list(&self, mut frontier: Vec<usize>) -> LoadList {
-        let (id, node) = &self.0[frontier[0]];
-        let mut list = LoadList::new(node.name, frontier.iter().map(|&it| self.0[it].0).collect());
+    /// One list for each region, in their order.
+    pub(super) fn region_lists(&self, regions: &Regions) -> Result<Vec<LoadList>, PackError> {
+        regions.check()?;
+        let mut namesakes = HashMap::<_, Vec<_>>::new();
+        for (number, (id, _)) in self.0.iter().enumerate() {
+            namesakes.entry(id.name_hash()).or_default().push(number);
+        }
+        let list = |region: &RegionRoots| {
+            let mut roots = BTreeSet::new();
+            for name in &region.roots {
+                let found = namesakes.get(&name_hash(name));
+                roots.extend(found.ok_or_else(|| PackError::UnknownRoot(name.clone()))?);
+            }
+            Ok(self.list(&region.name, roots.into_iter().collect()))
+        };
+        regions.regions.iter().map(list).collect()
+    }
+
+    fn list(&self, name: &str, mut frontier: Vec<usize>) -> LoadList {
+        let mut list = LoadList::new(name, frontier.iter().map(|&it| self.0[it].0).collect());
         let mut reached = BTreeSet::new();
         while let Some(number) = frontier.pop() {
             if reached.insert(number) {
@@ -69,7 +91,7 @@ impl<'a> Graph<'a> {
             }
         }
         let item = |number: usize| ListedItem { id: self.0[number].0, size: self.0[number].1.size };
-        (list.name_hash, list.items) = (id.name_hash(), reached.into_iter().map(item).collect());
+        list.items = reached.into_iter().map(item).collect();
         list
     }
 }

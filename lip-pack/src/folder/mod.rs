@@ -3,8 +3,11 @@
 mod base;
 mod graph;
 mod needs;
+mod planned;
 
-use crate::{ArchiveOptions, ArchiveWriter, PackError};
+pub use planned::{Dangling, PackPhase, Packed, Packer};
+
+use crate::{ArchiveOptions, ArchiveWriter, PackError, Regions};
 use base::Base;
 use graph::Graph;
 use lip::{Error, UnitWriter, value::UnitReader};
@@ -23,6 +26,8 @@ pub struct PackOptions {
     /// The names of the items that get a load list. With none, every item gets one that needs
     /// others and that no `Ref` names.
     pub roots: Vec<String>,
+    /// With these, the load lists are those of the regions, in place of those of `roots`.
+    pub regions: Option<Regions>,
 }
 
 /// What [`list_folder`] has done.
@@ -50,15 +55,13 @@ pub fn pack_folder(
     mut progress: impl FnMut(u64, u64),
 ) -> Result<(ArchiveHeader, Contents), PackError> {
     let (folder, archive) = (folder.as_ref(), archive.as_ref());
-    let mut contents = whole(FolderScan::fresh(folder)?)?.contents;
-    contents.files.retain(|file| !is_part_of(archive, &folder.join(&file.name)));
+    let contents = scan(folder, archive)?;
     let sizes = contents.units.iter().map(UnitEntry::size);
     let (mut done, total) = (0, sizes.chain(contents.files.iter().map(|file| file.size)).sum());
     let mut advance = |bytes| {
         done += bytes;
         progress(done, total);
     };
-    crate::archive::check_agreement(&contents.units)?;
 
     let (mut out, base) =
         (ArchiveWriter::create(archive, options.archive)?, Base::of(&options.base));
@@ -77,7 +80,9 @@ pub fn pack_folder(
         advance(file.size);
     }
     base.delete_the_rest(&contents, &mut out);
-    for mut list in Graph::new(&contents.units, &needs).lists(&options.roots)? {
+    let graph = Graph::new(&contents.units, &needs);
+    let of_regions = options.regions.as_ref().map(|regions| graph.region_lists(regions));
+    for mut list in of_regions.unwrap_or_else(|| graph.lists(&options.roots))? {
         if !base.has_list(&list) {
             let items = std::mem::take(&mut list.items);
             let units: Vec<_> = items.iter().flat_map(|item| out.units_with(item.id)).collect();
@@ -85,6 +90,13 @@ pub fn pack_folder(
         }
     }
     out.finish()
+}
+
+/// All of `folder` that is to go into `archive`.
+fn scan(folder: &Path, archive: &Path) -> Result<Contents, PackError> {
+    let mut contents = whole(FolderScan::fresh(folder)?)?.contents;
+    contents.files.retain(|file| !is_part_of(archive, &folder.join(&file.name)));
+    crate::archive::check_agreement(&contents.units).map(|()| contents)
 }
 
 /// Adds those items of `unit` that `base` does not have.

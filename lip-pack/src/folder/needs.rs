@@ -61,6 +61,10 @@ impl Needs {
         self.0.get(&(item.id, item.content_hash)).map(Vec::as_slice)
     }
 
+    pub(super) fn set(&mut self, item: &lip::ItemEntry<'_>, needs: Vec<ItemId>) {
+        self.0.insert((item.id, item.content_hash), needs);
+    }
+
     pub(super) fn covers(&self, unit: &UnitEntry) -> bool {
         unit.head().items().all(|item| self.of(&item).is_some())
     }

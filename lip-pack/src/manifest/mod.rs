@@ -142,12 +142,17 @@ impl Manifest {
         self.assets[asset as usize].size + self.framing.copy
     }
 
-    /// The regions' weights, scaled to a mean of 1. None is quite 0, so that every region counts.
+    /// The regions' weights, [`scaled`].
     pub(crate) fn weights(&self) -> Vec<f64> {
-        const LEAST: f64 = 1e-4;
-        let most = self.regions.iter().map(|it| it.weight).fold(f64::MIN_POSITIVE, f64::max);
-        let weights: Vec<_> = self.regions.iter().map(|it| (it.weight / most).max(LEAST)).collect();
-        let total: f64 = weights.iter().sum();
-        weights.iter().map(|weight| weight * weights.len() as f64 / total).collect()
+        scaled(self.regions.iter().map(|region| region.weight))
     }
+}
+
+/// Scales weights to a mean of 1. None is quite 0, so that every region counts.
+pub(crate) fn scaled(weights: impl Iterator<Item = f64> + Clone) -> Vec<f64> {
+    const LEAST: f64 = 1e-4;
+    let most = weights.clone().fold(f64::MIN_POSITIVE, f64::max);
+    let weights: Vec<_> = weights.map(|weight| (weight / most).max(LEAST)).collect();
+    let total: f64 = weights.iter().sum();
+    weights.iter().map(|weight| weight * weights.len() as f64 / total).collect()
 }

@@ -3,6 +3,7 @@
 mod files;
 mod games;
 mod manifests;
+mod packing;
 mod placement;
 mod previous;
 mod search;

@@ -41,7 +41,8 @@ pub(super) enum Activity {
 }
 
 pub(super) struct Held {
-    pub(super) unit: UnitId,
+    /// A dry run has none.
+    pub(super) unit: Option<UnitId>,
     pub(super) place: Place,
     pub(super) needs: Arc<[ItemId]>,
 }
@@ -110,7 +111,7 @@ impl Loader {
     }
 
     pub(super) fn let_go(&mut self, held: Option<Held>) {
-        if let Some(Held { unit, place, .. }) = held {
+        if let Some(Held { unit: Some(unit), place, .. }) = held {
             // The engine may have unloaded it through the storage.
             _ = self.storage.unload_from(unit, place.index as usize);
         }

@@ -14,7 +14,7 @@ use std::{
 /// Shared by the reads of a flight. The last to end, in whatever way, sends the reservation back.
 struct Fill {
     flight: FlightId,
-    /// Only `drop` takes it.
+    /// Only `drop` takes it. A dry run has none.
     reservation: Option<Reservation>,
     indices: Vec<u32>,
     /// Whether it is one item in several blocks, whose progress is worth telling.
@@ -34,10 +34,10 @@ impl Submission {
     pub(super) fn new(
         id: FlightId,
         flight: &Flight,
-        reservation: Reservation,
+        blocks: Vec<BlockEntry>,
+        reservation: Option<Reservation>,
         loader: &Sender<Message>,
     ) -> Self {
-        let blocks: Vec<_> = reservation.blocks().collect();
         let name = flight.place.item().name.unwrap_or(&flight.place.unit.path);
         let name = match flight.assets.len() - 1 {
             0 => name.into(),
@@ -45,7 +45,7 @@ impl Submission {
         };
         let fill = Fill {
             flight: id,
-            reservation: Some(reservation),
+            reservation,
             indices: flight.assets.iter().map(|&(_, index)| index).collect(),
             is_sliced: blocks.len() > 1,
             loader: loader.clone(),
@@ -98,7 +98,7 @@ impl Fill {
             joined.extend_from_slice(&piece);
         }
         let Some(reservation) = self.reservation.as_ref().filter(|_| piece.is_last()) else {
-            return false;
+            return piece.is_last();
         };
         let mut timer = Some(piece.time(Stage::Decompress));
         let stored = if is_whole { &piece[..] } else { joined };
@@ -135,7 +135,9 @@ impl Fill {
 
 impl Drop for Fill {
     fn drop(&mut self) {
-        let Some(reservation) = self.reservation.take() else { return };
+        let Some(reservation) = self.reservation.take() else {
+            return self.send(Message::Read(self.flight));
+        };
         let share =
             |needs: Vec<ItemId>| if needs.is_empty() { Arc::default() } else { needs.into() };
         let needs = self.indices.iter().map(|&index| reservation.needs(index as usize).map(share));

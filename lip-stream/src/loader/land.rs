@@ -24,6 +24,8 @@ pub(super) enum Message {
     Failed(FlightId, Error),
     /// The reads of a flight are over.
     Returned(FlightId, Reservation, Needs),
+    /// The same in a dry run.
+    Read(FlightId),
     /// A look on behalf of these assets is over.
     Looked(Vec<ItemId>, Result<Vec<Seen>, Error>),
 }
@@ -48,6 +50,7 @@ impl Loader {
                 self.launch.out -= 1;
                 return COMMIT_STEPS + self.commit(flight, reservation, needs);
             }
+            Message::Read(flight) => return COMMIT_STEPS + self.land_dry(flight),
             Message::Looked(ids, seen) => return 1 + self.end_look(ids, seen),
         }
         1
@@ -59,7 +62,7 @@ impl Loader {
             return 0;
         }
         let unit = match self.storage.commit(reservation) {
-            Ok(unit) => unit,
+            Ok(unit) => Some(unit),
             Err(error) => {
                 self.abort(flight, error);
                 return needs.len();
@@ -74,7 +77,7 @@ impl Loader {
         steps
     }
 
-    fn arrive(&mut self, id: ItemId, held: Held) {
+    pub(super) fn arrive(&mut self, id: ItemId, held: Held) {
         let asset = self.assets.get_mut(&id).expect("an asset stays while it is read");
         let is_outdated = asset.is_outdated;
         self.review.walks_are_stale |= asset.held.as_ref().is_some_and(|it| it.needs != held.needs);

@@ -9,8 +9,8 @@ use super::{
 };
 use crate::{Priority, RequestId, Source, limits::ROOM_PATIENCE, mount::Place};
 use lip::{
-    Error, ErrorKind, ItemId,
-    storage::{Admit, LoadOptions, Progress, Reserving},
+    BlockEntry, Error, ErrorKind, ItemId,
+    storage::{Admit, LoadOptions, Progress, Reservation, Reserving},
 };
 use std::mem;
 
@@ -112,13 +112,15 @@ impl Loader {
         let admit = |id| if is_wanted(id) { Admit::Replace } else { Admit::Skip };
         let options = LoadOptions::new().name(&place.unit.path).admit(&admit);
         let part = place.unit.entry.parts.get(key.2).expect("the key is that of this place");
-        let (reserving, steps) =
-            (self.storage.begin_reserve_part(part, &options), part.item_indices().len() / 8);
+        let reserving = (!self.is_dry).then(|| self.storage.begin_reserve_part(part, &options));
+        let dry_blocks = if self.is_dry { part.blocks().collect() } else { Vec::new() };
+        let steps = part.item_indices().len() / 8;
         self.flights
             .insert(flight_id, Flight { assets, place, source, priority, reads: Vec::new() });
         match reserving {
-            Ok(reserving) => self.launch.step = Step::Placing(flight_id, reserving),
-            Err(error) => self.refuse(flight_id, error),
+            Some(Ok(reserving)) => self.launch.step = Step::Placing(flight_id, reserving),
+            Some(Err(error)) => self.refuse(flight_id, error),
+            None => self.submit(flight_id, dry_blocks, None),
         }
         steps
     }
@@ -131,9 +133,7 @@ impl Loader {
         meter.movable = could_move.saturating_sub(moved);
         match progress {
             Ok(Progress::Reserved(reservation)) => {
-                (self.launch.out, self.launch.waited) = (self.launch.out + 1, 0);
-                let submission = Submission::new(id, &self.flights[&id], reservation, &self.sender);
-                self.launch.step = Step::Submitting(id, submission);
+                self.submit(id, reservation.blocks().collect(), Some(reservation));
             }
             // Only a reader keeps anything from moving while there is budget.
             Ok(Progress::Pending(_)) if moved == 0 && could_move > 0 && !self.has_patience() => {
@@ -144,6 +144,12 @@ impl Loader {
             }
             Err(error) => self.refuse(id, error),
         }
+    }
+
+    fn submit(&mut self, id: FlightId, blocks: Vec<BlockEntry>, reservation: Option<Reservation>) {
+        (self.launch.out, self.launch.waited) = (self.launch.out + 1, 0);
+        let submission = Submission::new(id, &self.flights[&id], blocks, reservation, &self.sender);
+        self.launch.step = Step::Submitting(id, submission);
     }
 
     fn has_patience(&mut self) -> bool {

@@ -7,6 +7,7 @@
 
 mod asset;
 mod budget;
+mod dry;
 mod error;
 mod fill;
 mod handle;
@@ -64,6 +65,8 @@ pub struct Loader {
     inbox: std::sync::Mutex<Receiver<Message>>,
     /// How many updates in a row have run out of budget.
     behind: usize,
+    /// Whether it makes a dry run.
+    is_dry: bool,
 }
 
 impl Loader {
@@ -99,6 +102,7 @@ impl Loader {
             sender,
             inbox: inbox.into(),
             behind: 0,
+            is_dry: false,
         }
     }
 

@@ -120,7 +120,7 @@ impl Loader {
                 self.pause_walk(id);
                 return steps;
             };
-            self.visit(id, stop);
+            self.visit(id, Stop { reached: stop.reached || self.is_dry, ..stop });
         }
         self.requests.wake(id);
         TURN

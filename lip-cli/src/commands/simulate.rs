@@ -1,0 +1,138 @@
+//! `lip simulate`.
+
+use super::plan::read;
+use crate::{
+    output::{Format, check_differ},
+    progress,
+    table::Table,
+};
+use anyhow::{Context, Result};
+use clap::Args;
+use lip::{Language, StagedFile};
+use lip_pack::{Prediction, Regions, Report, Simulation, Simulator};
+use lip_stream::{Archive, DrivePreset};
+use serde::Serialize;
+use std::{fmt, path::PathBuf};
+
+/// Replay every region of an archive through the scheduler and the loader, on a simulated drive.
+#[derive(Args)]
+pub(crate) struct Simulate {
+    /// The archive. Each of its load lists is a region.
+    archive: PathBuf,
+    /// The drive: flat, xbox360, ps3, wii, gamecube, hdd or nvme.
+    #[arg(long, default_value_t = DrivePreset::Flat)]
+    drive: DrivePreset,
+    /// Also write a report with charts, as one HTML file.
+    #[arg(short = 'o', long, visible_alias = "output", value_name = "FILE")]
+    html: Option<PathBuf>,
+    /// The effort of the plans for the report's load time against disc size.
+    #[arg(long, default_value_t = 0.1, requires = "html")]
+    effort: f64,
+    /// Weigh the regions as this file of `lip pack` does.
+    #[arg(long, value_name = "FILE")]
+    regions: Option<PathBuf>,
+    /// Load this language, and not the first of the alphabet.
+    #[arg(long, value_name = "TAG")]
+    language: Option<Language>,
+    #[command(flatten)]
+    format: Format,
+}
+
+impl Simulate {
+    pub(super) fn run(self) -> Result<()> {
+        let archive = Archive::open(&self.archive)?;
+        let regions = self.regions.as_deref().map(|it| read(it, Regions::from_json)).transpose()?;
+        if let Some(html) = &self.html {
+            self.regions.iter().chain([&self.archive]).try_for_each(|it| check_differ(it, html))?;
+            // A report that cannot be written is found out before the work.
+            StagedFile::create(html)?;
+        }
+        let simulator = Simulator::new(&archive).drive(self.drive.model());
+        let simulator = regions.iter().fold(simulator, Simulator::weights);
+        let simulator = self.language.into_iter().fold(simulator, Simulator::language);
+        let name = || self.archive.display().to_string();
+        let simulation =
+            simulator.clone().on_progress(&progress::share("Loading")).run().with_context(name)?;
+        let mut curve = Vec::new();
+        if let Some(html) = &self.html {
+            curve = simulator.on_progress(&progress::share("Planning")).curve(self.effort)?;
+            let file = self.archive.file_name().unwrap_or_default().display();
+            let mut report = Report::new(format!("{file} on the {} drive", self.drive));
+            report.add_simulation(&simulation);
+            report.add_curve(&curve, &simulation);
+            report.save(html)?;
+        }
+        self.format.print(&Summary::new(self.drive, &simulation, &curve))
+    }
+}
+
+#[derive(Serialize)]
+struct Summary<'a> {
+    drive: &'static str,
+    disc_bytes: u64,
+    seconds: f64,
+    predicted_seconds: f64,
+    seeks: f64,
+    regions: Vec<Region<'a>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    curve: Vec<Point>,
+}
+
+#[derive(Serialize)]
+struct Region<'a> {
+    name: &'a str,
+    seconds: f64,
+    predicted_seconds: f64,
+    seeks: u64,
+    bytes: u64,
+    items: usize,
+}
+
+#[derive(Serialize)]
+struct Point {
+    disc_bytes: u64,
+    seconds: f64,
+}
+
+impl<'a> Summary<'a> {
+    fn new(drive: DrivePreset, simulation: &'a Simulation, curve: &[Prediction]) -> Self {
+        let regions = simulation.regions.iter().map(|region| Region {
+            name: &region.name,
+            seconds: region.time.as_secs_f64(),
+            predicted_seconds: region.predicted.as_secs_f64(),
+            seeks: region.seeks,
+            bytes: region.bytes,
+            items: region.items,
+        });
+        let point = |plan: &Prediction| Point {
+            disc_bytes: plan.disc_size,
+            seconds: plan.time.as_secs_f64(),
+        };
+        Self {
+            drive: drive.name(),
+            disc_bytes: simulation.disc_size,
+            seconds: simulation.time.as_secs_f64(),
+            predicted_seconds: simulation.predicted.as_secs_f64(),
+            seeks: simulation.seeks,
+            regions: regions.collect(),
+            curve: curve.iter().map(point).collect(),
+        }
+    }
+}
+
+impl fmt::Display for Summary<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut table = Table::new(["seconds", "predicted", "seeks", "bytes", "items", "region"]);
+        for it in &self.regions {
+            let [seconds, predicted] =
+                [it.seconds, it.predicted_seconds].map(|it| format!("{it:.3}"));
+            table.row([&seconds, &predicted, &it.seeks, &it.bytes, &it.items, &it.name]);
+        }
+        let Self { drive, seconds, predicted_seconds, seeks, .. } = self;
+        writeln!(
+            f,
+            "{table}\nmean on the {drive} drive: {seconds:.3} s and {seeks:.1} seeks \
+             (predicted: {predicted_seconds:.3} s)"
+        )
+    }
+}

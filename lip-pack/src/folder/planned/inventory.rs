@@ -1,0 +1,190 @@
+//! Describes a surveyed folder to the planner, with all that tables and alignment will take.
+
+use super::survey::{Measure, Survey};
+use crate::{
+    ArchiveOptions, Asset, Framing, Manifest, PackError, Region, Regions, Usage,
+    disc_map::{file_key, item_key, region_key},
+    regions::name_hash,
+};
+use lip::{ItemEntry, ItemId};
+use lip_stream::{ArchiveHeader, Contents, FileEntry, LoadList, UnitEntry};
+use std::{
+    collections::{HashMap, HashSet},
+    path::Path,
+};
+
+/// A bucket is cut into units of about this many raw bytes, which bounds what a thread holds.
+pub(super) const UNIT_SIZE: u64 = 16 << 20;
+
+/// An item of at least this many bytes has blocks of its own.
+const OWN_BLOCK: usize = 4 << 10;
+
+/// The records of a head, as docs/format.md gives them. That of an item has the end of its name.
+const TYPE_RECORD: u64 = 12;
+const ITEM_RECORD: u64 = 40;
+const BLOCK_RECORD: u64 = 20;
+/// An id or a run in a load list.
+const LIST_RECORD: u64 = 12;
+/// At least the fixed part of a head, or of an entry in the table of contents.
+const FIXED_PART: u64 = 128;
+
+/// The group of raw files, which share no bucket with items.
+const RAW: u32 = u32::MAX;
+
+/// The assets of a manifest are the `items`, and then the raw files of `source`.
+pub(super) struct Inventory<'a> {
+    pub(super) folder: &'a Path,
+    pub(super) source: &'a Contents,
+    pub(super) items: Vec<Item<'a>>,
+    pub(super) lists: Vec<LoadList>,
+    pub(super) manifest: Manifest,
+}
+
+/// An item in one language, and the first unit that has it.
+pub(super) struct Item<'a> {
+    pub(super) entry: ItemEntry<'a>,
+    pub(super) unit: &'a UnitEntry,
+    pub(super) index: usize,
+    /// The regions that need it, rising.
+    pub(super) needed_by: Vec<u32>,
+}
+
+impl Item<'_> {
+    pub(super) fn shares_a_block(&self) -> bool {
+        self.entry.size + self.entry.align <= OWN_BLOCK
+    }
+
+    /// The bytes that one copy adds to an archive. Its records are in the table of contents too.
+    fn cost(&self, measure: Measure, bucket: u64) -> u64 {
+        let name = self.entry.name.map_or(0, str::len) as u64;
+        let records = ITEM_RECORD + name + BLOCK_RECORD * measure.blocks;
+        let padding = if self.shares_a_block() { self.entry.align as u64 } else { 0 };
+        let further_units = (self.entry.size as u64 * bucket).div_ceil(UNIT_SIZE).min(bucket);
+        measure.stored + 2 * records + padding + further_units
+    }
+}
+
+impl<'a> Inventory<'a> {
+    pub(super) fn new(
+        folder: &'a Path,
+        source: &'a Contents,
+        survey: Survey,
+        lists: Vec<LoadList>,
+        regions: &Regions,
+        options: ArchiveOptions,
+    ) -> Result<Self, PackError> {
+        let sector = u64::from(options.sector_size);
+        let manifest =
+            Manifest { framing: framing(&source.units, &lists, sector), ..Manifest::default() };
+        let mut inventory = Self { folder, source, items: Vec::new(), lists, manifest };
+        let numbers = inventory.add_items(&survey.measures);
+        inventory.add_regions(regions, &numbers);
+        inventory.add_files(&survey.checksums, &regions.music, sector)?;
+        Ok(inventory)
+    }
+
+    /// Returns the numbers that each item has in its languages.
+    fn add_items(&mut self, measures: &[Vec<Measure>]) -> HashMap<ItemId, Vec<u32>> {
+        let (mut numbers, mut groups) = (HashMap::<_, Vec<u32>>::new(), HashMap::new());
+        for (unit, measures) in self.source.units.iter().zip(measures) {
+            let next = groups.len() as u32;
+            let group = *groups.entry((unit.language, is_stripped(unit))).or_insert(next);
+            for (index, (entry, &measure)) in unit.head().items().zip(measures).enumerate() {
+                let numbers = numbers.entry(entry.id).or_default();
+                if numbers.iter().any(|&it| self.items[it as usize].unit.language == unit.language)
+                {
+                    continue;
+                }
+                numbers.push(self.items.len() as u32);
+                let item = Item { entry, unit, index, needed_by: Vec::new() };
+                let size = item.cost(measure, self.manifest.framing.bucket);
+                let (name, hash) =
+                    (item_key(entry.id, unit.language), entry.content_hash.to_string());
+                self.manifest.assets.push(Asset {
+                    group,
+                    hash: Some(hash),
+                    ..Asset::new(name, size)
+                });
+                self.items.push(item);
+            }
+        }
+        numbers
+    }
+
+    fn add_regions(&mut self, regions: &Regions, numbers: &HashMap<ItemId, Vec<u32>>) {
+        for ((region, list), number) in regions.regions.iter().zip(&self.lists).zip(0..) {
+            let assets = list.items.iter().flat_map(|item| &numbers[&item.id]).copied();
+            for asset in assets.clone() {
+                self.items[asset as usize].needed_by.push(number);
+                if region.streamed {
+                    self.manifest.assets[asset as usize].usage = Usage::Streamed;
+                }
+            }
+            let name = region_key(&region.name);
+            self.manifest
+                .regions
+                .push(Region { weight: region.weight, ..Region::new(name, assets) });
+        }
+    }
+
+    fn add_files(
+        &mut self,
+        checksums: &[u32],
+        music: &[String],
+        sector: u64,
+    ) -> Result<(), PackError> {
+        let hash = |name: &String| name_hash(name.trim_end_matches(['/', '\\']));
+        let (wanted, mut found): (HashSet<_>, _) =
+            (music.iter().map(hash).collect(), HashSet::new());
+        for (file, checksum) in self.source.files.iter().zip(checksums) {
+            let matches: Vec<_> = own_and_folders(file).filter(|it| wanted.contains(it)).collect();
+            let usage = if matches.is_empty() { Usage::Once } else { Usage::Music };
+            found.extend(matches);
+            let size = file.size.next_multiple_of(sector) + FIXED_PART + file.name.len() as u64;
+            let hash = Some(checksum.to_string());
+            self.manifest.assets.push(Asset {
+                usage,
+                group: RAW,
+                hash,
+                ..Asset::new(file_key(file), size)
+            });
+        }
+        let missing = music.iter().find(|name| !found.contains(&hash(name)));
+        missing.map_or(Ok(()), |name| Err(PackError::UnknownMusic(name.clone())))
+    }
+}
+
+/// The hashes of a file's name and of the folders that it is in.
+fn own_and_folders(file: &FileEntry) -> impl Iterator<Item = u64> {
+    let folders = file.name.match_indices('/').map(|(end, _)| name_hash(&file.name[..end]));
+    folders.chain([file.name_hash()])
+}
+
+/// The head in an entry never has a schema, so this goes by what has been left out of it.
+pub(super) fn is_stripped(unit: &UnitEntry) -> bool {
+    schema_size(unit) == 0
+}
+
+fn schema_size(unit: &UnitEntry) -> u64 {
+    unit.size() - unit.head().unit_size()
+}
+
+/// A bucket may have every type, and its schema is no larger than those of units that have them all.
+fn framing(units: &[UnitEntry], lists: &[LoadList], sector: u64) -> Framing {
+    let (mut types, mut schemas) = (HashSet::new(), 0);
+    for unit in units {
+        let known = types.len();
+        types.extend(unit.head().types().map(|(id, _)| (id, is_stripped(unit))));
+        schemas += if types.len() > known { schema_size(unit) } else { 0 };
+    }
+    let list = |list: &LoadList| {
+        let records = (list.roots.len() + list.items.len()) as u64;
+        FIXED_PART + list.name.len() as u64 + LIST_RECORD * records
+    };
+    let header = (ArchiveHeader::SIZE as u64).next_multiple_of(sector);
+    Framing {
+        disc: header + sector + 8 * FIXED_PART + lists.iter().map(list).sum::<u64>(),
+        bucket: sector + 3 * FIXED_PART + 2 * TYPE_RECORD * types.len() as u64 + schemas,
+        copy: 0,
+    }
+}

@@ -1,0 +1,182 @@
+//! From a loose folder and its regions to an archive whose layout is planned.
+
+mod buckets;
+mod inventory;
+mod survey;
+
+pub use survey::Dangling;
+
+use super::{graph::Graph, scan};
+use crate::{
+    ArchiveOptions, ArchiveWriter, PackError, Plan, PlanError, Planner, Prediction, Regions,
+    disc_map::{DiscMap, first_language},
+};
+use inventory::Inventory;
+use lip_stream::{Archive, ArchiveHeader, Contents, DriveModel};
+use std::{fmt, path::Path};
+use survey::Survey;
+
+/// Packs a folder so that its regions load as fast as a budget allows.
+///
+/// The same input gives the same archive, with any number of cores.
+#[derive(Clone)]
+pub struct Packer<'a> {
+    regions: &'a Regions,
+    budget: Option<u64>,
+    drive: DriveModel,
+    effort: f64,
+    previous: Option<&'a Archive>,
+    options: ArchiveOptions,
+    progress: &'a (dyn Fn(PackPhase, f64) + Sync),
+}
+
+/// What a [`Packer`] is busy with.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum PackPhase {
+    /// Checking items, and following their references.
+    Reading,
+    /// Choosing the layout.
+    Planning,
+    /// Compressing and writing the buckets.
+    Writing,
+}
+
+/// An archive that a [`Packer`] has written.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Packed {
+    /// Its sizes.
+    pub header: ArchiveHeader,
+    /// What it holds. The load lists are in the order of the regions.
+    pub contents: Contents,
+    /// The plan's load times, with the sizes that its buckets have come to, in the first language.
+    pub prediction: Prediction,
+    /// The bytes of the copies that are new, changed or moved, if there was a previous archive.
+    pub changed_bytes: Option<u64>,
+}
+
+impl<'a> Packer<'a> {
+    /// A packer for the `flat` drive, which stores everything once.
+    #[must_use]
+    pub fn new(regions: &'a Regions) -> Self {
+        let (drive, options) = (DriveModel::flat(), ArchiveOptions::default());
+        Self {
+            regions,
+            budget: None,
+            drive,
+            effort: 1.0,
+            previous: None,
+            options,
+            progress: &|_, _| (),
+        }
+    }
+
+    /// Allows copies, up to this many bytes in all segments together.
+    #[must_use]
+    pub fn budget(self, bytes: u64) -> Self {
+        Self { budget: Some(bytes), ..self }
+    }
+
+    /// As [`Planner::drive`].
+    #[must_use]
+    pub fn drive(self, drive: DriveModel) -> Self {
+        Self { drive, ..self }
+    }
+
+    /// As [`Planner::effort`].
+    #[must_use]
+    pub fn effort(self, effort: f64) -> Self {
+        Self { effort, ..self }
+    }
+
+    /// Keeps unchanged data where this archive of an earlier build has it.
+    #[must_use]
+    pub fn previous(self, archive: &'a Archive) -> Self {
+        Self { previous: Some(archive), ..self }
+    }
+
+    /// Sets the sizes of sectors and segments.
+    #[must_use]
+    pub fn options(self, options: ArchiveOptions) -> Self {
+        Self { options, ..self }
+    }
+
+    /// Has `progress` called with each phase and the share of it that is done.
+    #[must_use]
+    pub fn on_progress(self, progress: &'a (dyn Fn(PackPhase, f64) + Sync)) -> Self {
+        Self { progress, ..self }
+    }
+
+    /// Packs all items and raw files of `folder` into `archive`.
+    ///
+    /// # Errors
+    /// As for [`pack_folder`](crate::pack_folder) and [`Planner::plan`], or if a reference dangles, a
+    /// unit has no schema, or music is missing. An old archive then stays as it was.
+    pub fn pack(
+        &self,
+        folder: impl AsRef<Path>,
+        archive: impl AsRef<Path>,
+    ) -> Result<Packed, PackError> {
+        let (folder, archive) = (folder.as_ref(), archive.as_ref());
+        // An archive that cannot be written is found out before the long work.
+        ArchiveWriter::create(archive, self.options)?;
+        let source = scan(folder, archive)?;
+        let known = self.previous.map(Archive::contents);
+        let survey =
+            Survey::new(folder, &source, known, &|it| (self.progress)(PackPhase::Reading, it))?;
+        let lists = Graph::new(&source.units, &survey.needs).region_lists(self.regions)?;
+        let inventory = Inventory::new(folder, &source, survey, lists, self.regions, self.options)?;
+        let (out, plan) = self.fit(&inventory, archive)?;
+        let (header, contents) = out.finish()?;
+        let language = first_language(&contents);
+        let prediction = DiscMap::new(&contents, |it| Some(it) == language)
+            .predict(&self.drive, &self.regions.weights_of(&contents.lists))?;
+        let prediction = Prediction {
+            disc_size: header.size(),
+            unneeded: plan.prediction.unneeded,
+            ..prediction
+        };
+        Ok(Packed { header, contents, prediction, changed_bytes: plan.changed_bytes })
+    }
+
+    /// Plans and writes until the archive is within the budget. That takes a second round only if
+    /// small items compress worse together than they did alone.
+    fn fit(
+        &self,
+        inventory: &Inventory<'_>,
+        archive: &Path,
+    ) -> Result<(ArchiveWriter, Plan), PackError> {
+        let manifest = &inventory.manifest;
+        let previous = self.previous.map(|archive| {
+            DiscMap::new(archive.contents(), |_| true).previous_layout(manifest, &self.drive)
+        });
+        let progress = |done| (self.progress)(PackPhase::Planning, done);
+        let planner = Planner::new(manifest).drive(self.drive.clone()).effort(self.effort);
+        let planner = previous.iter().fold(planner, Planner::previous).on_progress(&progress);
+        let least = *planner.budgets()?.start();
+        let (mut aim, mut margin) = (self.budget.unwrap_or(least), 0);
+        loop {
+            let plan = planner.plan(aim)?;
+            let mut out = ArchiveWriter::create(archive, self.options)?;
+            let progress = |done| (self.progress)(PackPhase::Writing, done);
+            inventory.write(&plan.layout, &mut out, &progress)?;
+            let size = out.finished_size()?;
+            match self.budget.filter(|&budget| size > budget) {
+                None => return Ok((out, plan)),
+                Some(budget) if aim == least => {
+                    return Err(PlanError::BudgetTooSmall { budget, minimum: size }.into());
+                }
+                Some(budget) => margin = 2 * margin + (size - budget),
+            }
+            aim = plan.prediction.disc_size.saturating_sub(margin).max(least);
+        }
+    }
+}
+
+impl fmt::Debug for Packer<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut fields = f.debug_struct("Packer");
+        fields.field("budget", &self.budget).field("drive", &self.drive).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,105 @@
+//! What a game tells the packer: the root items of each region, and which files are music.
+
+use crate::{
+    PlanError,
+    manifest::json::{self, Label},
+};
+use lip_stream::LoadList;
+use serde::Deserialize;
+use std::collections::HashMap;
+
+/// The regions of a game, by the names of the items that they ask for.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Regions {
+    /// Each becomes a load list.
+    pub regions: Vec<RegionRoots>,
+    /// The raw files that play while regions load, or folders of them.
+    pub music: Vec<String>,
+}
+
+/// One region. It needs its roots, and all that their `Ref`s lead to.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct RegionRoots {
+    /// The name of its load list.
+    pub name: String,
+    /// Names of items. Each stands for all items of that name, whatever their types.
+    pub roots: Vec<String>,
+    /// How often it loads, compared with the others.
+    pub weight: f64,
+    /// Whether it loads during play, which keeps its items on one layer of the disc.
+    pub streamed: bool,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "an object with \"regions\"")]
+struct RegionsForm {
+    regions: Vec<RegionForm>,
+    #[serde(default)]
+    music: Vec<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a region: an object with \"name\" and \"roots\"")]
+struct RegionForm {
+    name: Label,
+    roots: Vec<Label>,
+    weight: Option<f64>,
+    #[serde(default)]
+    streamed: bool,
+}
+
+impl RegionRoots {
+    /// A region with a weight of 1 that is not streamed.
+    pub fn new(name: impl Into<String>, roots: impl IntoIterator<Item: Into<String>>) -> Self {
+        let roots = roots.into_iter().map(Into::into).collect();
+        Self { name: name.into(), roots, weight: 1.0, streamed: false }
+    }
+}
+
+impl Regions {
+    /// Regions with no music.
+    pub fn new(regions: impl IntoIterator<Item = RegionRoots>) -> Self {
+        Self { regions: regions.into_iter().collect(), music: Vec::new() }
+    }
+
+    /// Reads them as leniently as [`Manifest::from_json`](crate::Manifest::from_json).
+    ///
+    /// # Errors
+    /// If the file has another form or an unknown member, or two regions have one name.
+    pub fn from_json(bytes: &[u8]) -> Result<Self, PlanError> {
+        let form: RegionsForm = json::read(bytes)?;
+        let region = |form: RegionForm| RegionRoots {
+            weight: form.weight.unwrap_or(1.0),
+            streamed: form.streamed,
+            ..RegionRoots::new(form.name.0, form.roots.into_iter().map(|root| root.0))
+        };
+        let regions = Self { music: form.music, ..Self::new(form.regions.into_iter().map(region)) };
+        regions.check().map(|()| regions)
+    }
+
+    pub(crate) fn check(&self) -> Result<(), PlanError> {
+        let mut names = HashMap::new();
+        for RegionRoots { name, .. } in &self.regions {
+            if let Some(first) = names.insert(name_hash(name), name) {
+                return Err(PlanError::Option(format!(
+                    "the regions {first:?} and {name:?} have one name: rename one"
+                )));
+            }
+        }
+        Ok(())
+    }
+
+    /// The weight of each of `lists`, which is 1 for one that is no region's.
+    pub(crate) fn weights_of(&self, lists: &[LoadList]) -> Vec<f64> {
+        let weights: HashMap<_, _> =
+            self.regions.iter().map(|it| (name_hash(&it.name), it.weight)).collect();
+        lists.iter().map(|list| weights.get(&list.name_hash).copied().unwrap_or(1.0)).collect()
+    }
+}
+
+/// The hash by which an item, a load list or a raw file is found.
+pub(crate) fn name_hash(name: &str) -> u64 {
+    LoadList::new(name, Vec::new()).name_hash
+}

@@ -1,0 +1,90 @@
+//! The path of a drive's head, from a read log.
+
+use super::{Axis, Chart, Ink, text};
+use lip_stream::{Recording, Stage};
+use std::{ops::Range, sync::Arc, time::Duration};
+
+/// Reads are joined into legs until these are this share of the whole time.
+const LEGS: u32 = 16;
+
+/// A seek, or reads that follow on from each other.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Leg {
+    is_seek: bool,
+    time: Range<Duration>,
+    from: u64,
+    to: u64,
+    /// The asset that it starts with.
+    name: Arc<str>,
+}
+
+pub(crate) fn legs(log: &Recording) -> Vec<Leg> {
+    let moves = log.events.iter().filter_map(|event| Some((event, event.head?)));
+    let span = moves.clone().map(|(event, _)| event.duration()).sum::<Duration>() / LEGS;
+    let mut legs = Vec::<Leg>::new();
+    for (event, head) in moves {
+        let (is_seek, time) = (event.stage == Stage::Seek, event.time.clone());
+        // What every request costs is logged as a seek that goes nowhere.
+        let stays = !is_seek || head.from == head.to;
+        match legs.last_mut() {
+            Some(last)
+                if stays
+                    && !last.is_seek
+                    && (last.to, last.time.end) == (head.from, time.start)
+                    && last.time.end - last.time.start < span =>
+            {
+                (last.to, last.time.end) = (head.to, time.end);
+            }
+            _ => legs.push(Leg {
+                is_seek: !stays,
+                time,
+                from: head.from,
+                to: head.to,
+                name: event.name.clone(),
+            }),
+        }
+    }
+    legs
+}
+
+impl Chart {
+    /// The head's position over time, from the read log of one drive with a disc of `disc_size`.
+    #[must_use]
+    pub fn head_path(log: &Recording, disc_size: u64) -> Self {
+        let legs = legs(log);
+        let [start, end] =
+            [legs.first().map(|it| it.time.start), legs.last().map(|it| it.time.end)]
+                .map(|time| time.unwrap_or_default().as_secs_f64());
+        let mut chart = Self::for_head(start..end, disc_size as f64);
+        chart.add_legs(&legs, 0.0);
+        chart
+    }
+
+    pub(super) fn for_head(seconds: Range<f64>, top: f64) -> Self {
+        let position = Axis::bytes("Position on the disc", 0.0..top);
+        let mut chart =
+            Self::new(Axis::numbers("Time", seconds, "s"), position, [Self::FULL_WIDTH, 400]);
+        chart.legend(Ink::Blue, "Reading");
+        chart.legend(Ink::Orange, "Seeking");
+        chart
+    }
+
+    /// Draws `legs` so many seconds later than they were.
+    pub(super) fn add_legs(&mut self, legs: &[Leg], delay: f64) {
+        let (seeks, reads): (Vec<_>, Vec<_>) = legs.iter().partition(|leg| leg.is_seek);
+        for Leg { is_seek, time, from, to, name } in seeks.into_iter().chain(reads) {
+            let points = [(time.start, from), (time.end, to)];
+            let points =
+                points.map(|(time, &position)| [delay + time.as_secs_f64(), position as f64]);
+            let (width, ink, tip) = match is_seek {
+                true => {
+                    (1.2, Ink::Orange, format!("{} to {name}", text::time(time.end - time.start)))
+                }
+                false => {
+                    (3.0, Ink::Blue, format!("{} from {name}", text::bytes(to.abs_diff(*from))))
+                }
+            };
+            self.line(points, width, ink, &tip);
+        }
+    }
+}

@@ -1,0 +1,63 @@
+//! Describes an archive to the planner, to learn what other budgets would give.
+
+use super::Simulator;
+use crate::{Asset, Manifest, Region};
+use lip::storage::Parts;
+use lip_stream::{LoadList, UnitEntry};
+use std::{collections::HashMap, ops::RangeInclusive};
+
+/// How far each budget is from the least to the most. The first bytes buy most.
+const STEPS: [f64; 7] = [0.0, 0.015, 0.05, 0.12, 0.25, 0.5, 1.0];
+
+pub(super) fn budgets(range: RangeInclusive<u64>, capacity: Option<u64>) -> Vec<u64> {
+    let (least, most) = range.into_inner();
+    let spare = most.min(capacity.unwrap_or(most)).saturating_sub(least);
+    let mut budgets = STEPS.map(|step| least + (spare as f64 * step) as u64).to_vec();
+    budgets.dedup();
+    budgets
+}
+
+impl Simulator<'_> {
+    /// Each item and raw file once. Regions need the items of the simulator's language.
+    pub(super) fn manifest(&self) -> Manifest {
+        let contents = self.archive.contents();
+        let (mut assets, mut numbers) = (Vec::new(), HashMap::new());
+        for unit in &contents.units {
+            for (item, size) in unit.head().items().zip(stored_sizes(unit)) {
+                numbers.entry((item.id, unit.language)).or_insert_with(|| {
+                    assets.push(Asset::new("", size));
+                    assets.len() as u32 - 1
+                });
+            }
+        }
+        assets.extend(contents.files.iter().map(|file| Asset::new("", file.size)));
+        let region = |(list, &weight): (&LoadList, &f64)| {
+            let in_runs = list.runs.iter().flat_map(|run| {
+                let unit = &contents.units[run.unit as usize];
+                run.items.clone().filter_map(|index| Some(unit.item(index as usize)?.id))
+            });
+            let ids = in_runs.chain(list.items.iter().map(|item| item.id));
+            let found =
+                ids.filter_map(|id| numbers.get(&(id, self.language)).or(numbers.get(&(id, None))));
+            Region { weight, ..Region::new(&list.name, found.copied()) }
+        };
+        let regions = contents.lists.iter().zip(&self.weights).map(region).collect();
+        let (header, mut manifest) = (self.archive.header(), Manifest::new(assets, regions));
+        manifest.framing.disc = header.size() - header.contents().start;
+        manifest.framing.bucket = header.sector_size().into();
+        manifest
+    }
+}
+
+/// Each item's share of the head, and of the blocks that it is in.
+fn stored_sizes(unit: &UnitEntry) -> Vec<u64> {
+    let (head, parts) = (unit.head(), Parts::new(unit.head().clone()));
+    let mut sizes: Vec<_> = head.items().map(|item| item.size as u64).collect();
+    let of_head = head.as_bytes().len() as u64 / sizes.len().max(1) as u64;
+    for part in (0..).map_while(|number| parts.get(number)) {
+        let (sizes, stored) = (&mut sizes[part.item_indices()], part.stored());
+        let ratio = (stored.end - stored.start) as f64 / sizes.iter().sum::<u64>() as f64;
+        sizes.iter_mut().for_each(|size| *size = (*size as f64 * ratio) as u64 + of_head);
+    }
+    sizes
+}

@@ -1,0 +1,51 @@
+//! Why an archive could not be replayed.
+
+use crate::PlanError;
+use lip::Language;
+use lip_stream::LoadError;
+use std::{fmt, io};
+
+/// What has stopped a [`Simulator`](crate::Simulator).
+#[derive(Debug)]
+#[non_exhaustive]
+pub enum SimulationError {
+    /// The archive has no load list with a name.
+    NoRegions,
+    /// It has no item in this language.
+    UnknownLanguage(Language),
+    /// The drive's figures are out of range, or its disc is too small.
+    Drive(io::Error),
+    /// A region does not load whole.
+    Load {
+        /// Its name.
+        region: String,
+        /// The first item that has failed.
+        cause: LoadError,
+    },
+    /// A weight, the effort or the number of regions is out of the planner's range.
+    Plan(PlanError),
+}
+
+impl From<PlanError> for SimulationError {
+    fn from(error: PlanError) -> Self {
+        Self::Plan(error)
+    }
+}
+
+impl fmt::Display for SimulationError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::NoRegions => {
+                f.write_str("the archive has no named load list: pack it with regions")
+            }
+            Self::UnknownLanguage(language) => {
+                write!(f, "the archive has nothing in the language {:?}", language.as_str())
+            }
+            Self::Drive(error) => error.fmt(f),
+            Self::Load { region, cause } => write!(f, "region {region:?} does not load: {cause}"),
+            Self::Plan(error) => error.fmt(f),
+        }
+    }
+}
+
+impl std::error::Error for SimulationError {}

@@ -1,0 +1,6 @@
+//! Planned archives.
+
+mod contents;
+mod game;
+mod layouts;
+mod simulation;
