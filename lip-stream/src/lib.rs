@@ -24,6 +24,8 @@
 //! | learn what a disc would take | [`SimulatedDrive`], [`DriveModel`] |
 //! | see how a game copes with bad reads | [`FaultyDevice`] |
 //! | read from a web server | `HttpFolder`, with the feature `http` or `https` |
+//! | reload files as they are saved | `HotReload`, with the feature `hot-reload` |
+//! | let a tool edit a running game | `live`, with the feature of that name |
 
 #![forbid(unsafe_code)]
 
@@ -38,6 +40,8 @@ mod log;
 mod mount;
 pub mod octree;
 pub mod regions;
+#[cfg(feature = "hot-reload")]
+mod reload;
 mod scheduler;
 
 pub use archive::{
@@ -54,6 +58,8 @@ pub use drive::{
 pub use loader::{Budget, Handle, Load, LoadError, LoadProgress, LoadState, Loader};
 pub use log::{Event, HeadMove, ReadLog, Recording, Stage, StageTimer};
 pub use mount::{Mount, MountId, RawFile};
+#[cfg(feature = "hot-reload")]
+pub use reload::HotReload;
 pub use scheduler::{
     ClosedFile, Driver, Incoming, Music, MusicOptions, Pause, Piece, Priority, Request, RequestId,
     Scheduler, SchedulerHandle, SchedulerOptions, SchedulerStatus, Source,
@@ -70,6 +76,10 @@ struct ArchivesManual;
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/devices.md")]
 struct DevicesManual;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/live.md")]
+struct LiveManual;
 
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/scheduler.md")]

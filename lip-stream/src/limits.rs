@@ -14,6 +14,12 @@ pub const MAX_CONTENTS_SIZE: u64 = 1 << 30;
 /// The most files that a loose folder keeps open.
 pub const MAX_OPEN_FILES: usize = 16;
 
+/// How long a changed file must be left alone before hot reload reads it.
+pub const SAVE_DELAY: std::time::Duration = std::time::Duration::from_millis(100);
+
+/// How long a file must stay away before hot reload takes its items out.
+pub const REMOVAL_DELAY: std::time::Duration = std::time::Duration::from_secs(2);
+
 /// The most errors that a loader keeps for [`take_errors`](crate::Loader::take_errors).
 pub const MAX_ERRORS: usize = 256;
 

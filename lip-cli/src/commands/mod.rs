@@ -10,6 +10,7 @@ mod header;
 mod hex;
 mod info;
 mod list;
+mod live;
 mod ls;
 mod migrate;
 mod pack;
@@ -47,6 +48,7 @@ pub(crate) enum Command {
     Extract(extract::Extract),
     List(list::List),
     Serve(serve::Serve),
+    Live(live::Live),
     Completions(completions::Completions),
 }
 
@@ -72,6 +74,7 @@ impl Command {
             Self::Extract(it) => it.run()?,
             Self::List(it) => it.run()?,
             Self::Serve(it) => it.run()?,
+            Self::Live(it) => it.run()?,
             Self::Completions(it) => it.run()?,
         }
         Ok(ExitCode::SUCCESS)

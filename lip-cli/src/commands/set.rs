@@ -31,7 +31,8 @@ impl Set {
         let mut unit = self.unit.open()?;
         let index = unit.find(&self.item)?;
         let item = unit.item(index)?;
-        let edited = self.edited(&item).map_err(|error| unit.blame(item.blame(error)))?;
+        let edited = edited(&item, &self.path, &self.value)
+            .map_err(|error| unit.blame(item.blame(error)))?;
         let file = stage(
             &mut unit,
             self.output.as_ref().unwrap_or(&self.unit.file),
@@ -41,11 +42,12 @@ impl Set {
         drop(unit);
         Ok(file.publish()?)
     }
+}
 
-    fn edited(&self, item: &UnitItem) -> Result<UnitItem, Error> {
-        let mut value = item.value()?.clone();
-        let json = Json::typed(&self.value, value.get(&self.path)?)?;
-        value.set(&self.path, &json)?;
-        Ok(item.clone().with_value(value))
-    }
+/// `item` with what a user has typed at `path`.
+pub(super) fn edited(item: &UnitItem, path: &Path, text: &str) -> Result<UnitItem, Error> {
+    let mut value = item.value()?.clone();
+    let json = Json::typed(text, value.get(path)?)?;
+    value.set(path, &json)?;
+    Ok(item.clone().with_value(value))
 }

@@ -6,6 +6,7 @@ mod comparing;
 mod folder;
 mod header;
 mod inspecting;
+mod live;
 mod plan;
 mod rewriting;
 mod serve;

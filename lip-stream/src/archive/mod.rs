@@ -19,6 +19,8 @@ pub use scan::FolderScan;
 pub(crate) use contents::name_hash;
 pub(crate) use folder::join;
 pub(crate) use joined::{Joined, Member, OpenFiles};
+#[cfg(feature = "hot-reload")]
+pub(crate) use scan::has_extension;
 pub(crate) use scan::{is_absent, language_file, read_head, read_index};
 
 use crate::{

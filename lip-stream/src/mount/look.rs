@@ -53,7 +53,9 @@ impl Look {
                 seen.units.extend(with_schema(&known, &head));
             }
             Subject::Loose { files, name, known } => {
-                let language = known.as_ref().and_then(|known| known.entry.language);
+                let language = known
+                    .as_ref()
+                    .map_or_else(|| language_of(&files, &name), |it| it.entry.language);
                 let head = seen.add_file(&files, &name, language, known.as_deref())?;
                 let head = head.filter(|_| seen.changed);
                 for language in head.iter().flat_map(UnitHead::languages) {
@@ -63,6 +65,15 @@ impl Look {
         }
         Ok(seen)
     }
+}
+
+/// The language of a new file, if the unit beside it calls it its file for one.
+fn language_of(files: &Arc<OpenFiles>, name: &str) -> Option<Language> {
+    let (stem, extension) = name.rsplit_once('.')?;
+    let (stem, tag) = stem.rsplit_once('.')?;
+    let (language, common) = (tag.parse().ok()?, format!("{stem}.{extension}"));
+    let file = files.folder.open(&common).ok()?;
+    read_head(&*file, 0, file.size()).ok()?.languages().find(|&listed| listed == language)
 }
 
 /// `known` with all of its head, if that is `head`.

@@ -6,4 +6,5 @@ mod live;
 mod loader;
 mod octree;
 mod regions;
+mod reload;
 mod scheduler;

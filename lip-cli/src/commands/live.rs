@@ -1,0 +1,188 @@
+//! `lip live`.
+
+use crate::{
+    output::{Destination, Format},
+    table::Table,
+    unit_file::{UnitFile, title},
+};
+use anyhow::{Context, Result, ensure};
+use clap::{Args, Subcommand};
+use lip::{
+    Path, UnitWriter,
+    value::json::{self, Names},
+};
+use lip_stream::live::{Client, DEFAULT_ADDRESS, LoadedItem, Memory, Sent, Total};
+use serde_json::{Value, json};
+
+/// See and edit the items of a running game.
+#[derive(Args)]
+pub(crate) struct Live {
+    /// Where the game listens.
+    #[arg(long, global = true, value_name = "HOST:PORT", default_value_t = DEFAULT_ADDRESS.to_string())]
+    address: String,
+    /// The token that the game asks for. Other users can see arguments, so prefer the variable.
+    #[arg(long, global = true, env = "LIP_LIVE_TOKEN", hide_env_values = true)]
+    token: Option<String>,
+    /// Report as JSON.
+    #[arg(long, global = true)]
+    json: bool,
+    #[command(subcommand)]
+    action: Action,
+}
+
+#[derive(Subcommand)]
+enum Action {
+    /// List the items that are loaded.
+    List,
+    /// Print an item as JSON, or with -o save it as a unit.
+    Get {
+        /// The item: its name, TYPE:NAME, or its id.
+        item: String,
+        /// Print only this value of it, such as `lods[0].error`.
+        #[arg(conflicts_with = "output")]
+        path: Option<Path>,
+        #[command(flatten)]
+        destination: Destination,
+    },
+    /// Put the items of a unit in the game, all or none.
+    Send {
+        #[command(flatten)]
+        unit: UnitFile,
+        /// Send only these items.
+        items: Vec<String>,
+    },
+    /// Change one value of one item.
+    Set {
+        /// The item: its name, TYPE:NAME, or its id.
+        item: String,
+        /// The value, such as `lods[0].error`. An empty path is the whole item.
+        path: Path,
+        /// What it is to be, in JSON as `get` prints it. A string needs no quotes.
+        #[arg(allow_hyphen_values = true)]
+        value: String,
+    },
+    /// Have the game go back to its files for all that has been sent.
+    Revert,
+    /// Show where the game's memory goes. The JSON also has every span.
+    Memory,
+}
+
+/// What a command has to say, for people and for programs.
+struct Report(String, Value);
+
+impl Live {
+    pub(super) fn run(self) -> Result<()> {
+        let game = &mut Client::connect(&*self.address, self.token.as_deref())
+            .with_context(|| format!("cannot attach to a game at {}", self.address))?;
+        let report = match self.action {
+            Action::List => listed(&game.list()?),
+            Action::Get { item, path, destination } => return get(game, &item, path, &destination),
+            Action::Send { unit, items } => sent(send(game, &unit, &items)?),
+            Action::Set { item, path, value } => sent(set(game, &item, &path, &value)?),
+            Action::Revert => {
+                let items = game.revert()?;
+                Report(format!("{items} reverted\n"), json!({ "reverted": items }))
+            }
+            Action::Memory => mapped(&game.memory()?),
+        };
+        Format { json: self.json }.print(&report)
+    }
+}
+
+fn get(game: &mut Client, item: &str, path: Option<Path>, destination: &Destination) -> Result<()> {
+    let id = game.find(item)?.id;
+    if destination.is_file() {
+        let unit = game.fetch_unit(id)?;
+        return destination.write(|out| Ok(out.write_all(&unit)?));
+    }
+    let item = game.fetch(id)?;
+    let names: Names = game.list()?.into_iter().filter_map(|item| item.name).collect();
+    let value = item.value()?.get(&path.unwrap_or_default()).map_err(|error| item.blame(error))?;
+    destination.write(|out| {
+        json::write(&mut *out, value, &names)?;
+        Ok(writeln!(out)?)
+    })
+}
+
+fn send(game: &mut Client, file: &UnitFile, items: &[String]) -> Result<Sent> {
+    let mut unit = file.open()?;
+    let chosen: Vec<_> = items.iter().map(|item| unit.find(item)).collect::<Result<_, _>>()?;
+    let mut writer = UnitWriter::new(game.target());
+    let count = unit.head().items().len();
+    ensure!(count > 0, "{}: it has no items", file.file.display());
+    for index in (0..count).filter(|it| items.is_empty() || chosen.contains(it)) {
+        writer.copy(&unit.item(index)?).map_err(|error| unit.blame(error))?;
+    }
+    game.send_unit(&writer.into_bytes()?)
+        .with_context(|| format!("cannot send {}", file.file.display()))
+}
+
+fn set(game: &mut Client, item: &str, path: &Path, text: &str) -> Result<Sent> {
+    let id = game.find(item)?.id;
+    let item = game.fetch(id)?;
+    Ok(game.send(&super::set::edited(&item, path, text).map_err(|error| item.blame(error))?)?)
+}
+
+fn sent(Sent { replaced, added, .. }: Sent) -> Report {
+    let text = format!("{replaced} replaced, {added} added\n");
+    Report(text, json!({ "replaced": replaced, "added": added }))
+}
+
+fn listed(items: &[LoadedItem]) -> Report {
+    let mut table = Table::new(["Item", "Type", "Bytes", "Class", ""]);
+    let rows =
+        items.iter().map(|LoadedItem { id, name, type_name, size, class, released, .. }| {
+            let remark = if *released { "released" } else { "" };
+            table.row([&title(*id, name.as_deref()), type_name, size, class, &remark]);
+            json!({
+                "id": id.to_string(), "name": name, "type": type_name, "size": size,
+                "class": class.to_string().to_lowercase(), "released": released,
+            })
+        });
+    let rows = rows.collect();
+    Report(table.to_string(), rows)
+}
+
+fn totals(of: &str, totals: &[Total]) -> Report {
+    let mut table = Table::new([of, "Items", "Bytes"]);
+    let rows = totals.iter().map(|Total { name, items, bytes, .. }| {
+        table.row([name, items, bytes]);
+        json!({ "name": name, "items": items, "bytes": bytes })
+    });
+    let rows = rows.collect();
+    Report(table.to_string(), rows)
+}
+
+fn mapped(memory: &Memory) -> Report {
+    let mut table = Table::new(["Pool", "Capacity", "Used", "Largest hole", "Spans"]);
+    let pools = memory.pools.iter().map(|pool| {
+        table.row([&pool.class, &pool.capacity, &pool.used, &pool.largest_hole, &pool.spans.len()]);
+        let spans = pool.spans.iter().map(|span| {
+            json!({
+                "offset": span.offset, "size": span.size,
+                "kind": format!("{:?}", span.kind).to_lowercase(),
+                "item": span.item.map(|id| id.to_string()),
+            })
+        });
+        json!({
+            "class": pool.class.to_string().to_lowercase(), "capacity": pool.capacity,
+            "used": pool.used, "largest_hole": pool.largest_hole, "spans": spans.collect::<Value>(),
+        })
+    });
+    let pools: Value = pools.collect();
+    let (types, units) = (totals("Type", &memory.by_type), totals("Unit", &memory.by_unit));
+    let text = format!("{table}\n{types}\n{units}");
+    Report(text, json!({ "pools": pools, "by_type": types.1, "by_unit": units.1 }))
+}
+
+impl std::fmt::Display for Report {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl serde::Serialize for Report {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.1.serialize(serializer)
+    }
+}
