@@ -6,7 +6,7 @@ use crate::{
     inspect::{Address, Link, Outline, Spot, part_count},
     source::Failure,
 };
-use lip::{ItemId, value::OwnedValue};
+use lip::{ItemId, MemoryClass, value::OwnedValue};
 use std::collections::HashMap;
 
 pub(crate) struct Browser {
@@ -14,6 +14,8 @@ pub(crate) struct Browser {
     pub(crate) selection: Option<Selection>,
     /// Grows whenever the selection is set, so that views know when to scroll to it.
     pub(crate) moves: u64,
+    /// Grows whenever the selection gets other content.
+    pub(crate) version: u64,
     outlines: HashMap<Key, Outline>,
     back: Vec<Location>,
     forward: Vec<Location>,
@@ -47,11 +49,37 @@ impl Browser {
     pub(crate) fn new(document: Document, wanted: Option<Location>) -> Self {
         let catalog = &document.catalog;
         let wanted = wanted.filter(|it| catalog.get(it.key).is_some());
-        let first = catalog.entries().first().map(|entry| root_of(entry.key));
+
         let (outlines, back, forward) = Default::default();
-        let mut browser = Self { document, selection: None, moves: 0, outlines, back, forward };
-        wanted.or(first).into_iter().for_each(|start| browser.show(start));
+        let mut browser =
+            Self { document, selection: None, moves: 0, version: 0, outlines, back, forward };
+        wanted.into_iter().for_each(|start| browser.show(start));
+        browser.refresh();
         browser
+    }
+
+    /// Keeps up with a game, and selects an item if none is.
+    pub(crate) fn refresh(&mut self) {
+        let has_changed = self.document.refresh();
+        match &mut self.selection {
+            Some(selection) if has_changed => {
+                let content = self.document.read(selection.location.key);
+                if let (None, Some(item)) = (selection.content.value(), content.value()) {
+                    selection.outline = Outline::first(item.root());
+                    selection.outline.reveal(&selection.location.address);
+                }
+                selection.byte = selection.byte.min(content.bytes().len().saturating_sub(1));
+                selection.content = content;
+                self.version += 1;
+            }
+            Some(_) => {}
+            None => {
+                // What is in main memory says more than a block of vertices.
+                let entries = self.document.catalog.entries();
+                let first = entries.iter().min_by_key(|it| it.class != Some(MemoryClass::Main));
+                first.map(|it| root_of(it.key)).into_iter().for_each(|it| self.show(it));
+            }
+        }
     }
 
     pub(crate) fn entry(&self) -> Option<&Entry> {
@@ -63,12 +91,7 @@ impl Browser {
     }
 
     pub(crate) fn run(&mut self, command: Browse) -> Result<(), Failure> {
-        let Some(selection) = &mut self.selection else {
-            if let Browse::Item(key) = command {
-                self.show(root_of(key));
-            }
-            return Ok(());
-        };
+        let Some(selection) = &mut self.selection else { return Ok(()) };
         let key = selection.location.key;
         match command {
             Browse::Item(other) if other == key => {}
@@ -82,6 +105,7 @@ impl Browser {
             }
             Browse::Follow(address) => self.follow(Location { key, address })?,
             Browse::GoTo(text) => self.go_to(text.trim())?,
+            Browse::Survey => self.document.start_survey(),
             Browse::Travel(direction) => self.travel(direction),
             Browse::Edit(location, edit, gesture) => self.edit(location, &edit, gesture)?,
             Browse::Step(direction) => {
@@ -101,6 +125,7 @@ impl Browser {
             Some(old) if old.location.key == location.key => (old.content, old.outline),
             old => {
                 self.outlines.extend(old.map(|old| (old.location.key, old.outline)));
+                self.version += 1;
                 let content = self.document.read(location.key);
                 let known = self.outlines.remove(&location.key);
                 let outline = known.or_else(|| content.value().map(|it| Outline::first(it.root())));
@@ -110,7 +135,7 @@ impl Browser {
         let spot = content.value().map(|it| Spot::at(it.root(), &location.address));
         let fault = content.fault.as_ref().map_or(0, |fault| fault.bytes.start);
         let byte = spot.as_ref().map_or(fault, |spot| spot.value.range().start);
-        location.address = spot.map(|spot| spot.address).unwrap_or_default();
+        location.address = spot.map_or(location.address, |spot| spot.address);
         outline.reveal(&location.address);
         self.selection = Some(Selection { location, content, outline, byte });
         self.moves += 1;
@@ -122,6 +147,7 @@ impl Browser {
             self.selection.as_mut().filter(|it| it.location.key == location.key)
         {
             selection.content = self.document.read(location.key);
+            self.version += 1;
         }
         self.show(location);
     }

@@ -3,6 +3,7 @@
 use crate::{
     document::{Direction, Edit, Gesture, Key, Location},
     inspect::Address,
+    source::Endpoint,
 };
 use lip::{ItemId, Target};
 use std::path::PathBuf;
@@ -13,6 +14,7 @@ pub(crate) enum Command {
     Commit,
     Focus(Pane),
     ChooseFile,
+    ChooseGame,
     Leave(Leave),
     Save,
     /// Asks where to save, or where to put a copy for another target.
@@ -36,12 +38,15 @@ pub(crate) enum Browse {
     Edit(Location, Edit, Gesture),
     /// Undo or redo.
     Step(Direction),
+    /// Reads every item of a game.
+    Survey,
 }
 
 /// What closes the open document.
 #[derive(Clone)]
 pub(crate) enum Leave {
     Open(PathBuf),
+    Attach(Endpoint),
     Reload,
     Quit,
 }

@@ -6,6 +6,9 @@ pub const MAX_RAW_BYTES: u64 = 64 << 20;
 /// The bytes of earlier versions of items that are kept for undo. The last edit is always kept.
 pub const MAX_UNDO_BYTES: usize = 1 << 30;
 
+/// After how many damaged heads the search for units in an archive that has no table ends.
+pub const MAX_BAD_HEADS: usize = 16;
+
 /// The most pixels along either side of a picture that gets a preview.
 pub const MAX_PICTURE_SIDE: u32 = 16_384;
 

@@ -6,12 +6,18 @@ use clap::{Parser, ValueEnum};
 use lip_viewer::Viewer;
 use std::{path::PathBuf, process::ExitCode};
 
-/// Browses and edits a LIP unit or archive of any target
+/// Browses and edits a LIP unit or archive of any target, or the items of a running game
 #[derive(Parser)]
 #[command(version)]
 struct Arguments {
     /// The unit or archive to open
     file: Option<PathBuf>,
+    /// Attach to a running game instead [default: 127.0.0.1:7879]
+    #[arg(long, value_name = "ADDRESS", conflicts_with = "file")]
+    attach: Option<Option<String>>,
+    /// The token that the game asks for
+    #[arg(long, env = "LIP_TOKEN", hide_env_values = true)]
+    token: Option<String>,
     /// The colours [default: the system's]
     #[arg(long)]
     theme: Option<Theme>,
@@ -32,7 +38,7 @@ impl eframe::App for Window {
 }
 
 fn main() -> ExitCode {
-    let Arguments { file, theme } = Arguments::parse();
+    let Arguments { file, attach, token, theme } = Arguments::parse();
     let viewport = egui::ViewportBuilder::default()
         .with_inner_size([1440.0, 860.0])
         .with_min_inner_size([900.0, 520.0]);
@@ -45,6 +51,9 @@ fn main() -> ExitCode {
         let mut viewer = Viewer::default();
         if let Some(file) = file {
             viewer.open(file);
+        } else if let Some(address) = attach {
+            let address = address.unwrap_or_else(|| lip_stream::live::DEFAULT_ADDRESS.to_string());
+            viewer.attach(&address, token.as_deref());
         }
         Ok(Box::new(Window(viewer)) as _)
     };

@@ -4,7 +4,7 @@ use crate::{
     browser::Browser,
     command::{Browse, Command, Leave, Pane},
     document::Document,
-    source::Failure,
+    source::{Endpoint, Failure},
     ui::{self, Answer, Dialogs, Notice, Question, Views},
 };
 use egui::{Context, Theme, Ui, ViewportCommand};
@@ -14,7 +14,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-/// Shows one unit or archive at a time.
+/// Shows one unit, archive or running game at a time.
 #[derive(Default)]
 pub struct Viewer {
     browser: Option<Browser>,
@@ -22,6 +22,8 @@ pub struct Viewer {
     dialogs: Dialogs,
     notice: Option<Notice>,
     commands: Vec<Command>,
+    /// The file that was last open, in whose folder dialogs start.
+    last_file: Option<PathBuf>,
     title: String,
     may_close: bool,
 }
@@ -33,6 +35,14 @@ impl Viewer {
         self.commands.push(Command::Leave(Leave::Open(path.into())));
     }
 
+    /// As [`open`](Self::open), for the game whose live link listens at `address`, such as
+    /// `127.0.0.1:7879`. It keeps trying until the game answers.
+    pub fn attach(&mut self, address: &str, token: Option<&str>) {
+        let endpoint =
+            Endpoint { address: address.into(), token: token.unwrap_or_default().into() };
+        self.commands.push(Command::Leave(Leave::Attach(endpoint)));
+    }
+
     /// Draws one frame into all of `ui`, and does what the user has asked for.
     pub fn show(&mut self, ui: &mut Ui) {
         let ctx = ui.ctx().clone();
@@ -40,6 +50,7 @@ impl Viewer {
             ui::install_style(&ctx);
         }
         self.listen(&ctx);
+        self.browser.iter_mut().for_each(Browser::refresh);
         let (browser, commands) = (self.browser.as_ref(), &mut self.commands);
         ui::menu_bar(ui, browser, commands);
         ui::status_bar(ui, browser, self.notice.as_ref());
@@ -109,25 +120,26 @@ impl Viewer {
             }
             Command::Commit => {}
             Command::Focus(pane) => self.views.focus(pane),
-            Command::ChooseFile => {
-                self.dialogs.choose_file(self.browser.as_ref().map(|it| &*it.document.path))
-            }
+            Command::ChooseFile => self.dialogs.choose_file(self.last_file.as_deref()),
+            Command::ChooseGame => self.dialogs.choose_game(),
             Command::Leave(leave) if self.document().is_some_and(Document::is_unsaved) => {
                 self.dialogs.ask(Question::Unsaved(leave));
             }
             Command::Leave(leave) => self.leave(ctx, leave)?,
             Command::Save => self.save_then(ctx, None, false)?,
-            Command::ChooseCopy(target) => {
-                self.browser
-                    .iter()
-                    .for_each(|it| self.dialogs.choose_copy(&it.document.path, target));
-            }
+            Command::ChooseCopy(target) => self.choose_copy(target),
             Command::SaveAs(path, target) => self.save_as(&path, target)?,
             Command::SwitchTheme => {
                 ctx.set_theme(if ctx.theme() == Theme::Dark { Theme::Light } else { Theme::Dark });
             }
         }
         Ok(())
+    }
+
+    fn choose_copy(&mut self, target: Option<Target>) {
+        if let Some(browser) = &self.browser {
+            self.dialogs.choose_copy(browser.document.path(), self.last_file.as_deref(), target);
+        }
     }
 
     fn answer(&mut self, ctx: &Context, question: Question, answer: Answer) -> Result<(), Failure> {
@@ -150,7 +162,10 @@ impl Viewer {
             self.dialogs.ask(Question::Overwrite(then));
             return Ok(());
         }
-        self.save_as(&document.path.clone(), None)?;
+        match document.path().map(PathBuf::from) {
+            Some(path) => self.save_as(&path, None)?,
+            None => self.choose_copy(None),
+        }
         then.map_or(Ok(()), |leave| self.leave(ctx, leave))
     }
 
@@ -164,16 +179,21 @@ impl Viewer {
         Ok(())
     }
 
+    fn start(&mut self, document: Document) {
+        (self.browser, self.views) = (Some(Browser::new(document, None)), Views::default());
+        self.views.focus(Pane::Items);
+    }
+
     fn leave(&mut self, ctx: &Context, leave: Leave) -> Result<(), Failure> {
         match (leave, &self.browser) {
             (Leave::Open(path), _) => {
-                self.browser = Some(Browser::new(Document::open(&path)?, None));
-                self.views = Views::default();
-                self.views.focus(Pane::Items);
+                self.start(Document::open(&path)?);
+                self.last_file = Some(path);
             }
+            (Leave::Attach(endpoint), _) => self.start(Document::attach(endpoint)),
             (Leave::Reload, Some(old)) => {
                 let location = old.selection.as_ref().map(|it| it.location.clone());
-                self.browser = Some(Browser::new(Document::open(&old.document.path)?, location));
+                self.browser = Some(Browser::new(old.document.reopen()?, location));
                 self.views.forget_document();
             }
             (Leave::Reload, None) => {}

@@ -28,6 +28,8 @@ pub(crate) enum Place {
     },
     /// The bytes of a file that is damaged as a whole.
     Damage,
+    /// In the memory of a running game.
+    Game,
 }
 
 #[derive(Clone)]

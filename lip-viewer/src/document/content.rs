@@ -24,6 +24,8 @@ pub(crate) enum Body {
     Item(Arc<[u8]>),
     /// The start of a raw file.
     Raw(Arc<[u8]>),
+    /// A game has not answered yet.
+    Awaited,
     /// Part of the file that was opened.
     Stored {
         start: u64,
@@ -39,6 +41,8 @@ pub(crate) struct Fault {
 }
 
 impl Content {
+    pub(crate) const AWAITED: Self = Self { body: Body::Awaited, fault: None };
+
     /// Item number `index` of `unit`. It fails only if there are not even bytes to show.
     pub(crate) fn of_item(unit: &mut UnitReader<'_>, index: usize) -> Result<Self, Error> {
         let error = match unit.item(index) {
@@ -85,6 +89,7 @@ impl Content {
     pub(crate) fn bytes(&self) -> &[u8] {
         match &self.body {
             Body::Value(value) => value.bytes(),
+            Body::Awaited => &[],
             Body::Item(bytes) | Body::Raw(bytes) | Body::Stored { bytes, .. } => bytes,
         }
     }

@@ -13,7 +13,7 @@ pub(crate) use history::{Direction, Gesture};
 
 use crate::{
     inspect::{Address, Spot},
-    source::{self, Failure, Source},
+    source::{self, Endpoint, Failure, Link, News, Opened, Source},
 };
 use history::History;
 use lip::{ItemId, Target, value::OwnedValue};
@@ -40,12 +40,16 @@ pub(crate) struct Document {
     pub(crate) catalog: Arc<Catalog>,
     pub(crate) damage: Option<String>,
     pub(crate) survey: Survey,
-    pub(crate) path: PathBuf,
-    /// When the file at `path` had last changed, as of opening or saving it.
-    modified: Option<SystemTime>,
+    origin: Origin,
     edits: Edits,
     history: History,
-    saved_state: u64,
+}
+
+enum Origin {
+    /// With the time of its last change and the history's state, as of opening or saving it.
+    File { path: PathBuf, modified: Option<SystemTime>, saved_state: u64 },
+    /// Edits are sent at once, and what the game has is what is shown.
+    Game { endpoint: Endpoint, link: Link, news: News },
 }
 
 fn modified(path: &Path) -> Option<SystemTime> {
@@ -53,32 +57,65 @@ fn modified(path: &Path) -> Option<SystemTime> {
 }
 
 impl Document {
+    fn new(Opened { source, catalog, damage }: Opened, origin: Origin) -> Self {
+        let (survey, edits, history) = Default::default();
+        Self { source, catalog: catalog.into(), damage, survey, origin, edits, history }
+    }
+
     pub(crate) fn open(path: &Path) -> Result<Self, Failure> {
-        let modified = modified(path);
-        let source::Opened { source, catalog, damage } = source::open(path)?;
-        let catalog = Arc::new(catalog);
-        Ok(Self {
-            survey: Survey::start(source.clone(), catalog.clone()),
-            source,
-            catalog,
-            damage,
-            path: path.into(),
-            modified,
-            edits: Edits::new(),
-            history: History::default(),
-            saved_state: 0,
-        })
+        let origin = Origin::File { path: path.into(), modified: modified(path), saved_state: 0 };
+        let mut document = Self::new(source::open(path)?, origin);
+        document.start_survey();
+        Ok(document)
+    }
+
+    /// It has no items until the game has answered.
+    pub(crate) fn attach(endpoint: Endpoint) -> Self {
+        let (opened, link) = source::attach(&endpoint);
+        Self::new(opened, Origin::Game { endpoint, link, news: News::default() })
+    }
+
+    /// The same file or game, without the edits.
+    pub(crate) fn reopen(&self) -> Result<Self, Failure> {
+        match &self.origin {
+            Origin::File { path, .. } => Self::open(path),
+            Origin::Game { endpoint, .. } => Ok(Self::attach(endpoint.clone())),
+        }
+    }
+
+    pub(crate) fn start_survey(&mut self) {
+        self.survey = Survey::start(self.source.clone(), self.catalog.clone());
     }
 
     pub(crate) fn title(&self) -> String {
-        self.path.file_name().unwrap_or_default().to_string_lossy().into()
+        match &self.origin {
+            Origin::File { path, .. } => path.file_name().unwrap_or_default().display().to_string(),
+            Origin::Game { endpoint, .. } => format!("the game at {}", endpoint.address),
+        }
+    }
+
+    pub(crate) fn path(&self) -> Option<&Path> {
+        if let Origin::File { path, .. } = &self.origin { Some(path) } else { None }
+    }
+
+    pub(crate) fn news(&self) -> Option<&News> {
+        if let Origin::Game { news, .. } = &self.origin { Some(news) } else { None }
+    }
+
+    /// Takes in what a game has said, and returns whether the item last read has changed.
+    pub(crate) fn refresh(&mut self) -> bool {
+        let Origin::Game { link, news, .. } = &mut self.origin else { return false };
+        let old = std::mem::replace(news, link.news());
+        self.catalog = news.catalog.as_ref().unwrap_or(&self.catalog).clone();
+        old.version != news.version
     }
 
     pub(crate) fn read(&self, key: Key) -> Content {
-        match (self.edits.get(&key), self.catalog.get(key)) {
-            (Some(value), _) => Content { body: Body::Value(value.clone()), fault: None },
-            (None, Some(entry)) => self.source.read(entry),
-            (None, None) => Content::absent("the item is gone"),
+        match (&self.origin, self.edits.get(&key), self.catalog.get(key)) {
+            (Origin::Game { link, .. }, ..) => link.watch(key.id),
+            (_, Some(value), _) => Content { body: Body::Value(value.clone()), fault: None },
+            (_, _, Some(entry)) => self.source.read(entry),
+            _ => Content::absent("the item is gone"),
         }
     }
 
@@ -107,6 +144,7 @@ impl Document {
         let edited = edit.apply(item, &Spot::at(item.root(), &location.address))?;
         if edited.bytes() != item.bytes() {
             self.edits.insert(location.key, edited);
+            self.publish(location.key);
             self.history.record(location, item.clone(), gesture);
         }
         Ok(())
@@ -120,30 +158,33 @@ impl Document {
     pub(crate) fn step(&mut self, direction: Direction) -> Option<Location> {
         let location = self.history.next(direction)?.clone();
         self.history.step(direction, self.edits.get_mut(&location.key)?);
+        self.publish(location.key);
         Some(location)
     }
 
-    /// A number that changes with every edit, and changes back when that is undone.
-    pub(crate) fn state(&self) -> u64 {
-        self.history.state()
+    fn publish(&self, key: Key) {
+        if let (Origin::Game { link, .. }, Some(value)) = (&self.origin, self.edits.get(&key)) {
+            link.send(key.id, value);
+        }
     }
 
     pub(crate) fn is_unsaved(&self) -> bool {
-        self.state() != self.saved_state
+        matches!(self.origin, Origin::File { saved_state, .. } if saved_state != self.history.state())
     }
 
     /// Whether another program has written the file since it was opened or saved.
     pub(crate) fn is_outdated(&self) -> bool {
-        modified(&self.path).is_some_and(|now| Some(now) != self.modified)
+        let Origin::File { path, modified: then, .. } = &self.origin else { return false };
+        modified(path).is_some_and(|now| Some(now) != *then)
     }
 
-    /// Saves at `path`, which becomes the document's. A copy for another target does not.
+    /// Saves at `path`, which becomes a file's own. That of a copy for another target does not.
     pub(crate) fn save(&mut self, path: &Path, other: Option<Target>) -> Result<(), Failure> {
         let own = self.catalog.target.unwrap_or(Target::HOST);
         self.source.save(path, other.unwrap_or(own), &self.edits)?;
-        if other.is_none_or(|target| target == own) {
-            (self.path, self.modified) = (path.into(), modified(path));
-            self.saved_state = self.state();
+        if self.path().is_some() && other.is_none_or(|target| target == own) {
+            let saved_state = self.history.state();
+            self.origin = Origin::File { path: path.into(), modified: modified(path), saved_state };
         }
         Ok(())
     }

@@ -11,6 +11,8 @@ use std::{
 /// What is known so far of the items as they were opened.
 #[derive(Default)]
 pub(crate) struct Findings {
+    /// A game is surveyed only on request.
+    pub(crate) is_started: bool,
     pub(crate) unread: usize,
     pub(crate) referrers: HashMap<ItemId, Vec<Key>>,
     pub(crate) damaged: HashSet<Key>,
@@ -18,12 +20,17 @@ pub(crate) struct Findings {
 }
 
 /// Its thread ends when it is dropped.
+#[derive(Default)]
 pub(crate) struct Survey(Arc<Mutex<Findings>>);
 
 impl Survey {
     pub(super) fn start(source: Arc<dyn Source>, catalog: Arc<Catalog>) -> Self {
         let unread = catalog.entries().len();
-        let survey = Self(Arc::new(Mutex::new(Findings { unread, ..Findings::default() })));
+        let survey = Self(Arc::new(Mutex::new(Findings {
+            is_started: true,
+            unread,
+            ..Findings::default()
+        })));
         let shared = Arc::downgrade(&survey.0);
         std::thread::spawn(move || {
             for entry in catalog.entries() {
@@ -38,7 +45,9 @@ impl Survey {
                 let mut findings = survey.findings();
                 findings.unread -= 1;
                 findings.tally.add(tally);
-                findings.damaged.extend(content.and_then(|it| it.fault).map(|_| entry.key));
+                // A game may have unloaded an item since it was listed.
+                let fault = content.and_then(|it| it.fault).filter(|_| entry.place != Place::Game);
+                findings.damaged.extend(fault.map(|_| entry.key));
                 for id in named {
                     findings.referrers.entry(id).or_default().push(entry.key);
                 }

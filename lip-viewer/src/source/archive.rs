@@ -67,17 +67,15 @@ fn schema_beside(unit: &str, schemas: &HashMap<&Path, Arc<Schema>>) -> Option<Ar
 /// With no table of contents, looks for a unit at the start of each sector of the first segment.
 fn salvage(error: Error, file: &mut File, catalog: &mut Catalog) -> (Error, Range<u64>) {
     let (sector, size) = (ArchiveOptions::default().sector_size.into(), file.device.size());
-    let mut start = sector;
-    while start < size {
+    let (mut start, mut bad_heads) = (sector, 0);
+    while start < size && bad_heads < crate::limits::MAX_BAD_HEADS {
         let mut taken = 1;
         match StoredUnit::find(&file.device, start) {
             Ok((unit, head)) => {
                 taken = unit.size;
                 file.add(unit, &head, None, catalog);
             }
-            // A head that is read and refused may be long, so nothing is looked for within it.
-            Err(error) if matches!(error.kind(), ErrorKind::Checksum { .. }) => break,
-            Err(_) => {}
+            Err(error) => bad_heads += usize::from(!matches!(error.kind(), ErrorKind::NotAUnit)),
         }
         start = start.saturating_add(taken).min(size).next_multiple_of(sector);
     }

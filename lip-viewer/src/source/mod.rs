@@ -2,6 +2,8 @@
 
 mod archive;
 mod file;
+mod game;
+mod link;
 mod unit;
 
 use crate::document::{Catalog, Content, Edits, Entry};
@@ -9,6 +11,8 @@ use lip::Target;
 use std::{path::Path, sync::Arc};
 
 pub(crate) use file::open;
+pub(crate) use game::Endpoint;
+pub(crate) use link::{Link, News, attach};
 
 /// Why something could not be done, in words for the user.
 pub(crate) type Failure = Box<dyn std::error::Error + Send + Sync>;

@@ -27,8 +27,10 @@ const CTRL_SHIFT: Modifiers = CTRL.plus(Modifiers::SHIFT);
 
 const OPEN: Action = ("Open…", CTRL, Key::O, || Command::ChooseFile);
 const QUIT: Action = ("Quit", CTRL, Key::Q, || Command::Leave(Leave::Quit));
-const FILE: [Action; 4] = [
+const ATTACH: Action = ("Attach to a game…", CTRL, Key::L, || Command::ChooseGame);
+const FILE: [Action; 5] = [
     OPEN,
+    ATTACH,
     ("Reload", Modifiers::NONE, Key::F5, || Command::Leave(Leave::Reload)),
     ("Save", CTRL, Key::S, || Command::Save),
     ("Save as…", CTRL_SHIFT, Key::S, || Command::ChooseCopy(None)),
@@ -91,7 +93,13 @@ fn entry(
 
 fn is_possible(command: &Command, browser: Option<&Browser>) -> bool {
     match (command, browser) {
-        (Command::ChooseFile | Command::SwitchTheme | Command::Leave(Leave::Quit), _) => true,
+        (
+            Command::ChooseFile
+            | Command::ChooseGame
+            | Command::SwitchTheme
+            | Command::Leave(Leave::Quit),
+            _,
+        ) => true,
         (Command::Browse(Browse::Step(direction)), Some(it)) => it.document.can_step(*direction),
         (Command::Browse(Browse::Travel(direction)), Some(it)) => it.can_travel(*direction),
         (_, browser) => browser.is_some(),
@@ -155,6 +163,8 @@ fn summary(ctx: &Context, browser: &Browser) -> String {
     parts.push(text::count(document.catalog.entries().len(), "item"));
     if unread > 0 {
         parts.push(format!("checking {unread} more"));
+    }
+    if unread > 0 || document.news().is_some() {
         ctx.request_repaint_after(Duration::from_millis(200));
     }
     parts.join("  ·  ")
@@ -167,6 +177,7 @@ pub(crate) fn welcome(ui: &mut Ui, commands: &mut Vec<Command>) {
             ui.heading("Drop a unit or an archive here");
             ui.add_space(8.0);
             commands.extend(ui.button("Open a file…").clicked().then(OPEN.3));
+            commands.extend(ui.button(ATTACH.0).clicked().then(ATTACH.3));
         });
     });
 }

@@ -7,10 +7,7 @@ use crate::{
     document::{Edit, Gesture, Location},
     inspect::{Spot, text},
 };
-use egui::{
-    Id, Key, KeyboardShortcut, Modifiers, Response, TextEdit, Ui,
-    text::{CCursor, CCursorRange},
-};
+use egui::{Id, Key, KeyboardShortcut, Modifiers, Response, TextEdit, Ui};
 use lip::{schema::Shape, value::View};
 
 /// A longer text is laid out only on request, since that takes more than a frame.
@@ -27,8 +24,8 @@ pub(crate) struct Editor {
 /// The text in the field.
 struct Draft {
     location: Location,
-    /// The document's state that it was made from.
-    state: u64,
+    /// The browser's version that it was made from.
+    version: u64,
     text: String,
     /// Whether it has been typed into since it was last offered as an edit.
     is_changed: bool,
@@ -67,16 +64,27 @@ impl Editor {
         spot: &Spot<'_>,
         commands: &mut Vec<Command>,
     ) {
-        let (inner, state) = (spot.value.innermost(), browser.document.state());
+        let (inner, version) = (spot.value.innermost(), browser.version);
         self.first_widget = None;
-        self.draft.take_if(|draft| draft.location != selection.location || draft.state != state);
+        // A game's own changes leave alone what is being typed.
+        let is_stale =
+            |draft: &Draft| draft.version != version && !draft.had_focus && !draft.is_changed;
+        self.draft.take_if(|draft| draft.location != selection.location || is_stale(draft));
         let mut field = |editor: &mut Self, ui: &mut Ui, edit: fn(String) -> Edit| {
             let is_key = matches!(inner.ty().shape, Shape::Map(_));
             let draft = editor.draft.get_or_insert_with(|| {
                 let names = &browser.document.catalog.names;
                 let text = if is_key { String::new() } else { text::typed(inner, names) };
                 let (location, is_shown) = (selection.location.clone(), text.len() <= LONG_TEXT);
-                Draft { location, state, text, is_changed: false, is_shown, had_focus: false, edit }
+                Draft {
+                    location,
+                    version,
+                    text,
+                    is_changed: false,
+                    is_shown,
+                    had_focus: false,
+                    edit,
+                }
             });
             let response = draft.show(ui, &inner.ty().shape, commands);
             editor.offer(&response);
@@ -124,17 +132,13 @@ impl Draft {
             self.is_shown = button.clicked();
             return button;
         }
-        let (id, letters) = (Pane::Editor.id(), self.text.chars().count());
+        let id = Pane::Editor.id();
         let has_focus = ui.memory(|memory| memory.has_focus(id));
         let is_entered = has_focus
             && !ui.input(|input| input.modifiers.shift)
             && ui.input_mut(|input| input.consume_key(Modifiers::NONE, Key::Enter));
         if has_focus && !self.had_focus && !ui.input(|input| input.pointer.any_down()) {
-            let mut state = TextEdit::load_state(ui.ctx(), id).unwrap_or_default();
-            state
-                .cursor
-                .set_char_range(Some(CCursorRange::two(CCursor::new(0), CCursor::new(letters))));
-            state.store(ui.ctx(), id);
+            widgets::select_all(ui, id);
         }
         let field = match shape {
             Shape::Str => TextEdit::multiline(&mut self.text)
@@ -153,8 +157,8 @@ impl Draft {
         self.is_changed |= response.changed();
         let is_left = std::mem::replace(&mut self.had_focus, has_focus) && !has_focus;
         if is_left && ui.input(|input| input.key_pressed(Key::Escape)) {
-            // No document has this state, so the next frame makes a new draft.
-            (self.is_changed, self.state) = (false, u64::MAX);
+            // No browser has this version, so the next frame makes a new draft.
+            (self.is_changed, self.version) = (false, u64::MAX);
             commands.push(Command::Focus(Pane::Members));
         } else if is_entered {
             commands.push(Command::Focus(Pane::Members));

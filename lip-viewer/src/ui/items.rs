@@ -71,6 +71,10 @@ impl Items {
         let selected_row = || (0..self.shown.len()).find(|&row| Some(entry(row).key) == selected);
         self.list.follow(ui, browser.moves, selected_row);
         let sight = self.list.show(ui, Pane::Items, self.shown.len());
+        if self.shown.is_empty() && !catalog.entries().is_empty() {
+            let look = Look::text(ui.visuals().weak_text_color());
+            sight.cell(0, sight.area.shrink(5.0).x_range(), "No item matches.", look);
+        }
         for row in sight.rows.clone() {
             if entry_row(ui, &sight, row, browser, entry(row), Some(entry(row).key) == selected) {
                 commands.push(Browse::Item(entry(row).key).into());

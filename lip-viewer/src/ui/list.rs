@@ -113,7 +113,7 @@ impl Sight {
         Rect::from_x_y_ranges(self.area.x_range(), top..=top + ROW_HEIGHT)
     }
 
-    /// Makes part of a row answer the mouse, and gives it a name for screen readers. A row may have
+    /// Makes part of a row answer the mouse, and gives it an accessible name. A row may have
     /// several, with different numbers.
     pub(super) fn button(
         &self,

@@ -8,6 +8,7 @@ mod inspector;
 mod items;
 mod layouts;
 mod list;
+mod memory;
 mod preview;
 mod referrers;
 mod sizes;
@@ -26,12 +27,15 @@ use crate::{
 };
 use egui::{CentralPanel, Panel, RichText, Ui};
 
+const AWAITED: &str = "Waiting for the game…";
+
 #[derive(Clone, Copy, Default, PartialEq)]
 enum Tab {
     #[default]
     Members,
     Sizes,
     Layout,
+    Memory,
 }
 
 #[derive(Default)]
@@ -44,6 +48,7 @@ pub(crate) struct Views {
     preview: preview::Preview,
     sizes: sizes::Sizes,
     layouts: layouts::Layouts,
+    memory: memory::MemoryMap,
     tab: Tab,
     /// What gets the keyboard with the next frame.
     focus: Option<Pane>,
@@ -70,6 +75,8 @@ impl Views {
     }
 
     pub(crate) fn show(&mut self, ui: &mut Ui, browser: &Browser, commands: &mut Vec<Command>) {
+        // What is in the window already gets the keyboard at once, so that no key is lost.
+        self.give_focus(ui, |pane| pane != Pane::Editor);
         let width = ui.available_width();
         Panel::left("items").default_size(320.0).size_range(200.0..=width / 3.0).show(ui, |ui| {
             let referrers = Panel::bottom("referrers").resizable(true).default_size(140.0);
@@ -89,13 +96,20 @@ impl Views {
             );
         }
         CentralPanel::default_margins().show(ui, |ui| self.centre(ui, browser, commands));
-        if let Some(pane) = self.focus.take() {
-            let id =
-                if pane == Pane::Editor { self.editor.first_widget() } else { Some(pane.id()) };
-            if let Some(id) = id.filter(|&id| ui.ctx().read_response(id).is_some()) {
-                ui.memory_mut(|memory| memory.request_focus(id));
-                ui.ctx().request_repaint();
+        self.give_focus(ui, |_| true);
+        self.focus = None;
+    }
+
+    fn give_focus(&mut self, ui: &Ui, is_due: impl Fn(Pane) -> bool) {
+        let Some(pane) = self.focus.filter(|&pane| is_due(pane)) else { return };
+        let id = if pane == Pane::Editor { self.editor.first_widget() } else { Some(pane.id()) };
+        if let Some(id) = id.filter(|&id| ui.ctx().read_response(id).is_some()) {
+            ui.memory_mut(|memory| memory.request_focus(id));
+            if pane == Pane::Search {
+                widgets::select_all(ui, id);
             }
+            ui.ctx().request_repaint();
+            self.focus = None;
         }
     }
 
@@ -104,20 +118,31 @@ impl Views {
             ui.selectable_value(&mut self.tab, Tab::Members, "Members");
             ui.selectable_value(&mut self.tab, Tab::Sizes, "Sizes");
             ui.selectable_value(&mut self.tab, Tab::Layout, "Layout");
+            if browser.document.news().is_some() {
+                ui.selectable_value(&mut self.tab, Tab::Memory, "Memory");
+            }
             if let Some(selection) = &browser.selection {
                 self.tree.go_to_field(ui, selection, commands);
             }
         });
+        banners(ui, browser);
+        let news = browser.document.news();
+        if let Some(memory) =
+            news.and_then(|it| it.memory.as_ref()).filter(|_| self.tab == Tab::Memory)
+        {
+            let selected = browser.entry().map(|entry| entry.key);
+            return self.memory.show(ui, memory, &browser.document.catalog, selected, commands);
+        }
         let Some(selection) = &browser.selection else {
-            ui.weak("There are no items.");
+            let is_awaited = news.is_some_and(|news| news.catalog.is_none());
+            ui.weak(if is_awaited { AWAITED } else { "There are no items." });
             return;
         };
-        banners(ui, browser, selection);
         match (self.tab, selection.content.value()) {
-            (Tab::Sizes, _) => self.sizes.show(ui, browser, selection),
+            (Tab::Sizes, _) => self.sizes.show(ui, browser, selection, commands),
             (_, None) => drop(ui.weak(why_no_members(selection))),
             (Tab::Layout, Some(item)) => self.layouts.show(ui, item, selection),
-            (Tab::Members, Some(item)) => {
+            (Tab::Members | Tab::Memory, Some(item)) => {
                 let panel = Panel::bottom("inspector").resizable(true).default_size(200.0);
                 panel.frame(style::inner_frame()).show(ui, |ui| {
                     inspector::show(ui, browser, selection, item, &mut self.editor, commands);
@@ -128,14 +153,18 @@ impl Views {
     }
 }
 
-/// Says what is wrong with the file and with the item.
-fn banners(ui: &mut Ui, browser: &Browser, selection: &Selection) {
+/// Says what is wrong with the file or the game, and with the item.
+fn banners(ui: &mut Ui, browser: &Browser) {
     let shows_it = browser.entry().is_some_and(|entry| entry.place == Place::Damage);
     let of_file = browser.document.damage.as_ref().filter(|_| !shows_it);
-    let of_item = selection.content.fault.as_ref().map(|fault| &fault.message);
+    let of_item =
+        browser.selection.as_ref().and_then(|it| Some(&it.content.fault.as_ref()?.message));
+    let of_game =
+        browser.document.news().and_then(|it| it.trouble.as_ref().or(it.refusal.as_ref()));
+    let of_item = of_item.filter(|&message| Some(message) != of_game);
     let colour = ui.visuals().error_fg_color;
     for message in
-        [of_file, of_item, browser.document.catalog.warning.as_ref()].into_iter().flatten()
+        [of_file, of_game, of_item, browser.document.catalog.warning.as_ref()].into_iter().flatten()
     {
         let frame =
             egui::Frame::new().fill(colour.gamma_multiply(0.12)).inner_margin(6).corner_radius(4);
@@ -149,6 +178,8 @@ fn banners(ui: &mut Ui, browser: &Browser, selection: &Selection) {
 fn why_no_members(selection: &Selection) -> &'static str {
     match (&selection.content.body, &selection.content.fault) {
         (Body::Raw(_), _) => "A raw file has bytes, but no members.",
+        (Body::Awaited, _) => AWAITED,
+        (_, Some(fault)) if fault.bytes.is_empty() => "No members can be read.",
         (_, Some(_)) => "No members can be read. The bytes at fault are marked in red.",
         (_, None) => {
             "This unit is stripped of its schema. To see members, put a file from `Schema::save` \

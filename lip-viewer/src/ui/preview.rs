@@ -3,7 +3,7 @@
 use super::style;
 use crate::{
     browser::{Browser, Selection},
-    document::{Body, Key},
+    document::Body,
     inspect::{Picture, find_picture, is_picture},
 };
 use egui::{Image, Panel, TextureHandle, TextureOptions, Ui};
@@ -11,8 +11,8 @@ use std::{ops::Range, sync::mpsc};
 
 #[derive(Default)]
 pub(super) struct Preview {
-    /// Which bytes are shown, in which state of the document.
-    of: Option<(Key, Range<usize>, u64)>,
+    /// Which bytes are shown, in which of the browser's versions.
+    of: Option<(Range<usize>, u64)>,
     decoding: Option<mpsc::Receiver<Result<Picture, image::ImageError>>>,
     shown: Option<Result<(TextureHandle, String), String>>,
 }
@@ -28,7 +28,7 @@ impl Preview {
             self.decoding = None;
         }
         // One picture is decoded at a time, however fast the selection moves.
-        let of = Some((selection.location.key, bytes.clone(), browser.document.state()));
+        let of = Some((bytes.clone(), browser.version));
         if self.of != of && self.decoding.is_none() {
             let (sender, receiver) = mpsc::channel();
             let (content, ctx) = (selection.content.clone(), ui.ctx().clone());

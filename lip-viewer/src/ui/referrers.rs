@@ -1,6 +1,6 @@
 //! The items that refer to the selected one.
 
-use super::{items::entry_row, list::List};
+use super::{items::entry_row, list::List, widgets::offer_survey};
 use crate::{
     browser::Browser,
     command::{Browse, Command, Pane},
@@ -20,7 +20,9 @@ impl Referrers {
         let (document, id) = (&browser.document, browser.entry().map(|entry| entry.key.id));
         let keys = id.map(|id| document.referrers(id)).unwrap_or_default();
         let so_far = if document.survey.findings().unread > 0 { " so far" } else { "" };
-        ui.label(format!("Referred to by {}{so_far}", text::count(keys.len(), "item")));
+        if !offer_survey(ui, browser, "Read all items to find referrers", commands) {
+            ui.label(format!("Referred to by {}{so_far}", text::count(keys.len(), "item")));
+        }
 
         let (cursor, moves) = &mut self.cursor;
         cursor.take_if(|row| {

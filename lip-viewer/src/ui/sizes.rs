@@ -6,8 +6,7 @@ use super::{
 };
 use crate::{
     browser::{Browser, Selection},
-    command::Pane,
-    document::Key,
+    command::{Command, Pane},
     inspect::{Tally, text},
 };
 use egui::{Rect, Ui};
@@ -30,24 +29,38 @@ struct Row {
 pub(super) struct Sizes {
     scope: Scope,
     rows: Vec<Row>,
-    /// What the rows were worked out from: also the document's state, and the items still unread.
-    basis: Option<(Scope, Key, u64, usize)>,
+    /// What the rows were worked out from: also the browser's version, and a number of items.
+    basis: Option<(Scope, u64, usize)>,
     list: List,
     /// The row that the keyboard is on, and how often it has moved.
     cursor: (Option<usize>, u64),
 }
 
 impl Sizes {
-    pub(super) fn show(&mut self, ui: &mut Ui, browser: &Browser, selection: &Selection) {
+    pub(super) fn show(
+        &mut self,
+        ui: &mut Ui,
+        browser: &Browser,
+        selection: &Selection,
+        commands: &mut Vec<Command>,
+    ) {
         ui.horizontal_wrapped(|ui| {
             ui.radio_value(&mut self.scope, Scope::Item, "This item");
             ui.radio_value(&mut self.scope, Scope::Members, "All items by member");
             ui.radio_value(&mut self.scope, Scope::Types, "All items by type");
         });
         let document = &browser.document;
-        let unread =
-            if self.scope == Scope::Members { document.survey.findings().unread } else { 0 };
-        let basis = Some((self.scope, selection.location.key, document.state(), unread));
+        let items = match self.scope {
+            Scope::Item => 0,
+            Scope::Members
+                if super::widgets::offer_survey(ui, browser, "Read all items", commands) =>
+            {
+                return;
+            }
+            Scope::Members => document.survey.findings().unread,
+            Scope::Types => document.catalog.entries().len(),
+        };
+        let basis = Some((self.scope, browser.version, items));
         if self.basis != basis {
             (self.basis, self.rows) = (basis, self.scope.rows(browser, selection));
         }

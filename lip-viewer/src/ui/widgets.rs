@@ -1,7 +1,14 @@
 //! Controls that give an edit as soon as they are used.
 
-use crate::{browser::Selection, document::Edit};
-use egui::{ComboBox, Response, Slider, SliderClamping, Ui};
+use crate::{
+    browser::{Browser, Selection},
+    command::{Browse, Command},
+    document::Edit,
+};
+use egui::{
+    ComboBox, Id, Response, Slider, SliderClamping, TextEdit, Ui,
+    text::{CCursor, CCursorRange},
+};
 use lip::{
     schema::{FlagSet, NamedBits, Shape},
     value::{Value, View},
@@ -10,6 +17,27 @@ use std::collections::BTreeSet;
 
 /// A control, and the edit that it was used for in this frame.
 pub(super) type Used = (Response, Option<Edit>);
+
+/// Selects the text of a field, so that typing replaces it.
+pub(super) fn select_all(ui: &Ui, field: Id) {
+    let mut state = TextEdit::load_state(ui.ctx(), field).unwrap_or_default();
+    state.cursor.set_char_range(Some(CCursorRange::two(CCursor::new(0), CCursor::new(usize::MAX))));
+    state.store(ui.ctx(), field);
+}
+
+/// A button that surveys a game, unless that has been done. Returns whether it is shown.
+pub(super) fn offer_survey(
+    ui: &mut Ui,
+    browser: &Browser,
+    label: &str,
+    commands: &mut Vec<Command>,
+) -> bool {
+    let is_needed = !browser.document.survey.findings().is_started;
+    if is_needed && ui.button(label).clicked() {
+        commands.push(Browse::Survey.into());
+    }
+    is_needed
+}
 
 pub(super) fn switch(ui: &mut Ui, name: &str, mut is_set: bool) -> Used {
     let response = ui.checkbox(&mut is_set, name);

@@ -57,7 +57,8 @@ fn items_are_found_by_name_and_by_type() {
     assert!(user.shows("keeps/north: Keep") && !user.shows("banners/lion: Banner"));
     user.choose("Keep", "All types").ctrl(Key::F).write("LION ban").press(Key::Enter);
     assert!(user.shows("Banner = "));
-    assert!(!user.ctrl(Key::F).write(" wolf").shows("banners/lion: Banner"));
+    assert!(!user.ctrl(Key::F).write("wolf").shows("banners/lion: Banner"));
+    assert!(user.ctrl(Key::F).write("lion").shows("banners/lion: Banner"));
 }
 
 #[test]

@@ -26,12 +26,23 @@ pub(crate) struct Keep {
 }
 
 #[derive(Lip)]
+#[lip(validate = Self::check)]
 #[repr(C)]
 pub(crate) struct Room {
     pub(crate) lit: bool,
     #[lip(range = 0.1..=9, default = 3.0)]
     pub(crate) height: f32,
     pub(crate) name: Str,
+}
+
+impl Room {
+    fn check(&self) -> Result<(), String> {
+        if self.lit && self.name.is_empty() {
+            Err("a lit room needs a name".into())
+        } else {
+            Ok(())
+        }
+    }
 }
 
 #[derive(Lip, Debug, PartialEq)]

@@ -6,5 +6,6 @@ mod damage;
 mod editing;
 mod files;
 mod keep;
+mod live;
 mod sizes;
 mod user;

@@ -103,13 +103,14 @@ impl User {
     /// Waits for `text`, which another thread may have to work out.
     #[track_caller]
     pub(crate) fn sees(&mut self, text: &str) -> &mut Self {
+        self.until(|user| user.shows(text))
+    }
+
+    #[track_caller]
+    pub(crate) fn until(&mut self, is_so: impl Fn(&Self) -> bool) -> &mut Self {
         let start = Instant::now();
-        while !self.shows(text) {
-            assert!(
-                start.elapsed() < Duration::from_secs(10),
-                "no {text:?} in {:#?}",
-                self.texts()
-            );
+        while !is_so(self) {
+            assert!(start.elapsed() < Duration::from_secs(20), "in vain: {:?}", self.texts());
             std::thread::sleep(Duration::from_millis(10));
             self.window.step();
         }

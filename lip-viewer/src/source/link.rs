@@ -1,0 +1,200 @@
+//! Talks to a game on a thread of its own, so that a game at a breakpoint does not stop the window.
+
+use super::{
+    Opened,
+    game::{self, Connection, Endpoint, Game},
+};
+use crate::document::{Catalog, Content};
+use lip::{
+    ItemId,
+    value::{OwnedValue, UnitItem},
+};
+use lip_stream::live::{LinkError, LoadedItem, Memory, Reason, limits::MAX_COPIED_ITEM};
+use std::{
+    collections::{BTreeMap, HashMap},
+    sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError, Weak},
+    time::{Duration, Instant},
+};
+
+/// How often the game is asked for its items, its memory map and the selected item.
+const POLL: Duration = Duration::from_millis(500);
+/// How long the window waits for an item before it goes on without.
+const PATIENCE: Duration = Duration::from_millis(150);
+
+/// What has been heard from the game.
+#[derive(Clone, Default)]
+pub(crate) struct News {
+    pub(crate) catalog: Option<Arc<Catalog>>,
+    pub(crate) memory: Option<Arc<Memory>>,
+    /// Why the game does not answer.
+    pub(crate) trouble: Option<String>,
+    /// Why it has not taken the last edit.
+    pub(crate) refusal: Option<String>,
+    /// Grows whenever the watched item changes.
+    pub(crate) version: u64,
+}
+
+#[derive(Default)]
+struct State {
+    news: News,
+    /// The item that the window shows, and what is known of it.
+    watched: Option<ItemId>,
+    content: Option<Content>,
+    /// The watched item as it was last fetched.
+    fetched: Option<UnitItem>,
+    /// The same for each item that has been edited, for its name and memory class.
+    edited: HashMap<ItemId, UnitItem>,
+    /// The newest version of each item that has still to be sent.
+    outbox: BTreeMap<ItemId, UnitItem>,
+}
+
+#[derive(Default)]
+struct Shared {
+    state: Mutex<State>,
+    changed: Condvar,
+}
+
+/// Its thread ends when the last clone is dropped.
+#[derive(Clone, Default)]
+pub(crate) struct Link(Arc<Shared>);
+
+pub(crate) fn attach(endpoint: &Endpoint) -> (Opened, Link) {
+    let link = Link::default();
+    let worker = Worker { connection: Connection::to(endpoint.clone()), listed: None };
+    let shared = Arc::downgrade(&link.0);
+    std::thread::spawn(move || worker.run(&shared));
+    let game = Game { connection: Connection::to(endpoint.clone()).into(), link: link.clone() };
+    (Opened { source: Arc::new(game), catalog: Catalog::default(), damage: None }, link)
+}
+
+impl Link {
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.0.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn wait_while(
+        &self,
+        most: Duration,
+        waits: impl FnMut(&mut State) -> bool,
+    ) -> MutexGuard<'_, State> {
+        let waited = self.0.changed.wait_timeout_while(self.state(), most, waits);
+        waited.unwrap_or_else(PoisonError::into_inner).0
+    }
+
+    pub(crate) fn news(&self) -> News {
+        self.state().news.clone()
+    }
+
+    /// The item, if the game is quick. It is kept current until another is asked for.
+    pub(crate) fn watch(&self, id: ItemId) -> Content {
+        let mut state = self.state();
+        if state.watched.replace(id) != Some(id) {
+            (state.content, state.fetched) = (None, None);
+        }
+        drop(state);
+        self.0.changed.notify_all();
+        let state = self.wait_while(PATIENCE, |state| state.content.is_none());
+        state.content.clone().unwrap_or(Content::AWAITED)
+    }
+
+    /// Sends a new value for an item that is watched, or has been edited before.
+    pub(crate) fn send(&self, id: ItemId, value: &OwnedValue) {
+        let state = &mut *self.state();
+        let fetched = state.fetched.as_ref().filter(|item| item.id() == id);
+        let Some(item) = fetched.or(state.edited.get(&id)).cloned() else { return };
+        let item = item.with_value(value.clone());
+        if state.watched == Some(id) {
+            state.show(Ok(item.clone()));
+        }
+        state.edited.insert(id, item.clone());
+        state.outbox.insert(id, item);
+        self.0.changed.notify_all();
+    }
+
+    pub(super) fn edited(&self, id: ItemId) -> Option<UnitItem> {
+        self.state().edited.get(&id).cloned()
+    }
+}
+
+impl State {
+    fn show(&mut self, fetched: Result<UnitItem, LinkError>) {
+        let content = game::content(&fetched);
+        let is_same = |old: &Content| old.bytes() == content.bytes();
+        self.news.version += u64::from(!self.content.as_ref().is_some_and(is_same));
+        self.content = Some(content);
+        self.fetched = fetched.ok().or(self.fetched.take());
+    }
+
+    fn has_work(&self) -> bool {
+        !self.outbox.is_empty() || (self.watched.is_some() && self.content.is_none())
+    }
+}
+
+struct Worker {
+    connection: Connection,
+    listed: Option<Vec<LoadedItem>>,
+}
+
+impl Worker {
+    fn run(mut self, shared: &Weak<Shared>) {
+        let mut next_poll = Instant::now();
+        while let Some(link) = shared.upgrade().map(Link) {
+            let is_refused = self.send(&link);
+            let is_due = Instant::now() >= next_poll;
+            self.fetch(&link, is_due, is_refused);
+            if is_due {
+                let polled = self.poll(&link);
+                link.state().news.trouble = polled.as_ref().err().map(LinkError::to_string);
+                if polled.is_err_and(|error| error.reason() == Some(Reason::Token)) {
+                    return;
+                }
+                next_poll = Instant::now() + POLL;
+            }
+            let rest = next_poll.saturating_duration_since(Instant::now());
+            drop(link.wait_while(rest, |state| !state.has_work()));
+        }
+    }
+
+    /// Returns whether an edit has not got through.
+    fn send(&mut self, link: &Link) -> bool {
+        let outbox = std::mem::take(&mut link.state().outbox);
+        let mut send = |item| self.connection.client()?.send(item);
+        let errors: Vec<_> = outbox.values().filter_map(|item| send(item).err()).collect();
+        if !outbox.is_empty() {
+            let refusal =
+                errors.first().map(|error| format!("The game has not taken the edit: {error}"));
+            link.state().news.refusal = refusal;
+        }
+        !errors.is_empty()
+    }
+
+    /// Fetching a large item locks it in the game, so that is not repeated with every poll.
+    fn fetch(&mut self, link: &Link, is_due: bool, is_refused: bool) {
+        let state = link.state();
+        let is_stale = |it: &Content| is_refused || (is_due && it.bytes().len() <= MAX_COPIED_ITEM);
+        let Some(id) = state.watched.filter(|_| state.content.as_ref().is_none_or(is_stale)) else {
+            return;
+        };
+        drop(state);
+        let fetched = self.connection.fetch(id);
+        let mut state = link.state();
+        if state.watched == Some(id) {
+            // An edit that was made meanwhile is newer.
+            let newer = state.outbox.get(&id).cloned();
+            state.show(newer.map_or(fetched, Ok));
+            link.0.changed.notify_all();
+        }
+    }
+
+    fn poll(&mut self, link: &Link) -> Result<(), LinkError> {
+        let client = self.connection.client()?;
+        let (items, memory) = (client.list()?, client.memory()?);
+        if self.listed.as_ref() != Some(&items) {
+            let catalog = Arc::new(game::catalog(&items, client.target()));
+            link.state().news.catalog = Some(catalog);
+            self.listed = Some(items);
+        }
+        link.state().news.memory = Some(memory.into());
+        Ok(())
+    }
+}
