@@ -16,7 +16,7 @@ struct Arguments {
     #[arg(long, value_name = "ADDRESS", conflicts_with = "file")]
     attach: Option<Option<String>>,
     /// The token that the game asks for
-    #[arg(long, env = "LIP_TOKEN", hide_env_values = true)]
+    #[arg(long, env = "LIP_LIVE_TOKEN", hide_env_values = true)]
     token: Option<String>,
     /// The colours [default: the system's]
     #[arg(long)]

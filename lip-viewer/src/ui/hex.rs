@@ -143,9 +143,11 @@ impl Grid<'_> {
         let is_faulty = content.fault.as_ref().is_some_and(|fault| fault.bytes.contains(&offset));
         let (fill, colour) = match ink.role {
             _ if is_faulty => (visuals.error_fg_color.gamma_multiply(0.25), visuals.error_fg_color),
-            _ if self.selected.contains(&offset) => (visuals.selection.bg_fill, ink.colour),
+            _ if self.selected.contains(&offset) => {
+                (visuals.selection.bg_fill.gamma_multiply(0.6), ink.colour)
+            }
             _ if self.owned.contains(&offset) => {
-                (visuals.selection.bg_fill.gamma_multiply(0.4), ink.colour)
+                (visuals.selection.bg_fill.gamma_multiply(0.3), ink.colour)
             }
             _ => (Color32::TRANSPARENT, ink.colour),
         };

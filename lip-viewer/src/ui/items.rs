@@ -168,7 +168,7 @@ pub(super) fn entry_row(
         &text::size(document.size_of(entry)),
         Look::text(weak).right(),
     );
-    let end = size.left().min(right - 52.0) - 6.0;
+    let end = size.left().min(right - 62.0) - 6.0;
     let typed = sight.cell(row, end - (end - left) / 3.0..=end, ty, Look::text(weak).right());
     let end = typed.left() - 6.0;
     sight.cell(row, left..=end, &tail(ui, &name, end - left), Look::text(colour));

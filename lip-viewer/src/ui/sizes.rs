@@ -86,14 +86,15 @@ impl Sizes {
         {
             let label = || format!("{}: {} bytes, {} of padding", row.name, row.bytes, row.padding);
             sight.row(ui, number, self.cursor.0 == Some(number), label);
-            let bar = |bytes: u64, hue| {
+            let bar = |bytes: u64, colour| {
                 let rect = sight.rect(number).shrink(1.0);
                 let width = rect.width() * bytes as f32 / total.max(1) as f32;
                 let bar = Rect::from_min_size(rect.min, egui::vec2(width, rect.height()));
-                sight.painter.rect_filled(bar, 2, style::hue(ui, hue).gamma_multiply(0.22));
+                sight.painter.rect_filled(bar, 2, colour);
             };
-            bar(row.bytes, 0);
-            bar(row.padding, 5);
+            let tint = |hue| ui.visuals().extreme_bg_color.lerp_to_gamma(style::hue(ui, hue), 0.3);
+            bar(row.bytes, tint(0));
+            bar(row.padding, tint(5));
             sight.cell(number, left..=right - 235.0, &row.name, Look::mono(strong));
             if row.padding > 0 {
                 let padding = format!("{} padding", text::size(row.padding));
