@@ -8,13 +8,13 @@ use lip_nginx::Nginx;
 use lip_pack::{ArchiveOptions, ArchiveWriter};
 use lip_stream::{
     Archive, HttpFolder, HttpOptions, Loader, Scheduler,
-    octree::{CutOctree, CutOptions, Material, Octree, OctreeClient, Pose, Viewer},
+    octree::{ClientOptions, CutOctree, CutOptions, Material, Octree, OctreeClient, Pose, Viewer},
 };
 use std::{env, fs, path::PathBuf};
 
 const NAME: &str = "model";
 const ARCHIVE: &str = "model.lipa";
-const LAND_WIDTH: u32 = 2048;
+const LAND_WIDTH: u32 = 1024;
 /// How far above the model the distant viewer is, in voxels.
 const AFAR: f64 = 1000.0;
 
@@ -99,7 +99,9 @@ fn first_view(nginx: &Nginx, models: usize, viewer: Viewer) -> Result<(u64, usiz
     let scheduler = Scheduler::with_virtual_clock();
     let mut loader = Loader::with_scheduler(Storage::with_capacity(256 << 20), scheduler);
     loader.mount(archive);
-    let mut client = OctreeClient::default();
+    let mut options = ClientOptions::default();
+    options.max_outstanding = 64;
+    let mut client = OctreeClient::new(options);
     for index in 0..models {
         client.add(Ref::named(&format!("{NAME}/{index}")), Pose::default());
     }
