@@ -9,7 +9,6 @@ use std::{
     collections::HashSet,
     error::Error,
     fs,
-    io::Write,
     path::{Path, PathBuf},
     time::Instant,
 };
@@ -175,6 +174,5 @@ fn delta(old: &Path, new: &Path) -> Outcome<f64> {
     encoder.window_log(31)?;
     encoder.long_distance_matching(true)?;
     std::io::copy(&mut fs::File::open(new)?, &mut encoder)?;
-    encoder.flush()?;
     Ok(encoder.finish()?.len() as f64)
 }

@@ -18,7 +18,7 @@ pub(super) struct Planning {
     /// The root items of each region, as JSON. Items are then put in buckets that load fast.
     #[arg(long, value_name = "FILE", conflicts_with = "roots")]
     regions: Option<PathBuf>,
-    /// The most that the archive may take, such as 4.7GB. Without it, nothing is stored twice.
+    /// The most that the archive may take, such as 4.7GB. By default, about 1% over the minimum.
     #[arg(long, value_name = "SIZE", value_parser = parse_size)]
     #[arg(requires = "regions", conflicts_with = "base")]
     budget: Option<u64>,

@@ -8,6 +8,7 @@ mod header;
 mod inspecting;
 mod live;
 mod plan;
+mod planned_archives;
 mod rewriting;
 mod serve;
 mod usage;

@@ -137,6 +137,11 @@ impl Manifest {
         Ok(())
     }
 
+    /// A little more than the `least` budget, which has room for only one bucket.
+    pub(crate) fn modest_budget(&self, least: u64) -> u64 {
+        least + least / 100 + 4 * self.regions.len() as u64 * self.framing.bucket
+    }
+
     /// The bytes of one copy of an asset.
     pub(crate) fn copy_size(&self, asset: u32) -> u64 {
         self.assets[asset as usize].size + self.framing.copy

@@ -145,8 +145,11 @@ impl<'a> Simulator<'a> {
     pub fn curve(&self, effort: f64) -> Result<Vec<Prediction>, SimulationError> {
         let manifest = self.manifest();
         let planner = Planner::new(&manifest).drive(self.drive.clone()).effort(effort);
-        let budgets =
-            curve::budgets(planner.budgets()?, self.drive.disc.map(|disc| disc.capacity()));
+        let (least, most) = planner.budgets()?.into_inner();
+        let budgets = curve::budgets(
+            manifest.modest_budget(least)..=most,
+            self.drive.disc.map(|disc| disc.capacity()),
+        );
         let mut curve = planner.on_progress(self.progress).curve(&budgets)?;
         curve.sort_by_key(|plan| (plan.disc_size, plan.time));
         // A larger disc can always hold the layout of a smaller one.

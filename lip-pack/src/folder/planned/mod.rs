@@ -57,7 +57,7 @@ pub struct Packed {
 }
 
 impl<'a> Packer<'a> {
-    /// A packer for the `flat` drive, which stores everything once.
+    /// A packer for the `flat` drive, with about 1% more space than one copy of everything takes.
     #[must_use]
     pub fn new(regions: &'a Regions) -> Self {
         let (drive, options) = (DriveModel::flat(), ArchiveOptions::default());
@@ -72,7 +72,7 @@ impl<'a> Packer<'a> {
         }
     }
 
-    /// Allows copies, up to this many bytes in all segments together.
+    /// Allows up to this many bytes in all segments together.
     #[must_use]
     pub fn budget(self, bytes: u64) -> Self {
         Self { budget: Some(bytes), ..self }
@@ -155,7 +155,7 @@ impl<'a> Packer<'a> {
         let planner = Planner::new(manifest).drive(self.drive.clone()).effort(self.effort);
         let planner = previous.iter().fold(planner, Planner::previous).on_progress(&progress);
         let least = *planner.budgets()?.start();
-        let (mut aim, mut margin) = (self.budget.unwrap_or(least), 0);
+        let (mut aim, mut margin) = (self.budget.unwrap_or(manifest.modest_budget(least)), 0);
         loop {
             let plan = planner.plan(aim)?;
             let mut out = ArchiveWriter::create(archive, self.options)?;

@@ -114,7 +114,7 @@ fn music_lies_amid_the_buckets_and_other_raw_files_at_the_inner_edge() {
         fs::write(game.folder().join(name), noise(seed, 100_001)).unwrap();
     }
     game.regions.music.push("Music/".into());
-    let packed = game.pack(&game.packer().budget(16_000_000), "game.lipa");
+    let packed = game.pack(&game.packer().budget(10_000_000), "game.lipa");
     let bytes = fs::read(game.path("game.lipa")).unwrap();
     let [intro, theme] = &packed.contents.files[..] else { panic!() };
     assert_eq!((&*intro.name, intro.copies[0]), ("intro.bik", 2048));
@@ -149,7 +149,7 @@ fn items_keep_their_compression_and_a_stripped_unit_needs_its_schema() {
 #[test]
 fn a_patch_archive_over_a_planned_one_has_only_the_changed_items() {
     let game = Game::new();
-    game.pack(&game.packer().budget(16_000_000), "game.lipa");
+    game.pack(&game.packer().budget(10_000_000), "game.lipa");
     game.export(1);
     let mut options = PackOptions::default();
     options.base.push(Archive::open(game.path("game.lipa")).unwrap());

@@ -17,7 +17,7 @@ pub(super) struct Model {
     pub(super) extras: Array<SoftRef<Data>>,
 }
 
-pub(super) const REGIONS: usize = 8;
+pub(super) const REGIONS: usize = 5;
 const MODELS: usize = 150;
 const PARTS: usize = 4;
 
@@ -122,8 +122,13 @@ impl Game {
         unit.save(self.folder().join(file)).unwrap();
     }
 
+    /// It hardly searches, which is enough where the quality of the layout does not matter.
     pub(super) fn packer(&self) -> Packer<'_> {
-        Packer::new(&self.regions).drive(drive()).effort(0.005)
+        self.thorough_packer().effort(0.005)
+    }
+
+    pub(super) fn thorough_packer(&self) -> Packer<'_> {
+        Packer::new(&self.regions).drive(drive())
     }
 
     pub(super) fn pack(&self, packer: &Packer<'_>, archive: &str) -> Packed {

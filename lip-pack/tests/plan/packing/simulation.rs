@@ -9,7 +9,7 @@ use lip_stream::{Archive, DrivePreset};
 use std::fs;
 
 fn packed(game: &Game) -> Archive {
-    game.pack(&game.packer().budget(14_000_000), "game.lipa");
+    game.pack(&game.packer().budget(10_000_000), "game.lipa");
     Archive::open(game.path("game.lipa")).unwrap()
 }
 
@@ -33,7 +33,7 @@ fn a_dry_run_makes_the_reads_of_a_real_load_on_every_drive() {
 fn the_simulation_has_the_prediction_of_the_packer_and_beats_an_unplanned_archive() {
     let mut game = Game::new();
     game.regions.regions[3].weight = 20.0;
-    let expected = game.pack(&game.packer().budget(14_000_000), "game.lipa").prediction.time;
+    let expected = game.pack(&game.packer().budget(10_000_000), "game.lipa").prediction.time;
     let mut options = PackOptions::default();
     options.regions = Some(game.regions.clone());
     pack_folder(game.folder(), game.path("plain.lipa"), &options, |_, _| ()).unwrap();
