@@ -2,12 +2,12 @@
 //!
 //! [`cook`] turns glTF models into the engine's [`assets`], and [`stats`] measures them once loaded.
 //! [`vox`] does both for MagicaVoxel models.
-//! [`tour`] streams generated levels from a simulated disc.
+//! [`flight`] streams a generated world from a simulated disc.
 
 #![forbid(unsafe_code)]
 
 pub mod assets;
 pub mod cook;
+pub mod flight;
 pub mod stats;
-pub mod tour;
 pub mod vox;

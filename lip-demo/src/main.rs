@@ -7,6 +7,7 @@ use clap::{Parser, Subcommand, builder::NonEmptyStringValueParser};
 use lip::{Target, UnitWriter};
 use lip_demo::{
     cook::Source,
+    flight::{self, World},
     stats::{self, Stats},
     vox::{VoxSource, VoxStats},
 };
@@ -17,11 +18,14 @@ use std::{
     io::{self, Write},
     path::{Path, PathBuf},
     process::ExitCode,
+    time::Instant,
 };
+
+const REPORT: &str = "flight.html";
 
 /// A small game pipeline on load-in-place.
 ///
-/// With no command, it streams generated levels from a simulated disc.
+/// With no command, it flies across a generated world, which it streams from a simulated DVD.
 #[derive(Parser)]
 #[command(version)]
 struct Arguments {
@@ -31,6 +35,15 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Cook, plan and pack a world of 32 by 32 km, and fly across it. This is the default.
+    Fly {
+        /// The page to write.
+        #[arg(long, value_name = "OUT.html", default_value = REPORT)]
+        report: PathBuf,
+        /// Take a small world, which is quick in a debug build too.
+        #[arg(long)]
+        small: bool,
+    },
     /// Turn a glTF, GLB or MagicaVoxel model into a unit of engine assets.
     Cook {
         /// The .gltf, .glb or .vox file.
@@ -74,9 +87,25 @@ fn run(command: Option<Command>, out: &mut impl Write) -> Result<()> {
     match command {
         Some(Command::Cook { model, output, name, target }) => cook(&model, &output, name, target)?,
         Some(Command::Stats { unit, json }) => print_stats(&unit, json, out)?,
-        None => lip_demo::tour::run(out)?,
+        Some(Command::Fly { report, small }) => {
+            fly(if small { World::SMALL } else { World::FULL }, &report, out)?;
+        }
+        None => fly(World::FULL, REPORT.as_ref(), out)?,
     }
     Ok(out.flush()?)
+}
+
+fn fly(world: World, report: &Path, out: &mut impl Write) -> Result<()> {
+    let start = Instant::now();
+    let mut begin =
+        |step: &str| _ = writeln!(io::stderr(), "{:>5.1} s  {step}", start.elapsed().as_secs_f32());
+    let outcome = flight::run(world, &mut begin)?;
+    begin("Replaying each region for the report");
+    let page = outcome.report()?;
+    begin("Done");
+    writeln!(out, "\n{outcome}")?;
+    page.save(report)?;
+    Ok(writeln!(out, "The report is in {}", report.display())?)
 }
 
 fn cook(model: &Path, output: &Path, name: Option<String>, target: Target) -> Result<()> {

@@ -1,0 +1,26 @@
+//! The report of `lip simulate`, with the flight before it.
+
+mod memory;
+mod route;
+
+use super::Outcome;
+use anyhow::Result;
+use lip_pack::{Report, Section, Simulator};
+
+impl Outcome {
+    /// Replays each region of the planned archive, and makes a page of that and of the flights.
+    ///
+    /// # Errors
+    /// If the archive cannot be read.
+    pub fn report(&self) -> Result<Report> {
+        let Self { world, planned, unplanned, discs, .. } = self;
+        let mut report = Report::new(format!("A flight across {0} by {0} km", world.side));
+        let rows = self.rows().into_iter().map(|(name, [a, b])| [name.into(), a, b]);
+        let figures = Section::new("The flight").text(&self.summary().join(" "));
+        report.add(figures.table(["", "Planned", "Unplanned"], rows));
+        report.add(route::section(world, &planned.record, &unplanned.record)?);
+        report.add(memory::section(world, &planned.record));
+        report.add_simulation(&Simulator::new(&discs.planned).drive(world.drive()).run()?);
+        Ok(report)
+    }
+}
