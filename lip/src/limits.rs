@@ -49,3 +49,6 @@ pub const MAX_EXPANSION: usize = 1024;
 
 /// How many bytes they may work through, however small the input is.
 pub const EXPANSION_ALLOWANCE: usize = 64 << 20;
+
+/// The most members whose losses a migration lists. A recursive type has any number of paths.
+pub const MAX_LISTED_LOSSES: usize = 256;

@@ -1,7 +1,9 @@
 //! Brings values that were written for older types up to date.
 
 use super::{OwnedValue, UnitItem, UnitReader, build::Builder};
-use crate::{Error, ErrorKind, Lip, Loaded, Path, Target, schema::Schema};
+use crate::{
+    Error, ErrorKind, Lip, Loaded, Path, Target, limits::MAX_LISTED_LOSSES, schema::Schema,
+};
 use alloc::{format, string::String, sync::Arc, vec::Vec};
 use core::fmt;
 
@@ -75,10 +77,17 @@ pub struct Loss {
     pub count: usize,
 }
 
+/// Stands for the type in the one loss that counts all past the limit.
+const OTHERS: &str = "(other members)";
+
 impl Loss {
     pub(super) fn note(losses: &mut Vec<Self>, ty: &str, path: Path, what: String) {
-        match losses.iter_mut().find(|loss| loss.ty == ty && loss.path == path) {
-            Some(loss) => loss.count += 1,
+        let is_full = losses.len() >= MAX_LISTED_LOSSES;
+        match losses.iter().position(|loss| loss.ty == ty && loss.path == path) {
+            Some(known) => losses[known].count += 1,
+            None if is_full && ty != OTHERS => {
+                Self::note(losses, OTHERS, Path::default(), "not listed".into())
+            }
             None => losses.push(Self { ty: ty.into(), path, what, count: 1 }),
         }
     }

@@ -261,3 +261,43 @@ fn what_cannot_be_migrated_says_why() {
     assert!(matches!(error.kind(), ErrorKind::NoSchema));
     assert_eq!(migrated::<New>(&7u8).unwrap_err().to_string(), "expected a `Bare`, found a `u8`");
 }
+
+#[test]
+fn a_type_that_gives_all_its_defaults_may_have_padding_and_runtime_slots() {
+    #[derive(Lip)]
+    #[lip(default)]
+    #[repr(C)]
+    struct Lamp {
+        watts: u8,
+        gap: Padding<1>,
+        light: lip::Runtime<u8>,
+        label: Str,
+    }
+    impl Default for Lamp {
+        fn default() -> Self {
+            Self { watts: 60, gap: Padding::new(), light: lip::Runtime::new(), label: "on".into() }
+        }
+    }
+    #[derive(Lip)]
+    #[lip(name = "Lamp")]
+    #[repr(C)]
+    struct Older {
+        gap: Padding<1>,
+        label: Str,
+    }
+
+    let lamp = migrated::<Lamp>(&Older { gap: Padding::new(), label: "off".into() }).unwrap();
+    assert_eq!((lamp.watts, &*lamp.label), (60, "off"));
+}
+
+#[test]
+fn the_losses_of_a_recursive_type_are_listed_up_to_a_limit() {
+    versions!("Fork": left: Opt<Ptr<Old>>, right: Opt<Ptr<Old>>, gone: u8 => left: Opt<Ptr<New>>, right: Opt<Ptr<New>>);
+    fn tree(depth: u8) -> Old {
+        let child = || depth.checked_sub(1).map(|depth| Ptr::new(tree(depth))).into();
+        Old { left: child(), right: child(), gone: 1 }
+    }
+    let (_, losses) = lossy::<New>(&tree(8));
+    assert_eq!(losses.len(), lip::limits::MAX_LISTED_LOSSES + 1);
+    assert_eq!(losses.last().unwrap(), "(other members): not listed (255 values)");
+}

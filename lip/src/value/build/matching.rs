@@ -71,6 +71,7 @@ impl<'a> Matcher<'a, '_> {
     pub(super) fn content(&mut self, ty: NodeId, old: Value<'a>) -> Content<'a> {
         let (node, was) = (&self.schema[ty], old.ty());
         match (&node.shape, old.view()) {
+            (Shape::Padding { .. } | Shape::Runtime, View::Empty) => Content::Zeros,
             (_, View::Empty) => Content::Instead(Source::Default),
             _ if wraps(self.schema, node, was) => {
                 Content::Members(None, Sequence::one(self.source(old)))
@@ -80,9 +81,7 @@ impl<'a> Matcher<'a, '_> {
             }
             (Shape::Scalar(Scalar::Bool), View::Bool(it)) => Content::Bits(it.into()),
             (Shape::Scalar(Scalar::Char), View::Char(it)) => Content::Bits(it.into()),
-            (&Shape::Scalar(scalar), View::Float(_))
-                if node.id == was.id && scalar.size() == old.bytes().len() =>
-            {
+            (&Shape::Scalar(scalar), View::Float(_)) if matches!(was.shape, Shape::Scalar(same) if same == scalar) => {
                 Content::Bits(old.bits(scalar))
             }
             (

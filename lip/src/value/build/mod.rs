@@ -5,6 +5,7 @@
 
 mod defaults;
 mod links;
+mod maps;
 mod matching;
 mod source;
 
@@ -15,7 +16,7 @@ use super::{
     Budget, Elements, Loss, Value,
     data::{Data, Place, pointee_layout},
     number,
-    parts::{Key, Places},
+    parts::Places,
 };
 use crate::{
     BadValue, Error, ErrorKind, ItemId, Target,
@@ -23,7 +24,7 @@ use crate::{
     schema::{MemberNode, NodeId, Schema, Shape},
     write::StringPool,
 };
-use alloc::{string::String, vec, vec::Vec};
+use alloc::{vec, vec::Vec};
 use links::Links;
 
 const TOO_LARGE: ErrorKind = ErrorKind::ItemTooLarge { limit: MAX_ITEM_SIZE };
@@ -297,33 +298,5 @@ impl<'a> Builder<'a> {
         self.data.set_word(place.at(), 1, text.len());
         self.data.own_text(place, shared.unwrap_or(next), text.len(), shared.is_some());
         Ok(())
-    }
-
-    /// The `len` entries of the map of `job`, in the order of their keys.
-    fn sort_entries(
-        &mut self,
-        job: Job<'a>,
-        entry: NodeId,
-        len: usize,
-        mut sources: Sequence<'a>,
-    ) -> Result<Sequence<'a>, ErrorKind> {
-        let mut entries = Vec::new();
-        for _ in 0..len {
-            let source = sources.next();
-            let key = self.key(job, entry, source)?;
-            self.budget.spend(key.text_len())?;
-            entries.push((key, source, self.json));
-        }
-        entries.sort_by(|a, b| a.0.cmp(&b.0));
-        if let Some([_, (key, _, json)]) = entries.array_windows().find(|[a, b]| a.0 == b.0) {
-            self.json = *json;
-            let key = match key {
-                Key::Integer(number) => alloc::format!("{number} twice"),
-                Key::Text(text) => alloc::format!("{:?} twice", String::from_utf8_lossy(text)),
-                Key::Item(id) => alloc::format!("{id} twice"),
-            };
-            return Err(ErrorKind::mismatch("each key once", key));
-        }
-        Ok(entries.into_iter().map(|entry| entry.1).collect())
     }
 }

@@ -3,8 +3,8 @@
 use super::{Builder, Job, Link, defaults, matching::Matcher};
 use crate::{
     ErrorKind, ItemId, Path, PathStep,
-    schema::{NodeId, Shape, VariantNode},
-    value::{Elements, Loss, Value, View, data::Place, number, parts::Key},
+    schema::{NodeId, VariantNode},
+    value::{Elements, Loss, Value, View, data::Place},
 };
 use alloc::{borrow::Cow, string::String, vec, vec::Vec};
 #[cfg(feature = "json")]
@@ -123,7 +123,7 @@ impl<'a> Builder<'a> {
         content
     }
 
-    fn settle(
+    pub(super) fn settle(
         &mut self,
         job: Job<'a>,
         mut source: Source<'a>,
@@ -179,34 +179,6 @@ impl<'a> Builder<'a> {
         let path: Path = path.steps().iter().map(any_index).chain(member).collect();
         Loss::note(losses, &self.schema[self.data.root()].name, path, what);
         Ok(())
-    }
-
-    /// The key that `source` gives to an `entry` of the map of `job`.
-    pub(super) fn key(
-        &mut self,
-        job: Job<'a>,
-        entry: NodeId,
-        source: Source<'a>,
-    ) -> Result<Key<'a>, ErrorKind> {
-        let member = self.schema[entry].shape.members().next().expect("an entry has a key");
-        // The entry is read again when it is written, which sets right what is noted here.
-        let job = |ty, member| Job { place: Place::new(ty, job.place.at()), member, ..job };
-        let source = match self.settle(job(entry, None), source, &mut Vec::new())? {
-            Content::Members(_, mut sources) => sources.next(),
-            _ => Source::Default,
-        };
-        let content = self.settle(job(member.ty, Some(member)), source, &mut Vec::new())?;
-        Ok(match (content, &self.schema[member.ty].shape) {
-            (Content::Bits(bits), &Shape::Scalar(scalar)) => {
-                Key::Integer(number::integer(scalar, bits))
-            }
-            (Content::Text(Cow::Borrowed(text)), _) => Key::Text(text.as_bytes().into()),
-            (Content::Text(Cow::Owned(text)), _) => Key::Text(text.into_bytes().into()),
-            (Content::Item(id), _) => Key::Item(id),
-            (_, Shape::Scalar(_)) => Key::Integer(0),
-            (_, Shape::Str) => Key::Text(Cow::default()),
-            _ => Key::Item(ItemId::NULL),
-        })
     }
 }
 

@@ -9,17 +9,19 @@
 //! # Ok::<(), lip::Error>(())
 //! ```
 
+mod document;
+mod dump;
 mod names;
 mod numbers;
 mod read;
 mod syntax;
 mod text;
-mod unit;
 mod write;
 
+pub use document::build;
+pub use dump::dump;
 pub use names::Names;
 pub use text::decode_text;
-pub use unit::{build, dump};
 pub use write::{to_line, write};
 
 pub(super) use read::content;
@@ -29,6 +31,9 @@ use super::{Input, build::Source};
 use crate::{Error, ErrorKind};
 use alloc::{borrow::ToOwned, boxed::Box, string::ToString};
 use serde_json::value::RawValue;
+
+/// The version of the JSON form of a unit, which is the value of its key `lip`.
+const VERSION: u64 = 1;
 
 /// The JSON of one value, as [`Input`] for an edit.
 #[derive(Clone, Debug)]

@@ -1,0 +1,88 @@
+//! Writes a whole unit as one JSON document, which builds into the same bytes again.
+
+use super::{
+    Names, VERSION, names,
+    write::{self, string},
+};
+use crate::{
+    Error, ErrorKind, MemoryClass,
+    value::{UnitItem, UnitReader},
+};
+use alloc::{format, vec::Vec};
+use base64::{Engine, prelude::BASE64_STANDARD};
+use std::io::Write;
+
+/// Writes `unit` as JSON, one item at a time. `progress` gets the size of each.
+///
+/// # Errors
+/// If the unit is damaged or has no schema, or writing fails.
+pub fn dump(
+    unit: &mut UnitReader<'_>,
+    mut out: impl Write,
+    mut progress: impl FnMut(usize),
+) -> Result<(), Error> {
+    let schema = unit.schema()?.ok_or_else(|| unit.blame(ErrorKind::NoSchema.into()))?;
+    let head = unit.head().clone();
+    writeln!(out, "{{\n  \"lip\": {VERSION},\n  \"target\": \"{}\",", head.target().name())?;
+    match head.block_size() {
+        Some(size) => {
+            writeln!(out, "  \"compression\": \"{}\",", head.compression().name())?;
+            writeln!(out, "  \"block_size\": {size},")?;
+        }
+        None => writeln!(out, "  \"single_value\": true,")?,
+    }
+    if head.is_stripped() {
+        writeln!(out, "  \"stripped\": true,")?;
+    }
+    let languages: Vec<_> = head.languages().map(|language| format!("\"{language}\"")).collect();
+    if !languages.is_empty() {
+        writeln!(out, "  \"languages\": [{}],", languages.join(", "))?;
+    }
+    write!(out, "  \"items\": [")?;
+    let names = Names::of(&head);
+    for index in 0..head.items().len() {
+        let item = unit.item(index)?;
+        write!(out, "{}\n    {{\n", if index == 0 { "" } else { "," })?;
+        dump_item(&mut out, &item, unit.group_of(index), &names).map_err(|error| {
+            match error.kind() {
+                ErrorKind::Io(_) => error,
+                _ => unit.blame(item.blame(error)),
+            }
+        })?;
+        progress(item.bytes().len());
+    }
+    writeln!(out, "\n  ],\n  \"schema\": \"{}\"\n}}", BASE64_STANDARD.encode(schema.encode()?))?;
+    Ok(out.flush()?)
+}
+
+fn dump_item(
+    out: &mut dyn Write,
+    item: &UnitItem,
+    block: usize,
+    names: &Names,
+) -> Result<(), Error> {
+    let value = item.value()?;
+    let mut text = |key: &str, text: &str| {
+        write!(out, "      \"{key}\": ")?;
+        string(out, text)?;
+        writeln!(out, ",")
+    };
+    match item.name() {
+        Some(name) => text("name", name)?,
+        None => text("id", &names::hash_text(item.id()))?,
+    }
+    text("type", &value.root().ty().name)?;
+    if item.class != MemoryClass::Main {
+        text("class", &item.class.name().to_ascii_lowercase())?;
+    }
+    for (key, holds) in
+        [("transient", item.transient), ("intern_strings", value.data().shares_strings())]
+    {
+        if holds {
+            writeln!(out, "      \"{key}\": true,")?;
+        }
+    }
+    write!(out, "      \"block\": {block},\n      \"value\": ")?;
+    write::indented(out, value.root(), names, 3)?;
+    Ok(write!(out, "\n    }}")?)
+}
