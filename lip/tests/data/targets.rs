@@ -75,7 +75,11 @@ fn assert_loads(unit: &[u8]) {
 /// machine has saved, where this one's own target went through the schema and not the typed writer.
 #[test]
 fn every_machine_writes_the_same_bytes_for_a_target_and_they_load_there() {
-    for target in TARGETS {
+    // An emulated machine is slow, so it takes only its own target and that of the other machine.
+    let is_wanted = |it: &Target| {
+        env::var_os("LIP_CORPUS_IN").is_none() || [Target::HOST, Target::LE64].contains(it)
+    };
+    for target in TARGETS.into_iter().filter(is_wanted) {
         for (number, own) in corpus(target).iter().enumerate() {
             let path = |folder| Path::new(&folder).join(format!("{}-{number}.lip", target.name()));
             if let Some(folder) = env::var_os("LIP_CORPUS_OUT") {
