@@ -5,11 +5,10 @@
 
 use super::extensions;
 use anyhow::{Context, Result, ensure};
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use gltf::json::{Accessor, Index, Root};
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Value, json};
-use std::{borrow::Cow, collections::BTreeMap};
+use std::collections::BTreeMap;
 use twox_hash::XxHash3_64;
 
 /// Stands for an index that the file leaves out. No file can spell it: see [`normalize`].
@@ -49,7 +48,7 @@ impl Document {
             meshes: Vec<MeshData>,
         }
 
-        let text = decode(bytes)?;
+        let text = lip::value::json::decode_text(bytes)?;
         // Some exporters pad a GLB's JSON with zeros, and some editors end a file with Ctrl-Z.
         let text = text.trim_end_matches(['\0', '\x1a', ' ', '\t', '\r', '\n']);
         ensure!(!text.is_empty(), "the file is empty");
@@ -68,21 +67,6 @@ impl Document {
 /// Deserializes `json`, with the member's path in any error.
 pub(super) fn read<T: DeserializeOwned>(json: &Value) -> Result<T> {
     serde_path_to_error::deserialize(json).map_err(|error| anyhow::anyhow!("{error}"))
-}
-
-fn decode(bytes: &[u8]) -> Result<Cow<'_, str>> {
-    let (encoding, mark) = Encoding::for_bom(bytes).unwrap_or(match bytes {
-        [0, 1..=127, ..] => (UTF_16BE, 0),
-        [1..=127, 0, ..] => (UTF_16LE, 0),
-        _ => (UTF_8, 0),
-    });
-    let bytes = &bytes[mark..];
-    encoding.decode_without_bom_handling_and_without_replacement(bytes).with_context(|| {
-        let text = encoding.decode_without_bom_handling(bytes).0;
-        let before = text.chars().take_while(|&c| c != char::REPLACEMENT_CHARACTER);
-        let line = 1 + before.filter(|&c| c == '\n').count();
-        format!("line {line} is not {} text: if this is glTF, save it as UTF-8", encoding.name())
-    })
 }
 
 /// Makes `1.0` an integer, and a null member an absent one.

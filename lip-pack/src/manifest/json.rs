@@ -1,31 +1,15 @@
 //! Reads JSON as people and their tools save it.
 
 use crate::PlanError;
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+use lip::value::json::decode_text;
 use serde::de::{self, Deserialize, DeserializeOwned, Deserializer, Unexpected, Visitor};
 use std::{fmt, marker::PhantomData};
 
 pub(crate) fn read<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, PlanError> {
-    let mut text = decode(bytes)?.into_bytes();
+    let text = decode_text(bytes).map_err(|error| PlanError::Json(error.to_string()))?;
+    let mut text = text.into_owned().into_bytes();
     blank_extras(&mut text);
     serde_json::from_slice(&text).map_err(|error| PlanError::Json(error.to_string()))
-}
-
-fn decode(bytes: &[u8]) -> Result<String, PlanError> {
-    let (encoding, mark) = match (Encoding::for_bom(bytes), bytes) {
-        (Some(marked), _) => marked,
-        (None, [0, ..]) => (UTF_16BE, 0),
-        (None, [_, 0, ..]) => (UTF_16LE, 0),
-        (None, _) => (UTF_8, 0),
-    };
-    match encoding.decode_without_bom_handling(&bytes[mark..]) {
-        (text, false) => Ok(text.into_owned()),
-        (text, true) => {
-            let line = 1 + text.lines().take_while(|line| !line.contains('\u{fffd}')).count();
-            let why = format!("line {line} is not {} text; save it as UTF-8", encoding.name());
-            Err(PlanError::Json(why))
-        }
-    }
 }
 
 /// Turns comments and trailing commas into spaces, so that errors keep their line and column.

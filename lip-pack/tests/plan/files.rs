@@ -56,7 +56,10 @@ fn a_bad_manifest_is_refused_with_the_cause() {
         assert!(error(&text).contains(expected), "{}", error(&text));
     }
     let latin = Manifest::from_json(b"{\n\"\xe9\": 1}").unwrap_err();
-    assert_eq!(latin.to_string(), "line 2 is not UTF-8 text; save it as UTF-8");
+    assert_eq!(
+        latin.to_string(),
+        "line 2, column 2: this is not UTF-8 text: save the file as UTF-8"
+    );
     assert!((0..CLEAN.len()).all(|end| Manifest::from_json(&CLEAN.as_bytes()[..end]).is_err()));
 }
 

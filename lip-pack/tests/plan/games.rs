@@ -1,19 +1,10 @@
 //! The manifests of real games, from `../shared/data/layout`.
 
 use lip_pack::{KWay, Manifest, Planner};
-use std::{
-    env, fs,
-    io::{self, Write},
-    path::Path,
-};
+use std::fs;
 
 fn read(name: &str) -> Option<Manifest> {
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../shared/data/layout").join(name);
-    let Ok(bytes) = fs::read(&path) else {
-        assert!(env::var_os("CI").is_none(), "no manifest at {}", path.display());
-        // Unlike `eprintln!`, this shows in a test that passes.
-        return writeln!(io::stderr(), "skipped: no manifest at {}", path.display()).ok().and(None);
-    };
+    let bytes = fs::read(lip_testing::sample("layout")?.join(name)).unwrap();
     Some(Manifest::from_json(&bytes).unwrap())
 }
 

@@ -40,7 +40,7 @@ impl Default for Lookahead {
 }
 
 pub(super) fn length(distance: f32) -> f64 {
-    f64::from(distance).max(0.0).min(MAX_COORDINATE)
+    if distance.is_nan() { 0.0 } else { f64::from(distance).clamp(0.0, MAX_COORDINATE) }
 }
 
 impl Lookahead {

@@ -1,7 +1,7 @@
 //! Runs nginx for one test: on a free port of loopback, with its own folder and configuration.
 
 use std::{
-    env, fs,
+    fs,
     io::{self, Write},
     net::{Ipv4Addr, SocketAddr, TcpListener, TcpStream},
     path::{Path, PathBuf},
@@ -51,14 +51,7 @@ impl Nginx {
     }
 
     fn listen(flags: &str, directives: &str) -> Option<Self> {
-        let path = env::var_os("PATH").unwrap_or_default();
-        let folders = env::split_paths(&path).chain(["/usr/sbin".into()]);
-        let Some(program) = folders.map(|it| it.join("nginx")).find(|it| it.is_file()) else {
-            assert!(env::var_os("CI").is_none(), "nginx is not installed");
-            // The test harness would hide `eprintln!`.
-            _ = writeln!(io::stderr(), "skipped: nginx is not installed");
-            return None;
-        };
+        let program = lip_testing::program("nginx")?;
         let folder = tempfile::tempdir().unwrap();
         fs::create_dir(folder.path().join("files")).unwrap();
         // Another process may take the port before nginx does.
