@@ -160,7 +160,7 @@ impl BlockRecord {
             }
             LZ4 => lz4_flex::block::decompress_into(stored, raw).ok(),
             #[cfg(feature = "zstd")]
-            ZSTD => decode_zstd(stored, raw),
+            ZSTD => zstd::bulk::decompress_to_buffer(stored, raw).ok(),
             _ => return Err(ErrorKind::NeedsZstd.into()),
         };
         if written == Some(raw.len()) {
@@ -169,19 +169,6 @@ impl BlockRecord {
             Err(ErrorKind::Decompression { block: index }.into())
         }
     }
-}
-
-/// Each thread keeps its decoder, whose tables are as large as a small block.
-#[cfg(feature = "zstd")]
-fn decode_zstd(stored: &[u8], raw: &mut [u8]) -> Option<usize> {
-    use zstd::bulk::Decompressor;
-    std::thread_local!(static DECODER: core::cell::Cell<Option<Decompressor<'static>>> = const { core::cell::Cell::new(None) });
-    // A thread that is ending has none to keep.
-    let kept = DECODER.try_with(core::cell::Cell::take).ok().flatten();
-    let mut decoder = kept.or_else(|| Decompressor::new().ok())?;
-    let written = decoder.decompress_to_buffer(stored, raw).ok();
-    _ = DECODER.try_with(|slot| slot.set(Some(decoder)));
-    written
 }
 
 #[cfg(test)]
