@@ -32,6 +32,7 @@
 //! | --- | --- |
 //! | define types | [`Lip`](macro@Lip), [`poly`], [`SmartMember`] |
 //! | write and load one value | [`to_bytes`], [`load()`] |
+//! | keep a save game | [`save_file`], [`migrate_file`] |
 //! | write units | [`UnitWriter`] |
 //! | keep items in a game | [`Storage`], [`storage`] |
 //! | load what was written for older types | [`migrate`] |
@@ -61,9 +62,11 @@ pub mod storage;
 #[allow(unsafe_code)]
 mod types;
 pub mod value;
+#[cfg(feature = "std")]
+mod value_file;
 mod write;
 
-pub use error::{BadLink, BadValue, Error, ErrorKind, Shortage};
+pub use error::{BadLink, BadValue, Error, ErrorKind, Result, Shortage};
 pub use format::{AlignedBytes, BlockEntry, Compression, ItemEntry, UnitHead};
 pub use id::{ItemId, TypeHash};
 pub use item::{Item, ItemType, MemoryClass};
@@ -79,9 +82,12 @@ pub use types::{
     to_authored,
 };
 pub use value::migration::migrate;
-#[cfg(feature = "std")]
-pub use write::StagedFile;
 pub use write::{ItemOptions, UnitWriter, ValueWriter, to_bytes, to_bytes_with_schema};
+#[cfg(feature = "std")]
+pub use {
+    value_file::{load_file, migrate_file, save_file},
+    write::StagedFile,
+};
 
 /// What generated code needs. None of it is part of the API.
 #[doc(hidden)]

@@ -65,7 +65,7 @@ impl Convert {
         }
         match (self.strip, self.unstrip) {
             (true, _) => unit.strip(),
-            (_, true) => unit.with_schema(),
+            (_, true) => unit.unstrip(),
             _ => unit,
         }
     }

@@ -67,8 +67,10 @@ fn admit(
     greeting.write_answer(&Ok(Vec::new()))?;
     let (socket, session) = (Arc::new(socket), session.clone());
     let own = socket.clone();
-    let thread =
-        thread::Builder::new().name("lip live client".into()).spawn(move || session.serve(&own))?;
+    let thread = thread::Builder::new().name("lip live client".into()).spawn(move || {
+        session.serve(&own);
+        _ = own.shutdown(Shutdown::Write);
+    })?;
     connections.push(Connection { socket, thread });
     Ok(())
 }

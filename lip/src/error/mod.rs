@@ -2,6 +2,7 @@
 
 mod failure;
 mod kind;
+mod message;
 mod value;
 
 pub use failure::Fault;
@@ -19,6 +20,9 @@ use core::fmt;
 
 /// A path longer than twice this is shown by its two ends.
 const SHOWN_STEPS: usize = 8;
+
+/// A result whose error is this crate's, unless another is given.
+pub type Result<T, E = Error> = core::result::Result<T, E>;
 
 /// Anything that goes wrong in writing, loading or storing.
 ///
@@ -41,6 +45,44 @@ impl Error {
     #[must_use]
     pub fn kind(&self) -> &ErrorKind {
         &self.0.kind
+    }
+
+    /// Whether the file, or the item that was asked for, does not exist.
+    #[must_use]
+    pub fn is_not_found(&self) -> bool {
+        match self.kind() {
+            #[cfg(feature = "std")]
+            ErrorKind::Io(error) => error.kind() == std::io::ErrorKind::NotFound,
+            kind => matches!(kind, ErrorKind::NoSuchItem { .. } | ErrorKind::NotMounted),
+        }
+    }
+
+    /// Whether the bytes are not what any writer has made, so that another copy of the file may help.
+    #[must_use]
+    pub fn is_damaged(&self) -> bool {
+        use ErrorKind::*;
+        matches!(
+            self.kind(),
+            NotAUnit
+                | NotAnArchive
+                | Truncated { .. }
+                | TrailingBytes { .. }
+                | Checksum { .. }
+                | Malformed { .. }
+                | MalformedContents { .. }
+                | Decompression { .. }
+                | BadValue(_)
+        )
+    }
+
+    /// Whether the file was written for other types than this program has, or for another target.
+    #[must_use]
+    pub fn is_outdated(&self) -> bool {
+        use ErrorKind::*;
+        matches!(
+            self.kind(),
+            Outdated { .. } | WrongTarget { .. } | WrongType { .. } | UnknownType { .. }
+        )
     }
 
     /// The file that it went wrong in.

@@ -19,6 +19,7 @@ impl UnitHead {
     }
 
     /// The head that the same unit would have without its schema.
+    #[doc(hidden)]
     #[must_use]
     pub fn without_schema(&self) -> Self {
         let head = self.view();

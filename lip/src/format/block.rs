@@ -1,6 +1,6 @@
 //! Compresses, checksums and decompresses one block.
 
-use super::BlockRecord;
+use super::{BlockRecord, records::is_intact};
 use crate::{
     Error, ErrorKind,
     limits::{MAX_LZ4_RATIO, MAX_ZSTD_RATIO},
@@ -134,7 +134,7 @@ impl BlockRecord {
     pub(crate) fn verify(&self, index: usize, stored: &[u8]) -> Result<(), Error> {
         let (expected, found) = (self.stored_size() as u64, stored.len() as u64);
         super::head::check_length(expected, found)?;
-        if self.checksum != crc32fast::hash(stored) {
+        if !is_intact(stored, self.checksum) {
             return Err(ErrorKind::Checksum { block: Some(index) }.into());
         }
         Ok(())

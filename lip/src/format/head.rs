@@ -2,7 +2,7 @@
 
 use super::records::{
     BlockRecord, CHECKED_FROM, FORMAT_VERSION, Header, ItemRecord, MAGIC, SKIPPABLE, Section,
-    SectionHeader, Settings, TypeRecord, decode_target, encode_target,
+    SectionHeader, Settings, TypeRecord, decode_target, encode_target, is_intact,
 };
 use crate::{
     Checksums, Error, ErrorKind, ItemId, Language, Target, TypeHash,
@@ -150,9 +150,7 @@ impl<'a> Head<'a> {
     ) -> Result<Self, Error> {
         check_length(Self::size(bytes, unit_size)? as u64, bytes.len() as u64)?;
         let header = header(bytes)?;
-        if checksums == Checksums::Verify
-            && header.checksum != crc32fast::hash(&bytes[CHECKED_FROM..])
-        {
+        if checksums == Checksums::Verify && !is_intact(&bytes[CHECKED_FROM..], header.checksum) {
             return Err(ErrorKind::Checksum { block: None }.into());
         }
         check_length(header.unit_size.get(), unit_size)?;

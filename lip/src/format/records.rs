@@ -28,6 +28,12 @@ pub(super) struct Header {
     pub(super) unit_size: U64,
 }
 
+/// Whether `bytes` have this CRC-32. A fuzzer could not guess one, and safety never rests on it.
+#[inline]
+pub(super) fn is_intact(bytes: &[u8], checksum: U32) -> bool {
+    cfg!(fuzzing) || checksum == crc32fast::hash(bytes)
+}
+
 pub(super) const fn encode_target(target: Target) -> u16 {
     matches!(target.endian(), Endian::Big) as u16
         | (matches!(target.pointer(), Width::Four) as u16) << 1
@@ -200,6 +206,10 @@ pub(crate) struct Settings {
 }
 
 impl Settings {
+    /// What a unit without settings is written with: one raw block.
+    pub(crate) const SINGLE_VALUE: Self =
+        Self { compression: Compression::None, block_size: MAX_ITEM_SIZE };
+
     pub(crate) fn new(compression: Compression, block_size: usize) -> Self {
         Self { compression, block_size: block_size.clamp(MIN_ITEM_ALIGN, MAX_ITEM_SIZE) }
     }

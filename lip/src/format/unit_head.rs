@@ -1,6 +1,9 @@
 //! A unit's tables, for whoever reads the unit piece by piece.
 
-use super::head::{Head, Index};
+use super::{
+    Settings,
+    head::{Head, Index},
+};
 use crate::{
     Checksums, Compression, Error, ItemId, Language, MemoryClass, Target, TypeHash,
     schema::VersionHash,
@@ -143,7 +146,7 @@ impl UnitHead {
     /// The compression that the writer was given. A block that it did not shrink is still raw.
     #[must_use]
     pub fn compression(&self) -> Compression {
-        self.view().settings().map_or(Compression::None, |settings| settings.compression)
+        self.view().settings().unwrap_or(Settings::SINGLE_VALUE).compression
     }
 
     /// The block size that the writer was given, unless this is a single value.

@@ -37,10 +37,7 @@ impl Schema {
     /// As for [`to_bytes`](Self::to_bytes), or if writing fails.
     #[cfg(feature = "std")]
     pub fn save(&self, path: impl AsRef<std::path::Path>) -> Result<(), Error> {
-        let mut file = crate::StagedFile::create(&path)?;
-        let written = std::io::Write::write_all(&mut file, &self.to_bytes()?);
-        written.map_err(|error| Error::from(error).in_file(path.as_ref().display()))?;
-        file.publish()
+        crate::StagedFile::replace(path, &self.to_bytes()?)
     }
 
     /// Reads the schema file at `path`, or the schema of the unit there.

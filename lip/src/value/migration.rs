@@ -43,15 +43,12 @@ use core::fmt;
 /// If the unit is damaged, has no schema, or holds data that has no place in `T`. A [`Migration`]
 /// can allow the last.
 pub fn migrate<T: Lip>(bytes: &[u8]) -> Result<Loaded<T>, Error> {
-    crate::load(bytes).or_else(|error| match error.kind() {
-        ErrorKind::Outdated { .. }
-        | ErrorKind::WrongTarget { .. }
-        | ErrorKind::WrongType { .. }
-        | ErrorKind::UnknownType { .. } => {
+    match crate::load(bytes) {
+        Err(error) if error.is_outdated() => {
             Migration::to(Schema::of::<T>()?).load(&mut UnitReader::from_bytes(bytes)?)
         }
-        _ => Err(error),
-    })
+        loaded => loaded,
+    }
 }
 
 /// Fits values to the types of a schema. Members and variants are matched by name or

@@ -1,6 +1,6 @@
 //! Writes items that come from other units, and units that are like others.
 
-use super::{Fit, UnitWriter, types::UsedType, unit::NewItem};
+use super::{Fit, UnitWriter, files::NewItem, types::UsedType};
 use crate::{
     Error, ErrorKind, Language, Target, UnitHead,
     format::Settings,
@@ -29,7 +29,8 @@ impl UnitWriter {
         languages: Vec<Language>,
     ) -> Self {
         let mut unit = Self::new(target);
-        (unit.packing.settings, unit.stripped, unit.other_files) = (settings, stripped, languages);
+        (unit.files.packing.settings, unit.stripped, unit.other_files) =
+            (settings, stripped, languages);
         unit
     }
 
@@ -39,7 +40,8 @@ impl UnitWriter {
     }
 
     pub(crate) fn has_block_size_of(&self, head: &UnitHead) -> bool {
-        self.packing.block_size() == head.block_size().unwrap_or(crate::limits::MAX_ITEM_SIZE)
+        let theirs = head.view().settings().unwrap_or(Settings::SINGLE_VALUE);
+        self.files.packing.effective().block_size == theirs.block_size
     }
 
     /// Adds an item that a [`UnitReader`](crate::value::UnitReader) has read or a tool has made, and
@@ -61,22 +63,24 @@ impl UnitWriter {
             language: None,
             fit,
         };
-        let added = self.check_unused(new.id, None).map_err(Error::from).and_then(|()| match &item
-            .body
-        {
+        self.files.check_unused(new.id, None).map_err(|kind| item.blame(kind.into()))?;
+        let mut add = || match &item.body {
             Body::Checked(value) => {
                 let value = value.to_target(self.target)?;
                 let roots = value.data().implementors.iter().copied().chain([value.data().root()]);
                 let types = roots.map(|root| UsedType::Described(value.schema().clone(), root));
-                self.store(&new, value.bytes(), value.data().geometry(), types)
+                self.files.store(&new, value.bytes(), value.data().geometry(), types)
             }
             Body::Opaque { target, .. } if *target != self.target => {
                 Err(ErrorKind::NoSchema.into())
             }
-            Body::Opaque { bytes, geometry, types, .. } => {
-                self.store(&new, bytes, *geometry, types.iter().copied().map(UsedType::Stripped))
-            }
-        });
-        added.map_err(|error| item.blame(error))
+            Body::Opaque { bytes, geometry, types, .. } => self.files.store(
+                &new,
+                bytes,
+                *geometry,
+                types.iter().copied().map(UsedType::Stripped),
+            ),
+        };
+        add().map_err(|error| item.blame(error))
     }
 }

@@ -2,7 +2,7 @@
 
 use super::{blocks::Blocks, types::TypeTable};
 use crate::{
-    Compression, Error, ItemId, Language, MemoryClass, Target,
+    Error, ItemId, Language, MemoryClass, Target,
     format::{BlockRecord, ItemRecord, Names, Settings, Tables},
     limits::{MAX_ITEM_SIZE, MIN_ITEM_ALIGN},
 };
@@ -10,6 +10,7 @@ use alloc::{vec, vec::Vec};
 use hashbrown::HashSet;
 
 /// How items become blocks.
+#[derive(Default)]
 pub(super) struct Packing {
     /// A single value has none.
     pub(super) settings: Option<Settings>,
@@ -17,12 +18,8 @@ pub(super) struct Packing {
 }
 
 impl Packing {
-    pub(super) fn compression(&self) -> Compression {
-        self.settings.map_or(Compression::None, |settings| settings.compression)
-    }
-
-    pub(super) fn block_size(&self) -> usize {
-        self.settings.map_or(MAX_ITEM_SIZE, |settings| settings.block_size)
+    pub(super) fn effective(&self) -> Settings {
+        self.settings.unwrap_or(Settings::SINGLE_VALUE)
     }
 }
 
@@ -68,7 +65,7 @@ impl UnitFile {
     ) {
         self.has_names |= name.is_some();
         let name = name.unwrap_or_default();
-        let room = if fit == Fit::Anyway { MAX_ITEM_SIZE } else { packing.block_size() };
+        let room = if fit == Fit::Anyway { MAX_ITEM_SIZE } else { packing.effective().block_size };
         self.ids.insert(record.id());
         if bytes.len() > room {
             self.items.push(record);
@@ -91,7 +88,7 @@ impl UnitFile {
 
     fn push_block(&mut self, raw: &[u8], items: usize, packing: &mut Packing) {
         let (record, stored) =
-            BlockRecord::encode(raw, items, packing.compression(), &mut packing.scratch);
+            BlockRecord::encode(raw, items, packing.effective().compression, &mut packing.scratch);
         self.blocks.push(record);
         self.stored.push(stored);
     }

@@ -3,9 +3,12 @@
 mod blocks;
 mod copy;
 mod file;
+mod files;
 mod foreign;
 mod item;
 mod links;
+mod options;
+mod output;
 #[cfg(feature = "std")]
 mod staged;
 mod strings;
@@ -14,9 +17,10 @@ mod unit;
 mod value;
 
 pub use item::Writer;
+pub use options::ItemOptions;
 #[cfg(feature = "std")]
 pub use staged::StagedFile;
-pub use unit::{ItemOptions, UnitWriter};
+pub use unit::UnitWriter;
 pub use value::{ValueWriter, to_bytes, to_bytes_with_schema};
 
 pub(crate) use file::Fit;

@@ -43,6 +43,9 @@ impl Temporary {
             let name = path.with_file_name(format!(".lip-{}-{serial}.tmp", std::process::id()));
             match File::create_new(&name) {
                 Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {}
+                Err(error) if error.kind() == io::ErrorKind::NotFound => {
+                    return Err(io::Error::new(error.kind(), "its folder does not exist"));
+                }
                 file => return Ok((file?, Self(Some(name)))),
             }
         }
@@ -83,6 +86,16 @@ impl StagedFile {
             Ok(Self { file: BufWriter::new(file), temporary, path })
         };
         attempt().map_err(|error| Error::from(error).in_file(given.display()))
+    }
+
+    /// Makes `bytes` the contents of the file at `path`, whole or not at all.
+    ///
+    /// # Errors
+    /// As for [`create`](Self::create) and [`publish`](Self::publish).
+    pub fn replace(path: impl AsRef<Path>, bytes: &[u8]) -> Result<(), Error> {
+        let mut file = Self::create(&path)?;
+        file.write_all(bytes).map_err(|it| Error::from(it).in_file(path.as_ref().display()))?;
+        file.publish()
     }
 
     /// Puts the file in its place, in one step.

@@ -72,28 +72,30 @@ impl UsedType {
 pub(super) struct TypeTable(Vec<UsedType>);
 
 impl TypeTable {
-    /// Checks that `new` can be added: no id stands for two types.
-    pub(super) fn check(
-        &self,
+    /// Adds all of `new`, or none if an id would stand for two types.
+    pub(super) fn add(
+        &mut self,
         new: impl Iterator<Item = UsedType> + Clone,
     ) -> Result<(), ErrorKind> {
-        new.clone().enumerate().try_for_each(|(i, ty)| match self.position(&ty) {
-            Ok(at) => ty.check_same(&self.0[at]),
-            Err(_) => new
-                .clone()
-                .take(i)
-                .filter(|it| it.id() == ty.id())
-                .try_for_each(|it| ty.check_same(&it)),
-        })
-    }
-
-    /// Adds types that have passed [`check`](Self::check).
-    pub(super) fn add(&mut self, new: impl Iterator<Item = UsedType>) {
-        new.for_each(|ty| match self.position(&ty) {
-            Ok(at) if matches!(self.0[at], UsedType::Stripped(_)) => self.0[at] = ty,
-            Ok(_) => {}
-            Err(at) => self.0.insert(at, ty),
-        });
+        let mut adds_anything = false;
+        for (i, ty) in new.clone().enumerate() {
+            if let Ok(at) = self.position(&ty) {
+                ty.check_same(&self.0[at])?;
+                adds_anything |= matches!(self.0[at], UsedType::Stripped(_));
+            } else {
+                let mut namesakes = new.clone().take(i).filter(|it| it.id() == ty.id());
+                namesakes.try_for_each(|it| ty.check_same(&it))?;
+                adds_anything = true;
+            }
+        }
+        if adds_anything {
+            new.for_each(|ty| match self.position(&ty) {
+                Ok(at) if matches!(self.0[at], UsedType::Stripped(_)) => self.0[at] = ty,
+                Ok(_) => {}
+                Err(at) => self.0.insert(at, ty),
+            });
+        }
+        Ok(())
     }
 
     fn position(&self, ty: &UsedType) -> Result<usize, usize> {

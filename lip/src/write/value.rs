@@ -2,9 +2,9 @@
 
 use super::{
     Fit, HostItem, UnitWriter,
+    files::NewItem,
     item::Buffers,
     types::{TypeTable, UsedType},
-    unit::NewItem,
 };
 use crate::{
     AlignedBytes, Compression, Error, ItemId, Lip, MemoryClass, Target,
@@ -46,7 +46,7 @@ pub fn to_bytes_with_schema<T: Lip>(value: &T) -> Result<AlignedBytes, Error> {
         fit: Fit::BlockSize,
     };
     let types = UsedType::all(const { &Passes::of::<T>() }, &item.implementors);
-    unit.store(&new, &item.bytes, item.geometry, types)?;
+    unit.files.store(&new, &item.bytes, item.geometry, types)?;
     Ok(AlignedBytes::realigned(unit.into_bytes()?, item.geometry.align()))
 }
 
@@ -96,8 +96,7 @@ impl ValueWriter {
             &one
         } else {
             let mut table = TypeTable::default();
-            table.check(UsedType::all(root, implementors))?;
-            table.add(UsedType::all(root, implementors));
+            table.add(UsedType::all(root, implementors))?;
             all = table.records();
             &all
         };

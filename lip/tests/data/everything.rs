@@ -1,6 +1,6 @@
 //! An item that uses every kind of member, and a seeded generator for it.
 
-use crate::smart::Ring;
+use crate::ring::Ring;
 use fastrand::Rng;
 use lip::{
     Array, Block, Lip, Map, Opt, Padding, Poly, Ptr, Ref, Runtime, SoftRef, Str, Weak, WeakArray,

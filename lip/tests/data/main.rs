@@ -11,6 +11,8 @@ mod loading;
 mod migration;
 mod names;
 mod properties;
+#[allow(unsafe_code, dead_code, reason = "a smart member is an `unsafe impl`")]
+mod ring;
 mod schemas;
 #[allow(unsafe_code, reason = "a smart member is an `unsafe impl`")]
 mod smart;

@@ -301,3 +301,30 @@ fn the_losses_of_a_recursive_type_are_listed_up_to_a_limit() {
     assert_eq!(losses.len(), lip::limits::MAX_LISTED_LOSSES + 1);
     assert_eq!(losses.last().unwrap(), "(other members): not listed (255 values)");
 }
+
+#[test]
+fn a_saved_file_migrates_and_its_errors_say_what_kind_of_trouble_it_is() {
+    #[derive(Lip)]
+    #[repr(C)]
+    struct Slot(u16);
+    #[derive(Lip, Debug)]
+    #[lip(alias = "Slot")]
+    #[repr(C)]
+    struct Save(u64);
+
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("slot.sav");
+    let trouble = |error: lip::Error| {
+        assert_eq!(error.file(), path.to_str());
+        [error.is_not_found(), error.is_outdated(), error.is_damaged()]
+    };
+    assert_eq!(trouble(lip::migrate_file::<Save>(&path).unwrap_err()), [true, false, false]);
+    lip::save_file(&path, &Slot(7)).unwrap();
+    assert_eq!(trouble(lip::load_file::<Save>(&path).unwrap_err()), [false, true, false]);
+    assert_eq!(lip::migrate_file::<Save>(&path).unwrap().0, 7);
+    std::fs::write(&path, &std::fs::read(&path).unwrap()[..40]).unwrap();
+    assert_eq!(trouble(lip::migrate_file::<Save>(&path).unwrap_err()), [false, false, true]);
+
+    let error = lip::save_file(folder.path().join("absent/slot.sav"), &Slot(7)).unwrap_err();
+    assert!(error.to_string().ends_with("slot.sav: its folder does not exist"), "{error}");
+}

@@ -54,10 +54,7 @@ pub(crate) fn corpus(target: Target) -> [Vec<u8>; 2] {
 }
 
 pub(crate) fn convert(unit: &[u8], target: Target) -> Vec<u8> {
-    let mut unit = UnitReader::from_bytes(unit).unwrap();
-    let mut converted = UnitWriter::like(unit.head(), target);
-    unit.copy_to(&mut converted, |item| Ok(Some(item))).unwrap();
-    converted.into_bytes().unwrap()
+    UnitReader::from_bytes(unit).unwrap().to_target(target).unwrap().into_bytes().unwrap()
 }
 
 fn assert_loads(unit: &[u8]) {

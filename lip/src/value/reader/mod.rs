@@ -1,11 +1,18 @@
 //! Reads a unit item by item, with no Rust type and no more memory than an item or a block needs.
 
+mod find;
+mod schema;
+mod whole;
+
+#[cfg(feature = "std")]
+pub use schema::schema_paths;
+
+use self::schema::SchemaState;
 use super::{Body, Data, OwnedValue, UnitItem};
 use crate::{
-    Checksums, Error, ErrorKind, ItemId, UnitHead, UnitWriter,
+    Checksums, Error, UnitHead,
     format::{Group, Stored, TypeRecord},
     schema::Schema,
-    write::Fit,
 };
 use alloc::{
     borrow::Cow,
@@ -14,7 +21,6 @@ use alloc::{
     vec::Vec,
 };
 use core::{fmt, ops::Range};
-use hashbrown::HashSet;
 
 /// A unit of any target, open for reading. Opening reads only its head.
 pub struct UnitReader<'a> {
@@ -30,22 +36,6 @@ pub struct UnitReader<'a> {
     file: Option<String>,
     #[cfg(feature = "std")]
     path: Option<std::path::PathBuf>,
-}
-
-enum SchemaState {
-    Unread,
-    Given(Arc<Schema>),
-    /// It is known to describe the unit's types.
-    Checked(Arc<Schema>),
-    Absent,
-}
-
-/// Where the schema of the stripped unit at `path` is looked for, in order.
-#[cfg(feature = "std")]
-#[must_use]
-pub fn schema_paths(path: &std::path::Path) -> [std::path::PathBuf; 3] {
-    let common = path.with_extension("").with_extension("schema");
-    [path.with_extension("schema"), common, path.with_file_name("types.schema")]
 }
 
 impl<'a> UnitReader<'a> {
@@ -144,76 +134,6 @@ impl<'a> UnitReader<'a> {
         &self.head
     }
 
-    /// The schema that its values are read by, if it is not stripped or has been given one.
-    ///
-    /// # Errors
-    /// If that schema is damaged, or describes other versions of the unit's types.
-    pub fn schema(&mut self) -> Result<Option<Arc<Schema>>, Error> {
-        let found = match &self.schema {
-            SchemaState::Checked(schema) => return Ok(Some(schema.clone())),
-            SchemaState::Absent => return Ok(None),
-            SchemaState::Given(schema) => Some(schema.clone()),
-            SchemaState::Unread => self.find_schema().map_err(|it| self.blame(it))?.map(Arc::new),
-        };
-        if let Some(schema) = &found
-            && let Some(other) =
-                self.types.iter().find(|it| schema.version(it.id()) != Some(it.version()))
-        {
-            let name = schema.root(other.id()).map(|root| schema[root].name.clone());
-            let name = name.unwrap_or_else(|| other.id().to_string());
-            return Err(self.blame(ErrorKind::SchemaMismatch { name }.into()));
-        }
-        self.schema = found.clone().map_or(SchemaState::Absent, SchemaState::Checked);
-        Ok(found)
-    }
-
-    fn find_schema(&self) -> Result<Option<Schema>, Error> {
-        if !self.head.is_stripped() {
-            return self.head.view().schema().map(Some);
-        }
-        #[cfg(feature = "std")]
-        if let Some(path) = &self.path {
-            let mut places = schema_paths(path).into_iter();
-            return places.find(|it| it.is_file()).map(Schema::open).transpose();
-        }
-        Ok(None)
-    }
-
-    /// The number of the item that `text` stands for: its name in any spelling, `Type:name` where
-    /// several types have that name, or its id as [`ItemId`] displays it.
-    ///
-    /// # Errors
-    /// If there is no such item, or there are several.
-    pub fn find(&mut self, text: &str) -> Result<usize, Error> {
-        let schema = self.schema()?;
-        let matching = |is_it: &dyn Fn(ItemId) -> bool| -> Vec<_> {
-            self.head.items().enumerate().filter(|(_, item)| is_it(item.id)).collect()
-        };
-        let name_hash = ItemId::new(ItemId::NULL.ty, text).name_hash();
-        let mut found = matching(&|id| id.name_hash() == name_hash);
-        if found.is_empty() {
-            let typed =
-                schema.as_ref().zip(text.split_once(':')).and_then(|(schema, (ty, name))| {
-                    Some(ItemId::new(schema[schema.root_named(ty)?].id, name))
-                });
-            let id = typed.or_else(|| text.parse().ok());
-            found = matching(&|it| Some(it) == id);
-        }
-        let type_name = |id: ItemId| {
-            let name = schema.as_ref().and_then(|it| Some(it[it.root(id.ty)?].name.clone()));
-            name.unwrap_or_else(|| id.to_string())
-        };
-        let kind = match found[..] {
-            [(index, _)] => return Ok(index),
-            [] => ErrorKind::NoSuchItem { name: text.into() },
-            _ => {
-                let types = found.iter().map(|(_, item)| type_name(item.id)).collect();
-                ErrorKind::AmbiguousItem { name: text.into(), types }
-            }
-        };
-        Err(self.blame(kind.into()))
-    }
-
     /// The bytes of item number `index`, decompressed but not checked as a value.
     ///
     /// # Errors
@@ -286,63 +206,6 @@ impl<'a> UnitReader<'a> {
             name: head.name(index).map(String::from),
             body: body.map_err(|error| self.blame_item(index, error))?,
         })
-    }
-
-    /// Reads every item, and also checks what a load takes on trust: ids, names and content hashes.
-    /// `each` gets every item's number and what was found, and may go on after an error.
-    ///
-    /// # Errors
-    /// If the schema is damaged, or `each` says so.
-    pub fn verify<E: From<Error>>(
-        &mut self,
-        mut each: impl FnMut(usize, Result<UnitItem, Error>) -> Result<(), E>,
-    ) -> Result<(), E> {
-        self.schema()?;
-        let mut ids = HashSet::new();
-        (0..self.head.view().items().len()).try_for_each(|index| {
-            let checked = self.item(index).and_then(|item| {
-                let (id, content) = (item.id(), self.head.view().items()[index].content());
-                let kind = if !ids.insert(id) {
-                    ErrorKind::DuplicateItem
-                } else if item.name().is_some_and(|name| ItemId::new(id.ty, name) != id) {
-                    ErrorKind::Malformed { what: "a name does not go with its id" }
-                } else if content != 0 && content != crate::format::content_hash(item.bytes()) {
-                    ErrorKind::Malformed { what: "a content hash does not go with its item" }
-                } else {
-                    return Ok(item);
-                };
-                Err(self.blame_item(index, kind.into()))
-            });
-            each(index, checked)
-        })
-    }
-
-    /// Passes each item through `change`, and adds what that returns to `unit`. If that has this
-    /// unit's block size, as one from [`UnitWriter::like`] does, items that share a block still do.
-    /// So converting a unit and converting it back gives the same bytes.
-    ///
-    /// # Errors
-    /// If reading, `change` or [`UnitWriter::copy`] fails.
-    pub fn copy_to(
-        &mut self,
-        unit: &mut UnitWriter,
-        mut change: impl FnMut(UnitItem) -> Result<Option<UnitItem>, Error>,
-    ) -> Result<(), Error> {
-        let keeps_blocks = unit.has_block_size_of(&self.head);
-        for number in 0..self.groups.len() {
-            let items = self.groups[number].0.items.clone();
-            let fit = if keeps_blocks && items.len() > 1 { Fit::Anyway } else { Fit::BlockSize };
-            for index in items {
-                let changed = self.item(index).and_then(&mut change);
-                let copied =
-                    changed.and_then(|item| item.map_or(Ok(()), |it| unit.copy_as(&it, fit)));
-                copied.map_err(|error| self.blame(error))?;
-            }
-            if keeps_blocks {
-                unit.end_block();
-            }
-        }
-        Ok(())
     }
 
     /// The number of the group of blocks that item number `index` is in.

@@ -1,0 +1,78 @@
+//! The files of one unit: the common one, and one for each language.
+
+use super::{
+    file::{Fit, Packing, UnitFile},
+    types::UsedType,
+};
+use crate::{
+    Error, ErrorKind, ItemId, Language, MemoryClass,
+    format::{ItemRecord, content_hash},
+    load::Geometry,
+};
+use alloc::collections::BTreeMap;
+
+pub(super) struct NewItem<'a> {
+    pub(super) id: ItemId,
+    pub(super) name: Option<&'a str>,
+    pub(super) class: MemoryClass,
+    pub(super) transient: bool,
+    pub(super) language: Option<Language>,
+    pub(super) fit: Fit,
+}
+
+#[derive(Default)]
+pub(super) struct Files {
+    pub(super) common: UnitFile,
+    pub(super) localised: BTreeMap<Language, UnitFile>,
+    pub(super) packing: Packing,
+    pub(super) chunk_sizes: [Option<usize>; MemoryClass::ALL.len()],
+}
+
+impl Files {
+    /// An item is either common to all languages, or at most once in each.
+    pub(super) fn check_unused(
+        &self,
+        id: ItemId,
+        language: Option<Language>,
+    ) -> Result<(), ErrorKind> {
+        let rivals =
+            self.localised.iter().filter(|(other, _)| language.is_none_or(|own| own == **other));
+        let mut files = rivals.map(|(_, file)| file).chain([&self.common]);
+        if files.any(|file| file.ids.contains(&id)) {
+            Err(ErrorKind::DuplicateItem)
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Adds an item that is laid out for the target, and whose id is unused.
+    pub(super) fn store(
+        &mut self,
+        new: &NewItem<'_>,
+        bytes: &[u8],
+        item: Geometry,
+        types: impl Iterator<Item = UsedType> + Clone,
+    ) -> Result<(), Error> {
+        if let Some(chunk) = self.chunk_sizes[new.class as usize] {
+            item.check_fits(chunk)?;
+        }
+        let mut fresh = UnitFile::default();
+        let file = match new.language {
+            Some(language) => self.localised.get_mut(&language).unwrap_or(&mut fresh),
+            None => &mut self.common,
+        };
+        file.types.add(types)?;
+        let content = if self.packing.settings.is_some() { content_hash(bytes) } else { 0 };
+        let record = ItemRecord::new(new.id, item, content, new.class, new.transient);
+        file.add(record, new.name, bytes, new.fit, &mut self.packing);
+        if let Some(language) = new.language {
+            self.localised.entry(language).or_insert(fresh);
+        }
+        Ok(())
+    }
+
+    pub(super) fn close_blocks(&mut self) {
+        let files = self.localised.values_mut().chain([&mut self.common]);
+        files.for_each(|file| file.close_all(&mut self.packing));
+    }
+}

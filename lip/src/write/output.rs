@@ -1,0 +1,70 @@
+//! Turns a unit into bytes or files.
+
+use super::UnitWriter;
+use crate::{Error, ErrorKind};
+use alloc::vec::Vec;
+
+impl UnitWriter {
+    /// The head of a unit that is one file.
+    fn only_head(&mut self) -> Result<Vec<u8>, Error> {
+        if !self.files.localised.is_empty() {
+            return Err(ErrorKind::SeveralFiles.into());
+        }
+        self.files.common.head(
+            self.target,
+            &self.other_files,
+            self.stripped,
+            &mut self.files.packing,
+        )
+    }
+
+    /// The unit's bytes.
+    ///
+    /// # Errors
+    /// If its tables are too large, or it has localised items, which need `save`.
+    pub fn into_bytes(mut self) -> Result<Vec<u8>, Error> {
+        let mut bytes = self.only_head()?;
+        self.files.common.stored.append_to(&mut bytes).map(|()| bytes)
+    }
+
+    /// Writes the unit to `out`.
+    ///
+    /// # Errors
+    /// As for [`into_bytes`](Self::into_bytes), or if writing fails.
+    #[cfg(feature = "std")]
+    pub fn write_to(&mut self, mut out: impl std::io::Write) -> Result<(), Error> {
+        let head = self.only_head()?;
+        Ok(self.files.common.write_to(&mut out, &head)?)
+    }
+
+    /// Saves the unit at `path`, with one [file beside it](Language::file_for) for each language.
+    ///
+    /// Each file is replaced whole or not at all, and none before all have been written.
+    ///
+    /// # Errors
+    /// If the unit's tables are too large, or writing fails. It can then be saved again.
+    #[cfg(feature = "std")]
+    pub fn save(&mut self, path: impl AsRef<std::path::Path>) -> Result<(), Error> {
+        use super::StagedFile;
+        let path = path.as_ref();
+        let mut languages: Vec<_> =
+            self.files.localised.keys().chain(&self.other_files).copied().collect();
+        languages.sort_unstable();
+        languages.dedup();
+        let localised = self
+            .files
+            .localised
+            .iter_mut()
+            .map(|(language, file)| (language.file_for(path), file, &[][..]));
+        let staged = localised.chain([(path.into(), &mut self.files.common, &*languages)]).map(
+            |(path, file, languages)| {
+                let mut out = StagedFile::create(&path)?;
+                let head =
+                    file.head(self.target, languages, self.stripped, &mut self.files.packing);
+                let written = head.and_then(|head| Ok(file.write_to(&mut out, &head)?));
+                written.map(|()| out).map_err(|error| error.in_file(path.display()))
+            },
+        );
+        StagedFile::publish_all(staged.collect::<Result<Vec<_>, _>>()?)
+    }
+}
