@@ -21,6 +21,7 @@ use proc_macro::TokenStream;
 /// | `class = Gpu` | The `MemoryClass` of such items |
 /// | `transient` | Such items may give their bytes back |
 /// | `name = "Old"` | Its name in files, which pins its id |
+/// | `alias = "Old"` | An earlier name, for migration |
 /// | `validate = function` | `fn(&Self) -> Result<(), impl Display>`, run at write and at load |
 /// | `default` | Every member's default is the one in `Default::default()` |
 /// | `explicit_padding`, `explicit_padding(all_targets)` | A gap between members is a compile error |
@@ -33,6 +34,7 @@ use proc_macro::TokenStream;
 /// | --- | --- |
 /// | `base` | The first member is the base class: the struct dereferences to it |
 /// | `name = "old"` | Its name in files. Variants take this too |
+/// | `alias = "old"` | An earlier name, for migration. Variants take this too |
 /// | `exposed`, `read_only`, `range = 0.0..=1.0` | For editors |
 /// | `custom(color, units = "m")` | The user's own flags for editors |
 /// | `default`, `default = expression` | Its default in reflection |

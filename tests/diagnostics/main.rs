@@ -37,6 +37,7 @@ fn member_types_assert_their_rules_when_an_instance_is_built() {
         "a LIP pointer or array cannot hold a zero-sized type",
         "a `Block` holds plain data, for which any bits are valid: use an `Array` for this type",
         "a `Mut` cannot edit a validated type or a flag set as plain data",
+        "a discriminant has another value each time that it is evaluated",
         "a smart member must have the size and alignment of its `Stored` type",
         "the alignment of a `Block` must be a power of two, and at most 65,536",
         "the compiler lays this type out differently from its description",

@@ -37,6 +37,17 @@ fn main() {
     #[repr(C)]
     struct Tagged<T>(u8, T);
 
+    // Stands for a macro that gives another number each time: generated code has a constant of
+    // this name, which hides this one.
+    const __LIP_TAG_1: u8 = 0;
+
+    #[derive(Lip)]
+    #[repr(u8)]
+    enum Shifty<T> {
+        Number(T) = __LIP_TAG_1,
+        Text(Str) = 0 + 1,
+    }
+
     fn loaded<T: Lip>() -> lip::Loaded<T> {
         lip::load(Vec::new()).unwrap()
     }
@@ -57,6 +68,7 @@ fn main() {
     loaded::<Block<3>>();
     loaded::<Block<4, bool>>();
     loaded::<TooSmall>();
+    loaded::<Shifty<u64>>();
     loaded::<Str>().edit().set(Str::new());
     loaded::<Checked>().edit().set(Checked(1));
     loaded::<Checked>().edit().get_mut().0 = 1;

@@ -25,6 +25,8 @@ pub(super) fn impls(context: &Context<'_>) -> TokenStream {
 
 /// A struct with a step for each member, under the same name and visibility. A validated type has
 /// steps to its `Runtime` slots only.
+///
+/// Each `unsafe` block pairs a member's offset with its type, which `__load` has the compiler check.
 fn steps(context: &Context<'_>, members: &[Member]) -> TokenStream {
     let Context { container, lip, private, core, .. } = context;
     let (ident, vis, generics) = (&container.ident, generated(&container.vis), &container.generics);

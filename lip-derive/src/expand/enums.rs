@@ -7,7 +7,8 @@ use quote::{ToTokens, format_ident, quote};
 use syn::{Expr, ExprLit, Lit};
 
 /// The `unsafe` blocks read the tag that an enum with an integer `repr` starts with, and hand each
-/// member of that variant its part of the bytes that the caller vouches for.
+/// member of that variant its part of the bytes that the caller vouches for. `Placer` finds those
+/// parts by the rules that the language gives for that `repr`.
 pub(super) fn passes(context: &Context<'_>, variants: &[Variant]) -> Passes {
     let Context { container, lip, private, core, .. } = context;
     let tag_name = container.repr.tag.as_ref().expect("`check` demands a tag");
@@ -41,7 +42,7 @@ pub(super) fn passes(context: &Context<'_>, variants: &[Variant]) -> Passes {
         let offset: Vec<_> = members
             .iter()
             .map(|member| &member.ty)
-            .map(|ty| quote!(__placer.next::<#ty>()))
+            .map(|ty| quote!(#private::Placer::next::<#ty>(&mut __placer)))
             .collect();
         write.push(quote!(#pattern => { #(#ty::__write(#value, __writer, __at + #offset)?;)* }));
         load.push(quote!(#tag => { #(#ty::__load(__this.byte_add(#offset).cast(), __loader)?;)* }));
@@ -53,13 +54,16 @@ pub(super) fn passes(context: &Context<'_>, variants: &[Variant]) -> Passes {
 
     let placer = quote!(let mut __placer = #private::Placer::new(const { <Self as #lip::Lip>::TYPE.payload_start() }););
     let tag = quote!(__this.cast::<#tag_type>().read());
+    let assertions =
+        variants.iter().zip(&tags).map(|(it, tag)| assert_tag(context, &tag_type, it, tag));
     Passes {
         prelude,
-        kind: quote! {
+        kind: quote! {{
+            #(#assertions)*
             #lip::schema::Kind::Enum(#lip::schema::Enum::new(
                 #lip::schema::Scalar::#scalar, #lip::schema::EnumRepr::#repr, &[#(#described),*], #align,
             ))
-        },
+        }},
         checks: TokenStream::new(),
         write: quote! {
             __writer.put(__at, unsafe { &*#core::ptr::from_ref(__this).cast::<#tag_type>() });
@@ -85,6 +89,39 @@ pub(super) fn passes(context: &Context<'_>, variants: &[Variant]) -> Passes {
     }
 }
 
+/// Has the compiler confirm a computed tag. Generated code evaluates the expression a second time,
+/// and a macro in it, such as one that draws a random number, may then give another value.
+///
+/// The `unsafe` block runs only in the compiler, which reads nothing but the tag, and refuses one
+/// that no variant has.
+fn assert_tag(
+    context: &Context<'_>,
+    tag_type: &TokenStream,
+    variant: &Variant,
+    tag: &TokenStream,
+) -> Option<TokenStream> {
+    let (core, ident) = (&context.core, &variant.ident);
+    variant.discriminant.as_ref().filter(|value| literal(value).is_none())?;
+    Some(quote! {
+        const {
+            let mut __probe = #core::mem::MaybeUninit::<Self>::uninit();
+            let __probe = (&raw mut __probe).cast::<Self>();
+            let __is_it = unsafe {
+                __probe.cast::<#tag_type>().write(#tag);
+                // A `match` on an enum of one variant would not look at the tag.
+                let _ = #core::mem::discriminant(&*__probe);
+                #core::matches!(*__probe, Self::#ident { .. })
+            };
+            #core::assert!(__is_it, "a discriminant has another value each time that it is evaluated");
+        };
+    })
+}
+
+fn literal(discriminant: &Expr) -> Option<u64> {
+    let Expr::Lit(ExprLit { lit: Lit::Int(int), .. }) = discriminant else { return None };
+    int.base10_parse().ok()
+}
+
 /// Each variant's tag as a pattern, and the constants that those name.
 fn tags(
     context: &Context<'_>,
@@ -99,9 +136,7 @@ fn tags(
     let tag = |(index, variant): (usize, &Variant)| {
         let constant = format_ident!("__LIP_TAG_{index}");
         match &variant.discriminant {
-            Some(Expr::Lit(ExprLit { lit: Lit::Int(int), .. }))
-                if let Ok(value) = int.base10_parse::<u64>() =>
-            {
+            Some(value) if let Some(value) = literal(value) => {
                 (from, distance) = (None, u128::from(value));
             }
             Some(value) => {
@@ -110,14 +145,14 @@ fn tags(
             }
             None => {}
         }
-        let literal = Literal::u128_unsuffixed(distance);
+        let number = Literal::u128_unsuffixed(distance);
         if let (Some(from), 1..) = (&from, distance) {
             constants.extend(
-                quote!(const #constant: #tag_type = (#from as #wide + #literal) as #tag_type;),
+                quote!(const #constant: #tag_type = (#from as #wide + #number) as #tag_type;),
             );
         }
         distance += 1;
-        if from.is_some() { constant.into_token_stream() } else { literal.into_token_stream() }
+        if from.is_some() { constant.into_token_stream() } else { number.into_token_stream() }
     };
     let tags = variants.iter().enumerate().map(tag).collect();
     (constants, tags)

@@ -1,7 +1,8 @@
 //! Generates the impls for a checked type.
 //!
 //! The output names everything by its full path, and its locals start with `__`, so that it means
-//! the same whatever is in scope. It has the macro's span, which keeps lints off it.
+//! the same whatever is in scope. It calls a method only on a receiver of exactly that method's
+//! type, as a user's trait would otherwise come first. It has the macro's span, which keeps lints off it.
 
 mod access;
 mod enums;

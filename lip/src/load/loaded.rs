@@ -21,6 +21,7 @@ unsafe impl<T: Lip> Sync for Loaded<T> {}
 
 impl<T: Lip> Loaded<T> {
     /// Edits the value in place.
+    #[must_use]
     pub fn edit(&mut self) -> Mut<'_, T> {
         // SAFETY: by the invariant, and `&mut self` covers the whole item.
         unsafe { Mut::new(self.root) }
@@ -66,6 +67,12 @@ enum Source<'a> {
     Borrowed(&'a [u8]),
 }
 
+impl fmt::Debug for UnitBytes<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("UnitBytes").finish_non_exhaustive()
+    }
+}
+
 impl From<AlignedBytes> for UnitBytes<'_> {
     fn from(bytes: AlignedBytes) -> Self {
         Self(Source::Owned(bytes))
@@ -91,7 +98,8 @@ impl<'a, B: AsRef<[u8]> + ?Sized> From<&'a B> for UnitBytes<'a> {
 }
 
 /// Whether a load verifies the unit's CRC-32s.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Checksums {
     /// Damage is an error.
     #[default]
@@ -144,8 +152,8 @@ fn load_root(
         Source::Owned(bytes) => (bytes.as_mut_ptr(), bytes.size(), true),
         Source::Borrowed(bytes) => (bytes.as_ptr().cast_mut(), bytes.len(), false),
     };
-    // SAFETY: `source` keeps these bytes alive. The head is never written to, and the slices of
-    // the rest are last used before the load pass starts.
+    // SAFETY: `source` keeps these bytes alive, and `Head::size` is at most `len`. The head is never
+    // written to, and slices that reach past it are last used before the load pass starts.
     let part = |from, to: usize| unsafe { core::slice::from_raw_parts(start.add(from), to - from) };
 
     let head_size = Head::size(part(0, len), len as u64)?;

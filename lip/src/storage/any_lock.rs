@@ -15,7 +15,8 @@ pub(crate) unsafe fn export<T: Item>(
     name: Option<&str>,
 ) -> Result<(), Error> {
     let reference = Ref::<T>::from_id(lock.id).expect("an item's id has its type");
-    // SAFETY: by the invariant of `AnyLock`. The storage leaves a pinned item alone.
+    // SAFETY: by the caller's promise and the invariant of `AnyLock`. The storage leaves a pinned
+    // item alone, and the pin keeps its memory.
     unit.add_as(reference, name, unsafe { &*lock.root.0.cast::<T>() }, lock.options)
 }
 
@@ -23,7 +24,7 @@ pub(crate) unsafe fn export<T: Item>(
 pub struct AnyLock {
     id: ItemId,
     ty: &'static ItemType,
-    /// Invariant: a loaded `ty`, which `_pin` counts on.
+    /// Invariant: a loaded `ty` that has its bytes, which `_pin` counts on.
     root: Place,
     size: usize,
     options: ItemOptions,
@@ -37,12 +38,13 @@ impl AnyLock {
         self.size
     }
 
-    /// Adds the item as it is now to `unit`, under its own id. `name` is the one that has that id.
+    /// Adds the item, with its edits, to `unit` under its own id. `name` only labels it there:
+    /// give what [`Storage::name_of`] says.
     ///
     /// # Errors
     /// As for [`UnitWriter::add`].
     pub fn add_to(&self, unit: &mut UnitWriter, name: Option<&str>) -> Result<(), Error> {
-        // SAFETY: `export` was made for `ty`.
+        // SAFETY: the item is a `ty`, and `ItemType::of` made `export` for that type.
         unsafe { (self.ty.export)(self, unit, name) }
     }
 }

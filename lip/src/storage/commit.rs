@@ -8,7 +8,7 @@ use super::{
     reserve::{Arrival, Load},
     spans::Tenant,
 };
-use crate::{Error, ErrorKind, types::RawRef};
+use crate::{Error, ErrorKind, format::ItemRecord, types::RawRef};
 
 impl Storage {
     /// Makes the items of a filled reservation appear.
@@ -101,12 +101,7 @@ impl Storage {
 
     /// Commits arrival `index`, and returns the number of references that it has linked.
     #[inline]
-    fn commit_item(
-        &mut self,
-        load: &mut Load,
-        index: usize,
-        item: &crate::format::ItemRecord,
-    ) -> usize {
+    fn commit_item(&mut self, load: &mut Load, index: usize, item: &ItemRecord) -> usize {
         let (slot, ty, berth, replace) = match load.arrivals[index] {
             Arrival::Skipped => {
                 load.holds.push(None);
@@ -127,7 +122,8 @@ impl Storage {
         if present.is_none_or(|record| replace && !record.is_fresh_copy_of(item)) {
             let ((root, contents), geometry) =
                 (load.ticket.work().loaded_item(index), item.geometry());
-            // SAFETY: the item has been loaded, and nothing reaches it until it is published.
+            // SAFETY: `begin_commit` saw every group loaded and took the reservation, so nothing
+            // else reaches the item until it is published.
             references = unsafe { self.link_references(root, contents.last_reference) };
             let record = self.ledger.publish(Record {
                 id: item.id(),

@@ -14,7 +14,7 @@ pub(super) trait Tenants {
     /// Follows a span that `can_move` to its new address, and returns the bytes that this copied.
     ///
     /// # Safety
-    /// The tenant's span now starts at `to`, and nothing is kept in its bytes there.
+    /// The tenant `can_move`. Its span now starts at `to`, and nothing is kept in its bytes there.
     unsafe fn relocate(&mut self, tenant: Tenant, to: usize) -> usize;
 }
 
@@ -69,7 +69,7 @@ impl<T: Tenants> Compactor<'_, T> {
             None => self.spans.slide(id),
         }
         let span = &self.spans[id];
-        // SAFETY: the span has just moved there, over a hole and at most its own old bytes.
+        // SAFETY: both callers have asked `can_move`. The span has just moved there, over a hole and at most its own old bytes.
         self.moved += unsafe { self.tenants.relocate(span.tenant, span.start) };
         elsewhere.is_none()
     }

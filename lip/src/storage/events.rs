@@ -17,6 +17,7 @@ pub enum Event<'a> {
     /// The item is in the table, and so is the rest of its unit.
     Loaded(AnyItem<'a>),
     /// The item that has just been `Loaded` takes the place of an older version.
+    #[non_exhaustive]
     Replaced {
         /// The new version.
         item: AnyItem<'a>,
@@ -61,7 +62,8 @@ impl<'a> AnyItem<'a> {
     pub fn get<T: Item>(&self) -> Option<&'a T> {
         let readable =
             self.reference::<T>().is_some() && self.record.span.is_some() && !self.record.released;
-        // SAFETY: a record with a span is a loaded value of its type, and the ledger is borrowed.
+        // SAFETY: a record with a span is a loaded value of its type, whose `TypeId` `reference` has
+        // compared. The ledger is borrowed for `'a`.
         readable.then(|| unsafe { &*self.record.root.0.cast::<T>() })
     }
 

@@ -59,7 +59,8 @@ impl Parts {
         Some(Part { head: &self.head, start, end })
     }
 
-    /// The number of the part that has the item at `index` of the head.
+    /// The number of the part that has the item at `index` of the head. Past the last item that is
+    /// the number of parts, for which [`get`](Self::get) has nothing.
     #[must_use]
     pub fn number_of(&self, index: usize) -> usize {
         self.starts.partition_point(|start| start.item as usize <= index) - 1

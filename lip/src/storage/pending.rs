@@ -2,7 +2,12 @@
 
 use super::{UnitId, memory::Keep, part::Scope, reservation::Work, reserve::Load};
 use crate::{Error, ErrorKind, Runtime, UnitHead};
-use alloc::{collections::BTreeMap, string::String, sync::Arc, vec::Vec};
+use alloc::{
+    collections::btree_map::{BTreeMap, Entry},
+    string::String,
+    sync::Arc,
+    vec::Vec,
+};
 use core::{
     ops::Deref,
     sync::atomic::{AtomicBool, Ordering},
@@ -64,9 +69,13 @@ impl Pending {
         self.0.insert(load.ticket.unit, load);
     }
 
-    /// Takes a load out, to work on it and put it back.
+    /// Takes the stub's own load out, to work on it and put it back.
     pub(super) fn take(&mut self, stub: &Stub) -> Result<Load, Error> {
-        Ok(self.0.remove(&stub.unit).ok_or(ErrorKind::ForeignReservation)?)
+        match self.0.entry(stub.unit) {
+            // The serial numbers of storages wrap on 32-bit targets, so equal ids prove nothing.
+            Entry::Occupied(load) if Arc::ptr_eq(&load.get().ticket, &stub.0) => Ok(load.remove()),
+            _ => Err(ErrorKind::ForeignReservation.into()),
+        }
     }
 
     /// Takes a load out for good.
@@ -84,5 +93,24 @@ impl Pending {
         }
         let closed = self.0.extract_if(.., |_, load| load.ticket.closed.load(Ordering::Acquire));
         closed.map(|(_, load)| load).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::{ErrorKind, Storage, Target, UnitHead, UnitWriter, storage::LoadOptions};
+
+    #[test]
+    fn a_storage_with_the_same_serial_number_refuses_the_reservation() {
+        let unit = UnitWriter::new(Target::HOST).into_bytes().unwrap();
+        let head = UnitHead::parse(&unit, unit.len() as u64).unwrap();
+        let [mut first, mut second] = [64, 64].map(Storage::with_capacity);
+        second.serial = first.serial;
+        let foreign = first.reserve(&head, &LoadOptions::new()).unwrap();
+        let own = second.reserve(&head, &LoadOptions::new()).unwrap();
+        let error = second.cancel(foreign).unwrap_err();
+        assert!(matches!(error.kind(), ErrorKind::ForeignReservation));
+        let unit = second.commit(own).unwrap();
+        assert!(second.is_loaded(unit));
     }
 }

@@ -58,9 +58,10 @@ impl Pool {
     /// As [`in_memory`](Self::in_memory), for memory such as a mapped GPU heap.
     ///
     /// # Safety
-    /// `memory` is initialised, and is readable and writable from any thread. It stays so, and
-    /// nothing else writes to it, until the storage and all its locks, readers and reservations
-    /// have been dropped.
+    /// Until the storage and all its locks, readers and reservations have been dropped:
+    /// - `memory` is one initialised allocation, which any thread can read and write.
+    /// - Nothing else writes to it, or holds a reference to it.
+    /// - Anything else that reads it, such as a GPU, reads only items that are locked or borrowed.
     #[must_use]
     pub unsafe fn in_raw_memory(memory: NonNull<[u8]>) -> Self {
         Self { size: memory.len(), chunk: None, supplied: Some(Place(memory.as_ptr().cast())) }

@@ -134,6 +134,7 @@ impl Storage {
     ///
     /// The first reader copies the asset table, as does each that is alive beside others. After
     /// that the cost is that of the changes since.
+    #[must_use]
     pub fn reader(&mut self) -> Reader {
         self.reclaim();
         let Ledger { table, pins, snapshots, due, .. } = &mut self.ledger;

@@ -8,7 +8,7 @@ use super::{
     reserve::Arrival,
 };
 use crate::{
-    BlockEntry, Error, ErrorKind, ItemId, ItemType, UnitHead,
+    AlignedBytes, BlockEntry, Error, ErrorKind, ItemId, ItemType, UnitHead,
     format::{BlockRecord, Group, Head},
     load::{Contents, Scratch, for_each_reference, load_item},
 };
@@ -222,12 +222,12 @@ impl Reservation {
             let produced = match block.place {
                 // SAFETY: by the invariant of `Work`, as this thread has set the block `FILLING`.
                 Some(place) => produce(record, Some(unsafe { place.bytes(record.raw_size()) })),
-                None => {
-                    let mut raw = alloc::vec![0; record.raw_size()];
+                None => AlignedBytes::zeroed(record.raw_size(), 1).and_then(|mut raw| {
+                    produce(record, Some(&mut raw))?;
                     // SAFETY: as above. A block without a place holds whole items.
-                    produce(record, Some(&mut raw))
-                        .map(|()| unsafe { work.scatter(&head, &group.group, &raw) })
-                }
+                    unsafe { work.scatter(&head, &group.group, &raw) };
+                    Ok(())
+                }),
             };
             block.state.store(if produced.is_ok() { FILLED } else { EMPTY }, Ordering::Release);
             produced?;
@@ -253,7 +253,7 @@ impl Work {
         {
             let bytes = &raw[record.offset()..][..record.geometry().size()];
             if item.ty.is_some() {
-                // SAFETY: by the invariant.
+                // SAFETY: by the invariant, the berth has room for the item, and is this thread's.
                 unsafe { item.place.bytes(bytes.len()) }.copy_from_slice(bytes);
             }
         }
@@ -271,7 +271,8 @@ impl Work {
         for index in group.group.items.clone() {
             let (item, record) = (&self.items[index - self.first_item], &records[index]);
             let Some(ty) = item.ty else { continue };
-            // SAFETY: by the invariant the item's bytes are ours. A parsed head has no items that overlap.
+            // SAFETY: by the invariant the item's bytes are aligned and ours, and a parsed head has no
+            // items that overlap. Every byte of a pool is initialised.
             let contents = unsafe {
                 load_item(&ty.passes, item.place.0, record.geometry(), Some(head), scratch)
             }

@@ -42,8 +42,8 @@ impl<T> Array<T> {
     /// its own storage to the writer without a copy.
     ///
     /// # Safety
-    /// The result, and whatever it is moved into, must not be dropped, changed, or used after
-    /// `elements` is gone.
+    /// The result, and whatever it is moved into, is used only as the argument of `write` in
+    /// [`store`](crate::SmartMember::store), while `elements` lives. It is never dropped or changed.
     #[must_use]
     pub const unsafe fn lend(elements: &[T]) -> Self {
         Self { ptr: NonNull::from_ref(elements).cast(), len: elements.len(), owns: PhantomData }

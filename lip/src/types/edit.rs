@@ -52,7 +52,7 @@ pub trait Members: Lip {
 /// An enum whose payload a [`Mut`] can step into. The derive implements it.
 ///
 /// # Safety
-/// The type is a derived enum without a `validate` hook.
+/// Only the derive implements it, for an enum without a `validate` hook.
 #[diagnostic::on_unimplemented(message = "`{Self}` is not an enum without a `validate` hook")]
 pub unsafe trait Variants: Lip {}
 
@@ -65,6 +65,12 @@ impl<S, M> MemberOf<S, M> {
     #[doc(hidden)]
     pub const unsafe fn __new(offset: usize) -> Self {
         Self(offset, PhantomData, PhantomData)
+    }
+}
+
+impl<S, M> fmt::Debug for MemberOf<S, M> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("MemberOf").field("offset", &self.0).finish()
     }
 }
 
@@ -84,6 +90,7 @@ impl<'a, T> Mut<'a, T> {
     }
 
     /// The same place for a shorter time, so that a step that takes `self` can be taken again.
+    #[must_use]
     pub fn reborrow(&mut self) -> Mut<'_, T> {
         Mut { place: self.place, borrow: PhantomData }
     }
@@ -114,7 +121,8 @@ impl<'a, T: Lip> Mut<'a, T> {
             );
         }
         // SAFETY: the place is ours, and with no pointers an authored value can stand in for a
-        // loaded one. Copying member by member over zeros keeps the padding initialised.
+        // loaded one. No weak pointer aims into a payload, so each keeps a target of its type.
+        // Copying member by member over zeros keeps the padding initialised.
         unsafe {
             self.place.write_bytes(0, 1);
             copy_members(T::TYPE, (&raw const value).cast(), self.place.as_ptr().cast());
@@ -128,12 +136,13 @@ impl<'a, T: Lip> Mut<'a, T> {
     where
         T: Pod,
     {
-        // SAFETY: by the invariant.
+        // SAFETY: by the invariant, and `self` is given up for the value.
         let [value] = (unsafe { plain(self.place, 1) }) else { unreachable!() };
         value
     }
 
     /// Steps to a member of a struct: `mesh.member(|mesh| mesh.lods)`.
+    #[must_use]
     pub fn member<M>(&mut self, pick: impl FnOnce(T::Steps) -> MemberOf<T, M>) -> Mut<'_, M>
     where
         T: Members,
@@ -142,6 +151,7 @@ impl<'a, T: Lip> Mut<'a, T> {
     }
 
     /// As [`member`](Self::member), for as long as `self` would have lasted.
+    #[must_use]
     pub fn into_member<M>(self, pick: impl FnOnce(T::Steps) -> MemberOf<T, M>) -> Mut<'a, M>
     where
         T: Members,

@@ -54,8 +54,8 @@ use crate::{TypeHash, error::Fault, load::Loader, schema::Type, write::Writer};
 /// [`SmartMember`] instead.
 ///
 /// # Safety
-/// `TYPE` describes the layout and the valid values of `Self` exactly, and the hidden functions
-/// keep their contracts.
+/// Only the derive and this crate implement it: its hidden items may change in any release. They
+/// see to it that `TYPE` describes the layout and the valid values of `Self` exactly.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be loaded in place",
     label = "`Lip` is not implemented",

@@ -45,7 +45,8 @@ pub(crate) struct Implementor<D: ?Sized + 'static> {
     /// First, so that `RawPoly` can reach it without knowing `D`.
     pub(crate) passes: Passes,
     upcast: unsafe fn(NonNull<u8>) -> NonNull<D>,
-    upcast_mut: unsafe fn(NonNull<u8>) -> NonNull<D>,
+    /// `*mut` makes `Poly` invariant: a `D` may be only a part of the value, which keeps its type.
+    upcast_mut: unsafe fn(NonNull<u8>) -> *mut D,
     write: unsafe fn(NonNull<u8>, &'static Type, &mut Writer<'_>, usize) -> Result<(), Fault>,
     duplicate: unsafe fn(NonNull<u8>, &mut Copier<'_>) -> Poly<D>,
     drop: unsafe fn(NonNull<u8>),
@@ -59,7 +60,7 @@ impl<D: ?Sized> Implementor<D> {
                 // SAFETY: the caller passes a `T` that it may share.
                 upcast: |value| T::__upcast(unsafe { value.cast().as_ref() }).into(),
                 // SAFETY: the caller passes an authored `T` that it has to itself.
-                upcast_mut: |value| T::__upcast_mut(unsafe { value.cast().as_mut() }).into(),
+                upcast_mut: |value| T::__upcast_mut(unsafe { value.cast().as_mut() }),
                 write: |value, ty, writer, at| {
                     // SAFETY: as for `upcast`.
                     writer.pointee(ty, at, unsafe { value.cast::<T>().as_ref() })
@@ -153,7 +154,7 @@ impl<D: ?Sized> Deref for Poly<D> {
 impl<D: ?Sized> DerefMut for Poly<D> {
     fn deref_mut(&mut self) -> &mut D {
         // SAFETY: as above, and `&mut` means an authored pointer.
-        unsafe { (self.implementor.upcast_mut)(self.value).as_mut() }
+        unsafe { &mut *(self.implementor.upcast_mut)(self.value) }
     }
 }
 
@@ -209,7 +210,8 @@ unsafe impl<D: Polymorphic + ?Sized> Lip for Poly<D> {
     }
 
     unsafe fn __shift(this: *mut Self, by: isize) {
-        // SAFETY: the caller has exclusive access to this pointer, and its value moved with it.
+        // SAFETY: the caller has exclusive access to this pointer, and its value moved with it. A
+        // `Poly` is laid out as a `RawPoly`, whose `passes` are those of its value.
         unsafe {
             let raw = &mut *this.cast::<RawPoly>();
             raw.value = raw.value.wrapping_offset(by);

@@ -16,9 +16,11 @@ use alloc::boxed::Box;
 
 macro_rules! advice {
     ($($name:ident: $label:literal;)*) => {$(
+        /// # Safety
+        /// Generated code trusts it as it does `Lip`, so only the impl below may exist.
         #[diagnostic::on_unimplemented(message = "`{Self}` cannot be loaded in place", label = $label)]
         #[allow(missing_docs, clippy::missing_safety_doc, reason = "each function is that of `Lip`")]
-        pub trait $name: Sized {
+        pub unsafe trait $name: Sized {
             const TYPE: &'static Type;
             fn __write(this: &Self, writer: &mut Writer<'_>, at: usize) -> Result<(), Fault>;
             unsafe fn __load(this: *mut Self, loader: &mut Loader<'_>) -> Result<(), Fault>;
@@ -27,8 +29,9 @@ macro_rules! advice {
             fn __hold(this: Self) -> Box<dyn AnyValue>;
         }
 
+        // SAFETY: each item is that of `Lip`.
         #[diagnostic::do_not_recommend]
-        impl<T: Lip> $name for T {
+        unsafe impl<T: Lip> $name for T {
             const TYPE: &'static Type = <T as Lip>::TYPE;
 
             #[inline(always)]

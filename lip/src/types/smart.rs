@@ -21,7 +21,9 @@ use alloc::string::String;
 ///   done through `&Self`. It is never dropped, and never reached through `&mut`.
 /// - Nothing that takes `&Self` writes to those bytes or to what they own, except through a
 ///   [`Runtime`](crate::Runtime), or lets a pointer into them outlive the borrow.
-/// - [`store`](Self::store) lends only what `self` owns, or what it has made for the call.
+/// - [`store`](Self::store) lends only what `self` owns, or what it has authored for the call. If
+///   `self` is authored, nothing that it lends is loaded.
+/// - [`check`](Self::check) relies on no `validate` hook of a type in `Stored`, as none has run yet.
 pub unsafe trait SmartMember: Sized + Send + Sync + 'static {
     /// The layout on disk and once loaded.
     type Stored: Lip;

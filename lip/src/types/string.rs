@@ -131,7 +131,7 @@ unsafe impl Lip for Str {
 
     #[inline(always)]
     unsafe fn __shift(this: *mut Self, by: isize) {
-        // SAFETY: the caller has exclusive access to this loaded string.
+        // SAFETY: the caller has exclusive access to this string, which is laid out as a `RawSlice`.
         let raw = unsafe { &mut *this.cast::<RawSlice>() };
         raw.ptr = raw.ptr.wrapping_offset(by);
     }

@@ -66,7 +66,8 @@ impl Link {
         if !self.is_loaded() {
             return self.shared_path();
         }
-        // SAFETY: this link is loaded and was reached from the root, so the root is loaded too.
+        // SAFETY: this link is loaded and was reached from the root. An authored value owns nothing
+        // loaded, and as a smart member lends nothing loaded, so the root is loaded too.
         unsafe { origin.path_to(link, self.ptr.addr(), self.len) }.map(Arc::new)
     }
 
@@ -155,8 +156,8 @@ macro_rules! weak {
             #[inline]
             fn target(&self) -> Option<&[T]> {
                 let Link { ptr, len } = self.0;
-                // SAFETY: by the invariant of `Link`. An item is borrowed whole, so while `self` is
-                // shared, so is the target.
+                // SAFETY: by the invariant of `Link`, and `T` is invariant, so it is the type that
+                // was checked. An item is borrowed whole, so while `self` is shared, so is the target.
                 self.0.is_loaded().then(|| unsafe { core::slice::from_raw_parts(ptr.cast(), len) })
             }
         }

@@ -124,3 +124,20 @@ fn weak_pointers_inside_a_smart_member_survive_a_copy() {
         [10, 30]
     );
 }
+
+#[test]
+fn no_validate_hook_reaches_a_smart_member_that_has_not_passed_its_check() {
+    #[derive(Lip)]
+    #[lip(validate = |it| it.0.get().and_then(|ring| ring.iter().next()).map(drop).ok_or("empty"))]
+    #[repr(C)]
+    struct Early(Weak<Ring<u8>>);
+    #[derive(Lip)]
+    #[repr(C)]
+    struct Pair(Early, Ring<u8>);
+
+    let pair = Pair(Early(path!(Pair, 1).into()), Ring::new(vec![1, 2], 0));
+    let mut forge = Forge::of(&pair);
+    let head = size_of::<Early>() + size_of::<Array<u8>>();
+    forge.item()[head..][..4].copy_from_slice(&9u32.to_ne_bytes());
+    assert_eq!(forge.error::<Pair>().to_string(), "Pair.1: the head 9 is outside 2 elements");
+}

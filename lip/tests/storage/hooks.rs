@@ -85,7 +85,7 @@ fn events(storage: &mut Storage) -> Vec<String> {
             Event::Loaded(item) => format!("loaded {}", label(item)),
             Event::Moved(item) => format!("moved {}", label(item)),
             Event::Unloading(item) => format!("unloading {} {}", label(item), item.is_superseded()),
-            Event::Replaced { item, referrers } => {
+            Event::Replaced { item, referrers, .. } => {
                 let names: Vec<_> =
                     referrers.iter().map(|&id| storage.name_of(id).unwrap()).collect();
                 format!("replaced by {} in {names:?}", label(item))

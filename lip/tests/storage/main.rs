@@ -9,4 +9,5 @@ mod locks;
 mod model;
 mod parts;
 mod reservations;
+mod soundness;
 mod units;

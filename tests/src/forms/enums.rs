@@ -71,6 +71,20 @@ pub enum Aligned {
     Only(bool),
 }
 
+/// Its tags are computed, and zeros are no value of its payloads.
+#[derive(Debug, PartialEq, Lip)]
+#[repr(i16)]
+pub enum Numbered<T> {
+    Text(Str) = -STEP,
+    Boxed(Ptr<T>, lip::Runtime<T>) = STEP,
+}
+
+#[derive(Debug, PartialEq, Lip)]
+#[repr(i16)]
+pub enum Lone {
+    Only(Str) = STEP,
+}
+
 #[cfg(test)]
 mod tests {
     use super::{super::assert_survives, *};
@@ -110,5 +124,8 @@ mod tests {
         let large = Tagged::Large { stamp: 9, values: ['a', 'b'].into() };
         assert_survives(&[Tagged::Bare, Tagged::Small(1, 515), large]);
         assert_survives(&[Aligned::Only(true), Aligned::Only(false)]);
+        let boxed = Numbered::Boxed(Ptr::new('a'), lip::Runtime::new());
+        assert_survives(&[Numbered::Text("moat".into()), boxed]);
+        assert_survives(&Lone::Only("keep".into()));
     }
 }

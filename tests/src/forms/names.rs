@@ -37,6 +37,18 @@ pub mod hostile {
 
     poison!(concat offset_of assert panic unreachable stringify register submit);
 
+    /// A method call finds these before a method of the type's own that takes `&mut self`.
+    #[allow(dead_code)]
+    trait Methods {
+        fn next<T>(&self) -> ::core::primitive::usize {
+            1 << 20
+        }
+
+        fn as_mut_ptr(&self) {}
+    }
+
+    impl<T> Methods for T {}
+
     /// A game's own `String`, which is no mistake.
     #[derive(::core::fmt::Debug, ::core::cmp::PartialEq, ::lip::Lip)]
     #[repr(C)]
