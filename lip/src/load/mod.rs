@@ -1,5 +1,6 @@
 //! Turns an item's bytes into a value where they lie, and keeps that value right when it moves.
 
+mod geometry;
 mod item;
 mod loaded;
 mod ownership;
@@ -13,7 +14,8 @@ pub use item::validate;
 pub use loaded::{Checksums, Loaded, UnitBytes, load, load_with};
 pub use pass::Loader;
 
-pub(crate) use item::{Contents, Geometry, Passes, Scratch, drop_runtimes, load_item, verify};
+pub(crate) use geometry::Geometry;
+pub(crate) use item::{Contents, Passes, Scratch, drop_runtimes, load_item, verify};
 pub(crate) use ownership::{Origin, link_target};
 pub(crate) use shift::{shift_each, shift_slice};
 pub(crate) use walk::{copy_members, for_each_reference, read_tag};

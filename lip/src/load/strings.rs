@@ -52,7 +52,7 @@ impl Strings {
         }
         cold_path();
         let offset = shared.checked_sub(1)?;
-        // SAFETY: the string ends within the pool.
+        // SAFETY: the string ends within the ASCII prefix, which is in the pool.
         (offset.checked_add(len)? <= self.ascii_len).then(|| unsafe { self.start.add(offset) })
     }
 

@@ -5,7 +5,7 @@ use super::{
     ledger::Record,
     memory::Place,
     options::blame,
-    reserve::{Arrival, Load},
+    plan::{Arrival, Load},
     spans::Tenant,
 };
 use crate::{Error, ErrorKind, format::ItemRecord, types::RawRef};
@@ -117,7 +117,7 @@ impl Storage {
         };
         let reserved = berth.span.expect("a reservation is wholly placed");
         // Another load may have brought the item since this one was reserved.
-        let present = self.ledger.record_at(slot).map(|record| &self.ledger.records[record]);
+        let present = self.ledger.table.record(slot).map(|record| &self.ledger.records[record]);
         let mut references = 0;
         if present.is_none_or(|record| replace && !record.is_fresh_copy_of(item)) {
             let ((root, contents), geometry) =

@@ -27,7 +27,7 @@ pub(super) struct Origin {
 }
 
 /// One file of a load.
-struct Part {
+struct UnitFile {
     path: PathBuf,
     head: UnitHead,
     /// Language files are opened again for their blocks, as a switch may have thousands.
@@ -38,15 +38,15 @@ struct Part {
 /// The language files of one unit.
 #[derive(Default)]
 struct Localised {
-    primary: Option<Part>,
-    fallback: Option<Part>,
+    primary: Option<UnitFile>,
+    fallback: Option<UnitFile>,
 }
 
 fn in_file(path: &Path) -> impl Fn(Error) -> Error {
     move |error| error.in_file(path.display())
 }
 
-impl Part {
+impl UnitFile {
     fn open(path: PathBuf, class: Option<MemoryClass>) -> Result<Self, Error> {
         let open = || {
             let mut file = File::open(&path)?;
@@ -100,8 +100,10 @@ impl Origin {
         let open = |language: Option<Language>| {
             let path =
                 language.filter(|it| self.available.contains(it)).map(|it| it.file_for(&self.path));
-            path.map(|path| Part::open(path, self.class).map(|part| Part { file: None, ..part }))
-                .transpose()
+            path.map(|path| {
+                UnitFile::open(path, self.class).map(|source| UnitFile { file: None, ..source })
+            })
+            .transpose()
         };
         Ok(Localised {
             primary: open(Some(primary))?,
@@ -112,15 +114,18 @@ impl Origin {
 
 impl Localised {
     fn primary_ids(&self) -> impl Iterator<Item = ItemId> {
-        self.primary.iter().flat_map(Part::ids)
+        self.primary.iter().flat_map(UnitFile::ids)
     }
 }
 
 /// A file, and what to do with each of its items.
-type Admission<'a> = (&'a Part, std::boxed::Box<dyn Fn(ItemId) -> Admit + Sync + 'a>);
+type Admission<'a> = (&'a UnitFile, std::boxed::Box<dyn Fn(ItemId) -> Admit + Sync + 'a>);
 
-fn admission<'a>(part: &'a Part, admit: impl Fn(ItemId) -> Admit + Sync + 'a) -> Admission<'a> {
-    (part, std::boxed::Box::new(admit))
+fn admission<'a>(
+    source: &'a UnitFile,
+    admit: impl Fn(ItemId) -> Admit + Sync + 'a,
+) -> Admission<'a> {
+    (source, std::boxed::Box::new(admit))
 }
 
 impl Storage {
@@ -141,7 +146,7 @@ impl Storage {
         path: impl AsRef<Path>,
         options: &LoadOptions<'_>,
     ) -> Result<UnitId, Error> {
-        let common = Part::open(path.as_ref().into(), options.class)?;
+        let common = UnitFile::open(path.as_ref().into(), options.class)?;
         let available: Vec<_> = common.head.languages().collect();
         let path = std::path::absolute(&common.path).unwrap_or_else(|_| common.path.clone());
         let origin =
@@ -154,19 +159,20 @@ impl Storage {
 
         // Another unit may have filled a gap with the fallback where this one has the real thing.
         let translated: HashSet<_> = localised.primary_ids().collect();
-        let primary = |id| {
-            if (options.admit)(id) == Admit::Strict { Admit::Replace } else { (options.admit)(id) }
+        let primary = |id| match (options.admit)(id) {
+            Admit::Strict => Admit::Replace,
+            admit => admit,
         };
         let fallback = |id| match (options.admit)(id) {
             _ if translated.contains(&id) => Admit::Skip,
             Admit::Strict => Admit::Keep,
             admit => admit,
         };
-        let mut parts = vec![admission(&common, options.admit)];
-        parts.extend(localised.primary.iter().map(|part| admission(part, primary)));
-        parts.extend(localised.fallback.iter().map(|part| admission(part, fallback)));
+        let mut sources = vec![admission(&common, options.admit)];
+        sources.extend(localised.primary.iter().map(|source| admission(source, primary)));
+        sources.extend(localised.fallback.iter().map(|source| admission(source, fallback)));
 
-        let mut files = self.load_parts(&parts)?.into_iter();
+        let mut files = self.load_files(&sources)?.into_iter();
         let (id, mut unit) = files.next().expect("the common file comes first");
         unit.name = options.name.map(ToString::to_string).or(unit.name);
         (unit.localised, unit.origin) = (files.map(|(_, file)| file).collect(), origin);
@@ -208,8 +214,8 @@ impl Storage {
             };
             Some((*id, admission(files.fallback.as_ref()?, admit)))
         });
-        let (owners, parts): (Vec<_>, Vec<_>) = primaries.chain(fallbacks).unzip();
-        let files = self.load_parts(&parts)?;
+        let (owners, sources): (Vec<_>, Vec<_>) = primaries.chain(fallbacks).unzip();
+        let files = self.load_files(&sources)?;
 
         let mut old = Unit::default();
         self.units.values_mut().for_each(|unit| old.localised.append(&mut unit.localised));
@@ -228,9 +234,9 @@ impl Storage {
         self.languages.map(|languages| languages.primary)
     }
 
-    /// Loads all of `parts` in order, or none. The caller files the units that this returns.
-    fn load_parts(&mut self, parts: &[Admission<'_>]) -> Result<Vec<(UnitId, Unit)>, Error> {
-        let reservations = self.reserve_and_fill(parts).inspect_err(|_| self.reclaim())?;
+    /// Loads all of `sources` in order, or none. The caller files the units that this returns.
+    fn load_files(&mut self, sources: &[Admission<'_>]) -> Result<Vec<(UnitId, Unit)>, Error> {
+        let reservations = self.reserve_and_fill(sources).inspect_err(|_| self.reclaim())?;
         let commit = |reservation| {
             let id =
                 self.begin_commit(reservation).expect("the reservation is ours, and is filled");
@@ -240,23 +246,23 @@ impl Storage {
         Ok(reservations.into_iter().map(commit).collect())
     }
 
-    fn reserve_and_fill(&mut self, parts: &[Admission<'_>]) -> Result<Vec<Reservation>, Error> {
+    fn reserve_and_fill(&mut self, sources: &[Admission<'_>]) -> Result<Vec<Reservation>, Error> {
         // All are placed before any is pinned, so that they fit if their bytes do.
         let mut placed = Vec::new();
-        for (part, admit) in parts {
-            let name = part.path.display().to_string();
+        for (source, admit) in sources {
+            let name = source.path.display().to_string();
             let reserving = self.begin_reserve(
-                &part.head,
-                &LoadOptions { name: Some(&name), class: part.class, admit },
+                &source.head,
+                &LoadOptions { name: Some(&name), class: source.class, admit },
             )?;
             self.place_all(&reserving)?;
             placed.push(reserving);
         }
-        let fill = |(reserving, (part, _)): (_, &Admission<'_>)| {
+        let fill = |(reserving, (source, _)): (_, &Admission<'_>)| {
             let reservation = self.seal(reserving);
-            part.fill(&reservation, &mut self.scratch).map_err(in_file(&part.path))?;
+            source.fill(&reservation, &mut self.scratch).map_err(in_file(&source.path))?;
             Ok(reservation)
         };
-        placed.into_iter().zip(parts).map(fill).collect()
+        placed.into_iter().zip(sources).map(fill).collect()
     }
 }

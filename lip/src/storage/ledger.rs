@@ -111,11 +111,6 @@ impl Ledger {
         }
     }
 
-    #[inline]
-    pub(super) fn record_at(&self, slot: Slot) -> Option<RecordId> {
-        self.table.record(slot)
-    }
-
     pub(super) fn record_of(&self, id: ItemId) -> Option<RecordId> {
         self.table.record_of(id)
     }
@@ -123,7 +118,7 @@ impl Ledger {
     /// The item that `hold` still counts on.
     pub(super) fn held(&self, hold: Hold) -> Option<&Record> {
         let current = self.demand[hold.slot as usize].generation == hold.generation;
-        self.record_at(hold.slot).filter(|_| current).map(|record| &self.records[record])
+        self.table.record(hold.slot).filter(|_| current).map(|record| &self.records[record])
     }
 
     #[inline]
@@ -204,7 +199,7 @@ impl Ledger {
     #[inline]
     pub(super) fn unload_if_unwanted(&mut self, slot: Slot) {
         let Demand { holders: 0, claims: 0, .. } = self.demand[slot as usize] else { return };
-        let Some(record) = self.record_at(slot) else { return };
+        let Some(record) = self.table.record(slot) else { return };
         if self.pins.is_locked(record) {
             self.lingering.push(slot);
         } else {
@@ -232,7 +227,7 @@ impl Ledger {
     /// Puts a new record in its slot, in place of any that is there.
     #[inline]
     pub(super) fn publish(&mut self, mut record: Record) -> RecordId {
-        let replaced = self.record_at(record.slot).inspect(|&old| self.retire(old)).is_some();
+        let replaced = self.table.record(record.slot).inspect(|&old| self.retire(old)).is_some();
         record.visible = self.snapshots.epoch()..u64::MAX;
         let Record { slot, root, ty, .. } = record;
         let id = self.records.insert(record);

@@ -22,6 +22,7 @@ mod moves;
 mod options;
 mod part;
 mod pending;
+mod plan;
 mod pool;
 mod reader;
 mod reservation;
@@ -65,8 +66,8 @@ use core::{
 use ledger::{Hold, Ledger};
 use memory::Keep;
 use pending::Pending;
+use plan::Load;
 use pool::Arena;
-use reserve::Load;
 
 /// Holds loaded items in pools of fixed size, and closes the holes that unloading leaves.
 ///

@@ -1,6 +1,6 @@
 //! The loads that are being reserved or filled, and how the storage learns that one was dropped.
 
-use super::{UnitId, memory::Keep, part::Scope, reservation::Work, reserve::Load};
+use super::{UnitId, memory::Keep, part::Scope, plan::Load, reservation::Work};
 use crate::{Error, ErrorKind, Runtime, UnitHead};
 use alloc::{
     collections::btree_map::{BTreeMap, Entry},

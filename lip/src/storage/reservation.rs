@@ -5,7 +5,7 @@ use super::{
     memory::Place,
     options::blame,
     pending::{Stub, Ticket},
-    reserve::Arrival,
+    plan::Arrival,
 };
 use crate::{
     AlignedBytes, BlockEntry, Error, ErrorKind, ItemId, ItemType, UnitHead,

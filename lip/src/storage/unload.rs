@@ -100,7 +100,8 @@ impl Storage {
         lingering.dedup();
         lingering.retain(|&slot| {
             let unheld = ledger.demand[slot as usize].holders == 0;
-            let locked = ledger.record_at(slot).is_some_and(|record| ledger.pins.is_locked(record));
+            let locked =
+                ledger.table.record(slot).is_some_and(|record| ledger.pins.is_locked(record));
             if !locked {
                 ledger.unload_if_unwanted(slot);
             }

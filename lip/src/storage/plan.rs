@@ -1,0 +1,225 @@
+//! Decides what a load brings: claims its items' slots, and says what room the new ones need.
+
+use super::{
+    Admit, LoadOptions, Storage, compact::Opening, ledger::Hold, pending::Ticket, spans::SpanId,
+    table::Slot,
+};
+use crate::{
+    Error, ErrorKind, ItemType,
+    format::{Head, ItemRecord},
+    limits::MIN_ITEM_ALIGN,
+    registry,
+};
+use alloc::{sync::Arc, vec::Vec};
+use core::cmp::Reverse;
+
+/// The owner's side of a load, from its claims to the end of its commit.
+pub(super) struct Load {
+    pub(super) ticket: Arc<Ticket>,
+    /// One for each item in its scope, as far as they have been claimed.
+    pub(super) arrivals: Vec<Arrival>,
+    pub(super) berths: Vec<Berth>,
+    /// Indices of the berths that have no span yet. The largest is last.
+    pub(super) unplaced: Vec<usize>,
+    pub(super) opening: Opening,
+    /// How many arrivals have been committed, and their holds.
+    pub(super) committed: usize,
+    pub(super) holds: Vec<Option<Hold>>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Arrival {
+    Skipped,
+    /// The storage has it, and the claim keeps it there.
+    Present(Slot),
+    /// It will lie `offset` bytes into a berth.
+    New {
+        slot: Slot,
+        ty: &'static ItemType,
+        berth: u32,
+        offset: u32,
+        replace: bool,
+    },
+}
+
+/// Room for a whole group of blocks, or for one of its items.
+pub(super) struct Berth {
+    pub(super) arena: usize,
+    pub(super) size: usize,
+    pub(super) align: usize,
+    /// Whether the group's blocks decompress straight into it.
+    pub(super) direct: bool,
+    /// The index of the last arrival that is new in it.
+    pub(super) last_item: usize,
+    pub(super) span: Option<SpanId>,
+}
+
+impl Storage {
+    /// Fills in the arrivals and berths of a new load. After an error it must be abandoned.
+    pub(super) fn plan(
+        &mut self,
+        load: &mut Load,
+        ticket: &Ticket,
+        admits: &[Admit],
+        options: &LoadOptions<'_>,
+    ) -> Result<(), Error> {
+        let head = &ticket.head.view();
+        head.check_target()?;
+        let (items, mut last_type, mut next_slot) = (head.items(), None, 0);
+        self.ledger.table.expect(admits.len());
+        for group in ticket.scope.groups(&ticket.head) {
+            let admits = &admits[load.arrivals.len()..][..group.items.len()];
+            let arena = self.arena_of(options.class.unwrap_or(items[group.items.start].class()));
+            let direct = self.arenas[arena].chunk.is_none() && !admits.contains(&Admit::Skip);
+            let first_berth = load.berths.len();
+            for (index, &admit) in group.items.clone().zip(admits) {
+                let item = &items[index];
+                let in_item =
+                    |kind: ErrorKind| Error::from(kind).in_item(item.id(), head.name(index));
+                if admit == Admit::Skip {
+                    load.arrivals.push(Arrival::Skipped);
+                    continue;
+                }
+                let ty = item_type(head, item, &mut last_type).map_err(in_item)?;
+                let slot = self.ledger.slot_near(next_slot, item.id());
+                next_slot = slot + 1;
+                let arrival = if self.is_new(load, slot, item, admit).map_err(in_item)? {
+                    let offset = if direct {
+                        self.shared_berth(load, first_berth, arena, &items[group.items.clone()]);
+                        item.offset()
+                    } else {
+                        self.own_berth(load, arena, item, group.items.len() == 1)
+                            .map_err(in_item)?;
+                        0
+                    };
+                    let (berth, replace) = (load.berths.len() as u32 - 1, admit == Admit::Replace);
+                    Arrival::New { slot, ty, berth, offset: offset as u32, replace }
+                } else {
+                    Arrival::Present(slot)
+                };
+                self.ledger.claim(slot, load.ticket.unit.load, item.content());
+                load.arrivals.push(arrival);
+            }
+        }
+        load.unplaced = (0..load.berths.len()).collect();
+        load.unplaced
+            .sort_unstable_by_key(|&i| (load.berths[i].align, load.berths[i].size, Reverse(i)));
+        match (0..self.arenas.len())
+            .find(|&arena| load.needs(arena) > self.arenas[arena].spans.free())
+        {
+            Some(arena) => Err(self.shortage(load, arena, false)),
+            None => Ok(()),
+        }
+    }
+
+    /// Whether the item's bytes are needed.
+    #[inline]
+    fn is_new(
+        &self,
+        load: &Load,
+        slot: Slot,
+        item: &ItemRecord,
+        admit: Admit,
+    ) -> Result<bool, ErrorKind> {
+        let demand = &self.ledger.demand[slot as usize];
+        if demand.claims > 0 && demand.claimed_by == load.ticket.unit.load {
+            return Err(ErrorKind::DuplicateItem);
+        }
+        let present = self.ledger.table.record(slot).map(|record| &self.ledger.records[record]);
+        let known = present
+            .map(|record| record.content)
+            .or((demand.claims > 0).then_some(demand.claimed_content));
+        if admit == Admit::Strict && known.is_some_and(|content| !item.has_content(content)) {
+            return Err(ErrorKind::ConflictingItem);
+        }
+        Ok(present.is_none_or(|record| admit == Admit::Replace && !record.is_fresh_copy_of(item)))
+    }
+
+    /// Gives the load's next arrival, which is `alone` in its group or not, a berth to itself.
+    fn own_berth(
+        &self,
+        load: &mut Load,
+        arena: usize,
+        item: &ItemRecord,
+        alone: bool,
+    ) -> Result<(), ErrorKind> {
+        let (pool, item) = (&self.arenas[arena], item.geometry());
+        let align = match pool.chunk {
+            Some(chunk) => item.check_fits(chunk).map(|()| MIN_ITEM_ALIGN)?,
+            None => item.align(),
+        };
+        let (size, last_item) = (pool.footprint(item.size()), load.arrivals.len());
+        load.berths.push(Berth { arena, size, align, direct: alone, last_item, span: None });
+        Ok(())
+    }
+
+    /// Puts the load's next arrival in berth `number`, which has room for all of `group`.
+    #[inline]
+    fn shared_berth(&self, load: &mut Load, number: usize, arena: usize, group: &[ItemRecord]) {
+        let last_item = load.arrivals.len();
+        if let Some(berth) = load.berths.get_mut(number) {
+            berth.last_item = last_item;
+            return;
+        }
+        let last = &group[group.len() - 1];
+        let size = self.arenas[arena].footprint(last.offset() + last.geometry().size());
+        let align =
+            group.iter().fold(MIN_ITEM_ALIGN, |align, item| align.max(item.geometry().align()));
+        load.berths.push(Berth { arena, size, align, direct: true, last_item, span: None });
+    }
+
+    /// Undoes a load that nothing can fill any more, and that has committed nothing.
+    pub(super) fn abandon(&mut self, load: &Load) {
+        for berth in &load.berths {
+            berth.span.inspect(|&span| self.arenas[berth.arena].spans.remove(span));
+        }
+        for arrival in &load.arrivals {
+            if let Arrival::Present(slot) | Arrival::New { slot, .. } = *arrival {
+                self.ledger.drop_claim(slot);
+            }
+        }
+    }
+
+    #[cold]
+    pub(super) fn shortage(&self, load: &Load, arena: usize, readers: bool) -> Error {
+        ErrorKind::StorageFull(self.shortage_in(arena, load.needs(arena), readers)).into()
+    }
+}
+
+impl Load {
+    pub(super) fn new(ticket: Arc<Ticket>) -> Self {
+        Self {
+            arrivals: Vec::with_capacity(ticket.scope.items.len()),
+            berths: Vec::with_capacity(ticket.scope.blocks.len()),
+            unplaced: Vec::new(),
+            opening: Opening::default(),
+            committed: 0,
+            holds: Vec::new(),
+            ticket,
+        }
+    }
+
+    fn needs(&self, arena: usize) -> usize {
+        self.berths
+            .iter()
+            .filter(|berth| berth.arena == arena)
+            .fold(0, |sum, berth| sum.saturating_add(berth.size))
+    }
+}
+
+/// The registered type of `item`, if the unit has its version. Neighbours often share the `last`.
+#[inline]
+fn item_type(
+    head: &Head<'_>,
+    item: &ItemRecord,
+    last: &mut Option<&'static ItemType>,
+) -> Result<&'static ItemType, ErrorKind> {
+    let id = item.id().type_hash();
+    if let Some(ty) = last.filter(|ty| ty.ty().id() == id) {
+        return Ok(ty);
+    }
+    let ty = registry::find::<ItemType>(id)?
+        .ok_or_else(|| ErrorKind::UnknownType { id, name: head.type_name(id) })?;
+    head.check_version(ty.ty())?;
+    Ok(last.insert(ty))
+}
