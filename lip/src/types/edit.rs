@@ -39,7 +39,7 @@ unsafe impl<T: Lip> Send for Mut<'_, T> {}
 // SAFETY: `&Mut` gives only `&T`.
 unsafe impl<T: Lip> Sync for Mut<'_, T> {}
 
-/// A struct whose members a [`Mut`] can step to. The derive implements it.
+/// A struct whose members a [`Mut`] can step to. Only the derive implements it.
 #[diagnostic::on_unimplemented(message = "`{Self}` has no members that a `Mut` can step to")]
 pub trait Members: Lip {
     /// Has a [`MemberOf`] for each member, under its name and with its visibility.
@@ -49,7 +49,7 @@ pub trait Members: Lip {
     const __STEPS: Self::Steps;
 }
 
-/// An enum whose payload a [`Mut`] can step into. The derive implements it.
+/// An enum whose payload a [`Mut`] can step into.
 ///
 /// # Safety
 /// Only the derive implements it, for an enum without a `validate` hook.

@@ -9,7 +9,7 @@ use crate::{
     write::Writer,
 };
 use alloc::{collections::BTreeMap, vec::Vec};
-use core::{borrow::Borrow, fmt, iter, ops::Index, slice};
+use core::{borrow::Borrow, fmt, iter::FusedIterator, ops::Index, slice};
 
 /// A type whose order the format defines, so that it can be the key of a [`Map`].
 #[diagnostic::on_unimplemented(
@@ -34,9 +34,15 @@ keys!(u8, u16, u32, u64, i8, i16, i32, i64, Str, Ref<T>, SoftRef<T>);
 #[derive(Clone, PartialEq, Eq, Hash, crate::Lip)]
 #[lip(crate = crate)]
 #[repr(C)]
-pub struct MapEntry<K, V> {
+pub(super) struct MapEntry<K, V> {
     key: K,
     pub(super) value: V,
+}
+
+impl<K, V> MapEntry<K, V> {
+    fn pair(&self) -> (&K, &V) {
+        (&self.key, &self.value)
+    }
 }
 
 /// A map that is sorted by key and searched by halving. Collect it, or convert a standard map.
@@ -47,7 +53,44 @@ pub struct Map<K, V>(
     Array<MapEntry<K, V>>,
 );
 
-type Iter<'a, K, V> = iter::Map<slice::Iter<'a, MapEntry<K, V>>, fn(&MapEntry<K, V>) -> (&K, &V)>;
+/// The entries of a [`Map`], in the order of their keys.
+#[must_use]
+pub struct MapIter<'a, K, V>(slice::Iter<'a, MapEntry<K, V>>);
+
+impl<'a, K, V> Iterator for MapIter<'a, K, V> {
+    type Item = (&'a K, &'a V);
+
+    #[inline]
+    fn next(&mut self) -> Option<Self::Item> {
+        self.0.next().map(MapEntry::pair)
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        self.0.size_hint()
+    }
+}
+
+impl<K, V> DoubleEndedIterator for MapIter<'_, K, V> {
+    fn next_back(&mut self) -> Option<Self::Item> {
+        self.0.next_back().map(MapEntry::pair)
+    }
+}
+
+impl<K, V> ExactSizeIterator for MapIter<'_, K, V> {}
+
+impl<K, V> FusedIterator for MapIter<'_, K, V> {}
+
+impl<K, V> Clone for MapIter<'_, K, V> {
+    fn clone(&self) -> Self {
+        Self(self.0.clone())
+    }
+}
+
+impl<K: fmt::Debug, V: fmt::Debug> fmt::Debug for MapIter<'_, K, V> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_list().entries(self.clone()).finish()
+    }
+}
 
 impl<K, V> Map<K, V> {
     /// An empty map.
@@ -69,8 +112,8 @@ impl<K, V> Map<K, V> {
     }
 
     /// The entries, in the order of their keys.
-    pub fn iter(&self) -> Iter<'_, K, V> {
-        self.0.iter().map(|entry| (&entry.key, &entry.value))
+    pub fn iter(&self) -> MapIter<'_, K, V> {
+        MapIter(self.0.iter())
     }
 
     /// The keys, in order.
@@ -167,7 +210,7 @@ impl<K: Borrow<Q>, V, Q: Ord + ?Sized> Index<&Q> for Map<K, V> {
 
 impl<'a, K, V> IntoIterator for &'a Map<K, V> {
     type Item = (&'a K, &'a V);
-    type IntoIter = Iter<'a, K, V>;
+    type IntoIter = MapIter<'a, K, V>;
 
     fn into_iter(self) -> Self::IntoIter {
         self.iter()

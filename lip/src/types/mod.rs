@@ -30,7 +30,7 @@ pub use array::Array;
 pub use block::Block;
 pub use duplicate::{Copier, to_authored};
 pub use edit::{MemberOf, Members, Mut, Validated, Variants, resettable};
-pub use map::{Map, MapKey};
+pub use map::{Map, MapIter, MapKey};
 pub use opt::Opt;
 pub use padding::Padding;
 pub use poly::{Implements, Poly, Polymorphic};

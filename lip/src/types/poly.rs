@@ -27,7 +27,8 @@ pub trait Polymorphic: 'static {
     const NAME: &'static str;
 }
 
-/// A type that a [`Poly<D>`] can hold. [`#[lip::poly]`](macro@crate::poly) on an `impl` implements it.
+/// A type that a [`Poly<D>`] can hold. [`#[lip::poly]`](macro@crate::poly) on an `impl` implements it,
+/// and nothing else should: its hidden items may change in any release.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be held by a `lip::Poly<{D}>`",
     note = "put `#[lip::poly]` on its `impl` of the trait"

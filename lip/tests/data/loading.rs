@@ -465,3 +465,11 @@ fn the_deepest_item_needs_little_stack_even_with_members_nested_inline() {
         .unwrap();
     assert_eq!(Arc::strong_count(&state), 1);
 }
+
+#[test]
+fn a_loaded_map_lists_its_entries_from_either_end() {
+    let map = round_trip(&Map::from([(2u8, 'b'), (1, 'a'), (3, 'c')]));
+    let mut entries: lip::MapIter<'_, u8, char> = map.iter();
+    assert_eq!((entries.next_back(), entries.len()), (Some((&3, &'c')), 2));
+    assert_eq!(format!("{entries:?}"), "[(1, 'a'), (2, 'b')]");
+}
