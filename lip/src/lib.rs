@@ -74,8 +74,8 @@ pub use path::{Path, PathStep, PathTo};
 pub use schema::Target;
 pub use storage::{Lock, Reader, Storage, UnitId};
 pub use types::{
-    Array, Block, Implements, Lip, Map, MapKey, MemberOf, Members, Mut, Opt, Padding, Poly,
-    Polymorphic, Ptr, Ref, Runtime, SmartMember, SoftRef, Str, Variants, Weak, WeakArray,
+    Array, Block, Implements, Lip, Map, MapIter, MapKey, MemberOf, Members, Mut, Opt, Padding,
+    Poly, Polymorphic, Ptr, Ref, Runtime, SmartMember, SoftRef, Str, Variants, Weak, WeakArray,
     to_authored,
 };
 pub use value::migration::migrate;
