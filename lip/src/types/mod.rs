@@ -30,7 +30,7 @@ pub use array::Array;
 pub use block::Block;
 pub use duplicate::{Copier, to_authored};
 pub use edit::{MemberOf, Members, Mut, Validated, Variants, resettable};
-pub use map::{Map, MapKey};
+pub use map::{Map, MapIter, MapKey};
 pub use opt::Opt;
 pub use padding::Padding;
 pub use poly::{Implements, Poly, Polymorphic};
@@ -54,8 +54,8 @@ use crate::{TypeHash, error::Fault, load::Loader, schema::Type, write::Writer};
 /// [`SmartMember`] instead.
 ///
 /// # Safety
-/// `TYPE` describes the layout and the valid values of `Self` exactly, and the hidden functions
-/// keep their contracts.
+/// Only the derive and this crate implement it: its hidden items may change in any release. They
+/// see to it that `TYPE` describes the layout and the valid values of `Self` exactly.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be loaded in place",
     label = "`Lip` is not implemented",
