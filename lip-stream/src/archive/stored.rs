@@ -1,8 +1,11 @@
 //! A table of contents as the LIP item that a file holds.
+//!
+//! The names and members of these types make up a version hash, so they can never change. What a
+//! later release adds goes in a section.
 
 use super::{Contents, Deletion, FileEntry, ListedItem, LoadList, Run, UnitEntry, malformed};
 use lip::{
-    Array, Error, ItemId, Language, Lip, Str, Target, TypeHash, UnitHead, UnitWriter,
+    Array, Error, ErrorKind, ItemId, Language, Lip, Str, Target, TypeHash, UnitHead, UnitWriter,
     storage::Parts, value::UnitReader,
 };
 
@@ -15,6 +18,7 @@ struct Stored {
     lists: Array<StoredList>,
     deleted_items: Array<StoredDeletion>,
     deleted_files: Array<Str>,
+    sections: Array<StoredSection>,
 }
 
 #[derive(Lip)]
@@ -63,6 +67,17 @@ struct StoredDeletion {
     language: Str,
     id: Id,
 }
+
+#[derive(Lip)]
+#[repr(C)]
+struct StoredSection {
+    bytes: Array<u8>,
+    kind: u16,
+    flags: u16,
+}
+
+/// The flag of a section that a reader may pass over if it does not know the kind.
+const SKIPPABLE: u16 = 1;
 
 type Id = [u32; 3];
 
@@ -122,6 +137,7 @@ impl Contents {
             lists: self.lists.iter().map(list).collect(),
             deleted_items: self.deleted_items.iter().map(deletion).collect(),
             deleted_files: self.deleted_files.iter().map(|name| name.as_str().into()).collect(),
+            sections: Array::default(),
         };
         let target = self.units.first().map_or(Target::HOST, |unit| unit.head().target());
         let mut writer = UnitWriter::new(target);
@@ -137,6 +153,9 @@ impl Contents {
         let bytes = for_this_target(bytes)?;
         let size = UnitHead::parse(&bytes, bytes.len() as u64)?.items().map(|it| it.size).max();
         let stored = lip::load::<Stored>(bytes)?;
+        if let Some(section) = stored.sections.iter().find(|it| it.flags & SKIPPABLE == 0) {
+            return Err(ErrorKind::UnknownSection { kind: section.kind }.into());
+        }
         // Strings can share their bytes, and here each is copied.
         if stored.name_bytes() > size.unwrap_or(0) as u64 {
             return Err(malformed("the names are longer than the table"));
@@ -220,4 +239,22 @@ impl StoredList {
             items: self.items.iter().map(item).collect(),
         })
     }
+}
+
+#[test]
+fn a_section_of_a_later_release_is_skipped_or_asks_for_that_release() {
+    let read = |flags| {
+        let stored = Stored {
+            units: Array::default(),
+            files: Array::default(),
+            lists: Array::default(),
+            deleted_items: Array::default(),
+            deleted_files: [Str::from("old.ogg")].into(),
+            sections: [StoredSection { bytes: [1, 2, 3].into(), kind: 9, flags }].into(),
+        };
+        Contents::from_bytes(lip::to_bytes(&stored).unwrap().to_vec())
+    };
+    assert_eq!(read(SKIPPABLE).unwrap().deleted_files, ["old.ogg"]);
+    let error = read(0).unwrap_err().to_string();
+    assert!(error.contains("kind 9") && error.contains("newer release"), "{error}");
 }

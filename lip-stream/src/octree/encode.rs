@@ -2,7 +2,7 @@
 
 use super::{
     Cell, Material, Tile,
-    tile::{Extent, Materials, ranks},
+    tile::{Extent, FORMAT_VERSION, Materials, ranks},
     tree::Branch,
 };
 use std::{array, ops::Range};
@@ -46,7 +46,9 @@ pub(super) fn encode<'a>(roots: &[Root<'a>], keys: Range<u64>, floor: u8) -> (Ti
         leaves: planes(&leaves),
         details: planes(&details),
         links: lip::Array::default(),
+        extension: lip::Array::default(),
         floor,
+        version: FORMAT_VERSION,
     };
     (tile, branches)
 }
@@ -72,4 +74,15 @@ fn planes(materials: &[Material]) -> Materials {
     let plane = |byte: usize| materials.iter().map(|it| it.get().to_le_bytes()[byte]).collect();
     let is_wide = materials.iter().any(|it| it.get() > 0xff);
     Materials { low: plane(0), high: if is_wide { plane(1) } else { lip::Array::default() } }
+}
+
+#[test]
+fn a_tile_of_a_later_release_is_read_or_asks_for_that_release() {
+    let octree = super::Octree::new(2).unwrap();
+    let (tile, _) = encode(&super::tiles::top_of(&octree), 0..8, 0);
+    let load = |tile: &Tile| lip::load::<Tile>(lip::to_bytes(tile)?);
+    let extended = Tile { extension: [1, 2, 3].into(), ..tile };
+    assert_eq!(load(&extended).unwrap().levels(), 0..1);
+    let error = load(&Tile { version: 2, ..extended }).unwrap_err();
+    assert!(error.to_string().contains("newer release"), "{error}");
 }

@@ -1,9 +1,15 @@
 //! The item that an octree is cut into, and the rules that a file must keep.
+//!
+//! Games' own items hold references to this type, so its name and members can never change. A later
+//! release uses `extension` and `version`.
 
 use super::Material;
 use crate::limits::MAX_OCTREE_DEPTH;
 use lip::{Array, Lip, SoftRef};
 use std::ops::Range;
+
+/// What the arrays of a tile mean.
+pub(super) const FORMAT_VERSION: u8 = 1;
 
 /// How many masks share an entry of [`Tile::ranks`].
 pub(super) const RANK_STEP: usize = 32;
@@ -31,8 +37,12 @@ pub struct Tile {
     pub(super) details: Materials,
     /// The finer tiles, in Morton order.
     pub(super) links: Array<Link>,
+    /// Room for later releases. Version 1 writes none, and ignores it.
+    pub(super) extension: Array<u8>,
     /// The level of its lowest nodes.
     pub(super) floor: u8,
+    /// The version of its format.
+    pub(super) version: u8,
 }
 
 /// Where a tile belongs. A tile and the link to it must agree on all of this.
@@ -128,6 +138,9 @@ impl Tile {
 
     fn check(&self) -> Result<(), &'static str> {
         let Extent { level, roots, .. } = self.extent;
+        if self.version != FORMAT_VERSION {
+            return Err("the tile has an unknown format version: it needs a newer release of LIP");
+        }
         if self.floor >= level || level > MAX_OCTREE_DEPTH {
             return Err("the tile's levels are out of range");
         }
