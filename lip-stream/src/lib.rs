@@ -19,51 +19,43 @@
 //! | load items by name | [`Loader`], [`Handle`], [`Mount`] |
 //! | load a seamless world around its viewers | [`regions`] |
 //! | stream voxels by level of detail | [`octree`] |
-//! | look into archives and folders | [`Archive`], [`Contents`], [`FolderScan`] |
-//! | say where bytes come from | [`Device`], [`FileDevice`], [`MemoryDevice`] |
-//! | learn what a disc would take | [`SimulatedDrive`], [`DriveModel`] |
-//! | see how a game copes with bad reads | [`FaultyDevice`] |
-//! | read from a web server | `HttpFolder`, with the feature `http` or `https` |
+//! | play music, or read a format of your own | [`RawFile`], [`scheduler`] |
+//! | see where the time of a load went | [`log`] |
+//! | look into archives and folders | [`archive`] |
+//! | say where bytes come from, or make reads fail | [`device`] |
+//! | learn what a disc would take | [`drive`] |
+//! | read from a web server | `device::HttpFolder`, with the feature `http` or `https` |
 //! | reload files as they are saved | `HotReload`, with the feature `hot-reload` |
 //! | let a tool edit a running game | `live`, with the feature of that name |
 
 #![forbid(unsafe_code)]
 
-mod archive;
-mod device;
-mod drive;
+pub mod archive;
+pub mod device;
+pub mod drive;
 pub mod limits;
 #[cfg(feature = "live")]
 pub mod live;
 mod loader;
-mod log;
+pub mod log;
 mod mount;
 pub mod octree;
 pub mod regions;
 #[cfg(feature = "hot-reload")]
 mod reload;
-mod scheduler;
+pub mod scheduler;
+mod sync;
 
-pub use archive::{
-    Archive, ArchiveHeader, Contents, Deletion, EntryReader, FileEntry, Folder, FolderScan,
-    ListedItem, LoadList, Run, UnitEntry,
-};
-pub use device::{Device, DriveId, Fault, FaultyDevice, FileDevice, MemoryDevice, Placement};
-#[cfg(feature = "http")]
-pub use device::{HttpDevice, HttpFolder, HttpOptions};
-pub use drive::{
-    Disc, DriveModel, DrivePreset, DriveStats, ReadTime, SeekSegment, SimulatedDevice,
-    SimulatedDrive, UnknownDrive,
-};
+pub use archive::Archive;
 pub use loader::{Budget, Handle, Load, LoadError, LoadProgress, LoadState, Loader};
-pub use log::{Event, HeadMove, ReadLog, Recording, Stage, StageTimer};
 pub use mount::{Mount, MountId, RawFile};
 #[cfg(feature = "hot-reload")]
 pub use reload::HotReload;
-pub use scheduler::{
-    ClosedFile, Driver, Incoming, Music, MusicOptions, Pause, Piece, Priority, Request, RequestId,
-    Scheduler, SchedulerHandle, SchedulerOptions, SchedulerStatus, Source,
-};
+pub use scheduler::{Priority, Scheduler};
+
+// SHIM: use archive::*, device::*, drive::*, log::* and scheduler::*
+#[doc(hidden)]
+pub use {archive::*, device::*, drive::*, log::*, scheduler::*};
 
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/streaming.md")]
@@ -88,3 +80,7 @@ struct SchedulerManual;
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/regions.md")]
 struct RegionsManual;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/octrees.md")]
+struct OctreesManual;

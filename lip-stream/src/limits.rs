@@ -1,6 +1,5 @@
-//! Every limit of archives, mounts and the loader.
-
-pub use crate::scheduler::limits as scheduler;
+//! The limits of archives, mounts, the loader, regions and octrees. The
+//! [scheduler](crate::scheduler::limits) and the live link have modules of their own.
 
 /// The most segment files of one archive. All stay open.
 pub const MAX_SEGMENTS: u64 = 1024;
@@ -8,7 +7,7 @@ pub const MAX_SEGMENTS: u64 = 1024;
 /// The largest sector of an archive.
 pub const MAX_SECTOR_SIZE: u32 = 1 << 20;
 
-/// The most stored bytes of a table of contents, or of a folder's index.
+/// The most bytes of a table of contents or a folder's index, both stored and decompressed.
 pub const MAX_CONTENTS_SIZE: u64 = 1 << 30;
 
 /// The most files that a loose folder keeps open.
@@ -19,6 +18,9 @@ pub const SAVE_DELAY: std::time::Duration = std::time::Duration::from_millis(100
 
 /// How long a file must stay away before hot reload takes its items out.
 pub const REMOVAL_DELAY: std::time::Duration = std::time::Duration::from_secs(2);
+
+/// The most files that one update of hot reload tells the loader of. The others wait.
+pub const MAX_RELOADED_FILES: usize = 64;
 
 /// The most errors that a loader keeps for [`take_errors`](crate::Loader::take_errors).
 pub const MAX_ERRORS: usize = 256;

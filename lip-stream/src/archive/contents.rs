@@ -52,6 +52,7 @@ pub struct FileEntry {
 
 /// An item that a patch takes away.
 #[derive(Clone, Debug, PartialEq, Eq)]
+// SHIM: use Deletion::new, and then mark this #[non_exhaustive]
 pub struct Deletion {
     /// Its id.
     pub id: ItemId,
@@ -69,8 +70,11 @@ pub(crate) fn name_hash(name: &str) -> u64 {
 impl UnitEntry {
     /// The entry of the unit that starts with `head`, with no copy so far.
     #[must_use]
+    #[doc(hidden)] // For `lip-pack`.
     pub fn new(name: &str, language: Option<Language>, head: &UnitHead) -> Self {
-        let bare = head.without_schema();
+        // A head that is not padded as our writers pad theirs would grow.
+        let bare = Some(head.without_schema()).filter(|it| it.unit_size() <= head.unit_size());
+        let bare = bare.unwrap_or_else(|| head.clone());
         let omitted = (head.as_bytes().len() - bare.as_bytes().len()) as u32;
         let (name, parts) = (name.into(), Parts::new(bare));
         Self { name, language, copies: Vec::new(), modified: 0, parts, omitted }
@@ -96,15 +100,25 @@ impl UnitEntry {
 
     /// Whether `head` is the one that this entry was made from, as far as it can tell.
     #[must_use]
+    #[doc(hidden)] // For `lip-pack`.
     pub fn describes(&self, head: &UnitHead) -> bool {
         head.unit_size() == self.size()
-            && head.without_schema().as_bytes() == self.head().as_bytes()
+            && head.without_schema().as_bytes() == self.head().without_schema().as_bytes()
+    }
+}
+
+impl Deletion {
+    /// Takes away the item `id` of `language`, or the one that is common to all.
+    #[must_use]
+    pub fn new(id: ItemId, name: &str, language: Option<Language>) -> Self {
+        Self { id, name: name.into(), language }
     }
 }
 
 impl FileEntry {
     /// The entry of a file, with no copy so far.
     #[must_use]
+    #[doc(hidden)] // For `lip-pack`.
     pub fn new(name: &str, size: u64, checksum: u32) -> Self {
         Self { name: name.into(), size, checksum, copies: Vec::new() }
     }

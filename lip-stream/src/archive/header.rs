@@ -46,6 +46,7 @@ impl ArchiveHeader {
     /// # Errors
     /// If the sector size is not a power of two up to [`MAX_SECTOR_SIZE`], a segment is not a whole
     /// number of sectors, or there are more than [`MAX_SEGMENTS`].
+    #[doc(hidden)] // For `lip-pack`.
     pub fn new(sector_size: u32, segment_size: u64, contents: Range<u64>) -> Result<Self, Error> {
         let first = Self::SIZE as u64;
         let fault = if !sector_size.is_power_of_two() || sector_size > MAX_SECTOR_SIZE {
@@ -87,6 +88,7 @@ impl ArchiveHeader {
 
     /// The header as a file holds it.
     #[must_use]
+    #[doc(hidden)] // For `lip-pack`.
     pub fn to_bytes(self) -> [u8; Self::SIZE] {
         let mut record = Record {
             magic: MAGIC,
@@ -128,6 +130,7 @@ impl ArchiveHeader {
 
     /// The name of a segment: the archive's own for the first, then with `.1`, `.2` and so on.
     #[must_use]
+    #[doc(hidden)] // For `lip-pack`.
     pub fn segment_name(archive: &str, number: usize) -> String {
         if number == 0 { archive.into() } else { format!("{archive}.{number}") }
     }

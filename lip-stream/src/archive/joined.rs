@@ -1,14 +1,16 @@
 //! Many files as one device: the segments of an archive, or the files of a loose folder.
 
-use super::Folder;
-use crate::Device;
+use crate::{
+    device::{Device, Folder, short_gap},
+    sync::lock,
+};
 use lip::{Error, ErrorKind};
 use std::{
     collections::VecDeque,
     io,
     num::NonZeroU32,
     ops::Range,
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    sync::{Arc, Mutex},
 };
 
 type Recent = VecDeque<(String, Arc<dyn Device>)>;
@@ -26,19 +28,15 @@ impl OpenFiles {
         Arc::new(Self { folder, recent: Mutex::default(), most })
     }
 
-    fn recent(&self) -> MutexGuard<'_, Recent> {
-        self.recent.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     pub(crate) fn open(&self, name: &str) -> Result<Arc<dyn Device>, Error> {
-        let mut recent = self.recent();
+        let mut recent = lock(&self.recent);
         let known = recent.iter().position(|(other, _)| other == name);
         let file = match known.and_then(|position| recent.remove(position)) {
             Some(file) => file,
             None => {
                 drop(recent);
                 let device = self.folder.open(name)?;
-                recent = self.recent();
+                recent = lock(&self.recent);
                 (name.into(), device)
             }
         };
@@ -50,7 +48,7 @@ impl OpenFiles {
 
     /// Makes the next read find the file that then has this name.
     pub(crate) fn close(&self, name: &str) {
-        self.recent().retain(|(other, _)| other != name);
+        lock(&self.recent).retain(|(other, _)| other != name);
     }
 }
 
@@ -66,7 +64,6 @@ pub(crate) struct Joined {
     /// Invariant: in rising order, without overlap.
     members: Vec<Member>,
     sector_size: NonZeroU32,
-    buffer_alignment: NonZeroU32,
     queue_depth: NonZeroU32,
     /// The longest gap that is worth reading through.
     short_gap: u64,
@@ -75,14 +72,12 @@ pub(crate) struct Joined {
 impl Joined {
     /// Its members are read in the way that suits `like`, a file of the same folder.
     pub(crate) fn new(files: Arc<OpenFiles>, members: Vec<Member>, like: &dyn Device) -> Self {
-        let gaps = (0..24).map(|bits| 1 << bits).take_while(|&gap| like.reads_through(0..gap));
         Self {
             files,
             members,
             sector_size: like.sector_size(),
-            buffer_alignment: like.buffer_alignment(),
             queue_depth: like.queue_depth(),
-            short_gap: gaps.last().unwrap_or(0),
+            short_gap: short_gap(like),
         }
     }
 
@@ -115,10 +110,6 @@ impl Device for Joined {
 
     fn sector_size(&self) -> NonZeroU32 {
         self.sector_size
-    }
-
-    fn buffer_alignment(&self) -> NonZeroU32 {
-        self.buffer_alignment
     }
 
     fn queue_depth(&self) -> NonZeroU32 {

@@ -33,11 +33,20 @@ pub struct Run {
 
 /// An item that is found by its id.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+// SHIM: use ListedItem::new, and then mark this #[non_exhaustive]
 pub struct ListedItem {
     /// Its type and name.
     pub id: ItemId,
     /// Its bytes in memory.
     pub size: u32,
+}
+
+impl ListedItem {
+    /// The item `id`, which takes `size` bytes in memory.
+    #[must_use]
+    pub const fn new(id: ItemId, size: u32) -> Self {
+        Self { id, size }
+    }
 }
 
 impl LoadList {

@@ -1,7 +1,8 @@
-//! Archives: many units and raw files in a few segment files, as `docs/archives.md` specifies.
+//! What archives and loose folders hold: units, raw files and load lists.
+//!
+//! A game only mounts them. These types are for tools, and `docs/archives.md` has the format.
 
 mod contents;
-mod folder;
 mod header;
 mod joined;
 mod list;
@@ -10,22 +11,22 @@ mod scan;
 mod stored;
 
 pub use contents::{Contents, Deletion, FileEntry, UnitEntry};
-pub use folder::Folder;
 pub use header::ArchiveHeader;
 pub use list::{ListedItem, LoadList, Run};
 pub use reader::EntryReader;
 pub use scan::FolderScan;
 
 pub(crate) use contents::name_hash;
-pub(crate) use folder::join;
 pub(crate) use joined::{Joined, Member, OpenFiles};
 #[cfg(feature = "hot-reload")]
 pub(crate) use scan::has_extension;
 pub(crate) use scan::{is_absent, language_file, read_head, read_index};
+#[cfg(feature = "live")]
+pub(crate) use stored::convert_to_host;
 
 use crate::{
-    Device,
-    limits::{MAX_CONTENTS_SIZE, MAX_SEGMENTS},
+    device::{Device, Folder},
+    limits::MAX_SEGMENTS,
 };
 use lip::{Error, ErrorKind};
 use std::{fmt, ops::Range, path::Path, sync::Arc};
@@ -92,7 +93,7 @@ impl Archive {
 
     fn read(name: String, header: ArchiveHeader, device: Arc<dyn Device>) -> Result<Self, Error> {
         let read = || {
-            let contents = Contents::from_bytes(read_all(&*device, header.contents())?)?;
+            let contents = Contents::read(&*device, header.contents())?;
             contents.check_within(header.entries()).map(|()| contents)
         };
         let contents = read().map_err(|error| error.in_file(&name))?;
@@ -138,12 +139,11 @@ fn read_header(device: &impl Device) -> Result<ArchiveHeader, Error> {
     ArchiveHeader::parse(&read_all(device, 0..device.size().min(ArchiveHeader::SIZE as u64))?)
 }
 
-/// The bytes of a header or a table of contents.
-pub(crate) fn read_all(device: &dyn Device, bytes: Range<u64>) -> Result<Vec<u8>, Error> {
-    if bytes.end - bytes.start > MAX_CONTENTS_SIZE {
-        return Err(malformed("they pass the limit of their size"));
-    }
-    let mut all = vec![0; (bytes.end - bytes.start) as usize];
+/// The bytes of a header, a head or a table of contents, whose size is within its limit.
+fn read_all(device: &dyn Device, bytes: Range<u64>) -> Result<Vec<u8>, Error> {
+    let (mut all, size) = (Vec::new(), (bytes.end - bytes.start) as usize);
+    all.try_reserve_exact(size).map_err(|_| ErrorKind::OutOfMemory { size })?;
+    all.resize(size, 0);
     device.read_exact_at(bytes.start, &mut all)?;
     Ok(all)
 }

@@ -1,6 +1,6 @@
 //! One entry of an archive, read as if it were a file.
 
-use crate::Device;
+use crate::device::Device;
 use std::{
     fmt,
     io::{self, Read, Seek, SeekFrom},

@@ -1,7 +1,7 @@
 //! Finds the contents of a loose folder, and reads only the heads that have changed.
 
-use super::{Archive, Contents, FileEntry, Folder, UnitEntry, read_all};
-use crate::Device;
+use super::{Archive, Contents, FileEntry, UnitEntry, read_all};
+use crate::device::{Device, Folder};
 use lip::{Error, ErrorKind, Language, StagedFile, UnitHead};
 use std::{
     collections::HashMap,
@@ -32,6 +32,7 @@ impl FolderScan {
     pub const INDEX: &str = "lip.index";
 
     /// The file in which the builder of load lists keeps what each item refers to.
+    #[doc(hidden)] // For `lip-pack`.
     pub const NEEDS: &str = "lip.needs";
 
     /// Scans `folder`. Files that have the size and time that its index gives are not opened.
@@ -117,6 +118,7 @@ impl FolderScan {
     ///
     /// # Errors
     /// If the file cannot be written.
+    #[doc(hidden)] // For `lip-pack`.
     pub fn save(&self, folder: impl AsRef<Path>) -> Result<(), Error> {
         let path = folder.as_ref().join(Self::INDEX);
         let mut file = StagedFile::create(&path)?;
@@ -129,7 +131,7 @@ impl FolderScan {
 /// The contents that a folder's index gives, and its file.
 pub(crate) fn read_index(source: &Folder) -> Result<(Contents, std::sync::Arc<dyn Device>), Error> {
     let device = source.open(FolderScan::INDEX)?;
-    let contents = read_all(&*device, 0..device.size()).and_then(Contents::from_bytes);
+    let contents = Contents::read(&*device, 0..device.size());
     Ok((contents.map_err(|error| error.in_file(source.path_of(FolderScan::INDEX)))?, device))
 }
 

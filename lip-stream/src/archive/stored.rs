@@ -3,11 +3,16 @@
 //! The names and members of these types make up a version hash, so they can never change. What a
 //! later release adds goes in a section.
 
-use super::{Contents, Deletion, FileEntry, ListedItem, LoadList, Run, UnitEntry, malformed};
+use super::{
+    Contents, Deletion, FileEntry, ListedItem, LoadList, Run, UnitEntry, malformed, read_all,
+    read_head,
+};
+use crate::{device::Device, limits::MAX_CONTENTS_SIZE};
 use lip::{
     Array, Error, ErrorKind, ItemId, Language, Lip, Str, Target, TypeHash, UnitHead, UnitWriter,
     storage::Parts, value::UnitReader,
 };
+use std::ops::Range;
 
 #[derive(Lip)]
 #[lip(item, name = "LipContents")]
@@ -101,7 +106,8 @@ impl Contents {
     /// The unit of one item that holds these contents, for the target of their units.
     ///
     /// # Errors
-    /// If they pass the limit of an item's size.
+    /// If they pass [`MAX_CONTENTS_SIZE`].
+    #[doc(hidden)] // For `lip-pack`.
     pub fn to_bytes(&self) -> Result<Vec<u8>, Error> {
         let unit = |unit: &UnitEntry| StoredUnit {
             size: unit.size(),
@@ -142,22 +148,34 @@ impl Contents {
         let target = self.units.first().map_or(Target::HOST, |unit| unit.head().target());
         let mut writer = UnitWriter::new(target);
         writer.add("contents", &stored)?;
-        writer.into_bytes()
+        let bytes = writer.into_bytes()?;
+        checked_size(&UnitHead::parse(&bytes, bytes.len() as u64)?).map(|_| bytes)
+    }
+
+    /// Reads those at `bytes`. Their head comes first, so that other bytes cost no memory.
+    pub(super) fn read(device: &dyn Device, bytes: Range<u64>) -> Result<Self, Error> {
+        check_limit(bytes.end - bytes.start)?;
+        checked_size(&read_head(device, bytes.start, bytes.end - bytes.start)?)?;
+        Self::from_bytes(read_all(device, bytes)?)
     }
 
     /// The opposite of [`to_bytes`](Self::to_bytes).
     ///
     /// # Errors
     /// If the bytes are damaged, or contradict themselves.
-    pub fn from_bytes(bytes: Vec<u8>) -> Result<Self, Error> {
-        let bytes = for_this_target(bytes)?;
-        let size = UnitHead::parse(&bytes, bytes.len() as u64)?.items().map(|it| it.size).max();
+    #[doc(hidden)] // For tests and fuzzing.
+    pub fn from_bytes(mut bytes: Vec<u8>) -> Result<Self, Error> {
+        let head = UnitHead::parse(&bytes, bytes.len() as u64)?;
+        let size = checked_size(&head)?;
+        if head.target() != Target::HOST {
+            bytes = convert_to_host(bytes)?;
+        }
         let stored = lip::load::<Stored>(bytes)?;
         if let Some(section) = stored.sections.iter().find(|it| it.flags & SKIPPABLE == 0) {
             return Err(ErrorKind::UnknownSection { kind: section.kind }.into());
         }
         // Strings can share their bytes, and here each is copied.
-        if stored.name_bytes() > size.unwrap_or(0) as u64 {
+        if stored.name_bytes() > size {
             return Err(malformed("the names are longer than the table"));
         }
         let units = stored.units.iter().map(StoredUnit::read).collect::<Result<Vec<_>, _>>()?;
@@ -183,11 +201,19 @@ impl Contents {
     }
 }
 
-/// Only a tool meets the contents of another target.
-fn for_this_target(bytes: Vec<u8>) -> Result<Vec<u8>, Error> {
-    if UnitHead::parse(&bytes, bytes.len() as u64)?.target() == Target::HOST {
-        return Ok(bytes);
-    }
+fn check_limit(size: u64) -> Result<u64, Error> {
+    let error = || malformed("they pass `MAX_CONTENTS_SIZE`, which is 1 GiB");
+    Some(size).filter(|&size| size <= MAX_CONTENTS_SIZE).ok_or_else(error)
+}
+
+/// The bytes that the contents in this unit take once they are decompressed.
+fn checked_size(head: &UnitHead) -> Result<u64, Error> {
+    check_limit(head.unit_size())?;
+    check_limit(head.blocks().map(|block| block.raw_size as u64).sum())
+}
+
+/// The same unit for this target. It needs its schema.
+pub(crate) fn convert_to_host(bytes: Vec<u8>) -> Result<Vec<u8>, Error> {
     let mut converted = UnitWriter::new(Target::HOST);
     UnitReader::from_bytes(bytes)?.copy_to(&mut converted, |item| Ok(Some(item)))?;
     converted.into_bytes()

@@ -1,7 +1,7 @@
 //! Passes calls on to another device, for pointers and wrappers.
 
 use super::{Device, Placement};
-use crate::{DriveModel, ReadTime};
+use crate::drive::{DriveModel, ReadTime};
 use std::{io, num::NonZeroU32, ops::Range, sync::Arc};
 
 /// Implements the methods of `Device` that say how to read, as those of an inner device.
@@ -10,7 +10,6 @@ macro_rules! forward_hints {
         forward_hints! {
             $this, $inner,
             sector_size() -> NonZeroU32,
-            buffer_alignment() -> NonZeroU32,
             queue_depth() -> NonZeroU32,
             reads_through(gap: Range<u64>) -> bool,
             placement() -> Option<Placement>,

@@ -5,6 +5,7 @@ mod forward;
 
 mod faults;
 mod file;
+mod folder;
 #[cfg(feature = "http")]
 mod http;
 mod memory;
@@ -12,21 +13,18 @@ mod placement;
 
 pub use faults::{Fault, FaultyDevice};
 pub use file::FileDevice;
+pub use folder::Folder;
+pub(crate) use folder::join;
 #[cfg(feature = "http")]
 pub use http::{HttpDevice, HttpFolder, HttpOptions};
 pub use memory::MemoryDevice;
 pub use placement::{DriveId, Placement};
 
-use crate::{DriveModel, ReadTime};
-use std::{
-    io,
-    num::NonZeroU32,
-    ops::Range,
-    sync::{Mutex, MutexGuard, PoisonError},
-};
+use crate::drive::{DriveModel, ReadTime};
+use std::{io, num::NonZeroU32, ops::Range};
 
 /// Unless a device knows better, a gap of up to this many bytes is cheaper read than skipped.
-const SHORT_GAP: u64 = 64 << 10;
+pub(crate) const SHORT_GAP: u64 = 64 << 10;
 
 /// A run of bytes that can be read at any offset, from any thread.
 ///
@@ -64,12 +62,6 @@ pub trait Device: Send + Sync {
     /// The least that it reads at a time, by default one byte. Reads are quickest if they start at
     /// a multiple of this, and end at one or at the device's end.
     fn sector_size(&self) -> NonZeroU32 {
-        NonZeroU32::MIN
-    }
-
-    /// Reads are quickest into a buffer whose address is a multiple of this power of two. It is 1
-    /// by default, and at most 4,096 for the devices of this crate.
-    fn buffer_alignment(&self) -> NonZeroU32 {
         NonZeroU32::MIN
     }
 
@@ -129,7 +121,8 @@ fn available(end: u64, offset: u64, wanted: usize) -> usize {
     end.saturating_sub(offset).min(wanted as u64) as usize
 }
 
-/// Locks state that no panic can leave half changed.
-pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+/// The longest gap that `device` reads through, by bisection.
+pub(crate) fn short_gap(device: &dyn Device) -> u64 {
+    let grow = |gap, bit: u32| Some(gap | 1 << bit).filter(|&it| device.reads_through(0..it));
+    (0..31).rev().fold(0, |gap, bit| grow(gap, bit).unwrap_or(gap))
 }

@@ -1,7 +1,7 @@
 //! A device at its place on a simulated drive.
 
 use super::{DriveModel, ReadTime, SimulatedDrive};
-use crate::{Device, Placement};
+use crate::device::{Device, Placement};
 use std::{fmt, io, num::NonZeroU32, ops::Range};
 
 /// What [`SimulatedDrive::place`] makes of a device: the same bytes, at the cost of that drive.
@@ -52,10 +52,6 @@ impl Device for SimulatedDevice {
 
     fn sector_size(&self) -> NonZeroU32 {
         self.drive.model().sector_size
-    }
-
-    fn buffer_alignment(&self) -> NonZeroU32 {
-        self.device.buffer_alignment()
     }
 
     fn reads_through(&self, gap: Range<u64>) -> bool {

@@ -1,7 +1,10 @@
 //! A modelled drive: one head and one clock, for all the devices that are placed on it.
 
 use super::{DriveModel, DriveStats, ReadTime, SimulatedDevice, head::Head};
-use crate::{Device, DriveId, Placement, device::lock};
+use crate::{
+    device::{Device, DriveId, Placement},
+    sync::lock,
+};
 use std::{
     io, mem,
     ops::Range,
@@ -42,8 +45,9 @@ impl SimulatedDrive {
     /// it, and with all that came before.
     ///
     /// # Errors
-    /// If a figure of `model` is out of range.
+    /// If a figure of `model` is out of range, or the target has no clock.
     pub fn real_time(model: DriveModel) -> io::Result<Self> {
+        crate::sync::check_system()?;
         Self::with_clock(model, Some(Instant::now()))
     }
 

@@ -19,7 +19,7 @@ use std::{
 
 /// A connection to a running game. Each call blocks until the game has answered.
 ///
-/// After a long pause or a broken connection, the next call connects again.
+/// After a long pause, a broken connection or a restart of the game, the next call connects again.
 pub struct Client {
     address: SocketAddr,
     token: String,
@@ -69,12 +69,14 @@ impl Client {
 
     fn ask(&mut self, kind: Kind, body: &[u8]) -> Result<Vec<u8>, LinkError> {
         let socket = match self.socket.take() {
-            Some((socket, used)) if used.elapsed() < IDLE_TIMEOUT / 2 => socket,
+            Some((socket, used)) if used.elapsed() < IDLE_TIMEOUT / 2 && is_open(&socket) => socket,
             _ => self.open()?,
         };
         Transfer::new(&socket, CLIENT_TIMEOUT).write_message(kind, body)?;
         let answer = Transfer::new(&socket, CLIENT_TIMEOUT).read_answer();
-        if !matches!(answer, Err(LinkError::Connection(_))) {
+        // After a refusal for the protocol the game closes the connection.
+        if !matches!(answer.as_ref().map_err(LinkError::reason), Err(None | Some(Reason::Protocol)))
+        {
             self.socket = Some((socket, Instant::now()));
         }
         answer
@@ -174,6 +176,13 @@ impl Client {
     pub fn memory(&mut self) -> Result<Memory, LinkError> {
         Ok(decode(&self.ask(Kind::Memory, &[])?)?)
     }
+}
+
+/// Between requests a game sends nothing but the end of the connection.
+fn is_open(socket: &TcpStream) -> bool {
+    let next = socket.set_nonblocking(true).and_then(|()| socket.peek(&mut [0]));
+    let is_quiet = next.is_err_and(|error| error.kind() == io::ErrorKind::WouldBlock);
+    is_quiet && socket.set_nonblocking(false).is_ok()
 }
 
 impl fmt::Debug for Client {

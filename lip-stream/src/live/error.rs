@@ -8,6 +8,7 @@ pub enum LinkError {
     /// The connection has failed, or the other end does not speak this protocol.
     Connection(io::Error),
     /// The request was refused, and the game is as it was.
+    #[non_exhaustive]
     Refused {
         /// The kind of cause.
         reason: Reason,
@@ -34,10 +35,12 @@ pub enum Reason {
     Invalid = 6,
     /// The game's storage has no room for it now.
     NoRoom = 7,
+    /// The game has a later release, and has given a reason that this one does not know.
+    Unknown = 0,
 }
 
 impl Reason {
-    pub(super) const ALL: [Self; 7] = [
+    const KNOWN: [Self; 7] = [
         Self::Protocol,
         Self::Token,
         Self::Busy,
@@ -46,6 +49,10 @@ impl Reason {
         Self::Invalid,
         Self::NoRoom,
     ];
+
+    pub(super) fn from_code(code: u8) -> Self {
+        Self::KNOWN.into_iter().find(|&reason| reason as u8 == code).unwrap_or(Self::Unknown)
+    }
 
     pub(super) fn because(self, message: impl fmt::Display) -> LinkError {
         LinkError::Refused { reason: self, message: message.to_string() }

@@ -3,7 +3,7 @@
 use super::{
     LinkError, Reason,
     limits::MIN_RATE,
-    wire::{Wire, decode, encode},
+    wire::{decode, encode},
 };
 use std::{
     io::{self, ErrorKind, Read, Write},
@@ -89,9 +89,10 @@ impl<'a> Transfer<'a> {
         self.read_exact(&mut preamble)?;
         match preamble {
             PREAMBLE => Ok(()),
-            _ if preamble[..7] == PREAMBLE[..7] => {
-                Err(malformed("the other end speaks another version: build both from one LIP"))
-            }
+            [name @ .., version] if PREAMBLE.starts_with(&name) => Err(malformed(&format!(
+                "the other end speaks version {version} of the protocol, and this one version 1: \
+                 use one release of LIP for both"
+            ))),
             _ => Err(malformed("the other end is not a live link")),
         }
     }
@@ -121,7 +122,7 @@ impl<'a> Transfer<'a> {
         match answer {
             Ok(body) => self.write_message(Kind::Done, body),
             Err(error) => {
-                let refusal = (error.reason().unwrap_or(Reason::Protocol), error.to_string());
+                let refusal = (error.reason().unwrap_or(Reason::Protocol) as u8, error.to_string());
                 self.write_message(Kind::Refused, &encode(&refusal))
             }
         }
@@ -133,8 +134,8 @@ impl<'a> Transfer<'a> {
         match kind {
             Kind::Done => Ok(body),
             Kind::Refused => {
-                let (reason, message) = Wire::read(&mut &body[..])?;
-                Err(LinkError::Refused { reason, message })
+                let (code, message) = decode(&body)?;
+                Err(LinkError::Refused { reason: Reason::from_code(code), message })
             }
             _ => Err(malformed("a request has come in place of an answer").into()),
         }

@@ -1,6 +1,6 @@
 //! What a game decides about its live link.
 
-use super::limits::{MAX_TOKEN_LEN, MIN_TOKEN_LEN};
+use super::limits::{IDLE_TIMEOUT, MAX_TOKEN_LEN, MIN_TOKEN_LEN};
 use std::{
     fmt, io,
     net::{IpAddr, Ipv4Addr, SocketAddr},
@@ -19,6 +19,8 @@ pub struct ServerOptions {
     pub(super) max_unit_size: u32,
     pub(super) max_kept_size: u64,
     pub(super) timeout: Duration,
+    /// Only a test changes it, since clients go by [`IDLE_TIMEOUT`].
+    pub(super) idle_timeout: Duration,
 }
 
 impl ServerOptions {
@@ -32,6 +34,7 @@ impl ServerOptions {
             max_unit_size: 256 << 20,
             max_kept_size: 1 << 30,
             timeout: Duration::from_secs(10),
+            idle_timeout: IDLE_TIMEOUT,
         }
     }
 

@@ -6,11 +6,10 @@ use super::{
     limits::{MAX_MOVED, MAX_SENT_ITEMS},
     session::Session,
 };
-use crate::Mount;
+use crate::{Mount, archive::convert_to_host};
 use lip::{
-    Target, UnitHead, UnitWriter,
+    Target, UnitHead,
     storage::{LoadOptions, Progress, Reservation},
-    value::UnitReader,
 };
 use std::{collections::BTreeSet, time::Instant};
 
@@ -66,9 +65,7 @@ impl Session {
         if head.target() == Target::HOST {
             return Ok((head, unit));
         }
-        let mut converted = UnitWriter::new(Target::HOST);
-        UnitReader::from_bytes(unit)?.copy_to(&mut converted, |item| Ok(Some(item)))?;
-        let unit = converted.into_bytes()?;
+        let unit = convert_to_host(unit)?;
         Ok((self.checked_head(&unit)?, unit))
     }
 

@@ -6,7 +6,7 @@ use super::{
     listen::Listening,
     session::Session,
 };
-use crate::{Loader, scheduler::lock};
+use crate::{Loader, sync::lock};
 use lip::Storage;
 use std::{
     fmt, io,

@@ -4,11 +4,11 @@ use super::{
     LinkError, Reason, ServerOptions,
     frame::{Kind, Transfer},
     game::{Game, Job},
-    limits::{HELLO_TIMEOUT, IDLE_TIMEOUT, MAX_TOKEN_LEN},
+    limits::{HELLO_TIMEOUT, MAX_TOKEN_LEN},
     receive::check_size,
     wire::{decode, encode},
 };
-use crate::scheduler::lock;
+use crate::sync::lock;
 use lip::{ItemId, Target};
 use std::{
     net::TcpStream,
@@ -55,7 +55,7 @@ impl Session {
 
     /// An error ends the connection.
     fn serve_request(&self, socket: &TcpStream) -> Result<(), LinkError> {
-        socket.set_read_timeout(Some(IDLE_TIMEOUT))?;
+        socket.set_read_timeout(Some(self.options.idle_timeout))?;
         socket.peek(&mut [0])?;
         let mut request = self.transfer(socket);
         let answer = match request.read_header()? {
@@ -93,5 +93,38 @@ impl Session {
             let message = "the game does not answer: it is paused, or does not update its server";
             answer.recv().unwrap_or_else(|_| Err(Reason::Busy.because(message)))
         })
+    }
+}
+
+#[test]
+fn an_idle_client_loses_its_place_and_connects_again_by_itself() {
+    use super::{Client, Server};
+    use std::{thread, time::Duration};
+
+    let mut options = ServerOptions::new().address(([127, 0, 0, 1], 0)).max_clients(1);
+    options.idle_timeout = Duration::from_millis(150);
+    let mut server = Server::bind(options).unwrap();
+    let address = server.address();
+    let tool = thread::spawn(move || {
+        let mut idle = Client::connect(address, None).unwrap();
+        // The one place is free again only once the first has been dropped.
+        until_there_is_room(|| Client::connect(address, None));
+        until_there_is_room(|| idle.list())
+    });
+    let mut storage = lip::Storage::with_capacity(0);
+    while !tool.is_finished() {
+        server.update_storage(&mut storage);
+        thread::sleep(Duration::from_millis(1));
+    }
+    assert_eq!(tool.join().unwrap(), []);
+
+    fn until_there_is_room<T>(mut attempt: impl FnMut() -> Result<T, LinkError>) -> T {
+        for _ in 0..2000 {
+            if let Ok(value) = attempt() {
+                return value;
+            }
+            thread::sleep(Duration::from_millis(10));
+        }
+        panic!("the idle client has kept its place")
     }
 }

@@ -1,6 +1,6 @@
 //! The bodies of messages as bytes, which are the same on every target.
 
-use super::{LoadedItem, Memory, PoolMap, Reason, Sent, Span, SpanKind, Total, frame::malformed};
+use super::{LoadedItem, Memory, PoolMap, Sent, Span, SpanKind, Total, frame::malformed};
 use lip::{ItemId, MemoryClass, TypeHash};
 use std::io;
 
@@ -75,7 +75,6 @@ integers!(u8, u32, u64);
 
 codes! {
     bool: [false, true];
-    Reason: Reason::ALL;
     MemoryClass: [MemoryClass::Main, MemoryClass::Auxiliary, MemoryClass::Gpu];
     SpanKind: [SpanKind::Reserved, SpanKind::Loaded, SpanKind::Locked, SpanKind::Waiting];
 }

@@ -3,7 +3,7 @@
 use super::{LoadError, Loader, launch::FlightId, request::Waiter};
 use crate::{Priority, limits::MAX_ERRORS, mount::Place};
 use lip::{ErrorKind, ItemId, UnitId};
-use std::{mem, sync::Arc};
+use std::{collections::BTreeSet, mem, sync::Arc};
 
 /// What an asset needs, or why it has failed.
 pub(super) type Outcome<'a> = Result<&'a Arc<[ItemId]>, &'a LoadError>;
@@ -24,7 +24,7 @@ pub(super) struct Asset {
     pub(super) held: Option<Held>,
     pub(super) error: Option<LoadError>,
     /// The numbers of the units whose copies have failed.
-    pub(super) tried: Vec<u32>,
+    pub(super) tried: BTreeSet<u32>,
     /// Whether its file has been looked at since it was last asked for.
     pub(super) has_looked: bool,
     /// Whether another version has come to win while this one is being read.
@@ -164,7 +164,7 @@ impl Loader {
     pub(super) fn settle(&mut self, id: ItemId, error: Option<LoadError>) {
         let Some(asset) = self.assets.get_mut(&id) else { return };
         (asset.activity, asset.error) = (Activity::Idle, error);
-        (asset.tried, asset.has_looked) = (Vec::new(), false);
+        (asset.tried, asset.has_looked) = (BTreeSet::new(), false);
         self.announce(id);
     }
 

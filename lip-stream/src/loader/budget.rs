@@ -1,5 +1,6 @@
 //! How much one update may do.
 
+use crate::sync::HAS_SYSTEM;
 use std::time::{Duration, Instant};
 
 /// The clock is read once in this many steps.
@@ -43,9 +44,10 @@ impl Default for Budget {
     }
 }
 
+/// On a target without a clock, any time is [`Budget::FRAME`].
 impl From<Duration> for Budget {
     fn from(time: Duration) -> Self {
-        Self { time: Some(time), ..Self::steps(usize::MAX) }
+        if HAS_SYSTEM { Self { time: Some(time), ..Self::steps(usize::MAX) } } else { Self::FRAME }
     }
 }
 

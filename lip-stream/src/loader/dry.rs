@@ -11,6 +11,7 @@ impl Loader {
     ///
     /// So it follows no `Ref`: a load is its roots and all that its load list has.
     #[must_use]
+    #[doc(hidden)] // For `lip-pack`.
     pub fn dry_run(scheduler: Scheduler) -> Self {
         Self { is_dry: true, ..Self::with_scheduler(Storage::with_capacity(0), scheduler) }
     }

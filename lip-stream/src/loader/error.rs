@@ -1,7 +1,7 @@
 //! Why one asset could not be loaded.
 
 use lip::{Error, ErrorKind, ItemId};
-use std::{fmt, sync::Arc};
+use std::{fmt, io, sync::Arc};
 
 /// Why an item could not be loaded. Cloning is cheap, and `Debug` prints what `Display` does.
 #[derive(Clone)]
@@ -84,3 +84,23 @@ impl fmt::Debug for LoadError {
 }
 
 impl std::error::Error for LoadError {}
+
+/// Keeps the kinds `Io`, `NotMounted`, `StorageFull` and `Outdated`. Any other becomes an `Io` error
+/// of [`InvalidData`](io::ErrorKind::InvalidData), with the same text and the `LoadError` inside.
+impl From<LoadError> for Error {
+    fn from(error: LoadError) -> Self {
+        let kind = match *error.kind() {
+            ErrorKind::NotMounted => ErrorKind::NotMounted,
+            ErrorKind::StorageFull(shortage) => ErrorKind::StorageFull(shortage),
+            ErrorKind::Outdated { ty, ref difference } => {
+                ErrorKind::Outdated { ty, difference: difference.clone() }
+            }
+            ErrorKind::Io(ref cause) => return io::Error::new(cause.kind(), error).into(),
+            _ => return io::Error::new(io::ErrorKind::InvalidData, error).into(),
+        };
+        let Details { item, name, unit, .. } = &*error.0;
+        // A load list has a name, and is no item.
+        let file = if *item == ItemId::NULL { name } else { unit };
+        file.iter().fold(Self::from(kind).in_item(*item, name.as_deref()), Self::in_file)
+    }
+}

@@ -4,7 +4,11 @@ use super::{
     land::Message,
     launch::{Flight, FlightId},
 };
-use crate::{Piece, Request, Scheduler, Stage};
+use crate::{
+    Scheduler,
+    log::Stage,
+    scheduler::{Piece, Request},
+};
 use lip::{BlockEntry, Error, ErrorKind, ItemId, storage::Reservation};
 use std::{
     sync::{Arc, mpsc::Sender},

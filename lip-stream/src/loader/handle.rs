@@ -1,7 +1,7 @@
 //! The game's side of a load: counted handles, with state and progress.
 
 use super::{LoadError, land::Message, request::RequestId};
-use crate::scheduler::lock;
+use crate::sync::lock;
 use lip::{Item, Ref};
 use std::{
     fmt,

@@ -124,7 +124,7 @@ impl Loader {
         let cause = Arc::new(error);
         for (id, place) in struck {
             let asset = self.assets.get_mut(&id).expect("it is wanted");
-            asset.tried.push(place.unit_number);
+            asset.tried.insert(place.unit_number);
             let is_untried = |other: &Place| !asset.tried.contains(&other.unit_number);
             if !lacks_room && self.mounts.find(id).iter().any(is_untried) {
                 self.fetch(id, None);

@@ -7,7 +7,12 @@ use super::{
     fill::Submission,
     queue::{PartKey, key_of},
 };
-use crate::{Priority, RequestId, Source, limits::ROOM_PATIENCE, mount::Place};
+use crate::{
+    Priority,
+    limits::ROOM_PATIENCE,
+    mount::Place,
+    scheduler::{RequestId, Source},
+};
 use lip::{
     BlockEntry, Error, ErrorKind, ItemId,
     storage::{Admit, LoadOptions, Progress, Reservation, Reserving},
@@ -60,7 +65,7 @@ impl Launch {
 }
 
 impl Loader {
-    /// Takes the launch under way further, or starts one of any `priority` given. Returns the steps of that.
+    /// Takes the launch under way further, or starts one of any `priority` given. Returns its steps.
     pub(super) fn launch(&mut self, priority: Option<Priority>, meter: &mut Meter) -> usize {
         if self.launch.is_blocked {
             return 0;

@@ -2,9 +2,10 @@
 
 use super::{Loader, asset::Activity, land::Message};
 use crate::{
-    Driver, MountId,
+    MountId,
     mount::{Look, Seen},
-    scheduler::contain_panic,
+    scheduler::Driver,
+    sync::contain_panic,
 };
 use lip::{Error, ItemId};
 use std::{

@@ -26,8 +26,9 @@ pub use error::LoadError;
 pub use handle::{Handle, Load, LoadProgress, LoadState};
 
 use crate::{
-    Mount, MountId, Priority, RawFile, Scheduler, SchedulerOptions,
+    Mount, MountId, Priority, RawFile, Scheduler,
     mount::{Languages, Mounts},
+    scheduler::SchedulerOptions,
 };
 use asset::Asset;
 use land::Message;
@@ -76,7 +77,7 @@ impl Loader {
     /// A loader that reads and decompresses on threads of its own.
     ///
     /// # Errors
-    /// If the system refuses a thread.
+    /// If the system refuses a thread, or the target has none.
     pub fn new(storage: Storage) -> Result<Self, Error> {
         let options = SchedulerOptions { buffers: Self::DEFAULT_BUFFERS, ..Default::default() };
         Ok(Self::with_scheduler(storage, Scheduler::with_options(options)?))
@@ -184,7 +185,7 @@ impl Loader {
     /// The raw file called `name`, such as music.
     #[must_use]
     pub fn file(&self, name: &str) -> Option<RawFile> {
-        self.mounts.file(name)
+        self.mounts.file(name, &self.scheduler)
     }
 
     /// The items that could not be read or stored since the last call, also those whose old version

@@ -11,7 +11,7 @@ use super::{
 use crate::{
     Priority,
     mount::{List, Mounts},
-    scheduler::lock,
+    sync::lock,
 };
 use lip::ItemId;
 use std::{

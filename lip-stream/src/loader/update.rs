@@ -2,10 +2,10 @@
 
 use super::{Budget, Load, LoadError, Loader, budget::Meter, request::Requests};
 use crate::{
-    Driver,
     Priority::{self, High, Low, Normal},
     limits::STRICT_UPDATES,
-    scheduler::lock,
+    scheduler::Driver,
+    sync::lock,
 };
 use std::time::Duration;
 
@@ -109,7 +109,8 @@ impl Loader {
         !is_reading && !is_walking && requests.releases.is_empty() && self.review.is_done()
     }
 
-    /// Updates until `load` is no longer loading. For start-up, tools and tests.
+    /// Updates until `load` is no longer loading. For start-up, tools and tests. It does not
+    /// return while the scheduler is [paused](crate::scheduler::SchedulerHandle::pause).
     ///
     /// # Errors
     /// If the load fails.

@@ -8,8 +8,9 @@ pub use recording::{Event, HeadMove, Recording, Stage};
 pub(crate) use spans::{ReadTrace, Waiting};
 
 use crate::{
-    DriveId, Placement,
-    scheduler::{Clock, lock},
+    device::{DriveId, Placement},
+    scheduler::Clock,
+    sync::lock,
 };
 use spans::Working;
 use std::{
@@ -23,7 +24,7 @@ use std::{
     time::Duration,
 };
 
-/// A scheduler's log, from [`log`](crate::SchedulerHandle::log). Its clones are handles to the same
+/// A scheduler's log, from [`log`](crate::scheduler::SchedulerHandle::log). Its clones are handles to the same
 /// log. While it is off, an event costs one atomic load.
 #[derive(Clone, Debug)]
 pub struct ReadLog(Arc<Log>);

@@ -1,6 +1,6 @@
 //! What a read log has recorded, as plain data for reports.
 
-use crate::DriveId;
+use crate::device::DriveId;
 use std::{fmt, ops::Range, sync::Arc, time::Duration};
 
 /// One step on an asset's way into memory.
@@ -49,7 +49,7 @@ pub struct HeadMove {
     pub to: u64,
 }
 
-/// The content of a [`ReadLog`](crate::ReadLog).
+/// The content of a [`ReadLog`](crate::log::ReadLog).
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Recording {

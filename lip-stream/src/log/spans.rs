@@ -4,7 +4,7 @@ pub(crate) use backend::{ReadTrace, Waiting, Working};
 
 #[cfg(feature = "tracing")]
 mod backend {
-    use crate::Stage;
+    use crate::log::Stage;
     use std::sync::Arc;
     use tracing::{Span, info_span, span::EnteredSpan};
 
@@ -50,7 +50,7 @@ mod backend {
     }
 
     impl Reading {
-        pub(crate) fn end(self, time: Option<crate::ReadTime>) {
+        pub(crate) fn end(self, time: Option<crate::drive::ReadTime>) {
             self.read.record("seek_us", time.map(|time| time.seek.as_micros()));
         }
     }
@@ -69,7 +69,7 @@ mod backend {
 
 #[cfg(not(feature = "tracing"))]
 mod backend {
-    use crate::Stage;
+    use crate::log::Stage;
     use std::{marker::PhantomData, sync::MutexGuard};
 
     pub(crate) struct Waiting;
@@ -98,7 +98,7 @@ mod backend {
     }
 
     impl Reading {
-        pub(crate) fn end(self, _: Option<crate::ReadTime>) {}
+        pub(crate) fn end(self, _: Option<crate::drive::ReadTime>) {}
     }
 
     impl Working {

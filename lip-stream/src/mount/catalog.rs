@@ -1,6 +1,9 @@
 //! The contents of one mount, arranged for finding things.
 
-use crate::{Contents, FileEntry, LoadList, Source, UnitEntry, archive::name_hash};
+use crate::{
+    archive::{Contents, FileEntry, LoadList, UnitEntry, name_hash},
+    scheduler::Source,
+};
 use lip::{ItemEntry, ItemId, Language};
 use std::{
     collections::{BTreeSet, HashMap, HashSet},
@@ -51,7 +54,7 @@ impl Catalog {
         table.sort_unstable();
         let numbers = units.iter().map(|unit| unit.name.clone()).zip(0..).collect();
         let unit = |entry: UnitEntry| {
-            let path = crate::archive::join(location, &entry.name);
+            let path = crate::device::join(location, &entry.name);
             Some(Arc::new(Unit { entry, path, source: None }))
         };
         let deleted_files = deleted_files.iter().map(|name| (name_hash(name), None));

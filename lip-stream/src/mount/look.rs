@@ -2,8 +2,9 @@
 
 use super::{MountId, Unit};
 use crate::{
-    Device, Source, UnitEntry,
-    archive::{Joined, Member, OpenFiles, is_absent, language_file, read_head},
+    archive::{Joined, Member, OpenFiles, UnitEntry, is_absent, language_file, read_head},
+    device::Device,
+    scheduler::Source,
 };
 use lip::{Error, Language, UnitHead, storage::Parts};
 use std::sync::Arc;

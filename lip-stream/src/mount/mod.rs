@@ -2,17 +2,21 @@
 
 mod catalog;
 mod look;
+mod raw;
 mod stack;
 
-pub use stack::{MountId, RawFile};
+pub use raw::RawFile;
+pub use stack::MountId;
 
 pub(crate) use catalog::Unit;
 pub(crate) use look::{Look, Seen};
 pub(crate) use stack::{Languages, List, Mounts, Place};
 
 use crate::{
-    Archive, Contents, Device, Folder, FolderScan, MemoryDevice, SimulatedDrive,
-    archive::{Joined, Member, OpenFiles, is_absent, read_index},
+    Archive,
+    archive::{Contents, FolderScan, Joined, Member, OpenFiles, is_absent, read_index},
+    device::{Device, Folder, MemoryDevice},
+    drive::SimulatedDrive,
     limits::MAX_OPEN_FILES,
 };
 use catalog::Catalog;
@@ -67,8 +71,14 @@ impl Mount {
     #[cfg(feature = "live")]
     pub(crate) fn of_unit(name: &str, head: lip::UnitHead, unit: Vec<u8>) -> Self {
         let (name, copies, parts) = (name.into(), vec![0], lip::storage::Parts::new(head));
-        let entry =
-            crate::UnitEntry { name, language: None, copies, modified: 0, parts, omitted: 0 };
+        let entry = crate::archive::UnitEntry {
+            name,
+            language: None,
+            copies,
+            modified: 0,
+            parts,
+            omitted: 0,
+        };
         let catalog = Catalog::new("", Contents { units: vec![entry], ..Contents::default() });
         let device = Arc::new(MemoryDevice::new(unit));
         Self { catalog, device, folder: None, priority: 0, problems: Vec::new() }
@@ -98,6 +108,11 @@ impl Mount {
         let files = OpenFiles::new(folder, MAX_OPEN_FILES);
         let device = Arc::new(Joined::new(files.clone(), members, &like).without_gaps());
         Ok(Self { catalog, device, folder: Some(files), priority: 0, problems: Vec::new() })
+    }
+
+    /// A look at a file, if this is a loose folder. It is mounted as `id`.
+    fn look_at_file(&self, id: MountId, name: &str) -> Option<Look> {
+        Some(Look::loose(id, self.folder.clone()?, name, self.catalog.unit_named(name).cloned()))
     }
 
     /// Its items win over those of mounts with a lower priority. Of two with the same, the one that

@@ -1,41 +1,17 @@
 //! All that is mounted, and which mount supplies each item.
 
-use super::{Look, Mount, Seen, Unit};
-use crate::{FileEntry, LoadList, Request, Source, archive::name_hash};
+use super::{Look, Mount, RawFile, Seen, Unit};
+use crate::{
+    Scheduler,
+    archive::{LoadList, name_hash},
+    scheduler::Source,
+};
 use lip::{ItemEntry, ItemId, Language};
-use std::{ops::Range, sync::Arc};
+use std::sync::Arc;
 
 /// One mount of a [`Loader`](crate::Loader).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct MountId(u64);
-
-/// A mounted raw file, to be read through the loader's [scheduler](crate::Loader::scheduler).
-#[derive(Clone, Debug)]
-pub struct RawFile {
-    entry: Arc<FileEntry>,
-    source: Source,
-}
-
-impl RawFile {
-    /// Its bytes.
-    #[must_use]
-    pub fn size(&self) -> u64 {
-        self.entry.size
-    }
-
-    /// A request for all of it, from the nearest copy.
-    pub fn request(&self) -> Request {
-        self.request_range(0..self.size())
-    }
-
-    /// A request for those of `bytes` that it has.
-    pub fn request_range(&self, bytes: Range<u64>) -> Request {
-        let (start, end) = (bytes.start.min(self.size()), bytes.end.min(self.size()));
-        let FileEntry { name, copies, .. } = &*self.entry;
-        let first = Request::new(&**name, &self.source, copies[0] + start..copies[0] + end);
-        copies[1..].iter().fold(first, |request, copy| request.or(&self.source, copy + start))
-    }
-}
 
 /// The language whose items are loaded, and the one that fills its gaps.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -150,12 +126,6 @@ impl Mounts {
         Vec::new()
     }
 
-    /// Whether a patch hides the item, in which case no loose file is sought for it.
-    fn is_deleted_above(&self, id: ItemId, position: usize) -> bool {
-        let deletes = |it: &Mounted| it.mount.catalog.deleted.contains(&(id, None));
-        self.stack[..position].iter().any(deletes)
-    }
-
     pub(crate) fn list(&self, name_hash: u64) -> Option<List> {
         self.stack.iter().find_map(
             |&Mounted { id: mount, mount: Mount { ref catalog, .. }, .. }| {
@@ -164,11 +134,16 @@ impl Mounts {
         )
     }
 
-    pub(crate) fn file(&self, name: &str) -> Option<RawFile> {
+    pub(crate) fn file(&self, name: &str, scheduler: &Scheduler) -> Option<RawFile> {
         let hash = name_hash(name);
         self.stack.iter().find_map(|Mounted { mount, source, .. }| {
             let entry = mount.catalog.files.get(&hash)?.clone();
-            Some(entry.map(|entry| RawFile { entry, source: source.clone() }))
+            Some(entry.map(|entry| RawFile {
+                checksum: mount.folder.is_none().then_some(entry.checksum),
+                entry,
+                source: source.clone(),
+                scheduler: scheduler.handle(),
+            }))
         })?
     }
 
@@ -181,17 +156,20 @@ impl Mounts {
         }
         let mut files = vec![format!("{name}.lip"), format!("{}.lip", name.to_ascii_lowercase())];
         files.dedup();
-        let mounts = self.stack.iter().enumerate().filter(|(n, _)| !self.is_deleted_above(id, *n));
-        let looks =
-            mounts.flat_map(|(_, it)| files.iter().map(|file| self.look_at_file(it.id, file)));
-        looks.flatten().collect()
+        let mut looks = Vec::new();
+        for Mounted { id: number, mount, .. } in &self.stack {
+            looks.extend(files.iter().filter_map(|file| mount.look_at_file(*number, file)));
+            // No file is sought below a patch that hides the item.
+            if mount.catalog.deleted.contains(&(id, None)) {
+                break;
+            }
+        }
+        looks
     }
 
     /// A look at a file, if `mount` is a loose folder.
     pub(crate) fn look_at_file(&self, id: MountId, name: &str) -> Option<Look> {
-        let mount = self.get(id)?;
-        let known = mount.catalog.unit_named(name).cloned();
-        Some(Look::loose(id, mount.folder.clone()?, name, known))
+        self.get(id)?.look_at_file(id, name)
     }
 
     /// A look at the head that the unit of `place` has on its device.

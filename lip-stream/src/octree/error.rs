@@ -9,11 +9,13 @@ use std::fmt;
 #[non_exhaustive]
 pub enum OctreeError {
     /// It would pass [`MAX_OCTREE_DEPTH`].
+    #[non_exhaustive]
     TooWide {
         /// The width that was asked for.
         width: u32,
     },
     /// A voxel lies outside it.
+    #[non_exhaustive]
     Outside {
         /// The voxel.
         voxel: [u32; 3],

@@ -25,7 +25,3 @@ pub use tile::Tile;
 pub use tree::{Material, Octree};
 pub use view::{Below, Node, OctreeView};
 pub use viewer::{Pose, Viewer};
-
-#[cfg(doctest)]
-#[doc = include_str!("../../../docs/octrees.md")]
-struct Manual;

@@ -6,7 +6,7 @@ use super::{
     policy::length,
     search::{Place, Search},
 };
-use crate::Contents;
+use crate::archive::Contents;
 use lip::MemoryClass;
 use std::{cmp::Reverse, fmt};
 

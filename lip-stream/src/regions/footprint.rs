@@ -1,7 +1,7 @@
 //! The memory that sets of regions take, where an item that they share counts once.
 
 use super::{RegionError, RegionId, RegionMap};
-use crate::{Contents, LoadList, archive::name_hash};
+use crate::archive::{Contents, LoadList, name_hash};
 use lip::{ItemId, MemoryClass};
 use std::collections::HashMap;
 

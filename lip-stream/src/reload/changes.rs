@@ -1,8 +1,8 @@
 //! Turns the many events of a save into one report, when the file is quiet and whole.
 
 use crate::{
-    Folder,
     archive::{has_extension, is_absent},
+    device::Folder,
     limits::{REMOVAL_DELAY, SAVE_DELAY},
 };
 use lip::{Error, value::UnitReader};

@@ -2,7 +2,7 @@
 
 mod changes;
 
-use crate::{Loader, MountId, scheduler::lock};
+use crate::{Loader, MountId, limits::MAX_RELOADED_FILES, sync::lock};
 use changes::Changes;
 use lip::Error;
 use notify::{RecommendedWatcher, RecursiveMode, Watcher};
@@ -15,9 +15,6 @@ use std::{
     },
     thread,
 };
-
-/// The most files that one update tells the loader of.
-const FILES_IN_AN_UPDATE: usize = 64;
 
 /// Watches a loose folder, so that a saved file replaces its items in the running game.
 pub struct HotReload {
@@ -56,7 +53,7 @@ impl HotReload {
     ///
     /// Returns the name of each such file, or why a changed one has been left alone.
     pub fn update(&mut self, loader: &mut Loader, mount: MountId) -> Vec<Result<String, Error>> {
-        let files: Vec<_> = lock(&self.saved).try_iter().take(FILES_IN_AN_UPDATE).collect();
+        let files: Vec<_> = lock(&self.saved).try_iter().take(MAX_RELOADED_FILES).collect();
         for name in files.iter().flatten() {
             loader.refresh(mount, name);
             // A file that was damaged only in its blocks has the same head once it is mended.

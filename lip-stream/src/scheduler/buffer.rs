@@ -4,7 +4,7 @@ use super::{
     limits::{BUFFER_ALIGNMENT, MAX_SECTOR_SIZE},
     machine::Lane,
 };
-use crate::Device;
+use crate::device::Device;
 use std::sync::Arc;
 
 /// It has room for a request of the nominal size, and for the rest of a sector at either end.

@@ -1,6 +1,7 @@
 //! A scheduler's time, which starts at zero.
 
-use super::{Driver, lock};
+use super::Driver;
+use crate::sync::lock;
 use std::{
     sync::Mutex,
     time::{Duration, Instant},

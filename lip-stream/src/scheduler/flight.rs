@@ -8,7 +8,7 @@ use super::{
     task::{Landing, Task, Transfer},
 };
 use crate::{
-    Placement,
+    device::Placement,
     log::{ReadRecord, ReadTrace},
 };
 use lip::{Error, ErrorKind};

@@ -1,16 +1,16 @@
 //! All that can be asked of a scheduler, from any thread.
 
 use super::{
-    Driver, Incoming, Piece, Priority, Request, RequestId, SchedulerOptions,
-    incoming::{append, cancelled},
+    Driver, Incoming, Piece, Priority, Request, RequestId, SchedulerOptions, gather,
+    incoming::cancelled,
     job::{Job, Sink},
     machine::Lane,
     shared::Shared,
 };
-use crate::{ReadLog, log::Waiting};
+use crate::log::{ReadLog, Waiting};
 use lip::Error;
 use std::{
-    fmt, iter, mem,
+    fmt, iter,
     sync::{Arc, mpsc},
     thread,
     time::Duration,
@@ -89,14 +89,17 @@ impl SchedulerHandle {
     /// # Errors
     /// If the request fails.
     pub fn read_blocking(&self, request: Request) -> Result<Vec<u8>, Error> {
-        let (name, mut bytes) = (request.name.clone(), Vec::new());
-        let (sender, receiver) = mpsc::channel();
-        let callback = move |piece: Result<Piece, Error>| match piece
-            .and_then(|piece| append(&mut bytes, &piece).map(|()| piece.is_last()))
-        {
-            Ok(false) => {}
-            ended => _ = sender.send(ended.map(|_| mem::take(&mut bytes))),
-        };
+        self.read_checked(request, None)
+    }
+
+    /// The same for bytes whose CRC-32 may be known.
+    pub(crate) fn read_checked(
+        &self,
+        request: Request,
+        checksum: Option<u32>,
+    ) -> Result<Vec<u8>, Error> {
+        let (name, (sender, receiver)) = (request.name.clone(), mpsc::channel());
+        let callback = gather(checksum, move |bytes| _ = sender.send(bytes));
         let id = self.submit(Job::new(request, Lane::Blocking, Sink::callback(callback)));
         let result = loop {
             match receiver.try_recv() {

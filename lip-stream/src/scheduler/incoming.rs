@@ -1,6 +1,6 @@
 //! A request's pieces, as futures that need no particular runtime.
 
-use super::{Piece, RequestId, job::Sink, shared::Shared};
+use super::{Piece, RequestId, job::Sink, shared::Shared, whole::append};
 use lip::Error;
 use std::{
     fmt, future, io,
@@ -8,7 +8,7 @@ use std::{
     task::{Context, Poll},
 };
 
-/// The pieces of one request, from [`read_async`](crate::SchedulerHandle::read_async). Dropping it
+/// The pieces of one request, from [`read_async`](crate::scheduler::SchedulerHandle::read_async). Dropping it
 /// cancels the request.
 ///
 /// A piece locks its buffer from the moment that it is read. So await all your requests together,
@@ -66,15 +66,6 @@ impl Incoming {
         }
         Ok(bytes)
     }
-}
-
-/// Grows with what arrives, not with what a device claims to hold.
-pub(super) fn append(bytes: &mut Vec<u8>, piece: &Piece) -> Result<(), Error> {
-    let size = bytes.len().saturating_add(piece.len());
-    let no_memory = |_| Error::from(lip::ErrorKind::OutOfMemory { size }).in_file(piece.name());
-    bytes.try_reserve(piece.len()).map_err(no_memory)?;
-    bytes.extend_from_slice(piece);
-    Ok(())
 }
 
 pub(super) fn cancelled(name: &str) -> Error {

@@ -6,7 +6,7 @@ use super::{
     limits::MAX_OFFSET,
     machine::{Cut, Entry, Lane, Place},
 };
-use crate::{Device, log::Waiting};
+use crate::{device::Device, log::Waiting};
 use lip::Error;
 use std::{collections::VecDeque, ops::Range, sync::Arc, task::Waker, time::Duration};
 

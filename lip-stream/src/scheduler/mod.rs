@@ -1,7 +1,7 @@
 //! Decides what each drive reads next, and brings the bytes to whoever asked for them.
-//!
-//! `machine` makes the decisions. `state` and `flight` add buffers and consumers to it, under one
-//! lock. `threads` and `virtual_clock` drive both.
+
+// `machine` makes the decisions. `state` and `flight` add buffers and consumers to it, under one
+// lock. `threads` and `virtual_clock` drive both.
 
 mod buffer;
 mod clock;
@@ -22,6 +22,7 @@ mod state;
 mod task;
 mod threads;
 mod virtual_clock;
+mod whole;
 
 pub(crate) use clock::Clock;
 pub use handle::{Pause, SchedulerHandle, SchedulerStatus};
@@ -32,15 +33,11 @@ pub use options::{Driver, SchedulerOptions};
 pub use piece::Piece;
 pub use request::{Priority, Request, RequestId};
 pub use source::{ClosedFile, Source};
+pub(crate) use whole::gather;
 
 use lip::Error;
 use shared::Shared;
-use std::{
-    io,
-    ops::Deref,
-    panic::{AssertUnwindSafe, catch_unwind},
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
-};
+use std::{ops::Deref, sync::Arc};
 
 /// Reads runs of bytes from any number of drives, in the order that is quickest.
 ///
@@ -53,7 +50,7 @@ impl Scheduler {
     /// A scheduler with threads and the default settings.
     ///
     /// # Errors
-    /// If the system refuses a thread.
+    /// If the system refuses a thread, or the target has none.
     pub fn new() -> Result<Self, Error> {
         Self::with_options(SchedulerOptions::default())
     }
@@ -100,17 +97,4 @@ impl Drop for Scheduler {
     fn drop(&mut self) {
         self.shared.close();
     }
-}
-
-pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-/// Runs a user's code, and turns its panic into an error that blames `culprit`.
-pub(crate) fn contain_panic<T>(culprit: &str, call: impl FnOnce() -> T) -> io::Result<T> {
-    catch_unwind(AssertUnwindSafe(call)).map_err(|panic| {
-        let text = panic.downcast_ref::<String>().map(String::as_str);
-        let text = text.or(panic.downcast_ref::<&str>().copied()).unwrap_or("no message");
-        io::Error::other(format!("{culprit} panicked: {text}"))
-    })
 }

@@ -5,9 +5,9 @@ use super::{
     incoming::cancelled,
     job::{Job, Sink},
     limits::MAX_BUFFER_MEMORY,
-    lock,
     machine::Lane,
 };
+use crate::sync::lock;
 use lip::Error;
 use std::{
     collections::VecDeque,

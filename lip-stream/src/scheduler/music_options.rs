@@ -1,10 +1,10 @@
 //! The settings of a music stream, and the budget that they leave for data.
 
 use super::limits::MAX_TRANSFER_TIME;
-use crate::DriveModel;
+use crate::drive::DriveModel;
 use std::time::Duration;
 
-/// The settings of a [`Music`](crate::Music) stream.
+/// The settings of a [`Music`](crate::scheduler::Music) stream.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct MusicOptions {

@@ -10,7 +10,7 @@ pub enum Driver {
     /// Threads read and run callbacks, on the real clock. For games.
     #[default]
     Threads,
-    /// All happens inside [`advance`](crate::SchedulerHandle::advance) and its kin, on a clock that
+    /// All happens inside [`advance`](crate::scheduler::SchedulerHandle::advance) and its kin, on a clock that
     /// only simulated drives move. The same calls always give the same result.
     VirtualClock,
 }
@@ -54,6 +54,9 @@ impl SchedulerOptions {
 
     pub(super) fn check(&self) -> io::Result<()> {
         let Self { buffers, buffer_size, workers, .. } = *self;
+        if self.driver == Driver::Threads {
+            crate::sync::check_system()?;
+        }
         let why = if ![buffers, workers].iter().all(|count| (1..=MAX_BUFFERS).contains(count)) {
             format!("1 to {MAX_BUFFERS} buffers and workers, not {buffers} and {workers}")
         } else if buffer_size == 0 || buffer_size > MAX_BUFFER_MEMORY / buffers {

@@ -1,7 +1,7 @@
 //! Bytes that have arrived, still in the buffer that they were read into.
 
 use super::{RequestId, Source, buffer::Filled, machine::Cut, shared::Shared};
-use crate::{Stage, StageTimer};
+use crate::log::{Stage, StageTimer};
 use lip::Error;
 use std::{fmt, ops::Deref, sync::Arc};
 
@@ -56,7 +56,7 @@ impl Piece {
     }
 
     /// The file that it was read from, held open. Further requests to this see the same version of
-    /// a [closed file](crate::ClosedFile), and do not open it again.
+    /// a [closed file](crate::scheduler::ClosedFile), and do not open it again.
     #[must_use]
     pub fn source(&self) -> &Source {
         &self.source

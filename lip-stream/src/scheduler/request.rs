@@ -5,6 +5,7 @@ use std::{ops::Range, sync::Arc};
 
 /// How urgent a request is. A greater one goes first.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
 pub enum Priority {
     /// For what may be needed later. It still gets a turn under any load.
     Low,
@@ -19,7 +20,7 @@ pub enum Priority {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct RequestId(pub(crate) u64);
 
-/// A run of bytes to read. If it fits a buffer it arrives as one [`Piece`](crate::Piece), and
+/// A run of bytes to read. If it fits a buffer it arrives as one [`Piece`](crate::scheduler::Piece), and
 /// otherwise as several, in order.
 #[derive(Clone, Debug)]
 #[must_use]

@@ -1,9 +1,10 @@
 //! What a scheduler's handles, threads and pieces share, and the lock around its state.
 
-use super::{
-    Piece, RequestId, SchedulerOptions, clock::Clock, contain_panic, job::Sink, lock, state::State,
+use super::{Piece, RequestId, SchedulerOptions, clock::Clock, job::Sink, state::State};
+use crate::{
+    log::ReadLog,
+    sync::{contain_panic, lock},
 };
-use crate::ReadLog;
 use lip::Error;
 use std::{
     mem,

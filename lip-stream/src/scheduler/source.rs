@@ -2,10 +2,13 @@
 
 use super::{
     limits::{BUFFER_ALIGNMENT, MAX_SECTOR_SIZE},
-    lock,
     machine::Layout,
 };
-use crate::{Device, DriveId, DriveModel, Placement};
+use crate::{
+    device::{Device, DriveId, Placement, SHORT_GAP, short_gap},
+    drive::DriveModel,
+    sync::lock,
+};
 use std::{
     fmt, io,
     num::NonZeroU32,
@@ -15,8 +18,6 @@ use std::{
     },
 };
 
-/// The gap that is read through in a closed file without a model.
-const CLOSED_SHORT_GAP: u64 = 64 << 10;
 const CLOSED_QUEUE_DEPTH: usize = 4;
 
 type Open = dyn Fn() -> io::Result<Arc<dyn Device>> + Send + Sync;
@@ -112,7 +113,7 @@ impl ClosedFile {
             sector: BUFFER_ALIGNMENT as u64,
             depth: CLOSED_QUEUE_DEPTH,
             model: None,
-            short_gap: CLOSED_SHORT_GAP,
+            short_gap: SHORT_GAP,
         };
         Self { open: Box::new(move || Ok(Arc::new(open()?))), layout }
     }
@@ -149,12 +150,6 @@ fn next_file() -> u64 {
 
 fn usable_sector(size: NonZeroU32) -> u64 {
     Some(u64::from(size.get())).filter(|&size| size <= MAX_SECTOR_SIZE as u64).unwrap_or(1)
-}
-
-/// The longest gap that `device` reads through, by bisection.
-fn short_gap(device: &impl Device) -> u64 {
-    let grow = |gap, bit: u32| Some(gap | 1 << bit).filter(|&it| device.reads_through(0..it));
-    (0..31).rev().fold(0, |gap, bit| grow(gap, bit).unwrap_or(gap))
 }
 
 impl fmt::Debug for Source {

@@ -1,7 +1,12 @@
 //! The call to a device, which is made without the scheduler's lock.
 
-use super::{Source, buffer::Buffer, contain_panic, machine::Span};
-use crate::{Device, DriveId, Placement, ReadTime, log::ReadTrace};
+use super::{Source, buffer::Buffer, machine::Span};
+use crate::{
+    device::{Device, DriveId, Placement},
+    drive::ReadTime,
+    log::ReadTrace,
+    sync::contain_panic,
+};
 use std::{io, sync::Arc};
 
 /// What a driver needs in order to make a read.

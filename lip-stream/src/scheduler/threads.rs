@@ -5,14 +5,8 @@ use super::{
     shared::{Locked, Shared},
     task::Landing,
 };
-use crate::DriveId;
-use std::{
-    collections::HashMap,
-    io,
-    sync::Arc,
-    thread,
-    time::{Duration, Instant},
-};
+use crate::device::DriveId;
+use std::{collections::HashMap, io, sync::Arc, thread, time::Duration};
 
 /// Every sleep ends early when there is work, so its length does not matter.
 const SLEEP: Duration = Duration::from_secs(3600);
@@ -69,11 +63,11 @@ impl Shared {
 
     /// Ends every request and thread. One that is held up ends by itself when it can.
     pub(super) fn close(&self) {
-        let (mut state, since) = (self.lock(), Instant::now());
+        let (mut state, since) = (self.lock(), self.clock.now());
         state.close();
         [&self.read_due, &self.call_due, &self.quiet].into_iter().for_each(|it| it.notify_all());
         while state.crew.threads > 0
-            && let Some(left) = FAREWELL.checked_sub(since.elapsed())
+            && let Some(left) = FAREWELL.checked_sub(self.clock.now() - since)
         {
             state.wait(&self.quiet, left);
         }

@@ -2,7 +2,7 @@
 //! what simulated drives charge.
 
 use super::{shared::Shared, task::Landing};
-use crate::DriveId;
+use crate::device::DriveId;
 use std::{
     collections::{BTreeMap, HashMap},
     sync::Arc,

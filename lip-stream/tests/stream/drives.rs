@@ -1,6 +1,9 @@
 //! Simulated drives charge what their published figures say.
 
-use lip_stream::{Device, Disc, DriveModel, SeekSegment, SimulatedDevice, SimulatedDrive};
+use lip_stream::{
+    device::Device,
+    drive::{Disc, DriveModel, SeekSegment, SimulatedDevice, SimulatedDrive},
+};
 use std::{io, time::Duration};
 
 const LAYER: u64 = 4_699_979_776;

@@ -2,7 +2,7 @@
 
 use std::{ops::Range, time::Duration};
 
-/// A fault for a [`FaultyDevice`](crate::FaultyDevice). It strikes every read, unless it is narrowed
+/// A fault for a [`FaultyDevice`](crate::device::FaultyDevice). It strikes every read, unless it is narrowed
 /// by [`at`](Self::at), [`times`](Self::times) or [`chance`](Self::chance).
 #[derive(Clone, Debug, PartialEq)]
 #[must_use]

@@ -4,8 +4,11 @@ mod fault;
 
 pub use fault::Fault;
 
-use super::{Device, Placement, available, fill, lock};
-use crate::{DriveModel, ReadTime};
+use super::{Device, Placement, available, fill};
+use crate::{
+    drive::{DriveModel, ReadTime},
+    sync::lock,
+};
 use fault::Effect;
 use std::{io, num::NonZeroU32, ops::Range, sync::Mutex, thread};
 

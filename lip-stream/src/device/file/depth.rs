@@ -33,7 +33,7 @@ mod linux {
 
         pub(in super::super) fn spins(self) -> bool {
             static KNOWN: Mutex<BTreeMap<u64, bool>> = Mutex::new(BTreeMap::new());
-            *crate::device::lock(&KNOWN).entry(self.number).or_insert_with(|| {
+            *crate::sync::lock(&KNOWN).entry(self.number).or_insert_with(|| {
                 let link = format!("/sys/dev/block/{}:{}", major(self.number), minor(self.number));
                 fs::canonicalize(link).is_ok_and(|folder| describes_spinning_disk(&folder))
             })

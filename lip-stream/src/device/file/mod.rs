@@ -101,10 +101,6 @@ impl Device for FileDevice {
     }
 
     fn sector_size(&self) -> NonZeroU32 {
-        self.buffer_alignment()
-    }
-
-    fn buffer_alignment(&self) -> NonZeroU32 {
         if self.is_unbuffered() { Self::UNBUFFERED_ALIGNMENT } else { NonZeroU32::MIN }
     }
 

@@ -1,7 +1,7 @@
 //! Fetches a file whole, into a temporary one, where it cannot be read in parts.
 
 use super::{reply::Reply, retry::Failure};
-use crate::FileDevice;
+use crate::device::FileDevice;
 use std::io::{self, ErrorKind, Write};
 
 const CHUNK_SIZE: usize = 128 << 10;

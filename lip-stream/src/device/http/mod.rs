@@ -12,7 +12,8 @@ mod url;
 pub use folder::HttpFolder;
 pub use options::HttpOptions;
 
-use super::{Device, FileDevice, available, lock};
+use super::{Device, FileDevice, available};
+use crate::sync::lock;
 use client::Client;
 use download::Obstacle;
 use lip::Error;

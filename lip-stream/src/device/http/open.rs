@@ -8,7 +8,7 @@ use super::{
     retry::{Failure, retry},
     url::Url,
 };
-use crate::{Device, device::available};
+use crate::device::{Device, available};
 use lip::Error;
 use std::{
     mem,

@@ -12,7 +12,7 @@ pub struct HttpOptions {
     pub retries: u32,
     /// The wait before the first retry, which doubles with each: 100 ms by default.
     pub backoff: Duration,
-    /// The [queue depth](crate::Device::queue_depth), and how many connections stay open: 4 by
+    /// The [queue depth](crate::device::Device::queue_depth), and how many connections stay open: 4 by
     /// default.
     pub connections: NonZeroU32,
     /// The largest gap between two reads that is fetched too, to save a request. The default of

@@ -1,7 +1,10 @@
 //! One request inside the state machine: its copies, and how far it has come.
 
 use super::{Lane, Layout, queue::Key};
-use crate::{DriveId, RequestId, scheduler::limits::MAX_ATTEMPTS};
+use crate::{
+    device::DriveId,
+    scheduler::{RequestId, limits::MAX_ATTEMPTS},
+};
 use std::{ops::Range, sync::Arc};
 
 /// One copy of a request's bytes.

@@ -1,7 +1,7 @@
 //! Takes in what came of a read: hands out its pieces, and queues again what is left or has failed.
 
 use super::{Entry, Machine, Part, Read};
-use crate::{RequestId, scheduler::limits::MAX_ATTEMPTS};
+use crate::scheduler::{RequestId, limits::MAX_ATTEMPTS};
 use std::{ops::Range, time::Duration};
 
 /// What came of a read.

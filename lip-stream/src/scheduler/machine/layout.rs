@@ -1,6 +1,6 @@
 //! What the state machine knows of a file: where it lies, and what reading it costs.
 
-use crate::{DriveId, DriveModel, scheduler::limits::MAX_TRANSFER_TIME};
+use crate::{device::DriveId, drive::DriveModel, scheduler::limits::MAX_TRANSFER_TIME};
 use std::{ops::Range, time::Duration};
 
 /// What a seek is taken to cost on a drive without a model.

@@ -15,7 +15,7 @@ pub(crate) use finish::{Cut, Fault, Outcome, Report};
 pub(crate) use layout::Layout;
 pub(crate) use plan::{Part, Read, Span};
 
-use crate::{DriveId, RequestId};
+use crate::{device::DriveId, scheduler::RequestId};
 use drive::{Drive, Rank};
 use std::{
     collections::{BTreeMap, BTreeSet, HashMap},

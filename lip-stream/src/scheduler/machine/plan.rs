@@ -1,7 +1,7 @@
 //! Plans the next read: which drive, which copy, and what else the same read can take.
 
 use super::{Lane, Layout, Machine, drive::Choice, queue::Key};
-use crate::{DriveId, RequestId};
+use crate::{device::DriveId, scheduler::RequestId};
 use std::{ops::Range, sync::Arc, time::Duration};
 
 /// One call to a device. All offsets are those of the file.

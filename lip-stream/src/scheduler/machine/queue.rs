@@ -1,6 +1,6 @@
 //! The requests of one priority that wait for one drive, in the order of an elevator.
 
-use crate::RequestId;
+use crate::scheduler::RequestId;
 use std::{collections::BTreeSet, time::Duration};
 
 /// Where the next byte of one copy of a request lies. The order is that of the drive.

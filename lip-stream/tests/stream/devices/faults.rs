@@ -1,7 +1,10 @@
 //! Injected faults strike the reads that they are meant for, and no others.
 
 use super::{assert_reads, noise, read};
-use lip_stream::{Device, DriveModel, Fault, FaultyDevice, MemoryDevice, SimulatedDrive};
+use lip_stream::{
+    device::{Device, Fault, FaultyDevice, MemoryDevice},
+    drive::{DriveModel, SimulatedDrive},
+};
 use std::time::{Duration, Instant};
 
 fn faulty(faults: impl IntoIterator<Item = Fault>) -> FaultyDevice<MemoryDevice> {

@@ -3,7 +3,7 @@
 use super::{
     assert_holds_the_huge_file, assert_reads, assert_reads_at_once, noise, write_huge_file,
 };
-use lip_stream::{Device, FileDevice};
+use lip_stream::device::{Device, FileDevice};
 use std::{fs, num::NonZeroU32, path::Path};
 use tempfile::NamedTempFile;
 
@@ -53,10 +53,9 @@ fn reads_are_unbuffered_exactly_where_the_file_system_allows() {
     let file = saved(b"text");
     let direct = rustix::fs::OFlags::DIRECT.bits().cast_signed();
     let allowed = fs::File::options().read(true).custom_flags(direct).open(&file).is_ok();
-    let hints =
-        |it: FileDevice| (it.is_unbuffered(), it.sector_size().get(), it.buffer_alignment().get());
-    let unbuffered = if allowed { (true, 4096, 4096) } else { (false, 1, 1) };
-    assert_eq!(both_ways(&file).map(hints), [(false, 1, 1), unbuffered]);
+    let hints = |it: FileDevice| (it.is_unbuffered(), it.sector_size().get());
+    let unbuffered = if allowed { (true, 4096) } else { (false, 1) };
+    assert_eq!(both_ways(&file).map(hints), [(false, 1), unbuffered]);
 }
 
 #[test]

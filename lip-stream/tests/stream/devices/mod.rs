@@ -6,7 +6,7 @@ mod http;
 mod placing;
 mod reading;
 
-use lip_stream::Device;
+use lip_stream::device::Device;
 use std::{io, ops::Range};
 
 /// Bytes that differ from place to place, and from seed to seed.

@@ -1,7 +1,10 @@
 //! Devices on one simulated drive share its head and its clock.
 
 use super::{assert_reads_at_once, noise, read};
-use lip_stream::{Device, DriveModel, DrivePreset, MemoryDevice, SimulatedDevice, SimulatedDrive};
+use lip_stream::{
+    device::{Device, MemoryDevice},
+    drive::{DriveModel, DrivePreset, SimulatedDevice, SimulatedDrive},
+};
 use std::time::{Duration, Instant};
 
 const MS: Duration = Duration::from_millis(1);

@@ -1,6 +1,6 @@
 //! Devices give the bytes at an offset, whatever their single reads do.
 
-use lip_stream::{Device, FileDevice, MemoryDevice};
+use lip_stream::device::{Device, FileDevice, MemoryDevice};
 use std::{
     io::{self, ErrorKind},
     sync::Mutex,

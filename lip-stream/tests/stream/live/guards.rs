@@ -225,13 +225,30 @@ fn dropping_the_server_ends_its_connections() {
 }
 
 #[test]
-fn a_client_says_when_the_other_end_is_no_game() {
-    let other = TcpListener::bind(("127.0.0.1", 0)).unwrap();
-    let address = other.local_addr().unwrap();
-    let other = thread::spawn(move || other.accept().unwrap().0.write_all(b"220 ready\r\n"));
-    let error = Client::connect(address, None).unwrap_err();
-    assert!(
-        matches!(error, LinkError::Connection(_)) && error.to_string().contains("not a live link")
-    );
-    other.join().unwrap().unwrap();
+fn a_client_goes_on_with_a_game_that_has_been_restarted() {
+    let first = Game::new(options());
+    let address = first.server.address();
+    let mut tool = Client::connect(address, None).unwrap();
+    drop(first);
+    let items = Game::new(options().address(address)).run(|_| tool.list());
+    assert_eq!(items.unwrap().len(), 1);
+}
+
+#[test]
+fn a_client_says_when_the_other_end_is_no_game_or_a_later_one() {
+    let error_for = |greeting: Vec<u8>| {
+        let other = TcpListener::bind(("127.0.0.1", 0)).unwrap();
+        let address = other.local_addr().unwrap();
+        let other = thread::spawn(move || other.accept().unwrap().0.write_all(&greeting));
+        let error = Client::connect(address, None).unwrap_err();
+        other.join().unwrap().unwrap();
+        error
+    };
+    let strangers = [(&b"220 ready\r\n"[..], "not a live link"), (b"\x89LIPLNK\x02", "version 2")];
+    for (greeting, cause) in strangers {
+        let error = error_for(greeting.into());
+        assert!(matches!(error, LinkError::Connection(_)) && error.to_string().contains(cause));
+    }
+    let error = error_for([&GREETING[..8], &message(129, 7, b"\x63\x02\0\0\0no")].concat());
+    assert_eq!((error.reason(), &*error.to_string()), (Some(Reason::Unknown), "no"));
 }

@@ -3,8 +3,13 @@
 use super::game::*;
 use lip::ErrorKind;
 use lip_pack::{ArchiveOptions, ArchiveWriter};
-use lip_stream::{Archive, ArchiveHeader, Contents, MemoryDevice, Mount, Run};
-use std::fs;
+use lip_stream::{
+    Archive, Mount, Priority,
+    archive::{ArchiveHeader, Contents, Run},
+    device::{Device, Fault, FaultyDevice, MemoryDevice},
+    limits::MAX_CONTENTS_SIZE,
+};
+use std::{fs, io, sync::mpsc};
 
 fn segmented(game: &Game, segment_size: u64) -> ArchiveWriter {
     let mut options = ArchiveOptions::default();
@@ -112,4 +117,85 @@ fn contents_that_contradict_themselves_are_refused() {
         forged[..ArchiveHeader::SIZE].copy_from_slice(&header.to_bytes());
         assert!(matches!(open(forged).unwrap_err().kind(), ErrorKind::MalformedContents { .. }));
     }
+}
+
+#[test]
+fn an_archive_of_a_later_version_asks_for_a_newer_release() {
+    let (_, mut bytes) = small(&Game::new());
+    bytes[8] = 2;
+    let error = open(bytes).unwrap_err().to_string();
+    assert!(error.contains("version 2") && error.contains("newer release"), "{error}");
+}
+
+#[test]
+fn huge_contents_are_refused_before_they_are_read() {
+    /// A header, and then zeros, of which only a few may be read.
+    struct Hollow(ArchiveHeader);
+    impl Device for Hollow {
+        fn size(&self) -> u64 {
+            self.0.size()
+        }
+
+        fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<usize> {
+            assert!(buffer.len() < 100);
+            let start = if offset == 0 { &self.0.to_bytes()[..] } else { &[0; 100] };
+            io::Read::read(&mut { start }, buffer)
+        }
+    }
+    for (size, cause) in [(MAX_CONTENTS_SIZE, "not a LIP"), (MAX_CONTENTS_SIZE + 1, "1 GiB")] {
+        let header = ArchiveHeader::new(2048, 4 << 30, 2048..2048 + size).unwrap();
+        let error = Archive::from_device("hollow", Hollow(header)).unwrap_err();
+        assert!(error.to_string().contains(cause), "{error}");
+    }
+}
+
+#[test]
+fn a_unit_whose_head_is_not_padded_loads() {
+    let unpadded = |name| {
+        let padded = unit_with(writer().strip(), [prop(name, &[])]);
+        let head = lip::UnitHead::parse(&padded, padded.len() as u64).unwrap().as_bytes().len();
+        let mut bytes = [&padded[..head - 1], &padded[head..]].concat();
+        let size = bytes.len() as u64;
+        bytes[12..16].copy_from_slice(&(head as u32 - 1).to_le_bytes());
+        bytes[16..24].copy_from_slice(&size.to_le_bytes());
+        let checksum = crc32fast::hash(&bytes[8..head - 1]);
+        bytes[4..8].copy_from_slice(&checksum.to_le_bytes());
+        bytes
+    };
+    let mut game = Game::new();
+    game.save("a.lip", &unpadded("a"));
+    game.mount_folder();
+    game.mount_units(&[unpadded("b")]);
+    let _both = ["a", "b"].map(|name| game.loader.load::<Prop>(name));
+    assert_eq!(game.labels(), ["a", "b"]);
+}
+
+#[test]
+fn a_raw_file_that_is_read_whole_comes_from_an_intact_copy_or_not_at_all() {
+    let mut game = Game::new();
+    let film = heavy("", 1_500_000).data;
+    let archive = game.pack("game.lipa", |archive| {
+        (0..2).for_each(|_| archive.add_file("film", &film[..]).unwrap());
+        archive.add_file("empty", io::empty()).unwrap();
+    });
+    let copies = archive.contents().files[0].copies.clone();
+    for scratched in [&copies[..1], &copies[1..], &copies] {
+        let faults = scratched.iter().map(|copy| Fault::corruption().at(copy + 9..copy + 10));
+        game.mount(Mount::from(archive.clone()).through(|disc| FaultyDevice::new(disc, faults)));
+        let (file, (sender, read)) = (game.loader.file("film").unwrap(), mpsc::channel());
+        file.read_with(Priority::Low, move |bytes| sender.send(bytes).unwrap());
+        game.loader.scheduler().run_until_idle();
+        for bytes in [read.try_recv().unwrap(), file.read_blocking()] {
+            match bytes {
+                Ok(bytes) => assert!(scratched.len() == 1 && bytes == film[..]),
+                Err(error) => {
+                    assert!(scratched.len() == 2 && error.to_string().contains("checksum"))
+                }
+            }
+        }
+    }
+    assert_eq!(game.loader.file("empty").unwrap().read_blocking().unwrap(), b"");
+    game.save("film", b"loose");
+    game.mount_folder();
+    assert_eq!(game.loader.file("film").unwrap().read_blocking().unwrap(), b"loose");
 }

@@ -5,8 +5,9 @@ use lip::{
 };
 use lip_pack::{ArchiveOptions, ArchiveWriter, UnitNumber};
 use lip_stream::{
-    Archive, Budget, DriveModel, ListedItem, Load, LoadList, Loader, Mount, Scheduler,
-    SimulatedDrive,
+    Archive, Budget, Load, Loader, Mount, Scheduler,
+    archive::{ListedItem, LoadList},
+    drive::{DriveModel, SimulatedDrive},
 };
 use std::{fs, path::PathBuf, time::Duration};
 use tempfile::TempDir;
@@ -65,7 +66,7 @@ pub(crate) fn add_list(
     items: &[&str],
     units: &[UnitNumber],
 ) {
-    let items: Vec<_> = items.iter().map(|name| ListedItem { id: id(name), size: 0 }).collect();
+    let items: Vec<_> = items.iter().map(|name| ListedItem::new(id(name), 0)).collect();
     archive.add_list(LoadList::new(root, vec![id(root)]), &items, units);
 }
 

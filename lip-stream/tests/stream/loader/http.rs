@@ -2,7 +2,7 @@
 
 use super::game::*;
 use lip_nginx::Nginx;
-use lip_stream::{Archive, FolderScan, HttpFolder, Mount};
+use lip_stream::{Archive, Mount, archive::FolderScan, device::HttpFolder};
 use std::fs;
 
 fn server(nginx: &Nginx) -> HttpFolder {

@@ -2,7 +2,7 @@
 
 use super::game::*;
 use lip::ErrorKind;
-use lip_stream::{Budget, Priority, Stage};
+use lip_stream::{Budget, Priority, log::Stage};
 
 /// A chain from `a` to `d`, laid out backwards, with `listed` as the load list of `a`.
 fn chain(listed: Option<&[&str]>) -> Game {
@@ -103,7 +103,10 @@ fn each_region_reads_a_shared_item_from_its_own_bucket() {
             archive.skip_to(archive.position() + (50 << 20)).unwrap();
         }
     });
-    assert_eq!(archive.contents().lists[1].runs, [lip_stream::Run { unit: 1, items: 0..2 }]);
+    assert_eq!(
+        archive.contents().lists[1].runs,
+        [lip_stream::archive::Run { unit: 1, items: 0..2 }]
+    );
     game.mount(archive);
     for region in ["south", "north"] {
         let load = game.loader.load::<Prop>(region);

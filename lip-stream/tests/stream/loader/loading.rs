@@ -2,7 +2,7 @@
 
 use super::game::*;
 use lip::{ErrorKind, Ref};
-use lip_stream::{Budget, Loader, Priority, Stage};
+use lip_stream::{Budget, Loader, Priority, log::Stage};
 use std::time::Duration;
 
 fn castle() -> Game {

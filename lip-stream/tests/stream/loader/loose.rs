@@ -2,7 +2,7 @@
 
 use super::game::*;
 use lip::ErrorKind;
-use lip_stream::{FolderScan, Mount, Priority};
+use lip_stream::{Mount, Priority, archive::FolderScan};
 use std::fs;
 
 #[test]

@@ -2,7 +2,7 @@
 
 use super::game::*;
 use lip::ErrorKind;
-use lip_stream::{Archive, Deletion, Mount};
+use lip_stream::{Archive, Mount, archive::Deletion};
 
 fn base(game: &Game) -> Archive {
     game.pack("base.lipa", |archive| {
@@ -18,7 +18,7 @@ fn patch(game: &Game) -> Archive {
     game.pack("patch.lipa", |archive| {
         add(archive, "town.lip", &unit([prop("inn rebuilt", &["sign"]), prop("sign", &[])]));
         archive.add_file("Music/Town.ogg", &b"new tune"[..]).unwrap();
-        archive.delete_item(Deletion { id: id("cut"), name: "cut".into(), language: None });
+        archive.delete_item(Deletion::new(id("cut"), "cut", None));
         archive.delete_file("music/cut.ogg");
     })
 }

@@ -1,7 +1,7 @@
 //! The loader on real threads.
 
 use super::game::*;
-use lip_stream::{Budget, Device, Mount};
+use lip_stream::{Budget, Mount, device::Device};
 use std::{
     io,
     sync::{Arc, Mutex, mpsc},

@@ -28,7 +28,7 @@ fn an_octree_holds_what_an_array_would() {
 
 #[test]
 fn what_lies_outside_is_refused() {
-    assert_eq!(Octree::new(u32::MAX), Err(OctreeError::TooWide { width: u32::MAX }));
+    assert!(matches!(Octree::new(u32::MAX), Err(OctreeError::TooWide { width: u32::MAX, .. })));
     let mut octree = Octree::new(8).unwrap();
     let error = octree.fill([0; 3]..[4, 9, 4], Material::new(1)).unwrap_err();
     assert_eq!(error.to_string(), "voxel [3, 8, 3] is outside an octree that is 8 wide");

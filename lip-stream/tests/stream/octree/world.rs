@@ -2,7 +2,9 @@
 
 use lip::{Ref, Storage, Target, UnitWriter};
 use lip_stream::{
-    Budget, DriveModel, Loader, Mount, Scheduler, SimulatedDrive, Stage,
+    Budget, Loader, Mount, Scheduler,
+    drive::{DriveModel, SimulatedDrive},
+    log::Stage,
     octree::{
         Below, ClientOptions, ClientStatus, CutOctree, CutOptions, Material, Octree, OctreeClient,
         OctreeView, Tile, Viewer,

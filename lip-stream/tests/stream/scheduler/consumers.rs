@@ -1,7 +1,10 @@
 //! Pieces, locked buffers, and the three ways in which results arrive.
 
 use super::fixtures::*;
-use lip_stream::{Request, Scheduler, SchedulerOptions, Source};
+use lip_stream::{
+    Scheduler,
+    scheduler::{Request, SchedulerOptions, Source},
+};
 use std::{
     pin::pin,
     sync::{Arc, mpsc},

@@ -1,7 +1,11 @@
 //! Read errors, short reads and corrupt bytes.
 
 use super::fixtures::*;
-use lip_stream::{Device, Fault, FaultyDevice, Request, Scheduler, Source};
+use lip_stream::{
+    Scheduler,
+    device::{Device, Fault, FaultyDevice},
+    scheduler::{Request, Source},
+};
 use std::{
     io,
     sync::{Arc, Mutex},

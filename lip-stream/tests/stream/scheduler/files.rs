@@ -2,8 +2,10 @@
 
 use super::fixtures::*;
 use lip_stream::{
-    ClosedFile, Device, DriveModel, Fault, FaultyDevice, FileDevice, MemoryDevice, Request,
-    Scheduler, SimulatedDrive, Source,
+    Scheduler,
+    device::{Device, Fault, FaultyDevice, FileDevice, MemoryDevice},
+    drive::{DriveModel, SimulatedDrive},
+    scheduler::{ClosedFile, Request, Source},
 };
 use std::{
     io,

@@ -1,8 +1,10 @@
 //! Devices, schedulers and consumers for the scheduler's tests.
 
 use lip_stream::{
-    Device, DriveModel, MemoryDevice, Priority, Request, RequestId, Scheduler, SchedulerHandle,
-    SchedulerOptions, SimulatedDrive, Source,
+    Priority, Scheduler,
+    device::{Device, MemoryDevice},
+    drive::{DriveModel, SimulatedDrive},
+    scheduler::{Request, RequestId, SchedulerHandle, SchedulerOptions, Source},
 };
 use std::{
     io,

@@ -1,7 +1,7 @@
 //! The read log and its Chrome trace.
 
 use super::fixtures::*;
-use lip_stream::{Priority::Normal, Request, Stage};
+use lip_stream::{Priority::Normal, log::Stage, scheduler::Request};
 
 #[test]
 fn a_merged_read_is_shared_out_by_name_with_the_heads_path() {

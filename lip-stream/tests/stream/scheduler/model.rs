@@ -2,8 +2,10 @@
 
 use super::fixtures::*;
 use lip_stream::{
-    Device, DriveModel, Fault, FaultyDevice, MemoryDevice, Pause, Piece, Priority, Request,
-    RequestId, Scheduler, SchedulerOptions, SimulatedDrive, Source,
+    Priority, Scheduler,
+    device::{Device, Fault, FaultyDevice, MemoryDevice},
+    drive::{DriveModel, SimulatedDrive},
+    scheduler::{Pause, Piece, Request, RequestId, SchedulerOptions, Source},
 };
 use std::{collections::BTreeMap, io, ops::Range, sync::Arc};
 

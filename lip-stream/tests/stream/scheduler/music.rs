@@ -2,7 +2,10 @@
 
 use super::fixtures::*;
 use lip_stream::{
-    DriveModel, Fault, FaultyDevice, Music, MusicOptions, Priority, Request, Scheduler, Source,
+    Priority, Scheduler,
+    device::{Fault, FaultyDevice},
+    drive::DriveModel,
+    scheduler::{Music, MusicOptions, Request, Source},
 };
 
 /// Uncompressed CD audio.

@@ -1,7 +1,13 @@
 //! Sorting, merging, gaps, copies and several drives.
 
 use super::fixtures::*;
-use lip_stream::{DriveModel, Priority::*, Request, Scheduler, SimulatedDrive, Source, Stage};
+use lip_stream::{
+    Priority::*,
+    Scheduler,
+    drive::{DriveModel, SimulatedDrive},
+    log::Stage,
+    scheduler::{Request, Source},
+};
 
 /// 6,000 sector-aligned assets of 160 MB in all, `gap` bytes apart, in a shuffled order.
 pub(super) fn region(source: &Source, gap: u64) -> Vec<Request> {

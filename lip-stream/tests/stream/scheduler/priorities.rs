@@ -1,7 +1,13 @@
 //! Which priority has the drive, and cancelling, changing and pausing.
 
 use super::fixtures::*;
-use lip_stream::{DriveModel, Priority::*, Request, Scheduler, SimulatedDrive, Source, Stage};
+use lip_stream::{
+    Priority::*,
+    Scheduler,
+    drive::{DriveModel, SimulatedDrive},
+    log::Stage,
+    scheduler::{Request, Source},
+};
 
 #[test]
 fn the_more_urgent_goes_first_when_a_seek_is_due() {

@@ -1,7 +1,7 @@
 //! The read log's stages as `tracing` spans.
 
 use super::fixtures::*;
-use lip_stream::{Priority::Normal, Stage};
+use lip_stream::{Priority::Normal, log::Stage};
 use std::{
     fmt,
     sync::{Arc, Mutex},

@@ -1,7 +1,11 @@
 //! Reads in flight, stalls, and dropping the scheduler in mid-read.
 
 use super::fixtures::*;
-use lip_stream::{Device, Request, Scheduler, SchedulerOptions, Source};
+use lip_stream::{
+    Scheduler,
+    device::Device,
+    scheduler::{Request, SchedulerOptions, Source},
+};
 use std::{
     io,
     num::NonZeroU32,

@@ -8,7 +8,7 @@ use super::{
     },
 };
 use crate::devices::{assert_reads, noise, read};
-use lip_stream::{Device, HttpDevice};
+use lip_stream::device::{Device, HttpDevice};
 use std::{
     io::ErrorKind,
     sync::mpsc::Receiver,

@@ -7,7 +7,7 @@ mod scripted;
 mod tls;
 mod versions;
 
-use lip_stream::{HttpDevice, HttpFolder, HttpOptions};
+use lip_stream::device::{HttpDevice, HttpFolder, HttpOptions};
 use std::{io, time::Duration};
 
 const HEAD: usize = HttpDevice::HEAD_SIZE;

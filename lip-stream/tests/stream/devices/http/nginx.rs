@@ -5,7 +5,7 @@ use crate::devices::{
     assert_holds_the_huge_file, assert_reads, assert_reads_at_once, read, write_huge_file,
 };
 use lip_nginx::Nginx;
-use lip_stream::{Device, HttpDevice, HttpFolder};
+use lip_stream::device::{Device, HttpDevice, HttpFolder};
 use std::{fs, io::ErrorKind, thread, time::Duration};
 
 fn statuses(nginx: &Nginx) -> Vec<u16> {

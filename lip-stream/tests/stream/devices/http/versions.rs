@@ -2,7 +2,7 @@
 
 use super::{HEAD, SIZE, assert_fails, folder, folder_with, serve};
 use crate::devices::{assert_reads, noise, read};
-use lip_stream::Device;
+use lip_stream::device::Device;
 use std::{fs, io::ErrorKind};
 
 const STALE: ErrorKind = ErrorKind::StaleNetworkFileHandle;

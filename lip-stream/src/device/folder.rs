@@ -1,6 +1,6 @@
 //! Where files are opened by name: a folder, a server, or the engine's own file system.
 
-use crate::{Device, FileDevice};
+use super::{Device, FileDevice};
 use lip::Error;
 use std::{fmt, io, path::PathBuf, sync::Arc};
 
@@ -32,6 +32,7 @@ impl Folder {
 
     /// Whether `name` stays inside its folder, on every system.
     #[must_use]
+    #[doc(hidden)] // For `lip-pack`.
     pub fn is_safe_name(name: &str) -> bool {
         let is_plain = |part: &str| {
             // Windows ignores the dots and spaces at the end of a part.
@@ -60,8 +61,8 @@ impl Folder {
 }
 
 #[cfg(feature = "http")]
-impl From<crate::HttpFolder> for Folder {
-    fn from(server: crate::HttpFolder) -> Self {
+impl From<super::HttpFolder> for Folder {
+    fn from(server: super::HttpFolder) -> Self {
         Self::new(&server.to_string(), move |name| server.open(name))
     }
 }

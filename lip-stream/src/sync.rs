@@ -1,0 +1,30 @@
+//! What the crate's threads have in common.
+
+use std::{
+    io,
+    panic::{AssertUnwindSafe, catch_unwind},
+    sync::{Mutex, MutexGuard, PoisonError},
+};
+
+/// Whether there are threads and a clock. Without them, `Instant::now` panics.
+pub(crate) const HAS_SYSTEM: bool = !cfg!(all(target_family = "wasm", target_os = "unknown"));
+
+/// Refuses what needs threads or the real clock, on a target that has neither.
+pub(crate) fn check_system() -> io::Result<()> {
+    let message = "this target has no threads and no clock: use the virtual clock";
+    if HAS_SYSTEM { Ok(()) } else { Err(io::Error::new(io::ErrorKind::Unsupported, message)) }
+}
+
+/// Locks state that no panic can leave half changed.
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Runs a user's code, and turns its panic into an error that blames `culprit`.
+pub(crate) fn contain_panic<T>(culprit: &str, call: impl FnOnce() -> T) -> io::Result<T> {
+    catch_unwind(AssertUnwindSafe(call)).map_err(|panic| {
+        let text = panic.downcast_ref::<String>().map(String::as_str);
+        let text = text.or(panic.downcast_ref::<&str>().copied()).unwrap_or("no message");
+        io::Error::other(format!("{culprit} panicked: {text}"))
+    })
+}
