@@ -29,7 +29,7 @@ pub const MAX_ERRORS: usize = 256;
 pub const ROOM_PATIENCE: usize = 120;
 
 /// After this many updates in a row have run out of budget, all kinds of work take turns.
-pub const STRICT_UPDATES: usize = 120;
+pub const STRICT_UPDATES: usize = 240;
 
 /// The most faces that a region's volume is given, or corners of its outline.
 pub const MAX_FACES: usize = 256;

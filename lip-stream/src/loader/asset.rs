@@ -2,7 +2,7 @@
 
 use super::{LoadError, Loader, launch::FlightId, request::Waiter};
 use crate::{Priority, limits::MAX_ERRORS, mount::Place};
-use lip::{ErrorKind, ItemId, UnitId};
+use lip::{ItemId, UnitId};
 use std::{collections::BTreeSet, mem, sync::Arc};
 
 /// What an asset needs, or why it has failed.
@@ -60,7 +60,8 @@ impl Asset {
 }
 
 impl Loader {
-    /// Counts a request on an asset, in place of any count that it had `before`.
+    /// Counts a request on an asset, in place of any count that it had `before`. Returns the
+    /// steps that it took to look the asset up, if it had to.
     pub(super) fn want(
         &mut self,
         id: ItemId,
@@ -68,7 +69,7 @@ impl Loader {
         priority: Priority,
         name: Option<Arc<str>>,
         copy: Option<&Place>,
-    ) {
+    ) -> usize {
         let asset = self.assets.entry(id).or_default();
         let was = asset.priority();
         asset.wanted[priority as usize] += 1;
@@ -76,17 +77,29 @@ impl Loader {
         if asset.name.is_none() && name.is_some() {
             asset.name = name;
             // With a name, it may yet be found as a loose file.
-            let was_missing = asset.error.take_if(|it| matches!(it.kind(), ErrorKind::NotMounted));
+            let was_missing = asset.error.take_if(|it| it.is_not_mounted());
             self.review.walks_are_stale |= was_missing.is_some();
         }
+        if before.is_none()
+            && let Some(shortage) = asset.error.as_ref().and_then(LoadError::shortage)
+            && (!self.requests.releases.is_empty()
+                || self.storage.usage(shortage.class).free > shortage.free)
+        {
+            // A new load does not inherit a lack of room that may be over.
+            (asset.error, self.review.walks_are_stale) = (None, true);
+        }
         match &asset.activity {
-            Activity::Idle if asset.outcome().is_none() => self.fetch(id, copy),
+            Activity::Idle if asset.outcome().is_none() => {
+                self.fetch(id, copy);
+                return self.mounts.steps_to_find();
+            }
             Activity::Queued(place) if was < Some(priority) => self.queue.add(id, place, priority),
             Activity::Reading(_, flight) if was != asset.priority() => {
                 self.untuned.insert(*flight);
             }
             _ => {}
         }
+        0
     }
 
     pub(super) fn unwant(&mut self, id: ItemId, priority: Priority) {
@@ -152,11 +165,15 @@ impl Loader {
         self.settle(id, Some(error));
     }
 
-    pub(super) fn fail(&mut self, error: LoadError) {
+    pub(super) fn log(&mut self, error: LoadError) {
         if self.errors.len() == MAX_ERRORS {
             self.errors.pop_front();
         }
-        self.errors.push_back(error.clone());
+        self.errors.push_back(error);
+    }
+
+    pub(super) fn fail(&mut self, error: LoadError) {
+        self.log(error.clone());
         self.settle(error.item(), Some(error));
     }
 

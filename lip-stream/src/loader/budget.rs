@@ -8,9 +8,10 @@ const STEPS_BETWEEN_LOOKS: usize = 32;
 
 /// The most work that one [`Loader::update`](crate::Loader::update) does.
 ///
-/// A step is the bookkeeping for one item or one reference. Counting steps gives the same result on
-/// every machine, and a `Duration` converts into a budget of time. An update does at least one piece
-/// of work, and its last may pass the budget by the items and references of one block.
+/// A step is about the work of following one reference, and later releases may count them otherwise.
+/// Counting steps gives the same result on every machine, and a `Duration` converts into a budget of
+/// time. An update does at least one piece of work, and its last may pass the budget by the items and
+/// references of one block.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Budget {
     steps: usize,
@@ -22,8 +23,8 @@ impl Budget {
     /// All that there is to do, as on a loading screen.
     pub const UNLIMITED: Self = Self { steps: usize::MAX, time: None, moved: usize::MAX };
 
-    /// 250 steps, and 512 KiB moved.
-    pub const FRAME: Self = Self { steps: 250, time: None, moved: 512 << 10 };
+    /// 200 steps, and 512 KiB moved.
+    pub const FRAME: Self = Self { steps: 200, time: None, moved: 512 << 10 };
 
     /// This many steps, and the bytes of [`FRAME`](Self::FRAME).
     #[must_use]

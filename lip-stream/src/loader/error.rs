@@ -1,18 +1,22 @@
 //! Why one asset could not be loaded.
 
-use lip::{Error, ErrorKind, ItemId};
+use lip::{Error, ErrorKind, ItemId, Shortage};
 use std::{fmt, io, sync::Arc};
 
 /// Why an item could not be loaded. Cloning is cheap, and `Debug` prints what `Display` does.
 #[derive(Clone)]
 pub struct LoadError(Arc<Details>);
 
+#[derive(Clone)]
 struct Details {
     item: ItemId,
     name: Option<String>,
     unit: Option<String>,
     /// The items of one block share it.
     cause: Arc<Error>,
+    referrer: Option<ItemId>,
+    /// What the load that has met it can add.
+    note: Option<String>,
 }
 
 impl LoadError {
@@ -27,6 +31,8 @@ impl LoadError {
             name: name.map(Into::into),
             unit: unit.map(Into::into),
             cause,
+            referrer: None,
+            note: None,
         }))
     }
 
@@ -34,8 +40,20 @@ impl LoadError {
         Self::new(item, name, None, Arc::new(ErrorKind::NotMounted.into()))
     }
 
-    /// The item at fault, which may be one that the requested item needs. For a load list that is
-    /// not found, it is [`ItemId::NULL`].
+    pub(super) fn explained(&self, referrer: Option<ItemId>, note: Option<String>) -> Self {
+        Self(Arc::new(Details { referrer, note, ..Details::clone(&self.0) }))
+    }
+
+    pub(super) fn is_not_mounted(&self) -> bool {
+        matches!(self.kind(), ErrorKind::NotMounted)
+    }
+
+    pub(crate) fn shortage(&self) -> Option<Shortage> {
+        if let ErrorKind::StorageFull(shortage) = *self.kind() { Some(shortage) } else { None }
+    }
+
+    /// The item at fault, which may be one that the requested item needs. For a null reference, or
+    /// a load list that is not found, it is [`ItemId::NULL`].
     #[must_use]
     pub fn item(&self) -> ItemId {
         self.0.item
@@ -45,6 +63,12 @@ impl LoadError {
     #[must_use]
     pub fn name(&self) -> Option<&str> {
         self.0.name.as_deref()
+    }
+
+    /// The item whose `Ref` has led a load to the one at fault.
+    #[must_use]
+    pub fn referrer(&self) -> Option<ItemId> {
+        self.0.referrer
     }
 
     /// What went wrong.
@@ -62,18 +86,20 @@ impl LoadError {
 
 impl fmt::Display for LoadError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Details { item, name, unit, cause } = &*self.0;
-        if cause.item() == Some(*item) {
-            return cause.fmt(f);
+        let Details { item, name, unit, cause, note, .. } = &*self.0;
+        if cause.item() != Some(*item) {
+            match name {
+                Some(name) => write!(f, "cannot load {name:?}")?,
+                None if *item == ItemId::NULL => f.write_str("cannot load a null reference")?,
+                None => write!(f, "cannot load item {item}")?,
+            }
+            if let Some(unit) = unit.as_deref().filter(|&unit| cause.file() != Some(unit)) {
+                write!(f, " from {unit}")?;
+            }
+            f.write_str(": ")?;
         }
-        match name {
-            Some(name) => write!(f, "cannot load {name:?}")?,
-            None => write!(f, "cannot load item {item}")?,
-        }
-        if let Some(unit) = unit.as_deref().filter(|&unit| cause.file() != Some(unit)) {
-            write!(f, " from {unit}")?;
-        }
-        write!(f, ": {cause}")
+        write!(f, "{cause}")?;
+        note.iter().try_for_each(|note| write!(f, "\n  {note}"))
     }
 }
 
@@ -85,22 +111,16 @@ impl fmt::Debug for LoadError {
 
 impl std::error::Error for LoadError {}
 
-/// Keeps the kinds `Io`, `NotMounted`, `StorageFull` and `Outdated`. Any other becomes an `Io` error
-/// of [`InvalidData`](io::ErrorKind::InvalidData), with the same text and the `LoadError` inside.
+/// Gives an [`Io`](ErrorKind::Io) error with the same text, and the `LoadError` inside. Its kind is
+/// `NotFound`, `OutOfMemory` for a full storage, that of a failed read, or else `InvalidData`.
 impl From<LoadError> for Error {
     fn from(error: LoadError) -> Self {
-        let kind = match *error.kind() {
-            ErrorKind::NotMounted => ErrorKind::NotMounted,
-            ErrorKind::StorageFull(shortage) => ErrorKind::StorageFull(shortage),
-            ErrorKind::Outdated { ty, ref difference } => {
-                ErrorKind::Outdated { ty, difference: difference.clone() }
-            }
-            ErrorKind::Io(ref cause) => return io::Error::new(cause.kind(), error).into(),
-            _ => return io::Error::new(io::ErrorKind::InvalidData, error).into(),
+        let kind = match error.kind() {
+            ErrorKind::NotMounted => io::ErrorKind::NotFound,
+            ErrorKind::StorageFull(_) => io::ErrorKind::OutOfMemory,
+            ErrorKind::Io(cause) => cause.kind(),
+            _ => io::ErrorKind::InvalidData,
         };
-        let Details { item, name, unit, .. } = &*error.0;
-        // A load list has a name, and is no item.
-        let file = if *item == ItemId::NULL { name } else { unit };
-        file.iter().fold(Self::from(kind).in_item(*item, name.as_deref()), Self::in_file)
+        io::Error::new(kind, error).into()
     }
 }

@@ -11,7 +11,7 @@ use std::{
 
 /// Keeps some items loaded, with all that they need, until its last clone is dropped.
 ///
-/// It can go to any thread. What it says changes only in [`Loader::update`](crate::Loader::update).
+/// It can go to any thread. What it says changes only in calls to its [`Loader`](crate::Loader).
 #[derive(Clone)]
 #[must_use = "dropping it cancels the load"]
 pub struct Load(pub(super) Arc<Lease>);
@@ -25,7 +25,6 @@ pub struct Handle<T> {
 
 /// How far a [`Load`] has come.
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
 pub enum LoadState {
     /// Something is still to arrive.
     #[default]
@@ -98,7 +97,7 @@ impl Load {
     pub fn error(&self) -> Option<LoadError> {
         match self.state() {
             LoadState::Failed(error) => Some(error),
-            _ => None,
+            LoadState::Loading | LoadState::Ready => None,
         }
     }
 

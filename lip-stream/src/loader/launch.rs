@@ -14,7 +14,7 @@ use crate::{
     scheduler::{RequestId, Source},
 };
 use lip::{
-    BlockEntry, Error, ErrorKind, ItemId,
+    BlockEntry, Error, ErrorKind, ItemId, Shortage,
     storage::{Admit, LoadOptions, Progress, Reservation, Reserving},
 };
 use std::mem;
@@ -48,6 +48,8 @@ pub(super) struct Launch {
     pub(super) is_blocked: bool,
     /// The updates in a row that have waited for the engine to let go of memory.
     waited: usize,
+    /// The last shortage that no wait could end, and how many items the storage then had.
+    full: Option<(Shortage, usize)>,
 }
 
 #[derive(Default)]
@@ -117,7 +119,10 @@ impl Loader {
         let admit = |id| if is_wanted(id) { Admit::Replace } else { Admit::Skip };
         let options = LoadOptions::new().name(&place.unit.path).admit(&admit);
         let part = place.unit.entry.parts.get(key.2).expect("the key is that of this place");
-        let reserving = (!self.is_dry).then(|| self.storage.begin_reserve_part(part, &options));
+        let reserving = (!self.is_dry).then(|| match self.known_shortage(&place, &assets) {
+            Some(shortage) => Err(ErrorKind::StorageFull(shortage).into()),
+            None => self.storage.begin_reserve_part(part, &options),
+        });
         let dry_blocks = if self.is_dry { part.blocks().collect() } else { Vec::new() };
         let steps = part.item_indices().len() / 8;
         self.flights
@@ -128,6 +133,18 @@ impl Loader {
             None => self.submit(flight_id, dry_blocks, None),
         }
         steps
+    }
+
+    /// The last shortage again, if nothing has changed and `assets` need more than is free. The
+    /// storage would pass over all its items to say so, for each part that is still in the queue.
+    fn known_shortage(&self, place: &Place, assets: &[(ItemId, u32)]) -> Option<Shortage> {
+        let (mut shortage, items) = self.launch.full?;
+        let pool = self.storage.usage(place.item().class);
+        let absent = assets.iter().filter(|&&(id, _)| !self.storage.contains(id));
+        shortage.needed = absent.map(|&(_, index)| place.unit.item(index).size).sum();
+        let is_unchanged =
+            (pool.class, pool.free, self.storage.len()) == (shortage.class, shortage.free, items);
+        (is_unchanged && shortage.needed > shortage.free).then_some(shortage)
     }
 
     fn place(&mut self, id: FlightId, reserving: Reserving, meter: &mut Meter) {
@@ -169,6 +186,7 @@ impl Loader {
         let is_held_up = shortage.pinned > 0 && shortage.needed <= shortage.free + shortage.waiting;
         if shortage.needed > shortage.capacity || !(may_change || is_held_up && self.has_patience())
         {
+            self.launch.full = (shortage.waiting == 0).then_some((shortage, self.storage.len()));
             return self.abort(id, error);
         }
         self.launch.is_blocked = true;

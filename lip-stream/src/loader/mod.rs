@@ -9,6 +9,7 @@ mod asset;
 mod budget;
 mod dry;
 mod error;
+mod explain;
 mod fill;
 mod handle;
 mod land;
@@ -36,7 +37,7 @@ use launch::{Flight, FlightId, Launch};
 use lip::{Error, Item, ItemId, Language, Ref, Storage};
 use looks::Looks;
 use queue::Queue;
-use request::{Key, Requests};
+use request::{Key, Request, Requests};
 use review::Review;
 use std::{
     collections::{BTreeMap, BTreeSet, VecDeque},
@@ -132,7 +133,7 @@ impl Loader {
         Handle::new(self.request(Key::Item(item.id()), Some(name), priority), item)
     }
 
-    /// Loads the item that a `SoftRef` or a `Ref` names.
+    /// Loads the item that a `SoftRef` or a `Ref` names. The load of a null one fails.
     pub fn load_ref<T: Item>(&mut self, item: impl Into<Ref<T>>, priority: Priority) -> Handle<T> {
         let item = item.into();
         Handle::new(self.request(Key::Item(item.id()), None, priority), item)
@@ -158,6 +159,14 @@ impl Loader {
         self.storage.get(handle.reference()).filter(|_| handle.is_ready())
     }
 
+    /// As [`get`](Self::get), for a frame that passes errors on with `?`.
+    ///
+    /// # Errors
+    /// If the load has failed.
+    pub fn try_get<T: Item>(&self, handle: &Handle<T>) -> Result<Option<&T>, LoadError> {
+        handle.error().map_or_else(|| Ok(self.get(handle)), Err)
+    }
+
     /// Loads the items of `language` from now on, and of `fallback` where that lacks one. Those that
     /// are loaded are replaced as the new ones arrive. Until this is called, no language is loaded.
     pub fn set_language(&mut self, language: Language, fallback: Option<Language>) {
@@ -171,8 +180,9 @@ impl Loader {
         self.mounts.languages.primary
     }
 
-    /// Tries again every item that has failed.
+    /// Tries again every item that has failed. The loads that need one are loading again at once.
     pub fn retry(&mut self) {
+        self.requests.all.values().for_each(Request::expect_retry);
         self.review.begin();
     }
 
@@ -188,8 +198,8 @@ impl Loader {
         self.mounts.file(name, &self.scheduler)
     }
 
-    /// The items that could not be read or stored since the last call, also those whose old version
-    /// still serves. Only the latest [`MAX_ERRORS`](crate::limits::MAX_ERRORS) are kept.
+    /// The items that could not be found, read or stored since the last call, also those whose old
+    /// version still serves. Only the latest [`MAX_ERRORS`](crate::limits::MAX_ERRORS) are kept.
     pub fn take_errors(&mut self) -> Vec<LoadError> {
         self.errors.drain(..).collect()
     }

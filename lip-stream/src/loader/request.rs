@@ -41,6 +41,8 @@ pub(super) struct Request {
     pub(super) walk: Walk,
     /// The queue of walks that it is in.
     pub(super) queued: Option<Priority>,
+    /// The missing item that its last walk has failed for, which is not logged twice.
+    pub(super) logged: Option<ItemId>,
 }
 
 /// One request's count on one asset.
@@ -50,6 +52,8 @@ pub(super) struct Member {
     pub(super) walk: u32,
     /// Whether the roots lead to it, and it is not only listed.
     pub(super) reached: bool,
+    /// The member that they first led to it through.
+    pub(super) referrer: Option<ItemId>,
     pub(super) arrived: bool,
     /// What it adds to the bytes, and to the total bytes, of the progress.
     pub(super) bytes: [u64; 2],
@@ -60,14 +64,21 @@ pub(super) struct Member {
 pub(super) struct Walk {
     pub(super) number: u32,
     pub(super) listing: Option<Listing>,
-    /// Ids that are reached, and how many of each have been seen to.
-    pub(super) frontier: Vec<(Arc<[ItemId]>, usize)>,
+    pub(super) frontier: Vec<Needs>,
     pub(super) reached: usize,
     /// The reached members that have not arrived.
     pub(super) awaited: usize,
     pub(super) progress: LoadProgress,
     pub(super) error: Option<LoadError>,
     pub(super) has_ended: bool,
+}
+
+/// Ids that are reached: the roots, or what one member refers to.
+pub(super) struct Needs {
+    pub(super) referrer: Option<ItemId>,
+    pub(super) ids: Arc<[ItemId]>,
+    /// How many have been seen to.
+    pub(super) seen: usize,
 }
 
 /// How far a load list has been read: first its runs, then its other items.
@@ -99,6 +110,7 @@ pub(super) struct Requests {
 impl Request {
     fn start_walk(&mut self, mounts: &Mounts) {
         let (list, roots) = match &self.key {
+            Key::Item(ItemId::NULL) => (None, None),
             Key::Item(id) => {
                 let list = mounts.list(id.name_hash()).filter(|it| it.list.roots.contains(id));
                 (list, Some([*id].into()))
@@ -110,14 +122,21 @@ impl Request {
             }
             Key::Items(ids) => (None, Some(ids.clone())),
         };
-        let no_list = || LoadError::not_mounted(ItemId::NULL, self.name.as_deref());
+        let no_roots = || LoadError::not_mounted(ItemId::NULL, self.name.as_deref());
         self.walk = Walk {
             number: self.walk.number.wrapping_add(1),
             listing: list.map(|list| Listing { list, entry: 0, in_run: 0 }),
-            error: roots.is_none().then(no_list),
-            frontier: roots.into_iter().map(|roots| (roots, 0)).collect(),
+            error: roots.is_none().then(no_roots),
+            frontier: roots.into_iter().map(|ids| Needs { referrer: None, ids, seen: 0 }).collect(),
             ..Walk::default()
         };
+    }
+
+    /// Has its handles say that it is loading again, if it has failed.
+    pub(super) fn expect_retry(&self) {
+        if self.walk.error.is_some() {
+            lock(&self.status).0 = LoadState::Loading;
+        }
     }
 
     /// Tells the handles where the walk stands.
@@ -162,6 +181,7 @@ impl Loader {
             members: BTreeMap::new(),
             walk: Walk::default(),
             queued: None,
+            logged: None,
         });
         let is_newly_named = request.name.is_none() && name.is_some();
         if is_newly_named {
@@ -173,6 +193,12 @@ impl Loader {
             Arc::new(Lease { request: id, status, loader })
         });
         request.lease = Arc::downgrade(&lease);
+        if request.walk.has_ended
+            && request.walk.error.as_ref().is_some_and(|it| it.shortage().is_some())
+        {
+            request.expect_retry();
+            self.review.begin();
+        }
         if is_new || is_newly_named {
             self.requests.restart(id, &self.mounts);
         }

@@ -4,9 +4,6 @@ use super::{Loader, asset::Activity, request::RequestId};
 use lip::ItemId;
 use std::{mem, ops::Bound};
 
-/// What it costs to look an asset up in the mounts.
-const FIND_STEPS: usize = 2;
-
 #[derive(Default)]
 pub(super) struct Review {
     assets_are_stale: bool,
@@ -47,7 +44,7 @@ impl Loader {
         } else {
             return 0;
         }
-        FIND_STEPS
+        self.mounts.steps_to_find()
     }
 
     fn review_asset(&mut self, id: ItemId) {

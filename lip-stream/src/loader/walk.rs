@@ -4,7 +4,7 @@ use super::{
     Loader,
     asset::{Asset, Outcome},
     release::Release,
-    request::{Key, Listing, Member, Request, RequestId, Waiter},
+    request::{Key, Listing, Member, Needs, Request, RequestId, Waiter},
 };
 use crate::{
     Priority,
@@ -20,6 +20,8 @@ struct Stop {
     id: ItemId,
     /// Whether a root leads to it.
     reached: bool,
+    /// The item that refers to it.
+    referrer: Option<ItemId>,
     /// The copy that the load list means.
     copy: Option<Place>,
 }
@@ -30,7 +32,7 @@ impl Listing {
         let Some(run) = list.runs.get(self.entry) else {
             let item = list.items.get(self.entry - list.runs.len())?;
             self.entry += 1;
-            return Some(Stop { id: item.id, reached: false, copy: None });
+            return Some(Stop { id: item.id, reached: false, referrer: None, copy: None });
         };
         let index = run.items.start + self.in_run;
         self.in_run += 1;
@@ -43,6 +45,7 @@ impl Listing {
         Some(Stop {
             id,
             reached: false,
+            referrer: None,
             copy: Some(Place { mount, unit_number: run.unit, unit, index }),
         })
     }
@@ -55,11 +58,11 @@ impl Request {
         }
         self.walk.listing = None;
         loop {
-            let (ids, seen) = self.walk.frontier.last_mut()?;
+            let &mut Needs { referrer, ref ids, ref mut seen } = self.walk.frontier.last_mut()?;
             *seen += 1;
             match ids.get(*seen - 1) {
                 Some(&ItemId::NULL) => {}
-                Some(&id) => return Some(Stop { id, reached: true, copy: None }),
+                Some(&id) => return Some(Stop { id, reached: true, referrer, copy: None }),
                 None => _ = self.walk.frontier.pop(),
             }
         }
@@ -79,27 +82,30 @@ impl Request {
         (member.arrived, progress.items) = (true, progress.items + 1);
         if member.reached {
             self.walk.awaited -= 1;
-            self.pass_through(outcome);
+            self.pass_through(id, outcome);
         }
         true
     }
 
     /// Goes on from a member that is reached and has arrived.
-    fn pass_through(&mut self, outcome: Outcome<'_>) {
+    fn pass_through(&mut self, id: ItemId, outcome: Outcome<'_>) {
         match outcome {
             Ok(needs) if needs.is_empty() => {}
-            Ok(needs) => self.walk.frontier.push((needs.clone(), 0)),
+            Ok(needs) => {
+                self.walk.frontier.push(Needs { referrer: Some(id), ids: needs.clone(), seen: 0 })
+            }
             Err(error) => _ = self.walk.error.get_or_insert_with(|| error.clone()),
         }
     }
 
-    fn reach(&mut self, id: ItemId, asset: &Asset) {
+    fn reach(&mut self, id: ItemId, referrer: Option<ItemId>, asset: &Asset) {
         let Some(member) = self.members.get_mut(&id).filter(|member| !member.reached) else {
             return;
         };
-        (member.reached, self.walk.reached) = (true, self.walk.reached + 1);
+        (member.reached, member.referrer) = (true, referrer);
+        self.walk.reached += 1;
         match asset.outcome().filter(|_| member.arrived) {
-            Some(outcome) => self.pass_through(outcome),
+            Some(outcome) => self.pass_through(id, outcome),
             // If it has arrived and is being fetched again, the walk is about to start again.
             None => self.walk.awaited += 1,
         }
@@ -114,16 +120,18 @@ impl Loader {
             Some(request) if request.queued == Some(priority) => request.queued = None,
             _ => return 1,
         }
-        for steps in 1..=TURN {
+        let mut steps = 0;
+        while steps < TURN {
+            steps += 1;
             let request = self.requests.all.get_mut(&id).expect("only a release removes one");
             let Some(stop) = request.next_stop(&self.mounts) else {
                 self.pause_walk(id);
                 return steps;
             };
-            self.visit(id, Stop { reached: stop.reached || self.is_dry, ..stop });
+            steps += self.visit(id, Stop { reached: stop.reached || self.is_dry, ..stop });
         }
         self.requests.wake(id);
-        TURN
+        steps
     }
 
     /// Ends a walk that has nowhere to go, unless it waits for something.
@@ -135,21 +143,32 @@ impl Loader {
                 let walk = Waiter { request: id, walk: request.walk.number };
                 self.requests.releases.push_back(Release::Unreached { walk, after: None });
             }
+            self.explain(id);
         }
-        request.publish();
+        self.requests.all[&id].publish();
     }
 
-    fn visit(&mut self, request_id: RequestId, Stop { id, reached, copy }: Stop) {
+    /// Returns the steps that it took to look the item up.
+    fn visit(&mut self, request_id: RequestId, stop: Stop) -> usize {
+        let Stop { id, reached, referrer, copy } = stop;
         let request = self.requests.all.get_mut(&request_id).expect("it is walking");
         let (walk, priority) = (request.walk.number, request.priority);
         let known = request.members.get(&id).map(|member| (member.walk, member.priority));
         let is_new = known.is_none_or(|(other, _)| other != walk);
         let name = request.name.clone().filter(|_| request.key == Key::Item(id));
+        let mut steps = 0;
         if is_new {
-            let member = Member { priority, walk, reached: false, arrived: false, bytes: [0; 2] };
+            let member = Member {
+                priority,
+                walk,
+                reached: false,
+                referrer: None,
+                arrived: false,
+                bytes: [0; 2],
+            };
             request.members.insert(id, member);
             request.walk.progress.total_items += 1;
-            self.want(id, known.map(|(_, before)| before), priority, name, copy.as_ref());
+            steps = self.want(id, known.map(|(_, before)| before), priority, name, copy.as_ref());
         }
         let request = self.requests.all.get_mut(&request_id).expect("it is walking");
         let asset = self.assets.get_mut(&id).expect("a member is wanted");
@@ -157,8 +176,9 @@ impl Loader {
             asset.waiters.push(Waiter { request: request_id, walk });
         }
         if reached {
-            request.reach(id, asset);
+            request.reach(id, referrer, asset);
         }
+        steps
     }
 
     /// Tells one walk of one asset, and returns the steps of that.

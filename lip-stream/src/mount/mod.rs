@@ -46,7 +46,15 @@ impl Mount {
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
         if !path.is_dir() {
-            return Archive::open(path).map(Self::from);
+            let is_unit = path.extension().is_some_and(|it| it.eq_ignore_ascii_case("lip"));
+            return Archive::open(path).map(Self::from).map_err(|error| match error.kind() {
+                ErrorKind::NotAnArchive if is_unit => {
+                    let advice = "a unit cannot be mounted: mount its folder, or an archive";
+                    Error::from(io::Error::new(io::ErrorKind::InvalidInput, advice))
+                        .in_file(path.display())
+                }
+                _ => error,
+            });
         }
         let (folder, scan) = (Folder::local(path), FolderScan::cached(path)?);
         let like = scan.contents.units.first().and_then(|unit| folder.open(&unit.name).ok());

@@ -91,6 +91,11 @@ impl Mounts {
         Some(unit.source.as_ref().unwrap_or(source))
     }
 
+    /// What a call to [`find`](Self::find) costs of a budget. It may search every mount.
+    pub(crate) fn steps_to_find(&self) -> usize {
+        2 + self.stack.len() / 8
+    }
+
     /// The copies of the version of `id` that wins, all of which are in one mount.
     pub(crate) fn find(&self, id: ItemId) -> Vec<Place> {
         let Languages { primary, fallback } = self.languages;

@@ -2,7 +2,6 @@
 
 use super::{Lookahead, RegionId, RegionMap, RegionPolicy, Viewer, Want};
 use crate::{Load, Loader};
-use lip::ErrorKind;
 use std::collections::BTreeMap;
 
 /// Keeps loaded the union of the regions that are wanted. Dropping it lets them all go.
@@ -24,7 +23,7 @@ struct Held {
 
 impl Held {
     fn lacks_room(&self) -> bool {
-        self.load.error().is_some_and(|error| matches!(error.kind(), ErrorKind::StorageFull(_)))
+        self.load.error().is_some_and(|error| error.shortage().is_some())
     }
 }
 

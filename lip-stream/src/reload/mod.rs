@@ -54,8 +54,8 @@ impl HotReload {
     /// Returns the name of each such file, or why a changed one has been left alone.
     pub fn update(&mut self, loader: &mut Loader, mount: MountId) -> Vec<Result<String, Error>> {
         let files: Vec<_> = lock(&self.saved).try_iter().take(MAX_RELOADED_FILES).collect();
-        for name in files.iter().flatten() {
-            loader.refresh(mount, name);
+        files.iter().flatten().for_each(|name| loader.refresh(mount, name));
+        if files.iter().any(Result::is_ok) {
             // A file that was damaged only in its blocks has the same head once it is mended.
             loader.retry();
         }

@@ -104,3 +104,17 @@ fn a_load_waits_for_a_reader_but_not_for_ever() {
         assert_eq!(game.loader.wait(&large).is_ok(), loads);
     }
 }
+
+#[test]
+fn once_the_storage_is_full_what_still_fits_loads_and_the_rest_says_what_it_needs() {
+    let mut game = Game::with_memory(10_000);
+    let sizes = [("a", 6000), ("b", 5000), ("c", 7000), ("d", 3000), ("e", 2000)];
+    game.mount_units(&sizes.map(|(name, size)| unit([heavy(name, size)])));
+    let loads = sizes.map(|(name, _)| game.loader.load::<Prop>(name));
+    assert_eq!(game.labels(), ["a", "d"]);
+    for (load, (_, size)) in loads.iter().zip(sizes).filter(|(load, _)| !load.is_ready()) {
+        let error = load.error().unwrap();
+        let ErrorKind::StorageFull(shortage) = error.kind() else { panic!("{error}") };
+        assert!((size..size + 100).contains(&shortage.needed) && shortage.free < size, "{error}");
+    }
+}

@@ -148,23 +148,3 @@ fn an_outdated_or_invalid_item_fails_without_the_others_in_its_block() {
     let message = door.error().unwrap().to_string();
     assert!(message.contains("Door.width: f64 in the file, f32 here"), "{message}");
 }
-
-#[test]
-fn a_load_error_converts_into_the_error_of_lip_with_its_cause() {
-    let mut game = Game::with_memory(1000);
-    let mut damaged = unit([prop("damaged", &[])]);
-    *damaged.last_mut().unwrap() ^= 1;
-    game.mount_units(&[unit([heavy("large", 2000)]), damaged]);
-    let [absent, large, damaged] = ["absent", "large", "damaged"].map(|name| {
-        let load = game.loader.load::<Prop>(name);
-        let error = lip::Error::from(game.loader.wait(&load).unwrap_err());
-        assert!(error.to_string().contains(name), "{error}");
-        error
-    });
-    assert!(matches!(absent.kind(), lip::ErrorKind::NotMounted));
-    assert!(matches!(large.kind(), lip::ErrorKind::StorageFull(_)));
-    assert!(damaged.to_string().contains("checksum"), "{damaged}");
-    let list = game.loader.load_list("north", lip_stream::Priority::Normal);
-    let error = lip::Error::from(game.loader.wait(&list).unwrap_err());
-    assert!(error.to_string().starts_with("north: not found"), "{error}");
-}

@@ -2,6 +2,7 @@
 
 mod archives;
 mod budget;
+mod errors;
 mod faults;
 pub(crate) mod game;
 mod http;

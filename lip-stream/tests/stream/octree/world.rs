@@ -98,6 +98,8 @@ impl Game {
         self.loader.finish();
         let status = (0..10_000).map(|_| self.frame(viewers)).find(ClientStatus::is_settled);
         self.loader.finish();
+        // A read that has been cancelled still runs to its end.
+        self.loader.scheduler().run_until_idle();
         status.expect("it never settles")
     }
 

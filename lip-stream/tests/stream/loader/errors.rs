@@ -1,0 +1,74 @@
+//! What a load that has failed says, and when it is tried again.
+
+use super::game::*;
+use lip::{Block, ErrorKind, SoftRef};
+use lip_stream::{Mount, Priority};
+use std::io;
+
+#[test]
+fn a_load_error_converts_into_the_error_of_lip_with_all_its_text() {
+    let mut game = Game::with_memory(1000);
+    let mut damaged = unit([prop("damaged", &[])]);
+    *damaged.last_mut().unwrap() ^= 1;
+    game.mount_units(&[unit([heavy("large", 2000)]), damaged]);
+    let kinds = ["absent", "large", "damaged"].map(|name| {
+        let load = game.loader.load::<Prop>(name);
+        let error = game.loader.wait(&load).unwrap_err();
+        let converted = lip::Error::from(error.clone());
+        assert_eq!(converted.to_string(), error.to_string());
+        let ErrorKind::Io(cause) = converted.kind() else { panic!("{converted}") };
+        cause.kind()
+    });
+    use io::ErrorKind::{InvalidData, NotFound, OutOfMemory};
+    assert_eq!(kinds, [NotFound, OutOfMemory, InvalidData]);
+}
+
+#[test]
+fn a_broken_reference_names_the_way_to_it_and_is_logged_once() {
+    let mut game = Game::new();
+    game.mount_units(&[unit([prop("level", &["cart"]), prop("cart", &["typo"])])]);
+    let level = game.loader.load::<Prop>("level");
+    assert_eq!(game.loader.try_get(&level).unwrap(), None);
+    game.loader.finish();
+    let error = game.loader.try_get(&level).unwrap_err();
+    assert_eq!((error.item(), error.referrer()), (id("typo"), Some(id("cart"))));
+    let way = r#""cart" has a `Ref<Prop>` to it, and is needed by "level""#;
+    assert!(error.to_string().ends_with(way), "{error}");
+    game.loader.retry();
+    assert!(level.is_loading());
+    game.loader.finish();
+    let logged: Vec<_> = game.loader.take_errors().iter().map(ToString::to_string).collect();
+    assert_eq!(logged, [error.to_string()]);
+}
+
+#[test]
+fn a_wrong_type_a_null_reference_and_a_unit_as_a_mount_are_called_so() {
+    let mut game = Game::new();
+    game.save("level.lip", &unit([prop("level", &[])]));
+    game.mount_folder();
+    let wrong = game.loader.load::<Block<16>>("level");
+    let null = game.loader.load_ref(SoftRef::<Prop>::NULL, Priority::Normal);
+    let errors = [
+        (game.loader.wait(&wrong).unwrap_err().into(), "there is a `Prop` of that name"),
+        (game.loader.wait(&null).unwrap_err().into(), "a null reference"),
+        (Mount::open(game.path("level.lip")).unwrap_err(), "mount its folder"),
+    ];
+    errors.iter().for_each(|(error, cause)| assert!(error.to_string().contains(cause), "{error}"));
+}
+
+#[test]
+fn a_new_load_tries_again_what_has_found_no_room() {
+    for (again, frames) in [("two", 0), ("two", 3), ("above", 0), ("above", 3)] {
+        let mut game = Game::with_memory(6000);
+        let levels = [heavy("one", 4000), heavy("two", 4000), prop("above", &["two"])];
+        game.mount_units(&levels.map(|level| unit([level])));
+        let [one, two] = ["one", "two"].map(|name| game.loader.load::<Prop>(name));
+        assert!(game.loader.wait(&two).is_err());
+        drop(one);
+        (0..frames).for_each(|_| _ = game.frame());
+        let again = game.loader.load::<Prop>(again);
+        game.play(&again);
+        game.loader.finish();
+        assert!(again.is_ready() && two.is_ready(), "{again:?} after {frames} frames");
+    }
+}
