@@ -64,6 +64,8 @@ pub(super) struct Member {
 pub(super) struct Walk {
     pub(super) number: u32,
     pub(super) listing: Option<Listing>,
+    /// Whether it has begun with a list, even if that has been read.
+    pub(super) has_list: bool,
     pub(super) frontier: Vec<Needs>,
     pub(super) reached: usize,
     /// The reached members that have not arrived.
@@ -125,6 +127,7 @@ impl Request {
         let no_roots = || LoadError::not_mounted(ItemId::NULL, self.name.as_deref());
         self.walk = Walk {
             number: self.walk.number.wrapping_add(1),
+            has_list: list.is_some(),
             listing: list.map(|list| Listing { list, entry: 0, in_run: 0 }),
             error: roots.is_none().then(no_roots),
             frontier: roots.into_iter().map(|ids| Needs { referrer: None, ids, seen: 0 }).collect(),

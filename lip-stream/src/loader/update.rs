@@ -78,7 +78,7 @@ impl Loader {
             }
             Task::Review => self.review(),
             Task::Tell => self.tell_news(),
-            Task::Feed(priority) | Task::Launch(priority) if self.is_listing(priority) => {
+            Task::Feed(priority) | Task::Launch(priority) if self.walks_with_list(priority) => {
                 let may_begin = self.queue.len(priority) > 1
                     && (matches!(task, Task::Launch(_)) || self.launch.out < FED_PARTS);
                 self.launch(Some(priority).filter(|_| may_begin), meter)
@@ -91,12 +91,12 @@ impl Loader {
         }
     }
 
-    /// Whether a load list is being walked. It is in the order of the disc, so all parts in the queue
-    /// but the last are complete, and can give the drive work meanwhile.
-    fn is_listing(&self, priority: Priority) -> bool {
+    /// Whether the next walk has a load list. That is in the order of the disc, so all parts in the
+    /// queue but the last are complete, and can give the drive work while the walk goes on.
+    fn walks_with_list(&self, priority: Priority) -> bool {
         let Requests { all, walks, .. } = &self.requests;
         let first = walks[priority as usize].front().and_then(|id| all.get(id));
-        first.is_some_and(|request| request.walk.listing.is_some())
+        first.is_some_and(|request| request.walk.has_list)
     }
 
     /// Whether the last update has left nothing to load, replace or unload.
