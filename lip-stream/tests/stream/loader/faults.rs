@@ -2,7 +2,10 @@
 
 use super::game::*;
 use lip::{ErrorKind, Lip};
-use lip_stream::{Archive, Fault, FaultyDevice, Mount};
+use lip_stream::{
+    Archive, Mount,
+    device::{Fault, FaultyDevice},
+};
 use std::ops::Range;
 
 fn mount_with(game: &mut Game, archive: Archive, faults: impl IntoIterator<Item = Fault>) {

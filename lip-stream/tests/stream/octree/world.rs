@@ -2,7 +2,9 @@
 
 use lip::{Ref, Storage, Target, UnitWriter};
 use lip_stream::{
-    Budget, DriveModel, Loader, Mount, Scheduler, SimulatedDrive, Stage,
+    Budget, Loader, Mount, Scheduler,
+    drive::{DriveModel, SimulatedDrive},
+    log::Stage,
     octree::{
         Below, ClientOptions, ClientStatus, CutOctree, CutOptions, Material, Octree, OctreeClient,
         OctreeView, Tile, Viewer,
@@ -96,6 +98,8 @@ impl Game {
         self.loader.finish();
         let status = (0..10_000).map(|_| self.frame(viewers)).find(ClientStatus::is_settled);
         self.loader.finish();
+        // A read that has been cancelled still runs to its end.
+        self.loader.scheduler().run_until_idle();
         status.expect("it never settles")
     }
 
