@@ -14,47 +14,49 @@ pub(crate) fn is_archive(path: &Path) -> bool {
 
 /// What an archive holds, in figures.
 #[derive(Serialize)]
+#[serde(tag = "kind", rename = "archive")]
 pub(crate) struct Summary {
-    bytes: u64,
-    segments: usize,
-    sector: u32,
     target: Option<&'static str>,
-    units: usize,
-    items: usize,
-    files: usize,
-    lists: usize,
-    deleted: usize,
+    size: u64,
+    sector_size: u32,
+    segment_size: u64,
+    segment_count: usize,
+    unit_count: usize,
+    item_count: usize,
+    file_count: usize,
+    list_count: usize,
+    deleted_count: usize,
 }
 
 impl Summary {
     pub(crate) fn of(header: ArchiveHeader, contents: &Contents) -> Self {
         Self {
-            bytes: header.size(),
-            segments: header.segments().count(),
-            sector: header.sector_size(),
             target: contents.units.first().map(|unit| unit.head().target().name()),
-            units: contents.units.len(),
-            items: contents.units.iter().map(|unit| unit.head().items().len()).sum(),
-            files: contents.files.len(),
-            lists: contents.lists.len(),
-            deleted: contents.deleted_items.len() + contents.deleted_files.len(),
+            size: header.size(),
+            sector_size: header.sector_size(),
+            segment_size: header.segment_size(),
+            segment_count: header.segments().count(),
+            unit_count: contents.units.len(),
+            item_count: contents.units.iter().map(|unit| unit.head().items().len()).sum(),
+            file_count: contents.files.len(),
+            list_count: contents.lists.len(),
+            deleted_count: contents.deleted_items.len() + contents.deleted_files.len(),
         }
     }
 }
 
 impl fmt::Display for Summary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { bytes, segments, sector, target, units, items, files, lists, deleted } = self;
         let rows: [(_, &dyn fmt::Display); _] = [
-            ("bytes", bytes),
-            ("segments", segments),
-            ("sector", sector),
-            ("target", &target.unwrap_or("any")),
-            ("units", units),
-            ("items", items),
-            ("raw files", files),
-            ("load lists", lists),
-            ("deleted", deleted),
+            ("bytes", &self.size),
+            ("segments", &self.segment_count),
+            ("sector", &self.sector_size),
+            ("target", &self.target.unwrap_or("any")),
+            ("units", &self.unit_count),
+            ("items", &self.item_count),
+            ("raw files", &self.file_count),
+            ("load lists", &self.list_count),
+            ("deleted", &self.deleted_count),
         ];
         rows.iter().try_for_each(|(name, value)| writeln!(f, "{name:10}  {value}"))
     }

@@ -6,9 +6,13 @@ mod archive_file;
 mod commands;
 mod header;
 mod output;
+mod planning;
 mod progress;
+mod rows;
 mod server;
+mod size;
 mod table;
+mod text;
 mod unit_file;
 mod values;
 
@@ -18,9 +22,13 @@ use std::{
     process::ExitCode,
 };
 
-/// Inspects, edits, converts and packs load-in-place files.
+const AFTER_HELP: &str = "\
+A unit (.lip) holds items, and an archive (.lipa) holds units and raw files. Every file is replaced
+whole or not at all. The exit code is 2 after a failure, and 1 if `diff` finds a difference.";
+
+/// Inspect, edit, convert and pack load-in-place files.
 #[derive(Parser)]
-#[command(name = "lip", version)]
+#[command(name = "lip", version, after_help = AFTER_HELP)]
 struct Arguments {
     #[command(subcommand)]
     command: commands::Command,
@@ -29,20 +37,11 @@ struct Arguments {
 fn main() -> ExitCode {
     match Arguments::parse().command.run() {
         Ok(code) => code,
-        Err(error) if error.chain().any(is_closed_pipe) => ExitCode::SUCCESS,
+        Err(error) if output::is_closed_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => {
             // With standard error closed too, the exit code is all that is left to say it with.
-            let _ = writeln!(io::stderr(), "error: {}", output::printable(&format!("{error:#}")));
+            let _ = writeln!(io::stderr(), "error: {}", text::printable(&format!("{error:#}")));
             ExitCode::from(2)
         }
     }
-}
-
-/// Whether whoever reads the output has seen enough, as `head` does.
-fn is_closed_pipe(error: &(dyn std::error::Error + 'static)) -> bool {
-    let cause = match error.downcast_ref().map(lip::Error::kind) {
-        Some(lip::ErrorKind::Io(cause)) => Some(cause),
-        _ => error.downcast_ref::<io::Error>(),
-    };
-    cause.is_some_and(|cause| cause.kind() == io::ErrorKind::BrokenPipe)
 }

@@ -1,11 +1,14 @@
 //! Where a command's text goes, and whether it is for people or for programs.
 
+use crate::text::printable;
 use anyhow::{Result, ensure};
-use clap::Args;
+use clap::{
+    Args,
+    builder::{PathBufValueParser, TypedValueParser},
+};
 use lip::StagedFile;
 use serde::Serialize;
 use std::{
-    borrow::Cow,
     fmt::Display,
     io::{self, BufWriter, IsTerminal, Write},
     path::{Path, PathBuf},
@@ -24,6 +27,25 @@ pub(crate) fn check_differ(input: &Path, output: &Path) -> Result<()> {
     let is_same = output.is_file() && same_file::is_same_file(input, output).unwrap_or(false);
     ensure!(!is_same, "{}: the output is the input: choose another", output.display());
     Ok(())
+}
+
+/// Reads the `-o` of a command whose output cannot go to standard output.
+pub(crate) fn real_path() -> impl TypedValueParser<Value = PathBuf> {
+    PathBufValueParser::new().try_map(|path| match path.as_os_str() == "-" {
+        true => Err("this command cannot write to standard output: give a path"),
+        false => Ok(path),
+    })
+}
+
+/// Whether whoever reads the output has seen enough, as `head` does.
+pub(crate) fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    error.chain().any(|error| {
+        let cause = match error.downcast_ref().map(lip::Error::kind) {
+            Some(lip::ErrorKind::Io(cause)) => Some(cause),
+            _ => error.downcast_ref::<io::Error>(),
+        };
+        cause.is_some_and(|cause| cause.kind() == io::ErrorKind::BrokenPipe)
+    })
 }
 
 impl Destination {
@@ -47,9 +69,9 @@ impl Destination {
 
     pub(crate) fn write<T>(&self, write: impl FnOnce(&mut dyn Write) -> Result<T>) -> Result<T> {
         if let Some(path) = self.file() {
-            let mut file = StagedFile::create(path)?;
+            let mut file = NamedFile(StagedFile::create(path)?, path);
             let result = write(&mut file)?;
-            return Ok(file.publish().map(|()| result)?);
+            return Ok(file.0.publish().map(|()| result)?);
         }
         let mut out = BufWriter::new(io::stdout().lock());
         let result = write(&mut out)?;
@@ -57,10 +79,29 @@ impl Destination {
     }
 }
 
+/// An output whose errors say which file it is.
+struct NamedFile<'a>(StagedFile, &'a Path);
+
+impl NamedFile<'_> {
+    fn blame(&self, error: &io::Error) -> io::Error {
+        io::Error::new(error.kind(), format!("cannot write {}: {error}", self.1.display()))
+    }
+}
+
+impl Write for NamedFile<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.write(bytes).map_err(|error| self.blame(&error))
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush().map_err(|error| self.blame(&error))
+    }
+}
+
 /// The `--json` of a command that reports.
 #[derive(Args, Clone, Copy)]
 pub(crate) struct Format {
-    /// Report as JSON.
+    /// Report as one JSON object.
     #[arg(long)]
     pub(crate) json: bool,
 }
@@ -83,70 +124,5 @@ impl Format {
     /// Writes a report to standard output.
     pub(crate) fn print(self, report: &(impl Serialize + Display)) -> Result<()> {
         Destination::default().write(|out| self.write(out, report))
-    }
-}
-
-/// `text` with the characters that could command a terminal escaped. Line breaks stay.
-pub(crate) fn printable(text: &str) -> Cow<'_, str> {
-    escape_controls(text, |c| c != '\n')
-}
-
-/// `text` from a file, such as a name, made fit to stand within one line.
-pub(crate) fn one_line(text: &str) -> Cow<'_, str> {
-    escape_controls(text, |_| true)
-}
-
-fn escape_controls(text: &str, is_unwanted: impl Fn(char) -> bool) -> Cow<'_, str> {
-    let escapes = |c: char| c.is_control() && is_unwanted(c);
-    if !text.contains(escapes) {
-        return text.into();
-    }
-    let mut escaped = String::new();
-    for c in text.chars() {
-        if escapes(c) { escaped.extend(c.escape_default()) } else { escaped.push(c) }
-    }
-    escaped.into()
-}
-
-/// A report of any length, written row by row: as lines, or as a JSON list with a row on each line.
-pub(crate) struct Rows<'a> {
-    out: &'a mut dyn Write,
-    pub(crate) format: Format,
-    count: usize,
-}
-
-impl<'a> Rows<'a> {
-    pub(crate) fn new(out: &'a mut dyn Write, format: Format) -> Self {
-        Self { out, format, count: 0 }
-    }
-
-    /// Writes a line that only people get.
-    pub(crate) fn remark(&mut self, line: impl Display) -> io::Result<()> {
-        if self.format.json {
-            Ok(())
-        } else {
-            writeln!(self.out, "{}", one_line(&line.to_string()))
-        }
-    }
-
-    pub(crate) fn add(&mut self, row: &(impl Serialize + Display)) -> io::Result<()> {
-        self.count += 1;
-        if !self.format.json {
-            return self.remark(row);
-        }
-        write!(
-            self.out,
-            "{}\n  {}",
-            if self.count == 1 { "[" } else { "," },
-            serde_json::to_string(row)?
-        )
-    }
-
-    /// Ends the report, and returns how many rows it has.
-    pub(crate) fn finish(self) -> io::Result<usize> {
-        if self.format.json {
-            writeln!(self.out, "{}", if self.count == 0 { "[]" } else { "\n]" })?;
-        }
-        Ok(self.count)
     }
 }

@@ -1,6 +1,6 @@
 //! Text in columns.
 
-use crate::output::one_line;
+use crate::text::one_line;
 use std::fmt;
 
 /// Rows of `N` cells under a heading. Columns of numbers are aligned to the right.

@@ -1,15 +1,20 @@
 //! The unit that a command reads, and what becomes of it when a command writes it again.
 
-use crate::progress;
+use crate::{
+    archive_file::is_archive,
+    output::{Destination, Format},
+    progress,
+    rows::Rows,
+};
 use anyhow::Result;
 use clap::Args;
 use lip::{
-    Error, StagedFile, UnitHead, UnitWriter,
+    Error, MemoryClass, StagedFile, UnitHead, UnitWriter,
     schema::Schema,
-    value::{UnitItem, UnitReader},
+    value::{UnitItem, UnitReader, json::Names},
 };
 use std::{
-    ops::Range,
+    io,
     path::{Path, PathBuf},
 };
 
@@ -22,11 +27,17 @@ pub(crate) struct SchemaOption {
 }
 
 impl SchemaOption {
-    pub(crate) fn open(&self, unit: &Path) -> Result<UnitReader<'static>, Error> {
-        self.apply(UnitReader::open(unit)?)
+    /// `units` and the schema file, which no output may replace.
+    pub(crate) fn inputs<'a>(&'a self, units: &'a [PathBuf]) -> impl Iterator<Item = &'a PathBuf> {
+        units.iter().chain(&self.schema)
     }
 
-    pub(crate) fn apply<'a>(&self, unit: UnitReader<'a>) -> Result<UnitReader<'a>, Error> {
+    pub(crate) fn open(&self, path: &Path) -> Result<UnitReader<'static>, Error> {
+        if is_archive(path) {
+            let why = "this is an archive, and not a unit: see `lip ls` and `lip extract`";
+            return Err(Error::from(io::Error::other(why)).in_file(path.display()));
+        }
+        let unit = UnitReader::open(path)?;
         match &self.schema {
             Some(schema) if unit.head().is_stripped() => {
                 Ok(unit.with_schema(Schema::open(schema)?))
@@ -48,6 +59,34 @@ pub(crate) struct UnitFile {
 impl UnitFile {
     pub(crate) fn open(&self) -> Result<UnitReader<'static>, Error> {
         self.schema.open(&self.file)
+    }
+
+    pub(crate) fn inputs(&self) -> impl Iterator<Item = &PathBuf> {
+        self.schema.inputs(std::slice::from_ref(&self.file))
+    }
+
+    /// Has `show` make rows, listed as `key`, of the item that a user has named or else of each.
+    pub(crate) fn report_items(
+        &self,
+        item: Option<&str>,
+        (destination, format, key): (&Destination, Format, &str),
+        show: impl Fn(&UnitItem, &Names, &mut Rows<'_>) -> Result<()>,
+    ) -> Result<()> {
+        let mut unit = self.open()?;
+        let chosen = item.map(|item| unit.find(item)).transpose()?;
+        let chosen = chosen.map_or(0..unit.head().items().len(), |index| index..index + 1);
+        let names = Names::of(unit.head());
+        destination.spare(self.inputs())?.write(|out| {
+            let mut rows = Rows::start(out, format, key)?;
+            for index in chosen {
+                let item = unit.item(index)?;
+                show(&item, &names, &mut rows).map_err(|error| match error.downcast() {
+                    Ok(error) => unit.blame(item.blame(error)).into(),
+                    Err(error) => error,
+                })?;
+            }
+            Ok(rows.finish(&[])?)
+        })
     }
 
     /// Writes the unit and the files of its languages to `output`, all or none. `start` gives the
@@ -94,12 +133,9 @@ pub(crate) fn raw_size(head: &UnitHead) -> u64 {
     head.items().map(|item| item.size as u64).sum()
 }
 
-/// The number of the item that a user has named, or without a name those of all.
-pub(crate) fn chosen(unit: &mut UnitReader<'_>, item: Option<&str>) -> Result<Range<usize>, Error> {
-    match item {
-        Some(item) => unit.find(item).map(|index| index..index + 1),
-        None => Ok(0..unit.head().items().len()),
-    }
+/// A memory class as reports spell it.
+pub(crate) fn class_name(class: MemoryClass) -> String {
+    class.to_string().to_lowercase()
 }
 
 /// What to call an item: its name, or else its id.

@@ -4,7 +4,7 @@
 
 use anyhow::{Context, Result, ensure};
 use clap::{Parser, Subcommand, builder::NonEmptyStringValueParser};
-use lip::{Target, UnitWriter};
+use lip::{StagedFile, Target, UnitWriter};
 use lip_demo::{
     cook::Source,
     flight::{self, World},
@@ -37,9 +37,9 @@ struct Arguments {
 enum Command {
     /// Cook, plan and pack a world of 32 by 32 km, and fly across it. This is the default.
     Fly {
-        /// The page to write.
-        #[arg(long, value_name = "OUT.html", default_value = REPORT)]
-        report: PathBuf,
+        /// The report to write, as one HTML file.
+        #[arg(short, long, visible_alias = "report", value_name = "FILE", default_value = REPORT)]
+        output: PathBuf,
         /// Take a small world, which is quick in a debug build too.
         #[arg(long)]
         small: bool,
@@ -49,12 +49,12 @@ enum Command {
         /// The .gltf, .glb or .vox file.
         model: PathBuf,
         /// The unit to write. It is replaced whole or not at all.
-        #[arg(short, long, value_name = "OUT.lip")]
+        #[arg(short, long, value_name = "FILE")]
         output: PathBuf,
         /// The model's item name [default: the file's stem and a hash of its content].
         #[arg(long, value_parser = NonEmptyStringValueParser::new())]
         name: Option<String>,
-        /// A Rust target triple, or host, wasm32, ps3, xbox360 or gamecube.
+        /// A Rust target triple, or host, le64, le32, be64, be32, wasm32, ps3, xbox360 or gamecube.
         #[arg(long, default_value = "host")]
         target: Target,
     },
@@ -62,7 +62,7 @@ enum Command {
     Stats {
         /// A unit that `cook` wrote.
         unit: PathBuf,
-        /// Print one JSON object in place of the table.
+        /// Report as one JSON object.
         #[arg(long)]
         json: bool,
     },
@@ -73,7 +73,7 @@ fn main() -> ExitCode {
         Err(error) if !is_closed_pipe(&error) => {
             // With standard error closed too, the exit code is all that is left to say it with.
             let _ = writeln!(io::stderr(), "error: {error:#}");
-            ExitCode::FAILURE
+            ExitCode::from(2)
         }
         _ => ExitCode::SUCCESS,
     }
@@ -87,8 +87,8 @@ fn run(command: Option<Command>, out: &mut impl Write) -> Result<()> {
     match command {
         Some(Command::Cook { model, output, name, target }) => cook(&model, &output, name, target)?,
         Some(Command::Stats { unit, json }) => print_stats(&unit, json, out)?,
-        Some(Command::Fly { report, small }) => {
-            fly(if small { World::SMALL } else { World::FULL }, &report, out)?;
+        Some(Command::Fly { output, small }) => {
+            fly(if small { World::SMALL } else { World::FULL }, &output, out)?;
         }
         None => fly(World::FULL, REPORT.as_ref(), out)?,
     }
@@ -96,6 +96,8 @@ fn run(command: Option<Command>, out: &mut impl Write) -> Result<()> {
 }
 
 fn fly(world: World, report: &Path, out: &mut impl Write) -> Result<()> {
+    // A report that cannot be written is found out before the work.
+    drop(StagedFile::create(report)?);
     let start = Instant::now();
     let mut begin =
         |step: &str| _ = writeln!(io::stderr(), "{:>5.1} s  {step}", start.elapsed().as_secs_f32());

@@ -49,6 +49,15 @@ pub(crate) fn first_language(contents: &Contents) -> Option<Language> {
     contents.units.iter().filter_map(|unit| unit.language).min()
 }
 
+/// All that `list` loads. An item comes once for each of its languages.
+pub(crate) fn items_of(list: &LoadList, contents: &Contents) -> impl Iterator<Item = ItemId> {
+    let in_runs = list.runs.iter().flat_map(|run| {
+        let unit = &contents.units[run.unit as usize];
+        run.items.clone().filter_map(|index| Some(unit.item(index as usize)?.id))
+    });
+    in_runs.chain(list.items.iter().map(|item| item.id))
+}
+
 impl<'a> DiscMap<'a> {
     /// Of localised units, lists read only those whose language `is_read`.
     pub(crate) fn new(contents: &'a Contents, is_read: impl Fn(Language) -> bool) -> Self {

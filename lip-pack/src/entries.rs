@@ -1,6 +1,7 @@
 //! Checks the entries of an archive, and takes them out of it again.
 
-use lip::{Error, ErrorKind, StagedFile, value::UnitReader};
+use crate::save::save;
+use lip::{Error, ErrorKind, value::UnitReader};
 use lip_stream::{Archive, EntryReader, FileEntry, Folder, UnitEntry};
 use std::{
     fs,
@@ -122,10 +123,9 @@ impl<'a> Entry<'a> {
         let first = verdicts.next().expect("an open archive has a copy of each entry");
         let copy = first.or_else(|damage| verdicts.find_map(Result::ok).ok_or(damage))?;
         let path = make_way(folder, self.name()).map_err(|error| self.blame(copy, error.into()))?;
-        let mut file = StagedFile::create(&path)?;
-        io::copy(&mut BufReader::with_capacity(BUFFER_SIZE, self.reader(copy)), &mut file)
-            .map_err(|error| Error::from(error).in_file(path.display()))?;
-        file.publish()
+        save(&path, |file| {
+            io::copy(&mut BufReader::with_capacity(BUFFER_SIZE, self.reader(copy)), file)
+        })
     }
 }
 

@@ -1,4 +1,13 @@
-//! What a build machine runs: the layout planner and the archive packer.
+//! What a build machine runs: the layout planner, the archive packers and load reports.
+//!
+//! | To | Use |
+//! | --- | --- |
+//! | Pack a folder in the order of its files, or as a patch | [`pack_folder`] |
+//! | Pack it so that its [`Regions`] load fastest | [`Packer`] |
+//! | Give a loose folder an index and load lists | [`index_folder`] |
+//! | Choose the place of every entry yourself | [`ArchiveWriter`] |
+//! | Plan a [`Layout`] for the [`Manifest`] of any game | [`Planner`] |
+//! | Time an archive on a simulated drive, and draw that | [`Simulator`], [`Report`] |
 
 #![forbid(unsafe_code)]
 
@@ -6,29 +15,46 @@ mod archive;
 mod disc_map;
 mod entries;
 mod folder;
+mod json;
 mod kway;
 mod layout;
+pub mod limits;
 mod manifest;
 mod pack_error;
 mod plan;
 mod regions;
 mod report;
+mod save;
 mod simulate;
 mod tally;
+mod weights;
 
 pub use archive::{ArchiveOptions, ArchiveWriter, UnitNumber};
-pub use entries::{Entry, Verified};
 pub use folder::{
-    Dangling, Listed, PackOptions, PackPhase, Packed, Packer, list_folder, pack_folder,
+    Dangling, DanglingReference, IndexedFolder, PackOptions, PackPhase, Packed, PackedFolder,
+    Packer, index_folder, pack_folder,
 };
 pub use kway::KWay;
 pub use layout::{Bucket, Layout, Prediction, RegionBuckets, RegionLoad};
 pub use manifest::{Asset, Framing, Manifest, Region, Usage};
 pub use pack_error::PackError;
-pub use plan::{Plan, PlanError, Planner, parse_size};
+pub use plan::{Plan, PlanError, PlanOptions, Planner};
 pub use regions::{RegionRoots, Regions};
-pub use report::{Axis, Chart, Ink, Report, Section};
+pub use report::Report;
 pub use simulate::{RegionReplay, Simulation, SimulationError, Simulator};
+
+// SHIM: use `index_folder`
+#[doc(hidden)]
+pub use folder::index_folder as list_folder;
+
+/// For the `lip` command and the demo's page. Any release may change it.
+#[doc(hidden)]
+pub mod __private {
+    pub use crate::{
+        entries::{Entry, Verified},
+        report::{Axis, Chart, Ink, Section},
+    };
+}
 
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/layout.md")]

@@ -10,6 +10,7 @@ pub enum PackError {
     /// A file cannot be read or written, or is damaged.
     File(lip::Error),
     /// Two items, units or raw files have one name and differ.
+    #[non_exhaustive]
     TwoContents {
         /// That name, or an item's id if it has been stripped.
         name: String,
@@ -17,6 +18,7 @@ pub enum PackError {
         files: [String; 2],
     },
     /// A unit is for another platform than those before it.
+    #[non_exhaustive]
     MixedTargets {
         /// The unit's name.
         unit: String,
@@ -26,26 +28,28 @@ pub enum PackError {
         expected: Target,
     },
     /// No item has the name that a load list was asked for.
-    UnknownRoot(String),
-    /// No raw file or folder of them has a name that was given as music.
-    UnknownMusic(String),
-    /// References name items that are not in the folder.
-    Dangling {
-        /// Up to [`MAX_LISTED`](Self::MAX_LISTED) of them, in the order of their files.
-        first: Vec<Dangling>,
-        /// How many there are.
-        count: usize,
+    #[non_exhaustive]
+    UnknownRoot {
+        /// That name.
+        name: String,
+        /// The region that has it as a root.
+        region: Option<String>,
     },
+    /// No raw file or folder of them has a name that was given as music.
+    #[non_exhaustive]
+    UnknownMusic {
+        /// That name.
+        name: String,
+    },
+    /// References name items that are not in the folder.
+    Dangling(Dangling),
     /// No layout can be planned, as when the budget is too small.
     Plan(PlanError),
     /// The sizes are out of the format's range.
-    Layout(&'static str),
+    OutOfRange(&'static str),
 }
 
 impl PackError {
-    /// The most dangling references that an error lists.
-    pub const MAX_LISTED: usize = 20;
-
     pub(crate) fn two_contents(name: &str, first: &str, second: &str) -> Self {
         Self::TwoContents { name: name.into(), files: [first.into(), second.into()] }
     }
@@ -75,17 +79,21 @@ impl fmt::Display for PackError {
             Self::MixedTargets { unit, found, expected } => {
                 write!(f, "{unit}: written for a {found} target, but the others for {expected}")
             }
-            Self::UnknownRoot(name) => write!(f, "no item is called {name:?}"),
-            Self::UnknownMusic(name) => {
+            Self::UnknownRoot { name, region } => {
+                region.iter().try_for_each(|region| write!(f, "region {region:?}: "))?;
+                write!(f, "no item is called {name:?}")
+            }
+            Self::UnknownMusic { name } => {
                 write!(f, "{name:?} is given as music, but is no raw file and no folder of them")
             }
-            Self::Dangling { first, count } => {
-                writeln!(f, "references to items that the folder lacks: {count}")?;
-                first.iter().try_for_each(|dangling| writeln!(f, "  {dangling}"))?;
-                write!(f, "  export those items into the folder, or clear the references")
+            Self::Dangling(dangling) => {
+                write!(
+                    f,
+                    "{dangling}\n  export those items into the folder, or clear the references"
+                )
             }
             Self::Plan(error) => error.fmt(f),
-            Self::Layout(what) => write!(f, "cannot lay the archive out: {what}"),
+            Self::OutOfRange(what) => write!(f, "cannot lay the archive out: {what}"),
         }
     }
 }

@@ -2,11 +2,13 @@
 
 use crate::{
     PlanError,
-    manifest::json::{self, Label},
+    json::{self, Label},
+    limits::check_counts,
+    weights,
 };
 use lip_stream::LoadList;
-use serde::Deserialize;
-use std::collections::HashMap;
+use serde::{Deserialize, de::IgnoredAny};
+use std::{collections::HashMap, path::Path};
 
 /// The regions of a game, by the names of the items that they ask for.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -35,9 +37,11 @@ pub struct RegionRoots {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, expecting = "an object with \"regions\"")]
 struct RegionsForm {
+    #[serde(default, rename = "lip")]
+    _version: IgnoredAny,
     regions: Vec<RegionForm>,
     #[serde(default)]
-    music: Vec<String>,
+    music: Vec<Label>,
 }
 
 #[derive(Deserialize)]
@@ -64,10 +68,19 @@ impl Regions {
         Self { regions: regions.into_iter().collect(), music: Vec::new() }
     }
 
+    /// Reads a file, as [`from_json`](Self::from_json) does.
+    ///
+    /// # Errors
+    /// [`PlanError::File`], with the file's name and the cause.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, PlanError> {
+        json::open(path.as_ref(), Self::from_json)
+    }
+
     /// Reads them as leniently as [`Manifest::from_json`](crate::Manifest::from_json).
     ///
     /// # Errors
-    /// If the file has another form or an unknown member, or two regions have one name.
+    /// If the file has another form or version or an unknown member, a weight is negative, two
+    /// regions have one name, or a [limit](crate::limits) is passed.
     pub fn from_json(bytes: &[u8]) -> Result<Self, PlanError> {
         let form: RegionsForm = json::read(bytes)?;
         let region = |form: RegionForm| RegionRoots {
@@ -75,16 +88,19 @@ impl Regions {
             streamed: form.streamed,
             ..RegionRoots::new(form.name.0, form.roots.into_iter().map(|root| root.0))
         };
-        let regions = Self { music: form.music, ..Self::new(form.regions.into_iter().map(region)) };
+        let music = form.music.into_iter().map(|name| name.0).collect();
+        let regions = Self { music, ..Self::new(form.regions.into_iter().map(region)) };
         regions.check().map(|()| regions)
     }
 
     pub(crate) fn check(&self) -> Result<(), PlanError> {
+        check_counts(0, self.regions.len()).map_err(PlanError::Regions)?;
         let mut names = HashMap::new();
-        for RegionRoots { name, .. } in &self.regions {
+        for RegionRoots { name, weight, .. } in &self.regions {
+            weights::check(name, *weight).map_err(PlanError::Regions)?;
             if let Some(first) = names.insert(name_hash(name), name) {
-                return Err(PlanError::Option(format!(
-                    "the regions {first:?} and {name:?} have one name: rename one"
+                return Err(PlanError::Regions(format!(
+                    "{first:?} and {name:?} have one name: rename one"
                 )));
             }
         }

@@ -1,10 +1,10 @@
 //! A desktop program that browses and edits units and archives of any target, with no game's types.
 //!
-//! `docs/viewer.md` is its manual. [`Viewer`] is the whole interface, and draws into any
-//! [`egui::Ui`], so an editor that is built on egui can hold one.
+//! [`Viewer`] is the whole interface, and draws into any [`egui::Ui`], so an editor that is built on
+//! the same version of [`egui`] can hold one.
 //!
 //! ```
-//! let mut viewer = lip_viewer::Viewer::default();
+//! let mut viewer = lip_viewer::Viewer::new();
 //! viewer.open("castle.lip");
 //! # egui::__run_test_ui(|ui| {
 //! viewer.show(ui); // each frame
@@ -22,4 +22,5 @@ mod source;
 mod ui;
 mod viewer;
 
+pub use egui;
 pub use viewer::Viewer;

@@ -1,4 +1,4 @@
-//! The viewer's own limits, which `docs/viewer.md` lists.
+//! The viewer's own limits.
 
 /// The most bytes that are shown of a raw file, or around a fault in a file.
 pub const MAX_RAW_BYTES: u64 = 64 << 20;

@@ -6,16 +6,16 @@ use clap::{Parser, ValueEnum};
 use lip_viewer::Viewer;
 use std::{path::PathBuf, process::ExitCode};
 
-/// Browses and edits a LIP unit or archive of any target, or the items of a running game
+/// Browse and edit a LIP unit or archive of any target, or the items of a running game
 #[derive(Parser)]
 #[command(version)]
 struct Arguments {
     /// The unit or archive to open
     file: Option<PathBuf>,
     /// Attach to a running game instead [default: 127.0.0.1:7879]
-    #[arg(long, value_name = "ADDRESS", conflicts_with = "file")]
+    #[arg(long, value_name = "HOST:PORT", conflicts_with = "file")]
     attach: Option<Option<String>>,
-    /// The token that the game asks for
+    /// The token that the game asks for. Other users can see arguments, so prefer the variable
     #[arg(long, env = "LIP_LIVE_TOKEN", hide_env_values = true)]
     token: Option<String>,
     /// The colours [default: the system's]
@@ -66,5 +66,5 @@ fn main() -> ExitCode {
         _ => eprintln!("error: cannot open a window: {error}"),
     }
     eprintln!("  `lip tree FILE` shows a file's items and members in the terminal");
-    ExitCode::FAILURE
+    ExitCode::from(2)
 }

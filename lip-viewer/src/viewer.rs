@@ -29,6 +29,12 @@ pub struct Viewer {
 }
 
 impl Viewer {
+    /// A viewer with nothing open.
+    #[must_use]
+    pub fn new() -> Self {
+        Self::default()
+    }
+
     /// Opens a unit or an archive with the next frame. It asks first if edits would be lost, and
     /// shows any error in its status bar.
     pub fn open(&mut self, path: impl Into<PathBuf>) {
@@ -44,6 +50,9 @@ impl Viewer {
     }
 
     /// Draws one frame into all of `ui`, and does what the user has asked for.
+    ///
+    /// It takes the viewport for its own: it sets the title, opens dropped files, and asks before
+    /// the window closes on unsaved edits. It also sets the context's spacing and text colours.
     pub fn show(&mut self, ui: &mut Ui) {
         let ctx = ui.ctx().clone();
         if self.title.is_empty() {

@@ -1,6 +1,9 @@
 //! `lip build`.
 
-use crate::{output::check_differ, progress};
+use crate::{
+    output::{check_differ, real_path},
+    progress,
+};
 use anyhow::{Context, Result};
 use clap::Args;
 use lip::{schema::Schema, value::json};
@@ -16,8 +19,8 @@ use std::{
 pub(crate) struct Build {
     /// The JSON file, or `-` for standard input.
     file: PathBuf,
-    /// The unit to write. It is replaced whole or not at all.
-    #[arg(short, long, value_name = "FILE")]
+    /// The unit to write.
+    #[arg(short, long, value_name = "FILE", value_parser = real_path())]
     output: PathBuf,
     /// Take the types from this schema file or unit, and not from the JSON.
     #[arg(long, value_name = "FILE")]

@@ -1,6 +1,6 @@
 //! `lip convert`.
 
-use crate::unit_file::UnitFile;
+use crate::{output::real_path, size, unit_file::UnitFile};
 use anyhow::Result;
 use clap::{
     Args,
@@ -16,8 +16,8 @@ use std::path::PathBuf;
 pub(crate) struct Convert {
     #[command(flatten)]
     unit: UnitFile,
-    /// The unit to write, which may be FILE. It is replaced whole or not at all.
-    #[arg(short, long, value_name = "FILE")]
+    /// The unit to write, which may be FILE.
+    #[arg(short, long, value_name = "FILE", value_parser = real_path())]
     output: PathBuf,
     /// A Rust target triple, or host, le64, le32, be64, be32, wasm32, ps3, xbox360 or gamecube.
     #[arg(long)]
@@ -25,8 +25,8 @@ pub(crate) struct Convert {
     /// How to store its blocks.
     #[arg(long, value_parser = compression())]
     compression: Option<Compression>,
-    /// Make blocks of at most this many bytes.
-    #[arg(long, value_name = "BYTES")]
+    /// Make blocks of at most this size, such as 64KiB.
+    #[arg(long, value_name = "SIZE", value_parser = size::parse::<usize>)]
     block_size: Option<usize>,
     /// Leave names and the schema out. `lip schema` can save the schema first.
     #[arg(long)]
@@ -37,7 +37,7 @@ pub(crate) struct Convert {
 }
 
 /// Reads the value of a `--compression`.
-pub(super) fn compression() -> impl TypedValueParser<Value = Compression> {
+fn compression() -> impl TypedValueParser<Value = Compression> {
     let all = || Compression::ALL.iter().copied();
     PossibleValuesParser::new(all().map(Compression::name))
         .map(move |name| all().find(|it| it.name() == name).expect("clap has checked the name"))

@@ -1,7 +1,8 @@
 //! `lip diff`.
 
 use crate::{
-    output::{Destination, Format, Rows},
+    output::{Destination, Format, is_closed_pipe},
+    rows::Rows,
     unit_file::{SchemaOption, title},
     values::Shown,
 };
@@ -18,6 +19,9 @@ use std::{
     path::{Path, PathBuf},
     process::ExitCode,
 };
+
+/// The key of the number of changes that `--limit` has left out.
+const OMITTED: &str = "omitted_count";
 
 /// Compare two units by value, whatever their targets, compression and versions.
 ///
@@ -100,24 +104,29 @@ impl Diff {
                 (old, new, Some(path))
             }
             [unmerged] if std::env::var_os("GIT_DIFF_PATH_TOTAL").is_some() => {
-                let remark = |out: &mut dyn std::io::Write| {
-                    Ok(Rows::new(out, self.format)
-                        .remark(format_args!("* Unmerged path {}", unmerged.display()))?)
-                };
-                return self.destination.write(remark).map(|()| ExitCode::SUCCESS);
+                return self.destination.write(|out| {
+                    let mut rows = Rows::start(out, self.format, "changes")?;
+                    rows.remark(format_args!("* Unmerged path {}", unmerged.display()))?;
+                    Ok(rows.finish(&[(OMITTED, 0)]).map(|()| ExitCode::SUCCESS)?)
+                });
             }
             _ => bail!("expected two units, the old one and the new one"),
         };
         let (mut old, mut new) = (self.open(old)?, self.open(new)?);
-        let changes = self.destination.spare(&self.files)?.write(|out| {
-            let mut rows = Rows::new(out, self.format);
+        let mut differ = false;
+        let written = self.destination.spare(self.schema.inputs(&self.files))?.write(|out| {
+            let mut rows = Rows::start(out, self.format, "changes")?;
             in_git
                 .iter()
                 .try_for_each(|path| rows.remark(format_args!("diff --lip {}", path.display())))?;
-            self.units(&mut old, &mut new, &mut rows)?;
-            Ok(rows.finish()?)
-        })?;
-        Ok(ExitCode::from(u8::from(changes > 0 && in_git.is_none())))
+            let omitted = self.units(&mut old, &mut new, &mut rows);
+            differ = !rows.is_empty();
+            Ok(rows.finish(&[(OMITTED, omitted?)])?)
+        });
+        match written {
+            Err(error) if !is_closed_pipe(&error) => Err(error),
+            _ => Ok(ExitCode::from(u8::from(differ && in_git.is_none()))),
+        }
     }
 
     fn open(&self, file: &Path) -> Result<UnitReader<'static>, lip::Error> {
@@ -128,44 +137,48 @@ impl Diff {
         self.schema.open(file)
     }
 
+    /// Returns how many changes it has left out.
     fn units(
         &self,
         old: &mut UnitReader<'_>,
         new: &mut UnitReader<'_>,
         rows: &mut Rows<'_>,
-    ) -> Result<()> {
+    ) -> Result<usize> {
         let (old_head, new_head) = (old.head().clone(), new.head().clone());
         let names = old_head.items().chain(new_head.items()).filter_map(|item| item.name).collect();
         let mut unmatched: BTreeMap<_, _> =
             old_head.items().enumerate().map(|(at, it)| (it.id, at)).collect();
+        let mut omitted = 0;
         for (index, entry) in new_head.items().enumerate() {
             match unmatched.remove(&entry.id) {
-                Some(before) => self.items(&old.item(before)?, &new.item(index)?, &names, rows)?,
+                Some(before) => {
+                    omitted += self.items(&old.item(before)?, &new.item(index)?, &names, rows)?
+                }
                 None => rows.add(&Row::whole(entry.id, entry.name, Change::Added))?,
             }
         }
         let mut gone = old_head.items().filter(|entry| unmatched.contains_key(&entry.id));
-        Ok(gone
-            .try_for_each(|entry| rows.add(&Row::whole(entry.id, entry.name, Change::Removed)))?)
+        gone.try_for_each(|entry| rows.add(&Row::whole(entry.id, entry.name, Change::Removed)))?;
+        Ok(omitted)
     }
 
+    /// Returns how many changes it has left out.
     fn items(
         &self,
         old: &UnitItem,
         new: &UnitItem,
         names: &Names,
         rows: &mut Rows<'_>,
-    ) -> Result<()> {
+    ) -> Result<usize> {
         let row = |change| Row::whole(new.id(), new.name().or(old.name()), change);
         if (old.class, old.transient) != (new.class, new.transient) {
             rows.add(&row(Change::Placement))?;
         }
         let (Ok(before), Ok(after)) = (old.value(), new.value()) else {
-            return Ok(if old.bytes() == new.bytes() {
-                Ok(())
-            } else {
-                rows.add(&row(Change::Bytes))
-            }?);
+            if old.bytes() != new.bytes() {
+                rows.add(&row(Change::Bytes))?;
+            }
+            return Ok(0);
         };
         let mut changes =
             value::diff(before.root(), after.root()).map_err(|error| new.blame(error))?;
@@ -179,12 +192,13 @@ impl Diff {
                 [it.old, it.new].map(|it| it.map(|it| Shown::new(it, names, self.format)));
             rows.add(&Row { path: Some(it.path().to_string()), old, new, ..row(change) })?;
         }
-        match changes.count() {
-            0 => Ok(()),
-            more => Ok(rows.remark(format_args!(
+        let more = changes.count();
+        if more > 0 {
+            rows.remark(format_args!(
                 "  and {more} more changes to {}",
                 row(Change::Changed).item
-            ))?),
+            ))?;
         }
+        Ok(more)
     }
 }

@@ -24,13 +24,12 @@ pub(crate) struct Dump {
 impl Dump {
     pub(super) fn run(self) -> Result<()> {
         let mut unit = self.unit.open()?;
-
         let bar = progress::bytes("Dumping", raw_size(unit.head()));
         if self.destination.is_terminal() {
             bar.finish_and_clear();
         }
         self.destination
-            .spare([&self.unit.file])?
+            .spare(self.unit.inputs())?
             .write(|out| Ok(json::dump(&mut unit, out, |size| bar.inc(size as u64))?))
     }
 }

@@ -1,10 +1,11 @@
 //! `lip extract`.
 
-use crate::progress;
+use super::verify::MAX_LISTED_ERRORS;
+use crate::{output::real_path, progress};
 use anyhow::{Result, bail};
 use clap::Args;
 use lip::{ItemId, TypeHash};
-use lip_pack::Entry;
+use lip_pack::__private::Entry;
 use lip_stream::Archive;
 use std::{collections::HashSet, path::PathBuf};
 
@@ -16,7 +17,7 @@ pub(crate) struct Extract {
     /// Only the entries with these names, as `lip ls` shows them.
     names: Vec<String>,
     /// The folder to write to. Nothing is written outside it.
-    #[arg(short, long, value_name = "FOLDER")]
+    #[arg(short, long, value_name = "FOLDER", value_parser = real_path())]
     output: PathBuf,
 }
 
@@ -43,7 +44,8 @@ impl Extract {
         // What is intact is saved, whatever becomes of the rest.
         let errors: Vec<_> = entries.iter().filter_map(extract).map(|it| it.to_string()).collect();
         if !errors.is_empty() {
-            bail!("left out {} of {} entries\n{}", errors.len(), entries.len(), errors.join("\n"));
+            let listed = errors[..errors.len().min(MAX_LISTED_ERRORS)].join("\n");
+            bail!("left out {} of {} entries\n{listed}", errors.len(), entries.len());
         }
         Ok(())
     }

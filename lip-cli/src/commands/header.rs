@@ -22,7 +22,7 @@ impl Header {
         let (schema, target) = self.sources.read()?;
         let text = header::generate(&schema, target, &self.prefix);
         self.destination
-            .spare(&self.sources.files)?
+            .spare(self.sources.inputs())?
             .write(|out| Ok(out.write_all(text.as_bytes())?))
     }
 }

@@ -1,8 +1,9 @@
 //! `lip hex`.
 
 use crate::{
-    output::{Destination, Format, Rows},
-    unit_file::{UnitFile, chosen, title},
+    output::{Destination, Format},
+    rows::Rows,
+    unit_file::{UnitFile, title},
     values::Shown,
 };
 use anyhow::Result;
@@ -24,7 +25,7 @@ pub(crate) struct Hex {
     /// Show only this item: its name, TYPE:NAME, or its id.
     item: Option<String>,
     /// Show at most this many bytes of each array of numbers, string or padding, or all with 0.
-    #[arg(long, value_name = "BYTES", default_value_t = 64)]
+    #[arg(long, value_name = "COUNT", default_value_t = 64)]
     limit: usize,
     #[command(flatten)]
     format: Format,
@@ -50,7 +51,8 @@ struct Row<'a> {
     item: &'a str,
     offset: usize,
     size: usize,
-    /// The first of them, up to the limit.
+    /// The first bytes, up to the limit.
+    #[serde(rename = "hex")]
     bytes: String,
     role: Role,
     #[serde(flatten)]
@@ -138,24 +140,14 @@ fn spans(item: &OwnedValue) -> Vec<Span<'_>> {
 
 impl Hex {
     pub(super) fn run(self) -> Result<()> {
-        let mut unit = self.unit.open()?;
-        let (items, names) = (chosen(&mut unit, self.item.as_deref())?, Names::of(unit.head()));
-        self.destination.spare([&self.unit.file])?.write(|out| {
-            let mut rows = Rows::new(out, self.format);
-            for index in items {
-                let item = unit.item(index)?;
-                let value = item.value().map_err(|error| unit.blame(error))?;
-                let title = title(item.id(), item.name());
-                rows.remark(format_args!(
-                    "{title}: {}, {} bytes",
-                    value.root().ty().name,
-                    value.bytes().len()
-                ))?;
-                for span in spans(value) {
-                    self.show(&title, value.bytes(), span, &names, &mut rows)?;
-                }
-            }
-            Ok(rows.finish().map(drop)?)
+        let output = (&self.destination, self.format, "spans");
+        self.unit.report_items(self.item.as_deref(), output, |item, names, rows| {
+            let (value, title) = (item.value()?, title(item.id(), item.name()));
+            let (ty, bytes) = (&value.root().ty().name, value.bytes());
+            rows.remark(format_args!("{title}: {ty}, {} bytes", bytes.len()))?;
+            spans(value)
+                .into_iter()
+                .try_for_each(|span| self.show(&title, bytes, span, names, rows))
         })
     }
 

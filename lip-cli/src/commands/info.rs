@@ -4,7 +4,7 @@ use crate::{
     archive_file::{Summary, is_archive},
     output::{Destination, Format},
     table::Table,
-    unit_file::{UnitFile, raw_size},
+    unit_file::{UnitFile, class_name, raw_size},
 };
 use anyhow::Result;
 use clap::Args;
@@ -15,6 +15,7 @@ use std::{collections::BTreeMap, fmt};
 
 /// List a unit's target, types and items, or sum an archive up. It reads only the tables.
 #[derive(Args)]
+#[command(mut_arg("file", |it| it.help("The unit or archive, for any target")))]
 pub(crate) struct Info {
     #[command(flatten)]
     unit: UnitFile,
@@ -26,7 +27,7 @@ pub(crate) struct Info {
 
 impl Info {
     pub(super) fn run(self) -> Result<()> {
-        let destination = self.destination.spare([&self.unit.file])?;
+        let destination = self.destination.spare(self.unit.inputs())?;
         if is_archive(&self.unit.file) {
             let archive = Archive::open(&self.unit.file)?;
             let summary = Summary::of(archive.header(), archive.contents());
@@ -38,6 +39,7 @@ impl Info {
 }
 
 #[derive(Serialize)]
+#[serde(tag = "kind", rename = "unit")]
 struct Report {
     target: &'static str,
     #[serde(skip)]
@@ -46,7 +48,7 @@ struct Report {
     head_size: usize,
     raw_size: u64,
     compression: &'static str,
-    blocks: usize,
+    block_count: usize,
     stripped: bool,
     languages: Vec<String>,
     types: Vec<TypeRow>,
@@ -58,7 +60,7 @@ struct TypeRow {
     name: Option<String>,
     id: String,
     version: String,
-    items: usize,
+    item_count: usize,
     size: u64,
 }
 
@@ -87,12 +89,12 @@ impl Report {
             *total = (total.0 + 1, total.1 + item.size as u64);
         }
         let types = head.types().map(|(id, version)| {
-            let (items, size) = totals.get(&id).copied().unwrap_or_default();
+            let (item_count, size) = totals.get(&id).copied().unwrap_or_default();
             TypeRow {
                 name: name(id),
                 id: id.to_string(),
                 version: version.to_string(),
-                items,
+                item_count,
                 size,
             }
         });
@@ -104,7 +106,7 @@ impl Report {
             ty: name(item.id.type_hash()),
             size: item.size,
             align: item.align,
-            class: item.class.to_string().to_lowercase(),
+            class: class_name(item.class),
             transient: item.transient,
             content_hash: format!("{:016x}", item.content_hash),
         });
@@ -115,7 +117,7 @@ impl Report {
             head_size: head.as_bytes().len(),
             raw_size: raw_size(head),
             compression: head.compression().name(),
-            blocks: head.blocks().len(),
+            block_count: head.blocks().len(),
             stripped: head.is_stripped(),
             languages: head.languages().map(|language| language.to_string()).collect(),
             types,
@@ -129,14 +131,14 @@ impl fmt::Display for Report {
         writeln!(f, "target     {} ({})", self.target, self.target_in_words)?;
         writeln!(f, "file       {} bytes, with a head of {}", self.size, self.head_size)?;
         writeln!(f, "items      {}, of {} bytes in memory", self.items.len(), self.raw_size)?;
-        writeln!(f, "blocks     {}, compression {}", self.blocks, self.compression)?;
+        writeln!(f, "blocks     {}, compression {}", self.block_count, self.compression)?;
         writeln!(f, "schema     {}", if self.stripped { "stripped" } else { "included" })?;
         if !self.languages.is_empty() {
             writeln!(f, "languages  {}", self.languages.join(", "))?;
         }
         let mut types = Table::new(["items", "bytes", "version", "type"]);
         for it in &self.types {
-            types.row([&it.items, &it.size, &it.version, it.name.as_ref().unwrap_or(&it.id)]);
+            types.row([&it.item_count, &it.size, &it.version, it.name.as_ref().unwrap_or(&it.id)]);
         }
         let mut items = Table::new(["bytes", "align", "class", "type", "name"]);
         for it in &self.items {

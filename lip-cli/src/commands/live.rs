@@ -3,7 +3,7 @@
 use crate::{
     output::{Destination, Format},
     table::Table,
-    unit_file::{UnitFile, title},
+    unit_file::{UnitFile, class_name, title},
 };
 use anyhow::{Context, Result, ensure};
 use clap::{Args, Subcommand};
@@ -23,7 +23,7 @@ pub(crate) struct Live {
     /// The token that the game asks for. Other users can see arguments, so prefer the variable.
     #[arg(long, global = true, env = "LIP_LIVE_TOKEN", hide_env_values = true)]
     token: Option<String>,
-    /// Report as JSON.
+    /// Report as one JSON object.
     #[arg(long, global = true)]
     json: bool,
     #[command(subcommand)]
@@ -81,7 +81,7 @@ impl Live {
             Action::Set { item, path, value } => sent(set(game, &item, &path, &value)?),
             Action::Revert => {
                 let items = game.revert()?;
-                Report(format!("{items} reverted\n"), json!({ "reverted": items }))
+                Report(format!("{items} reverted\n"), json!({ "reverted_count": items }))
             }
             Action::Memory => mapped(&game.memory()?),
         };
@@ -125,54 +125,66 @@ fn set(game: &mut Client, item: &str, path: &Path, text: &str) -> Result<Sent> {
 
 fn sent(Sent { replaced, added, .. }: Sent) -> Report {
     let text = format!("{replaced} replaced, {added} added\n");
-    Report(text, json!({ "replaced": replaced, "added": added }))
+    Report(text, json!({ "replaced_count": replaced, "added_count": added }))
 }
 
 fn listed(items: &[LoadedItem]) -> Report {
-    let mut table = Table::new(["Item", "Type", "Bytes", "Class", ""]);
+    let mut table = Table::new(["item", "type", "bytes", "class", ""]);
     let rows =
         items.iter().map(|LoadedItem { id, name, type_name, size, class, released, .. }| {
             let remark = if *released { "released" } else { "" };
-            table.row([&title(*id, name.as_deref()), type_name, size, class, &remark]);
+            table.row([
+                &title(*id, name.as_deref()),
+                type_name,
+                size,
+                &class_name(*class),
+                &remark,
+            ]);
             json!({
                 "id": id.to_string(), "name": name, "type": type_name, "size": size,
-                "class": class.to_string().to_lowercase(), "released": released,
+                "class": class_name(*class), "released": released,
             })
         });
-    let rows = rows.collect();
-    Report(table.to_string(), rows)
+    let rows: Value = rows.collect();
+    Report(table.to_string(), json!({ "items": rows }))
 }
 
 fn totals(of: &str, totals: &[Total]) -> Report {
-    let mut table = Table::new([of, "Items", "Bytes"]);
+    let mut table = Table::new([of, "items", "bytes"]);
     let rows = totals.iter().map(|Total { name, items, bytes, .. }| {
         table.row([name, items, bytes]);
-        json!({ "name": name, "items": items, "bytes": bytes })
+        json!({ "name": name, "item_count": items, "size": bytes })
     });
     let rows = rows.collect();
     Report(table.to_string(), rows)
 }
 
 fn mapped(memory: &Memory) -> Report {
-    let mut table = Table::new(["Pool", "Capacity", "Used", "Largest hole", "Spans"]);
+    let mut table = Table::new(["pool", "capacity", "used", "largest hole", "spans"]);
     let pools = memory.pools.iter().map(|pool| {
-        table.row([&pool.class, &pool.capacity, &pool.used, &pool.largest_hole, &pool.spans.len()]);
+        table.row([
+            &class_name(pool.class),
+            &pool.capacity,
+            &pool.used,
+            &pool.largest_hole,
+            &pool.spans.len(),
+        ]);
         let spans = pool.spans.iter().map(|span| {
             json!({
                 "offset": span.offset, "size": span.size,
                 "kind": format!("{:?}", span.kind).to_lowercase(),
-                "item": span.item.map(|id| id.to_string()),
+                "id": span.item.map(|id| id.to_string()),
             })
         });
         json!({
-            "class": pool.class.to_string().to_lowercase(), "capacity": pool.capacity,
+            "class": class_name(pool.class), "capacity": pool.capacity,
             "used": pool.used, "largest_hole": pool.largest_hole, "spans": spans.collect::<Value>(),
         })
     });
     let pools: Value = pools.collect();
-    let (types, units) = (totals("Type", &memory.by_type), totals("Unit", &memory.by_unit));
+    let (types, units) = (totals("type", &memory.by_type), totals("unit", &memory.by_unit));
     let text = format!("{table}\n{types}\n{units}");
-    Report(text, json!({ "pools": pools, "by_type": types.1, "by_unit": units.1 }))
+    Report(text, json!({ "pools": pools, "types": types.1, "units": units.1 }))
 }
 
 impl std::fmt::Display for Report {

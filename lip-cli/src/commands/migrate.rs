@@ -1,6 +1,10 @@
 //! `lip migrate`.
 
-use crate::{output::Format, unit_file::UnitFile};
+use crate::{
+    output::{Format, check_differ, real_path},
+    text::counted,
+    unit_file::UnitFile,
+};
 use anyhow::Result;
 use clap::Args;
 use lip::{ErrorKind, UnitWriter, schema::Schema, value::Migration};
@@ -16,10 +20,10 @@ pub(crate) struct Migrate {
     #[command(flatten)]
     unit: UnitFile,
     /// The newer types: a schema file, or any unit that has them.
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "SCHEMA")]
     to: PathBuf,
-    /// The unit to write, which may be FILE. It is replaced whole or not at all.
-    #[arg(short, long, value_name = "FILE")]
+    /// The unit to write, which may be FILE.
+    #[arg(short, long, value_name = "FILE", value_parser = real_path())]
     output: PathBuf,
     /// Drop or round what has no place in the newer types, and list it.
     #[arg(long)]
@@ -30,7 +34,7 @@ pub(crate) struct Migrate {
 
 #[derive(Serialize)]
 struct Report {
-    items: usize,
+    item_count: usize,
     losses: Vec<Loss>,
 }
 
@@ -47,6 +51,7 @@ struct Loss {
 
 impl Migrate {
     pub(super) fn run(self) -> Result<()> {
+        check_differ(&self.to, &self.output)?;
         let mut migration = Migration::to(Schema::open(&self.to)?);
         if self.allow_loss {
             migration = migration.allow_loss();
@@ -70,13 +75,13 @@ impl Migrate {
             count: it.count,
             line: it.to_string(),
         });
-        self.format.print(&Report { items, losses: losses.collect() })
+        self.format.print(&Report { item_count: items, losses: losses.collect() })
     }
 }
 
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.losses.iter().try_for_each(|loss| writeln!(f, "lost: {}", loss.line))?;
-        writeln!(f, "migrated {} item{}", self.items, if self.items == 1 { "" } else { "s" })
+        writeln!(f, "migrated {}", counted(self.item_count, "item"))
     }
 }

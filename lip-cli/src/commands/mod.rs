@@ -8,13 +8,12 @@ mod dump;
 mod extract;
 mod header;
 mod hex;
+mod index;
 mod info;
-mod list;
 mod live;
 mod ls;
 mod migrate;
 mod pack;
-mod pack_planned;
 mod plan;
 mod schema;
 mod serve;
@@ -41,12 +40,14 @@ pub(crate) enum Command {
     Migrate(migrate::Migrate),
     Schema(schema::Schema),
     Header(header::Header),
-    Plan(plan::Plan),
-    Simulate(simulate::Simulate),
     Pack(pack::Pack),
     Ls(ls::Ls),
     Extract(extract::Extract),
-    List(list::List),
+    // SHIM: use `lip index`
+    #[command(alias = "list")]
+    Index(index::Index),
+    Plan(plan::Plan),
+    Simulate(simulate::Simulate),
     Serve(serve::Serve),
     Live(live::Live),
     Completions(completions::Completions),
@@ -72,7 +73,7 @@ impl Command {
             Self::Pack(it) => it.run()?,
             Self::Ls(it) => it.run()?,
             Self::Extract(it) => it.run()?,
-            Self::List(it) => it.run()?,
+            Self::Index(it) => it.run()?,
             Self::Serve(it) => it.run()?,
             Self::Live(it) => it.run()?,
             Self::Completions(it) => it.run()?,

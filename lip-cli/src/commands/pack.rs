@@ -1,62 +1,138 @@
 //! `lip pack`.
 
-use super::pack_planned::Planning;
-use crate::{archive_file::Summary, output::Format, progress};
+use super::index::Roots;
+use crate::{
+    archive_file::Summary,
+    output::{Format, check_differ, real_path},
+    planning::{Forecast, Search},
+    progress, size,
+    text::printable,
+};
 use anyhow::Result;
-use clap::Args;
-use lip_pack::PackOptions;
+use clap::{ArgGroup, Args};
+use lip_pack::{ArchiveOptions, PackOptions, PackPhase, Packer, Regions};
 use lip_stream::Archive;
-use std::path::PathBuf;
+use serde::Serialize;
+use std::{
+    fmt,
+    io::{self, Write},
+    path::PathBuf,
+};
 
 /// Pack a folder of units and raw files into an archive, or into a patch for one.
 #[derive(Args)]
+#[command(group = ArgGroup::new("planned").args(["budget", "drive", "effort", "previous"])
+    .multiple(true).requires("regions").conflicts_with("base"))]
 pub(crate) struct Pack {
     /// The folder. Files that end in .lip are units, and the others are raw files.
     folder: PathBuf,
     /// The archive to write. Further segments get .1, .2 and so on after this name.
-    #[arg(short, long, value_name = "ARCHIVE")]
+    #[arg(short, long, value_name = "ARCHIVE", value_parser = real_path())]
     output: PathBuf,
     /// Write only what has changed or gone since this archive. Repeat it for each earlier patch.
-    #[arg(long, value_name = "OLD")]
+    #[arg(long, value_name = "ARCHIVE")]
     base: Vec<PathBuf>,
-    /// Make a load list for this item. Without any, each item that no Ref names gets one.
-    #[arg(long = "root", value_name = "NAME")]
-    roots: Vec<String>,
+    #[command(flatten)]
+    roots: Roots,
     /// Start every entry at a multiple of this power of two.
-    #[arg(long, value_name = "BYTES", default_value_t = 2048)]
-    sector: u32,
-    /// The most MiB in one file.
-    #[arg(long, value_name = "MIB", default_value_t = 2048)]
-    segment: u32,
+    #[arg(long, value_name = "SIZE", value_parser = size::parse::<u32>, default_value = "2KiB")]
+    sector_size: u32,
+    /// The most that one file may take.
+    #[arg(long, value_name = "SIZE", value_parser = size::parse::<u64>, default_value = "2GiB")]
+    segment_size: u64,
     #[command(flatten)]
     format: Format,
     #[command(flatten)]
     planning: Planning,
 }
 
+#[derive(Args)]
+#[command(next_help_heading = "Planning")]
+struct Planning {
+    /// The root items of each region, as JSON. Items are then put in buckets that load fast.
+    #[arg(long, value_name = "FILE", conflicts_with = "roots")]
+    regions: Option<PathBuf>,
+    /// The most that the archive may take, such as 4.7GB [default: about 1% over the minimum].
+    #[arg(long, value_name = "SIZE", value_parser = size::parse::<u64>)]
+    budget: Option<u64>,
+    #[command(flatten)]
+    search: Search,
+    /// Keep unchanged data where this archive has it, so that binary patches stay small.
+    #[arg(long, value_name = "ARCHIVE")]
+    previous: Option<PathBuf>,
+}
+
+#[derive(Serialize)]
+struct Report {
+    #[serde(flatten)]
+    archive: Summary,
+    dangling_count: usize,
+    #[serde(flatten)]
+    forecast: Option<Forecast>,
+}
+
 impl Pack {
     pub(super) fn run(self) -> Result<()> {
+        let mut inputs = self.base.iter().chain(&self.planning.regions);
+        inputs.try_for_each(|input| check_differ(input, &self.output))?;
+        let report = match self.planning.regions.as_ref().map(Regions::open).transpose()? {
+            Some(regions) if self.base.is_empty() => self.planned(&regions)?,
+            regions => self.in_order(regions)?,
+        };
+        self.format.print(&report)
+    }
+
+    /// A segment is cut down to whole sectors.
+    fn sizes(&self) -> ArchiveOptions {
+        let mut options = ArchiveOptions::default();
+        let rest = self.segment_size.checked_rem(self.sector_size.into()).unwrap_or(0);
+        (options.sector_size, options.segment_size) = (self.sector_size, self.segment_size - rest);
+        options
+    }
+
+    fn in_order(&self, regions: Option<Regions>) -> Result<Report> {
         let mut options = PackOptions::default();
         options.base = self.base.iter().map(Archive::open).collect::<Result<_, _>>()?;
-        options.roots = self.roots;
-        options.archive.sector_size = self.sector;
-        options.archive.segment_size = u64::from(self.segment) << 20;
-        options.regions = self.planning.regions()?;
-        if let Some(regions) = options.regions.as_ref().filter(|_| options.base.is_empty()) {
-            return self.planning.pack(
-                regions,
-                [&self.folder, &self.output],
-                &options,
-                self.format,
-            );
-        }
+        (options.archive, options.roots, options.regions) =
+            (self.sizes(), self.roots.roots.clone(), regions);
         let bar = progress::bytes("Packing", 0);
-        let (header, contents) =
-            lip_pack::pack_folder(&self.folder, &self.output, &options, |done, total| {
-                bar.set_length(total);
-                bar.set_position(done);
-            })?;
+        let packed = lip_pack::pack_folder(&self.folder, &self.output, &options, |done, total| {
+            bar.set_length(total);
+            bar.set_position(done);
+        })?;
         drop(bar);
-        self.format.print(&Summary::of(header, &contents))
+        if packed.dangling.count > 0 {
+            _ = writeln!(io::stderr(), "warning: {}", printable(&packed.dangling.to_string()));
+        }
+        let archive = Summary::of(packed.header, &packed.contents);
+        Ok(Report { archive, dangling_count: packed.dangling.count, forecast: None })
+    }
+
+    fn planned(&self, regions: &Regions) -> Result<Report> {
+        let Planning { budget, search, previous, .. } = &self.planning;
+        let previous = previous.as_ref().map(Archive::open).transpose()?;
+        let show = progress::phases();
+        let progress = |phase, done| match phase {
+            PackPhase::Reading => show("Reading", done),
+            PackPhase::Planning => show("Planning", done),
+            _ => show("Writing", done),
+        };
+        let packer =
+            Packer::new(regions).archive_options(self.sizes()).plan_options(search.options());
+        let packer = budget.iter().copied().fold(packer, Packer::budget);
+        let packer = previous.iter().fold(packer, Packer::previous);
+        let packed = packer.on_progress(&progress).pack(&self.folder, &self.output)?;
+        Ok(Report {
+            archive: Summary::of(packed.header, &packed.contents),
+            dangling_count: 0,
+            forecast: Some(search.forecast(&packed.prediction, packed.changed_bytes)),
+        })
+    }
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.archive.fmt(f)?;
+        self.forecast.iter().try_for_each(|forecast| forecast.fmt(f))
     }
 }

@@ -34,7 +34,7 @@ pub(crate) struct Schema {
 pub(super) struct Sources {
     /// Units or schema files.
     #[arg(required = true)]
-    pub(super) files: Vec<PathBuf>,
+    files: Vec<PathBuf>,
     /// Lay the types out for this target [default: that of the first file].
     #[arg(long)]
     target: Option<Target>,
@@ -43,6 +43,10 @@ pub(super) struct Sources {
 }
 
 impl Sources {
+    pub(super) fn inputs(&self) -> impl Iterator<Item = &PathBuf> {
+        self.schema.inputs(&self.files)
+    }
+
     pub(super) fn read(&self) -> Result<(schema::Schema, Target)> {
         let (mut all, mut target) = (schema::Schema::default(), self.target);
         for file in &self.files {
@@ -73,7 +77,7 @@ impl Schema {
         let describer = Describer { schema: &schema, target, format: self.format };
         let types = schema.nodes().filter_map(|(id, node)| describer.ty(id, node)).collect();
         self.destination
-            .spare(&self.sources.files)?
+            .spare(self.sources.inputs())?
             .write(|out| self.format.write(out, &Report { target: target.name(), types }))
     }
 }
@@ -150,7 +154,7 @@ impl<'a> Describer<'a> {
                 });
                 ("flags", Vec::new(), named.collect())
             }
-            _ => version.map(|_| ("built-in", Vec::new(), Vec::new()))?,
+            _ => version.map(|_| ("built_in", Vec::new(), Vec::new()))?,
         };
         let schema::Layout { size, align } = node.layout(self.target);
         let (id, version) = (node.id.to_string(), version.map(|it| it.to_string()));
@@ -203,7 +207,14 @@ impl fmt::Display for Report<'_> {
         self.types.iter().try_for_each(|it| {
             writeln!(f)?;
             write_doc(f, "", it.doc)?;
-            write!(f, "{} {}: size {}, align {}", it.kind, it.name, it.size, it.align)?;
+            write!(
+                f,
+                "{} {}: size {}, align {}",
+                it.kind.replace('_', "-"),
+                it.name,
+                it.size,
+                it.align
+            )?;
             it.version
                 .iter()
                 .try_for_each(|version| write!(f, ", id {}, version {version}", it.id))?;

@@ -12,7 +12,6 @@ use std::{
 #[derive(Args)]
 pub(crate) struct Serve {
     /// The folder whose files are served.
-    #[arg(value_name = "DIR")]
     folder: PathBuf,
     /// The address to listen on. With 0.0.0.0, anyone who can reach this machine can read the files.
     #[arg(long, value_name = "ADDRESS", default_value_t = Ipv4Addr::LOCALHOST.into())]

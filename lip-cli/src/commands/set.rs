@@ -1,6 +1,9 @@
 //! `lip set`.
 
-use crate::unit_file::{UnitFile, stage};
+use crate::{
+    output::real_path,
+    unit_file::{UnitFile, stage},
+};
 use anyhow::Result;
 use clap::Args;
 use lip::{
@@ -22,7 +25,7 @@ pub(crate) struct Set {
     #[arg(allow_hyphen_values = true)]
     value: String,
     /// Write the unit here, and leave FILE as it is.
-    #[arg(short, long, value_name = "FILE")]
+    #[arg(short, long, value_name = "FILE", value_parser = real_path())]
     output: Option<PathBuf>,
 }
 

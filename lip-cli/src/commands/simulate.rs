@@ -1,8 +1,8 @@
 //! `lip simulate`.
 
-use super::plan::read;
 use crate::{
-    output::{Format, check_differ},
+    output::{Format, check_differ, real_path},
+    planning::DriveOption,
     progress,
     table::Table,
 };
@@ -19,14 +19,13 @@ use std::{fmt, path::PathBuf};
 pub(crate) struct Simulate {
     /// The archive. Each of its load lists is a region.
     archive: PathBuf,
-    /// The drive: flat, xbox360, ps3, wii, gamecube, hdd or nvme.
-    #[arg(long, default_value_t = DrivePreset::Flat)]
-    drive: DrivePreset,
+    #[command(flatten)]
+    drive: DriveOption,
     /// Also write a report with charts, as one HTML file.
-    #[arg(short = 'o', long, visible_alias = "output", value_name = "FILE")]
-    html: Option<PathBuf>,
+    #[arg(short, long, visible_alias = "html", value_name = "FILE", value_parser = real_path())]
+    output: Option<PathBuf>,
     /// The effort of the plans for the report's load time against disc size.
-    #[arg(long, default_value_t = 0.1, requires = "html")]
+    #[arg(long, value_name = "FACTOR", default_value_t = 0.1, requires = "output")]
     effort: f64,
     /// Weigh the regions as this file of `lip pack` does.
     #[arg(long, value_name = "FILE")]
@@ -40,41 +39,40 @@ pub(crate) struct Simulate {
 
 impl Simulate {
     pub(super) fn run(self) -> Result<()> {
-        let archive = Archive::open(&self.archive)?;
-        let regions = self.regions.as_deref().map(|it| read(it, Regions::from_json)).transpose()?;
-        if let Some(html) = &self.html {
+        let (archive, drive) = (Archive::open(&self.archive)?, self.drive.drive);
+        let regions = self.regions.as_ref().map(Regions::open).transpose()?;
+        if let Some(html) = &self.output {
             self.regions.iter().chain([&self.archive]).try_for_each(|it| check_differ(it, html))?;
             // A report that cannot be written is found out before the work.
-            StagedFile::create(html)?;
+            drop(StagedFile::create(html)?);
         }
-        let simulator = Simulator::new(&archive).drive(self.drive.model());
+        let simulator = Simulator::new(&archive).drive(drive.model());
         let simulator = regions.iter().fold(simulator, Simulator::weights);
         let simulator = self.language.into_iter().fold(simulator, Simulator::language);
         let name = || self.archive.display().to_string();
         let simulation =
             simulator.clone().on_progress(&progress::share("Loading")).run().with_context(name)?;
         let mut curve = Vec::new();
-        if let Some(html) = &self.html {
+        if let Some(html) = &self.output {
             curve = simulator.on_progress(&progress::share("Planning")).curve(self.effort)?;
             let file = self.archive.file_name().unwrap_or_default().display();
-            let mut report = Report::new(format!("{file} on the {} drive", self.drive));
+            let mut report = Report::new(format!("{file} on the {drive} drive"));
             report.add_simulation(&simulation);
             report.add_curve(&curve, &simulation);
             report.save(html)?;
         }
-        self.format.print(&Summary::new(self.drive, &simulation, &curve))
+        self.format.print(&Summary::new(drive, &simulation, &curve))
     }
 }
 
 #[derive(Serialize)]
 struct Summary<'a> {
     drive: &'static str,
-    disc_bytes: u64,
+    disc_size: u64,
     seconds: f64,
     predicted_seconds: f64,
     seeks: f64,
     regions: Vec<Region<'a>>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
     curve: Vec<Point>,
 }
 
@@ -84,13 +82,13 @@ struct Region<'a> {
     seconds: f64,
     predicted_seconds: f64,
     seeks: u64,
-    bytes: u64,
-    items: usize,
+    read_size: u64,
+    item_count: usize,
 }
 
 #[derive(Serialize)]
 struct Point {
-    disc_bytes: u64,
+    disc_size: u64,
     seconds: f64,
 }
 
@@ -101,16 +99,16 @@ impl<'a> Summary<'a> {
             seconds: region.time.as_secs_f64(),
             predicted_seconds: region.predicted.as_secs_f64(),
             seeks: region.seeks,
-            bytes: region.bytes,
-            items: region.items,
+            read_size: region.bytes,
+            item_count: region.items,
         });
         let point = |plan: &Prediction| Point {
-            disc_bytes: plan.disc_size,
+            disc_size: plan.disc_size,
             seconds: plan.time.as_secs_f64(),
         };
         Self {
             drive: drive.name(),
-            disc_bytes: simulation.disc_size,
+            disc_size: simulation.disc_size,
             seconds: simulation.time.as_secs_f64(),
             predicted_seconds: simulation.predicted.as_secs_f64(),
             seeks: simulation.seeks,
@@ -126,7 +124,7 @@ impl fmt::Display for Summary<'_> {
         for it in &self.regions {
             let [seconds, predicted] =
                 [it.seconds, it.predicted_seconds].map(|it| format!("{it:.3}"));
-            table.row([&seconds, &predicted, &it.seeks, &it.bytes, &it.items, &it.name]);
+            table.row([&seconds, &predicted, &it.seeks, &it.read_size, &it.item_count, &it.name]);
         }
         let Self { drive, seconds, predicted_seconds, seeks, .. } = self;
         writeln!(

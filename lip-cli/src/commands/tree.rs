@@ -1,8 +1,10 @@
 //! `lip tree`.
 
 use crate::{
-    output::{Destination, Format, Rows},
-    unit_file::{UnitFile, chosen, title},
+    output::{Destination, Format},
+    rows::Rows,
+    text::counted,
+    unit_file::{UnitFile, title},
     values::Shown,
 };
 use anyhow::Result;
@@ -50,7 +52,7 @@ struct Row<'a> {
     /// The variant or the implementor that it holds.
     #[serde(skip_serializing_if = "Option::is_none")]
     holds: Option<&'a str>,
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(rename = "element_count", skip_serializing_if = "Option::is_none")]
     len: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
     value: Option<Shown>,
@@ -67,7 +69,7 @@ impl fmt::Display for Row<'_> {
         match (&self.value, self.holds, self.len) {
             (Some(value), ..) => write!(f, " = {value}"),
             (_, Some(holds), _) => write!(f, " = {holds}"),
-            (.., Some(len)) => write!(f, ", {len} element{}", if len == 1 { "" } else { "s" }),
+            (.., Some(len)) => write!(f, ", {}", counted(len, "element")),
             _ => Ok(()),
         }
     }
@@ -91,22 +93,12 @@ fn is_leaf(value: Value<'_>) -> bool {
 
 impl Tree {
     pub(super) fn run(self) -> Result<()> {
-        let mut unit = self.unit.open()?;
-        let (items, names) = (chosen(&mut unit, self.item.as_deref())?, Names::of(unit.head()));
-        self.destination.spare([&self.unit.file])?.write(|out| {
-            let mut rows = Rows::new(out, self.format);
-            for index in items {
-                let item = unit.item(index)?;
-                let path = self.path.clone().unwrap_or_default();
-                let start = item.value().and_then(|it| it.check_expansion().and(it.get(&path)));
-                self.show(
-                    &item,
-                    start.map_err(|error| unit.blame(item.blame(error)))?,
-                    &names,
-                    &mut rows,
-                )?;
-            }
-            Ok(rows.finish().map(drop)?)
+        let path = self.path.clone().unwrap_or_default();
+        let output = (&self.destination, self.format, "values");
+        self.unit.report_items(self.item.as_deref(), output, |item, names, rows| {
+            let value = item.value()?;
+            value.check_expansion()?;
+            self.show(item, value.get(&path)?, names, rows)
         })
     }
 

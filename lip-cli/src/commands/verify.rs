@@ -2,23 +2,25 @@
 
 use crate::{
     archive_file::is_archive,
-    output::{Destination, Format, one_line},
+    output::{Destination, Format},
     progress,
+    text::{counted, one_line},
     unit_file::{SchemaOption, raw_size},
 };
 use anyhow::{Result, ensure};
 use clap::Args;
 use lip::{Error, value::UnitReader};
-use lip_pack::Entry;
+use lip_pack::__private::Entry;
 use lip_stream::Archive;
 use serde::Serialize;
 use std::{
+    collections::HashSet,
     fmt,
     path::{Path, PathBuf},
 };
 
 /// A file's further errors are counted, and not listed.
-const LISTED_ERRORS: usize = 20;
+pub(super) const MAX_LISTED_ERRORS: usize = 20;
 
 /// Check every checksum, table and value of archives, or of units and their languages.
 #[derive(Args)]
@@ -35,13 +37,15 @@ pub(crate) struct Verify {
 }
 
 #[derive(Serialize)]
-struct Report(Vec<Verdict>);
+struct Report {
+    files: Vec<Verdict>,
+}
 
 #[derive(Default, Serialize)]
 struct Verdict {
     file: String,
     /// Those that are sound.
-    items: usize,
+    item_count: usize,
     /// Without a schema, only checksums and tables are.
     values_checked: bool,
     error_count: usize,
@@ -51,7 +55,7 @@ struct Verdict {
 impl Verdict {
     fn note(&mut self, error: impl fmt::Display) {
         self.error_count += 1;
-        self.errors.extend((self.errors.len() < LISTED_ERRORS).then(|| error.to_string()));
+        self.errors.extend((self.errors.len() < MAX_LISTED_ERRORS).then(|| error.to_string()));
     }
 
     /// Checks every copy of every entry.
@@ -70,7 +74,7 @@ impl Verdict {
                 }
                 bar.inc(entry.size());
             }
-            self.items += items;
+            self.item_count += items;
         }
     }
 
@@ -81,7 +85,7 @@ impl Verdict {
             match item {
                 Ok(item) => {
                     bar.inc(item.bytes().len() as u64);
-                    self.items += 1;
+                    self.item_count += 1;
                 }
                 Err(error) => self.note(error),
             }
@@ -92,17 +96,19 @@ impl Verdict {
 
 impl Verify {
     pub(super) fn run(self) -> Result<()> {
-        let mut report = Report(Vec::new());
+        let destination = self.destination.spare(self.schema.inputs(&self.files))?;
+        let given: HashSet<_> = self.files.iter().collect();
+        let mut report = Report { files: Vec::new() };
         for file in &self.files {
             let parts = self.check(file, &mut report);
-            for part in parts.iter().filter(|part| !self.files.contains(part)) {
+            for part in parts.iter().filter(|part| !given.contains(part)) {
                 self.check(part, &mut report);
             }
         }
-        self.destination.spare(&self.files)?.write(|out| self.format.write(out, &report))?;
-        let damaged = report.0.iter().filter(|verdict| verdict.error_count > 0).count();
-        ensure!(damaged == 0, "{damaged} of {} files failed", report.0.len());
-        Ok(())
+        let written = destination.write(|out| self.format.write(out, &report));
+        let damaged = report.files.iter().filter(|verdict| verdict.error_count > 0).count();
+        ensure!(damaged == 0, "{damaged} of {} files failed", report.files.len());
+        written
     }
 
     /// Adds the verdict on `file`, and returns the files of its languages.
@@ -117,26 +123,22 @@ impl Verify {
             })
         };
         let parts = parts.map_err(|error| verdict.note(error)).unwrap_or_default();
-        report.0.push(verdict);
+        report.files.push(verdict);
         parts
     }
 }
 
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for Verdict { file, items, values_checked, error_count, errors } in &self.0 {
+        for Verdict { file, item_count, values_checked, error_count, errors } in &self.files {
             let file = one_line(file);
             errors.iter().try_for_each(|error| writeln!(f, "{error}"))?;
             let caveat =
                 if *values_checked { "" } else { " (no schema, so values were not checked)" };
             match error_count {
-                0 => writeln!(
-                    f,
-                    "{file}: ok, {items} item{}{caveat}",
-                    if *items == 1 { "" } else { "s" }
-                )?,
-                ..=LISTED_ERRORS => {}
-                _ => writeln!(f, "{file}: {} more errors", error_count - LISTED_ERRORS)?,
+                0 => writeln!(f, "{file}: ok, {}{caveat}", counted(*item_count, "item"))?,
+                ..=MAX_LISTED_ERRORS => {}
+                _ => writeln!(f, "{file}: {} more errors", error_count - MAX_LISTED_ERRORS)?,
             }
         }
         Ok(())

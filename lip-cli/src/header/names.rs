@@ -1,6 +1,6 @@
 //! Turns names and doc comments from a file into C that says nothing else.
 
-use crate::output::one_line;
+use crate::text::one_line;
 use std::collections::{HashMap, HashSet};
 
 /// Words of C and C++, and macros that their compilers or the included headers define.

@@ -1,7 +1,7 @@
 //! Answers one request. `ServeDir` does paths, ranges and validators, and this adds what it lacks.
 
 use super::Folder;
-use crate::output::one_line;
+use crate::text::one_line;
 use http_body_util::{Either, Full};
 use hyper::{
     HeaderMap, Request, Response, StatusCode,

@@ -1,4 +1,4 @@
-//! `pack`, `ls`, `extract` and `list`, and archives in `verify` and `info`.
+//! `pack`, `ls`, `extract` and `index`, and archives in `verify` and `info`.
 
 use crate::folder::Folder;
 use lip::{Array, ItemOptions, Language, Lip, Ref, Storage, Str, Target, UnitWriter};
@@ -53,7 +53,12 @@ fn listing(folder: &Folder, archive: &str) -> Vec<String> {
     let rows: serde_json::Value =
         serde_json::from_str(&folder.ok(&["ls", archive, "--items", "--json"])).unwrap();
     let text = |row: &serde_json::Value, key| row[key].as_str().unwrap().to_owned();
-    rows.as_array().unwrap().iter().map(|it| text(it, "kind") + " " + &text(it, "name")).collect()
+    rows["entries"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|it| text(it, "kind") + " " + &text(it, "name"))
+        .collect()
 }
 
 /// The texts of all that loading the castle brings.
@@ -115,7 +120,7 @@ fn info_sums_an_archive_up_and_verify_names_each_damaged_entry() {
 fn the_same_folder_gives_the_same_bytes_also_when_it_holds_the_archive() {
     let folder = game();
     folder.ok(&["pack", "assets", "-o", "game.lipa"]);
-    folder.ok(&["list", "assets"]);
+    folder.ok(&["index", "assets"]);
     folder.ok(&["extract", "game.lipa", "-o", "later"]);
     for source in ["assets", "later", "later"] {
         let output = format!("{source}/game.pak");
@@ -131,8 +136,8 @@ fn one_name_with_two_contents_is_refused_and_the_old_archive_stays() {
     folder.ok(&["pack", "assets", "-o", "game.lipa"]);
     let before = folder.read("game.lipa");
     save(&folder, "assets/same.lip", &[("Well", "Dry well", &[])]);
-    for base in [&[][..], &["--base", "game.lipa"]] {
-        let message = folder.error(&[&["pack", "assets", "-o", "game.lipa"], base].concat());
+    for output in [&["game.lipa"][..], &["patch.lipa", "--base", "game.lipa"]] {
+        let message = folder.error(&[&["pack", "assets", "-o"], output].concat());
         assert!(message.contains("\"Well\" has one content in rooms.lip and another in same.lip"));
     }
     assert!(folder.read("game.lipa") == before);
@@ -144,8 +149,8 @@ fn damaged_units_mixed_targets_and_sizes_out_of_range_are_refused() {
     let folder = game();
     let pack =
         |more: &[&str]| folder.error(&[&["pack", "assets", "-o", "game.lipa"], more].concat());
-    assert!(pack(&["--sector", "1000"]).contains("not a power of two"));
-    assert!(pack(&["--segment", "0"]).contains("segment size"));
+    assert!(pack(&["--sector-size", "1000"]).contains("not a power of two"));
+    assert!(pack(&["--segment-size", "0"]).contains("segment size"));
     assert!(pack(&["--root", "moat"]).contains("no item is called \"moat\""));
     unit("ps3".parse().unwrap(), &[("x", "", &[])]).save(folder.path("assets/x.lip")).unwrap();
     assert!(pack(&[]).contains("x.lip: written for a"));
@@ -179,32 +184,57 @@ fn a_patch_has_only_what_changed_or_went_away() {
         "unit rooms.lip",
         "item well",
         "file new.ogg",
-        "deleted item cell",
-        "deleted file music/theme.ogg",
+        "deleted_item cell",
+        "deleted_file music/theme.ogg",
     ];
     assert_eq!(listing(&folder, "1.lipa"), expected);
     assert_eq!(play(&folder, &["game.lipa", "1.lipa"]), ["Castle", "Dry well", "Entrée", "Hall"]);
 
     save(&folder, "assets/rooms.lip", &[("hall", "Hall", &["cell"]), ("cell", "Cell", &[])]);
     folder.ok(&["pack", "assets", "-o", "2.lipa", "--base", "game.lipa", "--base", "1.lipa"]);
-    let expected = ["unit rooms.lip", "item hall", "item cell", "list castle", "deleted item well"];
+    let expected = ["unit rooms.lip", "item hall", "item cell", "list castle", "deleted_item well"];
     assert_eq!(listing(&folder, "2.lipa"), expected);
     assert_eq!(play(&folder, &["game.lipa", "1.lipa", "2.lipa"]), play(&folder, &["assets"]));
 }
 
 #[test]
-fn list_reads_only_the_files_that_have_changed() {
+fn index_reads_only_the_files_that_have_changed() {
     let folder = game();
-    assert_eq!(folder.ok(&["list", "assets"]), "units read  3 of 3\nload lists  1\n");
-    assert_eq!(folder.ok(&["list", "assets"]), "units read  0 of 3\nload lists  1\n");
+    assert_eq!(folder.ok(&["index", "assets"]), "units read  3 of 3\nload lists  1\n");
+    assert_eq!(folder.ok(&["index", "assets"]), "units read  0 of 3\nload lists  1\n");
     save(&folder, "assets/rooms.lip", &[("hall", "Hall", &["cell"]), ("cell", "Cell", &[])]);
     assert_eq!(play(&folder, &["assets"]), ["Castle", "Cell", "Entrée", "Hall"]);
-    let report = folder.ok(&["list", "assets", "--root", "Hall", "--root", "castle"]);
+    let report = folder.ok(&["index", "assets", "--root", "Hall", "--root", "castle"]);
     assert_eq!(report, "units read  1 of 3\nload lists  2\n");
     let lists = lip_stream::FolderScan::cached(folder.path("assets")).unwrap().contents.lists;
     let hall = lists.iter().find(|list| list.name == "hall").unwrap();
     let ids: Vec<_> = hall.items.iter().map(|item| item.id).collect();
     assert_eq!(ids, ["hall", "cell"].map(|name| Ref::<Room>::named(name).id()));
+}
+
+#[test]
+fn pack_writes_over_neither_its_base_nor_its_sources() {
+    let folder = game();
+    folder.ok(&["pack", "assets", "-o", "game.lipa"]);
+    for output in ["game.lipa", "assets/rooms.lip", "assets/music/theme.ogg"] {
+        let before = folder.read(output);
+        let message = folder.error(&["pack", "assets", "--base", "game.lipa", "-o", output]);
+        assert!(message.contains("the output is") && folder.read(output) == before, "{message}");
+    }
+}
+
+#[test]
+fn a_reference_that_leads_out_of_the_folder_is_a_warning() {
+    let folder = game();
+    folder.ok(&["pack", "assets", "-o", "game.lipa"]);
+    save(&folder, "assets/rooms.lip", &[("hall", "Hall", &["well"])]);
+    let output = folder.run(&["pack", "assets", "-o", "game.lipa", "--json"]);
+    let report: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
+    assert_eq!((&report["kind"], &report["dangling_count"]), (&"archive".into(), &1.into()));
+    let expected = "warning: references to items that the folder lacks: 1\n  \
+                    rooms.lip: item \"hall\": needs[0] is a Ref<Room> to \"well\"\n";
+    assert_eq!(str::from_utf8(&output.stderr), Ok(expected));
+    assert!(folder.error(&["tree", "game.lipa"]).contains("this is an archive"));
 }
 
 fn raw_archive(folder: &Folder, files: &[&str]) {

@@ -22,7 +22,10 @@ fn units_that_say_the_same_do_not_differ() {
         "ps3.lip",
     ]);
     assert_eq!(folder.ok(&["diff", "castle.lip", "ps3.lip"]), "");
-    assert_eq!(folder.json(&["diff", "castle.lip", "ps3.lip"]), json!([]));
+    assert_eq!(
+        folder.json(&["diff", "castle.lip", "ps3.lip"]),
+        json!({"changes": [], "omitted_count": 0})
+    );
 }
 
 #[test]
@@ -43,10 +46,12 @@ fn each_change_is_a_line_and_the_exit_code_is_1() {
         serde_json::from_slice(&folder.run(&["diff", "new.lip", "castle.lip", "--json"]).stdout)
             .unwrap();
     assert_eq!(
-        rows[0],
+        rows["changes"][0],
         json!({"item": "tower", "change": "changed", "path": "floors", "old": 4, "new": 3})
     );
-    assert_eq!(rows[2], json!({"item": "gate", "change": "removed"}));
+    assert_eq!(rows["changes"][2], json!({"item": "gate", "change": "removed"}));
+    let cut = folder.run(&["diff", "new.lip", "castle.lip", "--json", "--limit=1"]).stdout;
+    assert_eq!(serde_json::from_slice::<serde_json::Value>(&cut).unwrap()["omitted_count"], 1);
 }
 
 #[test]

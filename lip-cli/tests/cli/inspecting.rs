@@ -40,7 +40,10 @@ fn tree_shows_members_and_values() {
     assert_eq!(folder.ok(&["tree", "castle.lip", "--limit", "2"]), expected);
     assert_eq!(folder.ok(&["tree", "castle.lip", "--depth", "1"]).lines().count(), 5);
     let row = json!({"item": "tower", "path": "lods[0].error", "type": "f32", "offset": 40, "size": 4, "value": 0.5});
-    assert_eq!(folder.json(&["tree", "castle.lip", "TOWER", "lods[0].error"]), json!([row]));
+    assert_eq!(
+        folder.json(&["tree", "castle.lip", "TOWER", "lods[0].error"]),
+        json!({"values": [row]})
+    );
     assert!(folder.error(&["tree", "castle.lip", "moat"]).contains("no item is called \"moat\""));
 }
 
@@ -48,7 +51,7 @@ fn tree_shows_members_and_values() {
 fn hex_labels_every_byte_once() {
     let folder = Folder::with_castle(Target::BE32);
     let (rows, mut end) = (folder.json(&["hex", "castle.lip"]), 0);
-    for row in rows.as_array().unwrap() {
+    for row in rows["spans"].as_array().unwrap() {
         assert_eq!(row["offset"], end);
         end += row["size"].as_u64().unwrap();
     }

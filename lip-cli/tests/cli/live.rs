@@ -124,7 +124,10 @@ fn another_process_makes_an_item_larger_while_the_game_streams_and_a_client_stal
     assert_eq!((&*game.home().title, &game.home().heights[..]), (&*title, &[0, 1, 2][..]));
 
     save(&game.folder, "ps3.lip", Target::BE32, &[("home", 0..100_000), ("0", 0..0)]);
-    assert_eq!(game.json(&["send", "ps3.lip", "home"]), json!({ "replaced": 1, "added": 0 }));
+    assert_eq!(
+        game.json(&["send", "ps3.lip", "home"]),
+        json!({ "replaced_count": 1, "added_count": 0 })
+    );
     game.stream(TILES);
     assert!(game.home().heights.iter().copied().eq(0..100_000));
 
@@ -145,7 +148,8 @@ fn list_get_and_memory_show_the_game() {
     assert!(game.folder.ok(&["tree", "home.lip"]).contains("heights: Array<u32> = [0, 1, 2]"));
 
     let items = game.json(&["list"]);
-    let home = items.as_array().unwrap().iter().find(|item| item["name"] == "home").unwrap();
+    let home =
+        items["items"].as_array().unwrap().iter().find(|item| item["name"] == "home").unwrap();
     assert_eq!(home["id"], game.home.reference().id().to_string());
     assert_eq!((&home["type"], &home["class"]), (&json!("Tile"), &json!("main")));
     assert!(game.ok(&["list"]).lines().any(|line| line.starts_with("shed  Tile")));
@@ -153,7 +157,7 @@ fn list_get_and_memory_show_the_game() {
     let pool = &game.json(&["memory"])["pools"][0];
     let spans = pool["spans"].as_array().unwrap();
     assert_eq!(pool["used"], spans.iter().map(|span| span["size"].as_u64().unwrap()).sum::<u64>());
-    assert!(spans.iter().any(|span| span["item"] == home["id"] && span["kind"] == "loaded"));
+    assert!(spans.iter().any(|span| span["id"] == home["id"] && span["kind"] == "loaded"));
     assert!(game.ok(&["memory"]).contains("main   1200000"));
 }
 

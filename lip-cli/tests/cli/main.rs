@@ -4,6 +4,8 @@ mod archives;
 mod castle;
 mod comparing;
 mod folder;
+#[cfg(target_os = "linux")]
+mod full_disk;
 mod header;
 mod inspecting;
 mod live;

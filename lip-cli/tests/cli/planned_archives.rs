@@ -51,11 +51,11 @@ fn a_planned_archive_fits_its_budget_and_replays_without_the_types() {
     let replayed = json(&folder, &["simulate", "game.lipa", "--json"]);
     assert_eq!(replayed["predicted_seconds"], packed["seconds"]);
     for region in replayed["regions"].as_array().unwrap() {
-        assert_eq!((&region["items"], &region["seeks"]), (&3.into(), &1.into()));
+        assert_eq!((&region["item_count"], &region["seeks"]), (&3.into(), &1.into()));
         assert!((region["seconds"].as_f64().unwrap() - 0.4).abs() < 0.005, "{region}");
     }
     let again = json(&folder, &pack("--budget 7.6MB --previous game.lipa --json"));
-    assert_eq!(again["changed_bytes"], 0);
+    assert_eq!(again["changed_size"], 0);
 }
 
 #[test]

@@ -1,6 +1,8 @@
 //! What all commands have in common.
 
 use crate::folder::Folder;
+use lip::Target;
+use std::{fs, io};
 
 #[test]
 fn completions_go_to_standard_output_or_to_a_file() {
@@ -15,4 +17,32 @@ fn completions_go_to_standard_output_or_to_a_file() {
 fn an_output_that_cannot_be_written_is_named() {
     let message = Folder::new().error(&["completions", "zsh", "-o", "absent/_lip"]);
     assert!(message.starts_with("error: absent/_lip: "), "{message}");
+}
+
+#[test]
+fn every_command_has_help() {
+    let folder = Folder::new();
+    let help = folder.ok(&["--help"]);
+    let lines = help.lines().skip_while(|&line| line != "Commands:").skip(1);
+    let commands: Vec<_> = lines.map_while(|line| line.split_whitespace().next()).collect();
+    assert!(commands.contains(&"pack"), "{help}");
+    for command in commands {
+        assert!(folder.ok(&["help", command]).contains(&format!("Usage: lip {command}")));
+    }
+}
+
+#[test]
+fn a_closed_pipe_is_no_failure_and_hides_none() {
+    let folder = Folder::with_castle(Target::HOST);
+    fs::write(folder.path("bad.lip"), "no unit").unwrap();
+    let cases: [(&[_], _); 3] = [
+        (&["dump", "castle.lip"], 0),
+        (&["diff", "castle.lip", "castle.fr.lip"], 1),
+        (&["verify", "bad.lip"], 2),
+    ];
+    for (arguments, code) in cases {
+        let (_, writer) = io::pipe().unwrap();
+        let output = folder.command(arguments).stdout(writer).output().unwrap();
+        assert_eq!(output.status.code(), Some(code), "{arguments:?}");
+    }
 }

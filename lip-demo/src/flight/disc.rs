@@ -2,7 +2,7 @@
 
 use super::{World, cook::cook};
 use anyhow::{Context, Result};
-use lip_pack::{PackOptions, Packer, pack_folder};
+use lip_pack::{PackOptions, Packer, PlanOptions, pack_folder};
 use lip_stream::Archive;
 use tempfile::TempDir;
 
@@ -37,12 +37,12 @@ impl Discs {
         begin("Packing it in the order of its files");
         let (regions, mut options) = (world.regions(), PackOptions::default());
         options.regions = Some(regions.clone());
-        let (header, _) = pack_folder(&loose, &unplanned, &options, |_, _| ())?;
+        let header = pack_folder(&loose, &unplanned, &options, |_, _| ())?.header;
 
         begin("Planning a layout, and packing that");
         let budget = (header.size() as f64 * DISC_BUDGET) as u64;
-        let packer = Packer::new(&regions).drive(world.drive()).budget(budget).effort(EFFORT);
-        packer.pack(&loose, &planned)?;
+        let options = PlanOptions::new().drive(world.drive()).effort(EFFORT);
+        Packer::new(&regions).budget(budget).plan_options(options).pack(&loose, &planned)?;
 
         let (planned, unplanned) = (Archive::open(planned)?, Archive::open(unplanned)?);
         Ok(Self { planned, unplanned, _folder: folder })

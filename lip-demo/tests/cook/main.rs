@@ -14,7 +14,7 @@ fn demo(arguments: &[&dyn AsRef<OsStr>]) -> Result<String, String> {
     let output = Command::new(env!("CARGO_BIN_EXE_lip-demo")).args(arguments).output().unwrap();
     match output.status.code() {
         Some(0) => Ok(String::from_utf8(output.stdout).unwrap()),
-        Some(1) => Err(String::from_utf8(output.stderr).unwrap()),
+        Some(2) => Err(String::from_utf8(output.stderr).unwrap()),
         _ => panic!("it crashed: {output:?}"),
     }
 }

@@ -1,11 +1,12 @@
 //! Writes an archive, entry by entry.
 
 mod agreement;
+mod replace;
 mod segments;
 
 pub(crate) use agreement::check_agreement;
 
-use crate::PackError;
+use crate::{PackError, regions::name_hash};
 use agreement::Agreement;
 use lip::{Error, ErrorKind, ItemId, Language, UnitHead};
 use lip_stream::{
@@ -95,7 +96,7 @@ impl ArchiveWriter {
     ) -> Result<UnitNumber, PackError> {
         let head = UnitHead::read(&mut source, size).map_err(|error| error.in_file(name))?;
         let next = self.contents.units.len() as u32;
-        let number = *self.units.entry(FileEntry::new(name, 0, 0).name_hash()).or_insert(next);
+        let number = *self.units.entry(name_hash(name)).or_insert(next);
         match self.contents.units.get(number as usize) {
             Some(known) if known.language == language && known.describes(&head) => {}
             Some(known) => return Err(PackError::two_contents(name, &known.name, name)),
@@ -140,6 +141,9 @@ impl ArchiveWriter {
 
     /// Adds `list`, with all the `items` that its roots need. Those that `units` have will be read
     /// from there, and the others from wherever they are found.
+    ///
+    /// # Panics
+    /// If one of `units` comes from another writer, and this one has fewer.
     pub fn add_list(&mut self, mut list: LoadList, items: &[ListedItem], units: &[UnitNumber]) {
         let wanted: HashSet<_> = items.iter().map(|item| item.id).collect();
         let (mut units, mut taken) = (units.to_vec(), HashSet::new());
@@ -189,7 +193,7 @@ impl ArchiveWriter {
     pub fn finish(mut self) -> Result<(ArchiveHeader, Contents), PackError> {
         let bytes = self.contents.to_bytes()?;
         if bytes.len() as u64 > lip_stream::limits::MAX_CONTENTS_SIZE {
-            return Err(PackError::Layout("the table of contents passes 1 GiB"));
+            return Err(PackError::OutOfRange("the table of contents passes 1 GiB"));
         }
         let (start, size, _) = self.copy("the table of contents", &bytes[..])?;
         let header = header(self.options, start..start + size)?;
@@ -204,7 +208,7 @@ fn header(
 ) -> Result<ArchiveHeader, PackError> {
     ArchiveHeader::new(options.sector_size, options.segment_size, contents).map_err(|error| {
         match *error.kind() {
-            ErrorKind::MalformedContents { what } => PackError::Layout(what),
+            ErrorKind::MalformedContents { what } => PackError::OutOfRange(what),
             _ => error.into(),
         }
     })

@@ -1,9 +1,9 @@
 //! One run of bytes, written to as many segment files as it takes.
 
+use super::replace::{replace, segment_path};
 use lip::{Error, StagedFile};
-use lip_stream::{ArchiveHeader, limits::MAX_SEGMENTS};
+use lip_stream::limits::MAX_SEGMENTS;
 use std::{
-    fs,
     io::{self, Read, Seek, SeekFrom, Write},
     path::{Path, PathBuf},
 };
@@ -32,12 +32,6 @@ impl Segments {
         self.position
     }
 
-    fn path_of(&self, number: usize) -> PathBuf {
-        let mut path = self.path.clone().into_os_string();
-        path.push(ArchiveHeader::segment_name("", number));
-        path.into()
-    }
-
     /// Has `write` add `size` bytes, in pieces that each stay within one segment.
     fn append(
         &mut self,
@@ -52,12 +46,13 @@ impl Segments {
         while self.position < end {
             let number = (self.position / self.segment_size) as usize;
             if number == self.files.len() {
-                self.files.push(StagedFile::create(self.path_of(number))?);
+                self.files.push(StagedFile::create(segment_path(&self.path, number))?);
             }
             let room = self.segment_size - self.position % self.segment_size;
             let piece = room.min(end - self.position);
-            write(&mut self.files[number], piece)
-                .map_err(|error| Error::from(error).in_file(self.path_of(number).display()))?;
+            write(&mut self.files[number], piece).map_err(|error| {
+                Error::from(error).in_file(segment_path(&self.path, number).display())
+            })?;
             self.position += piece;
         }
         Ok(())
@@ -94,18 +89,11 @@ impl Segments {
         Ok(checksum.finalize())
     }
 
-    /// Writes `header` over the first bytes, and gives the files their names. The first comes last.
+    /// Writes `header` over the first bytes, and gives the files their names.
     pub(super) fn publish(mut self, header: &[u8]) -> Result<(), Error> {
         let first = &mut self.files[0];
         let written = first.rewind().and_then(|()| first.write_all(header));
         written.map_err(|error| Error::from(error).in_file(self.path.display()))?;
-        // Only what the old archive's own header names is removed.
-        let old = lip_stream::Archive::open(&self.path).map(|it| it.header().segments().count());
-        let surplus: Vec<_> =
-            (self.files.len()..old.unwrap_or(0)).map(|number| self.path_of(number)).collect();
-        StagedFile::publish_all(self.files.into_iter().rev())?;
-        surplus.iter().try_for_each(|path| {
-            fs::remove_file(path).map_err(|error| Error::from(error).in_file(path.display()))
-        })
+        replace(&self.path, self.files)
     }
 }

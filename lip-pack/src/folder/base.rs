@@ -1,6 +1,6 @@
 //! What players have already, against which a patch is made.
 
-use crate::{ArchiveWriter, entries::checksum};
+use crate::{ArchiveWriter, disc_map::items_of, entries::checksum, regions::name_hash};
 use lip::{Error, ItemEntry, ItemId, Language};
 use lip_stream::{Archive, Contents, Deletion, FileEntry, LoadList, UnitEntry};
 use std::{
@@ -25,7 +25,7 @@ impl<'a> Base<'a> {
                 base.items.remove(&(*id, *language));
             }
             for name in &contents.deleted_files {
-                base.files.remove(&FileEntry::new(name, 0, 0).name_hash());
+                base.files.remove(&name_hash(name));
             }
             for unit in &contents.units {
                 base.items
@@ -71,11 +71,7 @@ impl<'a> Base<'a> {
 
     pub(super) fn has_list(&self, list: &LoadList) -> bool {
         self.lists.get(&list.name_hash).is_some_and(|(old, contents)| {
-            let in_runs = old.runs.iter().flat_map(|run| {
-                let unit = &contents.units[run.unit as usize];
-                run.items.clone().filter_map(|index| Some(unit.item(index as usize)?.id))
-            });
-            let ids: BTreeSet<_> = in_runs.chain(old.items.iter().map(|item| item.id)).collect();
+            let ids: BTreeSet<_> = items_of(old, contents).collect();
             old.roots == list.roots && ids == list.items.iter().map(|item| item.id).collect()
         })
     }

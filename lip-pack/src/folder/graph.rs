@@ -44,8 +44,7 @@ impl<'a> Graph<'a> {
 
     /// One list for each of `names`, or with none, for each name that only `SoftRef`s lead to.
     pub(super) fn lists(&self, names: &[String]) -> Result<Vec<LoadList>, PackError> {
-        let asked: Vec<_> = names.iter().map(|name| LoadList::new(name, Vec::new())).collect();
-        let hashes: BTreeSet<_> = asked.iter().map(|list| list.name_hash).collect();
+        let hashes: BTreeSet<_> = names.iter().map(|name| name_hash(name)).collect();
         let mut roots = BTreeMap::<_, Vec<_>>::new();
         for (number, (id, node)) in self.0.iter().enumerate() {
             let is_top = names.is_empty() && !node.is_needed && !node.needs.is_empty();
@@ -53,8 +52,8 @@ impl<'a> Graph<'a> {
                 roots.entry(id.name_hash()).or_default().push(number);
             }
         }
-        if let Some(unknown) = asked.into_iter().find(|list| !roots.contains_key(&list.name_hash)) {
-            return Err(PackError::UnknownRoot(unknown.name));
+        if let Some(unknown) = names.iter().find(|name| !roots.contains_key(&name_hash(name))) {
+            return Err(PackError::UnknownRoot { name: unknown.clone(), region: None });
         }
         let list = |(name_hash, roots): (u64, Vec<usize>)| {
             let mut list = self.list(self.0[roots[0]].1.name, roots);
@@ -66,7 +65,6 @@ impl<'a> Graph<'a> {
 
     /// One list for each region, in their order.
     pub(super) fn region_lists(&self, regions: &Regions) -> Result<Vec<LoadList>, PackError> {
-        regions.check()?;
         let mut namesakes = HashMap::<_, Vec<_>>::new();
         for (number, (id, _)) in self.0.iter().enumerate() {
             namesakes.entry(id.name_hash()).or_default().push(number);
@@ -74,8 +72,11 @@ impl<'a> Graph<'a> {
         let list = |region: &RegionRoots| {
             let mut roots = BTreeSet::new();
             for name in &region.roots {
-                let found = namesakes.get(&name_hash(name));
-                roots.extend(found.ok_or_else(|| PackError::UnknownRoot(name.clone()))?);
+                let unknown = || PackError::UnknownRoot {
+                    name: name.clone(),
+                    region: Some(region.name.clone()),
+                };
+                roots.extend(namesakes.get(&name_hash(name)).ok_or_else(unknown)?);
             }
             Ok(self.list(&region.name, roots.into_iter().collect()))
         };

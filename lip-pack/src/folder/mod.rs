@@ -1,11 +1,15 @@
 //! From a loose folder to an archive, a patch, or an index with load lists.
 
 mod base;
+mod dangling;
 mod graph;
+mod index;
 mod needs;
 mod planned;
 
-pub use planned::{Dangling, PackPhase, Packed, Packer};
+pub use dangling::{Dangling, DanglingReference};
+pub use index::{IndexedFolder, index_folder};
+pub use planned::{PackPhase, Packed, Packer};
 
 use crate::{ArchiveOptions, ArchiveWriter, PackError, Regions};
 use base::Base;
@@ -13,7 +17,7 @@ use graph::Graph;
 use lip::{Error, UnitWriter, value::UnitReader};
 use lip_stream::{Archive, ArchiveHeader, Contents, FolderScan, UnitEntry};
 use needs::Needs;
-use std::{fs::File, path::Path};
+use std::{fs::File, io, path::Path};
 
 /// What [`pack_folder`] makes.
 #[derive(Clone, Debug, Default)]
@@ -30,16 +34,16 @@ pub struct PackOptions {
     pub regions: Option<Regions>,
 }
 
-/// What [`list_folder`] has done.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// An archive that [`pack_folder`] has written.
+#[derive(Clone, Debug)]
 #[non_exhaustive]
-pub struct Listed {
-    /// The units in the folder.
-    pub units: usize,
-    /// Those whose items had to be read.
-    pub units_read: usize,
-    /// The load lists in the index.
-    pub lists: usize,
+pub struct PackedFolder {
+    /// Its sizes.
+    pub header: ArchiveHeader,
+    /// What it holds.
+    pub contents: Contents,
+    /// The references that only another mount can satisfy, as those of an add-on to its game.
+    pub dangling: Dangling,
 }
 
 /// Checks the units of `folder`, and packs them with its raw files and load lists, in the order of
@@ -53,8 +57,9 @@ pub fn pack_folder(
     archive: impl AsRef<Path>,
     options: &PackOptions,
     mut progress: impl FnMut(u64, u64),
-) -> Result<(ArchiveHeader, Contents), PackError> {
+) -> Result<PackedFolder, PackError> {
     let (folder, archive) = (folder.as_ref(), archive.as_ref());
+    options.regions.iter().try_for_each(Regions::check)?;
     let contents = scan(folder, archive)?;
     let sizes = contents.units.iter().map(UnitEntry::size);
     let (mut done, total) = (0, sizes.chain(contents.files.iter().map(|file| file.size)).sum());
@@ -65,10 +70,11 @@ pub fn pack_folder(
 
     let (mut out, base) =
         (ArchiveWriter::create(archive, options.archive)?, Base::of(&options.base));
-    let mut needs = Needs::default();
+    let (mut needs, mut dangling) = (Needs::default(), Dangling::default());
+    let ids = dangling::ids_of(&contents.units);
     for unit in &contents.units {
         let path = folder.join(&unit.name);
-        needs.read(&path)?;
+        needs.read(&path, |item| dangling.check(unit, item, &ids))?;
         add_changed(&mut out, &base, unit, &path)?;
         advance(unit.size());
     }
@@ -89,13 +95,22 @@ pub fn pack_folder(
             out.add_list(list, &items, &units);
         }
     }
-    out.finish()
+    dangling.name_targets(&contents, &options.base, archive);
+    let (header, contents) = out.finish()?;
+    Ok(PackedFolder { header, contents, dangling })
 }
 
 /// All of `folder` that is to go into `archive`.
 fn scan(folder: &Path, archive: &Path) -> Result<Contents, PackError> {
     let mut contents = whole(FolderScan::fresh(folder)?)?.contents;
-    contents.files.retain(|file| !is_part_of(archive, &folder.join(&file.name)));
+    let is_output = |name: &String| is_part_of(archive, &folder.join(name));
+    let mut names =
+        contents.units.iter().map(|it| &it.name).chain(contents.files.iter().map(|it| &it.name));
+    if names.any(is_output) && Archive::open(archive).is_err() {
+        let error = io::Error::other("the output is one of the files to pack: choose another");
+        return Err(Error::from(error).in_file(archive.display()).into());
+    }
+    contents.files.retain(|file| !is_output(&file.name));
     crate::archive::check_agreement(&contents.units).map(|()| contents)
 }
 
@@ -118,27 +133,6 @@ fn add_changed(
         out.add_unit(&unit.name, unit.language, &part[..], part.len() as u64)?;
     }
     Ok(())
-}
-
-/// Brings the index of a loose folder up to date, with load lists for `roots` as
-/// [`PackOptions::roots`] describes them. Only files that have changed are read.
-///
-/// # Errors
-/// If a file is damaged or cannot be read, a root is unknown, or the index cannot be written.
-pub fn list_folder(folder: impl AsRef<Path>, roots: &[String]) -> Result<Listed, PackError> {
-    let folder = folder.as_ref();
-    let mut scan = whole(FolderScan::cached(folder)?)?;
-    let (units, mut needs, mut units_read) = (&scan.contents.units, Needs::cached(folder), 0);
-    for unit in units {
-        if !needs.covers(unit) {
-            needs.read(&folder.join(&unit.name))?;
-            units_read += 1;
-        }
-    }
-    needs.save(folder, units)?;
-    scan.contents.lists = Graph::new(units, &needs).lists(roots)?;
-    scan.save(folder)?;
-    Ok(Listed { units: scan.contents.units.len(), units_read, lists: scan.contents.lists.len() })
 }
 
 /// A scan that has left nothing out.

@@ -1,6 +1,10 @@
 //! What each version of each item refers to, and the file in which a folder keeps that.
 
-use lip::{Array, Error, ItemId, Lip, StagedFile, TypeHash, value::UnitReader};
+use crate::save::save;
+use lip::{
+    Array, Error, ItemId, Lip, TypeHash,
+    value::{UnitItem, UnitReader},
+};
 use lip_stream::{FolderScan, UnitEntry};
 use std::{collections::HashMap, fs, io::Write, path::Path};
 
@@ -50,11 +54,8 @@ impl Needs {
             let needs = self.of(&item)?.iter().copied().map(Id::of).collect();
             Some(Cached { item: Id::of(item.id), content_hash: item.content_hash, needs })
         });
-        let (bytes, path) =
-            (lip::to_bytes(&entries.collect::<Array<_>>())?, folder.join(FolderScan::NEEDS));
-        let mut file = StagedFile::create(&path)?;
-        file.write_all(&bytes).map_err(|error| Error::from(error).in_file(path.display()))?;
-        file.publish()
+        let bytes = lip::to_bytes(&entries.collect::<Array<_>>())?;
+        save(&folder.join(FolderScan::NEEDS), |file| file.write_all(&bytes))
     }
 
     pub(super) fn of(&self, item: &lip::ItemEntry<'_>) -> Option<&[ItemId]> {
@@ -69,12 +70,18 @@ impl Needs {
         unit.head().items().all(|item| self.of(&item).is_some())
     }
 
-    /// Checks all of the unit at `path`. Of one that has no schema, it learns nothing.
-    pub(super) fn read(&mut self, path: &Path) -> Result<(), Error> {
+    /// Checks all of the unit at `path`, and shows each item to `visit`. Of a unit that has no
+    /// schema, it learns nothing.
+    pub(super) fn read(
+        &mut self,
+        path: &Path,
+        mut visit: impl FnMut(&UnitItem),
+    ) -> Result<(), Error> {
         let mut unit = UnitReader::open(path)?;
         let contents: Vec<_> = unit.head().items().map(|item| item.content_hash).collect();
         unit.verify(|index, item| {
             let item = item?;
+            visit(&item);
             self.0.extend(item.dependencies().ok().map(|it| ((item.id(), contents[index]), it)));
             Ok(())
         })

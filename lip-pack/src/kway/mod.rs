@@ -5,6 +5,7 @@ mod combinations;
 
 use crate::{
     PlanError,
+    limits::MAX_K,
     plan::{Arrangement, Problem, Stretch},
 };
 
@@ -15,7 +16,7 @@ const MAX_STEPS: usize = 1024;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct KWay {
-    /// The most buckets that give to one new bucket: from 2 to [`MAX_K`](Self::MAX_K).
+    /// The most buckets that give to one new bucket: from 2 to [`MAX_K`].
     pub k: usize,
     /// The number of passes.
     pub levels: u32,
@@ -36,14 +37,11 @@ impl Default for KWay {
 }
 
 impl KWay {
-    /// The largest `k`.
-    pub const MAX_K: usize = 6;
-
     pub(crate) fn check(&self) -> Result<(), PlanError> {
-        if (2..=Self::MAX_K).contains(&self.k) {
+        if (2..=MAX_K).contains(&self.k) {
             return Ok(());
         }
-        Err(PlanError::Option(format!("k is {}, but must be from 2 to {}", self.k, Self::MAX_K)))
+        Err(PlanError::Option(format!("k is {}, but must be from 2 to {MAX_K}", self.k)))
     }
 
     /// The buckets, in the order in which they were made.

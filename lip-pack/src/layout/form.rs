@@ -3,10 +3,15 @@
 use super::{AssetStamp, Bucket, Layout, RegionBuckets};
 use crate::{
     PlanError,
-    manifest::json::{self, Label, Whole},
+    json::{self, Label, Whole},
+    save::save,
 };
+use lip::Error;
 use serde::{Deserialize, Serialize};
-use std::io::{self, Write};
+use std::{
+    io::{self, Write},
+    path::Path,
+};
 
 #[derive(Deserialize)]
 #[serde(expecting = "a layout: an object with \"buckets\" and \"regions\"")]
@@ -39,10 +44,18 @@ struct StampForm {
 }
 
 impl Layout {
+    /// Reads a file, as [`from_json`](Self::from_json) does.
+    ///
+    /// # Errors
+    /// [`PlanError::File`], with the file's name and the cause.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, PlanError> {
+        json::open(path.as_ref(), Self::from_json)
+    }
+
     /// Reads a layout, as leniently as [`Manifest::from_json`](crate::Manifest::from_json).
     ///
     /// # Errors
-    /// If it is not in the layout form.
+    /// If it has another form or a newer version, or a [limit](crate::limits) is passed.
     pub fn from_json(bytes: &[u8]) -> Result<Self, PlanError> {
         let form: LayoutForm = json::read(bytes)?;
         let numbers = |list: Vec<Whole<u32>>| list.iter().map(|it| it.0).collect::<Vec<_>>();
@@ -68,23 +81,48 @@ impl Layout {
         })
     }
 
+    /// Writes a file as [`write_json`](Self::write_json) does, whole or not at all.
+    ///
+    /// # Errors
+    /// If the file cannot be written.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
+        save(path.as_ref(), |file| self.write_json(file))
+    }
+
     /// Writes it with one bucket, region or asset on each line.
     ///
     /// # Errors
     /// If `out` fails.
     pub fn write_json(&self, mut out: impl Write) -> io::Result<()> {
-        write_list(&mut out, "{\"buckets\"", &self.buckets)?;
-        write_list(&mut out, ",\"regions\"", &self.regions)?;
-        write_list(&mut out, ",\"assets\"", &self.assets)?;
+        #[derive(Serialize)]
+        struct BucketRow<'a> {
+            assets: &'a [u32],
+        }
+        #[derive(Serialize)]
+        struct RegionRow<'a> {
+            name: &'a str,
+            buckets: &'a [u32],
+        }
+        let buckets = self.buckets.iter().map(|it| BucketRow { assets: &it.assets });
+        let regions =
+            self.regions.iter().map(|it| RegionRow { name: &it.name, buckets: &it.buckets });
+        write!(out, "{{\"lip\":{}", json::VERSION)?;
+        write_list(&mut out, "buckets", buckets)?;
+        write_list(&mut out, "regions", regions)?;
+        write_list(&mut out, "assets", self.assets.iter())?;
         writeln!(out, "}}")
     }
 }
 
-fn write_list(out: &mut impl Write, opening: &str, list: &[impl Serialize]) -> io::Result<()> {
-    write!(out, "{opening}:[")?;
-    for (index, entry) in list.iter().enumerate() {
+fn write_list(
+    out: &mut impl Write,
+    key: &str,
+    list: impl Iterator<Item: Serialize>,
+) -> io::Result<()> {
+    write!(out, ",\"{key}\":[")?;
+    for (index, entry) in list.enumerate() {
         writeln!(out, "{}", if index == 0 { "" } else { "," })?;
-        serde_json::to_writer(&mut *out, entry)?;
+        serde_json::to_writer(&mut *out, &entry)?;
     }
     write!(out, "\n]")
 }

@@ -22,7 +22,7 @@ pub struct Layout {
 }
 
 /// Assets that lie together and are read whole.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Bucket {
     /// Indices into [`Manifest::assets`], in disc order.
@@ -30,7 +30,7 @@ pub struct Bucket {
 }
 
 /// The buckets that a region reads. They hold all that it needs, and may hold more.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct RegionBuckets {
     /// The region's name.

@@ -1,7 +1,11 @@
 //! Works out how long each region of a layout takes to load on a drive.
 
 use super::Layout;
-use crate::{Manifest, PlanError, Region, plan::check_drive};
+use crate::{
+    Manifest, PlanError, Region,
+    plan::check_drive,
+    weights::{mean, mean_time},
+};
 use lip_stream::DriveModel;
 use std::{ops::Range, time::Duration};
 
@@ -72,16 +76,11 @@ impl Layout {
             })
             .collect();
         let weights = manifest.weights();
-        let mean = |figure: fn(&RegionLoad) -> f64| {
-            let weighted = regions.iter().zip(&weights).map(|(load, weight)| figure(load) * weight);
-            weighted.fold(0.0, |sum, it| sum + it) / regions.len().max(1) as f64
-        };
-        let seconds = mean(|load| load.time.as_secs_f64());
         Ok(Prediction {
             disc_size: extents.last().map_or(manifest.framing.disc, |last| last.end),
-            time: Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX),
-            seeks: mean(|load| load.seeks as f64),
-            unneeded: mean(|load| load.unneeded as f64),
+            time: mean_time(&regions, &weights, |load| load.time),
+            seeks: mean(&regions, &weights, |load| load.seeks as f64),
+            unneeded: mean(&regions, &weights, |load| load.unneeded as f64),
             regions,
         })
     }

@@ -1,10 +1,10 @@
 //! The two forms of a manifest file: ours, and that of Insomniac's `dedupe`.
 
-use super::{
-    Asset, Manifest, Region, Usage,
+use super::{Asset, Manifest, Region, Usage};
+use crate::{
+    PlanError,
     json::{Label, Whole},
 };
-use crate::PlanError;
 use serde::Deserialize;
 use std::collections::BTreeMap;
 
@@ -23,9 +23,18 @@ pub(super) struct EitherForm {
 struct AssetForm {
     name: Option<Label>,
     size: Whole<u64>,
-    usage: Option<Usage>,
+    usage: Option<UsageForm>,
     group: Option<Label>,
     hash: Option<Label>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum UsageForm {
+    Loaded,
+    Streamed,
+    Music,
+    Once,
 }
 
 #[derive(Deserialize)]
@@ -68,7 +77,12 @@ fn named_assets(forms: Vec<AssetForm>) -> Vec<Asset> {
         Asset {
             name: name_or_index(form.name, index),
             size: form.size.0,
-            usage: form.usage.unwrap_or_default(),
+            usage: match form.usage {
+                None | Some(UsageForm::Loaded) => Usage::Loaded,
+                Some(UsageForm::Streamed) => Usage::Streamed,
+                Some(UsageForm::Music) => Usage::Music,
+                Some(UsageForm::Once) => Usage::Once,
+            },
             group: form.group.map_or(0, |name| *groups.entry(name.0).or_insert(next)),
             hash: form.hash.map(|hash| hash.0),
         }

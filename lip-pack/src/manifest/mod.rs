@@ -1,10 +1,13 @@
 //! What the planner is given: assets, and which of them each region needs.
 
 mod forms;
-pub(crate) mod json;
 
-use crate::PlanError;
-use serde::Deserialize;
+use crate::{
+    PlanError, json,
+    limits::{MAX_DISC_SIZE, check_counts},
+    weights,
+};
+use std::path::Path;
 
 /// The assets of a game, and the regions that load them.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -35,8 +38,7 @@ pub struct Asset {
 }
 
 /// When an asset is read, which decides where on the disc it goes.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum Usage {
     /// With its regions. What is read most goes to the outer edge.
@@ -90,21 +92,25 @@ impl Region {
 }
 
 impl Manifest {
-    /// The most regions.
-    pub const MAX_REGIONS: usize = 4096;
-    /// The most bytes, with every asset in a bucket of its own and stored once.
-    pub const MAX_BYTES: u64 = 1 << 48;
-
     /// A manifest with no framing.
     #[must_use]
     pub fn new(assets: Vec<Asset>, regions: Vec<Region>) -> Self {
         Self { assets, regions, framing: Framing::default() }
     }
 
+    /// Reads a file, as [`from_json`](Self::from_json) does.
+    ///
+    /// # Errors
+    /// [`PlanError::File`], with the file's name and the cause.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, PlanError> {
+        json::open(path.as_ref(), Self::from_json)
+    }
+
     /// Reads either form of manifest, in UTF-8 or UTF-16. Trailing commas and comments are allowed.
     ///
     /// # Errors
-    /// If it is neither form, a region names an asset that does not exist, or a limit is passed.
+    /// If it is neither form or of a newer version, a region names an asset that does not exist,
+    /// or a [limit](crate::limits) is passed.
     pub fn from_json(bytes: &[u8]) -> Result<Self, PlanError> {
         let manifest = json::read::<forms::EitherForm>(bytes)?.into_manifest()?;
         manifest.check().map(|()| manifest)
@@ -112,17 +118,12 @@ impl Manifest {
 
     pub(crate) fn check(&self) -> Result<(), PlanError> {
         let invalid = |why| Err(PlanError::Manifest(why));
-        let (assets, regions) = (self.assets.len(), self.regions.len());
-        if regions > Self::MAX_REGIONS {
-            return invalid(format!(
-                "it has {regions} regions; the limit is {}",
-                Self::MAX_REGIONS
-            ));
-        }
+        let assets = self.assets.len();
+        check_counts(assets, self.regions.len()).or_else(invalid)?;
         let Framing { disc, bucket, copy } = self.framing;
         let parts = self.assets.iter().flat_map(|asset| [asset.size, bucket, copy]);
-        if parts.fold(disc, u64::saturating_add) > Self::MAX_BYTES {
-            return invalid(format!("its assets pass the limit of {} bytes", Self::MAX_BYTES));
+        if parts.fold(disc, u64::saturating_add) > MAX_DISC_SIZE {
+            return invalid(format!("its assets pass the limit of {MAX_DISC_SIZE} bytes"));
         }
         for Region { name, assets: needed, weight } in &self.regions {
             if let Some(index) = needed.iter().find(|&&index| index as usize >= assets) {
@@ -130,16 +131,20 @@ impl Manifest {
                     "region {name:?} needs asset {index}, but there are {assets}, counted from 0"
                 ));
             }
-            if !weight.is_finite() || *weight < 0.0 {
-                return invalid(format!("region {name:?} has weight {weight}; give 0 or more"));
-            }
+            weights::check(name, *weight).or_else(invalid)?;
         }
         Ok(())
     }
 
-    /// A little more than the `least` budget, which has room for only one bucket.
+    /// A little more than the `least` budget, which has room for only one bucket if each costs bytes.
     pub(crate) fn modest_budget(&self, least: u64) -> u64 {
         least + least / 100 + 4 * self.regions.len() as u64 * self.framing.bucket
+    }
+
+    pub(crate) fn too_small(&self, budget: u64, minimum: u64) -> PlanError {
+        let has_one_bucket = self.framing.bucket > 0 && self.regions.len() > 1;
+        let advised = if has_one_bucket { self.modest_budget(minimum) } else { minimum };
+        PlanError::BudgetTooSmall { budget, minimum, advised }
     }
 
     /// The bytes of one copy of an asset.
@@ -147,17 +152,8 @@ impl Manifest {
         self.assets[asset as usize].size + self.framing.copy
     }
 
-    /// The regions' weights, [`scaled`].
+    /// The regions' weights, [scaled](weights::scaled).
     pub(crate) fn weights(&self) -> Vec<f64> {
-        scaled(self.regions.iter().map(|region| region.weight))
+        weights::scaled(self.regions.iter().map(|region| region.weight))
     }
-}
-
-/// Scales weights to a mean of 1. None is quite 0, so that every region counts.
-pub(crate) fn scaled(weights: impl Iterator<Item = f64> + Clone) -> Vec<f64> {
-    const LEAST: f64 = 1e-4;
-    let most = weights.clone().fold(f64::MIN_POSITIVE, f64::max);
-    let weights: Vec<_> = weights.map(|weight| (weight / most).max(LEAST)).collect();
-    let total: f64 = weights.iter().sum();
-    weights.iter().map(|weight| weight * weights.len() as f64 / total).collect()
 }

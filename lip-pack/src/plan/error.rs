@@ -2,26 +2,34 @@
 
 use std::fmt;
 
-/// What is wrong with a manifest, a layout or the options of a plan.
-#[derive(Clone, Debug, PartialEq, Eq)]
+/// What is wrong with a manifest, a layout or the options of a plan. `Debug` prints the same text
+/// as `Display`.
 #[non_exhaustive]
 pub enum PlanError {
-    /// A file is not JSON of the expected form. The text gives the cause and the line.
+    /// A file cannot be read, or what it holds is refused.
+    File(lip::Error),
+    /// The text is not JSON of the expected form and version, or passes a limit.
     Json(String),
     /// The manifest contradicts itself or passes a limit.
     Manifest(String),
+    /// The regions contradict themselves or pass a limit.
+    Regions(String),
     /// A layout contradicts itself, or is not one of this manifest.
     Layout(String),
     /// An option is out of range.
     Option(String),
     /// The budget does not hold one copy of everything.
+    #[non_exhaustive]
     BudgetTooSmall {
         /// The bytes that were allowed.
         budget: u64,
         /// The smallest budget that works.
         minimum: u64,
+        /// The minimum, or a little more if that has no room to keep regions in buckets apart.
+        advised: u64,
     },
     /// One copy of the streamed data and the music does not fit on one layer.
+    #[non_exhaustive]
     LayerTooSmall {
         /// The bytes of a layer.
         layer: u64,
@@ -33,20 +41,34 @@ pub enum PlanError {
 impl fmt::Display for PlanError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
+            Self::File(error) => error.fmt(f),
             Self::Json(why) | Self::Option(why) => f.write_str(why),
             Self::Manifest(why) => write!(f, "the manifest is not valid: {why}"),
+            Self::Regions(why) => write!(f, "the list of regions is not valid: {why}"),
             Self::Layout(why) => write!(f, "the layout is not valid: {why}"),
-            Self::BudgetTooSmall { budget, minimum } => write!(
-                f,
-                "a budget of {budget} bytes is too small: the minimum, with every asset stored \
-                 once, is {minimum} bytes"
-            ),
+            Self::BudgetTooSmall { budget, minimum, advised } => {
+                write!(
+                    f,
+                    "a budget of {budget} bytes is too small: the minimum, with every asset stored \
+                     once, is {minimum} bytes"
+                )?;
+                if advised > minimum {
+                    write!(f, "\n  all regions then share one bucket: give {advised} or more")?;
+                }
+                Ok(())
+            }
             Self::LayerTooSmall { layer, needed } => write!(
                 f,
                 "streamed data and music need {needed} bytes on one layer, which holds {layer}; \
                  mark fewer assets as streamed"
             ),
         }
+    }
+}
+
+impl fmt::Debug for PlanError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
     }
 }
 

@@ -2,23 +2,23 @@
 
 mod adopt;
 mod error;
+mod options;
 mod piece;
 mod place;
 mod previous;
 mod problem;
 mod random;
 mod search;
-mod size;
 mod sorting;
 mod task;
 
 pub use error::PlanError;
+pub use options::PlanOptions;
+pub(crate) use options::check_drive;
 pub(crate) use problem::{Arrangement, Group, Problem, Stretch};
 pub(crate) use random::Random;
-pub use size::parse_size;
 
 use crate::{KWay, Layout, Manifest, Prediction};
-use lip_stream::{DriveModel, SimulatedDrive};
 use rayon::prelude::*;
 use std::{fmt, ops::RangeInclusive, sync::Mutex};
 use task::Task;
@@ -29,8 +29,7 @@ use task::Task;
 #[derive(Clone)]
 pub struct Planner<'a> {
     manifest: &'a Manifest,
-    drive: DriveModel,
-    effort: f64,
+    options: PlanOptions,
     previous: Option<&'a Layout>,
     progress: &'a (dyn Fn(f64) + Sync),
 }
@@ -48,25 +47,22 @@ pub struct Plan {
 }
 
 impl<'a> Planner<'a> {
-    /// The largest effort.
-    pub const MAX_EFFORT: f64 = 1000.0;
-
-    /// A planner for the `flat` drive, with an effort of 1.
+    /// A planner with the default options.
     #[must_use]
     pub fn new(manifest: &'a Manifest) -> Self {
-        Self { manifest, drive: DriveModel::flat(), effort: 1.0, previous: None, progress: &|_| () }
+        Self { manifest, options: PlanOptions::new(), previous: None, progress: &|_| () }
     }
 
-    /// Sets the drive, which prices seeks against bytes and gives the disc's shape.
+    /// Sets the drive and the effort.
     #[must_use]
-    pub fn drive(self, drive: DriveModel) -> Self {
-        Self { drive, ..self }
+    pub fn options(self, options: PlanOptions) -> Self {
+        Self { options, ..self }
     }
 
-    /// Scales the length of the search: above 0, and up to [`MAX_EFFORT`](Self::MAX_EFFORT).
-    #[must_use]
+    // SHIM: use `options`
+    #[doc(hidden)]
     pub fn effort(self, effort: f64) -> Self {
-        Self { effort, ..self }
+        Self { options: self.options.effort(effort), ..self }
     }
 
     /// Keeps unchanged data where this layout of an earlier build has it. Assets and regions are
@@ -98,7 +94,7 @@ impl<'a> Planner<'a> {
     pub fn plan(&self, budget: u64) -> Result<Plan, PlanError> {
         let mut task = Task::new(self, budget)?;
         task.share(budget)?;
-        task.finish(|problem, progress| search::solve(problem, self.effort, progress))
+        task.finish(|problem, progress| search::solve(problem, self.options.effort, progress))
     }
 
     /// The layout of the k-way method, with its buckets in a good order. The method knows no budget.
@@ -112,7 +108,9 @@ impl<'a> Planner<'a> {
         }
         Task::new(self, 0)?.finish(|problem, progress| {
             let buckets = options.buckets(problem, &|done| progress(done / 2.0));
-            search::order(problem, buckets, self.effort, &|done| progress((1.0 + done) / 2.0))
+            search::order(problem, buckets, self.options.effort, &|done| {
+                progress((1.0 + done) / 2.0)
+            })
         })
     }
 
@@ -139,11 +137,6 @@ impl<'a> Planner<'a> {
 
 impl fmt::Debug for Planner<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut fields = f.debug_struct("Planner");
-        fields.field("drive", &self.drive).field("effort", &self.effort).finish_non_exhaustive()
+        f.debug_struct("Planner").field("options", &self.options).finish_non_exhaustive()
     }
-}
-
-pub(crate) fn check_drive(drive: &DriveModel) -> Result<(), PlanError> {
-    SimulatedDrive::new(drive.clone()).map(drop).map_err(|why| PlanError::Option(why.to_string()))
 }

@@ -1,7 +1,7 @@
 //! One run of the planner: sort the assets, share out the budget, search, and place the result.
 
 use super::{
-    Arrangement, Plan, PlanError, Planner, Problem, check_drive,
+    Arrangement, Plan, PlanError, PlanOptions, Planner, Problem,
     piece::{Piece, bytes_of, layout_of},
     place::{Placer, keep_places},
     previous::Previous,
@@ -23,15 +23,9 @@ pub(super) struct Task<'a> {
 impl<'a> Task<'a> {
     /// `budget` only tells how far the head will have to move.
     pub(super) fn new(planner: &'a Planner, budget: u64) -> Result<Self, PlanError> {
-        let Planner { manifest, drive, effort, .. } = planner;
+        let Planner { manifest, options: options @ PlanOptions { drive, .. }, .. } = planner;
         manifest.check()?;
-        check_drive(drive)?;
-        if !(*effort > 0.0 && *effort <= Planner::MAX_EFFORT) {
-            return Err(PlanError::Option(format!(
-                "the effort is {effort}, but must be above 0 and at most {}",
-                Planner::MAX_EFFORT
-            )));
-        }
+        options.check()?;
         let previous =
             planner.previous.map(|layout| Previous::new(manifest, layout)).transpose()?;
         let (seek, rate) =
@@ -55,7 +49,7 @@ impl<'a> Task<'a> {
     pub(super) fn share(&mut self, budget: u64) -> Result<(), PlanError> {
         let (minimum, full) = self.budgets().into_inner();
         let spare = budget.min(full).checked_sub(minimum);
-        let mut spare = spare.ok_or(PlanError::BudgetTooSmall { budget, minimum })?;
+        let mut spare = spare.ok_or_else(|| self.planner.manifest.too_small(budget, minimum))?;
         let (layer_spare, mut wanted) = (self.layer_spare()?, full - minimum);
         for Part { usage, problem, .. } in self.parts.iter_mut().rev() {
             let wants = problem.full_size() - problem.least_size();
@@ -84,7 +78,7 @@ impl<'a> Task<'a> {
         self,
         method: impl Fn(&Problem, &dyn Fn(f64)) -> Arrangement,
     ) -> Result<Plan, PlanError> {
-        let Planner { manifest, drive, progress, .. } = self.planner;
+        let Planner { manifest, options, progress, .. } = self.planner;
         let mut pieces = Vec::new();
         for (index, part) in self.parts.iter().enumerate() {
             let progress = |done| progress((index as f64 + done) / self.parts.len() as f64);
@@ -101,7 +95,7 @@ impl<'a> Task<'a> {
         let pieces =
             if previous.is_some() { keep_places(pieces) } else { self.placer.place(pieces) };
         let layout = layout_of(manifest, previous, pieces);
-        let prediction = layout.predict(manifest, drive)?;
+        let prediction = layout.predict(manifest, &options.drive)?;
         progress(1.0);
         Ok(Plan { layout, prediction, changed_bytes })
     }

@@ -1,6 +1,6 @@
 //! The path of a drive's head, from a read log.
 
-use super::{Axis, Chart, Ink, text};
+use super::{Axis, Chart, Ink, Report, Section, text};
 use lip_stream::{Recording, Stage};
 use std::{ops::Range, sync::Arc, time::Duration};
 
@@ -47,19 +47,20 @@ pub(crate) fn legs(log: &Recording) -> Vec<Leg> {
     legs
 }
 
-impl Chart {
-    /// The head's position over time, from the read log of one drive with a disc of `disc_size`.
-    #[must_use]
-    pub fn head_path(log: &Recording, disc_size: u64) -> Self {
+impl Report {
+    /// Adds the head's position over time, from the read log of one drive with a disc of `disc_size`.
+    pub fn add_head_path(&mut self, title: &str, log: &Recording, disc_size: u64) {
         let legs = legs(log);
         let [start, end] =
             [legs.first().map(|it| it.time.start), legs.last().map(|it| it.time.end)]
                 .map(|time| time.unwrap_or_default().as_secs_f64());
-        let mut chart = Self::for_head(start..end, disc_size as f64);
+        let mut chart = Chart::for_head(start..end, disc_size as f64);
         chart.add_legs(&legs, 0.0);
-        chart
+        Section::new(title).chart(&chart).add_to(self);
     }
+}
 
+impl Chart {
     pub(super) fn for_head(seconds: Range<f64>, top: f64) -> Self {
         let position = Axis::bytes("Position on the disc", 0.0..top);
         let mut chart =

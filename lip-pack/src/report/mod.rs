@@ -11,7 +11,8 @@ pub use chart::{Chart, Ink};
 
 pub(crate) use head_path::{Leg, legs};
 
-use lip::{Error, StagedFile};
+use crate::save::save;
+use lip::Error;
 use std::{fmt, io::Write, path::Path};
 use text::Escaped;
 
@@ -37,13 +38,8 @@ impl Report {
     }
 
     /// Adds a figure to those at the top.
-    pub fn add_figure(&mut self, label: impl Into<String>, value: impl fmt::Display) {
+    fn add_figure(&mut self, label: impl Into<String>, value: impl fmt::Display) {
         self.figures.push((label.into(), value.to_string()));
-    }
-
-    /// Adds a section at the end.
-    pub fn add(&mut self, section: Section) {
-        self.sections.push(section);
     }
 
     /// Writes the page, whole or not at all.
@@ -51,10 +47,7 @@ impl Report {
     /// # Errors
     /// If the file cannot be written.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
-        let mut file = StagedFile::create(&path)?;
-        let written = file.write_all(self.to_string().as_bytes());
-        written.map_err(|error| Error::from(error).in_file(path.as_ref().display()))?;
-        file.publish()
+        save(path.as_ref(), |file| write!(file, "{self}"))
     }
 }
 
@@ -62,6 +55,11 @@ impl Section {
     /// An empty section.
     pub fn new(title: impl Into<String>) -> Self {
         Self { title: title.into(), html: String::new() }
+    }
+
+    /// Puts it at the end of `report`.
+    pub fn add_to(self, report: &mut Report) {
+        report.sections.push(self);
     }
 
     /// Adds a paragraph.

@@ -9,7 +9,7 @@ use crate::{
     Prediction, RegionReplay, Simulation,
     simulate::{Role, Stretch},
 };
-use std::cmp::Reverse;
+use std::{cmp::Reverse, time::Duration};
 
 /// The most regions whose paths are drawn.
 const PATHS: usize = 6;
@@ -29,9 +29,9 @@ impl Report {
         self.add_figure("Seeks per region", format_args!("{:.1}", simulation.seeks));
         self.add_figure("Disc", bytes(simulation.disc_size));
         self.add_figure("Regions", simulation.regions.len());
-        self.add(disc_map(simulation));
-        self.add(head_paths(&slowest, simulation.disc_size));
-        self.add(load_times(&slowest));
+        disc_map(simulation).add_to(self);
+        head_paths(&slowest, simulation.disc_size).add_to(self);
+        load_times(&slowest).add_to(self);
     }
 
     /// Adds load time against disc size, from [`Simulator::curve`](crate::Simulator::curve).
@@ -70,7 +70,8 @@ impl Report {
         let rows = curve.iter().zip(smaller).map(|(plan, smaller)| {
             let gain = smaller.filter(|it| it.disc_size < plan.disc_size).map(|smaller| {
                 let added = (plan.disc_size - smaller.disc_size) as f64 / unit_size;
-                time(smaller.time.saturating_sub(plan.time).div_f64(added))
+                let seconds = smaller.time.saturating_sub(plan.time).as_secs_f64() / added;
+                time(Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX))
             });
             [
                 bytes(plan.disc_size),
@@ -89,7 +90,7 @@ impl Report {
             "What space buys: the same items and regions, planned for discs from one copy of \
              everything to a copy for each region.",
         );
-        self.add(section.chart(&chart).table(heading, rows));
+        section.chart(&chart).table(heading, rows).add_to(self);
     }
 }
 

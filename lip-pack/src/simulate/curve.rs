@@ -1,7 +1,7 @@
 //! Describes an archive to the planner, to learn what other budgets would give.
 
 use super::Simulator;
-use crate::{Asset, Manifest, Region};
+use crate::{Asset, Manifest, Region, disc_map::items_of};
 use lip::storage::Parts;
 use lip_stream::{LoadList, UnitEntry};
 use std::{collections::HashMap, ops::RangeInclusive};
@@ -32,11 +32,7 @@ impl Simulator<'_> {
         }
         assets.extend(contents.files.iter().map(|file| Asset::new("", file.size)));
         let region = |(list, &weight): (&LoadList, &f64)| {
-            let in_runs = list.runs.iter().flat_map(|run| {
-                let unit = &contents.units[run.unit as usize];
-                run.items.clone().filter_map(|index| Some(unit.item(index as usize)?.id))
-            });
-            let ids = in_runs.chain(list.items.iter().map(|item| item.id));
+            let ids = items_of(list, contents);
             let found =
                 ids.filter_map(|id| numbers.get(&(id, self.language)).or(numbers.get(&(id, None))));
             Region { weight, ..Region::new(&list.name, found.copied()) }

@@ -5,8 +5,7 @@ use lip::Language;
 use lip_stream::LoadError;
 use std::{fmt, io};
 
-/// What has stopped a [`Simulator`](crate::Simulator).
-#[derive(Debug)]
+/// What has stopped a [`Simulator`](crate::Simulator). `Debug` prints the same text as `Display`.
 #[non_exhaustive]
 pub enum SimulationError {
     /// The archive has no load list with a name.
@@ -16,6 +15,7 @@ pub enum SimulationError {
     /// The drive's figures are out of range, or its disc is too small.
     Drive(io::Error),
     /// A region does not load whole.
+    #[non_exhaustive]
     Load {
         /// Its name.
         region: String,
@@ -45,6 +45,12 @@ impl fmt::Display for SimulationError {
             Self::Load { region, cause } => write!(f, "region {region:?} does not load: {cause}"),
             Self::Plan(error) => error.fmt(f),
         }
+    }
+}
+
+impl fmt::Debug for SimulationError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
     }
 }
 

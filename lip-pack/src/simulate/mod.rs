@@ -10,9 +10,10 @@ pub use replay::RegionReplay;
 pub(crate) use stretch::{Role, Stretch};
 
 use crate::{
-    Planner, Prediction, Regions,
+    PlanOptions, Planner, Prediction, Regions,
     disc_map::{DiscMap, first_language},
     tally::Tally,
+    weights::{mean, mean_time, scaled},
 };
 use lip::{Language, Storage};
 use lip_stream::{Archive, DriveModel};
@@ -121,30 +122,26 @@ impl<'a> Simulator<'a> {
         let regions: Vec<_> = named.par_iter().map(replay).collect();
         let regions = regions.into_iter().collect::<Result<Vec<_>, _>>()?;
 
-        let weights = crate::manifest::scaled(named.iter().map(|&list| self.weights[list]));
-        let mean = |figure: fn(&RegionReplay) -> f64| {
-            let weighted = regions.iter().zip(&weights).map(|(it, weight)| figure(it) * weight);
-            weighted.sum::<f64>() / regions.len() as f64
-        };
-        let time = |seconds| Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX);
+        let weights = scaled(named.iter().map(|&list| self.weights[list]));
         Ok(Simulation {
             disc_size: self.archive.header().size(),
-            time: time(mean(|it| it.time.as_secs_f64())),
-            predicted: time(mean(|it| it.predicted.as_secs_f64())),
-            seeks: mean(|it| it.seeks as f64),
+            time: mean_time(&regions, &weights, |it| it.time),
+            predicted: mean_time(&regions, &weights, |it| it.predicted),
+            seeks: mean(&regions, &weights, |it| it.seeks as f64),
             stretches: Stretch::all(&map),
             regions,
         })
     }
 
     /// Load time against disc size: plans of the archive's items and regions at this
-    /// [`effort`](Planner::effort), from the smallest disc to the largest that helps and fits the drive.
+    /// [`effort`](PlanOptions::effort), from the smallest disc to the largest that helps and fits the drive.
     ///
     /// # Errors
     /// As for [`Planner::curve`].
     pub fn curve(&self, effort: f64) -> Result<Vec<Prediction>, SimulationError> {
         let manifest = self.manifest();
-        let planner = Planner::new(&manifest).drive(self.drive.clone()).effort(effort);
+        let options = PlanOptions::new().drive(self.drive.clone()).effort(effort);
+        let planner = Planner::new(&manifest).options(options);
         let (least, most) = planner.budgets()?.into_inner();
         let budgets = curve::budgets(
             manifest.modest_budget(least)..=most,

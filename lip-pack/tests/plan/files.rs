@@ -1,7 +1,7 @@
-//! Manifests, layouts and sizes as text.
+//! Manifests, regions and layouts as text.
 
 use crate::manifests::{MB, game, manifest};
-use lip_pack::{Layout, Manifest, Planner, Usage, parse_size};
+use lip_pack::{Layout, Manifest, PlanOptions, Planner, Regions, Usage, limits::MAX_JSON_SIZE};
 use lip_stream::DriveModel;
 use std::time::Duration;
 
@@ -65,10 +65,16 @@ fn a_bad_manifest_is_refused_with_the_cause() {
 
 #[test]
 fn a_layout_survives_its_file() {
-    let layout = Planner::new(&game(5, 6, 40)).effort(0.01).plan(50 * MB).unwrap().layout;
-    let mut file = Vec::new();
-    layout.write_json(&mut file).unwrap();
-    assert_eq!(Layout::from_json(&file).unwrap(), layout);
+    let layout = Planner::new(&game(5, 6, 40))
+        .options(PlanOptions::new().effort(0.01))
+        .plan(50 * MB)
+        .unwrap()
+        .layout;
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("layout.json");
+    layout.save(&path).unwrap();
+    assert!(std::fs::read(&path).unwrap().starts_with(br#"{"lip":1,"buckets":["#));
+    assert_eq!(Layout::open(&path).unwrap(), layout);
 }
 
 #[test]
@@ -90,18 +96,25 @@ fn a_layout_from_elsewhere_is_checked_and_predicted() {
 }
 
 #[test]
-fn sizes_are_exact() {
-    for (text, bytes) in [
-        ("4.7GB", 4_700_000_000),
-        (" 1.5 kib ", 1536),
-        ("700M", 700_000_000),
-        ("3,022,255,620", 3_022_255_620),
-        ("1_000 bytes", 1000),
-        (".5GiB", 1 << 29),
-    ] {
-        assert_eq!(parse_size(text), Ok(bytes));
+fn a_newer_version_is_refused_before_its_form_is_looked_at() {
+    let newer = br#"{"regions": {"dock": 1}, "novelty": true, "lip": 2}"#;
+    let errors = [
+        Manifest::from_json(newer).unwrap_err(),
+        Regions::from_json(newer).unwrap_err(),
+        Layout::from_json(newer).unwrap_err(),
+    ];
+    for error in errors.map(|error| error.to_string()) {
+        assert_eq!(error, "it has the format version 2, and this release reads 1: update LIP");
     }
-    for text in ["", "GB", "4.7", "4,7GB", "4,700MB", "-1", "1iB", "1.2.3GB", "1e9", "99999999TB"] {
-        assert!(parse_size(text).is_err(), "{text}");
-    }
+    let marked = CLEAN.replacen('{', r#"{"lip": 1, "version": "our own","#, 1);
+    assert_eq!(Manifest::from_json(marked.as_bytes()).unwrap().assets.len(), 2);
+    assert_eq!(Regions::from_json(br#"{"lip": 1, "regions": []}"#).unwrap(), Regions::default());
+}
+
+#[test]
+fn a_file_past_the_limit_is_refused_unread() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    file.as_file().set_len(MAX_JSON_SIZE + 1).unwrap();
+    let expected = format!("{}: it passes the limit of 1073741824 bytes", file.path().display());
+    assert_eq!(Manifest::open(&file).unwrap_err().to_string(), expected);
 }

@@ -1,6 +1,6 @@
 //! The manifests of real games, from `../shared/data/layout`.
 
-use lip_pack::{KWay, Manifest, Planner};
+use lip_pack::{KWay, Manifest, PlanOptions, Planner};
 use std::fs;
 
 fn read(name: &str) -> Option<Manifest> {
@@ -26,7 +26,11 @@ fn k_way_gives_the_discs_of_dedupe_in_a_good_order() {
     for (options, size, unordered) in
         [(one_level, 4_438_910_048, 4.98), (pairs, 3_548_935_800, 9.79)]
     {
-        let prediction = Planner::new(&game).effort(0.1).k_way(options).unwrap().prediction;
+        let prediction = Planner::new(&game)
+            .options(PlanOptions::new().effort(0.1))
+            .k_way(options)
+            .unwrap()
+            .prediction;
         assert!(prediction.disc_size.abs_diff(size) < size / 50, "{}", prediction.disc_size);
         assert!(prediction.overhead() < unordered * 0.6, "{}", prediction.overhead());
     }
@@ -36,7 +40,7 @@ fn k_way_gives_the_discs_of_dedupe_in_a_good_order() {
 fn a_short_search_beats_k_way_at_its_own_size() {
     for name in ["ig-dedupe/game.json", "supertuxkart.json"] {
         let Some(game) = read(name) else { return };
-        let planner = Planner::new(&game).effort(0.1);
+        let planner = Planner::new(&game).options(PlanOptions::new().effort(0.1));
         let k_way = planner.k_way(KWay::default()).unwrap().prediction;
         let ours = planner.plan(k_way.disc_size).unwrap().prediction;
         assert!(ours.overhead() < k_way.overhead(), "{name}: {}", ours.overhead());

@@ -1,7 +1,7 @@
 //! Where on the disc each kind of data goes.
 
 use crate::manifests::{MB, copies, game, manifest};
-use lip_pack::{Asset, Manifest, PlanError, Planner, Usage};
+use lip_pack::{Asset, Manifest, PlanError, PlanOptions, Planner, Usage};
 use lip_stream::{Disc, DriveModel};
 
 fn add(manifest: &mut Manifest, usage: Usage, size: u64) -> u32 {
@@ -25,7 +25,8 @@ fn weighted() -> Manifest {
 }
 
 fn order(game: &Manifest, drive: DriveModel) -> Vec<u32> {
-    let layout = Planner::new(game).drive(drive).plan(u64::MAX).unwrap().layout;
+    let layout =
+        Planner::new(game).options(PlanOptions::new().drive(drive)).plan(u64::MAX).unwrap().layout;
     layout.buckets.into_iter().flat_map(|bucket| bucket.assets).collect()
 }
 
@@ -44,7 +45,16 @@ fn on_two_layers_frequent_data_lies_where_they_meet() {
 #[test]
 fn data_that_all_regions_read_moves_outside_if_that_repays_the_seeks() {
     let star = manifest(&[300 * MB; 3], &[&[0, 1], &[0, 2]]);
-    let place = |drive| copies(&Planner::new(&star).drive(drive).plan(900 * MB).unwrap().layout, 0);
+    let place = |drive| {
+        copies(
+            &Planner::new(&star)
+                .options(PlanOptions::new().drive(drive))
+                .plan(900 * MB)
+                .unwrap()
+                .layout,
+            0,
+        )
+    };
     assert_eq!(place(DriveModel::xbox360()), [2]);
     assert_eq!(place(DriveModel::flat()), [1]);
 }
@@ -55,7 +65,8 @@ fn streamed_data_and_music_stay_on_one_layer_whatever_the_budget() {
     game.assets.iter_mut().step_by(2).for_each(|asset| asset.usage = Usage::Streamed);
     add(&mut game, Usage::Music, 20 * MB);
     for budget in [300 * MB, 400 * MB, 900 * MB] {
-        let planner = Planner::new(&game).drive(drive_with_layers_of(200 * MB)).effort(0.02);
+        let planner = Planner::new(&game)
+            .options(PlanOptions::new().drive(drive_with_layers_of(200 * MB)).effort(0.02));
         let layout = planner.plan(budget).unwrap().layout;
         for (bucket, extent) in layout.buckets.iter().zip(layout.extents(&game).unwrap()) {
             let usage = game.assets[bucket.assets[0] as usize].usage;
@@ -68,6 +79,9 @@ fn streamed_data_and_music_stay_on_one_layer_whatever_the_budget() {
 fn more_streamed_data_than_a_layer_holds_is_refused() {
     let mut game = weighted();
     game.assets.iter_mut().for_each(|asset| asset.usage = Usage::Streamed);
-    let error = Planner::new(&game).drive(drive_with_layers_of(300 * MB)).plan(600 * MB);
-    assert_eq!(error, Err(PlanError::LayerTooSmall { layer: 300 * MB, needed: 400 * MB }));
+    let error = Planner::new(&game)
+        .options(PlanOptions::new().drive(drive_with_layers_of(300 * MB)))
+        .plan(600 * MB);
+    let Err(PlanError::LayerTooSmall { layer, needed, .. }) = error else { panic!("{error:?}") };
+    assert_eq!((layer, needed), (300 * MB, 400 * MB));
 }

@@ -1,12 +1,12 @@
 //! Plans that start from an earlier layout.
 
 use crate::manifests::{MB, copies, game};
-use lip_pack::{Asset, Layout, Manifest, Plan, Planner, Region};
+use lip_pack::{Asset, Layout, Manifest, Plan, PlanOptions, Planner, Region};
 
 const BUDGET: u64 = 450 * MB;
 
 fn plan(manifest: &Manifest, previous: Option<&Layout>) -> Plan {
-    let planner = Planner::new(manifest).effort(0.1);
+    let planner = Planner::new(manifest).options(PlanOptions::new().effort(0.1));
     previous.into_iter().fold(planner, Planner::previous).plan(BUDGET).unwrap()
 }
 

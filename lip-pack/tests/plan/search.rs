@@ -1,7 +1,7 @@
 //! What the search finds, and what it promises for any input.
 
 use crate::manifests::{Dice, MB, copies, game, manifest};
-use lip_pack::{KWay, Manifest, PlanError, Planner, Usage};
+use lip_pack::{KWay, Manifest, PlanError, PlanOptions, Planner, Usage};
 use lip_stream::{DriveModel, DrivePreset};
 use std::{sync::Mutex, time::Duration};
 
@@ -37,7 +37,12 @@ fn the_lightest_region_takes_the_extra_seek() {
 fn the_drive_decides_between_a_seek_and_reading_in_vain() {
     let star = manifest(&[9 * MB, MB / 2, MB / 2, MB / 2], &[&[0, 1], &[0, 2], &[0, 3]]);
     let seeks_and_waste = |drive| {
-        let loads = Planner::new(&star).drive(drive).plan(11 * MB).unwrap().prediction.regions;
+        let loads = Planner::new(&star)
+            .options(PlanOptions::new().drive(drive))
+            .plan(11 * MB)
+            .unwrap()
+            .prediction
+            .regions;
         loads.iter().fold((0, 0), |sum, load| (sum.0 + load.seeks, sum.1 + load.unneeded))
     };
     assert_eq!(seeks_and_waste(DriveModel::flat()), (3, MB / 2));
@@ -62,7 +67,7 @@ fn any_manifest_gets_a_whole_layout_within_any_budget() {
         game.framing.bucket = dice.below(3) * 50_000;
         game.framing.copy = dice.below(100);
         let drive = DrivePreset::ALL[seed as usize % DrivePreset::ALL.len()].model();
-        let planner = Planner::new(&game).drive(drive).effort(0.01);
+        let planner = Planner::new(&game).options(PlanOptions::new().drive(drive).effort(0.01));
         let (least, most) = planner.budgets().unwrap().into_inner();
         let mut last = planner.k_way(KWay::default()).unwrap().layout;
         for budget in [least, least + dice.below(most - least + 1), most] {
@@ -84,7 +89,11 @@ fn the_minimum_counts_the_framing() {
     let mut pair = manifest(&[100, 200, 400], &[&[0, 1], &[1, 2]]);
     (pair.framing.disc, pair.framing.bucket, pair.framing.copy) = (50, 20, 1);
     let error = Planner::new(&pair).plan(772).unwrap_err();
-    assert_eq!(error, PlanError::BudgetTooSmall { budget: 772, minimum: 773 });
+    assert!(matches!(
+        error,
+        PlanError::BudgetTooSmall { budget: 772, minimum: 773, advised: 940, .. }
+    ));
+    assert!(error.to_string().ends_with("share one bucket: give 940 or more"), "{error}");
     let layout = Planner::new(&pair).plan(773).unwrap().layout;
     assert_eq!(layout.extents(&pair).unwrap(), vec![50..773; 1]);
 }
@@ -104,7 +113,9 @@ fn the_layout_is_the_same_on_any_number_of_cores() {
     let game = game(1, 12, 200);
     let [one, five] = [1, 5].map(|threads| {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-        pool.install(|| Planner::new(&game).effort(0.05).plan(200 * MB).unwrap())
+        pool.install(|| {
+            Planner::new(&game).options(PlanOptions::new().effort(0.05)).plan(200 * MB).unwrap()
+        })
     });
     assert_eq!(one, five);
 }
@@ -113,7 +124,7 @@ fn the_layout_is_the_same_on_any_number_of_cores() {
 fn load_time_falls_as_the_disc_grows_and_progress_rises_to_one() {
     let (game, shares) = (game(2, 12, 200), Mutex::new(Vec::new()));
     let record = |done| shares.lock().unwrap().push(done);
-    let planner = Planner::new(&game).effort(0.05).on_progress(&record);
+    let planner = Planner::new(&game).options(PlanOptions::new().effort(0.05)).on_progress(&record);
     let (least, most) = planner.budgets().unwrap().into_inner();
     let curve = planner.curve(&[least, least + (most - least) / 5, most]).unwrap();
     assert!(curve.is_sorted_by(|a, b| a.disc_size < b.disc_size && a.time > b.time));
@@ -127,6 +138,10 @@ fn very_many_regions_find_those_that_they_share_with() {
     // Each of 300 regions needs the asset of its zone, and zones are interleaved.
     let needs: Vec<_> = (0..300).map(|region| [region % 30]).collect();
     let zones = manifest(&[5 * MB; 30], &needs.iter().map(|it| &it[..]).collect::<Vec<_>>());
-    let prediction = Planner::new(&zones).effort(0.05).plan(150 * MB).unwrap().prediction;
+    let prediction = Planner::new(&zones)
+        .options(PlanOptions::new().effort(0.05))
+        .plan(150 * MB)
+        .unwrap()
+        .prediction;
     assert_eq!((prediction.disc_size, prediction.overhead()), (150 * MB, 1.0));
 }

@@ -88,6 +88,6 @@ fn without_a_display_it_points_to_the_terminal() {
     let run =
         std::process::Command::new(env!("CARGO_BIN_EXE_lip-viewer")).env_clear().output().unwrap();
     let said = String::from_utf8(run.stderr).unwrap();
-    assert_eq!(run.status.code(), Some(1));
+    assert_eq!(run.status.code(), Some(2));
     assert!(said.contains("no display") && said.contains("`lip tree"), "{said}");
 }

@@ -2,7 +2,7 @@
 
 use crate::flight::{FRAME, Record, World, record::FRAMES_PER_MAP};
 use lip::storage::{MapSpan, SpanState};
-use lip_pack::{Axis, Chart, Ink, Section};
+use lip_pack::__private::{Axis, Chart, Ink, Section};
 use std::{
     collections::{BTreeMap, HashMap},
     mem,

@@ -5,7 +5,7 @@ mod route;
 
 use super::Outcome;
 use anyhow::Result;
-use lip_pack::{Report, Section, Simulator};
+use lip_pack::{__private::Section, Report, Simulator};
 
 impl Outcome {
     /// Replays each region of the planned archive, and makes a page of that and of the flights.
@@ -17,9 +17,9 @@ impl Outcome {
         let mut report = Report::new(format!("A flight across {0} by {0} km", world.side));
         let rows = self.rows().into_iter().map(|(name, [a, b])| [name.into(), a, b]);
         let figures = Section::new("The flight").text(&self.summary().join(" "));
-        report.add(figures.table(["", "Planned", "Unplanned"], rows));
-        report.add(route::section(world, &planned.record, &unplanned.record)?);
-        report.add(memory::section(world, &planned.record));
+        figures.table(["", "Planned", "Unplanned"], rows).add_to(&mut report);
+        route::section(world, &planned.record, &unplanned.record)?.add_to(&mut report);
+        memory::section(world, &planned.record).add_to(&mut report);
         report.add_simulation(&Simulator::new(&discs.planned).drive(world.drive()).run()?);
         Ok(report)
     }

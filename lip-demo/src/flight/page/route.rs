@@ -2,7 +2,7 @@
 
 use crate::flight::{Record, World, route::Route, world::TILE};
 use anyhow::Result;
-use lip_pack::{Axis, Chart, Ink, Section};
+use lip_pack::__private::{Axis, Chart, Ink, Section};
 
 /// The pixels of a chart whose plot is square.
 const SIZE: [u32; 2] = [592, 560];

@@ -150,7 +150,7 @@ impl<'a> Inventory<'a> {
             });
         }
         let missing = music.iter().find(|name| !found.contains(&hash(name)));
-        missing.map_or(Ok(()), |name| Err(PackError::UnknownMusic(name.clone())))
+        missing.map_or(Ok(()), |name| Err(PackError::UnknownMusic { name: name.clone() }))
     }
 }
 

@@ -4,16 +4,14 @@ mod buckets;
 mod inventory;
 mod survey;
 
-pub use survey::Dangling;
-
 use super::{graph::Graph, scan};
 use crate::{
-    ArchiveOptions, ArchiveWriter, PackError, Plan, PlanError, Planner, Prediction, Regions,
+    ArchiveOptions, ArchiveWriter, PackError, Plan, PlanOptions, Planner, Prediction, Regions,
     disc_map::{DiscMap, first_language},
 };
 use inventory::Inventory;
 use lip_stream::{Archive, ArchiveHeader, Contents, DriveModel};
-use std::{fmt, path::Path};
+use std::{fmt, path::Path, slice};
 use survey::Survey;
 
 /// Packs a folder so that its regions load as fast as a budget allows.
@@ -23,15 +21,14 @@ use survey::Survey;
 pub struct Packer<'a> {
     regions: &'a Regions,
     budget: Option<u64>,
-    drive: DriveModel,
-    effort: f64,
+    planning: PlanOptions,
     previous: Option<&'a Archive>,
-    options: ArchiveOptions,
+    sizes: ArchiveOptions,
     progress: &'a (dyn Fn(PackPhase, f64) + Sync),
 }
 
 /// What a [`Packer`] is busy with.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum PackPhase {
     /// Checking items, and following their references.
@@ -57,17 +54,15 @@ pub struct Packed {
 }
 
 impl<'a> Packer<'a> {
-    /// A packer for the `flat` drive, with about 1% more space than one copy of everything takes.
+    /// A packer with the default options, and about 1% more space than one copy of everything takes.
     #[must_use]
     pub fn new(regions: &'a Regions) -> Self {
-        let (drive, options) = (DriveModel::flat(), ArchiveOptions::default());
         Self {
             regions,
             budget: None,
-            drive,
-            effort: 1.0,
+            planning: PlanOptions::new(),
             previous: None,
-            options,
+            sizes: ArchiveOptions::default(),
             progress: &|_, _| (),
         }
     }
@@ -78,16 +73,22 @@ impl<'a> Packer<'a> {
         Self { budget: Some(bytes), ..self }
     }
 
-    /// As [`Planner::drive`].
+    /// Sets the drive and the effort.
     #[must_use]
-    pub fn drive(self, drive: DriveModel) -> Self {
-        Self { drive, ..self }
+    pub fn plan_options(self, options: PlanOptions) -> Self {
+        Self { planning: options, ..self }
     }
 
-    /// As [`Planner::effort`].
-    #[must_use]
+    // SHIM: use `plan_options`, and drop the import of `DriveModel`
+    #[doc(hidden)]
+    pub fn drive(self, drive: DriveModel) -> Self {
+        Self { planning: self.planning.drive(drive), ..self }
+    }
+
+    // SHIM: use `plan_options`
+    #[doc(hidden)]
     pub fn effort(self, effort: f64) -> Self {
-        Self { effort, ..self }
+        Self { planning: self.planning.effort(effort), ..self }
     }
 
     /// Keeps unchanged data where this archive of an earlier build has it.
@@ -98,8 +99,8 @@ impl<'a> Packer<'a> {
 
     /// Sets the sizes of sectors and segments.
     #[must_use]
-    pub fn options(self, options: ArchiveOptions) -> Self {
-        Self { options, ..self }
+    pub fn archive_options(self, options: ArchiveOptions) -> Self {
+        Self { sizes: options, ..self }
     }
 
     /// Has `progress` called with each phase and the share of it that is done.
@@ -119,19 +120,28 @@ impl<'a> Packer<'a> {
         archive: impl AsRef<Path>,
     ) -> Result<Packed, PackError> {
         let (folder, archive) = (folder.as_ref(), archive.as_ref());
-        // An archive that cannot be written is found out before the long work.
-        ArchiveWriter::create(archive, self.options)?;
+        // What is wrong with the options or the output is found out before the long work.
+        self.planning.check()?;
+        self.regions.check()?;
+        ArchiveWriter::create(archive, self.sizes)?;
         let source = scan(folder, archive)?;
-        let known = self.previous.map(Archive::contents);
-        let survey =
-            Survey::new(folder, &source, known, &|it| (self.progress)(PackPhase::Reading, it))?;
+        let mut survey =
+            Survey::new(folder, &source, &|it| (self.progress)(PackPhase::Reading, it))?;
+        if survey.dangling.count > 0 {
+            survey.dangling.name_targets(
+                &source,
+                self.previous.map_or(&[], slice::from_ref),
+                archive,
+            );
+            return Err(PackError::Dangling(survey.dangling));
+        }
         let lists = Graph::new(&source.units, &survey.needs).region_lists(self.regions)?;
-        let inventory = Inventory::new(folder, &source, survey, lists, self.regions, self.options)?;
+        let inventory = Inventory::new(folder, &source, survey, lists, self.regions, self.sizes)?;
         let (out, plan) = self.fit(&inventory, archive)?;
         let (header, contents) = out.finish()?;
         let language = first_language(&contents);
         let prediction = DiscMap::new(&contents, |it| Some(it) == language)
-            .predict(&self.drive, &self.regions.weights_of(&contents.lists))?;
+            .predict(&self.planning.drive, &self.regions.weights_of(&contents.lists))?;
         let prediction = Prediction {
             disc_size: header.size(),
             unneeded: plan.prediction.unneeded,
@@ -149,23 +159,24 @@ impl<'a> Packer<'a> {
     ) -> Result<(ArchiveWriter, Plan), PackError> {
         let manifest = &inventory.manifest;
         let previous = self.previous.map(|archive| {
-            DiscMap::new(archive.contents(), |_| true).previous_layout(manifest, &self.drive)
+            DiscMap::new(archive.contents(), |_| true)
+                .previous_layout(manifest, &self.planning.drive)
         });
         let progress = |done| (self.progress)(PackPhase::Planning, done);
-        let planner = Planner::new(manifest).drive(self.drive.clone()).effort(self.effort);
+        let planner = Planner::new(manifest).options(self.planning.clone());
         let planner = previous.iter().fold(planner, Planner::previous).on_progress(&progress);
         let least = *planner.budgets()?.start();
         let (mut aim, mut margin) = (self.budget.unwrap_or(manifest.modest_budget(least)), 0);
         loop {
             let plan = planner.plan(aim)?;
-            let mut out = ArchiveWriter::create(archive, self.options)?;
+            let mut out = ArchiveWriter::create(archive, self.sizes)?;
             let progress = |done| (self.progress)(PackPhase::Writing, done);
             inventory.write(&plan.layout, &mut out, &progress)?;
             let size = out.finished_size()?;
             match self.budget.filter(|&budget| size > budget) {
                 None => return Ok((out, plan)),
                 Some(budget) if aim == least => {
-                    return Err(PlanError::BudgetTooSmall { budget, minimum: size }.into());
+                    return Err(manifest.too_small(budget, size).into());
                 }
                 Some(budget) => margin = 2 * margin + (size - budget),
             }
@@ -177,6 +188,9 @@ impl<'a> Packer<'a> {
 impl fmt::Debug for Packer<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut fields = f.debug_struct("Packer");
-        fields.field("budget", &self.budget).field("drive", &self.drive).finish_non_exhaustive()
+        fields
+            .field("budget", &self.budget)
+            .field("planning", &self.planning)
+            .finish_non_exhaustive()
     }
 }

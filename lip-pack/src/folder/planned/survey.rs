@@ -1,9 +1,9 @@
 //! Reads a whole folder on all cores: checks each item, measures it, and finds what it refers to.
 
 use crate::{
-    PackError,
+    Dangling,
     entries::checksum,
-    folder::{needs::Needs, open},
+    folder::{dangling::ids_of, needs::Needs, open},
     tally::Tally,
 };
 use lip::{
@@ -12,14 +12,16 @@ use lip::{
 };
 use lip_stream::{Contents, FileEntry, UnitEntry};
 use rayon::prelude::*;
-use std::{collections::HashSet, fmt, io, path::Path};
+use std::{collections::HashSet, io, path::Path};
 
+#[derive(Default)]
 pub(super) struct Survey {
     pub(super) needs: Needs,
     /// By unit, and then by item.
     pub(super) measures: Vec<Vec<Measure>>,
     /// Of each raw file.
     pub(super) checksums: Vec<u32>,
+    pub(super) dangling: Dangling,
 }
 
 /// What an item comes to when it is compressed alone.
@@ -29,49 +31,26 @@ pub(super) struct Measure {
     pub(super) blocks: u64,
 }
 
-/// A `Ref` or `SoftRef` to an item that is not being packed.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Dangling {
-    /// The unit that has the reference.
-    pub file: String,
-    /// The name of the item that has it, or its id if the unit is stripped.
-    pub item: String,
-    /// The path of the member.
-    pub member: String,
-    /// The member's type, such as `SoftRef<Texture>`.
-    pub ty: String,
-    /// The missing item.
-    pub target: ItemId,
-    /// A reference holds no name. This is known if the previous archive or another type has it.
-    pub target_name: Option<String>,
-}
-
 #[derive(Default)]
 struct Findings {
     measures: Vec<Measure>,
     needs: Vec<Vec<ItemId>>,
-    /// The first few, and how many there are.
-    dangling: Vec<Dangling>,
-    dangling_count: usize,
+    dangling: Dangling,
 }
 
 impl Survey {
-    /// `earlier` only supplies the names of missing items.
     pub(super) fn new(
         folder: &Path,
         source: &Contents,
-        earlier: Option<&Contents>,
         progress: &(dyn Fn(f64) + Sync),
-    ) -> Result<Self, PackError> {
+    ) -> Result<Self, Error> {
         let Contents { units, files, .. } = source;
         let sizes = units.iter().map(UnitEntry::size).chain(files.iter().map(|file| file.size));
         let tally = Tally::new(sizes.sum(), progress);
-        let ids = units.iter().flat_map(|unit| unit.head().items()).map(|item| item.id).collect();
+        let ids = ids_of(units);
         let read =
             |unit: &UnitEntry| Findings::of(folder, unit, &ids).inspect(|_| tally.add(unit.size()));
         let found = in_order(units.par_iter().map(read))?;
-        refuse_dangling(&found, [source].into_iter().chain(earlier))?;
 
         let sum = |file: &FileEntry| {
             let path = folder.join(&file.name);
@@ -79,13 +58,14 @@ impl Survey {
             sum.inspect(|_| tally.add(file.size))
         };
         let checksums = in_order(files.par_iter().map(sum))?;
-        let mut survey = Self { needs: Needs::default(), measures: Vec::new(), checksums };
+        let mut survey = Self { checksums, ..Self::default() };
         for (unit, found) in units.iter().zip(found) {
             unit.head()
                 .items()
                 .zip(found.needs)
                 .for_each(|(item, needs)| survey.needs.set(&item, needs));
             survey.measures.push(found.measures);
+            survey.dangling.append(found.dangling);
         }
         Ok(survey)
     }
@@ -116,20 +96,7 @@ impl Findings {
             let item = item?;
             found.needs.push(item.dependencies()?);
             found.measures.push(Measure::of(&item, unit.head())?);
-            let references = item.value()?.references();
-            for (value, target) in references.filter(|(_, id)| !ids.contains(id)) {
-                found.dangling_count += 1;
-                found.dangling.extend((found.dangling_count <= PackError::MAX_LISTED).then(|| {
-                    Dangling {
-                        file: unit.name.clone(),
-                        item: item.name().map_or_else(|| item.id().to_string(), String::from),
-                        member: value.path().to_string(),
-                        ty: value.ty().name.clone(),
-                        target,
-                        target_name: None,
-                    }
-                }));
-            }
+            found.dangling.check(unit, &item, ids);
             Ok(())
         });
         verified.map(|()| found).map_err(|error| reader.blame(error))
@@ -144,36 +111,5 @@ impl Measure {
         let head = UnitHead::parse(&bytes, bytes.len() as u64)?;
         let stored = head.blocks().map(|block| block.stored_size as u64).sum();
         Ok(Self { stored, blocks: head.blocks().len() as u64 })
-    }
-}
-
-fn refuse_dangling<'a>(
-    found: &[Findings],
-    named: impl Iterator<Item = &'a Contents> + Clone,
-) -> Result<(), PackError> {
-    let name = |dangling: &Dangling| {
-        let units = named.clone().flat_map(|contents| &contents.units);
-        let mut namesakes = (units.flat_map(|unit| unit.head().items()))
-            .filter(|item| item.id.name_hash() == dangling.target.name_hash());
-        Dangling {
-            target_name: namesakes.find_map(|item| item.name).map(String::from),
-            ..dangling.clone()
-        }
-    };
-    let first = found.iter().flat_map(|it| &it.dangling).take(PackError::MAX_LISTED).map(name);
-    match found.iter().map(|it| it.dangling_count).sum() {
-        0 => Ok(()),
-        count => Err(PackError::Dangling { first: first.collect(), count }),
-    }
-}
-
-impl fmt::Display for Dangling {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { file, item, member, ty, target, target_name } = self;
-        write!(f, "{file}: item {item:?}: {member} is a {ty} to ")?;
-        match target_name {
-            Some(name) => write!(f, "{name:?}"),
-            None => write!(f, "{target}"),
-        }
     }
 }

@@ -35,7 +35,7 @@ macro_rules! with_sets {
             0..=2 => anneal::$function::<2>($problem, $($argument),*),
             3..=4 => anneal::$function::<4>($problem, $($argument),*),
             5..=16 => anneal::$function::<16>($problem, $($argument),*),
-            _ => anneal::$function::<{ crate::Manifest::MAX_REGIONS / 64 }>($problem, $($argument),*),
+            _ => anneal::$function::<{ crate::limits::MAX_REGIONS / 64 }>($problem, $($argument),*),
         }
     };
 }

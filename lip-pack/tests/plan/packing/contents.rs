@@ -2,7 +2,7 @@
 
 use super::game::{Data, Game, Model, assert_whole, drive, noise};
 use lip::{Array, Compression, ItemOptions, Language, Ref, SoftRef, Target, UnitWriter};
-use lip_pack::{PackError, PackOptions, RegionRoots, Regions, pack_folder};
+use lip_pack::{Dangling, PackError, PackOptions, RegionRoots, Regions, pack_folder};
 use lip_stream::{Archive, Mount, Priority};
 use std::fs;
 
@@ -58,26 +58,47 @@ fn dangling_references_are_refused_with_their_items_and_members() {
         let (parts, extras) = ([Ref::named("part")].into(), [SoftRef::named("extra")].into());
         unit.add("level", &Model { parts, extras, models: Array::default() }).unwrap();
     });
-    let PackError::Dangling { first, count: 2 } = refusal(&game) else { panic!() };
+    let PackError::Dangling(Dangling { first, count: 2, .. }) = refusal(&game) else { panic!() };
     let found: Vec<_> = first.iter().map(|it| [&*it.file, &it.item, &it.member]).collect();
     assert_eq!(found, [["level.lip", "level", "parts[0]"], ["level.lip", "level", "extras[0]"]]);
     assert_eq!(first[0].target, Ref::<Data>::named("part").id());
 
     let previous = Archive::open(game.path("old.lipa")).unwrap();
-    let error = game.packer().previous(&previous).pack(game.folder(), game.path("new.lipa"));
-    let message = error.unwrap_err().to_string();
-    assert!(message.contains("to \"part\"") && message.contains("to \"extra\""), "{message}");
+    for (packer, output) in
+        [(game.packer().previous(&previous), "new.lipa"), (game.packer(), "old.lipa")]
+    {
+        let message = packer.pack(game.folder(), game.path(output)).unwrap_err().to_string();
+        assert!(message.contains("to \"part\"") && message.contains("to \"extra\""), "{message}");
+    }
+}
+
+#[test]
+fn an_unplanned_archive_reports_dangling_references_by_the_names_of_files() {
+    let game = Game::empty();
+    let parts = ["theme", "elsewhere"].map(Ref::named).into();
+    game.save("level.lip", |unit| {
+        _ = unit.add("level", &Model { parts, ..Model::default() }).unwrap()
+    });
+    fs::create_dir(game.folder().join("music")).unwrap();
+    fs::write(game.folder().join("music/theme.ogg"), "la").unwrap();
+    let packed =
+        pack_folder(game.folder(), game.path("a.lipa"), &PackOptions::default(), |_, _| ());
+    let found = packed.unwrap().dangling.first;
+    let names: Vec<_> = found.iter().map(|it| it.target_name.as_deref()).collect();
+    assert_eq!(names, [Some("theme"), None]);
 }
 
 #[test]
 fn unknown_roots_and_music_and_twin_regions_are_refused_by_name() {
     let mut game = small_game();
     game.regions.music.push("theme.ogg".into());
-    assert!(matches!(refusal(&game), PackError::UnknownMusic(name) if name == "theme.ogg"));
+    assert!(matches!(refusal(&game), PackError::UnknownMusic { name, .. } if name == "theme.ogg"));
     game.regions = Regions::new([RegionRoots::new("start", ["lvel"])]);
-    assert!(matches!(refusal(&game), PackError::UnknownRoot(name) if name == "lvel"));
+    assert_eq!(refusal(&game).to_string(), "region \"start\": no item is called \"lvel\"");
     game.regions = Regions::new(["start", "Start"].map(|it| RegionRoots::new(it, ["level"])));
     assert!(refusal(&game).to_string().contains("\"start\" and \"Start\" have one name"));
+    game.regions.regions[0].weight = -1.0;
+    assert!(refusal(&game).to_string().contains("region \"start\" has weight -1"));
 }
 
 #[test]
@@ -154,8 +175,8 @@ fn a_patch_archive_over_a_planned_one_has_only_the_changed_items() {
     let mut options = PackOptions::default();
     options.base.push(Archive::open(game.path("game.lipa")).unwrap());
     options.regions = Some(game.regions.clone());
-    let (_, patch) =
-        pack_folder(game.folder(), game.path("patch.lipa"), &options, |_, _| ()).unwrap();
+    let patch =
+        pack_folder(game.folder(), game.path("patch.lipa"), &options, |_, _| ()).unwrap().contents;
     let items: usize = patch.units.iter().map(|unit| unit.head().items().len()).sum();
     assert_eq!((items, patch.lists.len()), (6, 0));
 
@@ -171,7 +192,7 @@ fn a_regions_file_may_have_comments_and_no_unknown_member() {
     let text = "\u{feff}{\"regions\": [ // one\r\n{\"name\": 1, \"roots\": [\"a\",], \"weight\": 2.5}], \"music\": [\"m\"]}";
     let mut expected = Regions::new([RegionRoots::new("1", ["a"])]);
     (expected.regions[0].weight, expected.music) = (2.5, vec!["m".into()]);
-    assert_eq!(Regions::from_json(text.as_bytes()), Ok(expected));
+    assert_eq!(Regions::from_json(text.as_bytes()).unwrap(), expected);
     let error = Regions::from_json(text.replace("weight", "wieght").as_bytes()).unwrap_err();
     assert!(error.to_string().contains("unknown field `wieght`"), "{error}");
 }

@@ -47,7 +47,7 @@ fn the_minimum_that_a_refusal_gives_is_enough_and_not_far_too_much() {
     for sector_size in [16, 1 << 16] {
         let mut options = ArchiveOptions::default();
         (options.sector_size, options.segment_size) = (sector_size, 1 << 20);
-        let packer = game.thorough_packer().options(options);
+        let packer = game.thorough_packer().archive_options(options);
         let refusal = packer.clone().budget(1000).pack(game.folder(), game.path("small.lipa"));
         let Err(PackError::Plan(PlanError::BudgetTooSmall { minimum, .. })) = refusal else {
             panic!("{refusal:?}")

@@ -3,4 +3,5 @@
 mod contents;
 mod game;
 mod layouts;
+mod replacing;
 mod simulation;

@@ -3,9 +3,10 @@
 use super::game::{Game, REGIONS, drive, models_of};
 use lip::{Language, Storage};
 use lip_pack::{
-    Axis, Chart, Ink, PackOptions, Report, Section, SimulationError, Simulator, pack_folder,
+    __private::{Axis, Chart, Ink, Section},
+    PackOptions, Report, SimulationError, Simulator, pack_folder,
 };
-use lip_stream::{Archive, DrivePreset};
+use lip_stream::{Archive, DrivePreset, Recording};
 use std::fs;
 
 fn packed(game: &Game) -> Archive {
@@ -93,10 +94,10 @@ fn names_stay_text_in_a_report_and_in_sections_that_are_added() {
     let mut report = Report::new(NAME);
     report.add_simulation(&simulation);
     report.add_curve(&[], &simulation);
-    report.add_figure(NAME, NAME);
-    report.add(Section::new(NAME).text(NAME).chart(&chart).table([NAME], [[NAME.into()]]));
+    report.add_head_path(NAME, &Recording::default(), 0);
+    Section::new(NAME).text(NAME).chart(&chart).table([NAME], [[NAME.into()]]).add_to(&mut report);
     let html = report.to_string();
     assert!(!html.contains("<b x") && !html.contains('\u{7}') && !html.contains("NaN"));
     assert!(html.contains(" from &#60;b x=&#39;&#34;&#38;\u{fffd}&#62;</title>"));
-    assert_eq!(html.matches("<section>").count(), 5);
+    assert_eq!(html.matches("<section>").count(), 6);
 }

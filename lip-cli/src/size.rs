@@ -1,21 +1,17 @@
 //! Sizes as people type them.
 
-use crate::PlanError;
-
 /// Reads a number of bytes, such as `4700000000`, `4,700,000,000`, `4.7GB` or `700 MiB`.
 ///
 /// `kB`, `MB`, `GB` and `TB` are powers of 1,000, and `KiB`, `MiB`, `GiB` and `TiB` of 1,024. Case
 /// does not matter and the `B` may be left out. A part of a byte is dropped.
-///
-/// # Errors
-/// If it is no such size, is ambiguous like `4,700MB`, or does not fit 64 bits.
-pub fn parse_size(text: &str) -> Result<u64, PlanError> {
-    bytes_of(text.trim()).ok_or_else(|| {
-        PlanError::Option(format!(
+pub(crate) fn parse<T: TryFrom<u64>>(text: &str) -> Result<T, String> {
+    let bytes = bytes_of(text.trim()).ok_or_else(|| {
+        format!(
             "{text:?} is not a size: give whole bytes, or a number with a unit, such as 4.7GB or \
              700MiB"
-        ))
-    })
+        )
+    })?;
+    bytes.try_into().map_err(|_| format!("{bytes} bytes are too many"))
 }
 
 fn bytes_of(text: &str) -> Option<u64> {

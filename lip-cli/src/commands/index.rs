@@ -1,0 +1,57 @@
+//! `lip index`.
+
+use crate::{archive_file::is_archive, output::Format};
+use anyhow::{Result, ensure};
+use clap::Args;
+use serde::Serialize;
+use std::{fmt, path::PathBuf};
+
+/// Build the index and the load lists of a loose folder, from the files that have changed.
+#[derive(Args)]
+pub(crate) struct Index {
+    /// The folder. It gets the files lip.index and lip.needs.
+    folder: PathBuf,
+    #[command(flatten)]
+    roots: Roots,
+    #[command(flatten)]
+    format: Format,
+}
+
+/// The `--root` of a command that makes load lists.
+#[derive(Args)]
+pub(super) struct Roots {
+    /// Make a load list for this item [default: each that needs others, and that no Ref names].
+    #[arg(long = "root", value_name = "NAME")]
+    pub(super) roots: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct Report {
+    unit_count: usize,
+    read_count: usize,
+    list_count: usize,
+}
+
+impl Index {
+    pub(super) fn run(self) -> Result<()> {
+        let folder = &self.folder;
+        ensure!(
+            !is_archive(folder),
+            "{}: this is an archive, and not a folder: see `lip ls`",
+            folder.display()
+        );
+        let it = lip_pack::index_folder(folder, &self.roots.roots)?;
+        self.format.print(&Report {
+            unit_count: it.units,
+            read_count: it.units_read,
+            list_count: it.lists,
+        })
+    }
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { unit_count, read_count, list_count } = self;
+        writeln!(f, "units read  {read_count} of {unit_count}\nload lists  {list_count}")
+    }
+}

@@ -1,0 +1,97 @@
+//! Puts the segments of a new archive in the place of an old one's.
+//!
+//! Several files cannot be renamed in one step. So while they are, the old archive is also whole
+//! under a second name, and a note stands in for its first segment, so that no mixture opens.
+
+use lip::{Error, StagedFile};
+use lip_stream::{Archive, ArchiveHeader};
+use std::{
+    ffi::OsString,
+    fs,
+    io::{self, Write},
+    path::{Path, PathBuf},
+};
+
+pub(super) fn segment_path(archive: &Path, number: usize) -> PathBuf {
+    let mut path = OsString::from(archive);
+    path.push(ArchiveHeader::segment_name("", number));
+    path.into()
+}
+
+/// Gives the `new` segments their names. After an error, the old archive is as it was.
+pub(super) fn replace(path: &Path, mut new: Vec<StagedFile>) -> Result<(), Error> {
+    let (old, count, backup) = (segment_count(path), new.len(), backup_path(path));
+    // The first makes an archive of the others, so it comes last.
+    new.rotate_left(1);
+    if old > 1 && count > 1 {
+        let note = note(path, &backup)?;
+        remove(&backup, 0..segment_count(&backup))?;
+        back_up(path, &backup, old).inspect_err(|_| _ = remove(&backup, 0..old))?;
+        let published = StagedFile::publish_all([note].into_iter().chain(new));
+        if published.is_err() {
+            // The first error is the one to report. If this fails too, the backup stays.
+            _ = restore(path, &backup, old).and_then(|()| remove(&backup, 0..old));
+            return published;
+        }
+    } else {
+        StagedFile::publish_all(new)?;
+    }
+    remove(&backup, 0..segment_count(&backup))?;
+    remove(path, count..old)
+}
+
+/// Only what a whole archive's own header names is ever removed.
+fn segment_count(archive: &Path) -> usize {
+    Archive::open(archive).map_or(0, |it| it.header().segments().count())
+}
+
+/// A name that starts with a dot is never packed.
+fn backup_path(archive: &Path) -> PathBuf {
+    archive.with_file_name(format!(".{}.old", archive.file_name().unwrap_or_default().display()))
+}
+
+fn note(path: &Path, backup: &Path) -> Result<StagedFile, Error> {
+    let (mut file, backup) = (StagedFile::create(path)?, backup.file_name().unwrap_or_default());
+    let written = writeln!(file, "Packing was cut short. The old archive is {}", backup.display());
+    written.map(|()| file).map_err(|error| blame(error, path))
+}
+
+fn back_up(archive: &Path, backup: &Path, count: usize) -> Result<(), Error> {
+    (0..count).rev().try_for_each(|number| {
+        let (from, to) = (segment_path(archive, number), segment_path(backup, number));
+        let link = || {
+            remove_if_there(&to)?;
+            // Some file systems have no links.
+            fs::hard_link(fs::canonicalize(&from)?, &to).or_else(|_| fs::copy(&from, &to).map(drop))
+        };
+        link().map_err(|error| blame(error, &to))
+    })
+}
+
+/// The note is renamed first, so an archive that still opens has not been touched.
+fn restore(archive: &Path, backup: &Path, count: usize) -> Result<(), Error> {
+    if segment_count(archive) > 0 {
+        return Ok(());
+    }
+    (0..count).rev().try_for_each(|number| {
+        let to = segment_path(archive, number);
+        let rename = || fs::rename(segment_path(backup, number), fs::canonicalize(&to)?);
+        rename().map_err(|error| blame(error, &to))
+    })
+}
+
+fn remove(archive: &Path, numbers: std::ops::Range<usize>) -> Result<(), Error> {
+    let mut paths = numbers.map(|number| segment_path(archive, number));
+    paths.try_for_each(|path| remove_if_there(&path).map_err(|error| blame(error, &path)))
+}
+
+fn remove_if_there(path: &Path) -> io::Result<()> {
+    match fs::remove_file(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
+        result => result,
+    }
+}
+
+fn blame(error: io::Error, path: &Path) -> Error {
+    Error::from(error).in_file(path.display())
+}

@@ -1,0 +1,113 @@
+//! Finds the references that lead out of a folder, and names for their targets.
+
+use crate::{limits::MAX_LISTED_REFERENCES, regions::name_hash};
+use lip::{ItemId, value::UnitItem};
+use lip_stream::{Archive, Contents, UnitEntry};
+use std::{collections::HashSet, fmt, path::Path};
+
+/// A `Ref` or `SoftRef` to an item that is not being packed.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct DanglingReference {
+    /// The unit that has the reference.
+    pub file: String,
+    /// The name of the item that has it, or its id if the unit is stripped.
+    pub item: String,
+    /// The path of the member.
+    pub member: String,
+    /// The member's type, such as `SoftRef<Texture>`.
+    pub ty: String,
+    /// The missing item.
+    pub target: ItemId,
+    /// A reference holds only hashes of a name. This is known if they fit a name in the folder or in
+    /// an earlier archive, also without its extension or its first folders.
+    pub target_name: Option<String>,
+}
+
+/// The dangling references of a folder. `Display` gives a line for each.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Dangling {
+    /// Up to [`MAX_LISTED_REFERENCES`] of them, in the order of their files.
+    pub first: Vec<DanglingReference>,
+    /// How many there are.
+    pub count: usize,
+}
+
+/// The items that references may name.
+pub(super) fn ids_of(units: &[UnitEntry]) -> HashSet<ItemId> {
+    units.iter().flat_map(|unit| unit.head().items()).map(|item| item.id).collect()
+}
+
+impl Dangling {
+    /// Notes the references of `item` that are to none of `ids`. Without a schema, it finds none.
+    pub(super) fn check(&mut self, unit: &UnitEntry, item: &UnitItem, ids: &HashSet<ItemId>) {
+        let Ok(value) = item.value() else { return };
+        for (value, target) in value.references().filter(|(_, id)| !ids.contains(id)) {
+            self.count += 1;
+            self.first.extend((self.count <= MAX_LISTED_REFERENCES).then(|| DanglingReference {
+                file: unit.name.clone(),
+                item: item.name().map_or_else(|| item.id().to_string(), String::from),
+                member: value.path().to_string(),
+                ty: value.ty().name.clone(),
+                target,
+                target_name: None,
+            }));
+        }
+    }
+
+    pub(super) fn append(&mut self, later: Self) {
+        self.count += later.count;
+        self.first.extend(later.first);
+        self.first.truncate(MAX_LISTED_REFERENCES);
+    }
+
+    /// Looks for the targets' names in `source`, in `earlier` archives, and in the one that is about
+    /// to be replaced at `output`.
+    pub(super) fn name_targets(&mut self, source: &Contents, earlier: &[Archive], output: &Path) {
+        if self.first.is_empty() {
+            return;
+        }
+        let replaced = output.is_file().then(|| Archive::open(output).ok()).flatten();
+        let archives = earlier.iter().chain(&replaced).map(Archive::contents);
+        for name in archives.chain([source]).flat_map(names).flat_map(shorter_forms) {
+            let hash = name_hash(name);
+            for reference in self.first.iter_mut().filter(|it| it.target.name_hash() == hash) {
+                reference.target_name.get_or_insert_with(|| name.into());
+            }
+        }
+    }
+}
+
+fn names(contents: &Contents) -> impl Iterator<Item = &str> {
+    let items = contents.units.iter().flat_map(|it| it.head().items()).filter_map(|it| it.name);
+    let deleted = contents.deleted_items.iter().map(|item| &*item.name);
+    let units = contents.units.iter().map(|unit| &*unit.name);
+    items.chain(deleted).chain(units).chain(contents.files.iter().map(|file| &*file.name))
+}
+
+/// `name` itself, and what is left without its extension or its first folders.
+fn shorter_forms(name: &str) -> impl Iterator<Item = &str> {
+    let stem = name.rsplit_once('.').map(|(stem, _)| stem);
+    [name].into_iter().chain(stem).flat_map(|name| {
+        [name].into_iter().chain(name.match_indices('/').map(|(at, _)| &name[at + 1..]))
+    })
+}
+
+impl fmt::Display for DanglingReference {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { file, item, member, ty, target, target_name } = self;
+        write!(f, "{file}: item {item:?}: {member} is a {ty} to ")?;
+        match target_name {
+            Some(name) => write!(f, "{name:?}"),
+            None => write!(f, "{target}"),
+        }
+    }
+}
+
+impl fmt::Display for Dangling {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "references to items that the folder lacks: {}", self.count)?;
+        self.first.iter().try_for_each(|reference| write!(f, "\n  {reference}"))
+    }
+}

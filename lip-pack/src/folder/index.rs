@@ -1,0 +1,47 @@
+//! Gives a loose folder its index and its load lists.
+
+use super::{graph::Graph, needs::Needs, whole};
+use crate::PackError;
+use lip_stream::FolderScan;
+use std::path::Path;
+
+/// What [`index_folder`] has done.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct IndexedFolder {
+    /// The units in the folder.
+    pub units: usize,
+    /// Those whose items had to be read.
+    pub units_read: usize,
+    /// The load lists in the index.
+    pub lists: usize,
+}
+
+/// Brings the index of a loose folder up to date, with load lists for `roots` as
+/// [`PackOptions::roots`](crate::PackOptions::roots) describes them. Only files that have changed
+/// are read.
+///
+/// # Errors
+/// If a file is damaged or cannot be read, a root is unknown, or the index cannot be written.
+pub fn index_folder(
+    folder: impl AsRef<Path>,
+    roots: &[String],
+) -> Result<IndexedFolder, PackError> {
+    let folder = folder.as_ref();
+    let mut scan = whole(FolderScan::cached(folder)?)?;
+    let (units, mut needs, mut units_read) = (&scan.contents.units, Needs::cached(folder), 0);
+    for unit in units {
+        if !needs.covers(unit) {
+            needs.read(&folder.join(&unit.name), |_| ())?;
+            units_read += 1;
+        }
+    }
+    needs.save(folder, units)?;
+    scan.contents.lists = Graph::new(units, &needs).lists(roots)?;
+    scan.save(folder)?;
+    Ok(IndexedFolder {
+        units: scan.contents.units.len(),
+        units_read,
+        lists: scan.contents.lists.len(),
+    })
+}

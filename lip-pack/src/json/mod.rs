@@ -1,0 +1,86 @@
+//! Reads manifests, regions and layouts as people and their tools save them.
+
+mod extras;
+mod scalars;
+
+pub(crate) use scalars::{Label, Whole};
+
+use crate::{
+    PlanError,
+    limits::{MAX_JSON_SIZE, check_counts},
+};
+use lip::{Error, value::json::decode_text};
+use serde::de::{DeserializeOwned, IgnoredAny};
+use std::{
+    fs::File,
+    io::{self, Read},
+    path::Path,
+};
+
+/// The member `lip` of all three files. One that lacks it is of this version.
+pub(crate) const VERSION: u64 = 1;
+
+/// Read before the rest, whose form another version may change.
+#[derive(serde::Deserialize)]
+struct Version {
+    lip: Option<Whole<u64>>,
+}
+
+/// Counts the entries of any of the files, in no memory.
+#[derive(serde::Deserialize)]
+struct Counts {
+    #[serde(default, alias = "Items")]
+    assets: Vec<IgnoredAny>,
+    #[serde(default, alias = "Buckets")]
+    regions: Vec<IgnoredAny>,
+}
+
+/// Has `parse` read the file at `path`, and names that in any error.
+pub(crate) fn open<T>(
+    path: &Path,
+    parse: fn(&[u8]) -> Result<T, PlanError>,
+) -> Result<T, PlanError> {
+    let invalid = |error| io::Error::new(io::ErrorKind::InvalidData, error);
+    let attempt = || {
+        let (file, mut bytes) = (File::open(path)?, Vec::new());
+        check_size(file.metadata()?.len()).map_err(invalid)?;
+        file.take(MAX_JSON_SIZE + 1).read_to_end(&mut bytes)?;
+        parse(&bytes).map_err(invalid)
+    };
+    attempt().map_err(|error| PlanError::File(Error::from(error).in_file(path.display())))
+}
+
+pub(crate) fn read<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, PlanError> {
+    check_size(bytes.len() as u64)?;
+    let text = decode_text(bytes).map_err(|error| PlanError::Json(error.to_string()))?;
+    let mut text = text.into_owned().into_bytes();
+    extras::blank_extras(&mut text);
+    // What is no object is left to `T`, which can say what it should be.
+    if text.trim_ascii_start().starts_with(b"{") {
+        check_version(parse(&text)?)?;
+        if let Ok(Counts { assets, regions }) = parse(&text) {
+            check_counts(assets.len(), regions.len()).map_err(PlanError::Json)?;
+        }
+    }
+    parse(&text)
+}
+
+fn parse<T: DeserializeOwned>(text: &[u8]) -> Result<T, PlanError> {
+    serde_json::from_slice(text).map_err(|error| PlanError::Json(error.to_string()))
+}
+
+fn check_size(size: u64) -> Result<(), PlanError> {
+    if size > MAX_JSON_SIZE {
+        return Err(PlanError::Json(format!("it passes the limit of {MAX_JSON_SIZE} bytes")));
+    }
+    Ok(())
+}
+
+fn check_version(version: Version) -> Result<(), PlanError> {
+    match version.lip {
+        None | Some(Whole(VERSION)) => Ok(()),
+        Some(Whole(found)) => Err(PlanError::Json(format!(
+            "it has the format version {found}, and this release reads {VERSION}: update LIP"
+        ))),
+    }
+}

@@ -1,0 +1,70 @@
+//! Numbers and names as other tools write them.
+
+use serde::de::{self, Deserialize, Deserializer, Unexpected, Visitor};
+use std::{fmt, marker::PhantomData};
+
+/// A whole number, which may be written `1.0` or `1e6`.
+pub(crate) struct Whole<T>(pub(crate) T);
+
+impl<'de, T: TryFrom<u64>> Deserialize<'de> for Whole<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(WholeVisitor(PhantomData))
+    }
+}
+
+struct WholeVisitor<T>(PhantomData<T>);
+
+impl<T: TryFrom<u64>> Visitor<'_> for WholeVisitor<T> {
+    type Value = Whole<T>;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "a whole number of up to {} bits, not negative", 8 * size_of::<T>())
+    }
+
+    fn visit_u64<E: de::Error>(self, value: u64) -> Result<Whole<T>, E> {
+        let too_large = |_| E::invalid_value(Unexpected::Unsigned(value), &self);
+        T::try_from(value).map(Whole).map_err(too_large)
+    }
+
+    fn visit_f64<E: de::Error>(self, value: f64) -> Result<Whole<T>, E> {
+        if value as u64 as f64 != value {
+            return Err(E::invalid_value(Unexpected::Float(value), &self));
+        }
+        self.visit_u64(value as u64)
+    }
+}
+
+/// A name, which may be written as a number.
+pub(crate) struct Label(pub(crate) String);
+
+impl<'de> Deserialize<'de> for Label {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(LabelVisitor).map(Self)
+    }
+}
+
+struct LabelVisitor;
+
+impl Visitor<'_> for LabelVisitor {
+    type Value = String;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("a string")
+    }
+
+    fn visit_str<E>(self, text: &str) -> Result<String, E> {
+        Ok(text.into())
+    }
+
+    fn visit_u64<E>(self, number: u64) -> Result<String, E> {
+        Ok(number.to_string())
+    }
+
+    fn visit_i64<E>(self, number: i64) -> Result<String, E> {
+        Ok(number.to_string())
+    }
+
+    fn visit_f64<E>(self, number: f64) -> Result<String, E> {
+        Ok(number.to_string())
+    }
+}
