@@ -1,6 +1,8 @@
 //! Archives, for the commands that take either one or a unit.
 
-use lip_stream::{ArchiveHeader, Contents};
+use anyhow::{Result, anyhow};
+use lip::{ErrorKind, value::UnitReader};
+use lip_stream::{Archive, ArchiveHeader, Contents};
 use serde::Serialize;
 use std::{fmt, fs::File, io::Read, path::Path};
 
@@ -10,6 +12,16 @@ pub(crate) fn is_archive(path: &Path) -> bool {
     let read =
         path.is_file() && File::open(path).and_then(|mut it| it.read_exact(&mut start)).is_ok();
     read && ArchiveHeader::has_magic(&start)
+}
+
+/// Opens an archive, and knows a unit that has been given in its place.
+pub(crate) fn open(path: &Path) -> Result<Archive> {
+    Archive::open(path).map_err(|error| match error.kind() {
+        ErrorKind::NotAnArchive if UnitReader::open(path).is_ok() => {
+            anyhow!("{}: this is a unit, and not an archive: see `lip info`", path.display())
+        }
+        _ => error.into(),
+    })
 }
 
 /// What an archive holds, in figures.

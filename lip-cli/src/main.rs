@@ -5,6 +5,7 @@
 mod archive_file;
 mod commands;
 mod header;
+mod names;
 mod output;
 mod planning;
 mod progress;

@@ -2,6 +2,7 @@
 
 use crate::{
     archive_file::is_archive,
+    names::{NamesOption, is_single_value, title},
     output::{Destination, Format},
     progress,
     rows::Rows,
@@ -47,6 +48,17 @@ impl SchemaOption {
     }
 }
 
+/// The options of a command that reports values.
+#[derive(Args)]
+pub(crate) struct ReportOptions {
+    #[command(flatten)]
+    pub(crate) names: NamesOption,
+    #[command(flatten)]
+    pub(crate) format: Format,
+    #[command(flatten)]
+    pub(crate) destination: Destination,
+}
+
 /// The `FILE` and `--schema` of a command that reads one unit.
 #[derive(Args)]
 pub(crate) struct UnitFile {
@@ -65,19 +77,18 @@ impl UnitFile {
         self.schema.inputs(std::slice::from_ref(&self.file))
     }
 
-    /// Has `show` make rows, listed as `key`, of the item that a user has named or else of each.
+    /// Has `show` make rows, listed as `key`, of the `chosen` item of `unit` or else of each.
     pub(crate) fn report_items(
         &self,
-        item: Option<&str>,
-        (destination, format, key): (&Destination, Format, &str),
+        mut unit: UnitReader<'_>,
+        chosen: Option<usize>,
+        (options, key): (&ReportOptions, &str),
         show: impl Fn(&UnitItem, &Names, &mut Rows<'_>) -> Result<()>,
     ) -> Result<()> {
-        let mut unit = self.open()?;
-        let chosen = item.map(|item| unit.find(item)).transpose()?;
         let chosen = chosen.map_or(0..unit.head().items().len(), |index| index..index + 1);
-        let names = Names::of(unit.head());
-        destination.spare(self.inputs())?.write(|out| {
-            let mut rows = Rows::start(out, format, key)?;
+        let names = options.names.read(&[unit.head()])?;
+        options.destination.spare(self.inputs())?.write(|out| {
+            let mut rows = Rows::start(out, options.format, key)?;
             for index in chosen {
                 let item = unit.item(index)?;
                 show(&item, &names, &mut rows).map_err(|error| match error.downcast() {
@@ -128,6 +139,27 @@ pub(crate) fn stage(
     Ok(file)
 }
 
+/// The number of the item that a user has named. A single value is found by its type too.
+pub(crate) fn find(unit: &mut UnitReader<'_>, name: &str) -> Result<usize, Error> {
+    unit.find(name).or_else(|error| {
+        let is_it = is_single_value(unit.head()) && title(&unit.item(0)?) == name;
+        if is_it { Ok(0) } else { Err(error) }
+    })
+}
+
+/// Reads the arguments `ITEM PATH`, of which a single value needs only the second.
+pub(crate) fn locate(
+    unit: &mut UnitReader<'_>,
+    first: &str,
+    second: Option<&str>,
+) -> Result<(usize, Option<lip::Path>)> {
+    let (index, path) = match find(unit, first) {
+        Err(_) if second.is_none() && is_single_value(unit.head()) => (0, Some(first)),
+        found => (found?, second),
+    };
+    Ok((index, path.map(str::parse).transpose()?))
+}
+
 /// The bytes of all items together.
 pub(crate) fn raw_size(head: &UnitHead) -> u64 {
     head.items().map(|item| item.size as u64).sum()
@@ -136,9 +168,4 @@ pub(crate) fn raw_size(head: &UnitHead) -> u64 {
 /// A memory class as reports spell it.
 pub(crate) fn class_name(class: MemoryClass) -> String {
     class.to_string().to_lowercase()
-}
-
-/// What to call an item: its name, or else its id.
-pub(crate) fn title(id: lip::ItemId, name: Option<&str>) -> String {
-    name.map_or_else(|| id.to_string(), String::from)
 }

@@ -2,8 +2,8 @@
 //!
 //! | To | Use |
 //! | --- | --- |
-//! | Pack a folder in the order of its files, or as a patch | [`pack_folder`] |
-//! | Pack it so that its [`Regions`] load fastest | [`Packer`] |
+//! | Pack a folder in the order of its files, or as a patch | [`FolderPacker`] |
+//! | Pack it so that its [`Regions`] load fastest | [`RegionPacker`] |
 //! | Give a loose folder an index and load lists | [`index_folder`] |
 //! | Choose the place of every entry yourself | [`ArchiveWriter`] |
 //! | Plan a [`Layout`] for the [`Manifest`] of any game | [`Planner`] |
@@ -31,8 +31,8 @@ mod weights;
 
 pub use archive::{ArchiveOptions, ArchiveWriter, UnitNumber};
 pub use folder::{
-    Dangling, DanglingReference, IndexedFolder, PackOptions, PackPhase, Packed, PackedFolder,
-    Packer, index_folder, pack_folder,
+    Dangling, DanglingReference, FolderPacker, IndexedFolder, PackPhase, PackedFolder,
+    PackedRegions, RegionPacker, index_folder,
 };
 pub use kway::KWay;
 pub use layout::{Bucket, Layout, Prediction, RegionBuckets, RegionLoad};
@@ -43,9 +43,10 @@ pub use regions::{RegionRoots, Regions};
 pub use report::Report;
 pub use simulate::{RegionReplay, Simulation, SimulationError, Simulator};
 
-// SHIM: use `index_folder`
+// SHIM: use the names that it lists
+mod shims;
 #[doc(hidden)]
-pub use folder::index_folder as list_folder;
+pub use shims::*;
 
 /// For the `lip` command and the demo's page. Any release may change it.
 #[doc(hidden)]

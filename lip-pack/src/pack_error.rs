@@ -89,7 +89,7 @@ impl fmt::Display for PackError {
             Self::Dangling(dangling) => {
                 write!(
                     f,
-                    "{dangling}\n  export those items into the folder, or clear the references"
+                    "{dangling}\n  export those items into the folder, clear the references, or allow them"
                 )
             }
             Self::Plan(error) => error.fmt(f),

@@ -2,7 +2,7 @@
 
 use crate::{
     PlanError,
-    json::{self, Label},
+    json::{self, Label, Number},
     limits::check_counts,
     weights,
 };
@@ -49,7 +49,7 @@ struct RegionsForm {
 struct RegionForm {
     name: Label,
     roots: Vec<Label>,
-    weight: Option<f64>,
+    weight: Option<Number>,
     #[serde(default)]
     streamed: bool,
 }
@@ -84,7 +84,7 @@ impl Regions {
     pub fn from_json(bytes: &[u8]) -> Result<Self, PlanError> {
         let form: RegionsForm = json::read(bytes)?;
         let region = |form: RegionForm| RegionRoots {
-            weight: form.weight.unwrap_or(1.0),
+            weight: form.weight.map_or(1.0, |weight| weight.0),
             streamed: form.streamed,
             ..RegionRoots::new(form.name.0, form.roots.into_iter().map(|root| root.0))
         };
@@ -97,6 +97,9 @@ impl Regions {
         check_counts(0, self.regions.len()).map_err(PlanError::Regions)?;
         let mut names = HashMap::new();
         for RegionRoots { name, weight, .. } in &self.regions {
+            if name.is_empty() {
+                return Err(PlanError::Regions("a region has an empty name".into()));
+            }
             weights::check(name, *weight).map_err(PlanError::Regions)?;
             if let Some(first) = names.insert(name_hash(name), name) {
                 return Err(PlanError::Regions(format!(

@@ -1,9 +1,10 @@
 //! `lip diff`.
 
 use crate::{
-    output::{Destination, Format, is_closed_pipe},
+    names::{name_or_id, title},
+    output::is_closed_pipe,
     rows::Rows,
-    unit_file::{SchemaOption, title},
+    unit_file::{ReportOptions, SchemaOption},
     values::Shown,
 };
 use anyhow::{Result, bail};
@@ -41,9 +42,7 @@ pub(crate) struct Diff {
     #[command(flatten)]
     schema: SchemaOption,
     #[command(flatten)]
-    format: Format,
-    #[command(flatten)]
-    destination: Destination,
+    options: ReportOptions,
 }
 
 #[derive(Clone, Copy, Serialize)]
@@ -73,7 +72,7 @@ struct Row {
 
 impl Row {
     fn whole(id: ItemId, name: Option<&str>, change: Change) -> Self {
-        Self { item: title(id, name), change, path: None, old: None, new: None }
+        Self { item: name_or_id(id, name), change, path: None, old: None, new: None }
     }
 }
 
@@ -104,8 +103,8 @@ impl Diff {
                 (old, new, Some(path))
             }
             [unmerged] if std::env::var_os("GIT_DIFF_PATH_TOTAL").is_some() => {
-                return self.destination.write(|out| {
-                    let mut rows = Rows::start(out, self.format, "changes")?;
+                return self.options.destination.write(|out| {
+                    let mut rows = Rows::start(out, self.options.format, "changes")?;
                     rows.remark(format_args!("* Unmerged path {}", unmerged.display()))?;
                     Ok(rows.finish(&[(OMITTED, 0)]).map(|()| ExitCode::SUCCESS)?)
                 });
@@ -114,15 +113,16 @@ impl Diff {
         };
         let (mut old, mut new) = (self.open(old)?, self.open(new)?);
         let mut differ = false;
-        let written = self.destination.spare(self.schema.inputs(&self.files))?.write(|out| {
-            let mut rows = Rows::start(out, self.format, "changes")?;
-            in_git
-                .iter()
-                .try_for_each(|path| rows.remark(format_args!("diff --lip {}", path.display())))?;
-            let omitted = self.units(&mut old, &mut new, &mut rows);
-            differ = !rows.is_empty();
-            Ok(rows.finish(&[(OMITTED, omitted?)])?)
-        });
+        let written =
+            self.options.destination.spare(self.schema.inputs(&self.files))?.write(|out| {
+                let mut rows = Rows::start(out, self.options.format, "changes")?;
+                in_git.iter().try_for_each(|path| {
+                    rows.remark(format_args!("diff --lip {}", path.display()))
+                })?;
+                let omitted = self.units(&mut old, &mut new, &mut rows);
+                differ = !rows.is_empty();
+                Ok(rows.finish(&[(OMITTED, omitted?)])?)
+            });
         match written {
             Err(error) if !is_closed_pipe(&error) => Err(error),
             _ => Ok(ExitCode::from(u8::from(differ && in_git.is_none()))),
@@ -145,7 +145,7 @@ impl Diff {
         rows: &mut Rows<'_>,
     ) -> Result<usize> {
         let (old_head, new_head) = (old.head().clone(), new.head().clone());
-        let names = old_head.items().chain(new_head.items()).filter_map(|item| item.name).collect();
+        let names = self.options.names.read(&[&old_head, &new_head])?;
         let mut unmatched: BTreeMap<_, _> =
             old_head.items().enumerate().map(|(at, it)| (it.id, at)).collect();
         let mut omitted = 0;
@@ -170,7 +170,8 @@ impl Diff {
         names: &Names,
         rows: &mut Rows<'_>,
     ) -> Result<usize> {
-        let row = |change| Row::whole(new.id(), new.name().or(old.name()), change);
+        let title = title(if new.name().is_some() { new } else { old });
+        let row = |change| Row { item: title.clone(), change, path: None, old: None, new: None };
         if (old.class, old.transient) != (new.class, new.transient) {
             rows.add(&row(Change::Placement))?;
         }
@@ -189,15 +190,12 @@ impl Diff {
                 _ => Change::Changed,
             };
             let [old, new] =
-                [it.old, it.new].map(|it| it.map(|it| Shown::new(it, names, self.format)));
+                [it.old, it.new].map(|it| it.map(|it| Shown::new(it, names, self.options.format)));
             rows.add(&Row { path: Some(it.path().to_string()), old, new, ..row(change) })?;
         }
         let more = changes.count();
         if more > 0 {
-            rows.remark(format_args!(
-                "  and {more} more changes to {}",
-                row(Change::Changed).item
-            ))?;
+            rows.remark(format_args!("  and {more} more changes to {title}"))?;
         }
         Ok(more)
     }

@@ -1,12 +1,11 @@
 //! `lip extract`.
 
 use super::verify::MAX_LISTED_ERRORS;
-use crate::{output::real_path, progress};
+use crate::{archive_file, output::real_path, progress};
 use anyhow::{Result, bail};
 use clap::Args;
 use lip::{ItemId, TypeHash};
 use lip_pack::__private::Entry;
-use lip_stream::Archive;
 use std::{collections::HashSet, path::PathBuf};
 
 /// Take the units and raw files out of an archive.
@@ -28,7 +27,7 @@ fn key(name: &str) -> ItemId {
 
 impl Extract {
     pub(super) fn run(self) -> Result<()> {
-        let archive = Archive::open(&self.archive)?;
+        let archive = archive_file::open(&self.archive)?;
         let asked: HashSet<_> = self.names.iter().map(|name| key(name)).collect();
         let is_asked = |entry: &Entry<'_>| asked.is_empty() || asked.contains(&key(entry.name()));
         let entries: Vec<_> = Entry::all(&archive).filter(is_asked).collect();

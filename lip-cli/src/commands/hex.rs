@@ -1,9 +1,9 @@
 //! `lip hex`.
 
 use crate::{
-    output::{Destination, Format},
+    names::title,
     rows::Rows,
-    unit_file::{UnitFile, title},
+    unit_file::{ReportOptions, UnitFile, find},
     values::Shown,
 };
 use anyhow::Result;
@@ -28,9 +28,7 @@ pub(crate) struct Hex {
     #[arg(long, value_name = "COUNT", default_value_t = 64)]
     limit: usize,
     #[command(flatten)]
-    format: Format,
-    #[command(flatten)]
-    destination: Destination,
+    options: ReportOptions,
 }
 
 /// What some bytes are to the value that they belong to.
@@ -140,9 +138,10 @@ fn spans(item: &OwnedValue) -> Vec<Span<'_>> {
 
 impl Hex {
     pub(super) fn run(self) -> Result<()> {
-        let output = (&self.destination, self.format, "spans");
-        self.unit.report_items(self.item.as_deref(), output, |item, names, rows| {
-            let (value, title) = (item.value()?, title(item.id(), item.name()));
+        let mut unit = self.unit.open()?;
+        let chosen = self.item.as_deref().map(|item| find(&mut unit, item)).transpose()?;
+        self.unit.report_items(unit, chosen, (&self.options, "spans"), |item, names, rows| {
+            let (value, title) = (item.value()?, title(item));
             let (ty, bytes) = (&value.root().ty().name, value.bytes());
             rows.remark(format_args!("{title}: {ty}, {} bytes", bytes.len()))?;
             spans(value)
@@ -167,7 +166,7 @@ impl Hex {
         let owner = value.map(|value| {
             let is_bare_tag = matches!(role, Role::Tag) && value.walk().nth(1).is_none();
             let is_whole = is_bare_tag || matches!(role, Role::Value | Role::Text);
-            let shown = is_whole.then(|| Shown::new(value, names, self.format));
+            let shown = is_whole.then(|| Shown::new(value, names, self.options.format));
             Owner { path: value.path().to_string(), ty: &value.ty().name, value: shown }
         });
         let row = Row { item, offset, size, bytes, role, owner };

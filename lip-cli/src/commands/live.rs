@@ -1,9 +1,10 @@
 //! `lip live`.
 
 use crate::{
+    names::name_or_id,
     output::{Destination, Format},
     table::Table,
-    unit_file::{UnitFile, class_name, title},
+    unit_file::{UnitFile, class_name},
 };
 use anyhow::{Context, Result, ensure};
 use clap::{Args, Subcommand};
@@ -134,7 +135,7 @@ fn listed(items: &[LoadedItem]) -> Report {
         items.iter().map(|LoadedItem { id, name, type_name, size, class, released, .. }| {
             let remark = if *released { "released" } else { "" };
             table.row([
-                &title(*id, name.as_deref()),
+                &name_or_id(*id, name.as_deref()),
                 type_name,
                 size,
                 &class_name(*class),

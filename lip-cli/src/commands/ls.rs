@@ -1,13 +1,14 @@
 //! `lip ls`.
 
 use crate::{
+    archive_file,
     output::{Destination, Format},
     table::Table,
 };
 use anyhow::Result;
 use clap::Args;
 use lip::{ItemId, Language};
-use lip_stream::{Archive, Contents};
+use lip_stream::Contents;
 use serde::Serialize;
 use std::{fmt, path::PathBuf};
 
@@ -46,7 +47,7 @@ struct Row<'a> {
 
 impl Ls {
     pub(super) fn run(self) -> Result<()> {
-        let archive = Archive::open(&self.archive)?;
+        let archive = archive_file::open(&self.archive)?;
         let listing = Listing::of(archive.contents(), self.items);
         self.destination.spare([&self.archive])?.write(|out| self.format.write(out, &listing))
     }

@@ -2,22 +2,19 @@
 
 use super::index::Roots;
 use crate::{
-    archive_file::Summary,
+    archive_file::{self, Summary},
     output::{Format, check_differ, real_path},
     planning::{Forecast, Search},
     progress, size,
-    text::printable,
 };
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 use clap::{ArgGroup, Args};
-use lip_pack::{ArchiveOptions, PackOptions, PackPhase, Packer, Regions};
-use lip_stream::Archive;
-use serde::Serialize;
-use std::{
-    fmt,
-    io::{self, Write},
-    path::PathBuf,
+use lip_pack::{
+    ArchiveOptions, Dangling, FolderPacker, PackError, PackPhase, RegionPacker, Regions,
 };
+use lip_stream::{ArchiveHeader, Contents};
+use serde::Serialize;
+use std::{fmt, path::PathBuf};
 
 /// Pack a folder of units and raw files into an archive, or into a patch for one.
 #[derive(Args)]
@@ -32,6 +29,12 @@ pub(crate) struct Pack {
     /// Write only what has changed or gone since this archive. Repeat it for each earlier patch.
     #[arg(long, value_name = "ARCHIVE")]
     base: Vec<PathBuf>,
+    /// Have the patch delete nothing, so that the folder may hold only the files that have changed.
+    #[arg(long, requires = "base")]
+    keep_missing: bool,
+    /// Accept references to items that the folder lacks, as an add-on has to those of its game.
+    #[arg(long)]
+    allow_dangling: bool,
     #[command(flatten)]
     roots: Roots,
     /// Start every entry at a multiple of this power of two.
@@ -67,19 +70,23 @@ struct Report {
     #[serde(flatten)]
     archive: Summary,
     dangling_count: usize,
+    #[serde(skip)]
+    dangling: Dangling,
     #[serde(flatten)]
     forecast: Option<Forecast>,
 }
 
 impl Pack {
     pub(super) fn run(self) -> Result<()> {
-        let mut inputs = self.base.iter().chain(&self.planning.regions);
-        inputs.try_for_each(|input| check_differ(input, &self.output))?;
-        let report = match self.planning.regions.as_ref().map(Regions::open).transpose()? {
-            Some(regions) if self.base.is_empty() => self.planned(&regions)?,
-            regions => self.in_order(regions)?,
+        self.planning.regions.iter().try_for_each(|input| check_differ(input, &self.output))?;
+        let report = match &self.planning.regions.as_ref().map(Regions::open).transpose()? {
+            Some(regions) if self.base.is_empty() => self.planned(regions),
+            regions => self.in_order(regions.as_ref()),
         };
-        self.format.print(&report)
+        self.format.print(&report.map_err(|error| match error.downcast_ref() {
+            Some(PackError::Dangling(_)) => anyhow!("{error} with --allow-dangling"),
+            _ => error,
+        })?)
     }
 
     /// A segment is cut down to whole sectors.
@@ -90,27 +97,22 @@ impl Pack {
         options
     }
 
-    fn in_order(&self, regions: Option<Regions>) -> Result<Report> {
-        let mut options = PackOptions::default();
-        options.base = self.base.iter().map(Archive::open).collect::<Result<_, _>>()?;
-        (options.archive, options.roots, options.regions) =
-            (self.sizes(), self.roots.roots.clone(), regions);
-        let bar = progress::bytes("Packing", 0);
-        let packed = lip_pack::pack_folder(&self.folder, &self.output, &options, |done, total| {
-            bar.set_length(total);
-            bar.set_position(done);
-        })?;
-        drop(bar);
-        if packed.dangling.count > 0 {
-            _ = writeln!(io::stderr(), "warning: {}", printable(&packed.dangling.to_string()));
-        }
-        let archive = Summary::of(packed.header, &packed.contents);
-        Ok(Report { archive, dangling_count: packed.dangling.count, forecast: None })
+    fn in_order(&self, regions: Option<&Regions>) -> Result<Report> {
+        let base: Vec<_> =
+            self.base.iter().map(|it| archive_file::open(it)).collect::<Result<_>>()?;
+        let progress = progress::share("Packing");
+        let packer = FolderPacker::new().archive_options(self.sizes()).roots(&self.roots.roots);
+        let packer = regions.into_iter().fold(packer, FolderPacker::regions);
+        let packer = base.iter().fold(packer, FolderPacker::base).on_progress(&progress);
+        let packer = if self.keep_missing { packer.keep_missing() } else { packer };
+        let packer = if self.allow_dangling { packer.allow_dangling() } else { packer };
+        let packed = packer.pack(&self.folder, &self.output)?;
+        Ok(Report::new(packed.header, &packed.contents, packed.dangling, None))
     }
 
     fn planned(&self, regions: &Regions) -> Result<Report> {
         let Planning { budget, search, previous, .. } = &self.planning;
-        let previous = previous.as_ref().map(Archive::open).transpose()?;
+        let previous = previous.as_deref().map(archive_file::open).transpose()?;
         let show = progress::phases();
         let progress = |phase, done| match phase {
             PackPhase::Reading => show("Reading", done),
@@ -118,21 +120,39 @@ impl Pack {
             _ => show("Writing", done),
         };
         let packer =
-            Packer::new(regions).archive_options(self.sizes()).plan_options(search.options());
-        let packer = budget.iter().copied().fold(packer, Packer::budget);
-        let packer = previous.iter().fold(packer, Packer::previous);
+            RegionPacker::new(regions).archive_options(self.sizes()).plan_options(search.options());
+        let packer = budget.iter().copied().fold(packer, RegionPacker::budget);
+        let packer = previous.iter().fold(packer, RegionPacker::previous);
+        let packer = if self.allow_dangling { packer.allow_dangling() } else { packer };
         let packed = packer.on_progress(&progress).pack(&self.folder, &self.output)?;
-        Ok(Report {
-            archive: Summary::of(packed.header, &packed.contents),
-            dangling_count: 0,
-            forecast: Some(search.forecast(&packed.prediction, packed.changed_bytes)),
-        })
+        let forecast = search.forecast(&packed.prediction, packed.changed_bytes);
+        Ok(Report::new(packed.header, &packed.contents, packed.dangling, Some(forecast)))
+    }
+}
+
+impl Report {
+    fn new(
+        header: ArchiveHeader,
+        contents: &Contents,
+        dangling: Dangling,
+        forecast: Option<Forecast>,
+    ) -> Self {
+        Self {
+            archive: Summary::of(header, contents),
+            dangling_count: dangling.count,
+            dangling,
+            forecast,
+        }
     }
 }
 
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.archive.fmt(f)?;
-        self.forecast.iter().try_for_each(|forecast| forecast.fmt(f))
+        self.forecast.iter().try_for_each(|forecast| forecast.fmt(f))?;
+        if self.dangling_count > 0 {
+            writeln!(f, "warning     {}", self.dangling)?;
+        }
+        Ok(())
     }
 }

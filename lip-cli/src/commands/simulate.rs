@@ -1,6 +1,7 @@
 //! `lip simulate`.
 
 use crate::{
+    archive_file,
     output::{Format, check_differ, real_path},
     planning::DriveOption,
     progress,
@@ -10,7 +11,7 @@ use anyhow::{Context, Result};
 use clap::Args;
 use lip::{Language, StagedFile};
 use lip_pack::{Prediction, Regions, Report, Simulation, Simulator};
-use lip_stream::{Archive, DrivePreset};
+use lip_stream::DrivePreset;
 use serde::Serialize;
 use std::{fmt, path::PathBuf};
 
@@ -39,7 +40,7 @@ pub(crate) struct Simulate {
 
 impl Simulate {
     pub(super) fn run(self) -> Result<()> {
-        let (archive, drive) = (Archive::open(&self.archive)?, self.drive.drive);
+        let (archive, drive) = (archive_file::open(&self.archive)?, self.drive.drive);
         let regions = self.regions.as_ref().map(Regions::open).transpose()?;
         if let Some(html) = &self.output {
             self.regions.iter().chain([&self.archive]).try_for_each(|it| check_differ(it, html))?;

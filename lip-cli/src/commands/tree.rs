@@ -1,16 +1,15 @@
 //! `lip tree`.
 
 use crate::{
-    output::{Destination, Format},
+    names::title,
     rows::Rows,
     text::counted,
-    unit_file::{UnitFile, title},
+    unit_file::{ReportOptions, UnitFile, locate},
     values::Shown,
 };
 use anyhow::Result;
 use clap::Args;
 use lip::{
-    Path,
     schema::Shape,
     value::{Child, Label, UnitItem, Value, View, json::Names},
 };
@@ -22,10 +21,10 @@ use std::fmt;
 pub(crate) struct Tree {
     #[command(flatten)]
     unit: UnitFile,
-    /// Show only this item: its name, TYPE:NAME, or its id.
+    /// Show only this item: its name, TYPE:NAME, or its id. A single value needs none.
     item: Option<String>,
     /// Show only this value of it, such as `lods[0].indices`.
-    path: Option<Path>,
+    path: Option<String>,
     /// Show at most this many levels below the start.
     #[arg(long, value_name = "LEVELS")]
     depth: Option<usize>,
@@ -33,9 +32,7 @@ pub(crate) struct Tree {
     #[arg(long, value_name = "COUNT", default_value_t = 8)]
     limit: usize,
     #[command(flatten)]
-    format: Format,
-    #[command(flatten)]
-    destination: Destination,
+    options: ReportOptions,
 }
 
 #[derive(Serialize)]
@@ -93,9 +90,11 @@ fn is_leaf(value: Value<'_>) -> bool {
 
 impl Tree {
     pub(super) fn run(self) -> Result<()> {
-        let path = self.path.clone().unwrap_or_default();
-        let output = (&self.destination, self.format, "values");
-        self.unit.report_items(self.item.as_deref(), output, |item, names, rows| {
+        let mut unit = self.unit.open()?;
+        let place = self.item.as_deref().map(|item| locate(&mut unit, item, self.path.as_deref()));
+        let (chosen, path) = place.transpose()?.unzip();
+        let path = path.flatten().unwrap_or_default();
+        self.unit.report_items(unit, chosen, (&self.options, "values"), |item, names, rows| {
             let value = item.value()?;
             value.check_expansion()?;
             self.show(item, value.get(&path)?, names, rows)
@@ -109,7 +108,7 @@ impl Tree {
         names: &Names,
         rows: &mut Rows<'_>,
     ) -> Result<()> {
-        let title = title(item.id(), item.name());
+        let title = title(item);
         // The level of the row at each depth of the walk. What a pointer owns shares its row.
         let (mut walk, mut levels) = (start.walk(), Vec::new());
         while let Some(Child { depth, label, value, .. }) = walk.next() {
@@ -127,7 +126,9 @@ impl Tree {
                     continue;
                 }
                 Label::Index(index) => format!("[{index}]"),
-                _ => self.path.as_ref().map_or(title.clone(), Path::to_string),
+                _ => Some(start.path().to_string())
+                    .filter(|it| !it.is_empty())
+                    .unwrap_or_else(|| title.clone()),
             };
             let inner = value.innermost();
             if is_leaf(inner) || self.depth == Some(level) {
@@ -144,14 +145,14 @@ impl Tree {
             let holds = holds.or_else(|| way.any(is_poly).then_some(&*inner.ty().name));
             rows.add(&Row {
                 item: &title,
-                path: if self.format.json { value.path().to_string() } else { step },
+                path: if self.options.format.json { value.path().to_string() } else { step },
                 level,
                 ty: &value.ty().name,
                 offset: value.range().start,
                 size: value.range().len(),
                 holds,
                 len,
-                value: is_leaf(inner).then(|| Shown::new(value, names, self.format)),
+                value: is_leaf(inner).then(|| Shown::new(value, names, self.options.format)),
             })?;
         }
         Ok(())

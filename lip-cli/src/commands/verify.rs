@@ -11,7 +11,7 @@ use anyhow::{Result, ensure};
 use clap::Args;
 use lip::{Error, value::UnitReader};
 use lip_pack::__private::Entry;
-use lip_stream::Archive;
+use lip_stream::{Archive, FolderScan};
 use serde::Serialize;
 use std::{
     collections::HashSet,
@@ -25,7 +25,7 @@ pub(super) const MAX_LISTED_ERRORS: usize = 20;
 /// Check every checksum, table and value of archives, or of units and their languages.
 #[derive(Args)]
 pub(crate) struct Verify {
-    /// The units and archives, for any targets.
+    /// The units, archives and folders of units, for any targets.
     #[arg(required = true)]
     files: Vec<PathBuf>,
     #[command(flatten)]
@@ -53,6 +53,10 @@ struct Verdict {
 }
 
 impl Verdict {
+    fn on(file: &Path) -> Self {
+        Self { file: file.display().to_string(), ..Self::default() }
+    }
+
     fn note(&mut self, error: impl fmt::Display) {
         self.error_count += 1;
         self.errors.extend((self.errors.len() < MAX_LISTED_ERRORS).then(|| error.to_string()));
@@ -100,7 +104,11 @@ impl Verify {
         let given: HashSet<_> = self.files.iter().collect();
         let mut report = Report { files: Vec::new() };
         for file in &self.files {
-            let parts = self.check(file, &mut report);
+            let parts = if file.is_dir() {
+                units_in(file, &mut report)
+            } else {
+                self.check(file, &mut report)
+            };
             for part in parts.iter().filter(|part| !given.contains(part)) {
                 self.check(part, &mut report);
             }
@@ -113,7 +121,7 @@ impl Verify {
 
     /// Adds the verdict on `file`, and returns the files of its languages.
     fn check(&self, file: &Path, report: &mut Report) -> Vec<PathBuf> {
-        let mut verdict = Verdict { file: file.display().to_string(), ..Verdict::default() };
+        let mut verdict = Verdict::on(file);
         let parts = if is_archive(file) {
             Archive::open(file).map(|it| verdict.check_archive(&it)).map(|()| Vec::new())
         } else {
@@ -126,6 +134,15 @@ impl Verify {
         report.files.push(verdict);
         parts
     }
+}
+
+/// The units of `folder`. If any file of it cannot be read, the folder gets a verdict of its own.
+fn units_in(folder: &Path, report: &mut Report) -> Vec<PathBuf> {
+    let mut verdict = Verdict::on(folder);
+    let scan = FolderScan::fresh(folder).map_err(|error| verdict.note(error)).unwrap_or_default();
+    scan.problems.iter().for_each(|error| verdict.note(error));
+    report.files.extend(Some(verdict).filter(|it| it.error_count > 0));
+    scan.contents.units.iter().map(|unit| folder.join(&unit.name)).collect()
 }
 
 impl fmt::Display for Report {

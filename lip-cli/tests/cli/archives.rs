@@ -224,17 +224,45 @@ fn pack_writes_over_neither_its_base_nor_its_sources() {
 }
 
 #[test]
-fn a_reference_that_leads_out_of_the_folder_is_a_warning() {
+fn a_reference_that_leads_out_of_the_folder_must_be_allowed() {
+    let folder = game();
+    let pack = ["pack", "assets", "-o", "game.lipa", "--allow-dangling"];
+    folder.ok(&pack[..4]);
+    save(&folder, "assets/rooms.lip", &[("hall", "Hall", &["well"])]);
+    let expected = "error: references to items that the folder lacks: 1\n  \
+                    rooms.lip: item \"hall\": needs[0] is a Ref<Room> to \"well\"\n";
+    let message = folder.error(&pack[..4]);
+    assert!(
+        message.starts_with(expected) && message.ends_with("with --allow-dangling\n"),
+        "{message}"
+    );
+    let report = folder.json(&pack);
+    assert_eq!((&report["kind"], &report["dangling_count"]), (&"archive".into(), &1.into()));
+}
+
+#[test]
+fn a_patch_that_keeps_what_is_missing_needs_only_the_changed_files() {
     let folder = game();
     folder.ok(&["pack", "assets", "-o", "game.lipa"]);
-    save(&folder, "assets/rooms.lip", &[("hall", "Hall", &["well"])]);
-    let output = folder.run(&["pack", "assets", "-o", "game.lipa", "--json"]);
-    let report: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
-    assert_eq!((&report["kind"], &report["dangling_count"]), (&"archive".into(), &1.into()));
-    let expected = "warning: references to items that the folder lacks: 1\n  \
-                    rooms.lip: item \"hall\": needs[0] is a Ref<Room> to \"well\"\n";
-    assert_eq!(str::from_utf8(&output.stderr), Ok(expected));
+    fs::create_dir(folder.path("fix")).unwrap();
+    save(&folder, "fix/fix.lip", &[("castle", "Ruin", &["hall", "cell"]), ("cell", "Cell", &[])]);
+    folder.ok(&["pack", "fix", "-o", "1.lipa", "--base", "game.lipa", "--keep-missing"]);
+    assert_eq!(listing(&folder, "1.lipa"), ["unit fix.lip", "item castle"]);
+    assert_eq!(play(&folder, &["game.lipa", "1.lipa"]), ["Cell", "Hall", "Ruin", "Well"]);
+}
+
+#[test]
+fn folders_archives_and_units_give_names_and_are_told_apart() {
+    let folder = game();
+    folder.ok(&["pack", "assets", "-o", "game.lipa"]);
+    for names in ["assets", "game.lipa", "assets/rooms.lip"] {
+        let tree =
+            folder.ok(&["tree", "assets/castle.lip", "castle", "needs[0]", "--names", names]);
+        assert_eq!(tree, "needs[0]: Ref<Room> = \"hall\"\n");
+    }
+    assert_eq!(folder.json(&["verify", "assets"])["files"].as_array().unwrap().len(), 3);
     assert!(folder.error(&["tree", "game.lipa"]).contains("this is an archive"));
+    assert!(folder.error(&["ls", "assets/rooms.lip"]).contains("this is a unit"));
 }
 
 fn raw_archive(folder: &Folder, files: &[&str]) {

@@ -1,7 +1,7 @@
 //! `dump`, `build`, `set`, `convert` and `migrate`.
 
 use crate::{
-    castle::{Sign, Tower},
+    castle::{Sign, Tower, tower},
     folder::Folder,
 };
 use lip::{Lip, Ref, Str, Target, schema::Schema};
@@ -100,6 +100,18 @@ fn set_changes_one_value_to_any_size() {
         (lods[0].error, lods[0].next.is_none(), &lods[0].indices[..]),
         (-1000.0, true, &[7][..])
     );
+}
+
+#[test]
+fn a_single_value_needs_no_item_and_goes_by_its_type() {
+    let folder = Folder::new();
+    fs::write(folder.path("old.sav"), &*lip::to_bytes_with_schema(&tower()).unwrap()).unwrap();
+    folder.ok(&["set", "old.sav", "lods[0].error", "-2", "-o", "new.sav"]);
+    folder.ok(&["set", "new.sav", "Tower", "floors", "7"]);
+    assert_eq!(folder.ok(&["tree", "new.sav", "floors"]), "floors: u8 = 7\n");
+    let changes = folder.run(&["diff", "old.sav", "new.sav"]).stdout;
+    assert_eq!(changes, b"~ Tower floors: 3 -> 7\n~ Tower lods[0].error: 0.5 -> -2.0\n");
+    assert_eq!(lip::load::<Tower>(folder.read("new.sav")).unwrap().floors, 7);
 }
 
 #[derive(Lip)]

@@ -2,7 +2,7 @@
 
 use super::{World, cook::cook};
 use anyhow::{Context, Result};
-use lip_pack::{PackOptions, Packer, PlanOptions, pack_folder};
+use lip_pack::{FolderPacker, PlanOptions, RegionPacker};
 use lip_stream::Archive;
 use tempfile::TempDir;
 
@@ -35,14 +35,13 @@ impl Discs {
         cook(world, &loose).context("cannot cook the world")?;
 
         begin("Packing it in the order of its files");
-        let (regions, mut options) = (world.regions(), PackOptions::default());
-        options.regions = Some(regions.clone());
-        let header = pack_folder(&loose, &unplanned, &options, |_, _| ())?.header;
+        let regions = world.regions();
+        let header = FolderPacker::new().regions(&regions).pack(&loose, &unplanned)?.header;
 
         begin("Planning a layout, and packing that");
         let budget = (header.size() as f64 * DISC_BUDGET) as u64;
         let options = PlanOptions::new().drive(world.drive()).effort(EFFORT);
-        Packer::new(&regions).budget(budget).plan_options(options).pack(&loose, &planned)?;
+        RegionPacker::new(&regions).budget(budget).plan_options(options).pack(&loose, &planned)?;
 
         let (planned, unplanned) = (Archive::open(planned)?, Archive::open(unplanned)?);
         Ok(Self { planned, unplanned, _folder: folder })

@@ -4,7 +4,7 @@ use crate::demo;
 use lip::Storage;
 use lip_demo::vox::{VoxSet, VoxSource};
 use lip_nginx::Nginx;
-use lip_pack::{PackOptions, pack_folder};
+use lip_pack::FolderPacker;
 use lip_stream::{
     Archive, HttpFolder, Loader,
     octree::{Below, OctreeClient, OctreeView, Pose, Viewer},
@@ -27,7 +27,7 @@ fn every_sample_has_its_figures_and_streams_from_nginx_voxel_for_voxel() {
 
     let Some(nginx) = Nginx::start("") else { return };
     let archive = packed.path().join("samples.lipa");
-    pack_folder(&cooked, &archive, &PackOptions::default(), |_, _| {}).unwrap();
+    FolderPacker::new().pack(&cooked, &archive).unwrap();
     nginx.publish("samples.lipa", &fs::read(archive).unwrap());
     let mut loader = Loader::new(Storage::with_capacity(4 << 20)).unwrap();
     loader

@@ -18,9 +18,9 @@ pub(super) struct Base<'a> {
 }
 
 impl<'a> Base<'a> {
-    pub(super) fn of(archives: &'a [Archive]) -> Self {
+    pub(super) fn of(archives: &[&'a Archive]) -> Self {
         let mut base = Self { archives: archives.len(), ..Self::default() };
-        for contents in archives.iter().map(Archive::contents) {
+        for contents in archives.iter().copied().map(Archive::contents) {
             for Deletion { id, language, .. } in &contents.deleted_items {
                 base.items.remove(&(*id, *language));
             }
@@ -39,6 +39,14 @@ impl<'a> Base<'a> {
 
     pub(super) fn is_empty(&self) -> bool {
         self.archives == 0
+    }
+
+    pub(super) fn ids(&self) -> impl Iterator<Item = ItemId> {
+        self.items.keys().map(|&(id, _)| id)
+    }
+
+    pub(super) fn has_list_named(&self, name_hash: u64) -> bool {
+        self.lists.contains_key(&name_hash)
     }
 
     /// The items of `unit` that would load just the same from the base.

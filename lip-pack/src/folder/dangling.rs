@@ -1,6 +1,6 @@
 //! Finds the references that lead out of a folder, and names for their targets.
 
-use crate::{limits::MAX_LISTED_REFERENCES, regions::name_hash};
+use crate::{PackError, limits::MAX_LISTED_REFERENCES, regions::name_hash};
 use lip::{ItemId, value::UnitItem};
 use lip_stream::{Archive, Contents, UnitEntry};
 use std::{collections::HashSet, fmt, path::Path};
@@ -62,20 +62,27 @@ impl Dangling {
         self.first.truncate(MAX_LISTED_REFERENCES);
     }
 
-    /// Looks for the targets' names in `source`, in `earlier` archives, and in the one that is about
-    /// to be replaced at `output`.
-    pub(super) fn name_targets(&mut self, source: &Contents, earlier: &[Archive], output: &Path) {
-        if self.first.is_empty() {
-            return;
+    /// Refuses these unless they are allowed. It looks for the targets' names in `source`, in
+    /// `earlier` archives, and in the one that is about to be replaced at `output`.
+    pub(super) fn judge(
+        mut self,
+        are_allowed: bool,
+        source: &Contents,
+        earlier: &[&Archive],
+        output: &Path,
+    ) -> Result<Self, PackError> {
+        if self.count == 0 {
+            return Ok(self);
         }
         let replaced = output.is_file().then(|| Archive::open(output).ok()).flatten();
-        let archives = earlier.iter().chain(&replaced).map(Archive::contents);
+        let archives = earlier.iter().copied().chain(&replaced).map(Archive::contents);
         for name in archives.chain([source]).flat_map(names).flat_map(shorter_forms) {
             let hash = name_hash(name);
             for reference in self.first.iter_mut().filter(|it| it.target.name_hash() == hash) {
                 reference.target_name.get_or_insert_with(|| name.into());
             }
         }
+        if are_allowed { Ok(self) } else { Err(PackError::Dangling(self)) }
     }
 }
 

@@ -18,7 +18,7 @@ pub struct IndexedFolder {
 }
 
 /// Brings the index of a loose folder up to date, with load lists for `roots` as
-/// [`PackOptions::roots`](crate::PackOptions::roots) describes them. Only files that have changed
+/// a [`FolderPacker`](crate::FolderPacker) makes them. Only files that have changed
 /// are read.
 ///
 /// # Errors

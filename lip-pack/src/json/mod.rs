@@ -3,7 +3,7 @@
 mod extras;
 mod scalars;
 
-pub(crate) use scalars::{Label, Whole};
+pub(crate) use scalars::{Label, Number, Whole};
 
 use crate::{
     PlanError,

@@ -3,7 +3,7 @@
 use serde::de::{self, Deserialize, Deserializer, Unexpected, Visitor};
 use std::{fmt, marker::PhantomData};
 
-/// A whole number, which may be written `1.0` or `1e6`.
+/// A whole number, which may be written `1.0` or `1e6`, or stand in quotes.
 pub(crate) struct Whole<T>(pub(crate) T);
 
 impl<'de, T: TryFrom<u64>> Deserialize<'de> for Whole<T> {
@@ -32,6 +32,24 @@ impl<T: TryFrom<u64>> Visitor<'_> for WholeVisitor<T> {
         }
         self.visit_u64(value as u64)
     }
+
+    fn visit_str<E: de::Error>(self, text: &str) -> Result<Whole<T>, E> {
+        let value = text.trim().parse().map_err(|_| E::invalid_value(Unexpected::Str(text), &self));
+        self.visit_u64(value?)
+    }
+}
+
+/// Any number, which may stand in quotes.
+#[derive(serde::Deserialize)]
+#[serde(try_from = "Label")]
+pub(crate) struct Number(pub(crate) f64);
+
+impl TryFrom<Label> for Number {
+    type Error = String;
+
+    fn try_from(Label(text): Label) -> Result<Self, String> {
+        text.trim().parse().map(Self).map_err(|_| format!("expected a number, found {text:?}"))
+    }
 }
 
 /// A name, which may be written as a number.
@@ -49,7 +67,7 @@ impl Visitor<'_> for LabelVisitor {
     type Value = String;
 
     fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str("a string")
+        f.write_str("a string or a number")
     }
 
     fn visit_str<E>(self, text: &str) -> Result<String, E> {

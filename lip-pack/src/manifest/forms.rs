@@ -3,7 +3,7 @@
 use super::{Asset, Manifest, Region, Usage};
 use crate::{
     PlanError,
-    json::{Label, Whole},
+    json::{Label, Number, Whole},
 };
 use serde::Deserialize;
 use std::collections::BTreeMap;
@@ -29,12 +29,21 @@ struct AssetForm {
 }
 
 #[derive(Deserialize)]
-#[serde(rename_all = "lowercase")]
-enum UsageForm {
-    Loaded,
-    Streamed,
-    Music,
-    Once,
+#[serde(try_from = "Label")]
+struct UsageForm(Usage);
+
+impl TryFrom<Label> for UsageForm {
+    type Error = String;
+
+    fn try_from(Label(text): Label) -> Result<Self, String> {
+        match &*text.trim().to_ascii_lowercase() {
+            "loaded" => Ok(Self(Usage::Loaded)),
+            "streamed" => Ok(Self(Usage::Streamed)),
+            "music" => Ok(Self(Usage::Music)),
+            "once" => Ok(Self(Usage::Once)),
+            _ => Err(format!("expected loaded, streamed, music or once, found {text:?}")),
+        }
+    }
 }
 
 #[derive(Deserialize)]
@@ -45,7 +54,7 @@ struct RegionForm {
     #[serde(alias = "Refs")]
     assets: Vec<Whole<u32>>,
     #[serde(alias = "Weight")]
-    weight: Option<f64>,
+    weight: Option<Number>,
 }
 
 impl EitherForm {
@@ -62,7 +71,7 @@ impl EitherForm {
             }
         };
         let region = |(index, form): (usize, RegionForm)| Region {
-            weight: form.weight.unwrap_or(1.0),
+            weight: form.weight.map_or(1.0, |weight| weight.0),
             ..Region::new(name_or_index(form.name, index), form.assets.iter().map(|it| it.0))
         };
         Ok(Manifest::new(assets, regions.into_iter().enumerate().map(region).collect()))
@@ -77,12 +86,7 @@ fn named_assets(forms: Vec<AssetForm>) -> Vec<Asset> {
         Asset {
             name: name_or_index(form.name, index),
             size: form.size.0,
-            usage: match form.usage {
-                None | Some(UsageForm::Loaded) => Usage::Loaded,
-                Some(UsageForm::Streamed) => Usage::Streamed,
-                Some(UsageForm::Music) => Usage::Music,
-                Some(UsageForm::Once) => Usage::Once,
-            },
+            usage: form.usage.map(|usage| usage.0).unwrap_or_default(),
             group: form.group.map_or(0, |name| *groups.entry(name.0).or_insert(next)),
             hash: form.hash.map(|hash| hash.0),
         }

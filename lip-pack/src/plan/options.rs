@@ -3,8 +3,8 @@
 use crate::{PlanError, limits::MAX_EFFORT};
 use lip_stream::{DriveModel, SimulatedDrive};
 
-/// The drive that a [`Planner`](crate::Planner) or a [`Packer`](crate::Packer) plans for, and how
-/// long it searches.
+/// The drive that a [`Planner`](crate::Planner) or a [`RegionPacker`](crate::RegionPacker) plans
+/// for, and how long it searches.
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct PlanOptions {

@@ -1,6 +1,6 @@
 //! Finds the assets and regions of a manifest in the layout of an earlier build.
 
-use crate::{Layout, Manifest, PlanError};
+use crate::{Layout, Manifest, PlanError, regions::name_hash};
 use std::collections::{HashMap, VecDeque};
 
 /// An earlier layout, in this manifest's numbers. Neighbouring buckets with the same readers count
@@ -71,12 +71,14 @@ impl Previous {
     }
 }
 
-/// For each old name, its index among the new. Names that repeat are paired in order.
+/// For each old name, its index among the new, however it is spelled. Names that repeat are paired
+/// in order.
 fn match_names<'a>(
     old: impl Iterator<Item = &'a str>,
     new: impl Iterator<Item = &'a str>,
 ) -> Vec<Option<usize>> {
     let mut indices = HashMap::<_, VecDeque<_>>::new();
-    new.enumerate().for_each(|(index, name)| indices.entry(name).or_default().push_back(index));
-    old.map(|name| indices.get_mut(name)?.pop_front()).collect()
+    new.enumerate()
+        .for_each(|(index, name)| indices.entry(name_hash(name)).or_default().push_back(index));
+    old.map(|name| indices.get_mut(&name_hash(name))?.pop_front()).collect()
 }

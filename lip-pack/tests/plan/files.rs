@@ -23,6 +23,10 @@ fn a_manifest_is_the_same_however_it_was_saved() {
         marked.replace('\n', "\r\n").into_bytes(),
         marked.encode_utf16().flat_map(u16::to_be_bytes).collect(),
         CLEAN.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        CLEAN
+            .replace("1000", r#""1000", "usage": " Loaded""#)
+            .replace("1]", r#"1], "weight": "1""#)
+            .into_bytes(),
         CLEAN.replace("1000", "1e3").replace("1]}]", "1.0,],}, /* , */ ], // ]").into_bytes(),
     ] {
         assert_eq!(Manifest::from_json(&bytes).unwrap(), clean);

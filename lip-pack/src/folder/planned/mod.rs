@@ -6,28 +6,31 @@ mod survey;
 
 use super::{graph::Graph, scan};
 use crate::{
-    ArchiveOptions, ArchiveWriter, PackError, Plan, PlanOptions, Planner, Prediction, Regions,
+    ArchiveOptions, ArchiveWriter, Dangling, PackError, Plan, PlanOptions, Planner, Prediction,
+    Regions,
     disc_map::{DiscMap, first_language},
 };
 use inventory::Inventory;
 use lip_stream::{Archive, ArchiveHeader, Contents, DriveModel};
-use std::{fmt, path::Path, slice};
+use std::{fmt, mem, path::Path};
 use survey::Survey;
 
 /// Packs a folder so that its regions load as fast as a budget allows.
 ///
 /// The same input gives the same archive, with any number of cores.
 #[derive(Clone)]
-pub struct Packer<'a> {
+#[must_use]
+pub struct RegionPacker<'a> {
     regions: &'a Regions,
     budget: Option<u64>,
     planning: PlanOptions,
     previous: Option<&'a Archive>,
     sizes: ArchiveOptions,
+    allows_dangling: bool,
     progress: &'a (dyn Fn(PackPhase, f64) + Sync),
 }
 
-/// What a [`Packer`] is busy with.
+/// What a [`RegionPacker`] is busy with.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum PackPhase {
@@ -39,10 +42,10 @@ pub enum PackPhase {
     Writing,
 }
 
-/// An archive that a [`Packer`] has written.
+/// An archive that a [`RegionPacker`] has written.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub struct Packed {
+pub struct PackedRegions {
     /// Its sizes.
     pub header: ArchiveHeader,
     /// What it holds. The load lists are in the order of the regions.
@@ -51,11 +54,12 @@ pub struct Packed {
     pub prediction: Prediction,
     /// The bytes of the copies that are new, changed or moved, if there was a previous archive.
     pub changed_bytes: Option<u64>,
+    /// The dangling references that were allowed.
+    pub dangling: Dangling,
 }
 
-impl<'a> Packer<'a> {
+impl<'a> RegionPacker<'a> {
     /// A packer with the default options, and about 1% more space than one copy of everything takes.
-    #[must_use]
     pub fn new(regions: &'a Regions) -> Self {
         Self {
             regions,
@@ -63,18 +67,17 @@ impl<'a> Packer<'a> {
             planning: PlanOptions::new(),
             previous: None,
             sizes: ArchiveOptions::default(),
+            allows_dangling: false,
             progress: &|_, _| (),
         }
     }
 
     /// Allows up to this many bytes in all segments together.
-    #[must_use]
     pub fn budget(self, bytes: u64) -> Self {
         Self { budget: Some(bytes), ..self }
     }
 
     /// Sets the drive and the effort.
-    #[must_use]
     pub fn plan_options(self, options: PlanOptions) -> Self {
         Self { planning: options, ..self }
     }
@@ -92,19 +95,21 @@ impl<'a> Packer<'a> {
     }
 
     /// Keeps unchanged data where this archive of an earlier build has it.
-    #[must_use]
     pub fn previous(self, archive: &'a Archive) -> Self {
         Self { previous: Some(archive), ..self }
     }
 
     /// Sets the sizes of sectors and segments.
-    #[must_use]
     pub fn archive_options(self, options: ArchiveOptions) -> Self {
         Self { sizes: options, ..self }
     }
 
+    /// As [`FolderPacker::allow_dangling`](crate::FolderPacker::allow_dangling).
+    pub fn allow_dangling(self) -> Self {
+        Self { allows_dangling: true, ..self }
+    }
+
     /// Has `progress` called with each phase and the share of it that is done.
-    #[must_use]
     pub fn on_progress(self, progress: &'a (dyn Fn(PackPhase, f64) + Sync)) -> Self {
         Self { progress, ..self }
     }
@@ -112,13 +117,13 @@ impl<'a> Packer<'a> {
     /// Packs all items and raw files of `folder` into `archive`.
     ///
     /// # Errors
-    /// As for [`pack_folder`](crate::pack_folder) and [`Planner::plan`], or if a reference dangles, a
-    /// unit has no schema, or music is missing. An old archive then stays as it was.
+    /// As for [`FolderPacker::pack`](crate::FolderPacker::pack) and [`Planner::plan`], or if a unit has
+    /// no schema, or music is missing. An old archive then stays as it was.
     pub fn pack(
         &self,
         folder: impl AsRef<Path>,
         archive: impl AsRef<Path>,
-    ) -> Result<Packed, PackError> {
+    ) -> Result<PackedRegions, PackError> {
         let (folder, archive) = (folder.as_ref(), archive.as_ref());
         // What is wrong with the options or the output is found out before the long work.
         self.planning.check()?;
@@ -127,14 +132,12 @@ impl<'a> Packer<'a> {
         let source = scan(folder, archive)?;
         let mut survey =
             Survey::new(folder, &source, &|it| (self.progress)(PackPhase::Reading, it))?;
-        if survey.dangling.count > 0 {
-            survey.dangling.name_targets(
-                &source,
-                self.previous.map_or(&[], slice::from_ref),
-                archive,
-            );
-            return Err(PackError::Dangling(survey.dangling));
-        }
+        let dangling = mem::take(&mut survey.dangling).judge(
+            self.allows_dangling,
+            &source,
+            self.previous.as_slice(),
+            archive,
+        )?;
         let lists = Graph::new(&source.units, &survey.needs).region_lists(self.regions)?;
         let inventory = Inventory::new(folder, &source, survey, lists, self.regions, self.sizes)?;
         let (out, plan) = self.fit(&inventory, archive)?;
@@ -147,7 +150,13 @@ impl<'a> Packer<'a> {
             unneeded: plan.prediction.unneeded,
             ..prediction
         };
-        Ok(Packed { header, contents, prediction, changed_bytes: plan.changed_bytes })
+        Ok(PackedRegions {
+            header,
+            contents,
+            prediction,
+            changed_bytes: plan.changed_bytes,
+            dangling,
+        })
     }
 
     /// Plans and writes until the archive is within the budget. That takes a second round only if
@@ -185,9 +194,9 @@ impl<'a> Packer<'a> {
     }
 }
 
-impl fmt::Debug for Packer<'_> {
+impl fmt::Debug for RegionPacker<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut fields = f.debug_struct("Packer");
+        let mut fields = f.debug_struct("RegionPacker");
         fields
             .field("budget", &self.budget)
             .field("planning", &self.planning)

@@ -3,7 +3,7 @@
 use crate::{
     Dangling,
     entries::checksum,
-    folder::{dangling::ids_of, needs::Needs, open},
+    folder::{dangling::ids_of, needs::Needs, open, stored_size},
     tally::Tally,
 };
 use lip::{
@@ -45,8 +45,7 @@ impl Survey {
         progress: &(dyn Fn(f64) + Sync),
     ) -> Result<Self, Error> {
         let Contents { units, files, .. } = source;
-        let sizes = units.iter().map(UnitEntry::size).chain(files.iter().map(|file| file.size));
-        let tally = Tally::new(sizes.sum(), progress);
+        let tally = Tally::new(stored_size(source), progress);
         let ids = ids_of(units);
         let read =
             |unit: &UnitEntry| Findings::of(folder, unit, &ids).inspect(|_| tally.add(unit.size()));

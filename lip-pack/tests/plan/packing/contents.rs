@@ -2,7 +2,7 @@
 
 use super::game::{Data, Game, Model, assert_whole, drive, noise};
 use lip::{Array, Compression, ItemOptions, Language, Ref, SoftRef, Target, UnitWriter};
-use lip_pack::{Dangling, PackError, PackOptions, RegionRoots, Regions, pack_folder};
+use lip_pack::{Dangling, FolderPacker, PackError, RegionRoots, Regions};
 use lip_stream::{Archive, Mount, Priority};
 use std::fs;
 
@@ -73,7 +73,7 @@ fn dangling_references_are_refused_with_their_items_and_members() {
 }
 
 #[test]
-fn an_unplanned_archive_reports_dangling_references_by_the_names_of_files() {
+fn dangling_references_that_are_allowed_are_reported_by_the_names_of_files() {
     let game = Game::empty();
     let parts = ["theme", "elsewhere"].map(Ref::named).into();
     game.save("level.lip", |unit| {
@@ -81,11 +81,11 @@ fn an_unplanned_archive_reports_dangling_references_by_the_names_of_files() {
     });
     fs::create_dir(game.folder().join("music")).unwrap();
     fs::write(game.folder().join("music/theme.ogg"), "la").unwrap();
-    let packed =
-        pack_folder(game.folder(), game.path("a.lipa"), &PackOptions::default(), |_, _| ());
+    let packed = FolderPacker::new().allow_dangling().pack(game.folder(), game.path("a.lipa"));
     let found = packed.unwrap().dangling.first;
     let names: Vec<_> = found.iter().map(|it| it.target_name.as_deref()).collect();
     assert_eq!(names, [Some("theme"), None]);
+    assert_eq!(game.pack(&game.packer().allow_dangling(), "b.lipa").dangling.first, found);
 }
 
 #[test]
@@ -172,11 +172,9 @@ fn a_patch_archive_over_a_planned_one_has_only_the_changed_items() {
     let game = Game::new();
     game.pack(&game.packer().budget(10_000_000), "game.lipa");
     game.export(1);
-    let mut options = PackOptions::default();
-    options.base.push(Archive::open(game.path("game.lipa")).unwrap());
-    options.regions = Some(game.regions.clone());
-    let patch =
-        pack_folder(game.folder(), game.path("patch.lipa"), &options, |_, _| ()).unwrap().contents;
+    let base = Archive::open(game.path("game.lipa")).unwrap();
+    let packer = FolderPacker::new().base(&base).regions(&game.regions);
+    let patch = packer.pack(game.folder(), game.path("patch.lipa")).unwrap().contents;
     let items: usize = patch.units.iter().map(|unit| unit.head().items().len()).sum();
     assert_eq!((items, patch.lists.len()), (6, 0));
 

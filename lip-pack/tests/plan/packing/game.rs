@@ -1,7 +1,7 @@
 //! A generated game as a folder of units, and a real loader for its archives.
 
 use lip::{Array, Block, Compression, Lip, Ref, SoftRef, Storage, Target, UnitWriter};
-use lip_pack::{Packed, Packer, PlanOptions, RegionRoots, Regions};
+use lip_pack::{PackedRegions, PlanOptions, RegionPacker, RegionRoots, Regions};
 use lip_stream::{DriveModel, Loader, Mount, Scheduler, SimulatedDrive};
 use std::{collections::BTreeSet, fs, path::PathBuf};
 use tempfile::TempDir;
@@ -123,15 +123,16 @@ impl Game {
     }
 
     /// It hardly searches, which is enough where the quality of the layout does not matter.
-    pub(super) fn packer(&self) -> Packer<'_> {
-        Packer::new(&self.regions).plan_options(PlanOptions::new().drive(drive()).effort(0.005))
+    pub(super) fn packer(&self) -> RegionPacker<'_> {
+        RegionPacker::new(&self.regions)
+            .plan_options(PlanOptions::new().drive(drive()).effort(0.005))
     }
 
-    pub(super) fn thorough_packer(&self) -> Packer<'_> {
-        Packer::new(&self.regions).plan_options(PlanOptions::new().drive(drive()))
+    pub(super) fn thorough_packer(&self) -> RegionPacker<'_> {
+        RegionPacker::new(&self.regions).plan_options(PlanOptions::new().drive(drive()))
     }
 
-    pub(super) fn pack(&self, packer: &Packer<'_>, archive: &str) -> Packed {
+    pub(super) fn pack(&self, packer: &RegionPacker<'_>, archive: &str) -> PackedRegions {
         packer.pack(self.folder(), self.path(archive)).unwrap()
     }
 

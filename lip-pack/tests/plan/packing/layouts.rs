@@ -1,7 +1,7 @@
 //! What a planned archive promises: its size, its load times, and small patches.
 
 use super::game::{Game, REGIONS, assert_whole, drive, is_edited};
-use lip_pack::{ArchiveOptions, PackError, PackPhase, Packed, PlanError};
+use lip_pack::{ArchiveOptions, PackError, PackPhase, PackedRegions, PlanError};
 use lip_stream::{Archive, Priority};
 use std::{
     collections::{HashMap, HashSet},
@@ -86,7 +86,7 @@ fn progress_rises_to_the_end_of_each_phase_in_turn() {
 }
 
 /// An archive cut into its blocks and its tables.
-fn pieces<'a>(packed: &Packed, bytes: &'a [u8]) -> [Vec<&'a [u8]>; 2] {
+fn pieces<'a>(packed: &PackedRegions, bytes: &'a [u8]) -> [Vec<&'a [u8]>; 2] {
     let (mut blocks, mut tables) = (Vec::new(), Vec::new());
     for unit in &packed.contents.units {
         let mut rest = &bytes[unit.copies[0] as usize..][..unit.size() as usize];

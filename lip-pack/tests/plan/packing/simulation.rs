@@ -4,7 +4,7 @@ use super::game::{Game, REGIONS, drive, models_of};
 use lip::{Language, Storage};
 use lip_pack::{
     __private::{Axis, Chart, Ink, Section},
-    PackOptions, Report, SimulationError, Simulator, pack_folder,
+    FolderPacker, Report, SimulationError, Simulator,
 };
 use lip_stream::{Archive, DrivePreset, Recording};
 use std::fs;
@@ -35,9 +35,10 @@ fn the_simulation_has_the_prediction_of_the_packer_and_beats_an_unplanned_archiv
     let mut game = Game::new();
     game.regions.regions[3].weight = 20.0;
     let expected = game.pack(&game.packer().budget(10_000_000), "game.lipa").prediction.time;
-    let mut options = PackOptions::default();
-    options.regions = Some(game.regions.clone());
-    pack_folder(game.folder(), game.path("plain.lipa"), &options, |_, _| ()).unwrap();
+    FolderPacker::new()
+        .regions(&game.regions)
+        .pack(game.folder(), game.path("plain.lipa"))
+        .unwrap();
     let [planned, plain] = ["game.lipa", "plain.lipa"].map(|name| {
         let archive = Archive::open(game.path(name)).unwrap();
         Simulator::new(&archive).drive(drive()).weights(&game.regions).run().unwrap()
