@@ -24,7 +24,7 @@ use std::{
 /// The key of the number of changes that `--limit` has left out.
 const OMITTED: &str = "omitted_count";
 
-/// Compare two units by value, whatever their targets, compression and versions.
+/// Compare two units by value, whatever their targets, compression and versions
 ///
 /// It exits with 1 if they differ. As git's diff driver it exits with 0:
 ///

@@ -49,6 +49,21 @@ fn an_input_is_never_the_output() {
     }
 }
 
+#[cfg(unix)]
+#[test]
+fn a_write_that_fails_or_is_killed_leaves_the_old_output_whole() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("a.gltf"), triangle(folder.path()).to_string()).unwrap();
+    fs::write(folder.path().join("a.lip"), "old").unwrap();
+    for (trap, code) in [("trap '' XFSZ;", Some(2)), ("", None)] {
+        let script = format!(r#"{trap} ulimit -c 0; ulimit -f 1; exec "$0" cook a.gltf -o a.lip"#);
+        let mut shell = Command::new("sh");
+        shell.current_dir(&folder).args(["-c", &script, env!("CARGO_BIN_EXE_lip-demo")]);
+        assert_eq!(shell.output().unwrap().status.code(), code);
+        assert_eq!(fs::read(folder.path().join("a.lip")).unwrap(), b"old");
+    }
+}
+
 #[test]
 fn stats_refuses_a_unit_that_is_no_model() {
     let folder = tempfile::tempdir().unwrap();

@@ -50,3 +50,28 @@ fn an_archive_that_has_lost_its_table_gives_its_units() {
     });
     user.sees("cut short").sees("gold = 5").sees("banners/lion: Banner");
 }
+
+/// It runs itself again in a process whose files cannot grow.
+#[cfg(target_os = "linux")]
+#[test]
+fn a_save_with_no_room_says_so_and_keeps_the_file_and_the_edits() {
+    use std::{env, fs, process::Command};
+    const FOLDER: &str = "LIP_TEST_FILES";
+    if let Some(folder) = env::var_os(FOLDER) {
+        for name in ["keep.lip", "game.lipa"] {
+            let original = Path::new(&folder).join(name);
+            let before = fs::read(&original).unwrap();
+            let mut user = User::opening(name, |path| fs::hard_link(&original, path).unwrap());
+            user.set("gold", "6").ctrl(Key::S).sees("os error 27").sees("gold = 6");
+            assert!(fs::read(&user.path).unwrap() == before);
+        }
+        return;
+    }
+    let folder = tempfile::tempdir().unwrap();
+    keep::unit(Target::BE32).save(folder.path().join("keep.lip")).unwrap();
+    pack(&folder.path().join("game.lipa"));
+    let mut shell = Command::new("sh");
+    shell.args(["-c", r#"trap '' XFSZ; ulimit -f 0; exec "$0" a_save_with_no_room"#]);
+    let run = shell.arg(env::current_exe().unwrap()).env(FOLDER, folder.path()).output().unwrap();
+    assert!(String::from_utf8_lossy(&run.stdout).contains("ok. 1 passed"), "{run:?}");
+}
