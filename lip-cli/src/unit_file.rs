@@ -1,15 +1,21 @@
 //! The unit that a command reads, and what becomes of it when a command writes it again.
 
-use crate::progress;
+use crate::{
+    archive_file::is_archive,
+    names::{NamesOption, is_single_value, title},
+    output::{Destination, Format},
+    progress,
+    rows::Rows,
+};
 use anyhow::Result;
 use clap::Args;
 use lip::{
-    Error, StagedFile, UnitHead, UnitWriter,
+    Error, MemoryClass, StagedFile, UnitHead, UnitWriter,
     schema::Schema,
-    value::{UnitItem, UnitReader},
+    value::{UnitItem, UnitReader, json::Names},
 };
 use std::{
-    ops::Range,
+    io,
     path::{Path, PathBuf},
 };
 
@@ -22,11 +28,17 @@ pub(crate) struct SchemaOption {
 }
 
 impl SchemaOption {
-    pub(crate) fn open(&self, unit: &Path) -> Result<UnitReader<'static>, Error> {
-        self.apply(UnitReader::open(unit)?)
+    /// `units` and the schema file, which no output may replace.
+    pub(crate) fn inputs<'a>(&'a self, units: &'a [PathBuf]) -> impl Iterator<Item = &'a PathBuf> {
+        units.iter().chain(&self.schema)
     }
 
-    pub(crate) fn apply<'a>(&self, unit: UnitReader<'a>) -> Result<UnitReader<'a>, Error> {
+    pub(crate) fn open(&self, path: &Path) -> Result<UnitReader<'static>, Error> {
+        if is_archive(path) {
+            let why = "this is an archive, and not a unit: see `lip ls` and `lip extract`";
+            return Err(Error::from(io::Error::other(why)).in_file(path.display()));
+        }
+        let unit = UnitReader::open(path)?;
         match &self.schema {
             Some(schema) if unit.head().is_stripped() => {
                 Ok(unit.with_schema(Schema::open(schema)?))
@@ -34,6 +46,17 @@ impl SchemaOption {
             _ => Ok(unit),
         }
     }
+}
+
+/// The options of a command that reports values.
+#[derive(Args)]
+pub(crate) struct ReportOptions {
+    #[command(flatten)]
+    pub(crate) names: NamesOption,
+    #[command(flatten)]
+    pub(crate) format: Format,
+    #[command(flatten)]
+    pub(crate) destination: Destination,
 }
 
 /// The `FILE` and `--schema` of a command that reads one unit.
@@ -48,6 +71,33 @@ pub(crate) struct UnitFile {
 impl UnitFile {
     pub(crate) fn open(&self) -> Result<UnitReader<'static>, Error> {
         self.schema.open(&self.file)
+    }
+
+    pub(crate) fn inputs(&self) -> impl Iterator<Item = &PathBuf> {
+        self.schema.inputs(std::slice::from_ref(&self.file))
+    }
+
+    /// Has `show` make rows, listed as `key`, of the `chosen` item of `unit` or else of each.
+    pub(crate) fn report_items(
+        &self,
+        mut unit: UnitReader<'_>,
+        chosen: Option<usize>,
+        (options, key): (&ReportOptions, &str),
+        show: impl Fn(&UnitItem, &Names, &mut Rows<'_>) -> Result<()>,
+    ) -> Result<()> {
+        let chosen = chosen.map_or(0..unit.head().items().len(), |index| index..index + 1);
+        let names = options.names.read(&[unit.head()])?;
+        options.destination.spare(self.inputs())?.write(|out| {
+            let mut rows = Rows::start(out, options.format, key)?;
+            for index in chosen {
+                let item = unit.item(index)?;
+                show(&item, &names, &mut rows).map_err(|error| match error.downcast() {
+                    Ok(error) => unit.blame(item.blame(error)).into(),
+                    Err(error) => error,
+                })?;
+            }
+            Ok(rows.finish(&[])?)
+        })
     }
 
     /// Writes the unit and the files of its languages to `output`, all or none. `start` gives the
@@ -89,20 +139,33 @@ pub(crate) fn stage(
     Ok(file)
 }
 
+/// The number of the item that a user has named. A single value is found by its type too.
+pub(crate) fn find(unit: &mut UnitReader<'_>, name: &str) -> Result<usize, Error> {
+    unit.find(name).or_else(|error| {
+        let is_it = is_single_value(unit.head()) && title(&unit.item(0)?) == name;
+        if is_it { Ok(0) } else { Err(error) }
+    })
+}
+
+/// Reads the arguments `ITEM PATH`, of which a single value needs only the second.
+pub(crate) fn locate(
+    unit: &mut UnitReader<'_>,
+    first: &str,
+    second: Option<&str>,
+) -> Result<(usize, Option<lip::Path>)> {
+    let (index, path) = match find(unit, first) {
+        Err(_) if second.is_none() && is_single_value(unit.head()) => (0, Some(first)),
+        found => (found?, second),
+    };
+    Ok((index, path.map(str::parse).transpose()?))
+}
+
 /// The bytes of all items together.
 pub(crate) fn raw_size(head: &UnitHead) -> u64 {
     head.items().map(|item| item.size as u64).sum()
 }
 
-/// The number of the item that a user has named, or without a name those of all.
-pub(crate) fn chosen(unit: &mut UnitReader<'_>, item: Option<&str>) -> Result<Range<usize>, Error> {
-    match item {
-        Some(item) => unit.find(item).map(|index| index..index + 1),
-        None => Ok(0..unit.head().items().len()),
-    }
-}
-
-/// What to call an item: its name, or else its id.
-pub(crate) fn title(id: lip::ItemId, name: Option<&str>) -> String {
-    name.map_or_else(|| id.to_string(), String::from)
+/// A memory class as reports spell it.
+pub(crate) fn class_name(class: MemoryClass) -> String {
+    class.to_string().to_lowercase()
 }

@@ -1,8 +1,10 @@
 //! `lip diff`.
 
 use crate::{
-    output::{Destination, Format, Rows},
-    unit_file::{SchemaOption, title},
+    names::{name_or_id, title},
+    output::is_closed_pipe,
+    rows::Rows,
+    unit_file::{ReportOptions, SchemaOption},
     values::Shown,
 };
 use anyhow::{Result, bail};
@@ -19,7 +21,10 @@ use std::{
     process::ExitCode,
 };
 
-/// Compare two units by value, whatever their targets, compression and versions.
+/// The key of the number of changes that `--limit` has left out.
+const OMITTED: &str = "omitted_count";
+
+/// Compare two units by value, whatever their targets, compression and versions
 ///
 /// It exits with 1 if they differ. As git's diff driver it exits with 0:
 ///
@@ -37,9 +42,7 @@ pub(crate) struct Diff {
     #[command(flatten)]
     schema: SchemaOption,
     #[command(flatten)]
-    format: Format,
-    #[command(flatten)]
-    destination: Destination,
+    options: ReportOptions,
 }
 
 #[derive(Clone, Copy, Serialize)]
@@ -69,7 +72,7 @@ struct Row {
 
 impl Row {
     fn whole(id: ItemId, name: Option<&str>, change: Change) -> Self {
-        Self { item: title(id, name), change, path: None, old: None, new: None }
+        Self { item: name_or_id(id, name), change, path: None, old: None, new: None }
     }
 }
 
@@ -100,24 +103,30 @@ impl Diff {
                 (old, new, Some(path))
             }
             [unmerged] if std::env::var_os("GIT_DIFF_PATH_TOTAL").is_some() => {
-                let remark = |out: &mut dyn std::io::Write| {
-                    Ok(Rows::new(out, self.format)
-                        .remark(format_args!("* Unmerged path {}", unmerged.display()))?)
-                };
-                return self.destination.write(remark).map(|()| ExitCode::SUCCESS);
+                return self.options.destination.write(|out| {
+                    let mut rows = Rows::start(out, self.options.format, "changes")?;
+                    rows.remark(format_args!("* Unmerged path {}", unmerged.display()))?;
+                    Ok(rows.finish(&[(OMITTED, 0)]).map(|()| ExitCode::SUCCESS)?)
+                });
             }
             _ => bail!("expected two units, the old one and the new one"),
         };
         let (mut old, mut new) = (self.open(old)?, self.open(new)?);
-        let changes = self.destination.spare(&self.files)?.write(|out| {
-            let mut rows = Rows::new(out, self.format);
-            in_git
-                .iter()
-                .try_for_each(|path| rows.remark(format_args!("diff --lip {}", path.display())))?;
-            self.units(&mut old, &mut new, &mut rows)?;
-            Ok(rows.finish()?)
-        })?;
-        Ok(ExitCode::from(u8::from(changes > 0 && in_git.is_none())))
+        let mut differ = false;
+        let written =
+            self.options.destination.spare(self.schema.inputs(&self.files))?.write(|out| {
+                let mut rows = Rows::start(out, self.options.format, "changes")?;
+                in_git.iter().try_for_each(|path| {
+                    rows.remark(format_args!("diff --lip {}", path.display()))
+                })?;
+                let omitted = self.units(&mut old, &mut new, &mut rows);
+                differ = !rows.is_empty();
+                Ok(rows.finish(&[(OMITTED, omitted?)])?)
+            });
+        match written {
+            Err(error) if !is_closed_pipe(&error) => Err(error),
+            _ => Ok(ExitCode::from(u8::from(differ && in_git.is_none()))),
+        }
     }
 
     fn open(&self, file: &Path) -> Result<UnitReader<'static>, lip::Error> {
@@ -128,44 +137,49 @@ impl Diff {
         self.schema.open(file)
     }
 
+    /// Returns how many changes it has left out.
     fn units(
         &self,
         old: &mut UnitReader<'_>,
         new: &mut UnitReader<'_>,
         rows: &mut Rows<'_>,
-    ) -> Result<()> {
+    ) -> Result<usize> {
         let (old_head, new_head) = (old.head().clone(), new.head().clone());
-        let names = old_head.items().chain(new_head.items()).filter_map(|item| item.name).collect();
+        let names = self.options.names.read(&[&old_head, &new_head])?;
         let mut unmatched: BTreeMap<_, _> =
             old_head.items().enumerate().map(|(at, it)| (it.id, at)).collect();
+        let mut omitted = 0;
         for (index, entry) in new_head.items().enumerate() {
             match unmatched.remove(&entry.id) {
-                Some(before) => self.items(&old.item(before)?, &new.item(index)?, &names, rows)?,
+                Some(before) => {
+                    omitted += self.items(&old.item(before)?, &new.item(index)?, &names, rows)?
+                }
                 None => rows.add(&Row::whole(entry.id, entry.name, Change::Added))?,
             }
         }
         let mut gone = old_head.items().filter(|entry| unmatched.contains_key(&entry.id));
-        Ok(gone
-            .try_for_each(|entry| rows.add(&Row::whole(entry.id, entry.name, Change::Removed)))?)
+        gone.try_for_each(|entry| rows.add(&Row::whole(entry.id, entry.name, Change::Removed)))?;
+        Ok(omitted)
     }
 
+    /// Returns how many changes it has left out.
     fn items(
         &self,
         old: &UnitItem,
         new: &UnitItem,
         names: &Names,
         rows: &mut Rows<'_>,
-    ) -> Result<()> {
-        let row = |change| Row::whole(new.id(), new.name().or(old.name()), change);
+    ) -> Result<usize> {
+        let title = title(if new.name().is_some() { new } else { old });
+        let row = |change| Row { item: title.clone(), change, path: None, old: None, new: None };
         if (old.class, old.transient) != (new.class, new.transient) {
             rows.add(&row(Change::Placement))?;
         }
         let (Ok(before), Ok(after)) = (old.value(), new.value()) else {
-            return Ok(if old.bytes() == new.bytes() {
-                Ok(())
-            } else {
-                rows.add(&row(Change::Bytes))
-            }?);
+            if old.bytes() != new.bytes() {
+                rows.add(&row(Change::Bytes))?;
+            }
+            return Ok(0);
         };
         let mut changes =
             value::diff(before.root(), after.root()).map_err(|error| new.blame(error))?;
@@ -176,15 +190,13 @@ impl Diff {
                 _ => Change::Changed,
             };
             let [old, new] =
-                [it.old, it.new].map(|it| it.map(|it| Shown::new(it, names, self.format)));
+                [it.old, it.new].map(|it| it.map(|it| Shown::new(it, names, self.options.format)));
             rows.add(&Row { path: Some(it.path().to_string()), old, new, ..row(change) })?;
         }
-        match changes.count() {
-            0 => Ok(()),
-            more => Ok(rows.remark(format_args!(
-                "  and {more} more changes to {}",
-                row(Change::Changed).item
-            ))?),
+        let more = changes.count();
+        if more > 0 {
+            rows.remark(format_args!("  and {more} more changes to {title}"))?;
         }
+        Ok(more)
     }
 }

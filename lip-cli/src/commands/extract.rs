@@ -1,11 +1,11 @@
 //! `lip extract`.
 
-use crate::progress;
+use super::verify::MAX_LISTED_ERRORS;
+use crate::{archive_file, output::real_path, progress};
 use anyhow::{Result, bail};
 use clap::Args;
 use lip::{ItemId, TypeHash};
-use lip_pack::Entry;
-use lip_stream::Archive;
+use lip_pack::__private::Entry;
 use std::{collections::HashSet, path::PathBuf};
 
 /// Take the units and raw files out of an archive.
@@ -16,7 +16,7 @@ pub(crate) struct Extract {
     /// Only the entries with these names, as `lip ls` shows them.
     names: Vec<String>,
     /// The folder to write to. Nothing is written outside it.
-    #[arg(short, long, value_name = "FOLDER")]
+    #[arg(short, long, value_name = "FOLDER", value_parser = real_path())]
     output: PathBuf,
 }
 
@@ -27,7 +27,7 @@ fn key(name: &str) -> ItemId {
 
 impl Extract {
     pub(super) fn run(self) -> Result<()> {
-        let archive = Archive::open(&self.archive)?;
+        let archive = archive_file::open(&self.archive)?;
         let asked: HashSet<_> = self.names.iter().map(|name| key(name)).collect();
         let is_asked = |entry: &Entry<'_>| asked.is_empty() || asked.contains(&key(entry.name()));
         let entries: Vec<_> = Entry::all(&archive).filter(is_asked).collect();
@@ -43,7 +43,8 @@ impl Extract {
         // What is intact is saved, whatever becomes of the rest.
         let errors: Vec<_> = entries.iter().filter_map(extract).map(|it| it.to_string()).collect();
         if !errors.is_empty() {
-            bail!("left out {} of {} entries\n{}", errors.len(), entries.len(), errors.join("\n"));
+            let listed = errors[..errors.len().min(MAX_LISTED_ERRORS)].join("\n");
+            bail!("left out {} of {} entries\n{listed}", errors.len(), entries.len());
         }
         Ok(())
     }

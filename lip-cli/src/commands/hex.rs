@@ -1,8 +1,9 @@
 //! `lip hex`.
 
 use crate::{
-    output::{Destination, Format, Rows},
-    unit_file::{UnitFile, chosen, title},
+    names::title,
+    rows::Rows,
+    unit_file::{ReportOptions, UnitFile, find},
     values::Shown,
 };
 use anyhow::Result;
@@ -24,12 +25,10 @@ pub(crate) struct Hex {
     /// Show only this item: its name, TYPE:NAME, or its id.
     item: Option<String>,
     /// Show at most this many bytes of each array of numbers, string or padding, or all with 0.
-    #[arg(long, value_name = "BYTES", default_value_t = 64)]
+    #[arg(long, value_name = "COUNT", default_value_t = 64)]
     limit: usize,
     #[command(flatten)]
-    format: Format,
-    #[command(flatten)]
-    destination: Destination,
+    options: ReportOptions,
 }
 
 /// What some bytes are to the value that they belong to.
@@ -50,7 +49,8 @@ struct Row<'a> {
     item: &'a str,
     offset: usize,
     size: usize,
-    /// The first of them, up to the limit.
+    /// The first bytes, up to the limit.
+    #[serde(rename = "hex")]
     bytes: String,
     role: Role,
     #[serde(flatten)]
@@ -139,23 +139,14 @@ fn spans(item: &OwnedValue) -> Vec<Span<'_>> {
 impl Hex {
     pub(super) fn run(self) -> Result<()> {
         let mut unit = self.unit.open()?;
-        let (items, names) = (chosen(&mut unit, self.item.as_deref())?, Names::of(unit.head()));
-        self.destination.spare([&self.unit.file])?.write(|out| {
-            let mut rows = Rows::new(out, self.format);
-            for index in items {
-                let item = unit.item(index)?;
-                let value = item.value().map_err(|error| unit.blame(error))?;
-                let title = title(item.id(), item.name());
-                rows.remark(format_args!(
-                    "{title}: {}, {} bytes",
-                    value.root().ty().name,
-                    value.bytes().len()
-                ))?;
-                for span in spans(value) {
-                    self.show(&title, value.bytes(), span, &names, &mut rows)?;
-                }
-            }
-            Ok(rows.finish().map(drop)?)
+        let chosen = self.item.as_deref().map(|item| find(&mut unit, item)).transpose()?;
+        self.unit.report_items(unit, chosen, (&self.options, "spans"), |item, names, rows| {
+            let (value, title) = (item.value()?, title(item));
+            let (ty, bytes) = (&value.root().ty().name, value.bytes());
+            rows.remark(format_args!("{title}: {ty}, {} bytes", bytes.len()))?;
+            spans(value)
+                .into_iter()
+                .try_for_each(|span| self.show(&title, bytes, span, names, rows))
         })
     }
 
@@ -175,7 +166,7 @@ impl Hex {
         let owner = value.map(|value| {
             let is_bare_tag = matches!(role, Role::Tag) && value.walk().nth(1).is_none();
             let is_whole = is_bare_tag || matches!(role, Role::Value | Role::Text);
-            let shown = is_whole.then(|| Shown::new(value, names, self.format));
+            let shown = is_whole.then(|| Shown::new(value, names, self.options.format));
             Owner { path: value.path().to_string(), ty: &value.ty().name, value: shown }
         });
         let row = Row { item, offset, size, bytes, role, owner };

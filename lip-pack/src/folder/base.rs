@@ -1,6 +1,6 @@
 //! What players have already, against which a patch is made.
 
-use crate::{ArchiveWriter, entries::checksum};
+use crate::{ArchiveWriter, disc_map::items_of, entries::checksum, regions::name_hash};
 use lip::{Error, ItemEntry, ItemId, Language};
 use lip_stream::{Archive, Contents, Deletion, FileEntry, LoadList, UnitEntry};
 use std::{
@@ -18,14 +18,14 @@ pub(super) struct Base<'a> {
 }
 
 impl<'a> Base<'a> {
-    pub(super) fn of(archives: &'a [Archive]) -> Self {
+    pub(super) fn of(archives: &[&'a Archive]) -> Self {
         let mut base = Self { archives: archives.len(), ..Self::default() };
-        for contents in archives.iter().map(Archive::contents) {
+        for contents in archives.iter().copied().map(Archive::contents) {
             for Deletion { id, language, .. } in &contents.deleted_items {
                 base.items.remove(&(*id, *language));
             }
             for name in &contents.deleted_files {
-                base.files.remove(&FileEntry::new(name, 0, 0).name_hash());
+                base.files.remove(&name_hash(name));
             }
             for unit in &contents.units {
                 base.items
@@ -39,6 +39,14 @@ impl<'a> Base<'a> {
 
     pub(super) fn is_empty(&self) -> bool {
         self.archives == 0
+    }
+
+    pub(super) fn ids(&self) -> impl Iterator<Item = ItemId> {
+        self.items.keys().map(|&(id, _)| id)
+    }
+
+    pub(super) fn has_list_named(&self, name_hash: u64) -> bool {
+        self.lists.contains_key(&name_hash)
     }
 
     /// The items of `unit` that would load just the same from the base.
@@ -71,11 +79,7 @@ impl<'a> Base<'a> {
 
     pub(super) fn has_list(&self, list: &LoadList) -> bool {
         self.lists.get(&list.name_hash).is_some_and(|(old, contents)| {
-            let in_runs = old.runs.iter().flat_map(|run| {
-                let unit = &contents.units[run.unit as usize];
-                run.items.clone().filter_map(|index| Some(unit.item(index as usize)?.id))
-            });
-            let ids: BTreeSet<_> = in_runs.chain(old.items.iter().map(|item| item.id)).collect();
+            let ids: BTreeSet<_> = items_of(old, contents).collect();
             old.roots == list.roots && ids == list.items.iter().map(|item| item.id).collect()
         })
     }

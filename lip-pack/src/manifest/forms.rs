@@ -1,10 +1,10 @@
 //! The two forms of a manifest file: ours, and that of Insomniac's `dedupe`.
 
-use super::{
-    Asset, Manifest, Region, Usage,
-    json::{Label, Whole},
+use super::{Asset, Manifest, Region, Usage};
+use crate::{
+    PlanError,
+    json::{Label, Number, Whole},
 };
-use crate::PlanError;
 use serde::Deserialize;
 use std::collections::BTreeMap;
 
@@ -23,9 +23,27 @@ pub(super) struct EitherForm {
 struct AssetForm {
     name: Option<Label>,
     size: Whole<u64>,
-    usage: Option<Usage>,
+    usage: Option<UsageForm>,
     group: Option<Label>,
     hash: Option<Label>,
+}
+
+#[derive(Deserialize)]
+#[serde(try_from = "Label")]
+struct UsageForm(Usage);
+
+impl TryFrom<Label> for UsageForm {
+    type Error = String;
+
+    fn try_from(Label(text): Label) -> Result<Self, String> {
+        match &*text.trim().to_ascii_lowercase() {
+            "loaded" => Ok(Self(Usage::Loaded)),
+            "streamed" => Ok(Self(Usage::Streamed)),
+            "music" => Ok(Self(Usage::Music)),
+            "once" => Ok(Self(Usage::Once)),
+            _ => Err(format!("expected loaded, streamed, music or once, found {text:?}")),
+        }
+    }
 }
 
 #[derive(Deserialize)]
@@ -36,7 +54,7 @@ struct RegionForm {
     #[serde(alias = "Refs")]
     assets: Vec<Whole<u32>>,
     #[serde(alias = "Weight")]
-    weight: Option<f64>,
+    weight: Option<Number>,
 }
 
 impl EitherForm {
@@ -53,7 +71,7 @@ impl EitherForm {
             }
         };
         let region = |(index, form): (usize, RegionForm)| Region {
-            weight: form.weight.unwrap_or(1.0),
+            weight: form.weight.map_or(1.0, |weight| weight.0),
             ..Region::new(name_or_index(form.name, index), form.assets.iter().map(|it| it.0))
         };
         Ok(Manifest::new(assets, regions.into_iter().enumerate().map(region).collect()))
@@ -68,7 +86,7 @@ fn named_assets(forms: Vec<AssetForm>) -> Vec<Asset> {
         Asset {
             name: name_or_index(form.name, index),
             size: form.size.0,
-            usage: form.usage.unwrap_or_default(),
+            usage: form.usage.map(|usage| usage.0).unwrap_or_default(),
             group: form.group.map_or(0, |name| *groups.entry(name.0).or_insert(next)),
             hash: form.hash.map(|hash| hash.0),
         }

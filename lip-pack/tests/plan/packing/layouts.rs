@@ -1,7 +1,7 @@
 //! What a planned archive promises: its size, its load times, and small patches.
 
 use super::game::{Game, REGIONS, assert_whole, drive, is_edited};
-use lip_pack::{ArchiveOptions, PackError, PackPhase, Packed, PlanError};
+use lip_pack::{ArchiveOptions, PackError, PackPhase, PackedRegions, PlanError};
 use lip_stream::{Archive, Priority};
 use std::{
     collections::{HashMap, HashSet},
@@ -47,7 +47,7 @@ fn the_minimum_that_a_refusal_gives_is_enough_and_not_far_too_much() {
     for sector_size in [16, 1 << 16] {
         let mut options = ArchiveOptions::default();
         (options.sector_size, options.segment_size) = (sector_size, 1 << 20);
-        let packer = game.thorough_packer().options(options);
+        let packer = game.thorough_packer().archive_options(options);
         let refusal = packer.clone().budget(1000).pack(game.folder(), game.path("small.lipa"));
         let Err(PackError::Plan(PlanError::BudgetTooSmall { minimum, .. })) = refusal else {
             panic!("{refusal:?}")
@@ -86,7 +86,7 @@ fn progress_rises_to_the_end_of_each_phase_in_turn() {
 }
 
 /// An archive cut into its blocks and its tables.
-fn pieces<'a>(packed: &Packed, bytes: &'a [u8]) -> [Vec<&'a [u8]>; 2] {
+fn pieces<'a>(packed: &PackedRegions, bytes: &'a [u8]) -> [Vec<&'a [u8]>; 2] {
     let (mut blocks, mut tables) = (Vec::new(), Vec::new());
     for unit in &packed.contents.units {
         let mut rest = &bytes[unit.copies[0] as usize..][..unit.size() as usize];
