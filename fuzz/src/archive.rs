@@ -2,9 +2,11 @@
 
 use crate::{everything::Everything, ok, samples};
 use lip::{Compression, Language, Ref, Storage, Target, UnitWriter};
-use lip_pack::{ArchiveOptions, ArchiveWriter, Entry};
+use lip_pack::{__private::Entry, ArchiveOptions, ArchiveWriter};
 use lip_stream::{
-    Archive, Budget, Deletion, ListedItem, LoadList, Loader, MemoryDevice, Priority, Scheduler,
+    Archive, Budget, Loader, Priority, Scheduler,
+    archive::{Deletion, ListedItem, LoadList},
+    device::MemoryDevice,
 };
 use std::time::Duration;
 
@@ -72,9 +74,9 @@ pub fn seeds() -> Vec<Vec<u8>> {
             archive.add_unit("b.fr.lip", french, &*unit, unit.len() as u64).unwrap();
         }
         archive.add_file("music/theme.ogg", &b"OggS"[..]).unwrap();
-        let items = ["first", "next", "it"].map(|name| ListedItem { id: id(name), size: 900 });
+        let items = ["first", "next", "it"].map(|name| ListedItem::new(id(name), 900));
         archive.add_list(LoadList::new("first", vec![id("first")]), &items, &[number]);
-        archive.delete_item(Deletion { id: id("gone"), name: "gone".into(), language: None });
+        archive.delete_item(Deletion::new(id("gone"), "gone", None));
         archive.delete_file("gone.ogg");
         archive.finish().unwrap();
         with_raw_contents(std::fs::read(&path).unwrap())

@@ -1,8 +1,8 @@
 //! The planner's files: a manifest, a layout or regions. A zero byte parts a manifest from a layout.
 
 use crate::ok;
-use lip_pack::{Layout, Manifest, Planner, Regions};
-use lip_stream::DriveModel;
+use lip_pack::{Layout, Manifest, PlanOptions, Planner, Regions};
+use lip_stream::drive::DriveModel;
 
 /// The planner's time grows with the game, so only small ones are planned.
 const MOST_PLANNED: usize = 12;
@@ -21,7 +21,8 @@ pub fn run(input: &[u8]) -> Option<()> {
     if manifest.assets.len().max(manifest.regions.len()) > MOST_PLANNED {
         return Some(());
     }
-    let mut planner = Planner::new(&manifest).drive(DriveModel::xbox360()).effort(1e-4);
+    let options = PlanOptions::new().drive(DriveModel::xbox360()).effort(1e-4);
+    let mut planner = Planner::new(&manifest).options(options);
     if let Some(layout) = &previous {
         planner = planner.previous(layout);
     }

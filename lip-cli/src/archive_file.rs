@@ -2,7 +2,10 @@
 
 use anyhow::{Result, anyhow};
 use lip::{ErrorKind, value::UnitReader};
-use lip_stream::{Archive, ArchiveHeader, Contents};
+use lip_stream::{
+    Archive,
+    archive::{ArchiveHeader, Contents},
+};
 use serde::Serialize;
 use std::{fmt, fs::File, io::Read, path::Path};
 

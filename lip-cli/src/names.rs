@@ -7,7 +7,7 @@ use lip::{
     ItemId, UnitHead,
     value::{UnitItem, UnitReader, json::Names},
 };
-use lip_stream::{Contents, FolderScan};
+use lip_stream::archive::{Contents, FolderScan};
 use std::path::PathBuf;
 
 /// The `--names` of a command that shows references, which hold only the hashes of a name.

@@ -5,7 +5,7 @@ use clap::{
     builder::{PossibleValuesParser, TypedValueParser},
 };
 use lip_pack::{PlanOptions, Prediction};
-use lip_stream::DrivePreset;
+use lip_stream::drive::DrivePreset;
 use serde::Serialize;
 use std::fmt;
 

@@ -7,7 +7,8 @@ use lip_demo::vox::VoxSource;
 use lip_nginx::Nginx;
 use lip_pack::{ArchiveOptions, ArchiveWriter};
 use lip_stream::{
-    Archive, HttpFolder, HttpOptions, Loader, Scheduler,
+    Archive, Loader, Scheduler,
+    device::{HttpFolder, HttpOptions},
     octree::{ClientOptions, CutOctree, CutOptions, Material, Octree, OctreeClient, Pose, Viewer},
 };
 use std::{env, fs, path::PathBuf};

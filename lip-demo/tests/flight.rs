@@ -1,7 +1,7 @@
 //! The flight, over a world that is small enough for a debug build.
 
 use lip_demo::flight::{self, Flight, MOVE_BUDGET, Outcome, Record, SPEED, World};
-use lip_stream::Driver;
+use lip_stream::scheduler::Driver;
 use std::sync::LazyLock;
 
 static OUTCOME: LazyLock<Outcome> =

@@ -5,7 +5,10 @@ use crate::{
     layout::AssetStamp, regions::name_hash,
 };
 use lip::{ItemId, Language};
-use lip_stream::{Contents, DriveModel, FileEntry, LoadList, UnitEntry};
+use lip_stream::{
+    archive::{Contents, FileEntry, LoadList, UnitEntry},
+    drive::DriveModel,
+};
 use std::{collections::HashMap, ops::Range};
 
 /// The entries of an archive as they lie, with its load lists as regions.

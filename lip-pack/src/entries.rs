@@ -2,7 +2,11 @@
 
 use crate::save::save;
 use lip::{Error, ErrorKind, value::UnitReader};
-use lip_stream::{Archive, EntryReader, FileEntry, Folder, UnitEntry};
+use lip_stream::{
+    Archive,
+    archive::{EntryReader, FileEntry, UnitEntry},
+    device::Folder,
+};
 use std::{
     fs,
     io::{self, BufRead, BufReader, Read},

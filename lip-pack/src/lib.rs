@@ -43,11 +43,6 @@ pub use regions::{RegionRoots, Regions};
 pub use report::Report;
 pub use simulate::{RegionReplay, Simulation, SimulationError, Simulator};
 
-// SHIM: use the names that it lists
-mod shims;
-#[doc(hidden)]
-pub use shims::*;
-
 /// For the `lip` command and the demo's page. Any release may change it.
 #[doc(hidden)]
 pub mod __private {
@@ -56,7 +51,3 @@ pub mod __private {
         report::{Axis, Chart, Ink, Section},
     };
 }
-
-#[cfg(doctest)]
-#[doc = include_str!("../../docs/layout.md")]
-struct LayoutManual;

@@ -6,7 +6,7 @@ use crate::{
     limits::check_counts,
     weights,
 };
-use lip_stream::LoadList;
+use lip_stream::archive::LoadList;
 use serde::{Deserialize, de::IgnoredAny};
 use std::{collections::HashMap, path::Path};
 

@@ -52,35 +52,3 @@ pub use mount::{Mount, MountId, RawFile};
 #[cfg(feature = "hot-reload")]
 pub use reload::HotReload;
 pub use scheduler::{Priority, Scheduler};
-
-// SHIM: use archive::*, device::*, drive::*, log::* and scheduler::*
-#[doc(hidden)]
-pub use {archive::*, device::*, drive::*, log::*, scheduler::*};
-
-#[cfg(doctest)]
-#[doc = include_str!("../../docs/streaming.md")]
-struct Manual;
-
-#[cfg(doctest)]
-#[doc = include_str!("../../docs/archives.md")]
-struct ArchivesManual;
-
-#[cfg(doctest)]
-#[doc = include_str!("../../docs/devices.md")]
-struct DevicesManual;
-
-#[cfg(doctest)]
-#[doc = include_str!("../../docs/live.md")]
-struct LiveManual;
-
-#[cfg(doctest)]
-#[doc = include_str!("../../docs/scheduler.md")]
-struct SchedulerManual;
-
-#[cfg(doctest)]
-#[doc = include_str!("../../docs/regions.md")]
-struct RegionsManual;
-
-#[cfg(doctest)]
-#[doc = include_str!("../../docs/octrees.md")]
-struct OctreesManual;

@@ -1,27 +1,19 @@
-//! What the tests across crates need to be in a library, and the examples of the guide.
+//! What the tests across crates need to be in a library, and the examples of the manual.
 
 pub mod engine;
 pub mod forms;
 
-#[cfg(doctest)]
-#[doc = include_str!("../../docs/types.md")]
-mod types_page {}
+macro_rules! pages {
+    ($($page:ident)*) => {$(
+        #[cfg(doctest)]
+        #[doc = include_str!(concat!("../../docs/", stringify!($page), ".md"))]
+        mod $page {}
+    )*};
+}
 
-#[cfg(doctest)]
-#[doc = include_str!("../../docs/exporting.md")]
-mod exporting_page {}
-
-#[cfg(doctest)]
-#[doc = include_str!("../../docs/migration.md")]
-mod migration_page {}
-
-#[cfg(doctest)]
-#[doc = include_str!("../../docs/tools.md")]
-mod tools_page {}
-
-#[cfg(doctest)]
-#[doc = include_str!("../../docs/storage.md")]
-mod storage_page {}
+pages! {
+    architecture archives demo devices exporting format layout live migration octrees performance regions safety scheduler storage streaming tools types viewer
+}
 
 #[cfg(doctest)]
 #[doc = include_str!("../../README.md")]

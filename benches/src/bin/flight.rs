@@ -4,7 +4,7 @@
 
 use clap::Parser;
 use lip_demo::flight::{Call, Discs, Flight, Frame, MOVE_BUDGET, Record, SPEED, World};
-use lip_stream::Driver;
+use lip_stream::scheduler::Driver;
 use std::{error::Error, process::ExitCode, time::Duration};
 
 const TARGET: Duration = Duration::from_micros(500);

@@ -3,8 +3,11 @@
 use clap::Parser;
 use lip::{Array, Block, Lip, Ref, Storage, Target, UnitWriter};
 use lip_benches::{Rng, Table, Unit};
-use lip_pack::{Manifest, Packed, Packer, RegionRoots, Regions, Report, Simulation, Simulator};
-use lip_stream::{Archive, DrivePreset};
+use lip_pack::{
+    Manifest, PackedRegions, PlanOptions, RegionPacker, RegionRoots, Regions, Report, Simulation,
+    Simulator,
+};
+use lip_stream::{Archive, drive::DrivePreset};
 use std::{
     collections::HashSet,
     error::Error,
@@ -53,8 +56,8 @@ fn main() -> Outcome<()> {
     let regions = export_levels(&manifest, &folder)?;
     let unique: u64 = manifest.assets.iter().map(|asset| asset.size).sum();
     let budget = (unique as f64 * arguments.space) as u64;
-    let packer = Packer::new(&regions).budget(budget).drive(arguments.drive.model());
-    let packer = packer.effort(arguments.effort);
+    let options = PlanOptions::new().drive(arguments.drive.model()).effort(arguments.effort);
+    let packer = RegionPacker::new(&regions).budget(budget).plan_options(options);
 
     let mut table = Table::new([
         "archive",
@@ -65,22 +68,23 @@ fn main() -> Outcome<()> {
         "loaded",
         "furthest region",
     ]);
-    let mut pack = |packer: &Packer<'_>, name: &str| -> Outcome<(Packed, Simulation)> {
-        let start = Instant::now();
-        let packed = packer.pack(&folder, path(name))?;
-        let packing = start.elapsed();
-        let simulation = arguments.load(&Archive::open(path(name))?, name == "first")?;
-        let errors = (simulation.regions.iter().zip(&packed.prediction.regions))
-            .map(|(loaded, planned)| loaded.time.div_duration_f64(planned.time) - 1.0);
-        let furthest = errors.max_by(|a, b| a.abs().total_cmp(&b.abs())).unwrap_or(0.0);
-        let [packing, predicted, loaded] = [packing, packed.prediction.time, simulation.time]
-            .map(|time| format!("{:.2} s", time.as_secs_f64()));
-        let size = packed.header.size() as f64;
-        let (share, size) =
-            (format!("{:.1}%", size * 100.0 / budget as f64), Unit::Bytes.format(size));
-        table.row([name.into(), size, share, packing, predicted, loaded, percent(furthest)]);
-        Ok((packed, simulation))
-    };
+    let mut pack =
+        |packer: &RegionPacker<'_>, name: &str| -> Outcome<(PackedRegions, Simulation)> {
+            let start = Instant::now();
+            let packed = packer.pack(&folder, path(name))?;
+            let packing = start.elapsed();
+            let simulation = arguments.load(&Archive::open(path(name))?, name == "first")?;
+            let errors = (simulation.regions.iter().zip(&packed.prediction.regions))
+                .map(|(loaded, planned)| loaded.time.div_duration_f64(planned.time) - 1.0);
+            let furthest = errors.max_by(|a, b| a.abs().total_cmp(&b.abs())).unwrap_or(0.0);
+            let [packing, predicted, loaded] = [packing, packed.prediction.time, simulation.time]
+                .map(|time| format!("{:.2} s", time.as_secs_f64()));
+            let size = packed.header.size() as f64;
+            let (share, size) =
+                (format!("{:.1}%", size * 100.0 / budget as f64), Unit::Bytes.format(size));
+            table.row([name.into(), size, share, packing, predicted, loaded, percent(furthest)]);
+            Ok((packed, simulation))
+        };
     export_assets(&manifest, &HashSet::new(), &folder)?;
     pack(&packer, "first")?;
     let mut edited: Vec<_> = (0..manifest.assets.len()).collect();

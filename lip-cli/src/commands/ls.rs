@@ -8,7 +8,7 @@ use crate::{
 use anyhow::Result;
 use clap::Args;
 use lip::{ItemId, Language};
-use lip_stream::Contents;
+use lip_stream::archive::Contents;
 use serde::Serialize;
 use std::{fmt, path::PathBuf};
 

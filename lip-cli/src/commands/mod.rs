@@ -43,8 +43,6 @@ pub(crate) enum Command {
     Pack(pack::Pack),
     Ls(ls::Ls),
     Extract(extract::Extract),
-    // SHIM: use `lip index`
-    #[command(alias = "list")]
     Index(index::Index),
     Plan(plan::Plan),
     Simulate(simulate::Simulate),

@@ -12,7 +12,7 @@ use clap::{ArgGroup, Args};
 use lip_pack::{
     ArchiveOptions, Dangling, FolderPacker, PackError, PackPhase, RegionPacker, Regions,
 };
-use lip_stream::{ArchiveHeader, Contents};
+use lip_stream::archive::{ArchiveHeader, Contents};
 use serde::Serialize;
 use std::{fmt, path::PathBuf};
 

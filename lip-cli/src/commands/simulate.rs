@@ -11,7 +11,7 @@ use anyhow::{Context, Result};
 use clap::Args;
 use lip::{Language, StagedFile};
 use lip_pack::{Prediction, Regions, Report, Simulation, Simulator};
-use lip_stream::DrivePreset;
+use lip_stream::drive::DrivePreset;
 use serde::Serialize;
 use std::{fmt, path::PathBuf};
 

@@ -11,7 +11,7 @@ use anyhow::{Result, ensure};
 use clap::Args;
 use lip::{Error, value::UnitReader};
 use lip_pack::__private::Entry;
-use lip_stream::{Archive, FolderScan};
+use lip_stream::{Archive, archive::FolderScan};
 use serde::Serialize;
 use std::{
     collections::HashSet,

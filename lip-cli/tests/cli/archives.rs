@@ -206,7 +206,8 @@ fn index_reads_only_the_files_that_have_changed() {
     assert_eq!(play(&folder, &["assets"]), ["Castle", "Cell", "Entrée", "Hall"]);
     let report = folder.ok(&["index", "assets", "--root", "Hall", "--root", "castle"]);
     assert_eq!(report, "units read  1 of 3\nload lists  2\n");
-    let lists = lip_stream::FolderScan::cached(folder.path("assets")).unwrap().contents.lists;
+    let lists =
+        lip_stream::archive::FolderScan::cached(folder.path("assets")).unwrap().contents.lists;
     let hall = lists.iter().find(|list| list.name == "hall").unwrap();
     let ids: Vec<_> = hall.items.iter().map(|item| item.id).collect();
     assert_eq!(ids, ["hall", "cell"].map(|name| Ref::<Room>::named(name).id()));

@@ -1,7 +1,7 @@
 //! `lip serve`, on a free port of loopback.
 
 use crate::folder::Folder;
-use lip_stream::{Device, HttpFolder};
+use lip_stream::device::{Device, HttpFolder};
 use std::{
     fs,
     io::{self, BufRead, BufReader, Write},

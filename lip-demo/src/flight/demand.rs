@@ -2,7 +2,10 @@
 
 use super::route::Route;
 use lip::ItemId;
-use lip_stream::{Contents, LoadList, regions::RegionMap};
+use lip_stream::{
+    archive::{Contents, LoadList},
+    regions::RegionMap,
+};
 use std::collections::HashMap;
 
 /// The stored bytes of the items that become needed after the start. What is fetched early in vain,

@@ -9,8 +9,10 @@ use super::{
 use anyhow::{Context, Result};
 use lip::{Storage, storage::Pool};
 use lip_stream::{
-    Archive, Budget, Driver, Loader, Mount, Music, Scheduler, SchedulerOptions, SimulatedDrive,
+    Archive, Budget, Loader, Mount, Scheduler,
+    drive::SimulatedDrive,
     regions::{RegionStreamer, Viewer},
+    scheduler::{Driver, Music, SchedulerOptions},
 };
 use std::time::Duration;
 

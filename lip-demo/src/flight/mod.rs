@@ -21,8 +21,9 @@ pub use world::World;
 
 use anyhow::Result;
 use lip_stream::{
-    Archive, Driver,
+    Archive,
     regions::{MemoryCheck, MemoryReport},
+    scheduler::Driver,
 };
 use route::Route;
 

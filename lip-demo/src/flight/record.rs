@@ -6,7 +6,8 @@ use lip::{
     storage::{MapSpan, SpanState},
 };
 use lip_stream::{
-    DriveStats, Loader,
+    Loader,
+    drive::DriveStats,
     regions::{RegionId, RegionStreamer, Want},
 };
 use std::{

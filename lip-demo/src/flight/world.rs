@@ -3,8 +3,9 @@
 use anyhow::Result;
 use lip_pack::{RegionRoots, Regions};
 use lip_stream::{
-    DriveModel, MusicOptions,
+    drive::DriveModel,
     regions::{Lookahead, RegionMap, Trigger, Volume},
+    scheduler::MusicOptions,
 };
 use std::time::Duration;
 

@@ -9,10 +9,7 @@ use serde_json::{Map, Value};
 use std::fs;
 
 fn convert(unit: &[u8], target: Target) -> Vec<u8> {
-    let mut unit = UnitReader::from_bytes(unit).unwrap();
-    let mut converted = UnitWriter::like(unit.head(), target);
-    unit.copy_to(&mut converted, |item| Ok(Some(item))).unwrap();
-    converted.into_bytes().unwrap()
+    UnitReader::from_bytes(unit).unwrap().to_target(target).unwrap().into_bytes().unwrap()
 }
 
 #[test]

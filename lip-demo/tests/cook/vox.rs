@@ -6,7 +6,8 @@ use lip_demo::vox::{VoxSet, VoxSource};
 use lip_nginx::Nginx;
 use lip_pack::FolderPacker;
 use lip_stream::{
-    Archive, HttpFolder, Loader,
+    Archive, Loader,
+    device::HttpFolder,
     octree::{Below, OctreeClient, OctreeView, Pose, Viewer},
 };
 use serde_json::{Map, Value, json};

@@ -2,7 +2,7 @@
 
 use crate::PackError;
 use lip::{ItemId, Language};
-use lip_stream::UnitEntry;
+use lip_stream::archive::UnitEntry;
 use std::collections::HashMap;
 
 /// The items of the units so far.

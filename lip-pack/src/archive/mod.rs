@@ -9,7 +9,7 @@ pub(crate) use agreement::check_agreement;
 use crate::{PackError, regions::name_hash};
 use agreement::Agreement;
 use lip::{Error, ErrorKind, ItemId, Language, UnitHead};
-use lip_stream::{
+use lip_stream::archive::{
     ArchiveHeader, Contents, Deletion, FileEntry, ListedItem, LoadList, Run, UnitEntry,
 };
 use segments::Segments;

@@ -4,7 +4,7 @@
 //! under a second name, and a note stands in for its first segment, so that no mixture opens.
 
 use lip::{Error, StagedFile};
-use lip_stream::{Archive, ArchiveHeader};
+use lip_stream::{Archive, archive::ArchiveHeader};
 use std::{
     ffi::OsString,
     fs,

@@ -2,7 +2,10 @@
 
 use crate::{ArchiveWriter, disc_map::items_of, entries::checksum, regions::name_hash};
 use lip::{Error, ItemEntry, ItemId, Language};
-use lip_stream::{Archive, Contents, Deletion, FileEntry, LoadList, UnitEntry};
+use lip_stream::{
+    Archive,
+    archive::{Contents, Deletion, FileEntry, LoadList, UnitEntry},
+};
 use std::{
     collections::{BTreeMap, BTreeSet, HashMap, HashSet},
     fs::File,
@@ -90,7 +93,7 @@ impl<'a> Base<'a> {
             new.units.iter().flat_map(|it| it.head().items().map(|item| (item.id, it.language)));
         let items: HashSet<_> = items.collect();
         for (&(id, language), (_, item)) in self.items.iter().filter(|it| !items.contains(it.0)) {
-            out.delete_item(Deletion { id, name: item.name.unwrap_or_default().into(), language });
+            out.delete_item(Deletion::new(id, item.name.unwrap_or_default(), language));
         }
         let files: HashSet<_> = new.files.iter().map(FileEntry::name_hash).collect();
         for (_, file) in self.files.iter().filter(|(hash, _)| !files.contains(hash)) {

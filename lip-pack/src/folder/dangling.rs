@@ -2,7 +2,10 @@
 
 use crate::{PackError, limits::MAX_LISTED_REFERENCES, regions::name_hash};
 use lip::{ItemId, value::UnitItem};
-use lip_stream::{Archive, Contents, UnitEntry};
+use lip_stream::{
+    Archive,
+    archive::{Contents, UnitEntry},
+};
 use std::{collections::HashSet, fmt, path::Path};
 
 /// A `Ref` or `SoftRef` to an item that is not being packed.

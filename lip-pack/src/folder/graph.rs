@@ -3,7 +3,7 @@
 use super::needs::Needs;
 use crate::{PackError, RegionRoots, Regions, regions::name_hash};
 use lip::ItemId;
-use lip_stream::{ListedItem, LoadList, UnitEntry};
+use lip_stream::archive::{ListedItem, LoadList, UnitEntry};
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 /// An item in all its languages.
@@ -91,7 +91,7 @@ impl<'a> Graph<'a> {
                 frontier.extend(&self.0[number].1.needs);
             }
         }
-        let item = |number: usize| ListedItem { id: self.0[number].0, size: self.0[number].1.size };
+        let item = |number: usize| ListedItem::new(self.0[number].0, self.0[number].1.size);
         list.items = reached.into_iter().map(item).collect();
         list
     }

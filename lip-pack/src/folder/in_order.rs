@@ -6,7 +6,10 @@ use super::{
 };
 use crate::{ArchiveOptions, ArchiveWriter, Dangling, PackError, Regions, tally::Tally};
 use lip::{UnitWriter, value::UnitReader};
-use lip_stream::{Archive, ArchiveHeader, Contents, UnitEntry};
+use lip_stream::{
+    Archive,
+    archive::{ArchiveHeader, Contents, UnitEntry},
+};
 use std::{fmt, path::Path};
 
 /// Checks the units of a folder, and packs them with its raw files and load lists, in the order of

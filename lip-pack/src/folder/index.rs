@@ -2,7 +2,7 @@
 
 use super::{graph::Graph, needs::Needs, whole};
 use crate::PackError;
-use lip_stream::FolderScan;
+use lip_stream::archive::FolderScan;
 use std::path::Path;
 
 /// What [`index_folder`] has done.

@@ -15,7 +15,10 @@ pub use planned::{PackPhase, PackedRegions, RegionPacker};
 
 use crate::PackError;
 use lip::Error;
-use lip_stream::{Archive, Contents, FolderScan, UnitEntry};
+use lip_stream::{
+    Archive,
+    archive::{Contents, FolderScan, UnitEntry},
+};
 use std::{fs::File, io, path::Path};
 
 /// All of `folder` that is to go into `archive`.

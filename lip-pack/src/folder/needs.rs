@@ -5,7 +5,7 @@ use lip::{
     Array, Error, ItemId, Lip, TypeHash,
     value::{UnitItem, UnitReader},
 };
-use lip_stream::{FolderScan, UnitEntry};
+use lip_stream::archive::{FolderScan, UnitEntry};
 use std::{collections::HashMap, fs, io::Write, path::Path};
 
 /// By id and content hash, so that an entry is never out of date.

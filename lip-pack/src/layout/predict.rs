@@ -6,7 +6,7 @@ use crate::{
     plan::check_drive,
     weights::{mean, mean_time},
 };
-use lip_stream::DriveModel;
+use lip_stream::drive::DriveModel;
 use std::{ops::Range, time::Duration};
 
 /// How a layout loads on a drive. Means are over the regions, by their weights.

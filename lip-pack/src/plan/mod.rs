@@ -59,12 +59,6 @@ impl<'a> Planner<'a> {
         Self { options, ..self }
     }
 
-    // SHIM: use `options`
-    #[doc(hidden)]
-    pub fn effort(self, effort: f64) -> Self {
-        Self { options: self.options.effort(effort), ..self }
-    }
-
     /// Keeps unchanged data where this layout of an earlier build has it. Assets and regions are
     /// matched by name.
     #[must_use]

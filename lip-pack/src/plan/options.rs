@@ -1,7 +1,7 @@
 //! What every plan is told, whether it is of a manifest or of a folder.
 
 use crate::{PlanError, limits::MAX_EFFORT};
-use lip_stream::{DriveModel, SimulatedDrive};
+use lip_stream::drive::{DriveModel, SimulatedDrive};
 
 /// The drive that a [`Planner`](crate::Planner) or a [`RegionPacker`](crate::RegionPacker) plans
 /// for, and how long it searches.

@@ -3,7 +3,7 @@
 
 use super::piece::{Piece, bytes_of};
 use crate::Usage;
-use lip_stream::DriveModel;
+use lip_stream::drive::DriveModel;
 
 /// How many of the cheapest joints a row may be cut at, which bounds a quadratic search.
 const MAX_CUTS: usize = 2000;

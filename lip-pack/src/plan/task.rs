@@ -8,7 +8,7 @@ use super::{
     sorting::{Part, sort},
 };
 use crate::Usage;
-use lip_stream::DriveModel;
+use lip_stream::drive::DriveModel;
 
 pub(super) struct Task<'a> {
     planner: &'a Planner<'a>,

@@ -1,7 +1,7 @@
 //! The path of a drive's head, from a read log.
 
 use super::{Axis, Chart, Ink, Report, Section, text};
-use lip_stream::{Recording, Stage};
+use lip_stream::log::{Recording, Stage};
 use std::{ops::Range, sync::Arc, time::Duration};
 
 /// Reads are joined into legs until these are this share of the whole time.

@@ -3,7 +3,7 @@
 use super::Simulator;
 use crate::{Asset, Manifest, Region, disc_map::items_of};
 use lip::storage::Parts;
-use lip_stream::{LoadList, UnitEntry};
+use lip_stream::archive::{LoadList, UnitEntry};
 use std::{collections::HashMap, ops::RangeInclusive};
 
 /// How far each budget is from the least to the most. The first bytes buy most.

@@ -16,7 +16,7 @@ use crate::{
     weights::{mean, mean_time, scaled},
 };
 use lip::{Language, Storage};
-use lip_stream::{Archive, DriveModel};
+use lip_stream::{Archive, drive::DriveModel};
 use rayon::prelude::*;
 use std::{fmt, time::Duration};
 

@@ -5,7 +5,7 @@ use crate::{
     disc_map::first_language,
     report::{Leg, legs},
 };
-use lip_stream::{Device, Loader, Mount, Priority, Scheduler, SimulatedDrive};
+use lip_stream::{Loader, Mount, Priority, Scheduler, device::Device, drive::SimulatedDrive};
 use std::{io, ops::Range, time::Duration};
 
 /// How one region has loaded.

@@ -2,7 +2,7 @@
 
 use crate::manifests::{MB, game, manifest};
 use lip_pack::{Layout, Manifest, PlanOptions, Planner, Regions, Usage, limits::MAX_JSON_SIZE};
-use lip_stream::DriveModel;
+use lip_stream::drive::DriveModel;
 use std::time::Duration;
 
 const CLEAN: &str = r#"{

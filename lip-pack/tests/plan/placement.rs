@@ -2,7 +2,7 @@
 
 use crate::manifests::{MB, copies, game, manifest};
 use lip_pack::{Asset, Manifest, PlanError, PlanOptions, Planner, Usage};
-use lip_stream::{Disc, DriveModel};
+use lip_stream::drive::{Disc, DriveModel};
 
 fn add(manifest: &mut Manifest, usage: Usage, size: u64) -> u32 {
     let mut asset = Asset::new(format!("{usage:?}"), size);

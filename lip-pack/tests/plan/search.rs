@@ -2,7 +2,7 @@
 
 use crate::manifests::{Dice, MB, copies, game, manifest};
 use lip_pack::{KWay, Manifest, PlanError, PlanOptions, Planner, Usage};
-use lip_stream::{DriveModel, DrivePreset};
+use lip_stream::drive::{DriveModel, DrivePreset};
 use std::{sync::Mutex, time::Duration};
 
 #[test]

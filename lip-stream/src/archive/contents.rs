@@ -52,7 +52,7 @@ pub struct FileEntry {
 
 /// An item that a patch takes away.
 #[derive(Clone, Debug, PartialEq, Eq)]
-// SHIM: use Deletion::new, and then mark this #[non_exhaustive]
+#[non_exhaustive]
 pub struct Deletion {
     /// Its id.
     pub id: ItemId,

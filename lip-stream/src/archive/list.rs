@@ -33,7 +33,7 @@ pub struct Run {
 
 /// An item that is found by its id.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-// SHIM: use ListedItem::new, and then mark this #[non_exhaustive]
+#[non_exhaustive]
 pub struct ListedItem {
     /// Its type and name.
     pub id: ItemId,

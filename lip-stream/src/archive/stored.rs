@@ -212,7 +212,7 @@ fn checked_size(head: &UnitHead) -> Result<u64, Error> {
     check_limit(head.blocks().map(|block| block.raw_size as u64).sum())
 }
 
-/// The same unit for this target. It needs its schema.
+/// The same items for this target, in a codec that every build can write. It needs their schema.
 pub(crate) fn convert_to_host(bytes: Vec<u8>) -> Result<Vec<u8>, Error> {
     let mut converted = UnitWriter::new(Target::HOST);
     UnitReader::from_bytes(bytes)?.copy_to(&mut converted, |item| Ok(Some(item)))?;

@@ -5,7 +5,7 @@ use lip::{
     Error,
     value::{OwnedValue, UnitReader},
 };
-use lip_stream::Device;
+use lip_stream::device::Device;
 use std::{ops::Range, sync::Arc};
 
 /// How many bytes before a fault in a file are shown with it.

@@ -4,7 +4,11 @@ use super::{Failure, file::File, unit::StoredUnit};
 use crate::document::{Catalog, Edits, Key, Place};
 use lip::{Error, ErrorKind, Target, schema::Schema};
 use lip_pack::{ArchiveOptions, ArchiveWriter, UnitNumber};
-use lip_stream::{Archive, ArchiveHeader, Device, ListedItem, LoadList, UnitEntry};
+use lip_stream::{
+    Archive,
+    archive::{ArchiveHeader, ListedItem, LoadList, UnitEntry},
+    device::Device,
+};
 use std::{
     collections::HashMap,
     io::{BufReader, Read},
@@ -160,7 +164,7 @@ impl Packed {
             let unit = &self.0.contents().units[run.unit as usize];
             run.items.clone().filter_map(|index| unit.item(index as usize))
         });
-        let in_runs = in_runs.map(|item| ListedItem { id: item.id, size: item.size as u32 });
+        let in_runs = in_runs.map(|item| ListedItem::new(item.id, item.size as u32));
         let items: Vec<_> = in_runs.chain(list.items.iter().copied()).collect();
         let units: Vec<_> = list.runs.iter().map(|run| numbers[&(run.unit as usize)]).collect();
         out.add_list(list.clone(), &items, &units);

@@ -3,7 +3,7 @@
 use super::{Failure, Opened, Source, archive, unit::StoredUnit};
 use crate::document::{Catalog, Content, Edits, Entry, Place};
 use lip::{Error, ErrorKind, Target, UnitHead, value::UnitReader};
-use lip_stream::{Device, FileDevice};
+use lip_stream::device::{Device, FileDevice};
 use std::{
     ops::Range,
     path::Path,

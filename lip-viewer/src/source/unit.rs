@@ -5,7 +5,7 @@ use lip::{
     Checksums, Error, ErrorKind, Language, Target, UnitHead, UnitWriter, schema::Schema,
     value::UnitReader,
 };
-use lip_stream::Device;
+use lip_stream::device::Device;
 use std::{
     io::{self, Read, Seek, SeekFrom},
     sync::Arc,

@@ -4,7 +4,10 @@ use crate::{keep, user::User};
 use egui::Key;
 use lip::{Target, value::UnitReader};
 use lip_pack::{ArchiveOptions, ArchiveWriter};
-use lip_stream::{Archive, ListedItem, LoadList};
+use lip_stream::{
+    Archive,
+    archive::{ListedItem, LoadList},
+};
 use std::path::Path;
 
 /// The keep's unit twice and under another name, a raw file, and a load list.
@@ -17,7 +20,7 @@ fn pack(path: &Path) {
     archive.add_file("logo.jpg", &keep::picture(image::ImageFormat::Jpeg)[..]).unwrap();
     let unit = UnitReader::from_bytes(unit).unwrap();
     let items: Vec<_> =
-        unit.head().items().map(|it| ListedItem { id: it.id, size: it.size as u32 }).collect();
+        unit.head().items().map(|it| ListedItem::new(it.id, it.size as u32)).collect();
     archive.add_list(LoadList::new("north", vec![items[0].id]), &items, &numbers[2..]);
     archive.finish().unwrap();
 }

@@ -299,3 +299,15 @@ impl fmt::Debug for UnitId {
         write!(f, "UnitId({})", self.load)
     }
 }
+
+/// As [`Storage::get`], but panics if that finds nothing.
+impl<T: Item> core::ops::Index<Ref<T>> for Storage {
+    type Output = T;
+
+    #[inline]
+    #[track_caller]
+    fn index(&self, reference: Ref<T>) -> &T {
+        let Some(item) = self.get(reference) else { panic!("{reference:?} is not loaded") };
+        item
+    }
+}

@@ -21,7 +21,7 @@ use core::{borrow::Borrow, fmt, marker::PhantomData, mem::offset_of, ops::Deref,
 /// let lods = Array::from([Lod { error: 1.0, indices: [0, 1, 2].into() }]);
 /// let mut lods = lip::load::<Array<Lod>>(lip::to_bytes(&lods)?)?;
 ///
-/// let mut lod = lods.edit().at(0);
+/// let mut lod = lods.edit().into_at(0);
 /// lod.member(|lod| lod.error).set(0.5);
 /// lod.member(|lod| lod.indices).as_mut_slice().reverse();
 /// assert_eq!((lods[0].error, &*lods[0].indices), (0.5, &[2, 1, 0][..]));
@@ -200,7 +200,14 @@ macro_rules! elements {
             /// If there is none at `index`.
             #[must_use]
             #[track_caller]
-            pub fn at(self, index: usize) -> Mut<'a, T> {
+            pub fn at(&mut self, index: usize) -> Mut<'_, T> {
+                self.reborrow().into_at(index)
+            }
+
+            /// As [`at`](Self::at), for as long as `self` would have lasted.
+            #[must_use]
+            #[track_caller]
+            pub fn into_at(self, index: usize) -> Mut<'a, T> {
                 let _ = &self[index];
                 let $this = self.place;
                 // SAFETY: the index is in bounds, and `self` is given up for the element.
@@ -245,7 +252,15 @@ impl<'a, T> Mut<'a, Opt<T>> {
 
 impl<'a, K, V> Mut<'a, Map<K, V>> {
     /// Steps to the value of `key`.
-    pub fn value<Q: Ord + ?Sized>(self, key: &Q) -> Option<Mut<'a, V>>
+    pub fn at<Q: Ord + ?Sized>(&mut self, key: &Q) -> Option<Mut<'_, V>>
+    where
+        K: Borrow<Q>,
+    {
+        self.reborrow().into_at(key)
+    }
+
+    /// As [`at`](Self::at), for as long as `self` would have lasted.
+    pub fn into_at<Q: Ord + ?Sized>(self, key: &Q) -> Option<Mut<'a, V>>
     where
         K: Borrow<Q>,
     {

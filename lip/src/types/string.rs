@@ -9,7 +9,7 @@ use crate::{
     write::Writer,
 };
 use alloc::{borrow::Cow, boxed::Box, string::String};
-use core::{borrow::Borrow, fmt, hash, ops::Deref};
+use core::{borrow::Borrow, fmt, hash, mem, ops::Deref};
 
 /// Owns a UTF-8 string, like `Box<str>`.
 #[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -32,6 +32,14 @@ impl Str {
     pub const fn as_str(&self) -> &str {
         // SAFETY: by the invariant.
         unsafe { core::str::from_utf8_unchecked(self.0.as_slice()) }
+    }
+
+    /// Changes the text as a `String`. Each call may reallocate.
+    pub fn modify<R>(&mut self, change: impl FnOnce(&mut String) -> R) -> R {
+        let mut text = String::from(mem::take(self));
+        let result = change(&mut text);
+        *self = text.into();
+        result
     }
 }
 

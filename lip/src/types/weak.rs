@@ -130,10 +130,7 @@ macro_rules! weak {
 
         impl<T> $name<T> {
             /// Points at nothing. It is also the default.
-            #[must_use]
-            pub const fn null() -> Self {
-                Self(Link::NULL, PhantomData)
-            }
+            pub const NULL: Self = Self(Link::NULL, PhantomData);
 
             /// Will point at `path`, whose type the writer checks.
             #[must_use]
@@ -164,7 +161,7 @@ macro_rules! weak {
 
         impl<T> Default for $name<T> {
             fn default() -> Self {
-                Self::null()
+                Self::NULL
             }
         }
 
@@ -240,7 +237,7 @@ macro_rules! weak {
 
             fn __duplicate(this: &Self, copier: &mut Copier<'_>) -> Self {
                 if this.is_null() {
-                    return Self::null();
+                    return Self::NULL;
                 }
                 Self(Link::authored(this.0.path_from(&mut copier.0, Self::TYPE)), PhantomData)
             }

@@ -17,10 +17,10 @@ fn edits_reach_through_every_kind_of_owner() {
     ]));
 
     assert!(
-        loaded.edit().value("other").is_none()
-            && loaded.edit().value("none").unwrap().value().is_none()
+        loaded.edit().at("other").is_none() && loaded.edit().at("none").unwrap().value().is_none()
     );
-    let mut collider = loaded.edit().value("some").unwrap().value().unwrap().value().at(0).at(1);
+    let mut collider =
+        loaded.edit().into_at("some").unwrap().value().unwrap().value().into_at(0).into_at(1);
     assert!(collider.reborrow().downcast::<Limb>().is_none());
     *collider.downcast::<Ball>().unwrap().into_member(|ball| ball.0).get_mut() += 40;
     assert_eq!(

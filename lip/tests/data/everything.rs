@@ -188,7 +188,7 @@ impl Everything {
                 parent: if rng.bool() {
                     path!(Everything, bones[pick(rng, 0..bones)]).into()
                 } else {
-                    Weak::null()
+                    Weak::NULL
                 },
                 children: path!(Everything, bones[first..pick(rng, first + 1..bones + 1)]).into(),
                 handle: Runtime::new(),

@@ -75,7 +75,7 @@ fn nothing_is_told_from_something_that_is_nothing() {
     let references: [Opt<Ref<Everything>>; 3] =
         [None, Some(Ref::NULL), Some(Ref::named("keep"))].map(Opt::from);
     assert_eq!(line(&references), r##"[null, "#null", "Keep"]"##);
-    assert_eq!(line(&Opt::<Ptr<Weak<u8>>>::from(Ptr::new(Weak::null()))), r#"{"Some": null}"#);
+    assert_eq!(line(&Opt::<Ptr<Weak<u8>>>::from(Ptr::new(Weak::NULL))), r#"{"Some": null}"#);
     assert_eq!(line(&Ref::<Everything>::named("a")), r##""#e8b7be43e40c292c""##);
 }
 

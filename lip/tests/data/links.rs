@@ -27,7 +27,7 @@ fn skeleton() -> Skeleton {
     let bone = |i| Weak::from(path!(Skeleton, bones[i]));
     let joint = |(i, name): (usize, &str)| Joint {
         name: name.into(),
-        parent: parents[i].map_or(Weak::null(), bone),
+        parent: parents[i].map_or(Weak::NULL, bone),
         children: (0..4).filter(|&child| parents[child] == Some(i)).map(bone).collect(),
         skeleton: path!(Skeleton).into(),
     };
@@ -224,7 +224,7 @@ fn weak_arrays_with_one_offset_are_each_checked_for_length_and_type() {
         Forge::of(&Views {
             first: all(),
             second: all(),
-            flags: WeakArray::null(),
+            flags: WeakArray::NULL,
             bytes: [0, 1, 2].into(),
             more: [3].into(),
         })

@@ -16,8 +16,8 @@ pub(crate) struct Ring<T> {
 #[derive(Lip)]
 #[repr(C)]
 pub(crate) struct StoredRing<T> {
-    elements: Array<T>,
-    head: u32,
+    pub(crate) elements: Array<T>,
+    pub(crate) head: u32,
 }
 
 // SAFETY: it owns its elements.

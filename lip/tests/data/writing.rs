@@ -156,6 +156,13 @@ fn the_deepest_list_that_can_be_written_can_be_loaded_and_copied() {
 }
 
 #[test]
+fn an_authored_string_changes_as_a_string_does() {
+    let mut title = Str::from("Tower");
+    assert_eq!(title.modify(|text| text.pop()), Some('r'));
+    assert_eq!(*crate::round_trip(&title), "Towe");
+}
+
+#[test]
 fn interning_stores_equal_strings_once() {
     let strings = ["moat", "keep", "moat", "", "keep"].map(Str::from);
     let unit = ValueWriter::new().intern_strings().write(&strings).unwrap().to_vec();

@@ -63,7 +63,7 @@ fn a_key_whose_order_lies_finds_a_value_of_the_map_or_none() {
     let mut map = round_trip(&(0..5).map(|key| (key, 0)).collect::<Map<u8, u32>>());
     let mut found = 0;
     for answers in 0..81 {
-        if let Some(value) = map.edit().value(&Liar(answers.into())) {
+        if let Some(value) = map.edit().at(&Liar(answers.into())) {
             *value.get_mut() += 1;
             found += 1;
         }

@@ -128,7 +128,7 @@ mod tests {
     #[test]
     fn a_member_may_name_self() {
         let node =
-            |children, next| Recursive { children, next, parent: Weak::null(), levels: [1, 2] };
+            |children, next| Recursive { children, next, parent: Weak::NULL, levels: [1, 2] };
         let leaf = || node(Array::new(), Opt::None);
         assert_survives(&node([leaf(), leaf()].into(), Opt::Some(Ptr::new(leaf()))));
     }

@@ -31,7 +31,7 @@ fn level() -> Level {
         scores: [("bo".into(), 2), ("al".into(), 1)].into(),
         peak: path!(Level, heights[1]).into(),
         ridge: path!(Level, heights[1..3]).into(),
-        exit: Weak::null(),
+        exit: Weak::NULL,
         padding: Padding::new(),
         state: Runtime::new(),
     }

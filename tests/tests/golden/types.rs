@@ -5,6 +5,7 @@ use lip::{
     Array, Block, ItemOptions, Lip, Map, MemoryClass, Opt, Padding, Poly, Ptr, Ref, Runtime,
     SoftRef, Str, UnitWriter, Weak, WeakArray, path,
 };
+use lip_stream::octree::Material;
 use std::{fmt::Debug, num::NonZero};
 
 /// A place to live in.
@@ -123,7 +124,7 @@ pub(crate) fn castle() -> Castle {
         title: "Château".into(),
         floors: 4,
         rooms: Array::from([
-            room("hall", Weak::null(), path!(Castle, rooms[1..3]).into()),
+            room("hall", Weak::NULL, path!(Castle, rooms[1..3]).into()),
             room("cellar", hall(), Default::default()),
             room("cellar", hall(), Default::default()),
         ]),
@@ -151,4 +152,11 @@ pub(crate) fn fill(unit: UnitWriter) -> UnitWriter {
     let options = ItemOptions::new().class(MemoryClass::Gpu).transient(true);
     unit.add_with("castle/walls", &walls(), options).unwrap();
     unit
+}
+
+/// Every voxel of a cube that is 32 wide.
+pub(crate) fn hill() -> impl Iterator<Item = ([u32; 3], Option<Material>)> {
+    (0..1 << 15)
+        .map(|n: u32| [n & 31, (n >> 5) & 31, n >> 10])
+        .map(|[x, y, z]| ([x, y, z], Material::new(1 + z as u16 / 4).filter(|_| z < (x + y) / 3)))
 }

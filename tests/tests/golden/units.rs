@@ -42,7 +42,10 @@ fn a_unit_of_each_codec_loads() {
         let path = golden(&format!("codec-{}.lip", compression.name()));
         let unit = UnitReader::open(&path).unwrap();
         let shrinks = unit.head().blocks().any(|block| block.stored_size < block.raw_size);
-        assert_eq!((unit.head().compression(), shrinks), (compression, compression != Compression::None));
+        assert_eq!(
+            (unit.head().compression(), shrinks),
+            (compression, compression != Compression::None)
+        );
         // They are stripped and interned, so this takes `types.schema`.
         assert_loads(unit);
         if Target::HOST == Target::LE64 {

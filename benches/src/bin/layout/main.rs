@@ -4,7 +4,7 @@ mod generate;
 
 use clap::{Parser, ValueEnum};
 use lip_benches::{Table, Unit};
-use lip_pack::{KWay, Manifest, Plan, PlanError, Planner};
+use lip_pack::{KWay, Manifest, Plan, PlanError, PlanOptions, Planner};
 use std::{error::Error, fs, path::PathBuf, time::Instant};
 
 type Outcome<T> = Result<T, Box<dyn Error>>;
@@ -93,7 +93,7 @@ impl Arguments {
     }
 
     fn planner<'a>(&self, manifest: &'a Manifest) -> Planner<'a> {
-        Planner::new(manifest).effort(self.effort)
+        Planner::new(manifest).options(PlanOptions::new().effort(self.effort))
     }
 
     fn k_way(&self) -> Outcome<Table> {

@@ -5,7 +5,9 @@ use lip::{Array, Block, Compression, ItemId, Lip, Ref, Storage, Target, UnitWrit
 use lip_benches::Rng;
 use lip_pack::{ArchiveOptions, ArchiveWriter};
 use lip_stream::{
-    Budget, DriveModel, FolderScan, ListedItem, LoadList, Loader, Mount, Scheduler, SimulatedDrive,
+    Budget, Loader, Mount, Scheduler,
+    archive::{FolderScan, ListedItem, LoadList},
+    drive::{DriveModel, SimulatedDrive},
 };
 use std::{
     fs,
@@ -125,7 +127,7 @@ impl Region {
         let path = self.path("region.lipa");
         let mut archive = ArchiveWriter::create(path, ArchiveOptions::default()).unwrap();
         let bucket = archive.add_unit("region.lip", None, bucket, self.stored).unwrap();
-        let items: Vec<_> = (0..ASSETS).map(|n| ListedItem { id: id(n), size: 0 }).collect();
+        let items: Vec<_> = (0..ASSETS).map(|n| ListedItem::new(id(n), 0)).collect();
         archive.add_list(LoadList::new(&name(0), vec![id(0)]), &items, &[bucket]);
         archive.skip_to(1 << 30).unwrap();
         archive.add_file("music.ogg", io::repeat(1).take(60 * 24_000)).unwrap();
@@ -144,7 +146,7 @@ impl Region {
     pub(crate) fn load(&self, layout: Layout, mut each_frame: impl FnMut(&mut Loader)) -> Run {
         let (loose, drive) = (self.path("loose"), SimulatedDrive::new(DriveModel::flat()).unwrap());
         match layout {
-            Layout::Listed => _ = lip_pack::list_folder(&loose, &[name(0)]).unwrap(),
+            Layout::Listed => _ = lip_pack::index_folder(&loose, &[name(0)]).unwrap(),
             _ => _ = fs::remove_file(loose.join(FolderScan::INDEX)),
         }
         let path = if layout == Layout::Bucket { self.path("region.lipa") } else { loose };

@@ -1,7 +1,7 @@
 //! What the loader promises for a whole region, on the virtual clock.
 
 use crate::region::{Asset, FRAME, Layout, Region};
-use lip_stream::{MusicOptions, Priority, Stage};
+use lip_stream::{Priority, log::Stage, scheduler::MusicOptions};
 use std::time::Duration;
 
 /// They share one region, which takes longer to cook than to load.

@@ -3,7 +3,10 @@
 use lip::{Block, Compression, ItemId, Storage, Target, UnitWriter};
 use lip_benches::{Rng, Table, median};
 use lip_pack::{ArchiveOptions, ArchiveWriter};
-use lip_stream::{Archive, Device, FileDevice, Loader, Priority};
+use lip_stream::{
+    Archive, Loader, Priority,
+    device::{Device, FileDevice},
+};
 use std::{path::Path, time::Instant};
 
 lip::register!(Block<16>);

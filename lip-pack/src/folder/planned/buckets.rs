@@ -12,7 +12,7 @@ use lip::{
     Error, UnitWriter,
     value::{UnitItem, UnitReader},
 };
-use lip_stream::{FileEntry, UnitEntry};
+use lip_stream::archive::{FileEntry, UnitEntry};
 use rayon::prelude::*;
 use std::{path::Path, ptr};
 

@@ -7,7 +7,7 @@ use crate::{
     regions::name_hash,
 };
 use lip::{ItemEntry, ItemId};
-use lip_stream::{ArchiveHeader, Contents, FileEntry, LoadList, UnitEntry};
+use lip_stream::archive::{ArchiveHeader, Contents, FileEntry, LoadList, UnitEntry};
 use std::{
     collections::{HashMap, HashSet},
     path::Path,

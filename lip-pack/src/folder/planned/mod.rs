@@ -11,7 +11,10 @@ use crate::{
     disc_map::{DiscMap, first_language},
 };
 use inventory::Inventory;
-use lip_stream::{Archive, ArchiveHeader, Contents, DriveModel};
+use lip_stream::{
+    Archive,
+    archive::{ArchiveHeader, Contents},
+};
 use std::{fmt, mem, path::Path};
 use survey::Survey;
 
@@ -80,18 +83,6 @@ impl<'a> RegionPacker<'a> {
     /// Sets the drive and the effort.
     pub fn plan_options(self, options: PlanOptions) -> Self {
         Self { planning: options, ..self }
-    }
-
-    // SHIM: use `plan_options`, and drop the import of `DriveModel`
-    #[doc(hidden)]
-    pub fn drive(self, drive: DriveModel) -> Self {
-        Self { planning: self.planning.drive(drive), ..self }
-    }
-
-    // SHIM: use `plan_options`
-    #[doc(hidden)]
-    pub fn effort(self, effort: f64) -> Self {
-        Self { planning: self.planning.effort(effort), ..self }
     }
 
     /// Keeps unchanged data where this archive of an earlier build has it.

@@ -10,7 +10,7 @@ use lip::{
     Error, ItemId, UnitHead, UnitWriter,
     value::{UnitItem, UnitReader},
 };
-use lip_stream::{Contents, FileEntry, UnitEntry};
+use lip_stream::archive::{Contents, FileEntry, UnitEntry};
 use rayon::prelude::*;
 use std::{collections::HashSet, io, path::Path};
 

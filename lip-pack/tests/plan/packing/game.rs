@@ -2,7 +2,10 @@
 
 use lip::{Array, Block, Compression, Lip, Ref, SoftRef, Storage, Target, UnitWriter};
 use lip_pack::{PackedRegions, PlanOptions, RegionPacker, RegionRoots, Regions};
-use lip_stream::{DriveModel, Loader, Mount, Scheduler, SimulatedDrive};
+use lip_stream::{
+    Loader, Mount, Scheduler,
+    drive::{DriveModel, SimulatedDrive},
+};
 use std::{collections::BTreeSet, fs, path::PathBuf};
 use tempfile::TempDir;
 

@@ -6,7 +6,7 @@ use lip_pack::{
     __private::{Axis, Chart, Ink, Section},
     FolderPacker, Report, SimulationError, Simulator,
 };
-use lip_stream::{Archive, DrivePreset, Recording};
+use lip_stream::{Archive, drive::DrivePreset, log::Recording};
 use std::fs;
 
 fn packed(game: &Game) -> Archive {

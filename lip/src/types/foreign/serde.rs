@@ -67,8 +67,8 @@ deserialize! { 'de:
     };
     [T: Item] SoftRef<T>, |reference: Ref<T>| Ok(reference.into());
     [] Path, |text: String| text.parse().map_err(|error: crate::Error| error.to_string());
-    [T] Weak<T>, |path: Option<Path>| Ok(path.map_or(Self::null(), Self::to));
-    [T] WeakArray<T>, |path: Option<Path>| Ok(path.map_or(Self::null(), Self::to));
+    [T] Weak<T>, |path: Option<Path>| Ok(path.map_or(Self::NULL, Self::to));
+    [T] WeakArray<T>, |path: Option<Path>| Ok(path.map_or(Self::NULL, Self::to));
     [T] Runtime<T>, |(): ()| Ok(Self::new());
     [const N: usize, const N32: usize] Padding<N, N32>, |(): ()| Ok(Self::new());
 }
