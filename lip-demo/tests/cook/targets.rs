@@ -2,7 +2,7 @@
 
 use crate::demo;
 use lip::{
-    Target, UnitWriter,
+    Target,
     value::{UnitReader, json},
 };
 use serde_json::{Map, Value};
