@@ -85,7 +85,7 @@ impl UnitFile {
         (options, key): (&ReportOptions, &str),
         show: impl Fn(&UnitItem, &Names, &mut Rows<'_>) -> Result<()>,
     ) -> Result<()> {
-        let chosen = chosen.map_or(0..unit.head().items().len(), |index| index..index + 1);
+        let chosen = chosen.map_or(0..unit.item_count(), |index| index..index + 1);
         let names = options.names.read(&[unit.head()])?;
         options.destination.spare(self.inputs())?.write(|out| {
             let mut rows = Rows::start(out, options.format, key)?;

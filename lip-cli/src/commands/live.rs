@@ -109,7 +109,7 @@ fn send(game: &mut Client, file: &UnitFile, items: &[String]) -> Result<Sent> {
     let mut unit = file.open()?;
     let chosen: Vec<_> = items.iter().map(|item| unit.find(item)).collect::<Result<_, _>>()?;
     let mut writer = UnitWriter::new(game.target());
-    let count = unit.head().items().len();
+    let count = unit.item_count();
     ensure!(count > 0, "{}: it has no items", file.file.display());
     for index in (0..count).filter(|it| items.is_empty() || chosen.contains(it)) {
         writer.copy(&unit.item(index)?).map_err(|error| unit.blame(error))?;

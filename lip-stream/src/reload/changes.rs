@@ -124,7 +124,6 @@ impl Changes {
 /// Checks every block of a unit, and says whether it has items and not a single value.
 fn check(path: &Path) -> Result<bool, Error> {
     let mut unit = UnitReader::open(path)?;
-    let count = unit.head().items().len();
-    (0..count).try_for_each(|index| unit.bytes(index).map(drop))?;
+    (0..unit.item_count()).try_for_each(|index| unit.bytes(index).map(drop))?;
     Ok(unit.head().items().all(|item| item.id.name_hash() != 0))
 }

@@ -125,7 +125,7 @@ impl Migration {
     /// As for [`migrate`].
     pub fn load<T: Lip>(&mut self, unit: &mut UnitReader<'_>) -> Result<Loaded<T>, Error> {
         let mut attempt = |unit: &mut UnitReader<'_>| {
-            let count = unit.head().items().len();
+            let count = unit.item_count();
             if count != 1 {
                 return Err(ErrorKind::NotOneItem { count }.into());
             }

@@ -28,9 +28,6 @@ fn type_ids_and_version_hashes_stay() {
     for (name, ty) in types {
         writeln!(today, "{} {} {}", ty.id(), ty.version(), name.replace([' ', '\n'], "")).unwrap();
     }
-    if std::env::var_os("BLESS").is_some() {
-        std::fs::write(crate::golden("ids.txt"), &today).unwrap();
-    }
     assert_eq!(today.as_bytes(), crate::read("ids.txt"), "{today}");
 }
 

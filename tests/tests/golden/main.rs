@@ -1,8 +1,6 @@
 //! Files of every stored format, as each release wrote them. They must open whole, for good.
 
 mod archives;
-#[allow(warnings)]
-mod bless;
 mod ids;
 mod planner;
 mod types;

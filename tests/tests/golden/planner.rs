@@ -26,9 +26,13 @@ fn regions_keep_every_member() {
 }
 
 #[test]
-fn a_layout_is_kept_by_the_next_plan() {
+fn a_layout_opens_and_the_next_plan_builds_on_it() {
     let manifest = Manifest::open(golden("manifest.json")).unwrap();
     let layout = Layout::open(golden("layout.json")).unwrap();
+    let buckets: Vec<_> = layout.buckets.iter().map(|bucket| &*bucket.assets).collect();
+    assert_eq!(buckets, [[4], [0], [0], [1], [3], [2]]);
+    let regions: Vec<_> = layout.regions.iter().map(|it| (&*it.name, &*it.buckets)).collect();
+    assert_eq!(regions, [("quarry", &[2, 3][..]), ("tunnel", &[1, 5])]);
     let planner = Planner::new(&manifest).options(PlanOptions::new().effort(0.01));
-    assert_eq!(planner.previous(&layout).plan(1 << 30).unwrap().layout, layout);
+    assert_eq!(planner.previous(&layout).plan(1 << 30).unwrap().changed_bytes, Some(0));
 }

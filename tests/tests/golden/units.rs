@@ -14,8 +14,8 @@ const TARGETS: [Target; 5] = [Target::LE64, Target::LE32, Target::I686, Target::
 
 fn assert_loads(mut unit: UnitReader<'_>) {
     unit.verify(|_, item| item.map(drop)).unwrap();
-    let walls = unit.head().items().last().map(|item| (item.class, item.transient));
-    assert_eq!(walls, Some((MemoryClass::Gpu, true)));
+    let walls = unit.head().items().find(|item| item.id == types::castle().walls.id()).unwrap();
+    assert_eq!((walls.class, walls.transient), (MemoryClass::Gpu, true));
     let mut storage = Storage::with_capacity(1 << 16);
     storage.load_bytes(&unit.to_target(Target::HOST).unwrap().into_bytes().unwrap()).unwrap();
     assert_holds_the_castle(&storage, "Hold fast");
@@ -23,7 +23,7 @@ fn assert_loads(mut unit: UnitReader<'_>) {
 
 fn items(unit: Vec<u8>) -> Vec<Vec<u8>> {
     let mut unit = UnitReader::from_bytes(unit).unwrap();
-    (0..unit.head().items().len()).map(|index| unit.bytes(index).unwrap()).collect()
+    (0..unit.item_count()).map(|index| unit.bytes(index).unwrap()).collect()
 }
 
 #[test]

@@ -134,6 +134,12 @@ impl<'a> UnitReader<'a> {
         &self.head
     }
 
+    /// How many items it has.
+    #[must_use]
+    pub fn item_count(&self) -> usize {
+        self.head.items().len()
+    }
+
     /// The bytes of item number `index`, decompressed but not checked as a value.
     ///
     /// # Errors

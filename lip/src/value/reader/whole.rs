@@ -16,7 +16,7 @@ impl UnitReader<'_> {
     ) -> Result<(), E> {
         self.schema()?;
         let mut ids = HashSet::new();
-        (0..self.head.view().items().len()).try_for_each(|index| {
+        (0..self.item_count()).try_for_each(|index| {
             let checked = self.item(index).and_then(|item| {
                 let (id, content) = (item.id(), self.head.view().items()[index].content());
                 let kind = if !ids.insert(id) {
