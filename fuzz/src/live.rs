@@ -115,7 +115,9 @@ pub fn seeds() -> Vec<Vec<u8>> {
     };
     let requests =
         [UnitWriter::new(Target::HOST).strip(), UnitWriter::new(Target::BE32)].map(requests);
-    let answers = GAME.lock().unwrap().serve(&requests[0]);
+    let game = &mut *GAME.lock().unwrap();
+    let _held = game.loader.load::<Everything>("first");
+    let answers = game.serve(&requests[0]);
     let inputs = requests.iter().map(|requests| [&[1], &**requests].concat());
     inputs.chain([[&[0], &*answers].concat()]).collect()
 }

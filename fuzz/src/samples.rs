@@ -51,6 +51,7 @@ pub(crate) fn several(unit: UnitWriter) -> Vec<u8> {
     let mut unit = unit.block_size(512);
     let mut first = Everything::random(5);
     first.by_item = [(Ref::named("next"), 1)].into();
+    first.commands = [Command::Then(Command::Wait.into(), Ref::named("next").into())].into();
     unit.add("first", &first).unwrap();
     let mut next = Everything::random(8);
     (next.by_item, next.commands) = Default::default();

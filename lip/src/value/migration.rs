@@ -131,8 +131,7 @@ impl Migration {
             }
             let item = unit.item(0)?;
             let old = item.value()?.root().ty();
-            let Some(root) =
-                self.schema.successor(old.id).filter(|&it| self.schema[it].id == T::ID)
+            let Some(root) = self.schema.root(T::ID).filter(|&it| self.schema.succeeds(it, old.id))
             else {
                 let (found, name) = (old.id, Some(old.name.clone()));
                 return Err(

@@ -46,8 +46,8 @@ fn load_takes_any_unit_of_one_item_and_no_other() {
     unit.write_to(&mut one).unwrap();
     assert_eq!(*lip::load::<Block<16, u32>>(&one).unwrap(), data);
     assert_eq!(
-        lip::load::<Str>(&one).unwrap_err().to_string(),
-        "item \"one\": expected a `Str`, found a `Block<16, u32>`"
+        lip::load::<Str>(&one).unwrap_err().to_string().lines().next(),
+        Some("item \"one\": expected a `Str`, found a `Block<16, u32>`")
     );
     unit.add("two", &data).unwrap();
     let error = lip::load::<Block<16, u32>>(unit.into_bytes().unwrap()).unwrap_err();

@@ -255,11 +255,27 @@ fn a_unit_of_another_target_migrates_with_its_renamed_types_and_references() {
 }
 
 #[test]
+fn an_alias_holds_while_the_old_type_is_still_in_use() {
+    #[derive(Lip)]
+    #[lip(item)]
+    #[repr(C)]
+    struct Raft(u8);
+
+    #[derive(Lip)]
+    #[lip(alias = "Raft")]
+    #[repr(C)]
+    struct Ship(u16, Ref<Raft>);
+
+    assert_eq!(migrated::<Ship>(&Raft(9)).unwrap().0, 9);
+}
+
+#[test]
 fn what_cannot_be_migrated_says_why() {
     versions!("Bare": a: u8 => a: u16);
     let error = lip::migrate::<New>(&lip::to_bytes(&Old { a: 1 }).unwrap()).unwrap_err();
     assert!(matches!(error.kind(), ErrorKind::NoSchema));
-    assert_eq!(migrated::<New>(&7u8).unwrap_err().to_string(), "expected a `Bare`, found a `u8`");
+    let message = migrated::<New>(&7u8).unwrap_err().to_string();
+    assert!(message.starts_with("expected a `Bare`, found a `u8`\n") && message.contains("alias"));
 }
 
 #[test]

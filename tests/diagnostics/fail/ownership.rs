@@ -62,7 +62,7 @@ fn split(mut edit: Mut<'_, Mesh>) {
     drop((indices, lods));
 }
 
-fn split_elements(indices: Mut<'_, Array<u16>>) {
+fn split_elements(mut indices: Mut<'_, Array<u16>>) {
     drop((indices.at(0), indices.at(0)));
 }
 

@@ -18,9 +18,13 @@ pub(super) struct Matcher<'a, 'b> {
 impl Schema {
     /// The root that has the id `old`, or that has an alias with that id.
     pub(in crate::value) fn successor(&self, old: TypeHash) -> Option<NodeId> {
-        let was_it =
-            |&root: &NodeId| self[root].aliases.iter().any(|it| TypeHash::named(it) == old);
+        let was_it = |&root: &NodeId| self.succeeds(root, old);
         self.root(old).or_else(|| self.roots().map(|root| root.0).find(was_it))
+    }
+
+    /// Whether `ty` has the id `old`, or an alias with that id. The old type may still exist beside it.
+    pub(in crate::value) fn succeeds(&self, ty: NodeId, old: TypeHash) -> bool {
+        self[ty].id == old || self[ty].aliases.iter().any(|it| TypeHash::named(it) == old)
     }
 }
 
@@ -144,7 +148,7 @@ impl<'a> Matcher<'a, '_> {
         if id == ItemId::NULL || id.ty == to {
             return Some(id);
         }
-        let is_renamed = self.schema.successor(id.ty).is_some_and(|it| self.schema[it].id == to);
+        let is_renamed = self.schema.root(to).is_some_and(|it| self.schema.succeeds(it, id.ty));
         is_renamed.then_some(ItemId { ty: to, ..id })
     }
 
