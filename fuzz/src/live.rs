@@ -8,13 +8,14 @@ use lip_stream::{
     live::{Client, Server, ServerOptions},
 };
 use std::{
-    io::{ErrorKind, Read, Write},
+    io::{self, ErrorKind, Read, Write},
     net::{Ipv4Addr, Shutdown, TcpListener, TcpStream},
     sync::{LazyLock, Mutex},
     thread,
     time::{Duration, Instant},
 };
 
+const MAGIC: &[u8] = b"\x89LIPLNK\x01";
 const TOKEN: &str = "key";
 
 /// A server looks for clients only now and then, and takes all that wait. So they come in batches.
@@ -63,7 +64,7 @@ fn message(kind: u8, body: &[u8]) -> Vec<u8> {
 }
 
 fn session(requests: &[Vec<u8>]) -> Vec<u8> {
-    [b"\x89LIPLNK\x01".into(), message(1, TOKEN.as_bytes()), requests.concat()].concat()
+    [MAGIC.into(), message(1, TOKEN.as_bytes()), requests.concat()].concat()
 }
 
 fn to_game(input: &[u8]) -> Option<()> {
@@ -80,15 +81,34 @@ fn to_game(input: &[u8]) -> Option<()> {
     (read > 0).then_some(())
 }
 
+/// Plays a game that says `answers`. A client hangs up on a message that it has not asked for.
+fn answer(mut socket: TcpStream, mut answers: &[u8]) -> io::Result<()> {
+    let size = |header: &[u8]| u64::from(u32::from_le_bytes(*header.last_chunk().unwrap()));
+    // The first message of each side comes after its magic.
+    let mut header = vec![0; MAGIC.len() + 5];
+    socket.set_nodelay(true)?;
+    loop {
+        let end = answers.get(..header.len()).map(|it| it.len() as u64 + size(it));
+        let end = end.map_or(answers.len(), |end| end.min(answers.len() as u64) as usize);
+        socket.write_all(answers.split_off(..end).unwrap())?;
+        if answers.is_empty() {
+            socket.shutdown(Shutdown::Write)?;
+            return socket.read_to_end(&mut Vec::new()).map(drop);
+        }
+        socket.read_exact(&mut header)?;
+        io::copy(&mut (&socket).take(size(&header)), &mut io::sink())?;
+        header.truncate(5);
+    }
+}
+
 fn to_tool(input: &[u8]) -> Option<()> {
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).unwrap();
     let address = listener.local_addr().unwrap();
     thread::scope(|scope| {
         scope.spawn(move || {
-            let (mut socket, _) = listener.accept().unwrap();
+            let (socket, _) = listener.accept().unwrap();
             drop(listener);
-            _ = socket.write_all(input).and_then(|()| socket.shutdown(Shutdown::Write));
-            _ = socket.read_to_end(&mut Vec::new());
+            _ = answer(socket, input);
         });
         let mut client = ok(Client::connect(address, Some(TOKEN)))?;
         ok(client.send_unit(&[]))?;
