@@ -2,6 +2,7 @@
 //!
 //! `lip` verifies no checksum in a build with `--cfg fuzzing`. `docs/safety.md` has the commands.
 
+#![cfg(any(test, feature = "targets"))]
 #![allow(missing_docs, reason = "every module has the same two functions")]
 
 pub mod archive;

@@ -4,13 +4,13 @@
 use anyhow::{Context, Result, ensure};
 use lip::{Ref, Storage, Target, UnitWriter};
 use lip_demo::vox::VoxSource;
-use lip_nginx::Nginx;
 use lip_pack::{ArchiveOptions, ArchiveWriter};
 use lip_stream::{
     Archive, Loader, Scheduler,
     device::{HttpFolder, HttpOptions},
     octree::{ClientOptions, CutOctree, CutOptions, Material, Octree, OctreeClient, Pose, Viewer},
 };
+use lip_testing::nginx::Nginx;
 use std::{env, fs, path::PathBuf};
 
 const NAME: &str = "model";

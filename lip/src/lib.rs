@@ -89,11 +89,12 @@ pub use {
     write::StagedFile,
 };
 
-/// What generated code needs. None of it is part of the API.
+/// What generated code and the benchmarks need. None of it is part of the API.
 #[doc(hidden)]
 pub mod __private {
     pub use crate::{
         error::Fault,
+        format::lz4::compress as compress_lz4,
         load::{Loader, validate},
         schema::{gaps::assert_no_gaps, layout::Placer, ty::type_of},
         types::{Copier, Validated, flags, refused, resettable},

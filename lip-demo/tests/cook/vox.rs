@@ -3,13 +3,13 @@
 use crate::demo;
 use lip::Storage;
 use lip_demo::vox::{VoxSet, VoxSource};
-use lip_nginx::Nginx;
 use lip_pack::FolderPacker;
 use lip_stream::{
     Archive, Loader,
     device::HttpFolder,
     octree::{Below, OctreeClient, OctreeView, Pose, Viewer},
 };
+use lip_testing::nginx::Nginx;
 use serde_json::{Map, Value, json};
 use std::fs;
 

@@ -19,7 +19,7 @@ const LAST_LITERALS: usize = 5;
 const LAST_MATCH_START: usize = 12;
 
 /// Appends `raw`, which is shorter than 4 GiB, to `out` as one block.
-pub(super) fn compress(raw: &[u8], out: &mut Vec<u8>) {
+pub fn compress(raw: &[u8], out: &mut Vec<u8>) {
     let bits = (raw.len() | 64).ilog2().min(MAX_TABLE_BITS);
     let mut table = vec![[0u32; CANDIDATES]; 1 << bits];
     // Notes a place, and returns the latest others that may start with the same bytes.

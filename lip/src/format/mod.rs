@@ -4,7 +4,7 @@ mod aligned;
 mod bare;
 mod block;
 mod head;
-mod lz4;
+pub(crate) mod lz4;
 mod names;
 mod records;
 mod stored;

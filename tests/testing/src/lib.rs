@@ -1,6 +1,8 @@
 //! Finds what a test needs beyond the checkout. What is absent makes the test say that it skipped,
 //! or fail if `CI` is set.
 
+pub mod nginx;
+
 use std::{
     env,
     fmt::Arguments,

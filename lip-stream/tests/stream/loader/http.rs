@@ -1,8 +1,8 @@
 //! Archives and loose folders on nginx.
 
 use super::game::*;
-use lip_nginx::Nginx;
 use lip_stream::{Archive, Mount, archive::FolderScan, device::HttpFolder};
+use lip_testing::nginx::Nginx;
 use std::fs;
 
 fn server(nginx: &Nginx) -> HttpFolder {

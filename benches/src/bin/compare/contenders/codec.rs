@@ -6,10 +6,6 @@
 use lip::Compression;
 use lz4::block::CompressionMode;
 
-/// LIP's own LZ4 encoder, whose blocks decode faster than lz4_flex's whatever they hold.
-#[path = "../../../../../lip/src/format/lz4.rs"]
-mod encoder;
-
 /// These follow `lip/src/format/block.rs`.
 const LZ4_HC_LEVEL: i32 = 12;
 const ZSTD_LEVEL: i32 = 19;
@@ -45,7 +41,8 @@ impl Codec {
         let stored = match self {
             Self::Lz4 => {
                 let mut stored = Vec::new();
-                encoder::compress(raw, &mut stored);
+                // LIP's own encoder, whose blocks decode faster than lz4_flex's whatever they hold.
+                lip::__private::compress_lz4(raw, &mut stored);
                 Ok(stored)
             }
             Self::Lz4Hc => lz4::block::compress(raw, slow, false),

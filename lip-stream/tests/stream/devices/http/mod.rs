@@ -33,8 +33,8 @@ fn assert_fails<T>(result: Result<T, impl Into<lip::Error>>, kind: io::ErrorKind
 }
 
 /// Starts nginx with [`SIZE`] bytes of noise as the file `a`.
-fn serve(directives: &str) -> Option<(lip_nginx::Nginx, Vec<u8>)> {
-    let (nginx, content) = (lip_nginx::Nginx::start(directives)?, super::noise(1, SIZE));
+fn serve(directives: &str) -> Option<(lip_testing::nginx::Nginx, Vec<u8>)> {
+    let (nginx, content) = (lip_testing::nginx::Nginx::start(directives)?, super::noise(1, SIZE));
     nginx.publish("a", &content);
     Some((nginx, content))
 }

@@ -4,8 +4,8 @@ use super::{HEAD, SIZE, assert_fails, folder, folder_with, serve};
 use crate::devices::{
     assert_holds_the_huge_file, assert_reads, assert_reads_at_once, read, write_huge_file,
 };
-use lip_nginx::Nginx;
 use lip_stream::device::{Device, HttpDevice, HttpFolder};
+use lip_testing::nginx::Nginx;
 use std::{fs, io::ErrorKind, thread, time::Duration};
 
 fn statuses(nginx: &Nginx) -> Vec<u16> {

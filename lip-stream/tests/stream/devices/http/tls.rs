@@ -2,7 +2,7 @@
 
 use super::{SIZE, assert_fails, folder, folder_with};
 use crate::devices::{assert_reads, noise};
-use lip_nginx::Nginx;
+use lip_testing::nginx::Nginx;
 use std::{fs, io::ErrorKind, process::Command};
 
 #[test]

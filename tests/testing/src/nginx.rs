@@ -51,7 +51,7 @@ impl Nginx {
     }
 
     fn listen(flags: &str, directives: &str) -> Option<Self> {
-        let program = lip_testing::program("nginx")?;
+        let program = crate::program("nginx")?;
         let folder = tempfile::tempdir().unwrap();
         fs::create_dir(folder.path().join("files")).unwrap();
         // Another process may take the port before nginx does.
