@@ -152,10 +152,14 @@ impl Contents {
         checked_size(&UnitHead::parse(&bytes, bytes.len() as u64)?).map(|_| bytes)
     }
 
-    /// Reads those at `bytes`. Their head comes first, so that other bytes cost no memory.
+    /// Reads those at `bytes`.
     pub(super) fn read(device: &dyn Device, bytes: Range<u64>) -> Result<Self, Error> {
-        check_limit(bytes.end - bytes.start)?;
-        checked_size(&read_head(device, bytes.start, bytes.end - bytes.start)?)?;
+        /// Past this the head comes first, so that other bytes cost no memory. That takes two more reads.
+        const READ_AT_ONCE: u64 = 4 << 20;
+        let size = check_limit(bytes.end - bytes.start)?;
+        if size > READ_AT_ONCE {
+            checked_size(&read_head(device, bytes.start, size)?)?;
+        }
         Self::from_bytes(read_all(device, bytes)?)
     }
 

@@ -9,7 +9,11 @@ use lip_stream::{
     device::{Device, Fault, FaultyDevice, MemoryDevice},
     limits::MAX_CONTENTS_SIZE,
 };
-use std::{fs, io, sync::mpsc};
+use std::{
+    fs, io,
+    sync::{Arc, mpsc},
+    time::Duration,
+};
 
 fn segmented(game: &Game, segment_size: u64) -> ArchiveWriter {
     let mut options = ArchiveOptions::default();
@@ -30,6 +34,16 @@ fn an_archive_over_4_gib_works_in_one_file_and_in_segments() {
         let _past = game.loader.load::<Prop>("past");
         assert_eq!(game.labels(), ["across", "past"]);
     }
+}
+
+#[test]
+fn opening_takes_one_read_for_the_header_and_one_for_the_contents() {
+    let game = Game::new();
+    game.pack("game.lipa", |archive| _ = add(archive, "tree", &unit([prop("tree", &[])])));
+    let bytes = MemoryDevice::new(fs::read(game.path("game.lipa")).unwrap());
+    let device = Arc::new(FaultyDevice::new(bytes, [Fault::stall(Duration::ZERO)]));
+    Archive::from_device("game.lipa", device.clone()).unwrap();
+    assert_eq!(device.strikes(), 2);
 }
 
 #[test]
