@@ -37,7 +37,7 @@ impl UnitWriter {
         Ok(self.files.common.write_to(&mut out, &head)?)
     }
 
-    /// Saves the unit at `path`, with one [file beside it](Language::file_for) for each language.
+    /// Saves the unit at `path`, with one [file beside it](crate::Language::file_for) for each language.
     ///
     /// Each file is replaced whole or not at all, and none before all have been written.
     ///
