@@ -1,4 +1,4 @@
-//! Migration from any types to the program's, and back. An input is [framed](crate::frame).
+//! Migration from any types to the program's, and back. `frame` describes an input.
 
 use crate::{
     everything::Everything,

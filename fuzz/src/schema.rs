@@ -1,4 +1,4 @@
-//! The schema path: any types, and any bytes for them. An input is [framed](crate::frame).
+//! The schema path: any types, and any bytes for them. `frame` describes an input.
 
 use crate::{frame, inspect, ok, samples};
 use lip::value::{UnitReader, json};
