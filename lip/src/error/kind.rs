@@ -145,6 +145,7 @@ pub struct Shortage {
     /// What is free in it, in all holes together.
     pub free: usize,
     /// The part of `free` that lies just before strictly aligned items, which no move can gather.
+    /// It is counted only where it matters: if `free` is at least `needed`.
     pub padding: usize,
     /// What cannot move: locked items, loads under way, and all of `waiting`.
     pub pinned: usize,

@@ -10,7 +10,7 @@ use crate::{
     error::{Failure, Fault},
     format::Head,
     schema::{Kind, Traits, Type},
-    types::{Link, drop_runtime},
+    types::{Link, drop_runtime, is_runtime_empty},
 };
 use alloc::{
     string::{String, ToString},
@@ -183,6 +183,24 @@ pub(crate) unsafe fn drop_runtimes(ty: &'static Type, root: *mut u8) {
     };
     // SAFETY: the caller's promise, and only slots are written.
     let Ok(()) = unsafe { walk(ty, root, Traits::RUNTIME, &mut empty) };
+}
+
+/// Whether any `Runtime` slot of an item is empty. If none is, `&` can write nothing in the item.
+///
+/// # Safety
+/// `root` points at a loaded `ty`, which the caller may share.
+pub(crate) unsafe fn has_empty_runtime(ty: &'static Type, root: *mut u8) -> bool {
+    let mut stop_at_empty = |found| match found {
+        // SAFETY: it is a `Runtime` in the caller's item.
+        Visit::Value(ty, at)
+            if matches!(ty.kind(), Kind::Runtime) && unsafe { is_runtime_empty(at) } =>
+        {
+            Err(())
+        }
+        _ => Ok(()),
+    };
+    // SAFETY: the caller's promise, and nothing is written.
+    unsafe { walk(ty, root, Traits::RUNTIME, &mut stop_at_empty) }.is_err()
 }
 
 /// Loads a copy of an item that has just been written, so that its hooks refuse it now and not in

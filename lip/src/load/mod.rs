@@ -15,7 +15,9 @@ pub use loaded::{Checksums, Loaded, UnitBytes, load, load_with};
 pub use pass::Loader;
 
 pub(crate) use geometry::Geometry;
-pub(crate) use item::{Contents, Passes, Scratch, drop_runtimes, load_item, verify};
+pub(crate) use item::{
+    Contents, Passes, Scratch, drop_runtimes, has_empty_runtime, load_item, verify,
+};
 pub(crate) use ownership::{Origin, link_target};
 pub(crate) use shift::{shift_each, shift_slice};
 pub(crate) use walk::{copy_members, for_each_reference, read_tag};

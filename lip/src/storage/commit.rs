@@ -2,13 +2,12 @@
 
 use super::{
     Reservation, Storage, Unit, UnitId,
-    ledger::Record,
+    ledger::{Hold, Record},
     memory::Place,
-    options::blame,
     plan::{Arrival, Load},
     spans::Tenant,
 };
-use crate::{Error, ErrorKind, format::ItemRecord, types::RawRef};
+use crate::{Error, format::ItemRecord, types::RawRef};
 
 impl Storage {
     /// Makes the items of a filled reservation appear.
@@ -29,10 +28,7 @@ impl Storage {
     /// As for [`commit`](Self::commit).
     pub fn begin_commit(&mut self, reservation: Reservation) -> Result<UnitId, Error> {
         let mut load = self.pending.close(reservation.0)?;
-        if let Some(block) = load.ticket.work().unfinished_block() {
-            self.abandon(&load);
-            return Err(blame(load.ticket.name.as_deref(), ErrorKind::Unfilled { block }.into()));
-        }
+        load.check_filled().inspect_err(|_| self.abandon(&load))?;
         load.holds.reserve_exact(load.arrivals.len());
         Ok(self.commits.push_back_mut(load).ticket.unit)
     }
@@ -63,7 +59,7 @@ impl Storage {
     /// Whether `unit` is wholly committed, and has not been unloaded.
     #[must_use]
     pub fn is_loaded(&self, unit: UnitId) -> bool {
-        self.units.contains_key(&unit)
+        self.units.contains_key(&unit) || self.streamed_file(unit).is_some()
     }
 
     pub(super) fn finish_commit(&mut self, unit: UnitId) {
@@ -79,9 +75,10 @@ impl Storage {
         let ticket = load.ticket.clone();
         let items = &ticket.head.view().items()[ticket.scope.items.clone()];
         while *budget > 0 && load.committed < items.len() {
-            let index = load.committed;
-            *budget = budget.saturating_sub(1 + self.commit_item(&mut load, index, &items[index]));
-            load.committed += 1;
+            let item = &items[load.committed];
+            let (hold, references) = self.commit_item(&mut load, item);
+            load.holds.push(hold);
+            *budget = budget.saturating_sub(1 + references);
         }
         if load.committed < items.len() {
             return self.commits.push_front(load);
@@ -99,22 +96,41 @@ impl Storage {
         self.units.insert(ticket.unit, unit);
     }
 
-    /// Commits arrival `index`, and returns the number of references that it has linked.
+    /// Leaves the load's next arrival out.
+    pub(super) fn skip_item(&mut self, load: &mut Load) {
+        let index = load.committed;
+        load.committed += 1;
+        if let Arrival::New { berth, .. } = load.arrivals[index] {
+            self.leave_berth(load, berth, index);
+        }
+        load.arrivals[index].slot().inspect(|&slot| self.ledger.drop_claim(slot));
+    }
+
+    /// Frees what is left of a berth, if arrival `index` is the last in it.
     #[inline]
-    fn commit_item(&mut self, load: &mut Load, index: usize, item: &ItemRecord) -> usize {
-        let (slot, ty, berth, replace) = match load.arrivals[index] {
-            Arrival::Skipped => {
-                load.holds.push(None);
-                return 0;
-            }
-            Arrival::Present(slot) => {
-                load.holds.push(Some(self.ledger.hold(slot)));
-                return 0;
-            }
-            Arrival::New { slot, ty, berth, replace, .. } => {
-                (slot, ty, &load.berths[berth as usize], replace)
-            }
+    fn leave_berth(&mut self, load: &mut Load, berth: u32, index: usize) {
+        let berth = &mut load.berths[berth as usize];
+        if let Some(span) = berth.span.take_if(|_| index == berth.last_item) {
+            self.arenas[berth.arena].spans.remove(span);
+        }
+    }
+
+    /// Commits the next arrival of a load that is filled, and whose reservation has been taken.
+    /// Returns the load's hold on the item, and the number of references that it has linked.
+    #[inline]
+    pub(super) fn commit_item(
+        &mut self,
+        load: &mut Load,
+        item: &ItemRecord,
+    ) -> (Option<Hold>, usize) {
+        let index = load.committed;
+        load.committed += 1;
+        let (slot, ty, berth_number, replace) = match load.arrivals[index] {
+            Arrival::Skipped => return (None, 0),
+            Arrival::Present(slot) => return (Some(self.ledger.hold(slot)), 0),
+            Arrival::New { slot, ty, berth, replace, .. } => (slot, ty, berth, replace),
         };
+        let berth = &load.berths[berth_number as usize];
         let reserved = berth.span.expect("a reservation is wholly placed");
         // Another load may have brought the item since this one was reserved.
         let present = self.ledger.table.record(slot).map(|record| &self.ledger.records[record]);
@@ -122,9 +138,10 @@ impl Storage {
         if present.is_none_or(|record| replace && !record.is_fresh_copy_of(item)) {
             let ((root, contents), geometry) =
                 (load.ticket.work().loaded_item(index), item.geometry());
-            // SAFETY: `begin_commit` saw every group loaded and took the reservation, so nothing
-            // else reaches the item until it is published.
+            // SAFETY: `check_filled` saw every group loaded and the reservation has been taken, so
+            // nothing else reaches the item until it is published.
             references = unsafe { self.link_references(root, contents.last_reference) };
+            let footprint = self.arenas[berth.arena].footprint(geometry.size());
             let record = self.ledger.publish(Record {
                 id: item.id(),
                 slot,
@@ -132,6 +149,7 @@ impl Storage {
                 content: item.content(),
                 root,
                 size: geometry.size(),
+                footprint,
                 arena: berth.arena,
                 span: None,
                 visible: 0..0,
@@ -142,23 +160,20 @@ impl Storage {
                 released: false,
                 unloaded: false,
                 notices: Default::default(),
+                moved_to: None,
+                release_link: Default::default(),
             });
-            let pool = &mut self.arenas[berth.arena];
-            let size = pool.footprint(geometry.size());
-            let span = pool.spans.carve(
+            let span = self.arenas[berth.arena].spans.carve(
                 reserved,
                 root.0.addr(),
-                size,
+                footprint,
                 geometry.align(),
                 Tenant::Item(record),
             );
             self.ledger.records[record].span = Some(span);
         }
-        if index == berth.last_item {
-            self.arenas[berth.arena].spans.remove(reserved);
-        }
-        load.holds.push(Some(self.ledger.hold(slot)));
-        references
+        self.leave_berth(load, berth_number, index);
+        (Some(self.ledger.hold(slot)), references)
     }
 
     /// Follows the chain that the load pass has left in an item's references, and gives each its slot.

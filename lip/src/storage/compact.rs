@@ -5,7 +5,7 @@ use core::ops::Range;
 
 /// The search for a cheap place to compact looks at this many spans, or at twice as many as it
 /// took to find any, so that its time does not grow with the pool.
-const SEARCH_LENGTH: usize = 4096;
+pub(super) const SEARCH_LENGTH: usize = 4096;
 
 /// What is in the spans.
 pub(super) trait Tenants {

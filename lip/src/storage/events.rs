@@ -6,9 +6,7 @@ use super::{
     listeners::Notice,
 };
 use crate::{Error, Item, ItemId, Ref, schema::Type, types::RawRef};
-use alloc::vec::Vec;
 use core::{any::TypeId, convert::Infallible, fmt};
-use hashbrown::HashMap;
 
 /// Something that has happened to an item, from [`Storage::drain_events`].
 #[derive(Debug)]
@@ -89,6 +87,7 @@ impl Storage {
     /// If the storage has [`MAX_LISTENERS`](crate::limits::MAX_LISTENERS) already.
     pub fn enable_events(&mut self) -> Result<(), Error> {
         self.ledger.listeners.find_or_add(None)?;
+        self.ledger.referrers.enable(&self.ledger.records);
         self.welcome_all();
         Ok(())
     }
@@ -97,22 +96,15 @@ impl Storage {
     /// two calls gives none.
     pub fn drain_events(&mut self, mut each: impl FnMut(Event<'_>, &Self)) {
         let Some(listener) = self.ledger.listeners.find(None) else { return };
-        let replaced =
-            self.ledger.listeners.ready(listener).filter(|(notice, _)| *notice == Notice::Replaced);
-        let mut referrers: HashMap<_, _> =
-            replaced.map(|(_, id)| (self.ledger.records[id].id, Vec::new())).collect();
-        if !referrers.is_empty() {
-            self.for_each_link(|from, to| {
-                if let Some(list) = referrers.get_mut(&to).filter(|list| list.last() != Some(&from))
-                {
-                    list.push(from);
-                }
-            });
-        }
+        self.ledger.referrers.catch_up(&self.ledger.records);
         let Ok(_) = self.deliver::<Infallible>(listener, usize::MAX, |notice, item, storage| {
+            let referrers;
             let event = match notice {
                 Notice::Loaded => Event::Loaded(item),
-                Notice::Replaced => Event::Replaced { item, referrers: &referrers[&item.id()] },
+                Notice::Replaced => {
+                    referrers = storage.ledger.referrers.of(item.id(), &storage.ledger.records);
+                    Event::Replaced { item, referrers: &referrers }
+                }
                 Notice::Moved => Event::Moved(item),
                 Notice::Unloading => Event::Unloading(item),
             };
@@ -166,6 +158,7 @@ impl Storage {
                     }
                 });
             }
+            self.release_requested();
             // Freeing one item can drop the lock on another, which then has a notice too.
             if self.ledger.listeners.ready(listener).next().is_none() {
                 self.reclaim();

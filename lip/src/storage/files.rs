@@ -1,9 +1,9 @@
-//! Loads units from files, each with the files of the current language.
+//! Loads units from files.
 
-use super::{Admit, LoadOptions, Reservation, Storage, Unit, UnitId};
-use crate::{Error, ItemId, Language, MemoryClass, UnitHead, load::Scratch};
-use hashbrown::HashSet;
+use super::{Admit, LoadOptions, Reservation, Storage, Unit, UnitId, languages::Origin};
+use crate::{Error, ItemId, MemoryClass, UnitHead, load::Scratch};
 use std::{
+    boxed::Box,
     fs::File,
     io::{BufReader, Read, Seek, SeekFrom},
     path::{Path, PathBuf},
@@ -12,34 +12,13 @@ use std::{
     vec::Vec,
 };
 
-#[derive(Clone, Copy)]
-pub(super) struct Languages {
-    primary: Language,
-    fallback: Option<Language>,
-}
-
-/// What it takes to load another language of a unit.
-#[derive(Clone)]
-pub(super) struct Origin {
-    path: PathBuf,
-    available: Vec<Language>,
-    class: Option<MemoryClass>,
-}
-
 /// One file of a load.
-struct UnitFile {
+pub(super) struct UnitFile {
     path: PathBuf,
     head: UnitHead,
     /// Language files are opened again for their blocks, as a switch may have thousands.
     file: Option<File>,
     class: Option<MemoryClass>,
-}
-
-/// The language files of one unit.
-#[derive(Default)]
-struct Localised {
-    primary: Option<UnitFile>,
-    fallback: Option<UnitFile>,
 }
 
 fn in_file(path: &Path) -> impl Fn(Error) -> Error {
@@ -57,7 +36,12 @@ impl UnitFile {
         Ok(Self { path, head, file: Some(file), class })
     }
 
-    fn ids(&self) -> impl Iterator<Item = ItemId> {
+    /// Reads the head, and closes the file until its blocks are needed.
+    pub(super) fn closed(path: PathBuf, class: Option<MemoryClass>) -> Result<Self, Error> {
+        Ok(Self { file: None, ..Self::open(path, class)? })
+    }
+
+    pub(super) fn ids(&self) -> impl Iterator<Item = ItemId> {
         self.head.items().map(|item| item.id)
     }
 
@@ -92,40 +76,14 @@ impl UnitFile {
     }
 }
 
-impl Origin {
-    fn open(&self, languages: Option<Languages>) -> Result<Localised, Error> {
-        let Some(Languages { primary, fallback }) = languages else {
-            return Ok(Localised::default());
-        };
-        let open = |language: Option<Language>| {
-            let path =
-                language.filter(|it| self.available.contains(it)).map(|it| it.file_for(&self.path));
-            path.map(|path| {
-                UnitFile::open(path, self.class).map(|source| UnitFile { file: None, ..source })
-            })
-            .transpose()
-        };
-        Ok(Localised {
-            primary: open(Some(primary))?,
-            fallback: open(fallback.filter(|&it| it != primary))?,
-        })
-    }
-}
-
-impl Localised {
-    fn primary_ids(&self) -> impl Iterator<Item = ItemId> {
-        self.primary.iter().flat_map(UnitFile::ids)
-    }
-}
-
 /// A file, and what to do with each of its items.
-type Admission<'a> = (&'a UnitFile, std::boxed::Box<dyn Fn(ItemId) -> Admit + Sync + 'a>);
+pub(super) type Admission<'a> = (&'a UnitFile, Box<dyn Fn(ItemId) -> Admit + Sync + 'a>);
 
-fn admission<'a>(
+pub(super) fn admission<'a>(
     source: &'a UnitFile,
     admit: impl Fn(ItemId) -> Admit + Sync + 'a,
 ) -> Admission<'a> {
-    (source, std::boxed::Box::new(admit))
+    (source, Box::new(admit))
 }
 
 impl Storage {
@@ -147,95 +105,30 @@ impl Storage {
         options: &LoadOptions<'_>,
     ) -> Result<UnitId, Error> {
         let common = UnitFile::open(path.as_ref().into(), options.class)?;
-        let available: Vec<_> = common.head.languages().collect();
-        let path = std::path::absolute(&common.path).unwrap_or_else(|_| common.path.clone());
-        let origin =
-            (!available.is_empty()).then_some(Origin { path, available, class: options.class });
-        let localised = origin
-            .as_ref()
-            .map(|origin| origin.open(self.languages))
-            .transpose()?
-            .unwrap_or_default();
-
-        // Another unit may have filled a gap with the fallback where this one has the real thing.
-        let translated: HashSet<_> = localised.primary_ids().collect();
-        let primary = |id| match (options.admit)(id) {
-            Admit::Strict => Admit::Replace,
-            admit => admit,
-        };
-        let fallback = |id| match (options.admit)(id) {
-            _ if translated.contains(&id) => Admit::Skip,
-            Admit::Strict => Admit::Keep,
-            admit => admit,
+        let origin = Origin::of(&common.path, &common.head, options.class);
+        let localised = match &origin {
+            Some(origin) => origin.open(&self.languages)?,
+            None => Vec::new(),
         };
         let mut sources = vec![admission(&common, options.admit)];
-        sources.extend(localised.primary.iter().map(|source| admission(source, primary)));
-        sources.extend(localised.fallback.iter().map(|source| admission(source, fallback)));
+        sources.extend(self.admit_localised(&localised, options.admit));
 
         let mut files = self.load_files(&sources)?.into_iter();
         let (id, mut unit) = files.next().expect("the common file comes first");
         unit.name = options.name.map(ToString::to_string).or(unit.name);
-        (unit.localised, unit.origin) = (files.map(|(_, file)| file).collect(), origin);
+        let ranked = files.zip(&localised).map(|((_, file), it)| Unit { rank: it.rank, ..file });
+        unit.localised = ranked.collect();
+        unit.origin = origin;
         self.units.insert(id, unit);
         self.reclaim();
         Ok(id)
     }
 
-    /// Chooses which language files `load_file` loads, and swaps those of the loaded units.
-    ///
-    /// Items that `language` lacks come from `fallback`. References keep working, and items that are
-    /// common to all languages are not touched. Until this is called, no language is loaded.
-    ///
-    /// # Errors
-    /// If a file cannot be loaded, or there is no room for the new items beside the old. The
-    /// storage then keeps its language.
-    pub fn set_language(
-        &mut self,
-        language: Language,
-        fallback: Option<Language>,
-    ) -> Result<(), Error> {
-        let languages = Some(Languages { primary: language, fallback });
-        let origins = self.units.iter().filter_map(|(&id, unit)| Some((id, unit.origin.as_ref()?)));
-        let units: Vec<_> = origins
-            .map(|(id, origin)| Ok((id, origin.open(languages)?)))
-            .collect::<Result<_, Error>>()?;
-
-        let translated: &HashSet<_> =
-            &units.iter().flat_map(|(_, files)| files.primary_ids()).collect();
-        let primaries = units.iter().filter_map(|(id, files)| {
-            Some((*id, admission(files.primary.as_ref()?, |_| Admit::Replace)))
-        });
-        let fallbacks = units.iter().filter_map(|(id, files)| {
-            let own: HashSet<_> = files.primary_ids().collect();
-            let admit = move |id| match (own.contains(&id), translated.contains(&id)) {
-                (true, _) => Admit::Skip,
-                (_, true) => Admit::Keep,
-                _ => Admit::Replace,
-            };
-            Some((*id, admission(files.fallback.as_ref()?, admit)))
-        });
-        let (owners, sources): (Vec<_>, Vec<_>) = primaries.chain(fallbacks).unzip();
-        let files = self.load_files(&sources)?;
-
-        let mut old = Unit::default();
-        self.units.values_mut().for_each(|unit| old.localised.append(&mut unit.localised));
-        for (owner, (_, file)) in owners.into_iter().zip(files) {
-            self.units.entry(owner).and_modify(|unit| unit.localised.push(file));
-        }
-        self.languages = languages;
-        self.drop_unit(&old);
-        self.reclaim();
-        Ok(())
-    }
-
-    /// The language that was last set.
-    #[must_use]
-    pub fn language(&self) -> Option<Language> {
-        self.languages.map(|languages| languages.primary)
-    }
-
     /// Loads all of `sources` in order, or none. The caller files the units that this returns.
-    fn load_files(&mut self, sources: &[Admission<'_>]) -> Result<Vec<(UnitId, Unit)>, Error> {
+    pub(super) fn load_files(
+        &mut self,
+        sources: &[Admission<'_>],
+    ) -> Result<Vec<(UnitId, Unit)>, Error> {
         let reservations = self.reserve_and_fill(sources).inspect_err(|_| self.reclaim())?;
         let commit = |reservation| {
             let id =

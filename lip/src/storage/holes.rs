@@ -3,8 +3,7 @@
 //! A hole is the gap after a span, and goes by that span's id. Holes of similar size share a bin,
 //! which is a doubly linked list.
 
-use super::spans::SpanId;
-use alloc::vec::Vec;
+use super::{spans::SpanId, tables::Paged};
 
 /// Each doubling of size is split into `1 << STEPS_LOG2` bins.
 const STEPS_LOG2: u32 = 3;
@@ -19,11 +18,17 @@ struct Link {
     bin: u16,
 }
 
+impl Default for Link {
+    fn default() -> Self {
+        Self { previous: NONE, next: NONE, bin: 0 }
+    }
+}
+
 pub(super) struct Holes {
     first: [SpanId; BINS],
     /// One bit for each bin that has a hole.
     filled: [u64; BINS / 64],
-    links: Vec<Link>,
+    links: Paged<Link>,
 }
 
 fn bin_of(size: usize) -> usize {
@@ -36,40 +41,36 @@ fn bin_of(size: usize) -> usize {
 }
 
 impl Holes {
-    pub(super) const fn new() -> Self {
-        Self { first: [NONE; BINS], filled: [0; BINS / 64], links: Vec::new() }
+    pub(super) fn new() -> Self {
+        Self { first: [NONE; BINS], filled: [0; BINS / 64], links: Paged::default() }
     }
 
     /// Records that the hole after `span` now has `size` bytes, which may be none.
     #[inline]
     pub(super) fn set(&mut self, span: SpanId, size: usize) {
         let bin = bin_of(size);
-        if bin != self.links.get(span as usize).map_or(0, |link| link.bin.into()) {
+        if bin != self.links.get(span).map_or(0, |link| link.bin.into()) {
             self.rebin(span, bin);
         }
     }
 
     fn rebin(&mut self, span: SpanId, bin: usize) {
-        const UNLINKED: Link = Link { previous: NONE, next: NONE, bin: 0 };
-        if span as usize >= self.links.len() {
-            self.links.resize(span as usize + 1, UNLINKED);
-        }
-        let old = core::mem::replace(&mut self.links[span as usize], UNLINKED);
+        let old = core::mem::take(self.links.grow_to(span));
         if old.bin != 0 {
-            if let Some(next) = self.links.get_mut(old.next as usize) {
+            if let Some(next) = self.links.get_mut(old.next) {
                 next.previous = old.previous;
             }
-            match self.links.get_mut(old.previous as usize) {
+            match self.links.get_mut(old.previous) {
                 Some(previous) => previous.next = old.next,
                 None => self.set_first(old.bin.into(), old.next),
             }
         }
         if bin != 0 {
             let next = self.first[bin];
-            if let Some(next) = self.links.get_mut(next as usize) {
+            if let Some(next) = self.links.get_mut(next) {
                 next.previous = span;
             }
-            self.links[span as usize] = Link { previous: NONE, next, bin: bin as u16 };
+            self.links[span] = Link { previous: NONE, next, bin: bin as u16 };
             self.set_first(bin, span);
         }
     }
@@ -89,9 +90,7 @@ impl Holes {
 
     fn in_bin(&self, bin: usize) -> impl Iterator<Item = SpanId> {
         let listed = |span| (span != NONE).then_some(span);
-        core::iter::successors(listed(self.first[bin]), move |&span| {
-            listed(self.links[span as usize].next)
-        })
+        core::iter::successors(listed(self.first[bin]), move |&span| listed(self.links[span].next))
     }
 
     /// Up to `per_bin` holes of each bin that may have `size` bytes, from small to large.

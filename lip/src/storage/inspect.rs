@@ -4,11 +4,10 @@ use super::{
     Storage, UnitId,
     ledger::Record,
     spans::{FIRST, Tenant},
+    streamed::Room,
+    table::Slot,
 };
-use crate::{
-    Error, ErrorKind, Item, ItemId, MemoryClass, Ref, Shortage, load::for_each_reference,
-    schema::Type,
-};
+use crate::{Error, ErrorKind, Item, ItemId, MemoryClass, Ref, Shortage, schema::Type};
 use alloc::{collections::BTreeMap, vec::Vec};
 use core::cmp::Reverse;
 
@@ -26,6 +25,9 @@ pub struct PoolUsage {
     pub free: usize,
     /// The most that is free in one piece.
     pub largest_hole: usize,
+    /// The sizes of the [released](Storage::release) items that still count as loaded. They take no
+    /// room here, so this is what the engine keeps elsewhere, such as on the GPU.
+    pub released: usize,
 }
 
 /// One item that counts as loaded.
@@ -129,31 +131,39 @@ impl Storage {
         self.loaded_records().map(|record| record.id)
     }
 
-    /// What there is to say of each of [`ids`](Self::ids).
-    pub fn items(&self) -> impl Iterator<Item = ItemInfo> {
-        self.loaded_records().map(|&Record { id, ty, size, arena, released, .. }| ItemInfo {
-            id,
-            ty: ty.ty(),
-            size,
-            class: self.arenas[arena].class,
-            released,
-        })
+    /// The size, type and class of one item that counts as loaded.
+    #[must_use]
+    pub fn info(&self, item: impl Into<ItemId>) -> Option<ItemInfo> {
+        Some(self.describe(&self.ledger.records[self.ledger.record_of(item.into())?]))
     }
 
-    /// The loaded units, oldest first.
+    fn describe(&self, &Record { id, ty, size, arena, released, .. }: &Record) -> ItemInfo {
+        ItemInfo { id, ty: ty.ty(), size, class: self.arenas[arena].class, released }
+    }
+
+    /// What there is to say of each of [`ids`](Self::ids).
+    pub fn items(&self) -> impl Iterator<Item = ItemInfo> {
+        self.loaded_records().map(|record| self.describe(record))
+    }
+
+    /// The loaded units, oldest first. After them comes each file that a loader holds items of.
     pub fn units(&self) -> impl Iterator<Item = UnitId> {
-        self.units.keys().copied()
+        self.units.keys().copied().chain(self.streamed_units())
     }
 
     /// The unit's path, or the name that it was loaded under.
     #[must_use]
     pub fn unit_name(&self, unit: UnitId) -> Option<&str> {
-        self.units.get(&unit)?.name.as_deref()
+        match self.units.get(&unit) {
+            Some(unit) => unit.name.as_deref(),
+            None => self.streamed_file(unit).map(|file| &*file.name),
+        }
     }
 
     fn records_in(&self, unit: UnitId) -> impl Iterator<Item = &Record> {
         let holds = self.units.get(&unit).into_iter().flat_map(|unit| unit.holds());
-        holds.filter_map(|hold| self.ledger.held(hold))
+        let streamed = self.streamed_slots(unit).map(|(_, slot)| self.ledger.current_hold(slot));
+        holds.chain(streamed).filter_map(|hold| self.ledger.held(hold))
     }
 
     /// The items that `unit` holds, in the order of its files.
@@ -174,12 +184,20 @@ impl Storage {
         self.ledger
             .table
             .slot_of(item.into())
-            .map_or(0, |slot| self.ledger.demand[slot as usize].holders as usize)
+            .map_or(0, |slot| self.ledger.demand[slot].holders as usize)
     }
 
     /// The name of each item in the loaded units that are not stripped.
     pub fn names(&self) -> impl Iterator<Item = (ItemId, &str)> {
-        self.units.values().flat_map(|unit| unit.files()).flat_map(|file| {
+        let streamed = self.streamed_units().flat_map(|unit| self.streamed_slots(unit));
+        let streamed = streamed
+            .filter_map(|(_, slot)| Some((self.ledger.table.id(slot), self.streamed_name(slot)?)));
+        self.names_in_units().chain(streamed)
+    }
+
+    fn names_in_units(&self) -> impl Iterator<Item = (ItemId, &str)> {
+        let files = self.units.values().flat_map(|unit| unit.files());
+        files.filter(|file| file.head.is_some()).flat_map(|file| {
             let held = (file.first_item..).zip(&file.holds).filter(|(_, hold)| hold.is_some());
             held.filter_map(|(index, _)| {
                 let item = file.head.as_ref()?.item(index);
@@ -188,25 +206,27 @@ impl Storage {
         })
     }
 
-    /// The item's name, by a search through [`names`](Self::names).
+    fn streamed_name(&self, slot: Slot) -> Option<&str> {
+        let demand = &self.ledger.demand[slot];
+        demand.streamed_file.as_ref()?.head.view().name(demand.streamed_index as usize)
+    }
+
+    /// The name that the last load of a slot's item has for it, if that is still a loaded unit.
+    fn last_loaded_name(&self, slot: Slot) -> Option<&str> {
+        let demand = &self.ledger.demand[slot];
+        let unit = self.units.get(&UnitId { storage: self.serial, load: demand.claimed_by })?;
+        let item = unit.head.as_ref()?.item(demand.claimed_index as usize);
+        item.name.filter(|_| item.id == self.ledger.table.id(slot))
+    }
+
+    /// The name of a loaded item, unless its units are stripped.
     #[must_use]
     pub fn name_of(&self, item: impl Into<ItemId>) -> Option<&str> {
         let item = item.into();
-        self.names().find_map(|(id, name)| (id == item).then_some(name))
-    }
-
-    /// Calls `visit` with each id that a record refers to, and whether it does so softly.
-    fn references_in(&self, record: &Record, visit: impl FnMut(ItemId, bool)) {
-        if !record.is_retired() && (record.has_references || record.edited) {
-            // SAFETY: a record that is not retired is a loaded value, and the storage is borrowed.
-            unsafe { for_each_reference(record.ty.ty(), record.root.0, visit) }
-        }
-    }
-
-    /// Calls `visit` with the two ends of every reference in every item, item by item.
-    pub(super) fn for_each_link(&self, mut visit: impl FnMut(ItemId, ItemId)) {
-        self.loaded_records()
-            .for_each(|record| self.references_in(record, |to, _| visit(record.id, to)));
+        let slot = self.ledger.records[self.ledger.record_of(item)?].slot;
+        self.streamed_name(slot)
+            .or_else(|| self.last_loaded_name(slot))
+            .or_else(|| self.names_in_units().find_map(|(id, name)| (id == item).then_some(name)))
     }
 
     /// The items that the `Ref`s of `item` name, sorted. `SoftRef`s do not count.
@@ -218,7 +238,7 @@ impl Storage {
         if record.released {
             return Err(self.item_error(record.id, ErrorKind::Released));
         }
-        Ok(needs(|visit| self.references_in(record, visit)))
+        Ok(needs(|visit| record.for_each_reference(visit)))
     }
 
     /// Those of [`needs`](Self::needs) that are not loaded.
@@ -233,7 +253,9 @@ impl Storage {
     #[must_use]
     pub fn referrers(&self, item: impl Into<ItemId>) -> Vec<ItemId> {
         let (item, mut referrers) = (item.into(), Vec::new());
-        self.for_each_link(|from, to| referrers.extend((to == item).then_some(from)));
+        for record in self.loaded_records() {
+            record.for_each_reference(|to, _| referrers.extend((to == item).then_some(record.id)));
+        }
         referrers.dedup();
         referrers
     }
@@ -241,7 +263,8 @@ impl Storage {
     /// How full the pool that serves `class` is.
     #[must_use]
     pub fn usage(&self, class: MemoryClass) -> PoolUsage {
-        let pool = &self.arenas[self.arena_of(class)];
+        let arena = self.arena_of(class);
+        let pool = &self.arenas[arena];
         let (capacity, free) = (pool.spans.capacity(), pool.spans.free());
         PoolUsage {
             class: pool.class,
@@ -249,6 +272,7 @@ impl Storage {
             used: capacity - free,
             free,
             largest_hole: pool.spans.largest_hole(),
+            released: self.ledger.totals[arena].released,
         }
     }
 
@@ -268,13 +292,12 @@ impl Storage {
     }
 
     pub(super) fn shortage_in(&self, arena: usize, needed: usize, readers: bool) -> Shortage {
-        let PoolUsage { class, capacity, free, .. } = self.usage(self.arenas[arena].class);
-        let bytes = |of: fn(SpanState) -> bool| {
-            self.spans_in(arena).filter(|it| of(it.state)).map(|it| it.size).sum()
-        };
-        let pinned = bytes(|state| !matches!(state, SpanState::Loaded(_)));
-        let waiting = bytes(|state| matches!(state, SpanState::Waiting(_)));
-        let padding = self.arenas[arena].spans.padding();
+        let Room { class, capacity, free, waiting, .. } = self.room(self.arenas[arena].class);
+        let locked = self.ledger.pins.locked().filter_map(|id| self.ledger.records.get(id));
+        let locked = locked.filter(|record| record.arena == arena && !record.is_retired());
+        let locked: usize = locked.map(|record| record.footprint).sum();
+        let pinned = capacity - free - self.ledger.totals[arena].loaded + locked;
+        let padding = if needed <= free { self.arenas[arena].spans.padding() } else { 0 };
         Shortage { class, needed, free, padding, pinned, waiting, capacity, readers }
     }
 
@@ -282,8 +305,7 @@ impl Storage {
     #[must_use]
     pub fn memory_map(&self) -> MemoryMap {
         let add = |total: Total, record: &Record| {
-            let bytes =
-                if record.released { 0 } else { self.arenas[record.arena].footprint(record.size) };
+            let bytes = if record.released { 0 } else { record.footprint };
             Total { items: total.items + 1, bytes: total.bytes + bytes }
         };
         let mut types = BTreeMap::new();

@@ -5,13 +5,19 @@ use super::{
     lock::Pins,
     memory::{Keep, Place},
     reader::Snapshots,
-    slab::Slab,
+    referrers::Referrers,
+    release::ReleaseLink,
     slots::Slots,
     spans::{SpanId, Tenant},
+    streamed::StreamedFile,
     table::{PAGE, Slot, Table},
+    tables::{Paged, Slab},
 };
-use crate::{ItemId, ItemType, format::ItemRecord};
-use alloc::{collections::VecDeque, sync::Arc, vec::Vec};
+use crate::{ItemId, ItemType, format::ItemRecord, load::for_each_reference};
+use alloc::{
+    collections::{BTreeSet, VecDeque},
+    sync::Arc,
+};
 
 pub(super) type RecordId = u32;
 
@@ -24,6 +30,8 @@ pub(super) struct Record {
     /// Invariant: while there is a `span`, this is a loaded `ty` of `size` bytes at its start.
     pub(super) root: Place,
     pub(super) size: usize,
+    /// The size of its span.
+    pub(super) footprint: usize,
     pub(super) arena: usize,
     pub(super) span: Option<SpanId>,
     /// The epochs in which the table pointed at its bytes.
@@ -36,12 +44,30 @@ pub(super) struct Record {
     /// It has left the table.
     pub(super) unloaded: bool,
     pub(super) notices: Notices,
+    /// Set if this is only the place that another record has left while readers were alive. Locks
+    /// made through those readers count on that other record.
+    pub(super) moved_to: Option<RecordId>,
+    pub(super) release_link: ReleaseLink,
 }
 
 impl Record {
     /// Whether the table no longer points at its bytes.
     pub(super) fn is_retired(&self) -> bool {
         self.unloaded || self.released
+    }
+
+    #[inline]
+    pub(super) fn may_have_references(&self) -> bool {
+        !self.is_retired() && (self.has_references || self.edited)
+    }
+
+    /// Calls `visit` with each id that it refers to, and whether it does so softly.
+    pub(super) fn for_each_reference(&self, visit: impl FnMut(ItemId, bool)) {
+        if self.may_have_references() {
+            // SAFETY: a record that is not retired is a loaded value. Only a `Mut` writes to its
+            // references, and that borrows the storage which has this record.
+            unsafe { for_each_reference(self.ty.ty(), self.root.0, visit) }
+        }
     }
 
     /// Whether loading `item` would give just what is here.
@@ -51,7 +77,7 @@ impl Record {
 }
 
 /// Who wants the item of one slot.
-#[derive(Clone, Copy, Default)]
+#[derive(Default)]
 pub(super) struct Demand {
     /// Units that hold it.
     pub(super) holders: u32,
@@ -61,24 +87,55 @@ pub(super) struct Demand {
     generation: u32,
     /// The content that the first claim brings.
     pub(super) claimed_content: u64,
-    /// The number of the load that claimed it last.
+    /// The number of the load that claimed it last, and the item's index in that load's head.
     pub(super) claimed_by: u64,
+    pub(super) claimed_index: u32,
+    /// Set while a loader is among the holders: the file that it has the item from, and where.
+    pub(super) streamed_file: Option<Arc<StreamedFile>>,
+    pub(super) streamed_index: u32,
+}
+
+/// What the records of one pool add up to, in bytes.
+#[derive(Default)]
+pub(super) struct Totals {
+    /// The spans of the items in the table.
+    pub(super) loaded: usize,
+    /// The part of `loaded` that is transient.
+    pub(super) transient: usize,
+    /// The spans of retired records.
+    pub(super) waiting: usize,
+    /// The sizes of the released items that count as loaded.
+    pub(super) released: usize,
+    /// Every span that a record has given back.
+    pub(super) freed: u64,
+}
+
+impl Totals {
+    /// Counts that the table no longer points at a record's bytes.
+    #[inline]
+    fn retire(&mut self, record: &Record) {
+        self.loaded -= record.footprint;
+        self.waiting += record.footprint;
+        if record.transient {
+            self.transient -= record.footprint;
+        }
+    }
 }
 
 /// One unit's count on one item.
 #[derive(Clone, Copy)]
 pub(super) struct Hold {
-    slot: Slot,
+    pub(super) slot: Slot,
     generation: u32,
 }
 
 /// Invariant: `table` points at exactly the records that are not retired. A retired record keeps
-/// its span until no reader and no lock can reach it, and is then in `due`, in `locked_out`, among
-/// a snapshot's dependants, or named by a notice.
+/// its span until no reader and no lock can reach it, and is then in `due`, watched by `pins`,
+/// in `locked_old_copies`, among a snapshot's dependants, or named by a notice.
 pub(super) struct Ledger {
     pub(super) table: Table,
     /// One for each slot.
-    pub(super) demand: Vec<Demand>,
+    pub(super) demand: Paged<Demand>,
     pub(super) records: Slab<Record>,
     pub(super) snapshots: Snapshots,
     pub(super) pins: Pins,
@@ -87,10 +144,13 @@ pub(super) struct Ledger {
     pub(super) len: usize,
     /// Retired records that may be ready for their next step.
     pub(super) due: VecDeque<RecordId>,
-    /// Retired records that wait for a lock.
-    pub(super) locked_out: Vec<RecordId>,
-    /// Slots that nothing holds, whose items stay loaded because they are locked.
-    pub(super) lingering: Vec<Slot>,
+    /// Each record whose locks an old copy of it waits for, with that copy.
+    pub(super) locked_old_copies: BTreeSet<(RecordId, RecordId)>,
+    /// One for each pool.
+    pub(super) totals: [Totals; 3],
+    pub(super) referrers: Referrers,
+    /// The start of the chain of records that are to be released.
+    pub(super) release_later: ReleaseLink,
     slots: Slots,
 }
 
@@ -98,15 +158,17 @@ impl Ledger {
     pub(super) fn new(keep: Arc<Keep>) -> Self {
         Self {
             table: Table::default(),
-            demand: Vec::new(),
-            records: Slab::new(),
+            demand: Paged::default(),
+            records: Slab::default(),
             snapshots: Snapshots::default(),
             pins: Pins::new(keep),
             listeners: Listeners::default(),
             len: 0,
             due: VecDeque::new(),
-            locked_out: Vec::new(),
-            lingering: Vec::new(),
+            locked_old_copies: BTreeSet::new(),
+            totals: Default::default(),
+            referrers: Referrers::default(),
+            release_later: ReleaseLink::default(),
             slots: Slots::default(),
         }
     }
@@ -117,13 +179,13 @@ impl Ledger {
 
     /// The item that `hold` still counts on.
     pub(super) fn held(&self, hold: Hold) -> Option<&Record> {
-        let current = self.demand[hold.slot as usize].generation == hold.generation;
+        let current = self.demand[hold.slot].generation == hold.generation;
         self.table.record(hold.slot).filter(|_| current).map(|record| &self.records[record])
     }
 
     #[inline]
     fn changed(&mut self, slot: Slot) {
-        self.snapshots.outdate(slot, self.demand.len());
+        self.snapshots.outdate(slot, self.demand.end() as usize);
     }
 
     /// The slot of `id`, which gets one if it has none.
@@ -140,11 +202,12 @@ impl Ledger {
 
     fn new_slot(&mut self, id: ItemId) -> Slot {
         let Self { table, demand, slots, .. } = self;
-        let is_vacant = |slot| demand[slot as usize].claims == 0 && table.record(slot).is_none();
+        let is_vacant = |slot| demand[slot].claims == 0 && table.record(slot).is_none();
         let slot = slots.recycle(id.type_hash(), is_vacant).unwrap_or_else(|| {
             slots.fresh(id.type_hash(), || {
-                demand.resize(demand.len() + PAGE, Demand::default());
-                table.add_page(id.type_hash())
+                let first = table.add_page(id.type_hash());
+                demand.grow_to(first + (PAGE as Slot - 1));
+                first
             })
         });
         table.rename(slot, id.name_hash());
@@ -154,35 +217,41 @@ impl Ledger {
 
     /// Keeps the slot, and whatever item it has, for a load under way.
     #[inline]
-    pub(super) fn claim(&mut self, slot: Slot, load: u64, content: u64) {
-        let demand = &mut self.demand[slot as usize];
+    pub(super) fn claim(&mut self, slot: Slot, load: u64, index: usize, content: u64) {
+        let demand = &mut self.demand[slot];
         if demand.claims == 0 {
             demand.claimed_content = content;
         }
         demand.claims += 1;
         demand.claimed_by = load;
+        demand.claimed_index = index as u32;
         *self.slots.busy(slot) += 1;
     }
 
     /// Turns a claim on a slot that has an item into a hold.
     #[inline]
     pub(super) fn hold(&mut self, slot: Slot) -> Hold {
-        let demand = &mut self.demand[slot as usize];
+        let demand = &mut self.demand[slot];
         demand.holders += 1;
         demand.claims -= 1;
         *self.slots.busy(slot) -= 1;
         Hold { slot, generation: demand.generation }
     }
 
+    /// Stands for one of the holds that a slot has now.
+    pub(super) fn current_hold(&self, slot: Slot) -> Hold {
+        Hold { slot, generation: self.demand[slot].generation }
+    }
+
     pub(super) fn drop_claim(&mut self, slot: Slot) {
-        self.demand[slot as usize].claims -= 1;
+        self.demand[slot].claims -= 1;
         *self.slots.busy(slot) -= 1;
         self.unload_if_unwanted(slot);
     }
 
     #[inline]
     pub(super) fn drop_hold(&mut self, hold: Hold) {
-        let demand = &mut self.demand[hold.slot as usize];
+        let demand = &mut self.demand[hold.slot];
         if demand.generation == hold.generation {
             demand.holders -= 1;
             self.unload_if_unwanted(hold.slot);
@@ -190,7 +259,7 @@ impl Ledger {
     }
 
     pub(super) fn drop_all_holds(&mut self, slot: Slot) {
-        let demand = &mut self.demand[slot as usize];
+        let demand = &mut self.demand[slot];
         demand.holders = 0;
         demand.generation = demand.generation.wrapping_add(1);
         self.unload_if_unwanted(slot);
@@ -198,11 +267,9 @@ impl Ledger {
 
     #[inline]
     pub(super) fn unload_if_unwanted(&mut self, slot: Slot) {
-        let Demand { holders: 0, claims: 0, .. } = self.demand[slot as usize] else { return };
+        let Demand { holders: 0, claims: 0, .. } = self.demand[slot] else { return };
         let Some(record) = self.table.record(slot) else { return };
-        if self.pins.is_locked(record) {
-            self.lingering.push(slot);
-        } else {
+        if !self.pins.watch_if_locked(record) {
             self.retire(record);
             self.table.vacate(slot);
             self.changed(slot);
@@ -213,11 +280,15 @@ impl Ledger {
     #[inline]
     fn retire(&mut self, id: RecordId) {
         let record = &mut self.records[id];
+        self.referrers.remove(id, record);
         record.visible.end = record.visible.end.min(self.snapshots.epoch());
         record.unloaded = true;
         if record.released {
             // It has no bytes to read, so this need not wait, and comes before any new version.
             self.listeners.notify(Notice::Unloading, id, &mut record.notices);
+            self.totals[record.arena].released -= record.size;
+        } else {
+            self.totals[record.arena].retire(record);
         }
         self.len -= 1;
         *self.slots.busy(record.slot) -= 1;
@@ -230,7 +301,13 @@ impl Ledger {
         let replaced = self.table.record(record.slot).inspect(|&old| self.retire(old)).is_some();
         record.visible = self.snapshots.epoch()..u64::MAX;
         let Record { slot, root, ty, .. } = record;
+        let totals = &mut self.totals[record.arena];
+        totals.loaded += record.footprint;
+        if record.transient {
+            totals.transient += record.footprint;
+        }
         let id = self.records.insert(record);
+        self.referrers.add(id, &self.records[id]);
         self.pins.cover(id);
         self.table.fill(slot, id, ty.ty(), root);
         self.changed(slot);
@@ -247,11 +324,55 @@ impl Ledger {
     /// Takes a record's bytes out of the table, and leaves the record in it.
     pub(super) fn release(&mut self, id: RecordId) {
         let record = &mut self.records[id];
-        (record.released, record.visible.end) = (true, self.snapshots.epoch());
+        self.referrers.remove(id, record);
+        record.released = true;
+        record.visible.end = self.snapshots.epoch();
+        self.totals[record.arena].retire(record);
+        self.totals[record.arena].released += record.size;
         let slot = record.slot;
         self.table.set_root(slot, Place::NONE);
         self.changed(slot);
         self.due.push_back(id);
+    }
+
+    pub(super) fn begin_edit(&mut self, id: RecordId) {
+        let record = &mut self.records[id];
+        self.referrers.remove(id, record);
+        record.edited = true;
+        self.referrers.add(id, record);
+    }
+
+    /// Gives a record `new_span`, and returns a retired record that keeps its old span for the
+    /// readers so far.
+    pub(super) fn leave_old_copy(&mut self, id: RecordId, new_span: SpanId) -> RecordId {
+        let record = &mut self.records[id];
+        let old_copy = Record {
+            span: record.span.replace(new_span),
+            visible: record.visible.start..self.snapshots.epoch(),
+            has_runtimes: false,
+            unloaded: true,
+            notices: Notices::default(),
+            moved_to: Some(id),
+            release_link: ReleaseLink::default(),
+            ..*record
+        };
+        self.totals[old_copy.arena].waiting += old_copy.footprint;
+        let old_copy = self.records.insert(old_copy);
+        self.pins.cover(old_copy);
+        *self.due.push_back_mut(old_copy)
+    }
+
+    /// Passes on the records that have waited for locks which are gone now.
+    pub(super) fn collect_unlocked(&mut self) {
+        for id in self.pins.take_unlocked() {
+            let waiting =
+                self.locked_old_copies.extract_if((id, 0)..=(id, RecordId::MAX), |_| true);
+            self.due.extend(waiting.map(|(_, old_copy)| old_copy));
+            self.due.push_back(id);
+            if let Some(record) = self.records.get(id).filter(|record| !record.unloaded) {
+                self.unload_if_unwanted(record.slot);
+            }
+        }
     }
 
     /// Whether a span could move, if no reader were alive.

@@ -7,15 +7,23 @@ use core::{
     fmt,
     ops::Deref,
     ptr::NonNull,
-    sync::atomic::{AtomicUsize, Ordering},
+    sync::atomic::{AtomicBool, AtomicUsize, Ordering},
 };
 
 const PAGE: usize = 512;
 
-/// The lock counts of neighbouring records. None overflows, as each lock also counts in the `Arc`.
+/// Set in the count of a record whose last lock the storage waits for.
+const WATCHED: usize = 1 << (usize::BITS - 1);
+
+/// The lock counts of neighbouring records. None reaches `WATCHED`, as each lock also counts in the
+/// `Arc`.
 struct Page {
     counts: [AtomicUsize; PAGE],
-    _keep: Arc<Keep>,
+    /// The sum of the counts, so that a search can pass over a page without locks.
+    locks: AtomicUsize,
+    /// Whether a watched record has lost its last lock since the storage last looked.
+    has_unlocked: AtomicBool,
+    keep: Arc<Keep>,
 }
 
 /// The lock count of every record, at an address that never changes.
@@ -36,7 +44,9 @@ impl Pins {
         while self.pages.len() <= record as usize / PAGE {
             self.pages.push(Arc::new(Page {
                 counts: [const { AtomicUsize::new(0) }; _],
-                _keep: self.keep.clone(),
+                locks: AtomicUsize::new(0),
+                has_unlocked: AtomicBool::new(false),
+                keep: self.keep.clone(),
             }));
         }
     }
@@ -49,8 +59,53 @@ impl Pins {
     /// If this says no and nothing can make a lock, all use through earlier locks is over.
     #[inline]
     pub(super) fn is_locked(&self, record: RecordId) -> bool {
-        self.pages[record as usize / PAGE].counts[record as usize % PAGE].load(Ordering::Acquire)
-            != 0
+        self.count(record).load(Ordering::Acquire) & !WATCHED != 0
+    }
+
+    #[inline]
+    fn count(&self, record: RecordId) -> &AtomicUsize {
+        &self.pages[record as usize / PAGE].counts[record as usize % PAGE]
+    }
+
+    /// As `is_locked`. After a yes, `take_unlocked` gives the record once its last lock has gone.
+    #[inline]
+    pub(super) fn watch_if_locked(&self, record: RecordId) -> bool {
+        let watch = |count: usize| (count & !WATCHED != 0).then_some(count | WATCHED);
+        self.count(record).fetch_update(Ordering::Acquire, Ordering::Acquire, watch).is_ok()
+    }
+
+    /// The watched records that have no lock any more. It searches only if there are any.
+    #[inline]
+    pub(super) fn take_unlocked(&self) -> Vec<RecordId> {
+        let take =
+            |flag: &AtomicBool| flag.load(Ordering::Relaxed) && flag.swap(false, Ordering::Acquire);
+        if !take(&self.keep.has_unlocked) {
+            return Vec::new();
+        }
+        let unwatch = |count: &AtomicUsize| {
+            count.load(Ordering::Relaxed) == WATCHED
+                && count.compare_exchange(WATCHED, 0, Ordering::Acquire, Ordering::Relaxed).is_ok()
+        };
+        self.search(|page| take(&page.has_unlocked), unwatch).collect()
+    }
+
+    /// The records that are locked.
+    pub(super) fn locked(&self) -> impl Iterator<Item = RecordId> {
+        self.search(
+            |page| page.locks.load(Ordering::Relaxed) > 0,
+            |count| count.load(Ordering::Relaxed) & !WATCHED != 0,
+        )
+    }
+
+    fn search(
+        &self,
+        is_page_wanted: impl Fn(&Page) -> bool,
+        is_wanted: impl Fn(&AtomicUsize) -> bool,
+    ) -> impl Iterator<Item = RecordId> {
+        let pages = (0..).step_by(PAGE).zip(&self.pages);
+        let pages = pages.filter(move |(_, page)| is_page_wanted(page));
+        let counts = pages.flat_map(|(first, page)| (first..).zip(&page.counts));
+        counts.filter(move |(_, count)| is_wanted(count)).map(|(record, _)| record)
     }
 
     /// # Safety
@@ -77,13 +132,19 @@ impl Pin {
         let page = Arc::clone(page);
         // Whatever keeps the item now is let go of with `Release`, after this.
         page.counts[index].fetch_add(1, Ordering::Relaxed);
+        page.locks.fetch_add(1, Ordering::Relaxed);
         Self { page, index }
     }
 }
 
 impl Drop for Pin {
     fn drop(&mut self) {
-        self.page.counts[self.index].fetch_sub(1, Ordering::Release);
+        self.page.locks.fetch_sub(1, Ordering::Relaxed);
+        if self.page.counts[self.index].fetch_sub(1, Ordering::Release) == WATCHED | 1 {
+            // These swap, so that the storage also sees what earlier threads have flagged.
+            self.page.has_unlocked.swap(true, Ordering::Release);
+            self.page.keep.has_unlocked.swap(true, Ordering::Release);
+        }
     }
 }
 

@@ -8,12 +8,15 @@
 mod any_lock;
 mod commit;
 mod compact;
+mod evacuate;
 mod events;
 #[cfg(feature = "std")]
 mod files;
 mod holes;
 mod hooks;
 mod inspect;
+#[cfg(feature = "std")]
+mod languages;
 mod ledger;
 mod listeners;
 mod lock;
@@ -25,12 +28,17 @@ mod pending;
 mod plan;
 mod pool;
 mod reader;
+mod referrers;
+mod release;
 mod reservation;
 mod reserve;
-mod slab;
 mod slots;
 mod spans;
+#[allow(missing_docs, reason = "hidden from users")]
+mod streamed;
 mod table;
+#[allow(missing_docs, reason = "hidden from users")]
+mod tables;
 mod unload;
 
 #[cfg(feature = "export")]
@@ -48,6 +56,15 @@ pub use pool::Pool;
 pub use reader::Reader;
 pub use reservation::Reservation;
 pub use reserve::{Progress, Reserving};
+
+/// For `lip-stream`.
+#[doc(hidden)]
+pub mod __private {
+    pub use super::{
+        streamed::{Committing, Room, StreamedFile},
+        tables::{IdIndex, Paged, Slab},
+    };
+}
 
 use crate::{
     Compression, Error, ErrorKind, Item, ItemId, ItemOptions, MemoryClass, Mut, Ref, Target,
@@ -85,8 +102,11 @@ pub struct Storage {
     commits: VecDeque<Load>,
     scratch: Scratch,
     bytes_moved: u64,
+    moves_under_readers: bool,
+    streamed: streamed::Streamed,
+    /// The language, and then its fallbacks.
     #[cfg(feature = "std")]
-    languages: Option<files::Languages>,
+    languages: Vec<crate::Language>,
 }
 
 /// One load of a unit into a [`Storage`]. It holds that unit's items until it is unloaded.
@@ -106,10 +126,13 @@ struct Unit {
     first_item: usize,
     /// How many of `holds` it still has.
     held: usize,
-    /// The files of the current language and its fallback.
+    /// The files of the current language and its fallbacks.
     localised: Vec<Unit>,
+    /// For one of those files, where its language stands among the storage's.
     #[cfg(feature = "std")]
-    origin: Option<files::Origin>,
+    rank: usize,
+    #[cfg(feature = "std")]
+    origin: Option<languages::Origin>,
 }
 
 impl Unit {
@@ -171,8 +194,10 @@ impl Storage {
             commits: VecDeque::new(),
             scratch: Scratch::default(),
             bytes_moved: 0,
+            moves_under_readers: false,
+            streamed: streamed::Streamed::default(),
             #[cfg(feature = "std")]
-            languages: None,
+            languages: Vec::new(),
         })
     }
 
@@ -222,7 +247,7 @@ impl Storage {
             Some(found) => Ok(found),
         };
         let (record, root) = found.map_err(|kind| self.item_error(reference.id(), kind))?;
-        self.ledger.records[record].edited = true;
+        self.ledger.begin_edit(record);
         // SAFETY: there is no reader or lock, and `&mut self` keeps any from being made.
         Ok(unsafe { Mut::new(root) })
     }

@@ -45,8 +45,11 @@ impl Tenants for Unread<'_> {
 impl Storage {
     /// Moves items to close holes, until it has moved `budget` bytes. The last item may pass that.
     ///
-    /// Locked items stay put. While a [`Reader`](super::Reader) is alive nothing moves. A load
-    /// compacts what it needs by itself, so this only takes that work off later loads.
+    /// Locked items stay put. While a [`Reader`](super::Reader) is alive nothing moves, unless
+    /// [that is allowed](Self::set_moves_under_readers).
+    ///
+    /// Closing one hole can move all that lies above it. A load moves only what it must, so call
+    /// this on a loading screen, and not in every frame of a game that streams.
     pub fn defragment(&mut self, budget: usize) -> Defragmented {
         self.reclaim();
         let mut done = Defragmented { bytes: 0, finished: true };
@@ -54,6 +57,9 @@ impl Storage {
             if self.arenas[arena].chunk.is_none() {
                 let outcome = self
                     .compact(arena, budget, &mut done.bytes, |compactor| compactor.close_holes());
+                let outcome = outcome.or_else(|| {
+                    self.moves_under_readers.then(|| self.copy_down(arena, budget, &mut done.bytes))
+                });
                 done.finished &= outcome == Some(Outcome::Done);
             }
         }

@@ -65,7 +65,10 @@ impl<'a> LoadOptions<'a> {
 
 /// Puts the unit's name, if it has one, in an error.
 pub(super) fn blame(name: Option<&str>, error: Error) -> Error {
-    name.into_iter().fold(error, Error::in_file)
+    match name {
+        Some(name) => error.in_file(name),
+        None => error,
+    }
 }
 
 impl Default for LoadOptions<'_> {

@@ -1,8 +1,8 @@
 //! Decides what a load brings: claims its items' slots, and says what room the new ones need.
 
 use super::{
-    Admit, LoadOptions, Storage, compact::Opening, ledger::Hold, pending::Ticket, spans::SpanId,
-    table::Slot,
+    Admit, LoadOptions, Storage, compact::Opening, ledger::Hold, options::blame, pending::Ticket,
+    spans::SpanId, table::Slot,
 };
 use crate::{
     Error, ErrorKind, ItemType,
@@ -42,6 +42,16 @@ pub(super) enum Arrival {
     },
 }
 
+impl Arrival {
+    /// The slot that it has claimed.
+    pub(super) fn slot(self) -> Option<Slot> {
+        match self {
+            Self::Skipped => None,
+            Self::Present(slot) | Self::New { slot, .. } => Some(slot),
+        }
+    }
+}
+
 /// Room for a whole group of blocks, or for one of its items.
 pub(super) struct Berth {
     pub(super) arena: usize,
@@ -66,7 +76,6 @@ impl Storage {
         let head = &ticket.head.view();
         head.check_target()?;
         let (items, mut last_type, mut next_slot) = (head.items(), None, 0);
-        self.ledger.table.expect(admits.len());
         for group in ticket.scope.groups(&ticket.head) {
             let admits = &admits[load.arrivals.len()..][..group.items.len()];
             let arena = self.arena_of(options.class.unwrap_or(items[group.items.start].class()));
@@ -97,7 +106,7 @@ impl Storage {
                 } else {
                     Arrival::Present(slot)
                 };
-                self.ledger.claim(slot, load.ticket.unit.load, item.content());
+                self.ledger.claim(slot, load.ticket.unit.load, index, item.content());
                 load.arrivals.push(arrival);
             }
         }
@@ -121,7 +130,7 @@ impl Storage {
         item: &ItemRecord,
         admit: Admit,
     ) -> Result<bool, ErrorKind> {
-        let demand = &self.ledger.demand[slot as usize];
+        let demand = &self.ledger.demand[slot];
         if demand.claims > 0 && demand.claimed_by == load.ticket.unit.load {
             return Err(ErrorKind::DuplicateItem);
         }
@@ -168,15 +177,13 @@ impl Storage {
         load.berths.push(Berth { arena, size, align, direct: true, last_item, span: None });
     }
 
-    /// Undoes a load that nothing can fill any more, and that has committed nothing.
+    /// Undoes what is not committed of a load that nothing can fill any more.
     pub(super) fn abandon(&mut self, load: &Load) {
         for berth in &load.berths {
             berth.span.inspect(|&span| self.arenas[berth.arena].spans.remove(span));
         }
-        for arrival in &load.arrivals {
-            if let Arrival::Present(slot) | Arrival::New { slot, .. } = *arrival {
-                self.ledger.drop_claim(slot);
-            }
+        for slot in load.arrivals[load.committed..].iter().filter_map(|arrival| arrival.slot()) {
+            self.ledger.drop_claim(slot);
         }
     }
 
@@ -196,6 +203,16 @@ impl Load {
             committed: 0,
             holds: Vec::new(),
             ticket,
+        }
+    }
+
+    /// Fails if a block keeps the load from being committed.
+    pub(super) fn check_filled(&self) -> Result<(), Error> {
+        match self.ticket.work().unfinished_block() {
+            Some(block) => {
+                Err(blame(self.ticket.name.as_deref(), ErrorKind::Unfilled { block }.into()))
+            }
+            None => Ok(()),
         }
     }
 

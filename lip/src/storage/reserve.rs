@@ -10,13 +10,13 @@ use super::{
     reservation::Work,
     spans::Tenant,
 };
-use crate::{Error, UnitHead};
+use crate::{Error, UnitHead, limits::MIN_ITEM_ALIGN};
 use alloc::{string::String, vec::Vec};
 use core::fmt;
 
 /// A load that is still looking for room, from [`Storage::begin_reserve`]. Dropping it cancels it.
 #[must_use]
-pub struct Reserving(Stub);
+pub struct Reserving(pub(super) Stub);
 
 /// What has come of a call to [`Storage::continue_reserve`].
 #[derive(Debug)]
@@ -101,11 +101,29 @@ impl Storage {
         budget: usize,
     ) -> Result<Progress, Error> {
         self.reclaim();
-        Ok(if self.place(&reserving, Some(budget))? {
+        let is_placed = self.place(&reserving, Some(budget))?;
+        Ok(self.progress(reserving, is_placed))
+    }
+
+    pub(super) fn progress(&mut self, reserving: Reserving, is_placed: bool) -> Progress {
+        if is_placed {
             Progress::Reserved(self.seal(reserving))
         } else {
             Progress::Pending(reserving)
-        })
+        }
+    }
+
+    /// Gives berths the holes that there are. Returns the first berth that finds none.
+    pub(super) fn place_in_holes(&mut self, load: &mut Load) -> Option<usize> {
+        while let Some(&next) = load.unplaced.last() {
+            let Berth { arena, size, align, .. } = load.berths[next];
+            let spans = &mut self.arenas[arena].spans;
+            let Some(spot) = spans.find(size, align) else { return Some(next) };
+            load.berths[next].span = Some(spans.insert(spot, size, align, Tenant::Planned));
+            load.unplaced.pop();
+            load.opening = Opening::default();
+        }
+        None
     }
 
     pub(super) fn place_all(&mut self, reserving: &Reserving) -> Result<(), Error> {
@@ -116,16 +134,9 @@ impl Storage {
     fn place(&mut self, reserving: &Reserving, budget: Option<usize>) -> Result<bool, Error> {
         let mut load = self.pending.take(&reserving.0)?;
         let mut moved = 0;
-        while let Some(&next) = load.unplaced.last() {
+        while let Some(next) = self.place_in_holes(&mut load) {
             let Berth { arena, size, align, .. } = load.berths[next];
-            let pool = &mut self.arenas[arena];
-            if let Some(spot) = pool.spans.find(size, align) {
-                load.berths[next].span =
-                    Some(pool.spans.insert(spot, size, align, Tenant::Planned));
-                load.unplaced.pop();
-                load.opening = Opening::default();
-                continue;
-            }
+            let pool = &self.arenas[arena];
             let outcome = if pool.chunk.is_some() || pool.spans.free() < size {
                 Some(Outcome::Impossible)
             } else {
@@ -136,6 +147,12 @@ impl Storage {
             };
             match outcome {
                 Some(Outcome::Done) => {}
+                None if let Some(budget) = budget.filter(|_| self.moves_under_readers) => {
+                    // Wherever the stretch starts, it has an aligned place of this size.
+                    let stretch = size.saturating_add(align - MIN_ITEM_ALIGN);
+                    self.evacuate(arena, stretch, budget, &mut moved);
+                    break;
+                }
                 Some(Outcome::OutOfBudget) | None if budget.is_some() => break,
                 _ => {
                     self.abandon(&load);

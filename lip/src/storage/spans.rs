@@ -1,6 +1,6 @@
 //! Who has which addresses of a pool.
 
-use super::{holes::Holes, ledger::RecordId, slab::Slab};
+use super::{holes::Holes, ledger::RecordId, tables::Slab};
 use alloc::vec::Vec;
 use core::ops::{Index, Range};
 
@@ -78,7 +78,7 @@ impl Index<SpanId> for Spans {
 
 impl Spans {
     pub(super) fn new(addresses: Range<usize>) -> Self {
-        let (mut slab, mut holes) = (Slab::new(), Holes::new());
+        let (mut slab, mut holes) = (Slab::default(), Holes::new());
         for start in [addresses.start, addresses.end] {
             let (previous, next) = (FIRST, LAST);
             slab.insert(Span {

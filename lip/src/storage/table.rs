@@ -3,11 +3,10 @@
 //! A lookup is bound by one cache miss, so an entry has 16 bytes and little work depends on it.
 //! Slots come in pages of one type, so the type is checked while the entry is on its way.
 
-use super::{ledger::RecordId, memory::Place};
+use super::{ledger::RecordId, memory::Place, tables::IdIndex};
 use crate::{Item, ItemId, Ref, TypeHash, schema::Type, types::RawRef};
-use alloc::vec::Vec;
-use core::{any::TypeId, hash::BuildHasher, ptr::NonNull};
-use hashbrown::{DefaultHashBuilder, HashTable};
+use alloc::{boxed::Box, vec::Vec};
+use core::{any::TypeId, ptr::NonNull};
 
 pub(super) type Slot = u32;
 
@@ -27,53 +26,70 @@ struct Entry {
     root: Place,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 struct Page {
     /// That of `Unknown` until the page gets its first item, and never changed after that.
     rust_id: TypeId,
     type_hash: TypeHash,
+    slots: Box<PageSlots>,
+}
+
+#[derive(Clone)]
+struct PageSlots {
+    entries: [Entry; PAGE],
+    records: [RecordId; PAGE],
 }
 
 enum Unknown {}
 
-/// Invariant: each page has `PAGE` entries and records, and `index` has each slot that is not unused.
+/// Invariant: `index` has each slot that is not unused.
 #[derive(Clone, Default)]
 pub(super) struct Table {
-    entries: Vec<Entry>,
     pages: Vec<Page>,
-    records: Vec<RecordId>,
-    index: HashTable<Slot>,
-    /// Seeded at random, so that a file cannot choose ids that collide.
-    hasher: DefaultHashBuilder,
+    index: IdIndex,
 }
 
 impl Table {
+    /// The page of a slot, and the slot's position in it.
     #[inline]
-    fn id(&self, slot: Slot) -> ItemId {
-        let slot = slot as usize;
-        ItemId::from_hashes(self.pages[slot / PAGE].type_hash, self.entries[slot].name)
+    fn page(&self, slot: Slot) -> (&Page, usize) {
+        (&self.pages[slot as usize / PAGE], slot as usize % PAGE)
+    }
+
+    #[inline]
+    fn page_mut(&mut self, slot: Slot) -> (&mut Page, usize) {
+        (&mut self.pages[slot as usize / PAGE], slot as usize % PAGE)
+    }
+
+    #[inline]
+    pub(super) fn id(&self, slot: Slot) -> ItemId {
+        let (page, at) = self.page(slot);
+        ItemId::from_hashes(page.type_hash, page.slots.entries[at].name)
     }
 
     /// The item that counts as loaded in a slot.
     #[inline]
     pub(super) fn record(&self, slot: Slot) -> Option<RecordId> {
-        Some(self.records[slot as usize]).filter(|&record| record < UNUSED)
+        let (page, at) = self.page(slot);
+        Some(page.slots.records[at]).filter(|&record| record < UNUSED)
     }
 
     pub(super) fn records(&self) -> impl Iterator<Item = RecordId> {
-        self.records.iter().copied().filter(|&record| record < UNUSED)
+        let records = self.pages.iter().flat_map(|page| &page.slots.records);
+        records.copied().filter(|&record| record < UNUSED)
     }
 
     /// Whether `slot`, which may be any number, is that of `id`.
     #[inline]
     pub(super) fn has(&self, slot: Slot, id: ItemId) -> bool {
-        self.records.get(slot as usize).is_some_and(|&record| record != UNUSED)
+        let page = self.pages.get(slot as usize / PAGE);
+        page.is_some_and(|page| page.slots.records[slot as usize % PAGE] != UNUSED)
             && self.id(slot) == id
     }
 
     #[inline]
     pub(super) fn slot_of(&self, id: ItemId) -> Option<Slot> {
-        self.index.find(self.hasher.hash_one(id), |&slot| self.id(slot) == id).copied()
+        self.index.find(id, |slot| self.id(slot))
     }
 
     /// The item that counts as loaded under `id`.
@@ -85,9 +101,9 @@ impl Table {
     /// what guards the cast is the `TypeId`.
     #[inline]
     fn entry<T: Item>(&self, slot: Slot) -> Option<(u64, Option<NonNull<T>>)> {
-        self.pages.get(slot as usize / PAGE).filter(|page| page.rust_id == TypeId::of::<T>())?;
-        // SAFETY: the slot's page exists, and by the invariant has all its entries.
-        let entry = unsafe { self.entries.get_unchecked(slot as usize) };
+        let page = self.pages.get(slot as usize / PAGE);
+        let page = page.filter(|page| page.rust_id == TypeId::of::<T>())?;
+        let entry = &page.slots.entries[slot as usize % PAGE];
         Some((entry.name, NonNull::new(entry.root.0.cast())))
     }
 
@@ -124,61 +140,49 @@ impl Table {
 
     /// Adds a page of unused slots, and returns the first.
     pub(super) fn add_page(&mut self, type_hash: TypeHash) -> Slot {
-        let end =
-            Slot::try_from(self.entries.len() + PAGE).expect("a storage has fewer than 2^32 slots");
-        self.entries.resize(end as usize, Entry { name: 0, root: Place::NONE });
-        self.records.resize(end as usize, UNUSED);
-        self.pages.push(Page { rust_id: TypeId::of::<Unknown>(), type_hash });
+        let end = Slot::try_from((self.pages.len() + 1) * PAGE);
+        let end = end.expect("a storage has fewer than 2^32 slots");
+        let entries = [Entry { name: 0, root: Place::NONE }; PAGE];
+        let slots = Box::new(PageSlots { entries, records: [UNUSED; PAGE] });
+        self.pages.push(Page { rust_id: TypeId::of::<Unknown>(), type_hash, slots });
         end - PAGE as Slot
-    }
-
-    /// Makes room in the index for `slots` in all, so that it need not grow step by step.
-    pub(super) fn expect(&mut self, slots: usize) {
-        let mut index = core::mem::take(&mut self.index);
-        index.reserve(slots.saturating_sub(index.len()), |&slot| {
-            self.hasher.hash_one(self.id(slot))
-        });
-        self.index = index;
     }
 
     /// Gives a slot that has no item to another name of its page's type.
     pub(super) fn rename(&mut self, slot: Slot, name: u64) {
-        let mut index = core::mem::take(&mut self.index);
-        if core::mem::replace(&mut self.records[slot as usize], ABSENT) != UNUSED
-            && let Ok(indexed) =
-                index.find_entry(self.hasher.hash_one(self.id(slot)), |&other| other == slot)
-        {
-            indexed.remove();
+        let (page, at) = self.page_mut(slot);
+        page.slots.entries[at] = Entry { name, root: Place::NONE };
+        if core::mem::replace(&mut page.slots.records[at], ABSENT) != UNUSED {
+            self.index.remove(slot);
         }
-        self.entries[slot as usize] = Entry { name, root: Place::NONE };
-        let hash = |&slot: &Slot| self.hasher.hash_one(self.id(slot));
-        index.insert_unique(hash(&slot), slot, hash);
-        self.index = index;
+        self.index.insert(self.id(slot), slot);
     }
 
     /// Puts a loaded `ty` in the slot of its id.
     #[inline]
     pub(super) fn fill(&mut self, slot: Slot, record: RecordId, ty: &Type, root: Place) {
-        let page = &mut self.pages[slot as usize / PAGE].rust_id;
-        if *page != ty.rust_id() {
+        let (page, at) = self.page_mut(slot);
+        if page.rust_id != ty.rust_id() {
             // The registry gives no type for an id that has come to have two.
-            assert!(*page == TypeId::of::<Unknown>(), "a type id has one type");
-            *page = ty.rust_id();
+            assert!(page.rust_id == TypeId::of::<Unknown>(), "a type id has one type");
+            page.rust_id = ty.rust_id();
         }
-        self.records[slot as usize] = record;
-        self.set_root(slot, root);
+        page.slots.records[at] = record;
+        page.slots.entries[at].root = root;
     }
 
     /// Follows the item in a slot to another place, or to none.
     #[inline]
     pub(super) fn set_root(&mut self, slot: Slot, root: Place) {
-        self.entries[slot as usize].root = root;
+        let (page, at) = self.page_mut(slot);
+        page.slots.entries[at].root = root;
     }
 
     #[inline]
     pub(super) fn vacate(&mut self, slot: Slot) {
-        self.records[slot as usize] = ABSENT;
-        self.set_root(slot, Place::NONE);
+        let (page, at) = self.page_mut(slot);
+        page.slots.records[at] = ABSENT;
+        page.slots.entries[at].root = Place::NONE;
     }
 
     /// Makes a slot that is in use the same as in `newer`, of which this is a clone.
@@ -186,11 +190,13 @@ impl Table {
         while self.pages.len() < newer.pages.len() {
             self.add_page(newer.pages[self.pages.len()].type_hash);
         }
-        let (at, entry) = (slot as usize, newer.entries[slot as usize]);
+        let (original, at) = newer.page(slot);
         if !self.has(slot, newer.id(slot)) {
-            self.rename(slot, entry.name);
+            self.rename(slot, original.slots.entries[at].name);
         }
-        (self.entries[at], self.records[at]) = (entry, newer.records[at]);
-        self.pages[at / PAGE] = newer.pages[at / PAGE];
+        let (page, _) = self.page_mut(slot);
+        page.rust_id = original.rust_id;
+        page.slots.entries[at] = original.slots.entries[at];
+        page.slots.records[at] = original.slots.records[at];
     }
 }

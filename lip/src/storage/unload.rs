@@ -2,7 +2,7 @@
 
 use super::{
     Storage, Unit, UnitId,
-    ledger::{Ledger, RecordId},
+    ledger::{Ledger, Record, RecordId},
     listeners::Notice,
 };
 use crate::{Error, ErrorKind, ItemId, load::drop_runtimes};
@@ -19,8 +19,10 @@ impl Storage {
     /// If the unit is not loaded in this storage.
     pub fn unload(&mut self, unit: UnitId) -> Result<(), Error> {
         self.finish_commit(unit);
-        let unit = self.units.remove(&unit).ok_or(ErrorKind::NotLoaded)?;
-        self.drop_unit(&unit);
+        if !self.take_file_from_loader(unit) {
+            let unit = self.units.remove(&unit).ok_or(ErrorKind::NotLoaded)?;
+            self.drop_unit(&unit);
+        }
         self.reclaim();
         Ok(())
     }
@@ -31,6 +33,12 @@ impl Storage {
     /// If the unit is not loaded, or does not hold that item.
     pub fn unload_from(&mut self, id: UnitId, index: usize) -> Result<(), Error> {
         self.finish_commit(id);
+        let streamed = self.streamed_slots(id).find(|&(other, _)| other == index);
+        if let Some((_, slot)) = streamed {
+            self.take_from_loader(slot);
+            self.reclaim();
+            return Ok(());
+        }
         let unit = self.units.get_mut(&id).ok_or(ErrorKind::NotLoaded)?;
         let hold = unit.holds.get_mut(index.wrapping_sub(unit.first_item)).and_then(Option::take);
         self.ledger.drop_hold(hold.ok_or(ErrorKind::NotLoaded)?);
@@ -48,8 +56,9 @@ impl Storage {
     /// # Errors
     /// If the item is not loaded.
     pub fn unload_item(&mut self, item: impl Into<ItemId>) -> Result<(), Error> {
-        let record = self.loaded(item.into())?;
-        self.ledger.drop_all_holds(self.ledger.records[record].slot);
+        let slot = self.ledger.records[self.loaded(item.into())?].slot;
+        self.take_from_loader(slot);
+        self.ledger.drop_all_holds(slot);
         self.reclaim();
         Ok(())
     }
@@ -58,25 +67,10 @@ impl Storage {
     pub fn unload_all(&mut self) {
         self.continue_commit(usize::MAX);
         take(&mut self.units).values().for_each(|unit| self.drop_unit(unit));
-        self.reclaim();
-    }
-
-    /// Gives back the bytes of a transient item, once the engine has taken them. Its `Runtime`
-    /// slots are dropped and `get` no longer finds it, but it still counts as loaded.
-    ///
-    /// # Errors
-    /// If the item is not loaded, or is not transient.
-    pub fn release(&mut self, item: impl Into<ItemId>) -> Result<(), Error> {
-        let id = self.loaded(item.into())?;
-        let record = &self.ledger.records[id];
-        if !record.transient {
-            return Err(self.item_error(record.id, ErrorKind::NotTransient));
-        }
-        if !record.released {
-            self.ledger.release(id);
+        for file in self.streamed_units().collect::<Vec<_>>() {
+            self.take_file_from_loader(file);
         }
         self.reclaim();
-        Ok(())
     }
 
     pub(super) fn loaded(&self, id: ItemId) -> Result<RecordId, Error> {
@@ -94,25 +88,9 @@ impl Storage {
         for load in self.pending.dropped(&self.ledger.pins.keep) {
             self.abandon(&load);
         }
-        let ledger = &mut self.ledger;
-        let mut lingering = take(&mut ledger.lingering);
-        lingering.sort_unstable();
-        lingering.dedup();
-        lingering.retain(|&slot| {
-            let unheld = ledger.demand[slot as usize].holders == 0;
-            let locked =
-                ledger.table.record(slot).is_some_and(|record| ledger.pins.is_locked(record));
-            if !locked {
-                ledger.unload_if_unwanted(slot);
-            }
-            unheld && locked
-        });
-        lingering.append(&mut ledger.lingering);
-        ledger.lingering = lingering;
-
-        ledger.snapshots.collect(&mut ledger.due);
-        let Ledger { locked_out, pins, due, .. } = ledger;
-        due.extend(locked_out.extract_if(.., |&mut record| !pins.is_locked(record)));
+        self.release_requested();
+        self.ledger.collect_unlocked();
+        self.ledger.snapshots.collect(&mut self.ledger.due);
         while let Some(record) = self.ledger.due.pop_front() {
             self.settle(record);
         }
@@ -120,7 +98,8 @@ impl Storage {
 
     /// Takes a retired record as far towards its end as it can go now. Any other id is harmless.
     fn settle(&mut self, id: RecordId) {
-        let Ledger { records, snapshots, pins, locked_out, listeners, .. } = &mut self.ledger;
+        let Ledger { records, snapshots, pins, locked_old_copies, listeners, totals, .. } =
+            &mut self.ledger;
         if !records.get(id).is_some_and(|record| record.is_retired()) {
             return;
         }
@@ -130,8 +109,9 @@ impl Storage {
             if snapshots.detain(id, &record.visible) {
                 return;
             }
-            if pins.is_locked(id) {
-                return locked_out.push(id);
+            if pins.watch_if_locked(record.moved_to.unwrap_or(id)) {
+                locked_old_copies.extend(record.moved_to.map(|current| (current, id)));
+                return;
             }
         }
         if record.unloaded {
@@ -139,17 +119,18 @@ impl Storage {
         }
         let heard_out = record.notices.is_done();
         let span = record.span.take_if(|_| record.released || heard_out);
-        let (ty, root, arena, has_runtimes) =
-            (record.ty.ty(), record.root, record.arena, record.has_runtimes);
+        let Record { ty, root, arena, footprint, has_runtimes, .. } = *record;
         if record.unloaded && heard_out {
             records.remove(id);
         }
         if let Some(span) = span {
             self.arenas[arena].spans.remove(span);
+            totals[arena].waiting -= footprint;
+            totals[arena].freed += footprint as u64;
             if has_runtimes {
                 // SAFETY: no reader, lock or hook can reach the item, and nothing has used its bytes
                 // yet. This comes last, so a destructor that panics finds the storage in order.
-                unsafe { drop_runtimes(ty, root.0) };
+                unsafe { drop_runtimes(ty.ty(), root.0) };
             }
         }
     }

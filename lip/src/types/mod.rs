@@ -43,7 +43,7 @@ pub use weak::{Weak, WeakArray};
 
 pub(crate) use poly::{Implementor, RawPoly};
 pub(crate) use reference::RawRef;
-pub(crate) use runtime::drop_runtime;
+pub(crate) use runtime::{drop_runtime, is_runtime_empty};
 pub(crate) use weak::Link;
 
 use crate::{TypeHash, error::Fault, load::Loader, schema::Type, write::Writer};

@@ -100,6 +100,15 @@ pub(crate) unsafe fn drop_runtime(slot: *mut u8) {
     }
 }
 
+/// Whether a `Runtime` of any type is empty.
+///
+/// # Safety
+/// `slot` points at a `Runtime`, which the caller may share.
+pub(crate) unsafe fn is_runtime_empty(slot: *mut u8) -> bool {
+    // SAFETY: a `Runtime` is one `AtomicPtr`. `Acquire` pairs with the store in `set`.
+    unsafe { AtomicPtr::<()>::from_ptr(slot.cast()) }.load(Ordering::Acquire).is_null()
+}
+
 impl<T> Drop for Runtime<T> {
     fn drop(&mut self) {
         self.take();

@@ -1,0 +1,121 @@
+//! Compaction while readers are alive: an item is copied to a hole, and its old place is freed when
+//! the readers that saw it there are gone. So nothing can slide over its own bytes.
+
+use super::{
+    Storage,
+    compact::{Outcome, SEARCH_LENGTH},
+    ledger::RecordId,
+    spans::{FIRST, LAST, SpanId, Tenant},
+};
+use crate::load::has_empty_runtime;
+use core::ops::Range;
+
+impl Storage {
+    /// Lets items move while a [`Reader`](super::Reader) is alive, for an engine that always has one.
+    ///
+    /// An item is then copied to a hole that holds all of it, and its old place is freed once the
+    /// readers that saw it there are gone. One with an empty [`Runtime`](crate::Runtime) slot stays
+    /// put, because a reader could fill the slot of the old copy.
+    pub fn set_moves_under_readers(&mut self, is_allowed: bool) {
+        self.moves_under_readers = is_allowed;
+    }
+
+    /// The record in a span, if it can be copied while readers look at it.
+    fn copyable(&self, arena: usize, span: SpanId) -> Option<RecordId> {
+        let tenant @ Tenant::Item(id) = self.arenas[arena].spans[span].tenant else { return None };
+        let record = &self.ledger.records[id];
+        let can_copy = self.ledger.can_move(tenant)
+            // SAFETY: a record that can move is a loaded value, and the storage is borrowed.
+            && !((record.has_runtimes || record.edited)
+                && unsafe { has_empty_runtime(record.ty.ty(), record.root.0) });
+        can_copy.then_some(id)
+    }
+
+    /// Copies the item in `span` to a hole that does not start within `keep_out`. Returns its size,
+    /// or `None` if it cannot be copied or no hole fits it.
+    fn copy_out(&mut self, arena: usize, span: SpanId, keep_out: &Range<usize>) -> Option<usize> {
+        let spot = self.arenas[arena].spans.find_elsewhere(span, keep_out)?;
+        let id = self.copyable(arena, span)?;
+        let spans = &mut self.arenas[arena].spans;
+        let new_span = spans.insert(spot, spans[span].size, spans[span].align(), Tenant::Item(id));
+        let record = &self.ledger.records[id];
+        let (old, new, size) = (record.root, record.root.at(spans[new_span].start), record.size);
+        // SAFETY: the new span has the item's size and alignment, and nothing else reaches it. Other
+        // threads only read the old bytes: all that `&` can write is an empty `Runtime` slot, and
+        // `copyable` saw none. Both copies now point at the slots' values. Only the new copy drops
+        // them, and its record waits for every reader and lock of the old one.
+        unsafe {
+            new.0.copy_from_nonoverlapping(old.0, size);
+            (record.ty.passes.shift)(new.0, new.0.offset_from(old.0));
+        }
+        spans.set_tenant(span, Tenant::Item(self.ledger.leave_old_copy(id, new_span)));
+        self.ledger.moved(id, new);
+        self.bytes_moved += size as u64;
+        Some(size)
+    }
+
+    /// Copies items from the top of the pool into holes below them, and adds their bytes to `moved`.
+    pub(super) fn copy_down(&mut self, arena: usize, budget: usize, moved: &mut usize) -> Outcome {
+        let mut span = self.arenas[arena].spans[LAST].previous;
+        let mut failures = 0;
+        while span != FIRST && failures < SEARCH_LENGTH {
+            if *moved >= budget {
+                return Outcome::OutOfBudget;
+            }
+            let above = self.arenas[arena].spans[span].start..usize::MAX;
+            match self.copy_out(arena, span, &above) {
+                Some(size) => *moved += size,
+                None => failures += 1,
+            }
+            span = self.arenas[arena].spans[span].previous;
+        }
+        Outcome::Done
+    }
+
+    /// Copies items out of the cheapest stretch of `size` bytes, and adds their bytes to `moved`. The
+    /// hole opens only when the readers of the old copies are gone.
+    pub(super) fn evacuate(&mut self, arena: usize, size: usize, budget: usize, moved: &mut usize) {
+        let Some((anchor, addresses)) = self.cheapest_to_evacuate(arena, size) else { return };
+        self.arenas[arena].spans.rover = anchor;
+        let mut span = self.arenas[arena].spans[anchor].next;
+        while self.arenas[arena].spans[span].start < addresses.end && *moved < budget {
+            *moved += self.copy_out(arena, span, &addresses).unwrap_or(0);
+            span = self.arenas[arena].spans[span].next;
+        }
+    }
+
+    /// The stretch of at least `size` bytes with the fewest bytes to copy, and the span before it.
+    fn cheapest_to_evacuate(&self, arena: usize, size: usize) -> Option<(SpanId, Range<usize>)> {
+        let spans = &self.arenas[arena].spans;
+        let largest_hole = spans.largest_hole();
+        let cost_of = |span: SpanId| match spans[span].tenant {
+            Tenant::Item(id) if self.ledger.records[id].is_retired() => Some(0),
+            _ if spans[span].size > largest_hole => None,
+            _ => self.copyable(arena, span).map(|_| spans[span].size),
+        };
+        let between = |anchor: SpanId, last: SpanId| -> Range<usize> {
+            spans[anchor].end()..spans[spans[last].next].start
+        };
+        let (mut best, mut looked) = (None, 0);
+        for start in [spans.rover, FIRST] {
+            let (mut anchor, mut last, mut cost) = (start, start, 0_usize);
+            while last != LAST && (best.is_none() || looked < SEARCH_LENGTH) {
+                while anchor != last && between(spans[anchor].next, last).len() >= size {
+                    anchor = spans[anchor].next;
+                    cost = cost.saturating_sub(cost_of(anchor).unwrap_or(0));
+                }
+                let addresses = between(anchor, last);
+                if addresses.len() >= size && best.as_ref().is_none_or(|&(least, _)| cost < least) {
+                    best = Some((cost, (anchor, addresses)));
+                }
+                last = spans[last].next;
+                match cost_of(last) {
+                    Some(bytes) => cost += bytes,
+                    None => (anchor, cost) = (last, 0),
+                }
+                looked += 1;
+            }
+        }
+        best.map(|(_, stretch)| stretch)
+    }
+}

@@ -1,0 +1,70 @@
+//! Gives back the bytes of transient items, at once or on behalf of a hook.
+
+use super::{Storage, ledger::RecordId};
+use crate::{Error, ErrorKind, ItemId};
+use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
+
+/// In place of a record: one that is in no chain, and the end of the chain.
+const UNCHAINED: RecordId = RecordId::MAX;
+const END: RecordId = RecordId::MAX - 1;
+
+/// One link of the chain of records to release. `&Storage` adds to the chain and only
+/// `&mut Storage` follows it, so the borrow orders the two.
+pub(super) struct ReleaseLink(AtomicU32);
+
+impl Default for ReleaseLink {
+    fn default() -> Self {
+        Self(AtomicU32::new(UNCHAINED))
+    }
+}
+
+impl ReleaseLink {
+    #[inline]
+    fn take(&mut self) -> Option<RecordId> {
+        Some(core::mem::replace(self.0.get_mut(), UNCHAINED)).filter(|&record| record < END)
+    }
+}
+
+impl Storage {
+    /// Gives back the bytes of a transient item, once the engine has taken them. Its `Runtime`
+    /// slots are dropped and `get` no longer finds it, but it still counts as loaded.
+    ///
+    /// # Errors
+    /// If the item is not loaded, or is not transient.
+    pub fn release(&mut self, item: impl Into<ItemId>) -> Result<(), Error> {
+        self.release_later(item)?;
+        self.reclaim();
+        Ok(())
+    }
+
+    /// As [`release`](Self::release), for a hook or an event, which has only `&Storage`. The item is
+    /// released when the hook returns. Elsewhere it waits for the next [`reclaim`](Self::reclaim).
+    ///
+    /// # Errors
+    /// As for [`release`](Self::release).
+    pub fn release_later(&self, item: impl Into<ItemId>) -> Result<(), Error> {
+        let id = self.loaded(item.into())?;
+        let record = &self.ledger.records[id];
+        if !record.transient {
+            return Err(self.item_error(record.id, ErrorKind::NotTransient));
+        }
+        let link = &record.release_link.0;
+        if link.compare_exchange(UNCHAINED, END, Relaxed, Relaxed).is_ok() {
+            link.store(self.ledger.release_later.0.swap(id, Relaxed).min(END), Relaxed);
+        }
+        Ok(())
+    }
+
+    /// Releases what `release_later` has named. No record is removed before this has run.
+    #[inline]
+    pub(super) fn release_requested(&mut self) {
+        let mut next = self.ledger.release_later.take();
+        while let Some(id) = next {
+            let record = &mut self.ledger.records[id];
+            next = record.release_link.take();
+            if !record.is_retired() {
+                self.ledger.release(id);
+            }
+        }
+    }
+}

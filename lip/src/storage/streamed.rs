@@ -1,0 +1,237 @@
+//! What the loader of `lip-stream` needs of a storage: to hold single items of files, to commit a
+//! few items at a time, and to learn how much room there is. No user calls any of this.
+
+use super::{
+    Progress, Reservation, Reserving, Storage, UnitId, ledger::Hold, pending::Stub, table::Slot,
+};
+use crate::{Error, ItemId, MemoryClass, UnitHead};
+use alloc::{
+    boxed::Box,
+    collections::btree_map::{BTreeMap, Entry},
+    string::String,
+    sync::Arc,
+    vec::Vec,
+};
+use core::sync::atomic::{AtomicUsize, Ordering};
+
+/// Set in the number of a streamed file's `UnitId`, and in that of no ordinary load.
+const STREAMED: u64 = 1 << 63;
+
+/// One version of a file that a loader takes items from. A storage lists it as one unit.
+pub struct StreamedFile {
+    number: u64,
+    pub name: String,
+    pub head: UnitHead,
+}
+
+impl StreamedFile {
+    pub fn new(name: String, head: UnitHead) -> Arc<Self> {
+        static FILES: AtomicUsize = AtomicUsize::new(0);
+        let number = STREAMED | FILES.fetch_add(1, Ordering::Relaxed) as u64;
+        Arc::new(Self { number, name, head })
+    }
+
+    /// A number that no other file has.
+    pub fn number(&self) -> u64 {
+        self.number
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Streamed {
+    /// By number, each file that the loader holds items of, and how many.
+    files: BTreeMap<u64, (Arc<StreamedFile>, usize)>,
+    /// Told of each item that the engine takes from the loader.
+    on_loss: Option<Box<dyn Fn(ItemId) + Send + Sync>>,
+}
+
+/// A reservation whose items are committed or skipped in the order of the file.
+#[must_use]
+pub struct Committing(Stub);
+
+/// The bytes of one pool, as far as they can be told without a search.
+#[derive(Clone, Copy, Debug)]
+pub struct Room {
+    /// The class that the pool was made for.
+    pub class: MemoryClass,
+    /// The size of its chunks, if it has any.
+    pub chunk: Option<usize>,
+    pub capacity: usize,
+    pub free: usize,
+    /// What is unloaded, and waits for a reader, a lock or a hook.
+    pub waiting: usize,
+    /// What transient items take that are not released yet.
+    pub transient: usize,
+    /// All bytes that items have ever given back.
+    pub freed: u64,
+}
+
+#[doc(hidden)]
+impl Storage {
+    pub fn room(&self, class: MemoryClass) -> Room {
+        let arena = self.arena_of(class);
+        let (pool, totals) = (&self.arenas[arena], &self.ledger.totals[arena]);
+        Room {
+            class: pool.class,
+            chunk: pool.chunk,
+            capacity: pool.spans.capacity(),
+            free: pool.spans.free(),
+            waiting: totals.waiting,
+            transient: totals.transient,
+            freed: totals.freed,
+        }
+    }
+
+    /// Whether the item is loaded, is not transient, and has not been edited.
+    pub fn is_worth_caching(&self, item: ItemId) -> bool {
+        let record = self.ledger.record_of(item).map(|record| &self.ledger.records[record]);
+        record.is_some_and(|record| !record.transient && !record.edited)
+    }
+
+    pub fn is_released(&self, item: ItemId) -> bool {
+        self.ledger.record_of(item).is_some_and(|record| self.ledger.records[record].released)
+    }
+
+    /// Has `tell` called with each of the loader's items that the engine unloads.
+    pub fn on_streamed_loss(&mut self, tell: Box<dyn Fn(ItemId) + Send + Sync>) {
+        self.streamed.on_loss = Some(tell);
+    }
+
+    /// Gives a load the holes that there are, and neither moves anything nor searches what to move.
+    pub fn reserve_in_holes(&mut self, reserving: Reserving) -> Result<Progress, Error> {
+        let mut load = self.pending.take(&reserving.0)?;
+        self.place_in_holes(&mut load);
+        let is_placed = load.unplaced.is_empty();
+        self.pending.insert(load);
+        Ok(self.progress(reserving, is_placed))
+    }
+
+    pub fn cancel_reserving(&mut self, reserving: Reserving) {
+        self.cancel_committing(Committing(reserving.0));
+    }
+
+    pub fn begin_committing(&mut self, reservation: Reservation) -> Result<Committing, Error> {
+        let load = self.pending.take(&reservation.0)?;
+        let filled = load.check_filled();
+        self.pending.insert(load);
+        let committing = Committing(reservation.0);
+        match filled {
+            Ok(()) => Ok(committing),
+            Err(error) => {
+                self.cancel_committing(committing);
+                Err(error)
+            }
+        }
+    }
+
+    /// Commits the items at these rising indices of the head, and skips those between them. The
+    /// loader holds each as the item of `file` at the second index of its pair.
+    pub fn commit_streamed(
+        &mut self,
+        committing: &Committing,
+        file: &Arc<StreamedFile>,
+        indices: impl Iterator<Item = (u32, u32)>,
+    ) -> Result<(), Error> {
+        let mut load = self.pending.take(&committing.0)?;
+        let (items, first) = (committing.0.head.view().items(), committing.0.scope.items.start);
+        for (index, index_in_file) in indices {
+            let arrival = (index as usize).wrapping_sub(first);
+            assert!((load.committed..load.arrivals.len()).contains(&arrival), "the indices rise");
+            while load.committed < arrival {
+                self.skip_item(&mut load);
+            }
+            if let (Some(hold), _) = self.commit_item(&mut load, &items[index as usize]) {
+                self.hold_streamed(hold, file, index_in_file);
+            }
+        }
+        self.pending.insert(load);
+        self.reclaim();
+        Ok(())
+    }
+
+    /// Skips the items that have not been committed.
+    pub fn cancel_committing(&mut self, committing: Committing) {
+        if let Ok(load) = self.pending.close(committing.0) {
+            self.abandon(&load);
+            self.reclaim();
+        }
+    }
+
+    /// Notes that one of the loader's items is now the one at `index` of `file`.
+    pub fn refile_streamed(&mut self, item: ItemId, file: &Arc<StreamedFile>, index: u32) {
+        let Some(slot) = self.ledger.table.slot_of(item) else { return };
+        if let Some(hold) = self.take_streamed(slot) {
+            self.hold_streamed(hold, file, index);
+        }
+    }
+
+    /// Drops the loader's hold on an item, if it has one.
+    pub fn unload_streamed(&mut self, item: ItemId) {
+        let hold = self.ledger.table.slot_of(item).and_then(|slot| self.take_streamed(slot));
+        if let Some(hold) = hold {
+            self.ledger.drop_hold(hold);
+            self.reclaim();
+        }
+    }
+}
+
+impl Storage {
+    /// Makes `hold` the loader's one hold on its item.
+    fn hold_streamed(&mut self, hold: Hold, file: &Arc<StreamedFile>, index: u32) {
+        if let Some(earlier) = self.take_streamed(hold.slot) {
+            self.ledger.drop_hold(earlier);
+        }
+        let (file, count) =
+            self.streamed.files.entry(file.number).or_insert_with(|| (file.clone(), 0));
+        *count += 1;
+        let demand = &mut self.ledger.demand[hold.slot];
+        demand.streamed_file = Some(file.clone());
+        demand.streamed_index = index;
+    }
+
+    /// Takes the loader's hold on a slot out of the books. The caller drops or files it.
+    fn take_streamed(&mut self, slot: Slot) -> Option<Hold> {
+        let file = self.ledger.demand[slot].streamed_file.take()?;
+        if let Entry::Occupied(mut entry) = self.streamed.files.entry(file.number) {
+            entry.get_mut().1 -= 1;
+            if entry.get().1 == 0 {
+                entry.remove();
+            }
+        }
+        Some(self.ledger.current_hold(slot))
+    }
+
+    /// Drops the loader's hold on a slot because the engine says so, and tells the loader.
+    pub(super) fn take_from_loader(&mut self, slot: Slot) {
+        if let Some(hold) = self.take_streamed(slot) {
+            self.streamed.on_loss.iter().for_each(|tell| tell(self.ledger.table.id(slot)));
+            self.ledger.drop_hold(hold);
+        }
+    }
+
+    /// Takes all of a file's items from the loader. Says whether `unit` was such a file.
+    pub(super) fn take_file_from_loader(&mut self, unit: UnitId) -> bool {
+        let slots: Vec<_> = self.streamed_slots(unit).map(|(_, slot)| slot).collect();
+        slots.iter().for_each(|&slot| self.take_from_loader(slot));
+        !slots.is_empty()
+    }
+
+    pub(super) fn streamed_units(&self) -> impl Iterator<Item = UnitId> {
+        self.streamed.files.keys().map(|&load| UnitId { storage: self.serial, load })
+    }
+
+    pub(super) fn streamed_file(&self, unit: UnitId) -> Option<&StreamedFile> {
+        let file = self.streamed.files.get(&unit.load).filter(|_| unit.storage == self.serial);
+        file.map(|(file, _)| &**file)
+    }
+
+    /// The index in the head, and the slot, of each item that the loader holds of a file.
+    pub(super) fn streamed_slots(&self, unit: UnitId) -> impl Iterator<Item = (usize, Slot)> {
+        let items = self.streamed_file(unit).into_iter().flat_map(|it| it.head.view().items());
+        items.enumerate().filter_map(move |(index, item)| {
+            let slot = self.ledger.table.slot_of(item.id())?;
+            let file = self.ledger.demand[slot].streamed_file.as_ref()?;
+            (file.number == unit.load).then_some((index, slot))
+        })
+    }
+}
