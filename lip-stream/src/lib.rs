@@ -47,8 +47,11 @@ pub mod scheduler;
 mod sync;
 
 pub use archive::Archive;
-pub use loader::{Budget, Handle, Load, LoadError, LoadProgress, LoadState, Loader};
-pub use mount::{Mount, MountId, RawFile};
+pub use loader::{
+    Budget, Handle, Keeper, Load, LoadError, LoadMemory, LoadProgress, LoadState, Loader,
+    LoaderOptions, Loading, MountedItem, Requester, Why,
+};
+pub use mount::{Mount, MountId, RawFile, RawReader};
 #[cfg(feature = "hot-reload")]
 pub use reload::HotReload;
 pub use scheduler::{Priority, Scheduler};

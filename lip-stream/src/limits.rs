@@ -13,6 +13,9 @@ pub const MAX_CONTENTS_SIZE: u64 = 1 << 30;
 /// The most files that a loose folder keeps open.
 pub const MAX_OPEN_FILES: usize = 16;
 
+/// The most loose folders of one process that keep files open.
+pub const MAX_OPEN_FOLDERS: usize = 8;
+
 /// How long a changed file must be left alone before hot reload reads it.
 pub const SAVE_DELAY: std::time::Duration = std::time::Duration::from_millis(100);
 
@@ -25,7 +28,10 @@ pub const MAX_RELOADED_FILES: usize = 64;
 /// The most errors that a loader keeps for [`take_errors`](crate::Loader::take_errors).
 pub const MAX_ERRORS: usize = 256;
 
-/// How many updates a load waits for room that locks, readers or hooks hold up, before it fails.
+/// The most stored bytes that a loader keeps of blocks of which only some items were wanted.
+pub const BLOCK_CACHE_SIZE: usize = 4 << 20;
+
+/// How many updates a load waits for room while the engine gives none back, before it fails.
 pub const ROOM_PATIENCE: usize = 120;
 
 /// After this many updates in a row have run out of budget, all kinds of work take turns.

@@ -12,7 +12,10 @@ use lip::{
     Path, UnitWriter,
     value::json::{self, Names},
 };
-use lip_stream::live::{Client, DEFAULT_ADDRESS, LoadedItem, Memory, Sent, Total};
+use lip_stream::{
+    Keeper, LoadMemory,
+    live::{Chain, Client, DEFAULT_ADDRESS, LoadedItem, Memory, Sent, Total},
+};
 use serde_json::{Value, json};
 
 /// See and edit the items of a running game.
@@ -66,6 +69,13 @@ enum Action {
     Revert,
     /// Show where the game's memory goes. The JSON also has every span.
     Memory,
+    /// Show the chain of references from a handle to an item, which keeps it loaded.
+    Why {
+        /// The item: its name, TYPE:NAME, or its id.
+        item: String,
+    },
+    /// Show each handle's memory: what only it keeps, and what it shares with others.
+    Loads,
 }
 
 /// What a command has to say, for people and for programs.
@@ -85,6 +95,11 @@ impl Live {
                 Report(format!("{items} reverted\n"), json!({ "reverted_count": items }))
             }
             Action::Memory => mapped(&game.memory()?),
+            Action::Why { item } => {
+                let id = game.find(&item)?.id;
+                chained(&game.why(id)?)
+            }
+            Action::Loads => by_load(&game.memory_by_load()?),
         };
         Format { json: self.json }.print(&report)
     }
@@ -148,6 +163,39 @@ fn listed(items: &[LoadedItem]) -> Report {
         });
     let rows: Value = rows.collect();
     Report(table.to_string(), json!({ "items": rows }))
+}
+
+fn chained(Chain { keeper, load, items, .. }: &Chain) -> Report {
+    let name = load.as_deref().unwrap_or_default();
+    let (kind, reason) = match keeper {
+        Keeper::Handle => ("handle", format!("The handle of {name:?} keeps it.")),
+        Keeper::List => ("list", format!("The load list of {name:?} names it.")),
+        Keeper::Replacement => ("replacement", "The new version of an item needs it.".into()),
+        Keeper::Cache => {
+            ("cache", "Nothing needs it. It is cached until its room is needed.".into())
+        }
+        _ => ("nothing", "Nothing needs it, and it is about to go.".into()),
+    };
+    let Report(table, json) = listed(items);
+    Report(
+        format!("{reason}\n\n{table}"),
+        json!({ "keeper": kind, "load": load, "chain": json["items"] }),
+    )
+}
+
+fn by_load(loads: &[LoadMemory]) -> Report {
+    let mut table =
+        Table::new(["load", "exclusive items", "exclusive bytes", "shared items", "shared bytes"]);
+    let rows = loads.iter().map(|LoadMemory { load, exclusive, shared, .. }| {
+        table.row([load, &exclusive.items, &exclusive.bytes, &shared.items, &shared.bytes]);
+        json!({
+            "name": load,
+            "exclusive": { "item_count": exclusive.items, "size": exclusive.bytes },
+            "shared": { "item_count": shared.items, "size": shared.bytes },
+        })
+    });
+    let rows: Value = rows.collect();
+    Report(table.to_string(), json!({ "loads": rows }))
 }
 
 fn totals(of: &str, totals: &[Total]) -> Report {

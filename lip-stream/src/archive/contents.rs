@@ -80,6 +80,12 @@ impl UnitEntry {
         Self { name, language, copies: Vec::new(), modified: 0, parts, omitted }
     }
 
+    /// The entry of a unit that is all of its device, with all of its head.
+    pub(crate) fn whole(name: &str, language: Option<Language>, head: UnitHead) -> Self {
+        let (name, parts) = (name.into(), Parts::new(head));
+        Self { name, language, copies: vec![0], modified: 0, parts, omitted: 0 }
+    }
+
     /// Its head, without the schema.
     #[must_use]
     pub fn head(&self) -> &UnitHead {

@@ -1,56 +1,8 @@
 //! Many files as one device: the segments of an archive, or the files of a loose folder.
 
-use crate::{
-    device::{Device, Folder, short_gap},
-    sync::lock,
-};
-use lip::{Error, ErrorKind};
-use std::{
-    collections::VecDeque,
-    io,
-    num::NonZeroU32,
-    ops::Range,
-    sync::{Arc, Mutex},
-};
-
-type Recent = VecDeque<(String, Arc<dyn Device>)>;
-
-/// Opens files as they are needed, and keeps the last few open.
-pub(crate) struct OpenFiles {
-    pub(crate) folder: Folder,
-    /// The one that was used last is first.
-    recent: Mutex<Recent>,
-    most: usize,
-}
-
-impl OpenFiles {
-    pub(crate) fn new(folder: Folder, most: usize) -> Arc<Self> {
-        Arc::new(Self { folder, recent: Mutex::default(), most })
-    }
-
-    pub(crate) fn open(&self, name: &str) -> Result<Arc<dyn Device>, Error> {
-        let mut recent = lock(&self.recent);
-        let known = recent.iter().position(|(other, _)| other == name);
-        let file = match known.and_then(|position| recent.remove(position)) {
-            Some(file) => file,
-            None => {
-                drop(recent);
-                let device = self.folder.open(name)?;
-                recent = lock(&self.recent);
-                (name.into(), device)
-            }
-        };
-        let device = file.1.clone();
-        recent.push_front(file);
-        recent.truncate(self.most);
-        Ok(device)
-    }
-
-    /// Makes the next read find the file that then has this name.
-    pub(crate) fn close(&self, name: &str) {
-        lock(&self.recent).retain(|(other, _)| other != name);
-    }
-}
+use super::{OpenFiles, without_path};
+use crate::device::{Device, short_gap};
+use std::{io, num::NonZeroU32, ops::Range, sync::Arc};
 
 /// One file, and which bytes of the device are its.
 pub(crate) struct Member {
@@ -101,10 +53,7 @@ impl Device for Joined {
             buffer[..count].fill(0);
             return Ok(count);
         };
-        let file = self.files.open(name).map_err(|error| match error.kind() {
-            ErrorKind::Io(cause) => io::Error::new(cause.kind(), cause.to_string()),
-            _ => io::Error::other(error),
-        })?;
+        let file = self.files.open(name).map_err(without_path)?;
         file.read_at(offset, &mut buffer[..count])
     }
 

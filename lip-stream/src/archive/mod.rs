@@ -6,6 +6,7 @@ mod contents;
 mod header;
 mod joined;
 mod list;
+mod open_files;
 mod reader;
 mod scan;
 mod stored;
@@ -17,10 +18,12 @@ pub use reader::EntryReader;
 pub use scan::FolderScan;
 
 pub(crate) use contents::name_hash;
-pub(crate) use joined::{Joined, Member, OpenFiles};
-#[cfg(feature = "hot-reload")]
-pub(crate) use scan::has_extension;
-pub(crate) use scan::{is_absent, language_file, read_head, read_index};
+pub(crate) use joined::{Joined, Member};
+pub(crate) use open_files::{OpenFiles, without_path};
+pub(crate) use reader::seek_within;
+pub(crate) use scan::{
+    has_extension, has_named_items, is_absent, is_left_out, language_file, read_head, read_index,
+};
 #[cfg(feature = "live")]
 pub(crate) use stored::convert_to_host;
 

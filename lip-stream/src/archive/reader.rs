@@ -40,14 +40,19 @@ impl Read for EntryReader {
 
 impl Seek for EntryReader {
     fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
-        let position = match to {
-            SeekFrom::Start(position) => Some(position),
-            SeekFrom::End(by) => self.size().checked_add_signed(by),
-            SeekFrom::Current(by) => self.position.checked_add_signed(by),
-        };
-        self.position = position.ok_or(io::ErrorKind::InvalidInput)?;
+        self.position = seek_within(self.size(), self.position, to)?;
         Ok(self.position)
     }
+}
+
+/// Where a seek from `position` ends, in a file of `size` bytes.
+pub(crate) fn seek_within(size: u64, position: u64, to: SeekFrom) -> io::Result<u64> {
+    let position = match to {
+        SeekFrom::Start(position) => Some(position),
+        SeekFrom::End(by) => size.checked_add_signed(by),
+        SeekFrom::Current(by) => position.checked_add_signed(by),
+    };
+    position.ok_or_else(|| io::Error::new(io::ErrorKind::InvalidInput, "a seek leaves the file"))
 }
 
 impl fmt::Debug for EntryReader {

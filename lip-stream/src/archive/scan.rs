@@ -86,7 +86,7 @@ impl FolderScan {
         let parts: Option<Vec<_>> = parts.map(|part| part.to_str()).collect();
         let name = parts.map(|parts| parts.join("/")).filter(|name| Folder::is_safe_name(name));
         let name = name.ok_or_else(|| io::Error::other("the name is not UTF-8, or has : or \\"))?;
-        if name == Self::INDEX || name == Self::NEEDS || is_archive(&name) {
+        if is_left_out(&name) {
             return Ok(());
         }
         let metadata = entry.metadata().map_err(io::Error::from)?;
@@ -105,7 +105,7 @@ impl FolderScan {
                     UnitEntry { modified, ..UnitEntry::new(&name, None, &head) }
                 }
             };
-            if unit.head().items().all(|item| item.id.name_hash() != 0) {
+            if has_named_items(unit.head()) {
                 self.contents.units.push(unit);
                 return Ok(());
             }
@@ -154,6 +154,16 @@ fn is_hidden(entry: &DirEntry) -> bool {
 
 pub(crate) fn has_extension(name: &str, extension: &str) -> bool {
     name.rsplit_once('.').is_some_and(|(_, own)| own.eq_ignore_ascii_case(extension))
+}
+
+/// Whether a file is a unit of items, and not a single value.
+pub(crate) fn has_named_items(head: &UnitHead) -> bool {
+    head.items().all(|item| item.id.name_hash() != 0)
+}
+
+/// Whether a file is an archive, or one of its folder's caches.
+pub(crate) fn is_left_out(name: &str) -> bool {
+    name == FolderScan::INDEX || name == FolderScan::NEEDS || is_archive(name)
 }
 
 fn is_archive(name: &str) -> bool {

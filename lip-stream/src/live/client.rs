@@ -1,12 +1,14 @@
 //! A tool's end of the live link.
 
 use super::{
-    LinkError, LoadedItem, Memory, Reason, Sent,
+    Chain, LinkError, LoadedItem, Memory, Reason, Sent,
     frame::{Kind, Transfer, malformed},
-    limits::{CLIENT_TIMEOUT, CONNECT_TIMEOUT, IDLE_TIMEOUT, MAX_TOKEN_LEN},
+    limits::{CLIENT_TIMEOUT, CONNECT_TIMEOUT, IDLE_TIMEOUT, MAX_SOUGHT_LEN, MAX_TOKEN_LEN},
     receive::check_size,
+    reports::stands_for,
     wire::{decode, encode},
 };
+use crate::LoadMemory;
 use lip::{
     ItemId, Target, UnitWriter,
     value::{UnitItem, UnitReader},
@@ -102,14 +104,16 @@ impl Client {
     /// # Errors
     /// As for [`list`](Self::list), or if there is no such item or there are several.
     pub fn find(&mut self, text: &str) -> Result<LoadedItem, LinkError> {
-        let is_called = |id: ItemId, name| ItemId::new(id.type_hash(), name) == id;
-        let mut found = self.list()?;
-        found.retain(|LoadedItem { id, type_name, .. }| {
-            let untyped = text.strip_prefix(type_name).and_then(|rest| rest.strip_prefix(':'));
-            is_called(*id, text)
-                || untyped.is_some_and(|name| is_called(*id, name))
-                || text.parse().ok() == Some(*id)
-        });
+        let answer = (text.len() <= MAX_SOUGHT_LEN).then(|| self.ask(Kind::Find, text.as_bytes()));
+        let mut found: Vec<LoadedItem> = match answer {
+            None => Vec::new(),
+            // A game of the first release can only list all its items.
+            Some(Err(error)) if error.reason().is_none_or(|it| it == Reason::Protocol) => {
+                self.list()?
+            }
+            Some(answer) => decode(&answer?)?,
+        };
+        found.retain(|item| stands_for(text, item.id, &item.type_name));
         let message = match &found[..] {
             [_] => return Ok(found.remove(0)),
             [] => format!("the game has not loaded an item called {text:?}"),
@@ -175,6 +179,22 @@ impl Client {
     /// As for [`list`](Self::list).
     pub fn memory(&mut self) -> Result<Memory, LinkError> {
         Ok(decode(&self.ask(Kind::Memory, &[])?)?)
+    }
+
+    /// Why the game's loader keeps an item.
+    ///
+    /// # Errors
+    /// As for [`list`](Self::list), or if the game has no loader or that does not hold the item.
+    pub fn why(&mut self, item: impl Into<ItemId>) -> Result<Chain, LinkError> {
+        Ok(decode(&self.ask(Kind::Why, &encode(&item.into()))?)?)
+    }
+
+    /// What [`Loader::memory_by_load`](crate::Loader::memory_by_load) says in the game.
+    ///
+    /// # Errors
+    /// As for [`list`](Self::list), or if the game has no loader.
+    pub fn memory_by_load(&mut self) -> Result<Vec<LoadMemory>, LinkError> {
+        Ok(decode(&self.ask(Kind::Loads, &[])?)?)
     }
 }
 

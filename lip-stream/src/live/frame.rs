@@ -25,18 +25,24 @@ pub(super) enum Kind {
     Send = 4,
     Memory = 5,
     Revert = 6,
+    Find = 7,
+    Why = 8,
+    Loads = 9,
     Done = 128,
     Refused = 129,
 }
 
 impl Kind {
-    const ALL: [Self; 8] = [
+    const ALL: [Self; 11] = [
         Self::Hello,
         Self::List,
         Self::Fetch,
         Self::Send,
         Self::Memory,
         Self::Revert,
+        Self::Find,
+        Self::Why,
+        Self::Loads,
         Self::Done,
         Self::Refused,
     ];

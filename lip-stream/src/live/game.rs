@@ -1,7 +1,7 @@
 //! What a client's thread can have the game's thread do, and what the link keeps in the game.
 
 use super::{LinkError, Reason, Sent, limits::HANDOVER_UPDATES};
-use crate::{Loader, Mount, MountId};
+use crate::{Load, Loader, Mount, MountId, Priority};
 use lip::{ItemId, Storage, UnitId, storage::Reservation};
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -32,8 +32,15 @@ pub(super) struct Edits {
     newest: BTreeMap<ItemId, MountId>,
     /// The size of each mount, and how many items it has the newest version of.
     mounts: BTreeMap<MountId, (u64, usize)>,
-    /// Units that hold new items until the loader has followed the `Ref`s to them, and their ages.
-    handovers: Vec<(UnitId, usize)>,
+    handovers: Vec<Handover>,
+}
+
+/// Holds the new items of a sent unit, and what it needs, until the loader has followed its `Ref`s.
+struct Handover {
+    unit: UnitId,
+    _needs: Option<Load>,
+    /// In updates.
+    age: usize,
 }
 
 /// A unit that has passed the checks of a load.
@@ -43,8 +50,8 @@ pub(super) struct Arrival {
     pub(super) size: u64,
     /// In the order of its head.
     pub(super) ids: Vec<ItemId>,
-    /// What it refers to outside itself.
-    pub(super) needs: BTreeSet<ItemId>,
+    /// The load of what it refers to outside itself.
+    pub(super) needs: Option<Load>,
 }
 
 impl Game<'_> {
@@ -62,16 +69,39 @@ impl Game<'_> {
         }
     }
 
+    pub(super) fn loader(&self) -> Result<&Loader, LinkError> {
+        match &self.owner {
+            Owner::Loader(loader) => Ok(loader),
+            Owner::Storage(_) => Err(Reason::NotFound.because("the game has no loader")),
+        }
+    }
+
+    /// Starts to load the `needs` of a unit with the items `ids`, if any of those is in use.
+    pub(super) fn load_needs(
+        &mut self,
+        ids: &[ItemId],
+        needs: BTreeSet<ItemId>,
+    ) -> Result<Option<Load>, LinkError> {
+        let Owner::Loader(loader) = &mut self.owner else { return Ok(None) };
+        if let Some(need) = needs.iter().find(|&&need| !loader.exists(need)) {
+            return Err(Reason::Invalid.because(format_args!(
+                "it refers to item {need}, which the game cannot load: send that first, or with it"
+            )));
+        }
+        let is_in_use = ids.iter().any(|&id| loader.storage().contains(id));
+        Ok(is_in_use.then(|| loader.load_all(needs, Priority::High)))
+    }
+
     /// Also returns the mounts that are of no more use.
     pub(super) fn commit(
         &mut self,
         arrival: Arrival,
         most_kept: u64,
     ) -> Result<(Sent, Vec<Mount>), LinkError> {
-        if let Owner::Loader(loader) = &self.owner {
-            self.edits.check(&arrival, loader, most_kept)?;
+        if let Owner::Loader(_) = &self.owner {
+            self.edits.check(&arrival, most_kept)?;
         }
-        let Arrival { reservation, mount, size, ids, .. } = arrival;
+        let Arrival { reservation, mount, size, ids, needs } = arrival;
         let storage = self.storage_mut();
         let replaced: Vec<_> = (0..ids.len()).filter(|&it| storage.contains(ids[it])).collect();
         let unit = storage.commit(reservation)?;
@@ -80,7 +110,8 @@ impl Game<'_> {
         let sent =
             Sent { replaced: replaced.len() as u32, added: (ids.len() - replaced.len()) as u32 };
         let Owner::Loader(loader) = &mut self.owner else { return Ok((sent, vec![mount])) };
-        self.edits.handovers.push((unit, 0));
+        loader.forget_contents(&ids);
+        self.edits.handovers.push(Handover { unit, _needs: needs, age: 0 });
         Ok((sent, self.edits.mount(loader, mount, size, &ids)))
     }
 
@@ -95,12 +126,7 @@ impl Game<'_> {
 }
 
 impl Edits {
-    fn check(&self, arrival: &Arrival, loader: &Loader, most_kept: u64) -> Result<(), LinkError> {
-        if let Some(need) = arrival.needs.iter().find(|&&need| !loader.exists(need)) {
-            return Err(Reason::Invalid.because(format_args!(
-                "it refers to item {need}, which the game cannot load: send that first, or with it"
-            )));
-        }
+    fn check(&self, arrival: &Arrival, most_kept: u64) -> Result<(), LinkError> {
         let mut kept = self.mounts.clone();
         for mount in arrival.ids.iter().filter_map(|id| self.newest.get(id)) {
             kept.entry(*mount).and_modify(|(_, items)| *items -= 1);
@@ -133,7 +159,7 @@ impl Edits {
 
     /// Lets go of the new items that the loader has had the time to take.
     pub(super) fn hand_over(&mut self, loader: &mut Loader) {
-        self.handovers.retain_mut(|(unit, age)| {
+        self.handovers.retain_mut(|Handover { unit, age, .. }| {
             *age += 1;
             let is_over = loader.is_idle() || *age > HANDOVER_UPDATES;
             if is_over {

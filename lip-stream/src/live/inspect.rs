@@ -1,16 +1,18 @@
 //! Answers the requests that change nothing. The game's thread only copies.
 
 use super::{
-    LinkError, LoadedItem, Memory, PoolMap, Span, SpanKind, Total, limits::MAX_COPIED_ITEM,
-    session::Session,
+    Chain, LinkError, LoadedItem, Memory, PoolMap, Reason, Span, SpanKind, Total,
+    limits::MAX_COPIED_ITEM, reports::meanings, session::Session,
 };
+use crate::{LoadMemory, Why};
 use lip::{
-    Compression, ItemId, Target, UnitWriter,
+    Compression, ItemId, Storage, Target, UnitWriter,
+    registry::item_types,
     storage::{self, ItemInfo, MapSpan, PoolUsage, SpanState},
 };
 use std::{
     cmp::Reverse,
-    collections::{BTreeMap, HashMap},
+    collections::{BTreeMap, BTreeSet, HashMap},
 };
 
 impl Session {
@@ -25,17 +27,31 @@ impl Session {
             Ok((storage.items().collect::<Vec<_>>(), text, names))
         })?;
         let names: HashMap<_, _> = names.into_iter().filter(|(_, it)| !it.is_empty()).collect();
-        let listed = |ItemInfo { id, ty, size, class, released, .. }| LoadedItem {
-            id,
-            name: names.get(&id).map(|name| text[name.clone()].into()),
-            type_name: ty.to_string(),
-            size: size as u64,
-            class,
-            released,
-        };
+        let listed =
+            |item: ItemInfo| LoadedItem::new(item, names.get(&item.id).map(|it| &text[it.clone()]));
         let mut items: Vec<_> = items.into_iter().map(listed).collect();
         items.sort_by_cached_key(|item| (item.name.is_none(), item.name.clone(), item.id));
         Ok(items)
+    }
+
+    pub(super) fn find(&self, text: String) -> Result<Vec<LoadedItem>, LinkError> {
+        let types = item_types().map(|it| it.ty());
+        let ids: BTreeSet<_> =
+            types.flat_map(|ty| meanings(&text, ty.id(), &ty.to_string())).collect();
+        self.ask(move |game| Ok(describe(game.storage(), ids)))
+    }
+
+    pub(super) fn why(&self, id: ItemId) -> Result<Chain, LinkError> {
+        self.ask(move |game| {
+            let loader = game.loader()?;
+            let not_held = || Reason::NotFound.because("the game's loader does not hold that item");
+            let Why { keeper, load, chain } = loader.why(id).ok_or_else(not_held)?;
+            Ok(Chain { keeper, load, items: describe(loader.storage(), chain) })
+        })
+    }
+
+    pub(super) fn memory_by_load(&self) -> Result<Vec<LoadMemory>, LinkError> {
+        Ok(self.ask(|game| Ok(game.loader()?.census()))?.count())
     }
 
     pub(super) fn fetch(&self, id: ItemId) -> Result<Vec<u8>, LinkError> {
@@ -69,6 +85,12 @@ impl Session {
             by_unit: totals(by_unit),
         })
     }
+}
+
+/// Those of `ids` that are loaded.
+fn describe(storage: &Storage, ids: impl IntoIterator<Item = ItemId>) -> Vec<LoadedItem> {
+    let items = ids.into_iter().filter_map(|id| storage.info(id));
+    items.map(|item| LoadedItem::new(item, storage.name_of(item.id))).collect()
 }
 
 fn pool_map(usage: &PoolUsage, spans: &[MapSpan]) -> PoolMap {

@@ -8,6 +8,9 @@ pub const MIN_TOKEN_LEN: usize = 16;
 /// The most bytes in a token.
 pub const MAX_TOKEN_LEN: usize = 256;
 
+/// The most bytes in the text that an item is sought by.
+pub const MAX_SOUGHT_LEN: usize = 64 << 10;
+
 /// The most items in one unit that is sent. The game takes them in within one frame.
 pub const MAX_SENT_ITEMS: usize = 4096;
 

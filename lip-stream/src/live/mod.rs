@@ -20,5 +20,5 @@ mod wire;
 pub use client::Client;
 pub use error::{LinkError, Reason};
 pub use options::{DEFAULT_ADDRESS, ServerOptions};
-pub use reports::{LoadedItem, Memory, PoolMap, Sent, Span, SpanKind, Total};
+pub use reports::{Chain, LoadedItem, Memory, PoolMap, Sent, Span, SpanKind, Total};
 pub use server::Server;

@@ -6,9 +6,9 @@ use super::{
     limits::{MAX_MOVED, MAX_SENT_ITEMS},
     session::Session,
 };
-use crate::{Mount, archive::convert_to_host};
+use crate::{Load, Mount, archive::convert_to_host};
 use lip::{
-    Target, UnitHead,
+    ItemId, Target, UnitHead,
     storage::{LoadOptions, Progress, Reservation},
 };
 use std::{collections::BTreeSet, time::Instant};
@@ -32,13 +32,43 @@ impl Session {
         let ids: Vec<_> = head.items().map(|item| item.id).collect();
         let own: BTreeSet<_> = ids.iter().copied().collect();
         let needs = (0..ids.len()).flat_map(|index| reservation.needs(index).unwrap_or_default());
-        let needs = needs.filter(|need| !own.contains(need)).collect();
+        let needs = self.load_needs(&own, needs.filter(|need| !own.contains(need)).collect())?;
         let size = unit.len() as u64;
         let mount = Mount::of_unit(UNIT_NAME, head, unit).priority(i32::MAX);
         let arrival = Arrival { reservation, mount, size, ids, needs };
         let most = self.options.max_kept_size;
         // The mounts that it has outdated are freed here.
         self.ask(move |game| game.commit(arrival, most)).map(|(sent, _outdated)| sent)
+    }
+
+    /// Has the game load what a unit with the items `own` refers to, and waits for that. So no handle
+    /// is ever ready with a `Ref` of the edit that leads nowhere.
+    fn load_needs(
+        &self,
+        own: &BTreeSet<ItemId>,
+        needs: BTreeSet<ItemId>,
+    ) -> Result<Option<Load>, LinkError> {
+        if needs.is_empty() {
+            return Ok(None);
+        }
+        let ids: Vec<_> = own.iter().copied().collect();
+        let Some(load) = self.ask(move |game| game.load_needs(&ids, needs))? else {
+            return Ok(None);
+        };
+        let start = Instant::now();
+        while load.is_loading() {
+            if start.elapsed() > self.options.timeout {
+                return Err(
+                    Reason::Busy.because("the game has not loaded in time what it refers to")
+                );
+            }
+            self.ask(|_| Ok(()))?;
+        }
+        match load.error().filter(|error| !own.contains(&error.item())) {
+            Some(error) => Err(Reason::Invalid
+                .because(format_args!("the game cannot load what it refers to: {error}"))),
+            None => Ok(Some(load)),
+        }
     }
 
     pub(super) fn revert(&self) -> Result<u32, LinkError> {

@@ -1,6 +1,7 @@
 //! What a game tells a tool.
 
-use lip::{ItemId, MemoryClass};
+use crate::Keeper;
+use lip::{ItemId, MemoryClass, TypeHash, storage::ItemInfo};
 
 /// One item that the game has loaded.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -18,6 +19,45 @@ pub struct LoadedItem {
     pub class: MemoryClass,
     /// Whether it has given its bytes back, after which it can be sent but not fetched.
     pub released: bool,
+}
+
+impl LoadedItem {
+    pub(super) fn new(
+        ItemInfo { id, ty, size, class, released, .. }: ItemInfo,
+        name: Option<&str>,
+    ) -> Self {
+        let name = name.filter(|name| !name.is_empty()).map(Into::into);
+        Self { id, name, type_name: ty.to_string(), size: size as u64, class, released }
+    }
+}
+
+/// Whether `text` stands for an item: its name in any spelling, `Type:name`, or its id.
+pub(super) fn stands_for(text: &str, id: ItemId, type_name: &str) -> bool {
+    meanings(text, id.type_hash(), type_name).any(|meant| meant == id)
+}
+
+/// The items of one type that `text` could stand for.
+pub(super) fn meanings(
+    text: &str,
+    ty: TypeHash,
+    type_name: &str,
+) -> impl Iterator<Item = ItemId> + use<> {
+    let untyped = text.strip_prefix(type_name).and_then(|rest| rest.strip_prefix(':'));
+    let ids =
+        [Some(ItemId::new(ty, text)), untyped.map(|name| ItemId::new(ty, name)), text.parse().ok()];
+    ids.into_iter().flatten().filter(move |id| id.type_hash() == ty)
+}
+
+/// Why the game has an item loaded, as [`Loader::why`](crate::Loader::why) says.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Chain {
+    /// What keeps the item.
+    pub keeper: Keeper,
+    /// The name of the load, if one keeps it.
+    pub load: Option<String>,
+    /// Each of these refers to the next, and the last is the item.
+    pub items: Vec<LoadedItem>,
 }
 
 /// What the game has made of a unit.

@@ -4,7 +4,7 @@ use super::{
     LinkError, Reason, ServerOptions,
     frame::{Kind, Transfer},
     game::{Game, Job},
-    limits::{HELLO_TIMEOUT, MAX_TOKEN_LEN},
+    limits::{HELLO_TIMEOUT, MAX_SOUGHT_LEN, MAX_TOKEN_LEN},
     receive::check_size,
     wire::{decode, encode},
 };
@@ -64,6 +64,14 @@ impl Session {
             (Kind::Revert, 0) => self.revert().map(|items| encode(&items)),
             (Kind::Fetch, len) if len as usize == size_of::<ItemId>() => {
                 self.fetch(decode(&request.read_body(len)?)?)
+            }
+            (Kind::Loads, 0) => self.memory_by_load().map(|loads| encode(&loads)),
+            (Kind::Why, len) if len as usize == size_of::<ItemId>() => {
+                self.why(decode(&request.read_body(len)?)?).map(|chain| encode(&chain))
+            }
+            (Kind::Find, len) if len as usize <= MAX_SOUGHT_LEN => {
+                let text = String::from_utf8_lossy(&request.read_body(len)?).into_owned();
+                self.find(text).map(|items| encode(&items))
             }
             (Kind::Send, len) => {
                 check_size(len.into(), self.options.max_unit_size)?;

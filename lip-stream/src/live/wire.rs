@@ -1,7 +1,8 @@
 //! The bodies of messages as bytes, which are the same on every target.
 
-use super::{LoadedItem, Memory, PoolMap, Sent, Span, SpanKind, Total, frame::malformed};
-use lip::{ItemId, MemoryClass, TypeHash};
+use super::{Chain, LoadedItem, Memory, PoolMap, Sent, Span, SpanKind, Total, frame::malformed};
+use crate::{Keeper, LoadMemory};
+use lip::{ItemId, MemoryClass, TypeHash, storage};
 use std::io;
 
 pub(super) trait Wire: Sized {
@@ -76,6 +77,7 @@ integers!(u8, u32, u64);
 codes! {
     bool: [false, true];
     MemoryClass: [MemoryClass::Main, MemoryClass::Auxiliary, MemoryClass::Gpu];
+    Keeper: [Keeper::Handle, Keeper::List, Keeper::Replacement, Keeper::Cache, Keeper::Nothing];
     SpanKind: [SpanKind::Reserved, SpanKind::Loaded, SpanKind::Locked, SpanKind::Waiting];
 }
 
@@ -86,6 +88,22 @@ records! {
     Span { offset, size, kind, item }
     Total { name, items, bytes }
     Sent { replaced, added }
+    Chain { keeper, load, items }
+    LoadMemory { load, exclusive, shared }
+}
+
+impl Wire for storage::Total {
+    fn write(&self, out: &mut Vec<u8>) {
+        (self.items as u64, self.bytes as u64).write(out);
+    }
+
+    fn read(bytes: &mut &[u8]) -> io::Result<Self> {
+        let (items, size): (u64, u64) = Wire::read(bytes)?;
+        let mut total = Self::default();
+        total.items = items.try_into().unwrap_or(usize::MAX);
+        total.bytes = size.try_into().unwrap_or(usize::MAX);
+        Ok(total)
+    }
 }
 
 impl Wire for ItemId {

@@ -6,6 +6,9 @@ use std::time::{Duration, Instant};
 /// The clock is read once in this many steps.
 const STEPS_BETWEEN_LOOKS: usize = 32;
 
+/// A piece of work is cut to about this many steps.
+const PIECE_STEPS: usize = 64;
+
 /// The most work that one [`Loader::update`](crate::Loader::update) does.
 ///
 /// A step is about the work of following one reference, and later releases may count them otherwise.
@@ -70,6 +73,11 @@ impl Meter {
             next_look: 1,
             movable: budget.moved.max(1),
         }
+    }
+
+    /// The steps that the next piece of work may take.
+    pub(super) fn piece(&self) -> usize {
+        self.most_steps.saturating_sub(self.steps).clamp(1, PIECE_STEPS)
     }
 
     pub(super) fn is_spent(&mut self) -> bool {

@@ -15,8 +15,10 @@ struct Details {
     /// The items of one block share it.
     cause: Arc<Error>,
     referrer: Option<ItemId>,
-    /// What the load that has met it can add.
-    note: Option<String>,
+    /// Lines that follow the cause.
+    notes: Vec<String>,
+    /// For a lack of room, a first line about the whole load.
+    headline: Option<String>,
 }
 
 impl LoadError {
@@ -32,16 +34,65 @@ impl LoadError {
             unit: unit.map(Into::into),
             cause,
             referrer: None,
-            note: None,
+            notes: Vec::new(),
+            headline: None,
         }))
     }
 
-    pub(super) fn not_mounted(item: ItemId, name: Option<&str>) -> Self {
-        Self::new(item, name, None, Arc::new(ErrorKind::NotMounted.into()))
+    /// An error that is about a file, or whose cause names its item itself.
+    pub(super) fn of_file(cause: Arc<Error>) -> Self {
+        let (item, name) =
+            (cause.item().unwrap_or(ItemId::NULL), cause.item_name().or(cause.file()));
+        Self::new(item, name, None, cause.clone())
     }
 
-    pub(super) fn explained(&self, referrer: Option<ItemId>, note: Option<String>) -> Self {
-        Self(Arc::new(Details { referrer, note, ..Details::clone(&self.0) }))
+    pub(super) fn not_mounted(item: ItemId, name: Option<&str>, reason: String) -> Self {
+        Self::new(item, name, None, Arc::new(ErrorKind::NotMounted.into())).with_note(reason)
+    }
+
+    pub(super) fn null_reference() -> Self {
+        Self::not_mounted(ItemId::NULL, None, "check `is_null` before loading it".into())
+    }
+
+    pub(super) fn no_list(name: Option<&str>) -> Self {
+        let reason =
+            "no load list has this name: check its spelling, and the regions that were packed";
+        Self::not_mounted(ItemId::NULL, name, reason.into())
+    }
+
+    pub(super) fn abandoned(item: Option<ItemId>, name: Option<&str>) -> Self {
+        let cause = Arc::new(io::Error::other("its loader has been dropped").into());
+        let name = name.or(item.is_none().then_some("several items"));
+        Self::new(item.unwrap_or(ItemId::NULL), name, None, cause)
+    }
+
+    fn with(&self, change: impl FnOnce(&mut Details)) -> Self {
+        let mut details = Details::clone(&self.0);
+        change(&mut details);
+        Self(Arc::new(details))
+    }
+
+    pub(super) fn with_note(&self, note: String) -> Self {
+        self.with(|details| details.notes.push(note))
+    }
+
+    pub(super) fn with_referrer(&self, referrer: ItemId) -> Self {
+        self.with(|details| details.referrer = Some(referrer))
+    }
+
+    /// Starts a lack of room with the `bytes` that the whole `load` needs of the pool.
+    pub(super) fn with_total(&self, load: Option<&str>, bytes: u64) -> Self {
+        let Some(Shortage { class, capacity, .. }) = self.shortage() else { return self.clone() };
+        let load = load.map_or_else(|| "this load".into(), |name| format!("the load of {name:?}"));
+        let (needs, has) = (bytes.div_ceil(1000), capacity / 1000);
+        let others = if bytes <= capacity as u64 { ", of which too much is taken" } else { "" };
+        let headline =
+            format!("{load} needs {needs} kB, and the {class} pool has {has} kB{others}");
+        self.with(|details| details.headline = Some(headline))
+    }
+
+    pub(super) fn lacks_room(&self) -> bool {
+        matches!(self.kind(), ErrorKind::StorageFull(_) | ErrorKind::ReadersAlive)
     }
 
     pub(super) fn is_not_mounted(&self) -> bool {
@@ -86,7 +137,8 @@ impl LoadError {
 
 impl fmt::Display for LoadError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Details { item, name, unit, cause, note, .. } = &*self.0;
+        let Details { item, name, unit, cause, notes, headline, .. } = &*self.0;
+        headline.iter().try_for_each(|headline| write!(f, "{headline}\n  "))?;
         if cause.item() != Some(*item) {
             match name {
                 Some(name) => write!(f, "cannot load {name:?}")?,
@@ -98,8 +150,13 @@ impl fmt::Display for LoadError {
             }
             f.write_str(": ")?;
         }
-        write!(f, "{cause}")?;
-        note.iter().try_for_each(|note| write!(f, "\n  {note}"))
+        if self.is_not_mounted() {
+            // The first note is more to the point than the advice that any missing item gets.
+            write!(f, "{}", cause.kind())?;
+        } else {
+            write!(f, "{cause}")?;
+        }
+        notes.iter().try_for_each(|note| write!(f, "\n  {note}"))
     }
 }
 

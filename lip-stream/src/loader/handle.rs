@@ -1,20 +1,20 @@
 //! The game's side of a load: counted handles, with state and progress.
 
-use super::{LoadError, land::Message, request::RequestId};
-use crate::sync::lock;
-use lip::{Item, Ref};
+use super::{LoadError, requests::Request};
+use lip::{Item, ItemId, Ref};
 use std::{
     fmt,
+    hash::{Hash, Hasher},
     ops::Deref,
-    sync::{Arc, Mutex, mpsc::Sender},
+    sync::Arc,
 };
 
 /// Keeps some items loaded, with all that they need, until its last clone is dropped.
 ///
-/// It can go to any thread. What it says changes only in calls to its [`Loader`](crate::Loader).
-#[derive(Clone)]
+/// It can go to any thread, and can be awaited. Two are equal if they are the same load, as those of
+/// one name are.
 #[must_use = "dropping it cancels the load"]
-pub struct Load(pub(super) Arc<Lease>);
+pub struct Load(pub(super) Arc<Request>);
 
 /// The [`Load`] of one `T`, which it derefs to.
 #[must_use = "dropping it cancels the load"]
@@ -47,49 +47,86 @@ pub struct LoadProgress {
     pub bytes: u64,
     /// All bytes.
     pub total_bytes: u64,
+    /// The bits of the fraction, if a load has given it.
+    fraction: Option<u32>,
 }
 
 impl LoadProgress {
-    /// The part of the bytes that has arrived, from 0 to 1.
+    /// Each pair is what has arrived, and the total.
+    pub(super) fn new(
+        [items, total_items]: [usize; 2],
+        [bytes, total_bytes]: [u64; 2],
+        fraction: f64,
+    ) -> Self {
+        Self { items, total_items, bytes, total_bytes, fraction: Some((fraction as f32).to_bits()) }
+    }
+
+    /// The part of the bytes that has arrived, from 0 to 1, for a loading bar.
+    ///
+    /// It allows for what is still to be found, never falls, and is 1 only once the load has ended.
     #[must_use]
     pub fn fraction(&self) -> f32 {
-        (self.bytes as f64 / self.total_bytes.max(1) as f64) as f32
+        let of_bytes = || (self.bytes as f64 / self.total_bytes.max(1) as f64) as f32;
+        self.fraction.map_or_else(of_bytes, f32::from_bits)
     }
 }
 
-pub(super) type Status = Arc<Mutex<(LoadState, LoadProgress)>>;
-
-/// Shared by the clones of a load. A request whose lease has gone can get another.
-pub(super) struct Lease {
-    pub(super) request: RequestId,
-    pub(super) status: Status,
-    pub(super) loader: Sender<Message>,
+impl Clone for Load {
+    fn clone(&self) -> Self {
+        self.0.add_handle();
+        Self(self.0.clone())
+    }
 }
 
-impl Drop for Lease {
+impl Drop for Load {
     fn drop(&mut self) {
-        // Without a loader there is nothing to unload.
-        _ = self.loader.send(Message::Dropped(self.request));
+        self.0.drop_handle();
+    }
+}
+
+impl PartialEq for Load {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl Eq for Load {}
+
+impl Hash for Load {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        Arc::as_ptr(&self.0).hash(state);
     }
 }
 
 impl Load {
+    /// The name that it was asked for by, if it had one.
+    #[must_use]
+    pub fn name(&self) -> Option<&str> {
+        self.0.name()
+    }
+
+    /// The item that was asked for, unless it is the load of a list or of several.
+    #[must_use]
+    pub fn item(&self) -> Option<ItemId> {
+        self.0.item()
+    }
+
     /// Whether it is loading, ready or failed.
     #[must_use]
     pub fn state(&self) -> LoadState {
-        lock(&self.0.status).0.clone()
+        self.0.state()
     }
 
     /// Whether its state is [`LoadState::Ready`].
     #[must_use]
     pub fn is_ready(&self) -> bool {
-        matches!(lock(&self.0.status).0, LoadState::Ready)
+        self.0.is_ready()
     }
 
     /// Whether its state is [`LoadState::Loading`].
     #[must_use]
     pub fn is_loading(&self) -> bool {
-        matches!(lock(&self.0.status).0, LoadState::Loading)
+        self.0.is_loading()
     }
 
     /// Why it has failed, if it has.
@@ -102,9 +139,12 @@ impl Load {
     }
 
     /// How much has arrived.
+    ///
+    /// The caller does the counting. While the load goes on, a call looks at a bounded number of
+    /// items. The first call after it has ended passes over all that it leads to.
     #[must_use]
     pub fn progress(&self) -> LoadProgress {
-        lock(&self.0.status).1
+        self.0.progress()
     }
 }
 

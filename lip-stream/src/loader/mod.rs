@@ -1,76 +1,72 @@
 //! The asset loader: from names to items in a storage, with all that they need.
 //!
-//! A [`Load`] is the caller's side of a `Request`, which walks from its roots through their `Ref`s
-//! and counts on each `Asset` that it meets. An asset is queued under the part of a unit that has
-//! it. Each part becomes one `Flight`: reserved here, filled by the scheduler's workers, and
-//! committed here.
+//! `Loader` is only the public face. Its parts keep their own state, and `update` passes what each
+//! has for the others:
+//!
+//! | Part | Job |
+//! | --- | --- |
+//! | `requests` | Makes handles roots of the graph, reads their load lists, and tells them how they end |
+//! | `graph` | Who wants which item, and what is complete |
+//! | `finder` | Which copy in the mounts an item comes from, and what to try when that fails |
+//! | `transfers` | The queue, the room in the storage, and the reads |
+//! | `landings` | Commits what has been read, and holds replacements back |
 
-mod asset;
 mod budget;
-mod dry;
+mod context;
 mod error;
 mod explain;
-mod fill;
+mod fifo;
+mod finder;
+mod future;
+mod graph;
 mod handle;
-mod land;
-mod launch;
-mod looks;
-mod queue;
-mod release;
-mod request;
-mod review;
+mod landings;
+mod options;
+mod questions;
+mod requester;
+mod requests;
+mod transfers;
 mod update;
-mod walk;
 
 pub use budget::Budget;
 pub use error::LoadError;
+pub use future::Loading;
 pub use handle::{Handle, Load, LoadProgress, LoadState};
+pub use options::LoaderOptions;
+pub use questions::{Keeper, LoadMemory, MountedItem, Why};
+pub use requester::Requester;
 
 use crate::{
     Mount, MountId, Priority, RawFile, Scheduler,
-    mount::{Languages, Mounts},
-    scheduler::SchedulerOptions,
+    scheduler::{Driver, SchedulerOptions},
 };
-use asset::Asset;
-use land::Message;
-use launch::{Flight, FlightId, Launch};
-use lip::{Error, Item, ItemId, Language, Ref, Storage};
-use looks::Looks;
-use queue::Queue;
-use request::{Key, Request, Requests};
-use review::Review;
-use std::{
-    collections::{BTreeMap, BTreeSet, VecDeque},
-    fmt,
-    sync::mpsc::{self, Receiver, Sender},
-};
+use finder::{Answer, ErrandId};
+use graph::Spare;
+use lip::{Error, ErrorKind, Item, ItemId, Language, MemoryClass, Ref, Storage};
+use questions::Census;
+use std::{fmt, iter, sync::Arc, time::Duration};
+use transfers::{BatchId, ReadNews, Sink};
+use update::Parts;
+
+/// How long a blocking call sleeps when no worker has anything for it.
+const NAP: Duration = Duration::from_millis(1);
+
+/// What other threads send to the loader.
+enum Message {
+    Read(BatchId, ReadNews),
+    Answered(ErrandId, Result<Answer, Error>),
+}
 
 /// Loads items by name into its [`Storage`], and keeps them while a [`Handle`] needs them.
 ///
 /// Only [`update`](Self::update) does any work on the calling thread. Dropping the loader cancels
 /// all that is under way.
 pub struct Loader {
-    scheduler: Scheduler,
-    storage: Storage,
-    mounts: Mounts,
-    requests: Requests,
-    assets: BTreeMap<ItemId, Asset>,
-    queue: Queue,
-    launch: Launch,
-    flights: BTreeMap<FlightId, Flight>,
-    /// Flights whose assets are wanted more or less than they were.
-    untuned: BTreeSet<FlightId>,
-    looks: Looks,
-    review: Review,
-    errors: VecDeque<LoadError>,
-    sender: Sender<Message>,
-    inbox: std::sync::Mutex<Receiver<Message>>,
-    /// How many updates in a row have run out of budget.
-    behind: usize,
-    /// Whether it makes a dry run.
-    is_dry: bool,
+    parts: Parts,
+    requester: Requester,
 }
 
+/// Setting up.
 impl Loader {
     /// The read buffers of [`new`](Self::new), which let a solid-state drive work on several reads.
     pub const DEFAULT_BUFFERS: usize = 8;
@@ -87,61 +83,116 @@ impl Loader {
     /// A loader that reads through `scheduler`, which may be on the virtual clock.
     #[must_use]
     pub fn with_scheduler(storage: Storage, scheduler: Scheduler) -> Self {
-        let (sender, inbox) = mpsc::channel();
-        Self {
-            scheduler,
-            storage,
-            mounts: Mounts::default(),
-            requests: Requests::default(),
-            assets: BTreeMap::new(),
-            queue: Queue::default(),
-            launch: Launch::default(),
-            flights: BTreeMap::new(),
-            untuned: BTreeSet::new(),
-            looks: Looks::default(),
-            review: Review::default(),
-            errors: VecDeque::new(),
-            sender,
-            inbox: inbox.into(),
-            behind: 0,
-            is_dry: false,
-        }
+        Self::with_sink(storage, scheduler, Sink::Storage)
+    }
+
+    /// A loader for tools that lack the game's types. It makes the reads that a loader with room for
+    /// everything would, but does not look at the bytes, and its storage stays empty.
+    ///
+    /// So it follows no `Ref`: the load of a list is all that the list has.
+    #[must_use]
+    #[doc(hidden)] // For `lip-pack`.
+    pub fn dry_run(scheduler: Scheduler) -> Self {
+        Self::with_sink(Storage::with_capacity(0), scheduler, Sink::Discard)
+    }
+
+    fn with_sink(storage: Storage, scheduler: Scheduler, sink: Sink) -> Self {
+        let mut parts = Parts::new(storage, scheduler, sink);
+        parts.follow_languages();
+        Self { requester: Requester(parts.requests.desk().clone()), parts }
+    }
+
+    /// The same loader, with these options from now on.
+    #[must_use]
+    pub fn with_options(mut self, options: LoaderOptions) -> Self {
+        self.parts.finder.set_options(options);
+        self
     }
 
     /// Adds an archive or a loose folder. Loaded items that it overrides are replaced.
     pub fn mount(&mut self, mount: impl Into<Mount>) -> MountId {
-        self.review.begin();
-        self.mounts.add(mount.into())
+        let mount = mount.into();
+        self.parts.review_mount(&mount);
+        self.parts.base.mounts.add(mount)
     }
 
     /// Takes a mount away. Its loaded items are replaced from the others, or fail.
     pub fn unmount(&mut self, mount: MountId) -> Option<Mount> {
-        self.review.begin();
-        self.mounts.remove(mount)
+        self.parts.unmount(mount)
     }
 
+    /// Reads again the head of the file `name` in a loose folder, which has come, changed or gone.
+    /// Its loaded items are replaced as the new ones arrive, and a raw file is found as it is now.
+    /// An archive is left as it is.
+    pub fn refresh(&mut self, mount: MountId, name: &str) {
+        self.parts.finder.refresh(&self.parts.base.mounts, mount, name);
+    }
+
+    /// Loads the items of `language` from now on, and of `fallback` where that lacks one. Those that
+    /// are loaded are replaced as the new ones arrive. Until this is called, no language is loaded.
+    pub fn set_language(&mut self, language: Language, fallback: Option<Language>) {
+        self.set_languages([language].into_iter().chain(fallback));
+    }
+
+    /// As [`set_language`](Self::set_language), for a chain such as `de-AT`, `de`, `en`. Each item
+    /// comes from the first language that has it.
+    ///
+    /// This is the language of the storage too. If the units that the game has loaded by itself
+    /// cannot be switched, nothing is, and [`take_errors`](Self::take_errors) says why.
+    pub fn set_languages(&mut self, chain: impl IntoIterator<Item = Language>) {
+        if let Err(error) = self.storage_mut().set_languages(chain) {
+            self.parts.base.errors.add(LoadError::of_file(Arc::new(error)));
+        }
+        self.parts.follow_languages();
+    }
+
+    /// The language that was last set.
+    #[must_use]
+    pub fn language(&self) -> Option<Language> {
+        self.storage().language()
+    }
+
+    /// Where the items are.
+    #[must_use]
+    pub fn storage(&self) -> &Storage {
+        &self.parts.base.storage
+    }
+
+    /// The same, for hooks, edits, readers and defragmentation.
+    pub fn storage_mut(&mut self) -> &mut Storage {
+        &mut self.parts.base.storage
+    }
+
+    /// What reads for it: for music, pauses, the read log and the virtual clock.
+    #[must_use]
+    pub fn scheduler(&self) -> &Scheduler {
+        self.parts.base.transfers.scheduler()
+    }
+}
+
+/// Asking for loads.
+impl Loader {
     /// Loads the `T` called `name`, with all that its `Ref`s lead to.
     ///
     /// If a load list has that name, all is fetched at once.
     pub fn load<T: Item>(&mut self, name: &str) -> Handle<T> {
-        self.load_with(name, Priority::Normal)
+        self.requester.load(name)
     }
 
-    /// As [`load`](Self::load), at any priority. A load that exists only ever has its own raised.
+    /// As [`load`](Self::load), at any priority. If the item is loading already, its priority can rise
+    /// but never fall.
     pub fn load_with<T: Item>(&mut self, name: &str, priority: Priority) -> Handle<T> {
-        let item = Ref::named(name);
-        Handle::new(self.request(Key::Item(item.id()), Some(name), priority), item)
+        self.requester.load_with(name, priority)
     }
 
     /// Loads the item that a `SoftRef` or a `Ref` names. The load of a null one fails.
     pub fn load_ref<T: Item>(&mut self, item: impl Into<Ref<T>>, priority: Priority) -> Handle<T> {
-        let item = item.into();
-        Handle::new(self.request(Key::Item(item.id()), None, priority), item)
+        self.requester.load_ref(item, priority)
     }
 
     /// Loads the roots of the load list called `name`, such as those of a region.
     pub fn load_list(&mut self, name: &str, priority: Priority) -> Load {
-        self.request(Key::List(crate::archive::name_hash(name)), Some(name), priority)
+        self.requester.load_list(name, priority)
     }
 
     /// Loads items of any types under one handle.
@@ -150,84 +201,236 @@ impl Loader {
         items: impl IntoIterator<Item = ItemId>,
         priority: Priority,
     ) -> Load {
-        self.request(Key::Items(items.into_iter().collect()), None, priority)
+        self.requester.load_all(items, priority)
     }
 
-    /// The item, once it is ready. [`storage`](Self::storage) then has all that it needs too.
+    /// Changes how urgent a load is. An item that several need goes by the most urgent.
+    pub fn set_priority(&mut self, load: &Load, priority: Priority) {
+        self.requester.set_priority(load, priority);
+    }
+
+    /// A way to ask for loads from any thread or system.
     #[must_use]
-    pub fn get<T: Item>(&self, handle: &Handle<T>) -> Option<&T> {
-        self.storage.get(handle.reference()).filter(|_| handle.is_ready())
-    }
-
-    /// As [`get`](Self::get), for a frame that passes errors on with `?`.
-    ///
-    /// # Errors
-    /// If the load has failed.
-    pub fn try_get<T: Item>(&self, handle: &Handle<T>) -> Result<Option<&T>, LoadError> {
-        handle.error().map_or_else(|| Ok(self.get(handle)), Err)
-    }
-
-    /// Loads the items of `language` from now on, and of `fallback` where that lacks one. Those that
-    /// are loaded are replaced as the new ones arrive. Until this is called, no language is loaded.
-    pub fn set_language(&mut self, language: Language, fallback: Option<Language>) {
-        self.mounts.languages = Languages { primary: Some(language), fallback };
-        self.review.begin();
-    }
-
-    /// The language that was last set.
-    #[must_use]
-    pub fn language(&self) -> Option<Language> {
-        self.mounts.languages.primary
+    pub fn requester(&self) -> Requester {
+        self.requester.clone()
     }
 
     /// Tries again every item that has failed. The loads that need one are loading again at once.
     pub fn retry(&mut self) {
-        self.requests.all.values().for_each(Request::expect_retry);
-        self.review.begin();
+        self.parts.requests.expect_retry();
+        self.parts.reviews.retry(&mut self.parts.finder);
     }
 
-    /// Whether a mount has the item, in the current language.
-    #[must_use]
-    pub fn exists(&self, item: impl Into<ItemId>) -> bool {
-        !self.mounts.find(item.into()).is_empty()
+    /// Loads a [released](Storage::release) item again, and its hooks run again. The loads that lead
+    /// to it are loading until then. Any other item is left as it is.
+    pub fn reload(&mut self, item: impl Into<ItemId>) {
+        let item = item.into();
+        if self.storage().is_released(item) {
+            self.requester.0.write().reload(item);
+        }
+    }
+
+    /// [Reloads](Self::reload) every released item, as after the loss of a graphics device. They pass
+    /// through their pool as fast as the engine releases them again.
+    pub fn reload_all(&mut self) {
+        let mut graph = self.requester.0.write();
+        self.storage().items().filter(|item| item.released).for_each(|item| graph.reload(item.id));
+    }
+
+    /// Unloads all [cached](LoaderOptions::cache_unused) items now, for room that the game needs itself.
+    pub fn clear_cache(&mut self) {
+        self.requester.0.write().work(usize::MAX);
+        for pool in [MemoryClass::Main, MemoryClass::Auxiliary, MemoryClass::Gpu] {
+            self.parts.evict(pool, usize::MAX, Spare::Cached, usize::MAX);
+        }
     }
 
     /// The raw file called `name`, such as music.
     #[must_use]
     pub fn file(&self, name: &str) -> Option<RawFile> {
-        self.mounts.file(name, &self.scheduler)
+        self.parts.base.mounts.file(name, self.scheduler())
+    }
+
+    /// Notes that these items have been replaced in the storage, so that they are not taken to be
+    /// what any mount has.
+    #[cfg(feature = "live")]
+    pub(crate) fn forget_contents(&mut self, items: &[ItemId]) {
+        let mut graph = self.requester.0.write();
+        items.iter().for_each(|&item| graph.forget_content(item));
+    }
+}
+
+/// Getting the results.
+impl Loader {
+    /// Does the loader's part of a frame: takes in what has arrived, follows references, unloads,
+    /// and starts reads. It never reads, decompresses or waits. Returns the steps that it took.
+    pub fn update(&mut self, budget: impl Into<Budget>) -> usize {
+        self.parts.update(budget.into())
+    }
+
+    /// Whether there is nothing left to load, replace or unload.
+    #[must_use]
+    pub fn is_idle(&self) -> bool {
+        self.parts.is_idle()
+    }
+
+    /// Updates until `load` is no longer loading. For start-up, tools and tests. It does not
+    /// return while the scheduler is [paused](crate::scheduler::SchedulerHandle::pause).
+    ///
+    /// # Errors
+    /// If the load fails.
+    pub fn wait(&mut self, load: &Load) -> Result<(), LoadError> {
+        self.wait_with(load, |_| Ok(()))
+    }
+
+    /// As [`wait`](Self::wait), and calls `between` after each update. Room comes back only once hooks
+    /// and events have been seen to, so a game that has any does that here.
+    ///
+    /// ```no_run
+    /// # struct Renderer;
+    /// # fn enter(loader: &mut lip_stream::Loader, level: &lip_stream::Load, renderer: &mut Renderer) -> Result<(), lip::Error> {
+    /// loader.wait_with(level, |storage| storage.run_hooks(renderer))?;
+    /// # Ok(()) }
+    /// ```
+    ///
+    /// # Errors
+    /// If the load fails, or `between` does.
+    pub fn wait_with<E: From<LoadError>>(
+        &mut self,
+        load: &Load,
+        between: impl FnMut(&mut Storage) -> Result<(), E>,
+    ) -> Result<(), E> {
+        self.update_until(|this| !load.is_loading() || this.is_idle(), between)?;
+        load.error().map_or(Ok(()), |error| Err(error.into()))
+    }
+
+    /// Updates until the loader is idle.
+    pub fn finish(&mut self) {
+        let Ok(()) = self.finish_with(|_| Ok::<_, std::convert::Infallible>(()));
+    }
+
+    /// As [`finish`](Self::finish), and calls `between` as [`wait_with`](Self::wait_with) does.
+    ///
+    /// # Errors
+    /// If `between` fails.
+    pub fn finish_with<E>(
+        &mut self,
+        between: impl FnMut(&mut Storage) -> Result<(), E>,
+    ) -> Result<(), E> {
+        self.update_until(Self::is_idle, between)
+    }
+
+    fn update_until<E>(
+        &mut self,
+        is_done: impl Fn(&Self) -> bool,
+        mut between: impl FnMut(&mut Storage) -> Result<(), E>,
+    ) -> Result<(), E> {
+        loop {
+            self.update(Budget::UNLIMITED);
+            between(self.storage_mut())?;
+            if is_done(self) {
+                return Ok(());
+            }
+            match self.scheduler().options().driver {
+                Driver::VirtualClock => self.scheduler().run_until_idle(),
+                Driver::Threads => self.parts.sleep(NAP),
+            }
+        }
+    }
+
+    /// The item, once it is ready. [`storage`](Self::storage) then has all that it needs too.
+    #[must_use]
+    pub fn get<T: Item>(&self, handle: &Handle<T>) -> Option<&T> {
+        self.storage().get(handle.reference()).filter(|_| handle.is_ready())
+    }
+
+    /// As [`get`](Self::get), for a frame that passes errors on with `?`.
+    ///
+    /// # Errors
+    /// If the load has failed, or it is ready and the item has been released.
+    pub fn try_get<T: Item>(&self, handle: &Handle<T>) -> Result<Option<&T>, LoadError> {
+        let id = handle.reference().id();
+        match handle.state() {
+            LoadState::Loading => Ok(None),
+            LoadState::Failed(error) => Err(error),
+            LoadState::Ready => match self.get(handle) {
+                None if self.storage().is_released(id) => {
+                    let cause = Arc::new(ErrorKind::Released.into());
+                    let error = LoadError::new(id, self.storage().name_of(id), None, cause);
+                    Err(error
+                        .with_note("ask its handle whether it is ready, or `reload` it".into()))
+                }
+                item => Ok(item),
+            },
+        }
+    }
+
+    /// The loads that have become ready or have failed since the last call, in that order. One that
+    /// is asked for again, or that settles again, comes again. One without a handle is left out.
+    pub fn drain_finished(&mut self) -> Vec<Load> {
+        iter::from_fn(|| self.parts.requests.pop_finished()).map(Load).collect()
     }
 
     /// The items that could not be found, read or stored since the last call, also those whose old
     /// version still serves. Only the latest [`MAX_ERRORS`](crate::limits::MAX_ERRORS) are kept.
     pub fn take_errors(&mut self) -> Vec<LoadError> {
-        self.errors.drain(..).collect()
+        self.parts.base.errors.take()
     }
+}
 
-    /// Where the items are.
+/// Questions.
+impl Loader {
+    /// Whether a mount has the item, in the current language.
     #[must_use]
-    pub fn storage(&self) -> &Storage {
-        &self.storage
+    pub fn exists(&self, item: impl Into<ItemId>) -> bool {
+        !self.parts.base.mounts.find(item.into()).is_empty()
     }
 
-    /// The same, for hooks, edits, readers and defragmentation.
-    pub fn storage_mut(&mut self) -> &mut Storage {
-        &mut self.storage
-    }
-
-    /// What reads for it: for music, pauses, the read log and the virtual clock.
+    /// The mount that supplies an item in the current language, and the item's size. It reads nothing.
     #[must_use]
-    pub fn scheduler(&self) -> &Scheduler {
-        &self.scheduler
+    pub fn locate(&self, item: impl Into<ItemId>) -> Option<MountedItem> {
+        self.parts.base.mounts.find(item.into()).into_iter().next().map(MountedItem::from)
+    }
+
+    /// Every `T` that can be loaded, such as the levels for a menu, sorted by name.
+    #[must_use]
+    pub fn mounted<T: Item>(&self) -> Vec<MountedItem> {
+        let ids = self.parts.base.mounts.ids_of(T::ID);
+        let mut items: Vec<_> = ids.into_iter().filter_map(|id| self.locate(id)).collect();
+        items.sort_by(|a, b| a.name.cmp(&b.name));
+        items
+    }
+
+    /// Why the loader has an item, or is loading it.
+    #[must_use]
+    pub fn why(&self, item: impl Into<ItemId>) -> Option<Why> {
+        questions::why(&self.requester.0, self.storage(), item.into())
+    }
+
+    /// The memory of one load. It takes time in proportion to all that the load leads to.
+    #[must_use]
+    pub fn memory_of(&self, load: &Load) -> LoadMemory {
+        Census::new(vec![load.0.clone()], self.storage()).count().remove(0)
+    }
+
+    /// The same for every load, the one with the most exclusive bytes first.
+    #[must_use]
+    pub fn memory_by_load(&self) -> Vec<LoadMemory> {
+        self.census().count()
+    }
+
+    pub(crate) fn census(&self) -> Census {
+        Census::new(self.requester.0.read().watchers().cloned().collect(), self.storage())
     }
 }
 
 impl fmt::Debug for Loader {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let items = self.requester.0.read().item_count();
         f.debug_struct("Loader")
-            .field("assets", &self.assets.len())
-            .field("reading", &self.flights.len())
-            .field("storage", &self.storage)
+            .field("assets", &items)
+            .field("reading", &self.parts.base.transfers.under_way())
+            .field("storage", self.storage())
             .finish_non_exhaustive()
     }
 }

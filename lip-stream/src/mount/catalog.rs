@@ -1,46 +1,56 @@
 //! The contents of one mount, arranged for finding things.
 
-use crate::{
-    archive::{Contents, FileEntry, LoadList, UnitEntry, name_hash},
-    scheduler::Source,
-};
-use lip::{ItemEntry, ItemId, Language};
+use super::{Unit, raw::MountedFile};
+use crate::archive::{Contents, LoadList, UnitEntry, name_hash};
+use lip::{Error, ItemId, Language};
 use std::{
-    collections::{BTreeSet, HashMap, HashSet},
+    collections::{BTreeMap, BTreeSet, HashMap, HashSet},
+    io,
     sync::Arc,
 };
 
-/// One version of a mounted unit.
-pub(crate) struct Unit {
-    pub(crate) entry: UnitEntry,
-    /// What errors call it.
-    pub(crate) path: String,
-    /// Where it is, if it is a loose file that has come or changed since its folder was mounted.
-    pub(crate) source: Option<Source>,
-}
-
-impl Unit {
-    pub(crate) fn item(&self, index: u32) -> ItemEntry<'_> {
-        self.entry.item(index as usize).expect("the index is one of this unit's")
-    }
-}
-
 /// An item, the number of a unit, and an index in its head. It may be out of date.
-type Row = (ItemId, u32, u32);
+pub(super) type Row = (ItemId, u32, u32);
 
 pub(super) struct Catalog {
     pub(super) location: String,
     /// A loose file that has gone leaves a gap.
     units: Vec<Option<Arc<Unit>>>,
-    numbers: HashMap<String, u32>,
+    numbers: BTreeMap<String, u32>,
     /// Sorted.
     table: Vec<Row>,
     /// The rows of units that have come since the table was made.
     added: BTreeSet<Row>,
+    filter: Filter,
     pub(super) deleted: HashSet<(ItemId, Option<Language>)>,
     pub(super) lists: HashMap<u64, Arc<LoadList>>,
     /// With `None` for those that it deletes.
-    pub(super) files: HashMap<u64, Option<Arc<FileEntry>>>,
+    pub(super) files: BTreeMap<u64, Option<MountedFile>>,
+}
+
+/// A Bloom filter of name hashes, so that a lookup passes quickly over hundreds of mods.
+struct Filter(Box<[u64]>);
+
+impl Filter {
+    fn with_room_for(items: usize) -> Self {
+        Self(vec![0; (items / 4).max(16).next_power_of_two()].into())
+    }
+
+    /// A word of the filter, and two bits of it.
+    fn bits(&self, id: ItemId) -> (usize, u64) {
+        let hash = id.name_hash();
+        (hash as usize & (self.0.len() - 1), 1 << (hash >> 58) | 1 << (hash >> 32 & 63))
+    }
+
+    fn add(&mut self, id: ItemId) {
+        let (word, bits) = self.bits(id);
+        self.0[word] |= bits;
+    }
+
+    fn may_have(&self, id: ItemId) -> bool {
+        let (word, bits) = self.bits(id);
+        self.0[word] & bits == bits
+    }
 }
 
 fn rows(number: u32, entry: &UnitEntry) -> impl Iterator<Item = Row> {
@@ -52,19 +62,23 @@ impl Catalog {
         let Contents { units, files, lists, deleted_items, deleted_files } = contents;
         let mut table: Vec<_> = (0..).zip(&units).flat_map(|(n, unit)| rows(n, unit)).collect();
         table.sort_unstable();
+        let mut filter = Filter::with_room_for(table.len() + deleted_items.len());
+        table.iter().for_each(|row| filter.add(row.0));
+        deleted_items.iter().for_each(|deletion| filter.add(deletion.id));
         let numbers = units.iter().map(|unit| unit.name.clone()).zip(0..).collect();
         let unit = |entry: UnitEntry| {
             let path = crate::device::join(location, &entry.name);
-            Some(Arc::new(Unit { entry, path, source: None }))
+            Some(Arc::new(Unit::new(entry, path, None)))
         };
         let deleted_files = deleted_files.iter().map(|name| (name_hash(name), None));
-        let files = files.into_iter().map(|file| (file.name_hash(), Some(Arc::new(file))));
+        let files = files.into_iter().map(|file| (file.name_hash(), Some(MountedFile::new(file))));
         Self {
             location: location.into(),
             units: units.into_iter().map(unit).collect(),
             numbers,
             table,
             added: BTreeSet::new(),
+            filter,
             deleted: deleted_items.iter().map(|it| (it.id, it.language)).collect(),
             lists: lists.into_iter().map(|list| (list.name_hash, Arc::new(list))).collect(),
             files: deleted_files.chain(files).collect(),
@@ -75,37 +89,97 @@ impl Catalog {
         self.units.get(number as usize)?.as_ref()
     }
 
+    pub(super) fn units(&self) -> impl Iterator<Item = &Arc<Unit>> {
+        self.units.iter().flatten()
+    }
+
     pub(super) fn unit_named(&self, name: &str) -> Option<&Arc<Unit>> {
         self.unit(*self.numbers.get(name)?)
     }
 
-    /// Each unit that has `id` in any language, with its number and the item's index in it.
-    pub(super) fn find(&self, id: ItemId) -> impl Iterator<Item = (&Arc<Unit>, u32, u32)> {
-        let first = self.table.partition_point(|row| row.0 < id);
-        let rows = self.table[first..].iter().take_while(move |row| row.0 == id);
-        let added = self.added.range((id, 0, 0)..=(id, u32::MAX, u32::MAX));
-        added.chain(rows).filter_map(move |&(_, number, index)| {
-            let unit = self.unit(number)?;
-            (unit.entry.item(index as usize)?.id == id).then_some((unit, number, index))
+    /// If this says no, the mount neither has nor deletes the item.
+    pub(super) fn may_concern(&self, id: ItemId) -> bool {
+        self.filter.may_have(id)
+    }
+
+    /// The rows from one id to another that are not out of date.
+    pub(super) fn rows(
+        &self,
+        first: ItemId,
+        last: ItemId,
+    ) -> impl Iterator<Item = (&Arc<Unit>, Row)> {
+        let start = self.table.partition_point(|row| row.0 < first);
+        let rows = self.table[start..].iter().take_while(move |row| row.0 <= last);
+        let added = self.added.range((first, 0, 0)..=(last, u32::MAX, u32::MAX));
+        added.chain(rows).filter_map(|&row| Some((self.unit_with(row)?, row)))
+    }
+
+    fn unit_with(&self, (id, number, index): Row) -> Option<&Arc<Unit>> {
+        self.unit(number)
+            .filter(|unit| unit.entry.item(index as usize).is_some_and(|it| it.id == id))
+    }
+
+    /// The number of the unit called `name`, which gets one if it has none.
+    pub(super) fn number_for(&mut self, name: &str) -> u32 {
+        *self.numbers.entry(name.into()).or_insert_with(|| {
+            self.units.push(None);
+            self.units.len() as u32 - 1
         })
     }
 
-    /// Puts `unit` in the place of any that is called `name`.
-    pub(super) fn set(&mut self, name: &str, unit: Option<Unit>) {
-        let next = self.units.len() as u32;
-        let number = match self.numbers.get(name) {
-            Some(&number) => number,
-            None if unit.is_none() => return,
-            None => {
-                self.units.push(None);
-                *self.numbers.entry(name.into()).or_insert(next)
-            }
-        };
-        if let Some(old) = self.units[number as usize].take() {
-            rows(number, &old.entry).for_each(|row| _ = self.added.remove(&row));
+    /// Adds a row, which counts once its unit is [set](Self::set).
+    pub(super) fn add_row(&mut self, row: Row) {
+        if self.table.binary_search(&row).is_err() {
+            self.filter.add(row.0);
+            self.added.insert(row);
         }
-        let rows = unit.iter().flat_map(|unit| rows(number, &unit.entry));
-        self.added.extend(rows.filter(|row| self.table.binary_search(row).is_err()));
-        self.units[number as usize] = unit.map(Arc::new);
     }
+
+    pub(super) fn remove_if_outdated(&mut self, row: Row) {
+        if self.unit_with(row).is_none() {
+            self.added.remove(&row);
+        }
+    }
+
+    pub(super) fn set(&mut self, number: u32, unit: Option<Arc<Unit>>) {
+        self.units[number as usize] = unit;
+    }
+
+    /// Another file that has other content for item `index` of `unit`, whose number is `number`.
+    pub(super) fn rival(&self, unit: &Unit, number: u32, index: u32) -> Option<&Arc<Unit>> {
+        let item = unit.item(index);
+        let mut rivals =
+            self.rows(item.id, item.id).filter(|&(other, (_, other_number, index))| {
+                other_number != number
+                    && other.entry.language == unit.entry.language
+                    && other.item(index).content_hash != item.content_hash
+            });
+        rivals.next().map(|(other, _)| other)
+    }
+
+    /// An error for each file that another one contradicts, about the first item in question.
+    pub(super) fn clashes(&self) -> Vec<Error> {
+        let (mut reported, mut clashes) = (HashSet::new(), Vec::new());
+        for &[(id, number, index), _] in self.table.array_windows().filter(|[a, b]| a.0 == b.0) {
+            if let Some(unit) = self.unit_with((id, number, index))
+                && !reported.contains(&number)
+                && let Some(rival) = self.rival(unit, number, index)
+            {
+                reported.insert(number);
+                clashes.push(clash(unit, index, rival));
+            }
+        }
+        clashes
+    }
+}
+
+pub(super) fn clash(unit: &Unit, index: u32, rival: &Unit) -> Error {
+    let message = format!(
+        "{} has another version of it, and the file that was saved last wins\n  \
+         delete the item from one of the two files",
+        rival.path()
+    );
+    let item = unit.item(index);
+    let error = Error::from(io::Error::new(io::ErrorKind::AlreadyExists, message));
+    error.in_item(item.id, item.name).in_file(unit.path())
 }

@@ -1,13 +1,18 @@
-//! Reads a unit's head from the unit itself, where the table of contents will not do.
+//! Reads a file's head from the file itself, where the table of contents will not do.
 
-use super::{MountId, Unit};
+use super::{Bytes, MountId, Unit};
 use crate::{
-    archive::{Joined, Member, OpenFiles, UnitEntry, is_absent, language_file, read_head},
+    archive::{
+        FileEntry, Joined, Member, OpenFiles, UnitEntry, has_extension, has_named_items, is_absent,
+        is_left_out, language_file, read_head,
+    },
     device::Device,
-    scheduler::Source,
 };
 use lip::{Error, Language, UnitHead, storage::Parts};
-use std::sync::Arc;
+use std::{
+    sync::Arc,
+    time::{SystemTime, UNIX_EPOCH},
+};
 
 /// A job that blocks on a device, and so is not for the game's thread.
 pub(crate) struct Look {
@@ -25,10 +30,16 @@ enum Subject {
 /// What a look has found.
 pub(crate) struct Seen {
     pub(super) mount: MountId,
-    /// The units to put in the catalog, with `None` for a file that is not there.
-    pub(super) units: Vec<(String, Option<Unit>)>,
-    /// Whether any has other items than the catalog says.
+    /// The files to put in the catalog, by name.
+    pub(super) files: Vec<(String, Found)>,
+    /// Whether any unit has other items than the catalog says.
     pub(crate) changed: bool,
+}
+
+pub(super) enum Found {
+    Nothing,
+    Unit(Arc<Unit>),
+    Raw(FileEntry),
 }
 
 impl Look {
@@ -46,13 +57,15 @@ impl Look {
     }
 
     pub(crate) fn run(self) -> Result<Seen, Error> {
-        let mut seen = Seen { mount: self.mount, units: Vec::new(), changed: false };
+        let mut seen = Seen { mount: self.mount, files: Vec::new(), changed: false };
         match self.subject {
             Subject::Archived { device, known } => {
                 let head = read_head(&*device, known.entry.copies[0], known.entry.size())
-                    .map_err(|error| error.in_file(&known.path))?;
-                seen.units.extend(with_schema(&known, &head));
+                    .map_err(|error| error.in_file(known.path()))?;
+                let unit = with_schema(&known, &head).map(Found::Unit);
+                seen.files.extend(unit.map(|unit| (known.entry.name.clone(), unit)));
             }
+            Subject::Loose { name, .. } if is_left_out(&name) => {}
             Subject::Loose { files, name, known } => {
                 let language = known
                     .as_ref()
@@ -70,7 +83,7 @@ impl Look {
 
 /// The language of a new file, if the unit beside it calls it its file for one.
 fn language_of(files: &Arc<OpenFiles>, name: &str) -> Option<Language> {
-    let (stem, extension) = name.rsplit_once('.')?;
+    let (stem, extension) = name.rsplit_once('.').filter(|_| has_extension(name, "lip"))?;
     let (stem, tag) = stem.rsplit_once('.')?;
     let (language, common) = (tag.parse().ok()?, format!("{stem}.{extension}"));
     let file = files.folder.open(&common).ok()?;
@@ -78,16 +91,17 @@ fn language_of(files: &Arc<OpenFiles>, name: &str) -> Option<Language> {
 }
 
 /// `known` with all of its head, if that is `head`.
-fn with_schema(known: &Unit, head: &UnitHead) -> Option<(String, Option<Unit>)> {
+fn with_schema(known: &Unit, head: &UnitHead) -> Option<Arc<Unit>> {
     known.entry.describes(head).then(|| {
         let entry =
             UnitEntry { parts: Parts::new(head.clone()), omitted: 0, ..known.entry.clone() };
-        let (path, source) = (known.path.clone(), known.source.clone());
-        (entry.name.clone(), Some(Unit { entry, path, source }))
+        let (file, own_bytes) = (known.file.clone(), known.own_bytes.clone());
+        Arc::new(Unit { entry, file, own_bytes, migrated_from: None })
     })
 }
 
 impl Seen {
+    /// Returns the head, if the file is a unit.
     fn add_file(
         &mut self,
         files: &Arc<OpenFiles>,
@@ -99,23 +113,35 @@ impl Seen {
         let file = match files.open(name) {
             Err(error) if is_absent(&error) => {
                 self.changed |= known.is_some();
-                self.units.push((name.into(), None));
+                self.files.push((name.into(), Found::Nothing));
                 return Ok(None);
             }
             file => file?,
         };
         let path = files.folder.path_of(name);
-        let head = read_head(&*file, 0, file.size()).map_err(|error| error.in_file(&path))?;
+        let head = has_extension(name, "lip").then(|| read_head(&*file, 0, file.size()));
+        let head = head.transpose().map_err(|error| error.in_file(&path))?;
+        let Some(head) = head.filter(has_named_items) else {
+            files.close(name);
+            self.changed |= known.is_some();
+            self.files.push((name.into(), Found::Raw(FileEntry::new(name, file.size(), 0))));
+            return Ok(None);
+        };
         let unit = known.and_then(|known| with_schema(known, &head)).unwrap_or_else(|| {
             self.changed = true;
-            let (parts, copies) = (Parts::new(head.clone()), vec![0]);
-            let entry =
-                UnitEntry { name: name.into(), language, copies, modified: 0, parts, omitted: 0 };
+            let mut entry = UnitEntry::whole(name, language, head.clone());
+            entry.modified = now();
             let member = Member { name: name.into(), bytes: 0..file.size() };
-            let source = Source::new(Joined::new(files.clone(), vec![member], &file));
-            (name.into(), Some(Unit { entry, path, source: Some(source) }))
+            let bytes = Bytes::new(Arc::new(Joined::new(files.clone(), vec![member], &file)));
+            Arc::new(Unit::new(entry, path, Some(bytes)))
         });
-        self.units.push(unit);
+        self.files.push((name.into(), Found::Unit(unit)));
         Ok(Some(head))
     }
+}
+
+/// In nanoseconds from 1970, or 0 on a target without a clock.
+fn now() -> u64 {
+    let time = crate::sync::HAS_SYSTEM.then(|| SystemTime::now().duration_since(UNIX_EPOCH));
+    time.and_then(Result::ok).map_or(0, |time| time.as_nanos() as u64)
 }

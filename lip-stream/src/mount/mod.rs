@@ -1,23 +1,30 @@
 //! Mounts: the archives and loose folders that a loader finds items in.
 
+mod absence;
+mod affected;
 mod catalog;
+mod install;
 mod look;
 mod raw;
+mod raw_reader;
 mod stack;
+mod unit;
 
 pub use raw::RawFile;
+pub use raw_reader::RawReader;
 pub use stack::MountId;
 
-pub(crate) use catalog::Unit;
+pub(crate) use affected::Affected;
+pub(crate) use install::Installed;
 pub(crate) use look::{Look, Seen};
-pub(crate) use stack::{Languages, List, Mounts, Place};
+pub(crate) use stack::{List, Mounts};
+pub(crate) use unit::{Bytes, Location, Unit};
 
 use crate::{
     Archive,
     archive::{Contents, FolderScan, Joined, Member, OpenFiles, is_absent, read_index},
     device::{Device, Folder, MemoryDevice},
     drive::SimulatedDrive,
-    limits::MAX_OPEN_FILES,
 };
 use catalog::Catalog;
 use lip::{Error, ErrorKind};
@@ -34,6 +41,8 @@ pub struct Mount {
     device: Arc<dyn Device>,
     /// The files of a loose folder.
     folder: Option<Arc<OpenFiles>>,
+    /// Whether `device` has been wrapped in another.
+    is_wrapped: bool,
     priority: i32,
     problems: Vec<Error>,
 }
@@ -58,7 +67,13 @@ impl Mount {
         }
         let (folder, scan) = (Folder::local(path), FolderScan::cached(path)?);
         let like = scan.contents.units.first().and_then(|unit| folder.open(&unit.name).ok());
-        Ok(Self { problems: scan.problems, ..Self::loose(folder, scan.contents, like)? })
+        let mut mount = Self::loose(folder, scan.contents, like)?;
+        mount.problems.splice(..0, scan.problems);
+        Ok(mount)
+    }
+
+    fn new(catalog: Catalog, device: Arc<dyn Device>) -> Self {
+        Self { catalog, device, folder: None, is_wrapped: false, priority: 0, problems: Vec::new() }
     }
 
     /// A loose folder that cannot be listed, such as one on a server. It has what its index says,
@@ -78,18 +93,9 @@ impl Mount {
     /// One unit in memory, whose head is `head`.
     #[cfg(feature = "live")]
     pub(crate) fn of_unit(name: &str, head: lip::UnitHead, unit: Vec<u8>) -> Self {
-        let (name, copies, parts) = (name.into(), vec![0], lip::storage::Parts::new(head));
-        let entry = crate::archive::UnitEntry {
-            name,
-            language: None,
-            copies,
-            modified: 0,
-            parts,
-            omitted: 0,
-        };
-        let catalog = Catalog::new("", Contents { units: vec![entry], ..Contents::default() });
-        let device = Arc::new(MemoryDevice::new(unit));
-        Self { catalog, device, folder: None, priority: 0, problems: Vec::new() }
+        let units = vec![crate::archive::UnitEntry::whole(name, None, head)];
+        let catalog = Catalog::new("", Contents { units, ..Contents::default() });
+        Self::new(catalog, Arc::new(MemoryDevice::new(unit)))
     }
 
     /// Lays the files out one after another, so that the folder is read as an archive is.
@@ -113,14 +119,24 @@ impl Mount {
         }
         let like = like.unwrap_or_else(|| Arc::new(MemoryDevice::new([])));
         let catalog = Catalog::new(folder.location(), contents);
-        let files = OpenFiles::new(folder, MAX_OPEN_FILES);
+        let files = OpenFiles::of_loose_folder(folder);
         let device = Arc::new(Joined::new(files.clone(), members, &like).without_gaps());
-        Ok(Self { catalog, device, folder: Some(files), priority: 0, problems: Vec::new() })
+        Ok(Self { folder: Some(files), problems: catalog.clashes(), ..Self::new(catalog, device) })
     }
 
     /// A look at a file, if this is a loose folder. It is mounted as `id`.
     fn look_at_file(&self, id: MountId, name: &str) -> Option<Look> {
         Some(Look::loose(id, self.folder.clone()?, name, self.catalog.unit_named(name).cloned()))
+    }
+
+    /// The items that it has or deletes.
+    pub(crate) fn affected(&self) -> Affected {
+        let deleted = self.catalog.deleted.iter().map(|&(id, _)| id);
+        Affected::new(self.catalog.units().cloned().collect(), deleted.collect())
+    }
+
+    pub(crate) fn has_lists(&self) -> bool {
+        !self.catalog.lists.is_empty()
     }
 
     /// Its items win over those of mounts with a lower priority. Of two with the same, the one that
@@ -133,7 +149,7 @@ impl Mount {
     /// Reads it through the device that `wrap` makes of its own, which has all its bytes end to end.
     #[must_use]
     pub fn through<D: Device + 'static>(self, wrap: impl FnOnce(Arc<dyn Device>) -> D) -> Self {
-        Self { device: Arc::new(wrap(self.device)), ..self }
+        Self { device: Arc::new(wrap(self.device)), is_wrapped: true, ..self }
     }
 
     /// Puts it on a simulated drive, after what is there already.
@@ -141,10 +157,11 @@ impl Mount {
     /// # Errors
     /// If the disc has no room for it.
     pub fn on_drive(self, drive: &SimulatedDrive) -> io::Result<Self> {
-        Ok(Self { device: Arc::new(drive.place(self.device)?), ..self })
+        Ok(Self { device: Arc::new(drive.place(self.device)?), is_wrapped: true, ..self })
     }
 
-    /// An error for each loose file that was left out because it could not be read.
+    /// An error for each loose file that was left out because it could not be read, and for each
+    /// that has another version of an item than a second file.
     #[must_use]
     pub fn problems(&self) -> &[Error] {
         &self.problems
@@ -154,8 +171,7 @@ impl Mount {
 impl From<Archive> for Mount {
     fn from(archive: Archive) -> Self {
         let (name, contents, device) = archive.into_parts();
-        let catalog = Catalog::new(&name, contents);
-        Self { catalog, device, folder: None, priority: 0, problems: Vec::new() }
+        Self::new(Catalog::new(&name, contents), device)
     }
 }
 

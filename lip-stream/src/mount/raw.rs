@@ -1,12 +1,50 @@
 //! The mounted files that are not units.
 
+use super::{Mount, RawReader};
 use crate::{
     Priority,
-    archive::FileEntry,
+    archive::{FileEntry, without_path},
     scheduler::{Request, RequestId, SchedulerHandle, Source},
 };
 use lip::Error;
 use std::{ops::Range, sync::Arc};
+
+/// A raw file in a catalog.
+pub(super) struct MountedFile(Arc<FileEntry>);
+
+impl MountedFile {
+    pub(super) fn new(entry: FileEntry) -> Self {
+        Self(Arc::new(entry))
+    }
+
+    pub(super) fn name(&self) -> &str {
+        &self.0.name
+    }
+
+    /// A loose file is opened anew for each read, unless its mount is read through another device.
+    pub(super) fn open(
+        &self,
+        mount: &Mount,
+        source: &Source,
+        scheduler: SchedulerHandle,
+    ) -> RawFile {
+        let entry = self.0.clone();
+        let checksum = mount.folder.is_none().then_some(entry.checksum);
+        let files = mount.folder.as_ref().filter(|_| !mount.is_wrapped || entry.copies.is_empty());
+        let Some(files) = files else {
+            return RawFile {
+                entry,
+                checksum,
+                source: source.clone(),
+                is_own_file: false,
+                scheduler,
+            };
+        };
+        let (folder, name) = (files.folder.clone(), entry.name.clone());
+        let source = Source::closed(move || folder.open(&name).map_err(without_path));
+        RawFile { entry, checksum, source, is_own_file: true, scheduler }
+    }
+}
 
 /// A mounted raw file, from [`Loader::file`](crate::Loader::file).
 #[derive(Clone, Debug)]
@@ -14,15 +52,24 @@ pub struct RawFile {
     pub(super) entry: Arc<FileEntry>,
     /// A loose file has none.
     pub(super) checksum: Option<u32>,
-    pub(super) source: Source,
+    source: Source,
+    /// Whether `source` is this file alone, and not its whole mount.
+    is_own_file: bool,
     pub(super) scheduler: SchedulerHandle,
 }
 
 impl RawFile {
-    /// Its bytes.
+    /// The file's size in bytes. That of a loose file is as of its mount, or its last
+    /// [refresh](crate::Loader::refresh).
     #[must_use]
     pub fn size(&self) -> u64 {
         self.entry.size
+    }
+
+    /// The file as [`Read`](std::io::Read) and [`Seek`](std::io::Seek), for a decoder.
+    #[must_use]
+    pub fn reader(&self) -> RawReader {
+        RawReader::new(self.clone())
     }
 
     /// Reads all of it, and calls `done` on one of the scheduler's workers.
@@ -49,6 +96,9 @@ impl RawFile {
     /// A request for all of it, from the nearest copy, for a stream such as music. Nothing checks
     /// the pieces that it gives.
     pub fn request(&self) -> Request {
+        if self.is_own_file {
+            return Request::whole(&*self.entry.name, &self.source);
+        }
         self.request_range(0..self.size())
     }
 
@@ -56,6 +106,9 @@ impl RawFile {
     pub fn request_range(&self, bytes: Range<u64>) -> Request {
         let (start, end) = (bytes.start.min(self.size()), bytes.end.min(self.size()));
         let FileEntry { name, copies, .. } = &*self.entry;
+        if self.is_own_file {
+            return Request::new(&**name, &self.source, start..end);
+        }
         let first = Request::new(&**name, &self.source, copies[0] + start..copies[0] + end);
         copies[1..].iter().fold(first, |request, copy| request.or(&self.source, copy + start))
     }

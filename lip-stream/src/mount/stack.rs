@@ -1,44 +1,19 @@
 //! All that is mounted, and which mount supplies each item.
 
-use super::{Look, Mount, RawFile, Seen, Unit};
+use super::{
+    Affected, Bytes, Installed, Location, Look, Mount, RawFile, Seen, Unit, install::Install,
+    look::Found,
+};
 use crate::{
     Scheduler,
     archive::{LoadList, name_hash},
-    scheduler::Source,
 };
-use lip::{ItemEntry, ItemId, Language};
-use std::sync::Arc;
+use lip::{ItemId, Language, TypeHash};
+use std::{cmp::Reverse, collections::VecDeque, sync::Arc};
 
 /// One mount of a [`Loader`](crate::Loader).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct MountId(u64);
-
-/// The language whose items are loaded, and the one that fills its gaps.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub(crate) struct Languages {
-    pub(crate) primary: Option<Language>,
-    pub(crate) fallback: Option<Language>,
-}
-
-/// One copy of an item.
-#[derive(Clone)]
-pub(crate) struct Place {
-    pub(crate) mount: MountId,
-    pub(crate) unit_number: u32,
-    pub(crate) unit: Arc<Unit>,
-    pub(crate) index: u32,
-}
-
-impl Place {
-    pub(crate) fn item(&self) -> ItemEntry<'_> {
-        self.unit.item(self.index)
-    }
-
-    /// Whether loading `other` would give the same.
-    pub(crate) fn has_same_content(&self, other: &Self) -> bool {
-        self.item().content_hash == other.item().content_hash
-    }
-}
 
 /// A load list, and the mount whose units its runs mean.
 #[derive(Clone)]
@@ -50,7 +25,19 @@ pub(crate) struct List {
 struct Mounted {
     id: MountId,
     mount: Mount,
-    source: Source,
+    bytes: Bytes,
+}
+
+impl Mounted {
+    /// Its copies of the items from one id to another, in any language.
+    fn copies(&self, first: ItemId, last: ItemId) -> impl Iterator<Item = Location> {
+        self.mount.catalog.rows(first, last).map(|(unit, (_, unit_number, index))| Location {
+            mount: self.id,
+            unit_number,
+            unit: unit.clone(),
+            index,
+        })
+    }
 }
 
 #[derive(Default)]
@@ -58,16 +45,30 @@ pub(crate) struct Mounts {
     /// The one that wins is first.
     stack: Vec<Mounted>,
     mounted: u64,
-    pub(crate) languages: Languages,
+    /// The language, and then its fallbacks.
+    languages: Vec<Language>,
+    /// The files that looks have found, of which only the first is being installed.
+    found: VecDeque<(MountId, String, Found)>,
+    install: Option<Install>,
 }
 
 impl Mounts {
     pub(crate) fn add(&mut self, mount: Mount) -> MountId {
         self.mounted += 1;
         let position = self.stack.partition_point(|it| it.mount.priority > mount.priority);
-        let (id, source) = (MountId(self.mounted), Source::new(mount.device.clone()));
-        self.stack.insert(position, Mounted { id, mount, source });
+        let (id, bytes) = (MountId(self.mounted), Bytes::new(mount.device.clone()));
+        self.stack.insert(position, Mounted { id, mount, bytes });
         id
+    }
+
+    /// Completes any change of one of a mount's files, as it must be whole when it is taken away.
+    pub(crate) fn finish_install(&mut self, id: MountId) -> Option<Installed> {
+        while self.install.as_ref().is_some_and(|install| install.mount == id) {
+            if let Some(installed) = self.install_next() {
+                return Some(installed);
+            }
+        }
+        None
     }
 
     pub(crate) fn remove(&mut self, id: MountId) -> Option<Mount> {
@@ -75,80 +76,129 @@ impl Mounts {
         Some(self.stack.remove(position).mount)
     }
 
-    fn get(&self, id: MountId) -> Option<&Mount> {
-        self.stack.iter().find(|it| it.id == id).map(|it| &it.mount)
+    pub(crate) fn is_empty(&self) -> bool {
+        self.stack.is_empty()
+    }
+
+    fn get(&self, id: MountId) -> Option<&Mounted> {
+        self.stack.iter().find(|it| it.id == id)
     }
 
     pub(crate) fn unit(&self, mount: MountId, number: u32) -> Option<&Arc<Unit>> {
-        self.get(mount)?.catalog.unit(number)
+        self.get(mount)?.mount.catalog.unit(number)
     }
 
-    /// Where `place` is read from, unless its mount has gone or its unit has changed.
-    pub(crate) fn source_of(&self, place: &Place) -> Option<&Source> {
-        let Mounted { mount, source, .. } = self.stack.iter().find(|it| it.id == place.mount)?;
-        let unit =
-            mount.catalog.unit(place.unit_number).filter(|it| Arc::ptr_eq(it, &place.unit))?;
-        Some(unit.source.as_ref().unwrap_or(source))
+    /// Where a copy is read from, unless its mount has gone.
+    pub(crate) fn bytes_of<'a>(&'a self, copy: &'a Location) -> Option<&'a Bytes> {
+        let mounted = self.get(copy.mount)?;
+        Some(copy.unit.own_bytes.as_ref().unwrap_or(&mounted.bytes))
+    }
+
+    /// Whether a copy's mount is still there, and its unit has not changed.
+    pub(crate) fn is_current(&self, copy: &Location) -> bool {
+        let unit = self.unit(copy.mount, copy.unit_number);
+        unit.is_some_and(|unit| Arc::ptr_eq(&unit.file, &copy.unit.file))
+    }
+
+    pub(crate) fn languages(&self) -> &[Language] {
+        &self.languages
+    }
+
+    pub(crate) fn set_languages(&mut self, languages: &[Language]) -> Affected {
+        let old = std::mem::replace(&mut self.languages, languages.into());
+        let is_affected = |unit: &&Arc<Unit>| {
+            unit.entry.language.is_some_and(|it| old.contains(&it) || languages.contains(&it))
+        };
+        let units = self.stack.iter().flat_map(|it| it.mount.catalog.units());
+        Affected::new(units.filter(is_affected).cloned().collect(), Vec::new())
     }
 
     /// What a call to [`find`](Self::find) costs of a budget. It may search every mount.
     pub(crate) fn steps_to_find(&self) -> usize {
-        2 + self.stack.len() / 8
+        2 + self.stack.len() / 64
     }
 
     /// The copies of the version of `id` that wins, all of which are in one mount.
-    pub(crate) fn find(&self, id: ItemId) -> Vec<Place> {
-        let Languages { primary, fallback } = self.languages;
-        let places = self.find_in(id, &[primary, None]);
-        if places.is_empty() && fallback.is_some() { self.find_in(id, &[fallback]) } else { places }
+    pub(crate) fn find(&self, id: ItemId) -> Vec<Location> {
+        self.find_except(id, &[])
+    }
+
+    /// The same, as if the `skipped` mounts did not have the item.
+    pub(crate) fn find_except(&self, id: ItemId, skipped: &[MountId]) -> Vec<Location> {
+        let mut copies = self.find_in(id, &[self.languages.first().copied(), None], skipped);
+        for &fallback in self.languages.iter().skip(1) {
+            if copies.is_empty() {
+                copies = self.find_in(id, &[Some(fallback)], skipped);
+            }
+        }
+        copies
     }
 
     /// Searches from the top, and in each mount for `languages` in turn.
-    fn find_in(&self, id: ItemId, languages: &[Option<Language>]) -> Vec<Place> {
+    fn find_in(
+        &self,
+        id: ItemId,
+        languages: &[Option<Language>],
+        skipped: &[MountId],
+    ) -> Vec<Location> {
         let mut is_deleted = [false; 2];
-        for &Mounted { id: mount, mount: Mount { ref catalog, .. }, .. } in &self.stack {
+        let mounts = self.stack.iter().filter(|it| it.mount.catalog.may_concern(id));
+        for mounted in mounts.filter(|it| !skipped.contains(&it.id)) {
             for (&language, is_deleted) in languages.iter().zip(&mut is_deleted) {
                 if *is_deleted {
                     continue;
                 }
-                let rows = catalog.find(id).filter(|(unit, ..)| unit.entry.language == language);
-                let mut places: Vec<_> = rows
-                    .map(|(unit, unit_number, index)| Place {
-                        mount,
-                        unit_number,
-                        unit: unit.clone(),
-                        index,
-                    })
-                    .collect();
-                if let Some(content) = places.first().map(|place| place.item().content_hash) {
+                let copies = mounted.copies(id, id);
+                let mut copies: Vec<_> =
+                    copies.filter(|it| it.unit.entry.language == language).collect();
+                if copies.len() > 1 {
                     // Only loose files can disagree.
-                    places.retain(|place| place.item().content_hash == content);
-                    return places;
+                    let latest = copies.iter().min_by_key(|it| Reverse(it.unit.entry.modified));
+                    let content = latest.map(|it| it.item().content_hash);
+                    copies.retain(|copy| Some(copy.item().content_hash) == content);
                 }
-                *is_deleted = catalog.deleted.contains(&(id, language));
+                if !copies.is_empty() {
+                    return copies;
+                }
+                *is_deleted = mounted.mount.catalog.deleted.contains(&(id, language));
             }
         }
         Vec::new()
     }
 
+    /// Every copy of an item, in any mount and any language.
+    pub(super) fn all_copies(&self, id: ItemId) -> impl Iterator<Item = Location> {
+        let mounts = self.stack.iter().filter(move |it| it.mount.catalog.may_concern(id));
+        mounts.flat_map(move |mounted| mounted.copies(id, id))
+    }
+
+    /// The sorted ids of the items of one type, in any mount and any language.
+    pub(crate) fn ids_of(&self, ty: TypeHash) -> Vec<ItemId> {
+        let [first, last] = [0, u64::MAX].map(|name| ItemId::from_hashes(ty, name));
+        let rows = self.stack.iter().flat_map(|it| it.mount.catalog.rows(first, last));
+        let mut ids: Vec<_> = rows.map(|(_, (id, ..))| id).collect();
+        ids.sort_unstable();
+        ids.dedup();
+        ids
+    }
+
+    /// The location of the mount that deletes an item.
+    pub(super) fn deleter(&self, id: ItemId, language: Option<Language>) -> Option<&str> {
+        let mut catalogs = self.stack.iter().map(|it| &it.mount.catalog);
+        catalogs.find(|it| it.deleted.contains(&(id, language))).map(|it| &*it.location)
+    }
+
     pub(crate) fn list(&self, name_hash: u64) -> Option<List> {
-        self.stack.iter().find_map(
-            |&Mounted { id: mount, mount: Mount { ref catalog, .. }, .. }| {
-                Some(List { mount, list: catalog.lists.get(&name_hash)?.clone() })
-            },
-        )
+        self.stack.iter().find_map(|Mounted { id, mount, .. }| {
+            Some(List { mount: *id, list: mount.catalog.lists.get(&name_hash)?.clone() })
+        })
     }
 
     pub(crate) fn file(&self, name: &str, scheduler: &Scheduler) -> Option<RawFile> {
         let hash = name_hash(name);
-        self.stack.iter().find_map(|Mounted { mount, source, .. }| {
-            let entry = mount.catalog.files.get(&hash)?.clone();
-            Some(entry.map(|entry| RawFile {
-                checksum: mount.folder.is_none().then_some(entry.checksum),
-                entry,
-                source: source.clone(),
-                scheduler: scheduler.handle(),
-            }))
+        self.stack.iter().find_map(|Mounted { mount, bytes, .. }| {
+            let file = mount.catalog.files.get(&hash)?.as_ref();
+            Some(file.map(|file| file.open(mount, &bytes.source, scheduler.handle())))
         })?
     }
 
@@ -174,27 +224,39 @@ impl Mounts {
 
     /// A look at a file, if `mount` is a loose folder.
     pub(crate) fn look_at_file(&self, id: MountId, name: &str) -> Option<Look> {
-        self.get(id)?.look_at_file(id, name)
+        self.get(id)?.mount.look_at_file(id, name)
     }
 
-    /// A look at the head that the unit of `place` has on its device.
-    pub(crate) fn look_at(&self, place: &Place) -> Option<Look> {
-        self.look_at_file(place.mount, &place.unit.entry.name).or_else(|| {
-            Some(Look::archived(
-                place.mount,
-                self.get(place.mount)?.device.clone(),
-                place.unit.clone(),
-            ))
+    /// A look at the head that the unit of a copy has on its device.
+    pub(crate) fn look_at(&self, copy: &Location) -> Option<Look> {
+        self.look_at_file(copy.mount, &copy.unit.entry.name).or_else(|| {
+            let device = self.bytes_of(copy)?.device.clone();
+            Some(Look::archived(copy.mount, device, copy.unit.clone()))
         })
     }
 
     pub(crate) fn is_loose(&self, id: MountId) -> bool {
-        self.get(id).is_some_and(|mount| mount.folder.is_some())
+        self.get(id).is_some_and(|it| it.mount.folder.is_some())
     }
 
+    /// Queues what a look has found, for [`install_next`](Self::install_next).
     pub(crate) fn learn(&mut self, seen: Seen) {
-        if let Some(Mounted { mount, .. }) = self.stack.iter_mut().find(|it| it.id == seen.mount) {
-            seen.units.into_iter().for_each(|(name, unit)| mount.catalog.set(&name, unit));
-        }
+        self.found.extend(seen.files.into_iter().map(|(name, found)| (seen.mount, name, found)));
+    }
+
+    pub(crate) fn is_installing(&self) -> bool {
+        self.install.is_some() || !self.found.is_empty()
+    }
+
+    /// Does one step of bringing the catalogs up to date, and returns any change that this completes.
+    pub(crate) fn install_next(&mut self) -> Option<Installed> {
+        let id = self.install.as_ref().map(|it| it.mount).or(self.found.front().map(|it| it.0))?;
+        let catalog = self.stack.iter_mut().find(|it| it.id == id).map(|it| &mut it.mount.catalog);
+        let Some(install) = &mut self.install else {
+            let (_, name, found) = self.found.pop_front()?;
+            self.install = Install::begin(catalog?, id, &name, found);
+            return None;
+        };
+        install.advance(catalog?).inspect(|_| self.install = None)
     }
 }

@@ -1,99 +1,156 @@
 //! Turns the many events of a save into one report, when the file is quiet and whole.
 
+use super::{Notice, watch::Watch};
 use crate::{
-    archive::{has_extension, is_absent},
+    archive::{has_extension, is_absent, is_left_out},
     device::Folder,
     limits::{REMOVAL_DELAY, SAVE_DELAY},
 };
 use lip::{Error, value::UnitReader};
 use notify::{Event, EventKind, event::ModifyKind};
 use std::{
-    collections::{BTreeSet, HashMap},
+    collections::{BTreeSet, HashMap, HashSet},
     io,
     path::{Path, PathBuf},
-    sync::mpsc::{Receiver, RecvTimeoutError, Sender},
+    sync::mpsc::{Receiver, Sender},
     time::{Duration, Instant},
 };
 use walkdir::WalkDir;
 
+/// How often the folder and its links are checked for having been replaced.
+const CHECK_PERIOD: Duration = Duration::from_millis(250);
+
 pub(super) struct Changes {
     folder: PathBuf,
-    /// The units that have been seen, as a folder that goes does not say what it held.
+    watch: Watch,
+    /// The files that have been seen, as a folder that goes does not say what it held.
     known: BTreeSet<String>,
     /// When each changed file is to be looked at.
     due: HashMap<String, Instant>,
     /// Each time that `due` has had, in order, and whether the file has been found missing.
     agenda: BTreeSet<(Instant, String, bool)>,
+    /// The known files that are missing, and when the last such file came back.
+    missing: HashSet<String>,
+    last_return: Option<Instant>,
+}
+
+/// What a mount calls the file or folder at a relative path, unless it is hidden.
+fn name_of(path: &Path) -> Option<String> {
+    let shown = path.iter().map(|part| part.to_str().filter(|part| !part.starts_with('.')));
+    Some(shown.collect::<Option<Vec<_>>>()?.join("/"))
+}
+
+fn is_mounted(name: &str) -> bool {
+    Folder::is_safe_name(name) && !is_left_out(name)
 }
 
 impl Changes {
-    pub(super) fn new(folder: PathBuf) -> Self {
-        let mut changes =
-            Self { folder, known: BTreeSet::new(), due: HashMap::new(), agenda: BTreeSet::new() };
-        changes.known = changes.units_below(&changes.folder).collect();
-        changes
+    pub(super) fn start(folder: PathBuf, notices: Sender<Notice>) -> io::Result<Self> {
+        let watch = Watch::new(folder.clone(), notices);
+        let (known, due, agenda, missing) = Default::default();
+        let mut changes = Self { folder, watch, known, due, agenda, missing, last_return: None };
+        changes.known = changes.scan("").into_iter().collect();
+        changes.watch.check();
+        changes.watch.restart()?;
+        Ok(changes)
     }
 
-    /// Runs until the watcher has gone.
+    /// Runs until it is told to stop.
     pub(super) fn follow(
         mut self,
-        events: &Receiver<notify::Result<Event>>,
+        notices: &Receiver<Notice>,
         reports: &Sender<Result<String, Error>>,
     ) {
+        let mut next_check = Instant::now() + CHECK_PERIOD;
         loop {
-            let next = self.agenda.first().map(|(time, ..)| *time);
-            let wait =
-                next.map_or(Duration::MAX, |it| it.saturating_duration_since(Instant::now()));
-            match events.recv_timeout(wait) {
-                Ok(Ok(event)) => self.note(&event),
-                Ok(Err(error)) => {
-                    let error = Error::from(io::Error::other(error));
-                    _ = reports.send(Err(error.in_file(self.folder.display())));
+            let next = self.agenda.first().map_or(next_check, |(time, ..)| next_check.min(*time));
+            let problem = match next.checked_duration_since(Instant::now()) {
+                Some(wait) => match notices.recv_timeout(wait) {
+                    Ok(Notice::Stop) => return,
+                    Ok(Notice::Event(event)) => {
+                        event.map(|it| self.note(&it)).map_err(io::Error::other)
+                    }
+                    Err(_) => Ok(()),
+                },
+                None if next == next_check => {
+                    next_check = Instant::now() + CHECK_PERIOD;
+                    self.follow_links()
                 }
-                Err(RecvTimeoutError::Timeout) => _ = self.look().map(|it| reports.send(it)),
-                Err(RecvTimeoutError::Disconnected) => return,
+                None => {
+                    self.look().into_iter().for_each(|report| _ = reports.send(report));
+                    Ok(())
+                }
+            };
+            if let Err(error) = problem {
+                _ = reports.send(Err(Error::from(error).in_file(self.folder.display())));
             }
         }
     }
 
-    /// What a mount calls the file or folder at `path`, unless it leaves that out.
-    fn name_of(&self, path: &Path) -> Option<String> {
-        let parts = path.strip_prefix(&self.folder).ok()?.iter();
-        let shown = parts.map(|part| part.to_str().filter(|part| !part.starts_with('.')));
-        Some(shown.collect::<Option<Vec<_>>>()?.join("/"))
+    /// Watches anew if the folder or a link leads elsewhere, and looks at all that is below it.
+    fn follow_links(&mut self) -> io::Result<()> {
+        let changed = self.watch.check();
+        if changed.is_empty() {
+            return Ok(());
+        }
+        let restarted = self.watch.restart();
+        changed.iter().for_each(|name| self.touch(name));
+        restarted
     }
 
-    fn unit_at(&self, path: &Path) -> Option<String> {
-        self.name_of(path).filter(|name| has_extension(name, "lip") && Folder::is_safe_name(name))
+    /// The files at or below `name`. The watch learns of the links among them.
+    fn scan(&mut self, name: &str) -> Vec<String> {
+        let name_at = |path: &Path| name_of(path.strip_prefix(&self.folder).ok()?);
+        let walk = WalkDir::new(self.folder.join(name)).follow_links(true).into_iter();
+        let mut files = Vec::new();
+        for entry in walk.filter_entry(|entry| name_at(entry.path()).is_some()) {
+            let (name, is_link, is_file) = match &entry {
+                Ok(entry) => {
+                    (name_at(entry.path()), entry.path_is_symlink(), entry.file_type().is_file())
+                }
+                Err(error) if error.loop_ancestor().is_some() => continue,
+                Err(error) => (
+                    error.path().and_then(name_at),
+                    error.path().is_some_and(Path::is_symlink),
+                    false,
+                ),
+            };
+            let Some(name) = name else { continue };
+            if is_link {
+                self.watch.add_link(&name);
+            }
+            files.extend((is_file && is_mounted(&name)).then_some(name));
+        }
+        files
     }
 
-    fn units_below(&self, path: &Path) -> impl Iterator<Item = String> {
-        let walk = WalkDir::new(path).follow_links(true).into_iter();
-        let shown = walk.filter_entry(|entry| self.name_of(entry.path()).is_some()).flatten();
-        shown.filter(|it| it.file_type().is_file()).filter_map(|it| self.unit_at(it.path()))
-    }
-
-    /// The units that are or were at `path`, or below it.
-    fn units_touched(&self, path: &Path) -> Vec<String> {
-        let Some(name) = self.name_of(path) else { return Vec::new() };
-        let known = self.known.range(name.clone()..).take_while(|it| it.starts_with(&name));
-        let known = known.filter(|it| Path::new(it).starts_with(&name)).cloned();
-        known.chain(self.units_below(path)).collect()
+    /// Has the files looked at that are or were at `name`, or below it.
+    fn touch(&mut self, name: &str) {
+        let known = self.known.range(name.to_owned()..).take_while(|it| it.starts_with(name));
+        let mut files: Vec<_> =
+            known.filter(|it| Path::new(it).starts_with(name)).cloned().collect();
+        files.extend(self.scan(name));
+        files.into_iter().for_each(|file| self.put_off(file, false));
     }
 
     fn note(&mut self, event: &Event) {
-        let paths = event.paths.iter();
-        let names = match event.kind {
-            _ if event.need_rescan() => self.units_touched(&self.folder),
-            EventKind::Access(_) => return,
-            EventKind::Create(_)
-            | EventKind::Remove(_)
-            | EventKind::Modify(ModifyKind::Name(_)) => {
-                paths.flat_map(|path| self.units_touched(path)).collect()
+        if event.need_rescan() {
+            return self.touch("");
+        }
+        let is_gone =
+            matches!(event.kind, EventKind::Remove(_) | EventKind::Modify(ModifyKind::Name(_)));
+        for path in event.paths.iter().filter(|_| !event.kind.is_access()) {
+            if is_gone {
+                self.watch.note_gone(path);
             }
-            _ => paths.filter_map(|path| self.unit_at(path)).collect(),
-        };
-        names.into_iter().for_each(|name| self.put_off(name, false));
+            for name in self.watch.names_of(path).iter().filter_map(|it| name_of(it)) {
+                if is_gone || event.kind.is_create() {
+                    self.touch(&name);
+                } else if is_mounted(&name) && !path.is_dir() {
+                    self.put_off(name, false);
+                }
+            }
+        }
     }
 
     fn put_off(&mut self, name: String, is_missing: bool) {
@@ -102,28 +159,46 @@ impl Changes {
         self.agenda.insert((time, name, is_missing));
     }
 
+    /// Whether a clean build may still bring back the files that are missing.
+    fn is_rebuilding(&self) -> bool {
+        !self.watch.is_folder_there()
+            || self.last_return.is_some_and(|it| it.elapsed() < REMOVAL_DELAY)
+    }
+
     /// Looks at the first file of the agenda, unless it has changed again.
     fn look(&mut self) -> Option<Result<String, Error>> {
         let (time, name, was_missing) = self.agenda.pop_first()?;
         self.due.get(&name).filter(|&&due| due == time)?;
         self.due.remove(&name);
-        match check(&self.folder.join(&name)) {
-            Err(error) if is_absent(&error) && was_missing => self.known.take(&name).map(Ok),
+        match check(&self.folder.join(&name), has_extension(&name, "lip")) {
+            Err(error) if is_absent(&error) && was_missing && !self.is_rebuilding() => {
+                self.missing.remove(&name);
+                self.known.take(&name).map(Ok)
+            }
             Err(error) if is_absent(&error) => {
+                self.missing.insert(self.known.get(&name)?.clone());
                 self.put_off(name, true);
                 None
             }
             checked => {
+                if self.missing.remove(&name) {
+                    self.last_return = Some(Instant::now());
+                }
                 self.known.insert(name.clone());
-                checked.map(|has_items| has_items.then_some(name)).transpose()
+                Some(checked.map(|()| name))
             }
         }
     }
 }
 
-/// Checks every block of a unit, and says whether it has items and not a single value.
-fn check(path: &Path) -> Result<bool, Error> {
-    let mut unit = UnitReader::open(path)?;
-    (0..unit.item_count()).try_for_each(|index| unit.bytes(index).map(drop))?;
-    Ok(unit.head().items().all(|item| item.id.name_hash() != 0))
+/// Checks that a file is there, and every block of a unit.
+fn check(path: &Path, is_unit: bool) -> Result<(), Error> {
+    if !path.is_file() {
+        return Err(io::Error::from(io::ErrorKind::NotFound).into());
+    }
+    if is_unit {
+        let mut unit = UnitReader::open(path)?;
+        (0..unit.item_count()).try_for_each(|index| unit.bytes(index).map(drop))?;
+    }
+    Ok(())
 }

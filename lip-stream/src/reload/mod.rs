@@ -1,31 +1,40 @@
 //! Hot reload: tells a loader of each loose file that has changed, once that file is whole.
 
 mod changes;
+mod watch;
 
 use crate::{Loader, MountId, limits::MAX_RELOADED_FILES, sync::lock};
 use changes::Changes;
 use lip::Error;
-use notify::{RecommendedWatcher, RecursiveMode, Watcher};
 use std::{
     fmt, io,
     path::{Path, PathBuf},
     sync::{
         Mutex,
-        mpsc::{self, Receiver},
+        mpsc::{self, Receiver, Sender},
     },
     thread,
 };
+
+/// The endings of the files that editors save through.
+const TEMPORARY_ENDINGS: [&str; 4] = ["~", ".tmp", ".swp", ".bak"];
+
+/// What the watching thread is told.
+enum Notice {
+    Event(notify::Result<notify::Event>),
+    Stop,
+}
 
 /// Watches a loose folder, so that a saved file replaces its items in the running game.
 pub struct HotReload {
     folder: PathBuf,
     saved: Mutex<Receiver<Result<String, Error>>>,
-    /// The thread ends when this is dropped.
-    _watcher: RecommendedWatcher,
+    notices: Sender<Notice>,
 }
 
 impl HotReload {
-    /// Watches `folder` and all below it. Do this before mounting it, and no change is missed.
+    /// Watches `folder`, all below it and all that is linked into it, also after it has been deleted
+    /// and made again. Do this before mounting it, and no change is missed.
     ///
     /// # Errors
     /// If the folder is not there, or the system refuses to watch it.
@@ -35,31 +44,33 @@ impl HotReload {
     }
 
     fn start(folder: &Path) -> io::Result<Self> {
-        // Some systems report real paths, whatever they were asked to watch.
-        let folder = folder.canonicalize()?;
+        let folder = std::path::absolute(folder)?;
         folder.read_dir()?;
         let ((notices, events), (reports, saved)) = (mpsc::channel(), mpsc::channel());
-        let mut watcher = notify::recommended_watcher(notices).map_err(io::Error::other)?;
-        watcher.watch(&folder, RecursiveMode::Recursive).map_err(io::Error::other)?;
-        let changes = Changes::new(folder.clone());
+        let changes = Changes::start(folder.clone(), notices.clone())?;
         thread::Builder::new()
             .name("lip reload".into())
             .spawn(move || changes.follow(&events, &reports))?;
-        Ok(Self { folder, saved: saved.into(), _watcher: watcher })
+        Ok(Self { folder, saved: saved.into(), notices })
     }
 
     /// Has `loader`, in which the folder is `mount`, reload what has been saved or removed, and try
     /// again what has failed. Call it once a frame. It never reads or waits.
     ///
-    /// Returns the name of each such file, or why a changed one has been left alone.
+    /// Returns the name of each such file, or why a changed one has been left alone. A raw file is
+    /// named too, for the game to read again, but not an editor's temporary one.
     pub fn update(&mut self, loader: &mut Loader, mount: MountId) -> Vec<Result<String, Error>> {
-        let files: Vec<_> = lock(&self.saved).try_iter().take(MAX_RELOADED_FILES).collect();
+        let mut files: Vec<_> = lock(&self.saved).try_iter().take(MAX_RELOADED_FILES).collect();
         files.iter().flatten().for_each(|name| loader.refresh(mount, name));
-        if files.iter().any(Result::is_ok) {
-            // A file that was damaged only in its blocks has the same head once it is mended.
-            loader.retry();
-        }
+        let is_temporary = |name: &String| TEMPORARY_ENDINGS.iter().any(|it| name.ends_with(it));
+        files.retain(|file| !file.as_ref().is_ok_and(is_temporary));
         files
+    }
+}
+
+impl Drop for HotReload {
+    fn drop(&mut self) {
+        _ = self.notices.send(Notice::Stop);
     }
 }
 

@@ -179,7 +179,7 @@ impl SchedulerHandle {
         &self.shared.log
     }
 
-    fn is_virtual(&self) -> bool {
+    pub(super) fn is_virtual(&self) -> bool {
         self.options().driver == Driver::VirtualClock
     }
 

@@ -12,6 +12,7 @@ mod job;
 pub mod limits;
 mod machine;
 mod music;
+mod music_io;
 mod music_options;
 mod options;
 mod piece;
@@ -33,7 +34,7 @@ pub use options::{Driver, SchedulerOptions};
 pub use piece::Piece;
 pub use request::{Priority, Request, RequestId};
 pub use source::{ClosedFile, Source};
-pub(crate) use whole::gather;
+pub(crate) use whole::{damaged_file, gather, into_io};
 
 use lip::Error;
 use shared::Shared;

@@ -13,11 +13,17 @@ use std::{
     collections::VecDeque,
     fmt,
     io::{self, Read},
-    sync::{Arc, Mutex},
+    sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError},
+    time::Duration,
 };
+
+/// A waiting reader looks this often whether the scheduler is still there.
+const NAP: Duration = Duration::from_millis(20);
 
 /// A stream from [`music`](SchedulerHandle::music). Its reads go before all others, into a buffer of
 /// their own, so neither a load, a pause nor a locked buffer starves it. Dropping it stops it.
+///
+/// A decoder can own it, as it is also [`Read`] and [`Seek`](io::Seek).
 pub struct Music(Arc<Stream>);
 
 struct Stream {
@@ -26,6 +32,8 @@ struct Stream {
     capacity: usize,
     looping: bool,
     ring: Mutex<Ring>,
+    /// Told when a piece or an error has arrived.
+    arrival: Condvar,
 }
 
 #[derive(Default)]
@@ -33,6 +41,10 @@ struct Ring {
     bytes: VecDeque<u8>,
     /// The offset in the track of the next byte to fetch.
     position: u64,
+    /// The offset of the next byte to give out, which counts on when the track loops.
+    played: u64,
+    /// How often a seek has started the ring anew. Pieces from before are of no use.
+    restarts: u64,
     /// The length of the track, once a piece has told it.
     total: Option<u64>,
     /// The last request, and whether it is still being read.
@@ -63,7 +75,8 @@ impl SchedulerHandle {
         }
         let ring = Mutex::new(Ring { bytes: VecDeque::with_capacity(capacity), ..Ring::default() });
         let (scheduler, looping) = (self.clone(), options.looping);
-        let stream = Arc::new(Stream { scheduler, track, capacity, looping, ring });
+        let stream =
+            Arc::new(Stream { scheduler, track, capacity, looping, ring, arrival: Condvar::new() });
         stream.refill(&mut lock(&stream.ring));
         Ok(Music(stream))
     }
@@ -77,9 +90,7 @@ impl Music {
     pub fn read(&mut self, out: &mut [u8]) -> Result<usize, Error> {
         let (stream, mut count) = (&self.0, 0);
         let ring = &mut *lock(&stream.ring);
-        if ring.bytes.is_empty() && !ring.complete && stream.scheduler.shared.lock().closed {
-            ring.fail(cancelled(&stream.track.name));
-        }
+        stream.fail_if_closed(ring);
         let resident = stream.is_resident(ring);
         while (ring.complete || !resident)
             && let more @ 1.. = ring.bytes.read(&mut out[count..])?
@@ -89,6 +100,7 @@ impl Music {
             }
             count += more;
         }
+        ring.played += count as u64;
         ring.underruns += u64::from(count < out.len() && !ring.complete && ring.total.is_some());
         if ring.bytes.len() <= stream.capacity / 2 {
             stream.refill(ring);
@@ -123,6 +135,51 @@ impl Music {
     }
 }
 
+/// For `Read` and `Seek`.
+impl Music {
+    /// Waits until there are bytes to give or none will come, and returns how many there are.
+    pub(super) fn wait_for_bytes(&self) -> usize {
+        self.0.wait_until(|ring| !ring.bytes.is_empty() && !self.0.is_resident(ring)).bytes.len()
+    }
+
+    /// The offset of the next byte, and the length of the track, for which it may have to wait.
+    pub(super) fn position_and_length(&self) -> Result<(u64, u64), Error> {
+        let mut ring = self.0.wait_until(|ring| ring.total.is_some() && !self.0.is_resident(ring));
+        match ring.total {
+            Some(total) => Ok((self.0.wrap(ring.played, total), total)),
+            None => Err(ring.error.take().unwrap_or_else(|| cancelled(&self.0.track.name))),
+        }
+    }
+
+    /// Makes `position` that of the next byte, once the length is known. Returns it, wrapped.
+    pub(super) fn go_to(&mut self, position: u64) -> u64 {
+        let (stream, ring) = (&self.0, &mut *lock(&self.0.ring));
+        let total = ring.total.unwrap_or(0);
+        let (from, to) = (stream.wrap(ring.played, total), stream.wrap(position, total));
+        ring.played = to;
+        match to.checked_sub(from).filter(|&ahead| ahead <= ring.bytes.len() as u64) {
+            _ if stream.is_resident(ring) => {
+                let ahead = (to + total - from).checked_rem(ring.bytes.len() as u64);
+                ring.bytes.rotate_left(ahead.unwrap_or(0) as usize);
+            }
+            Some(ahead) => _ = ring.bytes.drain(..ahead as usize),
+            None => {
+                stream.scheduler.cancel(ring.request);
+                ring.bytes.clear();
+                ring.restarts += 1;
+                ring.position = to;
+                ring.error = None;
+                ring.refilling = false;
+                ring.complete = to >= total;
+            }
+        }
+        if ring.bytes.len() <= stream.capacity / 2 {
+            stream.refill(ring);
+        }
+        to
+    }
+}
+
 impl Ring {
     fn fail(&mut self, error: Error) {
         (self.error, self.complete) = (Some(error), true);
@@ -130,6 +187,36 @@ impl Ring {
 }
 
 impl Stream {
+    fn wrap(&self, position: u64, total: u64) -> u64 {
+        position.checked_rem(total).filter(|_| self.looping).unwrap_or(position)
+    }
+
+    fn fail_if_closed(&self, ring: &mut Ring) {
+        if ring.bytes.is_empty() && !ring.complete && self.scheduler.shared.lock().closed {
+            ring.fail(cancelled(&self.track.name));
+        }
+    }
+
+    /// Waits until `is_enough` says yes, or nothing more will come.
+    fn wait_until(&self, is_enough: impl Fn(&Ring) -> bool) -> MutexGuard<'_, Ring> {
+        loop {
+            let mut ring = lock(&self.ring);
+            if ring.complete || is_enough(&ring) {
+                return ring;
+            }
+            if self.scheduler.shared.lock().closed {
+                ring.fail(cancelled(&self.track.name));
+            } else if self.scheduler.is_virtual() {
+                drop(ring);
+                if !self.scheduler.shared.step(Duration::MAX) {
+                    std::thread::yield_now();
+                }
+            } else {
+                drop(self.arrival.wait_timeout(ring, NAP).unwrap_or_else(PoisonError::into_inner));
+            }
+        }
+    }
+
     /// A loop that fits the ring is read once, and goes round in it.
     fn is_resident(&self, ring: &Ring) -> bool {
         self.looping
@@ -142,8 +229,9 @@ impl Stream {
         if ring.refilling || ring.complete || room == 0 {
             return;
         }
-        let stream = Arc::downgrade(self);
-        let callback = move |piece| stream.upgrade().map_or((), |stream| stream.receive(piece));
+        let (stream, restarts) = (Arc::downgrade(self), ring.restarts);
+        let callback =
+            move |piece| stream.upgrade().map_or((), |stream| stream.receive(piece, restarts));
         let mut track = self.track.clone();
         if let Some((copy, source)) = &ring.open {
             track.copies[*copy].0 = source.clone();
@@ -153,8 +241,12 @@ impl Stream {
         (ring.request, ring.refilling) = (self.scheduler.submit(job), true);
     }
 
-    fn receive(self: &Arc<Self>, piece: Result<Piece, Error>) {
+    fn receive(self: &Arc<Self>, piece: Result<Piece, Error>, restarts: u64) {
         let ring = &mut *lock(&self.ring);
+        if restarts != ring.restarts {
+            return;
+        }
+        self.arrival.notify_all();
         let piece = match piece {
             Ok(piece) => piece,
             Err(error) => return ring.fail(error),

@@ -2,7 +2,7 @@
 
 use super::Piece;
 use lip::{Error, ErrorKind};
-use std::mem;
+use std::{io, mem};
 
 /// Grows with what arrives, not with what a device claims to hold.
 pub(super) fn append(bytes: &mut Vec<u8>, piece: &Piece) -> Result<(), Error> {
@@ -11,6 +11,23 @@ pub(super) fn append(bytes: &mut Vec<u8>, piece: &Piece) -> Result<(), Error> {
     bytes.try_reserve(piece.len()).map_err(no_memory)?;
     bytes.extend_from_slice(piece);
     Ok(())
+}
+
+pub(crate) fn damaged_file() -> Error {
+    ErrorKind::MalformedContents { what: "the file's checksum differs from the archive's" }.into()
+}
+
+/// An error for a caller of `Read`, with the whole message.
+pub(crate) fn into_io(error: Error) -> io::Error {
+    let kind = match error.kind() {
+        ErrorKind::Io(cause) => cause.kind(),
+        _ => io::ErrorKind::InvalidData,
+    };
+    // `Read`'s callers try again after this kind, and the scheduler has done that already.
+    io::Error::new(
+        if kind == io::ErrorKind::Interrupted { io::ErrorKind::Other } else { kind },
+        error,
+    )
 }
 
 /// A callback that gives `done` all the bytes. It rejects those whose CRC-32 is not `checksum`.
@@ -25,8 +42,7 @@ pub(crate) fn gather(
             Err(error) => waiting(Err(error)),
             Ok(piece) if !piece.is_last() => done = Some(waiting),
             Ok(piece) if checksum.is_some_and(|it| it != crc32fast::hash(&bytes)) => {
-                let what = "the file does not have the checksum that they give";
-                piece.reject_from(0, ErrorKind::MalformedContents { what }.into());
+                piece.reject_from(0, damaged_file());
                 bytes.clear();
                 done = Some(waiting);
             }

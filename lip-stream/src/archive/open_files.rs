@@ -1,0 +1,85 @@
+//! Keeps a few files of a folder open.
+
+use crate::{
+    device::{Device, Folder},
+    limits::{MAX_OPEN_FILES, MAX_OPEN_FOLDERS},
+    sync::lock,
+};
+use lip::{Error, ErrorKind};
+use std::{
+    collections::VecDeque,
+    io,
+    sync::{Arc, Mutex, Weak},
+};
+
+/// The loose folders that may have files open, the one that opened one last first. The system's limit
+/// is on the whole process, and so is this.
+static OPEN_FOLDERS: Mutex<VecDeque<Weak<OpenFiles>>> = Mutex::new(VecDeque::new());
+
+type Recent = VecDeque<(String, Arc<dyn Device>)>;
+
+/// Opens files as they are needed, and keeps the last few open.
+pub(crate) struct OpenFiles {
+    pub(crate) folder: Folder,
+    /// The one that was used last is first.
+    recent: Mutex<Recent>,
+    most: usize,
+    is_loose: bool,
+}
+
+impl OpenFiles {
+    pub(crate) fn new(folder: Folder, most: usize) -> Arc<Self> {
+        Arc::new(Self { folder, recent: Mutex::default(), most, is_loose: false })
+    }
+
+    pub(crate) fn of_loose_folder(folder: Folder) -> Arc<Self> {
+        Arc::new(Self { folder, recent: Mutex::default(), most: MAX_OPEN_FILES, is_loose: true })
+    }
+
+    pub(crate) fn open(self: &Arc<Self>, name: &str) -> Result<Arc<dyn Device>, Error> {
+        let mut recent = lock(&self.recent);
+        let known = recent.iter().position(|(other, _)| other == name);
+        let file = match known.and_then(|position| recent.remove(position)) {
+            Some(file) => file,
+            None => {
+                drop(recent);
+                let device = self.folder.open(name)?;
+                recent = lock(&self.recent);
+                (name.into(), device)
+            }
+        };
+        let device = file.1.clone();
+        recent.push_front(file);
+        recent.truncate(self.most);
+        drop(recent);
+        if self.is_loose && known.is_none() {
+            self.close_other_folders();
+        }
+        Ok(device)
+    }
+
+    /// Closes the files of the folder that has opened none for the longest, if too many have some.
+    fn close_other_folders(self: &Arc<Self>) {
+        let (mut folders, this) = (lock(&OPEN_FOLDERS), Arc::downgrade(self));
+        folders.retain(|other| other.strong_count() > 0 && !other.ptr_eq(&this));
+        folders.push_front(this);
+        let oldest = (folders.len() > MAX_OPEN_FOLDERS).then(|| folders.pop_back()).flatten();
+        drop(folders);
+        if let Some(oldest) = oldest.and_then(|it| it.upgrade()) {
+            lock(&oldest.recent).clear();
+        }
+    }
+
+    /// Makes the next read find the file that then has this name.
+    pub(crate) fn close(&self, name: &str) {
+        lock(&self.recent).retain(|(other, _)| other != name);
+    }
+}
+
+/// The cause of a failure to open a file, for a caller that names the file itself.
+pub(crate) fn without_path(error: Error) -> io::Error {
+    match error.kind() {
+        ErrorKind::Io(cause) => io::Error::new(cause.kind(), cause.to_string()),
+        _ => io::Error::other(error),
+    }
+}

@@ -1,0 +1,84 @@
+//! What one piece of an update works on.
+
+use super::{
+    LoadError,
+    graph::{Graph, Released},
+    requests::Request,
+    transfers::Transfers,
+};
+use crate::{limits::MAX_ERRORS, mount::Mounts};
+use lip::{ItemId, Storage};
+use std::{collections::VecDeque, sync::Arc, task::Waker};
+
+pub(super) type LoadGraph = Graph<Arc<Request>>;
+
+/// The loader's parts, with the graph locked.
+///
+/// No code of the engine's may run under that lock, as it could ask a handle for its progress. So
+/// nothing here may free an item, which runs destructors. That goes through `afterwards`.
+pub(super) struct Context<'a> {
+    pub(super) graph: &'a mut LoadGraph,
+    pub(super) mounts: &'a mut Mounts,
+    pub(super) transfers: &'a mut Transfers,
+    pub(super) storage: &'a mut Storage,
+    pub(super) errors: &'a mut ErrorLog,
+    pub(super) afterwards: &'a mut Afterwards,
+    /// The piece should end after about this many steps.
+    pub(super) limit: usize,
+}
+
+/// What is done as soon as the graph is unlocked.
+#[derive(Default)]
+pub(super) struct Afterwards {
+    pub(super) unload: Vec<ItemId>,
+    pub(super) wake: Vec<Waker>,
+}
+
+impl Afterwards {
+    pub(super) fn run(&mut self, storage: &mut Storage) {
+        self.unload.drain(..).for_each(|item| storage.unload_streamed(item));
+        self.wake.drain(..).for_each(Waker::wake);
+    }
+}
+
+impl Context<'_> {
+    /// Calls `step` until it has no more work, or the piece is long enough. Between two calls the
+    /// graph spreads its changes. Returns the steps, if there was any work.
+    pub(super) fn repeat(
+        &mut self,
+        mut step: impl FnMut(&mut Self) -> Option<usize>,
+    ) -> Option<usize> {
+        let mut steps = step(self)?;
+        loop {
+            steps += self.graph.work(self.limit.saturating_sub(steps));
+            let may_go_on = steps < self.limit && !self.graph.is_busy();
+            match may_go_on.then(|| step(self)).flatten() {
+                Some(more) => steps += more,
+                None => return Some(steps),
+            }
+        }
+    }
+
+    /// Takes a node that the graph has let go out of the transfers and the storage.
+    pub(super) fn discard(&mut self, released: &Released) {
+        self.transfers.cancel(released.node);
+        self.afterwards.unload.extend(released.unload);
+    }
+}
+
+/// The latest errors, for [`take_errors`](super::Loader::take_errors).
+#[derive(Default)]
+pub(super) struct ErrorLog(VecDeque<LoadError>);
+
+impl ErrorLog {
+    pub(super) fn add(&mut self, error: LoadError) {
+        if self.0.len() == MAX_ERRORS {
+            self.0.pop_front();
+        }
+        self.0.push_back(error);
+    }
+
+    pub(super) fn take(&mut self) -> Vec<LoadError> {
+        self.0.drain(..).collect()
+    }
+}

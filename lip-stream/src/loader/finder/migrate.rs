@@ -1,0 +1,83 @@
+//! Migrates the items of one part of a unit, into a unit in memory.
+
+use crate::{
+    archive::{EntryReader, UnitEntry},
+    device::{Device, MemoryDevice},
+    mount::{Bytes, Location, Unit},
+};
+use lip::{
+    Compression, Error, ErrorKind, Target, UnitHead, UnitWriter,
+    schema::Schema,
+    value::{Migration, UnitReader},
+};
+use std::{
+    collections::HashMap,
+    sync::{Arc, LazyLock},
+};
+
+/// The types that this program has.
+static SCHEMA: LazyLock<Option<Arc<Schema>>> =
+    LazyLock::new(|| Schema::of_registry().ok().map(Arc::new));
+
+pub(in crate::loader) struct Job {
+    /// One of the part's items.
+    pub(super) copy: Location,
+    pub(super) device: Arc<dyn Device>,
+}
+
+pub(in crate::loader) struct Migrated {
+    unit: Arc<Unit>,
+    /// For each item's index in the old unit, its index in the new one.
+    indices: HashMap<u32, Result<u32, Arc<Error>>>,
+}
+
+impl Job {
+    pub(super) fn run(self) -> Result<Migrated, Error> {
+        self.migrate().map_err(|error| error.in_file(self.copy.unit.path()))
+    }
+
+    fn migrate(&self) -> Result<Migrated, Error> {
+        let (old, start) = (&self.copy.unit, self.copy.unit.entry.copies[0]);
+        let bytes = start..start + old.entry.size();
+        let mut reader = UnitReader::new(EntryReader::new(self.device.clone(), bytes))?;
+        if !old.entry.describes(reader.head()) {
+            return Err(ErrorKind::MalformedContents { what: "the unit has changed" }.into());
+        }
+        let schema = SCHEMA.clone().map_or_else(|| Schema::of_registry().map(Arc::new), Ok)?;
+        let mut migration = Migration::to(schema);
+        let mut writer = UnitWriter::new(Target::HOST).compression(Compression::None);
+        let (mut indices, mut migrated) = (HashMap::new(), HashMap::new());
+        let part = old.entry.parts.get(self.copy.part()).map(|part| part.item_indices());
+        for index in part.unwrap_or_default() {
+            let id = old.item(index as u32).id;
+            let item = reader.item(index).and_then(|item| migration.item(item));
+            match item.and_then(|item| item.map_or(Ok(()), |item| writer.copy(&item))) {
+                Ok(()) => _ = migrated.insert(id, index as u32),
+                Err(error) => {
+                    indices.insert(index as u32, Err(Arc::new(error.in_file(old.path()))));
+                }
+            }
+        }
+        let bytes = writer.into_bytes()?;
+        let head = UnitHead::parse(&bytes, bytes.len() as u64)?;
+        let originals: Vec<_> = head.items().map(|item| migrated.get(&item.id).copied()).collect();
+        indices.extend((0..).zip(&originals).filter_map(|(new, &old)| Some((old?, Ok(new)))));
+        let bytes = Bytes::new(Arc::new(MemoryDevice::new(bytes)));
+        let mut unit = Unit::new(
+            UnitEntry::whole(&old.entry.name, None, head),
+            old.path().into(),
+            Some(bytes),
+        );
+        unit.migrated_from =
+            Some((old.clone(), originals.into_iter().map(Option::unwrap_or_default).collect()));
+        Ok(Migrated { unit: Arc::new(unit), indices })
+    }
+}
+
+impl Migrated {
+    /// The new version of one of the part's items, if it has one.
+    pub(super) fn version_of(&self, copy: &Location) -> Option<Result<Location, Arc<Error>>> {
+        let index = self.indices.get(&copy.index)?.clone();
+        Some(index.map(|index| Location { unit: self.unit.clone(), index, ..copy.clone() }))
+    }
+}

@@ -1,0 +1,128 @@
+//! Looks again at the items that a change of mounts, files or languages affects, or that have failed.
+
+use super::Finder;
+use crate::{
+    loader::{
+        LoadError,
+        context::Context,
+        graph::{NodeId, Status},
+    },
+    mount::Affected,
+};
+use std::{
+    collections::{VecDeque, btree_set},
+    mem::take,
+    ops::Range,
+    sync::Arc,
+};
+
+/// The sweeps that are under way. They take turns, so that a small one does not wait for a large one.
+#[derive(Default)]
+pub(in crate::loader) struct Reviews {
+    sweeps: VecDeque<Sweep>,
+    retries: usize,
+}
+
+enum Sweep {
+    Items(Affected),
+    /// For a change that affects more items than the graph has.
+    Nodes(Range<u32>),
+    Failed(btree_set::IntoIter<NodeId>),
+}
+
+impl Reviews {
+    pub(in crate::loader) fn is_idle(&self) -> bool {
+        self.sweeps.is_empty()
+    }
+
+    /// Whether a failure may be about to be tried again.
+    pub(in crate::loader) fn is_retrying(&self) -> bool {
+        self.retries > 0
+    }
+
+    /// Has the `affected` items looked at, in a graph whose nodes end at `nodes`.
+    pub(in crate::loader) fn add(&mut self, affected: Affected, nodes: u32) {
+        match affected.len() {
+            0 => {}
+            len if len <= nodes as usize => self.sweeps.push_back(Sweep::Items(affected)),
+            _ => self.sweeps.extend((nodes > 0).then_some(Sweep::Nodes(0..nodes))),
+        }
+    }
+
+    /// Has all that has failed tried again.
+    pub(in crate::loader) fn retry(&mut self, finder: &mut Finder) {
+        self.retry_for_room(finder);
+        self.add_retry(take(&mut finder.otherwise_failed).into_iter());
+    }
+
+    /// Has all that has found no room tried again.
+    pub(in crate::loader) fn retry_for_room(&mut self, finder: &mut Finder) {
+        self.add_retry(take(&mut finder.lacking_room).into_iter());
+    }
+
+    fn add_retry(&mut self, nodes: btree_set::IntoIter<NodeId>) {
+        if nodes.len() > 0 {
+            self.retries += 1;
+            self.sweeps.push_back(Sweep::Failed(nodes));
+        }
+    }
+
+    /// Does one step of bringing a mount up to date with its files.
+    pub(in crate::loader) fn install_next(
+        &mut self,
+        cx: &mut Context<'_>,
+        finder: &mut Finder,
+    ) -> Option<usize> {
+        if !cx.mounts.is_installing() {
+            return take(&mut finder.has_refreshed).then(|| {
+                self.retry(finder);
+                1
+            });
+        }
+        if let Some(installed) = cx.mounts.install_next() {
+            installed
+                .clash
+                .into_iter()
+                .for_each(|it| cx.errors.add(LoadError::of_file(Arc::new(it))));
+            self.add(installed.affected, cx.graph.end());
+            finder.has_refreshed = true;
+        }
+        Some(2)
+    }
+
+    /// Looks at the next item of one sweep, and returns the steps of that.
+    pub(in crate::loader) fn sweep_next(
+        &mut self,
+        cx: &mut Context<'_>,
+        finder: &mut Finder,
+    ) -> Option<usize> {
+        let mut sweep = self.sweeps.pop_front()?;
+        let next = match &mut sweep {
+            Sweep::Items(ids) => ids.next().map(|id| cx.graph.find(id)),
+            Sweep::Nodes(nodes) => nodes.next().map(|node| Some(NodeId(node))),
+            Sweep::Failed(nodes) => {
+                nodes.next().map(|node| Some(node).filter(|&it| !cx.graph.is_fetching(it)))
+            }
+        };
+        let Some(node) = next else {
+            self.retries -= usize::from(matches!(sweep, Sweep::Failed(_)));
+            return Some(1);
+        };
+        self.sweeps.push_back(sweep);
+        Some(node.map_or(1, |node| finder.review(cx, node)))
+    }
+}
+
+impl Finder {
+    /// Holds an item against what the mounts have now, and returns the steps of that.
+    pub(in crate::loader) fn review(&mut self, cx: &mut Context<'_>, node: NodeId) -> usize {
+        let is_on_errand = self.attempts.get(&node).is_some_and(|attempt| attempt.errand.is_some());
+        if cx.graph.item(node).is_none() || cx.graph.is_absent(node) || is_on_errand {
+            return 1;
+        }
+        debug_assert!(cx.graph.is_fetching(node) || cx.graph.own_status(node) != Status::Loading);
+        self.attempts.remove(&node);
+        self.fetch(cx, node, None);
+        1 + cx.mounts.steps_to_find()
+    }
+}

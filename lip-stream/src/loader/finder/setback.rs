@@ -1,0 +1,177 @@
+//! Finds a way round a transfer that has failed.
+//!
+//! In this order: migrate the item, read its file's head again, take another copy of the same
+//! mount, or fall back to the next mount.
+
+use super::{Answer, ErrandId, Finder};
+use crate::{
+    loader::{LoadError, context::Context, graph::NodeId},
+    mount::Location,
+};
+use lip::{Error, ErrorKind};
+use std::sync::Arc;
+
+/// A node whose errand has been answered.
+pub(super) struct Resumption {
+    node: NodeId,
+    errand: ErrandId,
+    /// The copy that it had failed on.
+    copy: Option<Location>,
+    /// The migrated copy, if there is one.
+    outcome: Result<Option<Location>, Arc<Error>>,
+}
+
+impl Finder {
+    /// Sees to one item of a batch that has failed with `error`. It has left its batch.
+    pub(in crate::loader) fn recover(
+        &mut self,
+        cx: &mut Context<'_>,
+        node: NodeId,
+        copy: &Location,
+        error: &Arc<Error>,
+    ) {
+        let (id, copy) = (copy.item().id, copy.original());
+        let is_at_fault = error.item().is_none_or(|culprit| match error.kind() {
+            ErrorKind::Outdated { ty, .. } if ty.id() == culprit.type_hash() => {
+                ty.id() == id.type_hash()
+            }
+            ErrorKind::UnknownType { id: ty, .. } if *ty == culprit.type_hash() => {
+                *ty == id.type_hash()
+            }
+            _ => culprit == id,
+        });
+        let demand = cx.graph.demand(node);
+        if !is_at_fault || !cx.mounts.is_current(&copy) || demand.is_none() {
+            self.attempts.entry(node).and_modify(|attempt| attempt.has_migrated = false);
+            self.fetch(cx, node, Some(&copy));
+        } else if !matches!(error.kind(), ErrorKind::StorageFull(_) | ErrorKind::ReadersAlive) {
+            self.try_otherwise(cx, node, copy, error);
+        } else if demand.is_some_and(|demand| demand.is_needed) {
+            self.give_up(cx, node, error_at(cx, node, Some(&copy), error));
+        } else {
+            self.evict(cx, node);
+        }
+    }
+
+    fn try_otherwise(
+        &mut self,
+        cx: &mut Context<'_>,
+        node: NodeId,
+        copy: Location,
+        error: &Arc<Error>,
+    ) {
+        let attempt = self.attempts.entry(node).or_default();
+        #[cfg(feature = "migrate")]
+        if self.options.migrates
+            && !attempt.has_migrated
+            && matches!(error.kind(), ErrorKind::Outdated { .. } | ErrorKind::WrongTarget { .. })
+            && let Some(bytes) = cx.mounts.bytes_of(&copy)
+        {
+            let job = super::migrate::Job { copy: copy.clone(), device: bytes.device.clone() };
+            let subject = Some((copy.unit.file.number(), Some(copy.part())));
+            self.wait_for(cx, node, subject, super::Job::Migration(job), Some(copy)).has_migrated =
+                true;
+            return;
+        }
+        // A table of contents leaves out the schema, which says how a type has changed.
+        let lacks_schema = copy.unit.entry.omitted > 0
+            && matches!(error.kind(), ErrorKind::Outdated { .. } | ErrorKind::UnknownType { .. });
+        if !attempt.has_looked && (lacks_schema || cx.mounts.is_loose(copy.mount)) {
+            attempt.has_migrated = false;
+            let looks = cx.mounts.look_at(&copy).into_iter().collect();
+            return self.look(cx, node, looks, Some(copy));
+        }
+        let id = copy.item().id;
+        attempt.failed_units.push((copy.mount, copy.unit_number));
+        attempt.has_migrated = false;
+        let mut others = cx.mounts.find_except(id, &attempt.failed_mounts).into_iter();
+        if others.any(|other| attempt.is_untried(&other)) {
+            self.fetch(cx, node, None);
+            return;
+        }
+        let is_unusable = error.is_outdated()
+            || error.is_damaged()
+            || !matches!(error.kind(), ErrorKind::Io(cause) if cause.kind() != std::io::ErrorKind::UnexpectedEof);
+        attempt.failed_mounts.push(copy.mount);
+        let has_next = !cx.mounts.find_except(id, &attempt.failed_mounts).is_empty();
+        let error = error_at(cx, node, Some(&copy), error);
+        if !(self.options.falls_back && is_unusable && has_next) {
+            return self.give_up(cx, node, error);
+        }
+        attempt.has_looked = false;
+        cx.errors.add(error.with_note("it comes from the next mount instead".into()));
+        self.fetch(cx, node, None);
+    }
+
+    /// Takes in the answer to an errand.
+    pub(in crate::loader) fn receive(
+        &mut self,
+        cx: &mut Context<'_>,
+        id: ErrandId,
+        answer: Result<Answer, Error>,
+    ) {
+        let (nodes, mut answer) = (self.errands.end(id).nodes, answer.map_err(Arc::new));
+        match &mut answer {
+            Ok(Answer::Seen(all)) => {
+                all.drain(..).for_each(|seen| cx.mounts.learn(seen));
+                // A file that was damaged only in its blocks has the same head once it is mended.
+                self.has_refreshed |= nodes.is_empty();
+            }
+            Err(error) if nodes.is_empty() => cx.errors.add(LoadError::of_file(error.clone())),
+            _ => {}
+        }
+        for (node, copy) in nodes {
+            let outcome = match &answer {
+                Ok(Answer::Seen(_)) => Ok(None),
+                #[cfg(feature = "migrate")]
+                Ok(Answer::Migrated(unit)) => {
+                    copy.as_ref().and_then(|it| unit.version_of(it)).transpose()
+                }
+                Err(error) => Err(error.clone()),
+            };
+            self.resumptions.push(Resumption { node, errand: id, copy, outcome });
+        }
+    }
+
+    /// Goes on with the next node whose errand has been answered, and returns the steps of that. The
+    /// caller waits until the mounts have taken in what was seen.
+    pub(in crate::loader) fn resume_next(&mut self, cx: &mut Context<'_>) -> Option<usize> {
+        let Resumption { node, errand, copy, outcome } = self.resumptions.pop()?;
+        let waited =
+            self.attempts.get_mut(&node).and_then(|it| it.errand.take_if(|it| *it == errand));
+        if waited.is_none() {
+            return Some(1);
+        }
+        let failed_mounts = &self.attempts[&node].failed_mounts;
+        let still_wins = |copy: &Location| {
+            let winners = cx.mounts.find_except(copy.item().id, failed_mounts);
+            winners.iter().any(|winner| Arc::ptr_eq(&winner.unit.file, &copy.unit.file))
+        };
+        let is_moot = cx.graph.demand(node).is_none() || !copy.as_ref().is_none_or(still_wins);
+        match (outcome, copy) {
+            _ if is_moot => {
+                // What has been tried was about another version.
+                self.attempts.entry(node).and_modify(|it| {
+                    *it = super::Attempt { has_looked: it.has_looked, ..Default::default() }
+                });
+                self.fetch(cx, node, None);
+            }
+            (Ok(None), _) => _ = self.fetch(cx, node, None),
+            (Ok(Some(migrated)), _) => _ = self.queue(cx, node, migrated),
+            (Err(error), Some(copy)) => self.try_otherwise(cx, node, copy, &error),
+            (Err(error), None) => self.give_up(cx, node, error_at(cx, node, None, &error)),
+        }
+        Some(2 * cx.mounts.steps_to_find())
+    }
+}
+
+fn error_at(
+    cx: &Context<'_>,
+    node: NodeId,
+    copy: Option<&Location>,
+    cause: &Arc<Error>,
+) -> LoadError {
+    let id = cx.graph.item(node).unwrap_or(lip::ItemId::NULL);
+    let name = copy.and_then(|copy| copy.item().name).or_else(|| cx.graph.watcher(node)?.name());
+    LoadError::new(id, name, copy.map(|copy| copy.unit.path()), cause.clone())
+}

@@ -1,0 +1,663 @@
+//! The one graph that all loads share: who wants which item, and what is complete.
+//!
+//! It does no I/O and knows no storage. Its callers say what has happened, and take from its queues
+//! what is to be done. Demand flows from the roots down to what they need, and status flows back up.
+//!
+//! A node is an item or a group. A group only has needs: it is the root of a load of several items,
+//! the needs of a replacement, or a share of the needs of a node that has more than [`FANOUT`].
+//!
+//! While the graph [is busy](Graph::is_busy), callers may only let it [work](Graph::work). At any
+//! other time, a node whose status is `Complete` is in the storage with all that it leads to, and
+//! no load leads to a node without demand.
+
+mod edges;
+mod inspect;
+mod levels;
+mod spare;
+
+pub(super) use edges::NodeId;
+pub(super) use inspect::Footprint;
+pub(super) use spare::Spare;
+
+use super::fifo::{ByPriority, Fifo};
+use crate::Priority;
+use edges::{Edges, Side};
+use levels::{Level, Levels};
+use lip::{
+    ItemId, MemoryClass,
+    storage::__private::{IdIndex, Slab},
+};
+use spare::{SpareItems, SpareKey};
+use std::{collections::BTreeMap, ops::Range, sync::Arc};
+
+/// The most edges from one node, so that linking or cutting them all is a short step.
+const FANOUT: usize = 64;
+
+/// Looking at this many edges is one step of a budget.
+const EDGES_PER_STEP: usize = 12;
+
+/// The ids that an item refers to, or the roots of a load.
+pub(super) type Needs = Arc<[ItemId]>;
+
+/// How far a node has come, together with all that it leads to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Status {
+    Complete = 0,
+    /// Something has failed, and nothing is still to come.
+    Failed = 1,
+    Loading = 2,
+}
+
+/// How much an item is wanted.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) struct Demand {
+    pub(super) priority: Priority,
+    /// Whether a root leads to it. If not, it is only in a load list.
+    pub(super) is_needed: bool,
+}
+
+/// Whoever waits for a root.
+pub(super) trait Watcher {
+    /// The root is no longer what it last settled as. This comes before any of its items go.
+    fn unsettle(&self);
+}
+
+/// A node that is no longer wanted, and has been let go.
+pub(super) struct Released {
+    pub(super) node: NodeId,
+    /// The item to take out of the storage.
+    pub(super) unload: Option<ItemId>,
+}
+
+struct Node {
+    /// Null for a group.
+    id: ItemId,
+    /// The content hash of the version in the storage, or 0 if that is not known.
+    content: u64,
+    /// The bytes in memory, once the item has been looked up, and how many of them have arrived.
+    size: u32,
+    filled: u32,
+    pool: MemoryClass,
+    /// How many load lists name it, and the priority that they give it.
+    listings: u16,
+    listed_priority: Priority,
+    /// Whether its listings are ignored, because it had to give way.
+    is_dismissed: bool,
+    is_stored: bool,
+    /// Whether somebody is finding or reading a version of it.
+    is_fetching: bool,
+    is_root: bool,
+    is_queued_for_release: bool,
+    spare: Option<SpareKey>,
+}
+
+/// Shared with the handles, which count their progress in it.
+pub(super) struct Graph<W> {
+    nodes: Slab<Node>,
+    index: IdIndex,
+    items: usize,
+    edges: Edges,
+    /// 0 for a node that no root leads to, or else one more than the priority.
+    demand: Levels,
+    status: Levels,
+    watchers: BTreeMap<NodeId, W>,
+    /// For each root, the nodes that its load list has named so far.
+    lists: BTreeMap<NodeId, Listed>,
+    /// The needs of each group that is still to be linked.
+    unlinked: BTreeMap<NodeId, (Needs, Range<usize>)>,
+    spare: SpareItems,
+    /// Rises when a node that has arrived gets other needs or another size.
+    revision: u64,
+    queues: Queues,
+}
+
+#[derive(Default)]
+struct Listed {
+    nodes: Vec<NodeId>,
+    /// How many there will be.
+    len: usize,
+}
+
+/// An entry may be out of date, or mean an earlier node of the same number.
+#[derive(Default)]
+struct Queues {
+    to_link: ByPriority<Fifo<NodeId>>,
+    to_fetch: ByPriority<Fifo<NodeId>>,
+    to_release: Fifo<NodeId>,
+    /// Items that have failed while a version of them was in the storage.
+    to_unload: Fifo<NodeId>,
+    /// Items that are being fetched, and whose demand has changed.
+    demand_changed: Fifo<NodeId>,
+    /// Roots that are no longer loading.
+    settled: Fifo<NodeId>,
+    /// Items that have stopped serving while a replacement was being fetched.
+    interrupted: Fifo<NodeId>,
+    expired_lists: Vec<Vec<NodeId>>,
+}
+
+impl<W> Default for Graph<W> {
+    fn default() -> Self {
+        Self {
+            nodes: Slab::default(),
+            index: IdIndex::default(),
+            items: 0,
+            edges: Edges::default(),
+            demand: Levels::new(Side::Users),
+            status: Levels::new(Side::Needs),
+            watchers: BTreeMap::new(),
+            lists: BTreeMap::new(),
+            unlinked: BTreeMap::new(),
+            spare: SpareItems::default(),
+            revision: 0,
+            queues: Queues::default(),
+        }
+    }
+}
+
+/// A priority matters only to what is still loading, so none flows into a complete node. A new handle
+/// to a large graph that is loaded then costs nothing.
+fn demand_cap(status: &Levels) -> impl Fn(NodeId) -> Level {
+    |node| if status.level(node) == Status::Complete as Level { 1 } else { Level::MAX }
+}
+
+/// Nodes, and what they need.
+impl<W: Watcher> Graph<W> {
+    /// The node of an item, which is added if there is none. A new one must get demand or a listing.
+    pub(super) fn add_item(&mut self, id: ItemId) -> NodeId {
+        self.find(id).unwrap_or_else(|| {
+            let node = self.add_node(id);
+            self.index.insert(id, node.0);
+            self.items += 1;
+            node
+        })
+    }
+
+    /// A group that is loading until it [gets its needs](Self::set_needs).
+    pub(super) fn add_group(&mut self) -> NodeId {
+        self.add_node(ItemId::NULL)
+    }
+
+    fn add_node(&mut self, id: ItemId) -> NodeId {
+        let node = NodeId(self.nodes.insert(Node {
+            id,
+            content: 0,
+            size: 0,
+            filled: 0,
+            pool: MemoryClass::Main,
+            listings: 0,
+            listed_priority: Priority::Low,
+            is_dismissed: false,
+            is_stored: false,
+            is_fetching: false,
+            is_root: false,
+            is_queued_for_release: false,
+            spare: None,
+        }));
+        self.demand.reset(node, 0);
+        self.status.reset(node, Status::Loading as Level);
+        node
+    }
+
+    /// Replaces the needs of a node that has arrived. Returns the steps of that.
+    pub(super) fn set_needs(&mut self, node: NodeId, needs: &Needs) -> usize {
+        self.link(node, needs, 0..needs.len())
+    }
+
+    fn link(&mut self, node: NodeId, needs: &Needs, range: Range<usize>) -> usize {
+        let steps = self.cut_needs(node);
+        let mut share = 1;
+        while range.len() > share * FANOUT {
+            share *= FANOUT;
+        }
+        for start in range.clone().step_by(share) {
+            let need = if share > 1 {
+                let group = self.add_group();
+                self.unlinked.insert(group, (needs.clone(), start..range.end.min(start + share)));
+                let priority = self.demand(node).unwrap_or_default().priority;
+                self.queues.to_link[priority].push(group);
+                group
+            } else if needs[start] == ItemId::NULL {
+                continue;
+            } else {
+                self.add_item(needs[start])
+            };
+            self.add_edge(node, need);
+        }
+        self.set_own_status(node, Status::Complete);
+        steps + 1 + range.len().div_ceil(share)
+    }
+
+    /// Links one group of this priority, and returns the steps of that.
+    pub(super) fn link_next(&mut self, priority: Priority) -> Option<usize> {
+        let group = self.queues.to_link[priority].pop()?;
+        let Some((needs, range)) = self.unlinked.remove(&group) else { return Some(1) };
+        Some(self.link(group, &needs, range))
+    }
+
+    fn add_edge(&mut self, user: NodeId, need: NodeId) {
+        let edge = self.edges.add(user, need);
+        self.demand.offer(edge, &self.edges, demand_cap(&self.status));
+        self.status.offer(edge, &self.edges, |_| Level::MAX);
+    }
+
+    /// Removes all edges to what a node needs, and returns the steps of that.
+    fn cut_needs(&mut self, node: NodeId) -> usize {
+        let mut cut = 0;
+        while let Some(edge) = self.edges.first(node, Side::Needs) {
+            let need = self.edges.end(edge, Side::Needs);
+            self.demand.forget_edge(edge, &self.edges);
+            self.status.forget_edge(edge, &self.edges);
+            self.edges.remove_first(edge);
+            if self.demand(need).is_none() && self.edges.first(need, Side::Users).is_none() {
+                self.queue_for_release(need);
+            }
+            cut += 1;
+        }
+        self.revision += u64::from(cut > 0 && self.demand(node).is_some());
+        cut / 2
+    }
+
+    fn set_own_status(&mut self, node: NodeId, status: Status) {
+        self.status.set_own(node, status as Level);
+        self.report_changes();
+    }
+}
+
+/// Roots and load lists.
+impl<W: Watcher> Graph<W> {
+    /// Makes a node a root, or changes its priority. It will be reported as settled at least once.
+    pub(super) fn set_root(&mut self, node: NodeId, priority: Priority) {
+        if !std::mem::replace(&mut self.nodes[node.0].is_root, true) {
+            self.report_if_settled(node);
+        }
+        self.demand.set_own(node, priority as Level + 1);
+        self.report_changes();
+    }
+
+    pub(super) fn watch(&mut self, root: NodeId, watcher: W) {
+        self.watchers.insert(root, watcher);
+    }
+
+    /// Ends a node's time as a root, with its watcher and its list.
+    pub(super) fn remove_root(&mut self, node: NodeId) {
+        self.watchers.remove(&node);
+        self.end_list(node);
+        self.nodes[node.0].is_root = false;
+        self.demand.set_own(node, 0);
+        self.reconsider(node);
+    }
+
+    pub(super) fn report_if_settled(&mut self, root: NodeId) {
+        if self.status(root) != Status::Loading {
+            self.queues.settled.push(root);
+        }
+    }
+
+    /// The next root that has settled, and how.
+    pub(super) fn pop_settled(&mut self) -> Option<(NodeId, Option<Status>)> {
+        let node = self.queues.settled.pop()?;
+        let is_root = self.nodes.get(node.0).is_some_and(|it| it.is_root);
+        Some((node, is_root.then(|| self.status(node)).filter(|&it| it != Status::Loading)))
+    }
+
+    /// Starts the load list of a node that is to become a root. The list keeps the node.
+    pub(super) fn begin_list(&mut self, root: NodeId, len: usize, priority: Priority) {
+        let len = len.saturating_add(1);
+        self.lists.insert(root, Listed { nodes: Vec::with_capacity(len.min(1 << 24)), len });
+        self.add_listing(root, root, priority);
+    }
+
+    /// Adds an item to a root's list. The caller fetches it if it [is absent](Self::is_absent).
+    pub(super) fn list(&mut self, root: NodeId, id: ItemId, priority: Priority) -> NodeId {
+        let node = self.add_item(id);
+        self.add_listing(root, node, priority);
+        node
+    }
+
+    fn add_listing(&mut self, root: NodeId, id: NodeId, priority: Priority) {
+        let node = &mut self.nodes[id.0];
+        // Only a list that names one item again and again comes this far.
+        let Some(listings) = node.listings.checked_add(1) else { return };
+        node.listings = listings;
+        node.is_dismissed = false;
+        self.lists.entry(root).or_default().nodes.push(id);
+        self.set_listed_priority(id, priority);
+    }
+
+    /// Of several lists that name an item, the most urgent so far counts.
+    fn set_listed_priority(&mut self, id: NodeId, priority: Priority) {
+        let node = &mut self.nodes[id.0];
+        if node.listings == 1 || priority > node.listed_priority {
+            node.listed_priority = priority;
+        }
+        if node.is_fetching || node.is_stored {
+            self.reconsider(id);
+        }
+    }
+
+    /// Changes the priority of one entry of a root's list. Says whether the list has that entry.
+    pub(super) fn reprioritise_listed(
+        &mut self,
+        root: NodeId,
+        entry: usize,
+        priority: Priority,
+    ) -> bool {
+        let node = self.listed(root).get(entry).copied();
+        node.inspect(|&node| self.set_listed_priority(node, priority)).is_some()
+    }
+
+    pub(super) fn end_list(&mut self, root: NodeId) {
+        self.queues.expired_lists.extend(self.lists.remove(&root).map(|list| list.nodes));
+    }
+
+    /// Takes back one entry of a list that has ended. Says whether there was one.
+    pub(super) fn unlist_next(&mut self) -> bool {
+        let Some(list) = self.queues.expired_lists.last_mut() else { return false };
+        match list.pop() {
+            Some(node) => {
+                self.nodes[node.0].listings -= 1;
+                if self.nodes[node.0].listings == 0 && self.demand.level(node) == 0 {
+                    self.reconsider(node);
+                }
+            }
+            None => _ = self.queues.expired_lists.pop(),
+        }
+        true
+    }
+}
+
+/// Fetching items.
+impl<W: Watcher> Graph<W> {
+    /// The next item of this priority that may have to be fetched.
+    pub(super) fn pop_to_fetch(&mut self, priority: Priority) -> Option<NodeId> {
+        self.queues.to_fetch[priority].pop()
+    }
+
+    pub(super) fn pop_demand_changed(&mut self) -> Option<NodeId> {
+        self.queues.demand_changed.pop()
+    }
+
+    pub(super) fn pop_interrupted(&mut self) -> Option<NodeId> {
+        self.queues.interrupted.pop()
+    }
+
+    /// Notes that a version of the item is being fetched. One that has failed is loading again.
+    pub(super) fn begin_fetch(&mut self, node: NodeId) {
+        self.nodes[node.0].is_fetching = true;
+        if self.own_status(node) == Status::Failed {
+            self.set_own_status(node, Status::Loading);
+        }
+    }
+
+    /// Notes that nothing is being fetched for the item any more.
+    pub(super) fn end_fetch(&mut self, node: NodeId) {
+        self.nodes[node.0].is_fetching = false;
+        self.nodes[node.0].filled = 0;
+    }
+
+    pub(super) fn set_size(&mut self, id: NodeId, size: usize, pool: MemoryClass) {
+        let node = &mut self.nodes[id.0];
+        node.size = size as u32;
+        node.filled = 0;
+        node.pool = pool;
+    }
+
+    pub(super) fn add_filled(&mut self, node: NodeId, bytes: usize) {
+        let node = &mut self.nodes[node.0];
+        node.filled = node.size.min(node.filled.saturating_add(bytes as u32));
+    }
+
+    /// Notes that an item is in the storage. Returns the steps of that.
+    pub(super) fn arrive(&mut self, node: NodeId, content: u64, needs: &Needs) -> usize {
+        self.mark_stored(node, content);
+        self.set_needs(node, needs)
+    }
+
+    /// Notes that an item has been replaced by a version whose needs are those of `group`.
+    pub(super) fn replace(
+        &mut self,
+        node: NodeId,
+        content: u64,
+        size: usize,
+        group: Option<NodeId>,
+    ) -> usize {
+        self.revision += 1;
+        self.nodes[node.0].size = size as u32;
+        self.mark_stored(node, content);
+        let steps = self.cut_needs(node);
+        if let Some(group) = group {
+            self.add_edge(node, group);
+            self.remove_root(group);
+        }
+        self.report_changes();
+        1 + steps
+    }
+
+    fn mark_stored(&mut self, node: NodeId, content: u64) {
+        self.end_fetch(node);
+        self.nodes[node.0].is_stored = true;
+        self.nodes[node.0].content = content;
+        self.refile_spare(node);
+    }
+
+    /// Notes that the storage has another version of the item than the one that was fetched.
+    #[cfg(feature = "live")]
+    pub(super) fn forget_content(&mut self, id: ItemId) {
+        if let Some(node) = self.find(id) {
+            self.nodes[node.0].content = 0;
+        }
+    }
+
+    /// Fails a node. Any version that the storage has goes, once the roots above it know.
+    pub(super) fn fail(&mut self, node: NodeId) {
+        self.end_fetch(node);
+        self.cut_needs(node);
+        self.set_own_status(node, Status::Failed);
+        if self.nodes[node.0].is_stored {
+            self.queues.to_unload.push(node);
+        }
+    }
+
+    /// Has an item that serves fetched again, and tells the watchers above it at once.
+    pub(super) fn reload(&mut self, id: ItemId) {
+        self.work(usize::MAX);
+        let Some(node) = self.find(id).filter(|&node| self.serving(node).is_some()) else { return };
+        self.set_own_status(node, Status::Loading);
+        if self.nodes[node.0].is_fetching {
+            self.queues.interrupted.push(node);
+        }
+        self.reconsider(node);
+        self.work(usize::MAX);
+    }
+
+    /// The same for an item that the engine has unloaded.
+    pub(super) fn lose(&mut self, id: ItemId) {
+        self.reload(id);
+        if let Some(node) = self.find(id) {
+            self.nodes[node.0].is_stored = false;
+            self.refile_spare(node);
+        }
+    }
+}
+
+/// Letting items go.
+impl<W: Watcher> Graph<W> {
+    /// Looks at the next node that may be unwanted. Returns `None` if there is none, and otherwise
+    /// the steps of that and what came of it. `is_cached` says whether to keep an item.
+    pub(super) fn release_next(
+        &mut self,
+        is_cached: impl Fn(NodeId, ItemId) -> bool,
+    ) -> Option<(usize, Option<Released>)> {
+        let id = self.queues.to_release.pop()?;
+        let is_due = |node: &mut Node| std::mem::take(&mut node.is_queued_for_release);
+        if !self.nodes.get_mut(id.0).is_some_and(is_due) || self.demand(id).is_some() {
+            return Some((1, None));
+        }
+        let node = &self.nodes[id.0];
+        if node.id == ItemId::NULL && self.edges.first(id, Side::Users).is_some() {
+            return Some((1, None));
+        }
+        let is_intact =
+            node.is_stored && !node.is_fetching && self.own_status(id) == Status::Complete;
+        if is_intact && is_cached(id, node.id) {
+            self.file_as_spare(id, Some(Spare::Cached));
+            return Some((1, None));
+        }
+        let (steps, released) = self.evict(id);
+        Some((steps, Some(released)))
+    }
+
+    /// The next item that has failed and must leave the storage.
+    pub(super) fn pop_to_unload(&mut self) -> Option<Option<ItemId>> {
+        let id = self.queues.to_unload.pop()?;
+        if !self.is_stored(id) || self.own_status(id) != Status::Failed {
+            return Some(None);
+        }
+        self.nodes[id.0].is_stored = false;
+        self.refile_spare(id);
+        Some(Some(self.nodes[id.0].id))
+    }
+
+    /// Lets go of a node that no root leads to. Returns the steps of that too.
+    pub(super) fn evict(&mut self, id: NodeId) -> (usize, Released) {
+        debug_assert_eq!(self.demand.level(id), 0);
+        let node = &mut self.nodes[id.0];
+        let unload = std::mem::take(&mut node.is_stored).then_some(node.id);
+        node.is_dismissed = true;
+        self.end_fetch(id);
+        self.file_as_spare(id, None);
+        let steps = 2 + self.cut_needs(id);
+        if self.nodes[id.0].listings > 0 || self.edges.first(id, Side::Users).is_some() {
+            self.set_own_status(id, Status::Loading);
+        } else {
+            self.status.reset(id, 0);
+            if self.nodes.remove(id.0).id == ItemId::NULL {
+                self.unlinked.remove(&id);
+            } else {
+                self.index.remove(id.0);
+                self.items -= 1;
+            }
+        }
+        (steps, Released { node: id, unload })
+    }
+
+    /// The item of a pool that should be the first to give up its room.
+    pub(super) fn first_spare(&self, pool: MemoryClass) -> Option<(NodeId, Spare)> {
+        self.spare.first(pool)
+    }
+
+    fn queue_for_release(&mut self, node: NodeId) {
+        if !std::mem::replace(&mut self.nodes[node.0].is_queued_for_release, true) {
+            self.queues.to_release.push(node);
+        }
+    }
+
+    /// An unwanted item becomes a cached one only when it is released.
+    fn refile_spare(&mut self, node: NodeId) {
+        let kind = match self.demand(node) {
+            _ if !self.nodes[node.0].is_stored => None,
+            Some(demand) => (!demand.is_needed).then_some(Spare::Listed),
+            None => return,
+        };
+        self.file_as_spare(node, kind);
+    }
+
+    fn file_as_spare(&mut self, id: NodeId, kind: Option<Spare>) {
+        let node = &mut self.nodes[id.0];
+        if node.spare.map(|key| key.kind) != kind {
+            node.spare.inspect(|&key| self.spare.remove(id, key));
+            node.spare = kind.map(|kind| self.spare.add(id, node.pool, kind));
+        }
+    }
+}
+
+/// Spreading changes.
+impl<W: Watcher> Graph<W> {
+    pub(super) fn is_busy(&self) -> bool {
+        self.demand.is_busy() || self.status.is_busy()
+    }
+
+    /// Works until it is no longer busy, or for about `limit` steps. Returns the steps.
+    pub(super) fn work(&mut self, limit: usize) -> usize {
+        let mut edges = 0;
+        while edges / EDGES_PER_STEP < limit {
+            edges += if self.status.is_busy() {
+                self.status.advance(&self.edges, |_| Level::MAX)
+            } else if self.demand.is_busy() {
+                self.demand.advance(&self.edges, demand_cap(&self.status))
+            } else {
+                break;
+            };
+            edges += 2 * self.report_changes();
+        }
+        edges / EDGES_PER_STEP
+    }
+
+    /// Starts to find out whether one more node has finished loading. Returns the steps of that.
+    pub(super) fn lower_status(&mut self) -> Option<usize> {
+        Some(1 + self.status.begin_search(&self.edges)? / EDGES_PER_STEP)
+    }
+
+    /// Starts to find out whether one more node is wanted less. Returns the steps of that.
+    pub(super) fn lower_demand(&mut self) -> Option<usize> {
+        Some(1 + self.demand.begin_search(&self.edges)? / EDGES_PER_STEP)
+    }
+
+    /// Acts on the levels that have changed, and returns how many have.
+    fn report_changes(&mut self) -> usize {
+        let mut count = 0;
+        while let Some((node, _)) = self.demand.pop_change() {
+            self.reconsider(node);
+            count += 1;
+        }
+        while let Some((node, before)) = self.status.pop_change() {
+            if self.nodes[node.0].is_root {
+                if self.status.level(node) > before {
+                    self.watchers.get(&node).inspect(|watcher| watcher.unsettle());
+                }
+                self.report_if_settled(node);
+            }
+            count += 1;
+        }
+        count
+    }
+
+    /// Queues whatever a node's demand now calls for.
+    fn reconsider(&mut self, node: NodeId) {
+        if self.nodes[node.0].is_fetching {
+            self.queues.demand_changed.push(node);
+        }
+        self.refile_spare(node);
+        match self.demand(node) {
+            None => self.queue_for_release(node),
+            Some(demand) if self.is_absent(node) => {
+                self.queues.to_fetch[demand.priority].push(node)
+            }
+            Some(demand)
+                if self.own_status(node) == Status::Loading && self.item(node).is_none() =>
+            {
+                self.queues.to_link[demand.priority].push(node);
+            }
+            Some(_) => {}
+        }
+    }
+
+    /// Whether there are needs that have not been followed yet.
+    pub(super) fn is_linking(&self) -> bool {
+        !self.unlinked.is_empty()
+    }
+
+    /// Whether work is queued that may unload something.
+    pub(super) fn is_releasing(&self) -> bool {
+        let queues = &self.queues;
+        let is_unloading = !queues.to_release.is_empty() || !queues.to_unload.is_empty();
+        is_unloading || !queues.expired_lists.is_empty() || self.demand.has_orphans()
+    }
+
+    pub(super) fn is_idle(&self) -> bool {
+        let Queues { to_link, to_fetch, demand_changed, settled, interrupted, .. } = &self.queues;
+        !(self.is_busy() || self.is_releasing() || self.status.has_orphans())
+            && [to_link, to_fetch].iter().all(|queues| queues.all(Fifo::is_empty))
+            && [demand_changed, settled, interrupted].into_iter().all(Fifo::is_empty)
+    }
+}

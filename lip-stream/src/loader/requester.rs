@@ -1,0 +1,65 @@
+//! Asks a loader for loads, from any thread.
+
+use super::{
+    Handle, Load,
+    requests::{Desk, Key},
+};
+use crate::{Priority, archive::name_hash};
+use lip::{Item, ItemId, Ref};
+use std::{fmt, sync::Arc};
+
+/// Starts loads without `&mut Loader`, from [`Loader::requester`](crate::Loader::requester). Clones are
+/// cheap, and can go to any thread.
+///
+/// Its methods are those of the loader. A load begins in the loader's next update.
+///
+/// ```no_run
+/// # use lip::Block;
+/// async fn enter(requester: lip_stream::Requester) -> Result<(), lip_stream::LoadError> {
+///     let heights = requester.load::<Block<16, u16>>("valley/heights").await?;
+///     assert!(heights.is_ready());
+///     Ok(())
+/// }
+/// ```
+#[derive(Clone)]
+pub struct Requester(pub(super) Arc<Desk>);
+
+impl Requester {
+    /// As [`Loader::load`](crate::Loader::load).
+    pub fn load<T: Item>(&self, name: &str) -> Handle<T> {
+        self.load_with(name, Priority::Normal)
+    }
+
+    /// As [`Loader::load_with`](crate::Loader::load_with).
+    pub fn load_with<T: Item>(&self, name: &str, priority: Priority) -> Handle<T> {
+        let item = Ref::named(name);
+        Handle::new(Load(self.0.ask(Key::Item(item.id()), Some(name), priority)), item)
+    }
+
+    /// As [`Loader::load_ref`](crate::Loader::load_ref).
+    pub fn load_ref<T: Item>(&self, item: impl Into<Ref<T>>, priority: Priority) -> Handle<T> {
+        let item = item.into();
+        Handle::new(Load(self.0.ask(Key::Item(item.id()), None, priority)), item)
+    }
+
+    /// As [`Loader::load_list`](crate::Loader::load_list).
+    pub fn load_list(&self, name: &str, priority: Priority) -> Load {
+        Load(self.0.ask(Key::List(name_hash(name)), Some(name), priority))
+    }
+
+    /// As [`Loader::load_all`](crate::Loader::load_all).
+    pub fn load_all(&self, items: impl IntoIterator<Item = ItemId>, priority: Priority) -> Load {
+        Load(self.0.ask(Key::Items(items.into_iter().collect()), None, priority))
+    }
+
+    /// As [`Loader::set_priority`](crate::Loader::set_priority).
+    pub fn set_priority(&self, load: &Load, priority: Priority) {
+        self.0.set_priority(&load.0, priority);
+    }
+}
+
+impl fmt::Debug for Requester {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Requester").finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,153 @@
+//! Reads load lists, so that all their items are fetched before any reference leads to them.
+
+use crate::{
+    Priority,
+    loader::{
+        context::Context,
+        fifo::{ByPriority, PRIORITIES},
+        finder::Finder,
+        graph::NodeId,
+        transfers::BatchId,
+    },
+    mount::{List, Location, Mounts},
+};
+use lip::ItemId;
+use std::collections::{BTreeMap, VecDeque};
+
+/// A load goes without its list if this many lists are in use that also have this many entries
+/// together. Thousands of lists of the same items would cost more than they save.
+const MANY_LISTS: usize = 64;
+const MANY_ENTRIES: usize = 64 << 10;
+
+/// How far a list has been read: first its runs, then its other items.
+struct Walk {
+    root: NodeId,
+    list: List,
+    entry: usize,
+    in_run: u32,
+}
+
+#[derive(Default)]
+pub(super) struct Lists {
+    /// Those of one priority are read one after the other, so that the drive does not alternate.
+    walks: ByPriority<VecDeque<Walk>>,
+    /// The length and the priority of each root's list, until the load has settled.
+    in_use: BTreeMap<NodeId, (usize, Priority)>,
+    entries_in_use: usize,
+    /// The batch that the last entry has joined, and the next one is likely to.
+    growing: Option<BatchId>,
+    /// The lists whose priority has changed, and the next entry that is to get the new one.
+    reprioritised: BTreeMap<NodeId, usize>,
+}
+
+impl Walk {
+    /// The next item, and the copy of it that the list means.
+    fn next(&mut self, mounts: &Mounts) -> Option<(ItemId, Option<Location>)> {
+        let (mount, list) = (self.list.mount, &self.list.list);
+        let Some(run) = list.runs.get(self.entry) else {
+            let item = list.items.get(self.entry - list.runs.len())?;
+            self.entry += 1;
+            return Some((item.id, None));
+        };
+        let index = run.items.start + self.in_run;
+        self.in_run += 1;
+        if index.saturating_add(1) >= run.items.end {
+            self.entry += 1;
+            self.in_run = 0;
+        }
+        // A list is only a hint, so one whose units have gone can end here.
+        let unit = mounts.unit(mount, run.unit)?.clone();
+        let id = unit.entry.item(index as usize)?.id;
+        Some((id, Some(Location { mount, unit_number: run.unit, unit, index })))
+    }
+}
+
+impl Lists {
+    pub(super) fn is_walking(&self) -> bool {
+        !self.walks.all(VecDeque::is_empty)
+    }
+
+    pub(super) fn is_walking_at(&self, priority: Priority) -> bool {
+        !self.walks[priority].is_empty()
+    }
+
+    pub(super) fn is_idle(&self) -> bool {
+        !self.is_walking() && self.reprioritised.is_empty()
+    }
+
+    pub(super) fn growing(&self) -> Option<BatchId> {
+        self.growing.filter(|_| self.is_walking())
+    }
+
+    /// Starts to read the list of a node that is not a root yet, unless too many are in use.
+    pub(super) fn begin(
+        &mut self,
+        cx: &mut Context<'_>,
+        root: NodeId,
+        list: List,
+        priority: Priority,
+    ) -> bool {
+        if self.in_use.len() >= MANY_LISTS && self.entries_in_use >= MANY_ENTRIES {
+            return false;
+        }
+        // An empty list counts too, so that the number of lists has a bound.
+        let len = list.list.len().clamp(16, MANY_ENTRIES);
+        self.in_use.insert(root, (len, priority));
+        self.entries_in_use += len;
+        cx.graph.begin_list(root, list.list.len(), priority);
+        self.walks[priority].push_back(Walk { root, list, entry: 0, in_run: 0 });
+        true
+    }
+
+    /// Reads one entry of a list of this priority. Returns the steps of that, and the list's root if
+    /// that was all.
+    pub(super) fn walk(
+        &mut self,
+        cx: &mut Context<'_>,
+        priority: Priority,
+        finder: &mut Finder,
+    ) -> Option<(usize, Option<NodeId>)> {
+        let walk = self.walks[priority].front_mut()?;
+        let Some((id, copy)) = walk.next(cx.mounts) else {
+            return Some((1, self.walks[priority].pop_front().map(|walk| walk.root)));
+        };
+        let node = (id != ItemId::NULL).then(|| cx.graph.list(walk.root, id, priority));
+        let Some(node) = node.filter(|&node| cx.graph.is_absent(node)) else {
+            return Some((1, None));
+        };
+        self.growing = finder.fetch(cx, node, copy.as_ref()).or(self.growing);
+        Some((1 + cx.mounts.steps_to_find(), None))
+    }
+
+    pub(super) fn set_priority(&mut self, root: NodeId, priority: Priority) {
+        let Some((_, before)) = self.in_use.get_mut(&root).filter(|it| it.1 != priority) else {
+            return;
+        };
+        let walks = &mut self.walks[std::mem::replace(before, priority)];
+        let walk = walks.iter().position(|walk| walk.root == root).and_then(|it| walks.remove(it));
+        self.walks[priority].extend(walk);
+        self.reprioritised.insert(root, 0);
+    }
+
+    /// Gives one more entry the new priority of its list, and returns the steps of that.
+    pub(super) fn reprioritise_next(&mut self, cx: &mut Context<'_>) -> Option<usize> {
+        let mut next = self.reprioritised.first_entry()?;
+        let (root, entry) = (*next.key(), *next.get());
+        *next.get_mut() += 1;
+        if !cx.graph.reprioritise_listed(root, entry, self.in_use[&root].1) {
+            next.remove();
+        }
+        Some(1)
+    }
+
+    /// Ends a root's list, if it has one. What only the list has wanted can go.
+    pub(super) fn end(&mut self, cx: &mut Context<'_>, root: NodeId) {
+        let Some((len, _)) = self.in_use.remove(&root) else { return };
+        self.entries_in_use -= len;
+        self.reprioritised.remove(&root);
+        if !cx.graph.is_root(root) {
+            PRIORITIES.into_iter().for_each(|it| self.walks[it].retain(|walk| walk.root != root));
+        }
+        cx.graph.end_list(root);
+    }
+}

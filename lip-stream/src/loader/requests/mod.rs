@@ -1,0 +1,336 @@
+//! The loader's side of its handles: makes them roots of the graph, and tells them how they end.
+
+mod desk;
+mod lists;
+mod progress;
+mod request;
+
+pub(super) use desk::Desk;
+pub(super) use request::{Key, Request};
+
+use super::{
+    LoadError,
+    context::Context,
+    explain::describe_failure,
+    fifo::Fifo,
+    finder::{Finder, Reviews},
+    graph::{Needs, NodeId, Status, Watcher},
+    transfers::{BatchId, Sink},
+};
+use crate::{Priority, archive::LoadList, mount::List};
+use desk::Notes;
+use lip::ItemId;
+use lists::Lists;
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::{Arc, atomic::Ordering::Relaxed},
+};
+
+/// Dropping it ends all requests.
+#[derive(Default)]
+pub(super) struct Requests {
+    desk: Arc<Desk>,
+    notes: Notes,
+    lists: Lists,
+    /// The loads of a list's roots, each with the list that it has them from.
+    list_loads: BTreeMap<NodeId, Option<Arc<LoadList>>>,
+    /// Those of them that a change of the mounts may have given another list.
+    to_relist: Fifo<NodeId>,
+    failed: BTreeSet<NodeId>,
+    /// Roots that have failed, but may be about to be tried again.
+    undecided: BTreeSet<NodeId>,
+    /// The loads that have settled since they were last drained, under rising numbers from 1.
+    finished: BTreeMap<u32, NodeId>,
+}
+
+impl Drop for Requests {
+    fn drop(&mut self) {
+        self.desk.close();
+    }
+}
+
+/// Beginning and ending.
+impl Requests {
+    pub(super) fn desk(&self) -> &Arc<Desk> {
+        &self.desk
+    }
+
+    /// Takes in what the handles have done since the last call.
+    pub(super) fn collect(&mut self) {
+        self.desk.take_notes(&mut self.notes);
+    }
+
+    pub(super) fn is_idle(&self) -> bool {
+        let is_done =
+            self.notes.is_empty() && self.to_relist.is_empty() && self.undecided.is_empty();
+        is_done && self.lists.is_idle() && !self.desk.has_notes()
+    }
+
+    /// Whether a load has been asked for that has not taken hold of its items yet.
+    pub(super) fn is_starting(&self) -> bool {
+        !self.notes.asked.all(Fifo::is_empty) || self.lists.is_walking()
+    }
+
+    pub(super) fn has_dropped(&self) -> bool {
+        !self.notes.dropped.is_empty()
+    }
+
+    pub(super) fn is_walking_list(&self, priority: Priority) -> bool {
+        self.lists.is_walking_at(priority)
+    }
+
+    /// The batch that a load list is still adding to.
+    pub(super) fn growing_batch(&self) -> Option<BatchId> {
+        self.lists.growing()
+    }
+
+    /// Sees to the next request of this priority that has been asked for. Returns the steps of that.
+    pub(super) fn start_next(
+        &mut self,
+        cx: &mut Context<'_>,
+        priority: Priority,
+        finder: &mut Finder,
+    ) -> Option<usize> {
+        let request = self.notes.asked[priority].pop()?;
+        if request.handles.load(Relaxed) == 0 && request.node().is_none() {
+            return Some(1);
+        }
+        request.failures_before.store(finder.failure_count(), Relaxed);
+        if let Some(node) = request.node() {
+            self.restart(cx, &request, node, finder);
+            return Some(2);
+        }
+        let (node, list) = match request.key {
+            Key::Item(ItemId::NULL) | Key::Items(_) => (cx.graph.add_group(), None),
+            Key::Item(id) => {
+                let list = cx.mounts.list(id.name_hash()).filter(|it| it.list.roots.contains(&id));
+                (cx.graph.add_item(id), list)
+            }
+            Key::List(hash) => (cx.graph.add_group(), cx.mounts.list(hash)),
+        };
+        request.set_node(Some(node));
+        cx.graph.watch(node, request.clone());
+        let list = list.filter(|_| cx.graph.status(node) != Status::Complete);
+        let is_listed =
+            list.is_some_and(|list| self.lists.begin(cx, node, list, request.priority()));
+        Some(
+            cx.mounts.steps_to_find() - 1
+                + if is_listed { 0 } else { self.make_root(cx, node, finder) },
+        )
+    }
+
+    /// Sees to a request that has been asked for again.
+    fn restart(
+        &mut self,
+        cx: &mut Context<'_>,
+        request: &Arc<Request>,
+        node: NodeId,
+        finder: &mut Finder,
+    ) {
+        self.apply_priority(cx, request, node);
+        if !cx.graph.is_root(node) {
+            return;
+        }
+        retry_by_name(cx, node, finder);
+        if request.is_loading() {
+            cx.graph.report_if_settled(node);
+        } else {
+            self.note_finished(request, node);
+        }
+    }
+
+    /// Gives a request's node its needs and its demand, and returns the steps of that.
+    fn make_root(&mut self, cx: &mut Context<'_>, node: NodeId, finder: &mut Finder) -> usize {
+        let Some(request) = cx.graph.watcher(node).cloned() else { return 0 };
+        cx.graph.set_root(node, request.priority());
+        match &request.key {
+            Key::Item(ItemId::NULL) => finder.fail(cx, node, LoadError::null_reference()),
+            Key::Item(_) => retry_by_name(cx, node, finder),
+            Key::Items(ids) => return cx.graph.set_needs(node, ids),
+            &Key::List(hash) => return self.link_list(cx, node, cx.mounts.list(hash), finder),
+        }
+        0
+    }
+
+    fn link_list(
+        &mut self,
+        cx: &mut Context<'_>,
+        node: NodeId,
+        list: Option<List>,
+        finder: &mut Finder,
+    ) -> usize {
+        let list = list.map(|list| list.list);
+        self.list_loads.insert(node, list.clone());
+        let Some(list) = list else {
+            let error =
+                LoadError::no_list(cx.graph.watcher(node).and_then(|request| request.name()));
+            finder.fail(cx, node, error);
+            return 1;
+        };
+        finder.forget(node);
+        // A sink that finds no references has only the list to say what the roots need.
+        let listed = if cx.transfers.sink() == Sink::Discard { cx.graph.listed(node) } else { &[] };
+        let listed = listed.iter().filter_map(|&node| cx.graph.item(node));
+        let needs: Needs = list.roots.iter().copied().chain(listed).collect();
+        cx.graph.set_needs(node, &needs)
+    }
+
+    /// Reads one entry of a load list of this priority, and returns the steps of that.
+    pub(super) fn walk_list(
+        &mut self,
+        cx: &mut Context<'_>,
+        priority: Priority,
+        finder: &mut Finder,
+    ) -> Option<usize> {
+        let (steps, root) = self.lists.walk(cx, priority, finder)?;
+        Some(steps + root.map_or(0, |root| self.make_root(cx, root, finder)))
+    }
+
+    /// Has the loads of lists look for their lists again.
+    pub(super) fn review_lists(&mut self) {
+        self.to_relist = Fifo::default();
+        self.list_loads.keys().for_each(|&node| self.to_relist.push(node));
+    }
+
+    /// Gives the next such load the roots that its list has now, and returns the steps of that.
+    pub(super) fn relist_next(
+        &mut self,
+        cx: &mut Context<'_>,
+        finder: &mut Finder,
+    ) -> Option<usize> {
+        let node = self.to_relist.pop()?;
+        if let Some(old) = self.list_loads.get(&node)
+            && let Some(&Key::List(hash)) = cx.graph.watcher(node).map(|request| &request.key)
+            && let new = cx.mounts.list(hash)
+            && old.as_ref().map(|it| &it.roots) != new.as_ref().map(|it| &it.list.roots)
+        {
+            return Some(1 + self.link_list(cx, node, new, finder));
+        }
+        Some(cx.mounts.steps_to_find())
+    }
+
+    /// Does one step of a change of priority.
+    pub(super) fn reprioritise_next(&mut self, cx: &mut Context<'_>) -> Option<usize> {
+        let Some(request) = self.notes.reprioritised.pop() else {
+            return self.lists.reprioritise_next(cx);
+        };
+        match request.node() {
+            Some(node) => self.apply_priority(cx, &request, node),
+            None => self.notes.asked[request.priority()].push(request),
+        }
+        Some(1)
+    }
+
+    fn apply_priority(&mut self, cx: &mut Context<'_>, request: &Request, node: NodeId) {
+        self.lists.set_priority(node, request.priority());
+        if cx.graph.is_root(node) {
+            cx.graph.set_root(node, request.priority());
+        }
+    }
+
+    /// Ends the next request whose last handle has gone, unless it has been asked for again.
+    pub(super) fn drop_next(&mut self, cx: &mut Context<'_>) -> Option<usize> {
+        let request = self.notes.dropped.pop()?;
+        if self.desk.retire(&request)
+            && let Some(node) = request.node()
+        {
+            request.set_node(None);
+            self.lists.end(cx, node);
+            self.list_loads.remove(&node);
+            self.failed.remove(&node);
+            self.undecided.remove(&node);
+            self.finished.remove(&request.finished_as.load(Relaxed));
+            cx.graph.remove_root(node);
+        }
+        Some(3)
+    }
+}
+
+/// An item that was missing without a name may yet be found as a loose file of its name.
+fn retry_by_name(cx: &mut Context<'_>, node: NodeId, finder: &mut Finder) {
+    let has_name = cx.graph.watcher(node).is_some_and(|request| request.name().is_some());
+    let error = finder.failure(node).map(|failure| &failure.error);
+    if has_name && error.is_some_and(|error| error.is_not_mounted() && error.name().is_none()) {
+        finder.review(cx, node);
+    }
+}
+
+/// Settling.
+impl Requests {
+    /// Has the loads that have failed say that they are loading, until they have been tried again.
+    pub(super) fn expect_retry(&mut self) {
+        let graph = self.desk.read();
+        for node in std::mem::take(&mut self.failed) {
+            graph.watcher(node).inspect(|request| request.unsettle());
+            self.undecided.insert(node);
+        }
+    }
+
+    /// Looks again at one root that may have failed for good. Says whether there was one.
+    pub(super) fn resume_undecided(&mut self, cx: &mut Context<'_>) -> bool {
+        self.undecided.pop_first().inspect(|&node| cx.graph.report_if_settled(node)).is_some()
+    }
+
+    /// Tells a request's handles how its root has settled.
+    pub(super) fn settle(
+        &mut self,
+        cx: &mut Context<'_>,
+        node: NodeId,
+        finder: &mut Finder,
+        reviews: &mut Reviews,
+    ) {
+        let Some(request) = cx.graph.watcher(node).cloned() else { return };
+        let mut error = None;
+        if cx.graph.status(node) == Status::Failed {
+            let culprit = cx.graph.culprit(node).filter(|_| !reviews.is_retrying());
+            let failure =
+                culprit.and_then(|(culprit, referrer)| Some((finder.failure(culprit)?, referrer)));
+            let Some((failure, referrer)) = failure else {
+                self.undecided.insert(node);
+                return;
+            };
+            let age = request.failures_before.load(Relaxed).wrapping_sub(failure.number);
+            if failure.error.lacks_room() && age.cast_signed() > 0 {
+                // A load does not inherit a lack of room from before it was asked for.
+                reviews.retry_for_room(finder);
+                self.undecided.insert(node);
+                return;
+            }
+            let new = error.insert(describe_failure(cx, &failure.error, referrer, &request));
+            // It is no fault for a stale list to name a missing item, so that is logged only now.
+            if new.is_not_mounted()
+                && request.last_error().is_none_or(|old| old.item() != new.item())
+            {
+                cx.errors.add(new.clone());
+            }
+            self.failed.insert(node);
+        } else {
+            self.failed.remove(&node);
+        }
+        self.lists.end(cx, node);
+        if request.settle(error, &mut cx.afterwards.wake) {
+            self.note_finished(&request, node);
+        }
+    }
+
+    fn note_finished(&mut self, request: &Request, node: NodeId) {
+        if request.finished_as.load(Relaxed) == 0 {
+            let number =
+                self.finished.last_key_value().map_or(1, |(last, _)| last.saturating_add(1));
+            request.finished_as.store(number, Relaxed);
+            self.finished.insert(number, node);
+        }
+    }
+
+    /// The next request that has settled, with one more handle counted.
+    pub(super) fn pop_finished(&mut self) -> Option<Arc<Request>> {
+        loop {
+            let (_, node) = self.finished.pop_first()?;
+            let request = self.desk.read().watcher(node).cloned();
+            let request = request.inspect(|request| request.finished_as.store(0, Relaxed));
+            if let Some(request) = request.filter(|it| !it.is_loading() && it.try_add_handle()) {
+                return Some(request);
+            }
+        }
+    }
+}

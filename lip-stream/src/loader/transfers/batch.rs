@@ -1,0 +1,203 @@
+//! Batches: the wanted items of one part of a unit, which are reserved, read and committed together.
+
+use super::room::Ticket;
+use crate::{
+    MountId, Priority,
+    loader::{
+        fifo::{ByPriority, PRIORITIES},
+        graph::{Demand, NodeId},
+    },
+    mount::Location,
+    scheduler::{RequestId, Source},
+};
+use lip::{
+    Error, MemoryClass,
+    storage::{__private::Paged, Reserving},
+};
+use std::{collections::BTreeMap, num::NonZeroU32};
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(in crate::loader) struct BatchId(NonZeroU32);
+
+impl BatchId {
+    pub(super) const MIN: Self = Self(NonZeroU32::MIN);
+    pub(super) const MAX: Self = Self(NonZeroU32::MAX);
+}
+
+/// One part of one version of a unit. Keys sort as a disc has the parts.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct PartKey {
+    mount: MountId,
+    unit: u32,
+    version: u64,
+    part: u32,
+}
+
+impl PartKey {
+    pub(super) fn of(copy: &Location) -> Self {
+        let (version, part) = (copy.unit.file.number(), copy.part() as u32);
+        Self { mount: copy.mount, unit: copy.unit_number, version, part }
+    }
+}
+
+pub(super) struct Batch {
+    pub(super) part: PartKey,
+    /// One of the part's items.
+    pub(super) first: Location,
+    pub(super) source: Source,
+    pub(super) pool: MemoryClass,
+    /// Whether its items take the place of versions that serve meanwhile.
+    pub(super) is_replacement: bool,
+    pub(super) stage: Stage,
+    /// The priority that its stage has it under.
+    pub(super) priority: Priority,
+    /// Some may have left it, or stand twice, until it is [sealed](Batches::seal).
+    pub(super) nodes: Vec<NodeId>,
+    members: ByPriority<u32>,
+    needed_members: u32,
+}
+
+pub(super) enum Stage {
+    Queued,
+    /// Its block is being read for another batch, and will be in the cache.
+    BehindRead,
+    /// It has found no room, for this reason, or has not been allowed to look for any.
+    Waiting(Ticket, Option<Error>),
+    /// Items are being moved to make room for it. Only the mover takes the `Reserving`.
+    Moving(Option<Reserving>),
+    Reading(Vec<RequestId>),
+    /// It has been handed on, with its items or its error.
+    Delivered,
+}
+
+impl Batch {
+    pub(super) fn new(
+        first: Location,
+        source: Source,
+        pool: MemoryClass,
+        is_replacement: bool,
+    ) -> Self {
+        Self {
+            part: PartKey::of(&first),
+            first,
+            source,
+            pool,
+            is_replacement,
+            stage: Stage::Queued,
+            priority: Priority::Low,
+            nodes: Vec::new(),
+            members: ByPriority::default(),
+            needed_members: 0,
+        }
+    }
+
+    /// That of its most urgent member, if it has any.
+    pub(super) fn urgency(&self) -> Option<Priority> {
+        PRIORITIES.into_iter().find(|&priority| self.members[priority] > 0)
+    }
+
+    pub(super) fn is_needed(&self) -> bool {
+        self.needed_members > 0
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Member {
+    pub(super) batch: BatchId,
+    /// The item's index in its unit's head.
+    pub(super) index: u32,
+    pub(super) demand: Demand,
+}
+
+/// All batches, and which one each node is a member of.
+#[derive(Default)]
+pub(super) struct Batches {
+    all: BTreeMap<BatchId, Batch>,
+    members: Paged<Option<Member>>,
+    last_id: u32,
+    replacements: usize,
+}
+
+impl Batches {
+    pub(super) fn len(&self) -> usize {
+        self.all.len()
+    }
+
+    /// How many members are replacements.
+    pub(super) fn replacements(&self) -> usize {
+        self.replacements
+    }
+
+    pub(super) fn get(&self, id: BatchId) -> Option<&Batch> {
+        self.all.get(&id)
+    }
+
+    pub(super) fn get_mut(&mut self, id: BatchId) -> Option<&mut Batch> {
+        self.all.get_mut(&id)
+    }
+
+    /// Adds a batch under an id that none has, and for which `is_taken` says no.
+    pub(super) fn add(&mut self, batch: Batch, is_taken: impl Fn(BatchId) -> bool) -> BatchId {
+        loop {
+            self.last_id = self.last_id.wrapping_add(1);
+            let id = NonZeroU32::new(self.last_id).map(BatchId);
+            if let Some(id) = id.filter(|&id| !self.all.contains_key(&id) && !is_taken(id)) {
+                self.all.insert(id, batch);
+                return id;
+            }
+        }
+    }
+
+    /// Removes a batch that has no member.
+    pub(super) fn remove(&mut self, id: BatchId) -> Option<Batch> {
+        self.all.remove(&id)
+    }
+
+    pub(super) fn member(&self, node: NodeId) -> Option<Member> {
+        *self.members.get(node.0)?
+    }
+
+    /// Makes a node that is in no batch a member of one.
+    pub(super) fn join(&mut self, node: NodeId, member: Member) {
+        self.count(node, member).nodes.push(node);
+    }
+
+    fn count(&mut self, node: NodeId, member: Member) -> &mut Batch {
+        *self.members.grow_to(node.0) = Some(member);
+        let batch = self.all.get_mut(&member.batch).expect("a member's batch exists");
+        batch.members[member.demand.priority] += 1;
+        batch.needed_members += u32::from(member.demand.is_needed);
+        self.replacements += usize::from(batch.is_replacement);
+        batch
+    }
+
+    pub(super) fn leave(&mut self, node: NodeId) -> Option<Member> {
+        let member = self.members.get_mut(node.0)?.take()?;
+        let batch = self.all.get_mut(&member.batch).expect("a member's batch exists");
+        batch.members[member.demand.priority] -= 1;
+        batch.needed_members -= u32::from(member.demand.is_needed);
+        self.replacements -= usize::from(batch.is_replacement);
+        Some(member)
+    }
+
+    /// Returns the node's batch, if it has one.
+    pub(super) fn set_demand(&mut self, node: NodeId, demand: Demand) -> Option<BatchId> {
+        let member = self.leave(node)?;
+        self.count(node, Member { demand, ..member });
+        Some(member.batch)
+    }
+
+    /// Leaves a batch's `nodes` with each member once, in the order of the head. Returns their indices.
+    pub(super) fn seal(&mut self, id: BatchId) -> Vec<u32> {
+        let Some(batch) = self.all.get_mut(&id) else { return Vec::new() };
+        let indexed = |&node: &NodeId| {
+            self.members[node.0].filter(|member| member.batch == id).map(|it| (it.index, node))
+        };
+        let mut members: Vec<_> = batch.nodes.iter().filter_map(indexed).collect();
+        members.sort_unstable();
+        members.dedup();
+        let indices;
+        (indices, batch.nodes) = members.into_iter().unzip();
+        indices
+    }
+}

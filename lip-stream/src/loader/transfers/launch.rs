@@ -1,0 +1,301 @@
+//! Finds room for batches, and hands their blocks to the scheduler.
+
+use super::{
+    Lent, Outlook, Transfers,
+    batch::{BatchId, Member, Stage},
+    cache::BlockCache,
+    read::{Order, Submission},
+    room::Verdict,
+    sink::{Claim, Space, part_of},
+};
+use crate::{
+    Priority,
+    limits::ROOM_PATIENCE,
+    loader::graph::{NodeId, Spare},
+};
+use lip::{Error, ErrorKind, MemoryClass, Storage, limits::MIN_ITEM_ALIGN};
+
+/// What it costs to reserve a part, beside its items, and to ask for a block.
+const PART_STEPS: usize = 6;
+const BLOCK_STEPS: usize = 6;
+
+/// One piece of work moves this many bytes, and moving this many is a step.
+const MOVED_AT_ONCE: usize = 64 << 10;
+const MOVED_PER_STEP: usize = 4 << 10;
+
+const CLASSES: [MemoryClass; 3] = [MemoryClass::Main, MemoryClass::Auxiliary, MemoryClass::Gpu];
+
+/// What has come of looking after the batches that wait for room.
+pub(in crate::loader) enum Woken {
+    Steps(usize),
+    /// Items of this kind, or of one that goes before it, should give up so many bytes of a pool.
+    Evict {
+        pool: MemoryClass,
+        bytes: usize,
+        up_to: Spare,
+    },
+    /// These nodes were only listed, and are no longer fetched.
+    Dismissed(Vec<NodeId>),
+}
+
+impl Transfers {
+    /// Asks for the next block of the batch that has just got its room. Returns the steps of that.
+    pub(in crate::loader) fn submit_next(&mut self) -> Option<usize> {
+        let (id, submission) = self.submitting.take()?;
+        let batch = self.batches.get_mut(id)?;
+        if let Stage::Reading(reads) = &mut batch.stage {
+            let rest = submission.submit_next(&self.scheduler, batch.priority, reads);
+            self.submitting = rest.map(|rest| (id, rest));
+        }
+        Some(BLOCK_STEPS)
+    }
+
+    /// Looks for room for the first queued batch of a priority, other than one that is `growing`.
+    /// Returns the steps of that.
+    pub(in crate::loader) fn launch_next(
+        &mut self,
+        priority: Priority,
+        growing: Option<BatchId>,
+        storage: &mut Storage,
+    ) -> Option<usize> {
+        if self.submitting.is_some() {
+            return self.submit_next();
+        }
+        let &(part, id) = self.queued[priority].iter().find(|it| Some(it.1) != growing)?;
+        let reader = self.caching.get(&part).and_then(|&other| self.batches.get(other));
+        if reader.is_some_and(|reader| reader.priority >= priority) {
+            self.set_stage(id, Stage::BehindRead);
+            return Some(1);
+        }
+        if self.is_mover_overdue() {
+            return None;
+        }
+        let (batch, now) = (self.batches.get(id)?, self.clock.now);
+        let (waiting_room, room) = (&mut self.rooms[batch.pool as usize], storage.room(batch.pool));
+        if waiting_room.claimant(&room, now).is_none() {
+            return Some(self.ask_for_room(id, storage));
+        }
+        let ticket = waiting_room.add((id, priority, batch.is_needed()), None, 0, &room, now);
+        waiting_room.retry_soon(ticket);
+        self.set_stage(id, Stage::Waiting(ticket, None));
+        Some(1)
+    }
+
+    /// Whether other batches have taken the holes of one that is moving items for too long.
+    fn is_mover_overdue(&self) -> bool {
+        let since = self.moving.first_key_value().map(|(_, &since)| since);
+        since.is_some_and(|since| self.clock.now - since > ROOM_PATIENCE as u64)
+    }
+
+    fn ask_for_room(&mut self, id: BatchId, storage: &mut Storage) -> usize {
+        let indices = self.batches.seal(id);
+        let Some(batch) = self.batches.get(id) else { return 1 };
+        let steps =
+            PART_STEPS + indices.len() / 2 + part_of(&batch.first).item_indices().len() / 16;
+        let claim = self.sink.claim(storage, &batch.first, &indices);
+        self.act_on(id, indices, claim, storage);
+        steps
+    }
+
+    fn act_on(
+        &mut self,
+        id: BatchId,
+        indices: Vec<u32>,
+        claim: Result<Claim, Error>,
+        storage: &Storage,
+    ) {
+        let Some(batch) = self.batches.get_mut(id) else { return };
+        let (room, now) = (&mut self.rooms[batch.pool as usize], self.clock.now);
+        let mut waited = None;
+        if let Stage::Waiting(ticket, _) = batch.stage {
+            waited = Some((ticket, room.remove(ticket)));
+            // No index has a batch at this stage.
+            batch.stage = Stage::Delivered;
+        }
+        match claim {
+            Err(error) if let ErrorKind::StorageFull(shortage) = *error.kind() => {
+                let who = (id, batch.priority, batch.is_needed());
+                let ticket = room.add(who, waited, shortage.needed, &storage.room(batch.pool), now);
+                self.set_stage(id, Stage::Waiting(ticket, Some(error)));
+            }
+            Err(error) => self.deliver_error(id, error),
+            Ok(claim) => {
+                waited.inspect(|&(ticket, _)| room.note_served(ticket, now));
+                match claim {
+                    Claim::Granted(space) => self.begin_reading(id, indices, space),
+                    Claim::NeedsMoves(reserving) => {
+                        self.set_stage(id, Stage::Moving(Some(reserving)))
+                    }
+                }
+            }
+        }
+    }
+
+    fn begin_reading(&mut self, id: BatchId, indices: Vec<u32>, space: Space) {
+        self.set_stage(id, Stage::Reading(Vec::new()));
+        let Some(batch) = self.batches.get(id) else { return };
+        let (unit, blocks) = (&batch.first.unit, space.blocks());
+        let first = unit.item(indices[0]);
+        let name = first.name.unwrap_or(unit.path());
+        let name = match indices.len() - 1 {
+            0 => name.into(),
+            others => format!("{name} and {others} more").into(),
+        };
+        let cached = blocks
+            .first()
+            .and_then(|block| Some((self.cache.take(batch.part, indices.len())?, block)));
+        let keeps_block = cached.is_none()
+            && indices.len() < part_of(&batch.first).item_indices().len()
+            && blocks.first().is_some_and(|block| BlockCache::can_hold(block.stored_size));
+        let (source, shifts) = match cached {
+            Some((source, block)) => (source, vec![block.offset.wrapping_neg()]),
+            None => {
+                let copies =
+                    unit.entry.copies.iter().map(|copy| copy + u64::from(unit.entry.omitted));
+                (batch.source.clone(), copies.collect())
+            }
+        };
+        if keeps_block {
+            self.caching.insert(batch.part, id);
+        }
+        let items = indices.iter().map(|&index| unit.item(index));
+        let (bytes, is_transient) = items.fold((0, false), |(bytes, is_transient), item| {
+            (bytes + item.size.next_multiple_of(MIN_ITEM_ALIGN), is_transient || item.transient)
+        });
+        let is_returning = is_transient || batch.is_replacement;
+        let lent = Lent {
+            pool: batch.pool,
+            bytes,
+            is_returning,
+            is_active: true,
+            indices: indices.clone(),
+        };
+        self.lend(id, lent);
+        let order = Order { batch: id, name, source, shifts, indices, keeps_block };
+        self.submitting = Some((id, Submission::new(order, space, blocks, self.loader.clone())));
+        self.refile(id);
+    }
+
+    /// Moves items for the most urgent batch that needs it, and takes their bytes off `movable`.
+    /// Returns the steps of that.
+    pub(in crate::loader) fn move_next(
+        &mut self,
+        storage: &mut Storage,
+        movable: &mut usize,
+    ) -> Option<usize> {
+        if self.clock.is_move_blocked || *movable == 0 || self.submitting.is_some() {
+            return None;
+        }
+        let (&(_, id), &since) = self.moving.first_key_value()?;
+        let Stage::Moving(slot) = &mut self.batches.get_mut(id)?.stage else { return None };
+        let before = storage.bytes_moved();
+        let claim = storage.continue_reserve(slot.take()?, MOVED_AT_ONCE.min(*movable));
+        let moved = (storage.bytes_moved() - before) as usize;
+        *movable = movable.saturating_sub(moved);
+        if moved > 0 {
+            self.clock.last_move = self.clock.now;
+        }
+        // Only a reader keeps anything from moving.
+        let is_stalled = self.clock.now - since.max(self.clock.last_move) >= ROOM_PATIENCE as u64;
+        match claim.map(Claim::from) {
+            Ok(Claim::NeedsMoves(reserving)) if is_stalled => {
+                storage.cancel_reserving(reserving);
+                self.deliver_error(id, ErrorKind::ReadersAlive.into());
+            }
+            Ok(Claim::NeedsMoves(reserving)) => {
+                *slot = Some(reserving);
+                self.clock.is_move_blocked = moved == 0;
+            }
+            claim => {
+                let indices = self.batches.seal(id);
+                self.act_on(id, indices, claim, storage);
+            }
+        }
+        Some(PART_STEPS + moved / MOVED_PER_STEP)
+    }
+
+    /// Sees to one batch that waits for room, if anything can be done for any.
+    pub(in crate::loader) fn wake_next(
+        &mut self,
+        storage: &mut Storage,
+        outlook: impl Fn(MemoryClass) -> Outlook,
+    ) -> Option<Woken> {
+        if self.submitting.is_some() || self.is_mover_overdue() {
+            return None;
+        }
+        for pool in CLASSES {
+            if self.rooms[pool as usize].is_empty() {
+                continue;
+            }
+            let mut outlook = outlook(pool);
+            let mut reads = self.listed_reads.range((pool, BatchId::MIN)..=(pool, BatchId::MAX));
+            let listed_read =
+                reads.next_back().map(|it| it.1).filter(|_| outlook.spare != Some(Spare::Cached));
+            outlook.spare = outlook.spare.or(listed_read.map(|_| Spare::Listed));
+            let (room, now) = (storage.room(pool), self.clock.now);
+            let Some((id, verdict)) = self.rooms[pool as usize].next_verdict(&room, outlook, now)
+            else {
+                continue;
+            };
+            return Some(match verdict {
+                Verdict::TryAgain => Woken::Steps(self.ask_for_room(id, storage)),
+                Verdict::GiveUp(attainable) => {
+                    Woken::Steps(self.give_up(id, attainable, room.chunk))
+                }
+                Verdict::Evict(_) if let Some(listed) = listed_read => {
+                    Woken::Dismissed(self.disband(listed))
+                }
+                Verdict::Evict(bytes) => {
+                    if let Stage::Waiting(ticket, _) = self.batches.get(id)?.stage {
+                        self.rooms[pool as usize].note_eviction(ticket);
+                    }
+                    Woken::Evict { pool, bytes, up_to: outlook.spare? }
+                }
+            });
+        }
+        None
+    }
+
+    /// Ends a batch, and returns its members.
+    fn disband(&mut self, id: BatchId) -> Vec<NodeId> {
+        let nodes = self.batches.get(id).map(|batch| batch.nodes.clone()).unwrap_or_default();
+        let members: Vec<_> =
+            nodes.into_iter().filter(|&node| self.batch_of(node) == Some(id)).collect();
+        members.iter().for_each(|&node| self.remove(node));
+        members
+    }
+
+    /// Fails a batch that will not get its room, unless some of its items fit in `attainable` bytes
+    /// without the others. The others then become a batch of their own. Returns the steps of that.
+    fn give_up(&mut self, id: BatchId, mut attainable: usize, chunk: Option<usize>) -> usize {
+        self.batches.seal(id);
+        let Some(batch) = self.batches.get(id) else { return 1 };
+        let members =
+            batch.nodes.iter().filter_map(|&node| Some((node, self.batches.member(node)?)));
+        let (mut staying, mut leaving): (Vec<_>, Vec<_>) = members.partition(|(_, member)| {
+            let size = batch.first.unit.item(member.index).size.next_multiple_of(MIN_ITEM_ALIGN);
+            let left = attainable.checked_sub(chunk.unwrap_or(size));
+            let left = left.filter(|_| member.demand.is_needed == batch.is_needed());
+            left.inspect(|&left| attainable = left).is_some()
+        });
+        if leaving.is_empty() {
+            // Alignment takes more than their sizes show.
+            leaving = staying.split_off(staying.len() / 2);
+        }
+        let steps = PART_STEPS + batch.nodes.len() / 2;
+        if staying.is_empty() {
+            self.deliver_refusal(id);
+            return steps;
+        }
+        let (first, source) = (batch.first.clone(), batch.source.clone());
+        let rest = self.add_batch(first, source, batch.pool, batch.is_replacement, batch.priority);
+        for (node, member) in leaving {
+            self.batches.leave(node);
+            self.batches.join(node, Member { batch: rest, ..member });
+        }
+        self.set_stage(id, Stage::Queued);
+        self.refile(id);
+        self.refile(rest);
+        steps
+    }
+}

@@ -1,0 +1,355 @@
+//! Takes items from a copy in the mounts to room in the storage: the queue, the room and the reads.
+//!
+//! It knows nothing of the graph. A node is only a key here, with a demand.
+
+mod batch;
+mod cache;
+mod delivery;
+mod launch;
+mod read;
+mod room;
+mod sink;
+
+pub(super) use batch::BatchId;
+pub(super) use delivery::{Delivery, Parcel};
+pub(super) use launch::Woken;
+pub(super) use read::ReadNews;
+pub(super) use room::Outlook;
+pub(super) use sink::{Cargo, Sink, share};
+
+use super::{
+    Message,
+    fifo::ByPriority,
+    graph::{Demand, NodeId},
+};
+use crate::{
+    Priority, Scheduler,
+    mount::{Location, Mounts},
+    scheduler::Source,
+};
+use batch::{Batch, Batches, Member, PartKey, Stage};
+use cache::BlockCache;
+use lip::MemoryClass;
+use read::Submission;
+use room::WaitingRoom;
+use std::{
+    cmp::Reverse,
+    collections::{BTreeMap, BTreeSet, VecDeque},
+    sync::mpsc::Sender,
+};
+
+/// Invariant: each batch has a member, and is in just the index that its stage calls for.
+pub(super) struct Transfers {
+    scheduler: Scheduler,
+    sink: Sink,
+    loader: Sender<Message>,
+    batches: Batches,
+    /// For each part, the batches that can still be joined: of new items, and of replacements.
+    open: BTreeMap<(PartKey, bool), BatchId>,
+    queued: ByPriority<BTreeSet<(PartKey, BatchId)>>,
+    behind_reads: BTreeSet<(PartKey, BatchId)>,
+    /// By memory class.
+    rooms: [WaitingRoom; 3],
+    /// With the update in which each began to wait.
+    moving: BTreeMap<(Reverse<Priority>, BatchId), u64>,
+    /// The batches that are being read although they are only listed, by pool.
+    listed_reads: BTreeSet<(MemoryClass, BatchId)>,
+    /// The batch whose blocks are being asked for.
+    submitting: Option<(BatchId, Submission)>,
+    /// The room that has been handed to workers, until it is committed or given back.
+    lent: BTreeMap<BatchId, Lent>,
+    /// The parts that are being read into the cache, and for which batch.
+    caching: BTreeMap<PartKey, BatchId>,
+    cache: BlockCache,
+    deliveries: VecDeque<Delivery>,
+    /// Delivered batches that have lost a member.
+    shrunk: Vec<BatchId>,
+    /// Where the unit of the last item that was added lies.
+    last_position: u64,
+    clock: Clock,
+}
+
+/// Counts updates.
+#[derive(Default)]
+struct Clock {
+    now: u64,
+    last_move: u64,
+    /// Whether this update has found that nothing can move.
+    is_move_blocked: bool,
+}
+
+struct Lent {
+    pool: MemoryClass,
+    bytes: usize,
+    /// Whether as many bytes will be free again soon after the transfer has ended.
+    is_returning: bool,
+    /// Whether it counts among its pool's reads.
+    is_active: bool,
+    /// The indices of the batch's items.
+    indices: Vec<u32>,
+}
+
+impl Transfers {
+    pub(super) fn new(scheduler: Scheduler, sink: Sink, loader: Sender<Message>) -> Self {
+        Self {
+            scheduler,
+            sink,
+            loader,
+            batches: Batches::default(),
+            open: BTreeMap::new(),
+            queued: ByPriority::default(),
+            behind_reads: BTreeSet::new(),
+            rooms: Default::default(),
+            moving: BTreeMap::new(),
+            listed_reads: BTreeSet::new(),
+            submitting: None,
+            lent: BTreeMap::new(),
+            caching: BTreeMap::new(),
+            cache: BlockCache::default(),
+            deliveries: VecDeque::new(),
+            shrunk: Vec::new(),
+            last_position: 0,
+            clock: Clock::default(),
+        }
+    }
+
+    pub(super) fn scheduler(&self) -> &Scheduler {
+        &self.scheduler
+    }
+
+    pub(super) fn sink(&self) -> Sink {
+        self.sink
+    }
+
+    pub(super) fn begin_update(&mut self) {
+        self.clock.now += 1;
+        self.clock.is_move_blocked = false;
+    }
+
+    /// How many batches have room that is not committed yet.
+    pub(super) fn under_way(&self) -> usize {
+        self.lent.len()
+    }
+
+    pub(super) fn is_idle(&self) -> bool {
+        self.batches.len() + self.lent.len() + self.deliveries.len() == 0
+    }
+
+    pub(super) fn is_replacing(&self) -> bool {
+        self.batches.replacements() > 0
+    }
+
+    pub(super) fn is_waiting_for_room(&self) -> bool {
+        !self.rooms.iter().all(WaitingRoom::is_empty)
+    }
+
+    /// The batch that a node is a member of.
+    pub(super) fn batch_of(&self, node: NodeId) -> Option<BatchId> {
+        self.batches.member(node).map(|member| member.batch)
+    }
+
+    /// The copy that is being fetched for a node, and whether its room has been reserved.
+    pub(super) fn copy_of(&self, node: NodeId) -> Option<(Location, bool)> {
+        let member = self.batches.member(node)?;
+        let copy = self.batches.get(member.batch)?.first.at(member.index);
+        Some((copy, self.lent.contains_key(&member.batch)))
+    }
+
+    /// The copy to read: the `preferred` one, one that is read anyway, or the nearest to the last.
+    pub(super) fn choose(
+        &self,
+        mut copies: Vec<Location>,
+        preferred: Option<&Location>,
+    ) -> Option<Location> {
+        if copies.len() <= 1 {
+            return copies.pop();
+        }
+        copies.into_iter().min_by_key(|copy| {
+            let unit = (copy.mount, copy.unit_number);
+            let is_preferred = preferred.is_some_and(|it| (it.mount, it.unit_number) == unit);
+            let is_queued = self.open.contains_key(&(PartKey::of(copy), false));
+            let distances = copy.unit.entry.copies.iter().map(|it| it.abs_diff(self.last_position));
+            (!is_preferred, !is_queued, distances.min())
+        })
+    }
+
+    /// Queues a copy for a node that is in no batch. The copy's mount must be there.
+    pub(super) fn add(&mut self, node: NodeId, wish: Wish, mounts: &Mounts) -> BatchId {
+        let Wish { copy, pool, demand, is_replacement } = wish;
+        let (index, key) = (copy.index, (PartKey::of(&copy), is_replacement));
+        self.last_position = copy.unit.entry.copies[0];
+        let batch = self.open.get(&key).copied().unwrap_or_else(|| {
+            let bytes = mounts.bytes_of(&copy).expect("the copy has just been found");
+            let source = bytes.source.clone();
+            self.add_batch(copy, source, pool, is_replacement, demand.priority)
+        });
+        self.batches.join(node, Member { batch, index, demand });
+        self.refile(batch);
+        batch
+    }
+
+    /// Adds a batch that the caller gives a member.
+    fn add_batch(
+        &mut self,
+        first: Location,
+        source: Source,
+        pool: MemoryClass,
+        is_replacement: bool,
+        priority: Priority,
+    ) -> BatchId {
+        let mut batch = Batch::new(first, source, pool, is_replacement);
+        batch.priority = priority;
+        let part = batch.part;
+        let id = self.batches.add(batch, |id| self.lent.contains_key(&id));
+        self.open.insert((part, is_replacement), id);
+        self.queued[priority].insert((part, id));
+        id
+    }
+
+    pub(super) fn set_demand(&mut self, node: NodeId, demand: Demand) {
+        if let Some(batch) = self.batches.set_demand(node, demand) {
+            self.refile(batch);
+        }
+    }
+
+    /// Takes a node out of its batch, if it has one, because it is no longer to be fetched that way.
+    pub(super) fn cancel(&mut self, node: NodeId) {
+        let Some(batch) = self.batch_of(node) else { return };
+        match self.batches.get(batch).map(|it| (&it.stage, it.pool)) {
+            Some((Stage::Delivered, _)) => self.shrunk.push(batch),
+            Some((&Stage::Waiting(ticket, _), pool)) => {
+                self.rooms[pool as usize].retry_soon(ticket)
+            }
+            _ => {}
+        }
+        self.remove(node);
+    }
+
+    /// Takes a node out of its batch. The batch ends with its last member.
+    pub(super) fn remove(&mut self, node: NodeId) {
+        if let Some(member) = self.batches.leave(node) {
+            self.refile(member.batch);
+        }
+    }
+
+    /// Brings the indices up to date with a batch's members.
+    fn refile(&mut self, id: BatchId) {
+        let Some(batch) = self.batches.get_mut(id) else { return };
+        let Some(priority) = batch.urgency() else {
+            self.set_stage(id, Stage::Delivered);
+            self.batches.remove(id);
+            return;
+        };
+        let (before, is_needed) =
+            (std::mem::replace(&mut batch.priority, priority), batch.is_needed());
+        match &mut batch.stage {
+            Stage::Waiting(ticket, _) => {
+                *ticket = self.rooms[batch.pool as usize].change(*ticket, priority, is_needed);
+            }
+            Stage::Reading(reads) => {
+                if is_needed {
+                    self.listed_reads.remove(&(batch.pool, id));
+                } else {
+                    self.listed_reads.insert((batch.pool, id));
+                }
+                if priority != before {
+                    reads.iter().for_each(|&read| _ = self.scheduler.set_priority(read, priority));
+                    let part = batch.part;
+                    self.requeue_behind(part);
+                }
+            }
+            _ if priority == before => {}
+            Stage::Queued | Stage::BehindRead => {
+                self.queued[before].remove(&(batch.part, id));
+                self.behind_reads.remove(&(batch.part, id));
+                self.queued[priority].insert((batch.part, id));
+                batch.stage = Stage::Queued;
+            }
+            Stage::Moving(_) => {
+                let since = self.moving.remove(&(Reverse(before), id));
+                self.moving.extend(since.map(|since| ((Reverse(priority), id), since)));
+            }
+            Stage::Delivered => {}
+        }
+    }
+
+    /// Moves a batch from the index of its stage to that of another. A waiter's caller has filed it.
+    fn set_stage(&mut self, id: BatchId, stage: Stage) {
+        let Some(batch) = self.batches.get_mut(id) else { return };
+        let (part, priority, pool) = (batch.part, batch.priority, batch.pool);
+        let old = std::mem::replace(&mut batch.stage, stage);
+        let open_key = (part, batch.is_replacement);
+        match &old {
+            Stage::Queued => _ = self.queued[priority].remove(&(part, id)),
+            Stage::BehindRead => _ = self.behind_reads.remove(&(part, id)),
+            Stage::Waiting(ticket, _) => _ = self.rooms[pool as usize].remove(*ticket),
+            Stage::Moving(_) => _ = self.moving.remove(&(Reverse(priority), id)),
+            Stage::Reading(_) => _ = self.listed_reads.remove(&(pool, id)),
+            Stage::Delivered => {}
+        }
+        match batch.stage {
+            Stage::Queued => _ = self.queued[priority].insert((part, id)),
+            Stage::BehindRead => _ = self.behind_reads.insert((part, id)),
+            Stage::Waiting(..) => {}
+            Stage::Moving(_) | Stage::Reading(_) | Stage::Delivered => {
+                if self.open.get(&open_key) == Some(&id) {
+                    self.open.remove(&open_key);
+                }
+            }
+        }
+        if let Stage::Moving(_) = batch.stage {
+            self.moving.insert((Reverse(priority), id), self.clock.now);
+        }
+        if let Stage::Reading(reads) = old {
+            reads.into_iter().for_each(|read| _ = self.scheduler.cancel(read));
+            self.submitting.take_if(|(batch, _)| *batch == id);
+            self.change_lent(id, |lent| lent.is_returning = true);
+            if self.caching.get(&part) == Some(&id) {
+                self.caching.remove(&part);
+                self.requeue_behind(part);
+            }
+        }
+    }
+
+    /// Queues the batches again that have waited for the read of a part.
+    fn requeue_behind(&mut self, part: PartKey) {
+        let behind = (part, BatchId::MIN)..=(part, BatchId::MAX);
+        while let Some(&(_, batch)) = self.behind_reads.range(behind.clone()).next() {
+            self.set_stage(batch, Stage::Queued);
+        }
+    }
+
+    /// Changes what is noted of a batch's room, and keeps its pool's sums right.
+    fn change_lent(&mut self, id: BatchId, change: impl FnOnce(&mut Lent)) {
+        if let Some(mut lent) = self.take_lent(id) {
+            change(&mut lent);
+            self.lend(id, lent);
+        }
+    }
+
+    fn lend(&mut self, id: BatchId, lent: Lent) {
+        let room = &mut self.rooms[lent.pool as usize];
+        room.returning += if lent.is_returning { lent.bytes } else { 0 };
+        room.reads += usize::from(lent.is_active);
+        room.returning_reads += usize::from(lent.is_active && lent.is_returning);
+        self.lent.insert(id, lent);
+    }
+
+    fn take_lent(&mut self, id: BatchId) -> Option<Lent> {
+        let lent = self.lent.remove(&id)?;
+        let room = &mut self.rooms[lent.pool as usize];
+        room.returning -= if lent.is_returning { lent.bytes } else { 0 };
+        room.reads -= usize::from(lent.is_active);
+        room.returning_reads -= usize::from(lent.is_active && lent.is_returning);
+        Some(lent)
+    }
+}
+
+/// What is to be fetched for a node.
+pub(super) struct Wish {
+    pub(super) copy: Location,
+    pub(super) pool: MemoryClass,
+    pub(super) demand: Demand,
+    /// Whether another version serves meanwhile.
+    pub(super) is_replacement: bool,
+}

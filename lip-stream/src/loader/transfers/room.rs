@@ -1,0 +1,230 @@
+//! Decides what becomes of batches that have found no room in one pool. It only does sums.
+//!
+//! A batch waits while room will come, and meanwhile others that fit go ahead. One that they have
+//! kept waiting for [`ROOM_PATIENCE`] updates gets the next room that comes.
+
+use super::batch::BatchId;
+use crate::{
+    Priority,
+    limits::ROOM_PATIENCE,
+    loader::{
+        fifo::{ByPriority, PRIORITIES},
+        graph::Spare,
+    },
+};
+use lip::storage::__private::Room;
+use std::collections::BTreeMap;
+
+const PATIENCE: u64 = ROOM_PATIENCE as u64;
+
+/// How many of the first waiters of each priority are looked at.
+const LOOK_AHEAD: usize = 32;
+
+/// A batch that pinned items keep out tries again this often, as a dropped lock gives no notice.
+const RETRY_PERIOD: u64 = 16;
+
+/// A waiter's place in the queues.
+#[derive(Clone, Copy)]
+pub(super) struct Ticket {
+    priority: Priority,
+    number: u64,
+}
+
+/// What the rest of the loader can say about a pool's future.
+#[derive(Clone, Copy)]
+pub(in crate::loader) struct Outlook {
+    /// Whether work is queued that may unload items.
+    pub(in crate::loader) is_releasing: bool,
+    /// The kind of item that would be the first to give way, if any would.
+    pub(in crate::loader) spare: Option<Spare>,
+}
+
+pub(super) enum Verdict {
+    TryAgain,
+    /// Items that no load needs should give up this many bytes.
+    Evict(usize),
+    /// At most this many bytes will be free, which is not enough.
+    GiveUp(usize),
+}
+
+/// Times are numbers of updates.
+#[derive(Clone, Copy)]
+pub(super) struct Waiter {
+    batch: BatchId,
+    bytes: usize,
+    is_needed: bool,
+    since: u64,
+    last_try: u64,
+    /// Whether the bytes were free at its last try, but not in one piece.
+    is_shut_out: bool,
+    /// The most that has been free since it came, and when.
+    most_free: (usize, u64),
+}
+
+#[derive(Default)]
+pub(super) struct WaitingRoom {
+    waiters: ByPriority<BTreeMap<u64, Waiter>>,
+    /// When each priority's first waiter last left.
+    served: ByPriority<u64>,
+    tickets: u64,
+    /// The bytes of transfers under way that will be free again soon after they have ended.
+    pub(super) returning: usize,
+    /// How many transfers the drives and workers are busy with, and how many of them are `returning`.
+    pub(super) reads: usize,
+    pub(super) returning_reads: usize,
+    freed: u64,
+    last_freed: u64,
+    /// When those two counts were last above zero.
+    last_read: u64,
+    last_returning_read: u64,
+}
+
+impl WaitingRoom {
+    pub(super) fn is_empty(&self) -> bool {
+        self.waiters.all(BTreeMap::is_empty)
+    }
+
+    /// Queues a batch that needs `bytes`. One that has waited before keeps its place and its age.
+    pub(super) fn add(
+        &mut self,
+        (batch, priority, is_needed): (BatchId, Priority, bool),
+        before: Option<(Ticket, Waiter)>,
+        bytes: usize,
+        room: &Room,
+        now: u64,
+    ) -> Ticket {
+        if before.is_none() && self.is_empty() {
+            self.freed = room.freed;
+        }
+        self.tickets += 1;
+        let (number, since, most_free) = match before {
+            Some((ticket, waiter)) => (ticket.number, waiter.since, waiter.most_free),
+            None => (self.tickets, now, (room.free, now)),
+        };
+        let is_shut_out = bytes <= room.free;
+        let waiter =
+            Waiter { batch, bytes, is_needed, since, last_try: now, is_shut_out, most_free };
+        self.waiters[priority].insert(number, waiter);
+        Ticket { priority, number }
+    }
+
+    pub(super) fn remove(&mut self, ticket: Ticket) -> Waiter {
+        self.waiters[ticket.priority].remove(&ticket.number).expect("a ticket has its waiter")
+    }
+
+    /// Notes that a waiter has got its room.
+    pub(super) fn note_served(&mut self, ticket: Ticket, now: u64) {
+        let first = self.waiters[ticket.priority].first_key_value();
+        if first.is_none_or(|(&number, _)| number > ticket.number) {
+            self.served[ticket.priority] = now;
+        }
+    }
+
+    pub(super) fn change(&mut self, ticket: Ticket, priority: Priority, is_needed: bool) -> Ticket {
+        let waiter = self.remove(ticket);
+        self.waiters[priority].insert(ticket.number, Waiter { is_needed, ..waiter });
+        Ticket { priority, ..ticket }
+    }
+
+    /// Has a waiter try again at once, because what it last learned no longer holds.
+    pub(super) fn retry_soon(&mut self, ticket: Ticket) {
+        if let Some(waiter) = self.waiters[ticket.priority].get_mut(&ticket.number) {
+            waiter.bytes = 0;
+            waiter.is_shut_out = false;
+        }
+    }
+
+    /// Has a waiter try again as soon as its bytes are free, even if it has just been shut out.
+    pub(super) fn note_eviction(&mut self, ticket: Ticket) {
+        self.waiters[ticket.priority].entry(ticket.number).and_modify(|it| it.is_shut_out = false);
+    }
+
+    /// What will be free without anything giving way.
+    fn coming(&self, room: &Room) -> usize {
+        room.capacity.min(room.free + room.waiting + room.transient + self.returning)
+    }
+
+    /// The waiter that all others must leave the room to, if there is one.
+    pub(super) fn claimant(&self, room: &Room, now: u64) -> Option<BatchId> {
+        if now - self.last_freed > PATIENCE {
+            return None;
+        }
+        let firsts = PRIORITIES.into_iter().filter_map(|priority| {
+            let (_, waiter) = self.waiters[priority].first_key_value()?;
+            Some((waiter.since.max(self.served[priority]), waiter))
+        });
+        let overdue = firsts.filter(|&(since, waiter)| {
+            now - since > PATIENCE && waiter.is_needed && waiter.bytes <= self.coming(room)
+        });
+        overdue.min_by_key(|&(since, _)| since).map(|(_, waiter)| waiter.batch)
+    }
+
+    /// A waiter that something is to be done about.
+    pub(super) fn next_verdict(
+        &mut self,
+        room: &Room,
+        outlook: Outlook,
+        now: u64,
+    ) -> Option<(BatchId, Verdict)> {
+        if std::mem::replace(&mut self.freed, room.freed) != room.freed {
+            self.last_freed = now;
+        }
+        if self.reads > 0 {
+            self.last_read = now;
+        }
+        if self.returning_reads > 0 {
+            self.last_returning_read = now;
+        }
+        let claimant = self.claimant(room, now);
+        for priority in PRIORITIES {
+            for waiter in self.waiters[priority].values_mut().take(LOOK_AHEAD) {
+                if room.free > waiter.most_free.0 {
+                    waiter.most_free = (room.free, now);
+                }
+            }
+        }
+        let waiters =
+            PRIORITIES.into_iter().flat_map(|it| self.waiters[it].values().take(LOOK_AHEAD));
+        let mut waiters = waiters.filter(|waiter| claimant.is_none_or(|it| it == waiter.batch));
+        waiters.find_map(|waiter| Some((waiter.batch, self.verdict(waiter, room, outlook, now)?)))
+    }
+
+    fn verdict(&self, waiter: &Waiter, room: &Room, outlook: Outlook, now: u64) -> Option<Verdict> {
+        let fits = waiter.bytes <= room.free;
+        let last_change = if fits { self.last_freed.max(self.last_read + 1) } else { 0 };
+        let may_have_changed = now > waiter.last_try
+            && (last_change > waiter.last_try || now - waiter.last_try >= RETRY_PERIOD);
+        if fits && (!waiter.is_shut_out || may_have_changed) {
+            let is_stalled = now - waiter.since.max(self.last_freed).max(self.last_read) > PATIENCE;
+            if !(waiter.is_shut_out && is_stalled) {
+                return Some(Verdict::TryAgain);
+            }
+        }
+        let coming = self.coming(room);
+        if waiter.bytes > room.capacity {
+            return Some(Verdict::GiveUp(coming));
+        }
+        let lack = waiter.bytes.saturating_sub(room.waiting + if fits { 0 } else { room.free });
+        if outlook.spare == Some(Spare::Cached) && lack > 0 {
+            return Some(Verdict::Evict(lack));
+        }
+        let (last_hope, attainable) = match () {
+            () if fits => (self.last_freed.max(self.last_read), 0),
+            () if waiter.bytes <= coming => {
+                (self.last_freed.max(self.last_returning_read), room.free)
+            }
+            () if outlook.is_releasing => (waiter.most_free.1, coming),
+            () => return Some(last_resort(waiter, outlook, waiter.bytes - coming, coming)),
+        };
+        let is_stalled = now - last_hope.max(waiter.since) > PATIENCE;
+        is_stalled.then(|| last_resort(waiter, outlook, lack.max(1), attainable))
+    }
+}
+
+/// What is only listed gives way before a load that is needed fails.
+fn last_resort(waiter: &Waiter, outlook: Outlook, lack: usize, attainable: usize) -> Verdict {
+    match outlook.spare {
+        Some(_) if waiter.is_needed => Verdict::Evict(lack),
+        _ => Verdict::GiveUp(attainable),
+    }
+}

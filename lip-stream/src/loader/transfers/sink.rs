@@ -1,0 +1,139 @@
+//! Where the bytes of a transfer go: into the storage, or in a dry run nowhere.
+
+use crate::{loader::graph::Needs, log::Stage, mount::Location, scheduler::Piece};
+use lip::{
+    BlockEntry, Error, ItemId, Storage,
+    storage::{__private::Committing, Admit, LoadOptions, Part, Progress, Reservation, Reserving},
+};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(in crate::loader) enum Sink {
+    Storage,
+    /// Has room for everything, and does not look at the bytes. So it finds no references.
+    Discard,
+}
+
+/// What has come of asking for room.
+pub(super) enum Claim {
+    Granted(Space),
+    /// There are enough free bytes, but items must move to bring them together.
+    NeedsMoves(Reserving),
+}
+
+/// Room that a worker fills.
+pub(in crate::loader) enum Space {
+    Pool(Reservation),
+    Nowhere(Vec<BlockEntry>),
+}
+
+/// Items that have been read, and can be committed.
+pub(in crate::loader) enum Cargo {
+    Pool(Committing),
+    Nothing,
+}
+
+impl Sink {
+    /// Asks for room for the items at these indices, all of which are in the part of `first`.
+    pub(super) fn claim(
+        self,
+        storage: &mut Storage,
+        first: &Location,
+        indices: &[u32],
+    ) -> Result<Claim, Error> {
+        let part = part_of(first);
+        if self == Self::Discard {
+            return Ok(Claim::Granted(Space::Nowhere(part.blocks().collect())));
+        }
+        let options = LoadOptions::new().name(first.unit.path());
+        let reserving = if indices.len() == part.item_indices().len() {
+            storage.begin_reserve_part(part, &options.replace())?
+        } else {
+            let mut wanted: Vec<_> =
+                indices.iter().map(|&index| first.unit.item(index).id).collect();
+            wanted.sort_unstable();
+            let admit =
+                |id| if wanted.binary_search(&id).is_ok() { Admit::Replace } else { Admit::Skip };
+            storage.begin_reserve_part(part, &options.admit(&admit))?
+        };
+        storage.reserve_in_holes(reserving).map(Claim::from)
+    }
+}
+
+pub(super) fn part_of(copy: &Location) -> Part<'_> {
+    copy.unit.entry.parts.get(copy.part()).expect("each item is in a part")
+}
+
+impl From<Progress> for Claim {
+    fn from(progress: Progress) -> Self {
+        match progress {
+            Progress::Reserved(reservation) => Self::Granted(Space::Pool(reservation)),
+            Progress::Pending(reserving) => Self::NeedsMoves(reserving),
+        }
+    }
+}
+
+impl Space {
+    /// The blocks that have to be read.
+    pub(super) fn blocks(&self) -> Vec<BlockEntry> {
+        match self {
+            Self::Pool(reservation) => reservation.blocks().collect(),
+            Self::Nowhere(blocks) => blocks.clone(),
+        }
+    }
+
+    /// Checks, decompresses and relocates a block. The read log gets the times, through `piece`.
+    pub(super) fn fill(&self, block: usize, stored: &[u8], piece: &Piece) -> Result<(), Error> {
+        let Self::Pool(reservation) = self else { return Ok(()) };
+        let mut timer = Some(piece.time(Stage::Decompress));
+        reservation.fill_in_stages(block, stored, || {
+            drop(timer.take());
+            timer = Some(piece.time(Stage::Relocate));
+        })
+    }
+
+    /// What the item at `index` of the head refers to, unless it has not been filled.
+    pub(super) fn needs(&self, index: u32) -> Option<Needs> {
+        let Self::Pool(reservation) = self else { return Some(Needs::default()) };
+        reservation.needs(index as usize).map(share)
+    }
+
+    pub(super) fn cancel(self, storage: &mut Storage) {
+        if let Self::Pool(reservation) = self {
+            // It fails only if the engine has put another storage in the loader.
+            _ = storage.cancel(reservation);
+        }
+    }
+
+    pub(super) fn into_cargo(self, storage: &mut Storage) -> Result<Cargo, Error> {
+        match self {
+            Self::Pool(reservation) => storage.begin_committing(reservation).map(Cargo::Pool),
+            Self::Nowhere(_) => Ok(Cargo::Nothing),
+        }
+    }
+}
+
+/// Most items have no needs, and those take no memory.
+pub(in crate::loader) fn share(needs: Vec<ItemId>) -> Needs {
+    if needs.is_empty() { Needs::default() } else { needs.into() }
+}
+
+impl Cargo {
+    /// Commits the items at these rising indices of the unit of `first`.
+    pub(in crate::loader) fn commit(
+        &self,
+        storage: &mut Storage,
+        first: &Location,
+        indices: impl Iterator<Item = u32>,
+    ) -> Result<(), Error> {
+        let Self::Pool(committing) = self else { return Ok(()) };
+        let indices = indices.map(|index| (index, first.unit.original(index).1));
+        storage.commit_streamed(committing, &first.unit.original(first.index).0.file, indices)
+    }
+
+    /// Drops the items that have not been committed.
+    pub(in crate::loader) fn finish(self, storage: &mut Storage) {
+        if let Self::Pool(committing) = self {
+            storage.cancel_committing(committing);
+        }
+    }
+}

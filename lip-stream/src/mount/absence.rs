@@ -1,0 +1,51 @@
+//! Says why no mount supplies an item.
+
+use super::Mounts;
+use lip::{ItemId, Language, registry::item_types};
+use std::collections::BTreeSet;
+
+pub(crate) struct Absence {
+    /// The item's name, if any mount knows it.
+    pub(crate) name: Option<String>,
+    /// The cause, and what to do about it.
+    pub(crate) reason: String,
+}
+
+impl Mounts {
+    pub(crate) fn explain_absence(&self, id: ItemId) -> Absence {
+        let mut ids =
+            item_types().map(|it| (it.ty(), ItemId::from_hashes(it.ty().id(), id.name_hash())));
+        let namesake = ids.find(|&(_, other)| other != id && !self.find(other).is_empty());
+        let known_as = [Some(id), namesake.map(|(_, other)| other)].into_iter().flatten();
+        let mut copies = known_as.flat_map(|id| self.all_copies(id));
+        let name = copies.find_map(|copy| copy.item().name.map(String::from));
+
+        let languages: BTreeSet<_> = self.all_copies(id).map(|it| it.unit.entry.language).collect();
+        let is_loaded =
+            |language: &Option<Language>| language.is_none_or(|it| self.languages().contains(&it));
+        let deleter =
+            languages.iter().filter(|it| is_loaded(it)).find_map(|&it| self.deleter(id, it));
+        let reason = if let Some(patch) = deleter {
+            format!("{patch} deletes it")
+        } else if !languages.is_empty() {
+            let has = list(languages.iter().flatten());
+            match self.languages() {
+                [] => format!(
+                    "it is localised, in {has}, and no language is set: call `set_language`"
+                ),
+                chain => format!("it is in {has}, but not in {}: set a fallback", list(chain)),
+            }
+        } else if let Some((ty, _)) = namesake {
+            format!("it is asked for as another type: there is a `{ty}` of that name")
+        } else if self.is_empty() {
+            "nothing is mounted".into()
+        } else {
+            "no item of any type has this name: check its spelling, and what is mounted".into()
+        };
+        Absence { name, reason }
+    }
+}
+
+fn list<'a>(languages: impl IntoIterator<Item = &'a Language>) -> String {
+    languages.into_iter().map(Language::as_str).collect::<Vec<_>>().join(", ")
+}

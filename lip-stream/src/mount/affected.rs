@@ -1,0 +1,44 @@
+//! The items that a change of the mounts or the languages may affect.
+
+use super::Unit;
+use lip::ItemId;
+use std::sync::Arc;
+
+/// The items of some units, and some others. An id may come more than once.
+pub(crate) struct Affected {
+    units: Vec<Arc<Unit>>,
+    /// How many items of the last unit have been given.
+    given: usize,
+    others: Vec<ItemId>,
+    left: usize,
+}
+
+impl Affected {
+    pub(crate) fn new(units: Vec<Arc<Unit>>, others: Vec<ItemId>) -> Self {
+        let left = others.len() + units.iter().map(|unit| unit.len()).sum::<usize>();
+        Self { units, given: 0, others, left }
+    }
+}
+
+impl Iterator for Affected {
+    type Item = ItemId;
+
+    fn next(&mut self) -> Option<ItemId> {
+        self.left = self.left.checked_sub(1)?;
+        while let Some(unit) = self.units.last() {
+            if let Some(item) = unit.entry.item(self.given) {
+                self.given += 1;
+                return Some(item.id);
+            }
+            self.units.pop();
+            self.given = 0;
+        }
+        self.others.pop()
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        (self.left, Some(self.left))
+    }
+}
+
+impl ExactSizeIterator for Affected {}

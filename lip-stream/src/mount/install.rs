@@ -1,0 +1,110 @@
+//! Puts a file that has come, changed or gone into its mount's catalog, one row at a time.
+
+use super::{
+    Affected, MountId, Unit,
+    catalog::{Catalog, clash},
+    look::Found,
+    raw::MountedFile,
+};
+use crate::archive::name_hash;
+use lip::Error;
+use std::sync::Arc;
+
+/// First adds the new rows, then swaps the unit, and then removes the old rows.
+pub(super) struct Install {
+    pub(super) mount: MountId,
+    number: u32,
+    old: Option<Arc<Unit>>,
+    new: Option<Arc<Unit>>,
+    stage: Stage,
+    clash: Option<Error>,
+}
+
+#[derive(Clone, Copy)]
+enum Stage {
+    Adding(u32),
+    Removing(u32),
+}
+
+/// A unit that has come, changed or gone.
+pub(crate) struct Installed {
+    pub(crate) affected: Affected,
+    /// Set if another file of its folder has another version of one of its items.
+    pub(crate) clash: Option<Error>,
+}
+
+impl Install {
+    /// Does at once what is quick, and returns the rest, if any item is affected.
+    pub(super) fn begin(
+        catalog: &mut Catalog,
+        mount: MountId,
+        name: &str,
+        found: Found,
+    ) -> Option<Self> {
+        let (new, raw) = match found {
+            Found::Nothing => (None, None),
+            Found::Unit(unit) => (Some(unit), None),
+            Found::Raw(entry) => (None, Some(entry)),
+        };
+        let hash = name_hash(name);
+        // A file whose name differs only in case may have taken this one's place.
+        let is_this =
+            |file: &Option<MountedFile>| file.as_ref().is_some_and(|it| it.name() == name);
+        match raw {
+            Some(entry) => _ = catalog.files.insert(hash, Some(MountedFile::new(entry))),
+            None if catalog.files.get(&hash).is_some_and(is_this) => {
+                _ = catalog.files.remove(&hash)
+            }
+            None => {}
+        }
+        let old = catalog.unit_named(name).cloned();
+        old.as_ref().or(new.as_ref())?;
+        let number = catalog.number_for(name);
+        if old
+            .as_ref()
+            .zip(new.as_ref())
+            .is_some_and(|(old, new)| Arc::ptr_eq(&old.file, &new.file))
+        {
+            catalog.set(number, new);
+            return None;
+        }
+        Some(Self { mount, number, old, new, stage: Stage::Adding(0), clash: None })
+    }
+
+    /// Sees to one row. Returns what has changed once all are done.
+    pub(super) fn advance(&mut self, catalog: &mut Catalog) -> Option<Installed> {
+        let with_row = |unit: &'_ Arc<Unit>, index: u32| {
+            Some((unit.entry.item(index as usize)?.id, self.number, index))
+        };
+        self.stage = match self.stage {
+            Stage::Adding(index)
+                if let Some(unit) = &self.new
+                    && let Some(row) = with_row(unit, index) =>
+            {
+                catalog.add_row(row);
+                if self.clash.is_none() {
+                    self.clash =
+                        catalog.rival(unit, self.number, index).map(|it| clash(unit, index, it));
+                }
+                Stage::Adding(index + 1)
+            }
+            Stage::Adding(_) => {
+                catalog.set(self.number, self.new.clone());
+                Stage::Removing(0)
+            }
+            Stage::Removing(index)
+                if let Some(unit) = &self.old
+                    && let Some(row) = with_row(unit, index) =>
+            {
+                catalog.remove_if_outdated(row);
+                Stage::Removing(index + 1)
+            }
+            Stage::Removing(_) => {
+                let units = self.old.take().into_iter().chain(self.new.take()).collect();
+                let affected = Affected::new(units, Vec::new());
+                return Some(Installed { affected, clash: self.clash.take() });
+            }
+        };
+        None
+    }
+}

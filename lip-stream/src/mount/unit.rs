@@ -1,0 +1,93 @@
+//! A mounted unit, and one item of it.
+
+use super::MountId;
+use crate::{archive::UnitEntry, device::Device, scheduler::Source};
+use lip::{ItemEntry, storage::__private::StreamedFile};
+use std::sync::Arc;
+
+/// One version of a mounted unit.
+pub(crate) struct Unit {
+    pub(crate) entry: UnitEntry,
+    /// What the storage lists the unit as. It stays the same for as long as the items do.
+    pub(crate) file: Arc<StreamedFile>,
+    /// Set if it does not lie on its mount's device, as for a file that has changed since the mount.
+    pub(crate) own_bytes: Option<Bytes>,
+    /// For a unit of migrated items, the unit that they come from and the index of each there.
+    pub(crate) migrated_from: Option<(Arc<Unit>, Vec<u32>)>,
+}
+
+/// A device, and the scheduler's name for it.
+#[derive(Clone)]
+pub(crate) struct Bytes {
+    pub(crate) device: Arc<dyn Device>,
+    pub(crate) source: Source,
+}
+
+impl Bytes {
+    pub(crate) fn new(device: Arc<dyn Device>) -> Self {
+        Self { source: Source::new(device.clone()), device }
+    }
+}
+
+impl Unit {
+    /// `path` is what errors call it.
+    pub(crate) fn new(entry: UnitEntry, path: String, own_bytes: Option<Bytes>) -> Self {
+        Self {
+            file: StreamedFile::new(path, entry.head().clone()),
+            entry,
+            own_bytes,
+            migrated_from: None,
+        }
+    }
+
+    pub(crate) fn path(&self) -> &str {
+        &self.file.name
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.entry.head().items().len()
+    }
+
+    /// The mounted unit, and the index there, that the item at `index` stands for.
+    pub(crate) fn original<'a>(self: &'a Arc<Self>, index: u32) -> (&'a Arc<Self>, u32) {
+        match &self.migrated_from {
+            Some((unit, indices)) => (unit, indices[index as usize]),
+            None => (self, index),
+        }
+    }
+
+    pub(crate) fn item(&self, index: u32) -> ItemEntry<'_> {
+        self.entry.item(index as usize).expect("the index is one of this unit's")
+    }
+}
+
+/// One copy of an item.
+#[derive(Clone)]
+pub(crate) struct Location {
+    pub(crate) mount: MountId,
+    pub(crate) unit_number: u32,
+    pub(crate) unit: Arc<Unit>,
+    pub(crate) index: u32,
+}
+
+impl Location {
+    pub(crate) fn item(&self) -> ItemEntry<'_> {
+        self.unit.item(self.index)
+    }
+
+    /// The number of the part of its unit that has the item.
+    pub(crate) fn part(&self) -> usize {
+        self.unit.entry.parts.number_of(self.index as usize)
+    }
+
+    /// The copy in the mounts that this one stands for.
+    pub(crate) fn original(&self) -> Self {
+        let (unit, index) = self.unit.original(self.index);
+        Self { unit: unit.clone(), index, ..*self }
+    }
+
+    /// The item at `index` of the same unit.
+    pub(crate) fn at(&self, index: u32) -> Self {
+        Self { index, ..self.clone() }
+    }
+}

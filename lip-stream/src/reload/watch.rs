@@ -1,0 +1,148 @@
+//! Has the system watch all that a mount of a folder reads: the folder, and what is linked into it.
+//!
+//! The system watches real paths, and a watch stays with its folder when that is replaced. So this
+//! keeps what each link leads to, and starts the watches anew when any leads elsewhere.
+
+use super::Notice;
+use notify::{Config, RecommendedWatcher, RecursiveMode, Watcher};
+use std::{
+    collections::{BTreeMap, HashMap},
+    io,
+    path::{Path, PathBuf},
+    sync::mpsc::Sender,
+    time::SystemTime,
+};
+
+/// How many links one check looks at, beside the folder itself.
+const LINKS_PER_CHECK: usize = 64;
+
+/// What a name leads to.
+#[derive(Clone, PartialEq)]
+struct Target {
+    real: PathBuf,
+    is_folder: bool,
+    /// Tells the watched folder from a later one of the same path.
+    identity: (Option<SystemTime>, u64),
+}
+
+impl Target {
+    fn of(path: &Path) -> Option<Self> {
+        let real = path.canonicalize().ok()?;
+        let is_folder = real.is_dir();
+        let folder = if is_folder { &real } else { real.parent()? }.metadata().ok()?;
+        #[cfg(unix)]
+        let inode = std::os::unix::fs::MetadataExt::ino(&folder);
+        #[cfg(not(unix))]
+        let inode = 0;
+        Some(Self { identity: (folder.created().ok(), inode), real, is_folder })
+    }
+}
+
+pub(super) struct Watch {
+    folder: PathBuf,
+    notices: Sender<Notice>,
+    watcher: Option<RecommendedWatcher>,
+    /// By its name in the mount, each link with its target as of the last restart. The folder itself
+    /// has the empty name.
+    links: BTreeMap<String, Option<Target>>,
+    names_by_target: HashMap<PathBuf, Vec<String>>,
+    /// The links that may lead elsewhere, and the last that has been checked.
+    doubtful: Vec<String>,
+    last_checked: String,
+}
+
+impl Watch {
+    /// Watches nothing before its first [`restart`](Self::restart).
+    pub(super) fn new(folder: PathBuf, notices: Sender<Notice>) -> Self {
+        let (links, doubtful) = ([(String::new(), None)].into(), vec![String::new()]);
+        let (names_by_target, last_checked) = Default::default();
+        Self { folder, notices, watcher: None, links, names_by_target, doubtful, last_checked }
+    }
+
+    pub(super) fn is_folder_there(&self) -> bool {
+        self.folder.is_dir()
+    }
+
+    pub(super) fn add_link(&mut self, name: &str) {
+        let target = Target::of(&self.folder.join(name));
+        if *self.links.entry(name.into()).or_default() != target {
+            self.doubtful.push(name.into());
+        }
+    }
+
+    /// Notes that whatever was at a real path has gone.
+    pub(super) fn note_gone(&mut self, real: &Path) {
+        if let Some(names) = self.names_by_target.get(real) {
+            let is_folder =
+                |name: &&String| self.links[*name].as_ref().is_some_and(|it| it.is_folder);
+            self.doubtful.extend(names.iter().filter(is_folder).cloned());
+        }
+    }
+
+    /// Each name that the mount has for a real path.
+    pub(super) fn names_of(&self, real: &Path) -> Vec<PathBuf> {
+        let links = real.ancestors().filter_map(|above| {
+            Some((self.names_by_target.get(above)?, real.strip_prefix(above).ok()?))
+        });
+        links
+            .flat_map(|(names, rest)| {
+                names.iter().map(move |name| Path::new(name).iter().chain(rest).collect())
+            })
+            .collect()
+    }
+
+    /// The links that lead elsewhere than they did. If there are any, it must be restarted.
+    pub(super) fn check(&mut self) -> Vec<String> {
+        let next = self.links.range::<str, _>((
+            std::ops::Bound::Excluded(&*self.last_checked),
+            std::ops::Bound::Unbounded,
+        ));
+        let checked: Vec<_> = self.links.iter().take(1).chain(next.take(LINKS_PER_CHECK)).collect();
+        let is_last_round = checked.len() <= LINKS_PER_CHECK;
+        self.last_checked =
+            checked.last().filter(|_| !is_last_round).map(|it| it.0.clone()).unwrap_or_default();
+        let changed = checked
+            .into_iter()
+            .filter(|&(name, target)| Target::of(&self.folder.join(name)) != *target);
+        self.doubtful.extend(changed.map(|(name, _)| name.clone()));
+        std::mem::take(&mut self.doubtful)
+    }
+
+    /// Starts to watch what the links lead to now, before the old watches end.
+    pub(super) fn restart(&mut self) -> io::Result<()> {
+        self.links.retain(|name, _| name.is_empty() || self.folder.join(name).is_symlink());
+        self.names_by_target.clear();
+        let mut folders = BTreeMap::new();
+        for (name, target) in &mut self.links {
+            *target = Target::of(&self.folder.join(name));
+            let Some(Target { real, is_folder, .. }) = target.clone() else { continue };
+            let folder = if is_folder { &real } else { real.parent().unwrap_or(&real) };
+            *folders.entry(folder.to_owned()).or_default() |= is_folder;
+            self.names_by_target.entry(real).or_default().push(name.clone());
+        }
+        let notices = self.notices.clone();
+        let tell = move |event| _ = notices.send(Notice::Event(event));
+        let config = Config::default().with_follow_symlinks(false);
+        let mut watcher = RecommendedWatcher::new(tell, config).map_err(io::Error::other)?;
+        let mut outcome = Ok(());
+        for (folder, &is_recursive) in &folders {
+            if !folder.ancestors().skip(1).any(|above| folders.get(above) == Some(&true)) {
+                let mode = if is_recursive {
+                    RecursiveMode::Recursive
+                } else {
+                    RecursiveMode::NonRecursive
+                };
+                outcome = outcome.and(watcher.watch(folder, mode));
+            }
+        }
+        self.watcher = Some(watcher);
+        match outcome {
+            // A build is deleting it, and the next check sees what has become of it.
+            Err(error) if matches!(error.kind, notify::ErrorKind::PathNotFound) => {
+                self.doubtful.push(String::new());
+                Ok(())
+            }
+            outcome => outcome.map_err(io::Error::other),
+        }
+    }
+}
