@@ -61,6 +61,8 @@ pub struct HeapUse {
     pub allocations: usize,
     /// The most bytes in use at once, beyond those in use at the start.
     pub peak: usize,
+    /// The same at the end.
+    pub kept: usize,
 }
 
 /// Runs `work`, and counts what all threads allocate meanwhile. Counts must not overlap.
@@ -77,7 +79,8 @@ pub fn count_heap<T>(work: impl FnOnce() -> T) -> (T, HeapUse) {
     let result = work();
     COUNTING.store(false, Relaxed);
     let peak = PEAK.load(Relaxed).cast_unsigned();
-    (result, HeapUse { allocations: ALLOCATIONS.load(Relaxed), peak })
+    let kept = LIVE.load(Relaxed).max(0).cast_unsigned();
+    (result, HeapUse { allocations: ALLOCATIONS.load(Relaxed), peak, kept })
 }
 
 /// Makes glibc recycle large buffers from now on, and does no harm elsewhere.

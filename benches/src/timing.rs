@@ -46,8 +46,11 @@ impl Meter {
         let mut results = Vec::with_capacity(count);
         self.measure(|| results.extend(inputs.by_ref().map(|input| work(black_box(input)))));
         self.seconds = self.seconds.map(|seconds| seconds / count as f64);
-        self.heap =
-            HeapUse { allocations: self.heap.allocations / count, peak: self.heap.peak / count };
+        self.heap = HeapUse {
+            allocations: self.heap.allocations / count,
+            peak: self.heap.peak / count,
+            kept: self.heap.kept / count,
+        };
         results
     }
 

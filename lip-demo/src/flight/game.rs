@@ -19,7 +19,8 @@ use std::time::Duration;
 /// The time of one frame.
 pub const FRAME: Duration = Duration::from_nanos(1_000_000_000 / 60);
 
-/// The bytes that the loader may move in a frame to make room, and that defragmenting may move.
+/// The bytes that the loader may move in a frame. It moves items only when a load finds no hole, so
+/// the game never calls `defragment`.
 pub const MOVE_BUDGET: usize = 256 << 10;
 
 /// A disc is in no hurry, so the bookkeeping for a region is spread over several frames.
@@ -102,10 +103,8 @@ impl Game {
             regions.update(loader, &[aircraft]);
             loader.update(BUDGET);
         });
-        let defragment = timed(loader, |loader| _ = loader.storage_mut().defragment(MOVE_BUDGET));
         Ok(Frame {
             update,
-            defragment,
             lacks_region: regions.missing().next().is_some(),
             lacks_music: music.read(samples)? < samples.len(),
             refused: loader.take_errors().len(),

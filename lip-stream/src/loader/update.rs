@@ -7,6 +7,7 @@ use super::{
     Budget, Message,
     budget::Meter,
     context::{Afterwards, Context, ErrorLog},
+    fifo::PRIORITIES,
     finder::{Finder, Reviews},
     graph::{NodeId, Spare},
     landings::Landings,
@@ -31,8 +32,8 @@ use std::{
     time::Duration,
 };
 
-/// With this many batches under way, the drive has work until a load list has been read.
-const FED_BATCHES: usize = 8;
+/// With this many batches under way, the drive has work for a while.
+const FED_BATCHES: usize = 64;
 
 #[derive(Clone, Copy)]
 enum Lane {
@@ -53,31 +54,27 @@ enum Task {
     MakeRoom,
     Land(Priority),
     Follow(Priority),
-    Feed(Priority),
     WalkList(Priority),
     Launch(Priority),
 }
 
 /// References and lists are followed before anything is launched, so that a block is read once for
 /// all that is wanted of it.
-const TASKS: [Task; 19] = [
+const TASKS: [Task; 16] = [
     Task::Submit,
     Task::Receive,
     Task::Settle,
     Task::MakeRoom,
     Task::Land(High),
     Task::Follow(High),
-    Task::Feed(High),
     Task::WalkList(High),
     Task::Launch(High),
     Task::Land(Normal),
     Task::Follow(Normal),
-    Task::Feed(Normal),
     Task::WalkList(Normal),
     Task::Launch(Normal),
     Task::Land(Low),
     Task::Follow(Low),
-    Task::Feed(Low),
     Task::WalkList(Low),
     Task::Launch(Low),
 ];
@@ -223,9 +220,10 @@ impl Parts {
 
     /// Does one piece of work, of the lane that has had the least. Returns its steps.
     fn work(&mut self, meter: &mut Meter) -> Option<usize> {
-        let limit = meter.piece();
-        let spread =
-            self.base.locked(limit, |cx| cx.graph.is_busy().then(|| cx.graph.work(limit).max(1)));
+        if let Some(steps) = self.feed() {
+            return Some(steps);
+        }
+        let spread = self.spread(meter.piece());
         let (lane, steps) = match spread {
             Some(steps) => (self.turns.last_lane, steps),
             None => {
@@ -244,6 +242,24 @@ impl Parts {
         self.turns.leads[lane] += steps;
         self.turns.last_lane = lane;
         Some(steps)
+    }
+
+    /// Lets the last piece's changes spread through the graph, and on to the transfers.
+    fn spread(&mut self, limit: usize) -> Option<usize> {
+        self.base.locked(limit, |cx| match cx.graph.is_busy() {
+            true => Some(cx.graph.work(limit).max(1)),
+            false => cx.repeat(|cx| self.finder.follow_demand(cx)),
+        })
+    }
+
+    /// Keeps the drive busy with what load lists have named, whatever else there is to do.
+    fn feed(&mut self) -> Option<usize> {
+        let Self { base, requests, .. } = self;
+        if base.transfers.under_way() >= FED_BATCHES {
+            return None;
+        }
+        let priority = PRIORITIES.into_iter().find(|&it| requests.has_list_at(it))?;
+        base.transfers.launch_next(priority, requests.growing_batch(), &mut base.storage)
     }
 
     fn work_in(&mut self, lane: Lane, meter: &mut Meter) -> Option<usize> {
@@ -295,9 +311,7 @@ impl Parts {
             Task::WalkList(priority) if requests.is_walking_list(priority) => {
                 base.locked(limit, |cx| cx.repeat(|cx| requests.walk_list(cx, priority, finder)))
             }
-            Task::Feed(priority) if !requests.is_walking_list(priority) => None,
-            Task::Feed(_) if base.transfers.under_way() >= FED_BATCHES => None,
-            Task::Feed(priority) | Task::Launch(priority) => {
+            Task::Launch(priority) => {
                 base.transfers.launch_next(priority, requests.growing_batch(), &mut base.storage)
             }
             Task::WalkList(_) => None,
@@ -317,7 +331,7 @@ impl Parts {
                 self.base.locked(1, |cx| self.finder.receive(cx, errand, answer));
             }
         }
-        Some(3)
+        Some(1)
     }
 
     /// Finds out what has finished loading, and tells whoever waits for it.

@@ -22,7 +22,13 @@ fn required(found: Option<PathBuf>, lack: Arguments<'_>) -> Option<PathBuf> {
 /// The file or folder `name` among the sample data, which lies beside the workspace.
 #[must_use]
 pub fn sample(name: &str) -> Option<PathBuf> {
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/data").join(name);
+    system_file(Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/data").join(name))
+}
+
+/// A file or folder outside the workspace, such as one of a system package.
+#[must_use]
+pub fn system_file(path: impl Into<PathBuf>) -> Option<PathBuf> {
+    let path = path.into();
     required(path.exists().then(|| path.clone()), format_args!("there is no {}", path.display()))
 }
 

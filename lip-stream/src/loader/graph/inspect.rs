@@ -97,11 +97,11 @@ impl<W> Graph<W> {
     }
 
     pub(in crate::loader) fn watcher(&self, root: NodeId) -> Option<&W> {
-        self.watchers.get(&root)
+        self.watchers.get(root.0)?.as_ref()
     }
 
     pub(in crate::loader) fn watchers(&self) -> impl Iterator<Item = &W> {
-        self.watchers.values()
+        (0..self.end()).filter_map(|node| self.watcher(NodeId(node)))
     }
 
     pub(in crate::loader) fn needs(&self, node: NodeId) -> impl Iterator<Item = NodeId> {

@@ -25,7 +25,7 @@ use edges::{Edges, Side};
 use levels::{Level, Levels};
 use lip::{
     ItemId, MemoryClass,
-    storage::__private::{IdIndex, Slab},
+    storage::__private::{IdIndex, Paged, Slab},
 };
 use spare::{SpareItems, SpareKey};
 use std::{collections::BTreeMap, ops::Range, sync::Arc};
@@ -35,6 +35,9 @@ const FANOUT: usize = 64;
 
 /// Looking at this many edges is one step of a budget.
 const EDGES_PER_STEP: usize = 12;
+
+/// So are this many searches that end at once, as that of a leaf does.
+const SHORT_SEARCHES_PER_STEP: usize = 4;
 
 /// The ids that an item refers to, or the roots of a load.
 pub(super) type Needs = Arc<[ItemId]>;
@@ -100,7 +103,7 @@ pub(super) struct Graph<W> {
     /// 0 for a node that no root leads to, or else one more than the priority.
     demand: Levels,
     status: Levels,
-    watchers: BTreeMap<NodeId, W>,
+    watchers: Paged<Option<W>>,
     /// For each root, the nodes that its load list has named so far.
     lists: BTreeMap<NodeId, Listed>,
     /// The needs of each group that is still to be linked.
@@ -144,7 +147,7 @@ impl<W> Default for Graph<W> {
             edges: Edges::default(),
             demand: Levels::new(Side::Users),
             status: Levels::new(Side::Needs),
-            watchers: BTreeMap::new(),
+            watchers: Paged::default(),
             lists: BTreeMap::new(),
             unlinked: BTreeMap::new(),
             spare: SpareItems::default(),
@@ -193,6 +196,7 @@ impl<W: Watcher> Graph<W> {
             is_queued_for_release: false,
             spare: None,
         }));
+        self.watchers.grow_to(node.0);
         self.demand.reset(node, 0);
         self.status.reset(node, Status::Loading as Level);
         node
@@ -224,7 +228,7 @@ impl<W: Watcher> Graph<W> {
             self.add_edge(node, need);
         }
         self.set_own_status(node, Status::Complete);
-        steps + 1 + range.len().div_ceil(share)
+        steps + 1 + range.len().div_ceil(share) / 2
     }
 
     /// Links one group of this priority, and returns the steps of that.
@@ -275,12 +279,12 @@ impl<W: Watcher> Graph<W> {
     }
 
     pub(super) fn watch(&mut self, root: NodeId, watcher: W) {
-        self.watchers.insert(root, watcher);
+        self.watchers[root.0] = Some(watcher);
     }
 
     /// Ends a node's time as a root, with its watcher and its list.
     pub(super) fn remove_root(&mut self, node: NodeId) {
-        self.watchers.remove(&node);
+        self.watchers[node.0] = None;
         self.end_list(node);
         self.nodes[node.0].is_root = false;
         self.demand.set_own(node, 0);
@@ -593,9 +597,17 @@ impl<W: Watcher> Graph<W> {
         edges / EDGES_PER_STEP
     }
 
-    /// Starts to find out whether one more node has finished loading. Returns the steps of that.
+    /// Starts to find out whether a few more nodes have finished loading. Returns the steps of that.
     pub(super) fn lower_status(&mut self) -> Option<usize> {
-        Some(1 + self.status.begin_search(&self.edges)? / EDGES_PER_STEP)
+        let mut steps = 1 + self.status.begin_search(&self.edges)? / EDGES_PER_STEP;
+        for _ in 1..SHORT_SEARCHES_PER_STEP {
+            steps += self.work(1);
+            match (!self.is_busy()).then(|| self.status.begin_search(&self.edges)).flatten() {
+                Some(edges) => steps += edges / EDGES_PER_STEP,
+                None => break,
+            }
+        }
+        Some(steps)
     }
 
     /// Starts to find out whether one more node is wanted less. Returns the steps of that.
@@ -613,7 +625,7 @@ impl<W: Watcher> Graph<W> {
         while let Some((node, before)) = self.status.pop_change() {
             if self.nodes[node.0].is_root {
                 if self.status.level(node) > before {
-                    self.watchers.get(&node).inspect(|watcher| watcher.unsettle());
+                    self.watcher(node).inspect(|watcher| watcher.unsettle());
                 }
                 self.report_if_settled(node);
             }

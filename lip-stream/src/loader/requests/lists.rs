@@ -34,6 +34,7 @@ pub(super) struct Lists {
     /// The length and the priority of each root's list, until the load has settled.
     in_use: BTreeMap<NodeId, (usize, Priority)>,
     entries_in_use: usize,
+    lists_in_use: ByPriority<usize>,
     /// The batch that the last entry has joined, and the next one is likely to.
     growing: Option<BatchId>,
     /// The lists whose priority has changed, and the next entry that is to get the new one.
@@ -71,6 +72,10 @@ impl Lists {
         !self.walks[priority].is_empty()
     }
 
+    pub(super) fn is_in_use_at(&self, priority: Priority) -> bool {
+        self.lists_in_use[priority] > 0
+    }
+
     pub(super) fn is_idle(&self) -> bool {
         !self.is_walking() && self.reprioritised.is_empty()
     }
@@ -94,6 +99,7 @@ impl Lists {
         let len = list.list.len().clamp(16, MANY_ENTRIES);
         self.in_use.insert(root, (len, priority));
         self.entries_in_use += len;
+        self.lists_in_use[priority] += 1;
         cx.graph.begin_list(root, list.list.len(), priority);
         self.walks[priority].push_back(Walk { root, list, entry: 0, in_run: 0 });
         true
@@ -123,6 +129,8 @@ impl Lists {
         let Some((_, before)) = self.in_use.get_mut(&root).filter(|it| it.1 != priority) else {
             return;
         };
+        self.lists_in_use[*before] -= 1;
+        self.lists_in_use[priority] += 1;
         let walks = &mut self.walks[std::mem::replace(before, priority)];
         let walk = walks.iter().position(|walk| walk.root == root).and_then(|it| walks.remove(it));
         self.walks[priority].extend(walk);
@@ -142,7 +150,8 @@ impl Lists {
 
     /// Ends a root's list, if it has one. What only the list has wanted can go.
     pub(super) fn end(&mut self, cx: &mut Context<'_>, root: NodeId) {
-        let Some((len, _)) = self.in_use.remove(&root) else { return };
+        let Some((len, priority)) = self.in_use.remove(&root) else { return };
+        self.lists_in_use[priority] -= 1;
         self.entries_in_use -= len;
         self.reprioritised.remove(&root);
         if !cx.graph.is_root(root) {

@@ -79,6 +79,11 @@ impl Requests {
         self.lists.is_walking_at(priority)
     }
 
+    /// Whether a load of this priority has a load list, and has not ended.
+    pub(super) fn has_list_at(&self, priority: Priority) -> bool {
+        self.lists.is_in_use_at(priority)
+    }
+
     /// The batch that a load list is still adding to.
     pub(super) fn growing_batch(&self) -> Option<BatchId> {
         self.lists.growing()
@@ -299,6 +304,7 @@ impl Requests {
             let new = error.insert(describe_failure(cx, &failure.error, referrer, &request));
             // It is no fault for a stale list to name a missing item, so that is logged only now.
             if new.is_not_mounted()
+                && request.handles.load(Relaxed) > 0
                 && request.last_error().is_none_or(|old| old.item() != new.item())
             {
                 cx.errors.add(new.clone());

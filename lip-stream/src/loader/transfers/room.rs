@@ -57,8 +57,6 @@ pub(super) struct Waiter {
     last_try: u64,
     /// Whether the bytes were free at its last try, but not in one piece.
     is_shut_out: bool,
-    /// The most that has been free since it came, and when.
-    most_free: (usize, u64),
 }
 
 #[derive(Default)]
@@ -97,13 +95,12 @@ impl WaitingRoom {
             self.freed = room.freed;
         }
         self.tickets += 1;
-        let (number, since, most_free) = match before {
-            Some((ticket, waiter)) => (ticket.number, waiter.since, waiter.most_free),
-            None => (self.tickets, now, (room.free, now)),
+        let (number, since) = match before {
+            Some((ticket, waiter)) => (ticket.number, waiter.since),
+            None => (self.tickets, now),
         };
         let is_shut_out = bytes <= room.free;
-        let waiter =
-            Waiter { batch, bytes, is_needed, since, last_try: now, is_shut_out, most_free };
+        let waiter = Waiter { batch, bytes, is_needed, since, last_try: now, is_shut_out };
         self.waiters[priority].insert(number, waiter);
         Ticket { priority, number }
     }
@@ -176,13 +173,6 @@ impl WaitingRoom {
             self.last_returning_read = now;
         }
         let claimant = self.claimant(room, now);
-        for priority in PRIORITIES {
-            for waiter in self.waiters[priority].values_mut().take(LOOK_AHEAD) {
-                if room.free > waiter.most_free.0 {
-                    waiter.most_free = (room.free, now);
-                }
-            }
-        }
         let waiters =
             PRIORITIES.into_iter().flat_map(|it| self.waiters[it].values().take(LOOK_AHEAD));
         let mut waiters = waiters.filter(|waiter| claimant.is_none_or(|it| it == waiter.batch));
@@ -213,7 +203,7 @@ impl WaitingRoom {
             () if waiter.bytes <= coming => {
                 (self.last_freed.max(self.last_returning_read), room.free)
             }
-            () if outlook.is_releasing => (waiter.most_free.1, coming),
+            () if outlook.is_releasing => return None,
             () => return Some(last_resort(waiter, outlook, waiter.bytes - coming, coming)),
         };
         let is_stalled = now - last_hope.max(waiter.since) > PATIENCE;

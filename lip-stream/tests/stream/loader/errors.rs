@@ -72,3 +72,31 @@ fn a_new_load_tries_again_what_has_found_no_room() {
         assert!(again.is_ready() && two.is_ready(), "{again:?} after {frames} frames");
     }
 }
+
+#[test]
+fn a_load_that_is_too_large_says_what_all_of_it_needs() {
+    let mut game = Game::with_memory(600_000);
+    let parts = [heavy("a", 400_000), heavy("b", 452_000), prop("level", &["a", "b"])];
+    game.mount_units(&parts.map(|part| unit([part])));
+    let level = game.loader.load::<Prop>("level");
+    let error = game.loader.wait(&level).unwrap_err().to_string();
+    let headline = "the load of \"level\" needs 853 kB, and the main pool has 600 kB\n";
+    assert!(error.starts_with(headline), "{error}");
+}
+
+#[test]
+fn a_typo_and_a_missing_language_are_told_apart_by_name() {
+    let (mut game, mut unit) = (Game::new(), writer());
+    unit.add("menu", &prop("menu", &["play"])).unwrap();
+    let english = lip::ItemOptions::new().language(lip::Language::new("en"));
+    unit.add_with("play", &prop("Play", &[]), english).unwrap();
+    unit.save(game.path("menu.lip")).unwrap();
+    game.mount_folder();
+    for (name, culprit, cause) in
+        [("meun", "meun", "check its spelling"), ("menu", "play", "call `set_language`")]
+    {
+        let load = game.loader.load::<Prop>(name);
+        let error = game.loader.wait(&load).unwrap_err();
+        assert!(error.name() == Some(culprit) && error.to_string().contains(cause), "{error}");
+    }
+}

@@ -7,9 +7,10 @@ use lip_pack::{ArchiveOptions, ArchiveWriter, UnitNumber};
 use lip_stream::{
     Archive, Budget, Load, Loader, Mount, Scheduler,
     archive::{ListedItem, LoadList},
+    device::Device,
     drive::{DriveModel, SimulatedDrive},
 };
-use std::{fs, path::PathBuf, time::Duration};
+use std::{fs, io, path::PathBuf, sync::Arc, time::Duration};
 use tempfile::TempDir;
 
 pub(crate) const FRAME: Duration = Duration::from_millis(16);
@@ -56,6 +57,14 @@ pub(crate) fn unit(props: impl IntoIterator<Item = Prop>) -> Vec<u8> {
     unit_with(writer(), props)
 }
 
+/// A unit of `name`, which needs `name/0` and so on.
+pub(crate) fn level(name: &str, count: usize) -> Vec<u8> {
+    let names: Vec<_> = (0..count).map(|n| format!("{name}/{n}")).collect();
+    let names: Vec<_> = names.iter().map(String::as_str).collect();
+    let props = names.iter().map(|name| prop(name, &[])).chain([prop(name, &names)]);
+    unit_with(writer().block_size(16_000), props)
+}
+
 pub(crate) fn add(archive: &mut ArchiveWriter, name: &str, unit: &[u8]) -> UnitNumber {
     archive.add_unit(name, None, unit, unit.len() as u64).unwrap()
 }
@@ -68,6 +77,20 @@ pub(crate) fn add_list(
 ) {
     let items: Vec<_> = items.iter().map(|name| ListedItem::new(id(name), 0)).collect();
     archive.add_list(LoadList::new(root, vec![id(root)]), &items, units);
+}
+
+/// Calls its function before each read, which fails if that does.
+pub(crate) struct Tapped<F>(pub(crate) Arc<dyn Device>, pub(crate) F);
+
+impl<F: Fn() -> io::Result<()> + Send + Sync> Device for Tapped<F> {
+    fn size(&self) -> u64 {
+        self.0.size()
+    }
+
+    fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<usize> {
+        self.1()?;
+        self.0.read_at(offset, buffer)
+    }
 }
 
 pub(crate) struct Game {

@@ -61,3 +61,24 @@ fn a_patch_of_the_fallback_does_not_hide_a_translation() {
     let _menu = game.loader.load::<Prop>("menu");
     assert_eq!(game.labels(), ["Jouer", "accents", "menu", "quit patched"]);
 }
+
+#[test]
+fn each_item_comes_from_the_first_language_of_a_chain_that_has_it() {
+    let (mut game, mut unit) = (Game::new(), writer());
+    let chain = ["de-AT", "de", "en"].map(Language::new);
+    let texts = [&["Jänner"][..], &["Januar", "März"], &["January", "March", "May"]];
+    for (language, texts) in chain.into_iter().zip(texts) {
+        for (name, text) in ["1", "3", "5"].into_iter().zip(texts) {
+            unit.add_with(name, &prop(text, &[]), ItemOptions::new().language(language)).unwrap();
+        }
+    }
+    unit.save(game.path("months.lip")).unwrap();
+    game.mount_folder();
+    game.loader.set_languages(chain);
+    let _months = ["1", "3", "5"].map(|name| game.loader.load::<Prop>(name));
+    assert_eq!(game.labels(), ["Jänner", "May", "März"]);
+
+    game.loader.storage_mut().set_language(EN, None).unwrap();
+    assert_eq!(game.labels(), ["January", "March", "May"]);
+    assert_eq!(game.loader.language(), Some(EN));
+}

@@ -1,31 +1,20 @@
 //! The loader on real threads.
 
 use super::game::*;
-use lip_stream::{Budget, Mount, device::Device};
+use lip_stream::{Budget, Mount};
 use std::{
-    io,
-    sync::{Arc, Mutex, mpsc},
+    sync::{Mutex, mpsc},
     thread,
     time::{Duration, Instant},
 };
 
-/// Calls `tap` before each read.
-struct Tapped<F>(Arc<dyn Device>, F);
-
-impl<F: Fn() + Send + Sync> Device for Tapped<F> {
-    fn size(&self) -> u64 {
-        self.0.size()
-    }
-
-    fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<usize> {
-        self.1();
-        self.0.read_at(offset, buffer)
-    }
-}
-
 fn tapped(tap: impl Fn() + Send + Sync + 'static) -> Game {
     let mut game = Game::with_threads();
     let archive = game.pack("a.lipa", |it| _ = add(it, "map", &unit([heavy("map", 3 << 20)])));
+    let tap = move || {
+        tap();
+        Ok(())
+    };
     game.loader.mount(Mount::from(archive).through(|device| Tapped(device, tap)));
     game
 }
