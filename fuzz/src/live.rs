@@ -114,6 +114,9 @@ fn to_tool(input: &[u8]) -> Option<()> {
         ok(client.send_unit(&[]))?;
         ok(client.list())?;
         ok(client.memory())?;
+        let id = ok(client.find("first"))?.id;
+        ok(client.why(id))?;
+        ok(client.memory_by_load())?;
         let item = ok(client.fetch(Ref::<Everything>::named("first")))?;
         crate::inspect::value(ok(item.value())?)
     })
@@ -131,7 +134,8 @@ pub fn seeds() -> Vec<Vec<u8>> {
     let id = [&id.type_hash().get().to_le_bytes()[..], &id.name_hash().to_le_bytes()].concat();
     let requests = |unit: UnitWriter| {
         let send = message(4, &samples::several(unit.compression(Compression::None)));
-        session(&[send, message(2, &[]), message(5, &[]), message(3, &id)])
+        let questions = [message(7, b"first"), message(8, &id), message(9, &[])].concat();
+        session(&[send, message(2, &[]), message(5, &[]), questions, message(3, &id)])
     };
     let requests =
         [UnitWriter::new(Target::HOST).strip(), UnitWriter::new(Target::BE32)].map(requests);

@@ -40,7 +40,7 @@ fn far_too_fast_a_flight_misses_regions_but_no_music() {
 #[test]
 fn no_call_moves_more_than_its_budget_and_one_item() {
     let record = &OUTCOME.planned.record;
-    let moved = record.frames.iter().map(|it| it.update.moved);
+    let moved = record.frames.iter().flat_map(|it| [it.update.moved, it.defragment.moved]);
     let most = moved.max().unwrap() as usize;
     assert!((MOVE_BUDGET..=MOVE_BUDGET + record.largest_item).contains(&most), "{most}");
 }

@@ -162,6 +162,22 @@ fn list_get_and_memory_show_the_game() {
 }
 
 #[test]
+fn why_and_loads_show_what_keeps_an_item() {
+    let mut game = Game::new();
+    game.ok(&["set", "home", "beside", r#"["shed"]"#]);
+    game.loader.finish();
+    let why = game.json(&["why", "shed"]);
+    assert_eq!((&why["keeper"], &why["load"]), (&json!("handle"), &json!("home")));
+    assert_eq!([&why["chain"][0]["name"], &why["chain"][1]["name"]], ["home", "shed"]);
+    assert!(game.ok(&["why", "shed"]).starts_with("The handle of \"home\" keeps it.\n"));
+
+    let loads = game.json(&["loads"]);
+    let home = loads["loads"].as_array().unwrap().iter().find(|it| it["name"] == "home").unwrap();
+    assert_eq!([&home["exclusive"]["item_count"], &home["shared"]["item_count"]], [2, 0]);
+    assert!(game.ok(&["loads"]).lines().any(|line| line.starts_with("home ")));
+}
+
+#[test]
 fn what_the_game_cannot_take_is_an_error_that_leaves_it_streaming() {
     let mut game = Game::new();
     save(&game.folder, "large.lip", Target::HOST, &[("home", 0..400_000)]);

@@ -7,7 +7,7 @@ use super::{
     world::MUSIC,
 };
 use anyhow::{Context, Result};
-use lip::{Storage, storage::Pool};
+use lip::{MemoryClass, Storage, storage::Pool};
 use lip_stream::{
     Archive, Budget, Loader, Mount, Scheduler,
     drive::SimulatedDrive,
@@ -19,8 +19,7 @@ use std::time::Duration;
 /// The time of one frame.
 pub const FRAME: Duration = Duration::from_nanos(1_000_000_000 / 60);
 
-/// The bytes that the loader may move in a frame. It moves items only when a load finds no hole, so
-/// the game never calls `defragment`.
+/// The bytes that the loader may move in a frame to make room, and that defragmenting may move.
 pub const MOVE_BUDGET: usize = 256 << 10;
 
 /// A disc is in no hurry, so the bookkeeping for a region is spread over several frames.
@@ -103,8 +102,16 @@ impl Game {
             regions.update(loader, &[aircraft]);
             loader.update(BUDGET);
         });
+        let defragment = timed(loader, |loader| {
+            // Closing every hole would move most items again after each unload.
+            let pool = loader.storage().usage(MemoryClass::Main);
+            if pool.largest_hole < pool.free / 2 {
+                loader.storage_mut().defragment(MOVE_BUDGET);
+            }
+        });
         Ok(Frame {
             update,
+            defragment,
             lacks_region: regions.missing().next().is_some(),
             lacks_music: music.read(samples)? < samples.len(),
             refused: loader.take_errors().len(),

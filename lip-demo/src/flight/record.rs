@@ -45,6 +45,8 @@ pub struct Record {
 pub struct Frame {
     /// The updates of the regions and of the loader, together.
     pub update: Call,
+    /// The call that closes holes in the storage.
+    pub defragment: Call,
     pub(super) lacks_region: bool,
     pub(super) lacks_music: bool,
     pub(super) refused: usize,
@@ -97,10 +99,10 @@ impl Record {
         self.frames_missing + self.music_gaps + self.refused > 0
     }
 
-    /// The time that the update stays within in this share of the frames.
+    /// The time that `call` stays within in this share of the frames.
     #[must_use]
-    pub fn percentile(&self, share: f64) -> Duration {
-        let mut times: Vec<_> = self.frames.iter().map(|frame| frame.update.time).collect();
+    pub fn percentile(&self, share: f64, call: impl Fn(&Frame) -> Call) -> Duration {
+        let mut times: Vec<_> = self.frames.iter().map(|frame| call(frame).time).collect();
         times.sort_unstable();
         let rank = (share * times.len() as f64).ceil() as usize;
         times.get(rank.saturating_sub(1)).copied().unwrap_or_default()

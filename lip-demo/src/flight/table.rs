@@ -40,7 +40,9 @@ impl Outcome {
         let share = |time: Duration, of: &Trial| {
             format!("{:.0}%", 100.0 * time.div_duration_f64(of.record.time()))
         };
-        let moved = |it: &Trial| it.record.frames.iter().map(|it| it.update.moved).sum();
+        let moved = |it: &Trial| {
+            it.record.frames.iter().map(|it| it.update.moved + it.defragment.moved).sum()
+        };
         let discs = [&self.discs.planned, &self.discs.unplanned];
         vec![
             ("Archive", discs.map(|it| megabytes(it.header().size()))),

@@ -185,3 +185,65 @@ fn a_folder_that_is_not_there_cannot_be_watched() {
     let error = HotReload::watch(folder.path().join("assets")).unwrap_err();
     assert!(error.file().unwrap().ends_with("assets"));
 }
+
+#[test]
+fn a_clean_rebuild_of_the_folder_keeps_the_old_items_until_the_new_ones_come() {
+    let mut game = Game::new(Some(&notes("old")));
+    for text in ["rebuilt", "saved"] {
+        fs::remove_dir_all(game.folder.path()).unwrap();
+        let before = game.texts().map(String::from);
+        game.keeps([&before[0], &before[1]]);
+        fs::create_dir(game.folder.path()).unwrap();
+        fs::write(game.path("notes.lip"), notes(text)).unwrap();
+        game.run_until(|game| game.texts() == [format!("{text} a"), format!("{text} b")]);
+    }
+    assert_eq!((game.replaced, game.loader.take_errors().len()), (4, 0));
+}
+
+#[test]
+fn a_raw_file_that_comes_or_changes_is_reported_and_read_as_it_is() {
+    let mut game = Game::new(None);
+    for text in ["print(1)", "print('a longer script')", "pass"] {
+        fs::write(game.path("intro.lua"), text).unwrap();
+        game.run_until(|game| !game.reports.is_empty() && game.loader.is_idle());
+        assert_eq!(game.reports.drain(..).flatten().collect::<Vec<_>>(), ["intro.lua"]);
+        assert_eq!(
+            game.loader.file("intro.lua").unwrap().read_blocking().unwrap(),
+            text.as_bytes()
+        );
+    }
+}
+
+#[test]
+#[cfg(unix)]
+fn a_file_or_a_folder_that_is_linked_in_during_play_is_followed_under_each_of_its_paths() {
+    for links in [&[("notes.lip", "notes.lip")][..], &[("art", "")], &[("art", ""), ("also", "")]] {
+        let (mut game, elsewhere) = (Game::new(None), TempDir::new().unwrap());
+        fs::write(elsewhere.path().join("notes.lip"), notes("old")).unwrap();
+        for (link, target) in links {
+            std::os::unix::fs::symlink(elsewhere.path().join(target), game.path(link)).unwrap();
+        }
+        game.run_until(|game| game.texts() == ["old a", "old b"]);
+        game.keeps(["old a", "old b"]);
+        game.keeps(["old a", "old b"]);
+        game.reports.clear();
+        fs::write(elsewhere.path().join("notes.lip"), notes("newer")).unwrap();
+        game.run_until(|it| {
+            it.texts() == ["newer a", "newer b"] && it.reports.len() >= links.len()
+        });
+    }
+}
+
+#[test]
+fn an_edit_shows_although_a_second_file_has_the_item_and_the_clash_is_reported() {
+    let mut game = Game::new(Some(&notes("old")));
+    fs::write(game.path("copy of notes.lip"), notes("old")).unwrap();
+    game.run_until(|game| !game.reports.is_empty() && game.loader.is_idle());
+    assert_eq!(game.loader.take_errors().len(), 0);
+    fs::write(game.path("notes.lip"), notes("newer")).unwrap();
+    game.run_until(|game| game.texts() == ["newer a", "newer b"]);
+    let errors = [&game.loader.take_errors()[0].to_string(), &{
+        Mount::open(game.folder.path()).unwrap().problems()[0].to_string()
+    }];
+    assert!(errors.iter().all(|error| error.contains("copy of notes.lip")), "{errors:?}");
+}

@@ -34,7 +34,7 @@ impl Storage {
     /// Copies the item in `span` to a hole that does not start within `keep_out`. Returns its size,
     /// or `None` if it cannot be copied or no hole fits it.
     fn copy_out(&mut self, arena: usize, span: SpanId, keep_out: &Range<usize>) -> Option<usize> {
-        let spot = self.arenas[arena].spans.find_elsewhere(span, keep_out)?;
+        let spot = self.arenas[arena].spans.find_for_copy(span, keep_out)?;
         let id = self.copyable(arena, span)?;
         let spans = &mut self.arenas[arena].spans;
         let new_span = spans.insert(spot, spans[span].size, spans[span].align(), Tenant::Item(id));

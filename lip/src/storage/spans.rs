@@ -150,14 +150,19 @@ impl Spans {
 
     /// A close fit for the span `id`, in a hole that does not start within `keep_out`.
     pub(super) fn find_elsewhere(&self, id: SpanId, keep_out: &Range<usize>) -> Option<Spot> {
+        let is_apart = |hole| hole != id && hole != self[id].previous;
+        self.find_among(id, |hole| is_apart(hole) && !keep_out.contains(&self[hole].end()))
+    }
+
+    /// The same for a copy of the span, which may lie right beside it.
+    pub(super) fn find_for_copy(&self, id: SpanId, keep_out: &Range<usize>) -> Option<Spot> {
+        self.find_among(id, |hole| !keep_out.contains(&self[hole].end()))
+    }
+
+    fn find_among(&self, id: SpanId, is_allowed: impl Fn(SpanId) -> bool) -> Option<Spot> {
         let span = &self[id];
-        let elsewhere = |&hole: &SpanId| {
-            hole != id && hole != span.previous && !keep_out.contains(&self[hole].end())
-        };
-        self.holes
-            .candidates(span.size, QUICK)
-            .filter(elsewhere)
-            .find_map(|hole| self.fit(hole, span.size, span.align()))
+        let mut holes = self.holes.candidates(span.size, QUICK).filter(|&hole| is_allowed(hole));
+        holes.find_map(|hole| self.fit(hole, span.size, span.align()))
     }
 
     /// Takes a spot that `fit` or `find` has just given for the same size and alignment.

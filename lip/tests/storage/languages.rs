@@ -135,3 +135,17 @@ fn an_item_is_either_common_or_localised_and_localised_items_are_never_dropped_s
     }
     assert!(matches!(unit.into_bytes().unwrap_err().kind(), ErrorKind::SeveralFiles));
 }
+
+#[test]
+fn each_text_comes_from_the_first_language_of_a_chain_whenever_that_is_set() {
+    let (folder, austrian) = (tempfile::tempdir().unwrap(), Language::new("de-AT"));
+    let texts = [(austrian, "play", "Spün"), (DE, "play", "Spielen"), TEXTS[0], TEXTS[1]];
+    let path = save(folder.path(), "menu", &texts);
+    let mut storage = Storage::with_capacity(4096);
+    storage.set_languages([austrian, DE, EN]).unwrap();
+    storage.load_file(path).unwrap();
+    assert_eq!(shown(&storage), [Some("Spün"), Some("Quit")]);
+    storage.set_languages([FR, DE, austrian, EN]).unwrap();
+    assert_eq!(shown(&storage), [Some("Spielen"), Some("Quit")]);
+    assert_eq!((storage.language(), storage.len()), (Some(FR), 3));
+}

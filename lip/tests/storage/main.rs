@@ -10,4 +10,5 @@ mod model;
 mod parts;
 mod reservations;
 mod soundness;
+mod under_readers;
 mod units;

@@ -336,9 +336,11 @@ fn a_storage_does_what_a_plain_map_does() {
     let (mut outcomes, mut moved) = (BTreeMap::new(), 0);
     for seed in 0..seeds {
         let pool = if seed % 6 == 5 { Pool::chunked(1280, 36) } else { Pool::compacting(14 << 10) };
+        let mut storage = Storage::new(pool, []).unwrap();
+        storage.set_moves_under_readers(seed % 4 >= 2);
         let mut run = Run {
             rng: Rng::with_seed(seed),
-            storage: Storage::new(pool, []).unwrap(),
+            storage,
             aligned: seed % 2 == 1,
             events: seed % 3 == 0,
             items: Contents::new(),

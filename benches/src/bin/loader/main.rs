@@ -48,6 +48,7 @@ fn measure_all(scale: f64) -> Vec<Figure> {
         measures::bookkeeping(&large),
         measures::patch(&large, scaled(200.0)),
         measures::worst_update(&large),
+        measures::small_questions(&large),
         measures::level_at_60_hz(scaled(1500.0)),
     ];
     measures.into_iter().flatten().collect()

@@ -124,6 +124,27 @@ pub(crate) fn patch(level: &LargeLevel, mods: usize) -> Vec<Figure> {
     [0, mods].map(measure).into()
 }
 
+/// Calls whose answer is small, and which must not pass over all items.
+pub(crate) fn small_questions(level: &LargeLevel) -> Vec<Figure> {
+    let mut loader = instant_loader(level.pool(), &level.archive);
+    let _level = loader.load::<Node>("level");
+    loader.finish();
+    loader.storage_mut().enable_events().unwrap();
+    loader.storage_mut().drain_events(|_, _| {});
+    let leaf = Ref::<Node>::named("leaf/0");
+    let round = |version| {
+        let start = ThreadTime::now();
+        let storage = loader.storage_mut();
+        storage.replace(leaf, &Node::leaf(version)).unwrap();
+        storage.drain_events(|_, _| {});
+        assert!(storage.edit(Ref::<Node>::named("absent")).is_err());
+        assert_eq!(loader.why(leaf).unwrap().chain.len(), 3);
+        start.elapsed().as_secs_f64()
+    };
+    let what = "A replacement with its event, a refused `edit` and `why`, among them";
+    vec![Figure::new(what, Seconds, median(&mut Vec::from_iter((2..7).map(round))))]
+}
+
 pub(crate) fn worst_update(level: &LargeLevel) -> Vec<Figure> {
     let worst_until_idle = |loader: &mut Loader| {
         let mut worst = Duration::ZERO;

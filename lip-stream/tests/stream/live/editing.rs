@@ -122,3 +122,21 @@ fn the_memory_map_is_the_storage_s() {
     assert_eq!((&*memory.by_type[0].name, memory.by_type[0].bytes), ("Sign", used));
     assert!(memory.by_unit[0].name.ends_with("town.lip"));
 }
+
+#[test]
+fn a_tool_asks_why_an_item_is_loaded_and_what_each_load_takes() {
+    let mut game = Game::new(options());
+    game.with(|tool| tool.send_unit(&unit(&[("inn", sign("Inn", 3, &["mill"]))])).unwrap());
+    let (why, loads, absent) = game.with(|tool| {
+        let mill = tool.find("mill").unwrap().id;
+        (
+            tool.why(mill).unwrap(),
+            tool.memory_by_load().unwrap(),
+            tool.why(Ref::<Sign>::named("no")),
+        )
+    });
+    assert_eq!((why.keeper, why.load.as_deref()), (lip_stream::Keeper::Handle, Some("inn")));
+    assert_eq!(Vec::from_iter(why.items.into_iter().flat_map(|it| it.name)), ["inn", "mill"]);
+    assert_eq!((&loads, loads[0].exclusive.items), (&game.loader.memory_by_load(), 2));
+    assert_eq!(absent.unwrap_err().reason(), Some(Reason::NotFound));
+}

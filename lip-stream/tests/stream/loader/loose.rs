@@ -129,3 +129,36 @@ fn fifty_thousand_files_load_with_a_limit_of_256_open_ones() {
     assert_eq!(game.loader.storage().len(), FILES);
     assert_eq!(game.loader.storage().get(Ref::<Block<16>>::named("1999")).unwrap()[..], *b"1999");
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn many_mods_keep_few_files_open() {
+    use lip_stream::limits::{MAX_OPEN_FILES, MAX_OPEN_FOLDERS};
+    let (mut game, mut handles) = (Game::new(), Vec::new());
+    for folder in 0..60 {
+        for name in (0..5).map(|file| format!("{folder}/{file}")) {
+            game.save(&format!("{name}.lip"), &unit([prop(&name, &[])]));
+            handles.push(game.loader.load::<Prop>(&name));
+        }
+        game.loader.mount(lip_stream::Mount::open(game.path(&folder.to_string())).unwrap());
+    }
+    assert_eq!(game.labels().len(), 300);
+    let open = std::fs::read_dir("/proc/self/fd").unwrap().flatten();
+    let open = open.flat_map(|it| it.path().read_link()).filter(|it| it.starts_with(&game.folder));
+    assert!(open.count() <= MAX_OPEN_FOLDERS * MAX_OPEN_FILES);
+}
+
+#[test]
+fn a_file_that_is_saved_again_and_again_is_kept_once() {
+    let mut game = Game::new();
+    let row = |n, edits| prop(&format!("row{n} {}", n < edits), &[]);
+    game.save("table.lip", &unit((0..20).map(|n| row(n, 0))));
+    let mount = game.mount_folder();
+    let _rows: Vec<_> = (0..20).map(|n| game.loader.load::<Prop>(&format!("row{n}"))).collect();
+    for edits in 1..10 {
+        game.save("table.lip", &unit((0..20).map(|n| row(n, edits))));
+        game.loader.refresh(mount, "table.lip");
+        assert_eq!(game.labels().iter().filter(|it| it.ends_with("true")).count(), edits);
+        assert_eq!(game.loader.storage().units().count(), 1);
+    }
+}
