@@ -60,6 +60,7 @@ pub(super) struct Meter {
     pub(super) steps: usize,
     most_steps: usize,
     deadline: Option<Instant>,
+    half_time: Duration,
     next_look: usize,
     pub(super) movable: usize,
 }
@@ -70,6 +71,7 @@ impl Meter {
             steps: 0,
             most_steps: budget.steps.max(1),
             deadline: budget.time.and_then(|time| Instant::now().checked_add(time)),
+            half_time: budget.time.unwrap_or_default() / 2,
             next_look: 1,
             movable: budget.moved.max(1),
         }
@@ -78,6 +80,12 @@ impl Meter {
     /// The steps that the next piece of work may take.
     pub(super) fn piece(&self) -> usize {
         self.most_steps.saturating_sub(self.steps).clamp(1, PIECE_STEPS)
+    }
+
+    /// Whether this is the first piece, or half of a budget of time is left.
+    pub(super) fn has_time_for_long_piece(&self) -> bool {
+        let left = |deadline: Instant| deadline.saturating_duration_since(Instant::now());
+        self.steps == 0 || self.deadline.is_none_or(|deadline| left(deadline) > self.half_time)
     }
 
     pub(super) fn is_spent(&mut self) -> bool {

@@ -35,6 +35,9 @@ use std::{
 /// With this many batches under way, the drive has work for a while.
 const FED_BATCHES: usize = 64;
 
+/// Reads begin when an update ends, and this often during a long one.
+const STEPS_BETWEEN_STARTS: usize = 16 << 10;
+
 #[derive(Clone, Copy)]
 enum Lane {
     Load,
@@ -206,21 +209,30 @@ impl Parts {
         self.base.storage.reclaim();
         self.base.transfers.begin_update();
         self.requests.collect();
-        while !meter.is_spent() {
+        let mut next_start = STEPS_BETWEEN_STARTS;
+        loop {
+            if meter.is_spent() {
+                self.turns.behind += 1;
+                break;
+            }
             let Some(steps) = self.work(&mut meter) else {
                 self.base.storage.reclaim();
                 self.turns = Turns::default();
-                return meter.steps;
+                break;
             };
             meter.steps += steps;
+            if meter.steps >= next_start {
+                self.base.transfers.start_reads();
+                next_start += STEPS_BETWEEN_STARTS;
+            }
         }
-        self.turns.behind += 1;
+        self.base.transfers.start_reads();
         meter.steps
     }
 
     /// Does one piece of work, of the lane that has had the least. Returns its steps.
     fn work(&mut self, meter: &mut Meter) -> Option<usize> {
-        if let Some(steps) = self.feed() {
+        if let Some(steps) = self.feed(meter) {
             return Some(steps);
         }
         let spread = self.spread(meter.piece());
@@ -253,13 +265,13 @@ impl Parts {
     }
 
     /// Keeps the drive busy with what load lists have named, whatever else there is to do.
-    fn feed(&mut self) -> Option<usize> {
+    fn feed(&mut self, meter: &Meter) -> Option<usize> {
         let Self { base, requests, .. } = self;
         if base.transfers.under_way() >= FED_BATCHES {
             return None;
         }
         let priority = PRIORITIES.into_iter().find(|&it| requests.has_list_at(it))?;
-        base.transfers.launch_next(priority, requests.growing_batch(), &mut base.storage)
+        base.transfers.launch_next(priority, requests.growing_batch(), &mut base.storage, meter)
     }
 
     fn work_in(&mut self, lane: Lane, meter: &mut Meter) -> Option<usize> {
@@ -311,9 +323,12 @@ impl Parts {
             Task::WalkList(priority) if requests.is_walking_list(priority) => {
                 base.locked(limit, |cx| cx.repeat(|cx| requests.walk_list(cx, priority, finder)))
             }
-            Task::Launch(priority) => {
-                base.transfers.launch_next(priority, requests.growing_batch(), &mut base.storage)
-            }
+            Task::Launch(priority) => base.transfers.launch_next(
+                priority,
+                requests.growing_batch(),
+                &mut base.storage,
+                meter,
+            ),
             Task::WalkList(_) => None,
         }
     }

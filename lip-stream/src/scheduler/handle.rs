@@ -5,7 +5,7 @@ use super::{
     incoming::cancelled,
     job::{Job, Sink},
     machine::Lane,
-    shared::Shared,
+    shared::{Locked, Shared},
 };
 use crate::log::{ReadLog, Waiting};
 use lip::Error;
@@ -188,10 +188,30 @@ impl SchedulerHandle {
         self.submit(Job::new(request, lane, sink))
     }
 
-    pub(super) fn submit(&self, mut job: Job) -> RequestId {
+    pub(super) fn submit(&self, job: Job) -> RequestId {
+        self.submit_to(self.shared.lock(), job)
+    }
+
+    /// As [`read_with`](Self::read_with), but a reader that sleeps is left to [`wake`](Self::wake).
+    /// On few cores, the threads that a request wakes would take the core from the caller.
+    pub(crate) fn queue_with(
+        &self,
+        request: Request,
+        callback: impl FnMut(Result<Piece, Error>) + Send + 'static,
+    ) -> RequestId {
+        let lane = request.priority.into();
+        let job = Job::new(request, lane, Sink::callback(callback));
+        self.submit_to(self.shared.lock().without_waking(), job)
+    }
+
+    pub(crate) fn wake(&self) {
+        drop(self.shared.lock());
+    }
+
+    fn submit_to(&self, mut state: Locked<'_>, mut job: Job) -> RequestId {
         let now = self.now();
         job.queued = Some((now, Waiting::begin(&job.request.name)));
-        self.shared.lock().submit(job, now)
+        state.submit(job, now)
     }
 }
 

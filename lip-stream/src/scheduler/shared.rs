@@ -29,6 +29,7 @@ pub(super) struct Locked<'a> {
     shared: &'a Shared,
     /// It is `None` only inside the methods that let go of it.
     guard: Option<MutexGuard<'a, State>>,
+    wakes_crew: bool,
 }
 
 impl Shared {
@@ -46,7 +47,7 @@ impl Shared {
     }
 
     pub(super) fn lock(&self) -> Locked<'_> {
-        Locked { shared: self, guard: Some(lock(&self.state)) }
+        Locked { shared: self, guard: Some(lock(&self.state)), wakes_crew: true }
     }
 
     /// Hands out the next arrival of request `id`. It must not be dropped under the lock.
@@ -99,6 +100,12 @@ impl Shared {
 }
 
 impl Locked<'_> {
+    /// Leaves the waking of readers and workers to the next holder of the lock.
+    pub(super) fn without_waking(mut self) -> Self {
+        self.wakes_crew = false;
+        self
+    }
+
     /// Runs `work` without the lock.
     pub(super) fn unlocked<T>(&mut self, work: impl FnOnce() -> T) -> T {
         self.let_go();
@@ -143,7 +150,9 @@ impl Locked<'_> {
         let (due, quiet) = (self.due(), self.crew.watchers > 0 && self.is_idle());
         let (wakers, trash) = (mem::take(&mut self.wakers), mem::take(&mut self.trash));
         self.guard = None;
-        self.wake_crew(due);
+        if self.wakes_crew {
+            self.wake_crew(due);
+        }
         // A panic in a destructor or a waker has nobody to be reported to, and must not end a thread.
         trash.into_iter().for_each(|value| _ = contain_panic("a destructor", || drop(value)));
         wakers.into_iter().for_each(|waker| _ = contain_panic("a waker", || waker.wake()));

@@ -11,13 +11,19 @@ use super::{
 use crate::{
     Priority,
     limits::ROOM_PATIENCE,
-    loader::graph::{NodeId, Spare},
+    loader::{
+        budget::Meter,
+        graph::{NodeId, Spare},
+    },
 };
 use lip::{Error, ErrorKind, MemoryClass, Storage, limits::MIN_ITEM_ALIGN};
 
 /// What it costs to reserve a part, beside its items, and to ask for a block.
 const PART_STEPS: usize = 6;
 const BLOCK_STEPS: usize = 6;
+
+/// To reserve more items than this is a long piece of work, which cannot be split.
+const LARGE_BATCH: usize = 512;
 
 /// One piece of work moves this many bytes, and moving this many is a step.
 const MOVED_AT_ONCE: usize = 64 << 10;
@@ -46,6 +52,7 @@ impl Transfers {
         if let Stage::Reading(reads) = &mut batch.stage {
             let rest = submission.submit_next(&self.scheduler, batch.priority, reads);
             self.submitting = rest.map(|rest| (id, rest));
+            self.has_queued_reads = true;
         }
         Some(BLOCK_STEPS)
     }
@@ -57,6 +64,7 @@ impl Transfers {
         priority: Priority,
         growing: Option<BatchId>,
         storage: &mut Storage,
+        meter: &Meter,
     ) -> Option<usize> {
         if self.submitting.is_some() {
             return self.submit_next();
@@ -71,6 +79,9 @@ impl Transfers {
             return None;
         }
         let (batch, now) = (self.batches.get(id)?, self.clock.now);
+        if batch.nodes.len() > LARGE_BATCH && !meter.has_time_for_long_piece() {
+            return None;
+        }
         let (waiting_room, room) = (&mut self.rooms[batch.pool as usize], storage.room(batch.pool));
         if waiting_room.claimant(&room, now).is_none() {
             return Some(self.ask_for_room(id, storage));

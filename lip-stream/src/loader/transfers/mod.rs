@@ -56,6 +56,7 @@ pub(super) struct Transfers {
     listed_reads: BTreeSet<(MemoryClass, BatchId)>,
     /// The batch whose blocks are being asked for.
     submitting: Option<(BatchId, Submission)>,
+    has_queued_reads: bool,
     /// The room that has been handed to workers, until it is committed or given back.
     lent: BTreeMap<BatchId, Lent>,
     /// The parts that are being read into the cache, and for which batch.
@@ -103,6 +104,7 @@ impl Transfers {
             moving: BTreeMap::new(),
             listed_reads: BTreeSet::new(),
             submitting: None,
+            has_queued_reads: false,
             lent: BTreeMap::new(),
             caching: BTreeMap::new(),
             cache: BlockCache::default(),
@@ -124,6 +126,13 @@ impl Transfers {
     pub(super) fn begin_update(&mut self) {
         self.clock.now += 1;
         self.clock.is_move_blocked = false;
+    }
+
+    /// Has the scheduler begin the reads that have been queued since the last call.
+    pub(super) fn start_reads(&mut self) {
+        if std::mem::take(&mut self.has_queued_reads) {
+            self.scheduler.wake();
+        }
     }
 
     /// How many batches have room that is not committed yet.

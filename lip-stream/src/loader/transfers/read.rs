@@ -89,7 +89,7 @@ impl Submission {
         let (mut filler, mut joined) = (Some(self.filler.clone()), Vec::new());
         // Letting go first leaves the last share, and the work that goes with it, to a worker.
         let rest = (self.blocks.len() > 0).then_some(self);
-        reads.push(scheduler.read_with(request.priority(priority), move |piece| {
+        reads.push(scheduler.queue_with(request.priority(priority), move |piece| {
             filler.take_if(|filler| filler.receive(block, piece, &mut joined));
         }));
         rest
