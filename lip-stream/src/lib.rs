@@ -2,13 +2,13 @@
 //!
 //! ```no_run
 //! use lip::{Block, Storage};
-//! use lip_stream::{Budget, Loader, Mount};
+//! use lip_stream::{Loader, Mount};
 //!
 //! let mut loader = Loader::new(Storage::with_capacity(64 << 20))?;
 //! loader.mount(Mount::open("game.lipa")?);
 //! let indices = loader.load::<Block<4096, u16>>("tower/indices");
 //! while indices.is_loading() {
-//!     loader.update(Budget::FRAME);
+//!     loader.update(std::time::Duration::from_millis(2));
 //! }
 //! println!("{:?}", loader.get(&indices));
 //! # Ok::<(), lip::Error>(())
@@ -17,6 +17,8 @@
 //! | To | See |
 //! | --- | --- |
 //! | load items by name | [`Loader`], [`Handle`], [`Mount`] |
+//! | load from any thread, or await a load | [`Requester`] |
+//! | survive broken mods, or cache unused items | [`LoaderOptions`], and the feature `migrate` |
 //! | load a seamless world around its viewers | [`regions`] |
 //! | stream voxels by level of detail | [`octree`] |
 //! | play music, or read a format of your own | [`RawFile`], [`scheduler`] |

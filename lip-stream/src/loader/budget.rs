@@ -26,7 +26,7 @@ impl Budget {
     /// All that there is to do, as on a loading screen.
     pub const UNLIMITED: Self = Self { steps: usize::MAX, time: None, moved: usize::MAX };
 
-    /// 200 steps, and 512 KiB moved.
+    /// 200 steps, and 512 KiB moved. That keeps a DVD busy. Give a faster drive a `Duration`.
     pub const FRAME: Self = Self { steps: 200, time: None, moved: 512 << 10 };
 
     /// This many steps, and the bytes of [`FRAME`](Self::FRAME).
