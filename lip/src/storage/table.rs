@@ -3,9 +3,13 @@
 //! A lookup is bound by one cache miss, so an entry has 16 bytes and little work depends on it.
 //! Slots come in pages of one type, so the type is checked while the entry is on its way.
 
-use super::{ledger::RecordId, memory::Place, tables::IdIndex};
+use super::{
+    ledger::RecordId,
+    memory::Place,
+    tables::{IdIndex, Paged},
+};
 use crate::{Item, ItemId, Ref, TypeHash, schema::Type, types::RawRef};
-use alloc::{boxed::Box, vec::Vec};
+use alloc::vec::Vec;
 use core::{any::TypeId, ptr::NonNull};
 
 pub(super) type Slot = u32;
@@ -26,65 +30,46 @@ struct Entry {
     root: Place,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Copy)]
 struct Page {
     /// That of `Unknown` until the page gets its first item, and never changed after that.
     rust_id: TypeId,
     type_hash: TypeHash,
-    slots: Box<PageSlots>,
-}
-
-#[derive(Clone)]
-struct PageSlots {
-    entries: [Entry; PAGE],
-    records: [RecordId; PAGE],
 }
 
 enum Unknown {}
 
-/// Invariant: `index` has each slot that is not unused.
+/// Invariant: each page has `PAGE` entries and records, and `index` has each slot that is not unused.
 #[derive(Clone, Default)]
 pub(super) struct Table {
+    /// Unlike the storage's other tables it is in one piece, which makes a lookup a fifth faster.
+    entries: Vec<Entry>,
     pages: Vec<Page>,
+    records: Paged<RecordId>,
     index: IdIndex,
 }
 
 impl Table {
-    /// The page of a slot, and the slot's position in it.
-    #[inline]
-    fn page(&self, slot: Slot) -> (&Page, usize) {
-        (&self.pages[slot as usize / PAGE], slot as usize % PAGE)
-    }
-
-    #[inline]
-    fn page_mut(&mut self, slot: Slot) -> (&mut Page, usize) {
-        (&mut self.pages[slot as usize / PAGE], slot as usize % PAGE)
-    }
-
     #[inline]
     pub(super) fn id(&self, slot: Slot) -> ItemId {
-        let (page, at) = self.page(slot);
-        ItemId::from_hashes(page.type_hash, page.slots.entries[at].name)
+        let slot = slot as usize;
+        ItemId::from_hashes(self.pages[slot / PAGE].type_hash, self.entries[slot].name)
     }
 
     /// The item that counts as loaded in a slot.
     #[inline]
     pub(super) fn record(&self, slot: Slot) -> Option<RecordId> {
-        let (page, at) = self.page(slot);
-        Some(page.slots.records[at]).filter(|&record| record < UNUSED)
+        Some(self.records[slot]).filter(|&record| record < UNUSED)
     }
 
     pub(super) fn records(&self) -> impl Iterator<Item = RecordId> {
-        let records = self.pages.iter().flat_map(|page| &page.slots.records);
-        records.copied().filter(|&record| record < UNUSED)
+        self.records.iter().copied().filter(|&record| record < UNUSED)
     }
 
     /// Whether `slot`, which may be any number, is that of `id`.
     #[inline]
     pub(super) fn has(&self, slot: Slot, id: ItemId) -> bool {
-        let page = self.pages.get(slot as usize / PAGE);
-        page.is_some_and(|page| page.slots.records[slot as usize % PAGE] != UNUSED)
-            && self.id(slot) == id
+        self.records.get(slot).is_some_and(|&record| record != UNUSED) && self.id(slot) == id
     }
 
     #[inline]
@@ -101,9 +86,9 @@ impl Table {
     /// what guards the cast is the `TypeId`.
     #[inline]
     fn entry<T: Item>(&self, slot: Slot) -> Option<(u64, Option<NonNull<T>>)> {
-        let page = self.pages.get(slot as usize / PAGE);
-        let page = page.filter(|page| page.rust_id == TypeId::of::<T>())?;
-        let entry = &page.slots.entries[slot as usize % PAGE];
+        self.pages.get(slot as usize / PAGE).filter(|page| page.rust_id == TypeId::of::<T>())?;
+        // SAFETY: the slot's page exists, and by the invariant has all its entries.
+        let entry = unsafe { self.entries.get_unchecked(slot as usize) };
         Some((entry.name, NonNull::new(entry.root.0.cast())))
     }
 
@@ -142,17 +127,16 @@ impl Table {
     pub(super) fn add_page(&mut self, type_hash: TypeHash) -> Slot {
         let end = Slot::try_from((self.pages.len() + 1) * PAGE);
         let end = end.expect("a storage has fewer than 2^32 slots");
-        let entries = [Entry { name: 0, root: Place::NONE }; PAGE];
-        let slots = Box::new(PageSlots { entries, records: [UNUSED; PAGE] });
-        self.pages.push(Page { rust_id: TypeId::of::<Unknown>(), type_hash, slots });
+        self.entries.resize(end as usize, Entry { name: 0, root: Place::NONE });
+        (self.records.end()..end).for_each(|_| _ = self.records.push(UNUSED));
+        self.pages.push(Page { rust_id: TypeId::of::<Unknown>(), type_hash });
         end - PAGE as Slot
     }
 
     /// Gives a slot that has no item to another name of its page's type.
     pub(super) fn rename(&mut self, slot: Slot, name: u64) {
-        let (page, at) = self.page_mut(slot);
-        page.slots.entries[at] = Entry { name, root: Place::NONE };
-        if core::mem::replace(&mut page.slots.records[at], ABSENT) != UNUSED {
+        self.entries[slot as usize] = Entry { name, root: Place::NONE };
+        if core::mem::replace(&mut self.records[slot], ABSENT) != UNUSED {
             self.index.remove(slot);
         }
         self.index.insert(self.id(slot), slot);
@@ -161,28 +145,26 @@ impl Table {
     /// Puts a loaded `ty` in the slot of its id.
     #[inline]
     pub(super) fn fill(&mut self, slot: Slot, record: RecordId, ty: &Type, root: Place) {
-        let (page, at) = self.page_mut(slot);
+        let page = &mut self.pages[slot as usize / PAGE];
         if page.rust_id != ty.rust_id() {
             // The registry gives no type for an id that has come to have two.
             assert!(page.rust_id == TypeId::of::<Unknown>(), "a type id has one type");
             page.rust_id = ty.rust_id();
         }
-        page.slots.records[at] = record;
-        page.slots.entries[at].root = root;
+        self.records[slot] = record;
+        self.entries[slot as usize].root = root;
     }
 
     /// Follows the item in a slot to another place, or to none.
     #[inline]
     pub(super) fn set_root(&mut self, slot: Slot, root: Place) {
-        let (page, at) = self.page_mut(slot);
-        page.slots.entries[at].root = root;
+        self.entries[slot as usize].root = root;
     }
 
     #[inline]
     pub(super) fn vacate(&mut self, slot: Slot) {
-        let (page, at) = self.page_mut(slot);
-        page.slots.records[at] = ABSENT;
-        page.slots.entries[at].root = Place::NONE;
+        self.records[slot] = ABSENT;
+        self.entries[slot as usize].root = Place::NONE;
     }
 
     /// Makes a slot that is in use the same as in `newer`, of which this is a clone.
@@ -190,13 +172,12 @@ impl Table {
         while self.pages.len() < newer.pages.len() {
             self.add_page(newer.pages[self.pages.len()].type_hash);
         }
-        let (original, at) = newer.page(slot);
+        let (index, page) = (slot as usize, slot as usize / PAGE);
         if !self.has(slot, newer.id(slot)) {
-            self.rename(slot, original.slots.entries[at].name);
+            self.rename(slot, newer.entries[index].name);
         }
-        let (page, _) = self.page_mut(slot);
-        page.rust_id = original.rust_id;
-        page.slots.entries[at] = original.slots.entries[at];
-        page.slots.records[at] = original.slots.records[at];
+        self.pages[page] = newer.pages[page];
+        self.entries[index] = newer.entries[index];
+        self.records[slot] = newer.records[slot];
     }
 }
