@@ -1,6 +1,6 @@
 //! Batches: the wanted items of one part of a unit, which are reserved, read and committed together.
 
-use super::room::Ticket;
+use super::room::{Ticket, Waiter};
 use crate::{
     MountId, Priority,
     loader::{
@@ -51,6 +51,8 @@ pub(super) struct Batch {
     pub(super) stage: Stage,
     /// The priority that its stage has it under.
     pub(super) priority: Priority,
+    /// Its place among the waiters, to which it goes back if moving items does not help.
+    pub(super) last_wait: Option<(Ticket, Waiter)>,
     /// Some may have left it, or stand twice, until it is [sealed](Batches::seal).
     pub(super) nodes: Vec<NodeId>,
     members: ByPriority<u32>,
@@ -85,6 +87,7 @@ impl Batch {
             is_replacement,
             stage: Stage::Queued,
             priority: Priority::Low,
+            last_wait: None,
             nodes: Vec::new(),
             members: ByPriority::default(),
             needed_members: 0,

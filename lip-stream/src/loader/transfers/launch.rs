@@ -117,7 +117,7 @@ impl Transfers {
     ) {
         let Some(batch) = self.batches.get_mut(id) else { return };
         let (room, now) = (&mut self.rooms[batch.pool as usize], self.clock.now);
-        let mut waited = None;
+        let mut waited = batch.last_wait.take();
         if let Stage::Waiting(ticket, _) = batch.stage {
             waited = Some((ticket, room.remove(ticket)));
             // No index has a batch at this stage.
@@ -130,14 +130,13 @@ impl Transfers {
                 self.set_stage(id, Stage::Waiting(ticket, Some(error)));
             }
             Err(error) => self.deliver_error(id, error),
-            Ok(claim) => {
+            Ok(Claim::Granted(space)) => {
                 waited.inspect(|&(ticket, _)| room.note_served(ticket, now));
-                match claim {
-                    Claim::Granted(space) => self.begin_reading(id, indices, space),
-                    Claim::NeedsMoves(reserving) => {
-                        self.set_stage(id, Stage::Moving(Some(reserving)))
-                    }
-                }
+                self.begin_reading(id, indices, space);
+            }
+            Ok(Claim::NeedsMoves(reserving)) => {
+                batch.last_wait = waited;
+                self.set_stage(id, Stage::Moving(Some(reserving)));
             }
         }
     }
