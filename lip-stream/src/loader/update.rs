@@ -61,12 +61,12 @@ enum Task {
     Launch(Priority),
 }
 
+/// These only finish what other work has begun, and all priorities wait for them, so they go first.
+const FOLLOW_UPS: [Task; 3] = [Task::Submit, Task::Receive, Task::Settle];
+
 /// References and lists are followed before anything is launched, so that a block is read once for
 /// all that is wanted of it.
-const TASKS: [Task; 16] = [
-    Task::Submit,
-    Task::Receive,
-    Task::Settle,
+const TASKS: [Task; 13] = [
     Task::MakeRoom,
     Task::Land(High),
     Task::Follow(High),
@@ -293,6 +293,9 @@ impl Parts {
 
     fn load(&mut self, meter: &mut Meter) -> Option<usize> {
         self.landings.collect(&mut self.base.transfers);
+        if let Some(steps) = FOLLOW_UPS.into_iter().find_map(|task| self.do_task(task, meter)) {
+            return Some(steps);
+        }
         let first = if self.is_flooded() { self.turns.next_task } else { 0 };
         (first..first + TASKS.len()).map(|turn| turn % TASKS.len()).find_map(|turn| {
             let steps = self.do_task(TASKS[turn], meter)?;

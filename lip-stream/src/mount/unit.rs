@@ -49,7 +49,7 @@ impl Unit {
     }
 
     /// The mounted unit, and the index there, that the item at `index` stands for.
-    pub(crate) fn original<'a>(self: &'a Arc<Self>, index: u32) -> (&'a Arc<Self>, u32) {
+    pub(crate) fn original(self: &Arc<Self>, index: u32) -> (&Arc<Self>, u32) {
         match &self.migrated_from {
             Some((unit, indices)) => (unit, indices[index as usize]),
             None => (self, index),

@@ -191,11 +191,9 @@ pub(crate) unsafe fn drop_runtimes(ty: &'static Type, root: *mut u8) {
 /// `root` points at a loaded `ty`, which the caller may share.
 pub(crate) unsafe fn has_empty_runtime(ty: &'static Type, root: *mut u8) -> bool {
     let mut stop_at_empty = |found| match found {
-        // SAFETY: it is a `Runtime` in the caller's item.
-        Visit::Value(ty, at)
-            if matches!(ty.kind(), Kind::Runtime) && unsafe { is_runtime_empty(at) } =>
-        {
-            Err(())
+        Visit::Value(ty, at) if matches!(ty.kind(), Kind::Runtime) => {
+            // SAFETY: it is a `Runtime` in the caller's item.
+            if unsafe { is_runtime_empty(at) } { Err(()) } else { Ok(()) }
         }
         _ => Ok(()),
     };

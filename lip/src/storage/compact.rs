@@ -7,6 +7,9 @@ use core::ops::Range;
 /// took to find any, so that its time does not grow with the pool.
 pub(super) const SEARCH_LENGTH: usize = 4096;
 
+/// Under a budget, one call searches this many spans, and the next goes on from there.
+const SEARCH_SLICE: usize = 4 * SEARCH_LENGTH;
+
 /// What is in the spans.
 pub(super) trait Tenants {
     fn can_move(&self, tenant: Tenant) -> bool;
@@ -31,6 +34,8 @@ pub(super) struct Compactor<'a, T> {
 pub(super) enum Opening {
     #[default]
     NotStarted,
+    /// Searching for a stretch, which these many spans have not had.
+    Searching(usize),
     /// Clearing the stretch that costs the fewest bytes.
     Cheapest(Stretch),
     /// Closing every hole.
@@ -45,6 +50,13 @@ pub(super) struct Stretch {
     /// Tells whether `anchor` is still the same span when the next slice comes.
     anchor_end: usize,
     addresses: Range<usize>,
+}
+
+enum Search {
+    Found(Stretch),
+    Nowhere,
+    /// It has stopped at this span.
+    Unfinished(SpanId),
 }
 
 #[derive(PartialEq)]
@@ -124,9 +136,20 @@ impl<T: Tenants> Compactor<'_, T> {
                 },
                 _ => {
                     *opening = match self.cheapest_stretch(size) {
-                        Some(stretch) => Opening::Cheapest(stretch),
-                        None if self.emptiest_stretch(size).is_some() => Opening::Everything,
-                        None => return Outcome::Impossible,
+                        Search::Found(stretch) => Opening::Cheapest(stretch),
+                        Search::Unfinished(last) => {
+                            self.spans.rover = last;
+                            let before = if let Opening::Searching(it) = *opening { it } else { 0 };
+                            if before + SEARCH_SLICE < self.spans.most_spans() {
+                                *opening = Opening::Searching(before + SEARCH_SLICE);
+                                return Outcome::OutOfBudget;
+                            }
+                            Opening::Everything
+                        }
+                        Search::Nowhere if self.emptiest_stretch(size).is_some() => {
+                            Opening::Everything
+                        }
+                        Search::Nowhere => return Outcome::Impossible,
                     };
                     continue;
                 }
@@ -170,7 +193,7 @@ impl<T: Tenants> Compactor<'_, T> {
     }
 
     /// The neighbouring spans with the fewest bytes that have `size` free bytes around them.
-    fn cheapest_stretch(&self, size: usize) -> Option<Stretch> {
+    fn cheapest_stretch(&self, size: usize) -> Search {
         let (mut best, mut looked, mut limit) = (None, 0, usize::MAX);
         for from in [self.spans.rover, FIRST] {
             // The holes after `anchor` to `last` add up to `free`, and the spans between to `cost`.
@@ -186,6 +209,9 @@ impl<T: Tenants> Compactor<'_, T> {
                     limit = limit.min(SEARCH_LENGTH.max(2 * looked));
                     best = Some((cost, anchor, last));
                 }
+                if looked >= SEARCH_SLICE && best.is_none() && self.budget < usize::MAX {
+                    return Search::Unfinished(last);
+                }
                 last = self.spans[last].next;
                 if last == LAST {
                     break;
@@ -199,7 +225,7 @@ impl<T: Tenants> Compactor<'_, T> {
                 looked += 1;
             }
         }
-        best.map(|(_, anchor, last)| self.stretch(anchor, last))
+        best.map_or(Search::Nowhere, |(_, anchor, last)| Search::Found(self.stretch(anchor, last)))
     }
 
     /// Of the stretches between pinned spans that are `size` long, the one with most free bytes.

@@ -24,11 +24,11 @@ impl Storage {
     fn copyable(&self, arena: usize, span: SpanId) -> Option<RecordId> {
         let tenant @ Tenant::Item(id) = self.arenas[arena].spans[span].tenant else { return None };
         let record = &self.ledger.records[id];
-        let can_copy = self.ledger.can_move(tenant)
-            // SAFETY: a record that can move is a loaded value, and the storage is borrowed.
-            && !((record.has_runtimes || record.edited)
-                && unsafe { has_empty_runtime(record.ty.ty(), record.root.0) });
-        can_copy.then_some(id)
+        // SAFETY: it is called only for a record that can move. That is a loaded value, and the
+        // storage is borrowed.
+        let has_empty_slot = || unsafe { has_empty_runtime(record.ty.ty(), record.root.0) };
+        let may_have_slots = record.has_runtimes || record.edited;
+        (self.ledger.can_move(tenant) && !(may_have_slots && has_empty_slot())).then_some(id)
     }
 
     /// Copies the item in `span` to a hole that does not start within `keep_out`. Returns its size,

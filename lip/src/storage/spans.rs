@@ -148,6 +148,11 @@ impl Spans {
         search(QUICK).or_else(|| search(usize::MAX))
     }
 
+    /// The most spans that it has had at once.
+    pub(super) fn most_spans(&self) -> usize {
+        self.slab.end() as usize
+    }
+
     /// A close fit for the span `id`, in a hole that does not start within `keep_out`.
     pub(super) fn find_elsewhere(&self, id: SpanId, keep_out: &Range<usize>) -> Option<Spot> {
         let is_apart = |hole| hole != id && hole != self[id].previous;

@@ -88,6 +88,10 @@ impl Storage {
         record.is_some_and(|record| !record.transient && !record.edited)
     }
 
+    pub fn has_readers(&mut self) -> bool {
+        self.ledger.snapshots.any_alive()
+    }
+
     pub fn is_released(&self, item: ItemId) -> bool {
         self.ledger.record_of(item).is_some_and(|record| self.ledger.records[record].released)
     }

@@ -42,8 +42,8 @@ enum Unknown {}
 /// Invariant: each page has `PAGE` entries and records, and `index` has each slot that is not unused.
 #[derive(Clone, Default)]
 pub(super) struct Table {
-    /// Unlike the storage's other tables it is in one piece, which makes a lookup a fifth faster.
-    entries: Vec<Entry>,
+    /// In few, large pieces, so that the way to an entry stays in the nearest cache.
+    entries: Paged<Entry, { 16 << 10 }>,
     pages: Vec<Page>,
     records: Paged<RecordId>,
     index: IdIndex,
@@ -52,8 +52,7 @@ pub(super) struct Table {
 impl Table {
     #[inline]
     pub(super) fn id(&self, slot: Slot) -> ItemId {
-        let slot = slot as usize;
-        ItemId::from_hashes(self.pages[slot / PAGE].type_hash, self.entries[slot].name)
+        ItemId::from_hashes(self.pages[slot as usize / PAGE].type_hash, self.entries[slot].name)
     }
 
     /// The item that counts as loaded in a slot.
@@ -87,8 +86,7 @@ impl Table {
     #[inline]
     fn entry<T: Item>(&self, slot: Slot) -> Option<(u64, Option<NonNull<T>>)> {
         self.pages.get(slot as usize / PAGE).filter(|page| page.rust_id == TypeId::of::<T>())?;
-        // SAFETY: the slot's page exists, and by the invariant has all its entries.
-        let entry = unsafe { self.entries.get_unchecked(slot as usize) };
+        let entry = self.entries.get(slot)?;
         Some((entry.name, NonNull::new(entry.root.0.cast())))
     }
 
@@ -127,15 +125,17 @@ impl Table {
     pub(super) fn add_page(&mut self, type_hash: TypeHash) -> Slot {
         let end = Slot::try_from((self.pages.len() + 1) * PAGE);
         let end = end.expect("a storage has fewer than 2^32 slots");
-        self.entries.resize(end as usize, Entry { name: 0, root: Place::NONE });
-        (self.records.end()..end).for_each(|_| _ = self.records.push(UNUSED));
+        for _ in 0..PAGE {
+            self.entries.push(Entry { name: 0, root: Place::NONE });
+            self.records.push(UNUSED);
+        }
         self.pages.push(Page { rust_id: TypeId::of::<Unknown>(), type_hash });
         end - PAGE as Slot
     }
 
     /// Gives a slot that has no item to another name of its page's type.
     pub(super) fn rename(&mut self, slot: Slot, name: u64) {
-        self.entries[slot as usize] = Entry { name, root: Place::NONE };
+        self.entries[slot] = Entry { name, root: Place::NONE };
         if core::mem::replace(&mut self.records[slot], ABSENT) != UNUSED {
             self.index.remove(slot);
         }
@@ -152,19 +152,19 @@ impl Table {
             page.rust_id = ty.rust_id();
         }
         self.records[slot] = record;
-        self.entries[slot as usize].root = root;
+        self.entries[slot].root = root;
     }
 
     /// Follows the item in a slot to another place, or to none.
     #[inline]
     pub(super) fn set_root(&mut self, slot: Slot, root: Place) {
-        self.entries[slot as usize].root = root;
+        self.entries[slot].root = root;
     }
 
     #[inline]
     pub(super) fn vacate(&mut self, slot: Slot) {
         self.records[slot] = ABSENT;
-        self.entries[slot as usize].root = Place::NONE;
+        self.entries[slot].root = Place::NONE;
     }
 
     /// Makes a slot that is in use the same as in `newer`, of which this is a clone.
@@ -172,12 +172,12 @@ impl Table {
         while self.pages.len() < newer.pages.len() {
             self.add_page(newer.pages[self.pages.len()].type_hash);
         }
-        let (index, page) = (slot as usize, slot as usize / PAGE);
+        let page = slot as usize / PAGE;
         if !self.has(slot, newer.id(slot)) {
-            self.rename(slot, newer.entries[index].name);
+            self.rename(slot, newer.entries[slot].name);
         }
         self.pages[page] = newer.pages[page];
-        self.entries[index] = newer.entries[index];
+        self.entries[slot] = newer.entries[slot];
         self.records[slot] = newer.records[slot];
     }
 }

@@ -150,3 +150,27 @@ fn a_load_that_alignment_keeps_out_says_so() {
          alignment takes the rest: unload something, or give aligned items a pool of their own"
     );
 }
+
+#[test]
+fn a_search_among_very_many_items_is_spread_over_calls_and_still_finds_room() {
+    use lip::storage::{LoadOptions, Progress};
+    // The holes are all over the pool, or all at its far end.
+    for freed in [0..40_000, 39_000..40_000] {
+        let mut storage = Storage::with_capacity(40_000 * 32);
+        let names: Vec<_> = (0..40_000).map(|n| n.to_string()).collect();
+        let items: Vec<_> = names.iter().map(|name| (&**name, blob(32))).collect();
+        storage.load_bytes(&unit(&items)).unwrap();
+        let holes = freed.clone().step_by(freed.len() / 500);
+        holes.for_each(|n| storage.unload_item(named::<Blob>(&names[n])).unwrap());
+
+        let large = head(&unit(&[("large", blob(500 * 32))]));
+        let reserving = storage.begin_reserve(&large, &LoadOptions::new()).unwrap();
+        let mut progress = storage.continue_reserve(reserving, 64 << 10).unwrap();
+        assert_eq!(storage.bytes_moved(), 0);
+        while let Progress::Pending(reserving) = progress {
+            progress = storage.continue_reserve(reserving, 64 << 10).unwrap();
+        }
+        assert!((1..=32 * freed.len() as u64).contains(&storage.bytes_moved()));
+        assert!(storage.iter::<Blob>().all(|(_, it)| *it == blob(32)));
+    }
+}

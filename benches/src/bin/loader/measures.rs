@@ -54,15 +54,21 @@ pub(crate) fn shared_items(handles: usize, shared: usize) -> Vec<Figure> {
         let items = names.iter().map(|name| (name.clone(), Node::needing(["level".into()])));
         save(&folder.join(format!("prefabs-{number}.lip")), items);
     }
-    let mut loader = instant_loader(200 * (handles + shared), &folder);
-    let ((loads, frames), heap) = count_heap(|| {
-        (load_each(&mut loader, &prefabs), frames_until(&mut loader, Loader::is_idle))
-    });
-    assert!(loads.iter().all(|load| load.is_ready()));
+    let measure = |mount: &Path| {
+        let mut loader = instant_loader(200 * (handles + shared), mount);
+        let ((loads, frames), heap) = count_heap(|| {
+            (load_each(&mut loader, &prefabs), frames_until(&mut loader, Loader::is_idle))
+        });
+        assert!(loads.iter().all(|load| load.is_ready()));
+        (heap.peak as f64, frames)
+    };
+    let (loose, listed) = (measure(&folder), measure(&pack(&folder)));
     let what = format!("{handles} handles that share {shared} items");
     vec![
-        Figure::new(format!("{what}: most memory"), Bytes, heap.peak as f64).at_most(10e6),
-        Figure::new(format!("{what}: frames"), Count, frames).at_most(1000.0),
+        Figure::new(format!("{what}: most memory"), Bytes, loose.0).at_most(10e6),
+        Figure::new("The same with a load list each", Bytes, listed.0).at_most(10e6),
+        Figure::new(format!("{what}: frames"), Count, loose.1).at_most(1000.0),
+        Figure::new("The same with a load list each", Count, listed.1).at_most(1000.0),
     ]
 }
 

@@ -13,6 +13,8 @@
 mod edges;
 mod inspect;
 mod levels;
+mod release;
+mod roots;
 mod spare;
 
 pub(super) use edges::NodeId;
@@ -267,109 +269,6 @@ impl<W: Watcher> Graph<W> {
     }
 }
 
-/// Roots and load lists.
-impl<W: Watcher> Graph<W> {
-    /// Makes a node a root, or changes its priority. It will be reported as settled at least once.
-    pub(super) fn set_root(&mut self, node: NodeId, priority: Priority) {
-        if !std::mem::replace(&mut self.nodes[node.0].is_root, true) {
-            self.report_if_settled(node);
-        }
-        self.demand.set_own(node, priority as Level + 1);
-        self.report_changes();
-    }
-
-    pub(super) fn watch(&mut self, root: NodeId, watcher: W) {
-        self.watchers[root.0] = Some(watcher);
-    }
-
-    /// Ends a node's time as a root, with its watcher and its list.
-    pub(super) fn remove_root(&mut self, node: NodeId) {
-        self.watchers[node.0] = None;
-        self.end_list(node);
-        self.nodes[node.0].is_root = false;
-        self.demand.set_own(node, 0);
-        self.reconsider(node);
-    }
-
-    pub(super) fn report_if_settled(&mut self, root: NodeId) {
-        if self.status(root) != Status::Loading {
-            self.queues.settled.push(root);
-        }
-    }
-
-    /// The next root that has settled, and how.
-    pub(super) fn pop_settled(&mut self) -> Option<(NodeId, Option<Status>)> {
-        let node = self.queues.settled.pop()?;
-        let is_root = self.nodes.get(node.0).is_some_and(|it| it.is_root);
-        Some((node, is_root.then(|| self.status(node)).filter(|&it| it != Status::Loading)))
-    }
-
-    /// Starts the load list of a node that is to become a root. The list keeps the node.
-    pub(super) fn begin_list(&mut self, root: NodeId, len: usize, priority: Priority) {
-        let len = len.saturating_add(1);
-        self.lists.insert(root, Listed { nodes: Vec::with_capacity(len.min(1 << 24)), len });
-        self.add_listing(root, root, priority);
-    }
-
-    /// Adds an item to a root's list. The caller fetches it if it [is absent](Self::is_absent).
-    pub(super) fn list(&mut self, root: NodeId, id: ItemId, priority: Priority) -> NodeId {
-        let node = self.add_item(id);
-        self.add_listing(root, node, priority);
-        node
-    }
-
-    fn add_listing(&mut self, root: NodeId, id: NodeId, priority: Priority) {
-        let node = &mut self.nodes[id.0];
-        // Only a list that names one item again and again comes this far.
-        let Some(listings) = node.listings.checked_add(1) else { return };
-        node.listings = listings;
-        node.is_dismissed = false;
-        self.lists.entry(root).or_default().nodes.push(id);
-        self.set_listed_priority(id, priority);
-    }
-
-    /// Of several lists that name an item, the most urgent so far counts.
-    fn set_listed_priority(&mut self, id: NodeId, priority: Priority) {
-        let node = &mut self.nodes[id.0];
-        if node.listings == 1 || priority > node.listed_priority {
-            node.listed_priority = priority;
-        }
-        if node.is_fetching || node.is_stored {
-            self.reconsider(id);
-        }
-    }
-
-    /// Changes the priority of one entry of a root's list. Says whether the list has that entry.
-    pub(super) fn reprioritise_listed(
-        &mut self,
-        root: NodeId,
-        entry: usize,
-        priority: Priority,
-    ) -> bool {
-        let node = self.listed(root).get(entry).copied();
-        node.inspect(|&node| self.set_listed_priority(node, priority)).is_some()
-    }
-
-    pub(super) fn end_list(&mut self, root: NodeId) {
-        self.queues.expired_lists.extend(self.lists.remove(&root).map(|list| list.nodes));
-    }
-
-    /// Takes back one entry of a list that has ended. Says whether there was one.
-    pub(super) fn unlist_next(&mut self) -> bool {
-        let Some(list) = self.queues.expired_lists.last_mut() else { return false };
-        match list.pop() {
-            Some(node) => {
-                self.nodes[node.0].listings -= 1;
-                if self.nodes[node.0].listings == 0 && self.demand.level(node) == 0 {
-                    self.reconsider(node);
-                }
-            }
-            None => _ = self.queues.expired_lists.pop(),
-        }
-        true
-    }
-}
-
 /// Fetching items.
 impl<W: Watcher> Graph<W> {
     /// The next item of this priority that may have to be fetched.
@@ -480,97 +379,6 @@ impl<W: Watcher> Graph<W> {
         if let Some(node) = self.find(id) {
             self.nodes[node.0].is_stored = false;
             self.refile_spare(node);
-        }
-    }
-}
-
-/// Letting items go.
-impl<W: Watcher> Graph<W> {
-    /// Looks at the next node that may be unwanted. Returns `None` if there is none, and otherwise
-    /// the steps of that and what came of it. `is_cached` says whether to keep an item.
-    pub(super) fn release_next(
-        &mut self,
-        is_cached: impl Fn(NodeId, ItemId) -> bool,
-    ) -> Option<(usize, Option<Released>)> {
-        let id = self.queues.to_release.pop()?;
-        let is_due = |node: &mut Node| std::mem::take(&mut node.is_queued_for_release);
-        if !self.nodes.get_mut(id.0).is_some_and(is_due) || self.demand(id).is_some() {
-            return Some((1, None));
-        }
-        let node = &self.nodes[id.0];
-        if node.id == ItemId::NULL && self.edges.first(id, Side::Users).is_some() {
-            return Some((1, None));
-        }
-        let is_intact =
-            node.is_stored && !node.is_fetching && self.own_status(id) == Status::Complete;
-        if is_intact && is_cached(id, node.id) {
-            self.file_as_spare(id, Some(Spare::Cached));
-            return Some((1, None));
-        }
-        let (steps, released) = self.evict(id);
-        Some((steps, Some(released)))
-    }
-
-    /// The next item that has failed and must leave the storage.
-    pub(super) fn pop_to_unload(&mut self) -> Option<Option<ItemId>> {
-        let id = self.queues.to_unload.pop()?;
-        if !self.is_stored(id) || self.own_status(id) != Status::Failed {
-            return Some(None);
-        }
-        self.nodes[id.0].is_stored = false;
-        self.refile_spare(id);
-        Some(Some(self.nodes[id.0].id))
-    }
-
-    /// Lets go of a node that no root leads to. Returns the steps of that too.
-    pub(super) fn evict(&mut self, id: NodeId) -> (usize, Released) {
-        debug_assert_eq!(self.demand.level(id), 0);
-        let node = &mut self.nodes[id.0];
-        let unload = std::mem::take(&mut node.is_stored).then_some(node.id);
-        node.is_dismissed = true;
-        self.end_fetch(id);
-        self.file_as_spare(id, None);
-        let steps = 2 + self.cut_needs(id);
-        if self.nodes[id.0].listings > 0 || self.edges.first(id, Side::Users).is_some() {
-            self.set_own_status(id, Status::Loading);
-        } else {
-            self.status.reset(id, 0);
-            if self.nodes.remove(id.0).id == ItemId::NULL {
-                self.unlinked.remove(&id);
-            } else {
-                self.index.remove(id.0);
-                self.items -= 1;
-            }
-        }
-        (steps, Released { node: id, unload })
-    }
-
-    /// The item of a pool that should be the first to give up its room.
-    pub(super) fn first_spare(&self, pool: MemoryClass) -> Option<(NodeId, Spare)> {
-        self.spare.first(pool)
-    }
-
-    fn queue_for_release(&mut self, node: NodeId) {
-        if !std::mem::replace(&mut self.nodes[node.0].is_queued_for_release, true) {
-            self.queues.to_release.push(node);
-        }
-    }
-
-    /// An unwanted item becomes a cached one only when it is released.
-    fn refile_spare(&mut self, node: NodeId) {
-        let kind = match self.demand(node) {
-            _ if !self.nodes[node.0].is_stored => None,
-            Some(demand) => (!demand.is_needed).then_some(Spare::Listed),
-            None => return,
-        };
-        self.file_as_spare(node, kind);
-    }
-
-    fn file_as_spare(&mut self, id: NodeId, kind: Option<Spare>) {
-        let node = &mut self.nodes[id.0];
-        if node.spare.map(|key| key.kind) != kind {
-            node.spare.inspect(|&key| self.spare.remove(id, key));
-            node.spare = kind.map(|kind| self.spare.add(id, node.pool, kind));
         }
     }
 }

@@ -112,9 +112,11 @@ impl Desk {
 
     /// Forgets a request, unless it has a handle again. Says whether it has.
     pub(super) fn retire(&self, request: &Arc<Request>) -> bool {
-        let requests = &mut lock(&self.inbox).requests;
-        let is_current = requests.get(&request.key).is_some_and(|it| Arc::ptr_eq(&it.0, request));
-        is_current && request.handles.load(SeqCst) == 0 && requests.remove(&request.key)
+        let mut inbox = lock(&self.inbox);
+        let current = inbox.requests.get(&request.key);
+        current.is_some_and(|it| Arc::ptr_eq(&it.0, request))
+            && request.handles.load(SeqCst) == 0
+            && inbox.requests.remove(&request.key)
     }
 
     /// Ends all requests, which also frees what they and the desk keep of each other.

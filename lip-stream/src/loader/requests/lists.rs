@@ -3,21 +3,17 @@
 use crate::{
     Priority,
     loader::{
-        context::Context,
-        fifo::{ByPriority, PRIORITIES},
-        finder::Finder,
-        graph::NodeId,
-        transfers::BatchId,
+        context::Context, fifo::ByPriority, finder::Finder, graph::NodeId, transfers::BatchId,
     },
     mount::{List, Location, Mounts},
 };
 use lip::ItemId;
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::BTreeMap;
 
-/// A load goes without its list if this many lists are in use that also have this many entries
-/// together. Thousands of lists of the same items would cost more than they save.
-const MANY_LISTS: usize = 64;
-const MANY_ENTRIES: usize = 64 << 10;
+/// A load goes without its list if the lists in use have this many entries, and this many for each
+/// item. Thousands of lists of the same items would cost more than they save.
+const MANY_ENTRIES: usize = 16 << 10;
+const MANY_ENTRIES_PER_ITEM: usize = 2;
 
 /// How far a list has been read: first its runs, then its other items.
 struct Walk {
@@ -27,12 +23,20 @@ struct Walk {
     in_run: u32,
 }
 
+/// A list whose load has not settled.
+struct InUse {
+    priority: Priority,
+    /// The key of its walk, until that has ended.
+    turn: u64,
+    entries_read: usize,
+}
+
 #[derive(Default)]
 pub(super) struct Lists {
     /// Those of one priority are read one after the other, so that the drive does not alternate.
-    walks: ByPriority<VecDeque<Walk>>,
-    /// The length and the priority of each root's list, until the load has settled.
-    in_use: BTreeMap<NodeId, (usize, Priority)>,
+    walks: ByPriority<BTreeMap<u64, Walk>>,
+    turns: u64,
+    in_use: BTreeMap<NodeId, InUse>,
     entries_in_use: usize,
     lists_in_use: ByPriority<usize>,
     /// The batch that the last entry has joined, and the next one is likely to.
@@ -65,7 +69,7 @@ impl Walk {
 
 impl Lists {
     pub(super) fn is_walking(&self) -> bool {
-        !self.walks.all(VecDeque::is_empty)
+        !self.walks.all(BTreeMap::is_empty)
     }
 
     pub(super) fn is_walking_at(&self, priority: Priority) -> bool {
@@ -84,40 +88,44 @@ impl Lists {
         self.growing.filter(|_| self.is_walking())
     }
 
-    /// Starts to read the list of a node that is not a root yet, unless too many are in use.
+    /// Queues the list of a node that is not a root yet.
     pub(super) fn begin(
         &mut self,
         cx: &mut Context<'_>,
         root: NodeId,
         list: List,
         priority: Priority,
-    ) -> bool {
-        if self.in_use.len() >= MANY_LISTS && self.entries_in_use >= MANY_ENTRIES {
-            return false;
-        }
-        // An empty list counts too, so that the number of lists has a bound.
-        let len = list.list.len().clamp(16, MANY_ENTRIES);
-        self.in_use.insert(root, (len, priority));
-        self.entries_in_use += len;
+    ) {
+        self.turns += 1;
+        self.in_use.insert(root, InUse { priority, turn: self.turns, entries_read: 0 });
         self.lists_in_use[priority] += 1;
         cx.graph.begin_list(root, list.list.len(), priority);
-        self.walks[priority].push_back(Walk { root, list, entry: 0, in_run: 0 });
-        true
+        self.walks[priority].insert(self.turns, Walk { root, list, entry: 0, in_run: 0 });
     }
 
     /// Reads one entry of a list of this priority. Returns the steps of that, and the list's root if
-    /// that was all.
+    /// that was all. The caller makes that a root at once.
     pub(super) fn walk(
         &mut self,
         cx: &mut Context<'_>,
         priority: Priority,
         finder: &mut Finder,
     ) -> Option<(usize, Option<NodeId>)> {
-        let walk = self.walks[priority].front_mut()?;
+        let mut first = self.walks[priority].first_entry()?;
+        let walk = first.get_mut();
+        let (root, in_use) = (walk.root, self.in_use.get_mut(&walk.root)?);
+        let many = MANY_ENTRIES.max(MANY_ENTRIES_PER_ITEM * cx.graph.item_count());
+        if in_use.entries_read == 0 && self.entries_in_use > many {
+            self.end(cx, root);
+            return Some((1, Some(root)));
+        }
         let Some((id, copy)) = walk.next(cx.mounts) else {
-            return Some((1, self.walks[priority].pop_front().map(|walk| walk.root)));
+            first.remove();
+            return Some((1, Some(root)));
         };
-        let node = (id != ItemId::NULL).then(|| cx.graph.list(walk.root, id, priority));
+        in_use.entries_read += 1;
+        self.entries_in_use += 1;
+        let node = (id != ItemId::NULL).then(|| cx.graph.list(root, id, priority));
         let Some(node) = node.filter(|&node| cx.graph.is_absent(node)) else {
             return Some((1, None));
         };
@@ -126,14 +134,17 @@ impl Lists {
     }
 
     pub(super) fn set_priority(&mut self, root: NodeId, priority: Priority) {
-        let Some((_, before)) = self.in_use.get_mut(&root).filter(|it| it.1 != priority) else {
+        let Some(in_use) = self.in_use.get_mut(&root).filter(|it| it.priority != priority) else {
             return;
         };
-        self.lists_in_use[*before] -= 1;
+        let before = std::mem::replace(&mut in_use.priority, priority);
+        self.lists_in_use[before] -= 1;
         self.lists_in_use[priority] += 1;
-        let walks = &mut self.walks[std::mem::replace(before, priority)];
-        let walk = walks.iter().position(|walk| walk.root == root).and_then(|it| walks.remove(it));
-        self.walks[priority].extend(walk);
+        if let Some(walk) = self.walks[before].remove(&in_use.turn) {
+            self.turns += 1;
+            in_use.turn = self.turns;
+            self.walks[priority].insert(in_use.turn, walk);
+        }
         self.reprioritised.insert(root, 0);
     }
 
@@ -142,7 +153,7 @@ impl Lists {
         let mut next = self.reprioritised.first_entry()?;
         let (root, entry) = (*next.key(), *next.get());
         *next.get_mut() += 1;
-        if !cx.graph.reprioritise_listed(root, entry, self.in_use[&root].1) {
+        if !cx.graph.reprioritise_listed(root, entry, self.in_use[&root].priority) {
             next.remove();
         }
         Some(1)
@@ -150,13 +161,13 @@ impl Lists {
 
     /// Ends a root's list, if it has one. What only the list has wanted can go.
     pub(super) fn end(&mut self, cx: &mut Context<'_>, root: NodeId) {
-        let Some((len, priority)) = self.in_use.remove(&root) else { return };
+        let Some(InUse { priority, turn, entries_read }) = self.in_use.remove(&root) else {
+            return;
+        };
         self.lists_in_use[priority] -= 1;
-        self.entries_in_use -= len;
+        self.entries_in_use -= entries_read;
         self.reprioritised.remove(&root);
-        if !cx.graph.is_root(root) {
-            PRIORITIES.into_iter().for_each(|it| self.walks[it].retain(|walk| walk.root != root));
-        }
+        self.walks[priority].remove(&turn);
         cx.graph.end_list(root);
     }
 }

@@ -115,13 +115,12 @@ impl Requests {
         };
         request.set_node(Some(node));
         cx.graph.watch(node, request.clone());
-        let list = list.filter(|_| cx.graph.status(node) != Status::Complete);
-        let is_listed =
-            list.is_some_and(|list| self.lists.begin(cx, node, list, request.priority()));
-        Some(
-            cx.mounts.steps_to_find() - 1
-                + if is_listed { 0 } else { self.make_root(cx, node, finder) },
-        )
+        let steps = cx.mounts.steps_to_find() - 1;
+        let Some(list) = list.filter(|_| cx.graph.status(node) != Status::Complete) else {
+            return Some(steps + self.make_root(cx, node, finder));
+        };
+        self.lists.begin(cx, node, list, request.priority());
+        Some(steps)
     }
 
     /// Sees to a request that has been asked for again.

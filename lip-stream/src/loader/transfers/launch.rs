@@ -16,11 +16,14 @@ use crate::{
         graph::{NodeId, Spare},
     },
 };
-use lip::{Error, ErrorKind, MemoryClass, Storage, limits::MIN_ITEM_ALIGN};
+use lip::{Error, ErrorKind, MemoryClass, Storage, limits::MIN_ITEM_ALIGN, storage::Progress};
 
 /// What it costs to reserve a part, beside its items, and to ask for a block.
 const PART_STEPS: usize = 6;
 const BLOCK_STEPS: usize = 6;
+
+/// What one slice of the storage's search for items to move costs.
+const SEARCH_STEPS: usize = 512;
 
 /// To reserve more items than this is a long piece of work, which cannot be split.
 const LARGE_BATCH: usize = 512;
@@ -202,10 +205,11 @@ impl Transfers {
         let claim = storage.continue_reserve(slot.take()?, MOVED_AT_ONCE.min(*movable));
         let moved = (storage.bytes_moved() - before) as usize;
         *movable = movable.saturating_sub(moved);
-        if moved > 0 {
+        let is_blocked = moved == 0 && storage.has_readers();
+        if !is_blocked {
             self.clock.last_move = self.clock.now;
         }
-        // Only a reader keeps anything from moving.
+        let is_searching = moved == 0 && !is_blocked && matches!(claim, Ok(Progress::Pending(_)));
         let is_stalled = self.clock.now - since.max(self.clock.last_move) >= ROOM_PATIENCE as u64;
         match claim.map(Claim::from) {
             Ok(Claim::NeedsMoves(reserving)) if is_stalled => {
@@ -214,14 +218,14 @@ impl Transfers {
             }
             Ok(Claim::NeedsMoves(reserving)) => {
                 *slot = Some(reserving);
-                self.clock.is_move_blocked = moved == 0;
+                self.clock.is_move_blocked = is_blocked;
             }
             claim => {
                 let indices = self.batches.seal(id);
                 self.act_on(id, indices, claim, storage);
             }
         }
-        Some(PART_STEPS + moved / MOVED_PER_STEP)
+        Some(if is_searching { SEARCH_STEPS } else { PART_STEPS + moved / MOVED_PER_STEP })
     }
 
     /// Sees to one batch that waits for room, if anything can be done for any.

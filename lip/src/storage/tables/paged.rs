@@ -3,23 +3,21 @@
 use alloc::vec::Vec;
 use core::ops::{Index, IndexMut};
 
-const PAGE: usize = 512;
-
 /// A list of fewer than `u32::MAX` values, so callers may use that number for "none".
 #[derive(Clone)]
-pub struct Paged<T> {
+pub struct Paged<T, const PAGE: usize = 512> {
     /// Invariant: all pages but the last are full.
     pages: Vec<Vec<T>>,
     len: u32,
 }
 
-impl<T> Default for Paged<T> {
+impl<T, const PAGE: usize> Default for Paged<T, PAGE> {
     fn default() -> Self {
         Self { pages: Vec::new(), len: 0 }
     }
 }
 
-impl<T> Paged<T> {
+impl<T, const PAGE: usize> Paged<T, PAGE> {
     /// The index that the next value gets.
     #[inline]
     pub fn end(&self) -> u32 {
@@ -65,7 +63,7 @@ impl<T> Paged<T> {
     }
 }
 
-impl<T> Index<u32> for Paged<T> {
+impl<T, const PAGE: usize> Index<u32> for Paged<T, PAGE> {
     type Output = T;
 
     #[inline]
@@ -74,7 +72,7 @@ impl<T> Index<u32> for Paged<T> {
     }
 }
 
-impl<T> IndexMut<u32> for Paged<T> {
+impl<T, const PAGE: usize> IndexMut<u32> for Paged<T, PAGE> {
     #[inline]
     fn index_mut(&mut self, index: u32) -> &mut T {
         &mut self.pages[index as usize / PAGE][index as usize % PAGE]

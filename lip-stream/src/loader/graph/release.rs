@@ -1,0 +1,94 @@
+//! Lets go of the nodes that nothing wants, or files them as spare.
+
+use super::{Graph, Node, NodeId, Released, Side, Spare, Status, Watcher};
+use lip::{ItemId, MemoryClass};
+
+impl<W: Watcher> Graph<W> {
+    /// Looks at the next node that may be unwanted. Returns `None` if there is none, and otherwise
+    /// the steps of that and what came of it. `is_cached` says whether to keep an item.
+    pub(in crate::loader) fn release_next(
+        &mut self,
+        is_cached: impl Fn(NodeId, ItemId) -> bool,
+    ) -> Option<(usize, Option<Released>)> {
+        let id = self.queues.to_release.pop()?;
+        let is_due = |node: &mut Node| std::mem::take(&mut node.is_queued_for_release);
+        if !self.nodes.get_mut(id.0).is_some_and(is_due) || self.demand(id).is_some() {
+            return Some((1, None));
+        }
+        let node = &self.nodes[id.0];
+        if node.id == ItemId::NULL && self.edges.first(id, Side::Users).is_some() {
+            return Some((1, None));
+        }
+        let is_intact =
+            node.is_stored && !node.is_fetching && self.own_status(id) == Status::Complete;
+        if is_intact && is_cached(id, node.id) {
+            self.file_as_spare(id, Some(Spare::Cached));
+            return Some((1, None));
+        }
+        let (steps, released) = self.evict(id);
+        Some((steps, Some(released)))
+    }
+
+    /// The next item that has failed and must leave the storage.
+    pub(in crate::loader) fn pop_to_unload(&mut self) -> Option<Option<ItemId>> {
+        let id = self.queues.to_unload.pop()?;
+        if !self.is_stored(id) || self.own_status(id) != Status::Failed {
+            return Some(None);
+        }
+        self.nodes[id.0].is_stored = false;
+        self.refile_spare(id);
+        Some(Some(self.nodes[id.0].id))
+    }
+
+    /// Lets go of a node that no root leads to. Returns the steps of that too.
+    pub(in crate::loader) fn evict(&mut self, id: NodeId) -> (usize, Released) {
+        debug_assert_eq!(self.demand.level(id), 0);
+        let node = &mut self.nodes[id.0];
+        let unload = std::mem::take(&mut node.is_stored).then_some(node.id);
+        node.is_dismissed = true;
+        self.end_fetch(id);
+        self.file_as_spare(id, None);
+        let steps = 2 + self.cut_needs(id);
+        if self.nodes[id.0].listings > 0 || self.edges.first(id, Side::Users).is_some() {
+            self.set_own_status(id, Status::Loading);
+        } else {
+            self.status.reset(id, 0);
+            if self.nodes.remove(id.0).id == ItemId::NULL {
+                self.unlinked.remove(&id);
+            } else {
+                self.index.remove(id.0);
+                self.items -= 1;
+            }
+        }
+        (steps, Released { node: id, unload })
+    }
+
+    /// The item of a pool that should be the first to give up its room.
+    pub(in crate::loader) fn first_spare(&self, pool: MemoryClass) -> Option<(NodeId, Spare)> {
+        self.spare.first(pool)
+    }
+
+    pub(super) fn queue_for_release(&mut self, node: NodeId) {
+        if !std::mem::replace(&mut self.nodes[node.0].is_queued_for_release, true) {
+            self.queues.to_release.push(node);
+        }
+    }
+
+    /// An unwanted item becomes a cached one only when it is released.
+    pub(super) fn refile_spare(&mut self, node: NodeId) {
+        let kind = match self.demand(node) {
+            _ if !self.nodes[node.0].is_stored => None,
+            Some(demand) => (!demand.is_needed).then_some(Spare::Listed),
+            None => return,
+        };
+        self.file_as_spare(node, kind);
+    }
+
+    fn file_as_spare(&mut self, id: NodeId, kind: Option<Spare>) {
+        let node = &mut self.nodes[id.0];
+        if node.spare.map(|key| key.kind) != kind {
+            node.spare.inspect(|&key| self.spare.remove(id, key));
+            node.spare = kind.map(|kind| self.spare.add(id, node.pool, kind));
+        }
+    }
+}
