@@ -17,6 +17,8 @@ struct Details {
     referrer: Option<ItemId>,
     /// Lines that follow the cause.
     notes: Vec<String>,
+    /// Whether the first note is more to the point than the advice that the cause has.
+    has_own_advice: bool,
     /// For a lack of room, a first line about the whole load.
     headline: Option<String>,
 }
@@ -35,6 +37,7 @@ impl LoadError {
             cause,
             referrer: None,
             notes: Vec::new(),
+            has_own_advice: false,
             headline: None,
         }))
     }
@@ -47,7 +50,7 @@ impl LoadError {
     }
 
     pub(super) fn not_mounted(item: ItemId, name: Option<&str>, reason: String) -> Self {
-        Self::new(item, name, None, Arc::new(ErrorKind::NotMounted.into())).with_note(reason)
+        Self::new(item, name, None, Arc::new(ErrorKind::NotMounted.into())).with_advice(reason)
     }
 
     pub(super) fn null_reference() -> Self {
@@ -55,13 +58,16 @@ impl LoadError {
     }
 
     pub(super) fn no_list(name: Option<&str>) -> Self {
-        let reason =
-            "no load list has this name: check its spelling, and the regions that were packed";
+        let reason = "no load list has this name: check its spelling, and that `lip pack` or `lip index` has made it";
         Self::not_mounted(ItemId::NULL, name, reason.into())
     }
 
     pub(super) fn abandoned(item: Option<ItemId>, name: Option<&str>) -> Self {
-        let cause = Arc::new(io::Error::other("its loader has been dropped").into());
+        Self::of_load(item, name, "its loader has been dropped")
+    }
+
+    pub(super) fn of_load(item: Option<ItemId>, name: Option<&str>, why: &str) -> Self {
+        let cause = Arc::new(io::Error::other(why).into());
         let name = name.or(item.is_none().then_some("several items"));
         Self::new(item.unwrap_or(ItemId::NULL), name, None, cause)
     }
@@ -76,13 +82,21 @@ impl LoadError {
         self.with(|details| details.notes.push(note))
     }
 
+    /// Adds a note in place of the cause's own advice.
+    pub(super) fn with_advice(&self, advice: String) -> Self {
+        self.with_note(advice).with(|details| details.has_own_advice = true)
+    }
+
     pub(super) fn with_referrer(&self, referrer: ItemId) -> Self {
         self.with(|details| details.referrer = Some(referrer))
     }
 
     /// Starts a lack of room with the `bytes` that the whole `load` needs of the pool.
     pub(super) fn with_total(&self, load: Option<&str>, bytes: u64) -> Self {
-        let Some(Shortage { class, capacity, .. }) = self.shortage() else { return self.clone() };
+        // Where the engine holds the room up, the pool need not hold all of the load.
+        let shortage =
+            self.shortage().filter(|it| !self.0.has_own_advice || it.needed > it.capacity);
+        let Some(Shortage { class, capacity, .. }) = shortage else { return self.clone() };
         let load = load.map_or_else(|| "this load".into(), |name| format!("the load of {name:?}"));
         let (needs, has) = (bytes.div_ceil(1000), capacity / 1000);
         let others = if bytes <= capacity as u64 { ", of which too much is taken" } else { "" };
@@ -139,7 +153,7 @@ impl fmt::Display for LoadError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Details { item, name, unit, cause, notes, headline, .. } = &*self.0;
         headline.iter().try_for_each(|headline| write!(f, "{headline}\n  "))?;
-        if cause.item() != Some(*item) {
+        if cause.item() != Some(*item) || self.0.has_own_advice {
             match name {
                 Some(name) => write!(f, "cannot load {name:?}")?,
                 None if *item == ItemId::NULL => f.write_str("cannot load a null reference")?,
@@ -150,8 +164,7 @@ impl fmt::Display for LoadError {
             }
             f.write_str(": ")?;
         }
-        if self.is_not_mounted() {
-            // The first note is more to the point than the advice that any missing item gets.
+        if self.0.has_own_advice {
             write!(f, "{}", cause.kind())?;
         } else {
             write!(f, "{cause}")?;

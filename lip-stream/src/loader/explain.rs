@@ -25,7 +25,41 @@ pub(super) fn describe_failure(
     let root = root.map(|root| format!(", and is needed by {root:?}")).unwrap_or_default();
     let note =
         format!("{} has a {} to it{root}", label(cx.storage, referrer), reference_to(error.item()));
+    let file = cx.mounts.find(referrer).pop().filter(|_| error.is_not_mounted());
+    let error = match file {
+        Some(copy) => error.with_note(format!("the reference is in {}", copy.unit.path())),
+        None => error.clone(),
+    };
     error.with_note(note).with_referrer(referrer)
+}
+
+/// Says what would help, where unloading something would not.
+pub(super) fn describe_lack_of_room(
+    storage: &Storage,
+    error: LoadError,
+    item: ItemEntry<'_>,
+) -> LoadError {
+    let room = storage.room(item.class);
+    let held = room.waiting + room.transient;
+    error.with_advice(if error.shortage().is_none() {
+        format!(
+            "it has {} bytes, and the {} pool has {} free with {} in one piece: enlarge the pool, \
+             or let a frame pass without a reader",
+            item.size,
+            room.class,
+            room.free,
+            storage.usage(item.class).largest_hole
+        )
+    } else if item.size > room.capacity {
+        "the item alone is larger than the pool, so enlarge that".into()
+    } else if held > 0 && item.size <= room.free + held {
+        format!(
+            "{held} bytes wait for the engine: run its hooks, drain its events and release what is \
+             transient in each frame, or in `wait_with`, and keep no reader or lock for long"
+        )
+    } else {
+        return error;
+    })
 }
 
 /// The error of a replacement, whose new version leads to a failed item.

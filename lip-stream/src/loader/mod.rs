@@ -300,6 +300,11 @@ impl Loader {
         load: &Load,
         between: impl FnMut(&mut Storage) -> Result<(), E>,
     ) -> Result<(), E> {
+        if load.is_loading() && !Arc::ptr_eq(load.0.desk(), &self.requester.0) {
+            return Err(
+                LoadError::of_load(load.item(), load.name(), "another loader has it").into()
+            );
+        }
         self.update_until(|this| !load.is_loading() || this.is_idle(), between)?;
         load.error().map_or(Ok(()), |error| Err(error.into()))
     }
@@ -387,9 +392,10 @@ impl Loader {
     }
 
     /// The mount that supplies an item in the current language, and the item's size. It reads nothing.
+    /// For a loaded item that is the mount of the version that serves, also after falling back.
     #[must_use]
     pub fn locate(&self, item: impl Into<ItemId>) -> Option<MountedItem> {
-        self.parts.base.mounts.find(item.into()).into_iter().next().map(MountedItem::from)
+        questions::locate(&self.requester.0, &self.parts.base.mounts, item.into())
     }
 
     /// Every `T` that can be loaded, such as the levels for a menu, sorted by name.

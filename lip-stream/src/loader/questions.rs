@@ -4,7 +4,10 @@ use super::{
     graph::{Footprint, Spare},
     requests::{Desk, Request},
 };
-use crate::{MountId, mount::Location};
+use crate::{
+    MountId,
+    mount::{Location, Mounts},
+};
 use lip::{ItemId, Language, MemoryClass, Storage, storage::Total};
 use std::{cmp::Reverse, sync::Arc};
 
@@ -88,6 +91,13 @@ fn name_of(request: &Request, storage: &Storage) -> String {
     let item = request.item();
     let name = request.name().or_else(|| storage.name_of(item?)).map(String::from);
     name.or(item.map(|item| item.to_string())).unwrap_or_else(|| "(several items)".into())
+}
+
+pub(super) fn locate(desk: &Desk, mounts: &Mounts, item: ItemId) -> Option<MountedItem> {
+    let (winner, graph) = (mounts.find(item).into_iter().next()?, desk.read());
+    let content = graph.find(item).and_then(|node| graph.serving(node));
+    let mut copies = [winner.clone()].into_iter().chain(mounts.all_copies(item));
+    Some(copies.find(|copy| Some(copy.item().content_hash) == content).unwrap_or(winner).into())
 }
 
 pub(super) fn why(desk: &Desk, storage: &Storage, item: ItemId) -> Option<Why> {

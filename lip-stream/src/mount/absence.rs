@@ -1,6 +1,7 @@
 //! Says why no mount supplies an item.
 
 use super::Mounts;
+use crate::archive::has_extension;
 use lip::{ItemId, Language, registry::item_types};
 use std::collections::BTreeSet;
 
@@ -12,7 +13,7 @@ pub(crate) struct Absence {
 }
 
 impl Mounts {
-    pub(crate) fn explain_absence(&self, id: ItemId) -> Absence {
+    pub(crate) fn explain_absence(&self, id: ItemId, asked_as: Option<&str>) -> Absence {
         let mut ids =
             item_types().map(|it| (it.ty(), ItemId::from_hashes(it.ty().id(), id.name_hash())));
         let namesake = ids.find(|&(_, other)| other != id && !self.find(other).is_empty());
@@ -36,7 +37,13 @@ impl Mounts {
                 chain => format!("it is in {has}, but not in {}: set a fallback", list(chain)),
             }
         } else if let Some((ty, _)) = namesake {
-            format!("it is asked for as another type: there is a `{ty}` of that name")
+            let article = if ty.to_string().starts_with(['A', 'E', 'I', 'O']) { "an" } else { "a" };
+            format!("it is asked for as another type: there is {article} `{ty}` of that name")
+        } else if self.has_file(id.name_hash()) {
+            "that is a raw file, and no item: get it with `Loader::file`".into()
+        } else if asked_as.is_some_and(|name| has_extension(name, "lip")) {
+            "that is the name of a file: load one of its items, by the name it was added with"
+                .into()
         } else if self.is_empty() {
             "nothing is mounted".into()
         } else {

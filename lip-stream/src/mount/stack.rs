@@ -167,7 +167,7 @@ impl Mounts {
     }
 
     /// Every copy of an item, in any mount and any language.
-    pub(super) fn all_copies(&self, id: ItemId) -> impl Iterator<Item = Location> {
+    pub(crate) fn all_copies(&self, id: ItemId) -> impl Iterator<Item = Location> {
         let mounts = self.stack.iter().filter(move |it| it.mount.catalog.may_concern(id));
         mounts.flat_map(move |mounted| mounted.copies(id, id))
     }
@@ -192,6 +192,12 @@ impl Mounts {
         self.stack.iter().find_map(|Mounted { id, mount, .. }| {
             Some(List { mount: *id, list: mount.catalog.lists.get(&name_hash)?.clone() })
         })
+    }
+
+    pub(super) fn has_file(&self, name_hash: u64) -> bool {
+        self.stack
+            .iter()
+            .any(|it| it.mount.catalog.files.get(&name_hash).is_some_and(Option::is_some))
     }
 
     pub(crate) fn file(&self, name: &str, scheduler: &Scheduler) -> Option<RawFile> {

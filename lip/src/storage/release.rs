@@ -29,6 +29,10 @@ impl Storage {
     /// Gives back the bytes of a transient item, once the engine has taken them. Its `Runtime`
     /// slots are dropped and `get` no longer finds it, but it still counts as loaded.
     ///
+    /// This takes whichever version is loaded, and a `loaded` hook that is still due does not run. So
+    /// to wait for a fence, do not call it late: let the hook [`lock`](Self::lock) the item and call
+    /// [`release_later`](Self::release_later). The bytes then go with the lock.
+    ///
     /// # Errors
     /// If the item is not loaded, or is not transient.
     pub fn release(&mut self, item: impl Into<ItemId>) -> Result<(), Error> {

@@ -217,8 +217,8 @@ impl Finder {
     }
 
     fn fail_as_missing(&mut self, cx: &mut Context<'_>, node: NodeId, id: ItemId) {
-        let absence = cx.mounts.explain_absence(id);
         let name = cx.graph.watcher(node).and_then(|request| request.name());
+        let absence = cx.mounts.explain_absence(id, name);
         let name = name.or(absence.name.as_deref()).or_else(|| cx.storage.name_of(id));
         let error = LoadError::not_mounted(id, name, absence.reason);
         self.fail(cx, node, error);

@@ -5,7 +5,7 @@
 
 use super::{Answer, ErrandId, Finder};
 use crate::{
-    loader::{LoadError, context::Context, graph::NodeId},
+    loader::{LoadError, context::Context, explain::describe_lack_of_room, graph::NodeId},
     mount::Location,
 };
 use lip::{Error, ErrorKind};
@@ -47,7 +47,8 @@ impl Finder {
         } else if !matches!(error.kind(), ErrorKind::StorageFull(_) | ErrorKind::ReadersAlive) {
             self.try_otherwise(cx, node, copy, error);
         } else if demand.is_some_and(|demand| demand.is_needed) {
-            self.give_up(cx, node, error_at(cx, node, Some(&copy), error));
+            let error = error_at(cx, node, Some(&copy), error);
+            self.give_up(cx, node, describe_lack_of_room(cx.storage, error, copy.item()));
         } else {
             self.evict(cx, node);
         }

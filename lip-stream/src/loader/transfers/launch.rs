@@ -1,7 +1,7 @@
 //! Finds room for batches, and hands their blocks to the scheduler.
 
 use super::{
-    Lent, Outlook, Transfers,
+    Clock, Lent, Outlook, Transfers,
     batch::{BatchId, Member, Stage},
     cache::BlockCache,
     read::{Order, Submission},
@@ -234,6 +234,9 @@ impl Transfers {
         storage: &mut Storage,
         outlook: impl Fn(MemoryClass) -> Outlook,
     ) -> Option<Woken> {
+        if let Some(eviction) = self.evict_for_mover(storage, &outlook) {
+            return Some(eviction);
+        }
         if self.submitting.is_some() || self.is_mover_overdue() {
             return None;
         }
@@ -268,6 +271,29 @@ impl Transfers {
             });
         }
         None
+    }
+
+    /// Where a reader keeps items from moving, a hole can only open as spare items go. They go about
+    /// a batch's bytes at a time, and listed ones only late and for a batch that is needed.
+    fn evict_for_mover(
+        &mut self,
+        storage: &Storage,
+        outlook: impl Fn(MemoryClass) -> Outlook,
+    ) -> Option<Woken> {
+        let Clock { now, is_move_blocked, has_evicted_for_mover, .. } = self.clock;
+        let (&(_, id), &since) =
+            self.moving.first_key_value().filter(|_| is_move_blocked && !has_evicted_for_mover)?;
+        self.clock.has_evicted_for_mover = true;
+        let batch = self.batches.get(id)?;
+        let is_late = batch.is_needed() && now - since > ROOM_PATIENCE as u64 / 2;
+        let up_to = outlook(batch.pool).spare.filter(|&kind| kind == Spare::Cached || is_late)?;
+        let members = batch.nodes.iter().filter_map(|&node| self.batches.member(node));
+        let members = members.filter(|member| member.batch == id);
+        let bytes = members.map(|member| batch.first.unit.item(member.index).size).sum();
+        (storage.room(batch.pool).waiting < bytes).then(|| {
+            self.clock.last_move = now;
+            Woken::Evict { pool: batch.pool, bytes, up_to }
+        })
     }
 
     /// Ends a batch, and returns its members.

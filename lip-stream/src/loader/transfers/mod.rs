@@ -25,7 +25,7 @@ use super::{
 use crate::{
     Priority, Scheduler,
     mount::{Location, Mounts},
-    scheduler::Source,
+    scheduler::{Driver, Source},
 };
 use batch::{Batch, Batches, Member, PartKey, Stage};
 use cache::BlockCache;
@@ -36,6 +36,7 @@ use std::{
     cmp::Reverse,
     collections::{BTreeMap, BTreeSet, VecDeque},
     sync::mpsc::Sender,
+    time::Duration,
 };
 
 /// Invariant: each batch has a member, and is in just the index that its stage calls for.
@@ -70,13 +71,21 @@ pub(super) struct Transfers {
     clock: Clock,
 }
 
+/// In real time, updates that come faster than this count as one. So a blocking call, or a game
+/// without a frame limit, has as much patience as one at 100 frames a second.
+const SHORTEST_TICK: Duration = Duration::from_millis(10);
+
 /// Counts updates.
 #[derive(Default)]
 struct Clock {
     now: u64,
+    /// The scheduler's time when `now` last rose.
+    ticked_at: Duration,
     last_move: u64,
-    /// Whether this update has found that nothing can move.
+    /// Whether this update has found that a reader keeps items from moving.
     is_move_blocked: bool,
+    /// Whether this update has had spare items give way for that.
+    has_evicted_for_mover: bool,
 }
 
 struct Lent {
@@ -124,8 +133,14 @@ impl Transfers {
     }
 
     pub(super) fn begin_update(&mut self) {
-        self.clock.now += 1;
+        let (time, is_real) =
+            (self.scheduler.now(), self.scheduler.options().driver == Driver::Threads);
+        if !is_real || time.saturating_sub(self.clock.ticked_at) >= SHORTEST_TICK {
+            self.clock.now += 1;
+            self.clock.ticked_at = time;
+        }
         self.clock.is_move_blocked = false;
+        self.clock.has_evicted_for_mover = false;
     }
 
     /// Has the scheduler begin the reads that have been queued since the last call.

@@ -181,7 +181,7 @@ impl WaitingRoom {
 
     fn verdict(&self, waiter: &Waiter, room: &Room, outlook: Outlook, now: u64) -> Option<Verdict> {
         let fits = waiter.bytes <= room.free;
-        let last_change = if fits { self.last_freed.max(self.last_read + 1) } else { 0 };
+        let last_change = if fits { self.last_freed.max(self.last_read) + 1 } else { 0 };
         let may_have_changed = now > waiter.last_try
             && (last_change > waiter.last_try || now - waiter.last_try >= RETRY_PERIOD);
         if fits && (!waiter.is_shut_out || may_have_changed) {

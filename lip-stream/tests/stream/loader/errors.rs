@@ -100,3 +100,21 @@ fn a_typo_and_a_missing_language_are_told_apart_by_name() {
         assert!(error.name() == Some(culprit) && error.to_string().contains(cause), "{error}");
     }
 }
+
+#[test]
+fn the_name_of_a_file_and_the_handle_of_another_loader_are_called_so() {
+    let mut game = Game::new();
+    game.save("level.lip", &unit([prop("level", &[])]));
+    game.save("song.ogg", b"OggS");
+    game.mount_folder();
+    let mut other = Game::new();
+    let loads = [
+        (game.loader.load::<Prop>("level.lip"), "the name of a file"),
+        (game.loader.load("song.ogg"), "`Loader::file`"),
+        (other.loader.load("level"), "another loader"),
+    ];
+    for (load, cause) in loads {
+        let error = game.loader.wait(&load).unwrap_err();
+        assert!(error.to_string().contains(cause), "{error}");
+    }
+}

@@ -2,10 +2,11 @@
 
 use super::game::*;
 use lip::{
-    Array, ErrorKind, Lip, MemoryClass, Ref, Storage,
+    Array, ErrorKind, ItemId, Lip, Lock, MemoryClass, Ref, Storage,
     storage::{HookError, Hooks, Pool},
 };
 use lip_stream::{Budget, Load, Loader, Priority, Scheduler, limits::ROOM_PATIENCE};
+use std::collections::HashSet;
 
 #[derive(Lip)]
 #[lip(item, transient, class = Gpu)]
@@ -15,6 +16,9 @@ struct Texels(Array<u8>);
 #[derive(Default)]
 struct Renderer {
     uploads: usize,
+    on_device: HashSet<ItemId>,
+    /// If it is set, each upload keeps its bytes here.
+    fences: Option<Vec<Lock<Texels>>>,
 }
 
 impl Hooks<Renderer> for Texels {
@@ -25,7 +29,13 @@ impl Hooks<Renderer> for Texels {
         renderer: &mut Renderer,
     ) -> Result<(), HookError> {
         renderer.uploads += 1;
+        assert!(renderer.on_device.insert(this.id()));
+        renderer.fences.iter_mut().for_each(|fences| fences.extend(storage.lock(this)));
         Ok(storage.release_later(this)?)
+    }
+
+    fn unloading_released(this: Ref<Self>, _: &Storage, renderer: &mut Renderer) {
+        renderer.on_device.remove(&this.id());
     }
 }
 
@@ -82,7 +92,55 @@ fn a_slow_renderer_fails_no_texture_but_one_that_never_uploads_does() {
     assert!(load.is_ready(), "{load:?}");
 
     let (mut game, load) = textures();
-    assert!(matches!(game.loader.wait(&load).unwrap_err().kind(), ErrorKind::StorageFull(_)));
+    let error = game.loader.wait(&load).unwrap_err();
+    assert!(matches!(error.kind(), ErrorKind::StorageFull(_)));
+    assert!(error.to_string().contains("`wait_with`"), "{error}");
+    assert!(!error.to_string().contains("enlarge"), "{error}");
+}
+
+#[test]
+fn uploads_that_await_a_fence_survive_a_mod_and_a_lost_device() {
+    let (mut game, load) = textures();
+    let mut renderer = Renderer { fences: Some(Vec::new()), ..Renderer::default() };
+    let mut patch = writer();
+    (0..40).for_each(|n| _ = patch.add(&format!("t{n}"), &Texels([8; 5000].into())).unwrap());
+    game.save("mod/a.lip", &patch.into_bytes().unwrap());
+    for frame in 1..1500 {
+        game.frame();
+        game.loader.storage_mut().run_hooks(&mut renderer).unwrap();
+        let fences = renderer.fences.as_mut().unwrap();
+        assert!(fences.iter().all(|texels| texels.0.iter().all(|&it| it == texels.0[0])));
+        match frame {
+            39 => _ = game.mount(lip_stream::Mount::open(game.path("mod")).unwrap()),
+            79 => {
+                assert!(!fences.is_empty());
+                renderer.on_device.clear();
+                game.loader.reload_all();
+            }
+            _ if frame % 20 == 0 => fences.clear(),
+            _ => {}
+        }
+    }
+    assert!(load.is_ready() && game.loader.take_errors().is_empty(), "{load:?}");
+    assert_eq!(renderer.on_device.len(), 40);
+    assert_eq!(game.loader.storage().usage(MemoryClass::Gpu).released, 40 * 5016);
+}
+
+#[test]
+fn a_blocking_call_does_not_use_up_its_patience_by_updating_fast() {
+    let mut game =
+        Game { loader: Loader::new(Storage::with_capacity(6000)).unwrap(), ..Game::new() };
+    for name in ["one", "two"] {
+        game.save(&format!("{name}.lip"), &unit([heavy(name, 4000)]));
+    }
+    game.loader.mount(lip_stream::Mount::open(game.folder.path()).unwrap());
+    let one = game.loader.load::<Prop>("one");
+    game.loader.wait(&one).unwrap();
+    let reader = game.loader.storage_mut().reader();
+    drop(one);
+    let (two, start) = (game.loader.load::<Prop>("two"), std::time::Instant::now());
+    assert!(game.loader.wait(&two).is_err() && start.elapsed().as_millis() > 1000);
+    drop(reader);
 }
 
 #[test]

@@ -55,6 +55,8 @@ fn an_outdated_or_damaged_item_of_a_mod_fails_or_falls_back_and_is_reported_eith
         game.loader.finish();
         assert_eq!(game.loader.get(&gate).map(|gate| gate.width), falls_back.then_some(1));
         assert_eq!(game.loader.get(&wall).map(|wall| &*wall.label), falls_back.then_some("wall"));
+        let file = game.loader.locate(id("wall")).unwrap().file;
+        assert_eq!(file.contains("game.lipa"), falls_back, "{file}");
         let errors = game.loader.take_errors();
         assert_eq!(errors.len(), 2, "{errors:?}");
         for error in errors.iter().map(ToString::to_string) {
@@ -130,4 +132,24 @@ fn a_cached_item_that_a_mount_overrides_is_not_served() {
     let a = game.loader.load::<Prop>("a");
     game.loader.wait(&a).unwrap();
     assert_eq!(game.label("a"), Some("a patched"));
+}
+
+#[test]
+fn cached_items_go_until_a_hole_opens_where_a_reader_keeps_them_from_moving() {
+    for moves_under_readers in [false, true] {
+        let game = Game::with_memory(100_000);
+        let loader = game.loader.with_options(LoaderOptions::new().cache_unused());
+        let mut game = Game { loader, ..game };
+        game.loader.storage_mut().set_moves_under_readers(moves_under_readers);
+        let small = (0..20).map(|n| unit([heavy(&n.to_string(), 4800 + n)]));
+        game.mount_units(&small.chain([unit([heavy("large", 14_000)])]).collect::<Vec<_>>());
+        (0..20).chain((0..20).step_by(2)).for_each(|n| _ = visit(&mut game, &n.to_string()));
+        let mut _reader = game.loader.storage_mut().reader();
+        let large = game.loader.load::<Prop>("large");
+        while large.is_loading() {
+            game.frame();
+            _reader = game.loader.storage_mut().reader();
+        }
+        assert!(large.is_ready() && game.loader.storage().len() > 5, "{large:?}");
+    }
 }
