@@ -105,7 +105,7 @@ impl Game {
         let defragment = timed(loader, |loader| {
             // Closing every hole would move most items again after each unload.
             let pool = loader.storage().usage(MemoryClass::Main);
-            if pool.largest_hole < pool.free / 2 {
+            if pool.largest_hole < pool.free / 5 * 3 {
                 loader.storage_mut().defragment(MOVE_BUDGET);
             }
         });
