@@ -86,7 +86,8 @@ impl Table {
     #[inline]
     fn entry<T: Item>(&self, slot: Slot) -> Option<(u64, Option<NonNull<T>>)> {
         self.pages.get(slot as usize / PAGE).filter(|page| page.rust_id == TypeId::of::<T>())?;
-        let entry = self.entries.get(slot)?;
+        // SAFETY: the slot's page exists, and by the invariant has all its entries.
+        let entry = unsafe { self.entries.get_unchecked(slot) };
         Some((entry.name, NonNull::new(entry.root.0.cast())))
     }
 

@@ -13,7 +13,7 @@ static ALLOCATOR: CountingAllocator = CountingAllocator;
 /// Prints the table of a large game in docs/streaming.md. It fails if a target is missed.
 #[derive(Parser)]
 struct Arguments {
-    /// Multiplies the numbers of items and handles. The targets hold for 1.
+    /// Multiplies the numbers of handles, mods and unshared items. The targets hold for 1.
     #[arg(long, default_value_t = 1.0)]
     scale: f64,
 }
@@ -44,7 +44,7 @@ fn measure_all(scale: f64) -> Vec<Figure> {
     let scaled = |count: f64| (count * scale) as usize;
     let large = content::LargeLevel::cook(scaled(500_000.0));
     let measures = [
-        measures::shared_items(scaled(10_000.0), scaled(1000.0)),
+        measures::shared_items(scaled(10_000.0), 1000),
         measures::bookkeeping(&large),
         measures::patch(&large, scaled(200.0)),
         measures::worst_update(&large),

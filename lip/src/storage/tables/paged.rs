@@ -41,6 +41,16 @@ impl<T, const PAGE: usize> Paged<T, PAGE> {
         self.pages.get(index as usize / PAGE)?.get(index as usize % PAGE)
     }
 
+    /// # Safety
+    /// `index` is below [`end`](Self::end).
+    #[inline]
+    pub(crate) unsafe fn get_unchecked(&self, index: u32) -> &T {
+        // SAFETY: all pages but the last are full, so each index below the length has its value.
+        unsafe {
+            self.pages.get_unchecked(index as usize / PAGE).get_unchecked(index as usize % PAGE)
+        }
+    }
+
     #[inline]
     pub fn get_mut(&mut self, index: u32) -> Option<&mut T> {
         self.pages.get_mut(index as usize / PAGE)?.get_mut(index as usize % PAGE)
