@@ -44,7 +44,9 @@ fn measure_all(scale: f64) -> Vec<Figure> {
     let scaled = |count: f64| (count * scale) as usize;
     let large = content::LargeLevel::cook(scaled(500_000.0));
     let measures = [
-        measures::shared_items(scaled(10_000.0), 1000),
+        measures::shared_items(scaled(10_000.0), 1000, false),
+        // The packer holds every list at once, and these have ten million entries already.
+        measures::shared_items(scaled(10_000.0).min(10_000), 1000, true),
         measures::bookkeeping(&large),
         measures::patch(&large, scaled(200.0)),
         measures::worst_update(&large),

@@ -46,7 +46,8 @@ fn load_each(loader: &mut Loader, names: &[String]) -> Vec<Handle<Node>> {
     names.iter().map(|name| loader.load(name)).collect()
 }
 
-pub(crate) fn shared_items(handles: usize, shared: usize) -> Vec<Figure> {
+/// With `packed`, each handle has a load list that names all the shared items.
+pub(crate) fn shared_items(handles: usize, shared: usize, packed: bool) -> Vec<Figure> {
     let (root, prefabs) = (TempDir::new().unwrap(), Vec::from_iter(names("prefab", 0..handles)));
     let folder = root.path().join("prefabs");
     save_level(&folder, shared);
@@ -54,21 +55,17 @@ pub(crate) fn shared_items(handles: usize, shared: usize) -> Vec<Figure> {
         let items = names.iter().map(|name| (name.clone(), Node::needing(["level".into()])));
         save(&folder.join(format!("prefabs-{number}.lip")), items);
     }
-    let measure = |mount: &Path| {
-        let mut loader = instant_loader(200 * (handles + shared), mount);
-        let ((loads, frames), heap) = count_heap(|| {
-            (load_each(&mut loader, &prefabs), frames_until(&mut loader, Loader::is_idle))
-        });
-        assert!(loads.iter().all(|load| load.is_ready()));
-        (heap.peak as f64, frames)
-    };
-    let (loose, listed) = (measure(&folder), measure(&pack(&folder)));
-    let what = format!("{handles} handles that share {shared} items");
+    let (mount, lists) =
+        if packed { (pack(&folder), "a load list each") } else { (folder, "no load list") };
+    let mut loader = instant_loader(200 * (handles + shared), &mount);
+    let ((loads, frames), heap) = count_heap(|| {
+        (load_each(&mut loader, &prefabs), frames_until(&mut loader, Loader::is_idle))
+    });
+    assert!(loads.iter().all(|load| load.is_ready()));
+    let what = format!("{handles} handles that share {shared} items, with {lists}: most memory");
     vec![
-        Figure::new(format!("{what}: most memory"), Bytes, loose.0).at_most(10e6),
-        Figure::new("The same with a load list each", Bytes, listed.0).at_most(10e6),
-        Figure::new(format!("{what}: frames"), Count, loose.1).at_most(1000.0),
-        Figure::new("The same with a load list each", Count, listed.1).at_most(1000.0),
+        Figure::new(what, Bytes, heap.peak as f64).at_most(10e6),
+        Figure::new("The same in frames", Count, frames).at_most(1000.0),
     ]
 }
 
