@@ -10,7 +10,7 @@ use lip::{
 use lip_stream::archive::{Contents, FolderScan};
 use std::path::PathBuf;
 
-/// The `--names` of a command that shows references, which hold only the hashes of a name.
+/// The `--names` of a command that shows references, of which a stripped unit has only hashes.
 #[derive(Args)]
 pub(crate) struct NamesOption {
     /// Show references to the items of this folder, archive or unit by name too.

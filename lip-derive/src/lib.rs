@@ -26,6 +26,7 @@ use proc_macro::TokenStream;
 /// | `default` | Every member's default is the one in `Default::default()` |
 /// | `explicit_padding`, `explicit_padding(all_targets)` | A gap between members is a compile error |
 /// | `flags(A, B)`, `bitflags` | It is a set of these constants, or of those that bitflags lists |
+/// | `alias(A = "OLD")` | An earlier name of the flag `A` |
 /// | `exclusive(group = [A, B])` | At most one of these flags is set |
 /// | `bound = "T: Lip"` | The bounds of the impl, in place of those inferred from the members |
 /// | `crate = engine::lip` | The path to `lip` |
@@ -35,7 +36,8 @@ use proc_macro::TokenStream;
 /// | `base` | The first member is the base class: the struct dereferences to it |
 /// | `name = "old"` | Its name in files. Variants take this too |
 /// | `alias = "old"` | An earlier name, for migration. Variants take this too |
-/// | `exposed`, `read_only`, `range = 0.0..=1.0` | For editors |
+/// | `exposed`, `read_only` | For editors |
+/// | `range = 0.0..=1.0` | For editors, and for build steps that check it |
 /// | `custom(color, units = "m")` | The user's own flags for editors |
 /// | `default`, `default = expression` | Its default in reflection |
 #[proc_macro_derive(Lip, attributes(lip))]
@@ -54,7 +56,7 @@ fn derive(input: syn::DeriveInput) -> proc_macro2::TokenStream {
 
 /// Lets a `Poly<dyn Trait>` hold a trait's implementors. Put it on the trait, and on each `impl`.
 ///
-/// An `impl` registers its type at link time, unless it is generic: see `lip::register!`. On a
+/// An `impl` registers its type, unless it is generic: see `lip::register!`. On a
 /// trait, `name = "Old"` pins its name in files. Both take `crate = engine::lip`.
 #[proc_macro_attribute]
 pub fn poly(arguments: TokenStream, item: TokenStream) -> TokenStream {
@@ -95,7 +97,7 @@ mod tests {
                 }))
             });
             assert_eq!(large - medium, medium - small);
-            assert!((20_000..500_000).contains(&large), "{large} tokens");
+            assert!((20_000..900_000).contains(&large), "{large} tokens");
         }
     }
 }

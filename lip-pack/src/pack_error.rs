@@ -1,6 +1,7 @@
 //! Why an archive cannot be packed.
 
 use crate::{Dangling, PlanError};
+use lip::__private::Class;
 use lip::Target;
 use std::fmt;
 
@@ -105,3 +106,19 @@ impl fmt::Debug for PackError {
 }
 
 impl std::error::Error for PackError {}
+
+impl PackError {
+    pub(crate) fn class(&self) -> Class {
+        match self {
+            Self::File(error) => error.class(),
+            Self::Plan(error) => error.class(),
+            Self::UnknownRoot { .. } | Self::UnknownMusic { .. } | Self::Dangling(_) => {
+                Class::NotFound
+            }
+            Self::MixedTargets { .. } => Class::Outdated,
+            Self::TwoContents { .. } | Self::OutOfRange(_) => Class::Other,
+        }
+    }
+}
+
+lip::__classed_error!(PackError);

@@ -181,19 +181,28 @@ impl Browser {
     fn follow(&mut self, from: Location) -> Result<(), Failure> {
         self.show(from.clone());
         let root = self.selected()?.value()?.root();
-        let to = match Spot::at(root, &from.address).link() {
+        let spot = Spot::at(root, &from.address);
+        let to = match spot.link() {
             Some(Link::Within(value)) => {
                 Location { address: Spot::of(root, value).address, ..from }
             }
             Some(Link::Item(id)) => {
                 let found = self.document.catalog.resolve(id, from.key);
-                let title = self.document.title();
-                root_of(found.ok_or_else(|| format!("the item {id} is not in {title}"))?.key)
+                let name = spot.value.innermost().reference_name();
+                root_of(found.ok_or_else(|| self.describe_dangling(id, name))?.key)
             }
             None => return Ok(()),
         };
         self.go(to);
         Ok(())
+    }
+
+    fn describe_dangling(&self, id: ItemId, name: Option<&str>) -> String {
+        let title = self.document.title();
+        let Some(name) = name else { return format!("the item {id} is not in {title}") };
+        let nearest = self.document.catalog.nearest(id.type_hash(), name);
+        let hint = nearest.map(|it| format!(": the nearest name is {it:?}")).unwrap_or_default();
+        format!("{name:?} is not in {title}{hint}")
     }
 
     fn go_to_reference(&mut self, key: Key, id: ItemId) {

@@ -91,6 +91,11 @@ impl ItemId {
         Self::hashed(ty, &name)
     }
 
+    /// The [`name_hash`](Self::name_hash) of every item that is called `name`.
+    pub(crate) fn hash_of(name: &str) -> u64 {
+        Self::new(Self::NULL.ty, name).name_hash()
+    }
+
     fn hashed(ty: TypeHash, composed: &str) -> Self {
         let mut name = composed.as_bytes();
         while let [b'/' | b'\\', rest @ ..] | [b'.', b'/' | b'\\', rest @ ..] = name {

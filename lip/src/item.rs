@@ -52,6 +52,8 @@ impl fmt::Display for MemoryClass {
 /// An item type, for code that knows it only at run time.
 pub struct ItemType {
     pub(crate) passes: Passes,
+    pub(crate) class: MemoryClass,
+    pub(crate) transient: bool,
     #[cfg(feature = "export")]
     pub(crate) export: crate::storage::Export,
 }
@@ -63,6 +65,8 @@ impl ItemType {
         const {
             &Self {
                 passes: Passes::of::<T>(),
+                class: T::CLASS,
+                transient: T::TRANSIENT,
                 #[cfg(feature = "export")]
                 export: crate::storage::export::<T>,
             }

@@ -33,6 +33,7 @@
 //! | define types | [`Lip`](macro@Lip), [`poly`], [`SmartMember`] |
 //! | write and load one value | [`to_bytes`], [`load()`] |
 //! | keep a save game | [`save_file`], [`migrate_file`] |
+//! | read what a designer has typed | `from_json`, `from_csv`, `from_ron`, `from_toml`, each with its feature |
 //! | write units | [`UnitWriter`] |
 //! | keep items in a game | [`Storage`], [`storage`] |
 //! | load what was written for older types | [`migrate`] |
@@ -45,6 +46,8 @@ extern crate alloc;
 #[cfg(any(feature = "std", test))]
 extern crate std;
 
+#[cfg(any(feature = "json", feature = "serde"))]
+mod authoring;
 mod error;
 mod format;
 mod id;
@@ -53,8 +56,10 @@ mod language;
 pub mod limits;
 #[allow(unsafe_code)]
 mod load;
+mod names;
 mod once_map;
 mod path;
+mod redirects;
 pub mod registry;
 pub mod schema;
 #[allow(unsafe_code)]
@@ -66,6 +71,14 @@ pub mod value;
 mod value_file;
 mod write;
 
+#[cfg(feature = "csv")]
+pub use authoring::from_csv;
+#[cfg(feature = "json")]
+pub use authoring::from_json;
+#[cfg(feature = "ron")]
+pub use authoring::from_ron;
+#[cfg(feature = "toml")]
+pub use authoring::from_toml;
 pub use error::{BadLink, BadValue, Error, ErrorKind, Result, Shortage};
 pub use format::{AlignedBytes, BlockEntry, Compression, ItemEntry, UnitHead};
 pub use id::{ItemId, TypeHash};
@@ -74,17 +87,19 @@ pub use language::Language;
 pub use lip_derive::{Lip, poly};
 pub use load::{Checksums, Loaded, UnitBytes, load, load_with};
 pub use path::{Path, PathStep, PathTo};
+pub use redirects::Redirects;
 pub use schema::Target;
 pub use storage::{Lock, Reader, Storage, UnitId};
 pub use types::{
-    Array, Block, Implements, Lip, Map, MapIter, MapKey, MemberOf, Members, Mut, Opt, Padding,
-    Poly, Polymorphic, Ptr, Ref, Runtime, SmartMember, SoftRef, Str, Variants, Weak, WeakArray,
-    to_authored,
+    Array, Block, FileRef, Implements, Lip, Map, MapIter, MapKey, MemberOf, Members, Mut, Opt,
+    Padding, Poly, Polymorphic, Ptr, Ref, Runtime, SmartMember, SoftRef, Str, Variants, Weak,
+    WeakArray, to_authored, to_authored_box,
 };
 pub use value::migration::migrate;
 pub use write::{ItemOptions, UnitWriter, ValueWriter, to_bytes, to_bytes_with_schema};
 #[cfg(feature = "std")]
 pub use {
+    names::limit_reference_names,
     value_file::{load_file, migrate_file, save_file},
     write::StagedFile,
 };
@@ -92,12 +107,14 @@ pub use {
 /// What generated code and the benchmarks need. None of it is part of the API.
 #[doc(hidden)]
 pub mod __private {
+    #[cfg(feature = "std")]
+    pub use crate::names::nearest;
     pub use crate::{
-        error::Fault,
+        error::{Class, Fault},
         format::lz4::compress as compress_lz4,
         load::{Loader, validate},
         schema::{gaps::assert_no_gaps, layout::Placer, ty::type_of},
-        types::{Copier, Validated, flags, refused, resettable},
+        types::{Copier, Offsets, Validated, flags, never, refused, resettable, wrong_tag},
         write::Writer,
     };
     #[cfg(feature = "bitflags")]

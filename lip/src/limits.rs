@@ -52,3 +52,7 @@ pub const EXPANSION_ALLOWANCE: usize = 64 << 20;
 
 /// The most members whose losses a migration lists. A recursive type has any number of paths.
 pub const MAX_LISTED_LOSSES: usize = 256;
+
+/// The most bytes in which a process keeps the names of references, unless it sets another limit
+/// with `limit_reference_names`.
+pub const DEFAULT_REFERENCE_NAMES_SIZE: usize = 64 << 20;

@@ -42,6 +42,7 @@ fn member_types_assert_their_rules_when_an_instance_is_built() {
         "the alignment of a `Block` must be a power of two, and at most 65,536",
         "the compiler lays this type out differently from its description",
         "the compiler places a member differently from its description",
+        "the compiler places a member differently from its description",
         "the components of a vector must be plain data",
     ];
     assert_eq!(messages, expected, "{text}");

@@ -48,15 +48,22 @@ fn main() {
         Text(Str) = 0 + 1,
     }
 
+    #[derive(Lip)]
+    #[repr(u8)]
+    enum Either<T> {
+        Left(T),
+    }
+
     fn loaded<T: Lip>() -> lip::Loaded<T> {
         lip::load(Vec::new()).unwrap()
     }
 
     // What the derive would assert of a type that a later attribute macro had changed.
-    fn misdescribed<T: Lip>() -> [lip::schema::Type; 2] {
+    fn misdescribed<T: Lip>() -> [lip::schema::Type; 3] {
         [
             const { lip::schema::Type::new::<u8>("u8", &[], *T::TYPE.kind()) },
             const { T::TYPE.with_offsets(&[1]) },
+            const { Either::<T>::TYPE.with_offsets(&[8]) },
         ]
     }
 

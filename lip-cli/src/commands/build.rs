@@ -25,6 +25,9 @@ pub(crate) struct Build {
     /// Take the types from this schema file or unit, and not from the JSON.
     #[arg(long, value_name = "FILE")]
     schema: Option<PathBuf>,
+    /// Refuse a number outside the `#[lip(range)]` of its member.
+    #[arg(long)]
+    check_ranges: bool,
 }
 
 impl Build {
@@ -38,7 +41,8 @@ impl Build {
         };
         read.with_context(|| self.file.display().to_string())?;
         let bar = progress::bytes("Building", text.len() as u64);
-        let unit = json::build(&text, schema, |size| bar.inc(size as u64));
+        let build = if self.check_ranges { json::build_within_ranges } else { json::build };
+        let unit = build(&text, schema, |size| bar.inc(size as u64));
         Ok(unit.map_err(|error| error.in_file(self.file.display()))?.save(&self.output)?)
     }
 }

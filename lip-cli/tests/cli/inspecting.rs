@@ -24,7 +24,7 @@ fn info_lists_the_tables_without_reading_a_block() {
 #[test]
 fn tree_shows_members_and_values() {
     let folder = Folder::with_castle(Target::BE32);
-    let expected = r##"tower: Tower
+    let expected = r#"tower: Tower
   title: Str = "Keep"
   floors: u8 = 3
   lods: Array<Lod>, 1 element
@@ -35,8 +35,8 @@ fn tree_shows_members_and_values() {
         [1]: u16 = 1
         ...
       next: Opt<u64> = "18446744073709551615"
-  sign: Ref<Sign> = "#9f7e91fe0cbc8ba4"
-"##;
+  sign: Ref<Sign> = "sign"
+"#;
     assert_eq!(folder.ok(&["tree", "castle.lip", "--limit", "2"]), expected);
     assert_eq!(folder.ok(&["tree", "castle.lip", "--depth", "1"]).lines().count(), 5);
     let row = json!({"item": "tower", "path": "lods[0].error", "type": "f32", "offset": 40, "size": 4, "value": 0.5});

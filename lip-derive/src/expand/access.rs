@@ -26,7 +26,8 @@ pub(super) fn impls(context: &Context<'_>) -> TokenStream {
 /// A struct with a step for each member, under the same name and visibility. A validated type has
 /// steps to its `Runtime` slots only.
 ///
-/// Each `unsafe` block pairs a member's offset with its type, which `__load` has the compiler check.
+/// Each `unsafe` block pairs a member's offset with its type. Its closure never runs, and has the
+/// compiler check that type: a macro that gives `Self` means another type in the struct of steps.
 fn steps(context: &Context<'_>, members: &[Member]) -> TokenStream {
     let Context { container, lip, private, core, .. } = context;
     let (ident, vis, generics) = (&container.ident, generated(&container.vis), &container.generics);
@@ -45,7 +46,14 @@ fn steps(context: &Context<'_>, members: &[Member]) -> TokenStream {
             }
             syn::Member::Unnamed(_) => None,
         };
-        let step = quote!(unsafe { #lip::MemberOf::__new(#core::mem::offset_of!(Self, #access)) });
+        let step = quote! {
+            unsafe {
+                #lip::MemberOf::__new(
+                    #core::mem::offset_of!(Self, #access),
+                    |__this: *mut Self| &raw mut (*__this).#access,
+                )
+            }
+        };
         if !validated || last_segment(ty).is_some_and(|name| name.ident == "Runtime") {
             fields.push(quote!(#vis #name #lip::MemberOf<#ident #arguments, #ty>));
             values.push(if validated {

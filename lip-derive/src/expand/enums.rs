@@ -4,22 +4,23 @@ use super::{Context, Passes, reflection};
 use crate::input::Variant;
 use proc_macro2::{Literal, TokenStream};
 use quote::{ToTokens, format_ident, quote};
-use syn::{Expr, ExprLit, Lit};
+use syn::{Expr, ExprLit, Ident, Lit};
 
 /// The `unsafe` blocks read the tag that an enum with an integer `repr` starts with, and hand each
 /// member of that variant its part of the bytes that the caller vouches for. `Placer` finds those
-/// parts by the rules that the language gives for that `repr`.
+/// parts by the rules that the language gives for that `repr`, and the compiler confirms each.
 pub(super) fn passes(context: &Context<'_>, variants: &[Variant]) -> Passes {
     let Context { container, lip, private, core, .. } = context;
     let tag_name = container.repr.tag.as_ref().expect("`check` demands a tag");
     let tag_type = quote!(#core::primitive::#tag_name);
     let scalar = format_ident!("{}", tag_name.to_string().to_uppercase());
-    let (prelude, tags) = tags(context, &tag_type, variants);
-    let has_payload = variants.iter().any(|variant| !variant.members.is_empty());
-    let repr = if container.repr.c && has_payload { quote!(C) } else { quote!(Primitive) };
+    let (prelude, tags) = tags(context, tag_name, variants);
+    let member_count = container.members().len();
+    let repr = if container.repr.c && member_count > 0 { quote!(C) } else { quote!(Primitive) };
     let (align, ok) = (container.repr.align.unwrap_or(1), context.ok());
 
-    let (mut described, mut bare) = (Vec::new(), Vec::new());
+    let [mut described, mut probes, mut made] = [const { Vec::new() }; 3];
+    let mut bare = Vec::new();
     let [mut write, mut load, mut shift, mut duplicate] = [const { Vec::new() }; 4];
     for (variant, tag) in variants.iter().zip(&tags) {
         let Variant { ident, name, members, .. } = variant;
@@ -32,9 +33,8 @@ pub(super) fn passes(context: &Context<'_>, variants: &[Variant]) -> Passes {
         let ty: Vec<_> = members.iter().map(|member| context.as_lip(member)).collect();
         let value: Vec<_> = (0..members.len()).map(|i| format_ident!("__member{i}")).collect();
         let pattern = quote!(Self::#ident { #(#access: #value),* });
-        duplicate.push(
-            quote!(#pattern => Self::#ident { #(#access: #ty::__duplicate(#value, __copier)),* }),
-        );
+        made.push(quote!(let _ = Self::#ident { #(#access: #private::never()),* };));
+        probes.push(probe(context, &tag_type, tag, &pattern, &value));
         if members.is_empty() {
             bare.push(tag);
             continue;
@@ -47,6 +47,9 @@ pub(super) fn passes(context: &Context<'_>, variants: &[Variant]) -> Passes {
         write.push(quote!(#pattern => { #(#ty::__write(#value, __writer, __at + #offset)?;)* }));
         load.push(quote!(#tag => { #(#ty::__load(__this.byte_add(#offset).cast(), __loader)?;)* }));
         shift.push(quote!(#tag => { #(#ty::__shift(__this.byte_add(#offset).cast(), __by);)* }));
+        duplicate.push(quote! {
+            #pattern => { #(#ty::__duplicate(#value, __to.byte_add(#offset).cast(), __copier);)* }
+        });
     }
     if !bare.is_empty() {
         load.push(quote!(#(#bare)|* => {}));
@@ -54,17 +57,22 @@ pub(super) fn passes(context: &Context<'_>, variants: &[Variant]) -> Passes {
 
     let placer = quote!(let mut __placer = #private::Placer::new(const { <Self as #lip::Lip>::TYPE.payload_start() }););
     let tag = quote!(__this.cast::<#tag_type>().read());
-    let assertions =
-        variants.iter().zip(&tags).map(|(it, tag)| assert_tag(context, &tag_type, it, tag));
     Passes {
         prelude,
-        kind: quote! {{
-            #(#assertions)*
+        kind: quote! {
             #lip::schema::Kind::Enum(#lip::schema::Enum::new(
                 #lip::schema::Scalar::#scalar, #lip::schema::EnumRepr::#repr, &[#(#described),*], #align,
             ))
-        }},
-        checks: TokenStream::new(),
+        },
+        checks: quote! {
+            .with_offsets(&const {
+                let mut __probe = #core::mem::MaybeUninit::<Self>::uninit();
+                let __probe = (&raw mut __probe).cast::<Self>();
+                let mut __offsets = #private::Offsets::<#member_count>::new();
+                #(#probes)*
+                #private::Offsets::finish(__offsets)
+            })
+        },
         write: quote! {
             __writer.put(__at, unsafe { &*#core::ptr::from_ref(__this).cast::<#tag_type>() });
             #placer
@@ -85,67 +93,81 @@ pub(super) fn passes(context: &Context<'_>, variants: &[Variant]) -> Passes {
             #placer
             unsafe { match #tag { #(#shift)* _ => {} } }
         },
-        duplicate: quote!(match __this { #(#duplicate,)* }),
+        duplicate: quote! {
+            // A file can give any variant, so this keeps the lint for unused ones quiet.
+            let _ = || { #(#made)* };
+            #placer
+            unsafe {
+                __to.cast::<#tag_type>().write(#core::ptr::from_ref(__this).cast::<#tag_type>().read());
+                match __this { #(#duplicate)* _ => {} }
+            }
+        },
     }
 }
 
-/// Has the compiler confirm a computed tag. Generated code evaluates the expression a second time,
-/// and a macro in it, such as one that draws a random number, may then give another value.
+/// Has the compiler confirm that `tag` selects the variant of `pattern`, and say where its `members` are.
 ///
 /// The `unsafe` block runs only in the compiler, which reads nothing but the tag, and refuses one
 /// that no variant has.
-fn assert_tag(
+fn probe(
     context: &Context<'_>,
     tag_type: &TokenStream,
-    variant: &Variant,
     tag: &TokenStream,
-) -> Option<TokenStream> {
-    let (core, ident) = (&context.core, &variant.ident);
-    variant.discriminant.as_ref().filter(|value| literal(value).is_none())?;
-    Some(quote! {
-        const {
-            let mut __probe = #core::mem::MaybeUninit::<Self>::uninit();
-            let __probe = (&raw mut __probe).cast::<Self>();
-            let __is_it = unsafe {
-                __probe.cast::<#tag_type>().write(#tag);
-                // A `match` on an enum of one variant would not look at the tag.
-                let _ = #core::mem::discriminant(&*__probe);
-                #core::matches!(*__probe, Self::#ident { .. })
-            };
-            #core::assert!(__is_it, "a discriminant has another value each time that it is evaluated");
-        };
-    })
+    pattern: &TokenStream,
+    members: &[Ident],
+) -> TokenStream {
+    let Context { private, core, .. } = context;
+    quote! {
+        unsafe {
+            __probe.cast::<#tag_type>().write(#tag);
+            // A `match` on an enum of one variant would not look at the tag.
+            let _ = #core::mem::discriminant(&*__probe);
+            match &*__probe {
+                #pattern => { #(#private::Offsets::add(&mut __offsets, __probe, #members);)* }
+                _ => #private::wrong_tag(),
+            }
+        }
+    }
 }
 
-fn literal(discriminant: &Expr) -> Option<u64> {
+/// The value of a literal discriminant, which wraps if it is too large for an integer of type `tag`.
+fn literal(discriminant: &Expr, tag: &Ident) -> Option<i128> {
     let Expr::Lit(ExprLit { lit: Lit::Int(int), .. }) = discriminant else { return None };
-    int.base10_parse().ok()
+    let tag = tag.to_string();
+    let unused_bits = 128 - tag[1..].parse::<u32>().ok()?;
+    let shifted = int.base10_parse::<u128>().ok()? << unused_bits;
+    Some(match tag.starts_with('i') {
+        true => shifted.cast_signed() >> unused_bits,
+        false => (shifted >> unused_bits).cast_signed(),
+    })
 }
 
 /// Each variant's tag as a pattern, and the constants that those name.
 fn tags(
     context: &Context<'_>,
-    tag_type: &TokenStream,
+    tag: &Ident,
     variants: &[Variant],
 ) -> (TokenStream, Vec<TokenStream>) {
     let core = &context.core;
-    let wide = quote!(#core::primitive::i128);
+    let (tag_type, wide) = (quote!(#core::primitive::#tag), quote!(#core::primitive::i128));
     let mut constants = TokenStream::new();
     // The last discriminant that was not a literal, and how far the next one is from it or from 0.
     let (mut from, mut distance) = (None, 0);
     let tag = |(index, variant): (usize, &Variant)| {
         let constant = format_ident!("__LIP_TAG_{index}");
         match &variant.discriminant {
-            Some(value) if let Some(value) = literal(value) => {
-                (from, distance) = (None, u128::from(value));
+            Some(value) if let Some(value) = literal(value, tag) => {
+                from = None;
+                distance = value;
             }
             Some(value) => {
                 constants.extend(quote!(const #constant: #tag_type = #value;));
-                (from, distance) = (Some(constant.clone()), 0);
+                from = Some(constant.clone());
+                distance = 0;
             }
             None => {}
         }
-        let number = Literal::u128_unsuffixed(distance);
+        let number = Literal::i128_unsuffixed(distance);
         if let (Some(from), 1..) = (&from, distance) {
             constants.extend(
                 quote!(const #constant: #tag_type = (#from as #wide + #number) as #tag_type;),

@@ -47,15 +47,22 @@ pub(super) fn passes(context: &Context<'_>, member: &Member, source: &FlagSource
         let (name, choices) = (name.unraw().to_string(), listed(choices));
         quote!(#lip::schema::FlagGroup { name: #name, choices: #choices })
     });
+    let aliases = container.attributes.flag_aliases.iter().map(|(flag, alias)| {
+        // Naming the constant has the compiler check that there is one.
+        let (name, constant) =
+            (flag.unraw().to_string(), quote_spanned!(located_at(flag)=> #ident::#flag));
+        quote!({ let _ = &#constant; (#name, #alias) })
+    });
     Passes {
         kind: quote! {
-            #lip::schema::Kind::Flags(#lip::schema::Flags::new(
-                <#bits_type as #lip::Lip>::TYPE, #flags, &[#(#groups),*],
-            ))
+            #lip::schema::Kind::Flags(
+                #lip::schema::Flags::new(<#bits_type as #lip::Lip>::TYPE, #flags, &[#(#groups),*])
+                    .with_aliases(&[#(#aliases),*]),
+            )
         },
         write: quote!(#private::flags::write::<Self, #ty>(&__this.#access, __writer, __at)),
         load: quote!(unsafe { #private::flags::load::<Self, #ty>(__this, __loader) }),
-        duplicate: quote!(Self { #access: __this.#access }),
+        duplicate: quote!(unsafe { __to.write(Self { #access: __this.#access }) }),
         ..Passes::default()
     }
 }

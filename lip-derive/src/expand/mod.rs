@@ -7,6 +7,7 @@
 mod access;
 mod enums;
 mod flags;
+mod key;
 mod reflection;
 mod stand_in;
 mod structs;
@@ -106,7 +107,7 @@ pub(crate) fn derive(container: &Container) -> TokenStream {
         .map(|pass| attributes.validate.as_ref().map(|_| quote!(#pass.needs_validation();)));
     let header = context.impl_header(&quote!(#lip::Lip));
     let result = quote!(#core::result::Result<(), #private::Fault>);
-    let (item, access) = (item(&context), access::impls(&context));
+    let (item, access, key) = (item(&context), access::impls(&context), key::map_key(&context));
     let ident = &container.ident;
     // A generic type is checked when an instance is first written or loaded.
     let check_now =
@@ -147,13 +148,15 @@ pub(crate) fn derive(container: &Container) -> TokenStream {
                 }
 
                 #[inline]
-                fn __duplicate(__this: &Self, __copier: &mut #private::Copier<'_>) -> Self {
+                unsafe fn __duplicate(__this: &Self, __to: *mut Self, __copier: &mut #private::Copier<'_>) {
+                    let _ = <Self as #lip::Lip>::TYPE;
                     #duplicate
                 }
             }
 
             #item
             #access
+            #key
             #check_now
         };
     }

@@ -118,11 +118,7 @@ fn member(context: &Context<'_>, member: &Member) -> TokenStream {
         tokens.extend(quote!(.with_custom(&[#(#flags),*])));
     }
     if let Some(value) = default_value(context, member) {
-        let hold = match &member.ty {
-            advised if advice(advised).is_some() => quote!(#ty::__hold),
-            other => quote!(<dyn #lip::schema::AnyValue>::new::<#other>),
-        };
-        tokens.extend(quote!(.with_default(|| #hold(#value))));
+        tokens.extend(quote!(.with_default(|| #value)));
     }
     tokens
 }
@@ -139,24 +135,31 @@ fn as_f64(context: &Context<'_>, number: &Expr) -> TokenStream {
     }
 }
 
+/// The member's default, as a `Box<dyn AnyValue>`.
 fn default_value(context: &Context<'_>, member: &Member) -> Option<TokenStream> {
-    let Context { private, core, .. } = context;
+    let Context { lip, core, .. } = context;
     let Member { access, ty, .. } = member;
+    let (hold, hold_copy) = if advice(ty).is_some() {
+        let ty = context.as_lip(member);
+        (quote!(#ty::__hold), quote!(#ty::__hold_copy))
+    } else {
+        let any = quote!(<dyn #lip::schema::AnyValue>);
+        (quote!(#any::new::<#ty>), quote!(#any::copy_of::<#ty>))
+    };
     Some(match &member.attributes.default {
-        Some(DefaultValue::OfType) => quote!(<#ty as #core::default::Default>::default()),
+        Some(DefaultValue::OfType) => quote!(#hold(<#ty as #core::default::Default>::default())),
         // A string literal stands for whatever converts from it, such as a `Str`.
         Some(DefaultValue::Expression(text))
             if matches!(ungrouped(text), Expr::Lit(ExprLit { lit: Lit::Str(_), .. })) =>
         {
-            quote!(#core::convert::Into::into(#text))
+            quote!(#hold(#core::convert::Into::into(#text)))
         }
-        Some(DefaultValue::Expression(value)) => value.to_token_stream(),
+        Some(DefaultValue::Expression(value)) => quote!(#hold(#value)),
         None => {
             let option = context.container.attributes.default.as_ref()?;
             let whole =
                 quote_spanned!(located_at(option)=> <Self as #core::default::Default>::default());
-            let ty = context.as_lip(member);
-            quote!(#ty::__duplicate(&#whole.#access, &mut #private::Copier::detaching()))
+            quote!(#hold_copy(&#whole.#access))
         }
     })
 }

@@ -36,7 +36,7 @@ pub(crate) fn stand_in(container: &Container, errors: syn::Error) -> TokenStream
                 #core::unreachable!()
             }
 
-            fn __duplicate(_: &Self, _: &mut #private::Copier<'_>) -> Self {
+            unsafe fn __duplicate(_: &Self, _: *mut Self, _: &mut #private::Copier<'_>) {
                 #core::unreachable!()
             }
         }

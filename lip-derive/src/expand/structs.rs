@@ -27,7 +27,9 @@ pub(super) fn passes(context: &Context<'_>, members: &[Member]) -> Passes {
             #ok
         },
         shift: quote!(unsafe { #(#ty::__shift(&raw mut (*__this).#access, __by);)* }),
-        duplicate: quote!(Self { #(#access: #ty::__duplicate(&__this.#access, __copier)),* }),
+        duplicate: quote! {
+            unsafe { #(#ty::__duplicate(&__this.#access, &raw mut (*__to).#access, __copier);)* }
+        },
         ..Passes::default()
     }
 }

@@ -29,6 +29,8 @@ impl<'ast> Visit<'ast> for Suspects {
             }
             "usize" | "isize" => (standard, "UseFixedWidth"),
             "u128" | "i128" => (standard, "UseTwoWords"),
+            "Duration" | "Instant" | "SystemTime" => (standard, "UseTicks"),
+            "Range" | "RangeInclusive" => (standard, "UseTwoEnds"),
             "Ref" | "SoftRef" => (demanding, "UseItem"),
             "Map" => (demanding, "UseMapKey"),
             "Poly" => (demanding, "UsePolyTrait"),

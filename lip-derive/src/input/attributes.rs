@@ -16,6 +16,8 @@ pub(crate) struct ContainerAttributes {
     pub(crate) transient: Option<Path>,
     pub(crate) name: Option<LitStr>,
     pub(crate) aliases: Vec<LitStr>,
+    /// Flags, each with an earlier name.
+    pub(crate) flag_aliases: Vec<(Ident, LitStr)>,
     pub(crate) validate: Option<Expr>,
     pub(crate) default: Option<Path>,
     pub(crate) explicit_padding: Option<(Path, PaddingCheck)>,
@@ -111,6 +113,10 @@ impl ContainerAttributes {
                 "default" => set_once(&mut it.default, meta, marker),
                 "class" => set_once(&mut it.class, meta, meta.value()?.parse()?),
                 "name" => set_once(&mut it.name, meta, meta.value()?.parse()?),
+                "alias" if meta.input.peek(syn::token::Paren) => meta.parse_nested_meta(|flag| {
+                    it.flag_aliases.push((flag.path.require_ident()?.clone(), flag.value()?.parse()?));
+                    Ok(())
+                }),
                 "alias" => add_alias(&mut it.aliases, meta),
                 "validate" => set_once(&mut it.validate, meta, meta.value()?.parse()?),
                 "crate" => set_once(&mut it.lip, meta, meta.value()?.parse()?),

@@ -25,6 +25,18 @@ pub(super) fn check(container: &Container, errors: &mut Errors) {
             errors.at(option, "this applies to items: add `#[lip(item)]`");
         }
     }
+    for (flag, _) in &attributes.flag_aliases {
+        match &attributes.flags {
+            None => errors.at(
+                flag,
+                "only flags are renamed this way: put `alias = \"old\"` on a member or variant",
+            ),
+            Some((_, FlagSource::Constants(flags))) if !flags.contains(flag) => {
+                errors.at(flag, "this is not listed in `flags(...)`");
+            }
+            Some(_) => {}
+        }
+    }
     for (group, choices) in &attributes.exclusive {
         match &attributes.flags {
             None => errors.at(group, "only a flag set has groups: add `flags(...)` or `bitflags`"),

@@ -1,7 +1,7 @@
 //! Reads `#[repr(...)]`.
 
 use crate::errors::Errors;
-use syn::{Attribute, Ident, LitInt, parenthesized};
+use syn::{Attribute, Ident, LitInt, ext::IdentExt, parenthesized};
 
 #[derive(Default)]
 pub(crate) struct Repr {
@@ -16,14 +16,16 @@ pub(crate) struct Repr {
 impl Repr {
     pub(crate) fn parse(attributes: &[Attribute], errors: &mut Errors) -> Self {
         let mut repr = Self::default();
-        for attribute in attributes.iter().filter(|attribute| attribute.path().is_ident("repr")) {
+        let is_repr =
+            |it: &&Attribute| it.path().get_ident().is_some_and(|it| it.unraw() == "repr");
+        for attribute in attributes.iter().filter(is_repr) {
             let result = attribute.parse_nested_meta(|meta| {
-                let hint = meta.path.require_ident()?;
+                let hint = meta.path.require_ident()?.unraw();
                 match &*hint.to_string() {
                     "C" => repr.c = true,
                     "transparent" => repr.transparent = true,
                     "u8" | "u16" | "u32" | "u64" | "i8" | "i16" | "i32" | "i64" => {
-                        repr.tag = Some(hint.clone())
+                        repr.tag = Some(hint)
                     }
                     "align" => {
                         let inside;

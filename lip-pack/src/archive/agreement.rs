@@ -1,9 +1,9 @@
 //! Refuses units that cannot be in one archive.
 
 use crate::PackError;
-use lip::{ItemId, Language};
+use lip::{Error, ItemId, Language};
 use lip_stream::archive::UnitEntry;
-use std::collections::HashMap;
+use std::{collections::HashMap, io};
 
 /// The items of the units so far.
 #[derive(Default)]
@@ -48,5 +48,25 @@ impl Agreement {
 /// Checks all of a folder's units, of which a patch may hold only some.
 pub(crate) fn check_agreement(units: &[UnitEntry]) -> Result<(), PackError> {
     let mut agreement = Agreement::default();
-    (1..=units.len()).try_for_each(|count| agreement.add(&units[..count]))
+    (1..=units.len()).try_for_each(|count| agreement.add(&units[..count]))?;
+    let mut targets = HashMap::new();
+    for (unit, (old, new)) in
+        units.iter().flat_map(|it| it.head().redirects().map(move |ids| (it, ids)))
+    {
+        let (target, first) = *targets.entry(old).or_insert((new, unit));
+        let item = agreement.units_with(old).next().map(|number| &units[number as usize]);
+        if let Some(other) = item.or((target != new).then_some(first)) {
+            let what = format!(
+                "this name redirects to another item, and {} uses it too\n  \
+                 a name that has been redirected cannot be used again: choose a new one",
+                other.name
+            );
+            let error = Error::from(io::Error::new(io::ErrorKind::AlreadyExists, what));
+            return Err(error
+                .in_item(old, unit.head().reference_name(old))
+                .in_file(&unit.name)
+                .into());
+        }
+    }
+    Ok(())
 }

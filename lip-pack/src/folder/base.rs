@@ -1,5 +1,6 @@
 //! What players have already, against which a patch is made.
 
+use super::dangling::file_id;
 use crate::{ArchiveWriter, disc_map::items_of, entries::checksum, regions::name_hash};
 use lip::{Error, ItemEntry, ItemId, Language};
 use lip_stream::{
@@ -44,8 +45,13 @@ impl<'a> Base<'a> {
         self.archives == 0
     }
 
+    /// The ids that references may have.
     pub(super) fn ids(&self) -> impl Iterator<Item = ItemId> {
-        self.items.keys().map(|&(id, _)| id)
+        let items = self
+            .items
+            .iter()
+            .flat_map(|(&(id, _), (unit, _))| unit.head().former_ids(id).chain([id]));
+        items.chain(self.files.values().copied().map(file_id))
     }
 
     pub(super) fn has_list_named(&self, name_hash: u64) -> bool {
@@ -62,6 +68,7 @@ impl<'a> Base<'a> {
                 let mut types = old_unit.head().types();
                 (old.content_hash, old.class, old.transient, old_unit.head().target())
                     == (new.content_hash, new.class, new.transient, head.target())
+                    && old_unit.head().former_ids(new.id).eq(head.former_ids(new.id))
                     && types.all(|(id, version)| versions.get(&id).is_none_or(|&it| it == version))
             })
         };

@@ -1,14 +1,14 @@
 //! Finds the references that lead out of a folder, and names for their targets.
 
 use crate::{PackError, limits::MAX_LISTED_REFERENCES, regions::name_hash};
-use lip::{ItemId, value::UnitItem};
+use lip::{__private::nearest, FileRef, ItemId, value::UnitItem};
 use lip_stream::{
     Archive,
-    archive::{Contents, UnitEntry},
+    archive::{Contents, FileEntry, UnitEntry},
 };
 use std::{collections::HashSet, fmt, path::Path};
 
-/// A `Ref` or `SoftRef` to an item that is not being packed.
+/// A `Ref`, `SoftRef` or `FileRef` to something that is not being packed.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct DanglingReference {
@@ -22,9 +22,12 @@ pub struct DanglingReference {
     pub ty: String,
     /// The missing item.
     pub target: ItemId,
-    /// A reference holds only hashes of a name. This is known if they fit a name in the folder or in
-    /// an earlier archive, also without its extension or its first folders.
+    /// The name that the reference was written with. A stripped unit holds only its hashes. It is then
+    /// known if they fit a name in the folder or in an earlier archive, also without its extension
+    /// or its first folders.
     pub target_name: Option<String>,
+    /// The name in the folder that was probably meant.
+    pub nearest_name: Option<String>,
 }
 
 /// The dangling references of a folder. `Display` gives a line for each.
@@ -37,9 +40,25 @@ pub struct Dangling {
     pub count: usize,
 }
 
-/// The items that references may name.
-pub(super) fn ids_of(units: &[UnitEntry]) -> HashSet<ItemId> {
-    units.iter().flat_map(|unit| unit.head().items()).map(|item| item.id).collect()
+/// The ids that references may have: of the items, their earlier names and the raw files.
+pub(super) fn ids_of(contents: &Contents) -> HashSet<ItemId> {
+    let heads = contents.units.iter().map(UnitEntry::head);
+    let items = heads
+        .flat_map(|it| it.items().map(|item| item.id).chain(it.redirects().map(|(old, _)| old)));
+    items.chain(contents.files.iter().map(file_id)).collect()
+}
+
+/// The id that a `FileRef` to `file` has.
+pub(super) fn file_id(file: &FileEntry) -> ItemId {
+    ItemId::from_hashes(FileRef::TYPE_HASH, file.name_hash())
+}
+
+/// The name in `source` that is nearest to that of the missing `target`, of those of its type.
+fn nearest_name(source: &Contents, target: ItemId, name: &str) -> Option<String> {
+    let items = source.units.iter().flat_map(|unit| unit.head().items());
+    let items = items.filter(|it| it.id.type_hash() == target.type_hash()).filter_map(|it| it.name);
+    let files = source.files.iter().filter(|_| target.type_hash() == FileRef::TYPE_HASH);
+    nearest(name, items.chain(files.map(|file| &*file.name))).map(String::from)
 }
 
 impl Dangling {
@@ -54,7 +73,8 @@ impl Dangling {
                 member: value.path().to_string(),
                 ty: value.ty().name.clone(),
                 target,
-                target_name: None,
+                target_name: value.reference_name().map(String::from),
+                nearest_name: None,
             }));
         }
     }
@@ -85,6 +105,10 @@ impl Dangling {
                 reference.target_name.get_or_insert_with(|| name.into());
             }
         }
+        for it in &mut self.first {
+            it.nearest_name =
+                it.target_name.as_ref().and_then(|name| nearest_name(source, it.target, name));
+        }
         if are_allowed { Ok(self) } else { Err(PackError::Dangling(self)) }
     }
 }
@@ -106,12 +130,13 @@ fn shorter_forms(name: &str) -> impl Iterator<Item = &str> {
 
 impl fmt::Display for DanglingReference {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { file, item, member, ty, target, target_name } = self;
+        let Self { file, item, member, ty, target, target_name, nearest_name } = self;
         write!(f, "{file}: item {item:?}: {member} is a {ty} to ")?;
         match target_name {
             Some(name) => write!(f, "{name:?}"),
             None => write!(f, "{target}"),
-        }
+        }?;
+        nearest_name.iter().try_for_each(|name| write!(f, "; the nearest name is {name:?}"))
     }
 }
 

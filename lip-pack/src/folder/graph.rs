@@ -29,6 +29,11 @@ impl<'a> Graph<'a> {
                 nodes.len() - 1
             });
         }
+        for (old, new) in units.iter().flat_map(|unit| unit.head().redirects()) {
+            if let Some(&number) = numbers.get(&new) {
+                numbers.entry(old).or_insert(number);
+            }
+        }
         for item in items() {
             let (own, needs) = (numbers[&item.id], needs.of(&item).unwrap_or_default());
             for &need in needs.iter().filter_map(|id| numbers.get(id)).filter(|&&it| it != own) {

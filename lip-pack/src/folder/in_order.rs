@@ -145,7 +145,7 @@ impl<'a> FolderPacker<'a> {
     ) -> Result<(Needs, Dangling), PackError> {
         let tally = Tally::new(stored_size(source), self.progress);
         let (mut needs, mut dangling, mut ids) =
-            (Needs::default(), Dangling::default(), ids_of(&source.units));
+            (Needs::default(), Dangling::default(), ids_of(source));
         ids.extend(base.ids().filter(|_| self.keeps_missing));
         for unit in &source.units {
             let path = folder.join(&unit.name);

@@ -1,6 +1,5 @@
 //! Reads manifests, regions and layouts as people and their tools save them.
 
-mod extras;
 mod scalars;
 
 pub(crate) use scalars::{Label, Number, Whole};
@@ -9,7 +8,7 @@ use crate::{
     PlanError,
     limits::{MAX_JSON_SIZE, check_counts},
 };
-use lip::{Error, value::json::decode_text};
+use lip::{__private::Class, Error, value::json::strict_text};
 use serde::de::{DeserializeOwned, IgnoredAny};
 use std::{
     fs::File,
@@ -19,6 +18,9 @@ use std::{
 
 /// The member `lip` of all three files. One that lacks it is of this version.
 pub(crate) const VERSION: u64 = 1;
+
+/// Ends the message about another version, for which `PlanError::Json` has no other mark.
+pub(crate) const UPDATE: &str = "update LIP";
 
 /// Read before the rest, whose form another version may change.
 #[derive(serde::Deserialize)]
@@ -47,22 +49,26 @@ pub(crate) fn open<T>(
         file.take(MAX_JSON_SIZE + 1).read_to_end(&mut bytes)?;
         parse(&bytes).map_err(invalid)
     };
-    attempt().map_err(|error| PlanError::File(Error::from(error).in_file(path.display())))
+    attempt().map_err(|error: io::Error| {
+        // A person has typed the file, so a mistake in it is no damage.
+        let inner = error.get_ref().and_then(|inner| inner.downcast_ref::<PlanError>());
+        let class = inner.map_or(Class::of_io(&error), PlanError::class);
+        PlanError::File(Error::from(error).classed(class).in_file(path.display()))
+    })
 }
 
 pub(crate) fn read<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, PlanError> {
     check_size(bytes.len() as u64)?;
-    let text = decode_text(bytes).map_err(|error| PlanError::Json(error.to_string()))?;
-    let mut text = text.into_owned().into_bytes();
-    extras::blank_extras(&mut text);
+    let text = strict_text(bytes).map_err(|error| PlanError::Json(error.to_string()))?;
+    let text = text.as_bytes();
     // What is no object is left to `T`, which can say what it should be.
     if text.trim_ascii_start().starts_with(b"{") {
-        check_version(parse(&text)?)?;
-        if let Ok(Counts { assets, regions }) = parse(&text) {
+        check_version(parse(text)?)?;
+        if let Ok(Counts { assets, regions }) = parse(text) {
             check_counts(assets.len(), regions.len()).map_err(PlanError::Json)?;
         }
     }
-    parse(&text)
+    parse(text)
 }
 
 fn parse<T: DeserializeOwned>(text: &[u8]) -> Result<T, PlanError> {
@@ -80,7 +86,7 @@ fn check_version(version: Version) -> Result<(), PlanError> {
     match version.lip {
         None | Some(Whole(VERSION)) => Ok(()),
         Some(Whole(found)) => Err(PlanError::Json(format!(
-            "it has the format version {found}, and this release reads {VERSION}: update LIP"
+            "it has the format version {found}, and this release reads {VERSION}: {UPDATE}"
         ))),
     }
 }

@@ -1,5 +1,6 @@
 //! Why a plan could not be made.
 
+use lip::__private::Class;
 use std::fmt;
 
 /// What is wrong with a manifest, a layout or the options of a plan. `Debug` prints the same text
@@ -73,3 +74,15 @@ impl fmt::Debug for PlanError {
 }
 
 impl std::error::Error for PlanError {}
+
+impl PlanError {
+    pub(crate) fn class(&self) -> Class {
+        match self {
+            Self::File(error) => error.class(),
+            Self::Json(why) if why.ends_with(crate::json::UPDATE) => Class::Outdated,
+            _ => Class::Other,
+        }
+    }
+}
+
+lip::__classed_error!(PlanError);

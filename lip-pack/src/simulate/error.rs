@@ -1,6 +1,7 @@
 //! Why an archive could not be replayed.
 
 use crate::PlanError;
+use lip::__private::Class;
 use lip::Language;
 use lip_stream::LoadError;
 use std::{fmt, io};
@@ -55,3 +56,16 @@ impl fmt::Debug for SimulationError {
 }
 
 impl std::error::Error for SimulationError {}
+
+impl SimulationError {
+    pub(crate) fn class(&self) -> Class {
+        match self {
+            Self::Load { cause, .. } => cause.cause().class(),
+            Self::Plan(error) => error.class(),
+            Self::NoRegions | Self::UnknownLanguage(_) => Class::NotFound,
+            Self::Drive(_) => Class::Other,
+        }
+    }
+}
+
+lip::__classed_error!(SimulationError);

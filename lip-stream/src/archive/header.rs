@@ -77,7 +77,15 @@ impl ArchiveHeader {
         let short = ErrorKind::Truncated { expected: Self::SIZE as u64, found: start.len() as u64 };
         let (record, _) = Record::ref_from_prefix(start).map_err(|_| short)?;
         if record.version != FORMAT_VERSION {
-            return Err(ErrorKind::FormatVersion { found: record.version.get() }.into());
+            let error = Error::from(ErrorKind::FormatVersion { found: record.version.get() });
+            // If the checksum fits this release's version, it is the version that is damaged.
+            let mended = Record { version: FORMAT_VERSION.into(), ..*record };
+            let is_damaged = record.checksum == crc32fast::hash(&mended.as_bytes()[CHECKED_FROM..]);
+            return Err(if is_damaged {
+                error.classed(lip::__private::Class::Damaged)
+            } else {
+                error
+            });
         }
         if record.checksum != crc32fast::hash(&record.as_bytes()[CHECKED_FROM..]) {
             return Err(malformed("the checksum of the archive's header is wrong"));

@@ -1,5 +1,6 @@
 //! Why a request over the live link has failed.
 
+use lip::__private::Class;
 use std::{fmt, io};
 
 /// Why a request has failed. `Debug` prints what `Display` does.
@@ -104,3 +105,15 @@ impl fmt::Debug for LinkError {
 }
 
 impl std::error::Error for LinkError {}
+
+impl LinkError {
+    pub(crate) fn class(&self) -> Class {
+        match self.reason() {
+            Some(Reason::NotFound) => Class::NotFound,
+            // The protocol does not tell a damaged unit from an outdated one.
+            _ => Class::Other,
+        }
+    }
+}
+
+lip::__classed_error!(LinkError);

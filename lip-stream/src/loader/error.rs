@@ -1,6 +1,7 @@
 //! Why one asset could not be loaded.
 
-use lip::{Error, ErrorKind, ItemId, Shortage};
+use crate::mount::Suggestion;
+use lip::{__private::Class, Error, ErrorKind, ItemId, Shortage};
 use std::{fmt, io, sync::Arc};
 
 /// Why an item could not be loaded. Cloning is cheap, and `Debug` prints what `Display` does.
@@ -21,6 +22,7 @@ struct Details {
     has_own_advice: bool,
     /// For a lack of room, a first line about the whole load.
     headline: Option<String>,
+    suggestion: Option<Arc<Suggestion>>,
 }
 
 impl LoadError {
@@ -39,6 +41,7 @@ impl LoadError {
             notes: Vec::new(),
             has_own_advice: false,
             headline: None,
+            suggestion: None,
         }))
     }
 
@@ -85,6 +88,14 @@ impl LoadError {
     /// Adds a note in place of the cause's own advice.
     pub(super) fn with_advice(&self, advice: String) -> Self {
         self.with_note(advice).with(|details| details.has_own_advice = true)
+    }
+
+    /// Gives a missing item the name that it was asked for by, and a search for the one that was meant.
+    pub(super) fn with_suggestion(&self, name: &str, suggestion: Suggestion) -> Self {
+        self.with(|details| {
+            details.name.get_or_insert_with(|| name.into());
+            details.suggestion = Some(Arc::new(suggestion));
+        })
     }
 
     pub(super) fn with_referrer(&self, referrer: ItemId) -> Self {
@@ -147,6 +158,12 @@ impl LoadError {
     pub fn cause(&self) -> &Error {
         &self.0.cause
     }
+
+    fn class(&self) -> Class {
+        self.0.cause.class()
+    }
+
+    lip::__questions!();
 }
 
 impl fmt::Display for LoadError {
@@ -169,6 +186,9 @@ impl fmt::Display for LoadError {
         } else {
             write!(f, "{cause}")?;
         }
+        if let Some(meant) = self.0.suggestion.as_deref().and_then(Suggestion::nearest) {
+            write!(f, "\n  the nearest name is {meant:?}")?;
+        }
         notes.iter().try_for_each(|note| write!(f, "\n  {note}"))
     }
 }
@@ -181,7 +201,7 @@ impl fmt::Debug for LoadError {
 
 impl std::error::Error for LoadError {}
 
-/// Gives an [`Io`](ErrorKind::Io) error with the same text, and the `LoadError` inside. Its kind is
+/// Gives an [`Io`](ErrorKind::Io) error with the same text and answers, and the `LoadError` inside. Its kind is
 /// `NotFound`, `OutOfMemory` for a full storage, that of a failed read, or else `InvalidData`.
 impl From<LoadError> for Error {
     fn from(error: LoadError) -> Self {
@@ -191,6 +211,7 @@ impl From<LoadError> for Error {
             ErrorKind::Io(cause) => cause.kind(),
             _ => io::ErrorKind::InvalidData,
         };
-        io::Error::new(kind, error).into()
+        let class = error.class();
+        Self::from(io::Error::new(kind, error)).classed(class)
     }
 }

@@ -1,7 +1,10 @@
 //! Adds to an item's error how the loader has come to that item.
 
 use super::{LoadError, context::Context, requests::Request};
-use lip::{ItemEntry, ItemId, Storage, registry::item_types};
+use crate::mount::Mounts;
+use lip::{
+    __private::nearest, FileRef, ItemEntry, ItemId, Storage, UnitHead, registry::item_types,
+};
 
 /// An item's name in quotes, or else its id.
 pub(super) fn label(storage: &Storage, item: ItemId) -> String {
@@ -13,6 +16,16 @@ fn reference_to(item: ItemId) -> String {
     ty.map_or_else(|| "`Ref`".into(), |ty| format!("`Ref<{ty}>`"))
 }
 
+/// Gives a missing item the name that the unit `referrer` knows it by, and a suggestion.
+fn with_names(cx: &Context<'_>, error: &LoadError, referrer: Option<&UnitHead>) -> LoadError {
+    let id = error.item();
+    let name = error.name().or_else(|| referrer?.reference_name(id));
+    match name.filter(|_| error.is_not_mounted() && id != ItemId::NULL) {
+        Some(name) => error.with_suggestion(name, cx.mounts.suggestion(id, name)),
+        None => error.clone(),
+    }
+}
+
 /// The error of a load, which has come to a failed item through `referrer`.
 pub(super) fn describe_failure(
     cx: &Context<'_>,
@@ -20,15 +33,16 @@ pub(super) fn describe_failure(
     referrer: Option<ItemId>,
     request: &Request,
 ) -> LoadError {
-    let Some(referrer) = referrer else { return error.clone() };
+    let file = referrer.filter(|_| error.is_not_mounted()).and_then(|it| cx.mounts.find(it).pop());
+    let error = with_names(cx, error, file.as_ref().map(|copy| copy.unit.entry.head()));
+    let Some(referrer) = referrer else { return error };
     let root = request.name().filter(|_| request.item() != Some(referrer));
     let root = root.map(|root| format!(", and is needed by {root:?}")).unwrap_or_default();
     let note =
         format!("{} has a {} to it{root}", label(cx.storage, referrer), reference_to(error.item()));
-    let file = cx.mounts.find(referrer).pop().filter(|_| error.is_not_mounted());
     let error = match file {
         Some(copy) => error.with_note(format!("the reference is in {}", copy.unit.path())),
-        None => error.clone(),
+        None => error,
     };
     error.with_note(note).with_referrer(referrer)
 }
@@ -69,6 +83,8 @@ pub(super) fn describe_refusal(
     referrer: Option<ItemId>,
     new: ItemEntry<'_>,
 ) -> LoadError {
+    let file = cx.mounts.find(referrer.unwrap_or(new.id)).pop();
+    let error = with_names(cx, error, file.as_ref().map(|copy| copy.unit.entry.head()));
     let (replaced, reference) = (label(cx.storage, new.id), reference_to(error.item()));
     let note = match referrer {
         None => {
@@ -80,4 +96,17 @@ pub(super) fn describe_refusal(
         ),
     };
     error.with_note(note).with_referrer(referrer.unwrap_or(new.id))
+}
+
+/// The error for a raw file that no mount has.
+pub(super) fn describe_missing_file(mounts: &Mounts, file: FileRef) -> LoadError {
+    if file.is_null() {
+        return LoadError::null_reference();
+    }
+    let name = file.name().or_else(|| mounts.reference_name(file.id()).map(String::from));
+    let reason = match name.as_ref().and_then(|name| nearest(name, mounts.file_names())) {
+        Some(meant) => format!("no raw file has this name\n  the nearest name is {meant:?}"),
+        None => "no raw file has this name: check its spelling, and what is mounted".into(),
+    };
+    LoadError::not_mounted(file.id(), name.as_deref(), reason)
 }

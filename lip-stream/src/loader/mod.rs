@@ -38,11 +38,12 @@ pub use requester::Requester;
 
 use crate::{
     Mount, MountId, Priority, RawFile, Scheduler,
+    archive::name_hash,
     scheduler::{Driver, SchedulerOptions},
 };
 use finder::{Answer, ErrandId};
 use graph::Spare;
-use lip::{Error, ErrorKind, Item, ItemId, Language, MemoryClass, Ref, Storage};
+use lip::{Error, ErrorKind, FileRef, Item, ItemId, Language, MemoryClass, Ref, Storage};
 use questions::Census;
 use std::{fmt, iter, sync::Arc, time::Duration};
 use transfers::{BatchId, ReadNews, Sink};
@@ -112,6 +113,7 @@ impl Loader {
     /// Adds an archive or a loose folder. Loaded items that it overrides are replaced.
     pub fn mount(&mut self, mount: impl Into<Mount>) -> MountId {
         let mount = mount.into();
+        mount.heads().for_each(|head| self.storage_mut().add_redirects(head));
         self.parts.review_mount(&mount);
         self.parts.base.mounts.add(mount)
     }
@@ -224,7 +226,7 @@ impl Loader {
     /// Loads a [released](Storage::release) item again, and its hooks run again. The loads that lead
     /// to it are loading until then. Any other item is left as it is.
     pub fn reload(&mut self, item: impl Into<ItemId>) {
-        let item = item.into();
+        let item = self.supplier(item);
         if self.storage().is_released(item) {
             self.requester.0.write().reload(item);
         }
@@ -248,7 +250,22 @@ impl Loader {
     /// The raw file called `name`, such as music.
     #[must_use]
     pub fn file(&self, name: &str) -> Option<RawFile> {
-        self.parts.base.mounts.file(name, self.scheduler())
+        self.parts.base.mounts.file(name_hash(name), self.scheduler())
+    }
+
+    /// The raw file that an item refers to.
+    ///
+    /// # Errors
+    /// If the reference is null, or no mount has the file.
+    pub fn open_file(&self, file: FileRef) -> Result<RawFile, LoadError> {
+        let mounts = &self.parts.base.mounts;
+        let found = mounts.file(file.id().name_hash(), self.scheduler());
+        found.ok_or_else(|| explain::describe_missing_file(mounts, file))
+    }
+
+    /// The id that the mounts have an item under, which differs only if it has been renamed.
+    fn supplier(&self, item: impl Into<ItemId>) -> ItemId {
+        self.parts.base.mounts.supplier(item.into(), self.storage().redirects())
     }
 
     /// Notes that these items have been replaced in the storage, so that they are not taken to be
@@ -388,20 +405,21 @@ impl Loader {
     /// Whether a mount has the item, in the current language.
     #[must_use]
     pub fn exists(&self, item: impl Into<ItemId>) -> bool {
-        !self.parts.base.mounts.find(item.into()).is_empty()
+        !self.parts.base.mounts.find(self.supplier(item)).is_empty()
     }
 
     /// The mount that supplies an item in the current language, and the item's size. It reads nothing.
     /// For a loaded item that is the mount of the version that serves, also after falling back.
     #[must_use]
     pub fn locate(&self, item: impl Into<ItemId>) -> Option<MountedItem> {
-        questions::locate(&self.requester.0, &self.parts.base.mounts, item.into())
+        questions::locate(&self.requester.0, &self.parts.base.mounts, self.supplier(item))
     }
 
     /// Every `T` that can be loaded, such as the levels for a menu, sorted by name.
     #[must_use]
     pub fn mounted<T: Item>(&self) -> Vec<MountedItem> {
-        let ids = self.parts.base.mounts.ids_of(T::ID);
+        let mut ids = self.parts.base.mounts.ids_of(T::ID);
+        ids.retain(|&id| self.supplier(id) == id);
         let mut items: Vec<_> = ids.into_iter().filter_map(|id| self.locate(id)).collect();
         items.sort_by(|a, b| a.name.cmp(&b.name));
         items
@@ -410,7 +428,7 @@ impl Loader {
     /// Why the loader has an item, or is loading it.
     #[must_use]
     pub fn why(&self, item: impl Into<ItemId>) -> Option<Why> {
-        questions::why(&self.requester.0, self.storage(), item.into())
+        questions::why(&self.requester.0, self.storage(), self.supplier(item))
     }
 
     /// The memory of one load. It takes time in proportion to all that the load leads to.

@@ -32,14 +32,15 @@ impl Requester {
 
     /// As [`Loader::load_with`](crate::Loader::load_with).
     pub fn load_with<T: Item>(&self, name: &str, priority: Priority) -> Handle<T> {
-        let item = Ref::named(name);
+        // The request has the name for as long as it lasts, so the process need not keep it.
+        let item = Ref::from_id(ItemId::new(T::ID, name)).expect("it is the id of a `T`");
         Handle::new(Load(self.0.ask(Key::Item(item.id()), Some(name), priority)), item)
     }
 
     /// As [`Loader::load_ref`](crate::Loader::load_ref).
     pub fn load_ref<T: Item>(&self, item: impl Into<Ref<T>>, priority: Priority) -> Handle<T> {
         let item = item.into();
-        Handle::new(Load(self.0.ask(Key::Item(item.id()), None, priority)), item)
+        Handle::new(Load(self.0.ask(Key::Item(item.id()), item.name().as_deref(), priority)), item)
     }
 
     /// As [`Loader::load_list`](crate::Loader::load_list).

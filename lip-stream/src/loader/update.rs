@@ -189,6 +189,7 @@ impl Parts {
 
     pub(super) fn unmount(&mut self, id: MountId) -> Option<Mount> {
         if let Some(installed) = self.base.mounts.finish_install(id) {
+            installed.head.inspect(|head| self.base.storage.add_redirects(head));
             self.reviews.add(installed.affected, self.base.desk.read().end());
         }
         self.base.mounts.remove(id).inspect(|mount| self.review_mount(mount))

@@ -1,6 +1,6 @@
 //! The contents of one mount, arranged for finding things.
 
-use super::{Unit, raw::MountedFile};
+use super::{Unit, raw::MountedFile, suggestion::SharedHeads};
 use crate::archive::{Contents, LoadList, UnitEntry, name_hash};
 use lip::{Error, ItemId, Language};
 use std::{
@@ -16,6 +16,7 @@ pub(super) struct Catalog {
     pub(super) location: String,
     /// A loose file that has gone leaves a gap.
     units: Vec<Option<Arc<Unit>>>,
+    pub(super) heads: SharedHeads,
     numbers: BTreeMap<String, u32>,
     /// Sorted.
     table: Vec<Row>,
@@ -66,6 +67,8 @@ impl Catalog {
         table.iter().for_each(|row| filter.add(row.0));
         deleted_items.iter().for_each(|deletion| filter.add(deletion.id));
         let numbers = units.iter().map(|unit| unit.name.clone()).zip(0..).collect();
+        let heads = SharedHeads::default();
+        (0..).zip(&units).for_each(|(number, unit)| heads.set(number, Some(unit.head())));
         let unit = |entry: UnitEntry| {
             let path = crate::device::join(location, &entry.name);
             Some(Arc::new(Unit::new(entry, path, None)))
@@ -75,6 +78,7 @@ impl Catalog {
         Self {
             location: location.into(),
             units: units.into_iter().map(unit).collect(),
+            heads,
             numbers,
             table,
             added: BTreeSet::new(),
@@ -142,6 +146,7 @@ impl Catalog {
     }
 
     pub(super) fn set(&mut self, number: u32, unit: Option<Arc<Unit>>) {
+        self.heads.set(number, unit.as_ref().map(|unit| unit.entry.head()));
         self.units[number as usize] = unit;
     }
 

@@ -7,7 +7,7 @@ use super::{
     raw::MountedFile,
 };
 use crate::archive::name_hash;
-use lip::Error;
+use lip::{Error, UnitHead};
 use std::sync::Arc;
 
 /// First adds the new rows, then swaps the unit, and then removes the old rows.
@@ -29,6 +29,8 @@ enum Stage {
 /// A unit that has come, changed or gone.
 pub(crate) struct Installed {
     pub(crate) affected: Affected,
+    /// The head of the new version, for its redirects.
+    pub(crate) head: Option<UnitHead>,
     /// Set if another file of its folder has another version of one of its items.
     pub(crate) clash: Option<Error>,
 }
@@ -100,9 +102,10 @@ impl Install {
                 Stage::Removing(index + 1)
             }
             Stage::Removing(_) => {
+                let head = self.new.as_ref().map(|unit| unit.entry.head().clone());
                 let units = self.old.take().into_iter().chain(self.new.take()).collect();
                 let affected = Affected::new(units, Vec::new());
-                return Some(Installed { affected, clash: self.clash.take() });
+                return Some(Installed { affected, head, clash: self.clash.take() });
             }
         };
         None

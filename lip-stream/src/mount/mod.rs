@@ -8,6 +8,7 @@ mod look;
 mod raw;
 mod raw_reader;
 mod stack;
+mod suggestion;
 mod unit;
 
 pub use raw::RawFile;
@@ -18,6 +19,7 @@ pub(crate) use affected::Affected;
 pub(crate) use install::Installed;
 pub(crate) use look::{Look, Seen};
 pub(crate) use stack::{List, Mounts};
+pub(crate) use suggestion::Suggestion;
 pub(crate) use unit::{Bytes, Location, Unit};
 
 use crate::{
@@ -133,6 +135,10 @@ impl Mount {
     pub(crate) fn affected(&self) -> Affected {
         let deleted = self.catalog.deleted.iter().map(|&(id, _)| id);
         Affected::new(self.catalog.units().cloned().collect(), deleted.collect())
+    }
+
+    pub(crate) fn heads(&self) -> impl Iterator<Item = &lip::UnitHead> {
+        self.catalog.units().map(|unit| unit.entry.head())
     }
 
     pub(crate) fn has_lists(&self) -> bool {

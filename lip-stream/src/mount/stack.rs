@@ -1,14 +1,11 @@
 //! All that is mounted, and which mount supplies each item.
 
 use super::{
-    Affected, Bytes, Installed, Location, Look, Mount, RawFile, Seen, Unit, install::Install,
-    look::Found,
+    Affected, Bytes, Installed, Location, Look, Mount, RawFile, Seen, Suggestion, Unit,
+    install::Install, look::Found,
 };
-use crate::{
-    Scheduler,
-    archive::{LoadList, name_hash},
-};
-use lip::{ItemId, Language, TypeHash};
+use crate::{Scheduler, archive::LoadList};
+use lip::{ItemId, Language, Redirects, TypeHash};
 use std::{cmp::Reverse, collections::VecDeque, sync::Arc};
 
 /// One mount of a [`Loader`](crate::Loader).
@@ -134,6 +131,18 @@ impl Mounts {
         copies
     }
 
+    /// The id that supplies the item `id`. If that has been renamed, it is the one of its ids that the
+    /// highest mount has, and within one mount the current one.
+    pub(crate) fn supplier(&self, id: ItemId, redirects: &Redirects) -> ItemId {
+        let height = |&other: &ItemId| {
+            let mount = self.find(other).first()?.mount;
+            Some((self.stack.iter().position(|it| it.id == mount)?, other))
+        };
+        let found =
+            redirects.ids_of(id).iter().filter_map(height).min_by_key(|&(position, _)| position);
+        found.map_or(id, |(_, supplier)| supplier)
+    }
+
     /// Searches from the top, and in each mount for `languages` in turn.
     fn find_in(
         &self,
@@ -200,8 +209,22 @@ impl Mounts {
             .any(|it| it.mount.catalog.files.get(&name_hash).is_some_and(Option::is_some))
     }
 
-    pub(crate) fn file(&self, name: &str, scheduler: &Scheduler) -> Option<RawFile> {
-        let hash = name_hash(name);
+    pub(crate) fn suggestion(&self, missing: ItemId, name: &str) -> Suggestion {
+        Suggestion::new(missing, name, self.stack.iter().map(|it| &it.mount.catalog.heads))
+    }
+
+    /// The name that any unit knows a reference to `id` by.
+    pub(crate) fn reference_name(&self, id: ItemId) -> Option<&str> {
+        self.stack.iter().flat_map(|it| it.mount.heads()).find_map(|head| head.reference_name(id))
+    }
+
+    pub(crate) fn file_names(&self) -> impl Iterator<Item = &str> {
+        let files = self.stack.iter().flat_map(|it| it.mount.catalog.files.values());
+        files.flatten().map(|file| file.name())
+    }
+
+    /// The raw file whose name has this hash.
+    pub(crate) fn file(&self, hash: u64, scheduler: &Scheduler) -> Option<RawFile> {
         self.stack.iter().find_map(|Mounted { mount, bytes, .. }| {
             let file = mount.catalog.files.get(&hash)?.as_ref();
             Some(file.map(|file| file.open(mount, &bytes.source, scheduler.handle())))

@@ -1,6 +1,7 @@
 //! Why an octree cannot be made, edited or read back.
 
 use crate::limits::MAX_OCTREE_DEPTH;
+use lip::__private::Class;
 use lip::ItemId;
 use std::fmt;
 
@@ -44,3 +45,11 @@ impl fmt::Display for OctreeError {
 }
 
 impl std::error::Error for OctreeError {}
+
+impl OctreeError {
+    pub(crate) fn class(&self) -> Class {
+        if let Self::MissingTile(_) = self { Class::NotFound } else { Class::Other }
+    }
+}
+
+lip::__classed_error!(OctreeError);

@@ -2,6 +2,7 @@
 
 use super::Overlap;
 use crate::limits::MAX_CHECK_STEPS;
+use lip::__private::Class;
 use std::fmt;
 
 /// Why a volume, a region or a whole map is refused.
@@ -52,3 +53,11 @@ impl fmt::Display for RegionError {
 }
 
 impl std::error::Error for RegionError {}
+
+impl RegionError {
+    pub(crate) fn class(&self) -> Class {
+        if let Self::NoList(_) = self { Class::NotFound } else { Class::Other }
+    }
+}
+
+lip::__classed_error!(RegionError);

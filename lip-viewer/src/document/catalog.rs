@@ -1,12 +1,13 @@
 //! The list of a source's items, which is known without reading any of them.
 
 use lip::{
-    ItemId, Language, MemoryClass, Target, TypeHash, UnitHead, schema::Schema, value::json::Names,
+    __private::nearest, FileRef, ItemId, Language, MemoryClass, Redirects, Target, TypeHash,
+    UnitHead, schema::Schema, value::json::Names,
 };
 use std::{collections::HashMap, sync::Arc};
 
 /// The type under which raw files are listed.
-const BYTES: TypeHash = TypeHash::named("raw bytes");
+const BYTES: TypeHash = FileRef::TYPE_HASH;
 
 /// Names one item of a document.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -58,6 +59,7 @@ pub(crate) struct Catalog {
     types: HashMap<TypeHash, TypeTotal>,
     languages: Vec<Language>,
     pub(crate) names: Names,
+    redirects: Redirects,
     /// That of its units, if it has any.
     pub(crate) target: Option<Target>,
     /// Something that the user should know, but that is no damage.
@@ -76,8 +78,15 @@ impl Catalog {
     /// The item that a reference in the item `from` leads to, in that one's language if it can.
     pub(crate) fn resolve(&self, id: ItemId, from: Key) -> Option<&Entry> {
         let others = self.languages.iter().copied().map(Some);
-        let mut languages = [from.language, None].into_iter().chain(others);
-        languages.find_map(|language| self.get(Key { id, language }))
+        let languages = [from.language, None].into_iter().chain(others);
+        let mut ids = [id].into_iter().chain(self.redirects.ids_of(id).iter().copied());
+        ids.find_map(|id| languages.clone().find_map(|language| self.get(Key { id, language })))
+    }
+
+    /// The name of an entry of the type `ty` that is nearest to `name`.
+    pub(crate) fn nearest(&self, ty: TypeHash, name: &str) -> Option<&str> {
+        let entries = self.entries.iter().filter(|entry| entry.key.id.type_hash() == ty);
+        nearest(name, entries.map(|entry| &*entry.name))
     }
 
     pub(crate) fn has_type(&self, ty: TypeHash) -> bool {
@@ -122,6 +131,7 @@ impl Catalog {
         self.target = Some(head.target());
         self.languages.extend(language.filter(|it| !self.languages.contains(it)));
         self.names.extend(head.items().filter_map(|item| item.name));
+        self.redirects.add(head);
         let unit_name = name.map(Arc::from);
         for (index, item) in head.items().enumerate() {
             let name = match item.name {

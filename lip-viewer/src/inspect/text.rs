@@ -54,7 +54,11 @@ pub(crate) fn typed(value: Value<'_>, names: &Names) -> String {
     match value.view() {
         View::Str(text) => text.into(),
         View::Char(letter) => letter.into(),
-        View::Ref(id) | View::SoftRef(id) if let Some(name) = names.get(id) => name.into(),
+        View::Ref(id) | View::SoftRef(id)
+            if let Some(name) = value.reference_name().or(names.get(id)) =>
+        {
+            name.into()
+        }
         _ => bare(&to_line(value, names, usize::MAX)),
     }
 }

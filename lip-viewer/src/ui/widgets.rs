@@ -127,8 +127,13 @@ pub(super) fn wrappers<'a>(
             let edit = response.changed().then_some(Edit::Present(is_some));
             Some((response, edit))
         }
-        // A schema does not say which types implement a trait, so this offers those that the item has.
         (Shape::Poly, Some(item)) => Some(menu(ui, "Type", &value.innermost().ty().name, || {
+            let schema = item.schema();
+            let implementors: Vec<_> = schema.implementors(&schema[value.node_id()]).collect();
+            if implementors.len() < schema.roots().len() {
+                return implementors.into_iter().map(|it| &*schema[it].name).collect();
+            }
+            // A schema of the first release does not know them, so offer those that the item has.
             let (mut walk, mut names) = (item.root().walk(), BTreeSet::new());
             while let Some(child) = walk.next() {
                 let element = child.value.ty().shape.element().map(|it| &item.schema()[it]);

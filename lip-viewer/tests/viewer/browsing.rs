@@ -99,3 +99,23 @@ fn a_stripped_unit_shows_bytes_until_a_schema_lies_beside_it() {
     Schema::of::<Block<16, u16>>().unwrap().save(user.path.with_file_name("types.schema")).unwrap();
     user.press(Key::F5).sees("[1] = 5");
 }
+
+#[test]
+fn a_dangling_reference_shows_its_name_and_the_nearest_one() {
+    #[derive(lip::Lip)]
+    #[lip(item)]
+    #[repr(C)]
+    struct Signpost {
+        east: lip::Ref<Signpost>,
+        west: lip::Ref<Signpost>,
+    }
+
+    let mut unit = UnitWriter::new(Target::HOST);
+    let [east, west] = ["crossrods", "junction"].map(lip::Ref::named);
+    let crossroads = unit.add("crossroads", &Signpost { east, west }).unwrap();
+    unit.redirect("junction", crossroads).unwrap();
+    let mut user = User::of_bytes(&unit.into_bytes().unwrap());
+    user.sees("east = crossrods").click("Follow west");
+    assert!(user.row().starts_with("Signpost = "));
+    user.click("Follow east").sees(r#"the nearest name is "crossroads""#);
+}

@@ -48,6 +48,10 @@ pub enum ErrorKind {
     Mismatch { expected: String, found: String },
     /// Text is not JSON, or not the JSON of a unit.
     Json { what: String },
+    /// Text is not the CSV, RON or TOML of a value.
+    Text { what: String },
+    /// A number is outside the `range` of its member.
+    OutOfRange { found: String, min: f64, max: f64 },
     /// The unit has no item of this name.
     NoSuchItem { name: String },
     /// The unit has items of this name with each of these types.
@@ -80,6 +84,8 @@ pub enum ErrorKind {
     TooDeep,
     /// Map keys that share their bytes add up to more than [`MAX_KEY_EXPANSION`](crate::limits::MAX_KEY_EXPANSION) times the item.
     KeysTooLong,
+    /// The `Ord` of a map's keys differs from the order in files.
+    KeyOrd { ty: &'static Type },
     /// An item is larger than the format allows.
     ItemTooLarge { limit: usize },
     /// A unit's tables are larger than the format allows.

@@ -46,7 +46,12 @@ impl fmt::Display for ErrorKind {
                 write!(f, "two versions of `{name}` cannot be in one file")
             }
             Self::Mismatch { expected, found } => write!(f, "expected {expected}, found {found}"),
-            Self::Json { what } => f.write_str(what),
+            Self::Json { what } | Self::Text { what } => f.write_str(what),
+            Self::OutOfRange { found, min, max } => match (min.is_finite(), max.is_finite()) {
+                (true, true) => write!(f, "expected a number from {min} to {max}, found {found}"),
+                (true, false) => write!(f, "expected at least {min}, found {found}"),
+                (false, _) => write!(f, "expected at most {max}, found {found}"),
+            },
             Self::NoSuchItem { name } => write!(f, "no item is called {name:?}"),
             Self::AmbiguousItem { name, types } => {
                 write!(f, "items of several types are called {name:?}: {}", types.join(", "))
@@ -92,6 +97,12 @@ impl fmt::Display for ErrorKind {
             Self::TooDeep => write!(f, "owning pointers nest deeper than the limit of {MAX_DEPTH}"),
             Self::KeysTooLong => {
                 write!(f, "shared map keys add up to more than {MAX_KEY_EXPANSION} times the item")
+            }
+            Self::KeyOrd { ty } => {
+                write!(
+                    f,
+                    "`{ty}` sorts its values differently from files, which go by tag or by member"
+                )
             }
             Self::ItemTooLarge { limit } => write!(f, "the item passes the limit of {limit} bytes"),
             Self::HeadTooLarge { limit } => {
@@ -177,7 +188,8 @@ impl ErrorKind {
                 "give a Rust target triple, or host, le64, le32, le32-align4, be64, be32, wasm32, ps3, xbox360 or gamecube"
             }
             Self::UnknownType { .. } => {
-                "link the crate that defines it; register a generic type with `lip::register!`"
+                "link the crate that defines it, and a static library with `--whole-archive`; register a generic \
+                 type with `lip::register!`, or any with `lip::registry::add_item` or `add_implementor`"
             }
             Self::TypeIdClash { .. } => "give one of them `#[lip(name = \"...\")]`",
             Self::Outdated { difference: None, .. } => {
@@ -194,6 +206,7 @@ impl ErrorKind {
                 "split it into several items; `UnitWriter::add_split` does so for plain data"
             }
             Self::KeysTooLong => "write it without interning its strings",
+            Self::KeyOrd { .. } => "derive `Ord` and `PartialOrd` for the type of the keys",
             Self::HeadTooLarge { .. } => "split it into several units",
             Self::Detached => "write the whole item, or copy it with `lip::to_authored`",
             Self::DuplicateItem => "names that differ only in case or slashes are the same name",

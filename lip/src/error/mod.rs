@@ -1,10 +1,12 @@
 //! Errors, which say where, what, and what to do next.
 
+mod class;
 mod failure;
 mod kind;
 mod message;
 mod value;
 
+pub use class::Class;
 pub use failure::Fault;
 pub use kind::{ErrorKind, Shortage};
 pub use value::{BadLink, BadValue};
@@ -31,13 +33,14 @@ pub struct Error(Box<Details>);
 
 struct Details {
     kind: ErrorKind,
+    class: Option<Class>,
     file: Option<String>,
     item: Option<(ItemId, Option<String>)>,
     /// The name of the item's type, and the way from there.
     member: Option<(String, Path)>,
     offset: Option<usize>,
-    /// A line and a column, from 1.
-    position: Option<(usize, usize)>,
+    /// A line and perhaps a column, from 1.
+    position: Option<(usize, Option<usize>)>,
 }
 
 impl Error {
@@ -47,43 +50,23 @@ impl Error {
         &self.0.kind
     }
 
-    /// Whether the file, or the item that was asked for, does not exist.
+    /// Which of the three questions holds.
+    #[doc(hidden)]
     #[must_use]
-    pub fn is_not_found(&self) -> bool {
-        match self.kind() {
-            #[cfg(feature = "std")]
-            ErrorKind::Io(error) => error.kind() == std::io::ErrorKind::NotFound,
-            kind => matches!(kind, ErrorKind::NoSuchItem { .. } | ErrorKind::NotMounted),
-        }
+    pub fn class(&self) -> Class {
+        self.0.class.unwrap_or_else(|| self.kind().class())
     }
 
-    /// Whether the bytes are not what any writer has made, so that another copy of the file may help.
+    /// Overrides the class, where the same cause means something else than it does in a load.
+    #[doc(hidden)]
+    #[cold]
     #[must_use]
-    pub fn is_damaged(&self) -> bool {
-        use ErrorKind::*;
-        matches!(
-            self.kind(),
-            NotAUnit
-                | NotAnArchive
-                | Truncated { .. }
-                | TrailingBytes { .. }
-                | Checksum { .. }
-                | Malformed { .. }
-                | MalformedContents { .. }
-                | Decompression { .. }
-                | BadValue(_)
-        )
+    pub fn classed(mut self, class: Class) -> Self {
+        self.0.class = Some(class);
+        self
     }
 
-    /// Whether the file was written for other types than this program has, or for another target.
-    #[must_use]
-    pub fn is_outdated(&self) -> bool {
-        use ErrorKind::*;
-        matches!(
-            self.kind(),
-            Outdated { .. } | WrongTarget { .. } | WrongType { .. } | UnknownType { .. }
-        )
-    }
+    crate::__questions!();
 
     /// The file that it went wrong in.
     #[must_use]
@@ -154,8 +137,15 @@ impl Error {
     pub(crate) fn after(mut self, before: &str) -> Self {
         self.0.position.get_or_insert_with(|| {
             let last_line = before.rsplit('\n').next().unwrap_or(before);
-            (1 + before.matches('\n').count(), 1 + last_line.chars().count())
+            (1 + before.matches('\n').count(), Some(1 + last_line.chars().count()))
         });
+        self
+    }
+
+    /// Gives the line and the column, in place of any that it has.
+    #[cfg(any(feature = "csv", feature = "ron"))]
+    pub(crate) fn at_line(mut self, line: usize, column: Option<usize>) -> Self {
+        self.0.position = Some((line, column));
         self
     }
 }
@@ -165,6 +155,7 @@ impl From<ErrorKind> for Error {
     fn from(kind: ErrorKind) -> Self {
         Self(Box::new(Details {
             kind,
+            class: None,
             file: None,
             item: None,
             member: None,
@@ -186,8 +177,10 @@ impl fmt::Display for Error {
         if let Some(file) = &self.0.file {
             write!(f, "{file}: ")?;
         }
-        if let Some((line, column)) = self.0.position {
-            write!(f, "line {line}, column {column}: ")?;
+        match self.0.position {
+            Some((line, Some(column))) => write!(f, "line {line}, column {column}: ")?,
+            Some((line, None)) => write!(f, "line {line}: ")?,
+            None => {}
         }
         match &self.0.item {
             Some((_, Some(name))) => write!(f, "item {name:?}: ")?,

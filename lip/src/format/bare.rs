@@ -28,9 +28,11 @@ impl UnitHead {
             items: head.items(),
             blocks: head.blocks(),
             names: head.section(Section::Names),
-            schema: &[],
+            schema: None,
             languages: head.section(Section::Languages).as_chunks().0,
             settings: head.settings().map(Settings::record),
+            reference_names: head.section(Section::ReferenceNames),
+            redirects: head.redirects(),
         };
         let mut bytes = vec![0; tables.size(MIN_ITEM_ALIGN).expect("it has only become smaller")];
         tables.write(self.target(), &mut bytes);

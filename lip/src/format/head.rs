@@ -1,13 +1,16 @@
 //! Reads and writes a unit's head: the header, and the sections that describe its blocks.
 
+use super::names;
 use super::records::{
-    BlockRecord, CHECKED_FROM, FORMAT_VERSION, Header, ItemRecord, MAGIC, SKIPPABLE, Section,
-    SectionHeader, Settings, TypeRecord, decode_target, encode_target, is_intact,
+    BlockRecord, CHECKED_FROM, FORMAT_VERSION, Header, ItemRecord, MAGIC, RedirectRecord,
+    SKIPPABLE, Section, SectionHeader, Settings, TypeRecord, decode_target, encode_target,
+    is_intact,
 };
 use crate::{
     Checksums, Error, ErrorKind, ItemId, Language, Target, TypeHash,
+    error::Class,
     limits::{MAX_HEAD_SIZE, MAX_ITEM_SIZE, MAX_LANGUAGE_LEN},
-    schema::{Schema, Type, VersionHash},
+    schema::{EncodedSchema, Schema, Type, VersionHash},
 };
 use alloc::{boxed::Box, string::String};
 use core::ops::Range;
@@ -20,9 +23,11 @@ pub(crate) struct Tables<'a> {
     pub(crate) items: &'a [ItemRecord],
     pub(crate) blocks: &'a [BlockRecord],
     pub(crate) names: &'a [u8],
-    pub(crate) schema: &'a [u8],
+    pub(crate) schema: Option<&'a EncodedSchema>,
     pub(crate) languages: &'a [[u8; MAX_LANGUAGE_LEN]],
     pub(crate) settings: Option<[U32; 2]>,
+    pub(crate) reference_names: &'a [u8],
+    pub(crate) redirects: &'a [RedirectRecord],
 }
 
 impl Tables<'_> {
@@ -33,9 +38,12 @@ impl Tables<'_> {
             self.items.as_bytes(),
             self.blocks.as_bytes(),
             self.names,
-            self.schema,
+            self.schema.map_or(&[], |schema| &schema.nodes),
             self.languages.as_bytes(),
             self.settings.as_slice().as_bytes(),
+            self.schema.map_or(&[], |schema| &schema.extras),
+            self.reference_names,
+            self.redirects.as_bytes(),
         ];
         (1..).zip(sections).filter(|(_, bytes)| !bytes.is_empty())
     }
@@ -70,7 +78,10 @@ impl Tables<'_> {
         };
         append(header.as_bytes());
         for (kind, bytes) in self.sections() {
-            let flags = if kind > Section::Names as u16 { SKIPPABLE } else { 0 };
+            let is_required = kind <= Section::Blocks.kind()
+                || (kind == Section::SchemaExtras.kind()
+                    && self.schema.is_some_and(|schema| schema.needs_extras));
+            let flags = if is_required { 0 } else { SKIPPABLE };
             let size = (bytes.len() as u32).into();
             append(SectionHeader { kind: kind.into(), flags: flags.into(), size }.as_bytes());
             append(bytes);
@@ -109,9 +120,24 @@ pub(super) fn check_length(expected: u64, found: u64) -> Result<(), ErrorKind> {
     }
 }
 
-fn header(start: &[u8]) -> Result<&Header, ErrorKind> {
+/// The error for a head of another version. It is damage if the checksum fits this release's version.
+#[cold]
+fn other_version(start: &[u8], header: &Header) -> Error {
+    let error = Error::from(ErrorKind::FormatVersion { found: header.version.get() });
+    let version = FORMAT_VERSION.to_le_bytes();
+    let Some(rest) = start.get(CHECKED_FROM + version.len()..header.head_size.get() as usize)
+    else {
+        return error;
+    };
+    let mut checksum = crc32fast::Hasher::new();
+    checksum.update(&version);
+    checksum.update(rest);
+    if header.checksum == checksum.finalize() { error.classed(Class::Damaged) } else { error }
+}
+
+fn header(start: &[u8]) -> Result<&Header, Error> {
     if !MAGIC.starts_with(start.get(..MAGIC.len()).unwrap_or(start)) {
-        return Err(ErrorKind::NotAUnit);
+        return Err(ErrorKind::NotAUnit.into());
     }
     let (header, _) = Header::ref_from_prefix(start).map_err(|_| ErrorKind::Truncated {
         expected: size_of::<Header>() as u64,
@@ -119,7 +145,7 @@ fn header(start: &[u8]) -> Result<&Header, ErrorKind> {
     })?;
     match header.version.get() {
         FORMAT_VERSION => Ok(header),
-        found => Err(ErrorKind::FormatVersion { found }),
+        _ => Err(other_version(start, header)),
     }
 }
 
@@ -140,6 +166,13 @@ impl<'a> Head<'a> {
             );
         }
         Ok(size)
+    }
+
+    /// The size that a header gives for its head, whatever its version, within the limit.
+    #[cfg(feature = "std")]
+    pub(super) fn claimed_size(start: &[u8]) -> usize {
+        let header = Header::ref_from_prefix(start);
+        header.map_or(0, |(header, _)| MAX_HEAD_SIZE.min(header.head_size.get() as usize))
     }
 
     /// Checks `bytes`, the whole head of a unit of `unit_size` bytes.
@@ -189,6 +222,22 @@ impl<'a> Head<'a> {
 
     pub(crate) fn settings(&self) -> Option<Settings> {
         self.table(Section::Settings)?.first_chunk().copied().map(Settings::from_record)
+    }
+
+    pub(crate) fn redirects(&self) -> &'a [RedirectRecord] {
+        self.table(Section::Redirects).unwrap_or_default()
+    }
+
+    /// The earlier ids of the item `id`.
+    pub(crate) fn former_ids(&self, id: ItemId) -> impl Iterator<Item = ItemId> + use<'a> {
+        let all = self.redirects();
+        let own = all[all.partition_point(|it| it.new_id() < id)..].iter();
+        own.take_while(move |it| it.new_id() == id).map(RedirectRecord::old_id)
+    }
+
+    /// The name with this hash, if the unit refers to it and has no item of it.
+    pub(crate) fn reference_name(&self, hash: u64) -> Option<&'a str> {
+        names::find(self.section(Section::ReferenceNames), hash)
     }
 
     pub(crate) fn has_schema(&self) -> bool {
@@ -243,6 +292,10 @@ impl<'a> Head<'a> {
         if self.has_names() && !self.names().is_some_and(in_order) {
             return Err("the names do not follow each other");
         }
+        let redirects = self.table::<RedirectRecord>(Section::Redirects).ok_or(RAGGED)?;
+        if !redirects.is_sorted_by_key(RedirectRecord::new_id) {
+            return Err("the redirects are not in the order of their items");
+        }
         blocks.iter().try_for_each(BlockRecord::check)?;
         if blocks.iter().map(|block| block.stored_size() as u64).sum::<u64>() != stored_size {
             return Err("the blocks do not add up to the size of the unit");
@@ -266,7 +319,7 @@ impl<'a> Head<'a> {
         if !self.has_schema() {
             return Err(ErrorKind::NoSchema.into());
         }
-        Schema::decode(self.section(Section::Schema))
+        Schema::decode(self.section(Section::Schema), self.section(Section::SchemaExtras))
     }
 
     /// What the unit calls the type with this id, unless it is stripped.

@@ -15,6 +15,8 @@ pub use block::Compression;
 pub use unit_head::{BlockEntry, ItemEntry, UnitHead};
 
 pub(crate) use head::{Group, Head, Tables};
-pub(crate) use names::Names;
-pub(crate) use records::{BlockRecord, ItemRecord, Settings, TypeRecord, content_hash};
+pub(crate) use names::{Names, encode_references};
+pub(crate) use records::{
+    BlockRecord, ItemRecord, RedirectRecord, Settings, TypeRecord, content_hash,
+};
 pub(crate) use stored::Stored;

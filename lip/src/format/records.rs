@@ -67,10 +67,17 @@ pub(super) enum Section {
     Schema,
     Languages,
     Settings,
+    SchemaExtras,
+    ReferenceNames,
+    Redirects,
 }
 
 impl Section {
-    pub(super) const COUNT: usize = 7;
+    pub(super) const COUNT: usize = 10;
+
+    pub(super) const fn kind(self) -> u16 {
+        self as u16 + 1
+    }
 }
 
 #[derive(Clone, Copy, FromBytes, IntoBytes, Immutable, KnownLayout, Unaligned)]
@@ -196,6 +203,29 @@ pub(crate) struct BlockRecord {
     /// How many items start in it. None do in the later slices of a large item.
     pub(super) items: U32,
     pub(super) codec: U32,
+}
+
+/// An earlier name of one of the unit's items.
+#[derive(Clone, Copy, FromBytes, IntoBytes, Immutable, KnownLayout, Unaligned)]
+#[repr(C)]
+pub(crate) struct RedirectRecord {
+    ty: U32,
+    new: U64,
+    old: U64,
+}
+
+impl RedirectRecord {
+    pub(crate) fn new(old: ItemId, new: ItemId) -> Self {
+        Self { ty: new.ty.get().into(), new: new.name_hash().into(), old: old.name_hash().into() }
+    }
+
+    pub(crate) fn old_id(&self) -> ItemId {
+        ItemId::from_hashes(TypeHash(self.ty.get()), self.old.get())
+    }
+
+    pub(crate) fn new_id(&self) -> ItemId {
+        ItemId::from_hashes(TypeHash(self.ty.get()), self.new.get())
+    }
 }
 
 /// What a unit was written with. Loading needs none of it, and a tool writes the unit again by it.

@@ -88,7 +88,13 @@ impl UnitHead {
         use std::io::Read;
         let mut bytes = alloc::vec::Vec::with_capacity(Self::HEADER_SIZE);
         source.take(Self::HEADER_SIZE as u64).read_to_end(&mut bytes)?;
-        bytes.resize(Self::size(&bytes, unit_size)?, 0);
+        let size = Self::size(&bytes, unit_size);
+        if size.as_ref().is_err_and(Error::is_outdated) {
+            // Only the whole head tells another version from a damaged one.
+            source.take(Head::claimed_size(&bytes) as u64).read_to_end(&mut bytes)?;
+            Self::size(&bytes, unit_size)?;
+        }
+        bytes.resize(size?, 0);
         source.read_exact(&mut bytes[Self::HEADER_SIZE..])?;
         Self::parse(&bytes, unit_size)
     }
@@ -135,6 +141,23 @@ impl UnitHead {
     /// The id and version hash of each item type and implementor that the unit uses.
     pub fn types(&self) -> impl ExactSizeIterator<Item = (TypeHash, VersionHash)> {
         self.view().types().iter().map(|record| (record.id(), record.version()))
+    }
+
+    /// Each earlier id of an item, with the id that the item has now.
+    pub fn redirects(&self) -> impl ExactSizeIterator<Item = (ItemId, ItemId)> {
+        self.view().redirects().iter().map(|record| (record.old_id(), record.new_id()))
+    }
+
+    /// The earlier ids of its item `id`.
+    pub fn former_ids(&self, id: ItemId) -> impl Iterator<Item = ItemId> {
+        self.view().former_ids(id)
+    }
+
+    /// The name that a reference to `id` or a redirect from it was written with. A stripped unit has
+    /// none, and the names of the unit's own [items](Self::items) are not repeated here.
+    #[must_use]
+    pub fn reference_name(&self, id: ItemId) -> Option<&str> {
+        self.view().reference_name(id.name_hash())
     }
 
     /// Whether the unit was written without a schema.

@@ -115,7 +115,7 @@ impl<'a> Origin<'a> {
     /// The path for a weak pointer of type `link`, if the root owns its target.
     ///
     /// # Safety
-    /// The root, if there is one, is a loaded value.
+    /// Every smart member in the root, if there is one, is loaded.
     pub(crate) unsafe fn path_to(
         &mut self,
         link: &Type,
@@ -123,7 +123,8 @@ impl<'a> Origin<'a> {
         len: usize,
     ) -> Option<Path> {
         let ((ty, root), (target, array)) = (self.root?, link_target(link)?);
-        // SAFETY: the root is loaded, and is shared for `'a`.
+        // SAFETY: all other authored values have the layout of loaded ones, and the root is shared
+        // for `'a`.
         let mut steps = unsafe {
             if self.ownership.0.is_empty() {
                 self.ownership.survey(ty, root.cast_mut(), |_, _| {});

@@ -1,43 +1,29 @@
-//! The registrations that the linker gathers, on platforms where it can.
+//! The registrations that constructors gather as the program starts, on platforms that have those.
 
 use super::Registration;
 
 cfg_select! {
-    any(
-        target_os = "linux",
-        target_os = "windows",
-        target_os = "macos",
-        target_os = "ios",
-        target_os = "android",
-        target_os = "freebsd",
-    ) => {
-        pub use linkme;
+    any(unix, windows, target_family = "wasm") => {
+        pub use inventory;
 
-        /// Its name is that of a section of the program, so it differs between major versions.
-        #[linkme::distributed_slice]
-        pub static LIP_0_1_TYPES: [Registration];
+        inventory::collect!(Registration);
 
-        pub(super) fn all() -> &'static [Registration] {
-            &LIP_0_1_TYPES
+        /// The latest comes first. A library that is loaded later adds its own.
+        pub(super) fn all() -> impl Iterator<Item = &'static Registration> {
+            inventory::iter::<Registration>.into_iter()
         }
 
         #[doc(hidden)]
         #[macro_export]
         macro_rules! __link {
             ($registration:expr) => {
-                const _: () = {
-                    #[$crate::registry::linked::linkme::distributed_slice(
-                        $crate::registry::linked::LIP_0_1_TYPES
-                    )]
-                    #[linkme(crate = $crate::registry::linked::linkme)]
-                    static __LIP_TYPE: $crate::registry::Registration = $registration;
-                };
+                $crate::registry::linked::inventory::submit!($registration);
             };
         }
     }
     _ => {
-        pub(super) fn all() -> &'static [Registration] {
-            &[]
+        pub(super) fn all() -> impl Iterator<Item = &'static Registration> {
+            core::iter::empty()
         }
 
         #[doc(hidden)]

@@ -1,24 +1,26 @@
 //! Finds the code for the type ids in a file.
 //!
-//! Item types and implementors of polymorphic traits register themselves at link time, on Linux,
-//! Windows, macOS, iOS, Android and FreeBSD. So does every item type that a
-//! registered type can reach through `Ref` or `SoftRef`. Other generic types need
-//! [`register!`](crate::register!). Where the linker cannot help, call [`add_item`] and
-//! [`add_implementor`] before loading.
+//! Item types and implementors of polymorphic traits register themselves as the program starts, on
+//! Windows, Unix systems and wasm. So does every item type that a registered type can reach through
+//! `Ref` or `SoftRef`. Other generic types need [`register!`](crate::register!). On other
+//! platforms, call [`add_item`] and [`add_implementor`] before loading.
+//!
+//! A C linker leaves out the parts of a `staticlib` that nothing calls, and their types with them.
+//! Link it with `--whole-archive`, `-force_load` or `/WHOLEARCHIVE`, or call those two functions.
 
 #[doc(hidden)]
 pub mod linked;
 
 use crate::{
-    Error, ErrorKind, Implements, Item, ItemType, Polymorphic, TypeHash,
+    Error, ErrorKind, FileRef, Implements, Item, ItemType, Polymorphic, TypeHash,
     once_map::OnceMap,
-    schema::{Kind, Type, VersionHash},
+    schema::{Kind, Roles, Type, VersionHash},
     types::Implementor,
 };
 use alloc::{vec, vec::Vec};
 use core::{
     any::{Any, TypeId},
-    sync::atomic::{AtomicBool, Ordering},
+    sync::atomic::{AtomicUsize, Ordering},
 };
 use hashbrown::HashSet;
 
@@ -89,23 +91,34 @@ fn add_with_referents(registration: Registration, seen: &mut HashSet<TypeId>) {
         if !seen.insert(ty.rust_id()) {
             continue;
         }
-        if let Kind::Ref(item) | Kind::SoftRef(item) = ty.kind() {
-            Registration::of_item(item()).add();
-            open.push(item().ty());
+        if let Some(item) = referent(ty) {
+            Registration::of_item(item).add();
+            open.push(item.ty());
         }
         ty.for_each_child(|child| open.push(child));
     }
 }
 
+/// The item type that a reference of type `ty` names.
+fn referent(ty: &Type) -> Option<&'static ItemType> {
+    let (Kind::Ref(item) | Kind::SoftRef(item)) = ty.kind() else { return None };
+    Some(item()).filter(|item| item.ty().id() != FileRef::TYPE_HASH)
+}
+
 fn registry() -> &'static OnceMap<Registration> {
-    static COLLECTED: AtomicBool = AtomicBool::new(false);
+    /// The address of the latest linked registration that has been added.
+    static LATEST: AtomicUsize = AtomicUsize::new(0);
+    let address = |registration: &Registration| core::ptr::from_ref(registration).addr();
+    let mut linked = linked::all().peekable();
+    let (added, latest) =
+        (LATEST.load(Ordering::Acquire), linked.peek().map_or(0, |it| address(it)));
     // Threads that race here all do the whole job, which is harmless, so none has to wait.
-    if !COLLECTED.load(Ordering::Acquire) {
+    if added != latest {
         let mut seen = HashSet::new();
-        for registration in linked::all() {
+        for registration in linked.take_while(|it| address(it) != added) {
             add_with_referents(*registration, &mut seen);
         }
-        COLLECTED.store(true, Ordering::Release);
+        LATEST.store(latest, Ordering::Release);
     }
     &REGISTRY
 }
@@ -134,6 +147,26 @@ pub(crate) fn types() -> Vec<&'static Type> {
     registry().values().map(|registration| registration.ty).collect()
 }
 
+/// A number that rises with each registration.
+#[cfg(any(feature = "json", feature = "serde"))]
+pub(crate) fn revision() -> usize {
+    registry().values().count()
+}
+
+/// What `ty` is registered as.
+pub(crate) fn roles(ty: &Type) -> Roles {
+    let mut roles = Roles::default();
+    for registration in registry().get(ty.id()).filter(|it| it.ty.is(ty)) {
+        roles.traits.extend(registration.implements.map(Into::into));
+        if let Some(item) = <dyn Any>::downcast_ref::<ItemType>(registration.code) {
+            roles.class = item.class;
+            roles.transient = item.transient;
+        }
+    }
+    roles.traits.sort_unstable();
+    roles
+}
+
 /// A hash of the [versions](Type::version) of all registered types, for build tools: while it
 /// stays the same, no export is out of date because of a type.
 #[must_use]
@@ -159,8 +192,8 @@ pub(crate) fn reachable(root: &'static Type, follow: Follow) -> Vec<&'static Typ
         }
         let known = found.len();
         match *ty.kind() {
-            Kind::Ref(item) | Kind::SoftRef(item) if follow == Follow::References => {
-                found.push(item().ty());
+            Kind::Ref(_) | Kind::SoftRef(_) if follow == Follow::References => {
+                found.extend(referent(ty).map(ItemType::ty));
             }
             Kind::Poly { trait_name } => {
                 let implementors =
@@ -182,7 +215,7 @@ pub fn check() -> Result<(), Error> {
     Ok(registry().values().try_for_each(|entry| only(entry.ty.id(), entry.role()).map(drop))?)
 }
 
-/// Registers instances of generic types at link time: item types, or implementors of a trait.
+/// Registers instances of generic types as the program starts: item types, or implementors of a trait.
 ///
 /// ```
 /// # use lip::{Array, Lip};

@@ -45,9 +45,9 @@ impl Schema {
         };
         let structure = described.schema()?;
         if defaults.is_empty() {
-            return Ok(structure);
+            return Ok(structure.with_roles_of(&roots));
         }
-        let Described { mut nodes, roots, .. } = described;
+        let Described { mut nodes, roots: root_ids, .. } = described;
         let members = nodes.iter_mut().flat_map(|node| node.shape.members_mut());
         let defaulted =
             members.filter(|it| matches!(it.notes.default, DeclaredDefault::Unwritable));
@@ -58,7 +58,14 @@ impl Schema {
                     DeclaredDefault::Item { bytes: data.bytes, strings, slot: 0 };
             }
         }
-        Self::new(nodes, &roots, usize::MAX)
+        Ok(Self::new(nodes, &root_ids, usize::MAX)?.with_roles_of(&roots))
+    }
+
+    /// `types` are those of the roots, in their order.
+    fn with_roles_of(mut self, types: &[&'static Type]) -> Self {
+        self.roles =
+            self.roots().zip(types).map(|((root, _), ty)| (root, registry::roles(ty))).collect();
+        self
     }
 
     /// Describes `roots` without their defaults, and so runs no code of the user's.
@@ -136,6 +143,11 @@ impl Described {
                 bits: it.bits(),
                 flags: named(it.flags()),
                 groups: it.groups().iter().map(|it| (it.name.into(), named(it.choices))).collect(),
+                aliases: it
+                    .aliases()
+                    .iter()
+                    .map(|&(flag, old)| (flag.into(), old.into()))
+                    .collect(),
             }),
             Kind::FixedArray { element, len } => {
                 Shape::FixedArray { element: self.id(element), len }

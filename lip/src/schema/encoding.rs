@@ -1,11 +1,15 @@
 //! A schema as bytes. `docs/format.md` has the grammar.
 
 use super::{
-    EnumRepr, FlagSet, MemberNode, NamedBits, Node, NodeId, Notes, Scalar, Schema, Shape,
+    EnumRepr, FlagSet, MemberNode, NamedBits, Node, NodeId, Notes, Roles, Scalar, Schema, Shape,
     VariantNode,
     node::{DeclaredDefault, Measures},
 };
-use crate::{Error, ErrorKind, TypeHash, limits::MAX_SCHEMA_SIZE};
+use crate::{
+    Error, ErrorKind, MemoryClass, TypeHash,
+    error::Class,
+    limits::{MAX_PARTS, MAX_SCHEMA_SIZE},
+};
 use alloc::{string::String, vec::Vec};
 
 /// Writes nodes in full for a file, or their structure alone for the version hash.
@@ -101,7 +105,7 @@ impl Encoder<'_> {
         match node.shape {
             Shape::Scalar(scalar) => self.number(0u8).number(scalar as u8),
             Shape::NonZero(scalar) => self.number(1u8).number(scalar as u8),
-            Shape::Flags(FlagSet { bits, ref flags, ref groups }) => {
+            Shape::Flags(FlagSet { bits, ref flags, ref groups, .. }) => {
                 self.number(2u8).number(bits as u8).flags(flags);
                 self.list(groups, |out, (name, choices)| out.text(name).flags(choices))
             }
@@ -212,6 +216,25 @@ impl Decoder<'_> {
         Some(VariantNode { name, doc, aliases, tag, members: self.members()? })
     }
 
+    /// Gives the flag sets of `nodes` their aliases, and returns the roles of the roots. Bytes after
+    /// those are left to later releases.
+    fn extras(&mut self, nodes: &mut [Node]) -> Option<Vec<(NodeId, Roles)>> {
+        if self.bytes.is_empty() {
+            return Some(Vec::new());
+        }
+        let roles = self.list(|it| {
+            let (root, class) = (it.link()?, *MemoryClass::ALL.get(it.number::<usize>()?)?);
+            let transient = it.number::<u8>()? != 0;
+            let traits = it.list(Self::text).filter(|traits| traits.len() <= MAX_PARTS)?;
+            Some((root, Roles { class, transient, traits }))
+        })?;
+        for (set, flag, old) in self.list(|it| Some((it.link()?, it.text()?, it.text()?)))? {
+            let Shape::Flags(set) = &mut nodes[set.index()].shape else { return None };
+            set.aliases.push((flag, old));
+        }
+        Some(roles)
+    }
+
     fn node(&mut self) -> Option<Node> {
         let (name, id, doc) = (self.text()?, TypeHash(self.number()?), self.text()?);
         let aliases = self.list(Self::text)?;
@@ -222,6 +245,7 @@ impl Decoder<'_> {
                 bits: self.scalar()?,
                 flags: self.flags()?,
                 groups: self.list(|it| Some((it.text()?, it.flags()?)))?,
+                aliases: Vec::new(),
             }),
             3 => Shape::FixedArray { element: self.link()?, len: self.number()? },
             4 => Shape::Struct { align: self.number()?, members: self.members()? },
@@ -250,28 +274,72 @@ impl Decoder<'_> {
     }
 }
 
+/// The two sections of a schema.
+pub(crate) struct EncodedSchema {
+    pub(crate) nodes: Vec<u8>,
+    /// What the first release did not know. Empty if there is nothing.
+    pub(crate) extras: Vec<u8>,
+    /// Whether a reader that does not know the extras cannot use the nodes either.
+    pub(crate) needs_extras: bool,
+}
+
 impl Schema {
-    pub(crate) fn encode(&self) -> Result<Vec<u8>, Error> {
+    pub(crate) fn encode(&self) -> Result<EncodedSchema, Error> {
         let mut out = Encoder { bytes: Vec::new(), notes: true, link: &mut |id| id.0.into() };
         out.list(&self.nodes, Encoder::node).list(&self.roots, |out, root| out.link(root.0));
-        check_size(&out.bytes).map(|()| out.bytes)
+        let nodes = core::mem::take(&mut out.bytes);
+
+        let roles: Vec<_> = self.roles.iter().collect();
+        let aliases = self.nodes().flat_map(|(id, node)| {
+            let aliases = if let Shape::Flags(set) = &node.shape { &set.aliases[..] } else { &[] };
+            aliases.iter().map(move |alias| (id, alias))
+        });
+        let aliases: Vec<_> = aliases.collect();
+        let needs_extras = self.nodes.iter().any(|node| self.is_map_with_later_keys(node));
+        if needs_extras || !roles.is_empty() || !aliases.is_empty() {
+            out.list(&roles, |out, &(&root, roles)| {
+                out.link(root).number(roles.class as u8).number(roles.transient);
+                out.list(&roles.traits, |out, name| out.text(name))
+            });
+            out.list(&aliases, |out, &(set, (flag, old))| out.link(set).text(flag).text(old));
+        }
+        check_size(nodes.len() + out.bytes.len())?;
+        Ok(EncodedSchema { nodes, extras: out.bytes, needs_extras })
     }
 
-    pub(crate) fn decode(bytes: &[u8]) -> Result<Self, Error> {
+    /// Whether this is a map with keys that the first release did not have.
+    fn is_map_with_later_keys(&self, node: &Node) -> bool {
+        let Shape::Map(entry) = node.shape else { return false };
+        self[entry].shape.members().next().is_some_and(|key| match self[key.ty].shape {
+            Shape::Scalar(scalar) => scalar.integers().is_none(),
+            Shape::Str | Shape::Ref(_) | Shape::SoftRef(_) => false,
+            _ => true,
+        })
+    }
+
+    pub(crate) fn decode(nodes: &[u8], extras: &[u8]) -> Result<Self, Error> {
+        let size = nodes.len() + extras.len();
         let read = || {
-            let node_count = Decoder { bytes, node_count: 0 }.number()?;
-            let mut input = Decoder { bytes, node_count };
-            let lists = (input.list(Decoder::node)?, input.list(Decoder::link)?);
-            input.bytes.is_empty().then_some(lists)
+            let node_count = Decoder { bytes: nodes, node_count: 0 }.number()?;
+            let mut input = Decoder { bytes: nodes, node_count };
+            let (mut nodes, roots) = (input.list(Decoder::node)?, input.list(Decoder::link)?);
+            let roles = Decoder { bytes: extras, node_count }.extras(&mut nodes)?;
+            input.bytes.is_empty().then_some((nodes, roots, roles))
         };
-        check_size(bytes)?;
-        let (nodes, roots) = read().ok_or_else(|| ErrorKind::bad_schema("it cannot be decoded"))?;
-        Self::new(nodes, &roots, bytes.len())
+        let decode = || {
+            check_size(size)?;
+            let (nodes, roots, roles) =
+                read().ok_or_else(|| ErrorKind::bad_schema("it cannot be decoded"))?;
+            let mut schema = Self::new(nodes, &roots, size)?;
+            schema.roles = roles.into_iter().collect();
+            Ok(schema)
+        };
+        decode().map_err(|error: Error| error.classed(Class::Damaged))
     }
 }
 
-fn check_size(bytes: &[u8]) -> Result<(), Error> {
-    if bytes.len() > MAX_SCHEMA_SIZE {
+fn check_size(size: usize) -> Result<(), Error> {
+    if size > MAX_SCHEMA_SIZE {
         return Err(ErrorKind::bad_schema("it is larger than `MAX_SCHEMA_SIZE`").into());
     }
     Ok(())

@@ -16,7 +16,7 @@ impl Schema {
     /// If it passes the limit of a unit's head.
     pub fn to_bytes(&self) -> Result<Vec<u8>, Error> {
         let types = self.roots().map(|(root, version)| TypeRecord::new(self[root].id, version));
-        let (types, schema) = (&types.collect::<Vec<_>>(), &self.encode()?);
+        let (types, schema) = (&types.collect::<Vec<_>>(), Some(&self.encode()?));
         let tables = Tables { types, schema, ..Tables::default() };
         let mut head = vec![0; tables.size(MIN_ITEM_ALIGN)?];
         tables.write(Target::LE64, &mut head);

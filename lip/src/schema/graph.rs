@@ -1,13 +1,15 @@
 //! A checked table of nodes.
 
-use super::{Node, NodeId, VersionHash, measure, node::DeclaredDefault, version::Hasher};
+use super::{
+    MemberNode, Node, NodeId, Roles, VersionHash, measure, node::DeclaredDefault, version::Hasher,
+};
 use crate::{
     Error, ErrorKind, Target, TypeHash,
     limits::MAX_ALIGN,
     load::Geometry,
     value::{Budget, Data, Value},
 };
-use alloc::{format, vec::Vec};
+use alloc::{collections::BTreeMap, format, vec::Vec};
 use core::{fmt, ops::Index};
 
 /// Some types, its *roots*, and all that they hold or own, described without any Rust type.
@@ -20,6 +22,8 @@ pub struct Schema {
     pub(super) nodes: Vec<Node>,
     /// Invariant: in rising order of id.
     pub(super) roots: Vec<(NodeId, VersionHash)>,
+    /// For the roots that it knows them of.
+    pub(super) roles: BTreeMap<NodeId, Roles>,
     defaults: Vec<Data>,
 }
 
@@ -40,7 +44,7 @@ impl Schema {
             _ => None,
         });
         slots.zip(0..).for_each(|(slot, number)| *slot = number);
-        let mut schema = Self { nodes, roots, defaults: Vec::new() };
+        let mut schema = Self { nodes, roots, roles: BTreeMap::new(), defaults: Vec::new() };
         schema.defaults = schema.check_defaults()?;
         Ok(schema)
     }
@@ -67,7 +71,7 @@ impl Schema {
     }
 
     /// The types of items and the implementors of polymorphic traits, each with its version hash.
-    pub fn roots(&self) -> impl ExactSizeIterator<Item = (NodeId, VersionHash)> {
+    pub fn roots(&self) -> impl ExactSizeIterator<Item = (NodeId, VersionHash)> + Clone {
         self.roots.iter().copied()
     }
 
@@ -97,13 +101,19 @@ impl Schema {
         found.ok().map(|at| self.roots[at])
     }
 
+    /// The first of `members`, if it is unnamed and no other holds data.
+    pub(crate) fn newtype_member<'a>(&self, members: &'a [MemberNode]) -> Option<&'a MemberNode> {
+        let (first, others) = members.split_first()?;
+        (first.name == "0" && !others.iter().any(|it| self[it.ty].holds_data())).then_some(first)
+    }
+
     /// The value from the `#[lip(default)]` of `member`, which is one of this schema's.
     #[must_use]
-    pub fn default_of(&self, member: &super::MemberNode) -> Option<Value<'_>> {
+    pub fn default_of(&self, member: &MemberNode) -> Option<Value<'_>> {
         self.default_data(member).map(|data| Value::root(self, data))
     }
 
-    pub(super) fn default_data(&self, member: &super::MemberNode) -> Option<&Data> {
+    pub(super) fn default_data(&self, member: &MemberNode) -> Option<&Data> {
         let DeclaredDefault::Item { slot, .. } = member.notes.default else { return None };
         self.defaults.get(slot)
     }

@@ -246,6 +246,7 @@ pub struct Flags {
     bits: Scalar,
     flags: &'static [Flag],
     groups: &'static [FlagGroup],
+    aliases: &'static [(&'static str, &'static str)],
     known: u64,
 }
 
@@ -285,7 +286,18 @@ impl Flags {
         else {
             panic!("the bits of a flag set must be `u8`, `u16`, `u32` or `u64`")
         };
-        Self { bits, flags, groups, known: union(flags) }
+        Self { bits, flags, groups, aliases: &[], known: union(flags) }
+    }
+
+    #[doc(hidden)]
+    pub const fn with_aliases(self, aliases: &'static [(&'static str, &'static str)]) -> Self {
+        Self { aliases, ..self }
+    }
+
+    /// The name of a flag and an earlier name of it, for each `#[lip(alias(FLAG = "OLD"))]`.
+    #[must_use]
+    pub const fn aliases(&self) -> &'static [(&'static str, &'static str)] {
+        self.aliases
     }
 
     /// The integer that holds them.

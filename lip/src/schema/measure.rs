@@ -24,7 +24,15 @@ struct Extent {
 
 pub(super) fn all(nodes: &mut [Node]) -> Result<(), ErrorKind> {
     let mut extents = vec![None; nodes.len()];
-    (0..nodes.len()).try_for_each(|index| measure(nodes, &mut extents, index, 0).map(drop))
+    (0..nodes.len()).try_for_each(|index| measure(nodes, &mut extents, index, 0).map(drop))?;
+    let is_entry = |entry: NodeId| {
+        matches!(&nodes[entry.index()].shape, Shape::Struct { members, .. }
+            if matches!(&members[..], [key, _] if nodes[key.ty.index()].measures.is_key))
+    };
+    match nodes.iter().find(|node| matches!(node.shape, Shape::Map(entry) if !is_entry(entry))) {
+        Some(map) => Err(flawed(map, "has entries that are not a key and a value")),
+        None => Ok(()),
+    }
 }
 
 fn flawed(node: &Node, flaw: Flaw) -> ErrorKind {
@@ -46,7 +54,7 @@ fn measure(
     if depth > MAX_TYPE_DEPTH {
         return Err(flawed(&nodes[index], TOO_DEEP));
     }
-    check(&nodes[index], nodes).map_err(|flaw| flawed(&nodes[index], flaw))?;
+    check(&nodes[index]).map_err(|flaw| flawed(&nodes[index], flaw))?;
     let mut extent = Extent { values: 1, depth: 0 };
     for parts in inline_parts(&nodes[index].shape) {
         let mut values = 1usize;
@@ -102,7 +110,7 @@ fn check_names<'a>(names: impl Iterator<Item = &'a String>) -> Result<(), Flaw> 
 }
 
 /// The rules that need no layout.
-fn check(node: &Node, nodes: &[Node]) -> Result<(), Flaw> {
+fn check(node: &Node) -> Result<(), Flaw> {
     let members = |members: &[MemberNode]| {
         members.iter().try_for_each(|it| check_names(it.notes.aliases.iter()))?;
         check_names(members.iter().map(|member| &member.name))
@@ -114,7 +122,11 @@ fn check(node: &Node, nodes: &[Node]) -> Result<(), Flaw> {
             let all = set.bits.integers().filter(|all| *all.start() == 0);
             let all = all.ok_or("is no unsigned integer")?;
             let mut flags = set.flags.iter().chain(set.groups.iter().flat_map(|group| &group.1));
-            require(flags.clone().count() + set.groups.len() <= MAX_PARTS, "has too many flags")?;
+            require(
+                flags.clone().count() + set.groups.len() <= MAX_PARTS
+                    && set.aliases.len() <= MAX_PARTS,
+                "has too many flags",
+            )?;
             require(flags.all(|flag| all.contains(&flag.1.into())), "has a flag past its bits")?;
             check_names(set.flags.iter().map(|flag| &flag.0))
         }
@@ -126,16 +138,6 @@ fn check(node: &Node, nodes: &[Node]) -> Result<(), Flaw> {
             check_align(*align).and(check_names(variants.iter().map(|variant| &variant.name)))
         }
         Shape::Block { align, .. } => check_align(*align),
-        Shape::Map(entry) => {
-            let is_key = |key: &MemberNode| match nodes[key.ty.index()].shape {
-                Shape::Scalar(scalar) => scalar.integers().is_some(),
-                Shape::Str | Shape::Ref(_) | Shape::SoftRef(_) => true,
-                _ => false,
-            };
-            let is_entry = matches!(&nodes[entry.index()].shape,
-                Shape::Struct { members, .. } if matches!(&members[..], [key, _] if is_key(key)));
-            require(is_entry, "has entries that are not a key and a value")
-        }
         _ => Ok(()),
     }
 }
@@ -148,6 +150,14 @@ fn measures(shape: &mut Shape, nodes: &[Node]) -> Result<Measures, Flaw> {
         require(it.layouts[index].size <= MAX_ITEM_SIZE, TOO_LARGE)?;
     }
     let of = |ty: NodeId| &nodes[ty.index()].measures;
+    it.is_key = match &*shape {
+        Shape::Scalar(scalar) => !scalar.is_float(),
+        Shape::NonZero(_) | Shape::Str | Shape::Ref(_) | Shape::SoftRef(_) => true,
+        Shape::Enum { .. } => shape.members().next().is_none(),
+        Shape::FixedArray { element, .. } => of(*element).is_key,
+        Shape::Struct { members, .. } => members.iter().all(|member| of(member.ty).is_key),
+        _ => false,
+    };
     match shape {
         Shape::Scalar(Scalar::Bool | Scalar::Char) => {}
         Shape::Scalar(number) => (it.plain, it.uniform) = (true, Some(*number)),

@@ -1,7 +1,7 @@
 //! A member of a struct or variant, and what editors are told of it.
 
 use super::Type;
-use crate::{AlignedBytes, Error, Lip, write::HostItem};
+use crate::{AlignedBytes, Error, Lip, types::Copier, write::HostItem};
 use alloc::boxed::Box;
 use core::{any::Any, ops::RangeInclusive};
 
@@ -43,28 +43,33 @@ pub trait AnyValue: Any + Send + Sync {
 }
 
 /// Holds the value, so that `AnyValue::to_bytes` does not appear on every `Lip` type.
-struct Held<T>(T);
+struct Held<T>(Box<T>);
 
 impl<T: Lip> AnyValue for Held<T> {
     fn to_bytes(&self) -> Result<AlignedBytes, Error> {
-        crate::to_bytes(&self.0)
+        crate::to_bytes::<T>(&self.0)
     }
 
     fn __item(&self) -> Result<HostItem, Error> {
-        HostItem::of(&self.0)
+        HostItem::of::<T>(&self.0)
     }
 }
 
 impl dyn AnyValue {
     #[doc(hidden)]
     pub fn new<T: Lip>(value: T) -> Box<Self> {
-        Box::new(Held(value))
+        Box::new(Held(Box::new(value)))
+    }
+
+    #[doc(hidden)]
+    pub fn copy_of<T: Lip>(value: &T) -> Box<Self> {
+        Box::new(Held(Copier::detaching().boxed(value)))
     }
 
     /// The value, if it is a `T`.
     #[must_use]
     pub fn downcast_ref<T: Lip>(&self) -> Option<&T> {
-        <dyn Any>::downcast_ref::<Held<T>>(self).map(|held| &held.0)
+        <dyn Any>::downcast_ref::<Held<T>>(self).map(|held| &*held.0)
     }
 }
 
@@ -135,7 +140,7 @@ impl Member {
         self.default.map(|make| make())
     }
 
-    pub(super) fn has_default(&self) -> bool {
+    pub(crate) fn has_default(&self) -> bool {
         self.default.is_some()
     }
 

@@ -57,7 +57,12 @@ fn gather(mut roots: BTreeMap<TypeHash, Source<'_>>, join_alike: bool) -> Result
             }
         }
         if roots.len() == ids.len() {
-            return Schema::new(nodes, &ids, usize::MAX);
+            let roles = ids.iter().zip(roots.values());
+            let roles =
+                roles.filter_map(|(&id, &(schema, root))| Some((id, schema.roles(root)?.clone())));
+            let mut merged = Schema::new(nodes, &ids, usize::MAX)?;
+            merged.roles = roles.collect();
+            return Ok(merged);
         }
     }
 }

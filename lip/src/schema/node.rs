@@ -69,6 +69,8 @@ pub struct FlagSet {
     pub flags: Vec<NamedBits>,
     /// Each exclusivity group, with its name.
     pub groups: Vec<(String, Vec<NamedBits>)>,
+    /// The name of a flag and an earlier name of it, for each alias.
+    pub aliases: Vec<(String, String)>,
 }
 
 /// A flag's name, and its bit or bits.
@@ -162,6 +164,8 @@ pub(crate) struct Measures {
     pub(crate) plain: bool,
     /// A value is nothing but numbers of this one type, on every target.
     pub(crate) uniform: Option<Scalar>,
+    /// A value can be the key of a map.
+    pub(super) is_key: bool,
     /// The places of an enum's variants, in the order of their tags.
     pub(super) by_tag: Vec<usize>,
 }
@@ -171,6 +175,7 @@ impl Measures {
         layouts: [Layout { size: 0, align: 1 }; _],
         plain: false,
         uniform: None,
+        is_key: false,
         by_tag: Vec::new(),
     };
 }
@@ -187,6 +192,21 @@ impl Node {
     #[must_use]
     pub fn is_uniform(&self) -> bool {
         self.measures.uniform.is_some()
+    }
+
+    /// The one member that holds data, if this is a tuple struct of that: `struct Gold(u32)`.
+    pub(crate) fn newtype_member(&self, schema: &super::Schema) -> Option<&MemberNode> {
+        schema.newtype_member(self.shape.struct_members())
+    }
+
+    /// Whether it is `uuid::Uuid`, or has the same description.
+    #[cfg(any(feature = "json", feature = "serde"))]
+    pub(crate) fn is_uuid(&self, schema: &super::Schema) -> bool {
+        self.name == "Uuid"
+            && self.newtype_member(schema).is_some_and(|it| {
+                matches!(schema[it.ty].shape, Shape::FixedArray { element, len: 16 }
+                if matches!(schema[element].shape, Shape::Scalar(Scalar::U8)))
+            })
     }
 
     /// The variant with this tag, if this is an enum that has one.
@@ -223,6 +243,11 @@ impl Shape {
             _ => (&[], &[]),
         };
         members.iter().chain(variants.iter().flat_map(|variant| &variant.members))
+    }
+
+    /// The members of a struct. Any other shape has none.
+    pub(crate) fn struct_members(&self) -> &[MemberNode] {
+        if let Self::Struct { members, .. } = self { members } else { &[] }
     }
 
     pub(super) fn members_mut(&mut self) -> impl Iterator<Item = &mut MemberNode> {

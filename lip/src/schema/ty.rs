@@ -1,6 +1,6 @@
 //! The description of one Rust type, asserted against the compiler's layout.
 
-use super::{Kind, Layout, Placer, Target, Traits, TypeFn};
+use super::{Kind, Layout, Target, Traits, TypeFn, offsets::assert_offsets};
 use crate::{Lip, TypeHash, limits::MAX_ALIGN};
 use alloc::string::String;
 use core::{any::TypeId, fmt};
@@ -174,20 +174,22 @@ impl Type {
         }
     }
 
-    /// Asserts that a struct's members are where the compiler has put them.
+    /// Asserts that the members of a struct, or of each variant in turn, are at `offsets`, where the
+    /// compiler has put them.
     #[track_caller]
-    pub const fn with_offsets(self, offsets: &[usize]) -> Self {
-        let Kind::Struct(it) = self.kind else { panic!("only a struct has offsets") };
-        let (mut placer, mut i) = (Placer::new(0), 0);
-        while i < offsets.len() {
-            let member = it.members()[i].ty().host;
-            // `repr(transparent)` leaves the place of a zero-sized member open.
-            assert!(
-                placer.place(member) == offsets[i] || member.size == 0,
-                "the compiler places a member differently from its description"
-            );
-            i += 1;
+    pub const fn with_offsets(self, mut offsets: &[usize]) -> Self {
+        match self.kind {
+            Kind::Struct(it) => offsets = assert_offsets(0, it.members(), offsets),
+            Kind::Enum(it) => {
+                let (start, mut variants) = (it.payload_start(Target::HOST), it.variants());
+                while let [variant, rest @ ..] = variants {
+                    offsets = assert_offsets(start, variant.members(), offsets);
+                    variants = rest;
+                }
+            }
+            _ => {}
         }
+        assert!(offsets.is_empty(), "each offset is that of a member");
         self
     }
 

@@ -84,6 +84,7 @@ impl Storage {
             return self.commits.push_front(load);
         }
         self.ledger.listeners.hand_over();
+        self.add_redirects(&ticket.head);
         let head = ticket.head.view().has_names().then(|| ticket.head.clone());
         let unit = Unit {
             name: ticket.name.clone(),

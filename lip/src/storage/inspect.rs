@@ -134,7 +134,9 @@ impl Storage {
     /// The size, type and class of one item that counts as loaded.
     #[must_use]
     pub fn info(&self, item: impl Into<ItemId>) -> Option<ItemInfo> {
-        Some(self.describe(&self.ledger.records[self.ledger.record_of(item.into())?]))
+        Some(self.describe(
+            &self.ledger.records[self.ledger.record_of(self.ledger.table.loaded_id(item))?],
+        ))
     }
 
     fn describe(&self, &Record { id, ty, size, arena, released, .. }: &Record) -> ItemInfo {
@@ -183,7 +185,7 @@ impl Storage {
     pub fn holders(&self, item: impl Into<ItemId>) -> usize {
         self.ledger
             .table
-            .slot_of(item.into())
+            .slot_of(self.ledger.table.loaded_id(item))
             .map_or(0, |slot| self.ledger.demand[slot].holders as usize)
     }
 
@@ -222,7 +224,7 @@ impl Storage {
     /// The name of a loaded item, unless its units are stripped.
     #[must_use]
     pub fn name_of(&self, item: impl Into<ItemId>) -> Option<&str> {
-        let item = item.into();
+        let item = self.ledger.table.loaded_id(item);
         let slot = self.ledger.records[self.ledger.record_of(item)?].slot;
         self.streamed_name(slot)
             .or_else(|| self.last_loaded_name(slot))
@@ -234,7 +236,7 @@ impl Storage {
     /// # Errors
     /// If the item is not loaded, or has been released.
     pub fn needs(&self, item: impl Into<ItemId>) -> Result<Vec<ItemId>, Error> {
-        let record = &self.ledger.records[self.loaded(item.into())?];
+        let record = &self.ledger.records[self.loaded(self.ledger.table.loaded_id(item))?];
         if record.released {
             return Err(self.item_error(record.id, ErrorKind::Released));
         }

@@ -206,6 +206,8 @@ impl Storage {
     /// Whether a lock holds the item's current version.
     #[must_use]
     pub fn is_locked(&self, item: impl Into<ItemId>) -> bool {
-        self.ledger.record_of(item.into()).is_some_and(|record| self.ledger.pins.is_locked(record))
+        self.ledger
+            .record_of(self.ledger.table.loaded_id(item))
+            .is_some_and(|record| self.ledger.pins.is_locked(record))
     }
 }

@@ -34,8 +34,6 @@ impl Place {
 pub(super) struct Keep {
     /// Invariant: loaded items in `buffers` or in the engine's memory, which outlived the storage.
     pub(super) orphans: Runtime<Vec<(&'static Type, Place)>>,
-    /// Whether a load has been dropped since the storage last looked.
-    pub(super) stub_dropped: AtomicBool,
     /// Whether a lock that the storage waits for has been dropped since it last looked.
     pub(super) has_unlocked: AtomicBool,
     _buffers: Vec<AlignedBytes>,
@@ -43,12 +41,7 @@ pub(super) struct Keep {
 
 impl Keep {
     pub(super) fn new(buffers: Vec<AlignedBytes>) -> Self {
-        Self {
-            orphans: Runtime::new(),
-            stub_dropped: AtomicBool::new(false),
-            has_unlocked: AtomicBool::new(false),
-            _buffers: buffers,
-        }
+        Self { orphans: Runtime::new(), has_unlocked: AtomicBool::new(false), _buffers: buffers }
     }
 }
 

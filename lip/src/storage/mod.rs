@@ -67,8 +67,8 @@ pub mod __private {
 }
 
 use crate::{
-    Compression, Error, ErrorKind, Item, ItemId, ItemOptions, MemoryClass, Mut, Ref, Target,
-    UnitHead, UnitWriter, load::Scratch,
+    Compression, Error, ErrorKind, Item, ItemId, ItemOptions, MemoryClass, Mut, Redirects, Ref,
+    Target, UnitHead, UnitWriter, load::Scratch,
 };
 use alloc::{
     collections::{BTreeMap, VecDeque},
@@ -218,7 +218,24 @@ impl Storage {
     /// Whether the item counts as loaded, as a released one does.
     #[must_use]
     pub fn contains(&self, item: impl Into<ItemId>) -> bool {
-        self.ledger.record_of(item.into()).is_some()
+        self.ledger.record_of(self.ledger.table.loaded_id(item)).is_some()
+    }
+
+    /// The redirects of all units that have been loaded or mounted. They stay when those have gone.
+    ///
+    /// Whatever takes a reference or an id finds a renamed item by any of its names.
+    #[must_use]
+    pub fn redirects(&self) -> &Redirects {
+        &self.ledger.table.redirects
+    }
+
+    /// Follows the redirects of `unit` from now on.
+    #[doc(hidden)] // For `lip-stream`.
+    pub fn add_redirects(&mut self, unit: &UnitHead) {
+        if !self.redirects().cover(unit) {
+            Arc::make_mut(&mut self.ledger.table.redirects).add(unit);
+            self.ledger.snapshots.outdate_all();
+        }
     }
 
     /// The same reference with the item's slot filled in, so that `get` needs no hash lookup.
@@ -290,7 +307,8 @@ impl Storage {
     /// # Errors
     /// If the item is not loaded, `value` cannot be written, or there is no room for both versions.
     pub fn replace<T: Item>(&mut self, reference: Ref<T>, value: &T) -> Result<(), Error> {
-        let id = reference.id();
+        let id = self.ledger.table.loaded_id(reference);
+        let reference = Ref::<T>::from_id(id).unwrap_or(reference);
         let old = &self.ledger.records[self.loaded(id)?];
         let options =
             ItemOptions::new().class(self.arenas[old.arena].class).transient(old.transient);

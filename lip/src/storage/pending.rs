@@ -22,7 +22,10 @@ pub(super) struct Ticket {
     pub(super) work: Runtime<Work>,
     /// Set once the stub is gone or handed in, after which nothing fills the load.
     closed: AtomicBool,
-    keep: Arc<Keep>,
+    /// The flag of the storage's [`Pending`].
+    any_dropped: Arc<AtomicBool>,
+    /// Set with `work`. Until then the load touches no pool, and may outlive the engine's memory.
+    pub(super) keep: Runtime<Arc<Keep>>,
 }
 
 /// The caller's side of a load. A load has only one.
@@ -34,10 +37,11 @@ impl Stub {
         head: UnitHead,
         scope: Scope,
         name: Option<String>,
-        keep: Arc<Keep>,
+        pending: &Pending,
     ) -> Self {
-        let (work, closed) = (Runtime::new(), AtomicBool::new(false));
-        Self(Arc::new(Ticket { unit, head, scope, name, work, closed, keep }))
+        let (work, keep, closed) = Default::default();
+        let any_dropped = pending.any_dropped.clone();
+        Self(Arc::new(Ticket { unit, head, scope, name, work, closed, any_dropped, keep }))
     }
 
     pub(super) fn share(&self) -> Arc<Ticket> {
@@ -56,22 +60,26 @@ impl Deref for Stub {
 impl Drop for Stub {
     fn drop(&mut self) {
         if !self.closed.swap(true, Ordering::Release) {
-            self.keep.stub_dropped.store(true, Ordering::Release);
+            self.any_dropped.store(true, Ordering::Release);
         }
     }
 }
 
 #[derive(Default)]
-pub(super) struct Pending(BTreeMap<UnitId, Load>);
+pub(super) struct Pending {
+    loads: BTreeMap<UnitId, Load>,
+    /// Whether a stub has been dropped since the storage last looked.
+    any_dropped: Arc<AtomicBool>,
+}
 
 impl Pending {
     pub(super) fn insert(&mut self, load: Load) {
-        self.0.insert(load.ticket.unit, load);
+        self.loads.insert(load.ticket.unit, load);
     }
 
     /// Takes the stub's own load out, to work on it and put it back.
     pub(super) fn take(&mut self, stub: &Stub) -> Result<Load, Error> {
-        match self.0.entry(stub.unit) {
+        match self.loads.entry(stub.unit) {
             // The serial numbers of storages wrap on 32-bit targets, so equal ids prove nothing.
             Entry::Occupied(load) if Arc::ptr_eq(&load.get().ticket, &stub.0) => Ok(load.remove()),
             _ => Err(ErrorKind::ForeignReservation.into()),
@@ -86,12 +94,13 @@ impl Pending {
     }
 
     /// Takes out the loads whose stubs have been dropped. It searches only if there are any.
-    pub(super) fn dropped(&mut self, keep: &Keep) -> Vec<Load> {
-        let flag = &keep.stub_dropped;
+    pub(super) fn dropped(&mut self) -> Vec<Load> {
+        let flag = &self.any_dropped;
         if !(flag.load(Ordering::Relaxed) && flag.swap(false, Ordering::Acquire)) {
             return Vec::new();
         }
-        let closed = self.0.extract_if(.., |_, load| load.ticket.closed.load(Ordering::Acquire));
+        let closed =
+            self.loads.extract_if(.., |_, load| load.ticket.closed.load(Ordering::Acquire));
         closed.map(|(_, load)| load).collect()
     }
 }

@@ -39,7 +39,7 @@ impl Reader {
     /// Whether the item counted as loaded, as a released one does.
     #[must_use]
     pub fn contains(&self, item: impl Into<ItemId>) -> bool {
-        self.0.table.record_of(item.into()).is_some()
+        self.0.table.record_of(self.0.table.loaded_id(item)).is_some()
     }
 
     /// Every item of one type, in no particular order.
@@ -104,6 +104,11 @@ impl Snapshots {
                 changed.push(slot);
             }
         }
+    }
+
+    /// Notes a change of the table that is in no slot.
+    pub(super) fn outdate_all(&mut self) {
+        self.all.iter_mut().for_each(|snapshot| snapshot.changed = None);
     }
 
     /// Makes `record` wait if a reader from one of the epochs `visible` is alive.

@@ -47,7 +47,7 @@ impl Storage {
     /// # Errors
     /// As for [`release`](Self::release).
     pub fn release_later(&self, item: impl Into<ItemId>) -> Result<(), Error> {
-        let id = self.loaded(item.into())?;
+        let id = self.loaded(self.ledger.table.loaded_id(item))?;
         let record = &self.ledger.records[id];
         if !record.transient {
             return Err(self.item_error(record.id, ErrorKind::NotTransient));

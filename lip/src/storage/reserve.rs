@@ -80,8 +80,8 @@ impl Storage {
         let items = &head.view().items()[scope.items.clone()];
         let admits: Vec<_> = items.iter().map(|item| (options.admit)(item.id())).collect();
         let unit = UnitId { storage: self.serial, load: self.loads_started };
-        let (name, keep) = (options.name.map(String::from), self.ledger.pins.keep.clone());
-        let stub = Stub::new(unit, head.clone(), scope, name, keep);
+        let name = options.name.map(String::from);
+        let stub = Stub::new(unit, head.clone(), scope, name, &self.pending);
         let mut load = Load::new(stub.share());
         if let Err(error) = self.plan(&mut load, &stub, &admits, options) {
             self.abandon(&load);
@@ -177,6 +177,7 @@ impl Storage {
             (pool.base.at(pool.spans[span].start), berth.direct)
         });
         let work = Work::new(&load.ticket, &load.arrivals, &places.collect::<Vec<_>>());
+        load.ticket.keep.get_or_init(|| self.ledger.pins.keep.clone());
         self.pending.insert(load);
         // SAFETY: each place starts a span of its berth's size and alignment, and `take` has made
         // sure that this is the stub of that load. The spans stay pinned and unused until the

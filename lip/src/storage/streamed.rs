@@ -93,7 +93,9 @@ impl Storage {
     }
 
     pub fn is_released(&self, item: ItemId) -> bool {
-        self.ledger.record_of(item).is_some_and(|record| self.ledger.records[record].released)
+        self.ledger
+            .record_of(self.ledger.table.loaded_id(item))
+            .is_some_and(|record| self.ledger.records[record].released)
     }
 
     /// Has `tell` called with each of the loader's items that the engine unloads.

@@ -8,8 +8,8 @@ use super::{
     memory::Place,
     tables::{IdIndex, Paged},
 };
-use crate::{Item, ItemId, Ref, TypeHash, schema::Type, types::RawRef};
-use alloc::vec::Vec;
+use crate::{Item, ItemId, Redirects, Ref, TypeHash, schema::Type, types::RawRef};
+use alloc::{sync::Arc, vec::Vec};
 use core::{any::TypeId, ptr::NonNull};
 
 pub(super) type Slot = u32;
@@ -47,6 +47,7 @@ pub(super) struct Table {
     pages: Vec<Page>,
     records: Paged<RecordId>,
     index: IdIndex,
+    pub(super) redirects: Arc<Redirects>,
 }
 
 impl Table {
@@ -106,8 +107,22 @@ impl Table {
     #[inline(never)]
     fn search<T: Item>(&self, name: u64, likely: Slot) -> Option<(Slot, NonNull<T>)> {
         let id = ItemId::from_hashes(T::ID, name);
-        let slot = if self.has(likely, id) { likely } else { self.slot_of(id)? };
-        Some((slot, self.entry(slot)?.1?))
+        let with_root = |slot| Some((slot, self.entry(slot)?.1?));
+        let slot = if self.has(likely, id) { Some(likely) } else { self.slot_of(id) };
+        slot.and_then(with_root).or_else(|| with_root(self.slot_of(self.renamed(id)?)?))
+    }
+
+    /// The id that the item `id` is loaded under, if it has been renamed.
+    #[inline]
+    fn renamed(&self, id: ItemId) -> Option<ItemId> {
+        self.redirects.ids_of(id).iter().copied().find(|&it| self.record_of(it).is_some())
+    }
+
+    /// `id`, or another id of the same item if it is loaded only under that.
+    #[inline]
+    pub(super) fn loaded_id(&self, id: impl Into<ItemId>) -> ItemId {
+        let id = id.into();
+        self.renamed(id).filter(|_| self.record_of(id).is_none()).unwrap_or(id)
     }
 
     /// Every `T` that has its bytes.

@@ -56,7 +56,7 @@ impl Storage {
     /// # Errors
     /// If the item is not loaded.
     pub fn unload_item(&mut self, item: impl Into<ItemId>) -> Result<(), Error> {
-        let slot = self.ledger.records[self.loaded(item.into())?].slot;
+        let slot = self.ledger.records[self.loaded(self.ledger.table.loaded_id(item))?].slot;
         self.take_from_loader(slot);
         self.ledger.drop_all_holds(slot);
         self.reclaim();
@@ -85,7 +85,7 @@ impl Storage {
     ///
     /// Every call that loads, unloads or defragments does this too.
     pub fn reclaim(&mut self) {
-        for load in self.pending.dropped(&self.ledger.pins.keep) {
+        for load in self.pending.dropped() {
             self.abandon(&load);
         }
         self.release_requested();

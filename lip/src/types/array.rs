@@ -1,6 +1,6 @@
 //! An owned slice.
 
-use super::{Copier, Lip, RawSlice, slice_traits::slice_traits};
+use super::{Lip, RawSlice, slice_traits::slice_traits};
 use crate::{
     TypeHash,
     error::Fault,
@@ -180,7 +180,5 @@ unsafe impl<T: Lip> Lip for Array<T> {
         unsafe { shift_slice::<T>(this.cast::<RawSlice>(), by) }
     }
 
-    fn __duplicate(this: &Self, copier: &mut Copier<'_>) -> Self {
-        this.iter().map(|element| T::__duplicate(element, copier)).collect()
-    }
+    duplicate_by!(|this, copier| copier.slice(this).into());
 }

@@ -1,6 +1,6 @@
 //! Plain data at an alignment of the user's choice.
 
-use super::{Copier, Lip, RawSlice, slice_traits::slice_traits};
+use super::{Lip, RawSlice, slice_traits::slice_traits};
 use crate::{
     Item, TypeHash,
     error::Fault,
@@ -147,9 +147,7 @@ unsafe impl<const ALIGN: usize, T: Lip + Copy> Lip for Block<ALIGN, T> {
         unsafe { shift_slice::<T>(this.cast::<RawSlice>(), by) }
     }
 
-    fn __duplicate(this: &Self, _: &mut Copier<'_>) -> Self {
-        this.clone()
-    }
+    duplicate_by!(|this, _| this.clone());
 }
 
 impl<const ALIGN: usize, T: Lip + Copy> Item for Block<ALIGN, T> {}

@@ -61,9 +61,10 @@ pub struct MemberOf<S, M>(usize, PhantomData<fn(S) -> S>, PhantomData<fn(M) -> M
 
 impl<S, M> MemberOf<S, M> {
     /// # Safety
-    /// `S` has an `M` at `offset`, and stays valid whatever a `Mut` does to that.
+    /// `S` has at `offset` the `M` that `_member` leads to, and stays valid whatever a `Mut` does
+    /// to that.
     #[doc(hidden)]
-    pub const unsafe fn __new(offset: usize) -> Self {
+    pub const unsafe fn __new(offset: usize, _member: fn(*mut S) -> *mut M) -> Self {
         Self(offset, PhantomData, PhantomData)
     }
 }

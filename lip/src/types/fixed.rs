@@ -35,8 +35,9 @@ unsafe impl<T: Lip, const N: usize> Lip for [T; N] {
         unsafe { shift_each(this.cast::<T>(), N, by) }
     }
 
-    fn __duplicate(this: &Self, copier: &mut Copier<'_>) -> Self {
-        core::array::from_fn(|i| T::__duplicate(&this[i], copier))
+    unsafe fn __duplicate(this: &Self, to: *mut Self, copier: &mut Copier<'_>) {
+        // SAFETY: as above.
+        unsafe { copier.each(this, to.cast()) }
     }
 }
 
@@ -51,9 +52,7 @@ macro_rules! empty {
             Ok(())
         }
 
-        fn __duplicate(this: &Self, _: &mut Copier<'_>) -> Self {
-            *this
-        }
+        duplicate_by!(|this, _| *this);
     };
 }
 

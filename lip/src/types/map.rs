@@ -1,8 +1,8 @@
 //! A sorted map in one array.
 
-use super::{Array, Copier, Lip, Ref, SoftRef, Str};
+use super::{Array, Lip, MapKey};
 use crate::{
-    BadValue, Item, TypeHash,
+    BadValue, ErrorKind, TypeHash,
     error::Fault,
     load::Loader,
     schema::{Argument, Kind, Type, type_of},
@@ -10,26 +10,6 @@ use crate::{
 };
 use alloc::{collections::BTreeMap, vec::Vec};
 use core::{borrow::Borrow, fmt, iter::FusedIterator, ops::Index, slice};
-
-/// A type whose order the format defines, so that it can be the key of a [`Map`].
-#[diagnostic::on_unimplemented(
-    message = "`{Self}` cannot be the key of a `lip::Map`",
-    note = "keys are integers, `Str`, `Ref` or `SoftRef`, whose order the format defines"
-)]
-pub trait MapKey: Lip + Ord + sealed::Sealed {}
-
-mod sealed {
-    pub trait Sealed {}
-}
-
-macro_rules! keys {
-    ($($key:ident $(<$item:ident>)?),*) => {$(
-        impl $(<$item: Item>)? sealed::Sealed for $key $(<$item>)? {}
-        impl $(<$item: Item>)? MapKey for $key $(<$item>)? {}
-    )*};
-}
-
-keys!(u8, u16, u32, u64, i8, i16, i32, i64, Str, Ref<T>, SoftRef<T>);
 
 #[derive(Clone, PartialEq, Eq, Hash, crate::Lip)]
 #[lip(crate = crate)]
@@ -45,7 +25,9 @@ impl<K, V> MapEntry<K, V> {
     }
 }
 
-/// A map that is sorted by key and searched by halving. Collect it, or convert a standard map.
+/// A map that is sorted by key and read by binary search. Collect it, or convert a standard map.
+///
+/// [`MapKey`] says which types can be keys.
 #[derive(Clone, PartialEq, Eq, Hash)]
 #[repr(transparent)]
 pub struct Map<K, V>(
@@ -263,6 +245,9 @@ unsafe impl<K: MapKey, V: Lip> Lip for Map<K, V> {
 
     #[inline]
     fn __write(this: &Self, writer: &mut Writer<'_>, at: usize) -> Result<(), Fault> {
+        if K::__HAS_OWN_ORDER && !this.0.is_sorted_by(|a, b| K::__order(&a.key, &b.key).is_lt()) {
+            return Err(writer.fail(Self::TYPE, at, ErrorKind::KeyOrd { ty: K::TYPE }));
+        }
         writer.slice(Self::TYPE, at, &this.0, align_of::<MapEntry<K, V>>())
     }
 
@@ -273,11 +258,16 @@ unsafe impl<K: MapKey, V: Lip> Lip for Map<K, V> {
             loader.slice::<Self, MapEntry<K, V>>(this, align_of::<MapEntry<K, V>>())?;
             &(*this).0
         };
-        for (index, pair) in entries.windows(2).enumerate() {
+        for (index, [MapEntry { key: a, .. }, MapEntry { key: b, .. }]) in
+            entries.array_windows().enumerate()
+        {
             // Keys may share their bytes, so a small file could ask for long comparisons.
-            loader.charge(this, key_len(&pair[0].key).min(key_len(&pair[1].key)))?;
-            if pair[0].key >= pair[1].key {
+            loader.charge(this, K::__text_len(a).min(K::__text_len(b)))?;
+            if K::__order(a, b).is_ge() {
                 return Err(loader.fail(this, || BadValue::KeyOrder { index: index + 1 }));
+            }
+            if K::__HAS_OWN_ORDER && a.cmp(b).is_ge() {
+                return Err(loader.fail(this, || ErrorKind::KeyOrd { ty: K::TYPE }));
             }
         }
         Ok(())
@@ -289,11 +279,5 @@ unsafe impl<K: MapKey, V: Lip> Lip for Map<K, V> {
         unsafe { Array::<MapEntry<K, V>>::__shift(this.cast(), by) }
     }
 
-    fn __duplicate(this: &Self, copier: &mut Copier<'_>) -> Self {
-        Self(Array::__duplicate(&this.0, copier))
-    }
-}
-
-fn key_len<K: MapKey>(key: &K) -> usize {
-    <dyn core::any::Any>::downcast_ref::<Str>(key).map_or(0, |key| key.len())
+    duplicate_by!(|this, copier| Self(copier.slice(&this.0).into()));
 }

@@ -5,17 +5,22 @@
 //! pointers, so it can neither drop one nor move one out, and all code here that takes `self` or
 //! `&mut self` may assume an authored value.
 
+#[macro_use]
+mod duplicate;
+
 mod array;
 mod block;
-mod duplicate;
 mod edit;
+mod file_ref;
 mod fixed;
 pub mod flags;
 mod foreign;
+mod key;
 mod map;
 mod opt;
 mod padding;
 mod poly;
+mod probe;
 mod ptr;
 mod reference;
 pub mod refused;
@@ -28,12 +33,15 @@ mod weak;
 
 pub use array::Array;
 pub use block::Block;
-pub use duplicate::{Copier, to_authored};
+pub use duplicate::{Copier, to_authored, to_authored_box};
 pub use edit::{MemberOf, Members, Mut, Validated, Variants, resettable};
-pub use map::{Map, MapIter, MapKey};
+pub use file_ref::FileRef;
+pub use key::MapKey;
+pub use map::{Map, MapIter};
 pub use opt::Opt;
 pub use padding::Padding;
 pub use poly::{Implements, Poly, Polymorphic};
+pub use probe::{Offsets, never, wrong_tag};
 pub use ptr::Ptr;
 pub use reference::{Ref, SoftRef};
 pub use runtime::Runtime;
@@ -41,6 +49,8 @@ pub use smart::SmartMember;
 pub use string::Str;
 pub use weak::{Weak, WeakArray};
 
+#[cfg(feature = "serde")]
+pub(crate) use foreign::serde::id_of_list;
 pub(crate) use poly::{Implementor, RawPoly};
 pub(crate) use reference::RawRef;
 pub(crate) use runtime::{drop_runtime, is_runtime_empty};
@@ -93,9 +103,13 @@ pub unsafe trait Lip: Sized + Send + Sync + 'static {
     #[inline(always)]
     unsafe fn __shift(_this: *mut Self, _by: isize) {}
 
-    /// A deep, authored copy.
+    /// Makes a deep, authored copy at `to`, so that no large value passes through the stack. A panic
+    /// leaks what has been copied.
+    ///
+    /// # Safety
+    /// `to` is aligned room for a `Self` that the caller has to itself. What it holds is not dropped.
     #[doc(hidden)]
-    fn __duplicate(this: &Self, copier: &mut Copier<'_>) -> Self;
+    unsafe fn __duplicate(this: &Self, to: *mut Self, copier: &mut Copier<'_>);
 }
 
 /// The layout that `Array`, `Block`, `Map` and `Str` share.

@@ -149,7 +149,13 @@ unsafe impl<T: Lip> Lip for Opt<T> {
         }
     }
 
-    fn __duplicate(this: &Self, copier: &mut Copier<'_>) -> Self {
-        this.as_ref().map(|value| T::__duplicate(value, copier)).into()
+    unsafe fn __duplicate(this: &Self, to: *mut Self, copier: &mut Copier<'_>) {
+        // SAFETY: the tag and the value both lie in `to`, and the tag says whether there is a value.
+        unsafe {
+            to.cast::<u8>().write(this.is_some().into());
+            if let Self::Some(value) = this {
+                T::__duplicate(value, to.byte_add(Self::VALUE).cast(), copier);
+            }
+        }
     }
 }

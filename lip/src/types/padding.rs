@@ -1,6 +1,6 @@
 //! Padding that is spelled out.
 
-use super::{Copier, Lip};
+use super::Lip;
 use crate::{
     TypeHash,
     error::Fault,
@@ -85,7 +85,5 @@ unsafe impl<const N: usize, const N32: usize> Lip for Padding<N, N32> {
         Ok(())
     }
 
-    fn __duplicate(_: &Self, _: &mut Copier<'_>) -> Self {
-        Self::new()
-    }
+    duplicate_by!(|_, _| Self::new());
 }

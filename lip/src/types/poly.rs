@@ -9,6 +9,7 @@ use crate::{
     schema::{Argument, Kind, Type},
     write::Writer,
 };
+use alloc::boxed::Box;
 use core::{
     any::Any,
     fmt,
@@ -68,7 +69,7 @@ impl<D: ?Sized> Implementor<D> {
                 },
                 duplicate: |value, copier| {
                     // SAFETY: as for `upcast`.
-                    Poly::new(T::__duplicate(unsafe { value.cast().as_ref() }, copier))
+                    Poly::from_box(copier.boxed::<T>(unsafe { value.cast().as_ref() }))
                 },
                 // SAFETY: the caller gives up an authored `T`, which came from a `Ptr<T>`.
                 drop: |value| drop(unsafe { core::mem::transmute::<NonNull<u8>, Ptr<T>>(value) }),
@@ -104,7 +105,13 @@ unsafe impl<D: ?Sized> Sync for Poly<D> {}
 impl<D: ?Sized> Poly<D> {
     /// Moves `value` to the heap.
     pub fn new<T: Implements<D>>(value: T) -> Self {
-        let value = ManuallyDrop::new(Ptr::new(value));
+        Self::from_box(Box::new(value))
+    }
+
+    /// Takes over a value that is on the heap already, as a large one should be.
+    #[must_use]
+    pub fn from_box<T: Implements<D>>(value: Box<T>) -> Self {
+        let value = ManuallyDrop::new(Ptr::<T>::from(value));
         // SAFETY: `Ptr` is a transparent `NonNull`, and this one is never dropped.
         let value = unsafe { core::mem::transmute_copy::<Ptr<T>, NonNull<u8>>(&value) };
         Self { value, implementor: Implementor::of::<T>() }
@@ -220,8 +227,8 @@ unsafe impl<D: Polymorphic + ?Sized> Lip for Poly<D> {
         }
     }
 
-    fn __duplicate(this: &Self, copier: &mut Copier<'_>) -> Self {
-        // SAFETY: by the invariant.
-        unsafe { (this.implementor.duplicate)(this.value, copier) }
+    unsafe fn __duplicate(this: &Self, to: *mut Self, copier: &mut Copier<'_>) {
+        // SAFETY: by the invariant, and the caller's promise.
+        unsafe { to.write((this.implementor.duplicate)(this.value, copier)) }
     }
 }

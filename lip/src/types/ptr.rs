@@ -1,6 +1,6 @@
 //! An owned value.
 
-use super::{Copier, Lip};
+use super::Lip;
 use crate::{
     TypeHash,
     error::Fault,
@@ -97,7 +97,10 @@ impl<T: Default> Default for Ptr<T> {
 
 impl<T: Clone> Clone for Ptr<T> {
     fn clone(&self) -> Self {
-        Self::new(T::clone(self))
+        // A slice of `Copy` data is cloned from heap to heap, which a large value needs.
+        let copy: Box<[T]> = core::slice::from_ref(&**self).into();
+        // SAFETY: a box of one element has the layout of that element.
+        unsafe { Box::from_raw(Box::into_raw(copy).cast::<T>()) }.into()
     }
 }
 
@@ -169,7 +172,5 @@ unsafe impl<T: Lip> Lip for Ptr<T> {
         }
     }
 
-    fn __duplicate(this: &Self, copier: &mut Copier<'_>) -> Self {
-        Self::new(T::__duplicate(this, copier))
-    }
+    duplicate_by!(|this, copier| copier.boxed::<T>(this).into());
 }

@@ -1,13 +1,15 @@
 //! References from one item to another.
 
-use super::{Copier, Lip};
+use super::Lip;
 use crate::{
     BadValue, Item, ItemId, ItemType, TypeHash,
     error::Fault,
     load::Loader,
+    names,
     schema::{Argument, Kind, Type, type_of},
     write::Writer,
 };
+use alloc::string::String;
 use core::{cmp::Ordering, fmt, hash, marker::PhantomData};
 
 /// The layout of `Ref` and `SoftRef`.
@@ -16,7 +18,8 @@ use core::{cmp::Ordering, fmt, hash, marker::PhantomData};
 pub(crate) struct RawRef {
     pub(crate) id: ItemId,
     /// Where the asset table probably has the item. Nothing trusts it, so any value is safe.
-    /// Between load and commit it chains an item's references together.
+    /// Between load and commit it chains an item's references together, and in an authored
+    /// reference it may be the number of its [name](crate::names).
     pub(crate) slot: u32,
 }
 
@@ -41,6 +44,12 @@ macro_rules! reference {
                 self.0.id
             }
 
+            /// The name that it was made from. One that comes from a file or an id has none.
+            #[must_use]
+            pub fn name(self) -> Option<String> {
+                names::recall(self.0)
+            }
+
             /// Whether this is [`NULL`](Self::NULL).
             #[must_use]
             pub fn is_null(self) -> bool {
@@ -50,9 +59,12 @@ macro_rules! reference {
 
         impl<T: Item> $name<T> {
             /// Refers to the `T` called `name`, wherever it is or will be.
+            ///
+            /// With `std` the process keeps the name, within a limit, so that units and messages
+            /// can show it.
             #[must_use]
             pub fn named(name: &str) -> Self {
-                Self::from_raw(RawRef { id: ItemId::new(T::ID, name), slot: 0 })
+                Self::from_raw(names::remember(ItemId::new(T::ID, name), name))
             }
 
             /// Refers to the item `id`, if that is the id of a `T`.
@@ -126,8 +138,7 @@ macro_rules! reference {
 
             #[inline]
             fn __write(this: &Self, writer: &mut Writer<'_>, at: usize) -> Result<(), Fault> {
-                let ItemId { ty, crc, fnv } = this.id();
-                writer.put(at, &[ty.get(), crc, fnv]);
+                writer.reference(at, this.0);
                 Ok(())
             }
 
@@ -147,9 +158,7 @@ macro_rules! reference {
                 Ok(())
             }
 
-            fn __duplicate(this: &Self, _: &mut Copier<'_>) -> Self {
-                *this
-            }
+            duplicate_by!(|this, copier| Self::from_raw(copier.reference(this.0)));
         }
     };
 }

@@ -25,8 +25,9 @@ macro_rules! advice {
             fn __write(this: &Self, writer: &mut Writer<'_>, at: usize) -> Result<(), Fault>;
             unsafe fn __load(this: *mut Self, loader: &mut Loader<'_>) -> Result<(), Fault>;
             unsafe fn __shift(this: *mut Self, by: isize);
-            fn __duplicate(this: &Self, copier: &mut Copier<'_>) -> Self;
+            unsafe fn __duplicate(this: &Self, to: *mut Self, copier: &mut Copier<'_>);
             fn __hold(this: Self) -> Box<dyn AnyValue>;
+            fn __hold_copy(this: &Self) -> Box<dyn AnyValue>;
         }
 
         // SAFETY: each item is that of `Lip`.
@@ -52,8 +53,13 @@ macro_rules! advice {
             }
 
             #[inline(always)]
-            fn __duplicate(this: &Self, copier: &mut Copier<'_>) -> Self {
-                <T as Lip>::__duplicate(this, copier)
+            unsafe fn __duplicate(this: &Self, to: *mut Self, copier: &mut Copier<'_>) {
+                // SAFETY: the caller makes the promise that `Lip::__duplicate` asks for.
+                unsafe { <T as Lip>::__duplicate(this, to, copier) }
+            }
+
+            fn __hold_copy(this: &Self) -> Box<dyn AnyValue> {
+                <dyn AnyValue>::copy_of(this)
             }
 
             fn __hold(this: Self) -> Box<dyn AnyValue> {
@@ -73,7 +79,9 @@ advice! {
     UseRuntime: "keep state that changes through `&self` in a `lip::Runtime<T>`";
     UseFixedWidth: "the size of `usize` and `isize` depends on the target: use `u32`, `u64`, `i32` or `i64`";
     UseTwoWords: "the alignment of 128-bit integers depends on the target: use `[u64; 2]`";
+    UseTicks: "store a time as a number, such as `f32` seconds or `u64` nanoseconds, and convert it with `Duration::from_secs_f32` or `from_nanos`";
+    UseTwoEnds: "the layout of a range is not defined: use `[T; 2]`, or a `#[repr(C)]` struct of `start` and `end`";
     UseItem: "a reference names an item type: add `#[lip(item)]` to it, or own the value with `lip::Ptr`";
-    UseMapKey: "the keys of a map are integers, `Str`, `Ref` or `SoftRef`, and its values are `Lip`";
+    UseMapKey: "the keys of a map are integers, `char`, `bool`, `Str`, references, fieldless enums, and newtypes and arrays of those, all `Ord`; its values are `Lip`";
     UsePolyTrait: "a `Poly` holds a `dyn Trait`, with `#[lip::poly]` on that trait";
 }

@@ -1,6 +1,6 @@
 //! A slot in an asset for the engine's own state.
 
-use super::{Copier, Lip};
+use super::Lip;
 use crate::{
     BadValue, TypeHash,
     error::Fault,
@@ -165,7 +165,5 @@ unsafe impl<T: Send + Sync + 'static> Lip for Runtime<T> {
         }
     }
 
-    fn __duplicate(_: &Self, _: &mut Copier<'_>) -> Self {
-        Self::new()
-    }
+    duplicate_by!(|_, _| Self::new());
 }

@@ -1,6 +1,6 @@
 //! Numbers, `bool`, `char` and `NonZero`.
 
-use super::{Copier, Lip};
+use super::Lip;
 use crate::{
     BadValue, TypeHash,
     error::Fault,
@@ -19,10 +19,7 @@ macro_rules! written_as_it_is {
             Ok(())
         }
 
-        #[inline(always)]
-        fn __duplicate(this: &Self, _: &mut Copier<'_>) -> Self {
-            *this
-        }
+        duplicate_by!(|this, _| *this);
     };
 }
 

@@ -1,6 +1,6 @@
 //! Lets a container with storage of its own say how it is written and loaded.
 
-use super::{Copier, Lip};
+use super::Lip;
 use crate::{
     ErrorKind, TypeHash,
     error::Fault,
@@ -22,7 +22,11 @@ use alloc::string::String;
 /// - Nothing that takes `&Self` writes to those bytes or to what they own, except through a
 ///   [`Runtime`](crate::Runtime), or lets a pointer into them outlive the borrow.
 /// - [`store`](Self::store) lends only what `self` owns, or what it has authored for the call. If
-///   `self` is authored, nothing that it lends is loaded.
+///   `self` is authored, nothing that it lends is loaded. If `self` is loaded, it authors no smart
+///   member: anyone can call `store`, and a walk over what it gives reads each as its `Stored`.
+/// - A `Runtime` in a loaded `Stored` may be set at any time, since a [`Weak`](crate::Weak) can
+///   point at it. So `Self` has a `Runtime` of the same type there, or never reads those bytes and
+///   holds them in an `UnsafeCell`.
 /// - [`check`](Self::check) relies on no `validate` hook of a type in `Stored`, as none has run yet.
 pub unsafe trait SmartMember: Sized + Send + Sync + 'static {
     /// The layout on disk and once loaded.
@@ -70,7 +74,5 @@ unsafe impl<S: SmartMember> Lip for S {
         unsafe { S::Stored::__shift(this.cast(), by) }
     }
 
-    fn __duplicate(this: &Self, copier: &mut Copier<'_>) -> Self {
-        S::restore(this.store(|stored| S::Stored::__duplicate(stored, copier)))
-    }
+    duplicate_by!(|this, copier| S::restore(this.store(|stored| copier.value(stored))));
 }

@@ -1,6 +1,6 @@
 //! An owned string.
 
-use super::{Array, Copier, Lip, RawSlice};
+use super::{Array, Lip, RawSlice};
 use crate::{
     TypeHash,
     error::Fault,
@@ -144,7 +144,5 @@ unsafe impl Lip for Str {
         raw.ptr = raw.ptr.wrapping_offset(by);
     }
 
-    fn __duplicate(this: &Self, _: &mut Copier<'_>) -> Self {
-        this.clone()
-    }
+    duplicate_by!(|this, _| this.clone());
 }

@@ -1,6 +1,6 @@
 //! Pointers at values that something else in the same item owns.
 
-use super::{Array, Block, Copier, Lip, Ptr};
+use super::{Array, Block, Lip, Ptr};
 use crate::{
     BadValue, ErrorKind, Path, PathTo, TypeHash,
     error::Fault,
@@ -67,7 +67,8 @@ impl Link {
             return self.shared_path();
         }
         // SAFETY: this link is loaded and was reached from the root. An authored value owns nothing
-        // loaded, and as a smart member lends nothing loaded, so the root is loaded too.
+        // loaded, so the root is loaded too, or is what a loaded smart member has given to `store`.
+        // By the contract of `SmartMember`, each smart member in that is loaded.
         unsafe { origin.path_to(link, self.ptr.addr(), self.len) }.map(Arc::new)
     }
 
@@ -235,12 +236,13 @@ macro_rules! weak {
                 }
             }
 
-            fn __duplicate(this: &Self, copier: &mut Copier<'_>) -> Self {
-                if this.is_null() {
-                    return Self::NULL;
+            duplicate_by!(|this, copier| match this.is_null() {
+                true => Self::NULL,
+                false => {
+                    let path = this.0.path_from(&mut copier.origin, Self::TYPE);
+                    Self(Link::authored(path), PhantomData)
                 }
-                Self(Link::authored(this.0.path_from(&mut copier.0, Self::TYPE)), PhantomData)
-            }
+            });
         }
     };
 }

@@ -3,11 +3,13 @@
 use super::{
     Value, View,
     data::{Data, Place, pointee_layout},
+    key::Key,
     number,
-    parts::{Key, Places},
+    parts::Places,
 };
 use crate::{
     BadValue, Error, ErrorKind, ItemId, Target, TypeHash,
+    error::Class,
     limits::{MAX_DEPTH, MAX_KEY_EXPANSION},
     load::Geometry,
     schema::{NodeId, Scalar, Schema, Shape},
@@ -28,7 +30,9 @@ impl Data {
         let mut checker = Checker { schema, data, next: 0, next_text: 0, maps: Vec::new() };
         match checker.item() {
             Ok(()) => Ok(checker.data),
-            Err((place, kind)) => Err(checker.data.blame(schema, place, kind)),
+            Err((place, kind)) => {
+                Err(checker.data.blame(schema, place, kind).classed(Class::Damaged))
+            }
         }
     }
 }
@@ -98,7 +102,8 @@ impl<'a> Checker<'a> {
         let item = self.data.align;
         require(align <= item, BadValue::Alignment { needed: align, item })?;
         let start = self.next.next_multiple_of(align);
-        let room = self.data.strings.saturating_sub(start) / size;
+        let bytes_left = self.data.strings.checked_sub(start);
+        let room = bytes_left.map_or(0, |left| left.checked_div(size).unwrap_or(1));
         require(len <= room, BadValue::Length { found: len, room })?;
         self.next = start + len * size;
         Ok(start)
@@ -117,7 +122,7 @@ impl<'a> Checker<'a> {
             return Ok(None);
         }
         let (layout, count) =
-            (pointee_layout(self.schema, ty, self.data.target)?, len.unwrap_or(1));
+            (pointee_layout(self.schema, owner.ty, ty, self.data.target)?, len.unwrap_or(1));
         let first = Place::new(ty, self.claim(layout.size, layout.align.max(align), count)?);
         self.data.own(owner, first, len);
         Ok(Some((Places::Elements { next: first, stride: layout.size, left: count }, true)))

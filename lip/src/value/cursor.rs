@@ -133,6 +133,14 @@ impl<'a> Value<'a> {
         ItemId { ty: TypeHash(ty), crc, fnv }
     }
 
+    /// For a reference, the name that it was written with, unless its unit is stripped.
+    #[must_use]
+    pub fn reference_name(self) -> Option<&'a str> {
+        let is_reference = matches!(self.ty().shape, Shape::Ref(_) | Shape::SoftRef(_));
+        let id = is_reference.then(|| self.item_id()).filter(|&id| id != ItemId::NULL)?;
+        self.data.names.get(id)
+    }
+
     /// The variant that an enum holds.
     pub(super) fn variant(self) -> Option<&'a VariantNode> {
         let Shape::Enum { tag, .. } = self.ty().shape else { return None };

@@ -1,11 +1,11 @@
 //! An item's bytes as they are on disk, with an index that says where each pointer leads.
 
-use super::{Budget, Value, number};
+use super::{Budget, ReferenceNames, Value, number};
 use crate::{
     Error, ErrorKind, Target,
     limits::MIN_ITEM_ALIGN,
     load::Geometry,
-    schema::{Layout, NodeId, Schema},
+    schema::{Layout, NodeId, Schema, Shape},
 };
 use alloc::{vec, vec::Vec};
 
@@ -30,6 +30,7 @@ pub(crate) struct Data {
     pub(crate) links: Vec<Place>,
     /// The `Ref`s and `SoftRef`s that are not null.
     pub(super) references: Vec<Place>,
+    pub(crate) names: ReferenceNames,
     /// The types that its `Poly`s own. Sorted.
     pub(crate) implementors: Vec<NodeId>,
 }
@@ -61,13 +62,16 @@ pub(super) struct Run {
     pub(super) owner: Place,
 }
 
-/// The layout of what a pointer owns, which a file may not repeat for free.
+/// The layout of what an `owner` points at, which a file may not repeat for free. Only the
+/// implementor in a `Poly` can take no bytes.
 pub(super) fn pointee_layout(
     schema: &Schema,
+    owner: NodeId,
     ty: NodeId,
     target: Target,
 ) -> Result<Layout, ErrorKind> {
-    let layout = Some(schema[ty].layout(target)).filter(|layout| layout.size > 0);
+    let may_be_empty = matches!(schema[owner].shape, Shape::Poly);
+    let layout = Some(schema[ty].layout(target)).filter(|it| it.size > 0 || may_be_empty);
     layout.ok_or_else(|| ErrorKind::bad_schema("a pointer owns a type that takes no bytes"))
 }
 
@@ -86,6 +90,7 @@ impl Data {
             text_len: 0,
             links: Vec::new(),
             references: Vec::new(),
+            names: ReferenceNames::default(),
             implementors: Vec::new(),
         }
     }

@@ -1,6 +1,6 @@
 //! Compares two values by what they say, whatever their targets and versions.
 
-use super::{Elements, Members, Value, View, parts::Key};
+use super::{Elements, Members, Value, View, key::Key};
 use crate::{
     Error, Path,
     schema::{Scalar, Shape},

@@ -6,7 +6,7 @@ use crate::{
 };
 use alloc::{format, vec::Vec};
 
-fn union(flags: &[NamedBits]) -> u64 {
+pub(super) fn union(flags: &[NamedBits]) -> u64 {
     flags.iter().fold(0, |bits, flag| bits | flag.1)
 }
 
@@ -24,6 +24,12 @@ impl FlagSet {
             left != before
         });
         (set, left)
+    }
+
+    /// The bits of the flag that has this name, or else has had it.
+    pub(super) fn named(&self, name: &str) -> Option<u64> {
+        let bits = |name: &str| self.flags.iter().find(|flag| flag.0 == name).map(|flag| flag.1);
+        bits(name).or_else(|| bits(&self.aliases.iter().find(|alias| alias.1 == name)?.0))
     }
 
     pub(super) fn check(&self, bits: u64) -> Result<(), ErrorKind> {

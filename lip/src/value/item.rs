@@ -15,6 +15,8 @@ pub struct UnitItem {
     pub transient: bool,
     pub(super) name_hash: u64,
     pub(super) name: Option<String>,
+    /// The hash of each name that it used to have, with that name if it is known.
+    pub(super) former_names: Vec<(u64, Option<String>)>,
     pub(crate) body: Body,
 }
 
@@ -32,16 +34,25 @@ pub(crate) enum Body {
 }
 
 impl UnitItem {
-    /// `value` as the item `name`, in main memory.
+    /// `value` as the item `name`, with the memory class of its type, and transient if that is.
     #[must_use]
     pub fn new(name: &str, value: OwnedValue) -> Self {
         let name_hash = ItemId::new(value.root().ty().id, name).name_hash();
-        Self { name_hash, name: Some(name.into()), ..Self::nameless(value) }
+        let (schema, root) = (value.schema(), value.root().node_id());
+        let (class, transient) = (schema.class_of(root), schema.is_transient(root));
+        Self { class, transient, name_hash, name: Some(name.into()), ..Self::nameless(value) }
     }
 
     pub(crate) fn nameless(value: OwnedValue) -> Self {
         let body = Body::Checked(value);
-        Self { class: MemoryClass::Main, transient: false, name_hash: 0, name: None, body }
+        Self {
+            class: MemoryClass::Main,
+            transient: false,
+            name_hash: 0,
+            name: None,
+            former_names: Vec::new(),
+            body,
+        }
     }
 
     /// Its id.
@@ -58,6 +69,19 @@ impl UnitItem {
     #[must_use]
     pub fn name(&self) -> Option<&str> {
         self.name.as_deref()
+    }
+
+    /// The ids that [redirect](crate::UnitWriter::redirect) to it.
+    pub fn former_ids(&self) -> impl Iterator<Item = ItemId> {
+        self.former_names.iter().map(|&(hash, _)| ItemId::from_hashes(self.id().ty, hash))
+    }
+
+    /// The names that its references and redirects were written with, as far as they are known.
+    pub fn reference_names(&self) -> impl Iterator<Item = (ItemId, &str)> {
+        let references = self.value().ok().into_iter().flat_map(OwnedValue::references);
+        let former = self.former_ids().zip(self.former_names.iter().map(|it| it.1.as_deref()));
+        let all = references.map(|(value, id)| (id, value.reference_name())).chain(former);
+        all.filter_map(|(id, name)| Some((id, name?)))
     }
 
     /// Its bytes, decompressed.

@@ -2,7 +2,8 @@
 
 use super::{OwnedValue, UnitItem, UnitReader, build::Builder};
 use crate::{
-    Error, ErrorKind, Lip, Loaded, Path, Target, limits::MAX_LISTED_LOSSES, schema::Schema,
+    Error, ErrorKind, Lip, Loaded, Path, Redirects, Target, error::Class,
+    limits::MAX_LISTED_LOSSES, schema::Schema,
 };
 use alloc::{format, string::String, sync::Arc, vec::Vec};
 use core::fmt;
@@ -45,7 +46,11 @@ use core::fmt;
 pub fn migrate<T: Lip>(bytes: &[u8]) -> Result<Loaded<T>, Error> {
     match crate::load(bytes) {
         Err(error) if error.is_outdated() => {
-            Migration::to(Schema::of::<T>()?).load(&mut UnitReader::from_bytes(bytes)?)
+            let mut unit = UnitReader::from_bytes(bytes)?;
+            if unit.head().is_stripped() {
+                return Err(Error::from(ErrorKind::NoSchema).classed(Class::Outdated));
+            }
+            Migration::to(Schema::of::<T>()?).load(&mut unit)
         }
         loaded => loaded,
     }
@@ -58,6 +63,7 @@ pub struct Migration {
     schema: Arc<Schema>,
     /// `None` while they are refused.
     losses: Option<Vec<Loss>>,
+    redirects: Redirects,
 }
 
 /// Data that a [`Migration`] has dropped or rounded, at one member of one type.
@@ -103,20 +109,40 @@ impl Migration {
     /// A migration to the types of `schema`, which refuses to lose any data.
     #[must_use]
     pub fn to(schema: impl Into<Arc<Schema>>) -> Self {
-        Self { schema: schema.into(), losses: None }
+        Self { schema: schema.into(), losses: None, redirects: Redirects::default() }
     }
 
-    /// Drops what has no place, and takes the nearest number or the default where a value does not
-    /// fit. [`losses`](Self::losses) then says what happened.
+    /// Drops what has no place from its list, map or option, or gives its member the default. A
+    /// number that does not fit becomes the nearest that does. [`losses`](Self::losses) then says
+    /// what happened.
     #[must_use]
     pub fn allow_loss(self) -> Self {
         Self { losses: Some(Vec::new()), ..self }
+    }
+
+    /// Gives references to renamed items their current names, so that they compare equal to new
+    /// ones. A game has its redirects from [`Storage::redirects`](crate::Storage::redirects).
+    #[must_use]
+    pub fn following(self, redirects: &Redirects) -> Self {
+        Self { redirects: redirects.clone(), ..self }
     }
 
     /// What has been lost so far.
     #[must_use]
     pub fn losses(&self) -> &[Loss] {
         self.losses.as_deref().unwrap_or_default()
+    }
+
+    /// Loads the save game at `path` as a `T`, which the schema of this migration has.
+    ///
+    /// # Errors
+    /// As for [`migrate`], or if reading fails.
+    #[cfg(feature = "std")]
+    pub fn load_file<T: Lip>(
+        &mut self,
+        path: impl AsRef<std::path::Path>,
+    ) -> Result<Loaded<T>, Error> {
+        self.load(&mut UnitReader::open(path)?)
     }
 
     /// Loads the one item of `unit` as a `T`, which the schema of this migration has.
@@ -131,7 +157,10 @@ impl Migration {
             }
             let item = unit.item(0)?;
             let old = item.value()?.root().ty();
-            let Some(root) = self.schema.root(T::ID).filter(|&it| self.schema.succeeds(it, old.id))
+            let Some(root) = self
+                .schema
+                .root(T::ID)
+                .filter(|&new| self.schema.is_successor_of_value(old, &self.schema[new]))
             else {
                 let (found, name) = (old.id, Some(old.name.clone()));
                 return Err(
@@ -139,7 +168,9 @@ impl Migration {
                 );
             };
             let value = self.value(item.value()?, root, Target::HOST);
-            value.and_then(|value| value.load()).map_err(|error| item.blame(error))
+            value
+                .and_then(|value| value.load().map_err(as_outdated))
+                .map_err(|error| item.blame(error))
         };
         attempt(unit).map_err(|error| unit.blame(error))
     }
@@ -152,7 +183,7 @@ impl Migration {
     pub fn item(&mut self, item: UnitItem) -> Result<Option<UnitItem>, Error> {
         let old = item.value()?;
         let ty = old.root().ty();
-        let Some(root) = self.schema.successor(ty.id) else {
+        let Some(root) = self.schema.successor(ty.id, &ty.name, |_| true) else {
             let what = format!("there is no type `{}`", ty.name);
             let Some(losses) = &mut self.losses else {
                 return Err(item.blame(ErrorKind::Loss { what }.into()));
@@ -170,8 +201,16 @@ impl Migration {
         root: crate::schema::NodeId,
         target: Target,
     ) -> Result<OwnedValue, Error> {
-        let builder =
-            Builder::new(&self.schema, root, target, 0).noting_losses(self.losses.as_mut());
-        Ok(OwnedValue::new(self.schema.clone(), builder.rebuild(old.root())?))
+        let builder = Builder::new(&self.schema, root, target, 0);
+        let data = builder.migrating(self.losses.as_mut(), &self.redirects).rebuild(old.root());
+        Ok(OwnedValue::new(self.schema.clone(), data.map_err(as_outdated)?))
+    }
+}
+
+/// The old value has been checked, so whatever is wrong with the new one comes from the change of types.
+fn as_outdated(error: Error) -> Error {
+    match error.kind() {
+        ErrorKind::OutOfMemory { .. } | ErrorKind::TypeIdClash { .. } => error,
+        _ => error.classed(Class::Outdated),
     }
 }

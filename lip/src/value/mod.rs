@@ -37,12 +37,19 @@ mod follow;
 mod item;
 #[cfg(feature = "json")]
 pub mod json;
+mod key;
 mod locate;
 pub(crate) mod migration;
 mod number;
 mod owned;
+#[cfg(feature = "serde")]
+pub(crate) mod parsed;
 mod parts;
+mod ranges;
 mod reader;
+mod reference_names;
+#[cfg(any(feature = "json", feature = "serde"))]
+pub(crate) mod spelling;
 mod walk;
 
 pub use cursor::{Value, View};
@@ -60,3 +67,4 @@ pub use walk::{Child, Label, Walk};
 pub(crate) use budget::Budget;
 pub(crate) use data::Data;
 pub(crate) use item::Body;
+pub(crate) use reference_names::ReferenceNames;

@@ -61,6 +61,9 @@ impl<'a> Input<'a> {
     fn size(self) -> usize {
         match self.source {
             Source::Value(value, _) => value.data.bytes.len(),
+            // What has been parsed is in memory already.
+            #[cfg(feature = "serde")]
+            Source::Parsed(_) => usize::MAX,
             _ => self.json.map_or(0, str::len),
         }
     }
@@ -83,11 +86,23 @@ impl OwnedValue {
     /// As for [`to_bytes`](crate::to_bytes).
     pub fn of<T: Lip>(value: &T) -> Result<Self, Error> {
         // Writing registers the implementors that the value holds, so it comes first.
-        let HostItem { bytes, geometry, .. } = HostItem::of(value)?;
+        let HostItem { bytes, geometry, reference_names, .. } = HostItem::of(value)?;
         let schema = Schema::of::<T>()?;
         let root = schema.root(T::ID).expect("it is the schema of `T`");
-        let data = Data::check(&schema, root, bytes, geometry, Target::HOST)?;
+        let mut data = Data::check(&schema, root, bytes, geometry, Target::HOST)?;
+        reference_names.into_iter().for_each(|(id, name)| data.names.add(id, name));
         Ok(Self::new(schema.into(), data))
+    }
+
+    /// A value of the root `ty` for the host, from what a person has typed.
+    #[cfg(any(feature = "json", feature = "serde"))]
+    pub(crate) fn build(
+        schema: &Arc<Schema>,
+        ty: crate::schema::NodeId,
+        input: Input<'_>,
+    ) -> Result<Self, Error> {
+        let builder = Builder::new(schema, ty, Target::HOST, input.size()).reading(input.json);
+        Ok(Self::new(schema.clone(), builder.build(input.source)?))
     }
 
     /// The value as a `T`, converted first if it is for another target.
@@ -96,6 +111,12 @@ impl OwnedValue {
     /// As for [`load`](crate::load()).
     pub fn load<T: Lip>(&self) -> Result<Loaded<T>, Error> {
         let mut unit = UnitWriter::single_value(Target::HOST);
+        // The schema serves only to say how the types differ.
+        if self.schema.version(T::ID) == Some(T::TYPE.version())
+            && self.data.implementors.is_empty()
+        {
+            unit = unit.strip();
+        }
         unit.copy(&super::UnitItem::nameless(self.clone()))?;
         crate::load(unit.into_bytes()?)
     }

@@ -1,11 +1,10 @@
 //! The members and elements of a value.
 
-use super::{Value, View, data::Place};
+use super::{Value, data::Place};
 use crate::{
-    ItemId, Path, PathStep, Target,
-    schema::{MemberNode, Schema, Shape},
+    Path, PathStep, Target,
+    schema::{MemberNode, Schema},
 };
-use alloc::borrow::Cow;
 use core::ops::Range;
 
 /// The members of a struct or a variant, in their order.
@@ -166,33 +165,5 @@ impl Iterator for Places<'_> {
                 Some(core::mem::replace(next, Place::new(next.ty, next.at() + *stride)))
             }
         }
-    }
-}
-
-/// The key of a map's entry, in the order that the format defines.
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Key<'a> {
-    Integer(i128),
-    Text(Cow<'a, [u8]>),
-    Item(ItemId),
-}
-
-impl<'a> Key<'a> {
-    pub(super) fn of_entry(entry: Value<'a>) -> Self {
-        let Shape::Struct { members, .. } = &entry.ty().shape else {
-            unreachable!("a schema's maps have entries")
-        };
-        let key = Members::new(entry, members).value(0);
-        if let Some(text) = key.text_bytes() {
-            return Self::Text(text.into());
-        }
-        match key.view() {
-            View::Integer(number) => Self::Integer(number),
-            _ => Self::Item(key.item_id()),
-        }
-    }
-
-    pub(super) fn text_len(&self) -> usize {
-        if let Self::Text(text) = self { text.len() } else { 0 }
     }
 }

@@ -63,9 +63,14 @@ impl UnitWriter {
             language: None,
             fit,
         };
-        self.files.check_unused(new.id, None).map_err(|kind| item.blame(kind.into()))?;
+        for id in item.former_ids().chain([new.id]) {
+            self.files.check_unused(id, None).map_err(|kind| item.blame(kind.into()))?;
+        }
         let mut add = || match &item.body {
             Body::Checked(value) => {
+                if self.checks_ranges {
+                    value.root().check_ranges()?;
+                }
                 let value = value.to_target(self.target)?;
                 let roots = value.data().implementors.iter().copied().chain([value.data().root()]);
                 let types = roots.map(|root| UsedType::Described(value.schema().clone(), root));
@@ -81,6 +86,12 @@ impl UnitWriter {
                 types.iter().copied().map(UsedType::Stripped),
             ),
         };
-        add().map_err(|error| item.blame(error))
+        add().map_err(|error| item.blame(error))?;
+        let file = &mut self.files.common;
+        file.redirects.extend(item.former_ids().map(|old| (old, new.id)));
+        if !self.stripped {
+            file.note_references(item.reference_names());
+        }
+        Ok(())
     }
 }

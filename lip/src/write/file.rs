@@ -3,11 +3,11 @@
 use super::{blocks::Blocks, types::TypeTable};
 use crate::{
     Error, ItemId, Language, MemoryClass, Target,
-    format::{BlockRecord, ItemRecord, Names, Settings, Tables},
-    limits::{MAX_ITEM_SIZE, MIN_ITEM_ALIGN},
+    format::{BlockRecord, ItemRecord, Names, RedirectRecord, Settings, Tables, encode_references},
+    limits::{MAX_ITEM_SIZE, MAX_NAME_LEN, MIN_ITEM_ALIGN},
 };
-use alloc::{vec, vec::Vec};
-use hashbrown::HashSet;
+use alloc::{string::String, vec, vec::Vec};
+use hashbrown::{HashMap, HashSet};
 
 /// How items become blocks.
 #[derive(Default)]
@@ -41,6 +41,10 @@ pub(super) struct UnitFile {
     names: Names,
     /// Whether any item came with its name.
     has_names: bool,
+    /// The names that its references and redirects were made from.
+    reference_names: HashMap<ItemId, String>,
+    /// From each earlier id to that of one of its items.
+    pub(super) redirects: HashMap<ItemId, ItemId>,
     blocks: Vec<BlockRecord>,
     pub(super) stored: Blocks,
     /// The block that is being filled with small items, for each memory class.
@@ -86,6 +90,37 @@ impl UnitFile {
         open.bytes.extend_from_slice(bytes);
     }
 
+    /// Keeps the first spelling of each name.
+    pub(super) fn note_references<N: AsRef<str> + Into<String>>(
+        &mut self,
+        names: impl IntoIterator<Item = (ItemId, N)>,
+    ) {
+        for (id, name) in names {
+            if !self.names_item(id) && name.as_ref().len() <= MAX_NAME_LEN {
+                self.reference_names.entry(id).or_insert_with(|| name.into());
+            }
+        }
+    }
+
+    fn names_item(&self, id: ItemId) -> bool {
+        self.has_names && self.ids.contains(&id)
+    }
+
+    fn encode_reference_names(&self) -> Vec<u8> {
+        let others = self.reference_names.iter().filter(|&(&id, _)| !self.names_item(id));
+        let mut names: Vec<_> = others.map(|(id, name)| (id.name_hash(), &**name)).collect();
+        names.sort_unstable();
+        names.dedup_by_key(|&mut (hash, _)| hash);
+        encode_references(names.into_iter().map(|(_, name)| name))
+    }
+
+    fn redirect_records(&self) -> Vec<RedirectRecord> {
+        let records = self.redirects.iter().map(|(&old, &new)| RedirectRecord::new(old, new));
+        let mut records: Vec<_> = records.collect();
+        records.sort_unstable_by_key(|record| (record.new_id(), record.old_id()));
+        records
+    }
+
     fn push_block(&mut self, raw: &[u8], items: usize, packing: &mut Packing) {
         let (record, stored) =
             BlockRecord::encode(raw, items, packing.effective().compression, &mut packing.scratch);
@@ -117,12 +152,15 @@ impl UnitFile {
         packing: &mut Packing,
     ) -> Result<Vec<u8>, Error> {
         self.close_all(packing);
+        let schema = if stripped { None } else { self.types.schema()? };
         let tables = Tables {
             types: &self.types.records(),
             items: &self.items,
             blocks: &self.blocks,
             names: &if self.has_names && !stripped { self.names.encode() } else { Vec::new() },
-            schema: &if stripped { Vec::new() } else { self.types.schema()? },
+            schema: schema.as_ref(),
+            reference_names: &if stripped { Vec::new() } else { self.encode_reference_names() },
+            redirects: &self.redirect_records(),
             languages: &languages.iter().map(|language| language.record()).collect::<Vec<_>>(),
             settings: packing.settings.map(Settings::record),
         };

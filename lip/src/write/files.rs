@@ -38,7 +38,7 @@ impl Files {
         let rivals =
             self.localised.iter().filter(|(other, _)| language.is_none_or(|own| own == **other));
         let mut files = rivals.map(|(_, file)| file).chain([&self.common]);
-        if files.any(|file| file.ids.contains(&id)) {
+        if files.any(|file| file.ids.contains(&id) || file.redirects.contains_key(&id)) {
             Err(ErrorKind::DuplicateItem)
         } else {
             Ok(())
@@ -69,6 +69,15 @@ impl Files {
             self.localised.entry(language).or_insert(fresh);
         }
         Ok(())
+    }
+
+    /// The file of an item that has been stored.
+    pub(super) fn of_language(&mut self, language: Option<Language>) -> &mut UnitFile {
+        language.and_then(|it| self.localised.get_mut(&it)).unwrap_or(&mut self.common)
+    }
+
+    pub(super) fn all(&mut self) -> impl Iterator<Item = &mut UnitFile> {
+        self.localised.values_mut().chain([&mut self.common])
     }
 
     pub(super) fn close_blocks(&mut self) {

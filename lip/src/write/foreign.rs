@@ -2,12 +2,12 @@
 
 use super::item::Buffers;
 use crate::{
-    Error, Lip, Target,
+    Error, ItemId, Lip, Target,
     load::{Geometry, Passes},
     schema::{Schema, Type},
-    value::Data,
+    value::{Data, Value},
 };
-use alloc::vec::Vec;
+use alloc::{string::String, vec::Vec};
 
 /// A value as an item for the host.
 #[doc(hidden)]
@@ -15,13 +15,20 @@ pub struct HostItem {
     pub(crate) bytes: Vec<u8>,
     pub(crate) geometry: Geometry,
     pub(crate) implementors: Vec<&'static Passes>,
+    pub(crate) reference_names: Vec<(ItemId, String)>,
 }
 
 impl HostItem {
     pub(crate) fn of<T: Lip>(value: &T) -> Result<Self, Error> {
-        let mut buffers = Buffers::default();
+        let mut buffers = Buffers { references: Some(Vec::new()), ..Buffers::default() };
         let geometry = buffers.write(value)?;
-        Ok(Self { bytes: buffers.bytes, geometry, implementors: buffers.implementors })
+        let reference_names = buffers.reference_names().collect();
+        Ok(Self {
+            bytes: buffers.bytes,
+            geometry,
+            implementors: buffers.implementors,
+            reference_names,
+        })
     }
 }
 
@@ -33,13 +40,15 @@ pub(super) struct Transcoder {
 }
 
 impl Transcoder {
-    /// Replaces the item in `buffers`, which is a `root`, by the same for `target`.
+    /// Replaces the item in `buffers`, which is a `root`, by the same for `target`. On the way it can
+    /// check the `range` of its members.
     pub(super) fn transcode(
         &mut self,
         root: &'static Type,
         buffers: &mut Buffers,
         item: Geometry,
         target: Target,
+        checks_ranges: bool,
     ) -> Result<Geometry, Error> {
         for ty in buffers.implementors.iter().map(|passes| passes.ty).chain([root]) {
             if !self.types.iter().any(|known| known.is(ty)) {
@@ -58,7 +67,10 @@ impl Transcoder {
         let root = schema.root(root.id()).expect("it has just been added");
         let host =
             Data::check(schema, root, core::mem::take(&mut buffers.bytes), item, Target::HOST)?;
-        let foreign = host.transcode(schema, target)?;
+        if checks_ranges {
+            Value::root(schema, &host).check_ranges()?;
+        }
+        let foreign = if target == Target::HOST { host } else { host.transcode(schema, target)? };
         let item = foreign.geometry();
         buffers.bytes = foreign.bytes;
         Ok(item)

@@ -6,14 +6,15 @@ use super::{
     strings::StringPool,
 };
 use crate::{
-    Error, ErrorKind, Lip, Str,
-    error::{Failure, Fault},
+    Error, ErrorKind, ItemId, Lip, Str,
+    error::{Class, Failure, Fault},
     limits::{MAX_DEPTH, MAX_ITEM_SIZE, MAX_KEY_EXPANSION, MIN_ITEM_ALIGN},
     load::{Geometry, Origin, Passes, verify},
+    names,
     schema::{Run, Type},
-    types::verbatim_bytes,
+    types::{RawRef, verbatim_bytes},
 };
-use alloc::vec::Vec;
+use alloc::{string::String, vec::Vec};
 use core::{ops::Range, slice};
 
 /// Memory that serves one item after another.
@@ -24,6 +25,8 @@ pub(super) struct Buffers {
     pub(super) strings: StringPool,
     /// The implementors of polymorphic traits in the item last written.
     pub(super) implementors: Vec<&'static Passes>,
+    /// Its references that may have names, unless names are not wanted.
+    pub(super) references: Option<Vec<RawRef>>,
 }
 
 /// The state of the pass over one item. Places are indices into the buffer, in which the item
@@ -50,7 +53,13 @@ impl Buffers {
         let mut writer = Writer::new(core::mem::take(self), Origin::new(root));
         let result = writer.item(const { &Passes::of::<T>() }, write_root);
         *self = writer.out;
-        result
+        // No file is at fault, even where a load would give the same cause.
+        result.map_err(|error| error.classed(Class::Other))
+    }
+
+    /// The names that the references of the item last written were made from.
+    pub(super) fn reference_names(&self) -> impl Iterator<Item = (ItemId, String)> {
+        self.references.iter().flatten().filter_map(|&it| Some((it.id, names::recall(it)?)))
     }
 }
 
@@ -81,6 +90,7 @@ impl<'a> Writer<'a> {
             self.out.bytes.truncate(self.base);
             self.out.strings.clear();
             self.out.implementors.clear();
+            self.out.references.iter_mut().for_each(Vec::clear);
             self.links.clear();
             self.align = MIN_ITEM_ALIGN;
             let noting_owners = self.owners.is_some();
@@ -180,6 +190,17 @@ impl<'a> Writer<'a> {
     #[inline(always)]
     pub(crate) fn put_words<const N: usize>(&mut self, at: usize, words: [usize; N]) {
         self.put_bytes(at, bytemuck::bytes_of(&words));
+    }
+
+    #[inline]
+    pub(crate) fn reference(&mut self, at: usize, reference: RawRef) {
+        let ItemId { ty, crc, fnv } = reference.id;
+        self.put(at, &[ty.get(), crc, fnv]);
+        if let Some(references) = &mut self.out.references
+            && reference.slot != 0
+        {
+            references.push(reference);
+        }
     }
 
     /// Writes `value` in one go if it has no padding or pointers, and says whether it did.

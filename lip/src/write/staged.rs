@@ -40,7 +40,9 @@ impl Temporary {
         static SERIAL: AtomicUsize = AtomicUsize::new(0);
         loop {
             let serial = SERIAL.fetch_add(1, Ordering::Relaxed);
-            let name = path.with_file_name(format!(".lip-{}-{serial}.tmp", std::process::id()));
+            // wasm has no processes, and asking for the id panics there.
+            let process = if cfg!(target_family = "wasm") { 0 } else { std::process::id() };
+            let name = path.with_file_name(format!(".lip-{process}-{serial}.tmp"));
             match File::create_new(&name) {
                 Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {}
                 Err(error) if error.kind() == io::ErrorKind::NotFound => {
@@ -75,14 +77,15 @@ impl StagedFile {
     pub fn create(path: impl AsRef<Path>) -> Result<Self, Error> {
         let given = path.as_ref();
         let attempt = || {
-            // Through a link it is the file at the other end that is replaced.
-            let path = fs::canonicalize(given).unwrap_or_else(|_| given.into());
+            let path = through_links(given)?;
             let old = path.metadata().ok();
             if old.as_ref().is_some_and(|old| !old.is_file()) {
                 return Err(io::Error::other("the output is not a regular file"));
             }
             let (file, temporary) = Temporary::beside(&path)?;
-            old.map_or(Ok(()), |old| file.set_permissions(old.permissions()))?;
+            if let Some(old) = old {
+                where_supported(file.set_permissions(old.permissions()))?;
+            }
             Ok(Self { file: BufWriter::new(file), temporary, path })
         };
         attempt().map_err(|error| Error::from(error).in_file(given.display()))
@@ -98,10 +101,11 @@ impl StagedFile {
         file.publish()
     }
 
-    /// Puts the file in its place, in one step.
+    /// Puts the file in its place, in one step, and waits until the disk has it.
     ///
     /// # Errors
-    /// If it cannot be written out or renamed. The old file is then as it was.
+    /// If it cannot be written out or renamed, after which the old file is as it was, or if its
+    /// folder cannot be synced.
     pub fn publish(self) -> Result<(), Error> {
         Self::publish_all([self])
     }
@@ -113,13 +117,51 @@ impl StagedFile {
     pub fn publish_all(files: impl IntoIterator<Item = Self>) -> Result<(), Error> {
         let blame = |error, path: &Path| Error::from(error).in_file(path.display());
         let write_out = |Self { mut file, temporary, path }| {
-            let written = file.flush().and_then(|()| file.get_ref().sync_all());
+            let written = file.flush().and_then(|()| where_supported(file.get_ref().sync_all()));
             written.map_err(|error| blame(error, &path)).map(|()| (temporary, path))
         };
         let whole = files.into_iter().map(write_out).collect::<Result<std::vec::Vec<_>, _>>()?;
-        whole
-            .into_iter()
-            .try_for_each(|(name, path)| name.rename(&path).map_err(|error| blame(error, &path)))
+        let mut folders = std::collections::BTreeSet::new();
+        for (name, path) in whole {
+            name.rename(&path).map_err(|error| blame(error, &path))?;
+            folders.extend(path.parent().map(PathBuf::from));
+        }
+        folders
+            .iter()
+            .try_for_each(|folder| sync_folder(folder).map_err(|error| blame(error, folder)))
+    }
+}
+
+/// The absolute path of the file that `path` stands for. That of a link is its target, even if absent.
+fn through_links(path: &Path) -> io::Result<PathBuf> {
+    /// As many as Linux follows.
+    const MOST_LINKS: usize = 40;
+    let mut path = std::path::absolute(path).unwrap_or_else(|_| path.into());
+    for _ in 0..MOST_LINKS {
+        let Ok(target) = fs::read_link(&path) else { return Ok(path) };
+        path.pop();
+        path.push(target);
+    }
+    Err(io::Error::other("its symbolic links form a loop"))
+}
+
+/// Passes over a step that the file system does not have, as network shares and FUSE often do not.
+fn where_supported(result: io::Result<()>) -> io::Result<()> {
+    /// `ENOTTY` and `ENOTSUP`, which macOS gives for a full sync on SMB, and which have no kind.
+    const ON_APPLE: [Option<i32>; 2] = [Some(25), Some(45)];
+    result.or_else(|error| match error.kind() {
+        io::ErrorKind::Unsupported | io::ErrorKind::InvalidInput => Ok(()),
+        _ if cfg!(target_vendor = "apple") && ON_APPLE.contains(&error.raw_os_error()) => Ok(()),
+        _ => Err(error),
+    })
+}
+
+/// Makes a rename in `folder` survive a power cut. Only Unix has a call for that.
+fn sync_folder(folder: &Path) -> io::Result<()> {
+    // A folder that may be written but not read cannot be opened.
+    match cfg!(unix).then(|| File::open(folder)) {
+        Some(Ok(folder)) => where_supported(folder.sync_all()),
+        _ => Ok(()),
     }
 }
 

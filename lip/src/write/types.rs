@@ -4,7 +4,7 @@ use crate::{
     Error, ErrorKind, TypeHash,
     format::TypeRecord,
     load::Passes,
-    schema::{NodeId, Schema, VersionHash},
+    schema::{EncodedSchema, NodeId, Schema, VersionHash},
 };
 use alloc::{
     string::{String, ToString},
@@ -106,8 +106,8 @@ impl TypeTable {
         self.0.iter().map(|ty| TypeRecord::new(ty.id(), ty.version())).collect()
     }
 
-    /// The schema section. It is empty if a type is known only from a stripped unit.
-    pub(super) fn schema(&self) -> Result<Vec<u8>, Error> {
+    /// The schema. There is none if a type is known only from a stripped unit.
+    pub(super) fn schema(&self) -> Result<Option<EncodedSchema>, Error> {
         let rust = |ty: &UsedType| if let UsedType::Rust(it) = ty { Some(it.ty) } else { None };
         let own = Schema::of_types(self.0.iter().filter_map(rust).collect())?;
         let roots = self.0.iter().map(|ty| match ty {
@@ -115,7 +115,7 @@ impl TypeTable {
             UsedType::Described(schema, root) => Some((&**schema, *root)),
             UsedType::Stripped(_) => None,
         });
-        let Some(roots) = roots.collect::<Option<Vec<_>>>() else { return Ok(Vec::new()) };
-        Schema::merge(roots)?.encode()
+        let Some(roots) = roots.collect::<Option<Vec<_>>>() else { return Ok(None) };
+        Schema::merge(roots)?.encode().map(Some)
     }
 }

@@ -8,10 +8,11 @@ use super::{
     types::{TypeTable, UsedType},
 };
 use crate::{
-    Array, Block, Compression, Error, Item, ItemType, Language, Lip, MemoryClass, Ref, Target,
-    format::Settings, limits::MAX_ITEM_SIZE, load::Geometry, registry,
+    Array, Block, Compression, Error, ErrorKind, Item, ItemId, ItemType, Language, Lip,
+    MemoryClass, Ref, Target, format::Settings, limits::MAX_ITEM_SIZE, load::Geometry, names,
+    registry, types::RawRef,
 };
-use alloc::{format, vec::Vec};
+use alloc::{format, string::ToString, vec::Vec};
 use core::fmt;
 
 /// Writes items into a load unit. A failed `add` leaves it as it was.
@@ -28,6 +29,7 @@ pub struct UnitWriter {
     pub(super) target: Target,
     pub(super) stripped: bool,
     pub(super) class: Option<MemoryClass>,
+    pub(super) checks_ranges: bool,
     pub(super) files: Files,
     buffers: Buffers,
     transcoder: Transcoder,
@@ -52,6 +54,7 @@ impl UnitWriter {
             target,
             stripped: false,
             class: None,
+            checks_ranges: false,
             buffers: Buffers::default(),
             transcoder: Transcoder::default(),
             files,
@@ -122,6 +125,13 @@ impl UnitWriter {
         self
     }
 
+    /// Refuses an item with a number outside the `#[lip(range)]` of its member.
+    #[must_use]
+    pub fn check_ranges(mut self) -> Self {
+        self.checks_ranges = true;
+        self
+    }
+
     /// Adds `value` as the item `name`, and returns a reference to it.
     ///
     /// # Errors
@@ -140,8 +150,34 @@ impl UnitWriter {
         value: &T,
         options: ItemOptions,
     ) -> Result<Ref<T>, Error> {
-        let reference = Ref::named(name);
+        let id = ItemId::new(T::ID, name);
+        let raw = if self.stripped { RawRef { id, slot: 0 } } else { names::remember(id, name) };
+        let reference = Ref::from_raw(raw);
         self.add_as(reference, Some(name), value, options).map(|()| reference)
+    }
+
+    /// Notes that an item of this unit used to be called `old_name`.
+    ///
+    /// References to that name, in old saves and mods, then lead to the item, and a mod's item of
+    /// that name overrides it. Keep the redirect for good, and do not use the name again.
+    /// [`Redirects`](crate::Redirects) has an example.
+    ///
+    /// # Errors
+    /// If the unit lacks the item, or has an item or another redirect of the old name.
+    pub fn redirect<T: Item>(&mut self, old_name: &str, to: Ref<T>) -> Result<(), Error> {
+        let (old, new) = (ItemId::new(T::ID, old_name), to.id());
+        let unused = self.files.check_unused(old, None);
+        unused.map_err(|kind| Error::from(kind).in_item(old, Some(old_name)))?;
+        let mut files = self.files.all().filter(|file| file.ids.contains(&new)).peekable();
+        if files.peek().is_none() {
+            let name = to.name().unwrap_or_else(|| new.to_string());
+            return Err(ErrorKind::NoSuchItem { name }.into());
+        }
+        for file in files {
+            file.redirects.insert(old, new);
+            file.note_references([(old, old_name)]);
+        }
+        Ok(())
     }
 
     pub(crate) fn add_as<T: Item>(
@@ -183,7 +219,7 @@ impl UnitWriter {
             (0..).map(|i| format!("{name}#{i}")).zip(data.chunks((room / size_of::<T>()).max(1)))
         };
         for (name, _) in pieces() {
-            let id = Ref::<Block<ALIGN, T>>::named(&name).id();
+            let id = ItemId::new(Block::<ALIGN, T>::ID, &name);
             self.files
                 .check_unused(id, options.language)
                 .map_err(|kind| Error::from(kind).in_item(id, Some(&name)))?;
@@ -204,14 +240,22 @@ impl UnitWriter {
         self.files.check_unused(new.id, new.language)?;
         // Two item types with one id would load as each other, so refuse that now.
         registry::find::<ItemType>(new.id.type_hash())?;
-        let Self { buffers, files, transcoder, target, .. } = self;
+        let Self { buffers, files, transcoder, target, checks_ranges, stripped, .. } = self;
         buffers.bytes.clear();
+        buffers.references = (!*stripped).then(|| buffers.references.take().unwrap_or_default());
         let added = write(buffers).and_then(|mut item| {
-            if *target != Target::HOST {
+            if *target != Target::HOST || *checks_ranges {
                 TypeTable::default().add(UsedType::all(&ty.passes, &buffers.implementors))?;
-                item = transcoder.transcode(ty.ty(), buffers, item, *target)?;
+                item = transcoder.transcode(ty.ty(), buffers, item, *target, *checks_ranges)?;
             }
-            files.store(new, &buffers.bytes, item, UsedType::all(&ty.passes, &buffers.implementors))
+            files.store(
+                new,
+                &buffers.bytes,
+                item,
+                UsedType::all(&ty.passes, &buffers.implementors),
+            )?;
+            files.of_language(new.language).note_references(buffers.reference_names());
+            Ok(())
         });
         if buffers.bytes.len() > files.packing.effective().block_size {
             // The blocks hold this item now, so do not keep a second copy's worth of memory.

@@ -47,6 +47,7 @@ pub fn to_bytes_with_schema<T: Lip>(value: &T) -> Result<AlignedBytes, Error> {
     };
     let types = UsedType::all(const { &Passes::of::<T>() }, &item.implementors);
     unit.files.store(&new, &item.bytes, item.geometry, types)?;
+    unit.files.common.note_references(item.reference_names);
     Ok(AlignedBytes::realigned(unit.into_bytes()?, item.geometry.align()))
 }
 

@@ -73,10 +73,19 @@ fn nothing_is_told_from_something_that_is_nothing() {
     let nested: [Opt<Opt<u8>>; 3] = [None, Some(None.into()), Some(Some(1).into())].map(Opt::from);
     assert_eq!(line(&nested), r#"[null, {"Some": null}, {"Some": 1}]"#);
     let references: [Opt<Ref<Everything>>; 3] =
-        [None, Some(Ref::NULL), Some(Ref::named("keep"))].map(Opt::from);
+        [None, Some(Ref::NULL), Some(Ref::named("Keep"))].map(Opt::from);
     assert_eq!(line(&references), r##"[null, "#null", "Keep"]"##);
     assert_eq!(line(&Opt::<Ptr<Weak<u8>>>::from(Ptr::new(Weak::NULL))), r#"{"Some": null}"#);
-    assert_eq!(line(&Ref::<Everything>::named("a")), r##""#e8b7be43e40c292c""##);
+    assert_eq!(
+        line(
+            &Ref::<Everything>::from_id(lip::ItemId::from_hashes(
+                Everything::ID,
+                0xe40c292ce8b7be43
+            ))
+            .unwrap()
+        ),
+        r##""#e8b7be43e40c292c""##
+    );
 }
 
 #[test]

@@ -382,3 +382,27 @@ fn a_lock_of_any_type_outlasts_all_that_can_happen_to_its_item() {
     assert_eq!(storage.get(a), Some(&prop("a", &[])));
     assert_eq!(storage.get(t).unwrap().texels, [0x7e; 9]);
 }
+
+#[test]
+fn a_load_that_has_no_room_yet_may_outlive_the_engines_memory() {
+    #[derive(lip::Lip)]
+    #[lip(item)]
+    #[repr(C)]
+    struct Lodger(lip::Runtime<std::sync::Arc<()>>);
+
+    let mut unit = lip::UnitWriter::new(lip::Target::HOST);
+    let lodger = unit.add("lodger", &Lodger(lip::Runtime::new())).unwrap();
+    let bytes = unit.into_bytes().unwrap();
+    let mut storage = Storage::with_capacity(1 << 10);
+    storage.load_bytes(&bytes).unwrap();
+    let state = std::sync::Arc::new(());
+    storage[lodger].0.set(state.clone()).unwrap();
+    let (lock, head) =
+        (storage.lock(lodger), lip::UnitHead::parse(&bytes, bytes.len() as u64).unwrap());
+    let reserving = storage.begin_reserve(&head, &lip::storage::LoadOptions::new()).unwrap();
+
+    // `in_raw_memory` lets the engine free its memory after this, so the slot must be empty by then.
+    drop((storage, lock));
+    assert_eq!(std::sync::Arc::strong_count(&state), 1);
+    drop(reserving);
+}

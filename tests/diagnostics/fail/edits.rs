@@ -35,7 +35,7 @@ fn private(mut health: Mut<'_, engine::Health>, mut index: Mut<'_, engine::Index
 }
 
 fn forged_step(mut health: Mut<'_, engine::Health>) {
-    health.member(|_| lip::MemberOf::<_, u32>::__new(4)).set(0);
+    health.member(|_| lip::MemberOf::<_, u32>::__new(4, |health| health.cast())).set(0);
 }
 
 fn pointer(indices: Mut<'_, Array<u16>>) {

@@ -54,3 +54,16 @@ fn keep(_: &'static Kept) -> Result<(), String> {
 struct Kept(u8);
 
 fn main() {}
+
+macro_rules! this {
+    () => {
+        Self
+    };
+}
+
+// In the struct of steps, this `Self` would be another type.
+#[derive(lip::Lip)]
+#[repr(C)]
+struct Mirror {
+    state: lip::Runtime<this!()>,
+}

@@ -71,3 +71,10 @@ struct User {
 fn main() {
     let _ = lip::load::<User>(Vec::new());
 }
+
+#[derive(Lip)]
+#[repr(C)]
+struct Spell {
+    cooldown: std::time::Duration,
+    damage: std::ops::Range<u16>,
+}

@@ -85,3 +85,23 @@ fn the_members_of_mint_types_are_at_their_real_addresses() {
     mint!(RowMatrix4x2 RowMatrix4x3 RowMatrix4 => [x y z w]);
     mint!(Quaternion => [v s]);
 }
+
+#[test]
+fn each_version_of_glam_has_the_same_ids_and_hashes() {
+    macro_rules! same {
+        ($($ty:ident)*) => {$(
+            let stamp = |ty: &'static lip::schema::Type| (ty.id(), ty.version());
+            assert_eq!([glam_032::$ty::TYPE, glam_033::$ty::TYPE].map(stamp), [stamp($ty::TYPE); 2]);
+        )*};
+    }
+    same!(Vec2 Vec3 Vec3A Vec4 DVec2 DVec3 DVec4 Quat DQuat Mat2 Mat3 Mat3A Mat4 DMat2 DMat3 DMat4);
+    same!(I8Vec2 I8Vec3 I8Vec4 U8Vec2 U8Vec3 U8Vec4 I16Vec2 I16Vec3 I16Vec4 U16Vec2 U16Vec3 U16Vec4);
+    same!(IVec2 IVec3 IVec4 UVec2 UVec3 UVec4 I64Vec2 I64Vec3 I64Vec4 U64Vec2 U64Vec3 U64Vec4);
+    same!(Affine2 Affine3 Affine3A DAffine2 DAffine3);
+    let written =
+        lip::to_bytes(&glam_032::Affine3A::from_translation([1.0, 2.0, 3.0].into())).unwrap();
+    assert_eq!(
+        *lip::load::<Affine3A>(written).unwrap(),
+        Affine3A::from_translation(vec3(1.0, 2.0, 3.0))
+    );
+}

@@ -4,6 +4,7 @@ use super::survey::{Measure, Survey};
 use crate::{
     ArchiveOptions, Asset, Framing, Manifest, PackError, Region, Regions, Usage,
     disc_map::{file_key, item_key, region_key},
+    folder::dangling::file_id,
     regions::name_hash,
 };
 use lip::{ItemEntry, ItemId};
@@ -57,7 +58,7 @@ impl Item<'_> {
     /// The bytes that one copy adds to an archive. Its records are in the table of contents too.
     fn cost(&self, measure: Measure, bucket: u64) -> u64 {
         let name = self.entry.name.map_or(0, str::len) as u64;
-        let records = ITEM_RECORD + name + BLOCK_RECORD * measure.blocks;
+        let records = ITEM_RECORD + name + BLOCK_RECORD * measure.blocks + measure.references;
         let padding = if self.shares_a_block() { self.entry.align as u64 } else { 0 };
         let further_units = (self.entry.size as u64 * bucket).div_ceil(UNIT_SIZE).min(bucket);
         measure.stored + 2 * records + padding + further_units
@@ -79,7 +80,7 @@ impl<'a> Inventory<'a> {
         let mut inventory = Self { folder, source, items: Vec::new(), lists, manifest };
         let numbers = inventory.add_items(&survey.measures);
         inventory.add_regions(regions, &numbers);
-        inventory.add_files(&survey.checksums, &regions.music, sector)?;
+        inventory.add_files(&survey, &regions.music, sector)?;
         Ok(inventory)
     }
 
@@ -129,16 +130,19 @@ impl<'a> Inventory<'a> {
 
     fn add_files(
         &mut self,
-        checksums: &[u32],
+        survey: &Survey,
         music: &[String],
         sector: u64,
     ) -> Result<(), PackError> {
         let hash = |name: &String| name_hash(name.trim_end_matches(['/', '\\']));
         let (wanted, mut found): (HashSet<_>, _) =
             (music.iter().map(hash).collect(), HashSet::new());
-        for (file, checksum) in self.source.files.iter().zip(checksums) {
+        for (file, checksum) in self.source.files.iter().zip(&survey.checksums) {
             let matches: Vec<_> = own_and_folders(file).filter(|it| wanted.contains(it)).collect();
-            let usage = if matches.is_empty() { Usage::Once } else { Usage::Music };
+            // A file that an item refers to is read during play, as music is.
+            let is_seldom_read =
+                matches.is_empty() && !survey.files_in_use.contains(&file_id(file));
+            let usage = if is_seldom_read { Usage::Once } else { Usage::Music };
             found.extend(matches);
             let size = file.size.next_multiple_of(sector) + FIXED_PART + file.name.len() as u64;
             let hash = Some(checksum.to_string());

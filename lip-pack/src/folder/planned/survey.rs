@@ -7,12 +7,16 @@ use crate::{
     tally::Tally,
 };
 use lip::{
-    Error, ItemId, UnitHead, UnitWriter,
+    Error, FileRef, ItemId, UnitHead, UnitWriter,
     value::{UnitItem, UnitReader},
 };
 use lip_stream::archive::{Contents, FileEntry, UnitEntry};
 use rayon::prelude::*;
 use std::{collections::HashSet, io, path::Path};
+
+/// The records of a head, as docs/format.md gives them.
+const NAME_RECORD: u64 = 4;
+const REDIRECT_RECORD: u64 = 20;
 
 #[derive(Default)]
 pub(super) struct Survey {
@@ -21,6 +25,8 @@ pub(super) struct Survey {
     pub(super) measures: Vec<Vec<Measure>>,
     /// Of each raw file.
     pub(super) checksums: Vec<u32>,
+    /// The ids of the raw files that items refer to.
+    pub(super) files_in_use: HashSet<ItemId>,
     pub(super) dangling: Dangling,
 }
 
@@ -29,12 +35,15 @@ pub(super) struct Survey {
 pub(super) struct Measure {
     pub(super) stored: u64,
     pub(super) blocks: u64,
+    /// At least the bytes that the names of its references, and its redirects, add to a head.
+    pub(super) references: u64,
 }
 
 #[derive(Default)]
 struct Findings {
     measures: Vec<Measure>,
     needs: Vec<Vec<ItemId>>,
+    files_in_use: Vec<ItemId>,
     dangling: Dangling,
 }
 
@@ -46,7 +55,7 @@ impl Survey {
     ) -> Result<Self, Error> {
         let Contents { units, files, .. } = source;
         let tally = Tally::new(stored_size(source), progress);
-        let ids = ids_of(units);
+        let ids = ids_of(source);
         let read =
             |unit: &UnitEntry| Findings::of(folder, unit, &ids).inspect(|_| tally.add(unit.size()));
         let found = in_order(units.par_iter().map(read))?;
@@ -64,6 +73,7 @@ impl Survey {
                 .zip(found.needs)
                 .for_each(|(item, needs)| survey.needs.set(&item, needs));
             survey.measures.push(found.measures);
+            survey.files_in_use.extend(found.files_in_use);
             survey.dangling.append(found.dangling);
         }
         Ok(survey)
@@ -94,6 +104,8 @@ impl Findings {
         let verified = reader.verify(|_, item| {
             let item = item?;
             found.needs.push(item.dependencies()?);
+            let referents = item.value()?.references().map(|(_, id)| id);
+            found.files_in_use.extend(referents.filter(|id| id.type_hash() == FileRef::TYPE_HASH));
             found.measures.push(Measure::of(&item, unit.head())?);
             found.dangling.check(unit, &item, ids);
             Ok(())
@@ -109,6 +121,9 @@ impl Measure {
         let bytes = alone.into_bytes()?;
         let head = UnitHead::parse(&bytes, bytes.len() as u64)?;
         let stored = head.blocks().map(|block| block.stored_size as u64).sum();
-        Ok(Self { stored, blocks: head.blocks().len() as u64 })
+        let names: HashSet<_> = item.reference_names().map(|(_, name)| name).collect();
+        let names: u64 = names.iter().map(|name| NAME_RECORD + name.len() as u64).sum();
+        let references = names + REDIRECT_RECORD * item.former_ids().count() as u64;
+        Ok(Self { stored, blocks: head.blocks().len() as u64, references })
     }
 }

@@ -75,16 +75,18 @@ fn dangling_references_are_refused_with_their_items_and_members() {
 #[test]
 fn dangling_references_that_are_allowed_are_reported_by_the_names_of_files() {
     let game = Game::empty();
-    let parts = ["theme", "elsewhere"].map(Ref::named).into();
+    // As a tool gives them that knows ids alone, so that the unit keeps no name for them.
+    let by_id = |name| Ref::from_id(lip::ItemId::new(<Data as lip::Lip>::ID, name)).unwrap();
+    let parts = ["title theme", "nowhere at all"].map(by_id).into();
     game.save("level.lip", |unit| {
         _ = unit.add("level", &Model { parts, ..Model::default() }).unwrap()
     });
     fs::create_dir(game.folder().join("music")).unwrap();
-    fs::write(game.folder().join("music/theme.ogg"), "la").unwrap();
+    fs::write(game.folder().join("music/title theme.ogg"), "la").unwrap();
     let packed = FolderPacker::new().allow_dangling().pack(game.folder(), game.path("a.lipa"));
     let found = packed.unwrap().dangling.first;
     let names: Vec<_> = found.iter().map(|it| it.target_name.as_deref()).collect();
-    assert_eq!(names, [Some("theme"), None]);
+    assert_eq!(names, [Some("title theme"), None]);
     assert_eq!(game.pack(&game.packer().allow_dangling(), "b.lipa").dangling.first, found);
 }
 

@@ -3,6 +3,7 @@
 mod errands;
 #[cfg(feature = "migrate")]
 mod migrate;
+mod redirect;
 mod review;
 mod setback;
 
@@ -148,6 +149,9 @@ impl Finder {
         preferred: Option<&Location>,
     ) -> Option<BatchId> {
         let id = cx.graph.item(node)?;
+        if self.follow_redirect(cx, node, id) {
+            return None;
+        }
         let attempt = self.attempts.get(&node);
         let mut copies = cx.mounts.find_except(id, attempt.map_or(&[], |it| &it.failed_mounts));
         let content = copies.first().map(|copy| copy.item().content_hash);

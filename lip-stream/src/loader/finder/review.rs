@@ -27,6 +27,8 @@ enum Sweep {
     Items(Affected),
     /// For a change that affects more items than the graph has.
     Nodes(Range<u32>),
+    /// The nodes of an affected item's other ids, if it has been renamed.
+    OtherIds(Vec<NodeId>),
     Failed(btree_set::IntoIter<NodeId>),
 }
 
@@ -84,6 +86,7 @@ impl Reviews {
                 .clash
                 .into_iter()
                 .for_each(|it| cx.errors.add(LoadError::of_file(Arc::new(it))));
+            installed.head.inspect(|head| cx.storage.add_redirects(head));
             self.add(installed.affected, cx.graph.end());
             finder.has_refreshed = true;
         }
@@ -98,7 +101,13 @@ impl Reviews {
     ) -> Option<usize> {
         let mut sweep = self.sweeps.pop_front()?;
         let next = match &mut sweep {
-            Sweep::Items(ids) => ids.next().map(|id| cx.graph.find(id)),
+            Sweep::Items(ids) => ids.next().map(|id| {
+                let others = cx.storage.redirects().ids_of(id).iter().filter(|&&it| it != id);
+                let nodes: Vec<_> = others.filter_map(|&other| cx.graph.find(other)).collect();
+                self.sweeps.extend((!nodes.is_empty()).then(|| Sweep::OtherIds(nodes)));
+                cx.graph.find(id)
+            }),
+            Sweep::OtherIds(nodes) => nodes.pop().map(Some),
             Sweep::Nodes(nodes) => nodes.next().map(|node| Some(NodeId(node))),
             Sweep::Failed(nodes) => {
                 nodes.next().map(|node| Some(node).filter(|&it| !cx.graph.is_fetching(it)))

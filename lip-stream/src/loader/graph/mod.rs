@@ -3,7 +3,8 @@
 //! It does no I/O and knows no storage. Its callers say what has happened, and take from its queues
 //! what is to be done. Demand flows from the roots down to what they need, and status flows back up.
 //!
-//! A node is an item or a group. A group only has needs: it is the root of a load of several items,
+//! A node is an item or a group. The node of a renamed item may only lead to that of its other id.
+//! A group only has needs: it is the root of a load of several items,
 //! the needs of a replacement, or a share of the needs of a node that has more than [`FANOUT`].
 //!
 //! While the graph [is busy](Graph::is_busy), callers may only let it [work](Graph::work). At any
@@ -11,6 +12,7 @@
 //! no load leads to a node without demand.
 
 mod edges;
+mod forward;
 mod inspect;
 mod levels;
 mod release;

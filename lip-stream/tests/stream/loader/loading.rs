@@ -135,7 +135,7 @@ fn a_missing_dependency_fails_the_load_and_the_rest_arrives() {
     let tower = game.loader.load::<Prop>("tower");
     let error = game.loader.wait(&tower).unwrap_err();
     assert!(matches!(error.kind(), ErrorKind::NotMounted));
-    assert_eq!((error.item(), error.name()), (id("lost"), None));
+    assert_eq!((error.item(), error.name()), (id("lost"), Some("lost")));
     assert_eq!(game.labels(), ["tower", "wood"]);
     assert!(game.loader.get(&tower).is_none());
 

@@ -18,6 +18,8 @@ mod patches;
 mod progress;
 mod questions;
 mod raw;
+mod redirects;
+mod references;
 mod requester;
 mod threads;
 mod truth;

@@ -4,7 +4,7 @@ use crate::{
     TypeHash,
     error::Fault,
     schema::{Kind, Member, Placer, Struct, Type},
-    types::{Copier, Lip},
+    types::Lip,
     write::Writer,
 };
 
@@ -35,50 +35,51 @@ macro_rules! math {
                 Ok(())
             }
 
-            fn __duplicate(this: &Self, _: &mut Copier<'_>) -> Self {
-                *this
-            }
+            duplicate_by!(|this, _| *this);
         }
     )*};
 }
 
-#[cfg(feature = "glam")]
-mod with_glam {
-    use super::*;
-    use glam::{DVec2, DVec3, DVec4, Vec2, Vec3, Vec3A, Vec4};
+/// Every version of glam gets the same descriptions, and so the same ids and version hashes.
+macro_rules! glam {
+    ($($feature:literal: $glam:ident),*) => {$(
+        #[cfg(feature = $feature)]
+        const _: () = {
+            use $glam::{DVec2, DVec3, DVec4, Vec2, Vec3, Vec3A, Vec4};
 
-    macro_rules! vectors {
-        ($($two:ident $three:ident $four:ident: $ty:ty),*) => {$(
-            math!(glam: $two { x, y: $ty } $three { x, y, z: $ty } $four { x, y, z, w: $ty });
-        )*};
-    }
+            glam! { @vectors $glam:
+                Vec2 Vec3 Vec4: f32, DVec2 DVec3 DVec4: f64,
+                I8Vec2 I8Vec3 I8Vec4: i8, U8Vec2 U8Vec3 U8Vec4: u8,
+                I16Vec2 I16Vec3 I16Vec4: i16, U16Vec2 U16Vec3 U16Vec4: u16,
+                IVec2 IVec3 IVec4: i32, UVec2 UVec3 UVec4: u32,
+                I64Vec2 I64Vec3 I64Vec4: i64, U64Vec2 U64Vec3 U64Vec4: u64
+            }
 
-    vectors! {
-        Vec2 Vec3 Vec4: f32, DVec2 DVec3 DVec4: f64,
-        I8Vec2 I8Vec3 I8Vec4: i8, U8Vec2 U8Vec3 U8Vec4: u8,
-        I16Vec2 I16Vec3 I16Vec4: i16, U16Vec2 U16Vec3 U16Vec4: u16,
-        IVec2 IVec3 IVec4: i32, UVec2 UVec3 UVec4: u32,
-        I64Vec2 I64Vec3 I64Vec4: i64, U64Vec2 U64Vec3 U64Vec4: u64
-    }
-
-    math! { glam:
-        Vec3A { x, y, z: f32 }
-        Quat { x, y, z, w: f32 }
-        DQuat { x, y, z, w: f64 }
-        Mat2 { x_axis, y_axis: Vec2 }
-        DMat2 { x_axis, y_axis: DVec2 }
-        Mat3 { x_axis, y_axis, z_axis: Vec3 }
-        Mat3A { x_axis, y_axis, z_axis: Vec3A }
-        DMat3 { x_axis, y_axis, z_axis: DVec3 }
-        Mat4 { x_axis, y_axis, z_axis, w_axis: Vec4 }
-        DMat4 { x_axis, y_axis, z_axis, w_axis: DVec4 }
-        Affine2 { x_axis, y_axis, z_axis: Vec2 }
-        DAffine2 { x_axis, y_axis, z_axis: DVec2 }
-        Affine3 { x_axis, y_axis, z_axis, w_axis: Vec3 }
-        Affine3A { x_axis, y_axis, z_axis, w_axis: Vec3A }
-        DAffine3 { x_axis, y_axis, z_axis, w_axis: DVec3 }
-    }
+            math! { $glam:
+                Vec3A { x, y, z: f32 }
+                Quat { x, y, z, w: f32 }
+                DQuat { x, y, z, w: f64 }
+                Mat2 { x_axis, y_axis: Vec2 }
+                DMat2 { x_axis, y_axis: DVec2 }
+                Mat3 { x_axis, y_axis, z_axis: Vec3 }
+                Mat3A { x_axis, y_axis, z_axis: Vec3A }
+                DMat3 { x_axis, y_axis, z_axis: DVec3 }
+                Mat4 { x_axis, y_axis, z_axis, w_axis: Vec4 }
+                DMat4 { x_axis, y_axis, z_axis, w_axis: DVec4 }
+                Affine2 { x_axis, y_axis, z_axis: Vec2 }
+                DAffine2 { x_axis, y_axis, z_axis: DVec2 }
+                Affine3 { x_axis, y_axis, z_axis, w_axis: Vec3 }
+                Affine3A { x_axis, y_axis, z_axis, w_axis: Vec3A }
+                DAffine3 { x_axis, y_axis, z_axis, w_axis: DVec3 }
+            }
+        };
+    )*};
+    (@vectors $glam:ident: $($two:ident $three:ident $four:ident: $ty:ty),*) => {$(
+        math!($glam: $two { x, y: $ty } $three { x, y, z: $ty } $four { x, y, z, w: $ty });
+    )*};
 }
+
+glam!("glam-032": glam_032, "glam-033": glam_033, "glam": glam);
 
 #[cfg(feature = "mint")]
 mod with_mint {
@@ -128,8 +129,6 @@ mod with_mint {
             writer.each(&[this.v.x, this.v.y, this.v.z, this.s], at)
         }
 
-        fn __duplicate(this: &Self, _: &mut Copier<'_>) -> Self {
-            *this
-        }
+        duplicate_by!(|this, _| *this);
     }
 }

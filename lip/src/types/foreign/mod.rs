@@ -1,6 +1,8 @@
 //! Support for other crates' types and traits, each behind a feature.
 
-#[cfg(any(feature = "glam", feature = "mint"))]
+#[cfg(any(feature = "glam", feature = "glam-032", feature = "glam-033", feature = "mint"))]
 mod math;
 #[cfg(feature = "serde")]
-mod serde;
+pub(super) mod serde;
+#[cfg(feature = "uuid")]
+mod uuid;

@@ -57,7 +57,10 @@ pub(super) fn variant<'a>(
     let found = match &node.shape {
         Shape::Enum { variants, .. } => variants.iter().find(|it| it.name == name).map(blank),
         Shape::Opt(_) | Shape::Ptr(_) => Some(Content::Inner(Source::Variant(name))),
-        Shape::Poly => schema.root_named(name).map(|it| Content::Implementor(it, Source::Blank)),
+        Shape::Poly => {
+            let root = schema.root_named(name).filter(|&root| schema.may_hold(node, root));
+            root.map(|root| Content::Implementor(root, Source::Blank))
+        }
         _ => None,
     };
     found.ok_or_else(|| {

@@ -13,7 +13,7 @@ use hashbrown::HashMap;
 pub(in crate::value) enum Link<'a> {
     /// Wherever these go, if they are of the original, or else whatever has their path. Not empty.
     Values(Elements<'a>, Origin),
-    #[cfg(feature = "json")]
+    #[cfg(any(feature = "json", feature = "serde"))]
     Path(Path),
 }
 
@@ -90,7 +90,7 @@ impl Link<'_> {
         match self {
             Self::Values(targets, _) if several => targets.path().unwrap_or_default(),
             Self::Values(target, _) => target.first.path(),
-            #[cfg(feature = "json")]
+            #[cfg(any(feature = "json", feature = "serde"))]
             Self::Path(path) => path.clone(),
         }
     }

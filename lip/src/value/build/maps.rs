@@ -1,64 +1,110 @@
 //! Puts the entries of a map in the order of their keys, however they come.
 
-use super::{Builder, Content, Job, Sequence, Source};
+use super::{
+    Builder, Content, Job, Sequence, Source,
+    source::{Lost, Slot},
+};
 use crate::{
     ErrorKind, ItemId,
-    schema::{NodeId, Shape},
-    value::{data::Place, number, parts::Key},
+    schema::{MemberNode, NodeId, Shape},
+    value::{key::Key, number},
 };
 use alloc::{borrow::Cow, format, string::String, vec::Vec};
 
 impl<'a> Builder<'a> {
-    /// The `len` entries of the map of `job`, in the order of their keys.
+    /// Those of the `len` entries of the map of `job` that have a place, in the order of their keys.
     pub(super) fn sort_entries(
         &mut self,
         job: Job<'a>,
         entry: NodeId,
         len: usize,
         mut sources: Sequence<'a>,
-    ) -> Result<Sequence<'a>, ErrorKind> {
+    ) -> Result<Vec<Source<'a>>, ErrorKind> {
         let mut entries = Vec::new();
         for _ in 0..len {
             let source = sources.next();
-            let key = self.key(job, entry, source)?;
-            self.budget.spend(key.text_len())?;
-            entries.push((key, source, self.json));
+            match self.entry_key(entry, source)? {
+                Ok(key) => {
+                    self.budget.spend(key.text_len())?;
+                    entries.push((key, source, self.json));
+                }
+                Err(why) => self.drop_entry(job, why)?,
+            }
         }
         entries.sort_by(|a, b| a.0.cmp(&b.0));
-        if let Some([_, (key, _, json)]) = entries.array_windows().find(|[a, b]| a.0 == b.0) {
-            self.json = *json;
-            let key = match key {
-                Key::Integer(number) => format!("{number} twice"),
-                Key::Text(text) => format!("{:?} twice", String::from_utf8_lossy(text)),
-                Key::Item(id) => format!("{id} twice"),
-            };
-            return Err(ErrorKind::mismatch("each key once", key));
+        let mut kept = Vec::new();
+        for namesakes in entries.chunk_by(|a, b| a.0 == b.0) {
+            kept.push(namesakes[0].1);
+            for (key, _, json) in &namesakes[1..] {
+                if self.redirects.is_none() {
+                    self.json = *json;
+                    return Err(ErrorKind::mismatch("each key once", format!("{key} twice")));
+                }
+                self.drop_entry(job, format!("two keys become {key}"))?;
+            }
         }
-        Ok(entries.into_iter().map(|entry| entry.1).collect())
+        Ok(kept)
     }
 
-    /// The key that `source` gives to an `entry` of the map of `job`.
-    fn key(
+    fn drop_entry(&mut self, job: Job<'a>, mut why: String) -> Result<(), ErrorKind> {
+        if self.losses.is_some() {
+            why.push_str(", so the entry is dropped");
+        }
+        self.lose(job.place, (None, why))
+    }
+
+    /// The key that `source` gives to an `entry`, or why the entry has no place. A key that would
+    /// change in any way has none, as it would stand for something else.
+    fn entry_key(
         &mut self,
-        job: Job<'a>,
         entry: NodeId,
         source: Source<'a>,
-    ) -> Result<Key<'a>, ErrorKind> {
-        let member = self.schema[entry].shape.members().next().expect("an entry has a key");
-        // The entry is read again when it is written, which sets right what is noted here.
-        let job = |ty, member| Job { place: Place::new(ty, job.place.at()), member, ..job };
-        let source = match self.settle(job(entry, None), source, &mut Vec::new())? {
-            Content::Members(_, mut sources) => sources.next(),
-            _ => Source::Default,
+    ) -> Result<Result<Key<'a>, String>, ErrorKind> {
+        let [key, value] = self.schema[entry].shape.struct_members() else {
+            unreachable!("an entry has a key and a value")
         };
-        let content = self.settle(job(member.ty, Some(member)), source, &mut Vec::new())?;
-        Ok(match (content, &self.schema[member.ty].shape) {
-            (Content::Bits(bits), &Shape::Scalar(scalar)) => {
+        let (mut lost, slot) = (Vec::new(), Slot { ty: entry, member: None, place: None });
+        let found = self.settle(slot, source, &mut lost).and_then(|content| {
+            let Content::Members(_, mut sources) = content else { unreachable!("it is a struct") };
+            // A member beside the two is lost when the entry is written, and the entry stays.
+            lost.retain(|(member, _)| member.is_none());
+            let key = self.key(key.ty, Some(key), sources.next(), &mut lost)?;
+            Ok(self.misfit(value.ty, sources.next())?.map_or(Ok(key), Err))
+        });
+        lost.pop().map_or(found, |(_, why)| Ok(Err(why)))
+    }
+
+    /// The key that `source` makes of a `ty`. Keys nest no deeper than types do.
+    fn key(
+        &mut self,
+        ty: NodeId,
+        member: Option<&'a MemberNode>,
+        source: Source<'a>,
+        lost: &mut Vec<Lost>,
+    ) -> Result<Key<'a>, ErrorKind> {
+        self.budget.spend(1)?;
+        let content = self.settle(Slot { ty, member, place: None }, source, lost)?;
+        Ok(match (content, &self.schema[ty].shape) {
+            (Content::Bits(bits), &(Shape::Scalar(scalar) | Shape::NonZero(scalar))) => {
                 Key::Integer(number::integer(scalar, bits))
             }
             (Content::Text(Cow::Borrowed(text)), _) => Key::Text(text.as_bytes().into()),
             (Content::Text(Cow::Owned(text)), _) => Key::Text(text.into_bytes().into()),
-            (Content::Item(id), _) => Key::Item(id),
+            (Content::Item(id, _), _) => Key::Item(id),
+            (Content::Members(Some(variant), _), _) => Key::Integer(variant.tag),
+            (Content::Members(None, mut sources), shape) => {
+                let members = shape.struct_members().iter();
+                let parts = members.map(|it| self.key(it.ty, Some(it), sources.next(), lost));
+                Key::Parts(parts.collect::<Result<_, _>>()?)
+            }
+            #[cfg(feature = "json")]
+            (Content::Elements(_, Sequence::Bytes(bytes)), _) => {
+                Key::Parts(bytes.into_iter().map(|byte| Key::Integer(byte.into())).collect())
+            }
+            (Content::Elements(_, mut sources), &Shape::FixedArray { element, len }) => {
+                let parts = (0..len).map(|_| self.key(element, None, sources.next(), lost));
+                Key::Parts(parts.collect::<Result<_, _>>()?)
+            }
             (_, Shape::Scalar(_)) => Key::Integer(0),
             (_, Shape::Str) => Key::Text(Cow::default()),
             _ => Key::Item(ItemId::NULL),

@@ -2,31 +2,23 @@
 
 use super::{Content, Link, Origin, Sequence, Source, source::Lost};
 use crate::{
-    ItemId, TypeHash,
+    ItemId,
     schema::{FlagSet, MemberNode, Node, NodeId, Scalar, Schema, Shape},
-    value::{Elements, Members, Value, View, number},
+    value::{Elements, Members, Value, View, flags, number},
 };
 use alloc::{format, string::String, vec::Vec};
+use hashbrown::HashMap;
 
 pub(super) struct Matcher<'a, 'b> {
     /// The schema of the new type.
     pub(super) schema: &'a Schema,
     pub(super) origin: Origin,
     pub(super) lost: &'b mut Vec<Lost>,
+    pub(super) successors: &'b mut Successors,
 }
 
-impl Schema {
-    /// The root that has the id `old`, or that has an alias with that id.
-    pub(in crate::value) fn successor(&self, old: TypeHash) -> Option<NodeId> {
-        let was_it = |&root: &NodeId| self.succeeds(root, old);
-        self.root(old).or_else(|| self.roots().map(|root| root.0).find(was_it))
-    }
-
-    /// Whether `ty` has the id `old`, or an alias with that id. The old type may still exist beside it.
-    pub(in crate::value) fn succeeds(&self, ty: NodeId, old: TypeHash) -> bool {
-        self[ty].id == old || self[ty].aliases.iter().any(|it| TypeHash::named(it) == old)
-    }
-}
+/// What old types have become, by the old type and the new type that asks. Looking takes long.
+pub(super) type Successors = HashMap<(*const Node, NodeId), Option<NodeId>>;
 
 impl Value<'_> {
     /// Whether it is bare numbers, with the names and the order that `ty` of `schema` has.
@@ -55,11 +47,13 @@ fn are_alike((old, was): (&Schema, NodeId), (new, is): (&Schema, NodeId)) -> boo
     }
 }
 
-/// Whether `outer` is a tuple struct of nothing but an `inner`.
+/// Whether `outer` is a newtype, and `inner` is not the same newtype in another version.
 fn wraps(schema: &Schema, outer: &Node, inner: &Node) -> bool {
-    let is_inner = |only: &MemberNode| only.name == "0" && schema[only.ty].id == inner.id;
-    outer.id != inner.id
-        && matches!(&outer.shape, Shape::Struct { members, .. } if matches!(&members[..], [only] if is_inner(only)))
+    let is_struct = matches!(inner.shape, Shape::Struct { .. });
+    let wrapped = outer.newtype_member(schema).map(|member| &schema[member.ty]);
+    // An `Opt` or a `Ptr` is opened first, as it may hold the newtype itself.
+    let is_bare = !is_struct && !matches!(inner.shape, Shape::Opt(_) | Shape::Ptr(_));
+    outer.id != inner.id && wrapped.is_some_and(|it| it.id == inner.id || is_bare)
 }
 
 impl<'a> Matcher<'a, '_> {
@@ -67,9 +61,15 @@ impl<'a> Matcher<'a, '_> {
         Source::Value(value, self.origin)
     }
 
-    fn lose(&mut self, what: String) -> Content<'a> {
+    /// Notes that a part of the value is lost.
+    fn lose(&mut self, what: String) {
         self.lost.push((None, what));
-        Content::Instead(Source::Default)
+    }
+
+    /// Notes that all of it is.
+    fn no_place(&mut self, what: String) -> Content<'a> {
+        self.lose(what);
+        Content::NoPlace
     }
 
     pub(super) fn content(&mut self, ty: NodeId, old: Value<'a>) -> Content<'a> {
@@ -78,7 +78,7 @@ impl<'a> Matcher<'a, '_> {
             (Shape::Padding { .. } | Shape::Runtime, View::Empty) => Content::Zeros,
             (_, View::Empty) => Content::Instead(Source::Default),
             _ if wraps(self.schema, node, was) => {
-                Content::Members(None, Sequence::one(self.source(old)))
+                Content::Members(None, [self.source(old)].into_iter().collect())
             }
             (_, View::Struct(members)) if wraps(old.schema, was, node) => {
                 Content::Instead(self.source(members.value(0)))
@@ -105,7 +105,7 @@ impl<'a> Matcher<'a, '_> {
                 match by_name.or_else(|| variants.iter().find(|it| it.aliases.contains(&old.name)))
                 {
                     Some(it) => Content::Members(Some(it), self.members(&it.members, &payload)),
-                    None => self.lose(format!("`{}` has no variant `{}`", node.name, old.name)),
+                    None => self.no_place(format!("`{}` has no variant `{}`", node.name, old.name)),
                 }
             }
             (shape, View::Elements(old)) if shape.element().is_some() => {
@@ -123,9 +123,12 @@ impl<'a> Matcher<'a, '_> {
             (Shape::Opt(_), _) => Content::Inner(self.source(old)),
             (_, View::Opt(Some(inner)) | View::Ptr(inner)) => Content::Instead(self.source(inner)),
             (Shape::Ptr(_), _) => Content::Inner(self.source(old)),
-            (Shape::Poly, View::Poly(inner)) => match self.schema.successor(inner.ty().id) {
+            (Shape::Poly, View::Poly(inner)) => match self.implementor(ty, inner.ty()) {
                 Some(ty) => Content::Implementor(ty, self.source(inner)),
-                None => self.lose(format!("there is no type `{}`", inner.ty().name)),
+                None if self.schema.root(inner.ty().id).is_some() => {
+                    self.no_place(format!("a `{}` cannot hold a `{}`", node.name, inner.ty().name))
+                }
+                None => self.no_place(format!("there is no type `{}`", inner.ty().name)),
             },
             (Shape::Weak(_), View::Weak(Some(target))) => {
                 Content::Link(Link::Values(Elements::new(target, 1), self.origin))
@@ -135,21 +138,34 @@ impl<'a> Matcher<'a, '_> {
                 Content::Link(Link::Values(targets, self.origin))
             }
             (&(Shape::Ref(to) | Shape::SoftRef(to)), View::Ref(id) | View::SoftRef(id))
-                if let Some(id) = self.reference(to, id) =>
+                if id == ItemId::NULL || id.ty == to || self.reference_follows(ty, was) =>
             {
-                Content::Item(id)
+                let name = (self.origin == Origin::Other).then(|| old.reference_name()).flatten();
+                Content::Item(
+                    if id == ItemId::NULL { id } else { ItemId { ty: to, ..id } },
+                    name.map(Into::into),
+                )
             }
-            (_, View::Opt(None)) => self.lose(format!("`None` is no `{}`", node.name)),
-            _ => self.lose(format!("a `{}` is no `{}`", was.name, node.name)),
+            (Shape::Ref(_) | Shape::SoftRef(_), View::Str("")) => Content::Zeros,
+            (&(Shape::Ref(to) | Shape::SoftRef(to)), View::Str(name)) => {
+                Content::Item(ItemId::new(to, name), Some(name.into()))
+            }
+            (_, View::Opt(None)) => self.no_place(format!("`None` is no `{}`", node.name)),
+            _ => self.no_place(format!("a `{}` is no `{}`", was.name, node.name)),
         }
     }
 
-    fn reference(&self, to: TypeHash, id: ItemId) -> Option<ItemId> {
-        if id == ItemId::NULL || id.ty == to {
-            return Some(id);
-        }
-        let is_renamed = self.schema.root(to).is_some_and(|it| self.schema.succeeds(it, id.ty));
-        is_renamed.then_some(ItemId { ty: to, ..id })
+    /// What the implementor `old` has become, in a `Poly` of the type `poly`.
+    fn implementor(&mut self, poly: NodeId, old: &Node) -> Option<NodeId> {
+        let schema = self.schema;
+        *self.successors.entry((old, poly)).or_insert_with(|| {
+            schema.successor(old.id, &old.name, |root| schema.may_hold(&schema[poly], root))
+        })
+    }
+
+    fn reference_follows(&mut self, new: NodeId, old: &Node) -> bool {
+        let follows = || self.schema.reference_follows(old, &self.schema[new]).then_some(new);
+        self.successors.entry((old, new)).or_insert_with(follows).is_some()
     }
 
     /// The nearest number of type `scalar`, which is a loss unless it is the very same.
@@ -175,9 +191,9 @@ impl<'a> Matcher<'a, '_> {
         if is_zero || !is_same {
             let old =
                 if let View::Float(_) = old { format!("{real:?}") } else { format!("{whole}") };
-            let default = self.lose(format!("{old} does not fit a `{}`", node.name));
+            self.lose(format!("{old} does not fit a `{}`", node.name));
             if is_zero {
-                return default;
+                return Content::NoPlace;
             }
         }
         Content::Bits(bits)
@@ -193,9 +209,17 @@ impl<'a> Matcher<'a, '_> {
             self.lose(format!("no flag has the bits {:#x}", part & !bits));
         }
         for (name, _) in set {
-            match new.flags.iter().find(|flag| flag.0 == *name) {
-                Some(flag) => bits |= flag.1,
-                None => drop(self.lose(format!("there is no flag `{name}`"))),
+            match new.named(name) {
+                Some(flag) => bits |= flag,
+                None => self.lose(format!("there is no flag `{name}`")),
+            }
+        }
+        for (name, choices) in &new.groups {
+            let chosen = bits & flags::union(choices);
+            if chosen != 0 && choices.iter().all(|flag| flag.1 != chosen) {
+                self.lose(format!("the flags of the group `{name}` exclude each other"));
+                let kept = choices.iter().find(|flag| flag.1 != 0 && flag.1 & !chosen == 0);
+                bits = bits & !chosen | kept.map_or(0, |flag| flag.1);
             }
         }
         Content::Bits(bits)

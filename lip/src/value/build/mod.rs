@@ -7,6 +7,7 @@ mod defaults;
 mod links;
 mod maps;
 mod matching;
+mod misfits;
 mod source;
 
 pub(super) use links::Link;
@@ -19,13 +20,16 @@ use super::{
     parts::Places,
 };
 use crate::{
-    BadValue, Error, ErrorKind, ItemId, Target,
+    BadValue, Error, ErrorKind, ItemId, Redirects, Target,
+    error::Class,
     limits::{MAX_DEPTH, MAX_ITEM_SIZE},
     schema::{MemberNode, NodeId, Schema, Shape},
     write::StringPool,
 };
 use alloc::{vec, vec::Vec};
+use hashbrown::HashMap;
 use links::Links;
+use matching::Successors;
 
 const TOO_LARGE: ErrorKind = ErrorKind::ItemTooLarge { limit: MAX_ITEM_SIZE };
 
@@ -40,6 +44,11 @@ pub(super) struct Builder<'a> {
     edit: Option<(Place, Edit<'a>)>,
     /// Where losses are noted, if they are allowed.
     losses: Option<&'a mut Vec<Loss>>,
+    /// Set for a migration, and for nothing else.
+    redirects: Option<&'a Redirects>,
+    successors: Successors,
+    /// For the types that have been asked about, whether they have a value without a default.
+    has_zero: HashMap<NodeId, bool>,
     /// The JSON that sources are parts of, and the part last read, for the line of an error.
     json: Option<(&'a str, &'a str)>,
 }
@@ -78,6 +87,9 @@ impl<'a> Builder<'a> {
             links: Links::default(),
             edit: None,
             losses: None,
+            redirects: None,
+            successors: Successors::new(),
+            has_zero: HashMap::new(),
             json: None,
         }
     }
@@ -96,13 +108,19 @@ impl<'a> Builder<'a> {
         Self { json: json.map(|whole| (whole, whole)), ..self }
     }
 
-    pub(super) fn noting_losses(self, losses: Option<&'a mut Vec<Loss>>) -> Self {
-        Self { losses, ..self }
+    /// Without `losses`, none is allowed.
+    pub(super) fn migrating(
+        self,
+        losses: Option<&'a mut Vec<Loss>>,
+        redirects: &'a Redirects,
+    ) -> Self {
+        Self { losses, redirects: Some(redirects), ..self }
     }
 
     /// Builds the item from `original`, the root of another, whose weak pointers keep their targets.
     pub(super) fn rebuild(mut self, original: Value<'a>) -> Result<Data, Error> {
         self.budget.add_input(original.data.bytes.len());
+        self.data.names = original.data.names.clone();
         self.links = Links::of(original, self.edit.as_ref());
         self.intern_strings(original.data.shares_strings())
             .build(Source::Value(original, Origin::Original))
@@ -111,7 +129,8 @@ impl<'a> Builder<'a> {
     pub(super) fn build(mut self, source: Source<'a>) -> Result<Data, Error> {
         match self.values(source).and_then(|()| self.resolve_links()) {
             Ok(()) => Ok(self.data),
-            Err((place, kind)) => Err(self.blame(place, kind)),
+            // No file is at fault, even where a load would give the same cause.
+            Err((place, kind)) => Err(self.blame(place, kind).classed(Class::Other)),
         }
     }
 
@@ -188,7 +207,8 @@ impl<'a> Builder<'a> {
                 self.data.set_number(at, node.layout(self.data.target).size, bits);
             }
             (Content::Text(text), _) => self.text(place, &text)?,
-            (Content::Item(id), _) if id != ItemId::NULL => {
+            (Content::Item(id, name), _) if id != ItemId::NULL => {
+                name.into_iter().for_each(|name| self.data.names.add(id, name));
                 let words = [id.ty.get(), id.crc, id.fnv].into_iter().zip([0, 4, 8]);
                 words.for_each(|(word, offset)| self.data.set_number(at + offset, 4, word.into()));
                 self.data.references.push(place);
@@ -213,8 +233,14 @@ impl<'a> Builder<'a> {
                 return self.pointees(job, ty, None, 1, Sequence::one(source));
             }
             (Content::Elements(len, sources), &Shape::Map(entry)) => {
-                let sources = self.sort_entries(job, entry, len, sources)?;
-                return self.pointees(job, entry, Some(len), 1, sources);
+                let entries = self.sort_entries(job, entry, len, sources)?;
+                return self.pointees(
+                    job,
+                    entry,
+                    Some(entries.len()),
+                    1,
+                    entries.into_iter().collect(),
+                );
             }
             (Content::Elements(len, sources), &Shape::Array(element)) => {
                 return self.pointees(job, element, Some(len), 1, sources);
@@ -225,7 +251,7 @@ impl<'a> Builder<'a> {
             (Content::Elements(_, sources), _) => {
                 return Ok(inline(self, sources).filter(|parts| !self.copy_all(parts)));
             }
-            (Content::Zeros | Content::Item(_) | Content::Instead(_), _) => {}
+            (Content::Zeros | Content::Item(..) | Content::NoPlace | Content::Instead(_), _) => {}
         }
         Ok(None)
     }
@@ -246,7 +272,7 @@ impl<'a> Builder<'a> {
         if job.depth >= MAX_DEPTH {
             return Err(ErrorKind::TooDeep);
         }
-        let layout = pointee_layout(self.schema, ty, self.data.target)?;
+        let layout = pointee_layout(self.schema, job.place.ty, ty, self.data.target)?;
         let start = self.claim(layout.size.saturating_mul(left), layout.align.max(align))?;
         let next = Place::new(ty, start);
         self.data.own(job.place, next, len);

@@ -3,7 +3,7 @@
 use super::{Builder, Job, Link, defaults, matching::Matcher};
 use crate::{
     ErrorKind, ItemId, Path, PathStep,
-    schema::{NodeId, VariantNode},
+    schema::{MemberNode, NodeId, VariantNode},
     value::{Elements, Loss, Value, View, data::Place},
 };
 use alloc::{borrow::Cow, string::String, vec, vec::Vec};
@@ -28,6 +28,8 @@ pub(in crate::value) enum Source<'a> {
     /// The key and the value of a map's entry.
     #[cfg(feature = "json")]
     JsonEntry(&'a RawValue, &'a RawValue),
+    #[cfg(feature = "serde")]
+    Parsed(&'a crate::value::parsed::Parsed),
 }
 
 /// Whether a value is part of the item that is being rebuilt.
@@ -51,13 +53,16 @@ pub(in crate::value) enum Content<'a> {
     Zeros,
     Bits(u64),
     Text(Cow<'a, str>),
-    Item(ItemId),
+    /// A reference, with its name if the original does not know that already.
+    Item(ItemId, Option<Cow<'a, str>>),
     Link(Link<'a>),
     Members(Option<&'a VariantNode>, Sequence<'a>),
     /// The value in an `Opt` or behind a `Ptr`.
     Inner(Source<'a>),
     Implementor(NodeId, Source<'a>),
     Elements(usize, Sequence<'a>),
+    /// The type has no place for an old value.
+    NoPlace,
     /// Ask this source.
     Instead(Source<'a>),
 }
@@ -107,47 +112,62 @@ impl<'a> FromIterator<Source<'a>> for Sequence<'a> {
     }
 }
 
+/// What a source is asked to fill.
+#[derive(Clone, Copy)]
+pub(super) struct Slot<'a> {
+    pub(super) ty: NodeId,
+    pub(super) member: Option<&'a MemberNode>,
+    /// `None` if the value is only looked at, and not written.
+    pub(super) place: Option<Place>,
+}
+
 /// Data that has no place in the new type: the name of the member if it is one, and why.
 pub(super) type Lost = (Option<String>, String);
 
 impl<'a> Builder<'a> {
-    /// What `source` makes of the value of `job`. It is never [`Content::Instead`].
+    /// What `source` makes of the value of `job`. It is never [`Content::Instead`] or
+    /// [`Content::NoPlace`].
     pub(super) fn content(
         &mut self,
         job: Job<'a>,
         source: Source<'a>,
     ) -> Result<Content<'a>, ErrorKind> {
-        let mut lost = Vec::new();
-        let content = self.settle(job, source, &mut lost);
+        let (source, mut lost) = (self.or_default(job, source)?, Vec::new());
+        let content = self.settle(
+            Slot { ty: job.place.ty, member: job.member, place: Some(job.place) },
+            source,
+            &mut lost,
+        );
         lost.into_iter().try_for_each(|lost| self.lose(job.place, lost))?;
-        content
+        self.without_misfits(job, content?)
     }
 
+    /// As [`content`](Self::content), but leaves the losses to the caller.
     pub(super) fn settle(
         &mut self,
-        job: Job<'a>,
+        Slot { ty, member, place }: Slot<'a>,
         mut source: Source<'a>,
         lost: &mut Vec<Lost>,
     ) -> Result<Content<'a>, ErrorKind> {
-        let (schema, ty) = (self.schema, job.place.ty);
+        let schema = self.schema;
         loop {
             let content = match source {
                 Source::Value(value, origin) => {
-                    if origin == Origin::Original {
-                        self.links.note(value, schema[ty].id, job.place);
+                    if let (Origin::Original, Some(place)) = (origin, place) {
+                        self.links.note(value, schema[ty].id, place);
                     }
                     let edit =
                         self.edit.filter(|it| origin == Origin::Original && it.0 == value.place);
                     match edit {
                         Some((_, edit)) => edit.applied_to(value),
-                        None => Matcher { schema, origin, lost }.content(ty, value),
+                        None => self.matched(ty, value, origin, lost),
                     }
                 }
-                Source::Default | Source::Blank => {
-                    defaults::content(schema, ty, job.member, source)?
-                }
+                Source::Default | Source::Blank => defaults::content(schema, ty, member, source)?,
                 Source::Variant(name) => defaults::variant(schema, &schema[ty], name)?,
                 Source::Filled => defaults::filled(&schema[ty]),
+                #[cfg(feature = "serde")]
+                Source::Parsed(parsed) => parsed.content(&schema[ty]),
                 #[cfg(feature = "json")]
                 Source::Json(json) => {
                     self.budget.spend(json.get().len())?;
@@ -163,9 +183,25 @@ impl<'a> Builder<'a> {
             };
             match content {
                 Content::Instead(other) => source = other,
+                Content::NoPlace => source = Source::Default,
+                Content::Item(id, name) => {
+                    let current = self.redirects.map_or(id, |redirects| redirects.current(id));
+                    return Ok(Content::Item(current, name.filter(|_| current == id)));
+                }
                 content => return Ok(content),
             }
         }
+    }
+
+    pub(super) fn matched(
+        &mut self,
+        ty: NodeId,
+        old: Value<'a>,
+        origin: Origin,
+        lost: &mut Vec<Lost>,
+    ) -> Content<'a> {
+        Matcher { schema: self.schema, origin, lost, successors: &mut self.successors }
+            .content(ty, old)
     }
 
     /// Refuses or notes a loss in the value at `place`.

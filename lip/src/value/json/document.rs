@@ -1,8 +1,8 @@
 //! Builds a unit from its JSON document.
 
 use super::{
-    VERSION, decode_text, locate, names, read,
-    syntax::{self, none_of, unexpected},
+    VERSION, locate, read, strict_text,
+    syntax::{self, unexpected},
 };
 use crate::{
     Compression, Error, ErrorKind, ItemId, MemoryClass, Target, UnitWriter,
@@ -11,6 +11,7 @@ use crate::{
     value::{
         OwnedValue, UnitItem,
         build::{Builder, Source},
+        spelling::{self, none_of},
     },
     write::Fit,
 };
@@ -28,8 +29,27 @@ pub fn build(
     schema: Option<Arc<Schema>>,
     progress: impl FnMut(usize),
 ) -> Result<UnitWriter, Error> {
-    let text = decode_text(bytes)?;
-    Document(&text).unit(syntax::parse(&text)?, schema, progress)
+    let text = strict_text(bytes)?;
+    Document(&text).unit(syntax::parse(&text)?, schema, Ranges::Ignored, progress)
+}
+
+/// As [`build`], but refuses a number outside the `#[lip(range)]` of its member.
+///
+/// # Errors
+/// As for [`build`], or for such a number. The error has the line at which its item starts.
+pub fn build_within_ranges(
+    bytes: &[u8],
+    schema: Option<Arc<Schema>>,
+    progress: impl FnMut(usize),
+) -> Result<UnitWriter, Error> {
+    let text = strict_text(bytes)?;
+    Document(&text).unit(syntax::parse(&text)?, schema, Ranges::Checked, progress)
+}
+
+#[derive(PartialEq)]
+enum Ranges {
+    Ignored,
+    Checked,
 }
 
 /// The whole text, for errors to count lines in.
@@ -93,31 +113,35 @@ impl<'a> Document<'a> {
         Ok(self.scalar(Scalar::Bool, json)? == Some(1))
     }
 
-    /// The one of `all` whose name `json` is, in any case, or the default.
-    fn choice<T: Copy + Default>(
+    /// The one of `all` whose name `json` is, in any case.
+    fn choice<T: Copy>(
         self,
         json: Option<&'a RawValue>,
         all: &[T],
         name: fn(T) -> &'static str,
-    ) -> Result<T, Error> {
-        let Some(json) = json else { return Ok(T::default()) };
+    ) -> Result<Option<T>, Error> {
+        let Some(json) = json else { return Ok(None) };
         let text = self.text(json)?;
         let found = all.iter().copied().find(|&it| name(it).eq_ignore_ascii_case(&text));
-        found.ok_or_else(|| {
+        found.map(Some).ok_or_else(|| {
             self.at(json, none_of("one of these", all.iter().copied().map(name), &text))
         })
     }
 
-    fn schema(self, json: &'a RawValue) -> Result<Schema, Error> {
-        let bytes = BASE64_STANDARD.decode(&*self.text(json)?);
-        let bytes = bytes.map_err(|_| self.at(json, ErrorKind::bad_schema("it is not Base64")))?;
-        Schema::decode(&bytes).map_err(|error| self.at(json, error))
+    fn schema(self, json: &'a RawValue, extras: Option<&'a RawValue>) -> Result<Schema, Error> {
+        let bytes = |json| {
+            let bytes = BASE64_STANDARD.decode(&*self.text(json)?);
+            bytes.map_err(|_| self.at(json, ErrorKind::bad_schema("it is not Base64")))
+        };
+        let extras = extras.map(bytes).transpose()?.unwrap_or_default();
+        Schema::decode(&bytes(json)?, &extras).map_err(|error| self.at(json, error))
     }
 
     fn unit(
         self,
         json: &'a RawValue,
         given: Option<Arc<Schema>>,
+        ranges: Ranges,
         mut progress: impl FnMut(usize),
     ) -> Result<UnitWriter, Error> {
         let [
@@ -130,6 +154,7 @@ impl<'a> Document<'a> {
             languages,
             items,
             schema,
+            schema_extras,
         ] = self.keys(
             json,
             [
@@ -142,6 +167,7 @@ impl<'a> Document<'a> {
                 "languages",
                 "items",
                 "schema",
+                "schema_extras",
             ],
         )?;
         if let Some(json) = version
@@ -152,7 +178,8 @@ impl<'a> Document<'a> {
             );
         }
         let target = target.map_or(Ok(Target::HOST), |json| self.parsed(json))?;
-        let compression = self.choice(compression, Compression::ALL, Compression::name)?;
+        let compression =
+            self.choice(compression, Compression::ALL, Compression::name)?.unwrap_or_default();
         let block_size = self.scalar(Scalar::U32, block_size)?;
         let block_size = block_size.map_or(UnitWriter::DEFAULT_BLOCK_SIZE, |size| size as usize);
         let settings =
@@ -163,10 +190,13 @@ impl<'a> Document<'a> {
         let items = self.list(self.required(json, "items", items)?)?;
         let schema = match given {
             Some(given) => given,
-            None => self.schema(self.required(json, "schema", schema)?)?.into(),
+            None => self.schema(self.required(json, "schema", schema)?, schema_extras)?.into(),
         };
         let mut unit =
             UnitWriter::with_settings(target, settings, self.is_set(stripped)?, languages);
+        if ranges == Ranges::Checked {
+            unit = unit.check_ranges();
+        }
         let mut items = items
             .into_iter()
             .map(|json| self.item(json, &schema, target).map(|item| (json, item)))
@@ -194,21 +224,32 @@ impl<'a> Document<'a> {
         schema: &Arc<Schema>,
         target: Target,
     ) -> Result<(UnitItem, Option<u64>), Error> {
-        let [name, id, ty, class, transient, intern_strings, block, value] = self.keys(
-            json,
-            ["name", "id", "type", "class", "transient", "intern_strings", "block", "value"],
-        )?;
+        let [name, id, ty, class, transient, intern_strings, former_names, block, value] = self
+            .keys(
+                json,
+                [
+                    "name",
+                    "id",
+                    "type",
+                    "class",
+                    "transient",
+                    "intern_strings",
+                    "former_names",
+                    "block",
+                    "value",
+                ],
+            )?;
         let ty = self.required(json, "type", ty)?;
-        let root = read::root(schema, &self.text(ty)?).map_err(|kind| self.at(ty, kind))?;
+        let roots = schema.roots().map(|(root, _)| root);
+        let root = spelling::root(schema, "a type of the schema", roots, &self.text(ty)?);
+        let root = root.map_err(|kind| self.at(ty, kind))?;
         let (id, name) = match id.filter(|_| name.is_none()) {
             Some(id) => {
-                let parsed = names::from_hash_text(schema[root].id, &self.text(id)?);
-                (
-                    parsed.ok_or_else(|| {
-                        self.at(id, unexpected(id, "`#` and 16 hexadecimal digits"))
-                    })?,
-                    None,
-                )
+                let (parsed, is_name) = spelling::item_id(schema[root].id, &self.text(id)?);
+                if is_name || parsed == ItemId::NULL {
+                    return Err(self.at(id, unexpected(id, "`#` and 16 hexadecimal digits")));
+                }
+                (parsed, None)
             }
             None => {
                 let name = String::from(self.text(self.required(json, "name", name)?)?);
@@ -221,9 +262,21 @@ impl<'a> Document<'a> {
         let data = builder
             .build(Source::Json(value))
             .map_err(|error| error.in_item(id, name.as_deref()))?;
+        let former_name = |json| {
+            let text = self.text(json)?;
+            let (old, is_name) = spelling::item_id(id.ty, &text);
+            if old == id {
+                return Err(self.at(json, unexpected(json, "another name than the item has now")));
+            }
+            Ok((old.name_hash(), is_name.then(|| text.into_owned())))
+        };
+        let former_names = former_names.map_or(Ok(Vec::new()), |json| self.list(json))?;
+        let class = self.choice(class, &MemoryClass::ALL, MemoryClass::name)?;
+        let transient = self.scalar(Scalar::Bool, transient)?;
         let item = UnitItem {
-            class: self.choice(class, &MemoryClass::ALL, MemoryClass::name)?,
-            transient: self.is_set(transient)?,
+            class: class.unwrap_or(schema.class_of(root)),
+            transient: transient.map_or(schema.is_transient(root), |bit| bit == 1),
+            former_names: former_names.into_iter().map(former_name).collect::<Result<_, _>>()?,
             name_hash: id.name_hash(),
             name,
             ..UnitItem::nameless(OwnedValue::new(schema.clone(), data))

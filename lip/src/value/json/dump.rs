@@ -6,7 +6,7 @@ use super::{
 };
 use crate::{
     Error, ErrorKind, MemoryClass,
-    value::{UnitItem, UnitReader},
+    value::{UnitItem, UnitReader, spelling},
 };
 use alloc::{format, vec::Vec};
 use base64::{Engine, prelude::BASE64_STANDARD};
@@ -51,7 +51,12 @@ pub fn dump(
         })?;
         progress(item.bytes().len());
     }
-    writeln!(out, "\n  ],\n  \"schema\": \"{}\"\n}}", BASE64_STANDARD.encode(schema.encode()?))?;
+    let schema = schema.encode()?;
+    write!(out, "\n  ],\n  \"schema\": \"{}\"", BASE64_STANDARD.encode(schema.nodes))?;
+    if !schema.extras.is_empty() {
+        write!(out, ",\n  \"schema_extras\": \"{}\"", BASE64_STANDARD.encode(schema.extras))?;
+    }
+    writeln!(out, "\n}}")?;
     Ok(out.flush()?)
 }
 
@@ -69,18 +74,26 @@ fn dump_item(
     };
     match item.name() {
         Some(name) => text("name", name)?,
-        None => text("id", &names::hash_text(item.id()))?,
+        None => text("id", &spelling::hash_text(item.id()))?,
     }
     text("type", &value.root().ty().name)?;
-    if item.class != MemoryClass::Main {
+    let (schema, root) = (value.schema(), value.root().node_id());
+    if item.class != MemoryClass::Main || item.class != schema.class_of(root) {
         text("class", &item.class.name().to_ascii_lowercase())?;
     }
-    for (key, holds) in
-        [("transient", item.transient), ("intern_strings", value.data().shares_strings())]
-    {
-        if holds {
-            writeln!(out, "      \"{key}\": true,")?;
-        }
+    if item.transient || schema.is_transient(root) {
+        writeln!(out, "      \"transient\": {},", item.transient)?;
+    }
+    if value.data().shares_strings() {
+        writeln!(out, "      \"intern_strings\": true,")?;
+    }
+    if !item.former_names.is_empty() {
+        let former = item.former_ids().zip(&item.former_names);
+        let former = former.map(|(id, (_, name))| names::spell(id, name.as_deref()));
+        write!(out, "      \"former_names\": ")?;
+        serde_json::to_writer(&mut *out, &former.collect::<Vec<_>>())
+            .map_err(std::io::Error::from)?;
+        writeln!(out, ",")?;
     }
     write!(out, "      \"block\": {block},\n      \"value\": ")?;
     write::indented(out, value.root(), names, 3)?;

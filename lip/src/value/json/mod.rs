@@ -11,6 +11,7 @@
 
 mod document;
 mod dump;
+mod extras;
 mod names;
 mod numbers;
 mod read;
@@ -18,8 +19,10 @@ mod syntax;
 mod text;
 mod write;
 
-pub use document::build;
+pub use document::{build, build_within_ranges};
 pub use dump::dump;
+#[doc(hidden)] // For `lip-pack`.
+pub use extras::strict_text;
 pub use names::Names;
 pub use text::decode_text;
 pub use write::{to_line, write};
@@ -87,5 +90,12 @@ impl core::str::FromStr for Json {
 impl<'a> From<&'a Json> for Input<'a> {
     fn from(json: &'a Json) -> Self {
         Self { source: Source::Json(&json.0), json: Some(json.0.get()) }
+    }
+}
+
+impl<'a> Input<'a> {
+    /// The one value that is all of `text`, in which errors count their lines.
+    pub(crate) fn of_json(text: &'a str) -> Result<Self, Error> {
+        Ok(Self { source: Source::Json(syntax::parse(text)?), json: Some(text) })
     }
 }

@@ -1,15 +1,15 @@
 //! How JSON spells the item that a `Ref` names.
 
-use crate::{ItemId, TypeHash, UnitHead};
-use alloc::{borrow::Cow, format, string::String};
+use crate::{
+    ItemId, UnitHead,
+    value::{Value, spelling},
+};
+use alloc::{borrow::Cow, string::String};
 use hashbrown::HashMap;
 
-/// Names to show for references, which hold only hashes.
+/// Names to show for references whose own units do not have them, as stripped ones do not.
 #[derive(Clone, Debug, Default)]
 pub struct Names(HashMap<u64, String>);
-
-/// A null reference, where JSON's `null` is taken or not allowed.
-pub(super) const NULL: &str = "#null";
 
 impl Names {
     /// The names of a unit's items.
@@ -24,20 +24,25 @@ impl Names {
         self.0.get(&id.name_hash()).map(String::as_str)
     }
 
-    /// The text that [`item_id`] reads as `id`.
-    pub(super) fn spell(&self, id: ItemId) -> Cow<'_, str> {
-        match self.get(id) {
-            _ if id == ItemId::NULL => NULL.into(),
-            Some(name) if item_id(id.ty, name) == id => name.into(),
-            _ => hash_text(id).into(),
-        }
+    /// The text that is read as the reference `value`, which names `id`.
+    pub(super) fn spell<'a>(&'a self, value: Value<'a>, id: ItemId) -> Cow<'a, str> {
+        spell(id, value.reference_name().or_else(|| self.get(id)))
+    }
+}
+
+/// The text that is read as `id`, whose `name` may be known.
+pub(super) fn spell(id: ItemId, name: Option<&str>) -> Cow<'_, str> {
+    match name {
+        _ if id == ItemId::NULL => spelling::NULL.into(),
+        Some(name) if spelling::item_id(id.ty, name).0 == id => name.into(),
+        _ => spelling::hash_text(id).into(),
     }
 }
 
 impl<S: AsRef<str>> Extend<S> for Names {
     fn extend<I: IntoIterator<Item = S>>(&mut self, names: I) {
         for name in names {
-            let hash = ItemId::new(ItemId::NULL.ty, name.as_ref()).name_hash();
+            let hash = ItemId::hash_of(name.as_ref());
             self.0.entry(hash).or_insert_with(|| name.as_ref().into());
         }
     }
@@ -48,23 +53,5 @@ impl<S: AsRef<str>> FromIterator<S> for Names {
         let mut all = Self::default();
         all.extend(names);
         all
-    }
-}
-
-/// `#` and the hashes of the name, as an [`ItemId`] displays them.
-pub(super) fn hash_text(id: ItemId) -> String {
-    format!("#{:08x}{:08x}", id.crc, id.fnv)
-}
-
-pub(super) fn from_hash_text(ty: TypeHash, text: &str) -> Option<ItemId> {
-    format!("{ty}:{}", text.strip_prefix('#')?).parse().ok()
-}
-
-/// The item of type `ty` that `text` stands for.
-pub(super) fn item_id(ty: TypeHash, text: &str) -> ItemId {
-    if text == NULL {
-        ItemId::NULL
-    } else {
-        from_hash_text(ty, text).unwrap_or_else(|| ItemId::new(ty, text))
     }
 }

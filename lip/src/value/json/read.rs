@@ -1,14 +1,14 @@
 //! Reads JSON as a value of a given type.
 
-use super::{
-    names, numbers,
-    syntax::{self, none_of, unexpected},
-};
+use super::syntax::{self, unexpected};
 use crate::{
-    ErrorKind, ItemId,
+    ErrorKind,
     limits::MAX_DEPTH,
     schema::{FlagSet, MemberNode, Node, NodeId, Scalar, Schema, Shape},
-    value::build::{Content, Link, Sequence, Source},
+    value::{
+        build::{Content, Link, Sequence, Source},
+        spelling,
+    },
 };
 use alloc::{borrow::Cow, format, vec::Vec};
 use base64::{Engine, prelude::BASE64_STANDARD};
@@ -68,7 +68,7 @@ pub(in crate::value) fn content<'a>(
         {
             Content::Zeros
         }
-        Shape::Ref(_) | Shape::SoftRef(_) if syntax::is_null(json) => Content::Item(ItemId::NULL),
+        Shape::Ref(_) | Shape::SoftRef(_) if syntax::is_null(json) => Content::Zeros,
         Shape::Padding { .. } | Shape::Runtime => return Err(expected("null")),
         Shape::Scalar(it) | Shape::NonZero(it) => Content::Bits(scalar(it, json)?),
         Shape::Flags(ref set) => Content::Bits(flags(node, set, json)?),
@@ -78,16 +78,12 @@ pub(in crate::value) fn content<'a>(
         }
         Shape::Enum { ref variants, .. } => {
             let (name, payload) = match syntax::string(json) {
-                Some(name) => (name, serde_json::from_str("{}").expect("it is JSON")),
+                Some(name) => (name, empty_object()),
                 None => {
                     only_entry(json, "a variant's name, or an object with that as its one key")?
                 }
             };
-            let variant =
-                variants.iter().find(|variant| variant.name == name).ok_or_else(|| {
-                    let names = variants.iter().map(|variant| &*variant.name);
-                    none_of(&format!("a variant of `{}`", node.name), names, &name)
-                })?;
+            let variant = spelling::variant(node, variants, &name)?;
             Content::Members(Some(variant), members(schema, node, &variant.members, payload, part)?)
         }
         Shape::Opt(value) if needs_some(schema, value) => {
@@ -97,8 +93,14 @@ pub(in crate::value) fn content<'a>(
         }
         Shape::Opt(_) | Shape::Ptr(_) => Content::Inner(Source::Json(json)),
         Shape::Poly => {
-            let (name, value) = only_entry(json, "an object with a type's name as its one key")?;
-            Content::Implementor(root(schema, &name)?, Source::Json(value))
+            let (name, value) = match syntax::string(json) {
+                Some(name) => (name, empty_object()),
+                None => only_entry(json, "an object with a type's name as its one key")?,
+            };
+            Content::Implementor(spelling::implementor(schema, node, &name)?, Source::Json(value))
+        }
+        Shape::Map(_) if let Some(entries) = syntax::list(json) => {
+            Content::Elements(entries.len(), Sequence::Json(entries.into_iter()))
         }
         Shape::Map(_) => {
             let entries = syntax::object(json).ok_or_else(|| expected("an object"))?;
@@ -108,7 +110,7 @@ pub(in crate::value) fn content<'a>(
         Shape::FixedArray { element, .. }
         | Shape::Array(element)
         | Shape::Block { element, .. } => {
-            let (len, sources) = elements(&schema[element], json)?;
+            let (len, sources) = elements(node, &schema[element], json)?;
             if let Shape::FixedArray { len: fixed, .. } = node.shape
                 && len != fixed
             {
@@ -121,16 +123,15 @@ pub(in crate::value) fn content<'a>(
             Content::Link(Link::Path(text(PATH)?.parse().map_err(|_| expected(PATH))?))
         }
         Shape::Ref(to) | Shape::SoftRef(to) => {
-            Content::Item(names::item_id(to, &text("null, or an item's name")?))
+            let text = text("null, or an item's name")?;
+            let (id, is_name) = spelling::item_id(to, &text);
+            Content::Item(id, is_name.then_some(text))
         }
     })
 }
 
-/// The root of `schema` that is called `name`.
-pub(super) fn root(schema: &Schema, name: &str) -> Result<NodeId, ErrorKind> {
-    schema.root_named(name).ok_or_else(|| {
-        none_of("a type of the schema", schema.roots().map(|(root, _)| &*schema[root].name), name)
-    })
+fn empty_object() -> &'static RawValue {
+    serde_json::from_str("{}").expect("it is JSON")
 }
 
 fn only_entry<'a>(
@@ -144,45 +145,40 @@ fn only_entry<'a>(
     entry.ok_or_else(|| unexpected(json, expected))
 }
 
-/// A number may stand in quotes, as large and non-finite ones must.
+/// A value may stand in quotes, as large and non-finite numbers and the keys of a map must.
 pub(super) fn scalar(scalar: Scalar, json: &RawValue) -> Result<u64, ErrorKind> {
     let quoted = syntax::string(json);
-    let text = quoted.as_deref().map_or(json.get(), str::trim);
-    let (bits, expected) = match (scalar, scalar.integers()) {
-        (Scalar::Bool, _) => (syntax::boolean(json).map(u64::from), "true or false".into()),
-        (Scalar::Char, _) => {
-            (quoted.and_then(|it| it.parse::<char>().ok()).map(u64::from), "one character".into())
-        }
-        (_, Some(all)) => match numbers::integer(text).filter(|number| all.contains(number)) {
-            Some(number) => return Ok(number as u64),
-            None => (None, format!("an integer from {} to {}", all.start(), all.end())),
-        },
-        (_, None) => match numbers::float(scalar, text) {
-            Some(bits) => return Ok(bits),
-            None => (None, format!("a number that fits an `{}`", scalar.name())),
-        },
-    };
-    bits.ok_or_else(|| unexpected(json, expected))
+    let text = quoted.as_deref().unwrap_or(if scalar == Scalar::Char { "" } else { json.get() });
+    spelling::scalar(scalar, text).map_err(|expected| unexpected(json, expected))
 }
 
-/// A list of flags and numbers, or one of those alone.
+/// A list of flags and numbers, or one string of those.
 fn flags(node: &Node, set: &FlagSet, json: &RawValue) -> Result<u64, ErrorKind> {
-    let bits = |json| {
-        let name = syntax::string(json);
-        let flag = set.flags.iter().find(|flag| name.as_deref() == Some(&*flag.0));
-        flag.map(|flag| flag.1).or_else(|| scalar(set.bits, json).ok()).ok_or_else(|| {
-            let names = set.flags.iter().map(|flag| &*flag.0);
-            none_of(
-                &format!("a flag of `{}`", node.name),
-                names,
-                name.as_deref().unwrap_or(json.get()),
-            )
-        })
-    };
+    let bits =
+        |json| spelling::flags(node, set, syntax::string(json).as_deref().unwrap_or(json.get()));
     let all = syntax::list(json).unwrap_or_else(|| Vec::from([json]));
     all.into_iter().try_fold(0, |union, json| Ok(union | bits(json)?))
 }
 
+/// Whether `entries` spell a newtype out as `{"0": value}`, and are not the bare value of its member.
+fn is_spelled_out(
+    schema: &Schema,
+    members: &[MemberNode],
+    entries: &[(&RawValue, &RawValue)],
+) -> bool {
+    let inner = innermost(schema, members[0].ty);
+    let is_member = |key: &str| {
+        members.iter().any(|it| it.name == key || it.notes.aliases.iter().any(|it| it == key))
+    };
+    match (entries, inner) {
+        ([], Shape::Struct { .. } | Shape::Map(_)) => schema.default_of(&members[0]).is_some(),
+        // The key 0 of a bare map is followed by no map.
+        ([(_, value)], Shape::Map(_)) if !value.get().starts_with(['{', '[', 'n']) => false,
+        _ => entries.iter().all(|(key, _)| syntax::string(key).is_some_and(|key| is_member(&key))),
+    }
+}
+
+/// The members of a struct or a variant: an object, a list of all, or the bare value of a newtype.
 fn members<'a>(
     schema: &Schema,
     node: &Node,
@@ -190,35 +186,55 @@ fn members<'a>(
     json: &'a RawValue,
     part: &mut &'a str,
 ) -> Result<Sequence<'a>, ErrorKind> {
-    let entries = syntax::object(json).ok_or_else(|| unexpected(json, "an object"))?;
-    let place = |name: &str, likely: usize| {
-        let is_it = |&index: &usize| members.get(index).is_some_and(|it| it.name == name);
-        let was_it = || members.iter().position(|it| it.notes.aliases.iter().any(|it| it == name));
-        [likely].into_iter().chain(0..members.len()).find(is_it).or_else(was_it).ok_or_else(|| {
-            none_of(
-                &format!("a member of `{}`", node.name),
-                members.iter().map(|it| &*it.name),
-                name,
-            )
-        })
+    let entries = syntax::object(json);
+    let is_bare = schema.newtype_member(members).is_some()
+        && !entries.as_ref().is_some_and(|entries| is_spelled_out(schema, members, entries));
+    let values = match entries {
+        _ if is_bare => Vec::from([Some(json)]),
+        Some(entries) => {
+            let place = |name: &str, likely| spelling::member(node, members, name, likely);
+            syntax::keyed(entries, members.len(), place, part)?
+        }
+        None => {
+            let list = syntax::list(json).ok_or_else(|| unexpected(json, "an object"))?;
+            let holds_data = members.iter().map(|member| schema[member.ty].holds_data());
+            let count = holds_data.clone().filter(|&it| it).count();
+            if list.len() != count {
+                let expected = format!("an object, or a list of {count} members");
+                return Err(ErrorKind::mismatch(expected, format!("a list of {}", list.len())));
+            }
+            let mut list = list.into_iter();
+            holds_data.map(|holds_data| holds_data.then(|| list.next())?).collect()
+        }
     };
-    let source = |(member, json): (&MemberNode, Option<&'a RawValue>)| match json {
-        Some(json) => Ok(Source::Json(json)),
-        None if !schema[member.ty].holds_data() => Ok(Source::Blank),
-        None if schema.default_of(member).is_some() => Ok(Source::Default),
-        None => Err(ErrorKind::Json { what: format!("the member `{}` is missing", member.name) }),
+    let source = |(index, member): (usize, &MemberNode)| match values.get(index) {
+        Some(&Some(json)) => Ok(Source::Json(json)),
+        _ => spelling::check_optional(schema, member).map(|()| Source::Blank),
     };
-    members.iter().zip(syntax::keyed(entries, members.len(), place, part)?).map(source).collect()
+    members.iter().enumerate().map(source).collect()
 }
 
-fn elements<'a>(element: &Node, json: &'a RawValue) -> Result<(usize, Sequence<'a>), ErrorKind> {
+fn elements<'a>(
+    node: &Node,
+    element: &Node,
+    json: &'a RawValue,
+) -> Result<(usize, Sequence<'a>), ErrorKind> {
     if let Some(list) = syntax::list(json) {
         return Ok((list.len(), Sequence::Json(list.into_iter())));
     }
     if !is_byte(element) {
         return Err(unexpected(json, "a list"));
     }
-    let bytes = syntax::string(json).and_then(|text| BASE64_STANDARD.decode(&*text).ok());
-    let bytes = bytes.ok_or_else(|| unexpected(json, "a list, or bytes in Base64"))?;
+    let may_be_uuid = matches!(node.shape, Shape::FixedArray { len: 16, .. });
+    let bytes = syntax::string(json).and_then(|text| {
+        let uuid = may_be_uuid.then(|| spelling::uuid(&text)).flatten();
+        uuid.map(Vec::from).or_else(|| BASE64_STANDARD.decode(&*text).ok())
+    });
+    let expected = if may_be_uuid {
+        "a list, a UUID, or bytes in Base64"
+    } else {
+        "a list, or bytes in Base64"
+    };
+    let bytes = bytes.ok_or_else(|| unexpected(json, expected))?;
     Ok((bytes.len(), Sequence::Bytes(bytes)))
 }

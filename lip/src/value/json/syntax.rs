@@ -21,9 +21,30 @@ pub(super) fn parse(text: &str) -> Result<&RawValue, Error> {
         let cause = message.rsplit_once(" at line ").map_or(&*message, |parts| parts.0);
         let lines = text.split_inclusive('\n').take(error.line().saturating_sub(1));
         let at = lines.map(str::len).sum::<usize>() + error.column().saturating_sub(1);
-        let what = format!("not JSON: {cause}");
-        Error::from(ErrorKind::Json { what }).after(&text[..text.floor_char_boundary(at)])
+        let (before, rest) = text.split_at(text.floor_char_boundary(at));
+        let what = format!("not JSON: {}", likely_cause(before, rest).unwrap_or(cause));
+        Error::from(ErrorKind::Json { what }).after(before)
     })
+}
+
+/// What people and other languages often write where JSON has stopped, between `before` and `rest`.
+fn likely_cause(before: &str, rest: &str) -> Option<&'static str> {
+    let start = before.trim_end_matches(|c: char| c.is_ascii_alphabetic()).len();
+    let word: String = before[start..]
+        .chars()
+        .chain(rest.chars().take(9))
+        .take_while(char::is_ascii_alphabetic)
+        .collect();
+    match &*word.to_ascii_lowercase() {
+        "nan" | "inf" | "infinity" => Some(
+            "a number that is not finite goes in quotes, as \"NaN\", \"Infinity\" or \"-Infinity\"",
+        ),
+        _ if matches!(&*word, "True" | "False" | "None") => Some("write `true`, `false` or `null`"),
+        _ if rest.starts_with(['\'', '\u{201c}', '\u{201d}']) => {
+            Some("text goes in straight double quotes")
+        }
+        _ => None,
+    }
 }
 
 /// Gives `error` the line at which `part` starts in `whole`.
@@ -49,10 +70,6 @@ pub(super) fn unexpected(json: &RawValue, expected: impl Into<String>) -> ErrorK
 
 pub(super) fn is_null(json: &RawValue) -> bool {
     json.get() == "null"
-}
-
-pub(super) fn boolean(json: &RawValue) -> Option<bool> {
-    json.get().parse().ok()
 }
 
 pub(super) fn string(json: &RawValue) -> Option<Cow<'_, str>> {
@@ -107,19 +124,4 @@ pub(super) fn keyed<'a>(
         (*part, likely) = (whole, index + 1);
     }
     Ok(values)
-}
-
-/// Says that `found` is none of `names`.
-pub(super) fn none_of<'a>(
-    what: &str,
-    names: impl Iterator<Item = &'a str>,
-    found: &str,
-) -> ErrorKind {
-    const SHOWN: usize = 12;
-    let mut names: Vec<_> = names.take(SHOWN + 1).collect();
-    if let Some(last) = names.get_mut(SHOWN) {
-        *last = "...";
-    }
-    let found = format!("{:?}", &found[..found.floor_char_boundary(100)]);
-    ErrorKind::mismatch(format!("{what} ({})", names.join(", ")), found)
 }

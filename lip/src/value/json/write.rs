@@ -1,13 +1,13 @@
 //! Writes a value as JSON, laid out for people to read and for line-based tools to compare.
 
 use super::{
-    Names, names, numbers,
+    Names, numbers,
     read::{is_byte, needs_some},
 };
 use crate::{
     Error, ItemId,
-    schema::{Scalar, Shape},
-    value::{Elements, Members, Value, View},
+    schema::{NodeId, Scalar, Schema, Shape},
+    value::{Elements, Members, Value, View, spelling},
 };
 use alloc::{
     boxed::Box,
@@ -114,6 +114,19 @@ fn is_short(value: Value<'_>) -> bool {
     number.is_some_and(|number| value.range().len() <= NUMBERS_IN_A_LINE * number.size())
 }
 
+/// Whether a map's key of this type is one string. A map with other keys is a list of its entries.
+fn is_text(schema: &Schema, key: NodeId) -> bool {
+    let node = &schema[key];
+    match node.shape {
+        Shape::FixedArray { .. } => false,
+        Shape::Struct { .. } => {
+            node.is_uuid(schema)
+                || node.newtype_member(schema).is_some_and(|it| is_text(schema, it.ty))
+        }
+        _ => true,
+    }
+}
+
 impl<'a> Printer<'a, '_> {
     fn print(&mut self, value: Value<'a>) -> io::Result<()> {
         self.value(value)?;
@@ -164,13 +177,22 @@ impl<'a> Printer<'a, '_> {
         match key {
             Key::None => return Ok(()),
             Key::Name(name) => string(self.out, name)?,
-            Key::Of(key) => match key.view() {
-                View::Integer(number) => write!(self.out, "\"{number}\"")?,
-                View::Ref(id) | View::SoftRef(id) => string(self.out, &self.names.spell(id))?,
-                _ => self.value(key)?,
-            },
+            Key::Of(key) => self.map_key(key)?,
         }
         self.text(": ")
+    }
+
+    /// Writes a key that [is text](is_text).
+    fn map_key(&mut self, key: Value<'a>) -> io::Result<()> {
+        match key.view() {
+            View::Integer(number) => write!(self.out, "\"{number}\""),
+            View::Bool(it) => write!(self.out, "\"{it}\""),
+            View::Ref(id) | View::SoftRef(id) => string(self.out, &self.names.spell(key, id)),
+            View::Struct(members) if !key.ty().is_uuid(key.schema) => {
+                self.map_key(members.value(0))
+            }
+            _ => self.value(key),
+        }
     }
 
     fn start(
@@ -203,7 +225,10 @@ impl<'a> Printer<'a, '_> {
             encoder.write_all(elements.bytes())?;
             return encoder.finish()?.write_all(b"\"");
         }
-        if let Shape::Map(_) = owner.ty().shape {
+        let key = element.shape.struct_members().first();
+        if matches!(owner.ty().shape, Shape::Map(_))
+            && key.is_some_and(|it| is_text(owner.schema, it.ty))
+        {
             let entries = elements.filter_map(|entry| match entry.view() {
                 View::Struct(it) => Some((Key::Of(it.value(0)), Part::Value(it.value(1)))),
                 _ => None,
@@ -231,7 +256,7 @@ impl<'a> Printer<'a, '_> {
                         View::Ref(ItemId::NULL) | View::SoftRef(ItemId::NULL)
                     ) =>
                 {
-                    string(self.out, names::NULL)
+                    string(self.out, spelling::NULL)
                 }
                 (View::Opt(Some(inner)) | View::Ptr(inner), _) => {
                     value = inner;
@@ -252,6 +277,12 @@ impl<'a> Printer<'a, '_> {
                     self.text(&format!("[{}]", names.chain(rest).collect::<Vec<_>>().join(", ")))
                 }
                 (View::Str(text), _) => string(self.out, text),
+                (View::Struct(_), _) if value.ty().is_uuid(value.schema) => {
+                    let digits: String =
+                        value.bytes()[..16].iter().map(|it| format!("{it:02x}")).collect();
+                    let groups = [0..8, 8..12, 12..16, 16..20, 20..32].map(|group| &digits[group]);
+                    string(self.out, &groups.join("-"))
+                }
                 (View::Struct(members), _) => self.members(members, is_short(value)),
                 (View::Enum(variant, members), _) if members.len() == 0 => {
                     string(self.out, &variant.name)
@@ -266,7 +297,7 @@ impl<'a> Printer<'a, '_> {
                     string(self.out, &path.to_string())
                 }
                 (View::Ref(id) | View::SoftRef(id), _) if id != ItemId::NULL => {
-                    string(self.out, &self.names.spell(id))
+                    string(self.out, &self.names.spell(value, id))
                 }
                 _ => self.text("null"),
             };

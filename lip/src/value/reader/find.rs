@@ -15,7 +15,7 @@ impl UnitReader<'_> {
         let matching = |is_it: &dyn Fn(ItemId) -> bool| -> Vec<_> {
             self.head.items().enumerate().filter(|(_, item)| is_it(item.id)).collect()
         };
-        let name_hash = ItemId::new(ItemId::NULL.ty, text).name_hash();
+        let name_hash = ItemId::hash_of(text);
         let mut found = matching(&|id| id.name_hash() == name_hash);
         if found.is_empty() {
             let typed =

@@ -8,9 +8,9 @@ mod whole;
 pub use schema::schema_paths;
 
 use self::schema::SchemaState;
-use super::{Body, Data, OwnedValue, UnitItem};
+use super::{Body, Data, OwnedValue, ReferenceNames, UnitItem, reference_names::UnitNames};
 use crate::{
-    Checksums, Error, UnitHead,
+    Checksums, Error, ItemId, UnitHead,
     format::{Group, Stored, TypeRecord},
     schema::Schema,
 };
@@ -29,6 +29,7 @@ pub struct UnitReader<'a> {
     /// Each group, and where its first block starts.
     groups: Vec<(Group, u64)>,
     types: Arc<[TypeRecord]>,
+    names: Arc<UnitNames>,
     /// The raw bytes of the group of several items that was last read, and its number.
     last_group: Option<(usize, Vec<u8>)>,
     schema: SchemaState,
@@ -45,6 +46,7 @@ impl<'a> UnitReader<'a> {
         Self {
             groups: groups.collect(),
             types: head.view().types().into(),
+            names: UnitNames::of(&head),
             head,
             stored,
             last_group: None,
@@ -193,7 +195,8 @@ impl<'a> UnitReader<'a> {
         let body = check_listed(ty).and_then(|()| match schema {
             Some(schema) => {
                 let root = schema.root(ty).expect("the schema has every listed type");
-                let data = Data::check(&schema, root, bytes, geometry, target)?;
+                let mut data = Data::check(&schema, root, bytes, geometry, target)?;
+                data.names = ReferenceNames::of_unit(self.names.clone());
                 data.implementors.iter().try_for_each(|&it| check_listed(schema[it].id))?;
                 Ok(Body::Checked(OwnedValue::new(schema, data)))
             }
@@ -205,7 +208,11 @@ impl<'a> UnitReader<'a> {
                 types: self.types.clone(),
             }),
         });
+        let former = head.former_ids(record.id()).map(ItemId::name_hash);
         Ok(UnitItem {
+            former_names: former
+                .map(|it| (it, head.reference_name(it).map(String::from)))
+                .collect(),
             class: record.class(),
             transient: record.is_transient(),
             name_hash: record.id().name_hash(),

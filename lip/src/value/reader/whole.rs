@@ -1,7 +1,9 @@
 //! Goes through all items of a unit: to verify, copy or convert it.
 
 use super::UnitReader;
-use crate::{Error, ErrorKind, ItemId, Target, UnitWriter, value::UnitItem, write::Fit};
+use crate::{
+    Error, ErrorKind, ItemId, Target, UnitWriter, error::Class, value::UnitItem, write::Fit,
+};
 use hashbrown::HashSet;
 
 impl UnitReader<'_> {
@@ -28,7 +30,7 @@ impl UnitReader<'_> {
                 } else {
                     return Ok(item);
                 };
-                Err(self.blame_item(index, kind.into()))
+                Err(self.blame_item(index, Error::from(kind).classed(Class::Damaged)))
             });
             each(index, checked)
         })

@@ -1,0 +1,42 @@
+//! Nodes that only lead to another, because their item has been renamed.
+//!
+//! These are rare, so each change spreads through the graph at once.
+
+use super::{Graph, NodeId, Status, Watcher};
+use lip::ItemId;
+
+impl<W: Watcher> Graph<W> {
+    /// The item that a node leads to in place of its own.
+    fn forwarded_to(&self, node: NodeId) -> Option<ItemId> {
+        let is_forwarding = !self.is_stored(node) && self.own_status(node) == Status::Complete;
+        self.item(self.needs(node).next().filter(|_| is_forwarding)?)
+    }
+
+    /// Has a node lead to the item `to`. Returns its own id if that must leave the storage, which the
+    /// roots above it know by then.
+    pub(in crate::loader) fn forward(&mut self, node: NodeId, to: ItemId) -> Option<ItemId> {
+        self.work(usize::MAX);
+        if self.forwarded_to(node) == Some(to) {
+            return None;
+        }
+        self.end_fetch(node);
+        self.revision += 1;
+        self.nodes[node.0].size = 0;
+        let was_stored = std::mem::take(&mut self.nodes[node.0].is_stored);
+        self.refile_spare(node);
+        self.set_needs(node, &[to].into());
+        self.work(usize::MAX);
+        self.item(node).filter(|_| was_stored)
+    }
+
+    /// Makes a node that leads to another an absent item again.
+    pub(in crate::loader) fn stop_forwarding(&mut self, node: NodeId) {
+        if self.forwarded_to(node).is_some() {
+            self.work(usize::MAX);
+            self.cut_needs(node);
+            self.set_own_status(node, Status::Loading);
+            self.reconsider(node);
+            self.work(usize::MAX);
+        }
+    }
+}

@@ -1,0 +1,52 @@
+//! Reads a table from CSV. Each row becomes JSON on the line that the row starts on, so the reader of
+//! JSON gives the defaults, the checks and the lines of errors.
+
+mod cells;
+mod columns;
+mod rows;
+
+use super::Described;
+use crate::{
+    Error, ErrorKind, Lip,
+    value::{Input, json::decode_text},
+};
+use alloc::string::String;
+use columns::Table;
+
+/// Reads a table from the bytes of a CSV file, as a spreadsheet saves it or a person types it.
+///
+/// `T` is an `Array` of structs, a `Map`, or a struct of nothing but one of those. The header names
+/// the members, as `position.x` for one within another. The first column has a map's keys. An empty
+/// cell stands for the member's default, `None`, or nothing. `docs/authoring.md` has all the rules.
+///
+/// ```
+/// use lip::{Array, Lip, Str};
+///
+/// #[derive(Lip)]
+/// #[repr(C)]
+/// struct Weapon { title: Str, weight: f32, #[lip(default = 1)] hands: u8 }
+///
+/// let weapons: Array<Weapon> = lip::from_csv("Title;Weight;Hands\nAxe;2,5;\nBow;1;2\n")?;
+/// assert_eq!((weapons[0].weight, weapons[0].hands, weapons[1].hands), (2.5, 1, 2));
+/// # Ok::<(), lip::Error>(())
+/// ```
+///
+/// # Errors
+/// If the text is no `T`, or could be read in two ways. The error has the line.
+pub fn from_csv<T: Lip>(bytes: impl AsRef<[u8]>) -> Result<T, Error> {
+    let described = Described::of::<T>()?;
+    let table = Table::of(&described.schema, described.root)?;
+    let text = decode_text(bytes.as_ref())?.replace("\r\n", "\n").replace('\r', "\n");
+    let sheet = rows::read(&text, |heading| table.knows(heading))?;
+    let json = table.json(&sheet)?;
+    let value = Input::of_json(&json).and_then(|input| described.author(input));
+    // The columns of the JSON are not those of the file.
+    value.map_err(|error| match error.line() {
+        Some(line) => error.at_line(line, None),
+        None => error,
+    })
+}
+
+fn mistake(line: usize, what: impl Into<String>) -> Error {
+    Error::from(ErrorKind::Text { what: what.into() }).at_line(line, None)
+}

@@ -1,0 +1,94 @@
+//! Finds the header and the rows of a table in CSV text.
+
+use super::mistake;
+use crate::Error;
+use alloc::{format, string::String, vec::Vec};
+use core::cmp::Reverse;
+
+/// The first of these wins where several give the same header.
+const DELIMITERS: [u8; 4] = *b",;\t|";
+
+/// The header is among this many first rows that are not empty.
+const MOST_TITLE_ROWS: usize = 32;
+
+#[derive(Clone)]
+pub(super) struct Row {
+    /// The line that it starts on, from 1.
+    pub(super) line: usize,
+    pub(super) cells: Vec<String>,
+}
+
+impl Row {
+    fn filled_cells(&self) -> usize {
+        self.cells.iter().filter(|cell| !cell.trim().is_empty()).count()
+    }
+}
+
+pub(super) struct Sheet {
+    pub(super) header: Row,
+    pub(super) rows: Vec<Row>,
+    /// Whether a comma in a number may be a decimal one, as it may where it is not the delimiter.
+    pub(super) allows_decimal_comma: bool,
+}
+
+/// The rows that are not empty. Lines end in `\n`.
+fn rows(text: &str, delimiter: u8) -> impl Iterator<Item = Row> {
+    let mut reader = csv::ReaderBuilder::new();
+    let reader =
+        reader.has_headers(false).flexible(true).delimiter(delimiter).from_reader(text.as_bytes());
+    let row = move |record: csv::Result<csv::StringRecord>| {
+        let record = record.expect("flexible rows of UTF-8 in memory have no errors");
+        let position = record.position().expect("a reader gives each record its position");
+        // The position is before any empty lines that the reader has skipped.
+        let skipped = text.bytes().skip(position.byte() as usize).take_while(|&it| it == b'\n');
+        let line = position.line() as usize + skipped.count();
+        Row { line, cells: record.iter().map(String::from).collect() }
+    };
+    reader.into_records().map(row).filter(|row| row.filled_cells() > 0)
+}
+
+/// Takes for the header the row, and the delimiter, that give the most headings which `is_known`.
+pub(super) fn read(text: &str, is_known: impl Fn(&str) -> bool) -> Result<Sheet, Error> {
+    let candidates = DELIMITERS.into_iter().flat_map(|delimiter| {
+        let first_rows = rows(text, delimiter).take(MOST_TITLE_ROWS).enumerate();
+        first_rows.map(move |(index, row)| (delimiter, index, row))
+    });
+    let best = candidates.min_by_key(|(_, index, row)| {
+        let known = row.cells.iter().filter(|cell| is_known(cell)).count();
+        // A table of keys and bare values knows no heading, and its header is its first wide row.
+        Reverse((known, row.filled_cells().min(2), Reverse(*index)))
+    });
+    let (delimiter, index, header) =
+        best.ok_or_else(|| mistake(1, "the file has no header row"))?;
+
+    let mut all = rows(text, delimiter);
+    // Excel's `sep=;` has one filled cell too.
+    let is_title = |row: &Row| row.filled_cells() < header.filled_cells().max(2);
+    if let Some(row) = all.by_ref().take(index).find(|row| !is_title(row)) {
+        let what = format!(
+            "this row is as wide as the header on line {}, but stands above it",
+            header.line
+        );
+        return Err(mistake(row.line, what));
+    }
+    // Tables that were joined repeat their header.
+    let mut rows: Vec<_> = all.skip(1).filter(|row| row.cells != header.cells).collect();
+    if let Some(last) = rows.last().filter(|row| has_open_quote(text, row)) {
+        return Err(mistake(last.line, "a quote in this row is never closed"));
+    }
+    // Spaces in the header show that the author pads all cells.
+    if header.cells.iter().any(|cell| cell.starts_with(' ')) {
+        rows.iter_mut().flat_map(|row| &mut row.cells).for_each(|cell| *cell = cell.trim().into());
+    }
+    Ok(Sheet { header, rows, allows_decimal_comma: delimiter != b',' })
+}
+
+/// Whether the last row ends in a quoted cell that has swallowed the rest of the file.
+fn has_open_quote(text: &str, last: &Row) -> bool {
+    last.cells.last().is_some_and(|cell| {
+        let before = text.strip_suffix(&cell.replace('"', "\"\""));
+        !cell.is_empty()
+            && before.is_some_and(|before| before.ends_with('"'))
+            && !text.ends_with('"')
+    })
+}

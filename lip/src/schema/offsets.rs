@@ -1,0 +1,25 @@
+//! Holds a description's offsets against the compiler's.
+
+use super::{Member, Placer};
+
+/// Asserts that `members`, placed from `start` on, are at the first of `offsets`. Returns the rest.
+#[track_caller]
+pub(super) const fn assert_offsets<'a>(
+    start: usize,
+    mut members: &[Member],
+    mut offsets: &'a [usize],
+) -> &'a [usize] {
+    let mut placer = Placer::new(start);
+    while let [member, later_members @ ..] = members {
+        let [offset, later_offsets @ ..] = offsets else { panic!("each member has an offset") };
+        let layout = member.ty().host();
+        // `repr(transparent)` leaves the place of a zero-sized member open.
+        assert!(
+            placer.place(layout) == *offset || layout.size == 0,
+            "the compiler places a member differently from its description"
+        );
+        members = later_members;
+        offsets = later_offsets;
+    }
+    offsets
+}

@@ -1,0 +1,185 @@
+//! Sees to old values that the new types have no place for, when a migration may lose them.
+//!
+//! Such a value takes with it all that cannot do without it, up to the nearest member that has a
+//! default, or the nearest list, map or option. Each of those looks ahead before it is written, and
+//! stops at the next one within, so that every value is looked at once.
+
+use super::{Builder, Content, Job, Origin, Sequence, Source};
+use crate::{
+    ErrorKind,
+    limits::{MAX_DEPTH, MAX_TYPE_DEPTH},
+    schema::{MemberNode, NodeId, Shape, node::DeclaredDefault},
+    value::{Elements, Value, View},
+};
+use alloc::{format, string::String, vec, vec::Vec};
+
+impl<'a> Builder<'a> {
+    /// `source`, or the member's default if that is an old value which has no place.
+    pub(super) fn or_default(
+        &mut self,
+        job: Job<'a>,
+        source: Source<'a>,
+    ) -> Result<Source<'a>, ErrorKind> {
+        let has_default = job.member.is_some_and(|member| self.schema.default_of(member).is_some());
+        // An array keeps those of its elements that fit.
+        let is_array = matches!(self.schema[job.place.ty].shape, Shape::FixedArray { .. });
+        if has_default
+            && !is_array
+            && let Some(why) = self.misfit(job.place.ty, source)?
+        {
+            self.lose(job.place, (None, why))?;
+            return Ok(Source::Default);
+        }
+        Ok(source)
+    }
+
+    /// `content` without the elements, or the value of an `Opt`, that have no place.
+    pub(super) fn without_misfits(
+        &mut self,
+        job: Job<'a>,
+        content: Content<'a>,
+    ) -> Result<Content<'a>, ErrorKind> {
+        match (content, &self.schema[job.place.ty].shape) {
+            (Content::Inner(source), &Shape::Opt(ty)) => match self.misfit(ty, source)? {
+                Some(why) => self.lose(job.place, (None, why)).map(|()| Content::Zeros),
+                None => Ok(Content::Inner(source)),
+            },
+            (
+                Content::Elements(_, Sequence::Values(old, Origin::Original)),
+                &(Shape::Array(element) | Shape::Block { element, .. }),
+            ) if self.losses.is_some() && !old.first.is_copy_of(self.schema, element) => {
+                self.drop_misfits(job, element, old)
+            }
+            (
+                Content::Elements(_, Sequence::Values(old, Origin::Original)),
+                &Shape::FixedArray { element, .. },
+            ) if !self.has_zero(element, 0)
+                && let Some(default) = job.member.and_then(|it| self.schema.default_of(it))
+                && let View::Elements(defaults) = default.view() =>
+            {
+                self.replace_misfits(job, element, old, defaults)
+            }
+            (content, _) => Ok(content),
+        }
+    }
+
+    fn drop_misfits(
+        &mut self,
+        job: Job<'a>,
+        element: NodeId,
+        old: Elements<'a>,
+    ) -> Result<Content<'a>, ErrorKind> {
+        let mut dropped = Vec::new();
+        for (index, value) in old.clone().enumerate() {
+            if let Some(why) = self.misfit(element, Source::Value(value, Origin::Original))? {
+                self.lose(job.place, (None, format!("{why}, so the element is dropped")))?;
+                dropped.push(index);
+            }
+        }
+        let len = old.len() - dropped.len();
+        if dropped.is_empty() {
+            return Ok(Content::Elements(len, Sequence::Values(old, Origin::Original)));
+        }
+        let kept = old.enumerate().filter(|(index, _)| dropped.binary_search(index).is_err());
+        Ok(Content::Elements(
+            len,
+            kept.map(|(_, it)| Source::Value(it, Origin::Original)).collect(),
+        ))
+    }
+
+    /// Fills a fixed array, with one of `defaults` wherever `old` has no element that fits.
+    fn replace_misfits(
+        &mut self,
+        job: Job<'a>,
+        element: NodeId,
+        old: Elements<'a>,
+        defaults: Elements<'a>,
+    ) -> Result<Content<'a>, ErrorKind> {
+        let mut sources = Vec::new();
+        for (index, default) in defaults.enumerate() {
+            let default = Source::Value(default, Origin::Other);
+            let source = old.get(index).map_or(default, |it| Source::Value(it, Origin::Original));
+            sources.push(match self.misfit(element, source)? {
+                Some(why) => self.lose(job.place, (None, why)).map(|()| default)?,
+                None => source,
+            });
+        }
+        Ok(Content::Elements(sources.len(), sources.into_iter().collect()))
+    }
+
+    /// Why `source` can give no value of the type `ty`, if it is an old value that may be lost.
+    pub(super) fn misfit(
+        &mut self,
+        ty: NodeId,
+        source: Source<'a>,
+    ) -> Result<Option<String>, ErrorKind> {
+        let (Source::Value(_, Origin::Original), Some(_)) = (source, &self.losses) else {
+            return Ok(None);
+        };
+        let (schema, mut lost) = (self.schema, Vec::new());
+        let mut open = vec![(ty, source, 0)];
+        while let Some((ty, source, depth)) = open.pop() {
+            // Writing refuses what is nested too deep.
+            let (Source::Value(value, origin), ..MAX_DEPTH) = (source, depth) else { continue };
+            self.budget.spend(1)?;
+            lost.clear();
+            match (self.matched(ty, value, origin, &mut lost), &schema[ty].shape) {
+                (Content::NoPlace, _) => return Ok(lost.pop().map(|(_, why)| why)),
+                (Content::Instead(source), _) => open.push((ty, source, depth)),
+                (Content::Inner(source), &Shape::Ptr(ty))
+                | (Content::Implementor(ty, source), _) => {
+                    open.push((ty, source, depth + 1));
+                }
+                (Content::Members(variant, mut sources), shape) => {
+                    for member in variant.map_or(shape.struct_members(), |it| &it.members) {
+                        let source = sources.next();
+                        if !self.has_fallback(member, 0) {
+                            open.push((member.ty, source, depth));
+                        }
+                    }
+                }
+                (
+                    Content::Elements(_, Sequence::Values(old, _)),
+                    &Shape::FixedArray { element, len },
+                ) if !self.has_zero(element, 0) => {
+                    let source = |value: Value<'a>| Source::Value(value, origin);
+                    open.extend(old.take(len).map(|value| (element, source(value), depth)));
+                }
+                _ => {}
+            }
+        }
+        Ok(None)
+    }
+
+    /// Whether [`Source::Default`] gives a value for `member`.
+    fn has_fallback(&mut self, member: &MemberNode, depth: usize) -> bool {
+        match member.notes.default {
+            DeclaredDefault::Item { .. } => true,
+            DeclaredDefault::Unwritable => false,
+            DeclaredDefault::None => self.has_zero(member.ty, depth),
+        }
+    }
+
+    /// Whether it gives one for a `ty` whose member has no default.
+    fn has_zero(&mut self, ty: NodeId, depth: usize) -> bool {
+        if let Some(&known) = self.has_zero.get(&ty) {
+            return known;
+        }
+        // A type that leads back to itself has none.
+        self.has_zero.insert(ty, false);
+        let schema = self.schema;
+        let has_zero = depth <= MAX_TYPE_DEPTH
+            && match schema[ty].shape {
+                Shape::Struct { ref members, .. } => {
+                    members.iter().all(|member| self.has_fallback(member, depth + 1))
+                }
+                Shape::FixedArray { element: inner, .. } | Shape::Ptr(inner) => {
+                    self.has_zero(inner, depth + 1)
+                }
+                Shape::NonZero(_) | Shape::Enum { .. } | Shape::Poly => false,
+                _ => true,
+            };
+        self.has_zero.insert(ty, has_zero);
+        has_zero
+    }
+}
