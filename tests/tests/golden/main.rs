@@ -1,5 +1,6 @@
 //! Files of every stored format, as each release wrote them. They must open whole, for good.
 
+mod additions;
 mod archives;
 mod ids;
 mod planner;
