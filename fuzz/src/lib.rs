@@ -6,6 +6,7 @@
 #![allow(missing_docs, reason = "every module has the same two functions")]
 
 pub mod archive;
+pub mod authoring;
 pub mod json;
 pub mod live;
 pub mod load;
@@ -69,5 +70,5 @@ mod tests {
         )*};
     }
 
-    seeds_are_accepted!(archive, json, live, load, manifest, migration, schema);
+    seeds_are_accepted!(archive, authoring, json, live, load, manifest, migration, schema);
 }

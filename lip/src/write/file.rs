@@ -5,8 +5,11 @@ use crate::{
     Error, ItemId, Language, MemoryClass, Target,
     format::{BlockRecord, ItemRecord, Names, RedirectRecord, Settings, Tables, encode_references},
     limits::{MAX_ITEM_SIZE, MAX_NAME_LEN, MIN_ITEM_ALIGN},
+    names,
+    types::RawRef,
 };
 use alloc::{string::String, vec, vec::Vec};
+use core::ops::Range;
 use hashbrown::{HashMap, HashSet};
 
 /// How items become blocks.
@@ -41,8 +44,9 @@ pub(super) struct UnitFile {
     names: Names,
     /// Whether any item came with its name.
     has_names: bool,
-    /// The names that its references and redirects were made from.
-    reference_names: HashMap<ItemId, String>,
+    /// The names that its references and redirects were made from, as parts of `reference_text`.
+    reference_names: HashMap<ItemId, Range<usize>>,
+    reference_text: String,
     /// From each earlier id to that of one of its items.
     pub(super) redirects: HashMap<ItemId, ItemId>,
     blocks: Vec<BlockRecord>,
@@ -91,15 +95,30 @@ impl UnitFile {
     }
 
     /// Keeps the first spelling of each name.
-    pub(super) fn note_references<N: AsRef<str> + Into<String>>(
+    pub(super) fn note_references(
         &mut self,
-        names: impl IntoIterator<Item = (ItemId, N)>,
+        names: impl IntoIterator<Item = (ItemId, impl AsRef<str>)>,
     ) {
         for (id, name) in names {
-            if !self.names_item(id) && name.as_ref().len() <= MAX_NAME_LEN {
-                self.reference_names.entry(id).or_insert_with(|| name.into());
+            let (name, start) = (name.as_ref(), self.reference_text.len());
+            if self.lacks_name(id) && name.len() <= MAX_NAME_LEN {
+                self.reference_text.push_str(name);
+                self.reference_names.insert(id, start..start + name.len());
             }
         }
+    }
+
+    /// As `note_references`. Most names come up many times, and are looked up only the first.
+    pub(super) fn recall_references(&mut self, references: &[RawRef]) {
+        for &reference in references {
+            if self.lacks_name(reference.id) {
+                self.note_references(names::recall(reference).map(|name| (reference.id, name)));
+            }
+        }
+    }
+
+    fn lacks_name(&self, id: ItemId) -> bool {
+        !self.names_item(id) && !self.reference_names.contains_key(&id)
     }
 
     fn names_item(&self, id: ItemId) -> bool {
@@ -108,7 +127,8 @@ impl UnitFile {
 
     fn encode_reference_names(&self) -> Vec<u8> {
         let others = self.reference_names.iter().filter(|&(&id, _)| !self.names_item(id));
-        let mut names: Vec<_> = others.map(|(id, name)| (id.name_hash(), &**name)).collect();
+        let mut names: Vec<_> =
+            others.map(|(id, part)| (id.name_hash(), &self.reference_text[part.clone()])).collect();
         names.sort_unstable();
         names.dedup_by_key(|&mut (hash, _)| hash);
         encode_references(names.into_iter().map(|(_, name)| name))

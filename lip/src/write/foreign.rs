@@ -4,6 +4,7 @@ use super::item::Buffers;
 use crate::{
     Error, ItemId, Lip, Target,
     load::{Geometry, Passes},
+    names,
     schema::{Schema, Type},
     value::{Data, Value},
 };
@@ -22,7 +23,9 @@ impl HostItem {
     pub(crate) fn of<T: Lip>(value: &T) -> Result<Self, Error> {
         let mut buffers = Buffers { references: Some(Vec::new()), ..Buffers::default() };
         let geometry = buffers.write(value)?;
-        let reference_names = buffers.reference_names().collect();
+        let references = buffers.named_references().iter();
+        let reference_names =
+            references.filter_map(|&it| Some((it.id, names::recall(it)?))).collect();
         Ok(Self {
             bytes: buffers.bytes,
             geometry,

@@ -10,11 +10,10 @@ use crate::{
     error::{Class, Failure, Fault},
     limits::{MAX_DEPTH, MAX_ITEM_SIZE, MAX_KEY_EXPANSION, MIN_ITEM_ALIGN},
     load::{Geometry, Origin, Passes, verify},
-    names,
     schema::{Run, Type},
     types::{RawRef, verbatim_bytes},
 };
-use alloc::{string::String, vec::Vec};
+use alloc::vec::Vec;
 use core::{ops::Range, slice};
 
 /// Memory that serves one item after another.
@@ -57,9 +56,9 @@ impl Buffers {
         result.map_err(|error| error.classed(Class::Other))
     }
 
-    /// The names that the references of the item last written were made from.
-    pub(super) fn reference_names(&self) -> impl Iterator<Item = (ItemId, String)> {
-        self.references.iter().flatten().filter_map(|&it| Some((it.id, names::recall(it)?)))
+    /// The references of the item last written that may have names.
+    pub(super) fn named_references(&self) -> &[RawRef] {
+        self.references.as_deref().unwrap_or_default()
     }
 }
 

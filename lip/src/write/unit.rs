@@ -254,7 +254,7 @@ impl UnitWriter {
                 item,
                 UsedType::all(&ty.passes, &buffers.implementors),
             )?;
-            files.of_language(new.language).note_references(buffers.reference_names());
+            files.of_language(new.language).recall_references(buffers.named_references());
             Ok(())
         });
         if buffers.bytes.len() > files.packing.effective().block_size {

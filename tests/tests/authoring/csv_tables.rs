@@ -126,6 +126,12 @@ fn a_mistake_or_a_doubt_gets_its_line_and_its_cause() {
 }
 
 #[test]
+fn an_option_of_something_that_may_be_null_takes_a_bare_cell() {
+    let table: Map<u8, lip::Opt<lip::Opt<u8>>> = from_csv("key,value\n1,7\n2,").unwrap();
+    assert_eq!((table[&1], table[&2]), (lip::Opt::Some(7.into()), lip::Opt::None));
+}
+
+#[test]
 fn the_first_column_has_the_keys_of_a_map() {
     let rat = || Foe { name: "rat".into(), health: 3, speed: 0.0, loot: [1, 2].into() };
     let by_name: Map<Str, Foe> = from_csv("name, health, loot\nrat, 3, 1|2").unwrap();
@@ -136,6 +142,8 @@ fn the_first_column_has_the_keys_of_a_map() {
         from_csv("Texts\nreach;French\nRanged; à distance\nMelee;").unwrap();
     assert_eq!(bare, [(Reach::Melee, "".into()), (Reach::Ranged, " à distance".into())].into());
 
+    let error = from_csv::<Map<u32, Foe>>("name,health,id\nrat,1,40").unwrap_err();
+    assert!(error.to_string().ends_with("put it first if it has the keys"), "{error}");
     let error = from_csv::<Map<Str, Foe>>("name,health\nrat,1\nbat,1\nrat,2").unwrap_err();
     assert_eq!(
         error.to_string(),

@@ -112,12 +112,9 @@ impl<'a> Table<'a> {
             }
             let within_row = if has_members { within_row } else { Ok(Vec::new()) };
             let within_row = within_row.map_err(|kind| {
-                mistake(
-                    header.line,
-                    format!(
-                        "{kind}\n  put # before the heading of a column that is only for people"
-                    ),
-                )
+                let notes = "put # before the heading of a column that is only for people";
+                let keys = self.entry.map_or("", |_| ", or put it first if it has the keys");
+                mistake(header.line, format!("{kind}\n  {notes}{keys}"))
             })?;
             let path = self.entry.map(|[_, value]| value).into_iter().chain(within_row).collect();
             columns.push(Column { index, path });

@@ -86,10 +86,12 @@ pub(in crate::value) fn content<'a>(
             let variant = spelling::variant(node, variants, &name)?;
             Content::Members(Some(variant), members(schema, node, &variant.members, payload, part)?)
         }
-        Shape::Opt(value) if needs_some(schema, value) => {
-            const FORMS: &str = "null, or an object with the one key \"Some\"";
-            let entry = only_entry(json, FORMS).ok().filter(|entry| entry.0 == "Some");
-            Content::Inner(Source::Json(entry.ok_or_else(|| expected(FORMS))?.1))
+        Shape::Opt(value)
+            if needs_some(schema, value)
+                && let Ok((key, value)) = only_entry(json, "Some")
+                && key == "Some" =>
+        {
+            Content::Inner(Source::Json(value))
         }
         Shape::Opt(_) | Shape::Ptr(_) => Content::Inner(Source::Json(json)),
         Shape::Poly => {

@@ -21,11 +21,14 @@ use serde::de::{
     VariantAccess, Visitor,
 };
 
+/// A struct, or an enum and the tag of one of its variants.
+type Owner = (NodeId, Option<i128>);
+
 /// A schema that lives for good, because serde wants the names of types and members to.
 pub(crate) struct StaticSchema {
     pub(crate) schema: Arc<Schema>,
-    /// The names and aliases of the members of each struct, and of each variant by its tag.
-    fields: Runtime<HashMap<(NodeId, Option<i128>), Vec<&'static str>>>,
+    /// The names and aliases of the members of each.
+    fields: Runtime<HashMap<Owner, Vec<&'static str>>>,
 }
 
 impl StaticSchema {
