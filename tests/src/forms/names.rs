@@ -12,7 +12,7 @@ pub mod hostile {
 
     impostors!(Result Ok Err Option Some None Box Vec Default Into From Clone Copy Send Sync Sized);
     impostors!(Lip Item Type Kind Member Members Deref DerefMut PhantomData Target Steps Fault);
-    impostors!(u8 u64 i8 i128 usize isize f64 bool str core std alloc lip linkme);
+    impostors!(u8 u64 i8 i128 usize isize f64 bool str core std alloc lip inventory);
 
     #[allow(dead_code, non_upper_case_globals)]
     mod constants {
