@@ -1,5 +1,7 @@
 //! A crate of types, none of whose code the engine calls by name.
 
+#![forbid(unsafe_code)]
+
 /// What a potion does.
 #[lip::poly]
 pub trait Effect {

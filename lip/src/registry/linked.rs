@@ -18,6 +18,18 @@ cfg_select! {
         macro_rules! __link {
             ($registration:expr) => {
                 $crate::registry::linked::inventory::submit!($registration);
+
+                // The wasm linker leaves out a library's modules that nothing names or exports,
+                // constructors and all.
+                #[cfg(target_family = "wasm")]
+                const _: () = {
+                    // SAFETY: no other symbol has this name, which says where it is declared.
+                    #[unsafe(export_name = ::core::concat!(
+                        ::core::file!(), ":", ::core::line!(), ":", ::core::column!(), " ",
+                        ::core::module_path!(), " ", ::core::stringify!($registration),
+                    ))]
+                    static KEEPS_THE_MODULE: ::core::primitive::u8 = 0;
+                };
             };
         }
     }
