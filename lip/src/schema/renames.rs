@@ -57,6 +57,11 @@ fn is_among(few: &[&str], many: &[&str], matches: impl Fn(&str, &str) -> bool) -
 }
 
 impl Node {
+    /// Its name without its arguments.
+    pub(crate) fn base_name(&self) -> &str {
+        base(&self.name)
+    }
+
     /// Whether an alias is all of `old`, with any arguments. Spaces do not count.
     pub(crate) fn was_called(&self, old: &str) -> bool {
         let letters = |name| str::chars(name).filter(|c| !c.is_whitespace());
@@ -67,7 +72,7 @@ impl Node {
 impl Schema {
     /// Whether the word `new` is `old`, or a type of this schema that has `old` as an alias.
     fn is_same_word(&self, old: &str, new: &str) -> bool {
-        old == new || self.nodes.iter().any(|it| it.was_called(old) && base(&it.name) == new)
+        old == new || self.nodes.iter().any(|it| it.was_called(old) && it.base_name() == new)
     }
 
     /// Whether two names differ only by aliases.

@@ -134,9 +134,7 @@ impl Storage {
     /// The size, type and class of one item that counts as loaded.
     #[must_use]
     pub fn info(&self, item: impl Into<ItemId>) -> Option<ItemInfo> {
-        Some(self.describe(
-            &self.ledger.records[self.ledger.record_of(self.ledger.table.loaded_id(item))?],
-        ))
+        Some(self.describe(&self.ledger.records[self.ledger.table.record_by_any_id(item)?]))
     }
 
     fn describe(&self, &Record { id, ty, size, arena, released, .. }: &Record) -> ItemInfo {

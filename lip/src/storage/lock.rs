@@ -207,7 +207,8 @@ impl Storage {
     #[must_use]
     pub fn is_locked(&self, item: impl Into<ItemId>) -> bool {
         self.ledger
-            .record_of(self.ledger.table.loaded_id(item))
+            .table
+            .record_by_any_id(item)
             .is_some_and(|record| self.ledger.pins.is_locked(record))
     }
 }

@@ -218,7 +218,7 @@ impl Storage {
     /// Whether the item counts as loaded, as a released one does.
     #[must_use]
     pub fn contains(&self, item: impl Into<ItemId>) -> bool {
-        self.ledger.record_of(self.ledger.table.loaded_id(item)).is_some()
+        self.ledger.table.record_by_any_id(item).is_some()
     }
 
     /// The redirects of all units that have been loaded or mounted. They stay when those have gone.

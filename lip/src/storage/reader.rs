@@ -39,7 +39,7 @@ impl Reader {
     /// Whether the item counted as loaded, as a released one does.
     #[must_use]
     pub fn contains(&self, item: impl Into<ItemId>) -> bool {
-        self.0.table.record_of(self.0.table.loaded_id(item)).is_some()
+        self.0.table.record_by_any_id(item).is_some()
     }
 
     /// Every item of one type, in no particular order.

@@ -94,7 +94,8 @@ impl Storage {
 
     pub fn is_released(&self, item: ItemId) -> bool {
         self.ledger
-            .record_of(self.ledger.table.loaded_id(item))
+            .table
+            .record_by_any_id(item)
             .is_some_and(|record| self.ledger.records[record].released)
     }
 

@@ -125,6 +125,12 @@ impl Table {
         self.renamed(id).filter(|_| self.record_of(id).is_none()).unwrap_or(id)
     }
 
+    /// The record of the item `id`, under whichever of its ids it is loaded.
+    #[inline]
+    pub(super) fn record_by_any_id(&self, id: impl Into<ItemId>) -> Option<RecordId> {
+        self.record_of(self.loaded_id(id))
+    }
+
     /// Every `T` that has its bytes.
     pub(super) fn all<T: Item>(&self) -> impl Iterator<Item = (Ref<T>, NonNull<T>)> {
         let pages =

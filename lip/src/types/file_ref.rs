@@ -1,6 +1,6 @@
 //! References from an item to a raw file.
 
-use super::{Lip, MapKey, SoftRef};
+use super::{Lip, SoftRef};
 use crate::{
     Item, ItemId, ItemType, TypeHash,
     error::Fault,
@@ -9,7 +9,7 @@ use crate::{
     write::Writer,
 };
 use alloc::string::String;
-use core::{cmp::Ordering, fmt};
+use core::fmt;
 
 /// The type that a `FileRef` refers to in files. There is no item of it.
 #[derive(crate::Lip)]
@@ -96,10 +96,4 @@ unsafe impl Lip for FileRef {
     }
 
     duplicate_by!(|this, copier| Self(copier.value(&this.0)));
-}
-
-impl MapKey for FileRef {
-    fn __order(a: &Self, b: &Self) -> Ordering {
-        a.cmp(b)
-    }
 }

@@ -1,6 +1,6 @@
 //! The types that can be the keys of a map, and their order in files.
 
-use super::{Lip, Ref, SoftRef, Str};
+use super::{FileRef, Lip, Ref, SoftRef, Str};
 use crate::Item;
 use core::{cmp::Ordering, num::NonZero};
 
@@ -69,7 +69,7 @@ macro_rules! integer_keys {
 }
 
 integer_keys!(u8, u16, u32, u64, i8, i16, i32, i64);
-keys!(bool, char);
+keys!(bool, char, FileRef);
 #[cfg(feature = "uuid")]
 keys!(uuid::Uuid);
 

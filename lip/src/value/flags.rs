@@ -6,8 +6,14 @@ use crate::{
 };
 use alloc::{format, vec::Vec};
 
-pub(super) fn union(flags: &[NamedBits]) -> u64 {
+fn union(flags: &[NamedBits]) -> u64 {
     flags.iter().fold(0, |bits, flag| bits | flag.1)
+}
+
+/// Those of `bits` that are in a group of exclusive `choices`, unless they are none or one choice.
+pub(super) fn clashing(choices: &[NamedBits], bits: u64) -> Option<u64> {
+    let chosen = bits & union(choices);
+    (chosen != 0 && choices.iter().all(|flag| flag.1 != chosen)).then_some(chosen)
 }
 
 impl FlagSet {
@@ -38,8 +44,7 @@ impl FlagSet {
             return Err(BadValue::UnknownFlags { bits: unknown }.into());
         }
         self.groups.iter().try_for_each(|(name, choices)| {
-            let chosen = bits & union(choices);
-            if chosen == 0 || choices.iter().any(|flag| flag.1 == chosen) {
+            if clashing(choices, bits).is_none() {
                 return Ok(());
             }
             let set = choices.iter().filter(|flag| flag.1 & bits != 0);

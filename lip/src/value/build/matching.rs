@@ -215,8 +215,7 @@ impl<'a> Matcher<'a, '_> {
             }
         }
         for (name, choices) in &new.groups {
-            let chosen = bits & flags::union(choices);
-            if chosen != 0 && choices.iter().all(|flag| flag.1 != chosen) {
+            if let Some(chosen) = flags::clashing(choices, bits) {
                 self.lose(format!("the flags of the group `{name}` exclude each other"));
                 let kept = choices.iter().find(|flag| flag.1 != 0 && flag.1 & !chosen == 0);
                 bits = bits & !chosen | kept.map_or(0, |flag| flag.1);

@@ -90,12 +90,6 @@ impl Seed {
         &self.schema()[self.ty]
     }
 
-    /// The name of the type, without arguments.
-    fn name(self) -> &'static str {
-        let name = &self.node().name;
-        name.split_once('<').map_or(name, |(name, _)| name)
-    }
-
     fn members(self) -> &'static [MemberNode] {
         let variant = self.tag.and_then(|tag| self.node().variant(tag));
         variant.map_or(self.node().shape.struct_members(), |variant| &variant.members)
@@ -178,14 +172,16 @@ impl<'de> DeserializeSeed<'de> for Seed {
         match node.shape {
             Shape::Struct { .. } if node.is_uuid(self.schema()) => input.deserialize_str(self),
             Shape::Struct { .. } => match self.form() {
-                Form::Newtype(_) => input.deserialize_newtype_struct(self.name(), self),
+                Form::Newtype(_) => input.deserialize_newtype_struct(node.base_name(), self),
                 // A vector may be typed as a list too.
-                Form::Named if !node.is_uniform() => {
-                    input.deserialize_struct(self.name(), self.schema.fields(self.ty, None), self)
-                }
+                Form::Named if !node.is_uniform() => input.deserialize_struct(
+                    node.base_name(),
+                    self.schema.fields(self.ty, None),
+                    self,
+                ),
                 _ => input.deserialize_any(self),
             },
-            Shape::Enum { .. } | Shape::Poly => input.deserialize_enum(self.name(), &[], self),
+            Shape::Enum { .. } | Shape::Poly => input.deserialize_enum(node.base_name(), &[], self),
             Shape::Opt(_) => input.deserialize_option(self),
             Shape::Ptr(to) => self.of(to).deserialize(input).map(|it| Parsed::Inner(Box::new(it))),
             Shape::Str => input.deserialize_str(self),
