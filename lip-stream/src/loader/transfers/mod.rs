@@ -202,11 +202,17 @@ impl Transfers {
         let Wish { copy, pool, demand, is_replacement } = wish;
         let (index, key) = (copy.index, (PartKey::of(&copy), is_replacement));
         self.last_position = copy.unit.entry.copies[0];
-        let batch = self.open.get(&key).copied().unwrap_or_else(|| {
+        let batch = if let Some(&id) = self.open.get(&key)
+            && let Some(batch) = self.batches.get_mut(id)
+        {
+            // The unit's schema may have been read since the batch was opened.
+            batch.first = copy;
+            id
+        } else {
             let bytes = mounts.bytes_of(&copy).expect("the copy has just been found");
             let source = bytes.source.clone();
             self.add_batch(copy, source, pool, is_replacement, demand.priority)
-        });
+        };
         self.batches.join(node, Member { batch, index, demand });
         self.refile(batch);
         batch

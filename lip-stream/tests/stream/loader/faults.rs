@@ -148,3 +148,29 @@ fn an_outdated_or_invalid_item_fails_without_the_others_in_its_block() {
     let message = door.error().unwrap().to_string();
     assert!(message.contains("Door.width: f64 in the file, f32 here"), "{message}");
 }
+
+#[test]
+fn an_outdated_item_names_its_member_while_its_neighbour_waits_for_room() {
+    let mut game = Game::with_memory(64 << 10);
+    let mut shared = writer();
+    shared.add("door", &exporter::Door { width: 1.0 }).unwrap();
+    game.mount_units(&[
+        unit_with(shared, [heavy("wall", 40 << 10)]),
+        unit([heavy("old", 40 << 10)]),
+    ]);
+    let old = game.loader.load::<Prop>("old");
+    game.loader.finish();
+    let reader = game.loader.storage_mut().reader();
+    drop(old);
+    let wall = game.loader.load::<Prop>("wall");
+    (0..5).for_each(|_| _ = game.frame());
+    assert!(wall.is_loading());
+
+    let door = game.loader.load::<Door>("door");
+    (0..5).for_each(|_| _ = game.frame());
+    drop(reader);
+    game.loader.finish();
+    assert!(wall.is_ready());
+    let message = door.error().unwrap().to_string();
+    assert!(message.contains("Door.width: f64 in the file, f32 here"), "{message}");
+}
