@@ -80,7 +80,9 @@ pub use authoring::from_ron;
 #[cfg(feature = "toml")]
 pub use authoring::from_toml;
 pub use error::{BadLink, BadValue, Error, ErrorKind, Result, Shortage};
-pub use format::{AlignedBytes, BlockEntry, Compression, ItemEntry, UnitHead};
+pub use format::{
+    AlignedBytes, BlockEntry, Codec, Compression, ItemEntry, UnitHead, register_codec,
+};
 pub use id::{ItemId, TypeHash};
 pub use item::{Item, ItemType, MemoryClass};
 pub use language::Language;

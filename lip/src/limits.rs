@@ -18,8 +18,11 @@ pub const MAX_HEAD_SIZE: usize = 1 << 30;
 /// The most bytes that one stored byte of an LZ4 block can stand for.
 pub const MAX_LZ4_RATIO: usize = 255;
 
+/// The most bytes that one stored byte of any other block may stand for.
+pub const MAX_RATIO: usize = 1024;
+
 /// The most bytes that one stored byte of a zstd block may stand for.
-pub const MAX_ZSTD_RATIO: usize = 1024;
+pub const MAX_ZSTD_RATIO: usize = MAX_RATIO;
 
 /// The most bytes in a language tag.
 pub const MAX_LANGUAGE_LEN: usize = 16;

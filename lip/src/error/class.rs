@@ -67,9 +67,11 @@ impl ErrorKind {
             }
             Malformed { .. } | MalformedContents { .. } | Decompression { .. } => Class::Damaged,
             BadValue(_) | Invalid { .. } | TooDeep | KeysTooLong => Class::Damaged,
-            FormatVersion { .. } | UnknownSection { .. } | NeedsZstd | WrongTarget { .. } => {
-                Class::Outdated
-            }
+            FormatVersion { .. }
+            | UnknownSection { .. }
+            | NeedsZstd
+            | UnknownCodec { .. }
+            | WrongTarget { .. } => Class::Outdated,
             Outdated { .. } | WrongType { .. } | UnknownType { .. } => Class::Outdated,
             SchemaMismatch { .. } | MixedVersions { .. } | Loss { .. } => Class::Outdated,
             // What the program or its user has given is at fault.

@@ -33,6 +33,8 @@ pub enum ErrorKind {
     Decompression { block: usize },
     /// A block is compressed with zstd, and the `zstd` feature is off.
     NeedsZstd,
+    /// A block is compressed with a game's [`Codec`](crate::Codec), which has not been registered.
+    UnknownCodec { id: [u8; 4] },
     /// The unit is for another platform.
     WrongTarget { found: Target },
 

@@ -34,6 +34,13 @@ impl fmt::Display for ErrorKind {
                 write!(f, "block {block} does not decompress to its recorded size")
             }
             Self::NeedsZstd => f.write_str("compressed with zstd, which this build cannot read"),
+            Self::UnknownCodec { id } => {
+                write!(
+                    f,
+                    "compressed with the codec \"{}\", which this program lacks",
+                    id.escape_ascii()
+                )
+            }
             Self::WrongTarget { found } => {
                 write!(f, "written for a {found} target, but this one is {}", Target::HOST)
             }
@@ -175,7 +182,12 @@ impl ErrorKind {
             | Self::Decompression { .. } => "the file is damaged: fetch or export it again",
             Self::MalformedContents { .. } => "it is damaged: fetch or pack it again",
             Self::NotMounted => "check its name, type and language, and what is mounted",
-            Self::NeedsZstd => "turn on the `zstd` feature, or export it with LZ4",
+            Self::NeedsZstd => {
+                "turn on the `zstd` feature, or export it with the default compression"
+            }
+            Self::UnknownCodec { .. } => {
+                "pass that codec to `lip::register_codec`, or export it with another"
+            }
             Self::WrongTarget { .. } => "export it again for this target, or use `lip convert`",
             Self::NoSchema => "put a schema file beside it, or write it with its schema",
             Self::SchemaMismatch { .. } => "use the schema of the build that wrote the unit",

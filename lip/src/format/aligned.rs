@@ -6,6 +6,7 @@ use core::{
     fmt,
     ops::{Deref, DerefMut},
 };
+use lip_codec::Output;
 
 /// Bytes that are aligned well enough for [`load`](crate::load()) to use them in place.
 pub struct AlignedBytes {
@@ -66,11 +67,13 @@ impl AlignedBytes {
         self.buffer.extend_from_slice(bytes);
     }
 
-    pub(crate) fn append_zeros(&mut self, len: usize) -> &mut [u8] {
-        self.assert_room(len);
-        let start = self.buffer.len();
-        self.buffer.resize(start + len, 0);
-        &mut self.buffer[start..]
+    /// Appends `len` bytes, as `fill` leaves them.
+    pub(crate) fn append_with(
+        &mut self,
+        len: usize,
+        fill: impl FnOnce(&mut Output<'_>) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        Output::append(&mut self.buffer, len, fill)
     }
 
     /// A pointer to the bytes that stays valid when `self` moves, as it goes through no reference.

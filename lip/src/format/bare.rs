@@ -26,6 +26,7 @@ impl UnitHead {
         let tables = Tables {
             types: head.types(),
             items: head.items(),
+            packed_items: head.section(Section::PackedItems),
             blocks: head.blocks(),
             names: head.section(Section::Names),
             schema: None,

@@ -1,18 +1,18 @@
 //! Reads and writes a unit's head: the header, and the sections that describe its blocks.
 
-use super::names;
 use super::records::{
     BlockRecord, CHECKED_FROM, FORMAT_VERSION, Header, ItemRecord, MAGIC, RedirectRecord,
     SKIPPABLE, Section, SectionHeader, Settings, TypeRecord, decode_target, encode_target,
     is_intact,
 };
+use super::{names, packed_items};
 use crate::{
     Checksums, Error, ErrorKind, ItemId, Language, Target, TypeHash,
     error::Class,
     limits::{MAX_HEAD_SIZE, MAX_ITEM_SIZE, MAX_LANGUAGE_LEN},
     schema::{EncodedSchema, Schema, Type, VersionHash},
 };
-use alloc::{boxed::Box, string::String};
+use alloc::{boxed::Box, string::String, vec::Vec};
 use core::ops::Range;
 use zerocopy::{FromBytes, Immutable, IntoBytes, little_endian::U32};
 
@@ -21,6 +21,8 @@ use zerocopy::{FromBytes, Immutable, IntoBytes, little_endian::U32};
 pub(crate) struct Tables<'a> {
     pub(crate) types: &'a [TypeRecord],
     pub(crate) items: &'a [ItemRecord],
+    /// The section that stands in for `items`, unless it is empty.
+    pub(crate) packed_items: &'a [u8],
     pub(crate) blocks: &'a [BlockRecord],
     pub(crate) names: &'a [u8],
     pub(crate) schema: Option<&'a EncodedSchema>,
@@ -35,7 +37,7 @@ impl Tables<'_> {
     fn sections(&self) -> impl Iterator<Item = (u16, &[u8])> {
         let sections: [_; Section::COUNT] = [
             self.types.as_bytes(),
-            self.items.as_bytes(),
+            if self.packed_items.is_empty() { self.items.as_bytes() } else { &[] },
             self.blocks.as_bytes(),
             self.names,
             self.schema.map_or(&[], |schema| &schema.nodes),
@@ -44,8 +46,15 @@ impl Tables<'_> {
             self.schema.map_or(&[], |schema| &schema.extras),
             self.reference_names,
             self.redirects.as_bytes(),
+            &[],
+            self.packed_items,
         ];
-        (1..).zip(sections).filter(|(_, bytes)| !bytes.is_empty())
+        (1..).zip(sections).filter(|&(kind, bytes)| {
+            if kind == Section::LaterCodecs.kind() {
+                return self.blocks.iter().any(BlockRecord::has_later_codec);
+            }
+            !bytes.is_empty()
+        })
     }
 
     /// The size of the head, padded so that the first block starts at a multiple of `align`.
@@ -79,6 +88,7 @@ impl Tables<'_> {
         append(header.as_bytes());
         for (kind, bytes) in self.sections() {
             let is_required = kind <= Section::Blocks.kind()
+                || kind >= Section::LaterCodecs.kind()
                 || (kind == Section::SchemaExtras.kind()
                     && self.schema.is_some_and(|schema| schema.needs_extras));
             let flags = if is_required { 0 } else { SKIPPABLE };
@@ -95,6 +105,8 @@ impl Tables<'_> {
 pub(crate) struct Head<'a> {
     pub(super) bytes: &'a [u8],
     pub(super) index: Index,
+    /// The records of its items, if the head has them packed.
+    pub(super) unpacked: &'a [u8],
 }
 
 /// What parsing has found out about a head, apart from its bytes.
@@ -175,11 +187,12 @@ impl<'a> Head<'a> {
         header.map_or(0, |(header, _)| MAX_HEAD_SIZE.min(header.head_size.get() as usize))
     }
 
-    /// Checks `bytes`, the whole head of a unit of `unit_size` bytes.
+    /// Checks `bytes`, the whole head of a unit of `unit_size` bytes. Packed items go to `unpacked`.
     pub(crate) fn parse(
         bytes: &'a [u8],
         unit_size: u64,
         checksums: Checksums,
+        unpacked: &'a mut Vec<u8>,
     ) -> Result<Self, Error> {
         check_length(Self::size(bytes, unit_size)? as u64, bytes.len() as u64)?;
         let header = header(bytes)?;
@@ -190,12 +203,23 @@ impl<'a> Head<'a> {
         let malformed = |what| ErrorKind::Malformed { what };
         let target =
             decode_target(header.target.get()).ok_or(malformed("the target is unknown"))?;
-        let head = Self { bytes, index: Index { target, sections: find_sections(bytes)? } };
+        let index = Index { target, sections: find_sections(bytes)? };
+        let mut head = Self { bytes, index, unpacked: &[] };
+        if let packed @ [_, ..] = head.section(Section::PackedItems) {
+            if !head.section(Section::Items).is_empty() {
+                return Err(malformed("the items are listed twice").into());
+            }
+            *unpacked = packed_items::unpack(packed)?;
+            head.unpacked = unpacked;
+        }
         head.check_tables(unit_size - bytes.len() as u64).map_err(malformed)?;
         Ok(head)
     }
 
     pub(super) fn section(&self, section: Section) -> &'a [u8] {
+        if section == Section::Items && !self.unpacked.is_empty() {
+            return self.unpacked;
+        }
         let (start, end) = self.index.sections[section as usize];
         &self.bytes[start as usize..end as usize]
     }

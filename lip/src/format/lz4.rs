@@ -86,3 +86,35 @@ fn sequence(out: &mut Vec<u8>, literals: &[u8], matched: Option<(usize, usize)>)
         extend(out, len);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::compress;
+    use crate::limits::MAX_LZ4_RATIO;
+    use alloc::vec::Vec;
+
+    #[test]
+    fn what_the_lz4_encoder_writes_other_decoders_read() {
+        let mut rng = fastrand::Rng::with_seed(4);
+        for len in (1..300).chain([65_540, 70_000, 200_000]) {
+            // Noise, with copies of every length from near and from far.
+            let mut raw = Vec::new();
+            while raw.len() < len {
+                let longest = [4, 40, 600][rng.usize(..3)];
+                raw.extend((0..rng.usize(1..longest)).map(|_| rng.u8(..)));
+                let distance =
+                    rng.usize(1..=raw.len()).min([3, 100, 65_535, 65_536][rng.usize(..4)]);
+                (0..rng.usize(..longest)).for_each(|_| raw.push(raw[raw.len() - distance]));
+            }
+            for raw in [&raw[..len], &alloc::vec![0; len]] {
+                let mut stored = Vec::new();
+                compress(raw, &mut stored);
+                assert_eq!(lz4_flex::block::decompress(&stored, len).unwrap(), raw);
+                // The reference decoder also insists on the rules for the end of a block.
+                #[cfg(feature = "lz4-hc")]
+                assert_eq!(lz4::block::decompress(&stored, Some(len as i32)).unwrap(), raw);
+                assert!(len <= stored.len() * MAX_LZ4_RATIO && (len < 1000 || stored.len() < len));
+            }
+        }
+    }
+}

@@ -3,20 +3,29 @@
 mod aligned;
 mod bare;
 mod block;
+mod block_reader;
+mod block_writer;
+mod codec;
+mod compression;
 mod head;
 pub(crate) mod lz4;
 mod names;
+pub(crate) mod packed_items;
 mod records;
 mod stored;
 mod unit_head;
 
 pub use aligned::AlignedBytes;
-pub use block::Compression;
+pub use codec::{Codec, register_codec};
+pub use compression::Compression;
 pub use unit_head::{BlockEntry, ItemEntry, UnitHead};
 
+pub(crate) use block_reader::{BlockReader, BlockSource};
+pub(crate) use block_writer::{BlockWriter, RawBlock, StoredBlock};
+pub(crate) use compression::Method;
 pub(crate) use head::{Group, Head, Tables};
 pub(crate) use names::{Names, encode_references};
 pub(crate) use records::{
     BlockRecord, ItemRecord, RedirectRecord, Settings, TypeRecord, content_hash,
 };
-pub(crate) use stored::Stored;
+pub(crate) use stored::{Stored, StoredGroup};

@@ -1,5 +1,6 @@
 //! The fixed-size records of a unit's head. They are little-endian for every target.
 
+use super::Method;
 use crate::{
     Compression, ItemId, MemoryClass, Target, TypeHash,
     limits::{MAX_ITEM_SIZE, MIN_ITEM_ALIGN},
@@ -70,10 +71,13 @@ pub(super) enum Section {
     SchemaExtras,
     ReferenceNames,
     Redirects,
+    /// Has no contents. It tells the first release that it lacks the codec of a block.
+    LaterCodecs,
+    PackedItems,
 }
 
 impl Section {
-    pub(super) const COUNT: usize = 10;
+    pub(super) const COUNT: usize = 12;
 
     pub(super) const fn kind(self) -> u16 {
         self as u16 + 1
@@ -231,26 +235,24 @@ impl RedirectRecord {
 /// What a unit was written with. Loading needs none of it, and a tool writes the unit again by it.
 #[derive(Clone, Copy)]
 pub(crate) struct Settings {
-    pub(crate) compression: Compression,
+    pub(crate) method: Method,
     pub(crate) block_size: usize,
 }
 
 impl Settings {
     /// What a unit without settings is written with: one raw block.
     pub(crate) const SINGLE_VALUE: Self =
-        Self { compression: Compression::None, block_size: MAX_ITEM_SIZE };
+        Self { method: Method::BuiltIn(Compression::None), block_size: MAX_ITEM_SIZE };
 
-    pub(crate) fn new(compression: Compression, block_size: usize) -> Self {
-        Self { compression, block_size: block_size.clamp(MIN_ITEM_ALIGN, MAX_ITEM_SIZE) }
+    pub(crate) fn new(method: Method, block_size: usize) -> Self {
+        Self { method, block_size: block_size.clamp(MIN_ITEM_ALIGN, MAX_ITEM_SIZE) }
     }
 
     pub(crate) fn record(self) -> [U32; 2] {
-        [self.block_size as u32, self.compression as u32].map(U32::new)
+        [self.block_size as u32, self.method.code()].map(U32::new)
     }
 
-    /// A compression that this build lacks reads as the default.
     pub(super) fn from_record([block_size, code]: [U32; 2]) -> Self {
-        let compression = Compression::ALL.iter().copied().find(|&it| it as u32 == code.get());
-        Self::new(compression.unwrap_or_default(), block_size.get() as usize)
+        Self::new(Method::from_code(code.get()), block_size.get() as usize)
     }
 }

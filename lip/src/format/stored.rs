@@ -1,9 +1,10 @@
-//! Fetches and decompresses the blocks of a unit that is read piece by piece.
+//! Fetches the groups of a unit that is read piece by piece.
 
-use super::Head;
+use super::{BlockReader, BlockSource, Head, Method, StoredBlock};
 use crate::{Checksums, Error, ErrorKind};
 use alloc::{borrow::Cow, vec::Vec};
 use core::ops::Range;
+use lip_codec::Output;
 
 #[cfg(feature = "std")]
 pub(crate) trait Stream: std::io::Read + std::io::Seek + Send {}
@@ -13,65 +14,53 @@ impl<T: std::io::Read + std::io::Seek + Send> Stream for T {}
 /// A whole unit as it is stored.
 pub(crate) enum Stored<'a> {
     Bytes(Cow<'a, [u8]>),
-    /// With a buffer for one compressed block.
     #[cfg(feature = "std")]
-    Stream(alloc::boxed::Box<dyn Stream + 'a>, Vec<u8>),
+    Stream(alloc::boxed::Box<dyn Stream + 'a>),
 }
 
-/// Appends `len` zeros, which it returns.
-fn grow(bytes: &mut Vec<u8>, len: usize) -> Result<&mut [u8], ErrorKind> {
-    let start = bytes.len();
-    bytes.try_reserve_exact(len).or(Err(ErrorKind::OutOfMemory { size: start + len }))?;
-    bytes.resize(start + len, 0);
-    Ok(&mut bytes[start..])
+/// The blocks of one group as a unit has them, so that a copy need not compress them again.
+pub(crate) struct StoredGroup {
+    pub(super) method: Method,
+    pub(super) blocks: Vec<StoredBlock>,
 }
 
-impl<'a> Stored<'a> {
-    #[cfg(feature = "std")]
-    pub(crate) fn stream(source: impl Stream + 'a) -> Self {
-        Self::Stream(alloc::boxed::Box::new(source), Vec::new())
-    }
-
-    /// The raw bytes of `blocks`, which are one group, and of which the first is at `start`.
+impl Stored<'_> {
+    /// The raw bytes of `blocks`, which are one group, and of which the first is at `start`. With them
+    /// comes their stored form, if they are verified and compressing them would take any time.
     pub(crate) fn unpack(
         &mut self,
         head: &Head<'_>,
         blocks: Range<usize>,
         mut start: u64,
-        checksums: Checksums,
-    ) -> Result<Vec<u8>, Error> {
+        reader: &mut BlockReader,
+    ) -> Result<(Vec<u8>, Option<StoredGroup>), Error> {
         let size = head.blocks()[blocks.clone()].iter().map(|block| block.raw_size()).sum();
         let mut raw = Vec::new();
         raw.try_reserve_exact(size).or(Err(ErrorKind::OutOfMemory { size }))?;
+        let method = head.settings().map(|settings| settings.method);
+        let method = method.filter(|it| !it.is_raw() && reader.checksums == Checksums::Verify);
+        let mut group = method.map(|method| StoredGroup { method, blocks: Vec::new() });
         for index in blocks {
-            let block = &head.blocks()[index];
-            let raw = grow(&mut raw, block.raw_size())?;
-            let verify = |stored: &[u8]| match checksums {
-                Checksums::Verify => block.verify(index, stored),
-                Checksums::Skip => Ok(()),
-            };
-            match self {
+            let record = &head.blocks()[index];
+            let source = match self {
                 Self::Bytes(all) => {
-                    let stored = &all[start as usize..][..block.stored_size()];
-                    verify(stored)?;
-                    block.decode(index, stored, raw)?;
+                    BlockSource::Bytes(&all[start as usize..][..record.stored_size()])
                 }
                 #[cfg(feature = "std")]
-                Self::Stream(source, buffer) => {
-                    source.seek(std::io::SeekFrom::Start(start))?;
-                    if block.is_raw() {
-                        source.read_exact(raw)?;
-                        verify(raw)?;
-                    } else {
-                        buffer.clear();
-                        source.read_exact(grow(buffer, block.stored_size())?)?;
-                        verify(buffer)?;
-                        block.decode(index, buffer, raw)?;
-                    }
+                Self::Stream(stream) => {
+                    stream.seek(std::io::SeekFrom::Start(start))?;
+                    BlockSource::Stream(stream)
                 }
-            }
-            start += block.stored_size() as u64;
+            };
+            Output::append(&mut raw, record.raw_size(), |output| {
+                let stored = reader.read(record, index, source, Some(output))?;
+                if let Some(group) = &mut group {
+                    group.blocks.push((*record, (!record.is_raw()).then(|| stored.into())));
+                }
+                Ok::<_, Error>(())
+            })?;
+            start += record.stored_size() as u64;
         }
-        Ok(raw)
+        Ok((raw, group))
     }
 }

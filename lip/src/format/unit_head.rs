@@ -2,13 +2,15 @@
 
 use super::{
     Settings,
+    codec::is_custom,
     head::{Head, Index},
+    records::Section,
 };
 use crate::{
     Checksums, Compression, Error, ItemId, Language, MemoryClass, Target, TypeHash,
     schema::VersionHash,
 };
-use alloc::sync::Arc;
+use alloc::{sync::Arc, vec::Vec};
 use core::fmt;
 
 /// The checked head of a unit: all that there is to know before reading its blocks.
@@ -20,6 +22,8 @@ use core::fmt;
 pub struct UnitHead {
     bytes: Arc<[u8]>,
     index: Index,
+    /// The records of its items, if `bytes` have them packed.
+    unpacked: Option<Arc<Vec<u8>>>,
 }
 
 /// One item of a unit.
@@ -75,8 +79,10 @@ impl UnitHead {
     /// If the head is damaged or incomplete, or is not that of a unit of `unit_size` bytes.
     pub fn parse(start: &[u8], unit_size: u64) -> Result<Self, Error> {
         let bytes = start.get(..Self::size(start, unit_size)?).unwrap_or(start);
-        let index = Head::parse(bytes, unit_size, Checksums::Verify)?.index;
-        Ok(Self { bytes: bytes.into(), index })
+        let mut unpacked = Vec::new();
+        let index = Head::parse(bytes, unit_size, Checksums::Verify, &mut unpacked)?.index;
+        let unpacked = (!unpacked.is_empty()).then(|| Arc::new(unpacked));
+        Ok(Self { bytes: bytes.into(), index, unpacked })
     }
 
     /// Reads the head from `source`, and leaves that at the first block.
@@ -86,7 +92,7 @@ impl UnitHead {
     #[cfg(feature = "std")]
     pub fn read(source: &mut impl std::io::Read, unit_size: u64) -> Result<Self, Error> {
         use std::io::Read;
-        let mut bytes = alloc::vec::Vec::with_capacity(Self::HEADER_SIZE);
+        let mut bytes = Vec::with_capacity(Self::HEADER_SIZE);
         source.take(Self::HEADER_SIZE as u64).read_to_end(&mut bytes)?;
         let size = Self::size(&bytes, unit_size);
         if size.as_ref().is_err_and(Error::is_outdated) {
@@ -100,7 +106,8 @@ impl UnitHead {
     }
 
     pub(crate) fn view(&self) -> Head<'_> {
-        Head { bytes: &self.bytes, index: self.index }
+        let unpacked = self.unpacked.as_deref().map_or(&[][..], Vec::as_slice);
+        Head { bytes: &self.bytes, index: self.index, unpacked }
     }
 
     /// The platform that the unit is for.
@@ -169,7 +176,15 @@ impl UnitHead {
     /// The compression that the writer was given. A block that it did not shrink is still raw.
     #[must_use]
     pub fn compression(&self) -> Compression {
-        self.view().settings().unwrap_or(Settings::SINGLE_VALUE).compression
+        self.view().settings().unwrap_or(Settings::SINGLE_VALUE).method.compression()
+    }
+
+    /// The id of the game's [`Codec`](crate::Codec) that the writer was given, if any. Such a unit's
+    /// [`compression`](Self::compression) is the default.
+    #[must_use]
+    pub fn codec(&self) -> Option<[u8; 4]> {
+        let id = *self.view().section(Section::Settings).get(4..)?.first_chunk()?;
+        is_custom(u32::from_le_bytes(id)).then_some(id)
     }
 
     /// The block size that the writer was given, unless this is a single value.

@@ -45,7 +45,12 @@ impl Geometry {
 
     /// Checks that the item can start at any multiple of `chunk`, and ends before the next.
     pub(crate) fn check_fits(self, chunk: usize) -> Result<(), ErrorKind> {
-        let (size, align) = (self.size(), self.align());
+        self.check_fits_in(self.size(), chunk)
+    }
+
+    /// The same, if it takes `size` bytes there.
+    pub(crate) fn check_fits_in(self, size: usize, chunk: usize) -> Result<(), ErrorKind> {
+        let align = self.align();
         if size <= chunk && chunk.is_multiple_of(align) {
             return Ok(());
         }

@@ -42,7 +42,7 @@ impl Passes {
 }
 
 /// What the load of an item has found in it.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(crate) struct Contents {
     /// Whether it has `Runtime` slots.
     pub(crate) runtimes: bool,

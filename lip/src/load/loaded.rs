@@ -1,7 +1,10 @@
 //! Loads one value, with no storage.
 
 use super::{Passes, Scratch, drop_runtimes, load_item};
-use crate::{AlignedBytes, Error, ErrorKind, Lip, Mut, format::Head};
+use crate::{
+    AlignedBytes, Error, ErrorKind, Lip, Mut,
+    format::{BlockReader, BlockSource, Head},
+};
 use alloc::{boxed::Box, vec::Vec};
 use core::{fmt, marker::PhantomData, ops::Deref, ptr::NonNull};
 
@@ -157,7 +160,8 @@ fn load_root(
     let part = |from, to: usize| unsafe { core::slice::from_raw_parts(start.add(from), to - from) };
 
     let head_size = Head::size(part(0, len), len as u64)?;
-    let head = Head::parse(part(0, head_size), len as u64, checksums)?;
+    let mut unpacked = Vec::new();
+    let head = Head::parse(part(0, head_size), len as u64, checksums, &mut unpacked)?;
     head.check_target()?;
     let [record] = head.items() else {
         return Err(ErrorKind::NotOneItem { count: head.items().len() }.into());
@@ -176,18 +180,16 @@ fn load_root(
         && (start.addr() + head_size).is_multiple_of(item.align());
     let mut copy =
         if in_place { None } else { Some(AlignedBytes::with_capacity(item.size(), item.align())?) };
-    let mut stored = part(head_size, len);
+    let (mut stored, mut reader) = (part(head_size, len), BlockReader::new(checksums));
     for (index, block) in head.blocks().iter().enumerate() {
         let bytes =
             stored.split_off(..block.stored_size()).expect("`parse` has added the sizes up");
-        if checksums == Checksums::Verify {
-            block.verify(index, bytes)?;
-        }
+        let source = BlockSource::Bytes(bytes);
         match &mut copy {
-            Some(copy) if block.is_raw() => copy.append(bytes),
-            // Clearing one block at a time brings it into the cache for the decoder.
-            Some(copy) => block.decode(index, bytes, copy.append_zeros(block.raw_size()))?,
-            None => {}
+            Some(copy) => copy.append_with(block.raw_size(), |output| {
+                reader.read(block, index, source, Some(output)).map(drop)
+            })?,
+            None => _ = reader.read(block, index, source, None)?,
         }
     }
 

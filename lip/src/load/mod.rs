@@ -5,6 +5,7 @@ mod item;
 mod loaded;
 mod ownership;
 mod pass;
+mod root_last;
 mod scan;
 mod shift;
 mod strings;
@@ -19,5 +20,6 @@ pub(crate) use item::{
     Contents, Passes, Scratch, drop_runtimes, has_empty_runtime, load_item, verify,
 };
 pub(crate) use ownership::{Origin, link_target};
+pub(crate) use root_last::RootLast;
 pub(crate) use shift::{shift_each, shift_slice};
 pub(crate) use walk::{copy_members, for_each_reference, read_tag};

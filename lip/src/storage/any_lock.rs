@@ -1,6 +1,6 @@
 //! Pins an item whose type is known only at run time, so that any thread can write it out.
 
-use super::{Storage, lock::Pin, memory::Place};
+use super::{Storage, lock::Pin, memory::Place, record::Flag};
 use crate::{Error, ErrorKind, Item, ItemId, ItemOptions, ItemType, Ref, UnitWriter};
 use core::fmt;
 
@@ -63,16 +63,16 @@ impl Storage {
     pub fn lock_any(&self, id: ItemId) -> Result<AnyLock, Error> {
         let number = self.loaded(id)?;
         let record = &self.ledger.records[number];
-        if record.released {
+        if record.is(Flag::Released) {
             return Err(self.item_error(id, ErrorKind::Released));
         }
-        let class = self.arenas[record.arena].class;
+        let class = self.arenas[record.arena()].class;
         Ok(AnyLock {
             id,
             ty: record.ty,
             root: record.root,
-            size: record.size,
-            options: ItemOptions::new().class(class).transient(record.transient),
+            size: record.size(),
+            options: ItemOptions::new().class(class).transient(record.is(Flag::Transient)),
             _pin: self.ledger.pins.pin(number),
         })
     }

@@ -2,12 +2,14 @@
 
 use super::{
     Reservation, Storage, Unit, UnitId,
-    ledger::{Hold, Record},
+    ledger::Hold,
     memory::Place,
     plan::{Arrival, Load},
+    record::{Flag, Flags, Record},
     spans::Tenant,
 };
-use crate::{Error, format::ItemRecord, types::RawRef};
+use crate::{Error, format::ItemRecord, load::RootLast, types::RawRef};
+use core::num::NonZero;
 
 impl Storage {
     /// Makes the items of a filled reservation appear.
@@ -74,9 +76,14 @@ impl Storage {
         self.ledger.listeners.withhold();
         let ticket = load.ticket.clone();
         let items = &ticket.head.view().items()[ticket.scope.items.clone()];
+        let has_names = ticket.head.view().has_names();
         while *budget > 0 && load.committed < items.len() {
-            let item = &items[load.committed];
-            let (hold, references) = self.commit_item(&mut load, item);
+            let index = load.committed;
+            let (hold, references) = self.commit_item(&mut load, &items[index]);
+            if let Some(hold) = hold.filter(|_| has_names) {
+                let index_in_head = (ticket.scope.items.start + index) as u32;
+                *self.named_by.entry(hold.slot()) = (ticket.unit.load, index_in_head);
+            }
             load.holds.push(hold);
             *budget = budget.saturating_sub(1 + references);
         }
@@ -85,7 +92,7 @@ impl Storage {
         }
         self.ledger.listeners.hand_over();
         self.add_redirects(&ticket.head);
-        let head = ticket.head.view().has_names().then(|| ticket.head.clone());
+        let head = has_names.then(|| ticket.head.clone());
         let unit = Unit {
             name: ticket.name.clone(),
             first_item: ticket.scope.items.start,
@@ -137,41 +144,28 @@ impl Storage {
         let present = self.ledger.table.record(slot).map(|record| &self.ledger.records[record]);
         let mut references = 0;
         if present.is_none_or(|record| replace && !record.is_fresh_copy_of(item)) {
-            let ((root, contents), geometry) =
+            let ((start, contents), geometry) =
                 (load.ticket.work().loaded_item(index), item.geometry());
+            let root_last = RootLast::of(ty.ty(), geometry);
+            let size = root_last.map_or(geometry.size(), RootLast::size);
+            let root =
+                start.at(start.0.addr() + root_last.map_or(0, |_| RootLast::root_offset(size)));
             // SAFETY: `check_filled` saw every group loaded and the reservation has been taken, so
             // nothing else reaches the item until it is published.
             references = unsafe { self.link_references(root, contents.last_reference) };
-            let footprint = self.arenas[berth.arena].footprint(geometry.size());
-            let record = self.ledger.publish(Record {
-                id: item.id(),
-                slot,
-                ty,
-                content: item.content(),
-                root,
-                size: geometry.size(),
-                footprint,
-                arena: berth.arena,
-                span: None,
-                visible: 0..0,
-                has_runtimes: contents.runtimes,
-                has_references: references > 0,
-                transient: item.is_transient(),
-                edited: false,
-                released: false,
-                unloaded: false,
-                notices: Default::default(),
-                moved_to: None,
-                release_link: Default::default(),
-            });
-            let span = self.arenas[berth.arena].spans.carve(
-                reserved,
-                root.0.addr(),
-                footprint,
-                geometry.align(),
-                Tenant::Item(record),
-            );
-            self.ledger.records[record].span = Some(span);
+            let flags = (Flags::default().with(Flag::HasRuntimes, contents.runtimes))
+                .with(Flag::HasReferences, references > 0)
+                .with(Flag::Transient, item.is_transient())
+                .with(Flag::RootLast, root_last.is_some());
+            let (hash, arena) = (item.content(), berth.arena as u8);
+            let record =
+                Record { ty, root, hash, slot, size: size as u32, span: None, arena, flags };
+            let record = self.ledger.publish(record);
+            let pool = &mut self.arenas[berth.arena];
+            let (footprint, tenant) = (pool.footprint(size), Tenant::Item(record));
+            let span =
+                pool.spans.carve(reserved, start.0.addr(), footprint, geometry.align(), tenant);
+            self.ledger.records[record].span = NonZero::new(span);
         }
         self.leave_berth(load, berth_number, index);
         (Some(self.ledger.hold(slot)), references)

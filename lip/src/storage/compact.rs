@@ -68,7 +68,7 @@ pub(super) enum Outcome {
 
 impl<T: Tenants> Compactor<'_, T> {
     fn can_move(&self, id: SpanId) -> bool {
-        self.tenants.can_move(self.spans[id].tenant)
+        self.tenants.can_move(self.spans[id].tenant())
     }
 
     /// Moves a span that can move: to a hole outside `keep_out` if one fits, or else down.
@@ -82,7 +82,7 @@ impl<T: Tenants> Compactor<'_, T> {
         }
         let span = &self.spans[id];
         // SAFETY: both callers have asked `can_move`. The span has just moved there, over a hole and at most its own old bytes.
-        self.moved += unsafe { self.tenants.relocate(span.tenant, span.start) };
+        self.moved += unsafe { self.tenants.relocate(span.tenant(), span.start) };
         elsewhere.is_none()
     }
 

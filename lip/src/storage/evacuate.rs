@@ -4,7 +4,7 @@
 use super::{
     Storage,
     compact::{Outcome, SEARCH_LENGTH},
-    ledger::RecordId,
+    record::{Flag, RecordId},
     spans::{FIRST, LAST, SpanId, Tenant},
 };
 use crate::load::has_empty_runtime;
@@ -22,12 +22,14 @@ impl Storage {
 
     /// The record in a span, if it can be copied while readers look at it.
     fn copyable(&self, arena: usize, span: SpanId) -> Option<RecordId> {
-        let tenant @ Tenant::Item(id) = self.arenas[arena].spans[span].tenant else { return None };
+        let tenant @ Tenant::Item(id) = self.arenas[arena].spans[span].tenant() else {
+            return None;
+        };
         let record = &self.ledger.records[id];
         // SAFETY: it is called only for a record that can move. That is a loaded value, and the
         // storage is borrowed.
         let has_empty_slot = || unsafe { has_empty_runtime(record.ty.ty(), record.root.0) };
-        let may_have_slots = record.has_runtimes || record.edited;
+        let may_have_slots = record.is(Flag::HasRuntimes) || record.is(Flag::Edited);
         (self.ledger.can_move(tenant) && !(may_have_slots && has_empty_slot())).then_some(id)
     }
 
@@ -39,17 +41,13 @@ impl Storage {
         let spans = &mut self.arenas[arena].spans;
         let new_span = spans.insert(spot, spans[span].size, spans[span].align(), Tenant::Item(id));
         let record = &self.ledger.records[id];
-        let (old, new, size) = (record.root, record.root.at(spans[new_span].start), record.size);
         // SAFETY: the new span has the item's size and alignment, and nothing else reaches it. Other
         // threads only read the old bytes: all that `&` can write is an empty `Runtime` slot, and
         // `copyable` saw none. Both copies now point at the slots' values. Only the new copy drops
         // them, and its record waits for every reader and lock of the old one.
-        unsafe {
-            new.0.copy_from_nonoverlapping(old.0, size);
-            (record.ty.passes.shift)(new.0, new.0.offset_from(old.0));
-        }
+        let (root, size) = (unsafe { record.copy_to(spans[new_span].start) }, record.size());
         spans.set_tenant(span, Tenant::Item(self.ledger.leave_old_copy(id, new_span)));
-        self.ledger.moved(id, new);
+        self.ledger.moved(id, root);
         self.bytes_moved += size as u64;
         Some(size)
     }
@@ -88,7 +86,7 @@ impl Storage {
     fn cheapest_to_evacuate(&self, arena: usize, size: usize) -> Option<(SpanId, Range<usize>)> {
         let spans = &self.arenas[arena].spans;
         let largest_hole = spans.largest_hole();
-        let cost_of = |span: SpanId| match spans[span].tenant {
+        let cost_of = |span: SpanId| match spans[span].tenant() {
             Tenant::Item(id) if self.ledger.records[id].is_retired() => Some(0),
             _ if spans[span].size > largest_hole => None,
             _ => self.copyable(arena, span).map(|_| spans[span].size),

@@ -2,8 +2,9 @@
 
 use super::{
     Storage,
-    ledger::{Ledger, Record},
+    ledger::Ledger,
     listeners::Notice,
+    record::{Flag, Record},
 };
 use crate::{Error, Item, ItemId, Ref, schema::Type, types::RawRef};
 use core::{any::TypeId, convert::Infallible, fmt};
@@ -39,7 +40,7 @@ impl<'a> AnyItem<'a> {
     /// Its id.
     #[must_use]
     pub fn id(&self) -> ItemId {
-        self.record.id
+        self.ledger.id(self.record)
     }
 
     /// Its type.
@@ -51,15 +52,16 @@ impl<'a> AnyItem<'a> {
     /// A reference to it, if it is a `T`.
     #[must_use]
     pub fn reference<T: Item>(&self) -> Option<Ref<T>> {
-        let Record { id, slot, .. } = *self.record;
+        let (id, slot) = (self.id(), self.record.slot);
         (self.ty().rust_id() == TypeId::of::<T>()).then_some(Ref::from_raw(RawRef { id, slot }))
     }
 
     /// The value, if it is a `T` and has not been released.
     #[must_use]
     pub fn get<T: Item>(&self) -> Option<&'a T> {
-        let readable =
-            self.reference::<T>().is_some() && self.record.span.is_some() && !self.record.released;
+        let readable = self.reference::<T>().is_some()
+            && self.record.span.is_some()
+            && !self.record.is(Flag::Released);
         // SAFETY: a record with a span is a loaded value of its type, whose `TypeId` `reference` has
         // compared. The ledger is borrowed for `'a`.
         readable.then(|| unsafe { &*self.record.root.0.cast::<T>() })
@@ -68,7 +70,7 @@ impl<'a> AnyItem<'a> {
     /// Whether this version is unloading while a newer one is loaded.
     #[must_use]
     pub fn is_superseded(&self) -> bool {
-        self.record.unloaded && self.ledger.record_of(self.id()).is_some()
+        self.record.is(Flag::Unloaded) && self.ledger.record_of(self.id()).is_some()
     }
 }
 
@@ -102,7 +104,7 @@ impl Storage {
             let event = match notice {
                 Notice::Loaded => Event::Loaded(item),
                 Notice::Replaced => {
-                    referrers = storage.ledger.referrers.of(item.id(), &storage.ledger.records);
+                    referrers = storage.ledger.referrers.of(item.id(), &storage.ledger);
                     Event::Replaced { item, referrers: &referrers }
                 }
                 Notice::Moved => Event::Moved(item),
@@ -117,8 +119,7 @@ impl Storage {
     pub(super) fn welcome_all(&mut self) {
         let Ledger { table, records, listeners, .. } = &mut self.ledger;
         for id in table.records() {
-            let record = &mut records[id];
-            listeners.welcome(id, record.ty, &mut record.notices);
+            listeners.welcome(id, records[id].ty);
         }
     }
 
@@ -132,21 +133,20 @@ impl Storage {
         budget: usize,
         mut take: impl FnMut(Notice, AnyItem<'_>, &Self) -> Result<bool, E>,
     ) -> Result<bool, E> {
-        let bit = 1 << listener;
         let (mut left, mut result) = (budget, Ok(()));
         self.reclaim();
         while left > 0 && result.is_ok() {
             let Ledger { records, listeners, due, .. } = &mut self.ledger;
             let Some((notice, id)) = listeners.ready(listener).next() else { break };
-            let record = &mut records[id];
-            listeners.pop(listener, &mut record.notices);
+            let record = &records[id];
+            listeners.pop(listener);
             if record.is_retired() {
                 due.push_back(id);
             }
-            let initialised = record.notices.initialised & bit != 0;
+            let initialised = listeners.has_initialised(listener, id);
             let wanted = match notice {
-                Notice::Loaded => !record.unloaded,
-                Notice::Replaced | Notice::Moved => initialised && !record.unloaded,
+                Notice::Loaded => !record.is(Flag::Unloaded),
+                Notice::Replaced | Notice::Moved => initialised && !record.is(Flag::Unloaded),
                 Notice::Unloading => initialised,
             };
             if wanted {
@@ -154,7 +154,7 @@ impl Storage {
                 let item = AnyItem { ledger: &self.ledger, record: &self.ledger.records[id] };
                 result = take(notice, item, self).map(|taken| {
                     if taken && notice == Notice::Loaded {
-                        self.ledger.records[id].notices.initialised |= bit;
+                        self.ledger.listeners.note_initialised(listener, id);
                     }
                 });
             }

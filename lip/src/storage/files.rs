@@ -1,11 +1,13 @@
 //! Loads units from files.
 
-use super::{Admit, LoadOptions, Reservation, Storage, Unit, UnitId, languages::Origin};
-use crate::{Error, ItemId, MemoryClass, UnitHead, load::Scratch};
+use super::{
+    Admit, LoadOptions, Reservation, Storage, Unit, UnitId, languages::Origin, reservation::Filler,
+};
+use crate::{Error, ItemId, MemoryClass, UnitHead, format::BlockSource};
 use std::{
     boxed::Box,
     fs::File,
-    io::{BufReader, Read, Seek, SeekFrom},
+    io::{BufReader, Seek, SeekFrom},
     path::{Path, PathBuf},
     string::ToString,
     vec,
@@ -46,7 +48,7 @@ impl UnitFile {
     }
 
     /// Raw blocks are read straight into their final place.
-    fn fill(&self, reservation: &Reservation, scratch: &mut Scratch) -> Result<(), Error> {
+    fn fill(&self, reservation: &Reservation, filler: &mut Filler) -> Result<(), Error> {
         let reopened;
         let mut file = match &self.file {
             Some(file) => file,
@@ -56,22 +58,9 @@ impl UnitFile {
             }
         };
         file.seek(SeekFrom::Start(self.head.blocks().next().map_or(0, |block| block.offset)))?;
-        let (mut file, mut buffer) = (BufReader::new(file), Vec::new());
-        self.head.blocks().try_for_each(|block| {
-            reservation.fill_by(block.index, scratch, |record, raw| match raw {
-                Some(raw) if record.is_raw() => {
-                    file.read_exact(raw)?;
-                    record.verify(block.index, raw)
-                }
-                raw => {
-                    if buffer.len() < block.stored_size {
-                        buffer = vec![0; block.stored_size.max(2 * buffer.len())];
-                    }
-                    let stored = &mut buffer[..block.stored_size];
-                    file.read_exact(stored)?;
-                    record.unpack(block.index, stored, raw)
-                }
-            })
+        let mut file = BufReader::new(file);
+        (0..self.head.blocks().len()).try_for_each(|index| {
+            reservation.fill_from(index, BlockSource::Stream(&mut file), filler, || ())
         })
     }
 }
@@ -151,9 +140,10 @@ impl Storage {
             self.place_all(&reserving)?;
             placed.push(reserving);
         }
+        let mut filler = Filler::default();
         let fill = |(reserving, (source, _)): (_, &Admission<'_>)| {
             let reservation = self.seal(reserving);
-            source.fill(&reservation, &mut self.scratch).map_err(in_file(&source.path))?;
+            source.fill(&reservation, &mut filler).map_err(in_file(&source.path))?;
             Ok(reservation)
         };
         placed.into_iter().zip(sources).map(fill).collect()

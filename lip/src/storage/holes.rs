@@ -3,7 +3,7 @@
 //! A hole is the gap after a span, and goes by that span's id. Holes of similar size share a bin,
 //! which is a doubly linked list.
 
-use super::{spans::SpanId, tables::Paged};
+use super::{spans::SpanId, tables::Sparse};
 
 /// Each doubling of size is split into `1 << STEPS_LOG2` bins.
 const STEPS_LOG2: u32 = 3;
@@ -28,7 +28,8 @@ pub(super) struct Holes {
     first: [SpanId; BINS],
     /// One bit for each bin that has a hole.
     filled: [u64; BINS / 64],
-    links: Paged<Link>,
+    /// By span.
+    links: Sparse<Link>,
 }
 
 fn bin_of(size: usize) -> usize {
@@ -42,7 +43,7 @@ fn bin_of(size: usize) -> usize {
 
 impl Holes {
     pub(super) fn new() -> Self {
-        Self { first: [NONE; BINS], filled: [0; BINS / 64], links: Paged::default() }
+        Self { first: [NONE; BINS], filled: [0; BINS / 64], links: Sparse::default() }
     }
 
     /// Records that the hole after `span` now has `size` bytes, which may be none.
@@ -55,7 +56,7 @@ impl Holes {
     }
 
     fn rebin(&mut self, span: SpanId, bin: usize) {
-        let old = core::mem::take(self.links.grow_to(span));
+        let old = core::mem::take(self.links.entry(span));
         if old.bin != 0 {
             if let Some(next) = self.links.get_mut(old.next) {
                 next.previous = old.previous;
@@ -70,7 +71,7 @@ impl Holes {
             if let Some(next) = self.links.get_mut(next) {
                 next.previous = span;
             }
-            self.links[span] = Link { previous: NONE, next, bin: bin as u16 };
+            *self.links.entry(span) = Link { previous: NONE, next, bin: bin as u16 };
             self.set_first(bin, span);
         }
     }
@@ -90,7 +91,9 @@ impl Holes {
 
     fn in_bin(&self, bin: usize) -> impl Iterator<Item = SpanId> {
         let listed = |span| (span != NONE).then_some(span);
-        core::iter::successors(listed(self.first[bin]), move |&span| listed(self.links[span].next))
+        core::iter::successors(listed(self.first[bin]), move |&span| {
+            listed(self.links.get(span)?.next)
+        })
     }
 
     /// Up to `per_bin` holes of each bin that may have `size` bytes, from small to large.

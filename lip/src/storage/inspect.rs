@@ -2,7 +2,7 @@
 
 use super::{
     Storage, UnitId,
-    ledger::Record,
+    record::{Flag, Record},
     spans::{FIRST, Tenant},
     streamed::Room,
     table::Slot,
@@ -123,12 +123,16 @@ impl Storage {
     }
 
     fn loaded_records(&self) -> impl Iterator<Item = &Record> {
-        self.ledger.records.iter().map(|(_, record)| record).filter(|record| !record.unloaded)
+        self.ledger
+            .records
+            .iter()
+            .map(|(_, record)| record)
+            .filter(|record| !record.is(Flag::Unloaded))
     }
 
     /// The id of every item that counts as loaded, in no particular order.
     pub fn ids(&self) -> impl Iterator<Item = ItemId> {
-        self.loaded_records().map(|record| record.id)
+        self.loaded_records().map(|record| self.ledger.id(record))
     }
 
     /// The size, type and class of one item that counts as loaded.
@@ -137,8 +141,14 @@ impl Storage {
         Some(self.describe(&self.ledger.records[self.ledger.table.record_by_any_id(item)?]))
     }
 
-    fn describe(&self, &Record { id, ty, size, arena, released, .. }: &Record) -> ItemInfo {
-        ItemInfo { id, ty: ty.ty(), size, class: self.arenas[arena].class, released }
+    fn describe(&self, record: &Record) -> ItemInfo {
+        ItemInfo {
+            id: self.ledger.id(record),
+            ty: record.ty.ty(),
+            size: record.size(),
+            class: self.arenas[record.arena()].class,
+            released: record.is(Flag::Released),
+        }
     }
 
     /// What there is to say of each of [`ids`](Self::ids).
@@ -168,7 +178,7 @@ impl Storage {
 
     /// The items that `unit` holds, in the order of its files.
     pub fn ids_in(&self, unit: UnitId) -> impl Iterator<Item = ItemId> {
-        self.records_in(unit).map(|record| record.id)
+        self.records_in(unit).map(|record| self.ledger.id(record))
     }
 
     /// The items of one type that `unit` holds, in the order in which they were written.
@@ -206,16 +216,11 @@ impl Storage {
         })
     }
 
-    fn streamed_name(&self, slot: Slot) -> Option<&str> {
-        let demand = &self.ledger.demand[slot];
-        demand.streamed_file.as_ref()?.head.view().name(demand.streamed_index as usize)
-    }
-
     /// The name that the last load of a slot's item has for it, if that is still a loaded unit.
     fn last_loaded_name(&self, slot: Slot) -> Option<&str> {
-        let demand = &self.ledger.demand[slot];
-        let unit = self.units.get(&UnitId { storage: self.serial, load: demand.claimed_by })?;
-        let item = unit.head.as_ref()?.item(demand.claimed_index as usize);
+        let &(load, index) = self.named_by.get(slot)?;
+        let unit = self.units.get(&UnitId { storage: self.serial, load })?;
+        let item = unit.head.as_ref()?.item(index as usize);
         item.name.filter(|_| item.id == self.ledger.table.id(slot))
     }
 
@@ -235,8 +240,8 @@ impl Storage {
     /// If the item is not loaded, or has been released.
     pub fn needs(&self, item: impl Into<ItemId>) -> Result<Vec<ItemId>, Error> {
         let record = &self.ledger.records[self.loaded(self.ledger.table.loaded_id(item))?];
-        if record.released {
-            return Err(self.item_error(record.id, ErrorKind::Released));
+        if record.is(Flag::Released) {
+            return Err(self.item_error(self.ledger.id(record), ErrorKind::Released));
         }
         Ok(needs(|visit| record.for_each_reference(visit)))
     }
@@ -254,7 +259,9 @@ impl Storage {
     pub fn referrers(&self, item: impl Into<ItemId>) -> Vec<ItemId> {
         let (item, mut referrers) = (item.into(), Vec::new());
         for record in self.loaded_records() {
-            record.for_each_reference(|to, _| referrers.extend((to == item).then_some(record.id)));
+            record.for_each_reference(|to, _| {
+                referrers.extend((to == item).then_some(self.ledger.id(record)))
+            });
         }
         referrers.dedup();
         referrers
@@ -279,11 +286,13 @@ impl Storage {
     fn spans_in(&self, arena: usize) -> impl Iterator<Item = MapSpan> {
         let spans = &self.arenas[arena].spans;
         spans.iter().map(move |span| {
-            let state = match span.tenant {
+            let state = match span.tenant() {
                 Tenant::Item(id) => match &self.ledger.records[id] {
-                    record if record.is_retired() => SpanState::Waiting(record.id),
-                    record if self.ledger.pins.is_locked(id) => SpanState::Locked(record.id),
-                    record => SpanState::Loaded(record.id),
+                    record if record.is_retired() => SpanState::Waiting(self.ledger.id(record)),
+                    record if self.ledger.pins.is_locked(id) => {
+                        SpanState::Locked(self.ledger.id(record))
+                    }
+                    record => SpanState::Loaded(self.ledger.id(record)),
                 },
                 _ => SpanState::Reserved,
             };
@@ -294,8 +303,8 @@ impl Storage {
     pub(super) fn shortage_in(&self, arena: usize, needed: usize, readers: bool) -> Shortage {
         let Room { class, capacity, free, waiting, .. } = self.room(self.arenas[arena].class);
         let locked = self.ledger.pins.locked().filter_map(|id| self.ledger.records.get(id));
-        let locked = locked.filter(|record| record.arena == arena && !record.is_retired());
-        let locked: usize = locked.map(|record| record.footprint).sum();
+        let locked = locked.filter(|record| record.arena() == arena && !record.is_retired());
+        let locked: usize = locked.map(|record| self.ledger.footprint(record)).sum();
         let pinned = capacity - free - self.ledger.totals[arena].loaded + locked;
         let padding = if needed <= free { self.arenas[arena].spans.padding() } else { 0 };
         Shortage { class, needed, free, padding, pinned, waiting, capacity, readers }
@@ -305,13 +314,13 @@ impl Storage {
     #[must_use]
     pub fn memory_map(&self) -> MemoryMap {
         let add = |total: Total, record: &Record| {
-            let bytes = if record.released { 0 } else { record.footprint };
+            let bytes = if record.is(Flag::Released) { 0 } else { self.ledger.footprint(record) };
             Total { items: total.items + 1, bytes: total.bytes + bytes }
         };
         let mut types = BTreeMap::new();
         for record in self.loaded_records() {
             let (_, total) =
-                types.entry(record.id.type_hash()).or_insert((record.ty.ty(), Total::default()));
+                types.entry(record.ty.ty().id()).or_insert((record.ty.ty(), Total::default()));
             *total = add(*total, record);
         }
         let mut by_type: Vec<_> = types.into_values().collect();

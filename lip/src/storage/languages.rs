@@ -142,7 +142,7 @@ impl Storage {
                 let (better, worse): (Vec<_>, Vec<_>) = localised.partition(|it| it.rank <= *rank);
                 let ids = |files: Vec<&Unit>| -> HashSet<_> {
                     let holds = files.into_iter().flat_map(Unit::holds);
-                    holds.filter_map(|hold| Some(self.ledger.held(hold)?.id)).collect()
+                    holds.filter_map(|hold| Some(self.ledger.id(self.ledger.held(hold)?))).collect()
                 };
                 kept = &kept - &(&ids(worse) - &ids(better));
             }

@@ -1,103 +1,40 @@
 //! The life of each item: who holds it, who can see it, and when its bytes may go.
 
 use super::{
-    listeners::{Listeners, Notice, Notices},
+    claims::Claims,
+    listeners::{Listeners, Notice},
     lock::Pins,
     memory::{Keep, Place},
+    pool::{Arena, footprint},
     reader::Snapshots,
+    record::{Flag, Record, RecordId},
     referrers::Referrers,
-    release::ReleaseLink,
+    release::Releases,
     slots::Slots,
     spans::{SpanId, Tenant},
-    streamed::StreamedFile,
     table::{PAGE, Slot, Table},
     tables::{Paged, Slab},
 };
-use crate::{ItemId, ItemType, format::ItemRecord, load::for_each_reference};
+use crate::ItemId;
 use alloc::{
-    collections::{BTreeSet, VecDeque},
+    collections::{BTreeMap, BTreeSet, VecDeque},
     sync::Arc,
 };
+use core::num::NonZero;
 
-pub(super) type RecordId = u32;
-
-/// One version of one item, from its commit until nothing can reach it.
-pub(super) struct Record {
-    pub(super) id: ItemId,
-    pub(super) slot: Slot,
-    pub(super) ty: &'static ItemType,
-    pub(super) content: u64,
-    /// Invariant: while there is a `span`, this is a loaded `ty` of `size` bytes at its start.
-    pub(super) root: Place,
-    pub(super) size: usize,
-    /// The size of its span.
-    pub(super) footprint: usize,
-    pub(super) arena: usize,
-    pub(super) span: Option<SpanId>,
-    /// The epochs in which the table pointed at its bytes.
-    pub(super) visible: core::ops::Range<u64>,
-    pub(super) has_runtimes: bool,
-    pub(super) has_references: bool,
-    pub(super) transient: bool,
-    pub(super) edited: bool,
-    pub(super) released: bool,
-    /// It has left the table.
-    pub(super) unloaded: bool,
-    pub(super) notices: Notices,
-    /// Set if this is only the place that another record has left while readers were alive. Locks
-    /// made through those readers count on that other record.
-    pub(super) moved_to: Option<RecordId>,
-    pub(super) release_link: ReleaseLink,
-}
-
-impl Record {
-    /// Whether the table no longer points at its bytes.
-    pub(super) fn is_retired(&self) -> bool {
-        self.unloaded || self.released
-    }
-
-    #[inline]
-    pub(super) fn may_have_references(&self) -> bool {
-        !self.is_retired() && (self.has_references || self.edited)
-    }
-
-    /// Calls `visit` with each id that it refers to, and whether it does so softly.
-    pub(super) fn for_each_reference(&self, visit: impl FnMut(ItemId, bool)) {
-        if self.may_have_references() {
-            // SAFETY: a record that is not retired is a loaded value. Only a `Mut` writes to its
-            // references, and that borrows the storage which has this record.
-            unsafe { for_each_reference(self.ty.ty(), self.root.0, visit) }
-        }
-    }
-
-    /// Whether loading `item` would give just what is here.
-    pub(super) fn is_fresh_copy_of(&self, item: &ItemRecord) -> bool {
-        item.has_content(self.content) && !self.edited && !self.released
-    }
-}
-
-/// Who wants the item of one slot.
+/// Who holds the item of one slot.
 #[derive(Default)]
 pub(super) struct Demand {
-    /// Units that hold it.
+    /// The number of units.
     pub(super) holders: u32,
-    /// Loads under way that will.
-    pub(super) claims: u32,
     /// Rises when the item is taken from its holders, whose holds then count for nothing.
     generation: u32,
-    /// The content that the first claim brings.
-    pub(super) claimed_content: u64,
-    /// The number of the load that claimed it last, and the item's index in that load's head.
-    pub(super) claimed_by: u64,
-    pub(super) claimed_index: u32,
-    /// Set while a loader is among the holders: the file that it has the item from, and where.
-    pub(super) streamed_file: Option<Arc<StreamedFile>>,
-    pub(super) streamed_index: u32,
 }
 
 /// What the records of one pool add up to, in bytes.
 #[derive(Default)]
 pub(super) struct Totals {
+    chunk: Option<usize>,
     /// The spans of the items in the table.
     pub(super) loaded: usize,
     /// The part of `loaded` that is transient.
@@ -111,13 +48,20 @@ pub(super) struct Totals {
 }
 
 impl Totals {
+    /// The size of a record's span.
+    #[inline]
+    pub(super) fn footprint(&self, record: &Record) -> usize {
+        footprint(self.chunk, record.size())
+    }
+
     /// Counts that the table no longer points at a record's bytes.
     #[inline]
     fn retire(&mut self, record: &Record) {
-        self.loaded -= record.footprint;
-        self.waiting += record.footprint;
-        if record.transient {
-            self.transient -= record.footprint;
+        let footprint = self.footprint(record);
+        self.loaded -= footprint;
+        self.waiting += footprint;
+        if record.is(Flag::Transient) {
+            self.transient -= footprint;
         }
     }
 }
@@ -125,8 +69,23 @@ impl Totals {
 /// One unit's count on one item.
 #[derive(Clone, Copy)]
 pub(super) struct Hold {
-    pub(super) slot: Slot,
+    slot: NonZero<Slot>,
     generation: u32,
+}
+
+impl Hold {
+    #[inline]
+    fn new(slot: Slot, demand: &Demand) -> Self {
+        Self {
+            slot: NonZero::new(slot).expect("no item has the null slot"),
+            generation: demand.generation,
+        }
+    }
+
+    #[inline]
+    pub(super) fn slot(self) -> Slot {
+        self.slot.get()
+    }
 }
 
 /// Invariant: `table` points at exactly the records that are not retired. A retired record keeps
@@ -136,6 +95,7 @@ pub(super) struct Ledger {
     pub(super) table: Table,
     /// One for each slot.
     pub(super) demand: Paged<Demand>,
+    pub(super) claims: Claims,
     pub(super) records: Slab<Record>,
     pub(super) snapshots: Snapshots,
     pub(super) pins: Pins,
@@ -144,21 +104,28 @@ pub(super) struct Ledger {
     pub(super) len: usize,
     /// Retired records that may be ready for their next step.
     pub(super) due: VecDeque<RecordId>,
+    /// For each old copy, the record that has left it. Locks made through its readers count on that.
+    pub(super) moved_to: BTreeMap<RecordId, RecordId>,
     /// Each record whose locks an old copy of it waits for, with that copy.
     pub(super) locked_old_copies: BTreeSet<(RecordId, RecordId)>,
     /// One for each pool.
     pub(super) totals: [Totals; 3],
     pub(super) referrers: Referrers,
-    /// The start of the chain of records that are to be released.
-    pub(super) release_later: ReleaseLink,
+    pub(super) releases: Releases,
     slots: Slots,
 }
 
 impl Ledger {
-    pub(super) fn new(keep: Arc<Keep>) -> Self {
+    pub(super) fn new(keep: Arc<Keep>, arenas: &[Arena]) -> Self {
+        let totals = |arena: usize| Totals {
+            chunk: arenas.get(arena).and_then(|it| it.chunk),
+            ..Totals::default()
+        };
         Self {
             table: Table::default(),
             demand: Paged::default(),
+            claims: Claims::default(),
+            moved_to: BTreeMap::new(),
             records: Slab::default(),
             snapshots: Snapshots::default(),
             pins: Pins::new(keep),
@@ -166,9 +133,9 @@ impl Ledger {
             len: 0,
             due: VecDeque::new(),
             locked_old_copies: BTreeSet::new(),
-            totals: Default::default(),
+            totals: core::array::from_fn(totals),
             referrers: Referrers::default(),
-            release_later: ReleaseLink::default(),
+            releases: Releases::default(),
             slots: Slots::default(),
         }
     }
@@ -177,10 +144,20 @@ impl Ledger {
         self.table.record_of(id)
     }
 
+    #[inline]
+    pub(super) fn id(&self, record: &Record) -> ItemId {
+        record.id(&self.table)
+    }
+
+    #[inline]
+    pub(super) fn footprint(&self, record: &Record) -> usize {
+        self.totals[record.arena()].footprint(record)
+    }
+
     /// The item that `hold` still counts on.
     pub(super) fn held(&self, hold: Hold) -> Option<&Record> {
-        let current = self.demand[hold.slot].generation == hold.generation;
-        self.table.record(hold.slot).filter(|_| current).map(|record| &self.records[record])
+        let current = self.demand[hold.slot()].generation == hold.generation;
+        self.table.record(hold.slot()).filter(|_| current).map(|record| &self.records[record])
     }
 
     #[inline]
@@ -201,8 +178,8 @@ impl Ledger {
     }
 
     fn new_slot(&mut self, id: ItemId) -> Slot {
-        let Self { table, demand, slots, .. } = self;
-        let is_vacant = |slot| demand[slot].claims == 0 && table.record(slot).is_none();
+        let Self { table, demand, claims, slots, .. } = self;
+        let is_vacant = |slot| claims.get(slot).is_none() && table.record(slot).is_none();
         let slot = slots.recycle(id.type_hash(), is_vacant).unwrap_or_else(|| {
             slots.fresh(id.type_hash(), || {
                 let first = table.add_page(id.type_hash());
@@ -217,44 +194,38 @@ impl Ledger {
 
     /// Keeps the slot, and whatever item it has, for a load under way.
     #[inline]
-    pub(super) fn claim(&mut self, slot: Slot, load: u64, index: usize, content: u64) {
-        let demand = &mut self.demand[slot];
-        if demand.claims == 0 {
-            demand.claimed_content = content;
-        }
-        demand.claims += 1;
-        demand.claimed_by = load;
-        demand.claimed_index = index as u32;
+    pub(super) fn claim(&mut self, slot: Slot, load: u64, content: u64) {
+        self.claims.add(slot, load, content);
         *self.slots.busy(slot) += 1;
     }
 
     /// Turns a claim on a slot that has an item into a hold.
     #[inline]
     pub(super) fn hold(&mut self, slot: Slot) -> Hold {
+        self.claims.remove(slot);
+        *self.slots.busy(slot) -= 1;
         let demand = &mut self.demand[slot];
         demand.holders += 1;
-        demand.claims -= 1;
-        *self.slots.busy(slot) -= 1;
-        Hold { slot, generation: demand.generation }
+        Hold::new(slot, demand)
     }
 
     /// Stands for one of the holds that a slot has now.
     pub(super) fn current_hold(&self, slot: Slot) -> Hold {
-        Hold { slot, generation: self.demand[slot].generation }
+        Hold::new(slot, &self.demand[slot])
     }
 
     pub(super) fn drop_claim(&mut self, slot: Slot) {
-        self.demand[slot].claims -= 1;
+        self.claims.remove(slot);
         *self.slots.busy(slot) -= 1;
         self.unload_if_unwanted(slot);
     }
 
     #[inline]
     pub(super) fn drop_hold(&mut self, hold: Hold) {
-        let demand = &mut self.demand[hold.slot];
+        let demand = &mut self.demand[hold.slot()];
         if demand.generation == hold.generation {
             demand.holders -= 1;
-            self.unload_if_unwanted(hold.slot);
+            self.unload_if_unwanted(hold.slot());
         }
     }
 
@@ -267,7 +238,9 @@ impl Ledger {
 
     #[inline]
     pub(super) fn unload_if_unwanted(&mut self, slot: Slot) {
-        let Demand { holders: 0, claims: 0, .. } = self.demand[slot] else { return };
+        if self.demand[slot].holders > 0 || self.claims.get(slot).is_some() {
+            return;
+        }
         let Some(record) = self.table.record(slot) else { return };
         if !self.pins.watch_if_locked(record) {
             self.retire(record);
@@ -281,14 +254,14 @@ impl Ledger {
     fn retire(&mut self, id: RecordId) {
         let record = &mut self.records[id];
         self.referrers.remove(id, record);
-        record.visible.end = record.visible.end.min(self.snapshots.epoch());
-        record.unloaded = true;
-        if record.released {
+        record.mark_unloaded(&self.table);
+        if record.is(Flag::Released) {
             // It has no bytes to read, so this need not wait, and comes before any new version.
-            self.listeners.notify(Notice::Unloading, id, &mut record.notices);
-            self.totals[record.arena].released -= record.size;
+            self.listeners.notify(Notice::Unloading, id);
+            self.totals[record.arena()].released -= record.size();
         } else {
-            self.totals[record.arena].retire(record);
+            self.snapshots.hide(id);
+            self.totals[record.arena()].retire(record);
         }
         self.len -= 1;
         *self.slots.busy(record.slot) -= 1;
@@ -297,26 +270,26 @@ impl Ledger {
 
     /// Puts a new record in its slot, in place of any that is there.
     #[inline]
-    pub(super) fn publish(&mut self, mut record: Record) -> RecordId {
-        let replaced = self.table.record(record.slot).inspect(|&old| self.retire(old)).is_some();
-        record.visible = self.snapshots.epoch()..u64::MAX;
+    pub(super) fn publish(&mut self, record: Record) -> RecordId {
         let Record { slot, root, ty, .. } = record;
-        let totals = &mut self.totals[record.arena];
-        totals.loaded += record.footprint;
-        if record.transient {
-            totals.transient += record.footprint;
-        }
+        let replaced = self.table.record(slot).inspect(|&old| self.retire(old)).is_some();
         let id = self.records.insert(record);
-        self.referrers.add(id, &self.records[id]);
+        let totals = &mut self.totals[record.arena()];
+        totals.loaded += totals.footprint(&record);
+        if record.is(Flag::Transient) {
+            totals.transient += totals.footprint(&record);
+            self.releases.cover(id);
+        }
+        self.snapshots.show(id);
+        self.referrers.add(id, &record);
         self.pins.cover(id);
         self.table.fill(slot, id, ty.ty(), root);
         self.changed(slot);
         self.len += 1;
         *self.slots.busy(slot) += 1;
-        let notices = &mut self.records[id].notices;
-        self.listeners.welcome(id, ty, notices);
+        self.listeners.welcome(id, ty);
         if replaced {
-            self.listeners.notify(Notice::Replaced, id, notices);
+            self.listeners.notify(Notice::Replaced, id);
         }
         id
     }
@@ -325,10 +298,10 @@ impl Ledger {
     pub(super) fn release(&mut self, id: RecordId) {
         let record = &mut self.records[id];
         self.referrers.remove(id, record);
-        record.released = true;
-        record.visible.end = self.snapshots.epoch();
-        self.totals[record.arena].retire(record);
-        self.totals[record.arena].released += record.size;
+        record.set(Flag::Released);
+        self.snapshots.hide(id);
+        self.totals[record.arena()].retire(record);
+        self.totals[record.arena()].released += record.size();
         let slot = record.slot;
         self.table.set_root(slot, Place::NONE);
         self.changed(slot);
@@ -338,26 +311,21 @@ impl Ledger {
     pub(super) fn begin_edit(&mut self, id: RecordId) {
         let record = &mut self.records[id];
         self.referrers.remove(id, record);
-        record.edited = true;
+        record.set(Flag::Edited);
         self.referrers.add(id, record);
     }
 
     /// Gives a record `new_span`, and returns a retired record that keeps its old span for the
     /// readers so far.
     pub(super) fn leave_old_copy(&mut self, id: RecordId, new_span: SpanId) -> RecordId {
-        let record = &mut self.records[id];
-        let old_copy = Record {
-            span: record.span.replace(new_span),
-            visible: record.visible.start..self.snapshots.epoch(),
-            has_runtimes: false,
-            unloaded: true,
-            notices: Notices::default(),
-            moved_to: Some(id),
-            release_link: ReleaseLink::default(),
-            ..*record
-        };
-        self.totals[old_copy.arena].waiting += old_copy.footprint;
+        let mut old_copy = self.records[id];
+        self.records[id].span = NonZero::new(new_span);
+        old_copy.mark_unloaded(&self.table);
+        old_copy.flags = old_copy.flags.with(Flag::OldCopy, true).with(Flag::HasRuntimes, false);
+        self.totals[old_copy.arena()].waiting += self.footprint(&old_copy);
         let old_copy = self.records.insert(old_copy);
+        self.snapshots.hide_copy(old_copy, id);
+        self.moved_to.insert(old_copy, id);
         self.pins.cover(old_copy);
         *self.due.push_back_mut(old_copy)
     }
@@ -369,7 +337,7 @@ impl Ledger {
                 self.locked_old_copies.extract_if((id, 0)..=(id, RecordId::MAX), |_| true);
             self.due.extend(waiting.map(|(_, old_copy)| old_copy));
             self.due.push_back(id);
-            if let Some(record) = self.records.get(id).filter(|record| !record.unloaded) {
+            if let Some(record) = self.records.get(id).filter(|record| !record.is(Flag::Unloaded)) {
                 self.unload_if_unwanted(record.slot);
             }
         }
@@ -390,7 +358,7 @@ impl Ledger {
     pub(super) fn moved(&mut self, id: RecordId, root: Place) {
         let record = &mut self.records[id];
         record.root = root;
-        self.listeners.notify(Notice::Moved, id, &mut record.notices);
+        self.listeners.notify(Notice::Moved, id);
         let slot = record.slot;
         self.table.set_root(slot, root);
         self.changed(slot);

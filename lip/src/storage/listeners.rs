@@ -1,6 +1,6 @@
 //! Queues what happens to items, until the engine comes for it with its context in hand.
 
-use super::ledger::RecordId;
+use super::{record::RecordId, tables::Sparse};
 use crate::{ErrorKind, ItemType, limits::MAX_LISTENERS};
 use alloc::{boxed::Box, collections::VecDeque, vec::Vec};
 use core::any::{Any, TypeId};
@@ -20,21 +20,14 @@ const _: () = assert!(MAX_LISTENERS <= Mask::BITS as usize);
 
 /// What the listeners have been told of one record.
 #[derive(Default)]
-pub(super) struct Notices {
+struct Notices {
     /// Those that have been sent `Loaded`, and not yet `Unloading`.
     following: Mask,
     /// Those that have taken `Loaded` without failing.
-    pub(super) initialised: Mask,
+    initialised: Mask,
     /// Those that have a `Moved` in their queue.
     moved: Mask,
     queued: u8,
-}
-
-impl Notices {
-    #[inline]
-    pub(super) fn is_done(&self) -> bool {
-        self.queued == 0
-    }
 }
 
 pub(super) struct Listener {
@@ -51,6 +44,8 @@ pub(super) struct Listener {
 pub(super) struct Listeners {
     pub(super) all: Vec<Listener>,
     withholding: bool,
+    /// For each record. One that no listener has wanted needs none.
+    notices: Sparse<Notices>,
 }
 
 impl Listeners {
@@ -86,14 +81,16 @@ impl Listeners {
 
     /// Sends `Loaded` to the listeners that want a record and do not follow it yet.
     #[inline]
-    pub(super) fn welcome(&mut self, record: RecordId, ty: &ItemType, notices: &mut Notices) {
+    pub(super) fn welcome(&mut self, record: RecordId, ty: &ItemType) {
         for index in 0..self.all.len() {
             let listener = &self.all[index];
-            let wanted =
-                listener.context.is_none() || listener.hooks.contains_key(&ty.ty().rust_id());
-            if wanted && notices.following & 1 << index == 0 {
-                notices.following |= 1 << index;
-                self.send(1 << index, Notice::Loaded, record, notices);
+            if listener.context.is_some() && !listener.hooks.contains_key(&ty.ty().rust_id()) {
+                continue;
+            }
+            let following = &mut self.notices.entry(record).following;
+            if *following & 1 << index == 0 {
+                *following |= 1 << index;
+                self.send(1 << index, Notice::Loaded, record);
             }
         }
     }
@@ -101,7 +98,8 @@ impl Listeners {
     /// Sends a notice to a record's followers. Moves that nobody has seen yet count as one, and
     /// `Unloading` is the last.
     #[inline]
-    pub(super) fn notify(&mut self, notice: Notice, record: RecordId, notices: &mut Notices) {
+    pub(super) fn notify(&mut self, notice: Notice, record: RecordId) {
+        let Some(notices) = self.notices.get_mut(record) else { return };
         let to = match notice {
             Notice::Moved => {
                 notices.following & !core::mem::replace(&mut notices.moved, notices.following)
@@ -110,18 +108,41 @@ impl Listeners {
             Notice::Loaded | Notice::Replaced => notices.following,
         };
         if to != 0 {
-            self.send(to, notice, record, notices);
+            self.send(to, notice, record);
         }
     }
 
-    fn send(&mut self, to: Mask, notice: Notice, record: RecordId, notices: &mut Notices) {
+    fn send(&mut self, to: Mask, notice: Notice, record: RecordId) {
         for (_, listener) in
             self.all.iter_mut().enumerate().filter(|(index, _)| to & 1 << index != 0)
         {
             listener.queue.push_back((notice, record));
             listener.withheld += usize::from(self.withholding);
-            notices.queued += 1;
+            self.notices.entry(record).queued += 1;
         }
+    }
+
+    /// Whether no queue has a notice of `record`.
+    #[inline]
+    pub(super) fn have_heard_out(&self, record: RecordId) -> bool {
+        self.notices.get(record).is_none_or(|notices| notices.queued == 0)
+    }
+
+    /// Forgets a record that they have heard out, as its id will be another's.
+    #[inline]
+    pub(super) fn forget(&mut self, record: RecordId) {
+        if let Some(notices) = self.notices.get_mut(record) {
+            *notices = Notices::default();
+        }
+    }
+
+    /// Whether `listener` has taken the `Loaded` of `record` without failing.
+    pub(super) fn has_initialised(&self, listener: usize, record: RecordId) -> bool {
+        self.notices.get(record).is_some_and(|notices| notices.initialised & 1 << listener != 0)
+    }
+
+    pub(super) fn note_initialised(&mut self, listener: usize, record: RecordId) {
+        self.notices.entry(record).initialised |= 1 << listener;
     }
 
     /// The notices that a listener can take now.
@@ -130,9 +151,10 @@ impl Listeners {
         queue.iter().take(queue.len() - withheld).copied()
     }
 
-    /// Takes the first of `ready` out of the queue. `notices` are those of its record.
-    pub(super) fn pop(&mut self, listener: usize, notices: &mut Notices) {
-        if let Some((notice, _)) = self.all[listener].queue.pop_front() {
+    /// Takes the first of `ready` out of the queue.
+    pub(super) fn pop(&mut self, listener: usize) {
+        if let Some((notice, record)) = self.all[listener].queue.pop_front() {
+            let notices = self.notices.entry(record);
             notices.queued -= 1;
             if notice == Notice::Moved {
                 notices.moved &= !(1 << listener);

@@ -1,24 +1,26 @@
 //! Pins one item, from any thread.
 
-use super::{Storage, ledger::RecordId, memory::Keep, table::Table};
+use super::{Storage, memory::Keep, record::RecordId, table::Table};
 use crate::{Item, ItemId, Ref};
 use alloc::{sync::Arc, vec::Vec};
 use core::{
     fmt,
     ops::Deref,
     ptr::NonNull,
-    sync::atomic::{AtomicBool, AtomicUsize, Ordering},
+    sync::atomic::{AtomicBool, AtomicU32, AtomicUsize, Ordering},
 };
 
 const PAGE: usize = 512;
 
 /// Set in the count of a record whose last lock the storage waits for.
-const WATCHED: usize = 1 << (usize::BITS - 1);
+const WATCHED: u32 = 1 << 31;
 
-/// The lock counts of neighbouring records. None reaches `WATCHED`, as each lock also counts in the
-/// `Arc`.
+/// The most locks on one item. It leaves room for as many threads again to be counting at once.
+const MAX_LOCKS: u32 = WATCHED / 2;
+
+/// The lock counts of neighbouring records.
 struct Page {
-    counts: [AtomicUsize; PAGE],
+    counts: [AtomicU32; PAGE],
     /// The sum of the counts, so that a search can pass over a page without locks.
     locks: AtomicUsize,
     /// Whether a watched record has lost its last lock since the storage last looked.
@@ -43,7 +45,7 @@ impl Pins {
     pub(super) fn cover(&mut self, record: RecordId) {
         while self.pages.len() <= record as usize / PAGE {
             self.pages.push(Arc::new(Page {
-                counts: [const { AtomicUsize::new(0) }; _],
+                counts: [const { AtomicU32::new(0) }; _],
                 locks: AtomicUsize::new(0),
                 has_unlocked: AtomicBool::new(false),
                 keep: self.keep.clone(),
@@ -63,14 +65,14 @@ impl Pins {
     }
 
     #[inline]
-    fn count(&self, record: RecordId) -> &AtomicUsize {
+    fn count(&self, record: RecordId) -> &AtomicU32 {
         &self.pages[record as usize / PAGE].counts[record as usize % PAGE]
     }
 
     /// As `is_locked`. After a yes, `take_unlocked` gives the record once its last lock has gone.
     #[inline]
     pub(super) fn watch_if_locked(&self, record: RecordId) -> bool {
-        let watch = |count: usize| (count & !WATCHED != 0).then_some(count | WATCHED);
+        let watch = |count: u32| (count & !WATCHED != 0).then_some(count | WATCHED);
         self.count(record).fetch_update(Ordering::Acquire, Ordering::Acquire, watch).is_ok()
     }
 
@@ -82,7 +84,7 @@ impl Pins {
         if !take(&self.keep.has_unlocked) {
             return Vec::new();
         }
-        let unwatch = |count: &AtomicUsize| {
+        let unwatch = |count: &AtomicU32| {
             count.load(Ordering::Relaxed) == WATCHED
                 && count.compare_exchange(WATCHED, 0, Ordering::Acquire, Ordering::Relaxed).is_ok()
         };
@@ -100,7 +102,7 @@ impl Pins {
     fn search(
         &self,
         is_page_wanted: impl Fn(&Page) -> bool,
-        is_wanted: impl Fn(&AtomicUsize) -> bool,
+        is_wanted: impl Fn(&AtomicU32) -> bool,
     ) -> impl Iterator<Item = RecordId> {
         let pages = (0..).step_by(PAGE).zip(&self.pages);
         let pages = pages.filter(move |(_, page)| is_page_wanted(page));
@@ -131,9 +133,12 @@ impl Pin {
     fn counted(page: &Arc<Page>, index: usize) -> Self {
         let page = Arc::clone(page);
         // Whatever keeps the item now is let go of with `Release`, after this.
-        page.counts[index].fetch_add(1, Ordering::Relaxed);
+        let others = page.counts[index].fetch_add(1, Ordering::Relaxed) & !WATCHED;
         page.locks.fetch_add(1, Ordering::Relaxed);
-        Self { page, index }
+        let pin = Self { page, index };
+        // A panic drops the pin, which takes its count back.
+        assert!(others < MAX_LOCKS, "an item has fewer than 2^30 locks");
+        pin
     }
 }
 

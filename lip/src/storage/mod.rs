@@ -6,6 +6,7 @@
 
 #[cfg(feature = "export")]
 mod any_lock;
+mod claims;
 mod commit;
 mod compact;
 mod evacuate;
@@ -28,6 +29,7 @@ mod pending;
 mod plan;
 mod pool;
 mod reader;
+mod record;
 mod referrers;
 mod release;
 mod reservation;
@@ -68,7 +70,7 @@ pub mod __private {
 
 use crate::{
     Compression, Error, ErrorKind, Item, ItemId, ItemOptions, MemoryClass, Mut, Redirects, Ref,
-    Target, UnitHead, UnitWriter, load::Scratch,
+    Target, UnitHead, UnitWriter, format::BlockSource,
 };
 use alloc::{
     collections::{BTreeMap, VecDeque},
@@ -85,6 +87,9 @@ use memory::Keep;
 use pending::Pending;
 use plan::Load;
 use pool::Arena;
+use record::Flag;
+use reservation::Filler;
+use tables::Sparse;
 
 /// Holds loaded items in pools of fixed size, and closes the holes that unloading leaves.
 ///
@@ -96,11 +101,12 @@ pub struct Storage {
     arenas: Vec<Arena>,
     ledger: Ledger,
     units: BTreeMap<UnitId, Unit>,
+    /// For each slot, the number of the last load that had a name for its item, and the index there.
+    named_by: Sparse<(u64, u32)>,
     loads_started: u64,
     pending: Pending,
     /// Loads that are being committed, of which only the first has been started on.
     commits: VecDeque<Load>,
-    scratch: Scratch,
     bytes_moved: u64,
     moves_under_readers: bool,
     streamed: streamed::Streamed,
@@ -184,15 +190,16 @@ impl Storage {
             );
             arenas.push(pool.open(class, &mut buffers)?);
         }
+        let ledger = Ledger::new(Arc::new(Keep::new(buffers)), &arenas);
         Ok(Self {
             serial: STORAGES.fetch_add(1, Ordering::Relaxed),
             arenas,
-            ledger: Ledger::new(Arc::new(Keep::new(buffers))),
+            ledger,
             units: BTreeMap::new(),
+            named_by: Sparse::default(),
             loads_started: 0,
             pending: Pending::default(),
             commits: VecDeque::new(),
-            scratch: Scratch::default(),
             bytes_moved: 0,
             moves_under_readers: false,
             streamed: streamed::Streamed::default(),
@@ -290,9 +297,10 @@ impl Storage {
         let head =
             UnitHead::parse(unit, unit.len() as u64).map_err(|error| options.blame(error))?;
         let reservation = self.reserve(&head, options)?;
+        let mut filler = Filler::default();
         let filled = head.blocks().try_for_each(|block| {
             let stored = &unit[block.offset as usize..][..block.stored_size];
-            reservation.fill_with(block.index, stored, &mut self.scratch)
+            reservation.fill_from(block.index, BlockSource::Bytes(stored), &mut filler, || ())
         });
         let loaded = filled.and_then(|()| self.commit(reservation));
         self.reclaim();
@@ -310,8 +318,9 @@ impl Storage {
         let id = self.ledger.table.loaded_id(reference);
         let reference = Ref::<T>::from_id(id).unwrap_or(reference);
         let old = &self.ledger.records[self.loaded(id)?];
-        let options =
-            ItemOptions::new().class(self.arenas[old.arena].class).transient(old.transient);
+        let options = ItemOptions::new()
+            .class(self.arenas[old.arena()].class)
+            .transient(old.is(Flag::Transient));
         let mut unit = UnitWriter::new(Target::HOST).compression(Compression::None).strip();
         let written = unit.add_as(reference, None, value, options).and_then(|()| unit.into_bytes());
         let loaded =

@@ -30,14 +30,10 @@ impl Tenants for Unread<'_> {
     unsafe fn relocate(&mut self, tenant: Tenant, to: usize) -> usize {
         let Tenant::Item(id) = tenant else { return 0 };
         let record = &self.0.records[id];
-        let (old, new, size) = (record.root, record.root.at(to), record.size);
         // SAFETY: there is no reader or borrow of the storage, and `can_move` saw no lock, so the
         // item is ours. The caller gives a span of its size and alignment in the same pool.
-        unsafe {
-            new.0.copy_from(old.0, size);
-            (record.ty.passes.shift)(new.0, new.0.offset_from(old.0));
-        }
-        self.0.moved(id, new);
+        let (root, size) = (unsafe { record.copy_to(to) }, record.size());
+        self.0.moved(id, root);
         size
     }
 }

@@ -8,6 +8,7 @@ use crate::{
     Error, ErrorKind, ItemType,
     format::{Head, ItemRecord},
     limits::MIN_ITEM_ALIGN,
+    load::RootLast,
     registry,
 };
 use alloc::{sync::Arc, vec::Vec};
@@ -79,7 +80,9 @@ impl Storage {
         for group in ticket.scope.groups(&ticket.head) {
             let admits = &admits[load.arrivals.len()..][..group.items.len()];
             let arena = self.arena_of(options.class.unwrap_or(items[group.items.start].class()));
-            let direct = self.arenas[arena].chunk.is_none() && !admits.contains(&Admit::Skip);
+            let direct = self.arenas[arena].chunk.is_none()
+                && !admits.contains(&Admit::Skip)
+                && !items[group.items.clone()].iter().any(is_root_last);
             let first_berth = load.berths.len();
             for (index, &admit) in group.items.clone().zip(admits) {
                 let item = &items[index];
@@ -97,7 +100,7 @@ impl Storage {
                         self.shared_berth(load, first_berth, arena, &items[group.items.clone()]);
                         item.offset()
                     } else {
-                        self.own_berth(load, arena, item, group.items.len() == 1)
+                        self.own_berth(load, arena, ty, item, group.items.len() == 1)
                             .map_err(in_item)?;
                         0
                     };
@@ -106,7 +109,7 @@ impl Storage {
                 } else {
                     Arrival::Present(slot)
                 };
-                self.ledger.claim(slot, load.ticket.unit.load, index, item.content());
+                self.ledger.claim(slot, load.ticket.unit.load, item.content());
                 load.arrivals.push(arrival);
             }
         }
@@ -130,14 +133,12 @@ impl Storage {
         item: &ItemRecord,
         admit: Admit,
     ) -> Result<bool, ErrorKind> {
-        let demand = &self.ledger.demand[slot];
-        if demand.claims > 0 && demand.claimed_by == load.ticket.unit.load {
+        let claim = self.ledger.claims.get(slot);
+        if claim.is_some_and(|claim| claim.is_by(load.ticket.unit.load)) {
             return Err(ErrorKind::DuplicateItem);
         }
         let present = self.ledger.table.record(slot).map(|record| &self.ledger.records[record]);
-        let known = present
-            .map(|record| record.content)
-            .or((demand.claims > 0).then_some(demand.claimed_content));
+        let known = present.map(|record| record.hash).or(claim.map(|claim| claim.content));
         if admit == Admit::Strict && known.is_some_and(|content| !item.has_content(content)) {
             return Err(ErrorKind::ConflictingItem);
         }
@@ -149,15 +150,17 @@ impl Storage {
         &self,
         load: &mut Load,
         arena: usize,
+        ty: &ItemType,
         item: &ItemRecord,
         alone: bool,
     ) -> Result<(), ErrorKind> {
         let (pool, item) = (&self.arenas[arena], item.geometry());
+        let size = RootLast::of(ty.ty(), item).map_or(item.size(), RootLast::size);
         let align = match pool.chunk {
-            Some(chunk) => item.check_fits(chunk).map(|()| MIN_ITEM_ALIGN)?,
+            Some(chunk) => item.check_fits_in(size, chunk).map(|()| MIN_ITEM_ALIGN)?,
             None => item.align(),
         };
-        let (size, last_item) = (pool.footprint(item.size()), load.arrivals.len());
+        let (size, last_item) = (pool.footprint(size), load.arrivals.len());
         load.berths.push(Berth { arena, size, align, direct: alone, last_item, span: None });
         Ok(())
     }
@@ -222,6 +225,15 @@ impl Load {
             .filter(|berth| berth.arena == arena)
             .fold(0, |sum, berth| sum.saturating_add(berth.size))
     }
+}
+
+/// Whether a pool has `item` in another order than its file does.
+#[inline]
+fn is_root_last(item: &ItemRecord) -> bool {
+    let geometry = item.geometry();
+    let ty = || registry::find::<ItemType>(item.id().type_hash()).ok().flatten();
+    geometry.align() > MIN_ITEM_ALIGN
+        && ty().is_some_and(|ty| RootLast::of(ty.ty(), geometry).is_some())
 }
 
 /// The registered type of `item`, if the unit has its version. Neighbours often share the `last`.

@@ -124,6 +124,12 @@ impl Arena {
     /// What `size` bytes take up here.
     #[inline]
     pub(super) fn footprint(&self, size: usize) -> usize {
-        self.chunk.unwrap_or(size.next_multiple_of(MIN_ITEM_ALIGN))
+        footprint(self.chunk, size)
     }
+}
+
+/// What `size` bytes take up in a pool that has this size of chunk, or none.
+#[inline]
+pub(super) fn footprint(chunk: Option<usize>, size: usize) -> usize {
+    chunk.unwrap_or((size + (MIN_ITEM_ALIGN - 1)) & !(MIN_ITEM_ALIGN - 1))
 }

@@ -5,9 +5,11 @@
 
 use super::{
     Lock, Storage,
-    ledger::{Ledger, RecordId},
+    ledger::Ledger,
     lock::Pins,
+    record::RecordId,
     table::{Slot, Table},
+    tables::Sparse,
 };
 use crate::{Item, ItemId, Ref};
 use alloc::{collections::VecDeque, sync::Arc, vec::Vec};
@@ -83,12 +85,32 @@ pub(super) struct Snapshots {
     all: Vec<Snapshot>,
     /// The epoch of the next snapshot.
     epoch: u64,
+    /// For each record, the epochs in which the table has pointed at its bytes. The end counts only once
+    /// it is retired. A storage that has never had a reader needs none.
+    visible: Sparse<Range<u64>>,
 }
 
 impl Snapshots {
+    /// Notes that the table points at a new record.
     #[inline]
-    pub(super) fn epoch(&self) -> u64 {
-        self.epoch
+    pub(super) fn show(&mut self, record: RecordId) {
+        if self.epoch > 0 {
+            self.visible.entry(record).start = self.epoch;
+        }
+    }
+
+    /// Notes that the table no longer points at a record's bytes.
+    #[inline]
+    pub(super) fn hide(&mut self, record: RecordId) {
+        if self.epoch > 0 {
+            self.visible.entry(record).end = self.epoch;
+        }
+    }
+
+    /// Notes that the table has pointed at the bytes of `old_copy` for as long as it has had `record`.
+    pub(super) fn hide_copy(&mut self, old_copy: RecordId, record: RecordId) {
+        let start = self.visible.get(record).map_or(0, |epochs| epochs.start);
+        *self.visible.entry(old_copy) = start..self.epoch;
     }
 
     pub(super) fn any_alive(&mut self) -> bool {
@@ -111,9 +133,10 @@ impl Snapshots {
         self.all.iter_mut().for_each(|snapshot| snapshot.changed = None);
     }
 
-    /// Makes `record` wait if a reader from one of the epochs `visible` is alive.
+    /// Makes a record that has been hidden wait, if a reader that sees it is alive.
     #[inline]
-    pub(super) fn detain(&mut self, record: RecordId, visible: &Range<u64>) -> bool {
+    pub(super) fn detain(&mut self, record: RecordId) -> bool {
+        let Some(visible) = self.visible.get(record) else { return false };
         let mut seeing = self.all.iter_mut().filter(|snapshot| visible.contains(&snapshot.epoch));
         seeing.any(|snapshot| {
             snapshot.is_alive() && {

@@ -1,7 +1,8 @@
 //! Which items refer to which, so that a `Replaced` event need not search all of them.
 
 use super::{
-    ledger::{Record, RecordId},
+    ledger::Ledger,
+    record::{Record, RecordId},
     tables::Slab,
 };
 use crate::ItemId;
@@ -47,8 +48,8 @@ impl Referrers {
     }
 
     /// The items that refer to `item`, as of the last [`catch_up`](Self::catch_up).
-    pub(super) fn of(&self, item: ItemId, records: &Slab<Record>) -> Vec<ItemId> {
+    pub(super) fn of(&self, item: ItemId, ledger: &Ledger) -> Vec<ItemId> {
         let links = self.links.range((item, 0)..=(item, RecordId::MAX));
-        links.map(|&(_, referrer)| records[referrer].id).collect()
+        links.map(|&(_, referrer)| ledger.id(&ledger.records[referrer])).collect()
     }
 }

@@ -1,6 +1,10 @@
 //! Gives back the bytes of transient items, at once or on behalf of a hook.
 
-use super::{Storage, ledger::RecordId};
+use super::{
+    Storage,
+    record::{Flag, RecordId},
+    tables::Sparse,
+};
 use crate::{Error, ErrorKind, ItemId};
 use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
@@ -8,9 +12,23 @@ use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
 const UNCHAINED: RecordId = RecordId::MAX;
 const END: RecordId = RecordId::MAX - 1;
 
-/// One link of the chain of records to release. `&Storage` adds to the chain and only
-/// `&mut Storage` follows it, so the borrow orders the two.
-pub(super) struct ReleaseLink(AtomicU32);
+/// The chain of records to release. `&Storage` adds to it and only `&mut Storage` follows it, so the
+/// borrow orders the two.
+#[derive(Default)]
+pub(super) struct Releases {
+    first: ReleaseLink,
+    /// One for each transient record.
+    links: Sparse<ReleaseLink>,
+}
+
+impl Releases {
+    /// Makes sure that `record` has a link.
+    pub(super) fn cover(&mut self, record: RecordId) {
+        self.links.entry(record);
+    }
+}
+
+struct ReleaseLink(AtomicU32);
 
 impl Default for ReleaseLink {
     fn default() -> Self {
@@ -49,12 +67,12 @@ impl Storage {
     pub fn release_later(&self, item: impl Into<ItemId>) -> Result<(), Error> {
         let id = self.loaded(self.ledger.table.loaded_id(item))?;
         let record = &self.ledger.records[id];
-        if !record.transient {
-            return Err(self.item_error(record.id, ErrorKind::NotTransient));
-        }
-        let link = &record.release_link.0;
+        let Releases { first, links } = &self.ledger.releases;
+        let Some(ReleaseLink(link)) = links.get(id).filter(|_| record.is(Flag::Transient)) else {
+            return Err(self.item_error(self.ledger.id(record), ErrorKind::NotTransient));
+        };
         if link.compare_exchange(UNCHAINED, END, Relaxed, Relaxed).is_ok() {
-            link.store(self.ledger.release_later.0.swap(id, Relaxed).min(END), Relaxed);
+            link.store(first.0.swap(id, Relaxed).min(END), Relaxed);
         }
         Ok(())
     }
@@ -62,11 +80,10 @@ impl Storage {
     /// Releases what `release_later` has named. No record is removed before this has run.
     #[inline]
     pub(super) fn release_requested(&mut self) {
-        let mut next = self.ledger.release_later.take();
+        let mut next = self.ledger.releases.first.take();
         while let Some(id) = next {
-            let record = &mut self.ledger.records[id];
-            next = record.release_link.take();
-            if !record.is_retired() {
+            next = self.ledger.releases.links.entry(id).take();
+            if !self.ledger.records[id].is_retired() {
                 self.ledger.release(id);
             }
         }

@@ -8,15 +8,16 @@ use super::{
     plan::Arrival,
 };
 use crate::{
-    AlignedBytes, BlockEntry, Error, ErrorKind, ItemId, ItemType, UnitHead,
-    format::{BlockRecord, Group, Head},
-    load::{Contents, Scratch, for_each_reference, load_item},
+    BlockEntry, Error, ErrorKind, ItemId, ItemType, UnitHead,
+    format::{BlockReader, BlockSource, Group, Head},
+    load::{Contents, RootLast, Scratch, for_each_reference, load_item},
 };
 use alloc::vec::Vec;
 use core::{
     fmt,
     sync::atomic::{AtomicBool, AtomicU8, AtomicU32, AtomicUsize, Ordering},
 };
+use lip_codec::Output;
 
 /// Room in a [`Storage`](super::Storage) for one unit, waiting for its blocks.
 ///
@@ -38,10 +39,21 @@ pub(super) struct Work {
     first_item: usize,
 }
 
+/// The working memory of one thread that fills blocks.
+#[derive(Default)]
+pub(super) struct Filler {
+    reader: BlockReader,
+    /// For a block that has no place of its own.
+    raw: Vec<u8>,
+    scratch: Scratch,
+}
+
 struct BlockWork {
     group: usize,
-    /// Where it decompresses to. Without one, its items are copied to their own berths.
+    /// Where it decompresses to. Without one, what it has of each item is copied to that item's place.
     place: Option<Place>,
+    /// Where it starts in its group.
+    start: usize,
     state: AtomicU8,
 }
 
@@ -94,18 +106,37 @@ impl Work {
         let (mut blocks, mut groups) = (Vec::with_capacity(count), Vec::with_capacity(count));
         for group in scope.groups(&ticket.head) {
             let arrivals = &arrivals[group.items.start - first_item..][..group.items.len()];
-            let berth = arrivals.iter().find_map(|arrival| match *arrival {
-                Arrival::New { berth, .. } => Some(berths[berth as usize]),
-                _ => None,
-            });
-            let mut place = berth.filter(|&(_, direct)| direct).map(|(place, _)| place);
+            let first_new = arrivals.iter().zip(&head.items()[group.items.clone()]).find_map(
+                |pair| match pair {
+                    (&Arrival::New { berth, ty, .. }, record) => {
+                        Some((berths[berth as usize], ty, record))
+                    }
+                    _ => None,
+                },
+            );
+            // The group's bytes from this one on lie in order at a place.
+            let in_order =
+                first_new.filter(|&((_, direct), ..)| direct).map(|((place, _), ty, record)| {
+                    (
+                        RootLast::of(ty.ty(), record.geometry()).map_or(0, RootLast::data_start),
+                        place,
+                    )
+                });
+            let mut start = 0usize;
             for block in &head.blocks()[group.blocks.clone()] {
-                let state = AtomicU8::new(if berth.is_some() { EMPTY } else { UNNEEDED });
-                blocks.push(BlockWork { group: groups.len(), place, state });
-                place = place.map(|place| Place(place.0.wrapping_add(block.raw_size())));
+                let state = AtomicU8::new(if first_new.is_some() { EMPTY } else { UNNEEDED });
+                let place = in_order.and_then(|(from, place)| {
+                    Some(Place(place.0.wrapping_add(start.checked_sub(from)?)))
+                });
+                blocks.push(BlockWork { group: groups.len(), place, start, state });
+                start += block.raw_size();
             }
             let unfilled = AtomicUsize::new(group.blocks.len());
-            groups.push(GroupWork { group, unfilled, loaded: AtomicBool::new(berth.is_none()) });
+            groups.push(GroupWork {
+                group,
+                unfilled,
+                loaded: AtomicBool::new(first_new.is_none()),
+            });
         }
         Self { blocks, groups, items: arrivals.iter().map(item).collect(), first_block, first_item }
     }
@@ -174,7 +205,7 @@ impl Reservation {
     /// If `stored` is damaged, in which case the block can be filled again from another copy. If an
     /// item is not a valid value, the load can only be dropped.
     pub fn fill(&self, index: usize, stored: &[u8]) -> Result<(), Error> {
-        self.fill_with(index, stored, &mut Scratch::default())
+        self.fill_in_stages(index, stored, || ())
     }
 
     /// As [`fill`](Self::fill), for a profiler: calls `relocating` once the bytes are in place.
@@ -187,47 +218,44 @@ impl Reservation {
         stored: &[u8],
         relocating: impl FnOnce(),
     ) -> Result<(), Error> {
-        self.fill_by(index, &mut Scratch::default(), |record, raw| {
-            record.unpack(index, stored, raw).map(|()| relocating())
-        })
+        self.fill_from(index, BlockSource::Bytes(stored), &mut Filler::default(), relocating)
     }
 
-    pub(super) fn fill_with(
+    /// Reads block `index` into its place, if it is needed, and goes on from there.
+    pub(super) fn fill_from(
         &self,
         index: usize,
-        stored: &[u8],
-        scratch: &mut Scratch,
+        source: BlockSource<'_>,
+        filler: &mut Filler,
+        relocating: impl FnOnce(),
     ) -> Result<(), Error> {
-        self.fill_by(index, scratch, |record, raw| record.unpack(index, stored, raw))
-    }
-
-    /// Has `produce` overwrite the raw bytes of block `index`, if they are needed, and goes on from there.
-    pub(super) fn fill_by(
-        &self,
-        index: usize,
-        scratch: &mut Scratch,
-        produce: impl FnOnce(&BlockRecord, Option<&mut [u8]>) -> Result<(), Error>,
-    ) -> Result<(), Error> {
+        let Filler { reader, raw, scratch } = filler;
         let (head, work) = (self.0.head.view(), self.0.work());
         let attempt = || {
             let block = work.blocks.get(index.wrapping_sub(work.first_block));
             let block = block.ok_or(ErrorKind::NotFillable { block: index })?;
             let (record, group) = (&head.blocks()[index], &work.groups[block.group]);
+            let read = |output: Option<&mut Output<'_>>| {
+                reader.read(record, index, source, output).map(|_| relocating())
+            };
             match block.state.compare_exchange(EMPTY, FILLING, Ordering::Acquire, Ordering::Relaxed)
             {
                 Ok(_) => {}
-                Err(UNNEEDED) => return produce(record, None),
+                Err(UNNEEDED) => return read(None),
                 Err(_) => return Err(ErrorKind::NotFillable { block: index }.into()),
             }
+            let size = record.raw_size();
             let produced = match block.place {
                 // SAFETY: by the invariant of `Work`, as this thread has set the block `FILLING`.
-                Some(place) => produce(record, Some(unsafe { place.bytes(record.raw_size()) })),
-                None => AlignedBytes::zeroed(record.raw_size(), 1).and_then(|mut raw| {
-                    produce(record, Some(&mut raw))?;
-                    // SAFETY: as above. A block without a place holds whole items.
-                    unsafe { work.scatter(&head, &group.group, &raw) };
-                    Ok(())
-                }),
+                Some(place) => read(Some(&mut unsafe { place.bytes(size) }.into())),
+                None => {
+                    raw.clear();
+                    let room =
+                        raw.try_reserve(size).or(Err(ErrorKind::OutOfMemory { size }.into()));
+                    room.and_then(|()| Output::append(raw, size, |output| read(Some(output))))
+                        // SAFETY: as above.
+                        .map(|()| unsafe { work.scatter(&head, &group.group, block.start, raw) })
+                }
             };
             block.state.store(if produced.is_ok() { FILLED } else { EMPTY }, Ordering::Release);
             produced?;
@@ -242,19 +270,25 @@ impl Reservation {
 }
 
 impl Work {
-    /// Copies the needed items of `group` from `raw` to their berths.
+    /// Copies what `raw`, the block at `start` of `group`, has of the needed items to their places.
     ///
     /// # Safety
-    /// The caller has set the group's only block `FILLING`.
-    unsafe fn scatter(&self, head: &Head<'_>, group: &Group, raw: &[u8]) {
-        for (item, record) in self.items[group.items.start - self.first_item..]
-            .iter()
-            .zip(&head.items()[group.items.clone()])
-        {
-            let bytes = &raw[record.offset()..][..record.geometry().size()];
-            if item.ty.is_some() {
-                // SAFETY: by the invariant, the berth has room for the item, and is this thread's.
-                unsafe { item.place.bytes(bytes.len()) }.copy_from_slice(bytes);
+    /// The caller has set that block `FILLING`.
+    unsafe fn scatter(&self, head: &Head<'_>, group: &Group, start: usize, raw: &[u8]) {
+        let items = &self.items[group.items.start - self.first_item..];
+        for (item, record) in items.iter().zip(&head.items()[group.items.clone()]) {
+            let (Some(ty), geometry) = (item.ty, record.geometry()) else { continue };
+            let whole = [(0..geometry.size(), 0), (0..0, 0)];
+            for (part, offset) in RootLast::of(ty.ty(), geometry).map_or(whole, RootLast::parts) {
+                let (from, to) = (record.offset() + part.start, record.offset() + part.end);
+                let shared = from.max(start)..to.min(start + raw.len());
+                if !shared.is_empty() {
+                    let place = Place(item.place.0.wrapping_add(offset + (shared.start - from)));
+                    // SAFETY: by the invariant the item's place has room for its parts, and these
+                    // bytes of them come from this block alone.
+                    let bytes = unsafe { place.bytes(shared.len()) };
+                    bytes.copy_from_slice(&raw[shared.start - start..shared.end - start]);
+                }
             }
         }
     }
@@ -271,12 +305,16 @@ impl Work {
         for index in group.group.items.clone() {
             let (item, record) = (&self.items[index - self.first_item], &records[index]);
             let Some(ty) = item.ty else { continue };
+            let (geometry, start) = (record.geometry(), item.place.0);
             // SAFETY: by the invariant the item's bytes are aligned and ours, and a parsed head has no
             // items that overlap. Every byte of a pool is initialised.
-            let contents = unsafe {
-                load_item(&ty.passes, item.place.0, record.geometry(), Some(head), scratch)
-            }
-            .map_err(|error| error.in_item(record.id(), head.name(index)))?;
+            let loaded = unsafe {
+                match RootLast::of(ty.ty(), geometry) {
+                    Some(layout) => layout.load(ty.ty(), start).map(|()| Contents::default()),
+                    None => load_item(&ty.passes, start, geometry, Some(head), scratch),
+                }
+            };
+            let contents = loaded.map_err(|error| error.in_item(record.id(), head.name(index)))?;
             item.last_reference.store(contents.last_reference, Ordering::Relaxed);
             item.runtimes.store(contents.runtimes, Ordering::Relaxed);
         }

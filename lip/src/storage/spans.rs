@@ -1,6 +1,6 @@
 //! Who has which addresses of a pool.
 
-use super::{holes::Holes, ledger::RecordId, tables::Slab};
+use super::{holes::Holes, record::RecordId, tables::Slab};
 use alloc::vec::Vec;
 use core::ops::{Index, Range};
 
@@ -23,10 +23,20 @@ pub(super) enum Tenant {
     Item(RecordId),
 }
 
+#[derive(Clone, Copy)]
+enum TenantKind {
+    Edge,
+    Planned,
+    Filling,
+    Item,
+}
+
 pub(super) struct Span {
     pub(super) start: usize,
     pub(super) size: usize,
-    pub(super) tenant: Tenant,
+    /// The two halves of its tenant, which take less room apart.
+    kind: TenantKind,
+    record: RecordId,
     pub(super) previous: SpanId,
     pub(super) next: SpanId,
     align_log2: u8,
@@ -35,6 +45,43 @@ pub(super) struct Span {
 }
 
 impl Span {
+    /// A span that is not linked yet.
+    #[inline]
+    fn new(start: usize, size: usize, align: usize, tenant: Tenant) -> Self {
+        let mut span = Self {
+            start,
+            size,
+            kind: TenantKind::Edge,
+            record: 0,
+            previous: FIRST,
+            next: LAST,
+            align_log2: align.trailing_zeros() as u8,
+            stuck: false,
+        };
+        span.set_tenant(tenant);
+        span
+    }
+
+    #[inline]
+    pub(super) fn tenant(&self) -> Tenant {
+        match self.kind {
+            TenantKind::Edge => Tenant::Edge,
+            TenantKind::Planned => Tenant::Planned,
+            TenantKind::Filling => Tenant::Filling,
+            TenantKind::Item => Tenant::Item(self.record),
+        }
+    }
+
+    #[inline]
+    fn set_tenant(&mut self, tenant: Tenant) {
+        (self.kind, self.record) = match tenant {
+            Tenant::Edge => (TenantKind::Edge, 0),
+            Tenant::Planned => (TenantKind::Planned, 0),
+            Tenant::Filling => (TenantKind::Filling, 0),
+            Tenant::Item(record) => (TenantKind::Item, record),
+        };
+    }
+
     #[inline]
     pub(super) fn end(&self) -> usize {
         self.start + self.size
@@ -80,16 +127,7 @@ impl Spans {
     pub(super) fn new(addresses: Range<usize>) -> Self {
         let (mut slab, mut holes) = (Slab::default(), Holes::new());
         for start in [addresses.start, addresses.end] {
-            let (previous, next) = (FIRST, LAST);
-            slab.insert(Span {
-                start,
-                size: 0,
-                tenant: Tenant::Edge,
-                previous,
-                next,
-                align_log2: 0,
-                stuck: false,
-            });
+            slab.insert(Span::new(start, 0, 1, Tenant::Edge));
         }
         holes.set(FIRST, addresses.len());
         Self { slab, holes, used: 0, tidy: FIRST, stuck: Vec::new(), rover: FIRST }
@@ -178,16 +216,7 @@ impl Spans {
         align: usize,
         tenant: Tenant,
     ) -> SpanId {
-        let (start, align_log2) = (spot.start, align.ilog2() as u8);
-        let id = self.slab.insert(Span {
-            start,
-            size,
-            tenant,
-            previous: FIRST,
-            next: LAST,
-            align_log2,
-            stuck: false,
-        });
+        let id = self.slab.insert(Span::new(spot.start, size, align, tenant));
         self.link(id, spot);
         self.used += size;
         id
@@ -199,7 +228,7 @@ impl Spans {
     }
 
     pub(super) fn set_tenant(&mut self, id: SpanId, tenant: Tenant) {
-        self.slab[id].tenant = tenant;
+        self.slab[id].set_tenant(tenant);
     }
 
     /// Gives `size` bytes of the span `from`, at `start`, to a new tenant. What lay before them
@@ -217,9 +246,18 @@ impl Spans {
         let (after, end, skipped) = (whole.previous, whole.end(), start - whole.start);
         assert!(whole.start <= start && start + size <= end, "an item lies within its reservation");
         (whole.start, whole.size, whole.align_log2) = (start + size, end - start - size, 0);
-        self.used -= skipped + size;
+        if skipped > 0 {
+            self.used -= skipped + size;
+            self.loosen(after);
+            return self.insert(Spot { after, start }, size, align, tenant);
+        }
+        // No hole changes. That is so for nearly every item.
+        let span = Span { previous: after, next: from, ..Span::new(start, size, align, tenant) };
+        let id = self.slab.insert(span);
+        self.slab[from].previous = id;
+        self.slab[after].next = id;
         self.loosen(after);
-        self.insert(Spot { after, start }, size, align, tenant)
+        id
     }
 
     /// Moves a span to a spot that `find_elsewhere` has just given for it.
@@ -255,7 +293,7 @@ impl Spans {
     pub(super) fn review_stuck(&mut self, can_move: impl Fn(Tenant) -> bool) -> bool {
         let mut stuck = core::mem::take(&mut self.stuck);
         stuck.retain(|&id| match self.get(id) {
-            Some(span) if span.stuck && can_move(span.tenant) => {
+            Some(span) if span.stuck && can_move(span.tenant()) => {
                 self.loosen(span.previous);
                 self.slab[id].stuck = false;
                 false

@@ -2,7 +2,8 @@
 //! few items at a time, and to learn how much room there is. No user calls any of this.
 
 use super::{
-    Progress, Reservation, Reserving, Storage, UnitId, ledger::Hold, pending::Stub, table::Slot,
+    Progress, Reservation, Reserving, Storage, UnitId, ledger::Hold, pending::Stub, record::Flag,
+    table::Slot, tables::Sparse,
 };
 use crate::{Error, ItemId, MemoryClass, UnitHead};
 use alloc::{
@@ -41,6 +42,8 @@ impl StreamedFile {
 pub(super) struct Streamed {
     /// By number, each file that the loader holds items of, and how many.
     files: BTreeMap<u64, (Arc<StreamedFile>, usize)>,
+    /// For each slot whose item the loader holds: the file that it has the item from, and where.
+    sources: Sparse<Option<(Arc<StreamedFile>, u32)>>,
     /// Told of each item that the engine takes from the loader.
     on_loss: Option<Box<dyn Fn(ItemId) + Send + Sync>>,
 }
@@ -85,7 +88,7 @@ impl Storage {
     /// Whether the item is loaded, is not transient, and has not been edited.
     pub fn is_worth_caching(&self, item: ItemId) -> bool {
         let record = self.ledger.record_of(item).map(|record| &self.ledger.records[record]);
-        record.is_some_and(|record| !record.transient && !record.edited)
+        record.is_some_and(|record| !record.is(Flag::Transient) && !record.is(Flag::Edited))
     }
 
     pub fn has_readers(&mut self) -> bool {
@@ -96,7 +99,7 @@ impl Storage {
         self.ledger
             .table
             .record_by_any_id(item)
-            .is_some_and(|record| self.ledger.records[record].released)
+            .is_some_and(|record| self.ledger.records[record].is(Flag::Released))
     }
 
     /// Has `tell` called with each of the loader's items that the engine unloads.
@@ -185,20 +188,18 @@ impl Storage {
 impl Storage {
     /// Makes `hold` the loader's one hold on its item.
     fn hold_streamed(&mut self, hold: Hold, file: &Arc<StreamedFile>, index: u32) {
-        if let Some(earlier) = self.take_streamed(hold.slot) {
+        if let Some(earlier) = self.take_streamed(hold.slot()) {
             self.ledger.drop_hold(earlier);
         }
         let (file, count) =
             self.streamed.files.entry(file.number).or_insert_with(|| (file.clone(), 0));
         *count += 1;
-        let demand = &mut self.ledger.demand[hold.slot];
-        demand.streamed_file = Some(file.clone());
-        demand.streamed_index = index;
+        *self.streamed.sources.entry(hold.slot()) = Some((file.clone(), index));
     }
 
     /// Takes the loader's hold on a slot out of the books. The caller drops or files it.
     fn take_streamed(&mut self, slot: Slot) -> Option<Hold> {
-        let file = self.ledger.demand[slot].streamed_file.take()?;
+        let (file, _) = self.streamed.sources.get_mut(slot)?.take()?;
         if let Entry::Occupied(mut entry) = self.streamed.files.entry(file.number) {
             entry.get_mut().1 -= 1;
             if entry.get().1 == 0 {
@@ -223,6 +224,11 @@ impl Storage {
         !slots.is_empty()
     }
 
+    pub(super) fn streamed_name(&self, slot: Slot) -> Option<&str> {
+        let (file, index) = self.streamed.sources.get(slot)?.as_ref()?;
+        file.head.view().name(*index as usize)
+    }
+
     pub(super) fn streamed_units(&self) -> impl Iterator<Item = UnitId> {
         self.streamed.files.keys().map(|&load| UnitId { storage: self.serial, load })
     }
@@ -237,7 +243,7 @@ impl Storage {
         let items = self.streamed_file(unit).into_iter().flat_map(|it| it.head.view().items());
         items.enumerate().filter_map(move |(index, item)| {
             let slot = self.ledger.table.slot_of(item.id())?;
-            let file = self.ledger.demand[slot].streamed_file.as_ref()?;
+            let (file, _) = self.streamed.sources.get(slot)?.as_ref()?;
             (file.number == unit.load).then_some((index, slot))
         })
     }

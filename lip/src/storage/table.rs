@@ -4,8 +4,8 @@
 //! Slots come in pages of one type, so the type is checked while the entry is on its way.
 
 use super::{
-    ledger::RecordId,
     memory::Place,
+    record::RecordId,
     tables::{IdIndex, Paged},
 };
 use crate::{Item, ItemId, Redirects, Ref, TypeHash, schema::Type, types::RawRef};

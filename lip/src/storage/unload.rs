@@ -2,8 +2,9 @@
 
 use super::{
     Storage, Unit, UnitId,
-    ledger::{Ledger, Record, RecordId},
+    ledger::Ledger,
     listeners::Notice,
+    record::{Flag, RecordId},
 };
 use crate::{Error, ErrorKind, ItemId, load::drop_runtimes};
 use alloc::vec::Vec;
@@ -98,39 +99,43 @@ impl Storage {
 
     /// Takes a retired record as far towards its end as it can go now. Any other id is harmless.
     fn settle(&mut self, id: RecordId) {
-        let Ledger { records, snapshots, pins, locked_old_copies, listeners, totals, .. } =
-            &mut self.ledger;
-        if !records.get(id).is_some_and(|record| record.is_retired()) {
-            return;
-        }
-        let record = &mut records[id];
+        let Ledger {
+            records, snapshots, pins, moved_to, locked_old_copies, listeners, totals, ..
+        } = &mut self.ledger;
+        let Some(record) = records.get_mut(id).filter(|record| record.is_retired()) else { return };
         if record.span.is_some() {
             // Readers come before locks: while one is alive, it could make a lock.
-            if snapshots.detain(id, &record.visible) {
+            if snapshots.detain(id) {
                 return;
             }
-            if pins.watch_if_locked(record.moved_to.unwrap_or(id)) {
-                locked_old_copies.extend(record.moved_to.map(|current| (current, id)));
+            let current = record.is(Flag::OldCopy).then(|| moved_to[&id]);
+            if pins.watch_if_locked(current.unwrap_or(id)) {
+                locked_old_copies.extend(current.map(|current| (current, id)));
                 return;
             }
         }
-        if record.unloaded {
-            listeners.notify(Notice::Unloading, id, &mut record.notices);
+        if record.is(Flag::Unloaded) {
+            listeners.notify(Notice::Unloading, id);
         }
-        let heard_out = record.notices.is_done();
-        let span = record.span.take_if(|_| record.released || heard_out);
-        let Record { ty, root, arena, footprint, has_runtimes, .. } = *record;
-        if record.unloaded && heard_out {
+        let (heard_out, is_released) = (listeners.have_heard_out(id), record.is(Flag::Released));
+        let span = record.span.take_if(|_| is_released || heard_out);
+        let record = *record;
+        if record.is(Flag::Unloaded) && heard_out {
             records.remove(id);
+            listeners.forget(id);
+        }
+        if record.is(Flag::OldCopy) {
+            moved_to.remove(&id);
         }
         if let Some(span) = span {
-            self.arenas[arena].spans.remove(span);
-            totals[arena].waiting -= footprint;
-            totals[arena].freed += footprint as u64;
-            if has_runtimes {
+            self.arenas[record.arena()].spans.remove(span.get());
+            let totals = &mut totals[record.arena()];
+            totals.waiting -= totals.footprint(&record);
+            totals.freed += totals.footprint(&record) as u64;
+            if record.is(Flag::HasRuntimes) {
                 // SAFETY: no reader, lock or hook can reach the item, and nothing has used its bytes
                 // yet. This comes last, so a destructor that panics finds the storage in order.
-                unsafe { drop_runtimes(ty.ty(), root.0) };
+                unsafe { drop_runtimes(record.ty.ty(), record.root.0) };
             }
         }
     }
@@ -142,13 +147,16 @@ impl Drop for Storage {
         let Ledger { records, snapshots, pins, .. } = &mut self.ledger;
         let mut left: Vec<_> = records
             .iter()
-            .filter(|(_, record)| record.has_runtimes && record.span.is_some())
+            .filter(|(_, record)| record.is(Flag::HasRuntimes) && record.span.is_some())
             .collect();
+        for (id, _) in left.iter().filter(|(_, record)| !record.is_retired()) {
+            snapshots.hide(*id);
+        }
         // A slot may hold the lock on another item, so go back and forth until nothing more comes free.
         loop {
             let before = left.len();
             left.retain(|&(id, record)| {
-                let reached = snapshots.detain(id, &record.visible) || pins.is_locked(id);
+                let reached = snapshots.detain(id) || pins.is_locked(id);
                 if !reached {
                     // SAFETY: no reader or lock can reach the item, and the storage is going.
                     unsafe { drop_runtimes(record.ty.ty(), record.root.0) };

@@ -8,6 +8,7 @@ use crate::{
     schema::{Layout, NodeId, Schema, Shape},
 };
 use alloc::{vec, vec::Vec};
+use lip_codec::{Content, Hint};
 
 /// Invariant, once it is [finished](Self::finish): the bytes are a valid item by the schema that
 /// the node ids are of, and the lists are complete.
@@ -134,6 +135,18 @@ impl Data {
     pub(crate) fn geometry(&self) -> Geometry {
         let geometry = Geometry::new(self.bytes.len(), self.strings, self.align.ilog2() as u8);
         geometry.expect("a finished item is within the limits")
+    }
+
+    /// Where its long arrays are, just as the typed writer would say.
+    pub(crate) fn arrays(&self, schema: &Schema) -> Vec<Hint> {
+        let hint = |run: &Run| {
+            let (start, stride) = (run.first.at(), schema[run.first.ty].layout(self.target).size);
+            Hint {
+                bytes: start..start + stride * run.len as usize,
+                content: Content::Array(stride),
+            }
+        };
+        self.runs.iter().map(hint).filter(|hint| hint.bytes.len() >= Hint::MIN_LEN).collect()
     }
 
     pub(super) fn shares_strings(&self) -> bool {

@@ -1,8 +1,16 @@
 //! One item on its way from a unit to a tool, or to another unit.
 
 use super::{OwnedValue, View};
-use crate::{Error, ErrorKind, ItemId, MemoryClass, Target, format::TypeRecord, load::Geometry};
-use alloc::{string::String, sync::Arc, vec::Vec};
+use crate::{
+    Error, ErrorKind, ItemId, MemoryClass, Target,
+    format::{StoredGroup, TypeRecord},
+    load::Geometry,
+};
+use alloc::{
+    string::String,
+    sync::{Arc, Weak},
+    vec::Vec,
+};
 use core::fmt;
 
 /// An item with its name and its entry in the table. [`UnitWriter::copy`](crate::UnitWriter::copy)
@@ -18,6 +26,27 @@ pub struct UnitItem {
     /// The hash of each name that it used to have, with that name if it is known.
     pub(super) former_names: Vec<(u64, Option<String>)>,
     pub(crate) body: Body,
+    pub(crate) original: Original,
+}
+
+/// The stored blocks that an item was read from.
+#[derive(Clone)]
+pub(crate) enum Original {
+    None,
+    Own(Arc<StoredGroup>),
+    /// A block with other items in it. Its reader keeps it until it reads another, so that a few
+    /// small items do not hold on to much memory.
+    Shared(Weak<StoredGroup>),
+}
+
+impl Original {
+    pub(crate) fn blocks(&self) -> Option<Arc<StoredGroup>> {
+        match self {
+            Self::None => None,
+            Self::Own(group) => Some(group.clone()),
+            Self::Shared(group) => group.upgrade(),
+        }
+    }
 }
 
 #[derive(Clone)]
@@ -51,6 +80,7 @@ impl UnitItem {
             name_hash: 0,
             name: None,
             former_names: Vec::new(),
+            original: Original::None,
             body,
         }
     }

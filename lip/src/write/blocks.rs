@@ -1,6 +1,9 @@
 //! Keeps finished blocks until the head that goes before them is known.
 
-use crate::Error;
+use crate::{
+    Error,
+    format::{BlockRecord, StoredBlock},
+};
 use alloc::{boxed::Box, vec::Vec};
 #[cfg(feature = "std")]
 use {
@@ -10,6 +13,7 @@ use {
 
 #[derive(Default)]
 pub(super) struct Blocks {
+    records: Vec<BlockRecord>,
     in_memory: Vec<Box<[u8]>>,
     /// If there is one, it has the blocks that follow those in memory.
     #[cfg(feature = "std")]
@@ -25,7 +29,13 @@ struct Spool {
 }
 
 impl Blocks {
-    pub(super) fn push(&mut self, block: &[u8]) {
+    pub(super) fn records(&self) -> &[BlockRecord] {
+        &self.records
+    }
+
+    pub(super) fn push(&mut self, (record, compressed): StoredBlock, raw: &[u8]) {
+        self.records.push(record);
+        let block = compressed.as_deref().unwrap_or(raw);
         #[cfg(feature = "std")]
         if let Some(spool) = &mut self.spool {
             if spool.failure.is_none() {

@@ -1,6 +1,6 @@
 //! Writes items that come from other units, and units that are like others.
 
-use super::{Fit, UnitWriter, files::NewItem, types::UsedType};
+use super::{Fit, UnitWriter, file::ItemBytes, files::NewItem, types::UsedType};
 use crate::{
     Error, ErrorKind, Language, Target, UnitHead,
     format::Settings,
@@ -39,6 +39,15 @@ impl UnitWriter {
         Self::with_settings(target, None, false, Vec::new())
     }
 
+    /// Stores further blocks as the unit with `head` does: with its compression or codec, and its block size.
+    #[doc(hidden)] // For `lip-pack`.
+    #[must_use]
+    pub fn blocks_like(mut self, head: &UnitHead) -> Self {
+        let raw = Settings::new(Settings::SINGLE_VALUE.method, Self::DEFAULT_BLOCK_SIZE);
+        self.files.packing.settings = Some(head.view().settings().unwrap_or(raw));
+        self
+    }
+
     pub(crate) fn has_block_size_of(&self, head: &UnitHead) -> bool {
         let theirs = head.view().settings().unwrap_or(Settings::SINGLE_VALUE);
         self.files.packing.effective().block_size == theirs.block_size
@@ -46,6 +55,9 @@ impl UnitWriter {
 
     /// Adds an item that a [`UnitReader`](crate::value::UnitReader) has read or a tool has made, and
     /// converts it if it is for another target. If it came without a schema, this unit has none.
+    ///
+    /// A block that stays as it was, in a unit with the same compression, is not compressed again. For
+    /// that, small items must be copied as they are read.
     ///
     /// # Errors
     /// If the unit has that item already or another version of its type, or it has to be converted
@@ -66,7 +78,8 @@ impl UnitWriter {
         for id in item.former_ids().chain([new.id]) {
             self.files.check_unused(id, None).map_err(|kind| item.blame(kind.into()))?;
         }
-        let mut add = || match &item.body {
+        let original = item.original.blocks();
+        let add = || match &item.body {
             Body::Checked(value) => {
                 if self.checks_ranges {
                     value.root().check_ranges()?;
@@ -74,15 +87,16 @@ impl UnitWriter {
                 let value = value.to_target(self.target)?;
                 let roots = value.data().implementors.iter().copied().chain([value.data().root()]);
                 let types = roots.map(|root| UsedType::Described(value.schema().clone(), root));
-                self.files.store(&new, value.bytes(), value.data().geometry(), types)
+                let (bytes, geometry) = (value.bytes(), value.data().geometry());
+                let arrays = &value.data().arrays(value.schema());
+                self.files.store(&new, ItemBytes { bytes, geometry, arrays, original }, types)
             }
             Body::Opaque { target, .. } if *target != self.target => {
                 Err(ErrorKind::NoSchema.into())
             }
             Body::Opaque { bytes, geometry, types, .. } => self.files.store(
                 &new,
-                bytes,
-                *geometry,
+                ItemBytes { bytes, geometry: *geometry, arrays: &[], original },
                 types.iter().copied().map(UsedType::Stripped),
             ),
         };

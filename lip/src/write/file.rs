@@ -1,30 +1,25 @@
 //! Packs items into the blocks of one file. Only stored bytes are kept, so a unit is held once.
 
-use super::{blocks::Blocks, types::TypeTable};
+use super::{
+    blocks::Blocks,
+    packing::{Batch, Packing},
+    types::TypeTable,
+};
 use crate::{
     Error, ItemId, Language, MemoryClass, Target,
-    format::{BlockRecord, ItemRecord, Names, RedirectRecord, Settings, Tables, encode_references},
+    format::{
+        ItemRecord, Names, RawBlock, RedirectRecord, Settings, StoredGroup, Tables,
+        encode_references, packed_items,
+    },
     limits::{MAX_ITEM_SIZE, MAX_NAME_LEN, MIN_ITEM_ALIGN},
+    load::Geometry,
     names,
     types::RawRef,
 };
-use alloc::{string::String, vec, vec::Vec};
+use alloc::{string::String, sync::Arc, vec, vec::Vec};
 use core::ops::Range;
 use hashbrown::{HashMap, HashSet};
-
-/// How items become blocks.
-#[derive(Default)]
-pub(super) struct Packing {
-    /// A single value has none.
-    pub(super) settings: Option<Settings>,
-    pub(super) scratch: Vec<u8>,
-}
-
-impl Packing {
-    pub(super) fn effective(&self) -> Settings {
-        self.settings.unwrap_or(Settings::SINGLE_VALUE)
-    }
-}
+use lip_codec::{Content, Hint};
 
 /// When an item joins the block that is being filled.
 #[derive(Clone, Copy, PartialEq)]
@@ -49,7 +44,7 @@ pub(super) struct UnitFile {
     reference_text: String,
     /// From each earlier id to that of one of its items.
     pub(super) redirects: HashMap<ItemId, ItemId>,
-    blocks: Vec<BlockRecord>,
+    batch: Batch,
     pub(super) stored: Blocks,
     /// The block that is being filled with small items, for each memory class.
     open: [OpenBlock; MemoryClass::ALL.len()],
@@ -60,6 +55,31 @@ struct OpenBlock {
     bytes: Vec<u8>,
     items: Vec<ItemRecord>,
     names: Names,
+    hints: Vec<Hint>,
+    /// The blocks that its first item was read from.
+    original: Option<Arc<StoredGroup>>,
+}
+
+/// An item that is laid out for the target.
+pub(super) struct ItemBytes<'a> {
+    pub(super) bytes: &'a [u8],
+    pub(super) geometry: Geometry,
+    /// Where its long arrays are, as far as that is known.
+    pub(super) arrays: &'a [Hint],
+    /// The blocks that it was read from, if it is a copy.
+    pub(super) original: Option<Arc<StoredGroup>>,
+}
+
+impl ItemBytes<'_> {
+    /// What is known of the bytes in `part`, with places that count from its start.
+    fn hints(&self, part: Range<usize>) -> impl Iterator<Item = Hint> {
+        let text =
+            Hint { bytes: self.geometry.strings()..self.bytes.len(), content: Content::Text };
+        let first = self.arrays.partition_point(|array| array.bytes.end <= part.start);
+        let arrays =
+            self.arrays[first..].iter().take_while(move |array| array.bytes.start < part.end);
+        arrays.cloned().chain([text]).filter_map(move |hint| hint.within(part.clone()))
+    }
 }
 
 impl UnitFile {
@@ -67,19 +87,26 @@ impl UnitFile {
         &mut self,
         record: ItemRecord,
         name: Option<&str>,
-        bytes: &[u8],
+        item: ItemBytes<'_>,
         fit: Fit,
         packing: &mut Packing,
     ) {
         self.has_names |= name.is_some();
-        let name = name.unwrap_or_default();
+        let (name, bytes) = (name.unwrap_or_default(), item.bytes);
         let room = if fit == Fit::Anyway { MAX_ITEM_SIZE } else { packing.effective().block_size };
         self.ids.insert(record.id());
         if bytes.len() > room {
             self.items.push(record);
             self.names.push(name);
             for (i, slice) in bytes.chunks(room).enumerate() {
-                self.push_block(slice, usize::from(i == 0), packing);
+                let block = RawBlock {
+                    bytes: slice.into(),
+                    hints: item.hints(i * room..i * room + slice.len()).collect(),
+                    items: usize::from(i == 0),
+                    method: packing.effective().method,
+                    original: item.original.clone().map(|group| (group, i)),
+                };
+                self.push_block(block, packing);
             }
             return;
         }
@@ -88,8 +115,17 @@ impl UnitFile {
             self.close(class, packing);
         }
         let open = &mut self.open[class];
-        open.bytes.resize(open.bytes.len().next_multiple_of(align), 0);
-        open.items.push(record.at(open.bytes.len()));
+        let start = open.bytes.len().next_multiple_of(align);
+        if bytes.len() >= Hint::MIN_LEN {
+            let moved =
+                |it: Hint| Hint { bytes: start + it.bytes.start..start + it.bytes.end, ..it };
+            open.hints.extend(item.hints(0..bytes.len()).map(moved));
+        }
+        if open.items.is_empty() {
+            open.original = item.original;
+        }
+        open.bytes.resize(start, 0);
+        open.items.push(record.at(start));
         open.names.push(name);
         open.bytes.extend_from_slice(bytes);
     }
@@ -141,17 +177,21 @@ impl UnitFile {
         records
     }
 
-    fn push_block(&mut self, raw: &[u8], items: usize, packing: &mut Packing) {
-        let (record, stored) =
-            BlockRecord::encode(raw, items, packing.effective().compression, &mut packing.scratch);
-        self.blocks.push(record);
-        self.stored.push(stored);
+    fn push_block(&mut self, block: RawBlock<'_>, packing: &mut Packing) {
+        packing.add(block, &mut self.batch, |block, raw| self.stored.push(block, raw));
     }
 
     fn close(&mut self, class: usize, packing: &mut Packing) {
         let mut open = core::mem::take(&mut self.open[class]);
         if !open.items.is_empty() {
-            self.push_block(&open.bytes, open.items.len(), packing);
+            let block = RawBlock {
+                bytes: open.bytes.as_slice().into(),
+                hints: core::mem::take(&mut open.hints),
+                items: open.items.len(),
+                method: packing.effective().method,
+                original: open.original.take().map(|group| (group, 0)),
+            };
+            self.push_block(block, packing);
             self.items.append(&mut open.items);
             self.names.append(&mut open.names);
             open.bytes.clear();
@@ -172,11 +212,14 @@ impl UnitFile {
         packing: &mut Packing,
     ) -> Result<Vec<u8>, Error> {
         self.close_all(packing);
+        packing.finish(&mut self.batch, |block, raw| self.stored.push(block, raw));
+        let may_pack = packing.effective().method.is_after_first_release();
         let schema = if stripped { None } else { self.types.schema()? };
         let tables = Tables {
             types: &self.types.records(),
             items: &self.items,
-            blocks: &self.blocks,
+            packed_items: &if may_pack { packed_items::pack(&self.items) } else { Vec::new() },
+            blocks: self.stored.records(),
             names: &if self.has_names && !stripped { self.names.encode() } else { Vec::new() },
             schema: schema.as_ref(),
             reference_names: &if stripped { Vec::new() } else { self.encode_reference_names() },

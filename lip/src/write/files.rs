@@ -1,13 +1,13 @@
 //! The files of one unit: the common one, and one for each language.
 
 use super::{
-    file::{Fit, Packing, UnitFile},
+    file::{Fit, ItemBytes, UnitFile},
+    packing::Packing,
     types::UsedType,
 };
 use crate::{
     Error, ErrorKind, ItemId, Language, MemoryClass,
     format::{ItemRecord, content_hash},
-    load::Geometry,
 };
 use alloc::collections::BTreeMap;
 
@@ -49,12 +49,11 @@ impl Files {
     pub(super) fn store(
         &mut self,
         new: &NewItem<'_>,
-        bytes: &[u8],
-        item: Geometry,
+        item: ItemBytes<'_>,
         types: impl Iterator<Item = UsedType> + Clone,
     ) -> Result<(), Error> {
         if let Some(chunk) = self.chunk_sizes[new.class as usize] {
-            item.check_fits(chunk)?;
+            item.geometry.check_fits(chunk)?;
         }
         let mut fresh = UnitFile::default();
         let file = match new.language {
@@ -62,9 +61,9 @@ impl Files {
             None => &mut self.common,
         };
         file.types.add(types)?;
-        let content = if self.packing.settings.is_some() { content_hash(bytes) } else { 0 };
-        let record = ItemRecord::new(new.id, item, content, new.class, new.transient);
-        file.add(record, new.name, bytes, new.fit, &mut self.packing);
+        let content = if self.packing.settings.is_some() { content_hash(item.bytes) } else { 0 };
+        let record = ItemRecord::new(new.id, item.geometry, content, new.class, new.transient);
+        file.add(record, new.name, item, new.fit, &mut self.packing);
         if let Some(language) = new.language {
             self.localised.entry(language).or_insert(fresh);
         }

@@ -75,6 +75,7 @@ impl Transcoder {
         }
         let foreign = if target == Target::HOST { host } else { host.transcode(schema, target)? };
         let item = foreign.geometry();
+        buffers.arrays = foreign.arrays(schema);
         buffers.bytes = foreign.bytes;
         Ok(item)
     }

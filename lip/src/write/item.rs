@@ -15,6 +15,7 @@ use crate::{
 };
 use alloc::vec::Vec;
 use core::{ops::Range, slice};
+use lip_codec::{Content, Hint};
 
 /// Memory that serves one item after another.
 #[derive(Default)]
@@ -24,6 +25,8 @@ pub(super) struct Buffers {
     pub(super) strings: StringPool,
     /// The implementors of polymorphic traits in the item last written.
     pub(super) implementors: Vec<&'static Passes>,
+    /// Its long arrays.
+    pub(super) arrays: Vec<Hint>,
     /// Its references that may have names, unless names are not wanted.
     pub(super) references: Option<Vec<RawRef>>,
 }
@@ -89,6 +92,7 @@ impl<'a> Writer<'a> {
             self.out.bytes.truncate(self.base);
             self.out.strings.clear();
             self.out.implementors.clear();
+            self.out.arrays.clear();
             self.out.references.iter_mut().for_each(Vec::clear);
             self.links.clear();
             self.align = MIN_ITEM_ALIGN;
@@ -249,6 +253,12 @@ impl<'a> Writer<'a> {
         self.fail(owner, at, if self.depth >= MAX_DEPTH { ErrorKind::TooDeep } else { TOO_LARGE })
     }
 
+    #[inline(never)]
+    fn note_array(&mut self, place: Range<usize>, stride: usize) {
+        let bytes = place.start - self.base..place.end - self.base;
+        self.out.arrays.push(Hint { bytes, content: Content::Array(stride) });
+    }
+
     /// Appends `values` for the `owner` at `at`. The pointer itself stays zero.
     #[inline]
     fn append<T: Lip>(
@@ -260,6 +270,9 @@ impl<'a> Writer<'a> {
         align: usize,
     ) -> Result<(), Fault> {
         let place = self.claim(owner, at, size_of_val(values), align)?;
+        if size_of_val(values) >= Hint::MIN_LEN && len.is_some() {
+            self.note_array(place.clone(), size_of::<T>());
+        }
         if let Some(bytes) = verbatim_bytes(values) {
             self.out.bytes.resize(place.start, 0);
             self.out.bytes.extend_from_slice(bytes);

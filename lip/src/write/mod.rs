@@ -9,6 +9,7 @@ mod item;
 mod links;
 mod options;
 mod output;
+mod packing;
 #[cfg(feature = "std")]
 mod staged;
 mod strings;

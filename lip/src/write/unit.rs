@@ -2,15 +2,20 @@
 
 use super::{
     Fit, ItemOptions,
+    file::ItemBytes,
     files::{Files, NewItem},
     foreign::Transcoder,
     item::Buffers,
     types::{TypeTable, UsedType},
 };
 use crate::{
-    Array, Block, Compression, Error, ErrorKind, Item, ItemId, ItemType, Language, Lip,
-    MemoryClass, Ref, Target, format::Settings, limits::MAX_ITEM_SIZE, load::Geometry, names,
-    registry, types::RawRef,
+    Array, Block, Codec, Compression, Error, ErrorKind, Item, ItemId, ItemType, Language, Lip,
+    MemoryClass, Ref, Target,
+    format::{Method, Settings},
+    limits::MAX_ITEM_SIZE,
+    load::Geometry,
+    names, registry,
+    types::RawRef,
 };
 use alloc::{format, string::ToString, vec::Vec};
 use core::fmt;
@@ -41,7 +46,7 @@ impl UnitWriter {
     /// The raw size of a block unless [`block_size`](Self::block_size) says otherwise.
     pub const DEFAULT_BLOCK_SIZE: usize = 256 << 10;
 
-    /// An empty unit for `target`, with LZ4, names and a schema.
+    /// An empty unit for `target`, with the default compression, names and a schema.
     ///
     /// Its bytes are those that a program on that target would write. Numbers get its byte order, also
     /// in a [`Block`], so opaque bytes belong in a block of `u8`.
@@ -49,7 +54,7 @@ impl UnitWriter {
     pub fn new(target: Target) -> Self {
         let mut files = Files::default();
         files.packing.settings =
-            Some(Settings::new(Compression::default(), Self::DEFAULT_BLOCK_SIZE));
+            Some(Settings::new(Method::BuiltIn(Compression::default()), Self::DEFAULT_BLOCK_SIZE));
         Self {
             target,
             stripped: false,
@@ -64,10 +69,35 @@ impl UnitWriter {
 
     /// Stores blocks this way.
     #[must_use]
-    pub fn compression(mut self, compression: Compression) -> Self {
+    pub fn compression(self, compression: Compression) -> Self {
+        self.method(Method::BuiltIn(compression))
+    }
+
+    /// Stores blocks with a codec of the game's own, which this also [registers](crate::register_codec).
+    ///
+    /// # Panics
+    /// If its id is not four ASCII letters or digits.
+    #[must_use]
+    pub fn codec(self, codec: &'static dyn Codec) -> Self {
+        crate::register_codec(codec);
+        self.method(Method::Custom(codec))
+    }
+
+    fn method(mut self, method: Method) -> Self {
         let block_size =
             self.files.packing.settings.map_or(Self::DEFAULT_BLOCK_SIZE, |it| it.block_size);
-        self.files.packing.settings = Some(Settings::new(compression, block_size));
+        self.files.packing.settings = Some(Settings::new(method, block_size));
+        self
+    }
+
+    /// Compresses on this many threads, or with 0 on one for each core. The bytes are the same.
+    ///
+    /// Up to 4 MiB of raw blocks then wait for each thread, or one block if that is larger.
+    #[cfg(feature = "std")]
+    #[must_use]
+    pub fn threads(mut self, count: usize) -> Self {
+        let cores = || std::thread::available_parallelism().map_or(1, usize::from);
+        self.files.packing.threads = if count == 0 { cores() } else { count };
         self
     }
 
@@ -75,7 +105,7 @@ impl UnitWriter {
     #[must_use]
     pub fn block_size(mut self, bytes: usize) -> Self {
         self.files.packing.settings =
-            Some(Settings::new(self.files.packing.effective().compression, bytes));
+            Some(Settings::new(self.files.packing.effective().method, bytes));
         self
     }
 
@@ -250,8 +280,12 @@ impl UnitWriter {
             }
             files.store(
                 new,
-                &buffers.bytes,
-                item,
+                ItemBytes {
+                    bytes: &buffers.bytes,
+                    geometry: item,
+                    arrays: &buffers.arrays,
+                    original: None,
+                },
                 UsedType::all(&ty.passes, &buffers.implementors),
             )?;
             files.of_language(new.language).recall_references(buffers.named_references());

@@ -2,16 +2,16 @@
 
 use super::{
     Fit, HostItem, UnitWriter,
+    file::ItemBytes,
     files::NewItem,
     item::Buffers,
     types::{TypeTable, UsedType},
 };
 use crate::{
-    AlignedBytes, Compression, Error, ItemId, Lip, MemoryClass, Target,
+    AlignedBytes, Error, ItemId, Lip, MemoryClass, Target,
     format::{BlockRecord, ItemRecord, Tables, TypeRecord},
     load::{Geometry, Passes},
 };
-use alloc::vec::Vec;
 
 /// The size of the head for one type, one item and one block. Other heads move the item.
 const USUAL_HEAD: usize = 128;
@@ -46,7 +46,9 @@ pub fn to_bytes_with_schema<T: Lip>(value: &T) -> Result<AlignedBytes, Error> {
         fit: Fit::BlockSize,
     };
     let types = UsedType::all(const { &Passes::of::<T>() }, &item.implementors);
-    unit.files.store(&new, &item.bytes, item.geometry, types)?;
+    let bytes =
+        ItemBytes { bytes: &item.bytes, geometry: item.geometry, arrays: &[], original: None };
+    unit.files.store(&new, bytes, types)?;
     unit.files.common.note_references(item.reference_names);
     Ok(AlignedBytes::realigned(unit.into_bytes()?, item.geometry.align()))
 }
@@ -105,13 +107,7 @@ impl ValueWriter {
         let tables = Tables {
             types,
             items: &[ItemRecord::new(id, item, 0, MemoryClass::Main, false)],
-            blocks: &[BlockRecord::encode(
-                &bytes[USUAL_HEAD..],
-                1,
-                Compression::None,
-                &mut Vec::new(),
-            )
-            .0],
+            blocks: &[BlockRecord::raw(&bytes[USUAL_HEAD..], 1)],
             ..Tables::default()
         };
         let head = tables.size(item.align())?;

@@ -22,7 +22,7 @@ use std::{error::Error, fs, io::Write, path::PathBuf, process::ExitCode};
 #[global_allocator]
 static ALLOCATOR: CountingAllocator = CountingAllocator;
 
-/// Compares LIP with rkyv, FlatBuffers, epserde and bitcode.
+/// Compares LIP with rkyv, FlatBuffers, epserde, musli-zerocopy and bitcode.
 #[derive(Parser)]
 #[command(name = "compare")]
 struct Options {
@@ -41,12 +41,22 @@ struct Options {
     /// The glTF samples [default: ../shared/data/gltf, from the workspace]
     #[arg(long, value_name = "DIR")]
     models: Option<PathBuf>,
+    /// Levels of Neverball
+    #[arg(long, value_name = "DIR", default_value = "/usr/share/games/neverball/map-easy")]
+    levels: PathBuf,
     /// Print JSON in place of tables
     #[arg(long)]
     json: bool,
     /// Also draw the load times, as SVG
     #[arg(long, value_name = "FILE.svg")]
     chart: Option<PathBuf>,
+}
+
+impl Options {
+    fn models(&self) -> PathBuf {
+        let usual = || PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("../../shared/data/gltf");
+        self.models.clone().unwrap_or_else(usual)
+    }
 }
 
 fn positive() -> RangedU64ValueParser<usize> {
@@ -64,7 +74,8 @@ fn run(options: &Options) -> Result<(), Box<dyn Error>> {
     let text = if options.json { format!("{:#}\n", report.json()) } else { report.to_string() };
     std::io::stdout().write_all(text.as_bytes())?;
     if let Some(path) = &options.chart {
-        let chart = report.chart().ok_or("the chart needs `load`, `checksum` or `lz4` figures")?;
+        let chart =
+            report.chart().ok_or("the chart needs `load`, `checksum` or `balanced` figures")?;
         fs::write(path, chart).map_err(|error| format!("{}: {error}", path.display()))?;
     }
     Ok(())

@@ -2,7 +2,7 @@
 
 use crate::{
     Options,
-    contenders::Codec,
+    contenders::Preset,
     data::Data,
     measures,
     report::{Quantity, Report},
@@ -14,9 +14,19 @@ use serde_json::json;
 
 #[test]
 fn every_contender_writes_loads_and_reads_the_values_of_every_source() {
-    for data in Data::value_variants() {
-        let mut dataset = data.generate(500);
-        assert_eq!(dataset.contenders.len(), 6);
+    let options = Options::parse_from(["compare", "--shrink", "500"]);
+    for &data in Data::value_variants() {
+        let Some(mut dataset) = data.generate(&options) else {
+            assert!(std::env::var_os("CI").is_none(), "the files of {data:?} are absent");
+            eprintln!("skipped: the files of {data:?} are absent");
+            continue;
+        };
+        let count = match data {
+            Data::Levels | Data::Samples => 2,
+            Data::Tiny => 6,
+            _ => 7,
+        };
+        assert_eq!(dataset.contenders.len(), count);
         for contender in &mut dataset.contenders {
             let raw = contender.file(None);
             let mut found = vec![
@@ -24,11 +34,14 @@ fn every_contender_writes_loads_and_reads_the_values_of_every_source() {
                 contender.load(&raw, Checksums::Skip, &mut Meter::default()),
                 contender.read(&raw, &mut Meter::default()),
             ];
-            for codec in Codec::ALL {
-                let file = contender.file(Some(codec));
-                found.push(contender.load(&file, Checksums::Verify, &mut Meter::default()));
+            for preset in Preset::ALL {
+                for (_, file) in contender.files(Some(preset)) {
+                    found.push(contender.load(&file, Checksums::Verify, &mut Meter::default()));
+                }
             }
-            assert_eq!(found, [dataset.expected; 6], "{} on {data:?}", contender.name());
+            found.extend(contender.write_new(&mut Meter::default()));
+            found.dedup();
+            assert_eq!(found, [dataset.expected], "{} on {data:?}", contender.name());
         }
     }
 }

@@ -3,7 +3,9 @@
 mod id_index;
 mod paged;
 mod slab;
+mod sparse;
 
 pub use id_index::IdIndex;
 pub use paged::Paged;
 pub use slab::Slab;
+pub(super) use sparse::Sparse;

@@ -6,7 +6,7 @@ use super::{
 };
 use crate::{
     Compression, Error, ErrorKind, ItemId, MemoryClass, Target, UnitWriter,
-    format::Settings,
+    format::{Method, Settings},
     schema::{Scalar, Schema},
     value::{
         OwnedValue, UnitItem,
@@ -182,8 +182,8 @@ impl<'a> Document<'a> {
             self.choice(compression, Compression::ALL, Compression::name)?.unwrap_or_default();
         let block_size = self.scalar(Scalar::U32, block_size)?;
         let block_size = block_size.map_or(UnitWriter::DEFAULT_BLOCK_SIZE, |size| size as usize);
-        let settings =
-            (!self.is_set(single_value)?).then(|| Settings::new(compression, block_size));
+        let settings = (!self.is_set(single_value)?)
+            .then(|| Settings::new(Method::BuiltIn(compression), block_size));
         let languages = languages.map_or(Ok(Vec::new()), |json| self.list(json))?;
         let languages =
             languages.into_iter().map(|json| self.parsed(json)).collect::<Result<_, _>>()?;

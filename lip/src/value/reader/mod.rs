@@ -8,10 +8,12 @@ mod whole;
 pub use schema::schema_paths;
 
 use self::schema::SchemaState;
-use super::{Body, Data, OwnedValue, ReferenceNames, UnitItem, reference_names::UnitNames};
+use super::{
+    Body, Data, OwnedValue, ReferenceNames, UnitItem, item::Original, reference_names::UnitNames,
+};
 use crate::{
     Checksums, Error, ItemId, UnitHead,
-    format::{Group, Stored, TypeRecord},
+    format::{BlockReader, Group, Stored, StoredGroup, TypeRecord},
     schema::Schema,
 };
 use alloc::{
@@ -30,13 +32,19 @@ pub struct UnitReader<'a> {
     groups: Vec<(Group, u64)>,
     types: Arc<[TypeRecord]>,
     names: Arc<UnitNames>,
-    /// The raw bytes of the group of several items that was last read, and its number.
-    last_group: Option<(usize, Vec<u8>)>,
+    last_group: Option<SharedGroup>,
     schema: SchemaState,
-    checksums: Checksums,
+    blocks: BlockReader,
     file: Option<String>,
     #[cfg(feature = "std")]
     path: Option<std::path::PathBuf>,
+}
+
+/// The group of several items that was last read.
+struct SharedGroup {
+    number: usize,
+    raw: Vec<u8>,
+    stored: Option<Arc<StoredGroup>>,
 }
 
 impl<'a> UnitReader<'a> {
@@ -51,7 +59,7 @@ impl<'a> UnitReader<'a> {
             stored,
             last_group: None,
             schema: SchemaState::Unread,
-            checksums: Checksums::Verify,
+            blocks: BlockReader::default(),
             file: None,
             #[cfg(feature = "std")]
             path: None,
@@ -75,7 +83,10 @@ impl<'a> UnitReader<'a> {
     pub fn new(mut source: impl std::io::Read + std::io::Seek + Send + 'a) -> Result<Self, Error> {
         let size = source.seek(std::io::SeekFrom::End(0))?;
         source.rewind()?;
-        Ok(Self::with_head(UnitHead::read(&mut source, size)?, Stored::stream(source)))
+        Ok(Self::with_head(
+            UnitHead::read(&mut source, size)?,
+            Stored::Stream(alloc::boxed::Box::new(source)),
+        ))
     }
 
     /// Opens the unit at `path`. If `castle.fr.lip` is stripped, its schema is the first there is of
@@ -107,7 +118,7 @@ impl<'a> UnitReader<'a> {
     /// damaged block, whose values are still checked.
     #[must_use]
     pub fn checksums(self, checksums: Checksums) -> Self {
-        Self { checksums, last_group: None, ..self }
+        Self { blocks: BlockReader::new(checksums), last_group: None, ..self }
     }
 
     /// Where in the unit the blocks are that hold item number `index`.
@@ -150,27 +161,29 @@ impl<'a> UnitReader<'a> {
     /// # Panics
     /// If the unit has no item of that number.
     pub fn bytes(&mut self, index: usize) -> Result<Vec<u8>, Error> {
+        self.read(index).map(|(bytes, _)| bytes)
+    }
+
+    fn read(&mut self, index: usize) -> Result<(Vec<u8>, Original), Error> {
         let record = self.head.view().items()[index];
         let number = self.group_of(index);
         let (group, start) = &self.groups[number];
-        let raw = match self.last_group.take() {
-            Some((last, raw)) if last == number => raw,
+        let shared = match self.last_group.take() {
+            Some(last) if last.number == number => last,
             _ => {
-                let raw = self.stored.unpack(
-                    &self.head.view(),
-                    group.blocks.clone(),
-                    *start,
-                    self.checksums,
-                );
-                raw.map_err(|error| self.blame_item(index, error))?
+                let head = self.head.view();
+                let read =
+                    self.stored.unpack(&head, group.blocks.clone(), *start, &mut self.blocks);
+                let (raw, stored) = read.map_err(|error| self.blame_item(index, error))?;
+                SharedGroup { number, raw, stored: stored.map(Arc::new) }
             }
         };
         if group.items.len() == 1 {
-            return Ok(raw);
+            return Ok((shared.raw, shared.stored.map_or(Original::None, Original::Own)));
         }
-        let bytes = raw[record.offset()..][..record.geometry().size()].to_vec();
-        self.last_group = Some((number, raw));
-        Ok(bytes)
+        let SharedGroup { raw, stored, .. } = self.last_group.insert(shared);
+        let original = stored.as_ref().map(Arc::downgrade).map_or(Original::None, Original::Shared);
+        Ok((raw[record.offset()..][..record.geometry().size()].to_vec(), original))
     }
 
     fn blame_item(&self, index: usize, error: Error) -> Error {
@@ -187,7 +200,7 @@ impl<'a> UnitReader<'a> {
     /// # Panics
     /// If the unit has no item of that number.
     pub fn item(&mut self, index: usize) -> Result<UnitItem, Error> {
-        let (schema, bytes) = (self.schema()?, self.bytes(index)?);
+        let (schema, (bytes, original)) = (self.schema()?, self.read(index)?);
         let (head, target) = (self.head.view(), self.head.target());
         let record = head.items()[index];
         let (ty, geometry) = (record.id().ty, record.geometry());
@@ -213,6 +226,7 @@ impl<'a> UnitReader<'a> {
             former_names: former
                 .map(|it| (it, head.reference_name(it).map(String::from)))
                 .collect(),
+            original,
             class: record.class(),
             transient: record.is_transient(),
             name_hash: record.id().name_hash(),

@@ -6,6 +6,7 @@
 //! | rkyv unchecked | the same | `access_unchecked` | no |
 //! | FlatBuffers | generated `create`, with a kept builder | `root`, which verifies | yes |
 //! | epserde | `serialize`, into a kept `Vec` | `deserialize_eps` | no |
+//! | musli-zerocopy | a kept `OwnedBuf` | the root alone: it checks the rest as it is read | yes |
 //! | bitcode | a kept `Buffer` | that `Buffer`, into `Vec` and `String` | yes |
 //!
 //! No peer's write computes a checksum, while LIP's always does. epserde is built without `mmap`.
@@ -32,6 +33,11 @@ pub(crate) trait Format: 'static {
     type View<'a>;
 
     fn write(&mut self) -> &[u8];
+
+    /// What rkyv's plain function writes. No other peer is measured so.
+    fn write_new(&self) -> Option<AlignedVec> {
+        None
+    }
 
     /// # Safety
     /// `bytes` are a copy of what `write` gave, aligned to 8.
@@ -65,6 +71,10 @@ where
         self.bytes = to_bytes_in_with_alloc(black_box(&*self.source), bytes, self.arena.acquire())
             .expect("the source is valid");
         &self.bytes
+    }
+
+    fn write_new(&self) -> Option<AlignedVec> {
+        CHECKED.then(|| rkyv::to_bytes(black_box(&*self.source)).expect("the source is valid"))
     }
 
     unsafe fn open<'a>(&mut self, bytes: &'a [u8]) -> Self::View<'a> {

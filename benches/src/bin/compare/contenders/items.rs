@@ -4,10 +4,10 @@
 //! a storage that has held the unit before, as a running game's has. A load whose heap use is counted
 //! makes its storage, so that the pool and the tables count. A storage always verifies checksums.
 
-use super::{Codec, Contender, File, LIP, measure_read, small_unit_writer, unit_writer};
+use super::{Contender, File, LIP, Preset, measure_read, small_unit_writer, unit_writer};
 use crate::fingerprint::Digest;
 use lip::{Checksums, Item, Storage, UnitHead, UnitWriter};
-use lip_benches::Meter;
+use lip_benches::{Meter, count_heap};
 
 pub(crate) struct Items<T, R> {
     items: Vec<(String, T)>,
@@ -50,12 +50,12 @@ impl<T: Item, R: Fn(&Storage) -> Digest + 'static> Contender for Items<T, R> {
         LIP
     }
 
-    fn file(&mut self, codec: Option<Codec>) -> File {
-        File::unit(self.unit(unit_writer(codec)), codec)
+    fn file(&mut self, preset: Option<Preset>) -> File {
+        File::unit(self.unit(unit_writer(preset)), preset)
     }
 
-    fn small_size(&self, codec: Option<Codec>) -> Option<usize> {
-        let unit = self.unit(small_unit_writer(codec));
+    fn small_size(&self, preset: Option<Preset>) -> Option<usize> {
+        let unit = self.unit(small_unit_writer(preset));
         assert_eq!(self.fingerprint(&unit), self.fingerprint(&self.unit(unit_writer(None))));
         Some(unit.len())
     }
@@ -67,6 +67,13 @@ impl<T: Item, R: Fn(&Storage) -> Digest + 'static> Contender for Items<T, R> {
     fn write(&mut self, meter: &mut Meter) -> Digest {
         self.unit(unit_writer(None));
         self.fingerprint(&meter.measure(|| self.unit(unit_writer(None))))
+    }
+
+    fn bookkeeping(&mut self) -> Option<usize> {
+        let unit = self.unit(unit_writer(None));
+        let storage = Storage::with_capacity(pool_size(&unit));
+        let (_storage, heap) = count_heap(|| load_into(storage, &unit));
+        Some(heap.kept / self.items.len())
     }
 
     fn load(&mut self, file: &File, _: Checksums, meter: &mut Meter) -> Digest {

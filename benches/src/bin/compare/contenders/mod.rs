@@ -5,12 +5,14 @@
 mod codec;
 mod formats;
 mod items;
+mod musli;
 mod peer;
 mod value;
 
-pub(crate) use codec::Codec;
+pub(crate) use codec::Preset;
 pub(crate) use formats::{Bitcode, Epserde, FlatBuffers, FlatRoot, Rkyv};
 pub(crate) use items::{Items, pool_size};
+pub(crate) use musli::{Musli, ToMusli, stored_as_is};
 pub(crate) use peer::{Peer, Reader, Whole};
 pub(crate) use value::Value;
 
@@ -22,19 +24,21 @@ pub(crate) const LIP: &str = "lip";
 /// LIP with the writer's small settings.
 pub(crate) const LIP_SMALL: &str = "lip small";
 pub(crate) const RKYV: &str = "rkyv";
+/// rkyv with LZ4's slow encoder.
+pub(crate) const RKYV_HC: &str = "rkyv, LZ4-HC";
 
 /// A dataset as it would be stored.
 pub(crate) struct File {
     pub(crate) bytes: Vec<u8>,
-    codec: Option<Codec>,
+    preset: Option<Preset>,
     /// What a peer keeps beside its bytes, and is not charged for: their raw size and their CRC-32.
     frame: Option<(usize, u32)>,
 }
 
 impl File {
     /// A file that describes itself.
-    fn unit(bytes: Vec<u8>, codec: Option<Codec>) -> Self {
-        Self { bytes, codec, frame: None }
+    fn unit(bytes: Vec<u8>, preset: Option<Preset>) -> Self {
+        Self { bytes, preset, frame: None }
     }
 
     /// Copies that are as warm as a read would leave them.
@@ -47,10 +51,16 @@ pub(crate) trait Contender {
     fn name(&self) -> &'static str;
 
     /// The dataset, raw or compressed, with the writer's usual settings.
-    fn file(&mut self, codec: Option<Codec>) -> File;
+    fn file(&mut self, preset: Option<Preset>) -> File;
+
+    /// Each form of that file that takes part, with the name that its figures go by. Of several with
+    /// one name, the best figure counts.
+    fn files(&mut self, preset: Option<Preset>) -> Vec<(&'static str, File)> {
+        vec![(self.name(), self.file(preset))]
+    }
 
     /// The size of the file with the writer's small settings, if it has any.
-    fn small_size(&self, _codec: Option<Codec>) -> Option<usize> {
+    fn small_size(&self, _codec: Option<Preset>) -> Option<usize> {
         None
     }
 
@@ -61,6 +71,16 @@ pub(crate) trait Contender {
 
     /// Measures a write without compression, after one that is not measured.
     fn write(&mut self, meter: &mut Meter) -> Digest;
+
+    /// Measures a write into a new buffer by the library's plain function, if it is LIP's or rkyv's.
+    fn write_new(&mut self, _meter: &mut Meter) -> Option<Digest> {
+        None
+    }
+
+    /// The bytes that it keeps for each item beside the item's own, if it has a storage.
+    fn bookkeeping(&mut self) -> Option<usize> {
+        None
+    }
 
     /// Measures the way from a fresh copy of its own `file` to usable data.
     fn load(&mut self, file: &File, checksums: Checksums, meter: &mut Meter) -> Digest;
@@ -85,11 +105,11 @@ pub(crate) fn measure_read(meter: &mut Meter, batch: usize, read: &dyn Fn() -> D
     unanimous(meter.measure_each(0..batch, |_| read()))
 }
 
-fn unit_writer(codec: Option<Codec>) -> UnitWriter {
-    UnitWriter::new(Target::HOST).compression(codec.map_or(Compression::None, Codec::compression))
+fn unit_writer(preset: Option<Preset>) -> UnitWriter {
+    UnitWriter::new(Target::HOST).compression(preset.map_or(Compression::None, Preset::compression))
 }
 
 /// The small settings: equal strings once, no names or schema, and blocks that hold any dataset whole.
-fn small_unit_writer(codec: Option<Codec>) -> UnitWriter {
-    unit_writer(codec).intern_strings().strip().block_size(64 << 20)
+fn small_unit_writer(preset: Option<Preset>) -> UnitWriter {
+    unit_writer(preset).intern_strings().strip().block_size(64 << 20)
 }

@@ -1,9 +1,13 @@
 //! Gives a peer's format what LIP has built in: compression and a CRC-32 of the stored bytes.
 
-use super::{Codec, Contender, File, formats::Format, measure_read, unanimous};
+use super::{
+    Contender, File, Preset, RKYV, RKYV_HC, codec::Encoder, formats::Format, measure_read,
+    unanimous,
+};
 use crate::fingerprint::{Digest, Fingerprint};
 use lip::Checksums;
 use lip_benches::Meter;
+use rkyv::util::AlignedVec;
 use std::{cell::OnceCell, hint::black_box};
 
 /// A way to read every value of a `V`.
@@ -30,6 +34,12 @@ impl<F: Format, R: for<'a> Reader<F::View<'a>> + 'static> Peer<F, R> {
     pub(crate) fn boxed(format: F, reader: R, batch: usize) -> Box<dyn Contender> {
         Box::new(Self { format, reader, batch })
     }
+
+    fn encoded(&mut self, preset: Option<Preset>, encoder: Option<Encoder>) -> File {
+        let raw = self.format.write();
+        let bytes = encoder.map_or_else(|| raw.to_vec(), |encoder| encoder.compress(raw));
+        File { frame: Some((raw.len(), crc32fast::hash(&bytes))), bytes, preset }
+    }
 }
 
 /// Opens `raw`. The measures give a contender only the files that it made.
@@ -45,10 +55,26 @@ impl<F: Format, R: for<'a> Reader<F::View<'a>> + 'static> Contender for Peer<F, 
         F::NAME
     }
 
-    fn file(&mut self, codec: Option<Codec>) -> File {
-        let raw = self.format.write();
-        let bytes = codec.map_or_else(|| raw.to_vec(), |codec| codec.compress(raw));
-        File { frame: Some((raw.len(), crc32fast::hash(&bytes))), bytes, codec }
+    fn file(&mut self, preset: Option<Preset>) -> File {
+        self.encoded(preset, preset.map(|it| it.peer_encoders()[0]))
+    }
+
+    fn files(&mut self, preset: Option<Preset>) -> Vec<(&'static str, File)> {
+        let Some(preset) = preset.filter(|_| F::NAME == RKYV) else {
+            return vec![(F::NAME, self.file(preset))];
+        };
+        let file = |&encoder| {
+            let name = if encoder == Encoder::HighCompression { RKYV_HC } else { RKYV };
+            (name, self.encoded(Some(preset), Some(encoder)))
+        };
+        preset.peer_encoders().iter().map(file).collect()
+    }
+
+    fn write_new(&mut self, meter: &mut Meter) -> Option<Digest> {
+        self.format.write_new()?;
+        let written = meter.measure_each(0..self.batch, |_| self.format.write_new());
+        let read = |raw: &AlignedVec| self.reader.read(&open(&mut self.format, raw));
+        Some(unanimous(written.iter().flatten().map(read)))
     }
 
     fn write(&mut self, meter: &mut Meter) -> Digest {
@@ -64,9 +90,9 @@ impl<F: Format, R: for<'a> Reader<F::View<'a>> + 'static> Contender for Peer<F, 
         let copies = file.fresh_copies(self.batch);
         let views = meter.measure_each(copies.iter().zip(&buffers), |(stored, buffer)| {
             assert!(checksums == Checksums::Skip || crc32fast::hash(stored) == crc);
-            let raw = match file.codec {
+            let raw = match file.preset {
                 None => stored,
-                Some(codec) => buffer.get_or_init(|| codec.decompress(stored, raw_size)),
+                Some(preset) => buffer.get_or_init(|| preset.decompress_peer(stored, raw_size)),
             };
             open(&mut self.format, raw)
         });
@@ -74,7 +100,7 @@ impl<F: Format, R: for<'a> Reader<F::View<'a>> + 'static> Contender for Peer<F, 
     }
 
     fn read(&mut self, file: &File, meter: &mut Meter) -> Digest {
-        assert_eq!(file.codec, None);
+        assert_eq!(file.preset, None);
         let raw = file.bytes.clone();
         let view = open(&mut self.format, &raw);
         measure_read(meter, self.batch, &|| self.reader.read(&view))

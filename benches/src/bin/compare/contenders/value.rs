@@ -3,7 +3,9 @@
 //! The raw file is what a `ValueWriter` writes, checksum included, and loads where it lies. A
 //! compressed file is a `UnitWriter`'s with its defaults: blocks of 256 KiB, names and a schema.
 
-use super::{Codec, Contender, File, LIP, measure_read, small_unit_writer, unanimous, unit_writer};
+use super::{
+    Contender, File, LIP, Preset, measure_read, small_unit_writer, unanimous, unit_writer,
+};
 use crate::fingerprint::{Digest, Fingerprint};
 use lip::{Checksums, Item, Loaded, UnitBytes, UnitWriter, ValueWriter};
 use lip_benches::Meter;
@@ -39,13 +41,14 @@ impl<T: Item + Fingerprint> Contender for Value<T> {
         LIP
     }
 
-    fn file(&mut self, codec: Option<Codec>) -> File {
-        let bytes = if codec.is_some() { self.unit(unit_writer(codec)) } else { self.raw().into() };
-        File::unit(bytes, codec)
+    fn file(&mut self, preset: Option<Preset>) -> File {
+        let bytes =
+            if preset.is_some() { self.unit(unit_writer(preset)) } else { self.raw().into() };
+        File::unit(bytes, preset)
     }
 
-    fn small_size(&self, codec: Option<Codec>) -> Option<usize> {
-        let unit = self.unit(small_unit_writer(codec));
+    fn small_size(&self, preset: Option<Preset>) -> Option<usize> {
+        let unit = self.unit(small_unit_writer(preset));
         assert_eq!(load::<T>(&unit, Checksums::Verify).fingerprint(), self.source.fingerprint());
         Some(unit.len())
     }
@@ -56,9 +59,16 @@ impl<T: Item + Fingerprint> Contender for Value<T> {
         load::<T>(self.raw(), Checksums::Verify).fingerprint()
     }
 
+    fn write_new(&mut self, meter: &mut Meter) -> Option<Digest> {
+        let write = |_| lip::to_bytes(black_box(&self.source)).expect("the source is valid");
+        write(0);
+        let units = meter.measure_each(0..self.batch, write);
+        Some(unanimous(units.into_iter().map(|it| load::<T>(it, Checksums::Verify).fingerprint())))
+    }
+
     fn load(&mut self, file: &File, checksums: Checksums, meter: &mut Meter) -> Digest {
         let copies = file.fresh_copies(self.batch);
-        let loaded = match file.codec {
+        let loaded = match file.preset {
             None => meter.measure_each(copies, |bytes| load::<T>(bytes, checksums)),
             // Borrowed, so that freeing the input is not measured.
             Some(_) => meter.measure_each(&copies, |bytes| load::<T>(bytes, checksums)),

@@ -7,13 +7,15 @@ pub(crate) mod logs;
 pub(crate) mod mesh;
 mod packet;
 mod players;
+pub(crate) mod real;
 mod scene;
 pub(crate) mod shape;
 mod tiny;
 mod updates;
 
 use crate::{
-    contenders::{Bitcode, Contender, Epserde, FlatBuffers, Peer, Rkyv, Value, Whole},
+    Options,
+    contenders::{Bitcode, Contender, Epserde, FlatBuffers, Musli, Peer, Rkyv, Value, Whole},
     fingerprint::{Digest, Fingerprint},
 };
 use lip_benches::Rng;
@@ -43,6 +45,10 @@ pub(crate) enum Data {
     Tiny,
     /// A single value of 100 bytes
     Value,
+    /// The geometry of Neverball's easy levels
+    Levels,
+    /// The vertices and indices of the cooked glTF samples
+    Samples,
 }
 
 pub(crate) struct Dataset {
@@ -84,6 +90,7 @@ macro_rules! whole {
             Peer::boxed(Rkyv::<_, false>::new(source.clone()), Whole, $batch),
             Peer::boxed(FlatBuffers::new(source.clone()), Whole, $batch),
             Peer::boxed(Epserde::new(eps), Whole, $batch),
+            Peer::boxed(Musli::new(source.clone()), Whole, $batch),
             Peer::boxed(Bitcode::new(source.clone()), Whole, $batch),
         ];
         Dataset::new(move || source.fingerprint(), contenders, $batch)
@@ -91,11 +98,13 @@ macro_rules! whole {
 }
 
 impl Data {
-    /// Generates the dataset, with one in `shrink` of its elements.
-    pub(crate) fn generate(self, shrink: usize) -> Dataset {
-        let rng = &mut Rng::new(SEED);
+    /// Generates the dataset, unless it is read from files that are absent.
+    pub(crate) fn generate(self, options: &Options) -> Option<Dataset> {
+        let (rng, shrink) = (&mut Rng::new(SEED), options.shrink);
         let count = |full: usize| full.div_ceil(shrink);
-        match self {
+        Some(match self {
+            Self::Levels => real::levels(&options.levels, shrink)?,
+            Self::Samples => real::samples(&options.models(), shrink)?,
             Self::Logs => whole!(logs::Logs, logs::generate(rng, count(LOGS)), 1),
             Self::Mesh => whole!(mesh::TriangleMesh, mesh::generate(rng, count(TRIANGLES)), 1),
             Self::Players => whole!(players::Players, players::generate(rng, count(500)), 1),
@@ -103,6 +112,6 @@ impl Data {
             Self::Scene => whole!(scene::SceneGraph, scene::generate(rng, count(10_000)), 1),
             Self::Tiny => tiny::dataset(rng, count(100_000)),
             Self::Value => whole!(packet::Packet, packet::generate(rng), BATCH),
-        }
+        })
     }
 }

@@ -37,7 +37,7 @@ mirror!([A: Mirror<B>, B] Option<A> => lip::Opt<B>, |it| it.as_ref().map(A::mirr
 macro_rules! choices {
     ($(enum $name:ident { $($variant:ident),+ $(,)? })+) => {$(
         #[derive(Clone, Copy, lip::Lip, rkyv::Archive, rkyv::Serialize)]
-        #[derive(bitcode::Encode, bitcode::Decode, epserde::Epserde)]
+        #[derive(bitcode::Encode, bitcode::Decode, epserde::Epserde, musli_zerocopy::ZeroCopy)]
         #[epserde(deep_copy)]
         #[repr(u8)]
         pub(crate) enum $name { $($variant),+ }
@@ -50,6 +50,7 @@ macro_rules! choices {
             use $crate::{data::shape::mirror, fingerprint::feed, flat::{self, shapes_generated as fb}};
 
             mirror!($name);
+            $crate::contenders::stored_as_is!($name);
             feed!([] $name => |it, digest| digest.word(*it as u64));
             feed!([] fb::$name => |it, digest| digest.word(it.0.into()));
             feed!([] rkyv::Archived<$name>
@@ -71,7 +72,7 @@ macro_rules! choices {
 macro_rules! plain {
     ($(struct $name:ident { $($member:ident: $ty:ty),+ $(,)? })+) => {$(
         #[derive(Clone, Copy, lip::Lip, rkyv::Archive, rkyv::Serialize)]
-        #[derive(bitcode::Encode, bitcode::Decode, epserde::Epserde)]
+        #[derive(bitcode::Encode, bitcode::Decode, epserde::Epserde, musli_zerocopy::ZeroCopy)]
         #[epserde(zero_copy)]
         #[lip(explicit_padding)]
         #[repr(C)]
@@ -81,6 +82,7 @@ macro_rules! plain {
             use $crate::{data::shape::mirror, fingerprint::feed, flat::{self, shapes_generated as fb}};
 
             mirror!($name);
+            $crate::contenders::stored_as_is!($name);
             feed!([] $name, [] rkyv::Archived<$name>
                 => |it, digest| { $(let digest = it.$member.feed(digest);)+ digest });
             feed!([] fb::$name
@@ -128,6 +130,13 @@ macro_rules! records {
             pub(crate) struct $name<$($member),+> { $(pub(crate) $member: $member),+ }
         )+}
 
+        #[allow(non_camel_case_types, reason = "as above")]
+        pub(crate) mod musli {$(
+            #[derive(musli_zerocopy::ZeroCopy)]
+            #[repr(C)]
+            pub(crate) struct $name<$($member: musli_zerocopy::ZeroCopy),+> { $(pub(crate) $member: $member),+ }
+        )+}
+
         pub(crate) mod eps {
             use super::*;
             $(pub(crate) type $name = generic::$name<$($ty),+>;)+
@@ -149,6 +158,25 @@ macro_rules! records {
             );
             feed!([] fb::$name<'_>
                 => |it, digest| { $(let digest = it.$member().feed(digest);)+ digest });
+
+            impl $crate::contenders::ToMusli for $name {
+                type Stored = musli::$name<$(<$ty as $crate::contenders::ToMusli>::Stored),+>;
+
+                #[inline]
+                fn store(&self, buffer: &mut musli_zerocopy::OwnedBuf) -> Self::Stored {
+                    musli::$name { $($member: self.$member.store(buffer)),+ }
+                }
+
+                #[inline]
+                fn feed_stored(
+                    stored: &Self::Stored,
+                    buffer: &musli_zerocopy::Buf,
+                    digest: $crate::fingerprint::Digest,
+                ) -> $crate::fingerprint::Digest {
+                    $(let digest = <$ty>::feed_stored(&stored.$member, buffer, digest);)+
+                    digest
+                }
+            }
 
             impl flat::Pack for $name {
                 type Packed = flatbuffers::WIPOffset<fb::$name<'static>>;

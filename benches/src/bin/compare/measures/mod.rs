@@ -14,14 +14,14 @@ mod threads;
 
 use crate::{
     Options,
-    contenders::Codec,
+    contenders::Preset,
     data::Data,
     name_of,
     report::{Quantity, Report},
 };
 use clap::ValueEnum;
 use lip_benches::{Trial, race};
-use std::{cell::LazyCell, error::Error};
+use std::error::Error;
 
 pub(crate) use {
     compile::SERDE,
@@ -34,16 +34,18 @@ pub(crate) use {
 pub(crate) enum Measure {
     /// Write, uncompressed
     Write,
+    /// `to_bytes`, into a new buffer
+    ToBytes,
     /// Checked load, without a checksum
     Load,
     /// Checked load, with a CRC-32
     Checksum,
-    /// LZ4 file to usable data
-    Lz4,
-    /// LZ4-HC file to usable data
-    Lz4Hc,
-    /// zstd file to usable data
-    Zstd,
+    /// The default preset's file to usable data, against LZ4
+    Balanced,
+    /// The same for the fastest preset
+    Fastest,
+    /// The same for the smallest preset, against zstd
+    Smallest,
     /// Reading every loaded value
     Read,
     /// Size, raw and compressed
@@ -79,11 +81,12 @@ impl Row<'_> {
         self.report.add(quantity, &self.data, contender, value as f64);
     }
 
-    fn race(&mut self, quantity: Quantity, mut trials: Vec<Trial<'_>>) {
+    fn race(&mut self, quantity: Quantity, mut trials: Vec<Trial<'_>>) -> Vec<f64> {
         let medians = race(&mut trials, self.rounds);
-        for (trial, seconds) in trials.iter().zip(medians) {
+        for (trial, &seconds) in trials.iter().zip(&medians) {
             self.report.add(quantity, &self.data, trial.name(), seconds);
         }
+        medians
     }
 }
 
@@ -91,19 +94,21 @@ pub(crate) fn run(options: &Options) -> Result<Report, Box<dyn Error>> {
     let &Options { rounds, shrink, .. } = options;
     let mut report = Report::new(rounds, shrink);
     for data in chosen(&options.data) {
+        eprintln!("measuring {}", name_of(&data));
+        let Some(mut dataset) = data.generate(options) else {
+            report.note(format!("The {} were skipped: their folder has none.", name_of(&data)));
+            continue;
+        };
         let row = &mut Row { report: &mut report, data: name_of(&data), rounds };
-        let mut dataset = LazyCell::new(|| {
-            eprintln!("measuring {}", name_of(&data));
-            data.generate(shrink)
-        });
         for measure in chosen(&options.measure) {
             match measure {
                 Measure::Write => speed::write(&mut dataset, row),
+                Measure::ToBytes => speed::to_bytes(&mut dataset, row),
                 Measure::Load => speed::load(&mut dataset, row),
                 Measure::Checksum => speed::checksum(&mut dataset, row),
-                Measure::Lz4 => speed::compressed(&mut dataset, Codec::Lz4, row),
-                Measure::Lz4Hc => speed::compressed(&mut dataset, Codec::Lz4Hc, row),
-                Measure::Zstd => speed::compressed(&mut dataset, Codec::Zstd, row),
+                Measure::Balanced => speed::compressed(&mut dataset, Preset::Balanced, row),
+                Measure::Fastest => speed::compressed(&mut dataset, Preset::Fastest, row),
+                Measure::Smallest => speed::compressed(&mut dataset, Preset::Smallest, row),
                 Measure::Read => speed::read(&mut dataset, row),
                 Measure::Size => footprint::size(&mut dataset, row),
                 Measure::Allocations => footprint::allocations(&mut dataset, row),
@@ -117,7 +122,7 @@ pub(crate) fn run(options: &Options) -> Result<Report, Box<dyn Error>> {
     let unfiltered = options.data.is_empty() && options.measure.is_empty();
     if unfiltered || options.measure.contains(&Measure::Gltf) {
         eprintln!("measuring glTF models");
-        models::measure(options.models.as_deref(), rounds, &mut report)?;
+        models::measure(&options.models(), rounds, &mut report)?;
     }
     if unfiltered || options.measure.contains(&Measure::Compile) {
         eprintln!("measuring compile time");

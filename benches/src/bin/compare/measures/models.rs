@@ -2,7 +2,7 @@
 //!
 //! One timing loads every `.gltf` and `.glb` file that both sides accept, from the system's file
 //! cache. LIP makes a `Storage` for each model and calls `load_file` on the unit that `lip-demo` has
-//! cooked, with LZ4 and raw. The `gltf` side is `Gltf::open` and `import_buffers`, and reads the
+//! cooked, with each preset, LZ4 and none. The `gltf` side is `Gltf::open` and `import_buffers`, and reads the
 //! image files. The demo keeps images encoded, so neither side decodes one.
 //!
 //! The import does less: it has no checksum, and leaves accessors and images in data URIs as they
@@ -11,6 +11,7 @@
 
 use crate::{
     contenders::{LIP, pool_size},
+    data::real::files_in,
     report::{Quantity, Report},
 };
 use gltf::{Gltf, buffer, image};
@@ -26,8 +27,13 @@ use std::{
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 const GLTF: &str = "gltf";
-const COOKINGS: [(&str, Compression); 2] =
-    [(LIP, Compression::Lz4), ("lip raw", Compression::None)];
+const COOKINGS: [(&str, Compression); 5] = [
+    (LIP, Compression::Balanced),
+    ("lip fastest", Compression::Fastest),
+    ("lip smallest", Compression::Smallest),
+    ("lip LZ4", Compression::Lz4),
+    ("lip raw", Compression::None),
+];
 
 struct Import {
     gltf: Gltf,
@@ -115,25 +121,8 @@ impl Model {
     }
 }
 
-fn find_models(folder: &Path, found: &mut Vec<PathBuf>) -> Result<()> {
-    for entry in fs::read_dir(folder)? {
-        let path = entry?.path();
-        if path.is_dir() {
-            find_models(&path, found)?;
-        } else if path.extension().is_some_and(|it| it == "gltf" || it == "glb") {
-            found.push(path);
-        }
-    }
-    Ok(())
-}
-
-pub(super) fn measure(folder: Option<&Path>, rounds: usize, report: &mut Report) -> Result<()> {
-    let usual = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../shared/data/gltf");
-    let (folder, mut sources) = (folder.unwrap_or(&usual), Vec::new());
-    if folder.is_dir() {
-        find_models(folder, &mut sources)?;
-    }
-    sources.sort();
+pub(super) fn measure(folder: &Path, rounds: usize, report: &mut Report) -> Result<()> {
+    let sources = files_in(folder, &["gltf", "glb"]);
     let (scratch, mut models) = (tempfile::tempdir()?, Vec::new());
     for (index, source) in sources.iter().enumerate() {
         match Model::cook(source, &scratch.path().join(index.to_string())) {

@@ -3,11 +3,11 @@
 //! It has no background, and only mid-tones, so that it reads on light pages and on dark ones.
 
 use super::{Quantity, Report, distinct};
-use crate::contenders::{Codec, LIP, RKYV};
+use crate::contenders::{LIP, Preset, RKYV};
 use lip_benches::Unit;
 
 const COLUMNS: [Quantity; 3] =
-    [Quantity::Load, Quantity::Checksum, Quantity::Compressed(Codec::Lz4)];
+    [Quantity::Load, Quantity::Checksum, Quantity::Compressed(Preset::Balanced)];
 const ROWS: [&str; 5] = ["logs", "scene", "players", "updates", "mesh"];
 const BARS: [(&str, &str); 4] =
     [(LIP, "LIP"), (RKYV, "rkyv"), ("flatbuffers", "FlatBuffers"), ("bitcode", "bitcode")];

@@ -6,7 +6,7 @@ mod quantity;
 mod tables;
 mod targets;
 
-pub(crate) use quantity::Quantity;
+pub(crate) use quantity::{Drive, Quantity};
 
 /// One result. Less is always better.
 struct Figure {
@@ -35,7 +35,15 @@ impl Report {
         report
     }
 
+    /// Of several figures for one cell, the best stays.
     pub(crate) fn add(&mut self, quantity: Quantity, data: &str, contender: &str, value: f64) {
+        let is_it = |it: &&mut Figure| {
+            (it.quantity, &*it.data, &*it.contender) == (quantity, data, contender)
+        };
+        if let Some(figure) = self.figures.iter_mut().find(is_it) {
+            figure.value = figure.value.min(value);
+            return;
+        }
         self.figures.push(Figure {
             quantity,
             data: data.into(),

@@ -6,7 +6,11 @@
 
 use super::{Quantity, Report};
 use crate::{
-    contenders::{LIP, LIP_SMALL, RKYV},
+    contenders::{
+        LIP,
+        Preset::{Balanced, Fastest, Smallest},
+        RKYV,
+    },
     measures::{HUNDREDTH, NATIVE, ONE_THREAD, SERDE, TWO_THREADS},
 };
 
@@ -33,9 +37,18 @@ fn goal(quantity: Quantity, data: &str) -> Option<(&'static str, &'static str, f
         (Quantity::Load, "players" | "updates") => (LIP, RKYV, 3.0),
         (Quantity::Scaling, _) => (LIP, HUNDREDTH, 0.5),
         (Quantity::Checksum, "logs" | "scene") => (LIP, RKYV, 3.0),
-        (Quantity::Compressed(_), "logs" | "scene") => (LIP, RKYV, 1.4),
-        (Quantity::Compressed(_) | Quantity::Write, _) => (LIP, RKYV, 1.0),
-        (Quantity::Size(Some(_)), _) => (LIP_SMALL, RKYV, 1.0),
+        (Quantity::Compressed(Balanced), "tiny") | (Quantity::Checksum, "tiny") => (LIP, RKYV, 0.6),
+        (Quantity::Compressed(_) | Quantity::Size(_), "tiny") => return None,
+        (Quantity::Compressed(Balanced), "logs" | "scene" | "players" | "updates") => {
+            (LIP, RKYV, 2.0)
+        }
+        (Quantity::Compressed(Fastest), "logs" | "scene" | "players") => (LIP, RKYV, 3.0),
+        (Quantity::Compressed(Fastest), "updates") => (LIP, RKYV, 2.4),
+        (Quantity::Compressed(Smallest), _) => (LIP, RKYV, 1.4),
+        (Quantity::Compressed(_) | Quantity::Write | Quantity::ToBytes, _) => (LIP, RKYV, 1.0),
+        (Quantity::Size(Some(Balanced)), "mesh") => (LIP, RKYV, 1.0 / 0.75),
+        (Quantity::Size(Some(Balanced)), _) => (LIP, RKYV, 1.0 / 0.85),
+        (Quantity::Size(Some(Smallest)), _) => (LIP, RKYV, 1.0 / 0.9),
         (Quantity::Read, _) => (LIP, NATIVE, 1.0),
         (Quantity::Threads, _) => (TWO_THREADS, ONE_THREAD, 1.7),
         (Quantity::Compile, _) => (LIP, SERDE, 1.0),

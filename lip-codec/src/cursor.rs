@@ -1,0 +1,59 @@
+//! Reads and writes the numbers and slices that stored bytes are made of.
+
+use crate::Error;
+use alloc::vec::Vec;
+
+/// The bytes that are still to be read.
+pub(crate) struct Cursor<'a>(pub(crate) &'a [u8]);
+
+impl<'a> Cursor<'a> {
+    #[inline]
+    pub(crate) fn byte(&mut self) -> Result<u8, Error> {
+        self.0.split_off_first().copied().ok_or(Error::Damaged)
+    }
+
+    #[inline]
+    pub(crate) fn bytes(&mut self, len: usize) -> Result<&'a [u8], Error> {
+        self.0.split_off(..len).ok_or(Error::Damaged)
+    }
+
+    /// Goes on from `next`, which points into what is left or at its end.
+    #[inline]
+    pub(crate) fn skip_to(&mut self, next: *const u8) {
+        self.0 = &self.0[next.addr() - self.0.as_ptr().addr()..];
+    }
+
+    /// An unsigned LEB128 number below 2^31, so that two can be added on any target.
+    #[inline]
+    pub(crate) fn number(&mut self) -> Result<usize, Error> {
+        let mut number = 0u64;
+        for shift in [0, 7, 14, 21, 28] {
+            let byte = self.byte()?;
+            number |= u64::from(byte & 0x7f) << shift;
+            if byte < 0x80 && number < 1 << 31 {
+                return Ok(number as usize);
+            }
+        }
+        Err(Error::Damaged)
+    }
+
+    /// A number, and then that many bytes.
+    #[inline]
+    pub(crate) fn data(&mut self) -> Result<&'a [u8], Error> {
+        let len = self.number()?;
+        self.bytes(len)
+    }
+}
+
+pub(crate) fn put_number(out: &mut Vec<u8>, mut number: usize) {
+    while number >= 0x80 {
+        out.push(number as u8 | 0x80);
+        number >>= 7;
+    }
+    out.push(number as u8);
+}
+
+pub(crate) fn put_data(out: &mut Vec<u8>, data: &[u8]) {
+    put_number(out, data.len());
+    out.extend_from_slice(data);
+}

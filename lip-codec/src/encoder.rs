@@ -1,0 +1,119 @@
+//! Cuts a block into segments, and finds by trial how each is best stored.
+
+use crate::{
+    Content, Hint, Preset,
+    cursor::put_number,
+    hint::MIN_ROWS,
+    planes,
+    preset::Pass,
+    streams::Compressors,
+    ways::{Way, WayEncoder},
+};
+use alloc::{collections::BTreeMap, vec, vec::Vec};
+use core::ops::Range;
+
+/// Each way is tried on about this many bytes of a block, and on at least so many of a segment.
+const BLOCK_SAMPLE: u64 = 64 << 10;
+const MIN_SAMPLE: usize = 4 << 10;
+
+/// Once so many arrays of one element size in a row have gained nothing from planes, the block's
+/// other such arrays are not tried.
+const MAX_FAILURES: usize = 4;
+
+/// A block of more segments than this is also tried as one.
+const FEW_SEGMENTS: usize = 4;
+
+/// Encodes blocks, with working memory that it keeps from one to the next.
+#[derive(Default)]
+pub struct Encoder {
+    compressors: Compressors,
+}
+
+impl Encoder {
+    /// The stored form of `raw`, which is shorter than 2 GiB. It depends on the arguments alone.
+    /// `hints` are in the order of their places.
+    pub fn encode(&mut self, raw: &[u8], hints: &[Hint], preset: Preset) -> Vec<u8> {
+        let trials = WayEncoder { compressors: &mut self.compressors, preset, pass: Pass::Trial };
+        let plan = Planner { raw, trials, segments: Vec::new() }.plan(hints);
+        let mut encoder =
+            WayEncoder { compressors: &mut self.compressors, preset, pass: Pass::Final };
+        let mut stored = Vec::new();
+        for Segment { bytes, way, .. } in plan {
+            put_number(&mut stored, bytes.len());
+            stored.extend(encoder.encode(&raw[bytes], way).bytes);
+        }
+        stored
+    }
+}
+
+struct Segment {
+    bytes: Range<usize>,
+    way: Way,
+    cost: u64,
+}
+
+struct Planner<'a> {
+    raw: &'a [u8],
+    trials: WayEncoder<'a>,
+    /// They follow each other from the start of the block.
+    segments: Vec<Segment>,
+}
+
+impl Planner<'_> {
+    fn plan(mut self, hints: &[Hint]) -> Vec<Segment> {
+        let (len, mut failures) = (self.raw.len(), BTreeMap::new());
+        for hint in hints.iter().filter_map(|hint| hint.within(0..len)) {
+            let failures = failures.entry(hint.content).or_insert(0);
+            if hint.bytes.start >= self.end() && *failures < MAX_FAILURES {
+                let Hint { bytes, content } = self.with_best_stride(hint);
+                self.add(self.end()..bytes.start, None);
+                let way = self.add(bytes, Some(content));
+                let has_failed = content != Content::Text && way.planes.is_none();
+                *failures = if has_failed { *failures + 1 } else { 0 };
+            }
+        }
+        self.add(self.end()..len, None);
+        if self.segments.len() > FEW_SEGMENTS {
+            // Segments cannot share their matches, and each takes time to start.
+            let (way, cost) = self.trials.cheapest(self.raw, None);
+            if cost <= self.segments.iter().map(|segment| segment.cost).sum() {
+                return vec![Segment { bytes: 0..len, way, cost }];
+            }
+        }
+        self.segments
+    }
+
+    fn end(&self) -> usize {
+        self.segments.last().map_or(0, |segment| segment.bytes.end)
+    }
+
+    fn with_best_stride(&self, hint: Hint) -> Hint {
+        let Content::Array(element) = hint.content else { return hint };
+        let content = Content::Array(planes::best_stride(&self.raw[hint.bytes.clone()], element));
+        Hint { content, ..hint.clone() }.within(0..self.raw.len()).unwrap_or(hint)
+    }
+
+    /// Plans the next `bytes` by a sample from their middle, and returns their way.
+    fn add(&mut self, bytes: Range<usize>, content: Option<Content>) -> Way {
+        if bytes.is_empty() {
+            return Way::PLAIN;
+        }
+        let stride = content.map_or(1, Content::stride);
+        let share = (BLOCK_SAMPLE * bytes.len() as u64 / self.raw.len() as u64) as usize;
+        let rows = bytes.len() / stride;
+        let sampled_rows = (share.max(MIN_SAMPLE) / stride).max(4 * MIN_ROWS).min(rows);
+        let sample =
+            &self.raw[bytes.start + (rows - sampled_rows) / 2 * stride..][..sampled_rows * stride];
+        let planes = content.filter(|&it| it != Content::Text).map(Content::stride);
+        let (way, cost) = self.trials.cheapest(sample, planes);
+        let cost = (u128::from(cost) * rows as u128 / sampled_rows as u128) as u64;
+        match self.segments.last_mut() {
+            Some(last) if last.way == way && way.planes.is_none() => {
+                last.bytes.end = bytes.end;
+                last.cost += cost;
+            }
+            _ => self.segments.push(Segment { bytes, way, cost }),
+        }
+        way
+    }
+}

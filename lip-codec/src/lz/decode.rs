@@ -1,0 +1,197 @@
+//! Decodes an LZ stream.
+
+use super::{LONG, STEP};
+use crate::{
+    Error, Room,
+    cursor::Cursor,
+    require,
+    vector::{Job, Simd},
+};
+use core::ptr;
+
+/// What a token stands for.
+#[derive(Clone, Copy)]
+#[repr(C, align(4))]
+struct Meaning {
+    /// At most `STEP`, as `matched` is.
+    literals: u8,
+    matched: u8,
+    /// All ones if it has a match, and else 0.
+    match_mask: i8,
+    /// All ones if it is not short, and else 0.
+    stop: i8,
+}
+
+static MEANINGS: [Meaning; 256] = {
+    let (mut all, mut token) =
+        ([Meaning { literals: 0, matched: 0, match_mask: 0, stop: 0 }; _], 0);
+    while token < 256 {
+        let (low, high) = (token as u8 & 7, token as u8 >> 3);
+        match high {
+            0 => all[token].literals = 4 * (low + 1),
+            1 => all[token].stop = -1,
+            _ => all[token] = Meaning { literals: low, matched: high + 1, match_mask: -1, stop: 0 },
+        }
+        token += 1;
+    }
+    all
+};
+
+pub(crate) struct Decompress<'a> {
+    pub(crate) stored: &'a [u8],
+    pub(crate) room: &'a mut Room,
+}
+
+/// What is left of each part of a stream.
+///
+/// Invariant: the first `written` bytes of `room` have been written.
+struct State<'a> {
+    tokens: &'a [u8],
+    long_numbers: Cursor<'a>,
+    /// These two go on to the stream's end, so that reading ahead seldom has to stop.
+    literals: Cursor<'a>,
+    distances: Cursor<'a>,
+    room: &'a mut Room,
+    written: usize,
+}
+
+impl Job for Decompress<'_> {
+    type Outcome = Result<(), Error>;
+
+    #[inline(always)]
+    fn run<S: Simd>(self, _: S) -> Result<(), Error> {
+        // It only copies, which the compiler does with the widest vectors that the caller allows.
+        self.run_portably()
+    }
+
+    #[inline(always)]
+    fn run_portably(self) -> Result<(), Error> {
+        let mut input = Cursor(self.stored);
+        let [literals_len, distances_len, numbers_len] =
+            [input.number()?, input.number()?, input.number()?];
+        let literals = Cursor(input.0);
+        input.bytes(literals_len)?;
+        let distances = Cursor(input.0);
+        input.bytes(distances_len)?;
+        let (after_literals, after_distances) = (distances.0.len(), input.0.len());
+        let long_numbers = Cursor(input.bytes(numbers_len)?);
+        let mut state = State {
+            tokens: input.0,
+            long_numbers,
+            literals,
+            distances,
+            room: self.room,
+            written: 0,
+        };
+        loop {
+            state.short_tokens();
+            let Some(&token) = state.tokens.split_off_first() else { break };
+            state.any_token(token)?;
+        }
+        state.copy_literals(state.room.len() - state.written)?;
+        require(
+            state.literals.0.len() == after_literals
+                && state.distances.0.len() == after_distances
+                && state.long_numbers.0.is_empty(),
+        )
+    }
+}
+
+impl State<'_> {
+    /// Decodes tokens, up to one that is long, reaches before the start, or is near an end.
+    #[inline(always)]
+    fn short_tokens(&mut self) {
+        // No bound needs a check for so many tokens, however much each takes.
+        let count = (self.tokens.len())
+            .min((self.room.len() - self.written) / (2 * STEP))
+            .min(self.literals.0.len() / STEP)
+            .min(self.distances.0.len() / 2);
+        if self.written < STEP {
+            return;
+        }
+        let start = self.room.as_mut_ptr().cast::<u8>();
+        let (mut written, mut tokens) = (self.written, self.tokens[..count].iter());
+        let (mut literals, mut distances) = (self.literals.0.as_ptr(), self.distances.0.as_ptr());
+        while let Some(&token) = tokens.as_slice().first() {
+            let meaning = &MEANINGS[usize::from(token)];
+            // SAFETY: each earlier token has taken at most 2 bytes, so by `count` there are 2 more.
+            let distance = u16::from_le_bytes(unsafe { distances.cast::<[u8; 2]>().read() });
+            let match_start = written + usize::from(meaning.literals);
+            // Without a match, bytes that will be overwritten are copied from the start of the room,
+            // as a load of what has just been stored would have to wait.
+            let source =
+                (match_start - STEP).wrapping_sub(distance.into()) & meaning.match_mask as usize;
+            if (source as isize | isize::from(meaning.stop)) < 0 {
+                break;
+            }
+            // SAFETY: each earlier token has taken at most `STEP` literals and `2 * STEP` bytes of room,
+            // so by `count` there are as many more. The source starts within the room, and ends at or
+            // before `match_start`, up to which the room has just been written.
+            unsafe {
+                ptr::copy_nonoverlapping(literals, start.add(written), STEP);
+                ptr::copy_nonoverlapping(start.add(source), start.add(match_start), STEP);
+                literals = literals.add(meaning.literals.into());
+                distances = distances.add(meaning.match_mask as usize & 2);
+            }
+            written = match_start + usize::from(meaning.matched);
+            tokens.next();
+        }
+        self.tokens = &self.tokens[count - tokens.len()..];
+        self.literals.skip_to(literals);
+        self.distances.skip_to(distances);
+        self.written = written;
+    }
+
+    /// Decodes one token, and checks every bound.
+    #[inline(always)]
+    fn any_token(&mut self, token: u8) -> Result<(), Error> {
+        let Meaning { literals, matched, .. } = MEANINGS[usize::from(token)];
+        let (literals, matched, distance) = if matched > 0 {
+            let distance = u16::from_le_bytes([self.distances.byte()?, self.distances.byte()?]);
+            (literals.into(), matched.into(), distance.into())
+        } else if literals > 0 {
+            (literals.into(), 0, 0)
+        } else {
+            require(token == LONG)?;
+            let numbers = &mut self.long_numbers;
+            (numbers.number()?, numbers.number()?, numbers.number()?)
+        };
+        self.copy_literals(literals)?;
+        if matched > 0 { self.copy_match(STEP + distance, matched) } else { Ok(()) }
+    }
+
+    #[inline(always)]
+    fn copy_literals(&mut self, len: usize) -> Result<(), Error> {
+        let (room, ahead) = (&mut self.room[self.written..], self.literals.0);
+        let literals = self.literals.bytes(len)?;
+        match (room.first_chunk_mut::<STEP>(), ahead.first_chunk::<STEP>()) {
+            (Some(room), Some(ahead)) if len <= STEP => room.write_copy_of_slice(ahead),
+            _ => room.get_mut(..len).ok_or(Error::Damaged)?.write_copy_of_slice(literals),
+        };
+        self.written += len;
+        Ok(())
+    }
+
+    /// `distance` is at least `STEP`.
+    #[inline(always)]
+    fn copy_match(&mut self, distance: usize, len: usize) -> Result<(), Error> {
+        let spare = (self.room.len() - self.written).checked_sub(len).ok_or(Error::Damaged)?;
+        let source = self.written.checked_sub(distance).ok_or(Error::Damaged)?;
+        let end = self.written + len;
+        if len <= 8 * STEP && spare >= STEP {
+            for at in (self.written..end).step_by(STEP) {
+                self.room.copy_within(at - distance..at - distance + STEP, at);
+            }
+        } else {
+            // What has been copied repeats the source, so each round can take twice as much.
+            let mut at = self.written;
+            while at < end {
+                let part = (at - source).min(end - at);
+                self.room.copy_within(source..source + part, at);
+                at += part;
+            }
+        }
+        self.written = end;
+        Ok(())
+    }
+}

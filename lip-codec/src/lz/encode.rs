@@ -1,0 +1,229 @@
+//! Finds matches by hash chains, and writes them as tokens. Every machine finds the same ones.
+
+use super::{LONG, MAX_SHORT_DISTANCE, STEP, literal_token, match_token};
+use crate::cursor::put_number;
+use alloc::vec::Vec;
+
+/// How far back matches are looked for.
+const WINDOW: usize = 256 << 10;
+const MAX_HASH_BITS: u32 = 15;
+
+/// A match that is too far for a short token must be this much longer to pay for a long one.
+const FAR_PENALTY: usize = 12;
+
+/// Past these lengths, a long token is smaller than a row of short ones and about as fast.
+const MAX_SHORT_LITERALS: usize = 6 * STEP;
+const MAX_SHORT_MATCH: usize = 3 * STEP;
+
+/// A match of this length ends the search for a better one.
+const LONG_ENOUGH: usize = 128;
+
+/// After so many bytes without a match, even a thorough search enters only the places that it tries.
+const HOPELESS_LITERALS: usize = 16 << 10;
+
+/// How hard to look for matches.
+#[derive(Clone, Copy)]
+pub(crate) struct Effort {
+    /// The shortest match that is worth a token, from 4 on.
+    pub(crate) min_match: usize,
+    /// How many earlier places with the same hash are tried.
+    pub(crate) candidates: usize,
+    /// Whether a match gives way to a longer one that starts a byte later, and the places inside
+    /// matches can be matched in turn.
+    pub(crate) is_thorough: bool,
+}
+
+/// Keeps its tables from one stream to the next.
+#[derive(Default)]
+pub(crate) struct Compressor {
+    /// For each hash, one more than the latest place that has it, or 0.
+    latest: Vec<u32>,
+    /// For each place in the window, the same for the place before it.
+    earlier: Vec<u32>,
+}
+
+/// The parts of a stream.
+#[derive(Default)]
+pub(crate) struct Tokens {
+    literals: Vec<u8>,
+    distances: Vec<u8>,
+    long_numbers: Vec<u8>,
+    tokens: Vec<u8>,
+    long_count: usize,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Match {
+    len: usize,
+    distance: usize,
+}
+
+impl Match {
+    fn worth(self) -> usize {
+        self.len.saturating_sub(if self.distance > MAX_SHORT_DISTANCE { FAR_PENALTY } else { 0 })
+    }
+}
+
+/// The search through one stream.
+struct Search<'a> {
+    raw: &'a [u8],
+    effort: Effort,
+    latest: &'a mut [u32],
+    earlier: &'a mut [u32],
+    /// No place from here on is in the tables yet.
+    entered: usize,
+}
+
+impl Compressor {
+    /// `raw` is shorter than 2 GiB.
+    pub(crate) fn compress(&mut self, raw: &[u8], effort: Effort) -> Tokens {
+        let places = raw.len().next_power_of_two().max(2);
+        self.latest.clear();
+        self.latest.resize(places.min(1 << MAX_HASH_BITS), 0);
+        // A chain leads only to entries that this search has written.
+        let window = places.min(WINDOW);
+        self.earlier.resize(self.earlier.len().max(window), 0);
+        let (latest, earlier) = (&mut self.latest[..], &mut self.earlier[..window]);
+        Search { raw, effort, latest, earlier, entered: 0 }.run()
+    }
+}
+
+impl Search<'_> {
+    fn run(mut self) -> Tokens {
+        let (raw, mut tokens) = (self.raw, Tokens::default());
+        let (mut at, mut literals) = (STEP, 0);
+        while at + 8 < raw.len() {
+            let mut best = self.best_match(at);
+            if best.worth() < self.effort.min_match {
+                // The longer nothing has matched, the less is tried.
+                let step = 1 + ((at - literals) / 64).min(62);
+                if !self.effort.is_thorough || at - literals > HOPELESS_LITERALS {
+                    self.entered = self.entered.max((at + step).saturating_sub(STEP + 1));
+                }
+                at += step;
+                continue;
+            }
+            while self.effort.is_thorough && best.len < STEP && at + 8 < raw.len() {
+                let next = self.best_match(at + 1);
+                if next.worth() <= best.worth() {
+                    break;
+                }
+                best = next;
+                at += 1;
+            }
+            while at > literals.max(best.distance) && raw[at - 1] == raw[at - 1 - best.distance] {
+                at -= 1;
+                best.len += 1;
+            }
+            at += tokens.add(&raw[literals..at], best, self.effort.min_match);
+            literals = at;
+            let kept = if self.effort.is_thorough { 128 } else { 4 };
+            if best.len > kept {
+                // The source has the same bytes, and is in the tables.
+                self.entered = self.entered.max(at.saturating_sub(STEP + kept));
+            }
+        }
+        tokens.literals.extend_from_slice(&raw[literals..]);
+        tokens
+    }
+
+    /// The hash of the bytes at `at`, of which there are at least 8.
+    #[inline]
+    fn hash(&self, at: usize) -> usize {
+        let word = u64::from_le_bytes(self.raw[at..at + 8].try_into().expect("they are 8"));
+        let hashed = word << (64 - 8 * self.effort.min_match.min(8));
+        (hashed.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - MAX_HASH_BITS)) as usize
+            & (self.latest.len() - 1)
+    }
+
+    #[inline]
+    fn best_match(&mut self, at: usize) -> Match {
+        let (raw, window) = (self.raw, self.earlier.len());
+        // Nearer places cannot be matched, so they are kept out of the tables.
+        while self.entered + STEP <= at {
+            let hash = self.hash(self.entered);
+            self.earlier[self.entered & (window - 1)] = self.latest[hash];
+            self.entered += 1;
+            self.latest[hash] = self.entered as u32;
+        }
+        let (mut best, mut link) = (Match::default(), self.latest[self.hash(at)]);
+        for _ in 0..self.effort.candidates {
+            let Some(from) = (link as usize).checked_sub(1).filter(|from| at - from <= window)
+            else {
+                break;
+            };
+            // Only one that also has the byte after the best match can be longer.
+            if raw.get(at + best.len) == Some(&raw[from + best.len]) {
+                let found =
+                    Match { len: common_prefix(&raw[from..], &raw[at..]), distance: at - from };
+                if found.worth() > best.worth() {
+                    best = found;
+                }
+                if best.len >= LONG_ENOUGH {
+                    break;
+                }
+            }
+            link = self.earlier[from & (window - 1)];
+        }
+        best
+    }
+}
+
+#[inline]
+fn common_prefix(a: &[u8], b: &[u8]) -> usize {
+    let mut len = 0;
+    for (a, b) in a.as_chunks().0.iter().zip(b.as_chunks().0) {
+        match u64::from_le_bytes(*a) ^ u64::from_le_bytes(*b) {
+            0 => len += 8,
+            different => return len + different.trailing_zeros() as usize / 8,
+        }
+    }
+    len + a[len..].iter().zip(&b[len..]).take_while(|(a, b)| a == b).count()
+}
+
+impl Tokens {
+    /// Adds `literals` and then the match. Returns how much of that it has taken, as an end shorter
+    /// than `min_match` is not worth a token.
+    #[inline]
+    fn add(&mut self, literals: &[u8], found: Match, min_match: usize) -> usize {
+        self.literals.extend_from_slice(literals);
+        let mut literals = literals.len();
+        if found.len > MAX_SHORT_MATCH
+            || literals > MAX_SHORT_LITERALS
+            || found.distance > MAX_SHORT_DISTANCE
+        {
+            self.tokens.push(LONG);
+            self.long_count += 1;
+            for number in [literals, found.len, found.distance - STEP] {
+                put_number(&mut self.long_numbers, number);
+            }
+            return found.len;
+        }
+        while literals > 7 {
+            let taken = STEP.min(literals / 4 * 4);
+            self.tokens.push(literal_token(taken));
+            literals -= taken;
+        }
+        let mut left = found.len;
+        while left >= min_match {
+            let taken = STEP.min(left);
+            self.tokens.push(match_token(core::mem::take(&mut literals), taken));
+            self.distances.extend_from_slice(&((found.distance - STEP) as u16).to_le_bytes());
+            left -= taken;
+        }
+        found.len - left
+    }
+
+    /// How many tokens are short, and how many long.
+    pub(crate) fn counts(&self) -> (usize, usize) {
+        (self.tokens.len() - self.long_count, self.long_count)
+    }
+
+    pub(crate) fn to_bytes(&self) -> Vec<u8> {
+        let parts = [&self.literals, &self.distances, &self.long_numbers, &self.tokens];
+        let mut bytes = Vec::with_capacity(parts.iter().map(|part| part.len() + 5).sum());
+        parts[..3].iter().for_each(|part| put_number(&mut bytes, part.len()));
+        parts.iter().for_each(|part| bytes.extend_from_slice(part));
+        bytes
+    }
+}

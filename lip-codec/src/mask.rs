@@ -1,0 +1,133 @@
+//! Takes the zeros out of bytes: a mask has one bit for each byte, which is set for the values that are left.
+
+use crate::{
+    Error, Room, require,
+    vector::{Job, NO_BYTE, Simd},
+};
+use alloc::{vec, vec::Vec};
+use core::{hint::cold_path, mem::MaybeUninit};
+
+/// The mask and the values of `raw`.
+pub(crate) fn split(raw: &[u8]) -> (Vec<u8>, Vec<u8>) {
+    let (mut values, mut count) = (vec![0; raw.len() + 8], 0);
+    let mut take = |bytes: &[u8; 8]| {
+        let kept: &mut [u8; 8] = values[count..].first_chunk_mut().expect("it has 8 to spare");
+        let (mut bits, mut len) = (0, 0);
+        for (i, &byte) in bytes.iter().enumerate() {
+            kept[len % 8] = byte;
+            len += usize::from(byte != 0);
+            bits |= u8::from(byte != 0) << i;
+        }
+        count += len;
+        bits
+    };
+    let (groups, rest) = raw.as_chunks();
+    let mut mask: Vec<_> = groups.iter().map(&mut take).collect();
+    mask.extend((!rest.is_empty()).then(|| take(&padded(rest))));
+    values.truncate(count);
+    (mask, values)
+}
+
+fn padded<const N: usize>(bytes: &[u8]) -> [u8; N] {
+    let mut padded = [0; N];
+    padded[..bytes.len()].copy_from_slice(bytes);
+    padded
+}
+
+/// The indices that spread values over 16 bytes are the sum of an entry for each byte of their mask.
+/// The first has those of its own half, and in the other the number of values that it takes.
+#[repr(align(64))]
+struct Spreads([[[u8; 16]; 256]; 2]);
+
+static SPREADS: Spreads = {
+    let (mut tables, mut bits) = ([[[0; 16]; 256]; 2], 0);
+    while bits < 256 {
+        let (mut i, mut taken) = (0, 0);
+        while i < 8 {
+            let is_set = bits >> i & 1 == 1;
+            tables[0][bits][i] = if is_set { taken } else { NO_BYTE };
+            tables[0][bits][8 + i] = bits.count_ones() as u8;
+            tables[1][bits][8 + i] = tables[0][bits][i];
+            taken += is_set as u8;
+            i += 1;
+        }
+        bits += 1;
+    }
+    Spreads(tables)
+};
+
+/// The values that are looked at for 64 bytes. With 16 to spare, no look needs a bounds check.
+const WINDOW: usize = 64 + 16;
+
+/// Puts the zeros back.
+pub(crate) struct Expand<'a> {
+    pub(crate) mask: &'a [u8],
+    pub(crate) values: &'a [u8],
+    pub(crate) room: &'a mut Room,
+}
+
+impl Job for Expand<'_> {
+    type Outcome = Result<(), Error>;
+
+    #[inline(always)]
+    fn run<S: Simd>(self, simd: S) -> Result<(), Error> {
+        let Self { mask, mut values, room } = self;
+        require(mask.len() == room.len().div_ceil(8))?;
+        let (chunks, rest) = room.as_chunks_mut();
+        let (words, last_word) = mask.split_at(8 * chunks.len());
+        for (chunk, word) in chunks.iter_mut().zip(words.as_chunks().0) {
+            expand(simd, u64::from_le_bytes(*word), &mut values, chunk)?;
+        }
+        let (bits, mut chunk) = (u64::from_le_bytes(padded(last_word)), [MaybeUninit::new(0); _]);
+        expand(simd, bits, &mut values, &mut chunk)?;
+        rest.copy_from_slice(&chunk[..rest.len()]);
+        require(bits >> rest.len() == 0 && values.is_empty())
+    }
+
+    fn run_portably(self) -> Result<(), Error> {
+        let Self { mask, mut values, room } = self;
+        require(mask.len() == room.len().div_ceil(8))?;
+        for (chunk, &bits) in room.chunks_mut(8).zip(mask) {
+            let next: [u8; 8] = values.first_chunk().copied().unwrap_or_else(|| padded(values));
+            let mut taken = 0;
+            for (i, byte) in chunk.iter_mut().enumerate() {
+                byte.write(next[taken % 8] * (bits >> i & 1));
+                taken += usize::from(bits >> i & 1);
+            }
+            require(u32::from(bits) >> chunk.len() == 0)?;
+            values = values.get(taken..).ok_or(Error::Damaged)?;
+        }
+        require(values.is_empty())
+    }
+}
+
+/// Writes the 64 bytes that have the mask `bits`, and takes their values.
+#[inline(always)]
+fn expand<S: Simd>(
+    simd: S,
+    bits: u64,
+    values: &mut &[u8],
+    chunk: &mut [MaybeUninit<u8>; 64],
+) -> Result<(), Error> {
+    let last_values;
+    let window: &[u8; WINDOW] = match values.first_chunk() {
+        Some(window) => window,
+        None => {
+            cold_path();
+            last_values = padded(values);
+            &last_values
+        }
+    };
+    for (i, room) in chunk.as_chunks_mut().0.iter_mut().enumerate() {
+        let taken = (bits & ((1 << (16 * i)) - 1)).count_ones() as usize;
+        let [low, high] = ((bits >> (16 * i)) as u16).to_le_bytes();
+        let indices = simd.add(
+            simd.load(&SPREADS.0[0][usize::from(low)]),
+            simd.load(&SPREADS.0[1][usize::from(high)]),
+        );
+        let next = window[taken..].first_chunk().expect("at most 48 are taken");
+        simd.store(simd.pick(simd.load(next), indices), room);
+    }
+    *values = values.get(bits.count_ones() as usize..).ok_or(Error::Damaged)?;
+    Ok(())
+}

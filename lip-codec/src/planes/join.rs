@@ -1,0 +1,184 @@
+//! Adds up the deltas of planes, and interleaves them into rows.
+
+use crate::{
+    Room,
+    vector::{Job, NO_BYTE, Simd},
+};
+
+/// Puts the rows back together.
+pub(crate) struct Join<'a> {
+    /// As many bytes as `room`, which are a multiple of `stride` and at least one.
+    pub(crate) planes: &'a mut [u8],
+    pub(crate) stride: usize,
+    /// A bit for each plane.
+    pub(crate) deltas: &'a [u8],
+    pub(crate) room: &'a mut Room,
+}
+
+impl Job for Join<'_> {
+    type Outcome = ();
+
+    #[inline(always)]
+    fn run<S: Simd>(mut self, simd: S) {
+        for plane in self.planes_of_deltas() {
+            add_up(simd, plane);
+        }
+        let (planes, stride, room) = (&*self.planes, self.stride, &mut *self.room);
+        let rows_done = match stride {
+            1 => join_narrow::<S, 1>(simd, planes, stride, room),
+            2 => join_narrow::<S, 2>(simd, planes, stride, room),
+            3..=4 => join_narrow::<S, 4>(simd, planes, stride, room),
+            5..=8 => join_narrow::<S, 8>(simd, planes, stride, room),
+            9..=15 => join_narrow::<S, 16>(simd, planes, stride, room),
+            _ => join_wide(simd, planes, stride, room),
+        };
+        self.join_from(rows_done);
+    }
+
+    fn run_portably(mut self) {
+        self.planes_of_deltas().for_each(|plane| add_up_from(0, plane));
+        self.join_from(0);
+    }
+}
+
+impl Join<'_> {
+    #[inline(always)]
+    fn planes_of_deltas(&mut self) -> impl Iterator<Item = &mut [u8]> {
+        let planes = self.planes.chunks_exact_mut(self.room.len() / self.stride).enumerate();
+        planes.filter(|(column, _)| self.deltas[column / 8] >> (column % 8) & 1 == 1).map(|it| it.1)
+    }
+
+    /// Joins the rows from `first` on, byte by byte.
+    fn join_from(self, first: usize) {
+        let rows = self.planes.len() / self.stride;
+        assert!(rows * self.stride == self.room.len(), "the planes fill the room");
+        for (row, bytes) in
+            (first..).zip(self.room[first * self.stride..].chunks_exact_mut(self.stride))
+        {
+            let column = self.planes[row..].iter().step_by(rows);
+            bytes.iter_mut().zip(column).for_each(|(byte, &value)| _ = byte.write(value));
+        }
+    }
+}
+
+/// Replaces each byte by the sum of all up to it.
+#[inline(always)]
+fn add_up<S: Simd>(simd: S, plane: &mut [u8]) {
+    const fn shift_by(places: usize) -> [u8; 16] {
+        let (mut indices, mut i) = ([NO_BYTE; 16], places);
+        while i < 16 {
+            indices[i] = (i - places) as u8;
+            i += 1;
+        }
+        indices
+    }
+    let (chunks, rest) = plane.as_chunks_mut();
+    let mut total = simd.load(&[0; 16]);
+    for chunk in &mut *chunks {
+        let mut sums = simd.load(chunk);
+        for shift in const { &[shift_by(1), shift_by(2), shift_by(4), shift_by(8)] } {
+            sums = simd.add(sums, simd.pick(sums, simd.load(shift)));
+        }
+        simd.overwrite(simd.add(sums, total), chunk);
+        total = simd.add(total, simd.pick(sums, simd.load(&[15; 16])));
+    }
+    add_up_from(chunks.last().map_or(0, |chunk| chunk[15]), rest);
+}
+
+fn add_up_from(mut total: u8, deltas: &mut [u8]) {
+    for byte in deltas {
+        total = total.wrapping_add(*byte);
+        *byte = total;
+    }
+}
+
+/// Joins rows of at most `N` bytes, 16 for each lane at a time. Returns how many it has done.
+#[inline(always)]
+fn join_narrow<S: Simd, const N: usize>(
+    simd: S,
+    planes: &[u8],
+    stride: usize,
+    room: &mut Room,
+) -> usize {
+    assert!(stride <= N && N <= 16 && planes.len() == room.len());
+    // The rows are first made `N` bytes wide, with more copies of the last plane.
+    let (rows, mut squeeze) = (planes.len() / stride, [NO_BYTE; 16]);
+    let kept = (0..16).filter(|&i| usize::from(i) % N < stride);
+    squeeze.iter_mut().zip(kept).for_each(|(index, from)| *index = from);
+    let (squeeze, step) = (simd.load(&squeeze), 16 / N * stride);
+    // The last store of a tile writes past its rows, by fewer than 16 bytes.
+    let (height, mut out) = (16 * S::LANES, room.as_mut_ptr());
+    let rows_done = room.len().saturating_sub(16) / (height * stride) * height;
+    for row in (0..rows_done).step_by(height) {
+        // SAFETY: there are `stride` planes, and each has `height` bytes from `row` on.
+        let vectors = unsafe { interleave::<S, N>(simd, planes.as_ptr().add(row), rows, stride) };
+        for lane in 0..S::LANES {
+            for wide in &vectors {
+                // SAFETY: `N` steps are 16 rows, so `out` is within the first `rows_done`, after which
+                // the room has 16 more bytes.
+                unsafe {
+                    simd.store(simd.pick(simd.lane(wide, lane), squeeze), &mut *out.cast());
+                    out = out.add(step);
+                }
+            }
+        }
+    }
+    rows_done
+}
+
+/// Joins rows of at least 16 bytes, 16 planes at a time. Returns how many it has done.
+#[inline(always)]
+fn join_wide<S: Simd>(simd: S, planes: &[u8], stride: usize, room: &mut Room) -> usize {
+    assert!(stride >= 16 && planes.len() == room.len());
+    let (rows, mut row, height) = (planes.len() / stride, 0, 16 * S::LANES);
+    for tile in room.chunks_exact_mut(height * stride) {
+        for first in (0..stride).step_by(16) {
+            // The last 16 planes overlap those before.
+            let first = first.min(stride - 16);
+            // SAFETY: those planes exist, and have the tile's `height` bytes from `row` on.
+            let vectors = unsafe {
+                interleave::<S, 16>(simd, planes.as_ptr().add(first * rows + row), rows, 16)
+            };
+            let mut out = tile.as_mut_ptr().wrapping_add(first);
+            for lane in 0..S::LANES {
+                for wide in &vectors {
+                    // SAFETY: `out` is in one of the tile's rows, which has 16 bytes from `first` on.
+                    simd.store(simd.lane(wide, lane), unsafe { &mut *out.cast() });
+                    out = out.wrapping_add(stride);
+                }
+            }
+        }
+        row += height;
+    }
+    row
+}
+
+/// Loads `N` columns, where `N` is a power of two: one from each of `count` planes, and then the last
+/// again. Each lane of the result has the first bytes of that lane of all, then their second ones, and so on.
+///
+/// # Safety
+/// `count` is at least 1. That many places, `distance` apart from `first` on, have 16 bytes for each lane.
+#[inline(always)]
+unsafe fn interleave<S: Simd, const N: usize>(
+    simd: S,
+    mut first: *const u8,
+    distance: usize,
+    count: usize,
+) -> [S::Wide; N] {
+    // SAFETY: the caller's promise.
+    let mut vectors = [unsafe { simd.load_wide(first) }; N];
+    for (column, vector) in vectors.iter_mut().enumerate() {
+        // There are more planes than a processor follows by itself.
+        simd.prefetch(first.wrapping_add(64));
+        // SAFETY: as above.
+        *vector = unsafe { simd.load_wide(first) };
+        first = first.wrapping_add(if column + 1 < count { distance } else { 0 });
+    }
+    for _ in 0..N.ilog2() {
+        let before = vectors;
+        for i in 0..N / 2 {
+            [vectors[2 * i], vectors[2 * i + 1]] = simd.zip(before[i], before[i + N / 2]);
+        }
+    }
+    vectors
+}

@@ -1,0 +1,143 @@
+//! The few vector operations that decoding needs, for each instruction set.
+//!
+//! A [`Job`] is written once for all sets, and once more for machines that have none.
+
+#[cfg(all(target_arch = "aarch64", target_feature = "neon", target_endian = "little"))]
+mod neon;
+#[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
+mod wasm;
+#[cfg(target_arch = "x86_64")]
+mod x86;
+
+use core::{mem::MaybeUninit, ptr};
+
+/// Operations on 16 bytes.
+///
+/// # Safety
+/// A value of the type proves that this machine has them. A `Vector` is any 16 bytes, and a `Wide` is
+/// any `LANES` vectors.
+pub(crate) unsafe trait Simd: Copy {
+    type Vector: Copy;
+    type Wide: Copy;
+    const LANES: usize = size_of::<Self::Wide>() / 16;
+
+    /// Adds byte by byte, and wraps.
+    fn add(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
+
+    /// For each index below 16 that byte of `table`, and for each from 128 on a zero.
+    fn pick(self, table: Self::Vector, indices: Self::Vector) -> Self::Vector;
+
+    /// In each lane, the bytes of `a` and of `b` in turn.
+    fn zip(self, a: Self::Wide, b: Self::Wide) -> [Self::Wide; 2];
+
+    /// Asks for the bytes at `address`, which may be any, to be brought into the nearest cache.
+    #[inline(always)]
+    fn prefetch(self, _address: *const u8) {}
+
+    #[inline(always)]
+    fn load(self, bytes: &[u8; 16]) -> Self::Vector {
+        // SAFETY: a vector is any 16 bytes.
+        unsafe { bytes.as_ptr().cast::<Self::Vector>().read_unaligned() }
+    }
+
+    /// # Safety
+    /// `bytes` are 16 initialised ones for each lane.
+    #[inline(always)]
+    unsafe fn load_wide(self, bytes: *const u8) -> Self::Wide {
+        // SAFETY: the caller's promise, and a `Wide` is any bytes.
+        unsafe { bytes.cast::<Self::Wide>().read_unaligned() }
+    }
+
+    #[inline(always)]
+    fn lane(self, wide: &Self::Wide, index: usize) -> Self::Vector {
+        assert!(index < Self::LANES);
+        // SAFETY: a `Wide` is `LANES` vectors.
+        unsafe { ptr::from_ref(wide).cast::<Self::Vector>().add(index).read_unaligned() }
+    }
+
+    #[inline(always)]
+    fn store(self, vector: Self::Vector, room: &mut [MaybeUninit<u8>; 16]) {
+        // SAFETY: a vector is 16 bytes.
+        unsafe { room.as_mut_ptr().cast::<Self::Vector>().write_unaligned(vector) }
+    }
+
+    #[inline(always)]
+    fn overwrite(self, vector: Self::Vector, bytes: &mut [u8; 16]) {
+        // SAFETY: a vector is 16 bytes, all of which are initialised.
+        unsafe { bytes.as_mut_ptr().cast::<Self::Vector>().write_unaligned(vector) }
+    }
+}
+
+/// An index for which [`Simd::pick`] gives a zero.
+pub(crate) const NO_BYTE: u8 = 0x80;
+
+/// Work that can be done with any instruction set.
+pub(crate) trait Job {
+    type Outcome;
+
+    /// This and all that it calls must be `#[inline(always)]`, to be compiled for the caller's set.
+    fn run<S: Simd>(self, simd: S) -> Self::Outcome;
+
+    /// The same in plain Rust, for any machine.
+    fn run_portably(self) -> Self::Outcome;
+}
+
+/// Vector instructions that this machine has. The default is the best.
+#[derive(Clone, Copy, Debug)]
+pub struct InstructionSet(Set);
+
+/// Invariant: this machine has it.
+#[derive(Clone, Copy, Debug)]
+enum Set {
+    #[cfg(target_arch = "x86_64")]
+    Avx2(x86::Avx2),
+    #[cfg(target_arch = "x86_64")]
+    Ssse3(x86::Ssse3),
+    #[cfg(all(target_arch = "aarch64", target_feature = "neon", target_endian = "little"))]
+    Neon,
+    #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
+    Simd128,
+    Portable,
+}
+
+impl InstructionSet {
+    /// Each that this machine has, from the best to the portable one.
+    pub fn available() -> impl Iterator<Item = Self> {
+        let sets = [
+            #[cfg(target_arch = "x86_64")]
+            x86::Avx2::detect().map(Set::Avx2),
+            #[cfg(target_arch = "x86_64")]
+            x86::Ssse3::detect().map(Set::Ssse3),
+            #[cfg(all(
+                target_arch = "aarch64",
+                target_feature = "neon",
+                target_endian = "little"
+            ))]
+            Some(Set::Neon),
+            #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
+            Some(Set::Simd128),
+            Some(Set::Portable),
+        ];
+        sets.into_iter().flatten().map(Self)
+    }
+
+    pub(crate) fn run<J: Job>(self, job: J) -> J::Outcome {
+        match self.0 {
+            #[cfg(target_arch = "x86_64")]
+            Set::Avx2(set) => set.run(job),
+            #[cfg(target_arch = "x86_64")]
+            Set::Ssse3(set) => set.run(job),
+            #[cfg(all(target_arch = "aarch64", target_feature = "neon", target_endian = "little"))]
+            Set::Neon => job.run(neon::Neon),
+            #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
+            Set::Simd128 => job.run(wasm::Simd128),
+            Set::Portable => job.run_portably(),
+        }
+    }
+}
+
+impl Default for InstructionSet {
+    fn default() -> Self {
+        Self::available().next().unwrap_or(Self(Set::Portable))
+    }
+}

@@ -1,0 +1,31 @@
+//! The operations on AArch64. NEON is part of every such target that has an operating system.
+
+use super::Simd;
+use core::arch::aarch64::{uint8x16_t, vaddq_u8, vqtbl1q_u8, vzip1q_u8, vzip2q_u8};
+
+#[derive(Clone, Copy)]
+pub(super) struct Neon;
+
+// SAFETY: this module is compiled only for targets with NEON, and the types are its vectors.
+unsafe impl Simd for Neon {
+    type Vector = uint8x16_t;
+    type Wide = uint8x16_t;
+
+    #[inline(always)]
+    fn add(self, a: uint8x16_t, b: uint8x16_t) -> uint8x16_t {
+        // SAFETY: this module is compiled only for targets with NEON.
+        unsafe { vaddq_u8(a, b) }
+    }
+
+    #[inline(always)]
+    fn pick(self, table: uint8x16_t, indices: uint8x16_t) -> uint8x16_t {
+        // SAFETY: as above.
+        unsafe { vqtbl1q_u8(table, indices) }
+    }
+
+    #[inline(always)]
+    fn zip(self, a: uint8x16_t, b: uint8x16_t) -> [uint8x16_t; 2] {
+        // SAFETY: as above.
+        unsafe { [vzip1q_u8(a, b), vzip2q_u8(a, b)] }
+    }
+}

@@ -1,0 +1,113 @@
+//! The operations on x86-64.
+
+use super::{Job, Simd};
+use core::arch::x86_64::{
+    __m128i, __m256i, _MM_HINT_T0, _mm_add_epi8, _mm_prefetch, _mm_shuffle_epi8, _mm_unpackhi_epi8,
+    _mm_unpacklo_epi8, _mm256_unpackhi_epi8, _mm256_unpacklo_epi8,
+};
+
+/// Without `std`, a feature counts only if the program is compiled for it.
+macro_rules! has {
+    ($feature:tt) => {{
+        #[cfg(feature = "std")]
+        let has = std::arch::is_x86_feature_detected!($feature);
+        #[cfg(not(feature = "std"))]
+        let has = cfg!(target_feature = $feature);
+        has
+    }};
+}
+
+/// Proves that this machine has SSSE3 and POPCNT.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Ssse3(());
+
+/// Proves that it also has AVX2.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Avx2(Ssse3);
+
+impl Ssse3 {
+    pub(super) fn detect() -> Option<Self> {
+        (has!("ssse3") && has!("popcnt")).then_some(Self(()))
+    }
+
+    pub(super) fn run<J: Job>(self, job: J) -> J::Outcome {
+        #[target_feature(enable = "ssse3,popcnt")]
+        fn run<J: Job>(simd: Ssse3, job: J) -> J::Outcome {
+            job.run(simd)
+        }
+        // SAFETY: `self` proves both features.
+        unsafe { run(self, job) }
+    }
+}
+
+impl Avx2 {
+    pub(super) fn detect() -> Option<Self> {
+        Ssse3::detect().filter(|_| has!("avx2")).map(Self)
+    }
+
+    pub(super) fn run<J: Job>(self, job: J) -> J::Outcome {
+        #[target_feature(enable = "avx2,popcnt")]
+        fn run<J: Job>(simd: Avx2, job: J) -> J::Outcome {
+            job.run(simd)
+        }
+        // SAFETY: `self` proves both features.
+        unsafe { run(self, job) }
+    }
+}
+
+// SAFETY: only `detect` makes one, and the types are vectors of 16 bytes.
+unsafe impl Simd for Ssse3 {
+    type Vector = __m128i;
+    type Wide = __m128i;
+
+    #[inline(always)]
+    fn add(self, a: __m128i, b: __m128i) -> __m128i {
+        // SAFETY: `self` proves SSSE3, which includes SSE2.
+        unsafe { _mm_add_epi8(a, b) }
+    }
+
+    #[inline(always)]
+    fn pick(self, table: __m128i, indices: __m128i) -> __m128i {
+        // SAFETY: as above.
+        unsafe { _mm_shuffle_epi8(table, indices) }
+    }
+
+    #[inline(always)]
+    fn zip(self, a: __m128i, b: __m128i) -> [__m128i; 2] {
+        // SAFETY: as above.
+        unsafe { [_mm_unpacklo_epi8(a, b), _mm_unpackhi_epi8(a, b)] }
+    }
+
+    #[inline(always)]
+    fn prefetch(self, address: *const u8) {
+        // SAFETY: as above. It reads nothing, so any address will do.
+        unsafe { _mm_prefetch::<_MM_HINT_T0>(address.cast()) }
+    }
+}
+
+// SAFETY: only `detect` makes one, and the types are vectors of 16 and of 32 bytes.
+unsafe impl Simd for Avx2 {
+    type Vector = __m128i;
+    type Wide = __m256i;
+
+    #[inline(always)]
+    fn add(self, a: __m128i, b: __m128i) -> __m128i {
+        self.0.add(a, b)
+    }
+
+    #[inline(always)]
+    fn pick(self, table: __m128i, indices: __m128i) -> __m128i {
+        self.0.pick(table, indices)
+    }
+
+    #[inline(always)]
+    fn zip(self, a: __m256i, b: __m256i) -> [__m256i; 2] {
+        // SAFETY: `self` proves AVX2.
+        unsafe { [_mm256_unpacklo_epi8(a, b), _mm256_unpackhi_epi8(a, b)] }
+    }
+
+    #[inline(always)]
+    fn prefetch(self, address: *const u8) {
+        self.0.prefetch(address);
+    }
+}

@@ -1,0 +1,78 @@
+//! Streams that the zstd library compresses.
+
+use crate::{Error, Room, require};
+use alloc::vec::Vec;
+use zstd_safe::{
+    CCtx, CParameter, DCtx, InBuffer, OutBuffer, ResetDirective, WriteBuf,
+    zstd_sys::ZSTD_EndDirective,
+};
+
+/// Its context is made when it is first needed.
+#[derive(Default)]
+pub(crate) struct Decoder(Option<DCtx<'static>>);
+
+impl Decoder {
+    pub(crate) fn decompress(&mut self, stored: &[u8], room: &mut Room) -> Result<(), Error> {
+        let len = room.len();
+        let context = self.0.get_or_insert_with(DCtx::create);
+        require(context.decompress(&mut Destination { room, written: 0 }, stored) == Ok(len))
+    }
+}
+
+/// Invariant: the first `written` bytes of `room` are initialised.
+struct Destination<'a> {
+    room: &'a mut Room,
+    written: usize,
+}
+
+// SAFETY: the pointer and the capacity are those of `room`, and the slice is its initialised part.
+unsafe impl WriteBuf for Destination<'_> {
+    fn as_slice(&self) -> &[u8] {
+        // SAFETY: by the invariant.
+        unsafe { self.room[..self.written].assume_init_ref() }
+    }
+
+    fn capacity(&self) -> usize {
+        self.room.len()
+    }
+
+    fn as_mut_ptr(&mut self) -> *mut u8 {
+        self.room.as_mut_ptr().cast()
+    }
+
+    unsafe fn filled_until(&mut self, written: usize) {
+        self.written = written;
+    }
+}
+
+/// Its context is made when it is first needed.
+#[derive(Default)]
+pub(crate) struct Encoder(Option<CCtx<'static>>);
+
+impl Encoder {
+    /// One frame for `raw`. Every `piece` bytes start a zstd block, which may have codes of its own.
+    pub(crate) fn compress(&mut self, raw: &[u8], piece: usize, level: i32) -> Option<Vec<u8>> {
+        let context = self.0.get_or_insert_with(CCtx::create);
+        context.reset(ResetDirective::SessionAndParameters).ok()?;
+        context.set_parameter(CParameter::CompressionLevel(level)).ok()?;
+        // Shorter matches save almost nothing, and each takes time to decode.
+        context.set_parameter(CParameter::MinMatch(5)).ok()?;
+        context.set_pledged_src_size(Some(raw.len() as u64)).ok()?;
+        // A frame that needs more room is of no use.
+        let mut frame = Vec::with_capacity(raw.len());
+        let mut output = OutBuffer::around(&mut frame);
+        let mut pieces = raw.chunks(piece).peekable();
+        while let Some(piece) = pieces.next() {
+            let directive = match pieces.peek() {
+                Some(_) => ZSTD_EndDirective::ZSTD_e_flush,
+                None => ZSTD_EndDirective::ZSTD_e_end,
+            };
+            let unflushed =
+                context.compress_stream2(&mut output, &mut InBuffer::around(piece), directive);
+            if unflushed != Ok(0) {
+                return None;
+            }
+        }
+        Some(frame).filter(|frame| (1..raw.len()).contains(&frame.len()))
+    }
+}

@@ -1,0 +1,116 @@
+//! Fetches, checks and decodes one block. Every way to load or read a unit goes through here.
+
+use super::{
+    BlockRecord,
+    block::{LZ4, RAW, SEGMENTS, ZSTD},
+    codec,
+    head::check_length,
+    records::is_intact,
+};
+use crate::{Checksums, Error, ErrorKind};
+use lip_codec::{Decoder, Output};
+
+/// Where a block's stored bytes come from.
+pub(crate) enum BlockSource<'a> {
+    Bytes(&'a [u8]),
+    /// They come next. Those of a raw block are read straight into its place.
+    #[cfg(feature = "std")]
+    Stream(&'a mut dyn std::io::Read),
+}
+
+/// Reads blocks, with working memory that it keeps from one to the next.
+#[derive(Default)]
+pub(crate) struct BlockReader {
+    pub(crate) checksums: Checksums,
+    decoder: Decoder,
+    /// For the stored bytes of a block from a stream.
+    #[cfg(feature = "std")]
+    buffer: alloc::vec::Vec<u8>,
+}
+
+impl BlockReader {
+    pub(crate) fn new(checksums: Checksums) -> Self {
+        Self { checksums, ..Self::default() }
+    }
+
+    /// Reads block number `index`, and overwrites all of `output`, which has its raw size. Without
+    /// an output the block is only checked. Returns the stored bytes, unless they are in `output`.
+    pub(crate) fn read<'a, 's: 'a>(
+        &'a mut self,
+        record: &BlockRecord,
+        index: usize,
+        source: BlockSource<'s>,
+        output: Option<&mut Output<'_>>,
+    ) -> Result<&'a [u8], Error> {
+        let verify = |stored: &[u8]| {
+            check_length(record.stored_size() as u64, stored.len() as u64)?;
+            if self.checksums == Checksums::Verify && !is_intact(stored, record.checksum) {
+                return Err(Error::from(ErrorKind::Checksum { block: Some(index) }));
+            }
+            Ok(())
+        };
+        let (stored, output) = match (source, output) {
+            (BlockSource::Bytes(stored), output) => (stored, output),
+            #[cfg(feature = "std")]
+            (BlockSource::Stream(stream), Some(output)) if record.is_raw() => {
+                stream.read_exact(output.bytes())?;
+                return verify(output.bytes()).map(|()| &[][..]);
+            }
+            #[cfg(feature = "std")]
+            (BlockSource::Stream(stream), output) => {
+                let stored = at_least(&mut self.buffer, record.stored_size())?;
+                stream.read_exact(stored)?;
+                (&*stored, output)
+            }
+        };
+        verify(stored)?;
+        if let Some(output) = output {
+            decode(&mut self.decoder, record, index, stored, output)?;
+        }
+        Ok(stored)
+    }
+}
+
+/// The first `len` bytes of `buffer`, which is replaced if it has fewer.
+#[cfg(feature = "std")]
+fn at_least(buffer: &mut alloc::vec::Vec<u8>, len: usize) -> Result<&mut [u8], ErrorKind> {
+    if buffer.len() < len {
+        *buffer = bytemuck::try_zeroed_vec(len + len / 4)
+            .or(Err(ErrorKind::OutOfMemory { size: len }))?;
+    }
+    Ok(&mut buffer[..len])
+}
+
+fn decode(
+    decoder: &mut Decoder,
+    record: &BlockRecord,
+    index: usize,
+    stored: &[u8],
+    output: &mut Output<'_>,
+) -> Result<(), ErrorKind> {
+    let whole = |written| {
+        if written == Some(record.raw_size()) { Ok(()) } else { Err(lip_codec::Error::Damaged) }
+    };
+    let decoded = match record.codec.get() {
+        RAW => {
+            output.copy_from(stored);
+            Ok(())
+        }
+        LZ4 => whole(lz4_flex::block::decompress_into(stored, output.bytes()).ok()),
+        ZSTD => decoder.decode_zstd(stored, output),
+        SEGMENTS => decoder.decode(stored, output),
+        code => {
+            let codec =
+                codec::find(code).ok_or(ErrorKind::UnknownCodec { id: code.to_le_bytes() })?;
+            // Nothing shows that a game's codec overwrites all of what a pool held before.
+            let raw = output.bytes();
+            raw.fill(0);
+            whole(codec.decompress(stored, raw))
+        }
+    };
+    decoded.map_err(|error| match error {
+        lip_codec::Error::Damaged => ErrorKind::Decompression { block: index },
+        lip_codec::Error::NeedsZstd => ErrorKind::NeedsZstd,
+        lip_codec::Error::OutOfMemory(size) => ErrorKind::OutOfMemory { size },
+    })
+}

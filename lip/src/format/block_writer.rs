@@ -1,0 +1,109 @@
+//! Compresses one block, or takes over the stored form that it had in another unit.
+
+use super::{
+    BlockReader, BlockRecord, BlockSource, Compression, Method, StoredGroup,
+    block::{LZ4, SEGMENTS},
+    lz4,
+};
+use crate::{Checksums, limits::MAX_RATIO};
+use alloc::{borrow::Cow, sync::Arc, vec::Vec};
+use lip_codec::{Encoder, Hint, Output};
+
+#[cfg(feature = "lz4-hc")]
+const LZ4_HC_LEVEL: i32 = 12;
+#[cfg(feature = "zstd")]
+const ZSTD_LEVEL: i32 = 19;
+
+/// Compression must save one part in this many, or the block is stored raw.
+const WORTHWHILE: usize = 32;
+
+/// A block that is to be stored.
+pub(crate) struct RawBlock<'a> {
+    pub(crate) bytes: Cow<'a, [u8]>,
+    pub(crate) hints: Vec<Hint>,
+    /// How many items start in it.
+    pub(crate) items: usize,
+    pub(crate) method: Method,
+    /// The block of another unit that may have the same bytes: its group, and its number in that.
+    pub(crate) original: Option<(Arc<StoredGroup>, usize)>,
+}
+
+/// A block's record, and its stored bytes unless those are the raw ones.
+pub(crate) type StoredBlock = (BlockRecord, Option<Vec<u8>>);
+
+/// Stores blocks, with working memory that it keeps from one to the next.
+#[derive(Default)]
+pub(crate) struct BlockWriter {
+    encoder: Encoder,
+}
+
+impl BlockWriter {
+    pub(crate) fn store(&mut self, block: &RawBlock<'_>) -> StoredBlock {
+        let RawBlock { bytes: raw, items, .. } = block;
+        if let Some(same) = take_over(block) {
+            return same;
+        }
+        let compressed = match self.compress(block) {
+            Some((_, stored)) if raw.len() > stored.len().saturating_mul(MAX_RATIO) => {
+                Some(as_lz4(raw))
+            }
+            other => other,
+        };
+        match compressed.filter(|(_, stored)| stored.len() < raw.len() - raw.len() / WORTHWHILE) {
+            Some((codec, stored)) => {
+                (BlockRecord::new(codec, &stored, raw.len(), *items), Some(stored))
+            }
+            None => (BlockRecord::raw(raw, *items), None),
+        }
+    }
+
+    /// The codec, and what it makes of the block.
+    fn compress(&mut self, block: &RawBlock<'_>) -> Option<(u32, Vec<u8>)> {
+        let raw = &*block.bytes;
+        Some(match block.method {
+            Method::Custom(codec) => (block.method.code(), codec.compress(raw)?),
+            Method::BuiltIn(Compression::Lz4) => as_lz4(raw),
+            #[cfg(feature = "lz4-hc")]
+            Method::BuiltIn(Compression::Lz4Hc) => {
+                let mode = ::lz4::block::CompressionMode::HIGHCOMPRESSION(LZ4_HC_LEVEL);
+                (LZ4, ::lz4::block::compress(raw, Some(mode), false).ok()?)
+            }
+            #[cfg(feature = "zstd")]
+            Method::BuiltIn(Compression::Zstd) => {
+                (super::block::ZSTD, zstd::bulk::compress(raw, ZSTD_LEVEL).ok()?)
+            }
+            Method::BuiltIn(other) => {
+                (SEGMENTS, self.encoder.encode(raw, &block.hints, other.preset()?))
+            }
+        })
+    }
+}
+
+fn as_lz4(raw: &[u8]) -> (u32, Vec<u8>) {
+    let mut stored = Vec::new();
+    lz4::compress(raw, &mut stored);
+    (LZ4, stored)
+}
+
+/// The block's original, if that was stored by the same method and has the same bytes. Decoding it
+/// to compare takes far less time than compressing.
+fn take_over(block: &RawBlock<'_>) -> Option<StoredBlock> {
+    let (group, number) = block.original.as_ref()?;
+    let (record, stored) = group.blocks.get(*number)?;
+    if group.method.code() != block.method.code() || record.raw_size() != block.bytes.len() {
+        return None;
+    }
+    let Some(stored) = stored else {
+        // Other bytes with the same checksum would only stay larger than they need to.
+        let own = BlockRecord::raw(&block.bytes, block.items);
+        return (own.checksum == record.checksum).then_some((own, None));
+    };
+    let (mut reader, mut raw) =
+        (BlockReader::new(Checksums::Skip), Vec::with_capacity(record.raw_size()));
+    let decode = |output: &mut Output<'_>| {
+        reader.read(record, 0, BlockSource::Bytes(stored), Some(output)).map(drop)
+    };
+    Output::append(&mut raw, record.raw_size(), decode).ok()?;
+    let record = BlockRecord { items: (block.items as u32).into(), ..*record };
+    (raw == *block.bytes).then(|| (record, Some(stored.clone())))
+}

@@ -1,0 +1,45 @@
+//! The table of items, compressed. All but its hashes then takes next to nothing.
+
+use super::ItemRecord;
+use crate::{ErrorKind, limits::MAX_HEAD_SIZE};
+use alloc::vec::Vec;
+use lip_codec::{Content, Decoder, Encoder, Hint, Output, Preset};
+use zerocopy::{FromBytes, IntoBytes, little_endian::U32};
+
+const RECORD: usize = size_of::<ItemRecord>();
+
+/// A table of fewer items would gain too little.
+const MIN_ITEMS: usize = 64;
+
+/// The planes of so many records stay in the cache while they are joined.
+const SEGMENT: usize = 4000 * RECORD;
+
+/// The section for `items`, or nothing if they are better listed as they are.
+pub(crate) fn pack(items: &[ItemRecord]) -> Vec<u8> {
+    let raw = items.as_bytes();
+    if items.len() < MIN_ITEMS || raw.len() > MAX_HEAD_SIZE {
+        return Vec::new();
+    }
+    let hint = |start| Hint { bytes: start..start + SEGMENT, content: Content::Array(RECORD) };
+    let hints: Vec<_> = (0..raw.len()).step_by(SEGMENT).map(hint).collect();
+    let stored = Encoder::default().encode(raw, &hints, Preset::Balanced);
+    if !(items.len()..raw.len()).contains(&stored.len()) {
+        return Vec::new();
+    }
+    [U32::new(items.len() as u32).as_bytes(), &stored].concat()
+}
+
+/// The records that `section` stands for.
+pub(super) fn unpack(section: &[u8]) -> Result<Vec<u8>, ErrorKind> {
+    const DAMAGED: ErrorKind = ErrorKind::Malformed { what: "the packed items do not decode" };
+    let (count, stored) = U32::read_from_prefix(section).or(Err(DAMAGED))?;
+    let count = count.get() as usize;
+    if count > stored.len().min(MAX_HEAD_SIZE / RECORD) {
+        return Err(DAMAGED);
+    }
+    let (size, mut records) = (count * RECORD, Vec::new());
+    records.try_reserve_exact(size).or(Err(ErrorKind::OutOfMemory { size }))?;
+    let decoded =
+        Output::append(&mut records, size, |output| Decoder::default().decode(stored, output));
+    decoded.map(|()| records).or(Err(DAMAGED))
+}

@@ -1,0 +1,88 @@
+//! Loads an item that is one aligned `Block` without the padding after its root.
+//!
+//! In a file the root comes first, so the data starts a whole alignment later. A pool has the data
+//! first, and then the root.
+
+use super::Geometry;
+use crate::{
+    BadValue, Error, ErrorKind, Path,
+    limits::MIN_ITEM_ALIGN,
+    schema::{Kind, Traits, Type},
+    types::RawSlice,
+};
+use core::ops::Range;
+
+const ROOT_SIZE: usize = size_of::<RawSlice>();
+
+/// Invariant: an item of this size is a `Block` of elements of `element_size`, which need no more than
+/// `data_start` as their alignment. `ROOT_SIZE < data_start < size`.
+#[derive(Clone, Copy)]
+pub(crate) struct RootLast {
+    /// In the file. It is also the item's alignment.
+    data_start: usize,
+    size: usize,
+    element_size: usize,
+}
+
+impl RootLast {
+    /// `None` for any other item, and for one that is too odd to be valid.
+    #[inline]
+    pub(crate) fn of(ty: &Type, item: Geometry) -> Option<Self> {
+        if item.align() == MIN_ITEM_ALIGN {
+            return None;
+        }
+        let &Kind::Block { element, align } = ty.kind() else { return None };
+        let (data_start, size) = (align.max(element.host().align), item.size());
+        // A smart member has the kind of the type that it is stored as, and checks of its own.
+        let is_it =
+            ty.traits() == Traits::OWNER && data_start == item.align() && item.strings() == size;
+        (is_it && data_start < size).then_some(Self {
+            data_start,
+            size,
+            element_size: element.host().size,
+        })
+    }
+
+    /// Its bytes in a pool.
+    pub(crate) fn size(self) -> usize {
+        (self.size - self.data_start).next_multiple_of(align_of::<RawSlice>()) + ROOT_SIZE
+    }
+
+    /// Where its data starts in the file.
+    pub(crate) fn data_start(self) -> usize {
+        self.data_start
+    }
+
+    /// Where the root is in an item that has `size` bytes in a pool.
+    pub(crate) fn root_offset(size: usize) -> usize {
+        size - ROOT_SIZE
+    }
+
+    /// The bytes of the root and of the data in the file, each with its offset in a pool.
+    pub(crate) fn parts(self) -> [(Range<usize>, usize); 2] {
+        [(0..ROOT_SIZE, Self::root_offset(self.size())), (self.data_start..self.size, 0)]
+    }
+
+    /// Does what the load pass does for a `ty`, which this was made for.
+    ///
+    /// # Safety
+    /// `base` has the item's alignment. Its `size()` bytes are the caller's own, and are initialised.
+    pub(crate) unsafe fn load(self, ty: &'static Type, base: *mut u8) -> Result<(), Error> {
+        let root = base.wrapping_add(Self::root_offset(self.size()));
+        // SAFETY: the root is aligned and within those bytes, and any bits are two words.
+        let [word, len] = unsafe { root.cast::<[usize; 2]>().read() };
+        let room = (self.size - self.data_start) / self.element_size;
+        let bad = if word != 0 {
+            BadValue::NotZero
+        } else if len > room {
+            BadValue::Length { found: len, room }
+        } else if self.data_start + len * self.element_size != self.size {
+            BadValue::End { expected: self.size, found: self.data_start + len * self.element_size }
+        } else {
+            // SAFETY: as above. The elements are plain data, and lie aligned before the root.
+            unsafe { root.cast::<RawSlice>().write(RawSlice { ptr: base, len }) };
+            return Ok(());
+        };
+        Err(Error::from(ErrorKind::from(bad)).at(ty, Path::default()))
+    }
+}

@@ -1,0 +1,79 @@
+//! Which slots the loads under way have claimed. That takes memory only while there are any.
+
+use super::table::{PAGE, Slot};
+use alloc::{boxed::Box, vec::Vec};
+
+/// So many emptied pages are kept, so that a stream of small loads allocates none.
+const SPARE_PAGES: usize = 16;
+
+/// What the loads under way want of one slot.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Claim {
+    count: u32,
+    /// The low bits of the number of the load that has claimed it last.
+    last_load: u32,
+    /// The content that the first claim brings.
+    pub(super) content: u64,
+}
+
+impl Claim {
+    pub(super) fn is_by(&self, load: u64) -> bool {
+        self.last_load == load as u32
+    }
+}
+
+struct Page {
+    claims: [Claim; PAGE],
+    /// The sum of their counts.
+    count: usize,
+}
+
+#[derive(Default)]
+pub(super) struct Claims {
+    pages: Vec<Option<Box<Page>>>,
+    #[expect(clippy::vec_box, reason = "pages go back and forth between the two lists")]
+    spare: Vec<Box<Page>>,
+}
+
+impl Claims {
+    /// `None` if no load has claimed the slot.
+    #[inline]
+    pub(super) fn get(&self, slot: Slot) -> Option<&Claim> {
+        let page = self.pages.get(slot as usize / PAGE)?.as_ref()?;
+        Some(&page.claims[slot as usize % PAGE]).filter(|claim| claim.count > 0)
+    }
+
+    #[inline]
+    pub(super) fn add(&mut self, slot: Slot, load: u64, content: u64) {
+        let number = slot as usize / PAGE;
+        if self.pages.len() <= number {
+            self.pages.resize_with(number + 1, || None);
+        }
+        let page =
+            self.pages[number].get_or_insert_with(|| self.spare.pop().unwrap_or_else(new_page));
+        page.count += 1;
+        let claim = &mut page.claims[slot as usize % PAGE];
+        if claim.count == 0 {
+            claim.content = content;
+        }
+        claim.count += 1;
+        claim.last_load = load as u32;
+    }
+
+    /// Takes one claim off a slot that has any.
+    #[inline]
+    pub(super) fn remove(&mut self, slot: Slot) {
+        let place = &mut self.pages[slot as usize / PAGE];
+        let page = place.as_mut().expect("the slot is claimed");
+        page.claims[slot as usize % PAGE].count -= 1;
+        page.count -= 1;
+        if page.count == 0 {
+            self.spare.extend(place.take().filter(|_| self.spare.len() < SPARE_PAGES));
+        }
+    }
+}
+
+#[cold]
+fn new_page() -> Box<Page> {
+    Box::new(Page { claims: [Claim::default(); _], count: 0 })
+}

@@ -1,0 +1,138 @@
+//! What a storage keeps for every version of every item. What only some need is in tables beside it.
+
+use super::{
+    memory::Place,
+    spans::SpanId,
+    table::{Slot, Table},
+};
+use crate::{
+    ItemId, ItemType,
+    format::ItemRecord,
+    load::{RootLast, for_each_reference},
+};
+use core::num::NonZero;
+
+pub(super) type RecordId = u32;
+
+/// One fact about a record, which is true or not.
+#[derive(Clone, Copy)]
+pub(super) enum Flag {
+    HasRuntimes,
+    HasReferences,
+    Transient,
+    Edited,
+    Released,
+    /// It has left the table.
+    Unloaded,
+    /// It is only the place that another record has left while readers were alive.
+    OldCopy,
+    /// Its bytes are laid out as [`RootLast`] says.
+    RootLast,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Flags(u8);
+
+impl Flags {
+    #[inline]
+    pub(super) fn with(self, flag: Flag, is_set: bool) -> Self {
+        Self(self.0 & !(1 << flag as u8) | u8::from(is_set) << flag as u8)
+    }
+}
+
+/// One version of one item, from its commit until nothing can reach it.
+#[derive(Clone, Copy)]
+pub(super) struct Record {
+    pub(super) ty: &'static ItemType,
+    /// Invariant: while there is a `span`, this is a loaded `ty` that lies within its first `size` bytes.
+    pub(super) root: Place,
+    /// The hash of its content. Once it is unloaded that is of no use, and its slot may go to another
+    /// name, so this is then the hash of its name.
+    pub(super) hash: u64,
+    pub(super) slot: Slot,
+    pub(super) size: u32,
+    pub(super) span: Option<NonZero<SpanId>>,
+    pub(super) arena: u8,
+    pub(super) flags: Flags,
+}
+
+impl Record {
+    #[inline]
+    pub(super) fn is(&self, flag: Flag) -> bool {
+        self.flags.0 >> flag as u8 & 1 == 1
+    }
+
+    #[inline]
+    pub(super) fn set(&mut self, flag: Flag) {
+        self.flags = self.flags.with(flag, true);
+    }
+
+    #[inline]
+    pub(super) fn size(&self) -> usize {
+        self.size as usize
+    }
+
+    #[inline]
+    pub(super) fn arena(&self) -> usize {
+        self.arena.into()
+    }
+
+    #[inline]
+    pub(super) fn id(&self, table: &Table) -> ItemId {
+        if self.is(Flag::Unloaded) {
+            ItemId::from_hashes(self.ty.ty().id(), self.hash)
+        } else {
+            table.id(self.slot)
+        }
+    }
+
+    /// Notes that it leaves `table`, which still has its slot.
+    #[inline]
+    pub(super) fn mark_unloaded(&mut self, table: &Table) {
+        self.hash = self.id(table).name_hash();
+        self.set(Flag::Unloaded);
+    }
+
+    /// Whether the table no longer points at its bytes.
+    #[inline]
+    pub(super) fn is_retired(&self) -> bool {
+        self.is(Flag::Unloaded) || self.is(Flag::Released)
+    }
+
+    #[inline]
+    pub(super) fn may_have_references(&self) -> bool {
+        !self.is_retired() && (self.is(Flag::HasReferences) || self.is(Flag::Edited))
+    }
+
+    /// Calls `visit` with each id that it refers to, and whether it does so softly.
+    pub(super) fn for_each_reference(&self, visit: impl FnMut(ItemId, bool)) {
+        if self.may_have_references() {
+            // SAFETY: a record that is not retired is a loaded value. Only a `Mut` writes to its
+            // references, and that borrows the storage which has this record.
+            unsafe { for_each_reference(self.ty.ty(), self.root.0, visit) }
+        }
+    }
+
+    /// Whether loading `item` would give just what is here. The record is in the table.
+    pub(super) fn is_fresh_copy_of(&self, item: &ItemRecord) -> bool {
+        item.has_content(self.hash) && !self.is(Flag::Edited) && !self.is(Flag::Released)
+    }
+
+    /// Copies its bytes to `address`, and shifts the pointers of the copy. Returns the copy's root.
+    ///
+    /// # Safety
+    /// It has a span, and nothing writes to its bytes meanwhile. `address` starts a span of the same
+    /// pool, size and alignment, which is the caller's own. The two may overlap.
+    #[inline]
+    pub(super) unsafe fn copy_to(&self, address: usize) -> Place {
+        let root_offset =
+            if self.is(Flag::RootLast) { RootLast::root_offset(self.size()) } else { 0 };
+        let (old, new) = (self.root.0.wrapping_sub(root_offset), self.root.at(address).0);
+        // SAFETY: the caller's promise. By the invariant the root is a loaded `ty` within those bytes.
+        unsafe {
+            new.copy_from(old, self.size());
+            (self.ty.passes.shift)(new.add(root_offset), new.offset_from(old));
+        }
+        self.root.at(address + root_offset)
+    }
+}
