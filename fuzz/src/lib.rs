@@ -7,6 +7,7 @@
 
 pub mod archive;
 pub mod authoring;
+pub mod codec;
 pub mod json;
 pub mod live;
 pub mod load;
@@ -70,5 +71,5 @@ mod tests {
         )*};
     }
 
-    seeds_are_accepted!(archive, authoring, json, live, load, manifest, migration, schema);
+    seeds_are_accepted!(archive, authoring, codec, json, live, load, manifest, migration, schema);
 }

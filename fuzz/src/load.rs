@@ -75,13 +75,22 @@ fn whole_unit(unit: &[u8]) -> Option<()> {
 }
 
 pub fn seeds() -> Vec<Vec<u8>> {
-    let units = [Compression::None, Compression::Lz4, Compression::Zstd].map(|compression| {
+    let units = Compression::ALL.iter().map(|&compression| {
         samples::several(UnitWriter::new(Target::HOST).compression(compression).strip())
     });
-    let units = units.into_iter().chain([samples::single(1, Target::HOST)]);
+    let units = units.chain([samples::single(1, Target::HOST), many_blocks()]);
     let items = (0..8).map(|seed| {
         let input = frame::input(&samples::single(seed, Target::HOST));
         [&[1], &input[2..4], &input[schema_end(&input)..]].concat()
     });
     units.map(|unit| [&[0], &*unit].concat()).chain(items).collect()
+}
+
+/// A unit whose table of items is packed, and whose items have their roots last in a pool.
+fn many_blocks() -> Vec<u8> {
+    let mut unit = UnitWriter::new(Target::HOST).strip();
+    for number in 0..70 {
+        unit.add(&number.to_string(), &Block::<64>::from([number; 20])).unwrap();
+    }
+    unit.into_bytes().unwrap()
 }

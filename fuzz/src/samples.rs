@@ -34,7 +34,7 @@ pub(crate) struct Successor {
     limbs: WeakArray<Bone>,
 }
 
-lip::register!(Block<16>);
+lip::register!(Block<16>, Block<64>);
 
 /// One item, with every kind of member.
 pub(crate) fn single(seed: u64, target: Target) -> Vec<u8> {

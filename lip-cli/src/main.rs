@@ -4,6 +4,7 @@
 
 mod archive_file;
 mod commands;
+mod compression;
 mod header;
 mod names;
 mod output;

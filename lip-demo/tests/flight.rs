@@ -32,7 +32,7 @@ fn the_top_speed_is_flawless_and_the_next_is_not() {
 
 #[test]
 fn far_too_fast_a_flight_misses_regions_but_no_music() {
-    let record = fly(5 * SPEED);
+    let record = fly(8 * SPEED);
     assert!(record.frames_missing > record.frames.len() / 2);
     assert_eq!([record.music_gaps, record.refused], [0; 2]);
 }

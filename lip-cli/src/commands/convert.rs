@@ -1,11 +1,8 @@
 //! `lip convert`.
 
-use crate::{output::real_path, size, unit_file::UnitFile};
+use crate::{compression, output::real_path, size, unit_file::UnitFile};
 use anyhow::Result;
-use clap::{
-    Args,
-    builder::{PossibleValuesParser, TypedValueParser},
-};
+use clap::Args;
 use lip::{Compression, ErrorKind, Target, UnitHead, UnitWriter};
 use std::path::PathBuf;
 
@@ -22,8 +19,8 @@ pub(crate) struct Convert {
     /// A Rust target triple, or host, le64, le32, be64, be32, wasm32, ps3, xbox360 or gamecube.
     #[arg(long)]
     target: Option<Target>,
-    /// How to store its blocks.
-    #[arg(long, value_parser = compression())]
+    /// How to store its blocks. The presets are fastest, balanced and smallest.
+    #[arg(long, value_parser = compression::parser())]
     compression: Option<Compression>,
     /// Make blocks of at most this size, such as 64KiB.
     #[arg(long, value_name = "SIZE", value_parser = size::parse::<usize>)]
@@ -34,13 +31,6 @@ pub(crate) struct Convert {
     /// Put the schema back into a stripped unit. Its names stay lost.
     #[arg(long, conflicts_with = "strip")]
     unstrip: bool,
-}
-
-/// Reads the value of a `--compression`.
-fn compression() -> impl TypedValueParser<Value = Compression> {
-    let all = || Compression::ALL.iter().copied();
-    PossibleValuesParser::new(all().map(Compression::name))
-        .map(move |name| all().find(|it| it.name() == name).expect("clap has checked the name"))
 }
 
 impl Convert {
@@ -56,7 +46,7 @@ impl Convert {
     }
 
     fn writer(&self, head: &UnitHead) -> UnitWriter {
-        let mut unit = UnitWriter::like(head, self.target.unwrap_or(head.target()));
+        let mut unit = UnitWriter::like(head, self.target.unwrap_or(head.target())).threads(0);
         if let Some(compression) = self.compression {
             unit = unit.compression(compression);
         }

@@ -47,7 +47,8 @@ struct Report {
     size: u64,
     head_size: usize,
     raw_size: u64,
-    compression: &'static str,
+    /// The name of one of LIP's, or the id of a game's codec.
+    compression: String,
     block_count: usize,
     stripped: bool,
     languages: Vec<String>,
@@ -116,7 +117,10 @@ impl Report {
             size: head.unit_size(),
             head_size: head.as_bytes().len(),
             raw_size: raw_size(head),
-            compression: head.compression().name(),
+            compression: head.codec().map_or_else(
+                || head.compression().name().into(),
+                |id| id.escape_ascii().to_string(),
+            ),
             block_count: head.blocks().len(),
             stripped: head.is_stripped(),
             languages: head.languages().map(|language| language.to_string()).collect(),

@@ -3,12 +3,14 @@
 use super::index::Roots;
 use crate::{
     archive_file::{self, Summary},
+    compression,
     output::{Format, check_differ, real_path},
     planning::{Forecast, Search},
     progress, size,
 };
 use anyhow::{Result, anyhow};
 use clap::{ArgGroup, Args};
+use lip::Compression;
 use lip_pack::{
     ArchiveOptions, Dangling, FolderPacker, PackError, PackPhase, RegionPacker, Regions,
 };
@@ -37,6 +39,9 @@ pub(crate) struct Pack {
     allow_dangling: bool,
     #[command(flatten)]
     roots: Roots,
+    /// Store the blocks of all units this way [default: as each unit has them].
+    #[arg(long, value_parser = compression::parser())]
+    compression: Option<Compression>,
     /// Start every entry at a multiple of this power of two.
     #[arg(long, value_name = "SIZE", value_parser = size::parse::<u32>, default_value = "2KiB")]
     sector_size: u32,
@@ -103,6 +108,7 @@ impl Pack {
         let progress = progress::share("Packing");
         let packer = FolderPacker::new().archive_options(self.sizes()).roots(&self.roots.roots);
         let packer = regions.into_iter().fold(packer, FolderPacker::regions);
+        let packer = self.compression.into_iter().fold(packer, FolderPacker::compression);
         let packer = base.iter().fold(packer, FolderPacker::base).on_progress(&progress);
         let packer = if self.keep_missing { packer.keep_missing() } else { packer };
         let packer = if self.allow_dangling { packer.allow_dangling() } else { packer };
@@ -122,6 +128,7 @@ impl Pack {
         let packer =
             RegionPacker::new(regions).archive_options(self.sizes()).plan_options(search.options());
         let packer = budget.iter().copied().fold(packer, RegionPacker::budget);
+        let packer = self.compression.into_iter().fold(packer, RegionPacker::compression);
         let packer = previous.iter().fold(packer, RegionPacker::previous);
         let packer = if self.allow_dangling { packer.allow_dangling() } else { packer };
         let packed = packer.on_progress(&progress).pack(&self.folder, &self.output)?;

@@ -304,3 +304,21 @@ fn extract_takes_an_intact_copy_and_names_stay_text() {
     assert!(message.contains("left out 1 of 2") && !message.contains('\u{1b}'), "{message}");
     assert_eq!(folder.read("out/twice"), b"text");
 }
+
+#[test]
+fn packing_can_compress_all_units_another_way() {
+    let folder = game();
+    save(
+        &folder,
+        "assets/hall.lip",
+        &[("hall", "Hall", &["well"]), ("attic", &"dust ".repeat(999), &[])],
+    );
+    folder.ok(&["pack", "assets", "-o", "as-is.lipa"]);
+    for (given, name) in [("smallest", "smallest"), ("lz4", "lz4"), ("default", "balanced")] {
+        folder.ok(&["pack", "assets", "-o", "game.lipa", "--compression", given]);
+        let archive = Archive::open(folder.path("game.lipa")).unwrap();
+        assert!(archive.contents().units.iter().all(|it| it.head().compression().name() == name));
+        assert_eq!(play(&folder, &["game.lipa"]), play(&folder, &["as-is.lipa"]));
+    }
+    assert!(folder.read("game.lipa") == folder.read("as-is.lipa"));
+}

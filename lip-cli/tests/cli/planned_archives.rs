@@ -84,3 +84,14 @@ fn bad_options_are_refused_and_no_input_is_written_over() {
     let error = folder.error(&["simulate", "game.lipa", "-o", "game.lipa"]);
     assert!(error.contains("the output is the input"), "{error}");
 }
+
+#[test]
+fn a_plan_counts_with_the_compression_that_is_asked_for() {
+    let folder = game();
+    assert!(folder.error(&pack("--budget 100kB")).contains("budget"));
+    folder.ok(&pack("--budget 100kB --compression fastest"));
+    folder.ok(&["verify", "game.lipa"]);
+    let archive = lip_stream::Archive::open(folder.path("game.lipa")).unwrap();
+    let units = &archive.contents().units;
+    assert!(units.iter().all(|unit| unit.head().compression() == Compression::Fastest));
+}

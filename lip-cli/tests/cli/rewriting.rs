@@ -46,7 +46,7 @@ fn a_unit_and_its_languages_convert_to_the_host_and_back() {
         "--target",
         "xbox360",
         "--compression",
-        "lz4",
+        "balanced",
         "-o",
         "castle.lip",
     ]);

@@ -4,6 +4,7 @@ use crate::{
     Room,
     vector::{Job, NO_BYTE, Simd},
 };
+use core::array;
 
 /// Puts the rows back together.
 pub(crate) struct Join<'a> {
@@ -102,10 +103,8 @@ fn join_narrow<S: Simd, const N: usize>(
 ) -> usize {
     assert!(stride <= N && N <= 16 && planes.len() == room.len());
     // The rows are first made `N` bytes wide, with more copies of the last plane.
-    let (rows, mut squeeze) = (planes.len() / stride, [NO_BYTE; 16]);
-    let kept = (0..16).filter(|&i| usize::from(i) % N < stride);
-    squeeze.iter_mut().zip(kept).for_each(|(index, from)| *index = from);
-    let (squeeze, step) = (simd.load(&squeeze), 16 / N * stride);
+    let squeeze = array::from_fn(|i| (i / stride * N + i % stride) as u8 & 15);
+    let (rows, squeeze, step) = (planes.len() / stride, simd.load(&squeeze), 16 / N * stride);
     // The last store of a tile writes past its rows, by fewer than 16 bytes.
     let (height, mut out) = (16 * S::LANES, room.as_mut_ptr());
     let rows_done = room.len().saturating_sub(16) / (height * stride) * height;

@@ -1,11 +1,11 @@
 //! From a loose folder to an archive in the order of its files, or to a patch.
 
 use super::{
-    bad_output, base::Base, dangling::ids_of, graph::Graph, is_part_of, needs::Needs, open, scan,
-    stored_size,
+    bad_output, base::Base, blocks_like, dangling::ids_of, graph::Graph, is_part_of, needs::Needs,
+    open, scan, stored_size,
 };
 use crate::{ArchiveOptions, ArchiveWriter, Dangling, PackError, Regions, tally::Tally};
-use lip::{UnitWriter, value::UnitReader};
+use lip::{Compression, UnitWriter, value::UnitReader};
 use lip_stream::{
     Archive,
     archive::{ArchiveHeader, Contents, UnitEntry},
@@ -30,6 +30,7 @@ use std::{fmt, path::Path};
 #[must_use]
 pub struct FolderPacker<'a> {
     sizes: ArchiveOptions,
+    compression: Option<Compression>,
     base: Vec<&'a Archive>,
     lists: Lists<'a>,
     allows_dangling: bool,
@@ -61,6 +62,7 @@ impl<'a> FolderPacker<'a> {
     pub fn new() -> Self {
         Self {
             sizes: ArchiveOptions::default(),
+            compression: None,
             base: Vec::new(),
             lists: Lists::Roots(Vec::new()),
             allows_dangling: false,
@@ -72,6 +74,11 @@ impl<'a> FolderPacker<'a> {
     /// Sets the sizes of sectors and segments.
     pub fn archive_options(self, options: ArchiveOptions) -> Self {
         Self { sizes: options, ..self }
+    }
+
+    /// Compresses all units this way, on all cores. Otherwise each stays as it is.
+    pub fn compression(self, compression: Compression) -> Self {
+        Self { compression: Some(compression), ..self }
     }
 
     /// Makes a patch, of what differs from this archive. Call it again for each earlier patch, in
@@ -150,7 +157,7 @@ impl<'a> FolderPacker<'a> {
         for unit in &source.units {
             let path = folder.join(&unit.name);
             needs.read(&path, |item| dangling.check(unit, item, &ids))?;
-            add_changed(out, base, unit, &path)?;
+            add_changed(out, base, unit, &path, self.compression)?;
             tally.add(unit.size());
         }
         for file in &source.files {
@@ -205,13 +212,20 @@ fn add_changed(
     base: &Base<'_>,
     unit: &UnitEntry,
     path: &Path,
+    compression: Option<Compression>,
 ) -> Result<(), PackError> {
-    let unchanged = base.unchanged_items(unit);
-    if unchanged.is_empty() && (base.is_empty() || unit.head().items().len() > 0) {
+    let (head, unchanged) = (unit.head(), base.unchanged_items(unit));
+    if !base.is_empty() && unchanged.len() == head.items().len() {
+        return Ok(());
+    }
+    let keeps_compression =
+        compression.is_none_or(|it| it == head.compression() && head.codec().is_none());
+    if unchanged.is_empty() && keeps_compression {
         out.add_unit(&unit.name, unit.language, open(path)?, unit.size())?;
-    } else if unchanged.len() < unit.head().items().len() {
+    } else {
         let mut whole = UnitReader::open(path)?;
-        let mut part = UnitWriter::like(whole.head(), whole.head().target());
+        let part = UnitWriter::like(whole.head(), whole.head().target()).threads(0);
+        let mut part = blocks_like(part, whole.head(), compression);
         whole
             .copy_to(&mut part, |item| Ok(Some(item).filter(|it| !unchanged.contains(&it.id()))))?;
         let part = part.into_bytes()?;

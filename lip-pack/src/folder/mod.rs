@@ -14,7 +14,7 @@ pub use index::{IndexedFolder, index_folder};
 pub use planned::{PackPhase, PackedRegions, RegionPacker};
 
 use crate::PackError;
-use lip::Error;
+use lip::{Compression, Error, UnitHead, UnitWriter};
 use lip_stream::{
     Archive,
     archive::{Contents, FolderScan, UnitEntry},
@@ -32,6 +32,11 @@ fn scan(folder: &Path, archive: &Path) -> Result<Contents, PackError> {
     }
     contents.files.retain(|file| !is_output(&file.name));
     crate::archive::check_agreement(&contents.units).map(|()| contents)
+}
+
+/// Has `out` store further blocks as the unit with `head` does, but with `compression` if there is one.
+fn blocks_like(out: UnitWriter, head: &UnitHead, compression: Option<Compression>) -> UnitWriter {
+    compression.into_iter().fold(out.blocks_like(head), UnitWriter::compression)
 }
 
 fn bad_output(archive: &Path, what: &str) -> PackError {

@@ -19,6 +19,7 @@ pub(crate) struct Joined {
     queue_depth: NonZeroU32,
     /// The longest gap that is worth reading through.
     short_gap: u64,
+    reads_in_place: bool,
 }
 
 impl Joined {
@@ -30,6 +31,7 @@ impl Joined {
             sector_size: like.sector_size(),
             queue_depth: like.queue_depth(),
             short_gap: short_gap(like),
+            reads_in_place: like.reads_in_place(),
         }
     }
 
@@ -67,5 +69,9 @@ impl Device for Joined {
 
     fn reads_through(&self, gap: Range<u64>) -> bool {
         gap.end.saturating_sub(gap.start) <= self.short_gap
+    }
+
+    fn reads_in_place(&self) -> bool {
+        self.reads_in_place
     }
 }

@@ -12,6 +12,7 @@ macro_rules! forward_hints {
             sector_size() -> NonZeroU32,
             queue_depth() -> NonZeroU32,
             reads_through(gap: Range<u64>) -> bool,
+            reads_in_place() -> bool,
             placement() -> Option<Placement>,
             drive_model() -> Option<&DriveModel>
         }

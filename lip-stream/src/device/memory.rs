@@ -30,6 +30,10 @@ impl Device for MemoryDevice {
     fn reads_through(&self, _: Range<u64>) -> bool {
         false
     }
+
+    fn reads_in_place(&self) -> bool {
+        true
+    }
 }
 
 impl fmt::Debug for MemoryDevice {

@@ -77,6 +77,12 @@ pub trait Device: Send + Sync {
         gap.end.saturating_sub(gap.start) <= SHORT_GAP
     }
 
+    /// Whether a read is as quick into any address, and as quick in parts of 16 KiB as in one. The
+    /// loader then has it read uncompressed blocks straight into the storage. By default not.
+    fn reads_in_place(&self) -> bool {
+        false
+    }
+
     /// Which drive it lies on and where, if that is known.
     fn placement(&self) -> Option<Placement> {
         None

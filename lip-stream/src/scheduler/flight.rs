@@ -2,6 +2,7 @@
 
 use super::{
     buffer::{Buffer, Filled},
+    destination::diversions,
     machine::{Fault, Outcome, Read, Report},
     shared::Shared,
     state::State,
@@ -38,8 +39,13 @@ impl Shared {
         let (leader, copy) = read.leader;
         let source = state.jobs[&leader].source(copy);
         let buffer = state.buffers.pop().unwrap_or_else(|| Buffer::new(self.options.buffer_size));
-        let task =
-            Task { id: read.id, drive: read.layout.drive, source, span: read.span, buffer, trace };
+        let diversions = diversions(&read.parts, |part| {
+            let request = &state.jobs[&part.request].request;
+            let is_whole = request.len == Some(part.bytes.end - part.bytes.start);
+            request.destination.clone().filter(|_| is_whole)
+        });
+        let (id, drive, span) = (read.id, read.layout.drive, read.span);
+        let task = Task { id, drive, source, span, buffer, diversions, trace };
         state.flights.insert(read.id, Flight { read, started });
         Some(task)
     }

@@ -5,6 +5,7 @@
 
 mod buffer;
 mod clock;
+mod destination;
 mod flight;
 mod handle;
 mod incoming;
@@ -26,6 +27,7 @@ mod virtual_clock;
 mod whole;
 
 pub(crate) use clock::Clock;
+pub(crate) use destination::Destination;
 pub use handle::{Pause, SchedulerHandle, SchedulerStatus};
 pub use incoming::Incoming;
 pub use music::Music;

@@ -1,7 +1,10 @@
 //! What a consumer asks for: a run of bytes, the places that hold it, and how urgent it is.
 
-use super::{Source, limits::MAX_OFFSET, machine::Lane};
-use std::{ops::Range, sync::Arc};
+use super::{Destination, Source, limits::MAX_OFFSET, machine::Lane};
+use std::{
+    ops::Range,
+    sync::{Arc, Weak},
+};
 
 /// How urgent a request is. A greater one goes first.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -30,6 +33,7 @@ pub struct Request {
     /// `None` asks for the whole file.
     pub(super) len: Option<u64>,
     pub(super) priority: Priority,
+    pub(super) destination: Option<Weak<dyn Destination>>,
 }
 
 impl Request {
@@ -37,7 +41,13 @@ impl Request {
     pub fn new(name: impl Into<Arc<str>>, source: &Source, bytes: Range<u64>) -> Self {
         let (copies, len) =
             (vec![(source.clone(), bytes.start)], bytes.end.saturating_sub(bytes.start));
-        Self { name: name.into(), copies, len: Some(len), priority: Priority::default() }
+        Self {
+            name: name.into(),
+            copies,
+            len: Some(len),
+            priority: Priority::default(),
+            destination: None,
+        }
     }
 
     /// Asks for all of `source`, whatever size it has when it is read.
@@ -56,6 +66,11 @@ impl Request {
     pub fn priority(mut self, priority: Priority) -> Self {
         self.priority = priority;
         self
+    }
+
+    /// Has its bytes read into `destination`, if the device allows that and one read takes them all.
+    pub(crate) fn destination(self, destination: Option<Weak<dyn Destination>>) -> Self {
+        Self { destination, ..self }
     }
 
     pub(super) fn is_in_range(&self) -> bool {

@@ -1,13 +1,13 @@
 //! The call to a device, which is made without the scheduler's lock.
 
-use super::{Source, buffer::Buffer, machine::Span};
+use super::{Source, buffer::Buffer, destination::Diversion, machine::Span};
 use crate::{
     device::{Device, DriveId, Placement},
     drive::ReadTime,
     log::ReadTrace,
     sync::contain_panic,
 };
-use std::{io, sync::Arc};
+use std::{io, ops::Range, sync::Arc};
 
 /// What a driver needs in order to make a read.
 pub(super) struct Task {
@@ -16,6 +16,7 @@ pub(super) struct Task {
     pub(super) source: Source,
     pub(super) span: Span,
     pub(super) buffer: Buffer,
+    pub(super) diversions: Vec<Diversion>,
     pub(super) trace: ReadTrace,
 }
 
@@ -37,14 +38,19 @@ pub(super) struct Transfer {
 
 impl Task {
     pub(super) fn perform(self) -> Landing {
-        let Self { id, source, span, mut buffer, trace, .. } = self;
+        let Self { id, source, span, mut buffer, diversions, trace, .. } = self;
         let read = || {
             let spans = trace.enter(span.start);
             let device = source.open()?;
             let file_size = device.size();
             let bytes = span.in_file_of(file_size);
             let size = (bytes.end - bytes.start) as usize;
-            let time = device.read_timed(bytes.start, &mut buffer.bytes_mut()[..size]);
+            let buffer = &mut buffer.bytes_mut()[..size];
+            let time = if diversions.is_empty() || !device.reads_in_place() {
+                device.read_timed(bytes.start, buffer)
+            } else {
+                read_in_place(&*device, bytes.start, buffer, &diversions).map(|()| None)
+            };
             let time = time.map_err(|error| {
                 let message =
                     format!("reading {size} bytes at offset {} failed: {error}", bytes.start);
@@ -60,4 +66,33 @@ impl Task {
         _ = contain_panic("the device", || drop(source));
         Landing { id, buffer: Some(buffer), result }
     }
+}
+
+/// Reads the bytes from `start` on: those of `diversions` to their destinations, and the others to
+/// where they would be in `buffer`.
+fn read_in_place(
+    device: &dyn Device,
+    start: u64,
+    buffer: &mut [u8],
+    diversions: &[Diversion],
+) -> io::Result<()> {
+    let (end, mut done) = (start + buffer.len() as u64, start);
+    let mut read_to_buffer = |bytes: Range<u64>| {
+        let part = &mut buffer[(bytes.start - start) as usize..(bytes.end - start) as usize];
+        if part.is_empty() { Ok(()) } else { device.read_exact_at(bytes.start, part) }
+    };
+    // A file that has been cut short may end before a request does.
+    for (bytes, destination) in diversions.iter().filter(|(bytes, _)| bytes.end <= end) {
+        let Some(destination) = destination.upgrade() else { continue };
+        read_to_buffer(done..bytes.start)?;
+        let mut result = Ok(());
+        destination.receive(&mut |memory| {
+            let read = || device.read_exact_at(bytes.start, memory);
+            result = contain_panic("the device", read).flatten();
+            result.as_ref().copied().map_err(|error| error.kind().into())
+        });
+        result?;
+        done = bytes.end;
+    }
+    read_to_buffer(done..end)
 }

@@ -13,9 +13,9 @@ use lip_codec::{Decoder, Output};
 /// Where a block's stored bytes come from.
 pub(crate) enum BlockSource<'a> {
     Bytes(&'a [u8]),
-    /// They come next. Those of a raw block are read straight into its place.
+    /// A function that overwrites a slice with them. For a raw block, that slice is its place.
     #[cfg(feature = "std")]
-    Stream(&'a mut dyn std::io::Read),
+    Read(&'a mut dyn FnMut(&mut [u8]) -> std::io::Result<()>),
 }
 
 /// Reads blocks, with working memory that it keeps from one to the next.
@@ -23,7 +23,7 @@ pub(crate) enum BlockSource<'a> {
 pub(crate) struct BlockReader {
     pub(crate) checksums: Checksums,
     decoder: Decoder,
-    /// For the stored bytes of a block from a stream.
+    /// For the stored bytes of a block that is not in memory.
     #[cfg(feature = "std")]
     buffer: alloc::vec::Vec<u8>,
 }
@@ -52,14 +52,14 @@ impl BlockReader {
         let (stored, output) = match (source, output) {
             (BlockSource::Bytes(stored), output) => (stored, output),
             #[cfg(feature = "std")]
-            (BlockSource::Stream(stream), Some(output)) if record.is_raw() => {
-                stream.read_exact(output.bytes())?;
+            (BlockSource::Read(read), Some(output)) if record.is_raw() => {
+                read(output.bytes())?;
                 return verify(output.bytes()).map(|()| &[][..]);
             }
             #[cfg(feature = "std")]
-            (BlockSource::Stream(stream), output) => {
+            (BlockSource::Read(read), output) => {
                 let stored = at_least(&mut self.buffer, record.stored_size())?;
-                stream.read_exact(stored)?;
+                read(stored)?;
                 (&*stored, output)
             }
         };

@@ -49,7 +49,7 @@ impl Stored<'_> {
                 #[cfg(feature = "std")]
                 Self::Stream(stream) => {
                     stream.seek(std::io::SeekFrom::Start(start))?;
-                    BlockSource::Stream(stream)
+                    BlockSource::Read(&mut |bytes| stream.read_exact(bytes))
                 }
             };
             Output::append(&mut raw, record.raw_size(), |output| {

@@ -72,12 +72,14 @@ impl RootLast {
         // SAFETY: the root is aligned and within those bytes, and any bits are two words.
         let [word, len] = unsafe { root.cast::<[usize; 2]>().read() };
         let room = (self.size - self.data_start) / self.element_size;
+        let end =
+            if len == 0 { ROOT_SIZE } else { self.data_start + len.min(room) * self.element_size };
         let bad = if word != 0 {
             BadValue::NotZero
         } else if len > room {
             BadValue::Length { found: len, room }
-        } else if self.data_start + len * self.element_size != self.size {
-            BadValue::End { expected: self.size, found: self.data_start + len * self.element_size }
+        } else if end != self.size {
+            BadValue::End { expected: self.size, found: end }
         } else {
             // SAFETY: as above. The elements are plain data, and lie aligned before the root.
             unsafe { root.cast::<RawSlice>().write(RawSlice { ptr: base, len }) };

@@ -7,7 +7,7 @@ use crate::{Error, ItemId, MemoryClass, UnitHead, format::BlockSource};
 use std::{
     boxed::Box,
     fs::File,
-    io::{BufReader, Seek, SeekFrom},
+    io::{BufReader, Read, Seek, SeekFrom},
     path::{Path, PathBuf},
     string::ToString,
     vec,
@@ -60,7 +60,8 @@ impl UnitFile {
         file.seek(SeekFrom::Start(self.head.blocks().next().map_or(0, |block| block.offset)))?;
         let mut file = BufReader::new(file);
         (0..self.head.blocks().len()).try_for_each(|index| {
-            reservation.fill_from(index, BlockSource::Stream(&mut file), filler, || ())
+            let source = BlockSource::Read(&mut |bytes| file.read_exact(bytes));
+            reservation.fill_from(index, source, filler, || ())
         })
     }
 }

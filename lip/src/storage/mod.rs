@@ -70,7 +70,7 @@ pub mod __private {
 
 use crate::{
     Compression, Error, ErrorKind, Item, ItemId, ItemOptions, MemoryClass, Mut, Redirects, Ref,
-    Target, UnitHead, UnitWriter, format::BlockSource,
+    Target, UnitHead, UnitWriter, format::BlockSource, load::Scratch,
 };
 use alloc::{
     collections::{BTreeMap, VecDeque},
@@ -107,6 +107,7 @@ pub struct Storage {
     pending: Pending,
     /// Loads that are being committed, of which only the first has been started on.
     commits: VecDeque<Load>,
+    scratch: Scratch,
     bytes_moved: u64,
     moves_under_readers: bool,
     streamed: streamed::Streamed,
@@ -200,6 +201,7 @@ impl Storage {
             loads_started: 0,
             pending: Pending::default(),
             commits: VecDeque::new(),
+            scratch: Scratch::default(),
             bytes_moved: 0,
             moves_under_readers: false,
             streamed: streamed::Streamed::default(),
@@ -298,10 +300,12 @@ impl Storage {
             UnitHead::parse(unit, unit.len() as u64).map_err(|error| options.blame(error))?;
         let reservation = self.reserve(&head, options)?;
         let mut filler = Filler::default();
+        core::mem::swap(&mut filler.scratch, &mut self.scratch);
         let filled = head.blocks().try_for_each(|block| {
             let stored = &unit[block.offset as usize..][..block.stored_size];
             reservation.fill_from(block.index, BlockSource::Bytes(stored), &mut filler, || ())
         });
+        self.scratch = filler.scratch;
         let loaded = filled.and_then(|()| self.commit(reservation));
         self.reclaim();
         loaded

@@ -45,7 +45,7 @@ pub(super) struct Filler {
     reader: BlockReader,
     /// For a block that has no place of its own.
     raw: Vec<u8>,
-    scratch: Scratch,
+    pub(super) scratch: Scratch,
 }
 
 struct BlockWork {
@@ -59,8 +59,10 @@ struct BlockWork {
 
 const EMPTY: u8 = 0;
 const FILLING: u8 = 1;
-const FILLED: u8 = 2;
-const UNNEEDED: u8 = 3;
+/// Its bytes are in place, but its group has not counted it yet.
+const PLACED: u8 = 2;
+const FILLED: u8 = 3;
+const UNNEEDED: u8 = 4;
 
 struct GroupWork {
     group: Group,
@@ -221,6 +223,33 @@ impl Reservation {
         self.fill_from(index, BlockSource::Bytes(stored), &mut Filler::default(), relocating)
     }
 
+    /// Whether block `index` is raw, and goes to the pool in one piece.
+    #[doc(hidden)] // For `lip-stream`, as the next two are.
+    #[must_use]
+    pub fn can_read_in_place(&self, index: usize) -> bool {
+        self.block(index)
+            .is_ok_and(|block| block.place.is_some() && self.head().view().blocks()[index].is_raw())
+    }
+
+    /// The first half of [`fill`](Self::fill): has `read` write the stored bytes, and checks them.
+    #[doc(hidden)]
+    #[cfg(feature = "std")]
+    pub fn read_in_place(
+        &self,
+        index: usize,
+        read: &mut dyn FnMut(&mut [u8]) -> std::io::Result<()>,
+    ) -> Result<(), Error> {
+        let placed = self.place(index, BlockSource::Read(read), &mut Filler::default());
+        placed.map_err(|error| blame(self.0.name.as_deref(), error))
+    }
+
+    /// The second half of [`fill`](Self::fill).
+    #[doc(hidden)]
+    pub fn relocate(&self, index: usize) -> Result<(), Error> {
+        let counted = self.count(index, &mut Scratch::default());
+        counted.map_err(|error| blame(self.0.name.as_deref(), error))
+    }
+
     /// Reads block `index` into its place, if it is needed, and goes on from there.
     pub(super) fn fill_from(
         &self,
@@ -229,43 +258,66 @@ impl Reservation {
         filler: &mut Filler,
         relocating: impl FnOnce(),
     ) -> Result<(), Error> {
-        let Filler { reader, raw, scratch } = filler;
-        let (head, work) = (self.0.head.view(), self.0.work());
-        let attempt = || {
-            let block = work.blocks.get(index.wrapping_sub(work.first_block));
-            let block = block.ok_or(ErrorKind::NotFillable { block: index })?;
-            let (record, group) = (&head.blocks()[index], &work.groups[block.group]);
-            let read = |output: Option<&mut Output<'_>>| {
-                reader.read(record, index, source, output).map(|_| relocating())
-            };
-            match block.state.compare_exchange(EMPTY, FILLING, Ordering::Acquire, Ordering::Relaxed)
-            {
-                Ok(_) => {}
-                Err(UNNEEDED) => return read(None),
-                Err(_) => return Err(ErrorKind::NotFillable { block: index }.into()),
+        let filled = self.place(index, source, filler).and_then(|()| {
+            relocating();
+            self.count(index, &mut filler.scratch)
+        });
+        filled.map_err(|error| blame(self.0.name.as_deref(), error))
+    }
+
+    fn block(&self, index: usize) -> Result<&BlockWork, ErrorKind> {
+        let work = self.0.work();
+        let block = work.blocks.get(index.wrapping_sub(work.first_block));
+        block.ok_or(ErrorKind::NotFillable { block: index })
+    }
+
+    /// Checks block `index`, and puts its raw bytes in the pool if they are needed.
+    fn place(
+        &self,
+        index: usize,
+        source: BlockSource<'_>,
+        filler: &mut Filler,
+    ) -> Result<(), Error> {
+        let Filler { reader, raw, .. } = filler;
+        let (head, work, block) = (self.0.head.view(), self.0.work(), self.block(index)?);
+        let record = &head.blocks()[index];
+        let read =
+            |output: Option<&mut Output<'_>>| reader.read(record, index, source, output).map(drop);
+        match block.state.compare_exchange(EMPTY, FILLING, Ordering::Acquire, Ordering::Relaxed) {
+            Ok(_) => {}
+            Err(UNNEEDED) => return read(None),
+            Err(_) => return Err(ErrorKind::NotFillable { block: index }.into()),
+        }
+        let (size, group) = (record.raw_size(), &work.groups[block.group].group);
+        let placed = match block.place {
+            // SAFETY: by the invariant of `Work`, as this thread has set the block `FILLING`.
+            Some(place) => read(Some(&mut unsafe { place.bytes(size) }.into())),
+            None => {
+                raw.clear();
+                let room = raw.try_reserve(size).or(Err(ErrorKind::OutOfMemory { size }.into()));
+                room.and_then(|()| Output::append(raw, size, |output| read(Some(output))))
+                    // SAFETY: as above.
+                    .map(|()| unsafe { work.scatter(&head, group, block.start, raw) })
             }
-            let size = record.raw_size();
-            let produced = match block.place {
-                // SAFETY: by the invariant of `Work`, as this thread has set the block `FILLING`.
-                Some(place) => read(Some(&mut unsafe { place.bytes(size) }.into())),
-                None => {
-                    raw.clear();
-                    let room =
-                        raw.try_reserve(size).or(Err(ErrorKind::OutOfMemory { size }.into()));
-                    room.and_then(|()| Output::append(raw, size, |output| read(Some(output))))
-                        // SAFETY: as above.
-                        .map(|()| unsafe { work.scatter(&head, &group.group, block.start, raw) })
-                }
-            };
-            block.state.store(if produced.is_ok() { FILLED } else { EMPTY }, Ordering::Release);
-            produced?;
-            if group.unfilled.fetch_sub(1, Ordering::AcqRel) == 1 {
-                // SAFETY: this thread has counted the group's last block.
-                unsafe { work.load_group(&head, group, scratch) }?;
-            }
-            Ok(())
         };
-        attempt().map_err(|error| blame(self.0.name.as_deref(), error))
+        block.state.store(if placed.is_ok() { PLACED } else { EMPTY }, Ordering::Release);
+        placed
+    }
+
+    /// Counts block `index`, which is in place. If it is its group's last, loads the group's items.
+    fn count(&self, index: usize, scratch: &mut Scratch) -> Result<(), Error> {
+        let (work, block) = (self.0.work(), self.block(index)?);
+        match block.state.compare_exchange(PLACED, FILLED, Ordering::Acquire, Ordering::Relaxed) {
+            Ok(_) => {}
+            Err(UNNEEDED) => return Ok(()),
+            Err(_) => return Err(ErrorKind::NotFillable { block: index }.into()),
+        }
+        let group = &work.groups[block.group];
+        if group.unfilled.fetch_sub(1, Ordering::AcqRel) == 1 {
+            // SAFETY: this thread has counted the group's last block.
+            unsafe { work.load_group(&self.0.head.view(), group, scratch) }?;
+        }
+        Ok(())
     }
 }
 

@@ -121,7 +121,7 @@ fn a_dump_is_laid_out_for_people() {
     let expected = r#"{
   "lip": 1,
   "target": "le64",
-  "compression": "lz4",
+  "compression": "balanced",
   "block_size": 262144,
   "items": [
     {

@@ -1,5 +1,6 @@
 //! Writing and loading values, whatever they hold and whatever has happened to their bytes.
 
+mod compression;
 mod damage;
 mod discriminants;
 mod editing;

@@ -1,7 +1,9 @@
 //! A warmed-up storage makes no heap allocation per item or per pointer.
 
 use crate::heap::counted;
-use lip::{Array, Lip, Ptr, Ref, Runtime, Storage, Str, Target, UnitWriter, Weak, path};
+use lip::{
+    Array, Compression, Lip, Ptr, Ref, Runtime, Storage, Str, Target, UnitWriter, Weak, path,
+};
 
 #[derive(Lip)]
 #[lip(item)]
@@ -14,8 +16,8 @@ struct Crate {
     state: Runtime<u32>,
 }
 
-fn unit(prefix: &str, items: usize, pointers: u32) -> Vec<u8> {
-    let mut unit = UnitWriter::new(Target::HOST).block_size(16 << 10);
+fn unit(prefix: &str, items: usize, pointers: u32, compression: Compression) -> Vec<u8> {
+    let mut unit = UnitWriter::new(Target::HOST).compression(compression).block_size(16 << 10);
     for i in 0..items {
         let [name, next] = [i, (i + 1) % items].map(|i| format!("{prefix}{i}"));
         let (contents, first) =
@@ -33,8 +35,8 @@ fn unit(prefix: &str, items: usize, pointers: u32) -> Vec<u8> {
 }
 
 /// The allocations of a load, of getting every item, of moving them all, and of an unload.
-fn cycle(items: usize, pointers: u32) -> [usize; 4] {
-    let (filler, unit) = (unit("filler", items, pointers), unit("crate", items, pointers));
+fn cycle(items: usize, pointers: u32, compression: Compression) -> [usize; 4] {
+    let [filler, unit] = ["filler", "crate"].map(|name| unit(name, items, pointers, compression));
     let mut storage = Storage::with_capacity(16 << 20);
     let mut once = || {
         let filler = storage.load_bytes(&filler).unwrap();
@@ -47,15 +49,27 @@ fn cycle(items: usize, pointers: u32) -> [usize; 4] {
         assert!(done.bytes > items * size_of::<Crate>());
         [load, get, moves, counted(|| storage.unload(unit).unwrap()).0]
     };
-    once();
+    // The tables have all their pages once each place in them has had each role.
+    for _ in 0..3 {
+        once();
+    }
     once()
 }
 
 #[test]
 fn a_load_allocates_a_fixed_number_of_times_and_the_rest_never() {
+    let cycle = |items, pointers| cycle(items, pointers, Compression::Lz4);
     let small = cycle(10, 1);
     assert!(small[0] <= 16 && small[1..] == [0, 0, 0], "{small:?}");
     assert_eq!((cycle(10_000, 4), cycle(10, 10_000)), (small, small));
+}
+
+#[test]
+fn the_decoder_keeps_its_memory_from_block_to_block() {
+    for (items, pointers) in [(10_000, 4), (10, 10_000)] {
+        let counts = cycle(items, pointers, Compression::Balanced);
+        assert!(counts[0] <= 40 && counts[1..] == [0, 0, 0], "{counts:?}");
+    }
 }
 
 #[test]

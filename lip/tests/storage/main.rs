@@ -1,5 +1,6 @@
 //! The dynamic storage, through its public API.
 
+mod aligned_blocks;
 mod assets;
 mod classes;
 mod compaction;

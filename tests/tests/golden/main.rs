@@ -4,6 +4,7 @@ mod additions;
 mod archives;
 mod ids;
 mod planner;
+mod presets;
 mod types;
 mod units;
 

@@ -38,7 +38,8 @@ fn a_unit_of_each_target_opens_and_its_items_are_still_written_the_same() {
 
 #[test]
 fn a_unit_of_each_codec_loads() {
-    for &compression in Compression::ALL {
+    for compression in [Compression::None, Compression::Lz4, Compression::Lz4Hc, Compression::Zstd]
+    {
         let path = golden(&format!("codec-{}.lip", compression.name()));
         let unit = UnitReader::open(&path).unwrap();
         let shrinks = unit.head().blocks().any(|block| block.stored_size < block.raw_size);

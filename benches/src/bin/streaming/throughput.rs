@@ -1,4 +1,4 @@
-//! Raw units from a real file into a storage, against a plain read loop.
+//! Raw units from a real file into a storage, against reading the file into as much memory.
 
 use lip::{Block, Compression, ItemId, Storage, Target, UnitWriter};
 use lip_benches::{Rng, Table, median};
@@ -42,13 +42,13 @@ fn seconds(work: impl FnOnce()) -> f64 {
     start.elapsed().as_secs_f64()
 }
 
-/// Reads the file into one buffer, over and over, and does nothing with the bytes.
-fn plain_loop(file: &FileDevice, buffer_size: usize) {
-    let mut memory = vec![1; buffer_size + 4096];
+/// Reads the file into `memory`, so many bytes at a time, and does nothing with them.
+fn plain_loop(file: &FileDevice, memory: &mut [u8], at_once: usize) {
     let start = memory.as_ptr().addr().wrapping_neg() % 4096;
     let mut offset = 0;
     while offset < file.size() {
-        offset += file.read_at(offset, &mut memory[start..][..buffer_size]).unwrap() as u64;
+        let room = &mut memory[start + offset as usize..][..at_once];
+        offset += file.read_at(offset, room).unwrap() as u64;
     }
 }
 
@@ -56,6 +56,7 @@ pub(crate) fn measure(folder: &Path, mib: usize, rounds: usize) -> Table {
     let path = folder.join("units.lipa");
     let ids = cook(&path, mib);
     let mut loader = Loader::new(Storage::with_capacity((mib + 2 * UNIT_MIB) << 20)).unwrap();
+    let mut memory = vec![1; (mib + 2 * UNIT_MIB) << 20];
     let mut table =
         Table::new(["Real file", "Read loop, 1 MiB", "Read loop, 8 MiB", "Loader", "Ratio"]);
     for (name, unbuffered) in [("Unbuffered", true), ("Page cache", false)] {
@@ -71,7 +72,8 @@ pub(crate) fn measure(folder: &Path, mib: usize, rounds: usize) -> Table {
         };
         let (file, mount) = (open(), loader.mount(Archive::from_device(name, open()).unwrap()));
         let mut round = || {
-            let [small, large] = [1, 8].map(|mib| seconds(|| plain_loop(&file, mib << 20)));
+            let [small, large] =
+                [1, 8].map(|mib| seconds(|| plain_loop(&file, &mut memory, mib << 20)));
             let mut all = None;
             let loading = seconds(|| {
                 let all = all.insert(loader.load_all(ids.iter().copied(), Priority::Normal));

@@ -7,9 +7,13 @@ use super::{
     inventory::{Inventory, Item, UNIT_SIZE, is_stripped},
     survey::{in_order, reopen},
 };
-use crate::{ArchiveWriter, Layout, PackError, folder::open, tally::Tally};
+use crate::{
+    ArchiveWriter, Layout, PackError,
+    folder::{blocks_like, open},
+    tally::Tally,
+};
 use lip::{
-    Error, UnitWriter,
+    Compression, Error, UnitWriter,
     value::{UnitItem, UnitReader},
 };
 use lip_stream::archive::{FileEntry, UnitEntry};
@@ -43,6 +47,7 @@ impl Inventory<'_> {
     pub(super) fn write(
         &self,
         layout: &Layout,
+        compression: Option<Compression>,
         out: &mut ArchiveWriter,
         progress: &(dyn Fn(f64) + Sync),
     ) -> Result<(), PackError> {
@@ -53,7 +58,7 @@ impl Inventory<'_> {
         for batch in batches(&jobs) {
             let made =
                 batch.par_iter().map_init(LastRead::default, |last, job| match &job.content {
-                    Content::Items(items) => unit_of(items, self.folder, last),
+                    Content::Items(items) => unit_of(items, self.folder, compression, last),
                     Content::File(_) => Ok(Vec::new()),
                 });
             for (job, bytes) in batch.iter().zip(in_order(made)?) {
@@ -128,8 +133,10 @@ fn batches<'j, 'a>(mut jobs: &'j [Job<'a>]) -> impl Iterator<Item = &'j [Job<'a>
 
 /// A block ends after a small item with a chance in proportion to its size, which its name decides.
 fn share_a_block(item: &Item<'_>, next: &Item<'_>) -> bool {
-    let settings =
-        |item: &Item<'_>| (item.unit.head().compression(), item.unit.head().block_size());
+    let settings = |item: &Item<'_>| {
+        let head = item.unit.head();
+        (head.compression(), head.codec(), head.block_size())
+    };
     let ends_block = item.entry.id.name_hash() % SHARED_BLOCK < item.entry.size as u64;
     item.shares_a_block()
         && next.shares_a_block()
@@ -137,19 +144,18 @@ fn share_a_block(item: &Item<'_>, next: &Item<'_>) -> bool {
         && settings(item) == settings(next)
 }
 
-/// Each item keeps the compression and the block size of the unit that it comes from.
+/// Each item keeps the block size of the unit that it comes from, and by default its compression.
 fn unit_of<'a>(
     items: &[&Item<'a>],
     folder: &Path,
+    compression: Option<Compression>,
     last: &mut LastRead<'a>,
 ) -> Result<Vec<u8>, Error> {
     let mut values = read(items, folder, last)?.into_iter();
     let mut out = UnitWriter::new(items[0].unit.head().target());
     out = if is_stripped(items[0].unit) { out.strip() } else { out };
     for block in items.chunk_by(|a, b| share_a_block(a, b)) {
-        let head = block[0].unit.head();
-        let block_size = head.block_size().unwrap_or(UnitWriter::DEFAULT_BLOCK_SIZE);
-        out = out.compression(head.compression()).block_size(block_size);
+        out = blocks_like(out, block[0].unit.head(), compression);
         for (item, value) in block.iter().zip(&mut values) {
             out.copy(&value).map_err(|error| error.in_file(&item.unit.name))?;
         }

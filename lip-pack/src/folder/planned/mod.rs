@@ -11,6 +11,7 @@ use crate::{
     disc_map::{DiscMap, first_language},
 };
 use inventory::Inventory;
+use lip::Compression;
 use lip_stream::{
     Archive,
     archive::{ArchiveHeader, Contents},
@@ -29,6 +30,7 @@ pub struct RegionPacker<'a> {
     planning: PlanOptions,
     previous: Option<&'a Archive>,
     sizes: ArchiveOptions,
+    compression: Option<Compression>,
     allows_dangling: bool,
     progress: &'a (dyn Fn(PackPhase, f64) + Sync),
 }
@@ -70,6 +72,7 @@ impl<'a> RegionPacker<'a> {
             planning: PlanOptions::new(),
             previous: None,
             sizes: ArchiveOptions::default(),
+            compression: None,
             allows_dangling: false,
             progress: &|_, _| (),
         }
@@ -93,6 +96,11 @@ impl<'a> RegionPacker<'a> {
     /// Sets the sizes of sectors and segments.
     pub fn archive_options(self, options: ArchiveOptions) -> Self {
         Self { sizes: options, ..self }
+    }
+
+    /// Compresses all items this way. Otherwise each keeps the compression of its unit.
+    pub fn compression(self, compression: Compression) -> Self {
+        Self { compression: Some(compression), ..self }
     }
 
     /// As [`FolderPacker::allow_dangling`](crate::FolderPacker::allow_dangling).
@@ -121,8 +129,9 @@ impl<'a> RegionPacker<'a> {
         self.regions.check()?;
         ArchiveWriter::create(archive, self.sizes)?;
         let source = scan(folder, archive)?;
-        let mut survey =
-            Survey::new(folder, &source, &|it| (self.progress)(PackPhase::Reading, it))?;
+        let mut survey = Survey::new(folder, &source, self.compression, &|it| {
+            (self.progress)(PackPhase::Reading, it)
+        })?;
         let dangling = mem::take(&mut survey.dangling).judge(
             self.allows_dangling,
             &source,
@@ -171,7 +180,7 @@ impl<'a> RegionPacker<'a> {
             let plan = planner.plan(aim)?;
             let mut out = ArchiveWriter::create(archive, self.sizes)?;
             let progress = |done| (self.progress)(PackPhase::Writing, done);
-            inventory.write(&plan.layout, &mut out, &progress)?;
+            inventory.write(&plan.layout, self.compression, &mut out, &progress)?;
             let size = out.finished_size()?;
             match self.budget.filter(|&budget| size > budget) {
                 None => return Ok((out, plan)),

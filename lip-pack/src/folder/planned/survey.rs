@@ -3,11 +3,11 @@
 use crate::{
     Dangling,
     entries::checksum,
-    folder::{dangling::ids_of, needs::Needs, open, stored_size},
+    folder::{blocks_like, dangling::ids_of, needs::Needs, open, stored_size},
     tally::Tally,
 };
 use lip::{
-    Error, FileRef, ItemId, UnitHead, UnitWriter,
+    Compression, Error, FileRef, ItemId, UnitHead, UnitWriter,
     value::{UnitItem, UnitReader},
 };
 use lip_stream::archive::{Contents, FileEntry, UnitEntry};
@@ -51,13 +51,15 @@ impl Survey {
     pub(super) fn new(
         folder: &Path,
         source: &Contents,
+        compression: Option<Compression>,
         progress: &(dyn Fn(f64) + Sync),
     ) -> Result<Self, Error> {
         let Contents { units, files, .. } = source;
         let tally = Tally::new(stored_size(source), progress);
         let ids = ids_of(source);
-        let read =
-            |unit: &UnitEntry| Findings::of(folder, unit, &ids).inspect(|_| tally.add(unit.size()));
+        let read = |unit: &UnitEntry| {
+            Findings::of(folder, unit, &ids, compression).inspect(|_| tally.add(unit.size()))
+        };
         let found = in_order(units.par_iter().map(read))?;
 
         let sum = |file: &FileEntry| {
@@ -99,14 +101,19 @@ pub(super) fn reopen(folder: &Path, unit: &UnitEntry) -> Result<UnitReader<'stat
 }
 
 impl Findings {
-    fn of(folder: &Path, unit: &UnitEntry, ids: &HashSet<ItemId>) -> Result<Self, Error> {
+    fn of(
+        folder: &Path,
+        unit: &UnitEntry,
+        ids: &HashSet<ItemId>,
+        compression: Option<Compression>,
+    ) -> Result<Self, Error> {
         let (mut reader, mut found) = (reopen(folder, unit)?, Self::default());
         let verified = reader.verify(|_, item| {
             let item = item?;
             found.needs.push(item.dependencies()?);
             let referents = item.value()?.references().map(|(_, id)| id);
             found.files_in_use.extend(referents.filter(|id| id.type_hash() == FileRef::TYPE_HASH));
-            found.measures.push(Measure::of(&item, unit.head())?);
+            found.measures.push(Measure::of(&item, unit.head(), compression)?);
             found.dangling.check(unit, &item, ids);
             Ok(())
         });
@@ -115,8 +122,13 @@ impl Findings {
 }
 
 impl Measure {
-    fn of(item: &UnitItem, head: &UnitHead) -> Result<Self, Error> {
-        let mut alone = UnitWriter::like(head, head.target()).strip();
+    fn of(
+        item: &UnitItem,
+        head: &UnitHead,
+        compression: Option<Compression>,
+    ) -> Result<Self, Error> {
+        let mut alone =
+            blocks_like(UnitWriter::like(head, head.target()).strip(), head, compression);
         alone.copy(item)?;
         let bytes = alone.into_bytes()?;
         let head = UnitHead::parse(&bytes, bytes.len() as u64)?;

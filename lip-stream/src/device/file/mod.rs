@@ -108,4 +108,8 @@ impl Device for FileDevice {
         let found = || if self.volume.spins() { NonZeroU32::MIN } else { Self::SSD_QUEUE_DEPTH };
         self.queue_depth.unwrap_or_else(found)
     }
+
+    fn reads_in_place(&self) -> bool {
+        !self.is_unbuffered()
+    }
 }

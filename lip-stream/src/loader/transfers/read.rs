@@ -4,13 +4,18 @@ use super::{batch::BatchId, sink::Space};
 use crate::{
     Priority, Scheduler,
     loader::{Message, graph::Needs},
-    scheduler::{Piece, Request, RequestId, Source},
+    scheduler::{Destination, Piece, Request, RequestId, Source},
+    sync::lock,
 };
 use lip::{BlockEntry, Error, ErrorKind};
 use std::{
-    sync::{Arc, OnceLock, mpsc::Sender},
+    io,
+    sync::{Arc, Mutex, OnceLock, Weak, mpsc::Sender},
     vec,
 };
+
+/// A smaller block is copied sooner than it is read by itself.
+const MIN_READ_IN_PLACE: usize = 16 << 10;
 
 /// What the workers tell the loader about a batch.
 pub(in crate::loader) enum ReadNews {
@@ -53,6 +58,14 @@ struct Filler {
     loader: Sender<Message>,
 }
 
+/// The read of one block.
+struct BlockRead {
+    filler: Arc<Filler>,
+    block: BlockEntry,
+    /// What has come of reading it straight into the pool, if that has been done.
+    placed: Mutex<Option<Result<(), Error>>>,
+}
+
 /// The blocks of a batch that are still to be asked for.
 pub(super) struct Submission {
     filler: Arc<Filler>,
@@ -86,28 +99,35 @@ impl Submission {
         let first = starts.next()?;
         let request = Request::new(name.clone(), source, first..first + block.stored_size as u64);
         let request = starts.fold(request, |request, start| request.or(source, start));
-        let (mut filler, mut joined) = (Some(self.filler.clone()), Vec::new());
+        let read =
+            Arc::new(BlockRead { filler: self.filler.clone(), block, placed: Mutex::default() });
+        let destination =
+            read.can_be_in_place().then(|| Arc::downgrade(&read) as Weak<dyn Destination>);
+        let request = request.priority(priority).destination(destination);
+        let (mut read, mut joined) = (Some(read), Vec::new());
         // Letting go first leaves the last share, and the work that goes with it, to a worker.
         let rest = (self.blocks.len() > 0).then_some(self);
-        reads.push(scheduler.queue_with(request.priority(priority), move |piece| {
-            filler.take_if(|filler| filler.receive(block, piece, &mut joined));
+        reads.push(scheduler.queue_with(request, move |piece| {
+            read.take_if(|read| read.take_piece(piece, &mut joined));
         }));
         rest
     }
 }
 
-impl Filler {
+impl BlockRead {
+    fn can_be_in_place(&self) -> bool {
+        self.block.stored_size >= MIN_READ_IN_PLACE
+            && !self.filler.order.keeps_block
+            && self.filler.space.as_ref().is_some_and(|it| it.can_read_in_place(self.block.index))
+    }
+
     /// Says whether the block's request is over.
-    fn receive(
-        &self,
-        block: BlockEntry,
-        piece: Result<Piece, Error>,
-        joined: &mut Vec<u8>,
-    ) -> bool {
+    fn take_piece(&self, piece: Result<Piece, Error>, joined: &mut Vec<u8>) -> bool {
+        let Self { filler, block, .. } = self;
         let piece = match piece {
             Ok(piece) => piece,
             Err(error) => {
-                self.send(ReadNews::Failed(error));
+                filler.send(ReadNews::Failed(error));
                 return true;
             }
         };
@@ -116,21 +136,48 @@ impl Filler {
             joined.truncate(piece.offset() as usize);
             joined.extend_from_slice(&piece);
         }
-        let Some(space) = self.space.as_ref().filter(|_| piece.is_last()) else { return false };
+        let Some(space) = filler.space.as_ref().filter(|_| piece.is_last()) else { return false };
         let stored = if is_whole { &piece[..] } else { joined };
-        match space.fill(block.index, stored, &piece) {
+        let placed = lock(&self.placed).take();
+        let filled = match placed {
+            Some(placed) => placed.and_then(|()| space.relocate(block.index, &piece)),
+            None => space.fill(block.index, stored, &piece),
+        };
+        match filled {
             Err(error) if matches!(error.kind(), ErrorKind::Checksum { .. }) => {
                 piece.reject_from(0, error);
                 return false;
             }
-            Err(error) => self.send(ReadNews::Failed(error)),
-            Ok(()) if self.is_sliced => self.send(ReadNews::Filled(block.raw_size)),
-            Ok(()) if self.order.keeps_block => _ = self.block.set(stored.into()),
+            Err(error) => filler.send(ReadNews::Failed(error)),
+            Ok(()) if filler.is_sliced => filler.send(ReadNews::Filled(block.raw_size)),
+            Ok(()) if filler.order.keeps_block => _ = filler.block.set(stored.into()),
             Ok(()) => {}
         }
         true
     }
+}
 
+impl Destination for BlockRead {
+    fn receive(&self, read: &mut dyn FnMut(&mut [u8]) -> io::Result<()>) {
+        let Some(Space::Pool(reservation)) = &self.filler.space else { return };
+        // The read that placed it may have failed at another request's bytes.
+        if matches!(*lock(&self.placed), Some(Ok(()))) {
+            return;
+        }
+        let placed = match reservation.read_in_place(self.block.index, read) {
+            // The scheduler tries again, or reports it.
+            Err(error) if matches!(error.kind(), ErrorKind::Io(_)) => return,
+            Err(error) if matches!(error.kind(), ErrorKind::NotFillable { .. }) => {
+                let why = "a read has stalled, and still has the item's memory";
+                Err(io::Error::new(io::ErrorKind::TimedOut, why).into())
+            }
+            placed => placed,
+        };
+        *lock(&self.placed) = Some(placed);
+    }
+}
+
+impl Filler {
     fn send(&self, news: ReadNews) {
         // Without a loader, the space is simply dropped.
         _ = self.loader.send(Message::Read(self.order.batch, news));

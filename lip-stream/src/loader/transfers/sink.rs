@@ -91,6 +91,17 @@ impl Space {
         })
     }
 
+    pub(super) fn can_read_in_place(&self, block: usize) -> bool {
+        matches!(self, Self::Pool(reservation) if reservation.can_read_in_place(block))
+    }
+
+    /// What is left of [`fill`](Self::fill) for a block that has been read in place.
+    pub(super) fn relocate(&self, block: usize, piece: &Piece) -> Result<(), Error> {
+        let Self::Pool(reservation) = self else { return Ok(()) };
+        let _timer = piece.time(Stage::Relocate);
+        reservation.relocate(block)
+    }
+
     /// What the item at `index` of the head refers to, unless it has not been filled.
     pub(super) fn needs(&self, index: u32) -> Option<Needs> {
         let Self::Pool(reservation) = self else { return Some(Needs::default()) };

@@ -7,6 +7,7 @@ mod faults;
 pub(crate) mod game;
 mod gpu;
 mod http;
+mod in_place;
 mod languages;
 mod lists;
 mod loading;

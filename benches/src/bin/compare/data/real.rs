@@ -23,12 +23,12 @@ use std::{
 macro_rules! lists {
     ($(struct $name:ident, $in_place:ident { $($member:ident: $ty:ty $(=> $lip:ty)?),+ $(,)? })+) => {$(
         #[derive(Default, rkyv::Archive, rkyv::Serialize)]
-        struct $name { $($member: Vec<$ty>),+ }
+        pub(crate) struct $name { $($member: Vec<$ty>),+ }
 
         #[derive(Lip)]
         #[lip(item)]
         #[repr(C)]
-        struct $in_place { $($member: Array<lists!(@last $ty $(, $lip)?)>),+ }
+        pub(crate) struct $in_place { $($member: Array<lists!(@last $ty $(, $lip)?)>),+ }
 
         mirror!([] $name => $in_place, |it| $in_place { $($member: it.$member.mirror()),+ });
         feed!([] $name, [] $in_place, [] rkyv::Archived<$name>
