@@ -59,6 +59,9 @@ static SPREADS: Spreads = {
 /// The values that are looked at for 64 bytes. With 16 to spare, no look needs a bounds check.
 const WINDOW: usize = 64 + 16;
 
+/// How far ahead of its writes the room is brought into the cache.
+const AHEAD: usize = 2048;
+
 /// Puts the zeros back.
 pub(crate) struct Expand<'a> {
     pub(crate) mask: &'a [u8],
@@ -76,6 +79,7 @@ impl Job for Expand<'_> {
         let (chunks, rest) = room.as_chunks_mut();
         let (words, last_word) = mask.split_at(8 * chunks.len());
         for (chunk, word) in chunks.iter_mut().zip(words.as_chunks().0) {
+            simd.prefetch(chunk.as_ptr().wrapping_add(AHEAD).cast());
             expand(simd, u64::from_le_bytes(*word), &mut values, chunk)?;
         }
         let (bits, mut chunk) = (u64::from_le_bytes(padded(last_word)), [MaybeUninit::new(0); _]);
@@ -118,6 +122,10 @@ fn expand<S: Simd>(
             &last_values
         }
     };
+    *values = values.get(bits.count_ones() as usize..).ok_or(Error::Damaged)?;
+    if simd.expand(bits, window.first_chunk().expect("the window is larger"), chunk) {
+        return Ok(());
+    }
     for (i, room) in chunk.as_chunks_mut().0.iter_mut().enumerate() {
         let taken = (bits & ((1 << (16 * i)) - 1)).count_ones() as usize;
         let [low, high] = ((bits >> (16 * i)) as u16).to_le_bytes();
@@ -128,6 +136,5 @@ fn expand<S: Simd>(
         let next = window[taken..].first_chunk().expect("at most 48 are taken");
         simd.store(simd.pick(simd.load(next), indices), room);
     }
-    *values = values.get(bits.count_ones() as usize..).ok_or(Error::Damaged)?;
     Ok(())
 }

@@ -30,6 +30,13 @@ pub(crate) unsafe trait Simd: Copy {
     /// In each lane, the bytes of `a` and of `b` in turn.
     fn zip(self, a: Self::Wide, b: Self::Wide) -> [Self::Wide; 2];
 
+    /// Spreads `values` over the places of `room` that have a bit in `mask`, and clears the others, if
+    /// the set has an instruction for that. Returns whether it has.
+    #[inline(always)]
+    fn expand(self, _mask: u64, _values: &[u8; 64], _room: &mut [MaybeUninit<u8>; 64]) -> bool {
+        false
+    }
+
     /// Asks for the bytes at `address`, which may be any, to be brought into the nearest cache.
     #[inline(always)]
     fn prefetch(self, _address: *const u8) {}
@@ -90,6 +97,8 @@ pub struct InstructionSet(Set);
 #[derive(Clone, Copy, Debug)]
 enum Set {
     #[cfg(target_arch = "x86_64")]
+    Avx512(x86::Avx512),
+    #[cfg(target_arch = "x86_64")]
     Avx2(x86::Avx2),
     #[cfg(target_arch = "x86_64")]
     Ssse3(x86::Ssse3),
@@ -104,6 +113,8 @@ impl InstructionSet {
     /// Each that this machine has, from the best to the portable one.
     pub fn available() -> impl Iterator<Item = Self> {
         let sets = [
+            #[cfg(target_arch = "x86_64")]
+            x86::Avx512::detect().map(Set::Avx512),
             #[cfg(target_arch = "x86_64")]
             x86::Avx2::detect().map(Set::Avx2),
             #[cfg(target_arch = "x86_64")]
@@ -123,6 +134,8 @@ impl InstructionSet {
 
     pub(crate) fn run<J: Job>(self, job: J) -> J::Outcome {
         match self.0 {
+            #[cfg(target_arch = "x86_64")]
+            Set::Avx512(set) => set.run(job),
             #[cfg(target_arch = "x86_64")]
             Set::Avx2(set) => set.run(job),
             #[cfg(target_arch = "x86_64")]

@@ -2,9 +2,11 @@
 
 use super::{Job, Simd};
 use core::arch::x86_64::{
-    __m128i, __m256i, _MM_HINT_T0, _mm_add_epi8, _mm_prefetch, _mm_shuffle_epi8, _mm_unpackhi_epi8,
-    _mm_unpacklo_epi8, _mm256_unpackhi_epi8, _mm256_unpacklo_epi8,
+    __m128i, __m256i, __m512i, _MM_HINT_T0, _mm_add_epi8, _mm_prefetch, _mm_shuffle_epi8,
+    _mm_unpackhi_epi8, _mm_unpacklo_epi8, _mm256_unpackhi_epi8, _mm256_unpacklo_epi8,
+    _mm512_maskz_expand_epi8,
 };
+use core::mem::MaybeUninit;
 
 /// Without `std`, a feature counts only if the program is compiled for it.
 macro_rules! has {
@@ -24,6 +26,10 @@ pub(super) struct Ssse3(());
 /// Proves that it also has AVX2.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Avx2(Ssse3);
+
+/// Proves that it also has AVX-512 with BW and VBMI2.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Avx512(Avx2);
 
 impl Ssse3 {
     pub(super) fn detect() -> Option<Self> {
@@ -51,6 +57,21 @@ impl Avx2 {
             job.run(simd)
         }
         // SAFETY: `self` proves both features.
+        unsafe { run(self, job) }
+    }
+}
+
+impl Avx512 {
+    pub(super) fn detect() -> Option<Self> {
+        Avx2::detect().filter(|_| has!("avx512bw") && has!("avx512vbmi2")).map(Self)
+    }
+
+    pub(super) fn run<J: Job>(self, job: J) -> J::Outcome {
+        #[target_feature(enable = "avx512bw,avx512vbmi2,popcnt")]
+        fn run<J: Job>(simd: Avx512, job: J) -> J::Outcome {
+            job.run(simd)
+        }
+        // SAFETY: `self` proves those features.
         unsafe { run(self, job) }
     }
 }
@@ -104,6 +125,44 @@ unsafe impl Simd for Avx2 {
     fn zip(self, a: __m256i, b: __m256i) -> [__m256i; 2] {
         // SAFETY: `self` proves AVX2.
         unsafe { [_mm256_unpacklo_epi8(a, b), _mm256_unpackhi_epi8(a, b)] }
+    }
+
+    #[inline(always)]
+    fn prefetch(self, address: *const u8) {
+        self.0.prefetch(address);
+    }
+}
+
+// SAFETY: only `detect` makes one, and the types are vectors of 16 and of 32 bytes.
+unsafe impl Simd for Avx512 {
+    type Vector = __m128i;
+    /// Planes are joined no faster in four lanes.
+    type Wide = __m256i;
+
+    #[inline(always)]
+    fn add(self, a: __m128i, b: __m128i) -> __m128i {
+        self.0.add(a, b)
+    }
+
+    #[inline(always)]
+    fn pick(self, table: __m128i, indices: __m128i) -> __m128i {
+        self.0.pick(table, indices)
+    }
+
+    #[inline(always)]
+    fn zip(self, a: __m256i, b: __m256i) -> [__m256i; 2] {
+        self.0.zip(a, b)
+    }
+
+    #[inline(always)]
+    fn expand(self, mask: u64, values: &[u8; 64], room: &mut [MaybeUninit<u8>; 64]) -> bool {
+        // SAFETY: `self` proves AVX-512 BW and VBMI2, and both arrays have a vector's size.
+        unsafe {
+            let bytes =
+                _mm512_maskz_expand_epi8(mask, values.as_ptr().cast::<__m512i>().read_unaligned());
+            room.as_mut_ptr().cast::<__m512i>().write_unaligned(bytes);
+        }
+        true
     }
 
     #[inline(always)]

@@ -12,7 +12,7 @@ fn decode(stored: &[u8], len: usize) -> Result<Vec<u8>, Error> {
     let mut fresh = Vec::with_capacity(len);
     let decoded = Output::append(&mut fresh, len, |out| Decoder::default().decode(stored, out));
     let expected = decoded.map(|()| fresh);
-    for (instructions, old_byte) in InstructionSet::available().zip([0x11, 0xee, 0x5a]) {
+    for (instructions, old_byte) in InstructionSet::available().zip(1..) {
         let mut used = vec![old_byte; len];
         let decoded = Decoder::using(instructions).decode(stored, &mut used.as_mut_slice().into());
         assert!(decoded.map(|()| used) == expected, "{instructions:?} differs");

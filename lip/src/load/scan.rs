@@ -3,6 +3,14 @@
 /// The length of a prefix of `bytes` that is ASCII: all of them if they are.
 #[inline]
 pub(super) fn ascii_prefix(bytes: &[u8]) -> usize {
+    if let len @ 4..=16 = bytes.len() {
+        // Four words cover any of these lengths, so a small item has no branch to guess.
+        let word =
+            |at: usize| u32::from_ne_bytes(bytes[at..at + 4].try_into().expect("they are 4"));
+        let step = len / 8 * 4;
+        let all = word(0) | word(step) | word(len - 4 - step) | word(len - 4);
+        return if all & 0x8080_8080 == 0 { len } else { 0 };
+    }
     // Long runs let the compiler use vectors, with one branch for each.
     const RUN: usize = 512;
     let is_ascii = |run: &[u8]| run.iter().fold(0, |all, byte| all | byte) < 0x80;
@@ -24,4 +32,30 @@ pub(super) fn starts_with_few_bools(bytes: &[u8], offset: usize, len: usize) -> 
     sixteen(bytes, offset)
         .zip(sixteen(FORBIDDEN, 16usize.wrapping_sub(len)))
         .is_some_and(|(found, forbidden)| found & forbidden == 0)
+}
+
+/// Asks for bytes some way after `place`, which may be any address. An item that has just been
+/// decoded has left the nearest caches, and a processor does not look past a page by itself.
+#[inline(always)]
+pub(super) fn prefetch_after(place: *const u8) {
+    cfg_select! {
+        all(target_arch = "x86_64", target_feature = "sse") => {
+            use core::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+            // SAFETY: the target has SSE, and a prefetch reads nothing.
+            unsafe { _mm_prefetch::<_MM_HINT_T0>(place.wrapping_add(2048).cast()) }
+        }
+        _ => { _ = place; }
+    }
+}
+
+#[test]
+fn no_prefix_has_a_byte_that_is_not_ascii() {
+    for len in 0..40 {
+        assert_eq!(ascii_prefix(&[b'a'; 40][..len]), len);
+        for at in 0..len {
+            let mut bytes = [b'a'; 40];
+            bytes[at] = 0x80;
+            assert!(ascii_prefix(&bytes[..len]) <= at);
+        }
+    }
 }

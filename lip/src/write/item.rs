@@ -253,6 +253,15 @@ impl<'a> Writer<'a> {
         self.fail(owner, at, if self.depth >= MAX_DEPTH { ErrorKind::TooDeep } else { TOO_LARGE })
     }
 
+    /// Makes room up to `end`, and for what the values there may own, so that they need not be moved.
+    #[cold]
+    #[inline(never)]
+    fn grow(&mut self, end: usize) {
+        const MAX_SPARE: usize = 16 << 20;
+        // If this fails, the caller asks for no more than it needs.
+        _ = self.out.bytes.try_reserve(end + end.min(MAX_SPARE) - self.out.bytes.len());
+    }
+
     #[inline(never)]
     fn note_array(&mut self, place: Range<usize>, stride: usize) {
         let bytes = place.start - self.base..place.end - self.base;
@@ -277,6 +286,9 @@ impl<'a> Writer<'a> {
             self.out.bytes.resize(place.start, 0);
             self.out.bytes.extend_from_slice(bytes);
             return Ok(());
+        }
+        if place.end > self.out.bytes.capacity() {
+            self.grow(place.end);
         }
         self.out.bytes.resize(place.end, 0);
         self.depth += 1;

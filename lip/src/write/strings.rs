@@ -54,7 +54,8 @@ impl StringPool {
         }
         let shared = if self.intern && !text.is_empty() { self.find_or_note(text) } else { None };
         if shared.is_none() && !self.append(text) {
-            self.buffer.resize(needed.saturating_mul(2).clamp(64, MAX_ITEM_SIZE), 0);
+            // Room is cleared only a little ahead, so that it is still in the cache when it is used.
+            self.buffer.resize((needed + needed.clamp(64, 8 << 10)).min(MAX_ITEM_SIZE), 0);
             self.append(text);
         }
         Ok(shared)

@@ -5,7 +5,7 @@ use crate::{
     BadValue, ErrorKind, Lip, Poly, Polymorphic, Str, TypeHash,
     error::Fault,
     limits::MIN_ITEM_ALIGN,
-    load::scan::starts_with_few_bools,
+    load::scan::{prefetch_after, starts_with_few_bools},
     registry,
     schema::{Kind, Layout, Run, Scalar, Traits, Type},
     types::{Implementor, RawSlice},
@@ -24,6 +24,9 @@ impl Loader<'_> {
     pub(crate) unsafe fn each<T: Lip>(&mut self, first: *mut T, len: usize) -> Result<(), Fault> {
         if const { !T::TYPE.is_plain() } {
             for i in 0..len {
+                if const { size_of::<T>() >= 16 } {
+                    prefetch_after(first.wrapping_add(i).cast());
+                }
                 // SAFETY: the caller's promise.
                 unsafe { T::__load(first.add(i), self) }?;
             }
