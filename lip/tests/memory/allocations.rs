@@ -61,14 +61,16 @@ fn a_load_allocates_a_fixed_number_of_times_and_the_rest_never() {
     let cycle = |items, pointers| cycle(items, pointers, Compression::Lz4);
     let small = cycle(10, 1);
     assert!(small[0] <= 16 && small[1..] == [0, 0, 0], "{small:?}");
-    assert_eq!((cycle(10_000, 4), cycle(10, 10_000)), (small, small));
+    assert_eq!((cycle(4000, 4), cycle(10, 10_000)), (small, small));
+    // Past the spare pages for claims, a load takes one for each 256 items.
+    assert_eq!(cycle(10_240, 4), [small[0] + 24, 0, 0, 0]);
 }
 
 #[test]
 fn the_decoder_keeps_its_memory_from_block_to_block() {
-    for (items, pointers) in [(10_000, 4), (10, 10_000)] {
+    for (items, pointers) in [(4000, 4), (10, 10_000)] {
         let counts = cycle(items, pointers, Compression::Balanced);
-        assert!(counts[0] <= 40 && counts[1..] == [0, 0, 0], "{counts:?}");
+        assert!(counts[0] <= 24 && counts[1..] == [0, 0, 0], "{counts:?}");
     }
 }
 
