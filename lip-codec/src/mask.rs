@@ -2,7 +2,7 @@
 
 use crate::{
     Error, Room, require,
-    vector::{Job, NO_BYTE, Simd},
+    vector::{AHEAD, Job, NO_BYTE, Simd},
 };
 use alloc::{vec, vec::Vec};
 use core::{hint::cold_path, mem::MaybeUninit};
@@ -58,9 +58,6 @@ static SPREADS: Spreads = {
 
 /// The values that are looked at for 64 bytes. With 16 to spare, no look needs a bounds check.
 const WINDOW: usize = 64 + 16;
-
-/// How far ahead of its writes the room is brought into the cache.
-const AHEAD: usize = 2048;
 
 /// Puts the zeros back.
 pub(crate) struct Expand<'a> {

@@ -2,7 +2,7 @@
 
 use crate::{
     Room,
-    vector::{Job, NO_BYTE, Simd},
+    vector::{AHEAD, Job, NO_BYTE, Simd},
 };
 use core::array;
 
@@ -111,6 +111,9 @@ fn join_narrow<S: Simd, const N: usize>(
     for row in (0..rows_done).step_by(height) {
         // SAFETY: there are `stride` planes, and each has `height` bytes from `row` on.
         let vectors = unsafe { interleave::<S, N>(simd, planes.as_ptr().add(row), rows, stride) };
+        for line in 0..(N * S::LANES).div_ceil(4) {
+            simd.prefetch(out.wrapping_add(AHEAD + 64 * line).cast());
+        }
         for lane in 0..S::LANES {
             for wide in &vectors {
                 // SAFETY: `N` steps are 16 rows, so `out` is within the first `rows_done`, after which
@@ -131,7 +134,11 @@ fn join_wide<S: Simd>(simd: S, planes: &[u8], stride: usize, room: &mut Room) ->
     assert!(stride >= 16 && planes.len() == room.len());
     let (rows, mut row, height) = (planes.len() / stride, 0, 16 * S::LANES);
     for tile in room.chunks_exact_mut(height * stride) {
+        let ahead = tile.as_ptr().wrapping_add(AHEAD.max(tile.len()));
         for first in (0..stride).step_by(16) {
+            for line in 0..height / 4 {
+                simd.prefetch(ahead.wrapping_add(first * height + 64 * line).cast());
+            }
             // The last 16 planes overlap those before.
             let first = first.min(stride - 16);
             // SAFETY: those planes exist, and have the tile's `height` bytes from `row` on.

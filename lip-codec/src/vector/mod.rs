@@ -75,6 +75,9 @@ pub(crate) unsafe trait Simd: Copy {
     }
 }
 
+/// How far ahead of its writes a decoder brings its room into the cache.
+pub(crate) const AHEAD: usize = 2048;
+
 /// An index for which [`Simd::pick`] gives a zero.
 pub(crate) const NO_BYTE: u8 = 0x80;
 
