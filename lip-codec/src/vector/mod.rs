@@ -2,12 +2,25 @@
 //!
 //! A [`Job`] is written once for all sets, and once more for machines that have none.
 
-#[cfg(all(target_arch = "aarch64", target_feature = "neon", target_endian = "little"))]
-mod neon;
-#[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
-mod wasm;
-#[cfg(target_arch = "x86_64")]
-mod x86;
+// Each module has a `Set`, with `available` from the best on, and `run`.
+cfg_select! {
+    all(target_arch = "x86_64", target_feature = "sse2") => {
+        mod x86;
+        use x86::Set;
+    }
+    all(target_arch = "aarch64", target_feature = "neon", target_endian = "little") => {
+        mod neon;
+        use neon::Set;
+    }
+    all(target_arch = "wasm32", target_feature = "simd128") => {
+        mod wasm;
+        use wasm::Set;
+    }
+    _ => {
+        mod none;
+        use none::Set;
+    }
+}
 
 use core::{mem::MaybeUninit, ptr};
 
@@ -86,6 +99,7 @@ pub(crate) trait Job {
     type Outcome;
 
     /// This and all that it calls must be `#[inline(always)]`, to be compiled for the caller's set.
+    #[allow(dead_code, reason = "a target may have no set")]
     fn run<S: Simd>(self, simd: S) -> Self::Outcome;
 
     /// The same in plain Rust, for any machine.
@@ -94,66 +108,24 @@ pub(crate) trait Job {
 
 /// Vector instructions that this machine has. The default is the best.
 #[derive(Clone, Copy, Debug)]
-pub struct InstructionSet(Set);
-
-/// Invariant: this machine has it.
-#[derive(Clone, Copy, Debug)]
-enum Set {
-    #[cfg(target_arch = "x86_64")]
-    Avx512(x86::Avx512),
-    #[cfg(target_arch = "x86_64")]
-    Avx2(x86::Avx2),
-    #[cfg(target_arch = "x86_64")]
-    Ssse3(x86::Ssse3),
-    #[cfg(all(target_arch = "aarch64", target_feature = "neon", target_endian = "little"))]
-    Neon,
-    #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
-    Simd128,
-    Portable,
-}
+pub struct InstructionSet(Option<Set>);
 
 impl InstructionSet {
-    /// Each that this machine has, from the best to the portable one.
+    /// Each that this machine has, from the best to none at all.
     pub fn available() -> impl Iterator<Item = Self> {
-        let sets = [
-            #[cfg(target_arch = "x86_64")]
-            x86::Avx512::detect().map(Set::Avx512),
-            #[cfg(target_arch = "x86_64")]
-            x86::Avx2::detect().map(Set::Avx2),
-            #[cfg(target_arch = "x86_64")]
-            x86::Ssse3::detect().map(Set::Ssse3),
-            #[cfg(all(
-                target_arch = "aarch64",
-                target_feature = "neon",
-                target_endian = "little"
-            ))]
-            Some(Set::Neon),
-            #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
-            Some(Set::Simd128),
-            Some(Set::Portable),
-        ];
-        sets.into_iter().flatten().map(Self)
+        Set::available().map(Some).chain([None]).map(Self)
     }
 
     pub(crate) fn run<J: Job>(self, job: J) -> J::Outcome {
         match self.0 {
-            #[cfg(target_arch = "x86_64")]
-            Set::Avx512(set) => set.run(job),
-            #[cfg(target_arch = "x86_64")]
-            Set::Avx2(set) => set.run(job),
-            #[cfg(target_arch = "x86_64")]
-            Set::Ssse3(set) => set.run(job),
-            #[cfg(all(target_arch = "aarch64", target_feature = "neon", target_endian = "little"))]
-            Set::Neon => job.run(neon::Neon),
-            #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
-            Set::Simd128 => job.run(wasm::Simd128),
-            Set::Portable => job.run_portably(),
+            Some(set) => set.run(job),
+            None => job.run_portably(),
         }
     }
 }
 
 impl Default for InstructionSet {
     fn default() -> Self {
-        Self::available().next().unwrap_or(Self(Set::Portable))
+        Self(Set::available().next())
     }
 }

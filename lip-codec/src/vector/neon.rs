@@ -1,13 +1,23 @@
 //! The operations on AArch64. NEON is part of every such target that has an operating system.
 
-use super::Simd;
+use super::{Job, Simd};
 use core::arch::aarch64::{uint8x16_t, vaddq_u8, vqtbl1q_u8, vzip1q_u8, vzip2q_u8};
 
-#[derive(Clone, Copy)]
-pub(super) struct Neon;
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Set;
+
+impl Set {
+    pub(super) fn available() -> impl Iterator<Item = Self> {
+        [Self].into_iter()
+    }
+
+    pub(super) fn run<J: Job>(self, job: J) -> J::Outcome {
+        job.run(self)
+    }
+}
 
 // SAFETY: this module is compiled only for targets with NEON, and the types are its vectors.
-unsafe impl Simd for Neon {
+unsafe impl Simd for Set {
     type Vector = uint8x16_t;
     type Wide = uint8x16_t;
 

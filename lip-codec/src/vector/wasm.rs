@@ -1,13 +1,23 @@
 //! The operations on wasm. A module cannot ask for them at run time, so they need the target feature.
 
-use super::Simd;
+use super::{Job, Simd};
 use core::arch::wasm32::{u8x16_add, u8x16_shuffle, u8x16_swizzle, v128};
 
-#[derive(Clone, Copy)]
-pub(super) struct Simd128;
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Set;
+
+impl Set {
+    pub(super) fn available() -> impl Iterator<Item = Self> {
+        [Self].into_iter()
+    }
+
+    pub(super) fn run<J: Job>(self, job: J) -> J::Outcome {
+        job.run(self)
+    }
+}
 
 // SAFETY: this module is compiled only with the target feature, and the types are its vectors.
-unsafe impl Simd for Simd128 {
+unsafe impl Simd for Set {
     type Vector = v128;
     type Wide = v128;
 

@@ -31,52 +31,48 @@ pub(super) struct Avx2(Ssse3);
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Avx512(Avx2);
 
-impl Ssse3 {
-    pub(super) fn detect() -> Option<Self> {
-        (has!("ssse3") && has!("popcnt")).then_some(Self(()))
-    }
-
-    pub(super) fn run<J: Job>(self, job: J) -> J::Outcome {
-        #[target_feature(enable = "ssse3,popcnt")]
-        fn run<J: Job>(simd: Ssse3, job: J) -> J::Outcome {
-            job.run(simd)
-        }
-        // SAFETY: `self` proves both features.
-        unsafe { run(self, job) }
-    }
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Set {
+    Avx512(Avx512),
+    Avx2(Avx2),
+    Ssse3(Ssse3),
 }
 
-impl Avx2 {
-    pub(super) fn detect() -> Option<Self> {
-        Ssse3::detect().filter(|_| has!("avx2")).map(Self)
-    }
-
-    pub(super) fn run<J: Job>(self, job: J) -> J::Outcome {
-        #[target_feature(enable = "avx2,popcnt")]
-        fn run<J: Job>(simd: Avx2, job: J) -> J::Outcome {
-            job.run(simd)
-        }
-        // SAFETY: `self` proves both features.
-        unsafe { run(self, job) }
-    }
-}
-
-impl Avx512 {
-    pub(super) fn detect() -> Option<Self> {
-        Avx2::detect().filter(|_| has!("avx512bw") && has!("avx512vbmi2")).map(Self)
+impl Set {
+    pub(super) fn available() -> impl Iterator<Item = Self> {
+        let ssse3 = (has!("ssse3") && has!("popcnt")).then_some(Ssse3(()));
+        let avx2 = ssse3.filter(|_| has!("avx2")).map(Avx2);
+        let avx512 = avx2.filter(|_| has!("avx512bw") && has!("avx512vbmi2")).map(Avx512);
+        [avx512.map(Self::Avx512), avx2.map(Self::Avx2), ssse3.map(Self::Ssse3)]
+            .into_iter()
+            .flatten()
     }
 
     pub(super) fn run<J: Job>(self, job: J) -> J::Outcome {
         #[target_feature(enable = "avx512bw,avx512vbmi2,popcnt")]
-        fn run<J: Job>(simd: Avx512, job: J) -> J::Outcome {
+        fn with_avx512<J: Job>(simd: Avx512, job: J) -> J::Outcome {
             job.run(simd)
         }
-        // SAFETY: `self` proves those features.
-        unsafe { run(self, job) }
+        #[target_feature(enable = "avx2,popcnt")]
+        fn with_avx2<J: Job>(simd: Avx2, job: J) -> J::Outcome {
+            job.run(simd)
+        }
+        #[target_feature(enable = "ssse3,popcnt")]
+        fn with_ssse3<J: Job>(simd: Ssse3, job: J) -> J::Outcome {
+            job.run(simd)
+        }
+        // SAFETY: each value proves the features of the function that it goes to.
+        unsafe {
+            match self {
+                Self::Avx512(simd) => with_avx512(simd, job),
+                Self::Avx2(simd) => with_avx2(simd, job),
+                Self::Ssse3(simd) => with_ssse3(simd, job),
+            }
+        }
     }
 }
 
-// SAFETY: only `detect` makes one, and the types are vectors of 16 bytes.
+// SAFETY: only `available` makes one, and the types are vectors of 16 bytes.
 unsafe impl Simd for Ssse3 {
     type Vector = __m128i;
     type Wide = __m128i;
@@ -106,7 +102,7 @@ unsafe impl Simd for Ssse3 {
     }
 }
 
-// SAFETY: only `detect` makes one, and the types are vectors of 16 and of 32 bytes.
+// SAFETY: only `available` makes one, and the types are vectors of 16 and of 32 bytes.
 unsafe impl Simd for Avx2 {
     type Vector = __m128i;
     type Wide = __m256i;
@@ -133,7 +129,7 @@ unsafe impl Simd for Avx2 {
     }
 }
 
-// SAFETY: only `detect` makes one, and the types are vectors of 16 and of 32 bytes.
+// SAFETY: only `available` makes one, and the types are vectors of 16 and of 32 bytes.
 unsafe impl Simd for Avx512 {
     type Vector = __m128i;
     /// Planes are joined no faster in four lanes.

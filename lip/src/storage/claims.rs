@@ -31,7 +31,6 @@ struct Page {
 #[derive(Default)]
 pub(super) struct Claims {
     pages: Vec<Option<Box<Page>>>,
-    #[expect(clippy::vec_box, reason = "pages go back and forth between the two lists")]
     spare: Vec<Box<Page>>,
 }
 

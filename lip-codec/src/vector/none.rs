@@ -1,0 +1,16 @@
+//! Stands in on a target for which no vector operations are written.
+
+use super::Job;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Set {}
+
+impl Set {
+    pub(super) fn available() -> impl Iterator<Item = Self> {
+        core::iter::empty()
+    }
+
+    pub(super) fn run<J: Job>(self, _: J) -> J::Outcome {
+        match self {}
+    }
+}
