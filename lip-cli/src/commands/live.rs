@@ -123,7 +123,8 @@ fn get(game: &mut Client, item: &str, path: Option<Path>, destination: &Destinat
 fn send(game: &mut Client, file: &UnitFile, items: &[String]) -> Result<Sent> {
     let mut unit = file.open()?;
     let chosen: Vec<_> = items.iter().map(|item| unit.find(item)).collect::<Result<_, _>>()?;
-    let mut writer = UnitWriter::new(game.target());
+    // A game on any release can read this.
+    let mut writer = UnitWriter::new(game.target()).compression(lip::Compression::Lz4);
     let count = unit.item_count();
     ensure!(count > 0, "{}: it has no items", file.file.display());
     for index in (0..count).filter(|it| items.is_empty() || chosen.contains(it)) {

@@ -133,6 +133,10 @@ fn join_narrow<S: Simd, const N: usize>(
 fn join_wide<S: Simd>(simd: S, planes: &[u8], stride: usize, room: &mut Room) -> usize {
     assert!(stride >= 16 && planes.len() == room.len());
     let (rows, mut row, height) = (planes.len() / stride, 0, 16 * S::LANES);
+    if rows < height {
+        // The size of a tile might not even fit a `usize`.
+        return 0;
+    }
     for tile in room.chunks_exact_mut(height * stride) {
         let ahead = tile.as_ptr().wrapping_add(AHEAD.max(tile.len()));
         for first in (0..stride).step_by(16) {

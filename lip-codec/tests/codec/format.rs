@@ -116,3 +116,17 @@ fn a_block_that_breaks_a_rule_is_refused() {
 fn a_zstd_stream_names_the_feature() {
     assert_eq!(decode(&[1, 2, 1, 0], 1), Err(Error::NeedsZstd));
 }
+
+/// Sixteen such rows have more bytes than a 32-bit number can count.
+#[test]
+#[cfg(target_arch = "wasm32")]
+fn one_enormous_row_stays_within_its_output() {
+    use lip_codec::Decoder;
+    const LEN: usize = (1 << 28) + 1;
+    let numbers = [number(32), number(LEN - 32), number(0)].concat();
+    let body = lz(0, &[7; 32], &[], &numbers, &[8]).split_off(1);
+    let stored = [number(LEN), vec![PLANES], number(LEN), vec![0; LEN.div_ceil(8)], body].concat();
+    let mut raw = vec![0; LEN];
+    Decoder::default().decode(&stored, &mut raw.as_mut_slice().into()).unwrap();
+    assert!(raw.iter().all(|&byte| byte == 7));
+}

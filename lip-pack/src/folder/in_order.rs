@@ -218,9 +218,7 @@ fn add_changed(
     if !base.is_empty() && unchanged.len() == head.items().len() {
         return Ok(());
     }
-    let keeps_compression =
-        compression.is_none_or(|it| it == head.compression() && head.codec().is_none());
-    if unchanged.is_empty() && keeps_compression {
+    if unchanged.is_empty() && compression.is_none() {
         out.add_unit(&unit.name, unit.language, open(path)?, unit.size())?;
     } else {
         let mut whole = UnitReader::open(path)?;

@@ -108,8 +108,7 @@ impl UnitEntry {
     #[must_use]
     #[doc(hidden)] // For `lip-pack`.
     pub fn describes(&self, head: &UnitHead) -> bool {
-        head.unit_size() == self.size()
-            && head.without_schema().as_bytes() == self.head().without_schema().as_bytes()
+        head.unit_size() == self.size() && head.has_tables_of(self.head())
     }
 }
 

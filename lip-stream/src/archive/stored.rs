@@ -9,8 +9,8 @@ use super::{
 };
 use crate::{device::Device, limits::MAX_CONTENTS_SIZE};
 use lip::{
-    Array, Error, ErrorKind, ItemId, Language, Lip, Str, Target, TypeHash, UnitHead, UnitWriter,
-    storage::Parts, value::UnitReader,
+    Array, Compression, Error, ErrorKind, ItemId, Language, Lip, Str, Target, TypeHash, UnitHead,
+    UnitWriter, storage::Parts, value::UnitReader,
 };
 use std::ops::Range;
 
@@ -146,7 +146,8 @@ impl Contents {
             sections: Array::default(),
         };
         let target = self.units.first().map_or(Target::HOST, |unit| unit.head().target());
-        let mut writer = UnitWriter::new(target);
+        // Only its units decide which releases can read an archive.
+        let mut writer = UnitWriter::new(target).compression(Compression::Lz4);
         writer.add("contents", &stored)?;
         let bytes = writer.into_bytes()?;
         checked_size(&UnitHead::parse(&bytes, bytes.len() as u64)?).map(|_| bytes)
@@ -216,9 +217,9 @@ fn checked_size(head: &UnitHead) -> Result<u64, Error> {
     check_limit(head.blocks().map(|block| block.raw_size as u64).sum())
 }
 
-/// The same items for this target, in a codec that every build can write. It needs their schema.
+/// The same items for this target, in a codec that is quick to write. It needs their schema.
 pub(crate) fn convert_to_host(bytes: Vec<u8>) -> Result<Vec<u8>, Error> {
-    let mut converted = UnitWriter::new(Target::HOST);
+    let mut converted = UnitWriter::new(Target::HOST).compression(Compression::Lz4);
     UnitReader::from_bytes(bytes)?.copy_to(&mut converted, |item| Ok(Some(item)))?;
     converted.into_bytes()
 }

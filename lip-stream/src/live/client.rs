@@ -150,7 +150,8 @@ impl Client {
     /// # Errors
     /// As for [`send_unit`](Self::send_unit).
     pub fn send(&mut self, item: &UnitItem) -> Result<Sent, LinkError> {
-        let mut unit = UnitWriter::new(self.target);
+        // A game on any release can read this.
+        let mut unit = UnitWriter::new(self.target).compression(lip::Compression::Lz4);
         unit.copy(item)?;
         self.send_unit(&unit.into_bytes()?)
     }

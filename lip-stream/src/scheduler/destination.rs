@@ -9,6 +9,9 @@ pub(crate) trait Destination: Send + Sync {
     /// Calls `read` with the memory, unless an earlier call has filled it. This runs on a reader
     /// thread, which makes no other read meanwhile.
     fn receive(&self, read: &mut dyn FnMut(&mut [u8]) -> io::Result<()>);
+
+    /// Says that its read has been given up, and may never return. The scheduler's lock is held.
+    fn note_stall(&self);
 }
 
 /// The bytes of a file that go to a destination, if that is still there.

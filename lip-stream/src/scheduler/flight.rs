@@ -2,7 +2,7 @@
 
 use super::{
     buffer::{Buffer, Filled},
-    destination::diversions,
+    destination::{Diversion, diversions},
     machine::{Fault, Outcome, Read, Report},
     shared::Shared,
     state::State,
@@ -18,6 +18,7 @@ use std::{io, sync::Arc, time::Duration};
 pub(super) struct Flight {
     pub(super) read: Read,
     pub(super) started: Duration,
+    diversions: Vec<Diversion>,
 }
 
 impl Shared {
@@ -45,8 +46,8 @@ impl Shared {
             request.destination.clone().filter(|_| is_whole)
         });
         let (id, drive, span) = (read.id, read.layout.drive, read.span);
-        let task = Task { id, drive, source, span, buffer, diversions, trace };
-        state.flights.insert(read.id, Flight { read, started });
+        let task = Task { id, drive, source, span, buffer, diversions: diversions.clone(), trace };
+        state.flights.insert(read.id, Flight { read, started, diversions });
         Some(task)
     }
 
@@ -56,6 +57,12 @@ impl Shared {
             state.discard(landing);
             return false;
         };
+        if landing.buffer.is_none() {
+            for destination in flight.diversions.iter().filter_map(|(_, it)| it.upgrade()) {
+                destination.note_stall();
+                state.discard(destination);
+            }
+        }
         let (read, now) = (&flight.read, self.clock.now());
         if self.log.is_on() {
             self.record(state, &flight, landing.result.as_ref().ok(), now);

@@ -83,8 +83,9 @@ fn read_in_place(
     };
     // A file that has been cut short may end before a request does.
     for (bytes, destination) in diversions.iter().filter(|(bytes, _)| bytes.end <= end) {
-        let Some(destination) = destination.upgrade() else { continue };
         read_to_buffer(done..bytes.start)?;
+        done = bytes.start;
+        let Some(destination) = destination.upgrade() else { continue };
         let mut result = Ok(());
         destination.receive(&mut |memory| {
             let read = || device.read_exact_at(bytes.start, memory);

@@ -1,6 +1,6 @@
 //! A unit's head apart from its unit, as an archive's table of contents keeps it.
 
-use super::{Settings, Tables, UnitHead, records::Section};
+use super::{Tables, UnitHead, records::Section};
 use crate::limits::MIN_ITEM_ALIGN;
 use alloc::vec;
 
@@ -22,6 +22,17 @@ impl UnitHead {
     #[doc(hidden)]
     #[must_use]
     pub fn without_schema(&self) -> Self {
+        self.bare(self.view().section(Section::Settings))
+    }
+
+    /// Whether the two are the same, but for their schemas and the settings of their writers.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn has_tables_of(&self, other: &Self) -> bool {
+        self.bare(&[]).as_bytes() == other.bare(&[]).as_bytes()
+    }
+
+    fn bare(&self, settings: &[u8]) -> Self {
         let head = self.view();
         let tables = Tables {
             types: head.types(),
@@ -31,7 +42,7 @@ impl UnitHead {
             names: head.section(Section::Names),
             schema: None,
             languages: head.section(Section::Languages).as_chunks().0,
-            settings: head.settings().map(Settings::record),
+            settings,
             reference_names: head.section(Section::ReferenceNames),
             redirects: head.redirects(),
         };

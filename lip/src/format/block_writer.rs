@@ -1,9 +1,7 @@
 //! Compresses one block, or takes over the stored form that it had in another unit.
 
 use super::{
-    BlockReader, BlockRecord, BlockSource, Compression, Method, StoredGroup,
-    block::{LZ4, SEGMENTS},
-    lz4,
+    BlockReader, BlockRecord, BlockSource, Compression, Method, StoredGroup, block::LZ4, lz4,
 };
 use crate::{Checksums, limits::MAX_RATIO};
 use alloc::{borrow::Cow, sync::Arc, vec::Vec};
@@ -43,12 +41,13 @@ impl BlockWriter {
         if let Some(same) = take_over(block) {
             return same;
         }
-        let compressed = match self.compress(block) {
-            Some((_, stored)) if raw.len() > stored.len().saturating_mul(MAX_RATIO) => {
-                Some(as_lz4(raw))
+        let compressed = self.compress(block).map(|stored| {
+            if raw.len() > stored.len().saturating_mul(MAX_RATIO) {
+                (LZ4, as_lz4(raw))
+            } else {
+                (block.method.codec(), stored)
             }
-            other => other,
-        };
+        });
         match compressed.filter(|(_, stored)| stored.len() < raw.len() - raw.len() / WORTHWHILE) {
             Some((codec, stored)) => {
                 (BlockRecord::new(codec, &stored, raw.len(), *items), Some(stored))
@@ -57,32 +56,27 @@ impl BlockWriter {
         }
     }
 
-    /// The codec, and what it makes of the block.
-    fn compress(&mut self, block: &RawBlock<'_>) -> Option<(u32, Vec<u8>)> {
+    fn compress(&mut self, block: &RawBlock<'_>) -> Option<Vec<u8>> {
         let raw = &*block.bytes;
-        Some(match block.method {
-            Method::Custom(codec) => (block.method.code(), codec.compress(raw)?),
-            Method::BuiltIn(Compression::Lz4) => as_lz4(raw),
+        match block.method {
+            Method::Custom(codec) => codec.compress(raw),
+            Method::BuiltIn(Compression::Lz4) => Some(as_lz4(raw)),
             #[cfg(feature = "lz4-hc")]
             Method::BuiltIn(Compression::Lz4Hc) => {
                 let mode = ::lz4::block::CompressionMode::HIGHCOMPRESSION(LZ4_HC_LEVEL);
-                (LZ4, ::lz4::block::compress(raw, Some(mode), false).ok()?)
+                ::lz4::block::compress(raw, Some(mode), false).ok()
             }
             #[cfg(feature = "zstd")]
-            Method::BuiltIn(Compression::Zstd) => {
-                (super::block::ZSTD, zstd::bulk::compress(raw, ZSTD_LEVEL).ok()?)
-            }
-            Method::BuiltIn(other) => {
-                (SEGMENTS, self.encoder.encode(raw, &block.hints, other.preset()?))
-            }
-        })
+            Method::BuiltIn(Compression::Zstd) => zstd::bulk::compress(raw, ZSTD_LEVEL).ok(),
+            Method::BuiltIn(other) => Some(self.encoder.encode(raw, &block.hints, other.preset()?)),
+        }
     }
 }
 
-fn as_lz4(raw: &[u8]) -> (u32, Vec<u8>) {
+fn as_lz4(raw: &[u8]) -> Vec<u8> {
     let mut stored = Vec::new();
     lz4::compress(raw, &mut stored);
-    (LZ4, stored)
+    stored
 }
 
 /// The block's original, if that was stored by the same method and has the same bytes. Decoding it
@@ -98,6 +92,10 @@ fn take_over(block: &RawBlock<'_>) -> Option<StoredBlock> {
         let own = BlockRecord::raw(&block.bytes, block.items);
         return (own.checksum == record.checksum).then_some((own, None));
     };
+    // The first release did not say if a unit mixed its methods.
+    if record.codec != block.method.codec() {
+        return None;
+    }
     let (mut reader, mut raw) =
         (BlockReader::new(Checksums::Skip), Vec::with_capacity(record.raw_size()));
     let decode = |output: &mut Output<'_>| {

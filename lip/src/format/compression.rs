@@ -1,6 +1,6 @@
 //! The ways in which a writer can be told to store its blocks.
 
-use super::{Codec, codec};
+use super::{Codec, block, codec};
 
 /// How a [`UnitWriter`](crate::UnitWriter) stores its blocks.
 ///
@@ -76,6 +76,17 @@ impl Method {
         match self {
             Self::BuiltIn(compression) => compression as u32,
             Self::Custom(codec) => u32::from_le_bytes(codec.id()),
+        }
+    }
+
+    /// What the records of the blocks that it has compressed call it.
+    pub(super) fn codec(self) -> u32 {
+        match self {
+            Self::Custom(_) => self.code(),
+            Self::BuiltIn(compression) if compression.preset().is_some() => block::SEGMENTS,
+            #[cfg(feature = "zstd")]
+            Self::BuiltIn(Compression::Zstd) => block::ZSTD,
+            Self::BuiltIn(_) => block::LZ4,
         }
     }
 

@@ -27,7 +27,7 @@ pub(crate) struct Tables<'a> {
     pub(crate) names: &'a [u8],
     pub(crate) schema: Option<&'a EncodedSchema>,
     pub(crate) languages: &'a [[u8; MAX_LANGUAGE_LEN]],
-    pub(crate) settings: Option<[U32; 2]>,
+    pub(crate) settings: &'a [u8],
     pub(crate) reference_names: &'a [u8],
     pub(crate) redirects: &'a [RedirectRecord],
 }
@@ -42,7 +42,7 @@ impl Tables<'_> {
             self.names,
             self.schema.map_or(&[], |schema| &schema.nodes),
             self.languages.as_bytes(),
-            self.settings.as_slice().as_bytes(),
+            self.settings,
             self.schema.map_or(&[], |schema| &schema.extras),
             self.reference_names,
             self.redirects.as_bytes(),
@@ -246,6 +246,11 @@ impl<'a> Head<'a> {
 
     pub(crate) fn settings(&self) -> Option<Settings> {
         self.table(Section::Settings)?.first_chunk().copied().map(Settings::from_record)
+    }
+
+    /// Whether some blocks were stored by another method than the settings have.
+    pub(crate) fn mixes_methods(&self) -> bool {
+        self.section(Section::Settings).get(8) == Some(&1)
     }
 
     pub(crate) fn redirects(&self) -> &'a [RedirectRecord] {

@@ -41,5 +41,8 @@ pub(super) fn unpack(section: &[u8]) -> Result<Vec<u8>, ErrorKind> {
     records.try_reserve_exact(size).or(Err(ErrorKind::OutOfMemory { size }))?;
     let decoded =
         Output::append(&mut records, size, |output| Decoder::default().decode(stored, output));
-    decoded.map(|()| records).or(Err(DAMAGED))
+    decoded.map(|()| records).map_err(|error| match error {
+        lip_codec::Error::OutOfMemory(size) => ErrorKind::OutOfMemory { size },
+        _ => DAMAGED,
+    })
 }

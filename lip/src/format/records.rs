@@ -248,8 +248,9 @@ impl Settings {
         Self { method, block_size: block_size.clamp(MIN_ITEM_ALIGN, MAX_ITEM_SIZE) }
     }
 
-    pub(crate) fn record(self) -> [U32; 2] {
-        [self.block_size as u32, self.method.code()].map(U32::new)
+    pub(crate) fn section(self, mixes_methods: bool) -> alloc::vec::Vec<u8> {
+        let words = [self.block_size as u32, self.method.code()].into_iter();
+        words.chain(mixes_methods.then_some(1)).flat_map(u32::to_le_bytes).collect()
     }
 
     pub(super) fn from_record([block_size, code]: [U32; 2]) -> Self {

@@ -37,7 +37,7 @@ impl Stored<'_> {
         let size = head.blocks()[blocks.clone()].iter().map(|block| block.raw_size()).sum();
         let mut raw = Vec::new();
         raw.try_reserve_exact(size).or(Err(ErrorKind::OutOfMemory { size }))?;
-        let method = head.settings().map(|settings| settings.method);
+        let method = head.settings().filter(|_| !head.mixes_methods()).map(|it| it.method);
         let method = method.filter(|it| !it.is_raw() && reader.checksums == Checksums::Verify);
         let mut group = method.map(|method| StoredGroup { method, blocks: Vec::new() });
         for index in blocks {

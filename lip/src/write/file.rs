@@ -8,15 +8,15 @@ use super::{
 use crate::{
     Error, ItemId, Language, MemoryClass, Target,
     format::{
-        ItemRecord, Names, RawBlock, RedirectRecord, Settings, StoredGroup, Tables,
-        encode_references, packed_items,
+        ItemRecord, Names, RawBlock, RedirectRecord, StoredGroup, Tables, encode_references,
+        packed_items,
     },
     limits::{MAX_ITEM_SIZE, MAX_NAME_LEN, MIN_ITEM_ALIGN},
     load::Geometry,
     names,
     types::RawRef,
 };
-use alloc::{string::String, sync::Arc, vec, vec::Vec};
+use alloc::{collections::BTreeSet, string::String, sync::Arc, vec, vec::Vec};
 use core::ops::Range;
 use hashbrown::{HashMap, HashSet};
 use lip_codec::{Content, Hint};
@@ -44,6 +44,8 @@ pub(super) struct UnitFile {
     reference_text: String,
     /// From each earlier id to that of one of its items.
     pub(super) redirects: HashMap<ItemId, ItemId>,
+    /// The codes of the methods that its blocks have been given to.
+    methods: BTreeSet<u32>,
     batch: Batch,
     pub(super) stored: Blocks,
     /// The block that is being filled with small items, for each memory class.
@@ -178,6 +180,7 @@ impl UnitFile {
     }
 
     fn push_block(&mut self, block: RawBlock<'_>, packing: &mut Packing) {
+        self.methods.insert(block.method.code());
         packing.add(block, &mut self.batch, |block, raw| self.stored.push(block, raw));
     }
 
@@ -214,6 +217,8 @@ impl UnitFile {
         self.close_all(packing);
         packing.finish(&mut self.batch, |block, raw| self.stored.push(block, raw));
         let may_pack = packing.effective().method.is_after_first_release();
+        let last_method = packing.effective().method.code();
+        let mixes_methods = self.methods.iter().any(|&it| it != last_method);
         let schema = if stripped { None } else { self.types.schema()? };
         let tables = Tables {
             types: &self.types.records(),
@@ -225,7 +230,7 @@ impl UnitFile {
             reference_names: &if stripped { Vec::new() } else { self.encode_reference_names() },
             redirects: &self.redirect_records(),
             languages: &languages.iter().map(|language| language.record()).collect::<Vec<_>>(),
-            settings: packing.settings.map(Settings::record),
+            settings: &packing.settings.map_or_else(Vec::new, |it| it.section(mixes_methods)),
         };
         // A single value is to be used where it lies.
         let single = self.items.first().filter(|_| packing.settings.is_none());

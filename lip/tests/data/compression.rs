@@ -193,3 +193,18 @@ fn a_copy_compresses_only_the_blocks_that_have_changed() {
     copy("neighbour");
     assert_eq!(compressed(), 1);
 }
+
+#[test]
+fn a_copy_of_a_unit_that_mixes_compressions_has_only_the_one_that_is_asked_for() {
+    for &first in Compression::ALL {
+        for last in [Compression::Lz4, Compression::Balanced] {
+            let mut mixed = writer().compression(first);
+            mixed.add("0", &terrain(4000)).unwrap();
+            let mut mixed = mixed.compression(last);
+            mixed.add("1", &terrain(5000)).unwrap();
+            let mut reader = UnitReader::from_bytes(mixed.into_bytes().unwrap()).unwrap();
+            let copy = reader.to_target(Target::HOST).unwrap().into_bytes().unwrap();
+            assert!(copy == written(writer().compression(last), &[4000, 5000]), "{first:?}");
+        }
+    }
+}

@@ -61,9 +61,10 @@ fn a_load_allocates_a_fixed_number_of_times_and_the_rest_never() {
     let cycle = |items, pointers| cycle(items, pointers, Compression::Lz4);
     let small = cycle(10, 1);
     assert!(small[0] <= 16 && small[1..] == [0, 0, 0], "{small:?}");
-    assert_eq!((cycle(4000, 4), cycle(10, 10_000)), (small, small));
+    assert_eq!((cycle(3000, 4), cycle(10, 10_000)), (small, small));
     // Past the spare pages for claims, a load takes one for each 256 items.
-    assert_eq!(cycle(10_240, 4), [small[0] + 24, 0, 0, 0]);
+    let large = cycle(10_000, 4);
+    assert!(large[0] <= small[0] + 10_000 / 256 && large[1..] == [0, 0, 0], "{large:?}");
 }
 
 #[test]

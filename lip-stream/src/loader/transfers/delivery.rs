@@ -12,7 +12,7 @@ use crate::{
     mount::Location,
 };
 use lip::{Error, Storage};
-use std::{collections::VecDeque, sync::Arc};
+use std::{collections::VecDeque, io, sync::Arc};
 
 /// The outcome of a batch. Its nodes stay members until they are [removed](Transfers::remove), and
 /// one that has left meanwhile must be passed over.
@@ -48,6 +48,14 @@ impl Transfers {
             (ReadNews::Filled(bytes), batch) => return Some((*batch?.nodes.first()?, bytes)),
             (ReadNews::Failed(error), Some(_)) => self.deliver_error(id, error),
             (ReadNews::Failed(_), None) => {}
+            (ReadNews::Stalled, batch) => {
+                if batch.is_some() {
+                    let why = "a read into the storage has stalled";
+                    self.deliver_error(id, io::Error::new(io::ErrorKind::TimedOut, why).into());
+                }
+                // Nothing is to wait for that room.
+                self.take_lent(id);
+            }
             (ReadNews::Ended(ended), Some(_)) => _ = self.deliver(id, *ended, storage),
             (ReadNews::Ended(ended), None) => {
                 ended.space.cancel(storage);

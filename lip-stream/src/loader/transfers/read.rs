@@ -9,7 +9,7 @@ use crate::{
 };
 use lip::{BlockEntry, Error, ErrorKind};
 use std::{
-    io,
+    io, mem,
     sync::{Arc, Mutex, OnceLock, Weak, mpsc::Sender},
     vec,
 };
@@ -22,6 +22,8 @@ pub(in crate::loader) enum ReadNews {
     /// So many more bytes of a large item are in place.
     Filled(usize),
     Failed(Error),
+    /// A read that has been given up still has its room, perhaps for ever.
+    Stalled,
     /// All its reads are over, in whatever way.
     Ended(Box<Ended>),
 }
@@ -62,8 +64,16 @@ struct Filler {
 struct BlockRead {
     filler: Arc<Filler>,
     block: BlockEntry,
-    /// What has come of reading it straight into the pool, if that has been done.
-    placed: Mutex<Option<Result<(), Error>>>,
+    in_place: Mutex<InPlace>,
+}
+
+/// How far reading a block straight into the pool has come.
+#[derive(Default)]
+enum InPlace {
+    #[default]
+    NotRead,
+    Reading,
+    Read(Result<(), Error>),
 }
 
 /// The blocks of a batch that are still to be asked for.
@@ -100,7 +110,7 @@ impl Submission {
         let request = Request::new(name.clone(), source, first..first + block.stored_size as u64);
         let request = starts.fold(request, |request, start| request.or(source, start));
         let read =
-            Arc::new(BlockRead { filler: self.filler.clone(), block, placed: Mutex::default() });
+            Arc::new(BlockRead { filler: self.filler.clone(), block, in_place: Mutex::default() });
         let destination =
             read.can_be_in_place().then(|| Arc::downgrade(&read) as Weak<dyn Destination>);
         let request = request.priority(priority).destination(destination);
@@ -138,10 +148,16 @@ impl BlockRead {
         }
         let Some(space) = filler.space.as_ref().filter(|_| piece.is_last()) else { return false };
         let stored = if is_whole { &piece[..] } else { joined };
-        let placed = lock(&self.placed).take();
-        let filled = match placed {
-            Some(placed) => placed.and_then(|()| space.relocate(block.index, &piece)),
-            None => space.fill(block.index, stored, &piece),
+        let mut in_place = lock(&self.in_place);
+        if matches!(*in_place, InPlace::Reading) {
+            filler.send(ReadNews::Stalled);
+            return true;
+        }
+        let outcome = mem::take(&mut *in_place);
+        drop(in_place);
+        let filled = match outcome {
+            InPlace::Read(read) => read.and_then(|()| space.relocate(block.index, &piece)),
+            _ => space.fill(block.index, stored, &piece),
         };
         match filled {
             Err(error) if matches!(error.kind(), ErrorKind::Checksum { .. }) => {
@@ -160,20 +176,23 @@ impl BlockRead {
 impl Destination for BlockRead {
     fn receive(&self, read: &mut dyn FnMut(&mut [u8]) -> io::Result<()>) {
         let Some(Space::Pool(reservation)) = &self.filler.space else { return };
-        // The read that placed it may have failed at another request's bytes.
-        if matches!(*lock(&self.placed), Some(Ok(()))) {
-            return;
+        match &mut *lock(&self.in_place) {
+            // An earlier read has stalled here, or has failed at another request's bytes.
+            InPlace::Reading | InPlace::Read(Ok(())) => return,
+            state => *state = InPlace::Reading,
         }
-        let placed = match reservation.read_in_place(self.block.index, read) {
+        let outcome = match reservation.read_in_place(self.block.index, read) {
             // The scheduler tries again, or reports it.
-            Err(error) if matches!(error.kind(), ErrorKind::Io(_)) => return,
-            Err(error) if matches!(error.kind(), ErrorKind::NotFillable { .. }) => {
-                let why = "a read has stalled, and still has the item's memory";
-                Err(io::Error::new(io::ErrorKind::TimedOut, why).into())
-            }
-            placed => placed,
+            Err(error) if matches!(error.kind(), ErrorKind::Io(_)) => InPlace::NotRead,
+            outcome => InPlace::Read(outcome),
         };
-        *lock(&self.placed) = Some(placed);
+        *lock(&self.in_place) = outcome;
+    }
+
+    fn note_stall(&self) {
+        if matches!(*lock(&self.in_place), InPlace::Reading) {
+            self.filler.send(ReadNews::Stalled);
+        }
     }
 }
 

@@ -100,21 +100,44 @@ fn lasting_damage_fails_the_load_and_gives_its_room_back() {
     game.assert_empties();
 }
 
-#[test]
-fn a_stalled_read_fails_its_load_and_a_retry_takes_other_room() {
+/// A game with a pool of this size, in which one read of the item "a" hangs for longer than a test.
+fn stalling_game(capacity: usize) -> (Game, Arc<Watched>) {
     let mut options = SchedulerOptions::default();
-    options.stall_limit = Duration::from_millis(300);
+    options.stall_limit = Duration::from_millis(500);
     let scheduler = Scheduler::with_options(options).unwrap();
-    let loader = Loader::with_scheduler(Storage::with_capacity(1 << 20), scheduler);
+    let loader = Loader::with_scheduler(Storage::with_capacity(capacity), scheduler);
     let mut game = Game { loader, ..Game::new() };
-    let stall = Fault::stall(Duration::from_secs(2)).at(100_000..100_001).times(1);
-    mount(&mut game, true).device.inject(stall);
-    let all = load_all(&mut game);
-    let error = game.loader.wait(&all).unwrap_err();
-    let is_timeout = |it: &io::Error| it.kind() == io::ErrorKind::TimedOut;
-    assert!(matches!(error.kind(), ErrorKind::Io(it) if is_timeout(it)), "{error}");
+    let device = mount(&mut game, true);
+    device.device.inject(Fault::stall(Duration::from_secs(3600)).at(100_000..100_001).times(1));
+    (game, device)
+}
 
-    game.loader.retry();
-    game.loader.wait(&all).unwrap();
-    assert_is_whole(&game);
+#[test]
+fn a_stalled_read_fails_its_load_and_a_retry_needs_other_room() {
+    for (capacity, has_other_room) in [(1 << 20, true), (300_000, false)] {
+        let (mut game, _) = stalling_game(capacity);
+        let all = load_all(&mut game);
+        let error = game.loader.wait(&all).unwrap_err();
+        let is_timeout = |it: &io::Error| it.kind() == io::ErrorKind::TimedOut;
+        assert!(matches!(error.kind(), ErrorKind::Io(it) if is_timeout(it)), "{error}");
+        game.loader.finish();
+
+        game.loader.retry();
+        match game.loader.wait(&all) {
+            Ok(()) => assert_is_whole(&game),
+            Err(error) => assert!(matches!(error.kind(), ErrorKind::StorageFull(_)), "{error}"),
+        }
+        assert_eq!(all.is_ready(), has_other_room);
+    }
+}
+
+#[test]
+fn a_stalled_read_of_a_dropped_load_lets_the_loader_finish() {
+    let (mut game, device) = stalling_game(1 << 20);
+    let all = load_all(&mut game);
+    while device.device.strikes() == 0 {
+        game.loader.update(lip_stream::Budget::FRAME);
+    }
+    drop(all);
+    assert_eq!(game.labels(), [""; 0]);
 }
