@@ -7,7 +7,8 @@ const PRESETS: [Preset; 3] = [Preset::Fastest, Preset::Balanced, Preset::Smalles
 pub fn run(input: &[u8]) -> Option<()> {
     match *input {
         [0xff, preset, stride, ref raw @ ..] => {
-            let stored = encode(raw, stride.into(), PRESETS[usize::from(preset) % 3]);
+            // The smallest preset is so slow to write that it would take all the fuzzer's time.
+            let stored = encode(raw, stride.into(), PRESETS[usize::from(preset) % 2]);
             assert_eq!(decode(&stored, raw.len()).as_deref(), Some(raw));
             Some(())
         }

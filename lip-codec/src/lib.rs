@@ -33,6 +33,7 @@ mod zstd;
 pub use decoder::Decoder;
 pub use encoder::Encoder;
 pub use hint::{Content, Hint};
+pub use lz::common_prefix;
 pub use output::Output;
 pub use preset::Preset;
 pub use vector::InstructionSet;

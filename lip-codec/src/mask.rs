@@ -88,15 +88,16 @@ impl Job for Expand<'_> {
     fn run_portably(self) -> Result<(), Error> {
         let Self { mask, mut values, room } = self;
         require(mask.len() == room.len().div_ceil(8))?;
-        for (chunk, &bits) in room.chunks_mut(8).zip(mask) {
-            let next: [u8; 8] = values.first_chunk().copied().unwrap_or_else(|| padded(values));
-            let mut taken = 0;
-            for (i, byte) in chunk.iter_mut().enumerate() {
-                byte.write(next[taken % 8] * (bits >> i & 1));
-                taken += usize::from(bits >> i & 1);
+        for (chunk, word) in room.chunks_mut(64).zip(mask.chunks(8)) {
+            let mut bits = u64::from_le_bytes(word.try_into().unwrap_or_else(|_| padded(word)));
+            let taken = values.split_off(..bits.count_ones() as usize).ok_or(Error::Damaged)?;
+            let mut bytes = [0; 64];
+            require(bits.unbounded_shr(chunk.len() as u32) == 0)?;
+            for &value in taken {
+                bytes[bits.trailing_zeros() as usize % 64] = value;
+                bits &= bits.wrapping_sub(1);
             }
-            require(u32::from(bits) >> chunk.len() == 0)?;
-            values = values.get(taken..).ok_or(Error::Damaged)?;
+            chunk.write_copy_of_slice(&bytes[..chunk.len()]);
         }
         require(values.is_empty())
     }

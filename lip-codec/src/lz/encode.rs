@@ -169,8 +169,10 @@ impl Search<'_> {
     }
 }
 
+/// The number of bytes at the start that `a` and `b` share.
 #[inline]
-fn common_prefix(a: &[u8], b: &[u8]) -> usize {
+#[must_use]
+pub fn common_prefix(a: &[u8], b: &[u8]) -> usize {
     let mut len = 0;
     for (a, b) in a.as_chunks().0.iter().zip(b.as_chunks().0) {
         match u64::from_le_bytes(*a) ^ u64::from_le_bytes(*b) {

@@ -10,6 +10,7 @@ mod decode;
 mod encode;
 
 pub(crate) use decode::Decompress;
+pub use encode::common_prefix;
 pub(crate) use encode::{Compressor, Effort};
 
 /// The bytes that are copied at once. It is also the least distance of a match.

@@ -1,5 +1,6 @@
 //! Adds up the deltas of planes, and interleaves them into rows.
 
+use super::ROWS_AT_ONCE;
 use crate::{
     Room,
     vector::{AHEAD, Job, NO_BYTE, Simd},
@@ -38,7 +39,9 @@ impl Job for Join<'_> {
 
     fn run_portably(mut self) {
         self.planes_of_deltas().for_each(|plane| add_up_from(0, plane));
-        self.join_from(0);
+        let rows_done =
+            if self.stride < 4 { 0 } else { join_in_words(self.planes, self.stride, self.room) };
+        self.join_from(rows_done);
     }
 }
 
@@ -53,11 +56,14 @@ impl Join<'_> {
     fn join_from(self, first: usize) {
         let rows = self.planes.len() / self.stride;
         assert!(rows * self.stride == self.room.len(), "the planes fill the room");
-        for (row, bytes) in
-            (first..).zip(self.room[first * self.stride..].chunks_exact_mut(self.stride))
-        {
-            let column = self.planes[row..].iter().step_by(rows);
-            bytes.iter_mut().zip(column).for_each(|(byte, &value)| _ = byte.write(value));
+        let tiles =
+            self.room[first * self.stride..].chunks_mut(ROWS_AT_ONCE.min(rows) * self.stride);
+        for (tile, row) in tiles.zip((first..).step_by(ROWS_AT_ONCE)) {
+            for (column, plane) in self.planes.chunks_exact(rows).enumerate() {
+                for (bytes, &value) in tile.chunks_exact_mut(self.stride).zip(&plane[row..]) {
+                    bytes[column].write(value);
+                }
+            }
         }
     }
 }
@@ -91,6 +97,42 @@ fn add_up_from(mut total: u8, deltas: &mut [u8]) {
         total = total.wrapping_add(*byte);
         *byte = total;
     }
+}
+
+/// Joins 8 rows of 8 planes at a time, in ordinary registers. Returns how many rows it has done.
+fn join_in_words(planes: &[u8], stride: usize, room: &mut Room) -> usize {
+    let rows = planes.len() / stride;
+    // A row of fewer than 8 bytes is written with some of the next, so the last rows are left out.
+    let rows_done = rows.saturating_sub(8) / 8 * 8;
+    for start in (0..rows_done).step_by(ROWS_AT_ONCE) {
+        let len = ROWS_AT_ONCE.min(rows_done - start);
+        for first in (0..stride).step_by(8).map(|first| first.min(stride.saturating_sub(8))) {
+            let columns: [&[[u8; 8]]; 8] = array::from_fn(|column| {
+                planes[(first + column).min(stride - 1) * rows + start..][..len].as_chunks().0
+            });
+            for tile in 0..len / 8 {
+                let words = transpose(array::from_fn(|at| u64::from_le_bytes(columns[at][tile])));
+                for (row, word) in (start + 8 * tile..).zip(words) {
+                    room[row * stride + first..][..8].write_copy_of_slice(&word.to_le_bytes());
+                }
+            }
+        }
+    }
+    rows_done
+}
+
+/// Byte `i` of word `j` becomes byte `j` of word `i`.
+#[inline(always)]
+fn transpose(mut words: [u64; 8]) -> [u64; 8] {
+    for (step, mask) in [(4, 0xffff_ffff), (2, 0xffff_0000_ffff), (1, 0x00ff_00ff_00ff_00ff)] {
+        for pair in 0..4 {
+            let low = pair / step * 2 * step + pair % step;
+            let swapped = (words[low] >> (8 * step) ^ words[low + step]) & mask;
+            words[low] ^= swapped << (8 * step);
+            words[low + step] ^= swapped;
+        }
+    }
+    words
 }
 
 /// Joins rows of at most `N` bytes, 16 for each lane at a time. Returns how many it has done.

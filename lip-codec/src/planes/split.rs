@@ -1,5 +1,6 @@
 //! Chooses the stride of an array and the planes that become deltas, and splits it.
 
+use super::ROWS_AT_ONCE;
 use alloc::{vec, vec::Vec};
 
 /// The multiple of `element` bytes at which `raw` repeats itself most. An array of numbers often holds
@@ -28,8 +29,6 @@ pub(crate) fn best_stride(raw: &[u8], element: usize) -> usize {
 
 /// The planes of `raw`, which is whole rows of `stride` bytes.
 pub(crate) fn split(raw: &[u8], stride: usize) -> Vec<u8> {
-    /// So many rows stay in the nearest cache while each of their planes is taken.
-    const ROWS_AT_ONCE: usize = 128;
     let (rows, mut planes) = (raw.len() / stride, vec![0; raw.len()]);
     for (number, part) in raw.chunks(ROWS_AT_ONCE * stride).enumerate() {
         for (column, plane) in planes.chunks_exact_mut(rows).enumerate() {

@@ -5,6 +5,7 @@
 //! matches, and the longest of a few. Its output is also the same on every platform.
 
 use alloc::{vec, vec::Vec};
+use lip_codec::common_prefix;
 
 /// The shortest match worth a sequence. It is also the number of bytes that are hashed.
 const MIN_MATCH: usize = 8;
@@ -56,18 +57,6 @@ pub fn compress(raw: &[u8], out: &mut Vec<u8>) {
     sequence(out, &raw[literals..], None);
 }
 
-#[inline]
-fn common_prefix(a: &[u8], b: &[u8]) -> usize {
-    let mut len = 0;
-    for (a, b) in a.as_chunks().0.iter().zip(b.as_chunks().0) {
-        match u64::from_le_bytes(*a) ^ u64::from_le_bytes(*b) {
-            0 => len += 8,
-            different => return len + different.trailing_zeros() as usize / 8,
-        }
-    }
-    len + a[len..].iter().zip(&b[len..]).take_while(|(a, b)| a == b).count()
-}
-
 /// Writes `literals`, and then a match with this distance and length.
 #[inline]
 fn sequence(out: &mut Vec<u8>, literals: &[u8], matched: Option<(usize, usize)>) {
@@ -92,6 +81,7 @@ mod tests {
     use super::compress;
     use crate::limits::MAX_LZ4_RATIO;
     use alloc::vec::Vec;
+    use lip_codec::common_prefix;
 
     #[test]
     fn what_the_lz4_encoder_writes_other_decoders_read() {
