@@ -12,15 +12,19 @@ use crate::{
 use alloc::{collections::BTreeMap, vec, vec::Vec};
 use core::ops::Range;
 
-/// Each way is tried on about this many bytes of a block, and on at least so many of a segment.
-const BLOCK_SAMPLE: u64 = 64 << 10;
+/// A block is planned in stretches of this many bytes. So a large one is sampled as closely as a small
+/// one, and its planes stay in the cache while they are joined.
+const STRETCH: usize = 256 << 10;
+
+/// Each way is tried on about this many bytes of a stretch, and on at least so many of a segment.
+const STRETCH_SAMPLE: u64 = 64 << 10;
 const MIN_SAMPLE: usize = 4 << 10;
 
-/// Once so many arrays of one element size in a row have gained nothing from planes, the block's
+/// Once so many arrays of one element size in a row have gained nothing from planes, the stretch's
 /// other such arrays are not tried.
 const MAX_FAILURES: usize = 4;
 
-/// A block of more segments than this is also tried as one.
+/// A stretch of more segments than this is also tried as one.
 const FEW_SEGMENTS: usize = 4;
 
 /// Encodes blocks, with working memory that it keeps from one to the next.
@@ -33,8 +37,19 @@ impl Encoder {
     /// The stored form of `raw`, which is shorter than 2 GiB. It depends on the arguments alone.
     /// `hints` are in the order of their places.
     pub fn encode(&mut self, raw: &[u8], hints: &[Hint], preset: Preset) -> Vec<u8> {
-        let trials = WayEncoder { compressors: &mut self.compressors, preset, pass: Pass::Trial };
-        let plan = Planner { raw, trials, segments: Vec::new() }.plan(hints);
+        let mut plan = Vec::new();
+        for (start, raw) in (0..).step_by(STRETCH).zip(raw.chunks(STRETCH)) {
+            let stretch = start..start + raw.len();
+            let hints = hints[hints.partition_point(|hint| hint.bytes.end <= start)..].iter();
+            let hints = hints.take_while(|hint| hint.bytes.start < stretch.end);
+            let trials =
+                WayEncoder { compressors: &mut self.compressors, preset, pass: Pass::Trial };
+            let planner = Planner { raw, trials, segments: Vec::new() };
+            for segment in planner.plan(hints.filter_map(|hint| hint.within(stretch.clone()))) {
+                let bytes = start + segment.bytes.start..start + segment.bytes.end;
+                Segment { bytes, ..segment }.append_to(&mut plan);
+            }
+        }
         let mut encoder =
             WayEncoder { compressors: &mut self.compressors, preset, pass: Pass::Final };
         let mut stored = Vec::new();
@@ -52,17 +67,31 @@ struct Segment {
     cost: u64,
 }
 
+impl Segment {
+    /// Joins it to the last of `segments` if it can, so that they share their matches.
+    fn append_to(self, segments: &mut Vec<Self>) {
+        match segments.last_mut() {
+            Some(last) if last.way == self.way && self.way.planes.is_none() => {
+                last.bytes.end = self.bytes.end;
+                last.cost += self.cost;
+            }
+            _ => segments.push(self),
+        }
+    }
+}
+
+/// Plans one stretch.
 struct Planner<'a> {
     raw: &'a [u8],
     trials: WayEncoder<'a>,
-    /// They follow each other from the start of the block.
+    /// They follow each other from the start of the stretch.
     segments: Vec<Segment>,
 }
 
 impl Planner<'_> {
-    fn plan(mut self, hints: &[Hint]) -> Vec<Segment> {
+    fn plan(mut self, hints: impl Iterator<Item = Hint>) -> Vec<Segment> {
         let (len, mut failures) = (self.raw.len(), BTreeMap::new());
-        for hint in hints.iter().filter_map(|hint| hint.within(0..len)) {
+        for hint in hints {
             let failures = failures.entry(hint.content).or_insert(0);
             if hint.bytes.start >= self.end() && *failures < MAX_FAILURES {
                 let Hint { bytes, content } = self.with_best_stride(hint);
@@ -99,7 +128,7 @@ impl Planner<'_> {
             return Way::PLAIN;
         }
         let stride = content.map_or(1, Content::stride);
-        let share = (BLOCK_SAMPLE * bytes.len() as u64 / self.raw.len() as u64) as usize;
+        let share = (STRETCH_SAMPLE * bytes.len() as u64 / self.raw.len() as u64) as usize;
         let rows = bytes.len() / stride;
         let sampled_rows = (share.max(MIN_SAMPLE) / stride).max(4 * MIN_ROWS).min(rows);
         let sample =
@@ -107,13 +136,7 @@ impl Planner<'_> {
         let planes = content.filter(|&it| it != Content::Text).map(Content::stride);
         let (way, cost) = self.trials.cheapest(sample, planes);
         let cost = (u128::from(cost) * rows as u128 / sampled_rows as u128) as u64;
-        match self.segments.last_mut() {
-            Some(last) if last.way == way && way.planes.is_none() => {
-                last.bytes.end = bytes.end;
-                last.cost += cost;
-            }
-            _ => self.segments.push(Segment { bytes, way, cost }),
-        }
+        Segment { bytes, way, cost }.append_to(&mut self.segments);
         way
     }
 }

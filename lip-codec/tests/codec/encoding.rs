@@ -57,3 +57,19 @@ fn every_machine_and_every_encoder_writes_the_same_bytes() {
         assert_eq!(checksums, [1_150_761_366, 3_527_219_152]);
     }
 }
+
+#[test]
+fn a_large_block_is_no_larger_than_its_parts_would_be() {
+    const PART: usize = 256 << 10;
+    let shapes = [[Shape::Noise; 6], Shape::ALL];
+    let (raw, hints) = block(&shapes.as_flattened().repeat(3), 30_000);
+    let mut encoder = Encoder::default();
+    let stored = encoder.encode(&raw, &hints, Preset::Balanced);
+    assert!(decode(&stored, raw.len()).as_ref() == Ok(&raw));
+    let parts = (0..).step_by(PART).zip(raw.chunks(PART)).map(|(start, part)| {
+        let hints: Vec<_> =
+            hints.iter().filter_map(|it| it.within(start..start + part.len())).collect();
+        encoder.encode(part, &hints, Preset::Balanced).len()
+    });
+    assert!(stored.len() <= parts.sum());
+}

@@ -11,17 +11,13 @@ const RECORD: usize = size_of::<ItemRecord>();
 /// A table of fewer items would gain too little.
 const MIN_ITEMS: usize = 64;
 
-/// The planes of so many records stay in the cache while they are joined.
-const SEGMENT: usize = 4000 * RECORD;
-
 /// The section for `items`, or nothing if they are better listed as they are.
 pub(crate) fn pack(items: &[ItemRecord]) -> Vec<u8> {
     let raw = items.as_bytes();
     if items.len() < MIN_ITEMS || raw.len() > MAX_HEAD_SIZE {
         return Vec::new();
     }
-    let hint = |start| Hint { bytes: start..start + SEGMENT, content: Content::Array(RECORD) };
-    let hints: Vec<_> = (0..raw.len()).step_by(SEGMENT).map(hint).collect();
+    let hints = [Hint { bytes: 0..raw.len(), content: Content::Array(RECORD) }];
     let stored = Encoder::default().encode(raw, &hints, Preset::Balanced);
     if !(items.len()..raw.len()).contains(&stored.len()) {
         return Vec::new();

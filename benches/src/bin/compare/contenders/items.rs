@@ -73,7 +73,7 @@ impl<T: Item, R: Fn(&Storage) -> Digest + 'static> Contender for Items<T, R> {
         let unit = self.unit(unit_writer(None));
         let storage = Storage::with_capacity(pool_size(&unit));
         let (_storage, heap) = count_heap(|| load_into(storage, &unit));
-        Some(heap.kept / self.items.len())
+        Some(heap.kept.div_ceil(self.items.len()))
     }
 
     fn load(&mut self, file: &File, _: Checksums, meter: &mut Meter) -> Digest {
