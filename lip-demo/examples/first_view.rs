@@ -21,7 +21,7 @@ const AFAR: f64 = 1000.0;
 
 fn main() -> Result<()> {
     let nginx = Nginx::start("").context("it needs nginx")?;
-    println!("| Model | Seen | Tiles | Depth 4 | Depth 5 | Whole, LZ4 | Whole `.vox` |");
+    println!("| Model | Seen | Tiles | Depth 4 | Depth 5 | Whole unit | Whole `.vox` |");
     println!("| --- | --- | ---: | ---: | ---: | ---: | ---: |");
     for path in env::args_os().skip(1).map(PathBuf::from) {
         let source = VoxSource::open(&path)?;

@@ -4,9 +4,8 @@ use super::{Codec, block, codec};
 
 /// How a [`UnitWriter`](crate::UnitWriter) stores its blocks.
 ///
-/// The three presets use LIP's own codec, which gives smaller files than LZ4 or zstd alone and loads
-/// them faster. The others write what the first release can read. With any of them, a block that would
-/// shrink by less than 3% is stored as it is.
+/// The three presets use LIP's own codec. The others write what the first release can read. With any
+/// of them, a block that would shrink by less than 3% is stored as it is.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Compression {

@@ -43,7 +43,7 @@ enum Unknown {}
 #[derive(Clone, Default)]
 pub(super) struct Table {
     /// In few, large pieces, so that the way to an entry stays in the nearest cache.
-    entries: Paged<Entry, { 16 << 10 }>,
+    entries: Paged<Entry, { 8 << 10 }>,
     pages: Vec<Page>,
     records: Paged<RecordId>,
     index: IdIndex,
