@@ -110,6 +110,7 @@ fn join_in_words(planes: &[u8], stride: usize, room: &mut Room) -> usize {
             let columns: [&[[u8; 8]]; 8] = array::from_fn(|column| {
                 planes[(first + column).min(stride - 1) * rows + start..][..len].as_chunks().0
             });
+            #[expect(clippy::needless_range_loop, reason = "it counts within each column")]
             for tile in 0..len / 8 {
                 let words = transpose(array::from_fn(|at| u64::from_le_bytes(columns[at][tile])));
                 for (row, word) in (start + 8 * tile..).zip(words) {

@@ -81,7 +81,6 @@ mod tests {
     use super::compress;
     use crate::limits::MAX_LZ4_RATIO;
     use alloc::vec::Vec;
-    use lip_codec::common_prefix;
 
     #[test]
     fn what_the_lz4_encoder_writes_other_decoders_read() {
