@@ -31,7 +31,7 @@ A unit (.lip) holds items, and an archive (.lipa) holds units and raw files. A b
 folder or an archive, --with any patches. Every file is replaced whole or not at all. The exit code is
 2 after a failure, and 1 if `diff` finds a difference or `check` a fault.";
 
-/// Inspect, edit, convert and pack load-in-place files.
+/// Cook, inspect, edit, convert and pack load-in-place files.
 #[derive(Parser)]
 #[command(name = "lip", version, after_help = AFTER_HELP)]
 struct Arguments {

@@ -3,7 +3,6 @@
 
 use anyhow::{Context, Result, ensure};
 use lip::{Ref, Storage, Target, UnitWriter};
-use lip_demo::vox::VoxSource;
 use lip_pack::{ArchiveOptions, ArchiveWriter};
 use lip_stream::{
     Archive, Loader, Scheduler,
@@ -24,12 +23,22 @@ fn main() -> Result<()> {
     println!("| Model | Seen | Tiles | Depth 4 | Depth 5 | Whole unit | Whole `.vox` |");
     println!("| --- | --- | ---: | ---: | ---: | ---: | ---: |");
     for path in env::args_os().skip(1).map(PathBuf::from) {
-        let source = VoxSource::open(&path)?;
+        let source = dot_vox::load_bytes(&fs::read(&path)?).map_err(anyhow::Error::msg)?;
+        let models = source.models.iter().map(octree).collect::<Result<Vec<_>>>()?;
         let name = path.file_stem().unwrap_or_default().to_string_lossy();
-        let models: Vec<_> = source.models().collect();
+        let models: Vec<_> = models.iter().map(|(size, octree)| (*size, octree)).collect();
         compare(&nginx, &name, &models, &kilobytes(fs::metadata(&path)?.len()))?;
     }
     compare(&nginx, "generated land", &[([LAND_WIDTH, LAND_WIDTH, 128], &land()?)], "")
+}
+
+fn octree(model: &dot_vox::Model) -> Result<([u32; 3], Octree)> {
+    let size @ [x, y, z] = [model.size.x, model.size.y, model.size.z];
+    // `dot_vox` counts colours from 0, and materials start at 1.
+    let voxel = |it: &dot_vox::Voxel| {
+        Some(([it.x, it.y, it.z].map(u32::from), Material::new(u16::from(it.i) + 1)?))
+    };
+    Ok((size, Octree::from_voxels(x.max(y).max(z), model.voxels.iter().filter_map(voxel))?))
 }
 
 /// Hills of several sizes, one voxel thick, in bands of colour with some speckles.

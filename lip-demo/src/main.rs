@@ -4,14 +4,13 @@
 
 use anyhow::{Context, Result, ensure};
 use clap::{Parser, Subcommand, builder::NonEmptyStringValueParser};
-use lip::{StagedFile, Target, UnitWriter};
+use lip::StagedFile;
+use lip_cook::Platform;
 use lip_demo::{
-    cook::Source,
+    cook::cook_file,
     flight::{self, World},
-    stats::{self, Stats},
-    vox::{VoxSource, VoxStats},
+    stats::{self, Stats, VoxStats},
 };
-use lip_stream::octree::CutOptions;
 use serde::Serialize;
 use std::{
     fmt::Display,
@@ -56,7 +55,7 @@ enum Command {
         name: Option<String>,
         /// A Rust target triple, or host, le64, le32, be64, be32, wasm32, ps3, xbox360 or gamecube.
         #[arg(long, default_value = "host")]
-        target: Target,
+        target: Platform,
     },
     /// Load a cooked unit, and count what it holds.
     Stats {
@@ -110,19 +109,18 @@ fn fly(world: World, report: &Path, out: &mut impl Write) -> Result<()> {
     Ok(writeln!(out, "The report is in {}", report.display())?)
 }
 
-fn cook(model: &Path, output: &Path, name: Option<String>, target: Target) -> Result<()> {
-    let mut unit = UnitWriter::new(target);
-    if VoxSource::is_vox(model) {
-        let source = VoxSource::open(model)?;
-        check_output(output, [model].into_iter())?;
-        let name = name.unwrap_or_else(|| source.default_name());
-        source.cook(&name, CutOptions::default(), &mut unit)?;
-    } else {
-        let source = Source::open(model)?;
-        check_output(output, source.files())?;
-        source.cook(&name.unwrap_or_else(|| source.default_name()), &mut unit)?;
+fn cook(model: &Path, output: &Path, name: Option<String>, platform: Platform) -> Result<()> {
+    let mut cooked = cook_file(model, name.as_deref(), platform)?;
+    check_output(output, cooked.inputs.iter().map(PathBuf::as_path))?;
+    for warning in &cooked.warnings {
+        _ = writeln!(
+            io::stderr(),
+            "warning: {}: {}",
+            model.display(),
+            warning.replace(char::is_control, "?")
+        );
     }
-    Ok(unit.save(output)?)
+    Ok(cooked.unit.save(output)?)
 }
 
 fn check_output<'a>(output: &Path, mut inputs: impl Iterator<Item = &'a Path>) -> Result<()> {

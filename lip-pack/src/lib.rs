@@ -53,7 +53,7 @@ pub mod __private {
     pub use crate::{
         archive::{TwoVersions, mixed_types, segment_path, two_versions},
         checksum::checksum,
-        folder::{Patterns, ids_of},
+        folder::{Globs, Patterns, ids_of},
         lock::OutputLock,
         overlay::{Overlay, Placed, UnitTypes, starts_of},
         report::{Axis, Chart, Ink, Section},

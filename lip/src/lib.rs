@@ -109,6 +109,10 @@ pub use {
 /// What generated code, LIP's other crates and the benchmarks need. None of it is part of the API.
 #[doc(hidden)]
 pub mod __private {
+    #[cfg(feature = "csv")]
+    pub use crate::authoring::value_from_csv;
+    #[cfg(feature = "json")]
+    pub use crate::authoring::value_from_json;
     #[cfg(feature = "std")]
     pub use crate::names::nearest;
     pub use crate::{

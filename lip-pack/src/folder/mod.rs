@@ -7,13 +7,15 @@ mod in_order;
 mod index;
 mod needs;
 mod options;
+mod patterns;
 mod planned;
 mod source;
 
 pub use dangling::{Dangling, DanglingReference, ids_of};
 pub use in_order::{FolderPacker, PackedFolder};
 pub use index::{IndexedFolder, index_folder};
-pub use options::{PackNotes, PackOptions, PackWarning, Patterns};
+pub use options::{PackNotes, PackOptions, PackWarning};
+pub use patterns::{Globs, Patterns};
 pub use planned::{PackPhase, PackedRegions, RegionPacker};
 
 use crate::PackError;

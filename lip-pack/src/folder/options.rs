@@ -1,13 +1,9 @@
 //! What both packers can be told about their input, and what they say of it.
 
-use crate::PackError;
-use globset::{GlobBuilder, GlobSet};
-use lip::{Error, Target, schema::Schema};
-use lip_stream::{
-    Archive,
-    archive::{FolderScan, LeftOut, Treatment},
-};
-use std::{fmt, path::Path, sync::Arc};
+use super::Patterns;
+use lip::{Target, schema::Schema};
+use lip_stream::{Archive, archive::LeftOut};
+use std::{fmt, sync::Arc};
 
 /// Which files of a folder are packed, and in which form.
 ///
@@ -129,57 +125,4 @@ impl fmt::Display for PackWarning {
             ),
         }
     }
-}
-
-/// Globs for the files that a scan is to leave out, or to take as raw files.
-#[derive(Clone, Debug, Default)]
-#[allow(missing_docs)]
-pub struct Patterns {
-    pub exclude: Vec<String>,
-    pub raw: Vec<String>,
-}
-
-impl Patterns {
-    /// Scans `folder`, and also returns the patterns that match nothing.
-    pub fn scan(&self, folder: &Path) -> Result<(FolderScan, Vec<String>), Error> {
-        let all: Vec<_> = self.exclude.iter().chain(&self.raw).collect();
-        let (globs, mut is_used) = (compile(&all)?, vec![false; all.len()]);
-        let scan = FolderScan::with(folder, &mut |name| {
-            let matches = globs.matches(name).into_iter().map(|glob| glob / GLOBS_PER_PATTERN);
-            match matches.inspect(|&pattern| is_used[pattern] = true).min() {
-                Some(pattern) if pattern < self.exclude.len() => Treatment::Exclude,
-                Some(_) => Treatment::Raw,
-                None => Treatment::ByName,
-            }
-        })?;
-        let unused = all.into_iter().zip(is_used).filter(|&(_, is_used)| !is_used);
-        Ok((scan, unused.map(|(pattern, _)| pattern.clone()).collect()))
-    }
-}
-
-/// One for the path itself, and one for all that is in it.
-const GLOBS_PER_PATTERN: usize = 2;
-
-fn compile(patterns: &[&String]) -> Result<GlobSet, PackError> {
-    let refuse = |pattern: &str, error: globset::Error| PackError::Pattern {
-        pattern: pattern.into(),
-        why: error.kind().to_string(),
-    };
-    let mut set = GlobSet::builder();
-    for &pattern in patterns {
-        let path = pattern.replace('\\', "/");
-        let path = path.trim_end_matches('/');
-        let path = match path.strip_prefix("./").or(path.strip_prefix('/')) {
-            Some(anchored) => anchored.into(),
-            None if path.contains('/') => path.into(),
-            None => format!("**/{path}"),
-        };
-        let globs: [_; GLOBS_PER_PATTERN] = [format!("{path}/**"), path];
-        for glob in globs {
-            let glob =
-                GlobBuilder::new(&glob).literal_separator(true).case_insensitive(true).build();
-            set.add(glob.map_err(|error| refuse(pattern, error))?);
-        }
-    }
-    set.build().map_err(|error| refuse(patterns[0], error))
 }

@@ -15,6 +15,9 @@ pub use faults::{Fault, FaultyDevice};
 pub use file::FileDevice;
 pub use folder::Folder;
 pub(crate) use folder::join;
+#[cfg(feature = "https")]
+#[doc(hidden)] // For `lip-cook`.
+pub use http::tls;
 #[cfg(feature = "http")]
 pub use http::{HttpDevice, HttpFolder, HttpOptions};
 pub use memory::MemoryDevice;

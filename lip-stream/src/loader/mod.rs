@@ -352,10 +352,16 @@ impl Loader {
             if is_done(self) {
                 return Ok(());
             }
-            match self.scheduler().options().driver {
-                Driver::VirtualClock => self.scheduler().run_until_idle(),
-                Driver::Threads => self.parts.sleep(NAP),
-            }
+            self.wait_for_reads();
+        }
+    }
+
+    /// Blocks until an update may have something to do, or for a moment.
+    #[doc(hidden)] // For `lip-assets`.
+    pub fn wait_for_reads(&mut self) {
+        match self.scheduler().options().driver {
+            Driver::VirtualClock => self.scheduler().run_until_idle(),
+            Driver::Threads => self.parts.sleep(NAP),
         }
     }
 

@@ -4,7 +4,7 @@
 mod csv;
 
 #[cfg(feature = "csv")]
-pub use self::csv::from_csv;
+pub use self::csv::{from_csv, value_from_csv};
 
 #[cfg(feature = "serde")]
 use crate::value::parsed::{Seed, StaticSchema};
@@ -82,6 +82,16 @@ impl Described {
 pub fn from_json<T: Lip>(bytes: impl AsRef<[u8]>) -> Result<T, Error> {
     let text = crate::value::json::strict_text(bytes.as_ref())?;
     Described::of::<T>()?.author(Input::of_json(&text)?)
+}
+
+/// As [`from_json`], for a root of `schema`.
+#[cfg(feature = "json")]
+pub fn value_from_json(
+    schema: &Arc<Schema>,
+    ty: NodeId,
+    bytes: &[u8],
+) -> Result<OwnedValue, Error> {
+    OwnedValue::build(schema, ty, Input::of_json(&crate::value::json::strict_text(bytes)?)?)
 }
 
 /// Reads a `T` by its description. The outer error is the format's, and has the place in the text.

@@ -29,6 +29,15 @@ impl Schema {
         Self::of_types(registry::types())
     }
 
+    /// Describes the registered type with this id, and its implementors: all that its
+    /// [build version](Type::build_version) covers, and also their defaults, aliases and ranges.
+    #[doc(hidden)] // For `lip-cook`.
+    #[must_use]
+    pub fn of_registered(id: crate::TypeHash) -> Option<Self> {
+        let ty = registry::types().into_iter().find(|ty| ty.id() == id)?;
+        Self::of_types(registry::reachable(ty, registry::Follow::Implementors)).ok()
+    }
+
     /// Describes `roots`, and the implementors that their members' defaults hold.
     pub(crate) fn of_types(mut roots: Vec<&'static Type>) -> Result<Self, Error> {
         let (described, defaults) = loop {

@@ -1,7 +1,7 @@
 //! Turns a unit into bytes or files.
 
 use super::UnitWriter;
-use crate::{Error, ErrorKind};
+use crate::{Error, ErrorKind, Language};
 use alloc::vec::Vec;
 
 impl UnitWriter {
@@ -27,6 +27,30 @@ impl UnitWriter {
         self.files.common.stored.append_to(&mut bytes).map(|()| bytes)
     }
 
+    /// The bytes of each file that `save` would write, with its language.
+    #[doc(hidden)] // For `lip-cook`.
+    pub fn into_files(mut self) -> Result<Vec<(Option<Language>, Vec<u8>)>, Error> {
+        let languages = self.languages();
+        let localised = self.files.localised.iter_mut();
+        let localised = localised.map(|(&language, file)| (Some(language), file, &[][..]));
+        let files = localised.chain([(None, &mut self.files.common, &*languages)]);
+        let files = files.map(|(language, file, languages)| {
+            let mut bytes =
+                file.head(self.target, languages, self.stripped, &mut self.files.packing)?;
+            core::mem::take(&mut file.stored).append_to(&mut bytes).map(|()| (language, bytes))
+        });
+        files.collect()
+    }
+
+    /// The languages that have a file, in order.
+    fn languages(&self) -> Vec<Language> {
+        let mut languages: Vec<_> =
+            self.files.localised.keys().chain(&self.other_files).copied().collect();
+        languages.sort_unstable();
+        languages.dedup();
+        languages
+    }
+
     /// Writes the unit to `out`.
     ///
     /// # Errors
@@ -47,10 +71,7 @@ impl UnitWriter {
     pub fn save(&mut self, path: impl AsRef<std::path::Path>) -> Result<(), Error> {
         use super::StagedFile;
         let path = path.as_ref();
-        let mut languages: Vec<_> =
-            self.files.localised.keys().chain(&self.other_files).copied().collect();
-        languages.sort_unstable();
-        languages.dedup();
+        let languages = self.languages();
         let localised = self
             .files
             .localised

@@ -135,6 +135,17 @@ impl StagedFile {
         Self::publish_all([self])
     }
 
+    /// As [`publish`](Self::publish), but does not wait for the disk. A kill still leaves the old file
+    /// or the new one, and a power cut may leave an empty one.
+    #[doc(hidden)] // For `lip-cook`, whose outputs can be made again.
+    pub fn publish_unsynced(self) -> Result<(), Error> {
+        let Self { mut file, temporary, path } = self;
+        let flushed = file.flush();
+        drop(file);
+        let renamed = flushed.and_then(|()| temporary.rename(&path));
+        renamed.map_err(|error| Error::from(error).in_file(path.display()))
+    }
+
     /// Writes all of `files` out to the disk, and only then puts each in its place, in order.
     ///
     /// # Errors

@@ -55,8 +55,9 @@ impl Client {
     }
 }
 
+/// TLS that trusts the certificates in the PEM text `roots`, or else Mozilla's.
 #[cfg(feature = "https")]
-fn tls(roots: Option<&str>) -> io::Result<ureq::tls::TlsConfig> {
+pub fn tls(roots: Option<&str>) -> io::Result<ureq::tls::TlsConfig> {
     use rustls::crypto::{CryptoProvider, ring};
     use ureq::tls::{PemItem, RootCerts, TlsConfig, parse_pem};
 

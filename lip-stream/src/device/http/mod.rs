@@ -9,6 +9,8 @@ mod reply;
 mod retry;
 mod url;
 
+#[cfg(feature = "https")]
+pub use client::tls;
 pub use folder::HttpFolder;
 pub use options::HttpOptions;
 

@@ -8,9 +8,10 @@ mod rows;
 use super::Described;
 use crate::{
     Error, ErrorKind, Lip,
-    value::{Input, json::decode_text},
+    schema::{NodeId, Schema},
+    value::{Input, OwnedValue, json::decode_text},
 };
-use alloc::string::String;
+use alloc::{string::String, sync::Arc};
 use columns::Table;
 
 /// Reads a table from the bytes of a CSV file, as a spreadsheet saves it or a person types it.
@@ -35,11 +36,25 @@ use columns::Table;
 /// If the text is no `T`, or could be read in two ways. The error has the line.
 pub fn from_csv<T: Lip>(bytes: impl AsRef<[u8]>) -> Result<T, Error> {
     let described = Described::of::<T>()?;
-    let table = Table::of(&described.schema, described.root)?;
-    let text = decode_text(bytes.as_ref())?.replace("\r\n", "\n").replace('\r', "\n");
+    read_table(&described.schema, described.root, bytes.as_ref(), |input| described.author(input))
+}
+
+/// As [`from_csv`], for a root of `schema`.
+pub fn value_from_csv(schema: &Arc<Schema>, ty: NodeId, bytes: &[u8]) -> Result<OwnedValue, Error> {
+    read_table(schema, ty, bytes, |input| OwnedValue::build(schema, ty, input))
+}
+
+fn read_table<T>(
+    schema: &Schema,
+    ty: NodeId,
+    bytes: &[u8],
+    build: impl FnOnce(Input<'_>) -> Result<T, Error>,
+) -> Result<T, Error> {
+    let table = Table::of(schema, ty)?;
+    let text = decode_text(bytes)?.replace("\r\n", "\n").replace('\r', "\n");
     let sheet = rows::read(&text, |heading| table.knows(heading))?;
     let json = table.json(&sheet)?;
-    let value = Input::of_json(&json).and_then(|input| described.author(input));
+    let value = Input::of_json(&json).and_then(build);
     // The columns of the JSON are not those of the file.
     value.map_err(|error| match error.line() {
         Some(line) => error.at_line(line, None),

@@ -1,0 +1,91 @@
+//! Keyframes for a model's nodes.
+
+use crate::Extensions;
+use lip::{Array, Lip, Str};
+
+/// Channels that play together.
+#[derive(Lip, Clone, Debug, Default, PartialEq)]
+#[lip(item, name = "LipAnimation")]
+#[repr(C)]
+pub struct Animation {
+    /// The artist's name for it.
+    pub name: Str,
+    /// The time of its last key.
+    pub duration: f32,
+    /// What it changes.
+    pub channels: Array<Channel>,
+    /// The artist's JSON.
+    #[lip(default)]
+    pub extras: Str,
+    /// Further values.
+    #[lip(default)]
+    pub extensions: Extensions,
+}
+
+/// The keys of one property of one node.
+#[derive(Lip, Clone, Debug, PartialEq)]
+#[lip(name = "LipChannel", validate = Self::check)]
+#[repr(C)]
+pub struct Channel {
+    /// The index of the node in its model.
+    pub node: u32,
+    /// What changes in the node.
+    pub property: Property,
+    /// What happens between keys.
+    pub interpolation: Interpolation,
+    /// The time of each key, in order. There is at least one.
+    pub times: Array<f32>,
+    /// The numbers of each key, one key after another.
+    pub values: Array<f32>,
+}
+
+impl Channel {
+    fn check(&self) -> Result<(), String> {
+        let (keys, found) = (self.times.len(), self.values.len());
+        let values = keys * self.interpolation.values_per_key();
+        let fits = match self.property {
+            Property::Translation | Property::Scale => found == 3 * values,
+            Property::Rotation => found == 4 * values,
+            Property::Weights => found.is_multiple_of(values),
+        };
+        (keys > 0 && fits)
+            .then_some(())
+            .ok_or_else(|| format!("{found} numbers do not fit {keys} keys"))
+    }
+}
+
+/// What a channel changes.
+#[derive(Lip, Clone, Copy, Debug, PartialEq, Eq)]
+#[lip(name = "LipProperty")]
+#[repr(u8)]
+pub enum Property {
+    /// Three numbers.
+    Translation,
+    /// Four numbers: a unit quaternion.
+    Rotation,
+    /// Three numbers.
+    Scale,
+    /// One number for each morph target.
+    Weights,
+}
+
+/// How a value gets from one key to the next.
+#[derive(Lip, Clone, Copy, Debug, PartialEq, Eq)]
+#[lip(name = "LipInterpolation")]
+#[repr(u8)]
+pub enum Interpolation {
+    /// It jumps.
+    Step,
+    /// At a constant rate.
+    Linear,
+    /// Along a Hermite spline. Each key has an in-tangent, a value and an out-tangent.
+    CubicSpline,
+}
+
+impl Interpolation {
+    /// How many values of its property a key has.
+    #[must_use]
+    pub fn values_per_key(self) -> usize {
+        if self == Self::CubicSpline { 3 } else { 1 }
+    }
+}

@@ -1,0 +1,228 @@
+//! Vertex and index buffers. Each block has its element's type, so a writer knows how to swap it.
+
+use crate::Extensions;
+use half::f16;
+use lip::{Array, Block, Lip, Opt, Str};
+
+/// The alignment of all vertices, indices and texels in memory.
+pub const GPU_ALIGN: usize = 16;
+
+/// The buffers of one draw call. Release it once they have been uploaded.
+#[derive(Lip, Clone, Debug, Default, PartialEq)]
+#[lip(item, transient, class = Gpu, name = "LipGeometry", validate = Self::check)]
+#[repr(C)]
+pub struct Geometry {
+    /// One vertex buffer for each attribute. All have the same number of vertices.
+    pub attributes: Array<Attribute>,
+    /// The indices of every level of detail, or none to take the vertices as they come.
+    pub indices: Opt<Indices>,
+    /// The shapes that it can blend towards.
+    #[lip(default)]
+    pub targets: Array<MorphTarget>,
+    /// Further values.
+    #[lip(default)]
+    pub extensions: Extensions,
+}
+
+impl Geometry {
+    /// The vertex buffer with this meaning.
+    #[must_use]
+    pub fn attribute(&self, semantic: &Semantic) -> Option<&Stream> {
+        self.attributes.iter().find(|it| it.semantic == *semantic).map(|it| &it.stream)
+    }
+
+    /// How many vertices it has.
+    #[must_use]
+    pub fn vertex_count(&self) -> usize {
+        self.attributes.first().map_or(0, |it| it.stream.vertex_count())
+    }
+
+    fn check(&self) -> Result<(), String> {
+        let displacements = self.targets.iter().flat_map(|it| &it.displacements);
+        let mut counts =
+            self.attributes.iter().chain(displacements).map(|it| it.stream.vertex_count());
+        let expected = self.vertex_count();
+        match counts.find(|&count| count != expected) {
+            Some(count) => {
+                Err(format!("one attribute has {expected} vertices, and another {count}"))
+            }
+            None => Ok(()),
+        }
+    }
+}
+
+/// One blend shape.
+#[derive(Lip, Clone, Debug, PartialEq)]
+#[lip(name = "LipMorphTarget")]
+#[repr(C)]
+pub struct MorphTarget {
+    /// What it adds to the attributes at a weight of 1.
+    pub displacements: Array<Attribute>,
+}
+
+/// A value for each vertex.
+#[derive(Lip, Clone, Debug, PartialEq)]
+#[lip(name = "LipAttribute")]
+#[repr(C)]
+pub struct Attribute {
+    /// What the values mean.
+    pub semantic: Semantic,
+    /// The values.
+    pub stream: Stream,
+}
+
+/// The meaning of an attribute.
+#[derive(Lip, Clone, Debug, PartialEq, Eq)]
+#[lip(name = "LipSemantic")]
+#[repr(u8)]
+pub enum Semantic {
+    /// A vertex's place.
+    Position,
+    /// A vertex's unit normal.
+    Normal,
+    /// A vertex's unit tangent, and its handedness.
+    Tangent,
+    /// One set of texture coordinates.
+    TexCoord(u32),
+    /// One set of linear colours.
+    Color(u32),
+    /// One set of four indices into a skin's joints.
+    Joints(u32),
+    /// How much each joint of that set pulls.
+    Weights(u32),
+    /// Any other data, under its name in the source.
+    Custom(Str),
+}
+
+/// A vertex buffer that holds one attribute.
+#[derive(Lip, Clone, Debug, PartialEq)]
+#[lip(name = "LipStream", validate = Self::check)]
+#[repr(C)]
+pub struct Stream {
+    /// The numbers. Zeros pad those of each vertex to a multiple of 4 bytes.
+    pub components: Components,
+    /// The numbers that each vertex has, without padding: 3 for a position.
+    pub width: u8,
+    /// Whether integers stand for fractions of their type's largest value.
+    #[lip(default)]
+    pub normalized: bool,
+}
+
+/// The numbers of a [`Stream`], by their type.
+#[derive(Lip, Clone, Debug, PartialEq)]
+#[lip(name = "LipComponents")]
+#[repr(u8)]
+pub enum Components {
+    /// Signed bytes.
+    I8(Block<GPU_ALIGN, i8>),
+    /// Unsigned bytes.
+    U8(Block<GPU_ALIGN, u8>),
+    /// Signed 16-bit integers.
+    I16(Block<GPU_ALIGN, i16>),
+    /// Unsigned 16-bit integers.
+    U16(Block<GPU_ALIGN, u16>),
+    /// Unsigned 32-bit integers.
+    U32(Block<GPU_ALIGN, u32>),
+    /// 16-bit floats.
+    F16(Block<GPU_ALIGN, f16>),
+    /// 32-bit floats.
+    F32(Block<GPU_ALIGN, f32>),
+}
+
+impl Stream {
+    /// What to copy into the GPU's buffer.
+    #[must_use]
+    pub fn bytes(&self) -> &[u8] {
+        match &self.components {
+            Components::I8(block) => block.as_bytes(),
+            Components::U8(block) => block.as_bytes(),
+            Components::I16(block) => block.as_bytes(),
+            Components::U16(block) => block.as_bytes(),
+            Components::U32(block) => block.as_bytes(),
+            Components::F16(block) => block.as_bytes(),
+            Components::F32(block) => block.as_bytes(),
+        }
+    }
+
+    /// The bytes from one vertex to the next, which is a multiple of 4.
+    #[must_use]
+    pub fn stride(&self) -> usize {
+        (usize::from(self.width) * self.component_size()).next_multiple_of(4)
+    }
+
+    /// How many vertices it has.
+    #[must_use]
+    pub fn vertex_count(&self) -> usize {
+        self.bytes().len().checked_div(self.stride()).unwrap_or(0)
+    }
+
+    /// Each number of each vertex as a shader sees it, without the padding.
+    #[must_use]
+    pub fn values(&self) -> Vec<f64> {
+        match &self.components {
+            Components::I8(block) => self.decode(block, Some(i8::MAX)),
+            Components::U8(block) => self.decode(block, Some(u8::MAX)),
+            Components::I16(block) => self.decode(block, Some(i16::MAX)),
+            Components::U16(block) => self.decode(block, Some(u16::MAX)),
+            Components::U32(block) => self.decode(block, Some(u32::MAX)),
+            Components::F16(block) => self.decode(block, None),
+            Components::F32(block) => self.decode(block, None),
+        }
+    }
+
+    fn decode<T: Copy + Into<f64>>(&self, numbers: &[T], largest: Option<T>) -> Vec<f64> {
+        let vertices = numbers.chunks((self.stride() / size_of::<T>()).max(1));
+        let numbers =
+            vertices.flat_map(|it| it.iter().take(self.width.into())).map(|&it| it.into());
+        match largest.filter(|_| self.normalized) {
+            Some(one) => numbers.map(|it: f64| (it / one.into()).max(-1.0)).collect(),
+            None => numbers.collect(),
+        }
+    }
+
+    fn component_size(&self) -> usize {
+        match self.components {
+            Components::I8(_) | Components::U8(_) => 1,
+            Components::I16(_) | Components::U16(_) | Components::F16(_) => 2,
+            Components::U32(_) | Components::F32(_) => 4,
+        }
+    }
+
+    fn check(&self) -> Result<(), String> {
+        let (size, stride) = (self.bytes().len(), self.stride());
+        let fits = stride > 0 && size.is_multiple_of(stride);
+        fits.then_some(())
+            .ok_or_else(|| format!("{size} bytes are no whole vertices of {stride} bytes"))
+    }
+}
+
+/// An index buffer, in one of the two widths that every GPU reads.
+#[derive(Lip, Clone, Debug, PartialEq)]
+#[lip(name = "LipIndices")]
+#[repr(u8)]
+pub enum Indices {
+    /// 16 bits each.
+    U16(Block<GPU_ALIGN, u16>),
+    /// 32 bits each.
+    U32(Block<GPU_ALIGN, u32>),
+}
+
+impl Indices {
+    /// What to copy into the GPU's buffer.
+    #[must_use]
+    pub fn bytes(&self) -> &[u8] {
+        match self {
+            Self::U16(block) => block.as_bytes(),
+            Self::U32(block) => block.as_bytes(),
+        }
+    }
+
+    /// The indices, whatever their width.
+    #[must_use]
+    pub fn values(&self) -> Vec<u32> {
+        match self {
+            Self::U16(block) => block.iter().map(|&index| index.into()).collect(),
+            Self::U32(block) => block.to_vec(),
+        }
+    }
+}

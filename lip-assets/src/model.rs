@@ -1,0 +1,255 @@
+//! A model, and the hierarchy that places its meshes, cameras and lights.
+
+use crate::{Animation, Extensions, Material, Mesh, Texture};
+use lip::{Array, Lip, Opt, Ref, Str};
+
+/// The root of one cooked file. It lists every asset in the file's order, used or not.
+///
+/// Loading checks that its indices are in range, and that its nodes form trees.
+#[derive(Lip, Clone, Debug, Default, PartialEq)]
+#[lip(item, default, name = "LipModel", validate = Self::check)]
+#[repr(C)]
+pub struct Model {
+    /// The credit that the file asks for.
+    pub copyright: Str,
+    /// The index of the scene to show first, if the file chooses one.
+    pub default_scene: Opt<u32>,
+    /// Every scene.
+    pub scenes: Array<Scene>,
+    /// Every node.
+    pub nodes: Array<Node>,
+    /// Every skin.
+    pub skins: Array<Skin>,
+    /// Every camera.
+    pub cameras: Array<Camera>,
+    /// Every light.
+    pub lights: Array<Light>,
+    /// Every mesh.
+    pub meshes: Array<Ref<Mesh>>,
+    /// Every material.
+    pub materials: Array<Ref<Material>>,
+    /// The texture of every image, or null for one that has been left out.
+    pub textures: Array<Ref<Texture>>,
+    /// Every animation.
+    pub animations: Array<Ref<Animation>>,
+    /// The artist's JSON.
+    pub extras: Str,
+    /// Further values.
+    pub extensions: Extensions,
+}
+
+impl Model {
+    fn check(&self) -> Result<(), String> {
+        fn within<'a>(
+            what: &str,
+            count: usize,
+            indices: impl IntoIterator<Item = &'a u32>,
+        ) -> Result<(), String> {
+            match indices.into_iter().find(|&&index| index as usize >= count) {
+                Some(index) => Err(format!("there is no {what} {index}")),
+                None => Ok(()),
+            }
+        }
+        let nodes = self.nodes.len();
+        within("scene", self.scenes.len(), self.default_scene.as_ref())?;
+        within("node", nodes, self.scenes.iter().flat_map(|it| &it.roots))?;
+        for skin in &self.skins {
+            within(
+                "node",
+                nodes,
+                skin.joints.iter().map(|it| &it.node).chain(skin.skeleton.as_ref()),
+            )?;
+        }
+        for node in &self.nodes {
+            within("node", nodes, &node.children)?;
+            within("skin", self.skins.len(), node.skin.as_ref())?;
+            within("camera", self.cameras.len(), node.camera.as_ref())?;
+            within("light", self.lights.len(), node.light.as_ref())?;
+        }
+        self.check_trees()
+    }
+
+    /// With one parent at most for each node, a node that no root leads to lies on or below a cycle.
+    fn check_trees(&self) -> Result<(), String> {
+        let mut has_parent = vec![false; self.nodes.len()];
+        for &child in self.nodes.iter().flat_map(|it| &it.children) {
+            if std::mem::replace(&mut has_parent[child as usize], true) {
+                return Err(format!("node {child} has two parents"));
+            }
+        }
+        let mut open: Vec<_> = (0..self.nodes.len()).filter(|&node| !has_parent[node]).collect();
+        let mut reached = 0;
+        while let Some(node) = open.pop() {
+            reached += 1;
+            open.extend(self.nodes[node].children.iter().map(|&child| child as usize));
+        }
+        if reached == self.nodes.len() { Ok(()) } else { Err("the nodes have a cycle".into()) }
+    }
+}
+
+/// Trees of nodes that are shown together.
+#[derive(Lip, Clone, Debug, Default, PartialEq)]
+#[lip(default, name = "LipScene")]
+#[repr(C)]
+pub struct Scene {
+    /// The artist's name for it.
+    pub name: Str,
+    /// The index of each tree's root. A parent that a root may have is no part of the scene.
+    pub roots: Array<u32>,
+    /// The artist's JSON.
+    pub extras: Str,
+}
+
+/// A place in the hierarchy, and what is there. Its indices count through the model's lists.
+#[derive(Lip, Clone, Debug, Default, PartialEq)]
+#[lip(default, name = "LipNode")]
+#[repr(C)]
+pub struct Node {
+    /// The artist's name for it.
+    pub name: Str,
+    /// From its own space to its parent's.
+    pub transform: Transform,
+    /// The nodes that move with it.
+    pub children: Array<u32>,
+    /// What it draws, if anything.
+    pub mesh: Ref<Mesh>,
+    /// The skin that deforms the mesh.
+    pub skin: Opt<u32>,
+    /// The camera that looks down its negative Z axis.
+    pub camera: Opt<u32>,
+    /// The light that shines down its negative Z axis.
+    pub light: Opt<u32>,
+    /// The weight of each morph target, or empty to use the mesh's.
+    pub weights: Array<f32>,
+    /// The places of copies of the mesh, in the node's space, or empty to draw it once.
+    pub instances: Array<Transform>,
+    /// The artist's JSON.
+    pub extras: Str,
+    /// Further values.
+    pub extensions: Extensions,
+}
+
+/// Scales, then rotates, then translates.
+#[derive(Lip, Clone, Copy, Debug, PartialEq)]
+#[lip(default, name = "LipTransform")]
+#[repr(C)]
+pub struct Transform {
+    /// In metres.
+    pub translation: [f32; 3],
+    /// A unit quaternion: x, y, z, w.
+    pub rotation: [f32; 4],
+    /// Along each axis.
+    pub scale: [f32; 3],
+}
+
+/// Changes nothing.
+impl Default for Transform {
+    fn default() -> Self {
+        Self { translation: [0.0; 3], rotation: [0.0, 0.0, 0.0, 1.0], scale: [1.0; 3] }
+    }
+}
+
+/// Binds a mesh's vertices to nodes.
+#[derive(Lip, Clone, Debug, Default, PartialEq)]
+#[lip(default, name = "LipSkin")]
+#[repr(C)]
+pub struct Skin {
+    /// The artist's name for it.
+    pub name: Str,
+    /// The node at the root of its joints, if the file names one.
+    pub skeleton: Opt<u32>,
+    /// What a vertex's joint indices count through.
+    pub joints: Array<Joint>,
+    /// The artist's JSON.
+    pub extras: Str,
+}
+
+/// One bone of a skin.
+#[derive(Lip, Clone, Copy, Debug, PartialEq)]
+#[lip(name = "LipJoint")]
+#[repr(C)]
+pub struct Joint {
+    /// The node that poses it.
+    pub node: u32,
+    /// From the mesh's space to the joint's at rest, column by column.
+    pub inverse_bind: [f32; 16],
+}
+
+/// A source of light with no extent.
+#[derive(Lip, Clone, Debug, PartialEq)]
+#[lip(name = "LipLight")]
+#[repr(C)]
+pub struct Light {
+    /// The artist's name for it.
+    pub name: Str,
+    /// Where it shines.
+    pub shape: LightShape,
+    /// Linear red, green and blue.
+    pub color: [f32; 3],
+    /// In lux for a directional light, and in candela for the others.
+    pub intensity: f32,
+    /// How far it reaches, or none for no limit.
+    pub range: Opt<f32>,
+    /// The artist's JSON.
+    #[lip(default)]
+    pub extras: Str,
+}
+
+/// Where a light shines.
+#[derive(Lip, Clone, Copy, Debug, PartialEq)]
+#[lip(name = "LipLightShape")]
+#[repr(u8)]
+pub enum LightShape {
+    /// Along one direction, from infinitely far.
+    Directional,
+    /// In all directions.
+    Point,
+    /// In a cone.
+    Spot {
+        /// The angle from the axis at which it starts to fade.
+        inner_angle: f32,
+        /// The angle from the axis at which it has faded.
+        outer_angle: f32,
+    },
+}
+
+/// A lens.
+#[derive(Lip, Clone, Debug, PartialEq)]
+#[lip(name = "LipCamera")]
+#[repr(C)]
+pub struct Camera {
+    /// The artist's name for it.
+    pub name: Str,
+    /// How it flattens the scene.
+    pub projection: Projection,
+    /// The artist's JSON.
+    #[lip(default)]
+    pub extras: Str,
+}
+
+/// The volume that a camera sees.
+#[derive(Lip, Clone, Copy, Debug, PartialEq)]
+#[lip(name = "LipProjection")]
+#[repr(u8)]
+pub enum Projection {
+    /// A frustum.
+    Perspective {
+        /// The vertical field of view.
+        y_fov: f32,
+        /// Width over height, or none to follow the viewport.
+        aspect_ratio: Opt<f32>,
+        /// The distance to the near plane.
+        near: f32,
+        /// The distance to the far plane, or none for infinity.
+        far: Opt<f32>,
+    },
+    /// A box.
+    Orthographic {
+        /// Half its width and height.
+        half_size: [f32; 2],
+        /// The distance to the near plane.
+        near: f32,
+        /// The distance to the far plane.
+        far: f32,
+    },
+}

@@ -1,0 +1,182 @@
+//! A texture, and the transient items that carry its texels.
+
+use crate::{Extensions, GPU_ALIGN, TextureFormat};
+use lip::{Array, Block, Lip, Ref, SoftRef};
+
+/// A chain of mip levels, where level 0 is the finest. The coarse ones load with it.
+///
+/// A [`MipStreamer`](crate::MipStreamer) uploads those, and fetches the others as they are needed.
+#[derive(Lip, Clone, Debug, PartialEq)]
+#[lip(item, name = "LipTexture", validate = Self::check)]
+#[repr(C)]
+pub struct Texture {
+    /// Its format and size.
+    pub layout: TextureLayout,
+    /// A hash of all its texels, which keeps those of two versions apart.
+    pub version: u64,
+    /// The pieces of each level that loads on request, from level 0 on.
+    pub fine: Array<Array<SoftRef<Texels>>>,
+    /// The pieces of all later levels.
+    pub coarse: Array<Ref<Texels>>,
+    /// Further values.
+    #[lip(default)]
+    pub extensions: Extensions,
+}
+
+impl Texture {
+    /// The finest level that loads with the texture.
+    #[must_use]
+    pub fn first_coarse_level(&self) -> u32 {
+        self.fine.len() as u32
+    }
+
+    fn check(&self) -> Result<(), &'static str> {
+        let has_coarse = self.fine.len() < self.layout.levels as usize && !self.coarse.is_empty();
+        if has_coarse { Ok(()) } else { Err("it has no coarse level") }
+    }
+}
+
+/// What a GPU needs to know to make a texture.
+#[derive(Lip, Clone, Copy, Debug, PartialEq, Eq)]
+#[lip(name = "LipTextureLayout", validate = Self::check)]
+#[repr(C)]
+pub struct TextureLayout {
+    /// How its texels are stored.
+    pub format: TextureFormat,
+    /// What its layers are.
+    pub kind: TextureKind,
+    /// Whether its colours have been multiplied by alpha.
+    pub premultiplied: bool,
+    /// The width of level 0, in texels.
+    pub width: u32,
+    /// The height of level 0, in texels.
+    pub height: u32,
+    /// The layers of level 0.
+    pub layers: u32,
+    /// How many mip levels it has.
+    pub levels: u32,
+}
+
+/// What the layers of a texture are.
+#[derive(Lip, Clone, Copy, Debug, PartialEq, Eq)]
+#[lip(name = "LipTextureKind")]
+#[repr(u8)]
+pub enum TextureKind {
+    /// Images: one, or an array.
+    Flat,
+    /// The faces of cubes, six for each: +X, -X, +Y, -Y, +Z, -Z.
+    Cube,
+    /// The slices of a volume, of which each level has half as many.
+    Volume,
+}
+
+impl TextureLayout {
+    /// The width, the height and the layers of a level.
+    #[must_use]
+    pub fn extent(&self, level: u32) -> [u32; 3] {
+        let halved = |side: u32| side.checked_shr(level).unwrap_or(0).max(1);
+        let layers =
+            if self.kind == TextureKind::Volume { halved(self.layers) } else { self.layers };
+        [halved(self.width), halved(self.height), layers]
+    }
+
+    /// The bytes of one level.
+    #[must_use]
+    pub fn level_size(&self, level: u32) -> u64 {
+        let [width, height, layers] = self.extent(level);
+        self.format.image_size(width, height).saturating_mul(layers.into())
+    }
+
+    /// The bytes of a level and all that are coarser.
+    #[must_use]
+    pub fn size_from(&self, level: u32) -> u64 {
+        (level..self.levels).map(|level| self.level_size(level)).fold(0, u64::saturating_add)
+    }
+
+    /// Whether the texture has this region, and the region is made of whole blocks.
+    #[must_use]
+    pub fn has(&self, region: &Region) -> bool {
+        let [width, height, layers] = self.extent(region.level);
+        let block_height = u32::from(self.format.block[1]);
+        let is_edge = |row: u32| row.is_multiple_of(block_height) || row == height;
+        let end = region.y.saturating_add(region.height);
+        (region.level < self.levels && region.layer < layers && region.width == width)
+            && (region.y < end && end <= height && is_edge(region.y) && is_edge(end))
+            && u64::from(region.size) == self.format.image_size(width, region.height)
+    }
+
+    fn check(&self) -> Result<(), &'static str> {
+        /// No GPU has a longer side, or more layers.
+        const LONGEST: u32 = 1 << 16;
+        let sides = [self.width, self.height, self.layers];
+        if !sides.iter().all(|side| (1..=LONGEST).contains(side)) {
+            return Err("its width, height and layers must be from 1 to 65,536");
+        }
+        if self.format.block.contains(&0) || self.format.block_size == 0 {
+            return Err("its format has empty blocks");
+        }
+        let is_cube = self.width == self.height && self.layers.is_multiple_of(6);
+        if self.kind == TextureKind::Cube && !is_cube {
+            return Err("a cube must have six square faces");
+        }
+        let depth = if self.kind == TextureKind::Volume { self.layers } else { 1 };
+        let most = self.width.max(self.height).max(depth).ilog2() + 1;
+        if (1..=most).contains(&self.levels) {
+            Ok(())
+        } else {
+            Err("its levels do not fit its size")
+        }
+    }
+}
+
+/// One piece of a texture. Release it once it has been uploaded.
+#[derive(Lip, Clone, Debug, PartialEq)]
+#[lip(item, transient, class = Gpu, name = "LipTexels", validate = Self::check)]
+#[repr(C)]
+pub struct Texels {
+    /// The texture that it belongs to.
+    pub texture: SoftRef<Texture>,
+    /// The version of that texture.
+    pub version: u64,
+    /// Where its bytes go.
+    pub regions: Array<Region>,
+    /// The blocks of all regions.
+    pub bytes: Block<GPU_ALIGN>,
+}
+
+impl Texels {
+    /// Each region with its rows of blocks, from the top down and with no padding.
+    ///
+    /// # Panics
+    /// If a region lies outside the bytes, as none does in a loaded item.
+    pub fn uploads(&self) -> impl Iterator<Item = (&Region, &[u8])> {
+        self.regions.iter().map(|it| (it, &self.bytes[it.offset as usize..][..it.size as usize]))
+    }
+
+    fn check(&self) -> Result<(), &'static str> {
+        let fits =
+            |it: &Region| u64::from(it.offset) + u64::from(it.size) <= self.bytes.len() as u64;
+        if self.regions.iter().all(fits) { Ok(()) } else { Err("a region lies outside the bytes") }
+    }
+}
+
+/// Whole rows of one layer of one level.
+#[derive(Lip, Clone, Copy, Debug, PartialEq, Eq)]
+#[lip(name = "LipRegion")]
+#[repr(C)]
+pub struct Region {
+    /// The mip level.
+    pub level: u32,
+    /// The layer, face or slice.
+    pub layer: u32,
+    /// The first row of texels.
+    pub y: u32,
+    /// The level's width, in texels.
+    pub width: u32,
+    /// The rows of texels.
+    pub height: u32,
+    /// Where its bytes start in their item.
+    pub offset: u32,
+    /// How many bytes it has.
+    pub size: u32,
+}

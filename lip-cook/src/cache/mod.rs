@@ -1,0 +1,161 @@
+//! A cache that cooks share, laid out as Bazel's is.
+//!
+//! `cas/DIGEST` holds each output. `ac/KEY` holds an `ActionResult` that lists a step's outputs, and has
+//! the step's record in the place of a command's output. What a step reads is known only once it has
+//! run. So the first key covers what is known before, and leads to a record that names the rest. If
+//! one of those inputs differs here, a second key covers them all.
+
+mod action;
+#[cfg(feature = "http")]
+mod http;
+mod session;
+
+pub(crate) use session::Session;
+
+use crate::{
+    CookError,
+    engine::{digest::Digest, outputs::replace_file},
+};
+use anyhow::{Context, Result};
+use std::{
+    fmt,
+    fs::File,
+    io::{self, Read, Write},
+    path::{Path, PathBuf},
+};
+
+/// Where the results of steps are shared: a folder, or a server of Bazel's HTTP cache protocol.
+///
+/// All that is read from it is checked. A cache that is down or damaged costs time, and gives a warning.
+#[derive(Clone)]
+pub struct Cache {
+    store: Store,
+    is_read_only: bool,
+}
+
+#[derive(Clone)]
+enum Store {
+    Folder(PathBuf),
+    #[cfg(feature = "http")]
+    Server(http::Server),
+}
+
+/// The two halves of a cache.
+#[derive(Clone, Copy)]
+enum Area {
+    Actions,
+    Content,
+}
+
+impl Area {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Actions => "ac",
+            Self::Content => "cas",
+        }
+    }
+}
+
+impl Cache {
+    /// The cache at a URL that starts with `http://` or `https://`, or else in a folder.
+    ///
+    /// A URL may have a user and a password. Nothing is opened yet.
+    ///
+    /// # Errors
+    /// If it is a URL that this build cannot use.
+    pub fn at(place: impl AsRef<Path>) -> Result<Self, CookError> {
+        let store = match place.as_ref().to_str().filter(|it| it.contains("://")) {
+            None => Store::Folder(place.as_ref().into()),
+            #[cfg(feature = "http")]
+            Some(url) => Store::Server(http::Server::new(url, None).map_err(CookError)?),
+            #[cfg(not(feature = "http"))]
+            Some(_) => {
+                return Err(CookError(anyhow::anyhow!(
+                    "a cache on a server needs the feature `http`"
+                )));
+            }
+        };
+        Ok(Self { store, is_read_only: false })
+    }
+
+    /// Takes results from it, and adds none.
+    #[must_use]
+    pub fn read_only(self) -> Self {
+        Self { is_read_only: true, ..self }
+    }
+
+    /// Trusts these certificates, as PEM, in place of Mozilla's: those of a studio's own authority.
+    ///
+    /// # Errors
+    /// If there is none in the text, or the cache is not reached over TLS.
+    pub fn trusting(self, certificates: &str) -> Result<Self, CookError> {
+        match &self.store {
+            #[cfg(feature = "http")]
+            Store::Server(it) => {
+                let server = http::Server::new(&it.url, Some(certificates)).map_err(CookError)?;
+                Ok(Self { store: Store::Server(server), ..self })
+            }
+            Store::Folder(_) => {
+                _ = certificates;
+                Err(CookError(anyhow::anyhow!("{self}: a folder needs no certificates")))
+            }
+        }
+    }
+
+    pub(crate) fn folder_path(&self) -> Option<&Path> {
+        match &self.store {
+            Store::Folder(folder) => Some(folder),
+            #[cfg(feature = "http")]
+            Store::Server(_) => None,
+        }
+    }
+
+    /// An entry, or none if the cache lacks it. One that is longer than `limit` comes cut short.
+    fn get(&self, area: Area, key: Digest, limit: u64) -> Result<Option<Vec<u8>>> {
+        let mut bytes = Vec::with_capacity(limit.min(1 << 16) as usize);
+        match &self.store {
+            Store::Folder(folder) => match File::open(entry_path(folder, area, key)) {
+                Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
+                file => file?.take(limit).read_to_end(&mut bytes)?,
+            },
+            #[cfg(feature = "http")]
+            Store::Server(server) => match server.get(area, key, limit)? {
+                None => return Ok(None),
+                Some(body) => body.take(limit).read_to_end(&mut bytes)?,
+            },
+        };
+        Ok(Some(bytes))
+    }
+
+    fn put(&self, area: Area, key: Digest, bytes: &[u8]) -> Result<()> {
+        match &self.store {
+            Store::Folder(folder) => replace_file(&entry_path(folder, area, key), |file| {
+                file.write_all(bytes).context("cannot write")
+            }),
+            #[cfg(feature = "http")]
+            Store::Server(server) => server.put(area, key, bytes),
+        }
+    }
+}
+
+fn entry_path(folder: &Path, area: Area, key: Digest) -> PathBuf {
+    let name = key.to_string();
+    folder.join(area.name()).join(&name[..2]).join(name)
+}
+
+/// Its folder, or its URL without any password.
+impl fmt::Display for Cache {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.store {
+            Store::Folder(folder) => folder.display().fmt(f),
+            #[cfg(feature = "http")]
+            Store::Server(server) => server.fmt(f),
+        }
+    }
+}
+
+impl fmt::Debug for Cache {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Cache({self})")
+    }
+}

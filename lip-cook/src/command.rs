@@ -1,0 +1,272 @@
+//! The arguments and the output of `lip cook`. They are here so that a game's own cooker has them too.
+
+use crate::{
+    Cache, CookError, Cooker, Importer, Outcome, Platform, Report, StepReport, TextureFamily,
+};
+use anyhow::{Context, anyhow};
+use clap::Parser;
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+use std::{
+    fmt::Display,
+    io::{self, Write},
+    ops::ControlFlow,
+    path::PathBuf,
+    process::ExitCode,
+};
+
+/// Cook a folder of art into units, and redo only what has changed.
+#[derive(Debug, Parser)]
+pub struct Command {
+    /// The folder of images, models, tables and other files.
+    source: PathBuf,
+    /// The folder to write. Only files that a cook has made are ever removed from it.
+    #[arg(short, long, value_name = "FOLDER")]
+    output: PathBuf,
+    /// A Rust target triple, or host, le64, le32, be64, be32, wasm32, ps3, xbox360 or gamecube.
+    #[arg(long, default_value = "host")]
+    target: Platform,
+    /// The texture formats [default: those of the target].
+    #[arg(long, value_name = "FAMILY")]
+    textures: Option<TextureFamily>,
+    /// Cook again after each change, until it is interrupted.
+    #[arg(long, conflicts_with_all = ["only", "list"])]
+    watch: bool,
+    /// The settings [default: lip-cook.toml in the source folder, if there is one].
+    #[arg(long, value_name = "FILE")]
+    settings: Option<PathBuf>,
+    /// Share results through a folder, or a server of Bazel's HTTP cache protocol.
+    #[arg(long, value_name = "FOLDER|URL", env = "LIP_CACHE", hide_env_values = true)]
+    cache: Option<std::ffi::OsString>,
+    /// Add nothing to the cache.
+    #[arg(long)]
+    cache_read_only: bool,
+    /// Trust the certificates in this PEM file for the cache, in place of Mozilla's.
+    #[arg(long, value_name = "FILE", requires = "cache")]
+    cache_certificates: Option<PathBuf>,
+    /// How many steps run at once [default: one for each core].
+    #[arg(short, long, value_name = "COUNT")]
+    jobs: Option<usize>,
+    /// How much memory the steps may take together.
+    #[arg(long, value_name = "MIB", default_value_t = crate::cooker::DEFAULT_MEMORY >> 20)]
+    memory: u64,
+    /// Print each source and its output, with a tab between, and cook nothing.
+    #[arg(long, conflicts_with = "only")]
+    list: bool,
+    /// Run the step of this source alone, given by its path in the source folder.
+    #[arg(long, value_name = "PATH")]
+    only: Option<String>,
+    /// Write what that step has read, for Ninja or Make.
+    #[arg(long, value_name = "FILE", requires = "only")]
+    depfile: Option<PathBuf>,
+    /// Print only errors and warnings.
+    #[arg(short, long, conflicts_with = "json")]
+    quiet: bool,
+    /// Also print what is left out, and the warnings of steps that are up to date.
+    #[arg(short, long, conflicts_with = "quiet")]
+    verbose: bool,
+    /// Report as one line of JSON for each cook.
+    #[arg(long)]
+    json: bool,
+}
+
+/// The exit code after any failure, as in all of `lip`.
+const FAILURE: u8 = 2;
+
+impl Command {
+    /// The `main` of a game's own cooker: `lip cook`, with these importers too.
+    ///
+    /// ```no_run
+    /// # #[derive(lip::Lip)] #[lip(item)] #[repr(C)] struct Armoury(lip::Array<u8>);
+    /// use lip_cook::{Command, Importer};
+    ///
+    /// fn main() -> std::process::ExitCode {
+    ///     Command::main([Importer::table::<Armoury>().files("weapons.csv")])
+    /// }
+    /// ```
+    pub fn main(importers: impl IntoIterator<Item = Importer>) -> ExitCode {
+        Self::parse().run(importers)
+    }
+
+    /// Cooks and prints. The exit code is 2 if a source has failed, or the whole cook.
+    pub fn run(self, importers: impl IntoIterator<Item = Importer>) -> ExitCode {
+        let style = ProgressStyle::with_template("Cooking {wide_bar} {pos}/{len} {elapsed}");
+        let bar = ProgressBar::hidden().with_style(style.expect("the template is valid"));
+        let printer = Printer {
+            bar,
+            prints_steps: !self.quiet && !self.json,
+            is_verbose: self.verbose,
+            is_json: self.json,
+        };
+        let result =
+            self.cooker(importers, printer.clone()).and_then(|cooker| self.cook(&cooker, &printer));
+        printer.bar.finish_and_clear();
+        match result.inspect_err(|error| printer.complain("error", error)) {
+            Ok(true) => ExitCode::SUCCESS,
+            _ => ExitCode::from(FAILURE),
+        }
+    }
+
+    fn cooker(
+        &self,
+        importers: impl IntoIterator<Item = Importer>,
+        printer: Printer,
+    ) -> Result<Cooker, CookError> {
+        if self.output.as_os_str() == "-" {
+            return Err(CookError(anyhow!("a cook cannot write to standard output: give a path")));
+        }
+        let platform =
+            Platform::new(self.target.target(), self.textures.unwrap_or(self.target.textures()));
+        let mut cooker = Cooker::new(&self.source, &self.output)
+            .platform(platform)
+            .jobs(self.jobs.unwrap_or(0))
+            .memory(self.memory.saturating_mul(1 << 20))
+            .on_step(move |step, done, total| printer.step(step, done, total));
+        if let Some(file) = &self.settings {
+            cooker = cooker.settings(file);
+        }
+        if let Some(place) = self.cache.as_ref().filter(|it| !it.is_empty()) {
+            let mut cache = Cache::at(place)?;
+            if let Some(file) = &self.cache_certificates {
+                let text =
+                    std::fs::read_to_string(file).with_context(|| file.display().to_string());
+                cache = cache.trusting(&text.map_err(CookError)?)?;
+            }
+            cooker = cooker.cache(if self.cache_read_only { cache.read_only() } else { cache });
+        }
+        Ok(importers.into_iter().fold(cooker, Cooker::importer))
+    }
+
+    /// Returns whether no source has failed.
+    fn cook(&self, cooker: &Cooker, printer: &Printer) -> Result<bool, CookError> {
+        if self.list {
+            let steps = cooker.list()?;
+            if self.json {
+                printer.json(&serde_json::json!({ "steps": steps }));
+            } else {
+                steps.iter().for_each(|it| {
+                    say(format!("{}\t{}", printable(&it.source), printable(&it.output)))
+                });
+            }
+            return Ok(true);
+        }
+        if !self.quiet {
+            printer.bar.set_draw_target(ProgressDrawTarget::stderr());
+        }
+        if self.watch {
+            let each = |report: Result<Report, CookError>| {
+                report.map_or_else(
+                    |error| printer.complain("error", error),
+                    |it| printer.summary(&it),
+                );
+                ControlFlow::Continue(())
+            };
+            return cooker.watch(each).map(|()| true);
+        }
+        let report =
+            self.only.as_ref().map_or_else(|| cooker.cook(), |source| cooker.cook_one(source))?;
+        printer.summary(&report);
+        let is_sound = report.failures().next().is_none();
+        if let Some(path) = self.depfile.as_ref().filter(|_| is_sound) {
+            cooker.write_depfile(&report.steps[0], path)?;
+        }
+        Ok(is_sound)
+    }
+}
+
+#[derive(Clone)]
+struct Printer {
+    bar: ProgressBar,
+    prints_steps: bool,
+    is_verbose: bool,
+    is_json: bool,
+}
+
+impl Printer {
+    fn step(&self, step: &StepReport, done: usize, total: usize) {
+        if self.bar.is_finished() {
+            self.bar.reset();
+        }
+        self.bar.set_length(total as u64);
+        self.bar.set_position(done as u64);
+        let verb = match step.outcome {
+            Outcome::Cooked => "cooked ",
+            Outcome::Fetched => "fetched",
+            Outcome::Copied => "copied ",
+            Outcome::UpToDate | Outcome::Failed(_) => "",
+        };
+        if let Some(reason) = step.reason.as_ref().filter(|_| !verb.is_empty()) {
+            let same = if step.changed { "" } else { ", and its output is as before" };
+            self.tell(format_args!("{verb} {}: {reason}{same}", step.source));
+        }
+        if step.outcome != Outcome::UpToDate || self.is_verbose {
+            step.warnings
+                .iter()
+                .for_each(|it| self.complain("warning", format_args!("{}: {it}", step.source)));
+        }
+    }
+
+    /// Errors come last, where they are seen.
+    fn summary(&self, report: &Report) {
+        self.bar.finish_and_clear();
+        report.removed.iter().for_each(|it| self.tell(format_args!("removed {it}")));
+        for it in report.left_out.iter().filter(|_| self.is_verbose) {
+            self.tell(format_args!("left out {}: {}", it.source, it.why));
+        }
+        report.warnings.iter().for_each(|it| self.complain("warning", it));
+        report
+            .failures()
+            .for_each(|(source, cause)| self.complain("error", format_args!("{source}: {cause}")));
+        let count = |outcome| report.steps.iter().filter(|it| it.outcome == outcome).count();
+        let counts = [
+            (count(Outcome::Cooked), "cooked"),
+            (count(Outcome::Fetched), "from the cache"),
+            (count(Outcome::Copied), "copied"),
+            (count(Outcome::UpToDate), "up to date"),
+            (report.failures().count(), "failed"),
+            (report.removed.len(), "removed"),
+            (report.left_out.len(), "left out"),
+            (report.steps.iter().filter(|it| !it.warnings.is_empty()).count(), "with warnings"),
+        ];
+        let counts: Vec<_> = counts
+            .iter()
+            .filter(|it| it.0 > 0)
+            .map(|(count, what)| format!("{count} {what}"))
+            .collect();
+        self.tell(if counts.is_empty() {
+            "there are no sources".into()
+        } else {
+            counts.join(", ")
+        });
+        if self.is_json {
+            self.json(report);
+        }
+    }
+
+    fn json(&self, value: &impl serde::Serialize) {
+        say(serde_json::to_string(value).expect("all keys are text"));
+    }
+
+    fn tell(&self, line: impl Display) {
+        if self.prints_steps {
+            self.bar.suspend(|| say(printable(&line.to_string())));
+        }
+    }
+
+    fn complain(&self, kind: &str, message: impl Display) {
+        let lines: Vec<_> = message.to_string().lines().map(printable).collect();
+        // With standard error closed, nobody is there to tell.
+        self.bar.suspend(|| _ = writeln!(io::stderr(), "{kind}: {}", lines.join("\n")));
+    }
+}
+
+/// A reader that has seen enough, as `head` has, does not stop the cook.
+fn say(line: String) {
+    _ = writeln!(io::stdout(), "{line}");
+}
+
+/// `text` with the characters that could command a terminal escaped.
+fn printable(text: &str) -> String {
+    text.chars()
+        .map(|c| if c.is_control() { c.escape_default().to_string() } else { c.into() })
+        .collect()
+}

@@ -1,0 +1,97 @@
+//! All that steps may depend on, and the one place that answers their questions.
+
+use super::{
+    digest::Digest,
+    files::Files,
+    memory::Memory,
+    record::{Answer, Question, Recipe},
+};
+use crate::{
+    Platform,
+    settings::{Choice, Settings},
+};
+use lip::{TypeHash, schema::Schema};
+use std::{collections::HashMap, sync::Mutex};
+
+pub(crate) struct World<'a> {
+    pub(crate) sources: Files,
+    pub(crate) settings: Settings<'a>,
+    pub(crate) platform: Platform,
+    pub(crate) memory: Memory,
+    /// Whether other sources have steps too. If not, a unit must hold all that it needs.
+    pub(crate) has_other_steps: bool,
+    types: Mutex<HashMap<u32, Digest>>,
+}
+
+impl<'a> World<'a> {
+    pub(crate) fn new(
+        sources: Files,
+        settings: Settings<'a>,
+        platform: Platform,
+        memory: u64,
+    ) -> Self {
+        let (memory, types) = (Memory::new(memory), Mutex::default());
+        Self { sources, settings, platform, memory, has_other_steps: true, types }
+    }
+
+    pub(crate) fn recipe(&self, source: &str, choice: Choice<'_>) -> Recipe {
+        let (version, release, platform) = match choice {
+            Choice::Import(it) => {
+                (it.version, env!("CARGO_PKG_VERSION").into(), self.platform.to_string())
+            }
+            Choice::Raw | Choice::Skip => Default::default(),
+        };
+        Recipe { source: source.into(), importer: choice.name().into(), version, release, platform }
+    }
+
+    /// What the cook does with a file, which may lie outside the source folder.
+    pub(crate) fn choice(&self, name: &str) -> Choice<'a> {
+        let is_scanned =
+            name.split('/').all(|it| !it.is_empty() && !it.starts_with('.') && !it.contains(':'));
+        if is_scanned && self.has_other_steps { self.settings.choice(name).0 } else { Choice::Skip }
+    }
+
+    pub(crate) fn answer(&self, question: &Question) -> Answer {
+        match question {
+            Question::Content(file) => self.sources.digest(file).ok(),
+            Question::Spelling(file) => self.sources.find(file).map(Digest::of),
+            Question::Importer(file) => Some(Digest::of(self.choice(file).name())),
+            Question::Settings(file, table) => {
+                let table = self.settings.table(file, table);
+                (!table.is_empty()).then(|| Digest::of(sorted(&table.into())))
+            }
+            Question::Type(id, _) => self.type_digest(*id),
+        }
+    }
+
+    /// The first of these questions that has another answer now.
+    pub(crate) fn first_change<'q>(
+        &self,
+        inputs: &'q [(Question, Answer)],
+    ) -> Option<&'q Question> {
+        let has_changed = |(question, answer): &&(Question, Answer)| {
+            // Of a type that is not registered, nothing is known.
+            matches!((question, answer), (Question::Type(..), None))
+                || self.answer(question) != *answer
+        };
+        inputs.iter().find(has_changed).map(|it| &it.0)
+    }
+
+    /// The schema covers what a build version does, and also the defaults that a table is filled with.
+    fn type_digest(&self, id: u32) -> Answer {
+        let mut types = self.types.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
+        if let Some(&known) = types.get(&id) {
+            return Some(known);
+        }
+        let digest = Digest::of(Schema::of_registered(TypeHash::from_bits(id))?.to_bytes().ok()?);
+        types.insert(id, digest);
+        Some(digest)
+    }
+}
+
+/// A value as JSON with its keys in order, whichever features `toml` and `serde_json` have been given.
+fn sorted(value: &toml::Value) -> String {
+    let mut json = serde_json::to_value(value).expect("all keys are text");
+    json.sort_all_objects();
+    json.to_string()
+}

@@ -1,0 +1,177 @@
+//! Gives each image the textures that its materials need.
+//!
+//! An image file has a step of its own, and all models share that texture if it is cooked as they need
+//! it. Otherwise, and for an image within the model, the model's unit gets a texture of its own.
+
+use super::{
+    cooker::Cooker,
+    uri::{self, Place},
+};
+use crate::texture::{self, Request, TextureSettings, Usage};
+use anyhow::{Context, Result};
+use lip::{Array, Ref};
+use lip_assets::{Alpha, Material, Texture};
+use std::{
+    borrow::Cow,
+    collections::{HashMap, HashSet},
+};
+
+/// What a material does with an image.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Use {
+    /// It shows the colours, and not alpha.
+    Opaque,
+    /// It cuts holes where alpha is below this.
+    CutOut(f32),
+    Blended,
+    Data(Usage),
+}
+
+impl Use {
+    pub(super) fn base_color(material: &Material) -> Self {
+        match material.alpha {
+            Alpha::Opaque => Self::Opaque,
+            Alpha::Mask { cutoff } => Self::CutOut(
+                (cutoff / material.base_color[3].max(f32::MIN_POSITIVE)).clamp(0.0, 1.0),
+            ),
+            Alpha::Blend => Self::Blended,
+        }
+    }
+
+    pub(super) fn usage(self) -> Usage {
+        if let Self::Data(usage) = self { usage } else { Usage::Color }
+    }
+}
+
+/// `settings` for an image that has these `uses` of one usage, as far as the user has left them open.
+pub(super) fn suited(mut settings: TextureSettings, usage: Usage, uses: &[Use]) -> TextureSettings {
+    let mut with_alpha = uses.iter().filter(|it| matches!(it, Use::CutOut(_) | Use::Blended));
+    match with_alpha.next().filter(|&first| with_alpha.clone().all(|it| it == first)) {
+        Some(&Use::CutOut(cutoff)) => {
+            settings.alpha_cutoff = settings.alpha_cutoff.or(Some(cutoff))
+        }
+        Some(_) => settings.alpha_cutoff = settings.alpha_cutoff.or(Some(0.0)),
+        None => settings.alpha_is_opacity &= with_alpha.next().is_some(),
+    }
+    settings.usage = Some(usage);
+    settings
+}
+
+#[derive(Default)]
+pub(super) struct Images {
+    uses: HashMap<usize, Vec<Use>>,
+    /// None for an image that cannot be decoded.
+    textures: HashMap<(usize, Usage), Option<Ref<Texture>>>,
+    /// The first texture of each image that has one.
+    firsts: HashMap<usize, Ref<Texture>>,
+    /// The images that have been read for a material.
+    read: HashSet<usize>,
+}
+
+impl Images {
+    pub(super) fn note(&mut self, image: usize, used_as: Use) {
+        let uses = self.uses.entry(image).or_default();
+        if !uses.contains(&used_as) {
+            uses.push(used_as);
+        }
+    }
+}
+
+impl<'s> Cooker<'s, '_> {
+    /// The texture for one of the uses that have been noted, or none if the image is left out.
+    pub(super) fn texture(&mut self, image: usize, usage: Usage) -> Result<Option<Ref<Texture>>> {
+        let mut uses = self.images.uses[&image].clone();
+        // Occlusion often shares an image with roughness and metalness.
+        let is_packed = usage == Usage::Gray && uses.contains(&Use::Data(Usage::Mask));
+        let usage = if is_packed { Usage::Mask } else { usage };
+        if let Some(&known) = self.images.textures.get(&(image, usage)) {
+            return Ok(known);
+        }
+        uses.retain(|it| it.usage() == usage);
+        let texture = self.make_texture(image, usage, &uses)?;
+        self.images.textures.insert((image, usage), texture);
+        if let Some(texture) = texture {
+            self.images.firsts.entry(image).or_insert(texture);
+        }
+        Ok(texture)
+    }
+
+    fn make_texture(
+        &mut self,
+        image: usize,
+        usage: Usage,
+        uses: &[Use],
+    ) -> Result<Option<Ref<Texture>>> {
+        let place = self.place_of(image)?;
+        let own: TextureSettings = match &place {
+            Some(Place::File(file)) if self.step.importer_of(file) == Some(texture::NAME) => {
+                let own = self.step.settings_of(file, texture::NAME)?;
+                if serves(file, &own, usage, uses) {
+                    return Ok(Some(self.step.refer_named(file)));
+                }
+                own
+            }
+            _ => self.step.own_settings(texture::NAME)?,
+        };
+        let bytes = self.bytes_at(image, place)?;
+        let name = match self.images.firsts.contains_key(&image) {
+            false => self.item_name(format_args!("Image{image}")),
+            true => self.item_name(format_args!("Image{image}/{usage:?}")),
+        };
+        let label = format!("images[{image}]: ");
+        let request =
+            Request { name: &name, label: &label, settings: suited(own, usage, uses), guess: None };
+        let cooked = request.cook(self.step, &bytes);
+        Ok(cooked
+            .map_err(|error| self.warn(format_args!("images[{image}] is left out: {error:#}")))
+            .ok())
+    }
+
+    fn place_of(&mut self, image: usize) -> Result<Option<Place>> {
+        self.json["images"][image]["uri"]
+            .as_str()
+            .map(|uri| uri::locate(uri, self.step))
+            .transpose()
+    }
+
+    pub(super) fn image_bytes(&mut self, image: usize) -> Result<Cow<'s, [u8]>> {
+        let place = self.place_of(image)?;
+        self.bytes_at(image, place)
+    }
+
+    fn bytes_at(&mut self, image: usize, place: Option<Place>) -> Result<Cow<'s, [u8]>> {
+        self.images.read.insert(image);
+        Ok(match place {
+            Some(Place::Inline(bytes)) => bytes.into(),
+            Some(Place::File(file)) => self.step.read_named(&file)?.into(),
+            None => {
+                let view = self.root.images[image]
+                    .buffer_view
+                    .context("it has neither a URI nor a buffer view")?;
+                let bytes = self.source.view(view)?.1;
+                // Any number of images may name one view.
+                self.spend(bytes.len(), 1)?;
+                bytes.into()
+            }
+        })
+    }
+
+    pub(super) fn textures_of_images(&mut self) -> Array<Ref<Texture>> {
+        let textures = (0..self.root.images.len()).map(|image| {
+            if !self.images.uses.contains_key(&image) && !self.images.read.contains(&image) {
+                self.warn(format_args!("images[{image}] is left out, since no material uses it"));
+            }
+            self.images.firsts.get(&image).copied().unwrap_or(Ref::NULL)
+        });
+        textures.collect()
+    }
+}
+
+/// Whether the texture that a file's own step makes is right for these uses.
+fn serves(file: &str, own: &TextureSettings, usage: Usage, uses: &[Use]) -> bool {
+    let cooked_as = own.usage.or(Usage::of_name(file)).unwrap_or(Usage::Color);
+    let has_own_cutoff =
+        matches!(uses, [Use::CutOut(cutoff)] if *cutoff != TextureSettings::USUAL_CUTOFF);
+    (cooked_as == usage || (cooked_as, usage) == (Usage::Mask, Usage::Gray))
+        && (own.alpha_cutoff.is_some() || !has_own_cutoff)
+}

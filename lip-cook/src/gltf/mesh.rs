@@ -1,0 +1,325 @@
+//! Cooks meshes: it reads and checks their primitives, and has each distinct geometry made once.
+
+use super::{
+    Tangents,
+    accessor::check_shape,
+    cooker::Cooker,
+    document::{self, AttributeMap},
+    draco::Compressed,
+    elements::{Elements, parse_indices},
+    extensions::{self, DRACO},
+    geometry::{Columns, Needs, Shape},
+    objects::{Object, lookup, valid},
+};
+use anyhow::{Context, Result, ensure};
+use gltf::json::{self, Accessor, Index, accessor::Type, mesh::Mode};
+use lip::{Array, Ref};
+use lip_assets::{
+    Alpha, Bounds, Extension, Geometry, Lod, Material, Mesh, Primitive, Semantic, Topology,
+};
+use serde::Deserialize;
+use serde_json::Value;
+use std::{collections::HashMap, rc::Rc};
+
+/// Where a primitive's vertices are. `gltf` drops custom attributes, and most that are morphed.
+#[derive(Clone, PartialEq, Eq, Hash, Deserialize)]
+struct Data {
+    attributes: AttributeMap,
+    indices: Option<Index<Accessor>>,
+    #[serde(default)]
+    targets: Vec<AttributeMap>,
+    #[serde(skip)]
+    draco: Option<Compressed>,
+}
+
+#[derive(Clone)]
+struct Made {
+    geometry: Ref<Geometry>,
+    topology: Topology,
+    bounds: Bounds,
+    lods: Array<Lod>,
+    joints_needed: usize,
+}
+
+#[derive(Default)]
+pub(super) struct Geometries {
+    /// None for one that has nothing to draw.
+    made: HashMap<(Data, Topology, Needs), Option<Made>>,
+    /// For each mesh cooked so far, the joints that a skin needs to deform it.
+    pub(super) joints_needed: Vec<usize>,
+}
+
+impl Cooker<'_, '_> {
+    pub(super) fn mesh(
+        &mut self,
+        index: usize,
+        mesh: &json::Mesh,
+        materials: &[Material],
+    ) -> Result<Mesh> {
+        let (json, target_count) = (&self.json["meshes"][index], target_count(mesh));
+        self.geometries.joints_needed.push(0);
+        let mut primitives = Vec::new();
+        for (number, primitive) in mesh.primitives.iter().enumerate() {
+            let place = Place { mesh: index, primitive: number };
+            let cooked = self.primitive(place, primitive, target_count, materials);
+            primitives.extend(cooked.with_context(|| format!("primitives[{number}]"))?);
+        }
+        let weights = mesh.weights.clone().unwrap_or_else(|| vec![0.0; target_count]);
+        let names = json["extras"]["targetNames"].as_array().filter(|it| it.len() == target_count);
+        Ok(Mesh {
+            name: mesh.title(),
+            primitives: primitives.into(),
+            weights: self.fitted_weights(weights, target_count, &format!("meshes[{index}]")),
+            target_names: names
+                .into_iter()
+                .flatten()
+                .map(|it| it.as_str().unwrap_or_default().into())
+                .collect(),
+            extras: document::extras(json),
+            ..Mesh::default()
+        })
+    }
+
+    pub(super) fn fitted_weights(
+        &mut self,
+        mut weights: Vec<f32>,
+        targets: usize,
+        owner: &str,
+    ) -> Array<f32> {
+        if weights.len() != targets {
+            self.warn(format_args!(
+                "{owner} has {} weights for {targets} morph targets, so it gets {targets}",
+                weights.len()
+            ));
+            weights.resize(targets, 0.0);
+        }
+        weights.into()
+    }
+
+    fn primitive(
+        &mut self,
+        place: Place,
+        primitive: &json::mesh::Primitive,
+        target_count: usize,
+        materials: &[Material],
+    ) -> Result<Option<Primitive>> {
+        let json: &Value = &self.json["meshes"][place.mesh]["primitives"][place.primitive];
+        let data = Data { draco: extensions::get(json, DRACO)?, ..document::read(json)? };
+        let found = data.targets.len();
+        ensure!(
+            found == 0 || found == target_count,
+            "it has {found} morph targets, and another primitive has {target_count}"
+        );
+        let material = self.link("Material", primitive.material)?;
+        let key = (
+            data,
+            topology(valid(primitive.mode, "mode")?),
+            self.needs(primitive.material.map(|it| &materials[it.value()])),
+        );
+        if !self.geometries.made.contains_key(&key) {
+            let made = self.geometry(place, &key.0, key.1, key.2)?;
+            self.geometries.made.insert(key.clone(), made);
+        }
+        let Some(Made { geometry, topology, bounds, lods, joints_needed }) =
+            self.geometries.made[&key].clone()
+        else {
+            self.warn(format_args!("{place} is left out, since it has nothing to draw"));
+            return Ok(None);
+        };
+        let needed = &mut self.geometries.joints_needed[place.mesh];
+        *needed = joints_needed.max(*needed);
+        let (extras, extensions) = (document::extras(json), Default::default());
+        Ok(Some(Primitive { geometry, material, topology, bounds, lods, extras, extensions }))
+    }
+
+    fn needs(&self, material: Option<&Material>) -> Needs {
+        let further_map = || {
+            let extensions = material?
+                .extensions
+                .iter()
+                .filter(|(name, _)| name.contains("Normal") || name.contains("anisotropy"));
+            extensions
+                .filter_map(
+                    |(_, it)| if let Extension::Texture(slot) = it { Some(slot) } else { None },
+                )
+                .next()
+        };
+        let normal_map = material.and_then(|it| it.normal_texture.as_ref()).or_else(further_map);
+        let tangents_from = match self.settings.tangents {
+            Tangents::Never => None,
+            Tangents::Needed => normal_map.map(|it| it.tex_coord),
+            Tangents::Always => Some(normal_map.map_or(0, |it| it.tex_coord)),
+        };
+        Needs { tangents_from, keeps_order: material.is_some_and(|it| it.alpha == Alpha::Blend) }
+    }
+
+    fn geometry(
+        &mut self,
+        place: Place,
+        data: &Data,
+        topology: Topology,
+        needs: Needs,
+    ) -> Result<Option<Made>> {
+        let Some(shape) = self.shape(place, data, topology)? else { return Ok(None) };
+        self.spend(shape.peak_vertices(&self.settings, needs), shape.vertex_size())?;
+        let mut warnings = Vec::new();
+        let shape = shape.process(&self.settings, needs, &mut warnings)?;
+        warnings.iter().for_each(|warning| self.warn(format_args!("{place} {warning}")));
+        let Some(shape) = shape else { return Ok(None) };
+        let geometry = self.add(
+            format_args!("Mesh{}/Primitive{}", place.mesh, place.primitive),
+            &shape.to_geometry(),
+        )?;
+        let (topology, bounds, joints_needed) =
+            (shape.topology, shape.bounds(), shape.joints_needed());
+        Ok(Some(Made { geometry, topology, bounds, lods: shape.lods.into(), joints_needed }))
+    }
+
+    /// Reads a primitive, unless it is empty.
+    fn shape(&mut self, place: Place, data: &Data, topology: Topology) -> Result<Option<Shape>> {
+        let mut lacks_data = false;
+        for &index in data.attributes.values().chain(&data.indices) {
+            let accessor = lookup(self.root, index)?;
+            lacks_data |= accessor.buffer_view.is_none() && accessor.sparse.is_none();
+            if accessor.count.0 == 0
+                && (Some(index) == data.indices || data.attributes.get("POSITION") == Some(&index))
+            {
+                return Ok(None);
+            }
+        }
+        let draco = data
+            .draco
+            .as_ref()
+            .filter(|_| lacks_data)
+            .map(|it| self.decode_draco(it, &data.attributes));
+        let (decoded, draco_indices) =
+            draco.transpose().context(DRACO)?.map(|it| (it.attributes, it.indices)).unzip();
+        let decoded = decoded.unwrap_or_default();
+        let read = |cooker: &mut Self, name: &str, index| {
+            decoded.get(name).cloned().map_or_else(|| cooker.elements(index), Ok)
+        };
+
+        let Some((first, &index)) =
+            data.attributes.get_key_value("POSITION").or(data.attributes.first_key_value())
+        else {
+            return Ok(None);
+        };
+        let positions = read(self, first, index).with_context(|| first.clone())?;
+        if first == "POSITION" {
+            check_shape(index, positions.shape, &[Type::Vec3]).context("POSITION")?;
+        }
+        let count = positions.count;
+        let attributes = self.columns(place, &data.attributes, count, read)?;
+        let targets = data.targets.iter().enumerate().map(|(number, target)| {
+            let columns =
+                self.columns(place, target, count, |cooker, _, index| cooker.elements(index));
+            columns.with_context(|| format!("targets[{number}]"))
+        });
+        let targets = targets.collect::<Result<_>>()?;
+        let (topology, indices) = match (draco_indices, data.indices) {
+            (Some(indices), _) => (Topology::Triangles, Some(indices)),
+            (None, Some(index)) => (topology, Some(self.indices(index).context("indices")?)),
+            (None, None) => (topology, None),
+        };
+        if let Some(index) = indices.iter().flatten().find(|&&index| index as usize >= count) {
+            anyhow::bail!("it has index {index}, which is out of range for {count} vertices");
+        }
+        Ok(Some(Shape::new(topology, attributes, targets, indices)))
+    }
+
+    /// The attributes that fit `count` vertices. The others are left out.
+    fn columns(
+        &mut self,
+        place: Place,
+        accessors: &AttributeMap,
+        count: usize,
+        read: impl Fn(&mut Self, &str, Index<Accessor>) -> Result<Rc<Elements>>,
+    ) -> Result<Columns> {
+        let mut columns = Columns::new();
+        for (name, &index) in accessors {
+            let is_empty = lookup(self.root, index).with_context(|| name.clone())?.count.0 == 0;
+            let elements = (!is_empty)
+                .then(|| read(self, name, index))
+                .transpose()
+                .with_context(|| name.clone())?;
+            let semantic = semantic(name);
+            let fitting = elements.context("it is empty").and_then(|it| {
+                ensure!(it.count == count, "it has {} elements for {count} vertices", it.count);
+                shapes(&semantic)
+                    .map_or(Ok(()), |shapes| check_shape(index, it.shape, shapes))
+                    .map(|()| it)
+            });
+            match fitting {
+                Ok(elements) => columns.push((semantic, elements)),
+                Err(why) => self.warn(format_args!("{place}: {name} is left out, since {why}")),
+            }
+        }
+        Ok(columns)
+    }
+
+    fn indices(&mut self, index: Index<Accessor>) -> Result<Vec<u32>> {
+        let elements = self.elements(index)?;
+        check_shape(index, elements.shape, &[Type::Scalar])?;
+        self.spend(elements.count, size_of::<u32>())?;
+        parse_indices(elements.component, &elements.bytes)
+            .with_context(|| format!("accessors[{index}]"))
+    }
+}
+
+/// Which primitive of which mesh.
+#[derive(Clone, Copy)]
+struct Place {
+    mesh: usize,
+    primitive: usize,
+}
+
+impl std::fmt::Display for Place {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "meshes[{}].primitives[{}]", self.mesh, self.primitive)
+    }
+}
+
+/// How many morph targets a mesh has.
+pub(super) fn target_count(mesh: &json::Mesh) -> usize {
+    mesh.primitives
+        .iter()
+        .find_map(|it| it.targets.as_ref().filter(|it| !it.is_empty()))
+        .map_or(0, Vec::len)
+}
+
+fn semantic(name: &str) -> Semantic {
+    let set = name.split_once('_').and_then(|(kind, set)| Some((kind, set.parse().ok()?)));
+    match (name, set) {
+        ("POSITION", _) => Semantic::Position,
+        ("NORMAL", _) => Semantic::Normal,
+        ("TANGENT", _) => Semantic::Tangent,
+        (_, Some(("TEXCOORD", set))) => Semantic::TexCoord(set),
+        (_, Some(("COLOR", set))) => Semantic::Color(set),
+        (_, Some(("JOINTS", set))) => Semantic::Joints(set),
+        (_, Some(("WEIGHTS", set))) => Semantic::Weights(set),
+        _ => Semantic::Custom(name.into()),
+    }
+}
+
+/// The shapes that an attribute's elements may have, unless it is the game's own.
+fn shapes(semantic: &Semantic) -> Option<&'static [Type]> {
+    Some(match semantic {
+        Semantic::TexCoord(_) => &[Type::Vec2],
+        Semantic::Position | Semantic::Normal => &[Type::Vec3],
+        Semantic::Tangent | Semantic::Color(_) => &[Type::Vec3, Type::Vec4],
+        Semantic::Joints(_) | Semantic::Weights(_) => &[Type::Vec4],
+        Semantic::Custom(_) => return None,
+    })
+}
+
+fn topology(mode: Mode) -> Topology {
+    match mode {
+        Mode::Points => Topology::Points,
+        Mode::Lines => Topology::Lines,
+        Mode::LineLoop => Topology::LineLoop,
+        Mode::LineStrip => Topology::LineStrip,
+        Mode::Triangles => Topology::Triangles,
+        Mode::TriangleStrip => Topology::TriangleStrip,
+        Mode::TriangleFan => Topology::TriangleFan,
+    }
+}

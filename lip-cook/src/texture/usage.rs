@@ -1,0 +1,84 @@
+//! What an image's channels mean, and how to tell without being told.
+
+use super::decode::Image;
+use serde::Deserialize;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Usage {
+    /// Colours, in sRGB unless they are floats, with alpha.
+    #[serde(alias = "colour")]
+    Color,
+    /// Normals in tangent space. Only x and y are kept.
+    Normal,
+    /// Four channels of linear data.
+    Mask,
+    /// One channel of linear data, from red.
+    #[serde(alias = "grey")]
+    Gray,
+}
+
+const NORMAL_WORDS: [&str; 10] =
+    ["normal", "normals", "normalmap", "normalgl", "normaldx", "nrm", "norm", "nor", "nm", "n"];
+
+/// `metal`, `rough` and `arm` are not here, since they also end the names of colours.
+const MASK_WORDS: [&str; 16] = [
+    "roughness",
+    "metallic",
+    "metalness",
+    "occlusion",
+    "gloss",
+    "glossiness",
+    "glossmap",
+    "smoothness",
+    "height",
+    "heightmap",
+    "displacement",
+    "bump",
+    "mask",
+    "ao",
+    "orm",
+    "rma",
+];
+
+/// What may follow the word that counts, beside numbers and sizes such as `4k`.
+const FILLER_WORDS: [&str; 7] = ["map", "tex", "texture", "gl", "opengl", "dx", "k"];
+
+impl Usage {
+    /// What the last word of a file's name says, as in `brick_normal_4k.png` or `MetallicRoughness.jpg`.
+    pub(crate) fn of_name(path: &str) -> Option<Self> {
+        let words = words(std::path::Path::new(path).file_stem()?.to_str()?);
+        let at = words.iter().rposition(|word| !FILLER_WORDS.contains(&&**word))?;
+        // Alone, `n.png` is a letter, and `mask.png` a thing.
+        let word = Some(&*words[at]).filter(|word| at > 0 || word.len() > 4)?;
+        let usages = [(&NORMAL_WORDS[..], Self::Normal), (&MASK_WORDS, Self::Mask)];
+        usages.into_iter().find(|it| it.0.contains(&word)).map(|it| it.1)
+    }
+}
+
+/// The runs of letters in lower case. A capital after a small letter starts a new one.
+fn words(name: &str) -> Vec<String> {
+    let (mut words, mut previous) = (Vec::<String>::new(), ' ');
+    for c in name.chars() {
+        if c.is_alphabetic() {
+            let goes_on =
+                previous.is_alphabetic() && !(previous.is_lowercase() && c.is_uppercase());
+            match words.last_mut() {
+                Some(word) if goes_on => word.extend(c.to_lowercase()),
+                _ => words.push(c.to_lowercase().collect()),
+            }
+        }
+        previous = c;
+    }
+    words
+}
+
+/// Whether its texels point outwards on the whole, or have only x and y.
+pub(super) fn looks_like_normals(image: &Image) -> bool {
+    let mean = |channel: usize| {
+        let sum: f64 = image.texels.iter().map(|texel| f64::from(texel[channel])).sum();
+        sum / image.texels.len() as f64
+    };
+    let is_level = |channel| (0.3..0.7).contains(&mean(channel));
+    is_level(0) && is_level(1) && !(0.01..0.7).contains(&mean(2))
+}
