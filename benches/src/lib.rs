@@ -18,11 +18,13 @@
 
 #[allow(unsafe_code)]
 mod allocator;
+mod files;
 mod random;
 mod table;
 mod timing;
 
 pub use allocator::{CountingAllocator, HeapUse, count_heap, settle_heap};
+pub use files::files_in;
 pub use random::Rng;
 pub use table::{Table, Unit};
 pub use timing::{Meter, Trial, median, race};

@@ -4,6 +4,8 @@ mod archives;
 mod builds;
 mod castle;
 mod comparing;
+#[cfg(feature = "importers")]
+mod cook;
 mod folder;
 #[cfg(target_os = "linux")]
 mod full_disk;

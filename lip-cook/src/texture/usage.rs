@@ -73,12 +73,18 @@ fn words(name: &str) -> Vec<String> {
     words
 }
 
-/// Whether its texels point outwards on the whole, or have only x and y.
+/// Whether most of its texels are unit vectors that point outwards, or it has only x and y.
 pub(super) fn looks_like_normals(image: &Image) -> bool {
-    let mean = |channel: usize| {
-        let sum: f64 = image.texels.iter().map(|texel| f64::from(texel[channel])).sum();
-        sum / image.texels.len() as f64
+    // A baked map is black, white or clear between its islands.
+    let is_blank = |[color @ .., alpha]: &[f32; 4]| {
+        *alpha < 0.05 || color.iter().all(|&it| it < 0.05) || color.iter().all(|&it| it > 0.95)
     };
-    let is_level = |channel| (0.3..0.7).contains(&mean(channel));
-    is_level(0) && is_level(1) && !(0.01..0.7).contains(&mean(2))
+    let has_blue = image.texels.iter().any(|texel| texel[2] > 0.05);
+    let is_normal = |texel: &&[f32; 4]| {
+        let [x, y, z, _] = texel.map(|it| it * 2.0 - 1.0);
+        let flat = x * x + y * y;
+        if has_blue { z > -0.05 && (0.64..1.44).contains(&(flat + z * z)) } else { flat < 1.05 }
+    };
+    let used = image.texels.iter().filter(|texel| !is_blank(texel));
+    2 * used.clone().filter(is_normal).count() > used.count()
 }

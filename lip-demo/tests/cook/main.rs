@@ -1,6 +1,6 @@
 //! Runs `lip-demo cook` and `lip-demo stats` on sample models and on tiny ones.
 
-mod assets;
+mod names;
 mod refusals;
 mod samples;
 mod targets;

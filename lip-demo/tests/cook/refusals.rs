@@ -2,7 +2,7 @@
 
 use crate::{demo, triangle};
 use lip::{Target, UnitWriter};
-use lip_demo::assets::GpuBlock;
+use lip_assets::Geometry;
 use serde_json::json;
 use std::{fs, io, process::Command};
 
@@ -68,7 +68,7 @@ fn a_write_that_fails_or_is_killed_leaves_the_old_output_whole() {
 fn stats_refuses_a_unit_that_is_no_model() {
     let folder = tempfile::tempdir().unwrap();
     let (path, mut unit) = (folder.path().join("a.lip"), UnitWriter::new(Target::HOST));
-    unit.add("indices", &GpuBlock::<u16>::from([0, 1, 2])).unwrap();
+    unit.add("indices", &Geometry::default()).unwrap();
     unit.save(&path).unwrap();
     assert!(demo(&[&"stats", &path]).unwrap_err().contains("holds no model"));
 }

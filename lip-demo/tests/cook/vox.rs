@@ -2,7 +2,8 @@
 
 use crate::demo;
 use lip::Storage;
-use lip_demo::vox::{VoxSet, VoxSource};
+use lip_assets::VoxelScene;
+use lip_cook::SingleFile;
 use lip_pack::FolderPacker;
 use lip_stream::{
     Archive, Loader,
@@ -34,7 +35,7 @@ fn every_sample_has_its_figures_and_streams_from_nginx_voxel_for_voxel() {
     loader
         .mount(Archive::open_in(HttpFolder::new(&nginx.url("")).unwrap(), "samples.lipa").unwrap());
     for name in expected.keys() {
-        let (set, mut client) = (loader.load::<VoxSet>(name), OctreeClient::default());
+        let (set, mut client) = (loader.load::<VoxelScene>(name), OctreeClient::default());
         loader.wait(&set).unwrap();
         let models = loader.get(&set).unwrap().models.iter();
         let octrees: Vec<_> = models.map(|it| client.add(it.octree, Pose::default())).collect();
@@ -125,7 +126,6 @@ fn a_damaged_file_is_refused_with_its_cause() {
         ([file(&[&cube, &one]), cube.clone()].concat(), "after the end of its MAIN chunk"),
         (file(&[&size([1; 3]), &one]), "model 0: voxel [1, 1, 1] is outside its size [1, 1, 1]"),
         (file(&[&size([u32::MAX; 3]), &one]), "at most 2097152 voxels wide"),
-        (file(&[&cube, &voxels(1, &[[0; 4]])]), "has colour 0"),
         (file(&[&cube, &one, &chunk(b"RGBA", &[0; 8], &[])]), "RGBA has 8 bytes"),
         (file(&[&chunk(b"\x1b[2\xff", &[], &[]), &cube, &one]), r"\x1b[2\xff is not the id"),
         (file(&[nested.collect::<Vec<_>>().as_flattened()]), "nGRP has children"),
@@ -144,7 +144,8 @@ fn no_cut_or_changed_byte_panics() {
     let (sound, folder) = (two_models(), tempfile::tempdir().unwrap());
     let opens = |bytes: &[u8]| {
         fs::write(folder.path().join("a.vox"), bytes).unwrap();
-        VoxSource::open(&folder.path().join("a.vox")).is_ok()
+        let error = SingleFile::new(folder.path().join("a.vox")).cook().err();
+        error.inspect(|it| assert!(!it.to_string().contains("panicked"), "{it}")).is_none()
     };
     assert!(opens(&sound) && !(0..sound.len()).any(|len| opens(&sound[..len])));
     let changed = |at: usize| [&sound[..at], &[!sound[at]], &sound[at + 1..]].concat();

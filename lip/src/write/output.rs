@@ -4,6 +4,9 @@ use super::UnitWriter;
 use crate::{Error, ErrorKind, Language};
 use alloc::vec::Vec;
 
+/// The language and the bytes of one of a unit's files.
+type UnitFile = (Option<Language>, Vec<u8>);
+
 impl UnitWriter {
     /// The head of a unit that is one file.
     fn only_head(&mut self) -> Result<Vec<u8>, Error> {
@@ -29,7 +32,7 @@ impl UnitWriter {
 
     /// The bytes of each file that `save` would write, with its language.
     #[doc(hidden)] // For `lip-cook`.
-    pub fn into_files(mut self) -> Result<Vec<(Option<Language>, Vec<u8>)>, Error> {
+    pub fn into_files(mut self) -> Result<Vec<UnitFile>, Error> {
         let languages = self.languages();
         let localised = self.files.localised.iter_mut();
         let localised = localised.map(|(&language, file)| (Some(language), file, &[][..]));

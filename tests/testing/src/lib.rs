@@ -4,8 +4,10 @@
 pub mod nginx;
 
 use std::{
+    collections::BTreeMap,
     env,
     fmt::Arguments,
+    fs,
     io::{self, Write},
     path::{Path, PathBuf},
 };
@@ -46,4 +48,26 @@ pub fn program(name: &str) -> Option<PathBuf> {
 #[must_use]
 pub fn has_program(name: &str) -> bool {
     program(name).is_some()
+}
+
+/// The bytes of each file below `folder`, by its path from there.
+///
+/// # Panics
+/// If one cannot be read.
+#[must_use]
+pub fn files_in(folder: &Path) -> BTreeMap<String, Vec<u8>> {
+    let mut files = BTreeMap::new();
+    for entry in fs::read_dir(folder).unwrap().map(Result::unwrap) {
+        let (path, name) = (entry.path(), entry.file_name().to_string_lossy().into_owned());
+        if path.is_dir() {
+            files.extend(
+                files_in(&path)
+                    .into_iter()
+                    .map(|(below, bytes)| (format!("{name}/{below}"), bytes)),
+            );
+        } else {
+            files.insert(name, fs::read(path).unwrap());
+        }
+    }
+    files
 }

@@ -44,10 +44,25 @@ impl Nginx {
         Self::listen("", directives)
     }
 
-    /// As [`start`](Self::start), but over TLS. The directives must name a certificate and its key.
+    /// As [`start`](Self::start), but over TLS. It also returns the server's own certificate, as PEM.
     #[must_use]
-    pub fn start_tls(directives: &str) -> Option<Self> {
-        Self::listen("ssl", directives)
+    pub fn start_tls(directives: &str) -> Option<(Self, String)> {
+        let keys = tempfile::tempdir().unwrap();
+        let arguments = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test \
+            -addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=CA:FALSE -keyout key -out cert";
+        let made = Command::new(crate::program("openssl")?)
+            .args(arguments.split(' '))
+            .current_dir(&keys)
+            .output();
+        assert!(made.unwrap().status.success());
+        let folder = keys.path().display();
+        let nginx = Self::listen(
+            "ssl",
+            &format!(
+                "ssl_certificate {folder}/cert; ssl_certificate_key {folder}/key; {directives}"
+            ),
+        )?;
+        Some((nginx, fs::read_to_string(keys.path().join("cert")).unwrap()))
     }
 
     fn listen(flags: &str, directives: &str) -> Option<Self> {

@@ -11,8 +11,11 @@ use crate::{
     contenders::{Peer, Rkyv, Value, Whole},
     fingerprint::{Fingerprint, feed},
 };
-use lip::{Array, Compression, Lip, Storage, Target, UnitHead, UnitWriter, storage::Pool};
-use lip_demo::{assets::GpuBlock, cook::cook_file};
+use lip::{Array, Lip, Storage, UnitHead, storage::Pool};
+use lip_assets::{Components, Geometry, Indices};
+use lip_benches::files_in;
+use lip_cook::Platform;
+use lip_demo::cook::cook_file;
 use std::{
     fs,
     path::{Path, PathBuf},
@@ -104,14 +107,6 @@ impl SolFile<'_> {
     }
 }
 
-/// The files with these extensions in and below `folder`, in order. A folder that is absent has none.
-pub(crate) fn files_in(folder: &Path, extensions: &[&str]) -> Vec<PathBuf> {
-    let all = walkdir::WalkDir::new(folder).sort_by_file_name().into_iter().flatten();
-    let is_wanted =
-        |path: &PathBuf| extensions.iter().any(|it| path.extension() == Some(it.as_ref()));
-    all.map(walkdir::DirEntry::into_path).filter(is_wanted).collect()
-}
-
 /// One in `shrink` of the levels in `folder`, if it has any.
 pub(super) fn levels(folder: &Path, shrink: usize) -> Option<Dataset> {
     let read = |path: &PathBuf| {
@@ -124,17 +119,31 @@ pub(super) fn levels(folder: &Path, shrink: usize) -> Option<Dataset> {
 
 /// The same for those of the models in `folder` that can be cooked.
 pub(super) fn samples(folder: &Path, shrink: usize) -> Option<Dataset> {
-    fn blocks<T: Lip + Copy>(storage: &Storage) -> Vec<Vec<T>> {
-        storage.iter::<GpuBlock<T>>().map(|(_, block)| block.to_vec()).collect()
-    }
     let cook = |path: &PathBuf| {
-        let mut unit = UnitWriter::new(Target::HOST).compression(Compression::None);
-        cook_file(path, &mut unit).ok()?;
-        let unit = unit.into_bytes().ok()?;
+        let unit = cook_file(path, Some("model"), Platform::HOST).ok()?.unit.into_bytes().ok()?;
         let head = UnitHead::parse(&unit, unit.len() as u64).ok()?;
         let mut storage = Storage::new(Pool::fitting([&head]), []).ok()?;
         storage.load_bytes(&unit).expect("LIP loads what it wrote");
-        Some(Sample { floats: blocks(&storage), shorts: blocks(&storage), words: blocks(&storage) })
+        let mut sample = Sample::default();
+        for (_, geometry) in storage.iter::<Geometry>() {
+            for attribute in geometry
+                .attributes
+                .iter()
+                .chain(geometry.targets.iter().flat_map(|it| &it.displacements))
+            {
+                match &attribute.stream.components {
+                    Components::F32(block) => sample.floats.push(block.to_vec()),
+                    Components::U16(block) => sample.shorts.push(block.to_vec()),
+                    _ => {}
+                }
+            }
+            match geometry.indices.as_ref() {
+                Some(Indices::U16(block)) => sample.shorts.push(block.to_vec()),
+                Some(Indices::U32(block)) => sample.words.push(block.to_vec()),
+                None => {}
+            }
+        }
+        Some(sample)
     };
     let samples: Vec<_> =
         files_in(folder, &["gltf", "glb"]).iter().step_by(shrink).filter_map(cook).collect();

@@ -7,7 +7,6 @@
 
 mod compile;
 mod footprint;
-mod models;
 mod scaling;
 mod speed;
 mod threads;
@@ -58,8 +57,6 @@ pub(crate) enum Measure {
     Scaling,
     /// A large compressed unit of logs, on two threads and on one
     Threads,
-    /// The cooked glTF samples against their import; with `--data`, it runs only if named
-    Gltf,
     /// Compile time of 200 derived types; with `--data`, it runs only if named
     Compile,
 }
@@ -115,15 +112,11 @@ pub(crate) fn run(options: &Options) -> Result<Report, Box<dyn Error>> {
                 Measure::Memory => footprint::memory(&mut dataset, row),
                 Measure::Scaling if data == Data::Mesh => scaling::measure(shrink, row),
                 Measure::Threads if data == Data::Logs => threads::measure(shrink, row),
-                Measure::Scaling | Measure::Threads | Measure::Gltf | Measure::Compile => {}
+                Measure::Scaling | Measure::Threads | Measure::Compile => {}
             }
         }
     }
     let unfiltered = options.data.is_empty() && options.measure.is_empty();
-    if unfiltered || options.measure.contains(&Measure::Gltf) {
-        eprintln!("measuring glTF models");
-        models::measure(&options.models(), rounds, &mut report)?;
-    }
     if unfiltered || options.measure.contains(&Measure::Compile) {
         eprintln!("measuring compile time");
         compile::measure(rounds, shrink, &mut report)?;

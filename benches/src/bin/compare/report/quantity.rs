@@ -42,8 +42,6 @@ pub(crate) enum Quantity {
     Bookkeeping,
     Scaling,
     Threads,
-    Models,
-    ModelSize,
     Compile,
 }
 
@@ -69,8 +67,6 @@ impl Quantity {
             Self::Memory(preset) => format!("memory-{}", packing(preset)),
             Self::Scaling => "scaling".into(),
             Self::Threads => "threads".into(),
-            Self::Models => "gltf".into(),
-            Self::ModelSize => "size-gltf".into(),
             Self::Compile => "compile".into(),
         };
         key.to_lowercase()
@@ -94,15 +90,13 @@ impl Quantity {
             Self::Memory(preset) => format!("Peak memory of a load, {}", packing(preset)),
             Self::Scaling => "Checked load by size".into(),
             Self::Threads => "A large compressed unit into a storage".into(),
-            Self::Models => "Model files to usable data, images left encoded".into(),
-            Self::ModelSize => "Size of the model files".into(),
             Self::Compile => "Compile time".into(),
         }
     }
 
     pub(crate) fn unit(self) -> Unit {
         match self {
-            Self::Size(_) | Self::Memory(_) | Self::Bookkeeping | Self::ModelSize => Unit::Bytes,
+            Self::Size(_) | Self::Memory(_) | Self::Bookkeeping => Unit::Bytes,
             Self::WriteAllocations | Self::LoadAllocations(_) => Unit::Count,
             _ => Unit::Seconds,
         }
