@@ -1,5 +1,6 @@
 //! Keeps the most useful mip levels of all loaded textures on the GPU, within a budget.
 
+mod peak;
 mod plan;
 mod resident;
 
@@ -9,6 +10,7 @@ use lip::{
     storage::{HookError, Hooks},
 };
 use lip_stream::{Budget, Loader};
+use peak::Peak;
 use resident::Resident;
 use std::{
     collections::{BTreeSet, HashMap},
@@ -18,6 +20,9 @@ use std::{
 /// New levels are asked for while fewer bytes than this are on their way. More would only make the
 /// loader work through wishes that are out of date.
 const MAX_LOADING: i64 = 16 << 20;
+
+/// For this many updates at least, an eviction keeps levels that are no more useful from loading.
+const PRESSURE_LASTS: u64 = 120;
 
 /// The engine's side of a [`MipStreamer`]. Levels are numbered as in the whole texture.
 pub trait TextureUploader {
@@ -66,6 +71,8 @@ pub struct MipStreamer {
     active: BTreeSet<ItemId>,
     /// How many updates there have been.
     now: u64,
+    /// The usefulness of the levels that have had to go.
+    evicted: Peak<PRESSURE_LASTS>,
     stats: MipStats,
 }
 
@@ -102,12 +109,15 @@ impl MipStreamer {
     pub fn new(loader: &mut Loader, budget: u64) -> Result<Self, Error> {
         loader.storage_mut().add_hooks::<Texture, Changes>()?;
         loader.storage_mut().add_hooks::<Texels, Changes>()?;
-        let (textures, active, stats) = Default::default();
-        Ok(Self { budget, textures, active, now: 0, stats })
+        let (textures, active, evicted, stats) = Default::default();
+        Ok(Self { budget, textures, active, now: 0, evicted, stats })
     }
 
     /// Changes the budget. The next update frees what is over it.
     pub fn set_budget(&mut self, bytes: u64) {
+        if bytes > self.budget {
+            self.evicted = Peak::default();
+        }
         self.budget = bytes;
     }
 
@@ -140,7 +150,8 @@ impl MipStreamer {
         }
 
         let free = i64::try_from(self.budget).unwrap_or(i64::MAX) - self.stats.gpu_bytes as i64;
-        plan::plan(&mut demands, free, MAX_LOADING - loading);
+        let evicted = plan::plan(&mut demands, free, MAX_LOADING - loading, self.evicted.get(now));
+        self.evicted.note(evicted, now);
         // All that shrinks goes first, so that the budget holds at every moment.
         for (&texture, demand) in active.iter().zip(&demands) {
             self.change(texture, |resident| resident.shrink_to(demand.first_level, gpu));

@@ -48,14 +48,15 @@ impl Demand {
 /// Gives memory to wanted levels until `to_load` bytes are used up, and takes it from the least useful.
 ///
 /// `free` is the budget less the memory in use. A level that is no longer wanted stays until its
-/// memory is needed.
-pub(super) fn plan(demands: &mut [Demand], free: i64, mut to_load: i64) {
+/// memory is needed. Returns the usefulness of the most useful level that has gone, and `evicted` is
+/// the largest that it has returned of late.
+pub(super) fn plan(demands: &mut [Demand], free: i64, mut to_load: i64, evicted: f32) -> f32 {
     let ranked = |rank: fn(&Demand) -> Option<f32>| {
         demands.iter().enumerate().filter_map(move |(index, it)| Some((rank(it)?.to_bits(), index)))
     };
     let mut wanted: BinaryHeap<Ranked> = ranked(Demand::next).collect();
     let spare = ranked(Demand::spare).map(Reverse).collect();
-    let mut memory = Memory { demands, spare, free };
+    let mut memory = Memory { demands, spare, free, evicted: 0.0 };
     // The budget may have shrunk, or coarse levels may have arrived.
     while memory.free < 0 && memory.evict_below(f32::INFINITY).is_some() {}
 
@@ -66,6 +67,12 @@ pub(super) fn plan(demands: &mut [Demand], free: i64, mut to_load: i64) {
         if demand.next().map(f32::to_bits) != Some(bits) {
             continue;
         }
+        // A large level that goes leaves a gap. What would fill that would be the next to go.
+        let has_unwanted = memory.least_useful().is_none_or(|(usefulness, _)| usefulness <= 1.0);
+        let pressure = if has_unwanted { 0.0 } else { evicted.max(memory.evicted) };
+        if f32::from_bits(bits) <= pressure * HYSTERESIS {
+            break;
+        }
         let size = demand.layout.level_size(demand.first_level - 1) as i64;
         if size >= least_refused || !memory.make_room(size, f32::from_bits(bits) / HYSTERESIS) {
             least_refused = least_refused.min(size);
@@ -75,6 +82,7 @@ pub(super) fn plan(demands: &mut [Demand], free: i64, mut to_load: i64) {
         to_load -= size;
         wanted.extend(memory.demands[index].next().map(|next| (next.to_bits(), index)));
     }
+    memory.evicted
 }
 
 struct Memory<'a> {
@@ -82,15 +90,18 @@ struct Memory<'a> {
     /// The finest level of each texture that can spare one, among entries that are out of date.
     spare: BinaryHeap<Reverse<Ranked>>,
     free: i64,
+    /// The usefulness of the most useful level that has gone.
+    evicted: f32,
 }
 
 impl Memory<'_> {
     /// Frees `size` bytes from levels that are less useful than `limit`, or else changes nothing.
     fn make_room(&mut self, size: i64, limit: f32) -> bool {
-        let mut evicted = Vec::new();
+        let (mut evicted, before) = (Vec::new(), self.evicted);
         while self.free < size {
             let Some(index) = self.evict_below(limit) else {
                 evicted.into_iter().for_each(|index| self.grant(index));
+                self.evicted = before;
                 return false;
             };
             evicted.push(index);
@@ -100,19 +111,23 @@ impl Memory<'_> {
 
     /// Frees the least useful level if it is below `limit`, and returns its texture.
     fn evict_below(&mut self, limit: f32) -> Option<usize> {
+        let (usefulness, index) = self.least_useful().filter(|it| it.0 < limit)?;
+        let demand = &mut self.demands[index];
+        self.free += demand.layout.level_size(demand.first_level) as i64;
+        demand.first_level += 1;
+        self.evicted = self.evicted.max(usefulness);
+        self.note_spare(index);
+        Some(index)
+    }
+
+    /// The usefulness of the level that would go next, and its texture.
+    fn least_useful(&mut self) -> Option<(f32, usize)> {
         loop {
             let &Reverse((bits, index)) = self.spare.peek()?;
-            if f32::from_bits(bits) >= limit {
-                return None;
+            if self.demands[index].spare().map(f32::to_bits) == Some(bits) {
+                return Some((f32::from_bits(bits), index));
             }
             self.spare.pop();
-            let demand = &mut self.demands[index];
-            if demand.spare().map(f32::to_bits) == Some(bits) {
-                self.free += demand.layout.level_size(demand.first_level) as i64;
-                demand.first_level += 1;
-                self.note_spare(index);
-                return Some(index);
-            }
         }
     }
 

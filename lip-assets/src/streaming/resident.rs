@@ -1,6 +1,6 @@
 //! One texture's life on the GPU: its memory, and the pieces that it waits for.
 
-use super::{TextureUploader, plan::Demand};
+use super::{TextureUploader, peak::Peak, plan::Demand};
 use crate::{Texels, Texture, TextureLayout};
 use lip::Ref;
 use lip_stream::{Handle, Loader, Priority};
@@ -36,13 +36,13 @@ pub(super) struct Resident {
     first_coarse: u32,
     /// The finest level that has memory.
     first_level: u32,
+    /// The bytes of the levels from there on.
+    size: u64,
     is_created: bool,
     /// The finest level that may be sampled, or none before the coarse levels are there.
     shown: Option<u32>,
     pieces: Vec<Piece>,
-    /// The largest size in pixels in this period of [`HOLD`] updates, and in the one before.
-    pixels: [f32; 2],
-    period: u64,
+    pixels: Peak<HOLD>,
     /// A level that has failed, and the update in which it did.
     failure: Option<(u32, u64)>,
 }
@@ -58,11 +58,11 @@ impl Resident {
             version: texture.version,
             first_coarse: level,
             first_level: level,
+            size: texture.layout.size_from(level),
             is_created: false,
             shown: None,
             pieces: pieces.collect(),
-            pixels: [0.0; 2],
-            period: 0,
+            pixels: Peak::default(),
             failure: None,
         }
     }
@@ -96,7 +96,12 @@ impl Resident {
     }
 
     pub(super) fn size(&self) -> u64 {
-        self.layout.size_from(self.first_level)
+        self.size
+    }
+
+    fn set_first_level(&mut self, level: u32) {
+        self.first_level = level;
+        self.size = self.layout.size_from(level);
     }
 
     /// The bytes of the fine levels that have memory and are not shown yet.
@@ -115,20 +120,11 @@ impl Resident {
     }
 
     pub(super) fn pixels(&self, now: u64) -> f32 {
-        match now / HOLD - self.period {
-            0 => self.pixels[0].max(self.pixels[1]),
-            1 => self.pixels[0],
-            _ => 0.0,
-        }
+        self.pixels.get(now)
     }
 
     pub(super) fn appears(&mut self, pixels: f32, now: u64) {
-        self.pixels = match now / HOLD - self.period {
-            0 => [self.pixels[0].max(pixels), self.pixels[1]],
-            1 => [pixels, self.pixels[0]],
-            _ => [pixels, 0.0],
-        };
-        self.period = now / HOLD;
+        self.pixels.note(pixels, now);
     }
 
     pub(super) fn demand(&self, now: u64) -> Demand {
@@ -145,7 +141,7 @@ impl Resident {
     pub(super) fn shrink_to(&mut self, level: u32, gpu: &mut dyn TextureUploader) {
         if level > self.first_level {
             self.pieces.retain(|piece| piece.level >= level);
-            self.first_level = level;
+            self.set_first_level(level);
             self.show_what_is_whole(gpu);
             gpu.resize(self.this, &self.layout, level);
         }
@@ -173,7 +169,7 @@ impl Resident {
             let load = Some(loader.load_ref(texels, Priority::Low));
             self.pieces.push(Piece { level, texels, load, is_reloaded: false });
         }
-        self.first_level = level;
+        self.set_first_level(level);
         gpu.resize(self.this, &self.layout, level);
     }
 

@@ -8,7 +8,7 @@ use crate::{
 use lip::{MemoryClass, Ref, Storage, storage::Pool};
 use lip_assets::{MipStreamer, Texture};
 use lip_stream::{Budget, Handle, Loader};
-use std::{convert::Infallible, fs};
+use std::{collections::HashMap, convert::Infallible, fs};
 
 /// A texture of 256 by 256 plain texels: all of it, and its coarse levels.
 const WHOLE: u64 = 349_524;
@@ -107,6 +107,32 @@ fn sizes_that_waver_and_textures_that_blink_cause_no_flicker() {
         );
     }
     assert_eq!((game.gpu.losses, game.settle(&[300.0; 6])), (0, before));
+}
+
+#[test]
+fn a_walk_under_pressure_brings_back_no_level_that_has_just_gone() {
+    let project = Project::new();
+    for index in 0..40 {
+        project.write(&format!("{index}.png"), swatch([512, 256, 128, 256][index % 4], [9; 4]));
+    }
+    project.rule("*", "texture = { format = 'plain', usage = 'gray' }").cook();
+    let (mut game, mut shown, mut gone) =
+        (Game::new(&project, 1_200_000, 1 << 20), [9; 40], HashMap::new());
+    for frame in 0..40 * 8 {
+        game.frame(&Vec::from_iter(
+            (0..40).map(|it| 3000.0 / (1.0 + (it as f32 - frame as f32 / 8.0).abs())),
+        ));
+        for (index, handle) in game.handles.iter().enumerate() {
+            let level = game.streamer.first_level(handle.reference()).unwrap();
+            gone.extend((shown[index]..level).map(|lost| ((index, lost), frame)));
+            let is_back = level < std::mem::replace(&mut shown[index], level);
+            assert!(
+                !is_back || gone.get(&(index, level)).is_none_or(|when| frame - when > 20),
+                "frame {frame}"
+            );
+        }
+    }
+    assert!(game.gpu.losses > 40);
 }
 
 #[test]

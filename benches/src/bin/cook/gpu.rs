@@ -63,7 +63,7 @@ pub(crate) fn start_game(
     budget: u64,
 ) -> Result<(Loader, MountId, MipStreamer), lip::Error> {
     let mut loader = Loader::new(Storage::new(
-        Pool::compacting(16 << 20),
+        Pool::compacting(4 << 20),
         [(MemoryClass::Gpu, Pool::compacting(STAGING))],
     )?)?;
     let (mount, streamer) =

@@ -5,7 +5,7 @@ use lip_assets::Texture;
 use lip_benches::{Unit, median};
 use lip_cook::Cooker;
 use std::{
-    collections::HashSet,
+    collections::HashMap,
     fs, thread,
     time::{Duration, Instant},
 };
@@ -40,7 +40,7 @@ pub(crate) fn measure(scale: usize) -> Result<bool> {
     let total: u64 = loader.storage().iter::<Texture>().map(|(_, it)| it.layout.size_from(0)).sum();
 
     let (mut updates, mut sharp, mut levels) = (Vec::new(), 0, vec![u32::MAX; sides.len()]);
-    let (mut dropped, mut flickers) = (HashSet::new(), 0);
+    let (mut dropped, mut flickers, mut returns) = (HashMap::new(), 0, 0);
     for frame in 0..sides.len() * FRAMES_EACH {
         let (start, camera) = (Instant::now(), frame as f32 / FRAMES_EACH as f32);
         for (index, texture) in textures.iter().enumerate() {
@@ -51,8 +51,10 @@ pub(crate) fn measure(scale: usize) -> Result<bool> {
         updates.push(start.elapsed().as_secs_f64());
         for (index, texture) in textures.iter().enumerate() {
             let level = streamer.first_level(texture.reference()).expect("its coarse levels stay");
-            dropped.extend((levels[index]..level).map(|lost| (index, lost)));
-            flickers += usize::from(level < levels[index] && dropped.contains(&(index, level)));
+            dropped.extend((levels[index]..level).map(|lost| ((index, lost), frame)));
+            let has_just_gone = dropped.get(&(index, level)).is_some_and(|when| frame - when < 60);
+            flickers += usize::from(level < levels[index] && has_just_gone);
+            returns += usize::from(level < levels[index] && dropped.contains_key(&(index, level)));
             levels[index] = level;
         }
         sharp += usize::from(levels[frame / FRAMES_EACH] == 0);
@@ -73,7 +75,9 @@ pub(crate) fn measure(scale: usize) -> Result<bool> {
         mebibytes(BUDGET),
         mebibytes(gpu.uploaded)
     );
-    println!("Failed loads: {failures}. Levels that went and came back: {flickers}");
+    println!(
+        "Failed loads: {failures}. Levels that went and came back: {returns}, and within a second: {flickers}"
+    );
     println!(
         "Frames in which the nearest texture has all its levels: {:.1}%",
         100.0 * sharp as f64 / updates.len() as f64
