@@ -8,6 +8,7 @@
 pub mod archive;
 pub mod authoring;
 pub mod codec;
+pub mod importers;
 pub mod json;
 pub mod live;
 pub mod load;
@@ -23,6 +24,8 @@ mod inspect;
 #[path = "../../lip/tests/data/ring.rs"]
 mod ring;
 mod samples;
+#[path = "../../lip-cook/tests/cook/fixtures.rs"]
+mod sources;
 
 use std::{env, fs, io, path::Path};
 
@@ -71,5 +74,7 @@ mod tests {
         )*};
     }
 
-    seeds_are_accepted!(archive, authoring, codec, json, live, load, manifest, migration, schema);
+    seeds_are_accepted!(
+        archive, authoring, codec, importers, json, live, load, manifest, migration, schema
+    );
 }

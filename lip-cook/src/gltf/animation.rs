@@ -69,8 +69,11 @@ impl Cooker<'_, '_> {
         let sampler = samplers.get(sampler.value()).with_context(|| {
             format!("samplers[{sampler}] is out of range: the animation has {}", samplers.len())
         })?;
-        let (Checked::Valid(path), true) = (channel.target.path, node.value() != ABSENT) else {
+        if node.value() == ABSENT {
             return Ok(Err("it moves no node".into()));
+        }
+        let Checked::Valid(path) = channel.target.path else {
+            return Ok(Err("its path is not translation, rotation, scale or weights".into()));
         };
         let (property, shape, width) = match path {
             animation::Property::Translation => (Property::Translation, Type::Vec3, 3),

@@ -104,7 +104,16 @@ impl Cooker<'_, '_> {
         materials: &[Material],
     ) -> Result<Option<Primitive>> {
         let json: &Value = &self.json["meshes"][place.mesh]["primitives"][place.primitive];
-        let data = Data { draco: extensions::get(json, DRACO)?, ..document::read(json)? };
+        let mut data: Data = document::read(json)?;
+        // Draco is only a way to save space if the accessors have the data too.
+        let mut accessors = data
+            .attributes
+            .values()
+            .chain(&data.indices)
+            .filter_map(|&it| lookup(self.root, it).ok());
+        if accessors.any(|it| it.buffer_view.is_none() && it.sparse.is_none()) {
+            data.draco = extensions::get(json, DRACO)?;
+        }
         let found = data.targets.len();
         ensure!(
             found == 0 || found == target_count,
@@ -177,21 +186,15 @@ impl Cooker<'_, '_> {
 
     /// Reads a primitive, unless it is empty.
     fn shape(&mut self, place: Place, data: &Data, topology: Topology) -> Result<Option<Shape>> {
-        let mut lacks_data = false;
         for &index in data.attributes.values().chain(&data.indices) {
             let accessor = lookup(self.root, index)?;
-            lacks_data |= accessor.buffer_view.is_none() && accessor.sparse.is_none();
             if accessor.count.0 == 0
                 && (Some(index) == data.indices || data.attributes.get("POSITION") == Some(&index))
             {
                 return Ok(None);
             }
         }
-        let draco = data
-            .draco
-            .as_ref()
-            .filter(|_| lacks_data)
-            .map(|it| self.decode_draco(it, &data.attributes));
+        let draco = data.draco.as_ref().map(|it| self.decode_draco(it, &data.attributes));
         let (decoded, draco_indices) =
             draco.transpose().context(DRACO)?.map(|it| (it.attributes, it.indices)).unzip();
         let decoded = decoded.unwrap_or_default();

@@ -107,16 +107,16 @@ pub(crate) fn vox(chunks: &[Vec<u8>]) -> Vec<u8> {
     [b"VOX \xc8\0\0\0MAIN\0\0\0\0", &numbers(&[children.len() as u32])[..], &children].concat()
 }
 
-pub(crate) fn chunk(id: &[u8; 4], parts: &[&[u8]]) -> Vec<u8> {
+fn chunk(id: &[u8; 4], parts: &[&[u8]]) -> Vec<u8> {
     let content = parts.concat();
     [id, &numbers(&[content.len() as u32, 0])[..], &content].concat()
 }
 
-pub(crate) fn numbers(numbers: &[u32]) -> Vec<u8> {
+fn numbers(numbers: &[u32]) -> Vec<u8> {
     numbers.iter().flat_map(|it| it.to_le_bytes()).collect()
 }
 
-pub(crate) fn properties(pairs: &[(&str, &[u8])]) -> Vec<u8> {
+fn properties(pairs: &[(&str, &[u8])]) -> Vec<u8> {
     let text = |bytes: &[u8]| [&numbers(&[bytes.len() as u32])[..], bytes].concat();
     let pairs_as_bytes =
         pairs.iter().flat_map(|(key, value)| [text(key.as_bytes()), text(value)].concat());
@@ -129,4 +129,65 @@ pub(crate) fn vox_model(size: [u32; 3], voxels: &[[u8; 4]]) -> Vec<u8> {
         chunk(b"XYZI", &[&numbers(&[voxels.len() as u32]), voxels.as_flattened()]),
     ]
     .concat()
+}
+
+/// A model with something of every kind.
+pub(crate) fn everything() -> Gltf {
+    let mut gltf = Gltf::square();
+    let [color, packed] =
+        [[255, 0, 0, 255], [9, 99, 199, 255]].map(|it| gltf.texture(&data_uri(&swatch(4, it))));
+    gltf.0["textures"][0]["sampler"] =
+        gltf.push("samplers", json!({"wrapT": 33071, "minFilter": 0})).into();
+    gltf.material(json!({
+        "alphaMode": "MASK", "occlusionTexture": packed, "extras": {"sound": "wood"},
+        "pbrMetallicRoughness": {"roughnessFactor": 0.25, "metallicRoughnessTexture": packed,
+            "baseColorTexture": {"index": color["index"], "extensions": {"KHR_texture_transform": {"scale": [2, 3]}}}},
+        "extensions": {"KHR_materials_transmission": {"transmissionFactor": 0.5, "transmissionTexture": packed}},
+    }));
+    gltf.0["extensionsRequired"] = json!(["KHR_lights_punctual"]);
+    gltf.0["extensions"] = json!({"KHR_lights_punctual": {"lights": [{"type": "spot", "intensity": 40, "spot": {"outerConeAngle": 0.5}}]}});
+    gltf.0["cameras"] = json!([{"type": "perspective", "perspective": {"yfov": 1, "znear": 0.5}}]);
+    gltf.0["nodes"] = json!([
+        {"name": "Body", "mesh": 0, "skin": 0, "children": [1], "extras": {"mass": 2.0, "boss": null, "index": -1}},
+        {"camera": 0, "matrix": [0, 2, 0, 0, -2, 0, 0, 0, 0, 0, 2, 0, 5, 6, 7, 1], "extensions": {"KHR_lights_punctual": {"light": 0}}},
+    ]);
+    gltf.0["skins"] = json!([{"joints": [1]}]);
+    let (input, output) = (gltf.floats(&[[0.], [1.5]]), gltf.floats(&[[1.; 3], [2.; 3]]));
+    gltf.0["animations"] = json!([{"samplers": [{"input": input, "output": output}], "channels": [{"sampler": 0, "target": {"node": 1, "path": "scale"}}]}]);
+    gltf
+}
+
+pub(crate) fn transform(
+    id: u32,
+    child: u32,
+    own: &[(&str, &[u8])],
+    frame: &[(&str, &[u8])],
+) -> Vec<u8> {
+    chunk(
+        b"nTRN",
+        &[
+            &numbers(&[id]),
+            &properties(own),
+            &numbers(&[child, u32::MAX, id, 1]),
+            &properties(frame),
+        ],
+    )
+}
+
+fn group(id: u32, children: &[u32]) -> Vec<u8> {
+    chunk(b"nGRP", &[&numbers(&[id, 0, children.len() as u32]), &numbers(children)])
+}
+
+/// One model, twice. Its nodes are not in the order of their ids, and one has a name in Shift JIS.
+pub(crate) fn two_towers() -> Vec<u8> {
+    vox(&[
+        vox_model([3, 2, 4], &[[0, 0, 0, 7], [1, 0, 0, 0], [2, 1, 3, 1]]),
+        transform(0, 1, &[], &[("_t", b"100 0 0")]),
+        transform(4, 3, &[("_name", b"\x93\x83")], &[("_t", b"0 10 0"), ("_r", b"17")]),
+        group(1, &[2, 4]),
+        transform(2, 3, &[("_name", b"keep")], &[]),
+        chunk(b"nSHP", &[&numbers(&[3, 0, 1, 0, 0])]),
+        chunk(b"LAYR", &[&numbers(&[4]), &properties(&[("_name", b"drafts"), ("_hidden", b"1")])]),
+        chunk(b"MATL", &[&numbers(&[7]), &properties(&[("_type", b"_emit")])]),
+    ])
 }

@@ -101,7 +101,6 @@ pub(crate) fn texels(storage: &Storage, texture: &Texture, level: u32) -> Vec<[u
         F::BC3 | F::BC3_SRGB => decoder::decode_bc3(&bytes, width, height, &mut words),
         F::BC4 => decoder::decode_bc4(&bytes, width, height, &mut words),
         F::BC5 => decoder::decode_bc5(&bytes, width, height, &mut words),
-        F::BC6H => decoder::decode_bc6_unsigned(&bytes, width, height, &mut words),
         F::BC7 | F::BC7_SRGB => decoder::decode_bc7(&bytes, width, height, &mut words),
         _ => decoder::decode_astc(
             &bytes,

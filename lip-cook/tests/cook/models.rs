@@ -1,7 +1,7 @@
 //! Scenes, materials and animations, and what real exporters write.
 
 use crate::{
-    fixtures::{Gltf, data_uri, swatch},
+    fixtures::{Gltf, data_uri, everything, swatch},
     gpu::texels,
     project::{Project, named, warnings},
 };
@@ -15,32 +15,6 @@ fn cooked(gltf: &Gltf) -> (Storage, Vec<String>) {
     let project = Project::new();
     let report = project.write("a.gltf", gltf.bytes()).cook();
     (project.storage(), warnings(&report).into_iter().map(Into::into).collect())
-}
-
-/// A model with something of every kind.
-pub(crate) fn everything() -> Gltf {
-    let mut gltf = Gltf::square();
-    let [color, packed] =
-        [[255, 0, 0, 255], [9, 99, 199, 255]].map(|it| gltf.texture(&data_uri(&swatch(4, it))));
-    gltf.0["textures"][0]["sampler"] =
-        gltf.push("samplers", json!({"wrapT": 33071, "minFilter": 0})).into();
-    gltf.material(json!({
-        "alphaMode": "MASK", "occlusionTexture": packed, "extras": {"sound": "wood"},
-        "pbrMetallicRoughness": {"roughnessFactor": 0.25, "metallicRoughnessTexture": packed,
-            "baseColorTexture": {"index": color["index"], "extensions": {"KHR_texture_transform": {"scale": [2, 3]}}}},
-        "extensions": {"KHR_materials_transmission": {"transmissionFactor": 0.5, "transmissionTexture": packed}},
-    }));
-    gltf.0["extensionsRequired"] = json!(["KHR_lights_punctual"]);
-    gltf.0["extensions"] = json!({"KHR_lights_punctual": {"lights": [{"type": "spot", "intensity": 40, "spot": {"outerConeAngle": 0.5}}]}});
-    gltf.0["cameras"] = json!([{"type": "perspective", "perspective": {"yfov": 1, "znear": 0.5}}]);
-    gltf.0["nodes"] = json!([
-        {"name": "Body", "mesh": 0, "skin": 0, "children": [1], "extras": {"mass": 2.0, "boss": null, "index": -1}},
-        {"camera": 0, "matrix": [0, 2, 0, 0, -2, 0, 0, 0, 0, 0, 2, 0, 5, 6, 7, 1], "extensions": {"KHR_lights_punctual": {"light": 0}}},
-    ]);
-    gltf.0["skins"] = json!([{"joints": [1]}]);
-    let (input, output) = (gltf.floats(&[[0.], [1.5]]), gltf.floats(&[[1.; 3], [2.; 3]]));
-    gltf.0["animations"] = json!([{"samplers": [{"input": input, "output": output}], "channels": [{"sampler": 0, "target": {"node": 1, "path": "scale"}}]}]);
-    gltf
 }
 
 pub(crate) fn assert_is_everything(storage: &Storage, name: &str) {

@@ -195,17 +195,25 @@ fn hdr_and_16_bits_keep_their_range() {
     let project = Project::new();
     let sky = image::Rgb32FImage::from_pixel(8, 8, [1000.0, 0.5, 0.25].into());
     project.write("sky.hdr", encoded(sky, image::ImageFormat::Hdr));
-    let dim = image::Rgb32FImage::from_pixel(8, 8, [0.75, 0.5, 0.25].into());
-    project.write("dim.hdr", encoded(dim, image::ImageFormat::Hdr));
+    let sun = image::Rgb32FImage::from_pixel(8, 8, [750.0, 500.0, 250.0].into());
+    project.write("sun.hdr", encoded(sun, image::ImageFormat::Hdr));
     let land = image::ImageBuffer::<image::Luma<u16>, _>::from_pixel(4, 4, [0x1234].into());
     project.write("land.png", encoded(land, image::ImageFormat::Png));
     project.rule("land.png", "texture = { format = 'plain', usage = 'gray' }\n[[rule]]\nfiles = 'sky.hdr'\ntexture.format = 'plain'").cook();
     let storage = project.storage();
-    let [sky, dim, land] =
-        ["sky.hdr", "dim.hdr", "land.png"].map(|it| named::<Texture>(&storage, it));
-    assert_eq!([sky, dim, land].map(|it| it.layout.format), [F::RGBA16_FLOAT, F::BC6H, F::R16]);
+    let [sky, sun, land] =
+        ["sky.hdr", "sun.hdr", "land.png"].map(|it| named::<Texture>(&storage, it));
+    assert_eq!([sky, sun, land].map(|it| it.layout.format), [F::RGBA16_FLOAT, F::BC6H, F::R16]);
     assert_eq!(level_bytes(&storage, sky, 3)[..2], half::f16::from_f32(1000.0).to_le_bytes());
-    assert!(psnr(&texels(&storage, dim, 0), &[[191, 128, 64, 255]; 64], 3) > 40.0);
+    let mut floats = [0.0; 48];
+    bcdec_rs::bc6h_float(&level_bytes(&storage, sun, 0), &mut floats, 12, false);
+    assert!(
+        floats
+            .iter()
+            .zip([750.0, 500.0, 250.0].repeat(16))
+            .all(|(a, b)| (a / b - 1.0).abs() < 0.01),
+        "{floats:?}"
+    );
     assert_eq!(level_bytes(&storage, land, 2), [0x34, 0x12]);
 }
 
@@ -294,6 +302,18 @@ fn ktx2_and_dds_keep_their_layers_and_their_own_mips() {
     let mut words = [0; 16];
     texture2ddecoder::decode_bc7_block(last_face, &mut words);
     assert!((words[0] as u8).abs_diff(178) <= 1);
+}
+
+/// Basis Universal's encoder has made both files from 16 by 16 texels of [`hills`], with mips.
+#[test]
+fn basis_universal_is_transcoded() {
+    for (file, least) in [
+        (&include_bytes!("files/uastc.ktx2")[..], 40.0),
+        (include_bytes!("files/etc1s.ktx2"), 30.0),
+    ] {
+        let levels = plain_levels("a.ktx2", file.into(), "");
+        assert!(levels.len() == 5 && psnr(&levels[0], &all_of(16, hills), 4) > least);
+    }
 }
 
 #[test]

@@ -1,40 +1,10 @@
 //! MagicaVoxel's scene graph. The demo's tests have its damaged files.
 
 use crate::{
-    fixtures::{chunk, numbers, properties, vox, vox_model},
+    fixtures::{transform, two_towers, vox, vox_model},
     project::{Project, named, warnings},
 };
 use lip_assets::VoxelScene;
-
-fn transform(id: u32, child: u32, own: &[(&str, &[u8])], frame: &[(&str, &[u8])]) -> Vec<u8> {
-    chunk(
-        b"nTRN",
-        &[
-            &numbers(&[id]),
-            &properties(own),
-            &numbers(&[child, u32::MAX, id, 1]),
-            &properties(frame),
-        ],
-    )
-}
-
-fn group(id: u32, children: &[u32]) -> Vec<u8> {
-    chunk(b"nGRP", &[&numbers(&[id, 0, children.len() as u32]), &numbers(children)])
-}
-
-/// One model, twice. Its nodes are not in the order of their ids, and one has a name in Shift JIS.
-pub(crate) fn two_towers() -> Vec<u8> {
-    vox(&[
-        vox_model([3, 2, 4], &[[0, 0, 0, 7], [1, 0, 0, 0], [2, 1, 3, 1]]),
-        transform(0, 1, &[], &[("_t", b"100 0 0")]),
-        transform(4, 3, &[("_name", b"\x93\x83")], &[("_t", b"0 10 0"), ("_r", b"17")]),
-        group(1, &[2, 4]),
-        transform(2, 3, &[("_name", b"keep")], &[]),
-        chunk(b"nSHP", &[&numbers(&[3, 0, 1, 0, 0])]),
-        chunk(b"LAYR", &[&numbers(&[4]), &properties(&[("_name", b"drafts"), ("_hidden", b"1")])]),
-        chunk(b"MATL", &[&numbers(&[7]), &properties(&[("_type", b"_emit")])]),
-    ])
-}
 
 pub(crate) fn assert_is_two_towers(scene: &VoxelScene) {
     let [plain, turned] = &*scene.instances else { panic!("{scene:?}") };
