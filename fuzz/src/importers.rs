@@ -33,6 +33,7 @@ pub fn seeds() -> Vec<Vec<u8>> {
         (1, &sources::swatch(8, [1, 2, 3, 4])),
         (1, include_bytes!("../../lip-cook/tests/cook/files/etc1s.ktx2")),
         (1, include_bytes!("../../lip-cook/tests/cook/files/uastc.ktx2")),
+        (1, &sources::dds(sources::dds_code(b"DXT1"), 0, &[7; 8])),
         (3, &sources::two_towers()),
     ];
     seeds.map(|(kind, bytes)| [&[kind], bytes].concat()).into()

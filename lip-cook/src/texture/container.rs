@@ -1,17 +1,17 @@
 //! Reads KTX2 and DDS files, which may hold cubes, arrays, mips and compressed blocks.
 
 use super::{
-    Request, Usage,
+    Request, Usage, dds_file,
     decode::{Decoded, Depth, Image, Picture, make_room},
     settings::Format,
+    unpack,
     write::Chain,
 };
 use crate::{Step, TextureFamily};
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use ctt::{
-    AlphaMode, ChannelKind, ColorSpace, Container, ConvertSettings, Format as Vk, FormatDesc,
-    FormatExt, ImageRef, PipelineOutput, Surface, TargetFormat,
-    input::{InputFormat, InputOverrides, decode_container, detect_container},
+    AlphaMode, ChannelKind, ColorSpace, Format as Vk, FormatDesc, FormatExt, Surface,
+    input::{InputFormat, detect_container, ktx2::decode_ktx2_image},
 };
 use lip_assets::{TextureFormat, TextureKind, TextureLayout};
 
@@ -54,21 +54,21 @@ pub(super) fn decode_texels(step: &mut Step<'_>, file: &[u8]) -> Result<Picture>
 }
 
 fn read(step: &mut Step<'_>, file: &[u8]) -> Result<ctt::Image> {
-    if let Ok(reader) = ktx2::Reader::new(file) {
-        // Its levels may be compressed, so their size is checked first.
-        let it = reader.header();
-        let layers = it.layer_count.max(it.pixel_depth).max(1).saturating_mul(it.face_count);
-        make_room(step, [it.pixel_width, it.pixel_height.max(1), layers])?;
-    }
-    let image =
-        decode_container(file, InputOverrides::default())?.context("it is no KTX2 or DDS file")?;
+    let image = match detect_container(file) {
+        Some(InputFormat::Dds) => dds_file::read(step, file)?,
+        _ => {
+            // Its levels may be compressed, so their size is checked first.
+            let it = ktx2::Reader::new(file).map_err(|error| anyhow!("{error}"))?.header();
+            let layers = it.layer_count.max(it.pixel_depth).max(1).saturating_mul(it.face_count);
+            make_room(step, [it.pixel_width, it.pixel_height.max(1), layers])?;
+            decode_ktx2_image(file)?
+        }
+    };
     image.to_ref().validate()?;
-    let first = &image.surfaces[0][0];
-    make_room(step, [first.width, first.height, first.depth.max(image.surfaces.len() as u32)])?;
     Ok(image)
 }
 
-fn is_of_family(format: Vk, family: TextureFamily) -> bool {
+pub(super) fn is_of_family(format: Vk, family: TextureFamily) -> bool {
     let (first, last) = match family {
         TextureFamily::Bc => (Vk::BC1_RGB_UNORM_BLOCK, Vk::BC7_SRGB_BLOCK),
         TextureFamily::Dxt => (Vk::BC1_RGB_UNORM_BLOCK, Vk::BC3_SRGB_BLOCK),
@@ -82,7 +82,9 @@ fn is_of_family(format: Vk, family: TextureFamily) -> bool {
 fn usage_of(desc: &FormatDesc, file: &[u8]) -> Option<Usage> {
     match desc.format.channel_count() {
         _ if desc.color_space == ColorSpace::Srgb => Some(Usage::Color),
-        _ if desc.format.normalize().0 == Vk::BC5_UNORM_BLOCK => Some(Usage::Normal),
+        _ if matches!(desc.format, Vk::BC5_UNORM_BLOCK | Vk::BC5_SNORM_BLOCK) => {
+            Some(Usage::Normal)
+        }
         Some(1) => Some(Usage::Gray),
         Some(2) => Some(Usage::Mask),
         _ => (detect_container(file) == Some(InputFormat::Ktx2)).then_some(Usage::Mask),
@@ -139,7 +141,10 @@ fn picture(image: &ctt::Image, file: &[u8]) -> Result<Picture> {
     let depth = match format.channel_kind() {
         _ if matches!(
             format,
-            Vk::BC6H_UFLOAT_BLOCK | Vk::E5B9G9R9_UFLOAT_PACK32 | Vk::B10G11R11_UFLOAT_PACK32
+            Vk::BC6H_UFLOAT_BLOCK
+                | Vk::BC6H_SFLOAT_BLOCK
+                | Vk::E5B9G9R9_UFLOAT_PACK32
+                | Vk::B10G11R11_UFLOAT_PACK32
         ) =>
         {
             Depth::Floats
@@ -149,13 +154,8 @@ fn picture(image: &ctt::Image, file: &[u8]) -> Result<Picture> {
         _ => Depth::Bytes,
     };
     let level = |it: &Surface| {
-        let texels = if format.is_compressed() {
-            unpack_blocks(it, format)
-        } else {
-            unpack_plain(it, format)
-        };
-        let texels =
-            texels.with_context(|| format!("its format {format:?} cannot be converted"))?;
+        let texels = unpack::texels(it, format)
+            .with_context(|| format!("its format {format:?} cannot be converted"))?;
         Ok(Image { width: it.width, height: it.height, texels })
     };
     Ok(Picture {
@@ -169,79 +169,6 @@ fn picture(image: &ctt::Image, file: &[u8]) -> Result<Picture> {
         is_premultiplied: image.desc.alpha == AlphaMode::Premultiplied,
         usage: usage_of(&image.desc, file),
     })
-}
-
-fn unpack_plain(surface: &Surface, format: Vk) -> Result<Vec<[f32; 4]>> {
-    // As linear and premultiplied, the numbers come through unchanged.
-    let desc =
-        FormatDesc { format, color_space: ColorSpace::Linear, alpha: AlphaMode::Premultiplied };
-    let image = ImageRef {
-        surfaces: vec![vec![surface.as_ref()]],
-        kind: ctt::TextureKind::Texture2D,
-        desc,
-    };
-    let format = Some(TargetFormat::Uncompressed(Vk::R32G32B32A32_SFLOAT));
-    let settings =
-        ConvertSettings { format, container: Container::Raw, ..ConvertSettings::default() };
-    Ok(bytemuck::pod_collect_to_vec(&only_surface(ctt::convert(image, settings)?)?))
-}
-
-/// The bytes of a conversion of one surface to no container.
-pub(super) fn only_surface(output: PipelineOutput) -> Result<Vec<u8>> {
-    let PipelineOutput::Raw(mut image) = output else { bail!("the converter has made a file") };
-    Ok(image.surfaces.swap_remove(0).swap_remove(0).data)
-}
-
-fn unpack_blocks(surface: &Surface, format: Vk) -> Result<Vec<[f32; 4]>> {
-    use texture2ddecoder as decoder;
-    if format == Vk::BC6H_UFLOAT_BLOCK {
-        return Ok(unpack_bc6h(surface));
-    }
-    let (data, width, height) = (&*surface.data, surface.width as usize, surface.height as usize);
-    let mut words = vec![u32::from_le_bytes([0, 0, 0, u8::MAX]); width * height];
-    let decoded = match format {
-        Vk::BC1_RGB_UNORM_BLOCK => decoder::decode_bc1(data, width, height, &mut words),
-        Vk::BC1_RGBA_UNORM_BLOCK => decoder::decode_bc1a(data, width, height, &mut words),
-        Vk::BC2_UNORM_BLOCK => decoder::decode_bc2(data, width, height, &mut words),
-        Vk::BC3_UNORM_BLOCK => decoder::decode_bc3(data, width, height, &mut words),
-        Vk::BC4_UNORM_BLOCK => decoder::decode_bc4(data, width, height, &mut words),
-        Vk::BC5_UNORM_BLOCK => decoder::decode_bc5(data, width, height, &mut words),
-        Vk::BC7_UNORM_BLOCK => decoder::decode_bc7(data, width, height, &mut words),
-        Vk::ETC2_R8G8B8_UNORM_BLOCK => decoder::decode_etc2_rgb(data, width, height, &mut words),
-        Vk::ETC2_R8G8B8A1_UNORM_BLOCK => {
-            decoder::decode_etc2_rgba1(data, width, height, &mut words)
-        }
-        Vk::ETC2_R8G8B8A8_UNORM_BLOCK => {
-            decoder::decode_etc2_rgba8(data, width, height, &mut words)
-        }
-        _ => match format.block_size().filter(|_| is_of_family(format, TextureFamily::Astc)) {
-            Some((x, y)) => {
-                decoder::decode_astc(data, width, height, x.into(), y.into(), &mut words)
-            }
-            None => Err("export the image in another"),
-        },
-    };
-    decoded.map_err(|why| anyhow!(why))?;
-    let texels = words.into_iter().map(u32::to_le_bytes);
-    Ok(texels.map(|[blue, green, red, alpha]| fractions([red, green, blue, alpha])).collect())
-}
-
-fn unpack_bc6h(surface: &Surface) -> Vec<[f32; 4]> {
-    use block_compression::{
-        BC6HSettings, CompressionVariant, decode::decompress_blocks_as_rgba32f,
-    };
-    let [width, height] = [surface.width, surface.height].map(|side| side.next_multiple_of(4));
-    let mut padded = vec![[0.0; 4]; width as usize * height as usize];
-    let variant = CompressionVariant::BC6H(BC6HSettings::basic());
-    decompress_blocks_as_rgba32f(variant, width, height, &surface.data, padded.as_flattened_mut());
-    let rows = padded.chunks(width as usize).take(surface.height as usize);
-    rows.flat_map(|row| &row[..surface.width as usize])
-        .map(|&[red, green, blue, _]| [red, green, blue, 1.0])
-        .collect()
-}
-
-fn fractions(texel: [u8; 4]) -> [f32; 4] {
-    texel.map(|byte| f32::from(byte) / 255.0)
 }
 
 /// Whether it is a KTX2 file of Basis Universal, as glTF's are.
@@ -264,7 +191,7 @@ fn transcode_basis(step: &mut Step<'_>, file: &[u8]) -> Result<Picture> {
             .transcode_image(level, layer / faces, layer % faces, target, flags)
             .map_err(unreadable)?;
         let size = basis.image_level_info(level).map_err(unreadable)?;
-        let texels = bytes.as_chunks().0.iter().copied().map(fractions).collect();
+        let texels = bytes.as_chunks().0.iter().copied().map(unpack::fractions).collect();
         Ok(Image { width: size.width, height: size.height, texels })
     };
     let levels = |layer| (0..basis.level_count().max(1)).map(|level| image(layer, level)).collect();

@@ -3,7 +3,10 @@
 use super::{Request, Usage, container, write::Chain};
 use crate::Step;
 use anyhow::{Result, ensure};
-use image::{ColorType, DynamicImage, ImageDecoder, ImageFormat, ImageReader};
+use image::{
+    ColorType, DynamicImage, ImageDecoder, ImageFormat, ImageReader,
+    codecs::{png::PngDecoder, webp::WebPDecoder},
+};
 use lip_assets::TextureKind;
 use std::{io::Cursor, num::NonZero};
 
@@ -94,7 +97,7 @@ pub(super) fn make_room(step: &mut Step<'_>, [width, height, layers]: [u32; 3]) 
 pub(super) fn decode(step: &mut Step<'_>, file: &[u8], request: &Request<'_>) -> Result<Decoded> {
     match container::is_container(file) {
         true => container::decode(step, file, request),
-        false => decode_flat(step, file, request.name).map(Decoded::Picture),
+        false => decode_flat(step, file, request.name, request.label).map(Decoded::Picture),
     }
 }
 
@@ -103,12 +106,12 @@ pub(super) fn decode(step: &mut Step<'_>, file: &[u8], request: &Request<'_>) ->
 pub(crate) fn decode_one(step: &mut Step<'_>, file: &[u8]) -> Result<Image> {
     let mut picture = match container::is_container(file) {
         true => container::decode_texels(step, file)?,
-        false => decode_flat(step, file, "")?,
+        false => decode_flat(step, file, "", "an image: ")?,
     };
     Ok(picture.layers.swap_remove(0).swap_remove(0))
 }
 
-fn decode_flat(step: &mut Step<'_>, file: &[u8], name: &str) -> Result<Picture> {
+fn decode_flat(step: &mut Step<'_>, file: &[u8], name: &str, label: &str) -> Result<Picture> {
     ensure!(!file.is_empty(), "the file is empty");
     ensure!(
         !file.starts_with(b"version https://git-lfs"),
@@ -128,6 +131,9 @@ fn decode_flat(step: &mut Step<'_>, file: &[u8], name: &str) -> Result<Picture> 
     let decoder = reader.into_decoder()?;
     let (width, height) = decoder.dimensions();
     make_room(step, [width, height, 1])?;
+    if is_animated(file, format)? {
+        step.warn(format_args!("{label}it is an animation, and all but one frame is left out"));
+    }
     let depth = match decoder.color_type() {
         ColorType::Rgb32F | ColorType::Rgba32F => Depth::Floats,
         ColorType::L16 | ColorType::La16 | ColorType::Rgb16 | ColorType::Rgba16 => Depth::Shorts,
@@ -137,6 +143,14 @@ fn decode_flat(step: &mut Step<'_>, file: &[u8], name: &str) -> Result<Picture> 
     let texels =
         bytemuck::try_cast_vec(floats).unwrap_or_else(|(_, floats)| floats.as_chunks().0.to_vec());
     Ok(Picture { depth, ..Picture::of(Image { width, height, texels }) })
+}
+
+fn is_animated(file: &[u8], format: ImageFormat) -> Result<bool> {
+    Ok(match format {
+        ImageFormat::Png => PngDecoder::new(Cursor::new(file))?.is_apng()?,
+        ImageFormat::WebP => WebPDecoder::new(Cursor::new(file))?.has_animation(),
+        _ => false,
+    })
 }
 
 /// The decoder would fill the rest of a JPEG that is cut short with grey.

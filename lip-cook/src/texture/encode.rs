@@ -4,10 +4,10 @@
 
 use super::{
     Usage,
-    container::only_surface,
     decode::{Depth, Picture},
     mips::Working,
     settings::{Format, Quality},
+    unpack::only_surface,
 };
 use crate::TextureFamily;
 use anyhow::{Context, Result};

@@ -1,10 +1,12 @@
 //! Turns images into mip chains in the platform's formats.
 
 mod container;
+mod dds_file;
 mod decode;
 mod encode;
 mod mips;
 mod settings;
+mod unpack;
 mod usage;
 mod write;
 

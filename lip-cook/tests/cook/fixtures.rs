@@ -17,6 +17,20 @@ pub(crate) fn swatch(side: u32, texel: [u8; 4]) -> Vec<u8> {
     png(side, side, |_, _| texel)
 }
 
+/// A DDS file of 4 by 4 texels with one level. Its pixel format is the flags, the code, the bits and the masks.
+pub(crate) fn dds(pixel_format: [u32; 7], caps2: u32, data: &[u8]) -> Vec<u8> {
+    let mut words = [0_u32; 31];
+    words[..4].copy_from_slice(&[124, 0x1007, 4, 4]);
+    words[18] = 32;
+    words[19..26].copy_from_slice(&pixel_format);
+    words[26..28].copy_from_slice(&[0x1000, caps2]);
+    [b"DDS ", words.map(u32::to_le_bytes).as_flattened(), data].concat()
+}
+
+pub(crate) fn dds_code(code: &[u8; 4]) -> [u32; 7] {
+    [4, u32::from_le_bytes(*code), 0, 0, 0, 0, 0]
+}
+
 pub(crate) fn data_uri(bytes: &[u8]) -> String {
     bytes.iter().fold("data:application/octet-stream,".into(), |uri: String, byte| {
         uri + &format!("%{byte:02x}")

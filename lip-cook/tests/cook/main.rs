@@ -1,6 +1,7 @@
 //! Cooks folders as a game's build does, and loads the results as a game does.
 
 mod cache;
+mod dds;
 mod fixtures;
 mod geometry;
 mod golden;

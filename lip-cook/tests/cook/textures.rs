@@ -83,7 +83,7 @@ fn each_use_gets_its_format_on_each_platform_and_decodes_to_its_source() {
 }
 
 /// The levels of one image, as plain texels.
-fn plain_levels(name: &str, file: Vec<u8>, settings: &str) -> Vec<Vec<[u8; 4]>> {
+pub(crate) fn plain_levels(name: &str, file: Vec<u8>, settings: &str) -> Vec<Vec<[u8; 4]>> {
     let project = Project::new();
     project.write(name, file).rule("*", &format!("texture.format = 'plain'\n{settings}")).cook();
     let storage = project.storage();
@@ -313,6 +313,16 @@ fn basis_universal_is_transcoded() {
     ] {
         let levels = plain_levels("a.ktx2", file.into(), "");
         assert!(levels.len() == 5 && psnr(&levels[0], &all_of(16, hills), 4) > least);
+    }
+}
+
+/// Each file has a red frame and a blue one.
+#[test]
+fn the_frames_that_are_left_out_get_a_warning() {
+    for file in [&include_bytes!("files/animated.png")[..], include_bytes!("files/animated.webp")] {
+        let report = Project::new().write("a.png", file).cook();
+        assert!(warnings(&report)[0].contains("it is an animation"));
+        assert!(plain_levels("a.png", file.into(), "")[0].iter().all(|it| it[0] > 250));
     }
 }
 
