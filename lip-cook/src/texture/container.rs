@@ -15,6 +15,9 @@ use ctt::{
 };
 use lip_assets::{TextureFormat, TextureKind, TextureLayout};
 
+/// The most bytes that Basis Universal has for 4 by 4 texels.
+const BASIS_BLOCK_SIZE: u64 = 16;
+
 pub(super) fn is_container(file: &[u8]) -> bool {
     detect_container(file).is_some()
 }
@@ -184,6 +187,12 @@ fn transcode_basis(step: &mut Step<'_>, file: &[u8]) -> Result<Picture> {
         (header.face_count, header.layer_count.max(1).saturating_mul(header.face_count));
     ensure!(matches!(faces, 1 | 6), "it has {faces} faces");
     make_room(step, [header.pixel_width, header.pixel_height, layers])?;
+    // The transcoder allocates what a level claims, and a failure of that would end the whole cook.
+    let blocks = header.pixel_width.div_ceil(4) * header.pixel_height.div_ceil(4) * layers;
+    for (level, claimed) in reader.levels().map(|it| it.uncompressed_byte_length).enumerate() {
+        let most = u64::from(blocks) * BASIS_BLOCK_SIZE;
+        ensure!(claimed <= most, "its level {level} claims {claimed} bytes, and can have {most}");
+    }
     let basis = basisu::Transcoder::new(file).map_err(unreadable)?;
     let image = |layer: u32, level: u32| {
         let (target, flags) = (basisu::TargetFormat::Rgba32, basisu::DecodeFlags::NONE);

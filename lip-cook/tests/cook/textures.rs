@@ -340,7 +340,10 @@ fn a_bad_image_fails_with_its_cause() {
         Format::R8G8B8A8_UNORM,
     );
     huge[20..28].copy_from_slice(&[0, 0, 1, 0].repeat(2));
+    let mut bloated = include_bytes!("files/uastc.ktx2").to_vec();
+    bloated[96..104].copy_from_slice(&(1_u64 << 46).to_le_bytes());
     for (name, file, cause) in [
+        ("a.ktx2", bloated, "its level 0 claims 70368744177664 bytes"),
         ("a.png", Vec::new(), "the file is empty"),
         ("a.png", b"version https://git-lfs.github.com/spec/v1\n".into(), "git lfs pull"),
         ("a.png", b"<html>".into(), "it is no PNG"),
