@@ -189,8 +189,8 @@ fn transcode_basis(step: &mut Step<'_>, file: &[u8]) -> Result<Picture> {
     make_room(step, [header.pixel_width, header.pixel_height, layers])?;
     // The transcoder allocates what a level claims, and a failure of that would end the whole cook.
     let blocks = header.pixel_width.div_ceil(4) * header.pixel_height.div_ceil(4) * layers;
+    let most = u64::from(blocks) * BASIS_BLOCK_SIZE;
     for (level, claimed) in reader.levels().map(|it| it.uncompressed_byte_length).enumerate() {
-        let most = u64::from(blocks) * BASIS_BLOCK_SIZE;
         ensure!(claimed <= most, "its level {level} claims {claimed} bytes, and can have {most}");
     }
     let basis = basisu::Transcoder::new(file).map_err(unreadable)?;

@@ -1,6 +1,6 @@
 //! Reads DDS files, with the many ways in which Direct3D 9 has packed texels.
 
-use super::decode::make_room;
+use super::{decode::make_room, mips};
 use crate::Step;
 use anyhow::{Context, Result, bail, ensure};
 use ctt::{AlphaMode, ColorSpace, Format as Vk, FormatDesc, FormatExt, Surface, TextureKind};
@@ -52,7 +52,7 @@ pub(super) fn read(step: &mut Step<'_>, mut file: &[u8]) -> Result<ctt::Image> {
     };
     let (size, levels) = (layout.main_size(), header.mipmap_count().get());
     make_room(step, [size.width, size.height, layers.max(depth)])?;
-    let full_chain = size.width.max(size.height).max(depth).ilog2() + 1;
+    let full_chain = mips::full_chain(size.width.max(size.height).max(depth));
     ensure!(levels <= full_chain, "it has {levels} levels, and its size allows {full_chain}");
     ensure!(layout.data_len() <= file.len() as u64, "the DDS file is cut short");
 

@@ -17,6 +17,11 @@ const LEAST_WEIGHT: f32 = 1.0 / 1024.0;
 /// An image is a cut-out if at least this share of its texels are clear or solid.
 const CUT_OUT_SHARE: f64 = 0.8;
 
+/// How many levels an image has from this longest side down to one texel.
+pub(super) fn full_chain(longest_side: u32) -> u32 {
+    longest_side.ilog2() + 1
+}
+
 /// How a picture's numbers are turned into ones that can be averaged, and back.
 #[derive(Clone, Copy)]
 pub(super) struct Treatment {

@@ -90,7 +90,7 @@ impl Request<'_> {
             (format, size) = (encode::plain(usage, &picture), [width, height]);
         }
 
-        let full_chain = size[0].max(size[1]).ilog2() + 1;
+        let full_chain = mips::full_chain(size[0].max(size[1]));
         let authored = picture.layers[0].len() as u32;
         let layout = TextureLayout {
             format,
