@@ -1,7 +1,7 @@
 //! Holds a build against the game's types and budgets.
 
 use crate::{
-    Build, BuildItem, Graph, Progress, Source, graph::Edge, limits::MAX_LISTED,
+    Build, BuildItem, Graph, Progress, Source, graph::Found, limits::MAX_LISTED,
     verify::two_versions_of,
 };
 use lip::{
@@ -98,7 +98,7 @@ impl Findings {
 /// What one thread finds in its items.
 #[derive(Default)]
 struct Run {
-    edges: Vec<Edge>,
+    references: Found,
     findings: Findings,
     dangling: Dangling,
     /// The schema of the last item, and whether any of its members has a range.
@@ -163,10 +163,13 @@ impl<'a> Check<'a> {
         check_agreement(build, &mut findings);
 
         let graph = Graph::without_edges(build);
-        let visit = |run: &mut Run, item: BuildItem<'_>, read| run.check(&graph, item, read);
+        let visit = |run: &mut Run, item: BuildItem<'_>, read| {
+            run.check(&graph, item, read);
+            Ok::<_, Error>(())
+        };
         let (mut edges, mut dangling) = (Vec::new(), Dangling::default());
-        for run in build.visit_items(self.schema.as_ref(), self.progress, visit) {
-            edges.extend(run.edges);
+        for run in build.visit_items(self.schema.as_ref(), self.progress, visit)? {
+            edges.push(run.references);
             dangling.append(run.dangling);
             run.findings
                 .0
@@ -264,9 +267,9 @@ impl Run {
     fn check(&mut self, graph: &Graph<'_>, item: BuildItem<'_>, read: Result<UnitItem, Error>) {
         let checked = read.and_then(|read| {
             let value = read.value()?;
-            if !graph.add_edges(item, value, &mut self.edges) {
+            if !graph.add_edges(item, value, &mut self.references) {
                 let targets = value.references().map(|(_, id)| id);
-                let found: HashSet<_> = targets.filter(|&id| graph.leads_somewhere(id)).collect();
+                let found: HashSet<_> = targets.filter(|&id| item.build.has(id)).collect();
                 let file = item.source().unit_path(item.placed().unit as usize);
                 self.dangling.check(&file.display().to_string(), &read, &found);
             }

@@ -30,7 +30,7 @@
 //! | learn why an item is there, and what it costs | [`Graph`] |
 //! | hold a build against the game's types and budgets | [`Check`] |
 //! | compare two builds, and predict a patch | [`Build::compare`], [`Build::patch_to`], [`StoreUpdate`] |
-//! | convert, migrate, edit or mend | [`Rewrite`] |
+//! | convert, migrate, edit or mend, or save edits as a patch | [`Rewrite`] |
 //! | take files out | [`Extract`] |
 //! | use the types from C | [`c_header`] |
 //!
@@ -56,7 +56,7 @@ pub use build::{Asset, Build, BuildFile, BuildItem, OpenOptions};
 pub use check::{Check, Finding, FindingKind};
 pub use compare::{Difference, PatchPart};
 pub use extract::{Extract, Extracted};
-pub use graph::{Breakdown, Chain, Cost, Graph, Link, Part, Reference, RegionSize, Why};
+pub use graph::{Breakdown, Chain, Cost, DeadEnd, Graph, Link, Part, Reference, RegionSize, Why};
 pub use header::c_header;
 pub use lip_pack::PatchReason;
 pub use output::Output;

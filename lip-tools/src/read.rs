@@ -76,13 +76,13 @@ impl Remains {
 
 impl Build {
     /// Shows every item to `visit`, on all cores. Returns the states of runs of items, in stored order.
-    /// Where `schema` describes a unit, its items are read by that.
-    pub(crate) fn visit_items<S: Default + Send>(
+    /// A run ends at an error of `visit`. Where `schema` describes a unit, its items are read by that.
+    pub(crate) fn visit_items<S: Default + Send, E: Send>(
         &self,
         schema: Option<&Arc<Schema>>,
         progress: Progress<'_>,
-        visit: impl Fn(&mut S, BuildItem<'_>, Result<UnitItem, Error>) + Sync,
-    ) -> Vec<S> {
+        visit: impl Fn(&mut S, BuildItem<'_>, Result<UnitItem, Error>) -> Result<(), E> + Sync,
+    ) -> Result<Vec<S>, E> {
         /// Each run opens its units anew, so there are few.
         const RUNS_PER_THREAD: usize = 4;
         const ITEMS_PER_REPORT: usize = 256;
@@ -94,13 +94,14 @@ impl Build {
             reader.0.schema = schema.cloned();
             for batch in run.chunks(ITEMS_PER_REPORT) {
                 for item in batch.iter().map(|&number| self.item_at(number as usize)) {
-                    visit(&mut state, item, reader.read(item));
+                    visit(&mut state, item, reader.read(item))?;
                 }
                 tally.add(batch.len() as u64);
             }
-            state
+            Ok(state)
         });
-        runs.collect()
+        // Rayon would return whichever error came first in time.
+        runs.collect::<Vec<_>>().into_iter().collect()
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::{Build, BuildItem};
 use crate::nearest_name;
-use lip::{Error, ErrorKind, ItemId, TypeHash};
+use lip::{Error, ErrorKind, FileRef, ItemId, TypeHash};
 use std::{collections::BTreeSet, io, ops::Range};
 
 impl Build {
@@ -57,6 +57,14 @@ impl Build {
             }
             None => kind.into(),
         }
+    }
+
+    /// Whether a reference to `id` leads to an item or a raw file.
+    pub(crate) fn has(&self, id: ItemId) -> bool {
+        if id.type_hash() == FileRef::TYPE_HASH {
+            return self.overlay.files.contains_key(&id.name_hash());
+        }
+        !self.versions(id).is_empty()
     }
 
     /// Where in the overlay the item is that a reference to `id` leads to, in all its languages. Of the

@@ -88,8 +88,8 @@ impl Build {
         self.stored_order.iter().map(|&number| self.item_at(number as usize))
     }
 
-    /// Each item with its share of the stored bytes of its unit.
-    pub(crate) fn stored_sizes(&self) -> impl Iterator<Item = (BuildItem<'_>, u64)> {
+    /// Each of its [`items`](Self::items) with its share of the stored bytes of its unit.
+    pub fn stored_sizes(&self) -> impl Iterator<Item = (BuildItem<'_>, u64)> {
         let (mut last_unit, mut sizes) = (None, Vec::new());
         self.items().map(move |item| {
             let placed = item.placed();

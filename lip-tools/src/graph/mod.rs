@@ -1,20 +1,23 @@
 //! The references among a build's items and raw files.
 
+mod neighbours;
 mod regions;
 mod size;
 mod why;
 
+pub use neighbours::DeadEnd;
 pub use size::{Breakdown, Cost, Part, RegionSize};
 pub use why::{Chain, Link, Why};
 
 use crate::{Asset, Build, BuildFile, BuildItem, Progress};
 use lip::{
-    Error, FileRef, ItemId,
+    Error, FileRef, ItemId, Language,
     value::{OwnedValue, Value, View},
 };
 use lip_pack::__private::starts_of;
+use neighbours::{DeadEdge, Incoming};
 use regions::Region;
-use std::{collections::HashMap, fmt, ops::Range};
+use std::{collections::HashMap, fmt, ops::Range, sync::OnceLock};
 
 /// An item in all its languages, by the overlay's number for the first, or past those a raw file.
 type Node = u32;
@@ -42,7 +45,14 @@ impl Reference {
 }
 
 /// A reference from the item with this number in the overlay.
-pub(crate) type Edge = (u32, Node, Reference);
+type Edge = (u32, Node, Reference);
+
+/// The references of some items.
+#[derive(Default)]
+pub(crate) struct Found {
+    edges: Vec<Edge>,
+    dead_ends: Vec<DeadEdge>,
+}
 
 /// All references of a [`Build`], for the questions why something is there and what it costs.
 ///
@@ -68,6 +78,11 @@ pub struct Graph<'a> {
     edges: Vec<Edge>,
     /// For each item of the overlay where its edges start, and then where the last ones end.
     starts: Vec<u32>,
+    incoming: OnceLock<Incoming>,
+    /// Sorted.
+    dead_ends: Vec<DeadEdge>,
+    /// The size in memory of each edited item, by its number in the overlay.
+    edited_sizes: HashMap<u32, u64>,
     regions: Vec<Region>,
 }
 
@@ -77,21 +92,28 @@ impl Build {
     /// # Errors
     /// If an item is damaged, or has no schema.
     pub fn graph(&self, progress: Progress<'_>) -> Result<Graph<'_>, Error> {
+        self.graph_despite(progress, |_, read| read)
+    }
+
+    /// As [`graph`](Self::graph), but `judge` hears whether each item could be read, and decides
+    /// whether to go on. An item that could not be read refers to nothing.
+    ///
+    /// # Errors
+    /// The first error of `judge`, in the order of the items.
+    pub fn graph_despite<E: Send>(
+        &self,
+        progress: Progress<'_>,
+        judge: impl Fn(BuildItem<'_>, Result<(), Error>) -> Result<(), E> + Sync,
+    ) -> Result<Graph<'_>, E> {
         let graph = Graph::without_edges(self);
-        let runs =
-            self.visit_items(None, progress, |(edges, error): &mut (_, Option<_>), item, read| {
-                let added =
-                    read.and_then(|read| read.value().map(|it| graph.add_edges(item, it, edges)));
-                if let (Err(found), None) = (added, &error) {
-                    *error = Some(item.blame(found));
-                }
+        let runs = self.visit_items(None, progress, |found: &mut Found, item, read| {
+            let added = read.and_then(|read| {
+                graph.add_edges(item, read.value()?, found);
+                Ok(())
             });
-        let (edges, errors): (Vec<_>, Vec<_>) = runs.into_iter().unzip();
-        errors
-            .into_iter()
-            .flatten()
-            .next()
-            .map_or_else(|| Ok(graph.with_edges(edges.concat())), Err)
+            judge(item, added.map_err(|error| item.blame(error)))
+        })?;
+        Ok(graph.with_edges(runs))
     }
 }
 
@@ -100,40 +122,76 @@ impl<'a> Graph<'a> {
         let files: Vec<_> = build.files().collect();
         let hashes = files.iter().map(|file| file.entry().name_hash());
         let file_nodes = hashes.zip(build.overlay.items.len() as Node..).collect();
-        let (edges, starts, regions) = Default::default();
-        Self { build, files, file_nodes, edges, starts, regions }
+        let (edges, starts, incoming, dead_ends, edited_sizes, regions) = Default::default();
+        Self { build, files, file_nodes, edges, starts, incoming, dead_ends, edited_sizes, regions }
     }
 
-    /// Adds the references of `item`, which is `value`, to `edges`. Returns whether all lead somewhere.
+    /// Adds the references of `item`, which is `value`, to `found`. Returns whether all lead somewhere.
     pub(crate) fn add_edges(
         &self,
         item: BuildItem<'_>,
         value: &OwnedValue,
-        edges: &mut Vec<Edge>,
+        found: &mut Found,
     ) -> bool {
-        let mut is_whole = true;
-        for (reference, target) in value.references() {
-            let node = self.node_of(target);
-            is_whole &= node.is_some();
-            edges.extend(
-                node.map(|node| (item.number as u32, node, Reference::of(reference, target))),
-            );
+        let (from, known_dead_ends) = (item.number as u32, found.dead_ends.len());
+        for (value, target) in value.references() {
+            let reference = Reference::of(value, target);
+            match self.node_of(target) {
+                Some(node) => found.edges.push((from, node, reference)),
+                None => {
+                    let name = value.reference_name().map(Box::from);
+                    found.dead_ends.push(DeadEdge { from, target, reference, name });
+                }
+            }
         }
-        is_whole
+        found.dead_ends.len() == known_dead_ends
     }
 
-    pub(crate) fn with_edges(mut self, mut edges: Vec<Edge>) -> Self {
-        edges.sort_unstable();
-        edges.dedup_by_key(|&mut (from, to, _)| (from, to));
-        self.starts = starts_of(edges.iter().map(|edge| edge.0), self.build.overlay.items.len());
-        self.edges = edges;
+    pub(crate) fn with_edges(mut self, all: impl IntoIterator<Item = Found>) -> Self {
+        self.set_edges(all);
         self.regions = self.listed_regions();
         self.add_unlisted_regions();
         self
     }
 
-    pub(crate) fn leads_somewhere(&self, id: ItemId) -> bool {
-        self.node_of(id).is_some()
+    fn set_edges(&mut self, all: impl IntoIterator<Item = Found>) {
+        for found in all {
+            self.edges.extend(found.edges);
+            self.dead_ends.extend(found.dead_ends);
+        }
+        self.edges.sort_unstable();
+        self.edges.dedup_by_key(|&mut (from, to, _)| (from, to));
+        self.dead_ends.sort_unstable();
+        self.dead_ends.dedup_by_key(|it| (it.from, it.target));
+        let froms = self.edges.iter().map(|edge| edge.0);
+        self.starts = starts_of(froms, self.build.overlay.items.len());
+    }
+
+    /// The graph as it would be if these items had these values. It reads nothing, and sizes on
+    /// disc stay as they are. An item that the build lacks is passed over.
+    #[must_use]
+    pub fn with_edits<'v>(
+        &self,
+        edits: impl IntoIterator<Item = (ItemId, Option<Language>, &'v OwnedValue)>,
+    ) -> Self {
+        let (mut graph, mut new) = (Self::without_edges(self.build), Found::default());
+        let mut sizes = HashMap::new();
+        for (id, language, value) in edits {
+            if let Some(item) = self.build.item(id, language) {
+                graph.add_edges(item, value, &mut new);
+                sizes.insert(item.number as u32, value.bytes().len() as u64);
+            }
+        }
+        let stays = |from: u32| !sizes.contains_key(&from);
+        let old = Found {
+            edges: self.edges.iter().filter(|it| stays(it.0)).copied().collect(),
+            dead_ends: self.dead_ends.iter().filter(|it| stays(it.from)).cloned().collect(),
+        };
+        graph.set_edges([old, new]);
+        graph.edited_sizes = self.edited_sizes.clone().into_iter().chain(sizes).collect();
+        graph.regions = self.regions.iter().filter(|it| it.is_listed).cloned().collect();
+        graph.add_unlisted_regions();
+        graph
     }
 
     /// What a reference to `id` leads to.

@@ -6,6 +6,7 @@ use lip_pack::Regions;
 use std::collections::HashMap;
 
 /// Some roots that load together.
+#[derive(Clone)]
 pub(super) struct Region {
     /// Without one, it goes by its first root.
     name: Option<String>,

@@ -218,7 +218,8 @@ impl<'g, 'a> Localised<'g, 'a> {
         let mut costs = vec![Cost { count: 1, ..Cost::default() }; graph.node_limit()];
         for (item, stored) in build.stored_sizes() {
             let (entry, cost) = (item.entry(), &mut costs[item.number]);
-            cost.memory[entry.class as usize] = entry.size as u64;
+            let edited = graph.edited_sizes.get(&(item.number as u32)).copied();
+            cost.memory[entry.class as usize] = edited.unwrap_or(entry.size as u64);
             cost.disc = stored;
         }
         for (cost, file) in costs[items.len()..].iter_mut().zip(&graph.files) {

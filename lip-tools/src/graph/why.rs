@@ -3,7 +3,6 @@
 use super::{Edge, Graph, Node, Reference};
 use crate::{Asset, BuildItem, ItemReader};
 use lip::{Error, Path};
-use lip_pack::__private::starts_of;
 
 /// Why a build has an item or a raw file.
 #[derive(Clone, Debug)]
@@ -89,15 +88,11 @@ impl<'a> Graph<'a> {
     /// All nodes that lead to `target`, nearest first, and for each the edge that it does so by. Those
     /// that need a soft reference for it come after all others.
     fn referrers_of(&self, target: Node) -> (Vec<Node>, Vec<Option<Edge>>) {
-        let mut incoming = self.edges.clone();
-        incoming.sort_unstable_by_key(|&(from, to, _)| (to, from));
-        let starts = starts_of(incoming.iter().map(|edge| edge.1), self.node_limit());
         let (mut order, mut onward) = (vec![target], vec![None; self.node_limit()]);
         for follows_soft in [false, true] {
             let mut done = 0;
             while let Some(&node) = order.get(done) {
-                let edges =
-                    &incoming[starts[node as usize] as usize..starts[node as usize + 1] as usize];
+                let edges = self.edges_to(node);
                 for &edge in edges.iter().filter(|edge| follows_soft || edge.2 != Reference::Soft) {
                     let referrer = self.node_with(edge.0);
                     if referrer != target && onward[referrer as usize].is_none() {

@@ -37,6 +37,7 @@ impl Job<'_> {
         archive: &Archive,
         output: &Output,
     ) -> Result<(), Error> {
+        self.options.check_read_only(output.path(), &mut self.done)?;
         let contents = archive.contents();
         let mut out =
             ArchiveWriter::create_locked(output.0.clone(), ArchiveOptions::like(archive.header()))?;
@@ -85,7 +86,6 @@ impl Job<'_> {
         }
         contents.deleted_files.iter().for_each(|name| out.delete_file(name));
         out.succeed(contents, self.options.edits.is_empty() && self.done.lost.is_empty());
-        self.note_if_read_only(output.path());
         Ok(out.finish().map(drop)?)
     }
 

@@ -84,7 +84,7 @@ impl Job<'_> {
             let sound = self.sound_unit(unit)?;
             stage(path, self.source.sound_bytes(unit, &sound)?.0)?
         };
-        self.note_if_read_only(path);
+        self.options.check_read_only(path, &mut self.done)?;
         Ok(Some(file))
     }
 
@@ -101,7 +101,7 @@ impl Job<'_> {
             None if may_stay => return Ok(None),
             None => stage(path, self.source.checked_file(file, 0)?)?,
         };
-        self.note_if_read_only(path);
+        self.options.check_read_only(path, &mut self.done)?;
         Ok(Some(staged))
     }
 }

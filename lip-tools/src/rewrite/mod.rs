@@ -2,6 +2,7 @@
 
 mod archive;
 mod loose;
+mod patch;
 
 use crate::{
     Build, Damage, ItemReader, Output, Progress, Source, SourceKind, output::is_read_only, refusal,
@@ -13,12 +14,12 @@ use lip::{
     value::{Loss, Migration, OwnedValue, UnitItem},
 };
 use lip_pack::{
-    __private::{SchemaFiles, Tally, ids_of},
+    __private::{SchemaFiles, Tally},
     Dangling,
 };
 use lip_stream::archive::UnitEntry;
 use std::{
-    collections::HashMap,
+    collections::{HashMap, HashSet},
     fmt,
     path::{Path, PathBuf},
     sync::Arc,
@@ -53,6 +54,7 @@ pub struct Rewrite<'a> {
     salvages: bool,
     edits: HashMap<(ItemId, Option<Language>), OwnedValue>,
     progress: Progress<'a>,
+    may_replace: &'a (dyn Fn(&Path) -> bool + Sync),
 }
 
 /// What a [`Rewrite`] has done.
@@ -90,6 +92,7 @@ impl<'a> Rewrite<'a> {
             salvages: false,
             edits: HashMap::new(),
             progress: &|_| (),
+            may_replace: &|_| true,
         }
     }
 
@@ -145,6 +148,12 @@ impl<'a> Rewrite<'a> {
         Self { progress, ..self }
     }
 
+    /// Asks `may_replace` about each read-only file that it would replace. If the answer is no, it
+    /// fails and replaces nothing.
+    pub fn on_read_only(self, may_replace: &'a (dyn Fn(&Path) -> bool + Sync)) -> Self {
+        Self { may_replace, ..self }
+    }
+
     /// Writes `build` to `output`, which may be where it is from, as the same kind of thing.
     ///
     /// # Errors
@@ -198,7 +207,7 @@ impl<'a> Rewrite<'a> {
     fn dangling(&self, build: &Build) -> Result<Dangling, Error> {
         let (mut dangling, mut reader) = (Dangling::default(), ItemReader::default());
         let layers = build.layers();
-        let mut ids = if self.edits.is_empty() { Default::default() } else { ids_of(layers[0]) };
+        let mut ids = HashSet::new();
         let mut edits: Vec<_> = self.edits.iter().collect();
         edits.sort_unstable_by_key(|&(key, _)| key);
         for (&(id, language), value) in edits {
@@ -206,10 +215,22 @@ impl<'a> Rewrite<'a> {
             let item = build.item(id, language).ok_or_else(|| absent().in_file(build.title()))?;
             let old = reader.read(item)?;
             ids.extend(old.value().into_iter().flat_map(OwnedValue::references).map(|it| it.1));
+            ids.extend(value.references().map(|it| it.1).filter(|&id| build.has(id)));
             dangling.check(&item.unit().name, &old.with_value(value.clone()), &ids);
         }
         dangling.find_names(&layers, &[]);
         Ok(dangling)
+    }
+
+    /// Notes in `done` that `path` is read-only, if it is and may be replaced.
+    fn check_read_only(&self, path: &Path, done: &mut Rewritten) -> Result<(), Error> {
+        if is_read_only(path) {
+            if !(self.may_replace)(path) {
+                return Err(refusal("it is read-only").in_file(path.display()));
+            }
+            done.read_only.push(path.into());
+        }
+        Ok(())
     }
 
     /// Whether it changes the form of every unit, and not just some values.
@@ -340,10 +361,6 @@ impl Job<'_> {
         self.renamed_types.extend(new_type.map(|new| (id.type_hash(), new)));
         self.done.item_count += usize::from(item.is_some());
         Ok(item)
-    }
-
-    fn note_if_read_only(&mut self, path: &Path) {
-        self.done.read_only.extend(is_read_only(path).then(|| path.into()));
     }
 }
 

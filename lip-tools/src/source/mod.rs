@@ -196,7 +196,15 @@ impl Source {
         Ok(EntryReader::new(self.unit_device(unit)?, copy..copy.saturating_add(size)))
     }
 
-    pub(crate) fn open_copy(&self, unit: usize, copy: u64) -> Result<UnitReader<'static>, Error> {
+    /// As [`open_unit`](Self::open_unit), for the one of its [copies](lip_stream::archive::UnitEntry::copies)
+    /// that is at the offset `copy`.
+    ///
+    /// # Errors
+    /// If there is not the head that the contents give.
+    ///
+    /// # Panics
+    /// If it has no unit of that number.
+    pub fn open_copy(&self, unit: usize, copy: u64) -> Result<UnitReader<'static>, Error> {
         let path = self.unit_path(unit);
         let name = self.copy_name(&path, copy);
         let reader = UnitReader::new(self.unit_bytes(unit, copy)?);
@@ -225,7 +233,8 @@ impl Source {
     pub(crate) fn file_bytes(&self, file: usize, copy: u64) -> Result<EntryReader, Error> {
         let file = &self.contents().files[file];
         let device = self.device(&self.entry_path(&file.name))?;
-        let end = if self.archive().is_some() { copy + file.size } else { device.size() };
+        let end =
+            if self.archive().is_some() { copy.saturating_add(file.size) } else { device.size() };
         Ok(EntryReader::new(device, copy..end))
     }
 

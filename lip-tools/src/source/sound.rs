@@ -235,7 +235,15 @@ impl Source {
         })
     }
 
-    pub(crate) fn verify_file(&self, file: usize, copy: u64) -> Result<(), Error> {
+    /// Reads the copy at the offset `copy` of the raw file with this number in its
+    /// [`contents`](Self::contents).
+    ///
+    /// # Errors
+    /// If reading fails, or the bytes lack the checksum that an archive has for them.
+    ///
+    /// # Panics
+    /// If it has no raw file of that number.
+    pub fn verify_file(&self, file: usize, copy: u64) -> Result<(), Error> {
         let name = self.copy_name(&self.entry_path(&self.contents().files[file].name), copy);
         let read = lip_pack::__private::checksum(self.checked_file(file, copy)?);
         read.map(drop).map_err(|error| Error::from(error).in_file(name))

@@ -143,3 +143,44 @@ fn a_game_with_a_patch_and_a_mod_has_what_the_player_gets() {
     lip_tools::Extract::new().write(&game.open(&mounts), game.path("flat")).unwrap();
     assert_eq!(versions(&game.open(&["flat"])), found);
 }
+
+#[test]
+fn a_graph_lists_neighbours_and_dead_ends_and_follows_edits() {
+    use lip_tools::Reference::{File, Hard, Soft};
+    let game = castle();
+    let build = game.open(&["in"]);
+    let graph = build.graph(&|_| ()).unwrap();
+    let from = |graph: &lip_tools::Graph<'_>, name| -> BTreeSet<_> {
+        graph.references_from(id(name), None).map(|(it, kind)| (it.to_string(), kind)).collect()
+    };
+    let to = |graph: &lip_tools::Graph<'_>, name| -> BTreeSet<_> {
+        graph.references_to(id(name)).map(|(it, kind)| (it.to_string(), kind)).collect()
+    };
+    assert_eq!(from(&graph, "mine"), [("drip.ogg".into(), File), ("rock".into(), Hard)].into());
+    assert_eq!(to(&graph, "castle"), [("menu".into(), Soft)].into());
+    assert_eq!(graph.dead_ends().len(), 0);
+
+    let wall = lip::value::OwnedValue::of(&heavy(4, &["moss", "moss"], 3000)).unwrap();
+    let edited = graph.with_edits([(id("wall"), None, &wall)]);
+    assert_eq!(to(&edited, "rock"), [("mine".into(), Hard)].into());
+    let ends: Vec<_> = edited.dead_ends().map(|it| (it.item.title(), it.target)).collect();
+    assert_eq!(ends, [("wall".into(), id("moss"))]);
+    let size = edited.size_of("wall", None).unwrap().size.total();
+    assert_eq!((size.count(), size.memory()), (1, wall.bytes().len() as u64));
+}
+
+#[test]
+fn a_graph_can_pass_over_a_damaged_item() {
+    let game = castle();
+    let mut bytes = std::fs::read(game.path("in/art.lip")).unwrap();
+    *bytes.last_mut().unwrap() ^= 1;
+    game.write("in/art.lip", bytes);
+    let (build, damaged) = (game.open(&["in"]), std::sync::Mutex::new(BTreeSet::new()));
+    assert!(build.graph(&|_| ()).unwrap_err().is_damaged());
+    let graph = build.graph_despite(&|_| (), |item, read| {
+        damaged.lock().unwrap().extend(read.err().map(|_| item.title()));
+        Ok::<_, ()>(())
+    });
+    assert_eq!(graph.unwrap().references_to(id("wall")).count(), 1);
+    assert!(damaged.into_inner().unwrap().contains("rock"));
+}

@@ -174,3 +174,51 @@ fn a_patch_of_one_language_can_be_extracted_over_its_game() {
     }
     assert_eq!(game.files("out/levels"), game.files("in/levels"));
 }
+
+fn edit(name: &str, value: &crate::game::Thing) -> Rewrite<'static> {
+    Rewrite::new().edit(id(name), None, lip::value::OwnedValue::of(value).unwrap())
+}
+
+#[test]
+fn a_patch_holds_the_edits_and_the_languages_that_they_would_hide() {
+    let game = Game::new();
+    game.save("in/a.lip", [("sign", thing(1, &[]))]);
+    game.save("in/words.lip", [("sign@fr", thing(2, &[]))]);
+    game.save("in/b.lip", [("wall", thing(3, &[])), ("gate", thing(4, &[]))]);
+    game.pack(FolderPacker::new(), "in", "game.lipa");
+    let patch = |rewrite: Rewrite<'_>, mounts: &[&str], name| {
+        rewrite.write_patch(&game.open(mounts), Output::claim(game.path(name)).unwrap())
+    };
+    assert_eq!(
+        patch(edit("sign", &thing(5, &[])), &["game.lipa"], "1.lipa").unwrap().item_count,
+        2
+    );
+    let both = ["game.lipa", "1.lipa"];
+    let done = patch(edit("wall", &thing(6, &["sign", "gait"])), &both, "2.lipa").unwrap();
+    assert_eq!((done.item_count, done.dangling.count), (1, 1));
+
+    let all = ["game.lipa", "1.lipa", "2.lipa"];
+    let found = versions(&game.open(&all));
+    assert_eq!([found["sign"], found["sign (fr)"], found["wall"], found["gate"]], [5, 2, 6, 4]);
+    assert_eq!(game.play(&all, "sign"), 2);
+    assert!(game.try_open(&["game.lipa", "2.lipa"]).is_err());
+    let refused = patch(edit("wall", &thing(7, &[])), &both, "1.lipa").unwrap_err();
+    assert!(refused.to_string().contains("would replace what it is for"), "{refused}");
+}
+
+#[test]
+fn a_read_only_file_that_may_not_be_replaced_stops_the_whole_rewrite() {
+    let game = Game::new();
+    game.save("in/a.lip", [("wall", thing(1, &[]))]);
+    game.save("in/b.lip", [("gate", thing(2, &[]))]);
+    let mut permissions = std::fs::metadata(game.path("in/a.lip")).unwrap().permissions();
+    permissions.set_readonly(true);
+    std::fs::set_permissions(game.path("in/a.lip"), permissions).unwrap();
+    let before = game.files("in");
+    let gate = lip::value::OwnedValue::of(&thing(4, &[])).unwrap();
+    let rewrite =
+        edit("wall", &thing(3, &[])).edit(id("gate"), None, gate).on_read_only(&|_| false);
+    let error = rewrite.write(&game.open(&["in"]), Output::claim(game.path("in")).unwrap());
+    assert!(error.unwrap_err().to_string().ends_with("a.lip: it is read-only"));
+    assert!(game.files("in") == before);
+}
