@@ -1,12 +1,15 @@
 //! A document with what is selected in it, and the way back to what was.
 
 use crate::{
+    Failure,
     command::Browse,
     document::{Content, Direction, Document, Edit, Entry, Gesture, Key, Location},
-    inspect::{Address, Link, Outline, Spot, part_count},
-    source::Failure,
+    inspect::{Link, Outline, Spot, part, part_count},
 };
-use lip::{ItemId, MemoryClass, value::OwnedValue};
+use lip::{
+    ItemId, MemoryClass,
+    value::{self, OwnedValue, Value, View},
+};
 use std::collections::HashMap;
 
 pub(crate) struct Browser {
@@ -17,6 +20,8 @@ pub(crate) struct Browser {
     /// Grows whenever the selection gets other content.
     pub(crate) version: u64,
     outlines: HashMap<Key, Outline>,
+    /// An item that is still being read, and the item whose reference in it is to be selected.
+    sought: Option<(Key, ItemId)>,
     back: Vec<Location>,
     forward: Vec<Location>,
 }
@@ -47,43 +52,61 @@ impl Selection {
 impl Browser {
     /// Starts at `wanted` if the document has it, and else at its first item.
     pub(crate) fn new(document: Document, wanted: Option<Location>) -> Self {
-        let catalog = &document.catalog;
-        let wanted = wanted.filter(|it| catalog.get(it.key).is_some());
-
-        let (outlines, back, forward) = Default::default();
+        let wanted = wanted.filter(|it| document.catalog().get(it.key).is_some());
+        let (selection, outlines, sought, back, forward) = Default::default();
         let mut browser =
-            Self { document, selection: None, moves: 0, version: 0, outlines, back, forward };
+            Self { document, selection, moves: 0, version: 0, outlines, sought, back, forward };
         wanted.into_iter().for_each(|start| browser.show(start));
-        browser.refresh();
         browser
     }
 
-    /// Keeps up with a game, and selects an item if none is.
+    /// Takes in what has been read, keeps up with a game, and selects an item if none is.
     pub(crate) fn refresh(&mut self) {
         let has_changed = self.document.refresh();
         match &mut self.selection {
-            Some(selection) if has_changed => {
-                let content = self.document.read(selection.location.key);
-                if let (None, Some(item)) = (selection.content.value(), content.value()) {
-                    selection.outline = Outline::first(item.root());
-                    selection.outline.reveal(&selection.location.address);
-                }
+            Some(selection) if has_changed && selection.content.value().is_some() => {
+                let content = self.document.watch(selection.location.key);
                 selection.byte = selection.byte.min(content.bytes().len().saturating_sub(1));
                 selection.content = content;
                 self.version += 1;
             }
+            Some(selection) if has_changed => {
+                let location = selection.location.clone();
+                self.selection = None;
+                self.show(location);
+                self.select_sought();
+            }
             Some(_) => {}
             None => {
                 // What is in main memory says more than a block of vertices.
-                let entries = self.document.catalog.entries();
-                let first = entries.iter().min_by_key(|it| it.class != Some(MemoryClass::Main));
-                first.map(|it| root_of(it.key)).into_iter().for_each(|it| self.show(it));
+                let entries = self.document.catalog().entries();
+                let first = entries.iter().find(|it| it.class == Some(MemoryClass::Main));
+                if let Some(key) = first.or(entries.first()).map(|entry| entry.key) {
+                    self.show(Location::root_of(key));
+                }
             }
         }
     }
 
+    /// Whether `value` is a reference that leads nowhere. In a game, a `SoftRef` may do so.
+    pub(crate) fn dangles(&self, value: Value<'_>, from: Key) -> bool {
+        let inner = value.innermost();
+        let id = match inner.text_range().is_none().then(|| inner.view()) {
+            Some(View::Ref(id)) => id,
+            Some(View::SoftRef(id)) if self.document.files().is_some() => id,
+            _ => return false,
+        };
+        id != ItemId::NULL && self.document.catalog().resolve(id, from).is_none()
+    }
+
     pub(crate) fn entry(&self) -> Option<&Entry> {
-        self.document.catalog.get(self.selection.as_ref()?.location.key)
+        self.document.catalog().get(self.selection.as_ref()?.location.key)
+    }
+
+    /// Whether neither the selected item nor a file as a whole is damaged.
+    pub(crate) fn is_intact(&self) -> bool {
+        let fault = self.selection.as_ref().and_then(|it| it.content.fault.as_ref());
+        fault.is_none() && self.document.damage.is_none()
     }
 
     pub(crate) fn can_travel(&self, direction: Direction) -> bool {
@@ -95,8 +118,14 @@ impl Browser {
         let key = selection.location.key;
         match command {
             Browse::Item(other) if other == key => {}
-            Browse::Item(key) => self.go(root_of(key)),
-            Browse::Referrer(key, id) => self.go_to_reference(key, id),
+            Browse::Item(key) => self.go(Location::root_of(key)),
+            Browse::Visit(location) => self.go(location),
+            Browse::Cell(location) => self.show(location),
+            Browse::Referrer(key, id) => {
+                self.go(Location::root_of(key));
+                self.sought = Some((key, id));
+                self.select_sought();
+            }
             Browse::Row(address) => self.show(Location { key, address }),
             Browse::Byte(offset) => self.select_byte(offset),
             Browse::Toggle(address) => {
@@ -124,10 +153,11 @@ impl Browser {
         let (content, mut outline) = match self.selection.take() {
             Some(old) if old.location.key == location.key => (old.content, old.outline),
             old => {
+                let old = old.filter(|old| old.content.value().is_some());
                 self.outlines.extend(old.map(|old| (old.location.key, old.outline)));
                 self.version += 1;
-                let content = self.document.read(location.key);
-                let known = self.outlines.remove(&location.key);
+                let content = self.document.watch(location.key);
+                let known = self.outlines.get(&location.key).cloned();
                 let outline = known.or_else(|| content.value().map(|it| Outline::first(it.root())));
                 (content, outline.unwrap_or_default())
             }
@@ -146,7 +176,7 @@ impl Browser {
         if let Some(selection) =
             self.selection.as_mut().filter(|it| it.location.key == location.key)
         {
-            selection.content = self.document.read(location.key);
+            selection.content = self.document.watch(location.key);
             self.version += 1;
         }
         self.show(location);
@@ -187,9 +217,9 @@ impl Browser {
                 Location { address: Spot::of(root, value).address, ..from }
             }
             Some(Link::Item(id)) => {
-                let found = self.document.catalog.resolve(id, from.key);
+                let found = self.document.catalog().resolve(id, from.key);
                 let name = spot.value.innermost().reference_name();
-                root_of(found.ok_or_else(|| self.describe_dangling(id, name))?.key)
+                Location::root_of(found.ok_or_else(|| self.describe_dangling(id, name))?.key)
             }
             None => return Ok(()),
         };
@@ -200,19 +230,24 @@ impl Browser {
     fn describe_dangling(&self, id: ItemId, name: Option<&str>) -> String {
         let title = self.document.title();
         let Some(name) = name else { return format!("the item {id} is not in {title}") };
-        let nearest = self.document.catalog.nearest(id.type_hash(), name);
+        let nearest = self.document.catalog().nearest(id.type_hash(), name);
         let hint = nearest.map(|it| format!(": the nearest name is {it:?}")).unwrap_or_default();
         format!("{name:?} is not in {title}{hint}")
     }
 
-    fn go_to_reference(&mut self, key: Key, id: ItemId) {
-        self.go(root_of(key));
-        let item = self.selection.as_ref().and_then(|it| it.content.value());
-        let address = item.and_then(|item| {
-            let (value, _) = item.references().find(|&(_, named)| named == id)?;
-            Some(Spot::of(item.root(), value).address)
-        });
-        self.show(Location { key, address: address.unwrap_or_default() });
+    fn select_sought(&mut self) {
+        let Some(selection) = self.selection.as_ref().filter(|it| !it.content.is_awaited()) else {
+            return;
+        };
+        let sought = self.sought.take().filter(|&(key, _)| key == selection.location.key);
+        let Some(((key, id), item)) = sought.zip(selection.content.value()) else { return };
+        // A reference may have a former name of the item.
+        let renamed = |named| self.document.catalog().resolve(named, key).map(|it| it.key.id);
+        let found = item.references().find(|it| it.1 == id);
+        let found = found.or_else(|| item.references().find(|it| renamed(it.1) == Some(id)));
+        if let Some((value, _)) = found {
+            self.show(Location { key, address: Spot::of(item.root(), value).address });
+        }
     }
 
     fn go_to(&mut self, text: &str) -> Result<(), Failure> {
@@ -244,14 +279,20 @@ impl Browser {
     ) -> Result<(), Failure> {
         self.show(location.clone());
         let selection = self.selected()?;
-        if selection.content.fault.is_some() || self.document.damage.is_some() {
+        if !self.is_intact() {
             return Err("what is damaged cannot be edited".into());
         }
         let item = selection.value()?.clone();
-        self.document.edit(location.clone(), &item, edit, gesture)?;
+        let edited = self.document.edit(location.clone(), &item, edit, gesture)?;
         let spot = Spot::at(item.root(), &location.address);
         match (edit, location.address.last_mut()) {
             (Edit::Append, _) => location.address.push(part_count(spot.value)),
+            (Edit::AddKey(_), _) => {
+                let entry = value::diff(item.root(), edited.root())?.find_map(|change| change.new);
+                if let Some((_, new_value)) = entry.and_then(|entry| part(entry, 1)) {
+                    location.address = Spot::of(edited.root(), new_value).address;
+                }
+            }
             (Edit::Duplicate, Some(index)) => *index += 1,
             (Edit::Remove, Some(index)) => {
                 *index = (*index).min(spot.parent.map_or(0, part_count).saturating_sub(2));
@@ -261,8 +302,4 @@ impl Browser {
         self.show_anew(location);
         Ok(())
     }
-}
-
-fn root_of(key: Key) -> Location {
-    Location { key, address: Address::new() }
 }

@@ -1,4 +1,4 @@
-//! A desktop program that browses and edits units and archives of any target, with no game's types.
+//! A desktop program that browses, previews and edits builds of any target, with no game's types.
 //!
 //! [`Viewer`] is the whole interface, and draws into any [`egui::Ui`], so an editor that is built on
 //! the same version of [`egui`] can hold one.
@@ -13,14 +13,22 @@
 
 #![forbid(unsafe_code)]
 
+mod answers;
 mod browser;
 mod command;
 mod document;
+mod export;
 mod inspect;
+mod jobs;
 pub mod limits;
+mod preview;
+mod script;
 mod source;
 mod ui;
 mod viewer;
 
 pub use egui;
 pub use viewer::Viewer;
+
+/// Why something could not be done, in words for the user.
+type Failure = Box<dyn std::error::Error + Send + Sync>;

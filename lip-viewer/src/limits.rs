@@ -14,3 +14,15 @@ pub const MAX_PICTURE_SIDE: u32 = 16_384;
 
 /// The most memory that decoding such a picture may take.
 pub const MAX_PICTURE_BYTES: u64 = 512 << 20;
+
+/// The most triangles that the preview of a model draws.
+pub const MAX_TRIANGLES: usize = 2_000_000;
+
+/// The most values that are listed for a search, or for one item that has changed.
+pub const MAX_LISTED_VALUES: usize = 10_000;
+
+/// The most regions that are listed as loading one item.
+pub const MAX_REGIONS: usize = 1000;
+
+/// The most bytes of text that go to the clipboard.
+pub const MAX_COPIED_BYTES: usize = 64 << 20;

@@ -6,14 +6,17 @@ use clap::{Parser, ValueEnum};
 use lip_viewer::Viewer;
 use std::{path::PathBuf, process::ExitCode};
 
-/// Browse and edit a LIP unit or archive of any target, or the items of a running game
+/// Browse, preview and edit a LIP build of any target, or the items of a running game
 #[derive(Parser)]
 #[command(version)]
 struct Arguments {
-    /// The unit or archive to open
-    file: Option<PathBuf>,
+    /// A unit, a folder or an archive, and then any patches and mods in the order of mounting
+    files: Vec<PathBuf>,
+    /// List what has changed since this earlier build. Repeat it for that one's patches
+    #[arg(long, value_name = "OLD", requires = "files")]
+    compare: Vec<PathBuf>,
     /// Attach to a running game instead [default: 127.0.0.1:7879]
-    #[arg(long, value_name = "HOST:PORT", conflicts_with = "file")]
+    #[arg(long, value_name = "HOST:PORT", conflicts_with = "files")]
     attach: Option<Option<String>>,
     /// The token that the game asks for. Other users can see arguments, so prefer the variable
     #[arg(long, env = "LIP_LIVE_TOKEN", hide_env_values = true)]
@@ -38,8 +41,9 @@ impl eframe::App for Window {
 }
 
 fn main() -> ExitCode {
-    let Arguments { file, attach, token, theme } = Arguments::parse();
+    let Arguments { files, compare, attach, token, theme } = Arguments::parse();
     let viewport = egui::ViewportBuilder::default()
+        .with_app_id("lip-viewer")
         .with_inner_size([1440.0, 860.0])
         .with_min_inner_size([900.0, 520.0]);
     let start = |creation: &eframe::CreationContext<'_>| {
@@ -49,9 +53,11 @@ fn main() -> ExitCode {
             None => {}
         }
         let mut viewer = Viewer::default();
-        if let Some(file) = file {
-            viewer.open(file);
-        } else if let Some(address) = attach {
+        viewer.open_all(files);
+        if !compare.is_empty() {
+            viewer.compare_with(compare);
+        }
+        if let Some(address) = attach {
             let address = address.unwrap_or_else(|| lip_stream::live::DEFAULT_ADDRESS.to_string());
             viewer.attach(&address, token.as_deref());
         }

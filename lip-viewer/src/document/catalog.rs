@@ -1,26 +1,44 @@
 //! The list of a source's items, which is known without reading any of them.
 
+use crate::inspect::text::name_order;
 use lip::{
     FileRef, ItemId, Language, MemoryClass, Redirects, Target, TypeHash, value::json::Names,
 };
-use lip_tools::{Build, SourceKind, nearest_name};
-use std::{collections::HashMap, sync::Arc};
+use lip_tools::{Asset, Build, BuildItem, nearest_name};
+use std::{collections::HashMap, path::Path, sync::OnceLock};
 
 /// The type under which raw files are listed.
 const BYTES: TypeHash = FileRef::TYPE_HASH;
 
 /// Names one item of a document.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Key {
     pub(crate) id: ItemId,
     pub(crate) language: Option<Language>,
+}
+
+impl Key {
+    pub(crate) fn common(id: ItemId) -> Self {
+        Self { id, language: None }
+    }
+
+    pub(crate) fn of_item(item: BuildItem<'_>) -> Self {
+        Self { id: item.id(), language: item.language() }
+    }
+
+    pub(crate) fn of(asset: Asset<'_>) -> Self {
+        match asset {
+            Asset::Item(item) => Self::of_item(item),
+            Asset::File(file) => Self::common(file.entry().id()),
+        }
+    }
 }
 
 /// Where its source finds an entry.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Place {
     Item,
-    /// A raw file of an archive.
+    /// A raw file.
     Raw,
     /// The bytes of a file that is damaged as a whole.
     Damage,
@@ -33,11 +51,35 @@ pub(crate) struct Entry {
     pub(crate) key: Key,
     /// Its id, if its unit is stripped.
     pub(crate) name: String,
+    /// Its bytes in memory, or those of a raw file.
     pub(crate) size: u64,
+    /// The bytes of one copy on disc.
+    pub(crate) stored: u64,
     pub(crate) class: Option<MemoryClass>,
-    /// The unit of an archive that has it.
-    pub(crate) unit: Option<Arc<str>>,
+    /// The number of the mount that supplies it.
+    pub(crate) mount: usize,
     pub(crate) place: Place,
+}
+
+impl Entry {
+    /// Its name, and its language if it has one.
+    pub(crate) fn title(&self) -> String {
+        with_language(&self.name, self.key.language)
+    }
+
+    /// What the tools find it by, even if others have its name.
+    pub(crate) fn unique_name(&self) -> String {
+        if self.place == Place::Raw { self.name.clone() } else { self.key.id.to_string() }
+    }
+}
+
+pub(crate) fn with_language(name: &str, language: Option<Language>) -> String {
+    language.map_or_else(|| name.into(), |language| format!("{name} ({language})"))
+}
+
+/// What the window calls the file or folder at `path`.
+pub(crate) fn file_name(path: &Path) -> String {
+    path.file_name().unwrap_or(path.as_os_str()).display().to_string()
 }
 
 /// The entries of one type.
@@ -51,7 +93,10 @@ pub(crate) struct TypeTotal {
 pub(crate) struct Catalog {
     entries: Vec<Entry>,
     numbers: HashMap<Key, usize>,
+    by_name: OnceLock<Vec<usize>>,
     types: HashMap<TypeHash, TypeTotal>,
+    /// The name of each mount, from the lowest up. A game has none.
+    pub(crate) mounts: Vec<String>,
     languages: Vec<Language>,
     pub(crate) names: Names,
     redirects: Redirects,
@@ -73,13 +118,10 @@ impl Catalog {
                     .add_type(ty, build.type_name(ty).map_or_else(|| ty.to_string(), String::from));
             }
         }
-        let mut unit: Option<Arc<str>> = None;
-        for item in build.items() {
-            if item.source().kind() != SourceKind::Unit
-                && unit.as_deref() != Some(&item.unit().name)
-            {
-                unit = Some(item.unit().name.as_str().into());
-            }
+        catalog.mounts = build.sources().map(|source| file_name(source.path())).collect();
+        let mount_of = |source| build.sources().take_while(|&it| !std::ptr::eq(it, source)).count();
+        catalog.numbers.reserve(build.items().len());
+        for (item, stored) in build.stored_sizes() {
             let entry = item.entry();
             let name = match entry.name {
                 Some(name) if !name.is_empty() => name.into(),
@@ -87,16 +129,18 @@ impl Catalog {
                 _ => entry.id.to_string(),
             };
             catalog.add(Entry {
-                key: Key { id: entry.id, language: item.language() },
+                key: Key::of_item(item),
                 name,
                 size: entry.size as u64,
+                stored,
                 class: Some(entry.class),
-                unit: unit.clone(),
+                mount: mount_of(item.source()),
                 place: Place::Item,
             });
         }
         for file in build.files() {
-            catalog.add_bytes(&file.entry().name, file.entry().size, Place::Raw);
+            let entry = file.entry();
+            catalog.add_bytes(&entry.name, entry.size, mount_of(file.source()), Place::Raw);
         }
         catalog
     }
@@ -106,7 +150,30 @@ impl Catalog {
     }
 
     pub(crate) fn get(&self, key: Key) -> Option<&Entry> {
-        self.numbers.get(&key).map(|&number| &self.entries[number])
+        self.number_of(key).map(|number| &self.entries[number])
+    }
+
+    /// Where in [`entries`](Self::entries) an entry is.
+    pub(crate) fn number_of(&self, key: Key) -> Option<usize> {
+        self.numbers.get(&key).copied()
+    }
+
+    /// The numbers of all entries in the order of their names. The first call sorts them.
+    pub(crate) fn by_name(&self) -> &[usize] {
+        self.by_name.get_or_init(|| {
+            let mut numbers: Vec<_> = (0..self.entries.len()).collect();
+            numbers.sort_by_cached_key(|&number| {
+                let entry = &self.entries[number];
+                (name_order(&entry.name), entry.key.language)
+            });
+            numbers
+        })
+    }
+
+    /// The item `id` in each of its languages, with the common version first.
+    pub(crate) fn versions(&self, id: ItemId) -> impl Iterator<Item = &Entry> {
+        let languages = [None].into_iter().chain(self.languages.iter().copied().map(Some));
+        languages.filter_map(move |language| self.get(Key { id, language }))
     }
 
     /// The item that a reference in the item `from` leads to, in that one's language if it can.
@@ -139,10 +206,15 @@ impl Catalog {
         self.types.entry(ty).or_insert(TypeTotal { name, count: 0, size: 0 });
     }
 
-    pub(crate) fn add_bytes(&mut self, name: &str, size: u64, place: Place) {
+    /// Lists the bytes of a file that is damaged as a whole.
+    pub(crate) fn add_damage(&mut self, name: &str, size: u64) {
+        self.add_bytes(name, size, 0, Place::Damage);
+    }
+
+    fn add_bytes(&mut self, name: &str, size: u64, mount: usize, place: Place) {
         self.add_type(BYTES, "raw bytes".into());
-        let key = Key { id: ItemId::new(BYTES, name), language: None };
-        self.add(Entry { key, name: name.into(), size, class: None, unit: None, place });
+        let (key, name) = (Key::common(ItemId::new(BYTES, name)), name.into());
+        self.add(Entry { key, name, size, stored: size, class: None, mount, place });
     }
 
     /// An item that several units have is listed once.
@@ -150,7 +222,7 @@ impl Catalog {
         if *self.numbers.entry(entry.key).or_insert(self.entries.len()) == self.entries.len() {
             if let Some(total) = self.types.get_mut(&entry.key.id.type_hash()) {
                 total.count += 1;
-                total.size += entry.size;
+                total.size = total.size.saturating_add(entry.size);
             }
             self.entries.push(entry);
         }

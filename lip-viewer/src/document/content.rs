@@ -2,7 +2,7 @@
 
 use crate::limits::MAX_RAW_BYTES;
 use lip::{
-    Error,
+    Error, ErrorKind,
     value::{OwnedValue, UnitItem},
 };
 use lip_stream::device::Device;
@@ -25,7 +25,7 @@ pub(crate) enum Body {
     Item(Arc<[u8]>),
     /// The start of a raw file.
     Raw(Arc<[u8]>),
-    /// A game has not answered yet.
+    /// It is still being read, or a game has not answered yet.
     Awaited,
     /// Part of the file that was opened.
     Stored {
@@ -44,14 +44,18 @@ pub(crate) struct Fault {
 impl Content {
     pub(crate) const AWAITED: Self = Self { body: Body::Awaited, fault: None };
 
+    pub(crate) fn of_value(value: &OwnedValue) -> Self {
+        Self { body: Body::Value(value.clone()), fault: None }
+    }
+
     pub(crate) fn of_item(item: &UnitItem) -> Self {
         let body =
             item.value().cloned().map_or_else(|_| Body::Item(item.bytes().into()), Body::Value);
         Self { body, fault: None }
     }
 
-    /// As much as is left of an item that has failed with `error`, unless that `is_harmless`.
-    pub(crate) fn of_remains(remains: Remains, error: &Error, is_harmless: bool) -> Self {
+    /// As much as is left of an item that has failed with `error`.
+    pub(crate) fn of_remains(remains: Remains, error: &Error) -> Self {
         let (body, mut fault) = match (remains.item, remains.bytes) {
             (Some(item), _) => {
                 (Self::of_item(&item).body, Fault { message: error.to_string(), bytes: 0..0 })
@@ -65,7 +69,7 @@ impl Content {
         if fault.message != error.to_string() {
             fault.message += &format!("\n{error}");
         }
-        Self { body, fault: (!is_harmless).then_some(fault) }
+        Self { body, fault: (!is_wrong_schema(error)).then_some(fault) }
     }
 
     pub(crate) fn absent(why: impl ToString) -> Self {
@@ -98,6 +102,10 @@ impl Content {
         Self { body: Body::Stored { start, bytes: shown }, fault: Some(fault) }
     }
 
+    pub(crate) fn is_awaited(&self) -> bool {
+        matches!(self.body, Body::Awaited)
+    }
+
     pub(crate) fn value(&self) -> Option<&OwnedValue> {
         if let Body::Value(value) = &self.body { Some(value) } else { None }
     }
@@ -109,6 +117,11 @@ impl Content {
             Body::Item(bytes) | Body::Raw(bytes) | Body::Stored { bytes, .. } => bytes,
         }
     }
+}
+
+/// Whether the schema file beside a stripped unit is of another build, which is no damage.
+pub(crate) fn is_wrong_schema(error: &Error) -> bool {
+    matches!(error.kind(), ErrorKind::SchemaMismatch { .. })
 }
 
 fn read(device: &dyn Device, range: Range<u64>) -> std::io::Result<Arc<[u8]>> {

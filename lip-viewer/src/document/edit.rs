@@ -1,6 +1,6 @@
 //! The changes that a user can make to a value, within what its member's flags allow.
 
-use crate::{inspect::Spot, source::Failure};
+use crate::{Failure, inspect::Spot};
 use lip::{
     Path, PathStep,
     schema::{Scalar, Shape},

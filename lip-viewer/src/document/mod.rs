@@ -2,31 +2,36 @@
 
 mod catalog;
 mod content;
+mod damage;
 mod edit;
 mod history;
+mod origin;
+mod snapshot;
 mod survey;
 
-pub(crate) use catalog::{Catalog, Entry, Key, Place};
-pub(crate) use content::{Body, Content};
+pub(crate) use catalog::{Catalog, Entry, Key, Place, file_name, with_language};
+pub(crate) use content::{Body, Content, is_wrong_schema};
+pub(crate) use damage::{CopyPlace, Damage};
 pub(crate) use edit::Edit;
 pub(crate) use history::{Direction, Gesture};
+pub(crate) use origin::{Files, title};
+pub(crate) use snapshot::{Edited, Edits, Snapshot};
+pub(crate) use survey::{Findings, Links};
 
 use crate::{
+    Failure,
     inspect::{Address, Spot},
-    source::{self, Endpoint, Failure, Link, News, Opened, Source},
+    jobs::{Derived, Jobs, Shared, discard},
+    source::{self, Endpoint, Link, News, Opened},
 };
 use history::History;
-use lip::{ItemId, Target, value::OwnedValue};
-use std::{
-    collections::HashMap,
-    path::{Path, PathBuf},
-    sync::Arc,
-    time::SystemTime,
-};
+use lip::value::OwnedValue;
+use snapshot::EditMarks;
+use std::{collections::HashMap, path::Path, time::Duration};
 use survey::Survey;
 
-/// The present value of each item that has been edited.
-pub(crate) type Edits = HashMap<Key, OwnedValue>;
+/// How long a frame waits for an item. Most come in time, and so show with no flicker.
+const PATIENCE: Duration = Duration::from_millis(3);
 
 /// One value of one item.
 #[derive(Clone, PartialEq)]
@@ -35,119 +40,162 @@ pub(crate) struct Location {
     pub(crate) address: Address,
 }
 
+impl Location {
+    pub(crate) fn root_of(key: Key) -> Self {
+        Self { key, address: Address::new() }
+    }
+}
+
 pub(crate) struct Document {
-    source: Arc<dyn Source>,
-    pub(crate) catalog: Arc<Catalog>,
+    pub(crate) jobs: Jobs,
+    pub(crate) snapshot: Snapshot,
+    /// What is wrong with its files as a whole.
     pub(crate) damage: Option<String>,
     pub(crate) survey: Survey,
     origin: Origin,
-    edits: Edits,
+    /// Each item that the history has a step for, even if it is as it was again.
+    touched: HashMap<Key, Edited>,
     history: History,
+    marks: Derived<Shared<Edits>, EditMarks>,
+    /// The item of a file that the window shows, and its content.
+    watched: Option<Key>,
+    content: Derived<(Snapshot, Key), Content>,
 }
 
 enum Origin {
-    /// With the time of its last change and the history's state, as of opening or saving it.
-    File { path: PathBuf, modified: Option<SystemTime>, saved_state: u64 },
+    Files(Files),
     /// Edits are sent at once, and what the game has is what is shown.
-    Game { endpoint: Endpoint, link: Link, news: News },
+    Game {
+        endpoint: Endpoint,
+        link: Link,
+        news: News,
+    },
 }
 
-fn modified(path: &Path) -> Option<SystemTime> {
-    path.metadata().and_then(|it| it.modified()).ok()
+/// What a document was when a save of it began.
+pub(crate) struct SavePoint {
+    edits: Shared<Edits>,
+    state: u64,
+}
+
+impl SavePoint {
+    pub(crate) fn edit_count(&self) -> usize {
+        self.edits.len()
+    }
 }
 
 impl Document {
-    fn new(Opened { source, catalog, damage }: Opened, origin: Origin) -> Self {
-        let (survey, edits, history) = Default::default();
-        Self { source, catalog: catalog.into(), damage, survey, origin, edits, history }
+    fn new(jobs: &Jobs, Opened { source, catalog, damage }: Opened, origin: Origin) -> Self {
+        let snapshot = Snapshot { source, catalog: catalog.into(), edits: Shared::default() };
+        let (survey, touched, history, marks, watched, content) = Default::default();
+        let jobs = jobs.clone();
+        Self { jobs, snapshot, damage, survey, origin, touched, history, marks, watched, content }
     }
 
-    pub(crate) fn open(path: &Path) -> Result<Self, Failure> {
-        let origin = Origin::File { path: path.into(), modified: modified(path), saved_state: 0 };
-        let mut document = Self::new(source::open(path)?, origin);
+    pub(crate) fn of_files(jobs: &Jobs, files: Files, opened: Opened) -> Self {
+        let mut document = Self::new(jobs, opened, Origin::Files(files));
         document.start_survey();
-        Ok(document)
+        document
     }
 
     /// It has no items until the game has answered.
-    pub(crate) fn attach(endpoint: Endpoint) -> Self {
+    pub(crate) fn attach(jobs: &Jobs, endpoint: Endpoint) -> Self {
         let (opened, link) = source::attach(&endpoint);
-        Self::new(opened, Origin::Game { endpoint, link, news: News::default() })
-    }
-
-    /// The same file or game, without the edits.
-    pub(crate) fn reopen(&self) -> Result<Self, Failure> {
-        match &self.origin {
-            Origin::File { path, .. } => Self::open(path),
-            Origin::Game { endpoint, .. } => Ok(Self::attach(endpoint.clone())),
-        }
+        Self::new(jobs, opened, Origin::Game { endpoint, link, news: News::default() })
     }
 
     pub(crate) fn start_survey(&mut self) {
-        self.survey = Survey::start(self.source.clone(), self.catalog.clone());
+        self.survey.start(&self.snapshot);
+    }
+
+    pub(crate) fn catalog(&self) -> &Shared<Catalog> {
+        &self.snapshot.catalog
     }
 
     pub(crate) fn title(&self) -> String {
         match &self.origin {
-            Origin::File { path, .. } => path.file_name().unwrap_or_default().display().to_string(),
+            Origin::Files(files) => files.title(),
             Origin::Game { endpoint, .. } => format!("the game at {}", endpoint.address),
         }
     }
 
-    pub(crate) fn path(&self) -> Option<&Path> {
-        if let Origin::File { path, .. } = &self.origin { Some(path) } else { None }
+    pub(crate) fn files(&self) -> Option<&Files> {
+        if let Origin::Files(files) = &self.origin { Some(files) } else { None }
+    }
+
+    pub(crate) fn endpoint(&self) -> Option<&Endpoint> {
+        if let Origin::Game { endpoint, .. } = &self.origin { Some(endpoint) } else { None }
     }
 
     pub(crate) fn news(&self) -> Option<&News> {
         if let Origin::Game { news, .. } = &self.origin { Some(news) } else { None }
     }
 
-    /// Takes in what a game has said, and returns whether the item last read has changed.
+    /// Takes in what jobs and a game have said. Returns whether the watched item has changed.
     pub(crate) fn refresh(&mut self) -> bool {
-        let Origin::Game { link, news, .. } = &mut self.origin else { return false };
+        let edits = &self.snapshot.edits;
+        self.survey.update(&self.jobs, edits);
+        self.marks.update(&self.jobs, "Marking", edits.clone(), |edits, _| EditMarks::of(edits));
+        let Origin::Game { link, news, .. } = &mut self.origin else { return self.read_watched() };
         let old = std::mem::replace(news, link.news());
-        self.catalog = news.catalog.as_ref().unwrap_or(&self.catalog).clone();
+        self.snapshot.catalog = news.catalog.as_ref().unwrap_or(&self.snapshot.catalog).clone();
         old.version != news.version
     }
 
-    pub(crate) fn read(&self, key: Key) -> Content {
-        match (&self.origin, self.edits.get(&key), self.catalog.get(key)) {
-            (Origin::Game { link, .. }, ..) => link.watch(key.id),
-            (_, Some(value), _) => Content { body: Body::Value(value.clone()), fault: None },
-            (_, _, Some(entry)) => self.source.read(entry),
-            _ => Content::absent("the item is gone"),
+    /// The item, if it comes quickly. Otherwise [`refresh`](Self::refresh) says when it has.
+    pub(crate) fn watch(&mut self, key: Key) -> Content {
+        if let Origin::Game { link, .. } = &self.origin {
+            return link.watch(key.id);
+        }
+        self.watched = Some(key);
+        if let Some(edited) = self.touched.get(&key) {
+            return Content::of_value(&edited.value);
+        }
+        self.read_watched();
+        if !self.content.is_current() {
+            self.content.wait(PATIENCE);
+        }
+        match (self.content.error(), self.content.value()) {
+            (Some(error), _) => Content::absent(error),
+            (_, Some(content)) if self.content.is_current() => content.clone(),
+            _ => Content::AWAITED,
         }
     }
 
-    /// Its size in memory, with any edits.
-    pub(crate) fn size_of(&self, entry: &Entry) -> u64 {
-        self.edits.get(&entry.key).map_or(entry.size, |value| value.bytes().len() as u64)
+    /// Returns whether the watched item has just come.
+    fn read_watched(&mut self) -> bool {
+        let Some(key) = self.watched.filter(|key| !self.touched.contains_key(key)) else {
+            return false;
+        };
+        let input = (self.snapshot.clone(), key);
+        let has_come = self.content.update(&self.jobs, "Reading", input, |(snapshot, key), _| {
+            Ok(snapshot.read(snapshot.catalog.get(*key).ok_or("the item is gone")?))
+        });
+        has_come && self.content.is_current()
     }
 
-    /// The items that name `id`, among those that the survey has reached.
-    pub(crate) fn referrers(&self, id: ItemId) -> Vec<Key> {
-        let mut keys = self.survey.findings().referrers.get(&id).cloned().unwrap_or_default();
-        keys.retain(|key| !self.edits.contains_key(key));
-        let names_it = |value: &OwnedValue| value.references().any(|(_, named)| named == id);
-        keys.extend(self.edits.iter().filter(|(_, value)| names_it(value)).map(|(key, _)| *key));
-        keys
+    /// Whether an edit has changed the value at `address` of the item `key`, or a part of it.
+    pub(crate) fn is_edited(&self, key: Key, address: &[usize]) -> bool {
+        self.marks.value().is_some_and(|marks| marks.has(key, address))
     }
 
-    /// Changes the value at `location` in `item`, which is what [`read`](Self::read) gave.
+    /// Changes the value at `location` in `item`, which is what [`watch`](Self::watch) gave.
+    /// Returns the item as it then is.
     pub(crate) fn edit(
         &mut self,
         location: Location,
         item: &OwnedValue,
         edit: &Edit,
         gesture: Gesture,
-    ) -> Result<(), Failure> {
-        let edited = edit.apply(item, &Spot::at(item.root(), &location.address))?;
-        if edited.bytes() != item.bytes() {
-            self.edits.insert(location.key, edited);
+    ) -> Result<OwnedValue, Failure> {
+        let value = edit.apply(item, &Spot::at(item.root(), &location.address))?;
+        if value.bytes() != item.bytes() {
+            let original = self.touched.get(&location.key).map_or(item, |it| &it.original).clone();
+            self.touched.insert(location.key, Edited { value: value.clone(), original });
             self.publish(location.key);
             self.history.record(location, item.clone(), gesture);
         }
-        Ok(())
+        Ok(value)
     }
 
     pub(crate) fn can_step(&self, direction: Direction) -> bool {
@@ -157,40 +205,53 @@ impl Document {
     /// Undoes or redoes an edit, and says where it was.
     pub(crate) fn step(&mut self, direction: Direction) -> Option<Location> {
         let location = self.history.next(direction)?.clone();
-        self.history.step(direction, self.edits.get_mut(&location.key)?);
+        self.history.step(direction, &mut self.touched.get_mut(&location.key)?.value);
         self.publish(location.key);
         Some(location)
     }
 
-    fn publish(&self, key: Key) {
-        if let (Origin::Game { link, .. }, Some(value)) = (&self.origin, self.edits.get(&key)) {
-            link.send(key.id, value);
+    /// Makes a new value of the item `key` known to jobs, and to a game.
+    fn publish(&mut self, key: Key) {
+        if let (Origin::Game { link, .. }, Some(edited)) = (&self.origin, self.touched.get(&key)) {
+            link.send(key.id, &edited.value);
         }
+        self.collect_edits();
+    }
+
+    fn collect_edits(&mut self) {
+        let differing =
+            self.touched.iter().filter(|(_, it)| it.value.bytes() != it.original.bytes());
+        self.snapshot.edits =
+            differing.map(|(&key, it)| (key, it.clone())).collect::<Edits>().into();
     }
 
     pub(crate) fn is_unsaved(&self) -> bool {
-        matches!(self.origin, Origin::File { saved_state, .. } if saved_state != self.history.state())
+        self.files().is_some_and(|files| files.saved_state != self.history.state())
     }
 
-    /// Whether another program has written the file since it was opened or saved.
-    pub(crate) fn is_outdated(&self) -> bool {
-        let Origin::File { path, modified: then, .. } = &self.origin else { return false };
-        modified(path).is_some_and(|now| Some(now) != *then)
+    pub(crate) fn save_point(&self) -> SavePoint {
+        SavePoint { edits: self.snapshot.edits.clone(), state: self.history.state() }
     }
 
-    /// Saves at `path`, which becomes a file's own. That of a copy for another target does not.
-    /// Returns what the user should know of that.
-    pub(crate) fn save(
-        &mut self,
-        path: &Path,
-        other: Option<Target>,
-    ) -> Result<Vec<String>, Failure> {
-        let own = self.catalog.target.unwrap_or(Target::HOST);
-        let remarks = self.source.save(path, other.unwrap_or(own), &self.edits)?;
-        if self.path().is_some() && other.is_none_or(|target| target == own) {
-            let saved_state = self.history.state();
-            self.origin = Origin::File { path: path.into(), modified: modified(path), saved_state };
+    /// Notes that the edits of `point` are in the patch at `path`. They still lie over the source.
+    pub(crate) fn saved_as_patch(&mut self, point: &SavePoint, path: &Path) {
+        if let Origin::Files(files) = &mut self.origin {
+            files.set_patch(path);
+            files.saved_state = point.state;
         }
-        Ok(remarks)
+    }
+
+    /// Goes on with the files that the edits of `point` have been saved into. The history stays.
+    pub(crate) fn saved_into(&mut self, point: &SavePoint, mut files: Files, opened: Opened) {
+        files.saved_state = point.state;
+        let mut old = std::mem::replace(self, Self::of_files(&self.jobs, files, opened));
+        self.history = std::mem::take(&mut old.history);
+        self.touched = std::mem::take(&mut old.touched);
+        self.watched = old.watched;
+        for (key, saved) in point.edits.iter() {
+            self.touched.entry(*key).and_modify(|it| it.original = saved.value.clone());
+        }
+        self.collect_edits();
+        discard(old);
     }
 }

@@ -1,62 +1,168 @@
-//! Reads every item on another thread, for what only the whole document can tell.
+//! Reads everything on other threads, for what only the whole document can tell.
 
-use super::{Catalog, Key, Place};
-use crate::{inspect::Tally, source::Source};
-use lip::ItemId;
+use super::{Catalog, Damage, Edits, Key, Snapshot, is_wrong_schema};
+use crate::{
+    Failure,
+    jobs::{Derived, Jobs, Progress, Shared},
+    source::Source,
+};
+use lip::ErrorKind;
+use lip_tools::{Build, DeadEnd, Graph, Reference};
+use self_cell::self_cell;
 use std::{
-    collections::{HashMap, HashSet},
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    collections::HashSet,
+    sync::{Mutex, PoisonError},
 };
 
-/// What is known so far of the items as they were opened.
-#[derive(Default)]
+/// What is known so far.
+#[derive(Clone, Default, PartialEq)]
 pub(crate) struct Findings {
-    /// A game is surveyed only on request.
-    pub(crate) is_started: bool,
-    pub(crate) unread: usize,
-    pub(crate) referrers: HashMap<ItemId, Vec<Key>>,
-    pub(crate) damaged: HashSet<Key>,
-    pub(crate) tally: Tally,
+    pub(crate) links: Option<Shared<Links>>,
+    pub(crate) damage: Shared<Damage>,
 }
 
-/// Its thread ends when it is dropped.
+/// First it reads each item for its references, and then it checks every copy.
 #[derive(Default)]
-pub(crate) struct Survey(Arc<Mutex<Findings>>);
+pub(crate) struct Survey {
+    /// A game is surveyed only on request.
+    request: Option<Request>,
+    reading: Derived<Request, Shared<Reading>>,
+    links: Derived<(Shared<Reading>, Shared<Edits>), Shared<Links>>,
+    copies: Derived<Shared<Reading>, Shared<Damage>>,
+    pub(crate) findings: Findings,
+}
+
+type Request = (Shared<dyn Source>, Shared<Catalog>);
+
+/// What reading each item has shown.
+struct Reading {
+    graph: BuildGraph,
+    unreadable: Shared<Damage>,
+    without_schema: usize,
+    is_game: bool,
+}
+
+self_cell!(
+    struct BuildGraph {
+        owner: Shared<Build>,
+        #[covariant]
+        dependent: Graph,
+    }
+);
+
+type GraphIfEdited<'a> = Option<Graph<'a>>;
+
+self_cell!(
+    struct EditedGraph {
+        owner: Shared<Reading>,
+        #[covariant]
+        dependent: GraphIfEdited,
+    }
+);
+
+/// All references, with the edits.
+pub(crate) struct Links {
+    graph: EditedGraph,
+    /// The items that have a dangling reference, and how many of those there are.
+    pub(crate) with_dangling: HashSet<Key>,
+    pub(crate) dangling_count: usize,
+}
 
 impl Survey {
-    pub(super) fn start(source: Arc<dyn Source>, catalog: Arc<Catalog>) -> Self {
-        let unread = catalog.entries().len();
-        let survey = Self(Arc::new(Mutex::new(Findings {
-            is_started: true,
-            unread,
-            ..Findings::default()
-        })));
-        let shared = Arc::downgrade(&survey.0);
-        std::thread::spawn(move || {
-            for entry in catalog.entries() {
-                let is_item = entry.place != Place::Raw;
-                let content = is_item.then(|| source.read(entry));
-                let value = content.as_ref().and_then(|it| it.value());
-                let tally = value.map(Tally::of).unwrap_or_default();
-                let named: HashSet<_> =
-                    value.iter().flat_map(|it| it.references()).map(|it| it.1).collect();
-
-                let Some(survey) = shared.upgrade().map(Self) else { return };
-                let mut findings = survey.findings();
-                findings.unread -= 1;
-                findings.tally.add(tally);
-                // A game may have unloaded an item since it was listed.
-                let fault = content.and_then(|it| it.fault).filter(|_| entry.place != Place::Game);
-                findings.damaged.extend(fault.map(|_| entry.key));
-                for id in named {
-                    findings.referrers.entry(id).or_default().push(entry.key);
-                }
-            }
-        });
-        survey
+    pub(super) fn start(&mut self, snapshot: &Snapshot) {
+        *self = Self::default();
+        self.request = Some((snapshot.source.clone(), snapshot.catalog.clone()));
     }
 
-    pub(crate) fn findings(&self) -> MutexGuard<'_, Findings> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    pub(crate) fn is_started(&self) -> bool {
+        self.request.is_some()
+    }
+
+    pub(crate) fn error(&self) -> Option<&Failure> {
+        self.reading.error().or(self.links.error()).or(self.copies.error())
+    }
+
+    pub(crate) fn is_complete(&self) -> bool {
+        self.copies.is_current()
+    }
+
+    pub(super) fn update(&mut self, jobs: &Jobs, edits: &Shared<Edits>) {
+        let Some(request) = self.request.clone() else { return };
+        self.reading.update(jobs, "Reading the references", request, Reading::of);
+        let Some(reading) = self.reading.value() else { return };
+        self.links.update(jobs, "Linking", (reading.clone(), edits.clone()), Links::of);
+        self.copies.update(jobs, "Checking every copy", reading.clone(), |reading, progress| {
+            let mut damage = Damage::clone(&reading.unreadable);
+            damage.add_copies(reading.graph.borrow_owner(), progress)?;
+            Ok(damage.into())
+        });
+        self.findings = Findings {
+            links: self.links.value().cloned(),
+            damage: self.copies.value().unwrap_or(&reading.unreadable).clone(),
+        };
+    }
+}
+
+impl Reading {
+    fn of((source, catalog): &Request, progress: &Progress) -> Result<Shared<Self>, Failure> {
+        let found = Mutex::new((Damage::default(), 0));
+        let judge = |item: lip_tools::BuildItem<'_>, read: Result<(), lip::Error>| {
+            if let Err(error) = read {
+                let (damage, without_schema) =
+                    &mut *found.lock().unwrap_or_else(PoisonError::into_inner);
+                if matches!(error.kind(), ErrorKind::NoSchema) || is_wrong_schema(&error) {
+                    *without_schema += 1;
+                } else {
+                    damage.add_lost(Key::of_item(item), &error);
+                }
+            }
+            progress.check()
+        };
+        // One core is left to the window.
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        let pool = rayon::ThreadPoolBuilder::new().num_threads((cores - 1).max(1)).build()?;
+        let graph = BuildGraph::try_new(source.build(catalog, progress)?, |build| {
+            pool.install(|| build.graph_despite(&|share| progress.set(share), judge))
+        })?;
+        let (unreadable, without_schema) = found.into_inner()?;
+        let is_game = source.files().is_none();
+        Ok(Self { graph, unreadable: unreadable.into(), without_schema, is_game }.into())
+    }
+}
+
+impl Links {
+    fn of(
+        (reading, edits): &(Shared<Reading>, Shared<Edits>),
+        _: &Progress,
+    ) -> Result<Shared<Self>, Failure> {
+        let graph = EditedGraph::new(reading.clone(), |reading| {
+            let values = edits.iter().map(|(key, edited)| (key.id, key.language, &edited.value));
+            (!edits.is_empty()).then(|| reading.graph.borrow_dependent().with_edits(values))
+        });
+        let mut links = Self { graph, with_dangling: HashSet::new(), dangling_count: 0 };
+        let keys: Vec<_> = links.dangling().map(|end| Key::of_item(end.item)).collect();
+        links.dangling_count = keys.len();
+        links.with_dangling = keys.into_iter().collect();
+        Ok(links.into())
+    }
+
+    pub(crate) fn graph(&self) -> &Graph<'_> {
+        let unedited = self.graph.borrow_owner().graph.borrow_dependent();
+        self.graph.borrow_dependent().as_ref().unwrap_or(unedited)
+    }
+
+    pub(crate) fn build(&self) -> &Shared<Build> {
+        self.graph.borrow_owner().graph.borrow_owner()
+    }
+
+    /// In a game, only a `Ref` needs its item to be there.
+    pub(crate) fn dangling(&self) -> impl Iterator<Item = DeadEnd<'_>> {
+        let is_game = self.graph.borrow_owner().is_game;
+        self.graph().dead_ends().filter(move |end| !is_game || end.reference == Reference::Hard)
+    }
+
+    /// How many items are stripped and have no schema file, so that their references are unknown.
+    pub(crate) fn without_schema(&self) -> usize {
+        self.graph.borrow_owner().without_schema
     }
 }

@@ -2,7 +2,7 @@
 
 use lip::{
     schema::Shape,
-    value::{OwnedValue, Value, View},
+    value::{Elements, OwnedValue, Value, View},
 };
 use std::ops::Range;
 
@@ -43,4 +43,19 @@ pub(crate) fn owned_bytes(value: Value<'_>) -> Option<Range<usize>> {
         _ => None,
     });
     bytes.filter(|bytes| !bytes.is_empty())
+}
+
+/// The elements of `value`, if it is an array of numbers or of vectors.
+pub(super) fn numbers(value: Value<'_>) -> Option<Elements<'_>> {
+    let inner = value.innermost();
+    match inner.text_range().is_none().then(|| inner.view())? {
+        View::Elements(all) if all.get(0)?.ty().is_uniform() => Some(all),
+        _ => None,
+    }
+}
+
+/// The bytes of `value`'s numbers, if it is an `Array` or a `Block` of them.
+pub(crate) fn data_bytes(value: Value<'_>) -> Option<Range<usize>> {
+    let is_fixed = matches!(value.innermost().ty().shape, Shape::FixedArray { .. });
+    numbers(value).filter(|_| !is_fixed).map(|all| all.range())
 }

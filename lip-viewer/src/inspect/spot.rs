@@ -17,6 +17,8 @@ pub(crate) struct Spot<'a> {
     /// The value that has it as a member or an element.
     pub(crate) parent: Option<Value<'a>>,
     pub(crate) member: Option<&'a MemberNode>,
+    /// Its member, or for an element that of its array.
+    pub(crate) nearest_member: Option<&'a MemberNode>,
     /// Whether it, or any member above it, is.
     pub(crate) read_only: bool,
     /// That of its member, or of the array or vector that it is in.
@@ -44,7 +46,7 @@ pub(crate) fn part_count(value: Value<'_>) -> usize {
     }
 }
 
-pub(super) fn part(value: Value<'_>, index: usize) -> Option<(Option<&MemberNode>, Value<'_>)> {
+pub(crate) fn part(value: Value<'_>, index: usize) -> Option<(Option<&MemberNode>, Value<'_>)> {
     match value.innermost().view() {
         View::Struct(mut members) | View::Enum(_, mut members) => {
             members.nth(index).map(|(member, value)| (Some(member), value))
@@ -52,6 +54,11 @@ pub(super) fn part(value: Value<'_>, index: usize) -> Option<(Option<&MemberNode
         View::Elements(elements) => elements.get(index).map(|value| (None, value)),
         _ => None,
     }
+}
+
+/// The value at `address` below `value`, if there is one.
+pub(crate) fn value_at<'a>(value: Value<'a>, address: &[usize]) -> Option<Value<'a>> {
+    address.iter().try_fold(value, |value, &index| Some(part(value, index)?.1))
 }
 
 impl<'a> Spot<'a> {
@@ -83,6 +90,7 @@ impl<'a> Spot<'a> {
             path: Path::default(),
             parent: None,
             member: None,
+            nearest_member: None,
             read_only: false,
             range: None,
             hue: 0,
@@ -102,6 +110,7 @@ impl<'a> Spot<'a> {
                 spot.read_only |= member.notes.read_only;
                 spot.range = member.notes.range.or(spot.range.filter(|_| parent.ty().is_uniform()));
                 spot.hue += index + 1;
+                spot.nearest_member = Some(member);
             }
             (spot.value, spot.parent, spot.member) = (value, Some(parent), member);
             spot.address.push(index);
@@ -128,6 +137,17 @@ impl<'a> Spot<'a> {
     pub(crate) fn is_removable(&self) -> bool {
         let shape = self.parent.map(|parent| &parent.ty().shape);
         matches!(shape, Some(Shape::Array(_) | Shape::Block { .. } | Shape::Map(_)))
+    }
+
+    /// Whether it stands for something that has its row elsewhere.
+    pub(crate) fn leads_away(&self) -> bool {
+        match self.link() {
+            Some(Link::Item(_)) => true,
+            Some(Link::Within(_)) => {
+                part_count(self.value) == 0 || super::owned_bytes(self.value).is_none()
+            }
+            None => false,
+        }
     }
 
     /// Where it leads, if it is a reference or a pointer to something with a row of its own.

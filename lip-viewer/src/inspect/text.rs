@@ -49,7 +49,7 @@ fn bare(json: &str) -> String {
     out + rest
 }
 
-/// The text that a person would type to give `value`, which has no parts.
+/// The text that a person would type to give `value`. One with parts is JSON.
 pub(crate) fn typed(value: Value<'_>, names: &Names) -> String {
     match value.view() {
         View::Str(text) => text.into(),
@@ -59,17 +59,36 @@ pub(crate) fn typed(value: Value<'_>, names: &Names) -> String {
         {
             name.into()
         }
+        _ if super::part_count(value) > 0 => to_line(value, names, usize::MAX),
         _ => bare(&to_line(value, names, usize::MAX)),
     }
 }
 
-/// `1 item`, or `12,000 items`.
+/// `1 item`, `12,000 items` or `2 copies`.
 pub(crate) fn count(number: usize, noun: &str) -> String {
     let mut digits = number.to_string();
     for at in (1..digits.len()).rev().skip(2).step_by(3) {
         digits.insert(at, ',');
     }
-    format!("{digits} {noun}{}", if number == 1 { "" } else { "s" })
+    match noun.strip_suffix('y') {
+        _ if number == 1 => format!("{digits} {noun}"),
+        Some(stem) => format!("{digits} {stem}ies"),
+        None => format!("{digits} {noun}s"),
+    }
+}
+
+/// A key that sorts names as people do: in any case, `9` before `10`, and each folder's together.
+pub(crate) fn name_order(name: &str) -> Vec<u8> {
+    let mut key = Vec::with_capacity(name.len() + 4);
+    for run in name.as_bytes().chunk_by(|a, b| a.is_ascii_digit() && b.is_ascii_digit()) {
+        match run[0] {
+            b'/' | b'\\' => key.push(0),
+            b'#' => key.extend([0, b'#']),
+            b'0'..=b'9' => key.extend([b'0', run.len().min(255) as u8].iter().chain(run)),
+            byte => key.push(byte.to_ascii_lowercase()),
+        }
+    }
+    key
 }
 
 pub(crate) fn size(bytes: u64) -> String {

@@ -1,89 +1,104 @@
-//! A unit or an archive as a source of items.
+//! Units, folders and archives as a source of items.
 
-use super::{Failure, Opened, Source};
-use crate::document::{Catalog, Content, Edits, Entry, Place};
-use lip::{ErrorKind, Target};
+use super::{Extent, Opened, Save, Source};
+use crate::{
+    Failure,
+    document::{Catalog, Content, Entry, Place, is_wrong_schema},
+    jobs::{Progress, Shared},
+};
+use lip::value::UnitItem;
 use lip_tools::{Build, BuildItem, Damage, ItemReader, OpenOptions, Output, Remains, Rewrite};
 use std::{
-    path::Path,
+    path::PathBuf,
     sync::{Arc, Mutex, PoisonError},
 };
 
 /// The name in the list under which a file that is damaged as a whole shows its bytes.
 const DAMAGE: &str = "(the damaged file)";
+const ABSENT: &str = "the build has no such item";
 
-/// It stays open, so it still gives what was opened after a save has replaced it.
-struct File {
-    build: Build,
+struct Files {
+    build: Shared<Build>,
     /// Those that no thread is using. One thread's large item so does not hold up another's.
     readers: Mutex<Vec<ItemReader>>,
 }
 
-/// Opens as much as is intact, whatever the extension. It fails only if `path` cannot be read at all.
-pub(crate) fn open(path: &Path) -> Result<Opened, Failure> {
-    if path.is_dir() {
-        return Err(format!("{} is a folder: open a unit or an archive", path.display()).into());
-    }
-    let file =
-        File { build: OpenOptions::new().salvage().open([path])?, readers: Mutex::default() };
-    let mut catalog = Catalog::of(&file.build);
-    let first = file.build.items().next().map(|item| ItemReader::default().read(item));
+/// Opens as much as is intact, whatever the extensions. Later paths override earlier ones.
+pub(crate) fn open(paths: &[PathBuf]) -> Result<Opened, Failure> {
+    let build = OpenOptions::new().salvage().open(paths)?;
+    let files = Files { build: build.into(), readers: Mutex::default() };
+    let mut catalog = Catalog::of(&files.build);
+    let first = files.build.items().next().map(|item| files.read_item(item));
     catalog.warning = first.and_then(Result::err).filter(is_wrong_schema).map(|it| it.to_string());
-    if let Some(damage) = file.damage() {
-        catalog.add_bytes(DAMAGE, damage.place.as_ref().map_or(0, |it| it.0.size()), Place::Damage);
+    if let Some(damage) = files.damage() {
+        catalog.add_damage(DAMAGE, damage.place.as_ref().map_or(0, |it| it.0.size()));
     }
-    let damage = file.damage().map(|damage| damage.error.to_string());
-    Ok(Opened { source: Arc::new(file), catalog, damage })
+    let damage = files.damage().map(|damage| damage.error.to_string());
+    Ok(Opened { source: Shared(Arc::new(files)), catalog, damage })
 }
 
-/// Whether the schema file beside a stripped unit is of another build, which is no damage.
-fn is_wrong_schema(error: &lip::Error) -> bool {
-    matches!(error.kind(), ErrorKind::SchemaMismatch { .. })
-}
-
-impl File {
+impl Files {
     fn damage(&self) -> Option<&Damage> {
         self.build.sources().flat_map(|source| source.damage()).next()
     }
 
-    fn read_item(&self, item: BuildItem<'_>) -> Content {
+    fn read_item(&self, item: BuildItem<'_>) -> Result<UnitItem, lip::Error> {
         let readers = || self.readers.lock().unwrap_or_else(PoisonError::into_inner);
         let mut reader = readers().pop().unwrap_or_default();
         let read = reader.read(item);
         readers().push(reader);
-        read.map_or_else(
-            |error| Content::of_remains(Remains::of(item), &error, is_wrong_schema(&error)),
-            |it| Content::of_item(&it),
+        read
+    }
+
+    fn content(&self, item: BuildItem<'_>) -> Content {
+        self.read_item(item).map_or_else(
+            |error| Content::of_remains(Remains::of(item), &error),
+            |read| Content::of_item(&read),
         )
     }
 }
 
-impl Source for File {
+impl Source for Files {
+    fn item(&self, entry: &Entry) -> Result<UnitItem, Failure> {
+        Ok(self.read_item(self.build.item(entry.key.id, entry.key.language).ok_or(ABSENT)?)?)
+    }
+
     fn read(&self, entry: &Entry) -> Content {
         let content = match entry.place {
             Place::Item => {
-                self.build.item(entry.key.id, entry.key.language).map(|it| self.read_item(it))
+                self.build.item(entry.key.id, entry.key.language).map(|item| self.content(item))
             }
             Place::Raw => self.build.file(&entry.name).map(Content::raw_file),
             _ => self.damage().map(|it| Content::fault_in_file(it.place.as_ref(), &it.error)),
         };
-        content.unwrap_or_else(|| Content::absent("the file has no such item"))
+        content.unwrap_or_else(|| Content::absent(ABSENT))
     }
 
-    fn save(&self, path: &Path, target: Target, edits: &Edits) -> Result<Vec<String>, Failure> {
-        let rewrite = edits.iter().fold(Rewrite::new().target(target), |rewrite, (key, value)| {
-            rewrite.edit(key.id, key.language, value.clone())
-        });
-        let done = rewrite.write(&self.build, Output::claim(path)?)?;
+    fn files(&self) -> Option<&Shared<Build>> {
+        Some(&self.build)
+    }
+
+    fn build(&self, _: &Catalog, _: &Progress) -> Result<Shared<Build>, Failure> {
+        Ok(self.build.clone())
+    }
+
+    fn save(&self, save: &Save<'_>) -> Result<Vec<String>, Failure> {
+        let progress = |share| save.progress.set(share);
+        let mut rewrite = Rewrite::new().on_progress(&progress).on_read_only(save.may_replace);
+        for (key, edited) in save.edits {
+            rewrite = rewrite.edit(key.id, key.language, edited.value.clone());
+        }
+        let output = Output::claim(save.path)?;
+        let done = match save.extent {
+            Extent::Whole => rewrite.write(&self.build, output),
+            Extent::Converted(target) => rewrite.target(target).write(&self.build, output),
+            Extent::Patch => rewrite.write_patch(&self.build, output),
+        }?;
         let dangling = done.dangling.first.iter().map(|it| format!("A reference dangles: {it}"));
         let mended = done.mended.iter().map(|it| format!("Mended from another copy: {it}"));
         let skipped = done.skipped.iter().map(|it| format!("Skipped: {it}"));
-        let read_only = done.read_only.iter().map(|it| format!("{} was read-only", it.display()));
-        Ok(dangling
-            .chain(mended)
-            .chain(skipped)
-            .chain(read_only)
-            .take(lip_tools::limits::MAX_LISTED)
-            .collect())
+        let stale = done.stale.iter().map(|it| format!("The folder still has {it}"));
+        let remarks = dangling.chain(mended).chain(skipped).chain(stale);
+        Ok(remarks.take(lip_tools::limits::MAX_LISTED).collect())
     }
 }

@@ -1,13 +1,15 @@
 //! A running game as a source of items.
 
-use super::{Failure, Source};
-use crate::document::{Body, Catalog, Content, Edits, Entry, Key, Place};
-use lip::{ItemId, Target, UnitWriter, value::UnitItem};
-use lip_stream::live::{Client, LinkError, LoadedItem};
-use std::{
-    path::Path,
-    sync::{Mutex, PoisonError},
+use super::{Extent, Save, Source};
+use crate::{
+    Failure,
+    document::{Catalog, Content, Entry, Key, Place},
+    jobs::{Progress, Shared},
 };
+use lip::{Compression, ItemId, Target, UnitWriter, value::UnitItem};
+use lip_stream::live::{Client, LinkError, LoadedItem};
+use lip_tools::Build;
+use std::sync::{Mutex, PoisonError};
 
 /// Where a game listens, and what it asks for.
 #[derive(Clone, Default)]
@@ -43,7 +45,7 @@ impl Connection {
 
 pub(super) fn content(fetched: &Result<UnitItem, LinkError>) -> Content {
     match fetched.as_ref().map(UnitItem::value) {
-        Ok(Ok(value)) => Content { body: Body::Value(value.clone()), fault: None },
+        Ok(Ok(value)) => Content::of_value(value),
         Ok(Err(error)) => Content::absent(error),
         Err(error) => Content::absent(error),
     }
@@ -59,8 +61,9 @@ pub(super) fn catalog(items: &[LoadedItem], target: Target) -> Catalog {
             key: Key { id: item.id, language: None },
             name: item.name.clone().unwrap_or_else(|| item.id.to_string()),
             size: item.size,
+            stored: 0,
             class: Some(item.class),
-            unit: None,
+            mount: 0,
             place: Place::Game,
         });
     }
@@ -73,24 +76,57 @@ pub(super) struct Game {
     pub(super) link: super::Link,
 }
 
+impl Game {
+    fn fetch(&self, id: ItemId) -> Result<UnitItem, LinkError> {
+        self.connection.lock().unwrap_or_else(PoisonError::into_inner).fetch(id)
+    }
+}
+
 impl Source for Game {
+    fn item(&self, entry: &Entry) -> Result<UnitItem, Failure> {
+        Ok(self.fetch(entry.key.id)?)
+    }
+
     fn read(&self, entry: &Entry) -> Content {
-        let mut connection = self.connection.lock().unwrap_or_else(PoisonError::into_inner);
-        content(&connection.fetch(entry.key.id))
+        content(&self.fetch(entry.key.id))
+    }
+
+    fn files(&self) -> Option<&Shared<Build>> {
+        None
+    }
+
+    /// Copies the items into a temporary unit, which lives on as an open file.
+    fn build(&self, catalog: &Catalog, progress: &Progress) -> Result<Shared<Build>, Failure> {
+        let folder = tempfile::tempdir()?;
+        let path = folder.path().join("game.lip");
+        let unit = UnitWriter::new(catalog.target.unwrap_or(Target::HOST));
+        let mut unit = unit.compression(Compression::None).spool_beside(&path)?;
+        for (number, entry) in catalog.entries().iter().enumerate() {
+            progress.step(number, catalog.entries().len())?;
+            match self.fetch(entry.key.id) {
+                Ok(item) => unit.copy(&item)?,
+                // The game has answered that it has unloaded or released the item.
+                Err(error) if error.reason().is_some() => {}
+                Err(error) => return Err(error.into()),
+            }
+        }
+        unit.save(&path)?;
+        Ok(Build::open(&path)?.into())
     }
 
     /// Writes only the edited items, as a unit that can patch the game's files.
-    fn save(&self, path: &Path, target: Target, edits: &Edits) -> Result<Vec<String>, Failure> {
+    fn save(&self, save: &Save<'_>) -> Result<Vec<String>, Failure> {
+        let edits = save.edits.iter();
         let mut items: Vec<_> = edits
-            .iter()
-            .filter_map(|(key, value)| Some(self.link.edited(key.id)?.with_value(value.clone())))
+            .filter_map(|(key, it)| Some(self.link.edited(key.id)?.with_value(it.value.clone())))
             .collect();
-        if items.is_empty() {
-            return Err("no item of the game has been edited".into());
-        }
         items.sort_by_key(UnitItem::id);
-        let mut unit = UnitWriter::new(target);
+        let first = items.first().ok_or("no item of the game has been edited")?;
+        let mut unit = UnitWriter::new(match save.extent {
+            Extent::Converted(target) => target,
+            Extent::Whole | Extent::Patch => first.value()?.target(),
+        });
         items.iter().try_for_each(|item| unit.copy(item))?;
-        Ok(unit.save(path).map(|()| Vec::new())?)
+        Ok(unit.save(save.path).map(|()| Vec::new())?)
     }
 }

@@ -4,7 +4,10 @@ use super::{
     Opened,
     game::{self, Connection, Endpoint, Game},
 };
-use crate::document::{Catalog, Content};
+use crate::{
+    document::{Catalog, Content},
+    jobs,
+};
 use lip::{
     ItemId,
     value::{OwnedValue, UnitItem},
@@ -19,12 +22,12 @@ use std::{
 /// How often the game is asked for its items, its memory map and the selected item.
 const POLL: Duration = Duration::from_millis(500);
 /// How long the window waits for an item before it goes on without.
-const PATIENCE: Duration = Duration::from_millis(150);
+const PATIENCE: Duration = Duration::from_millis(4);
 
 /// What has been heard from the game.
 #[derive(Clone, Default)]
 pub(crate) struct News {
-    pub(crate) catalog: Option<Arc<Catalog>>,
+    pub(crate) catalog: Option<jobs::Shared<Catalog>>,
     pub(crate) memory: Option<Arc<Memory>>,
     /// Why the game does not answer.
     pub(crate) trouble: Option<String>,
@@ -64,7 +67,10 @@ pub(crate) fn attach(endpoint: &Endpoint) -> (Opened, Link) {
     let shared = Arc::downgrade(&link.0);
     std::thread::spawn(move || worker.run(&shared));
     let game = Game { connection: Connection::to(endpoint.clone()).into(), link: link.clone() };
-    (Opened { source: Arc::new(game), catalog: Catalog::default(), damage: None }, link)
+    (
+        Opened { source: jobs::Shared(Arc::new(game)), catalog: Catalog::default(), damage: None },
+        link,
+    )
 }
 
 impl Link {
@@ -190,7 +196,7 @@ impl Worker {
         let client = self.connection.client()?;
         let (items, memory) = (client.list()?, client.memory()?);
         if self.listed.as_ref() != Some(&items) {
-            let catalog = Arc::new(game::catalog(&items, client.target()));
+            let catalog = game::catalog(&items, client.target()).into();
             link.state().news.catalog = Some(catalog);
             self.listed = Some(items);
         }

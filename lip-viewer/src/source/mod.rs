@@ -1,34 +1,64 @@
-//! Where items come from: a unit, an archive or a running game.
+//! Where items come from: files that are mounted one over the other, or a running game.
 
 mod file;
 mod game;
 mod link;
 
-use crate::document::{Catalog, Content, Edits, Entry};
-use lip::Target;
-use std::{path::Path, sync::Arc};
+use crate::{
+    Failure,
+    document::{Catalog, Content, Edits, Entry},
+    jobs::{Progress, Shared},
+};
+use lip::{Target, value::UnitItem};
+use lip_tools::Build;
+use std::path::Path;
 
 pub(crate) use file::open;
 pub(crate) use game::Endpoint;
 pub(crate) use link::{Link, News, attach};
 
-/// Why something could not be done, in words for the user.
-pub(crate) type Failure = Box<dyn std::error::Error + Send + Sync>;
-
-/// Gives the items of a [`Catalog`], to any thread.
+/// Gives the items of a [`Catalog`], to any thread. Each function may take long.
 pub(crate) trait Source: Send + Sync {
-    /// As much of the item as can be read.
+    /// The item, if it is intact.
+    fn item(&self, entry: &Entry) -> Result<UnitItem, Failure>;
+
+    /// As much of the item or raw file as can be read.
     fn read(&self, entry: &Entry) -> Content;
 
-    /// Writes everything to `path`, with `edits` in place of the items that they name. Returns what
-    /// the user should know of that.
-    fn save(&self, path: &Path, target: Target, edits: &Edits) -> Result<Vec<String>, Failure>;
+    /// Its files, unless it is a game.
+    fn files(&self) -> Option<&Shared<Build>>;
+
+    /// Its files, or else a copy of the items of `catalog` as they are now.
+    fn build(&self, catalog: &Catalog, progress: &Progress) -> Result<Shared<Build>, Failure>;
+
+    /// Returns what the user should know of the save.
+    fn save(&self, save: &Save<'_>) -> Result<Vec<String>, Failure>;
 }
 
 /// A source, and what it holds.
 pub(crate) struct Opened {
-    pub(crate) source: Arc<dyn Source>,
+    pub(crate) source: Shared<dyn Source>,
     pub(crate) catalog: Catalog,
     /// What is wrong with the source as a whole.
     pub(crate) damage: Option<String>,
+}
+
+/// How much a save writes.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Extent {
+    /// Everything, for the source's own target.
+    Whole,
+    /// Everything, for this target.
+    Converted(Target),
+    /// Only the edited items.
+    Patch,
+}
+
+pub(crate) struct Save<'a> {
+    pub(crate) path: &'a Path,
+    pub(crate) extent: Extent,
+    pub(crate) edits: &'a Edits,
+    pub(crate) progress: &'a Progress,
+    /// Whether this read-only file may be replaced.
+    pub(crate) may_replace: &'a (dyn Fn(&Path) -> bool + Sync),
 }

@@ -1,19 +1,24 @@
 //! What covers the window until it is answered: questions, and the choice of a file.
 
 use crate::{
-    command::{Command, Leave},
-    source::Endpoint,
+    Failure,
+    browser::Browser,
+    command::{Command, Leave, Output, Pick, Purpose},
+    document::file_name,
+    source::{Endpoint, Extent},
+    viewer::Order,
 };
-use egui::{Context, Grid, Id, Key, Modal, Modifiers, TextEdit};
+use egui::{Align2, Context, Grid, Id, Key, Modal, Modifiers, TextEdit, vec2};
 use egui_file_dialog::{DialogState, FileDialog};
-use lip::Target;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 pub(crate) enum Question {
     /// Leaving would lose edits.
     Unsaved(Leave),
-    /// Saving, and perhaps leaving after it, would lose what another program has written.
-    Overwrite(Option<Leave>),
+    /// Saving would lose what another program has written.
+    Overwrite(Order),
+    /// Writing would replace this read-only file.
+    ReadOnly(Order, PathBuf),
 }
 
 #[derive(Clone, Copy)]
@@ -23,30 +28,37 @@ pub(crate) enum Answer {
     Cancel,
 }
 
-enum Purpose {
-    Open,
-    Save(Option<Target>),
-}
-
 #[derive(Default)]
 pub(crate) struct Dialogs {
     question: Option<Question>,
     file: Option<(FileDialog, Purpose)>,
+    /// What is to follow the save that a path is being chosen for.
+    sequel: Option<Leave>,
+    /// Where the open build is, or the last one was.
+    folder: Option<PathBuf>,
     /// What was last typed for a game, and whether it is being asked for.
     game: Endpoint,
     asks_for_game: bool,
 }
 
-/// A dialog that starts in the folder of `path`.
-fn beside(path: Option<&Path>) -> FileDialog {
-    let dialog = FileDialog::new()
-        .default_size([760.0, 460.0])
-        .anchor(egui::Align2::CENTER_CENTER, [0.0; 2]);
-    let path = path.and_then(|path| std::path::absolute(path).ok());
-    match path.as_deref().and_then(Path::parent) {
-        Some(folder) => dialog.initial_directory(folder.into()),
-        None => dialog,
-    }
+/// The name that a dialog offers for `output`.
+fn default_name(output: &Output, browser: &Browser) -> Result<String, Failure> {
+    let Some(files) = browser.document.files().filter(|_| matches!(output, Output::Save(_))) else {
+        return Ok(match output {
+            Output::Export(export) => {
+                export.file_name(browser.entry().ok_or("no item is selected")?)
+            }
+            Output::Save(_) => "edits.lip".into(),
+        });
+    };
+    let open = &files.paths[0];
+    let stem = open.file_stem().unwrap_or_default().display();
+    let extension = open.extension().map(|it| format!(".{}", it.display())).unwrap_or_default();
+    Ok(match output {
+        Output::Save(Extent::Patch) => format!("{stem}-edits.lipa"),
+        Output::Save(Extent::Converted(target)) => format!("{stem}-{}{extension}", target.name()),
+        _ => file_name(open),
+    })
 }
 
 impl Dialogs {
@@ -55,13 +67,48 @@ impl Dialogs {
     }
 
     pub(crate) fn ask(&mut self, question: Question) {
-        (self.question, self.file) = (Some(question), None);
+        self.question = Some(question);
+        self.file = None;
     }
 
-    pub(crate) fn choose_file(&mut self, open: Option<&Path>) {
-        let mut dialog = beside(open);
-        dialog.pick_file();
-        self.file = Some((dialog, Purpose::Open));
+    /// Has dialogs start beside `path`.
+    pub(crate) fn start_beside(&mut self, path: &Path) {
+        self.folder = path.parent().map(PathBuf::from);
+    }
+
+    pub(crate) fn choose(
+        &mut self,
+        purpose: Purpose,
+        browser: Option<&Browser>,
+    ) -> Result<(), Failure> {
+        let mut dialog = FileDialog::new()
+            .default_size([760.0, 400.0])
+            .anchor(Align2::CENTER_CENTER, vec2(0.0, 0.0));
+        if let Some(folder) = &self.folder {
+            dialog = dialog.initial_directory(folder.clone());
+        }
+        match &purpose {
+            Purpose::Open(pick) | Purpose::Mount(pick) | Purpose::Compare(pick) => match pick {
+                Pick::File => dialog.pick_file(),
+                Pick::Folder => dialog.pick_directory(),
+            },
+            Purpose::Write(output) => {
+                dialog = dialog
+                    .default_file_name(&default_name(output, browser.ok_or("nothing is open")?)?);
+                dialog.save_file();
+            }
+        }
+        self.file = Some((dialog, purpose));
+        self.sequel = None;
+        Ok(())
+    }
+
+    pub(crate) fn set_sequel(&mut self, sequel: Option<Leave>) {
+        self.sequel = sequel;
+    }
+
+    pub(crate) fn take_sequel(&mut self) -> Option<Leave> {
+        self.sequel.take()
     }
 
     pub(crate) fn choose_game(&mut self) {
@@ -69,23 +116,6 @@ impl Dialogs {
             self.game.address = lip_stream::live::DEFAULT_ADDRESS.to_string();
         }
         self.asks_for_game = true;
-    }
-
-    /// `open` is the file that is open, or `None` for a game, and `last` the one that was.
-    pub(crate) fn choose_copy(
-        &mut self,
-        open: Option<&Path>,
-        last: Option<&Path>,
-        target: Option<Target>,
-    ) {
-        let open = open.unwrap_or("edits.lip".as_ref());
-        let (stem, extension) = (open.file_stem().unwrap_or_default(), open.extension());
-        let suffix = target.map(|it| format!("-{}", it.name())).unwrap_or_default();
-        let name =
-            format!("{}{suffix}.{}", stem.display(), extension.unwrap_or("lip".as_ref()).display());
-        let mut dialog = beside(last).default_file_name(&name);
-        dialog.save_file();
-        self.file = Some((dialog, Purpose::Save(target)));
     }
 
     /// Returns a question once it has its answer. `file` is the name of what is open.
@@ -103,9 +133,11 @@ impl Dialogs {
         }
         if let Some((dialog, purpose)) = &mut self.file {
             dialog.update(ctx);
-            commands.extend(dialog.take_picked().map(|path| match *purpose {
-                Purpose::Open => Command::Leave(Leave::Open(path)),
-                Purpose::Save(target) => Command::SaveAs(path, target),
+            commands.extend(dialog.take_picked().map(|path| match purpose {
+                Purpose::Open(_) => Command::Leave(Leave::Open(vec![path])),
+                Purpose::Mount(_) => Command::Leave(Leave::Mount(path)),
+                Purpose::Compare(_) => Command::Compare(vec![path]),
+                Purpose::Write(output) => Command::Write(path, output.clone()),
             }));
         }
         self.file.take_if(|(dialog, _)| *dialog.state() != DialogState::Open);
@@ -148,9 +180,13 @@ impl Question {
                     ("Cancel", Answer::Cancel),
                 ],
             ),
-            Self::Overwrite(_) => (
-                format!("Another program has changed {file} since it was opened."),
+            Self::Overwrite(order) => (
+                format!("Another program has changed {} meanwhile.", file_name(&order.path)),
                 &[("Cancel", Answer::Cancel), ("Overwrite it", Answer::Save)],
+            ),
+            Self::ReadOnly(_, path) => (
+                format!("{} is read-only. It may be locked, or not checked out.", path.display()),
+                &[("Cancel", Answer::Cancel), ("Replace it", Answer::Save)],
             ),
         };
         let modal = Modal::new(Id::new("question")).show(ctx, |ui| {

@@ -1,17 +1,20 @@
 //! The control that suits the selected value, and what has been typed into it.
 
-use super::{style, widgets};
+use super::{completion::Completion, controls, style, widgets};
 use crate::{
     browser::{Browser, Selection},
     command::{Browse, Command, Pane},
     document::{Edit, Gesture, Location},
     inspect::{Spot, text},
+    script,
 };
 use egui::{Id, Key, KeyboardShortcut, Modifiers, Response, TextEdit, Ui};
 use lip::{schema::Shape, value::View};
 
 /// A longer text is laid out only on request, since that takes more than a frame.
 const LONG_TEXT: usize = 32 << 10;
+/// How much of a right-to-left text is shown as it reads, below the field in which it is typed.
+const ECHOED_LETTERS: usize = 500;
 
 #[derive(Default)]
 pub(crate) struct Editor {
@@ -31,6 +34,7 @@ struct Draft {
     is_changed: bool,
     is_shown: bool,
     had_focus: bool,
+    completion: Completion,
     edit: fn(String) -> Edit,
 }
 
@@ -56,12 +60,14 @@ impl Editor {
         self.first_widget = self.first_widget.or(widget.enabled().then_some(widget.id));
     }
 
+    /// The keyboard goes back to `home` after an edit.
     pub(super) fn show(
         &mut self,
         ui: &mut Ui,
         browser: &Browser,
         selection: &Selection,
         spot: &Spot<'_>,
+        home: Pane,
         commands: &mut Vec<Command>,
     ) {
         let (inner, version) = (spot.value.innermost(), browser.version);
@@ -73,7 +79,7 @@ impl Editor {
         let mut field = |editor: &mut Self, ui: &mut Ui, edit: fn(String) -> Edit| {
             let is_key = matches!(inner.ty().shape, Shape::Map(_));
             let draft = editor.draft.get_or_insert_with(|| {
-                let names = &browser.document.catalog.names;
+                let names = &browser.document.catalog().names;
                 let text = if is_key { String::new() } else { text::typed(inner, names) };
                 let (location, is_shown) = (selection.location.clone(), text.len() <= LONG_TEXT);
                 Draft {
@@ -83,10 +89,11 @@ impl Editor {
                     is_changed: false,
                     is_shown,
                     had_focus: false,
+                    completion: Completion::default(),
                     edit,
                 }
             });
-            let response = draft.show(ui, &inner.ty().shape, commands);
+            let response = draft.show(ui, browser, &inner.ty().shape, home, commands);
             editor.offer(&response);
         };
         let (mut gesture, mut chosen) = (Gesture::Single, Vec::new());
@@ -99,7 +106,7 @@ impl Editor {
             (View::Integer(_) | View::Float(_), _) => {
                 ui.horizontal(|ui| {
                     field(self, ui, Edit::Typed);
-                    if let Some((slider, edit)) = widgets::slider(ui, inner, spot.range) {
+                    if let Some((slider, edit)) = controls::slider(ui, inner, spot.range) {
                         self.drags += u64::from(
                             !slider.is_pointer_button_down_on() && !slider.drag_stopped(),
                         );
@@ -108,15 +115,15 @@ impl Editor {
                     }
                 });
             }
-            (View::Bool(is_set), _) => chosen.push(widgets::switch(ui, &spot.name(), is_set)),
-            (View::Flags(bits), Shape::Flags(set)) => chosen.extend(widgets::flags(ui, set, bits)),
+            (View::Bool(is_set), _) => chosen.push(controls::switch(ui, &spot.name(), is_set)),
+            (View::Flags(bits), Shape::Flags(set)) => chosen.extend(controls::flags(ui, set, bits)),
             (View::Enum(variant, _), Shape::Enum { variants, .. }) => {
                 let names = || variants.iter().map(|it| &*it.name).collect();
-                chosen.push(widgets::menu(ui, "Variant", &variant.name, names));
+                chosen.push(controls::menu(ui, "Variant", &variant.name, names));
             }
             _ => {}
         }
-        chosen.extend(widgets::wrappers(ui, selection, spot.value));
+        chosen.extend(controls::wrappers(ui, selection, spot.value));
         for (widget, edit) in chosen {
             self.offer(&widget);
             let location = || selection.location.clone();
@@ -126,7 +133,14 @@ impl Editor {
 }
 
 impl Draft {
-    fn show(&mut self, ui: &mut Ui, shape: &Shape, commands: &mut Vec<Command>) -> Response {
+    fn show(
+        &mut self,
+        ui: &mut Ui,
+        browser: &Browser,
+        shape: &Shape,
+        home: Pane,
+        commands: &mut Vec<Command>,
+    ) -> Response {
         if !self.is_shown {
             let button = ui.button(format!("Show all {}", text::size(self.text.len() as u64)));
             self.is_shown = button.clicked();
@@ -140,29 +154,39 @@ impl Draft {
         if has_focus && !self.had_focus && !ui.input(|input| input.pointer.any_down()) {
             widgets::select_all(ui, id);
         }
-        let field = match shape {
-            Shape::Str => TextEdit::multiline(&mut self.text)
-                .desired_rows(1)
-                .desired_width(f32::INFINITY)
-                .return_key(KeyboardShortcut::new(Modifiers::SHIFT, Key::Enter)),
-            Shape::Map(_) => {
-                TextEdit::singleline(&mut self.text).hint_text("The key of a new entry")
-            }
-            Shape::Scalar(_) | Shape::NonZero(_) => {
-                TextEdit::singleline(&mut self.text).desired_width(180.0)
-            }
-            _ => TextEdit::singleline(&mut self.text).desired_width(f32::INFINITY),
-        };
-        let response = ui.add(field.id(id).font(style::MONO));
+        let response =
+            widgets::field(ui, Pane::Editor, &mut self.text, style::MONO, |text| match shape {
+                Shape::Str => TextEdit::multiline(text)
+                    .desired_rows(1)
+                    .desired_width(f32::INFINITY)
+                    .return_key(KeyboardShortcut::new(Modifiers::SHIFT, Key::Enter)),
+                Shape::Map(_) => TextEdit::singleline(text).hint_text("The key of a new entry"),
+                Shape::Scalar(_) | Shape::NonZero(_) => {
+                    TextEdit::singleline(text).desired_width(180.0)
+                }
+                _ => TextEdit::singleline(text).desired_width(f32::INFINITY),
+            });
         self.is_changed |= response.changed();
+        if has_focus && script::has_right_to_left(&self.text) {
+            ui.label(self.text.chars().take(ECHOED_LETTERS).collect::<String>());
+        }
+        let mut is_completed = false;
+        if let Shape::Ref(ty) | Shape::SoftRef(ty) = *shape
+            && self.is_changed
+            && let Some(name) =
+                self.completion.show(ui, browser, ty, &self.text, &response, is_entered)
+        {
+            self.text = name;
+            is_completed = true;
+        }
         let is_left = std::mem::replace(&mut self.had_focus, has_focus) && !has_focus;
         if is_left && ui.input(|input| input.key_pressed(Key::Escape)) {
             // No browser has this version, so the next frame makes a new draft.
             (self.is_changed, self.version) = (false, u64::MAX);
-            commands.push(Command::Focus(Pane::Members));
-        } else if is_entered {
-            commands.push(Command::Focus(Pane::Members));
-        } else if is_left && self.is_changed {
+            commands.push(Command::Focus(home));
+        } else if is_entered || is_completed {
+            commands.push(Command::Focus(home));
+        } else if is_left && self.is_changed && !self.completion.is_hovered() {
             commands.push(Command::Commit);
         }
         response

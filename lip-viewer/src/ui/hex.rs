@@ -2,12 +2,13 @@
 
 use super::{
     list::{List, Look, Sight},
-    style,
+    style, widgets,
 };
 use crate::{
     browser::{Browser, Selection},
     command::{Browse, Command, Pane},
     document::Body,
+    export::Copied,
     inspect::{Role, Spot, owned_bytes, role_at, text},
 };
 use egui::{Align2, Color32, Key, Label, Modifiers, Rect, RichText, StrokeKind, Ui, vec2};
@@ -59,7 +60,7 @@ impl Hex {
         commands: &mut Vec<Command>,
     ) {
         let len = selection.content.bytes().len();
-        ui.add_space(8.0);
+        ui.add_space(2.0);
         heading(ui, browser, selection);
         egui::Panel::bottom("legend").frame(style::inner_frame()).show_separator_line(false).show(
             ui,
@@ -94,6 +95,7 @@ impl Hex {
             }
         }
         commands.extend(grid.keys().map(Command::from));
+        commands.extend(grid.sight.is_copied().then_some(Command::Copy(Copied::Bytes)));
     }
 }
 
@@ -124,6 +126,7 @@ impl Grid<'_> {
             look,
         );
         let response = self.sight.button(ui, rect, (row, 0), || format!("Bytes from {first:#x}"));
+        response.context_menu(|ui| widgets::copy_menu(ui, Copied::Value, commands));
         let at = response.interact_pointer_pos().or(response.hover_pos());
         let is_there = |&offset: &usize| {
             self.cells(offset).iter().any(|cell| at.is_some_and(|at| cell.contains(at)))
@@ -131,7 +134,7 @@ impl Grid<'_> {
         let Some(offset) = self.bytes_of(row).find(is_there) else { return };
         if response.double_clicked() && self.selected.contains(&offset) {
             commands.push(Browse::Follow(self.selection.location.address.clone()).into());
-        } else if response.clicked() {
+        } else if response.clicked() || response.secondary_clicked() {
             commands.push(Browse::Byte(offset).into());
         }
         response.on_hover_text_at_pointer(describe(self.selection, offset));

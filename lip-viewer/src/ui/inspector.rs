@@ -3,32 +3,37 @@
 use super::{editor::Editor, style};
 use crate::{
     browser::{Browser, Selection},
-    command::{Browse, Command},
+    command::{Browse, Command, Pane},
     document::Edit,
     inspect::{Link, Spot, owned_bytes, part_count, text},
 };
 use egui::{Label, RichText, ScrollArea, Ui};
-use lip::{
-    schema::Shape,
-    value::{OwnedValue, View},
-};
+use lip::{schema::Shape, value::View};
 
 pub(super) fn show(
     ui: &mut Ui,
     browser: &Browser,
     selection: &Selection,
-    item: &OwnedValue,
     editor: &mut Editor,
+    home: Pane,
     commands: &mut Vec<Command>,
 ) {
-    let spot = Spot::at(item.root(), &selection.location.address);
+    let Some((item, spot)) = selection.content.value().zip(selection.spot()) else {
+        return ui.take_available_space();
+    };
     ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
         let path = RichText::new(spot.full_path(item.root())).font(style::MONO).strong();
-        ui.add(Label::new(path).wrap());
-        ui.weak(facts(browser, &spot).join("  ·  "));
-        let is_intact = selection.content.fault.is_none() && browser.document.damage.is_none();
-        let is_editable = is_intact && !spot.read_only;
-        ui.add_enabled_ui(is_editable, |ui| editor.show(ui, browser, selection, &spot, commands));
+        ui.horizontal_wrapped(|ui| {
+            ui.add(Label::new(path).wrap());
+            ui.weak(facts(browser, &spot).join("  ·  "));
+        });
+        let is_editable = browser.is_intact() && !spot.read_only;
+        ui.add_enabled_ui(is_editable, |ui| {
+            editor.show(ui, browser, selection, &spot, home, commands)
+        });
+        if browser.dangles(spot.value, selection.location.key) {
+            ui.colored_label(ui.visuals().error_fg_color, "The build has no such item.");
+        }
         let actions: Vec<_> = actions(&spot).filter(|_| is_editable).collect();
         let has_buttons = spot.link().is_some() || !actions.is_empty();
         let buttons = |ui: &mut Ui| {
@@ -59,12 +64,14 @@ fn facts(browser: &Browser, spot: &Spot<'_>) -> Vec<String> {
     let place = |range: std::ops::Range<usize>| {
         format!("{} at {:#x}", text::count(range.len(), "byte"), range.start)
     };
-    let mut facts = vec![value.ty().name.clone(), place(value.range())];
+    let ty = (!spot.address.is_empty()).then(|| value.ty().name.clone());
+    let mut facts: Vec<_> = ty.into_iter().chain([place(value.range())]).collect();
     facts.extend(owned_bytes(value).map(|range| format!("owns {}", place(range))));
     facts.extend(matches!(value.view(), View::Poly(_)).then(|| format!("a {}", inner.ty().name)));
     if let Some(entry) = browser.entry().filter(|_| spot.address.is_empty()) {
         facts.extend(entry.class.map(|class| format!("{class} memory")));
-        facts.extend(entry.unit.as_ref().map(|unit| format!("in {unit}")));
+        let mounts = &browser.document.catalog().mounts;
+        facts.extend(mounts.get(entry.mount).map(|mount| format!("from {mount}")));
         facts.push(format!("id {}", entry.key.id));
     }
     facts.extend(spot.read_only.then(|| "read-only".into()));
@@ -104,7 +111,13 @@ fn docs<'a>(spot: &Spot<'a>) -> impl Iterator<Item = &'a str> {
     all.into_iter().flatten().map(String::as_str).filter(|doc| !doc.is_empty())
 }
 
-/// Joins the lines of each paragraph, which were broken for the width of source code.
+/// Joins the lines of each paragraph, which were broken for the width of source code, and leaves
+/// out the markup of links to Rust's items.
 fn reflow(doc: &str) -> String {
+    let mut pieces = doc.split("`](");
+    let first = pieces.next().unwrap_or_default().to_string();
+    let after_links = pieces.map(|piece| piece.split_once(')').map_or(piece, |(_, rest)| rest));
+    let doc =
+        after_links.fold(first, |doc, rest| doc + "`" + rest).replace("[`", "`").replace("`]", "`");
     doc.split("\n\n").map(|paragraph| paragraph.replace('\n', " ")).collect::<Vec<_>>().join("\n")
 }

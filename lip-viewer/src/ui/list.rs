@@ -2,18 +2,17 @@
 //!
 //! egui's scroll areas count pixels in an `f32`, which cannot tell a million rows apart.
 
+pub(super) use super::look::Look;
 use super::style;
 use crate::command::Pane;
 use egui::{
-    Align, Color32, EventFilter, FontId, Key, Modifiers, Painter, Rangef, Rect, Response, Sense,
-    StrokeKind, Ui, WidgetInfo, WidgetType, pos2,
-    text::{LayoutJob, TextWrapping},
-    vec2,
+    Color32, CursorIcon, Event, EventFilter, Key, Modifiers, Painter, Rangef, Rect, Response,
+    Sense, Shape, Stroke, StrokeKind, Ui, WidgetInfo, WidgetType, vec2,
 };
 use std::ops::Range;
 
 pub(super) const ROW_HEIGHT: f32 = 19.0;
-const BAR_WIDTH: f32 = 10.0;
+pub(super) const BAR_WIDTH: f32 = 10.0;
 const SHORTEST_THUMB: f32 = 24.0;
 
 #[derive(Default)]
@@ -22,6 +21,48 @@ pub(super) struct List {
     top: f64,
     /// What [`follow`](Self::follow) last saw.
     moves: u64,
+}
+
+/// The row that the keyboard is on, in a list whose rows are no selection.
+#[derive(Default)]
+pub(super) struct Cursor {
+    pub(super) row: Option<usize>,
+    moves: u64,
+}
+
+impl Cursor {
+    /// Also scrolls there.
+    pub(super) fn move_to(&mut self, row: Option<usize>) {
+        self.row = row;
+        self.moves += 1;
+    }
+}
+
+/// Where the rows of an outline start. Levels stay apart however narrow the column is.
+pub(super) struct Indent {
+    left: f32,
+    step: f32,
+    /// Levels above this one take no room.
+    least: usize,
+}
+
+impl Indent {
+    const STEP: f32 = 13.0;
+    /// The room that a name keeps.
+    const NAME: f32 = 70.0;
+
+    /// For the rows in sight, which have these `depths`.
+    pub(super) fn within(xs: Rangef, depths: impl Iterator<Item = usize> + Clone) -> Self {
+        let (room, deepest) = (xs.span() - Self::NAME, depths.clone().max().unwrap_or(0));
+        let fits = deepest as f32 * Self::STEP <= room;
+        let least = if fits { 0 } else { depths.min().unwrap_or(0) };
+        let step = (room / (deepest - least).max(1) as f32).clamp(3.0, Self::STEP);
+        Self { left: xs.min - 3.0, step, least }
+    }
+
+    fn x(&self, depth: usize) -> f32 {
+        self.left + depth.saturating_sub(self.least) as f32 * self.step
+    }
 }
 
 /// A list in the frame that is being drawn.
@@ -45,6 +86,24 @@ impl List {
             let is_far = (nearest - self.top).abs() > 2.0;
             self.top = if is_far { (row - page / 3.0).floor() } else { nearest };
         }
+    }
+
+    /// As [`show`](Self::show), with a cursor that the keys move.
+    pub(super) fn show_with(
+        &mut self,
+        ui: &mut Ui,
+        pane: Pane,
+        len: usize,
+        cursor: &mut Cursor,
+    ) -> Sight {
+        cursor.row.take_if(|row| *row >= len);
+        self.follow(ui, cursor.moves, || cursor.row);
+        let sight = self.show(ui, pane, len);
+        if let Some(row) = sight.moved_from(cursor.row) {
+            cursor.move_to(Some(row));
+            ui.ctx().request_repaint();
+        }
+        sight
     }
 
     /// Takes all the room that is left in `ui`.
@@ -119,13 +178,13 @@ impl Sight {
         &self,
         ui: &Ui,
         rect: Rect,
-        number: (usize, u8),
+        number: (usize, usize),
         label: impl Fn() -> String,
     ) -> Response {
         let id = self.response.id.with((number.0 - self.rows.start, number.1));
         let response = ui.interact(rect.intersect(self.area), id, Sense::CLICK);
         response.widget_info(|| WidgetInfo::labeled(WidgetType::Button, true, label()));
-        if response.clicked() {
+        if response.clicked() || response.secondary_clicked() {
             self.response.request_focus();
         }
         response
@@ -152,15 +211,54 @@ impl Sight {
 
     /// One line of text in a row, cut to fit between `xs`.
     pub(super) fn cell(&self, row: usize, xs: impl Into<Rangef>, text: &str, look: Look) -> Rect {
-        let xs = xs.into();
-        let mut job = LayoutJob::simple_singleline(text.into(), look.font, look.colour);
-        job.wrap = TextWrapping::truncate_at_width(xs.span().max(0.0));
-        let galley = self.painter.layout_job(job);
-        let x = xs.min + (xs.span() - galley.size().x) * look.align.to_factor();
-        let corner = pos2(x, self.rect(row).center().y - galley.size().y / 2.0);
-        let rect = Rect::from_min_size(corner, galley.size());
-        self.painter.galley(corner, galley, look.colour);
-        rect
+        look.paint(&self.painter, Rect::from_x_y_ranges(xs.into(), self.rect(row).y_range()), text)
+    }
+
+    /// Draws the lines down from the rows above, and for a row with others below it the triangle that
+    /// opens it. Returns where its text starts, and whether the triangle was clicked.
+    pub(super) fn twister(
+        &self,
+        ui: &Ui,
+        row: usize,
+        indent: &Indent,
+        depth: usize,
+        is_open: Option<bool>,
+        name: impl Fn() -> String,
+    ) -> (f32, bool) {
+        let (ys, colour) = (self.rect(row).y_range(), ui.visuals().weak_text_color());
+        for above in (indent.least..depth).take(64) {
+            let x = indent.x(above) + Indent::STEP / 2.0;
+            self.painter.vline(x, ys, (1.0, colour.gamma_multiply(0.2)));
+        }
+        let rect = Rect::from_x_y_ranges(indent.x(depth)..=indent.x(depth) + Indent::STEP, ys);
+        let Some(is_open) = is_open else { return (rect.right() + 1.0, false) };
+        let points = [vec2(-2.5, -4.0), vec2(3.5, 0.0), vec2(-2.5, 4.0)];
+        let points = points.map(|it| rect.center() + if is_open { it.yx() } else { it });
+        self.painter.add(Shape::convex_polygon(points.into(), colour, Stroke::NONE));
+        let label = || format!("Toggle {}", name());
+        (
+            rect.right() + 1.0,
+            self.button(ui, rect.expand2(vec2(2.0, 0.0)), (row, 1), label).clicked(),
+        )
+    }
+
+    /// Makes the text at `rect` a link, and returns whether that was clicked.
+    pub(super) fn link(&self, ui: &Ui, row: usize, rect: Rect, name: impl Fn() -> String) -> bool {
+        let link = self.button(ui, rect, (row, 2), || format!("Follow {}", name()));
+        if link.hovered() {
+            self.painter.hline(rect.x_range(), rect.bottom(), (1.0, ui.visuals().hyperlink_color));
+        }
+        link.on_hover_cursor(CursorIcon::PointingHand).clicked()
+    }
+
+    /// Draws a bar at the left of `rect`, so that the mark does not depend on colour alone.
+    pub(super) fn mark_as_edited(&self, ui: &Ui, rect: Rect) {
+        self.painter.rect_filled(rect.with_max_x(rect.left() + 3.0), 0, style::edited(ui));
+    }
+
+    /// Whether the user has asked to copy while the list had the keyboard.
+    pub(super) fn is_copied(&self) -> bool {
+        self.response.has_focus() && self.response.ctx.input(|it| it.events.contains(&Event::Copy))
     }
 
     /// Whether `key` was pressed while the list had the keyboard.
@@ -186,26 +284,5 @@ impl Sight {
         let by: isize = steps.map(|(key, step)| presses(key) as isize * step).sum();
         let to = row.map_or(-1, |row| row as isize) + by;
         (by != 0 && all > 0).then(|| to.clamp(0, all - 1) as usize)
-    }
-}
-
-/// How a cell's text is drawn.
-pub(super) struct Look {
-    font: FontId,
-    colour: Color32,
-    align: Align,
-}
-
-impl Look {
-    pub(super) fn text(colour: Color32) -> Self {
-        Self { font: style::TEXT, colour, align: Align::Min }
-    }
-
-    pub(super) fn mono(colour: Color32) -> Self {
-        Self { font: style::MONO, ..Self::text(colour) }
-    }
-
-    pub(super) fn right(self) -> Self {
-        Self { align: Align::Max, ..self }
     }
 }

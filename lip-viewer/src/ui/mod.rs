@@ -1,6 +1,9 @@
 //! The views, and where each lies in the window.
 
-mod bars;
+mod banners;
+mod columns;
+mod completion;
+mod controls;
 mod dialogs;
 mod editor;
 mod hex;
@@ -8,100 +11,192 @@ mod inspector;
 mod items;
 mod layouts;
 mod list;
+mod lists;
+mod look;
 mod memory;
+mod menus;
 mod preview;
-mod referrers;
+mod recent;
+mod report;
+mod sides;
+mod size_map;
 mod sizes;
+mod status;
 mod style;
+mod table;
 mod tree;
+mod value_cell;
 mod widgets;
 
-pub(crate) use bars::{Notice, menu_bar, shortcuts, status_bar, welcome};
 pub(crate) use dialogs::{Answer, Dialogs, Question};
+pub(crate) use menus::{menu_bar, shortcuts};
+pub(crate) use recent::{remember, welcome};
+pub(crate) use sides::toggle;
+pub(crate) use status::{Notice, status_bar};
 pub(crate) use style::install as install_style;
 
 use crate::{
+    answers::{References, Storage},
     browser::{Browser, Selection},
-    command::{Command, Pane},
-    document::{Body, Place},
+    command::{Command, Pane, Side},
 };
-use egui::{CentralPanel, Panel, RichText, Ui};
+use egui::{CentralPanel, Context, Panel, Ui};
+use report::ReportView;
+use std::path::PathBuf;
 
-const AWAITED: &str = "Waiting for the game…";
+const TABS: [(Pane, &str); 9] = [
+    (Pane::Members, "Members"),
+    (Pane::Table, "Table"),
+    (Pane::Preview, "Preview"),
+    (Pane::References, "References"),
+    (Pane::SizeMap, "Size map"),
+    (Pane::Storage, "Storage"),
+    (Pane::Sizes, "Sizes"),
+    (Pane::Layout, "Layout"),
+    (Pane::Memory, "Memory"),
+];
 
-#[derive(Clone, Copy, Default, PartialEq)]
-enum Tab {
-    #[default]
-    Members,
-    Sizes,
-    Layout,
-    Memory,
-}
-
-#[derive(Default)]
 pub(crate) struct Views {
     pub(crate) editor: editor::Editor,
     items: items::Items,
-    referrers: referrers::Referrers,
     tree: tree::Tree,
     hex: hex::Hex,
+    table: table::TableView,
     preview: preview::Preview,
+    references: ReportView<References>,
+    size_map: size_map::SizeMapView,
+    storage: ReportView<Storage>,
     sizes: sizes::Sizes,
     layouts: layouts::Layouts,
     memory: memory::MemoryMap,
-    tab: Tab,
-    /// What gets the keyboard with the next frame.
-    focus: Option<Pane>,
+    lists: lists::Lists,
+    /// One of the [`TABS`].
+    tab: Pane,
+    /// What gets the keyboard as soon as it is there, and for how many more frames it may.
+    focus: Option<(Pane, u32)>,
+}
+
+impl Default for Views {
+    fn default() -> Self {
+        let (editor, items, tree, hex, table, preview, references) = Default::default();
+        let (size_map, storage, sizes, layouts, memory, lists, focus) = Default::default();
+        Self {
+            editor,
+            items,
+            tree,
+            hex,
+            table,
+            preview,
+            references,
+            size_map,
+            storage,
+            sizes,
+            layouts,
+            memory,
+            lists,
+            tab: Pane::Members,
+            focus,
+        }
+    }
 }
 
 impl Views {
-    /// Turns to the tab that has `pane`.
-    pub(crate) fn show_pane(&mut self, pane: Pane) {
-        match pane {
-            Pane::GoTo | Pane::Members | Pane::Editor => self.tab = Tab::Members,
-            Pane::Sizes => self.tab = Tab::Sizes,
-            _ => {}
+    /// Turns to a tab that shows the selected member.
+    pub(crate) fn show_selection(&mut self) {
+        if self.tab != Pane::Table {
+            self.tab = Pane::Members;
         }
     }
 
-    pub(crate) fn focus(&mut self, pane: Pane) {
-        self.show_pane(pane);
-        self.focus = Some(pane);
+    /// Turns to the tab that has `pane`, and unhides it.
+    pub(crate) fn show_pane(&mut self, ctx: &Context, pane: Pane) {
+        match pane {
+            Pane::Search | Pane::Items => sides::set(ctx, Side::Items, true),
+            Pane::GoTo => self.tab = Pane::Members,
+            Pane::Editor => {
+                self.show_selection();
+                sides::set(ctx, Side::Inspector, true);
+            }
+            Pane::Bytes => {
+                self.tab = Pane::Members;
+                sides::set(ctx, Side::Bytes, true);
+            }
+            Pane::Mounts | Pane::Problems | Pane::Changes | Pane::Found => {
+                self.lists.tab = pane;
+                sides::set(ctx, Side::Lists, true);
+            }
+            tab => self.tab = tab,
+        }
     }
 
-    /// Drops all that was worked out from the document, and keeps the search and the tab.
-    pub(crate) fn forget_document(&mut self) {
-        *self = Self { items: self.items.search_again(), tab: self.tab, ..Self::default() };
+    pub(crate) fn focus(&mut self, ctx: &Context, pane: Pane) {
+        self.show_pane(ctx, pane);
+        self.focus_if_shown(pane);
+    }
+
+    pub(crate) fn focus_if_shown(&mut self, pane: Pane) {
+        /// A job may first have to work out what the pane shows.
+        const FRAMES: u32 = 8;
+        self.focus = Some((pane, FRAMES));
+    }
+
+    pub(crate) fn compare(&mut self, ctx: &Context, earlier: Vec<PathBuf>) {
+        self.lists.earlier = earlier;
+        self.show_pane(ctx, Pane::Changes);
+    }
+
+    pub(crate) fn search_values(&mut self, ctx: &Context, browser: &Browser) {
+        match self.items.search() {
+            "" => self.focus(ctx, Pane::Search),
+            text => {
+                self.lists.search(browser, text);
+                self.show_pane(ctx, Pane::Found);
+            }
+        }
+    }
+
+    pub(crate) fn map_load_list(&mut self, ctx: &Context, name: String) {
+        self.size_map.show_load_list(name);
+        self.show_pane(ctx, Pane::SizeMap);
+    }
+
+    /// Keeps what the user has chosen, and nothing that was worked out from the document.
+    pub(crate) fn for_another_document(&self) -> Self {
+        let (items, lists) = (self.items.search_again(), self.lists.compare_again());
+        Self { items, lists, tab: self.tab, ..Self::default() }
     }
 
     pub(crate) fn show(&mut self, ui: &mut Ui, browser: &Browser, commands: &mut Vec<Command>) {
         // What is in the window already gets the keyboard at once, so that no key is lost.
         self.give_focus(ui, |pane| pane != Pane::Editor);
-        let width = ui.available_width();
-        Panel::left("items").default_size(320.0).size_range(200.0..=width / 3.0).show(ui, |ui| {
-            let referrers = Panel::bottom("referrers").resizable(true).default_size(140.0);
-            referrers
-                .frame(style::inner_frame())
-                .show(ui, |ui| self.referrers.show(ui, browser, commands));
-            self.items.show(ui, browser, commands);
-        });
-        if let Some(selection) = &browser.selection {
-            let bytes = Panel::right("bytes").default_size(hex::WIDTH);
-            bytes.size_range(hex::NARROW_WIDTH..=(width * 0.4).max(hex::NARROW_WIDTH)).show(
-                ui,
-                |ui| {
-                    self.preview.show(ui, browser, selection);
-                    self.hex.show(ui, browser, selection, commands);
-                },
-            );
+        let (width, height) = (ui.available_width(), ui.available_height());
+        if sides::is_shown(ui.ctx(), Side::Lists) {
+            let lists = Panel::bottom("lists").resizable(true).default_size(height * 0.33);
+            lists
+                .size_range(90.0..=height * 0.8)
+                .show(ui, |ui| self.lists.show(ui, browser, commands));
         }
-        CentralPanel::default_margins().show(ui, |ui| self.centre(ui, browser, commands));
+        if sides::is_shown(ui.ctx(), Side::Items) {
+            let items = Panel::left("items").default_size((width * 0.27).min(380.0));
+            items
+                .size_range(180.0..=width * 0.45)
+                .show(ui, |ui| self.items.show(ui, browser, commands));
+        }
+        let shows_bytes = self.tab == Pane::Members && sides::is_shown(ui.ctx(), Side::Bytes);
+        if let Some(selection) = &browser.selection {
+            self.right_side(ui, browser, selection, shows_bytes, commands);
+        }
+        CentralPanel::default_margins().show(ui, |ui| {
+            self.tabs(ui, browser);
+            banners::show(ui, browser);
+            self.centre(ui, browser, shows_bytes, commands);
+        });
         self.give_focus(ui, |_| true);
-        self.focus = None;
+        self.focus = self.focus.and_then(|(pane, frames)| Some((pane, frames.checked_sub(1)?)));
     }
 
     fn give_focus(&mut self, ui: &Ui, is_due: impl Fn(Pane) -> bool) {
-        let Some(pane) = self.focus.filter(|&pane| is_due(pane)) else { return };
+        let Some((pane, _)) = self.focus.filter(|&(pane, _)| is_due(pane)) else { return };
         let id = if pane == Pane::Editor { self.editor.first_widget() } else { Some(pane.id()) };
         if let Some(id) = id.filter(|&id| ui.ctx().read_response(id).is_some()) {
             ui.memory_mut(|memory| memory.request_focus(id));
@@ -113,77 +208,121 @@ impl Views {
         }
     }
 
-    fn centre(&mut self, ui: &mut Ui, browser: &Browser, commands: &mut Vec<Command>) {
-        ui.horizontal(|ui| {
-            ui.selectable_value(&mut self.tab, Tab::Members, "Members");
-            ui.selectable_value(&mut self.tab, Tab::Sizes, "Sizes");
-            ui.selectable_value(&mut self.tab, Tab::Layout, "Layout");
-            if browser.document.news().is_some() {
-                ui.selectable_value(&mut self.tab, Tab::Memory, "Memory");
+    fn right_side(
+        &mut self,
+        ui: &mut Ui,
+        browser: &Browser,
+        selection: &Selection,
+        shows_bytes: bool,
+        commands: &mut Vec<Command>,
+    ) {
+        let shows_preview = matches!(self.tab, Pane::Members | Pane::References | Pane::Storage)
+            && sides::is_shown(ui.ctx(), Side::Preview)
+            && self.preview.has_subject(browser, selection);
+        if !shows_bytes && !shows_preview {
+            return;
+        }
+        let widest = (ui.available_width() * 0.5).max(hex::NARROW_WIDTH);
+        let width = if ui.available_width() > 2.2 * hex::WIDTH { hex::WIDTH } else { 380.0 };
+        let panel = Panel::right("right").default_size(width);
+        panel.size_range(hex::NARROW_WIDTH..=widest).show(ui, |ui| {
+            ui.add_space(6.0);
+            if shows_bytes && shows_preview {
+                let preview = Panel::top("preview").resizable(true).frame(egui::Frame::NONE);
+                let height = ui.available_height();
+                preview.default_size(height * 0.55).size_range(120.0..=height - 80.0).show(
+                    ui,
+                    |ui| {
+                        self.preview.show(ui, browser, selection, commands);
+                    },
+                );
             }
-            if let Some(selection) = &browser.selection {
-                self.tree.go_to_field(ui, selection, commands);
+            match shows_bytes {
+                true => self.hex.show(ui, browser, selection, commands),
+                false => self.preview.show(ui, browser, selection, commands),
             }
         });
-        banners(ui, browser);
-        let news = browser.document.news();
-        if let Some(memory) =
-            news.and_then(|it| it.memory.as_ref()).filter(|_| self.tab == Tab::Memory)
-        {
+    }
+
+    fn tabs(&mut self, ui: &mut Ui, browser: &Browser) {
+        ui.horizontal_wrapped(|ui| {
+            ui.spacing_mut().item_spacing.x = 2.0;
+            ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
+            for (tab, label) in TABS {
+                if tab != Pane::Memory || browser.document.news().is_some() {
+                    ui.selectable_value(&mut self.tab, tab, label);
+                }
+            }
+        });
+    }
+
+    fn centre(
+        &mut self,
+        ui: &mut Ui,
+        browser: &Browser,
+        shows_bytes: bool,
+        commands: &mut Vec<Command>,
+    ) {
+        let document = &browser.document;
+        let memory = document.news().and_then(|news| news.memory.as_ref());
+        if let Some(memory) = memory.filter(|_| self.tab == Pane::Memory) {
             let selected = browser.entry().map(|entry| entry.key);
-            return self.memory.show(ui, memory, &browser.document.catalog, selected, commands);
+            return self.memory.show(ui, memory, document.catalog(), selected, commands);
         }
         let Some(selection) = &browser.selection else {
-            let is_awaited = news.is_some_and(|news| news.catalog.is_none());
-            ui.weak(if is_awaited { AWAITED } else { "There are no items." });
+            let is_awaited = document.news().is_some_and(|news| news.catalog.is_none());
+            ui.weak(if is_awaited { banners::AWAITED } else { "There are no items." });
             return;
         };
+        let (snapshot, item) = (document.snapshot.clone(), selection.location.key);
         match (self.tab, selection.content.value()) {
-            (Tab::Sizes, _) => self.sizes.show(ui, browser, selection, commands),
-            (_, None) => drop(ui.weak(why_no_members(selection))),
-            (Tab::Layout, Some(item)) => self.layouts.show(ui, item, selection),
-            (Tab::Members | Tab::Memory, Some(item)) => {
-                let panel = Panel::bottom("inspector").resizable(true).default_size(200.0);
-                panel.frame(style::inner_frame()).show(ui, |ui| {
-                    inspector::show(ui, browser, selection, item, &mut self.editor, commands);
-                });
-                self.tree.show(ui, browser, selection, item, commands);
+            (Pane::Preview, _) => self.preview.show(ui, browser, selection, commands),
+            (Pane::References, _) => {
+                if let Some(links) = widgets::links(ui, browser, commands) {
+                    let topic = References { snapshot, links, item };
+                    self.references.show(ui, self.tab, browser, topic, commands);
+                }
+            }
+            (Pane::SizeMap, _) => self.size_map.show(ui, browser, item, commands),
+            (Pane::Storage, _) => {
+                let topic =
+                    Storage { snapshot, damage: document.survey.findings.damage.clone(), item };
+                self.storage.show(ui, self.tab, browser, topic, commands);
+            }
+            (Pane::Sizes, _) => self.sizes.show(ui, browser, selection),
+            (Pane::Layout, Some(value)) => self.layouts.show(ui, value, selection),
+            (Pane::Table, _) => {
+                self.inspector(ui, browser, selection, commands);
+                self.table.show(ui, browser, selection, commands);
+            }
+            (_, Some(value)) => {
+                self.tree.go_to_field(ui, selection, commands);
+                self.inspector(ui, browser, selection, commands);
+                self.tree.show(ui, browser, selection, value, commands);
+            }
+            (_, None) => {
+                self.tree.go_to_field(ui, selection, commands);
+                ui.weak(banners::why_no_members(browser, selection));
+                if !shows_bytes {
+                    self.hex.show(ui, browser, selection, commands);
+                }
             }
         }
     }
-}
 
-/// Says what is wrong with the file or the game, and with the item.
-fn banners(ui: &mut Ui, browser: &Browser) {
-    let shows_it = browser.entry().is_some_and(|entry| entry.place == Place::Damage);
-    let of_file = browser.document.damage.as_ref().filter(|_| !shows_it);
-    let of_item =
-        browser.selection.as_ref().and_then(|it| Some(&it.content.fault.as_ref()?.message));
-    let of_game =
-        browser.document.news().and_then(|it| it.trouble.as_ref().or(it.refusal.as_ref()));
-    let of_item = of_item.filter(|&message| Some(message) != of_game);
-    let colour = ui.visuals().error_fg_color;
-    for message in
-        [of_file, of_game, of_item, browser.document.catalog.warning.as_ref()].into_iter().flatten()
-    {
-        let frame =
-            egui::Frame::new().fill(colour.gamma_multiply(0.12)).inner_margin(6).corner_radius(4);
-        frame.show(ui, |ui| {
-            ui.set_width(ui.available_width());
-            ui.label(RichText::new(message).color(colour));
-        });
-    }
-}
-
-fn why_no_members(selection: &Selection) -> &'static str {
-    match (&selection.content.body, &selection.content.fault) {
-        (Body::Raw(_), _) => "A raw file has bytes, but no members.",
-        (Body::Awaited, _) => AWAITED,
-        (_, Some(fault)) if fault.bytes.is_empty() => "No members can be read.",
-        (_, Some(_)) => "No members can be read. The bytes at fault are marked in red.",
-        (_, None) => {
-            "This unit is stripped of its schema. To see members, put a file from `Schema::save` \
-             beside it, called types.schema."
+    fn inspector(
+        &mut self,
+        ui: &mut Ui,
+        browser: &Browser,
+        selection: &Selection,
+        commands: &mut Vec<Command>,
+    ) {
+        if sides::is_shown(ui.ctx(), Side::Inspector) {
+            let height = ui.available_height();
+            let panel = Panel::bottom("inspector").resizable(true).default_size(height * 0.25);
+            panel.size_range(40.0..=height * 0.6).frame(style::inner_frame()).show(ui, |ui| {
+                inspector::show(ui, browser, selection, &mut self.editor, self.tab, commands);
+            });
         }
     }
 }

@@ -1,13 +1,16 @@
 //! Where the bytes go: by type of item, and by member with the padding.
 
 use super::{
-    list::{List, Look},
-    style,
+    list::{Cursor, List, Look},
+    style, widgets,
 };
 use crate::{
+    Failure,
     browser::{Browser, Selection},
-    command::{Command, Pane},
+    command::Pane,
+    document::{Key, Place, Snapshot},
     inspect::{Tally, text},
+    jobs::{Derived, Progress},
 };
 use egui::{Rect, Ui};
 
@@ -19,6 +22,9 @@ enum Scope {
     Types,
 }
 
+/// For one item it also has that one's key, and the browser's version.
+type Query = (Scope, Snapshot, Option<(Key, u64)>);
+
 struct Row {
     name: String,
     bytes: u64,
@@ -28,44 +34,35 @@ struct Row {
 #[derive(Default)]
 pub(super) struct Sizes {
     scope: Scope,
-    rows: Vec<Row>,
-    /// What the rows were worked out from: also the browser's version, and a number of items.
-    basis: Option<(Scope, u64, usize)>,
+    rows: Derived<Query, Vec<Row>>,
     list: List,
-    /// The row that the keyboard is on, and how often it has moved.
-    cursor: (Option<usize>, u64),
+    cursor: Cursor,
 }
 
 impl Sizes {
-    pub(super) fn show(
-        &mut self,
-        ui: &mut Ui,
-        browser: &Browser,
-        selection: &Selection,
-        commands: &mut Vec<Command>,
-    ) {
+    pub(super) fn show(&mut self, ui: &mut Ui, browser: &Browser, selection: &Selection) {
         ui.horizontal_wrapped(|ui| {
             ui.radio_value(&mut self.scope, Scope::Item, "This item");
             ui.radio_value(&mut self.scope, Scope::Members, "All items by member");
             ui.radio_value(&mut self.scope, Scope::Types, "All items by type");
         });
         let document = &browser.document;
-        let items = match self.scope {
-            Scope::Item => 0,
-            Scope::Members
-                if super::widgets::offer_survey(ui, browser, "Read all items", commands) =>
-            {
-                return;
-            }
-            Scope::Members => document.survey.findings().unread,
-            Scope::Types => document.catalog.entries().len(),
+        let item = (self.scope == Scope::Item).then_some((selection.location.key, browser.version));
+        let input = (self.scope, document.snapshot.clone(), item);
+        self.rows.update(
+            &document.jobs,
+            "Counting bytes",
+            input,
+            |(scope, snapshot, item), progress| {
+                scope.rows(snapshot, item.map(|(key, _)| key), progress)
+            },
+        );
+        let is_of_scope = self.rows.input().is_some_and(|input| input.0 == self.scope);
+        let Some(rows) = widgets::value_or_error(ui, &self.rows).filter(|_| is_of_scope) else {
+            return;
         };
-        let basis = Some((self.scope, browser.version, items));
-        if self.basis != basis {
-            (self.basis, self.rows) = (basis, self.scope.rows(browser, selection));
-        }
-        let total: u64 = self.rows.iter().map(|row| row.bytes).sum();
-        let padding: u64 = self.rows.iter().map(|row| row.padding).sum();
+        let total = rows.iter().map(|row| row.bytes).fold(0, u64::saturating_add);
+        let padding: u64 = rows.iter().map(|row| row.padding).sum();
         let percent = |bytes: u64| format!("{:.1}%", 100.0 * bytes as f64 / total.max(1) as f64);
         ui.label(match self.scope {
             Scope::Types => format!("{} in memory", text::size(total)),
@@ -77,15 +74,12 @@ impl Sizes {
             ),
         });
 
-        self.list.follow(ui, self.cursor.1, || self.cursor.0);
-        let sight = self.list.show(ui, Pane::Sizes, self.rows.len());
+        let sight = self.list.show_with(ui, Pane::Sizes, rows.len(), &mut self.cursor);
         let (left, right) = (sight.area.left() + 5.0, sight.area.right() - 2.0);
         let (strong, weak) = (ui.visuals().text_color(), ui.visuals().weak_text_color());
-        for (number, row) in
-            self.rows.iter().enumerate().take(sight.rows.end).skip(sight.rows.start)
-        {
+        for (number, row) in rows.iter().enumerate().take(sight.rows.end).skip(sight.rows.start) {
             let label = || format!("{}: {} bytes, {} of padding", row.name, row.bytes, row.padding);
-            sight.row(ui, number, self.cursor.0 == Some(number), label);
+            sight.row(ui, number, self.cursor.row == Some(number), label);
             let bar = |bytes: u64, colour| {
                 let rect = sight.rect(number).shrink(1.0);
                 let width = rect.width() * bytes as f32 / total.max(1) as f32;
@@ -95,7 +89,7 @@ impl Sizes {
             let tint = |hue| ui.visuals().extreme_bg_color.lerp_to_gamma(style::hue(ui, hue), 0.3);
             bar(row.bytes, tint(0));
             bar(row.padding, tint(5));
-            sight.cell(number, left..=right - 235.0, &row.name, Look::mono(strong));
+            sight.cell(number, left..=right - 235.0, &row.name, Look::mono(strong).keeping_ends());
             if row.padding > 0 {
                 let padding = format!("{} padding", text::size(row.padding));
                 sight.cell(
@@ -113,33 +107,41 @@ impl Sizes {
             );
             sight.cell(number, left..=right, &percent(row.bytes), Look::text(weak).right());
         }
-        if let Some(row) = sight.moved_from(self.cursor.0) {
-            self.cursor = (Some(row), self.cursor.1 + 1);
-            ui.ctx().request_repaint();
-        }
     }
 }
 
 impl Scope {
-    fn rows(self, browser: &Browser, selection: &Selection) -> Vec<Row> {
-        let of_tally = |tally: &Tally| {
-            let rows = tally.rows().into_iter();
-            rows.map(|(name, share)| Row { name, bytes: share.bytes, padding: share.padding })
-                .collect()
-        };
-        match self {
-            Self::Item => of_tally(&selection.content.value().map(Tally::of).unwrap_or_default()),
-            Self::Members => of_tally(&browser.document.survey.findings().tally),
-            Self::Types => {
-                let types = browser.document.catalog.types().into_iter();
-                types
-                    .map(|(_, it)| Row {
-                        name: format!("{} × {}", it.name, it.count),
-                        bytes: it.size,
-                        padding: 0,
-                    })
-                    .collect()
+    fn rows(
+        self,
+        snapshot: &Snapshot,
+        item: Option<Key>,
+        progress: &Progress,
+    ) -> Result<Vec<Row>, Failure> {
+        let catalog = &snapshot.catalog;
+        let entries = match self {
+            Self::Item => {
+                item.and_then(|key| catalog.get(key)).map_or(&[][..], std::slice::from_ref)
             }
+            Self::Members => catalog.entries(),
+            Self::Types => {
+                let types = catalog.types().into_iter().map(|(_, total)| total);
+                let name = |name, count| format!("{name} × {count}");
+                let rows = types.map(|it| Row {
+                    name: name(&it.name, it.count),
+                    bytes: it.size,
+                    padding: 0,
+                });
+                return Ok(rows.collect());
+            }
+        };
+        let mut tally = Tally::default();
+        for (number, entry) in entries.iter().enumerate().filter(|it| it.1.place != Place::Raw) {
+            progress.step(number, entries.len())?;
+            snapshot.read(entry).value().into_iter().for_each(|value| tally.add(Tally::of(value)));
         }
+        let rows = tally.rows().into_iter();
+        Ok(rows
+            .map(|(name, share)| Row { name, bytes: share.bytes, padding: share.padding })
+            .collect())
     }
 }

@@ -42,6 +42,10 @@ pub(super) fn hue(ui: &Ui, number: usize) -> Color32 {
     Color32::from_rgb(r, g, b)
 }
 
+pub(super) fn edited(ui: &Ui) -> Color32 {
+    hue(ui, 2)
+}
+
 /// For a panel at the bottom of another, which has the margins at the sides.
 pub(super) fn inner_frame() -> Frame {
     Frame::new().inner_margin(Margin { top: 6, ..Margin::ZERO })

@@ -1,22 +1,17 @@
-//! Controls that give an edit as soon as they are used.
+//! Small parts that several views share.
 
 use crate::{
-    browser::{Browser, Selection},
-    command::{Browse, Command},
-    document::Edit,
+    browser::Browser,
+    command::{Browse, Command, Pane},
+    document::Links,
+    export::Copied,
+    jobs::{Derived, Shared},
+    script,
 };
 use egui::{
-    ComboBox, Id, Response, Slider, SliderClamping, TextEdit, Ui,
+    FontId, Id, Response, TextBuffer, TextEdit, TextFormat, Ui,
     text::{CCursor, CCursorRange},
 };
-use lip::{
-    schema::{FlagSet, NamedBits, Shape},
-    value::{Value, View},
-};
-use std::collections::BTreeSet;
-
-/// A control, and the edit that it was used for in this frame.
-pub(super) type Used = (Response, Option<Edit>);
 
 /// Selects the text of a field, so that typing replaces it.
 pub(super) fn select_all(ui: &Ui, field: Id) {
@@ -25,126 +20,73 @@ pub(super) fn select_all(ui: &Ui, field: Id) {
     state.store(ui.ctx(), field);
 }
 
-/// A button that surveys a game, unless that has been done. Returns whether it is shown.
-pub(super) fn offer_survey(
+/// A text field that `build` makes. While it has the keyboard, right-to-left text is in the order in
+/// which it is typed, so that the cursor is where it seems to be.
+pub(super) fn field(
+    ui: &mut Ui,
+    pane: Pane,
+    text: &mut String,
+    font: FontId,
+    build: impl for<'t> FnOnce(&'t mut String) -> TextEdit<'t>,
+) -> Response {
+    let is_typed_in = ui.memory(|memory| memory.has_focus(pane.id()));
+    let format = TextFormat::simple(font.clone(), ui.visuals().text_color());
+    let mut in_typed_order = |ui: &Ui, text: &dyn TextBuffer, width: f32| {
+        let mut job = script::letter_by_letter(text.as_str(), &format);
+        job.wrap.max_width = if pane == Pane::Editor { width } else { f32::INFINITY };
+        ui.fonts_mut(|fonts| fonts.layout_job(job))
+    };
+    let needs_it = is_typed_in && script::has_right_to_left(text);
+    let field = build(text).id(pane.id()).font(font);
+    ui.add(if needs_it { field.layouter(&mut in_typed_order) } else { field })
+}
+
+/// All references, once they are known. Until then it says why not, or offers to read a game.
+pub(super) fn links(
     ui: &mut Ui,
     browser: &Browser,
-    label: &str,
     commands: &mut Vec<Command>,
-) -> bool {
-    let is_needed = !browser.document.survey.findings().is_started;
-    if is_needed && ui.button(label).clicked() {
-        commands.push(Browse::Survey.into());
+) -> Option<Shared<Links>> {
+    let survey = &browser.document.survey;
+    if browser.document.news().is_some() {
+        let label = if survey.is_started() { "Read all items again" } else { "Read all items" };
+        commands.extend(ui.button(label).clicked().then(|| Browse::Survey.into()));
     }
-    is_needed
+    if let Some(error) = survey.error() {
+        ui.colored_label(ui.visuals().error_fg_color, error.to_string());
+    } else if survey.is_started() && survey.findings.links.is_none() {
+        ui.weak("Reading the references…");
+    }
+    survey.findings.links.clone()
 }
 
-pub(super) fn switch(ui: &mut Ui, name: &str, mut is_set: bool) -> Used {
-    let response = ui.checkbox(&mut is_set, name);
-    let edit = response.changed().then(|| Edit::Typed(is_set.to_string()));
-    (response, edit)
-}
-
-/// A slider, if `value` is a number whose range has two ends.
-pub(super) fn slider(ui: &mut Ui, value: Value<'_>, range: Option<(f64, f64)>) -> Option<Used> {
-    let (min, max) = range.filter(|(min, max)| min < max && (max - min).is_finite())?;
-    let (mut number, step) = match value.view() {
-        View::Integer(number) => (number as f64, 1.0),
-        View::Float(number) => (number, 0.0),
-        _ => return None,
-    };
-    let slider = Slider::new(&mut number, min..=max).step_by(step).show_value(false);
-    let response = ui.add(slider.clamping(SliderClamping::Edits));
-    let is_used = response.has_focus() || response.interact_pointer_pos().is_some();
-    let edit = (is_used && response.changed()).then(|| Edit::Typed(number.to_string()));
-    Some((response, edit))
-}
-
-pub(super) fn menu<'a>(
+/// The latest value of `derived`. If there is an error instead, it shows that.
+pub(super) fn value_or_error<'a, I: Clone + PartialEq + Send, V: Send>(
     ui: &mut Ui,
-    label: &str,
-    now: &'a str,
-    names: impl FnOnce() -> Vec<&'a str>,
-) -> Used {
-    let mut chosen = now;
-    let menu = ComboBox::from_label(label).selected_text(now).width(180.0).height(400.0).show_ui(
-        ui,
-        |ui| {
-            for name in names() {
-                if ui.selectable_value(&mut chosen, name, name).clicked() {
-                    ui.close();
-                }
-            }
-        },
-    );
-    if chosen != now {
-        menu.response.request_focus();
+    derived: &'a Derived<I, V>,
+) -> Option<&'a V> {
+    if let Some(error) = derived.error() {
+        ui.colored_label(ui.visuals().error_fg_color, error.to_string());
     }
-    (menu.response, (chosen != now).then(|| Edit::Variant(chosen.into())))
+    derived.value()
 }
 
-/// A check box for each flag, and radio buttons for each exclusivity group.
-pub(super) fn flags(ui: &mut Ui, set: &FlagSet, bits: u64) -> Vec<Used> {
-    let mut used = Vec::new();
-    let mut offer = |response: Response, bits: u64| {
-        let edit = response.clicked().then(|| Edit::Typed(bits.to_string()));
-        used.push((response, edit));
-    };
-    let is_free =
-        |flag: &&NamedBits| flag.1 != 0 && set.groups.iter().all(|(_, all)| !all.contains(flag));
-    ui.horizontal_wrapped(|ui| {
-        for (name, mask) in set.flags.iter().filter(is_free) {
-            let is_set = bits & mask == *mask;
-            offer(
-                ui.checkbox(&mut { is_set }, name),
-                if is_set { bits & !mask } else { bits | mask },
-            );
-        }
-    });
-    for (group, choices) in &set.groups {
-        let all = choices.iter().fold(0, |all, flag| all | flag.1);
-        let none = choices.iter().all(|flag| flag.1 != 0).then_some(("none", 0));
-        ui.horizontal_wrapped(|ui| {
-            ui.weak(group);
-            for (name, mask) in choices.iter().map(|flag| (&*flag.0, flag.1)).chain(none) {
-                offer(ui.radio(bits & all == mask, name), bits & !all | mask);
-            }
-        });
-    }
-    used
-}
-
-/// The control for an `Opt` or a `Poly` around a value.
-pub(super) fn wrappers<'a>(
+pub(super) fn menu_entries(
     ui: &mut Ui,
-    selection: &'a Selection,
-    value: Value<'a>,
-) -> Option<Used> {
-    match (&value.ty().shape, selection.content.value()) {
-        (Shape::Opt(_), _) => {
-            let mut is_some = matches!(value.view(), View::Opt(Some(_)));
-            let response = ui.checkbox(&mut is_some, "Has a value");
-            let edit = response.changed().then_some(Edit::Present(is_some));
-            Some((response, edit))
-        }
-        (Shape::Poly, Some(item)) => Some(menu(ui, "Type", &value.innermost().ty().name, || {
-            let schema = item.schema();
-            let implementors: Vec<_> = schema.implementors(&schema[value.node_id()]).collect();
-            if implementors.len() < schema.roots().len() {
-                return implementors.into_iter().map(|it| &*schema[it].name).collect();
-            }
-            // A schema of the first release does not know them, so offer those that the item has.
-            let (mut walk, mut names) = (item.root().walk(), BTreeSet::new());
-            while let Some(child) = walk.next() {
-                let element = child.value.ty().shape.element().map(|it| &item.schema()[it]);
-                if element.is_some_and(|it| it.is_uniform()) {
-                    walk.skip_parts();
-                } else if child.value.node_id() == value.node_id() {
-                    names.insert(&*child.value.innermost().ty().name);
-                }
-            }
-            names.into_iter().collect()
-        })),
-        _ => None,
+    entries: impl IntoIterator<Item = (&'static str, Command)>,
+    commands: &mut Vec<Command>,
+) {
+    for (label, command) in entries {
+        commands.extend(ui.button(label).clicked().then_some(command));
     }
+}
+
+/// What can be copied of the selected value. `value` is the form of the value itself.
+pub(super) fn copy_menu(ui: &mut Ui, value: Copied, commands: &mut Vec<Command>) {
+    let entries = [
+        ("Copy the value", value),
+        ("Copy the path", Copied::Path),
+        ("Copy the bytes", Copied::Bytes),
+    ];
+    menu_entries(ui, entries.map(|(label, copied)| (label, Command::Copy(copied))), commands);
 }

@@ -29,7 +29,7 @@ fn pack(path: &Path) {
 fn an_edit_reaches_every_copy_and_leaves_the_rest_as_it_was() {
     let mut user = User::opening("game.lipa", pack);
     let before = Archive::open(&user.path).unwrap().contents().clone();
-    user.sees("3 items").sees("in keep.lip").click("logo.jpg: raw bytes").sees("JPEG, 6 × 4");
+    user.sees("3 items").sees("from game.lipa").click("logo.jpg: raw bytes").sees("JPEG, 6 × 4");
     user.click("Back").set("gold", "6").ctrl(Key::S).sees("Saved game.lipa");
 
     let archive = Archive::open(&user.path).unwrap();

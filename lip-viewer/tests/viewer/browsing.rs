@@ -12,10 +12,12 @@ fn pointers_and_references_are_followed_and_retraced() {
     assert_eq!(user.row(), r#"rooms[1] = {lit: true, height: 6.5, name: "hall"}"#);
     user.click("Back").sees("Where the player starts.");
     assert_eq!(user.row(), "start = rooms[1]");
-    user.click("Forward").click("Follow banner").sees("Referred to by 1 item");
+    user.click("Forward").click("Follow banner");
     assert!(user.row().starts_with("Banner = "));
 
-    user.ctrl(Key::Num4).press(Key::ArrowDown).press(Key::Enter);
+    user.ctrl(Key::Num4).sees("Used by 1 item");
+    (0..4).for_each(|_| _ = user.press(Key::ArrowDown));
+    user.press(Key::Enter).ctrl(Key::Num2);
     assert_eq!(user.row(), "banner = banners/lion");
 }
 
@@ -27,11 +29,11 @@ fn the_keyboard_alone_reaches_any_member() {
     user.press(Key::Enter).press(Key::ArrowRight).press(Key::ArrowRight).press(Key::ArrowRight);
     assert_eq!(user.row(), "rooms[0].lit = true");
     user.press(Key::F2).press(Key::Space);
-    assert_eq!(user.row(), "rooms[0].lit = false");
+    assert_eq!(user.row(), "rooms[0].lit = false, edited");
 
     user.go_to("start").press(Key::Enter).hold(Modifiers::ALT, Key::ArrowLeft);
     assert_eq!(user.row(), "start = rooms[1]");
-    user.ctrl(Key::Num1).press(Key::ArrowDown).sees("Banner = ");
+    user.ctrl(Key::Num1).press(Key::ArrowUp).press(Key::ArrowUp).sees("Banner = ");
     assert_eq!(user.ctrl(Key::T).window.ctx.theme(), Theme::Light);
 }
 
@@ -44,8 +46,8 @@ fn selecting_in_the_tree_or_the_bytes_selects_in_the_other() {
         .sees("0x8: pointer Keep.rooms");
     user.ctrl(Key::Num3).press(Key::ArrowLeft);
     assert_eq!(user.row(), r#"title = "North keep""#);
-    // The middle of a row of 16 is its byte 10 or 11.
-    user.click("Bytes from 0x10");
+    // The middle of a row of 8 is its byte 5 or 6.
+    user.click("Bytes from 0x18");
     assert_eq!(user.row(), "banner = banners/lion");
     user.go_to("0x29").sees("0x29: padding in Keep.weather");
 }

@@ -49,7 +49,7 @@ fn a_block_that_does_not_decompress_is_shown_as_it_is_stored() {
 fn a_file_that_is_cut_short_gives_the_items_that_are_whole() {
     let bytes = keep_bytes();
     let mut user = User::of_bytes(&bytes[..bytes.len() - 9]);
-    user.sees("cut short").sees("gold = 5").click("banners/lion: Banner");
+    user.sees("cut short").sees("gold = 5").click("banners/lion: Banner, damaged");
     user.sees("The file's bytes around the fault").click(&format!("{:#x}", bytes.len() - 10));
 }
 

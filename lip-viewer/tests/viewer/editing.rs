@@ -42,7 +42,7 @@ fn a_drag_of_a_slider_is_undone_in_one_step() {
     user.window.drag_at(rect.center());
     user.settle().window.hover_at(rect.right_center());
     user.settle().window.drop_at(rect.right_center());
-    assert_eq!(user.settle().row(), "rooms[0].height = 9.0");
+    assert_eq!(user.settle().row(), "rooms[0].height = 9.0, edited");
     assert_eq!(user.ctrl(Key::Z).row(), "rooms[0].height = 1.0");
 }
 
@@ -81,7 +81,7 @@ fn arrays_and_maps_grow_and_shrink_under_their_weak_pointers() {
     let mut user = User::of_keep();
     user.go_to("rooms[1]").press(Key::Delete).sees("Keep.start");
     user.click("Duplicate").go_to("rooms").click("Add an element");
-    assert_eq!(user.row(), r#"rooms[3] = {lit: false, height: 3.0, name: ""}"#);
+    assert_eq!(user.row(), r#"rooms[3] = {lit: false, height: 3.0, name: ""}, edited"#);
     user.go_to("rooms[0]").press(Key::Delete).go_to("traps").click("Add an element");
     user.set("stores", "7").set("stores[1].value", "rope");
     user.saved(|keep| {
@@ -99,7 +99,7 @@ fn links_are_pointed_elsewhere() {
         .set("banner", "banners/wolf")
         .press(Key::Enter)
         .sees("is not in keep.lip");
-    user.click("banners/lion: Banner").sees("Referred to by 0 items");
+    user.click("banners/lion: Banner").click("References").sees("Used by 0 items");
     user.saved(|keep| {
         assert_eq!(&*keep.start.get().unwrap().name, "moat");
         assert_eq!(keep.banner, lip::Ref::named("banners/wolf"));

@@ -56,7 +56,11 @@ impl Game {
     fn watched_by_a_user(&self) -> User {
         let mut user = User::of_keep();
         user.window.state_mut().attach(&self.address, Some(TOKEN));
-        user.settle().sees("little-endian").click("keeps/north: Keep").sees("gold = 5");
+        user.settle()
+            .sees("little-endian")
+            .sees("keeps/north: Keep")
+            .click("keeps/north: Keep")
+            .sees("gold = 5");
         user
     }
 }
@@ -79,8 +83,8 @@ fn edits_and_their_undoing_reach_the_game_as_they_are_made() {
 fn the_items_and_the_memory_map_follow_the_game() {
     let game = Game::start();
     let mut user = game.watched_by_a_user();
-    user.click("Follow banner").sees("PNG, 6 × 4").click("Read all items to find referrers");
-    user.sees("Referred to by 1 item").click("Memory").sees("of 64.0 KiB");
+    user.click("Follow banner").sees("PNG, 6 × 4").click("References").click("Read all items");
+    user.sees("Used by 1 item").click("Memory").sees("of 64.0 KiB");
 
     let mut unit = UnitWriter::new(Target::HOST);
     unit.add("banners/wolf", &keep::Banner { file: vec![0; 32 << 10].into() }).unwrap();

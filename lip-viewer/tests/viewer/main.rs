@@ -2,10 +2,18 @@
 
 mod archives;
 mod browsing;
+mod builds;
 mod damage;
 mod editing;
 mod files;
 mod keep;
 mod live;
+mod previews;
+mod realm;
+mod references;
+mod scripts;
+mod searching;
 mod sizes;
+mod tables;
 mod user;
+mod window;

@@ -1,0 +1,134 @@
+//! The entries that pass the filter of the item list, in its order.
+
+use super::{
+    NameSearch,
+    name_tree::{NameTree, parts_of},
+};
+use crate::{
+    Failure,
+    document::{Catalog, Entry, Findings, Key, Snapshot},
+    jobs::{Progress, Shared},
+};
+use lip::TypeHash;
+use std::{cmp::Reverse, collections::HashMap};
+
+/// In a tree with no more rows than this, all folders start open.
+const OPEN_UP_TO: usize = 60;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) enum Order {
+    #[default]
+    Folders,
+    File,
+    Name,
+    Size,
+}
+
+#[derive(Clone, Default, PartialEq)]
+pub(crate) struct Filter {
+    pub(crate) search: String,
+    pub(crate) ty: Option<TypeHash>,
+    pub(crate) only_damaged: bool,
+    pub(crate) order: Order,
+}
+
+/// All that a listing depends on.
+#[derive(Clone, PartialEq)]
+pub(crate) struct Query {
+    pub(crate) snapshot: Snapshot,
+    pub(crate) catalog: Shared<Catalog>,
+    pub(crate) findings: Findings,
+    pub(crate) filter: Filter,
+}
+
+/// What is so of an entry, or of any in a folder.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Marks {
+    pub(crate) is_edited: bool,
+    pub(crate) is_damaged: bool,
+    pub(crate) dangles: bool,
+}
+
+pub(crate) struct Listing {
+    /// A flat list is a tree with no folders.
+    pub(crate) tree: NameTree,
+    /// For each node.
+    pub(crate) marks: Vec<Marks>,
+    pub(crate) starts_open: Vec<bool>,
+    /// The nodes that have others below them, by their paths.
+    pub(crate) folders: HashMap<String, usize>,
+    pub(crate) is_search: bool,
+    /// The node with the shortest name, which is the one that has been typed in full if any has.
+    pub(crate) best_match: Option<usize>,
+    pub(crate) catalog: Shared<Catalog>,
+    /// For each entry of the catalog.
+    nodes: Vec<Option<usize>>,
+}
+
+impl Listing {
+    pub(crate) fn of(query: &Query, progress: &Progress) -> Result<Shared<Self>, Failure> {
+        let Query { snapshot, catalog, findings, filter } = query;
+        let (entries, search) = (catalog.entries(), NameSearch::new(&filter.search));
+        let mut numbers = match filter.order {
+            Order::File => (0..entries.len()).collect(),
+            _ => catalog.by_name().to_vec(),
+        };
+        numbers.retain(|&number| {
+            let entry = &entries[number];
+            filter.ty.is_none_or(|ty| ty == entry.key.id.type_hash())
+                && (!filter.only_damaged || findings.damage.get(entry.key).is_some())
+                && search.matches(entry)
+        });
+        progress.check()?;
+        if filter.order == Order::Size {
+            numbers.sort_by_key(|&number| Reverse(entries[number].size));
+        }
+        let shortest = numbers.iter().copied().min_by_key(|&number| entries[number].name.len());
+        let (mut tree, mut nodes) = (NameTree::default(), vec![None; entries.len()]);
+        for number in numbers {
+            let (name, size) = (&*entries[number].name, snapshot.size_of(&entries[number]));
+            nodes[number] = Some(match filter.order == Order::Folders {
+                true => tree.add(parts_of(name), number, size),
+                false => tree.add([name].into_iter(), number, size),
+            });
+        }
+        // A search opens the way to each match, but not to the parts of an item that matches.
+        let (is_search, is_small) =
+            (!filter.search.trim().is_empty(), tree.nodes.len() <= OPEN_UP_TO);
+        let starts_open = tree.nodes.iter().map(|node| {
+            if node.entry.is_none() { is_search || is_small } else { !is_search && is_small }
+        });
+        let folders = (0..tree.nodes.len()).filter(|&node| tree.has_children(node));
+        let mut listing = Self {
+            marks: vec![Marks::default(); tree.nodes.len()],
+            starts_open: starts_open.collect(),
+            folders: folders.map(|node| (tree.path(node), node)).collect(),
+            is_search,
+            best_match: shortest.and_then(|number| nodes[number]),
+            catalog: catalog.clone(),
+            tree,
+            nodes,
+        };
+        listing.mark(snapshot.edits.keys().copied(), |marks| marks.is_edited = true);
+        listing.mark(findings.damage.iter().map(|it| it.0), |marks| marks.is_damaged = true);
+        let dangling = findings.links.iter().flat_map(|links| &links.with_dangling);
+        listing.mark(dangling.copied(), |marks| marks.dangles = true);
+        Ok(listing.into())
+    }
+
+    pub(crate) fn entry(&self, node: usize) -> Option<&Entry> {
+        self.tree.nodes[node].entry.map(|number| &self.catalog.entries()[number])
+    }
+
+    pub(crate) fn node_of(&self, key: Key) -> Option<usize> {
+        self.nodes[self.catalog.number_of(key)?]
+    }
+
+    fn mark(&mut self, keys: impl Iterator<Item = Key>, set: fn(&mut Marks)) {
+        for key in keys {
+            if let Some(node) = self.node_of(key) {
+                self.tree.upwards(node).for_each(|node| set(&mut self.marks[node]));
+            }
+        }
+    }
+}

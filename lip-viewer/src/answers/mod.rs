@@ -1,0 +1,26 @@
+//! The answers that take more than one value to work out. Jobs make them, and the views draw them.
+
+mod changes;
+mod listing;
+mod mounts;
+mod name_tree;
+mod problems;
+mod references;
+mod report;
+mod search;
+mod size_map;
+mod storage;
+mod table;
+mod treemap;
+
+pub(crate) use changes::{Changes, Comparison};
+pub(crate) use listing::{Filter, Listing, Order, Query};
+pub(crate) use mounts::Mounts;
+pub(crate) use problems::Problems;
+pub(crate) use references::References;
+pub(crate) use report::{Goal, Line, Report, Toggled, Tone, Topic};
+pub(crate) use search::{NameSearch, ValueSearch};
+pub(crate) use size_map::{Measure, SizeMap, SizeQuery, SizeSubject};
+pub(crate) use storage::Storage;
+pub(crate) use table::{Sort, Table, TableQuery, is_table};
+pub(crate) use treemap::{Tile, lay_out};

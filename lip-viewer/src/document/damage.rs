@@ -1,0 +1,125 @@
+//! The damage in every copy of every item and raw file, also in those that are overridden.
+
+use super::{Key, is_wrong_schema};
+use crate::{Failure, jobs::Progress};
+use lip::Error;
+use lip_tools::{Build, Source};
+use std::{collections::BTreeMap, sync::Arc};
+
+#[derive(Clone, Default)]
+pub(crate) struct Damage(BTreeMap<Key, Harm>);
+
+/// What is wrong with one item or raw file.
+#[derive(Clone, Default)]
+pub(crate) struct Harm {
+    /// Why the player cannot get it, if no copy is intact.
+    pub(crate) loss: Option<Arc<str>>,
+    pub(crate) copies: Vec<(CopyPlace, Arc<str>)>,
+}
+
+/// Names one copy of a unit or of a raw file.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct CopyPlace {
+    pub(crate) mount: usize,
+    /// Its number among the mount's units, or among its raw files.
+    pub(crate) entry: usize,
+    pub(crate) offset: u64,
+}
+
+impl Harm {
+    /// The loss, or else the first damaged copy.
+    pub(crate) fn message(&self) -> String {
+        match (&self.loss, self.copies.first()) {
+            (Some(loss), _) => loss.to_string(),
+            (_, Some((_, error))) => format!("One copy is damaged, and another serves: {error}"),
+            (None, None) => String::new(),
+        }
+    }
+}
+
+impl Damage {
+    pub(crate) fn get(&self, key: Key) -> Option<&Harm> {
+        self.0.get(&key)
+    }
+
+    pub(crate) fn iter(&self) -> impl ExactSizeIterator<Item = (Key, &Harm)> {
+        self.0.iter().map(|(&key, harm)| (key, harm))
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    pub(super) fn add_lost(&mut self, key: Key, error: &Error) {
+        self.0.entry(key).or_default().loss = Some(error.to_string().into());
+    }
+
+    fn add_copy(&mut self, key: Key, place: CopyPlace, error: Arc<str>) {
+        self.0.entry(key).or_default().copies.push((place, error));
+    }
+
+    pub(super) fn add_copies(&mut self, build: &Build, progress: &Progress) -> Result<(), Failure> {
+        let sizes = build.sources().map(|source| source.contents().stored_size() as f64);
+        let (total, mut done) = (sizes.sum::<f64>(), 0.0);
+        let mut advance = |bytes: u64| {
+            done += bytes as f64;
+            progress.set(done / total);
+            progress.check()
+        };
+        for (mount, source) in build.sources().enumerate() {
+            for (entry, unit) in source.contents().units.iter().enumerate() {
+                for &offset in &unit.copies {
+                    self.check_unit(source, CopyPlace { mount, entry, offset }, progress)?;
+                }
+                advance(unit.size())?;
+            }
+            // A folder has no checksums for its raw files.
+            let files = source.archive().map_or(&[][..], |archive| &archive.contents().files);
+            for (entry, file) in files.iter().enumerate() {
+                let (key, mut errors) = (Key::common(file.id()), Vec::new());
+                for &offset in &file.copies {
+                    if let Err(error) = source.verify_file(entry, offset) {
+                        let place = CopyPlace { mount, entry, offset };
+                        self.add_copy(key, place, error.to_string().into());
+                        errors.push(error);
+                    }
+                }
+                let serves =
+                    build.file(&file.name).is_some_and(|it| std::ptr::eq(it.entry(), file));
+                if let Some(error) = errors.first().filter(|_| errors.len() == file.copies.len()) {
+                    serves.then(|| self.add_lost(key, error));
+                }
+                advance(file.size)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn check_unit(
+        &mut self,
+        source: &Source,
+        place: CopyPlace,
+        progress: &Progress,
+    ) -> Result<(), Failure> {
+        let unit = &source.contents().units[place.entry];
+        let key = |index| unit.item(index).map(|item| Key { id: item.id, language: unit.language });
+        let reader = source.open_copy(place.entry, place.offset).map_err(Failure::from);
+        let checked = reader.and_then(|mut reader| {
+            reader.verify(|index, item| {
+                let error = item.err().filter(|error| !is_wrong_schema(error));
+                if let Some((key, error)) = key(index).zip(error) {
+                    self.add_copy(key, place, error.to_string().into());
+                }
+                progress.check()
+            })
+        });
+        progress.check()?;
+        if let Err(error) = checked
+            && !error.downcast_ref().is_some_and(is_wrong_schema)
+        {
+            let error: Arc<str> = error.to_string().into();
+            (0..).map_while(key).for_each(|key| self.add_copy(key, place, error.clone()));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,230 @@
+//! Work on other threads, so that no frame waits for it.
+
+use crate::Failure;
+use egui::Context;
+use std::{
+    ops::Deref,
+    panic::{AssertUnwindSafe, catch_unwind},
+    sync::{
+        Arc, Mutex, MutexGuard, OnceLock, PoisonError,
+        atomic::{AtomicBool, AtomicU64, Ordering::Relaxed},
+        mpsc,
+    },
+    time::{Duration, Instant},
+};
+
+/// Starts jobs, and knows which are running. Its clones share them.
+#[derive(Clone, Default)]
+pub(crate) struct Jobs(Arc<Registry>);
+
+#[derive(Default)]
+struct Registry {
+    window: OnceLock<Context>,
+    running: Mutex<Vec<Arc<Progress>>>,
+}
+
+/// What a job and the window tell each other while it runs.
+pub(crate) struct Progress {
+    pub(crate) label: String,
+    pub(crate) started: Instant,
+    /// The bits of the share that is done, which is NaN until the job says.
+    share: AtomicU64,
+    is_cancelled: AtomicBool,
+}
+
+/// A job that has been started. Dropping it cancels the job.
+pub(crate) struct Task<V> {
+    result: mpsc::Receiver<Result<V, Failure>>,
+    progress: Arc<Progress>,
+}
+
+/// A value that a job works out from an input, and works out again when that changes.
+///
+/// One job runs at a time, however fast the input changes. Meanwhile the old value stays.
+pub(crate) struct Derived<I: Send + 'static, V: Send + 'static> {
+    done: Option<(I, Result<V, Failure>)>,
+    running: Option<(I, Task<V>)>,
+    is_current: bool,
+}
+
+/// A large value as part of an input. It equals only its own clones, so comparing costs nothing.
+#[derive(Default)]
+pub(crate) struct Shared<T: ?Sized>(pub(crate) Arc<T>);
+
+impl Jobs {
+    /// Has `window` drawn again whenever a job ends.
+    pub(crate) fn wake(&self, window: &Context) {
+        self.0.window.get_or_init(|| window.clone());
+    }
+
+    /// The oldest comes first.
+    pub(crate) fn running(&self) -> MutexGuard<'_, Vec<Arc<Progress>>> {
+        self.0.running.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub(crate) fn start<V: Send + 'static>(
+        &self,
+        label: impl Into<String>,
+        work: impl FnOnce(&Progress) -> Result<V, Failure> + Send + 'static,
+    ) -> Task<V> {
+        let progress = Arc::new(Progress {
+            label: label.into(),
+            started: Instant::now(),
+            share: f64::NAN.to_bits().into(),
+            is_cancelled: false.into(),
+        });
+        self.running().push(progress.clone());
+        let (sender, result) = mpsc::channel();
+        let (jobs, own) = (self.clone(), progress.clone());
+        std::thread::spawn(move || {
+            // A fault in a decoder must not cost the user's edits.
+            let outcome = catch_unwind(AssertUnwindSafe(|| work(&own)));
+            let failed = |_| Err(format!("{} has met a fault in the viewer", own.label).into());
+            // Nobody listens to a job that has been dropped.
+            _ = sender.send(outcome.unwrap_or_else(failed));
+            jobs.running().retain(|other| !Arc::ptr_eq(other, &own));
+            jobs.0.window.get().inspect(|window| window.request_repaint());
+        });
+        Task { result, progress }
+    }
+}
+
+impl Progress {
+    pub(crate) fn share(&self) -> Option<f64> {
+        Some(f64::from_bits(self.share.load(Relaxed))).filter(|share| !share.is_nan())
+    }
+
+    pub(crate) fn set(&self, share: f64) {
+        self.share.store(share.to_bits(), Relaxed);
+    }
+
+    /// Fails if nobody wants the job's result any more.
+    pub(crate) fn check(&self) -> Result<(), Failure> {
+        if self.is_cancelled.load(Relaxed) { Err("cancelled".into()) } else { Ok(()) }
+    }
+
+    /// Says that `done` of `total` steps are done, and [checks](Self::check) whether to go on.
+    pub(crate) fn step(&self, done: usize, total: usize) -> Result<(), Failure> {
+        self.set(done as f64 / total.max(1) as f64);
+        self.check()
+    }
+}
+
+impl<V> Task<V> {
+    /// The job's result, once.
+    pub(crate) fn finished(&self) -> Option<Result<V, Failure>> {
+        self.result.try_recv().ok()
+    }
+
+    fn cancel(&self) {
+        self.progress.is_cancelled.store(true, Relaxed);
+    }
+}
+
+impl<V> Drop for Task<V> {
+    fn drop(&mut self) {
+        self.cancel();
+    }
+}
+
+impl<I: Clone + PartialEq + Send + 'static, V: Send + 'static> Derived<I, V> {
+    /// Asks for the value of `input`. Returns whether any new value has come.
+    pub(crate) fn update(
+        &mut self,
+        jobs: &Jobs,
+        label: &str,
+        input: I,
+        work: fn(&I, &Progress) -> Result<V, Failure>,
+    ) -> bool {
+        let has_come = self.wait(Duration::ZERO);
+        self.is_current = self.input() == Some(&input);
+        match &self.running {
+            Some((running, task)) if *running != input => task.cancel(),
+            None if !self.is_current => {
+                let own = input.clone();
+                let task = jobs.start(label, move |progress| work(&own, progress));
+                self.running = Some((input, task));
+            }
+            _ => {}
+        }
+        has_come
+    }
+
+    /// Gives the running job up to `patience` to end. Returns whether a new value has come.
+    pub(crate) fn wait(&mut self, patience: Duration) -> bool {
+        let result = self.running.as_ref().and_then(|it| it.1.result.recv_timeout(patience).ok());
+        let Some(result) = result else { return false };
+        let Some((input, task)) = self.running.take() else { return false };
+        let is_wanted = task.progress.check().is_ok();
+        if result.is_err() && !is_wanted {
+            discard(input);
+            return false;
+        }
+        self.is_current = is_wanted;
+        self.done.replace((input, result)).into_iter().for_each(discard);
+        true
+    }
+
+    /// What the latest result was worked out from.
+    pub(crate) fn input(&self) -> Option<&I> {
+        self.done.as_ref().map(|(input, _)| input)
+    }
+
+    /// The latest value, which may be that of an earlier input.
+    pub(crate) fn value(&self) -> Option<&V> {
+        self.done.as_ref()?.1.as_ref().ok()
+    }
+
+    /// Why the latest input has no value.
+    pub(crate) fn error(&self) -> Option<&Failure> {
+        self.done.as_ref().filter(|_| self.is_current)?.1.as_ref().err()
+    }
+
+    /// Whether the latest result is that of the latest input.
+    pub(crate) fn is_current(&self) -> bool {
+        self.is_current
+    }
+}
+
+impl<I: Send + 'static, V: Send + 'static> Default for Derived<I, V> {
+    fn default() -> Self {
+        Self { done: None, running: None, is_current: false }
+    }
+}
+
+impl<I: Send + 'static, V: Send + 'static> Drop for Derived<I, V> {
+    fn drop(&mut self) {
+        self.done.take().into_iter().for_each(discard);
+    }
+}
+
+/// Drops `value` on another thread. Freeing the tables of a large build takes longer than a frame.
+pub(crate) fn discard(value: impl Send + 'static) {
+    rayon::spawn(move || drop(value));
+}
+
+impl<T> From<T> for Shared<T> {
+    fn from(value: T) -> Self {
+        Self(value.into())
+    }
+}
+
+impl<T: ?Sized> Clone for Shared<T> {
+    fn clone(&self) -> Self {
+        Self(self.0.clone())
+    }
+}
+
+impl<T: ?Sized> PartialEq for Shared<T> {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl<T: ?Sized> Deref for Shared<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        &self.0
+    }
+}

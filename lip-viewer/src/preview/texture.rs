@@ -1,0 +1,72 @@
+//! Puts one image of a texture together from its pieces.
+
+use super::{Part, Picture, PixelFormat, Request, picture::check_size};
+use crate::Failure;
+use lip::ItemId;
+use lip_assets::{Texels, Texture};
+
+/// A level with a longer side than this is decoded only on request.
+pub(super) const QUICK_SIDE: u32 = 4096;
+
+/// Unless `part` has a level, that is the finest with no side longer than `longest`.
+pub(super) fn picture(
+    request: &Request,
+    id: ItemId,
+    part: Part,
+    longest: u32,
+) -> Result<Picture, Failure> {
+    let texture = request.load::<Texture>(id)?;
+    let layout = texture.layout;
+    let unknown = || format!("the viewer cannot decode the Vulkan format {}", layout.format.vulkan);
+    let format = PixelFormat::of_vulkan(layout.format.vulkan).ok_or_else(unknown)?;
+    let fits = |&level: &u32| layout.extent(level)[..2].iter().all(|&side| side <= longest);
+    let level = part.level.or_else(|| (0..layout.levels).find(fits));
+    let level = level.unwrap_or(u32::MAX).min(layout.levels - 1);
+    let [width, height, layers] = layout.extent(level);
+    let layer = part.layer.min(layers - 1);
+    check_size(width, height, 4)?;
+    let size = layout.format.image_size(width, height);
+    if size != format.image_size(width, height) {
+        return Err(format!("its blocks are not those of {}", format.name).into());
+    }
+
+    let pieces: Vec<_> = match texture.fine.get(level as usize) {
+        Some(fine) => fine.iter().map(|piece| piece.id()).collect(),
+        None => texture.coarse.iter().map(|piece| piece.id()).collect(),
+    };
+    let mut rows = Vec::new();
+    for piece in pieces {
+        let texels = request.load::<Texels>(piece)?;
+        let wanted = texels.uploads().filter(|(it, _)| (it.level, it.layer) == (level, layer));
+        for (region, bytes) in wanted {
+            if texels.version != texture.version || !layout.has(region) {
+                return Err(format!("level {level} is of another version of the texture").into());
+            }
+            rows.push((region.y, bytes.to_vec()));
+        }
+    }
+    rows.sort_by_key(|&(y, _)| y);
+    let mut bytes = Vec::new();
+    for (y, more) in rows {
+        if layout.format.image_size(width, y) == bytes.len() as u64 {
+            bytes.extend(more);
+        }
+    }
+    if bytes.len() as u64 != size {
+        return Err(format!("some rows of level {level} are missing").into());
+    }
+    let mut picture = Picture::decode(bytes, format, width, height)?;
+    let name = layout.format.name().unwrap_or(format.name);
+    picture.caption = format!("{name}, {width} × {height}");
+    picture.texture = Some((layout, level));
+    Ok(picture)
+}
+
+/// The image of its texture that the piece `id` starts in.
+pub(super) fn of_piece(request: &Request, id: ItemId) -> Result<Picture, Failure> {
+    let texels = request.load::<Texels>(id)?;
+    let first = texels.regions.first().ok_or("the piece has no texels")?;
+    let own = Part { level: Some(first.level), layer: first.layer };
+    let part = if request.part == Part::default() { own } else { request.part };
+    picture(request, texels.texture.id(), part, QUICK_SIDE)
+}

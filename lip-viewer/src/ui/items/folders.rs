@@ -1,0 +1,70 @@
+//! Which folders of a listing are open, and the rows that follow from that.
+
+use crate::answers::Listing;
+use std::collections::HashMap;
+
+#[derive(Clone, Default)]
+pub(super) struct Folders {
+    /// By its path, whether each folder is open that has been opened or closed. The second map is
+    /// for the present search.
+    chosen: [HashMap<String, bool>; 2],
+    /// For each node of the listing.
+    is_open: Vec<bool>,
+    /// The nodes that are in no closed folder.
+    pub(super) rows: Vec<usize>,
+}
+
+impl Folders {
+    /// The same choices, for a listing that is still to come.
+    pub(super) fn chosen_again(&self) -> Self {
+        Self { chosen: self.chosen.clone(), ..Self::default() }
+    }
+
+    pub(super) fn take(&mut self, listing: &Listing, has_another_filter: bool) {
+        if has_another_filter {
+            self.chosen[1].clear();
+        }
+        self.is_open.clone_from(&listing.starts_open);
+        for (path, &is_open) in &self.chosen[usize::from(listing.is_search)] {
+            listing.folders.get(path).inspect(|&&node| self.is_open[node] = is_open);
+        }
+        self.find_rows(listing);
+    }
+
+    /// It is `None` for a node that has no others below it.
+    pub(super) fn is_open(&self, listing: &Listing, node: usize) -> Option<bool> {
+        listing.tree.has_children(node).then(|| self.is_open[node])
+    }
+
+    pub(super) fn row_of(&self, node: usize) -> Option<usize> {
+        self.rows.binary_search(&node).ok()
+    }
+
+    /// Opens those of `nodes` that are closed, and closes the others.
+    pub(super) fn toggle(&mut self, listing: &Listing, nodes: &[usize]) {
+        for &node in nodes {
+            self.is_open[node] ^= true;
+            let chosen = &mut self.chosen[usize::from(listing.is_search)];
+            chosen.insert(listing.tree.path(node), self.is_open[node]);
+        }
+        if !nodes.is_empty() {
+            self.find_rows(listing);
+        }
+    }
+
+    /// Opens the folders that `node` is in.
+    pub(super) fn reveal(&mut self, listing: &Listing, node: usize) {
+        let above = listing.tree.upwards(node).skip(1);
+        let closed: Vec<_> = above.filter(|&folder| !self.is_open[folder]).collect();
+        self.toggle(listing, &closed);
+    }
+
+    fn find_rows(&mut self, listing: &Listing) {
+        self.rows.clear();
+        let mut node = 0;
+        while let Some(&is_open) = self.is_open.get(node) {
+            self.rows.push(node);
+            node = if is_open { node + 1 } else { listing.tree.nodes[node].end };
+        }
+    }
+}

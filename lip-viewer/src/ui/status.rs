@@ -1,0 +1,100 @@
+//! The status bar: what the last command says, what is being worked on, and what is open.
+
+use crate::{
+    browser::Browser,
+    command::{Command, Pane},
+    inspect::text,
+    jobs::Jobs,
+};
+use egui::{
+    Align, Button, Label, Layout, Panel, ProgressBar, RichText, Sense, Ui, Vec2, WidgetInfo,
+    WidgetType,
+};
+use std::time::Duration;
+
+/// A job that is done sooner than this would only make the bar flicker.
+const UNNOTICED: Duration = Duration::from_millis(200);
+const REDRAW: Duration = Duration::from_millis(100);
+const MAX_BARS: usize = 2;
+const MAX_NOTICE_LINES: usize = 6;
+
+/// What the last command has to say.
+pub(crate) enum Notice {
+    Done(String),
+    Error(String),
+}
+
+pub(crate) fn status_bar(
+    ui: &mut Ui,
+    browser: Option<&Browser>,
+    jobs: &Jobs,
+    notice: Option<&Notice>,
+    commands: &mut Vec<Command>,
+) {
+    Panel::bottom("status").show(ui, |ui| {
+        ui.add_space(2.0);
+        if let Some(Notice::Error(text)) = notice {
+            let height = MAX_NOTICE_LINES as f32 * ui.text_style_height(&egui::TextStyle::Body);
+            egui::ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(
+                ui,
+                |ui| {
+                    ui.colored_label(ui.visuals().error_fg_color, text);
+                },
+            );
+        }
+        ui.horizontal(|ui| {
+            if let Some(Notice::Done(text)) = notice {
+                ui.add(Label::new(text).truncate());
+            }
+            progress(ui, jobs);
+            if let Some(browser) = browser {
+                ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+                    summary(ui, browser, commands)
+                });
+            }
+        });
+    });
+}
+
+fn progress(ui: &mut Ui, jobs: &Jobs) {
+    let running = jobs.running().clone();
+    let Some(oldest) = running.first() else { return };
+    ui.ctx().request_repaint_after(REDRAW);
+    let busy = ui.allocate_response(Vec2::ZERO, Sense::hover());
+    busy.widget_info(|| {
+        WidgetInfo::labeled(WidgetType::Other, true, format!("Busy: {}", oldest.label))
+    });
+    for job in running.iter().rev().filter(|job| job.started.elapsed() > UNNOTICED).take(MAX_BARS) {
+        match job.share() {
+            Some(share) => {
+                drop(ui.add(ProgressBar::new(share as f32).desired_width(70.0).desired_height(8.0)))
+            }
+            None => drop(ui.spinner()),
+        }
+        ui.add(Label::new(&job.label).truncate());
+    }
+}
+
+/// From right to left.
+fn summary(ui: &mut Ui, browser: &Browser, commands: &mut Vec<Command>) {
+    let (document, findings) = (&browser.document, &browser.document.survey.findings);
+    let dangling = findings.links.as_ref().map_or(0, |links| links.dangling_count);
+    let problems = findings.damage.len() + dangling + usize::from(document.damage.is_some());
+    let counts = [
+        (problems, "problem", ui.visuals().error_fg_color, Pane::Problems),
+        (document.snapshot.edits.len(), "edited item", super::style::edited(ui), Pane::Changes),
+        (document.catalog().mounts.len(), "mount", ui.visuals().text_color(), Pane::Mounts),
+    ];
+    for (count, noun, colour, pane) in counts.into_iter().filter(|it| it.0 > 0) {
+        let button = Button::new(RichText::new(text::count(count, noun)).color(colour)).small();
+        commands.extend(ui.add(button).clicked().then_some(Command::Show(pane)));
+    }
+    let mut parts = vec![text::count(document.catalog().entries().len(), "item")];
+    parts.extend(document.is_unsaved().then(|| "unsaved".into()));
+    parts.push(document.title());
+    parts.extend(document.catalog().target.map(|target| target.to_string()));
+    ui.add(Label::new(RichText::new(parts.join("  ·  ")).weak()).truncate());
+    if document.news().is_some() {
+        ui.ctx().request_repaint_after(REDRAW);
+    }
+}

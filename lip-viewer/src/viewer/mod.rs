@@ -1,0 +1,320 @@
+//! The whole interface, and what its commands do.
+
+mod opening;
+mod writing;
+
+use crate::{
+    Failure,
+    browser::Browser,
+    command::{Browse, Command, Leave, Output, Pane, Purpose},
+    document::{Document, Files},
+    export::Selected,
+    inspect::text,
+    jobs::{Jobs, Task, discard},
+    script::Scripts,
+    source::{Endpoint, Extent},
+    ui::{self, Answer, Dialogs, Notice, Question, Views},
+};
+use egui::{Context, Theme, Ui, ViewportCommand};
+use opening::Opening;
+use std::{fmt, path::PathBuf};
+use writing::{Ended, Writing};
+
+pub(crate) use writing::Order;
+
+/// Shows one build or running game at a time.
+#[derive(Default)]
+pub struct Viewer {
+    browser: Option<Browser>,
+    views: Views,
+    dialogs: Dialogs,
+    scripts: Scripts,
+    jobs: Jobs,
+    notice: Option<Notice>,
+    commands: Vec<Command>,
+    opening: Option<Opening>,
+    writing: Option<Writing>,
+    /// What has to wait until the writing has ended.
+    deferred: Vec<Command>,
+    copying: Option<Task<String>>,
+    title: String,
+    may_close: bool,
+}
+
+impl Viewer {
+    /// A viewer with nothing open.
+    #[must_use]
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Starts to open a unit, a folder or an archive with the next frame. It asks first if edits
+    /// would be lost, and shows any error in its status bar.
+    pub fn open(&mut self, path: impl Into<PathBuf>) {
+        self.open_all([path]);
+    }
+
+    /// As [`open`](Self::open), for a game with its patches and mods. Later paths override earlier ones.
+    pub fn open_all(&mut self, paths: impl IntoIterator<Item: Into<PathBuf>>) {
+        let paths: Vec<_> = paths.into_iter().map(Into::into).collect();
+        self.commands.extend((!paths.is_empty()).then_some(Command::Leave(Leave::Open(paths))));
+    }
+
+    /// Lists how what is open, or is being opened, differs from the earlier build of these mounts.
+    pub fn compare_with(&mut self, paths: impl IntoIterator<Item: Into<PathBuf>>) {
+        self.commands.push(Command::Compare(paths.into_iter().map(Into::into).collect()));
+    }
+
+    /// As [`open`](Self::open), for the game whose live link listens at `address`, such as
+    /// `127.0.0.1:7879`. It keeps trying until the game answers.
+    pub fn attach(&mut self, address: &str, token: Option<&str>) {
+        let endpoint =
+            Endpoint { address: address.into(), token: token.unwrap_or_default().into() };
+        self.commands.push(Command::Leave(Leave::Attach(endpoint)));
+    }
+
+    /// Draws one frame into all of `ui`, and does what the user has asked for.
+    ///
+    /// It takes the viewport for its own: it sets the title, opens dropped files, and asks before
+    /// the window closes on unsaved edits. It also sets the context's spacing and text colours, adds
+    /// fonts of the system, and puts all right-to-left text that has been painted into order.
+    pub fn show(&mut self, ui: &mut Ui) {
+        let ctx = ui.ctx().clone();
+        if self.title.is_empty() {
+            ui::install_style(&ctx);
+            self.jobs.wake(&ctx);
+        }
+        self.listen(&ctx);
+        let collected = self.collect(&ctx);
+        self.report(collected);
+        self.browser.iter_mut().for_each(Browser::refresh);
+        let (browser, commands) = (self.browser.as_ref(), &mut self.commands);
+        ui::menu_bar(ui, browser, commands);
+        ui::status_bar(ui, browser, &self.jobs, self.notice.as_ref(), commands);
+        match browser {
+            Some(browser) => self.views.show(ui, browser, commands),
+            None => ui::welcome(ui, self.opening.is_some(), commands),
+        }
+        let title = browser.map(|it| it.document.title()).unwrap_or_default();
+        let answer = self.dialogs.show(&ctx, &title, commands);
+        if answer.is_some() || !commands.is_empty() {
+            self.notice = None;
+            let answered = answer.map_or(Ok(()), |(question, it)| self.answer(&ctx, question, it));
+            let mut commands = std::mem::take(&mut self.commands).into_iter();
+            let done = answered.and_then(|()| commands.try_for_each(|it| self.run(&ctx, it)));
+            self.report(done);
+            ctx.request_repaint();
+        }
+        if ctx.input(|input| input.viewport().close_requested()) && !self.may_close {
+            ctx.send_viewport_cmd(ViewportCommand::CancelClose);
+        }
+        self.set_title(&ctx);
+        self.scripts.finish_frame(ui, &self.jobs);
+    }
+
+    fn report(&mut self, result: Result<(), Failure>) {
+        if let Err(error) = result {
+            self.notice = Some(Notice::Error(error.to_string()));
+        }
+    }
+
+    /// Turns shortcuts, dropped files and the window's close button into commands.
+    fn listen(&mut self, ctx: &Context) {
+        if !self.dialogs.are_open() {
+            ui::shortcuts(ctx, &mut self.commands);
+        }
+        ctx.input(|input| {
+            self.open_all(input.raw.dropped_files.iter().map(|file| file.path()));
+            if input.viewport().close_requested() && !self.may_close {
+                self.commands.push(Command::Leave(Leave::Quit));
+            }
+        });
+    }
+
+    /// Takes in what the jobs for commands have done.
+    fn collect(&mut self, ctx: &Context) -> Result<(), Failure> {
+        if let Some(copied) = self.copying.as_ref().and_then(Task::finished) {
+            self.copying = None;
+            let copied = copied?;
+            self.notice = Some(Notice::Done(format!("Copied {}", text::size(copied.len() as u64))));
+            ctx.copy_text(copied);
+        }
+        if let Some(opened) = self.opening.as_ref().and_then(|it| it.finished(&self.jobs)) {
+            let is_reload = self.opening.take().is_some_and(|it| it.is_reload);
+            let waiting = std::mem::take(&mut self.deferred);
+            self.start(ctx, opened?, is_reload);
+            self.commands.extend(waiting);
+        }
+        let document = self.browser.as_mut().map(|browser| &mut browser.document);
+        let Some(ended) = Writing::finished(&mut self.writing, document) else { return Ok(()) };
+        let waiting = std::mem::take(&mut self.deferred);
+        match ended? {
+            Ended::ReadOnly(order, file) => self.dialogs.ask(Question::ReadOnly(order, file)),
+            Ended::Written(notice, then) => {
+                self.notice = Some(notice);
+                then.map_or(Ok(()), |leave| self.leave(ctx, leave))?;
+                self.commands.extend(waiting);
+            }
+        }
+        Ok(())
+    }
+
+    fn set_title(&mut self, ctx: &Context) {
+        let title = match self.document() {
+            Some(it) if it.is_unsaved() => format!("{} (unsaved) - LIP Viewer", it.title()),
+            Some(it) => format!("{} - LIP Viewer", it.title()),
+            None => "LIP Viewer".into(),
+        };
+        if title != self.title {
+            ctx.send_viewport_cmd(ViewportCommand::Title(title.clone()));
+            self.title = title;
+        }
+    }
+
+    fn document(&self) -> Option<&Document> {
+        self.browser.as_ref().map(|browser| &browser.document)
+    }
+
+    fn run(&mut self, ctx: &Context, command: Command) -> Result<(), Failure> {
+        if let Some(typed) = self.views.editor.take_typed() {
+            self.browse(typed)?;
+        }
+        match command {
+            Command::Leave(_) | Command::Save | Command::Write(..) if self.writing.is_some() => {
+                self.deferred.push(command);
+            }
+            Command::Compare(_) if self.opening.is_some() => self.deferred.push(command),
+            Command::Browse(browse) => {
+                if matches!(browse, Browse::Step(_) | Browse::GoTo(_)) {
+                    self.views.show_selection();
+                }
+                self.browse(browse)?;
+            }
+            Command::Commit => {}
+            Command::Show(pane) => self.views.show_pane(ctx, pane),
+            Command::Focus(pane) => self.views.focus(ctx, pane),
+            Command::Toggle(side) => ui::toggle(ctx, side),
+            Command::Choose(purpose) => self.dialogs.choose(purpose, self.browser.as_ref())?,
+            Command::ChooseGame => self.dialogs.choose_game(),
+            Command::Leave(leave) if self.document().is_some_and(Document::is_unsaved) => {
+                self.dialogs.ask(Question::Unsaved(leave));
+            }
+            Command::Leave(leave) => self.leave(ctx, leave)?,
+            Command::Save => self.save_then(None)?,
+            Command::Write(path, output) => {
+                let then = self.dialogs.take_sequel();
+                self.write(Order::new(path, output, then))?;
+            }
+            Command::Compare(paths) => self.views.compare(ctx, paths),
+            Command::SearchValues => {
+                if let Some(browser) = &self.browser {
+                    self.views.search_values(ctx, browser);
+                }
+            }
+            Command::MapLoadList(name) => self.views.map_load_list(ctx, name),
+            Command::Copy(copied) => {
+                let selected = Selected::of(self.browser.as_ref().ok_or("nothing is open")?)?;
+                let copy = self.jobs.start("Copying", move |it| selected.copy(&copied, it));
+                self.copying = Some(copy);
+            }
+            Command::SwitchTheme => {
+                ctx.set_theme(if ctx.theme() == Theme::Dark { Theme::Light } else { Theme::Dark });
+            }
+        }
+        Ok(())
+    }
+
+    fn browse(&mut self, browse: Browse) -> Result<(), Failure> {
+        let is_leaving =
+            self.opening.is_some() || self.writing.as_ref().is_some_and(Writing::leaves);
+        if is_leaving && matches!(browse, Browse::Edit(..) | Browse::Step(_)) {
+            return Err("the edit would be lost, since this build is being closed".into());
+        }
+        self.browser.as_mut().map_or(Ok(()), |browser| browser.run(browse))
+    }
+
+    fn answer(&mut self, ctx: &Context, question: Question, answer: Answer) -> Result<(), Failure> {
+        match (question, answer) {
+            (Question::Unsaved(leave), Answer::Save) => self.save_then(Some(leave)),
+            (Question::Unsaved(leave), Answer::Discard) => self.leave(ctx, leave),
+            (Question::Overwrite(order), Answer::Save) => self.write(order),
+            (Question::ReadOnly(order, _), Answer::Save) => self.write(order.despite_read_only()),
+            _ => Ok(()),
+        }
+    }
+
+    /// Saves where the last save went, or asks where to.
+    fn save_then(&mut self, then: Option<Leave>) -> Result<(), Failure> {
+        let Some(files) = self.document().map(Document::files) else { return Ok(()) };
+        let Some((path, extent)) = files.and_then(Files::destination) else {
+            let patch = Purpose::Write(Output::Save(Extent::Patch));
+            self.dialogs.choose(patch, self.browser.as_ref())?;
+            self.dialogs.set_sequel(then);
+            return Ok(());
+        };
+        let order = Order::new(path.into(), Output::Save(extent), then);
+        if files.is_some_and(Files::is_outdated) {
+            self.dialogs.ask(Question::Overwrite(order));
+            return Ok(());
+        }
+        self.write(order)
+    }
+
+    fn write(&mut self, order: Order) -> Result<(), Failure> {
+        if let Some(browser) = self.browser.as_ref().filter(|_| self.opening.is_none()) {
+            self.writing = Some(Writing::start(order, browser)?);
+            return Ok(());
+        }
+        Err("nothing can be saved while a build is being opened".into())
+    }
+
+    /// After a reload, the selection and the views stay as they were.
+    fn start(&mut self, ctx: &Context, document: Document, is_reload: bool) {
+        if let Some(files) = document.files() {
+            ui::remember(ctx, &files.paths);
+            self.dialogs.start_beside(&files.paths[0]);
+        }
+        let old = self.browser.take();
+        let place = old.as_ref().filter(|_| is_reload).and_then(|old| old.selection.as_ref());
+        self.browser = Some(Browser::new(document, place.map(|it| it.location.clone())));
+        let views = if is_reload { self.views.for_another_document() } else { Views::default() };
+        discard((old, std::mem::replace(&mut self.views, views)));
+        if !is_reload {
+            self.views.focus_if_shown(Pane::Items);
+        }
+    }
+
+    fn leave(&mut self, ctx: &Context, leave: Leave) -> Result<(), Failure> {
+        let files = self.document().and_then(Document::files).map(|files| files.paths.clone());
+        let endpoint = self.document().and_then(Document::endpoint).cloned();
+        self.opening = None;
+        match (leave, files, endpoint) {
+            (Leave::Open(paths), ..) => {
+                self.opening = Some(Opening::start(&self.jobs, paths, false)?)
+            }
+            (Leave::Mount(path), files, _) => {
+                let paths = files.into_iter().flatten().chain([path]).collect();
+                self.opening = Some(Opening::start(&self.jobs, paths, true)?);
+            }
+            (Leave::Reload, Some(paths), _) => {
+                self.opening = Some(Opening::start(&self.jobs, paths, true)?);
+            }
+            (Leave::Attach(game), ..) => self.start(ctx, Document::attach(&self.jobs, game), false),
+            (Leave::Reload, _, Some(game)) => {
+                self.start(ctx, Document::attach(&self.jobs, game), true)
+            }
+            (Leave::Reload, ..) => {}
+            (Leave::Quit, ..) => {
+                self.may_close = true;
+                ctx.send_viewport_cmd(ViewportCommand::Close);
+            }
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Debug for Viewer {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Viewer").field("title", &self.title).finish_non_exhaustive()
+    }
+}
