@@ -6,12 +6,13 @@ use std::{
     ops::Deref,
     panic::{AssertUnwindSafe, catch_unwind},
     sync::{
-        Arc, Mutex, MutexGuard, OnceLock, PoisonError,
+        Arc, LazyLock, Mutex, MutexGuard, OnceLock, PoisonError,
         atomic::{AtomicBool, AtomicU64, Ordering::Relaxed},
         mpsc,
     },
     time::{Duration, Instant},
 };
+use thread_priority::ThreadPriority;
 
 /// Starts jobs, and knows which are running. Its clones share them.
 #[derive(Clone, Default)]
@@ -74,9 +75,9 @@ impl Jobs {
             is_cancelled: false.into(),
         });
         self.running().push(progress.clone());
-        let (sender, result) = mpsc::channel();
+        let (sender, result) = mpsc::sync_channel(1);
         let (jobs, own) = (self.clone(), progress.clone());
-        std::thread::spawn(move || {
+        spawn(move || {
             // A fault in a decoder must not cost the user's edits.
             let outcome = catch_unwind(AssertUnwindSafe(|| work(&own)));
             let failed = |_| Err(format!("{} has met a fault in the viewer", own.label).into());
@@ -200,7 +201,35 @@ impl<I: Send + 'static, V: Send + 'static> Drop for Derived<I, V> {
 
 /// Drops `value` on another thread. Freeing the tables of a large build takes longer than a frame.
 pub(crate) fn discard(value: impl Send + 'static) {
-    rayon::spawn(move || drop(value));
+    spawn(move || drop(value));
+}
+
+/// Runs `work` on a thread of its own. Another thread starts that, since mapping a stack has to
+/// wait for any job that is mapping or freeing memory.
+fn spawn(work: impl FnOnce() + Send + 'static) {
+    type Work = Box<dyn FnOnce() + Send>;
+    static STARTER: LazyLock<mpsc::Sender<Work>> = LazyLock::new(|| {
+        let (sender, receiver) = mpsc::channel::<Work>();
+        std::thread::spawn(move || {
+            for work in receiver {
+                std::thread::spawn(move || {
+                    give_way();
+                    work();
+                });
+            }
+        });
+        sender
+    });
+    STARTER.send(Box::new(work)).expect("the system can start threads");
+}
+
+/// Has this thread give way to the window's when all cores are busy, if the system allows that.
+pub(crate) fn give_way() {
+    /// Of 0 to 99, where 50 is normal.
+    const BELOW_NORMAL: u8 = 20;
+    if let Ok(priority) = BELOW_NORMAL.try_into() {
+        _ = ThreadPriority::Crossplatform(priority).set_for_current();
+    }
 }
 
 impl<T> From<T> for Shared<T> {

@@ -124,7 +124,9 @@ fn main() -> Result<(), Box<dyn Error>> {
     job(window, "Opening, and checking all", |it| {
         it.sees("health").press(Key::F7, 1).sees("Nothing is damaged")
     });
-    job(window, "Size map of everything", |it| it.ctrl(Key::J).ctrl(Key::Num8).sees("GPU memory"));
+    job(window, "Size map of everything", |it| {
+        it.ctrl(Key::J).click("earth").ctrl(Key::Num8).sees("GPU memory")
+    });
     job(window, "Zooming into it, and its list", |it| {
         it.click("GPU memory").click("Up").click("As a list").sees("Exclusive")
     });
@@ -165,6 +167,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         it.ctrl(Key::F)
             .write("earth")
             .press(Key::Enter, 1)
+            .ctrl(Key::Num2)
             .sees("\"zones/0")
             .ctrl(Key::G)
             .write("health")

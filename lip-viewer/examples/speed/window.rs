@@ -5,7 +5,7 @@ use lip_viewer::Viewer;
 use std::time::{Duration, Instant};
 
 const FRAME: Duration = Duration::from_micros(16_667);
-const PATIENCE: Duration = Duration::from_secs(120);
+const PATIENCE: Duration = Duration::from_secs(30);
 
 #[derive(Default)]
 pub(crate) struct Window {
@@ -41,7 +41,8 @@ impl Window {
     }
 
     fn place_of(&self, text: &str) -> Option<Pos2> {
-        self.texts.iter().find(|(shown, _)| shown.contains(text)).map(|&(_, place)| place)
+        let matches = self.texts.iter().filter(|(shown, _)| shown.contains(text));
+        matches.min_by_key(|(shown, _)| shown.len()).map(|&(_, place)| place)
     }
 
     /// Runs frames until one shows `text`.

@@ -153,7 +153,7 @@ impl Changes {
                     let (before, after) = (summary(was), summary(is));
                     let note = match before == after {
                         true => format!("other content: {after}"),
-                        false => format!("{before}  →  {after}"),
+                        false => format!("{before}  ->  {after}"),
                     };
                     (note, Spot::of(new.root(), is).address)
                 }

@@ -54,6 +54,7 @@ pub(crate) struct Listing {
     pub(crate) tree: NameTree,
     /// For each node.
     pub(crate) marks: Vec<Marks>,
+    /// For each node. One with nothing below it counts as open.
     pub(crate) starts_open: Vec<bool>,
     /// The nodes that have others below them, by their paths.
     pub(crate) folders: HashMap<String, usize>,
@@ -95,8 +96,9 @@ impl Listing {
         // A search opens the way to each match, but not to the parts of an item that matches.
         let (is_search, is_small) =
             (!filter.search.trim().is_empty(), tree.nodes.len() <= OPEN_UP_TO);
-        let starts_open = tree.nodes.iter().map(|node| {
-            if node.entry.is_none() { is_search || is_small } else { !is_search && is_small }
+        let starts_open = (0..tree.nodes.len()).map(|node| match tree.nodes[node].entry {
+            None => is_search || is_small,
+            Some(_) => !tree.has_children(node) || (is_small && !is_search),
         });
         let folders = (0..tree.nodes.len()).filter(|&node| tree.has_children(node));
         let mut listing = Self {

@@ -3,7 +3,7 @@
 use super::{Catalog, Damage, Edits, Key, Snapshot, is_wrong_schema};
 use crate::{
     Failure,
-    jobs::{Derived, Jobs, Progress, Shared},
+    jobs::{Derived, Jobs, Progress, Shared, discard, give_way},
     source::Source,
 };
 use lip::ErrorKind;
@@ -96,10 +96,13 @@ impl Survey {
             damage.add_copies(reading.graph.borrow_owner(), progress)?;
             Ok(damage.into())
         });
-        self.findings = Findings {
+        let findings = Findings {
             links: self.links.value().cloned(),
             damage: self.copies.value().unwrap_or(&reading.unreadable).clone(),
         };
+        if findings != self.findings {
+            discard(std::mem::replace(&mut self.findings, findings));
+        }
     }
 }
 
@@ -118,9 +121,7 @@ impl Reading {
             }
             progress.check()
         };
-        // One core is left to the window.
-        let cores = std::thread::available_parallelism().map_or(1, usize::from);
-        let pool = rayon::ThreadPoolBuilder::new().num_threads((cores - 1).max(1)).build()?;
+        let pool = rayon::ThreadPoolBuilder::new().start_handler(|_| give_way()).build()?;
         let graph = BuildGraph::try_new(source.build(catalog, progress)?, |build| {
             pool.install(|| build.graph_despite(&|share| progress.set(share), judge))
         })?;

@@ -72,7 +72,7 @@ pub(crate) struct Views {
     lists: lists::Lists,
     /// One of the [`TABS`].
     tab: Pane,
-    /// What gets the keyboard as soon as it is there, and for how many more frames it may.
+    /// What gets the keyboard as soon as it is there, and for how many more idle frames it may.
     focus: Option<(Pane, u32)>,
 }
 
@@ -135,8 +135,8 @@ impl Views {
     }
 
     pub(crate) fn focus_if_shown(&mut self, pane: Pane) {
-        /// A job may first have to work out what the pane shows.
-        const FRAMES: u32 = 8;
+        /// A job may first have to work out what the pane shows, and start another.
+        const FRAMES: u32 = 3;
         self.focus = Some((pane, FRAMES));
     }
 
@@ -192,7 +192,9 @@ impl Views {
             self.centre(ui, browser, shows_bytes, commands);
         });
         self.give_focus(ui, |_| true);
-        self.focus = self.focus.and_then(|(pane, frames)| Some((pane, frames.checked_sub(1)?)));
+        let idle = u32::from(browser.document.jobs.running().is_empty());
+        self.focus = self.focus.and_then(|(pane, frames)| Some((pane, frames.checked_sub(idle)?)));
+        self.focus.take_if(|_| ui.input(|input| input.pointer.any_pressed()));
     }
 
     fn give_focus(&mut self, ui: &Ui, is_due: impl Fn(Pane) -> bool) {

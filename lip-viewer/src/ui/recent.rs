@@ -49,6 +49,7 @@ pub(crate) fn welcome(ui: &mut Ui, is_opening: bool, commands: &mut Vec<Command>
         ui.vertical_centered(|ui| {
             ui.add_space(ui.available_height() / 8.0);
             if is_opening {
+                super::style::prepare_letters(ui.ctx());
                 return drop(ui.heading("Opening…"));
             }
             ui.heading("Drop a unit, a folder or an archive here");

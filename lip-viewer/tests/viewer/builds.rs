@@ -44,11 +44,11 @@ fn two_builds_are_compared_down_to_the_value() {
     let mut user = realm::open(&["new"]);
     user.click("File").click_part("Compare with an earlier build").click("In a file…");
     user.click_part("game.lipa").press(Key::Enter).sees("1 item changed");
-    user.sees("strength: 30  →  45").sees("1 item added").sees("art/cart: removed");
+    user.sees("strength: 30  ->  45").sees("1 item added").sees("art/cart: removed");
     assert_eq!(user.click("Follow strength").sees("Item art/wall").row(), "strength = 45");
 
     let mut user = realm::open(&["game.lipa", "patch.lipa"]);
-    user.press(Key::F8).click("What the top mount changes").sees("strength: 30  →  45");
+    user.press(Key::F8).click("What the top mount changes").sees("strength: 30  ->  45");
     let same = user.path.with_file_name("new");
     user.window.state_mut().compare_with([same]);
     user.settle().sees("The two builds are the same.");
@@ -61,7 +61,7 @@ fn edits_are_marked_until_they_are_undone_or_saved() {
     user.sees("art/wall: Thing, edited").sees("art/: 3 items, edited");
     assert_eq!(user.labels("needs[0] = "), ["needs[0] = art/rock"]);
     user.click("1 edited item")
-        .sees("strength: 30  →  31")
+        .sees("strength: 30  ->  31")
         .ctrl(Key::Z)
         .sees("Nothing has been edited.");
     assert!(!user.shows(", edited"));
