@@ -41,7 +41,7 @@ pub(crate) struct Dialogs {
     asks_for_game: bool,
 }
 
-/// The name that a dialog offers for `output`.
+/// The name that a dialog offers for `output`, unless that cannot be written.
 fn default_name(output: &Output, browser: &Browser) -> Result<String, Failure> {
     let Some(files) = browser.document.files().filter(|_| matches!(output, Output::Save(_))) else {
         return Ok(match output {
@@ -51,6 +51,13 @@ fn default_name(output: &Output, browser: &Browser) -> Result<String, Failure> {
             Output::Save(_) => "edits.lip".into(),
         });
     };
+    if matches!(output, Output::Save(Extent::Patch)) {
+        if browser.document.snapshot.edits.is_empty() {
+            return Err("nothing has been edited, so a patch would be empty".into());
+        }
+    } else if files.paths.len() > 1 {
+        return Err("several mounts can be saved only as a patch".into());
+    }
     let open = &files.paths[0];
     let stem = open.file_stem().unwrap_or_default().display();
     let extension = open.extension().map(|it| format!(".{}", it.display())).unwrap_or_default();

@@ -171,13 +171,16 @@ impl Views {
         self.give_focus(ui, |pane| pane != Pane::Editor);
         let (width, height) = (ui.available_width(), ui.available_height());
         if sides::is_shown(ui.ctx(), Side::Lists) {
-            let lists = Panel::bottom("lists").resizable(true).default_size(height * 0.33);
+            let lists = Panel::bottom(sides::row_id(ui, "lists"))
+                .resizable(true)
+                .default_size(height * 0.33);
             lists
                 .size_range(90.0..=height * 0.8)
                 .show(ui, |ui| self.lists.show(ui, browser, commands));
         }
         if sides::is_shown(ui.ctx(), Side::Items) {
-            let items = Panel::left("items").default_size((width * 0.27).min(380.0));
+            let items =
+                Panel::left(sides::column_id(ui, "items")).default_size((width * 0.27).min(380.0));
             items
                 .size_range(180.0..=width * 0.45)
                 .show(ui, |ui| self.items.show(ui, browser, commands));
@@ -226,11 +229,13 @@ impl Views {
         }
         let widest = (ui.available_width() * 0.5).max(hex::NARROW_WIDTH);
         let width = if ui.available_width() > 2.2 * hex::WIDTH { hex::WIDTH } else { 380.0 };
-        let panel = Panel::right("right").default_size(width);
+        let panel = Panel::right(sides::column_id(ui, "right")).default_size(width);
         panel.size_range(hex::NARROW_WIDTH..=widest).show(ui, |ui| {
             ui.add_space(6.0);
             if shows_bytes && shows_preview {
-                let preview = Panel::top("preview").resizable(true).frame(egui::Frame::NONE);
+                let preview = Panel::top(sides::row_id(ui, "preview"))
+                    .resizable(true)
+                    .frame(egui::Frame::NONE);
                 let height = ui.available_height();
                 preview.default_size(height * 0.55).size_range(120.0..=height - 80.0).show(
                     ui,
@@ -321,7 +326,9 @@ impl Views {
     ) {
         if sides::is_shown(ui.ctx(), Side::Inspector) {
             let height = ui.available_height();
-            let panel = Panel::bottom("inspector").resizable(true).default_size(height * 0.25);
+            let panel = Panel::bottom(sides::row_id(ui, "inspector"))
+                .resizable(true)
+                .default_size((height * 0.22).max(56.0));
             panel.size_range(40.0..=height * 0.6).frame(style::inner_frame()).show(ui, |ui| {
                 inspector::show(ui, browser, selection, &mut self.editor, self.tab, commands);
             });

@@ -157,7 +157,7 @@ fn describe(map: &SizeMap, tile: &Tile) -> String {
     format!("{rest}{path}: {}", text::size(tile.bytes))
 }
 
-/// The hue is that of the memory class, and what is shared is paler.
+/// The hue is that of the memory class, and what is shared is greyer.
 fn fill(ui: &Ui, map: &SizeMap, tile: &Tile) -> Color32 {
     let (class, is_shared) = map.group_of(tile.node);
     let hue = style::hue(
