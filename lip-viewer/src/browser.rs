@@ -20,10 +20,16 @@ pub(crate) struct Browser {
     /// Grows whenever the selection gets other content.
     pub(crate) version: u64,
     outlines: HashMap<Key, Outline>,
-    /// An item that is still being read, and the item whose reference in it is to be selected.
-    sought: Option<(Key, ItemId)>,
+    /// What is to be done in an item that is still being read.
+    errand: Option<(Key, Errand)>,
     back: Vec<Location>,
     forward: Vec<Location>,
+}
+
+enum Errand {
+    /// Selects the first reference to this item.
+    FindReference(ItemId),
+    Edit(Location, Edit, Gesture),
 }
 
 pub(crate) struct Selection {
@@ -53,30 +59,30 @@ impl Browser {
     /// Starts at `wanted` if the document has it, and else at its first item.
     pub(crate) fn new(document: Document, wanted: Option<Location>) -> Self {
         let wanted = wanted.filter(|it| document.catalog().get(it.key).is_some());
-        let (selection, outlines, sought, back, forward) = Default::default();
+        let (selection, outlines, errand, back, forward) = Default::default();
         let mut browser =
-            Self { document, selection, moves: 0, version: 0, outlines, sought, back, forward };
+            Self { document, selection, moves: 0, version: 0, outlines, errand, back, forward };
         wanted.into_iter().for_each(|start| browser.show(start));
         browser
     }
 
     /// Takes in what has been read, keeps up with a game, and selects an item if none is.
-    pub(crate) fn refresh(&mut self) {
+    pub(crate) fn refresh(&mut self) -> Result<(), Failure> {
         let has_changed = self.document.refresh();
-        match &mut self.selection {
-            Some(selection) if has_changed && selection.content.value().is_some() => {
-                let content = self.document.watch(selection.location.key);
-                selection.byte = selection.byte.min(content.bytes().len().saturating_sub(1));
-                selection.content = content;
-                self.version += 1;
+        match self.selection.take() {
+            // An item that was awaited has come, and is shown as if it had just been selected.
+            Some(selection) if has_changed && selection.content.value().is_none() => {
+                self.show(selection.location);
             }
-            Some(selection) if has_changed => {
-                let location = selection.location.clone();
-                self.selection = None;
-                self.show(location);
-                self.select_sought();
+            Some(mut selection) => {
+                if has_changed {
+                    selection.content = self.document.watch(selection.location.key);
+                    let last = selection.content.bytes().len().saturating_sub(1);
+                    selection.byte = selection.byte.min(last);
+                    self.version += 1;
+                }
+                self.selection = Some(selection);
             }
-            Some(_) => {}
             None => {
                 // What is in main memory says more than a block of vertices.
                 let entries = self.document.catalog().entries();
@@ -86,6 +92,22 @@ impl Browser {
                 }
             }
         }
+        self.do_errand()
+    }
+
+    /// Does what had to wait for the selected item, once that is there.
+    fn do_errand(&mut self) -> Result<(), Failure> {
+        let Some(selection) = self.selection.as_ref().filter(|it| !it.content.is_awaited()) else {
+            return Ok(());
+        };
+        match self.errand.take().filter(|(key, _)| *key == selection.location.key) {
+            Some((key, Errand::FindReference(id))) => self.select_reference(key, id),
+            Some((_, Errand::Edit(location, edit, gesture))) => {
+                self.edit(location, &edit, gesture)?
+            }
+            None => {}
+        }
+        Ok(())
     }
 
     /// Whether `value` is a reference that leads nowhere. In a game, a `SoftRef` may do so.
@@ -123,8 +145,7 @@ impl Browser {
             Browse::Cell(location) => self.show(location),
             Browse::Referrer(key, id) => {
                 self.go(Location::root_of(key));
-                self.sought = Some((key, id));
-                self.select_sought();
+                self.errand = Some((key, Errand::FindReference(id)));
             }
             Browse::Row(address) => self.show(Location { key, address }),
             Browse::Byte(offset) => self.select_byte(offset),
@@ -136,12 +157,15 @@ impl Browser {
             Browse::GoTo(text) => self.go_to(text.trim())?,
             Browse::Survey => self.document.start_survey(),
             Browse::Travel(direction) => self.travel(direction),
-            Browse::Edit(location, edit, gesture) => self.edit(location, &edit, gesture)?,
+            Browse::Edit(location, edit, gesture) => {
+                self.show(location.clone());
+                self.errand = Some((location.key, Errand::Edit(location, edit, gesture)));
+            }
             Browse::Step(direction) => {
                 self.document.step(direction).into_iter().for_each(|it| self.show_anew(it));
             }
         }
-        Ok(())
+        self.do_errand()
     }
 
     fn selected(&self) -> Result<&Selection, Failure> {
@@ -229,18 +253,14 @@ impl Browser {
 
     fn describe_dangling(&self, id: ItemId, name: Option<&str>) -> String {
         let title = self.document.title();
-        let Some(name) = name else { return format!("the item {id} is not in {title}") };
-        let nearest = self.document.catalog().nearest(id.type_hash(), name);
-        let hint = nearest.map(|it| format!(": the nearest name is {it:?}")).unwrap_or_default();
-        format!("{name:?} is not in {title}{hint}")
+        match name {
+            Some(name) => format!("{name:?} is not in {title}"),
+            None => format!("the item {id} is not in {title}"),
+        }
     }
 
-    fn select_sought(&mut self) {
-        let Some(selection) = self.selection.as_ref().filter(|it| !it.content.is_awaited()) else {
-            return;
-        };
-        let sought = self.sought.take().filter(|&(key, _)| key == selection.location.key);
-        let Some(((key, id), item)) = sought.zip(selection.content.value()) else { return };
+    fn select_reference(&mut self, key: Key, id: ItemId) {
+        let Some(item) = self.selection.as_ref().and_then(|it| it.content.value()) else { return };
         // A reference may have a former name of the item.
         let renamed = |named| self.document.catalog().resolve(named, key).map(|it| it.key.id);
         let found = item.references().find(|it| it.1 == id);
@@ -277,7 +297,6 @@ impl Browser {
         edit: &Edit,
         gesture: Gesture,
     ) -> Result<(), Failure> {
-        self.show(location.clone());
         let selection = self.selected()?;
         if !self.is_intact() {
             return Err("what is damaged cannot be edited".into());

@@ -5,6 +5,7 @@ use crate::{
     export::{Copied, Export},
     inspect::Address,
     source::{Endpoint, Extent},
+    viewer::Order,
 };
 use lip::ItemId;
 use std::path::PathBuf;
@@ -24,6 +25,8 @@ pub(crate) enum Command {
     Leave(Leave),
     Save,
     Write(PathBuf, Output),
+    /// Carries out a write that has been settled, and may have had to wait for another.
+    Carry(Box<Order>),
     /// Compares the open build with the earlier one of these mounts.
     Compare(Vec<PathBuf>),
     SearchValues,

@@ -231,13 +231,18 @@ fn spreadsheet_cell(value: Value<'_>, names: &json::Names) -> String {
 /// Puts an apostrophe before text that a spreadsheet would run as a formula, or turn into a number,
 /// a date or a truth value.
 fn as_text(text: String) -> String {
-    /// As many as a month has in `SEPT2` or `1-June`.
-    const LETTERS_OF_A_DATE: usize = 4;
+    /// As many as there are in `1e5`, `1st` or `10:30 PM`.
+    const LETTERS_OF_A_NUMBER: usize = 4;
+    const MONTHS: &str =
+        "january february march april may june july august september october november december";
+    let is_month = |word: &str| word.len() >= 3 && MONTHS.split(' ').any(|it| it.starts_with(word));
+    let lower = text.to_lowercase();
+    let words = lower.split(|it: char| !it.is_alphabetic()).filter(|word| !is_month(word));
     let start = text.trim_start_matches(|it: char| it.is_whitespace() || it == '"');
     let is_formula = start.starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']);
     let is_number = start.contains(char::is_numeric)
         && !start.starts_with(['[', '{'])
-        && start.chars().filter(|letter| letter.is_alphabetic()).count() <= LETTERS_OF_A_DATE;
+        && words.flat_map(str::chars).count() <= LETTERS_OF_A_NUMBER;
     let is_truth = ["true", "false"].iter().any(|word| text.trim().eq_ignore_ascii_case(word));
     if is_formula || is_number || is_truth || text.starts_with('\'') {
         format!("'{text}")

@@ -45,7 +45,8 @@ pub(crate) struct Task<V> {
 pub(crate) struct Derived<I: Send + 'static, V: Send + 'static> {
     done: Option<(I, Result<V, Failure>)>,
     running: Option<(I, Task<V>)>,
-    is_current: bool,
+    /// The input that was last asked for.
+    wanted: Option<I>,
 }
 
 /// A large value as part of an input. It equals only its own clones, so comparing costs nothing.
@@ -138,10 +139,10 @@ impl<I: Clone + PartialEq + Send + 'static, V: Send + 'static> Derived<I, V> {
         work: fn(&I, &Progress) -> Result<V, Failure>,
     ) -> bool {
         let has_come = self.wait(Duration::ZERO);
-        self.is_current = self.input() == Some(&input);
+        self.wanted = Some(input.clone());
         match &self.running {
             Some((running, task)) if *running != input => task.cancel(),
-            None if !self.is_current => {
+            None if !self.is_current() => {
                 let own = input.clone();
                 let task = jobs.start(label, move |progress| work(&own, progress));
                 self.running = Some((input, task));
@@ -156,12 +157,10 @@ impl<I: Clone + PartialEq + Send + 'static, V: Send + 'static> Derived<I, V> {
         let result = self.running.as_ref().and_then(|it| it.1.result.recv_timeout(patience).ok());
         let Some(result) = result else { return false };
         let Some((input, task)) = self.running.take() else { return false };
-        let is_wanted = task.progress.check().is_ok();
-        if result.is_err() && !is_wanted {
+        if result.is_err() && task.progress.check().is_err() {
             discard(input);
             return false;
         }
-        self.is_current = is_wanted;
         self.done.replace((input, result)).into_iter().for_each(discard);
         true
     }
@@ -178,24 +177,27 @@ impl<I: Clone + PartialEq + Send + 'static, V: Send + 'static> Derived<I, V> {
 
     /// Why the latest input has no value.
     pub(crate) fn error(&self) -> Option<&Failure> {
-        self.done.as_ref().filter(|_| self.is_current)?.1.as_ref().err()
+        self.done.as_ref().filter(|_| self.is_current())?.1.as_ref().err()
     }
 
     /// Whether the latest result is that of the latest input.
     pub(crate) fn is_current(&self) -> bool {
-        self.is_current
+        self.wanted.is_some() && self.input() == self.wanted.as_ref()
     }
 }
 
 impl<I: Send + 'static, V: Send + 'static> Default for Derived<I, V> {
     fn default() -> Self {
-        Self { done: None, running: None, is_current: false }
+        Self { done: None, running: None, wanted: None }
     }
 }
 
 impl<I: Send + 'static, V: Send + 'static> Drop for Derived<I, V> {
     fn drop(&mut self) {
-        self.done.take().into_iter().for_each(discard);
+        if let Some(wanted) = self.wanted.take() {
+            let running = self.running.take().inspect(|(_, task)| task.cancel());
+            discard((wanted, running, self.done.take()));
+        }
     }
 }
 

@@ -44,7 +44,7 @@ pub(crate) struct Table {
     versions: Vec<(Key, OwnedValue)>,
     /// The first names the row: by its index, its key or its member.
     pub(crate) columns: Vec<Column>,
-    is_map: bool,
+    pub(crate) is_map: bool,
     /// For each row as it is stored, the element that each version has for it.
     elements: Vec<Option<u32>>,
     /// The stored rows in the order in which they are shown.
@@ -189,7 +189,10 @@ impl Table {
                 None => SortKey::Empty,
             };
             let mut keyed: Vec<_> = self.order.iter().map(|&row| (key(row), row)).collect();
-            keyed.sort_by(|a, b| if sort.is_descending { b.0.cmp(&a.0) } else { a.0.cmp(&b.0) });
+            keyed.sort_by(|(a, _), (b, _)| match sort.is_descending {
+                true if *a != SortKey::Empty && *b != SortKey::Empty => b.cmp(a),
+                _ => a.cmp(b),
+            });
             self.order = keyed.into_iter().map(|(_, row)| row).collect();
         }
         let mut rows = vec![vec![0; self.len()]; self.versions.len()];
@@ -240,12 +243,10 @@ impl Table {
         member.map_or_else(|| index.to_string(), |member| member.name.clone())
     }
 
-    /// For a cell that a language's map lacks: that map, to which the row's key could be added.
-    pub(crate) fn map_without(&self, row: usize, column: usize) -> Option<Location> {
-        let version =
-            self.columns[column].version.filter(|&it| self.elements_of(row)[it].is_none());
-        let key = self.versions[version.filter(|_| self.is_map)?].0;
-        Some(Location { key, address: self.place.clone() })
+    /// The array, map or struct that the cells of `column` are in.
+    pub(crate) fn container_of(&self, column: usize) -> Location {
+        let version = self.columns[column].version.unwrap_or(0);
+        Location { key: self.versions[version].0, address: self.place.clone() }
     }
 
     /// The row and the column that have the value at `location`.

@@ -2,6 +2,7 @@
 
 use super::file_name;
 use crate::source::Extent;
+use lip_tools::{Build, SourceKind};
 use std::{
     path::{Path, PathBuf},
     time::SystemTime,
@@ -13,8 +14,8 @@ pub(crate) struct Files {
     pub(crate) paths: Vec<PathBuf>,
     /// The patch that the edits were last saved as.
     patch: Option<PathBuf>,
-    /// When the file that a save would replace was last written, as far as the viewer knows.
-    modified: Option<SystemTime>,
+    /// The files that a save would replace, and when each was last written as far as the viewer knows.
+    modified: Vec<(PathBuf, SystemTime)>,
     /// The history's state as of opening or saving.
     pub(super) saved_state: u64,
 }
@@ -22,9 +23,21 @@ pub(crate) struct Files {
 impl Files {
     /// Call it before the files are read, so that no change is missed.
     pub(crate) fn at(paths: Vec<PathBuf>) -> Self {
-        let mut files = Self { paths, patch: None, modified: None, saved_state: 0 };
-        files.modified = files.modified_now();
-        files
+        let modified = paths.iter().cloned().filter_map(with_time).collect();
+        Self { paths, patch: None, modified, saved_state: 0 }
+    }
+
+    /// Also watches the files of a unit's languages, which are known once it is open.
+    pub(crate) fn watch_languages(&mut self, build: &Build) {
+        for source in build.sources().filter(|source| source.kind() == SourceKind::Unit) {
+            let languages = source.contents().units.iter().filter_map(|unit| unit.language);
+            self.modified.extend(languages.filter_map(|it| with_time(it.file_for(source.path()))));
+        }
+    }
+
+    /// The mounts that have all that has been saved.
+    pub(crate) fn with_patch(&self) -> Vec<PathBuf> {
+        self.paths.iter().chain(&self.patch).cloned().collect()
     }
 
     pub(crate) fn title(&self) -> String {
@@ -42,18 +55,21 @@ impl Files {
 
     pub(super) fn set_patch(&mut self, path: &Path) {
         self.patch = Some(path.into());
-        self.modified = self.modified_now();
+        self.modified = Vec::from_iter(with_time(path.into()));
     }
 
-    /// Whether another program has written the destination since it was opened or saved.
-    pub(crate) fn is_outdated(&self) -> bool {
-        self.modified_now().is_some_and(|now| Some(now) != self.modified)
+    /// A file of the destination that another program has written since it was opened or saved.
+    pub(crate) fn outdated(&self) -> Option<PathBuf> {
+        let is_new =
+            |known: &&(PathBuf, _)| with_time(known.0.clone()).is_some_and(|now| now != **known);
+        self.modified.iter().find(is_new).map(|(path, _)| path.clone())
     }
+}
 
-    /// A folder's time says nothing. There the save itself notices a unit that has changed.
-    fn modified_now(&self) -> Option<SystemTime> {
-        self.destination()?.0.metadata().ok().filter(|it| it.is_file())?.modified().ok()
-    }
+/// A folder's time says nothing. There the save itself notices a unit that has changed.
+fn with_time(path: PathBuf) -> Option<(PathBuf, SystemTime)> {
+    let time = path.metadata().ok().filter(|it| it.is_file())?.modified().ok()?;
+    Some((path, time))
 }
 
 /// What the window calls a build of these mounts.

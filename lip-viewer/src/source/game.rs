@@ -116,10 +116,8 @@ impl Source for Game {
 
     /// Writes only the edited items, as a unit that can patch the game's files.
     fn save(&self, save: &Save<'_>) -> Result<Vec<String>, Failure> {
-        let edits = save.edits.iter();
-        let mut items: Vec<_> = edits
-            .filter_map(|(key, it)| Some(self.link.edited(key.id)?.with_value(it.value.clone())))
-            .collect();
+        let mut items: Vec<_> =
+            save.edits.keys().filter_map(|key| self.link.edited(key.id)).collect();
         items.sort_by_key(UnitItem::id);
         let first = items.first().ok_or("no item of the game has been edited")?;
         let mut unit = UnitWriter::new(match save.extent {

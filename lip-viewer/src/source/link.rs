@@ -45,7 +45,7 @@ struct State {
     content: Option<Content>,
     /// The watched item as it was last fetched.
     fetched: Option<UnitItem>,
-    /// The same for each item that has been edited, for its name and memory class.
+    /// The last edit of each item that the game has not refused.
     edited: HashMap<ItemId, UnitItem>,
     /// The newest version of each item that has still to be sent.
     outbox: BTreeMap<ItemId, UnitItem>,
@@ -63,7 +63,11 @@ pub(crate) struct Link(Arc<Shared>);
 
 pub(crate) fn attach(endpoint: &Endpoint) -> (Opened, Link) {
     let link = Link::default();
-    let worker = Worker { connection: Connection::to(endpoint.clone()), listed: None };
+    let worker = Worker {
+        connection: Connection::to(endpoint.clone()),
+        listed: None,
+        taken: HashMap::new(),
+    };
     let shared = Arc::downgrade(&link.0);
     std::thread::spawn(move || worker.run(&shared));
     let game = Game { connection: Connection::to(endpoint.clone()).into(), link: link.clone() };
@@ -139,6 +143,8 @@ impl State {
 struct Worker {
     connection: Connection,
     listed: Option<Vec<LoadedItem>>,
+    /// The last version of each item that the game has taken.
+    taken: HashMap<ItemId, UnitItem>,
 }
 
 impl Worker {
@@ -164,8 +170,20 @@ impl Worker {
     /// Returns whether an edit has not got through.
     fn send(&mut self, link: &Link) -> bool {
         let outbox = std::mem::take(&mut link.state().outbox);
-        let mut send = |item| self.connection.client()?.send(item);
-        let errors: Vec<_> = outbox.values().filter_map(|item| send(item).err()).collect();
+        let mut errors = Vec::new();
+        for (&id, item) in &outbox {
+            match self.connection.client().and_then(|client| client.send(item)) {
+                Ok(_) => drop(self.taken.insert(id, item.clone())),
+                Err(error) => {
+                    let state = &mut *link.state();
+                    if error.reason().is_some() && !state.outbox.contains_key(&id) {
+                        state.edited.remove(&id);
+                        state.edited.extend(self.taken.get(&id).map(|item| (id, item.clone())));
+                    }
+                    errors.push(error);
+                }
+            }
+        }
         if !outbox.is_empty() {
             let refusal =
                 errors.first().map(|error| format!("The game has not taken the edit: {error}"));

@@ -14,7 +14,7 @@ use lip::TypeHash;
 const OFFERED: usize = 8;
 
 /// The text of a reference to items of one type.
-type Typed = (Shared<Catalog>, TypeHash, String);
+pub(super) type Typed = (Shared<Catalog>, TypeHash, String);
 
 #[derive(Default)]
 pub(super) struct Completion {

@@ -15,8 +15,8 @@ use std::path::{Path, PathBuf};
 pub(crate) enum Question {
     /// Leaving would lose edits.
     Unsaved(Leave),
-    /// Saving would lose what another program has written.
-    Overwrite(Order),
+    /// Saving would lose what another program has written to this file.
+    Overwrite(Order, PathBuf),
     /// Writing would replace this read-only file.
     ReadOnly(Order, PathBuf),
 }
@@ -62,7 +62,11 @@ fn default_name(output: &Output, browser: &Browser) -> Result<String, Failure> {
     let stem = open.file_stem().unwrap_or_default().display();
     let extension = open.extension().map(|it| format!(".{}", it.display())).unwrap_or_default();
     Ok(match output {
-        Output::Save(Extent::Patch) => format!("{stem}-edits.lipa"),
+        Output::Save(Extent::Patch) => {
+            let later = (2..).map(|number| format!("{stem}-edits-{number}.lipa"));
+            let mut names = [format!("{stem}-edits.lipa")].into_iter().chain(later);
+            names.find(|name| !browser.document.catalog().mounts.contains(name)).unwrap_or_default()
+        }
         Output::Save(Extent::Converted(target)) => format!("{stem}-{}{extension}", target.name()),
         _ => file_name(open),
     })
@@ -76,6 +80,13 @@ impl Dialogs {
     pub(crate) fn ask(&mut self, question: Question) {
         self.question = Some(question);
         self.file = None;
+    }
+
+    /// Closes what has been asked about a document that is no longer open.
+    pub(crate) fn forget_document(&mut self) {
+        self.question = None;
+        self.sequel = None;
+        self.file.take_if(|(_, purpose)| matches!(purpose, Purpose::Write(_)));
     }
 
     /// Has dialogs start beside `path`.
@@ -187,8 +198,8 @@ impl Question {
                     ("Cancel", Answer::Cancel),
                 ],
             ),
-            Self::Overwrite(order) => (
-                format!("Another program has changed {} meanwhile.", file_name(&order.path)),
+            Self::Overwrite(_, path) => (
+                format!("Another program has changed {} meanwhile.", file_name(path)),
                 &[("Cancel", Answer::Cancel), ("Overwrite it", Answer::Save)],
             ),
             Self::ReadOnly(_, path) => (

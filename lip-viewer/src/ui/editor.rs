@@ -1,15 +1,22 @@
 //! The control that suits the selected value, and what has been typed into it.
 
-use super::{completion::Completion, controls, style, widgets};
+use super::{
+    completion::{Completion, Typed},
+    controls, style, widgets,
+};
 use crate::{
     browser::{Browser, Selection},
     command::{Browse, Command, Pane},
     document::{Edit, Gesture, Location},
     inspect::{Spot, text},
+    jobs::Derived,
     script,
 };
 use egui::{Id, Key, KeyboardShortcut, Modifiers, Response, TextEdit, Ui};
-use lip::{schema::Shape, value::View};
+use lip::{
+    schema::Shape,
+    value::{Value, View},
+};
 
 /// A longer text is laid out only on request, since that takes more than a frame.
 const LONG_TEXT: usize = 32 << 10;
@@ -20,6 +27,8 @@ const ECHOED_LETTERS: usize = 500;
 pub(crate) struct Editor {
     draft: Option<Draft>,
     first_widget: Option<Id>,
+    /// For a reference that leads nowhere, the name that was probably meant.
+    nearest: Derived<Typed, Option<String>>,
     /// Counts the drags of sliders.
     drags: u64,
 }
@@ -27,8 +36,8 @@ pub(crate) struct Editor {
 /// The text in the field.
 struct Draft {
     location: Location,
-    /// The browser's version that it was made from.
-    version: u64,
+    /// The browser's version that it was made from, unless it has been given up.
+    version: Option<u64>,
     text: String,
     /// Whether it has been typed into since it was last offered as an edit.
     is_changed: bool,
@@ -55,6 +64,24 @@ impl Editor {
         self.first_widget
     }
 
+    /// Says that the reference `value` leads nowhere, and what it may have been meant for.
+    pub(super) fn explain_dangling(&mut self, ui: &mut Ui, browser: &Browser, value: Value<'_>) {
+        let mut text = "The build has no such item".to_string();
+        if let (&(Shape::Ref(ty) | Shape::SoftRef(ty)), Some(name)) =
+            (&value.ty().shape, value.reference_name())
+        {
+            let (jobs, input) =
+                (&browser.document.jobs, (browser.document.catalog().clone(), ty, name.into()));
+            self.nearest.update(jobs, "Looking for the name", input, |(catalog, ty, name), _| {
+                Ok(catalog.nearest(*ty, name).map(String::from))
+            });
+            let nearest =
+                self.nearest.value().into_iter().flatten().filter(|_| self.nearest.is_current());
+            text.extend(nearest.map(|name| format!(": the nearest name is {name:?}")));
+        }
+        ui.colored_label(ui.visuals().error_fg_color, text);
+    }
+
     /// Makes `widget` the first, unless there is one.
     pub(super) fn offer(&mut self, widget: &Response) {
         self.first_widget = self.first_widget.or(widget.enabled().then_some(widget.id));
@@ -74,7 +101,7 @@ impl Editor {
         self.first_widget = None;
         // A game's own changes leave alone what is being typed.
         let is_stale =
-            |draft: &Draft| draft.version != version && !draft.had_focus && !draft.is_changed;
+            |draft: &Draft| draft.version != Some(version) && !draft.had_focus && !draft.is_changed;
         self.draft.take_if(|draft| draft.location != selection.location || is_stale(draft));
         let mut field = |editor: &mut Self, ui: &mut Ui, edit: fn(String) -> Edit| {
             let is_key = matches!(inner.ty().shape, Shape::Map(_));
@@ -84,7 +111,7 @@ impl Editor {
                 let (location, is_shown) = (selection.location.clone(), text.len() <= LONG_TEXT);
                 Draft {
                     location,
-                    version,
+                    version: Some(version),
                     text,
                     is_changed: false,
                     is_shown,
@@ -107,9 +134,9 @@ impl Editor {
                 ui.horizontal(|ui| {
                     field(self, ui, Edit::Typed);
                     if let Some((slider, edit)) = controls::slider(ui, inner, spot.range) {
-                        self.drags += u64::from(
-                            !slider.is_pointer_button_down_on() && !slider.drag_stopped(),
-                        );
+                        if !slider.is_pointer_button_down_on() && !slider.drag_stopped() {
+                            self.drags += 1;
+                        }
                         gesture = Gesture::Drag(self.drags);
                         chosen.push((slider, edit));
                     }
@@ -181,8 +208,8 @@ impl Draft {
         }
         let is_left = std::mem::replace(&mut self.had_focus, has_focus) && !has_focus;
         if is_left && ui.input(|input| input.key_pressed(Key::Escape)) {
-            // No browser has this version, so the next frame makes a new draft.
-            (self.is_changed, self.version) = (false, u64::MAX);
+            self.is_changed = false;
+            self.version = None;
             commands.push(Command::Focus(home));
         } else if is_entered || is_completed {
             commands.push(Command::Focus(home));

@@ -32,7 +32,7 @@ pub(super) fn show(
             editor.show(ui, browser, selection, &spot, home, commands)
         });
         if browser.dangles(spot.value, selection.location.key) {
-            ui.colored_label(ui.visuals().error_fg_color, "The build has no such item.");
+            editor.explain_dangling(ui, browser, spot.value.innermost());
         }
         let actions: Vec<_> = actions(&spot).filter(|_| is_editable).collect();
         let has_buttons = spot.link().is_some() || !actions.is_empty();

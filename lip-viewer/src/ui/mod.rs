@@ -32,7 +32,7 @@ pub(crate) use dialogs::{Answer, Dialogs, Question};
 pub(crate) use menus::{menu_bar, shortcuts};
 pub(crate) use recent::{remember, welcome};
 pub(crate) use sides::toggle;
-pub(crate) use status::{Notice, status_bar};
+pub(crate) use status::{Notice, lasting_error, status_bar};
 pub(crate) use style::install as install_style;
 
 use crate::{

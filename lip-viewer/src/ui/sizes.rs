@@ -8,9 +8,9 @@ use crate::{
     Failure,
     browser::{Browser, Selection},
     command::Pane,
-    document::{Key, Place, Snapshot},
+    document::{Catalog, Key, Place, Snapshot},
     inspect::{Tally, text},
-    jobs::{Derived, Progress},
+    jobs::{Derived, Progress, Shared},
 };
 use egui::{Rect, Ui};
 
@@ -22,8 +22,15 @@ enum Scope {
     Types,
 }
 
-/// For one item it also has that one's key, and the browser's version.
-type Query = (Scope, Snapshot, Option<(Key, u64)>);
+#[derive(Clone, PartialEq)]
+struct Query {
+    scope: Scope,
+    snapshot: Snapshot,
+    /// For one item, its key and the browser's version.
+    item: Option<(Key, u64)>,
+    /// For the types, which follow what a game loads.
+    catalog: Option<Shared<Catalog>>,
+}
 
 struct Row {
     name: String,
@@ -48,16 +55,12 @@ impl Sizes {
         });
         let document = &browser.document;
         let item = (self.scope == Scope::Item).then_some((selection.location.key, browser.version));
-        let input = (self.scope, document.snapshot.clone(), item);
-        self.rows.update(
-            &document.jobs,
-            "Counting bytes",
-            input,
-            |(scope, snapshot, item), progress| {
-                scope.rows(snapshot, item.map(|(key, _)| key), progress)
-            },
-        );
-        let is_of_scope = self.rows.input().is_some_and(|input| input.0 == self.scope);
+        let catalog = (self.scope == Scope::Types).then(|| document.catalog().clone());
+        let query = Query { scope: self.scope, snapshot: document.snapshot.clone(), item, catalog };
+        self.rows.update(&document.jobs, "Counting bytes", query, |query, progress| {
+            query.scope.rows(&query.snapshot, query.item.map(|(key, _)| key), progress)
+        });
+        let is_of_scope = self.rows.input().is_some_and(|input| input.scope == self.scope);
         let Some(rows) = widgets::value_or_error(ui, &self.rows).filter(|_| is_of_scope) else {
             return;
         };

@@ -7,8 +7,8 @@ use crate::{
     jobs::Jobs,
 };
 use egui::{
-    Align, Button, Label, Layout, Panel, ProgressBar, RichText, Sense, Ui, Vec2, WidgetInfo,
-    WidgetType,
+    Align, Button, Label, Layout, Panel, ProgressBar, RichText, ScrollArea, Sense, TextStyle, Ui,
+    Vec2, WidgetInfo, WidgetType,
 };
 use std::time::Duration;
 
@@ -16,7 +16,7 @@ use std::time::Duration;
 const UNNOTICED: Duration = Duration::from_millis(200);
 const REDRAW: Duration = Duration::from_millis(100);
 const MAX_BARS: usize = 2;
-const MAX_NOTICE_LINES: usize = 6;
+const MAX_ERROR_LINES: f32 = 6.0;
 
 /// What the last command has to say.
 pub(crate) enum Notice {
@@ -34,13 +34,7 @@ pub(crate) fn status_bar(
     Panel::bottom("status").show(ui, |ui| {
         ui.add_space(2.0);
         if let Some(Notice::Error(text)) = notice {
-            let height = MAX_NOTICE_LINES as f32 * ui.text_style_height(&egui::TextStyle::Body);
-            egui::ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(
-                ui,
-                |ui| {
-                    ui.colored_label(ui.visuals().error_fg_color, text);
-                },
-            );
+            error(ui, text);
         }
         ui.horizontal(|ui| {
             if let Some(Notice::Done(text)) = notice {
@@ -53,6 +47,28 @@ pub(crate) fn status_bar(
                 });
             }
         });
+    });
+}
+
+/// An error that stays until the user dismisses it.
+pub(crate) fn lasting_error(ui: &mut Ui, trouble: &mut Option<String>) {
+    let Some(text) = trouble else { return };
+    let panel = Panel::bottom("lasting error").show(ui, |ui| {
+        ui.add_space(2.0);
+        let row = ui.horizontal_top(|ui| {
+            let is_dismissed = ui.button("Dismiss").clicked();
+            ui.vertical(|ui| error(ui, text));
+            is_dismissed
+        });
+        row.inner
+    });
+    trouble.take_if(|_| panel.inner);
+}
+
+fn error(ui: &mut Ui, text: &str) {
+    let height = MAX_ERROR_LINES * ui.text_style_height(&TextStyle::Body);
+    ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, |ui| {
+        ui.colored_label(ui.visuals().error_fg_color, text);
     });
 }
 

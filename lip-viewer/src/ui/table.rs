@@ -36,11 +36,15 @@ pub(super) struct TableView {
     scrolled: f32,
     /// The widths that the user has dragged, by the columns' titles.
     widths: HashMap<String, f32>,
-    /// The row and column of the selection when they were last scrolled to, and how often that was.
-    followed: (Option<(usize, usize)>, u64),
-    /// A cell that has the keyboard but no value to select, with the browser's moves as of then.
-    empty_cell: Option<((usize, usize), u64)>,
+    /// The cell that was last scrolled to, and how often that has been another.
+    followed: Option<Position>,
+    moves: u64,
+    /// A cell that has the keyboard but no value. The selection is meanwhile on its container.
+    empty_cell: Option<Position>,
 }
+
+/// A row and a column.
+type Position = (usize, usize);
 
 /// The tables around `address`, from the innermost out, and then the others near the top.
 fn tables<'a>(
@@ -222,19 +226,20 @@ impl TableView {
         commands: &mut Vec<Command>,
     ) {
         let xs = Rangef::new(ui.cursor().left(), ui.max_rect().right() - BAR_WIDTH);
-        self.empty_cell.take_if(|((row, column), moves)| {
-            *moves != browser.moves || *row >= table.len() || *column >= table.columns.len()
+        self.empty_cell.take_if(|&mut (row, column)| {
+            let is_there = row < table.len() && column < table.columns.len();
+            !is_there || table.container_of(column) != selection.location
         });
-        let selected =
-            self.empty_cell.map(|(cell, _)| cell).or_else(|| table.position(&selection.location));
-        if self.followed.0 != selected {
-            self.followed = (selected, self.followed.1 + 1);
+        let selected = self.empty_cell.or_else(|| table.position(&selection.location));
+        if self.followed != selected {
+            self.followed = selected;
+            self.moves += 1;
             selected.into_iter().for_each(|(_, column)| self.scroll_to(table, column, xs));
         }
         self.scroll_sideways(ui, table, xs);
         let columns = self.columns(table, xs);
         self.headings(ui, table, &columns, xs);
-        self.list.follow(ui, self.followed.1, || selected.map(|(row, _)| row));
+        self.list.follow(ui, self.moves, || selected.map(|(row, _)| row));
         let sight = self.list.show(ui, Pane::Table, table.len());
         let mut chosen = None;
         for row in sight.rows.clone() {
@@ -245,15 +250,19 @@ impl TableView {
                 let is_selected = selected == Some((row, column));
                 let response =
                     show_cell(ui, browser, table, &sight, (row, column), xs, is_selected);
-                response.context_menu(|ui| widgets::copy_menu(ui, Copied::Cell, commands));
+                if self.empty_cell.is_none() {
+                    response.context_menu(|ui| widgets::copy_menu(ui, Copied::Cell, commands));
+                }
                 if response.clicked() || response.secondary_clicked() {
                     chosen = Some(((row, column), response.double_clicked() && is_selected));
                 }
             }
         }
-        commands.extend(sight.is_copied().then_some(Command::Copy(Copied::Cell)));
+        if sight.is_copied() && self.empty_cell.is_none() {
+            commands.push(Command::Copy(Copied::Cell));
+        }
         if let Some((cell, is_opened)) = chosen.or_else(|| keys(&sight, table, selected)) {
-            self.choose(browser, table, cell, is_opened, commands);
+            self.choose(table, cell, is_opened, commands);
             ui.ctx().request_repaint();
         }
     }
@@ -261,18 +270,21 @@ impl TableView {
     /// Selects a cell. Opening it edits it, goes into the table that it holds, or adds its key.
     fn choose(
         &mut self,
-        browser: &Browser,
         table: &Table,
-        (row, column): (usize, usize),
+        (row, column): Position,
         is_opened: bool,
         commands: &mut Vec<Command>,
     ) {
         let Some(cell) = table.cell(row, column) else {
-            self.empty_cell = Some(((row, column), browser.moves));
-            let map = table.map_without(row, column).filter(|_| is_opened);
-            let add =
-                |map| Browse::Edit(map, Edit::AddKey(table.heading(row)), Gesture::Single).into();
-            return commands.extend(map.map(add));
+            self.empty_cell = Some((row, column));
+            let (container, add) = (table.container_of(column), Edit::AddKey(table.heading(row)));
+            return match is_opened && table.is_map {
+                true => commands.extend([
+                    Browse::Edit(container, add, Gesture::Single).into(),
+                    Command::Focus(Pane::Editor),
+                ]),
+                false => commands.push(Browse::Cell(container).into()),
+            };
         };
         commands.push(Browse::Cell(cell.location.clone()).into());
         if is_opened && is_table(cell.value, false) {
@@ -362,11 +374,7 @@ impl TableView {
 }
 
 /// The cell that the keys lead to, and whether it is to be opened.
-fn keys(
-    sight: &Sight,
-    table: &Table,
-    selected: Option<(usize, usize)>,
-) -> Option<((usize, usize), bool)> {
+fn keys(sight: &Sight, table: &Table, selected: Option<Position>) -> Option<(Position, bool)> {
     let last = table.columns.len() - 1;
     if let Some(row) = sight.moved_from(selected.map(|(row, _)| row)) {
         return Some(((row, selected.map_or(last.min(1), |(_, column)| column)), false));
@@ -384,7 +392,7 @@ fn show_cell(
     browser: &Browser,
     table: &Table,
     sight: &Sight,
-    (row, column): (usize, usize),
+    (row, column): Position,
     xs: Rangef,
     is_selected: bool,
 ) -> egui::Response {

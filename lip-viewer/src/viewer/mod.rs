@@ -31,6 +31,8 @@ pub struct Viewer {
     scripts: Scripts,
     jobs: Jobs,
     notice: Option<Notice>,
+    /// What has gone wrong with the last write. It stays until it is dismissed, or another is asked for.
+    write_trouble: Option<String>,
     commands: Vec<Command>,
     opening: Option<Opening>,
     writing: Option<Writing>,
@@ -87,10 +89,12 @@ impl Viewer {
         self.listen(&ctx);
         let collected = self.collect(&ctx);
         self.report(collected);
-        self.browser.iter_mut().for_each(Browser::refresh);
+        let refreshed = self.browser.as_mut().map_or(Ok(()), Browser::refresh);
+        self.report(refreshed);
         let (browser, commands) = (self.browser.as_ref(), &mut self.commands);
         ui::menu_bar(ui, browser, commands);
         ui::status_bar(ui, browser, &self.jobs, self.notice.as_ref(), commands);
+        ui::lasting_error(ui, &mut self.write_trouble);
         match browser {
             Some(browser) => self.views.show(ui, browser, commands),
             None => ui::welcome(ui, self.opening.is_some(), commands),
@@ -110,6 +114,17 @@ impl Viewer {
         }
         self.set_title(&ctx);
         self.scripts.finish_frame(ui, &self.jobs);
+    }
+
+    /// Keeps a window open that is closed while it is minimised and has unsaved edits, and brings it
+    /// back so that [`show`](Self::show) can ask. With eframe, call this from `App::logic`.
+    pub fn guard_edits(&self, ctx: &Context) {
+        let has_work = self.writing.is_some() || self.document().is_some_and(Document::is_unsaved);
+        if has_work && !self.may_close && ctx.input(|input| input.viewport().close_requested()) {
+            ctx.send_viewport_cmd(ViewportCommand::CancelClose);
+            ctx.send_viewport_cmd(ViewportCommand::Minimized(false));
+            ctx.send_viewport_cmd(ViewportCommand::Focus);
+        }
     }
 
     fn report(&mut self, result: Result<(), Failure>) {
@@ -147,16 +162,25 @@ impl Viewer {
         }
         let document = self.browser.as_mut().map(|browser| &mut browser.document);
         let Some(ended) = Writing::finished(&mut self.writing, document) else { return Ok(()) };
-        let waiting = std::mem::take(&mut self.deferred);
-        match ended? {
-            Ended::ReadOnly(order, file) => self.dialogs.ask(Question::ReadOnly(order, file)),
-            Ended::Written(notice, then) => {
-                self.notice = Some(notice);
-                then.map_or(Ok(()), |leave| self.leave(ctx, leave))?;
-                self.commands.extend(waiting);
+        let mut waiting = std::mem::take(&mut self.deferred);
+        let mut then = None;
+        match ended {
+            Ended::Written(notice, sequel) => {
+                self.notice = Some(Notice::Done(notice));
+                then = sequel;
+            }
+            Ended::ReadOnly(order, file) => {
+                self.dialogs.ask(Question::ReadOnly(*order, file));
+                waiting.retain(|command| matches!(command, Command::Carry(_)));
+            }
+            Ended::Trouble(trouble) => {
+                self.write_trouble = Some(trouble);
+                // The user must get to read it.
+                waiting.retain(|command| matches!(command, Command::Carry(_)));
             }
         }
-        Ok(())
+        self.commands.extend(waiting);
+        then.map_or(Ok(()), |leave| self.leave(ctx, leave))
     }
 
     fn set_title(&mut self, ctx: &Context) {
@@ -180,7 +204,7 @@ impl Viewer {
             self.browse(typed)?;
         }
         match command {
-            Command::Leave(_) | Command::Save | Command::Write(..) if self.writing.is_some() => {
+            Command::Leave(_) | Command::Save | Command::Carry(_) if self.writing.is_some() => {
                 self.deferred.push(command);
             }
             Command::Compare(_) if self.opening.is_some() => self.deferred.push(command),
@@ -200,11 +224,17 @@ impl Viewer {
                 self.dialogs.ask(Question::Unsaved(leave));
             }
             Command::Leave(leave) => self.leave(ctx, leave)?,
-            Command::Save => self.save_then(None)?,
-            Command::Write(path, output) => {
-                let then = self.dialogs.take_sequel();
-                self.write(Order::new(path, output, then))?;
+            Command::Save => {
+                self.write_trouble = None;
+                self.save_then(None)?;
             }
+            Command::Write(path, output) => {
+                let browser = self.browser.as_ref().ok_or("nothing is open")?;
+                self.write_trouble = None;
+                let order = Order::new(path, output, self.dialogs.take_sequel(), browser)?;
+                self.run(ctx, Command::Carry(order.into()))?;
+            }
+            Command::Carry(order) => self.write(*order)?,
             Command::Compare(paths) => self.views.compare(ctx, paths),
             Command::SearchValues => {
                 if let Some(browser) = &self.browser {
@@ -237,7 +267,7 @@ impl Viewer {
         match (question, answer) {
             (Question::Unsaved(leave), Answer::Save) => self.save_then(Some(leave)),
             (Question::Unsaved(leave), Answer::Discard) => self.leave(ctx, leave),
-            (Question::Overwrite(order), Answer::Save) => self.write(order),
+            (Question::Overwrite(order, _), Answer::Save) => self.write(order),
             (Question::ReadOnly(order, _), Answer::Save) => self.write(order.despite_read_only()),
             _ => Ok(()),
         }
@@ -245,16 +275,17 @@ impl Viewer {
 
     /// Saves where the last save went, or asks where to.
     fn save_then(&mut self, then: Option<Leave>) -> Result<(), Failure> {
-        let Some(files) = self.document().map(Document::files) else { return Ok(()) };
+        let Some(browser) = &self.browser else { return Ok(()) };
+        let files = browser.document.files();
         let Some((path, extent)) = files.and_then(Files::destination) else {
             let patch = Purpose::Write(Output::Save(Extent::Patch));
-            self.dialogs.choose(patch, self.browser.as_ref())?;
+            self.dialogs.choose(patch, Some(browser))?;
             self.dialogs.set_sequel(then);
             return Ok(());
         };
-        let order = Order::new(path.into(), Output::Save(extent), then);
-        if files.is_some_and(Files::is_outdated) {
-            self.dialogs.ask(Question::Overwrite(order));
+        let order = Order::new(path.into(), Output::Save(extent), then, browser)?;
+        if let Some(file) = files.and_then(Files::outdated) {
+            self.dialogs.ask(Question::Overwrite(order, file));
             return Ok(());
         }
         self.write(order)
@@ -262,7 +293,7 @@ impl Viewer {
 
     fn write(&mut self, order: Order) -> Result<(), Failure> {
         if let Some(browser) = self.browser.as_ref().filter(|_| self.opening.is_none()) {
-            self.writing = Some(Writing::start(order, browser)?);
+            self.writing = Some(Writing::start(order, &browser.document));
             return Ok(());
         }
         Err("nothing can be saved while a build is being opened".into())
@@ -274,6 +305,7 @@ impl Viewer {
             ui::remember(ctx, &files.paths);
             self.dialogs.start_beside(&files.paths[0]);
         }
+        self.dialogs.forget_document();
         let old = self.browser.take();
         let place = old.as_ref().filter(|_| is_reload).and_then(|old| old.selection.as_ref());
         self.browser = Some(Browser::new(document, place.map(|it| it.location.clone())));
@@ -285,7 +317,7 @@ impl Viewer {
     }
 
     fn leave(&mut self, ctx: &Context, leave: Leave) -> Result<(), Failure> {
-        let files = self.document().and_then(Document::files).map(|files| files.paths.clone());
+        let files = self.document().and_then(Document::files).map(Files::with_patch);
         let endpoint = self.document().and_then(Document::endpoint).cloned();
         self.opening = None;
         match (leave, files, endpoint) {

@@ -6,25 +6,31 @@ use crate::{
     browser::Browser,
     command::{Leave, Output},
     document::{Document, Files, SavePoint, Snapshot, file_name},
-    export::Selected,
+    export::{Export, Selected},
     inspect::text,
     jobs::{Progress, Task},
     source::{Extent, Opened, Save},
-    ui::Notice,
 };
 use std::{
     path::{Path, PathBuf},
-    sync::OnceLock,
+    sync::{Arc, OnceLock},
 };
 
 /// What is to be written, and where.
 #[derive(Clone)]
 pub(crate) struct Order {
-    pub(crate) path: PathBuf,
-    output: Output,
+    path: PathBuf,
+    work: Work,
     /// What follows once it has been.
     then: Option<Leave>,
     replaces_read_only: bool,
+}
+
+#[derive(Clone)]
+enum Work {
+    Save(Extent),
+    /// Of what was selected when the path was chosen.
+    Export(Export, Arc<Selected>),
 }
 
 pub(super) struct Writing {
@@ -41,22 +47,52 @@ enum Outcome {
 }
 
 pub(super) enum Ended {
-    ReadOnly(Order, PathBuf),
-    Written(Notice, Option<Leave>),
+    Written(String, Option<Leave>),
+    ReadOnly(Box<Order>, PathBuf),
+    /// It has failed, or has been written with remarks.
+    Trouble(String),
 }
 
 impl Order {
-    pub(super) fn new(path: PathBuf, output: Output, then: Option<Leave>) -> Self {
-        Self { path, output, then, replaces_read_only: false }
+    pub(super) fn new(
+        path: PathBuf,
+        output: Output,
+        then: Option<Leave>,
+        browser: &Browser,
+    ) -> Result<Self, Failure> {
+        let document = &browser.document;
+        let work = match output {
+            Output::Save(Extent::Converted(it)) if Some(it) == document.catalog().target => {
+                Work::Save(Extent::Whole)
+            }
+            Output::Save(extent) => Work::Save(extent),
+            Output::Export(export) => Work::Export(export, Selected::of(browser)?.into()),
+        };
+        let real = path.canonicalize().ok();
+        let mut open = document.files().into_iter().flat_map(|files| &files.paths);
+        let is_open = real.is_some() && open.any(|it| it.canonicalize().ok() == real);
+        if is_open && !matches!(work, Work::Save(Extent::Whole)) {
+            return Err(format!("{} is open: choose another name", file_name(&path)).into());
+        }
+        Ok(Self { path, work, then, replaces_read_only: false })
     }
 
     pub(super) fn despite_read_only(self) -> Self {
         Self { replaces_read_only: true, ..self }
     }
 
-    fn is_barred(&self) -> bool {
+    fn carry_out(&self, snapshot: &Snapshot, progress: &Progress) -> Result<Outcome, Failure> {
         let is_read_only = |it: std::fs::Metadata| it.is_file() && it.permissions().readonly();
-        !self.replaces_read_only && self.path.metadata().is_ok_and(is_read_only)
+        if !self.replaces_read_only && self.path.metadata().is_ok_and(is_read_only) {
+            return Ok(Outcome::ReadOnly(self.path.clone()));
+        }
+        match &self.work {
+            Work::Save(extent) => self.save(snapshot, *extent, progress),
+            Work::Export(export, selected) => {
+                selected.export(export, &self.path, progress)?;
+                Ok(Outcome::Written(Vec::new(), None))
+            }
+        }
     }
 
     fn save(
@@ -86,39 +122,12 @@ impl Order {
 }
 
 impl Writing {
-    pub(super) fn start(mut order: Order, browser: &Browser) -> Result<Self, Failure> {
-        let (document, name) = (&browser.document, file_name(&order.path));
-        let snapshot = document.snapshot.clone();
-        if matches!(order.output, Output::Save(Extent::Converted(it)) if Some(it) == snapshot.catalog.target)
-        {
-            order.output = Output::Save(Extent::Whole);
-        }
-        let is_open = document.files().is_some_and(|files| files.paths.contains(&order.path));
-        let own = order.clone();
-        let task = match order.output.clone() {
-            Output::Export(_) | Output::Save(Extent::Converted(_)) if is_open => {
-                return Err(format!("{name} is open: choose another name").into());
-            }
-            Output::Save(extent) => {
-                document.jobs.start(format!("Saving {name}"), move |progress| {
-                    if own.is_barred() {
-                        return Ok(Outcome::ReadOnly(own.path));
-                    }
-                    own.save(&snapshot, extent, progress)
-                })
-            }
-            Output::Export(export) => {
-                let selected = Selected::of(browser)?;
-                document.jobs.start(format!("Exporting {name}"), move |progress| {
-                    if own.is_barred() {
-                        return Ok(Outcome::ReadOnly(own.path));
-                    }
-                    selected.export(&export, &own.path, progress)?;
-                    Ok(Outcome::Written(Vec::new(), None))
-                })
-            }
-        };
-        Ok(Self { order, point: document.save_point(), task })
+    pub(super) fn start(order: Order, document: &Document) -> Self {
+        let verb = if let Work::Save(_) = order.work { "Saving" } else { "Exporting" };
+        let label = format!("{verb} {}", file_name(&order.path));
+        let (own, snapshot) = (order.clone(), document.snapshot.clone());
+        let task = document.jobs.start(label, move |progress| own.carry_out(&snapshot, progress));
+        Self { order, point: document.save_point(), task }
     }
 
     /// Whether the document is closed once this has been written.
@@ -130,22 +139,22 @@ impl Writing {
     pub(super) fn finished(
         writing: &mut Option<Self>,
         document: Option<&mut Document>,
-    ) -> Option<Result<Ended, Failure>> {
+    ) -> Option<Ended> {
         let outcome = writing.as_ref()?.task.finished()?;
         let (Self { order, point, .. }, document) = (writing.take()?, document?);
         let (remarks, reopened) = match outcome {
             Ok(Outcome::Written(remarks, reopened)) => (remarks, reopened),
-            Ok(Outcome::ReadOnly(file)) => return Some(Ok(Ended::ReadOnly(order, file))),
-            Err(error) => return Some(Err(error)),
+            Ok(Outcome::ReadOnly(file)) => return Some(Ended::ReadOnly(order.into(), file)),
+            Err(error) => return Some(Ended::Trouble(error.to_string())),
         };
         let name = file_name(&order.path);
-        let done = match order.output {
-            Output::Export(_) => format!("Exported {name}"),
-            Output::Save(Extent::Whole) => format!("Saved {name}"),
-            Output::Save(Extent::Converted(target)) => {
+        let done = match order.work {
+            Work::Export(..) => format!("Exported {name}"),
+            Work::Save(Extent::Whole) => format!("Saved {name}"),
+            Work::Save(Extent::Converted(target)) => {
                 format!("Saved {name} for {}", target.name())
             }
-            Output::Save(Extent::Patch) => {
+            Work::Save(Extent::Patch) => {
                 document.saved_as_patch(&point, &order.path);
                 format!(
                     "Saved {name}, a patch with {}",
@@ -156,10 +165,9 @@ impl Writing {
         if let Some((files, opened)) = reopened.map(|boxed| *boxed) {
             document.saved_into(&point, files, opened);
         }
-        let notice = match remarks.is_empty() {
-            true => Notice::Done(done),
-            false => Notice::Error(format!("{done}. {}", remarks.join("\n"))),
-        };
-        Some(Ok(Ended::Written(notice, order.then)))
+        Some(match remarks.is_empty() {
+            true => Ended::Written(done, order.then),
+            false => Ended::Trouble(format!("{done}. {}", remarks.join("\n"))),
+        })
     }
 }

@@ -91,7 +91,7 @@ fn edits_over_several_mounts_are_saved_as_a_patch_that_grows() {
 fn leaving_waits_for_the_patch_that_saves_the_edits() {
     let mut user = realm::open(&["game.lipa", "patch.lipa"]);
     user.find("art/wall").set("strength", "50").press(Key::F5).click("Save them");
-    user.sees("Save File").press(Key::Enter).sees("strength = 45");
+    user.sees("Save File").press(Key::Enter).sees("from game-edits.lipa").sees("strength = 50");
     let all = ["game.lipa", "patch.lipa", "game-edits.lipa"];
     assert_eq!(realm::strength(&user.path, &all, "art/wall"), 50);
 }
@@ -149,4 +149,29 @@ fn damage_in_a_raw_file_and_in_an_overridden_copy_is_shown() {
     user.click("art/rock: Thing from mod, damaged").sees("One copy is damaged, and another serves");
     user.sees("strength = 99").click("Storage").sees("world.lip: damaged: ");
     user.press(Key::F7).sees("with no intact copy").sees("1 item with a damaged copy");
+}
+
+#[test]
+fn an_export_that_waits_for_a_save_is_of_the_item_that_was_selected() {
+    let mut user = realm::open(&["game.lipa"]);
+    user.find("art/wall").set("strength", "50");
+    let other_tool = lip_tools::Output::claim(&user.path).unwrap();
+    user.window.key_press_modifiers(egui::Modifiers::COMMAND, Key::S);
+    user.window.key_press_modifiers(egui::Modifiers::COMMAND, Key::E);
+    user.sees("Save File").window.key_press(Key::Enter);
+    user.until(|user| !user.shows("Save File"));
+    user.window.key_press_modifiers(egui::Modifiers::ALT, Key::ArrowLeft);
+    user.window.key_press_modifiers(egui::Modifiers::ALT, Key::ArrowLeft);
+    user.until(|user| !user.shows("Item art/wall"));
+    drop(other_tool);
+    let json = fs::read_to_string(user.sees("Exported wall.json").path.with_file_name("wall.json"));
+    assert!(json.unwrap().contains(r#""strength": 50"#));
+}
+
+#[test]
+fn what_a_save_has_to_say_stays_and_keeps_the_build_open() {
+    let mut user = realm::open(&["game.lipa"]);
+    user.find("art/wall").set("needs[0]", "art/moss").ctrl(Key::Q).click("Save them");
+    user.sees("Saved game.lipa. A reference dangles").find("menu").sees("A reference dangles");
+    assert!(!user.click("Dismiss").shows("A reference dangles"));
 }

@@ -106,3 +106,13 @@ fn without_a_display_it_points_to_the_terminal() {
     assert_eq!(run.status.code(), Some(2));
     assert!(said.contains("no display") && said.contains("`lip tree"), "{said}");
 }
+
+#[test]
+fn a_minimised_window_comes_back_to_ask_about_edits() {
+    let mut user = User::of_keep();
+    let mut input = user.set("gold", "6").window.input().clone();
+    input.viewports.get_mut(&ViewportId::ROOT).unwrap().events.push(ViewportEvent::Close);
+    let output = user.window.ctx.run_logic(&input, |ctx| user.window.state().guard_edits(ctx));
+    let commands = &output.viewport_commands[&ViewportId::ROOT];
+    assert_eq!(commands[..2], [ViewportCommand::CancelClose, ViewportCommand::Minimized(false)]);
+}

@@ -111,6 +111,10 @@ fn an_edit_that_the_game_refuses_is_reported_and_taken_back() {
     user.go_to("rooms[0].name").press(Key::F2).press(Key::Backspace).press(Key::Enter);
     user.sees("a lit room needs a name").sees(r#"rooms[0].name = "moat""#);
     assert_eq!(game.keep(|it| it.rooms[0].name.to_string()), "moat");
+    user.ctrl(Key::S)
+        .sees("Save File")
+        .press(Key::Enter)
+        .sees("no item of the game has been edited");
 }
 
 #[test]

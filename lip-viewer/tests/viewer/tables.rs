@@ -89,11 +89,7 @@ fn languages_stand_side_by_side_and_are_edited_there() {
     assert_eq!(user.labels(", de: "), expected);
     assert_eq!(user.rect("yes, de: Ja").top(), user.rect("yes, fr: Oui").top());
     user.click("yes, fr: Oui").press(Key::F2).write("Ouais").press(Key::Enter);
-    user.click("no, fr: missing")
-        .press(Key::Enter)
-        .press(Key::Enter)
-        .write("Non")
-        .press(Key::Enter);
+    user.click("no, fr: missing").press(Key::Enter).write("Non").press(Key::Enter);
     user.sees("no, fr: Non, edited").ctrl(Key::S).sees("Saved text.lip");
     let french =
         UnitReader::open(user.path.with_file_name("text.fr.lip")).unwrap().item(0).unwrap();
@@ -114,7 +110,7 @@ fn text_that_goes_to_a_spreadsheet_stays_text() {
         " @SUM(A1)",
         "-x",
         "007",
-        "SEPT2",
+        "MARCH1",
         "TRUE",
         "'tis",
         "a,\"b\"\nc",
@@ -126,10 +122,31 @@ fn text_that_goes_to_a_spreadsheet_stays_text() {
     let mut user = armoury(&weapons);
     let csv = String::from_utf8(user.click("Export as CSV…").exported("armoury.csv")).unwrap();
     let expected = "\u{feff}#,title,cost.gold,cost.weight\n0,'=1+1,'1152921504606846976,0.5\n\
-        1,' @SUM(A1),-3,0.5\n2,'-x,-3,0.5\n3,'007,-3,0.5\n4,'SEPT2,-3,0.5\n5,'TRUE,-3,0.5\n\
+        1,' @SUM(A1),-3,0.5\n2,'-x,-3,0.5\n3,'007,-3,0.5\n4,'MARCH1,-3,0.5\n5,'TRUE,-3,0.5\n\
         6,''tis,-3,0.5\n7,\"a,\"\"b\"\"\nc\",-3,0.5\n8,Level 12,-3,0.5\n9,épée,-3,0.5\n";
     assert_eq!(csv, expected);
     assert!(user.click("Copy the table").clipboard.contains("\n3\t'007\t-3\t0.5\n"));
     user.click("0, title: =1+1").window.event(Event::Copy);
     assert_eq!(user.settle().clipboard, "'=1+1");
+}
+
+#[test]
+fn a_missing_cell_never_edits_its_neighbour_and_sorts_last() {
+    let mut user = phrases(&[("de", &[("no", "Nein"), ("yes", "Ja")]), ("fr", &[("yes", "Oui")])]);
+    user.click("no, de: Nein").press(Key::ArrowRight).press(Key::F2).write("x").press(Key::Enter);
+    assert!(user.texts().contains(&"no, de: Nein".into()));
+    let sorted = user.ctrl(Key::Z).click("Sort by fr").click("Sort by fr").labels(", fr: ");
+    assert_eq!(sorted, ["yes, fr: Oui", "no, fr: missing"]);
+}
+
+#[test]
+fn a_language_file_that_another_program_wrote_is_replaced_only_on_request() {
+    let mut user = phrases(&[("de", &[("yes", "Ja")])]);
+    let german = std::fs::File::options().write(true).open(user.path.with_file_name("text.de.lip"));
+    german.unwrap().set_modified(std::time::SystemTime::UNIX_EPOCH).unwrap();
+    user.click("yes, de: Ja")
+        .press(Key::F2)
+        .write("Jo")
+        .ctrl(Key::S)
+        .sees("has changed text.de.lip");
 }

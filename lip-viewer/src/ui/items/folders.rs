@@ -5,9 +5,10 @@ use std::collections::HashMap;
 
 #[derive(Clone, Default)]
 pub(super) struct Folders {
-    /// By its path, whether each folder is open that has been opened or closed. The second map is
-    /// for the present search.
-    chosen: [HashMap<String, bool>; 2],
+    /// By its path, whether each folder is open that has been opened or closed.
+    chosen: HashMap<String, bool>,
+    /// The same for the present search.
+    chosen_in_search: HashMap<String, bool>,
     /// For each node of the listing.
     is_open: Vec<bool>,
     /// The nodes that are in no closed folder.
@@ -20,12 +21,15 @@ impl Folders {
         Self { chosen: self.chosen.clone(), ..Self::default() }
     }
 
-    pub(super) fn take(&mut self, listing: &Listing, has_another_filter: bool) {
+    /// Goes on with a new listing.
+    pub(super) fn adopt(&mut self, listing: &Listing, has_another_filter: bool) {
         if has_another_filter {
-            self.chosen[1].clear();
+            self.chosen_in_search.clear();
         }
         self.is_open.clone_from(&listing.starts_open);
-        for (path, &is_open) in &self.chosen[usize::from(listing.is_search)] {
+        for (path, &is_open) in
+            if listing.is_search { &self.chosen_in_search } else { &self.chosen }
+        {
             listing.folders.get(path).inspect(|&&node| self.is_open[node] = is_open);
         }
         self.find_rows(listing);
@@ -44,7 +48,8 @@ impl Folders {
     pub(super) fn toggle(&mut self, listing: &Listing, nodes: &[usize]) {
         for &node in nodes {
             self.is_open[node] ^= true;
-            let chosen = &mut self.chosen[usize::from(listing.is_search)];
+            let chosen =
+                if listing.is_search { &mut self.chosen_in_search } else { &mut self.chosen };
             chosen.insert(listing.tree.path(node), self.is_open[node]);
         }
         if !nodes.is_empty() {

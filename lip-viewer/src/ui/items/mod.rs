@@ -138,7 +138,7 @@ impl Items {
         let listing = self.listing.value()?.clone();
         let has_another_filter = old_filter != filter_of(&self.listing);
         if is_new {
-            self.folders.take(&listing, has_another_filter);
+            self.folders.adopt(&listing, has_another_filter);
         }
         let node = browser.entry().and_then(|entry| listing.node_of(entry.key));
         if self.followed.replace(browser.moves) != Some(browser.moves) || has_another_filter {

@@ -105,6 +105,7 @@ impl Preview {
             Some(Shown::Scene(scene)) => self.scene.show(ui, &document.jobs, scene, &mut self.part),
             None => None,
         };
+        let export = export.filter(|_| self.shown.is_current());
         commands.extend(
             export.map(|export: Export| Command::Choose(Purpose::Write(Output::Export(export)))),
         );
