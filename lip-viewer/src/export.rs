@@ -2,7 +2,7 @@
 
 use crate::{
     Failure,
-    answers::Table,
+    answers::{Table, TableQuery},
     browser::{Browser, Selection},
     document::{Content, Entry, Place, Snapshot},
     inspect::{Address, Spot, owned_bytes, part_count, text},
@@ -30,7 +30,7 @@ pub(crate) enum Export {
     /// The selected raw file, or else the largest array of numbers in the selected value.
     Raw,
     Picture(Arc<dyn Fn() -> RgbaImage + Send + Sync>),
-    Table(Shared<Table>),
+    Table(TableQuery),
 }
 
 /// What can go to the clipboard. All but the last two are of the selection.
@@ -44,7 +44,7 @@ pub(crate) enum Copied {
     Cell,
     Bytes,
     Text(String),
-    Table(Shared<Table>),
+    Table(TableQuery),
 }
 
 /// The selection, for another thread.
@@ -60,15 +60,20 @@ impl Export {
     pub(crate) fn file_name(&self, entry: &Entry) -> String {
         let name = entry.name.rsplit(['/', '\\']).next().unwrap_or_default();
         let name = name.replace(|it: char| it.is_control() || "<>:\"|?*".contains(it), "_");
-        let extension = match self {
-            Self::Raw if entry.place == Place::Raw => return name,
-            Self::Raw => "bin",
-            Self::Json => "json",
-            Self::Picture(_) => "png",
-            Self::Table(_) => "csv",
-        };
-        // The item's own name may be that of its source, which must not be replaced.
-        format!("{}.{extension}", name.replace('.', "_"))
+        match self {
+            Self::Raw if entry.place == Place::Raw => name,
+            // The item's own name may be that of its source, which must not be replaced.
+            _ => format!("{}.{}", name.replace('.', "_"), self.extension().unwrap_or("bin")),
+        }
+    }
+
+    pub(crate) fn extension(&self) -> Option<&'static str> {
+        match self {
+            Self::Raw => None,
+            Self::Json => Some("json"),
+            Self::Picture(_) => Some("png"),
+            Self::Table(_) => Some("csv"),
+        }
     }
 }
 
@@ -89,6 +94,11 @@ impl Selected {
 
     fn spot(&self) -> Result<Spot<'_>, Failure> {
         Ok(Spot::at(self.root()?, &self.address))
+    }
+
+    /// The table in sight may lack the edit that was being typed.
+    fn table(&self, query: &TableQuery, progress: &Progress) -> Result<Shared<Table>, Failure> {
+        Table::of(&TableQuery { snapshot: self.snapshot.clone(), ..query.clone() }, progress)
     }
 
     /// The file is whole, or else it is not there.
@@ -128,7 +138,7 @@ impl Selected {
             Export::Table(table) => {
                 // Without this mark, Excel does not read the file as UTF-8.
                 out.write_all("\u{feff}".as_bytes())?;
-                write_table(table, b',', &mut out, progress)?;
+                write_table(&*self.table(table, progress)?, b',', &mut out, progress)?;
             }
         }
         out.flush()?;
@@ -158,7 +168,9 @@ impl Selected {
                     write!(out, "{}{byte:02x}", if number == 0 { "" } else { " " })?;
                 }
             }
-            Copied::Table(table) => write_table(table, b'\t', &mut out, progress)?,
+            Copied::Table(table) => {
+                write_table(&*self.table(table, progress)?, b'\t', &mut out, progress)?
+            }
         }
         Ok(String::from_utf8(out.0)?)
     }

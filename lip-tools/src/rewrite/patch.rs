@@ -12,12 +12,9 @@ impl Rewrite<'_> {
     /// An item that all languages share would hide its localised versions, so those come along.
     ///
     /// # Errors
-    /// If there is no edit, an edited item does not exist or cannot be read, the rewrite converts or
-    /// migrates for the whole build, `output` is one of the sources, or writing fails.
+    /// If an edited item does not exist or cannot be read, the rewrite is for other types or another
+    /// target, `output` is one of the sources, or writing fails.
     pub fn write_patch(&self, build: &Build, output: Output) -> Result<Rewritten, Error> {
-        if self.edits.is_empty() {
-            return Err(refusal("nothing has been edited, so a patch would be empty"));
-        }
         if self.new_types.is_some() || self.target.is_some_and(|it| Some(it) != build.target()) {
             return Err(refusal("a patch must have the types and the target of its base"));
         }

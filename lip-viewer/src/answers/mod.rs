@@ -22,5 +22,5 @@ pub(crate) use report::{Goal, Line, Report, Toggled, Tone, Topic};
 pub(crate) use search::{NameSearch, ValueSearch};
 pub(crate) use size_map::{Measure, SizeMap, SizeQuery, SizeSubject};
 pub(crate) use storage::Storage;
-pub(crate) use table::{Sort, Table, TableQuery, is_table};
+pub(crate) use table::{Cell, Sort, Table, TableQuery, is_table};
 pub(crate) use treemap::{Tile, lay_out};

@@ -104,7 +104,7 @@ fn describe(source: &Source) -> String {
         SourceKind::Archive if contents.bases().is_empty() => "archive",
         SourceKind::Archive => "patch",
         SourceKind::Folder => "folder",
-        _ => "unit",
+        _ => return format!("unit in {}", count(contents.units.len(), "file")),
     };
     let build = source.archive().map(|_| format!(", build {}", contents.build_id()));
     let (units, files) = (contents.units.len(), contents.files.len());

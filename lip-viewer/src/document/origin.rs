@@ -35,6 +35,14 @@ impl Files {
         }
     }
 
+    /// Whether a file is at `path` that is one of these, or is in one of their folders.
+    pub(crate) fn have(&self, path: &Path) -> bool {
+        let Ok(path) = path.canonicalize() else { return false };
+        let watched = self.modified.iter().map(|(file, _)| file).filter(|_| self.patch.is_none());
+        let mut open = self.paths.iter().chain(watched).filter_map(|it| it.canonicalize().ok());
+        open.any(|mount| path.starts_with(mount))
+    }
+
     /// The mounts that have all that has been saved.
     pub(crate) fn with_patch(&self) -> Vec<PathBuf> {
         self.paths.iter().chain(&self.patch).cloned().collect()

@@ -60,7 +60,11 @@ impl Snapshot {
 
     /// The entry that a reference to `id` in the item `from` leads to.
     pub(crate) fn follow(&self, id: ItemId, from: Key) -> Result<&Entry, Failure> {
-        self.catalog.resolve(id, from).ok_or_else(|| format!("the item {id} is missing").into())
+        let missing = || match self.catalog.names.get(id) {
+            Some(name) => format!("{name:?} is of another type than the reference to it"),
+            None => format!("the item {id} is missing"),
+        };
+        Ok(self.catalog.resolve(id, from).ok_or_else(missing)?)
     }
 
     /// The same item, as a game on this machine would load it.

@@ -19,8 +19,11 @@ use crate::{
     inspect::{Link, Spot, data_bytes, near_top},
     jobs::{Progress, Shared},
 };
-use lip::{ItemId, Lip, value::Value};
-use lip_assets::{Geometry, Mesh, Model, Texels, Texture, VoxelScene};
+use lip::{
+    ItemId, Lip,
+    value::{OwnedValue, Value},
+};
+use lip_assets::{Animation, Geometry, Mesh, Model, Texels, Texture, VoxelScene};
 use lip_stream::octree::Tile;
 use std::ops::Range;
 
@@ -71,6 +74,24 @@ fn is_asset(id: ItemId) -> bool {
     let types =
         [Texture::ID, Texels::ID, Model::ID, Mesh::ID, Geometry::ID, VoxelScene::ID, Tile::ID];
     types.contains(&id.type_hash())
+}
+
+/// Runs the `validate` hooks of an item whose type the viewer has the code of.
+pub(crate) fn validate_asset(id: ItemId, value: &OwnedValue) -> Result<(), lip::Error> {
+    fn check<T: Lip>(id: ItemId, value: &OwnedValue) -> Result<(), lip::Error> {
+        if id.type_hash() == T::ID { value.load::<T>().map(drop) } else { Ok(()) }
+    }
+    let checks = [
+        check::<Texture>,
+        check::<Texels>,
+        check::<Model>,
+        check::<Mesh>,
+        check::<Geometry>,
+        check::<Animation>,
+        check::<VoxelScene>,
+        check::<Tile>,
+    ];
+    checks.into_iter().try_for_each(|check| check(id, value))
 }
 
 /// The arrays of numbers near the top of `value`.

@@ -17,6 +17,8 @@ pub(crate) struct Picture {
     pub(crate) caption: String,
     /// The texture that it is part of, and which level.
     pub(crate) texture: Option<(TextureLayout, u32)>,
+    /// Why it is not the level that was asked for.
+    pub(crate) warning: Option<String>,
     /// Its bytes as they are stored, if those say more than 8 bits a channel.
     exact: Option<(PixelFormat, Vec<u8>)>,
 }
@@ -66,7 +68,7 @@ impl Picture {
         let image = reader.decode()?;
         check_size(image.width(), image.height(), 4)?;
         let caption = format!("{name}, {} × {}", image.width(), image.height());
-        Ok(Self { pixels: image.into_rgba8(), caption, texture: None, exact: None })
+        Ok(Self { pixels: image.into_rgba8(), caption, texture: None, warning: None, exact: None })
     }
 
     /// As many whole rows as there are.
@@ -112,6 +114,7 @@ impl Picture {
             pixels: RgbaImage::from_raw(width, height, decoded).ok_or("it has no pixels")?,
             caption: format!("{}, {width} × {height}", format.name),
             texture: None,
+            warning: None,
             exact: (precision != Precision::U8).then_some((format, bytes)),
         })
     }

@@ -8,7 +8,8 @@ use lip_assets::{Texels, Texture};
 /// A level with a longer side than this is decoded only on request.
 pub(super) const QUICK_SIDE: u32 = 4096;
 
-/// Unless `part` has a level, that is the finest with no side longer than `longest`.
+/// Unless `part` has a level, that is the finest with no side longer than `longest`. A coarser level
+/// stands in for one that cannot be shown.
 pub(super) fn picture(
     request: &Request,
     id: ItemId,
@@ -17,13 +18,24 @@ pub(super) fn picture(
 ) -> Result<Picture, Failure> {
     let texture = request.load::<Texture>(id)?;
     let layout = texture.layout;
+    let fits = |&level: &u32| layout.extent(level)[..2].iter().all(|&side| side <= longest);
+    let wanted = part.level.or_else(|| (0..layout.levels).find(fits));
+    let wanted = wanted.unwrap_or(u32::MAX).min(layout.levels - 1);
+    image(request, &texture, wanted, part.layer).or_else(|error| {
+        let mut coarser =
+            (wanted + 1..layout.levels).map(|it| image(request, &texture, it, part.layer));
+        let mut picture = coarser.find_map(Result::ok).ok_or_else(|| error.to_string())?;
+        picture.warning = Some(format!("Mip {wanted} cannot be shown: {error}"));
+        Ok(picture)
+    })
+}
+
+fn image(request: &Request, texture: &Texture, level: u32, layer: u32) -> Result<Picture, Failure> {
+    let layout = texture.layout;
     let unknown = || format!("the viewer cannot decode the Vulkan format {}", layout.format.vulkan);
     let format = PixelFormat::of_vulkan(layout.format.vulkan).ok_or_else(unknown)?;
-    let fits = |&level: &u32| layout.extent(level)[..2].iter().all(|&side| side <= longest);
-    let level = part.level.or_else(|| (0..layout.levels).find(fits));
-    let level = level.unwrap_or(u32::MAX).min(layout.levels - 1);
     let [width, height, layers] = layout.extent(level);
-    let layer = part.layer.min(layers - 1);
+    let layer = layer.min(layers - 1);
     check_size(width, height, 4)?;
     let size = layout.format.image_size(width, height);
     if size != format.image_size(width, height) {

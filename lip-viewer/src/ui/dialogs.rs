@@ -155,6 +155,13 @@ impl Dialogs {
                 Purpose::Open(_) => Command::Leave(Leave::Open(vec![path])),
                 Purpose::Mount(_) => Command::Leave(Leave::Mount(path)),
                 Purpose::Compare(_) => Command::Compare(vec![path]),
+                Purpose::Write(Output::Export(export))
+                    if let Some(extension) = export.extension()
+                        && path.extension().is_none()
+                        && !path.with_extension(extension).exists() =>
+                {
+                    Command::Write(path.with_extension(extension), Output::Export(export.clone()))
+                }
                 Purpose::Write(output) => Command::Write(path, output.clone()),
             }));
         }
@@ -207,8 +214,8 @@ impl Question {
                 &[("Cancel", Answer::Cancel), ("Replace it", Answer::Save)],
             ),
         };
-        let modal = Modal::new(Id::new("question")).show(ctx, |ui| {
-            ui.label(text);
+        let modal = Modal::new(Id::new(("question", &text))).show(ctx, |ui| {
+            ui.label(&text);
             ui.add_space(8.0);
             let row = ui.horizontal(|ui| {
                 answers.iter().map(|(label, _)| ui.button(*label)).collect::<Vec<_>>()

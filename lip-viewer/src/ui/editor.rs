@@ -66,7 +66,7 @@ impl Editor {
 
     /// Says that the reference `value` leads nowhere, and what it may have been meant for.
     pub(super) fn explain_dangling(&mut self, ui: &mut Ui, browser: &Browser, value: Value<'_>) {
-        let mut text = "The build has no such item".to_string();
+        let mut text = "The build has no item of this name and type".to_string();
         if let (&(Shape::Ref(ty) | Shape::SoftRef(ty)), Some(name)) =
             (&value.ty().shape, value.reference_name())
         {

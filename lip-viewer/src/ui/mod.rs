@@ -233,16 +233,17 @@ impl Views {
         panel.size_range(hex::NARROW_WIDTH..=widest).show(ui, |ui| {
             ui.add_space(6.0);
             if shows_bytes && shows_preview {
-                let preview = Panel::top(sides::row_id(ui, "preview"))
+                let is_small = self.preview.is_small();
+                let preview = Panel::top(sides::row_id(ui, "preview").with(is_small))
                     .resizable(true)
                     .frame(egui::Frame::NONE);
                 let height = ui.available_height();
-                preview.default_size(height * 0.55).size_range(120.0..=height - 80.0).show(
-                    ui,
-                    |ui| {
+                preview
+                    .default_size(if is_small { 120.0 } else { height * 0.55 })
+                    .size_range(120.0..=height - 80.0)
+                    .show(ui, |ui| {
                         self.preview.show(ui, browser, selection, commands);
-                    },
-                );
+                    });
             }
             match shows_bytes {
                 true => self.hex.show(ui, browser, selection, commands),

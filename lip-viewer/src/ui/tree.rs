@@ -156,6 +156,16 @@ impl Page<'_> {
     }
 }
 
+/// The edit of the element at `spot` that a key has asked for.
+pub(super) fn element_key(sight: &Sight, spot: &Spot<'_>) -> Option<Edit> {
+    let keys = [
+        (Modifiers::NONE, Key::Delete, Edit::Remove),
+        (Modifiers::COMMAND, Key::D, Edit::Duplicate),
+    ];
+    let mut possible = keys.into_iter().filter(|_| spot.is_removable());
+    possible.find(|&(modifiers, key, _)| sight.pressed(modifiers, key)).map(|(.., edit)| edit)
+}
+
 fn keys(sight: &Sight, rows: &Rows<'_>, spot: &Spot<'_>, selection: &Selection) -> Option<Command> {
     let (address, pressed) = (&spot.address, |key| sight.pressed(Modifiers::NONE, key));
     let (has_parts, is_open) = (part_count(spot.value) > 0, selection.outline.is_open(address));
@@ -173,10 +183,8 @@ fn keys(sight: &Sight, rows: &Rows<'_>, spot: &Spot<'_>, selection: &Selection) 
             Some(_) if has_parts && is_open => Browse::Toggle(address.clone()),
             Some((_, parent)) => Browse::Row(parent.into()),
         }
-    } else if pressed(Key::Delete) && spot.is_removable() {
-        selection.edit(Edit::Remove)
-    } else if sight.pressed(Modifiers::COMMAND, Key::D) && spot.is_removable() {
-        selection.edit(Edit::Duplicate)
+    } else if let Some(edit) = element_key(sight, spot) {
+        selection.edit(edit)
     } else {
         return pressed(Key::Enter).then(|| activate(spot));
     };

@@ -31,8 +31,9 @@ pub struct Viewer {
     scripts: Scripts,
     jobs: Jobs,
     notice: Option<Notice>,
-    /// What has gone wrong with the last write. It stays until it is dismissed, or another is asked for.
-    write_trouble: Option<String>,
+    /// What has gone wrong with the last write or opening. It stays until it is dismissed, or
+    /// another is asked for.
+    trouble: Option<String>,
     commands: Vec<Command>,
     opening: Option<Opening>,
     writing: Option<Writing>,
@@ -94,7 +95,7 @@ impl Viewer {
         let (browser, commands) = (self.browser.as_ref(), &mut self.commands);
         ui::menu_bar(ui, browser, commands);
         ui::status_bar(ui, browser, &self.jobs, self.notice.as_ref(), commands);
-        ui::lasting_error(ui, &mut self.write_trouble);
+        ui::lasting_error(ui, &mut self.trouble);
         match browser {
             Some(browser) => self.views.show(ui, browser, commands),
             None => ui::welcome(ui, self.opening.is_some(), commands),
@@ -157,8 +158,13 @@ impl Viewer {
         if let Some(opened) = self.opening.as_ref().and_then(|it| it.finished(&self.jobs)) {
             let is_reload = self.opening.take().is_some_and(|it| it.is_reload);
             let waiting = std::mem::take(&mut self.deferred);
-            self.start(ctx, opened?, is_reload);
-            self.commands.extend(waiting);
+            match opened {
+                Ok(document) => {
+                    self.start(ctx, document, is_reload);
+                    self.commands.extend(waiting);
+                }
+                Err(error) => self.trouble = Some(error.to_string()),
+            }
         }
         let document = self.browser.as_mut().map(|browser| &mut browser.document);
         let Some(ended) = Writing::finished(&mut self.writing, document) else { return Ok(()) };
@@ -174,7 +180,7 @@ impl Viewer {
                 waiting.retain(|command| matches!(command, Command::Carry(_)));
             }
             Ended::Trouble(trouble) => {
-                self.write_trouble = Some(trouble);
+                self.trouble = Some(trouble);
                 // The user must get to read it.
                 waiting.retain(|command| matches!(command, Command::Carry(_)));
             }
@@ -225,12 +231,12 @@ impl Viewer {
             }
             Command::Leave(leave) => self.leave(ctx, leave)?,
             Command::Save => {
-                self.write_trouble = None;
+                self.trouble = None;
                 self.save_then(None)?;
             }
             Command::Write(path, output) => {
                 let browser = self.browser.as_ref().ok_or("nothing is open")?;
-                self.write_trouble = None;
+                self.trouble = None;
                 let order = Order::new(path, output, self.dialogs.take_sequel(), browser)?;
                 self.run(ctx, Command::Carry(order.into()))?;
             }
@@ -320,6 +326,7 @@ impl Viewer {
         let files = self.document().and_then(Document::files).map(Files::with_patch);
         let endpoint = self.document().and_then(Document::endpoint).cloned();
         self.opening = None;
+        self.trouble = None;
         match (leave, files, endpoint) {
             (Leave::Open(paths), ..) => {
                 self.opening = Some(Opening::start(&self.jobs, paths, false)?)

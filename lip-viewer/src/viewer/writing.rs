@@ -9,6 +9,7 @@ use crate::{
     export::{Export, Selected},
     inspect::text,
     jobs::{Progress, Task},
+    preview::validate_asset,
     source::{Extent, Opened, Save},
 };
 use std::{
@@ -68,9 +69,7 @@ impl Order {
             Output::Save(extent) => Work::Save(extent),
             Output::Export(export) => Work::Export(export, Selected::of(browser)?.into()),
         };
-        let real = path.canonicalize().ok();
-        let mut open = document.files().into_iter().flat_map(|files| &files.paths);
-        let is_open = real.is_some() && open.any(|it| it.canonicalize().ok() == real);
+        let is_open = document.files().is_some_and(|files| files.have(&path));
         if is_open && !matches!(work, Work::Save(Extent::Whole)) {
             return Err(format!("{} is open: choose another name", file_name(&path)).into());
         }
@@ -114,8 +113,12 @@ impl Order {
         if let Some(file) = barred.into_inner() {
             return Ok(Outcome::ReadOnly(file));
         }
-        let (remarks, is_own) =
-            (saved?, extent == Extent::Whole && snapshot.source.files().is_some());
+        let mut remarks = saved?;
+        remarks.extend(edits.iter().filter_map(|(&key, edited)| {
+            let error = validate_asset(key.id, &edited.value).err()?;
+            Some(format!("A game will not load {}: {error}", snapshot.catalog.get(key)?.title()))
+        }));
+        let is_own = extent == Extent::Whole && snapshot.source.files().is_some();
         let reopened = is_own.then(|| opening::open(vec![self.path.clone()])).transpose()?;
         Ok(Outcome::Written(remarks, reopened.map(Box::new)))
     }
@@ -145,7 +148,12 @@ impl Writing {
         let (remarks, reopened) = match outcome {
             Ok(Outcome::Written(remarks, reopened)) => (remarks, reopened),
             Ok(Outcome::ReadOnly(file)) => return Some(Ended::ReadOnly(order.into(), file)),
-            Err(error) => return Some(Ended::Trouble(error.to_string())),
+            Err(error) => {
+                return Some(Ended::Trouble(format!(
+                    "{} has not been written: {error}",
+                    file_name(&order.path)
+                )));
+            }
         };
         let name = file_name(&order.path);
         let done = match order.work {

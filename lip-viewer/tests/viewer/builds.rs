@@ -85,6 +85,16 @@ fn edits_over_several_mounts_are_saved_as_a_patch_that_grows() {
     let patch = Archive::open(user.path.with_file_name("game-edits.lipa")).unwrap();
     assert_eq!(patch.contents().bases().len(), 2);
     assert!(fs::read(&user.path).unwrap() == before && !user.shows("unsaved"));
+
+    user.ctrl(Key::Z).ctrl(Key::Z).ctrl(Key::S).sees("a patch with 0 edited items");
+    assert_eq!(realm::strength(&user.path, &all, "art/wall"), 45);
+}
+
+#[test]
+fn an_export_never_replaces_a_file_of_the_open_build() {
+    let mut user = realm::open(&["old"]);
+    user.ctrl(Key::E).sees("Save File").ctrl(Key::A).write("old/world.lip").press(Key::Enter);
+    user.click("Overwrite").sees("world.lip is open: choose another name");
 }
 
 #[test]

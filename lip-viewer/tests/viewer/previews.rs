@@ -131,7 +131,9 @@ fn a_texture_whose_piece_is_missing_says_so() {
     user.set("fine[0][0]", "wall/0")
         .go_to("layout")
         .click("Preview")
-        .sees("some rows of level 0 are missing");
+        .sees("Mip 0 cannot be shown: some rows of level 0 are missing")
+        .sees("R8, 4 × 4");
+    user.set("layout.levels", "200").ctrl(Key::S).sees("A game will not load wall: ");
 }
 
 #[test]

@@ -134,7 +134,7 @@ fn text_that_goes_to_a_spreadsheet_stays_text() {
 fn a_missing_cell_never_edits_its_neighbour_and_sorts_last() {
     let mut user = phrases(&[("de", &[("no", "Nein"), ("yes", "Ja")]), ("fr", &[("yes", "Oui")])]);
     user.click("no, de: Nein").press(Key::ArrowRight).press(Key::F2).write("x").press(Key::Enter);
-    assert!(user.texts().contains(&"no, de: Nein".into()));
+    assert_eq!(user.labels("no, de: "), ["no, de: Nein"], "{:?}", user.texts());
     let sorted = user.ctrl(Key::Z).click("Sort by fr").click("Sort by fr").labels(", fr: ");
     assert_eq!(sorted, ["yes, fr: Oui", "no, fr: missing"]);
 }
@@ -149,4 +149,15 @@ fn a_language_file_that_another_program_wrote_is_replaced_only_on_request() {
         .write("Jo")
         .ctrl(Key::S)
         .sees("has changed text.de.lip");
+}
+
+#[test]
+fn rows_are_duplicated_and_removed_and_a_copy_has_what_was_being_typed() {
+    let mut user = armoury(&[("axe", 30, 1.0), ("bow", 5, 0.5)]);
+    user.click("Row 1").ctrl(Key::D).click("Row 0").press(Key::Delete);
+    user.click_part("1, title: bow").press(Key::F2).write("club").click("Copy the table");
+    assert_eq!(
+        user.clipboard,
+        "#\ttitle\tcost.gold\tcost.weight\n0\tbow\t5\t0.5\n1\tclub\t5\t0.5\n"
+    );
 }

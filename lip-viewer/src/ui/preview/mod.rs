@@ -15,8 +15,8 @@ use crate::{
     preview::{FORMATS, Part, RawLayout, Request, Shown, Subject, chosen_bytes},
 };
 use egui::{
-    Color32, ComboBox, DragValue, Response, ScrollArea, Sense, Ui, WidgetInfo, WidgetType,
-    color_picker, vec2,
+    Color32, ComboBox, DragValue, Label, Response, RichText, ScrollArea, Sense, Ui, WidgetInfo,
+    WidgetType, color_picker, vec2,
 };
 use std::ops::Range;
 
@@ -45,6 +45,11 @@ impl Preview {
         self.look_at(browser, selection);
         let has_one = |found: &Found| found.subject.is_some() || !found.colours.is_empty();
         self.raw.is_some() || self.found.as_ref().is_some_and(has_one)
+    }
+
+    /// Whether all that it shows is a few swatches.
+    pub(super) fn is_small(&self) -> bool {
+        self.raw.is_none() && self.found.as_ref().is_some_and(|found| found.subject.is_none())
     }
 
     fn look_at(&mut self, browser: &Browser, selection: &Selection) {
@@ -112,8 +117,11 @@ impl Preview {
     }
 }
 
-/// Takes all the room that is left, but for one line below.
-fn canvas(ui: &mut Ui, name: &str) -> Response {
+/// Takes all the room that is left below any `warning`, but for one line at the bottom.
+fn canvas(ui: &mut Ui, name: &str, warning: Option<&String>) -> Response {
+    if let Some(warning) = warning {
+        ui.add(Label::new(RichText::new(warning).color(ui.visuals().error_fg_color)).truncate());
+    }
     let mut area = ui.available_rect_before_wrap();
     area.max.y = (area.max.y - 24.0).max(area.min.y + 1.0);
     ui.advance_cursor_after_rect(area);

@@ -62,7 +62,7 @@ impl PictureView {
         part: &mut Part,
     ) -> Option<Export> {
         let is_exported = ui.horizontal_wrapped(|ui| self.controls(ui, picture, part)).inner;
-        let response = super::canvas(ui, "The picture");
+        let response = super::canvas(ui, "The picture", picture.warning.as_ref());
         let area = response.rect;
 
         let full = full_size(picture);

@@ -38,11 +38,7 @@ impl SceneView {
         part: &mut Part,
     ) -> Option<Export> {
         let is_exported = ui.horizontal_wrapped(|ui| self.controls(ui, scene, part)).inner;
-        if let Some(gap) = scene.gaps.first() {
-            let gap = egui::RichText::new(gap).color(ui.visuals().error_fg_color);
-            ui.add(Label::new(gap).truncate());
-        }
-        let response = super::canvas(ui, "The model");
+        let response = super::canvas(ui, "The model", scene.gaps.first());
         let area = response.rect;
         self.steer(ui, &response);
 

@@ -1,36 +1,32 @@
-//! An array or a map as a table. A cell is edited as any member is.
+//! The headings and the cells of a table.
 
-use super::{
-    columns,
-    list::{BAR_WIDTH, List, ROW_HEIGHT, Sight},
-    look::Look,
-    value_cell::ValueCell,
-    widgets,
-};
 use crate::{
-    answers::{Sort, Table, TableQuery, is_table},
+    answers::{Cell, Sort, Table, is_table},
     browser::{Browser, Selection},
-    command::{Browse, Command, Output, Pane, Purpose},
-    document::{Edit, Gesture},
-    export::{Copied, Export},
-    inspect::{Address, Spot, near_top, value_at},
-    jobs::{Derived, Shared},
+    command::{Browse, Command, Pane},
+    document::{Edit, Gesture, Location},
+    export::Copied,
+    inspect::Spot,
+    ui::{
+        columns,
+        list::{BAR_WIDTH, List, ROW_HEIGHT, Sight},
+        look::Look,
+        tree,
+        value_cell::ValueCell,
+        widgets,
+    },
 };
-use egui::{
-    ComboBox, Key, Modifiers, Rangef, Rect, Sense, Slider, Ui, WidgetInfo, WidgetType, vec2,
-};
-use lip::{ItemId, Language, value::Value};
-use std::collections::{HashMap, HashSet};
+use egui::{Key, Modifiers, Rangef, Rect, Sense, Slider, Ui, WidgetInfo, WidgetType, vec2};
+use std::collections::HashMap;
 
 const LEAST_WIDTH: f32 = 36.0;
+const INDEX_WIDTH: f32 = 60.0;
+/// Columns share the room, but start no narrower than this.
+const USUAL_WIDTH: f32 = 170.0;
 
 #[derive(Default)]
-pub(super) struct TableView {
-    /// The item, and where in it the table is.
-    place: Option<(ItemId, Address)>,
-    sort: Option<Sort>,
-    hidden_languages: HashSet<Option<Language>>,
-    table: Derived<TableQuery, Shared<Table>>,
+pub(super) struct Grid {
+    pub(super) sort: Option<Sort>,
     list: List,
     /// How many columns after the first, which always stays, have been scrolled away.
     scrolled: f32,
@@ -46,164 +42,16 @@ pub(super) struct TableView {
 /// A row and a column.
 type Position = (usize, usize);
 
-/// The tables around `address`, from the innermost out, and then the others near the top.
-fn tables<'a>(
-    root: Value<'a>,
-    address: &'a [usize],
-    is_localised: bool,
-) -> impl Iterator<Item = Address> + 'a {
-    let around = (0..=address.len()).rev().map(|depth| address[..depth].to_vec());
-    let below = value_at(root, address)
-        .into_iter()
-        .flat_map(near_top)
-        .map(move |(it, _)| [address, &it].concat());
-    let all = around.chain(below).chain(near_top(root).map(|(address, _)| address));
-    let is_one =
-        move |address: &Address| value_at(root, address).is_some_and(|it| is_table(it, false));
-    all.filter(is_one).chain(is_table(root, is_localised).then(Address::new))
-}
-
-impl TableView {
-    pub(super) fn show(
-        &mut self,
-        ui: &mut Ui,
-        browser: &Browser,
-        selection: &Selection,
-        commands: &mut Vec<Command>,
-    ) {
-        let (document, id) = (&browser.document, selection.location.key.id);
-        let all: Vec<_> = document.catalog().versions(id).map(|entry| entry.key.language).collect();
-        let root = selection.content.value().map(|item| item.root());
-        if !selection.content.is_awaited() {
-            self.follow_selection(root, selection, all.len() > 1);
-        }
-        let Some((_, place)) = self.place.clone().filter(|(of, _)| *of == id) else {
-            return drop(ui.weak("This item has no array of structs, and no map."));
-        };
-        let is_shown = |it: &Option<Language>| {
-            !self.hidden_languages.contains(it) || *it == selection.location.key.language
-        };
-        let query = TableQuery {
-            snapshot: document.snapshot.clone(),
-            id,
-            languages: all.iter().copied().filter(is_shown).collect(),
-            place,
-            sort: self.sort,
-            game_version: document.news().map_or(0, |news| news.version),
-        };
-        self.table.update(&document.jobs, "Making the table", query, Table::of);
-        let is_of_place =
-            self.table.input().is_some_and(|it| Some((it.id, it.place.clone())) == self.place);
-        let table = widgets::value_or_error(ui, &self.table).filter(|_| is_of_place).cloned();
-        self.controls(ui, root.map(|root| (root, selection)), &all, table.as_ref(), commands);
-        if let Some(table) = table {
-            table
-                .errors
-                .iter()
-                .take(3)
-                .for_each(|it| drop(ui.colored_label(ui.visuals().error_fg_color, it)));
-            self.grid(ui, browser, selection, &table, commands);
-        }
-    }
-
-    /// The table stays while the selection is within it.
-    fn follow_selection(
-        &mut self,
-        root: Option<Value<'_>>,
-        selection: &Selection,
-        is_localised: bool,
-    ) {
-        let (id, address) = (selection.location.key.id, &selection.location.address);
-        let stays = self.place.as_ref().is_some_and(|(of, place)| {
-            let is_one = root
-                .and_then(|root| value_at(root, place))
-                .is_some_and(|it| is_table(it, is_localised));
-            *of == id && is_one && address.starts_with(place)
-        });
-        if !stays {
-            self.set_place(
-                root.and_then(|root| Some((id, tables(root, address, is_localised).next()?))),
-            );
-        }
-    }
-
-    fn set_place(&mut self, place: Option<(ItemId, Address)>) {
-        if place != self.place {
-            self.place = place;
-            self.sort = None;
-            self.scrolled = 0.0;
-            self.empty_cell = None;
-        }
-    }
-
-    fn controls(
-        &mut self,
-        ui: &mut Ui,
-        selected: Option<(Value<'_>, &Selection)>,
-        languages: &[Option<Language>],
-        table: Option<&Shared<Table>>,
-        commands: &mut Vec<Command>,
-    ) {
-        ui.horizontal_wrapped(|ui| {
-            ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
-            if let Some(((root, selection), (id, place))) = selected.zip(self.place.clone()) {
-                let name = |address: &Address| Spot::at(root, address).full_path(root);
-                ComboBox::from_id_salt("table").selected_text(name(&place)).show_ui(ui, |ui| {
-                    let mut all: Vec<_> =
-                        tables(root, &selection.location.address, languages.len() > 1).collect();
-                    all.sort();
-                    all.dedup();
-                    for address in all {
-                        if ui.selectable_label(address == place, name(&address)).clicked() {
-                            commands.push(Browse::Row(address.clone()).into());
-                            self.set_place(Some((id, address)));
-                        }
-                    }
-                });
-            }
-            if languages.len() > 1 {
-                self.language_menu(ui, languages);
-            }
-            if let Some(table) = table {
-                let export = Purpose::Write(Output::Export(Export::Table(table.clone())));
-                let entries = [
-                    ("Copy the table", Command::Copy(Copied::Table(table.clone()))),
-                    ("Export as CSV…", Command::Choose(export)),
-                ];
-                widgets::menu_entries(ui, entries, commands);
-                ui.weak(crate::inspect::text::count(table.len(), "row"));
-            }
-        });
-    }
-
-    fn language_menu(&mut self, ui: &mut Ui, languages: &[Option<Language>]) {
-        let shown = languages.iter().filter(|it| !self.hidden_languages.contains(it)).count();
-        let menu = ComboBox::from_id_salt("languages")
-            .close_behavior(egui::PopupCloseBehavior::CloseOnClickOutside);
-        menu.height(320.0)
-            .selected_text(format!("{shown} of {} languages", languages.len()))
-            .show_ui(ui, |ui| {
-                if ui.button(if shown > 0 { "Hide all others" } else { "Show all" }).clicked() {
-                    self.hidden_languages =
-                        languages.iter().copied().filter(|_| shown > 0).collect();
-                }
-                for &language in languages {
-                    let name =
-                        language.map_or_else(|| "common".into(), |language| language.to_string());
-                    let mut is_shown = !self.hidden_languages.remove(&language);
-                    ui.checkbox(&mut is_shown, name);
-                    self.hidden_languages.extend((!is_shown).then_some(language));
-                }
-            });
-    }
-
+impl Grid {
     fn width_of(&self, table: &Table, column: usize, room: f32) -> f32 {
-        let is_index = table.columns[column].title == "#";
-        let even = ((room - 60.0)
-            / (table.columns.len() - usize::from(table.columns[0].title == "#")) as f32)
-            .max(170.0);
-        let width = self.widths.get(&table.columns[column].title).copied();
-        width.unwrap_or(if is_index { 60.0 } else { even }).min(room * 0.7)
+        let headings = usize::from(table.columns[0].title == "#");
+        let shared =
+            (room - headings as f32 * INDEX_WIDTH) / (table.columns.len() - headings) as f32;
+        let usual = if column < headings { INDEX_WIDTH } else { shared.max(USUAL_WIDTH) };
+        self.widths
+            .get(&table.columns[column].title)
+            .map_or(usual, |&dragged| dragged)
+            .min(room * 0.7)
     }
 
     /// The columns in sight, each with its place.
@@ -217,14 +65,15 @@ impl TableView {
         placed.collect()
     }
 
-    fn grid(
+    /// Returns a table in a cell that the user has opened.
+    pub(super) fn show(
         &mut self,
         ui: &mut Ui,
         browser: &Browser,
         selection: &Selection,
         table: &Table,
         commands: &mut Vec<Command>,
-    ) {
+    ) -> Option<Location> {
         let xs = Rangef::new(ui.cursor().left(), ui.max_rect().right() - BAR_WIDTH);
         self.empty_cell.take_if(|&mut (row, column)| {
             let is_there = row < table.len() && column < table.columns.len();
@@ -261,44 +110,47 @@ impl TableView {
         if sight.is_copied() && self.empty_cell.is_none() {
             commands.push(Command::Copy(Copied::Cell));
         }
-        if let Some((cell, is_opened)) = chosen.or_else(|| keys(&sight, table, selected)) {
-            self.choose(table, cell, is_opened, commands);
-            ui.ctx().request_repaint();
+        if let Some((row, 0)) = selected {
+            commands.extend(row_keys(&sight, table, row));
         }
+        let (cell, is_opened) = chosen.or_else(|| keys(&sight, table, selected))?;
+        ui.ctx().request_repaint();
+        self.choose(table, cell, is_opened, commands)
     }
 
-    /// Selects a cell. Opening it edits it, goes into the table that it holds, or adds its key.
+    /// Selects a cell. Opening it edits it, returns the table that it holds, or adds its key.
     fn choose(
         &mut self,
         table: &Table,
         (row, column): Position,
         is_opened: bool,
         commands: &mut Vec<Command>,
-    ) {
+    ) -> Option<Location> {
         let Some(cell) = table.cell(row, column) else {
             self.empty_cell = Some((row, column));
             let (container, add) = (table.container_of(column), Edit::AddKey(table.heading(row)));
-            return match is_opened && table.is_map {
+            match is_opened && table.is_map {
                 true => commands.extend([
                     Browse::Edit(container, add, Gesture::Single).into(),
                     Command::Focus(Pane::Editor),
                 ]),
                 false => commands.push(Browse::Cell(container).into()),
-            };
+            }
+            return None;
         };
         commands.push(Browse::Cell(cell.location.clone()).into());
         if is_opened && is_table(cell.value, false) {
-            self.set_place(Some((cell.location.key.id, cell.location.address)));
-        } else if is_opened {
-            commands.push(Command::Focus(Pane::Editor));
+            return Some(cell.location);
         }
+        commands.extend(is_opened.then_some(Command::Focus(Pane::Editor)));
+        None
     }
 
     fn scroll_to(&mut self, table: &Table, column: usize, xs: Rangef) {
         if column > 0 {
             self.scrolled = self.scrolled.min(column as f32 - 1.0).floor();
             let is_in_sight = |view: &Self| {
-                view.columns(table, xs).iter().any(|it| it.0 == column && it.1.max <= xs.max)
+                view.columns(table, xs).iter().any(|it| it.0 == column && it.1.max <= xs.max + 1.0)
             };
             while (self.scrolled as usize) < column - 1 && !is_in_sight(self) {
                 self.scrolled += 1.0;
@@ -313,6 +165,8 @@ impl TableView {
             .last()
             .is_some_and(|it| it.0 + 1 == table.columns.len() && it.1.max <= xs.max + 1.0);
         if !fits || self.scrolled >= 1.0 {
+            let in_sight = self.columns(table, xs).len() as f32 / table.columns.len() as f32;
+            let aspect_ratio = (in_sight.min(0.7) * xs.span() / 12.0).max(3.0);
             if ui.rect_contains_pointer(ui.available_rect_before_wrap()) {
                 self.scrolled -= ui.input(|input| input.smooth_scroll_delta.x) / 80.0;
             }
@@ -323,7 +177,7 @@ impl TableView {
                     ui.spacing_mut().slider_width = ui.available_width();
                     ui.spacing_mut().interact_size.y = 12.0;
                     let bar = Slider::new(&mut self.scrolled, 0.0..=last).show_value(false);
-                    ui.add(bar.handle_shape(egui::style::HandleShape::Rect { aspect_ratio: 4.0 }));
+                    ui.add(bar.handle_shape(egui::style::HandleShape::Rect { aspect_ratio }));
                 });
         }
         self.scrolled = self.scrolled.clamp(0.0, last);
@@ -385,6 +239,14 @@ fn keys(sight: &Sight, table: &Table, selected: Option<Position>) -> Option<(Pos
         () if pressed(Key::ArrowRight) => Some(((row, last.min(column + 1)), false)),
         () => pressed(Key::Enter).then_some(((row, column), true)),
     }
+}
+
+/// In the first column, keys duplicate and remove the row.
+fn row_keys(sight: &Sight, table: &Table, row: usize) -> Option<Command> {
+    let Cell { item, mut location, .. } = table.cell(row, 0)?;
+    location.address.truncate(table.container_of(0).address.len() + 1);
+    let edit = tree::element_key(sight, &Spot::at(item.root(), &location.address))?;
+    Some(Browse::Edit(location, edit, Gesture::Single).into())
 }
 
 fn show_cell(
