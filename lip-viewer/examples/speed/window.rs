@@ -5,7 +5,7 @@ use lip_viewer::Viewer;
 use std::time::{Duration, Instant};
 
 const FRAME: Duration = Duration::from_micros(16_667);
-const PATIENCE: Duration = Duration::from_secs(30);
+const PATIENCE: Duration = Duration::from_secs(120);
 
 #[derive(Default)]
 pub(crate) struct Window {

@@ -210,11 +210,12 @@ fn class_name(class: Option<MemoryClass>) -> &'static str {
     }
 }
 
-/// The same tree as an outline, with the largest first.
-impl Topic for Shared<SizeMap> {
+/// What is below one node as an outline, with the largest first.
+impl Topic for (Shared<SizeMap>, usize) {
     const LABEL: &str = "Listing the sizes";
 
     fn answer(&self, report: &mut Report<'_>) -> Result<(), Failure> {
-        if self.tree.nodes.is_empty() { Ok(()) } else { self.list(report, 0, 0) }
+        let (map, top) = self;
+        map.tree.nodes.get(*top).map_or(Ok(()), |node| map.list(report, *top, node.depth))
     }
 }

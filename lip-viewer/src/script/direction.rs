@@ -82,11 +82,12 @@ pub(crate) fn letter_by_letter(text: &str, format: &TextFormat) -> LayoutJob {
     job
 }
 
-/// Lays `job` out again, all in the format of its start.
-pub(super) fn in_visual_order(fonts: &mut FontsView<'_>, job: &LayoutJob) -> Arc<Galley> {
+/// Lays `galley` out again, all in the format of its start.
+pub(super) fn in_visual_order(fonts: &mut FontsView<'_>, galley: &Galley) -> Arc<Galley> {
+    let job = &galley.job;
     let format = job.sections.first().map(|section| section.format.clone()).unwrap_or_default();
     let mut ordered = LayoutJob { halign: job.halign, ..LayoutJob::default() };
-    for (number, (line, level)) in lines(fonts, job, &format).iter().enumerate() {
+    for (number, (line, level)) in lines(fonts, galley, &format).iter().enumerate() {
         if number > 0 {
             add_section(&mut ordered, "\n", &format);
         }
@@ -105,7 +106,8 @@ pub(super) fn in_visual_order(fonts: &mut FontsView<'_>, job: &LayoutJob) -> Arc
 
 /// Breaks the text between words while it is still in the order in which it is typed. Each line
 /// has the direction of its paragraph.
-fn lines(fonts: &mut FontsView<'_>, job: &LayoutJob, format: &TextFormat) -> Vec<(String, Level)> {
+fn lines(fonts: &mut FontsView<'_>, galley: &Galley, format: &TextFormat) -> Vec<(String, Level)> {
+    let (job, needs_breaks) = (&galley.job, galley.elided || galley.rows.len() > 1);
     let mut width_of = |word: &str| {
         fonts.layout_no_wrap(word.into(), format.font_id.clone(), format.color).size().x
     };
@@ -115,7 +117,7 @@ fn lines(fonts: &mut FontsView<'_>, job: &LayoutJob, format: &TextFormat) -> Vec
         let (level, mut width) = (if is_rtl { Level::rtl() } else { Level::ltr() }, 0.0);
         let mut line = String::new();
         for word in paragraph.split_inclusive(' ') {
-            if job.wrap.max_width.is_finite() {
+            if needs_breaks {
                 if !line.is_empty() && width + width_of(word.trim_end()) > job.wrap.max_width {
                     lines.push((std::mem::take(&mut line), level));
                     width = 0.0;

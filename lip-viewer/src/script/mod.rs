@@ -29,14 +29,16 @@ impl Scripts {
                     if let Shape::Text(text) = &clipped.shape
                         && !text.galley.text().is_ascii()
                     {
-                        texts.push((layer, ShapeIdx(index), text.galley.job.clone()));
+                        texts.push((layer, ShapeIdx(index), text.galley.clone()));
                     }
                 }
             }
         });
-        self.fonts.cover(ctx, jobs, texts.iter().flat_map(|(.., job)| job.text.chars()));
-        for (layer, index, job) in texts.into_iter().filter(|it| direction::needs_order(&it.2)) {
-            let galley = ctx.fonts_mut(|fonts| direction::in_visual_order(fonts, &job));
+        self.fonts.cover(ctx, jobs, texts.iter().flat_map(|(.., galley)| galley.text().chars()));
+        for (layer, index, galley) in
+            texts.into_iter().filter(|it| direction::needs_order(&it.2.job))
+        {
+            let galley = ctx.fonts_mut(|fonts| direction::in_visual_order(fonts, &galley));
             ctx.graphics_mut(|graphics| {
                 graphics.entry(layer).mutate_shape(index, |clipped| {
                     if let Shape::Text(text) = &mut clipped.shape {

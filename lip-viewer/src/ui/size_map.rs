@@ -26,7 +26,7 @@ pub(super) struct SizeMapView {
     top: usize,
     map: Derived<SizeQuery, Shared<SizeMap>>,
     tiles: Derived<(Shared<SizeMap>, usize, Vec2), Vec<Tile>>,
-    list: ReportView<Shared<SizeMap>>,
+    list: ReportView<(Shared<SizeMap>, usize)>,
 }
 
 impl SizeMapView {
@@ -56,7 +56,7 @@ impl SizeMapView {
         let Some(map) = widgets::value_or_error(ui, &self.map).cloned() else { return };
         ui.horizontal(|ui| {
             let parent = map.tree.nodes.get(self.top).and_then(|top| top.parent);
-            if let Some(parent) = parent.filter(|_| !self.is_list) {
+            if let Some(parent) = parent {
                 self.top = if ui.add(Button::new("Up").small()).clicked() {
                     map.fork_above(parent)
                 } else {
@@ -69,7 +69,7 @@ impl SizeMapView {
             }
         });
         if self.is_list {
-            self.list.show(ui, Pane::SizeMap, browser, map, commands);
+            self.list.show(ui, Pane::SizeMap, browser, (map, self.top), commands);
         } else if let Some(key) = self.treemap(ui, browser, map) {
             self.subject = None;
             commands.push(Browse::Item(key).into());
@@ -143,9 +143,10 @@ impl SizeMapView {
         let response =
             response.on_hover_text_at_pointer(format!("{}\n{hint}", describe(map, tile)));
         if response.clicked() && is_folder && self.tiles.is_current() {
+            // Zooming would not make the small items any larger.
+            let fills_it = self.top == tile.node || tile.bytes == map.tree.nodes[tile.node].total;
+            self.is_list = tile.is_rest && fills_it;
             self.top = tile.node;
-            self.is_list =
-                tile.is_rest && self.tiles.input().is_some_and(|input| input.1 == tile.node);
         }
         map.key_of(tile.node).filter(|_| response.double_clicked() && !is_folder)
     }
