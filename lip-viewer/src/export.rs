@@ -243,8 +243,8 @@ fn spreadsheet_cell(value: Value<'_>, names: &json::Names) -> String {
 /// Puts an apostrophe before text that a spreadsheet would run as a formula, or turn into a number,
 /// a date or a truth value.
 fn as_text(text: String) -> String {
-    /// As many as there are in `1e5`, `1st` or `10:30 PM`.
-    const LETTERS_OF_A_NUMBER: usize = 4;
+    /// As many as there are in `10:30 PM` or `2024年1月5日`.
+    const LETTERS_OF_A_NUMBER: usize = 3;
     const MONTHS: &str =
         "january february march april may june july august september october november december";
     let is_month = |word: &str| word.len() >= 3 && MONTHS.split(' ').any(|it| it.starts_with(word));

@@ -35,7 +35,8 @@ impl Topic for Problems {
             findings.damage.iter().partition(|(_, harm)| harm.loss.is_some());
         for (group, state) in [(lost, "with no intact copy"), (spared, "with a damaged copy")] {
             report.lines(format!("{} {state}", count(group.len(), "item")), &group, |it| {
-                Line::of_key(snapshot, it.0).note(it.1.message()).tone(Tone::Fault)
+                let cause = it.1.worst().map_or("", |flaw| &flaw.cause);
+                Line::of_key(snapshot, it.0).note(cause).tone(Tone::Fault)
             })?;
         }
 

@@ -113,7 +113,7 @@ impl Storage {
         let line = Line::new(copy.file).size(copy.size);
         let mut damaged = self.damage.get(self.item).into_iter().flat_map(|harm| &harm.copies);
         match damaged.find(|(place, _)| *place == copy.place) {
-            Some((_, error)) => line.note(format!("damaged: {error}")).tone(Tone::Fault),
+            Some((_, flaw)) => line.note(format!("damaged: {}", flaw.cause)).tone(Tone::Fault),
             None if source.archive().is_some() => line.note(format!("at {}", copy.place.offset)),
             None => line,
         }

@@ -13,8 +13,8 @@ pub(crate) struct Damage(BTreeMap<Key, Harm>);
 #[derive(Clone, Default)]
 pub(crate) struct Harm {
     /// Why the player cannot get it, if no copy is intact.
-    pub(crate) loss: Option<Arc<str>>,
-    pub(crate) copies: Vec<(CopyPlace, Arc<str>)>,
+    pub(crate) loss: Option<Flaw>,
+    pub(crate) copies: Vec<(CopyPlace, Flaw)>,
 }
 
 /// Names one copy of a unit or of a raw file.
@@ -26,14 +26,34 @@ pub(crate) struct CopyPlace {
     pub(crate) offset: u64,
 }
 
+#[derive(Clone)]
+pub(crate) struct Flaw {
+    /// What is wrong, in a few words.
+    pub(crate) cause: Arc<str>,
+    /// The same with the place, and advice.
+    message: Arc<str>,
+}
+
+impl Flaw {
+    fn of(error: &Error) -> Self {
+        let cause = error.kind().to_string();
+        Self {
+            cause: cause.lines().next().unwrap_or_default().into(),
+            message: error.to_string().into(),
+        }
+    }
+}
+
 impl Harm {
     /// The loss, or else the first damaged copy.
-    pub(crate) fn message(&self) -> String {
-        match (&self.loss, self.copies.first()) {
-            (Some(loss), _) => loss.to_string(),
-            (_, Some((_, error))) => format!("One copy is damaged, and another serves: {error}"),
-            (None, None) => String::new(),
-        }
+    pub(crate) fn worst(&self) -> Option<&Flaw> {
+        self.loss.as_ref().or(self.copies.first().map(|(_, flaw)| flaw))
+    }
+
+    pub(crate) fn message(&self) -> Option<String> {
+        let start =
+            if self.loss.is_some() { "" } else { "One copy is damaged, and another serves: " };
+        Some(format!("{start}{}", self.worst()?.message))
     }
 }
 
@@ -51,10 +71,10 @@ impl Damage {
     }
 
     pub(super) fn add_lost(&mut self, key: Key, error: &Error) {
-        self.0.entry(key).or_default().loss = Some(error.to_string().into());
+        self.0.entry(key).or_default().loss = Some(Flaw::of(error));
     }
 
-    fn add_copy(&mut self, key: Key, place: CopyPlace, error: Arc<str>) {
+    fn add_copy(&mut self, key: Key, place: CopyPlace, error: Flaw) {
         self.0.entry(key).or_default().copies.push((place, error));
     }
 
@@ -80,7 +100,7 @@ impl Damage {
                 for &offset in &file.copies {
                     if let Err(error) = source.verify_file(entry, offset) {
                         let place = CopyPlace { mount, entry, offset };
-                        self.add_copy(key, place, error.to_string().into());
+                        self.add_copy(key, place, Flaw::of(&error));
                         errors.push(error);
                     }
                 }
@@ -108,16 +128,16 @@ impl Damage {
             reader.verify(|index, item| {
                 let error = item.err().filter(|error| !is_wrong_schema(error));
                 if let Some((key, error)) = key(index).zip(error) {
-                    self.add_copy(key, place, error.to_string().into());
+                    self.add_copy(key, place, Flaw::of(&error));
                 }
                 progress.check()
             })
         });
         progress.check()?;
-        if let Err(error) = checked
-            && !error.downcast_ref().is_some_and(is_wrong_schema)
+        if let Err(Ok(error)) = checked.map_err(|error| error.downcast::<Error>())
+            && !is_wrong_schema(&error)
         {
-            let error: Arc<str> = error.to_string().into();
+            let error = Flaw::of(&error);
             (0..).map_while(key).for_each(|key| self.add_copy(key, place, error.clone()));
         }
         Ok(())

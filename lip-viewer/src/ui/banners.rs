@@ -14,8 +14,7 @@ pub(super) fn show(ui: &mut Ui, browser: &Browser) {
     let of_file = document.damage.clone().filter(|_| !shows_it);
     let of_game = document.news().and_then(|it| it.trouble.clone().or(it.refusal.clone()));
     let of_item = browser.selection.as_ref().and_then(|selection| {
-        let of_copy =
-            || Some(document.survey.findings.damage.get(selection.location.key)?.message());
+        let of_copy = || document.survey.findings.damage.get(selection.location.key)?.message();
         selection.content.fault.as_ref().map(|fault| fault.message.clone()).or_else(of_copy)
     });
     let of_item = of_item.filter(|message| Some(message) != of_game.as_ref());

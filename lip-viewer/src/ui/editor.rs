@@ -176,7 +176,7 @@ impl Draft {
         let id = Pane::Editor.id();
         let has_focus = ui.memory(|memory| memory.has_focus(id));
         let is_entered = has_focus
-            && !ui.input(|input| input.modifiers.shift)
+            && !widgets::is_shift_enter(ui)
             && ui.input_mut(|input| input.consume_key(Modifiers::NONE, Key::Enter));
         if has_focus && !self.had_focus && !ui.input(|input| input.pointer.any_down()) {
             widgets::select_all(ui, id);

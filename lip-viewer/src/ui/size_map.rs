@@ -171,11 +171,11 @@ fn fill(ui: &Ui, map: &SizeMap, tile: &Tile) -> Color32 {
         },
     );
     let (back, depth) = (ui.visuals().extreme_bg_color, map.tree.nodes[tile.node].depth);
-    let hue = if is_shared { hue.lerp_to_gamma(ui.visuals().weak_text_color(), 0.6) } else { hue };
+    let hue = if is_shared { hue.lerp_to_gamma(ui.visuals().weak_text_color(), 0.4) } else { hue };
     match tile.is_frame {
         true if depth == 1 => back.lerp_to_gamma(ui.visuals().weak_text_color(), 0.15),
         true => back.lerp_to_gamma(hue, if depth.is_multiple_of(2) { 0.24 } else { 0.12 }),
-        false => back.lerp_to_gamma(hue, if tile.is_rest { 0.3 } else { 0.42 }),
+        false => back.lerp_to_gamma(hue, if tile.is_rest || is_shared { 0.36 } else { 0.5 }),
     }
 }
 

@@ -21,8 +21,6 @@ pub(crate) fn install(ctx: &Context) {
         style.spacing.item_spacing = vec2(8.0, 5.0);
         style.spacing.button_padding = vec2(6.0, 2.0);
         style.spacing.slider_width = 180.0;
-        // Otherwise each letter is drawn into the atlas up to four times, which is what frames wait for.
-        style.visuals.text_options.subpixel_binning = false;
     });
     ctx.style_mut_of(Theme::Dark, |style| {
         style.visuals.widgets.noninteractive.fg_stroke.color = Color32::from_gray(205);
@@ -41,10 +39,11 @@ pub(crate) fn install(ctx: &Context) {
 /// Has egui draw a few more of the common letters into its atlas. All at once, they would make the
 /// first frame of a build late.
 pub(super) fn prepare_letters(ctx: &Context) {
-    const FRAMES: usize = 4;
+    const FRAMES: usize = 12;
     let frame = ctx.cumulative_frame_nr() as usize;
     let font = if (frame / FRAMES).is_multiple_of(2) { MONO } else { TEXT };
-    let letters = (' '..='~').skip(frame % FRAMES).step_by(FRAMES);
+    // Each letter is drawn anew for each quarter of a pixel that it starts at.
+    let letters = (' '..='~').skip(frame % FRAMES).step_by(FRAMES).flat_map(|letter| [letter; 6]);
     ctx.fonts_mut(|fonts| fonts.layout_no_wrap(letters.collect(), font, Color32::WHITE));
     ctx.request_repaint();
 }

@@ -9,7 +9,7 @@ use crate::{
     script,
 };
 use egui::{
-    FontId, Id, Response, TextBuffer, TextEdit, TextFormat, Ui,
+    Event, FontId, Id, Key, Response, TextBuffer, TextEdit, TextFormat, Ui,
     text::{CCursor, CCursorRange},
 };
 
@@ -39,6 +39,12 @@ pub(super) fn field(
     let needs_it = is_typed_in && script::has_right_to_left(text);
     let field = build(text).id(pane.id()).font(font);
     ui.add(if needs_it { field.layouter(&mut in_typed_order) } else { field })
+}
+
+/// Whether Shift was down as Enter was pressed in this frame. It may have been let go since.
+pub(super) fn is_shift_enter(ui: &Ui) -> bool {
+    let is_it = |event: &Event| matches!(event, Event::Key { key: Key::Enter, pressed: true, modifiers, .. } if modifiers.shift);
+    ui.input(|input| input.events.iter().any(is_it))
 }
 
 /// All references, once they are known. Until then it says why not, or offers to read a game.

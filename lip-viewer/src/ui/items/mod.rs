@@ -165,7 +165,7 @@ impl Items {
                 });
             let is_entered = field.lost_focus() && ui.input(|it| it.key_pressed(Key::Enter));
             let button = ui.add_enabled(!self.search().is_empty(), Button::new("In values"));
-            if button.clicked() || (is_entered && ui.input(|input| input.modifiers.shift)) {
+            if button.clicked() || (is_entered && widgets::is_shift_enter(ui)) {
                 commands.push(Command::SearchValues);
             } else {
                 self.takes_first |= is_entered;
