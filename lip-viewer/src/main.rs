@@ -6,6 +6,10 @@ use clap::{Parser, ValueEnum};
 use lip_viewer::Viewer;
 use std::{path::PathBuf, process::ExitCode};
 
+/// With glibc's allocator, a frame can wait 40 ms for a lock while a job frees a large table.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Browse, preview and edit a LIP build of any target, or the items of a running game
 #[derive(Parser)]
 #[command(version)]

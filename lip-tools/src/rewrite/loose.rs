@@ -70,21 +70,21 @@ impl Job<'_> {
     ) -> Result<Option<StagedFile>, Error> {
         let entry = &self.source.contents().units[unit];
         let (changes, salvages) = (self.options.changes(entry), self.options.salvages);
-        let file = if changes {
-            // A loose unit has no other copy, and changing it checks every item.
-            let sound = if salvages { self.sound_unit(unit)? } else { Sound::Copy(0) };
-            let mut file = StagedFile::create(path)?;
-            let written = self.changed_unit(unit, &sound, path)?.write_to(&mut file);
-            written.map(|()| file).map_err(|error| error.in_file(path.display()))?
-        } else {
+        if may_stay && !changes && !salvages {
             self.tally.add(entry.size());
-            if may_stay && !salvages {
-                return Ok(None);
-            }
-            let sound = self.sound_unit(unit)?;
-            stage(path, self.source.sound_bytes(unit, &sound)?.0)?
-        };
+            return Ok(None);
+        }
         self.options.check_read_only(path, &mut self.done)?;
+        if !changes {
+            self.tally.add(entry.size());
+            let sound = self.sound_unit(unit)?;
+            return stage(path, self.source.sound_bytes(unit, &sound)?.0).map(Some);
+        }
+        // A loose unit has no other copy, and changing it checks every item.
+        let sound = if salvages { self.sound_unit(unit)? } else { Sound::Copy(0) };
+        let mut file = StagedFile::create(path)?;
+        let written = self.changed_unit(unit, &sound, path)?.write_to(&mut file);
+        written.map_err(|error| error.in_file(path.display()))?;
         Ok(Some(file))
     }
 
@@ -96,13 +96,15 @@ impl Job<'_> {
     ) -> Result<Option<StagedFile>, Error> {
         let entry = &self.source.contents().files[file];
         self.tally.add(entry.size);
-        let staged = match self.replacement(file)? {
-            Some(bytes) => stage(path, &bytes[..])?,
-            None if may_stay => return Ok(None),
-            None => stage(path, self.source.checked_file(file, 0)?)?,
-        };
+        let replacement = self.replacement(file)?;
+        if may_stay && replacement.is_none() {
+            return Ok(None);
+        }
         self.options.check_read_only(path, &mut self.done)?;
-        Ok(Some(staged))
+        match replacement {
+            Some(bytes) => stage(path, &bytes[..]).map(Some),
+            None => stage(path, self.source.checked_file(file, 0)?).map(Some),
+        }
     }
 }
 

@@ -247,6 +247,14 @@ impl<'a> Rewrite<'a> {
             && unit.head().items().any(|item| self.edits.contains_key(&(item.id, unit.language)))
     }
 
+    /// `item` with its edit, if it has one.
+    fn edited(&self, item: UnitItem, language: Option<Language>) -> UnitItem {
+        match self.edits.get(&(item.id(), language)) {
+            Some(value) => item.with_value(value.clone()),
+            None => item,
+        }
+    }
+
     fn changes(&self, unit: &UnitEntry) -> bool {
         self.converts(unit) || self.edits(unit)
     }
@@ -342,16 +350,14 @@ impl Job<'_> {
 
     fn changed_item(
         &mut self,
-        mut item: UnitItem,
+        item: UnitItem,
         language: Option<Language>,
     ) -> Result<Option<UnitItem>, Error> {
         let id = item.id();
         if self.options.strips == Some(false) {
             item.value()?;
         }
-        if let Some(value) = self.options.edits.get(&(id, language)) {
-            item = item.with_value(value.clone());
-        }
+        let item = self.options.edited(item, language);
         let item = match &mut self.migration {
             Some(migration) => migration.item(item)?,
             None => Some(item),

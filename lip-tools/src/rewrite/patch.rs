@@ -24,9 +24,10 @@ impl Rewrite<'_> {
         }
         let mut done = Rewritten { dangling: self.dangling(build)?, ..Rewritten::default() };
         self.check_read_only(output.path(), &mut done)?;
-        let archives = || build.sources().filter_map(|source| source.archive());
         let mut out = ArchiveWriter::create_locked(output.0.clone(), ArchiveOptions::default())?;
-        archives().for_each(|base| out.add_base(base));
+        for base in build.sources().filter_map(|source| source.archive()) {
+            out.add_base(base);
+        }
 
         let (units, mut reader) = (self.patched_units(build), ItemReader::default());
         let tally = Tally::new(units.len() as u64, self.progress);
@@ -34,11 +35,8 @@ impl Rewrite<'_> {
             let (original, number) = (items[0].unit(), items[0].placed().unit as usize);
             let mut unit = self.writer(items[0].source().open_unit(number)?.head());
             for &item in items {
-                let mut read = reader.read(item)?;
-                if let Some(value) = self.edits.get(&(item.id(), item.language())) {
-                    read = read.with_value(value.clone());
-                }
-                unit.copy(&read).map_err(|error| item.blame(error))?;
+                let edited = self.edited(reader.read(item)?, item.language());
+                unit.copy(&edited).map_err(|error| item.blame(error))?;
             }
             let bytes = unit.into_bytes()?;
             out.add_unit(&original.name, original.language, &bytes[..], bytes.len() as u64)?;

@@ -15,6 +15,10 @@ use std::{
 };
 use window::Window;
 
+/// The program's allocator.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 const ITEMS_IN_A_ZONE: usize = 500;
 const ELEMENTS: u32 = 1_000_000;
 const OPENINGS: usize = 5;

@@ -161,8 +161,7 @@ impl Changes {
                     (format!("added: {}", summary(is)), Spot::of(new.root(), is).address)
                 }
                 (Some(was), None) => {
-                    let mut parent = Spot::of(old.root(), was).address;
-                    parent.pop();
+                    let parent = Spot::of(old.root(), was).parent_address();
                     (format!("removed: {}", summary(was)), parent)
                 }
                 (None, None) => continue,

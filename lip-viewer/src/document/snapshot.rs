@@ -96,9 +96,7 @@ impl EditMarks {
                 if let Some(new) = change.new {
                     marks.changed.insert((key, Spot::of(value.root(), new).address));
                 } else if let Some(old) = change.old {
-                    let mut address = Spot::of(original.root(), old).address;
-                    address.pop();
-                    marks.shrunk.insert((key, address));
+                    marks.shrunk.insert((key, Spot::of(original.root(), old).parent_address()));
                 }
             }
         }

@@ -133,6 +133,12 @@ impl<'a> Spot<'a> {
         [root.ty().name.clone()].into_iter().chain(steps).collect()
     }
 
+    /// The address of the value that has it. The root has its own.
+    pub(crate) fn parent_address(mut self) -> Address {
+        self.address.pop();
+        self.address
+    }
+
     /// Whether it is an element of something that can grow and shrink.
     pub(crate) fn is_removable(&self) -> bool {
         let shape = self.parent.map(|parent| &parent.ty().shape);
