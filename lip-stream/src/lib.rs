@@ -51,7 +51,7 @@ mod sync;
 pub use archive::Archive;
 pub use loader::{
     Budget, Handle, Keeper, Load, LoadError, LoadMemory, LoadProgress, LoadState, Loader,
-    LoaderOptions, Loading, MountedItem, Requester, Why,
+    LoaderOptions, Loading, MountedItem, Prefetch, Requester, Why,
 };
 pub use mount::{Mount, MountId, RawFile, RawReader};
 #[cfg(feature = "hot-reload")]

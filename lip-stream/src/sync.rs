@@ -11,8 +11,16 @@ pub(crate) const HAS_SYSTEM: bool = !cfg!(all(target_family = "wasm", target_os 
 
 /// Refuses what needs threads or the real clock, on a target that has neither.
 pub(crate) fn check_system() -> io::Result<()> {
-    let message = "this target has no threads and no clock: use the virtual clock";
+    let message = "this target has no threads and no clock: use the virtual clock, or `Scheduler::with_clock`";
     if HAS_SYSTEM { Ok(()) } else { Err(io::Error::new(io::ErrorKind::Unsupported, message)) }
+}
+
+/// A number that no other call gives. 32-bit PowerPC has no atomics of this size.
+pub(crate) fn unique_number() -> u64 {
+    static LAST: Mutex<u64> = Mutex::new(0);
+    let mut last = lock(&LAST);
+    *last += 1;
+    *last
 }
 
 /// Locks state that no panic can leave half changed.

@@ -69,7 +69,7 @@ pub(crate) struct Pack {
     /// Start every entry at a multiple of this power of two [default: 2KiB].
     #[arg(long, value_name = "SIZE", value_parser = size::parse::<u32>)]
     sector_size: Option<u32>,
-    /// The most that one file may take [default: 2GiB].
+    /// The most that one file may take [default: 2047MiB].
     #[arg(long, value_name = "SIZE", value_parser = size::parse::<u64>)]
     segment_size: Option<u64>,
     /// Use the layout for stores that patch by chunks, as Steam does. Later builds need --previous.

@@ -1,10 +1,10 @@
 //! Answers one request. `ServeDir` does paths, ranges and validators, and this adds what it lacks.
 
-use super::Folder;
+use super::{Folder, Options};
 use crate::text::one_line;
 use http_body_util::{Either, Full};
 use hyper::{
-    HeaderMap, Request, Response, StatusCode,
+    HeaderMap, Method, Request, Response, StatusCode,
     body::{Bytes, Incoming},
     header::{self, HeaderValue},
     http::{request::Parts, uri::Authority},
@@ -27,22 +27,24 @@ type Answer = Response<Either<ServeFileSystemResponseBody, Full<Bytes>>>;
 pub(super) struct Site {
     files: ServeDir<DefaultServeDirFallback, Folder>,
     is_on_loopback: bool,
-    logs: bool,
+    options: Options,
 }
 
 impl Site {
-    pub(super) fn new(folder: Folder, is_on_loopback: bool, logs: bool) -> Self {
+    pub(super) fn new(folder: Folder, is_on_loopback: bool, options: Options) -> Self {
         let files = ServeDir::with_backend("", folder)
             .append_index_html_on_directories(false)
             .ignore_multi_range_requests(true)
             .with_buf_chunk_size(CHUNK_SIZE);
-        Self { files, is_on_loopback, logs }
+        Self { files, is_on_loopback, options }
     }
 
     pub(super) async fn answer(&self, request: Request<Incoming>) -> Result<Answer, Infallible> {
         let (request, _) = request.into_parts();
         let mut answer = if self.is_on_loopback && names_another_host(&request.headers) {
             text(StatusCode::FORBIDDEN, "this server answers only to localhost or its address")
+        } else if request.method == Method::OPTIONS && !self.options.origins.is_empty() {
+            text(StatusCode::OK, "GET, HEAD")
         } else {
             self.file(request.clone()).await.unwrap_or_else(|error| refusal(&error))
         };
@@ -50,13 +52,32 @@ impl Site {
         let headers = answer.headers_mut();
         headers.insert(header::CACHE_CONTROL, HeaderValue::from_static("no-cache"));
         headers.insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
-        if self.logs {
+        self.share_with_origin(&request.headers, headers);
+        if self.options.logs {
             log(&request, &answer);
         }
         Ok(answer)
     }
 
+    /// Lets a page read the answer with its ranges and validators, if the page's origin is allowed.
+    fn share_with_origin(&self, request: &HeaderMap, answer: &mut HeaderMap) {
+        let (allowed, origin) = (&self.options.origins, request.get(header::ORIGIN));
+        if !allowed.is_empty() {
+            answer.append(header::VARY, HeaderValue::from_static("Origin"));
+        }
+        if let Some(allowed) = allowed.iter().find(|&it| it == "*" || Some(it) == origin) {
+            answer.insert(header::ACCESS_CONTROL_ALLOW_ORIGIN, allowed.clone());
+            answer.insert(header::ACCESS_CONTROL_ALLOW_HEADERS, HeaderValue::from_static("*"));
+            answer.insert(header::ACCESS_CONTROL_EXPOSE_HEADERS, HeaderValue::from_static("*"));
+        }
+    }
+
     async fn file(&self, mut request: Parts) -> io::Result<Answer> {
+        // `ServeDir` does this only for a folder that it can look at, and ours shows only files.
+        if request.uri.path().ends_with('/') {
+            request.uri =
+                format!("{}index.html", request.uri.path()).parse().map_err(io::Error::other)?;
+        }
         let call = |request| self.files.clone().try_call(Request::from_parts(request, ()));
         let mut answer = call(request.clone()).await?;
         if !range_applies(&request.headers, answer.headers()) {

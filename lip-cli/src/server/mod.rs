@@ -6,7 +6,7 @@ mod folder;
 use answer::Site;
 use anyhow::{Context, Result};
 use folder::Folder;
-use hyper::{server::conn::http1, service::service_fn};
+use hyper::{header::HeaderValue, server::conn::http1, service::service_fn};
 use hyper_util::rt::{TokioIo, TokioTimer};
 use std::{
     io,
@@ -16,9 +16,7 @@ use std::{
     time::Duration,
 };
 use tokio::net::TcpStream;
-
-/// A connection is closed if it takes longer than this over its next request.
-const IDLE_LIMIT: Duration = Duration::from_secs(60);
+use tokio_io_timeout::TimeoutStream;
 
 /// The most bytes of a request's line and headers.
 const MAX_REQUEST_SIZE: usize = 64 << 10;
@@ -26,19 +24,29 @@ const MAX_REQUEST_SIZE: usize = 64 << 10;
 /// The wait after a connection could not be taken, mostly for want of file handles.
 const ACCEPT_PAUSE: Duration = Duration::from_millis(50);
 
+pub(crate) struct Options {
+    pub(crate) logs: bool,
+    /// The origins of the web pages that may read the files, or `*`.
+    pub(crate) origins: Vec<HeaderValue>,
+    /// How long a client may take over its next request, or leave an answer unread.
+    pub(crate) timeout: Duration,
+}
+
 pub(crate) struct Server {
     listener: TcpListener,
     site: Arc<Site>,
+    timeout: Duration,
 }
 
 impl Server {
-    pub(crate) fn bind(folder: &Path, address: SocketAddr, logs: bool) -> Result<Self> {
+    pub(crate) fn bind(folder: &Path, address: SocketAddr, options: Options) -> Result<Self> {
         let folder = Folder::new(folder).with_context(|| folder.display().to_string())?;
         let listener = TcpListener::bind(address).with_context(|| {
             format!("cannot listen on {address} (choose another --port or --bind)")
         })?;
-        let site = Arc::new(Site::new(folder, address.ip().to_canonical().is_loopback(), logs));
-        Ok(Self { listener, site })
+        let (is_on_loopback, timeout) =
+            (address.ip().to_canonical().is_loopback(), options.timeout);
+        Ok(Self { listener, site: Site::new(folder, is_on_loopback, options).into(), timeout })
     }
 
     pub(crate) fn address(&self) -> io::Result<SocketAddr> {
@@ -52,7 +60,9 @@ impl Server {
             let listener = tokio::net::TcpListener::from_std(self.listener)?;
             loop {
                 match listener.accept().await {
-                    Ok((stream, _)) => _ = tokio::spawn(converse(stream, self.site.clone())),
+                    Ok((stream, _)) => {
+                        _ = tokio::spawn(converse(stream, self.site.clone(), self.timeout))
+                    }
                     Err(_) => tokio::time::sleep(ACCEPT_PAUSE).await,
                 }
             }
@@ -60,12 +70,14 @@ impl Server {
     }
 }
 
-async fn converse(stream: TcpStream, site: Arc<Site>) {
+async fn converse(stream: TcpStream, site: Arc<Site>, timeout: Duration) {
     // Otherwise a short body waits for the client to acknowledge its headers.
     _ = stream.set_nodelay(true);
+    let mut stream = TimeoutStream::new(stream);
+    stream.set_write_timeout(Some(timeout));
     let mut http = http1::Builder::new();
-    http.timer(TokioTimer::new()).header_read_timeout(IDLE_LIMIT).max_header_size(MAX_REQUEST_SIZE);
+    http.timer(TokioTimer::new()).header_read_timeout(timeout).max_header_size(MAX_REQUEST_SIZE);
     let service = service_fn(|request| site.answer(request));
     // A client that goes away, or does not speak HTTP, ends only its own connection.
-    _ = http.half_close(true).serve_connection(TokioIo::new(stream), service).await;
+    _ = http.half_close(true).serve_connection(TokioIo::new(Box::pin(stream)), service).await;
 }

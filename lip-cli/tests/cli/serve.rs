@@ -19,13 +19,17 @@ struct Served {
 
 impl Served {
     fn start() -> Self {
+        Self::with(&[])
+    }
+
+    fn with(options: &[&str]) -> Self {
         let folder = Folder::new();
         fs::create_dir_all(folder.path("build/inner")).unwrap();
         fs::write(folder.path("build/digits"), "0123456789").unwrap();
         fs::write(folder.path("secret"), "hidden").unwrap();
         let mut command = folder.command(&["serve", "build", "--port", "0"]);
         let log = fs::File::create(folder.path("log")).unwrap();
-        let mut process = command.stdout(Stdio::piped()).stderr(log).spawn().unwrap();
+        let mut process = command.args(options).stdout(Stdio::piped()).stderr(log).spawn().unwrap();
         let line = BufReader::new(process.stdout.take().unwrap()).lines().next().unwrap().unwrap();
         let address = line.trim_start_matches("Serving at http://").trim_end_matches('/').into();
         Self { folder, process, address }
@@ -195,4 +199,47 @@ fn a_missing_folder_or_a_taken_port_is_named() {
     }
     let message = served.folder.error(&["serve", "build", "--port", port]);
     assert!(message.contains(&format!("cannot listen on {}", served.address)), "{message}");
+}
+
+#[test]
+fn a_folder_gives_its_index_page() {
+    let served = Served::start();
+    assert_eq!(served.ask("GET /", "").0, 404);
+    served.publish("index.html", b"front", 1);
+    served.publish("inner/index.html", b"inner", 1);
+    assert_eq!(served.ask("GET /?level=2", ""), (200, "front".into()));
+    assert_eq!(served.ask("GET /inner/", ""), (200, "inner".into()));
+}
+
+#[test]
+fn only_the_pages_that_are_named_may_read() {
+    let allowed = |served: &Served, method: &str, origin: &str| {
+        let answer = served.exchange(&format!("{method} /digits HTTP/1.0\nOrigin: {origin}\n\n"));
+        let value = answer.lines().find_map(|it| it.strip_prefix("access-control-allow-origin: "));
+        value
+            .filter(|_| answer.contains(" 200 OK") && answer.contains("expose-headers: *"))
+            .map(String::from)
+    };
+    let (page, other) = ("http://localhost:8080", "http://localhost:9090");
+    let served = Served::with(&["--cors", "http://LocalHost:8080/"]);
+    for method in ["GET", "OPTIONS"] {
+        assert_eq!(allowed(&served, method, page).as_deref(), Some(page));
+        assert_eq!(allowed(&served, method, other), None);
+    }
+    assert_eq!(allowed(&Served::with(&["--cors", "*"]), "GET", other).as_deref(), Some("*"));
+    assert_eq!(allowed(&Served::start(), "GET", page), None);
+    let refused =
+        served.folder.command(&["serve", "build", "--cors", "localhost"]).output().unwrap();
+    assert!(String::from_utf8_lossy(&refused.stderr).contains("an origin is like"));
+}
+
+#[test]
+fn a_client_that_stops_reading_is_let_go() {
+    let (served, size) = (Served::with(&["--timeout", "1"]), 256 << 20);
+    fs::File::create(served.folder.path("build/large")).unwrap().set_len(size).unwrap();
+    let mut stream = TcpStream::connect(&served.address).unwrap();
+    stream.write_all(b"GET /large HTTP/1.0\r\n\r\n").unwrap();
+    // Writing fails once the server has closed the connection.
+    assert!(lip_testing::daemon::wait_until(|| stream.write_all(b" ").is_err()));
+    assert!(!io::copy(&mut stream, &mut io::sink()).is_ok_and(|count| count >= size));
 }

@@ -41,14 +41,15 @@ const BUFFER_SIZE: usize = 256 << 10;
 pub struct ArchiveOptions {
     /// Every entry starts at a multiple of this power of two. The default is 2,048.
     pub sector_size: u32,
-    /// The most bytes in one file, in whole sectors. The default is 2 GiB.
+    /// The most bytes in one file, in whole sectors. The default is 2047 MiB, since
+    /// many hosts refuse a file of 2 GiB.
     pub segment_size: u64,
     is_stable: bool,
 }
 
 impl Default for ArchiveOptions {
     fn default() -> Self {
-        Self { sector_size: 2048, segment_size: 2 << 30, is_stable: false }
+        Self { sector_size: 2048, segment_size: 2047 << 20, is_stable: false }
     }
 }
 

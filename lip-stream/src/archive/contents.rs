@@ -104,6 +104,17 @@ impl UnitEntry {
         self.parts.item(index)
     }
 
+    /// For each copy, what to add to a block's offset in [`head`](Self::head) to get its place.
+    pub(crate) fn shifts(&self) -> impl Iterator<Item = u64> {
+        self.copies.iter().map(|copy| copy + u64::from(self.omitted))
+    }
+
+    /// Where the first copy has its own head, with the schema.
+    pub(crate) fn stored_head(&self) -> Range<u64> {
+        let size = self.head().as_bytes().len() as u64 + u64::from(self.omitted);
+        self.copies[0]..self.copies[0] + size
+    }
+
     /// The bytes of one copy.
     #[must_use]
     pub fn size(&self) -> u64 {

@@ -1,7 +1,7 @@
 //! Many files as one device: the segments of an archive, or the files of a loose folder.
 
 use super::{OpenFiles, without_path};
-use crate::device::{Device, short_gap};
+use crate::device::{Advice, Device, EnginePlace, short_gap};
 use std::{io, num::NonZeroU32, ops::Range, sync::Arc};
 
 /// One file, and which bytes of the device are its.
@@ -22,6 +22,7 @@ pub(crate) struct Joined {
     /// The longest gap that is worth reading through.
     short_gap: u64,
     reads_in_place: bool,
+    times_out: bool,
 }
 
 impl Joined {
@@ -34,12 +35,18 @@ impl Joined {
             queue_depth: like.queue_depth(),
             short_gap: short_gap(like),
             reads_in_place: like.reads_in_place(),
+            times_out: like.times_out(),
         }
     }
 
     /// Never reads through a gap, as that could open files that nobody wants.
     pub(crate) fn without_gaps(self) -> Self {
         Self { short_gap: 0, ..self }
+    }
+
+    /// The members that end after `offset`.
+    fn members_from(&self, offset: u64) -> &[Member] {
+        &self.members[self.members.partition_point(|member| member.bytes.end <= offset)..]
     }
 }
 
@@ -49,8 +56,7 @@ impl Device for Joined {
     }
 
     fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<usize> {
-        let number = self.members.partition_point(|member| member.bytes.end <= offset);
-        let Some(Member { name, bytes, offset: start }) = self.members.get(number) else {
+        let Some(Member { name, bytes, offset: start }) = self.members_from(offset).first() else {
             return Ok(0);
         };
         let end = if offset < bytes.start { bytes.start } else { bytes.end };
@@ -77,5 +83,28 @@ impl Device for Joined {
 
     fn reads_in_place(&self) -> bool {
         self.reads_in_place
+    }
+
+    fn times_out(&self) -> bool {
+        self.times_out
+    }
+
+    fn advise(&self, bytes: Range<u64>, advice: Advice) {
+        for member in
+            self.members_from(bytes.start).iter().take_while(|it| it.bytes.start < bytes.end)
+        {
+            let Range { start, end } = member.bytes;
+            let in_file = |offset: u64| member.offset + (offset.clamp(start, end) - start);
+            if let Some(file) = self.files.if_open(&member.name) {
+                file.advise(in_file(bytes.start)..in_file(bytes.end), advice);
+            }
+        }
+    }
+
+    fn engine_place(&self, offset: u64) -> Option<EnginePlace> {
+        let member = self.members_from(offset).first()?;
+        let in_file = member.offset + offset.checked_sub(member.bytes.start)?;
+        let place = self.files.if_open(&member.name)?.engine_place(in_file)?;
+        Some(place.at_most(member.bytes.end - offset))
     }
 }

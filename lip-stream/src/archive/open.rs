@@ -4,7 +4,7 @@ use super::{
     Archive, ArchiveHeader, Contents, Extent, Joined, Member, OpenFiles, malformed, read_all,
 };
 use crate::{
-    device::{Device, Folder},
+    device::{Device, Folder, read_essential},
     limits::MAX_SEGMENTS,
 };
 use lip::{Error, ErrorKind};
@@ -37,6 +37,10 @@ impl Archive {
 
     /// Opens the archive that `folder` has under `name`.
     ///
+    /// A folder that cannot block, as in a browser, answers [`WouldBlock`](io::ErrorKind::WouldBlock)
+    /// for the files and bytes that it has yet to fetch. This then asks for all that it can at once,
+    /// and fails with that error. Call it again when they have come.
+    ///
     /// # Errors
     /// As for [`open`](Self::open).
     pub fn open_in(folder: impl Into<Folder>, name: &str) -> Result<Self, Error> {
@@ -54,7 +58,8 @@ impl Archive {
         let known = stable_contents.as_ref();
 
         let sizes = header.segment_sizes(known.unwrap_or(&Contents::default()));
-        for (segment, &size) in sizes.iter().enumerate().filter(|&(_, &size)| size > 0) {
+        let segments = sizes.iter().enumerate().filter(|&(_, &size)| size > 0);
+        let checks = segments.map(|(segment, &size)| {
             let checked = files.open(&name_of(segment)).and_then(|file| match file.size() {
                 // The segments of two stable builds seldom have one size.
                 found if found != size && segment > 0 && header.is_stable() => {
@@ -62,8 +67,9 @@ impl Archive {
                 }
                 found => check_size(size, found),
             });
-            checked.or_else(|error| on_damage(error.in_file(path_of(segment))))?;
-        }
+            checked.map_err(|error| error.in_file(path_of(segment)))
+        });
+        judge_all(checks, on_damage)?;
         let extents = header.extents(known.unwrap_or(&Contents::default()));
         let member = |it: &Extent| Member {
             name: name_of(it.segment),
@@ -128,23 +134,40 @@ impl Archive {
             let extent = extents.get(extents.partition_point(|it| it.bytes.end <= offset));
             path_of(extent.map_or(0, |it| it.segment))
         };
-        for mark in &self.contents.marks {
-            let error = match read_all(&*self.device, mark.bytes()) {
-                Ok(bytes) if mark.is(&bytes) => continue,
-                Ok(_) => {
-                    let table = segment_at(self.header.contents().start);
-                    ErrorKind::ForeignSegment { table }.into()
+        let checks = self.contents.marks.iter().map(|mark| {
+            let checked = read_essential(&self.device, mark.bytes(), || {
+                if mark.is(&read_all(&self.device, mark.bytes())?) {
+                    return Ok(());
                 }
-                Err(error) => error,
-            };
-            on_damage(error.in_file(segment_at(mark.bytes().start)))?;
-        }
-        Ok(())
+                let table = segment_at(self.header.contents().start);
+                Err(ErrorKind::ForeignSegment { table }.into())
+            });
+            checked.map_err(|error| error.in_file(segment_at(mark.bytes().start)))
+        });
+        judge_all(checks, on_damage)
     }
 }
 
+/// Gives `on_damage` each failure. A check that would block is passed over until the others are made.
+fn judge_all(
+    checks: impl Iterator<Item = Result<(), Error>>,
+    on_damage: OnDamage<'_>,
+) -> Result<(), Error> {
+    let mut blocked = Ok(());
+    for error in checks.filter_map(Result::err) {
+        match error.kind() {
+            ErrorKind::Io(cause) if cause.kind() == io::ErrorKind::WouldBlock => {
+                blocked = Err(error)
+            }
+            _ => on_damage(error)?,
+        }
+    }
+    blocked
+}
+
 fn read_header(device: &impl Device) -> Result<ArchiveHeader, Error> {
-    ArchiveHeader::parse(&read_all(device, 0..device.size().min(ArchiveHeader::SIZE as u64))?)
+    let bytes = 0..device.size().min(ArchiveHeader::SIZE as u64);
+    read_essential(device, bytes.clone(), || ArchiveHeader::parse(&read_all(device, bytes)?))
 }
 
 /// The table of contents, if the layout is stable and so has it in the `first` segment.

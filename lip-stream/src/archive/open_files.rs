@@ -58,6 +58,10 @@ impl OpenFiles {
         Ok(device)
     }
 
+    pub(crate) fn if_open(&self, name: &str) -> Option<Arc<dyn Device>> {
+        lock(&self.recent).iter().find(|(other, _)| other == name).map(|(_, file)| file.clone())
+    }
+
     /// Closes the files of the folder that has opened none for the longest, if too many have some.
     fn close_other_folders(self: &Arc<Self>) {
         let (mut folders, this) = (lock(&OPEN_FOLDERS), Arc::downgrade(self));

@@ -1,7 +1,7 @@
 //! Finds the contents of a loose folder, and reads only the heads that have changed.
 
 use super::{Archive, Contents, FileEntry, LoadList, UnitEntry, reader::Window};
-use crate::device::{Device, Folder};
+use crate::device::{Advice, Device, Folder};
 use lip::{Error, ErrorKind, Language, StagedFile, UnitHead};
 use std::{
     collections::HashMap,
@@ -222,7 +222,12 @@ pub(crate) fn read_index(source: &Folder) -> Result<(Contents, std::sync::Arc<dy
 
 /// The head of the unit of `size` bytes at `offset`.
 pub(crate) fn read_head(device: &dyn Device, offset: u64, size: u64) -> Result<UnitHead, Error> {
-    UnitHead::read(&mut Window::new(device, offset..offset + size), size)
+    let bytes = offset..offset + size;
+    UnitHead::read(&mut Window::new(device, bytes.clone()), size).inspect_err(|error| {
+        if error.is_damaged() {
+            device.advise(bytes, Advice::Damaged);
+        }
+    })
 }
 
 pub(crate) fn is_absent(error: &Error) -> bool {

@@ -7,7 +7,10 @@ use super::{
     Contents, Deletion, FileEntry, ListedItem, LoadList, Run, Section, UnitEntry, malformed,
     read_all, read_head,
 };
-use crate::{device::Device, limits::MAX_CONTENTS_SIZE};
+use crate::{
+    device::{Device, read_essential},
+    limits::MAX_CONTENTS_SIZE,
+};
 use lip::{
     Array, Compression, Error, ItemId, Language, Lip, Str, Target, TypeHash, UnitHead, UnitWriter,
     storage::Parts, value::UnitReader,
@@ -165,10 +168,12 @@ impl Contents {
         /// Past this the head comes first, so that other bytes cost no memory. That takes two more reads.
         const READ_AT_ONCE: u64 = 4 << 20;
         let size = check_limit(bytes.end - bytes.start)?;
-        if size > READ_AT_ONCE {
-            checked_size(&read_head(device, bytes.start, size)?)?;
-        }
-        Self::from_bytes(read_all(device, bytes)?)
+        read_essential(device, bytes.clone(), || {
+            if size > READ_AT_ONCE {
+                checked_size(&read_head(device, bytes.start, size)?)?;
+            }
+            Self::from_bytes(read_all(device, bytes)?)
+        })
     }
 
     /// The opposite of [`to_bytes`](Self::to_bytes).

@@ -68,12 +68,24 @@ impl Folder {
     }
 }
 
-#[cfg(feature = "http")]
-impl From<super::HttpFolder> for Folder {
-    fn from(server: super::HttpFolder) -> Self {
-        Self::new(&server.to_string(), move |name| server.open(name))
+/// A server's 403. Object stores also give that for a file that they lack, to those who may not list them.
+#[derive(Debug)]
+#[cfg_attr(not(feature = "http"), allow(dead_code, reason = "only a server gives it"))]
+pub(crate) struct Forbidden(pub(crate) String);
+
+impl Forbidden {
+    pub(crate) fn is(error: &Error) -> bool {
+        matches!(error.kind(), lip::ErrorKind::Io(cause) if cause.get_ref().is_some_and(|it| it.is::<Self>()))
     }
 }
+
+impl fmt::Display for Forbidden {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for Forbidden {}
 
 /// What errors call the entry `name` of a folder or an archive.
 pub(crate) fn join(location: &str, name: &str) -> String {

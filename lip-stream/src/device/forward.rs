@@ -1,6 +1,6 @@
 //! Passes calls on to another device, for pointers and wrappers.
 
-use super::{Device, Placement};
+use super::{Advice, Device, EnginePlace, Placement};
 use crate::drive::{DriveModel, ReadTime};
 use std::{io, num::NonZeroU32, ops::Range, sync::Arc};
 
@@ -13,14 +13,16 @@ macro_rules! forward_hints {
             queue_depth() -> NonZeroU32,
             reads_through(gap: Range<u64>) -> bool,
             reads_in_place() -> bool,
+            times_out() -> bool,
+            advise(bytes: Range<u64>, advice: Advice) -> (),
             placement() -> Option<Placement>,
             drive_model() -> Option<&DriveModel>
         }
     };
-    ($this:ident, $inner:expr, $($name:ident($($argument:ident: $type:ty)?) -> $result:ty),*) => {$(
-        fn $name(&self $(, $argument: $type)?) -> $result {
+    ($this:ident, $inner:expr, $($name:ident($($argument:ident: $type:ty),*) -> $result:ty),*) => {$(
+        fn $name(&self $(, $argument: $type)*) -> $result {
             let $this = self;
-            $inner.$name($($argument)?)
+            $inner.$name($($argument),*)
         }
     )*};
 }
@@ -42,6 +44,10 @@ macro_rules! forward_device {
 
             fn read_timed(&self, offset: u64, buffer: &mut [u8]) -> io::Result<Option<ReadTime>> {
                 (**self).read_timed(offset, buffer)
+            }
+
+            fn engine_place(&self, offset: u64) -> Option<EnginePlace> {
+                (**self).engine_place(offset)
             }
 
             forward_hints!(|this| **this);

@@ -3,6 +3,7 @@
 #[macro_use]
 mod forward;
 
+mod engine_place;
 mod faults;
 mod file;
 mod folder;
@@ -10,18 +11,21 @@ mod folder;
 mod http;
 mod memory;
 mod placement;
+mod range;
 
+pub use engine_place::EnginePlace;
 pub use faults::{Fault, FaultyDevice};
 pub use file::FileDevice;
 pub use folder::Folder;
-pub(crate) use folder::join;
+pub(crate) use folder::{Forbidden, join};
 #[cfg(feature = "https")]
 #[doc(hidden)] // For `lip-cook`.
 pub use http::tls;
 #[cfg(feature = "http")]
-pub use http::{HttpDevice, HttpFolder, HttpOptions};
+pub use http::{HttpCache, HttpDevice, HttpFolder, HttpOptions, HttpRequest};
 pub use memory::MemoryDevice;
 pub use placement::{DriveId, Placement};
+pub use range::DeviceRange;
 
 use crate::drive::{DriveModel, ReadTime};
 use std::{io, num::NonZeroU32, ops::Range};
@@ -86,6 +90,13 @@ pub trait Device: Send + Sync {
         false
     }
 
+    /// Whether it ends its own reads when they stall. The scheduler's
+    /// [`stall_limit`](crate::scheduler::SchedulerOptions::stall_limit) then leaves a slow read alone.
+    /// By default not.
+    fn times_out(&self) -> bool {
+        false
+    }
+
     /// Which drive it lies on and where, if that is known.
     fn placement(&self) -> Option<Placement> {
         None
@@ -95,6 +106,30 @@ pub trait Device: Send + Sync {
     fn drive_model(&self) -> Option<&DriveModel> {
         None
     }
+
+    /// Hears what its reader has found out about `bytes`. Only a cache needs to care, and a device
+    /// that reads through another passes it on.
+    fn advise(&self, bytes: Range<u64>, advice: Advice) {
+        _ = (bytes, advice);
+    }
+
+    /// Where its bytes from `offset` on are, if they are in a file that an engine reads by itself.
+    /// With [`Driver::Engine`](crate::scheduler::Driver::Engine), those reads go to the engine and not to
+    /// [`read_at`](Self::read_at). This must not block.
+    fn engine_place(&self, offset: u64) -> Option<EnginePlace> {
+        _ = offset;
+        None
+    }
+}
+
+/// What a reader has found out about some bytes of a [`Device`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Advice {
+    /// They have failed a check, so the next read should not give the same again.
+    Damaged,
+    /// Nothing else can be read without them, as with a table of contents.
+    Essential,
 }
 
 /// Calls `read` until `buffer` is full.
@@ -104,25 +139,46 @@ fn fill(
     mut read: impl FnMut(u64, &mut [u8]) -> io::Result<usize>,
 ) -> io::Result<()> {
     while !buffer.is_empty() {
-        match read(offset, buffer) {
-            Ok(0) => {
-                let message = format!("the device has no byte at offset {offset}");
-                return Err(io::Error::new(io::ErrorKind::UnexpectedEof, message));
-            }
-            Ok(count) if count > buffer.len() => {
-                let asked = buffer.len();
-                let message = format!("the device claims {count} bytes for a read of {asked}");
-                return Err(io::Error::new(io::ErrorKind::InvalidData, message));
-            }
-            Ok(count) => {
-                offset += count as u64;
-                buffer = &mut buffer[count..];
-            }
-            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
-            Err(error) => return Err(error),
-        }
+        let count = check_count(read(offset, buffer), offset, buffer.len())?;
+        offset += count as u64;
+        buffer = &mut buffer[count..];
     }
     Ok(())
+}
+
+/// Checks the answer to a read of `asked` bytes, which all exist. An interrupted one has given none.
+pub(crate) fn check_count(
+    count: io::Result<usize>,
+    offset: u64,
+    asked: usize,
+) -> io::Result<usize> {
+    match count {
+        Ok(0) => {
+            let message = format!("the device has no byte at offset {offset}");
+            Err(io::Error::new(io::ErrorKind::UnexpectedEof, message))
+        }
+        Ok(count) if count > asked => {
+            let message = format!("the device claims {count} bytes for a read of {asked}");
+            Err(io::Error::new(io::ErrorKind::InvalidData, message))
+        }
+        Err(error) if error.kind() == io::ErrorKind::Interrupted => Ok(0),
+        count => count,
+    }
+}
+
+/// Runs `read`, which needs `bytes` of `device` to mount anything, and advises the device of the result.
+pub(crate) fn read_essential<T>(
+    device: &dyn Device,
+    bytes: Range<u64>,
+    read: impl FnOnce() -> Result<T, lip::Error>,
+) -> Result<T, lip::Error> {
+    let result = read();
+    match &result {
+        Ok(_) => device.advise(bytes, Advice::Essential),
+        Err(error) if matches!(error.kind(), lip::ErrorKind::Io(_)) => {}
+        Err(_) => device.advise(bytes, Advice::Damaged),
+    }
+    result
 }
 
 /// How many of `wanted` bytes from `offset` lie before `end`.

@@ -1,6 +1,6 @@
 //! Which drive a device lies on, and where.
 
-use std::sync::atomic::{AtomicU64, Ordering};
+use crate::sync::unique_number;
 
 /// Tells drives apart. Devices on one drive share its head, and take turns.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -20,8 +20,7 @@ impl DriveId {
     /// An id that no other drive has.
     #[must_use]
     pub fn unique() -> Self {
-        static NEXT: AtomicU64 = AtomicU64::new(0);
-        Self(NEXT.fetch_add(1, Ordering::Relaxed))
+        Self(unique_number())
     }
 }
 

@@ -1,7 +1,7 @@
 //! A device at its place on a simulated drive.
 
 use super::{DriveModel, ReadTime, SimulatedDrive};
-use crate::device::{Device, Placement};
+use crate::device::{Advice, Device, Placement};
 use std::{fmt, io, num::NonZeroU32, ops::Range};
 
 /// What [`SimulatedDrive::place`] makes of a device: the same bytes, at the cost of that drive.
@@ -57,6 +57,14 @@ impl Device for SimulatedDevice {
     fn reads_through(&self, gap: Range<u64>) -> bool {
         let [start, end] = [gap.start, gap.end].map(|offset| self.placement.position(offset));
         self.drive.model().reads_through(start..end)
+    }
+
+    fn times_out(&self) -> bool {
+        self.device.times_out()
+    }
+
+    fn advise(&self, bytes: Range<u64>, advice: Advice) {
+        self.device.advise(bytes, advice);
     }
 
     fn placement(&self) -> Option<Placement> {

@@ -1,7 +1,7 @@
 //! How much one update may do.
 
-use crate::sync::HAS_SYSTEM;
-use std::time::{Duration, Instant};
+use crate::scheduler::Clock;
+use std::{sync::Arc, time::Duration};
 
 /// The clock is read once in this many steps.
 const STEPS_BETWEEN_LOOKS: usize = 32;
@@ -48,10 +48,10 @@ impl Default for Budget {
     }
 }
 
-/// On a target without a clock, any time is [`Budget::FRAME`].
+/// Where neither the target nor the scheduler has a real clock, any time counts as [`Budget::FRAME`].
 impl From<Duration> for Budget {
     fn from(time: Duration) -> Self {
-        if HAS_SYSTEM { Self { time: Some(time), ..Self::steps(usize::MAX) } } else { Self::FRAME }
+        Self { time: Some(time), ..Self::steps(usize::MAX) }
     }
 }
 
@@ -59,18 +59,21 @@ impl From<Duration> for Budget {
 pub(super) struct Meter {
     pub(super) steps: usize,
     most_steps: usize,
-    deadline: Option<Instant>,
+    deadline: Option<(Arc<Clock>, Duration)>,
     half_time: Duration,
     next_look: usize,
     pub(super) movable: usize,
 }
 
 impl Meter {
-    pub(super) fn start(budget: Budget) -> Self {
+    pub(super) fn start(budget: Budget, clock: Option<&Arc<Clock>>) -> Self {
+        let is_untimed = budget.time.is_some() && clock.is_none();
+        let deadline =
+            |(clock, time): (&Arc<Clock>, _)| (clock.clone(), clock.now().saturating_add(time));
         Self {
             steps: 0,
-            most_steps: budget.steps.max(1),
-            deadline: budget.time.and_then(|time| Instant::now().checked_add(time)),
+            most_steps: if is_untimed { Budget::FRAME.steps } else { budget.steps.max(1) },
+            deadline: clock.zip(budget.time).map(deadline),
             half_time: budget.time.unwrap_or_default() / 2,
             next_look: 1,
             movable: budget.moved.max(1),
@@ -84,14 +87,17 @@ impl Meter {
 
     /// Whether this is the first piece, or half of a budget of time is left.
     pub(super) fn has_time_for_long_piece(&self) -> bool {
-        let left = |deadline: Instant| deadline.saturating_duration_since(Instant::now());
-        self.steps == 0 || self.deadline.is_none_or(|deadline| left(deadline) > self.half_time)
+        self.steps == 0 || self.time_left().is_none_or(|left| left > self.half_time)
+    }
+
+    fn time_left(&self) -> Option<Duration> {
+        self.deadline.as_ref().map(|(clock, deadline)| deadline.saturating_sub(clock.now()))
     }
 
     pub(super) fn is_spent(&mut self) -> bool {
-        if let Some(deadline) = self.deadline.filter(|_| self.steps >= self.next_look) {
+        if self.steps >= self.next_look {
             self.next_look = self.steps + STEPS_BETWEEN_LOOKS;
-            if Instant::now() >= deadline {
+            if self.time_left().is_some_and(|left| left.is_zero()) {
                 self.most_steps = 0;
             }
         }

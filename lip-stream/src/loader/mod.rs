@@ -22,6 +22,7 @@ mod graph;
 mod handle;
 mod landings;
 mod options;
+mod prefetch;
 mod questions;
 mod requester;
 mod requests;
@@ -33,6 +34,7 @@ pub use error::LoadError;
 pub use future::Loading;
 pub use handle::{Handle, Load, LoadProgress, LoadState};
 pub use options::LoaderOptions;
+pub use prefetch::Prefetch;
 pub use questions::{Keeper, LoadMemory, MountedItem, Why};
 pub use requester::Requester;
 
@@ -196,6 +198,20 @@ impl Loader {
         self.requester.load_list(name, priority)
     }
 
+    /// Reads and checks the blocks of the load list `name`, and keeps none. A device with a cache,
+    /// such as that of a server, then has them, so that the list can load offline.
+    ///
+    /// It takes no room in the storage, and needs no `update`. This call walks the whole list.
+    ///
+    /// # Errors
+    /// If no mount has such a list.
+    pub fn prefetch_list(&self, name: &str, priority: Priority) -> Result<Prefetch, LoadError> {
+        let (mounts, redirects) = (&self.parts.base.mounts, self.storage().redirects());
+        let list =
+            mounts.list(ItemId::hash_of(name)).ok_or_else(|| LoadError::no_list(Some(name)))?;
+        Ok(Prefetch::start(&list, mounts, redirects, self.scheduler().handle(), priority))
+    }
+
     /// Loads items of any types under one handle.
     pub fn load_all(
         &mut self,
@@ -321,6 +337,17 @@ impl Loader {
                 LoadError::of_load(load.item(), load.name(), "another loader has it").into()
             );
         }
+        if load.is_loading() {
+            let refused = |error| {
+                LoadError::new(
+                    load.item().unwrap_or(ItemId::NULL),
+                    load.name(),
+                    None,
+                    Arc::new(error),
+                )
+            };
+            self.scheduler().check_may_wait().map_err(refused)?;
+        }
         self.update_until(|this| !load.is_loading() || this.is_idle(), between)?;
         load.error().map_or(Ok(()), |error| Err(error.into()))
     }
@@ -361,7 +388,10 @@ impl Loader {
     pub fn wait_for_reads(&mut self) {
         match self.scheduler().options().driver {
             Driver::VirtualClock => self.scheduler().run_until_idle(),
-            Driver::Threads => self.parts.sleep(NAP),
+            Driver::Threads | Driver::Engine => {
+                self.scheduler().assert_may_wait();
+                self.parts.sleep(NAP);
+            }
         }
     }
 

@@ -20,7 +20,7 @@ use crate::{
     Scheduler,
     limits::STRICT_UPDATES,
     mount::Mounts,
-    scheduler::Driver,
+    scheduler::Clock,
     sync::lock,
 };
 use lip::{MemoryClass, Storage};
@@ -103,6 +103,8 @@ pub(super) struct Parts {
     /// The message that a blocking call has woken up for.
     early: Mutex<Option<Message>>,
     turns: Turns,
+    /// What a budget of time goes by.
+    real_clock: Option<Arc<Clock>>,
 }
 
 #[derive(Default)]
@@ -140,8 +142,8 @@ impl Parts {
         storage.on_streamed_loss(Box::new(move |item| {
             weak_desk.upgrade().inspect(|desk| desk.write().lose(item));
         }));
-        let finder =
-            Finder::new(sender.clone(), scheduler.options().driver == Driver::VirtualClock);
+        let finder = Finder::new(sender.clone(), scheduler.handle());
+        let real_clock = scheduler.real_clock();
         let transfers = Transfers::new(scheduler, sink, sender);
         let (mounts, errors, afterwards) = Default::default();
         Self {
@@ -153,6 +155,7 @@ impl Parts {
             inbox: inbox.into(),
             early: Mutex::default(),
             turns: Turns::default(),
+            real_clock,
         }
     }
 
@@ -205,7 +208,7 @@ impl Parts {
     }
 
     pub(super) fn update(&mut self, budget: Budget) -> usize {
-        let mut meter = Meter::start(budget);
+        let mut meter = Meter::start(budget, self.real_clock.as_ref());
         self.follow_languages();
         self.base.storage.reclaim();
         self.base.transfers.begin_update();

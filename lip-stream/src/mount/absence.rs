@@ -46,6 +46,10 @@ impl Mounts {
                 .into()
         } else if self.is_empty() {
             "nothing is mounted".into()
+        } else if let Some(server) = self.forbidding() {
+            format!(
+                "{server} answers 403 Forbidden, for files that it lacks or may not send: check the name, and the token"
+            )
         } else {
             "no item of any type has this name: check its spelling, and what is mounted".into()
         };

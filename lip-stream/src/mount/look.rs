@@ -1,13 +1,11 @@
 //! Reads a file's head from the file itself, where the table of contents will not do.
 
 use super::{Bytes, MountId, Unit};
-use crate::{
-    archive::{
-        FileEntry, Joined, Member, OpenFiles, UnitEntry, has_extension, is_absent, is_left_out,
-        language_file, read_head,
-    },
-    device::Device,
+use crate::archive::{
+    FileEntry, Joined, Member, OpenFiles, UnitEntry, has_extension, is_absent, is_left_out,
+    language_file, read_head,
 };
+use crate::device::Forbidden;
 use lip::{Error, Language, UnitHead, storage::Parts};
 use std::{
     sync::Arc,
@@ -24,7 +22,7 @@ enum Subject {
     /// A file that may have come, changed or gone.
     Loose { files: Arc<OpenFiles>, name: String, known: Option<Arc<Unit>> },
     /// A unit whose schema would explain an error.
-    Archived { device: Arc<dyn Device>, known: Arc<Unit> },
+    Archived { bytes: Bytes, known: Arc<Unit> },
 }
 
 /// What a look has found.
@@ -34,6 +32,8 @@ pub(crate) struct Seen {
     pub(super) files: Vec<(String, Found)>,
     /// Whether any unit has other items than the catalog says.
     pub(crate) changed: bool,
+    /// Whether a server has answered 403 for a unit that no index has.
+    pub(super) was_forbidden: bool,
 }
 
 pub(super) enum Found {
@@ -52,15 +52,24 @@ impl Look {
         Self { mount, subject: Subject::Loose { files, name: name.into(), known } }
     }
 
-    pub(super) fn archived(mount: MountId, device: Arc<dyn Device>, known: Arc<Unit>) -> Self {
-        Self { mount, subject: Subject::Archived { device, known } }
+    pub(super) fn archived(mount: MountId, bytes: Bytes, known: Arc<Unit>) -> Self {
+        Self { mount, subject: Subject::Archived { bytes, known } }
+    }
+
+    /// The unit whose head it reads, and where from, if that is in an archive.
+    pub(crate) fn archived_unit(&mut self) -> Option<(&Unit, &mut Bytes)> {
+        match &mut self.subject {
+            Subject::Archived { bytes, known } => Some((known, bytes)),
+            Subject::Loose { .. } => None,
+        }
     }
 
     pub(crate) fn run(self) -> Result<Seen, Error> {
-        let mut seen = Seen { mount: self.mount, files: Vec::new(), changed: false };
+        let mut seen =
+            Seen { mount: self.mount, files: Vec::new(), changed: false, was_forbidden: false };
         match self.subject {
-            Subject::Archived { device, known } => {
-                let head = read_head(&*device, known.entry.copies[0], known.entry.size())
+            Subject::Archived { bytes, known } => {
+                let head = read_head(&bytes.device, known.entry.copies[0], known.entry.size())
                     .map_err(|error| error.in_file(known.path()))?;
                 let unit = with_schema(&known, &head).map(Found::Unit);
                 seen.files.extend(unit.map(|unit| (known.entry.name.clone(), unit)));
@@ -114,6 +123,12 @@ impl Seen {
             Err(error) if is_absent(&error) => {
                 self.changed |= known.is_some();
                 self.files.push((name.into(), Found::Nothing));
+                return Ok(None);
+            }
+            Err(error)
+                if Forbidden::is(&error) && known.is_none() && has_extension(name, "lip") =>
+            {
+                self.was_forbidden = true;
                 return Ok(None);
             }
             file => file?,

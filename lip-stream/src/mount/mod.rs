@@ -25,7 +25,7 @@ pub(crate) use unit::{Bytes, Location, Unit};
 use crate::{
     Archive,
     archive::{BuildId, Contents, FolderScan, Joined, Member, OpenFiles, is_absent, read_index},
-    device::{Device, Folder, MemoryDevice},
+    device::{Device, Folder, Forbidden, MemoryDevice},
     drive::SimulatedDrive,
 };
 use catalog::Catalog;
@@ -92,7 +92,8 @@ impl Mount {
     }
 
     /// A loose folder that cannot be listed, such as one on a server. It has what its index says,
-    /// if it has one, and what is found as `<name>.lip`.
+    /// if it has one, and what is found as `<name>.lip`. A server's 403 for the index may mean that
+    /// there is none, so it is only among the [`problems`](Self::problems).
     ///
     /// # Errors
     /// If there is an index, and it cannot be read.
@@ -101,6 +102,10 @@ impl Mount {
         match read_index(&folder) {
             Ok((contents, index)) => Self::loose(folder, contents, Some(index)),
             Err(error) if is_absent(&error) => Self::loose(folder, Contents::default(), None),
+            Err(error) if Forbidden::is(&error) => Ok(Self {
+                problems: vec![error],
+                ..Self::loose(folder, Contents::default(), None)?
+            }),
             Err(error) => Err(error),
         }
     }

@@ -4,7 +4,7 @@ use super::{Mount, RawReader};
 use crate::{
     Priority,
     archive::{FileEntry, without_path},
-    scheduler::{Request, RequestId, SchedulerHandle, Source},
+    scheduler::{ClosedFile, Request, RequestId, SchedulerHandle, Source},
 };
 use lip::Error;
 use std::{ops::Range, sync::Arc};
@@ -41,7 +41,8 @@ impl MountedFile {
             };
         };
         let (folder, name) = (files.folder.clone(), entry.name.clone());
-        let source = Source::closed(move || folder.open(&name).map_err(without_path));
+        let file = ClosedFile::new(move || folder.open(&name).map_err(without_path));
+        let source = file.timing_out_like(&mount.device).into();
         RawFile { entry, checksum, source, is_own_file: true, scheduler }
     }
 }

@@ -28,6 +28,8 @@ struct Mounted {
     bytes: Bytes,
     /// Whether it has been reported as a patch that is not over its base.
     is_misplaced: bool,
+    /// Whether its server has answered 403 for a file that it may lack.
+    has_forbidden: bool,
 }
 
 impl Mounted {
@@ -61,7 +63,10 @@ impl Mounts {
         self.mounted += 1;
         let position = self.stack.partition_point(|it| it.mount.priority > mount.priority);
         let (id, bytes) = (MountId(self.mounted), Bytes::new(mount.device.clone()));
-        self.stack.insert(position, Mounted { id, mount, bytes, is_misplaced: false });
+        self.stack.insert(
+            position,
+            Mounted { id, mount, bytes, is_misplaced: false, has_forbidden: false },
+        );
         self.has_changed = true;
         id
     }
@@ -225,6 +230,11 @@ impl Mounts {
         catalogs.find(|it| it.deleted.contains(&(id, language))).map(|it| &*it.location)
     }
 
+    /// The location of a mount whose server has answered 403 for a file that it may lack.
+    pub(super) fn forbidding(&self) -> Option<&str> {
+        self.stack.iter().find(|it| it.has_forbidden).map(|it| &*it.mount.catalog.location)
+    }
+
     pub(crate) fn list(&self, name_hash: u64) -> Option<List> {
         self.stack.iter().find_map(|Mounted { id, mount, .. }| {
             Some(List { mount: *id, list: mount.catalog.lists.get(&name_hash)?.clone() })
@@ -282,8 +292,7 @@ impl Mounts {
     /// A look at the head that the unit of a copy has on its device.
     pub(crate) fn look_at(&self, copy: &Location) -> Option<Look> {
         self.look_at_file(copy.mount, &copy.unit.entry.name).or_else(|| {
-            let device = self.bytes_of(copy)?.device.clone();
-            Some(Look::archived(copy.mount, device, copy.unit.clone()))
+            Some(Look::archived(copy.mount, self.bytes_of(copy)?.clone(), copy.unit.clone()))
         })
     }
 
@@ -293,6 +302,9 @@ impl Mounts {
 
     /// Queues what a look has found, for [`install_next`](Self::install_next).
     pub(crate) fn learn(&mut self, seen: Seen) {
+        if let Some(mounted) = self.stack.iter_mut().find(|it| it.id == seen.mount) {
+            mounted.has_forbidden |= seen.was_forbidden;
+        }
         self.found.extend(seen.files.into_iter().map(|(name, found)| (seen.mount, name, found)));
     }
 

@@ -2,7 +2,10 @@
 
 use super::MountId;
 use crate::{archive::UnitEntry, device::Device, scheduler::Source};
-use lip::{ItemEntry, storage::__private::StreamedFile};
+use lip::{
+    ItemEntry,
+    storage::{__private::StreamedFile, Part},
+};
 use std::sync::Arc;
 
 /// One version of a mounted unit.
@@ -54,6 +57,12 @@ impl Unit {
             Some((unit, indices)) => (unit, indices[index as usize]),
             None => (self, index),
         }
+    }
+
+    /// The part that has the item at `index`.
+    pub(crate) fn part_of(&self, index: u32) -> Part<'_> {
+        let parts = &self.entry.parts;
+        parts.get(parts.number_of(index as usize)).expect("each item is in a part")
     }
 
     pub(crate) fn item(&self, index: u32) -> ItemEntry<'_> {

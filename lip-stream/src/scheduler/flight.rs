@@ -45,8 +45,17 @@ impl Shared {
             let is_whole = request.len == Some(part.bytes.end - part.bytes.start);
             request.destination.clone().filter(|_| is_whole)
         });
-        let (id, drive, span) = (read.id, read.layout.drive, read.span);
-        let task = Task { id, drive, source, span, buffer, diversions: diversions.clone(), trace };
+        let (id, drive, span, priority) = (read.id, read.layout.drive, read.span, read.lane.into());
+        let task = Task {
+            id,
+            drive,
+            priority,
+            source,
+            span,
+            buffer,
+            diversions: diversions.clone(),
+            trace,
+        };
         state.flights.insert(read.id, Flight { read, started, diversions });
         Some(task)
     }

@@ -1,16 +1,19 @@
 //! All that can be asked of a scheduler, from any thread.
 
 use super::{
-    Driver, Incoming, Piece, Priority, Request, RequestId, SchedulerOptions, gather,
+    Clock, Driver, Incoming, Piece, Priority, Request, RequestId, SchedulerOptions, gather,
     incoming::cancelled,
     job::{Job, Sink},
     machine::Lane,
     shared::{Locked, Shared},
 };
-use crate::log::{ReadLog, Waiting};
+use crate::{
+    log::{ReadLog, Waiting},
+    sync::HAS_SYSTEM,
+};
 use lip::Error;
 use std::{
-    fmt, iter,
+    fmt, io, iter,
     sync::{Arc, mpsc},
     thread,
     time::Duration,
@@ -98,6 +101,7 @@ impl SchedulerHandle {
         request: Request,
         checksum: Option<u32>,
     ) -> Result<Vec<u8>, Error> {
+        self.check_may_wait().map_err(|error| error.in_file(&request.name))?;
         let (name, (sender, receiver)) = (request.name.clone(), mpsc::channel());
         let callback = gather(checksum, move |bytes| _ = sender.send(bytes));
         let id = self.submit(Job::new(request, Lane::Blocking, Sink::callback(callback)));
@@ -131,9 +135,10 @@ impl SchedulerHandle {
     }
 
     /// Lets `time` pass, such as a frame. The virtual clock does all that falls into it. With
-    /// threads, this sleeps.
+    /// another driver, this sleeps.
     pub fn advance(&self, time: Duration) {
         if !self.is_virtual() {
+            self.assert_may_wait();
             return thread::sleep(time);
         }
         let deadline = self.now().saturating_add(time);
@@ -145,6 +150,7 @@ impl SchedulerHandle {
     /// only in a pause, or if all buffers are locked. A callback that calls this waits for itself.
     pub fn run_until_idle(&self) {
         if !self.is_virtual() {
+            self.assert_may_wait();
             return self.shared.wait_until_idle();
         }
         while self.shared.step(Duration::MAX) {}
@@ -181,6 +187,27 @@ impl SchedulerHandle {
 
     pub(super) fn is_virtual(&self) -> bool {
         self.options().driver == Driver::VirtualClock
+    }
+
+    /// The real clock, unless the target has none.
+    pub(crate) fn real_clock(&self) -> Option<Arc<Clock>> {
+        match self.is_virtual() {
+            true => HAS_SYSTEM.then(|| Clock::system().into()),
+            false => Some(self.shared.clock.clone()),
+        }
+    }
+
+    /// Refuses to wait where the one thread that there is would have to do the work.
+    pub(crate) fn check_may_wait(&self) -> Result<(), Error> {
+        if HAS_SYSTEM || self.is_virtual() {
+            return Ok(());
+        }
+        let message = "nothing can wait for a read on this target: poll in each frame, or await it";
+        Err(io::Error::new(io::ErrorKind::Unsupported, message).into())
+    }
+
+    pub(crate) fn assert_may_wait(&self) {
+        self.check_may_wait().unwrap_or_else(|error| panic!("{error}"));
     }
 
     fn submit_data(&self, request: Request, sink: Sink) -> RequestId {

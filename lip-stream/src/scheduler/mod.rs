@@ -1,11 +1,12 @@
 //! Decides what each drive reads next, and brings the bytes to whoever asked for them.
 
 // `machine` makes the decisions. `state` and `flight` add buffers and consumers to it, under one
-// lock. `threads` and `virtual_clock` drive both.
+// lock. `threads`, `engine` and `virtual_clock` drive both.
 
 mod buffer;
 mod clock;
 mod destination;
+mod engine;
 mod flight;
 mod handle;
 mod incoming;
@@ -20,6 +21,7 @@ mod piece;
 mod request;
 mod shared;
 mod source;
+mod stalls;
 mod state;
 mod task;
 mod threads;
@@ -28,6 +30,7 @@ mod whole;
 
 pub(crate) use clock::Clock;
 pub(crate) use destination::Destination;
+pub use engine::{EngineJob, EngineRead, Work};
 pub use handle::{Pause, SchedulerHandle, SchedulerStatus};
 pub use incoming::Incoming;
 pub use music::Music;
@@ -40,7 +43,11 @@ pub(crate) use whole::{damaged_file, gather, into_io};
 
 use lip::Error;
 use shared::Shared;
-use std::{ops::Deref, sync::Arc};
+use std::{
+    ops::Deref,
+    sync::{Arc, Mutex},
+    time::Duration,
+};
 
 /// Reads runs of bytes from any number of drives, in the order that is quickest.
 ///
@@ -61,7 +68,7 @@ impl Scheduler {
     /// A scheduler on the virtual clock, with the default settings.
     #[must_use]
     pub fn with_virtual_clock() -> Self {
-        Self::unstarted(SchedulerOptions::virtual_clock())
+        Self::unstarted(SchedulerOptions::virtual_clock(), Clock::Virtual(Mutex::default()))
     }
 
     /// A scheduler with these settings.
@@ -69,16 +76,37 @@ impl Scheduler {
     /// # Errors
     /// If a setting is out of range, or the system refuses a thread.
     pub fn with_options(options: SchedulerOptions) -> Result<Self, Error> {
+        if options.driver == Driver::VirtualClock {
+            return Self::start(options, Clock::Virtual(Mutex::default()));
+        }
+        crate::sync::check_system()?;
+        Self::start(options, Clock::system())
+    }
+
+    /// As [`with_options`](Self::with_options), where the system has no clock, as in a browser.
+    /// `now` gives the time since any fixed moment, and must not use the scheduler. The virtual
+    /// clock has no use for it.
+    ///
+    /// # Errors
+    /// If a setting is out of range, or the system refuses a thread.
+    pub fn with_clock(options: SchedulerOptions, now: fn() -> Duration) -> Result<Self, Error> {
+        match options.driver {
+            Driver::VirtualClock => Self::with_options(options),
+            _ => Self::start(options, Clock::given(now)),
+        }
+    }
+
+    fn start(options: SchedulerOptions, clock: Clock) -> Result<Self, Error> {
         options.check()?;
-        let scheduler = Self::unstarted(options);
+        let scheduler = Self::unstarted(options, clock);
         if scheduler.options().driver == Driver::Threads {
             scheduler.shared.start_threads()?;
         }
         Ok(scheduler)
     }
 
-    fn unstarted(options: SchedulerOptions) -> Self {
-        Self(SchedulerHandle { shared: Arc::new(Shared::new(options)) })
+    fn unstarted(options: SchedulerOptions, clock: Clock) -> Self {
+        Self(SchedulerHandle { shared: Arc::new(Shared::new(options, clock)) })
     }
 
     /// A handle for a callback or another thread.

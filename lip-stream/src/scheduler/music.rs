@@ -206,6 +206,8 @@ impl Stream {
             }
             if self.scheduler.shared.lock().closed {
                 ring.fail(cancelled(&self.track.name));
+            } else if let Err(error) = self.scheduler.check_may_wait() {
+                ring.fail(error);
             } else if self.scheduler.is_virtual() {
                 drop(ring);
                 if !self.scheduler.shared.step(Duration::MAX) {

@@ -13,6 +13,9 @@ pub enum Driver {
     /// All happens inside [`advance`](crate::scheduler::SchedulerHandle::advance) and its kin, on a clock that
     /// only simulated drives move. The same calls always give the same result.
     VirtualClock,
+    /// The engine takes reads and jobs from [`try_work`](crate::scheduler::SchedulerHandle::try_work),
+    /// for its own I/O and threads. The clock is real, and the scheduler and its loader start no thread.
+    Engine,
 }
 
 /// The settings of a [`Scheduler`](crate::Scheduler). Take the default, and set what differs.
@@ -26,10 +29,10 @@ pub struct SchedulerOptions {
     pub buffers: usize,
     /// The largest request that arrives in one piece, by default 1 MiB.
     pub buffer_size: usize,
-    /// The threads that run callbacks, by default two.
+    /// The threads that run callbacks, by default two. Only [`Driver::Threads`] has any.
     pub workers: usize,
     /// A read that takes longer counts as failed, by default after a minute. The virtual clock
-    /// cannot give up on a read.
+    /// cannot give up on a read, and a device that [times out](crate::device::Device::times_out) is left to.
     pub stall_limit: Duration,
 }
 
@@ -50,6 +53,12 @@ impl SchedulerOptions {
     #[must_use]
     pub fn virtual_clock() -> Self {
         Self { driver: Driver::VirtualClock, ..Self::default() }
+    }
+
+    /// The default settings, for an engine that drives the scheduler.
+    #[must_use]
+    pub fn engine() -> Self {
+        Self { driver: Driver::Engine, ..Self::default() }
     }
 
     pub(super) fn check(&self) -> io::Result<()> {

@@ -1,7 +1,10 @@
 //! Bytes that have arrived, still in the buffer that they were read into.
 
 use super::{RequestId, Source, buffer::Filled, machine::Cut, shared::Shared};
-use crate::log::{Stage, StageTimer};
+use crate::{
+    device::Advice,
+    log::{Stage, StageTimer},
+};
 use lip::Error;
 use std::{fmt, ops::Deref, sync::Arc};
 
@@ -13,6 +16,8 @@ pub struct Piece {
     pub(super) request: RequestId,
     pub(super) name: Arc<str>,
     pub(super) source: Source,
+    /// Where its request starts in `source`.
+    pub(super) start: u64,
     pub(super) cut: Cut,
     /// Only `drop` takes it.
     pub(super) filled: Option<Arc<Filled>>,
@@ -62,6 +67,16 @@ impl Piece {
         &self.source
     }
 
+    /// All bytes of the request, once this completes it. `joined` keeps the pieces of one that has several.
+    pub(crate) fn join<'a>(&'a self, joined: &'a mut Vec<u8>) -> Option<&'a [u8]> {
+        if self.len() as u64 == self.total() {
+            return Some(self);
+        }
+        joined.truncate(self.offset() as usize);
+        joined.extend_from_slice(self);
+        self.is_last().then_some(joined)
+    }
+
     /// Times a `stage` of the work on it for the read log, until the timer is dropped.
     pub fn time(&self, stage: Stage) -> StageTimer {
         self.shared.log.time(&self.name, stage)
@@ -77,6 +92,10 @@ impl Piece {
     /// Does what [`reject`](Self::reject) does, from any `offset` of the request that has arrived.
     /// This suits a checksum that covers several pieces.
     pub fn reject_from(self, offset: u64, cause: Error) {
+        if let Some(filled) = &self.filled {
+            let end = self.offset() + self.len() as u64;
+            filled.device.advise(self.start + offset.min(end)..self.start + end, Advice::Damaged);
+        }
         let mut state = self.shared.lock();
         state.reject(self.request, &self.cut, offset, cause, self.shared.clock.now());
     }

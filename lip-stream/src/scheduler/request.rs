@@ -87,3 +87,13 @@ impl From<Priority> for Lane {
         }
     }
 }
+
+impl From<Lane> for Priority {
+    fn from(lane: Lane) -> Self {
+        match lane {
+            Lane::Low => Self::Low,
+            Lane::Normal => Self::Normal,
+            Lane::High | Lane::Blocking | Lane::Music => Self::High,
+        }
+    }
+}

@@ -33,8 +33,8 @@ pub(super) struct Locked<'a> {
 }
 
 impl Shared {
-    pub(super) fn new(options: SchedulerOptions) -> Self {
-        let clock = Arc::new(Clock::new(options.driver));
+    pub(super) fn new(options: SchedulerOptions, clock: Clock) -> Self {
+        let clock = Arc::new(clock);
         Self {
             state: Mutex::new(State::new(&options)),
             log: ReadLog::new(clock.clone()),
@@ -60,9 +60,17 @@ impl Shared {
         let result = job.inbox.pop_front()?.map(|(cut, filled)| {
             job.lent += 1;
             job.next = (!cut.is_last).then_some(cut.offset + cut.in_buffer.len() as u64);
-            let name = job.request.name.clone();
-            let source = job.request.copies[cut.copy].0.opened(filled.device.clone());
-            Piece { shared: self.clone(), request: id, name, source, cut, filled: Some(filled) }
+            let (name, (source, start)) = (job.request.name.clone(), &job.request.copies[cut.copy]);
+            let (source, start) = (source.opened(filled.device.clone()), *start);
+            Piece {
+                shared: self.clone(),
+                request: id,
+                name,
+                source,
+                start,
+                cut,
+                filled: Some(filled),
+            }
         });
         state.forget_if_over(id);
         Some(result)
@@ -148,7 +156,10 @@ impl Locked<'_> {
 
     fn let_go(&mut self) {
         let (due, quiet) = (self.due(), self.crew.watchers > 0 && self.is_idle());
-        let (wakers, trash) = (mem::take(&mut self.wakers), mem::take(&mut self.trash));
+        let (mut wakers, trash) = (mem::take(&mut self.wakers), mem::take(&mut self.trash));
+        if self.wakes_crew && !self.backlog.wakers.is_empty() && self.has_work() {
+            wakers.append(&mut self.backlog.wakers);
+        }
         self.guard = None;
         if self.wakes_crew {
             self.wake_crew(due);

@@ -7,15 +7,12 @@ use super::{
 use crate::{
     device::{Device, DriveId, Placement, SHORT_GAP, short_gap},
     drive::DriveModel,
-    sync::lock,
+    sync::{lock, unique_number},
 };
 use std::{
     fmt, io,
     num::NonZeroU32,
-    sync::{
-        Arc, LazyLock, Mutex, Weak,
-        atomic::{AtomicU64, Ordering},
-    },
+    sync::{Arc, LazyLock, Mutex, Weak},
 };
 
 const CLOSED_QUEUE_DEPTH: usize = 4;
@@ -56,13 +53,14 @@ impl Source {
     pub fn new(device: impl Device + 'static) -> Self {
         let placement = device.placement();
         let layout = Layout {
-            file: next_file(),
+            file: unique_number(),
             drive: placement.map_or_else(DriveId::unique, |it| it.drive),
             start: placement.map(|it| it.start),
             sector: usable_sector(device.sector_size()),
             depth: device.queue_depth().get() as usize,
             model: device.drive_model().cloned(),
             short_gap: short_gap(&device),
+            times_out: device.times_out(),
         };
         Self { layout: Arc::new(layout), access: Access::Open(Arc::new(device)) }
     }
@@ -77,6 +75,14 @@ impl Source {
     /// The same file, held open as `device`.
     pub(super) fn opened(&self, device: Arc<dyn Device>) -> Self {
         Self { layout: self.layout.clone(), access: Access::Open(device) }
+    }
+
+    /// Its device, if that stays open.
+    pub(super) fn open_device(&self) -> Option<&Arc<dyn Device>> {
+        match &self.access {
+            Access::Open(device) => Some(device),
+            Access::Closed(_) => None,
+        }
     }
 
     pub(super) fn open(&self) -> io::Result<Arc<dyn Device>> {
@@ -107,13 +113,14 @@ impl ClosedFile {
     ) -> Self {
         static DRIVE: LazyLock<DriveId> = LazyLock::new(DriveId::unique);
         let layout = Layout {
-            file: next_file(),
+            file: unique_number(),
             drive: *DRIVE,
             start: None,
             sector: BUFFER_ALIGNMENT as u64,
             depth: CLOSED_QUEUE_DEPTH,
             model: None,
             short_gap: SHORT_GAP,
+            times_out: false,
         };
         Self { open: Box::new(move || Ok(Arc::new(open()?))), layout }
     }
@@ -123,6 +130,12 @@ impl ClosedFile {
     #[must_use]
     pub fn on_drive(mut self, drive: DriveId, queue_depth: NonZeroU32) -> Self {
         (self.layout.drive, self.layout.depth) = (drive, queue_depth.get() as usize);
+        self
+    }
+
+    /// Says that it will time out as `other` does, a file of the same folder.
+    pub(crate) fn timing_out_like(mut self, other: &dyn Device) -> Self {
+        self.layout.times_out = other.times_out();
         self
     }
 
@@ -141,11 +154,6 @@ impl From<ClosedFile> for Source {
         let opener = Opener { open, device: Mutex::default() };
         Self { layout: Arc::new(layout), access: Access::Closed(Arc::new(opener)) }
     }
-}
-
-fn next_file() -> u64 {
-    static NEXT: AtomicU64 = AtomicU64::new(0);
-    NEXT.fetch_add(1, Ordering::Relaxed)
 }
 
 fn usable_sector(size: NonZeroU32) -> u64 {

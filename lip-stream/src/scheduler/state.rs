@@ -3,6 +3,7 @@
 use super::{
     RequestId, SchedulerOptions,
     buffer::{Buffer, Filled},
+    engine::Backlog,
     flight::Flight,
     job::{Arrival, Job, Sink},
     limits::{MAX_ATTEMPTS, MAX_OFFSET},
@@ -10,9 +11,10 @@ use super::{
     threads::Crew,
     virtual_clock::Timeline,
 };
+use crate::device::DriveId;
 use lip::Error;
 use std::{
-    collections::{BTreeMap, VecDeque},
+    collections::{BTreeMap, HashMap, VecDeque},
     io, mem,
     sync::Arc,
     task::Waker,
@@ -31,7 +33,11 @@ pub(super) struct State {
     pub(super) calls: VecDeque<RequestId>,
     /// The scheduler's own callbacks, which only copy, and so never wait for a worker.
     pub(super) quick_calls: VecDeque<RequestId>,
+    /// The callbacks that run, and the jobs that an engine holds.
     pub(super) running_calls: usize,
+    /// How many reads of each drive were given up and have not returned.
+    pub(super) stalled: HashMap<DriveId, usize>,
+    pub(super) backlog: Backlog,
     pub(super) crew: Crew,
     pub(super) timeline: Timeline,
     pub(super) closed: bool,
@@ -51,6 +57,8 @@ impl State {
             calls: VecDeque::new(),
             quick_calls: VecDeque::new(),
             running_calls: 0,
+            stalled: HashMap::new(),
+            backlog: Backlog::default(),
             crew: Crew::default(),
             timeline: Timeline::default(),
             closed: false,
@@ -62,8 +70,13 @@ impl State {
 
     /// Whether nothing more happens until a consumer acts.
     pub(super) fn is_idle(&self) -> bool {
-        let calls = self.calls.len() + self.quick_calls.len() + self.running_calls;
-        self.closed || (calls == 0 && self.flights.is_empty() && !self.machine.can_start())
+        self.closed || (self.running_calls == 0 && self.flights.is_empty() && !self.has_work())
+    }
+
+    /// Whether anything could begin now.
+    pub(super) fn has_work(&self) -> bool {
+        let has_calls = !self.calls.is_empty() || !self.quick_calls.is_empty();
+        has_calls || self.machine.can_start() || !self.backlog.is_empty()
     }
 
     pub(super) fn discard(&mut self, value: impl Send + 'static) {
@@ -111,8 +124,9 @@ impl State {
             self.cancel(id);
         }
         self.buffers.clear();
-        let timeline = mem::take(&mut self.timeline);
-        self.discard(timeline);
+        self.wakers.append(&mut self.backlog.wakers);
+        let under_way = (mem::take(&mut self.timeline), mem::take(&mut self.backlog));
+        self.discard(under_way);
     }
 
     pub(super) fn deliver_piece(&mut self, id: RequestId, cut: Cut, filled: &Arc<Filled>) {

@@ -1,18 +1,19 @@
 //! The call to a device, which is made without the scheduler's lock.
 
-use super::{Source, buffer::Buffer, destination::Diversion, machine::Span};
+use super::{Priority, Source, buffer::Buffer, destination::Diversion, machine::Span};
 use crate::{
     device::{Device, DriveId, Placement},
     drive::ReadTime,
     log::ReadTrace,
     sync::contain_panic,
 };
-use std::{io, ops::Range, sync::Arc};
+use std::{io, mem, ops::Range, sync::Arc};
 
 /// What a driver needs in order to make a read.
 pub(super) struct Task {
     pub(super) id: u64,
     pub(super) drive: DriveId,
+    pub(super) priority: Priority,
     pub(super) source: Source,
     pub(super) span: Span,
     pub(super) buffer: Buffer,
@@ -37,10 +38,10 @@ pub(super) struct Transfer {
 }
 
 impl Task {
-    pub(super) fn perform(self) -> Landing {
-        let Self { id, source, span, mut buffer, diversions, trace, .. } = self;
+    pub(super) fn perform(mut self) -> Landing {
+        let Self { source, span, buffer, diversions, trace, .. } = &mut self;
         let read = || {
-            let spans = trace.enter(span.start);
+            let spans = mem::take(trace).enter(span.start);
             let device = source.open()?;
             let file_size = device.size();
             let bytes = span.in_file_of(file_size);
@@ -49,23 +50,30 @@ impl Task {
             let time = if diversions.is_empty() || !device.reads_in_place() {
                 device.read_timed(bytes.start, buffer)
             } else {
-                read_in_place(&*device, bytes.start, buffer, &diversions).map(|()| None)
+                read_in_place(&*device, bytes.start, buffer, diversions).map(|()| None)
             };
-            let time = time.map_err(|error| {
-                let message =
-                    format!("reading {size} bytes at offset {} failed: {error}", bytes.start);
-                io::Error::new(error.kind(), message)
-            })?;
+            let time = time.map_err(|error| failed_read(&bytes, &error))?;
             spans.end(time);
             Ok(Transfer { file_size, placement: device.placement(), time, device })
         };
         let result = contain_panic("the device", read).flatten();
+        self.end(result)
+    }
+
+    /// The scheduler's lock must not be held, since this may close the device.
+    pub(super) fn end(self, result: io::Result<Transfer>) -> Landing {
+        let Self { id, source, buffer, .. } = self;
         if result.is_err() {
             source.forget_device();
         }
         _ = contain_panic("the device", || drop(source));
         Landing { id, buffer: Some(buffer), result }
     }
+}
+
+pub(super) fn failed_read(bytes: &Range<u64>, cause: &io::Error) -> io::Error {
+    let (size, offset) = (bytes.end - bytes.start, bytes.start);
+    io::Error::new(cause.kind(), format!("reading {size} bytes at offset {offset} failed: {cause}"))
 }
 
 /// Reads the bytes from `start` on: those of `diversions` to their destinations, and the others to

@@ -1,12 +1,7 @@
 //! The driver for games: readers that call devices, workers that run callbacks, and a watchdog.
 
-use super::{
-    limits::MAX_STALLED_READS,
-    shared::{Locked, Shared},
-    task::Landing,
-};
-use crate::device::DriveId;
-use std::{collections::HashMap, io, sync::Arc, thread, time::Duration};
+use super::shared::{Locked, Shared};
+use std::{io, sync::Arc, thread, time::Duration};
 
 /// Every sleep ends early when there is work, so its length does not matter.
 const SLEEP: Duration = Duration::from_secs(3600);
@@ -22,8 +17,6 @@ pub(super) struct Crew {
     pub(super) idle_workers: usize,
     /// The threads that wait for the scheduler to fall idle.
     pub(super) watchers: usize,
-    /// How many reads of each drive were given up and have not returned.
-    stalled: HashMap<DriveId, usize>,
 }
 
 type Role = for<'a> fn(&'a Arc<Shared>, Locked<'a>) -> Locked<'a>;
@@ -82,17 +75,13 @@ fn read<'a>(shared: &'a Arc<Shared>, mut state: Locked<'a>) -> Locked<'a> {
             state = shared.call(state, id);
             continue;
         }
-        let Some(task) = shared.launch(&mut state) else {
-            state.wait(&shared.read_due, SLEEP);
+        let Some(task) = shared.launch_unless_stalled(&mut state) else {
+            if state.quick_calls.is_empty() {
+                state.wait(&shared.read_due, SLEEP);
+            }
             continue;
         };
         let drive = task.drive;
-        if state.crew.stalled.get(&drive).is_some_and(|&count| count >= MAX_STALLED_READS) {
-            let why = format!("{MAX_STALLED_READS} earlier reads of its drive have not returned");
-            shared.land(&mut state, timed_out(task.id, why));
-            state.discard(task);
-            continue;
-        }
         state.crew.idle_readers -= 1;
         if state.crew.idle_readers == 0 {
             // Without another thread, reads only overlap less.
@@ -100,10 +89,7 @@ fn read<'a>(shared: &'a Arc<Shared>, mut state: Locked<'a>) -> Locked<'a> {
         }
         let landing = state.unlocked(|| task.perform());
         state.crew.idle_readers += 1;
-        if !shared.land(&mut state, landing) {
-            state.crew.stalled.entry(drive).and_modify(|count| *count -= 1);
-            state.crew.stalled.retain(|_, count| *count > 0);
-        }
+        shared.land_in_real_time(&mut state, drive, landing);
     }
     state
 }
@@ -123,24 +109,9 @@ fn work<'a>(shared: &'a Arc<Shared>, mut state: Locked<'a>) -> Locked<'a> {
 
 /// Gives up the reads that stall. Their threads and buffers are replaced.
 fn watch<'a>(shared: &'a Arc<Shared>, mut state: Locked<'a>) -> Locked<'a> {
-    let limit = shared.options.stall_limit;
     while !state.closed {
-        let oldest =
-            state.flights.values().next().map(|it| (it.read.id, it.read.layout.drive, it.started));
-        let age = oldest.map_or(Duration::ZERO, |it| shared.clock.now().saturating_sub(it.2));
-        match oldest {
-            Some((id, drive, _)) if age >= limit => {
-                *state.crew.stalled.entry(drive).or_default() += 1;
-                shared
-                    .land(&mut state, timed_out(id, format!("the read took more than {limit:?}")));
-                state.unlocked(|| ());
-            }
-            _ => state.wait(&shared.quiet, (limit - age).min(SLEEP)),
-        }
+        let patience = shared.give_up_stalled_reads(&mut state);
+        state.wait(&shared.quiet, patience.min(SLEEP));
     }
     state
-}
-
-fn timed_out(id: u64, why: String) -> Landing {
-    Landing { id, buffer: None, result: Err(io::Error::new(io::ErrorKind::TimedOut, why)) }
 }

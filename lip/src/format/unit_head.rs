@@ -121,6 +121,15 @@ impl UnitHead {
         Head::bytes_at_fault(error.kind())
     }
 
+    /// Holds the `stored` bytes of the block with this index against their checksum.
+    #[doc(hidden)] // For `lip-stream`.
+    pub fn check_block(&self, index: usize, stored: &[u8]) -> Result<(), Error> {
+        let source = super::BlockSource::Bytes(stored);
+        super::BlockReader::default()
+            .read(&self.view().blocks()[index], index, source, None)
+            .map(drop)
+    }
+
     pub(crate) fn view(&self) -> Head<'_> {
         let unpacked = self.unpacked.as_deref().map_or(&[][..], Vec::as_slice);
         Head { bytes: &self.bytes, index: self.index, unpacked }

@@ -1,7 +1,9 @@
 //! Finds what a test needs beyond the checkout. What is absent makes the test say that it skipped,
 //! or fail if `CI` is set.
 
+pub mod daemon;
 pub mod nginx;
+pub mod proxies;
 
 use std::{
     collections::BTreeMap,
@@ -39,8 +41,10 @@ pub fn system_file(path: impl Into<PathBuf>) -> Option<PathBuf> {
 pub fn program(name: &str) -> Option<PathBuf> {
     let path = env::var_os("PATH").unwrap_or_default();
     let folders = env::split_paths(&path).chain(["/usr/sbin".into()]);
+    let files = folders.map(|folder| folder.join(name).with_extension(env::consts::EXE_EXTENSION));
+    // Under Wine, the programs of its host serve.
     let mut files =
-        folders.map(|folder| folder.join(name).with_extension(env::consts::EXE_EXTENSION));
+        files.chain(["/usr/sbin", "/usr/bin"].map(|folder| Path::new(folder).join(name)));
     required(files.find(|file| file.is_file()), format_args!("{name} is not installed"))
 }
 

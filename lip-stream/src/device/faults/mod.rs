@@ -4,7 +4,7 @@ mod fault;
 
 pub use fault::Fault;
 
-use super::{Device, Placement, available, fill};
+use super::{Advice, Device, Placement, available, fill};
 use crate::{
     drive::{DriveModel, ReadTime},
     sync::lock,

@@ -1,7 +1,7 @@
 //! A file that stays open, as a device.
 
 mod depth;
-mod system;
+pub(super) mod system;
 mod unbuffered;
 
 use super::Device;
@@ -58,8 +58,10 @@ impl FileDevice {
         unbuffered.or_else(|_| Self::open(path))
     }
 
-    /// A device of a file that is open for reading, and that does not grow any more.
-    #[doc(hidden)] // For `lip-pack`.
+    /// A device of a file that is open for reading, such as a descriptor from Android's asset manager.
+    ///
+    /// # Errors
+    /// If it is no regular file.
     pub fn from_file(file: File) -> io::Result<Self> {
         let metadata = file.metadata()?;
         Self::new(Access::Cached(file), &metadata)

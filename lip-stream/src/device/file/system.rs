@@ -1,13 +1,21 @@
-//! Opening and reading a file, in each system's own way.
+//! Opening, reading and writing a file, in each system's own way.
 
 use std::{fs::File, io, path::Path};
 
-/// Does not wait for a writer if `path` is a pipe. That flag means nothing to a regular file.
+/// Keeps a seek together with its read or write.
+#[cfg(not(any(unix, windows)))]
+static CURSOR: std::sync::Mutex<()> = std::sync::Mutex::new(());
+
+/// Does not wait for a writer if `path` is a pipe.
 #[cfg(unix)]
 pub(super) fn open(path: &Path) -> io::Result<File> {
     use std::os::unix::fs::OpenOptionsExt;
     let flags = rustix::fs::OFlags::NONBLOCK.bits().cast_signed();
-    File::options().read(true).custom_flags(flags).open(path)
+    match File::options().read(true).custom_flags(flags).open(path) {
+        // It is a regular file that another program has a lease on, as Samba takes. That ends soon.
+        Err(error) if error.kind() == io::ErrorKind::WouldBlock => File::open(path),
+        opened => opened,
+    }
 }
 
 #[cfg(not(unix))]
@@ -39,17 +47,33 @@ pub(super) fn open_unbuffered(path: &Path) -> io::Result<File> {
     }
 }
 
-pub(super) fn read_at(file: &File, offset: u64, buffer: &mut [u8]) -> io::Result<usize> {
+pub(in crate::device) fn read_at(file: &File, offset: u64, buffer: &mut [u8]) -> io::Result<usize> {
     cfg_select! {
         unix => { std::os::unix::fs::FileExt::read_at(file, buffer, offset) }
         windows => { std::os::windows::fs::FileExt::seek_read(file, buffer, offset) }
         _ => {
             use io::{Read, Seek};
-            /// Keeps a seek and its read together.
-            static CURSOR: std::sync::Mutex<()> = std::sync::Mutex::new(());
             let (_cursor, mut file) = (CURSOR.lock(), file);
             file.seek(io::SeekFrom::Start(offset))?;
             file.read(buffer)
+        }
+    }
+}
+
+#[cfg(feature = "http")]
+pub(in crate::device) fn write_all_at(file: &File, offset: u64, bytes: &[u8]) -> io::Result<()> {
+    cfg_select! {
+        unix => { std::os::unix::fs::FileExt::write_all_at(file, bytes, offset) }
+        windows => {
+            // A write to a file on a disc is whole, unless it fails.
+            let count = std::os::windows::fs::FileExt::seek_write(file, bytes, offset)?;
+            if count == bytes.len() { Ok(()) } else { Err(io::ErrorKind::WriteZero.into()) }
+        }
+        _ => {
+            use io::{Seek, Write};
+            let (_cursor, mut file) = (CURSOR.lock(), file);
+            file.seek(io::SeekFrom::Start(offset))?;
+            file.write_all(bytes)
         }
     }
 }

@@ -1,30 +1,78 @@
-//! Sends requests over a pool of connections that stay open.
+//! Sends requests over a pool of connections that stay open, and follows their redirects.
 
-use super::{HttpOptions, reply::Reply, retry::Failure, url::Url};
-use std::{io, ops::Range, time::Duration};
+use super::{
+    HttpOptions, HttpRequest, proxy::Proxies, reply::Reply, request::Prepare, retry::Failure,
+    url::Url,
+};
+use crate::sync::lock;
+use std::{
+    io::{self, ErrorKind},
+    ops::Range,
+    sync::{Arc, Mutex, atomic::AtomicBool},
+    thread,
+    time::{Duration, Instant},
+};
 use ureq::{Agent, config::Config, http::header};
 
+#[derive(Clone)]
 pub(super) struct Client {
     agent: Agent,
-    pub(super) options: HttpOptions,
+    pub(super) options: Arc<HttpOptions>,
+    pub(super) proxies: Arc<Proxies>,
+    pub(super) prepare: Option<Arc<Prepare>>,
+    pub(super) server: Arc<ServerState>,
+}
+
+/// What answers have shown of the server, and that holds for all its files.
+#[derive(Default)]
+pub(super) struct ServerState {
+    /// When it has last asked for no more requests, and for how long.
+    rest: Mutex<Option<(Instant, Duration)>>,
+    /// Whether its files are dated later than its clock, so that each answer calls them new.
+    pub(super) is_dated_ahead: AtomicBool,
+    /// When it has last failed to say whether a cached file is current.
+    pub(super) unreachable_at: Mutex<Option<Instant>>,
+}
+
+/// The way to one file.
+pub(super) struct Route {
+    name: String,
+    pub(super) url: Url,
+    /// Where redirects last led.
+    target: Mutex<Option<Url>>,
+}
+
+/// What a request is for.
+pub(super) enum Ask {
+    /// It is not empty.
+    Range(Range<u64>),
+    Whole,
+    /// Only the headers of the whole file.
+    Size,
+}
+
+impl Route {
+    pub(super) fn new(name: &str, url: Url) -> Self {
+        Self { name: name.into(), url, target: Mutex::default() }
+    }
+
+    pub(super) fn forget_redirect(&self) {
+        *lock(&self.target) = None;
+    }
 }
 
 impl Client {
-    /// A client for `base` and the files below it.
-    pub(super) fn new(base: &Url, mut options: HttpOptions) -> io::Result<Self> {
+    pub(super) fn new(mut options: HttpOptions) -> io::Result<Self> {
         if options.timeout.is_zero() {
-            return Err(io::Error::new(
-                io::ErrorKind::InvalidInput,
-                "`timeout` must be above zero",
-            ));
+            return Err(io::Error::new(ErrorKind::InvalidInput, "`timeout` must be above zero"));
         }
         options.timeout = options.timeout.min(HttpOptions::MAX_TIMEOUT);
         let (timeout, connections) = (Some(options.timeout), options.connections.get() as usize);
-        let mut config = Config::builder()
+        let config = Config::builder()
             .user_agent(concat!("lip-stream/", env!("CARGO_PKG_VERSION")))
             .http_status_as_error(false)
-            .https_only(base.is_secure())
-            .max_redirects(HttpOptions::MAX_REDIRECTS)
+            // Each step of a redirect has its own proxy, and its own right to the game's headers.
+            .max_redirects(0)
             .max_idle_connections(connections.saturating_mul(2))
             .max_idle_connections_per_host(connections)
             .timeout_resolve(timeout)
@@ -32,49 +80,114 @@ impl Client {
             .timeout_send_request(timeout)
             .timeout_recv_response(timeout)
             .timeout_per_read(timeout);
-        if base.is_loopback() {
-            config = config.proxy(None);
-        }
         #[cfg(feature = "https")]
-        let config = config.tls_config(tls(options.root_certificates.as_deref())?);
-        Ok(Self { agent: config.build().new_agent(), options })
+        let config = config.tls_config(super::tls(options.root_certificates.as_deref())?);
+        Ok(Self {
+            agent: config.build().new_agent(),
+            options: options.into(),
+            proxies: Proxies::of_environment().into(),
+            prepare: None,
+            server: Arc::default(),
+        })
     }
 
-    /// Asks for `bytes`, which is not empty, or else for the whole file.
-    pub(super) fn get(&self, url: &Url, bytes: Option<Range<u64>>) -> Result<Reply, Failure> {
-        let mut request = self.agent.get(&url.0).header(header::ACCEPT_ENCODING, "identity");
+    /// An answer that has bytes of the file, or says that the range is past its end.
+    pub(super) fn get(&self, route: &Route, ask: &Ask) -> Result<Reply, Failure> {
+        let request = self.request(route, false)?;
+        let target = lock(&route.target).clone();
+        if let Some(target) = target {
+            match self.follow(route, &request, target, ask) {
+                // A redirect's signature expires, or its mirror goes away.
+                Err(Failure::Lasting(_) | Failure::Passing(_)) => route.forget_redirect(),
+                result => return result.inspect_err(|_| route.forget_redirect()),
+            }
+        }
+        match self.follow(route, &request, request.url.clone(), ask) {
+            Err(Failure::Lasting(error))
+                if error.kind() == ErrorKind::PermissionDenied && self.prepare.is_some() =>
+            {
+                let renewed = self.request(route, true)?;
+                self.follow(route, &renewed, renewed.url.clone(), ask)
+            }
+            result => result,
+        }
+    }
+
+    fn request<'a>(&self, route: &'a Route, was_refused: bool) -> Result<HttpRequest<'a>, Failure> {
+        let mut request = HttpRequest::new(&route.name, route.url.clone(), was_refused);
+        if let Some(prepare) = &self.prepare {
+            prepare(&mut request).map_err(|error| {
+                // Its own kind would seem to say something about the file.
+                Failure::lasting(ErrorKind::Other, format!("cannot prepare the request: {error}"))
+            })?;
+        }
+        Ok(request)
+    }
+
+    /// Sends `request` to `url`, and on to wherever that leads.
+    fn follow(
+        &self,
+        route: &Route,
+        request: &HttpRequest<'_>,
+        mut url: Url,
+        ask: &Ask,
+    ) -> Result<Reply, Failure> {
+        for _ in 0..=HttpOptions::MAX_REDIRECTS {
+            self.rest_as_asked()?;
+            let reply = self.send(request, &url, ask)?;
+            if let Some(time) = reply.retry_after() {
+                *lock(&self.server.rest) = Some((Instant::now(), time));
+            }
+            let Some(location) = reply.location() else {
+                let reply = reply.checked()?;
+                *lock(&route.target) = Some(url).filter(|url| *url != request.url);
+                return Ok(reply);
+            };
+            url = url.redirected(location).map_err(Failure::Lasting)?;
+            reply.discard();
+        }
+        Err(Failure::lasting(ErrorKind::Other, "too many redirects"))
+    }
+
+    fn rest_as_asked(&self) -> Result<(), Failure> {
+        let rest = *lock(&self.server.rest);
+        let left =
+            rest.map_or(Duration::ZERO, |(since, time)| time.saturating_sub(since.elapsed()));
+        if left > HttpOptions::MAX_RETRY_AFTER {
+            let message = format!("the server wants no request for another {} s", left.as_secs());
+            return Err(Failure::lasting(ErrorKind::ResourceBusy, message));
+        }
+        thread::sleep(left);
+        Ok(())
+    }
+
+    fn send(&self, request: &HttpRequest<'_>, url: &Url, ask: &Ask) -> Result<Reply, Failure> {
+        let uri = url.without_password().map_err(Failure::Lasting)?;
+        let mut call = if let Ask::Size = ask { self.agent.head(uri) } else { self.agent.get(uri) };
+        let is_own = url.has_origin_of(&request.url);
+        if let Some(headers) = call.headers_mut() {
+            let authorization =
+                url.authorization().or(request.url.authorization().filter(|_| is_own));
+            headers.extend(authorization.map(|value| (header::AUTHORIZATION, value)));
+            if is_own {
+                headers.extend(request.headers.clone());
+            }
+        }
+        call = call.header(header::ACCEPT_ENCODING, "identity");
         let mut most = self.options.max_download;
-        if let Some(Range { start, end }) = bytes {
-            request = request.header(header::RANGE, format!("bytes={start}-{}", end - 1));
+        if let Ask::Range(Range { start, end }) = *ask {
+            call = call.header(header::RANGE, format!("bytes={start}-{}", end - 1));
             most = end - start;
         }
         let transfer = Duration::from_secs(most / HttpOptions::MIN_RATE);
         let limit = self.options.timeout + transfer.min(HttpOptions::MAX_TIMEOUT);
-        let response = request.config().timeout_recv_body(Some(limit)).build().call();
-        Reply::new(response.map_err(Failure::of_transport)?, self.options.timeout)
+        let proxy = self.proxies.for_url(url).map_err(Failure::Lasting)?;
+        let way = proxy
+            .map(|it| format!(", through the {} proxy {}:{}", it.protocol(), it.host(), it.port()));
+        let way = way.unwrap_or_default();
+        match call.config().proxy(proxy.cloned()).timeout_recv_body(Some(limit)).build().call() {
+            Ok(response) => Ok(Reply::new(response, ask, way, self.options.timeout)),
+            Err(error) => Err(Failure::of_transport(error, &way)),
+        }
     }
-}
-
-/// TLS that trusts the certificates in the PEM text `roots`, or else Mozilla's.
-#[cfg(feature = "https")]
-pub fn tls(roots: Option<&str>) -> io::Result<ureq::tls::TlsConfig> {
-    use rustls::crypto::{CryptoProvider, ring};
-    use ureq::tls::{PemItem, RootCerts, TlsConfig, parse_pem};
-
-    let provider = CryptoProvider::get_default().cloned();
-    #[allow(deprecated, reason = "ring builds quickly, and an engine can install another provider")]
-    let provider = provider.unwrap_or_else(|| ring::default_provider().into());
-    let config = TlsConfig::builder().unversioned_rustls_crypto_provider(provider);
-    let Some(pem) = roots else { return Ok(config.build()) };
-    let pem = pem.trim_start_matches('\u{feff}').as_bytes();
-    let certificates = parse_pem(pem).map_while(Result::ok).filter_map(|item| match item {
-        PemItem::Certificate(certificate) => Some(certificate),
-        _ => None,
-    });
-    let certificates: Vec<_> = certificates.collect();
-    if certificates.is_empty() {
-        let message = "`root_certificates` holds no certificate in PEM form";
-        return Err(io::Error::new(io::ErrorKind::InvalidInput, message));
-    }
-    Ok(config.root_certs(RootCerts::new_with_certs(&certificates)).build())
 }

@@ -1,8 +1,8 @@
 //! Fetches a file whole, into a temporary one, where it cannot be read in parts.
 
-use super::{reply::Reply, retry::Failure};
+use super::{HttpOptions, reply::Reply, retry::Failure};
 use crate::device::FileDevice;
-use std::io::{self, ErrorKind, Write};
+use std::io::{ErrorKind, Write};
 
 const CHUNK_SIZE: usize = 128 << 10;
 
@@ -10,17 +10,20 @@ const CHUNK_SIZE: usize = 128 << 10;
 #[derive(Clone, Copy)]
 pub(super) enum Obstacle {
     IgnoresRange,
+    NoSize,
     NoValidator,
 }
 
 impl Obstacle {
-    pub(super) fn check_size(self, size: u64, limit: u64) -> Result<(), Failure> {
+    pub(super) fn check_size(self, size: u64, options: &HttpOptions) -> Result<(), Failure> {
+        let limit = options.max_download;
         if size <= limit {
             return Ok(());
         }
         let (cause, remedy) = match self {
             Self::IgnoresRange => ("ignores Range", "turn range requests on"),
-            Self::NoValidator => ("sends no ETag or Last-Modified", "set `immutable`"),
+            Self::NoSize => ("does not give the file's size", "have it send Content-Length"),
+            Self::NoValidator => ("sends no strong ETag or Last-Modified", "set `immutable`"),
         };
         let message = format!(
             "the server {cause}, and the file is over the {limit} bytes that may be fetched whole; \
@@ -30,23 +33,29 @@ impl Obstacle {
     }
 
     /// Saves the answer to a request without a range.
-    pub(super) fn download(self, mut reply: Reply, limit: u64) -> Result<FileDevice, Failure> {
+    pub(super) fn download(
+        self,
+        reply: &mut Reply,
+        options: &HttpOptions,
+    ) -> Result<FileDevice, Failure> {
         if reply.part.is_some() {
             let message = "the server sent a part of the file, but was asked for all of it";
             return Err(Failure::lasting(ErrorKind::InvalidData, message));
         }
-        self.check_size(reply.size.unwrap_or(0), limit)?;
-        let mut file = tempfile::tempfile().map_err(cannot_save)?;
+        self.check_size(reply.size.unwrap_or(0), options)?;
+        let folder = options.download_folder.clone().unwrap_or_else(std::env::temp_dir);
+        let cannot_save = |error| {
+            let message =
+                format!("cannot save it to a temporary file in {}: {error}", folder.display());
+            Failure::lasting(ErrorKind::Other, message)
+        };
+        let mut file = tempfile::tempfile_in(&folder).map_err(cannot_save)?;
         let (mut chunk, mut size) = (vec![0; CHUNK_SIZE], 0);
         while let count @ 1.. = reply.read(&mut chunk)? {
             size += count as u64;
-            self.check_size(size, limit)?;
+            self.check_size(size, options)?;
             file.write_all(&chunk[..count]).map_err(cannot_save)?;
         }
         FileDevice::from_file(file).map_err(cannot_save)
     }
-}
-
-fn cannot_save(error: io::Error) -> Failure {
-    Failure::lasting(ErrorKind::Other, format!("cannot save it to a temporary file: {error}"))
 }

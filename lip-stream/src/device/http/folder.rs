@@ -1,14 +1,39 @@
-//! The files below one URL, which share their connections.
+//! The files below one URL, which share their connections and their cache.
 
-use super::{HttpDevice, HttpOptions, client::Client, url::Url};
+use super::{
+    HttpCache, HttpDevice, HttpOptions, HttpRequest, Kept,
+    cache::Shelf,
+    client::{Ask, Client, Route},
+    open::Opened,
+    proxy::Proxies,
+    remote::Remote,
+    retry::Failure,
+    url::Url,
+    version::Version,
+};
+use crate::{archive::has_extension, device::Folder, sync::lock};
 use lip::Error;
-use std::{fmt, sync::Arc};
+use std::{
+    fmt,
+    io::{self, ErrorKind},
+    sync::Arc,
+    time::Instant,
+};
 
 /// A folder on a web server. Its clones and its devices share one pool of connections.
 #[derive(Clone)]
 pub struct HttpFolder {
-    pub(super) client: Arc<Client>,
-    pub(super) url: Url,
+    client: Client,
+    url: Url,
+    cache: Option<HttpCache>,
+}
+
+/// What a web page in the place of a file means.
+#[derive(Clone, Copy, PartialEq)]
+enum WebPage {
+    IsTheFile,
+    /// Many hosts send their front page for any name that they lack, and so does a hotel's network.
+    StandsIn,
 }
 
 impl HttpFolder {
@@ -26,8 +51,43 @@ impl HttpFolder {
     /// # Errors
     /// Also if an option is out of range.
     pub fn with_options(url: &str, options: HttpOptions) -> Result<Self, Error> {
-        let url = Url::parse(url)?;
-        Ok(Self { client: Arc::new(Client::new(&url, options)?), url })
+        Ok(Self { url: Url::parse(url)?, client: Client::new(options)?, cache: None })
+    }
+
+    /// Keeps what it fetches in `cache`, and opens files from there when the server is out of reach.
+    #[must_use]
+    pub fn with_cache(self, cache: HttpCache) -> Self {
+        Self { cache: Some(cache), ..self }
+    }
+
+    /// Sends all requests through the proxy at `url`, whatever the environment says, or with `None`
+    /// through none. The scheme is `http`, `https`, `socks4`, `socks4a`, `socks5` or `socks5h`.
+    ///
+    /// # Errors
+    /// If `url` is not that of a proxy.
+    pub fn with_proxy(mut self, url: Option<&str>) -> Result<Self, Error> {
+        self.client.proxies = Proxies::given(url)?.into();
+        Ok(self)
+    }
+
+    /// Has `prepare` called before each request, on the thread that reads, to add headers or to give
+    /// a signed URL. An error of its own fails the read.
+    ///
+    /// ```
+    /// # fn token(_: bool) -> std::io::Result<String> { Ok("secret".into()) }
+    /// let build = lip_stream::device::HttpFolder::new("http://127.0.0.1:7878")?.on_request(|request| {
+    ///     let token = token(request.was_refused())?; // a new one if the last has expired
+    ///     request.set_header("Authorization", &format!("Bearer {token}"))
+    /// });
+    /// # Ok::<(), lip::Error>(())
+    /// ```
+    #[must_use]
+    pub fn on_request(
+        mut self,
+        prepare: impl Fn(&mut HttpRequest<'_>) -> io::Result<()> + Send + Sync + 'static,
+    ) -> Self {
+        self.client.prepare = Some(Arc::new(prepare));
+        self
     }
 
     /// Opens the file at the relative path `name`, which is plain text and not percent-encoded.
@@ -35,8 +95,95 @@ impl HttpFolder {
     /// # Errors
     /// As [`HttpDevice::open`], and if `name` has a `..` in it.
     pub fn open(&self, name: &str) -> Result<HttpDevice, Error> {
+        self.open_as(name, WebPage::IsTheFile)
+    }
+
+    /// Opens its own URL as a file.
+    pub(super) fn open_itself(&self) -> Result<HttpDevice, Error> {
+        self.open_route(Route::new("", self.url.clone()), WebPage::IsTheFile)
+    }
+
+    fn open_as(&self, name: &str, web_page: WebPage) -> Result<HttpDevice, Error> {
         let url = self.url.join(name).map_err(|error| Error::from(error).in_file(self))?;
-        HttpDevice::connect(&self.client, url)
+        self.open_route(Route::new(name, url), web_page)
+    }
+
+    fn open_route(&self, route: Route, web_page: WebPage) -> Result<HttpDevice, Error> {
+        let route = Arc::new(route);
+        self.connect(&route, web_page).map_err(|error| Error::from(error).in_file(&route.url))
+    }
+
+    fn connect(&self, route: &Arc<Route>, web_page: WebPage) -> io::Result<HttpDevice> {
+        // Nothing else tells two builds apart where URLs are trusted never to change.
+        let name = || route.url.cache_name(self.client.options.immutable);
+        let shelf = self.cache.as_ref().map(|cache| cache.shelf(&name()));
+        let mut known = shelf.as_ref().and_then(|shelf| Some((shelf, shelf.version()?)));
+        let from_cache = |(shelf, version): (&Shelf, Version), is_offline| HttpDevice {
+            kept: Kept::Cached(shelf.file(&version)),
+            remote: Remote::new(self.client.clone(), route.clone(), version, None),
+            is_offline,
+        };
+        if let Some((shelf, version)) = known.take() {
+            match self.is_current(route, &version) {
+                Ok(Some(false)) => known = Some((shelf, version)),
+                Ok(answer) => return Ok(from_cache((shelf, version), answer.is_none())),
+                Err(error) => {
+                    if error.kind() == ErrorKind::NotFound {
+                        shelf.forget();
+                    }
+                    return Err(error);
+                }
+            }
+        }
+        let Opened { remote, head, can_be_recognised, is_web_page } =
+            Opened::ask(&self.client, route, shelf.is_some())?;
+        if is_web_page && web_page == WebPage::StandsIn {
+            let message = "the server sent a web page in its place";
+            let cached = known.map(|known| from_cache(known, true));
+            return cached.ok_or_else(|| io::Error::new(ErrorKind::NotFound, message));
+        }
+        let kept = match &shelf {
+            Some(shelf) if can_be_recognised => Kept::Cached(shelf.begin(&remote.version, &head)),
+            _ => {
+                shelf.iter().for_each(Shelf::forget);
+                Kept::Head(head)
+            }
+        };
+        Ok(HttpDevice { remote, kept, is_offline: false })
+    }
+
+    /// Whether the server still has `version`, or `None` if it is out of reach. That takes one try,
+    /// and none for the files that are opened soon after it has failed.
+    fn is_current(&self, route: &Route, version: &Version) -> io::Result<Option<bool>> {
+        let (client, options) = (&self.client, &self.client.options);
+        if options.immutable {
+            return Ok(Some(true));
+        }
+        if lock(&client.server.unreachable_at).is_some_and(|at| at.elapsed() < options.timeout) {
+            return Ok(None);
+        }
+        match client.get(route, &Ask::Range(0..1)) {
+            Ok(reply) => Ok(Some(version.is_of(&reply)).inspect(|_| reply.discard())),
+            Err(Failure::Lasting(error))
+                if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::PermissionDenied) =>
+            {
+                Err(error)
+            }
+            Err(_) => {
+                *lock(&client.server.unreachable_at) = Some(Instant::now());
+                Ok(None)
+            }
+        }
+    }
+}
+
+/// A web page that comes for a name without the extension of one counts as an absent file.
+impl From<HttpFolder> for Folder {
+    fn from(server: HttpFolder) -> Self {
+        Self::new(&server.to_string(), move |name| {
+            let is_page = ["html", "htm", "xhtml"].iter().any(|it| has_extension(name, it));
+            server.open_as(name, if is_page { WebPage::IsTheFile } else { WebPage::StandsIn })
+        })
     }
 }
 

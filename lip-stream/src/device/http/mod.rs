@@ -1,50 +1,52 @@
 //! A file on a web server, read by range requests.
 
+// `folder` opens a device, from its `cache` or by a first request (`open`). `remote` reads ranges of
+// one `version`. `client` sends each request, and `reply` checks its answer.
+
+mod cache;
 mod client;
 mod download;
 mod folder;
 mod open;
 mod options;
+mod proxy;
+mod remote;
 mod reply;
+mod request;
 mod retry;
-mod url;
-
 #[cfg(feature = "https")]
-pub use client::tls;
+mod tls;
+mod url;
+mod version;
+
+pub use cache::HttpCache;
 pub use folder::HttpFolder;
 pub use options::HttpOptions;
+pub use request::HttpRequest;
+#[cfg(feature = "https")]
+pub use tls::tls;
 
-use super::{Device, FileDevice, available};
-use crate::sync::lock;
-use client::Client;
-use download::Obstacle;
+use super::{Advice, Device, available};
+use cache::CachedFile;
 use lip::Error;
-use reply::{Reply, Validator};
-use retry::{Failure, retry};
-use std::{
-    fmt,
-    io::{self, ErrorKind},
-    num::NonZeroU32,
-    ops::Range,
-    sync::{Arc, Mutex},
-};
-use url::Url;
+use remote::{Filling, Remote};
+use std::{fmt, io, num::NonZeroU32, ops::Range};
 
 /// One version of a file on a web server.
 ///
 /// Once the server has another version, reads that need the server fail with
-/// [`StaleNetworkFileHandle`](ErrorKind::StaleNetworkFileHandle).
+/// [`StaleNetworkFileHandle`](io::ErrorKind::StaleNetworkFileHandle).
 pub struct HttpDevice {
-    client: Arc<Client>,
-    url: Url,
-    /// Where `url` last led.
-    redirected: Mutex<Url>,
-    size: u64,
-    validator: Option<Validator>,
+    remote: Remote,
+    kept: Kept,
+    is_offline: bool,
+}
+
+/// What a device can read without the server.
+enum Kept {
     /// The first bytes, which came with the first answer.
-    head: Vec<u8>,
-    /// All of the file, once it has turned out that it cannot be read in parts.
-    copy: Mutex<Option<Arc<FileDevice>>>,
+    Head(Vec<u8>),
+    Cached(CachedFile),
 }
 
 impl HttpDevice {
@@ -56,104 +58,71 @@ impl HttpDevice {
     ///
     /// # Errors
     /// If the server cannot be reached, or refuses. The error names the URL. A file that is absent
-    /// gives [`ErrorKind::NotFound`] inside [`lip::ErrorKind::Io`], as with a [`FileDevice`].
+    /// gives [`io::ErrorKind::NotFound`] inside [`lip::ErrorKind::Io`], as with a
+    /// [`FileDevice`](super::FileDevice).
     pub fn open(url: &str) -> Result<Self, Error> {
-        let HttpFolder { client, url } = HttpFolder::new(url)?;
-        Self::connect(&client, url)
+        HttpFolder::new(url)?.open_itself()
     }
 
     /// Whether the file had to be fetched whole, because of what its server lacks.
     #[must_use]
     pub fn is_downloaded(&self) -> bool {
-        lock(&self.copy).is_some()
+        self.remote.is_downloaded()
     }
 
-    /// Gives an answer that is of the version that was opened.
-    fn get(&self, bytes: Option<Range<u64>>) -> Result<Reply, Failure> {
-        let target = lock(&self.redirected).clone();
-        let mut reply = self.client.get(&target, bytes.clone());
-        if reply.is_err() && target != self.url {
-            // A redirect's signature expires, or its mirror goes away.
-            *lock(&self.redirected) = self.url.clone();
-            reply = self.client.get(&self.url, bytes);
-        }
-        let reply = reply.map_err(|failure| match failure {
-            Failure::Lasting(error) if error.kind() == ErrorKind::NotFound => Failure::changed(),
-            failure => failure,
-        })?;
-        if reply.size.is_some_and(|size| size != self.size)
-            || reply.part.as_ref().is_some_and(Range::is_empty)
-            || self.validator.as_ref().is_some_and(|validator| !reply.matches(validator))
-        {
-            return Err(Failure::changed());
-        }
-        *lock(&self.redirected) = reply.url.clone();
-        Ok(reply)
-    }
-
-    /// Reads on from `buffer[filled]`, and counts there what arrives.
-    fn read_once(&self, offset: u64, buffer: &mut [u8], filled: &mut usize) -> Result<(), Failure> {
-        let (offset, buffer) = (offset + *filled as u64, &mut buffer[*filled..]);
-        // A CDN may ignore a range just once, while it fills its cache.
-        for _ in (0..2).take_while(|_| !self.is_downloaded()) {
-            let mut reply = self.get(Some(offset..offset + buffer.len() as u64))?;
-            if let Some(size) = reply.part_from(offset)? {
-                let (size, before) = (available(size, 0, buffer.len()), *filled);
-                let result = reply.fill(&mut buffer[..size], filled);
-                let has_progressed = (*filled - before) as u64 >= HttpOptions::MIN_RATE;
-                return result.map_err(|failure| match failure {
-                    Failure::Passing(error, _) if has_progressed => Failure::Progressing(error),
-                    failure => failure,
-                });
-            }
-        }
-        *filled += self.download()?.read_at(offset, buffer).map_err(Failure::Lasting)?;
-        Ok(())
-    }
-
-    /// The copy. One thread fetches it, while the others wait.
-    fn download(&self) -> Result<Arc<FileDevice>, Failure> {
-        let (mut copy, limit) = (lock(&self.copy), self.client.options.max_download);
-        if let Some(copy) = &*copy {
-            return Ok(copy.clone());
-        }
-        Obstacle::IgnoresRange.check_size(self.size, limit)?;
-        let file = Obstacle::IgnoresRange.download(self.get(None)?, limit)?;
-        if file.size() != self.size {
-            return Err(Failure::changed());
-        }
-        Ok(copy.insert(Arc::new(file)).clone())
+    /// Whether it is the version that the cache has, because the server did not say which it has.
+    #[must_use]
+    pub fn is_offline(&self) -> bool {
+        self.is_offline
     }
 }
 
 impl Device for HttpDevice {
     fn size(&self) -> u64 {
-        self.size
+        self.remote.version.size
     }
 
     fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<usize> {
-        let wanted = available(self.size, offset, buffer.len());
-        let kept = usize::try_from(offset).ok().and_then(|offset| self.head.get(offset..));
-        let mut filled = io::Read::read(&mut kept.unwrap_or_default(), buffer)?;
-        if filled < wanted {
-            let read = || self.read_once(offset, &mut buffer[..wanted], &mut filled);
-            retry(&self.client.options, read)
-                .map_err(|error| io::Error::new(error.kind(), format!("{}: {error}", self.url)))?;
+        let wanted = available(self.size(), offset, buffer.len());
+        let buffer = &mut buffer[..wanted];
+        match &self.kept {
+            Kept::Cached(file) => file.read(offset, buffer, &self.remote)?,
+            Kept::Head(head) => {
+                let kept = usize::try_from(offset).ok().and_then(|offset| head.get(offset..));
+                let count = io::Read::read(&mut kept.unwrap_or_default(), buffer)?;
+                let mut ignore = |_: &[u8]| ();
+                let rest = Filling::new(offset + count as u64, &mut buffer[count..], &mut ignore);
+                self.remote.read(rest)?;
+            }
         }
-        Ok(filled)
+        Ok(wanted)
     }
 
     fn queue_depth(&self) -> NonZeroU32 {
-        self.client.options.connections
+        self.remote.client.options.connections
     }
 
+    /// With a cache, no block is fetched that nobody wants. So the same loads need the same blocks.
     fn reads_through(&self, gap: Range<u64>) -> bool {
-        gap.end.saturating_sub(gap.start) <= self.client.options.max_gap
+        let size = gap.end.saturating_sub(gap.start);
+        size <= self.remote.client.options.max_gap
+            && (matches!(self.kept, Kept::Head(_)) || size < HttpCache::BLOCK_SIZE as u64)
+    }
+
+    fn times_out(&self) -> bool {
+        true
+    }
+
+    fn advise(&self, bytes: Range<u64>, advice: Advice) {
+        if let Kept::Cached(file) = &self.kept {
+            file.advise(bytes, advice);
+        }
     }
 }
 
 impl fmt::Debug for HttpDevice {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("HttpDevice").field("url", &self.url).field("size", &self.size).finish()
+        let mut fields = f.debug_struct("HttpDevice");
+        fields.field("url", &self.remote.route.url).field("size", &self.size()).finish()
     }
 }

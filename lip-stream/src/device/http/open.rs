@@ -2,72 +2,121 @@
 
 use super::{
     HttpDevice,
-    client::Client,
+    client::{Ask, Client, Route},
     download::Obstacle,
+    remote::{Filling, Remote},
     reply::Reply,
-    retry::{Failure, retry},
-    url::Url,
+    retry::{Failure, pause, retry},
+    version::Version,
 };
 use crate::device::{Device, available};
-use lip::Error;
 use std::{
-    mem,
-    sync::{Arc, Mutex},
+    io,
+    sync::{Arc, atomic::Ordering::Relaxed},
     thread,
     time::Duration,
 };
 
-impl HttpDevice {
-    pub(super) fn connect(client: &Arc<Client>, url: Url) -> Result<Self, Error> {
-        let mut may_wait = !client.options.immutable;
-        let device = retry(&client.options, || {
-            let ask = || client.get(&url, Some(0..Self::HEAD_SIZE as u64));
-            let mut reply = ask()?;
+/// A file that its server has answered for.
+pub(super) struct Opened {
+    pub(super) remote: Remote,
+    /// Its first bytes.
+    pub(super) head: Vec<u8>,
+    /// Whether a later answer can show that it is still this version.
+    pub(super) can_be_recognised: bool,
+    /// Whether it is HTML, by both its type and its bytes.
+    pub(super) is_web_page: bool,
+}
+
+impl Opened {
+    /// With `is_for_cache`, even a file that one answer holds needs a validator that will last.
+    pub(super) fn ask(client: &Client, route: &Arc<Route>, is_for_cache: bool) -> io::Result<Self> {
+        retry(&client.options, || {
+            let mut reply = first_part(client, route)?;
             let has_more = reply.part.as_ref().is_some_and(|part| Some(part.end) < reply.size);
-            if has_more && reply.is_fresh() && mem::take(&mut may_wait) {
+            let is_ahead = &client.server.is_dated_ahead;
+            if (has_more || is_for_cache)
+                && reply.is_fresh()
+                && !client.options.immutable
+                && !is_ahead.load(Relaxed)
+            {
+                drop(reply);
                 thread::sleep(Duration::from_secs(1));
-                reply = ask()?;
+                reply = first_part(client, route)?;
+                is_ahead.store(reply.is_fresh(), Relaxed);
             }
-            Self::from_first_reply(client, &url, reply)
-        });
-        device.map_err(|error| Error::from(error).in_file(url))
+            Self::from_first_reply(client, route, reply)
+        })
     }
 
     fn from_first_reply(
-        client: &Arc<Client>,
-        url: &Url,
+        client: &Client,
+        route: &Arc<Route>,
         mut reply: Reply,
     ) -> Result<Self, Failure> {
         let options = &client.options;
-        let mut device = Self {
-            client: client.clone(),
-            url: url.clone(),
-            redirected: Mutex::new(reply.url.clone()),
-            size: reply.size.unwrap_or(0),
-            validator: reply.validator().filter(|_| !options.immutable),
-            head: Vec::new(),
-            copy: Mutex::default(),
+        let version_of = |reply: &Reply, size| match options.immutable {
+            true => Some(Version::of_size(size)),
+            false => Version::of(reply, size),
         };
-        let part = reply.part_from(0)?;
-        let head_size = available(part.unwrap_or(device.size), 0, Self::HEAD_SIZE);
-        let obstacle = match part {
-            _ if reply.size == Some(head_size as u64) => None,
-            None => Some(Obstacle::IgnoresRange),
-            Some(_) if device.validator.is_none() && !options.immutable => {
-                Some(Obstacle::NoValidator)
+        let (part, mut size) = (reply.part_from(0)?, reply.size.unwrap_or(0));
+        let mut head = vec![0; available(part.unwrap_or(size), 0, HttpDevice::HEAD_SIZE)];
+        let obstacle = match (part, reply.size) {
+            (_, Some(size)) if size == head.len() as u64 => None,
+            (None, _) => Some(Obstacle::IgnoresRange),
+            (Some(_), None) => Some(Obstacle::NoSize),
+            (Some(_), Some(_)) => {
+                version_of(&reply, size).is_none().then_some(Obstacle::NoValidator)
             }
-            Some(_) => None,
         };
+        let mut copy = None;
         if let Some(obstacle) = obstacle {
             drop(reply);
-            obstacle.check_size(device.size, options.max_download)?;
-            let copy = obstacle.download(client.get(url, None)?, options.max_download)?;
-            device.size = copy.size();
-            device.copy = Mutex::new(Some(Arc::new(copy)));
+            obstacle.check_size(size, options)?;
+            reply = client.get(route, &Ask::Whole)?;
+            let file = copy.insert(obstacle.download(&mut reply, options)?);
+            size = file.size();
+            head.resize(available(size, 0, HttpDevice::HEAD_SIZE), 0);
+            file.read_exact_at(0, &mut head).map_err(Failure::Lasting)?;
         } else {
-            device.head = vec![0; head_size];
-            reply.fill(&mut device.head, &mut 0)?;
+            Filling::new(0, &mut head, &mut |_| ()).take(&mut reply, u64::MAX)?;
         }
-        Ok(device)
+        let version = version_of(&reply, size);
+        let text = head.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&head);
+        Ok(Self {
+            can_be_recognised: version.is_some(),
+            is_web_page: reply.claims_html() && text.trim_ascii_start().starts_with(b"<"),
+            remote: Remote::new(
+                client.clone(),
+                route.clone(),
+                version.unwrap_or(Version::of_size(size)),
+                copy,
+            ),
+            head,
+        })
+    }
+}
+
+/// Asks for the head until the answer has it, and the file's size. A CDN that is still filling its
+/// cache may send all of the file instead, or not know its size.
+fn first_part(client: &Client, route: &Route) -> Result<Reply, Failure> {
+    let (head_size, mut tries) = (HttpDevice::HEAD_SIZE as u64, 0);
+    loop {
+        tries += 1;
+        let mut reply = client.get(route, &Ask::Range(0..head_size))?;
+        if reply.part.as_ref().is_some_and(|part| part.end == head_size) && reply.size.is_none() {
+            let about = client.get(route, &Ask::Size).ok();
+            let is_same = |about: &Reply| {
+                Version::of(&reply, about.size.unwrap_or(0)).is_none_or(|it| it.is_of(about))
+            };
+            reply.size =
+                about.filter(is_same).and_then(|it| it.size).filter(|&size| size >= head_size);
+        }
+        let is_usable = reply.size.is_some_and(|size| reply.part.is_some() || size <= head_size);
+        if is_usable || !reply.may_do_better_after(tries, &client.options) {
+            return Ok(reply);
+        }
+        drop(reply);
+        pause(&client.options, tries - 1);
     }
 }

@@ -1,6 +1,6 @@
 //! The settings and limits of HTTP devices.
 
-use std::{num::NonZeroU32, time::Duration};
+use std::{num::NonZeroU32, path::PathBuf, time::Duration};
 
 /// How to talk to a server. Take the default, and set what differs.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -18,8 +18,10 @@ pub struct HttpOptions {
     /// The largest gap between two reads that is fetched too, to save a request. The default of
     /// 256 KiB is about what arrives in a round trip of 20 ms at 100 Mbit/s.
     pub max_gap: u64,
-    /// The largest file that is fetched whole, if it cannot be read in parts: 1 GiB by default.
+    /// The largest file that is fetched whole, if it cannot be read in parts: 2 GiB by default.
     pub max_download: u64,
+    /// Where such a file is kept while it is open. By default in the system's temporary folder.
+    pub download_folder: Option<PathBuf>,
     /// Promises that a URL's content never changes, so that only its size is compared. This is for
     /// mirrors whose validators disagree, and servers that send none.
     pub immutable: bool,
@@ -32,8 +34,11 @@ impl HttpOptions {
     /// The most redirects that one request follows.
     pub const MAX_REDIRECTS: u32 = 10;
 
-    /// The longest wait before a retry, also if the server asks for more.
+    /// The longest wait before a retry, unless the server asks for more.
     pub const MAX_BACKOFF: Duration = Duration::from_secs(10);
+
+    /// The longest `Retry-After` that requests wait out. While more is left, they fail at once.
+    pub const MAX_RETRY_AFTER: Duration = Duration::from_secs(300);
 
     /// A longer [`timeout`](Self::timeout) counts as this.
     pub const MAX_TIMEOUT: Duration = Duration::from_secs(24 * 60 * 60);
@@ -51,7 +56,8 @@ impl Default for HttpOptions {
             backoff: Duration::from_millis(100),
             connections: const { NonZeroU32::new(4).unwrap() },
             max_gap: 256 << 10,
-            max_download: 1 << 30,
+            max_download: 2 << 30,
+            download_folder: None,
             immutable: false,
             #[cfg(feature = "https")]
             root_certificates: None,

@@ -1,64 +1,109 @@
 //! A server's answer, whose headers are checked before any of its bytes is believed.
 
-use super::{HttpOptions, retry::Failure, url::Url};
+use super::{HttpOptions, client::Ask, retry::Failure};
+use crate::device::Forbidden;
 use std::{
     io::{self, ErrorKind, Read},
     ops::Range,
-    time::{Duration, Instant},
+    time::{Duration, Instant, SystemTime},
 };
 use ureq::{
-    Body, BodyReader, ResponseExt,
+    Body, BodyReader,
     http::{HeaderMap, HeaderName, HeaderValue, Response, StatusCode, header},
 };
 
-/// A refusal's text of up to this many bytes is read, so that its connection can be used again.
+/// An unwanted body of up to this many bytes is read, so that its connection can be used again.
 const MAX_DISCARDED: u64 = 4096;
 
 pub(super) struct Reply {
-    /// Where the redirects ended.
-    pub(super) url: Url,
+    status: StatusCode,
     /// The bytes that it holds, unless it holds the whole file.
     pub(super) part: Option<Range<u64>>,
-    /// The size of the whole file. A part always has it.
+    /// The size of the whole file, if the server knows it.
     pub(super) size: Option<u64>,
+    /// That of its body.
+    length: Option<u64>,
     headers: HeaderMap,
     body: BodyReader<'static>,
+    /// What messages say of its proxy.
+    way: String,
     /// When it is late. Each byte puts that off a little.
     deadline: Instant,
 }
 
-/// A header whose value tells one version of a file from another.
-pub(super) struct Validator(HeaderName, Vec<u8>);
-
 impl Reply {
-    pub(super) fn new(response: Response<Body>, timeout: Duration) -> Result<Self, Failure> {
-        let url = Url(response.get_uri().clone());
+    /// Its `part` and `size` are known once it has been [`checked`](Self::checked).
+    pub(super) fn new(response: Response<Body>, ask: &Ask, way: String, timeout: Duration) -> Self {
         let (head, body) = response.into_parts();
-        // An empty body has no length, as far as the client library is concerned.
-        let is_empty = head.headers.get(header::CONTENT_LENGTH).is_some_and(|it| it == "0")
+        // A body that is empty or left out has no length, as far as the client library is concerned.
+        let stated =
+            head.headers.get(header::CONTENT_LENGTH).and_then(|it| it.to_str().ok()?.parse().ok());
+        let is_bare = (stated == Some(0) || matches!(ask, Ask::Size))
             && !head.headers.contains_key(header::TRANSFER_ENCODING);
-        let size = body.content_length().or(is_empty.then_some(0));
+        let length = if is_bare { stated } else { body.content_length() };
+        let (status, headers, body) = (head.status, head.headers, body.into_reader());
         let deadline = Instant::now() + timeout;
-        let (headers, body) = (head.headers, body.into_reader());
-        let mut reply = Self { url, part: None, size, headers, body, deadline };
-        match head.status {
-            StatusCode::OK => {}
-            StatusCode::PARTIAL_CONTENT => reply.read_content_range()?,
+        Self { status, part: None, size: None, length, headers, body, way, deadline }
+    }
+
+    /// Itself, unless it is a refusal or makes no sense.
+    pub(super) fn checked(mut self) -> Result<Self, Failure> {
+        match self.status {
+            StatusCode::OK => self.size = self.length,
+            StatusCode::PARTIAL_CONTENT => self.read_content_range()?,
             // The file is too short for the range. Object stores give no size if it is empty.
             StatusCode::RANGE_NOT_SATISFIABLE => {
-                let size = reply.text(header::CONTENT_RANGE).strip_prefix("bytes */");
-                reply.size = Some(size.and_then(|size| size.parse().ok()).unwrap_or(0));
-                reply.part = Some(0..0);
-                return Ok(reply);
+                let size = self.text(header::CONTENT_RANGE).strip_prefix("bytes */");
+                self.size = Some(size.and_then(|size| size.parse().ok()).unwrap_or(0));
+                self.part = Some(0..0);
+                return Ok(self);
             }
-            status => return Err(reply.refusal(status)),
+            _ => return Err(self.refusal()),
         }
-        reply.check_encoding()?;
-        Ok(reply)
+        self.check_encoding().map(|()| self)
+    }
+
+    /// The value of a header, which is empty if there is none.
+    pub(super) fn header(&self, name: HeaderName) -> &[u8] {
+        self.headers.get(name).map(HeaderValue::as_bytes).unwrap_or_default().trim_ascii()
     }
 
     fn text(&self, name: HeaderName) -> &str {
-        self.headers.get(name).and_then(|value| value.to_str().ok()).unwrap_or_default().trim()
+        str::from_utf8(self.header(name)).unwrap_or_default()
+    }
+
+    /// Where it leads, if it is a redirect.
+    pub(super) fn location(&self) -> Option<&[u8]> {
+        matches!(self.status.as_u16(), 301..=303 | 307 | 308).then(|| self.header(header::LOCATION))
+    }
+
+    /// How long the server wants no further request. A date goes by the server's own clock.
+    pub(super) fn retry_after(&self) -> Option<Duration> {
+        if !self.is_busy() && self.location().is_none() {
+            return None;
+        }
+        let date = |name| httpdate::parse_http_date(self.text(name)).ok();
+        let seconds = self.text(header::RETRY_AFTER).parse().map(Duration::from_secs);
+        seconds.ok().or_else(|| {
+            let now = date(header::DATE).unwrap_or_else(SystemTime::now);
+            date(header::RETRY_AFTER)?.duration_since(now).ok()
+        })
+    }
+
+    fn is_busy(&self) -> bool {
+        matches!(self.status.as_u16(), 408 | 425 | 429 | 500 | 502..=504 | 520..=524)
+    }
+
+    /// Whether to ask for a range again, after so many `tries` have not given it. A server that
+    /// claims to take ranges gets all retries, since it may be a CDN that is filling its cache.
+    pub(super) fn may_do_better_after(&self, tries: u32, options: &HttpOptions) -> bool {
+        let takes_ranges = self.part.is_some()
+            || self.header(header::ACCEPT_RANGES).eq_ignore_ascii_case(b"bytes");
+        tries < 2 || (takes_ranges && tries <= options.retries)
+    }
+
+    pub(super) fn claims_html(&self) -> bool {
+        self.text(header::CONTENT_TYPE).to_ascii_lowercase().starts_with("text/html")
     }
 
     fn read_content_range(&mut self) -> Result<(), Failure> {
@@ -66,17 +111,20 @@ impl Reply {
         let Some((part, size)) = parse_content_range(text) else {
             return Err(nonsense(format!("the server's Content-Range is not valid: {text:?}")));
         };
-        if let Some(length) = self.size.filter(|&length| length != part.end - part.start) {
+        if let Some(length) = self.length.filter(|&length| length != part.end - part.start) {
             return Err(nonsense(format!("the server sent {length} bytes as the range {text:?}")));
         }
-        (self.part, self.size) = (Some(part), Some(size));
+        self.part = Some(part);
+        self.size = size;
         Ok(())
     }
 
     fn check_encoding(&self) -> Result<(), Failure> {
         let is_plain = |value: &HeaderValue| {
-            let value = value.as_bytes();
-            [&b""[..], b"identity", b"chunked"].iter().any(|it| value.eq_ignore_ascii_case(it))
+            // S3 repeats `aws-chunked` from the upload, and has taken that encoding off.
+            let plain = [&b""[..], b"identity", b"chunked", b"aws-chunked"];
+            let mut codings = value.as_bytes().split(|&byte| byte == b',').map(<[u8]>::trim_ascii);
+            codings.all(|coding| plain.iter().any(|it| coding.eq_ignore_ascii_case(it)))
         };
         let names = [header::CONTENT_ENCODING, header::TRANSFER_ENCODING];
         match names.iter().flat_map(|name| self.headers.get_all(name)).find(|it| !is_plain(it)) {
@@ -87,38 +135,25 @@ impl Reply {
         }
     }
 
-    fn refusal(mut self, status: StatusCode) -> Failure {
-        if self.size.is_some_and(|size| size <= MAX_DISCARDED) {
+    fn refusal(self) -> Failure {
+        let message = format!("the server answered {}{}", self.status, self.way);
+        let failure = match self.status.as_u16() {
+            404 | 410 => Failure::lasting(ErrorKind::NotFound, message),
+            403 => {
+                Failure::Lasting(io::Error::new(ErrorKind::PermissionDenied, Forbidden(message)))
+            }
+            401 | 407 => Failure::lasting(ErrorKind::PermissionDenied, message),
+            _ if self.is_busy() => Failure::Busy(io::Error::other(message)),
+            _ => Failure::lasting(ErrorKind::Other, message),
+        };
+        self.discard();
+        failure
+    }
+
+    pub(super) fn discard(mut self) {
+        if self.length.is_some_and(|length| length <= MAX_DISCARDED) {
             _ = io::copy(&mut self.body, &mut io::sink());
         }
-        let message = format!("the server answered {status}");
-        match status.as_u16() {
-            404 | 410 => Failure::lasting(ErrorKind::NotFound, message),
-            401 | 403 | 407 => Failure::lasting(ErrorKind::PermissionDenied, message),
-            408 | 425 | 429 | 500 | 502..=504 | 520..=524 => {
-                let seconds = self.text(header::RETRY_AFTER).parse().unwrap_or(0);
-                Failure::Passing(io::Error::other(message), Duration::from_secs(seconds))
-            }
-            _ => Failure::lasting(ErrorKind::Other, message),
-        }
-    }
-
-    /// Its best validator.
-    pub(super) fn validator(&self) -> Option<Validator> {
-        [header::ETAG, header::LAST_MODIFIED].into_iter().find_map(|name| {
-            let value = self.version(&name)?.to_vec();
-            Some(Validator(name, value))
-        })
-    }
-
-    pub(super) fn matches(&self, Validator(name, value): &Validator) -> bool {
-        self.version(name) == Some(value)
-    }
-
-    /// Proxies mark a tag as weak on some answers and not on others, so that mark is left out.
-    fn version(&self, name: &HeaderName) -> Option<&[u8]> {
-        let value = self.headers.get(name)?.as_bytes();
-        Some(value.strip_prefix(b"W/").unwrap_or(value))
     }
 
     /// Whether the file was written in this very second. Many servers make their validators from
@@ -142,46 +177,38 @@ impl Reply {
     /// Reads the next bytes of the body, and gives none only at its end.
     pub(super) fn read(&mut self, buffer: &mut [u8]) -> Result<usize, Failure> {
         if Instant::now() > self.deadline {
-            return Err(Failure::of_transport(ureq::Error::Timeout(ureq::Timeout::RecvBody)));
+            return Err(Failure::of_transport(
+                ureq::Error::Timeout(ureq::Timeout::RecvBody),
+                &self.way,
+            ));
         }
-        let count = self.body.read(buffer).map_err(|error| Failure::of_transport(error.into()))?;
+        let count = self
+            .body
+            .read(buffer)
+            .map_err(|error| Failure::of_transport(error.into(), &self.way))?;
         self.deadline += Duration::from_secs_f64(count as f64 / HttpOptions::MIN_RATE as f64);
         Ok(count)
     }
 
-    /// Fills `buffer` from the body. Bytes are added to `filled` as they arrive.
-    pub(super) fn fill(
-        &mut self,
-        mut buffer: &mut [u8],
-        filled: &mut usize,
-    ) -> Result<(), Failure> {
-        while !buffer.is_empty() {
-            let count = self.read(buffer)?;
-            if count == 0 {
-                return Err(Failure::of_transport(
-                    io::Error::from(ErrorKind::UnexpectedEof).into(),
-                ));
-            }
-            *filled += count;
-            buffer = &mut buffer[count..];
-        }
-        // A connection returns to the pool only once the end of its chunks has been seen.
-        _ = self.read(&mut [0]);
-        Ok(())
+    /// The failure for a body that has ended early.
+    pub(super) fn cut_short(&self) -> Failure {
+        Failure::of_transport(io::Error::from(ErrorKind::UnexpectedEof).into(), &self.way)
     }
 }
 
-/// Reads `bytes FIRST-LAST/SIZE`.
-fn parse_content_range(text: &str) -> Option<(Range<u64>, u64)> {
+/// Reads `bytes FIRST-LAST/SIZE`, where a size that is not known is `*`.
+fn parse_content_range(text: &str) -> Option<(Range<u64>, Option<u64>)> {
     let (unit, rest) = text.split_once(' ')?;
     let (range, size) = rest.split_once('/')?;
-    if size == "0" {
+    let size = if size == "*" { None } else { Some(size.parse().ok()?) };
+    if size == Some(0) {
         // No range fits an empty file, yet some servers name one.
-        return Some((0..0, 0));
+        return Some((0..0, size));
     }
     let (first, last) = range.split_once('-')?;
-    let (first, last, size) = (first.parse().ok()?, last.parse().ok()?, size.parse().ok()?);
-    let is_valid = unit.eq_ignore_ascii_case("bytes") && first <= last && last < size;
+    let (first, last) = (first.parse().ok()?, last.parse().ok()?);
+    let is_valid =
+        unit.eq_ignore_ascii_case("bytes") && first <= last && last < size.unwrap_or(u64::MAX);
     is_valid.then(|| (first..last + 1, size))
 }
 

@@ -2,17 +2,19 @@
 
 use super::HttpOptions;
 use std::{
+    fmt,
     hash::{BuildHasher, RandomState},
     io::{self, ErrorKind},
     thread,
-    time::Duration,
 };
 
 /// Why one try failed.
 pub(super) enum Failure {
     Lasting(io::Error),
-    /// Another try may succeed, after at least this wait.
-    Passing(io::Error, Duration),
+    /// The connection has failed, and another try may succeed.
+    Passing(io::Error),
+    /// The server has answered that it cannot serve now.
+    Busy(io::Error),
     /// The transfer broke off, but the next one has less to fetch.
     Progressing(io::Error),
 }
@@ -27,28 +29,29 @@ impl Failure {
         Self::lasting(ErrorKind::StaleNetworkFileHandle, message)
     }
 
-    /// A failure of the connection. It never has a kind that says something about the file.
-    pub(super) fn of_transport(error: ureq::Error) -> Self {
-        use ureq::Error::{ConnectionFailed, HostNotFound, Io, Protocol, Timeout};
+    /// A failure of the connection. It never has a kind that says something about the file. `way`
+    /// ends its message.
+    pub(super) fn of_transport(error: ureq::Error, way: &str) -> Self {
+        use ureq::Error::{BadUri, ConnectionFailed, HostNotFound, Io, Protocol, Timeout};
+        let lasting =
+            |kind, message: &dyn fmt::Display| Self::lasting(kind, format!("{message}{way}"));
         let (kind, message) = match error {
             Timeout(_) => (ErrorKind::TimedOut, "the server took too long".into()),
             Io(error) => match error.kind() {
-                ErrorKind::InvalidData => return Self::Lasting(error),
+                ErrorKind::InvalidData => return lasting(error.kind(), &error),
                 ErrorKind::UnexpectedEof | ErrorKind::Interrupted | ErrorKind::NotFound => {
                     (ErrorKind::ConnectionAborted, "the connection was dropped".into())
                 }
+                // That of a firewall, or of a system that keeps the game off the network.
+                ErrorKind::PermissionDenied => (ErrorKind::NetworkUnreachable, error.to_string()),
                 kind => (kind, error.to_string()),
             },
             ConnectionFailed | HostNotFound | Protocol(_) => (ErrorKind::Other, error.to_string()),
-            ureq::Error::RequireHttpsOnly(_) => {
-                return Self::lasting(
-                    ErrorKind::InvalidData,
-                    "a redirect leads from https to http",
-                );
-            }
-            _ => return Self::lasting(ErrorKind::Other, error.to_string()),
+            // Its own message has the URL's query.
+            BadUri(_) => return lasting(ErrorKind::InvalidInput, &"the URL is not valid"),
+            _ => return lasting(ErrorKind::Other, &error),
         };
-        Self::Passing(io::Error::new(kind, message), Duration::ZERO)
+        Self::Passing(io::Error::new(kind, message + way))
     }
 }
 
@@ -59,13 +62,13 @@ pub(super) fn retry<T>(
 ) -> io::Result<T> {
     let mut retries = 0;
     loop {
-        let (error, least) = match attempt() {
+        let error = match attempt() {
             Ok(value) => return Ok(value),
             Err(Failure::Lasting(error)) => return Err(error),
-            Err(Failure::Passing(error, least)) => (error, least),
+            Err(Failure::Passing(error) | Failure::Busy(error)) => error,
             Err(Failure::Progressing(error)) => {
                 retries = 0;
-                (error, Duration::ZERO)
+                error
             }
         };
         if retries == options.retries {
@@ -73,10 +76,15 @@ pub(super) fn retry<T>(
                 if retries > 0 { format!(" (tried {} times)", retries + 1) } else { "".into() };
             return Err(io::Error::new(error.kind(), format!("{error}{note}")));
         }
-        let wait = options.backoff.saturating_mul(2_u32.saturating_pow(retries));
-        // Up to half as much again, so that clients that failed together do not return together.
-        let jitter = wait / 512 * u32::from(RandomState::new().hash_one(retries) as u8);
-        thread::sleep(wait.saturating_add(jitter).max(least).min(HttpOptions::MAX_BACKOFF));
+        pause(options, retries);
         retries += 1;
     }
+}
+
+/// Waits before a retry that follows so many `retries`.
+pub(super) fn pause(options: &HttpOptions, retries: u32) {
+    let wait = options.backoff.saturating_mul(2_u32.saturating_pow(retries));
+    // Up to half as much again, so that clients that failed together do not return together.
+    let jitter = wait / 512 * u32::from(RandomState::new().hash_one(retries) as u8);
+    thread::sleep(wait.saturating_add(jitter).min(HttpOptions::MAX_BACKOFF));
 }

@@ -1,8 +1,12 @@
 //! URLs as people type them, and the URLs of the files below one.
 
-use percent_encoding::{AsciiSet, CONTROLS, NON_ALPHANUMERIC, utf8_percent_encode};
+use base64::{Engine, prelude::BASE64_STANDARD};
+use oxiri::{Iri, IriRef};
+use percent_encoding::{
+    AsciiSet, CONTROLS, NON_ALPHANUMERIC, percent_decode_str, percent_encode, utf8_percent_encode,
+};
 use std::{fmt, io, net::IpAddr};
-use ureq::http::Uri;
+use ureq::http::{HeaderValue, Uri};
 
 /// What a URL cannot hold as it is.
 const TYPED: &AsciiSet = &CONTROLS.add(b' ').add(b'"').add(b'<').add(b'>').add(b'`');
@@ -52,12 +56,60 @@ impl Url {
         Self::parse(&format!("{scheme}://{authority}{path}{query}"))
     }
 
+    /// Where a redirect from here leads. No error quotes `location`, which may have a token.
+    pub(super) fn redirected(&self, location: &[u8]) -> io::Result<Self> {
+        let refusal = |what: String| io::Error::new(io::ErrorKind::InvalidData, what);
+        if location.is_empty() {
+            return Err(refusal("a redirect does not say where to".into()));
+        }
+        let base = Iri::parse_unchecked(self.without_password()?.to_string());
+        let location = IriRef::parse_unchecked(percent_encode(location, TYPED).to_string());
+        let url = Self::parse(base.resolve_unchecked(&location).as_str())
+            .map_err(|error| refusal(format!("a redirect cannot be followed: {error}")))?;
+        if self.is_secure() && !url.is_secure() {
+            return Err(refusal("a redirect leads from https to http".into()));
+        }
+        Ok(url)
+    }
+
+    pub(super) fn without_password(&self) -> io::Result<Uri> {
+        let query = self.0.query().map(|query| format!("?{query}")).unwrap_or_default();
+        Self::parse(&format!("{self}{query}")).map(|url| url.0)
+    }
+
+    /// The header for its user and password, if it has them.
+    pub(super) fn authorization(&self) -> Option<HeaderValue> {
+        let (login, _) = self.0.authority()?.as_str().rsplit_once('@')?;
+        let colon = if login.contains(':') { "" } else { ":" };
+        let login: Vec<u8> = percent_decode_str(login).chain(colon.bytes()).collect();
+        let mut value =
+            HeaderValue::try_from(format!("Basic {}", BASE64_STANDARD.encode(login))).ok()?;
+        value.set_sensitive(true);
+        Some(value)
+    }
+
+    /// What a cache knows its file by. A query is mostly a token that differs from run to run.
+    pub(super) fn cache_name(&self, with_query: bool) -> String {
+        format!("{self}?{}", self.0.query().filter(|_| with_query).unwrap_or_default())
+    }
+
+    pub(super) fn has_origin_of(&self, other: &Self) -> bool {
+        let port = |url: &Self| url.0.port_u16().unwrap_or(if url.is_secure() { 443 } else { 80 });
+        self.is_secure() == other.is_secure()
+            && self.host().eq_ignore_ascii_case(other.host())
+            && port(self) == port(other)
+    }
+
+    pub(super) fn host(&self) -> &str {
+        self.0.host().unwrap_or_default().trim_matches(['[', ']'])
+    }
+
     pub(super) fn is_secure(&self) -> bool {
         self.0.scheme_str() == Some("https")
     }
 
     pub(super) fn is_loopback(&self) -> bool {
-        let host = self.0.host().unwrap_or_default().trim_matches(['[', ']']);
+        let host = self.host();
         host.eq_ignore_ascii_case("localhost")
             || host.parse().is_ok_and(|it: IpAddr| it.is_loopback())
     }

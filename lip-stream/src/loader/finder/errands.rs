@@ -1,15 +1,22 @@
-//! Runs jobs that block on a device, on a thread of their own. It starts when the first is needed.
+//! Runs jobs that block on a device: on a thread that starts when the first is needed, or as the
+//! scheduler's driver has it.
 
+use super::fetched::{Fetched, Wants};
 use crate::{
     loader::{Message, graph::NodeId},
-    mount::{Location, Look, Seen},
+    mount::{Bytes, Location, Look, Seen, Unit},
+    scheduler::{Driver, SchedulerHandle},
     sync::contain_panic,
 };
 use lip::Error;
 use std::{
     collections::BTreeMap,
     io,
-    sync::mpsc::{self, Sender},
+    ops::Range,
+    sync::{
+        Arc,
+        mpsc::{self, Sender},
+    },
     thread,
 };
 
@@ -43,17 +50,67 @@ pub(super) struct Errand {
 
 pub(super) struct Errands {
     loader: Sender<Message>,
-    /// Whether jobs run at once, on the caller's thread.
-    is_inline: bool,
+    scheduler: SchedulerHandle,
     /// The thread ends when this is dropped.
-    jobs: Option<Sender<(ErrandId, Job)>>,
+    jobs: Option<Sender<(Reply, Job)>>,
     started: u64,
     unanswered: BTreeMap<ErrandId, Errand>,
     by_subject: BTreeMap<Subject, ErrandId>,
 }
 
+/// The way back to the loader. It answers once, also if its job is dropped.
+struct Reply {
+    id: ErrandId,
+    loader: Option<Sender<Message>>,
+}
+
+impl Reply {
+    /// Returns whether the loader is still there.
+    fn send(&mut self, answer: Result<Answer, Error>) -> bool {
+        self.loader.take().is_some_and(|it| it.send(Message::Answered(self.id, answer)).is_ok())
+    }
+}
+
+impl Drop for Reply {
+    fn drop(&mut self) {
+        self.send(Err(io::Error::other("the job that reads its file has been dropped").into()));
+    }
+}
+
 impl Job {
-    fn run(self, id: ErrandId) -> Message {
+    /// The unit that it reads from a mount's own device, that device, and the ranges.
+    fn reads(&mut self) -> Option<(&Unit, &mut Bytes, Vec<Range<u64>>)> {
+        match self {
+            Self::Looks(looks) => {
+                let (unit, bytes) = looks.first_mut()?.archived_unit()?;
+                Some((unit, bytes, vec![unit.entry.stored_head()]))
+            }
+            #[cfg(feature = "migrate")]
+            Self::Migration(job) => {
+                let ranges = job.ranges();
+                Some((&job.copy.unit, &mut job.bytes, ranges))
+            }
+        }
+    }
+
+    /// Has the engine read the bytes that it is known to need, and then run it.
+    fn give_to_engine(mut self, mut reply: Reply, scheduler: &SchedulerHandle) {
+        let Some((unit, bytes, ranges)) = self.reads() else {
+            return scheduler.add_errand(Box::new(move || _ = reply.send(self.run())));
+        };
+        let wants = Wants { name: unit.path().into(), source: bytes.source.clone(), ranges };
+        let run = move |fetched: Result<Fetched, Error>| {
+            reply.send(fetched.and_then(|fetched| {
+                if let Some((_, bytes, _)) = self.reads() {
+                    bytes.device = Arc::new(fetched);
+                }
+                self.run()
+            }));
+        };
+        Fetched::default().add(wants, scheduler.clone(), Box::new(run));
+    }
+
+    fn run(self) -> Result<Answer, Error> {
         let answer = contain_panic("the device", || match self {
             Self::Looks(looks) => {
                 let mut all = Vec::<Seen>::new();
@@ -67,20 +124,20 @@ impl Job {
             #[cfg(feature = "migrate")]
             Self::Migration(job) => job.run().map(Answer::Migrated),
         });
-        Message::Answered(id, answer.unwrap_or_else(|panic| Err(Error::from(panic))))
+        answer?
     }
 }
 
-fn start_thread(loader: Sender<Message>) -> io::Result<Sender<(ErrandId, Job)>> {
-    let (sender, jobs) = mpsc::channel::<(ErrandId, Job)>();
-    let serve = move || jobs.into_iter().try_for_each(|(id, job)| loader.send(job.run(id)).ok());
+fn start_thread() -> io::Result<Sender<(Reply, Job)>> {
+    let (sender, jobs) = mpsc::channel::<(Reply, Job)>();
+    let serve = move || jobs.into_iter().all(|(mut reply, job)| reply.send(job.run()));
     thread::Builder::new().name("lip heads".into()).spawn(serve).map(|_| sender)
 }
 
 impl Errands {
-    pub(super) fn new(loader: Sender<Message>, is_inline: bool) -> Self {
+    pub(super) fn new(loader: Sender<Message>, scheduler: SchedulerHandle) -> Self {
         let (unanswered, by_subject) = Default::default();
-        Self { loader, is_inline, jobs: None, started: 0, unanswered, by_subject }
+        Self { loader, scheduler, jobs: None, started: 0, unanswered, by_subject }
     }
 
     pub(super) fn is_idle(&self) -> bool {
@@ -100,17 +157,16 @@ impl Errands {
     }
 
     fn dispatch(&mut self, id: ErrandId, job: Job) {
-        let answer = match &self.jobs {
-            _ if self.is_inline => job.run(id),
-            Some(jobs) => return jobs.send((id, job)).expect("it ends only after the loader"),
-            None => match start_thread(self.loader.clone()) {
-                Ok(jobs) => {
-                    return self.jobs.insert(jobs).send((id, job)).expect("it has just started");
-                }
-                Err(error) => Message::Answered(id, Err(error.into())),
+        let mut reply = Reply { id, loader: Some(self.loader.clone()) };
+        match self.scheduler.options().driver {
+            Driver::VirtualClock => _ = reply.send(job.run()),
+            Driver::Engine => job.give_to_engine(reply, &self.scheduler),
+            Driver::Threads => match self.jobs.take().map_or_else(start_thread, Ok) {
+                // A job that cannot be sent is dropped, and its reply says so.
+                Ok(jobs) => _ = self.jobs.insert(jobs).send((reply, job)),
+                Err(error) => _ = reply.send(Err(error.into())),
             },
-        };
-        self.loader.send(answer).expect("the loader has the inbox");
+        }
     }
 
     pub(super) fn end(&mut self, id: ErrandId) -> Errand {

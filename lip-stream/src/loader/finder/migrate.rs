@@ -2,7 +2,7 @@
 
 use crate::{
     archive::{EntryReader, UnitEntry},
-    device::{Device, MemoryDevice},
+    device::MemoryDevice,
     mount::{Bytes, Location, Unit},
 };
 use lip::{
@@ -12,6 +12,7 @@ use lip::{
 };
 use std::{
     collections::HashMap,
+    ops::Range,
     sync::{Arc, LazyLock},
 };
 
@@ -22,7 +23,7 @@ static SCHEMA: LazyLock<Option<Arc<Schema>>> =
 pub(in crate::loader) struct Job {
     /// One of the part's items.
     pub(super) copy: Location,
-    pub(super) device: Arc<dyn Device>,
+    pub(super) bytes: Bytes,
 }
 
 pub(in crate::loader) struct Migrated {
@@ -36,10 +37,17 @@ impl Job {
         self.migrate().map_err(|error| error.in_file(self.copy.unit.path()))
     }
 
+    /// The bytes that it reads: the unit's head, and the part.
+    pub(super) fn ranges(&self) -> Vec<Range<u64>> {
+        let (unit, index) = (&self.copy.unit, self.copy.index);
+        let (part, shift) = (unit.part_of(index).stored(), unit.entry.shifts().next().unwrap_or(0));
+        vec![unit.entry.stored_head(), shift + part.start..shift + part.end]
+    }
+
     fn migrate(&self) -> Result<Migrated, Error> {
         let (old, start) = (&self.copy.unit, self.copy.unit.entry.copies[0]);
         let bytes = start..start + old.entry.size();
-        let mut reader = UnitReader::new(EntryReader::new(self.device.clone(), bytes))?;
+        let mut reader = UnitReader::new(EntryReader::new(self.bytes.device.clone(), bytes))?;
         if !old.entry.describes(reader.head()) {
             return Err(ErrorKind::MalformedContents { what: "the unit has changed" }.into());
         }

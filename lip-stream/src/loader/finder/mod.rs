@@ -1,6 +1,7 @@
 //! Decides which copy each wanted item is fetched from, and what to try when that fails.
 
 mod errands;
+mod fetched;
 #[cfg(feature = "migrate")]
 mod migrate;
 mod redirect;
@@ -20,6 +21,7 @@ use super::{
 use crate::{
     MountId, Priority,
     mount::{Location, Look, Mounts},
+    scheduler::SchedulerHandle,
 };
 use errands::{Errands, Job, Subject};
 use lip::ItemId;
@@ -70,10 +72,10 @@ pub(super) struct Failure {
 }
 
 impl Finder {
-    pub(super) fn new(loader: Sender<Message>, is_on_virtual_clock: bool) -> Self {
+    pub(super) fn new(loader: Sender<Message>, scheduler: SchedulerHandle) -> Self {
         Self {
             options: LoaderOptions::default(),
-            errands: Errands::new(loader, is_on_virtual_clock),
+            errands: Errands::new(loader, scheduler),
             attempts: BTreeMap::new(),
             resumptions: Fifo::default(),
             failures: BTreeMap::new(),

@@ -68,7 +68,7 @@ impl Finder {
             && matches!(error.kind(), ErrorKind::Outdated { .. } | ErrorKind::WrongTarget { .. })
             && let Some(bytes) = cx.mounts.bytes_of(&copy)
         {
-            let job = super::migrate::Job { copy: copy.clone(), device: bytes.device.clone() };
+            let job = super::migrate::Job { copy: copy.clone(), bytes: bytes.clone() };
             let subject = Some((copy.unit.file.number(), Some(copy.part())));
             self.wait_for(cx, node, subject, super::Job::Migration(job), Some(copy)).has_migrated =
                 true;

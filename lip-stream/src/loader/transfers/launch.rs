@@ -162,11 +162,7 @@ impl Transfers {
             && blocks.first().is_some_and(|block| BlockCache::can_hold(block.stored_size));
         let (source, shifts) = match cached {
             Some((source, block)) => (source, vec![block.offset.wrapping_neg()]),
-            None => {
-                let copies =
-                    unit.entry.copies.iter().map(|copy| copy + u64::from(unit.entry.omitted));
-                (batch.source.clone(), copies.collect())
-            }
+            None => (batch.source.clone(), unit.entry.shifts().collect()),
         };
         if keeps_block {
             self.caching.insert(batch.part, id);

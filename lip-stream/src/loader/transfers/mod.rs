@@ -133,8 +133,9 @@ impl Transfers {
     }
 
     pub(super) fn begin_update(&mut self) {
+        self.scheduler.watch_engine();
         let (time, is_real) =
-            (self.scheduler.now(), self.scheduler.options().driver == Driver::Threads);
+            (self.scheduler.now(), self.scheduler.options().driver != Driver::VirtualClock);
         if !is_real || time.saturating_sub(self.clock.ticked_at) >= SHORTEST_TICK {
             self.clock.now += 1;
             self.clock.ticked_at = time;

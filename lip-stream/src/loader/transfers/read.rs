@@ -141,13 +141,9 @@ impl BlockRead {
                 return true;
             }
         };
-        let is_whole = piece.len() == block.stored_size;
-        if !is_whole {
-            joined.truncate(piece.offset() as usize);
-            joined.extend_from_slice(&piece);
-        }
-        let Some(space) = filler.space.as_ref().filter(|_| piece.is_last()) else { return false };
-        let stored = if is_whole { &piece[..] } else { joined };
+        let Some((stored, space)) = piece.join(joined).zip(filler.space.as_ref()) else {
+            return false;
+        };
         let mut in_place = lock(&self.in_place);
         if matches!(*in_place, InPlace::Reading) {
             filler.send(ReadNews::Stalled);

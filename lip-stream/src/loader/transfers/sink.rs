@@ -60,7 +60,7 @@ impl Sink {
 }
 
 pub(super) fn part_of(copy: &Location) -> Part<'_> {
-    copy.unit.entry.parts.get(copy.part()).expect("each item is in a part")
+    copy.unit.part_of(copy.index)
 }
 
 impl From<Progress> for Claim {

@@ -19,6 +19,8 @@ pub(crate) struct Layout {
     pub(crate) model: Option<DriveModel>,
     /// The longest gap to read through, where there is no model.
     pub(crate) short_gap: u64,
+    /// Whether its device ends its own reads when they stall.
+    pub(crate) times_out: bool,
 }
 
 /// Where a drive's last read ends.

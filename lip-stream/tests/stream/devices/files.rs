@@ -101,3 +101,26 @@ fn a_pipe_is_refused_without_waiting_for_a_writer() {
         assert!(result.unwrap_err().to_string().ends_with("pipe.lip: not a regular file"));
     }
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_file_opens_once_another_program_has_given_up_its_lease() {
+    use std::{
+        io::Read,
+        process::{Command, Stdio},
+    };
+
+    let (Some(perl), folder) = (lip_testing::program("perl"), tempfile::tempdir().unwrap()) else {
+        return;
+    };
+    let path = folder.path().join("leased");
+    fs::write(&path, "bytes").unwrap();
+    // 1024 is `F_SETLEASE`, and 1 is `F_WRLCK`. The signal that asks for the lease ends the program.
+    let script =
+        r#"open(F, "+<", $ARGV[0]); fcntl(F, 1024, 1) or die $!; syswrite(STDOUT, "."); sleep 60"#;
+    let mut holder =
+        Command::new(perl).args(["-e", script]).arg(&path).stdout(Stdio::piped()).spawn().unwrap();
+    holder.stdout.take().unwrap().read_exact(&mut [0]).unwrap();
+    assert_eq!(FileDevice::open(&path).unwrap().size(), 5);
+    holder.wait().unwrap();
+}

@@ -4,6 +4,7 @@ mod faults;
 mod files;
 mod http;
 mod placing;
+mod ranges;
 mod reading;
 
 use lip_stream::device::Device;

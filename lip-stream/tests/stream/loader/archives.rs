@@ -213,3 +213,25 @@ fn a_raw_file_that_is_read_whole_comes_from_an_intact_copy_or_not_at_all() {
     game.mount_folder();
     assert_eq!(game.loader.file("film").unwrap().read_blocking().unwrap(), b"loose");
 }
+
+#[test]
+fn an_archive_mounts_from_within_another_file() {
+    use lip_stream::device::{DeviceRange, FileDevice};
+
+    for open in [FileDevice::open, FileDevice::open_unbuffered] {
+        let mut game = Game::with_threads();
+        let mut archive = segmented(&game, 200 << 10);
+        add(&mut archive, "map.lip", &unit([heavy("map", 300_000)]));
+        archive.finish().unwrap();
+        let segments =
+            ["game.lipa", "game.lipa.1"].map(|it| fs::read(game.path(it)).unwrap()).concat();
+        game.save("game.exe", &[b"program", &segments[..], b"signature"].concat());
+
+        let inside =
+            DeviceRange::new(open(game.path("game.exe")).unwrap(), 7..7 + segments.len() as u64);
+        game.loader.mount(Archive::from_device("game.exe", inside.unwrap()).unwrap());
+        let map = game.loader.load::<Prop>("map");
+        game.loader.wait(&map).unwrap();
+        assert_eq!(game.loader.get(&map), Some(&heavy("map", 300_000)));
+    }
+}

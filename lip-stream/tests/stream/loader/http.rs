@@ -68,3 +68,54 @@ fn a_loose_folder_loads_from_a_server_through_its_stale_index() {
     assert_eq!(game.labels(), ["level edited", "map", "props/new"]);
     assert!(matches!(handles[2].error().unwrap().kind(), lip::ErrorKind::NotMounted));
 }
+
+#[test]
+fn an_absent_file_is_not_found_whatever_the_host_answers_for_it() {
+    for (directives, advice) in [
+        ("", "check its spelling"),
+        ("location / { try_files $uri =403; }", "answers 403 Forbidden"),
+        ("location / { try_files $uri /index.html; }", "check its spelling"),
+    ] {
+        let (Some(nginx), mut game) = (Nginx::start(directives), Game::with_threads()) else {
+            return;
+        };
+        nginx.publish("index.html", b"\xef\xbb\xbf\r\n<!DOCTYPE html><title>Play</title>");
+        nginx.publish("lamp.lip", &unit([prop("lamp", &[])]));
+        let mount = Mount::indexed(server(&nginx)).unwrap();
+        assert_eq!(mount.problems().len(), usize::from(directives.contains("403")));
+        game.loader.mount(mount);
+        let [_lamp, absent] = ["lamp", "absent"].map(|name| game.loader.load::<Prop>(name));
+        assert_eq!(game.labels(), ["lamp"]);
+        let error = absent.error().unwrap();
+        assert!(error.is_not_found() && error.to_string().contains(advice), "{error}");
+        let error = Archive::open_in(server(&nginx), "absent.lipa").unwrap_err();
+        assert!(!error.is_damaged(), "{error}");
+    }
+}
+
+#[test]
+fn a_listed_file_that_is_forbidden_is_not_taken_for_absent() {
+    let Some(nginx) = Nginx::start("location = /lamp.lip { return 403; }") else { return };
+    nginx.publish("lamp.lip", &unit([prop("lamp", &[])]));
+    FolderScan::fresh(nginx.root()).unwrap().save(nginx.root()).unwrap();
+    let mut game = Game::with_threads();
+    game.loader.mount(Mount::indexed(server(&nginx)).unwrap());
+    let lamp = game.loader.load::<Prop>("lamp");
+    let error = game.loader.wait(&lamp).unwrap_err();
+    assert!(!error.is_not_found() && error.to_string().contains("403 Forbidden"), "{error}");
+}
+
+#[test]
+fn a_slow_transfer_outlives_the_stall_limit() {
+    let (Some(nginx), game) = (Nginx::start("limit_rate 100k;"), Game::new()) else { return };
+    publish_archive(&game, &nginx, &[unit([heavy("map", 250_000)])]);
+    let mut options = lip_stream::scheduler::SchedulerOptions::default();
+    options.stall_limit = std::time::Duration::from_millis(50);
+    let scheduler = lip_stream::Scheduler::with_options(options).unwrap();
+    let mut loader =
+        lip_stream::Loader::with_scheduler(lip::Storage::with_capacity(1 << 20), scheduler);
+    loader.mount(Archive::open_in(server(&nginx), "game.lipa").unwrap());
+    let map = loader.load::<Prop>("map");
+    loader.wait(&map).unwrap();
+    assert_eq!(loader.get(&map), Some(&heavy("map", 250_000)));
+}

@@ -2,6 +2,8 @@
 
 mod archives;
 mod budget;
+mod cached;
+mod engine;
 mod errors;
 mod faults;
 pub(crate) mod game;

@@ -5,13 +5,13 @@ use lip::{Lip, Ref, Str, Target, UnitWriter};
 use lip_stream::{Keeper, LoaderOptions};
 
 /// The types of an older build, which are not registered.
-mod old {
+pub(super) mod old {
     #[derive(lip::Lip)]
     #[lip(name = "Gate")]
     #[repr(C)]
-    pub(super) struct Gate {
-        pub(super) width: u16,
-        pub(super) guard: lip::Ref<super::Prop>,
+    pub(crate) struct Gate {
+        pub(crate) width: u16,
+        pub(crate) guard: lip::Ref<super::Prop>,
     }
 
     impl lip::Item for Gate {}
@@ -20,9 +20,9 @@ mod old {
 #[derive(Lip)]
 #[lip(item)]
 #[repr(C)]
-struct Gate {
+pub(super) struct Gate {
     motto: Str,
-    width: u32,
+    pub(super) width: u32,
     guard: Ref<Prop>,
 }
 

@@ -1,9 +1,12 @@
 //! Files over HTTP: from nginx, and from a scripted server for what nginx never gets wrong.
 
+mod cache;
 mod misbehaving;
 mod nginx;
+#[cfg(unix)]
+mod proxies;
+mod requests;
 mod scripted;
-#[cfg(feature = "https")]
 mod tls;
 mod versions;
 

@@ -79,8 +79,6 @@ fn a_url_that_is_not_one_is_refused_before_anything_is_sent() {
     for url in ["", "builds/today", "ftp://localhost/a", "http://", "http://localhost:99999/"] {
         assert_fails(HttpFolder::new(url), ErrorKind::InvalidInput, "the URL");
     }
-    #[cfg(not(feature = "https"))]
-    assert_fails(HttpFolder::new("https://localhost/"), ErrorKind::Unsupported, "feature `https`");
 }
 
 #[test]

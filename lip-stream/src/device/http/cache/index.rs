@@ -1,0 +1,128 @@
+//! Which slot of the cache has which block, and which is to be used again next. It does no I/O.
+
+use std::collections::{BTreeSet, HashMap};
+use zerocopy::{FromBytes, FromZeros, Immutable, IntoBytes, KnownLayout};
+
+pub(super) type Slot = u32;
+
+/// What the table says of one slot. Another byte order finds no key in it.
+#[derive(Clone, Copy, FromBytes, IntoBytes, Immutable, KnownLayout)]
+#[repr(C)]
+pub(super) struct Entry {
+    pub(super) key: u64,
+    pub(super) checksum: u64,
+    pub(super) size: u64,
+    /// Higher for a later use, and 0 for an empty slot.
+    pub(super) last_use: u64,
+}
+
+/// Invariant: a slot is in `empty`, in both `by_key` and `by_use`, or claimed by a writer.
+#[derive(Default)]
+pub(super) struct Index {
+    entries: Vec<Entry>,
+    capacity: usize,
+    empty: Vec<Slot>,
+    by_key: HashMap<u64, Slot>,
+    by_use: BTreeSet<(u64, Slot)>,
+    /// How many open files cannot do without each key.
+    pins: HashMap<u64, usize>,
+    last_use: u64,
+    /// The slots whose entries the table has yet to get.
+    changed: Vec<Slot>,
+}
+
+impl Index {
+    /// `entries` may be damaged in any way.
+    pub(super) fn new(entries: Vec<Entry>, capacity: usize) -> Self {
+        let mut index = Self { entries, capacity, ..Self::default() };
+        for slot in 0..index.entries.len() as Slot {
+            let Entry { key, last_use, .. } = index.entries[slot as usize];
+            if (1..1 << 62).contains(&last_use) && !index.by_key.contains_key(&key) {
+                index.by_key.insert(key, slot);
+                index.by_use.insert((last_use, slot));
+                index.last_use = index.last_use.max(last_use);
+            } else {
+                index.release(slot);
+            }
+        }
+        index
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.by_key.len()
+    }
+
+    pub(super) fn has(&self, key: u64) -> bool {
+        self.by_key.contains_key(&key)
+    }
+
+    /// Finds `key`, and counts that as a use.
+    pub(super) fn find(&mut self, key: u64) -> Option<(Slot, Entry)> {
+        let slot = *self.by_key.get(&key)?;
+        self.touch(slot);
+        Some((slot, self.entries[slot as usize]))
+    }
+
+    fn touch(&mut self, slot: Slot) {
+        let entry = &mut self.entries[slot as usize];
+        self.by_use.remove(&(entry.last_use, slot));
+        self.last_use += 1;
+        entry.last_use = self.last_use;
+        self.by_use.insert((entry.last_use, slot));
+        self.changed.push(slot);
+    }
+
+    /// A slot to [`fill`](Self::fill) or [`release`](Self::release), unless all are pinned.
+    pub(super) fn claim(&mut self) -> Option<Slot> {
+        if self.empty.is_empty() && self.entries.len() < self.capacity {
+            self.entries.push(Entry::new_zeroed());
+            return Some(self.entries.len() as Slot - 1);
+        }
+        for _ in 0..if self.empty.is_empty() { self.by_use.len() } else { 0 } {
+            let (_, oldest) = *self.by_use.first()?;
+            let key = self.entries[oldest as usize].key;
+            if !self.pins.contains_key(&key) {
+                self.remove(key);
+                break;
+            }
+            self.touch(oldest);
+        }
+        self.empty.pop()
+    }
+
+    pub(super) fn fill(&mut self, slot: Slot, entry: Entry) {
+        self.remove(entry.key);
+        self.entries[slot as usize] = entry;
+        self.by_key.insert(entry.key, slot);
+        self.touch(slot);
+    }
+
+    pub(super) fn release(&mut self, slot: Slot) {
+        if std::mem::replace(&mut self.entries[slot as usize], Entry::new_zeroed()).last_use != 0 {
+            self.changed.push(slot);
+        }
+        self.empty.push(slot);
+    }
+
+    pub(super) fn remove(&mut self, key: u64) {
+        if let Some(slot) = self.by_key.remove(&key) {
+            self.by_use.remove(&(self.entries[slot as usize].last_use, slot));
+            self.release(slot);
+        }
+    }
+
+    pub(super) fn pin(&mut self, key: u64) {
+        *self.pins.entry(key).or_default() += 1;
+    }
+
+    pub(super) fn unpin(&mut self, key: u64) {
+        if let Some(count @ 2..) = self.pins.remove(&key) {
+            self.pins.insert(key, count - 1);
+        }
+        self.find(key);
+    }
+
+    pub(super) fn take_changes(&mut self) -> impl Iterator<Item = (Slot, &Entry)> {
+        self.changed.drain(..).map(|slot| (slot, &self.entries[slot as usize]))
+    }
+}

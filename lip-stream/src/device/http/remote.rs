@@ -1,0 +1,147 @@
+//! Reads ranges of one version of a file from its server.
+
+use super::{
+    HttpOptions,
+    client::{Ask, Client, Route},
+    download::Obstacle,
+    reply::Reply,
+    retry::{Failure, pause, retry},
+    version::Version,
+};
+use crate::{
+    device::{Device, FileDevice, available},
+    sync::lock,
+};
+use std::{
+    io::{self, ErrorKind},
+    ops::Range,
+    sync::{Arc, Mutex},
+};
+
+pub(super) struct Remote {
+    pub(super) client: Client,
+    pub(super) route: Arc<Route>,
+    pub(super) version: Version,
+    /// All of the file, once it has turned out that it cannot be read in parts.
+    copy: Mutex<Option<Arc<FileDevice>>>,
+}
+
+/// A buffer for the bytes from some offset, which may take several answers to fill.
+pub(super) struct Filling<'a> {
+    offset: u64,
+    buffer: &'a mut [u8],
+    filled: usize,
+    /// Sees all that has been filled, whenever that grows.
+    on_arrival: &'a mut dyn FnMut(&[u8]),
+}
+
+impl<'a> Filling<'a> {
+    pub(super) fn new(
+        offset: u64,
+        buffer: &'a mut [u8],
+        on_arrival: &'a mut dyn FnMut(&[u8]),
+    ) -> Self {
+        Self { offset, buffer, filled: 0, on_arrival }
+    }
+
+    /// The bytes of the file that it still lacks.
+    fn missing(&self) -> Range<u64> {
+        self.offset + self.filled as u64..self.offset + self.buffer.len() as u64
+    }
+
+    fn advance(&mut self, count: usize) {
+        self.filled += count;
+        (self.on_arrival)(&self.buffer[..self.filled]);
+    }
+
+    /// Takes as many of the `size` bytes of `reply` as it lacks.
+    pub(super) fn take(&mut self, reply: &mut Reply, size: u64) -> Result<(), Failure> {
+        let end = self.filled + available(size, 0, self.buffer.len() - self.filled);
+        while self.filled < end {
+            match reply.read(&mut self.buffer[self.filled..end])? {
+                0 => return Err(reply.cut_short()),
+                count => self.advance(count),
+            }
+        }
+        // A connection returns to the pool only once the end of its chunks has been seen.
+        _ = reply.read(&mut [0]);
+        Ok(())
+    }
+}
+
+impl Remote {
+    pub(super) fn new(
+        client: Client,
+        route: Arc<Route>,
+        version: Version,
+        copy: Option<FileDevice>,
+    ) -> Self {
+        Self { client, route, version, copy: Mutex::new(copy.map(Arc::new)) }
+    }
+
+    pub(super) fn is_downloaded(&self) -> bool {
+        lock(&self.copy).is_some()
+    }
+
+    /// Fills all of `filling`, which is within the file.
+    pub(super) fn read(&self, mut filling: Filling<'_>) -> io::Result<()> {
+        while !filling.missing().is_empty() {
+            retry(&self.client.options, || self.read_once(&mut filling)).map_err(|error| {
+                io::Error::new(error.kind(), format!("{}: {error}", self.route.url))
+            })?;
+        }
+        Ok(())
+    }
+
+    /// Fills at least a byte.
+    fn read_once(&self, filling: &mut Filling<'_>) -> Result<(), Failure> {
+        let (bytes, options) = (filling.missing(), &self.client.options);
+        for tries in (1..).take_while(|_| !self.is_downloaded()) {
+            let mut reply = self.get(Ask::Range(bytes.clone()))?;
+            if let Some(size) = reply.part_from(bytes.start)? {
+                let result = filling.take(&mut reply, size);
+                let has_progressed = filling.missing().start - bytes.start >= HttpOptions::MIN_RATE;
+                return result.map_err(|failure| match failure {
+                    Failure::Passing(error) if has_progressed => Failure::Progressing(error),
+                    failure => failure,
+                });
+            }
+            if !reply.may_do_better_after(tries, options) {
+                break;
+            }
+            drop(reply);
+            pause(options, tries - 1);
+        }
+        let rest = &mut filling.buffer[filling.filled..];
+        self.download()?.read_exact_at(bytes.start, rest).map_err(Failure::Lasting)?;
+        filling.advance((bytes.end - bytes.start) as usize);
+        Ok(())
+    }
+
+    /// Gives an answer that is of the version that was opened.
+    fn get(&self, ask: Ask) -> Result<Reply, Failure> {
+        let reply = self.client.get(&self.route, &ask).map_err(|failure| match failure {
+            Failure::Lasting(error) if error.kind() == ErrorKind::NotFound => Failure::changed(),
+            failure => failure,
+        })?;
+        if reply.part.as_ref().is_some_and(Range::is_empty) || !self.version.is_of(&reply) {
+            self.route.forget_redirect();
+            return Err(Failure::changed());
+        }
+        Ok(reply)
+    }
+
+    /// The copy. One thread fetches it, while the others wait.
+    fn download(&self) -> Result<Arc<FileDevice>, Failure> {
+        let (mut copy, options) = (lock(&self.copy), &self.client.options);
+        if let Some(copy) = &*copy {
+            return Ok(copy.clone());
+        }
+        Obstacle::IgnoresRange.check_size(self.version.size, options)?;
+        let file = Obstacle::IgnoresRange.download(&mut self.get(Ask::Whole)?, options)?;
+        if file.size() != self.version.size {
+            return Err(Failure::changed());
+        }
+        Ok(copy.insert(Arc::new(file)).clone())
+    }
+}

@@ -1,0 +1,53 @@
+//! What tells one version of a file from another.
+
+use super::reply::Reply;
+use ureq::http::header;
+
+/// A file's size and validators. A validator that is empty is absent, and without any only the size counts.
+pub(super) struct Version {
+    pub(super) size: u64,
+    tag: Vec<u8>,
+    date: Vec<u8>,
+}
+
+impl Version {
+    pub(super) fn of_size(size: u64) -> Self {
+        Self { size, tag: Vec::new(), date: Vec::new() }
+    }
+
+    /// That of `reply`, if it has a validator that changes with every byte. A weak tag need not.
+    pub(super) fn of(reply: &Reply, size: u64) -> Option<Self> {
+        // A date that is still the present one will be another in the next answer.
+        let date = if reply.is_fresh() { &[] } else { reply.header(header::LAST_MODIFIED) };
+        let version = Self { size, tag: reply.header(header::ETAG).into(), date: date.into() };
+        (is_strong(&version.tag) || !version.date.is_empty()).then_some(version)
+    }
+
+    pub(super) fn is_of(&self, reply: &Reply) -> bool {
+        let tags = [&self.tag[..], reply.header(header::ETAG)];
+        // Proxies mark a tag as weak on some answers and not on others.
+        let [own, theirs] = tags.map(|tag| tag.strip_prefix(b"W/").unwrap_or(tag));
+        let tags_differ = !own.is_empty() && !theirs.is_empty() && own != theirs;
+        let has_the_date =
+            !self.date.is_empty() && self.date == reply.header(header::LAST_MODIFIED);
+        let goes_by_size = self.tag.is_empty() && self.date.is_empty();
+        reply.size.is_none_or(|size| size == self.size)
+            && !tags_differ
+            && (goes_by_size || tags.into_iter().all(is_strong) || has_the_date)
+    }
+
+    /// No header's value has a line break.
+    pub(super) fn to_bytes(&self) -> Vec<u8> {
+        [&self.size.to_le_bytes()[..], &self.tag, b"\n", &self.date].concat()
+    }
+
+    pub(super) fn from_bytes(bytes: &[u8]) -> Option<Self> {
+        let (size, rest) = bytes.split_first_chunk()?;
+        let mut lines = rest.split(|&byte| byte == b'\n').map(Vec::from);
+        Some(Self { size: u64::from_le_bytes(*size), tag: lines.next()?, date: lines.next()? })
+    }
+}
+
+fn is_strong(tag: &[u8]) -> bool {
+    !tag.is_empty() && !tag.starts_with(b"W/")
+}

@@ -1,0 +1,149 @@
+//! Reads the blocks of a load list without loading them, so that a cache has them.
+
+use super::LoadError;
+use crate::{
+    Priority,
+    mount::{List, Location, Mounts},
+    scheduler::{Piece, Request, RequestId, SchedulerHandle},
+    sync::lock,
+};
+use lip::{BlockEntry, Error, ItemId, Redirects};
+use std::{
+    collections::HashSet,
+    sync::{Arc, Mutex},
+};
+
+/// Blocks that are being read ahead, from [`Loader::prefetch_list`](crate::Loader::prefetch_list).
+/// Dropping it cancels the rest.
+#[derive(Debug)]
+#[must_use = "dropping it cancels the reads"]
+pub struct Prefetch {
+    scheduler: SchedulerHandle,
+    requests: Vec<RequestId>,
+    total_bytes: u64,
+    tally: Arc<Mutex<Tally>>,
+}
+
+#[derive(Debug, Default)]
+struct Tally {
+    bytes: u64,
+    ended_requests: usize,
+    first_error: Option<LoadError>,
+}
+
+/// The read of one block. However it ends, it is counted.
+struct BlockRead {
+    /// An item in the block.
+    copy: Location,
+    block: BlockEntry,
+    /// The block's pieces so far, if it has several.
+    joined: Vec<u8>,
+    outcome: Option<Result<(), Error>>,
+    tally: Arc<Mutex<Tally>>,
+}
+
+impl Prefetch {
+    pub(super) fn start(
+        list: &List,
+        mounts: &Mounts,
+        redirects: &Redirects,
+        scheduler: SchedulerHandle,
+        priority: Priority,
+    ) -> Self {
+        let mut this = Self { scheduler, requests: vec![], total_bytes: 0, tally: Arc::default() };
+        let mut parts = HashSet::new();
+        for (id, listed_unit) in entries(list, mounts) {
+            let copies = mounts.find(mounts.supplier(id, redirects));
+            let is_listed = |it: &&Location| {
+                listed_unit.map(|unit| (list.mount, unit)) == Some((it.mount, it.unit_number))
+            };
+            let Some(copy) = copies.iter().find(is_listed).or(copies.first()) else { continue };
+            if parts.insert((copy.mount, copy.unit_number, copy.part())) {
+                this.read_part(copy, mounts, priority);
+            }
+        }
+        this.scheduler.wake();
+        this
+    }
+
+    fn read_part(&mut self, copy: &Location, mounts: &Mounts, priority: Priority) {
+        let (entry, Some(bytes)) = (&copy.unit.entry, mounts.bytes_of(copy)) else { return };
+        let name: Arc<str> = copy.unit.path().into();
+        for block in copy.unit.part_of(copy.index).blocks() {
+            let mut starts = entry.shifts().map(|shift| shift + block.offset);
+            let (Some(first), size) = (starts.next(), block.stored_size as u64) else { return };
+            let request = Request::new(name.clone(), &bytes.source, first..first + size);
+            let request = starts.fold(request, |request, start| request.or(&bytes.source, start));
+            let (copy, tally) = (copy.clone(), self.tally.clone());
+            let mut read = BlockRead { copy, block, joined: Vec::new(), outcome: None, tally };
+            let take = move |piece| read.take(piece);
+            self.requests.push(self.scheduler.queue_with(request.priority(priority), take));
+            self.total_bytes += size;
+        }
+    }
+
+    /// The stored bytes that have been read and checked.
+    #[must_use]
+    pub fn bytes(&self) -> u64 {
+        lock(&self.tally).bytes
+    }
+
+    /// The stored bytes of all its blocks.
+    #[must_use]
+    pub fn total_bytes(&self) -> u64 {
+        self.total_bytes
+    }
+
+    /// `None` while it reads. Then whether all blocks have come, or else the first failure.
+    #[must_use]
+    pub fn outcome(&self) -> Option<Result<(), LoadError>> {
+        let tally = lock(&self.tally);
+        let has_ended = tally.ended_requests == self.requests.len();
+        has_ended.then(|| tally.first_error.clone().map_or(Ok(()), Err))
+    }
+}
+
+impl Drop for Prefetch {
+    fn drop(&mut self) {
+        if self.outcome().is_none() {
+            self.requests.iter().for_each(|&request| _ = self.scheduler.cancel(request));
+        }
+    }
+}
+
+/// The items of a list, each with the number of the unit that the list means, if it says.
+fn entries<'a>(list: &'a List, mounts: &'a Mounts) -> impl Iterator<Item = (ItemId, Option<u32>)> {
+    let in_runs = list.list.runs.iter().flat_map(|run| {
+        let unit = mounts.unit(list.mount, run.unit);
+        let item = move |index| Some((unit?.entry.item(index as usize)?.id, Some(run.unit)));
+        run.items.clone().map_while(item)
+    });
+    in_runs.chain(list.list.items.iter().map(|item| (item.id, None)))
+}
+
+impl BlockRead {
+    fn take(&mut self, piece: Result<Piece, Error>) {
+        let piece = match piece {
+            Ok(piece) => piece,
+            Err(error) => return self.outcome = Some(Err(error)),
+        };
+        let Some(stored) = piece.join(&mut self.joined) else { return };
+        match self.copy.unit.entry.head().check_block(self.block.index, stored) {
+            Ok(()) => self.outcome = Some(Ok(())),
+            Err(error) => piece.reject_from(0, error),
+        }
+    }
+}
+
+impl Drop for BlockRead {
+    fn drop(&mut self) {
+        let mut tally = lock(&self.tally);
+        tally.ended_requests += 1;
+        let error = match self.outcome.take() {
+            Some(Ok(())) => return tally.bytes += self.block.stored_size as u64,
+            Some(Err(error)) => LoadError::of_file(Arc::new(error)),
+            None => LoadError::abandoned(None, Some(self.copy.unit.path())),
+        };
+        tally.first_error.get_or_insert(error);
+    }
+}

@@ -1,0 +1,52 @@
+//! Gives up the reads that take too long, for the drivers that run in real time.
+
+use super::{
+    limits::MAX_STALLED_READS,
+    shared::Shared,
+    state::State,
+    task::{Landing, Task},
+};
+use crate::device::DriveId;
+use std::{io, time::Duration};
+
+impl Shared {
+    /// The next read to make. Those of a drive that hangs fail at once instead.
+    pub(super) fn launch_unless_stalled(&self, state: &mut State) -> Option<Task> {
+        loop {
+            let task = self.launch(state)?;
+            if state.stalled.get(&task.drive).is_none_or(|&count| count < MAX_STALLED_READS) {
+                return Some(task);
+            }
+            let why = format!("{MAX_STALLED_READS} earlier reads of its drive have not returned");
+            self.land(state, timed_out(task.id, why));
+            state.discard(task);
+        }
+    }
+
+    /// Takes in a read of `drive` that has returned, which may have been given up meanwhile.
+    pub(super) fn land_in_real_time(&self, state: &mut State, drive: DriveId, landing: Landing) {
+        if !self.land(state, landing) {
+            state.stalled.entry(drive).and_modify(|count| *count -= 1);
+            state.stalled.retain(|_, count| *count > 0);
+        }
+    }
+
+    /// Fails the reads that are past the limit. Returns how soon another one can be.
+    pub(super) fn give_up_stalled_reads(&self, state: &mut State) -> Duration {
+        let limit = self.options.stall_limit;
+        while let Some(oldest) = state.flights.values().find(|it| !it.read.layout.times_out) {
+            let age = self.clock.now().saturating_sub(oldest.started);
+            if age < limit {
+                return limit - age;
+            }
+            let id = oldest.read.id;
+            *state.stalled.entry(oldest.read.layout.drive).or_default() += 1;
+            self.land(state, timed_out(id, format!("the read took more than {limit:?}")));
+        }
+        limit
+    }
+}
+
+fn timed_out(id: u64, why: String) -> Landing {
+    Landing { id, buffer: None, result: Err(io::Error::new(io::ErrorKind::TimedOut, why)) }
+}
