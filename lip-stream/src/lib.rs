@@ -26,7 +26,8 @@
 //! | look into archives and folders | [`archive`] |
 //! | say where bytes come from, or make reads fail | [`device`] |
 //! | learn what a disc would take | [`drive`] |
-//! | read from a web server | `device::HttpFolder`, with the feature `http` or `https` |
+//! | do the reads and the decoding yourself | [`scheduler::Work`] |
+//! | read from a web server, and cache that | `device::HttpFolder`, with the feature `http` or `https` |
 //! | reload files as they are saved | `HotReload`, with the feature `hot-reload` |
 //! | let a tool edit a running game | `live`, with the feature of that name |
 

@@ -10,7 +10,7 @@ pub const MAX_SECTOR_SIZE: u32 = 1 << 20;
 /// The most bytes of a table of contents or a folder's index, both stored and decompressed.
 pub const MAX_CONTENTS_SIZE: u64 = 1 << 30;
 
-/// The most files that a loose folder keeps open.
+/// The most files that a loose folder keeps open. On Windows, a local one keeps none.
 pub const MAX_OPEN_FILES: usize = 16;
 
 /// The most loose folders of one process that keep files open.

@@ -12,7 +12,7 @@ macro_rules! pages {
 }
 
 pages! {
-    architecture archives assets authoring builds codec cooking demo devices exporting format importers layout live migration octrees performance regions safety scheduler storage streaming tools types uploading viewer
+    architecture archives assets authoring builds codec cooking demo devices exporting format http importers layout live migration octrees performance platforms regions safety scheduler storage streaming tools types uploading viewer
 }
 
 #[cfg(doctest)]

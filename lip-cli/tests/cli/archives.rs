@@ -278,6 +278,7 @@ fn extract_never_writes_outside_its_folder() {
     let folder = Folder::new();
     ["out", "beside"].iter().for_each(|name| fs::create_dir(folder.path(name)).unwrap());
     let absolute = folder.path("beside/absolute").display().to_string();
+    #[cfg_attr(not(unix), allow(unused_mut, reason = "only Unix adds links"))]
     let mut names =
         vec!["fine", "../beside/up", "a/../../beside/down", "..\\beside\\back", &absolute];
     #[cfg(unix)]

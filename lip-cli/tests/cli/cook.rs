@@ -6,7 +6,7 @@ use lip_testing::{files_in, nginx::Nginx};
 use std::{
     fs,
     io::{BufRead, BufReader},
-    process::{Command, Stdio},
+    process::Stdio,
 };
 
 /// A TGA image of one grey.
@@ -163,7 +163,7 @@ fn what_a_cook_has_left_when_it_died_in_a_write_is_cleared_away() {
     let folder = Folder::new();
     folder.put("art/deep/long.ogg", vec![7; 1 << 20]);
     let script = r#"ulimit -c 0; ulimit -f 64; exec "$0" cook art -o out"#;
-    let status = Command::new("sh")
+    let status = std::process::Command::new("sh")
         .args(["-c", script, env!("CARGO_BIN_EXE_lip")])
         .current_dir(folder.path(""))
         .status();
@@ -196,7 +196,8 @@ fn ninja_runs_just_the_steps_whose_depfiles_name_what_has_changed() {
     }
     folder.put("build.ninja", plan);
     let ninja = || {
-        let output = Command::new("ninja").current_dir(folder.path("")).output().unwrap();
+        let output =
+            std::process::Command::new("ninja").current_dir(folder.path("")).output().unwrap();
         let printed = String::from_utf8(output.stdout).unwrap();
         assert!(output.status.success(), "{printed}");
         let mut ran = Vec::from_iter(

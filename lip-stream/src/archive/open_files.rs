@@ -33,7 +33,9 @@ impl OpenFiles {
     }
 
     pub(crate) fn of_loose_folder(folder: Folder) -> Arc<Self> {
-        Arc::new(Self { folder, recent: Mutex::default(), most: MAX_OPEN_FILES, is_loose: true })
+        // Most programs for Windows cannot replace a file that is open, or delete its folder.
+        let most = if cfg!(windows) && folder.is_local { 0 } else { MAX_OPEN_FILES };
+        Arc::new(Self { folder, recent: Mutex::default(), most, is_loose: true })
     }
 
     pub(crate) fn open(self: &Arc<Self>, name: &str) -> Result<Arc<dyn Device>, Error> {

@@ -15,6 +15,8 @@ pub struct Folder {
     open: Arc<Open>,
     /// Whether a name that could leave the folder is refused.
     checks_names: bool,
+    /// Whether other programs of this machine may replace its files.
+    pub(crate) is_local: bool,
 }
 
 impl Folder {
@@ -24,13 +26,17 @@ impl Folder {
         open: impl Fn(&str) -> Result<D, Error> + Send + Sync + 'static,
     ) -> Self {
         let open: Arc<Open> = Arc::new(move |name| Ok(Arc::new(open(name)?)));
-        Self { location: location.into(), open, checks_names: true }
+        Self { location: location.into(), open, checks_names: true, is_local: false }
     }
 
     /// The files in a folder.
     pub fn local(path: impl Into<PathBuf>) -> Self {
         let path = path.into();
-        Self::new(&path.clone().to_string_lossy(), move |name| FileDevice::open(path.join(name)))
+        let location = path.to_string_lossy().into_owned();
+        Self {
+            is_local: true,
+            ..Self::new(&location, move |name| FileDevice::open(path.join(name)))
+        }
     }
 
     /// The same folder for names that the program has chosen, and that no file can supply.

@@ -32,6 +32,8 @@ pub(super) struct Changes {
     /// The known files that are missing, and when the last such file came back.
     missing: HashSet<String>,
     last_return: Option<Instant>,
+    /// The files that another program has open for itself alone.
+    locked: HashSet<String>,
 }
 
 /// What a mount calls the file or folder at a relative path, unless it is hidden.
@@ -47,8 +49,9 @@ fn is_mounted(name: &str) -> bool {
 impl Changes {
     pub(super) fn start(folder: PathBuf, notices: Sender<Notice>) -> io::Result<Self> {
         let watch = Watch::new(folder.clone(), notices);
-        let (known, due, agenda, missing) = Default::default();
-        let mut changes = Self { folder, watch, known, due, agenda, missing, last_return: None };
+        let (known, due, agenda, missing, locked) = Default::default();
+        let mut changes =
+            Self { folder, watch, known, due, agenda, missing, last_return: None, locked };
         changes.known = changes.scan("").into_iter().collect();
         changes.watch.check();
         changes.watch.restart()?;
@@ -170,7 +173,14 @@ impl Changes {
         let (time, name, was_missing) = self.agenda.pop_first()?;
         self.due.get(&name).filter(|&&due| due == time)?;
         self.due.remove(&name);
+        let was_locked = self.locked.remove(&name);
         match check(&self.folder.join(&name), has_extension(&name, "lip")) {
+            // No notice comes when it is let go.
+            Err(error) if is_locked(&error) => {
+                self.locked.insert(name.clone());
+                self.put_off(name, false);
+                (!was_locked).then_some(Err(error))
+            }
             Err(error) if is_absent(&error) && was_missing && !self.is_rebuilding() => {
                 self.missing.remove(&name);
                 self.known.take(&name).map(Ok)
@@ -191,6 +201,12 @@ impl Changes {
     }
 }
 
+fn is_locked(error: &Error) -> bool {
+    const ERROR_SHARING_VIOLATION: i32 = 32;
+    let is_violation = |cause: &io::Error| cause.raw_os_error() == Some(ERROR_SHARING_VIOLATION);
+    cfg!(windows) && matches!(error.kind(), lip::ErrorKind::Io(cause) if is_violation(cause))
+}
+
 /// Checks that a file is there, and every block of a unit.
 fn check(path: &Path, is_unit: bool) -> Result<(), Error> {
     if !path.is_file() {
@@ -199,6 +215,8 @@ fn check(path: &Path, is_unit: bool) -> Result<(), Error> {
     if is_unit {
         let mut unit = UnitReader::open(path)?;
         (0..unit.item_count()).try_for_each(|index| unit.bytes(index).map(drop))?;
+    } else {
+        std::fs::File::open(path).map_err(|error| Error::from(error).in_file(path.display()))?;
     }
     Ok(())
 }

@@ -247,3 +247,18 @@ fn an_edit_shows_although_a_second_file_has_the_item_and_the_clash_is_reported()
     }];
     assert!(errors.iter().all(|error| error.contains("copy of notes.lip")), "{errors:?}");
 }
+
+#[test]
+#[cfg(windows)]
+fn a_file_that_its_editor_keeps_to_itself_is_reloaded_once_that_lets_go() {
+    use std::os::windows::fs::OpenOptionsExt;
+
+    let mut game = Game::new(Some(&notes("old")));
+    let mut file = File::options().write(true).share_mode(0).open(game.path("notes.lip")).unwrap();
+    file.write_all(&notes("newer")).unwrap();
+    game.run_until(|game| !game.reports.is_empty());
+    game.keeps(["old a", "old b"]);
+    drop(file);
+    game.reloads_once();
+    assert_eq!(game.reports.len(), 2);
+}

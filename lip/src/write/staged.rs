@@ -61,14 +61,34 @@ impl Temporary {
     }
 
     fn rename(mut self, to: &Path) -> io::Result<()> {
-        self.0.iter().try_for_each(|name| match fs::rename(name, to) {
-            Err(error) if cfg!(windows) && error.kind() == io::ErrorKind::PermissionDenied => {
-                replace_open_file(name, to).map_err(|_| error)
-            }
-            renamed => renamed,
-        })?;
+        let rename = if cfg!(windows) {
+            rename_on_windows
+        } else {
+            |from: &Path, to: &Path| fs::rename(from, to)
+        };
+        self.0.iter().try_for_each(|name| rename(name, to))?;
         self.0 = None;
         Ok(())
+    }
+}
+
+/// A virus scanner or an indexer opens new files for a moment, and none can be renamed meanwhile.
+fn rename_on_windows(from: &Path, to: &Path) -> io::Result<()> {
+    const ERROR_SHARING_VIOLATION: i32 = 32;
+    let is_in_use = |error: &io::Error| {
+        error.kind() == io::ErrorKind::PermissionDenied
+            || error.raw_os_error() == Some(ERROR_SHARING_VIOLATION)
+    };
+    // About two seconds in all.
+    let mut waits = (0..11).map(|doublings| core::time::Duration::from_millis(1 << doublings));
+    loop {
+        match fs::rename(from, to) {
+            Err(error) if is_in_use(&error) && replace_open_file(from, to).is_err() => {
+                std::thread::sleep(waits.next().ok_or(error)?);
+            }
+            Err(error) if !is_in_use(&error) => return Err(error),
+            _ => return Ok(()),
+        }
     }
 }
 

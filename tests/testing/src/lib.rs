@@ -12,6 +12,7 @@ use std::{
     fs,
     io::{self, Write},
     path::{Path, PathBuf},
+    process::Command,
 };
 
 fn required(found: Option<PathBuf>, lack: Arguments<'_>) -> Option<PathBuf> {
@@ -46,6 +47,20 @@ pub fn program(name: &str) -> Option<PathBuf> {
     let mut files =
         files.chain(["/usr/sbin", "/usr/bin"].map(|folder| Path::new(folder).join(name)));
     required(files.find(|file| file.is_file()), format_args!("{name} is not installed"))
+}
+
+/// A command that runs this test program again. `LIP_EMULATOR` names the emulator that it needs, if any.
+///
+/// # Panics
+/// If the program has no path.
+#[must_use]
+pub fn this_program() -> Command {
+    let emulator = env::var("LIP_EMULATOR").unwrap_or_default();
+    let mut words =
+        emulator.split_whitespace().map(PathBuf::from).chain([env::current_exe().unwrap()]);
+    let mut command = Command::new(words.next().unwrap());
+    command.args(words);
+    command
 }
 
 /// Whether the program `name` is installed.

@@ -131,6 +131,7 @@ fn configuration(server: &str) -> String {
          http {{
              {temporary}
              default_type application/octet-stream;
+             log_not_found off;
              log_format short '$connection $status $body_bytes_sent $request_uri $http_range';
              access_log access.log short;
              server {{

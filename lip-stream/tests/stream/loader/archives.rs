@@ -235,3 +235,21 @@ fn an_archive_mounts_from_within_another_file() {
         assert_eq!(game.loader.get(&map), Some(&heavy("map", 300_000)));
     }
 }
+
+#[test]
+fn an_archive_can_be_packed_again_while_a_game_has_it_open() {
+    let mut game = Game::new();
+    let pack = |game: &Game, label: &str| {
+        let mut archive = segmented(game, 64 << 10);
+        add(&mut archive, "map.lip", &unit([heavy(label, 200_000)]));
+        archive.finish().unwrap();
+    };
+    pack(&game, "map old");
+    game.loader.mount(Mount::open(game.path("game.lipa")).unwrap());
+    pack(&game, "map new");
+    pack(&game, "map newer");
+    let _map = game.loader.load::<Prop>("map");
+    assert_eq!(game.labels(), ["map old"]);
+    game.loader.mount(Mount::open(game.path("game.lipa")).unwrap());
+    assert_eq!(game.labels(), ["map newer"]);
+}

@@ -125,7 +125,12 @@ impl Game {
     pub(crate) fn save(&self, name: &str, bytes: &[u8]) {
         fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
         fs::write(self.path(".saving"), bytes).unwrap();
-        fs::rename(self.path(".saving"), self.path(name)).unwrap();
+        // On Windows this fails while a reader thread is in the file.
+        assert!(lip_testing::daemon::wait_until(|| fs::rename(
+            self.path(".saving"),
+            self.path(name)
+        )
+        .is_ok()));
     }
 
     pub(crate) fn pack(&self, name: &str, fill: impl FnOnce(&mut ArchiveWriter)) -> Archive {

@@ -8,7 +8,7 @@ use std::{
     env, fs,
     io::ErrorKind,
     path::Path,
-    process::{Child, Command, Stdio},
+    process::{Child, Stdio},
     thread,
     time::Duration,
 };
@@ -157,7 +157,7 @@ fn any_damage_to_its_files_only_costs_a_fetch() {
 
 /// The environment tells [`reader_process`] what to read.
 fn start_reader(url: &str, cache: &Path, limit: u64, seed: Option<u64>) -> Child {
-    let mut command = Command::new(env::current_exe().unwrap());
+    let mut command = lip_testing::this_program();
     command.args(["--ignored", "reader_process"]).stdout(Stdio::null());
     command.env("LIP_URL", url).env("LIP_CACHE", cache).env("LIP_LIMIT", limit.to_string());
     command.envs(seed.map(|seed| ("LIP_SEED", seed.to_string()))).spawn().unwrap()

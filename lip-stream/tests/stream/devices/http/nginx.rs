@@ -62,7 +62,9 @@ fn a_file_over_4_gib_is_read_to_its_end() {
 fn names_stay_text_and_the_query_goes_along_but_into_no_error() {
     let Some(nginx) = Nginx::start("if ($arg_key != secret) { return 403; }") else { return };
     let base = format!(" http://me:secret@{}/my büild/?key=secret#top\r\n", nginx.address());
-    for name in ["a b+c.lip", "50%25 #1?.lip", "塔/é&=;.lip", "%2e%2e/x", "line\r\nbreak"] {
+    let names =
+        ["a b+c.lip", "50%25 #1.lip", "塔/é&=;.lip", "%2e%2e/x", "why?.lip", "line\r\nbreak"];
+    for name in names.into_iter().filter(|name| !cfg!(windows) || !name.contains(['?', '\n'])) {
         nginx.publish(&format!("my büild/{name}"), name.as_bytes());
         for typed in [name.into(), format!("./{}", name.replace('/', "\\"))] {
             assert_reads(&folder(&base).open(&typed).unwrap(), name.as_bytes(), 0..name.len());

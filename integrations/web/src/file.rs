@@ -1,0 +1,167 @@
+//! One version of a file on a server, read by ranges.
+
+use crate::{
+    Site,
+    fetch::{Ask, Failure, Reply, Tries},
+};
+use lip_stream::Priority;
+use std::io::{self, ErrorKind};
+
+/// A transfer that breaks off after this many bytes has made progress, and its retries count anew.
+const PROGRESS: usize = 4096;
+
+pub(crate) struct RemoteFile {
+    site: Site,
+    name: String,
+    pub(crate) size: u64,
+    /// The header that tells this version from others, if the server shows one, and its value.
+    validator: Option<(&'static str, String)>,
+}
+
+impl RemoteFile {
+    /// Opens a file, and gives up to `count` of its first bytes. A server that ignores ranges gives all.
+    pub(crate) async fn open(site: &Site, name: &str, count: u64) -> io::Result<(Self, Vec<u8>)> {
+        let mut tries = Tries::default();
+        loop {
+            match Self::try_open(site, name, count, &tries).await {
+                Ok(opened) => return Ok(opened),
+                Err(failure) => tries.after(failure).await?,
+            }
+        }
+    }
+
+    async fn try_open(
+        site: &Site,
+        name: &str,
+        count: u64,
+        tries: &Tries,
+    ) -> Result<(Self, Vec<u8>), Failure> {
+        let reply = site.ask(name, Ask::Range(0..count), Priority::High).await?;
+        let is_html = reply.header("Content-Type").is_some_and(|it| it.starts_with("text/html"));
+        if !is_html && reply.length().is_none_or(|length| length > count) {
+            check_is_part(&reply, tries)?;
+        }
+        let check_size = |size: u64| {
+            let advice = "the server ignores Range, and the file is too large to fetch whole";
+            (size <= Site::MAX_DOWNLOAD)
+                .then_some(())
+                .ok_or_else(|| Failure::lasting(ErrorKind::FileTooLarge, advice))
+        };
+        check_size(reply.length().unwrap_or(0))?;
+        let mut head = Vec::new();
+        loop {
+            match site.receive(&reply).await {
+                Ok(Some(chunk)) => head.extend(chunk),
+                // The rest of a part is read as any other range is.
+                Err(failure) if !reply.is_part() => return Err(failure),
+                Ok(None) | Err(_) => break,
+            }
+            check_size(head.len() as u64)?;
+        }
+        if is_html
+            && head
+                .strip_prefix("\u{feff}".as_bytes())
+                .unwrap_or(&head)
+                .trim_ascii_start()
+                .starts_with(b"<")
+        {
+            return Err(Failure::lasting(
+                ErrorKind::NotFound,
+                "the server sent a web page in its place",
+            ));
+        }
+        let validator = ["ETag", "Last-Modified"].into_iter().find_map(|name| {
+            Some((name, reply.header(name).filter(|value| !value.starts_with("W/"))?))
+        });
+        let size = match reply.file_size() {
+            _ if !reply.is_part() => Some(head.len() as u64),
+            Some(size) => Some(size),
+            None => site.ask(name, Ask::Size, Priority::High).await?.length(),
+        };
+        let size = size.ok_or_else(|| {
+            Failure::passing(ErrorKind::InvalidData, "the server does not give its size")
+        })?;
+        Ok((Self { site: site.clone(), name: name.into(), size, validator }, head))
+    }
+
+    /// Fills `buffer` from `offset`. A transfer that breaks off goes on from the byte that it has reached.
+    pub(crate) async fn read(
+        &self,
+        offset: u64,
+        buffer: &mut [u8],
+        priority: Priority,
+    ) -> io::Result<()> {
+        let (mut filled, mut tries) = (0, Tries::default());
+        loop {
+            let (before, rest) = (filled, &mut buffer[filled..]);
+            let start = offset + before as u64;
+            let Err(failure) = self.try_read(start, rest, &mut filled, priority, &tries).await
+            else {
+                return Ok(());
+            };
+            if filled - before >= PROGRESS {
+                tries = Tries::default();
+            }
+            tries.after(failure).await.map_err(|error| {
+                io::Error::new(error.kind(), format!("{}/{}: {error}", self.site, self.name))
+            })?;
+        }
+    }
+
+    /// Bytes are added to `filled` as they arrive.
+    async fn try_read(
+        &self,
+        offset: u64,
+        mut buffer: &mut [u8],
+        filled: &mut usize,
+        priority: Priority,
+        tries: &Tries,
+    ) -> Result<(), Failure> {
+        let bytes = offset..offset + buffer.len() as u64;
+        let reply = self.site.ask(&self.name, Ask::Range(bytes), priority).await?;
+        self.check_version(&reply)?;
+        check_is_part(&reply, tries)?;
+        if reply.start().is_some_and(|start| start != offset) {
+            return Err(Failure::lasting(ErrorKind::InvalidData, "the server sent another range"));
+        }
+        let mut unwanted = if reply.is_part() { 0 } else { offset };
+        while !buffer.is_empty() {
+            let chunk = self.site.receive(&reply).await?;
+            let chunk = chunk.ok_or_else(|| {
+                Failure::passing(ErrorKind::ConnectionAborted, "the answer ended early")
+            })?;
+            let skipped = unwanted.min(chunk.len() as u64);
+            unwanted -= skipped;
+            let count = buffer.len().min(chunk.len() - skipped as usize);
+            buffer[..count].copy_from_slice(&chunk[skipped as usize..][..count]);
+            buffer = &mut buffer[count..];
+            *filled += count;
+        }
+        // Unless the end of a part has been seen, its connection is closed.
+        if reply.is_part() {
+            _ = reply.chunk().await;
+        }
+        Ok(())
+    }
+
+    fn check_version(&self, reply: &Reply) -> Result<(), Failure> {
+        let is_same = |(name, value): &(&str, String)| {
+            reply.header(name).is_some_and(|found| found.trim_start_matches("W/") == value)
+        };
+        if reply.file_size().is_none_or(|size| size == self.size)
+            && self.validator.iter().all(is_same)
+        {
+            return Ok(());
+        }
+        let message = "the file has changed on the server since it was opened; open it again";
+        Err(Failure::lasting(ErrorKind::StaleNetworkFileHandle, message))
+    }
+}
+
+/// A CDN may ignore ranges while it fills its cache, so all of a file is taken only at the last try.
+fn check_is_part(reply: &Reply, tries: &Tries) -> Result<(), Failure> {
+    match reply.is_part() || tries.are_used_up() {
+        true => Ok(()),
+        false => Err(Failure::passing(ErrorKind::Other, "the server ignores Range")),
+    }
+}
