@@ -33,7 +33,7 @@ folder or an archive, --with any patches. Every file is replaced whole or not at
 
 /// Cook, inspect, edit, convert and pack load-in-place files.
 #[derive(Parser)]
-#[command(name = "lip", version, after_help = AFTER_HELP)]
+#[command(name = "lip", bin_name = "lip", version, after_help = AFTER_HELP)]
 struct Arguments {
     #[command(subcommand)]
     command: commands::Command,

@@ -1,5 +1,5 @@
 // Runs the game of src/lib.rs, and draws the textures that it uploads.
-// The query may have `assets=URL`, `level=NAME` and `cache`.
+// The query may have `assets=URL` and `level=NAME`.
 
 import init, { Game } from "./lip_web_page.js";
 
@@ -57,7 +57,7 @@ function report(state, text) {
 async function play() {
   const query = new URLSearchParams(location.search);
   await init();
-  const game = await Game.open(query.get("assets") ?? "", query.has("cache"));
+  const game = await Game.open(query.get("assets") ?? "");
   const wall = new Wall();
   levels.append(...game.levels().map((name) => new Option(name)));
   const first = query.get("level") ?? levels.value;

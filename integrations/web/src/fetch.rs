@@ -62,7 +62,6 @@ impl Reply {
         url: &str,
         ask: Ask,
         priority: Priority,
-        cache: RequestCache,
     ) -> Result<Self, Failure> {
         let (options, abort) = (RequestInit::new(), Abort(AbortController::new()?));
         // A request with any range also declines compression, which would change the size.
@@ -74,7 +73,8 @@ impl Reply {
         headers.set("Range", &range)?;
         options.set_method(method);
         options.set_headers(&headers);
-        options.set_cache(cache);
+        // A browser keeps only some of the ranges that are fetched at once, and those may be of an old build.
+        options.set_cache(RequestCache::NoStore);
         options.set_signal(Some(&abort.0.signal()));
         let priority = match priority {
             Priority::High => "high",

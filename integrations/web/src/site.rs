@@ -10,7 +10,6 @@ use std::{
         atomic::{AtomicU64, Ordering::Relaxed},
     },
 };
-use web_sys::RequestCache;
 
 /// A folder on a static host, whose archives stream by ranges.
 #[derive(Clone)]
@@ -19,7 +18,6 @@ pub struct Site {
     folder: String,
     /// With its question mark, or empty.
     query: String,
-    cache: RequestCache,
     received: Arc<AtomicU64>,
 }
 
@@ -36,16 +34,8 @@ impl Site {
         Self {
             folder: if folder.is_empty() { "." } else { folder.trim_end_matches('/') }.into(),
             query: query.into(),
-            cache: RequestCache::NoStore,
             received: Arc::default(),
         }
-    }
-
-    /// Lets the browser keep what it fetches, as the server's headers allow. That suits URLs that
-    /// differ for each build. Chromium then fetches only one range of a file at a time.
-    #[must_use]
-    pub fn with_browser_cache(self) -> Self {
-        Self { cache: RequestCache::Default, ..self }
     }
 
     /// Fetches the table of contents of the archive `name`, for a [`loader`](crate::loader) to mount.
@@ -70,7 +60,7 @@ impl Site {
     ) -> Result<Reply, Failure> {
         let parts = name.split('/').map(|part| String::from(js_sys::encode_uri_component(part)));
         let url = format!("{}/{}{}", self.folder, Vec::from_iter(parts).join("/"), self.query);
-        Reply::to(&url, ask, priority, self.cache).await
+        Reply::to(&url, ask, priority).await
     }
 
     /// The next bytes of `reply`, or `None` at its end.

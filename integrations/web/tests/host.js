@@ -67,7 +67,8 @@ export async function host(test, root, { directives = "", delay = 0, cutAfter = 
   test.after(async () => {
     relay.close().closeAllConnections();
     while (open > 0) await sleep(5);
-    nginx.kill("SIGQUIT");
+    nginx.kill();
+    await once(nginx, "exit");
     fs.rmSync(folder, { recursive: true });
   });
   return { url: `http://127.0.0.1:${relay.address().port}/`, requests };

@@ -105,16 +105,6 @@ test("a host that ignores ranges has its files fetched whole", async (t) => {
   assert.deepEqual(await squaresOf(await visit(url)), firstLevel);
 });
 
-test("with the browser's cache, a second visit fetches nothing of the archive", async (t) => {
-  const { url, requests } = await host(t, site, { directives: "expires 1d;" });
-  const page = await visit(`${url}?cache`);
-  const first = bytesOf(requests);
-  await page.reload();
-  await settle(page);
-  assert.deepEqual(await squaresOf(page), firstLevel);
-  assert.ok(bytesOf(requests) - first < first / 10, `${bytesOf(requests) - first} bytes after ${first}`);
-});
-
 test("an archive that is absent or forbidden to the page says so, without its token", async (t) => {
   const { url } = await host(t, site, { directives: "location /spa { try_files $uri /index.html; }" });
   const other = await host(t, site);

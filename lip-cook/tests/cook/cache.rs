@@ -93,17 +93,15 @@ fn nginx_shares_results_and_damage_only_costs_time() {
 
 #[test]
 fn a_server_that_refuses_or_is_down_gives_one_warning_without_the_password() {
-    let users = tempfile::NamedTempFile::new().unwrap();
-    fs::write(&users, "wren:{PLAIN}secret\n").unwrap();
     let guarded = format!(
-        "{WRITABLE} limit_except GET {{ auth_basic lip; auth_basic_user_file {}; }}",
-        users.path().display()
+        "{WRITABLE} limit_except GET {{ auth_basic lip; auth_basic_user_file files/users; }}"
     );
     let Some(nginx) =
         Nginx::start(&format!("location / {{ {guarded} }} location /broken {{ return 503; }}"))
     else {
         return;
     };
+    nginx.publish("users", b"wren:{PLAIN}secret\n");
     let cache = |password: &str, path: &str| {
         Cache::at(format!("http://wren:{password}@{}/{path}", nginx.address())).unwrap()
     };

@@ -126,7 +126,8 @@ fn generated_tangents_agree_with_those_that_an_exporter_has_written() {
     let project = Project::new();
     let text = std::fs::read_to_string(&path).unwrap().replace("\"TANGENT\"", "\"_AUTHORED\"");
     let mut json: serde_json::Value = serde_json::from_str(&text).unwrap();
-    json["buffers"][0]["uri"] = path.with_extension("bin").to_str().into();
+    json["buffers"][0]["uri"] =
+        std::path::absolute(path.with_extension("bin")).unwrap().to_str().into();
     json["materials"].as_array_mut().unwrap().fill(serde_json::json!({}));
     project.write("a.gltf", json.to_string()).rule("*", "gltf.tangents = 'always'").cook();
     let (storage, mut compared) = (project.storage(), 0);

@@ -69,7 +69,8 @@ impl Game {
 
 #[test]
 fn coarse_levels_come_with_the_texture_and_fine_ones_by_its_size_on_the_screen() {
-    let mut game = Game::new(&textures(4), u64::MAX, 1 << 20);
+    let project = textures(4);
+    let mut game = Game::new(&project, u64::MAX, 1 << 20);
     assert_eq!(
         (game.gpu.bytes(), game.streamer.first_level(Ref::named("0.png"))),
         (4 * COARSE, Some(2))
@@ -86,7 +87,8 @@ fn coarse_levels_come_with_the_texture_and_fine_ones_by_its_size_on_the_screen()
 #[test]
 fn the_most_useful_levels_get_the_budget() {
     let budget = WHOLE + 2 * COARSE + 65_536;
-    let mut game = Game::new(&textures(3), budget, 1 << 20);
+    let project = textures(3);
+    let mut game = Game::new(&project, budget, 1 << 20);
     assert_eq!(game.settle(&[900.0, 300.0, 0.0]), [0, 1, 2]);
     assert_eq!(game.settle(&[0.0, 300.0, 2000.0]), [2, 1, 0]);
     assert!(game.gpu.peak <= budget);
@@ -98,8 +100,9 @@ fn the_most_useful_levels_get_the_budget() {
 
 #[test]
 fn sizes_that_waver_and_textures_that_blink_cause_no_flicker() {
+    let project = textures(6);
     let (mut game, mut random) =
-        (Game::new(&textures(6), 3 * WHOLE, 1 << 20), fastrand::Rng::with_seed(1));
+        (Game::new(&project, 3 * WHOLE, 1 << 20), fastrand::Rng::with_seed(1));
     let before = game.settle(&[300.0; 6]);
     for frame in 0..600 {
         game.frame(

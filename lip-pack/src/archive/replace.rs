@@ -102,7 +102,7 @@ fn remove(archive: &Path, numbers: std::ops::Range<usize>) -> Result<(), Error> 
 }
 
 fn remove_if_there(path: &Path) -> io::Result<()> {
-    match fs::remove_file(path) {
+    match StagedFile::remove(path) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
         result => result,
     }

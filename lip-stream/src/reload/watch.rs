@@ -4,6 +4,7 @@
 //! keeps what each link leads to, and starts the watches anew when any leads elsewhere.
 
 use super::Notice;
+use file_id::{FileId, get_file_id};
 use notify::{Config, RecommendedWatcher, RecursiveMode, Watcher};
 use std::{
     collections::{BTreeMap, HashMap},
@@ -22,19 +23,17 @@ struct Target {
     real: PathBuf,
     is_folder: bool,
     /// Tells the watched folder from a later one of the same path.
-    identity: (Option<SystemTime>, u64),
+    identity: (Option<FileId>, Option<SystemTime>),
 }
 
 impl Target {
     fn of(path: &Path) -> Option<Self> {
         let real = path.canonicalize().ok()?;
         let is_folder = real.is_dir();
-        let folder = if is_folder { &real } else { real.parent()? }.metadata().ok()?;
-        #[cfg(unix)]
-        let inode = std::os::unix::fs::MetadataExt::ino(&folder);
-        #[cfg(not(unix))]
-        let inode = 0;
-        Some(Self { identity: (folder.created().ok(), inode), real, is_folder })
+        let folder = if is_folder { &real } else { real.parent()? };
+        // Unix uses an inode's number again. Windows does not, and under Wine the date changes with each entry.
+        let created = folder.metadata().ok()?.created().ok().filter(|_| !cfg!(windows));
+        Some(Self { identity: (get_file_id(folder).ok(), created), real, is_folder })
     }
 }
 

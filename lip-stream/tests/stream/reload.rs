@@ -193,7 +193,8 @@ fn a_clean_rebuild_of_the_folder_keeps_the_old_items_until_the_new_ones_come() {
         fs::remove_dir_all(game.folder.path()).unwrap();
         let before = game.texts().map(String::from);
         game.keeps([&before[0], &before[1]]);
-        fs::create_dir(game.folder.path()).unwrap();
+        // Under Wine, a watched folder stays until its watch ends.
+        fs::create_dir_all(game.folder.path()).unwrap();
         fs::write(game.path("notes.lip"), notes(text)).unwrap();
         game.run_until(|game| game.texts() == [format!("{text} a"), format!("{text} b")]);
     }

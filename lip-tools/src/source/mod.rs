@@ -157,6 +157,10 @@ impl Source {
     pub(crate) fn entry_path(&self, name: &str) -> PathBuf {
         match self.storage {
             Storage::Unit(..) => self.path.with_file_name(name),
+            // As the loader has it, on every system.
+            _ if self.kind() == SourceKind::Archive => {
+                format!("{}/{name}", self.path.display()).into()
+            }
             _ => self.path.join(name),
         }
     }

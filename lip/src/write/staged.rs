@@ -83,6 +83,7 @@ fn rename_on_windows(from: &Path, to: &Path) -> io::Result<()> {
     let mut waits = (0..11).map(|doublings| core::time::Duration::from_millis(1 << doublings));
     loop {
         match fs::rename(from, to) {
+            Err(error) if to.is_dir() => return Err(error),
             Err(error) if is_in_use(&error) && replace_open_file(from, to).is_err() => {
                 std::thread::sleep(waits.next().ok_or(error)?);
             }
@@ -195,6 +196,18 @@ impl StagedFile {
         folders
             .iter()
             .try_for_each(|folder| sync_folder(folder).map_err(|error| blame(error, folder)))
+    }
+
+    /// Removes the file at `path`, and frees its name at once. Where Windows has no POSIX delete, a
+    /// file that is open keeps its name until it is closed, so there it first gets another.
+    #[doc(hidden)] // For `lip-pack`.
+    pub fn remove(path: &Path) -> io::Result<()> {
+        if !cfg!(windows) || !path.is_file() {
+            return fs::remove_file(path);
+        }
+        let (placeholder, aside) = Temporary::beside(path)?;
+        drop(placeholder);
+        aside.0.iter().try_for_each(|aside| rename_on_windows(path, aside))
     }
 
     /// The path that each temporary file for `path` starts with.

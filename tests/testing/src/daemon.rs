@@ -30,7 +30,7 @@ impl Daemon {
         program: &str,
         configure: impl Fn(&Path, SocketAddr) -> String,
     ) -> Option<Self> {
-        let (program, folder) = (crate::program(program)?, tempfile::tempdir().unwrap());
+        let (program, folder) = (crate::background_program(program)?, tempfile::tempdir().unwrap());
         let address = (Ipv4Addr::LOCALHOST, 0).into();
         let mut daemon = Self { program, arguments: Vec::new(), folder, address, process: None };
         // Another process may take the port before the server does.

@@ -42,11 +42,15 @@ pub fn system_file(path: impl Into<PathBuf>) -> Option<PathBuf> {
 pub fn program(name: &str) -> Option<PathBuf> {
     let path = env::var_os("PATH").unwrap_or_default();
     let folders = env::split_paths(&path).chain(["/usr/sbin".into()]);
-    let files = folders.map(|folder| folder.join(name).with_extension(env::consts::EXE_EXTENSION));
-    // Under Wine, the programs of its host serve.
     let mut files =
-        files.chain(["/usr/sbin", "/usr/bin"].map(|folder| Path::new(folder).join(name)));
+        folders.map(|folder| folder.join(name).with_extension(env::consts::EXE_EXTENSION));
     required(files.find(|file| file.is_file()), format_args!("{name} is not installed"))
+}
+
+/// As [`program`], but under Wine one of its host serves. Nothing can wait for that, or read its output.
+fn background_program(name: &str) -> Option<PathBuf> {
+    let mut of_host = ["/usr/sbin", "/usr/bin"].into_iter().map(|it| Path::new(it).join(name));
+    of_host.find(|file| cfg!(windows) && file.is_file()).or_else(|| program(name))
 }
 
 /// A command that runs this test program again. `LIP_EMULATOR` names the emulator that it needs, if any.

@@ -45,7 +45,7 @@ impl Nginx {
         let keys = tempfile::tempdir().unwrap();
         let arguments = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test \
             -addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=CA:FALSE -keyout key -out cert";
-        let mut openssl = Command::new(crate::program("openssl")?);
+        let mut openssl = Command::new(crate::background_program("openssl")?);
         _ = openssl
             .args(arguments.split_whitespace())
             .current_dir(&keys)

@@ -38,9 +38,8 @@ pub struct Game {
 #[wasm_bindgen]
 impl Game {
     /// Mounts `game.lipa` of the folder at `url`.
-    pub async fn open(url: &str, uses_browser_cache: bool) -> Result<Self, JsError> {
-        let site =
-            if uses_browser_cache { Site::new(url).with_browser_cache() } else { Site::new(url) };
+    pub async fn open(url: &str) -> Result<Self, JsError> {
+        let site = Site::new(url);
         let archive = site.open_archive("game.lipa").await?;
         let archive_size = archive.header().size();
         let staging = (MemoryClass::Gpu, Pool::compacting(16 << 20));
