@@ -58,11 +58,7 @@ struct Abort(AbortController);
 pub(crate) struct Tries(u32);
 
 impl Reply {
-    pub(crate) async fn to(
-        url: &str,
-        ask: Ask,
-        priority: Priority,
-    ) -> Result<Self, Failure> {
+    pub(crate) async fn to(url: &str, ask: Ask, priority: Priority) -> Result<Self, Failure> {
         let (options, abort) = (RequestInit::new(), Abort(AbortController::new()?));
         // A request with any range also declines compression, which would change the size.
         let (method, range) = match ask {

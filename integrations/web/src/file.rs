@@ -16,11 +16,13 @@ pub(crate) struct RemoteFile {
     pub(crate) size: u64,
     /// The header that tells this version from others, if the server shows one, and its value.
     validator: Option<(&'static str, String)>,
+    /// The bytes that came with the first answer. They are all, if the server ignores ranges.
+    pub(crate) head: Vec<u8>,
 }
 
 impl RemoteFile {
-    /// Opens a file, and gives up to `count` of its first bytes. A server that ignores ranges gives all.
-    pub(crate) async fn open(site: &Site, name: &str, count: u64) -> io::Result<(Self, Vec<u8>)> {
+    /// Opens a file, and asks for its first `count` bytes.
+    pub(crate) async fn open(site: &Site, name: &str, count: u64) -> io::Result<Self> {
         let mut tries = Tries::default();
         loop {
             match Self::try_open(site, name, count, &tries).await {
@@ -30,12 +32,7 @@ impl RemoteFile {
         }
     }
 
-    async fn try_open(
-        site: &Site,
-        name: &str,
-        count: u64,
-        tries: &Tries,
-    ) -> Result<(Self, Vec<u8>), Failure> {
+    async fn try_open(site: &Site, name: &str, count: u64, tries: &Tries) -> Result<Self, Failure> {
         let reply = site.ask(name, Ask::Range(0..count), Priority::High).await?;
         let is_html = reply.header("Content-Type").is_some_and(|it| it.starts_with("text/html"));
         if !is_html && reply.length().is_none_or(|length| length > count) {
@@ -70,18 +67,22 @@ impl RemoteFile {
                 "the server sent a web page in its place",
             ));
         }
-        let validator = ["ETag", "Last-Modified"].into_iter().find_map(|name| {
-            Some((name, reply.header(name).filter(|value| !value.starts_with("W/"))?))
-        });
+        let is_weak = reply.header("ETag").is_none_or(|tag| tag.starts_with("W/"));
+        let best = if is_weak { ["Last-Modified", "ETag"] } else { ["ETag", "Last-Modified"] };
+        let validator = best.into_iter().find_map(|name| Some((name, reply.header(name)?)));
+        let mut file = Self { site: site.clone(), name: name.into(), size: 0, validator, head };
         let size = match reply.file_size() {
-            _ if !reply.is_part() => Some(head.len() as u64),
+            _ if !reply.is_part() => Some(file.head.len() as u64),
             Some(size) => Some(size),
-            None => site.ask(name, Ask::Size, Priority::High).await?.length(),
+            None => {
+                let about = site.ask(name, Ask::Size, Priority::High).await?;
+                about.length().filter(|_| file.has_validator_of(&about))
+            }
         };
-        let size = size.ok_or_else(|| {
-            Failure::passing(ErrorKind::InvalidData, "the server does not give its size")
-        })?;
-        Ok((Self { site: site.clone(), name: name.into(), size, validator }, head))
+        let no_size =
+            || Failure::passing(ErrorKind::InvalidData, "the server does not give its size");
+        file.size = size.ok_or_else(no_size)?;
+        Ok(file)
     }
 
     /// Fills `buffer` from `offset`. A transfer that breaks off goes on from the byte that it has reached.
@@ -91,8 +92,10 @@ impl RemoteFile {
         buffer: &mut [u8],
         priority: Priority,
     ) -> io::Result<()> {
-        let (mut filled, mut tries) = (0, Tries::default());
-        loop {
+        let kept = usize::try_from(offset).ok().and_then(|offset| self.head.get(offset..));
+        let (mut filled, mut tries) =
+            (io::Read::read(&mut kept.unwrap_or_default(), buffer)?, Tries::default());
+        while filled < buffer.len() {
             let (before, rest) = (filled, &mut buffer[filled..]);
             let start = offset + before as u64;
             let Err(failure) = self.try_read(start, rest, &mut filled, priority, &tries).await
@@ -106,6 +109,7 @@ impl RemoteFile {
                 io::Error::new(error.kind(), format!("{}/{}: {error}", self.site, self.name))
             })?;
         }
+        Ok(())
     }
 
     /// Bytes are added to `filled` as they arrive.
@@ -144,13 +148,16 @@ impl RemoteFile {
         Ok(())
     }
 
+    fn has_validator_of(&self, reply: &Reply) -> bool {
+        self.validator.iter().all(|(name, own)| {
+            reply
+                .header(name)
+                .is_some_and(|it| it.trim_start_matches("W/") == own.trim_start_matches("W/"))
+        })
+    }
+
     fn check_version(&self, reply: &Reply) -> Result<(), Failure> {
-        let is_same = |(name, value): &(&str, String)| {
-            reply.header(name).is_some_and(|found| found.trim_start_matches("W/") == value)
-        };
-        if reply.file_size().is_none_or(|size| size == self.size)
-            && self.validator.iter().all(is_same)
-        {
+        if reply.file_size().is_none_or(|size| size == self.size) && self.has_validator_of(reply) {
             return Ok(());
         }
         let message = "the file has changed on the server since it was opened; open it again";

@@ -27,8 +27,6 @@ const MAX_GAP: u64 = 64 << 10;
 /// A segment as a device. Its reads go to the driver, and a call that blocks finds only what is held.
 struct Segment {
     file: Arc<RemoteFile>,
-    /// Whether all of it is held, since its server ignores ranges.
-    is_whole: bool,
     bytes: Mutex<Bytes>,
 }
 
@@ -52,11 +50,7 @@ pub(crate) async fn open_archive(site: &Site, name: &str) -> Result<Archive, Err
         match Archive::open_in(folder.clone(), name) {
             Err(error) if would_block(&error) => fetch_wanted(site, &segments).await?,
             opened => {
-                let all = lock(&segments);
-                all.open
-                    .values()
-                    .filter(|it| !it.is_whole)
-                    .for_each(|it| *lock(&it.bytes) = Bytes::default());
+                lock(&segments).open.values().for_each(|it| *lock(&it.bytes) = Bytes::default());
                 return opened;
             }
         }
@@ -72,11 +66,8 @@ async fn fetch_wanted(site: &Site, segments: &Mutex<Segments>) -> Result<(), Err
         (CONNECTIONS.get() as usize, if open.is_empty() { HEAD_SIZE } else { 1 });
     let opening = stream::iter(names).map(|name| async move {
         let opened = RemoteFile::open(site, &name, count).await;
-        let (file, head) =
-            opened.map_err(|it| Error::from(it).in_file(format!("{site}/{name}")))?;
-        let is_whole = head.len() as u64 == file.size;
-        let bytes = Bytes { held: vec![(0, head)], wanted: Vec::new() }.into();
-        lock(segments).open.insert(name, Segment { file: file.into(), is_whole, bytes }.into());
+        let file = opened.map_err(|it| Error::from(it).in_file(format!("{site}/{name}")))?.into();
+        lock(segments).open.insert(name, Segment { file, bytes: Mutex::default() }.into());
         Ok::<_, Error>(())
     });
     opening.buffer_unordered(at_once).try_collect::<()>().await?;
@@ -109,8 +100,9 @@ impl Device for Segment {
     fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<usize> {
         let count = self.size().saturating_sub(offset).min(buffer.len() as u64) as usize;
         let mut bytes = lock(&self.bytes);
-        let held = bytes.held.iter().find_map(|(start, held)| {
-            held.get(usize::try_from(offset.checked_sub(*start)?).ok()?..)?.get(..count)
+        let held = bytes.held.iter().map(|(start, held)| (*start, held));
+        let held = held.chain([(0, &self.file.head)]).find_map(|(start, held)| {
+            held.get(usize::try_from(offset.checked_sub(start)?).ok()?..)?.get(..count)
         });
         match held {
             Some(held) => buffer[..count].copy_from_slice(held),
@@ -136,7 +128,7 @@ impl Device for Segment {
     }
 
     fn engine_place(&self, offset: u64) -> Option<EnginePlace> {
-        (!self.is_whole).then(|| EnginePlace::new(self.file.clone(), offset..self.size()))
+        Some(EnginePlace::new(self.file.clone(), offset..self.size()))
     }
 }
 

@@ -4,7 +4,7 @@ use crate::fetch::{Ask, Failure, Reply};
 use lip::Error;
 use lip_stream::{Archive, Priority};
 use std::{
-    fmt,
+    fmt, io,
     sync::{
         Arc,
         atomic::{AtomicU64, Ordering::Relaxed},
@@ -43,6 +43,15 @@ impl Site {
     /// # Errors
     /// If a segment cannot be fetched or is of another build, or the contents are damaged.
     pub async fn open_archive(&self, name: &str) -> Result<Archive, Error> {
+        if self
+            .folder
+            .split('/')
+            .nth(2)
+            .is_some_and(|host| self.folder.contains("//") && host.contains('@'))
+        {
+            let message = "a browser fetches no URL with a password: use a query or a cookie";
+            return Err(io::Error::new(io::ErrorKind::InvalidInput, message).into());
+        }
         crate::opening::open_archive(self, name).await
     }
 

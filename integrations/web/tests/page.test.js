@@ -105,12 +105,18 @@ test("a host that ignores ranges has its files fetched whole", async (t) => {
   assert.deepEqual(await squaresOf(await visit(url)), firstLevel);
 });
 
+test("a segment that came whole joins one that streams", async (t) => {
+  const { url } = await host(t, site, { directives: "location = /game.lipa.1 { max_ranges 0; }" });
+  assert.deepEqual(await squaresOf(await visit(url)), firstLevel);
+});
+
 test("an archive that is absent or forbidden to the page says so, without its token", async (t) => {
   const { url } = await host(t, site, { directives: "location /spa { try_files $uri /index.html; }" });
   const other = await host(t, site);
   for (const [assets, message] of [
     ["absent", /^absent\/game.lipa: the server answered 404/],
     ["spa", /^spa\/game.lipa: the server sent a web page in its place/],
+    [other.url.replace("//", "//me:secret@"), /no URL with a password/],
     [other.url, /game.lipa: the connection has failed, or CORS forbids/],
   ]) {
     const status = await statusOf(await visit(`${url}?assets=${encodeURIComponent(`${assets}?key=secret`)}`));

@@ -4,7 +4,7 @@ use super::{
     Archive, ArchiveHeader, Contents, Extent, Joined, Member, OpenFiles, malformed, read_all,
 };
 use crate::{
-    device::{Device, Folder, read_essential},
+    device::{Advice, Device, Folder, read_essential},
     limits::MAX_SEGMENTS,
 };
 use lip::{Error, ErrorKind};
@@ -61,11 +61,15 @@ impl Archive {
         let segments = sizes.iter().enumerate().filter(|&(_, &size)| size > 0);
         let checks = segments.map(|(segment, &size)| {
             let checked = files.open(&name_of(segment)).and_then(|file| match file.size() {
-                // The segments of two stable builds seldom have one size.
-                found if found != size && segment > 0 && header.is_stable() => {
-                    Err(ErrorKind::ForeignSegment { table: path_of(0) }.into())
+                found if found == size => Ok(()),
+                found => {
+                    file.advise(0..1, Advice::Damaged);
+                    // The segments of two stable builds seldom have one size.
+                    match segment > 0 && header.is_stable() {
+                        true => Err(ErrorKind::ForeignSegment { table: path_of(0) }.into()),
+                        false => check_size(size, found),
+                    }
                 }
-                found => check_size(size, found),
             });
             checked.map_err(|error| error.in_file(path_of(segment)))
         });
@@ -92,7 +96,8 @@ impl Archive {
         let mut device: Arc<dyn Device> = Arc::new(device);
         let named = |error: Error| error.in_file(name);
         let header = read_header(&device).map_err(named)?;
-        check_size(header.size(), device.size()).map_err(named)?;
+        let sized = check_size(header.size(), device.size());
+        sized.inspect_err(|_| device.advise(0..1, Advice::Damaged)).map_err(named)?;
         let stable_contents = read_stable_contents(header, &device).map_err(named)?;
         let extents = header.extents(stable_contents.as_ref().unwrap_or(&Contents::default()));
         if stable_contents.is_some() {
@@ -179,7 +184,8 @@ fn read_stable_contents(
         return Ok(None);
     }
     let table = header.table_in_first_segment();
-    check_size(table.end, first.size().min(table.end))?;
+    check_size(table.end, first.size().min(table.end))
+        .inspect_err(|_| first.advise(0..1, Advice::Damaged))?;
     let contents = Contents::read(first, table.clone())?;
     let sizes = &contents.stable_segments;
     let end = sizes.iter().try_fold(table.start, |end, &size| end.checked_add(size));

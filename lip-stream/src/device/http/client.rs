@@ -2,15 +2,14 @@
 
 use super::{
     HttpOptions, HttpRequest, proxy::Proxies, reply::Reply, request::Prepare, retry::Failure,
-    url::Url,
+    server::ServerState, url::Url,
 };
 use crate::sync::lock;
 use std::{
     io::{self, ErrorKind},
     ops::Range,
-    sync::{Arc, Mutex, atomic::AtomicBool},
-    thread,
-    time::{Duration, Instant},
+    sync::{Arc, Mutex},
+    time::Duration,
 };
 use ureq::{Agent, config::Config, http::header};
 
@@ -23,20 +22,9 @@ pub(super) struct Client {
     pub(super) server: Arc<ServerState>,
 }
 
-/// What answers have shown of the server, and that holds for all its files.
-#[derive(Default)]
-pub(super) struct ServerState {
-    /// When it has last asked for no more requests, and for how long.
-    rest: Mutex<Option<(Instant, Duration)>>,
-    /// Whether its files are dated later than its clock, so that each answer calls them new.
-    pub(super) is_dated_ahead: AtomicBool,
-    /// When it has last failed to say whether a cached file is current.
-    pub(super) unreachable_at: Mutex<Option<Instant>>,
-}
-
 /// The way to one file.
 pub(super) struct Route {
-    name: String,
+    pub(super) name: String,
     pub(super) url: Url,
     /// Where redirects last led.
     target: Mutex<Option<Url>>,
@@ -133,11 +121,10 @@ impl Client {
         ask: &Ask,
     ) -> Result<Reply, Failure> {
         for _ in 0..=HttpOptions::MAX_REDIRECTS {
-            self.rest_as_asked()?;
+            self.server.wait_out_rest()?;
             let reply = self.send(request, &url, ask)?;
-            if let Some(time) = reply.retry_after() {
-                *lock(&self.server.rest) = Some((Instant::now(), time));
-            }
+            self.server.has_answered.note();
+            self.server.ask_for_rest(reply.retry_after().unwrap_or_default());
             let Some(location) = reply.location() else {
                 let reply = reply.checked()?;
                 *lock(&route.target) = Some(url).filter(|url| *url != request.url);
@@ -147,18 +134,6 @@ impl Client {
             reply.discard();
         }
         Err(Failure::lasting(ErrorKind::Other, "too many redirects"))
-    }
-
-    fn rest_as_asked(&self) -> Result<(), Failure> {
-        let rest = *lock(&self.server.rest);
-        let left =
-            rest.map_or(Duration::ZERO, |(since, time)| time.saturating_sub(since.elapsed()));
-        if left > HttpOptions::MAX_RETRY_AFTER {
-            let message = format!("the server wants no request for another {} s", left.as_secs());
-            return Err(Failure::lasting(ErrorKind::ResourceBusy, message));
-        }
-        thread::sleep(left);
-        Ok(())
     }
 
     fn send(&self, request: &HttpRequest<'_>, url: &Url, ask: &Ask) -> Result<Reply, Failure> {

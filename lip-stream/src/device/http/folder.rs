@@ -7,17 +7,16 @@ use super::{
     open::Opened,
     proxy::Proxies,
     remote::Remote,
-    retry::Failure,
+    retry::{Failure, retry},
     url::Url,
     version::Version,
 };
-use crate::{archive::has_extension, device::Folder, sync::lock};
+use crate::{archive::has_extension, device::Folder};
 use lip::Error;
 use std::{
     fmt,
     io::{self, ErrorKind},
     sync::Arc,
-    time::Instant,
 };
 
 /// A folder on a web server. Its clones and its devices share one pool of connections.
@@ -28,12 +27,12 @@ pub struct HttpFolder {
     cache: Option<HttpCache>,
 }
 
-/// What a web page in the place of a file means.
+/// What a web page means that comes for another kind of file. Many hosts send their front page for
+/// any name that they lack, and a hotel's network sends its login page.
 #[derive(Clone, Copy, PartialEq)]
 enum WebPage {
     IsTheFile,
-    /// Many hosts send their front page for any name that they lack, and so does a hotel's network.
-    StandsIn,
+    IsAnAbsence,
 }
 
 impl HttpFolder {
@@ -137,40 +136,54 @@ impl HttpFolder {
         }
         let Opened { remote, head, can_be_recognised, is_web_page } =
             Opened::ask(&self.client, route, shelf.is_some())?;
-        if is_web_page && web_page == WebPage::StandsIn {
-            let message = "the server sent a web page in its place";
-            let cached = known.map(|known| from_cache(known, true));
-            return cached.ok_or_else(|| io::Error::new(ErrorKind::NotFound, message));
-        }
-        let kept = match &shelf {
-            Some(shelf) if can_be_recognised => Kept::Cached(shelf.begin(&remote.version, &head)),
-            _ => {
-                shelf.iter().for_each(Shelf::forget);
+        let stands_in = is_web_page
+            && !["html", "htm", "xhtml"].iter().any(|it| has_extension(&route.name, it));
+        let kept = match (&shelf, known) {
+            (_, Some(known)) if stands_in => return Ok(from_cache(known, true)),
+            _ if stands_in && web_page == WebPage::IsAnAbsence => {
+                return Err(io::Error::new(
+                    ErrorKind::NotFound,
+                    "the server sent a web page in its place",
+                ));
+            }
+            (Some(shelf), _) if !stands_in && can_be_recognised => {
+                Kept::Cached(shelf.begin(&remote.version, &head))
+            }
+            (Some(shelf), _) if !stands_in => {
+                shelf.refuse(format!("{} has no strong ETag or Last-Modified", route.url));
                 Kept::Head(head)
             }
+            _ => Kept::Head(head),
         };
         Ok(HttpDevice { remote, kept, is_offline: false })
     }
 
-    /// Whether the server still has `version`, or `None` if it is out of reach. That takes one try,
-    /// and none for the files that are opened soon after it has failed.
+    /// Whether the server still has `version`, or `None` if it is out of reach. A server that has not
+    /// been heard from gets one try, and none for the files that are opened soon after that has failed.
     fn is_current(&self, route: &Route, version: &Version) -> io::Result<Option<bool>> {
-        let (client, options) = (&self.client, &self.client.options);
+        let Client { options, server, .. } = &self.client;
         if options.immutable {
             return Ok(Some(true));
         }
-        if lock(&client.server.unreachable_at).is_some_and(|at| at.elapsed() < options.timeout) {
+        if server.was_out_of_reach.within(options.timeout) || server.is_resting() {
             return Ok(None);
         }
-        match client.get(route, &Ask::Range(0..1)) {
+        let is_hopeless = || server.is_resting() || !server.has_answered.within(options.timeout);
+        let ask = || match self.client.get(route, &Ask::Range(0..1)) {
+            Err(Failure::Passing(error) | Failure::Busy(error)) if is_hopeless() => {
+                Err(Failure::Lasting(error))
+            }
+            answer => answer,
+        };
+        match retry(options, ask) {
             Ok(reply) => Ok(Some(version.is_of(&reply)).inspect(|_| reply.discard())),
-            Err(Failure::Lasting(error))
+            Err(error)
                 if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::PermissionDenied) =>
             {
                 Err(error)
             }
             Err(_) => {
-                *lock(&client.server.unreachable_at) = Some(Instant::now());
+                server.was_out_of_reach.note();
                 Ok(None)
             }
         }
@@ -180,10 +193,7 @@ impl HttpFolder {
 /// A web page that comes for a name without the extension of one counts as an absent file.
 impl From<HttpFolder> for Folder {
     fn from(server: HttpFolder) -> Self {
-        Self::new(&server.to_string(), move |name| {
-            let is_page = ["html", "htm", "xhtml"].iter().any(|it| has_extension(name, it));
-            server.open_as(name, if is_page { WebPage::IsTheFile } else { WebPage::StandsIn })
-        })
+        Self::new(&server.to_string(), move |name| server.open_as(name, WebPage::IsAnAbsence))
     }
 }
 

@@ -14,6 +14,7 @@ mod remote;
 mod reply;
 mod request;
 mod retry;
+mod server;
 #[cfg(feature = "https")]
 mod tls;
 mod url;

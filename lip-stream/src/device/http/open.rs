@@ -10,12 +10,10 @@ use super::{
     version::Version,
 };
 use crate::device::{Device, available};
-use std::{
-    io,
-    sync::{Arc, atomic::Ordering::Relaxed},
-    thread,
-    time::Duration,
-};
+use std::{io, sync::Arc, thread, time::Duration};
+
+/// For this long after a wait has not aged a file, no other is waited for.
+const SKEW_MEMORY: Duration = Duration::from_secs(60);
 
 /// A file that its server has answered for.
 pub(super) struct Opened {
@@ -34,16 +32,15 @@ impl Opened {
         retry(&client.options, || {
             let mut reply = first_part(client, route)?;
             let has_more = reply.part.as_ref().is_some_and(|part| Some(part.end) < reply.size);
-            let is_ahead = &client.server.is_dated_ahead;
-            if (has_more || is_for_cache)
-                && reply.is_fresh()
-                && !client.options.immutable
-                && !is_ahead.load(Relaxed)
-            {
+            let (server, must_last) = (&client.server, has_more || is_for_cache);
+            let may_wait = !client.options.immutable && !server.was_dated_ahead.within(SKEW_MEMORY);
+            if must_last && may_wait && reply.is_fresh() {
                 drop(reply);
                 thread::sleep(Duration::from_secs(1));
                 reply = first_part(client, route)?;
-                is_ahead.store(reply.is_fresh(), Relaxed);
+                if reply.is_fresh() {
+                    server.was_dated_ahead.note();
+                }
             }
             Self::from_first_reply(client, route, reply)
         })

@@ -47,6 +47,13 @@ impl Failure {
                 kind => (kind, error.to_string()),
             },
             ConnectionFailed | HostNotFound | Protocol(_) => (ErrorKind::Other, error.to_string()),
+            // The client library gives the status of a tunnel only as text.
+            ureq::Error::ConnectProxyFailed(ref cause) if cause.contains(" 407") => {
+                return lasting(ErrorKind::PermissionDenied, &error);
+            }
+            ureq::Error::ConnectProxyFailed(ref cause) if cause.contains(" 50") => {
+                (ErrorKind::Other, error.to_string())
+            }
             // Its own message has the URL's query.
             BadUri(_) => return lasting(ErrorKind::InvalidInput, &"the URL is not valid"),
             _ => return lasting(ErrorKind::Other, &error),

@@ -17,6 +17,7 @@ struct Site {
     nginx: Nginx,
     cache: TempDir,
     limit: u64,
+    is_immutable: bool,
 }
 
 impl Site {
@@ -35,12 +36,13 @@ impl Site {
         for (name, bytes) in lip_testing::files_in(game.folder.path()) {
             nginx.publish(&name, &bytes);
         }
-        Some(Self { nginx, cache: TempDir::new().unwrap(), limit })
+        Some(Self { nginx, cache: TempDir::new().unwrap(), limit, is_immutable: false })
     }
 
     fn open(&self) -> Result<Archive, lip::Error> {
         let mut options = HttpOptions::default();
         options.backoff = Duration::ZERO;
+        options.immutable = self.is_immutable;
         let server = HttpFolder::with_options(&self.nginx.url(""), options).unwrap();
         Archive::open_in(
             server.with_cache(HttpCache::open(&self.cache, self.limit).unwrap()),
@@ -140,4 +142,15 @@ fn the_login_page_of_a_network_does_not_replace_the_cached_game() {
     play(&mut site.run(), 2).unwrap();
     site.nginx.publish("login.html", b"<html>Room number?");
     play(&mut site.run(), 2).unwrap();
+}
+
+#[test]
+fn a_half_uploaded_segment_is_not_remembered_even_if_urls_are_immutable() {
+    let Some(site) = Site::start("", 64 << 20) else { return };
+    let site = Site { is_immutable: true, ..site };
+    let whole = fs::read(site.nginx.root().join("game.lipa.1")).unwrap();
+    site.nginx.publish("game.lipa.1", &whole[..100_000]);
+    assert!(site.open().unwrap_err().is_damaged());
+    site.nginx.publish("game.lipa.1", &whole);
+    play(&mut site.run(), 5).unwrap();
 }

@@ -36,6 +36,8 @@ pub(in crate::device::http) struct Shelf {
 pub(in crate::device::http) struct CachedFile {
     store: Arc<Store>,
     key: Key,
+    /// The key of the record that says that this is the version.
+    record: Key,
     size: u64,
     /// What the next run needs to mount it offline. It stays while the file is open.
     pinned: Mutex<HashSet<Key>>,
@@ -54,9 +56,21 @@ impl Shelf {
         self.store.remove(self.key);
     }
 
+    /// Forgets it, and reports that its file cannot be cached.
+    pub(in crate::device::http) fn refuse(&self, cause: String) {
+        self.forget();
+        self.store.note(io::Error::other(cause));
+    }
+
     pub(in crate::device::http) fn file(&self, version: &Version) -> CachedFile {
         let (store, key) = (self.store.clone(), self.key.with(&version.to_bytes()));
-        let file = CachedFile { store, key, size: version.size, pinned: Mutex::default() };
+        let file = CachedFile {
+            store,
+            key,
+            record: self.key,
+            size: version.size,
+            pinned: Mutex::default(),
+        };
         file.pin(self.key);
         file
     }
@@ -121,10 +135,21 @@ impl CachedFile {
                 stored += block.len();
             }
         };
-        remote.read(Filling::new(first * BLOCK_SIZE, blocks, &mut store))
+        remote.read(Filling::new(first * BLOCK_SIZE, blocks, &mut store)).inspect_err(|error| {
+            // Otherwise the next opening asks, and until then this version is good for playing offline.
+            if error.kind() == io::ErrorKind::StaleNetworkFileHandle
+                && remote.client.options.immutable
+            {
+                self.store.remove(self.record);
+            }
+        })
     }
 
     pub(in crate::device::http) fn advise(&self, bytes: Range<u64>, advice: Advice) {
+        // The first answer, which gave the size, may have been of a file that was half uploaded.
+        if advice == Advice::Damaged && bytes.start == 0 {
+            self.store.remove(self.record);
+        }
         for key in self.blocks_of(bytes).map(|block| self.key_of(block)) {
             match advice {
                 Advice::Damaged => self.store.remove(key),

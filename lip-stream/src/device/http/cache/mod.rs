@@ -50,7 +50,7 @@ impl HttpCache {
         self.0.size()
     }
 
-    /// The first failure to write since the last call, as on a full disc. Loads go on without the
+    /// The first thing that it could not keep since the last call, as on a full disc. Loads go on without the
     /// cache then, so ask this before you promise that something will play offline.
     #[must_use]
     pub fn take_error(&self) -> Option<Error> {

@@ -148,7 +148,7 @@ impl Store {
         result
     }
 
-    fn note(&self, error: io::Error) {
+    pub(super) fn note(&self, error: io::Error) {
         let message = format!("the cache cannot keep a block: {error}");
         lock(&self.error).get_or_insert(io::Error::new(error.kind(), message));
     }

@@ -256,3 +256,30 @@ fn a_full_disc_is_reported_and_stops_no_read() {
     );
     assert!(cache.take_error().is_none() && cache.size() == 0);
 }
+
+#[test]
+fn a_busy_server_is_asked_again_unless_it_wants_a_rest() {
+    use super::scripted::{Answer::Send, message, part, play};
+
+    let busy = |header| Send(message(503, &format!("Content-Length: 0\n{header}"), b""));
+    let script = [Send(part(0..BLOCK)), busy("A: b"), Send(part(0..1)), busy("Retry-After: 200")];
+    let cache = tempfile::tempdir().unwrap();
+    let server = folder(&play(script).0).with_cache(HttpCache::open(&cache, ROOMY).unwrap());
+    assert_eq!(
+        [(); 4].map(|()| server.open("a").unwrap().is_offline()),
+        [false, false, true, true]
+    );
+}
+
+#[test]
+fn a_file_that_cannot_be_cached_is_reported() {
+    let Some((nginx, content)) = serve("etag off; add_header Last-Modified '';") else { return };
+    let place = tempfile::tempdir().unwrap();
+    let cache = HttpCache::open(&place, ROOMY).unwrap();
+    assert_reads(
+        &folder(&nginx.url("")).with_cache(cache.clone()).open("a").unwrap(),
+        &content,
+        0..SIZE,
+    );
+    assert!(cache.take_error().unwrap().to_string().contains("/a has no strong ETag"));
+}

@@ -1,0 +1,67 @@
+//! What answers have shown of a server, and that holds for all its files.
+
+use super::{HttpOptions, retry::Failure};
+use crate::sync::lock;
+use std::{
+    io::ErrorKind,
+    sync::Mutex,
+    thread,
+    time::{Duration, Instant},
+};
+
+#[derive(Default)]
+pub(super) struct ServerState {
+    /// When it has asked for no more requests, and for how long.
+    rest: Mutex<Option<(Instant, Duration)>>,
+    pub(super) has_answered: Occurrence,
+    /// It has not said whether a cached file is current.
+    pub(super) was_out_of_reach: Occurrence,
+    /// A file was dated later than its clock, so that each answer called it new.
+    pub(super) was_dated_ahead: Occurrence,
+}
+
+/// When something has last happened.
+#[derive(Default)]
+pub(super) struct Occurrence(Mutex<Option<Instant>>);
+
+impl Occurrence {
+    pub(super) fn note(&self) {
+        *lock(&self.0) = Some(Instant::now());
+    }
+
+    pub(super) fn within(&self, time: Duration) -> bool {
+        lock(&self.0).is_some_and(|at| at.elapsed() < time)
+    }
+}
+
+impl ServerState {
+    /// A longer rest that has been asked for before stays.
+    pub(super) fn ask_for_rest(&self, time: Duration) {
+        let mut rest = lock(&self.rest);
+        if time > time_left(*rest) {
+            *rest = Some((Instant::now(), time));
+        }
+    }
+
+    pub(super) fn is_resting(&self) -> bool {
+        !time_left(*lock(&self.rest)).is_zero()
+    }
+
+    pub(super) fn wait_out_rest(&self) -> Result<(), Failure> {
+        loop {
+            let left = time_left(*lock(&self.rest));
+            if left.is_zero() {
+                return Ok(());
+            } else if left > HttpOptions::MAX_RETRY_AFTER {
+                let message =
+                    format!("the server wants no request for another {} s", left.as_secs());
+                return Err(Failure::lasting(ErrorKind::ResourceBusy, message));
+            }
+            thread::sleep(left);
+        }
+    }
+}
+
+fn time_left(rest: Option<(Instant, Duration)>) -> Duration {
+    rest.map_or(Duration::ZERO, |(since, time)| time.saturating_sub(since.elapsed()))
+}
