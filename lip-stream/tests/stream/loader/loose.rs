@@ -110,8 +110,10 @@ fn fifty_thousand_files_load_with_a_limit_of_256_open_ones() {
     const LIMITED: &str = "LIP_TEST_FILES_ARE_LIMITED";
     if env::var_os(LIMITED).is_none() {
         let mut shell = Command::new("sh");
-        shell.args(["-c", "ulimit -n 256 && exec \"$0\" loose::fifty_thousand_files"]);
-        let output = shell.arg(env::current_exe().unwrap()).env(LIMITED, "1").output().unwrap();
+        shell.args(["-c", "ulimit -n 256 && exec \"$0\" \"$@\" loose::fifty_thousand_files"]);
+        let again = lip_testing::this_program();
+        shell.arg(again.get_program()).args(again.get_args());
+        let output = shell.env(LIMITED, "1").output().unwrap();
         let text = String::from_utf8_lossy(&output.stdout);
         return assert!(text.contains("1 passed"), "{text}");
     }
