@@ -213,8 +213,6 @@ fn spawn(work: impl FnOnce() + Send + 'static) {
     static STARTER: LazyLock<mpsc::Sender<Work>> = LazyLock::new(|| {
         let (sender, receiver) = mpsc::channel::<Work>();
         std::thread::spawn(move || {
-            // Otherwise waking it would take the window's core.
-            give_way();
             for work in receiver {
                 std::thread::spawn(move || {
                     give_way();
