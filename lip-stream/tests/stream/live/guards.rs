@@ -73,6 +73,7 @@ fn a_unit_that_cannot_be_loaded_is_refused_with_the_cause() {
     *damaged.last_mut().unwrap() ^= 1;
     let names: Vec<_> = (0..=MAX_SENT_ITEMS).map(|number| number.to_string()).collect();
     let many: Vec<_> = names.iter().map(|name| (&**name, sign("", 0, &[]))).collect();
+    let foreign = if Target::HOST == Target::BE32 { Target::LE64 } else { Target::BE32 };
     let zeros = |count| [("inn", Sign { points: vec![0; count].into(), ..sign("", 0, &[]) })];
     let cases = [
         (
@@ -82,7 +83,7 @@ fn a_unit_that_cannot_be_loaded_is_refused_with_the_cause() {
         ),
         (damaged, Reason::Invalid, "checksum"),
         (outdated.into_bytes().unwrap(), Reason::Invalid, "another version of `Sign`"),
-        (written(UnitWriter::new(Target::BE32).strip(), &inn(1, &[])), Reason::Invalid, "schema"),
+        (written(UnitWriter::new(foreign).strip(), &inn(1, &[])), Reason::Invalid, "schema"),
         (lip::to_bytes(&sign("", 0, &[])).unwrap().to_vec(), Reason::Invalid, "single value"),
         (unit(&inn(1, &["nowhere"])), Reason::Invalid, "cannot load"),
         (unit(&many), Reason::TooLarge, "4097 items"),

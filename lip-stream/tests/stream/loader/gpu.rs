@@ -13,6 +13,9 @@ use std::collections::HashSet;
 #[repr(C)]
 struct Texels(Array<u8>);
 
+/// What a texture takes beside its bytes.
+const HEADER: usize = size_of::<Texels>();
+
 #[derive(Default)]
 struct Renderer {
     uploads: usize,
@@ -54,7 +57,9 @@ fn textures() -> (Game, Load) {
     storage.add_hooks::<Texels, Renderer>().unwrap();
     let loader = Loader::with_scheduler(storage, Scheduler::with_virtual_clock());
     let (mut game, mut unit) = (Game { loader, ..Game::new() }, writer());
-    (0..40).for_each(|n| _ = unit.add(&format!("t{n}"), &Texels([7; 9984].into())).unwrap());
+    (0..40).for_each(|n| {
+        _ = unit.add(&format!("t{n}"), &Texels([7; 10_000 - HEADER].into())).unwrap()
+    });
     game.mount_units(&[unit.into_bytes().unwrap()]);
     let load = game.loader.load_all((0..40).map(|n| texture(n).id()), Priority::Normal);
     (game, load)
@@ -123,7 +128,7 @@ fn uploads_that_await_a_fence_survive_a_mod_and_a_lost_device() {
     }
     assert!(load.is_ready() && game.loader.take_errors().is_empty(), "{load:?}");
     assert_eq!(renderer.on_device.len(), 40);
-    assert_eq!(game.loader.storage().usage(MemoryClass::Gpu).released, 40 * 5016);
+    assert_eq!(game.loader.storage().usage(MemoryClass::Gpu).released, 40 * (5000 + HEADER));
 }
 
 #[test]
