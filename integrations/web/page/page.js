@@ -5,6 +5,8 @@ import init, { Game } from "./lip_web_page.js";
 
 const COLUMNS = 5;
 const GAP = 8;
+// The streamer asks for finer mips only in the frames after a texture has come.
+const CALM_FRAMES = 5;
 const [levels, bar, status, canvas] = ["levels", "bar", "status", "wall"].map((id) => document.getElementById(id));
 const cell = canvas.width / COLUMNS;
 
@@ -63,7 +65,9 @@ async function play() {
   const first = query.get("level") ?? levels.value;
   levels.value = first;
   game.enter(first);
+  let calmFrames = 0;
   levels.onchange = () => {
+    calmFrames = 0;
     report("loading", "");
     game.enter(levels.value);
   };
@@ -76,7 +80,8 @@ async function play() {
     try {
       bar.value = game.frame(wall, cell);
       const fetched = `${megabytes(game.bytes_received())} of ${megabytes(game.archive_size())}`;
-      report(bar.value === 1 && game.is_settled() ? "ready" : "loading", `${wall.draw()} textures, after fetching ${fetched}`);
+      calmFrames = bar.value === 1 && game.is_settled() ? calmFrames + 1 : 0;
+      report(calmFrames >= CALM_FRAMES ? "ready" : "loading", `${wall.draw()} textures, after fetching ${fetched}`);
     } catch (error) {
       report("failed", error.message);
     }

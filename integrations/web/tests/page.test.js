@@ -83,13 +83,16 @@ test("a dropped connection is got over, from the byte that was reached", async (
 });
 
 test("a slow host has several ranges asked of it at once, and the bar moves meanwhile", async (t) => {
-  const { url, requests } = await host(t, site, { delay: 100 });
+  const { url, requests } = await host(t, site, { delay: 500 });
   const page = await browser.newPage();
+  await page.addInitScript(() => {
+    window.shares = [];
+    new MutationObserver(([{ target }]) => window.shares.push(target.value)).observe(document, { subtree: true, attributeFilter: ["value"] });
+  });
   await page.goto(url);
-  await page.waitForSelector("#levels option", { state: "attached" });
-  await page.waitForFunction(() => document.getElementById("bar").value > 0 && document.getElementById("bar").value < 1);
   await settle(page);
   assert.deepEqual(await squaresOf(page), firstLevel);
+  assert.ok((await page.evaluate(() => window.shares)).some((share) => share > 0 && share < 1));
   assert.ok(requests.slice(-8).some((request) => request.beside >= 2));
 });
 

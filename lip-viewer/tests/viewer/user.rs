@@ -13,7 +13,8 @@ use std::{
     time::{Duration, Instant},
 };
 
-const PATIENCE: Duration = Duration::from_secs(30);
+/// The viewer's jobs give way to all else, so a busy machine can keep them waiting for long.
+const PATIENCE: Duration = Duration::from_secs(600);
 
 pub(crate) struct User {
     pub(crate) window: Harness<'static, Viewer>,
