@@ -5,7 +5,7 @@ use std::{
     io,
     net::{Shutdown, TcpListener, TcpStream},
     sync::{
-        Arc,
+        Arc, Weak,
         atomic::{AtomicBool, Ordering},
     },
     thread::{self, JoinHandle},
@@ -23,7 +23,8 @@ pub(super) struct Listening {
 
 struct Connection {
     socket: Arc<TcpStream>,
-    thread: JoinHandle<()>,
+    /// Its thread holds this while it serves the client.
+    place: Weak<()>,
 }
 
 impl Listening {
@@ -35,7 +36,7 @@ impl Listening {
             let mut connections = Vec::<Connection>::new();
             while !stopped.load(Ordering::Acquire) {
                 let accepted = listener.accept();
-                connections.retain(|connection| !connection.thread.is_finished());
+                connections.retain(|connection| connection.place.strong_count() > 0);
                 match accepted {
                     Ok((socket, _)) => _ = admit(socket, &session, &mut connections),
                     Err(_) => thread::park_timeout(POLL),
@@ -66,12 +67,15 @@ fn admit(
     }
     greeting.write_answer(&Ok(Vec::new()))?;
     let (socket, session) = (Arc::new(socket), session.clone());
-    let own = socket.clone();
-    let thread = thread::Builder::new().name("lip live client".into()).spawn(move || {
-        session.serve(&own);
-        _ = own.shutdown(Shutdown::Write);
+    let place = Arc::new(());
+    let connection = Connection { socket: socket.clone(), place: Arc::downgrade(&place) };
+    thread::Builder::new().name("lip live client".into()).spawn(move || {
+        session.serve(&socket);
+        // A client that sees the end may connect again at once, and must find its place free.
+        drop(place);
+        _ = socket.shutdown(Shutdown::Write);
     })?;
-    connections.push(Connection { socket, thread });
+    connections.push(connection);
     Ok(())
 }
 

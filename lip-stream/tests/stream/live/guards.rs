@@ -154,6 +154,16 @@ fn a_client_that_stalls_or_leaves_within_a_message_loses_its_place() {
 }
 
 #[test]
+fn a_client_that_has_seen_its_connection_end_finds_its_place_free() {
+    let game = Game::new(options().max_clients(1));
+    for _ in 0..40 {
+        let mut socket = by_hand(game.server.address());
+        socket.write_all(&message(77, 0, &[])).unwrap();
+        assert_eq!(rest(socket)[0], 129);
+    }
+}
+
+#[test]
 fn a_client_that_does_not_read_holds_no_lock_and_loses_its_place() {
     let mut game = Game::new(options().max_clients(1).timeout(Duration::from_millis(500)));
     let large = Sign { points: vec![7; 3 << 20].into(), ..sign("", 0, &[]) };
