@@ -3,7 +3,10 @@
 use crate::browser::{self, sleep};
 use futures_util::future::{Either, select};
 use js_sys::{Promise, Reflect, Uint8Array};
-use lip_stream::Priority;
+use lip_stream::{
+    Priority,
+    device::http_rules::{self, BACKOFF, MAX_RETRY_AFTER, RETRIES},
+};
 use std::{
     io::{self, ErrorKind},
     ops::Range,
@@ -19,15 +22,6 @@ use web_sys::{
 
 /// The longest wait for an answer, or for its next bytes. An answer may queue behind the page's own.
 const TIMEOUT: Duration = Duration::from_secs(30);
-
-/// How often a request is sent again, unless it has made progress.
-const RETRIES: u32 = 4;
-
-/// The first wait before a retry. It doubles with each.
-const BACKOFF: Duration = Duration::from_millis(100);
-
-/// A server that asks for a longer wait is not waited for.
-const MAX_RETRY_AFTER: Duration = Duration::from_secs(300);
 
 /// Why one try failed.
 pub(crate) enum Failure {
@@ -85,16 +79,14 @@ impl Reply {
 
     fn checked(self) -> Result<Self, Failure> {
         let status = self.response.status();
-        let error = |kind| io::Error::new(kind, format!("the server answered {status}"));
-        Err(match status {
-            200 | 206 => return Ok(self),
-            404 | 410 => Failure::Lasting(error(ErrorKind::NotFound)),
-            401 | 403 | 407 => Failure::Lasting(error(ErrorKind::PermissionDenied)),
-            408 | 425 | 429 | 500 | 502..=504 | 520..=524 => {
-                Failure::Passing(error(ErrorKind::Other), self.retry_after().unwrap_or_default())
-            }
-            416 => Failure::Lasting(error(ErrorKind::UnexpectedEof)),
-            _ => Failure::Lasting(error(ErrorKind::Other)),
+        if matches!(status, 200 | 206) {
+            return Ok(self);
+        }
+        let kind = http_rules::kind_of_refusal(status);
+        let error = io::Error::new(kind, format!("the server answered {status}"));
+        Err(match http_rules::is_busy(status) {
+            true => Failure::Passing(error, self.retry_after().unwrap_or_default()),
+            false => Failure::Lasting(error),
         })
     }
 
@@ -185,8 +177,7 @@ impl Tries {
             Failure::Passing(_, least) if !self.are_used_up() && least <= MAX_RETRY_AFTER => least,
             Failure::Passing(error, _) | Failure::Lasting(error) => return Err(error),
         };
-        // Up to half as much again, so that players who failed together do not return together.
-        let wait = (BACKOFF * (1 << self.0)).mul_f64(1.0 + js_sys::Math::random() / 2.0);
+        let wait = http_rules::backoff(BACKOFF, self.0, (js_sys::Math::random() * 256.0) as u8);
         self.0 += 1;
         sleep(wait.max(least)).await;
         Ok(())

@@ -4,11 +4,8 @@ use crate::{
     Site,
     fetch::{Ask, Failure, Reply, Tries},
 };
-use lip_stream::Priority;
+use lip_stream::{Priority, device::http_rules};
 use std::io::{self, ErrorKind};
-
-/// A transfer that breaks off after this many bytes has made progress, and its retries count anew.
-const PROGRESS: usize = 4096;
 
 pub(crate) struct RemoteFile {
     site: Site,
@@ -34,7 +31,7 @@ impl RemoteFile {
 
     async fn try_open(site: &Site, name: &str, count: u64, tries: &Tries) -> Result<Self, Failure> {
         let reply = site.ask(name, Ask::Range(0..count), Priority::High).await?;
-        let is_html = reply.header("Content-Type").is_some_and(|it| it.starts_with("text/html"));
+        let is_html = reply.header("Content-Type").is_some_and(|it| http_rules::is_html(&it));
         if !is_html && reply.length().is_none_or(|length| length > count) {
             check_is_part(&reply, tries)?;
         }
@@ -55,17 +52,8 @@ impl RemoteFile {
             }
             check_size(head.len() as u64)?;
         }
-        if is_html
-            && head
-                .strip_prefix("\u{feff}".as_bytes())
-                .unwrap_or(&head)
-                .trim_ascii_start()
-                .starts_with(b"<")
-        {
-            return Err(Failure::lasting(
-                ErrorKind::NotFound,
-                "the server sent a web page in its place",
-            ));
+        if is_html && http_rules::starts_like_html(&head) {
+            return Err(Failure::Lasting(http_rules::web_page_instead()));
         }
         let is_weak = reply.header("ETag").is_none_or(|tag| tag.starts_with("W/"));
         let best = if is_weak { ["Last-Modified", "ETag"] } else { ["ETag", "Last-Modified"] };
@@ -102,7 +90,7 @@ impl RemoteFile {
             else {
                 return Ok(());
             };
-            if filled - before >= PROGRESS {
+            if (filled - before) as u64 >= http_rules::PROGRESS {
                 tries = Tries::default();
             }
             tries.after(failure).await.map_err(|error| {
@@ -160,8 +148,7 @@ impl RemoteFile {
         if reply.file_size().is_none_or(|size| size == self.size) && self.has_validator_of(reply) {
             return Ok(());
         }
-        let message = "the file has changed on the server since it was opened; open it again";
-        Err(Failure::lasting(ErrorKind::StaleNetworkFileHandle, message))
+        Err(Failure::Lasting(http_rules::file_changed()))
     }
 }
 

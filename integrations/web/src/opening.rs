@@ -21,9 +21,6 @@ const HEAD_SIZE: u64 = 32 << 10;
 /// As many as a browser makes to one host over HTTP/1.1.
 const CONNECTIONS: NonZeroU32 = NonZeroU32::new(6).unwrap();
 
-/// A gap of up to this many bytes is fetched too, to save a request.
-const MAX_GAP: u64 = 64 << 10;
-
 /// A segment as a device. Its reads go to the driver, and a call that blocks finds only what is held.
 struct Segment {
     file: Arc<RemoteFile>,
@@ -117,10 +114,6 @@ impl Device for Segment {
 
     fn queue_depth(&self) -> NonZeroU32 {
         CONNECTIONS
-    }
-
-    fn reads_through(&self, gap: Range<u64>) -> bool {
-        gap.end.saturating_sub(gap.start) <= MAX_GAP
     }
 
     fn times_out(&self) -> bool {

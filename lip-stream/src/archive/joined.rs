@@ -29,13 +29,13 @@ impl Joined {
     /// Its members are read in the way that suits `like`, a file of the same folder.
     pub(crate) fn new(files: Arc<OpenFiles>, members: Vec<Member>, like: &dyn Device) -> Self {
         Self {
+            times_out: files.folder.times_out || like.times_out(),
             files,
             members,
             sector_size: like.sector_size(),
             queue_depth: like.queue_depth(),
             short_gap: short_gap(like),
             reads_in_place: like.reads_in_place(),
-            times_out: like.times_out(),
         }
     }
 

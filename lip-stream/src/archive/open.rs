@@ -8,7 +8,7 @@ use crate::{
     limits::MAX_SEGMENTS,
 };
 use lip::{Error, ErrorKind};
-use std::{io, path::Path, sync::Arc};
+use std::{cmp::Ordering, io, path::Path, sync::Arc};
 
 /// Gets what is wrong with one segment, and says whether to go on.
 type OnDamage<'a> = &'a mut dyn FnMut(Error) -> Result<(), Error>;
@@ -60,16 +60,13 @@ impl Archive {
         let sizes = header.segment_sizes(known.unwrap_or(&Contents::default()));
         let segments = sizes.iter().enumerate().filter(|&(_, &size)| size > 0);
         let checks = segments.map(|(segment, &size)| {
-            let checked = files.open(&name_of(segment)).and_then(|file| match file.size() {
-                found if found == size => Ok(()),
-                found => {
-                    file.advise(0..1, Advice::Damaged);
-                    // The segments of two stable builds seldom have one size.
-                    match segment > 0 && header.is_stable() {
-                        true => Err(ErrorKind::ForeignSegment { table: path_of(0) }.into()),
-                        false => check_size(size, found),
-                    }
-                }
+            let checked = files.open(&name_of(segment)).and_then(|file| {
+                // The segments of two stable builds seldom have one size.
+                let is_foreign = segment > 0 && header.is_stable();
+                check_size(&file, size).map_err(|error| match is_foreign {
+                    true => ErrorKind::ForeignSegment { table: path_of(0) }.into(),
+                    false => error,
+                })
             });
             checked.map_err(|error| error.in_file(path_of(segment)))
         });
@@ -96,8 +93,7 @@ impl Archive {
         let mut device: Arc<dyn Device> = Arc::new(device);
         let named = |error: Error| error.in_file(name);
         let header = read_header(&device).map_err(named)?;
-        let sized = check_size(header.size(), device.size());
-        sized.inspect_err(|_| device.advise(0..1, Advice::Damaged)).map_err(named)?;
+        check_size(&device, header.size()).map_err(named)?;
         let stable_contents = read_stable_contents(header, &device).map_err(named)?;
         let extents = header.extents(stable_contents.as_ref().unwrap_or(&Contents::default()));
         if stable_contents.is_some() {
@@ -184,8 +180,7 @@ fn read_stable_contents(
         return Ok(None);
     }
     let table = header.table_in_first_segment();
-    check_size(table.end, first.size().min(table.end))
-        .inspect_err(|_| first.advise(0..1, Advice::Damaged))?;
+    check_size(first, first.size().max(table.end))?;
     let contents = Contents::read(first, table.clone())?;
     let sizes = &contents.stable_segments;
     let end = sizes.iter().try_fold(table.start, |end, &size| end.checked_add(size));
@@ -195,10 +190,14 @@ fn read_stable_contents(
     Ok(Some(contents))
 }
 
-fn check_size(expected: u64, found: u64) -> Result<(), Error> {
-    match found.cmp(&expected) {
-        std::cmp::Ordering::Less => Err(ErrorKind::Truncated { expected, found }.into()),
-        std::cmp::Ordering::Equal => Ok(()),
-        std::cmp::Ordering::Greater => Err(ErrorKind::TrailingBytes { expected, found }.into()),
-    }
+/// A cache may have a wrong size from a file that was half uploaded, so `file` is advised of one.
+fn check_size(file: &impl Device, expected: u64) -> Result<(), Error> {
+    let found = file.size();
+    let error = match found.cmp(&expected) {
+        Ordering::Less => ErrorKind::Truncated { expected, found },
+        Ordering::Equal => return Ok(()),
+        Ordering::Greater => ErrorKind::TrailingBytes { expected, found },
+    };
+    file.advise(0..1, Advice::Damaged);
+    Err(error.into())
 }

@@ -1,7 +1,7 @@
 //! Finds the contents of a loose folder, and reads only the heads that have changed.
 
 use super::{Archive, Contents, FileEntry, LoadList, UnitEntry, reader::Window};
-use crate::device::{Advice, Device, Folder};
+use crate::device::{Device, Folder, advise_of_failure};
 use lip::{Error, ErrorKind, Language, StagedFile, UnitHead};
 use std::{
     collections::HashMap,
@@ -223,11 +223,8 @@ pub(crate) fn read_index(source: &Folder) -> Result<(Contents, std::sync::Arc<dy
 /// The head of the unit of `size` bytes at `offset`.
 pub(crate) fn read_head(device: &dyn Device, offset: u64, size: u64) -> Result<UnitHead, Error> {
     let bytes = offset..offset + size;
-    UnitHead::read(&mut Window::new(device, bytes.clone()), size).inspect_err(|error| {
-        if error.is_damaged() {
-            device.advise(bytes, Advice::Damaged);
-        }
-    })
+    UnitHead::read(&mut Window::new(device, bytes.clone()), size)
+        .inspect_err(|error| advise_of_failure(device, bytes, error))
 }
 
 pub(crate) fn is_absent(error: &Error) -> bool {

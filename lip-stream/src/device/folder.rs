@@ -17,6 +17,8 @@ pub struct Folder {
     checks_names: bool,
     /// Whether other programs of this machine may replace its files.
     pub(crate) is_local: bool,
+    /// Whether all its files are known to [time out](Device::times_out), before any has been opened.
+    pub(crate) times_out: bool,
 }
 
 impl Folder {
@@ -26,7 +28,13 @@ impl Folder {
         open: impl Fn(&str) -> Result<D, Error> + Send + Sync + 'static,
     ) -> Self {
         let open: Arc<Open> = Arc::new(move |name| Ok(Arc::new(open(name)?)));
-        Self { location: location.into(), open, checks_names: true, is_local: false }
+        Self {
+            location: location.into(),
+            open,
+            checks_names: true,
+            is_local: false,
+            times_out: false,
+        }
     }
 
     /// The files in a folder.

@@ -9,6 +9,8 @@ mod file;
 mod folder;
 #[cfg(feature = "http")]
 mod http;
+#[doc(hidden)] // For `lip-web`.
+pub mod http_rules;
 mod memory;
 mod placement;
 mod range;
@@ -175,10 +177,16 @@ pub(crate) fn read_essential<T>(
     let result = read();
     match &result {
         Ok(_) => device.advise(bytes, Advice::Essential),
-        Err(error) if matches!(error.kind(), lip::ErrorKind::Io(_)) => {}
-        Err(_) => device.advise(bytes, Advice::Damaged),
+        Err(error) => advise_of_failure(device, bytes, error),
     }
     result
+}
+
+/// Tells `device` if `error` may come from damage to its `bytes`. Even a version number may be damaged.
+pub(crate) fn advise_of_failure(device: &dyn Device, bytes: Range<u64>, error: &lip::Error) {
+    if error.is_damaged() || !matches!(error.kind(), lip::ErrorKind::Io(_)) {
+        device.advise(bytes, Advice::Damaged);
+    }
 }
 
 /// How many of `wanted` bytes from `offset` lie before `end`.

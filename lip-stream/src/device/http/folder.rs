@@ -11,7 +11,10 @@ use super::{
     url::Url,
     version::Version,
 };
-use crate::{archive::has_extension, device::Folder};
+use crate::{
+    archive::has_extension,
+    device::{Folder, http_rules},
+};
 use lip::Error;
 use std::{
     fmt,
@@ -116,16 +119,16 @@ impl HttpFolder {
         // Nothing else tells two builds apart where URLs are trusted never to change.
         let name = || route.url.cache_name(self.client.options.immutable);
         let shelf = self.cache.as_ref().map(|cache| cache.shelf(&name()));
-        let mut known = shelf.as_ref().and_then(|shelf| Some((shelf, shelf.version()?)));
-        let from_cache = |(shelf, version): (&Shelf, Version), is_offline| HttpDevice {
-            kept: Kept::Cached(shelf.file(&version)),
-            remote: Remote::new(self.client.clone(), route.clone(), version, None),
+        let known = shelf.as_ref().and_then(|shelf| Some((shelf, shelf.version()?)));
+        let from_cache = |(shelf, version): &(&Shelf, Version), is_offline| HttpDevice {
+            kept: Kept::Cached(shelf.file(version)),
+            remote: Remote::new(self.client.clone(), route.clone(), version.clone(), None),
             is_offline,
         };
-        if let Some((shelf, version)) = known.take() {
-            match self.is_current(route, &version) {
-                Ok(Some(false)) => known = Some((shelf, version)),
-                Ok(answer) => return Ok(from_cache((shelf, version), answer.is_none())),
+        if let Some(known @ (shelf, version)) = &known {
+            match self.is_current(route, version) {
+                Ok(Some(false)) => {}
+                Ok(answer) => return Ok(from_cache(known, answer.is_none())),
                 Err(error) => {
                     if error.kind() == ErrorKind::NotFound {
                         shelf.forget();
@@ -138,13 +141,10 @@ impl HttpFolder {
             Opened::ask(&self.client, route, shelf.is_some())?;
         let stands_in = is_web_page
             && !["html", "htm", "xhtml"].iter().any(|it| has_extension(&route.name, it));
-        let kept = match (&shelf, known) {
+        let kept = match (&shelf, &known) {
             (_, Some(known)) if stands_in => return Ok(from_cache(known, true)),
             _ if stands_in && web_page == WebPage::IsAnAbsence => {
-                return Err(io::Error::new(
-                    ErrorKind::NotFound,
-                    "the server sent a web page in its place",
-                ));
+                return Err(http_rules::web_page_instead());
             }
             (Some(shelf), _) if !stands_in && can_be_recognised => {
                 Kept::Cached(shelf.begin(&remote.version, &head))
@@ -193,7 +193,11 @@ impl HttpFolder {
 /// A web page that comes for a name without the extension of one counts as an absent file.
 impl From<HttpFolder> for Folder {
     fn from(server: HttpFolder) -> Self {
-        Self::new(&server.to_string(), move |name| server.open_as(name, WebPage::IsAnAbsence))
+        let location = server.to_string();
+        let mut folder =
+            Self::new(&location, move |name| server.open_as(name, WebPage::IsAnAbsence));
+        folder.times_out = true;
+        folder
     }
 }
 

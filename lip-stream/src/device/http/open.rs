@@ -9,7 +9,7 @@ use super::{
     retry::{Failure, pause, retry},
     version::Version,
 };
-use crate::device::{Device, available};
+use crate::device::{Device, available, http_rules};
 use std::{io, sync::Arc, thread, time::Duration};
 
 /// For this long after a wait has not aged a file, no other is waited for.
@@ -79,10 +79,9 @@ impl Opened {
             Filling::new(0, &mut head, &mut |_| ()).take(&mut reply, u64::MAX)?;
         }
         let version = version_of(&reply, size);
-        let text = head.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&head);
         Ok(Self {
             can_be_recognised: version.is_some(),
-            is_web_page: reply.claims_html() && text.trim_ascii_start().starts_with(b"<"),
+            is_web_page: reply.claims_html() && http_rules::starts_like_html(&head),
             remote: Remote::new(
                 client.clone(),
                 route.clone(),

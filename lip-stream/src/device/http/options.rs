@@ -1,5 +1,6 @@
 //! The settings and limits of HTTP devices.
 
+use crate::device::http_rules;
 use std::{num::NonZeroU32, path::PathBuf, time::Duration};
 
 /// How to talk to a server. Take the default, and set what differs.
@@ -35,25 +36,25 @@ impl HttpOptions {
     pub const MAX_REDIRECTS: u32 = 10;
 
     /// The longest wait before a retry, unless the server asks for more.
-    pub const MAX_BACKOFF: Duration = Duration::from_secs(10);
+    pub const MAX_BACKOFF: Duration = http_rules::MAX_BACKOFF;
 
     /// The longest `Retry-After` that requests wait out. While more is left, they fail at once.
-    pub const MAX_RETRY_AFTER: Duration = Duration::from_secs(300);
+    pub const MAX_RETRY_AFTER: Duration = http_rules::MAX_RETRY_AFTER;
 
     /// A longer [`timeout`](Self::timeout) counts as this.
     pub const MAX_TIMEOUT: Duration = Duration::from_secs(24 * 60 * 60);
 
     /// A transfer times out if it is slower than this many bytes a second. One that breaks off
     /// after this many bytes has made progress, and its retries are counted anew.
-    pub const MIN_RATE: u64 = 4096;
+    pub const MIN_RATE: u64 = http_rules::PROGRESS;
 }
 
 impl Default for HttpOptions {
     fn default() -> Self {
         Self {
             timeout: Duration::from_secs(10),
-            retries: 4,
-            backoff: Duration::from_millis(100),
+            retries: http_rules::RETRIES,
+            backoff: http_rules::BACKOFF,
             connections: const { NonZeroU32::new(4).unwrap() },
             max_gap: 256 << 10,
             max_download: 2 << 30,

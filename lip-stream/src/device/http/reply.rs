@@ -1,7 +1,7 @@
 //! A server's answer, whose headers are checked before any of its bytes is believed.
 
 use super::{HttpOptions, client::Ask, retry::Failure};
-use crate::device::Forbidden;
+use crate::device::{Forbidden, http_rules};
 use std::{
     io::{self, ErrorKind, Read},
     ops::Range,
@@ -91,7 +91,7 @@ impl Reply {
     }
 
     fn is_busy(&self) -> bool {
-        matches!(self.status.as_u16(), 408 | 425 | 429 | 500 | 502..=504 | 520..=524)
+        http_rules::is_busy(self.status.as_u16())
     }
 
     /// Whether to ask for a range again, after so many `tries` have not given it. A server that
@@ -103,7 +103,7 @@ impl Reply {
     }
 
     pub(super) fn claims_html(&self) -> bool {
-        self.text(header::CONTENT_TYPE).to_ascii_lowercase().starts_with("text/html")
+        http_rules::is_html(self.text(header::CONTENT_TYPE))
     }
 
     fn read_content_range(&mut self) -> Result<(), Failure> {
@@ -137,14 +137,11 @@ impl Reply {
 
     fn refusal(self) -> Failure {
         let message = format!("the server answered {}{}", self.status, self.way);
-        let failure = match self.status.as_u16() {
-            404 | 410 => Failure::lasting(ErrorKind::NotFound, message),
-            403 => {
-                Failure::Lasting(io::Error::new(ErrorKind::PermissionDenied, Forbidden(message)))
-            }
-            401 | 407 => Failure::lasting(ErrorKind::PermissionDenied, message),
-            _ if self.is_busy() => Failure::Busy(io::Error::other(message)),
-            _ => Failure::lasting(ErrorKind::Other, message),
+        let kind = http_rules::kind_of_refusal(self.status.as_u16());
+        let failure = match self.status {
+            StatusCode::FORBIDDEN => Failure::Lasting(io::Error::new(kind, Forbidden(message))),
+            _ if self.is_busy() => Failure::Busy(io::Error::new(kind, message)),
+            _ => Failure::lasting(kind, message),
         };
         self.discard();
         failure

@@ -1,6 +1,7 @@
 //! Tells failures that may pass from those that last, and tries the first kind again.
 
 use super::HttpOptions;
+use crate::device::http_rules;
 use std::{
     fmt,
     hash::{BuildHasher, RandomState},
@@ -25,8 +26,7 @@ impl Failure {
     }
 
     pub(super) fn changed() -> Self {
-        let message = "the file has changed on the server since it was opened; open it again";
-        Self::lasting(ErrorKind::StaleNetworkFileHandle, message)
+        Self::Lasting(http_rules::file_changed())
     }
 
     /// A failure of the connection. It never has a kind that says something about the file. `way`
@@ -90,8 +90,6 @@ pub(super) fn retry<T>(
 
 /// Waits before a retry that follows so many `retries`.
 pub(super) fn pause(options: &HttpOptions, retries: u32) {
-    let wait = options.backoff.saturating_mul(2_u32.saturating_pow(retries));
-    // Up to half as much again, so that clients that failed together do not return together.
-    let jitter = wait / 512 * u32::from(RandomState::new().hash_one(retries) as u8);
-    thread::sleep(wait.saturating_add(jitter).min(HttpOptions::MAX_BACKOFF));
+    let random = RandomState::new().hash_one(retries) as u8;
+    thread::sleep(http_rules::backoff(options.backoff, retries, random));
 }

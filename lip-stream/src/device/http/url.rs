@@ -6,7 +6,7 @@ use percent_encoding::{
     AsciiSet, CONTROLS, NON_ALPHANUMERIC, percent_decode_str, percent_encode, utf8_percent_encode,
 };
 use std::{fmt, io, net::IpAddr};
-use ureq::http::{HeaderValue, Uri};
+use ureq::http::{HeaderValue, Uri, uri::Builder};
 
 /// What a URL cannot hold as it is.
 const TYPED: &AsciiSet = &CONTROLS.add(b' ').add(b'"').add(b'<').add(b'>').add(b'`');
@@ -23,7 +23,7 @@ impl Url {
     pub(super) fn parse(text: &str) -> io::Result<Self> {
         let text = text.trim().split('#').next().unwrap_or_default();
         let uri = Uri::try_from(utf8_percent_encode(text, TYPED).to_string());
-        let uri = uri.map_err(|error| invalid(format!("the URL is not valid: {error}")))?;
+        let uri = uri.map_err(not_valid)?;
         let host_and_port = uri.authority().and_then(|it| it.as_str().rsplit('@').next());
         match uri.scheme_str() {
             Some("https") if !cfg!(feature = "https") => Err(io::Error::new(
@@ -50,10 +50,12 @@ impl Url {
             path.push('/');
             path.extend(utf8_percent_encode(part, NAME));
         }
-        let scheme = self.0.scheme_str().unwrap_or_default();
-        let authority = self.0.authority().map_or("", |it| it.as_str());
-        let query = self.0.query().map(|query| format!("?{query}")).unwrap_or_default();
-        Self::parse(&format!("{scheme}://{authority}{path}{query}"))
+        if path.is_empty() {
+            path.push('/');
+        }
+        path.extend(self.0.query().map(|query| format!("?{query}")));
+        let uri = Builder::from(self.0.clone()).path_and_query(path).build();
+        uri.map(Self).map_err(not_valid)
     }
 
     /// Where a redirect from here leads. No error quotes `location`, which may have a token.
@@ -73,8 +75,12 @@ impl Url {
     }
 
     pub(super) fn without_password(&self) -> io::Result<Uri> {
-        let query = self.0.query().map(|query| format!("?{query}")).unwrap_or_default();
-        Self::parse(&format!("{self}{query}")).map(|url| url.0)
+        match self.0.authority().and_then(|it| it.as_str().rsplit_once('@')) {
+            Some((_, host)) => {
+                Builder::from(self.0.clone()).authority(host).build().map_err(not_valid)
+            }
+            None => Ok(self.0.clone()),
+        }
     }
 
     /// The header for its user and password, if it has them.
@@ -128,6 +134,10 @@ impl fmt::Debug for Url {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         fmt::Display::fmt(self, f)
     }
+}
+
+fn not_valid(cause: impl fmt::Display) -> io::Error {
+    invalid(format!("the URL is not valid: {cause}"))
 }
 
 fn invalid(message: String) -> io::Error {

@@ -4,6 +4,7 @@ use super::reply::Reply;
 use ureq::http::header;
 
 /// A file's size and validators. A validator that is empty is absent, and without any only the size counts.
+#[derive(Clone)]
 pub(super) struct Version {
     pub(super) size: u64,
     tag: Vec<u8>,

@@ -1,9 +1,12 @@
 //! Archives and loose folders on nginx.
 
 use super::game::*;
-use lip_stream::{Archive, Mount, archive::FolderScan, device::HttpFolder};
+use lip_stream::{
+    Archive, Loader, Mount, Scheduler, archive::FolderScan, device::HttpFolder,
+    scheduler::SchedulerOptions,
+};
 use lip_testing::nginx::Nginx;
-use std::fs;
+use std::{fs, time::Duration};
 
 fn server(nginx: &Nginx) -> HttpFolder {
     HttpFolder::new(&nginx.url("")).unwrap()
@@ -105,17 +108,31 @@ fn a_listed_file_that_is_forbidden_is_not_taken_for_absent() {
     assert!(!error.is_not_found() && error.to_string().contains("403 Forbidden"), "{error}");
 }
 
+fn impatient_loader() -> Loader {
+    let mut options = SchedulerOptions::default();
+    options.stall_limit = Duration::from_millis(50);
+    let scheduler = Scheduler::with_options(options).unwrap();
+    Loader::with_scheduler(lip::Storage::with_capacity(1 << 20), scheduler)
+}
+
 #[test]
 fn a_slow_transfer_outlives_the_stall_limit() {
     let (Some(nginx), game) = (Nginx::start("limit_rate 100k;"), Game::new()) else { return };
     publish_archive(&game, &nginx, &[unit([heavy("map", 250_000)])]);
-    let mut options = lip_stream::scheduler::SchedulerOptions::default();
-    options.stall_limit = std::time::Duration::from_millis(50);
-    let scheduler = lip_stream::Scheduler::with_options(options).unwrap();
-    let mut loader =
-        lip_stream::Loader::with_scheduler(lip::Storage::with_capacity(1 << 20), scheduler);
+    let mut loader = impatient_loader();
     loader.mount(Archive::open_in(server(&nginx), "game.lipa").unwrap());
     let map = loader.load::<Prop>("map");
     loader.wait(&map).unwrap();
     assert_eq!(loader.get(&map), Some(&heavy("map", 250_000)));
+}
+
+#[test]
+fn a_slow_raw_file_outlives_the_stall_limit_in_a_folder_without_an_index() {
+    let Some(nginx) = Nginx::start("limit_rate 100k;") else { return };
+    nginx.publish("title.ogg", &[7; 250_000]);
+    let mut loader = impatient_loader();
+    let mount = loader.mount(Mount::indexed(server(&nginx)).unwrap());
+    loader.refresh(mount, "title.ogg");
+    loader.finish();
+    assert!(loader.file("title.ogg").unwrap().read_blocking().unwrap() == [7; 250_000]);
 }

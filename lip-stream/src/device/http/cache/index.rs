@@ -74,20 +74,23 @@ impl Index {
 
     /// A slot to [`fill`](Self::fill) or [`release`](Self::release), unless all are pinned.
     pub(super) fn claim(&mut self) -> Option<Slot> {
-        if self.empty.is_empty() && self.entries.len() < self.capacity {
+        if let Some(slot) = self.empty.pop() {
+            return Some(slot);
+        }
+        if self.entries.len() < self.capacity {
             self.entries.push(Entry::new_zeroed());
             return Some(self.entries.len() as Slot - 1);
         }
-        for _ in 0..if self.empty.is_empty() { self.by_use.len() } else { 0 } {
+        for _ in 0..self.by_use.len() {
             let (_, oldest) = *self.by_use.first()?;
             let key = self.entries[oldest as usize].key;
             if !self.pins.contains_key(&key) {
                 self.remove(key);
-                break;
+                return self.empty.pop();
             }
             self.touch(oldest);
         }
-        self.empty.pop()
+        None
     }
 
     pub(super) fn fill(&mut self, slot: Slot, entry: Entry) {
