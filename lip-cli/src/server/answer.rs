@@ -27,7 +27,7 @@ type Answer = Response<Either<ServeFileSystemResponseBody, Full<Bytes>>>;
 pub(super) struct Site {
     files: ServeDir<DefaultServeDirFallback, Folder>,
     is_on_loopback: bool,
-    options: Options,
+    pub(super) options: Options,
 }
 
 impl Site {

@@ -35,7 +35,6 @@ pub(crate) struct Options {
 pub(crate) struct Server {
     listener: TcpListener,
     site: Arc<Site>,
-    timeout: Duration,
 }
 
 impl Server {
@@ -44,9 +43,8 @@ impl Server {
         let listener = TcpListener::bind(address).with_context(|| {
             format!("cannot listen on {address} (choose another --port or --bind)")
         })?;
-        let (is_on_loopback, timeout) =
-            (address.ip().to_canonical().is_loopback(), options.timeout);
-        Ok(Self { listener, site: Site::new(folder, is_on_loopback, options).into(), timeout })
+        let is_on_loopback = address.ip().to_canonical().is_loopback();
+        Ok(Self { listener, site: Site::new(folder, is_on_loopback, options).into() })
     }
 
     pub(crate) fn address(&self) -> io::Result<SocketAddr> {
@@ -60,9 +58,7 @@ impl Server {
             let listener = tokio::net::TcpListener::from_std(self.listener)?;
             loop {
                 match listener.accept().await {
-                    Ok((stream, _)) => {
-                        _ = tokio::spawn(converse(stream, self.site.clone(), self.timeout))
-                    }
+                    Ok((stream, _)) => _ = tokio::spawn(converse(stream, self.site.clone())),
                     Err(_) => tokio::time::sleep(ACCEPT_PAUSE).await,
                 }
             }
@@ -70,7 +66,8 @@ impl Server {
     }
 }
 
-async fn converse(stream: TcpStream, site: Arc<Site>, timeout: Duration) {
+async fn converse(stream: TcpStream, site: Arc<Site>) {
+    let timeout = site.options.timeout;
     // Otherwise a short body waits for the client to acknowledge its headers.
     _ = stream.set_nodelay(true);
     let mut stream = TimeoutStream::new(stream);

@@ -209,7 +209,7 @@ impl Loader {
         let (mounts, redirects) = (&self.parts.base.mounts, self.storage().redirects());
         let list =
             mounts.list(ItemId::hash_of(name)).ok_or_else(|| LoadError::no_list(Some(name)))?;
-        Ok(Prefetch::start(&list, mounts, redirects, self.scheduler().handle(), priority))
+        Ok(Prefetch::start(list, mounts, redirects, self.scheduler().handle(), priority))
     }
 
     /// Loads items of any types under one handle.

@@ -7,7 +7,7 @@ use crate::{
     scheduler::{Piece, Request, RequestId, SchedulerHandle},
     sync::lock,
 };
-use lip::{BlockEntry, Error, ItemId, Redirects};
+use lip::{BlockEntry, Error, Redirects};
 use std::{
     collections::HashSet,
     sync::{Arc, Mutex},
@@ -44,7 +44,7 @@ struct BlockRead {
 
 impl Prefetch {
     pub(super) fn start(
-        list: &List,
+        mut list: List,
         mounts: &Mounts,
         redirects: &Redirects,
         scheduler: SchedulerHandle,
@@ -52,13 +52,15 @@ impl Prefetch {
     ) -> Self {
         let mut this = Self { scheduler, requests: vec![], total_bytes: 0, tally: Arc::default() };
         let mut parts = HashSet::new();
-        for (id, listed_unit) in entries(list, mounts) {
+        while let Some((id, listed)) = list.next(mounts) {
             let copies = mounts.find(mounts.supplier(id, redirects));
             let is_listed = |it: &&Location| {
-                listed_unit.map(|unit| (list.mount, unit)) == Some((it.mount, it.unit_number))
+                listed
+                    .as_ref()
+                    .is_some_and(|own| (own.mount, own.unit_number) == (it.mount, it.unit_number))
             };
             let Some(copy) = copies.iter().find(is_listed).or(copies.first()) else { continue };
-            if parts.insert((copy.mount, copy.unit_number, copy.part())) {
+            if parts.insert((copy.mount, copy.unit_number, copy.part_number())) {
                 this.read_part(copy, mounts, priority);
             }
         }
@@ -69,11 +71,10 @@ impl Prefetch {
     fn read_part(&mut self, copy: &Location, mounts: &Mounts, priority: Priority) {
         let (entry, Some(bytes)) = (&copy.unit.entry, mounts.bytes_of(copy)) else { return };
         let name: Arc<str> = copy.unit.path().into();
-        for block in copy.unit.part_of(copy.index).blocks() {
-            let mut starts = entry.shifts().map(|shift| shift + block.offset);
-            let (Some(first), size) = (starts.next(), block.stored_size as u64) else { return };
-            let request = Request::new(name.clone(), &bytes.source, first..first + size);
-            let request = starts.fold(request, |request, start| request.or(&bytes.source, start));
+        for block in copy.part().blocks() {
+            let starts = entry.shifts().map(|shift| shift + block.offset);
+            let size = block.stored_size as u64;
+            let request = Request::of_copies(name.clone(), &bytes.source, starts, size);
             let (copy, tally) = (copy.clone(), self.tally.clone());
             let mut read = BlockRead { copy, block, joined: Vec::new(), outcome: None, tally };
             let take = move |piece| read.take(piece);
@@ -109,16 +110,6 @@ impl Drop for Prefetch {
             self.requests.iter().for_each(|&request| _ = self.scheduler.cancel(request));
         }
     }
-}
-
-/// The items of a list, each with the number of the unit that the list means, if it says.
-fn entries<'a>(list: &'a List, mounts: &'a Mounts) -> impl Iterator<Item = (ItemId, Option<u32>)> {
-    let in_runs = list.list.runs.iter().flat_map(|run| {
-        let unit = mounts.unit(list.mount, run.unit);
-        let item = move |index| Some((unit?.entry.item(index as usize)?.id, Some(run.unit)));
-        run.items.clone().map_while(item)
-    });
-    in_runs.chain(list.list.items.iter().map(|item| (item.id, None)))
 }
 
 impl BlockRead {

@@ -4,6 +4,7 @@ mod absence;
 mod affected;
 mod catalog;
 mod install;
+mod list;
 mod look;
 mod raw;
 mod raw_reader;
@@ -17,8 +18,9 @@ pub use stack::MountId;
 
 pub(crate) use affected::Affected;
 pub(crate) use install::Installed;
+pub(crate) use list::List;
 pub(crate) use look::{Look, Seen};
-pub(crate) use stack::{List, Mounts};
+pub(crate) use stack::Mounts;
 pub(crate) use suggestion::Suggestion;
 pub(crate) use unit::{Bytes, Location, Unit};
 

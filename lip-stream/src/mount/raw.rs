@@ -110,7 +110,7 @@ impl RawFile {
         if self.is_own_file {
             return Request::new(&**name, &self.source, start..end);
         }
-        let first = Request::new(&**name, &self.source, copies[0] + start..copies[0] + end);
-        copies[1..].iter().fold(first, |request, copy| request.or(&self.source, copy + start))
+        let starts = copies.iter().map(|copy| copy + start);
+        Request::of_copies(name.as_str().into(), &self.source, starts, end.saturating_sub(start))
     }
 }

@@ -1,26 +1,16 @@
 //! All that is mounted, and which mount supplies each item.
 
 use super::{
-    Affected, Bytes, Installed, Location, Look, Mount, RawFile, Seen, Suggestion, Unit,
+    Affected, Bytes, Installed, List, Location, Look, Mount, RawFile, Seen, Suggestion, Unit,
     install::Install, look::Found,
 };
-use crate::{
-    Scheduler,
-    archive::{LoadList, Stacked},
-};
+use crate::{Scheduler, archive::Stacked};
 use lip::{Error, ItemId, Language, Redirects, TypeHash};
 use std::{cmp::Reverse, collections::VecDeque, sync::Arc};
 
 /// One mount of a [`Loader`](crate::Loader).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct MountId(u64);
-
-/// A load list, and the mount whose units its runs mean.
-#[derive(Clone)]
-pub(crate) struct List {
-    pub(crate) mount: MountId,
-    pub(crate) list: Arc<LoadList>,
-}
 
 struct Mounted {
     id: MountId,
@@ -237,7 +227,7 @@ impl Mounts {
 
     pub(crate) fn list(&self, name_hash: u64) -> Option<List> {
         self.stack.iter().find_map(|Mounted { id, mount, .. }| {
-            Some(List { mount: *id, list: mount.catalog.lists.get(&name_hash)?.clone() })
+            Some(List::new(*id, mount.catalog.lists.get(&name_hash)?.clone()))
         })
     }
 

@@ -59,12 +59,6 @@ impl Unit {
         }
     }
 
-    /// The part that has the item at `index`.
-    pub(crate) fn part_of(&self, index: u32) -> Part<'_> {
-        let parts = &self.entry.parts;
-        parts.get(parts.number_of(index as usize)).expect("each item is in a part")
-    }
-
     pub(crate) fn item(&self, index: u32) -> ItemEntry<'_> {
         self.entry.item(index as usize).expect("the index is one of this unit's")
     }
@@ -84,8 +78,12 @@ impl Location {
         self.unit.item(self.index)
     }
 
-    /// The number of the part of its unit that has the item.
-    pub(crate) fn part(&self) -> usize {
+    /// The part of its unit that has the item.
+    pub(crate) fn part(&self) -> Part<'_> {
+        self.unit.entry.parts.get(self.part_number()).expect("each item is in a part")
+    }
+
+    pub(crate) fn part_number(&self) -> usize {
         self.unit.entry.parts.number_of(self.index as usize)
     }
 

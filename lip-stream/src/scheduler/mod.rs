@@ -91,9 +91,11 @@ impl Scheduler {
     /// If a setting is out of range, or the system refuses a thread.
     pub fn with_clock(options: SchedulerOptions, now: fn() -> Duration) -> Result<Self, Error> {
         match options.driver {
-            Driver::VirtualClock => Self::with_options(options),
-            _ => Self::start(options, Clock::given(now)),
+            Driver::VirtualClock => return Self::with_options(options),
+            Driver::Threads => crate::sync::check_system()?,
+            Driver::Engine => {}
         }
+        Self::start(options, Clock::given(now))
     }
 
     fn start(options: SchedulerOptions, clock: Clock) -> Result<Self, Error> {

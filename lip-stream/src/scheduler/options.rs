@@ -63,9 +63,6 @@ impl SchedulerOptions {
 
     pub(super) fn check(&self) -> io::Result<()> {
         let Self { buffers, buffer_size, workers, .. } = *self;
-        if self.driver == Driver::Threads {
-            crate::sync::check_system()?;
-        }
         let why = if ![buffers, workers].iter().all(|count| (1..=MAX_BUFFERS).contains(count)) {
             format!("1 to {MAX_BUFFERS} buffers and workers, not {buffers} and {workers}")
         } else if buffer_size == 0 || buffer_size > MAX_BUFFER_MEMORY / buffers {

@@ -39,15 +39,20 @@ pub struct Request {
 impl Request {
     /// Asks for `bytes` of `source`. Errors and the read log call it `name`.
     pub fn new(name: impl Into<Arc<str>>, source: &Source, bytes: Range<u64>) -> Self {
-        let (copies, len) =
-            (vec![(source.clone(), bytes.start)], bytes.end.saturating_sub(bytes.start));
-        Self {
-            name: name.into(),
-            copies,
-            len: Some(len),
-            priority: Priority::default(),
-            destination: None,
-        }
+        let len = bytes.end.saturating_sub(bytes.start);
+        Self::of_copies(name.into(), source, [bytes.start].into_iter(), len)
+    }
+
+    /// Asks for `len` bytes, of which `source` has a copy at each of `starts`. There is at least one.
+    pub(crate) fn of_copies(
+        name: Arc<str>,
+        source: &Source,
+        starts: impl Iterator<Item = u64>,
+        len: u64,
+    ) -> Self {
+        let copies = Vec::from_iter(starts.map(|start| (source.clone(), start)));
+        debug_assert!(!copies.is_empty());
+        Self { name, copies, len: Some(len), priority: Priority::default(), destination: None }
     }
 
     /// Asks for all of `source`, whatever size it has when it is read.

@@ -39,9 +39,9 @@ impl Job {
 
     /// The bytes that it reads: the unit's head, and the part.
     pub(super) fn ranges(&self) -> Vec<Range<u64>> {
-        let (unit, index) = (&self.copy.unit, self.copy.index);
-        let (part, shift) = (unit.part_of(index).stored(), unit.entry.shifts().next().unwrap_or(0));
-        vec![unit.entry.stored_head(), shift + part.start..shift + part.end]
+        let (entry, part) = (&self.copy.unit.entry, self.copy.part().stored());
+        let shift = entry.shifts().next().unwrap_or(0);
+        vec![entry.stored_head(), shift + part.start..shift + part.end]
     }
 
     fn migrate(&self) -> Result<Migrated, Error> {
@@ -55,8 +55,7 @@ impl Job {
         let mut migration = Migration::to(schema);
         let mut writer = UnitWriter::new(Target::HOST).compression(Compression::None);
         let (mut indices, mut migrated) = (HashMap::new(), HashMap::new());
-        let part = old.entry.parts.get(self.copy.part()).map(|part| part.item_indices());
-        for index in part.unwrap_or_default() {
+        for index in self.copy.part().item_indices() {
             let id = old.item(index as u32).id;
             let item = reader.item(index).and_then(|item| migration.item(item));
             match item.and_then(|item| item.map_or(Ok(()), |item| writer.copy(&item))) {

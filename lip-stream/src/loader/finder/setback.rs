@@ -69,7 +69,7 @@ impl Finder {
             && let Some(bytes) = cx.mounts.bytes_of(&copy)
         {
             let job = super::migrate::Job { copy: copy.clone(), bytes: bytes.clone() };
-            let subject = Some((copy.unit.file.number(), Some(copy.part())));
+            let subject = Some((copy.unit.file.number(), Some(copy.part_number())));
             self.wait_for(cx, node, subject, super::Job::Migration(job), Some(copy)).has_migrated =
                 true;
             return;

@@ -5,7 +5,7 @@ use crate::{
     loader::{
         context::Context, fifo::ByPriority, finder::Finder, graph::NodeId, transfers::BatchId,
     },
-    mount::{List, Location, Mounts},
+    mount::List,
 };
 use lip::ItemId;
 use std::collections::BTreeMap;
@@ -15,12 +15,10 @@ use std::collections::BTreeMap;
 const MANY_ENTRIES: usize = 16 << 10;
 const MANY_ENTRIES_PER_ITEM: usize = 2;
 
-/// How far a list has been read: first its runs, then its other items.
+/// A list that is being read.
 struct Walk {
     root: NodeId,
     list: List,
-    entry: usize,
-    in_run: u32,
 }
 
 /// A list whose load has not settled.
@@ -43,28 +41,6 @@ pub(super) struct Lists {
     growing: Option<BatchId>,
     /// The lists whose priority has changed, and the next entry that is to get the new one.
     reprioritised: BTreeMap<NodeId, usize>,
-}
-
-impl Walk {
-    /// The next item, and the copy of it that the list means.
-    fn next(&mut self, mounts: &Mounts) -> Option<(ItemId, Option<Location>)> {
-        let (mount, list) = (self.list.mount, &self.list.list);
-        let Some(run) = list.runs.get(self.entry) else {
-            let item = list.items.get(self.entry - list.runs.len())?;
-            self.entry += 1;
-            return Some((item.id, None));
-        };
-        let index = run.items.start + self.in_run;
-        self.in_run += 1;
-        if index.saturating_add(1) >= run.items.end {
-            self.entry += 1;
-            self.in_run = 0;
-        }
-        // A list is only a hint, so one whose units have gone can end here.
-        let unit = mounts.unit(mount, run.unit)?.clone();
-        let id = unit.entry.item(index as usize)?.id;
-        Some((id, Some(Location { mount, unit_number: run.unit, unit, index })))
-    }
 }
 
 impl Lists {
@@ -100,7 +76,7 @@ impl Lists {
         self.in_use.insert(root, InUse { priority, turn: self.turns, entries_read: 0 });
         self.lists_in_use[priority] += 1;
         cx.graph.begin_list(root, list.list.len(), priority);
-        self.walks[priority].insert(self.turns, Walk { root, list, entry: 0, in_run: 0 });
+        self.walks[priority].insert(self.turns, Walk { root, list });
     }
 
     /// Reads one entry of a list of this priority. Returns the steps of that, and the list's root if
@@ -119,7 +95,7 @@ impl Lists {
             self.end(cx, root);
             return Some((1, Some(root)));
         }
-        let Some((id, copy)) = walk.next(cx.mounts) else {
+        let Some((id, copy)) = walk.list.next(cx.mounts) else {
             first.remove();
             return Some((1, Some(root)));
         };

@@ -35,7 +35,7 @@ pub(super) struct PartKey {
 
 impl PartKey {
     pub(super) fn of(copy: &Location) -> Self {
-        let (version, part) = (copy.unit.file.number(), copy.part() as u32);
+        let (version, part) = (copy.unit.file.number(), copy.part_number() as u32);
         Self { mount: copy.mount, unit: copy.unit_number, version, part }
     }
 }

@@ -4,7 +4,6 @@ use super::{
     Cargo, ReadNews, Transfers,
     batch::{BatchId, Stage},
     read::Ended,
-    sink::part_of,
 };
 use crate::{
     Priority,
@@ -76,7 +75,7 @@ impl Transfers {
         };
         let batch = self.batches.get_mut(id)?;
         if let Some(block) = ended.block {
-            let items_left = part_of(&batch.first).item_indices().len() - lent.indices.len();
+            let items_left = batch.first.part().item_indices().len() - lent.indices.len();
             self.cache.add(batch.part, block, items_left);
         }
         let items =

@@ -6,7 +6,7 @@ use super::{
     cache::BlockCache,
     read::{Order, Submission},
     room::Verdict,
-    sink::{Claim, Space, part_of},
+    sink::{Claim, Space},
 };
 use crate::{
     Priority,
@@ -104,8 +104,7 @@ impl Transfers {
     fn ask_for_room(&mut self, id: BatchId, storage: &mut Storage) -> usize {
         let indices = self.batches.seal(id);
         let Some(batch) = self.batches.get(id) else { return 1 };
-        let steps =
-            PART_STEPS + indices.len() / 2 + part_of(&batch.first).item_indices().len() / 16;
+        let steps = PART_STEPS + indices.len() / 2 + batch.first.part().item_indices().len() / 16;
         let claim = self.sink.claim(storage, &batch.first, &indices);
         self.act_on(id, indices, claim, storage);
         steps
@@ -158,7 +157,7 @@ impl Transfers {
             .first()
             .and_then(|block| Some((self.cache.take(batch.part, indices.len())?, block)));
         let keeps_block = cached.is_none()
-            && indices.len() < part_of(&batch.first).item_indices().len()
+            && indices.len() < batch.first.part().item_indices().len()
             && blocks.first().is_some_and(|block| BlockCache::can_hold(block.stored_size));
         let (source, shifts) = match cached {
             Some((source, block)) => (source, vec![block.offset.wrapping_neg()]),

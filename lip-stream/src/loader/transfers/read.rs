@@ -105,10 +105,8 @@ impl Submission {
     ) -> Option<Self> {
         let block = self.blocks.next()?;
         let Order { name, source, shifts, .. } = &self.filler.order;
-        let mut starts = shifts.iter().map(|shift| shift.wrapping_add(block.offset));
-        let first = starts.next()?;
-        let request = Request::new(name.clone(), source, first..first + block.stored_size as u64);
-        let request = starts.fold(request, |request, start| request.or(source, start));
+        let starts = shifts.iter().map(|shift| shift.wrapping_add(block.offset));
+        let request = Request::of_copies(name.clone(), source, starts, block.stored_size as u64);
         let read =
             Arc::new(BlockRead { filler: self.filler.clone(), block, in_place: Mutex::default() });
         let destination =

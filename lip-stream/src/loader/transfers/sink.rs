@@ -3,7 +3,7 @@
 use crate::{loader::graph::Needs, log::Stage, mount::Location, scheduler::Piece};
 use lip::{
     BlockEntry, Error, ItemId, Storage,
-    storage::{__private::Committing, Admit, LoadOptions, Part, Progress, Reservation, Reserving},
+    storage::{__private::Committing, Admit, LoadOptions, Progress, Reservation, Reserving},
 };
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -40,7 +40,7 @@ impl Sink {
         first: &Location,
         indices: &[u32],
     ) -> Result<Claim, Error> {
-        let part = part_of(first);
+        let part = first.part();
         if self == Self::Discard {
             return Ok(Claim::Granted(Space::Nowhere(part.blocks().collect())));
         }
@@ -57,10 +57,6 @@ impl Sink {
         };
         storage.reserve_in_holes(reserving).map(Claim::from)
     }
-}
-
-pub(super) fn part_of(copy: &Location) -> Part<'_> {
-    copy.unit.part_of(copy.index)
 }
 
 impl From<Progress> for Claim {
