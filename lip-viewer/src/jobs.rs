@@ -213,6 +213,7 @@ fn spawn(work: impl FnOnce() + Send + 'static) {
     static STARTER: LazyLock<mpsc::Sender<Work>> = LazyLock::new(|| {
         let (sender, receiver) = mpsc::channel::<Work>();
         std::thread::spawn(move || {
+            give_way();
             for work in receiver {
                 std::thread::spawn(move || {
                     give_way();
@@ -227,7 +228,7 @@ fn spawn(work: impl FnOnce() + Send + 'static) {
 
 /// Has this thread give way to the window's when all cores are busy, if the system allows that.
 pub(crate) fn give_way() {
-    /// Of 0 to 99, where 50 is normal.
+    /// Of 0 to 99, where 50 is normal. At 35, a job that is due its share takes 11 ms from a frame.
     const BELOW_NORMAL: u8 = 20;
     if let Ok(priority) = BELOW_NORMAL.try_into() {
         _ = ThreadPriority::Crossplatform(priority).set_for_current();

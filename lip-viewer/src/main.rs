@@ -2,13 +2,11 @@
 
 #![forbid(unsafe_code)]
 
+mod allocator;
+
 use clap::{Parser, ValueEnum};
 use lip_viewer::Viewer;
 use std::{path::PathBuf, process::ExitCode};
-
-/// With glibc's allocator, a frame can wait 40 ms for a lock while a job frees a large table.
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 /// Browse, preview and edit a LIP build of any target, or the items of a running game
 #[derive(Parser)]
@@ -49,6 +47,7 @@ impl eframe::App for Window {
 }
 
 fn main() -> ExitCode {
+    allocator::return_memory_at_once();
     let Arguments { files, compare, attach, token, theme } = Arguments::parse();
     let viewport = egui::ViewportBuilder::default()
         .with_app_id("lip-viewer")

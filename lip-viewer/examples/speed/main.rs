@@ -3,6 +3,8 @@
 //! `cargo run --release -p lip-viewer --no-default-features --example speed [ITEMS]`.
 //! It needs 2 KiB in the temporary folder for each item.
 
+#[path = "../../src/allocator.rs"]
+mod allocator;
 mod window;
 
 use egui::{Key, Modifiers};
@@ -14,10 +16,6 @@ use std::{
     time::{Duration, Instant},
 };
 use window::Window;
-
-/// The program's allocator.
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 const ITEMS_IN_A_ZONE: usize = 500;
 const ELEMENTS: u32 = 1_000_000;
@@ -100,6 +98,7 @@ fn job(window: &mut Window, name: &str, work: impl FnOnce(&mut Window) -> &mut W
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
+    allocator::return_memory_at_once();
     let items: usize = std::env::args().nth(1).map_or(Ok(500_000), |it| it.parse())?;
     let folder = tempfile::tempdir()?;
     let [world, earlier, forest] =
