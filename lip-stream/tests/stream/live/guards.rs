@@ -156,8 +156,10 @@ fn a_client_that_stalls_or_leaves_within_a_message_loses_its_place() {
 #[test]
 fn a_client_that_has_seen_its_connection_end_finds_its_place_free() {
     let game = Game::new(options().max_clients(1));
-    for _ in 0..40 {
+    for step in 0..100 {
         let mut socket = by_hand(game.server.address());
+        // The server looks for new clients every 20 ms, and some ends come just before that.
+        thread::sleep(Duration::from_micros(17_000 + 40 * step));
         socket.write_all(&message(77, 0, &[])).unwrap();
         assert_eq!(rest(socket)[0], 129);
     }
