@@ -137,7 +137,6 @@ impl UnitEntry {
 
     /// For each item, its share of the bytes of one copy: of the head, and of the blocks that it is in.
     #[must_use]
-    #[doc(hidden)] // For `lip-pack` and `lip-tools`.
     pub fn stored_sizes(&self) -> Vec<u64> {
         let mut sizes: Vec<_> = self.head().items().map(|item| item.size as u64).collect();
         let head_size = self.head().as_bytes().len() as u64 + u64::from(self.omitted);
