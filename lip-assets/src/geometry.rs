@@ -3,6 +3,7 @@
 use crate::Extensions;
 use half::f16;
 use lip::{Array, Block, Lip, Opt, Str};
+use std::array::from_fn;
 
 /// The alignment of all vertices, indices and texels in memory.
 pub const GPU_ALIGN: usize = 16;
@@ -168,6 +169,37 @@ impl Stream {
             Components::F16(block) => self.decode(block, None),
             Components::F32(block) => self.decode(block, None),
         }
+    }
+
+    /// Each vertex as `N` floats, for an engine that takes no other format. Further numbers are left
+    /// out, and missing ones are 0, or 1 in the fourth place, as a shader sees them.
+    #[must_use]
+    pub fn vectors<const N: usize>(&self) -> Vec<[f32; N]> {
+        let one = |largest: f32| if self.normalized { largest } else { 1.0 };
+        let least = if self.normalized { -1.0 } else { f32::MIN };
+        let signed = |number: f32, largest: f32| (number / one(largest)).max(least);
+        match &self.components {
+            Components::I8(block) => self.widen(block, |it| signed(it.into(), i8::MAX.into())),
+            Components::U8(block) => self.widen(block, |it| f32::from(it) / one(u8::MAX.into())),
+            Components::I16(block) => self.widen(block, |it| signed(it.into(), i16::MAX.into())),
+            Components::U16(block) => self.widen(block, |it| f32::from(it) / one(u16::MAX.into())),
+            Components::U32(block) => self.widen(block, |it| it as f32 / one(u32::MAX as f32)),
+            Components::F16(block) => self.widen(block, f32::from),
+            Components::F32(block) => self.widen(block, |it| it),
+        }
+    }
+
+    fn widen<T: Copy, const N: usize>(
+        &self,
+        numbers: &[T],
+        to_float: impl Fn(T) -> f32,
+    ) -> Vec<[f32; N]> {
+        let width = usize::from(self.width);
+        let vertices = numbers.chunks_exact((self.stride() / size_of::<T>()).max(1));
+        let vector = |vertex: &[T]| {
+            from_fn(|axis| if axis < width { to_float(vertex[axis]) } else { f32::from(axis == 3) })
+        };
+        vertices.map(vector).collect()
     }
 
     fn decode<T: Copy + Into<f64>>(&self, numbers: &[T], largest: Option<T>) -> Vec<f64> {

@@ -34,7 +34,8 @@ pub struct Material {
     pub base_color_texture: Opt<TextureSlot>,
     /// Roughness in green, and metalness in blue.
     pub metallic_roughness_texture: Opt<TextureSlot>,
-    /// The x and y of normals in tangent space, in red and green. The shader works out z.
+    /// The x and y of normals in tangent space, in red and green. The shader works out z, which
+    /// is in blue only if the format has that.
     pub normal_texture: Opt<TextureSlot>,
     /// Occlusion in red.
     pub occlusion_texture: Opt<TextureSlot>,

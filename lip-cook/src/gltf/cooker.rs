@@ -77,7 +77,8 @@ impl Cooker<'_, '_> {
             ("gltf.asset.extras", document::extras(&self.json["asset"])),
         ];
         let all = all.into_iter().filter(|it| !it.1.is_empty());
-        all.map(|(name, text)| (name.into(), Extension::Text(text))).collect()
+        let texts = all.map(|(name, text)| (name.into(), Extension::Text(text)));
+        texts.chain(self.images.numbered_slots()).collect()
     }
 
     fn add_all<T: Item>(&mut self, label: &str, items: &[T]) -> Result<Array<Ref<T>>> {

@@ -9,11 +9,11 @@ use super::{
 };
 use crate::texture::{self, Request, TextureSettings, Usage};
 use anyhow::{Context, Result};
-use lip::{Array, Ref};
-use lip_assets::{Alpha, Material, Texture};
+use lip::{Array, Ref, Str};
+use lip_assets::{Alpha, Extension, Material, Texture, TextureSlot, UvTransform};
 use std::{
     borrow::Cow,
-    collections::{HashMap, HashSet},
+    collections::{BTreeMap, HashMap, HashSet},
 };
 
 /// What a material does with an image.
@@ -66,6 +66,8 @@ pub(super) struct Images {
     firsts: HashMap<usize, Ref<Texture>>,
     /// The images that have been read for a material.
     read: HashSet<usize>,
+    /// The first use of each of glTF's textures, which are pairs of an image and a sampler.
+    slots: BTreeMap<usize, TextureSlot>,
 }
 
 impl Images {
@@ -74,6 +76,19 @@ impl Images {
         if !uses.contains(&used_as) {
             uses.push(used_as);
         }
+    }
+
+    pub(super) fn note_slot(&mut self, index: usize, slot: TextureSlot) {
+        let plain = TextureSlot { tex_coord: 0, transform: UvTransform::default(), ..slot };
+        self.slots.entry(index).or_insert(plain);
+    }
+
+    /// The model's extensions that let an engine name a texture by its index in the source.
+    pub(super) fn numbered_slots(&self) -> impl Iterator<Item = (Str, Extension)> {
+        let slots = self.slots.iter();
+        slots.map(|(index, &slot)| {
+            (format!("gltf.textures.{index}").into(), Extension::Texture(slot))
+        })
     }
 }
 

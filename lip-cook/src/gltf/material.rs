@@ -57,6 +57,8 @@ struct ImageSource {
 /// A use of an image by a material, before the image has been cooked.
 #[derive(Clone, Copy)]
 pub(super) struct Sampled {
+    /// Its index among glTF's textures.
+    texture: usize,
     pub(super) image: usize,
     /// Its texture is still null.
     pub(super) slot: TextureSlot,
@@ -78,12 +80,13 @@ impl Cooker<'_, '_> {
     pub(super) fn materials(&mut self) -> Result<Vec<Material>> {
         let drafts = each(self.root, |index, material| self.draft(index, material))?;
         let finish = |Draft { mut material, textures }| {
-            for (member, Sampled { image, slot }, usage) in textures {
+            for (member, Sampled { texture: index, image, slot }, usage) in textures {
                 let texture =
                     self.texture(image, usage).with_context(|| format!("images[{image}]"))?;
                 let Some(slot) = texture.map(|texture| TextureSlot { texture, ..slot }) else {
                     continue;
                 };
+                self.images.note_slot(index, slot);
                 match member {
                     Member::Own(member) => *member(&mut material) = Opt::Some(slot),
                     Member::Extension(name) => {
@@ -240,7 +243,7 @@ impl Cooker<'_, '_> {
             },
         };
         let image = checked(self.root, image).with_context(|| format!("textures[{index}]"))?;
-        Ok(Some(Sampled { image: image as usize, slot }))
+        Ok(Some(Sampled { texture: index.value(), image: image as usize, slot }))
     }
 }
 

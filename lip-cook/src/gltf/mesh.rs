@@ -62,7 +62,14 @@ impl Cooker<'_, '_> {
         for (number, primitive) in mesh.primitives.iter().enumerate() {
             let place = Place { mesh: index, primitive: number };
             let cooked = self.primitive(place, primitive, target_count, materials);
-            primitives.extend(cooked.with_context(|| format!("primitives[{number}]"))?);
+            let Some(mut cooked) = cooked.with_context(|| format!("primitives[{number}]"))? else {
+                continue;
+            };
+            if number != primitives.len() {
+                let index = Extension::Numbers([number as f32].into());
+                cooked.extensions.insert("gltf.index".into(), index);
+            }
+            primitives.push(cooked);
         }
         let weights = mesh.weights.clone().unwrap_or_else(|| vec![0.0; target_count]);
         let names = json["extras"]["targetNames"].as_array().filter(|it| it.len() == target_count);

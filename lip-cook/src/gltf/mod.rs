@@ -25,7 +25,7 @@ use crate::{Importer, texture};
 use serde::Deserialize;
 
 const NAME: &str = "gltf";
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 
 /// The table `gltf` of a rule.
 #[derive(Clone, Copy, Deserialize)]

@@ -78,7 +78,9 @@ impl Treatment {
     fn finish(self, [red, green, blue, alpha]: [f32; 4]) -> [f32; 4] {
         if self.is_normal {
             let length = (red * red + green * green + blue * blue).sqrt().max(f32::MIN_POSITIVE);
-            return [red / length * 0.5 + 0.5, green / length * 0.5 + 0.5, 0.0, 1.0];
+            // Engines read z from a format that has blue, such as ASTC.
+            let [x, y, z] = [red, green, blue].map(|it| it / length * 0.5 + 0.5);
+            return [x, y, z, 1.0];
         }
         let weight = if self.is_weighted { alpha.max(0.0) + LEAST_WEIGHT } else { 1.0 };
         [red / weight, green / weight, blue / weight, alpha]

@@ -27,7 +27,7 @@ use write::Chain;
 pub(crate) const NAME: &str = "texture";
 
 /// It counts for the importers that embed textures too.
-pub(crate) const VERSION: u32 = 1;
+pub(crate) const VERSION: u32 = 2;
 
 /// An image with fewer texels than this is left uncompressed without a warning.
 const WORTH_A_WARNING: u32 = 256 * 256;

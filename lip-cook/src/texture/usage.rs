@@ -9,7 +9,7 @@ pub(crate) enum Usage {
     /// Colours, in sRGB unless they are floats, with alpha.
     #[serde(alias = "colour")]
     Color,
-    /// Normals in tangent space. Only x and y are kept.
+    /// Normals in tangent space. Only x and y are kept, unless the format has a third channel.
     Normal,
     /// Four channels of linear data.
     Mask,

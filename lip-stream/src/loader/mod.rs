@@ -268,6 +268,12 @@ impl Loader {
         self.parts.base.mounts.file(ItemId::hash_of(name), self.scheduler())
     }
 
+    /// Every raw file that [`file`](Self::file) would find, in no particular order.
+    #[must_use]
+    pub fn files(&self) -> Vec<RawFile> {
+        self.parts.base.mounts.files(self.scheduler())
+    }
+
     /// The raw file that an item refers to.
     ///
     /// # Errors
@@ -463,6 +469,25 @@ impl Loader {
         let mut items: Vec<_> = ids.into_iter().filter_map(|id| self.locate(id)).collect();
         items.sort_by(|a, b| a.name.cmp(&b.name));
         items
+    }
+
+    /// Whether the mount `upper` wins over `lower`.
+    #[must_use]
+    pub fn is_over(&self, upper: MountId, lower: MountId) -> bool {
+        self.parts.base.mounts.is_over(upper, lower)
+    }
+
+    /// A number that rises whenever [`mounted`](Self::mounted) or [`files`](Self::files) may give
+    /// another answer, so that an engine knows when to list them again.
+    #[must_use]
+    pub fn mounts_version(&self) -> u64 {
+        self.parts.base.mounts.version()
+    }
+
+    /// Whether a [`refresh`](Self::refresh) is still under way, or other work on a mount's files.
+    #[must_use]
+    pub fn is_refreshing(&self) -> bool {
+        self.parts.finder.has_errands() || self.parts.base.mounts.is_installing()
     }
 
     /// Why the loader has an item, or is loading it.

@@ -1,6 +1,6 @@
 //! The mounted files that are not units.
 
-use super::{Mount, RawReader};
+use super::{Mount, MountId, RawRead, RawReader};
 use crate::{
     Priority,
     archive::{FileEntry, without_path},
@@ -24,6 +24,7 @@ impl MountedFile {
     /// A loose file is opened anew for each read, unless its mount is read through another device.
     pub(super) fn open(
         &self,
+        id: MountId,
         mount: &Mount,
         source: &Source,
         scheduler: SchedulerHandle,
@@ -34,6 +35,7 @@ impl MountedFile {
         let Some(files) = files else {
             return RawFile {
                 entry,
+                mount: id,
                 checksum,
                 source: source.clone(),
                 is_own_file: false,
@@ -43,7 +45,7 @@ impl MountedFile {
         let (folder, name) = (files.folder.clone(), entry.name.clone());
         let file = ClosedFile::new(move || folder.open(&name).map_err(without_path));
         let source = file.timing_out_like(&mount.device).into();
-        RawFile { entry, checksum, source, is_own_file: true, scheduler }
+        RawFile { entry, mount: id, checksum, source, is_own_file: true, scheduler }
     }
 }
 
@@ -51,6 +53,7 @@ impl MountedFile {
 #[derive(Clone, Debug)]
 pub struct RawFile {
     pub(super) entry: Arc<FileEntry>,
+    mount: MountId,
     /// A loose file has none.
     pub(super) checksum: Option<u32>,
     source: Source,
@@ -60,6 +63,18 @@ pub struct RawFile {
 }
 
 impl RawFile {
+    /// The file's path within its mount.
+    #[must_use]
+    pub fn name(&self) -> &str {
+        &self.entry.name
+    }
+
+    /// The mount that supplies the file.
+    #[must_use]
+    pub fn mount(&self) -> MountId {
+        self.mount
+    }
+
     /// The file's size in bytes. That of a loose file is as of its mount, or its last
     /// [refresh](crate::Loader::refresh).
     #[must_use]
@@ -84,6 +99,11 @@ impl RawFile {
     ) -> RequestId {
         let whole = crate::scheduler::gather(self.checksum, done);
         self.scheduler.read_with(self.request().priority(priority), whole)
+    }
+
+    /// As [`read_with`](Self::read_with), but the bytes are awaited, on any executor.
+    pub fn read_async(&self, priority: Priority) -> RawRead {
+        RawRead::new(self.scheduler.read_async(self.request().priority(priority)), self.checksum)
     }
 
     /// As [`read_with`](Self::read_with), but goes before all priorities and waits.

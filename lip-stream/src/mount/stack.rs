@@ -6,7 +6,11 @@ use super::{
 };
 use crate::{Scheduler, archive::Stacked};
 use lip::{Error, ItemId, Language, Redirects, TypeHash};
-use std::{cmp::Reverse, collections::VecDeque, sync::Arc};
+use std::{
+    cmp::Reverse,
+    collections::{HashSet, VecDeque},
+    sync::Arc,
+};
 
 /// One mount of a [`Loader`](crate::Loader).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -39,6 +43,8 @@ pub(crate) struct Mounts {
     /// The one that wins is first.
     stack: Vec<Mounted>,
     mounted: u64,
+    /// Rises with each change of what the mounts supply.
+    version: u64,
     /// Whether a mount has come or gone since the patches were last held against their bases.
     has_changed: bool,
     /// The language, and then its fallbacks.
@@ -58,7 +64,12 @@ impl Mounts {
             Mounted { id, mount, bytes, is_misplaced: false, has_forbidden: false },
         );
         self.has_changed = true;
+        self.version += 1;
         id
+    }
+
+    pub(crate) fn version(&self) -> u64 {
+        self.version
     }
 
     /// An error for each patch that has come to lie elsewhere than over its base since the last call.
@@ -93,11 +104,16 @@ impl Mounts {
     pub(crate) fn remove(&mut self, id: MountId) -> Option<Mount> {
         let position = self.stack.iter().position(|it| it.id == id)?;
         self.has_changed = true;
+        self.version += 1;
         Some(self.stack.remove(position).mount)
     }
 
     pub(crate) fn is_empty(&self) -> bool {
         self.stack.is_empty()
+    }
+
+    pub(crate) fn is_over(&self, upper: MountId, lower: MountId) -> bool {
+        self.stack.iter().map(|it| it.id).take_while(|&id| id != lower).any(|id| id == upper)
     }
 
     fn get(&self, id: MountId) -> Option<&Mounted> {
@@ -125,6 +141,7 @@ impl Mounts {
     }
 
     pub(crate) fn set_languages(&mut self, languages: &[Language]) -> Affected {
+        self.version += 1;
         let old = std::mem::replace(&mut self.languages, languages.into());
         let is_affected = |unit: &&Arc<Unit>| {
             unit.entry.language.is_some_and(|it| old.contains(&it) || languages.contains(&it))
@@ -251,11 +268,25 @@ impl Mounts {
         files.flatten().map(|file| file.name())
     }
 
+    /// Every raw file that is neither overridden nor deleted.
+    pub(crate) fn files(&self, scheduler: &Scheduler) -> Vec<RawFile> {
+        let mut seen = HashSet::new();
+        let mut files = Vec::new();
+        for Mounted { id, mount, bytes, .. } in &self.stack {
+            let winners = mount.catalog.files.iter().filter(|&(&hash, _)| seen.insert(hash));
+            let winners = winners.filter_map(|(_, file)| file.as_ref());
+            files.extend(
+                winners.map(|file| file.open(*id, mount, &bytes.source, scheduler.handle())),
+            );
+        }
+        files
+    }
+
     /// The raw file whose name has this hash.
     pub(crate) fn file(&self, hash: u64, scheduler: &Scheduler) -> Option<RawFile> {
-        self.stack.iter().find_map(|Mounted { mount, bytes, .. }| {
+        self.stack.iter().find_map(|Mounted { id, mount, bytes, .. }| {
             let file = mount.catalog.files.get(&hash)?.as_ref();
-            Some(file.map(|file| file.open(mount, &bytes.source, scheduler.handle())))
+            Some(file.map(|file| file.open(*id, mount, &bytes.source, scheduler.handle())))
         })?
     }
 
@@ -305,6 +336,7 @@ impl Mounts {
     /// Does one step of bringing the catalogs up to date, and returns any change that this completes.
     pub(crate) fn install_next(&mut self) -> Option<Installed> {
         let id = self.install.as_ref().map(|it| it.mount).or(self.found.front().map(|it| it.0))?;
+        self.version += 1;
         let catalog = self.stack.iter_mut().find(|it| it.id == id).map(|it| &mut it.mount.catalog);
         let Some(install) = &mut self.install else {
             let (_, name, found) = self.found.pop_front()?;

@@ -66,6 +66,10 @@ impl Incoming {
         }
         Ok(bytes)
     }
+
+    pub(crate) fn cancelled(&self) -> Error {
+        cancelled(&self.name)
+    }
 }
 
 pub(super) fn cancelled(name: &str) -> Error {

@@ -98,6 +98,10 @@ impl Finder {
             && !self.has_refreshed
     }
 
+    pub(super) fn has_errands(&self) -> bool {
+        !self.errands.is_idle()
+    }
+
     pub(super) fn failure(&self, node: NodeId) -> Option<&Failure> {
         self.failures.get(&node)
     }
