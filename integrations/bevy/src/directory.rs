@@ -1,0 +1,145 @@
+//! What the mounts have at one moment, for the tasks that read assets.
+
+use bevy_platform::collections::HashMap;
+use lip::{__private::nearest, ItemId};
+use lip_stream::{Loader, MountedItem, RawFile};
+use std::{
+    collections::BTreeSet,
+    path::{Component, Path, PathBuf},
+    sync::OnceLock,
+};
+
+/// A type of item that loads as an asset.
+#[derive(Clone, Copy)]
+pub(crate) struct ItemKind {
+    pub(crate) list: fn(&Loader) -> Vec<MountedItem>,
+    /// None for a game's own type, whose loader Bevy finds by the type of the handle.
+    pub(crate) cooked: Option<&'static CookedKind>,
+}
+
+/// How a cooked item gets to its loader, in place of the one for its source.
+pub(crate) struct CookedKind {
+    pub(crate) loader: fn() -> &'static str,
+    pub(crate) source_loader: fn() -> &'static str,
+    /// A `.meta` file that names `loader`.
+    pub(crate) default_meta: fn() -> &'static [u8],
+}
+
+pub(crate) enum Entry {
+    File(RawFile),
+    Item { item: MountedItem, cooked: Option<&'static CookedKind> },
+}
+
+impl Entry {
+    /// An item of a stripped unit has no name.
+    pub(crate) fn name(&self) -> Option<&str> {
+        match self {
+            Self::File(file) => Some(file.name()),
+            Self::Item { item, .. } => item.name.as_deref(),
+        }
+    }
+
+    /// The name under which a folder lists it. Bevy could find no loader for a game's own item.
+    fn listed_name(&self) -> Option<&str> {
+        let name = self.name().filter(|_| !matches!(self, Self::Item { cooked: None, .. }))?;
+        let is_meta = Path::new(name).extension().is_some_and(|it| it.eq_ignore_ascii_case("meta"));
+        (!is_meta).then_some(name)
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Directory {
+    entries: HashMap<u64, Entry>,
+    /// The children of each folder, by the hash of its name.
+    folders: OnceLock<HashMap<u64, BTreeSet<String>>>,
+    /// Why each mount that is missing could not be opened.
+    failed_mounts: Vec<String>,
+}
+
+impl Directory {
+    pub(crate) fn new(loader: &Loader, kinds: &[ItemKind], failed_mounts: Vec<String>) -> Self {
+        let files = loader.files().into_iter();
+        let mut entries: HashMap<_, _> =
+            files.map(|file| (ItemId::hash_of(file.name()), Entry::File(file))).collect();
+        for &ItemKind { list, cooked } in kinds {
+            for item in list(loader) {
+                if item.name.as_deref().is_some_and(is_within_model) {
+                    continue;
+                }
+                let hash = item.id.name_hash();
+                let wins = entries.get(&hash).is_none_or(|rival| match rival {
+                    Entry::File(file) => {
+                        cooked.is_some() && loader.is_over(item.mount, file.mount())
+                    }
+                    Entry::Item { .. } => false,
+                });
+                if wins {
+                    entries.insert(hash, Entry::Item { item, cooked });
+                }
+            }
+        }
+        Self { entries, folders: OnceLock::new(), failed_mounts }
+    }
+
+    pub(crate) fn get(&self, name: &str) -> Option<&Entry> {
+        self.entries.get(&ItemId::hash_of(name))
+    }
+
+    pub(crate) fn entries(&self) -> impl Iterator<Item = &Entry> {
+        self.entries.values()
+    }
+
+    pub(crate) fn children(&self, folder: &str) -> Option<&BTreeSet<String>> {
+        self.folders.get_or_init(|| self.list_folders()).get(&ItemId::hash_of(folder))
+    }
+
+    fn list_folders(&self) -> HashMap<u64, BTreeSet<String>> {
+        let mut folders = HashMap::<_, BTreeSet<String>>::from([(ItemId::hash_of(""), [].into())]);
+        for mut child in self.entries().filter_map(Entry::listed_name) {
+            while !child.is_empty() {
+                let parent = child.rsplit_once('/').map_or("", |(parent, _)| parent);
+                let siblings = folders.entry(ItemId::hash_of(parent)).or_default();
+                siblings.insert(child.into());
+                child = parent;
+            }
+        }
+        // Two mounts may spell one folder in different cases.
+        for children in folders.values_mut() {
+            let mut seen = BTreeSet::new();
+            children.retain(|child| seen.insert(ItemId::hash_of(child)));
+        }
+        folders
+    }
+
+    /// What Bevy prints after "Path not found: ". Its error has no other place for a cause.
+    pub(crate) fn explain_absence(&self, name: &str) -> PathBuf {
+        let mut message = format!("{name} is in no mount");
+        if let Some(meant) = nearest(name, self.entries().filter_map(Entry::name)) {
+            message += &format!("\n  the nearest name is {meant:?}");
+        }
+        for failure in &self.failed_mounts {
+            message += &format!("\n  a mount is missing: {failure}");
+        }
+        message.into()
+    }
+}
+
+/// Whether an item is an image within a model, which has a label and no path of its own.
+pub(crate) fn is_within_model(name: &str) -> bool {
+    name.contains("#Image")
+}
+
+/// The name that the mounts know an asset by. A `..` that leaves them stays, and so finds nothing.
+pub(crate) fn name_of(path: &Path) -> String {
+    let mut parts = Vec::new();
+    for part in path.components() {
+        match part {
+            Component::CurDir => {}
+            Component::ParentDir if parts.last().is_some_and(|last| last != "..") => {
+                parts.pop();
+            }
+            _ => parts.push(part.as_os_str().to_string_lossy()),
+        }
+    }
+    parts.join("/")
+}

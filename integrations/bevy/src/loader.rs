@@ -1,0 +1,182 @@
+//! The loader as a resource, and its part of each frame.
+
+use crate::{
+    directory::{Directory, ItemKind},
+    mounts::{Opened, Opening},
+    source::{Source, Start},
+};
+use bevy_app::{App, Last, PreUpdate};
+use bevy_asset::AssetServer;
+use bevy_ecs::{
+    prelude::*,
+    schedule::{InternedScheduleLabel, ScheduleLabel},
+};
+use lip_stream::{Loader, Mount, MountId};
+use std::{
+    ops::{Deref, DerefMut},
+    time::Duration,
+};
+use tracing::{error, warn};
+
+/// The systems that update the [`LipLoader`], in `PreUpdate` and again in `Last`.
+/// Items move, change and go only there.
+#[derive(SystemSet, Clone, Debug, PartialEq, Eq, Hash)]
+pub struct LipSystems;
+
+#[derive(SystemSet, Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Step {
+    Request,
+    Update,
+    Collect,
+}
+
+/// With two updates, what a frame has asked for is read while that frame is presented.
+pub(crate) fn schedules() -> [InternedScheduleLabel; 2] {
+    [PreUpdate.intern(), Last.intern()]
+}
+
+/// The [`Loader`] behind the asset source, which it derefs to: for mounts, languages, the storage and
+/// the read log. The plugin updates it, and takes its events, errors and finished loads.
+#[derive(Resource)]
+pub struct LipLoader {
+    loader: Loader,
+    source: Source,
+    update_time: Duration,
+    kinds: Vec<ItemKind>,
+    /// The version of the mounts that the source's directory has, unless that is out of date anyway.
+    listed_version: Option<u64>,
+    opening: Option<Opening>,
+    start: Option<Start>,
+    failed_mounts: Vec<String>,
+    /// These wait for a frame, since Bevy's log starts after this plugin.
+    unlogged: Vec<String>,
+    #[cfg(all(feature = "hot-reload", not(target_family = "wasm")))]
+    watchers: crate::reload::Watchers,
+}
+
+pub(crate) fn build(app: &mut App) {
+    for schedule in schedules() {
+        let steps = (Step::Request, Step::Update, Step::Collect).chain().in_set(LipSystems);
+        app.configure_sets(schedule, steps).add_systems(schedule, update.in_set(Step::Update));
+    }
+}
+
+impl LipLoader {
+    pub(crate) fn new(loader: Loader, source: Source, start: Start, update_time: Duration) -> Self {
+        Self {
+            loader,
+            source,
+            update_time,
+            kinds: Vec::new(),
+            listed_version: None,
+            opening: None,
+            start: Some(start),
+            failed_mounts: Vec::new(),
+            unlogged: Vec::new(),
+            #[cfg(all(feature = "hot-reload", not(target_family = "wasm")))]
+            watchers: Default::default(),
+        }
+    }
+
+    /// As [`Loader::mount`], and the very next load finds what the mount has.
+    ///
+    /// Loaded [`InPlace`](crate::InPlace) items and streamed textures that it overrides are replaced.
+    /// Other assets stay as they are until `AssetServer::reload`.
+    pub fn mount(&mut self, mount: impl Into<Mount>) -> MountId {
+        let id = self.loader.mount(mount);
+        self.list_mounts();
+        id
+    }
+
+    /// As [`Loader::unmount`], and the very next load does without the mount.
+    pub fn unmount(&mut self, mount: MountId) -> Option<Mount> {
+        let mount = self.loader.unmount(mount);
+        self.list_mounts();
+        mount
+    }
+
+    pub(crate) fn source(&self) -> &Source {
+        &self.source
+    }
+
+    pub(crate) fn add_kind(&mut self, kind: ItemKind) {
+        self.kinds.push(kind);
+        self.listed_version = None;
+    }
+
+    pub(crate) fn begin_mounting(&mut self, opening: Opening) {
+        self.opening = Some(opening);
+        self.mount_opened();
+        self.list_mounts();
+    }
+
+    fn mount_opened(&mut self) {
+        let Some(all) = self.opening.as_ref().and_then(|it| it.try_recv().ok()) else { return };
+        self.opening = None;
+        self.listed_version = None;
+        for opened in all {
+            match opened {
+                Ok(opened) => self.add_opened(opened),
+                Err(error) => {
+                    self.unlogged.push(error.to_string());
+                    self.failed_mounts.push(error.to_string());
+                }
+            }
+        }
+    }
+
+    fn add_opened(&mut self, opened: Opened) {
+        self.unlogged.extend(opened.mount.problems().iter().map(ToString::to_string));
+        let _id = self.loader.mount(opened.mount);
+        #[cfg(all(feature = "hot-reload", not(target_family = "wasm")))]
+        match opened.watcher {
+            Some(Ok(watcher)) => self.watchers.add(_id, watcher),
+            Some(Err(error)) => self.unlogged.push(error.to_string()),
+            None => {}
+        }
+    }
+
+    fn list_mounts(&mut self) {
+        let version = Some(self.loader.mounts_version());
+        if self.listed_version != version {
+            self.listed_version = version;
+            let directory = Directory::new(&self.loader, &self.kinds, self.failed_mounts.clone());
+            self.source.set_directory(directory);
+        }
+    }
+}
+
+fn update(mut this: ResMut<LipLoader>, assets: Res<AssetServer>) {
+    let this = &mut *this;
+    this.mount_opened();
+    #[cfg(all(feature = "hot-reload", not(target_family = "wasm")))]
+    this.watchers.refresh_saved_files(&mut this.loader);
+    this.loader.update(this.update_time);
+
+    // A flood of saved files is listed once, at its end.
+    if this.start.is_some() || !this.loader.is_refreshing() {
+        this.list_mounts();
+        #[cfg(all(feature = "hot-reload", not(target_family = "wasm")))]
+        this.watchers.announce(&this.source, &assets);
+    }
+    if this.opening.is_none() {
+        this.start = None;
+    }
+    this.source.trackers().forget_finished(&assets);
+    this.unlogged.drain(..).for_each(|problem| error!("{problem}"));
+    this.loader.take_errors().iter().for_each(|error| warn!("{error}"));
+}
+
+impl Deref for LipLoader {
+    type Target = Loader;
+
+    fn deref(&self) -> &Loader {
+        &self.loader
+    }
+}
+
+impl DerefMut for LipLoader {
+    fn deref_mut(&mut self) -> &mut Loader {
+        &mut self.loader
+    }
+}

@@ -1,0 +1,138 @@
+//! A loading bar that follows the bytes.
+
+use crate::{
+    LipServer,
+    directory::{Directory, Entry, name_of},
+    tracker::{Tracker, is_loading},
+};
+use bevy_asset::{AssetPath, RecursiveDependencyLoadState, UntypedAssetId};
+use bevy_ecs::component::Component;
+use bevy_platform::collections::HashSet;
+use lip::ItemId;
+use std::sync::Arc;
+
+/// The most that the fraction is before the end.
+const ALMOST: f64 = 0.99;
+
+/// How far some assets have loaded, from [`LipServer::progress`]. It keeps no asset loaded.
+#[derive(Component)]
+pub struct Progress {
+    server: LipServer,
+    /// Those that have neither failed nor arrived with all that they need.
+    loading: Vec<UntypedAssetId>,
+    /// Those of which something is still to arrive.
+    files: Vec<File>,
+    /// The name hashes of all files that have been counted.
+    counted: HashSet<u64>,
+    /// The sum of the sizes that are known, and how many those are.
+    known_bytes: u64,
+    known_files: u64,
+    fraction: f64,
+}
+
+struct File {
+    tracker: Arc<Tracker>,
+    /// Set for a file that may have been loaded long ago, so that nothing will report on it.
+    asked_for_as: Option<AssetPath<'static>>,
+    remaining: Option<u64>,
+}
+
+impl Progress {
+    pub(crate) fn new(server: LipServer, assets: Vec<UntypedAssetId>) -> Self {
+        let directory = server.source.directory();
+        let mut progress = Self {
+            server: server.clone(),
+            loading: assets,
+            files: Vec::new(),
+            counted: HashSet::new(),
+            known_bytes: 0,
+            known_files: 0,
+            fraction: 0.0,
+        };
+        progress.forget_finished_assets();
+        for id in progress.loading.clone() {
+            if let Some(path) = server.assets.get_path(id).map(AssetPath::into_owned) {
+                progress.add(&directory, &name_of(path.path()), Some(path));
+            }
+        }
+        progress
+    }
+
+    /// The part of the bytes that has arrived, from 0 to 1.
+    ///
+    /// It never falls, and is 1 only once each asset has failed or is loaded with its dependencies.
+    /// A cooked file whose size is not known yet counts as the mean of the others.
+    pub fn fraction(&mut self) -> f32 {
+        self.forget_finished_assets();
+        if self.loading.is_empty() {
+            self.files.clear();
+            return 1.0;
+        }
+        let arrived = self.count_arrivals() as f64;
+        let mean = self.mean_size();
+        let remaining: f64 = self.files.iter().map(|it| it.remaining.unwrap_or(mean) as f64).sum();
+        // Bytes that are found late slow the bar down, and never turn it back.
+        self.fraction += (1.0 - self.fraction) * arrived / (arrived + remaining).max(1.0);
+        self.fraction.min(ALMOST) as f32
+    }
+
+    fn forget_finished_assets(&mut self) {
+        self.loading.retain(|&id| {
+            let state = self.server.assets.get_recursive_dependency_load_state(id);
+            matches!(state, Some(RecursiveDependencyLoadState::Loading))
+        });
+    }
+
+    /// Adds a file, or all files in a folder.
+    fn add(&mut self, directory: &Directory, name: &str, path: Option<AssetPath<'static>>) {
+        let remaining = match directory.get(name) {
+            Some(Entry::File(file)) => Some(file.size()),
+            None if let Some(children) = directory.children(name) => {
+                return children.iter().for_each(|child| self.add(directory, child, None));
+            }
+            Some(Entry::Item { .. }) | None => None,
+        };
+        if self.counted.insert(ItemId::hash_of(name)) {
+            remaining.inspect(|&size| self.note_size(size));
+            let tracker = self.server.source.trackers().get(name);
+            self.files.push(File { tracker, asked_for_as: path, remaining });
+        }
+    }
+
+    /// Brings the files up to date, and returns the bytes that have arrived since the last call.
+    fn count_arrivals(&mut self) -> u64 {
+        let (mut arrived, mut open) = (0_u64, std::mem::take(&mut self.files));
+        while let Some(mut file) = open.pop() {
+            let assets = &self.server.assets;
+            let is_over = file.asked_for_as.as_ref().is_some_and(|path| !is_loading(assets, path));
+            let remaining = if is_over { Some(0) } else { file.tracker.remaining() };
+            for (path, tracker) in file.tracker.needs() {
+                let is_new = self.counted.insert(ItemId::hash_of(&name_of(path.path())));
+                if is_new && is_loading(assets, &path) {
+                    let remaining = tracker.remaining();
+                    open.push(File { tracker, asked_for_as: Some(path), remaining });
+                }
+            }
+            match (file.remaining, remaining) {
+                (Some(before), Some(now)) => arrived += before.saturating_sub(now),
+                (None, Some(0)) => arrived += self.mean_size(),
+                (None, Some(size)) => self.note_size(size),
+                (_, None) => {}
+            }
+            file.remaining = remaining.or(file.remaining);
+            if !is_over && (file.asked_for_as.is_some() || file.remaining != Some(0)) {
+                self.files.push(file);
+            }
+        }
+        arrived
+    }
+
+    fn note_size(&mut self, bytes: u64) {
+        self.known_bytes = self.known_bytes.saturating_add(bytes);
+        self.known_files += 1;
+    }
+
+    fn mean_size(&self) -> u64 {
+        self.known_bytes.checked_div(self.known_files).unwrap_or(0).max(1)
+    }
+}

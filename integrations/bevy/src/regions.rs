@@ -1,0 +1,264 @@
+//! Regions: assets and scenes that are loaded while a viewer is near.
+
+use crate::{LipServer, Lookahead, Priority, Volume};
+use bevy_app::{App, PostUpdate};
+use bevy_asset::{Asset, AssetPath, RecursiveDependencyLoadState, UntypedHandle};
+use bevy_ecs::{entity::EntityHashMap, prelude::*};
+use bevy_math::Vec3;
+use bevy_time::Time;
+use bevy_transform::{
+    TransformSystems,
+    components::{GlobalTransform, Transform},
+};
+use lip_stream::regions::{RegionMap, RegionPolicy, Viewer, Want};
+use std::any::TypeId;
+
+/// A part of the world that is loaded while a [`RegionViewer`] is in it or heads for it.
+///
+/// What lies nearer loads at a higher priority, and what regions share is loaded once.
+///
+/// ```no_run
+/// # use bevy::prelude::*;
+/// # use bevy_lip::prelude::*;
+/// fn build_the_world(mut commands: Commands) -> Result {
+///     commands.spawn((Camera3d::default(), RegionViewer::default()));
+///     // The castle is seen from 200 m.
+///     let region = Region::new(Volume::cuboid([800.0, -200.0, -200.0], [1200.0, 200.0, 200.0])?)
+///         .with_scene("castle.glb#Scene0", Transform::IDENTITY)
+///         .with_asset::<Image>("castle-map.png");
+///     commands.spawn((region, Transform::from_xyz(1000.0, 0.0, 0.0)));
+///     Ok(())
+/// }
+/// ```
+#[derive(Component, Clone, Debug)]
+#[require(Transform, RegionState)]
+#[cfg_attr(feature = "cooked", require(bevy_camera::visibility::Visibility))]
+#[must_use]
+pub struct Region {
+    volume: Volume,
+    contents: Vec<Content>,
+}
+
+#[derive(Clone, Debug)]
+struct Content {
+    path: AssetPath<'static>,
+    asset_type: TypeId,
+    /// Where it is spawned, if it is a scene.
+    #[cfg_attr(not(feature = "cooked"), expect(dead_code))]
+    place: Option<Transform>,
+}
+
+impl Region {
+    /// A region that is needed within `volume`. That is in world space, whatever the entity's transform.
+    pub fn new(volume: Volume) -> Self {
+        Self { volume, contents: Vec::new() }
+    }
+
+    /// Keeps an asset loaded with the region, so that `AssetServer::load` finds it at once.
+    pub fn with_asset<A: Asset>(mut self, path: impl Into<AssetPath<'static>>) -> Self {
+        self.contents.push(Content {
+            path: path.into(),
+            asset_type: TypeId::of::<A>(),
+            place: None,
+        });
+        self
+    }
+
+    /// Spawns a scene as a child of the region's entity, and despawns it with the region.
+    #[cfg(feature = "cooked")]
+    pub fn with_scene(mut self, path: impl Into<AssetPath<'static>>, place: Transform) -> Self {
+        let asset_type = TypeId::of::<bevy_world_serialization::WorldAsset>();
+        self.contents.push(Content { path: path.into(), asset_type, place: Some(place) });
+        self
+    }
+}
+
+/// How far the [`Region`] of the same entity has loaded. Query it with `Changed`.
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum RegionState {
+    /// No viewer wants the region.
+    #[default]
+    Unloaded,
+    /// Something is still to arrive.
+    Loading,
+    /// All its assets are loaded with their dependencies.
+    Ready,
+    /// An asset has failed, and the others have loaded. The next visit tries again.
+    Failed,
+}
+
+/// Has regions loaded for this entity, such as a camera. Its velocity comes from how it moves.
+#[derive(Component, Clone, Copy, Debug, Default)]
+#[require(Transform)]
+pub struct RegionViewer {
+    /// A place that it is about to be teleported to, whose regions are fetched early.
+    pub bound_for: Option<Vec3>,
+    last_position: Option<Vec3>,
+}
+
+/// How far ahead of a viewer regions are loaded. The defaults suit metres.
+#[derive(Resource, Clone, Copy, Debug, Default)]
+pub struct RegionLookahead(pub Lookahead);
+
+#[derive(Resource, Default)]
+struct Regions {
+    policy: Option<RegionPolicy>,
+    /// By the number of each region in the policy's map.
+    entities: Vec<Entity>,
+    held: EntityHashMap<Held>,
+}
+
+struct Held {
+    want: Want,
+    assets: Vec<UntypedHandle>,
+    scenes: Vec<Entity>,
+}
+
+pub(crate) fn build(app: &mut App) {
+    let systems = (map_regions, follow_viewers, update_states).chain();
+    app.init_resource::<Regions>()
+        .init_resource::<RegionLookahead>()
+        .add_systems(PostUpdate, systems.after(TransformSystems::Propagate).run_if(has_regions));
+}
+
+fn has_regions(regions: Res<Regions>, all: Query<(), With<Region>>) -> bool {
+    !all.is_empty() || !regions.entities.is_empty()
+}
+
+fn map_regions(
+    mut regions: ResMut<Regions>,
+    lookahead: Res<RegionLookahead>,
+    all: Query<(Entity, &Region)>,
+    changed: Query<Entity, Changed<Region>>,
+    mut commands: Commands,
+) {
+    if changed.is_empty() && !lookahead.is_changed() && all.count() == regions.entities.len() {
+        return;
+    }
+    for region in &changed {
+        if let Some(held) = regions.held.remove(&region) {
+            held.release(region, &mut commands);
+        }
+    }
+    let mut map = RegionMap::new();
+    regions.entities.clear();
+    for (entity, region) in &all {
+        map.add(&entity.to_string(), region.volume.clone()).expect("entities differ");
+        regions.entities.push(entity);
+    }
+    regions.policy = Some(RegionPolicy::new(map, lookahead.0));
+}
+
+fn follow_viewers(
+    mut regions: ResMut<Regions>,
+    mut viewers: Query<(&GlobalTransform, &mut RegionViewer)>,
+    all: Query<&Region>,
+    time: Res<Time>,
+    server: Res<LipServer>,
+    mut commands: Commands,
+) {
+    let Regions { policy: Some(policy), entities, held } = &mut *regions else { return };
+    let viewers = viewers.iter_mut().map(|(transform, mut viewer)| {
+        viewer.bypass_change_detection().move_to(transform.translation(), time.delta_secs())
+    });
+    policy.update(&Vec::from_iter(viewers));
+
+    let mut unwanted = std::mem::take(held);
+    for (id, want) in policy.wants() {
+        let entity = entities[id.index()];
+        let Ok(region) = all.get(entity) else { continue };
+        let kept = match unwanted.remove(&entity) {
+            Some(kept) => kept.wanted_as(want, region, &server),
+            None => Held::load(entity, region, want, &server, &mut commands),
+        };
+        held.insert(entity, kept);
+    }
+    for (entity, unwanted) in unwanted {
+        // Bevy cannot cancel a load, so the most that can be done is to let all else go first.
+        for asset in unwanted
+            .assets
+            .iter()
+            .filter(|&it| server.assets.recursive_dependency_load_state(it).is_loading())
+        {
+            if !held.values().any(|other| other.assets.contains(asset)) {
+                server.set_priority(asset, Priority::Low);
+            }
+        }
+        unwanted.release(entity, &mut commands);
+    }
+}
+
+fn update_states(
+    regions: Res<Regions>,
+    mut states: Query<&mut RegionState>,
+    server: Res<LipServer>,
+) {
+    for (&entity, held) in &regions.held {
+        if let Ok(mut state) = states.get_mut(entity)
+            && *state != RegionState::Ready
+        {
+            state.set_if_neq(held.state(&server));
+        }
+    }
+}
+
+impl RegionViewer {
+    fn move_to(&mut self, position: Vec3, seconds: f32) -> Viewer {
+        let step = position - self.last_position.replace(position).unwrap_or(position);
+        let viewer = Viewer::at(position).moving(step / seconds);
+        self.bound_for.map_or(viewer, |there| viewer.bound_for(there))
+    }
+}
+
+impl Held {
+    #[cfg_attr(not(feature = "cooked"), expect(unused_variables, unused_mut))]
+    fn load(
+        entity: Entity,
+        region: &Region,
+        want: Want,
+        server: &LipServer,
+        commands: &mut Commands,
+    ) -> Self {
+        let load =
+            |it: &Content| server.load_erased(it.asset_type, it.path.clone(), want.priority());
+        let assets: Vec<_> = region.contents.iter().map(load).collect();
+        let mut scenes = Vec::new();
+        #[cfg(feature = "cooked")]
+        for (content, asset) in region.contents.iter().zip(&assets) {
+            if let Some(place) = content.place {
+                let scene = bevy_world_serialization::WorldAssetRoot(asset.clone().typed());
+                scenes.push(commands.spawn((scene, place, ChildOf(entity))).id());
+            }
+        }
+        Self { want, assets, scenes }
+    }
+
+    /// A priority never falls, since a nearer region may need the same asset.
+    fn wanted_as(self, want: Want, region: &Region, server: &LipServer) -> Self {
+        if want > self.want {
+            region
+                .contents
+                .iter()
+                .for_each(|it| server.tracker(&it.path).raise_priority(want.priority()));
+        }
+        Self { want, ..self }
+    }
+
+    fn release(self, region: Entity, commands: &mut Commands) {
+        self.scenes.into_iter().for_each(|scene| commands.entity(scene).try_despawn());
+        commands.entity(region).try_insert(RegionState::Unloaded);
+    }
+
+    fn state(&self, server: &LipServer) -> RegionState {
+        let mut state = RegionState::Ready;
+        for asset in &self.assets {
+            match server.assets.recursive_dependency_load_state(asset) {
+                RecursiveDependencyLoadState::Loading => return RegionState::Loading,
+                RecursiveDependencyLoadState::Loaded => {}
+                _ => state = RegionState::Failed,
+            }
+        }
+        state
+    }
+}

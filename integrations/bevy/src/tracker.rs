@@ -1,0 +1,178 @@
+//! The priority and the outstanding bytes of each asset that is loading.
+
+use crate::lock;
+use bevy_asset::{AssetPath, AssetServer};
+use bevy_platform::collections::HashMap;
+use lip::ItemId;
+use lip_stream::{
+    Load, Loader, Priority, Requester,
+    scheduler::{RequestId, SchedulerHandle},
+};
+use std::sync::{Arc, Mutex, Weak};
+
+pub(crate) struct Trackers {
+    by_name: Mutex<HashMap<u64, Weak<Tracker>>>,
+    /// Each is kept until Bevy has loaded the asset that it needs, whose task may not have begun.
+    waiting: Mutex<Vec<(Arc<Tracker>, AssetPath<'static>)>>,
+    readers: Arc<Readers>,
+}
+
+/// Who changes the priority of each kind of [`Read`].
+struct Readers {
+    scheduler: SchedulerHandle,
+    requester: Requester,
+}
+
+/// One asset, for as long as a load or a [`Progress`](crate::Progress) holds this.
+pub(crate) struct Tracker {
+    state: Mutex<State>,
+    readers: Arc<Readers>,
+}
+
+#[derive(Default)]
+struct State {
+    priority: Option<Priority>,
+    /// Bevy loads a file once for each label that is asked for, so there may be several.
+    reads: Vec<Read>,
+    /// The bytes that have not been copied, once they are known.
+    remaining: Option<u64>,
+    /// The other files that the asset has turned out to need.
+    needs: Vec<(AssetPath<'static>, Arc<Tracker>)>,
+}
+
+#[derive(Clone, PartialEq)]
+pub(crate) enum Read {
+    File(RequestId),
+    Items {
+        load: Load,
+        /// Whether further reads will follow, of a size that only these items tell.
+        leads_to_more: bool,
+    },
+}
+
+/// Keeps a read with its tracker, until this is dropped.
+pub(crate) struct Tracking {
+    tracker: Arc<Tracker>,
+    read: Read,
+}
+
+impl Trackers {
+    pub(crate) fn new(loader: &Loader) -> Self {
+        let readers =
+            Readers { scheduler: loader.scheduler().handle(), requester: loader.requester() };
+        Self { by_name: Mutex::default(), waiting: Mutex::default(), readers: Arc::new(readers) }
+    }
+
+    pub(crate) fn requester(&self) -> &Requester {
+        &self.readers.requester
+    }
+
+    pub(crate) fn get(&self, name: &str) -> Arc<Tracker> {
+        let hash = ItemId::hash_of(name);
+        let mut by_name = lock(&self.by_name);
+        let known = by_name.entry(hash).or_default();
+        known.upgrade().unwrap_or_else(|| {
+            let tracker =
+                Arc::new(Tracker { state: Mutex::default(), readers: self.readers.clone() });
+            *known = Arc::downgrade(&tracker);
+            tracker
+        })
+    }
+
+    /// Keeps `tracker` until the asset at `path`, whose load has been asked for, is no longer loading.
+    pub(crate) fn keep_while_loading(&self, tracker: Arc<Tracker>, path: AssetPath<'static>) {
+        lock(&self.waiting).push((tracker, path));
+    }
+
+    pub(crate) fn forget_finished(&self, assets: &AssetServer) {
+        lock(&self.waiting).retain(|(_, path)| is_loading(assets, path));
+        let mut by_name = lock(&self.by_name);
+        by_name.retain(|_, tracker| tracker.strong_count() > 0);
+        if by_name.is_empty() {
+            by_name.shrink_to_fit();
+        }
+    }
+}
+
+pub(crate) fn is_loading(assets: &AssetServer, path: &AssetPath) -> bool {
+    assets.get_path_ids(path).into_iter().any(|id| assets.load_state(id).is_loading())
+}
+
+impl Tracker {
+    #[cfg(feature = "cooked")]
+    pub(crate) fn priority(&self) -> Priority {
+        *lock(&self.state).priority.get_or_insert_default()
+    }
+
+    /// Sets the priority, unless another load of the asset has a higher one.
+    pub(crate) fn raise_priority(&self, priority: Priority) {
+        if lock(&self.state).priority < Some(priority) {
+            self.set_priority(priority);
+        }
+    }
+
+    pub(crate) fn set_priority(&self, priority: Priority) {
+        let mut state = lock(&self.state);
+        state.priority = Some(priority);
+        for read in &state.reads {
+            match read {
+                Read::File(request) => _ = self.readers.scheduler.set_priority(*request, priority),
+                Read::Items { load, .. } => self.readers.requester.set_priority(load, priority),
+            }
+        }
+        let needs = state.needs.clone();
+        drop(state);
+        needs.iter().for_each(|(_, needed)| needed.raise_priority(priority));
+    }
+
+    /// Starts a read at the asset's priority, and has it follow any change of that.
+    pub(crate) fn track<T>(
+        self: &Arc<Self>,
+        start: impl FnOnce(Priority) -> (Read, T),
+    ) -> (T, Tracking) {
+        let mut state = lock(&self.state);
+        let (read, started) = start(*state.priority.get_or_insert_default());
+        state.reads.push(read.clone());
+        (started, Tracking { tracker: self.clone(), read })
+    }
+
+    pub(crate) fn set_remaining(&self, bytes: u64) {
+        lock(&self.state).remaining = Some(bytes);
+    }
+
+    /// The bytes that are still to arrive, or none if nothing has told yet.
+    pub(crate) fn remaining(&self) -> Option<u64> {
+        let state = lock(&self.state);
+        let Some(Read::Items { load, leads_to_more }) = state.reads.first() else {
+            return state.remaining;
+        };
+        let progress = load.progress();
+        let guess = progress.total_bytes.saturating_mul(if *leads_to_more { 2 } else { 1 });
+        let known = state.remaining.filter(|_| !leads_to_more);
+        Some(known.or((guess > 0).then_some(guess))?.saturating_sub(progress.bytes))
+    }
+
+    /// Notes that the asset needs another file of about `size` bytes, which gets its priority.
+    #[cfg(feature = "cooked")]
+    pub(crate) fn add_need(&self, path: AssetPath<'static>, needed: Arc<Self>, size: u64) {
+        needed.raise_priority(self.priority());
+        lock(&needed.state).remaining.get_or_insert(size);
+        let needs = &mut lock(&self.state).needs;
+        if needs.iter().all(|(known, _)| *known != path) {
+            needs.push((path, needed));
+        }
+    }
+
+    pub(crate) fn needs(&self) -> Vec<(AssetPath<'static>, Arc<Self>)> {
+        lock(&self.state).needs.clone()
+    }
+}
+
+impl Drop for Tracking {
+    fn drop(&mut self) {
+        let reads = &mut lock(&self.tracker.state).reads;
+        if let Some(position) = reads.iter().position(|read| *read == self.read) {
+            reads.remove(position);
+        }
+    }
+}
