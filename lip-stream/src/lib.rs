@@ -54,7 +54,7 @@ pub use loader::{
     Budget, Handle, Keeper, Load, LoadError, LoadMemory, LoadProgress, LoadState, Loader,
     LoaderOptions, Loading, MountedItem, Prefetch, Requester, Why,
 };
-pub use mount::{Mount, MountId, RawFile, RawRead, RawReader};
+pub use mount::{Mount, MountId, RawFile, RawReader};
 #[cfg(feature = "hot-reload")]
 pub use reload::HotReload;
 pub use scheduler::{Priority, Scheduler};

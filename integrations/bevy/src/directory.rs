@@ -4,6 +4,7 @@ use bevy_platform::collections::HashMap;
 use lip::{__private::nearest, ItemId};
 use lip_stream::{Loader, MountedItem, RawFile};
 use std::{
+    borrow::Cow,
     collections::BTreeSet,
     path::{Component, Path, PathBuf},
     sync::OnceLock,
@@ -42,14 +43,15 @@ impl Entry {
     /// The name under which a folder lists it. Bevy could find no loader for a game's own item.
     fn listed_name(&self) -> Option<&str> {
         let name = self.name().filter(|_| !matches!(self, Self::Item { cooked: None, .. }))?;
-        let is_meta = Path::new(name).extension().is_some_and(|it| it.eq_ignore_ascii_case("meta"));
-        (!is_meta).then_some(name)
+        (!is_meta(name)).then_some(name)
     }
 }
 
 #[derive(Default)]
 pub(crate) struct Directory {
     entries: HashMap<u64, Entry>,
+    /// Bevy asks for the `.meta` of every asset, and most games have none.
+    has_meta_files: bool,
     /// The children of each folder, by the hash of its name.
     folders: OnceLock<HashMap<u64, BTreeSet<String>>>,
     /// Why each mount that is missing could not be opened.
@@ -58,7 +60,9 @@ pub(crate) struct Directory {
 
 impl Directory {
     pub(crate) fn new(loader: &Loader, kinds: &[ItemKind], failed_mounts: Vec<String>) -> Self {
-        let files = loader.files().into_iter();
+        let files = loader.files();
+        let has_meta_files = files.iter().any(|file| is_meta(file.name()));
+        let files = files.into_iter();
         let mut entries: HashMap<_, _> =
             files.map(|file| (ItemId::hash_of(file.name()), Entry::File(file))).collect();
         for &ItemKind { list, cooked } in kinds {
@@ -78,11 +82,18 @@ impl Directory {
                 }
             }
         }
-        Self { entries, folders: OnceLock::new(), failed_mounts }
+        Self { entries, has_meta_files, folders: OnceLock::new(), failed_mounts }
     }
 
     pub(crate) fn get(&self, name: &str) -> Option<&Entry> {
         self.entries.get(&ItemId::hash_of(name))
+    }
+
+    pub(crate) fn meta_of(&self, name: &str) -> Option<&RawFile> {
+        match self.has_meta_files.then(|| self.get(&format!("{name}.meta")))?? {
+            Entry::File(file) => Some(file),
+            Entry::Item { .. } => None,
+        }
     }
 
     pub(crate) fn entries(&self) -> impl Iterator<Item = &Entry> {
@@ -124,13 +135,21 @@ impl Directory {
     }
 }
 
+fn is_meta(name: &str) -> bool {
+    name.rsplit_once('.').is_some_and(|(_, extension)| extension.eq_ignore_ascii_case("meta"))
+}
+
 /// Whether an item is an image within a model, which has a label and no path of its own.
 pub(crate) fn is_within_model(name: &str) -> bool {
     name.contains("#Image")
 }
 
-/// The name that the mounts know an asset by. A `..` that leaves them stays, and so finds nothing.
-pub(crate) fn name_of(path: &Path) -> String {
+/// The name that the mounts know an asset by. A `..` that leaves them stays.
+pub(crate) fn name_of(path: &Path) -> Cow<'_, str> {
+    let name = path.to_string_lossy();
+    if !name.split(['/', '\\']).any(|part| matches!(part, "" | "." | "..")) {
+        return name;
+    }
     let mut parts = Vec::new();
     for part in path.components() {
         match part {
@@ -141,5 +160,5 @@ pub(crate) fn name_of(path: &Path) -> String {
             _ => parts.push(part.as_os_str().to_string_lossy()),
         }
     }
-    parts.join("/")
+    parts.join("/").into()
 }

@@ -3,6 +3,7 @@
 #[cfg(feature = "cooked")]
 mod cooked;
 mod directory;
+mod file;
 mod items;
 mod loader;
 #[cfg(feature = "cooked")]

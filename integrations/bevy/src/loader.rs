@@ -162,7 +162,7 @@ fn update(mut this: ResMut<LipLoader>, assets: Res<AssetServer>) {
     if this.opening.is_none() {
         this.start = None;
     }
-    this.source.trackers().forget_finished(&assets);
+    this.source.update(&assets);
     this.unlogged.drain(..).for_each(|problem| error!("{problem}"));
     this.loader.take_errors().iter().for_each(|error| warn!("{error}"));
 }

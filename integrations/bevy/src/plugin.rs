@@ -5,12 +5,11 @@ use crate::{
     mounts::{self, Places},
     regions,
     source::{self, Source},
-    tracker::Trackers,
 };
 use bevy_app::{App, Plugin};
 use bevy_asset::{AssetServer, io::AssetSourceId};
 use lip::{MemoryClass, Storage, storage::Pool};
-use std::{sync::Arc, time::Duration};
+use std::time::Duration;
 
 /// A browser commits all of a pool at once, and other systems only the pages that are used.
 const DEFAULT_STAGING: usize = if cfg!(target_family = "wasm") { 64 << 20 } else { 256 << 20 };
@@ -118,8 +117,8 @@ impl Plugin for LipPlugin {
             "add `LipPlugin` before `DefaultPlugins`, since `AssetPlugin` fixes the asset sources"
         );
         let loader = self.loader().unwrap_or_else(|error| panic!("LIP cannot start: {error}"));
-        let trackers = Arc::new(Trackers::new(&loader));
-        let (source, start) = Source::new(trackers);
+        let folder = self.places.development.as_deref().unwrap_or("assets");
+        let (source, start) = Source::new(&loader, folder);
         source::register(app, AssetSourceId::Default, &source);
 
         let mut loader = LipLoader::new(loader, source.clone(), start, self.update_time);

@@ -52,7 +52,7 @@ impl Progress {
         progress.forget_finished_assets();
         for id in progress.loading.clone() {
             if let Some(path) = server.assets.get_path(id).map(AssetPath::into_owned) {
-                progress.add(&directory, &name_of(path.path()), Some(path));
+                progress.add(&directory, &name_of(path.path()), Some(path.clone()));
             }
         }
         progress

@@ -1,6 +1,6 @@
 //! Regions: assets and scenes that are loaded while a viewer is near.
 
-use crate::{LipServer, Lookahead, Priority, Volume};
+use crate::{LipServer, Lookahead, Volume};
 use bevy_app::{App, PostUpdate};
 use bevy_asset::{Asset, AssetPath, RecursiveDependencyLoadState, UntypedHandle};
 use bevy_ecs::{entity::EntityHashMap, prelude::*};
@@ -12,6 +12,9 @@ use bevy_transform::{
 };
 use lip_stream::regions::{RegionMap, RegionPolicy, Viewer, Want};
 use std::any::TypeId;
+
+/// The seconds over which a velocity is averaged. A viewer that moves in `FixedUpdate` rests in many frames.
+const SMOOTHING: f32 = 0.5;
 
 /// A part of the world that is loaded while a [`RegionViewer`] is in it or heads for it.
 ///
@@ -95,6 +98,7 @@ pub struct RegionViewer {
     /// A place that it is about to be teleported to, whose regions are fetched early.
     pub bound_for: Option<Vec3>,
     last_position: Option<Vec3>,
+    velocity: Vec3,
 }
 
 /// How far ahead of a viewer regions are loaded. The defaults suit metres.
@@ -154,13 +158,17 @@ fn follow_viewers(
     mut regions: ResMut<Regions>,
     mut viewers: Query<(&GlobalTransform, &mut RegionViewer)>,
     all: Query<&Region>,
-    time: Res<Time>,
+    (time, lookahead): (Res<Time>, Res<RegionLookahead>),
     server: Res<LipServer>,
     mut commands: Commands,
 ) {
     let Regions { policy: Some(policy), entities, held } = &mut *regions else { return };
     let viewers = viewers.iter_mut().map(|(transform, mut viewer)| {
-        viewer.bypass_change_detection().move_to(transform.translation(), time.delta_secs())
+        viewer.bypass_change_detection().move_to(
+            transform.translation(),
+            time.delta_secs(),
+            lookahead.0.near,
+        )
     });
     policy.update(&Vec::from_iter(viewers));
 
@@ -174,19 +182,7 @@ fn follow_viewers(
         };
         held.insert(entity, kept);
     }
-    for (entity, unwanted) in unwanted {
-        // Bevy cannot cancel a load, so the most that can be done is to let all else go first.
-        for asset in unwanted
-            .assets
-            .iter()
-            .filter(|&it| server.assets.recursive_dependency_load_state(it).is_loading())
-        {
-            if !held.values().any(|other| other.assets.contains(asset)) {
-                server.set_priority(asset, Priority::Low);
-            }
-        }
-        unwanted.release(entity, &mut commands);
-    }
+    unwanted.into_iter().for_each(|(entity, held)| held.release(entity, &mut commands));
 }
 
 fn update_states(
@@ -204,9 +200,15 @@ fn update_states(
 }
 
 impl RegionViewer {
-    fn move_to(&mut self, position: Vec3, seconds: f32) -> Viewer {
+    /// A step that is longer than `teleport` says nothing of where the viewer goes next.
+    fn move_to(&mut self, position: Vec3, seconds: f32, teleport: f32) -> Viewer {
         let step = position - self.last_position.replace(position).unwrap_or(position);
-        let viewer = Viewer::at(position).moving(step / seconds);
+        if step.length() > teleport {
+            self.velocity = Vec3::ZERO;
+        } else if seconds > 0.0 && step.is_finite() {
+            self.velocity = self.velocity.lerp(step / seconds, 1.0 - (-seconds / SMOOTHING).exp());
+        }
+        let viewer = Viewer::at(position).moving(self.velocity);
         self.bound_for.map_or(viewer, |there| viewer.bound_for(there))
     }
 }

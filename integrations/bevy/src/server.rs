@@ -32,7 +32,7 @@ impl LipServer {
 
     /// As [`AssetServer::load`], whose priority is `Normal`. The textures of a cooked model get the
     /// same priority. If the file is loading already, its priority can rise but never fall.
-    #[must_use = "the asset goes with its last handle"]
+    #[must_use = "dropping the handle cancels the load"]
     pub fn load_with_priority<'a, A: Asset>(
         &self,
         path: impl Into<AssetPath<'a>>,

@@ -2,19 +2,21 @@
 
 use crate::{
     directory::{CookedKind, Directory, Entry, name_of},
+    file::{Backlog, FileReader, Role},
     lock,
-    tracker::{Read, Trackers},
+    tracker::Trackers,
 };
 use bevy_app::App;
 use bevy_asset::{
-    AssetApp,
+    AssetApp, AssetServer,
     io::{
-        AssetReader, AssetReaderError, AssetSourceBuilder, AssetSourceEvent, AssetSourceId,
-        AssetWatcher, PathStream, Reader, ReaderNotSeekableError, SeekableReader, VecReader,
+        AssetReader, AssetReaderError, AssetSource, AssetSourceBuilder, AssetSourceEvent,
+        AssetSourceId, AssetWatcher, ErasedAssetReader, PathStream, Reader, ReaderNotSeekableError,
+        SeekableReader, VecReader,
     },
 };
-use futures_lite::{AsyncRead, FutureExt, future::poll_fn, stream};
-use lip_stream::RawFile;
+use futures_lite::{AsyncRead, stream};
+use lip_stream::{Loader, RawFile};
 use std::{
     convert::Infallible,
     io,
@@ -36,7 +38,12 @@ pub(crate) struct Source(Arc<Shared>);
 struct Shared {
     directory: Mutex<Arc<Directory>>,
     started: async_channel::Receiver<Infallible>,
-    trackers: Arc<Trackers>,
+    trackers: Trackers,
+    backlog: Arc<Backlog>,
+    /// The folder that Bevy would use without the plugin. Saved assets go there.
+    folder: String,
+    /// Bevy's own reader, for a path that leads out of that folder.
+    outside: Box<dyn ErasedAssetReader>,
     /// Empty unless Bevy watches for changes.
     listeners: Mutex<Vec<async_channel::Sender<AssetSourceEvent>>>,
 }
@@ -50,6 +57,7 @@ pub(crate) fn register(app: &mut App, id: AssetSourceId<'static>, source: &Sourc
         }
     };
     let builder = AssetSourceBuilder::new(reader(source.clone()))
+        .with_writer(AssetSource::get_default_writer(source.0.folder.clone()))
         .with_watcher(watcher(source.clone()))
         .with_processed_reader(reader(source.clone()))
         .with_processed_watcher(watcher(source.clone()));
@@ -57,15 +65,37 @@ pub(crate) fn register(app: &mut App, id: AssetSourceId<'static>, source: &Sourc
 }
 
 impl Source {
-    pub(crate) fn new(trackers: Arc<Trackers>) -> (Self, Start) {
+    pub(crate) fn new(loader: &Loader, folder: &str) -> (Self, Start) {
         let (start, started) = async_channel::bounded(1);
         let (directory, listeners) = Default::default();
-        let shared = Shared { directory, started, trackers, listeners };
+        let shared = Shared {
+            directory,
+            started,
+            trackers: Trackers::new(loader),
+            backlog: Arc::new(Backlog::new(loader.scheduler().handle())),
+            folder: folder.into(),
+            outside: AssetSource::get_default_reader(folder.into())(),
+            listeners,
+        };
         (Self(Arc::new(shared)), Start { _closes_when_dropped: start })
     }
 
     pub(crate) fn trackers(&self) -> &Trackers {
         &self.0.trackers
+    }
+
+    pub(crate) fn update(&self, assets: &AssetServer) {
+        self.0.trackers.forget_finished(assets);
+        self.0.backlog.update();
+    }
+
+    /// Whether `path` is that of a cooked item. Bevy also hands a loader the files that no other claims.
+    #[cfg(feature = "cooked")]
+    pub(crate) fn is_cooked(&self, path: &bevy_asset::AssetPath) -> bool {
+        let name = name_of(path.path());
+        matches!(path.source().as_str(), None | Some(crate::cooked::STREAMED))
+            && !is_outside(path.path(), &name)
+            && matches!(self.directory().get(&name), Some(Entry::Item { .. }))
     }
 
     pub(crate) fn directory(&self) -> Arc<Directory> {
@@ -95,56 +125,42 @@ impl Source {
         }
     }
 
-    /// Reads `file` as a part of the asset called `asset`.
-    async fn read_file(&self, file: &RawFile, asset: &str) -> io::Result<Vec<u8>> {
-        let tracker = self.trackers().get(asset);
-        let (mut read, _tracking) = tracker.track(|priority| {
-            let read = file.read_async(priority);
-            (Read::File(read.id()), read)
-        });
-        let is_the_asset = file.name().len() == asset.len();
-        let result = poll_fn(|context| {
-            let poll = read.poll(context);
-            if is_the_asset {
-                let left = file.size().saturating_sub(read.received());
-                tracker.set_remaining(if poll.is_ready() { 0 } else { left });
-            }
-            poll
-        });
-        result.await.map_err(io::Error::other)
+    /// Starts to read `file` for the asset called `asset`.
+    fn read_file(&self, file: &RawFile, asset: &str, role: Role) -> FileReader {
+        FileReader::start(file, role, &self.trackers().get(asset), &self.0.backlog)
     }
 }
 
 impl AssetWatcher for Source {}
 
 impl AssetReader for Source {
-    async fn read<'a>(&'a self, path: &'a Path) -> Result<Box<dyn Reader>, AssetReaderError> {
+    async fn read<'a>(&'a self, path: &'a Path) -> Result<Box<dyn Reader + 'a>, AssetReaderError> {
         let name = name_of(path);
+        if is_outside(path, &name) {
+            return self.0.outside.read(path).await;
+        }
         let directory = self.directory_for(&name).await;
         match directory.get(&name) {
-            Some(Entry::File(file)) => {
-                Ok(Box::new(VecReader::new(self.read_file(file, &name).await?)))
-            }
-            Some(Entry::Item { .. }) => Ok(Box::new(NoBytes { name })),
+            Some(Entry::File(file)) => Ok(Box::new(self.read_file(file, &name, Role::Content))),
+            Some(Entry::Item { .. }) => Ok(Box::new(NoBytes { name: name.into() })),
             None => Err(AssetReaderError::NotFound(directory.explain_absence(&name))),
         }
     }
 
     async fn read_meta<'a>(&'a self, path: &'a Path) -> Result<VecReader, AssetReaderError> {
         let name = name_of(path);
+        if is_outside(path, &name) {
+            return self.0.outside.read_meta_bytes(path).await.map(VecReader::new);
+        }
         let directory = self.directory_for(&name).await;
-        let meta_name = format!("{name}.meta");
-        let meta = match directory.get(&meta_name) {
-            Some(Entry::File(file)) => Some(self.read_file(file, &name).await?),
-            _ => None,
-        };
-        let meta = match (directory.get(&name), meta) {
-            (Some(Entry::Item { cooked: Some(kind), .. }), meta) => {
-                Some(meta_of_cooked(kind, meta))
-            }
-            (_, meta) => meta,
-        };
-        meta.map(VecReader::new).ok_or_else(|| AssetReaderError::NotFound(meta_name.into()))
+        let mut meta = None;
+        if let Some(file) = directory.meta_of(&name) {
+            self.read_file(file, &name, Role::Meta).read_to_end(meta.insert(Vec::new())).await?;
+        }
+        if let Some(Entry::Item { cooked: Some(kind), .. }) = directory.get(&name) {
+            meta = Some(meta_of_cooked(kind, meta));
+        }
+        meta.map(VecReader::new).ok_or_else(|| AssetReaderError::NotFound(path.into()))
     }
 
     async fn read_directory<'a>(
@@ -168,6 +184,11 @@ impl AssetReader for Source {
         }
         Err(AssetReaderError::NotFound(directory.explain_absence(&name)))
     }
+}
+
+/// Whether a path leads out of the mounts, as that of a file which a player has dropped on the window.
+fn is_outside(path: &Path, name: &str) -> bool {
+    path.has_root() || name.split('/').next() == Some("..")
 }
 
 /// The loader of a cooked item has the settings of its source's, so a game's `.meta` file holds.

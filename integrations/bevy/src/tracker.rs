@@ -11,22 +11,22 @@ use lip_stream::{
 use std::sync::{Arc, Mutex, Weak};
 
 pub(crate) struct Trackers {
-    by_name: Mutex<HashMap<u64, Weak<Tracker>>>,
+    registry: Arc<Registry>,
     /// Each is kept until Bevy has loaded the asset that it needs, whose task may not have begun.
-    waiting: Mutex<Vec<(Arc<Tracker>, AssetPath<'static>)>>,
-    readers: Arc<Readers>,
+    waiting: Mutex<HashMap<(u64, AssetPath<'static>), Arc<Tracker>>>,
 }
 
-/// Who changes the priority of each kind of [`Read`].
-struct Readers {
+struct Registry {
+    by_name: Mutex<HashMap<u64, Weak<Tracker>>>,
     scheduler: SchedulerHandle,
     requester: Requester,
 }
 
 /// One asset, for as long as a load or a [`Progress`](crate::Progress) holds this.
 pub(crate) struct Tracker {
+    name_hash: u64,
     state: Mutex<State>,
-    readers: Arc<Readers>,
+    registry: Arc<Registry>,
 }
 
 #[derive(Default)]
@@ -58,22 +58,22 @@ pub(crate) struct Tracking {
 
 impl Trackers {
     pub(crate) fn new(loader: &Loader) -> Self {
-        let readers =
-            Readers { scheduler: loader.scheduler().handle(), requester: loader.requester() };
-        Self { by_name: Mutex::default(), waiting: Mutex::default(), readers: Arc::new(readers) }
+        let (scheduler, requester) = (loader.scheduler().handle(), loader.requester());
+        let registry = Registry { by_name: Mutex::default(), scheduler, requester };
+        Self { registry: Arc::new(registry), waiting: Mutex::default() }
     }
 
     pub(crate) fn requester(&self) -> &Requester {
-        &self.readers.requester
+        &self.registry.requester
     }
 
     pub(crate) fn get(&self, name: &str) -> Arc<Tracker> {
-        let hash = ItemId::hash_of(name);
-        let mut by_name = lock(&self.by_name);
-        let known = by_name.entry(hash).or_default();
+        let name_hash = ItemId::hash_of(name);
+        let mut by_name = lock(&self.registry.by_name);
+        let known = by_name.entry(name_hash).or_default();
         known.upgrade().unwrap_or_else(|| {
-            let tracker =
-                Arc::new(Tracker { state: Mutex::default(), readers: self.readers.clone() });
+            let (state, registry) = (Mutex::default(), self.registry.clone());
+            let tracker = Arc::new(Tracker { name_hash, state, registry });
             *known = Arc::downgrade(&tracker);
             tracker
         })
@@ -81,16 +81,11 @@ impl Trackers {
 
     /// Keeps `tracker` until the asset at `path`, whose load has been asked for, is no longer loading.
     pub(crate) fn keep_while_loading(&self, tracker: Arc<Tracker>, path: AssetPath<'static>) {
-        lock(&self.waiting).push((tracker, path));
+        lock(&self.waiting).insert((tracker.name_hash, path), tracker);
     }
 
     pub(crate) fn forget_finished(&self, assets: &AssetServer) {
-        lock(&self.waiting).retain(|(_, path)| is_loading(assets, path));
-        let mut by_name = lock(&self.by_name);
-        by_name.retain(|_, tracker| tracker.strong_count() > 0);
-        if by_name.is_empty() {
-            by_name.shrink_to_fit();
-        }
+        lock(&self.waiting).retain(|(_, path), _| is_loading(assets, path));
     }
 }
 
@@ -116,8 +111,8 @@ impl Tracker {
         state.priority = Some(priority);
         for read in &state.reads {
             match read {
-                Read::File(request) => _ = self.readers.scheduler.set_priority(*request, priority),
-                Read::Items { load, .. } => self.readers.requester.set_priority(load, priority),
+                Read::File(request) => _ = self.registry.scheduler.set_priority(*request, priority),
+                Read::Items { load, .. } => self.registry.requester.set_priority(load, priority),
             }
         }
         let needs = state.needs.clone();
@@ -165,6 +160,16 @@ impl Tracker {
 
     pub(crate) fn needs(&self) -> Vec<(AssetPath<'static>, Arc<Self>)> {
         lock(&self.state).needs.clone()
+    }
+}
+
+impl Drop for Tracker {
+    fn drop(&mut self) {
+        let mut by_name = lock(&self.registry.by_name);
+        // Another thread may have put a new tracker in its place.
+        if by_name.get(&self.name_hash).is_some_and(|known| known.strong_count() == 0) {
+            by_name.remove(&self.name_hash);
+        }
     }
 }
 

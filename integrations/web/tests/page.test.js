@@ -1,11 +1,10 @@
-// The example page in headless Chromium. Run `build` first. CHROMIUM names another browser's program.
+// The example page in headless Chromium. Run `build` first.
 
 import assert from "node:assert/strict";
-import { execSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { after, test } from "node:test";
-import { chromium } from "playwright-core";
+import { launchBrowser } from "./browser.js";
 import { host } from "./host.js";
 
 const target = path.join(import.meta.dirname, "../target");
@@ -13,11 +12,7 @@ const site = path.join(target, "site");
 const segments = fs.readdirSync(site).filter((name) => name.startsWith("game.lipa"));
 const archiveSize = segments.reduce((sum, name) => sum + fs.statSync(path.join(site, name)).size, 0);
 
-const browser = await chromium.launch({
-  executablePath: process.env.CHROMIUM ?? execSync("command -v chromium").toString().trim(),
-  args: ["--disable-quic"],
-});
-after(() => browser.close());
+const browser = await launchBrowser(after);
 
 /** Opens a page, and returns it once its level is there or has failed. */
 async function visit(url) {

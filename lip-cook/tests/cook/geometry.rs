@@ -190,3 +190,14 @@ fn an_attribute_that_does_not_fit_is_left_out_by_name() {
     );
     assert_eq!(corners(&primitive, &geometry, Semantic::Normal), [[0., 0., 1.]; 3]);
 }
+
+#[test]
+fn a_stream_widens_to_the_floats_that_a_shader_sees() {
+    let stream =
+        |components, width, normalized| lip_assets::Stream { components, width, normalized };
+    let normals = stream(Components::I16([32_767, -32_768, 0, 9].into()), 3, true);
+    assert_eq!(normals.vectors(), [[1.0, -1.0, 0.0, 1.0]]);
+    let joints = stream(Components::U8([7, 255, 9, 9, 1, 2, 9, 9].into()), 2, false);
+    assert_eq!(joints.vectors(), [[7.0, 255.0, 0.0], [1.0, 2.0, 0.0]]);
+    assert_eq!(joints.vectors(), [[7.0], [1.0]]);
+}

@@ -7,14 +7,12 @@ mod install;
 mod list;
 mod look;
 mod raw;
-mod raw_read;
 mod raw_reader;
 mod stack;
 mod suggestion;
 mod unit;
 
 pub use raw::RawFile;
-pub use raw_read::RawRead;
 pub use raw_reader::RawReader;
 pub use stack::MountId;
 

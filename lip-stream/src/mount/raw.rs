@@ -1,6 +1,6 @@
 //! The mounted files that are not units.
 
-use super::{Mount, MountId, RawRead, RawReader};
+use super::{Mount, MountId, RawReader};
 use crate::{
     Priority,
     archive::{FileEntry, without_path},
@@ -97,13 +97,23 @@ impl RawFile {
         priority: Priority,
         done: impl FnOnce(Result<Vec<u8>, Error>) + Send + 'static,
     ) -> RequestId {
-        let whole = crate::scheduler::gather(self.checksum, done);
-        self.scheduler.read_with(self.request().priority(priority), whole)
+        self.read_with_progress(priority, |_| (), done)
     }
 
-    /// As [`read_with`](Self::read_with), but the bytes are awaited, on any executor.
-    pub fn read_async(&self, priority: Priority) -> RawRead {
-        RawRead::new(self.scheduler.read_async(self.request().priority(priority)), self.checksum)
+    /// As [`read_with`](Self::read_with), and tells `progress` how many bytes have arrived, after each piece.
+    pub fn read_with_progress(
+        &self,
+        priority: Priority,
+        mut progress: impl FnMut(u64) + Send + 'static,
+        done: impl FnOnce(Result<Vec<u8>, Error>) + Send + 'static,
+    ) -> RequestId {
+        let mut whole = crate::scheduler::gather(self.checksum, done);
+        self.scheduler.read_with(self.request().priority(priority), move |piece| {
+            if let Ok(piece) = &piece {
+                progress(piece.offset() + piece.len() as u64);
+            }
+            whole(piece);
+        })
     }
 
     /// As [`read_with`](Self::read_with), but goes before all priorities and waits.

@@ -66,10 +66,6 @@ impl Incoming {
         }
         Ok(bytes)
     }
-
-    pub(crate) fn cancelled(&self) -> Error {
-        cancelled(&self.name)
-    }
 }
 
 pub(super) fn cancelled(name: &str) -> Error {

@@ -39,7 +39,7 @@ pub use options::{Driver, SchedulerOptions};
 pub use piece::Piece;
 pub use request::{Priority, Request, RequestId};
 pub use source::{ClosedFile, Source};
-pub(crate) use whole::{Whole, damaged_file, gather, into_io};
+pub(crate) use whole::{damaged_file, gather, into_io};
 
 use lip::Error;
 use shared::Shared;

@@ -30,48 +30,27 @@ pub(crate) fn into_io(error: Error) -> io::Error {
     )
 }
 
-/// The bytes of a request so far, and the CRC-32 that all of them must have.
-#[derive(Debug)]
-pub(crate) struct Whole {
-    bytes: Vec<u8>,
-    checksum: Option<u32>,
-}
-
-impl Whole {
-    pub(crate) fn new(checksum: Option<u32>) -> Self {
-        Self { bytes: Vec::new(), checksum }
-    }
-
-    pub(crate) fn len(&self) -> usize {
-        self.bytes.len()
-    }
-
-    /// Adds a piece, and returns the result if that ends the request. Damaged bytes are read again.
-    pub(crate) fn add(&mut self, piece: Result<Piece, Error>) -> Option<Result<Vec<u8>, Error>> {
-        match piece.and_then(|piece| append(&mut self.bytes, &piece).map(|()| piece)) {
-            Err(error) => Some(Err(error)),
-            Ok(piece) if !piece.is_last() => None,
-            Ok(piece) if self.checksum.is_some_and(|it| it != crc32fast::hash(&self.bytes)) => {
-                piece.reject_from(0, damaged_file());
-                self.bytes.clear();
-                None
-            }
-            Ok(_) => Some(Ok(mem::take(&mut self.bytes))),
-        }
-    }
-}
-
 /// A callback that gives `done` all the bytes. It rejects those whose CRC-32 is not `checksum`.
 pub(crate) fn gather(
     checksum: Option<u32>,
     done: impl FnOnce(Result<Vec<u8>, Error>) + Send + 'static,
 ) -> impl FnMut(Result<Piece, Error>) + Send + 'static {
-    let (mut whole, mut done) = (Whole::new(checksum), Some(done));
+    let (mut bytes, mut done) = (Vec::new(), Some(done));
     move |piece| {
         let Some(waiting) = done.take() else { return };
-        match whole.add(piece) {
-            Some(result) => waiting(result),
-            None => done = Some(waiting),
+        match piece.and_then(|piece| append(&mut bytes, &piece).map(|()| piece)) {
+            Err(error) => waiting(Err(error)),
+            Ok(piece) if !piece.is_last() => done = Some(waiting),
+            Ok(piece) if checksum.is_some_and(|it| it != crc32fast::hash(&bytes)) => {
+                piece.reject_from(0, damaged_file());
+                bytes.clear();
+                done = Some(waiting);
+            }
+            Ok(piece) => {
+                // Its buffer is not to stay locked while the consumer works.
+                drop(piece);
+                waiting(Ok(mem::take(&mut bytes)));
+            }
         }
     }
 }

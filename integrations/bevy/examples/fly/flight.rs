@@ -5,7 +5,9 @@ use crate::{
     landscape::{self, CELL, height},
     world::{CookedWorld, cells},
 };
-use bevy::{light::CascadeShadowConfigBuilder, prelude::*};
+use bevy::{
+    core_pipeline::tonemapping::Tonemapping, light::CascadeShadowConfigBuilder, prelude::*,
+};
 use bevy_lip::{RegionLookahead, prelude::*};
 use std::{f32::consts::TAU, time::Duration};
 
@@ -35,7 +37,7 @@ pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<Flight>()
         .insert_resource(lookahead)
         .insert_resource(ClearColor(SKY))
-        .insert_resource(GlobalAmbientLight { color: SKY, brightness: 900.0, ..default() })
+        .insert_resource(GlobalAmbientLight { color: SKY, brightness: 600.0, ..default() })
         .add_systems(PreStartup, (spawn_regions, spawn_camera_sun_and_sea))
         .add_systems(Update, (fly, count_missing_cells, remove_the_lights_and_cameras_of_models));
 }
@@ -79,13 +81,15 @@ fn spawn_camera_sun_and_sea(
     };
     commands.spawn((
         Camera3d::default(),
+        // The haze then has the very colour of the sky.
+        Tonemapping::None,
         RegionViewer::default(),
         IsDefaultUiCamera,
         haze,
         view_at(0.0, &options),
     ));
     commands.spawn((
-        DirectionalLight { illuminance: 7000.0, shadow_maps_enabled: true, ..default() },
+        DirectionalLight { illuminance: 4500.0, shadow_maps_enabled: true, ..default() },
         CascadeShadowConfigBuilder { num_cascades: 1, maximum_distance: 0.7 * SIGHT, ..default() }
             .build(),
         Transform::from_xyz(1.0, 0.8, 0.4).looking_at(Vec3::ZERO, Vec3::Y),

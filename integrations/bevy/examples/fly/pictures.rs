@@ -35,13 +35,19 @@ pub(crate) fn plugin(app: &mut App) {
     app.sub_app_mut(RenderApp)
         .init_resource::<IsPictureDue>()
         .add_systems(ExtractSchedule, see_if_a_picture_is_due)
-        .add_systems(Render, draw_only_pictures.after(RenderSystems::Prepare).before(RenderSystems::Render));
+        .add_systems(
+            Render,
+            draw_only_pictures.after(RenderSystems::Prepare).before(RenderSystems::Render),
+        );
 }
 
 #[derive(Resource, Default)]
 struct IsPictureDue(bool);
 
-fn see_if_a_picture_is_due(mut is_due: ResMut<IsPictureDue>, screenshots: Extract<Query<(), With<Screenshot>>>) {
+fn see_if_a_picture_is_due(
+    mut is_due: ResMut<IsPictureDue>,
+    screenshots: Extract<Query<(), With<Screenshot>>>,
+) {
     is_due.0 = !screenshots.is_empty();
 }
 

@@ -8,7 +8,7 @@ use super::{
 use crate::directory::name_of;
 use bevy_asset::{AssetLoader, AssetPath, LoadContext, RenderAssetUsages, io::Reader};
 use bevy_ecs::error::{BevyError, Result};
-use bevy_image::{Image, ImageLoaderSettings, ImageSampler};
+use bevy_image::{Image, ImageLoader, ImageLoaderSettings, ImageSampler};
 use bevy_reflect::TypePath;
 use lip::Ref;
 use lip_assets::Texture;
@@ -23,10 +23,13 @@ impl AssetLoader for TextureLoader {
 
     async fn load(
         &self,
-        _: &mut dyn Reader,
+        reader: &mut dyn Reader,
         settings: &ImageLoaderSettings,
         context: &mut LoadContext<'_>,
     ) -> Result<Image> {
+        if !self.0.source.is_cooked(context.path()) {
+            return Ok(ImageLoader::new(self.0.formats).load(reader, settings, context).await?);
+        }
         let (services, path) = (&self.0, context.path());
         let streams = services.streamed.is_some() && path.source().as_str() == Some(STREAMED);
         if settings.array_layout.is_some() || settings.texture_format.is_some() {
@@ -34,7 +37,7 @@ impl AssetLoader for TextureLoader {
                 give the file `importer = \"raw\"` in lip-cook.toml"
                 .into());
         }
-        let name = name_of(path.path());
+        let name = name_of(path.path()).into_owned();
         let (this, tracker) = (named::<Texture>(&name), services.source.trackers().get(&name));
         let arrived = services.fetcher.fetch(Wanted::Texture(name), &tracker, !streams).await?;
         let (texture, sampler) = (&arrived[this], settings.sampler.clone());

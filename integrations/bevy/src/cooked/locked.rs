@@ -103,13 +103,13 @@ impl Locked {
         let model = self.lock(model, storage)?;
         let mut slots: Vec<_> = textures_in(&model.extensions).collect();
         let mut geometries = Vec::new();
-        for &mesh in &model.meshes {
+        for mesh in present(&model.meshes) {
             geometries.extend(self.lock(mesh, storage)?.primitives.iter().map(|it| it.geometry));
         }
-        for &material in &model.materials {
+        for material in present(&model.materials) {
             slots.extend(slots_of(self.lock(material, storage)?));
         }
-        for &animation in &model.animations {
+        for animation in present(&model.animations) {
             self.lock(animation, storage)?;
         }
         for texture in slots.into_iter().map(|slot| slot.texture).filter(|it| !it.is_null()) {
@@ -122,7 +122,7 @@ impl Locked {
             }
         }
         let mut is_whole = true;
-        for geometry in geometries.into_iter().filter(|it| !it.is_null()) {
+        for geometry in present(&geometries) {
             if self.get(geometry).is_none() && self.lock(geometry, loader.storage()).is_none() {
                 is_whole = false;
                 // The game may have released it.
@@ -140,6 +140,10 @@ impl<T: Item> Index<Ref<T>> for Locked {
     fn index(&self, item: Ref<T>) -> &T {
         self.get(item).expect("a delivery has all that its model lists")
     }
+}
+
+fn present<T: Item>(items: &[Ref<T>]) -> impl Iterator<Item = Ref<T>> {
+    items.iter().copied().filter(|it| !it.is_null())
 }
 
 fn slots_of(material: &Material) -> impl Iterator<Item = &TextureSlot> {

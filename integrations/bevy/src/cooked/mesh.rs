@@ -4,7 +4,8 @@ use bevy_asset::RenderAssetUsages;
 use bevy_math::Vec3;
 use bevy_mesh::{
     Indices, Mesh, MeshVertexAttribute, PrimitiveTopology, VertexAttributeValues as Values,
-    VertexFormat, morph::MorphAttributes,
+    VertexFormat,
+    morph::{MAX_MORPH_WEIGHTS, MorphAttributes},
 };
 use bevy_platform::collections::HashMap;
 use lip_assets::{
@@ -45,7 +46,14 @@ pub(super) fn convert(
         mesh.insert_indices(indices);
     }
     if !geometry.targets.is_empty() {
-        let mut morphs = Vec::with_capacity(geometry.targets.len() * geometry.vertex_count());
+        let (targets, mut morphs) = (geometry.targets.len(), Vec::new());
+        if targets > MAX_MORPH_WEIGHTS {
+            return Err(format!(
+                "it has {targets} morph targets, and Bevy takes {MAX_MORPH_WEIGHTS}"
+            ));
+        }
+        let size = targets.saturating_mul(geometry.vertex_count());
+        morphs.try_reserve_exact(size).map_err(|_| "there is no memory for its morph targets")?;
         for target in &geometry.targets {
             add_morph(&mut morphs, target, geometry.vertex_count(), options.is_turned);
         }

@@ -16,7 +16,7 @@ mod textures;
 use crate::{
     LipLoader,
     directory::{CookedKind, ItemKind},
-    mips::{self, MipStreaming, StreamedImages},
+    mips::{self, MipApp, MipStreaming, StreamedImages},
     source::{self, Source},
 };
 use bevy_app::App;
@@ -35,7 +35,7 @@ use model::ModelLoader;
 use std::sync::LazyLock;
 
 /// The asset source whose textures stream: `streamed://wall.png`.
-const STREAMED: &str = "streamed";
+pub(crate) const STREAMED: &str = "streamed";
 
 static TEXTURE: CookedKind = CookedKind {
     loader: TextureLoader::type_path,
@@ -75,6 +75,7 @@ pub(crate) fn build(app: &mut App, loader: &mut LipLoader, mip_budget: Option<u6
     loader.add_kind(ItemKind { list: Loader::mounted::<Model>, cooked: Some(&MODEL) });
     source::register(app, STREAMED.into(), loader.source());
     fetch::build(app, loader);
+    app.stream_mips_of::<bevy_pbr::StandardMaterial>();
     if let Some(budget) = mip_budget {
         mips::build(app, loader, budget);
     }

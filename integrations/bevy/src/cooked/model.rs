@@ -15,29 +15,26 @@ use bevy_app::App;
 use bevy_asset::{Asset, AssetLoader, Assets, Handle, LoadContext, io::Reader};
 use bevy_ecs::error::{BevyError, Result};
 use bevy_gltf::{
-    DefaultGltfImageSampler, Gltf, GltfAssetLabel, GltfExtras, GltfLoaderSettings, GltfMaterial,
-    GltfMesh, GltfNode, GltfPlugin, GltfPrimitive, GltfSkin, GltfSkinnedMeshBoundsPolicy,
-    convert_coordinates::GltfConvertCoordinates,
+    DefaultGltfImageSampler, Gltf, GltfAssetLabel, GltfExtras, GltfLoader, GltfLoaderSettings,
+    GltfMaterial, GltfMesh, GltfNode, GltfPlugin, GltfPrimitive, GltfSkin,
+    GltfSkinnedMeshBoundsPolicy, convert_coordinates::GltfConvertCoordinates,
+    extensions::GltfExtensionHandlers,
 };
-use bevy_image::ImageSamplerDescriptor;
 use bevy_math::{Mat4, Vec3};
 use bevy_mesh::{MeshVertexAttribute, skinning::SkinnedMeshInverseBindposes};
 use bevy_pbr::{PbrPlugin, StandardMaterial};
 use bevy_platform::collections::{HashMap, HashSet};
 use bevy_reflect::TypePath;
-use lip::Ref;
+use lip::{ItemId, Ref};
 use lip_assets::{Extension, Material, Mesh, Model, Primitive};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Once};
 use tracing::warn;
 
-/// It has the settings of the game's `GltfPlugin`.
 #[derive(TypePath)]
 pub(super) struct ModelLoader {
     services: Services,
-    default_sampler: Arc<Mutex<ImageSamplerDescriptor>>,
-    custom_attributes: HashMap<Box<str>, MeshVertexAttribute>,
-    coordinates: GltfConvertCoordinates,
-    skinned_bounds: GltfSkinnedMeshBoundsPolicy,
+    /// Bevy's own loader, with the settings of the game's `GltfPlugin`.
+    plain: GltfLoader,
     has_standard_materials: bool,
 }
 
@@ -61,12 +58,16 @@ impl AssetLoader for ModelLoader {
 
     async fn load(
         &self,
-        _: &mut dyn Reader,
+        reader: &mut dyn Reader,
         settings: &GltfLoaderSettings,
         context: &mut LoadContext<'_>,
     ) -> Result<Gltf> {
         let Services { source, fetcher, streamed, .. } = &self.services;
-        let name = name_of(context.path().path());
+        if !source.is_cooked(context.path()) {
+            return Ok(self.plain.load(reader, settings, context).await?);
+        }
+        self.warn_of_extension_handlers().await;
+        let name = name_of(context.path().path()).into_owned();
         let (this, tracker) = (named::<Model>(&name), source.trackers().get(&name));
         let items = fetcher.fetch(Wanted::Model(name), &tracker, streamed.is_none()).await?;
         let (gltf, mut images) = self.convert(&items[this], &items, settings, &tracker, context)?;
@@ -87,15 +88,31 @@ impl ModelLoader {
             .get_added_plugins::<PbrPlugin>()
             .iter()
             .any(|it| !it.gltf_enable_standard_materials);
-        Some(Self {
-            services,
-            default_sampler: app.world().get_resource::<DefaultGltfImageSampler>()?.get_internal(),
-            custom_attributes: plugin.custom_vertex_attributes.clone(),
-            coordinates: plugin.convert_coordinates,
-            skinned_bounds: plugin.skinned_mesh_bounds_policy,
-            has_standard_materials: app.world().contains_resource::<Assets<StandardMaterial>>()
-                && !is_turned_off,
-        })
+        let world = app.world();
+        let plain = GltfLoader {
+            supported_compressed_formats: services.formats,
+            custom_vertex_attributes: plugin.custom_vertex_attributes.clone(),
+            default_sampler: world.get_resource::<DefaultGltfImageSampler>()?.get_internal(),
+            default_convert_coordinates: plugin.convert_coordinates,
+            extensions: world.get_resource::<GltfExtensionHandlers>()?.0.clone(),
+            default_skinned_mesh_bounds_policy: plugin.skinned_mesh_bounds_policy,
+        };
+        let has_standard_materials =
+            world.contains_resource::<Assets<StandardMaterial>>() && !is_turned_off;
+        Some(Self { services, plain, has_standard_materials })
+    }
+
+    /// Bevy makes standard materials with a handler of its own, whose work this loader does.
+    async fn warn_of_extension_handlers(&self) {
+        static WARNING: Once = Once::new();
+        if self.plain.extensions.read().await.len() > usize::from(self.has_standard_materials) {
+            WARNING.call_once(|| {
+                warn!(
+                    "a `GltfExtensionHandler` does not run for cooked models\n  \
+                     give those that need it `importer = \"raw\"` in lip-cook.toml"
+                );
+            });
+        }
     }
 
     fn convert(
@@ -106,14 +123,23 @@ impl ModelLoader {
         tracker: &Arc<Tracker>,
         context: &mut LoadContext,
     ) -> Result<(Gltf, Images)> {
+        let ids =
+            model.meshes.iter().map(|it| it.id()).chain(model.materials.iter().map(|it| it.id()));
+        if ids.chain(model.animations.iter().map(|it| it.id())).any(|id| id == ItemId::NULL) {
+            return Err("the model lists a null mesh, material or animation".into());
+        }
         let animations = model.animations.iter().filter(|_| settings.load_animations);
         let animations: Vec<_> = animations.map(|&it| &items[it]).collect();
         let parts = Parts {
             model,
             items,
             settings,
-            coordinates: settings.convert_coordinates.unwrap_or(self.coordinates),
-            skinned_bounds: settings.skinned_mesh_bounds_policy.unwrap_or(self.skinned_bounds),
+            coordinates: settings
+                .convert_coordinates
+                .unwrap_or(self.plain.default_convert_coordinates),
+            skinned_bounds: settings
+                .skinned_mesh_bounds_policy
+                .unwrap_or(self.plain.default_skinned_mesh_bounds_policy),
             has_standard_materials: self.has_standard_materials,
             trees: AnimatedTrees::new(model, &animations)?,
             mesh_indices: model.meshes.iter().copied().zip(0..).collect(),
@@ -121,7 +147,7 @@ impl ModelLoader {
         };
         let default_sampler = settings.default_sampler.clone();
         let default_sampler =
-            default_sampler.unwrap_or_else(|| lock(&self.default_sampler).clone());
+            default_sampler.unwrap_or_else(|| lock(&self.plain.default_sampler).clone());
         let (services, images) = (&self.services, Images::default());
         let mut textures = Textures { services, items, tracker, settings, default_sampler, images };
 
@@ -134,7 +160,7 @@ impl ModelLoader {
                 materials.push(parts.add_material(variant, &mut textures, context)?);
             }
         }
-        let meshes = parts.add_meshes(&materials, &self.custom_attributes, context)?;
+        let meshes = parts.add_meshes(&materials, &self.plain.custom_vertex_attributes, context)?;
         let clips = animations.iter().enumerate().map(|(index, animation)| {
             let label = GltfAssetLabel::Animation(index).to_string();
             context.add_labeled_asset(label, animation::convert(animation, &parts.trees))

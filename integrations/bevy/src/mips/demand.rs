@@ -1,16 +1,14 @@
 //! Measures how large each streamed image appears.
 
-use super::MipStreaming;
-use bevy_asset::{Asset, AssetEvent, AssetId, Assets};
+use super::{MipStreaming, materials::Inspector};
+use bevy_asset::{AssetEvent, AssetId, Assets};
 use bevy_camera::{Camera, primitives::Aabb, visibility::ViewVisibility};
 use bevy_ecs::prelude::*;
-use bevy_image::Image;
 use bevy_math::{Vec2, Vec3, Vec3A};
 use bevy_mesh::{Indices, Mesh, Mesh3d, PrimitiveTopology, VertexAttributeValues};
-use bevy_pbr::{Material, MeshMaterial3d, StandardMaterial};
+use bevy_pbr::MeshMaterial3d;
 use bevy_platform::collections::HashMap;
 use bevy_transform::components::GlobalTransform;
-use std::any::Any;
 
 /// How many triangles of a mesh are measured.
 const SAMPLES: usize = 256;
@@ -93,13 +91,13 @@ impl View {
 type Drawn<'a, M> =
     (&'a Mesh3d, &'a MeshMaterial3d<M>, &'a GlobalTransform, Option<&'a Aabb>, &'a ViewVisibility);
 
-pub(super) fn measure<M: Material>(
+pub(super) fn measure<I: Inspector>(
     mut mips: ResMut<MipStreaming>,
     cameras: Query<(&Camera, &GlobalTransform)>,
-    drawn: Query<Drawn<M>>,
-    materials: Res<Assets<M>>,
+    drawn: Query<Drawn<I::Material>>,
+    materials: Res<Assets<I::Material>>,
     scales: Res<UvScales>,
-    mut largest: Local<HashMap<AssetId<M>, f32>>,
+    mut largest: Local<HashMap<AssetId<I::Material>, f32>>,
 ) {
     let views: Vec<_> = cameras.iter().filter_map(View::of).collect();
     for (mesh, material, transform, bounds, _) in drawn.iter().filter(|it| it.4.get()) {
@@ -117,12 +115,7 @@ pub(super) fn measure<M: Material>(
     }
     for (id, pixels) in largest.drain() {
         let Some(material) = materials.get(id) else { continue };
-        let standard = (material as &dyn Any).downcast_ref::<StandardMaterial>();
-        let repeats = standard.map_or(1.0, |it| it.uv_transform.matrix2.determinant().abs().sqrt());
-        for_each_image(material, |image| mips.appears(image, pixels / repeats));
+        let pixels = pixels / I::repeats(material);
+        I::for_each_image(material, |image| mips.appears(image, pixels));
     }
-}
-
-pub(super) fn for_each_image(material: &impl Asset, mut each: impl FnMut(AssetId<Image>)) {
-    material.visit_dependencies(&mut |id| id.try_typed().into_iter().for_each(&mut each));
 }

@@ -8,7 +8,7 @@ use bevy_ecs::prelude::*;
 use bevy_image::{CompressedImageFormats, Image, ImageSampler};
 use bevy_platform::collections::{HashMap, HashSet};
 use bevy_render::{
-    ExtractSchedule, MainWorld, Render, RenderApp, RenderSystems,
+    ExtractSchedule, MainWorld, Render, RenderApp, RenderStartup, RenderSystems,
     render_asset::RenderAssets,
     render_resource::{self, DefaultImageSampler, Sampler},
     renderer::{RenderDevice, RenderQueue},
@@ -48,6 +48,8 @@ pub(super) enum Change {
 pub(super) struct Changes {
     /// Without a renderer, nothing would take the queue.
     pub(super) has_renderer: bool,
+    /// Set when the renderer has started again, with none of the textures.
+    pub(super) has_lost_device: bool,
     queue: Vec<Change>,
     /// The textures that get another view.
     pub(super) changed: HashSet<Ref<Texture>>,
@@ -89,6 +91,7 @@ impl TextureUploader for Changes {
 #[derive(Resource)]
 struct GpuTextures {
     formats: CompressedImageFormats,
+    has_lost_device: bool,
     queue: Vec<Change>,
     textures: HashMap<Ref<Texture>, GpuTexture>,
     images: HashMap<AssetId<Image>, (Ref<Texture>, Sampler)>,
@@ -109,7 +112,8 @@ pub(super) fn build(app: &mut App, formats: CompressedImageFormats) -> bool {
     let Some(renderer) = app.get_sub_app_mut(RenderApp) else { return false };
     let (queue, textures, images) = Default::default();
     renderer
-        .insert_resource(GpuTextures { formats, queue, textures, images })
+        .insert_resource(GpuTextures { formats, has_lost_device: false, queue, textures, images })
+        .add_systems(RenderStartup, forget_the_old_device)
         .add_systems(ExtractSchedule, extract)
         .add_systems(
             Render,
@@ -119,7 +123,15 @@ pub(super) fn build(app: &mut App, formats: CompressedImageFormats) -> bool {
 }
 
 fn extract(mut main_world: ResMut<MainWorld>, mut gpu: ResMut<GpuTextures>) {
-    gpu.queue.append(&mut main_world.resource_mut::<MipStreaming>().changes.queue);
+    let changes = &mut main_world.resource_mut::<MipStreaming>().into_inner().changes;
+    changes.has_lost_device |= std::mem::take(&mut gpu.has_lost_device);
+    gpu.queue.append(&mut changes.queue);
+}
+
+fn forget_the_old_device(mut gpu: ResMut<GpuTextures>) {
+    gpu.has_lost_device = !gpu.textures.is_empty() || !gpu.images.is_empty();
+    gpu.textures.clear();
+    gpu.images.clear();
 }
 
 fn apply(
@@ -129,7 +141,7 @@ fn apply(
     queue: Res<RenderQueue>,
     default_sampler: Res<DefaultImageSampler>,
 ) {
-    let GpuTextures { formats, queue: changes, textures, images } = &mut *gpu;
+    let GpuTextures { formats, queue: changes, textures, images, .. } = &mut *gpu;
     let mut changed = HashSet::new();
     for change in changes.drain(..) {
         match change {

@@ -2,6 +2,7 @@
 
 mod demand;
 mod gpu;
+mod materials;
 
 use crate::{LipLoader, LipSystems, loader::Step};
 use async_channel::{Receiver, Sender};
@@ -10,11 +11,13 @@ use bevy_asset::{AssetEvent, AssetEventSystems, AssetId, AssetPath, AssetServer,
 use bevy_camera::visibility::VisibilitySystems;
 use bevy_ecs::prelude::*;
 use bevy_image::{CompressedImageFormats, Image, ImageSampler};
-use bevy_pbr::{Material, StandardMaterial};
+use bevy_pbr::{Material, MaterialExtension};
 use bevy_platform::collections::{HashMap, HashSet};
 use gpu::{Change, Changes};
 use lip_assets::{MipStats, MipStreamer, Texture};
 use lip_stream::{Handle, Loader};
+use materials::{Extended, Inspector, Plain};
+use wgpu_types::TextureUsages;
 
 /// Keeps the most useful mip levels on the GPU, within [`LipPlugin::mip_budget`](crate::LipPlugin::mip_budget).
 ///
@@ -27,7 +30,7 @@ pub struct MipStreaming {
     images: StreamedImages,
     new_images: Receiver<NewImage>,
     /// Each image keeps its texture loaded.
-    textures: HashMap<AssetId<Image>, Handle<Texture>>,
+    textures: HashMap<AssetId<Image>, (Handle<Texture>, ImageSampler)>,
     changes: Changes,
     /// The images that have another GPU texture since the last frame.
     replaced: HashSet<AssetId<Image>>,
@@ -63,14 +66,14 @@ impl MipStreaming {
     /// Says that an image's longer side covers this many pixels in this frame, for a use that the
     /// plugin cannot measure.
     pub fn appears(&mut self, image: impl Into<AssetId<Image>>, pixels: f32) {
-        if let Some(texture) = self.textures.get(&image.into()) {
+        if let Some((texture, _)) = self.textures.get(&image.into()) {
             self.streamer.appears(texture.reference(), pixels);
         }
     }
 
     /// The finest level of an image that is on the GPU, where 0 is the full size.
     pub fn first_level(&self, image: impl Into<AssetId<Image>>) -> Option<u32> {
-        self.streamer.first_level(self.textures.get(&image.into())?.reference())
+        self.streamer.first_level(self.textures.get(&image.into())?.0.reference())
     }
 
     /// How many textures there are, and how much memory they have.
@@ -86,19 +89,32 @@ impl MipStreaming {
 
 /// Adds a game's own materials to mip streaming.
 pub trait MipApp {
-    /// Streams the images that `M` has in fields with `#[dependency]`. `StandardMaterial` needs no call.
+    /// Streams the images that `M` has in fields with `#[dependency]`, and shows their hot reloads.
+    /// `StandardMaterial` needs no call.
     fn stream_mips_of<M: Material>(&mut self) -> &mut Self;
+
+    /// The same for both parts of an `ExtendedMaterial<B, E>`.
+    fn stream_mips_of_extended<B: Material, E: MaterialExtension>(&mut self) -> &mut Self;
 }
 
 impl MipApp for App {
     fn stream_mips_of<M: Material>(&mut self) -> &mut Self {
-        let is_on = || resource_exists::<MipStreaming>.and_then(resource_exists::<Assets<M>>);
-        let measure = demand::measure::<M>
-            .after(VisibilitySystems::CheckVisibility)
-            .after(demand::measure_meshes);
-        self.add_systems(PreUpdate, rebind::<M>.after(LipSystems).run_if(is_on()))
-            .add_systems(PostUpdate, measure.run_if(is_on()))
+        add_material::<Plain<M>>(self)
     }
+
+    fn stream_mips_of_extended<B: Material, E: MaterialExtension>(&mut self) -> &mut Self {
+        add_material::<Extended<B, E>>(self)
+    }
+}
+
+fn add_material<I: Inspector>(app: &mut App) -> &mut App {
+    let exists =
+        || resource_exists::<Assets<I::Material>>.and_then(resource_exists::<Assets<Image>>);
+    let measure = demand::measure::<I>
+        .after(VisibilitySystems::CheckVisibility)
+        .after(demand::measure_meshes);
+    app.add_systems(PreUpdate, rebind::<I>.after(LipSystems).run_if(exists()))
+        .add_systems(PostUpdate, measure.run_if(exists().and_then(resource_exists::<MipStreaming>)))
 }
 
 pub(crate) fn build(app: &mut App, loader: &mut Loader, budget: u64) {
@@ -109,8 +125,7 @@ pub(crate) fn build(app: &mut App, loader: &mut Loader, budget: u64) {
         .init_resource::<demand::UvScales>()
         // Fetches lock the pieces that they need before the streamer releases those.
         .add_systems(PreUpdate, stream.after(Step::Collect).in_set(LipSystems))
-        .add_systems(PostUpdate, demand::measure_meshes.after(AssetEventSystems))
-        .stream_mips_of::<StandardMaterial>();
+        .add_systems(PostUpdate, demand::measure_meshes.after(AssetEventSystems));
 }
 
 pub(crate) fn connect_renderer(app: &mut App, formats: CompressedImageFormats) {
@@ -134,6 +149,16 @@ fn stream(
         }
     }
     replaced.clear();
+    if std::mem::take(&mut changes.has_lost_device) {
+        streamer.reload_all(&loader, changes);
+        for (&image, (texture, sampler)) in textures.iter() {
+            changes.push(Change::Bind {
+                image,
+                texture: texture.reference(),
+                sampler: sampler.clone(),
+            });
+        }
+    }
     while let Ok(NewImage { path, texture, sampler }) = new_images.try_recv() {
         let ids = assets.get_path_ids(path).into_iter();
         for image in ids.filter_map(|id| id.try_typed::<Image>().ok()) {
@@ -142,26 +167,43 @@ fn stream(
                 texture: texture.reference(),
                 sampler: sampler.clone(),
             });
-            textures.insert(image, texture.clone());
+            textures.insert(image, (texture.clone(), sampler.clone()));
             replaced.insert(image);
         }
     }
     streamer.update(&mut loader, changes);
     let changed = std::mem::take(&mut changes.changed);
     if !changed.is_empty() {
-        let images = textures.iter().filter(|(_, texture)| changed.contains(&texture.reference()));
+        let images =
+            textures.iter().filter(|(_, (texture, _))| changed.contains(&texture.reference()));
         replaced.extend(images.map(|(&image, _)| image));
     }
 }
 
-/// Marks the materials of replaced images as changed, so that Bevy makes their bind groups anew.
-fn rebind<M: Material>(mips: Res<MipStreaming>, mut materials: ResMut<Assets<M>>) {
-    if mips.replaced.is_empty() {
+/// Marks the materials whose images have new GPU textures as changed, so that Bevy binds those.
+fn rebind<I: Inspector>(
+    mut materials: ResMut<Assets<I::Material>>,
+    mut events: MessageReader<AssetEvent<Image>>,
+    images: Res<Assets<Image>>,
+    mips: Option<Res<MipStreaming>>,
+) {
+    let reloaded = events.read().filter_map(|event| match *event {
+        AssetEvent::Modified { id } => Some(id),
+        _ => None,
+    });
+    let gets_a_new_texture = |&id: &AssetId<Image>| {
+        images
+            .get(id)
+            .is_some_and(|it| !it.texture_descriptor.usage.contains(TextureUsages::COPY_DST))
+    };
+    let mut replaced: HashSet<_> = reloaded.filter(gets_a_new_texture).collect();
+    replaced.extend(mips.iter().flat_map(|it| &it.replaced));
+    if replaced.is_empty() {
         return;
     }
     let stale = materials.iter().filter(|(_, material)| {
         let mut is_stale = false;
-        demand::for_each_image(*material, |image| is_stale |= mips.replaced.contains(&image));
+        I::for_each_image(material, |image| is_stale |= replaced.contains(&image));
         is_stale
     });
     for id in Vec::from_iter(stale.map(|(id, _)| id)) {

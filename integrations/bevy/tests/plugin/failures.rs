@@ -137,3 +137,13 @@ fn a_scene_that_is_too_deep_is_refused() {
     });
     assert_says(event_for::<Gltf>(&mut app(project.cook().pack()), "a.gltf"), &["1024 levels"]);
 }
+
+#[test]
+fn a_model_with_a_null_part_fails() {
+    let project = Project::new();
+    let mut unit = lip::UnitWriter::new(Target::HOST);
+    unit.add("odd.glb", &lip_assets::Model { meshes: [lip::Ref::NULL].into(), ..default() })
+        .unwrap();
+    unit.save(project.path("assets/odd.lip")).unwrap();
+    assert_says(event_for::<Gltf>(&mut app(project.pack()), "odd.glb"), &["null mesh"]);
+}

@@ -156,3 +156,44 @@ fn saved_files_reload_with_their_meta_files_their_readers_and_their_folders() {
 fn the_wrong_order_of_plugins_is_refused() {
     App::new().add_plugins((plugins(default()), LipPlugin::empty()));
 }
+
+#[test]
+fn a_loader_that_blocks_on_a_read_gets_it_behind_a_backlog() {
+    let project = Project::new();
+    let names = Vec::from_iter((0..60).map(|number| format!("big{number}.txt")));
+    names.iter().for_each(|name| _ = project.write(&format!("assets/{name}"), "x".repeat(1 << 20)));
+    let mut app =
+        app(project.write("assets/a.txt", "include z.txt").write("assets/z.txt", "last").pack());
+    let pause = app.world().resource::<LipLoader>().scheduler().pause();
+    let blocking = app.server().load::<Note>("a.txt");
+    let _others: Vec<Handle<Note>> =
+        names.into_iter().map(|name| app.server().load(name)).collect();
+    app.run_until(|world| world.resource::<LipLoader>().scheduler().status().requests == 61);
+    drop(pause);
+    app.wait(&blocking).unwrap();
+    assert_eq!(app.get(&blocking).0, "last");
+}
+
+#[test]
+fn dropping_a_handle_cancels_its_read() {
+    let project = Project::new();
+    let mut app = app(project.write("assets/a.txt", "a").pack());
+    let scheduler = app.world().resource::<LipLoader>().scheduler().handle();
+    let (_pause, note) = (scheduler.pause(), app.server().load::<Note>("a.txt"));
+    app.run_until(|_| scheduler.status().requests == 1);
+    drop(note);
+    app.run_until(|_| scheduler.status().requests == 0);
+}
+
+#[test]
+fn a_model_with_an_unusual_extension_and_a_file_outside_the_mounts_load_as_without_the_plugin() {
+    let project = Project::new();
+    project.image("assets/a.png", 4, noise).square("assets/hero.vrm", "a.png", |_| ());
+    project.write("desktop/dropped.txt", "outside");
+    let assets =
+        AssetPlugin { unapproved_path_mode: bevy::asset::UnapprovedPathMode::Allow, ..default() };
+    let mut app = app_with(project.pack(), assets);
+    let hero = app.load::<Gltf>("hero.vrm");
+    assert_eq!(app.get(&hero).meshes.len(), 1);
+    assert_eq!(app.note(&text(&project.path("desktop/dropped.txt"))), "outside");
+}

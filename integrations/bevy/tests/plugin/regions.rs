@@ -69,10 +69,13 @@ fn a_region_ahead_or_at_the_end_of_a_teleport_loads_early_and_goes_with_its_enti
     (0..3).for_each(|_| app.update());
     assert!(are(regions, [Unloaded, Unloaded])(app.world_mut()));
 
-    // At 100 m a second, it is less than 5 s away.
-    move_to(&mut app, viewer, 1.0);
-    app.update();
-    assert!(are(regions, [RegionState::Loading, Unloaded])(app.world_mut()));
+    // At 100 m a second, in steps as of `FixedUpdate`, the first is less than 5 s away.
+    for frame in 0..150 {
+        move_to(&mut app, viewer, (frame / 3 * 3) as f32);
+        app.update();
+        assert!(frame < 60 || !are([regions[0]], [Unloaded])(app.world_mut()), "{frame}");
+    }
+    assert!(are([regions[1]], [Unloaded])(app.world_mut()));
     app.world_mut().get_mut::<RegionViewer>(viewer).unwrap().bound_for =
         Some(vec3(-400.0, 0.0, 0.0));
     app.run_until(are(regions, [Unloaded, Ready]));

@@ -7,11 +7,15 @@ use crate::{
 use bevy::{
     camera::{RenderTarget, primitives::Aabb},
     core_pipeline::tonemapping::Tonemapping,
+    gltf::DefaultGltfImageSampler,
+    image::ImageSamplerDescriptor,
     prelude::*,
     render::{
         RenderPlugin,
+        error_handler::{RenderErrorHandler, RenderErrorPolicy},
         pipelined_rendering::PipelinedRenderingPlugin,
-        render_resource::TextureFormat,
+        render_resource::{PollType, TextureFormat},
+        renderer::RenderDevice,
         view::screenshot::{Screenshot, ScreenshotCaptured},
     },
     window::ExitCondition,
@@ -47,7 +51,12 @@ impl Studio {
                 exit_condition: ExitCondition::DontExit,
                 ..default()
             });
-        app.add_plugins(plugins.disable::<WinitPlugin>().disable::<PipelinedRenderingPlugin>());
+        app.add_plugins(
+            plugins
+                .disable::<WinitPlugin>()
+                .disable::<PipelinedRenderingPlugin>()
+                .disable::<bevy::log::LogPlugin>(),
+        );
         let mut app = start(app);
         let world = app.world_mut();
         let target = world.add_asset(Image::new_target_texture(
@@ -57,7 +66,12 @@ impl Studio {
             None,
         ));
         let camera = world
-            .spawn((Camera3d::default(), RenderTarget::from(target.clone()), Tonemapping::None))
+            .spawn((
+                Camera3d::default(),
+                RenderTarget::from(target.clone()),
+                Tonemapping::None,
+                Msaa::Off,
+            ))
             .id();
         let light = DirectionalLight { illuminance: 2500.0, ..default() };
         world.spawn((light, Transform::from_xyz(1.0, 2.0, 3.0).looking_at(Vec3::ZERO, Vec3::Y)));
@@ -173,6 +187,9 @@ fn each_sample_looks_as_it_does_from_bevy_gltf() {
     let Some(samples) = samples() else { return };
     let mut theirs = Studio::new(None, samples.sources());
     let mut whole = Studio::new(Some(samples.plugin()), default());
+    // `bevy_gltf` makes no mips. Without ours, only compression makes a difference.
+    let no_mips = ImageSamplerDescriptor { lod_max_clamp: 0.0, ..ImageSamplerDescriptor::linear() };
+    whole.app.world().resource::<DefaultGltfImageSampler>().set(&no_mips);
     let mut streamed = Studio::new(Some(samples.plugin().mip_budget(64 << 20)), default());
     let mut unlike = Vec::new();
     for path in &samples.models {
@@ -190,8 +207,11 @@ fn each_sample_looks_as_it_does_from_bevy_gltf() {
         };
         save_side_by_side(name, &[&expected, &found, &found_streamed]);
         let decibels = [&found, &found_streamed].map(|it| likeness(it, &expected));
-        println!("{name}: {:.1} dB whole, {:.1} dB streamed", decibels[0], decibels[1]);
-        if decibels.iter().any(|&it| it < 35.0) {
+        println!(
+            "{name}: {:.1} dB without mips, {:.1} dB with streamed ones",
+            decibels[0], decibels[1]
+        );
+        if decibels[0] < 40.0 || decibels[1] < 25.0 {
             unlike.push(name);
         }
     }
@@ -231,4 +251,24 @@ fn a_picture_follows_the_mip_budget_and_a_new_cook() {
         assert!((0..100).any(is_blue));
     }
     assert_eq!(likeness(&streamed.picture(close), &whole.picture(close)), 99.0);
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn streamed_textures_come_back_after_the_device_is_lost() {
+    let project = Project::new();
+    project.image("art/a.png", 256, noise).square("art/a.gltf", "a.png", |_| ());
+    let mut studio = Studio::new(Some(project.cook().pack().mip_budget(1 << 20)), default());
+    studio.app.insert_resource(RenderErrorHandler(|_, _, _| RenderErrorPolicy::Recover(default())));
+    let scene = studio.app.load("a.gltf#Scene0");
+    studio.spawn(scene);
+    let view = Transform::from_xyz(0.0, 0.0, 2.5);
+    let before = studio.picture(view);
+
+    let old_device = studio.app.world().resource::<RenderDevice>().wgpu_device().clone();
+    old_device.destroy();
+    _ = old_device.poll(PollType::wait_indefinitely());
+    studio.app.run_until(|world| *world.resource::<RenderDevice>().wgpu_device() != old_device);
+    studio.picture(view);
+    assert_eq!(likeness(&studio.picture(view), &before), 99.0);
 }

@@ -3,7 +3,9 @@
 use crate::support::*;
 use bevy::{
     camera::{RenderTarget, RenderTargetInfo},
+    pbr::{ExtendedMaterial, MaterialExtension},
     prelude::*,
+    render::render_resource::AsBindGroup,
 };
 use bevy_lip::{Mount, prelude::*};
 use lip_stream::{
@@ -170,4 +172,27 @@ fn the_nearest_textures_get_the_finest_levels_that_the_budget_allows() {
     [near, far].into_iter().for_each(|it| _ = app.world_mut().despawn(it));
     app.run_until(|world| world.resource::<MipStreaming>().stats().textures == 0);
     assert_eq!(app.world().resource::<MipStreaming>().stats().gpu_bytes, 0);
+}
+
+#[test]
+fn the_textures_of_an_extended_material_stream() {
+    #[derive(Asset, AsBindGroup, Reflect, Clone)]
+    struct Snow {}
+    impl MaterialExtension for Snow {}
+
+    let project = Project::new();
+    let mut app = app(project.image("art/wall.png", 256, noise).cook().pack().mip_budget(1 << 20));
+    app.init_asset::<ExtendedMaterial<StandardMaterial, Snow>>()
+        .stream_mips_of_extended::<StandardMaterial, Snow>();
+    spawn_camera(&mut app);
+    let (wall, server) = (app.load::<Image>("streamed://wall.png"), app.server());
+    let material = server
+        .add(ExtendedMaterial { base: StandardMaterial::from(wall.clone()), extension: Snow {} });
+    let mesh = server.add(Mesh::from(Cuboid::default()));
+    app.world_mut().spawn((
+        Mesh3d(mesh),
+        MeshMaterial3d(material),
+        Transform::from_xyz(0.0, 0.0, -3.0),
+    ));
+    app.run_until(|world| world.resource::<MipStreaming>().first_level(&wall) == Some(0));
 }

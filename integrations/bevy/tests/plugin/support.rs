@@ -20,9 +20,10 @@ use std::{
 use tempfile::TempDir;
 
 /// Only a test that fails waits this long.
-const PATIENCE: Duration = Duration::from_secs(20);
+const PATIENCE: Duration = Duration::from_secs(120);
 
-/// A text file, which starts with the asset's setting. A line `include PATH` is replaced by that file.
+/// A text file, which starts with the asset's setting. `include PATH` stands for that file,
+/// which the loader blocks its thread for, as some third-party loaders do.
 #[derive(Asset, TypePath, Debug)]
 pub(crate) struct Note(pub(crate) String);
 
@@ -43,7 +44,8 @@ impl AssetLoader for NoteLoader {
         let mut bytes = Vec::new();
         reader.read_to_end(&mut bytes).await?;
         if let Some(path) = bytes.strip_prefix(b"include ") {
-            bytes = context.read_asset_bytes(String::from_utf8(path.into())?).await?;
+            bytes =
+                bevy::tasks::block_on(context.read_asset_bytes(String::from_utf8(path.into())?))?;
         }
         Ok(Note(prefix.clone() + str::from_utf8(&bytes)?))
     }

@@ -94,3 +94,21 @@ fn raw_files_are_overridden_and_deleted_too() {
     game.mount_folder();
     assert_eq!(read(&game, "music/town.ogg").unwrap(), "mod");
 }
+
+#[test]
+fn the_list_of_raw_files_has_each_winner_with_its_mount() {
+    let mut game = Game::new();
+    let lower = game.loader.mount(base(&game));
+    let version = game.loader.mounts_version();
+    let upper = game.loader.mount(patch(&game));
+    assert!(game.loader.mounts_version() > version);
+    assert!(game.loader.is_over(upper, lower) && !game.loader.is_over(lower, upper));
+
+    let files = game.loader.files();
+    let listed: Vec<_> = files.iter().map(|it| (it.name().to_lowercase(), it.mount())).collect();
+    assert_eq!(listed, [("music/town.ogg".into(), upper)]);
+    let (sender, arrived) = std::sync::mpsc::channel();
+    files[0].read_with_progress(Default::default(), move |it| _ = sender.send(it), drop);
+    game.loader.scheduler().run_until_idle();
+    assert_eq!(Vec::from_iter(arrived.try_iter()), [files[0].size()]);
+}

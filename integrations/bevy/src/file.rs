@@ -1,0 +1,200 @@
+//! Reads a raw file for a loader.
+
+use crate::{
+    lock,
+    tracker::{Read, Tracker, Tracking},
+};
+use bevy_asset::io::{
+    Reader, ReaderNotSeekableError, STACK_FUTURE_SIZE, SeekableReader, StackFuture, VecReader,
+};
+use futures_lite::{AsyncRead, AsyncSeek, future::poll_fn};
+use lip_stream::{
+    RawFile,
+    scheduler::{Pause, RequestId, SchedulerHandle},
+};
+use std::{
+    io::{self, SeekFrom},
+    pin::Pin,
+    sync::{Arc, Mutex},
+    task::{Context, Poll, Waker, ready},
+};
+
+/// Reading pauses while this many bytes wait for their loaders.
+const MAX_BACKLOG: u64 = 16 << 20;
+
+/// A pause ends after this many updates in which no loader has taken a file.
+const PATIENCE: u32 = 240;
+
+/// Keeps reads from running far ahead of Bevy's loaders, where an urgent file would queue behind them all.
+pub(crate) struct Backlog {
+    scheduler: SchedulerHandle,
+    state: Mutex<BacklogState>,
+}
+
+#[derive(Default)]
+struct BacklogState {
+    bytes: u64,
+    pause: Option<Pause>,
+    idle_updates: u32,
+}
+
+impl Backlog {
+    pub(crate) fn new(scheduler: SchedulerHandle) -> Self {
+        Self { scheduler, state: Mutex::default() }
+    }
+
+    /// A loader may block its thread on another read, and only that read lets the backlog shrink.
+    pub(crate) fn update(&self) {
+        let mut state = lock(&self.state);
+        state.idle_updates = state.idle_updates.saturating_add(u32::from(state.pause.is_some()));
+        let _ended = (state.idle_updates >= PATIENCE).then(|| state.pause.take());
+        drop(state);
+    }
+
+    fn add(&self, bytes: u64) {
+        let mut state = lock(&self.state);
+        state.bytes += bytes;
+        if state.bytes > MAX_BACKLOG && state.idle_updates < PATIENCE && state.pause.is_none() {
+            state.pause = Some(self.scheduler.pause());
+        }
+    }
+
+    fn remove(&self, bytes: u64) {
+        let mut state = lock(&self.state);
+        state.bytes -= bytes;
+        state.idle_updates = 0;
+        let _ended = (state.bytes <= MAX_BACKLOG / 2).then(|| state.pause.take());
+        drop(state);
+    }
+}
+
+/// Where a worker of the scheduler leaves a file for its reader.
+struct Mailbox {
+    state: Mutex<(Option<io::Result<Vec<u8>>>, Option<Waker>)>,
+    backlog: Arc<Backlog>,
+}
+
+impl Mailbox {
+    fn put(&self, result: io::Result<Vec<u8>>) {
+        self.backlog.add(result.as_ref().map_or(0, Vec::len) as u64);
+        let waker = std::mem::replace(&mut *lock(&self.state), (Some(result), None)).1;
+        waker.into_iter().for_each(Waker::wake);
+    }
+
+    fn take(&self, waker: Option<&Waker>) -> Option<io::Result<Vec<u8>>> {
+        let result = std::mem::replace(&mut *lock(&self.state), (None, waker.cloned())).0?;
+        self.backlog.remove(result.as_ref().map_or(0, Vec::len) as u64);
+        Some(result)
+    }
+}
+
+impl Drop for Mailbox {
+    fn drop(&mut self) {
+        self.take(None);
+    }
+}
+
+/// A whole file, which is read and checked before a loader gets its first byte.
+///
+/// Bevy can cancel a load only once it has the reader, so the waiting is done in here.
+pub(crate) struct FileReader {
+    reading: Option<Reading>,
+    bytes: VecReader,
+    /// The message for each use after a failure.
+    failure: Option<String>,
+}
+
+struct Reading {
+    request: RequestId,
+    mailbox: Arc<Mailbox>,
+    _tracking: Tracking,
+}
+
+/// What a file is to the asset that it is read for.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Role {
+    Content,
+    Meta,
+}
+
+impl FileReader {
+    pub(crate) fn start(
+        file: &RawFile,
+        role: Role,
+        tracker: &Arc<Tracker>,
+        backlog: &Arc<Backlog>,
+    ) -> Self {
+        let mailbox = Arc::new(Mailbox { state: Mutex::default(), backlog: backlog.clone() });
+        let (size, for_worker) = (file.size(), mailbox.clone());
+        let counted = (role == Role::Content).then(|| tracker.clone());
+        let progress = move |arrived| {
+            counted.iter().for_each(|tracker| tracker.set_remaining(size.saturating_sub(arrived)));
+        };
+        let done = move |result: Result<_, _>| for_worker.put(result.map_err(io::Error::other));
+        let (request, tracking) = tracker.track(|priority| {
+            let request = file.read_with_progress(priority, progress, done);
+            (Read::File(request), request)
+        });
+        let reading = Reading { request, mailbox, _tracking: tracking };
+        Self { reading: Some(reading), bytes: VecReader::new(Vec::new()), failure: None }
+    }
+
+    fn poll_bytes(&mut self, context: &Context) -> Poll<io::Result<Pin<&mut VecReader>>> {
+        if let Some(reading) = &self.reading {
+            match reading.mailbox.take(Some(context.waker())) {
+                None => return Poll::Pending,
+                Some(Ok(bytes)) => self.bytes = VecReader::new(bytes),
+                Some(Err(error)) => self.failure = Some(error.to_string()),
+            }
+            self.reading = None;
+        }
+        Poll::Ready(match &self.failure {
+            Some(message) => Err(io::Error::other(message.clone())),
+            None => Ok(Pin::new(&mut self.bytes)),
+        })
+    }
+}
+
+impl Drop for FileReader {
+    fn drop(&mut self) {
+        if let Some(reading) = &self.reading {
+            reading.mailbox.backlog.scheduler.cancel(reading.request);
+        }
+    }
+}
+
+impl AsyncRead for FileReader {
+    fn poll_read(
+        self: Pin<&mut Self>,
+        context: &mut Context,
+        buffer: &mut [u8],
+    ) -> Poll<io::Result<usize>> {
+        ready!(self.get_mut().poll_bytes(context))?.poll_read(context, buffer)
+    }
+}
+
+impl AsyncSeek for FileReader {
+    fn poll_seek(
+        self: Pin<&mut Self>,
+        context: &mut Context,
+        to: SeekFrom,
+    ) -> Poll<io::Result<u64>> {
+        ready!(self.get_mut().poll_bytes(context))?.poll_seek(context, to)
+    }
+}
+
+impl Reader for FileReader {
+    fn read_to_end<'a>(
+        &'a mut self,
+        out: &'a mut Vec<u8>,
+    ) -> StackFuture<'a, io::Result<usize>, STACK_FUTURE_SIZE> {
+        StackFuture::from(Box::pin(async move {
+            poll_fn(|context| self.poll_bytes(context).map_ok(drop)).await?;
+            self.bytes.read_to_end(out).await
+        }))
+    }
+
+    fn seekable(&mut self) -> Result<&mut dyn SeekableReader, ReaderNotSeekableError> {
+        Ok(self)
+    }
+}
