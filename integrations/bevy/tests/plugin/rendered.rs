@@ -11,11 +11,13 @@ use bevy::{
     image::ImageSamplerDescriptor,
     prelude::*,
     render::{
-        RenderPlugin,
+        RenderApp, RenderPlugin,
         error_handler::{RenderErrorHandler, RenderErrorPolicy},
         pipelined_rendering::PipelinedRenderingPlugin,
+        render_asset::RenderAssets,
         render_resource::{PollType, TextureFormat},
         renderer::RenderDevice,
+        texture::GpuImage,
         view::screenshot::{Screenshot, ScreenshotCaptured},
     },
     window::ExitCondition,
@@ -255,20 +257,26 @@ fn a_picture_follows_the_mip_budget_and_a_new_cook() {
 
 #[test]
 #[ignore = "needs a GPU"]
-fn streamed_textures_come_back_after_the_device_is_lost() {
+fn a_streamed_texture_comes_back_after_the_device_is_lost() {
     let project = Project::new();
-    project.image("art/a.png", 256, noise).square("art/a.gltf", "a.png", |_| ());
-    let mut studio = Studio::new(Some(project.cook().pack().mip_budget(1 << 20)), default());
-    studio.app.insert_resource(RenderErrorHandler(|_, _, _| RenderErrorPolicy::Recover(default())));
-    let scene = studio.app.load("a.gltf#Scene0");
-    studio.spawn(scene);
-    let view = Transform::from_xyz(0.0, 0.0, 2.5);
-    let before = studio.picture(view);
-
-    let old_device = studio.app.world().resource::<RenderDevice>().wgpu_device().clone();
-    old_device.destroy();
-    _ = old_device.poll(PollType::wait_indefinitely());
-    studio.app.run_until(|world| *world.resource::<RenderDevice>().wgpu_device() != old_device);
-    studio.picture(view);
-    assert_eq!(likeness(&studio.picture(view), &before), 99.0);
+    let lip = project.image("art/a.png", 256, noise).cook().pack().mip_budget(1 << 20);
+    let Studio { mut app, camera, .. } = Studio::new(Some(lip), default());
+    // Bevy itself panics if it draws meshes after the loss.
+    app.world_mut().despawn(camera);
+    app.insert_resource(RenderErrorHandler(|_, _, _| RenderErrorPolicy::Recover(default())));
+    let image = app.load::<Image>("streamed://a.png");
+    let whole_texture_other_than = |app: &mut App, old| {
+        (0..1000).find_map(|_| {
+            app.world_mut().resource_mut::<MipStreaming>().appears(&image, 256.0);
+            app.update();
+            let textures = app.sub_app(RenderApp).world().resource::<RenderAssets<GpuImage>>();
+            let texture = &textures.get(&image)?.texture;
+            (texture.width() == 256 && Some(texture.id()) != old).then(|| texture.id())
+        })
+    };
+    let before = whole_texture_other_than(&mut app, None).unwrap();
+    let device = app.world().resource::<RenderDevice>().wgpu_device();
+    device.destroy();
+    _ = device.poll(PollType::wait_indefinitely());
+    assert!(whole_texture_other_than(&mut app, Some(before)).is_some());
 }
