@@ -9,7 +9,7 @@ use bevy_asset::io::{
 };
 use futures_lite::{AsyncRead, AsyncSeek, future::poll_fn};
 use lip_stream::{
-    RawFile,
+    Priority, RawFile,
     scheduler::{Pause, RequestId, SchedulerHandle},
 };
 use std::{
@@ -70,19 +70,27 @@ impl Backlog {
 
 /// Where a worker of the scheduler leaves a file for its reader.
 struct Mailbox {
-    state: Mutex<(Option<io::Result<Vec<u8>>>, Option<Waker>)>,
+    state: Mutex<MailboxState>,
     backlog: Arc<Backlog>,
+}
+
+#[derive(Default)]
+struct MailboxState {
+    result: Option<io::Result<Vec<u8>>>,
+    waker: Option<Waker>,
 }
 
 impl Mailbox {
     fn put(&self, result: io::Result<Vec<u8>>) {
         self.backlog.add(result.as_ref().map_or(0, Vec::len) as u64);
-        let waker = std::mem::replace(&mut *lock(&self.state), (Some(result), None)).1;
+        let filled = MailboxState { result: Some(result), waker: None };
+        let waker = std::mem::replace(&mut *lock(&self.state), filled).waker;
         waker.into_iter().for_each(Waker::wake);
     }
 
     fn take(&self, waker: Option<&Waker>) -> Option<io::Result<Vec<u8>>> {
-        let result = std::mem::replace(&mut *lock(&self.state), (None, waker.cloned())).0?;
+        let empty = MailboxState { result: None, waker: waker.cloned() };
+        let result = std::mem::replace(&mut *lock(&self.state), empty).result?;
         self.backlog.remove(result.as_ref().map_or(0, Vec::len) as u64);
         Some(result)
     }
@@ -124,6 +132,15 @@ impl FileReader {
         tracker: &Arc<Tracker>,
         backlog: &Arc<Backlog>,
     ) -> Self {
+        // What loads at once is decoded at once too, ahead of any urgent file that is asked for later.
+        if tracker.priority() > Priority::Low
+            && let Some(bytes) = file.read_if_cached()
+        {
+            if role == Role::Content {
+                tracker.set_remaining(0);
+            }
+            return Self { reading: None, bytes: VecReader::new(bytes), failure: None };
+        }
         let mailbox = Arc::new(Mailbox { state: Mutex::default(), backlog: backlog.clone() });
         let (size, for_worker) = (file.size(), mailbox.clone());
         let counted = (role == Role::Content).then(|| tracker.clone());

@@ -94,7 +94,6 @@ pub(crate) fn is_loading(assets: &AssetServer, path: &AssetPath) -> bool {
 }
 
 impl Tracker {
-    #[cfg(feature = "cooked")]
     pub(crate) fn priority(&self) -> Priority {
         *lock(&self.state).priority.get_or_insert_default()
     }

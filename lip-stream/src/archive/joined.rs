@@ -69,6 +69,15 @@ impl Device for Joined {
         file.read_at(start + offset, &mut buffer[..count])
     }
 
+    fn read_cached(&self, offset: u64, buffer: &mut [u8]) -> bool {
+        let end = offset.saturating_add(buffer.len() as u64);
+        let member = self.members_from(offset).first();
+        member.filter(|it| it.bytes.start <= offset && end <= it.bytes.end).is_some_and(|member| {
+            let in_file = member.offset + (offset - member.bytes.start);
+            self.files.if_open(&member.name).is_some_and(|file| file.read_cached(in_file, buffer))
+        })
+    }
+
     fn sector_size(&self) -> NonZeroU32 {
         self.sector_size
     }

@@ -46,6 +46,10 @@ macro_rules! forward_device {
                 (**self).read_timed(offset, buffer)
             }
 
+            fn read_cached(&self, offset: u64, buffer: &mut [u8]) -> bool {
+                (**self).read_cached(offset, buffer)
+            }
+
             fn engine_place(&self, offset: u64) -> Option<EnginePlace> {
                 (**self).engine_place(offset)
             }

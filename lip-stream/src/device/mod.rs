@@ -92,6 +92,12 @@ pub trait Device: Send + Sync {
         false
     }
 
+    /// Fills all of `buffer` if that needs no drive, as from the system's cache, and returns whether
+    /// it has. It must never wait. By default it does not try.
+    fn read_cached(&self, _offset: u64, _buffer: &mut [u8]) -> bool {
+        false
+    }
+
     /// Whether it ends its own reads when they stall. The scheduler's
     /// [`stall_limit`](crate::scheduler::SchedulerOptions::stall_limit) then leaves a slow read alone.
     /// By default not.

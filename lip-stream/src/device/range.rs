@@ -96,6 +96,11 @@ impl<D: Device> Device for DeviceRange<D> {
         self.device.advise(self.inner(bytes.start)..self.inner(bytes.end), advice);
     }
 
+    fn read_cached(&self, offset: u64, buffer: &mut [u8]) -> bool {
+        super::available(self.size(), offset, buffer.len()) == buffer.len()
+            && self.device.read_cached(self.inner(offset), buffer)
+    }
+
     fn engine_place(&self, offset: u64) -> Option<EnginePlace> {
         let place = self.device.engine_place(self.inner(offset))?;
         Some(place.at_most(self.size().saturating_sub(offset)))

@@ -9,6 +9,9 @@ use crate::{
 use lip::Error;
 use std::{ops::Range, sync::Arc};
 
+/// For a larger file, the cost of a request no longer shows.
+const MAX_CACHED_READ: u64 = 16 << 10;
+
 /// A raw file in a catalog.
 pub(super) struct MountedFile(Arc<FileEntry>);
 
@@ -114,6 +117,23 @@ impl RawFile {
             }
             whole(piece);
         })
+    }
+
+    /// All of a small file of an archive at once, if the system has it in memory. It never waits.
+    ///
+    /// That is several times as cheap as a request. None means that the file is to be read in another
+    /// way: it has over 16 KiB, is not [cached](crate::device::Device::read_cached) or not intact, or
+    /// the scheduler is paused or keeps a log.
+    #[must_use]
+    pub fn read_if_cached(&self) -> Option<Vec<u8>> {
+        let checksum = self.checksum.filter(|_| self.size() <= MAX_CACHED_READ)?;
+        if self.scheduler.log().is_on() || self.scheduler.is_paused() {
+            return None;
+        }
+        let mut bytes = vec![0; self.size() as usize];
+        let is_read =
+            self.source.open_device()?.read_cached(*self.entry.copies.first()?, &mut bytes);
+        (is_read && crc32fast::hash(&bytes) == checksum).then_some(bytes)
     }
 
     /// As [`read_with`](Self::read_with), but goes before all priorities and waits.

@@ -185,6 +185,10 @@ impl SchedulerHandle {
         &self.shared.log
     }
 
+    pub(crate) fn is_paused(&self) -> bool {
+        self.shared.lock().machine.is_paused()
+    }
+
     pub(super) fn is_virtual(&self) -> bool {
         self.options().driver == Driver::VirtualClock
     }

@@ -78,7 +78,7 @@ impl Source {
     }
 
     /// Its device, if that stays open.
-    pub(super) fn open_device(&self) -> Option<&Arc<dyn Device>> {
+    pub(crate) fn open_device(&self) -> Option<&Arc<dyn Device>> {
         match &self.access {
             Access::Open(device) => Some(device),
             Access::Closed(_) => None,

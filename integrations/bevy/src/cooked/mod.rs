@@ -9,6 +9,7 @@ mod locked;
 mod material;
 mod mesh;
 mod model;
+mod parts;
 mod scene;
 mod texels;
 mod textures;

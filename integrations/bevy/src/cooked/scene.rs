@@ -3,7 +3,7 @@
 use super::{
     hierarchy::{node_name, tree},
     material::Variant,
-    model::{Parts, extras, primitive_label},
+    parts::{Parts, extras, primitive_label},
 };
 use bevy_animation::{AnimatedBy, AnimationPlayer};
 use bevy_asset::LoadContext;

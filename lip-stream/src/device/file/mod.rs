@@ -104,6 +104,12 @@ impl Device for FileDevice {
         }
     }
 
+    fn read_cached(&self, offset: u64, buffer: &mut [u8]) -> bool {
+        let Access::Cached(file) = &self.access else { return false };
+        super::available(self.size, offset, buffer.len()) == buffer.len()
+            && system::read_cached(file, offset, buffer)
+    }
+
     fn sector_size(&self) -> NonZeroU32 {
         if self.is_unbuffered() { Self::UNBUFFERED_ALIGNMENT } else { NonZeroU32::MIN }
     }

@@ -60,6 +60,20 @@ pub(in crate::device) fn read_at(file: &File, offset: u64, buffer: &mut [u8]) ->
     }
 }
 
+/// Only Linux can refuse a read that would wait.
+pub(super) fn read_cached(file: &File, offset: u64, buffer: &mut [u8]) -> bool {
+    cfg_select! {
+        target_os = "linux" => {
+            let (wanted, flags) = (buffer.len(), rustix::io::ReadWriteFlags::NOWAIT);
+            rustix::io::preadv2(file, &mut [io::IoSliceMut::new(buffer)], offset, flags) == Ok(wanted)
+        }
+        _ => {
+            _ = (file, offset, buffer);
+            false
+        }
+    }
+}
+
 #[cfg(feature = "http")]
 pub(in crate::device) fn write_all_at(file: &File, offset: u64, bytes: &[u8]) -> io::Result<()> {
     cfg_select! {

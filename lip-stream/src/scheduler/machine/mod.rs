@@ -121,6 +121,10 @@ impl Machine {
         self.free_buffers += usize::from(lane.is_data());
     }
 
+    pub(crate) fn is_paused(&self) -> bool {
+        self.pauses > 0
+    }
+
     pub(crate) fn pause(&mut self) {
         self.pauses += 1;
     }

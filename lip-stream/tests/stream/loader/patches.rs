@@ -2,7 +2,7 @@
 
 use super::game::*;
 use lip::ErrorKind;
-use lip_stream::{Archive, Mount, archive::Deletion};
+use lip_stream::{Archive, Mount, archive::Deletion, device::Device};
 
 fn base(game: &Game) -> Archive {
     game.pack("base.lipa", |archive| {
@@ -111,4 +111,34 @@ fn the_list_of_raw_files_has_each_winner_with_its_mount() {
     files[0].read_with_progress(Default::default(), move |it| _ = sender.send(it), drop);
     game.loader.scheduler().run_until_idle();
     assert_eq!(Vec::from_iter(arrived.try_iter()), [files[0].size()]);
+}
+
+#[test]
+fn a_small_file_that_is_in_memory_is_read_at_once_if_it_is_intact() {
+    /// A system whose cache has all of a file, with `flip` in each byte.
+    struct Cache {
+        device: std::sync::Arc<dyn Device>,
+        flip: u8,
+    }
+    impl Device for Cache {
+        fn size(&self) -> u64 {
+            self.device.size()
+        }
+        fn read_at(&self, offset: u64, buffer: &mut [u8]) -> std::io::Result<usize> {
+            self.device.read_at(offset, buffer)
+        }
+        fn read_cached(&self, offset: u64, buffer: &mut [u8]) -> bool {
+            self.device.read_exact_at(offset, buffer).unwrap();
+            buffer.iter_mut().for_each(|byte| *byte ^= self.flip);
+            true
+        }
+    }
+    for flip in [0, 1] {
+        let mut game = Game::new();
+        game.loader.mount(Mount::from(base(&game)).through(|device| Cache { device, flip }));
+        let file = game.loader.file("music/town.ogg").unwrap();
+        assert_eq!(file.read_if_cached(), (flip == 0).then(|| file.read_blocking().unwrap()));
+        let _pause = game.loader.scheduler().pause();
+        assert_eq!(file.read_if_cached(), None);
+    }
 }
