@@ -20,7 +20,7 @@ use std::{
 };
 
 /// Reading pauses while this many bytes wait for their loaders.
-const MAX_BACKLOG: u64 = 16 << 20;
+const MAX_BACKLOG: u64 = 4 << 20;
 
 /// A pause ends after this many updates in which no loader has taken a file.
 const PATIENCE: u32 = 240;

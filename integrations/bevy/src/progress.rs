@@ -14,6 +14,9 @@ use std::sync::Arc;
 /// The most that the fraction is before the end.
 const ALMOST: f64 = 0.99;
 
+/// What a cooked file counts for at least, since even one with nothing more to read takes time.
+const LEAST_SIZE: u64 = 4096;
+
 /// How far some assets have loaded, from [`LipServer::progress`]. It keeps no asset loaded.
 #[derive(Component)]
 pub struct Progress {
@@ -35,6 +38,8 @@ struct File {
     /// Set for a file that may have been loaded long ago, so that nothing will report on it.
     asked_for_as: Option<AssetPath<'static>>,
     remaining: Option<u64>,
+    /// Whether its size is known, so that `remaining` is no guess.
+    is_sized: bool,
 }
 
 impl Progress {
@@ -69,8 +74,13 @@ impl Progress {
             return 1.0;
         }
         let arrived = self.count_arrivals() as f64;
-        let mean = self.mean_size();
-        let remaining: f64 = self.files.iter().map(|it| it.remaining.unwrap_or(mean) as f64).sum();
+        let usual = self.usual_size();
+        let estimate = |file: &File| match file.remaining {
+            Some(bytes) if file.is_sized => bytes,
+            Some(guess) => guess.max(self.mean_size()),
+            None => usual,
+        };
+        let remaining: f64 = self.files.iter().map(|file| estimate(file) as f64).sum();
         // Bytes that are found late slow the bar down, and never turn it back.
         self.fraction += (1.0 - self.fraction) * arrived / (arrived + remaining).max(1.0);
         self.fraction.min(ALMOST) as f32
@@ -95,7 +105,12 @@ impl Progress {
         if self.counted.insert(ItemId::hash_of(name)) {
             remaining.inspect(|&size| self.note_size(size));
             let tracker = self.server.source.trackers().get(name);
-            self.files.push(File { tracker, asked_for_as: path, remaining });
+            self.files.push(File {
+                tracker,
+                asked_for_as: path,
+                remaining,
+                is_sized: remaining.is_some(),
+            });
         }
     }
 
@@ -105,19 +120,24 @@ impl Progress {
         while let Some(mut file) = open.pop() {
             let assets = &self.server.assets;
             let is_over = file.asked_for_as.as_ref().is_some_and(|path| !is_loading(assets, path));
+            let size = file.tracker.size();
             let remaining = if is_over { Some(0) } else { file.tracker.remaining() };
             for (path, tracker) in file.tracker.needs() {
                 let is_new = self.counted.insert(ItemId::hash_of(&name_of(path.path())));
                 if is_new && is_loading(assets, &path) {
-                    let remaining = tracker.remaining();
-                    open.push(File { tracker, asked_for_as: Some(path), remaining });
+                    let asked_for_as = Some(path);
+                    open.push(File { tracker, asked_for_as, remaining: None, is_sized: false });
                 }
+            }
+            if let Some(size) = size.filter(|_| !file.is_sized).map(|it| it.max(LEAST_SIZE)) {
+                self.note_size(size);
+                file.remaining = Some(size);
+                file.is_sized = true;
             }
             match (file.remaining, remaining) {
                 (Some(before), Some(now)) => arrived += before.saturating_sub(now),
                 (None, Some(0)) => arrived += self.mean_size(),
-                (None, Some(size)) => self.note_size(size),
-                (_, None) => {}
+                _ => {}
             }
             file.remaining = remaining.or(file.remaining);
             if !is_over && (file.asked_for_as.is_some() || file.remaining != Some(0)) {
@@ -133,6 +153,13 @@ impl Progress {
     }
 
     fn mean_size(&self) -> u64 {
-        self.known_bytes.checked_div(self.known_files).unwrap_or(0).max(1)
+        self.known_bytes.checked_div(self.known_files).unwrap_or(LEAST_SIZE)
+    }
+
+    /// What a file counts for while nothing is known of it.
+    fn usual_size(&self) -> u64 {
+        let guesses = self.files.iter().filter(|file| !file.is_sized).filter_map(|it| it.remaining);
+        let sum = guesses.clone().fold(0, u64::saturating_add);
+        self.mean_size().max(sum.checked_div(guesses.count() as u64).unwrap_or(0))
     }
 }

@@ -36,6 +36,8 @@ struct State {
     reads: Vec<Read>,
     /// The bytes that have not been copied, once they are known.
     remaining: Option<u64>,
+    /// The most that has ever remained.
+    size: Option<u64>,
     /// The other files that the asset has turned out to need.
     needs: Vec<(AssetPath<'static>, Arc<Tracker>)>,
 }
@@ -131,7 +133,14 @@ impl Tracker {
     }
 
     pub(crate) fn set_remaining(&self, bytes: u64) {
-        lock(&self.state).remaining = Some(bytes);
+        let mut state = lock(&self.state);
+        state.remaining = Some(bytes);
+        state.size = state.size.max(Some(bytes));
+    }
+
+    /// None while [`remaining`](Self::remaining) is a guess.
+    pub(crate) fn size(&self) -> Option<u64> {
+        lock(&self.state).size
     }
 
     /// The bytes that are still to arrive, or none if nothing has told yet.
@@ -142,15 +151,16 @@ impl Tracker {
         };
         let progress = load.progress();
         let guess = progress.total_bytes.saturating_mul(if *leads_to_more { 2 } else { 1 });
-        let known = state.remaining.filter(|_| !leads_to_more);
-        Some(known.or((guess > 0).then_some(guess))?.saturating_sub(progress.bytes))
+        Some(state.remaining.or((guess > 0).then_some(guess))?.saturating_sub(progress.bytes))
     }
 
     /// Notes that the asset needs another file of about `size` bytes, which gets its priority.
     #[cfg(feature = "cooked")]
     pub(crate) fn add_need(&self, path: AssetPath<'static>, needed: Arc<Self>, size: u64) {
         needed.raise_priority(self.priority());
-        lock(&needed.state).remaining.get_or_insert(size);
+        if needed.size().is_none() {
+            needed.set_remaining(size);
+        }
         let needs = &mut lock(&self.state).needs;
         if needs.iter().all(|(known, _)| *known != path) {
             needs.push((path, needed));

@@ -4,7 +4,7 @@ use crate::{gltf_file, landscape::noise};
 use bevy::{math::Affine3A, prelude::*};
 use image::RgbImage;
 use lip::Storage;
-use lip_assets::Model;
+use lip_assets::{Bounds, Model};
 use lip_stream::{Loader, Mount};
 use std::{fs, path::Path};
 
@@ -93,20 +93,24 @@ fn bounds(model: &Model, storage: &Storage) -> Option<(Vec3, Vec3)> {
         (Vec::from_iter(roots.map(|&it| (it, Affine3A::IDENTITY))), Vec::new());
     while let Some((index, parent)) = open.pop() {
         let node = &model.nodes[index as usize];
-        let lip_assets::Transform { translation, rotation, scale } = node.transform;
-        let own = Affine3A::from_scale_rotation_translation(
-            scale.into(),
-            Quat::from_array(rotation),
-            translation.into(),
-        );
-        let place = parent * own;
-        for primitive in storage.get(node.mesh).into_iter().flat_map(|mesh| &mesh.primitives) {
-            corners.extend(
-                [primitive.bounds.min, primitive.bounds.max]
-                    .map(|it| place.transform_point3(it.into())),
-            );
+        let place = parent * affine(&node.transform);
+        let copies = node.instances.iter().map(|instance| place * affine(instance));
+        for copy in copies.chain(node.instances.is_empty().then_some(place)) {
+            for primitive in storage.get(node.mesh).into_iter().flat_map(|mesh| &mesh.primitives) {
+                let Bounds { min, max } = primitive.bounds;
+                corners.extend([min, max].map(|it| copy.transform_point3(it.into())));
+            }
         }
         open.extend(node.children.iter().map(|&child| (child, place)));
     }
     Some((corners.iter().copied().reduce(Vec3::min)?, corners.into_iter().reduce(Vec3::max)?))
+}
+
+fn affine(transform: &lip_assets::Transform) -> Affine3A {
+    let lip_assets::Transform { translation, rotation, scale } = *transform;
+    Affine3A::from_scale_rotation_translation(
+        scale.into(),
+        Quat::from_array(rotation),
+        translation.into(),
+    )
 }

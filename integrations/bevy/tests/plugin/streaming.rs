@@ -121,6 +121,26 @@ fn the_progress_of_a_model_follows_the_texture_file_that_it_needs() {
     assert!(fractions.is_sorted() && fractions.len() > 5, "{fractions:?}");
 }
 
+#[test]
+fn the_progress_of_many_cooked_images_does_not_run_ahead_of_them() {
+    let project = Project::new();
+    project.write("art/lip-cook.toml", PLAIN).image("art/0.png", 256, |_, _| [9; 4]);
+    for number in 1..400 {
+        std::fs::copy(project.path("art/0.png"), project.path(&format!("art/{number}.png")))
+            .unwrap();
+    }
+    let mut app = app(project.cook().pack().staging_memory(4 << 20));
+    let images: Vec<Handle<Image>> =
+        (0..400).map(|it| app.server().load(format!("{it}.png"))).collect();
+    let (mut progress, server) = (lip_server(&app).progress(&images), app.server());
+    app.run_until(|_| {
+        let loaded = images.iter().filter(|&it| server.is_loaded(it)).count() as f32 / 400.0;
+        let fraction = progress.fraction();
+        assert!(fraction < loaded + 0.5, "{fraction} at {loaded}");
+        fraction == 1.0
+    });
+}
+
 /// A camera at the origin that looks down -Z, with a focal length of 1,000 pixels.
 fn spawn_camera(app: &mut App) -> Entity {
     let size = UVec2::splat(1000);
