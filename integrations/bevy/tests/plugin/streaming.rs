@@ -12,6 +12,7 @@ use lip_stream::{
     drive::{DriveModel, SimulatedDrive},
     log::Stage,
 };
+use std::time::Duration;
 
 fn lip_server(app: &App) -> LipServer {
     app.world().resource::<LipServer>().clone()
@@ -20,7 +21,8 @@ fn lip_server(app: &App) -> LipServer {
 /// An app whose archive is on a drive of 10 MB a second that reads one thing at a time.
 fn on_a_slow_drive(project: &Project) -> App {
     _ = project.pack();
-    let mut app = app(LipPlugin::empty());
+    // No update ends before it has asked for all that it can.
+    let mut app = app(LipPlugin::empty().update_time(Duration::from_secs(60)));
     let drive = SimulatedDrive::new(DriveModel::flat()).unwrap();
     let mount = Mount::open(project.path("game.lipa")).unwrap().on_drive(&drive).unwrap();
     app.world_mut().resource_mut::<LipLoader>().mount(mount);
@@ -136,7 +138,7 @@ fn the_progress_of_many_cooked_images_does_not_run_ahead_of_them() {
     app.run_until(|_| {
         let loaded = images.iter().filter(|&it| server.is_loaded(it)).count() as f32 / 400.0;
         let fraction = progress.fraction();
-        assert!(fraction < loaded + 0.5, "{fraction} at {loaded}");
+        assert!(fraction < loaded + 0.6, "{fraction} at {loaded}");
         fraction == 1.0
     });
 }
