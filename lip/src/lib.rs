@@ -115,6 +115,18 @@ pub mod __private {
     pub use crate::authoring::value_from_json;
     #[cfg(feature = "std")]
     pub use crate::names::nearest;
+    #[cfg(feature = "json")]
+    pub use crate::value::{
+        external::{ExternalItem, ExternalValues, Part, Reading},
+        json::names::spell,
+    };
+    /// What names mean in a person's input.
+    #[cfg(any(feature = "json", feature = "serde"))]
+    pub mod spelling {
+        pub use crate::value::spelling::{
+            check_optional, flags, implementor, member, none_of, root, uuid, variant,
+        };
+    }
     pub use crate::{
         error::{Class, Fault},
         format::{REFERENCE_MEMBERS, lz4::compress as compress_lz4, record_size},
@@ -122,6 +134,7 @@ pub mod __private {
         load::{Loader, validate},
         schema::{gaps::assert_no_gaps, layout::Placer, ty::type_of},
         types::{Copier, Offsets, Validated, flags, never, refused, resettable, wrong_tag},
+        value::number::swap as swap_numbers,
         write::Writer,
     };
     #[cfg(feature = "bitflags")]

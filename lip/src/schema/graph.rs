@@ -108,7 +108,9 @@ impl Schema {
     }
 
     /// The first of `members`, if it is unnamed and no other holds data.
-    pub(crate) fn newtype_member<'a>(&self, members: &'a [MemberNode]) -> Option<&'a MemberNode> {
+    #[doc(hidden)] // For `lip-python`.
+    #[must_use]
+    pub fn newtype_member<'a>(&self, members: &'a [MemberNode]) -> Option<&'a MemberNode> {
         let (first, others) = members.split_first()?;
         (first.name == "0" && !others.iter().any(|it| self[it.ty].holds_data())).then_some(first)
     }

@@ -194,14 +194,22 @@ impl Node {
         self.measures.uniform.is_some()
     }
 
+    /// The type of those numbers, if it [is uniform](Self::is_uniform).
+    #[doc(hidden)] // For `lip-python`.
+    #[must_use]
+    pub fn uniform_scalar(&self) -> Option<Scalar> {
+        self.measures.uniform
+    }
+
     /// The one member that holds data, if this is a tuple struct of that: `struct Gold(u32)`.
     pub(crate) fn newtype_member(&self, schema: &super::Schema) -> Option<&MemberNode> {
         schema.newtype_member(self.shape.struct_members())
     }
 
     /// Whether it is `uuid::Uuid`, or has the same description.
-    #[cfg(any(feature = "json", feature = "serde"))]
-    pub(crate) fn is_uuid(&self, schema: &super::Schema) -> bool {
+    #[doc(hidden)] // For `lip-python`.
+    #[must_use]
+    pub fn is_uuid(&self, schema: &super::Schema) -> bool {
         self.name == "Uuid"
             && self.newtype_member(schema).is_some_and(|it| {
                 matches!(schema[it.ty].shape, Shape::FixedArray { element, len: 16 }
@@ -246,7 +254,9 @@ impl Shape {
     }
 
     /// The members of a struct. Any other shape has none.
-    pub(crate) fn struct_members(&self) -> &[MemberNode] {
+    #[doc(hidden)] // For `lip-python`.
+    #[must_use]
+    pub fn struct_members(&self) -> &[MemberNode] {
         if let Self::Struct { members, .. } = self { members } else { &[] }
     }
 

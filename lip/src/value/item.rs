@@ -66,10 +66,36 @@ impl UnitItem {
     /// `value` as the item `name`, with the memory class of its type, and transient if that is.
     #[must_use]
     pub fn new(name: &str, value: OwnedValue) -> Self {
-        let name_hash = ItemId::new(value.root().ty().id, name).name_hash();
+        Self::with_id(ItemId::new(value.root().ty().id, name), Some(name), value)
+    }
+
+    /// As [`new`](Self::new), for an item whose name may have been stripped.
+    pub(super) fn with_id(id: ItemId, name: Option<&str>, value: OwnedValue) -> Self {
         let (schema, root) = (value.schema(), value.root().node_id());
         let (class, transient) = (schema.class_of(root), schema.is_transient(root));
-        Self { class, transient, name_hash, name: Some(name.into()), ..Self::nameless(value) }
+        let (name_hash, name) = (id.name_hash(), name.map(String::from));
+        Self { class, transient, name_hash, name, ..Self::nameless(value) }
+    }
+
+    /// The names that redirect to it, or `#` and the hashes of those that are unknown.
+    #[cfg(feature = "json")]
+    #[doc(hidden)] // For `lip-python`.
+    pub fn former_names(&self) -> impl Iterator<Item = alloc::borrow::Cow<'_, str>> {
+        let former = self.former_ids().zip(&self.former_names);
+        former.map(|(id, (_, name))| super::json::names::spell(id, name.as_deref()))
+    }
+
+    /// Has `text`, which is a name or `#` and its hashes, redirect to this item.
+    #[cfg(feature = "json")]
+    #[doc(hidden)] // For `lip-python`.
+    pub fn add_former_name(&mut self, text: &str) -> Result<(), ErrorKind> {
+        let (old, is_name) = super::spelling::item_id(self.id().ty, text);
+        if old == self.id() {
+            let found = alloc::format!("{text:?}");
+            return Err(ErrorKind::mismatch("another name than the item has now", found));
+        }
+        self.former_names.push((old.name_hash(), is_name.then(|| text.into())));
+        Ok(())
     }
 
     pub(crate) fn nameless(value: OwnedValue) -> Self {

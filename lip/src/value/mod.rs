@@ -32,6 +32,8 @@ mod check;
 mod cursor;
 mod data;
 mod diff;
+#[cfg(feature = "json")]
+pub(crate) mod external;
 mod flags;
 mod follow;
 mod item;
@@ -40,7 +42,7 @@ pub mod json;
 mod key;
 mod locate;
 pub(crate) mod migration;
-mod number;
+pub(crate) mod number;
 mod owned;
 #[cfg(feature = "serde")]
 pub(crate) mod parsed;

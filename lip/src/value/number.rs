@@ -22,7 +22,7 @@ pub(super) fn write(bytes: &mut [u8], endian: Endian, bits: u64) {
 }
 
 /// Turns each number of `size` bytes around.
-pub(super) fn swap(bytes: &mut [u8], size: usize) {
+pub fn swap(bytes: &mut [u8], size: usize) {
     fn each<const N: usize>(bytes: &mut [u8]) {
         bytes.as_chunks_mut::<N>().0.iter_mut().for_each(|number| number.reverse());
     }

@@ -1,6 +1,6 @@
 //! Writes items that come from other units, and units that are like others.
 
-use super::{Fit, UnitWriter, file::ItemBytes, files::NewItem, types::UsedType};
+use super::{Fit, ItemOptions, UnitWriter, file::ItemBytes, files::NewItem, types::UsedType};
 use crate::{
     Error, ErrorKind, Language, Target, UnitHead,
     format::Settings,
@@ -73,17 +73,29 @@ impl UnitWriter {
         self.copy_as(item, Fit::BlockSize)
     }
 
+    /// As [`copy`](Self::copy), with options for this item, such as its language.
+    ///
+    /// # Errors
+    /// As for [`copy`](Self::copy).
+    pub fn copy_with(&mut self, item: &UnitItem, options: ItemOptions) -> Result<(), Error> {
+        self.copy_item(item, options, Fit::BlockSize)
+    }
+
     pub(crate) fn copy_as(&mut self, item: &UnitItem, fit: Fit) -> Result<(), Error> {
+        self.copy_item(item, ItemOptions::new(), fit)
+    }
+
+    fn copy_item(&mut self, item: &UnitItem, options: ItemOptions, fit: Fit) -> Result<(), Error> {
         let new = NewItem {
             id: item.id(),
             name: item.name(),
-            class: self.class.unwrap_or(item.class),
-            transient: item.transient,
-            language: None,
+            class: options.class.or(self.class).unwrap_or(item.class),
+            transient: options.transient.unwrap_or(item.transient),
+            language: options.language,
             fit,
         };
         for id in item.former_ids().chain([new.id]) {
-            self.files.check_unused(id, None).map_err(|kind| item.blame(kind.into()))?;
+            self.files.check_unused(id, new.language).map_err(|kind| item.blame(kind.into()))?;
         }
         let original = item.original.blocks();
         let add = || match &item.body {
@@ -108,7 +120,7 @@ impl UnitWriter {
             ),
         };
         add().map_err(|error| item.blame(error))?;
-        let file = &mut self.files.common;
+        let file = self.files.of_language(new.language);
         file.redirects.extend(item.former_ids().map(|old| (old, new.id)));
         if !self.stripped {
             file.note_references(item.reference_names());

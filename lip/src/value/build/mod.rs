@@ -1,4 +1,5 @@
-//! Lays an item out by its schema, for any target, from other values, JSON or defaults.
+//! Lays an item out by its schema, for any target, from other values, JSON, the values of another
+//! language, or defaults.
 //!
 //! Converting, migrating, editing and building are all this one pass. They differ in the
 //! [`Source`] that says what each value is to be.
@@ -13,6 +14,8 @@ mod source;
 pub(super) use links::Link;
 pub(super) use source::{Content, Edit, Origin, Sequence, Source};
 
+#[cfg(feature = "json")]
+use super::external::ExternalValues;
 use super::{
     Budget, Elements, Loss, Value,
     data::{Data, Place, pointee_layout},
@@ -32,6 +35,8 @@ use links::Links;
 use matching::Successors;
 
 const TOO_LARGE: ErrorKind = ErrorKind::ItemTooLarge { limit: MAX_ITEM_SIZE };
+#[cfg(feature = "json")]
+const HAS_EXTERNAL: &str = "external sources come with their values";
 
 /// The state of the pass over one item.
 pub(super) struct Builder<'a> {
@@ -51,6 +56,9 @@ pub(super) struct Builder<'a> {
     has_zero: HashMap<NodeId, bool>,
     /// The JSON that sources are parts of, and the part last read, for the line of an error.
     json: Option<(&'a str, &'a str)>,
+    /// The values that external sources are parts of.
+    #[cfg(feature = "json")]
+    external: Option<&'a mut dyn ExternalValues>,
 }
 
 /// A value that is still to be written.
@@ -91,6 +99,8 @@ impl<'a> Builder<'a> {
             successors: Successors::new(),
             has_zero: HashMap::new(),
             json: None,
+            #[cfg(feature = "json")]
+            external: None,
         }
     }
 
@@ -106,6 +116,11 @@ impl<'a> Builder<'a> {
     /// Has errors count lines in `json`, which every JSON source is a part of.
     pub(super) fn reading(self, json: Option<&'a str>) -> Self {
         Self { json: json.map(|whole| (whole, whole)), ..self }
+    }
+
+    #[cfg(feature = "json")]
+    pub(super) fn asking(self, values: &'a mut dyn ExternalValues) -> Self {
+        Self { external: Some(values), ..self }
     }
 
     /// Without `losses`, none is allowed.
@@ -249,7 +264,7 @@ impl<'a> Builder<'a> {
                 return self.pointees(job, element, Some(len), align, sources);
             }
             (Content::Elements(_, sources), _) => {
-                return Ok(inline(self, sources).filter(|parts| !self.copy_all(parts)));
+                return inline(self, sources).map_or(Ok(None), |parts| self.unless_copied(parts));
             }
             (Content::Zeros | Content::Item(..) | Content::NoPlace | Content::Instead(_), _) => {}
         }
@@ -280,14 +295,13 @@ impl<'a> Builder<'a> {
             self.data.set_word(job.place.at(), 1, len);
         }
         let places = Places::Elements { next, stride: layout.size, left };
-        Ok(Some(Parts { places, sources, depth: job.depth + 1 })
-            .filter(|parts| !self.copy_all(parts)))
+        self.unless_copied(Parts { places, sources, depth: job.depth + 1 })
     }
 
-    /// Writes all of `parts` in one go if they are bare numbers, and says whether it did.
-    fn copy_all(&mut self, parts: &Parts<'a>) -> bool {
-        let Places::Elements { next, left, .. } = parts.places else { return false };
-        match &parts.sources {
+    /// Writes all of `parts` in one go if they are bare numbers, and otherwise returns them.
+    fn unless_copied(&mut self, parts: Parts<'a>) -> Result<Option<Parts<'a>>, ErrorKind> {
+        let Places::Elements { next, left, .. } = parts.places else { return Ok(Some(parts)) };
+        let is_copied = match &parts.sources {
             Sequence::Values(values, origin) => {
                 values.len() == left && self.copy(next, values, *origin)
             }
@@ -296,8 +310,15 @@ impl<'a> Builder<'a> {
                 self.data.bytes[next.at()..][..left].copy_from_slice(bytes);
                 true
             }
+            #[cfg(feature = "json")]
+            Sequence::External(first) => {
+                let size = left * self.schema[next.ty].layout(self.data.target).size;
+                let values = self.external.as_mut().expect(HAS_EXTERNAL);
+                values.copy_all(first.list, &mut self.data.bytes[next.at()..][..size])?
+            }
             _ => false,
-        }
+        };
+        Ok((!is_copied).then_some(parts))
     }
 
     /// Copies `values` to `first` if they are bare numbers of its type, and says whether it did.

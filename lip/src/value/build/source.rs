@@ -8,7 +8,7 @@ use crate::{
 };
 use alloc::{borrow::Cow, string::String, vec, vec::Vec};
 #[cfg(feature = "json")]
-use serde_json::value::RawValue;
+use {crate::value::external::Part, serde_json::value::RawValue};
 
 /// What one value is made from.
 #[derive(Clone, Copy)]
@@ -28,6 +28,9 @@ pub(in crate::value) enum Source<'a> {
     /// The key and the value of a map's entry.
     #[cfg(feature = "json")]
     JsonEntry(&'a RawValue, &'a RawValue),
+    /// One of the builder's external values.
+    #[cfg(feature = "json")]
+    External(Part),
     #[cfg(feature = "serde")]
     Parsed(&'a crate::value::parsed::Parsed),
 }
@@ -79,6 +82,9 @@ pub(in crate::value) enum Sequence<'a> {
     /// As many as there are elements, which are `u8`.
     #[cfg(feature = "json")]
     Bytes(Vec<u8>),
+    /// This external value, and those after it in its list.
+    #[cfg(feature = "json")]
+    External(Part),
 }
 
 impl<'a> Sequence<'a> {
@@ -101,6 +107,12 @@ impl<'a> Sequence<'a> {
             Self::Json(rest) => rest.next().map(Source::Json),
             #[cfg(feature = "json")]
             Self::Bytes(_) => None,
+            #[cfg(feature = "json")]
+            Self::External(next) => {
+                let part = *next;
+                next.index += 1;
+                Some(Source::External(part))
+            }
         };
         next.unwrap_or(Source::Default)
     }
@@ -179,6 +191,11 @@ impl<'a> Builder<'a> {
                 #[cfg(feature = "json")]
                 Source::JsonEntry(key, value) => {
                     Content::Members(None, [key, value].into_iter().map(Source::Json).collect())
+                }
+                #[cfg(feature = "json")]
+                Source::External(part) => {
+                    let values = self.external.as_mut().expect(super::HAS_EXTERNAL);
+                    values.read(part, ty)?.content(&schema[ty])
                 }
             };
             match content {

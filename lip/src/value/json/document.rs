@@ -262,25 +262,15 @@ impl<'a> Document<'a> {
         let data = builder
             .build(Source::Json(value))
             .map_err(|error| error.in_item(id, name.as_deref()))?;
-        let former_name = |json| {
-            let text = self.text(json)?;
-            let (old, is_name) = spelling::item_id(id.ty, &text);
-            if old == id {
-                return Err(self.at(json, unexpected(json, "another name than the item has now")));
-            }
-            Ok((old.name_hash(), is_name.then(|| text.into_owned())))
-        };
-        let former_names = former_names.map_or(Ok(Vec::new()), |json| self.list(json))?;
-        let class = self.choice(class, &MemoryClass::ALL, MemoryClass::name)?;
-        let transient = self.scalar(Scalar::Bool, transient)?;
-        let item = UnitItem {
-            class: class.unwrap_or(schema.class_of(root)),
-            transient: transient.map_or(schema.is_transient(root), |bit| bit == 1),
-            former_names: former_names.into_iter().map(former_name).collect::<Result<_, _>>()?,
-            name_hash: id.name_hash(),
-            name,
-            ..UnitItem::nameless(OwnedValue::new(schema.clone(), data))
-        };
+        let mut item =
+            UnitItem::with_id(id, name.as_deref(), OwnedValue::new(schema.clone(), data));
+        for json in former_names.map_or(Ok(Vec::new()), |json| self.list(json))? {
+            item.add_former_name(&self.text(json)?).map_err(|kind| self.at(json, kind))?;
+        }
+        item.class =
+            self.choice(class, &MemoryClass::ALL, MemoryClass::name)?.unwrap_or(item.class);
+        item.transient =
+            self.scalar(Scalar::Bool, transient)?.map_or(item.transient, |bit| bit == 1);
         Ok((item, self.scalar(Scalar::U32, block)?))
     }
 }

@@ -1,7 +1,7 @@
 //! Writes a whole unit as one JSON document, which builds into the same bytes again.
 
 use super::{
-    Names, VERSION, names,
+    Names, VERSION,
     write::{self, string},
 };
 use crate::{
@@ -101,10 +101,8 @@ fn dump_item(
         writeln!(out, "      \"intern_strings\": true,")?;
     }
     if !item.former_names.is_empty() {
-        let former = item.former_ids().zip(&item.former_names);
-        let former = former.map(|(id, (_, name))| names::spell(id, name.as_deref()));
         write!(out, "      \"former_names\": ")?;
-        serde_json::to_writer(&mut *out, &former.collect::<Vec<_>>())
+        serde_json::to_writer(&mut *out, &item.former_names().collect::<Vec<_>>())
             .map_err(std::io::Error::from)?;
         writeln!(out, ",")?;
     }

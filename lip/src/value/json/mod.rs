@@ -12,7 +12,7 @@
 mod document;
 mod dump;
 mod extras;
-mod names;
+pub(crate) mod names;
 mod numbers;
 mod read;
 mod syntax;

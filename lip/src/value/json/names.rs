@@ -25,13 +25,16 @@ impl Names {
     }
 
     /// The text that is read as the reference `value`, which names `id`.
-    pub(super) fn spell<'a>(&'a self, value: Value<'a>, id: ItemId) -> Cow<'a, str> {
+    #[doc(hidden)] // For `lip-python`.
+    #[must_use]
+    pub fn spell<'a>(&'a self, value: Value<'a>, id: ItemId) -> Cow<'a, str> {
         spell(id, value.reference_name().or_else(|| self.get(id)))
     }
 }
 
 /// The text that is read as `id`, whose `name` may be known.
-pub(super) fn spell(id: ItemId, name: Option<&str>) -> Cow<'_, str> {
+#[must_use]
+pub fn spell(id: ItemId, name: Option<&str>) -> Cow<'_, str> {
     match name {
         _ if id == ItemId::NULL => spelling::NULL.into(),
         Some(name) if spelling::item_id(id.ty, name).0 == id => name.into(),

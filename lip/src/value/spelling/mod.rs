@@ -12,11 +12,7 @@ use alloc::{format, string::String, vec::Vec};
 pub(crate) const NULL: &str = "#null";
 
 /// Says that `found` is none of `names`, and which of them it is near to.
-pub(crate) fn none_of<'a>(
-    what: &str,
-    names: impl Iterator<Item = &'a str>,
-    found: &str,
-) -> ErrorKind {
+pub fn none_of<'a>(what: &str, names: impl Iterator<Item = &'a str>, found: &str) -> ErrorKind {
     const SHOWN: usize = 12;
     let mut names: Vec<_> = names.collect();
     #[cfg(feature = "std")]
@@ -33,7 +29,7 @@ pub(crate) fn none_of<'a>(
 }
 
 /// Which of the `members` of `owner` has this name or alias. It looks at `likely` first.
-pub(crate) fn member(
+pub fn member(
     owner: &Node,
     members: &[MemberNode],
     name: &str,
@@ -47,7 +43,7 @@ pub(crate) fn member(
 }
 
 /// Checks that the text may leave `member` out, which then has its default.
-pub(crate) fn check_optional(schema: &Schema, member: &MemberNode) -> Result<(), ErrorKind> {
+pub fn check_optional(schema: &Schema, member: &MemberNode) -> Result<(), ErrorKind> {
     let node = &schema[member.ty];
     if schema.default_of(member).is_some()
         || matches!(node.shape, Shape::Opt(_))
@@ -59,7 +55,7 @@ pub(crate) fn check_optional(schema: &Schema, member: &MemberNode) -> Result<(),
 }
 
 /// The variant of the enum `owner` that has this name or alias.
-pub(crate) fn variant<'a>(
+pub fn variant<'a>(
     owner: &Node,
     variants: &'a [VariantNode],
     name: &str,
@@ -75,7 +71,7 @@ pub(crate) fn variant<'a>(
 }
 
 /// The one of `roots` that has this name or alias. `what` is what errors call them.
-pub(crate) fn root(
+pub fn root(
     schema: &Schema,
     what: &str,
     roots: impl Iterator<Item = NodeId> + Clone,
@@ -87,7 +83,7 @@ pub(crate) fn root(
 }
 
 /// The implementor with this name or alias that a `Poly` of the type `poly` may hold.
-pub(crate) fn implementor(schema: &Schema, poly: &Node, name: &str) -> Result<NodeId, ErrorKind> {
+pub fn implementor(schema: &Schema, poly: &Node, name: &str) -> Result<NodeId, ErrorKind> {
     match schema.root_named(name).filter(|&root| schema.may_hold(poly, root)) {
         Some(root) => Ok(root),
         None => {
@@ -97,7 +93,7 @@ pub(crate) fn implementor(schema: &Schema, poly: &Node, name: &str) -> Result<No
 }
 
 /// The bits of flags and numbers that `|` joins.
-pub(crate) fn flags(owner: &Node, set: &FlagSet, text: &str) -> Result<u64, ErrorKind> {
+pub fn flags(owner: &Node, set: &FlagSet, text: &str) -> Result<u64, ErrorKind> {
     let bits = |name: &str| {
         set.named(name).or_else(|| scalar(set.bits, name).ok()).ok_or_else(|| {
             let names = set.flags.iter().map(|flag| &*flag.0);
@@ -138,7 +134,7 @@ pub(crate) fn item_id(ty: TypeHash, text: &str) -> (ItemId, bool) {
 }
 
 /// The bytes of a UUID: 32 hexadecimal digits, with or without hyphens and braces.
-pub(crate) fn uuid(text: &str) -> Option<[u8; 16]> {
+pub fn uuid(text: &str) -> Option<[u8; 16]> {
     let text = text.strip_prefix('{').and_then(|it| it.strip_suffix('}')).unwrap_or(text);
     let digits = text.replace('-', "");
     let is_hexadecimal = digits.len() == 32 && digits.bytes().all(|it| it.is_ascii_hexdigit());

@@ -1,0 +1,160 @@
+//! `lip.UnitWriter`.
+
+use crate::{
+    error::Result,
+    from_python::{build_item, type_name_of},
+    item::Item,
+    options::{OneOrMore, class_named, compression_named},
+    schema::Schema,
+};
+use lip::{
+    __private::{ExternalItem, spelling},
+    ErrorKind, ItemOptions, Target, schema,
+};
+use pyo3::{prelude::*, types::PyString};
+use std::{
+    collections::HashMap,
+    path::PathBuf,
+    sync::{Arc, Mutex},
+};
+
+/// Writes items into a load unit.
+#[pyclass(module = "lip", frozen)]
+pub(crate) struct UnitWriter {
+    schema: Arc<schema::Schema>,
+    target: Target,
+    interns_strings: bool,
+    unit: Mutex<lip::UnitWriter>,
+}
+
+impl UnitWriter {
+    /// Runs `work` on the unit without the GIL. The lock is never held together with the GIL, so
+    /// threads cannot deadlock on the two.
+    fn with_unit<T: Send>(
+        &self,
+        py: Python<'_>,
+        work: impl FnOnce(&mut lip::UnitWriter) -> Result<T, lip::Error> + Send,
+    ) -> Result<T> {
+        Ok(py.detach(|| work(&mut self.unit.lock().expect("writing does not panic")))?)
+    }
+}
+
+#[pymethods]
+impl UnitWriter {
+    #[new]
+    #[pyo3(signature = (
+        schema, target = "host", *, compression = "balanced", threads = 1, block_size = None,
+        memory_class = None, chunk_sizes = None, intern_strings = false, check_ranges = false,
+        strip = false, spool_beside = None,
+    ))]
+    #[allow(clippy::too_many_arguments, reason = "they are keywords in Python")]
+    fn new(
+        schema: &Schema,
+        target: &str,
+        compression: &str,
+        threads: usize,
+        block_size: Option<usize>,
+        memory_class: Option<&str>,
+        chunk_sizes: Option<HashMap<String, usize>>,
+        intern_strings: bool,
+        check_ranges: bool,
+        strip: bool,
+        spool_beside: Option<PathBuf>,
+    ) -> Result<Self> {
+        let target = target.parse()?;
+        let mut unit = lip::UnitWriter::new(target)
+            .compression(compression_named(compression)?)
+            .threads(threads)
+            .block_size(block_size.unwrap_or(lip::UnitWriter::DEFAULT_BLOCK_SIZE));
+        if let Some(class) = memory_class {
+            unit = unit.class(class_named(class)?);
+        }
+        for (class, size) in chunk_sizes.unwrap_or_default() {
+            unit = unit.chunk_size(class_named(&class)?, size);
+        }
+        if check_ranges {
+            unit = unit.check_ranges();
+        }
+        if strip {
+            unit = unit.strip();
+        }
+        if let Some(path) = spool_beside {
+            unit = unit.spool_beside(path)?;
+        }
+        let schema = schema.0.clone();
+        Ok(Self { schema, target, interns_strings: intern_strings, unit: unit.into() })
+    }
+
+    /// Adds an item, and returns its name, which is what a reference to the item holds.
+    #[pyo3(signature = (
+        name, r#type, value = None, *, language = None, memory_class = None, transient = None,
+        former_names = OneOrMore::default(),
+    ))]
+    #[allow(clippy::too_many_arguments, reason = "they are keywords in Python")]
+    fn add<'a>(
+        &self,
+        name: &'a str,
+        r#type: Bound<'_, PyAny>,
+        value: Option<Bound<'_, PyAny>>,
+        language: Option<&str>,
+        memory_class: Option<&str>,
+        transient: Option<bool>,
+        former_names: OneOrMore<String>,
+    ) -> Result<&'a str> {
+        let py = r#type.py();
+        let (type_name, value) = match value {
+            // `add(name, Mesh(...))` has the value in the place of the type.
+            None if !r#type.is_instance_of::<PyString>() => (type_name_of(&r#type)?, r#type),
+            value => (r#type.extract()?, value.unwrap_or_else(|| py.None().into_bound(py))),
+        };
+        let mut options = ItemOptions::new();
+        if let Some(language) = language {
+            options = options.language(language.parse()?);
+        }
+        if let Some(class) = memory_class {
+            options = options.class(class_named(class)?);
+        }
+        if let Some(transient) = transient {
+            options = options.transient(transient);
+        }
+        let Self { schema, target, interns_strings, .. } = self;
+        let roots = schema.roots().map(|(root, _)| root);
+        let root = spelling::root(schema, "a type of the schema", roots, &type_name)?;
+        let (target, interns_strings) = (*target, *interns_strings);
+        let mut item =
+            build_item(&ExternalItem { schema, root, name, target, interns_strings }, value)?;
+        for former_name in &former_names.0 {
+            item.add_former_name(former_name).map_err(|kind| item.blame(kind.into()))?;
+        }
+        self.with_unit(py, move |unit| unit.copy_with(&item, options))?;
+        Ok(name)
+    }
+
+    /// Adds an item that has been read, with its options and any changes to its value.
+    fn copy(&self, py: Python<'_>, item: &Item) -> Result<()> {
+        let options = item.language.into_iter().fold(ItemOptions::new(), ItemOptions::language);
+        let item = item.with_edits(py, self.target, self.interns_strings)?;
+        let (value, ty) = (item.value().map_err(|error| item.blame(error))?, item.id().type_hash());
+        if self.schema.version(ty).is_some_and(|ours| Some(ours) != value.schema().version(ty)) {
+            let name = value.root().ty().name.clone();
+            return Err(item.blame(ErrorKind::MixedVersions { name }.into()).into());
+        }
+        self.with_unit(py, move |unit| unit.copy_with(&item, options))
+    }
+
+    /// Saves the unit, with a file beside it for each language.
+    fn save(&self, py: Python<'_>, path: PathBuf) -> Result<()> {
+        self.with_unit(py, |unit| unit.save(path))
+    }
+
+    /// The bytes of a unit that has no languages.
+    pub(crate) fn to_bytes(&self, py: Python<'_>) -> Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        self.with_unit(py, |unit| unit.write_to(&mut bytes))?;
+        Ok(bytes)
+    }
+
+    fn __repr__(&self) -> String {
+        format!("<lip.UnitWriter for {}>", self.target.name())
+    }
+}
