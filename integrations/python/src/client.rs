@@ -8,7 +8,9 @@ use crate::{
 };
 use lip::{__private::spell, Target};
 use lip_stream::live::{self, DEFAULT_ADDRESS, LoadedItem};
-use pyo3::{call::PyCallArgs, prelude::*, pybacked::PyBackedBytes, types::PyTuple};
+use pyo3::{
+    call::PyCallArgs, exceptions::PyTypeError, prelude::*, pybacked::PyBackedBytes, types::PyTuple,
+};
 use std::sync::Mutex;
 
 /// A connection to a running game.
@@ -91,14 +93,13 @@ impl Client {
         let sent = if let Ok(item) = items.cast::<Item>() {
             let item = item.get().with_edits(py, self.target, false)?;
             self.ask(py, |game| game.send(&item))?
-        } else if let Ok(unit) = items.cast::<UnitWriter>() {
-            let bytes = unit.get().to_bytes(py)?;
-            self.ask(py, |game| game.send_unit(&bytes))?
         } else {
-            let bytes: PyBackedBytes = items.extract().map_err(|_| {
-                pyo3::exceptions::PyTypeError::new_err(
-                    "send an `Item`, a `UnitWriter`, or a unit's bytes",
-                )
+            let unit = match items.cast::<UnitWriter>() {
+                Ok(writer) => writer.get().to_bytes(py)?.into_bound(py).into_any(),
+                Err(_) => items,
+            };
+            let bytes: PyBackedBytes = unit.extract().map_err(|_| {
+                PyTypeError::new_err("send an `Item`, a `UnitWriter`, or a unit's bytes")
             })?;
             self.ask(py, |game| game.send_unit(&bytes))?
         };

@@ -1,7 +1,7 @@
 //! `lip.UnitWriter`.
 
 use crate::{
-    error::Result,
+    error::{Exception, Result},
     from_python::{build_item, type_name_of},
     item::Item,
     options::{OneOrMore, class_named, compression_named},
@@ -11,9 +11,13 @@ use lip::{
     __private::{ExternalItem, spelling},
     ErrorKind, ItemOptions, Target, schema,
 };
-use pyo3::{prelude::*, types::PyString};
+use pyo3::{
+    prelude::*,
+    types::{PyBytes, PyString},
+};
 use std::{
     collections::HashMap,
+    io,
     path::PathBuf,
     sync::{Arc, Mutex},
 };
@@ -28,8 +32,8 @@ pub(crate) struct UnitWriter {
 }
 
 impl UnitWriter {
-    /// Runs `work` on the unit without the GIL. The lock is never held together with the GIL, so
-    /// threads cannot deadlock on the two.
+    /// Runs `work` on the unit without the GIL. No thread waits for the lock while it has the GIL, so
+    /// the two cannot deadlock.
     fn with_unit<T: Send>(
         &self,
         py: Python<'_>,
@@ -148,13 +152,36 @@ impl UnitWriter {
     }
 
     /// The bytes of a unit that has no languages.
-    pub(crate) fn to_bytes(&self, py: Python<'_>) -> Result<Vec<u8>> {
-        let mut bytes = Vec::new();
-        self.with_unit(py, |unit| unit.write_to(&mut bytes))?;
-        Ok(bytes)
+    pub(crate) fn to_bytes(&self, py: Python<'_>) -> Result<Py<PyBytes>> {
+        self.with_unit(py, |unit| {
+            // Knowing the size saves a copy.
+            let mut size = ByteCount(0);
+            unit.write_to(&mut size)?;
+            Ok(Python::attach(|py| {
+                let fill = |bytes: &mut [u8]| {
+                    Ok(py.detach(|| unit.write_to(bytes)).map_err(Exception::from)?)
+                };
+                PyBytes::new_with(py, size.0, fill).map(Bound::unbind)
+            }))
+        })?
+        .map_err(Exception::from)
     }
 
     fn __repr__(&self) -> String {
         format!("<lip.UnitWriter for {}>", self.target.name())
+    }
+}
+
+/// Counts the bytes that are written to it.
+struct ByteCount(usize);
+
+impl io::Write for ByteCount {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0 += bytes.len();
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
     }
 }

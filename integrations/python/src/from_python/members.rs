@@ -2,7 +2,10 @@
 
 use super::{
     bare_shapes,
-    objects::{Object, Refusal, is_default, named_members, sequence_len, text, unexpected},
+    objects::{
+        Object, Refusal, is_default, is_list_or_tuple, named_members, sequence_len, text,
+        unexpected,
+    },
 };
 use crate::{error::mismatch, plain::data_members};
 use lip::{
@@ -50,7 +53,11 @@ pub(super) fn values<'py>(
         for (position, (member, slot)) in slots.enumerate() {
             // Blender's quaternions have `w` first, and glam's have it last.
             let is_axis = matches!(&*member.name, "x" | "y" | "z" | "w");
-            let by_name = if is_axis { value.getattr_opt(&member.name)? } else { None };
+            let by_name = if is_axis && !is_list_or_tuple(&value) {
+                value.getattr_opt(&member.name)?
+            } else {
+                None
+            };
             *slot = Some(by_name.map_or_else(|| value.get_item(position), Ok)?);
         }
     }
