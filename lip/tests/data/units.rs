@@ -2,8 +2,9 @@
 
 use crate::everything::{Everything, Triangles};
 use lip::{
-    Block, Compression, ErrorKind, ItemOptions, MemoryClass, Ref, Storage, Target, UnitHead,
-    UnitWriter,
+    Block, Compression, ErrorKind, ItemOptions, Language, MemoryClass, Ref, Storage, Target,
+    UnitHead, UnitWriter,
+    value::{OwnedValue, UnitItem},
 };
 use std::fs;
 
@@ -153,4 +154,20 @@ fn saving_replaces_a_file_that_is_open_and_its_reader_keeps_the_old_bytes() {
     assert!(fs::read(&path).unwrap().starts_with(b"\x89LIP"));
     assert_eq!(std::io::read_to_string(reader).unwrap(), "old");
     assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
+}
+
+#[test]
+fn a_copy_with_options_is_what_adding_with_them_writes() {
+    let options = ItemOptions::new().class(MemoryClass::Gpu).transient(true);
+    let (mut added, mut copied) = (UnitWriter::new(Target::BE32), UnitWriter::new(Target::BE32));
+    for (tag, value) in [("en", noise(10)), ("fr", noise(20))] {
+        let options = options.language(Language::new(tag));
+        added.add_with("voice", &value, options).unwrap();
+        let item = UnitItem::new("voice", OwnedValue::of(&value).unwrap());
+        copied.copy_with(&item, options).unwrap();
+        let again = copied.copy_with(&item, options).unwrap_err();
+        assert!(matches!(again.kind(), ErrorKind::DuplicateItem));
+    }
+    let files = copied.into_files().unwrap();
+    assert_eq!((files.len(), files), (3, added.into_files().unwrap()));
 }
