@@ -46,8 +46,13 @@ pub(crate) fn python_classes(py: Python<'_>, schema: &Schema) -> PyResult<String
     let taken = Namespace(keywords.into_iter().chain(USED_NAMES.map(String::from)).collect());
     let mut module = Module { py, schema: &schema.0, names: HashMap::new(), taken };
 
-    let mut named: Vec<_> =
-        schema.0.nodes().filter(|(_, node)| has_own_name(&schema.0, node)).collect();
+    let maps = schema.0.nodes().filter(|(_, node)| matches!(node.shape, Shape::Map(_)));
+    let entries: HashSet<_> = maps.filter_map(|(_, map)| map.shape.element()).collect();
+    let mut named: Vec<_> = schema
+        .0
+        .nodes()
+        .filter(|(id, node)| !entries.contains(id) && has_own_name(&schema.0, node))
+        .collect();
     // Of two types with one name, an item type keeps it.
     named.sort_by_key(|&(id, node)| (&node.name, schema.0.root(node.id) != Some(id)));
     for &(id, node) in &named {
@@ -68,13 +73,8 @@ pub(crate) fn python_classes(py: Python<'_>, schema: &Schema) -> PyResult<String
 }
 
 fn has_own_name(schema: &schema::Schema, node: &Node) -> bool {
-    let is_entry = || {
-        schema.nodes().any(
-            |(_, map)| matches!(map.shape, Shape::Map(entry) if std::ptr::eq(&schema[entry], node)),
-        )
-    };
     match node.shape {
-        Shape::Struct { .. } => !node.is_uuid(schema) && !is_entry(),
+        Shape::Struct { .. } => !node.is_uuid(schema),
         Shape::Enum { .. } | Shape::Flags(_) | Shape::Poly => true,
         _ => false,
     }

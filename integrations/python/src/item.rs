@@ -10,8 +10,8 @@ use lip::{
     value::{UnitItem, json::Names},
 };
 use lip_tools::BuildItem;
-use pyo3::{prelude::*, sync::PyOnceLock};
-use std::sync::Arc;
+use pyo3::prelude::*;
+use std::sync::{Arc, Mutex, MutexGuard};
 
 /// An item of a file or of a running game.
 #[pyclass(module = "lip", frozen)]
@@ -34,7 +34,7 @@ pub(crate) struct Item {
     pub(crate) language: Option<Language>,
     origin: Origin,
     /// Made when Python first asks for it, and perhaps edited since.
-    value: PyOnceLock<Py<PyAny>>,
+    value: Mutex<Option<Py<PyAny>>>,
 }
 
 enum Origin {
@@ -55,7 +55,7 @@ impl Item {
             size: entry.size,
             language: item.language(),
             origin: Origin::Build(build.clone(), id),
-            value: PyOnceLock::new(),
+            value: Mutex::default(),
         }
     }
 
@@ -68,8 +68,17 @@ impl Item {
             size: item.bytes().len(),
             language: None,
             origin: Origin::Game(item),
-            value: PyOnceLock::new(),
+            value: Mutex::default(),
         }
+    }
+
+    /// No Python code may run while this is held, not even that of a value which is dropped.
+    fn lock_value(&self) -> MutexGuard<'_, Option<Py<PyAny>>> {
+        self.value.lock().expect("nothing panics with the lock")
+    }
+
+    fn known_value(&self, py: Python<'_>) -> Option<Py<PyAny>> {
+        self.lock_value().as_ref().map(|value| value.clone_ref(py))
     }
 
     fn stored(&self) -> Result<UnitItem, lip::Error> {
@@ -88,10 +97,10 @@ impl Item {
         interns_strings: bool,
     ) -> Result<UnitItem> {
         let stored = py.detach(|| self.stored())?;
-        let Some(value) = self.value.get(py) else { return Ok(stored) };
+        let Some(value) = self.known_value(py) else { return Ok(stored) };
         let (schema, root) = (stored.value()?.schema(), stored.value()?.root().node_id());
         let item = ExternalItem { schema, root, name: &self.name, target, interns_strings };
-        let edited = build_item(&item, value.bind(py).clone())?;
+        let edited = build_item(&item, value.into_bound(py))?;
         Ok(stored.with_value(edited.value()?.clone()))
     }
 
@@ -116,8 +125,15 @@ impl Item {
 impl Item {
     /// The item's value, which is read when it is first asked for.
     #[getter]
-    fn value(&self, py: Python<'_>) -> Result<&Py<PyAny>> {
-        self.value.get_or_try_init(py, || self.read_value(py))
+    fn value(&self, py: Python<'_>) -> Result<Py<PyAny>> {
+        let value = self.known_value(py).map_or_else(|| self.read_value(py), Ok)?;
+        // Another thread may have been faster.
+        Ok(self.lock_value().get_or_insert_with(|| value.clone_ref(py)).clone_ref(py))
+    }
+
+    #[setter]
+    fn set_value(&self, value: Py<PyAny>) {
+        let _dropped_after_the_lock = self.lock_value().replace(value);
     }
 
     /// The item's language, unless all languages share the item.

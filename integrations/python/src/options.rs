@@ -35,7 +35,12 @@ impl<'py, T: FromPyObjectOwned<'py>> FromPyObject<'_, 'py> for OneOrMore<T> {
     fn extract(value: Borrowed<'_, 'py, PyAny>) -> PyResult<Self> {
         match value.extract::<T>() {
             Ok(only) => Ok(Self(vec![only])),
-            Err(_) => value.extract().map(Self),
+            // A length that is only claimed reserves no memory this way.
+            Err(_) => value
+                .try_iter()?
+                .map(|it| it?.extract().map_err(Into::into))
+                .collect::<PyResult<_>>()
+                .map(Self),
         }
     }
 }

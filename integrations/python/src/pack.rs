@@ -4,6 +4,7 @@ use crate::{
     error::{Error, Result},
     options::{OneOrMore, compression_named},
     schema::Schema,
+    writer::make_folder_of,
 };
 use lip_pack::{ArchiveOptions, FolderPacker, PackError, PackOptions, RegionPacker, Regions};
 use lip_stream::{Archive, archive::Omission};
@@ -73,6 +74,7 @@ pub(crate) fn pack(
         sizes.segment_size = segment_size.unwrap_or(sizes.segment_size);
         let sizes = if stable { sizes.stable() } else { sizes };
 
+        make_folder_of(&archive)?;
         let packed = match &regions {
             Some(regions) if !is_patch => {
                 let packer = RegionPacker::new(regions).archive_options(sizes).options(options);

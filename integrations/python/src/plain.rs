@@ -120,3 +120,16 @@ impl Description {
         Some(Self { format, item_size: size, shape })
     }
 }
+
+/// The names of all members within the plain type `ty`, in order.
+pub(crate) fn member_names(schema: &Schema, ty: NodeId) -> Vec<&str> {
+    let (mut names, mut unvisited) = (Vec::new(), vec![ty]);
+    while let Some(ty) = unvisited.pop().filter(|_| names.len() < MAX_PARTS) {
+        unvisited.extend(schema[ty].shape.element());
+        for member in data_members(schema, schema[ty].shape.struct_members()) {
+            names.push(&*member.name);
+            unvisited.push(member.ty);
+        }
+    }
+    names
+}

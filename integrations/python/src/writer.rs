@@ -17,8 +17,8 @@ use pyo3::{
 };
 use std::{
     collections::HashMap,
-    io,
-    path::PathBuf,
+    fs, io,
+    path::{Path, PathBuf},
     sync::{Arc, Mutex},
 };
 
@@ -106,10 +106,12 @@ impl UnitWriter {
         former_names: OneOrMore<String>,
     ) -> Result<&'a str> {
         let py = r#type.py();
-        let (type_name, value) = match value {
+        let type_name = type_name_of(&r#type)?;
+        let value = match value {
+            Some(value) => value,
+            None if r#type.is_instance_of::<PyString>() => py.None().into_bound(py),
             // `add(name, Mesh(...))` has the value in the place of the type.
-            None if !r#type.is_instance_of::<PyString>() => (type_name_of(&r#type)?, r#type),
-            value => (r#type.extract()?, value.unwrap_or_else(|| py.None().into_bound(py))),
+            None => r#type,
         };
         let mut options = ItemOptions::new();
         if let Some(language) = language {
@@ -148,7 +150,7 @@ impl UnitWriter {
 
     /// Saves the unit, with a file beside it for each language.
     fn save(&self, py: Python<'_>, path: PathBuf) -> Result<()> {
-        self.with_unit(py, |unit| unit.save(path))
+        self.with_unit(py, |unit| make_folder_of(&path).and_then(|()| unit.save(&path)))
     }
 
     /// The bytes of a unit that has no languages.
@@ -170,6 +172,12 @@ impl UnitWriter {
     fn __repr__(&self) -> String {
         format!("<lip.UnitWriter for {}>", self.target.name())
     }
+}
+
+/// Makes the folder that `file` is to be in, as the command `lip` does for its outputs.
+pub(crate) fn make_folder_of(file: &Path) -> Result<(), lip::Error> {
+    let Some(folder) = file.parent() else { return Ok(()) };
+    fs::create_dir_all(folder).map_err(|error| lip::Error::from(error).in_file(folder.display()))
 }
 
 /// Counts the bytes that are written to it.

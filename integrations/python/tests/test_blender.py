@@ -94,7 +94,63 @@ def test_text_is_a_mesh_and_names_may_differ_in_case_alone(bpy, add_on, export):
     bpy.ops.object.metaball_add()
     meshes = export().item("scene").value["meshes"]
     assert meshes == ["scene/meshes/Cube", "scene/meshes/cube+", "scene/objects/Text"]
-    assert add_on.left_out(bpy.context.evaluated_depsgraph_get()) == ["Mball"]
+    assert add_on.warnings(bpy.context.evaluated_depsgraph_get()) == [
+        "No mesh, and left out: Mball"
+    ]
+
+
+def test_what_is_left_out_gets_a_warning_and_a_child_keeps_its_shape(bpy, add_on, export):
+    def add(name, data=None, **properties):
+        new = bpy.data.objects.new(name, data)
+        bpy.context.collection.objects.link(new)
+        for key, value in properties.items():
+            setattr(new, key, value)
+        return new
+
+    cube, wide = bpy.data.objects["Cube"], add("Wide", scale=(3, 1, 1))
+    add("Hidden", cube.data).hide_set(True)
+    add("Sheared", cube.data, parent=wide).matrix_parent_inverse[0][1] = 0.5
+    kept = add("Kept", cube.data, parent=wide, rotation_euler=(0, 0, 0.7))
+    kept.matrix_parent_inverse[0][0] = 1 / 3
+    props = bpy.data.collections.new("Props")
+    props.objects.link(bpy.data.objects.new("Prop", cube.data))
+    add("Fence", instance_type="COLLECTION", instance_collection=props)
+
+    nodes = {node["name"]: node for node in export().item("scene").value["nodes"]}
+    assert nodes["Kept"]["transform"]["scale"] == pytest.approx([1, 1, 1])
+    assert (len(nodes["Wide"]["children"]), "Hidden" in nodes) == (0, False)
+    assert add_on.warnings(bpy.context.evaluated_depsgraph_get()) == [
+        "Hidden, and left out: Hidden",
+        "Instances left out: Fence",
+        "Shear left out: Sheared",
+    ]
+
+
+def test_another_frame_shows_in_the_game(bpy, game):
+    twice = bpy.context.object.modifiers.new("Twice", "ARRAY")
+    for frame, count in [(10, 3), (1, 2)]:
+        twice.count = count
+        twice.keyframe_insert("count", frame=frame)
+    bpy.context.view_layer.update()
+    game.sees(lambda nodes: nodes["Cube"]["vertex_count"] == 48)
+    bpy.context.scene.frame_set(10)
+    game.sees(lambda nodes: nodes["Cube"]["vertex_count"] == 72)
+
+
+def test_a_game_that_has_reverted_gets_the_meshes_that_it_lacks(bpy, add_on, game):
+    bpy.ops.mesh.primitive_plane_add()
+    bpy.context.view_layer.update()
+    game.sees(lambda nodes: "Plane" in nodes)
+    lip.Client(game.address).revert()
+    game.sees(lambda nodes: "Plane" not in nodes)
+    bpy.context.object.location.x = 4
+    bpy.context.view_layer.update()
+    assert game.sees(lambda nodes: "Plane" in nodes)["Plane"]["vertex_count"] == 4
+
+
+def test_the_status_tells_of_a_model_that_the_game_has_not_loaded(bpy, add_on, game):
+    bpy.context.scene.lip_model = "typo"
+    wait_for_status(add_on, 'has not loaded "typo"')
 
 
 def test_a_moved_object_shows_in_the_game(bpy, game):

@@ -104,6 +104,19 @@ def test_another_format_or_shape_is_refused(write, change, message):
     assert message in str(caught.value)
 
 
+def test_a_dtype_that_is_larger_than_its_buffer_is_refused(write):
+    class Lying(np.ndarray):
+        dtype = vertices(True).dtype
+
+    with pytest.raises(lip.Error, match="a `dtype` that describes the buffer"):
+        write("Mesh", mesh(vertices=np.zeros(3, WEIGHT).view(Lying)))
+
+
+def test_a_buffer_of_structs_follows_members_that_have_moved(read_back):
+    normals = read_back("Mesh", mesh(normals=POINTS))["normals"]
+    assert read_back("Backwards", normals)[1] == {"x": 3, "y": 4, "z": 5}
+
+
 def test_an_empty_buffer_is_an_empty_array(write, read_back):
     assert write("Mesh", mesh(positions=POINTS[:0])) == write("Mesh", mesh())
     assert np.asarray(read_back("Mesh", mesh())["positions"]).shape == (0, 3)

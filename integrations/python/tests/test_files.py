@@ -21,7 +21,6 @@ def assets(schema, tmp_path):
 
 
 def save(schema, path, name, type_name, value):
-    path.parent.mkdir(exist_ok=True)
     unit = lip.UnitWriter(schema)
     unit.add(name, type_name, value)
     unit.save(path)
@@ -56,7 +55,6 @@ def test_a_patch_and_a_mod_lie_over_their_game(schema, assets, tmp_path):
     lip.pack(assets, game)
     stone = lip.open(game).item("materials/stone")
     stone.value["roughness"] = 0.75
-    (tmp_path / "fix").mkdir()
     unit = lip.UnitWriter(schema)
     unit.copy(stone)
     unit.save(tmp_path / "fix/stone.lip")
@@ -70,6 +68,14 @@ def test_a_patch_and_a_mod_lie_over_their_game(schema, assets, tmp_path):
         lip.pack(tmp_path / "mod", mod, allow_dangling=True)
     lip.pack(tmp_path / "mod", mod, dlc_of=[game, patch])
     assert len(list(lip.open(game, patch, mod).items())) == 5
+
+
+def test_a_value_can_be_replaced_as_a_whole(schema, assets):
+    sign, unit = lip.open(assets).item("sign", "fr"), lip.UnitWriter(schema)
+    sign.value = "Porte"
+    unit.copy(sign)
+    unit.save(assets / "castle.lip")
+    assert [(it.language, it.value) for it in lip.open(assets).items()] == [("fr", "Porte")]
 
 
 def test_packing_converts_strips_and_warns(schema, assets, tmp_path):

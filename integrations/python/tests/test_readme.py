@@ -14,11 +14,10 @@ README = (Path(__file__).parents[1] / "README.md").read_text(encoding="utf-8")
 def test_the_examples_run(corpus, schema, start_game, tmp_path):
     shutil.copy(corpus / "types.schema", tmp_path)
     unit = lip.UnitWriter(schema)
-    unit.add("castle", "LipModel", {})
+    unit.add("castle", "LipModel", {"materials": ["materials/stone"]})
+    unit.add("materials/stone", "LipMaterial", {})
     unit.save(tmp_path / "model.lip")
     game = start_game(tmp_path, "castle")
-    unit.add("materials/stone", "Material", {})
-    lip.Client(game.address).send(unit)
 
     [command] = re.findall(r"^python (-m lip .*)", README, re.MULTILINE)
     subprocess.run([sys.executable, *command.split()], cwd=tmp_path, check=True)

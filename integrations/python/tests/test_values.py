@@ -1,6 +1,7 @@
 """The forms that values may have, and the errors for those that they may not."""
 
 import collections
+import copy
 import dataclasses
 import enum
 import fractions
@@ -63,6 +64,7 @@ def test_reading_gives_dicts_lists_and_names(corpus):
         {"id": ID.bytes},
         {"gold": {"0": 7}},
         {"pair": {"0": -1, "1": 2}},
+        {"pair": collections.namedtuple("Pair", "a b")(-1, 2)},
         {"rotation": (0, 0.5, 0.25, 1)},
         {"rotation": np.array([0, 0.5, 0.25, 1])},
         {"rotation": Backwards(1, 0.25, 0.5, 0)},
@@ -86,7 +88,26 @@ def test_other_forms_give_the_same_bytes(write, change):
 
 def test_a_member_has_its_default_and_its_alias(read_back):
     assert read_back("Material", {}) == read_back("Material", Material()) == {"roughness": 0.5}
+    assert read_back(Material, [lip.DEFAULT]) == {"roughness": 0.5}
     assert read_back("Material", {"gloss": 0.25}) == {"roughness": 0.25}
+
+
+def test_a_variant_within_a_newtype_is_not_taken_for_the_newtype(read_back):
+    @dataclasses.dataclass
+    class Say:
+        value: str = dataclasses.field(metadata={"lip": "0"})
+
+    assert read_back("Script", Say("Wait")) == {"Say": "Wait"}
+
+
+def test_a_value_that_was_read_can_be_copied_and_pickled(read_back):
+    value = read_back("Kinds", kinds())
+    assert copy.deepcopy(value) == pickle.loads(pickle.dumps(value)) == kinds()
+
+
+def test_references_to_one_item_share_its_name(read_back):
+    first, second = read_back("Kinds", kinds(maybe_items=["a name"] * 2))["maybe_items"]
+    assert first is second
 
 
 def test_a_dataclass_names_its_own_type(schema, write):
@@ -127,6 +148,7 @@ def test_a_dataclass_names_its_own_type(schema, write):
         ({"rotation": {1: 0}}, "rotation", "a member's name, found 1"),
         ({"lest": 1}, "", 'is it "least"'),
         ({"commands": ["Wiat"]}, "commands[0]", "a variant of `Command`"),
+        ({"commands": ["Say"]}, "commands[0]", '{"Say": value}'),
         ({"commands": "Wait"}, "commands", "a sequence, found 'Wait'"),
         ({"commands": [{"Say": "\ud800"}]}, "commands[0].Say.0", "UnicodeEncodeError"),
         ({"colliders": [{"Mesh": {}}]}, "colliders[0]", "a type for a `Poly<dyn Collider>`"),
@@ -149,8 +171,8 @@ def test_an_error_names_the_member_and_the_cause(write, change, path, message):
 def test_an_error_can_go_to_another_process(write):
     with pytest.raises(lip.Error) as caught:
         write("Material", {"roughness": 2}, check_ranges=True)
-    copy = pickle.loads(pickle.dumps(caught.value))
-    assert (str(copy), copy.path) == (str(caught.value), "roughness")
+    again = pickle.loads(pickle.dumps(caught.value))
+    assert (str(again), again.path) == (str(caught.value), "roughness")
 
 
 @pytest.mark.parametrize(
@@ -219,6 +241,13 @@ def test_a_cycle_and_a_huge_value_are_refused(write):
     for huge in range(10**12), np.broadcast_to(np.uint32(1), 10**12):
         with pytest.raises(lip.Error, match=r"Mesh.indices: the item passes the limit"):
             write("Mesh", mesh(indices=huge))
+
+
+def test_a_huge_length_reserves_no_memory(schema, write):
+    with pytest.raises(lip.Error, match=r"Kinds.by_gold: the item passes the limit"):
+        write("Kinds", kinds(by_gold=range(10**12)))
+    with pytest.raises(TypeError):
+        lip.UnitWriter(schema).add("name", "Material", {}, former_names=range(2**40))
 
 
 def test_the_deepest_value_needs_no_deep_stack(read_back):

@@ -90,7 +90,7 @@ impl UnitItem {
     #[doc(hidden)] // For `lip-python`.
     pub fn add_former_name(&mut self, text: &str) -> Result<(), ErrorKind> {
         let (old, is_name) = super::spelling::item_id(self.id().ty, text);
-        if old == self.id() {
+        if old == self.id() || old == ItemId::NULL {
             let found = alloc::format!("{text:?}");
             return Err(ErrorKind::mismatch("another name than the item has now", found));
         }

@@ -66,7 +66,8 @@ impl UnitWriter {
 
     /// Saves the unit at `path`, with one [file beside it](crate::Language::file_for) for each language.
     ///
-    /// Each file is replaced whole or not at all, and none before all have been written.
+    /// Each file is replaced whole or not at all, and none before all have been written. The file of a
+    /// language that the replaced unit had, and this one has not, is then removed.
     ///
     /// # Errors
     /// If the unit's tables are too large, or writing fails. It can then be saved again.
@@ -75,6 +76,8 @@ impl UnitWriter {
         use super::StagedFile;
         let path = path.as_ref();
         let languages = self.languages();
+        let mut dropped = languages_of_file(path);
+        dropped.retain(|language| !languages.contains(language));
         let localised = self
             .files
             .localised
@@ -89,6 +92,20 @@ impl UnitWriter {
                 written.map(|()| out).map_err(|error| error.in_file(path.display()))
             },
         );
-        StagedFile::publish_all(staged.collect::<Result<Vec<_>, _>>()?)
+        StagedFile::publish_all(staged.collect::<Result<Vec<_>, _>>()?)?;
+        // With no unit to name it, such a file would count as one that all languages share.
+        for file in dropped.iter().map(|language| language.file_for(path)).filter(|it| it.exists())
+        {
+            std::fs::remove_file(&file)
+                .map_err(|error| Error::from(error).in_file(file.display()))?;
+        }
+        Ok(())
     }
+}
+
+/// The languages of the unit at `path`, or none if no sound unit is there.
+#[cfg(feature = "std")]
+fn languages_of_file(path: &std::path::Path) -> Vec<Language> {
+    let unit = path.is_file().then(|| crate::value::UnitReader::open(path).ok()).flatten();
+    unit.map(|unit| unit.head().languages().collect()).unwrap_or_default()
 }

@@ -12,7 +12,7 @@ from bpy_extras.io_utils import ExportHelper
 
 import lip
 
-from .assets import SCHEMA, SceneConverter, left_out
+from .assets import SCHEMA, SceneConverter, warnings
 from .sender import Sender
 
 
@@ -33,8 +33,8 @@ class ExportUnit(bpy.types.Operator, ExportHelper):
         except lip.Error as error:
             self.report({"ERROR"}, str(error))
             return {"CANCELLED"}
-        if names := left_out(depsgraph):
-            self.report({"WARNING"}, f"Convert these to meshes to export them: {', '.join(names)}")
+        for line in warnings(depsgraph):
+            self.report({"WARNING"}, line)
         return {"FINISHED"}
 
 
@@ -122,12 +122,14 @@ def register() -> None:
     bpy.utils.register_class(LivePanel)
     bpy.types.TOPBAR_MT_file_export.append(_draw_export)
     bpy.app.handlers.depsgraph_update_post.append(_send_edit)
+    bpy.app.handlers.frame_change_post.append(_send_edit)
     bpy.app.handlers.load_pre.append(_stop_before_loading)
 
 
 def unregister() -> None:
     bpy.context.window_manager.lip_live = False
     bpy.app.handlers.load_pre.remove(_stop_before_loading)
+    bpy.app.handlers.frame_change_post.remove(_send_edit)
     bpy.app.handlers.depsgraph_update_post.remove(_send_edit)
     bpy.types.TOPBAR_MT_file_export.remove(_draw_export)
     bpy.utils.unregister_class(LivePanel)

@@ -10,6 +10,7 @@ from typing import Any
 
 import bpy
 import numpy as np
+from mathutils import Matrix
 from numpy.typing import NDArray
 
 import lip
@@ -18,6 +19,7 @@ SCHEMA = lip.Schema.assets()
 
 # Blender can make a mesh of these.
 _SHAPES = {"MESH", "CURVE", "SURFACE", "FONT"}
+_OTHER_SHAPES = {"META", "VOLUME", "POINTCLOUD", "CURVES", "GPENCIL", "GREASEPENCIL"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +45,7 @@ class SceneConverter:
 
     def convert(self, depsgraph: Any, reshaped: Collection[str] = ()) -> list[Asset]:
         """Every mesh, and then the model. The objects named in `reshaped` have a new geometry."""
-        objects = sorted(depsgraph.objects, key=lambda it: it.name_full)
+        objects = sorted(_visible(depsgraph), key=lambda it: it.name_full)
         numbers = {it.name_full: number for number, it in enumerate(objects)}
         stale = {_source_of_mesh(it) for it in objects if it.name_full in reshaped}
         item_names = _ItemNames(self.model_name)
@@ -52,13 +54,12 @@ class SceneConverter:
         roots: list[int] = []
 
         for number, (node, it) in enumerate(zip(nodes, objects, strict=True)):
-            matrix = it.matrix_world
-            if it.parent and it.parent.name_full in numbers:
-                nodes[numbers[it.parent.name_full]]["children"].append(number)
-                matrix = it.parent.matrix_world.inverted_safe() @ matrix
-            else:
+            local = _local_matrix(it, numbers)
+            if local is None:
                 roots.append(number)
-            node["transform"] = _transform(matrix)
+            else:
+                nodes[numbers[it.parent.name_full]]["children"].append(number)
+            node["transform"] = _transform(it.matrix_world if local is None else local)
 
             if source := _source_of_mesh(it):
                 if source not in meshes:
@@ -79,16 +80,65 @@ class SceneConverter:
         return [*assets, Asset(self.model_name, {"LipModel": model})]
 
 
-def left_out(depsgraph: Any) -> list[str]:
-    """The names of the objects that show something which is not exported."""
-    instancers = {
-        instance.parent.name
-        for instance in depsgraph.object_instances
-        # A curve shows its own mesh as an instance.
-        if instance.is_instance and instance.parent.type not in _SHAPES - {"MESH"}
+def warnings(depsgraph: Any) -> list[str]:
+    """A line for each way in which the export differs from the scene, with the objects' names."""
+    visible = {it.name_full: it for it in _visible(depsgraph)}
+    names_by_fault = {
+        "Hidden, and left out": {
+            it.name
+            for it in depsgraph.scene.objects
+            if it.type in _SHAPES and it.name_full not in visible
+        },
+        "No mesh, and left out": {it.name for it in visible.values() if it.type in _OTHER_SHAPES},
+        "Instances left out": {
+            instance.parent.name
+            for instance in depsgraph.object_instances
+            if instance.is_instance and not _is_mesh_of_curve(instance)
+        },
+        "Shear left out": {
+            it.name
+            for it in visible.values()
+            if _local_matrix(it, visible) is None
+            and not _are_close(_without_shear(it.matrix_world), it.matrix_world)
+        },
     }
-    others = {"META", "VOLUME", "POINTCLOUD", "CURVES", "GPENCIL", "GREASEPENCIL"}
-    return sorted(instancers | {it.name for it in depsgraph.objects if it.type in others})
+    return [f"{fault}: {', '.join(sorted(it))}" for fault, it in names_by_fault.items() if it]
+
+
+def _visible(depsgraph: Any) -> list[Any]:
+    view_layer = depsgraph.view_layer
+    return [it for it in depsgraph.objects if it.original.visible_get(view_layer=view_layer)]
+
+
+def _is_mesh_of_curve(instance: Any) -> bool:
+    """A curve or a text shows its own mesh as an instance."""
+    parent = instance.parent.original
+    has_nodes = any(modifier.type == "NODES" for modifier in parent.modifiers)
+    return parent.type != "MESH" and instance.object.original == parent and not has_nodes
+
+
+def _without_shear(matrix: Any) -> Any:
+    return Matrix.LocRotScale(*matrix.decompose())
+
+
+def _are_close(first: Any, second: Any) -> bool:
+    """Whether each axis and the place agree, to a thousandth of their length."""
+    return all(
+        (one - other).length <= 1e-3 * other.length + 1e-6
+        for one, other in zip(first.col, second.col, strict=True)
+    )
+
+
+def _local_matrix(evaluated: Any, exported: Collection[str]) -> Any:
+    """The matrix from the object's space to its parent's, or `None` if it has to be a root.
+
+    A node has no shear, which a child may need to undo the scale of its parent.
+    """
+    parent, world = evaluated.parent, evaluated.matrix_world
+    if not parent or parent.name_full not in exported:
+        return None
+    local = parent.matrix_world.inverted_safe() @ world
+    return local if _are_close(parent.matrix_world @ _without_shear(local), world) else None
 
 
 class _ItemNames:

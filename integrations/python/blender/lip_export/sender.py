@@ -23,7 +23,9 @@ class Sender:
         self._assets = assets
         self._game: lip.Client | None = None
         self._sent: dict[str, Asset] = {}
+        # The scene that the game has refused for good, and the one that gets a second try.
         self._refused: list[Asset] | None = None
+        self._doubted: list[Asset] | None = None
         self._has_news = threading.Event()
         self._is_stopped = False
         threading.Thread(target=self._run, name="LIP live link", daemon=True).start()
@@ -43,12 +45,15 @@ class Sender:
             assets = self._assets
             try:
                 self._send(assets)
-            except lip.Error as error:
+            except Exception as error:
                 self.status = str(error)
                 reason = error.reason if isinstance(error, lip.LinkError) else None
                 if reason == "connection":
                     # A game that starts again has lost all edits.
                     self._game, self._sent, self._refused = None, {}, None
+                elif reason == "invalid" and self._sent and self._doubted is not assets:
+                    # So has one that was told to revert, and then lacks what the model refers to.
+                    self._sent, self._doubted = {}, assets
                 elif self._game and reason != "busy":
                     self._refused = assets
             self._has_news.wait(_SECONDS_BETWEEN_CHECKS)
@@ -57,26 +62,31 @@ class Sender:
     def _send(self, assets: list[Asset]) -> None:
         game = self._game = self._game or lip.Client(self._address, os.getenv("LIP_LIVE_TOKEN"))
         unsent = [asset for asset in assets if self._sent.get(asset.name) is not asset]
-        if not unsent or assets is self._refused:
-            _check_connection(game, assets[-1].name)
-            return
-        for batch in _batches(unsent):
+        for batch in _batches(unsent) if unsent and assets is not self._refused else []:
             unit = lip.UnitWriter(SCHEMA, game.target, compression="none")
             for asset in batch:
                 asset.add_to(unit)
             game.send(unit)
             self._sent.update((asset.name, asset) for asset in batch)
-        self._sent = {asset.name: asset for asset in assets}
-        self.status = "The game is up to date"
+        # Asking also shows whether the game is still there.
+        model_name = assets[-1].name
+        is_shown = _is_kept(game, f"LipModel:{model_name}")
+        if assets is not self._refused:
+            self._sent = {asset.name: asset for asset in assets}
+            self.status = (
+                "The game is up to date" if is_shown else f'The game has not loaded "{model_name}"'
+            )
 
 
-def _check_connection(game: lip.Client, model_name: str) -> None:
-    """Makes a request that is cheap for the game. Any answer will do."""
+def _is_kept(game: lip.Client, name: str) -> bool:
+    """Whether the game's loader keeps an item. A game without a loader keeps all that it gets."""
     try:
-        game.why(f"LipModel:{model_name}")
+        game.why(name)
     except lip.LinkError as error:
-        if error.reason == "connection":
+        if error.reason in ("connection", "busy"):
             raise
+        return error.reason != "not_found"
+    return True
 
 
 def _batches(assets: list[Asset]) -> Iterator[list[Asset]]:

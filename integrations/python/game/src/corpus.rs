@@ -14,7 +14,7 @@ pub(crate) fn write(folder: &Path) -> Result {
     fs::create_dir_all(folder)?;
     Schema::of_registry()?.save(folder.join("types.schema"))?;
     for target in [Target::LE64, Target::LE32, Target::I686, Target::BE64, Target::BE32] {
-        let folder = folder.join(target.name().to_string());
+        let folder = folder.join(target.name());
         fs::create_dir_all(&folder)?;
         let new = || UnitWriter::new(target);
 

@@ -44,6 +44,25 @@ pub(crate) struct Text(pub(crate) Str);
 #[derive(Lip)]
 #[lip(item)]
 #[repr(C)]
+struct Script(Command);
+
+/// Its elements have the members of a `Vector`, in another order.
+#[derive(Lip)]
+#[lip(item)]
+#[repr(C)]
+struct Backwards(Array<BackwardVector>);
+
+#[derive(Lip)]
+#[repr(C)]
+struct BackwardVector {
+    z: f32,
+    y: f32,
+    x: f32,
+}
+
+#[derive(Lip)]
+#[lip(item)]
+#[repr(C)]
 struct Chain {
     next: Opt<Ptr<Chain>>,
     #[lip(default)]

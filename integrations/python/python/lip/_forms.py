@@ -35,10 +35,6 @@ Bulk: TypeAlias = _HasBuffer | _NumPyArray
 """Anything with the buffer protocol: bytes, an `array.array`, a NumPy array or a `lip.Buffer`."""
 
 
-def _is_dataclass(value: object) -> bool:
-    return dataclasses.is_dataclass(type(value))
-
-
 @functools.lru_cache(maxsize=4096)
 def _fields(dataclass: Any) -> list[tuple[str, str]]:
     """For each field of a dataclass, its own name and that of its member."""
@@ -47,7 +43,7 @@ def _fields(dataclass: Any) -> list[tuple[str, str]]:
 
 def members(value: Any) -> dict[Any, Any] | None:
     """The members of `value` by their names, if it has names for them."""
-    if _is_dataclass(value):
+    if dataclasses.is_dataclass(type(value)):
         return {member: getattr(value, field) for field, member in _fields(value.__class__)}
     if isinstance(value, Mapping):
         return dict(value)
@@ -61,8 +57,9 @@ def members(value: Any) -> dict[Any, Any] | None:
 
 
 def type_name(value: object) -> str | None:
-    """The name of the type or the variant that `value` stands for, if it is a dataclass."""
-    return getattr(value, "__lip_name__", type(value).__name__) if _is_dataclass(value) else None
+    """The name of the type or the variant that `value` stands for, as a dataclass or instance."""
+    cls = value if isinstance(value, type) else type(value)
+    return getattr(cls, "__lip_name__", cls.__name__) if dataclasses.is_dataclass(cls) else None
 
 
 def choice(value: object) -> tuple[str, object] | None:

@@ -1,3 +1,4 @@
+import builtins
 from collections.abc import Iterator, Sequence
 from os import PathLike
 from typing import Any, Literal, Self, TypeAlias, final, overload
@@ -72,7 +73,7 @@ class UnitWriter:
     def add(
         self,
         name: str,
-        type: str,
+        type: str | builtins.type[DataclassInstance],
         value: object,
         *,
         language: str | None = None,
@@ -99,7 +100,10 @@ class UnitWriter:
     def copy(self, item: Item) -> None:
         """Adds an item that has been read, with its options and any changes to its `value`."""
     def save(self, path: _Path) -> None:
-        """Saves the unit, with a file beside it for each language: all whole, or none."""
+        """Saves the unit, with a file beside it for each language: all whole, or none.
+
+        Its folder is made if it is missing.
+        """
     def to_bytes(self) -> bytes:
         """The bytes of a unit that has no languages."""
 
@@ -117,6 +121,7 @@ class Buffer(Sequence[Any]):
     def __getitem__(self, index: int, /) -> Any: ...
     @overload
     def __getitem__(self, index: slice, /) -> list[Any]: ...
+    def __deepcopy__(self, memo: object, /) -> Self: ...
     def __buffer__(self, flags: int, /) -> memoryview: ...
 
 @final
@@ -131,7 +136,12 @@ class Item:
         """The name of the item's type, or its id if no schema has it."""
     @property
     def value(self) -> Any:
-        """The item's value. It is read on first use, and is the same object from then on."""
+        """The item's value, which is read on first use.
+
+        A change stays in this `Item`, until `UnitWriter.copy` or `Client.send` takes it.
+        """
+    @value.setter
+    def value(self, value: object) -> None: ...
     @property
     def language(self) -> str | None:
         """The item's language, unless all languages share the item."""
@@ -205,7 +215,8 @@ class Client:
 def open(path: _Path, *overrides: _Path, schema: Schema | None = None) -> Build:
     """Opens a unit, a folder or an archive. Each of `overrides` lies over those before it.
 
-    Stripped units are read by `schema`, or by a schema file beside them.
+    Stripped units are read by `schema`, or by a schema file beside them. Open a folder again
+    after writing to it.
     """
 
 def pack(

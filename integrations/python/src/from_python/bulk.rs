@@ -4,6 +4,7 @@ use super::objects::{Object, Refusal, is_list_or_tuple};
 use crate::{
     error::mismatch,
     plain::{Description, Numbers, data_members, numbers},
+    to_python::Buffer,
 };
 use lip::{
     __private::{spelling, swap_numbers},
@@ -72,7 +73,10 @@ impl<'py> Bulk<'py> {
         element: NodeId,
         target: Target,
     ) -> Result<Option<Self>, Refusal> {
-        if is_list_or_tuple(value) {
+        // Where the members have moved since the buffer was read, only their names match them up.
+        let has_moved =
+            |buffer: &Bound<'_, Buffer>| buffer.get().has_other_members(schema, element);
+        if is_list_or_tuple(value) || value.cast().is_ok_and(has_moved) {
             return Ok(None);
         }
         let (Some(wanted), Ok(view)) =
@@ -108,7 +112,11 @@ impl<'py> Bulk<'py> {
             mismatch(expected, format!("the shape ({})", lengths.join(", ")))
         })?;
         let size = schema[element].layout(target).size;
-        Ok(Some(Self { view, len, source_size: item_count * item_size, size, spans: plan.spans }))
+        let source_size = item_count * item_size;
+        if plan.spans.iter().any(|span| span.from + span.size > source_size) {
+            return Err(mismatch("a `dtype` that describes the buffer", "a larger one").into());
+        }
+        Ok(Some(Self { view, len, source_size, size, spans: plan.spans }))
     }
 
     pub(super) fn len(&self) -> usize {
@@ -194,7 +202,8 @@ impl Plan<'_> {
             if numbers.scalar != number.scalar {
                 let is_mixed = wanted.iter().any(|other| other.scalar != numbers.scalar);
                 let expected = if is_mixed { "structs" } else { numbers.scalar.name() };
-                let found = format!("one of {}", number.scalar.name());
+                let advice = if is_mixed { "" } else { ": convert it, as NumPy's `astype` does" };
+                let found = format!("one of {}{advice}", number.scalar.name());
                 return Err(mismatch(format!("{source} of {expected}"), found));
             }
             self.add(number.endian, numbers, from + count * number.scalar.size(), to);

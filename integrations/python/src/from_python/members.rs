@@ -4,30 +4,36 @@ use super::{
     bare_shapes,
     objects::{
         Object, Refusal, is_default, is_list_or_tuple, named_members, sequence_len, text,
-        unexpected,
+        type_name, unexpected,
     },
 };
 use crate::{error::mismatch, plain::data_members};
 use lip::{
     __private::spelling,
-    schema::{MemberNode, Node, Schema, Shape},
+    schema::{MemberNode, Node, Schema, Shape, VariantNode},
 };
 use pyo3::{
     prelude::*,
-    types::{PyDict, PyMapping},
+    types::{PyDict, PyTuple},
 };
 
-/// For each of the `members` of `owner`, its value in `value`, or `None` for its default.
+/// For each member of `owner`, or of its `variant`, the value in `value` or `None` for its default.
 pub(super) fn values<'py>(
     schema: &Schema,
     owner: &Node,
-    members: &[MemberNode],
+    variant: Option<&VariantNode>,
     value: Object<'py>,
 ) -> Result<Vec<Option<Object<'py>>>, Refusal> {
+    let (own_name, members) = match variant {
+        Some(variant) => (&variant.name, &variant.members[..]),
+        None => (&owner.name, owner.shape.struct_members()),
+    };
     let mut values = vec![None; members.len()];
-    let named = named_members(&value)?;
+    let are_numbered = members.first().is_some_and(|first| first.name == "0");
+    let is_positional = are_numbered && value.is_instance_of::<PyTuple>();
+    let named = if is_positional { None } else { named_members(&value)? };
     if let Some(only) = schema.newtype_member(members)
-        && !is_spelled_out(schema, only, &value, named.as_ref())?
+        && !is_spelled_out(schema, own_name, only, &value, named.as_ref())?
     {
         values[0] = Some(value);
     } else if let Some(named) = named {
@@ -58,7 +64,8 @@ pub(super) fn values<'py>(
             } else {
                 None
             };
-            *slot = Some(by_name.map_or_else(|| value.get_item(position), Ok)?);
+            let given = by_name.map_or_else(|| value.get_item(position), Ok)?;
+            *slot = (!is_default(&given)?).then_some(given);
         }
     }
     for (member, _) in members.iter().zip(&values).filter(|(_, value)| value.is_none()) {
@@ -67,15 +74,22 @@ pub(super) fn values<'py>(
     Ok(values)
 }
 
-/// Whether `value`, which has the `named` members, is a newtype as a whole and not the bare value
-/// of its `only` member. A dict for a `Map` is always bare, since `"0"` may be its one key.
+/// Whether `value`, which has the `named` members, is the newtype `own_name` as a whole and not the
+/// bare value of its `only` member.
 fn is_spelled_out(
     schema: &Schema,
+    own_name: &str,
     only: &MemberNode,
     value: &Object<'_>,
     named: Option<&Bound<'_, PyDict>>,
 ) -> PyResult<bool> {
     let Some(named) = named.filter(|named| named.len() == 1) else { return Ok(false) };
-    let holds_map = bare_shapes(schema, only.ty, true).any(|it| matches!(it.shape, Shape::Map(_)));
-    Ok(named.contains(&only.name)? && !(holds_map && value.cast::<PyMapping>().is_ok()))
+    let holds_map =
+        || bare_shapes(schema, only.ty, true).any(|it| matches!(it.shape, Shape::Map(_)));
+    Ok(named.contains(&only.name)?
+        && match type_name(value)? {
+            Some(class) => class == own_name,
+            // `"0"` may be a map's one key.
+            None => !holds_map(),
+        })
 }

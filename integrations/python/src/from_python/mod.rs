@@ -14,14 +14,14 @@ use lip::{
     __private::{ExternalItem, ExternalValues, Part, Reading, spelling},
     ErrorKind, Target,
     limits::MAX_DEPTH,
-    schema::{MemberNode, Node, NodeId, Schema, Shape},
+    schema::{Node, NodeId, Schema, Shape, VariantNode},
     value::UnitItem,
 };
-use objects::{Object, Refusal, choice, sequence_len, text, unexpected};
+use objects::{Object, Refusal, choice, sequence_len, text, type_name, unexpected};
 use pyo3::{
     exceptions::PyException,
     prelude::*,
-    types::{PyDict, PyMapping},
+    types::{PyDict, PyMapping, PyString},
 };
 
 /// Ctrl-C is noticed within this many values.
@@ -50,10 +50,10 @@ pub(crate) fn build_item(item: &ExternalItem<'_>, value: Object<'_>) -> Result<U
     })
 }
 
-/// The name of the type that a dataclass stands for.
+/// The name of the type that `value` stands for: a name, a dataclass, or an instance of one.
 pub(crate) fn type_name_of(value: &Object<'_>) -> Result<String> {
-    let name: Option<_> =
-        value.py().import("lip._forms")?.call_method1("type_name", (value,))?.extract()?;
+    let name =
+        if value.is_instance_of::<PyString>() { value.extract()? } else { type_name(value)? };
     Ok(name.ok_or_else(|| unexpected(value, "a type's name before the value, or a dataclass"))?)
 }
 
@@ -166,14 +166,19 @@ impl<'py> PythonValues<'_, 'py> {
                 const PATH: &str = "a path such as \"bones[3]\", or None";
                 Reading::Link(text(&value, PATH)?.parse().map_err(|_| unexpected(&value, PATH))?)
             }
-            Shape::Struct { ref members, .. } if node.is_uuid(schema) => {
-                self.members(node, None, members, scalars::uuid_bytes(value)?)?
+            Shape::Struct { .. } if node.is_uuid(schema) => {
+                self.members(node, None, scalars::uuid_bytes(value)?)?
             }
-            Shape::Struct { ref members, .. } => self.members(node, None, members, value)?,
+            Shape::Struct { .. } => self.members(node, None, value)?,
             Shape::Enum { ref variants, .. } => {
                 let (name, payload) = chosen(&value, "variant")?;
                 let variant = spelling::variant(node, variants, &name)?;
-                self.members(node, Some(variant.tag), &variant.members, payload)?
+                if value.is_instance_of::<PyString>()
+                    && schema.newtype_member(&variant.members).is_some()
+                {
+                    return Err(unexpected(&value, format!("{{{name:?}: value}}")).into());
+                }
+                self.members(node, Some(variant), payload)?
             }
             Shape::Poly => {
                 let (name, inner) = chosen(&value, "type")?;
@@ -210,12 +215,14 @@ impl<'py> PythonValues<'_, 'py> {
     fn members(
         &mut self,
         owner: &Node,
-        tag: Option<i128>,
-        members: &[MemberNode],
+        variant: Option<&VariantNode>,
         value: Object<'py>,
     ) -> Result<Reading, Refusal> {
-        let values = members::values(self.schema, owner, members, value)?;
-        Ok(Reading::Members { tag, list: self.push(List::Values(values)) })
+        let values = members::values(self.schema, owner, variant, value)?;
+        Ok(Reading::Members {
+            tag: variant.map(|it| it.tag),
+            list: self.push(List::Values(values)),
+        })
     }
 
     fn elements(
@@ -226,7 +233,7 @@ impl<'py> PythonValues<'_, 'py> {
     ) -> Result<Reading, Refusal> {
         let bulk = match Bulk::of(&value, self.schema, element, self.target) {
             // A vector or a matrix is no bulk data, so its numbers may be of any type.
-            Err(Refusal::Value(_)) if fixed_len.is_some() && sequence_len(&value)?.is_some() => {
+            Err(Refusal::Value(_)) if fixed_len.is_some() && sequence_len(&value)? == fixed_len => {
                 None
             }
             bulk => bulk?,

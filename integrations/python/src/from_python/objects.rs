@@ -83,6 +83,12 @@ pub(super) fn choice<'py>(value: &Object<'py>) -> PyResult<Option<(String, Objec
     CHOICE.import(value.py(), "lip._forms", "choice")?.call1((value,))?.extract()
 }
 
+/// The name of the type or the variant that `value` stands for, if it is a dataclass or an instance of one.
+pub(super) fn type_name(value: &Object<'_>) -> PyResult<Option<String>> {
+    static TYPE_NAME: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
+    TYPE_NAME.import(value.py(), "lip._forms", "type_name")?.call1((value,))?.extract()
+}
+
 /// The flags of `value`, joined by `|`, if it has the form of a flag set.
 pub(super) fn joined_flags(value: &Object<'_>) -> PyResult<Option<String>> {
     static FLAGS: PyOnceLock<Py<PyAny>> = PyOnceLock::new();

@@ -1,16 +1,16 @@
 //! `lip.Buffer`: an array of plain data, lent to Python where it lies in its item.
 
 use super::{Converter, Frozen, Object};
-use crate::plain::Description;
+use crate::plain::{Description, member_names};
 use lip::{
-    schema::NodeId,
+    schema::{NodeId, Schema},
     value::{Elements, OwnedValue, Value, View, json::Names},
 };
 use pyo3::{
     exceptions::{PyBufferError, PyIndexError},
     ffi,
     prelude::*,
-    types::{PyList, PySlice},
+    types::{PyList, PySlice, PyType},
 };
 use std::{
     ffi::{CString, c_int},
@@ -24,6 +24,7 @@ pub(crate) struct Buffer {
     item: OwnedValue,
     /// The offset of the `Array` or `Block` in the item.
     array_offset: usize,
+    element: NodeId,
     /// Where its elements are. Invariant: `shape`, `strides` and `item_size` describe these bytes.
     bytes: Range<usize>,
     format: CString,
@@ -51,12 +52,20 @@ impl Buffer {
         Some(Self {
             item: item.clone(),
             array_offset: array.range().start,
+            element,
             bytes: elements.range(),
             format: CString::new(format).ok()?,
             item_size,
             shape,
             strides,
         })
+    }
+
+    /// Whether its elements and those of the type `element` are structs with different members.
+    pub(crate) fn has_other_members(&self, schema: &Schema, element: NodeId) -> bool {
+        let (own, other) =
+            (member_names(self.item.schema(), self.element), member_names(schema, element));
+        !own.is_empty() && !other.is_empty() && own != other
     }
 
     fn elements(&self) -> Elements<'_> {
@@ -96,6 +105,20 @@ impl Buffer {
     #[pyo3(signature = (value, /))]
     fn count<'py>(this: Bound<'py, Self>, value: Object<'py>) -> PyResult<Object<'py>> {
         sequence_class(this.py())?.call_method1("count", (this, value))
+    }
+
+    /// It never changes, so a copy can be the same object.
+    #[pyo3(signature = (_memo, /))]
+    fn __deepcopy__(this: Py<Self>, _memo: Object<'_>) -> Py<Self> {
+        this
+    }
+
+    /// It is pickled as a list.
+    fn __reduce__<'py>(
+        &self,
+        py: Python<'py>,
+    ) -> PyResult<(Bound<'py, PyType>, (Bound<'py, PyList>,))> {
+        Ok((py.get_type::<PyList>(), (self.tolist(py)?,)))
     }
 
     fn __len__(&self) -> usize {

@@ -15,6 +15,7 @@ use pyo3::{
     prelude::*,
     types::{PyBytes, PyDict, PyList, PyMappingProxy, PyString, PyTuple},
 };
+use std::collections::HashMap;
 
 type Object<'py> = Bound<'py, PyAny>;
 
@@ -54,6 +55,8 @@ struct Converter<'a, 'py> {
     item: &'a OwnedValue,
     names: &'a Names,
     unfilled: Vec<Unfilled<'a, 'py>>,
+    /// Many references to one item share its name, as they do in the file.
+    reference_names: HashMap<ItemId, Bound<'py, PyString>>,
     value_count: usize,
 }
 
@@ -89,7 +92,14 @@ fn bare(mut value: Value<'_>) -> Value<'_> {
 
 impl<'a, 'py> Converter<'a, 'py> {
     fn new(py: Python<'py>, item: &'a OwnedValue, names: &'a Names) -> Self {
-        Self { py, item, names, unfilled: Vec::new(), value_count: 0 }
+        Self {
+            py,
+            item,
+            names,
+            unfilled: Vec::new(),
+            reference_names: HashMap::new(),
+            value_count: 0,
+        }
     }
 
     /// Fills the containers that have been started, and all within them.
@@ -117,7 +127,9 @@ impl<'a, 'py> Converter<'a, 'py> {
                         }
                     }
                 }
-                Unfilled::OneKey(dict, key, value) => dict.set_item(key, self.start(value)?)?,
+                Unfilled::OneKey(dict, key, value) => {
+                    dict.set_item(PyString::intern(self.py, key), self.start(value)?)?
+                }
             }
         }
         Ok(())
@@ -141,7 +153,8 @@ impl<'a, 'py> Converter<'a, 'py> {
             (View::Str(it), _) => it.into_bound_py_any(py),
             (View::Flags(bits), Shape::Flags(set)) => {
                 let (flags, unnamed_bits) = set.split(bits);
-                let list = PyList::new(py, flags.iter().map(|(name, _)| name))?;
+                let list =
+                    PyList::new(py, flags.iter().map(|(name, _)| PyString::intern(py, name)))?;
                 if unnamed_bits != 0 {
                     list.append(unnamed_bits)?;
                 }
@@ -152,14 +165,17 @@ impl<'a, 'py> Converter<'a, 'py> {
             }
             (View::Struct(members), _) => Ok(self.start_members(members)),
             (View::Enum(variant, members), _) if members.len() == 0 => {
-                (&variant.name).into_bound_py_any(py)
+                Ok(PyString::intern(py, &variant.name).into_any())
             }
             (View::Enum(variant, members), _) => {
                 match newtype_value(value, &variant.members, &members) {
                     Some(payload) => Ok(self.start_under(&variant.name, payload)),
                     None => {
                         let dict = PyDict::new(py);
-                        dict.set_item(&variant.name, self.start_members(members))?;
+                        dict.set_item(
+                            PyString::intern(py, &variant.name),
+                            self.start_members(members),
+                        )?;
                         Ok(dict.into_any())
                     }
                 }
@@ -174,7 +190,8 @@ impl<'a, 'py> Converter<'a, 'py> {
                 targets.path().map(|it| it.to_string()).into_bound_py_any(py)
             }
             (View::Ref(id) | View::SoftRef(id), _) if id != ItemId::NULL => {
-                self.names.spell(value, id).into_bound_py_any(py)
+                let name = || PyString::new(py, &self.names.spell(value, id));
+                Ok(self.reference_names.entry(id).or_insert_with(name).clone().into_any())
             }
             _ => Ok(py.None().into_bound(py)),
         }
@@ -244,7 +261,7 @@ impl<'a, 'py> Converter<'a, 'py> {
             (View::Struct(members), Frozen::BufferElement) if !are_numbered(&members) => {
                 let dict = PyDict::new(py);
                 for (member, value) in with_data(members) {
-                    dict.set_item(&member.name, self.frozen(value, why)?)?;
+                    dict.set_item(PyString::intern(py, &member.name), self.frozen(value, why)?)?;
                 }
                 return Ok(PyMappingProxy::new(py, dict.as_mapping()).into_any());
             }

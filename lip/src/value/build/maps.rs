@@ -1,11 +1,12 @@
 //! Puts the entries of a map in the order of their keys, however they come.
 
 use super::{
-    Builder, Content, Job, Sequence, Source,
+    Builder, Content, Job, Sequence, Source, TOO_LARGE,
     source::{Lost, Slot},
 };
 use crate::{
     ErrorKind, ItemId,
+    limits::MAX_ITEM_SIZE,
     schema::{MemberNode, NodeId, Shape},
     value::{key::Key, number},
 };
@@ -21,11 +22,18 @@ impl<'a> Builder<'a> {
         mut sources: Sequence<'a>,
     ) -> Result<Vec<Source<'a>>, ErrorKind> {
         let mut entries = Vec::new();
+        // Keys that were made for the sort, unlike those that it borrows, take memory.
+        let mut size = len.saturating_mul(self.schema[entry].layout(self.data.target).size);
+        let copies_keys = !matches!(sources, Sequence::Values(..) | Sequence::Spliced(..));
         for _ in 0..len {
+            if copies_keys && size > MAX_ITEM_SIZE {
+                return Err(TOO_LARGE);
+            }
             let source = sources.next();
             match self.entry_key(entry, source)? {
                 Ok(key) => {
                     self.budget.spend(key.text_len())?;
+                    size = size.saturating_add(key.text_len());
                     entries.push((key, source, self.json));
                 }
                 Err(why) => self.drop_entry(job, why)?,
