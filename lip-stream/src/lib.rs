@@ -58,3 +58,9 @@ pub use mount::{Mount, MountId, RawFile, RawReader};
 #[cfg(feature = "hot-reload")]
 pub use reload::HotReload;
 pub use scheduler::{Priority, Scheduler};
+
+/// The names that most games need, with those of [`lip::prelude`]: `use lip_stream::prelude::*`.
+pub mod prelude {
+    pub use crate::{Budget, Handle, Loader, Mount, Priority};
+    pub use lip::prelude::*;
+}

@@ -106,6 +106,13 @@ pub use {
     write::StagedFile,
 };
 
+/// The names that most programs need: `use lip::prelude::*`.
+pub mod prelude {
+    pub use crate::{
+        Array, Block, Lip, Map, Opt, Ptr, Ref, SoftRef, Storage, Str, Target, UnitWriter,
+    };
+}
+
 /// What generated code, LIP's other crates and the benchmarks need. None of it is part of the API.
 #[doc(hidden)]
 pub mod __private {
