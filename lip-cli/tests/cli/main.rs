@@ -6,6 +6,7 @@ mod castle;
 mod comparing;
 #[cfg(feature = "importers")]
 mod cook;
+mod first_release;
 mod folder;
 #[cfg(target_os = "linux")]
 mod full_disk;
