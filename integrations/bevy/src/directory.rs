@@ -1,4 +1,4 @@
-//! What the mounts have at one moment, for the tasks that read assets.
+//! A snapshot of the names in the mounts, for the tasks that read assets.
 
 use bevy_platform::collections::HashMap;
 use lip::{__private::nearest, ItemId};
@@ -18,7 +18,7 @@ pub(crate) struct ItemKind {
     pub(crate) cooked: Option<&'static CookedKind>,
 }
 
-/// How a cooked item gets to its loader, in place of the one for its source.
+/// The asset loader for a type of cooked item, and Bevy's loader that it takes the place of.
 pub(crate) struct CookedKind {
     pub(crate) loader: fn() -> &'static str,
     pub(crate) source_loader: fn() -> &'static str,
@@ -32,7 +32,7 @@ pub(crate) enum Entry {
 }
 
 impl Entry {
-    /// An item of a stripped unit has no name.
+    /// The entry's name. An item of a stripped unit has none.
     pub(crate) fn name(&self) -> Option<&str> {
         match self {
             Self::File(file) => Some(file.name()),
@@ -40,7 +40,8 @@ impl Entry {
         }
     }
 
-    /// The name under which a folder lists it. Bevy could find no loader for a game's own item.
+    /// The name under which a folder lists the entry. A game's own items are not listed, because
+    /// Bevy could not choose a loader for them.
     fn listed_name(&self) -> Option<&str> {
         let name = self.name().filter(|_| !matches!(self, Self::Item { cooked: None, .. }))?;
         (!is_meta(name)).then_some(name)

@@ -1,4 +1,4 @@
-//! Reads a raw file for a loader.
+//! Reads a raw file for one of Bevy's asset loaders.
 
 use crate::{
     lock,
@@ -15,7 +15,7 @@ use lip_stream::{
 use std::{
     io::{self, SeekFrom},
     pin::Pin,
-    sync::{Arc, Mutex},
+    sync::{Arc, Mutex, MutexGuard},
     task::{Context, Poll, Waker, ready},
 };
 
@@ -43,12 +43,16 @@ impl Backlog {
         Self { scheduler, state: Mutex::default() }
     }
 
-    /// A loader may block its thread on another read, and only that read lets the backlog shrink.
+    /// Ends a pause that has lasted too long. A loader may be blocking its thread on another read,
+    /// and then the backlog cannot shrink until that read has run.
     pub(crate) fn update(&self) {
         let mut state = lock(&self.state);
-        state.idle_updates = state.idle_updates.saturating_add(u32::from(state.pause.is_some()));
-        let _ended = (state.idle_updates >= PATIENCE).then(|| state.pause.take());
-        drop(state);
+        if state.pause.is_some() {
+            state.idle_updates += 1;
+        }
+        if state.idle_updates >= PATIENCE {
+            Self::resume(state);
+        }
     }
 
     fn add(&self, bytes: u64) {
@@ -63,12 +67,20 @@ impl Backlog {
         let mut state = lock(&self.state);
         state.bytes -= bytes;
         state.idle_updates = 0;
-        let _ended = (state.bytes <= MAX_BACKLOG / 2).then(|| state.pause.take());
+        if state.bytes <= MAX_BACKLOG / 2 {
+            Self::resume(state);
+        }
+    }
+
+    /// Ends the pause, if there is one. That calls into the scheduler, so the lock is released first.
+    fn resume(mut state: MutexGuard<'_, BacklogState>) {
+        let pause = state.pause.take();
         drop(state);
+        drop(pause);
     }
 }
 
-/// Where a worker of the scheduler leaves a file for its reader.
+/// Hands a file from the scheduler's worker to its reader, and counts it in the backlog meanwhile.
 struct Mailbox {
     state: Mutex<MailboxState>,
     backlog: Arc<Backlog>,
@@ -85,7 +97,9 @@ impl Mailbox {
         self.backlog.add(result.as_ref().map_or(0, Vec::len) as u64);
         let filled = MailboxState { result: Some(result), waker: None };
         let waker = std::mem::replace(&mut *lock(&self.state), filled).waker;
-        waker.into_iter().for_each(Waker::wake);
+        if let Some(waker) = waker {
+            waker.wake();
+        }
     }
 
     fn take(&self, waker: Option<&Waker>) -> Option<io::Result<Vec<u8>>> {
@@ -104,23 +118,24 @@ impl Drop for Mailbox {
 
 /// A whole file, which is read and checked before a loader gets its first byte.
 ///
-/// Bevy can cancel a load only once it has the reader, so the waiting is done in here.
+/// Bevy can cancel a load only once it has the reader, so the reader is returned at once and its
+/// first read waits for the bytes.
 pub(crate) struct FileReader {
-    reading: Option<Reading>,
+    reading: Option<PendingRead>,
     bytes: VecReader,
     /// The message for each use after a failure.
     failure: Option<String>,
 }
 
-struct Reading {
+struct PendingRead {
     request: RequestId,
     mailbox: Arc<Mailbox>,
     _tracking: Tracking,
 }
 
-/// What a file is to the asset that it is read for.
+/// Whether a file holds an asset, or is that asset's `.meta` file.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Role {
+pub(crate) enum FileRole {
     Content,
     Meta,
 }
@@ -128,31 +143,34 @@ pub(crate) enum Role {
 impl FileReader {
     pub(crate) fn start(
         file: &RawFile,
-        role: Role,
+        role: FileRole,
         tracker: &Arc<Tracker>,
         backlog: &Arc<Backlog>,
     ) -> Self {
-        // What loads at once is decoded at once too, ahead of any urgent file that is asked for later.
+        // A cached file skips the queue, so it is decoded ahead of any urgent file that is asked
+        // for later. Files of low priority therefore always queue.
         if tracker.priority() > Priority::Low
             && let Some(bytes) = file.read_if_cached()
         {
-            if role == Role::Content {
+            if role == FileRole::Content {
                 tracker.set_remaining(0);
             }
             return Self { reading: None, bytes: VecReader::new(bytes), failure: None };
         }
         let mailbox = Arc::new(Mailbox { state: Mutex::default(), backlog: backlog.clone() });
         let (size, for_worker) = (file.size(), mailbox.clone());
-        let counted = (role == Role::Content).then(|| tracker.clone());
+        let counted = (role == FileRole::Content).then(|| tracker.clone());
         let progress = move |arrived| {
-            counted.iter().for_each(|tracker| tracker.set_remaining(size.saturating_sub(arrived)));
+            if let Some(tracker) = &counted {
+                tracker.set_remaining(size.saturating_sub(arrived));
+            }
         };
         let done = move |result: Result<_, _>| for_worker.put(result.map_err(io::Error::other));
         let (request, tracking) = tracker.track(|priority| {
             let request = file.read_with_progress(priority, progress, done);
             (Read::File(request), request)
         });
-        let reading = Reading { request, mailbox, _tracking: tracking };
+        let reading = PendingRead { request, mailbox, _tracking: tracking };
         Self { reading: Some(reading), bytes: VecReader::new(Vec::new()), failure: None }
     }
 

@@ -27,7 +27,7 @@ use std::{any::type_name, marker::PhantomData, ops::Index};
 pub struct InPlace<T>(lip_stream::Handle<T>);
 
 impl<T: Item> InPlace<T> {
-    /// What a storage finds the item by.
+    /// The item's reference, by which a storage finds it.
     #[must_use]
     pub fn reference(&self) -> Ref<T> {
         self.0.reference()
@@ -52,7 +52,7 @@ impl<T: Item> TypePath for InPlace<T> {
 
 /// Reads [`InPlace`] assets with no copy and no lock, so any number of systems run in parallel.
 ///
-/// Indexing it with a `Ref` of any type follows that. It panics for a null one.
+/// Indexing with a `Ref` of any type gives that item, and panics if the `Ref` is null.
 ///
 /// ```no_run
 /// use bevy::prelude::*;
@@ -100,7 +100,7 @@ impl<T: Item> Items<'_, T> {
         self.loader.get(&self.assets.get(asset)?.0)
     }
 
-    /// All items of all types.
+    /// The storage, which has the loaded items of all types.
     #[must_use]
     pub fn storage(&self) -> &Storage {
         self.loader.storage()
@@ -207,7 +207,9 @@ fn find_changes(mut loader: ResMut<LipLoader>, mut changes: ResMut<Changes>) {
     for load in loader.drain_finished() {
         let Some(item) = load.item() else { continue };
         let has_flipped = if load.is_ready() { lost.remove(&item) } else { lost.insert(item) };
-        changed.extend(has_flipped.then_some(item));
+        if has_flipped {
+            changed.insert(item);
+        }
     }
 }
 
@@ -217,6 +219,7 @@ fn report_changes<T: Item>(changes: Res<Changes>, mut assets: ResMut<Assets<InPl
     }
     let changed = assets.iter().filter(|(_, it)| changes.changed.contains(&it.reference().id()));
     for id in Vec::from_iter(changed.map(|(id, _)| id)) {
+        // Borrowing an asset mutably is what makes Bevy send `Modified`.
         assets.get_mut(id).map(|asset| asset.into_inner());
     }
 }

@@ -1,9 +1,9 @@
-//! The loader as a resource, and its part of each frame.
+//! The loader as a Bevy resource, and the system that updates it.
 
 use crate::{
     directory::{Directory, ItemKind},
     mounts::{Opened, Opening},
-    source::{Source, Start},
+    source::{Source, StartGate},
 };
 use bevy_app::{App, Last, PreUpdate};
 use bevy_asset::AssetServer;
@@ -30,7 +30,8 @@ pub(crate) enum Step {
     Collect,
 }
 
-/// With two updates, what a frame has asked for is read while that frame is presented.
+/// The loader is updated twice in a frame, so that the frame's requests are being read while it is
+/// presented.
 pub(crate) fn schedules() -> [InternedScheduleLabel; 2] {
     [PreUpdate.intern(), Last.intern()]
 }
@@ -43,12 +44,12 @@ pub struct LipLoader {
     source: Source,
     update_time: Duration,
     kinds: Vec<ItemKind>,
-    /// The version of the mounts that the source's directory has, unless that is out of date anyway.
+    /// The version of the mounts that the source's directory lists. `None` forces a new listing.
     listed_version: Option<u64>,
     opening: Option<Opening>,
-    start: Option<Start>,
+    start: Option<StartGate>,
     failed_mounts: Vec<String>,
-    /// These wait for a frame, since Bevy's log starts after this plugin.
+    /// Problems that wait for the first frame, because Bevy's log starts after this plugin.
     unlogged: Vec<String>,
     #[cfg(all(feature = "hot-reload", not(target_family = "wasm")))]
     watchers: crate::reload::Watchers,
@@ -62,7 +63,12 @@ pub(crate) fn build(app: &mut App) {
 }
 
 impl LipLoader {
-    pub(crate) fn new(loader: Loader, source: Source, start: Start, update_time: Duration) -> Self {
+    pub(crate) fn new(
+        loader: Loader,
+        source: Source,
+        start: StartGate,
+        update_time: Duration,
+    ) -> Self {
         Self {
             loader,
             source,
@@ -78,7 +84,7 @@ impl LipLoader {
         }
     }
 
-    /// As [`Loader::mount`], and the very next load finds what the mount has.
+    /// Mounts as [`Loader::mount`] does. The very next `AssetServer::load` finds the new assets.
     ///
     /// Loaded [`InPlace`](crate::InPlace) items and streamed textures that it overrides are replaced.
     /// Other assets stay as they are until `AssetServer::reload`.
@@ -88,7 +94,8 @@ impl LipLoader {
         id
     }
 
-    /// As [`Loader::unmount`], and the very next load does without the mount.
+    /// Unmounts as [`Loader::unmount`] does. The very next `AssetServer::load` no longer sees the
+    /// mount.
     pub fn unmount(&mut self, mount: MountId) -> Option<Mount> {
         let mount = self.loader.unmount(mount);
         self.list_mounts();
@@ -153,7 +160,7 @@ fn update(mut this: ResMut<LipLoader>, assets: Res<AssetServer>) {
     this.watchers.refresh_saved_files(&mut this.loader);
     this.loader.update(this.update_time);
 
-    // A flood of saved files is listed once, at its end.
+    // When many files have been saved, the mounts are listed once, after the last.
     if this.start.is_some() || !this.loader.is_refreshing() {
         this.list_mounts();
         #[cfg(all(feature = "hot-reload", not(target_family = "wasm")))]

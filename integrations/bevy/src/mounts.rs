@@ -1,10 +1,10 @@
-//! Opens what the plugin's settings name: from the disk at once, or from a server in a task.
+//! Opens the plugin's archives and folders: at once from the disk, or in a task from a server.
 
 use lip::Error;
 use lip_stream::Mount;
 
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Places {
+pub(crate) struct MountPaths {
     /// The game's archive and its patches, the lowest first.
     pub(crate) shipped: Vec<String>,
     pub(crate) development: Option<String>,
@@ -17,7 +17,7 @@ pub(crate) struct Opened {
     pub(crate) watcher: Option<Result<lip_stream::HotReload, Error>>,
 }
 
-/// Gives one message, with all mounts from the lowest to the highest.
+/// A channel that delivers one message, with all mounts from the lowest to the highest.
 pub(crate) type Opening = async_channel::Receiver<Vec<Result<Opened, Error>>>;
 
 #[cfg(not(target_family = "wasm"))]
@@ -27,7 +27,7 @@ pub(crate) use web::{new_loader, open};
 
 #[cfg(not(target_family = "wasm"))]
 mod disk {
-    use super::{Opened, Opening, Places};
+    use super::{MountPaths, Opened, Opening};
     use bevy_asset::io::file::FileAssetReader;
     use lip::{Error, Storage};
     use lip_stream::{Loader, Mount};
@@ -40,15 +40,15 @@ mod disk {
         Loader::new(storage)
     }
 
-    pub(crate) fn open(places: &Places) -> Opening {
+    pub(crate) fn open(paths: &MountPaths) -> Opening {
         let root = FileAssetReader::get_base_path();
-        let development = places.development.iter().map(|it| root.join(it)).find(|it| it.is_dir());
+        let development = paths.development.iter().map(|it| root.join(it)).find(|it| it.is_dir());
         let game = match development {
             Some(folder) => vec![folder],
-            None => places.shipped.iter().map(|it| root.join(it)).collect(),
+            None => paths.shipped.iter().map(|it| root.join(it)).collect(),
         };
         let mut opened: Vec<_> = game.iter().map(|path| open_one(path)).collect();
-        if let Some(folder) = places.mods.as_ref().map(|it| root.join(it)) {
+        if let Some(folder) = paths.mods.as_ref().map(|it| root.join(it)) {
             match mods_in(&folder) {
                 Ok(mods) => opened.extend(mods.iter().map(|path| open_one(path))),
                 Err(error) if error.kind() == io::ErrorKind::NotFound => {}
@@ -85,14 +85,14 @@ mod disk {
 
 #[cfg(target_family = "wasm")]
 mod web {
-    use super::{Opened, Opening, Places};
+    use super::{MountPaths, Opened, Opening};
     use lip::Error;
 
     pub(crate) use lip_web::loader as new_loader;
 
-    pub(crate) fn open(places: &Places) -> Opening {
+    pub(crate) fn open(paths: &MountPaths) -> Opening {
         let (sender, opening) = async_channel::bounded(1);
-        let urls = places.shipped.clone();
+        let urls = paths.shipped.clone();
         wasm_bindgen_futures::spawn_local(async move {
             let mut opened = Vec::new();
             for url in &urls {

@@ -2,7 +2,7 @@
 
 use crate::{
     LipLoader, LipServer, items, loader,
-    mounts::{self, Places},
+    mounts::{self, MountPaths},
     regions,
     source::{self, Source},
 };
@@ -27,7 +27,7 @@ const DEFAULT_STAGING: usize = if cfg!(target_family = "wasm") { 64 << 20 } else
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct LipPlugin {
-    places: Places,
+    paths: MountPaths,
     item_memory: usize,
     staging_memory: usize,
     update_time: Duration,
@@ -51,7 +51,7 @@ impl LipPlugin {
     /// Mounts nothing, for a game that gives [`LipLoader::mount`] a server or a device of its own.
     pub fn empty() -> Self {
         Self {
-            places: Places::default(),
+            paths: MountPaths::default(),
             item_memory: 64 << 20,
             staging_memory: DEFAULT_STAGING,
             update_time: Duration::from_millis(2),
@@ -60,22 +60,22 @@ impl LipPlugin {
         }
     }
 
-    /// Mounts a patch, a DLC or a folder over what has been named so far.
+    /// Mounts a patch, a DLC or a folder over the earlier mounts.
     pub fn mount(mut self, path: impl Into<String>) -> Self {
-        self.places.shipped.push(path.into());
+        self.paths.shipped.push(path.into());
         self
     }
 
     /// Mounts each archive and folder in `folder` over all else, in the order of their names.
     /// The folder need not exist, and the web has none.
     pub fn mods(mut self, folder: impl Into<String>) -> Self {
-        self.places.mods = Some(folder.into());
+        self.paths.mods = Some(folder.into());
         self
     }
 
-    /// Where this folder exists, it takes the place of the archive and its patches.
+    /// Names a folder that is mounted in place of the archive and its patches, if it exists.
     pub fn development_folder(mut self, folder: impl Into<String>) -> Self {
-        self.places.development = Some(folder.into());
+        self.paths.development = Some(folder.into());
         self
     }
 
@@ -117,14 +117,14 @@ impl Plugin for LipPlugin {
             "add `LipPlugin` before `DefaultPlugins`, since `AssetPlugin` fixes the asset sources"
         );
         let loader = self.loader().unwrap_or_else(|error| panic!("LIP cannot start: {error}"));
-        let folder = self.places.development.as_deref().unwrap_or("assets");
+        let folder = self.paths.development.as_deref().unwrap_or("assets");
         let (source, start) = Source::new(&loader, folder);
         source::register(app, AssetSourceId::Default, &source);
 
         let mut loader = LipLoader::new(loader, source.clone(), start, self.update_time);
         #[cfg(feature = "cooked")]
         crate::cooked::build(app, &mut loader, self.mip_budget);
-        loader.begin_mounting(mounts::open(&self.places));
+        loader.begin_mounting(mounts::open(&self.paths));
         app.insert_resource(loader);
         loader::build(app);
         items::build(app);

@@ -11,23 +11,24 @@ use bevy_platform::collections::HashSet;
 use lip::ItemId;
 use std::sync::Arc;
 
-/// The most that the fraction is before the end.
-const ALMOST: f64 = 0.99;
+/// The highest fraction that is reported while something is still loading.
+const MAX_UNFINISHED_FRACTION: f64 = 0.99;
 
-/// What a cooked file counts for at least, since even one with nothing more to read takes time.
-const LEAST_SIZE: u64 = 4096;
+/// The least size that a cooked file counts as, since even a file with nothing more to read takes
+/// time.
+const MIN_FILE_SIZE: u64 = 4096;
 
 /// How far some assets have loaded, from [`LipServer::progress`]. It keeps no asset loaded.
 #[derive(Component)]
 pub struct Progress {
     server: LipServer,
-    /// Those that have neither failed nor arrived with all that they need.
+    /// The assets that have neither failed nor arrived with all their dependencies.
     loading: Vec<UntypedAssetId>,
-    /// Those of which something is still to arrive.
+    /// The files that have bytes still to arrive.
     files: Vec<File>,
     /// The name hashes of all files that have been counted.
     counted: HashSet<u64>,
-    /// The sum of the sizes that are known, and how many those are.
+    /// The total size of the files whose size is known, and the number of those files.
     known_bytes: u64,
     known_files: u64,
     fraction: f64,
@@ -35,10 +36,11 @@ pub struct Progress {
 
 struct File {
     tracker: Arc<Tracker>,
-    /// Set for a file that may have been loaded long ago, so that nothing will report on it.
+    /// The path by which to ask Bevy whether the file is still loading. The file may have been
+    /// loaded long ago, and then its tracker never reports on it.
     asked_for_as: Option<AssetPath<'static>>,
     remaining: Option<u64>,
-    /// Whether its size is known, so that `remaining` is no guess.
+    /// Whether the file's size is known, so that `remaining` is not a guess.
     is_sized: bool,
 }
 
@@ -63,7 +65,7 @@ impl Progress {
         progress
     }
 
-    /// The part of the bytes that has arrived, from 0 to 1.
+    /// The fraction of the bytes that has arrived, from 0 to 1.
     ///
     /// It never falls, and is 1 only once each asset has failed or is loaded with its dependencies.
     /// A cooked file whose size is not known yet counts as the mean of the others.
@@ -83,7 +85,7 @@ impl Progress {
         let remaining: f64 = self.files.iter().map(|file| estimate(file) as f64).sum();
         // Bytes that are found late slow the bar down, and never turn it back.
         self.fraction += (1.0 - self.fraction) * arrived / (arrived + remaining).max(1.0);
-        self.fraction.min(ALMOST) as f32
+        self.fraction.min(MAX_UNFINISHED_FRACTION) as f32
     }
 
     fn forget_finished_assets(&mut self) {
@@ -103,7 +105,9 @@ impl Progress {
             Some(Entry::Item { .. }) | None => None,
         };
         if self.counted.insert(ItemId::hash_of(name)) {
-            remaining.inspect(|&size| self.note_size(size));
+            if let Some(size) = remaining {
+                self.note_size(size);
+            }
             let tracker = self.server.source.trackers().get(name);
             self.files.push(File {
                 tracker,
@@ -129,7 +133,7 @@ impl Progress {
                     open.push(File { tracker, asked_for_as, remaining: None, is_sized: false });
                 }
             }
-            if let Some(size) = size.filter(|_| !file.is_sized).map(|it| it.max(LEAST_SIZE)) {
+            if let Some(size) = size.filter(|_| !file.is_sized).map(|it| it.max(MIN_FILE_SIZE)) {
                 self.note_size(size);
                 file.remaining = Some(size);
                 file.is_sized = true;
@@ -153,10 +157,10 @@ impl Progress {
     }
 
     fn mean_size(&self) -> u64 {
-        self.known_bytes.checked_div(self.known_files).unwrap_or(LEAST_SIZE)
+        self.known_bytes.checked_div(self.known_files).unwrap_or(MIN_FILE_SIZE)
     }
 
-    /// What a file counts for while nothing is known of it.
+    /// The size that is assumed for a file of which nothing is known yet.
     fn usual_size(&self) -> u64 {
         let guesses = self.files.iter().filter(|file| !file.is_sized).filter_map(|it| it.remaining);
         let sum = guesses.clone().fold(0, u64::saturating_add);

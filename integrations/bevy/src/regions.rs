@@ -18,7 +18,7 @@ const SMOOTHING: f32 = 0.5;
 
 /// A part of the world that is loaded while a [`RegionViewer`] is in it or heads for it.
 ///
-/// What lies nearer loads at a higher priority, and what regions share is loaded once.
+/// Nearer regions load at a higher priority. An asset that several regions share is loaded once.
 ///
 /// ```no_run
 /// # use bevy::prelude::*;
@@ -46,13 +46,14 @@ pub struct Region {
 struct Content {
     path: AssetPath<'static>,
     asset_type: TypeId,
-    /// Where it is spawned, if it is a scene.
+    /// Where the asset is spawned, if it is a scene.
     #[cfg_attr(not(feature = "cooked"), expect(dead_code))]
     place: Option<Transform>,
 }
 
 impl Region {
-    /// A region that is needed within `volume`. That is in world space, whatever the entity's transform.
+    /// A region that is needed within `volume`. The volume is in world space, whatever the entity's
+    /// transform is.
     pub fn new(volume: Volume) -> Self {
         Self { volume, contents: Vec::new() }
     }
@@ -91,11 +92,12 @@ pub enum RegionState {
     Failed,
 }
 
-/// Has regions loaded for this entity, such as a camera. Its velocity comes from how it moves.
+/// Marks an entity, such as a camera, around which regions are loaded. The plugin measures its
+/// velocity.
 #[derive(Component, Clone, Copy, Debug, Default)]
 #[require(Transform)]
 pub struct RegionViewer {
-    /// A place that it is about to be teleported to, whose regions are fetched early.
+    /// Where the entity is about to be teleported to. The regions there are fetched early.
     pub bound_for: Option<Vec3>,
     last_position: Option<Vec3>,
     velocity: Vec3,
@@ -108,12 +110,12 @@ pub struct RegionLookahead(pub Lookahead);
 #[derive(Resource, Default)]
 struct Regions {
     policy: Option<RegionPolicy>,
-    /// By the number of each region in the policy's map.
+    /// The entity of each region, by the region's number in the policy's map.
     entities: Vec<Entity>,
-    held: EntityHashMap<Held>,
+    held: EntityHashMap<LoadedRegion>,
 }
 
-struct Held {
+struct LoadedRegion {
     want: Want,
     assets: Vec<UntypedHandle>,
     scenes: Vec<Entity>,
@@ -178,7 +180,7 @@ fn follow_viewers(
         let Ok(region) = all.get(entity) else { continue };
         let kept = match unwanted.remove(&entity) {
             Some(kept) => kept.wanted_as(want, region, &server),
-            None => Held::load(entity, region, want, &server, &mut commands),
+            None => LoadedRegion::load(entity, region, want, &server, &mut commands),
         };
         held.insert(entity, kept);
     }
@@ -200,7 +202,8 @@ fn update_states(
 }
 
 impl RegionViewer {
-    /// A step that is longer than `teleport` says nothing of where the viewer goes next.
+    /// Records the new position. A step longer than `teleport` resets the velocity, since it says
+    /// nothing about where the viewer goes next.
     fn move_to(&mut self, position: Vec3, seconds: f32, teleport: f32) -> Viewer {
         let step = position - self.last_position.replace(position).unwrap_or(position);
         if step.length() > teleport {
@@ -213,7 +216,7 @@ impl RegionViewer {
     }
 }
 
-impl Held {
+impl LoadedRegion {
     #[cfg_attr(not(feature = "cooked"), expect(unused_variables, unused_mut))]
     fn load(
         entity: Entity,
@@ -236,7 +239,8 @@ impl Held {
         Self { want, assets, scenes }
     }
 
-    /// A priority never falls, since a nearer region may need the same asset.
+    /// Records the new want. The assets' priorities never fall, since a nearer region may need the
+    /// same assets.
     fn wanted_as(self, want: Want, region: &Region, server: &LipServer) -> Self {
         if want > self.want {
             region

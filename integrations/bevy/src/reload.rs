@@ -12,9 +12,9 @@ use tracing::error;
 #[derive(Default)]
 pub(crate) struct Watchers {
     folders: Vec<(MountId, HotReload)>,
-    /// The files that the loader is looking at again.
+    /// The saved files that Bevy has not been told of yet.
     saved: BTreeSet<String>,
-    /// What the mounts had at the last announcement.
+    /// The directory as it was when Bevy was last told of changes.
     announced: Option<Arc<Directory>>,
 }
 
@@ -34,7 +34,7 @@ impl Watchers {
         }
     }
 
-    /// Tells Bevy of the saved files, which the source's directory must have as they are now.
+    /// Tells Bevy of the saved files. The source's directory must be up to date.
     pub(crate) fn announce(&mut self, source: &Source, assets: &AssetServer) {
         let now = source.directory();
         let before = self.announced.replace(now.clone()).unwrap_or_default();

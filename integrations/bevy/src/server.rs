@@ -1,4 +1,4 @@
-//! What `AssetServer` lacks: priorities and progress.
+//! Priorities and progress, which Bevy's `AssetServer` lacks.
 
 use crate::{Priority, Progress, directory::name_of, source::Source, tracker::Tracker};
 use bevy_asset::{Asset, AssetPath, AssetServer, Handle, UntypedAssetId, UntypedHandle};

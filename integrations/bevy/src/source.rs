@@ -2,7 +2,7 @@
 
 use crate::{
     directory::{CookedKind, Directory, Entry, name_of},
-    file::{Backlog, FileReader, Role},
+    file::{Backlog, FileReader, FileRole},
     lock,
     tracker::Trackers,
 };
@@ -26,8 +26,9 @@ use std::{
     task::{Context, Poll},
 };
 
-/// Until this is dropped, a read of anything but a known raw file waits for mounts and loaders.
-pub(crate) struct Start {
+/// Holds reads back during start-up. Until this is dropped, a read of anything but a known raw file
+/// waits, because mounts and asset loaders may still be missing.
+pub(crate) struct StartGate {
     _closes_when_dropped: async_channel::Sender<Infallible>,
 }
 
@@ -65,7 +66,7 @@ pub(crate) fn register(app: &mut App, id: AssetSourceId<'static>, source: &Sourc
 }
 
 impl Source {
-    pub(crate) fn new(loader: &Loader, folder: &str) -> (Self, Start) {
+    pub(crate) fn new(loader: &Loader, folder: &str) -> (Self, StartGate) {
         let (start, started) = async_channel::bounded(1);
         let (directory, listeners) = Default::default();
         let shared = Shared {
@@ -77,7 +78,7 @@ impl Source {
             outside: AssetSource::get_default_reader(folder.into())(),
             listeners,
         };
-        (Self(Arc::new(shared)), Start { _closes_when_dropped: start })
+        (Self(Arc::new(shared)), StartGate { _closes_when_dropped: start })
     }
 
     pub(crate) fn trackers(&self) -> &Trackers {
@@ -116,7 +117,8 @@ impl Source {
         self.directory()
     }
 
-    /// A directory whose answer for `name` can be acted on.
+    /// The directory in which to look `name` up. During start-up this waits, unless `name` is a
+    /// known raw file.
     async fn directory_for(&self, name: &str) -> Arc<Directory> {
         let directory = self.directory();
         match directory.get(name) {
@@ -126,7 +128,7 @@ impl Source {
     }
 
     /// Starts to read `file` for the asset called `asset`.
-    fn read_file(&self, file: &RawFile, asset: &str, role: Role) -> FileReader {
+    fn read_file(&self, file: &RawFile, asset: &str, role: FileRole) -> FileReader {
         FileReader::start(file, role, &self.trackers().get(asset), &self.0.backlog)
     }
 }
@@ -141,7 +143,7 @@ impl AssetReader for Source {
         }
         let directory = self.directory_for(&name).await;
         match directory.get(&name) {
-            Some(Entry::File(file)) => Ok(Box::new(self.read_file(file, &name, Role::Content))),
+            Some(Entry::File(file)) => Ok(Box::new(self.read_file(file, &name, FileRole::Content))),
             Some(Entry::Item { .. }) => Ok(Box::new(NoBytes { name: name.into() })),
             None => Err(AssetReaderError::NotFound(directory.explain_absence(&name))),
         }
@@ -155,7 +157,9 @@ impl AssetReader for Source {
         let directory = self.directory_for(&name).await;
         let mut meta = None;
         if let Some(file) = directory.meta_of(&name) {
-            self.read_file(file, &name, Role::Meta).read_to_end(meta.insert(Vec::new())).await?;
+            self.read_file(file, &name, FileRole::Meta)
+                .read_to_end(meta.insert(Vec::new()))
+                .await?;
         }
         if let Some(Entry::Item { cooked: Some(kind), .. }) = directory.get(&name) {
             meta = Some(meta_of_cooked(kind, meta));
@@ -191,14 +195,16 @@ fn is_outside(path: &Path, name: &str) -> bool {
     path.has_root() || name.split('/').next() == Some("..")
 }
 
-/// The loader of a cooked item has the settings of its source's, so a game's `.meta` file holds.
+/// The `.meta` file for a cooked item: the game's own one with the loader's name replaced, or else
+/// a default. Both loaders have the same type of settings.
 fn meta_of_cooked(kind: &CookedKind, own: Option<Vec<u8>>) -> Vec<u8> {
     let Some(own) = own else { return (kind.default_meta)().into() };
     let [old, new] = [kind.source_loader, kind.loader].map(|name| format!("\"{}\"", name()));
     String::from_utf8_lossy(&own).replacen(&old, &new, 1).into()
 }
 
-/// What a loader gets for an item. The plugin's loaders go by its name, and any other is told why not.
+/// The reader for an item. The plugin's loaders need only the item's name and never read from it.
+/// Any other loader gets an error that says why it cannot.
 struct NoBytes {
     name: String,
 }

@@ -12,7 +12,8 @@ use std::sync::{Arc, Mutex, Weak};
 
 pub(crate) struct Trackers {
     registry: Arc<Registry>,
-    /// Each is kept until Bevy has loaded the asset that it needs, whose task may not have begun.
+    /// Trackers that are kept alive until Bevy has loaded their asset, whose task may not have
+    /// begun.
     waiting: Mutex<HashMap<(u64, AssetPath<'static>), Arc<Tracker>>>,
 }
 
@@ -22,7 +23,8 @@ struct Registry {
     requester: Requester,
 }
 
-/// One asset, for as long as a load or a [`Progress`](crate::Progress) holds this.
+/// The priority and progress of one asset, for as long as a load or a [`Progress`](crate::Progress)
+/// holds the tracker.
 pub(crate) struct Tracker {
     name_hash: u64,
     state: Mutex<State>,
@@ -36,7 +38,7 @@ struct State {
     reads: Vec<Read>,
     /// The bytes that have not been copied, once they are known.
     remaining: Option<u64>,
-    /// The most that has ever remained.
+    /// The largest value that `remaining` has had.
     size: Option<u64>,
     /// The other files that the asset has turned out to need.
     needs: Vec<(AssetPath<'static>, Arc<Tracker>)>,
@@ -47,12 +49,13 @@ pub(crate) enum Read {
     File(RequestId),
     Items {
         load: Load,
-        /// Whether further reads will follow, of a size that only these items tell.
+        /// Whether further reads will follow, whose size is known only once these items have
+        /// arrived.
         leads_to_more: bool,
     },
 }
 
-/// Keeps a read with its tracker, until this is dropped.
+/// Keeps a read registered with its tracker, until this guard is dropped.
 pub(crate) struct Tracking {
     tracker: Arc<Tracker>,
     read: Read,
@@ -121,7 +124,7 @@ impl Tracker {
         needs.iter().for_each(|(_, needed)| needed.raise_priority(priority));
     }
 
-    /// Starts a read at the asset's priority, and has it follow any change of that.
+    /// Starts a read at the asset's priority. The read follows later changes of that priority.
     pub(crate) fn track<T>(
         self: &Arc<Self>,
         start: impl FnOnce(Priority) -> (Read, T),
@@ -138,12 +141,12 @@ impl Tracker {
         state.size = state.size.max(Some(bytes));
     }
 
-    /// None while [`remaining`](Self::remaining) is a guess.
+    /// The asset's size, or `None` while [`remaining`](Self::remaining) is a guess.
     pub(crate) fn size(&self) -> Option<u64> {
         lock(&self.state).size
     }
 
-    /// The bytes that are still to arrive, or none if nothing has told yet.
+    /// The bytes that are still to arrive, or `None` if not even a guess is known yet.
     pub(crate) fn remaining(&self) -> Option<u64> {
         let state = lock(&self.state);
         let Some(Read::Items { load, leads_to_more }) = state.reads.first() else {

@@ -21,7 +21,7 @@ pub(crate) fn now() -> Duration {
     Duration::from_secs_f64(milliseconds() / 1000.0)
 }
 
-/// Even with no time, this lets the browser draw and take input.
+/// Waits for `time`. Even a wait of zero lets the browser draw and take input.
 pub(crate) async fn sleep(time: Duration) {
     let timer = Promise::new(&mut |resolve, _| set_timeout(&resolve, time.as_secs_f64() * 1000.0));
     _ = JsFuture::from(timer).await;

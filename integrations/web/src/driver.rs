@@ -18,7 +18,7 @@ const SLICE: Duration = Duration::from_millis(4);
 /// A loader that fetches and decodes between frames. Call its `update` in each frame.
 ///
 /// # Errors
-/// As for [`scheduler`], which this gives the loader's usual buffers.
+/// As for [`scheduler`], which is called with the loader's usual buffer sizes.
 pub fn loader(storage: Storage) -> Result<Loader, Error> {
     let mut options = SchedulerOptions::engine();
     options.buffers = Loader::DEFAULT_BUFFERS;

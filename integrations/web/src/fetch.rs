@@ -1,4 +1,4 @@
-//! One `fetch`: its time-outs, its checked headers, and its body. And trying again.
+//! One `fetch`, with its time-outs, checked headers and body, and the rules for retrying it.
 
 use crate::browser::{self, sleep};
 use futures_util::future::{Either, select};
@@ -32,7 +32,7 @@ pub(crate) enum Failure {
 
 /// What a request is for.
 pub(crate) enum Ask {
-    /// It is not empty.
+    /// A range of bytes, which is not empty.
     Range(Range<u64>),
     /// Only the headers of the whole file.
     Size,
@@ -100,7 +100,8 @@ impl Reply {
         Duration::try_from_secs_f64(text.parse().unwrap_or_else(|_| until())).ok()
     }
 
-    /// Another origin shows only `Content-Length`, `Content-Type` and `Last-Modified`, unless it says otherwise.
+    /// The value of a header. An answer from another origin shows only `Content-Length`,
+    /// `Content-Type` and `Last-Modified`, unless it exposes more.
     pub(crate) fn header(&self, name: &str) -> Option<String> {
         self.response.headers().get(name).ok().flatten()
     }
@@ -122,7 +123,7 @@ impl Reply {
         }
     }
 
-    /// Where a part says that it starts, if it shows that.
+    /// The offset at which a partial answer starts, if its headers show that.
     pub(crate) fn start(&self) -> Option<u64> {
         self.header("Content-Range")?.split([' ', '-']).nth(1)?.parse().ok()
     }

@@ -13,7 +13,8 @@ pub(crate) struct RemoteFile {
     pub(crate) size: u64,
     /// The header that tells this version from others, if the server shows one, and its value.
     validator: Option<(&'static str, String)>,
-    /// The bytes that came with the first answer. They are all, if the server ignores ranges.
+    /// The bytes that came with the first answer. If the server ignores ranges, they are the whole
+    /// file.
     pub(crate) head: Vec<u8>,
 }
 
@@ -129,7 +130,7 @@ impl RemoteFile {
             buffer = &mut buffer[count..];
             *filled += count;
         }
-        // Unless the end of a part has been seen, its connection is closed.
+        // The browser closes the connection unless the end of the body has been read.
         if reply.is_part() {
             _ = reply.chunk().await;
         }

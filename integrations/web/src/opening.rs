@@ -1,4 +1,5 @@
-//! Opens an archive without blocking. Each attempt notes what it lacks, and that is fetched for the next.
+//! Opens an archive without blocking. Each attempt records the ranges that it lacks, and those are
+//! fetched before the next attempt.
 
 use crate::{Site, file::RemoteFile};
 use futures_util::{StreamExt, TryStreamExt, stream};
@@ -15,13 +16,14 @@ use std::{
     sync::{Arc, Mutex, MutexGuard, PoisonError},
 };
 
-/// The first request takes this much, which in a stable layout has a small table of contents.
+/// The size of the first request. In the stable layout it covers a small table of contents too.
 const HEAD_SIZE: u64 = 32 << 10;
 
 /// As many as a browser makes to one host over HTTP/1.1.
 const CONNECTIONS: NonZeroU32 = NonZeroU32::new(6).unwrap();
 
-/// A segment as a device. Its reads go to the driver, and a call that blocks finds only what is held.
+/// A segment as a device. The driver does its reads, and a blocking read finds only the bytes that
+/// have been fetched already.
 struct Segment {
     file: Arc<RemoteFile>,
     bytes: Mutex<Bytes>,

@@ -14,9 +14,9 @@ use std::{
 /// A folder on a static host, whose archives stream by ranges.
 #[derive(Clone)]
 pub struct Site {
-    /// Its URL, without a last slash.
+    /// The folder's URL, without a trailing slash.
     folder: String,
-    /// With its question mark, or empty.
+    /// The URL's query with its question mark, or empty.
     query: String,
     received: Arc<AtomicU64>,
 }
@@ -55,7 +55,7 @@ impl Site {
         crate::opening::open_archive(self, name).await
     }
 
-    /// The bytes that have arrived so far, for this and its clones.
+    /// How many bytes have arrived so far, for this site and its clones together.
     #[must_use]
     pub fn bytes_received(&self) -> u64 {
         self.received.load(Relaxed)
@@ -80,7 +80,7 @@ impl Site {
     }
 }
 
-/// Its URL, without the query.
+/// Shows the URL without its query, which may hold a token.
 impl fmt::Display for Site {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.folder)

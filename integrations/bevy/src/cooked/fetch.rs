@@ -1,4 +1,4 @@
-//! Gets items for the tasks of the loaders. Only the main thread can lock one, so they ask it.
+//! Gets items for the asset loaders' tasks. Only a system can lock an item, so tasks send requests.
 
 use super::locked::{Locked, Wanted};
 use crate::{
@@ -13,7 +13,7 @@ use lip::{ErrorKind, MemoryClass};
 use lip_stream::{Load, LoadState, Loader};
 use std::{cmp::Reverse, ops::Deref, sync::Arc};
 
-/// The most fetches of one priority or a higher one that are under way.
+/// A fetch waits while this many of its own priority or a higher one are under way.
 const MAX_ACTIVE: usize = 256;
 
 /// The most bytes of texels that one fetch should ask for.
@@ -38,7 +38,7 @@ struct Fetch {
     tracker: Arc<Tracker>,
     leads_to_more: bool,
     reply: Sender<Result<Delivery>>,
-    /// Set once it has found no room beside other fetches.
+    /// Set once the fetch has found no room beside others. It is then tried again alone.
     needs_all_room: bool,
 }
 
@@ -71,7 +71,8 @@ pub(super) fn build(app: &mut App, loader: &Loader) {
 }
 
 impl Fetcher {
-    /// `leads_to_more` says that further fetches will follow, whose size these items tell.
+    /// Loads and locks the wanted items. `leads_to_more` says that further fetches will follow,
+    /// whose size is known only once these items have arrived.
     pub(super) async fn fetch(
         &self,
         wanted: Wanted,
@@ -105,9 +106,8 @@ impl Fetches {
             return 0;
         }
         if self.waiting.first().is_some_and(|it| it.needs_all_room) {
-            return usize::from(
-                self.active.is_empty() && Arc::strong_count(&self.outstanding) == 1,
-            );
+            let is_alone = self.active.is_empty() && Arc::strong_count(&self.outstanding) == 1;
+            return if is_alone { 1 } else { 0 };
         }
         let mut active: Vec<_> = self.active.iter().map(|it| it.fetch.tracker.priority()).collect();
         active.sort_unstable_by_key(|&priority| Reverse(priority));
@@ -145,9 +145,9 @@ fn start(mut fetches: ResMut<Fetches>, loader: Res<LipLoader>) {
 fn deliver(mut fetches: ResMut<Fetches>, mut loader: ResMut<LipLoader>) {
     for mut active in std::mem::take(&mut fetches.active) {
         let state = active.load.state();
-        let is_whole = active.items.gather(&active.fetch.wanted, &state, &mut loader);
+        let has_all = active.items.gather(&active.fetch.wanted, &state, &mut loader);
         let result = match state {
-            _ if is_whole => {
+            _ if has_all => {
                 let outstanding = fetches.outstanding.clone();
                 Ok(Delivery { items: active.items, _load: active.load, _outstanding: outstanding })
             }

@@ -1,11 +1,11 @@
-//! The names of a model's nodes, and what animations know them by.
+//! The names of a model's nodes, and the ids by which animations target them.
 
 use bevy_animation::AnimationTargetId;
 use bevy_ecs::error::Result;
 use lip_assets::{Animation, Model};
 use std::borrow::Cow;
 
-/// Bevy spawns and despawns children by recursion.
+/// The deepest scene that is accepted, since Bevy spawns and despawns children by recursion.
 pub(super) const MAX_DEPTH: usize = 1024;
 
 pub(super) fn node_name(model: &Model, index: usize) -> Cow<'_, str> {
@@ -15,7 +15,7 @@ pub(super) fn node_name(model: &Model, index: usize) -> Cow<'_, str> {
     }
 }
 
-/// The trees of a model's scenes that an animation moves a node of.
+/// The trees of a model's scenes in which an animation moves at least one node.
 #[derive(Default)]
 pub(super) struct AnimatedTrees {
     /// For each node in such a tree. Empty if there is none.

@@ -56,7 +56,7 @@ impl AssetLoader for TextureLoader {
     }
 }
 
-/// Bevy's default is sRGB, so only a `false` is known to be the game's word against the cooker's.
+/// Bevy's default is sRGB, so only `is_srgb: false` shows that the game overrides the cooker.
 fn set_srgb(image: &mut Image, is_srgb: bool) {
     if !is_srgb {
         image.texture_descriptor.format = image.texture_descriptor.format.remove_srgb_suffix();

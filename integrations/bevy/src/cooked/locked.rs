@@ -30,7 +30,7 @@ pub(super) fn named<T: Item>(name: &str) -> Ref<T> {
 
 #[derive(Default)]
 pub(super) struct Locked {
-    /// Each is a `Lock` of the type that its id has.
+    /// A `Lock<T>` for each item, where `T` is the type in the item's id.
     items: HashMap<ItemId, Box<dyn Any + Send + Sync>>,
     /// The paths of a model's textures that are assets of their own.
     texture_files: HashMap<Ref<Texture>, String>,
@@ -45,7 +45,7 @@ impl Locked {
         self.texture_files.get(&texture).map(String::as_str)
     }
 
-    /// Locks what has arrived, and returns whether that is all.
+    /// Locks the items that have arrived, and returns whether all of them have.
     pub(super) fn gather(
         &mut self,
         wanted: &Wanted,
@@ -53,7 +53,10 @@ impl Locked {
         loader: &mut Loader,
     ) -> bool {
         match (wanted, state) {
-            (Wanted::Texels(pieces), _) => self.gather_texels(pieces, state, loader),
+            // The mip streamer releases the pieces that it sees, so each is locked once it is there.
+            (Wanted::Texels(pieces), _) => {
+                self.lock_transient(pieces, matches!(state, LoadState::Ready), loader)
+            }
             (_, LoadState::Loading) => false,
             (Wanted::Model(name), _) => self.lock_model(named(name), loader).is_some(),
             (Wanted::Texture(_), LoadState::Failed(_)) => false,
@@ -63,23 +66,24 @@ impl Locked {
         }
     }
 
-    /// The mip streamer releases the pieces that it sees, so each is locked as soon as it is there.
-    fn gather_texels(
+    /// Locks those of `items` that are in the storage, and returns whether all are. Once their load
+    /// `has_finished`, a missing item must have been released, so it is loaded again.
+    fn lock_transient<T: Item>(
         &mut self,
-        pieces: &[Ref<Texels>],
-        state: &LoadState,
+        items: &[Ref<T>],
+        has_finished: bool,
         loader: &mut Loader,
     ) -> bool {
-        let mut is_whole = true;
-        for &piece in pieces {
-            if self.get(piece).is_none() && self.lock(piece, loader.storage()).is_none() {
-                is_whole = false;
-                if let LoadState::Ready = state {
-                    loader.reload(piece);
+        let mut has_all = true;
+        for item in present(items) {
+            if self.get(item).is_none() && self.lock(item, loader.storage()).is_none() {
+                has_all = false;
+                if has_finished {
+                    loader.reload(item);
                 }
             }
         }
-        is_whole
+        has_all
     }
 
     fn lock<'a, T: Item>(&mut self, item: Ref<T>, storage: &'a Storage) -> Option<&'a T> {
@@ -89,7 +93,8 @@ impl Locked {
         storage.get(item)
     }
 
-    /// Also locks those coarse pieces that are there, which saves reading them again.
+    /// Locks a texture, and also its coarse pieces that are in the storage, which saves reading
+    /// them again.
     fn lock_texture(&mut self, texture: Ref<Texture>, storage: &Storage) -> Option<()> {
         for &piece in &self.lock(texture, storage)?.coarse {
             self.lock(piece, storage);
@@ -97,7 +102,8 @@ impl Locked {
         Some(())
     }
 
-    /// A texture with a file of its own may be missing here: it then fails as an asset of its own.
+    /// Locks a model and its parts. A texture with a file of its own may be missing, and then fails
+    /// later as a separate asset.
     fn lock_model(&mut self, model: Ref<Model>, loader: &mut Loader) -> Option<()> {
         let storage = loader.storage();
         let model = self.lock(model, storage)?;
@@ -121,19 +127,11 @@ impl Locked {
                 None => locked?,
             }
         }
-        let mut is_whole = true;
-        for geometry in present(&geometries) {
-            if self.get(geometry).is_none() && self.lock(geometry, loader.storage()).is_none() {
-                is_whole = false;
-                // The game may have released it.
-                loader.reload(geometry);
-            }
-        }
-        is_whole.then_some(())
+        self.lock_transient(&geometries, true, loader).then_some(())
     }
 }
 
-/// Panics for an item that the fetch has not promised.
+/// Panics for an item that is not a part of the fetch.
 impl<T: Item> Index<Ref<T>> for Locked {
     type Output = T;
 

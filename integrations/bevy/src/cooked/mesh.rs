@@ -18,7 +18,7 @@ use tracing::warn;
 pub(super) struct MeshOptions<'a> {
     pub(super) usage: RenderAssetUsages,
     pub(super) custom_attributes: &'a HashMap<Box<str>, MeshVertexAttribute>,
-    /// Whether it is turned about Y, so that it faces Bevy's forward.
+    /// Whether the mesh is turned about Y, so that it faces Bevy's forward.
     pub(super) is_turned: bool,
     /// Bevy cannot draw a mesh that has joints and no skin.
     pub(super) has_skin: bool,
@@ -133,7 +133,7 @@ fn custom(stream: &Stream, format: VertexFormat) -> Option<Values> {
     })
 }
 
-/// Points or directions, which half a turn about Y may be applied to.
+/// Reads points or directions, and turns them half way about Y if that is asked for.
 fn spatial<const N: usize>(stream: &Stream, is_turned: bool) -> Vec<[f32; N]> {
     let mut vectors = stream.vectors::<N>();
     if is_turned {

@@ -1,4 +1,5 @@
-//! Loads what `lip cook` has made as the assets that Bevy's own loaders make of the sources.
+//! Loads cooked images and models, as the same assets that Bevy's own loaders make of their
+//! sources.
 
 mod animation;
 mod fetch;
@@ -61,7 +62,7 @@ fn default_meta<L: AssetLoader>() -> Vec<u8> {
     AssetMetaDyn::serialize(&AssetMeta::<L, ()>::new(action))
 }
 
-/// What both loaders work with.
+/// The state that the image loader and the model loader share.
 #[derive(Clone)]
 struct Services {
     source: Source,

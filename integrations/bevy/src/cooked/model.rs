@@ -64,7 +64,8 @@ impl AssetLoader for ModelLoader {
 }
 
 impl ModelLoader {
-    /// None if the app has no `GltfPlugin`, and so none of the types of assets that this makes.
+    /// Gives `None` if the app has no `GltfPlugin`, which registers the asset types that this
+    /// loader makes.
     pub(super) fn new(app: &App, services: Services) -> Option<Self> {
         let plugin = *app.get_added_plugins::<GltfPlugin>().first()?;
         let is_turned_off = app

@@ -41,7 +41,7 @@ const DEFAULT_RANGE: f32 = 20.0;
 /// What the scenes of one model have in common.
 #[derive(Default)]
 pub(super) struct Scenes {
-    /// The materials that they use.
+    /// The materials that the scenes use.
     pub(super) materials: BTreeSet<Variant>,
     has_active_camera: bool,
 }

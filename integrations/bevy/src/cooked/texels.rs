@@ -42,14 +42,14 @@ pub(super) struct PartialImage {
     layout: TextureLayout,
     version: u64,
     bytes: Vec<u8>,
-    /// How many of the bytes no piece has supplied.
+    /// How many of the image's bytes are still missing.
     lacking: u64,
     /// The pieces that are still to be copied, each with about its size.
     pieces: Vec<(Ref<Texels>, u64)>,
 }
 
 impl PartialImage {
-    /// Takes what it can of `texture` from `arrived`.
+    /// Starts an image for `texture`, and copies the pieces that `arrived` has already.
     pub(super) fn new(image: Image, texture: &Texture, arrived: &Locked) -> Result<Self> {
         let Texture { layout, version, .. } = *texture;
         let size = layout.size_from(0);

@@ -20,7 +20,8 @@ const NEAREST: f32 = 0.1;
 #[derive(Resource, Default)]
 pub(super) struct UvScales(HashMap<AssetId<Mesh>, f32>);
 
-/// The renderer may take a mesh's vertices away at the end of the frame in which it is added.
+/// Measures new meshes at once, since the renderer may take their vertices away at the end of the
+/// frame.
 pub(super) fn measure_meshes(
     mut scales: ResMut<UvScales>,
     mut events: MessageReader<AssetEvent<Mesh>>,
@@ -62,7 +63,7 @@ fn uv_scale(mesh: &Mesh) -> Option<f32> {
     Some((area / uv_area).sqrt()).filter(|scale| scale.is_normal())
 }
 
-/// A camera, as far as sizes on the screen go.
+/// The properties of a camera that decide how large things appear.
 struct View {
     position: Vec3A,
     /// The pixels that a metre covers: at a distance of one metre, unless it is orthographic.

@@ -19,7 +19,7 @@ use lip_assets::{Region, Texture, TextureLayout, TextureUploader};
 use wgpu_types::{Extent3d, Origin3d, TexelCopyBufferLayout};
 
 pub(super) enum Change {
-    /// Makes a texture, with the levels that it has in common with the one before.
+    /// Makes a texture, and copies the levels that it shares with its previous allocation.
     Allocate {
         texture: Ref<Texture>,
         layout: TextureLayout,
@@ -46,7 +46,8 @@ pub(super) enum Change {
 /// What the main world has decided since the last extraction.
 #[derive(Default)]
 pub(super) struct Changes {
-    /// Without a renderer, nothing would take the queue.
+    /// Whether the app has a renderer. Without one nothing is queued, since nothing would drain the
+    /// queue.
     pub(super) has_renderer: bool,
     /// Set when the renderer has started again, with none of the textures.
     pub(super) has_lost_device: bool,
@@ -165,7 +166,7 @@ fn apply(
                 textures.entry(texture).and_modify(|it| it.shown = Some(first_level));
                 changed.insert(texture);
             }
-            // Its images keep the old texels until a new version is shown.
+            // The texture's images keep the old texels until a new version is shown.
             Change::Destroy(texture) => _ = textures.remove(&texture),
             Change::Bind { image, texture, sampler } => {
                 let sampler = match sampler {

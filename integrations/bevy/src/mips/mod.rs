@@ -32,7 +32,7 @@ pub struct MipStreaming {
     /// Each image keeps its texture loaded.
     textures: HashMap<AssetId<Image>, (Handle<Texture>, ImageSampler)>,
     changes: Changes,
-    /// The images that have another GPU texture since the last frame.
+    /// The images whose GPU texture has been replaced since the last frame.
     replaced: HashSet<AssetId<Image>>,
 }
 
@@ -76,7 +76,7 @@ impl MipStreaming {
         self.streamer.first_level(self.textures.get(&image.into())?.0.reference())
     }
 
-    /// How many textures there are, and how much memory they have.
+    /// The number of streamed textures, and the GPU memory that they take.
     #[must_use]
     pub fn stats(&self) -> MipStats {
         self.streamer.stats()
@@ -93,7 +93,7 @@ pub trait MipApp {
     /// `StandardMaterial` needs no call.
     fn stream_mips_of<M: Material>(&mut self) -> &mut Self;
 
-    /// The same for both parts of an `ExtendedMaterial<B, E>`.
+    /// Does what `stream_mips_of` does, for both parts of an `ExtendedMaterial<B, E>`.
     fn stream_mips_of_extended<B: Material, E: MaterialExtension>(&mut self) -> &mut Self;
 }
 
