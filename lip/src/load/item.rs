@@ -10,7 +10,7 @@ use crate::{
     error::{Failure, Fault},
     format::Head,
     schema::{Kind, Traits, Type},
-    types::{Link, drop_runtime, is_runtime_empty},
+    types::{RawWeak, drop_runtime, is_runtime_empty},
 };
 use alloc::{
     string::{String, ToString},
@@ -73,22 +73,23 @@ pub(crate) unsafe fn load_item(
     scratch: &mut Scratch,
 ) -> Result<Contents, Error> {
     let ty = passes.ty;
-    let whole = |bad: BadValue| Error::from(ErrorKind::from(bad)).at(ty, Path::default());
+    let error_at_root = |bad: BadValue| Error::from(ErrorKind::from(bad)).at(ty, Path::default());
     // SAFETY: the caller's promise.
-    let mut loader = unsafe { Loader::new(base, item, ty.host(), head) }.map_err(whole)?;
+    let mut loader = unsafe { Loader::new(base, item, ty.host(), head) }.map_err(error_at_root)?;
     // SAFETY: the loader has claimed the root's bytes, and has checked its alignment.
     if unsafe { (passes.load)(base, &mut loader) }.is_err() {
         return Err(Failure::finish(loader.failure.take(), ty, loader.bytes()));
     }
-    loader.finish().map_err(whole)?;
-    let Loader { met, last_reference, .. } = loader;
-    let runtimes = met.any(Traits::RUNTIME);
+    loader.finish().map_err(error_at_root)?;
+    let Loader { traits_found, last_reference, .. } = loader;
+    let runtimes = traits_found.any(Traits::RUNTIME);
     let mut verdict = Ok(Contents { runtimes, last_reference });
-    if met.any(Traits::WEAK.with(Traits::VALIDATED)) {
+    if traits_found.any(Traits::WEAK.with(Traits::VALIDATED)) {
         // SAFETY: the load pass is done, and the item is still the caller's own.
-        verdict = unsafe { check_further(ty, base, met, scratch) }.and(verdict);
+        verdict = unsafe { check_weak_pointers_and_validate(ty, base, traits_found, scratch) }
+            .and(verdict);
     }
-    if runtimes && met.any(Traits::VALIDATED.with(Traits::SMART)) {
+    if runtimes && traits_found.any(Traits::VALIDATED.with(Traits::SMART)) {
         // SAFETY: as above. A check may have filled slots, and the item may never be committed.
         unsafe { drop_runtimes(ty, base) };
     }
@@ -100,28 +101,29 @@ pub(crate) unsafe fn load_item(
 /// # Safety
 /// `root` points at a `ty` that has just passed the load pass, and is the caller's own.
 #[inline(never)]
-unsafe fn check_further(
+unsafe fn check_weak_pointers_and_validate(
     ty: &'static Type,
     root: *mut u8,
-    met: Traits,
+    traits_found: Traits,
     scratch: &mut Scratch,
 ) -> Result<(), Error> {
     let Scratch { ownership, links } = scratch;
-    let blame = |ownership: &Ownership, culprit, at: *mut u8, kind: ErrorKind| {
+    let error_at = |ownership: &Ownership, culprit, at: *mut u8, kind: ErrorKind| {
         // SAFETY: this is called only after a survey of the root.
         let path = unsafe { ownership.path_to(culprit, at.addr()) };
         Error::from(kind).at(ty, path.into_iter().collect())
     };
-    if met.any(Traits::WEAK) {
+    if traits_found.any(Traits::WEAK) {
         links.clear();
         // SAFETY: the caller's promise.
         unsafe {
-            ownership.survey(ty, root, |link, at| links.push((link, at.addr() - root.addr())))
+            ownership
+                .record_owners(ty, root, |link, at| links.push((link, at.addr() - root.addr())))
         };
         for &(link_type, offset) in &*links {
             let at = root.wrapping_add(offset);
-            // SAFETY: the survey found a weak pointer there, which is a `Link`.
-            let link = unsafe { &mut *at.cast::<Link>() };
+            // SAFETY: the survey found a weak pointer there, which is a `RawWeak`.
+            let link = unsafe { &mut *at.cast::<RawWeak>() };
             let Some((address, len)) = link.unchecked() else { continue };
             if !ownership.allows(link_type, address, len) {
                 let expected = link_target(link_type).map_or(link_type, |target| target.0);
@@ -130,13 +132,13 @@ unsafe fn check_further(
                     offset: address.wrapping_sub(root.addr()),
                     len,
                 };
-                return Err(blame(ownership, link_type, at, bad.into()));
+                return Err(error_at(ownership, link_type, at, bad.into()));
             }
             // SAFETY: `allows` has just said so.
             unsafe { link.accept() };
         }
     }
-    if met.any(Traits::VALIDATED) {
+    if traits_found.any(Traits::VALIDATED) {
         let mut run_hook = |found| match found {
             Visit::Value(ty, at) => ty.validator().map_or(Ok(()), |hook| {
                 // SAFETY: the value is a `ty`, and the whole item is checked by now.
@@ -148,8 +150,8 @@ unsafe fn check_further(
         let verdict = unsafe { walk(ty, root, Traits::VALIDATED, &mut run_hook) };
         if let Err((culprit, at, reason)) = verdict {
             // SAFETY: the caller's promise.
-            unsafe { ownership.survey(ty, root, |_, _| {}) };
-            return Err(blame(ownership, culprit, at, ErrorKind::Invalid { reason }));
+            unsafe { ownership.record_owners(ty, root, |_, _| {}) };
+            return Err(error_at(ownership, culprit, at, ErrorKind::Invalid { reason }));
         }
     }
     Ok(())

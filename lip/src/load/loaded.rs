@@ -63,9 +63,9 @@ impl<T: Lip + fmt::Debug> fmt::Debug for Loaded<T> {
 }
 
 /// What [`load`] takes: [`AlignedBytes`], a `Vec<u8>` or a `Box<[u8]>`, or a reference to bytes.
-pub struct UnitBytes<'a>(Source<'a>);
+pub struct UnitBytes<'a>(UnitBuffer<'a>);
 
-enum Source<'a> {
+enum UnitBuffer<'a> {
     Owned(AlignedBytes),
     Borrowed(&'a [u8]),
 }
@@ -78,7 +78,7 @@ impl fmt::Debug for UnitBytes<'_> {
 
 impl From<AlignedBytes> for UnitBytes<'_> {
     fn from(bytes: AlignedBytes) -> Self {
-        Self(Source::Owned(bytes))
+        Self(UnitBuffer::Owned(bytes))
     }
 }
 
@@ -96,7 +96,7 @@ impl From<Box<[u8]>> for UnitBytes<'_> {
 
 impl<'a, B: AsRef<[u8]> + ?Sized> From<&'a B> for UnitBytes<'a> {
     fn from(bytes: &'a B) -> Self {
-        Self(Source::Borrowed(bytes.as_ref()))
+        Self(UnitBuffer::Borrowed(bytes.as_ref()))
     }
 }
 
@@ -145,23 +145,24 @@ pub fn load_with<'a, T: Lip>(
 
 /// The memory that holds the loaded item, its root, and whether it has `Runtime` slots.
 fn load_root(
-    mut source: Source<'_>,
+    mut source: UnitBuffer<'_>,
     passes: &Passes,
     checksums: Checksums,
 ) -> Result<(AlignedBytes, NonNull<u8>, bool), Error> {
     // An owned buffer is reached only through this pointer from here on, so that the head can be
     // borrowed while the item is written to.
     let (start, len, owned) = match &mut source {
-        Source::Owned(bytes) => (bytes.as_mut_ptr(), bytes.size(), true),
-        Source::Borrowed(bytes) => (bytes.as_ptr().cast_mut(), bytes.len(), false),
+        UnitBuffer::Owned(bytes) => (bytes.as_mut_ptr(), bytes.size(), true),
+        UnitBuffer::Borrowed(bytes) => (bytes.as_ptr().cast_mut(), bytes.len(), false),
     };
     // SAFETY: `source` keeps these bytes alive, and `Head::size` is at most `len`. The head is never
     // written to, and slices that reach past it are last used before the load pass starts.
-    let part = |from, to: usize| unsafe { core::slice::from_raw_parts(start.add(from), to - from) };
+    let byte_range =
+        |from, to: usize| unsafe { core::slice::from_raw_parts(start.add(from), to - from) };
 
-    let head_size = Head::size(part(0, len), len as u64)?;
+    let head_size = Head::size(byte_range(0, len), len as u64)?;
     let mut unpacked = Vec::new();
-    let head = Head::parse(part(0, head_size), len as u64, checksums, &mut unpacked)?;
+    let head = Head::parse(byte_range(0, head_size), len as u64, checksums, &mut unpacked)?;
     head.check_target()?;
     let [record] = head.items() else {
         return Err(ErrorKind::NotOneItem { count: head.items().len() }.into());
@@ -180,7 +181,7 @@ fn load_root(
         && (start.addr() + head_size).is_multiple_of(item.align());
     let mut copy =
         if in_place { None } else { Some(AlignedBytes::with_capacity(item.size(), item.align())?) };
-    let (mut stored, mut reader) = (part(head_size, len), BlockReader::new(checksums));
+    let (mut stored, mut reader) = (byte_range(head_size, len), BlockReader::new(checksums));
     for (index, block) in head.blocks().iter().enumerate() {
         let bytes =
             stored.split_off(..block.stored_size()).expect("`parse` has added the sizes up");
@@ -199,8 +200,8 @@ fn load_root(
     let contents = unsafe { load_item(passes, base, item, Some(&head), &mut Scratch::default()) }
         .map_err(in_item)?;
     let memory = match (copy, source) {
-        (Some(bytes), _) | (None, Source::Owned(bytes)) => bytes,
-        (None, Source::Borrowed(_)) => unreachable!("borrowed bytes are copied"),
+        (Some(bytes), _) | (None, UnitBuffer::Owned(bytes)) => bytes,
+        (None, UnitBuffer::Borrowed(_)) => unreachable!("borrowed bytes are copied"),
     };
     Ok((memory, NonNull::new(base).expect("it points into a buffer"), contents.runtimes))
 }

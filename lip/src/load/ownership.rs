@@ -17,7 +17,7 @@ pub(crate) fn link_target(link: &Type) -> Option<(&'static Type, bool)> {
     }
 }
 
-struct Owned {
+struct OwnedRun {
     run: Run,
     first: *const u8,
     /// The address of the pointer that owns the run. The root has none.
@@ -26,7 +26,7 @@ struct Owned {
 
 /// The root and every run that it owns, sorted by address, as the load pass claims them in order.
 #[derive(Default)]
-pub(super) struct Ownership(Vec<Owned>);
+pub(super) struct Ownership(Vec<OwnedRun>);
 
 // SAFETY: its pointers are read only by `path_to`, whose caller vouches for them.
 unsafe impl Send for Ownership {}
@@ -38,18 +38,18 @@ impl Ownership {
     ///
     /// # Safety
     /// `root` points at a `ty` that has passed the load pass.
-    pub(super) unsafe fn survey(
+    pub(super) unsafe fn record_owners(
         &mut self,
         ty: &'static Type,
         root: *mut u8,
         mut on_link: impl FnMut(&'static Type, *mut u8),
     ) {
         self.0.clear();
-        self.0.push(Owned { run: Run::single(ty, root.addr()), first: root, owner: None });
+        self.0.push(OwnedRun { run: Run::single(ty, root.addr()), first: root, owner: None });
         let mut record = |found| {
             match found {
                 Visit::Pointees { run, first, owner } => {
-                    self.0.push(Owned { run, first, owner: Some(owner) })
+                    self.0.push(OwnedRun { run, first, owner: Some(owner) })
                 }
                 Visit::Value(ty, at) if link_target(ty).is_some() => on_link(ty, at),
                 Visit::Value(..) => {}
@@ -60,7 +60,7 @@ impl Ownership {
         let Ok(()) = unsafe { walk(ty, root, Traits::WEAK, &mut record) };
     }
 
-    fn around(&self, address: usize) -> Option<&Owned> {
+    fn run_before(&self, address: usize) -> Option<&OwnedRun> {
         self.0[..self.0.partition_point(|owned| owned.run.start <= address)].last()
     }
 
@@ -68,7 +68,7 @@ impl Ownership {
     pub(super) fn allows(&self, link: &Type, address: usize, len: usize) -> bool {
         let found = link_target(link).and_then(|(target, array)| {
             let found =
-                self.around(address)?.run.find(address, Some(target), &|_, _| None, None)?;
+                self.run_before(address)?.run.find(address, Some(target), &|_, _| None, None)?;
             Some(found.run.len.map_or(!array, |all| len <= all - found.index))
         });
         found == Some(true)
@@ -82,7 +82,7 @@ impl Ownership {
         let mut reversed = Vec::new();
         let mut next = Some((Some(ty), address));
         while let Some((wanted, address)) = next
-            && let Some(owned) = self.around(address)
+            && let Some(owned) = self.run_before(address)
         {
             let mut steps = Vec::new();
             // SAFETY: `find` asks only for the tags of enums within the run.
@@ -127,7 +127,7 @@ impl<'a> Origin<'a> {
         // for `'a`.
         let mut steps = unsafe {
             if self.ownership.0.is_empty() {
-                self.ownership.survey(ty, root.cast_mut(), |_, _| {});
+                self.ownership.record_owners(ty, root.cast_mut(), |_, _| {});
             }
             self.ownership
                 .allows(link, address, len)

@@ -26,7 +26,7 @@ pub(crate) unsafe fn read_tag(at: *const u8, tag: Scalar) -> i128 {
 
 /// The values inside one value, or behind one pointer, that are still to come.
 #[derive(Default)]
-enum Parts {
+enum Children {
     #[default]
     None,
     Members {
@@ -41,7 +41,7 @@ enum Parts {
     },
 }
 
-impl Parts {
+impl Children {
     /// What the `ty` at `at` holds inline.
     ///
     /// # Safety
@@ -130,30 +130,30 @@ pub(super) unsafe fn walk<E>(
     visit: &mut impl FnMut(Visit) -> Result<(), E>,
 ) -> Result<(), E> {
     // Each entry is a value whose parts are being visited, and the rest of that value's siblings.
-    let mut open = TinyVec::<[(Option<(&Type, *mut u8)>, Parts); 16]>::new();
-    let mut parts = Parts::Elements { ty, next: at, left: 1 };
+    let mut open = TinyVec::<[(Option<(&Type, *mut u8)>, Children); 16]>::new();
+    let mut children = Children::Elements { ty, next: at, left: 1 };
     loop {
-        let (ty, at) = match parts.next(Some(wanted.with(Traits::OWNER))) {
+        let (ty, at) = match children.next(Some(wanted.with(Traits::OWNER))) {
             Some((ty, at)) => {
                 // SAFETY: each part and pointee of a loaded value is a loaded value.
                 let inner = match unsafe { pointees(ty, at) } {
                     Some((ty, first, len)) => {
                         let run = Run { ty, start: first.addr(), len };
                         visit(Visit::Pointees { run, first, owner: at.addr() })?;
-                        Parts::Elements { ty, next: first, left: len.unwrap_or(1) }
+                        Children::Elements { ty, next: first, left: len.unwrap_or(1) }
                     }
                     // SAFETY: as above.
-                    None => unsafe { Parts::inside(ty, at) },
+                    None => unsafe { Children::inside(ty, at) },
                 };
-                if !matches!(inner, Parts::None) {
-                    open.push((Some((ty, at)), core::mem::replace(&mut parts, inner)));
+                if !matches!(inner, Children::None) {
+                    open.push((Some((ty, at)), core::mem::replace(&mut children, inner)));
                     continue;
                 }
                 (ty, at)
             }
             None => {
                 let Some((Some(finished), siblings)) = open.pop() else { return Ok(()) };
-                parts = siblings;
+                children = siblings;
                 finished
             }
         };
@@ -193,9 +193,9 @@ pub(crate) unsafe fn for_each_reference(
 /// # Safety
 /// `from` points at a valid `ty`, and `to` at as many other bytes that the caller may write.
 pub(crate) unsafe fn copy_members(ty: &'static Type, from: *const u8, to: *mut u8) {
-    let whole = !ty.traits().any(Traits::PADDED);
+    let is_unpadded = !ty.traits().any(Traits::PADDED);
     let leading = match ty.kind() {
-        _ if whole => ty.host().size,
+        _ if is_unpadded => ty.host().size,
         Kind::Enum(it) => it.tag().size(),
         Kind::Opt(_) => 1,
         _ => 0,
@@ -203,9 +203,10 @@ pub(crate) unsafe fn copy_members(ty: &'static Type, from: *const u8, to: *mut u
     // SAFETY: those bytes are no padding, and each part lies within both values.
     unsafe {
         to.copy_from_nonoverlapping(from, leading);
-        let mut parts = if whole { Parts::None } else { Parts::inside(ty, from.cast_mut()) };
-        while let Some((part, at)) = parts.next(None) {
-            copy_members(part, at, to.add(at.addr() - from.addr()));
+        let mut children =
+            if is_unpadded { Children::None } else { Children::inside(ty, from.cast_mut()) };
+        while let Some((child, at)) = children.next(None) {
+            copy_members(child, at, to.add(at.addr() - from.addr()));
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Pins an item whose type is known only at run time, so that any thread can write it out.
 
-use super::{Storage, lock::Pin, memory::Place, record::Flag};
+use super::{Storage, lock::Pin, memory::PoolPtr, record::Flag};
 use crate::{Error, ErrorKind, Item, ItemId, ItemOptions, ItemType, Ref, UnitWriter};
 use core::fmt;
 
@@ -25,7 +25,7 @@ pub struct AnyLock {
     id: ItemId,
     ty: &'static ItemType,
     /// Invariant: a loaded `ty` that has its bytes, which `_pin` counts on.
-    root: Place,
+    root: PoolPtr,
     size: usize,
     options: ItemOptions,
     _pin: Pin,

@@ -22,7 +22,7 @@ impl Claim {
     }
 }
 
-struct Page {
+struct ClaimPage {
     claims: [Claim; PAGE],
     /// The sum of their counts.
     count: usize,
@@ -30,8 +30,8 @@ struct Page {
 
 #[derive(Default)]
 pub(super) struct Claims {
-    pages: Vec<Option<Box<Page>>>,
-    spare: Vec<Box<Page>>,
+    pages: Vec<Option<Box<ClaimPage>>>,
+    spare: Vec<Box<ClaimPage>>,
 }
 
 impl Claims {
@@ -62,17 +62,17 @@ impl Claims {
     /// Takes one claim off a slot that has any.
     #[inline]
     pub(super) fn remove(&mut self, slot: Slot) {
-        let place = &mut self.pages[slot as usize / PAGE];
-        let page = place.as_mut().expect("the slot is claimed");
+        let entry = &mut self.pages[slot as usize / PAGE];
+        let page = entry.as_mut().expect("the slot is claimed");
         page.claims[slot as usize % PAGE].count -= 1;
         page.count -= 1;
         if page.count == 0 {
-            self.spare.extend(place.take().filter(|_| self.spare.len() < SPARE_PAGES));
+            self.spare.extend(entry.take().filter(|_| self.spare.len() < SPARE_PAGES));
         }
     }
 }
 
 #[cold]
-fn new_page() -> Box<Page> {
-    Box::new(Page { claims: [Claim::default(); _], count: 0 })
+fn new_page() -> Box<ClaimPage> {
+    Box::new(ClaimPage { claims: [Claim::default(); _], count: 0 })
 }

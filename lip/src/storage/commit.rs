@@ -3,10 +3,10 @@
 use super::{
     Reservation, Storage, Unit, UnitId,
     ledger::Hold,
-    memory::Place,
-    plan::{Arrival, Load},
+    memory::PoolPtr,
+    plan::{ItemPlan, Load},
     record::{Flag, Flags, Record},
-    spans::Tenant,
+    spans::SpanOwner,
 };
 use crate::{Error, format::ItemRecord, load::RootLast, types::RawRef};
 use core::num::NonZero;
@@ -31,8 +31,8 @@ impl Storage {
     pub fn begin_commit(&mut self, reservation: Reservation) -> Result<UnitId, Error> {
         let mut load = self.pending.close(reservation.0)?;
         load.check_filled().inspect_err(|_| self.abandon(&load))?;
-        load.holds.reserve_exact(load.arrivals.len());
-        Ok(self.commits.push_back_mut(load).ticket.unit)
+        load.holds.reserve_exact(load.item_plans.len());
+        Ok(self.commits.push_back_mut(load).shared.unit)
     }
 
     /// Cancels a load. Dropping the reservation does the same, but makes the storage search for it.
@@ -65,7 +65,7 @@ impl Storage {
     }
 
     pub(super) fn finish_commit(&mut self, unit: UnitId) {
-        while self.commits.iter().any(|load| load.ticket.unit == unit) {
+        while self.commits.iter().any(|load| load.shared.unit == unit) {
             self.commit_slice(&mut { usize::MAX });
         }
     }
@@ -73,16 +73,16 @@ impl Storage {
     /// Works on the oldest commit until it is done or `budget` is used up.
     fn commit_slice(&mut self, budget: &mut usize) {
         let Some(mut load) = self.commits.pop_front() else { return };
-        self.ledger.listeners.withhold();
-        let ticket = load.ticket.clone();
-        let items = &ticket.head.view().items()[ticket.scope.items.clone()];
-        let has_names = ticket.head.view().has_names();
+        self.ledger.listeners.start_withholding();
+        let shared = load.shared.clone();
+        let items = &shared.head.view().items()[shared.scope.items.clone()];
+        let has_names = shared.head.view().has_names();
         while *budget > 0 && load.committed < items.len() {
             let index = load.committed;
             let (hold, references) = self.commit_item(&mut load, &items[index]);
             if let Some(hold) = hold.filter(|_| has_names) {
-                let index_in_head = (ticket.scope.items.start + index) as u32;
-                *self.named_by.entry(hold.slot()) = (ticket.unit.load, index_in_head);
+                let index_in_head = (shared.scope.items.start + index) as u32;
+                *self.named_by.entry(hold.slot()) = (shared.unit.load, index_in_head);
             }
             load.holds.push(hold);
             *budget = budget.saturating_sub(1 + references);
@@ -90,36 +90,36 @@ impl Storage {
         if load.committed < items.len() {
             return self.commits.push_front(load);
         }
-        self.ledger.listeners.hand_over();
-        self.add_redirects(&ticket.head);
-        let head = has_names.then(|| ticket.head.clone());
+        self.ledger.listeners.stop_withholding();
+        self.add_redirects(&shared.head);
+        let head = has_names.then(|| shared.head.clone());
         let unit = Unit {
-            name: ticket.name.clone(),
-            first_item: ticket.scope.items.start,
+            name: shared.name.clone(),
+            first_item: shared.scope.items.start,
             head,
             held: load.holds.iter().flatten().count(),
             holds: load.holds,
             ..Unit::default()
         };
-        self.units.insert(ticket.unit, unit);
+        self.units.insert(shared.unit, unit);
     }
 
     /// Leaves the load's next arrival out.
     pub(super) fn skip_item(&mut self, load: &mut Load) {
         let index = load.committed;
         load.committed += 1;
-        if let Arrival::New { berth, .. } = load.arrivals[index] {
-            self.leave_berth(load, berth, index);
+        if let ItemPlan::New { allocation, .. } = load.item_plans[index] {
+            self.free_finished_allocation(load, allocation, index);
         }
-        load.arrivals[index].slot().inspect(|&slot| self.ledger.drop_claim(slot));
+        load.item_plans[index].slot().inspect(|&slot| self.ledger.drop_claim(slot));
     }
 
     /// Frees what is left of a berth, if arrival `index` is the last in it.
     #[inline]
-    fn leave_berth(&mut self, load: &mut Load, berth: u32, index: usize) {
-        let berth = &mut load.berths[berth as usize];
-        if let Some(span) = berth.span.take_if(|_| index == berth.last_item) {
-            self.arenas[berth.arena].spans.remove(span);
+    fn free_finished_allocation(&mut self, load: &mut Load, allocation: u32, index: usize) {
+        let allocation = &mut load.allocations[allocation as usize];
+        if let Some(span) = allocation.span.take_if(|_| index == allocation.last_item) {
+            self.arenas[allocation.arena].spans.remove(span);
         }
     }
 
@@ -133,19 +133,19 @@ impl Storage {
     ) -> (Option<Hold>, usize) {
         let index = load.committed;
         load.committed += 1;
-        let (slot, ty, berth_number, replace) = match load.arrivals[index] {
-            Arrival::Skipped => return (None, 0),
-            Arrival::Present(slot) => return (Some(self.ledger.hold(slot)), 0),
-            Arrival::New { slot, ty, berth, replace, .. } => (slot, ty, berth, replace),
+        let (slot, ty, allocation_index, replace) = match load.item_plans[index] {
+            ItemPlan::Skipped => return (None, 0),
+            ItemPlan::Present(slot) => return (Some(self.ledger.hold(slot)), 0),
+            ItemPlan::New { slot, ty, allocation, replace, .. } => (slot, ty, allocation, replace),
         };
-        let berth = &load.berths[berth_number as usize];
-        let reserved = berth.span.expect("a reservation is wholly placed");
+        let allocation = &load.allocations[allocation_index as usize];
+        let reserved = allocation.span.expect("a reservation is wholly placed");
         // Another load may have brought the item since this one was reserved.
         let present = self.ledger.table.record(slot).map(|record| &self.ledger.records[record]);
         let mut references = 0;
         if present.is_none_or(|record| replace && !record.is_fresh_copy_of(item)) {
             let ((start, contents), geometry) =
-                (load.ticket.work().loaded_item(index), item.geometry());
+                (load.shared.fill_state().loaded_item(index), item.geometry());
             let root_last = RootLast::of(ty.ty(), geometry);
             let size = root_last.map_or(geometry.size(), RootLast::size);
             let root =
@@ -157,17 +157,17 @@ impl Storage {
                 .with(Flag::HasReferences, references > 0)
                 .with(Flag::Transient, item.is_transient())
                 .with(Flag::RootLast, root_last.is_some());
-            let (hash, arena) = (item.content(), berth.arena as u8);
+            let (hash, arena) = (item.content(), allocation.arena as u8);
             let record =
                 Record { ty, root, hash, slot, size: size as u32, span: None, arena, flags };
             let record = self.ledger.publish(record);
-            let pool = &mut self.arenas[berth.arena];
-            let (footprint, tenant) = (pool.footprint(size), Tenant::Item(record));
+            let pool = &mut self.arenas[allocation.arena];
+            let (footprint, owner) = (pool.footprint(size), SpanOwner::Item(record));
             let span =
-                pool.spans.carve(reserved, start.0.addr(), footprint, geometry.align(), tenant);
+                pool.spans.carve(reserved, start.0.addr(), footprint, geometry.align(), owner);
             self.ledger.records[record].span = NonZero::new(span);
         }
-        self.leave_berth(load, berth_number, index);
+        self.free_finished_allocation(load, allocation_index, index);
         (Some(self.ledger.hold(slot)), references)
     }
 
@@ -176,7 +176,7 @@ impl Storage {
     /// # Safety
     /// `root` is a newly loaded item that is the caller's own, and `link` is the start of its chain.
     #[inline]
-    unsafe fn link_references(&mut self, root: Place, mut link: u32) -> usize {
+    unsafe fn link_references(&mut self, root: PoolPtr, mut link: u32) -> usize {
         let mut count = 0;
         while let Some(offset) = link.checked_sub(1) {
             // SAFETY: each link is the offset of a `RawRef` in the item, and only the load pass has

@@ -1,6 +1,6 @@
 //! Decides which spans to move: to close every hole, or to open one that a load needs.
 
-use super::spans::{FIRST, LAST, SpanId, Spans, Tenant};
+use super::spans::{FIRST, LAST, SpanId, SpanOwner, Spans};
 use core::ops::Range;
 
 /// The search for a cheap place to compact looks at this many spans, or at twice as many as it
@@ -11,27 +11,27 @@ pub(super) const SEARCH_LENGTH: usize = 4096;
 const SEARCH_SLICE: usize = 4 * SEARCH_LENGTH;
 
 /// What is in the spans.
-pub(super) trait Tenants {
-    fn can_move(&self, tenant: Tenant) -> bool;
+pub(super) trait SpanOwners {
+    fn can_move(&self, owner: SpanOwner) -> bool;
 
     /// Follows a span that `can_move` to its new address, and returns the bytes that this copied.
     ///
     /// # Safety
     /// The tenant `can_move`. Its span now starts at `to`, and nothing is kept in its bytes there.
-    unsafe fn relocate(&mut self, tenant: Tenant, to: usize) -> usize;
+    unsafe fn relocate(&mut self, owner: SpanOwner, to: usize) -> usize;
 }
 
 /// Moves the spans of one pool, until the bytes copied reach a budget.
 pub(super) struct Compactor<'a, T> {
     pub(super) spans: &'a mut Spans,
-    pub(super) tenants: &'a mut T,
+    pub(super) owners: &'a mut T,
     pub(super) budget: usize,
     pub(super) moved: usize,
 }
 
 /// How far the opening of one hole has come. Each stage is tried when the one before has failed.
 #[derive(Default)]
-pub(super) enum Opening {
+pub(super) enum OpeningStage {
     #[default]
     NotStarted,
     /// Searching for a stretch, which these many spans have not had.
@@ -52,7 +52,7 @@ pub(super) struct Stretch {
     addresses: Range<usize>,
 }
 
-enum Search {
+enum StretchSearch {
     Found(Stretch),
     Nowhere,
     /// It has stopped at this span.
@@ -60,69 +60,70 @@ enum Search {
 }
 
 #[derive(PartialEq)]
-pub(super) enum Outcome {
+pub(super) enum CompactionOutcome {
     Done,
     OutOfBudget,
     Impossible,
 }
 
-impl<T: Tenants> Compactor<'_, T> {
+impl<T: SpanOwners> Compactor<'_, T> {
     fn can_move(&self, id: SpanId) -> bool {
-        self.tenants.can_move(self.spans[id].tenant())
+        self.owners.can_move(self.spans[id].owner())
     }
 
-    /// Moves a span that can move: to a hole outside `keep_out` if one fits, or else down.
+    /// Moves a span that can move: to a hole outside `excluded` if one fits, or else down.
     /// Returns whether it has stayed after the same span.
-    fn shove(&mut self, id: SpanId, keep_out: Option<&Range<usize>>) -> bool {
-        let elsewhere = keep_out.and_then(|keep_out| self.spans.find_elsewhere(id, keep_out));
+    fn move_span(&mut self, id: SpanId, excluded: Option<&Range<usize>>) -> bool {
+        let elsewhere = excluded.and_then(|excluded| self.spans.find_elsewhere(id, excluded));
         match elsewhere {
-            Some(spot) => self.spans.transfer(id, spot),
-            None if self.spans.floor(id) == self.spans[id].start => return true,
+            Some(placement) => self.spans.transfer(id, placement),
+            None if self.spans.lowest_start(id) == self.spans[id].start => return true,
             None => self.spans.slide(id),
         }
         let span = &self.spans[id];
         // SAFETY: both callers have asked `can_move`. The span has just moved there, over a hole and at most its own old bytes.
-        self.moved += unsafe { self.tenants.relocate(span.tenant(), span.start) };
+        self.moved += unsafe { self.owners.relocate(span.owner(), span.start) };
         elsewhere.is_none()
     }
 
     /// Slides spans down, and fills the holes before pinned ones from above.
-    pub(super) fn close_holes(&mut self) -> Outcome {
-        let mut holes_behind = self.spans.review_stuck(|tenant| self.tenants.can_move(tenant));
+    pub(super) fn close_holes(&mut self) -> CompactionOutcome {
+        let mut holes_behind = self.spans.review_stuck(|owner| self.owners.can_move(owner));
         loop {
-            let (before, id) = (self.spans.tidy, self.spans[self.spans.tidy].next);
+            let (before, id) =
+                (self.spans.compacted_until, self.spans[self.spans.compacted_until].next);
             if id == LAST {
-                return Outcome::Done;
+                return CompactionOutcome::Done;
             }
-            let loose = self.spans.floor(id) < self.spans[id].start;
+            let can_slide = self.spans.lowest_start(id) < self.spans[id].start;
             if !self.can_move(id) {
-                if loose {
+                if can_slide {
                     self.spans.mark_stuck(id);
                     holes_behind = true;
                 }
-            } else if loose || holes_behind {
+            } else if can_slide || holes_behind {
                 if self.moved >= self.budget {
-                    return Outcome::OutOfBudget;
+                    return CompactionOutcome::OutOfBudget;
                 }
                 let ahead = self.spans[before].end()..usize::MAX;
-                if !self.shove(id, holes_behind.then_some(&ahead)) {
+                if !self.move_span(id, holes_behind.then_some(&ahead)) {
                     continue;
                 }
             }
-            self.spans.tidy = id;
+            self.spans.compacted_until = id;
         }
     }
 
     /// Works towards a hole for `size` bytes. After `Done`, `Spans::find` finds one.
     pub(super) fn open_hole(
         &mut self,
-        opening: &mut Opening,
+        opening: &mut OpeningStage,
         size: usize,
         align: usize,
-    ) -> Outcome {
+    ) -> CompactionOutcome {
         loop {
             let outcome = match opening {
-                Opening::Cheapest(stretch) | Opening::AcrossPins(stretch)
+                OpeningStage::Cheapest(stretch) | OpeningStage::AcrossPins(stretch)
                     if self
                         .spans
                         .get(stretch.anchor)
@@ -130,57 +131,62 @@ impl<T: Tenants> Compactor<'_, T> {
                 {
                     self.clear(stretch, size, align)
                 }
-                Opening::Everything => match self.close_holes() {
-                    Outcome::Done if self.spans.find(size, align).is_none() => Outcome::Impossible,
+                OpeningStage::Everything => match self.close_holes() {
+                    CompactionOutcome::Done if self.spans.find(size, align).is_none() => {
+                        CompactionOutcome::Impossible
+                    }
                     outcome => outcome,
                 },
                 _ => {
                     *opening = match self.cheapest_stretch(size) {
-                        Search::Found(stretch) => Opening::Cheapest(stretch),
-                        Search::Unfinished(last) => {
-                            self.spans.rover = last;
-                            let before = if let Opening::Searching(it) = *opening { it } else { 0 };
+                        StretchSearch::Found(stretch) => OpeningStage::Cheapest(stretch),
+                        StretchSearch::Unfinished(last) => {
+                            self.spans.search_start = last;
+                            let before =
+                                if let OpeningStage::Searching(it) = *opening { it } else { 0 };
                             if before + SEARCH_SLICE < self.spans.most_spans() {
-                                *opening = Opening::Searching(before + SEARCH_SLICE);
-                                return Outcome::OutOfBudget;
+                                *opening = OpeningStage::Searching(before + SEARCH_SLICE);
+                                return CompactionOutcome::OutOfBudget;
                             }
-                            Opening::Everything
+                            OpeningStage::Everything
                         }
-                        Search::Nowhere if self.emptiest_stretch(size).is_some() => {
-                            Opening::Everything
+                        StretchSearch::Nowhere if self.emptiest_stretch(size).is_some() => {
+                            OpeningStage::Everything
                         }
-                        Search::Nowhere => return Outcome::Impossible,
+                        StretchSearch::Nowhere => return CompactionOutcome::Impossible,
                     };
                     continue;
                 }
             };
             *opening = match (outcome, &*opening) {
-                (Outcome::Impossible, Opening::Cheapest(_)) => Opening::Everything,
-                (Outcome::Impossible, Opening::Everything)
+                (CompactionOutcome::Impossible, OpeningStage::Cheapest(_)) => {
+                    OpeningStage::Everything
+                }
+                (CompactionOutcome::Impossible, OpeningStage::Everything)
                     if let Some(stretch) = self.emptiest_stretch(size) =>
                 {
-                    Opening::AcrossPins(stretch)
+                    OpeningStage::AcrossPins(stretch)
                 }
                 (outcome, _) => return outcome,
             };
         }
     }
 
-    fn clear(&mut self, stretch: &mut Stretch, size: usize, align: usize) -> Outcome {
+    fn clear(&mut self, stretch: &mut Stretch, size: usize, align: usize) -> CompactionOutcome {
         while self.spans.fit(stretch.anchor, size, align).is_none() {
             let id = self.spans[stretch.anchor].next;
             if !self.can_move(id) {
-                return Outcome::Impossible;
+                return CompactionOutcome::Impossible;
             }
             if self.moved >= self.budget {
-                return Outcome::OutOfBudget;
+                return CompactionOutcome::OutOfBudget;
             }
-            if self.shove(id, Some(&stretch.addresses)) {
+            if self.move_span(id, Some(&stretch.addresses)) {
                 (stretch.anchor, stretch.anchor_end) = (id, self.spans[id].end());
             }
         }
-        self.spans.rover = stretch.anchor;
-        Outcome::Done
+        self.spans.search_start = stretch.anchor;
+        CompactionOutcome::Done
     }
 
     fn stretch(&self, anchor: SpanId, last: SpanId) -> Stretch {
@@ -193,24 +199,24 @@ impl<T: Tenants> Compactor<'_, T> {
     }
 
     /// The neighbouring spans with the fewest bytes that have `size` free bytes around them.
-    fn cheapest_stretch(&self, size: usize) -> Search {
-        let (mut best, mut looked, mut limit) = (None, 0, usize::MAX);
-        for from in [self.spans.rover, FIRST] {
+    fn cheapest_stretch(&self, size: usize) -> StretchSearch {
+        let (mut best, mut visited, mut limit) = (None, 0, usize::MAX);
+        for from in [self.spans.search_start, FIRST] {
             // The holes after `anchor` to `last` add up to `free`, and the spans between to `cost`.
             let (mut anchor, mut last, mut free, mut cost) =
                 (from, from, self.spans.hole_after(from), 0);
-            while looked < limit {
+            while visited < limit {
                 while anchor != last && free - self.spans.hole_after(anchor) >= size {
                     free -= self.spans.hole_after(anchor);
                     anchor = self.spans[anchor].next;
                     cost -= self.spans[anchor].size;
                 }
                 if free >= size && best.is_none_or(|(least, _, _)| cost < least) {
-                    limit = limit.min(SEARCH_LENGTH.max(2 * looked));
+                    limit = limit.min(SEARCH_LENGTH.max(2 * visited));
                     best = Some((cost, anchor, last));
                 }
-                if looked >= SEARCH_SLICE && best.is_none() && self.budget < usize::MAX {
-                    return Search::Unfinished(last);
+                if visited >= SEARCH_SLICE && best.is_none() && self.budget < usize::MAX {
+                    return StretchSearch::Unfinished(last);
                 }
                 last = self.spans[last].next;
                 if last == LAST {
@@ -222,10 +228,12 @@ impl<T: Tenants> Compactor<'_, T> {
                     (anchor, free, cost) = (last, 0, 0);
                 }
                 free += self.spans.hole_after(last);
-                looked += 1;
+                visited += 1;
             }
         }
-        best.map_or(Search::Nowhere, |(_, anchor, last)| Search::Found(self.stretch(anchor, last)))
+        best.map_or(StretchSearch::Nowhere, |(_, anchor, last)| {
+            StretchSearch::Found(self.stretch(anchor, last))
+        })
     }
 
     /// Of the stretches between pinned spans that are `size` long, the one with most free bytes.

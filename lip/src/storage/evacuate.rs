@@ -3,9 +3,9 @@
 
 use super::{
     Storage,
-    compact::{Outcome, SEARCH_LENGTH},
+    compact::{CompactionOutcome, SEARCH_LENGTH},
     record::{Flag, RecordId},
-    spans::{FIRST, LAST, SpanId, Tenant},
+    spans::{FIRST, LAST, SpanId, SpanOwner},
 };
 use crate::load::has_empty_runtime;
 use core::ops::Range;
@@ -22,7 +22,7 @@ impl Storage {
 
     /// The record in a span, if it can be copied while readers look at it.
     fn copyable(&self, arena: usize, span: SpanId) -> Option<RecordId> {
-        let tenant @ Tenant::Item(id) = self.arenas[arena].spans[span].tenant() else {
+        let owner @ SpanOwner::Item(id) = self.arenas[arena].spans[span].owner() else {
             return None;
         };
         let record = &self.ledger.records[id];
@@ -30,35 +30,41 @@ impl Storage {
         // storage is borrowed.
         let has_empty_slot = || unsafe { has_empty_runtime(record.ty.ty(), record.root.0) };
         let may_have_slots = record.is(Flag::HasRuntimes) || record.is(Flag::Edited);
-        (self.ledger.can_move(tenant) && !(may_have_slots && has_empty_slot())).then_some(id)
+        (self.ledger.can_move(owner) && !(may_have_slots && has_empty_slot())).then_some(id)
     }
 
-    /// Copies the item in `span` to a hole that does not start within `keep_out`. Returns its size,
+    /// Copies the item in `span` to a hole that does not start within `excluded`. Returns its size,
     /// or `None` if it cannot be copied or no hole fits it.
-    fn copy_out(&mut self, arena: usize, span: SpanId, keep_out: &Range<usize>) -> Option<usize> {
-        let spot = self.arenas[arena].spans.find_for_copy(span, keep_out)?;
+    fn copy_out(&mut self, arena: usize, span: SpanId, excluded: &Range<usize>) -> Option<usize> {
+        let placement = self.arenas[arena].spans.find_for_copy(span, excluded)?;
         let id = self.copyable(arena, span)?;
         let spans = &mut self.arenas[arena].spans;
-        let new_span = spans.insert(spot, spans[span].size, spans[span].align(), Tenant::Item(id));
+        let new_span =
+            spans.insert(placement, spans[span].size, spans[span].align(), SpanOwner::Item(id));
         let record = &self.ledger.records[id];
         // SAFETY: the new span has the item's size and alignment, and nothing else reaches it. Other
         // threads only read the old bytes: all that `&` can write is an empty `Runtime` slot, and
         // `copyable` saw none. Both copies now point at the slots' values. Only the new copy drops
         // them, and its record waits for every reader and lock of the old one.
         let (root, size) = (unsafe { record.copy_to(spans[new_span].start) }, record.size());
-        spans.set_tenant(span, Tenant::Item(self.ledger.leave_old_copy(id, new_span)));
+        spans.set_owner(span, SpanOwner::Item(self.ledger.leave_old_copy(id, new_span)));
         self.ledger.moved(id, root);
         self.bytes_moved += size as u64;
         Some(size)
     }
 
     /// Copies items from the top of the pool into holes below them, and adds their bytes to `moved`.
-    pub(super) fn copy_down(&mut self, arena: usize, budget: usize, moved: &mut usize) -> Outcome {
+    pub(super) fn copy_down(
+        &mut self,
+        arena: usize,
+        budget: usize,
+        moved: &mut usize,
+    ) -> CompactionOutcome {
         let mut span = self.arenas[arena].spans[LAST].previous;
         let mut failures = 0;
         while span != FIRST && failures < SEARCH_LENGTH {
             if *moved >= budget {
-                return Outcome::OutOfBudget;
+                return CompactionOutcome::OutOfBudget;
             }
             let above = self.arenas[arena].spans[span].start..usize::MAX;
             match self.copy_out(arena, span, &above) {
@@ -67,14 +73,14 @@ impl Storage {
             }
             span = self.arenas[arena].spans[span].previous;
         }
-        Outcome::Done
+        CompactionOutcome::Done
     }
 
     /// Copies items out of the cheapest stretch of `size` bytes, and adds their bytes to `moved`. The
     /// hole opens only when the readers of the old copies are gone.
     pub(super) fn evacuate(&mut self, arena: usize, size: usize, budget: usize, moved: &mut usize) {
         let Some((anchor, addresses)) = self.cheapest_to_evacuate(arena, size) else { return };
-        self.arenas[arena].spans.rover = anchor;
+        self.arenas[arena].spans.search_start = anchor;
         let mut span = self.arenas[arena].spans[anchor].next;
         while self.arenas[arena].spans[span].start < addresses.end && *moved < budget {
             *moved += self.copy_out(arena, span, &addresses).unwrap_or(0);
@@ -86,18 +92,18 @@ impl Storage {
     fn cheapest_to_evacuate(&self, arena: usize, size: usize) -> Option<(SpanId, Range<usize>)> {
         let spans = &self.arenas[arena].spans;
         let largest_hole = spans.largest_hole();
-        let cost_of = |span: SpanId| match spans[span].tenant() {
-            Tenant::Item(id) if self.ledger.records[id].is_retired() => Some(0),
+        let cost_of = |span: SpanId| match spans[span].owner() {
+            SpanOwner::Item(id) if self.ledger.records[id].is_retired() => Some(0),
             _ if spans[span].size > largest_hole => None,
             _ => self.copyable(arena, span).map(|_| spans[span].size),
         };
         let between = |anchor: SpanId, last: SpanId| -> Range<usize> {
             spans[anchor].end()..spans[spans[last].next].start
         };
-        let (mut best, mut looked) = (None, 0);
-        for start in [spans.rover, FIRST] {
+        let (mut best, mut visited) = (None, 0);
+        for start in [spans.search_start, FIRST] {
             let (mut anchor, mut last, mut cost) = (start, start, 0_usize);
-            while last != LAST && (best.is_none() || looked < SEARCH_LENGTH) {
+            while last != LAST && (best.is_none() || visited < SEARCH_LENGTH) {
                 while anchor != last && between(spans[anchor].next, last).len() >= size {
                     anchor = spans[anchor].next;
                     cost = cost.saturating_sub(cost_of(anchor).unwrap_or(0));
@@ -111,7 +117,7 @@ impl Storage {
                     Some(bytes) => cost += bytes,
                     None => (anchor, cost) = (last, 0),
                 }
-                looked += 1;
+                visited += 1;
             }
         }
         best.map(|(_, stretch)| stretch)

@@ -90,7 +90,7 @@ impl Storage {
     pub fn enable_events(&mut self) -> Result<(), Error> {
         self.ledger.listeners.find_or_add(None)?;
         self.ledger.referrers.enable(&self.ledger.records);
-        self.welcome_all();
+        self.announce_loaded_items();
         Ok(())
     }
 
@@ -116,10 +116,10 @@ impl Storage {
     }
 
     /// Introduces the loaded items to listeners that have just come to want them.
-    pub(super) fn welcome_all(&mut self) {
+    pub(super) fn announce_loaded_items(&mut self) {
         let Ledger { table, records, listeners, .. } = &mut self.ledger;
         for id in table.records() {
-            listeners.welcome(id, records[id].ty);
+            listeners.announce_loaded(id, records[id].ty);
         }
     }
 

@@ -1,7 +1,8 @@
 //! Loads units from files.
 
 use super::{
-    Admit, LoadOptions, Reservation, Storage, Unit, UnitId, languages::Origin, reservation::Filler,
+    Admit, LoadOptions, Reservation, Storage, Unit, UnitId, languages::LanguageSource,
+    reservation::FillBuffers,
 };
 use crate::{Error, ItemId, MemoryClass, UnitHead, format::BlockSource};
 use std::{
@@ -48,7 +49,7 @@ impl UnitFile {
     }
 
     /// Raw blocks are read straight into their final place.
-    fn fill(&self, reservation: &Reservation, filler: &mut Filler) -> Result<(), Error> {
+    fn fill(&self, reservation: &Reservation, buffers: &mut FillBuffers) -> Result<(), Error> {
         let reopened;
         let mut file = match &self.file {
             Some(file) => file,
@@ -61,7 +62,7 @@ impl UnitFile {
         let mut file = BufReader::new(file);
         (0..self.head.blocks().len()).try_for_each(|index| {
             let source = BlockSource::Read(&mut |bytes| file.read_exact(bytes));
-            reservation.fill_from(index, source, filler, || ())
+            reservation.fill_from(index, source, buffers, || ())
         })
     }
 }
@@ -95,9 +96,9 @@ impl Storage {
         options: &LoadOptions<'_>,
     ) -> Result<UnitId, Error> {
         let common = UnitFile::open(path.as_ref().into(), options.class)?;
-        let origin = Origin::of(&common.path, &common.head, options.class);
-        let localised = match &origin {
-            Some(origin) => origin.open(&self.languages)?,
+        let language_source = LanguageSource::of(&common.path, &common.head, options.class);
+        let localised = match &language_source {
+            Some(language_source) => language_source.open(&self.languages)?,
             None => Vec::new(),
         };
         let mut sources = vec![admission(&common, options.admit)];
@@ -108,7 +109,7 @@ impl Storage {
         unit.name = options.name.map(ToString::to_string).or(unit.name);
         let ranked = files.zip(&localised).map(|((_, file), it)| Unit { rank: it.rank, ..file });
         unit.localised = ranked.collect();
-        unit.origin = origin;
+        unit.language_source = language_source;
         self.units.insert(id, unit);
         self.reclaim();
         Ok(id)
@@ -141,10 +142,10 @@ impl Storage {
             self.place_all(&reserving)?;
             placed.push(reserving);
         }
-        let mut filler = Filler::default();
+        let mut buffers = FillBuffers::default();
         let fill = |(reserving, (source, _)): (_, &Admission<'_>)| {
-            let reservation = self.seal(reserving);
-            source.fill(&reservation, &mut filler).map_err(in_file(&source.path))?;
+            let reservation = self.finish_reserving(reserving);
+            source.fill(&reservation, &mut buffers).map_err(in_file(&source.path))?;
             Ok(reservation)
         };
         placed.into_iter().zip(sources).map(fill).collect()

@@ -11,14 +11,14 @@ const BINS: usize = (usize::BITS << STEPS_LOG2) as usize;
 const NONE: SpanId = SpanId::MAX;
 
 #[derive(Clone, Copy)]
-struct Link {
+struct BinLink {
     previous: SpanId,
     next: SpanId,
     /// 0 if the span has no hole after it.
     bin: u16,
 }
 
-impl Default for Link {
+impl Default for BinLink {
     fn default() -> Self {
         Self { previous: NONE, next: NONE, bin: 0 }
     }
@@ -29,7 +29,7 @@ pub(super) struct Holes {
     /// One bit for each bin that has a hole.
     filled: [u64; BINS / 64],
     /// By span.
-    links: Sparse<Link>,
+    links: Sparse<BinLink>,
 }
 
 fn bin_of(size: usize) -> usize {
@@ -71,7 +71,7 @@ impl Holes {
             if let Some(next) = self.links.get_mut(next) {
                 next.previous = span;
             }
-            *self.links.entry(span) = Link { previous: NONE, next, bin: bin as u16 };
+            *self.links.entry(span) = BinLink { previous: NONE, next, bin: bin as u16 };
             self.set_first(bin, span);
         }
     }

@@ -102,7 +102,7 @@ impl Storage {
         listeners.all[listener]
             .hooks
             .insert(TypeId::of::<T>(), Box::new(dispatch::<T, Context> as Dispatch<Context>));
-        self.welcome_all();
+        self.announce_loaded_items();
         Ok(())
     }
 

@@ -3,7 +3,7 @@
 use super::{
     Storage, UnitId,
     record::{Flag, Record},
-    spans::{FIRST, Tenant},
+    spans::{FIRST, SpanOwner},
     streamed::Room,
     table::Slot,
 };
@@ -194,7 +194,7 @@ impl Storage {
         self.ledger
             .table
             .slot_of(self.ledger.table.loaded_id(item))
-            .map_or(0, |slot| self.ledger.demand[slot].holders as usize)
+            .map_or(0, |slot| self.ledger.hold_counts[slot].holders as usize)
     }
 
     /// The name of each item in the loaded units that are not stripped.
@@ -286,8 +286,8 @@ impl Storage {
     fn spans_in(&self, arena: usize) -> impl Iterator<Item = MapSpan> {
         let spans = &self.arenas[arena].spans;
         spans.iter().map(move |span| {
-            let state = match span.tenant() {
-                Tenant::Item(id) => match &self.ledger.records[id] {
+            let state = match span.owner() {
+                SpanOwner::Item(id) => match &self.ledger.records[id] {
                     record if record.is_retired() => SpanState::Waiting(self.ledger.id(record)),
                     record if self.ledger.pins.is_locked(id) => {
                         SpanState::Locked(self.ledger.id(record))

@@ -15,7 +15,7 @@ use std::{
 };
 
 /// What it takes to load another language of a unit.
-pub(super) struct Origin {
+pub(super) struct LanguageSource {
     path: PathBuf,
     available: Vec<Language>,
     class: Option<MemoryClass>,
@@ -29,7 +29,7 @@ pub(super) struct LanguageFile {
     outranked: HashSet<ItemId>,
 }
 
-impl Origin {
+impl LanguageSource {
     /// `None` for a unit without languages.
     pub(super) fn of(path: &Path, head: &UnitHead, class: Option<MemoryClass>) -> Option<Self> {
         let available: Vec<_> = head.languages().collect();
@@ -82,8 +82,10 @@ impl Storage {
         let languages: Vec<_> = chain.into_iter().filter(|&it| seen.insert(it)).collect();
         let mut files = Vec::new();
         for (&owner, unit) in &self.units {
-            if let Some(origin) = &unit.origin {
-                files.extend(origin.open(&languages)?.into_iter().map(|file| (owner, file)));
+            if let Some(language_source) = &unit.language_source {
+                files.extend(
+                    language_source.open(&languages)?.into_iter().map(|file| (owner, file)),
+                );
             }
         }
         files.sort_by_key(|(_, file)| file.rank);

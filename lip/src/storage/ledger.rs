@@ -4,14 +4,14 @@ use super::{
     claims::Claims,
     listeners::{Listeners, Notice},
     lock::Pins,
-    memory::{Keep, Place},
+    memory::{PoolMemory, PoolPtr},
     pool::{Arena, footprint},
     reader::Snapshots,
     record::{Flag, Record, RecordId},
     referrers::Referrers,
     release::Releases,
     slots::Slots,
-    spans::{SpanId, Tenant},
+    spans::{SpanId, SpanOwner},
     table::{PAGE, Slot, Table},
     tables::{Paged, Slab},
 };
@@ -24,7 +24,7 @@ use core::num::NonZero;
 
 /// Who holds the item of one slot.
 #[derive(Default)]
-pub(super) struct Demand {
+pub(super) struct HoldCount {
     /// The number of units.
     pub(super) holders: u32,
     /// Rises when the item is taken from its holders, whose holds then count for nothing.
@@ -75,10 +75,10 @@ pub(super) struct Hold {
 
 impl Hold {
     #[inline]
-    fn new(slot: Slot, demand: &Demand) -> Self {
+    fn new(slot: Slot, count: &HoldCount) -> Self {
         Self {
             slot: NonZero::new(slot).expect("no item has the null slot"),
-            generation: demand.generation,
+            generation: count.generation,
         }
     }
 
@@ -94,7 +94,7 @@ impl Hold {
 pub(super) struct Ledger {
     pub(super) table: Table,
     /// One for each slot.
-    pub(super) demand: Paged<Demand>,
+    pub(super) hold_counts: Paged<HoldCount>,
     pub(super) claims: Claims,
     pub(super) records: Slab<Record>,
     pub(super) snapshots: Snapshots,
@@ -116,19 +116,19 @@ pub(super) struct Ledger {
 }
 
 impl Ledger {
-    pub(super) fn new(keep: Arc<Keep>, arenas: &[Arena]) -> Self {
+    pub(super) fn new(memory: Arc<PoolMemory>, arenas: &[Arena]) -> Self {
         let totals = |arena: usize| Totals {
             chunk: arenas.get(arena).and_then(|it| it.chunk),
             ..Totals::default()
         };
         Self {
             table: Table::default(),
-            demand: Paged::default(),
+            hold_counts: Paged::default(),
             claims: Claims::default(),
             moved_to: BTreeMap::new(),
             records: Slab::default(),
             snapshots: Snapshots::default(),
-            pins: Pins::new(keep),
+            pins: Pins::new(memory),
             listeners: Listeners::default(),
             len: 0,
             due: VecDeque::new(),
@@ -156,13 +156,13 @@ impl Ledger {
 
     /// The item that `hold` still counts on.
     pub(super) fn held(&self, hold: Hold) -> Option<&Record> {
-        let current = self.demand[hold.slot()].generation == hold.generation;
+        let current = self.hold_counts[hold.slot()].generation == hold.generation;
         self.table.record(hold.slot()).filter(|_| current).map(|record| &self.records[record])
     }
 
     #[inline]
     fn changed(&mut self, slot: Slot) {
-        self.snapshots.outdate(slot, self.demand.end() as usize);
+        self.snapshots.note_changed_slot(slot, self.hold_counts.end() as usize);
     }
 
     /// The slot of `id`, which gets one if it has none.
@@ -178,12 +178,12 @@ impl Ledger {
     }
 
     fn new_slot(&mut self, id: ItemId) -> Slot {
-        let Self { table, demand, claims, slots, .. } = self;
+        let Self { table, hold_counts, claims, slots, .. } = self;
         let is_vacant = |slot| claims.get(slot).is_none() && table.record(slot).is_none();
         let slot = slots.recycle(id.type_hash(), is_vacant).unwrap_or_else(|| {
             slots.fresh(id.type_hash(), || {
                 let first = table.add_page(id.type_hash());
-                demand.grow_to(first + (PAGE as Slot - 1));
+                hold_counts.grow_to(first + (PAGE as Slot - 1));
                 first
             })
         });
@@ -204,14 +204,14 @@ impl Ledger {
     pub(super) fn hold(&mut self, slot: Slot) -> Hold {
         self.claims.remove(slot);
         *self.slots.busy(slot) -= 1;
-        let demand = &mut self.demand[slot];
-        demand.holders += 1;
-        Hold::new(slot, demand)
+        let count = &mut self.hold_counts[slot];
+        count.holders += 1;
+        Hold::new(slot, count)
     }
 
     /// Stands for one of the holds that a slot has now.
     pub(super) fn current_hold(&self, slot: Slot) -> Hold {
-        Hold::new(slot, &self.demand[slot])
+        Hold::new(slot, &self.hold_counts[slot])
     }
 
     pub(super) fn drop_claim(&mut self, slot: Slot) {
@@ -222,23 +222,23 @@ impl Ledger {
 
     #[inline]
     pub(super) fn drop_hold(&mut self, hold: Hold) {
-        let demand = &mut self.demand[hold.slot()];
-        if demand.generation == hold.generation {
-            demand.holders -= 1;
+        let count = &mut self.hold_counts[hold.slot()];
+        if count.generation == hold.generation {
+            count.holders -= 1;
             self.unload_if_unwanted(hold.slot());
         }
     }
 
     pub(super) fn drop_all_holds(&mut self, slot: Slot) {
-        let demand = &mut self.demand[slot];
-        demand.holders = 0;
-        demand.generation = demand.generation.wrapping_add(1);
+        let count = &mut self.hold_counts[slot];
+        count.holders = 0;
+        count.generation = count.generation.wrapping_add(1);
         self.unload_if_unwanted(slot);
     }
 
     #[inline]
     pub(super) fn unload_if_unwanted(&mut self, slot: Slot) {
-        if self.demand[slot].holders > 0 || self.claims.get(slot).is_some() {
+        if self.hold_counts[slot].holders > 0 || self.claims.get(slot).is_some() {
             return;
         }
         let Some(record) = self.table.record(slot) else { return };
@@ -260,7 +260,7 @@ impl Ledger {
             self.listeners.notify(Notice::Unloading, id);
             self.totals[record.arena()].released -= record.size();
         } else {
-            self.snapshots.hide(id);
+            self.snapshots.mark_hidden(id);
             self.totals[record.arena()].retire(record);
         }
         self.len -= 1;
@@ -278,16 +278,16 @@ impl Ledger {
         totals.loaded += totals.footprint(&record);
         if record.is(Flag::Transient) {
             totals.transient += totals.footprint(&record);
-            self.releases.cover(id);
+            self.releases.ensure_link(id);
         }
-        self.snapshots.show(id);
+        self.snapshots.mark_visible(id);
         self.referrers.add(id, &record);
-        self.pins.cover(id);
+        self.pins.ensure_count(id);
         self.table.fill(slot, id, ty.ty(), root);
         self.changed(slot);
         self.len += 1;
         *self.slots.busy(slot) += 1;
-        self.listeners.welcome(id, ty);
+        self.listeners.announce_loaded(id, ty);
         if replaced {
             self.listeners.notify(Notice::Replaced, id);
         }
@@ -299,11 +299,11 @@ impl Ledger {
         let record = &mut self.records[id];
         self.referrers.remove(id, record);
         record.set(Flag::Released);
-        self.snapshots.hide(id);
+        self.snapshots.mark_hidden(id);
         self.totals[record.arena()].retire(record);
         self.totals[record.arena()].released += record.size();
         let slot = record.slot;
-        self.table.set_root(slot, Place::NONE);
+        self.table.set_root(slot, PoolPtr::NULL);
         self.changed(slot);
         self.due.push_back(id);
     }
@@ -324,9 +324,9 @@ impl Ledger {
         old_copy.flags = old_copy.flags.with(Flag::OldCopy, true).with(Flag::HasRuntimes, false);
         self.totals[old_copy.arena()].waiting += self.footprint(&old_copy);
         let old_copy = self.records.insert(old_copy);
-        self.snapshots.hide_copy(old_copy, id);
+        self.snapshots.mark_old_copy_hidden(old_copy, id);
         self.moved_to.insert(old_copy, id);
-        self.pins.cover(old_copy);
+        self.pins.ensure_count(old_copy);
         *self.due.push_back_mut(old_copy)
     }
 
@@ -345,17 +345,17 @@ impl Ledger {
 
     /// Whether a span could move, if no reader were alive.
     #[inline]
-    pub(super) fn can_move(&self, tenant: Tenant) -> bool {
-        match tenant {
-            Tenant::Edge | Tenant::Filling => false,
-            Tenant::Planned => true,
-            Tenant::Item(id) => !self.records[id].is_retired() && !self.pins.is_locked(id),
+    pub(super) fn can_move(&self, owner: SpanOwner) -> bool {
+        match owner {
+            SpanOwner::Edge | SpanOwner::Filling => false,
+            SpanOwner::Planned => true,
+            SpanOwner::Item(id) => !self.records[id].is_retired() && !self.pins.is_locked(id),
         }
     }
 
     /// Follows a record's bytes to `root`.
     #[inline]
-    pub(super) fn moved(&mut self, id: RecordId, root: Place) {
+    pub(super) fn moved(&mut self, id: RecordId, root: PoolPtr) {
         let record = &mut self.records[id];
         record.root = root;
         self.listeners.notify(Notice::Moved, id);

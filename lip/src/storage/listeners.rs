@@ -69,19 +69,19 @@ impl Listeners {
         }
     }
 
-    /// Holds new notices back until `hand_over`.
-    pub(super) fn withhold(&mut self) {
+    /// Holds new notices back until `stop_withholding`.
+    pub(super) fn start_withholding(&mut self) {
         self.withholding = true;
     }
 
-    pub(super) fn hand_over(&mut self) {
+    pub(super) fn stop_withholding(&mut self) {
         self.withholding = false;
         self.all.iter_mut().for_each(|listener| listener.withheld = 0);
     }
 
     /// Sends `Loaded` to the listeners that want a record and do not follow it yet.
     #[inline]
-    pub(super) fn welcome(&mut self, record: RecordId, ty: &ItemType) {
+    pub(super) fn announce_loaded(&mut self, record: RecordId, ty: &ItemType) {
         for index in 0..self.all.len() {
             let listener = &self.all[index];
             if listener.context.is_some() && !listener.hooks.contains_key(&ty.ty().rust_id()) {
@@ -124,7 +124,7 @@ impl Listeners {
 
     /// Whether no queue has a notice of `record`.
     #[inline]
-    pub(super) fn have_heard_out(&self, record: RecordId) -> bool {
+    pub(super) fn all_delivered(&self, record: RecordId) -> bool {
         self.notices.get(record).is_none_or(|notices| notices.queued == 0)
     }
 

@@ -1,6 +1,6 @@
 //! Pins one item, from any thread.
 
-use super::{Storage, memory::Keep, record::RecordId, table::Table};
+use super::{Storage, memory::PoolMemory, record::RecordId, table::Table};
 use crate::{Item, ItemId, Ref};
 use alloc::{sync::Arc, vec::Vec};
 use core::{
@@ -19,36 +19,36 @@ const WATCHED: u32 = 1 << 31;
 const MAX_LOCKS: u32 = WATCHED / 2;
 
 /// The lock counts of neighbouring records.
-struct Page {
+struct LockCountPage {
     counts: [AtomicU32; PAGE],
     /// The sum of the counts, so that a search can pass over a page without locks.
     locks: AtomicUsize,
     /// Whether a watched record has lost its last lock since the storage last looked.
     has_unlocked: AtomicBool,
-    keep: Arc<Keep>,
+    memory: Arc<PoolMemory>,
 }
 
 /// The lock count of every record, at an address that never changes.
 #[derive(Clone)]
 pub(super) struct Pins {
-    pages: Vec<Arc<Page>>,
-    pub(super) keep: Arc<Keep>,
+    pages: Vec<Arc<LockCountPage>>,
+    pub(super) memory: Arc<PoolMemory>,
 }
 
 impl Pins {
-    pub(super) fn new(keep: Arc<Keep>) -> Self {
-        Self { pages: Vec::new(), keep }
+    pub(super) fn new(memory: Arc<PoolMemory>) -> Self {
+        Self { pages: Vec::new(), memory }
     }
 
     /// Makes sure that `record` has a count.
     #[inline]
-    pub(super) fn cover(&mut self, record: RecordId) {
+    pub(super) fn ensure_count(&mut self, record: RecordId) {
         while self.pages.len() <= record as usize / PAGE {
-            self.pages.push(Arc::new(Page {
+            self.pages.push(Arc::new(LockCountPage {
                 counts: [const { AtomicU32::new(0) }; _],
                 locks: AtomicUsize::new(0),
                 has_unlocked: AtomicBool::new(false),
-                keep: self.keep.clone(),
+                memory: self.memory.clone(),
             }));
         }
     }
@@ -81,7 +81,7 @@ impl Pins {
     pub(super) fn take_unlocked(&self) -> Vec<RecordId> {
         let take =
             |flag: &AtomicBool| flag.load(Ordering::Relaxed) && flag.swap(false, Ordering::Acquire);
-        if !take(&self.keep.has_unlocked) {
+        if !take(&self.memory.has_unlocked) {
             return Vec::new();
         }
         let unwatch = |count: &AtomicU32| {
@@ -101,7 +101,7 @@ impl Pins {
 
     fn search(
         &self,
-        is_page_wanted: impl Fn(&Page) -> bool,
+        is_page_wanted: impl Fn(&LockCountPage) -> bool,
         is_wanted: impl Fn(&AtomicU32) -> bool,
     ) -> impl Iterator<Item = RecordId> {
         let pages = (0..).step_by(PAGE).zip(&self.pages);
@@ -125,12 +125,12 @@ impl Pins {
 
 /// One count on one record.
 pub(super) struct Pin {
-    page: Arc<Page>,
+    page: Arc<LockCountPage>,
     index: usize,
 }
 
 impl Pin {
-    fn counted(page: &Arc<Page>, index: usize) -> Self {
+    fn counted(page: &Arc<LockCountPage>, index: usize) -> Self {
         let page = Arc::clone(page);
         // Whatever keeps the item now is let go of with `Release`, after this.
         let others = page.counts[index].fetch_add(1, Ordering::Relaxed) & !WATCHED;
@@ -148,7 +148,7 @@ impl Drop for Pin {
         if self.page.counts[self.index].fetch_sub(1, Ordering::Release) == WATCHED | 1 {
             // These swap, so that the storage also sees what earlier threads have flagged.
             self.page.has_unlocked.swap(true, Ordering::Release);
-            self.page.keep.has_unlocked.swap(true, Ordering::Release);
+            self.page.memory.has_unlocked.swap(true, Ordering::Release);
         }
     }
 }

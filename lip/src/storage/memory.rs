@@ -6,15 +6,15 @@ use core::sync::atomic::AtomicBool;
 
 /// A place in a pool. It derives from the pool's own pointer, never from a reference.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) struct Place(pub(super) *mut u8);
+pub(super) struct PoolPtr(pub(super) *mut u8);
 
 // SAFETY: it is only an address. Each use of it argues its own access.
-unsafe impl Send for Place {}
+unsafe impl Send for PoolPtr {}
 // SAFETY: as above.
-unsafe impl Sync for Place {}
+unsafe impl Sync for PoolPtr {}
 
-impl Place {
-    pub(super) const NONE: Self = Self(core::ptr::null_mut());
+impl PoolPtr {
+    pub(super) const NULL: Self = Self(core::ptr::null_mut());
 
     /// Another place in the same pool.
     #[inline]
@@ -31,21 +31,21 @@ impl Place {
 }
 
 /// Shared by the storage and by each of its locks, readers and reservations.
-pub(super) struct Keep {
+pub(super) struct PoolMemory {
     /// Invariant: loaded items in `buffers` or in the engine's memory, which outlived the storage.
-    pub(super) orphans: Runtime<Vec<(&'static Type, Place)>>,
+    pub(super) orphans: Runtime<Vec<(&'static Type, PoolPtr)>>,
     /// Whether a lock that the storage waits for has been dropped since it last looked.
     pub(super) has_unlocked: AtomicBool,
     _buffers: Vec<AlignedBytes>,
 }
 
-impl Keep {
+impl PoolMemory {
     pub(super) fn new(buffers: Vec<AlignedBytes>) -> Self {
         Self { orphans: Runtime::new(), has_unlocked: AtomicBool::new(false), _buffers: buffers }
     }
 }
 
-impl Drop for Keep {
+impl Drop for PoolMemory {
     fn drop(&mut self) {
         for (ty, root) in self.orphans.take().into_iter().flatten() {
             // SAFETY: by the invariant, and whatever could reach the item has dropped its share.

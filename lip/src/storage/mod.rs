@@ -83,12 +83,12 @@ use core::{
     sync::atomic::{AtomicUsize, Ordering},
 };
 use ledger::{Hold, Ledger};
-use memory::Keep;
+use memory::PoolMemory;
 use pending::Pending;
 use plan::Load;
 use pool::Arena;
 use record::Flag;
-use reservation::Filler;
+use reservation::FillBuffers;
 use tables::Sparse;
 
 /// Holds loaded items in pools of fixed size, and closes the holes that unloading leaves.
@@ -139,7 +139,7 @@ struct Unit {
     #[cfg(feature = "std")]
     rank: usize,
     #[cfg(feature = "std")]
-    origin: Option<languages::Origin>,
+    language_source: Option<languages::LanguageSource>,
 }
 
 impl Unit {
@@ -191,7 +191,7 @@ impl Storage {
             );
             arenas.push(pool.open(class, &mut buffers)?);
         }
-        let ledger = Ledger::new(Arc::new(Keep::new(buffers)), &arenas);
+        let ledger = Ledger::new(Arc::new(PoolMemory::new(buffers)), &arenas);
         Ok(Self {
             serial: STORAGES.fetch_add(1, Ordering::Relaxed),
             arenas,
@@ -243,7 +243,7 @@ impl Storage {
     pub fn add_redirects(&mut self, unit: &UnitHead) {
         if !self.redirects().cover(unit) {
             Arc::make_mut(&mut self.ledger.table.redirects).add(unit);
-            self.ledger.snapshots.outdate_all();
+            self.ledger.snapshots.invalidate_all();
         }
     }
 
@@ -296,16 +296,16 @@ impl Storage {
         unit: &[u8],
         options: &LoadOptions<'_>,
     ) -> Result<UnitId, Error> {
-        let head =
-            UnitHead::parse(unit, unit.len() as u64).map_err(|error| options.blame(error))?;
+        let head = UnitHead::parse(unit, unit.len() as u64)
+            .map_err(|error| options.with_unit_name(error))?;
         let reservation = self.reserve(&head, options)?;
-        let mut filler = Filler::default();
-        core::mem::swap(&mut filler.scratch, &mut self.scratch);
+        let mut buffers = FillBuffers::default();
+        core::mem::swap(&mut buffers.scratch, &mut self.scratch);
         let filled = head.blocks().try_for_each(|block| {
             let stored = &unit[block.offset as usize..][..block.stored_size];
-            reservation.fill_from(block.index, BlockSource::Bytes(stored), &mut filler, || ())
+            reservation.fill_from(block.index, BlockSource::Bytes(stored), &mut buffers, || ())
         });
-        self.scratch = filler.scratch;
+        self.scratch = buffers.scratch;
         let loaded = filled.and_then(|()| self.commit(reservation));
         self.reclaim();
         loaded

@@ -2,9 +2,9 @@
 
 use super::{
     Storage,
-    compact::{Compactor, Outcome, Tenants},
+    compact::{CompactionOutcome, Compactor, SpanOwners},
     ledger::Ledger,
-    spans::Tenant,
+    spans::SpanOwner,
 };
 
 /// What a call to [`Storage::defragment`] has done.
@@ -18,17 +18,17 @@ pub struct Defragmented {
 }
 
 /// The ledger at a moment when no reader is alive. It is borrowed, so none can be made.
-pub(super) struct Unread<'a>(&'a mut Ledger);
+pub(super) struct LedgerWithoutReaders<'a>(&'a mut Ledger);
 
-impl Tenants for Unread<'_> {
+impl SpanOwners for LedgerWithoutReaders<'_> {
     #[inline]
-    fn can_move(&self, tenant: Tenant) -> bool {
-        self.0.can_move(tenant)
+    fn can_move(&self, owner: SpanOwner) -> bool {
+        self.0.can_move(owner)
     }
 
     #[inline]
-    unsafe fn relocate(&mut self, tenant: Tenant, to: usize) -> usize {
-        let Tenant::Item(id) = tenant else { return 0 };
+    unsafe fn relocate(&mut self, owner: SpanOwner, to: usize) -> usize {
+        let SpanOwner::Item(id) = owner else { return 0 };
         let record = &self.0.records[id];
         // SAFETY: there is no reader or borrow of the storage, and `can_move` saw no lock, so the
         // item is ours. The caller gives a span of its size and alignment in the same pool.
@@ -56,7 +56,7 @@ impl Storage {
                 let outcome = outcome.or_else(|| {
                     self.moves_under_readers.then(|| self.copy_down(arena, budget, &mut done.bytes))
                 });
-                done.finished &= outcome == Some(Outcome::Done);
+                done.finished &= outcome == Some(CompactionOutcome::Done);
             }
         }
         done
@@ -68,13 +68,14 @@ impl Storage {
         arena: usize,
         budget: usize,
         moved: &mut usize,
-        work: impl FnOnce(&mut Compactor<'_, Unread<'_>>) -> Outcome,
-    ) -> Option<Outcome> {
+        work: impl FnOnce(&mut Compactor<'_, LedgerWithoutReaders<'_>>) -> CompactionOutcome,
+    ) -> Option<CompactionOutcome> {
         if self.ledger.snapshots.any_alive() {
             return None;
         }
-        let (spans, tenants) = (&mut self.arenas[arena].spans, &mut Unread(&mut self.ledger));
-        let mut compactor = Compactor { spans, tenants, budget, moved: *moved };
+        let (spans, owners) =
+            (&mut self.arenas[arena].spans, &mut LedgerWithoutReaders(&mut self.ledger));
+        let mut compactor = Compactor { spans, owners, budget, moved: *moved };
         let outcome = work(&mut compactor);
         self.bytes_moved += (compactor.moved - *moved) as u64;
         *moved = compactor.moved;

@@ -58,13 +58,13 @@ impl<'a> LoadOptions<'a> {
         Self { admit, ..self }
     }
 
-    pub(super) fn blame(&self, error: Error) -> Error {
-        blame(self.name, error)
+    pub(super) fn with_unit_name(&self, error: Error) -> Error {
+        with_unit_name(self.name, error)
     }
 }
 
 /// Puts the unit's name, if it has one, in an error.
-pub(super) fn blame(name: Option<&str>, error: Error) -> Error {
+pub(super) fn with_unit_name(name: Option<&str>, error: Error) -> Error {
     match name {
         Some(name) => error.in_file(name),
         None => error,

@@ -9,11 +9,11 @@ use core::{fmt, ops::Range};
 pub struct Parts {
     head: UnitHead,
     /// Invariant: where each group of `head` starts, and then where the last one ends.
-    starts: Vec<Start>,
+    starts: Vec<PartStart>,
 }
 
 #[derive(Clone, Copy)]
-struct Start {
+struct PartStart {
     item: u32,
     block: u32,
     offset: u64,
@@ -26,8 +26,8 @@ struct Start {
 #[derive(Clone, Copy)]
 pub struct Part<'a> {
     head: &'a UnitHead,
-    start: Start,
-    end: Start,
+    start: PartStart,
+    end: PartStart,
 }
 
 impl Parts {
@@ -36,11 +36,11 @@ impl Parts {
     pub fn new(head: UnitHead) -> Self {
         let view = head.view();
         let mut offset = head.as_bytes().len() as u64;
-        let first = Start { item: 0, block: 0, offset };
+        let first = PartStart { item: 0, block: 0, offset };
         let ends = view.groups().map(|Group { blocks, items }| {
             let stored = view.blocks()[blocks.clone()].iter().map(|it| it.stored_size() as u64);
             offset += stored.sum::<u64>();
-            Start { item: items.end as u32, block: blocks.end as u32, offset }
+            PartStart { item: items.end as u32, block: blocks.end as u32, offset }
         });
         let starts = [first].into_iter().chain(ends).collect();
         Self { head, starts }
@@ -100,32 +100,37 @@ impl<'a> Part<'a> {
         self.head
     }
 
-    pub(super) fn scope(&self) -> Scope {
+    pub(super) fn scope(&self) -> LoadScope {
         let blocks = self.block_indices();
-        Scope { items: self.item_indices(), blocks, offset: self.start.offset, whole: false }
+        LoadScope {
+            items: self.item_indices(),
+            blocks,
+            offset: self.start.offset,
+            is_whole_unit: false,
+        }
     }
 }
 
 /// What a load takes of its unit.
 ///
 /// Invariant: all of the head that it was made from, or one of its groups.
-pub(super) struct Scope {
+pub(super) struct LoadScope {
     pub(super) items: Range<usize>,
     pub(super) blocks: Range<usize>,
     offset: u64,
-    whole: bool,
+    is_whole_unit: bool,
 }
 
-impl Scope {
-    pub(super) fn whole(head: &UnitHead) -> Self {
+impl LoadScope {
+    pub(super) fn whole_unit(head: &UnitHead) -> Self {
         let (items, blocks) = (0..head.items().len(), 0..head.blocks().len());
-        Self { items, blocks, offset: head.as_bytes().len() as u64, whole: true }
+        Self { items, blocks, offset: head.as_bytes().len() as u64, is_whole_unit: true }
     }
 
     pub(super) fn groups<'a>(&self, head: &'a UnitHead) -> impl Iterator<Item = Group> + use<'a> {
         let one = Group { blocks: self.blocks.clone(), items: self.items.clone() };
-        let all = head.view().groups().take(if self.whole { usize::MAX } else { 0 });
-        all.chain((!self.whole).then_some(one))
+        let all = head.view().groups().take(if self.is_whole_unit { usize::MAX } else { 0 });
+        all.chain((!self.is_whole_unit).then_some(one))
     }
 
     pub(super) fn blocks<'a>(

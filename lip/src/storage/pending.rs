@@ -1,6 +1,6 @@
 //! The loads that are being reserved or filled, and how the storage learns that one was dropped.
 
-use super::{UnitId, memory::Keep, part::Scope, plan::Load, reservation::Work};
+use super::{UnitId, memory::PoolMemory, part::LoadScope, plan::Load, reservation::FillState};
 use crate::{Error, ErrorKind, Runtime, UnitHead};
 use alloc::{
     collections::btree_map::{BTreeMap, Entry},
@@ -13,51 +13,60 @@ use core::{
     sync::atomic::{AtomicBool, Ordering},
 };
 
-/// Shared by a load's [`Stub`] and the storage.
-pub(super) struct Ticket {
+/// Shared by a load's [`LoadToken`] and the storage.
+pub(super) struct SharedLoad {
     pub(super) unit: UnitId,
     pub(super) head: UnitHead,
-    pub(super) scope: Scope,
+    pub(super) scope: LoadScope,
     pub(super) name: Option<String>,
-    pub(super) work: Runtime<Work>,
+    pub(super) fill_state: Runtime<FillState>,
     /// Set once the stub is gone or handed in, after which nothing fills the load.
     closed: AtomicBool,
     /// The flag of the storage's [`Pending`].
     any_dropped: Arc<AtomicBool>,
-    /// Set with `work`. Until then the load touches no pool, and may outlive the engine's memory.
-    pub(super) keep: Runtime<Arc<Keep>>,
+    /// Set with `fill_state`. Until then the load touches no pool, and may outlive the engine's memory.
+    pub(super) memory: Runtime<Arc<PoolMemory>>,
 }
 
 /// The caller's side of a load. A load has only one.
-pub(super) struct Stub(Arc<Ticket>);
+pub(super) struct LoadToken(Arc<SharedLoad>);
 
-impl Stub {
+impl LoadToken {
     pub(super) fn new(
         unit: UnitId,
         head: UnitHead,
-        scope: Scope,
+        scope: LoadScope,
         name: Option<String>,
         pending: &Pending,
     ) -> Self {
-        let (work, keep, closed) = Default::default();
+        let (fill_state, memory, closed) = Default::default();
         let any_dropped = pending.any_dropped.clone();
-        Self(Arc::new(Ticket { unit, head, scope, name, work, closed, any_dropped, keep }))
+        Self(Arc::new(SharedLoad {
+            unit,
+            head,
+            scope,
+            name,
+            fill_state,
+            closed,
+            any_dropped,
+            memory,
+        }))
     }
 
-    pub(super) fn share(&self) -> Arc<Ticket> {
+    pub(super) fn share(&self) -> Arc<SharedLoad> {
         self.0.clone()
     }
 }
 
-impl Deref for Stub {
-    type Target = Ticket;
+impl Deref for LoadToken {
+    type Target = SharedLoad;
 
-    fn deref(&self) -> &Ticket {
+    fn deref(&self) -> &SharedLoad {
         &self.0
     }
 }
 
-impl Drop for Stub {
+impl Drop for LoadToken {
     fn drop(&mut self) {
         if !self.closed.swap(true, Ordering::Release) {
             self.any_dropped.store(true, Ordering::Release);
@@ -74,22 +83,22 @@ pub(super) struct Pending {
 
 impl Pending {
     pub(super) fn insert(&mut self, load: Load) {
-        self.loads.insert(load.ticket.unit, load);
+        self.loads.insert(load.shared.unit, load);
     }
 
     /// Takes the stub's own load out, to work on it and put it back.
-    pub(super) fn take(&mut self, stub: &Stub) -> Result<Load, Error> {
-        match self.loads.entry(stub.unit) {
+    pub(super) fn take(&mut self, token: &LoadToken) -> Result<Load, Error> {
+        match self.loads.entry(token.unit) {
             // The serial numbers of storages wrap on 32-bit targets, so equal ids prove nothing.
-            Entry::Occupied(load) if Arc::ptr_eq(&load.get().ticket, &stub.0) => Ok(load.remove()),
+            Entry::Occupied(load) if Arc::ptr_eq(&load.get().shared, &token.0) => Ok(load.remove()),
             _ => Err(ErrorKind::ForeignReservation.into()),
         }
     }
 
     /// Takes a load out for good.
-    pub(super) fn close(&mut self, stub: Stub) -> Result<Load, Error> {
-        let load = self.take(&stub)?;
-        stub.closed.store(true, Ordering::Relaxed);
+    pub(super) fn close(&mut self, token: LoadToken) -> Result<Load, Error> {
+        let load = self.take(&token)?;
+        token.closed.store(true, Ordering::Relaxed);
         Ok(load)
     }
 
@@ -100,7 +109,7 @@ impl Pending {
             return Vec::new();
         }
         let closed =
-            self.loads.extract_if(.., |_, load| load.ticket.closed.load(Ordering::Acquire));
+            self.loads.extract_if(.., |_, load| load.shared.closed.load(Ordering::Acquire));
         closed.map(|(_, load)| load).collect()
     }
 }

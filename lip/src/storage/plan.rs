@@ -1,8 +1,8 @@
 //! Decides what a load brings: claims its items' slots, and says what room the new ones need.
 
 use super::{
-    Admit, LoadOptions, Storage, compact::Opening, ledger::Hold, options::blame, pending::Ticket,
-    spans::SpanId, table::Slot,
+    Admit, LoadOptions, Storage, compact::OpeningStage, ledger::Hold, options::with_unit_name,
+    pending::SharedLoad, spans::SpanId, table::Slot,
 };
 use crate::{
     Error, ErrorKind, ItemType,
@@ -16,20 +16,20 @@ use core::cmp::Reverse;
 
 /// The owner's side of a load, from its claims to the end of its commit.
 pub(super) struct Load {
-    pub(super) ticket: Arc<Ticket>,
+    pub(super) shared: Arc<SharedLoad>,
     /// One for each item in its scope, as far as they have been claimed.
-    pub(super) arrivals: Vec<Arrival>,
-    pub(super) berths: Vec<Berth>,
+    pub(super) item_plans: Vec<ItemPlan>,
+    pub(super) allocations: Vec<Allocation>,
     /// Indices of the berths that have no span yet. The largest is last.
     pub(super) unplaced: Vec<usize>,
-    pub(super) opening: Opening,
+    pub(super) opening: OpeningStage,
     /// How many arrivals have been committed, and their holds.
     pub(super) committed: usize,
     pub(super) holds: Vec<Option<Hold>>,
 }
 
 #[derive(Clone, Copy)]
-pub(super) enum Arrival {
+pub(super) enum ItemPlan {
     Skipped,
     /// The storage has it, and the claim keeps it there.
     Present(Slot),
@@ -37,13 +37,13 @@ pub(super) enum Arrival {
     New {
         slot: Slot,
         ty: &'static ItemType,
-        berth: u32,
+        allocation: u32,
         offset: u32,
         replace: bool,
     },
 }
 
-impl Arrival {
+impl ItemPlan {
     /// The slot that it has claimed.
     pub(super) fn slot(self) -> Option<Slot> {
         match self {
@@ -54,7 +54,7 @@ impl Arrival {
 }
 
 /// Room for a whole group of blocks, or for one of its items.
-pub(super) struct Berth {
+pub(super) struct Allocation {
     pub(super) arena: usize,
     pub(super) size: usize,
     pub(super) align: usize,
@@ -70,52 +70,59 @@ impl Storage {
     pub(super) fn plan(
         &mut self,
         load: &mut Load,
-        ticket: &Ticket,
+        shared: &SharedLoad,
         admits: &[Admit],
         options: &LoadOptions<'_>,
     ) -> Result<(), Error> {
-        let head = &ticket.head.view();
+        let head = &shared.head.view();
         head.check_target()?;
         let (items, mut last_type, mut next_slot) = (head.items(), None, 0);
-        for group in ticket.scope.groups(&ticket.head) {
-            let admits = &admits[load.arrivals.len()..][..group.items.len()];
+        for group in shared.scope.groups(&shared.head) {
+            let admits = &admits[load.item_plans.len()..][..group.items.len()];
             let arena = self.arena_of(options.class.unwrap_or(items[group.items.start].class()));
             let direct = self.arenas[arena].chunk.is_none()
                 && !admits.contains(&Admit::Skip)
                 && !items[group.items.clone()].iter().any(is_root_last);
-            let first_berth = load.berths.len();
+            let first_allocation = load.allocations.len();
             for (index, &admit) in group.items.clone().zip(admits) {
                 let item = &items[index];
                 let in_item =
                     |kind: ErrorKind| Error::from(kind).in_item(item.id(), head.name(index));
                 if admit == Admit::Skip {
-                    load.arrivals.push(Arrival::Skipped);
+                    load.item_plans.push(ItemPlan::Skipped);
                     continue;
                 }
                 let ty = item_type(head, item, &mut last_type).map_err(in_item)?;
                 let slot = self.ledger.slot_near(next_slot, item.id());
                 next_slot = slot + 1;
-                let arrival = if self.is_new(load, slot, item, admit).map_err(in_item)? {
+                let item_plan = if self.is_new(load, slot, item, admit).map_err(in_item)? {
                     let offset = if direct {
-                        self.shared_berth(load, first_berth, arena, &items[group.items.clone()]);
+                        self.join_shared_allocation(
+                            load,
+                            first_allocation,
+                            arena,
+                            &items[group.items.clone()],
+                        );
                         item.offset()
                     } else {
-                        self.own_berth(load, arena, ty, item, group.items.len() == 1)
+                        self.add_own_allocation(load, arena, ty, item, group.items.len() == 1)
                             .map_err(in_item)?;
                         0
                     };
-                    let (berth, replace) = (load.berths.len() as u32 - 1, admit == Admit::Replace);
-                    Arrival::New { slot, ty, berth, offset: offset as u32, replace }
+                    let (allocation, replace) =
+                        (load.allocations.len() as u32 - 1, admit == Admit::Replace);
+                    ItemPlan::New { slot, ty, allocation, offset: offset as u32, replace }
                 } else {
-                    Arrival::Present(slot)
+                    ItemPlan::Present(slot)
                 };
-                self.ledger.claim(slot, load.ticket.unit.load, item.content());
-                load.arrivals.push(arrival);
+                self.ledger.claim(slot, load.shared.unit.load, item.content());
+                load.item_plans.push(item_plan);
             }
         }
-        load.unplaced = (0..load.berths.len()).collect();
-        load.unplaced
-            .sort_unstable_by_key(|&i| (load.berths[i].align, load.berths[i].size, Reverse(i)));
+        load.unplaced = (0..load.allocations.len()).collect();
+        load.unplaced.sort_unstable_by_key(|&i| {
+            (load.allocations[i].align, load.allocations[i].size, Reverse(i))
+        });
         match (0..self.arenas.len())
             .find(|&arena| load.needs(arena) > self.arenas[arena].spans.free())
         {
@@ -134,7 +141,7 @@ impl Storage {
         admit: Admit,
     ) -> Result<bool, ErrorKind> {
         let claim = self.ledger.claims.get(slot);
-        if claim.is_some_and(|claim| claim.is_by(load.ticket.unit.load)) {
+        if claim.is_some_and(|claim| claim.is_by(load.shared.unit.load)) {
             return Err(ErrorKind::DuplicateItem);
         }
         let present = self.ledger.table.record(slot).map(|record| &self.ledger.records[record]);
@@ -146,7 +153,7 @@ impl Storage {
     }
 
     /// Gives the load's next arrival, which is `alone` in its group or not, a berth to itself.
-    fn own_berth(
+    fn add_own_allocation(
         &self,
         load: &mut Load,
         arena: usize,
@@ -160,32 +167,54 @@ impl Storage {
             Some(chunk) => item.check_fits_in(size, chunk).map(|()| MIN_ITEM_ALIGN)?,
             None => item.align(),
         };
-        let (size, last_item) = (pool.footprint(size), load.arrivals.len());
-        load.berths.push(Berth { arena, size, align, direct: alone, last_item, span: None });
+        let (size, last_item) = (pool.footprint(size), load.item_plans.len());
+        load.allocations.push(Allocation {
+            arena,
+            size,
+            align,
+            direct: alone,
+            last_item,
+            span: None,
+        });
         Ok(())
     }
 
     /// Puts the load's next arrival in berth `number`, which has room for all of `group`.
     #[inline]
-    fn shared_berth(&self, load: &mut Load, number: usize, arena: usize, group: &[ItemRecord]) {
-        let last_item = load.arrivals.len();
-        if let Some(berth) = load.berths.get_mut(number) {
-            berth.last_item = last_item;
+    fn join_shared_allocation(
+        &self,
+        load: &mut Load,
+        number: usize,
+        arena: usize,
+        group: &[ItemRecord],
+    ) {
+        let last_item = load.item_plans.len();
+        if let Some(allocation) = load.allocations.get_mut(number) {
+            allocation.last_item = last_item;
             return;
         }
         let last = &group[group.len() - 1];
         let size = self.arenas[arena].footprint(last.offset() + last.geometry().size());
         let align =
             group.iter().fold(MIN_ITEM_ALIGN, |align, item| align.max(item.geometry().align()));
-        load.berths.push(Berth { arena, size, align, direct: true, last_item, span: None });
+        load.allocations.push(Allocation {
+            arena,
+            size,
+            align,
+            direct: true,
+            last_item,
+            span: None,
+        });
     }
 
     /// Undoes what is not committed of a load that nothing can fill any more.
     pub(super) fn abandon(&mut self, load: &Load) {
-        for berth in &load.berths {
-            berth.span.inspect(|&span| self.arenas[berth.arena].spans.remove(span));
+        for allocation in &load.allocations {
+            allocation.span.inspect(|&span| self.arenas[allocation.arena].spans.remove(span));
         }
-        for slot in load.arrivals[load.committed..].iter().filter_map(|arrival| arrival.slot()) {
+        for slot in
+            load.item_plans[load.committed..].iter().filter_map(|item_plan| item_plan.slot())
+        {
             self.ledger.drop_claim(slot);
         }
     }
@@ -197,33 +226,34 @@ impl Storage {
 }
 
 impl Load {
-    pub(super) fn new(ticket: Arc<Ticket>) -> Self {
+    pub(super) fn new(shared: Arc<SharedLoad>) -> Self {
         Self {
-            arrivals: Vec::with_capacity(ticket.scope.items.len()),
-            berths: Vec::with_capacity(ticket.scope.blocks.len()),
+            item_plans: Vec::with_capacity(shared.scope.items.len()),
+            allocations: Vec::with_capacity(shared.scope.blocks.len()),
             unplaced: Vec::new(),
-            opening: Opening::default(),
+            opening: OpeningStage::default(),
             committed: 0,
             holds: Vec::new(),
-            ticket,
+            shared,
         }
     }
 
     /// Fails if a block keeps the load from being committed.
     pub(super) fn check_filled(&self) -> Result<(), Error> {
-        match self.ticket.work().unfinished_block() {
-            Some(block) => {
-                Err(blame(self.ticket.name.as_deref(), ErrorKind::Unfilled { block }.into()))
-            }
+        match self.shared.fill_state().unfinished_block() {
+            Some(block) => Err(with_unit_name(
+                self.shared.name.as_deref(),
+                ErrorKind::Unfilled { block }.into(),
+            )),
             None => Ok(()),
         }
     }
 
     fn needs(&self, arena: usize) -> usize {
-        self.berths
+        self.allocations
             .iter()
-            .filter(|berth| berth.arena == arena)
-            .fold(0, |sum, berth| sum.saturating_add(berth.size))
+            .filter(|allocation| allocation.arena == arena)
+            .fold(0, |sum, allocation| sum.saturating_add(allocation.size))
     }
 }
 

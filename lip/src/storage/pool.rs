@@ -1,6 +1,6 @@
 //! A pool as the engine describes it, and as the storage runs it.
 
-use super::{memory::Place, spans::Spans};
+use super::{memory::PoolPtr, spans::Spans};
 use crate::{
     AlignedBytes, Error, ItemEntry, MemoryClass, UnitHead,
     limits::{MAX_ALIGN, MIN_ITEM_ALIGN},
@@ -13,7 +13,7 @@ pub struct Pool {
     size: usize,
     chunk: Option<usize>,
     /// Invariant: `size` initialised bytes, for this pool alone, that outlive all use of it.
-    supplied: Option<Place>,
+    supplied: Option<PoolPtr>,
 }
 
 impl Pool {
@@ -64,7 +64,7 @@ impl Pool {
     /// - Anything else that reads it, such as a GPU, reads only items that are locked or borrowed.
     #[must_use]
     pub unsafe fn in_raw_memory(memory: NonNull<[u8]>) -> Self {
-        Self { size: memory.len(), chunk: None, supplied: Some(Place(memory.as_ptr().cast())) }
+        Self { size: memory.len(), chunk: None, supplied: Some(PoolPtr(memory.as_ptr().cast())) }
     }
 
     /// Makes this a pool of equal chunks.
@@ -89,7 +89,7 @@ impl Pool {
         let base = match self.supplied {
             Some(place) => place,
             None => {
-                Place(buffers.push_mut(AlignedBytes::zeroed(self.size, MAX_ALIGN)?).as_mut_ptr())
+                PoolPtr(buffers.push_mut(AlignedBytes::zeroed(self.size, MAX_ALIGN)?).as_mut_ptr())
             }
         };
         let granule = self.chunk.unwrap_or(MIN_ITEM_ALIGN);
@@ -115,7 +115,7 @@ impl fmt::Debug for Pool {
 /// Invariant: every address that `spans` covers is an initialised byte of `base`'s allocation.
 pub(super) struct Arena {
     pub(super) class: MemoryClass,
-    pub(super) base: Place,
+    pub(super) base: PoolPtr,
     pub(super) chunk: Option<usize>,
     pub(super) spans: Spans,
 }

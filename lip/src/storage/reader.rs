@@ -21,10 +21,10 @@ use core::{fmt, ops::Range};
 /// and it does not see later loads. While any reader is alive, nothing is moved or edited, so take
 /// one for each frame and drop it when that frame is drawn. Clones are cheap.
 #[derive(Clone)]
-pub struct Reader(Arc<View>);
+pub struct Reader(Arc<SharedTable>);
 
 /// Invariant: while a `Reader` shares it, the owner neither moves, edits nor frees what is in it.
-struct View {
+struct SharedTable {
     table: Table,
     pins: Pins,
 }
@@ -34,7 +34,7 @@ impl Reader {
     #[must_use]
     #[inline]
     pub fn get<T: Item>(&self, reference: Ref<T>) -> Option<&T> {
-        // SAFETY: by the invariant of `View`, whose pins also keep the memory.
+        // SAFETY: by the invariant of `SharedTable`, whose pins also keep the memory.
         self.0.table.find(reference).map(|(_, root)| unsafe { root.as_ref() })
     }
 
@@ -53,7 +53,7 @@ impl Reader {
     /// Pins the item beyond the life of the reader.
     #[must_use]
     pub fn lock<T: Item>(&self, reference: Ref<T>) -> Option<Lock<T>> {
-        // SAFETY: by the invariant of `View`. The owner looks at readers first, then at locks.
+        // SAFETY: by the invariant of `SharedTable`. The owner looks at readers first, then at locks.
         unsafe { self.0.pins.lock(&self.0.table, reference) }
     }
 }
@@ -65,12 +65,12 @@ impl fmt::Debug for Reader {
 }
 
 struct Snapshot {
-    view: Arc<View>,
+    view: Arc<SharedTable>,
     epoch: u64,
     /// The slots that have changed since, or `None` once a fresh copy would be cheaper.
     changed: Option<Vec<Slot>>,
     /// Retired records that wait for its readers.
-    dependants: Vec<RecordId>,
+    waiting_records: Vec<RecordId>,
 }
 
 impl Snapshot {
@@ -93,7 +93,7 @@ pub(super) struct Snapshots {
 impl Snapshots {
     /// Notes that the table points at a new record.
     #[inline]
-    pub(super) fn show(&mut self, record: RecordId) {
+    pub(super) fn mark_visible(&mut self, record: RecordId) {
         if self.epoch > 0 {
             self.visible.entry(record).start = self.epoch;
         }
@@ -101,14 +101,14 @@ impl Snapshots {
 
     /// Notes that the table no longer points at a record's bytes.
     #[inline]
-    pub(super) fn hide(&mut self, record: RecordId) {
+    pub(super) fn mark_hidden(&mut self, record: RecordId) {
         if self.epoch > 0 {
             self.visible.entry(record).end = self.epoch;
         }
     }
 
     /// Notes that the table has pointed at the bytes of `old_copy` for as long as it has had `record`.
-    pub(super) fn hide_copy(&mut self, old_copy: RecordId, record: RecordId) {
+    pub(super) fn mark_old_copy_hidden(&mut self, old_copy: RecordId, record: RecordId) {
         let start = self.visible.get(record).map_or(0, |epochs| epochs.start);
         *self.visible.entry(old_copy) = start..self.epoch;
     }
@@ -119,7 +119,7 @@ impl Snapshots {
 
     /// Notes that one of the table's `slots` has changed.
     #[inline]
-    pub(super) fn outdate(&mut self, slot: Slot, slots: usize) {
+    pub(super) fn note_changed_slot(&mut self, slot: Slot, slots: usize) {
         for snapshot in &mut self.all {
             snapshot.changed.take_if(|changed| changed.len() > 4 * slots + 64);
             if let Some(changed) = &mut snapshot.changed {
@@ -129,18 +129,18 @@ impl Snapshots {
     }
 
     /// Notes a change of the table that is in no slot.
-    pub(super) fn outdate_all(&mut self) {
+    pub(super) fn invalidate_all(&mut self) {
         self.all.iter_mut().for_each(|snapshot| snapshot.changed = None);
     }
 
     /// Makes a record that has been hidden wait, if a reader that sees it is alive.
     #[inline]
-    pub(super) fn detain(&mut self, record: RecordId) -> bool {
+    pub(super) fn wait_for_readers(&mut self, record: RecordId) -> bool {
         let Some(visible) = self.visible.get(record) else { return false };
         let mut seeing = self.all.iter_mut().filter(|snapshot| visible.contains(&snapshot.epoch));
         seeing.any(|snapshot| {
             snapshot.is_alive() && {
-                snapshot.dependants.push(record);
+                snapshot.waiting_records.push(record);
                 true
             }
         })
@@ -150,7 +150,7 @@ impl Snapshots {
     pub(super) fn collect(&mut self, due: &mut VecDeque<RecordId>) {
         self.all.retain_mut(|snapshot| {
             snapshot.is_alive() || {
-                due.extend(snapshot.dependants.drain(..));
+                due.extend(snapshot.waiting_records.drain(..));
                 snapshot.changed.is_some()
             }
         });
@@ -176,12 +176,12 @@ impl Storage {
             (backlog(snapshot).is_some() && !snapshot.is_alive()).then_some(snapshot)
         });
         let Some(snapshot) = idle.max_by_key(|snapshot| snapshot.epoch) else {
-            let view = Arc::new(View { table: table.clone(), pins: pins.clone() });
+            let view = Arc::new(SharedTable { table: table.clone(), pins: pins.clone() });
             snapshots.all.push(Snapshot {
                 view: view.clone(),
                 epoch,
                 changed: Some(Vec::new()),
-                dependants: Vec::new(),
+                waiting_records: Vec::new(),
             });
             return Reader(view);
         };
@@ -190,7 +190,7 @@ impl Storage {
             view.table.copy_slot(table, slot);
         }
         view.pins.catch_up(pins);
-        due.extend(snapshot.dependants.drain(..));
+        due.extend(snapshot.waiting_records.drain(..));
         snapshot.epoch = epoch;
         Reader(snapshot.view.clone())
     }

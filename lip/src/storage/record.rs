@@ -1,7 +1,7 @@
 //! What a storage keeps for every version of every item. What only some need is in tables beside it.
 
 use super::{
-    memory::Place,
+    memory::PoolPtr,
     spans::SpanId,
     table::{Slot, Table},
 };
@@ -45,7 +45,7 @@ impl Flags {
 pub(super) struct Record {
     pub(super) ty: &'static ItemType,
     /// Invariant: while there is a `span`, this is a loaded `ty` that lies within its first `size` bytes.
-    pub(super) root: Place,
+    pub(super) root: PoolPtr,
     /// The hash of its content. Once it is unloaded that is of no use, and its slot may go to another
     /// name, so this is then the hash of its name.
     pub(super) hash: u64,
@@ -124,7 +124,7 @@ impl Record {
     /// It has a span, and nothing writes to its bytes meanwhile. `address` starts a span of the same
     /// pool, size and alignment, which is the caller's own. The two may overlap.
     #[inline]
-    pub(super) unsafe fn copy_to(&self, address: usize) -> Place {
+    pub(super) unsafe fn copy_to(&self, address: usize) -> PoolPtr {
         let root_offset =
             if self.is(Flag::RootLast) { RootLast::root_offset(self.size()) } else { 0 };
         let (old, new) = (self.root.0.wrapping_sub(root_offset), self.root.at(address).0);

@@ -23,7 +23,7 @@ pub(super) struct Releases {
 
 impl Releases {
     /// Makes sure that `record` has a link.
-    pub(super) fn cover(&mut self, record: RecordId) {
+    pub(super) fn ensure_link(&mut self, record: RecordId) {
         self.links.entry(record);
     }
 }

@@ -2,10 +2,10 @@
 
 use super::{
     inspect::needs,
-    memory::Place,
-    options::blame,
-    pending::{Stub, Ticket},
-    plan::Arrival,
+    memory::PoolPtr,
+    options::with_unit_name,
+    pending::{LoadToken, SharedLoad},
+    plan::ItemPlan,
 };
 use crate::{
     BlockEntry, Error, ErrorKind, ItemId, ItemType, UnitHead,
@@ -25,15 +25,15 @@ use lip_codec::Output;
 /// [commits](super::Storage::commit) it. Dropping it cancels the load, and its room returns at the
 /// storage's next call.
 #[must_use]
-pub struct Reservation(pub(super) Stub);
+pub struct Reservation(pub(super) LoadToken);
 
-/// Invariant: each `place` has room for what is put there, with its alignment. A block's bytes are
+/// Invariant: each `destination` has room for what is put there, with its alignment. A block's bytes are
 /// touched only by the thread that has set it `FILLING`, and once all blocks of a group are `FILLED`,
 /// only by the thread that counted the last. Once it is `loaded`, they are only read.
-pub(super) struct Work {
-    blocks: Vec<BlockWork>,
-    groups: Vec<GroupWork>,
-    items: Vec<ItemWork>,
+pub(super) struct FillState {
+    blocks: Vec<BlockFill>,
+    groups: Vec<GroupFill>,
+    items: Vec<ItemFill>,
     /// Where `blocks` and `items` start in the head.
     first_block: usize,
     first_item: usize,
@@ -41,17 +41,17 @@ pub(super) struct Work {
 
 /// The working memory of one thread that fills blocks.
 #[derive(Default)]
-pub(super) struct Filler {
+pub(super) struct FillBuffers {
     reader: BlockReader,
     /// For a block that has no place of its own.
     raw: Vec<u8>,
     pub(super) scratch: Scratch,
 }
 
-struct BlockWork {
+struct BlockFill {
     group: usize,
     /// Where it decompresses to. Without one, what it has of each item is copied to that item's place.
-    place: Option<Place>,
+    destination: Option<PoolPtr>,
     /// Where it starts in its group.
     start: usize,
     state: AtomicU8,
@@ -64,111 +64,126 @@ const PLACED: u8 = 2;
 const FILLED: u8 = 3;
 const UNNEEDED: u8 = 4;
 
-struct GroupWork {
+struct GroupFill {
     group: Group,
     unfilled: AtomicUsize,
     /// Whether its items are loaded values, or none is needed.
     loaded: AtomicBool,
 }
 
-struct ItemWork {
+struct ItemFill {
     /// `None` if it is not needed.
     ty: Option<&'static ItemType>,
-    place: Place,
+    destination: PoolPtr,
     last_reference: AtomicU32,
     runtimes: AtomicBool,
 }
 
-impl Ticket {
-    pub(super) fn work(&self) -> &Work {
-        self.work.get().expect("a reservation has its work")
+impl SharedLoad {
+    pub(super) fn fill_state(&self) -> &FillState {
+        self.fill_state.get().expect("a reservation has its work")
     }
 }
 
-impl Work {
-    /// `berths` has each berth's place, and whether its group decompresses into it.
-    pub(super) fn new(ticket: &Ticket, arrivals: &[Arrival], berths: &[(Place, bool)]) -> Self {
-        let (head, scope) = (ticket.head.view(), &ticket.scope);
+impl FillState {
+    /// `allocations` has each berth's place, and whether its group decompresses into it.
+    pub(super) fn new(
+        shared: &SharedLoad,
+        item_plans: &[ItemPlan],
+        allocations: &[(PoolPtr, bool)],
+    ) -> Self {
+        let (head, scope) = (shared.head.view(), &shared.scope);
         let (first_block, first_item) = (scope.blocks.start, scope.items.start);
-        let item = |arrival: &Arrival| {
-            let (ty, place) = match *arrival {
-                Arrival::New { ty, berth, offset, .. } => {
-                    (Some(ty), Place(berths[berth as usize].0.0.wrapping_add(offset as usize)))
-                }
-                _ => (None, Place::NONE),
+        let item = |item_plan: &ItemPlan| {
+            let (ty, destination) = match *item_plan {
+                ItemPlan::New { ty, allocation, offset, .. } => (
+                    Some(ty),
+                    PoolPtr(allocations[allocation as usize].0.0.wrapping_add(offset as usize)),
+                ),
+                _ => (None, PoolPtr::NULL),
             };
-            ItemWork {
+            ItemFill {
                 ty,
-                place,
+                destination,
                 last_reference: AtomicU32::new(0),
                 runtimes: AtomicBool::new(false),
             }
         };
         let count = scope.blocks.len();
         let (mut blocks, mut groups) = (Vec::with_capacity(count), Vec::with_capacity(count));
-        for group in scope.groups(&ticket.head) {
-            let arrivals = &arrivals[group.items.start - first_item..][..group.items.len()];
-            let first_new = arrivals.iter().zip(&head.items()[group.items.clone()]).find_map(
+        for group in scope.groups(&shared.head) {
+            let item_plans = &item_plans[group.items.start - first_item..][..group.items.len()];
+            let first_new = item_plans.iter().zip(&head.items()[group.items.clone()]).find_map(
                 |pair| match pair {
-                    (&Arrival::New { berth, ty, .. }, record) => {
-                        Some((berths[berth as usize], ty, record))
+                    (&ItemPlan::New { allocation, ty, .. }, record) => {
+                        Some((allocations[allocation as usize], ty, record))
                     }
                     _ => None,
                 },
             );
             // The group's bytes from this one on lie in order at a place.
-            let in_order =
-                first_new.filter(|&((_, direct), ..)| direct).map(|((place, _), ty, record)| {
+            let in_order = first_new.filter(|&((_, direct), ..)| direct).map(
+                |((destination, _), ty, record)| {
                     (
                         RootLast::of(ty.ty(), record.geometry()).map_or(0, RootLast::data_start),
-                        place,
+                        destination,
                     )
-                });
+                },
+            );
             let mut start = 0usize;
             for block in &head.blocks()[group.blocks.clone()] {
                 let state = AtomicU8::new(if first_new.is_some() { EMPTY } else { UNNEEDED });
-                let place = in_order.and_then(|(from, place)| {
-                    Some(Place(place.0.wrapping_add(start.checked_sub(from)?)))
+                let destination = in_order.and_then(|(from, destination)| {
+                    Some(PoolPtr(destination.0.wrapping_add(start.checked_sub(from)?)))
                 });
-                blocks.push(BlockWork { group: groups.len(), place, start, state });
+                blocks.push(BlockFill { group: groups.len(), destination, start, state });
                 start += block.raw_size();
             }
             let unfilled = AtomicUsize::new(group.blocks.len());
-            groups.push(GroupWork {
+            groups.push(GroupFill {
                 group,
                 unfilled,
                 loaded: AtomicBool::new(first_new.is_none()),
             });
         }
-        Self { blocks, groups, items: arrivals.iter().map(item).collect(), first_block, first_item }
+        Self {
+            blocks,
+            groups,
+            items: item_plans.iter().map(item).collect(),
+            first_block,
+            first_item,
+        }
     }
 
     /// A block that keeps the load from being committed.
     pub(super) fn unfinished_block(&self) -> Option<usize> {
-        let work = self.groups.iter().find(|group| !group.loaded.load(Ordering::Acquire))?;
-        let mut blocks = work.group.blocks.clone();
+        let unloaded = self.groups.iter().find(|group| !group.loaded.load(Ordering::Acquire))?;
+        let mut blocks = unloaded.group.blocks.clone();
         blocks
             .find(|&block| {
                 self.blocks[block - self.first_block].state.load(Ordering::Relaxed) != FILLED
             })
-            .or(Some(work.group.blocks.start))
+            .or(Some(unloaded.group.blocks.start))
     }
 
     /// Where arrival `index`, which is new, is and what it holds, once no block is unfinished.
     #[inline]
-    pub(super) fn loaded_item(&self, index: usize) -> (Place, Contents) {
+    pub(super) fn loaded_item(&self, index: usize) -> (PoolPtr, Contents) {
         let item = &self.items[index];
         let last_reference = item.last_reference.load(Ordering::Relaxed);
-        (item.place, Contents { last_reference, runtimes: item.runtimes.load(Ordering::Relaxed) })
+        (
+            item.destination,
+            Contents { last_reference, runtimes: item.runtimes.load(Ordering::Relaxed) },
+        )
     }
 }
 
 impl Reservation {
     /// # Safety
-    /// The places in `work` are the reservation's own until it is dropped or committed.
-    pub(super) unsafe fn new(stub: Stub, work: Work) -> Self {
-        assert!(stub.work.set(work).is_ok(), "a load is sealed once");
-        Self(stub)
+    /// The places in `fill_state` are the reservation's own until it is dropped or committed.
+    pub(super) unsafe fn new(token: LoadToken, fill_state: FillState) -> Self {
+        assert!(token.fill_state.set(fill_state).is_ok(), "a load is sealed once");
+        Self(token)
     }
 
     /// The head of the unit.
@@ -180,24 +195,26 @@ impl Reservation {
     /// The blocks that are still to be filled, in the order of the file. One whose items the
     /// storage has already is not among them.
     pub fn blocks(&self) -> impl Iterator<Item = BlockEntry> {
-        let work = self.0.work();
-        let blocks = self.0.scope.blocks(self.head()).zip(&work.blocks);
-        blocks.filter(|(_, work)| work.state.load(Ordering::Relaxed) == EMPTY).map(|(it, _)| it)
+        let fill_state = self.0.fill_state();
+        let blocks = self.0.scope.blocks(self.head()).zip(&fill_state.blocks);
+        blocks
+            .filter(|(_, fill_state)| fill_state.state.load(Ordering::Relaxed) == EMPTY)
+            .map(|(it, _)| it)
     }
 
     /// What [`Storage::needs`](super::Storage::needs) will say of the item at `index` of the head,
     /// if this load has filled and relocated it.
     #[must_use]
     pub fn needs(&self, index: usize) -> Option<Vec<ItemId>> {
-        let work = self.0.work();
-        let item = work.items.get(index.checked_sub(work.first_item)?)?;
-        let group = work.groups.partition_point(|it| it.group.items.end <= index);
-        let ty = item.ty.filter(|_| work.groups[group].loaded.load(Ordering::Acquire))?;
+        let fill_state = self.0.fill_state();
+        let item = fill_state.items.get(index.checked_sub(fill_state.first_item)?)?;
+        let group = fill_state.groups.partition_point(|it| it.group.items.end <= index);
+        let ty = item.ty.filter(|_| fill_state.groups[group].loaded.load(Ordering::Acquire))?;
         if item.last_reference.load(Ordering::Relaxed) == 0 {
             return Some(Vec::new());
         }
         // SAFETY: its group is loaded, so nothing writes to it until the commit, which takes `self`.
-        Some(needs(|visit| unsafe { for_each_reference(ty.ty(), item.place.0, visit) }))
+        Some(needs(|visit| unsafe { for_each_reference(ty.ty(), item.destination.0, visit) }))
     }
 
     /// Checks the stored bytes of block `index`, decompresses them into their final place, and
@@ -220,15 +237,16 @@ impl Reservation {
         stored: &[u8],
         relocating: impl FnOnce(),
     ) -> Result<(), Error> {
-        self.fill_from(index, BlockSource::Bytes(stored), &mut Filler::default(), relocating)
+        self.fill_from(index, BlockSource::Bytes(stored), &mut FillBuffers::default(), relocating)
     }
 
     /// Whether block `index` is raw, and goes to the pool in one piece.
     #[doc(hidden)] // For `lip-stream`, as the next two are.
     #[must_use]
     pub fn can_read_in_place(&self, index: usize) -> bool {
-        self.block(index)
-            .is_ok_and(|block| block.place.is_some() && self.head().view().blocks()[index].is_raw())
+        self.block(index).is_ok_and(|block| {
+            block.destination.is_some() && self.head().view().blocks()[index].is_raw()
+        })
     }
 
     /// The first half of [`fill`](Self::fill): has `read` write the stored bytes, and checks them.
@@ -239,15 +257,15 @@ impl Reservation {
         index: usize,
         read: &mut dyn FnMut(&mut [u8]) -> std::io::Result<()>,
     ) -> Result<(), Error> {
-        let placed = self.place(index, BlockSource::Read(read), &mut Filler::default());
-        placed.map_err(|error| blame(self.0.name.as_deref(), error))
+        let placed = self.write_block(index, BlockSource::Read(read), &mut FillBuffers::default());
+        placed.map_err(|error| with_unit_name(self.0.name.as_deref(), error))
     }
 
     /// The second half of [`fill`](Self::fill).
     #[doc(hidden)]
     pub fn relocate(&self, index: usize) -> Result<(), Error> {
-        let counted = self.count(index, &mut Scratch::default());
-        counted.map_err(|error| blame(self.0.name.as_deref(), error))
+        let counted = self.count_block(index, &mut Scratch::default());
+        counted.map_err(|error| with_unit_name(self.0.name.as_deref(), error))
     }
 
     /// Reads block `index` into its place, if it is needed, and goes on from there.
@@ -255,31 +273,32 @@ impl Reservation {
         &self,
         index: usize,
         source: BlockSource<'_>,
-        filler: &mut Filler,
+        buffers: &mut FillBuffers,
         relocating: impl FnOnce(),
     ) -> Result<(), Error> {
-        let filled = self.place(index, source, filler).and_then(|()| {
+        let filled = self.write_block(index, source, buffers).and_then(|()| {
             relocating();
-            self.count(index, &mut filler.scratch)
+            self.count_block(index, &mut buffers.scratch)
         });
-        filled.map_err(|error| blame(self.0.name.as_deref(), error))
+        filled.map_err(|error| with_unit_name(self.0.name.as_deref(), error))
     }
 
-    fn block(&self, index: usize) -> Result<&BlockWork, ErrorKind> {
-        let work = self.0.work();
-        let block = work.blocks.get(index.wrapping_sub(work.first_block));
+    fn block(&self, index: usize) -> Result<&BlockFill, ErrorKind> {
+        let fill_state = self.0.fill_state();
+        let block = fill_state.blocks.get(index.wrapping_sub(fill_state.first_block));
         block.ok_or(ErrorKind::NotFillable { block: index })
     }
 
     /// Checks block `index`, and puts its raw bytes in the pool if they are needed.
-    fn place(
+    fn write_block(
         &self,
         index: usize,
         source: BlockSource<'_>,
-        filler: &mut Filler,
+        buffers: &mut FillBuffers,
     ) -> Result<(), Error> {
-        let Filler { reader, raw, .. } = filler;
-        let (head, work, block) = (self.0.head.view(), self.0.work(), self.block(index)?);
+        let FillBuffers { reader, raw, .. } = buffers;
+        let (head, fill_state, block) =
+            (self.0.head.view(), self.0.fill_state(), self.block(index)?);
         let record = &head.blocks()[index];
         let read =
             |output: Option<&mut Output<'_>>| reader.read(record, index, source, output).map(drop);
@@ -288,16 +307,16 @@ impl Reservation {
             Err(UNNEEDED) => return read(None),
             Err(_) => return Err(ErrorKind::NotFillable { block: index }.into()),
         }
-        let (size, group) = (record.raw_size(), &work.groups[block.group].group);
-        let placed = match block.place {
-            // SAFETY: by the invariant of `Work`, as this thread has set the block `FILLING`.
-            Some(place) => read(Some(&mut unsafe { place.bytes(size) }.into())),
+        let (size, group) = (record.raw_size(), &fill_state.groups[block.group].group);
+        let placed = match block.destination {
+            // SAFETY: by the invariant of `FillState`, as this thread has set the block `FILLING`.
+            Some(destination) => read(Some(&mut unsafe { destination.bytes(size) }.into())),
             None => {
                 raw.clear();
                 let room = raw.try_reserve(size).or(Err(ErrorKind::OutOfMemory { size }.into()));
                 room.and_then(|()| Output::append(raw, size, |output| read(Some(output))))
                     // SAFETY: as above.
-                    .map(|()| unsafe { work.scatter(&head, group, block.start, raw) })
+                    .map(|()| unsafe { fill_state.scatter(&head, group, block.start, raw) })
             }
         };
         block.state.store(if placed.is_ok() { PLACED } else { EMPTY }, Ordering::Release);
@@ -305,23 +324,23 @@ impl Reservation {
     }
 
     /// Counts block `index`, which is in place. If it is its group's last, loads the group's items.
-    fn count(&self, index: usize, scratch: &mut Scratch) -> Result<(), Error> {
-        let (work, block) = (self.0.work(), self.block(index)?);
+    fn count_block(&self, index: usize, scratch: &mut Scratch) -> Result<(), Error> {
+        let (fill_state, block) = (self.0.fill_state(), self.block(index)?);
         match block.state.compare_exchange(PLACED, FILLED, Ordering::Acquire, Ordering::Relaxed) {
             Ok(_) => {}
             Err(UNNEEDED) => return Ok(()),
             Err(_) => return Err(ErrorKind::NotFillable { block: index }.into()),
         }
-        let group = &work.groups[block.group];
+        let group = &fill_state.groups[block.group];
         if group.unfilled.fetch_sub(1, Ordering::AcqRel) == 1 {
             // SAFETY: this thread has counted the group's last block.
-            unsafe { work.load_group(&self.0.head.view(), group, scratch) }?;
+            unsafe { fill_state.load_group(&self.0.head.view(), group, scratch) }?;
         }
         Ok(())
     }
 }
 
-impl Work {
+impl FillState {
     /// Copies what `raw`, the block at `start` of `group`, has of the needed items to their places.
     ///
     /// # Safety
@@ -330,15 +349,18 @@ impl Work {
         let items = &self.items[group.items.start - self.first_item..];
         for (item, record) in items.iter().zip(&head.items()[group.items.clone()]) {
             let (Some(ty), geometry) = (item.ty, record.geometry()) else { continue };
-            let whole = [(0..geometry.size(), 0), (0..0, 0)];
-            for (part, offset) in RootLast::of(ty.ty(), geometry).map_or(whole, RootLast::parts) {
+            let in_file_order = [(0..geometry.size(), 0), (0..0, 0)];
+            for (part, offset) in
+                RootLast::of(ty.ty(), geometry).map_or(in_file_order, RootLast::parts)
+            {
                 let (from, to) = (record.offset() + part.start, record.offset() + part.end);
                 let shared = from.max(start)..to.min(start + raw.len());
                 if !shared.is_empty() {
-                    let place = Place(item.place.0.wrapping_add(offset + (shared.start - from)));
+                    let destination =
+                        PoolPtr(item.destination.0.wrapping_add(offset + (shared.start - from)));
                     // SAFETY: by the invariant the item's place has room for its parts, and these
                     // bytes of them come from this block alone.
-                    let bytes = unsafe { place.bytes(shared.len()) };
+                    let bytes = unsafe { destination.bytes(shared.len()) };
                     bytes.copy_from_slice(&raw[shared.start - start..shared.end - start]);
                 }
             }
@@ -350,14 +372,14 @@ impl Work {
     unsafe fn load_group(
         &self,
         head: &Head<'_>,
-        group: &GroupWork,
+        group: &GroupFill,
         scratch: &mut Scratch,
     ) -> Result<(), Error> {
         let records = head.items();
         for index in group.group.items.clone() {
             let (item, record) = (&self.items[index - self.first_item], &records[index]);
             let Some(ty) = item.ty else { continue };
-            let (geometry, start) = (record.geometry(), item.place.0);
+            let (geometry, start) = (record.geometry(), item.destination.0);
             // SAFETY: by the invariant the item's bytes are aligned and ours, and a parsed head has no
             // items that overlap. Every byte of a pool is initialised.
             let loaded = unsafe {

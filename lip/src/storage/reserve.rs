@@ -2,13 +2,13 @@
 
 use super::{
     LoadOptions, Part, Reservation, Storage, UnitId,
-    compact::{Opening, Outcome},
-    options::blame,
-    part::Scope,
-    pending::Stub,
-    plan::{Berth, Load},
-    reservation::Work,
-    spans::Tenant,
+    compact::{CompactionOutcome, OpeningStage},
+    options::with_unit_name,
+    part::LoadScope,
+    pending::LoadToken,
+    plan::{Allocation, Load},
+    reservation::FillState,
+    spans::SpanOwner,
 };
 use crate::{Error, UnitHead, limits::MIN_ITEM_ALIGN};
 use alloc::{string::String, vec::Vec};
@@ -16,7 +16,7 @@ use core::fmt;
 
 /// A load that is still looking for room, from [`Storage::begin_reserve`]. Dropping it cancels it.
 #[must_use]
-pub struct Reserving(pub(super) Stub);
+pub struct Reserving(pub(super) LoadToken);
 
 /// What has come of a call to [`Storage::continue_reserve`].
 #[derive(Debug)]
@@ -41,7 +41,7 @@ impl Storage {
     ) -> Result<Reservation, Error> {
         let reserving = self.begin_reserve(head, options)?;
         self.place_all(&reserving)?;
-        Ok(self.seal(reserving))
+        Ok(self.finish_reserving(reserving))
     }
 
     /// As [`reserve`](Self::reserve), but moves nothing. [`continue_reserve`](Self::continue_reserve) does.
@@ -53,7 +53,7 @@ impl Storage {
         head: &UnitHead,
         options: &LoadOptions<'_>,
     ) -> Result<Reserving, Error> {
-        self.begin(head, Scope::whole(head), options)
+        self.begin(head, LoadScope::whole_unit(head), options)
     }
 
     /// As [`begin_reserve`](Self::begin_reserve), for one part of a unit.
@@ -71,7 +71,7 @@ impl Storage {
     fn begin(
         &mut self,
         head: &UnitHead,
-        scope: Scope,
+        scope: LoadScope,
         options: &LoadOptions<'_>,
     ) -> Result<Reserving, Error> {
         self.reclaim();
@@ -81,14 +81,14 @@ impl Storage {
         let admits: Vec<_> = items.iter().map(|item| (options.admit)(item.id())).collect();
         let unit = UnitId { storage: self.serial, load: self.loads_started };
         let name = options.name.map(String::from);
-        let stub = Stub::new(unit, head.clone(), scope, name, &self.pending);
-        let mut load = Load::new(stub.share());
-        if let Err(error) = self.plan(&mut load, &stub, &admits, options) {
+        let token = LoadToken::new(unit, head.clone(), scope, name, &self.pending);
+        let mut load = Load::new(token.share());
+        if let Err(error) = self.plan(&mut load, &token, &admits, options) {
             self.abandon(&load);
-            return Err(options.blame(error));
+            return Err(options.with_unit_name(error));
         }
         self.pending.insert(load);
-        Ok(Reserving(stub))
+        Ok(Reserving(token))
     }
 
     /// Looks for room, and moves at most `budget` bytes plus one item to make it.
@@ -101,13 +101,13 @@ impl Storage {
         budget: usize,
     ) -> Result<Progress, Error> {
         self.reclaim();
-        let is_placed = self.place(&reserving, Some(budget))?;
+        let is_placed = self.place_allocations(&reserving, Some(budget))?;
         Ok(self.progress(reserving, is_placed))
     }
 
     pub(super) fn progress(&mut self, reserving: Reserving, is_placed: bool) -> Progress {
         if is_placed {
-            Progress::Reserved(self.seal(reserving))
+            Progress::Reserved(self.finish_reserving(reserving))
         } else {
             Progress::Pending(reserving)
         }
@@ -116,29 +116,34 @@ impl Storage {
     /// Gives berths the holes that there are. Returns the first berth that finds none.
     pub(super) fn place_in_holes(&mut self, load: &mut Load) -> Option<usize> {
         while let Some(&next) = load.unplaced.last() {
-            let Berth { arena, size, align, .. } = load.berths[next];
+            let Allocation { arena, size, align, .. } = load.allocations[next];
             let spans = &mut self.arenas[arena].spans;
-            let Some(spot) = spans.find(size, align) else { return Some(next) };
-            load.berths[next].span = Some(spans.insert(spot, size, align, Tenant::Planned));
+            let Some(placement) = spans.find(size, align) else { return Some(next) };
+            load.allocations[next].span =
+                Some(spans.insert(placement, size, align, SpanOwner::Planned));
             load.unplaced.pop();
-            load.opening = Opening::default();
+            load.opening = OpeningStage::default();
         }
         None
     }
 
     pub(super) fn place_all(&mut self, reserving: &Reserving) -> Result<(), Error> {
-        self.place(reserving, None).map(drop)
+        self.place_allocations(reserving, None).map(drop)
     }
 
     /// Gives each berth a span, and says whether all have one. Without a budget it cannot wait.
-    fn place(&mut self, reserving: &Reserving, budget: Option<usize>) -> Result<bool, Error> {
+    fn place_allocations(
+        &mut self,
+        reserving: &Reserving,
+        budget: Option<usize>,
+    ) -> Result<bool, Error> {
         let mut load = self.pending.take(&reserving.0)?;
         let mut moved = 0;
         while let Some(next) = self.place_in_holes(&mut load) {
-            let Berth { arena, size, align, .. } = load.berths[next];
+            let Allocation { arena, size, align, .. } = load.allocations[next];
             let pool = &self.arenas[arena];
             let outcome = if pool.chunk.is_some() || pool.spans.free() < size {
-                Some(Outcome::Impossible)
+                Some(CompactionOutcome::Impossible)
             } else {
                 let (opening, budget) = (&mut load.opening, budget.unwrap_or(usize::MAX));
                 self.compact(arena, budget, &mut moved, |compactor| {
@@ -146,18 +151,18 @@ impl Storage {
                 })
             };
             match outcome {
-                Some(Outcome::Done) => {}
+                Some(CompactionOutcome::Done) => {}
                 None if let Some(budget) = budget.filter(|_| self.moves_under_readers) => {
                     // Wherever the stretch starts, it has an aligned place of this size.
                     let stretch = size.saturating_add(align - MIN_ITEM_ALIGN);
                     self.evacuate(arena, stretch, budget, &mut moved);
                     break;
                 }
-                Some(Outcome::OutOfBudget) | None if budget.is_some() => break,
+                Some(CompactionOutcome::OutOfBudget) | None if budget.is_some() => break,
                 _ => {
                     self.abandon(&load);
-                    return Err(blame(
-                        load.ticket.name.as_deref(),
+                    return Err(with_unit_name(
+                        load.shared.name.as_deref(),
                         self.shortage(&load, arena, outcome.is_none()),
                     ));
                 }
@@ -169,20 +174,22 @@ impl Storage {
     }
 
     /// Pins the spans of a load that is wholly placed, and hands their addresses out.
-    pub(super) fn seal(&mut self, reserving: Reserving) -> Reservation {
+    pub(super) fn finish_reserving(&mut self, reserving: Reserving) -> Reservation {
         let load = self.pending.take(&reserving.0).expect("the load has just been placed");
-        let places = load.berths.iter().map(|berth| {
-            let (pool, span) = (&mut self.arenas[berth.arena], berth.span.expect("as above"));
-            pool.spans.set_tenant(span, Tenant::Filling);
-            (pool.base.at(pool.spans[span].start), berth.direct)
+        let places = load.allocations.iter().map(|allocation| {
+            let (pool, span) =
+                (&mut self.arenas[allocation.arena], allocation.span.expect("as above"));
+            pool.spans.set_owner(span, SpanOwner::Filling);
+            (pool.base.at(pool.spans[span].start), allocation.direct)
         });
-        let work = Work::new(&load.ticket, &load.arrivals, &places.collect::<Vec<_>>());
-        load.ticket.keep.get_or_init(|| self.ledger.pins.keep.clone());
+        let fill_state =
+            FillState::new(&load.shared, &load.item_plans, &places.collect::<Vec<_>>());
+        load.shared.memory.get_or_init(|| self.ledger.pins.memory.clone());
         self.pending.insert(load);
         // SAFETY: each place starts a span of its berth's size and alignment, and `take` has made
         // sure that this is the stub of that load. The spans stay pinned and unused until the
         // load is committed, which takes the reservation, or its stub is gone.
-        unsafe { Reservation::new(reserving.0, work) }
+        unsafe { Reservation::new(reserving.0, fill_state) }
     }
 }
 

@@ -13,7 +13,7 @@ const NULL_SLOT: Slot = 0;
 
 /// The slots of one type.
 #[derive(Default)]
-struct Family {
+struct TypeSlots {
     /// The first slot of each of its pages.
     pages: Vec<Slot>,
     /// How many of their slots have been given out.
@@ -21,12 +21,12 @@ struct Family {
     /// At least the number of slots that have an item or a claim.
     busy: usize,
     /// Where the search for one to use again goes on.
-    hand: usize,
+    cursor: usize,
 }
 
 #[derive(Default)]
 pub(super) struct Slots {
-    families: Vec<Family>,
+    types: Vec<TypeSlots>,
     by_type: HashMap<TypeHash, usize>,
     by_page: Vec<usize>,
 }
@@ -35,7 +35,7 @@ impl Slots {
     /// The count of items and claims that `slot` adds to.
     #[inline]
     pub(super) fn busy(&mut self, slot: Slot) -> &mut usize {
-        &mut self.families[self.by_page[slot as usize / PAGE]].busy
+        &mut self.types[self.by_page[slot as usize / PAGE]].busy
     }
 
     /// A slot of type `ty` to use again, if its spare ones are used up.
@@ -44,11 +44,11 @@ impl Slots {
         ty: TypeHash,
         is_vacant: impl Fn(Slot) -> bool,
     ) -> Option<Slot> {
-        let family = &mut self.families[*self.by_type.get(&ty)?];
+        let slots = &mut self.types[*self.by_type.get(&ty)?];
         // More than half the slots are then vacant, so the search is soon over.
-        while family.len >= SPARE + 2 * family.busy {
-            family.hand = (family.hand + 1) % family.len;
-            let slot = family.slot(family.hand);
+        while slots.len >= SPARE + 2 * slots.busy {
+            slots.cursor = (slots.cursor + 1) % slots.len;
+            let slot = slots.slot(slots.cursor);
             if slot != NULL_SLOT && is_vacant(slot) {
                 return Some(slot);
             }
@@ -59,20 +59,20 @@ impl Slots {
     /// A slot of type `ty` that has never been used.
     pub(super) fn fresh(&mut self, ty: TypeHash, add_page: impl FnOnce() -> Slot) -> Slot {
         let number = *self.by_type.entry(ty).or_insert_with(|| {
-            self.families.push(Family::default());
-            self.families.len() - 1
+            self.types.push(TypeSlots::default());
+            self.types.len() - 1
         });
-        let family = &mut self.families[number];
-        if family.len == family.pages.len() * PAGE {
-            family.pages.push(add_page());
+        let slots = &mut self.types[number];
+        if slots.len == slots.pages.len() * PAGE {
+            slots.pages.push(add_page());
             self.by_page.push(number);
         }
-        family.len += if family.slot(family.len) == NULL_SLOT { 2 } else { 1 };
-        family.slot(family.len - 1)
+        slots.len += if slots.slot(slots.len) == NULL_SLOT { 2 } else { 1 };
+        slots.slot(slots.len - 1)
     }
 }
 
-impl Family {
+impl TypeSlots {
     fn slot(&self, index: usize) -> Slot {
         self.pages[index / PAGE] + (index % PAGE) as Slot
     }

@@ -11,10 +11,10 @@ pub(super) const FIRST: SpanId = 0;
 pub(super) const LAST: SpanId = 1;
 
 /// How many holes of each size a quick search looks at.
-const QUICK: usize = 8;
+const QUICK_SEARCH_HOLES: usize = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Tenant {
+pub(super) enum SpanOwner {
     Edge,
     /// Set aside for a load that has not been told its address, so it moves for free.
     Planned,
@@ -24,7 +24,7 @@ pub(super) enum Tenant {
 }
 
 #[derive(Clone, Copy)]
-enum TenantKind {
+enum SpanOwnerKind {
     Edge,
     Planned,
     Filling,
@@ -35,7 +35,7 @@ pub(super) struct Span {
     pub(super) start: usize,
     pub(super) size: usize,
     /// The two halves of its tenant, which take less room apart.
-    kind: TenantKind,
+    kind: SpanOwnerKind,
     record: RecordId,
     pub(super) previous: SpanId,
     pub(super) next: SpanId,
@@ -47,38 +47,38 @@ pub(super) struct Span {
 impl Span {
     /// A span that is not linked yet.
     #[inline]
-    fn new(start: usize, size: usize, align: usize, tenant: Tenant) -> Self {
+    fn new(start: usize, size: usize, align: usize, owner: SpanOwner) -> Self {
         let mut span = Self {
             start,
             size,
-            kind: TenantKind::Edge,
+            kind: SpanOwnerKind::Edge,
             record: 0,
             previous: FIRST,
             next: LAST,
             align_log2: align.trailing_zeros() as u8,
             stuck: false,
         };
-        span.set_tenant(tenant);
+        span.set_owner(owner);
         span
     }
 
     #[inline]
-    pub(super) fn tenant(&self) -> Tenant {
+    pub(super) fn owner(&self) -> SpanOwner {
         match self.kind {
-            TenantKind::Edge => Tenant::Edge,
-            TenantKind::Planned => Tenant::Planned,
-            TenantKind::Filling => Tenant::Filling,
-            TenantKind::Item => Tenant::Item(self.record),
+            SpanOwnerKind::Edge => SpanOwner::Edge,
+            SpanOwnerKind::Planned => SpanOwner::Planned,
+            SpanOwnerKind::Filling => SpanOwner::Filling,
+            SpanOwnerKind::Item => SpanOwner::Item(self.record),
         }
     }
 
     #[inline]
-    fn set_tenant(&mut self, tenant: Tenant) {
-        (self.kind, self.record) = match tenant {
-            Tenant::Edge => (TenantKind::Edge, 0),
-            Tenant::Planned => (TenantKind::Planned, 0),
-            Tenant::Filling => (TenantKind::Filling, 0),
-            Tenant::Item(record) => (TenantKind::Item, record),
+    fn set_owner(&mut self, owner: SpanOwner) {
+        (self.kind, self.record) = match owner {
+            SpanOwner::Edge => (SpanOwnerKind::Edge, 0),
+            SpanOwner::Planned => (SpanOwnerKind::Planned, 0),
+            SpanOwner::Filling => (SpanOwnerKind::Filling, 0),
+            SpanOwner::Item(record) => (SpanOwnerKind::Item, record),
         };
     }
 
@@ -95,7 +95,7 @@ impl Span {
 
 /// A place for a span: at `start`, in the hole after another.
 #[derive(Clone, Copy)]
-pub(super) struct Spot {
+pub(super) struct Placement {
     after: SpanId,
     start: usize,
 }
@@ -107,11 +107,11 @@ pub(super) struct Spans {
     holes: Holes,
     used: usize,
     /// No span up to this one can slide down, except those in `stuck`.
-    pub(super) tidy: SpanId,
+    pub(super) compacted_until: SpanId,
     /// Spans that could not slide down because they were pinned. Some may be gone.
     stuck: Vec<SpanId>,
     /// Where the search for a place to compact goes on.
-    pub(super) rover: SpanId,
+    pub(super) search_start: SpanId,
 }
 
 impl Index<SpanId> for Spans {
@@ -127,10 +127,17 @@ impl Spans {
     pub(super) fn new(addresses: Range<usize>) -> Self {
         let (mut slab, mut holes) = (Slab::default(), Holes::new());
         for start in [addresses.start, addresses.end] {
-            slab.insert(Span::new(start, 0, 1, Tenant::Edge));
+            slab.insert(Span::new(start, 0, 1, SpanOwner::Edge));
         }
         holes.set(FIRST, addresses.len());
-        Self { slab, holes, used: 0, tidy: FIRST, stuck: Vec::new(), rover: FIRST }
+        Self {
+            slab,
+            holes,
+            used: 0,
+            compacted_until: FIRST,
+            stuck: Vec::new(),
+            search_start: FIRST,
+        }
     }
 
     pub(super) fn capacity(&self) -> usize {
@@ -173,17 +180,17 @@ impl Spans {
 
     /// Where `size` bytes would go in the hole after a span.
     #[inline]
-    pub(super) fn fit(&self, after: SpanId, size: usize, align: usize) -> Option<Spot> {
+    pub(super) fn fit(&self, after: SpanId, size: usize, align: usize) -> Option<Placement> {
         let span = &self[after];
         let start = span.end().checked_next_multiple_of(align)?;
-        (size <= self[span.next].start.checked_sub(start)?).then_some(Spot { after, start })
+        (size <= self[span.next].start.checked_sub(start)?).then_some(Placement { after, start })
     }
 
     /// A close fit, if there is any.
-    pub(super) fn find(&self, size: usize, align: usize) -> Option<Spot> {
+    pub(super) fn find(&self, size: usize, align: usize) -> Option<Placement> {
         let search =
             |per_bin| self.holes.candidates(size, per_bin).find_map(|id| self.fit(id, size, align));
-        search(QUICK).or_else(|| search(usize::MAX))
+        search(QUICK_SEARCH_HOLES).or_else(|| search(usize::MAX))
     }
 
     /// The most spans that it has had at once.
@@ -191,33 +198,34 @@ impl Spans {
         self.slab.end() as usize
     }
 
-    /// A close fit for the span `id`, in a hole that does not start within `keep_out`.
-    pub(super) fn find_elsewhere(&self, id: SpanId, keep_out: &Range<usize>) -> Option<Spot> {
+    /// A close fit for the span `id`, in a hole that does not start within `excluded`.
+    pub(super) fn find_elsewhere(&self, id: SpanId, excluded: &Range<usize>) -> Option<Placement> {
         let is_apart = |hole| hole != id && hole != self[id].previous;
-        self.find_among(id, |hole| is_apart(hole) && !keep_out.contains(&self[hole].end()))
+        self.find_among(id, |hole| is_apart(hole) && !excluded.contains(&self[hole].end()))
     }
 
     /// The same for a copy of the span, which may lie right beside it.
-    pub(super) fn find_for_copy(&self, id: SpanId, keep_out: &Range<usize>) -> Option<Spot> {
-        self.find_among(id, |hole| !keep_out.contains(&self[hole].end()))
+    pub(super) fn find_for_copy(&self, id: SpanId, excluded: &Range<usize>) -> Option<Placement> {
+        self.find_among(id, |hole| !excluded.contains(&self[hole].end()))
     }
 
-    fn find_among(&self, id: SpanId, is_allowed: impl Fn(SpanId) -> bool) -> Option<Spot> {
+    fn find_among(&self, id: SpanId, is_allowed: impl Fn(SpanId) -> bool) -> Option<Placement> {
         let span = &self[id];
-        let mut holes = self.holes.candidates(span.size, QUICK).filter(|&hole| is_allowed(hole));
+        let mut holes =
+            self.holes.candidates(span.size, QUICK_SEARCH_HOLES).filter(|&hole| is_allowed(hole));
         holes.find_map(|hole| self.fit(hole, span.size, span.align()))
     }
 
     /// Takes a spot that `fit` or `find` has just given for the same size and alignment.
     pub(super) fn insert(
         &mut self,
-        spot: Spot,
+        placement: Placement,
         size: usize,
         align: usize,
-        tenant: Tenant,
+        owner: SpanOwner,
     ) -> SpanId {
-        let id = self.slab.insert(Span::new(spot.start, size, align, tenant));
-        self.link(id, spot);
+        let id = self.slab.insert(Span::new(placement.start, size, align, owner));
+        self.link(id, placement);
         self.used += size;
         id
     }
@@ -227,8 +235,8 @@ impl Spans {
         self.used -= self.slab.remove(id).size;
     }
 
-    pub(super) fn set_tenant(&mut self, id: SpanId, tenant: Tenant) {
-        self.slab[id].set_tenant(tenant);
+    pub(super) fn set_owner(&mut self, id: SpanId, owner: SpanOwner) {
+        self.slab[id].set_owner(owner);
     }
 
     /// Gives `size` bytes of the span `from`, at `start`, to a new tenant. What lay before them
@@ -240,35 +248,39 @@ impl Spans {
         start: usize,
         size: usize,
         align: usize,
-        tenant: Tenant,
+        owner: SpanOwner,
     ) -> SpanId {
-        let whole = &mut self.slab[from];
-        let (after, end, skipped) = (whole.previous, whole.end(), start - whole.start);
-        assert!(whole.start <= start && start + size <= end, "an item lies within its reservation");
-        (whole.start, whole.size, whole.align_log2) = (start + size, end - start - size, 0);
+        let reserved = &mut self.slab[from];
+        let (after, end, skipped) = (reserved.previous, reserved.end(), start - reserved.start);
+        assert!(
+            reserved.start <= start && start + size <= end,
+            "an item lies within its reservation"
+        );
+        (reserved.start, reserved.size, reserved.align_log2) =
+            (start + size, end - start - size, 0);
         if skipped > 0 {
             self.used -= skipped + size;
-            self.loosen(after);
-            return self.insert(Spot { after, start }, size, align, tenant);
+            self.mark_uncompacted_after(after);
+            return self.insert(Placement { after, start }, size, align, owner);
         }
         // No hole changes. That is so for nearly every item.
-        let span = Span { previous: after, next: from, ..Span::new(start, size, align, tenant) };
+        let span = Span { previous: after, next: from, ..Span::new(start, size, align, owner) };
         let id = self.slab.insert(span);
         self.slab[from].previous = id;
         self.slab[after].next = id;
-        self.loosen(after);
+        self.mark_uncompacted_after(after);
         id
     }
 
     /// Moves a span to a spot that `find_elsewhere` has just given for it.
-    pub(super) fn transfer(&mut self, id: SpanId, spot: Spot) {
+    pub(super) fn transfer(&mut self, id: SpanId, placement: Placement) {
         self.unlink(id);
-        self.link(id, spot);
+        self.link(id, placement);
     }
 
     /// The lowest address that a span could have without passing the one before it.
     #[inline]
-    pub(super) fn floor(&self, id: SpanId) -> usize {
+    pub(super) fn lowest_start(&self, id: SpanId) -> usize {
         let span = &self[id];
         (self[span.previous].end() + span.align() - 1) & !(span.align() - 1)
     }
@@ -276,10 +288,10 @@ impl Spans {
     /// Moves a span down to its floor.
     #[inline]
     pub(super) fn slide(&mut self, id: SpanId) {
-        self.slab[id].start = self.floor(id);
-        self.measure(self[id].previous);
-        self.measure(id);
-        self.loosen(id);
+        self.slab[id].start = self.lowest_start(id);
+        self.update_hole_after(self[id].previous);
+        self.update_hole_after(id);
+        self.mark_uncompacted_after(id);
     }
 
     /// Remembers that a span which could slide down is pinned.
@@ -290,11 +302,11 @@ impl Spans {
     }
 
     /// Makes stuck spans that are free now due for another look, and says whether any are left.
-    pub(super) fn review_stuck(&mut self, can_move: impl Fn(Tenant) -> bool) -> bool {
+    pub(super) fn review_stuck(&mut self, can_move: impl Fn(SpanOwner) -> bool) -> bool {
         let mut stuck = core::mem::take(&mut self.stuck);
         stuck.retain(|&id| match self.get(id) {
-            Some(span) if span.stuck && can_move(span.tenant()) => {
-                self.loosen(span.previous);
+            Some(span) if span.stuck && can_move(span.owner()) => {
+                self.mark_uncompacted_after(span.previous);
                 self.slab[id].stuck = false;
                 false
             }
@@ -305,38 +317,38 @@ impl Spans {
     }
 
     #[inline]
-    fn measure(&mut self, id: SpanId) {
+    fn update_hole_after(&mut self, id: SpanId) {
         self.holes.set(id, self.hole_after(id));
     }
 
     /// Notes that the span after `id` may be able to slide down.
     #[inline]
-    fn loosen(&mut self, id: SpanId) {
-        if id == FIRST || self[id].end() <= self[self.tidy].start {
-            self.tidy = id;
+    fn mark_uncompacted_after(&mut self, id: SpanId) {
+        if id == FIRST || self[id].end() <= self[self.compacted_until].start {
+            self.compacted_until = id;
         }
     }
 
     #[inline]
-    fn link(&mut self, id: SpanId, Spot { after, start }: Spot) {
+    fn link(&mut self, id: SpanId, Placement { after, start }: Placement) {
         let next = core::mem::replace(&mut self.slab[after].next, id);
         self.slab[next].previous = id;
         let span = &mut self.slab[id];
         (span.start, span.previous, span.next) = (start, after, next);
-        self.measure(after);
-        self.measure(id);
+        self.update_hole_after(after);
+        self.update_hole_after(id);
     }
 
     #[inline]
     fn unlink(&mut self, id: SpanId) {
         let Span { previous, next, .. } = self[id];
-        self.loosen(previous);
-        if self.rover == id {
-            self.rover = previous;
+        self.mark_uncompacted_after(previous);
+        if self.search_start == id {
+            self.search_start = previous;
         }
         self.slab[previous].next = next;
         self.slab[next].previous = previous;
         self.holes.set(id, 0);
-        self.measure(previous);
+        self.update_hole_after(previous);
     }
 }

@@ -2,8 +2,8 @@
 //! few items at a time, and to learn how much room there is. No user calls any of this.
 
 use super::{
-    Progress, Reservation, Reserving, Storage, UnitId, ledger::Hold, pending::Stub, record::Flag,
-    table::Slot, tables::Sparse,
+    Progress, Reservation, Reserving, Storage, UnitId, ledger::Hold, pending::LoadToken,
+    record::Flag, table::Slot, tables::Sparse,
 };
 use crate::{Error, ItemId, MemoryClass, UnitHead};
 use alloc::{
@@ -50,7 +50,7 @@ pub(super) struct Streamed {
 
 /// A reservation whose items are committed or skipped in the order of the file.
 #[must_use]
-pub struct Committing(Stub);
+pub struct Committing(LoadToken);
 
 /// The bytes of one pool, as far as they can be told without a search.
 #[derive(Clone, Copy, Debug)]
@@ -102,9 +102,9 @@ impl Storage {
             .is_some_and(|record| self.ledger.records[record].is(Flag::Released))
     }
 
-    /// Has `tell` called with each of the loader's items that the engine unloads.
-    pub fn on_streamed_loss(&mut self, tell: Box<dyn Fn(ItemId) + Send + Sync>) {
-        self.streamed.on_loss = Some(tell);
+    /// Has `callback` called with each of the loader's items that the engine unloads.
+    pub fn on_streamed_loss(&mut self, callback: Box<dyn Fn(ItemId) + Send + Sync>) {
+        self.streamed.on_loss = Some(callback);
     }
 
     /// Gives a load the holes that there are, and neither moves anything nor searches what to move.
@@ -145,9 +145,12 @@ impl Storage {
         let mut load = self.pending.take(&committing.0)?;
         let (items, first) = (committing.0.head.view().items(), committing.0.scope.items.start);
         for (index, index_in_file) in indices {
-            let arrival = (index as usize).wrapping_sub(first);
-            assert!((load.committed..load.arrivals.len()).contains(&arrival), "the indices rise");
-            while load.committed < arrival {
+            let position = (index as usize).wrapping_sub(first);
+            assert!(
+                (load.committed..load.item_plans.len()).contains(&position),
+                "the indices rise"
+            );
+            while load.committed < position {
                 self.skip_item(&mut load);
             }
             if let (Some(hold), _) = self.commit_item(&mut load, &items[index as usize]) {
@@ -212,7 +215,7 @@ impl Storage {
     /// Drops the loader's hold on a slot because the engine says so, and tells the loader.
     pub(super) fn take_from_loader(&mut self, slot: Slot) {
         if let Some(hold) = self.take_streamed(slot) {
-            self.streamed.on_loss.iter().for_each(|tell| tell(self.ledger.table.id(slot)));
+            self.streamed.on_loss.iter().for_each(|callback| callback(self.ledger.table.id(slot)));
             self.ledger.drop_hold(hold);
         }
     }

@@ -4,7 +4,7 @@
 //! Slots come in pages of one type, so the type is checked while the entry is on its way.
 
 use super::{
-    memory::Place,
+    memory::PoolPtr,
     record::RecordId,
     tables::{IdIndex, Paged},
 };
@@ -24,14 +24,14 @@ const UNUSED: RecordId = RecordId::MAX - 1;
 /// One slot. It keeps its id while the item is absent, so `Ref`s find the item when it comes.
 #[derive(Clone, Copy)]
 #[repr(C, align(16))]
-struct Entry {
+struct SlotEntry {
     name: u64,
     /// Invariant: none, or a loaded item of its page's `rust_id`.
-    root: Place,
+    root: PoolPtr,
 }
 
 #[derive(Clone, Copy)]
-struct Page {
+struct PageType {
     /// That of `Unknown` until the page gets its first item, and never changed after that.
     rust_id: TypeId,
     type_hash: TypeHash,
@@ -43,8 +43,8 @@ enum Unknown {}
 #[derive(Clone, Default)]
 pub(super) struct Table {
     /// In few, large pieces, so that the way to an entry stays in the nearest cache.
-    entries: Paged<Entry, { 8 << 10 }>,
-    pages: Vec<Page>,
+    entries: Paged<SlotEntry, { 8 << 10 }>,
+    pages: Vec<PageType>,
     records: Paged<RecordId>,
     index: IdIndex,
     pub(super) redirects: Arc<Redirects>,
@@ -148,16 +148,16 @@ impl Table {
         let end = Slot::try_from((self.pages.len() + 1) * PAGE);
         let end = end.expect("a storage has fewer than 2^32 slots");
         for _ in 0..PAGE {
-            self.entries.push(Entry { name: 0, root: Place::NONE });
+            self.entries.push(SlotEntry { name: 0, root: PoolPtr::NULL });
             self.records.push(UNUSED);
         }
-        self.pages.push(Page { rust_id: TypeId::of::<Unknown>(), type_hash });
+        self.pages.push(PageType { rust_id: TypeId::of::<Unknown>(), type_hash });
         end - PAGE as Slot
     }
 
     /// Gives a slot that has no item to another name of its page's type.
     pub(super) fn rename(&mut self, slot: Slot, name: u64) {
-        self.entries[slot] = Entry { name, root: Place::NONE };
+        self.entries[slot] = SlotEntry { name, root: PoolPtr::NULL };
         if core::mem::replace(&mut self.records[slot], ABSENT) != UNUSED {
             self.index.remove(slot);
         }
@@ -166,7 +166,7 @@ impl Table {
 
     /// Puts a loaded `ty` in the slot of its id.
     #[inline]
-    pub(super) fn fill(&mut self, slot: Slot, record: RecordId, ty: &Type, root: Place) {
+    pub(super) fn fill(&mut self, slot: Slot, record: RecordId, ty: &Type, root: PoolPtr) {
         let page = &mut self.pages[slot as usize / PAGE];
         if page.rust_id != ty.rust_id() {
             // The registry gives no type for an id that has come to have two.
@@ -179,14 +179,14 @@ impl Table {
 
     /// Follows the item in a slot to another place, or to none.
     #[inline]
-    pub(super) fn set_root(&mut self, slot: Slot, root: Place) {
+    pub(super) fn set_root(&mut self, slot: Slot, root: PoolPtr) {
         self.entries[slot].root = root;
     }
 
     #[inline]
     pub(super) fn vacate(&mut self, slot: Slot) {
         self.records[slot] = ABSENT;
-        self.entries[slot].root = Place::NONE;
+        self.entries[slot].root = PoolPtr::NULL;
     }
 
     /// Makes a slot that is in use the same as in `newer`, of which this is a clone.

@@ -93,19 +93,19 @@ impl Storage {
         self.ledger.collect_unlocked();
         self.ledger.snapshots.collect(&mut self.ledger.due);
         while let Some(record) = self.ledger.due.pop_front() {
-            self.settle(record);
+            self.try_free(record);
         }
     }
 
     /// Takes a retired record as far towards its end as it can go now. Any other id is harmless.
-    fn settle(&mut self, id: RecordId) {
+    fn try_free(&mut self, id: RecordId) {
         let Ledger {
             records, snapshots, pins, moved_to, locked_old_copies, listeners, totals, ..
         } = &mut self.ledger;
         let Some(record) = records.get_mut(id).filter(|record| record.is_retired()) else { return };
         if record.span.is_some() {
             // Readers come before locks: while one is alive, it could make a lock.
-            if snapshots.detain(id) {
+            if snapshots.wait_for_readers(id) {
                 return;
             }
             let current = record.is(Flag::OldCopy).then(|| moved_to[&id]);
@@ -117,10 +117,10 @@ impl Storage {
         if record.is(Flag::Unloaded) {
             listeners.notify(Notice::Unloading, id);
         }
-        let (heard_out, is_released) = (listeners.have_heard_out(id), record.is(Flag::Released));
-        let span = record.span.take_if(|_| is_released || heard_out);
+        let (all_delivered, is_released) = (listeners.all_delivered(id), record.is(Flag::Released));
+        let span = record.span.take_if(|_| is_released || all_delivered);
         let record = *record;
-        if record.is(Flag::Unloaded) && heard_out {
+        if record.is(Flag::Unloaded) && all_delivered {
             records.remove(id);
             listeners.forget(id);
         }
@@ -150,13 +150,13 @@ impl Drop for Storage {
             .filter(|(_, record)| record.is(Flag::HasRuntimes) && record.span.is_some())
             .collect();
         for (id, _) in left.iter().filter(|(_, record)| !record.is_retired()) {
-            snapshots.hide(*id);
+            snapshots.mark_hidden(*id);
         }
         // A slot may hold the lock on another item, so go back and forth until nothing more comes free.
         loop {
             let before = left.len();
             left.retain(|&(id, record)| {
-                let reached = snapshots.detain(id) || pins.is_locked(id);
+                let reached = snapshots.wait_for_readers(id) || pins.is_locked(id);
                 if !reached {
                     // SAFETY: no reader or lock can reach the item, and the storage is going.
                     unsafe { drop_runtimes(record.ty.ty(), record.root.0) };
@@ -168,7 +168,7 @@ impl Drop for Storage {
             }
             left.reverse();
         }
-        pins.keep
+        pins.memory
             .orphans
             .get_or_init(|| left.iter().map(|(_, record)| (record.ty.ty(), record.root)).collect());
     }

@@ -262,7 +262,7 @@ unsafe impl<K: MapKey, V: Lip> Lip for Map<K, V> {
             entries.array_windows().enumerate()
         {
             // Keys may share their bytes, so a small file could ask for long comparisons.
-            loader.charge(this, K::__text_len(a).min(K::__text_len(b)))?;
+            loader.count_key_comparison(this, K::__text_len(a).min(K::__text_len(b)))?;
             if K::__order(a, b).is_ge() {
                 return Err(loader.fail(this, || BadValue::KeyOrder { index: index + 1 }));
             }

@@ -54,7 +54,7 @@ pub(crate) use foreign::serde::id_of_list;
 pub(crate) use poly::{Implementor, RawPoly};
 pub(crate) use reference::RawRef;
 pub(crate) use runtime::{drop_runtime, is_runtime_empty};
-pub(crate) use weak::Link;
+pub(crate) use weak::RawWeak;
 
 use crate::{TypeHash, error::Fault, load::Loader, schema::Type, write::Writer};
 

@@ -157,7 +157,7 @@ unsafe impl<T: Send + Sync + 'static> Lip for Runtime<T> {
 
     #[inline]
     unsafe fn __load(this: *mut Self, loader: &mut Loader<'_>) -> Result<(), Fault> {
-        loader.meet(Traits::RUNTIME);
+        loader.note_traits(Traits::RUNTIME);
         // SAFETY: `this` is one aligned, initialised word.
         match unsafe { this.cast::<usize>().read() } {
             0 => Ok(()),

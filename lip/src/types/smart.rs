@@ -63,7 +63,7 @@ unsafe impl<S: SmartMember> Lip for S {
     unsafe fn __load(this: *mut Self, loader: &mut Loader<'_>) -> Result<(), Fault> {
         let stored = this.cast::<S::Stored>();
         let _ = Self::TYPE;
-        loader.meet(Traits::SMART);
+        loader.note_traits(Traits::SMART);
         // SAFETY: the caller's promise holds for a type of the same layout, which is then valid.
         let stored = unsafe { S::Stored::__load(stored, loader).map(|()| &*stored) }?;
         S::check(stored).map_err(|reason| loader.fail(this, || ErrorKind::Invalid { reason }))

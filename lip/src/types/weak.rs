@@ -21,7 +21,7 @@ use core::{fmt, marker::PhantomData, mem::ManuallyDrop, ptr::null};
 /// - `DETACHED`: `ptr` means nothing.
 /// - anything else: `UNCHECKED` with a length, between the load pass and the check of its target.
 #[repr(C)]
-pub(crate) struct Link {
+pub(crate) struct RawWeak {
     ptr: *const u8,
     len: usize,
 }
@@ -31,11 +31,11 @@ const AUTHORED: usize = usize::MAX;
 const DETACHED: usize = usize::MAX - 1;
 
 // SAFETY: a link shares a `Path`, or `Lip` values, and both are `Send` and `Sync`.
-unsafe impl Send for Link {}
+unsafe impl Send for RawWeak {}
 // SAFETY: as above.
-unsafe impl Sync for Link {}
+unsafe impl Sync for RawWeak {}
 
-impl Link {
+impl RawWeak {
     const NULL: Self = Self { ptr: null(), len: 0 };
 
     fn authored(path: Option<Arc<Path>>) -> Self {
@@ -84,7 +84,7 @@ impl Link {
     }
 }
 
-impl Drop for Link {
+impl Drop for RawWeak {
     fn drop(&mut self) {
         if self.len == AUTHORED {
             // SAFETY: by the invariant.
@@ -93,13 +93,13 @@ impl Drop for Link {
     }
 }
 
-impl Clone for Link {
+impl Clone for RawWeak {
     fn clone(&self) -> Self {
         if self.len == 0 { Self::NULL } else { Self::authored(self.shared_path()) }
     }
 }
 
-impl PartialEq for Link {
+impl PartialEq for RawWeak {
     fn eq(&self, other: &Self) -> bool {
         self.len == other.len
             && self.path() == other.path()
@@ -107,7 +107,7 @@ impl PartialEq for Link {
     }
 }
 
-impl fmt::Debug for Link {
+impl fmt::Debug for RawWeak {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.path() {
             Some(path) => path.fmt(f),
@@ -127,16 +127,16 @@ macro_rules! weak {
         /// [`to_authored`](crate::to_authored) keeps the links. `Debug` and `PartialEq` never
         /// follow it: two are equal if they have the same path, or the same address.
         #[repr(transparent)]
-        pub struct $name<T>(Link, PhantomData<fn(T) -> T>);
+        pub struct $name<T>(RawWeak, PhantomData<fn(T) -> T>);
 
         impl<T> $name<T> {
             /// Points at nothing. It is also the default.
-            pub const NULL: Self = Self(Link::NULL, PhantomData);
+            pub const NULL: Self = Self(RawWeak::NULL, PhantomData);
 
             /// Will point at `path`, whose type the writer checks.
             #[must_use]
             pub fn to(path: impl Into<Path>) -> Self {
-                Self(Link::authored(Some(Arc::new(path.into()))), PhantomData)
+                Self(RawWeak::authored(Some(Arc::new(path.into()))), PhantomData)
             }
 
             /// Whether it points at nothing, and never will.
@@ -153,8 +153,8 @@ macro_rules! weak {
 
             #[inline]
             fn target(&self) -> Option<&[T]> {
-                let Link { ptr, len } = self.0;
-                // SAFETY: by the invariant of `Link`, and `T` is invariant, so it is the type that
+                let RawWeak { ptr, len } = self.0;
+                // SAFETY: by the invariant of `RawWeak`, and `T` is invariant, so it is the type that
                 // was checked. An item is borrowed whole, so while `self` is shared, so is the target.
                 self.0.is_loaded().then(|| unsafe { core::slice::from_raw_parts(ptr.cast(), len) })
             }
@@ -186,7 +186,7 @@ macro_rules! weak {
             }
         }
 
-        // SAFETY: it is a `Link`. `__load` leaves it null or unchecked, and tells the loader, which
+        // SAFETY: it is a `RawWeak`. `__load` leaves it null or unchecked, and tells the loader, which
         // checks its target before it accepts it.
         unsafe impl<T: Lip> Lip for $name<T> {
             const ID: TypeHash = TypeHash::named(stringify!($name)).with_type(T::ID);
@@ -220,10 +220,10 @@ macro_rules! weak {
                     let expected = T::TYPE;
                     return Err(loader.fail(this, || BadValue::WeakTarget { expected, offset, len }));
                 }
-                loader.meet(Traits::WEAK);
-                let link = Link { ptr: loader.base().wrapping_add(offset), len: len | UNCHECKED };
+                loader.note_traits(Traits::WEAK);
+                let link = RawWeak { ptr: loader.base().wrapping_add(offset), len: len | UNCHECKED };
                 // SAFETY: the two words are ours to write.
-                unsafe { this.cast::<Link>().write(link) };
+                unsafe { this.cast::<RawWeak>().write(link) };
                 Ok(())
             }
 
@@ -240,7 +240,7 @@ macro_rules! weak {
                 true => Self::NULL,
                 false => {
                     let path = this.0.path_from(&mut copier.origin, Self::TYPE);
-                    Self(Link::authored(path), PhantomData)
+                    Self(RawWeak::authored(path), PhantomData)
                 }
             });
         }

@@ -26,7 +26,7 @@ pub struct Loader<'a> {
     strings: Strings,
     depth: usize,
     /// Which later walks the item needs.
-    pub(super) met: Traits,
+    pub(super) traits_found: Traits,
     /// One past the offset of the last reference met, or 0. Each holds the one before in its slot.
     pub(super) last_reference: u32,
     compared: u64,
@@ -68,7 +68,7 @@ impl<'a> Loader<'a> {
             align: item.align(),
             strings,
             depth: 0,
-            met: Traits::NONE,
+            traits_found: Traits::NONE,
             last_reference: 0,
             compared: 0,
             head,
@@ -102,14 +102,14 @@ impl<'a> Loader<'a> {
     }
 
     #[inline]
-    pub(crate) fn meet(&mut self, traits: Traits) {
-        self.met = self.met.with(traits);
+    pub(crate) fn note_traits(&mut self, traits: Traits) {
+        self.traits_found = self.traits_found.with(traits);
     }
 
     /// Notes that the item has a value with a `validate` hook.
     #[inline]
     pub fn needs_validation(&mut self) {
-        self.meet(Traits::VALIDATED);
+        self.note_traits(Traits::VALIDATED);
     }
 
     /// Adds `reference` to the item's chain, and returns what its slot must hold.
@@ -144,7 +144,11 @@ impl<'a> Loader<'a> {
 
     /// Counts `bytes` of key comparison against the item's allowance.
     #[inline]
-    pub(crate) fn charge<T: Lip>(&mut self, map: *mut T, bytes: usize) -> Result<(), Fault> {
+    pub(crate) fn count_key_comparison<T: Lip>(
+        &mut self,
+        map: *mut T,
+        bytes: usize,
+    ) -> Result<(), Fault> {
         self.compared += bytes as u64;
         if self.compared > (self.end + self.strings.len()) as u64 * MAX_KEY_EXPANSION as u64 {
             return Err(self.fail(map, || ErrorKind::KeysTooLong));

@@ -8,7 +8,7 @@ use hashbrown::DefaultHashBuilder;
 const NONE: u32 = u32::MAX;
 
 #[derive(Clone, Copy, Default)]
-struct Link {
+struct RowLink {
     next_row: u32,
     hash: u32,
 }
@@ -19,7 +19,7 @@ pub struct IdIndex {
     /// The first row of each bucket. There are at least as many buckets as rows.
     buckets: Paged<u32>,
     /// One for each row.
-    links: Paged<Link>,
+    links: Paged<RowLink>,
     len: u32,
     /// Seeded at random, so that a file cannot choose ids that collide.
     hasher: DefaultHashBuilder,
@@ -65,7 +65,7 @@ impl IdIndex {
 
     /// Takes out a row that is in the index.
     pub fn remove(&mut self, row: u32) {
-        let Link { next_row, hash } = self.links[row];
+        let RowLink { next_row, hash } = self.links[row];
         let bucket = self.bucket(hash);
         let rows = successors(Some(self.buckets[bucket]), |&it| Some(self.links[it].next_row));
         match rows.take_while(|&other| other != row).last() {
@@ -79,7 +79,7 @@ impl IdIndex {
     fn link(&mut self, row: u32, hash: u32) {
         let bucket = self.bucket(hash);
         let next_row = core::mem::replace(&mut self.buckets[bucket], row);
-        *self.links.grow_to(row) = Link { next_row, hash };
+        *self.links.grow_to(row) = RowLink { next_row, hash };
     }
 
     #[inline]
@@ -87,7 +87,7 @@ impl IdIndex {
         let new = self.buckets.push(NONE);
         let Some(top_bit) = new.checked_ilog2() else { return };
         let mut row = core::mem::replace(&mut self.buckets[new - (1 << top_bit)], NONE);
-        while let Some(&Link { next_row, hash }) = self.links.get(row) {
+        while let Some(&RowLink { next_row, hash }) = self.links.get(row) {
             self.link(row, hash);
             row = next_row;
         }
