@@ -35,13 +35,13 @@ impl<V> OnceMap<V> {
     pub(crate) fn get_or_insert(
         &self,
         id: TypeHash,
-        is_it: impl Fn(&V) -> bool,
+        is_match: impl Fn(&V) -> bool,
         make: impl Fn() -> V,
     ) -> &V {
         let mut link = self.bucket(id);
         loop {
             let node = link.get_or_init(|| Node { id, value: make(), next: Runtime::new() });
-            if node.id == id && is_it(&node.value) {
+            if node.id == id && is_match(&node.value) {
                 return &node.value;
             }
             link = &node.next;

@@ -34,9 +34,9 @@ impl RootLast {
         let &Kind::Block { element, align } = ty.kind() else { return None };
         let (data_start, size) = (align.max(element.host().align), item.size());
         // A smart member has the kind of the type that it is stored as, and checks of its own.
-        let is_it =
+        let is_bare_block =
             ty.traits() == Traits::OWNER && data_start == item.align() && item.strings() == size;
-        (is_it && data_start < size).then_some(Self {
+        (is_bare_block && data_start < size).then_some(Self {
             data_start,
             size,
             element_size: element.host().size,

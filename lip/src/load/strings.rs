@@ -68,7 +68,8 @@ impl Strings {
         // SAFETY: both ends are in the pool.
         let (start, end) = unsafe { (self.start.add(offset), self.start.add(end)) };
         if shared == 0 {
-            (self.ascii_end, self.ascii_left) = (end, 0);
+            self.ascii_end = end;
+            self.ascii_left = 0;
         }
         Ok(start)
     }

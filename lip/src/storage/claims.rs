@@ -67,7 +67,10 @@ impl Claims {
         page.claims[slot as usize % PAGE].count -= 1;
         page.count -= 1;
         if page.count == 0 {
-            self.spare.extend(entry.take().filter(|_| self.spare.len() < SPARE_PAGES));
+            let emptied = entry.take();
+            if self.spare.len() < SPARE_PAGES {
+                self.spare.extend(emptied);
+            }
         }
     }
 }

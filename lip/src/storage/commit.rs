@@ -30,7 +30,10 @@ impl Storage {
     /// As for [`commit`](Self::commit).
     pub fn begin_commit(&mut self, reservation: Reservation) -> Result<UnitId, Error> {
         let mut load = self.pending.close(reservation.0)?;
-        load.check_filled().inspect_err(|_| self.abandon(&load))?;
+        if let Err(error) = load.check_filled() {
+            self.abandon(&load);
+            return Err(error);
+        }
         load.holds.reserve_exact(load.item_plans.len());
         Ok(self.commits.push_back_mut(load).shared.unit)
     }
@@ -66,7 +69,8 @@ impl Storage {
 
     pub(super) fn finish_commit(&mut self, unit: UnitId) {
         while self.commits.iter().any(|load| load.shared.unit == unit) {
-            self.commit_slice(&mut { usize::MAX });
+            let mut unlimited = usize::MAX;
+            self.commit_slice(&mut unlimited);
         }
     }
 
@@ -80,7 +84,7 @@ impl Storage {
         while *budget > 0 && load.committed < items.len() {
             let index = load.committed;
             let (hold, references) = self.commit_item(&mut load, &items[index]);
-            if let Some(hold) = hold.filter(|_| has_names) {
+            if has_names && let Some(hold) = hold {
                 let index_in_head = (shared.scope.items.start + index) as u32;
                 *self.named_by.entry(hold.slot()) = (shared.unit.load, index_in_head);
             }
@@ -111,14 +115,18 @@ impl Storage {
         if let ItemPlan::New { allocation, .. } = load.item_plans[index] {
             self.free_finished_allocation(load, allocation, index);
         }
-        load.item_plans[index].slot().inspect(|&slot| self.ledger.drop_claim(slot));
+        if let Some(slot) = load.item_plans[index].slot() {
+            self.ledger.drop_claim(slot);
+        }
     }
 
     /// Frees what is left of a berth, if arrival `index` is the last in it.
     #[inline]
     fn free_finished_allocation(&mut self, load: &mut Load, allocation: u32, index: usize) {
         let allocation = &mut load.allocations[allocation as usize];
-        if let Some(span) = allocation.span.take_if(|_| index == allocation.last_item) {
+        if index == allocation.last_item
+            && let Some(span) = allocation.span.take()
+        {
             self.arenas[allocation.arena].spans.remove(span);
         }
     }
@@ -144,12 +152,12 @@ impl Storage {
         let present = self.ledger.table.record(slot).map(|record| &self.ledger.records[record]);
         let mut references = 0;
         if present.is_none_or(|record| replace && !record.is_fresh_copy_of(item)) {
-            let ((start, contents), geometry) =
-                (load.shared.fill_state().loaded_item(index), item.geometry());
+            let (start, contents) = load.shared.fill_state().loaded_item(index);
+            let geometry = item.geometry();
             let root_last = RootLast::of(ty.ty(), geometry);
             let size = root_last.map_or(geometry.size(), RootLast::size);
-            let root =
-                start.at(start.0.addr() + root_last.map_or(0, |_| RootLast::root_offset(size)));
+            let root_offset = if root_last.is_some() { RootLast::root_offset(size) } else { 0 };
+            let root = start.at(start.0.addr() + root_offset);
             // SAFETY: `check_filled` saw every group loaded and the reservation has been taken, so
             // nothing else reaches the item until it is published.
             references = unsafe { self.link_references(root, contents.last_reference) };

@@ -182,7 +182,8 @@ impl<T: SpanOwners> Compactor<'_, T> {
                 return CompactionOutcome::OutOfBudget;
             }
             if self.move_span(id, Some(&stretch.addresses)) {
-                (stretch.anchor, stretch.anchor_end) = (id, self.spans[id].end());
+                stretch.anchor = id;
+                stretch.anchor_end = self.spans[id].end();
             }
         }
         self.spans.search_start = stretch.anchor;
@@ -203,8 +204,9 @@ impl<T: SpanOwners> Compactor<'_, T> {
         let (mut best, mut visited, mut limit) = (None, 0, usize::MAX);
         for from in [self.spans.search_start, FIRST] {
             // The holes after `anchor` to `last` add up to `free`, and the spans between to `cost`.
-            let (mut anchor, mut last, mut free, mut cost) =
-                (from, from, self.spans.hole_after(from), 0);
+            let (mut anchor, mut last) = (from, from);
+            let mut free = self.spans.hole_after(from);
+            let mut cost = 0;
             while visited < limit {
                 while anchor != last && free - self.spans.hole_after(anchor) >= size {
                     free -= self.spans.hole_after(anchor);
@@ -225,7 +227,9 @@ impl<T: SpanOwners> Compactor<'_, T> {
                 if self.can_move(last) {
                     cost += self.spans[last].size;
                 } else {
-                    (anchor, free, cost) = (last, 0, 0);
+                    anchor = last;
+                    free = 0;
+                    cost = 0;
                 }
                 free += self.spans.hole_after(last);
                 visited += 1;
@@ -238,8 +242,9 @@ impl<T: SpanOwners> Compactor<'_, T> {
 
     /// Of the stretches between pinned spans that are `size` long, the one with most free bytes.
     fn emptiest_stretch(&self, size: usize) -> Option<Stretch> {
-        let (mut best, mut anchor, mut last, mut free) =
-            (None::<(usize, Stretch)>, FIRST, FIRST, 0);
+        let mut best: Option<(usize, Stretch)> = None;
+        let (mut anchor, mut last) = (FIRST, FIRST);
+        let mut free = 0;
         while last != LAST {
             free += self.spans.hole_after(last);
             let next = self.spans[last].next;
@@ -250,7 +255,8 @@ impl<T: SpanOwners> Compactor<'_, T> {
                 {
                     best = Some((free, stretch));
                 }
-                (anchor, free) = (next, 0);
+                anchor = next;
+                free = 0;
             }
             last = next;
         }

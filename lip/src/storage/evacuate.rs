@@ -25,12 +25,16 @@ impl Storage {
         let owner @ SpanOwner::Item(id) = self.arenas[arena].spans[span].owner() else {
             return None;
         };
+        if !self.ledger.can_move(owner) {
+            return None;
+        }
         let record = &self.ledger.records[id];
-        // SAFETY: it is called only for a record that can move. That is a loaded value, and the
-        // storage is borrowed.
-        let has_empty_slot = || unsafe { has_empty_runtime(record.ty.ty(), record.root.0) };
         let may_have_slots = record.is(Flag::HasRuntimes) || record.is(Flag::Edited);
-        (self.ledger.can_move(owner) && !(may_have_slots && has_empty_slot())).then_some(id)
+        // SAFETY: it is called only for a record that can move.
+        if may_have_slots && unsafe { has_empty_runtime(record.ty.ty(), record.root.0) } {
+            return None;
+        }
+        Some(id)
     }
 
     /// Copies the item in `span` to a hole that does not start within `excluded`. Returns its size,
@@ -46,7 +50,8 @@ impl Storage {
         // threads only read the old bytes: all that `&` can write is an empty `Runtime` slot, and
         // `copyable` saw none. Both copies now point at the slots' values. Only the new copy drops
         // them, and its record waits for every reader and lock of the old one.
-        let (root, size) = (unsafe { record.copy_to(spans[new_span].start) }, record.size());
+        let root = unsafe { record.copy_to(spans[new_span].start) };
+        let size = record.size();
         spans.set_owner(span, SpanOwner::Item(self.ledger.leave_old_copy(id, new_span)));
         self.ledger.moved(id, root);
         self.bytes_moved += size as u64;
@@ -115,7 +120,10 @@ impl Storage {
                 last = spans[last].next;
                 match cost_of(last) {
                     Some(bytes) => cost += bytes,
-                    None => (anchor, cost) = (last, 0),
+                    None => {
+                        anchor = last;
+                        cost = 0;
+                    }
                 }
                 visited += 1;
             }

@@ -97,7 +97,11 @@ pub struct Total {
 /// The hard references that `walk` comes across, sorted and each once.
 pub(super) fn needs(walk: impl FnOnce(&mut dyn FnMut(ItemId, bool))) -> Vec<ItemId> {
     let mut needs = Vec::new();
-    walk(&mut |to, soft| needs.extend((!soft).then_some(to)));
+    walk(&mut |to, soft| {
+        if !soft {
+            needs.push(to);
+        }
+    });
     needs.sort_unstable();
     needs.dedup();
     needs
@@ -260,7 +264,9 @@ impl Storage {
         let (item, mut referrers) = (item.into(), Vec::new());
         for record in self.loaded_records() {
             record.for_each_reference(|to, _| {
-                referrers.extend((to == item).then_some(self.ledger.id(record)))
+                if to == item {
+                    referrers.push(self.ledger.id(record));
+                }
             });
         }
         referrers.dedup();

@@ -91,7 +91,9 @@ impl Storage {
         files.sort_by_key(|(_, file)| file.rank);
         let mut best_ranks = HashMap::new();
         for (_, LanguageFile { rank, file, .. }) in &files {
-            file.ids().for_each(|id| _ = best_ranks.entry(id).or_insert(*rank));
+            for id in file.ids() {
+                best_ranks.entry(id).or_insert(*rank);
+            }
         }
         let best_ranks = &best_ranks;
         let sources = files.iter().map(|(_, LanguageFile { rank, file, outranked })| {
@@ -146,7 +148,8 @@ impl Storage {
                     let holds = files.into_iter().flat_map(Unit::holds);
                     holds.filter_map(|hold| Some(self.ledger.id(self.ledger.held(hold)?))).collect()
                 };
-                kept = &kept - &(&ids(worse) - &ids(better));
+                let only_in_worse_languages = &ids(worse) - &ids(better);
+                kept = &kept - &only_in_worse_languages;
             }
             admission(file, move |id| match admit(id) {
                 _ if outranked.contains(&id) => Admit::Skip,

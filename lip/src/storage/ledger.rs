@@ -272,7 +272,10 @@ impl Ledger {
     #[inline]
     pub(super) fn publish(&mut self, record: Record) -> RecordId {
         let Record { slot, root, ty, .. } = record;
-        let replaced = self.table.record(slot).inspect(|&old| self.retire(old)).is_some();
+        let replaced = self.table.record(slot);
+        if let Some(old) = replaced {
+            self.retire(old);
+        }
         let id = self.records.insert(record);
         let totals = &mut self.totals[record.arena()];
         totals.loaded += totals.footprint(&record);
@@ -288,7 +291,7 @@ impl Ledger {
         self.len += 1;
         *self.slots.busy(slot) += 1;
         self.listeners.announce_loaded(id, ty);
-        if replaced {
+        if replaced.is_some() {
             self.listeners.notify(Notice::Replaced, id);
         }
         id
@@ -327,7 +330,8 @@ impl Ledger {
         self.snapshots.mark_old_copy_hidden(old_copy, id);
         self.moved_to.insert(old_copy, id);
         self.pins.ensure_count(old_copy);
-        *self.due.push_back_mut(old_copy)
+        self.due.push_back(old_copy);
+        old_copy
     }
 
     /// Passes on the records that have waited for locks which are gone now.

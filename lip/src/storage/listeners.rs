@@ -102,7 +102,8 @@ impl Listeners {
         let Some(notices) = self.notices.get_mut(record) else { return };
         let to = match notice {
             Notice::Moved => {
-                notices.following & !core::mem::replace(&mut notices.moved, notices.following)
+                let already_queued = core::mem::replace(&mut notices.moved, notices.following);
+                notices.following & !already_queued
             }
             Notice::Unloading => core::mem::take(&mut notices.following),
             Notice::Loaded | Notice::Replaced => notices.following,
@@ -117,7 +118,9 @@ impl Listeners {
             self.all.iter_mut().enumerate().filter(|(index, _)| to & 1 << index != 0)
         {
             listener.queue.push_back((notice, record));
-            listener.withheld += usize::from(self.withholding);
+            if self.withholding {
+                listener.withheld += 1;
+            }
             self.notices.entry(record).queued += 1;
         }
     }

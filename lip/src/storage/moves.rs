@@ -32,7 +32,8 @@ impl SpanOwners for LedgerWithoutReaders<'_> {
         let record = &self.0.records[id];
         // SAFETY: there is no reader or borrow of the storage, and `can_move` saw no lock, so the
         // item is ours. The caller gives a span of its size and alignment in the same pool.
-        let (root, size) = (unsafe { record.copy_to(to) }, record.size());
+        let root = unsafe { record.copy_to(to) };
+        let size = record.size();
         self.0.moved(id, root);
         size
     }

@@ -128,9 +128,10 @@ impl LoadScope {
     }
 
     pub(super) fn groups<'a>(&self, head: &'a UnitHead) -> impl Iterator<Item = Group> + use<'a> {
-        let one = Group { blocks: self.blocks.clone(), items: self.items.clone() };
-        let all = head.view().groups().take(if self.is_whole_unit { usize::MAX } else { 0 });
-        all.chain((!self.is_whole_unit).then_some(one))
+        let all = self.is_whole_unit.then(|| head.view().groups());
+        let one = (!self.is_whole_unit)
+            .then(|| Group { blocks: self.blocks.clone(), items: self.items.clone() });
+        all.into_iter().flatten().chain(one)
     }
 
     pub(super) fn blocks<'a>(

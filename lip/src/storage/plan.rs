@@ -210,7 +210,9 @@ impl Storage {
     /// Undoes what is not committed of a load that nothing can fill any more.
     pub(super) fn abandon(&mut self, load: &Load) {
         for allocation in &load.allocations {
-            allocation.span.inspect(|&span| self.arenas[allocation.arena].spans.remove(span));
+            if let Some(span) = allocation.span {
+                self.arenas[allocation.arena].spans.remove(span);
+            }
         }
         for slot in
             load.item_plans[load.committed..].iter().filter_map(|item_plan| item_plan.slot())

@@ -121,9 +121,9 @@ impl Snapshots {
     #[inline]
     pub(super) fn note_changed_slot(&mut self, slot: Slot, slots: usize) {
         for snapshot in &mut self.all {
-            snapshot.changed.take_if(|changed| changed.len() > 4 * slots + 64);
-            if let Some(changed) = &mut snapshot.changed {
-                changed.push(slot);
+            match &mut snapshot.changed {
+                Some(changed) if changed.len() <= 4 * slots + 64 => changed.push(slot),
+                _ => snapshot.changed = None,
             }
         }
     }
@@ -137,22 +137,23 @@ impl Snapshots {
     #[inline]
     pub(super) fn wait_for_readers(&mut self, record: RecordId) -> bool {
         let Some(visible) = self.visible.get(record) else { return false };
-        let mut seeing = self.all.iter_mut().filter(|snapshot| visible.contains(&snapshot.epoch));
-        seeing.any(|snapshot| {
-            snapshot.is_alive() && {
+        for snapshot in &mut self.all {
+            if visible.contains(&snapshot.epoch) && snapshot.is_alive() {
                 snapshot.waiting_records.push(record);
-                true
+                return true;
             }
-        })
+        }
+        false
     }
 
     /// Hands on the records whose readers are gone, and drops copies that are of no more use.
     pub(super) fn collect(&mut self, due: &mut VecDeque<RecordId>) {
         self.all.retain_mut(|snapshot| {
-            snapshot.is_alive() || {
-                due.extend(snapshot.waiting_records.drain(..));
-                snapshot.changed.is_some()
+            if snapshot.is_alive() {
+                return true;
             }
+            due.extend(snapshot.waiting_records.drain(..));
+            snapshot.changed.is_some()
         });
     }
 }

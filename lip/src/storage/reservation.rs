@@ -122,14 +122,13 @@ impl FillState {
                 },
             );
             // The group's bytes from this one on lie in order at a place.
-            let in_order = first_new.filter(|&((_, direct), ..)| direct).map(
-                |((destination, _), ty, record)| {
-                    (
-                        RootLast::of(ty.ty(), record.geometry()).map_or(0, RootLast::data_start),
-                        destination,
-                    )
-                },
-            );
+            let in_order = match first_new {
+                Some(((destination, true), ty, record)) => {
+                    let root_last = RootLast::of(ty.ty(), record.geometry());
+                    Some((root_last.map_or(0, RootLast::data_start), destination))
+                }
+                _ => None,
+            };
             let mut start = 0usize;
             for block in &head.blocks()[group.blocks.clone()] {
                 let state = AtomicU8::new(if first_new.is_some() { EMPTY } else { UNNEEDED });
@@ -313,7 +312,8 @@ impl Reservation {
             Some(destination) => read(Some(&mut unsafe { destination.bytes(size) }.into())),
             None => {
                 raw.clear();
-                let room = raw.try_reserve(size).or(Err(ErrorKind::OutOfMemory { size }.into()));
+                let room =
+                    raw.try_reserve(size).map_err(|_| Error::from(ErrorKind::OutOfMemory { size }));
                 room.and_then(|()| Output::append(raw, size, |output| read(Some(output))))
                     // SAFETY: as above.
                     .map(|()| unsafe { fill_state.scatter(&head, group, block.start, raw) })

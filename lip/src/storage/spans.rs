@@ -169,9 +169,9 @@ impl Spans {
     /// The free bytes that the spans' alignment would keep between them, wherever they slid.
     pub(super) fn padding(&self) -> usize {
         let start = self[FIRST].start;
-        self.iter().fold(start, |end, span| end.next_multiple_of(span.align()) + span.size)
-            - start
-            - self.used
+        let packed_end =
+            self.iter().fold(start, |end, span| end.next_multiple_of(span.align()) + span.size);
+        packed_end - start - self.used
     }
 
     pub(super) fn largest_hole(&self) -> usize {
@@ -256,8 +256,9 @@ impl Spans {
             reserved.start <= start && start + size <= end,
             "an item lies within its reservation"
         );
-        (reserved.start, reserved.size, reserved.align_log2) =
-            (start + size, end - start - size, 0);
+        reserved.start = start + size;
+        reserved.size = end - start - size;
+        reserved.align_log2 = 0;
         if skipped > 0 {
             self.used -= skipped + size;
             self.mark_uncompacted_after(after);
@@ -334,7 +335,9 @@ impl Spans {
         let next = core::mem::replace(&mut self.slab[after].next, id);
         self.slab[next].previous = id;
         let span = &mut self.slab[id];
-        (span.start, span.previous, span.next) = (start, after, next);
+        span.start = start;
+        span.previous = after;
+        span.next = next;
         self.update_hole_after(after);
         self.update_hole_after(id);
     }

@@ -215,7 +215,9 @@ impl Storage {
     /// Drops the loader's hold on a slot because the engine says so, and tells the loader.
     pub(super) fn take_from_loader(&mut self, slot: Slot) {
         if let Some(hold) = self.take_streamed(slot) {
-            self.streamed.on_loss.iter().for_each(|callback| callback(self.ledger.table.id(slot)));
+            if let Some(on_loss) = &self.streamed.on_loss {
+                on_loss(self.ledger.table.id(slot));
+            }
             self.ledger.drop_hold(hold);
         }
     }

@@ -110,7 +110,9 @@ impl Storage {
             }
             let current = record.is(Flag::OldCopy).then(|| moved_to[&id]);
             if pins.watch_if_locked(current.unwrap_or(id)) {
-                locked_old_copies.extend(current.map(|current| (current, id)));
+                if let Some(current) = current {
+                    locked_old_copies.insert((current, id));
+                }
                 return;
             }
         }
@@ -118,7 +120,7 @@ impl Storage {
             listeners.notify(Notice::Unloading, id);
         }
         let (all_delivered, is_released) = (listeners.all_delivered(id), record.is(Flag::Released));
-        let span = record.span.take_if(|_| is_released || all_delivered);
+        let span = if is_released || all_delivered { record.span.take() } else { None };
         let record = *record;
         if record.is(Flag::Unloaded) && all_delivered {
             records.remove(id);
