@@ -1,10 +1,12 @@
 //! A grow-only map for statics, which needs no lock and so no operating system.
+//!
+//! Its set-once cell is [`Runtime`], because `core` and `alloc` have none that threads can share.
 
 use crate::{Runtime, TypeHash};
 
 const BUCKETS: usize = 256;
 
-/// Values filed under a type's id. Several may share one.
+/// Values keyed by a type's id. Several values may have the same id.
 pub(crate) struct OnceMap<V>([Runtime<Node<V>>; BUCKETS]);
 
 struct Node<V> {
@@ -31,7 +33,8 @@ impl<V> OnceMap<V> {
         self.0.iter().flat_map(chain).map(|node| &node.value)
     }
 
-    /// The value under `id` that `is_it`, which is made and added if there is none.
+    /// The value under `id` for which `is_match` is true. If there is none, one is made with `make`
+    /// and added.
     pub(crate) fn get_or_insert(
         &self,
         id: TypeHash,

@@ -5,7 +5,7 @@ use crate::{
     limits::{MAX_ALIGN, MAX_ITEM_SIZE, MIN_ITEM_ALIGN},
 };
 
-/// The outer measures of an item.
+/// An item's size, its alignment, and where its strings start.
 ///
 /// Invariant: `0 < strings <= size <= MAX_ITEM_SIZE`, and the alignment is a power of two from
 /// `MIN_ITEM_ALIGN` to `MAX_ALIGN`.
@@ -48,7 +48,7 @@ impl Geometry {
         self.check_fits_in(self.size(), chunk)
     }
 
-    /// The same, if it takes `size` bytes there.
+    /// As `check_fits`, for an item that takes `size` bytes in the pool.
     pub(crate) fn check_fits_in(self, size: usize, chunk: usize) -> Result<(), ErrorKind> {
         let align = self.align();
         if size <= chunk && chunk.is_multiple_of(align) {

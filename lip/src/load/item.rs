@@ -1,4 +1,5 @@
-//! Everything that happens to one item between its bytes and its first use, and at its end.
+//! Loads one item from its bytes, with all its checks, and drops its `Runtime` slots at the end of
+//! its life.
 
 use super::{
     Geometry, Loader,
@@ -44,9 +45,10 @@ impl Passes {
 /// What the load of an item has found in it.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Contents {
-    /// Whether it has `Runtime` slots.
+    /// Whether the item has `Runtime` slots.
     pub(crate) runtimes: bool,
-    /// One past the offset of its last `RawRef`, or 0. Each holds the one before in its slot.
+    /// The start of the chain of references: 1 plus the offset of the item's last `RawRef`, or 0 if
+    /// it has none. Each reference's `slot` field links to the previous one in the same way.
     pub(crate) last_reference: u32,
 }
 
@@ -58,8 +60,8 @@ pub(crate) struct Scratch {
     links: Vec<(&'static Type, usize)>,
 }
 
-/// Makes the bytes at `base` a loaded value of `passes.ty`, with every `Runtime` slot empty. After an
-/// error they are only bytes.
+/// Turns the bytes at `base` into a loaded value of `passes.ty`, with every `Runtime` slot empty.
+/// After an error they are initialised, but are not a value.
 ///
 /// # Safety
 /// `base` is aligned to `item.align()`, and its `item.size()` bytes are initialised and the
@@ -96,7 +98,8 @@ pub(crate) unsafe fn load_item(
     verdict
 }
 
-/// The two later walks: weak pointers, then `validate` hooks.
+/// The two walks after the load pass: the first checks weak pointers, and the second runs
+/// `validate` hooks.
 ///
 /// # Safety
 /// `root` points at a `ty` that has just passed the load pass, and is the caller's own.
@@ -203,8 +206,8 @@ pub(crate) unsafe fn has_empty_runtime(ty: &'static Type, root: *mut u8) -> bool
     unsafe { walk(ty, root, Traits::RUNTIME, &mut stop_at_empty) }.is_err()
 }
 
-/// Loads a copy of an item that has just been written, so that its hooks refuse it now and not in
-/// the game.
+/// Loads a copy of an item that has just been written, so that a hook which refuses the item does
+/// so in the exporter and not in the game.
 pub(crate) fn verify(passes: &Passes, bytes: &[u8], item: Geometry) -> Result<(), Error> {
     let mut copy = AlignedBytes::with_capacity(item.size(), item.align())?;
     copy.append(&bytes[..item.size()]);

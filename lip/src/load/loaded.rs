@@ -10,7 +10,7 @@ use core::{fmt, marker::PhantomData, ops::Deref, ptr::NonNull};
 
 /// A value that lives in the bytes that it was loaded from.
 pub struct Loaded<T: Lip> {
-    /// Invariant: a loaded `T` inside `bytes`, which is not used again until it is dropped.
+    /// Invariant: a loaded `T` inside `_bytes`, which is not accessed again until it is dropped.
     root: NonNull<T>,
     has_runtimes: bool,
     _bytes: AlignedBytes,
@@ -130,7 +130,7 @@ pub fn load<'a, T: Lip>(bytes: impl Into<UnitBytes<'a>>) -> Result<Loaded<T>, Er
     load_with(bytes, Checksums::Verify)
 }
 
-/// As [`load`], with a say over the checksums.
+/// As [`load`], but `checksums` says whether the unit's checksums are verified.
 ///
 /// # Errors
 /// As for [`load`].

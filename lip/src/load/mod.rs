@@ -1,4 +1,4 @@
-//! Turns an item's bytes into a value where they lie, and keeps that value right when it moves.
+//! Turns an item's bytes into a value in place, and updates that value's pointers when it moves.
 
 mod geometry;
 mod item;

@@ -1,4 +1,5 @@
-//! Records who owns what in a loaded value, to check weak pointers and to name addresses.
+//! Records which pointer owns which bytes of a loaded value, to check weak pointers and to find the
+//! path to an address.
 
 use super::walk::{Visit, read_tag, walk};
 use crate::{
@@ -24,7 +25,8 @@ struct OwnedRun {
     owner: Option<usize>,
 }
 
-/// The root and every run that it owns, sorted by address, as the load pass claims them in order.
+/// The root and every run of values that it owns. They are sorted by address, because the load pass
+/// claims them in that order.
 #[derive(Default)]
 pub(super) struct Ownership(Vec<OwnedRun>);
 
@@ -34,7 +36,7 @@ unsafe impl Send for Ownership {}
 unsafe impl Sync for Ownership {}
 
 impl Ownership {
-    /// Surveys the `ty` at `root`, and calls `on_link` with each weak pointer on the way.
+    /// Records all that the `ty` at `root` owns, and calls `on_link` with each weak pointer in it.
     ///
     /// # Safety
     /// `root` points at a `ty` that has passed the load pass.
@@ -74,10 +76,10 @@ impl Ownership {
         found == Some(true)
     }
 
-    /// The way from the root to the `ty` at `address`.
+    /// The path from the root to the `ty` at `address`.
     ///
     /// # Safety
-    /// The value that was surveyed is still there, and the caller may share it.
+    /// The value that was passed to `record_owners` is still there, and the caller may share it.
     pub(super) unsafe fn path_to(&self, ty: &Type, address: usize) -> Vec<PathStep> {
         let mut reversed = Vec::new();
         let mut next = Some((Some(ty), address));
@@ -96,7 +98,7 @@ impl Ownership {
     }
 }
 
-/// The value that is being written or copied, from which loaded weak pointers get their paths.
+/// The root value that is being written or copied. The paths of loaded weak pointers start from it.
 pub(crate) struct Origin<'a> {
     root: Option<(&'static Type, *const u8)>,
     ownership: Ownership,

@@ -1,7 +1,7 @@
 //! Loads an item that is one aligned `Block` without the padding after its root.
 //!
-//! In a file the root comes first, so the data starts a whole alignment later. A pool has the data
-//! first, and then the root.
+//! In a file the root comes first, so the data starts a whole alignment later. In a pool the data
+//! comes first and the root follows it, which saves that padding.
 
 use super::Geometry;
 use crate::{
@@ -14,18 +14,22 @@ use core::ops::Range;
 
 const ROOT_SIZE: usize = size_of::<RawSlice>();
 
-/// Invariant: an item of this size is a `Block` of elements of `element_size`, which need no more than
-/// `data_start` as their alignment. `ROOT_SIZE < data_start < size`.
+/// The layout of such an item.
+///
+/// Invariant: the item is a bare `Block` of plain elements of `element_size` bytes, which is not 0.
+/// `data_start` is the alignment of both the item and the elements' slice, and `ROOT_SIZE <
+/// data_start < size`.
 #[derive(Clone, Copy)]
 pub(crate) struct RootLast {
-    /// In the file. It is also the item's alignment.
+    /// The offset of the data in the file. It is also the item's alignment.
     data_start: usize,
     size: usize,
     element_size: usize,
 }
 
 impl RootLast {
-    /// `None` for any other item, and for one that is too odd to be valid.
+    /// `None` if the item is not a bare `Block` aligned to more than the minimum, is empty, or has
+    /// a geometry that no valid `Block` has. The ordinary load pass takes those.
     #[inline]
     pub(crate) fn of(ty: &Type, item: Geometry) -> Option<Self> {
         if item.align() == MIN_ITEM_ALIGN {
@@ -43,12 +47,12 @@ impl RootLast {
         })
     }
 
-    /// Its bytes in a pool.
+    /// The item's size in a pool.
     pub(crate) fn size(self) -> usize {
         (self.size - self.data_start).next_multiple_of(align_of::<RawSlice>()) + ROOT_SIZE
     }
 
-    /// Where its data starts in the file.
+    /// The offset of the item's data in the file.
     pub(crate) fn data_start(self) -> usize {
         self.data_start
     }
@@ -63,7 +67,8 @@ impl RootLast {
         [(0..ROOT_SIZE, Self::root_offset(self.size())), (self.data_start..self.size, 0)]
     }
 
-    /// Does what the load pass does for a `ty`, which this was made for.
+    /// Checks and relocates the item, in place of the load pass. `ty` is the type that was passed
+    /// to `of`.
     ///
     /// # Safety
     /// `base` has the item's alignment. Its `size()` bytes are the caller's own, and are initialised.

@@ -1,10 +1,11 @@
 //! Checks runs of bytes many at a time.
 
-/// The length of a prefix of `bytes` that is ASCII: all of them if they are.
+/// The length of some prefix of `bytes` that is ASCII, not always the longest. If all the bytes are
+/// ASCII, this is their number.
 #[inline]
 pub(super) fn ascii_prefix(bytes: &[u8]) -> usize {
     if let len @ 4..=16 = bytes.len() {
-        // Four words cover any of these lengths, so a small item has no branch to guess.
+        // Four overlapping words cover any of these lengths, so there is no branch to mispredict.
         let word =
             |at: usize| u32::from_ne_bytes(bytes[at..at + 4].try_into().expect("they are 4"));
         let step = len / 8 * 4;
@@ -34,8 +35,8 @@ pub(super) fn starts_with_few_bools(bytes: &[u8], offset: usize, len: usize) -> 
         .is_some_and(|(found, forbidden)| found & forbidden == 0)
 }
 
-/// Asks for bytes some way after `place`, which may be any address. An item that has just been
-/// decoded has left the nearest caches, and a processor does not look past a page by itself.
+/// Prefetches the bytes 2 KiB after `place`, which may be any address. An item that has just been
+/// decoded has left the fastest caches, and processors do not prefetch across pages by themselves.
 #[inline(always)]
 pub(super) fn prefetch_after(place: *const u8) {
     cfg_select! {

@@ -1,4 +1,8 @@
-//! Hands out an item's strings. The pool is checked as UTF-8 once, so each costs only its bounds.
+//! Finds an item's strings in its string pool. The whole pool is checked as UTF-8 once, so each
+//! string needs only a check of its bounds.
+//!
+//! In a file, a string is two words. `shared` is 0 for the next string in the pool, or else 1 plus
+//! the offset of bytes that it shares. `len` is its length.
 
 use super::scan::ascii_prefix;
 use crate::BadValue;
@@ -40,8 +44,8 @@ impl Strings {
         self.ascii_end.addr().get() - self.ascii_left - self.start.addr().get()
     }
 
-    /// Where the string with these two words starts, if it is known to be ASCII, which cannot be cut
-    /// in the middle of a character.
+    /// The fast path of `take`: the start of a string that lies in bytes known to be ASCII, where
+    /// it cannot cut a character in two. `None` for any other string.
     #[inline(always)]
     pub(super) fn take_ascii(&mut self, shared: usize, len: usize) -> Option<NonNull<u8>> {
         if shared == 0 && len <= self.ascii_left {
@@ -56,7 +60,7 @@ impl Strings {
         (offset.checked_add(len)? <= self.ascii_len).then(|| unsafe { self.start.add(offset) })
     }
 
-    /// Where the string with these two words starts.
+    /// The start of a string, after checking that it lies in the pool and cuts no character in two.
     pub(super) fn take(&mut self, shared: usize, len: usize) -> Result<NonNull<u8>, BadValue> {
         let offset = shared.checked_sub(1).unwrap_or(self.next());
         // SAFETY: by the invariant.
@@ -74,7 +78,7 @@ impl Strings {
         Ok(start)
     }
 
-    /// Checks that every byte has found its string.
+    /// Checks that every byte of the pool belongs to a string.
     pub(super) fn finish(&self) -> Result<(), BadValue> {
         match self.len - self.next() {
             0 => Ok(()),

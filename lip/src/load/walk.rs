@@ -8,11 +8,13 @@ use crate::{
 use core::convert::Infallible;
 use tinyvec::TinyVec;
 
-/// What a walk comes across.
+/// What a walk passes to its visitor.
 pub(super) enum Visit {
-    /// The pointer at `owner` owns `run`, whose first value is at `first`. It comes before them.
+    /// The pointer at `owner` owns `run`, whose first value is at `first`. This is visited before
+    /// those values.
     Pointees { run: Run, first: *mut u8, owner: usize },
-    /// A value that is or holds one of the wanted traits. It comes after all that it owns.
+    /// A value that has one of the wanted traits, itself or inline. It is visited after all that it
+    /// owns.
     Value(&'static Type, *mut u8),
 }
 
@@ -24,7 +26,7 @@ pub(crate) unsafe fn read_tag(at: *const u8, tag: Scalar) -> i128 {
     tag.read(bytes).expect("a tag is an integer")
 }
 
-/// The values inside one value, or behind one pointer, that are still to come.
+/// The values inside one value, or behind one pointer, that have not been visited yet.
 #[derive(Default)]
 enum Children {
     #[default]
@@ -70,7 +72,7 @@ impl Children {
         }
     }
 
-    /// The next part that has any of `traits`, or simply the next.
+    /// The next child that has any of `traits`. Without `traits`, the next child.
     #[inline]
     fn next(&mut self, traits: Option<Traits>) -> Option<(&'static Type, *mut u8)> {
         let wanted = |ty: &Type| traits.is_none_or(|traits| ty.traits().any(traits));
@@ -118,7 +120,8 @@ unsafe fn pointees(ty: &Type, at: *mut u8) -> Option<(&'static Type, *mut u8, Op
 
 /// Visits the `ty` at `at` and all that it owns, in the order of memory.
 ///
-/// It keeps a stack of its own, as inline nesting multiplies the depth that pointers are limited to.
+/// It keeps an explicit stack instead of recursing: only the depth of pointers is limited, and
+/// inline nesting multiplies that depth.
 ///
 /// # Safety
 /// `at` points at a `ty` that has passed the load pass, and `visit` leaves its tags and owning
@@ -129,7 +132,8 @@ pub(super) unsafe fn walk<E>(
     wanted: Traits,
     visit: &mut impl FnMut(Visit) -> Result<(), E>,
 ) -> Result<(), E> {
-    // Each entry is a value whose parts are being visited, and the rest of that value's siblings.
+    // Each entry is a value whose children are being visited, and the rest of that value's
+    // siblings.
     let mut open = TinyVec::<[(Option<(&Type, *mut u8)>, Children); 16]>::new();
     let mut children = Children::Elements { ty, next: at, left: 1 };
     loop {

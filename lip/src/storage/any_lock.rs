@@ -1,10 +1,10 @@
-//! Pins an item whose type is known only at run time, so that any thread can write it out.
+//! Locks an item whose type is known only at run time, so that any thread can write it to a unit.
 
 use super::{Storage, lock::Pin, memory::PoolPtr, record::Flag};
 use crate::{Error, ErrorKind, Item, ItemId, ItemOptions, ItemType, Ref, UnitWriter};
 use core::fmt;
 
-/// [`export`] for one type.
+/// A pointer to [`export`] for one item type, which its `ItemType` stores.
 pub(crate) type Export = unsafe fn(&AnyLock, &mut UnitWriter, Option<&str>) -> Result<(), Error>;
 
 /// # Safety
@@ -24,7 +24,7 @@ pub(crate) unsafe fn export<T: Item>(
 pub struct AnyLock {
     id: ItemId,
     ty: &'static ItemType,
-    /// Invariant: a loaded `ty` that has its bytes, which `_pin` counts on.
+    /// Invariant: a loaded `ty` that is not released, and that `_pin` locks.
     root: PoolPtr,
     size: usize,
     options: ItemOptions,
@@ -32,14 +32,14 @@ pub struct AnyLock {
 }
 
 impl AnyLock {
-    /// The item's bytes, with all that it owns.
+    /// The item's size in bytes, including all that it owns.
     #[must_use]
     pub fn size(&self) -> usize {
         self.size
     }
 
-    /// Adds the item, with its edits, to `unit` under its own id. `name` only labels it there:
-    /// give what [`Storage::name_of`] says.
+    /// Adds the item, with its edits, to `unit` under its own id. `name` is only a label and does
+    /// not change the id: pass the result of [`Storage::name_of`].
     ///
     /// # Errors
     /// As for [`UnitWriter::add`].
@@ -56,7 +56,7 @@ impl fmt::Debug for AnyLock {
 }
 
 impl Storage {
-    /// Pins an item of any type.
+    /// Locks an item of any type, so that it is not moved, edited or freed.
     ///
     /// # Errors
     /// If the item is not loaded, or has been released.

@@ -1,18 +1,21 @@
-//! Which slots the loads under way have claimed. That takes memory only while there are any.
+//! Tracks which slots of the asset table the loads in progress have claimed.
+//!
+//! A claim keeps a slot, and any item in it, from a load's reservation to its commit. Pages are
+//! allocated only for slots that have claims.
 
 use super::table::{PAGE, Slot};
 use alloc::{boxed::Box, vec::Vec};
 
-/// So many emptied pages are kept, so that a stream of small loads allocates none.
+/// How many emptied pages are kept for reuse, so that a stream of small loads allocates none.
 const SPARE_PAGES: usize = 16;
 
-/// What the loads under way want of one slot.
+/// The claims that loads in progress have on one slot.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Claim {
     count: u32,
-    /// The low bits of the number of the load that has claimed it last.
+    /// The low 32 bits of the number of the last load that claimed the slot.
     last_load: u32,
-    /// The content that the first claim brings.
+    /// The content hash of the item in the first load that claimed the slot.
     pub(super) content: u64,
 }
 
@@ -24,7 +27,7 @@ impl Claim {
 
 struct ClaimPage {
     claims: [Claim; PAGE],
-    /// The sum of their counts.
+    /// The sum of the counts in `claims`.
     count: usize,
 }
 
@@ -59,7 +62,7 @@ impl Claims {
         claim.last_load = load as u32;
     }
 
-    /// Takes one claim off a slot that has any.
+    /// Removes one claim from a slot, which must have one.
     #[inline]
     pub(super) fn remove(&mut self, slot: Slot) {
         let entry = &mut self.pages[slot as usize / PAGE];

@@ -1,4 +1,6 @@
-//! The last step of a load, which cannot fail: links its references and puts its items in the table.
+//! The last step of a load: links the items' references, and puts the items in the asset table.
+//!
+//! Every check has been made before a commit starts, so it cannot fail halfway.
 
 use super::{
     Reservation, Storage, Unit, UnitId,
@@ -12,7 +14,7 @@ use crate::{Error, format::ItemRecord, load::RootLast, types::RawRef};
 use core::num::NonZero;
 
 impl Storage {
-    /// Makes the items of a filled reservation appear.
+    /// Makes the items of a filled reservation visible in the storage.
     ///
     /// # Errors
     /// If a block has not been filled, or the reservation is another storage's. The load is then
@@ -38,7 +40,8 @@ impl Storage {
         Ok(self.commits.push_back_mut(load).shared.unit)
     }
 
-    /// Cancels a load. Dropping the reservation does the same, but makes the storage search for it.
+    /// Cancels a load. Dropping the reservation does the same, but the storage must then search its
+    /// pending loads for the dropped one.
     ///
     /// # Errors
     /// If the reservation is another storage's.
@@ -49,10 +52,11 @@ impl Storage {
         Ok(())
     }
 
-    /// Goes on with the commits that have begun, oldest first, and says whether all are done.
+    /// Continues the commits that have begun, oldest first. Returns whether all are done.
     ///
-    /// Each item counts as 1 against `budget`, and 1 more for each of its references. The last
-    /// item may pass it. Items appear as they are done, but their hooks wait for the whole unit.
+    /// Each item costs 1 of `budget`, and 1 more for each of its references. The last item may
+    /// exceed the budget. Each item is visible once it is committed, but its hooks wait for the
+    /// whole unit.
     pub fn continue_commit(&mut self, mut budget: usize) -> bool {
         while budget > 0 && !self.commits.is_empty() {
             self.commit_slice(&mut budget);
@@ -108,7 +112,7 @@ impl Storage {
         self.units.insert(shared.unit, unit);
     }
 
-    /// Leaves the load's next arrival out.
+    /// Skips the load's next item instead of committing it.
     pub(super) fn skip_item(&mut self, load: &mut Load) {
         let index = load.committed;
         load.committed += 1;
@@ -120,7 +124,7 @@ impl Storage {
         }
     }
 
-    /// Frees what is left of a berth, if arrival `index` is the last in it.
+    /// Frees the unused rest of an allocation, if item `index` is the last one in it.
     #[inline]
     fn free_finished_allocation(&mut self, load: &mut Load, allocation: u32, index: usize) {
         let allocation = &mut load.allocations[allocation as usize];
@@ -131,8 +135,8 @@ impl Storage {
         }
     }
 
-    /// Commits the next arrival of a load that is filled, and whose reservation has been taken.
-    /// Returns the load's hold on the item, and the number of references that it has linked.
+    /// Commits the next item of a load. The load must be filled, and its `Reservation` consumed.
+    /// Returns the load's hold on the item, and the number of references that were linked.
     #[inline]
     pub(super) fn commit_item(
         &mut self,
@@ -148,7 +152,7 @@ impl Storage {
         };
         let allocation = &load.allocations[allocation_index as usize];
         let reserved = allocation.span.expect("a reservation is wholly placed");
-        // Another load may have brought the item since this one was reserved.
+        // Another load may have committed the item since this load was reserved.
         let present = self.ledger.table.record(slot).map(|record| &self.ledger.records[record]);
         let mut references = 0;
         if present.is_none_or(|record| replace && !record.is_fresh_copy_of(item)) {
@@ -179,7 +183,8 @@ impl Storage {
         (Some(self.ledger.hold(slot)), references)
     }
 
-    /// Follows the chain that the load pass has left in an item's references, and gives each its slot.
+    /// Gives each reference in an item the slot of its target, by following the chain that the load
+    /// pass has left in the references. Returns how many there were.
     ///
     /// # Safety
     /// `root` is a newly loaded item that is the caller's own, and `link` is the start of its chain.

@@ -3,21 +3,22 @@
 use super::spans::{FIRST, LAST, SpanId, SpanOwner, Spans};
 use core::ops::Range;
 
-/// The search for a cheap place to compact looks at this many spans, or at twice as many as it
-/// took to find any, so that its time does not grow with the pool.
+/// The search for the cheapest stretch visits this many spans, or twice as many as it took to find
+/// the first candidate if that is more. So its time does not grow with the pool.
 pub(super) const SEARCH_LENGTH: usize = 4096;
 
-/// Under a budget, one call searches this many spans, and the next goes on from there.
+/// How many spans one call searches when it has a budget. The next call resumes from there.
 const SEARCH_SLICE: usize = 4 * SEARCH_LENGTH;
 
-/// What is in the spans.
+/// Access to the contents of spans, so that the compactor need not know about items.
 pub(super) trait SpanOwners {
     fn can_move(&self, owner: SpanOwner) -> bool;
 
-    /// Follows a span that `can_move` to its new address, and returns the bytes that this copied.
+    /// Moves the contents of a span to the span's new address. Returns how many bytes were copied.
     ///
     /// # Safety
-    /// The tenant `can_move`. Its span now starts at `to`, and nothing is kept in its bytes there.
+    /// `can_move` is true for `owner`. The owner's span starts at `to`, and no other owner has data
+    /// in the span's bytes.
     unsafe fn relocate(&mut self, owner: SpanOwner, to: usize) -> usize;
 }
 
@@ -29,25 +30,25 @@ pub(super) struct Compactor<'a, T> {
     pub(super) moved: usize,
 }
 
-/// How far the opening of one hole has come. Each stage is tried when the one before has failed.
+/// The progress of opening one hole. Each stage is tried when the previous stage has failed.
 #[derive(Default)]
 pub(super) enum OpeningStage {
     #[default]
     NotStarted,
-    /// Searching for a stretch, which these many spans have not had.
+    /// Searching for a stretch. Holds the number of spans that have been searched in vain.
     Searching(usize),
     /// Clearing the stretch that costs the fewest bytes.
     Cheapest(Stretch),
     /// Closing every hole.
     Everything,
-    /// Clearing the emptiest stretch between pinned spans, by moving its tenants past them.
+    /// Clearing the emptiest stretch between pinned spans, by moving its spans to holes elsewhere.
     AcrossPins(Stretch),
 }
 
-/// Addresses that are being cleared. The hole grows after `anchor`.
+/// A range of addresses that is being cleared to make one hole. The hole grows after `anchor`.
 pub(super) struct Stretch {
     anchor: SpanId,
-    /// Tells whether `anchor` is still the same span when the next slice comes.
+    /// Where `anchor` ends, by which a later call detects that the span has moved or been replaced.
     anchor_end: usize,
     addresses: Range<usize>,
 }
@@ -55,7 +56,7 @@ pub(super) struct Stretch {
 enum StretchSearch {
     Found(Stretch),
     Nowhere,
-    /// It has stopped at this span.
+    /// The search has used up its slice, and stopped at this span.
     Unfinished(SpanId),
 }
 
@@ -71,8 +72,8 @@ impl<T: SpanOwners> Compactor<'_, T> {
         self.owners.can_move(self.spans[id].owner())
     }
 
-    /// Moves a span that can move: to a hole outside `excluded` if one fits, or else down.
-    /// Returns whether it has stayed after the same span.
+    /// Moves a span, which must be movable. With `excluded`, it goes to a hole outside that range
+    /// if one fits. Otherwise it slides down. Returns whether it still follows the same span.
     fn move_span(&mut self, id: SpanId, excluded: Option<&Range<usize>>) -> bool {
         let elsewhere = excluded.and_then(|excluded| self.spans.find_elsewhere(id, excluded));
         match elsewhere {
@@ -86,7 +87,7 @@ impl<T: SpanOwners> Compactor<'_, T> {
         elsewhere.is_none()
     }
 
-    /// Slides spans down, and fills the holes before pinned ones from above.
+    /// Slides spans down, and fills the holes below pinned spans with spans from higher up.
     pub(super) fn close_holes(&mut self) -> CompactionOutcome {
         let mut holes_behind = self.spans.review_stuck(|owner| self.owners.can_move(owner));
         loop {
@@ -199,7 +200,8 @@ impl<T: SpanOwners> Compactor<'_, T> {
         }
     }
 
-    /// The neighbouring spans with the fewest bytes that have `size` free bytes around them.
+    /// Finds the run of neighbouring spans that has `size` free bytes in and around it, and the
+    /// fewest bytes to move.
     fn cheapest_stretch(&self, size: usize) -> StretchSearch {
         let (mut best, mut visited, mut limit) = (None, 0, usize::MAX);
         for from in [self.spans.search_start, FIRST] {
@@ -240,7 +242,8 @@ impl<T: SpanOwners> Compactor<'_, T> {
         })
     }
 
-    /// Of the stretches between pinned spans that are `size` long, the one with most free bytes.
+    /// Finds the stretch between pinned spans that is at least `size` long and has the most free
+    /// bytes.
     fn emptiest_stretch(&self, size: usize) -> Option<Stretch> {
         let mut best: Option<(usize, Stretch)> = None;
         let (mut anchor, mut last) = (FIRST, FIRST);

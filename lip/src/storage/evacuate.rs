@@ -1,5 +1,5 @@
-//! Compaction while readers are alive: an item is copied to a hole, and its old place is freed when
-//! the readers that saw it there are gone. So nothing can slide over its own bytes.
+//! Compaction while readers are alive. An item is copied to a hole, and the old copy is freed once
+//! the readers that can see it are gone. So an item cannot slide down over its own bytes.
 
 use super::{
     Storage,
@@ -13,14 +13,14 @@ use core::ops::Range;
 impl Storage {
     /// Lets items move while a [`Reader`](super::Reader) is alive, for an engine that always has one.
     ///
-    /// An item is then copied to a hole that holds all of it, and its old place is freed once the
-    /// readers that saw it there are gone. One with an empty [`Runtime`](crate::Runtime) slot stays
-    /// put, because a reader could fill the slot of the old copy.
+    /// An item is then copied to a hole that holds all of it, and the old copy is freed once the
+    /// readers that can see it are gone. An item with an empty [`Runtime`](crate::Runtime) slot
+    /// does not move, because a reader could fill the slot of the old copy.
     pub fn set_moves_under_readers(&mut self, is_allowed: bool) {
         self.moves_under_readers = is_allowed;
     }
 
-    /// The record in a span, if it can be copied while readers look at it.
+    /// The record that owns `span`, if its item can be copied while readers use it.
     fn copyable(&self, arena: usize, span: SpanId) -> Option<RecordId> {
         let owner @ SpanOwner::Item(id) = self.arenas[arena].spans[span].owner() else {
             return None;
@@ -81,8 +81,8 @@ impl Storage {
         CompactionOutcome::Done
     }
 
-    /// Copies items out of the cheapest stretch of `size` bytes, and adds their bytes to `moved`. The
-    /// hole opens only when the readers of the old copies are gone.
+    /// Copies items out of the cheapest stretch of `size` bytes, and adds their sizes to `moved`.
+    /// The hole opens only when the readers of the old copies are gone.
     pub(super) fn evacuate(&mut self, arena: usize, size: usize, budget: usize, moved: &mut usize) {
         let Some((anchor, addresses)) = self.cheapest_to_evacuate(arena, size) else { return };
         self.arenas[arena].spans.search_start = anchor;

@@ -1,4 +1,4 @@
-//! Hands queued notices to the engine, as events.
+//! Delivers queued notices to the engine, as events.
 
 use super::{
     Storage,
@@ -15,7 +15,7 @@ use core::{any::TypeId, convert::Infallible, fmt};
 pub enum Event<'a> {
     /// The item is in the table, and so is the rest of its unit.
     Loaded(AnyItem<'a>),
-    /// The item that has just been `Loaded` takes the place of an older version.
+    /// The item of the preceding `Loaded` event replaces an older version.
     #[non_exhaustive]
     Replaced {
         /// The new version.
@@ -25,7 +25,8 @@ pub enum Event<'a> {
     },
     /// The item has moved, once or more, so addresses kept from it are stale.
     Moved(AnyItem<'a>),
-    /// The item has left the table, no reader or lock reaches it, and its bytes go after this.
+    /// The item has left the table, and no reader or lock can reach it. Its bytes are freed after
+    /// this event.
     Unloading(AnyItem<'a>),
 }
 
@@ -37,19 +38,19 @@ pub struct AnyItem<'a> {
 }
 
 impl<'a> AnyItem<'a> {
-    /// Its id.
+    /// The item's id.
     #[must_use]
     pub fn id(&self) -> ItemId {
         self.ledger.id(self.record)
     }
 
-    /// Its type.
+    /// The item's type.
     #[must_use]
     pub fn ty(&self) -> &'static Type {
         self.record.ty.ty()
     }
 
-    /// A reference to it, if it is a `T`.
+    /// A reference to the item, if it is a `T`.
     #[must_use]
     pub fn reference<T: Item>(&self) -> Option<Ref<T>> {
         let (id, slot) = (self.id(), self.record.slot);
@@ -81,7 +82,7 @@ impl fmt::Debug for AnyItem<'_> {
 }
 
 impl Storage {
-    /// Starts to queue [`Event`]s, beginning with `Loaded` for the items that are there.
+    /// Starts to queue [`Event`]s, beginning with a `Loaded` for each item that is loaded already.
     ///
     /// From then on an unloaded item keeps its bytes until its events have been drained.
     ///
@@ -94,8 +95,8 @@ impl Storage {
         Ok(())
     }
 
-    /// Calls `each` with the queued events in order. An item that is loaded and unloaded between
-    /// two calls gives none.
+    /// Calls `each` with the queued events in order. An item that is loaded and unloaded again
+    /// between two calls causes no event.
     pub fn drain_events(&mut self, mut each: impl FnMut(Event<'_>, &Self)) {
         let Some(listener) = self.ledger.listeners.find(None) else { return };
         self.ledger.referrers.catch_up(&self.ledger.records);
@@ -115,7 +116,8 @@ impl Storage {
         });
     }
 
-    /// Introduces the loaded items to listeners that have just come to want them.
+    /// Queues `Loaded` for every loaded item, to each listener that wants the item and has not had
+    /// that notice.
     pub(super) fn announce_loaded_items(&mut self) {
         let Ledger { table, records, listeners, .. } = &mut self.ledger;
         for id in table.records() {
@@ -123,10 +125,10 @@ impl Storage {
         }
     }
 
-    /// Gives up to `budget` notices to `take`, and says whether none is left.
+    /// Passes up to `budget` notices to `take`. Returns whether none is left to deliver.
     ///
     /// An item gets later notices only if `take` has returned `true` for its `Loaded`. Each notice
-    /// is crossed off before `take` sees it, so a panic there loses only that one.
+    /// leaves the queue before `take` sees it, so a panic in `take` loses only that notice.
     pub(super) fn deliver<E>(
         &mut self,
         listener: usize,

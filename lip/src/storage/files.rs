@@ -19,7 +19,8 @@ use std::{
 pub(super) struct UnitFile {
     path: PathBuf,
     head: UnitHead,
-    /// Language files are opened again for their blocks, as a switch may have thousands.
+    /// `None` for a language file, which is opened again when its blocks are read. A change of
+    /// language may load thousands, which could not all stay open.
     file: Option<File>,
     class: Option<MemoryClass>,
 }
@@ -48,7 +49,7 @@ impl UnitFile {
         self.head.items().map(|item| item.id)
     }
 
-    /// Raw blocks are read straight into their final place.
+    /// Fills `reservation` from the file. Uncompressed blocks are read straight into the pool.
     fn fill(&self, reservation: &Reservation, buffers: &mut FillBuffers) -> Result<(), Error> {
         let reopened;
         let mut file = match &self.file {
@@ -115,7 +116,8 @@ impl Storage {
         Ok(id)
     }
 
-    /// Loads all of `sources` in order, or none. The caller files the units that this returns.
+    /// Loads all of `sources` in order, or none of them. The caller must add the returned units to
+    /// `self.units`.
     pub(super) fn load_files(
         &mut self,
         sources: &[Admission<'_>],
@@ -131,7 +133,8 @@ impl Storage {
     }
 
     fn reserve_and_fill(&mut self, sources: &[Admission<'_>]) -> Result<Vec<Reservation>, Error> {
-        // All are placed before any is pinned, so that they fit if their bytes do.
+        // Place every load before pinning any, so that compaction can still move the earlier ones
+        // to make room for the later.
         let mut placed = Vec::new();
         for (source, admit) in sources {
             let name = source.path.display().to_string();

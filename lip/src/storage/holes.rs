@@ -1,7 +1,7 @@
 //! Finds holes by size, in constant time.
 //!
-//! A hole is the gap after a span, and goes by that span's id. Holes of similar size share a bin,
-//! which is a doubly linked list.
+//! A hole is the gap after a span, and is identified by that span's id. Holes of similar size share
+//! a bin, which is a doubly linked list.
 
 use super::{spans::SpanId, tables::Sparse};
 
@@ -28,7 +28,7 @@ pub(super) struct Holes {
     first: [SpanId; BINS],
     /// One bit for each bin that has a hole.
     filled: [u64; BINS / 64],
-    /// By span.
+    /// Indexed by span id.
     links: Sparse<BinLink>,
 }
 
@@ -46,7 +46,7 @@ impl Holes {
         Self { first: [NONE; BINS], filled: [0; BINS / 64], links: Sparse::default() }
     }
 
-    /// Records that the hole after `span` now has `size` bytes, which may be none.
+    /// Records that the hole after `span` has `size` bytes. A size of 0 means no hole.
     #[inline]
     pub(super) fn set(&mut self, span: SpanId, size: usize) {
         let bin = bin_of(size);
@@ -96,7 +96,7 @@ impl Holes {
         })
     }
 
-    /// Up to `per_bin` holes of each bin that may have `size` bytes, from small to large.
+    /// Up to `per_bin` holes from each bin whose holes may have `size` bytes, smallest bin first.
     pub(super) fn candidates(&self, size: usize, per_bin: usize) -> impl Iterator<Item = SpanId> {
         core::iter::successors(self.filled_from(bin_of(size)), |bin| self.filled_from(bin + 1))
             .flat_map(move |bin| self.in_bin(bin).take(per_bin))

@@ -1,4 +1,4 @@
-//! Hands queued notices to the items' own types, with the engine's context.
+//! Delivers queued notices to the hooks of item types, together with the engine's context.
 
 use super::{AnyItem, Storage, listeners::Notice};
 use crate::{Error, ErrorKind, Item, Ref};
@@ -8,7 +8,8 @@ use core::any::TypeId;
 /// Why a [`Hooks::loaded`] failed. Any error or string converts into it.
 pub type HookError = Box<dyn core::error::Error + Send + Sync>;
 
-/// What items of one type do with a `Context` of the engine's, such as a renderer.
+/// Functions that run when an item of this type is loaded, moved or unloaded. Each gets a `Context`
+/// from the engine, such as a renderer.
 ///
 /// [`Storage::add_hooks`] turns them on, and [`Storage::run_hooks`] runs those that are due. A type
 /// can have hooks for several contexts.
@@ -44,11 +45,11 @@ pub type HookError = Box<dyn core::error::Error + Send + Sync>;
 /// ```
 #[allow(unused_variables, reason = "the names document the parameters")]
 pub trait Hooks<Context: ?Sized>: Item {
-    /// The second pass: the item is in the table, and so is the rest of its unit.
+    /// Runs once the item and the rest of its unit are in the table.
     ///
     /// # Errors
-    /// Whatever keeps the engine from taking the item on. It stays loaded, and gets no more hooks
-    /// for this context.
+    /// If the engine cannot use the item. The item stays loaded, and gets no more hooks for this
+    /// context.
     fn loaded(
         &self,
         this: Ref<Self>,
@@ -58,17 +59,18 @@ pub trait Hooks<Context: ?Sized>: Item {
         Ok(())
     }
 
-    /// The item has moved, once or more, so addresses kept from it are stale.
+    /// Runs after the item has moved, once or more. Any address kept from it is stale.
     fn moved(&self, this: Ref<Self>, storage: &Storage, context: &mut Context) {}
 
-    /// The item has left the table, no reader or lock reaches it, and its bytes go after this.
+    /// Runs once the item has left the table, and no reader or lock can reach it. Its bytes are
+    /// freed afterwards.
     fn unloading(&self, this: Ref<Self>, storage: &Storage, context: &mut Context) {}
 
-    /// As [`unloading`](Self::unloading), for a transient item that has given its bytes back.
+    /// As [`unloading`](Self::unloading), for a transient item whose bytes have been released.
     fn unloading_released(this: Ref<Self>, storage: &Storage, context: &mut Context) {}
 }
 
-/// Returns whether it has called a hook.
+/// Calls the hook for one notice, if there is one. Returns whether a hook was called.
 type Dispatch<C> = fn(Notice, AnyItem<'_>, &Storage, &mut C) -> Result<bool, HookError>;
 
 fn dispatch<T: Hooks<C>, C: ?Sized>(
@@ -89,7 +91,8 @@ fn dispatch<T: Hooks<C>, C: ?Sized>(
 }
 
 impl Storage {
-    /// Turns on the hooks that `T` has for `Context`, also for the items that are there.
+    /// Turns on the hooks that `T` has for `Context`. They also run for the items that are loaded
+    /// already.
     ///
     /// From then on an unloaded `T` keeps its bytes until [`run_hooks`](Self::run_hooks) has been
     /// called with that context.
@@ -109,8 +112,8 @@ impl Storage {
     /// Runs the hooks for this context that are due, in the order in which things happened.
     ///
     /// # Errors
-    /// If no hooks were added for `Context`, or a `loaded` hook fails. The hooks after that one stay
-    /// due, as they do if one panics.
+    /// If no hooks were added for `Context`, or a `loaded` hook fails. After a hook fails or
+    /// panics, the later hooks stay queued for the next call.
     pub fn run_hooks<Context: ?Sized + 'static>(
         &mut self,
         context: &mut Context,
@@ -118,7 +121,8 @@ impl Storage {
         self.run_some_hooks(context, usize::MAX).map(drop)
     }
 
-    /// As [`run_hooks`](Self::run_hooks), for at most `budget` of them. Says whether that was all.
+    /// As [`run_hooks`](Self::run_hooks), but runs at most `budget` hooks. Returns whether none is
+    /// left.
     ///
     /// # Errors
     /// As for [`run_hooks`](Self::run_hooks).

@@ -1,4 +1,4 @@
-//! Says what a storage holds: for the engine, for tools, and for error messages.
+//! Reports what a storage holds: for the engine, for tools, and for error messages.
 
 use super::{
     Storage, UnitId,
@@ -17,16 +17,17 @@ use core::cmp::Reverse;
 pub struct PoolUsage {
     /// The class that the pool was made for.
     pub class: MemoryClass,
-    /// Its size.
+    /// The pool's size.
     pub capacity: usize,
-    /// What items and loads under way take. Each item takes a multiple of 16 bytes, or one chunk.
+    /// The bytes that items and loads in progress take. Each item takes a multiple of 16 bytes, or
+    /// one chunk.
     pub used: usize,
-    /// The rest.
+    /// The bytes that are not used.
     pub free: usize,
-    /// The most that is free in one piece.
+    /// The size of the largest free range.
     pub largest_hole: usize,
-    /// The sizes of the [released](Storage::release) items that still count as loaded. They take no
-    /// room here, so this is what the engine keeps elsewhere, such as on the GPU.
+    /// The total size of the [released](Storage::release) items that still count as loaded. They
+    /// take no room in the pool, so this is what the engine keeps elsewhere, such as on the GPU.
     pub released: usize,
 }
 
@@ -34,15 +35,15 @@ pub struct PoolUsage {
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct ItemInfo {
-    /// Its id.
+    /// The item's id.
     pub id: ItemId,
-    /// Its type.
+    /// The item's type.
     pub ty: &'static Type,
-    /// Its bytes, with all that it owns.
+    /// The item's size in bytes, including all that it owns.
     pub size: usize,
-    /// The class of its pool.
+    /// The memory class of the item's pool.
     pub class: MemoryClass,
-    /// Whether it has given its bytes back.
+    /// Whether the item's bytes have been [released](Storage::release).
     pub released: bool,
 }
 
@@ -58,23 +59,23 @@ pub struct MemoryMap {
     pub by_unit: Vec<(UnitId, Total)>,
 }
 
-/// Bytes of a pool that are in use.
+/// A range of a pool that is in use.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct MapSpan {
-    /// From the start of the pool.
+    /// The offset in bytes from the start of the pool.
     pub offset: usize,
-    /// In bytes.
+    /// The size in bytes.
     pub size: usize,
-    /// What has them.
+    /// What the span is used for.
     pub state: SpanState,
 }
 
-/// What has a span.
+/// What a span of a pool is used for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum SpanState {
-    /// A load under way.
+    /// A load in progress.
     Reserved,
     /// An item that can move.
     Loaded(ItemId),
@@ -94,7 +95,7 @@ pub struct Total {
     pub bytes: usize,
 }
 
-/// The hard references that `walk` comes across, sorted and each once.
+/// The targets of the `Ref`s that `walk` visits, sorted and without duplicates.
 pub(super) fn needs(walk: impl FnOnce(&mut dyn FnMut(ItemId, bool))) -> Vec<ItemId> {
     let mut needs = Vec::new();
     walk(&mut |to, soft| {
@@ -114,13 +115,13 @@ impl Storage {
         self.ledger.len
     }
 
-    /// Whether there are none.
+    /// Whether no item counts as loaded.
     #[must_use]
     pub fn is_empty(&self) -> bool {
         self.len() == 0
     }
 
-    /// Every item of one type that has its bytes, in no particular order.
+    /// Every loaded item of one type that has not been released, in no particular order.
     pub fn iter<T: Item>(&self) -> impl Iterator<Item = (Ref<T>, &T)> {
         // SAFETY: as in `get`.
         self.ledger.table.all().map(|(reference, root)| (reference, unsafe { root.as_ref() }))
@@ -155,12 +156,12 @@ impl Storage {
         }
     }
 
-    /// What there is to say of each of [`ids`](Self::ids).
+    /// The [`info`](Self::info) of every item that counts as loaded, in no particular order.
     pub fn items(&self) -> impl Iterator<Item = ItemInfo> {
         self.loaded_records().map(|record| self.describe(record))
     }
 
-    /// The loaded units, oldest first. After them comes each file that a loader holds items of.
+    /// The loaded units, oldest first, followed by each file from which a loader holds items.
     pub fn units(&self) -> impl Iterator<Item = UnitId> {
         self.units.keys().copied().chain(self.streamed_units())
     }
@@ -220,7 +221,7 @@ impl Storage {
         })
     }
 
-    /// The name that the last load of a slot's item has for it, if that is still a loaded unit.
+    /// The name of a slot's item in the last unit that named it, if that unit is still loaded.
     fn last_loaded_name(&self, slot: Slot) -> Option<&str> {
         let &(load, index) = self.named_by.get(slot)?;
         let unit = self.units.get(&UnitId { storage: self.serial, load })?;
@@ -250,7 +251,7 @@ impl Storage {
         Ok(needs(|visit| record.for_each_reference(visit)))
     }
 
-    /// Those of [`needs`](Self::needs) that are not loaded.
+    /// The items among [`needs`](Self::needs) that are not loaded.
     ///
     /// # Errors
     /// As for [`needs`](Self::needs).
@@ -258,7 +259,7 @@ impl Storage {
         Ok(self.needs(item)?.into_iter().filter(|&id| !self.contains(id)).collect())
     }
 
-    /// The loaded items with a `Ref` or `SoftRef` to `item`, by a search through all of them.
+    /// The loaded items that have a `Ref` or `SoftRef` to `item`. This searches every loaded item.
     #[must_use]
     pub fn referrers(&self, item: impl Into<ItemId>) -> Vec<ItemId> {
         let (item, mut referrers) = (item.into(), Vec::new());

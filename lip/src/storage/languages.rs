@@ -1,7 +1,8 @@
-//! The chain of languages, which a loader follows too, and the language files of loaded units.
+//! The storage's chain of languages, and the language files of loaded units. A loader uses the same
+//! chain.
 //!
-//! Each localised item comes from the first language of the chain that has it. A language's place
-//! in the chain is its rank.
+//! Each localised item comes from the first language of the chain that has it. A language's index
+//! in the chain is its rank, so a lower rank is better.
 
 use super::{
     Admit, Storage, Unit,
@@ -14,7 +15,7 @@ use std::{
     vec::Vec,
 };
 
-/// What it takes to load another language of a unit.
+/// Where to find a unit's language files, so that the language can be changed later.
 pub(super) struct LanguageSource {
     path: PathBuf,
     available: Vec<Language>,
@@ -37,7 +38,7 @@ impl LanguageSource {
         (!available.is_empty()).then_some(Self { path, available, class })
     }
 
-    /// The unit's files for those of `languages` that it has.
+    /// Reads the head of the unit's file for each of `languages` that the unit has.
     pub(super) fn open(&self, languages: &[Language]) -> Result<Vec<LanguageFile>, Error> {
         let (mut files, mut seen) = (Vec::new(), HashSet::new());
         for (rank, language) in languages.iter().enumerate() {
@@ -54,9 +55,9 @@ impl LanguageSource {
 impl Storage {
     /// Chooses which language files `load_file` loads, and swaps those of the loaded units.
     ///
-    /// Items that `language` lacks come from `fallback`. References keep working, and items that are
-    /// common to all languages are not touched. Until this is called, no language is loaded. A
-    /// loader that owns the storage follows from its next update.
+    /// Items that `language` lacks come from `fallback`. References keep working, and items that
+    /// are common to all languages are not touched. Until this is called, no language is loaded. A
+    /// loader that owns the storage switches language at its next update.
     ///
     /// # Errors
     /// If a file cannot be loaded, or there is no room for the new items beside the old. The
@@ -122,14 +123,14 @@ impl Storage {
         self.languages.first().copied()
     }
 
-    /// The same, followed by its fallbacks.
+    /// The language that was last set, followed by its fallbacks.
     #[must_use]
     pub fn languages(&self) -> &[Language] {
         &self.languages
     }
 
-    /// Says what becomes of the localised items of one new unit. Another unit may have filled a gap
-    /// with a fallback where this one has a better language.
+    /// Decides how each localised item of a new unit is admitted. A loaded item is replaced if
+    /// another unit has supplied it in a worse language than this unit has.
     pub(super) fn admit_localised<'a>(
         &self,
         files: &'a [LanguageFile],

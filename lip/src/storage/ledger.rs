@@ -1,4 +1,8 @@
-//! The life of each item: who holds it, who can see it, and when its bytes may go.
+//! Tracks the life of each item: which units hold it, which readers and locks can reach it, and
+//! when its bytes may be freed.
+//!
+//! A record is *retired* once the table no longer points at its bytes, because the item was
+//! unloaded, replaced or released.
 
 use super::{
     claims::Claims,
@@ -22,16 +26,16 @@ use alloc::{
 };
 use core::num::NonZero;
 
-/// Who holds the item of one slot.
+/// How many holds the item in one slot has.
 #[derive(Default)]
 pub(super) struct HoldCount {
-    /// The number of units.
+    /// The number of units that hold the item.
     pub(super) holders: u32,
-    /// Rises when the item is taken from its holders, whose holds then count for nothing.
+    /// Incremented when the item is taken from all its holders, which makes their `Hold`s stale.
     generation: u32,
 }
 
-/// What the records of one pool add up to, in bytes.
+/// Running totals for the records of one pool, in bytes.
 #[derive(Default)]
 pub(super) struct Totals {
     chunk: Option<usize>,
@@ -43,7 +47,7 @@ pub(super) struct Totals {
     pub(super) waiting: usize,
     /// The sizes of the released items that count as loaded.
     pub(super) released: usize,
-    /// Every span that a record has given back.
+    /// All spans that records have ever freed.
     pub(super) freed: u64,
 }
 
@@ -54,7 +58,7 @@ impl Totals {
         footprint(self.chunk, record.size())
     }
 
-    /// Counts that the table no longer points at a record's bytes.
+    /// Moves a record's bytes from `loaded` to `waiting`.
     #[inline]
     fn retire(&mut self, record: &Record) {
         let footprint = self.footprint(record);
@@ -66,7 +70,7 @@ impl Totals {
     }
 }
 
-/// One unit's count on one item.
+/// One unit's hold on one item. An item stays loaded while it has a hold.
 #[derive(Clone, Copy)]
 pub(super) struct Hold {
     slot: NonZero<Slot>,
@@ -88,9 +92,12 @@ impl Hold {
     }
 }
 
-/// Invariant: `table` points at exactly the records that are not retired. A retired record keeps
-/// its span until no reader and no lock can reach it, and is then in `due`, watched by `pins`,
-/// in `locked_old_copies`, among a snapshot's dependants, or named by a notice.
+/// The asset table, with all the bookkeeping of its items.
+///
+/// Invariant: `table` points at the bytes of exactly the records that are not retired. A retired
+/// record keeps its span until no reader and no lock can reach it. So that it is not forgotten, it
+/// is always in `due`, watched by `pins`, in `locked_old_copies`, in a snapshot's
+/// `waiting_records`, or named by a queued notice.
 pub(super) struct Ledger {
     pub(super) table: Table,
     /// One for each slot.
@@ -102,11 +109,12 @@ pub(super) struct Ledger {
     pub(super) listeners: Listeners,
     /// The number of records in the table.
     pub(super) len: usize,
-    /// Retired records that may be ready for their next step.
+    /// Retired records for `Storage::try_free` to look at.
     pub(super) due: VecDeque<RecordId>,
-    /// For each old copy, the record that has left it. Locks made through its readers count on that.
+    /// For each old copy, the record of the item that has moved. A lock on the old copy is counted
+    /// on that record, because that is what an old reader's table names.
     pub(super) moved_to: BTreeMap<RecordId, RecordId>,
-    /// Each record whose locks an old copy of it waits for, with that copy.
+    /// Pairs of a locked record and an old copy of it, which waits for the locks to be dropped.
     pub(super) locked_old_copies: BTreeSet<(RecordId, RecordId)>,
     /// One for each pool.
     pub(super) totals: [Totals; 3],
@@ -154,7 +162,7 @@ impl Ledger {
         self.totals[record.arena()].footprint(record)
     }
 
-    /// The item that `hold` still counts on.
+    /// The record that `hold` keeps loaded, or `None` if the hold is stale.
     pub(super) fn held(&self, hold: Hold) -> Option<&Record> {
         let current = self.hold_counts[hold.slot()].generation == hold.generation;
         self.table.record(hold.slot()).filter(|_| current).map(|record| &self.records[record])
@@ -165,13 +173,14 @@ impl Ledger {
         self.snapshots.note_changed_slot(slot, self.hold_counts.end() as usize);
     }
 
-    /// The slot of `id`, which gets one if it has none.
+    /// The slot of `id`. A slot is assigned if the id has none.
     #[inline]
     pub(super) fn slot_for(&mut self, id: ItemId) -> Slot {
         self.table.slot_of(id).unwrap_or_else(|| self.new_slot(id))
     }
 
-    /// As `slot_for`. A unit that comes back finds its slots in a row, and so needs no hash lookups.
+    /// As `slot_for`, but tries `likely` first. A unit that is loaded again finds its slots in a
+    /// row, and so needs no hash lookups.
     #[inline]
     pub(super) fn slot_near(&mut self, likely: Slot, id: ItemId) -> Slot {
         if self.table.has(likely, id) { likely } else { self.slot_for(id) }
@@ -192,7 +201,7 @@ impl Ledger {
         slot
     }
 
-    /// Keeps the slot, and whatever item it has, for a load under way.
+    /// Keeps the slot, and any item in it, for a load in progress.
     #[inline]
     pub(super) fn claim(&mut self, slot: Slot, load: u64, content: u64) {
         self.claims.add(slot, load, content);
@@ -209,7 +218,7 @@ impl Ledger {
         Hold::new(slot, count)
     }
 
-    /// Stands for one of the holds that a slot has now.
+    /// A `Hold` equal to each valid hold on a slot. It does not add to the count.
     pub(super) fn current_hold(&self, slot: Slot) -> Hold {
         Hold::new(slot, &self.hold_counts[slot])
     }
@@ -256,7 +265,8 @@ impl Ledger {
         self.referrers.remove(id, record);
         record.mark_unloaded(&self.table);
         if record.is(Flag::Released) {
-            // It has no bytes to read, so this need not wait, and comes before any new version.
+            // A released item has no bytes to read, so the notice need not wait for readers. It
+            // then comes before the notices of any new version.
             self.listeners.notify(Notice::Unloading, id);
             self.totals[record.arena()].released -= record.size();
         } else {
@@ -297,7 +307,7 @@ impl Ledger {
         id
     }
 
-    /// Takes a record's bytes out of the table, and leaves the record in it.
+    /// Releases a transient item: the table keeps its record, but no longer points at its bytes.
     pub(super) fn release(&mut self, id: RecordId) {
         let record = &mut self.records[id];
         self.referrers.remove(id, record);
@@ -318,8 +328,8 @@ impl Ledger {
         self.referrers.add(id, record);
     }
 
-    /// Gives a record `new_span`, and returns a retired record that keeps its old span for the
-    /// readers so far.
+    /// Gives a record `new_span`. Returns another record, which is retired and keeps the old span
+    /// for the readers that exist already.
     pub(super) fn leave_old_copy(&mut self, id: RecordId, new_span: SpanId) -> RecordId {
         let mut old_copy = self.records[id];
         self.records[id].span = NonZero::new(new_span);
@@ -334,7 +344,8 @@ impl Ledger {
         old_copy
     }
 
-    /// Passes on the records that have waited for locks which are gone now.
+    /// Queues in `due` the records whose last lock has been dropped, and unloads any that only a
+    /// lock kept loaded.
     pub(super) fn collect_unlocked(&mut self) {
         for id in self.pins.take_unlocked() {
             let waiting =
@@ -357,7 +368,7 @@ impl Ledger {
         }
     }
 
-    /// Follows a record's bytes to `root`.
+    /// Records that an item's bytes have moved, and that its root is at `root`.
     #[inline]
     pub(super) fn moved(&mut self, id: RecordId, root: PoolPtr) {
         let record = &mut self.records[id];

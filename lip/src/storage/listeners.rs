@@ -1,4 +1,6 @@
-//! Queues what happens to items, until the engine comes for it with its context in hand.
+//! Queues notices of what happens to items, until the engine runs its hooks or drains its events.
+//!
+//! There is one listener for each type of hook context, and one for events.
 
 use super::{record::RecordId, tables::Sparse};
 use crate::{ErrorKind, ItemType, limits::MAX_LISTENERS};
@@ -21,17 +23,18 @@ const _: () = assert!(MAX_LISTENERS <= Mask::BITS as usize);
 /// What the listeners have been told of one record.
 #[derive(Default)]
 struct Notices {
-    /// Those that have been sent `Loaded`, and not yet `Unloading`.
+    /// The listeners that have been sent `Loaded`, and not yet `Unloading`.
     following: Mask,
-    /// Those that have taken `Loaded` without failing.
+    /// The listeners that have handled `Loaded` without failing.
     initialised: Mask,
-    /// Those that have a `Moved` in their queue.
+    /// The listeners that have a `Moved` in their queue.
     moved: Mask,
+    /// How many notices of the record are in all queues together.
     queued: u8,
 }
 
 pub(super) struct Listener {
-    /// The type of its context, or `None` for the one that takes events of every item.
+    /// The type of the hooks' context, or `None` for the listener that takes events of every item.
     context: Option<TypeId>,
     /// By item type, the function that calls its hooks.
     pub(super) hooks: HashMap<TypeId, Box<dyn Any + Send + Sync>>,
@@ -44,7 +47,7 @@ pub(super) struct Listener {
 pub(super) struct Listeners {
     pub(super) all: Vec<Listener>,
     withholding: bool,
-    /// For each record. One that no listener has wanted needs none.
+    /// Indexed by record. A page is allocated only if a listener has wanted one of its records.
     notices: Sparse<Notices>,
 }
 
@@ -69,7 +72,7 @@ impl Listeners {
         }
     }
 
-    /// Holds new notices back until `stop_withholding`.
+    /// Holds new notices back until `stop_withholding`, so that hooks see only whole units.
     pub(super) fn start_withholding(&mut self) {
         self.withholding = true;
     }
@@ -95,8 +98,8 @@ impl Listeners {
         }
     }
 
-    /// Sends a notice to a record's followers. Moves that nobody has seen yet count as one, and
-    /// `Unloading` is the last.
+    /// Sends a notice to the listeners that follow a record. A listener has at most one `Moved` of
+    /// it queued, and gets nothing after `Unloading`.
     #[inline]
     pub(super) fn notify(&mut self, notice: Notice, record: RecordId) {
         let Some(notices) = self.notices.get_mut(record) else { return };
@@ -131,7 +134,8 @@ impl Listeners {
         self.notices.get(record).is_none_or(|notices| notices.queued == 0)
     }
 
-    /// Forgets a record that they have heard out, as its id will be another's.
+    /// Clears the state of a record whose notices have all been delivered, so that its id can be
+    /// reused.
     #[inline]
     pub(super) fn forget(&mut self, record: RecordId) {
         if let Some(notices) = self.notices.get_mut(record) {

@@ -1,4 +1,4 @@
-//! Pins one item, from any thread.
+//! Locks, which keep one item in place for any thread, and the counts behind them.
 
 use super::{Storage, memory::PoolMemory, record::RecordId, table::Table};
 use crate::{Item, ItemId, Ref};
@@ -12,16 +12,17 @@ use core::{
 
 const PAGE: usize = 512;
 
-/// Set in the count of a record whose last lock the storage waits for.
+/// A bit in a record's lock count, set while the storage waits for the last lock to be dropped.
 const WATCHED: u32 = 1 << 31;
 
-/// The most locks on one item. It leaves room for as many threads again to be counting at once.
+/// The most locks on one item. The limit is checked after counting, so it leaves room for as many
+/// threads again to count at once without reaching `WATCHED`.
 const MAX_LOCKS: u32 = WATCHED / 2;
 
 /// The lock counts of neighbouring records.
 struct LockCountPage {
     counts: [AtomicU32; PAGE],
-    /// The sum of the counts, so that a search can pass over a page without locks.
+    /// The sum of the counts, so that a search can skip a page without locks.
     locks: AtomicUsize,
     /// Whether a watched record has lost its last lock since the storage last looked.
     has_unlocked: AtomicBool,
@@ -53,12 +54,13 @@ impl Pins {
         }
     }
 
-    /// Takes on the pages that `newer`, of which this is a clone, has gained.
+    /// Adds the pages that `newer` has gained since `self` was cloned from it.
     pub(super) fn catch_up(&mut self, newer: &Self) {
         self.pages.extend_from_slice(&newer.pages[self.pages.len()..]);
     }
 
-    /// If this says no and nothing can make a lock, all use through earlier locks is over.
+    /// Whether `record` has a lock. If not, and no reader could make one, every access through
+    /// earlier locks has finished.
     #[inline]
     pub(super) fn is_locked(&self, record: RecordId) -> bool {
         self.count(record).load(Ordering::Acquire) & !WATCHED != 0
@@ -69,14 +71,15 @@ impl Pins {
         &self.pages[record as usize / PAGE].counts[record as usize % PAGE]
     }
 
-    /// As `is_locked`. After a yes, `take_unlocked` gives the record once its last lock has gone.
+    /// As `is_locked`. If the record is locked, `take_unlocked` returns it once its last lock has
+    /// been dropped.
     #[inline]
     pub(super) fn watch_if_locked(&self, record: RecordId) -> bool {
         let watch = |count: u32| (count & !WATCHED != 0).then_some(count | WATCHED);
         self.count(record).fetch_update(Ordering::Acquire, Ordering::Acquire, watch).is_ok()
     }
 
-    /// The watched records that have no lock any more. It searches only if there are any.
+    /// Takes the watched records whose last lock has been dropped. Searches only if there are any.
     #[inline]
     pub(super) fn take_unlocked(&self) -> Vec<RecordId> {
         let take =
@@ -111,7 +114,8 @@ impl Pins {
     }
 
     /// # Safety
-    /// The items in `table` cannot move or go during this call, and these pins count for them.
+    /// The items that `table` points at are not overwritten, edited or freed during this call, and
+    /// `self` has their lock counts.
     pub(super) unsafe fn lock<T: Item>(&self, table: &Table, reference: Ref<T>) -> Option<Lock<T>> {
         let (slot, root) = table.find(reference)?;
         let record = table.record(slot)?;
@@ -123,7 +127,7 @@ impl Pins {
     }
 }
 
-/// One count on one record.
+/// One unit of a record's lock count, which is given back on drop.
 pub(super) struct Pin {
     page: Arc<LockCountPage>,
     index: usize,
@@ -132,7 +136,8 @@ pub(super) struct Pin {
 impl Pin {
     fn counted(page: &Arc<LockCountPage>, index: usize) -> Self {
         let page = Arc::clone(page);
-        // Whatever keeps the item now is let go of with `Release`, after this.
+        // `Relaxed` is enough: the reader, lock or borrow that protects the item during this call
+        // ends afterwards, and publishes this count when it does.
         let others = page.counts[index].fetch_add(1, Ordering::Relaxed) & !WATCHED;
         page.locks.fetch_add(1, Ordering::Relaxed);
         let pin = Self { page, index };
@@ -146,20 +151,21 @@ impl Drop for Pin {
     fn drop(&mut self) {
         self.page.locks.fetch_sub(1, Ordering::Relaxed);
         if self.page.counts[self.index].fetch_sub(1, Ordering::Release) == WATCHED | 1 {
-            // These swap, so that the storage also sees what earlier threads have flagged.
+            // Swap rather than store, so that the storage also synchronises with threads that set
+            // the flags earlier.
             self.page.has_unlocked.swap(true, Ordering::Release);
             self.page.memory.has_unlocked.swap(true, Ordering::Release);
         }
     }
 }
 
-/// Keeps one item where it is, on any thread, for as long as it lives.
+/// Gives any thread access to one item, and keeps the item in place until the lock is dropped.
 ///
 /// A locked item is never moved, edited or freed. If its units are unloaded, it stays loaded until
 /// its last lock is dropped. If it is replaced, the lock keeps the old version. If the storage is
 /// dropped, the lock keeps its memory.
 pub struct Lock<T: Item> {
-    /// Invariant: a loaded item, which `pin` counts on.
+    /// Invariant: a loaded item, which `pin` locks.
     root: NonNull<T>,
     reference: Ref<T>,
     pin: Pin,
@@ -201,7 +207,7 @@ impl<T: Item + fmt::Debug> fmt::Debug for Lock<T> {
 }
 
 impl Storage {
-    /// Pins the item, if it is loaded and has not been released.
+    /// Locks the item, if it is loaded and has not been released.
     #[must_use]
     pub fn lock<T: Item>(&self, reference: Ref<T>) -> Option<Lock<T>> {
         // SAFETY: only `&mut self` moves or frees an item.

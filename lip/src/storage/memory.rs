@@ -4,7 +4,7 @@ use crate::{AlignedBytes, Runtime, load::drop_runtimes, schema::Type};
 use alloc::vec::Vec;
 use core::sync::atomic::AtomicBool;
 
-/// A place in a pool. It derives from the pool's own pointer, never from a reference.
+/// A pointer into a pool. It derives from the pool's own pointer, never from a reference.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct PoolPtr(pub(super) *mut u8);
 
@@ -16,7 +16,7 @@ unsafe impl Sync for PoolPtr {}
 impl PoolPtr {
     pub(super) const NULL: Self = Self(core::ptr::null_mut());
 
-    /// Another place in the same pool.
+    /// A pointer to another address in the same pool.
     #[inline]
     pub(super) fn at(self, address: usize) -> Self {
         Self(self.0.with_addr(address))
@@ -30,11 +30,15 @@ impl PoolPtr {
     }
 }
 
-/// Shared by the storage and by each of its locks, readers and reservations.
+/// Owns the memory that the pools have allocated. The storage shares it with each of its locks,
+/// readers and reservations.
 pub(super) struct PoolMemory {
-    /// Invariant: loaded items in `buffers` or in the engine's memory, which outlived the storage.
+    /// Items that a lock or reader could still reach when the storage was dropped. Their `Runtime`
+    /// slots are dropped with the memory.
+    ///
+    /// Invariant: each is a loaded item, in `_buffers` or in the engine's own memory.
     pub(super) orphans: Runtime<Vec<(&'static Type, PoolPtr)>>,
-    /// Whether a lock that the storage waits for has been dropped since it last looked.
+    /// Whether a watched record has lost its last lock since the storage last checked.
     pub(super) has_unlocked: AtomicBool,
     _buffers: Vec<AlignedBytes>,
 }

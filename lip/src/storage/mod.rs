@@ -96,16 +96,17 @@ use tables::Sparse;
 /// [`get`](Self::get) borrows the storage, so nothing moves or unloads under a reference. A
 /// [`Lock`] or a [`Reader`] keeps items beyond that, on any thread.
 pub struct Storage {
-    /// Tells this storage's units from another's.
+    /// Distinguishes this storage's `UnitId`s from those of other storages.
     serial: usize,
     arenas: Vec<Arena>,
     ledger: Ledger,
     units: BTreeMap<UnitId, Unit>,
-    /// For each slot, the number of the last load that had a name for its item, and the index there.
+    /// For each slot: the number of the last load that had a name for the item, and the item's
+    /// index in that load's head.
     named_by: Sparse<(u64, u32)>,
     loads_started: u64,
     pending: Pending,
-    /// Loads that are being committed, of which only the first has been started on.
+    /// The loads that are being committed. Only the first can be partly committed.
     commits: VecDeque<Load>,
     scratch: Scratch,
     bytes_moved: u64,
@@ -116,7 +117,8 @@ pub struct Storage {
     languages: Vec<crate::Language>,
 }
 
-/// One load of a unit into a [`Storage`]. It holds that unit's items until it is unloaded.
+/// Identifies one load of a unit into a [`Storage`]. The load keeps the unit's items loaded until
+/// it is [unloaded](Storage::unload).
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct UnitId {
     storage: usize,
@@ -126,16 +128,17 @@ pub struct UnitId {
 #[derive(Default)]
 struct Unit {
     name: Option<String>,
-    /// Kept only for its names.
+    /// The unit's head, which is kept only if it has names.
     head: Option<UnitHead>,
-    /// One for each item of the head from `first_item` on, unless it was skipped or let go.
+    /// One for each item of the head from `first_item` on. `None` if the item was skipped, or has
+    /// been unloaded from this unit.
     holds: Vec<Option<Hold>>,
     first_item: usize,
-    /// How many of `holds` it still has.
+    /// How many of `holds` are `Some`.
     held: usize,
     /// The files of the current language and its fallbacks.
     localised: Vec<Unit>,
-    /// For one of those files, where its language stands among the storage's.
+    /// For a language file, the index of its language in `Storage::languages`.
     #[cfg(feature = "std")]
     rank: usize,
     #[cfg(feature = "std")]
@@ -224,21 +227,22 @@ impl Storage {
         Some(unsafe { root.as_ref() })
     }
 
-    /// Whether the item counts as loaded, as a released one does.
+    /// Whether the item counts as loaded. A [released](Self::release) item still does.
     #[must_use]
     pub fn contains(&self, item: impl Into<ItemId>) -> bool {
         self.ledger.table.record_by_any_id(item).is_some()
     }
 
-    /// The redirects of all units that have been loaded or mounted. They stay when those have gone.
+    /// The redirects of all units that have been loaded or mounted. They remain after those units
+    /// are unloaded or unmounted.
     ///
-    /// Whatever takes a reference or an id finds a renamed item by any of its names.
+    /// Every method that takes a reference or an id finds a renamed item by any of its names.
     #[must_use]
     pub fn redirects(&self) -> &Redirects {
         &self.ledger.table.redirects
     }
 
-    /// Follows the redirects of `unit` from now on.
+    /// Adds the redirects of `unit` to those that lookups follow.
     #[doc(hidden)] // For `lip-stream`.
     pub fn add_redirects(&mut self, unit: &UnitHead) {
         if !self.redirects().cover(unit) {
@@ -260,7 +264,7 @@ impl Storage {
     /// # Errors
     /// If the item is not loaded, is released or locked, or a [`Reader`] is alive.
     pub fn edit<T: Item>(&mut self, reference: Ref<T>) -> Result<Mut<'_, T>, Error> {
-        // Readers come before locks: while one is alive, it could make a lock.
+        // Check readers before locks, because a live reader could make a lock after the check.
         let readers = self.ledger.snapshots.any_alive();
         let table = &self.ledger.table;
         let found =
@@ -311,8 +315,9 @@ impl Storage {
         loaded
     }
 
-    /// Puts `value` in the place of a loaded item, whatever its size. `Ref`s follow, and the units
-    /// that held the old version hold the new one. Locks and readers keep seeing the old one.
+    /// Replaces a loaded item with `value`, which may have another size. `Ref`s then lead to the
+    /// new version, and the units that held the old version hold the new one. Existing locks and
+    /// readers keep seeing the old version.
     ///
     /// To replace the items of a whole unit, load it with [`Admit::Replace`].
     ///

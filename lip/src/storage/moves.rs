@@ -1,4 +1,4 @@
-//! Moves items: copies their bytes, shifts their pointers, and tells the table.
+//! Moves items: copies their bytes, shifts their pointers, and updates the table.
 
 use super::{
     Storage,
@@ -11,13 +11,13 @@ use super::{
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Defragmented {
-    /// The bytes that it moved.
+    /// How many bytes the call moved.
     pub bytes: usize,
     /// Whether every hole that can be closed is closed.
     pub finished: bool,
 }
 
-/// The ledger at a moment when no reader is alive. It is borrowed, so none can be made.
+/// The ledger while no reader is alive. The exclusive borrow keeps new readers from being made.
 pub(super) struct LedgerWithoutReaders<'a>(&'a mut Ledger);
 
 impl SpanOwners for LedgerWithoutReaders<'_> {
@@ -40,7 +40,8 @@ impl SpanOwners for LedgerWithoutReaders<'_> {
 }
 
 impl Storage {
-    /// Moves items to close holes, until it has moved `budget` bytes. The last item may pass that.
+    /// Moves items to close holes, until `budget` bytes have moved. The last item may exceed the
+    /// budget.
     ///
     /// Locked items stay put. While a [`Reader`](super::Reader) is alive nothing moves, unless
     /// [that is allowed](Self::set_moves_under_readers).
@@ -63,7 +64,8 @@ impl Storage {
         done
     }
 
-    /// Runs `work` on a compacting pool and adds to `moved`, unless a reader is alive.
+    /// Runs `work` on a compacting pool, and adds the bytes that it moves to `moved`. Returns
+    /// `None`, and does nothing, if a reader is alive.
     pub(super) fn compact(
         &mut self,
         arena: usize,

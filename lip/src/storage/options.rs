@@ -1,21 +1,22 @@
-//! What the caller of a load can decide.
+//! The options of a load.
 
 use crate::{Error, ItemId, MemoryClass};
 use core::fmt;
 
-/// What a load does with one of its items. An item that the storage has with the same content is
-/// only counted, unless it is skipped.
+/// What a load does with one of its items. If the storage has the item with the same content, the
+/// load only adds a hold on it, unless the item is skipped.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Admit {
-    /// Other content under the same id fails the load.
+    /// Fails the load if the storage has different content under the same id.
     #[default]
     Strict,
-    /// It takes the place of other content, and of a copy that has been edited or released.
+    /// Replaces a loaded item that has different content, or has been edited or released.
     Replace,
-    /// Other content stays, and this unit holds that.
+    /// Keeps a loaded item that has different content. The unit holds that version instead of its
+    /// own.
     Keep,
-    /// The load leaves it out.
+    /// Leaves the item out of the load.
     Skip,
 }
 
@@ -34,7 +35,8 @@ impl<'a> LoadOptions<'a> {
         Self { name: None, class: None, admit: &|_| Admit::Strict }
     }
 
-    /// What errors and the memory map call the unit. A file goes by its path.
+    /// Sets the unit's name for errors and the memory map. For a file, the default name is its
+    /// path, and errors always give the path.
     #[must_use]
     pub const fn name(self, name: &'a str) -> Self {
         Self { name: Some(name), ..self }
@@ -52,7 +54,7 @@ impl<'a> LoadOptions<'a> {
         self.admit(&|_| Admit::Replace)
     }
 
-    /// Decides item by item.
+    /// Calls `admit` with each item's id, to decide what the load does with that item.
     #[must_use]
     pub const fn admit(self, admit: &'a (dyn Fn(ItemId) -> Admit + Sync)) -> Self {
         Self { admit, ..self }

@@ -21,7 +21,7 @@ struct PartStart {
 
 /// One block of whole items, or all the blocks of one large item.
 ///
-/// [`Storage::begin_reserve_part`](super::Storage::begin_reserve_part) loads it in a time that
+/// [`Storage::begin_reserve_part`](super::Storage::begin_reserve_part) loads a part in a time that
 /// does not depend on the size of its unit.
 #[derive(Clone, Copy)]
 pub struct Part<'a> {
@@ -59,8 +59,8 @@ impl Parts {
         Some(Part { head: &self.head, start, end })
     }
 
-    /// The number of the part that has the item at `index` of the head. Past the last item that is
-    /// the number of parts, for which [`get`](Self::get) has nothing.
+    /// The number of the part that has the item at `index` of the head. For an index past the last
+    /// item, this is the number of parts, for which [`get`](Self::get) returns `None`.
     #[must_use]
     pub fn number_of(&self, index: usize) -> usize {
         self.starts.partition_point(|start| start.item as usize <= index) - 1
@@ -74,24 +74,24 @@ impl Parts {
 }
 
 impl<'a> Part<'a> {
-    /// Where its items are in [`UnitHead::items`].
+    /// The indices of the part's items in [`UnitHead::items`].
     #[must_use]
     pub fn item_indices(&self) -> Range<usize> {
         self.start.item as usize..self.end.item as usize
     }
 
-    /// Where its bytes are in the unit.
+    /// The range of the part's stored bytes in the unit.
     #[must_use]
     pub fn stored(&self) -> Range<u64> {
         self.start.offset..self.end.offset
     }
 
-    /// Its blocks, in the order of the file.
+    /// The part's blocks, in the order of the file.
     pub fn blocks(&self) -> impl Iterator<Item = BlockEntry> + use<'a> {
         self.scope().blocks(self.head)
     }
 
-    /// Where its blocks are in [`UnitHead::blocks`].
+    /// The indices of the part's blocks in [`UnitHead::blocks`].
     pub(crate) fn block_indices(&self) -> Range<usize> {
         self.start.block as usize..self.end.block as usize
     }
@@ -111,9 +111,9 @@ impl<'a> Part<'a> {
     }
 }
 
-/// What a load takes of its unit.
+/// The items and blocks of a unit that one load covers.
 ///
-/// Invariant: all of the head that it was made from, or one of its groups.
+/// Invariant: they are the whole of one head, or exactly one group of that head.
 pub(super) struct LoadScope {
     pub(super) items: Range<usize>,
     pub(super) blocks: Range<usize>,

@@ -13,22 +13,25 @@ use core::{
     sync::atomic::{AtomicBool, Ordering},
 };
 
-/// Shared by a load's [`LoadToken`] and the storage.
+/// The state of a load that its [`LoadToken`] shares with the storage.
 pub(super) struct SharedLoad {
     pub(super) unit: UnitId,
     pub(super) head: UnitHead,
     pub(super) scope: LoadScope,
     pub(super) name: Option<String>,
     pub(super) fill_state: Runtime<FillState>,
-    /// Set once the stub is gone or handed in, after which nothing fills the load.
+    /// Set once the token has been dropped or returned to the storage. Nothing fills the load after
+    /// that.
     closed: AtomicBool,
-    /// The flag of the storage's [`Pending`].
+    /// Shared with [`Pending::any_dropped`].
     any_dropped: Arc<AtomicBool>,
-    /// Set with `fill_state`. Until then the load touches no pool, and may outlive the engine's memory.
+    /// Keeps the pools alive. It is set together with `fill_state`: until then the load touches no
+    /// pool, and may outlive the engine's memory.
     pub(super) memory: Runtime<Arc<PoolMemory>>,
 }
 
-/// The caller's side of a load. A load has only one.
+/// The caller's side of a load, inside a `Reserving`, `Reservation` or `Committing`. A load has
+/// only one token, and dropping it cancels the load.
 pub(super) struct LoadToken(Arc<SharedLoad>);
 
 impl LoadToken {
@@ -77,7 +80,7 @@ impl Drop for LoadToken {
 #[derive(Default)]
 pub(super) struct Pending {
     loads: BTreeMap<UnitId, Load>,
-    /// Whether a stub has been dropped since the storage last looked.
+    /// Whether a token has been dropped since the storage last checked.
     any_dropped: Arc<AtomicBool>,
 }
 
@@ -86,7 +89,8 @@ impl Pending {
         self.loads.insert(load.shared.unit, load);
     }
 
-    /// Takes the stub's own load out, to work on it and put it back.
+    /// Takes out the load of `token`. The caller works on it, and then inserts it again or abandons
+    /// it.
     pub(super) fn take(&mut self, token: &LoadToken) -> Result<Load, Error> {
         match self.loads.entry(token.unit) {
             // The serial numbers of storages wrap on 32-bit targets, so equal ids prove nothing.
@@ -95,14 +99,14 @@ impl Pending {
         }
     }
 
-    /// Takes a load out for good.
+    /// Takes out the load of `token` for good, and consumes the token.
     pub(super) fn close(&mut self, token: LoadToken) -> Result<Load, Error> {
         let load = self.take(&token)?;
         token.closed.store(true, Ordering::Relaxed);
         Ok(load)
     }
 
-    /// Takes out the loads whose stubs have been dropped. It searches only if there are any.
+    /// Takes out the loads whose tokens have been dropped. Searches only if there are any.
     pub(super) fn dropped(&mut self) -> Vec<Load> {
         let flag = &self.any_dropped;
         if !(flag.load(Ordering::Relaxed) && flag.swap(false, Ordering::Acquire)) {

@@ -1,4 +1,4 @@
-//! Decides what a load brings: claims its items' slots, and says what room the new ones need.
+//! Plans a load: claims its items' slots, and works out the allocations that the new items need.
 
 use super::{
     Admit, LoadOptions, Storage, compact::OpeningStage, ledger::Hold, options::with_unit_name,
@@ -14,26 +14,28 @@ use crate::{
 use alloc::{sync::Arc, vec::Vec};
 use core::cmp::Reverse;
 
-/// The owner's side of a load, from its claims to the end of its commit.
+/// The storage's side of a load, from its claims to the end of its commit.
 pub(super) struct Load {
     pub(super) shared: Arc<SharedLoad>,
-    /// One for each item in its scope, as far as they have been claimed.
+    /// One for each item in the load's scope that has been planned so far.
     pub(super) item_plans: Vec<ItemPlan>,
     pub(super) allocations: Vec<Allocation>,
-    /// Indices of the berths that have no span yet. The largest is last.
+    /// Indices of the allocations that have no span yet, sorted by alignment and then by size. The
+    /// last is placed first.
     pub(super) unplaced: Vec<usize>,
     pub(super) opening: OpeningStage,
-    /// How many arrivals have been committed, and their holds.
+    /// How many of `item_plans` have been committed or skipped.
     pub(super) committed: usize,
     pub(super) holds: Vec<Option<Hold>>,
 }
 
+/// What a load does with one of its items.
 #[derive(Clone, Copy)]
 pub(super) enum ItemPlan {
     Skipped,
-    /// The storage has it, and the claim keeps it there.
+    /// The storage has the item already, and the load's claim keeps it loaded.
     Present(Slot),
-    /// It will lie `offset` bytes into a berth.
+    /// The item will be loaded `offset` bytes into an allocation.
     New {
         slot: Slot,
         ty: &'static ItemType,
@@ -44,7 +46,7 @@ pub(super) enum ItemPlan {
 }
 
 impl ItemPlan {
-    /// The slot that it has claimed.
+    /// The slot that the load has claimed for the item.
     pub(super) fn slot(self) -> Option<Slot> {
         match self {
             Self::Skipped => None,
@@ -53,20 +55,21 @@ impl ItemPlan {
     }
 }
 
-/// Room for a whole group of blocks, or for one of its items.
+/// Room in a pool for a whole group of blocks, or for one of the group's items.
 pub(super) struct Allocation {
     pub(super) arena: usize,
     pub(super) size: usize,
     pub(super) align: usize,
-    /// Whether the group's blocks decompress straight into it.
+    /// Whether the group's blocks decompress straight into the allocation.
     pub(super) direct: bool,
-    /// The index of the last arrival that is new in it.
+    /// The index in `Load::item_plans` of the last new item in the allocation.
     pub(super) last_item: usize,
     pub(super) span: Option<SpanId>,
 }
 
 impl Storage {
-    /// Fills in the arrivals and berths of a new load. After an error it must be abandoned.
+    /// Fills in the item plans and allocations of a new load. After an error, the caller must
+    /// `abandon` the load.
     pub(super) fn plan(
         &mut self,
         load: &mut Load,
@@ -152,7 +155,8 @@ impl Storage {
         Ok(present.is_none_or(|record| admit == Admit::Replace && !record.is_fresh_copy_of(item)))
     }
 
-    /// Gives the load's next arrival, which is `alone` in its group or not, a berth to itself.
+    /// Gives the load's next item an allocation of its own. `alone` says whether it is the only
+    /// item of its group.
     fn add_own_allocation(
         &self,
         load: &mut Load,
@@ -179,7 +183,8 @@ impl Storage {
         Ok(())
     }
 
-    /// Puts the load's next arrival in berth `number`, which has room for all of `group`.
+    /// Puts the load's next item in allocation `number`, which has room for all of `group`. The
+    /// group's first new item creates that allocation.
     #[inline]
     fn join_shared_allocation(
         &self,
@@ -207,7 +212,8 @@ impl Storage {
         });
     }
 
-    /// Undoes what is not committed of a load that nothing can fill any more.
+    /// Frees the spans and claims of a load's uncommitted items. Nothing may be able to fill the
+    /// load any more.
     pub(super) fn abandon(&mut self, load: &Load) {
         for allocation in &load.allocations {
             if let Some(span) = allocation.span {
@@ -240,7 +246,7 @@ impl Load {
         }
     }
 
-    /// Fails if a block keeps the load from being committed.
+    /// Fails if a block is not filled, or its items have not passed the load pass.
     pub(super) fn check_filled(&self) -> Result<(), Error> {
         match self.shared.fill_state().unfinished_block() {
             Some(block) => Err(with_unit_name(
@@ -259,7 +265,7 @@ impl Load {
     }
 }
 
-/// Whether a pool has `item` in another order than its file does.
+/// Whether `item` has the [`RootLast`] layout in a pool, which differs from its layout in the file.
 #[inline]
 fn is_root_last(item: &ItemRecord) -> bool {
     let geometry = item.geometry();
@@ -268,7 +274,8 @@ fn is_root_last(item: &ItemRecord) -> bool {
         && ty().is_some_and(|ty| RootLast::of(ty.ty(), geometry).is_some())
 }
 
-/// The registered type of `item`, if the unit has its version. Neighbours often share the `last`.
+/// The registered type of `item`, if the unit was written for that type's version. `last` caches
+/// the previous result, because neighbouring items often have the same type.
 #[inline]
 fn item_type(
     head: &Head<'_>,

@@ -1,4 +1,4 @@
-//! A pool as the engine describes it, and as the storage runs it.
+//! Pools: `Pool` is the engine's description of one, and `Arena` is one in use by a storage.
 
 use super::{memory::PoolPtr, spans::Spans};
 use crate::{
@@ -80,7 +80,8 @@ impl Pool {
         Self { chunk: Some(chunk_size), ..self }
     }
 
-    /// Gets the memory. What the pool allocates goes into `buffers`, which must outlive it.
+    /// Allocates the pool's memory, unless the engine has supplied it. An allocation is added to
+    /// `buffers`, which must outlive the arena.
     pub(super) fn open(
         self,
         class: MemoryClass,
@@ -110,7 +111,7 @@ impl fmt::Debug for Pool {
     }
 }
 
-/// An open pool.
+/// A pool in use. Elsewhere, a number called `arena` is an index into `Storage::arenas`.
 ///
 /// Invariant: every address that `spans` covers is an initialised byte of `base`'s allocation.
 pub(super) struct Arena {
@@ -121,14 +122,15 @@ pub(super) struct Arena {
 }
 
 impl Arena {
-    /// What `size` bytes take up here.
+    /// How many bytes an item of `size` bytes takes in this pool.
     #[inline]
     pub(super) fn footprint(&self, size: usize) -> usize {
         footprint(self.chunk, size)
     }
 }
 
-/// What `size` bytes take up in a pool that has this size of chunk, or none.
+/// How many bytes an item of `size` bytes takes in a pool: one chunk if the pool has chunks, or
+/// else `size` rounded up to the least alignment of items.
 #[inline]
 pub(super) fn footprint(chunk: Option<usize>, size: usize) -> usize {
     chunk.unwrap_or((size + (MIN_ITEM_ALIGN - 1)) & !(MIN_ITEM_ALIGN - 1))

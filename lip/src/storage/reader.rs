@@ -1,7 +1,8 @@
-//! Lets other threads follow `Ref`s while the owner goes on loading and unloading.
+//! Lets other threads follow `Ref`s while the storage continues to load and unload.
 //!
-//! Readers share a copy of the asset table that never changes while one is alive. The owner keeps
-//! those copies, and brings an idle one up to date by replaying the slots that have changed.
+//! Readers share a snapshot: a copy of the asset table that never changes while one of them is
+//! alive. The storage keeps the snapshots, and brings an idle one up to date by replaying the slots
+//! that have changed. Each version of a snapshot is numbered by an *epoch*.
 
 use super::{
     Lock, Storage,
@@ -17,13 +18,17 @@ use core::{fmt, ops::Range};
 
 /// The items of a [`Storage`] as they were at one moment, for another thread.
 ///
-/// What it sees stays valid for as long as it lives, whatever is unloaded or replaced meanwhile,
-/// and it does not see later loads. While any reader is alive, nothing is moved or edited, so take
-/// one for each frame and drop it when that frame is drawn. Clones are cheap.
+/// The items that a reader sees stay valid for as long as it lives, whatever is unloaded or
+/// replaced meanwhile. It does not see later loads. Clones are cheap.
+///
+/// While any reader is alive, nothing is edited, and nothing is moved unless [that is
+/// allowed](Storage::set_moves_under_readers). So take a reader for each frame, and drop it when
+/// that frame is drawn.
 #[derive(Clone)]
 pub struct Reader(Arc<SharedTable>);
 
-/// Invariant: while a `Reader` shares it, the owner neither moves, edits nor frees what is in it.
+/// Invariant: while a `Reader` shares this table, the storage does not overwrite, edit or free the
+/// items that it points at.
 struct SharedTable {
     table: Table,
     pins: Pins,
@@ -38,7 +43,7 @@ impl Reader {
         self.0.table.find(reference).map(|(_, root)| unsafe { root.as_ref() })
     }
 
-    /// Whether the item counted as loaded, as a released one does.
+    /// Whether the item counted as loaded when the reader was made. A released item does.
     #[must_use]
     pub fn contains(&self, item: impl Into<ItemId>) -> bool {
         self.0.table.record_by_any_id(item).is_some()
@@ -50,7 +55,7 @@ impl Reader {
         self.0.table.all().map(|(reference, root)| (reference, unsafe { root.as_ref() }))
     }
 
-    /// Pins the item beyond the life of the reader.
+    /// Locks the item, so that it stays valid after the reader is dropped.
     #[must_use]
     pub fn lock<T: Item>(&self, reference: Ref<T>) -> Option<Lock<T>> {
         // SAFETY: by the invariant of `SharedTable`. The owner looks at readers first, then at locks.
@@ -67,14 +72,16 @@ impl fmt::Debug for Reader {
 struct Snapshot {
     view: Arc<SharedTable>,
     epoch: u64,
-    /// The slots that have changed since, or `None` once a fresh copy would be cheaper.
+    /// The slots that have changed since the snapshot was last brought up to date, or `None` if it
+    /// cannot catch up or a fresh copy would be cheaper.
     changed: Option<Vec<Slot>>,
-    /// Retired records that wait for its readers.
+    /// Retired records that wait for this snapshot's readers to be dropped.
     waiting_records: Vec<RecordId>,
 }
 
 impl Snapshot {
-    /// If this says no, all use through its readers is over, and only the owner can make another.
+    /// Whether the snapshot has a reader. If not, every access through its readers has finished,
+    /// and only the storage can make another.
     fn is_alive(&mut self) -> bool {
         Arc::get_mut(&mut self.view).is_none()
     }
@@ -85,8 +92,8 @@ pub(super) struct Snapshots {
     all: Vec<Snapshot>,
     /// The epoch of the next snapshot.
     epoch: u64,
-    /// For each record, the epochs in which the table has pointed at its bytes. The end counts only once
-    /// it is retired. A storage that has never had a reader needs none.
+    /// For each record, the epochs in which the table has pointed at its bytes. The end is valid
+    /// only once the record is retired. Nothing is stored until the storage has had a reader.
     visible: Sparse<Range<u64>>,
 }
 
@@ -107,7 +114,7 @@ impl Snapshots {
         }
     }
 
-    /// Notes that the table has pointed at the bytes of `old_copy` for as long as it has had `record`.
+    /// Notes that every snapshot so far that has `record` may point at the bytes of `old_copy`.
     pub(super) fn mark_old_copy_hidden(&mut self, old_copy: RecordId, record: RecordId) {
         let start = self.visible.get(record).map_or(0, |epochs| epochs.start);
         *self.visible.entry(old_copy) = start..self.epoch;
@@ -117,7 +124,7 @@ impl Snapshots {
         self.all.iter_mut().any(Snapshot::is_alive)
     }
 
-    /// Notes that one of the table's `slots` has changed.
+    /// Notes that `slot` has changed. `slots` is the number of slots in the table.
     #[inline]
     pub(super) fn note_changed_slot(&mut self, slot: Slot, slots: usize) {
         for snapshot in &mut self.all {
@@ -128,12 +135,13 @@ impl Snapshots {
         }
     }
 
-    /// Notes a change of the table that is in no slot.
+    /// Keeps every snapshot from being reused, after a change that replaying slots would miss.
     pub(super) fn invalidate_all(&mut self) {
         self.all.iter_mut().for_each(|snapshot| snapshot.changed = None);
     }
 
-    /// Makes a record that has been hidden wait, if a reader that sees it is alive.
+    /// If a live reader can see the retired `record`, adds the record to that reader's snapshot's
+    /// `waiting_records` and returns `true`.
     #[inline]
     pub(super) fn wait_for_readers(&mut self, record: RecordId) -> bool {
         let Some(visible) = self.visible.get(record) else { return false };
@@ -146,7 +154,8 @@ impl Snapshots {
         false
     }
 
-    /// Hands on the records whose readers are gone, and drops copies that are of no more use.
+    /// Moves the records whose readers are gone to `due`, and drops idle snapshots that cannot be
+    /// reused.
     pub(super) fn collect(&mut self, due: &mut VecDeque<RecordId>) {
         self.all.retain_mut(|snapshot| {
             if snapshot.is_alive() {
@@ -161,8 +170,9 @@ impl Snapshots {
 impl Storage {
     /// A view of the items as they are now, which another thread can own.
     ///
-    /// The first reader copies the asset table, as does each that is alive beside others. After
-    /// that the cost is that of the changes since.
+    /// The first reader copies the asset table. So does a later one, if the table has changed and
+    /// every earlier copy still has a reader. Otherwise an idle copy is reused, and the cost is in
+    /// proportion to the changes since its last use.
     #[must_use]
     pub fn reader(&mut self) -> Reader {
         self.reclaim();

@@ -1,4 +1,5 @@
-//! What a storage keeps for every version of every item. What only some need is in tables beside it.
+//! The record that a storage keeps for every version of every item. Data that only some items need
+//! is in separate tables.
 
 use super::{
     memory::PoolPtr,
@@ -14,7 +15,7 @@ use core::num::NonZero;
 
 pub(super) type RecordId = u32;
 
-/// One fact about a record, which is true or not.
+/// One bit of a record's [`Flags`].
 #[derive(Clone, Copy)]
 pub(super) enum Flag {
     HasRuntimes,
@@ -22,11 +23,11 @@ pub(super) enum Flag {
     Transient,
     Edited,
     Released,
-    /// It has left the table.
+    /// The record has left the table.
     Unloaded,
-    /// It is only the place that another record has left while readers were alive.
+    /// The record only keeps the old bytes of an item that has moved while readers were alive.
     OldCopy,
-    /// Its bytes are laid out as [`RootLast`] says.
+    /// The item's bytes have the [`RootLast`] layout.
     RootLast,
 }
 
@@ -44,10 +45,11 @@ impl Flags {
 #[derive(Clone, Copy)]
 pub(super) struct Record {
     pub(super) ty: &'static ItemType,
-    /// Invariant: while there is a `span`, this is a loaded `ty` that lies within its first `size` bytes.
+    /// Invariant: while there is a `span`, this points at a loaded `ty`, which lies with all that
+    /// it owns in the first `size` bytes of the span.
     pub(super) root: PoolPtr,
-    /// The hash of its content. Once it is unloaded that is of no use, and its slot may go to another
-    /// name, so this is then the hash of its name.
+    /// The hash of the item's content, or once the item is unloaded, the hash of its name. The
+    /// content hash is of no use by then, and the slot, which had the name, may go to another item.
     pub(super) hash: u64,
     pub(super) slot: Slot,
     pub(super) size: u32,
@@ -86,14 +88,15 @@ impl Record {
         }
     }
 
-    /// Notes that it leaves `table`, which still has its slot.
+    /// Marks the record as unloaded, and saves its name's hash. `table` must still have its id in
+    /// its slot.
     #[inline]
     pub(super) fn mark_unloaded(&mut self, table: &Table) {
         self.hash = self.id(table).name_hash();
         self.set(Flag::Unloaded);
     }
 
-    /// Whether the table no longer points at its bytes.
+    /// Whether the table no longer points at the record's bytes.
     #[inline]
     pub(super) fn is_retired(&self) -> bool {
         self.is(Flag::Unloaded) || self.is(Flag::Released)
@@ -104,7 +107,7 @@ impl Record {
         !self.is_retired() && (self.is(Flag::HasReferences) || self.is(Flag::Edited))
     }
 
-    /// Calls `visit` with each id that it refers to, and whether it does so softly.
+    /// Calls `visit` with each id that the item refers to, and whether the reference is soft.
     pub(super) fn for_each_reference(&self, visit: impl FnMut(ItemId, bool)) {
         if self.may_have_references() {
             // SAFETY: a record that is not retired is a loaded value. Only a `Mut` writes to its
@@ -113,12 +116,14 @@ impl Record {
         }
     }
 
-    /// Whether loading `item` would give just what is here. The record is in the table.
+    /// Whether loading `item` would give the same value as this record has. The record must be in
+    /// the table.
     pub(super) fn is_fresh_copy_of(&self, item: &ItemRecord) -> bool {
         item.has_content(self.hash) && !self.is(Flag::Edited) && !self.is(Flag::Released)
     }
 
-    /// Copies its bytes to `address`, and shifts the pointers of the copy. Returns the copy's root.
+    /// Copies the item's bytes to `address`, and shifts the pointers of the copy. Returns the
+    /// copy's root.
     ///
     /// # Safety
     /// It has a span, and nothing writes to its bytes meanwhile. `address` starts a span of the same

@@ -8,7 +8,7 @@ use super::{
 use crate::ItemId;
 use alloc::{collections::BTreeSet, vec::Vec};
 
-/// Invariant: once it is enabled, each record that has its bytes and may have references is in
+/// Invariant: once `is_enabled`, each record that is not retired and may have references is in
 /// `unindexed`, or has all its references in `links`.
 #[derive(Default)]
 pub(super) struct Referrers {

@@ -1,4 +1,4 @@
-//! Gives back the bytes of transient items, at once or on behalf of a hook.
+//! Frees the bytes of transient items, at once or when a hook asks for it.
 
 use super::{
     Storage,
@@ -8,12 +8,13 @@ use super::{
 use crate::{Error, ErrorKind, ItemId};
 use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-/// In place of a record: one that is in no chain, and the end of the chain.
+/// The link of a record that is not in the list.
 const UNCHAINED: RecordId = RecordId::MAX;
+/// The link of the last record in the list.
 const END: RecordId = RecordId::MAX - 1;
 
-/// The chain of records to release. `&Storage` adds to it and only `&mut Storage` follows it, so the
-/// borrow orders the two.
+/// A linked list of the records to release. `&Storage` adds to it and only `&mut Storage` reads it,
+/// so the borrow orders the two, and relaxed atomics are enough.
 #[derive(Default)]
 pub(super) struct Releases {
     first: ReleaseLink,
@@ -44,12 +45,13 @@ impl ReleaseLink {
 }
 
 impl Storage {
-    /// Gives back the bytes of a transient item, once the engine has taken them. Its `Runtime`
-    /// slots are dropped and `get` no longer finds it, but it still counts as loaded.
+    /// Frees the bytes of a transient item, once the engine has used them. Its `Runtime` slots are
+    /// dropped and `get` no longer finds it, but it still counts as loaded.
     ///
-    /// This takes whichever version is loaded, and a `loaded` hook that is still due does not run. So
-    /// to wait for a fence, do not call it late: let the hook [`lock`](Self::lock) the item and call
-    /// [`release_later`](Self::release_later). The bytes then go with the lock.
+    /// This releases whichever version is loaded, and a `loaded` hook that is still queued does not
+    /// run. So do not delay this call to wait for a GPU fence. Instead, let the hook
+    /// [`lock`](Self::lock) the item and call [`release_later`](Self::release_later). The bytes are
+    /// then freed after the lock is dropped.
     ///
     /// # Errors
     /// If the item is not loaded, or is not transient.
@@ -77,7 +79,8 @@ impl Storage {
         Ok(())
     }
 
-    /// Releases what `release_later` has named. No record is removed before this has run.
+    /// Releases the items that were passed to `release_later`. This must run before any record is
+    /// removed, because the list has their ids.
     #[inline]
     pub(super) fn release_requested(&mut self) {
         let mut next = self.ledger.releases.first.take();

@@ -21,15 +21,21 @@ use lip_codec::Output;
 
 /// Room in a [`Storage`](super::Storage) for one unit, waiting for its blocks.
 ///
-/// Any threads may [`fill`](Self::fill) it, at once and in any order, before the storage's owner
-/// [commits](super::Storage::commit) it. Dropping it cancels the load, and its room returns at the
-/// storage's next call.
+/// Any threads may [`fill`](Self::fill) its blocks, at once and in any order, before the storage's
+/// owner [commits](super::Storage::commit) it. Dropping it cancels the load, and its room is freed
+/// at the storage's next [`reclaim`](super::Storage::reclaim).
 #[must_use]
 pub struct Reservation(pub(super) LoadToken);
 
-/// Invariant: each `destination` has room for what is put there, with its alignment. A block's bytes are
-/// touched only by the thread that has set it `FILLING`, and once all blocks of a group are `FILLED`,
-/// only by the thread that counted the last. Once it is `loaded`, they are only read.
+/// The progress of filling one reservation, which all filling threads share.
+///
+/// Invariants:
+/// - Each item's `destination` is aligned for the item, has room for its layout in a pool, and
+///   overlaps no other item. Each block's `destination` has room for the block's raw size.
+/// - A block's bytes are touched only by the thread that has set it `FILLING`.
+/// - Once all blocks of a group are `FILLED`, its bytes are touched only by the thread that counted
+///   the last block.
+/// - Once a group is `loaded`, its bytes are only read, until the commit.
 pub(super) struct FillState {
     blocks: Vec<BlockFill>,
     groups: Vec<GroupFill>,
@@ -43,23 +49,24 @@ pub(super) struct FillState {
 #[derive(Default)]
 pub(super) struct FillBuffers {
     reader: BlockReader,
-    /// For a block that has no place of its own.
+    /// The raw bytes of a block that has no `destination`.
     raw: Vec<u8>,
     pub(super) scratch: Scratch,
 }
 
 struct BlockFill {
     group: usize,
-    /// Where it decompresses to. Without one, what it has of each item is copied to that item's place.
+    /// Where the block decompresses to. If `None`, it decompresses to a buffer, from which each
+    /// item's bytes are copied to that item's `destination`.
     destination: Option<PoolPtr>,
-    /// Where it starts in its group.
+    /// The block's offset in the raw bytes of its group.
     start: usize,
     state: AtomicU8,
 }
 
 const EMPTY: u8 = 0;
 const FILLING: u8 = 1;
-/// Its bytes are in place, but its group has not counted it yet.
+/// The block's bytes are in the pool, but its group has not counted it yet.
 const PLACED: u8 = 2;
 const FILLED: u8 = 3;
 const UNNEEDED: u8 = 4;
@@ -67,12 +74,13 @@ const UNNEEDED: u8 = 4;
 struct GroupFill {
     group: Group,
     unfilled: AtomicUsize,
-    /// Whether its items are loaded values, or none is needed.
+    /// Whether all the group's needed items have passed the load pass. True from the start if none
+    /// is needed.
     loaded: AtomicBool,
 }
 
 struct ItemFill {
-    /// `None` if it is not needed.
+    /// `None` if the item is not needed.
     ty: Option<&'static ItemType>,
     destination: PoolPtr,
     last_reference: AtomicU32,
@@ -86,7 +94,8 @@ impl SharedLoad {
 }
 
 impl FillState {
-    /// `allocations` has each berth's place, and whether its group decompresses into it.
+    /// `allocations` has each allocation's address, and whether its group decompresses straight
+    /// into it.
     pub(super) fn new(
         shared: &SharedLoad,
         item_plans: &[ItemPlan],
@@ -121,7 +130,8 @@ impl FillState {
                     _ => None,
                 },
             );
-            // The group's bytes from this one on lie in order at a place.
+            // For a direct allocation: the offset from which the group's raw bytes keep their order
+            // in the pool, and the address of the byte at that offset.
             let in_order = match first_new {
                 Some(((destination, true), ty, record)) => {
                     let root_last = RootLast::of(ty.ty(), record.geometry());
@@ -154,7 +164,7 @@ impl FillState {
         }
     }
 
-    /// A block that keeps the load from being committed.
+    /// The index of a block that keeps the load from being committed, if there is any.
     pub(super) fn unfinished_block(&self) -> Option<usize> {
         let unloaded = self.groups.iter().find(|group| !group.loaded.load(Ordering::Acquire))?;
         let mut blocks = unloaded.group.blocks.clone();
@@ -165,7 +175,8 @@ impl FillState {
             .or(Some(unloaded.group.blocks.start))
     }
 
-    /// Where arrival `index`, which is new, is and what it holds, once no block is unfinished.
+    /// The address and contents of the load's item `index`. The item must be new, and no block may
+    /// be unfinished.
     #[inline]
     pub(super) fn loaded_item(&self, index: usize) -> (PoolPtr, Contents) {
         let item = &self.items[index];
@@ -179,7 +190,8 @@ impl FillState {
 
 impl Reservation {
     /// # Safety
-    /// The places in `fill_state` are the reservation's own until it is dropped or committed.
+    /// `fill_state` meets its invariants, and nothing else uses its destinations until the
+    /// reservation is dropped or committed.
     pub(super) unsafe fn new(token: LoadToken, fill_state: FillState) -> Self {
         assert!(token.fill_state.set(fill_state).is_ok(), "a load is sealed once");
         Self(token)
@@ -191,8 +203,8 @@ impl Reservation {
         &self.0.head
     }
 
-    /// The blocks that are still to be filled, in the order of the file. One whose items the
-    /// storage has already is not among them.
+    /// The blocks that are still to be filled, in the order of the file. A block is left out if the
+    /// load needs none of its items.
     pub fn blocks(&self) -> impl Iterator<Item = BlockEntry> {
         let fill_state = self.0.fill_state();
         let blocks = self.0.scope.blocks(self.head()).zip(&fill_state.blocks);
@@ -201,8 +213,8 @@ impl Reservation {
             .map(|(it, _)| it)
     }
 
-    /// What [`Storage::needs`](super::Storage::needs) will say of the item at `index` of the head,
-    /// if this load has filled and relocated it.
+    /// What [`Storage::needs`](super::Storage::needs) will return for the item at `index` of the
+    /// head. `None` unless this load has filled and relocated that item.
     #[must_use]
     pub fn needs(&self, index: usize) -> Option<Vec<ItemId>> {
         let fill_state = self.0.fill_state();
@@ -239,7 +251,7 @@ impl Reservation {
         self.fill_from(index, BlockSource::Bytes(stored), &mut FillBuffers::default(), relocating)
     }
 
-    /// Whether block `index` is raw, and goes to the pool in one piece.
+    /// Whether block `index` is uncompressed, and goes to the pool in one piece.
     #[doc(hidden)] // For `lip-stream`, as the next two are.
     #[must_use]
     pub fn can_read_in_place(&self, index: usize) -> bool {
@@ -248,7 +260,8 @@ impl Reservation {
         })
     }
 
-    /// The first half of [`fill`](Self::fill): has `read` write the stored bytes, and checks them.
+    /// The first half of [`fill`](Self::fill): calls `read` to write the stored bytes, and checks
+    /// them.
     #[doc(hidden)]
     #[cfg(feature = "std")]
     pub fn read_in_place(
@@ -260,14 +273,14 @@ impl Reservation {
         placed.map_err(|error| with_unit_name(self.0.name.as_deref(), error))
     }
 
-    /// The second half of [`fill`](Self::fill).
+    /// The second half of [`fill`](Self::fill): relocates each item that block `index` completes.
     #[doc(hidden)]
     pub fn relocate(&self, index: usize) -> Result<(), Error> {
         let counted = self.count_block(index, &mut Scratch::default());
         counted.map_err(|error| with_unit_name(self.0.name.as_deref(), error))
     }
 
-    /// Reads block `index` into its place, if it is needed, and goes on from there.
+    /// Both halves of `fill`, for a block from any source. Calls `relocating` between them.
     pub(super) fn fill_from(
         &self,
         index: usize,
@@ -323,7 +336,8 @@ impl Reservation {
         placed
     }
 
-    /// Counts block `index`, which is in place. If it is its group's last, loads the group's items.
+    /// Counts block `index`, whose bytes are in the pool. If it is the last of its group to be
+    /// counted, runs the load pass on the group's items.
     fn count_block(&self, index: usize, scratch: &mut Scratch) -> Result<(), Error> {
         let (fill_state, block) = (self.0.fill_state(), self.block(index)?);
         match block.state.compare_exchange(PLACED, FILLED, Ordering::Acquire, Ordering::Relaxed) {
@@ -341,7 +355,8 @@ impl Reservation {
 }
 
 impl FillState {
-    /// Copies what `raw`, the block at `start` of `group`, has of the needed items to their places.
+    /// Copies the bytes of needed items from `raw` to their destinations. `raw` is the block at
+    /// offset `start` of `group`.
     ///
     /// # Safety
     /// The caller has set that block `FILLING`.

@@ -1,4 +1,4 @@
-//! The first step of a load: has it planned, and finds room for its berths.
+//! The first step of a load: plans it, and finds room in the pools for its allocations.
 
 use super::{
     LoadOptions, Part, Reservation, Storage, UnitId,
@@ -18,18 +18,18 @@ use core::fmt;
 #[must_use]
 pub struct Reserving(pub(super) LoadToken);
 
-/// What has come of a call to [`Storage::continue_reserve`].
+/// The result of a call to [`Storage::continue_reserve`].
 #[derive(Debug)]
 #[must_use]
 pub enum Progress {
     /// There is room.
     Reserved(Reservation),
-    /// More has to move, or a reader has kept anything from moving.
+    /// There is no room yet: more items have to move, or a reader keeps them from moving.
     Pending(Reserving),
 }
 
 impl Storage {
-    /// Sets room aside for a unit, and compacts at once whatever that needs.
+    /// Reserves room for a unit, and moves at once any items that must move to make the room.
     ///
     /// # Errors
     /// If the unit is for another target, has unknown or outdated types, conflicts with a loaded
@@ -44,7 +44,8 @@ impl Storage {
         Ok(self.finish_reserving(reserving))
     }
 
-    /// As [`reserve`](Self::reserve), but moves nothing. [`continue_reserve`](Self::continue_reserve) does.
+    /// As [`reserve`](Self::reserve), but leaves finding room and moving items to
+    /// [`continue_reserve`](Self::continue_reserve).
     ///
     /// # Errors
     /// As for [`reserve`](Self::reserve).
@@ -94,7 +95,7 @@ impl Storage {
     /// Looks for room, and moves at most `budget` bytes plus one item to make it.
     ///
     /// # Errors
-    /// If pinned items keep the load from fitting, or it is another storage's.
+    /// If pinned items keep the load from fitting, or the load is another storage's.
     pub fn continue_reserve(
         &mut self,
         reserving: Reserving,
@@ -113,7 +114,8 @@ impl Storage {
         }
     }
 
-    /// Gives berths the holes that there are. Returns the first berth that finds none.
+    /// Places allocations in existing holes. Returns the index of the first allocation that no hole
+    /// fits.
     pub(super) fn place_in_holes(&mut self, load: &mut Load) -> Option<usize> {
         while let Some(&next) = load.unplaced.last() {
             let Allocation { arena, size, align, .. } = load.allocations[next];
@@ -131,7 +133,8 @@ impl Storage {
         self.place_allocations(reserving, None).map(drop)
     }
 
-    /// Gives each berth a span, and says whether all have one. Without a budget it cannot wait.
+    /// Gives each allocation a span, and returns whether all have one. Without a budget the load
+    /// cannot be continued later, so it is either wholly placed or fails.
     fn place_allocations(
         &mut self,
         reserving: &Reserving,
@@ -153,7 +156,7 @@ impl Storage {
             match outcome {
                 Some(CompactionOutcome::Done) => {}
                 None if let Some(budget) = budget.filter(|_| self.moves_under_readers) => {
-                    // Wherever the stretch starts, it has an aligned place of this size.
+                    // Wherever a stretch of this length starts, it has `size` aligned bytes.
                     let stretch = size.saturating_add(align - MIN_ITEM_ALIGN);
                     self.evacuate(arena, stretch, budget, &mut moved);
                     break;
@@ -173,7 +176,8 @@ impl Storage {
         Ok(placed)
     }
 
-    /// Pins the spans of a load that is wholly placed, and hands their addresses out.
+    /// Turns a load that is wholly placed into a reservation. Its spans can no longer move, because
+    /// the reservation has their addresses.
     pub(super) fn finish_reserving(&mut self, reserving: Reserving) -> Reservation {
         let load = self.pending.take(&reserving.0).expect("the load has just been placed");
         let places = load.allocations.iter().map(|allocation| {

@@ -1,26 +1,28 @@
-//! Chooses the slot for a new id: a fresh one of its type, or that of an item long absent.
+//! Chooses the slot for a new id: an unused slot of its type, or the slot of an absent item.
 
 use super::table::{PAGE, Slot};
 use crate::TypeHash;
 use alloc::vec::Vec;
 use hashbrown::HashMap;
 
-/// Each type keeps this many slots for absent items, and as many again as it has busy ones.
+/// Each type may keep this many slots for absent items, plus one for each busy slot. Beyond that,
+/// slots are reused.
 const SPARE: usize = 8 << 10;
 
-/// What a null reference has. It is never given out, as a nameless item has the same name hash.
+/// The slot of a null reference. It is never assigned, because a nameless item has the same name
+/// hash and would match.
 const NULL_SLOT: Slot = 0;
 
 /// The slots of one type.
 #[derive(Default)]
 struct TypeSlots {
-    /// The first slot of each of its pages.
+    /// The first slot of each of the type's pages.
     pages: Vec<Slot>,
-    /// How many of their slots have been given out.
+    /// How many slots of those pages have been assigned.
     len: usize,
     /// At least the number of slots that have an item or a claim.
     busy: usize,
-    /// Where the search for one to use again goes on.
+    /// The index at which the search for a slot to reuse resumes.
     cursor: usize,
 }
 
@@ -32,13 +34,13 @@ pub(super) struct Slots {
 }
 
 impl Slots {
-    /// The count of items and claims that `slot` adds to.
+    /// The `busy` count of the type that `slot` belongs to.
     #[inline]
     pub(super) fn busy(&mut self, slot: Slot) -> &mut usize {
         &mut self.types[self.by_page[slot as usize / PAGE]].busy
     }
 
-    /// A slot of type `ty` to use again, if its spare ones are used up.
+    /// A vacant slot of type `ty` to reuse, if the type has reached its limit of spare slots.
     pub(super) fn recycle(
         &mut self,
         ty: TypeHash,

@@ -1,4 +1,4 @@
-//! Who has which addresses of a pool.
+//! Tracks which addresses of a pool are in use. A span is a range of addresses with one owner.
 
 use super::{holes::Holes, record::RecordId, tables::Slab};
 use alloc::vec::Vec;
@@ -10,15 +10,15 @@ pub(super) type SpanId = u32;
 pub(super) const FIRST: SpanId = 0;
 pub(super) const LAST: SpanId = 1;
 
-/// How many holes of each size a quick search looks at.
+/// How many holes of each bin a quick search looks at.
 const QUICK_SEARCH_HOLES: usize = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum SpanOwner {
     Edge,
-    /// Set aside for a load that has not been told its address, so it moves for free.
+    /// Reserved for a load that has not been given the address yet, so it moves without a copy.
     Planned,
-    /// Handed to a reservation.
+    /// A reservation has the address, so the span cannot move.
     Filling,
     Item(RecordId),
 }
@@ -34,13 +34,13 @@ enum SpanOwnerKind {
 pub(super) struct Span {
     pub(super) start: usize,
     pub(super) size: usize,
-    /// The two halves of its tenant, which take less room apart.
+    /// With `record`, the span's [`SpanOwner`]. The two fields take less room than that enum.
     kind: SpanOwnerKind,
     record: RecordId,
     pub(super) previous: SpanId,
     pub(super) next: SpanId,
     align_log2: u8,
-    /// Whether it is in `Spans::stuck`.
+    /// Whether the span is in `Spans::stuck`.
     stuck: bool,
 }
 
@@ -93,7 +93,7 @@ impl Span {
     }
 }
 
-/// A place for a span: at `start`, in the hole after another.
+/// Where a span can go: at `start`, in the hole that follows the span `after`.
 #[derive(Clone, Copy)]
 pub(super) struct Placement {
     after: SpanId,
@@ -110,7 +110,7 @@ pub(super) struct Spans {
     pub(super) compacted_until: SpanId,
     /// Spans that could not slide down because they were pinned. Some may be gone.
     stuck: Vec<SpanId>,
-    /// Where the search for a place to compact goes on.
+    /// The span at which the next search for a stretch to compact starts.
     pub(super) search_start: SpanId,
 }
 
@@ -152,7 +152,7 @@ impl Spans {
         self.slab.get(id)
     }
 
-    /// Every span that has a tenant, in order.
+    /// Every span except `FIRST` and `LAST`, in the order of their addresses.
     pub(super) fn iter(&self) -> impl Iterator<Item = &Span> {
         core::iter::successors(Some(&self[FIRST]), |span| {
             (span.next != LAST).then(|| &self[span.next])
@@ -166,7 +166,7 @@ impl Spans {
         self[span.next].start - span.end()
     }
 
-    /// The free bytes that the spans' alignment would keep between them, wherever they slid.
+    /// The free bytes that alignment would leave between the spans if they all slid down.
     pub(super) fn padding(&self) -> usize {
         let start = self[FIRST].start;
         let packed_end =
@@ -186,25 +186,26 @@ impl Spans {
         (size <= self[span.next].start.checked_sub(start)?).then_some(Placement { after, start })
     }
 
-    /// A close fit, if there is any.
+    /// A placement in a hole that is not much larger than needed, or else in any hole that fits.
     pub(super) fn find(&self, size: usize, align: usize) -> Option<Placement> {
         let search =
             |per_bin| self.holes.candidates(size, per_bin).find_map(|id| self.fit(id, size, align));
         search(QUICK_SEARCH_HOLES).or_else(|| search(usize::MAX))
     }
 
-    /// The most spans that it has had at once.
+    /// The most spans that the pool has had at once.
     pub(super) fn most_spans(&self) -> usize {
         self.slab.end() as usize
     }
 
-    /// A close fit for the span `id`, in a hole that does not start within `excluded`.
+    /// A placement to move the span `id` to, in a hole that is not next to the span and does not
+    /// start within `excluded`.
     pub(super) fn find_elsewhere(&self, id: SpanId, excluded: &Range<usize>) -> Option<Placement> {
         let is_apart = |hole| hole != id && hole != self[id].previous;
         self.find_among(id, |hole| is_apart(hole) && !excluded.contains(&self[hole].end()))
     }
 
-    /// The same for a copy of the span, which may lie right beside it.
+    /// As `find_elsewhere`, for a copy of the span, which may lie right beside it.
     pub(super) fn find_for_copy(&self, id: SpanId, excluded: &Range<usize>) -> Option<Placement> {
         self.find_among(id, |hole| !excluded.contains(&self[hole].end()))
     }
@@ -216,7 +217,8 @@ impl Spans {
         holes.find_map(|hole| self.fit(hole, span.size, span.align()))
     }
 
-    /// Takes a spot that `fit` or `find` has just given for the same size and alignment.
+    /// Adds a span at a placement that `fit` or `find` has just returned for the same size and
+    /// alignment.
     pub(super) fn insert(
         &mut self,
         placement: Placement,
@@ -239,8 +241,8 @@ impl Spans {
         self.slab[id].set_owner(owner);
     }
 
-    /// Gives `size` bytes of the span `from`, at `start`, to a new tenant. What lay before them
-    /// becomes a hole, and `from` keeps what lies after.
+    /// Splits `size` bytes at `start` off the span `from`, as a span for `owner`. The bytes before
+    /// them become a hole, and `from` keeps the bytes after them.
     #[inline]
     pub(super) fn carve(
         &mut self,
@@ -264,7 +266,7 @@ impl Spans {
             self.mark_uncompacted_after(after);
             return self.insert(Placement { after, start }, size, align, owner);
         }
-        // No hole changes. That is so for nearly every item.
+        // No hole changes, which is the case for nearly every item.
         let span = Span { previous: after, next: from, ..Span::new(start, size, align, owner) };
         let id = self.slab.insert(span);
         self.slab[from].previous = id;
@@ -273,7 +275,7 @@ impl Spans {
         id
     }
 
-    /// Moves a span to a spot that `find_elsewhere` has just given for it.
+    /// Moves a span to a placement that `find_elsewhere` has just returned for it.
     pub(super) fn transfer(&mut self, id: SpanId, placement: Placement) {
         self.unlink(id);
         self.link(id, placement);
@@ -286,7 +288,7 @@ impl Spans {
         (self[span.previous].end() + span.align() - 1) & !(span.align() - 1)
     }
 
-    /// Moves a span down to its floor.
+    /// Moves a span down to its `lowest_start`.
     #[inline]
     pub(super) fn slide(&mut self, id: SpanId) {
         self.slab[id].start = self.lowest_start(id);
@@ -302,7 +304,8 @@ impl Spans {
         }
     }
 
-    /// Makes stuck spans that are free now due for another look, and says whether any are left.
+    /// Marks the stuck spans that can move again as not compacted. Returns whether any are still
+    /// stuck.
     pub(super) fn review_stuck(&mut self, can_move: impl Fn(SpanOwner) -> bool) -> bool {
         let mut stuck = core::mem::take(&mut self.stuck);
         stuck.retain(|&id| match self.get(id) {

@@ -1,5 +1,5 @@
-//! What the loader of `lip-stream` needs of a storage: to hold single items of files, to commit a
-//! few items at a time, and to learn how much room there is. No user calls any of this.
+//! The hidden methods that the loader of `lip-stream` needs from a storage: to hold single items of
+//! files, to commit a few items at a time, and to learn how much room there is. No user calls them.
 
 use super::{
     Progress, Reservation, Reserving, Storage, UnitId, ledger::Hold, pending::LoadToken,
@@ -15,7 +15,7 @@ use alloc::{
 };
 use core::sync::atomic::{AtomicUsize, Ordering};
 
-/// Set in the number of a streamed file's `UnitId`, and in that of no ordinary load.
+/// A bit that is set in the `UnitId::load` of every streamed file, and of no ordinary load.
 const STREAMED: u64 = 1 << 63;
 
 /// One version of a file that a loader takes items from. A storage lists it as one unit.
@@ -40,11 +40,12 @@ impl StreamedFile {
 
 #[derive(Default)]
 pub(super) struct Streamed {
-    /// By number, each file that the loader holds items of, and how many.
+    /// Each file from which the loader holds items, and how many it holds, by the file's number.
     files: BTreeMap<u64, (Arc<StreamedFile>, usize)>,
-    /// For each slot whose item the loader holds: the file that it has the item from, and where.
+    /// For each slot whose item the loader holds: the item's file, and its index in that file's
+    /// head.
     sources: Sparse<Option<(Arc<StreamedFile>, u32)>>,
-    /// Told of each item that the engine takes from the loader.
+    /// Called with each of the loader's items that the engine unloads.
     on_loss: Option<Box<dyn Fn(ItemId) + Send + Sync>>,
 }
 
@@ -52,20 +53,20 @@ pub(super) struct Streamed {
 #[must_use]
 pub struct Committing(LoadToken);
 
-/// The bytes of one pool, as far as they can be told without a search.
+/// The byte counts of one pool that are known without a search.
 #[derive(Clone, Copy, Debug)]
 pub struct Room {
     /// The class that the pool was made for.
     pub class: MemoryClass,
-    /// The size of its chunks, if it has any.
+    /// The size of the pool's chunks, if it has any.
     pub chunk: Option<usize>,
     pub capacity: usize,
     pub free: usize,
-    /// What is unloaded, and waits for a reader, a lock or a hook.
+    /// The bytes of unloaded items that wait for a reader, a lock or a hook.
     pub waiting: usize,
-    /// What transient items take that are not released yet.
+    /// The bytes of transient items that have not been released yet.
     pub transient: usize,
-    /// All bytes that items have ever given back.
+    /// The total of all bytes that items have ever freed.
     pub freed: u64,
 }
 
@@ -102,12 +103,13 @@ impl Storage {
             .is_some_and(|record| self.ledger.records[record].is(Flag::Released))
     }
 
-    /// Has `callback` called with each of the loader's items that the engine unloads.
+    /// Sets the callback for each of the loader's items that the engine unloads.
     pub fn on_streamed_loss(&mut self, callback: Box<dyn Fn(ItemId) + Send + Sync>) {
         self.streamed.on_loss = Some(callback);
     }
 
-    /// Gives a load the holes that there are, and neither moves anything nor searches what to move.
+    /// Places a load in existing holes. Unlike `continue_reserve`, this neither moves items nor
+    /// searches for items to move.
     pub fn reserve_in_holes(&mut self, reserving: Reserving) -> Result<Progress, Error> {
         let mut load = self.pending.take(&reserving.0)?;
         self.place_in_holes(&mut load);
@@ -134,8 +136,9 @@ impl Storage {
         }
     }
 
-    /// Commits the items at these rising indices of the head, and skips those between them. The
-    /// loader holds each as the item of `file` at the second index of its pair.
+    /// Commits some items of a load, and skips the items between them. Each pair in `indices` is an
+    /// item's index in the load's head, and its index in `file`. The first indices must rise. The
+    /// loader then holds each item, as an item of `file`.
     pub fn commit_streamed(
         &mut self,
         committing: &Committing,
@@ -170,7 +173,7 @@ impl Storage {
         }
     }
 
-    /// Notes that one of the loader's items is now the one at `index` of `file`.
+    /// Records that one of the loader's items belongs to `file`, at `index` of its head.
     pub fn refile_streamed(&mut self, item: ItemId, file: &Arc<StreamedFile>, index: u32) {
         let Some(slot) = self.ledger.table.slot_of(item) else { return };
         if let Some(hold) = self.take_streamed(slot) {
@@ -200,7 +203,8 @@ impl Storage {
         *self.streamed.sources.entry(hold.slot()) = Some((file.clone(), index));
     }
 
-    /// Takes the loader's hold on a slot out of the books. The caller drops or files it.
+    /// Removes the loader's hold on a slot from `self.streamed`. The caller must drop the hold or
+    /// store it again.
     fn take_streamed(&mut self, slot: Slot) -> Option<Hold> {
         let (file, _) = self.streamed.sources.get_mut(slot)?.take()?;
         if let Entry::Occupied(mut entry) = self.streamed.files.entry(file.number) {
@@ -212,7 +216,7 @@ impl Storage {
         Some(self.ledger.current_hold(slot))
     }
 
-    /// Drops the loader's hold on a slot because the engine says so, and tells the loader.
+    /// Drops the loader's hold on a slot at the engine's request, and tells the loader.
     pub(super) fn take_from_loader(&mut self, slot: Slot) {
         if let Some(hold) = self.take_streamed(slot) {
             if let Some(on_loss) = &self.streamed.on_loss {
@@ -222,7 +226,7 @@ impl Storage {
         }
     }
 
-    /// Takes all of a file's items from the loader. Says whether `unit` was such a file.
+    /// Drops the loader's holds on all items of a file. Returns whether `unit` was a streamed file.
     pub(super) fn take_file_from_loader(&mut self, unit: UnitId) -> bool {
         let slots: Vec<_> = self.streamed_slots(unit).map(|(_, slot)| slot).collect();
         slots.iter().for_each(|&slot| self.take_from_loader(slot));

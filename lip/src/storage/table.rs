@@ -1,7 +1,8 @@
 //! The asset table: from an item's id, or from the slot that a `Ref` remembers, to its root.
 //!
-//! A lookup is bound by one cache miss, so an entry has 16 bytes and little work depends on it.
-//! Slots come in pages of one type, so the type is checked while the entry is on its way.
+//! The cost of a lookup is mostly one cache miss, so an entry has 16 bytes and little work depends
+//! on it. Slots come in pages of one type, so the type can be checked while the entry is being
+//! fetched.
 
 use super::{
     memory::PoolPtr,
@@ -17,8 +18,9 @@ pub(super) type Slot = u32;
 /// The slots in a page.
 pub(super) const PAGE: usize = 256;
 
-/// In place of a record: the slot's item is absent, or the slot has never had an id.
+/// In place of a record: the slot has an id, but its item is not loaded.
 const ABSENT: RecordId = RecordId::MAX;
+/// In place of a record: the slot has never had an id.
 const UNUSED: RecordId = RecordId::MAX - 1;
 
 /// One slot. It keeps its id while the item is absent, so `Ref`s find the item when it comes.
@@ -26,13 +28,13 @@ const UNUSED: RecordId = RecordId::MAX - 1;
 #[repr(C, align(16))]
 struct SlotEntry {
     name: u64,
-    /// Invariant: none, or a loaded item of its page's `rust_id`.
+    /// Invariant: null, or a loaded item of the type that its page's `rust_id` names.
     root: PoolPtr,
 }
 
 #[derive(Clone, Copy)]
 struct PageType {
-    /// That of `Unknown` until the page gets its first item, and never changed after that.
+    /// The `TypeId` of `Unknown` until the page gets its first item. It never changes after that.
     rust_id: TypeId,
     type_hash: TypeHash,
 }
@@ -42,7 +44,7 @@ enum Unknown {}
 /// Invariant: each page has `PAGE` entries and records, and `index` has each slot that is not unused.
 #[derive(Clone, Default)]
 pub(super) struct Table {
-    /// In few, large pieces, so that the way to an entry stays in the nearest cache.
+    /// In a few large pages, so that the list of pages stays in the fastest cache.
     entries: Paged<SlotEntry, { 8 << 10 }>,
     pages: Vec<PageType>,
     records: Paged<RecordId>,
@@ -66,7 +68,7 @@ impl Table {
         self.records.iter().copied().filter(|&record| record < UNUSED)
     }
 
-    /// Whether `slot`, which may be any number, is that of `id`.
+    /// Whether `slot` is the slot of `id`. `slot` may be any number.
     #[inline]
     pub(super) fn has(&self, slot: Slot, id: ItemId) -> bool {
         self.records.get(slot).is_some_and(|&record| record != UNUSED) && self.id(slot) == id
@@ -82,8 +84,8 @@ impl Table {
         self.record(self.slot_of(id)?)
     }
 
-    /// The name and root in a slot, if it is for a `T`. A file's type id has only chosen the page:
-    /// what guards the cast is the `TypeId`.
+    /// The name hash and root in a slot, if the slot's page is for a `T`. The type id from a file
+    /// only chooses the page: the cast is guarded by the `TypeId`.
     #[inline]
     fn entry<T: Item>(&self, slot: Slot) -> Option<(u64, Option<NonNull<T>>)> {
         self.pages.get(slot as usize / PAGE).filter(|page| page.rust_id == TypeId::of::<T>())?;
@@ -92,7 +94,7 @@ impl Table {
         Some((entry.name, NonNull::new(entry.root.0.cast())))
     }
 
-    /// The slot and root of an item that has its bytes.
+    /// The slot and root of an item that is loaded and not released.
     #[inline]
     pub(super) fn find<T: Item>(&self, reference: Ref<T>) -> Option<(Slot, NonNull<T>)> {
         let RawRef { id, slot } = reference.0;
@@ -131,7 +133,7 @@ impl Table {
         self.record_of(self.loaded_id(id))
     }
 
-    /// Every `T` that has its bytes.
+    /// Every `T` that is loaded and not released.
     pub(super) fn all<T: Item>(&self) -> impl Iterator<Item = (Ref<T>, NonNull<T>)> {
         let pages =
             self.pages.iter().enumerate().filter(|(_, page)| page.rust_id == TypeId::of::<T>());
@@ -177,7 +179,7 @@ impl Table {
         self.entries[slot].root = root;
     }
 
-    /// Follows the item in a slot to another place, or to none.
+    /// Points a slot at its item's new address, or at null if the item has been released.
     #[inline]
     pub(super) fn set_root(&mut self, slot: Slot, root: PoolPtr) {
         self.entries[slot].root = root;
@@ -189,7 +191,7 @@ impl Table {
         self.entries[slot].root = PoolPtr::NULL;
     }
 
-    /// Makes a slot that is in use the same as in `newer`, of which this is a clone.
+    /// Copies one slot that is in use from `newer`, from which `self` was cloned earlier.
     pub(super) fn copy_slot(&mut self, newer: &Self, slot: Slot) {
         while self.pages.len() < newer.pages.len() {
             self.add_page(newer.pages[self.pages.len()].type_hash);

@@ -13,8 +13,8 @@ use core::mem::take;
 impl Storage {
     /// Drops a unit's hold on its items. Those that no other unit holds are unloaded.
     ///
-    /// A locked item stays loaded until its last lock is dropped. The bytes of an unloaded item
-    /// return once the readers that saw it are gone, and its `unloading` hooks have run.
+    /// A locked item stays loaded until its last lock is dropped. The bytes of an unloaded item are
+    /// freed once the readers that saw it are gone, and its `unloading` hooks have run.
     ///
     /// # Errors
     /// If the unit is not loaded in this storage.
@@ -28,7 +28,8 @@ impl Storage {
         Ok(())
     }
 
-    /// Drops a unit's hold on the item at `index` of its head. The unit goes with its last hold.
+    /// Drops a unit's hold on the item at `index` of its head. When its last hold is dropped, the
+    /// unit is unloaded.
     ///
     /// # Errors
     /// If the unit is not loaded, or does not hold that item.
@@ -51,8 +52,8 @@ impl Storage {
         Ok(())
     }
 
-    /// Takes one item from all the units that hold it, and unloads it as [`unload`](Self::unload)
-    /// does. A load under way that has the item still gets it.
+    /// Drops every unit's hold on one item, and unloads it as [`unload`](Self::unload) does. A load
+    /// in progress that includes the item still gets it.
     ///
     /// # Errors
     /// If the item is not loaded.
@@ -64,7 +65,8 @@ impl Storage {
         Ok(())
     }
 
-    /// Unloads every unit. Run the hooks after this and before dropping the storage, which cannot.
+    /// Unloads every unit. Dropping the storage runs no hooks, so call this and then run the hooks
+    /// before dropping it.
     pub fn unload_all(&mut self) {
         self.continue_commit(usize::MAX);
         take(&mut self.units).values().for_each(|unit| self.drop_unit(unit));
@@ -97,14 +99,15 @@ impl Storage {
         }
     }
 
-    /// Takes a retired record as far towards its end as it can go now. Any other id is harmless.
+    /// Frees a retired record's span, and then the record, unless a reader, a lock or a queued
+    /// notice still needs them. Does nothing for an id that is not a retired record's.
     fn try_free(&mut self, id: RecordId) {
         let Ledger {
             records, snapshots, pins, moved_to, locked_old_copies, listeners, totals, ..
         } = &mut self.ledger;
         let Some(record) = records.get_mut(id).filter(|record| record.is_retired()) else { return };
         if record.span.is_some() {
-            // Readers come before locks: while one is alive, it could make a lock.
+            // Check readers before locks, because a live reader could make a lock after the check.
             if snapshots.wait_for_readers(id) {
                 return;
             }
@@ -143,7 +146,8 @@ impl Storage {
     }
 }
 
-/// Drops the `Runtime` slots of all items. Those that a lock or a reader reaches go with the last of them.
+/// Drops the `Runtime` slots of all items. If a lock or a reader can still reach an item, its slots
+/// are dropped later, with the storage's last lock, reader or reservation.
 impl Drop for Storage {
     fn drop(&mut self) {
         let Ledger { records, snapshots, pins, .. } = &mut self.ledger;
@@ -154,7 +158,8 @@ impl Drop for Storage {
         for (id, _) in left.iter().filter(|(_, record)| !record.is_retired()) {
             snapshots.mark_hidden(*id);
         }
-        // A slot may hold the lock on another item, so go back and forth until nothing more comes free.
+        // A slot may hold the lock on another item, so repeat, in alternating directions, until a
+        // round frees nothing.
         loop {
             let before = left.len();
             left.retain(|&(id, record)| {

@@ -8,7 +8,7 @@ use core::mem::MaybeUninit;
 /// The state of one deep copy.
 pub struct Copier<'a> {
     pub(super) origin: Origin<'a>,
-    /// The names for the copy's references to have.
+    /// The names to give the references in the copy.
     names: Option<&'a ReferenceNames>,
 }
 
@@ -76,7 +76,8 @@ impl<'a> Copier<'a> {
     }
 }
 
-/// `Lip::__duplicate` for a small type, from an expression that gives the copy.
+/// Implements `Lip::__duplicate` from an expression that gives the copy. The copy passes through
+/// the stack, so this is for small types.
 macro_rules! duplicate_by {
     (|$this:pat_param, $copier:pat_param| $copy:expr) => {
         #[inline]

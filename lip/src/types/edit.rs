@@ -75,10 +75,11 @@ impl<S, M> fmt::Debug for MemberOf<S, M> {
     }
 }
 
-/// Stands where a step would be, for a member of a validated type.
+/// Takes the place of a `MemberOf` for a member of a validated type, which a `Mut` may not step to.
 pub struct Validated;
 
-/// Accepts only a step to a real `Runtime`, which is all that a validated type offers.
+/// Compiles only for a step to a real `Runtime`, the only kind of member that a `Mut` may step to
+/// in a validated type.
 pub const fn resettable<S, X>(step: MemberOf<S, Runtime<X>>) -> MemberOf<S, Runtime<X>> {
     step
 }
@@ -90,7 +91,8 @@ impl<'a, T> Mut<'a, T> {
         Self { place, borrow: PhantomData }
     }
 
-    /// The same place for a shorter time, so that a step that takes `self` can be taken again.
+    /// Borrows the same place for a shorter lifetime, so that `self` can be used again after a
+    /// method that consumes it.
     #[must_use]
     pub fn reborrow(&mut self) -> Mut<'_, T> {
         Mut { place: self.place, borrow: PhantomData }
@@ -151,7 +153,7 @@ impl<'a, T: Lip> Mut<'a, T> {
         self.reborrow().into_member(pick)
     }
 
-    /// As [`member`](Self::member), for as long as `self` would have lasted.
+    /// As [`member`](Self::member), but consumes `self`, so the result has the full lifetime `'a`.
     #[must_use]
     pub fn into_member<M>(self, pick: impl FnOnce(T::Steps) -> MemberOf<T, M>) -> Mut<'a, M>
     where
@@ -205,7 +207,7 @@ macro_rules! elements {
                 self.reborrow().into_at(index)
             }
 
-            /// As [`at`](Self::at), for as long as `self` would have lasted.
+            /// As [`at`](Self::at), but consumes `self`, so the result has the full lifetime `'a`.
             #[must_use]
             #[track_caller]
             pub fn into_at(self, index: usize) -> Mut<'a, T> {
@@ -260,7 +262,7 @@ impl<'a, K, V> Mut<'a, Map<K, V>> {
         self.reborrow().into_at(key)
     }
 
-    /// As [`at`](Self::at), for as long as `self` would have lasted.
+    /// As [`at`](Self::at), but consumes `self`, so the result has the full lifetime `'a`.
     pub fn into_at<Q: Ord + ?Sized>(self, key: &Q) -> Option<Mut<'a, V>>
     where
         K: Borrow<Q>,

@@ -11,7 +11,7 @@ use crate::{
 use alloc::string::String;
 use core::fmt;
 
-/// The type that a `FileRef` refers to in files. There is no item of it.
+/// The item type that a `FileRef` names in files. No item of this type exists.
 #[derive(crate::Lip)]
 #[lip(crate = crate)]
 #[repr(C)]
@@ -21,8 +21,9 @@ impl Item for LipFile {}
 
 /// Names a raw file beside the units, such as a level's music.
 ///
-/// The packer refuses a folder that lacks the file, and `Loader::open_file` opens it. It takes 16
-/// bytes, and its name is a path from the mounted folder, in any spelling that an item's may have.
+/// The packer refuses a folder that lacks the file, and `Loader::open_file` opens the file. A
+/// `FileRef` takes 16 bytes. Its name is a path from the mounted folder, and is normalised as the
+/// names of items are.
 ///
 /// ```
 /// use lip::{FileRef, Lip};
@@ -53,13 +54,13 @@ impl FileRef {
         Self(SoftRef::named(name))
     }
 
-    /// The id by which tools list it among an item's references.
+    /// The id under which tools list the file among an item's references.
     #[must_use]
     pub const fn id(self) -> ItemId {
         self.0.id()
     }
 
-    /// The name that it was made from. One that comes from a file has none.
+    /// The name that was passed to [`named`](Self::named). `None` for a reference that was loaded.
     #[must_use]
     pub fn name(self) -> Option<String> {
         self.0.name()

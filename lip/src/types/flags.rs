@@ -4,14 +4,14 @@ use super::Lip;
 use crate::{BadValue, error::Fault, load::Loader, schema::Kind, write::Writer};
 use bytemuck::Pod;
 
-/// Refuses `member`, the only one of the flag set `F`, if its flags break the rules.
+/// Checks that the bits in `member`, the only member of the flag set `F`, are valid for `F`.
 #[inline]
 fn check<F: Lip>(member: &[u8]) -> Result<(), BadValue> {
     let Kind::Flags(flags) = F::TYPE.kind() else { unreachable!("only flag sets call this") };
     flags.check(flags.bits().read(member).map_or(u64::MAX, |bits| bits as u64))
 }
 
-/// Writes `member`, the only one of the flag set `F`.
+/// Writes `member`, the only member of the flag set `F`.
 #[inline]
 pub fn write<F: Lip, M: Pod>(member: &M, writer: &mut Writer<'_>, at: usize) -> Result<(), Fault> {
     let bytes = bytemuck::bytes_of(member);

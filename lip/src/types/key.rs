@@ -7,8 +7,9 @@ use core::{cmp::Ordering, num::NonZero};
 /// A type whose order the format defines, so that it can be the key of a [`Map`](crate::Map).
 ///
 /// Keys are integers, `NonZero`, `char`, `bool`, `Str`, references, and arrays of keys. The derive
-/// adds fieldless enums and newtypes of a key, if they are `Ord`. Tools sort keys without the game's
-/// code, so that `Ord` must be the derived one: writing or loading a map refuses any other order.
+/// adds fieldless enums and newtypes of a key, if they are `Ord`. Their `Ord` must be the derived
+/// one, because tools sort keys without the game's code. Writing or loading a map refuses any other
+/// order.
 ///
 /// ```
 /// use lip::{Lip, Map};
@@ -28,7 +29,7 @@ use core::{cmp::Ordering, num::NonZero};
     note = "keys are integers, `char`, `bool`, `Str`, references, fieldless enums, and newtypes and arrays of those, all `Ord`"
 )]
 pub trait MapKey: Lip + Ord {
-    /// Whether its `Ord` is the user's code, and so may differ from `__order`.
+    /// Whether the type's `Ord` is the user's code, and so may differ from `__order`.
     #[doc(hidden)]
     const __HAS_OWN_ORDER: bool = true;
 
@@ -36,7 +37,7 @@ pub trait MapKey: Lip + Ord {
     #[doc(hidden)]
     fn __order(a: &Self, b: &Self) -> Ordering;
 
-    /// The bytes of all strings in it.
+    /// The total length in bytes of all strings in the key.
     #[doc(hidden)]
     #[inline]
     fn __text_len(_this: &Self) -> usize {

@@ -87,7 +87,7 @@ impl<K, V> Map<K, V> {
         self.0.len()
     }
 
-    /// Whether there are none.
+    /// Whether the map has no entries.
     #[must_use]
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
@@ -115,7 +115,8 @@ impl<K, V> Map<K, V> {
         self.0.binary_search_by(|entry| entry.key.borrow().cmp(key))
     }
 
-    /// The place of `key` in the order, which is how a path names it: `map[3].value`.
+    /// The index of `key` among the sorted entries, which is how a path names the entry:
+    /// `map[3].value`.
     pub fn index_of<Q: Ord + ?Sized>(&self, key: &Q) -> Option<usize>
     where
         K: Borrow<Q>,
@@ -147,7 +148,7 @@ impl<K, V> Map<K, V> {
         self.index_of(key).map(|index| &mut self.0[index].value)
     }
 
-    /// Takes `key` out, in time that grows with the map.
+    /// Removes `key` and returns its value. This takes time in proportion to the map's length.
     pub fn remove<Q: Ord + ?Sized>(&mut self, key: &Q) -> Option<V>
     where
         K: Borrow<Q>,
@@ -155,7 +156,8 @@ impl<K, V> Map<K, V> {
         self.index_of(key).map(|index| self.0.modify(|entries| entries.remove(index).value))
     }
 
-    /// Sets the value of `key` and returns the old one, in time that grows with the map.
+    /// Sets the value of `key`, and returns the old value. Adding a key takes time in proportion to
+    /// the map's length.
     pub fn insert(&mut self, key: K, value: V) -> Option<V>
     where
         K: Ord,

@@ -64,8 +64,8 @@ use crate::{TypeHash, error::Fault, load::Loader, schema::Type, write::Writer};
 /// [`SmartMember`] instead.
 ///
 /// # Safety
-/// Only the derive and this crate implement it: its hidden items may change in any release. They
-/// see to it that `TYPE` describes the layout and the valid values of `Self` exactly.
+/// Only the derive and this crate may implement this trait, and its hidden items may change in any
+/// release. They ensure that `TYPE` describes the layout and the valid values of `Self` exactly.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be loaded in place",
     label = "`Lip` is not implemented",
@@ -129,7 +129,7 @@ pub(crate) fn verbatim_bytes<T: Lip>(values: &[T]) -> Option<&[u8]> {
     })
 }
 
-/// Stops the compilation for a pointee that takes no bytes, which a file could repeat for ever.
+/// Stops the compilation for a zero-sized pointee, of which a small file could claim any number.
 const fn assert_sized<T>() {
     assert!(size_of::<T>() != 0, "a LIP pointer or array cannot hold a zero-sized type");
 }

@@ -38,7 +38,7 @@ impl<T> Opt<T> {
         if let Self::Some(value) = self { Some(value) } else { None }
     }
 
-    /// What the value points at: a `&str` for an `Opt<Str>`.
+    /// The dereferenced value, if there is one: a `&str` for an `Opt<Str>`.
     #[inline]
     pub fn as_deref(&self) -> Option<&T::Target>
     where
@@ -47,7 +47,7 @@ impl<T> Opt<T> {
         self.as_ref().map(Deref::deref)
     }
 
-    /// The same as an `Option`.
+    /// Converts to an `Option`.
     #[inline]
     pub fn into_option(self) -> Option<T> {
         if let Self::Some(value) = self { Some(value) } else { None }
@@ -64,7 +64,7 @@ impl<T> Opt<T> {
         self.as_ref().is_some()
     }
 
-    /// Whether there is none.
+    /// Whether there is no value.
     #[inline]
     pub const fn is_none(&self) -> bool {
         !self.is_some()

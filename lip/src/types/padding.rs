@@ -9,7 +9,8 @@ use crate::{
 };
 use core::{cmp::Ordering, fmt, hash};
 
-/// `N` unused bytes, or `N32` on a 32-bit target. They are written as zeros, and all are equal.
+/// `N` unused bytes, or `N32` on a 32-bit target. They are written as zeros, and any two `Padding`s
+/// compare equal.
 ///
 /// `#[lip(explicit_padding)]` makes the compiler say where one is missing.
 #[doc(alias = "LIP_PADDING")]

@@ -44,7 +44,7 @@ pub trait Implements<D: ?Sized>: Lip {
 /// The code of one implementor of `D`. Each function takes a pointer to that type.
 #[repr(C)]
 pub(crate) struct Implementor<D: ?Sized + 'static> {
-    /// First, so that `RawPoly` can reach it without knowing `D`.
+    /// The first field, so that `RawPoly` can reach it without knowing `D`.
     pub(crate) passes: Passes,
     upcast: unsafe fn(NonNull<u8>) -> NonNull<D>,
     /// `*mut` makes `Poly` invariant: a `D` may be only a part of the value, which keeps its type.
@@ -108,7 +108,7 @@ impl<D: ?Sized> Poly<D> {
         Self::from_box(Box::new(value))
     }
 
-    /// Takes over a value that is on the heap already, as a large one should be.
+    /// Takes ownership of a boxed value. Use this for a value that is too large for the stack.
     #[must_use]
     pub fn from_box<T: Implements<D>>(value: Box<T>) -> Self {
         let value = ManuallyDrop::new(Ptr::<T>::from(value));
@@ -117,7 +117,7 @@ impl<D: ?Sized> Poly<D> {
         Self { value, implementor: Implementor::of::<T>() }
     }
 
-    /// The type of the value that it holds.
+    /// The concrete type of the value.
     #[must_use]
     pub fn value_type(&self) -> &'static Type {
         self.implementor.passes.ty

@@ -7,7 +7,7 @@ pub struct Offsets<const N: usize> {
 }
 
 impl<const N: usize> Offsets<N> {
-    /// None so far.
+    /// An empty list of offsets.
     #[expect(clippy::new_without_default, reason = "it is used in constants only")]
     pub const fn new() -> Self {
         Self { offsets: [0; N], len: 0 }

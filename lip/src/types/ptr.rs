@@ -38,7 +38,7 @@ impl<T> Ptr<T> {
         Box::new(value).into()
     }
 
-    /// Takes the value back.
+    /// Moves the value out of the heap.
     #[must_use]
     pub fn into_inner(this: Self) -> T {
         // SAFETY: a pointer that is owned is authored, and this one is not used again.

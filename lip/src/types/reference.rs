@@ -17,9 +17,9 @@ use core::{cmp::Ordering, fmt, hash, marker::PhantomData};
 #[repr(C)]
 pub(crate) struct RawRef {
     pub(crate) id: ItemId,
-    /// Where the asset table probably has the item. Nothing trusts it, so any value is safe.
+    /// A hint of the item's slot in the asset table. Nothing trusts it, so any value is safe.
     /// Between load and commit it chains an item's references together, and in an authored
-    /// reference it may be the number of its [name](crate::names).
+    /// reference it may be the number of the reference's [name](crate::names).
     pub(crate) slot: u32,
 }
 
@@ -44,7 +44,8 @@ macro_rules! reference {
                 self.0.id
             }
 
-            /// The name that it was made from. One that comes from a file or an id has none.
+            /// The name that was passed to [`named`](Self::named). `None` for a reference that was
+            /// loaded, or made from an id.
             #[must_use]
             pub fn name(self) -> Option<String> {
                 names::recall(self.0)
@@ -166,19 +167,20 @@ macro_rules! reference {
 reference! {
     /// Names another item, which should be loaded whenever this one is.
     ///
-    /// [`Storage::get`](crate::Storage::get) follows it. A loaded `Ref` knows the item's slot in
-    /// the asset table. Any other costs a hash lookup, and none is ever wrong.
+    /// [`Storage::get`](crate::Storage::get) follows it. A `Ref` in a loaded item remembers its
+    /// target's slot in the asset table, and any other `Ref` costs a hash lookup. The slot is
+    /// checked, so a stale one never gives the wrong item.
     #[doc(alias = "LipItemPtr")]
     Ref
 }
 
 reference! {
-    /// Names an item that loads only on request: the next level, a finer mip.
+    /// Names an item that is loaded only on request, such as the next level or a finer mip.
     SoftRef
 }
 
 impl<T> SoftRef<T> {
-    /// A `Ref` to the same item, to look it up with.
+    /// A `Ref` to the same item, for a lookup such as [`Storage::get`](crate::Storage::get).
     #[must_use]
     #[inline]
     pub const fn to_ref(self) -> Ref<T> {

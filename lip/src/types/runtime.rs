@@ -18,9 +18,9 @@ use core::{
 
 /// A pointer-sized slot for engine state, such as a GPU handle.
 ///
-/// It is empty on disk, set once through `&self`, reset through [`Mut`](crate::Mut), and dropped
-/// when its item unloads. `T` is no part of the type id or the version hash. A clone is empty, and
-/// all slots are equal.
+/// The slot is empty on disk, set once through `&self`, reset through [`Mut`](crate::Mut), and
+/// dropped when its item unloads. `T` is not part of the type id or the version hash. A clone is
+/// empty, and any two slots compare equal.
 #[repr(transparent)]
 pub struct Runtime<T>(
     /// Invariant: null, or a `Box<State<T>>` that the slot owns. Only exclusive access clears it.
@@ -28,7 +28,8 @@ pub struct Runtime<T>(
     PhantomData<*mut T>,
 );
 
-/// Starts with its own destructor, so that a walk that does not know `T` can drop it.
+/// A slot's value on the heap. Its destructor comes first, so that a walk that does not know `T`
+/// can drop it.
 #[repr(C)]
 struct State<T> {
     drop: unsafe fn(*mut ()),

@@ -32,8 +32,8 @@ pub unsafe trait SmartMember: Sized + Send + Sync + 'static {
     /// The layout on disk and once loaded.
     type Stored: Lip;
 
-    /// Calls `write` with what stands for `self`, which may be authored or loaded.
-    /// [`Array::lend`](crate::Array::lend) makes that without a copy.
+    /// Calls `write` with the `Stored` form of `self`, which may be authored or loaded.
+    /// [`Array::lend`](crate::Array::lend) makes that form without a copy.
     fn store<R>(&self, write: impl FnOnce(&Self::Stored) -> R) -> R;
 
     /// Decides whether `stored`, which comes from an untrusted file, may be used as a `Self`.
@@ -42,10 +42,10 @@ pub unsafe trait SmartMember: Sized + Send + Sync + 'static {
     /// puts in a `Runtime` slot is dropped again, or leaked if the load fails.
     ///
     /// # Errors
-    /// Why it may not.
+    /// The reason why `stored` may not be used.
     fn check(stored: &Self::Stored) -> Result<(), String>;
 
-    /// An authored `Self` from an authored copy of what `store` gave.
+    /// Makes an authored `Self` from an authored copy of the value that `store` passed to `write`.
     fn restore(stored: Self::Stored) -> Self;
 }
 

@@ -15,7 +15,7 @@ use core::{borrow::Borrow, fmt, hash, mem, ops::Deref};
 #[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
 #[repr(transparent)]
 pub struct Str(
-    /// Invariant: UTF-8. A loaded one points into its item even when it is empty.
+    /// Invariant: UTF-8. A loaded string points into its item even when it is empty.
     Array<u8>,
 );
 

@@ -123,9 +123,10 @@ macro_rules! weak {
         $(#[$meta])*
         ///
         /// It is authored as a path, usually with [`path!`](crate::path!), and has a target only
-        /// once it is loaded. A clone of a loaded one is detached and cannot be written, but
-        /// [`to_authored`](crate::to_authored) keeps the links. `Debug` and `PartialEq` never
-        /// follow it: two are equal if they have the same path, or the same address.
+        /// once it is loaded. A clone of a loaded pointer is detached: it has neither target nor
+        /// path, and cannot be written. [`to_authored`](crate::to_authored) keeps the path instead.
+        /// `Debug` and `PartialEq` never follow the pointer: two pointers are equal if they have
+        /// the same path, or the same address.
         #[repr(transparent)]
         pub struct $name<T>(RawWeak, PhantomData<fn(T) -> T>);
 
@@ -133,13 +134,14 @@ macro_rules! weak {
             /// Points at nothing. It is also the default.
             pub const NULL: Self = Self(RawWeak::NULL, PhantomData);
 
-            /// Will point at `path`, whose type the writer checks.
+            /// A pointer to the value at `path`. The writer checks that value's type.
             #[must_use]
             pub fn to(path: impl Into<Path>) -> Self {
                 Self(RawWeak::authored(Some(Arc::new(path.into()))), PhantomData)
             }
 
-            /// Whether it points at nothing, and never will.
+            /// Whether the pointer is null. An authored or detached pointer has no target, but is
+            /// not null.
             #[must_use]
             pub fn is_null(&self) -> bool {
                 self.0.len == 0
@@ -254,7 +256,7 @@ weak! {
 }
 
 weak! {
-    /// Points at neighbouring elements of an array in the same item. An empty one is null.
+    /// Points at a range of elements of an array in the same item. An empty range is null.
     #[doc(alias = "WeakRelocArray")]
     WeakArray, at most MAX_ITEM_SIZE
 }

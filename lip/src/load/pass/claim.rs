@@ -1,4 +1,4 @@
-//! Hands out an item's bytes in order, so that no two pointers own the same ones.
+//! Assigns an item's bytes to its pointers in order, so that no two pointers own the same bytes.
 
 use super::Loader;
 use crate::{
@@ -27,7 +27,7 @@ impl Loader<'_> {
         let start = (self.next + align - 1) & !(align - 1);
         // This does not wrap if `len` passes below, as both terms are then at most `MAX_ITEM_SIZE`.
         let end = start.wrapping_add(len.wrapping_mul(size));
-        // Whether an array is empty is anyone's guess, so no branch depends on it.
+        // Whether an array is empty cannot be predicted, so no branch depends on it.
         let end = select_unpredictable(len == 0, self.next, end);
         if word == 0
             && len <= MAX_ITEM_SIZE / size.max(1)
@@ -85,7 +85,7 @@ impl Loader<'_> {
         Ok(())
     }
 
-    /// Notes, on the way out of a failed `run`, that the pointer at `owner` owns it.
+    /// After a failure inside `run`, adds the pointer at offset `owner` to the error's path.
     #[cold]
     #[inline(never)]
     fn unwind(&mut self, run: Run, owner: usize) {

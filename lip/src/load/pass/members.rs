@@ -146,7 +146,7 @@ impl Loader<'_> {
         self.strings.take(shared, len).map_err(|bad| self.fail(this, || bad))
     }
 
-    /// The implementor of `D` that the word `id` stands for, if the file has its version.
+    /// The implementor of `D` whose type id is `id`, if the file was written for its version.
     #[inline]
     pub(crate) fn implementor<D: Polymorphic + ?Sized>(
         &mut self,

@@ -1,4 +1,5 @@
-//! The load pass, which checks and relocates an item in one go: its state, and how it fails.
+//! The load pass, which checks and relocates an item in one walk. This file has its state and its
+//! errors.
 
 mod claim;
 mod members;
@@ -17,7 +18,8 @@ use core::{any::Any, ptr::NonNull, slice};
 /// The state of the pass over one item.
 ///
 /// Invariants: `base` is aligned to `align`, and its first `end` bytes are initialised and the
-/// pass's own. `MIN_ITEM_ALIGN <= align`, `next <= end <= MAX_ITEM_SIZE`, and no byte from `next` on has an owner yet.
+/// pass's own. `MIN_ITEM_ALIGN <= align`, `next <= end <= MAX_ITEM_SIZE`, and no byte from `next`
+/// on has an owner yet.
 pub struct Loader<'a> {
     base: *mut u8,
     next: usize,
@@ -25,14 +27,16 @@ pub struct Loader<'a> {
     align: usize,
     strings: Strings,
     depth: usize,
-    /// Which later walks the item needs.
+    /// The traits found so far, which decide which later walks the item needs.
     pub(super) traits_found: Traits,
-    /// One past the offset of the last reference met, or 0. Each holds the one before in its slot.
+    /// The start of the chain of references so far, as in `Contents::last_reference`.
     pub(super) last_reference: u32,
+    /// How many bytes of map keys have been compared.
     compared: u64,
     /// The head that records the versions of implementors, unless this program has just written them.
     head: Option<&'a Head<'a>>,
-    /// Implementors whose versions have been checked, by their id's low bits.
+    /// A cache of the implementors whose versions have been checked, indexed by the low bits of
+    /// their ids.
     implementors: [Option<(TypeHash, &'static dyn Any)>; 8],
     pub(super) failure: Option<Failure>,
 }
@@ -77,7 +81,7 @@ impl<'a> Loader<'a> {
         })
     }
 
-    /// Checks that every byte has found its owner.
+    /// Checks that every byte of the item has an owner.
     pub(super) fn finish(&self) -> Result<(), BadValue> {
         if self.next != self.end {
             return Err(BadValue::End { expected: self.end, found: self.next });
@@ -95,7 +99,7 @@ impl<'a> Loader<'a> {
         place.addr() - self.base.addr()
     }
 
-    /// The item's values, as they stand.
+    /// The item's bytes before its string pool, in their current state.
     pub(super) fn bytes(&self) -> &[u8] {
         // SAFETY: by the invariant. The pass writes nothing while it is borrowed.
         unsafe { slice::from_raw_parts(self.base, self.end) }
@@ -142,7 +146,7 @@ impl<'a> Loader<'a> {
         Failure::raise(&mut self.failure, ty, at, kind)
     }
 
-    /// Counts `bytes` of key comparison against the item's allowance.
+    /// Counts `bytes` of key comparison, and fails if the total is too much for the item's size.
     #[inline]
     pub(crate) fn count_key_comparison<T: Lip>(
         &mut self,

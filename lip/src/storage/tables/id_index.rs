@@ -13,7 +13,7 @@ struct RowLink {
     hash: u32,
 }
 
-/// The table keeps the ids. This keeps only their hashes.
+/// A hash index over the rows of some table. It stores only hashes, and the table stores the ids.
 #[derive(Clone, Default)]
 pub struct IdIndex {
     /// The first row of each bucket. There are at least as many buckets as rows.

@@ -1,4 +1,4 @@
-//! A list whose indices stay put, and are used again once they are free.
+//! A list whose indices never change, and are reused once they are free.
 
 use super::Paged;
 use core::ops::{Index, IndexMut};
@@ -7,7 +7,7 @@ const NONE: u32 = u32::MAX;
 
 enum Entry<T> {
     Used(T),
-    /// Has the index of the next free entry.
+    /// Holds the index of the next free entry.
     Free(u32),
 }
 

@@ -1,4 +1,4 @@
-//! A table for what most items do without.
+//! A table for data that most items do not have.
 
 use alloc::{boxed::Box, vec::Vec};
 
@@ -23,7 +23,7 @@ impl<T: Default> Sparse<T> {
         Some(&mut self.pages.get_mut(index as usize / PAGE)?.as_mut()?[index as usize % PAGE])
     }
 
-    /// The value at `index`, whose page is made if it has none.
+    /// The value at `index`. Its page is allocated if need be.
     #[inline]
     pub(crate) fn entry(&mut self, index: u32) -> &mut T {
         let number = index as usize / PAGE;
