@@ -112,7 +112,7 @@ unsafe fn check_weak_pointers_and_validate(
 ) -> Result<(), Error> {
     let Scratch { ownership, links } = scratch;
     let error_at = |ownership: &Ownership, culprit, at: *mut u8, kind: ErrorKind| {
-        // SAFETY: this is called only after a survey of the root.
+        // SAFETY: this is called only after `record_owners` on the root, which is still there.
         let path = unsafe { ownership.path_to(culprit, at.addr()) };
         Error::from(kind).at(ty, path.into_iter().collect())
     };
@@ -125,7 +125,7 @@ unsafe fn check_weak_pointers_and_validate(
         };
         for &(link_type, offset) in &*links {
             let at = root.wrapping_add(offset);
-            // SAFETY: the survey found a weak pointer there, which is a `RawWeak`.
+            // SAFETY: `record_owners` found a weak pointer there, which is a `RawWeak`.
             let link = unsafe { &mut *at.cast::<RawWeak>() };
             let Some((address, len)) = link.unchecked() else { continue };
             if !ownership.allows(link_type, address, len) {
@@ -190,7 +190,8 @@ pub(crate) unsafe fn drop_runtimes(ty: &'static Type, root: *mut u8) {
     let Ok(()) = unsafe { walk(ty, root, Traits::RUNTIME, &mut empty) };
 }
 
-/// Whether any `Runtime` slot of an item is empty. If none is, `&` can write nothing in the item.
+/// Whether any `Runtime` slot of an item is empty. If none is, nothing can write to the item
+/// through `&`.
 ///
 /// # Safety
 /// `root` points at a loaded `ty`, which the caller may share.
@@ -202,7 +203,8 @@ pub(crate) unsafe fn has_empty_runtime(ty: &'static Type, root: *mut u8) -> bool
         }
         _ => Ok(()),
     };
-    // SAFETY: the caller's promise, and nothing is written.
+    // SAFETY: the caller's promise, and nothing is written. Other threads can write only to slots,
+    // which `walk` does not read and `is_runtime_empty` reads atomically.
     unsafe { walk(ty, root, Traits::RUNTIME, &mut stop_at_empty) }.is_err()
 }
 

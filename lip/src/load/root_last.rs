@@ -47,7 +47,7 @@ impl RootLast {
         })
     }
 
-    /// The item's size in a pool.
+    /// The item's size in a pool, which is always less than its size in the file.
     pub(crate) fn size(self) -> usize {
         (self.size - self.data_start).next_multiple_of(align_of::<RawSlice>()) + ROOT_SIZE
     }
@@ -74,7 +74,8 @@ impl RootLast {
     /// `base` has the item's alignment. Its `size()` bytes are the caller's own, and are initialised.
     pub(crate) unsafe fn load(self, ty: &'static Type, base: *mut u8) -> Result<(), Error> {
         let root = base.wrapping_add(Self::root_offset(self.size()));
-        // SAFETY: the root is aligned and within those bytes, and any bits are two words.
+        // SAFETY: the root is the last `ROOT_SIZE` of the caller's initialised bytes. It is
+        // aligned, because `base` is and `size` rounds its offset up.
         let [word, len] = unsafe { root.cast::<[usize; 2]>().read() };
         let room = (self.size - self.data_start) / self.element_size;
         let end =
@@ -86,7 +87,9 @@ impl RootLast {
         } else if end != self.size {
             BadValue::End { expected: self.size, found: end }
         } else {
-            // SAFETY: as above. The elements are plain data, and lie aligned before the root.
+            // SAFETY: `root` is valid for this write, as for the read above. The result is a valid
+            // `Block`: `base` has its alignment, `len <= room` keeps the elements before the root,
+            // and any initialised bytes are valid elements, because they are plain data.
             unsafe { root.cast::<RawSlice>().write(RawSlice { ptr: base, len }) };
             return Ok(());
         };

@@ -42,7 +42,8 @@ pub(super) fn prefetch_after(place: *const u8) {
     cfg_select! {
         all(target_arch = "x86_64", target_feature = "sse") => {
             use core::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-            // SAFETY: the target has SSE, and a prefetch reads nothing.
+            // SAFETY: the target has SSE. A prefetch is only a hint, and is allowed for any
+            // address.
             unsafe { _mm_prefetch::<_MM_HINT_T0>(place.wrapping_add(2048).cast()) }
         }
         _ => { _ = place; }

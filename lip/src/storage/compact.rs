@@ -82,7 +82,8 @@ impl<T: SpanOwners> Compactor<'_, T> {
             None => self.spans.slide(id),
         }
         let span = &self.spans[id];
-        // SAFETY: both callers have asked `can_move`. The span has just moved there, over a hole and at most its own old bytes.
+        // SAFETY: both callers have checked `can_move`. The span has just moved to `span.start`,
+        // where it covers only a former hole and possibly its own old bytes.
         self.moved += unsafe { self.owners.relocate(span.owner(), span.start) };
         elsewhere.is_none()
     }

@@ -30,7 +30,8 @@ impl Storage {
         }
         let record = &self.ledger.records[id];
         let may_have_slots = record.is(Flag::HasRuntimes) || record.is(Flag::Edited);
-        // SAFETY: it is called only for a record that can move.
+        // SAFETY: a record that can move is not retired, so its root is a loaded value. `&self`
+        // rules out a `Mut`, and other threads have only `&` to the item.
         if may_have_slots && unsafe { has_empty_runtime(record.ty.ty(), record.root.0) } {
             return None;
         }
@@ -46,10 +47,14 @@ impl Storage {
         let new_span =
             spans.insert(placement, spans[span].size, spans[span].align(), SpanOwner::Item(id));
         let record = &self.ledger.records[id];
-        // SAFETY: the new span has the item's size and alignment, and nothing else reaches it. Other
-        // threads only read the old bytes: all that `&` can write is an empty `Runtime` slot, and
-        // `copyable` saw none. Both copies now point at the slots' values. Only the new copy drops
-        // them, and its record waits for every reader and lock of the old one.
+        // SAFETY:
+        // - The new span is in the same pool, has the old span's size and alignment, and was a
+        //   hole, so nothing else reaches it.
+        // - Nothing writes to the old bytes. Through `&`, other threads can write only to an empty
+        //   `Runtime` slot. `copyable` saw none, and emptying a slot needs `&mut Storage`.
+        // - Both copies then point at the slots' values, which only the record `id` drops, because
+        //   the old copy has no `HasRuntimes`. That record outlives every use of the old copy: its
+        //   visible epochs include the old copy's, and locks on the old copy count on `id`.
         let root = unsafe { record.copy_to(spans[new_span].start) };
         let size = record.size();
         spans.set_owner(span, SpanOwner::Item(self.ledger.leave_old_copy(id, new_span)));

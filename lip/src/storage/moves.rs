@@ -30,8 +30,10 @@ impl SpanOwners for LedgerWithoutReaders<'_> {
     unsafe fn relocate(&mut self, owner: SpanOwner, to: usize) -> usize {
         let SpanOwner::Item(id) = owner else { return 0 };
         let record = &self.0.records[id];
-        // SAFETY: there is no reader or borrow of the storage, and `can_move` saw no lock, so the
-        // item is ours. The caller gives a span of its size and alignment in the same pool.
+        // SAFETY: `can_move` saw no lock, and none can have been made since, because no reader is
+        // alive and the ledger is borrowed exclusively. So nothing else reaches the item. `to`
+        // starts the item's own span, which has moved within its pool and kept its size and
+        // alignment.
         let root = unsafe { record.copy_to(to) };
         let size = record.size();
         self.0.moved(id, root);

@@ -58,7 +58,8 @@ impl Reader {
     /// Locks the item, so that it stays valid after the reader is dropped.
     #[must_use]
     pub fn lock<T: Item>(&self, reference: Ref<T>) -> Option<Lock<T>> {
-        // SAFETY: by the invariant of `SharedTable`. The owner looks at readers first, then at locks.
+        // SAFETY: by the invariant of `SharedTable`. The storage checks readers before locks, so if
+        // it finds this reader gone, it also finds the lock.
         unsafe { self.0.pins.lock(&self.0.table, reference) }
     }
 }

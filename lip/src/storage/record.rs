@@ -110,8 +110,9 @@ impl Record {
     /// Calls `visit` with each id that the item refers to, and whether the reference is soft.
     pub(super) fn for_each_reference(&self, visit: impl FnMut(ItemId, bool)) {
         if self.may_have_references() {
-            // SAFETY: a record that is not retired is a loaded value. Only a `Mut` writes to its
-            // references, and that borrows the storage which has this record.
+            // SAFETY: callers borrow the record from the ledger, where one that is not retired has
+            // a span, and so a loaded value. That borrow rules out a `Mut`, a move and a commit,
+            // and nothing else writes to the item's references, tags or pointers.
             unsafe { for_each_reference(self.ty.ty(), self.root.0, visit) }
         }
     }
@@ -126,14 +127,18 @@ impl Record {
     /// copy's root.
     ///
     /// # Safety
-    /// It has a span, and nothing writes to its bytes meanwhile. `address` starts a span of the same
-    /// pool, size and alignment, which is the caller's own. The two may overlap.
+    /// The record has a span, and nothing writes to the item during the call. `address` starts a
+    /// span of the same pool, size and alignment, which nothing else reaches. The two spans may
+    /// overlap.
     #[inline]
     pub(super) unsafe fn copy_to(&self, address: usize) -> PoolPtr {
         let root_offset =
             if self.is(Flag::RootLast) { RootLast::root_offset(self.size()) } else { 0 };
         let (old, new) = (self.root.0.wrapping_sub(root_offset), self.root.at(address).0);
-        // SAFETY: the caller's promise. By the invariant the root is a loaded `ty` within those bytes.
+        // SAFETY: `old` is the start of the item, so by the invariant and the caller's promise both
+        // ranges of `size` bytes are in one pool, which is one allocation. `copy_from` allows
+        // overlap. The copy is then a loaded `ty` that is equally aligned and not yet shifted, as
+        // `shift` requires.
         unsafe {
             new.copy_from(old, self.size());
             (self.ty.passes.shift)(new.add(root_offset), new.offset_from(old));

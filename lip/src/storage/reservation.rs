@@ -224,7 +224,9 @@ impl Reservation {
         if item.last_reference.load(Ordering::Relaxed) == 0 {
             return Some(Vec::new());
         }
-        // SAFETY: its group is loaded, so nothing writes to it until the commit, which takes `self`.
+        // SAFETY: the `Acquire` above saw that the group is loaded, so the item is a loaded `ty`
+        // that nothing writes to until the commit, which consumes `self`. Its root is at
+        // `destination`, because a `RootLast` item has no references.
         Some(needs(|visit| unsafe { for_each_reference(ty.ty(), item.destination.0, visit) }))
     }
 
@@ -321,14 +323,17 @@ impl Reservation {
         }
         let (size, group) = (record.raw_size(), &fill_state.groups[block.group].group);
         let placed = match block.destination {
-            // SAFETY: by the invariant of `FillState`, as this thread has set the block `FILLING`.
+            // SAFETY: by the invariants of `FillState`, `destination` has room for `size` bytes,
+            // and they are ours because this thread has set the block `FILLING`. Any other call for
+            // this block fails above, even a re-entrant one. After a panic in `read` the block
+            // stays `FILLING`, so its group is never loaded.
             Some(destination) => read(Some(&mut unsafe { destination.bytes(size) }.into())),
             None => {
                 raw.clear();
                 let room =
                     raw.try_reserve(size).map_err(|_| Error::from(ErrorKind::OutOfMemory { size }));
                 room.and_then(|()| Output::append(raw, size, |output| read(Some(output))))
-                    // SAFETY: as above.
+                    // SAFETY: this thread has set the block `FILLING`, and `raw` is its bytes.
                     .map(|()| unsafe { fill_state.scatter(&head, group, block.start, raw) })
             }
         };
@@ -347,7 +352,8 @@ impl Reservation {
         }
         let group = &fill_state.groups[block.group];
         if group.unfilled.fetch_sub(1, Ordering::AcqRel) == 1 {
-            // SAFETY: this thread has counted the group's last block.
+            // SAFETY: each block goes from `PLACED` to `FILLED` once, so exactly one call brings
+            // the count to 0. Through `AcqRel` it sees the bytes of every block.
             unsafe { fill_state.load_group(&self.0.head.view(), group, scratch) }?;
         }
         Ok(())
@@ -359,7 +365,7 @@ impl FillState {
     /// offset `start` of `group`.
     ///
     /// # Safety
-    /// The caller has set that block `FILLING`.
+    /// The caller has set that block `FILLING`, and `raw` is no longer than the block.
     unsafe fn scatter(&self, head: &Head<'_>, group: &Group, start: usize, raw: &[u8]) {
         let items = &self.items[group.items.start - self.first_item..];
         for (item, record) in items.iter().zip(&head.items()[group.items.clone()]) {
@@ -373,8 +379,10 @@ impl FillState {
                 if !shared.is_empty() {
                     let destination =
                         PoolPtr(item.destination.0.wrapping_add(offset + (shared.start - from)));
-                    // SAFETY: by the invariant the item's place has room for its parts, and these
-                    // bytes of them come from this block alone.
+                    // SAFETY: `shared` lies within `part`, and by the invariants the item's
+                    // destination has room for `part` at `offset`. The blocks of a group do not
+                    // overlap, and nor do an item's parts in a pool, so no other block writes to
+                    // these bytes.
                     let bytes = unsafe { destination.bytes(shared.len()) };
                     bytes.copy_from_slice(&raw[shared.start - start..shared.end - start]);
                 }
@@ -395,8 +403,9 @@ impl FillState {
             let (item, record) = (&self.items[index - self.first_item], &records[index]);
             let Some(ty) = item.ty else { continue };
             let (geometry, start) = (record.geometry(), item.destination.0);
-            // SAFETY: by the invariant the item's bytes are aligned and ours, and a parsed head has no
-            // items that overlap. Every byte of a pool is initialised.
+            // SAFETY: by the invariants, `start` is aligned, and the item's bytes are ours and
+            // overlap no other item's. Every byte of a pool is initialised. A `RootLast` layout was
+            // made for this `ty` and geometry.
             let loaded = unsafe {
                 match RootLast::of(ty.ty(), geometry) {
                     Some(layout) => layout.load(ty.ty(), start).map(|()| Contents::default()),

@@ -190,9 +190,11 @@ impl Storage {
             FillState::new(&load.shared, &load.item_plans, &places.collect::<Vec<_>>());
         load.shared.memory.get_or_init(|| self.ledger.pins.memory.clone());
         self.pending.insert(load);
-        // SAFETY: each place starts a span of its berth's size and alignment, and `take` has made
-        // sure that this is the stub of that load. The spans stay pinned and unused until the
-        // load is committed, which takes the reservation, or its stub is gone.
+        // SAFETY: each address starts a span of its allocation's size and alignment, and `take` has
+        // checked that the token is this load's. The items and blocks fit those sizes, because a
+        // parsed head's items are aligned, do not overlap, and fill their blocks exactly. The spans
+        // are `Filling`, so nothing moves or reuses them until the reservation is consumed or
+        // dropped, and `memory` keeps the pools alive.
         unsafe { Reservation::new(reserving.0, fill_state) }
     }
 }

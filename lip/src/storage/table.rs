@@ -89,7 +89,8 @@ impl Table {
     #[inline]
     fn entry<T: Item>(&self, slot: Slot) -> Option<(u64, Option<NonNull<T>>)> {
         self.pages.get(slot as usize / PAGE).filter(|page| page.rust_id == TypeId::of::<T>())?;
-        // SAFETY: the slot's page exists, and by the invariant has all its entries.
+        // SAFETY: the slot's page exists, and `add_page` pushes all of a page's entries before the
+        // page, so `slot` is below `entries.end()`.
         let entry = unsafe { self.entries.get_unchecked(slot) };
         Some((entry.name, NonNull::new(entry.root.0.cast())))
     }

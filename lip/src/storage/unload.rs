@@ -138,8 +138,11 @@ impl Storage {
             totals.waiting -= totals.footprint(&record);
             totals.freed += totals.footprint(&record) as u64;
             if record.is(Flag::HasRuntimes) {
-                // SAFETY: no reader, lock or hook can reach the item, and nothing has used its bytes
-                // yet. This comes last, so a destructor that panics finds the storage in order.
+                // SAFETY: the checks above found no reader or lock that can reach the item, and no
+                // hook is given a record without a span. The bytes are intact, because nothing has
+                // been placed in the freed span yet. An old copy never has `HasRuntimes`, so each
+                // slot is dropped once. This comes last, so a destructor that panics leaves the
+                // storage consistent.
                 unsafe { drop_runtimes(record.ty.ty(), record.root.0) };
             }
         }
@@ -165,7 +168,8 @@ impl Drop for Storage {
             left.retain(|&(id, record)| {
                 let reached = snapshots.wait_for_readers(id) || pins.is_locked(id);
                 if !reached {
-                    // SAFETY: no reader or lock can reach the item, and the storage is going.
+                    // SAFETY: the record has a span, so it is a loaded value. No reader or lock can
+                    // reach it or an old copy of it, and the storage is being dropped.
                     unsafe { drop_runtimes(record.ty.ty(), record.root.0) };
                 }
                 reached

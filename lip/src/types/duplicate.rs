@@ -35,7 +35,7 @@ impl<'a> Copier<'a> {
 
     pub(crate) fn value<T: Lip>(&mut self, value: &T) -> T {
         let mut copy = MaybeUninit::uninit();
-        // SAFETY: it is room for a `T`, which is then initialised.
+        // SAFETY: `copy` is our own room for a `T`, which `__duplicate` initialises if it returns.
         unsafe {
             T::__duplicate(value, copy.as_mut_ptr(), self);
             copy.assume_init()
@@ -44,7 +44,7 @@ impl<'a> Copier<'a> {
 
     pub(crate) fn boxed<T: Lip>(&mut self, value: &T) -> Box<T> {
         let mut copy = Box::new_uninit();
-        // SAFETY: it is room for a `T`, which is then initialised.
+        // SAFETY: as in `value`. After a panic the box is freed without dropping its contents.
         unsafe {
             T::__duplicate(value, copy.as_mut_ptr(), self);
             copy.assume_init()
@@ -53,24 +53,28 @@ impl<'a> Copier<'a> {
 
     pub(super) fn slice<T: Lip>(&mut self, values: &[T]) -> Box<[T]> {
         let mut copy = Box::<[T]>::new_uninit_slice(values.len());
-        // SAFETY: it is room for as many, which are then initialised.
+        // SAFETY: `copy` is our own room for `values.len()` values, which `each` initialises if it
+        // returns.
         unsafe {
             self.each(values, copy.as_mut_ptr().cast());
             copy.assume_init()
         }
     }
 
+    /// Initialises `to` with a deep copy of each of `values`.
+    ///
     /// # Safety
-    /// `to` is room for as many as there are `values`, as `Lip::__duplicate` asks.
+    /// `to` is aligned room for `values.len()` values, which nothing else reaches.
     pub(super) unsafe fn each<T: Lip>(&mut self, values: &[T], to: *mut T) {
         if let Some(bytes) = verbatim_bytes(values) {
-            // SAFETY: the caller's promise, and such values own nothing.
+            // SAFETY: `to` has room for these bytes, and cannot overlap the borrowed `values`. A
+            // verbatim type has no pointers, so a copy of its bytes is a deep copy.
             return unsafe {
                 to.cast::<u8>().copy_from_nonoverlapping(bytes.as_ptr(), bytes.len())
             };
         }
         for (index, value) in values.iter().enumerate() {
-            // SAFETY: the caller's promise.
+            // SAFETY: `index` is below `values.len()`, so this is part of the caller's room.
             unsafe { T::__duplicate(value, to.add(index), self) };
         }
     }

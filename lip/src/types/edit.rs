@@ -61,8 +61,8 @@ pub struct MemberOf<S, M>(usize, PhantomData<fn(S) -> S>, PhantomData<fn(M) -> M
 
 impl<S, M> MemberOf<S, M> {
     /// # Safety
-    /// `S` has at `offset` the `M` that `_member` leads to, and stays valid whatever a `Mut` does
-    /// to that.
+    /// `S` has an `M` at `offset`, and stays valid whatever a `Mut` does to that `M`. `_member` is
+    /// never called: it leads to the same member, so that the compiler infers `M`.
     #[doc(hidden)]
     pub const unsafe fn __new(offset: usize, _member: fn(*mut S) -> *mut M) -> Self {
         Self(offset, PhantomData, PhantomData)

@@ -79,7 +79,8 @@ impl fmt::Debug for FileRef {
     }
 }
 
-// SAFETY: it is a `SoftRef`, and has the passes of that.
+// SAFETY: it is a transparent `SoftRef`, is described as one, and uses that type's passes. It has
+// no pointer, so the default `__shift` is right.
 unsafe impl Lip for FileRef {
     const ID: TypeHash = TypeHash::named("FileRef");
     const TYPE: &'static Type =

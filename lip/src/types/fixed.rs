@@ -36,7 +36,7 @@ unsafe impl<T: Lip, const N: usize> Lip for [T; N] {
     }
 
     unsafe fn __duplicate(this: &Self, to: *mut Self, copier: &mut Copier<'_>) {
-        // SAFETY: as above.
+        // SAFETY: room for an array is room for its `N` elements.
         unsafe { copier.each(this, to.cast()) }
     }
 }

@@ -103,11 +103,12 @@ pub unsafe trait Lip: Sized + Send + Sync + 'static {
     #[inline(always)]
     unsafe fn __shift(_this: *mut Self, _by: isize) {}
 
-    /// Makes a deep, authored copy at `to`, so that no large value passes through the stack. A panic
-    /// leaks what has been copied.
+    /// Initialises `to` with a deep, authored copy of `this`. It writes in place so that no large
+    /// value passes through the stack. A panic leaks what has been copied.
     ///
     /// # Safety
-    /// `to` is aligned room for a `Self` that the caller has to itself. What it holds is not dropped.
+    /// `to` is aligned room for a `Self`, which nothing else reaches. Its old contents are not
+    /// dropped.
     #[doc(hidden)]
     unsafe fn __duplicate(this: &Self, to: *mut Self, copier: &mut Copier<'_>);
 }

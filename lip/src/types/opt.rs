@@ -150,7 +150,8 @@ unsafe impl<T: Lip> Lip for Opt<T> {
     }
 
     unsafe fn __duplicate(this: &Self, to: *mut Self, copier: &mut Copier<'_>) {
-        // SAFETY: the tag and the value both lie in `to`, and the tag says whether there is a value.
+        // SAFETY: `repr(u8)` puts the tag first, 0 for `None` and 1 for `Some`, and the value at
+        // `VALUE`. Both lie in `to`, and a `None` needs no other byte initialised.
         unsafe {
             to.cast::<u8>().write(this.is_some().into());
             if let Self::Some(value) = this {

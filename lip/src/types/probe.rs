@@ -16,7 +16,7 @@ impl<const N: usize> Offsets<N> {
     /// Adds the offset of `member`.
     ///
     /// # Safety
-    /// `member` is part of the value at `whole`.
+    /// `member` lies within the value at `whole`.
     pub const unsafe fn add<E, M>(this: &mut Self, whole: *mut E, member: &M) {
         // SAFETY: the caller's promise.
         this.offsets[this.len] =

@@ -99,7 +99,8 @@ impl<T: Clone> Clone for Ptr<T> {
     fn clone(&self) -> Self {
         // A slice of `Copy` data is cloned from heap to heap, which a large value needs.
         let copy: Box<[T]> = core::slice::from_ref(&**self).into();
-        // SAFETY: a box of one element has the layout of that element.
+        // SAFETY: the slice has exactly one element, so its allocation has the layout of a `T`, as
+        // that of a `Box<T>` must.
         unsafe { Box::from_raw(Box::into_raw(copy).cast::<T>()) }.into()
     }
 }

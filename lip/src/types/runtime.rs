@@ -106,7 +106,9 @@ pub(crate) unsafe fn drop_runtime(slot: *mut u8) {
 /// # Safety
 /// `slot` points at a `Runtime`, which the caller may share.
 pub(crate) unsafe fn is_runtime_empty(slot: *mut u8) -> bool {
-    // SAFETY: a `Runtime` is one `AtomicPtr`. `Acquire` pairs with the store in `set`.
+    // SAFETY: a `Runtime` is one `AtomicPtr`, and while it is shared every write to it is atomic.
+    // `Acquire` pairs with the store in `set`, so after seeing a full slot the caller may copy its
+    // bytes without a race.
     unsafe { AtomicPtr::<()>::from_ptr(slot.cast()) }.load(Ordering::Acquire).is_null()
 }
 

@@ -45,7 +45,8 @@ impl<T, const PAGE: usize> Paged<T, PAGE> {
     /// `index` is below [`end`](Self::end).
     #[inline]
     pub(crate) unsafe fn get_unchecked(&self, index: u32) -> &T {
-        // SAFETY: all pages but the last are full, so each index below the length has its value.
+        // SAFETY: `len` counts the values, which are never removed, and all pages but the last are
+        // full. So each index below `len` has its page, and its value in that page.
         unsafe {
             self.pages.get_unchecked(index as usize / PAGE).get_unchecked(index as usize % PAGE)
         }
