@@ -10,6 +10,28 @@ use crate::{Error, Item, ItemId, Ref, schema::Type, types::RawRef};
 use core::{any::TypeId, convert::Infallible, fmt};
 
 /// Something that has happened to an item, from [`Storage::drain_events`].
+///
+/// ```
+/// use lip::storage::Event;
+///
+/// # #[derive(lip::Lip)]
+/// # #[lip(item)]
+/// # #[repr(C)]
+/// # struct Turnstile { width: f32 }
+/// # let mut writer = lip::UnitWriter::new(lip::Target::HOST);
+/// # let gate = writer.add("gate", &Turnstile { width: 4.0 })?;
+/// # let mut storage = lip::Storage::with_capacity(1 << 20);
+/// # let unit = storage.load_bytes(&writer.into_bytes()?)?;
+/// storage.enable_events()?;
+/// let mut loaded = Vec::new();
+/// storage.drain_events(|event, _| {
+///     if let Event::Loaded(item) = event {
+///         loaded.push(item.id());
+///     }
+/// });
+/// assert_eq!(loaded, [gate.id()]);
+/// # Ok::<(), lip::Error>(())
+/// ```
 #[derive(Debug)]
 #[non_exhaustive]
 pub enum Event<'a> {

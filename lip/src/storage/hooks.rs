@@ -45,7 +45,7 @@ pub type HookError = Box<dyn core::error::Error + Send + Sync>;
 /// ```
 #[allow(unused_variables, reason = "the names document the parameters")]
 pub trait Hooks<Context: ?Sized>: Item {
-    /// Runs once the item and the rest of its unit are in the table.
+    /// A load's second pass, which runs once the item and the rest of its unit are in the table.
     ///
     /// # Errors
     /// If the engine cannot use the item. The item stays loaded, and gets no more hooks for this

@@ -164,6 +164,24 @@ impl Drop for Pin {
 /// A locked item is never moved, edited or freed. If its units are unloaded, it stays loaded until
 /// its last lock is dropped. If it is replaced, the lock keeps the old version. If the storage is
 /// dropped, the lock keeps its memory.
+///
+/// ```
+/// # #[derive(lip::Lip)]
+/// # #[lip(item)]
+/// # #[repr(C)]
+/// # struct Drawbridge { width: f32 }
+/// # let mut writer = lip::UnitWriter::new(lip::Target::HOST);
+/// # let gate = writer.add("gate", &Drawbridge { width: 4.0 })?;
+/// # let mut storage = lip::Storage::with_capacity(1 << 20);
+/// # let unit = storage.load_bytes(&writer.into_bytes()?)?;
+/// let lock = storage.lock(gate).unwrap();
+/// storage.unload(unit)?;
+/// assert_eq!(std::thread::spawn(move || lock.width).join().unwrap(), 4.0);
+///
+/// storage.reclaim();
+/// assert!(!storage.contains(gate));
+/// # Ok::<(), lip::Error>(())
+/// ```
 pub struct Lock<T: Item> {
     /// Invariant: a loaded item, which `pin` locks.
     root: NonNull<T>,

@@ -95,6 +95,26 @@ use tables::Sparse;
 ///
 /// [`get`](Self::get) borrows the storage, so nothing moves or unloads under a reference. A
 /// [`Lock`] or a [`Reader`] keeps items beyond that, on any thread.
+///
+/// ```
+/// use lip::{Lip, Storage, Target, UnitWriter};
+///
+/// #[derive(Lip)]
+/// #[lip(item)]
+/// #[repr(C)]
+/// struct Portcullis { width: f32 }
+///
+/// let mut writer = UnitWriter::new(Target::HOST);
+/// let gate = writer.add("gate", &Portcullis { width: 4.0 })?;
+///
+/// let mut storage = Storage::with_capacity(1 << 20);
+/// let unit = storage.load_bytes(&writer.into_bytes()?)?;
+/// assert_eq!(storage[gate].width, 4.0);
+///
+/// storage.unload(unit)?;
+/// assert!(storage.get(gate).is_none());
+/// # Ok::<(), lip::Error>(())
+/// ```
 pub struct Storage {
     /// Distinguishes this storage's `UnitId`s from those of other storages.
     serial: usize,

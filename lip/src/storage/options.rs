@@ -21,6 +21,27 @@ pub enum Admit {
 }
 
 /// Options for one load.
+///
+/// ```
+/// use lip::storage::LoadOptions;
+///
+/// # #[derive(lip::Lip)]
+/// # #[lip(item)]
+/// # #[repr(C)]
+/// # struct Trapdoor { width: f32 }
+/// # let mut writer = lip::UnitWriter::new(lip::Target::HOST);
+/// # let gate = writer.add("gate", &Trapdoor { width: 4.0 })?;
+/// # let mut storage = lip::Storage::with_capacity(1 << 20);
+/// # let unit = storage.load_bytes(&writer.into_bytes()?)?;
+/// let mut patch = lip::UnitWriter::new(lip::Target::HOST);
+/// patch.add("gate", &Trapdoor { width: 6.0 })?;
+///
+/// let options = LoadOptions::new().name("patch").replace();
+/// let patch = storage.load_bytes_with(&patch.into_bytes()?, &options)?;
+/// assert_eq!(storage[gate].width, 6.0);
+/// assert_eq!(storage.unit_name(patch), Some("patch"));
+/// # Ok::<(), lip::Error>(())
+/// ```
 #[derive(Clone, Copy)]
 pub struct LoadOptions<'a> {
     pub(super) name: Option<&'a str>,

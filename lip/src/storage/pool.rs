@@ -9,6 +9,16 @@ use alloc::vec::Vec;
 use core::{fmt, ptr::NonNull};
 
 /// The size and kind of one pool of a [`Storage`](super::Storage).
+///
+/// ```
+/// use lip::{MemoryClass, Storage, storage::Pool};
+///
+/// let memory: &'static mut [u8] = vec![0; 1 << 16].leak();
+/// let gpu = Pool::chunked(4096, 8);
+/// let storage = Storage::new(Pool::in_memory(memory), [(MemoryClass::Gpu, gpu)])?;
+/// assert_eq!(storage.usage(MemoryClass::Gpu).capacity, 8 * 4096);
+/// # Ok::<(), lip::Error>(())
+/// ```
 pub struct Pool {
     size: usize,
     chunk: Option<usize>,

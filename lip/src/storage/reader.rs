@@ -24,6 +24,24 @@ use core::{fmt, ops::Range};
 /// While any reader is alive, nothing is edited, and nothing is moved unless [that is
 /// allowed](Storage::set_moves_under_readers). So take a reader for each frame, and drop it when
 /// that frame is drawn.
+///
+/// ```
+/// # #[derive(lip::Lip)]
+/// # #[lip(item)]
+/// # #[repr(C)]
+/// # struct Archway { width: f32 }
+/// # let mut writer = lip::UnitWriter::new(lip::Target::HOST);
+/// # let gate = writer.add("gate", &Archway { width: 4.0 })?;
+/// # let mut storage = lip::Storage::with_capacity(1 << 20);
+/// # let unit = storage.load_bytes(&writer.into_bytes()?)?;
+/// let reader = storage.reader();
+/// storage.unload(unit)?;
+/// assert!(storage.get(gate).is_none());
+///
+/// let render_thread = std::thread::spawn(move || reader.get(gate).unwrap().width);
+/// assert_eq!(render_thread.join().unwrap(), 4.0);
+/// # Ok::<(), lip::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct Reader(Arc<SharedTable>);
 

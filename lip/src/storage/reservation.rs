@@ -24,6 +24,29 @@ use lip_codec::Output;
 /// Any threads may [`fill`](Self::fill) its blocks, at once and in any order, before the storage's
 /// owner [commits](super::Storage::commit) it. Dropping it cancels the load, and its room is freed
 /// at the storage's next [`reclaim`](super::Storage::reclaim).
+///
+/// ```
+/// use lip::{Storage, UnitHead, storage::LoadOptions};
+///
+/// # #[derive(lip::Lip)]
+/// # #[lip(item)]
+/// # #[repr(C)]
+/// # struct Wicket { width: f32 }
+/// # let mut writer = lip::UnitWriter::new(lip::Target::HOST);
+/// # let gate = writer.add("gate", &Wicket { width: 4.0 })?;
+/// # let bytes = writer.into_bytes()?;
+/// let mut storage = Storage::with_capacity(1 << 20);
+/// let head = UnitHead::parse(&bytes, bytes.len() as u64)?;
+/// let reservation = storage.reserve(&head, &LoadOptions::new())?;
+/// for block in reservation.blocks() {
+///     reservation.fill(block.index, &bytes[block.offset as usize..][..block.stored_size])?;
+/// }
+/// assert!(storage.get(gate).is_none());
+///
+/// storage.commit(reservation)?;
+/// assert_eq!(storage[gate].width, 4.0);
+/// # Ok::<(), lip::Error>(())
+/// ```
 #[must_use]
 pub struct Reservation(pub(super) LoadToken);
 

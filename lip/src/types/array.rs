@@ -17,6 +17,15 @@ use core::{
 };
 
 /// Owns a slice, like `Box<[T]>`. Build a long one as a `Vec`, or collect it.
+///
+/// ```
+/// use lip::Array;
+///
+/// let squares: Array<u32> = (1..=3).map(|n| n * n).collect();
+/// let loaded = lip::load::<Array<u32>>(lip::to_bytes(&squares)?)?;
+/// assert_eq!(loaded.as_slice(), [1, 4, 9]);
+/// # Ok::<(), lip::Error>(())
+/// ```
 #[doc(alias = "RelocArray", alias = "RelocPolymorphicArray", alias = "RelocWeakPtrArray")]
 #[repr(C)]
 pub struct Array<T> {

@@ -25,6 +25,16 @@ use core::{
 /// `u8`. A bare `Block` can be an item, so that vertices can live in another memory class than
 /// their mesh. Like any generic item type, it must be [registered](crate::registry) unless a
 /// registered type refers to it.
+///
+/// ```
+/// use lip::Block;
+///
+/// let indices = Block::<256, u16>::from([0, 1, 2]);
+/// let loaded = lip::load::<Block<256, u16>>(lip::to_bytes(&indices)?)?;
+/// assert_eq!(loaded.as_ptr().addr() % 256, 0);
+/// assert_eq!(loaded.as_bytes().len(), 6);
+/// # Ok::<(), lip::Error>(())
+/// ```
 #[doc(alias = "BinaryBlockPtr")]
 #[repr(C)]
 pub struct Block<const ALIGN: usize, T = u8> {

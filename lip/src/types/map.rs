@@ -28,6 +28,16 @@ impl<K, V> MapEntry<K, V> {
 /// A map that is sorted by key and read by binary search. Collect it, or convert a standard map.
 ///
 /// [`MapKey`] says which types can be keys.
+///
+/// ```
+/// use lip::{Map, Str};
+///
+/// let prices = Map::from([(Str::from("sword"), 30u32), (Str::from("bread"), 2)]);
+/// let loaded = lip::load::<Map<Str, u32>>(lip::to_bytes(&prices)?)?;
+/// assert_eq!(loaded.get("sword"), Some(&30));
+/// assert_eq!(loaded.keys().next().unwrap(), "bread");
+/// # Ok::<(), lip::Error>(())
+/// ```
 #[derive(Clone, PartialEq, Eq, Hash)]
 #[repr(transparent)]
 pub struct Map<K, V>(

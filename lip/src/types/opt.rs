@@ -13,6 +13,15 @@ use core::ops::Deref;
 /// An `Option` whose layout is defined: a tag byte, then the value at its alignment.
 ///
 /// [`as_ref`](Self::as_ref) gives an ordinary `Option`, with all its methods.
+///
+/// ```
+/// use lip::{Opt, Str};
+///
+/// let title = Opt::Some(Str::from("Keep"));
+/// let loaded = lip::load::<Opt<Str>>(lip::to_bytes(&title)?)?;
+/// assert_eq!(loaded.as_deref(), Some("Keep"));
+/// # Ok::<(), lip::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[repr(u8)]
 pub enum Opt<T> {

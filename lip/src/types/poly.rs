@@ -89,6 +89,25 @@ pub(crate) struct RawPoly {
 /// Owns any registered implementor of a trait, like `Box<dyn Trait>`.
 ///
 /// On disk it holds the implementor's type id. See [`#[lip::poly]`](macro@crate::poly).
+///
+/// ```
+/// use lip::{Lip, Poly};
+///
+/// #[lip::poly]
+/// trait Shape { fn area(&self) -> f32; }
+///
+/// #[derive(Lip)]
+/// #[repr(C)]
+/// struct Square { side: f32 }
+///
+/// #[lip::poly]
+/// impl Shape for Square { fn area(&self) -> f32 { self.side * self.side } }
+///
+/// let shape = Poly::<dyn Shape>::new(Square { side: 3.0 });
+/// let loaded = lip::load::<Poly<dyn Shape>>(lip::to_bytes(&shape)?)?;
+/// assert_eq!(loaded.area(), 9.0);
+/// # Ok::<(), lip::Error>(())
+/// ```
 #[doc(alias = "RelocPolymorphicPtr")]
 #[repr(C)]
 pub struct Poly<D: ?Sized + 'static> {

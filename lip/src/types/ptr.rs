@@ -19,6 +19,20 @@ use core::{
 };
 
 /// Owns one value, like `Box<T>`.
+///
+/// ```
+/// use lip::{Lip, Opt, Ptr};
+///
+/// #[derive(Lip)]
+/// #[repr(C)]
+/// struct Waypoint { height: f32, next: Opt<Ptr<Waypoint>> }
+///
+/// let last = Ptr::new(Waypoint { height: 9.0, next: Opt::None });
+/// let first = Waypoint { height: 1.0, next: Opt::Some(last) };
+/// let loaded = lip::load::<Waypoint>(lip::to_bytes(&first)?)?;
+/// assert_eq!(loaded.next.as_ref().unwrap().height, 9.0);
+/// # Ok::<(), lip::Error>(())
+/// ```
 #[doc(alias = "RelocPtr")]
 #[repr(transparent)]
 pub struct Ptr<T>(

@@ -170,6 +170,23 @@ reference! {
     /// [`Storage::get`](crate::Storage::get) follows it. A `Ref` in a loaded item remembers its
     /// target's slot in the asset table, and any other `Ref` costs a hash lookup. The slot is
     /// checked, so a stale one never gives the wrong item.
+    ///
+    /// ```
+    /// use lip::Ref;
+    ///
+    /// # #[derive(lip::Lip)]
+    /// # #[lip(item)]
+    /// # #[repr(C)]
+    /// # struct Gateway { width: f32 }
+    /// # let mut writer = lip::UnitWriter::new(lip::Target::HOST);
+    /// # let gate = writer.add("gate", &Gateway { width: 4.0 })?;
+    /// # let mut storage = lip::Storage::with_capacity(1 << 20);
+    /// # let unit = storage.load_bytes(&writer.into_bytes()?)?;
+    /// // The storage has a `Gateway` called "gate".
+    /// assert_eq!(storage[Ref::<Gateway>::named("gate")].width, 4.0);
+    /// assert!(storage.get(Ref::<Gateway>::named("postern")).is_none());
+    /// # Ok::<(), lip::Error>(())
+    /// ```
     #[doc(alias = "LipItemPtr")]
     Ref
 }

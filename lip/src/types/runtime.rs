@@ -21,6 +21,21 @@ use core::{
 /// The slot is empty on disk, set once through `&self`, reset through [`Mut`](crate::Mut), and
 /// dropped when its item unloads. `T` is not part of the type id or the version hash. A clone is
 /// empty, and any two slots compare equal.
+///
+/// ```
+/// use lip::{Lip, Runtime};
+///
+/// #[derive(Lip)]
+/// #[repr(C)]
+/// struct Texture { width: u32, gpu_handle: Runtime<u64> }
+///
+/// let texture = Texture { width: 256, gpu_handle: Runtime::new() };
+/// let loaded = lip::load::<Texture>(lip::to_bytes(&texture)?)?;
+/// assert_eq!(loaded.gpu_handle.get(), None);
+/// assert_eq!(loaded.gpu_handle.set(7), Ok(()));
+/// assert_eq!(loaded.gpu_handle.get(), Some(&7));
+/// # Ok::<(), lip::Error>(())
+/// ```
 #[repr(transparent)]
 pub struct Runtime<T>(
     /// Invariant: null, or a `Box<State<T>>` that the slot owns. Only exclusive access clears it.

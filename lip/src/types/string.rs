@@ -12,6 +12,14 @@ use alloc::{borrow::Cow, boxed::Box, string::String};
 use core::{borrow::Borrow, fmt, hash, mem, ops::Deref};
 
 /// Owns a UTF-8 string, like `Box<str>`.
+///
+/// ```
+/// use lip::Str;
+///
+/// let loaded = lip::load::<Str>(lip::to_bytes(&Str::from("Great hall"))?)?;
+/// assert_eq!(loaded.as_str(), "Great hall");
+/// # Ok::<(), lip::Error>(())
+/// ```
 #[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
 #[repr(transparent)]
 pub struct Str(

@@ -263,6 +263,20 @@ weak! {
 
 impl<T> Weak<T> {
     /// The target, unless the pointer is null or is not loaded.
+    ///
+    /// ```
+    /// use lip::{Array, Lip, Weak, path};
+    ///
+    /// #[derive(Lip)]
+    /// #[repr(C)]
+    /// struct Route { heights: Array<f32>, summit: Weak<f32> }
+    ///
+    /// let route = Route { heights: [1.0, 9.0].into(), summit: path!(Route, heights[1]).into() };
+    /// assert_eq!(route.summit.get(), None);
+    /// let loaded = lip::load::<Route>(lip::to_bytes(&route)?)?;
+    /// assert_eq!(loaded.summit.get(), Some(&9.0));
+    /// # Ok::<(), lip::Error>(())
+    /// ```
     #[must_use]
     #[inline]
     pub fn get(&self) -> Option<&T> {
