@@ -30,6 +30,20 @@ fn edits_reach_through_every_kind_of_owner() {
 }
 
 #[test]
+fn an_authored_poly_is_downcast_mutably_only_to_its_own_type() {
+    let mut collider = Poly::<dyn Collider>::new(Ball(2));
+    assert!(collider.downcast_mut::<Limb>().is_none());
+    collider.downcast_mut::<Ball>().unwrap().0 += 40;
+    let loaded = round_trip(&collider);
+    assert_eq!((collider.reach(), loaded.reach()), (42, 42));
+
+    // A clone of a loaded `Poly` is authored, so changing it leaves the loaded bytes alone.
+    let mut copy = Poly::clone(&loaded);
+    copy.downcast_mut::<Ball>().unwrap().0 = 7;
+    assert_eq!((copy.reach(), loaded.reach()), (7, 42));
+}
+
+#[test]
 fn an_edit_shows_through_weak_pointers_and_in_the_next_write() {
     let mut loaded = round_trip(&Everything::random(5));
     let mut it = loaded.edit();
