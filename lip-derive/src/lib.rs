@@ -1,7 +1,7 @@
 //! The macros of `load-in-place`. Use them through that crate.
 //!
-//! The derive parses its input into a model (`input`), checks that with all errors collected, and
-//! only then generates code (`expand`).
+//! The derive parses its input into a model (`input`), checks the model and collects all errors,
+//! and only then generates code (`expand`).
 
 mod errors;
 mod expand;
@@ -17,15 +17,15 @@ use proc_macro::TokenStream;
 ///
 /// | On a type | Meaning |
 /// | --- | --- |
-/// | `item` | It can be the root of an item |
+/// | `item` | The type can be the root of an item |
 /// | `class = Gpu` | The `MemoryClass` of such items |
-/// | `transient` | Such items may give their bytes back |
-/// | `name = "Old"` | Its name in files, which pins its id |
+/// | `transient` | The bytes of such items can be released once they have been used |
+/// | `name = "Old"` | The type's name in files, which pins its id |
 /// | `alias = "Old"` | An earlier name, for migration |
 /// | `validate = function` | `fn(&Self) -> Result<(), impl Display>`, run at write and at load |
 /// | `default` | Every member's default is the one in `Default::default()` |
 /// | `explicit_padding`, `explicit_padding(all_targets)` | A gap between members is a compile error |
-/// | `flags(A, B)`, `bitflags` | It is a set of these constants, or of those that bitflags lists |
+/// | `flags(A, B)`, `bitflags` | The type is a set of these constants, or of those that bitflags lists |
 /// | `alias(A = "OLD")` | An earlier name of the flag `A` |
 /// | `exclusive(group = [A, B])` | At most one of these flags is set |
 /// | `bound = "T: Lip"` | The bounds of the impl, in place of those inferred from the members |
@@ -34,12 +34,12 @@ use proc_macro::TokenStream;
 /// | On a member | Meaning |
 /// | --- | --- |
 /// | `base` | The first member is the base class: the struct dereferences to it |
-/// | `name = "old"` | Its name in files. Variants take this too |
+/// | `name = "old"` | The member's name in files. Variants take this too |
 /// | `alias = "old"` | An earlier name, for migration. Variants take this too |
 /// | `exposed`, `read_only` | For editors |
 /// | `range = 0.0..=1.0` | For editors, and for build steps that check it |
-/// | `custom(color, units = "m")` | The user's own flags for editors |
-/// | `default`, `default = expression` | Its default in reflection |
+/// | `custom(color, units = "m")` | User-defined flags for editors |
+/// | `default`, `default = expression` | The member's default, for editors, migrations and authored text |
 #[proc_macro_derive(Lip, attributes(lip))]
 pub fn derive_lip(input: TokenStream) -> TokenStream {
     syn::parse(input).map_or_else(syn::Error::into_compile_error, derive).into()
@@ -56,8 +56,8 @@ fn derive(input: syn::DeriveInput) -> proc_macro2::TokenStream {
 
 /// Lets a `Poly<dyn Trait>` hold a trait's implementors. Put it on the trait, and on each `impl`.
 ///
-/// An `impl` registers its type, unless it is generic: see `lip::register!`. On a
-/// trait, `name = "Old"` pins its name in files. Both take `crate = engine::lip`.
+/// An `impl` registers its type, unless it is generic: see `lip::register!`. On a trait,
+/// `name = "Old"` pins the trait's name in files. Both forms take `crate = engine::lip`.
 #[proc_macro_attribute]
 pub fn poly(arguments: TokenStream, item: TokenStream) -> TokenStream {
     let mut output = item.clone();

@@ -1,4 +1,5 @@
-//! `lip::path!`: the steps of a path, and a closure that has the compiler walk the same way.
+//! `lip::path!`: generates the steps of a path, and a closure through which the compiler
+//! type-checks the same steps.
 
 use crate::input::rust_name;
 use proc_macro2::{TokenStream, TokenTree};
@@ -11,7 +12,7 @@ use syn::{
 pub(crate) struct Input {
     lip: TokenTree,
     root: Type,
-    /// From the root on.
+    /// The steps in order, starting at the root.
     steps: Vec<Step>,
 }
 

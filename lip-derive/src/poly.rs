@@ -5,7 +5,7 @@ use proc_macro2::TokenStream;
 use quote::quote;
 use syn::{Error, Item, LitStr, Path, ext::IdentExt, parse::Parser, parse_quote};
 
-/// What to add after `item`.
+/// The code to add after `item`.
 pub(crate) fn expand(arguments: TokenStream, item: TokenStream) -> syn::Result<TokenStream> {
     let (mut name, mut lip) = (None::<LitStr>, None::<Path>);
     let option = syn::meta::parser(|meta| match meta.path.get_ident() {

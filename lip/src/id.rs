@@ -1,4 +1,4 @@
-//! The hashes that stand for types and items in files.
+//! The hashes that identify types and items in files.
 
 use alloc::string::String;
 use core::fmt;
@@ -15,7 +15,7 @@ const fn fnv1a(mut hash: u32, bytes: &[u8]) -> u32 {
     hash
 }
 
-/// `name` in lower case and in Unicode's composed form.
+/// `name` with its ASCII letters in lower case, and in Unicode's composed form (NFC).
 fn composed(name: &str) -> String {
     // Folding case can leave a letter and an accent that compose, so compose on both sides.
     name.nfc().map(|c| c.to_ascii_lowercase()).nfc().collect()
@@ -31,7 +31,8 @@ fn without_root(name: &str) -> &str {
     &name[name.len() - bytes.len()..]
 }
 
-/// The relative paths that a name may have on disk: as it is spelt, and as it is hashed.
+/// The two relative paths that `name` may have on disk: as it is spelt, and as it is normalised for
+/// hashing.
 #[must_use]
 pub fn path_spellings(name: &str) -> [String; 2] {
     [name, &composed(name)].map(|it| without_root(it).replace('\\', "/"))
@@ -61,13 +62,13 @@ impl TypeHash {
         Self(fnv1a(self.0, &argument.to_le_bytes()))
     }
 
-    /// The opposite of [`get`](Self::get).
+    /// The id whose [`get`](Self::get) returns `id`.
     #[must_use]
     pub const fn from_bits(id: u32) -> Self {
         Self(id)
     }
 
-    /// The id as a file holds it.
+    /// The id as it is stored in files.
     #[must_use]
     pub const fn get(self) -> u32 {
         self.0
@@ -86,10 +87,20 @@ impl fmt::Debug for TypeHash {
     }
 }
 
-/// Names one item: its type's id, and two independent 32-bit hashes of its name.
+/// Identifies one item by its type's id and two independent 32-bit hashes of its name.
 ///
 /// Names that differ only in ASCII case, in `\` for `/`, in Unicode composition, or in a leading
 /// `./` or `/` are the same name.
+///
+/// ```
+/// use lip::{ItemId, TypeHash};
+///
+/// let mesh = TypeHash::named("Mesh");
+/// let tower = ItemId::new(mesh, "meshes/tower");
+/// assert_eq!(tower, ItemId::new(mesh, r"./Meshes\Tower"));
+/// assert_eq!(tower.to_string().parse::<ItemId>()?, tower);
+/// # Ok::<(), lip::Error>(())
+/// ```
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 #[repr(C)]
 pub struct ItemId {
@@ -99,7 +110,7 @@ pub struct ItemId {
 }
 
 impl ItemId {
-    /// The id of no item.
+    /// The null id, which identifies no item.
     pub const NULL: Self = Self { ty: TypeHash(0), crc: 0, fnv: 0 };
 
     /// The id of the item of type `ty` that is called `name`.
@@ -117,7 +128,8 @@ impl ItemId {
         Self::new(Self::NULL.ty, name).name_hash()
     }
 
-    /// Whether this is the id of a single value, which [`to_bytes`](crate::to_bytes) gives no name.
+    /// Whether this is the id of a single value, which [`to_bytes`](crate::to_bytes) writes without
+    /// a name.
     #[must_use]
     pub const fn is_nameless(self) -> bool {
         self.name_hash() == 0
@@ -138,7 +150,7 @@ impl ItemId {
         Self { ty, crc: crc.finalize(), fnv }
     }
 
-    /// The opposite of [`type_hash`](Self::type_hash) and [`name_hash`](Self::name_hash).
+    /// Builds an id from its [`type_hash`](Self::type_hash) and its [`name_hash`](Self::name_hash).
     #[must_use]
     #[inline]
     pub const fn from_hashes(ty: TypeHash, name: u64) -> Self {
@@ -173,7 +185,7 @@ impl fmt::Display for ItemId {
     }
 }
 
-/// Reads an id as it displays.
+/// Parses the text that `Display` prints.
 impl core::str::FromStr for ItemId {
     type Err = crate::Error;
 

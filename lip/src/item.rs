@@ -1,4 +1,4 @@
-//! Types that can be the root of an item, and where such items live.
+//! The types that can be the root of an item, and the memory classes that items load into.
 
 use crate::{Lip, load::Passes, schema::Type};
 use core::fmt;
@@ -10,10 +10,12 @@ use core::fmt;
     note = "add `#[lip(item)]` to `{Self}`, or own the value with `Ptr`"
 )]
 pub trait Item: Lip {
-    /// Where items of this type live, unless an item or a unit says otherwise.
+    /// The memory class of items of this type, unless the item's options or the unit's writer set
+    /// another.
     const CLASS: MemoryClass = MemoryClass::Main;
 
-    /// Whether items of this type may give their bytes back once the engine has taken them.
+    /// Whether the bytes of such an item can be released once the engine has used them, as a
+    /// texture's can after its upload.
     const TRANSIENT: bool = false;
 }
 
@@ -21,17 +23,17 @@ pub trait Item: Lip {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum MemoryClass {
-    /// What the CPU works in.
+    /// Ordinary memory, for the CPU.
     #[default]
     Main = 0,
     /// Slower memory, for data that is seldom read.
     Auxiliary = 1,
-    /// What the GPU reads.
+    /// Memory that the GPU reads.
     Gpu = 2,
 }
 
 impl MemoryClass {
-    /// In the order of their codes in a file.
+    /// Every class, in the order of their codes in files.
     #[doc(hidden)] // For `lip-tools`.
     pub const ALL: [Self; 3] = [Self::Main, Self::Auxiliary, Self::Gpu];
 

@@ -4,6 +4,15 @@ use crate::{Error, ErrorKind, limits::MAX_LANGUAGE_LEN};
 use core::{fmt, str::FromStr};
 
 /// A language tag such as `fr` or `pt-br`. Case does not matter, and `_` is the same as `-`.
+///
+/// ```
+/// use lip::Language;
+///
+/// let brazilian: Language = "pt_BR".parse()?;
+/// assert_eq!(brazilian, Language::new("pt-br"));
+/// assert_eq!(brazilian.as_str(), "pt-br");
+/// # Ok::<(), lip::Error>(())
+/// ```
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Language(
     /// Invariant: one or more of `a-z`, `0-9` and `-`, then zeros.
@@ -11,7 +20,8 @@ pub struct Language(
 );
 
 impl Language {
-    /// The language with this tag, for constants. Text from elsewhere goes through `parse`.
+    /// The language with this tag. Use this function for constants, and `parse` for text that may
+    /// be invalid.
     ///
     /// # Panics
     /// If `tag` is not 1 to [`MAX_LANGUAGE_LEN`] ASCII letters, digits, `-` and `_`.
@@ -51,7 +61,7 @@ impl Language {
         core::str::from_utf8(unpadded(&self.0)).expect("a tag is ASCII")
     }
 
-    /// Where this language's part of a unit is: `castle.fr.lip` for `castle.lip`.
+    /// The path of this language's file for the unit at `unit`: `castle.fr.lip` for `castle.lip`.
     #[cfg(feature = "std")]
     #[must_use]
     pub fn file_for(&self, unit: &std::path::Path) -> std::path::PathBuf {

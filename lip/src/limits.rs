@@ -1,12 +1,14 @@
 //! Every limit of the format, the writer and the storage.
 
-/// The most bytes in one item, with all that it owns. It is the same on every target.
+/// The largest size of an item in bytes, including all that it owns. The limit is the same on every
+/// target.
 pub const MAX_ITEM_SIZE: usize = (1 << 31) - MAX_ALIGN;
 
 /// The strictest alignment of a value or a [`Block`](crate::Block).
 pub const MAX_ALIGN: usize = 64 << 10;
 
-/// Every item starts at a multiple of this, and takes a multiple of it in a pool.
+/// The smallest alignment of an item. In a pool, an item's size is also rounded up to a multiple of
+/// this.
 pub const MIN_ITEM_ALIGN: usize = 16;
 
 /// How deep owning pointers may nest.
@@ -15,13 +17,14 @@ pub const MAX_DEPTH: usize = 1024;
 /// The most bytes in a unit's head: its header, tables, names and schema.
 pub const MAX_HEAD_SIZE: usize = 1 << 30;
 
-/// The most bytes that one stored byte of an LZ4 block can stand for.
+/// The highest compression ratio of an LZ4 block: its raw size divided by its stored size.
 pub const MAX_LZ4_RATIO: usize = 255;
 
-/// The most bytes that one stored byte of any other block may stand for.
+/// The highest compression ratio allowed for a block of any other codec. It keeps a small file from
+/// asking for a huge buffer.
 pub const MAX_RATIO: usize = 1024;
 
-/// The most bytes that one stored byte of a zstd block may stand for.
+/// The highest compression ratio allowed for a zstd block.
 pub const MAX_ZSTD_RATIO: usize = MAX_RATIO;
 
 /// The most bytes in a language tag.
@@ -50,12 +53,14 @@ pub const MAX_NAME_LEN: usize = 4096;
 /// of its input. Shared strings, defaults and empty `Opt`s let a small input stand for a large one.
 pub const MAX_EXPANSION: usize = 1024;
 
-/// How many bytes they may work through, however small the input is.
+/// How many bytes the operations under [`MAX_EXPANSION`] may always work through, however small
+/// their input is.
 pub const EXPANSION_ALLOWANCE: usize = 64 << 20;
 
-/// The most members whose losses a migration lists. A recursive type has any number of paths.
+/// The most members whose losses a migration lists. The list needs a limit because a recursive type
+/// has any number of member paths.
 pub const MAX_LISTED_LOSSES: usize = 256;
 
-/// The most bytes in which a process keeps the names of references, unless it sets another limit
-/// with `limit_reference_names`.
+/// The most memory, in bytes, that a process uses to remember the names of references.
+/// `limit_reference_names` sets another limit.
 pub const DEFAULT_REFERENCE_NAMES_SIZE: usize = 64 << 20;

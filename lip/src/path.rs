@@ -1,4 +1,4 @@
-//! The one grammar for places inside an item, such as `bones[3].pose`.
+//! Paths to the values inside an item, such as `bones[3].pose`.
 
 use crate::{
     Error, ErrorKind, Lip,
@@ -7,10 +7,18 @@ use crate::{
 use alloc::{borrow::Cow, string::ToString, vec::Vec};
 use core::{fmt, marker::PhantomData, ops::Range, str::FromStr};
 
-/// The way from an item's root to a value that it owns.
+/// The steps from an item's root to a value that the item owns.
 ///
-/// `.name` takes a member or an enum's variant, `[3]` an element and `[2..5]` several. `Ptr`,
-/// `Poly` and `Opt` are passed through without a step. The empty path is the root.
+/// `.name` selects a member or an enum's variant, `[3]` an element and `[2..5]` several. A `Ptr`,
+/// `Poly` or `Opt` needs no step of its own. The empty path is the root.
+///
+/// ```
+/// use lip::{Path, PathStep};
+///
+/// let path: Path = "bones[3].pose".parse()?;
+/// assert_eq!(path.steps(), ["bones".into(), PathStep::Index(3), "pose".into()]);
+/// # Ok::<(), lip::Error>(())
+/// ```
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub struct Path(Vec<PathStep>);
 
@@ -22,9 +30,9 @@ pub enum PathStep {
     Name(Cow<'static, str>),
     /// One element.
     Index(usize),
-    /// Neighbouring elements.
+    /// A range of elements.
     Range(Range<usize>),
-    /// Any element: `[]`, in paths through types.
+    /// Any element, written `[]`. It appears in paths that describe a type rather than one value.
     Each,
 }
 
@@ -120,7 +128,7 @@ fn parse_step(text: &str, first: bool) -> Option<(PathStep, &str)> {
     (!name.is_empty()).then(|| (PathStep::Name(name.to_string().into()), rest))
 }
 
-/// A [`Path`] that the compiler has seen to lead to a `T`. [`path!`](crate::path!) makes one.
+/// A [`Path`] that leads to a `T`, as checked by the compiler. [`path!`](crate::path!) makes one.
 pub struct PathTo<T: ?Sized>(Path, PhantomData<fn() -> *const T>);
 
 impl<T: ?Sized> PathTo<T> {
@@ -133,7 +141,8 @@ impl<T: ?Sized> PathTo<T> {
         let (mut path, mut ty) = (Vec::with_capacity(steps.size_hint().0), Some(R::TYPE));
         for step in steps {
             ty = ty.and_then(|ty| take_rust_step(ty, &step, &mut path));
-            // Past what the description can follow, the writer says what is wrong.
+            // Steps that the description cannot follow are kept as they are. The writer reports
+            // them if they are wrong.
             if ty.is_none() {
                 path.push(step);
             }
@@ -142,8 +151,10 @@ impl<T: ?Sized> PathTo<T> {
     }
 }
 
-/// Takes `step` from a `ty` as Rust code does, and adds it to `path` as files spell it: a member
-/// may have another name there, and a base is not passed through. Returns the type it leads to.
+/// Applies `step` to `ty` as Rust code would, and returns the type that it leads to.
+///
+/// The step is appended to `path` as files spell it: a member may have another name there, and a
+/// base needs a step of its own.
 fn take_rust_step(
     ty: &'static Type,
     step: &PathStep,

@@ -1,13 +1,14 @@
-//! Which ids stand for one item, because it has been renamed.
+//! Tracks the ids that mean the same item because the item has been renamed.
 
 use crate::{Item, ItemId, Ref, UnitHead};
 use alloc::{vec, vec::Vec};
 use hashbrown::HashMap;
 
-/// The names that items have had, from the [redirects](crate::UnitWriter::redirect) of some units.
+/// The earlier names of renamed items, collected from the [redirects](crate::UnitWriter::redirect)
+/// of units.
 ///
-/// A [`Storage`](crate::Storage::redirects) follows them by itself. A save game's references keep
-/// their old ids, unless a [`Migration`](crate::value::Migration::following) rewrites them.
+/// A [`Storage`](crate::Storage::redirects) follows redirects by itself. A save game's references
+/// keep their old ids, unless a [`Migration`](crate::value::Migration::following) rewrites them.
 ///
 /// ```
 /// use lip::{Lip, Ref, Storage, Target, UnitWriter};
@@ -32,14 +33,16 @@ use hashbrown::HashMap;
 /// ```
 #[derive(Clone, Debug, Default)]
 pub struct Redirects {
-    /// The number of the group that an id is in.
+    /// For each id, the index of its group in `groups`.
     numbers: HashMap<ItemId, usize>,
-    /// The ids of one item, of which the current one is first. A merged group is left empty.
+    /// Each group has the ids of one item, with the current id first. A group that has been merged
+    /// into another is left empty.
     groups: Vec<Vec<ItemId>>,
 }
 
 impl Redirects {
-    /// Adds the redirects of a unit. Where two disagree on which name is current, the later counts.
+    /// Adds the redirects of a unit. If two redirects disagree on which name is current, the one
+    /// added later wins.
     pub fn add(&mut self, unit: &UnitHead) {
         unit.redirects().for_each(|(old, new)| self.insert(old, new));
     }
@@ -53,7 +56,8 @@ impl Redirects {
         });
         let current = Some(self.groups[to][0]).filter(|&it| it != old).unwrap_or(new);
         if from != to {
-            // The smaller group moves, so that no order of redirects takes long.
+            // Merge the smaller group into the larger, so that no order of redirects takes
+            // quadratic time.
             let mut pair = [from, to];
             pair.sort_by_key(|&group| self.groups[group].len());
             to = pair[1];
@@ -76,7 +80,8 @@ impl Redirects {
         })
     }
 
-    /// All ids of the item `id`, with the current one first. There are none if it was never renamed.
+    /// All ids of the item `id`, with the current one first. The slice is empty if the item was
+    /// never renamed.
     #[must_use]
     #[inline]
     pub fn ids_of(&self, id: ItemId) -> &[ItemId] {

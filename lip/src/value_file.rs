@@ -1,10 +1,10 @@
-//! One value in a file, such as a save game.
+//! Saves and loads a file that holds a single value, such as a save game.
 
 use crate::{Error, Lip, Loaded, StagedFile};
 use std::{fs, path::Path, vec::Vec};
 
-/// Saves `value` at `path` with its schema, so that [`migrate_file`] opens it in every later version
-/// of the program. A failure or a crash leaves the old file whole.
+/// Saves `value` at `path` with its schema, so that [`migrate_file`] opens it in every later
+/// version of the program. A failure or a crash leaves the old file intact.
 ///
 /// ```
 /// # let folder = tempfile::tempdir()?;
@@ -25,7 +25,7 @@ pub fn save_file<T: Lip>(path: impl AsRef<Path>, value: &T) -> Result<(), Error>
 /// As [`load`](crate::load()), for the file at `path`.
 ///
 /// # Errors
-/// As for that function, or if reading fails.
+/// As for [`load`](crate::load()), or if reading fails.
 pub fn load_file<T: Lip>(path: impl AsRef<Path>) -> Result<Loaded<T>, Error> {
     read(path.as_ref(), crate::load)
 }
@@ -33,7 +33,7 @@ pub fn load_file<T: Lip>(path: impl AsRef<Path>) -> Result<Loaded<T>, Error> {
 /// As [`migrate`](crate::migrate), for the file at `path`.
 ///
 /// # Errors
-/// As for that function, or if reading fails.
+/// As for [`migrate`](crate::migrate), or if reading fails.
 pub fn migrate_file<T: Lip>(path: impl AsRef<Path>) -> Result<Loaded<T>, Error> {
     read(path.as_ref(), |bytes| crate::migrate(&bytes))
 }

@@ -1,4 +1,4 @@
-//! Generates the ways into a value: the steps that `Mut` can take, and the base class.
+//! Generates access to a value's members: the steps that `Mut` can take, and `Deref` to the base.
 
 use super::{Context, located_at};
 use crate::input::{Body, Member, last_segment};
@@ -26,8 +26,9 @@ pub(super) fn impls(context: &Context<'_>) -> TokenStream {
 /// A struct with a step for each member, under the same name and visibility. A validated type has
 /// steps to its `Runtime` slots only.
 ///
-/// Each `unsafe` block pairs a member's offset with its type. Its closure never runs, and has the
-/// compiler check that type: a macro that gives `Self` means another type in the struct of steps.
+/// Each `unsafe` block pairs a member's offset with its type. Its closure never runs, and only
+/// makes the compiler check that type. The check is needed because a macro that expands to `Self`
+/// means another type inside the struct of steps.
 fn steps(context: &Context<'_>, members: &[Member]) -> TokenStream {
     let Context { container, lip, private, core, .. } = context;
     let (ident, vis, generics) = (&container.ident, generated(&container.vis), &container.generics);
@@ -66,7 +67,7 @@ fn steps(context: &Context<'_>, members: &[Member]) -> TokenStream {
             values.push(quote!(#name #private::Validated));
         }
     }
-    // Keeps the parameters in use where no step does.
+    // The marker uses the generic parameters, in case no step does.
     let (marker_type, marker) = (
         quote!(#core::marker::PhantomData<fn(#ident #arguments)>),
         quote!(#core::marker::PhantomData),
@@ -92,8 +93,8 @@ fn steps(context: &Context<'_>, members: &[Member]) -> TokenStream {
     }
 }
 
-/// The same visibility with the macro's span. Lints take what starts with the user's tokens for the
-/// user's code.
+/// The same visibility with the macro's span. Otherwise lints would treat an item that starts with
+/// the user's tokens as the user's code.
 fn generated(vis: &Visibility) -> TokenStream {
     match vis {
         Visibility::Public(_) => quote!(pub),

@@ -6,9 +6,11 @@ use proc_macro2::{Literal, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 use syn::{Expr, ExprLit, Ident, Lit};
 
-/// The `unsafe` blocks read the tag that an enum with an integer `repr` starts with, and hand each
-/// member of that variant its part of the bytes that the caller vouches for. `Placer` finds those
-/// parts by the rules that the language gives for that `repr`, and the compiler confirms each.
+/// Generates the passes over an enum with these `variants`.
+///
+/// The `unsafe` blocks read the tag that an enum with an integer `repr` starts with, and pass each
+/// member of that variant its part of the bytes that the caller guarantees. `Placer` computes those
+/// offsets by the language's rules for that `repr`, and the compiler confirms each.
 pub(super) fn passes(context: &Context<'_>, variants: &[Variant]) -> Passes {
     let Context { container, lip, private, core, .. } = context;
     let tag_name = container.repr.tag.as_ref().expect("`check` demands a tag");
@@ -105,10 +107,11 @@ pub(super) fn passes(context: &Context<'_>, variants: &[Variant]) -> Passes {
     }
 }
 
-/// Has the compiler confirm that `tag` selects the variant of `pattern`, and say where its `members` are.
+/// Generates constant code that confirms that `tag` selects the variant of `pattern`, and records
+/// the offsets of its `members`.
 ///
-/// The `unsafe` block runs only in the compiler, which reads nothing but the tag, and refuses one
-/// that no variant has.
+/// The `unsafe` block runs only at compile time. The compiler reads nothing but the tag, and
+/// refuses a tag that no variant has.
 fn probe(
     context: &Context<'_>,
     tag_type: &TokenStream,
@@ -142,7 +145,7 @@ fn literal(discriminant: &Expr, tag: &Ident) -> Option<i128> {
     })
 }
 
-/// Each variant's tag as a pattern, and the constants that those name.
+/// The constants that the tags need, and each variant's tag as a pattern.
 fn tags(
     context: &Context<'_>,
     tag: &Ident,
@@ -151,7 +154,8 @@ fn tags(
     let core = &context.core;
     let (tag_type, wide) = (quote!(#core::primitive::#tag), quote!(#core::primitive::i128));
     let mut constants = TokenStream::new();
-    // The last discriminant that was not a literal, and how far the next one is from it or from 0.
+    // `from` is the last discriminant that was not a literal. `distance` is the next tag's distance
+    // from it, or from 0 if there is none.
     let (mut from, mut distance) = (None, 0);
     let tag = |(index, variant): (usize, &Variant)| {
         let constant = format_ident!("__LIP_TAG_{index}");

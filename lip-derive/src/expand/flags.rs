@@ -5,7 +5,8 @@ use crate::input::{FlagSource, Member};
 use quote::{quote, quote_spanned};
 use syn::{Ident, ext::IdentExt};
 
-/// The member must be `Pod` and as large as the bits, so any bits are a value before the check.
+/// Generates the passes over a flag set. Its member must be `Pod` and as large as the bits, so that
+/// any bit pattern is a valid Rust value before the flags are checked.
 pub(super) fn passes(context: &Context<'_>, member: &Member, source: &FlagSource) -> Passes {
     let Context { container, lip, private, core, .. } = context;
     let (ident, Member { access, ty, .. }) = (&container.ident, member);
@@ -48,7 +49,7 @@ pub(super) fn passes(context: &Context<'_>, member: &Member, source: &FlagSource
         quote!(#lip::schema::FlagGroup { name: #name, choices: #choices })
     });
     let aliases = container.attributes.flag_aliases.iter().map(|(flag, alias)| {
-        // Naming the constant has the compiler check that there is one.
+        // Naming the constant makes the compiler check that it exists.
         let (name, constant) =
             (flag.unraw().to_string(), quote_spanned!(located_at(flag)=> #ident::#flag));
         quote!({ let _ = &#constant; (#name, #alias) })

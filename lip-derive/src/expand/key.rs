@@ -6,14 +6,14 @@ use proc_macro2::TokenStream;
 use quote::quote;
 use syn::parse_quote;
 
-/// An `impl MapKey` that holds if the type is `Ord`, and a newtype's member is a key.
+/// An `impl MapKey` that applies if the type is `Ord` and, for a newtype, its member is a key.
 ///
 /// The `unsafe` block reads the tag that an enum with an integer `repr` starts with.
 pub(super) fn map_key(context: &Context<'_>) -> Option<TokenStream> {
     let Context { container, lip, core, .. } = context;
     let mut generics = context.parameters.generics.clone();
     let bounds = &mut generics.make_where_clause().predicates;
-    // With `for`, a bound that is plainly false is no error.
+    // `for<'__lip>` keeps a trivially false bound from being a compile error.
     bounds.push(parse_quote!(for<'__lip> Self: #core::cmp::Ord));
     let (order, text_len) = match &container.body {
         Body::Enum(_) if container.members().is_empty() => {
@@ -50,7 +50,7 @@ pub(super) fn map_key(context: &Context<'_>) -> Option<TokenStream> {
     })
 }
 
-/// The one member that is no `PhantomData`.
+/// The only member that is not a `PhantomData`, if there is exactly one.
 fn only_data(members: &[Member]) -> Option<&Member> {
     let is_marker = |it: &Member| last_segment(&it.ty).is_some_and(|it| it.ident == "PhantomData");
     let mut data = members.iter().filter(|member| !is_marker(member));

@@ -2,7 +2,8 @@
 //!
 //! The output names everything by its full path, and its locals start with `__`, so that it means
 //! the same whatever is in scope. It calls a method only on a receiver of exactly that method's
-//! type, as a user's trait would otherwise come first. It has the macro's span, which keeps lints off it.
+//! type, because a method of a user's trait could otherwise take precedence. It has the macro's
+//! span, so that lints ignore it.
 
 mod access;
 mod enums;
@@ -51,8 +52,9 @@ impl Context<'_> {
         quote!(impl #parameters #what for #ident #arguments #bounds)
     }
 
-    /// `<Member as Lip>`, or as a trait that stands for `Lip` with a better message. Every use has
-    /// the member's span, so a wrong type gives one error, there.
+    /// `<T as Lip>` for the member's type `T`, or the same with a stand-in for `Lip` that has a
+    /// better error message. Every use has the member's span, so a wrong type gives one error, at
+    /// the member.
     fn as_lip(&self, member: &Member) -> TokenStream {
         let (Self { lip, private, .. }, ty) = (self, &member.ty);
         match advice(ty).map(|name| format_ident!("{name}")) {
@@ -67,12 +69,13 @@ impl Context<'_> {
     }
 }
 
-/// A span that shows at `tokens`, but belongs to the macro.
+/// A span that errors show at `tokens`, but that still belongs to the macro.
 fn located_at(tokens: &impl Spanned) -> Span {
     Span::call_site().located_at(tokens.span())
 }
 
-/// `path`, shown at `tokens`. An error in a call shows from where the function's path starts.
+/// `path` with its spans located at `tokens`. The compiler shows an error in a call from the start
+/// of the function's path.
 fn shown_at(tokens: &impl Spanned, path: TokenStream) -> TokenStream {
     let relocate = |mut tree: proc_macro2::TokenTree| {
         tree.set_span(tree.span().located_at(tokens.span()));

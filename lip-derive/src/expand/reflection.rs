@@ -123,7 +123,8 @@ fn member(context: &Context<'_>, member: &Member) -> TokenStream {
     tokens
 }
 
-/// An integer literal would be an `i32` before its cast, so it is widened first.
+/// Casts `number` to `f64`. An integer literal would default to `i32` and could overflow, so it is
+/// widened first.
 fn as_f64(context: &Context<'_>, number: &Expr) -> TokenStream {
     let core = &context.core;
     let digits = if let Expr::Unary(signed) = ungrouped(number) { &signed.expr } else { number };

@@ -1,4 +1,5 @@
-//! Reports the errors in a type, and keeps each use of that type from adding another.
+//! Reports the errors in a type's definition, without causing another error at each use of the
+//! type.
 
 use super::path_to_lip;
 use crate::input::Container;
@@ -6,14 +7,14 @@ use proc_macro2::TokenStream;
 use quote::quote;
 use syn::parse_quote;
 
-/// Impls that satisfy the type's users. The errors stand in its description, so that the compiler
-/// evaluates no description that holds it.
+/// Placeholder impls that satisfy the code that uses the type. The errors are placed inside the
+/// type's description, so that the compiler evaluates no description that contains the type.
 pub(crate) fn stand_in(container: &Container, errors: syn::Error) -> TokenStream {
     let (lip, ident) = (path_to_lip(container), &container.ident);
     let (private, errors) = (quote!(#lip::__private), errors.into_compile_error());
     let (core, marker) = (quote!(#private::core), quote!(#private::core::marker));
     let mut generics = container.generics.clone();
-    // With `for`, a bound that is plainly false is no error.
+    // `for<'__lip>` keeps a trivially false bound from being a compile error.
     generics.make_where_clause().predicates.push(parse_quote! {
         for<'__lip> Self: #marker::Sized + #marker::Send + #marker::Sync + 'static
     });

@@ -4,7 +4,8 @@ use super::{Context, Passes, reflection};
 use crate::input::Member;
 use quote::quote;
 
-/// The `unsafe` blocks hand each member its part of the bytes that the caller vouches for.
+/// Generates the passes over a struct. The `unsafe` blocks pass each member its part of the bytes
+/// that the caller guarantees.
 pub(super) fn passes(context: &Context<'_>, members: &[Member]) -> Passes {
     let Context { lip, core, .. } = context;
     let (described, ok) = (reflection::members(context, members), context.ok());

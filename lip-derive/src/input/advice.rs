@@ -1,4 +1,5 @@
-//! Guesses from its spelling what would be wrong with a member's type, should it not be `Lip`.
+//! Picks, from how a member's type is spelt, the advice to show if the type does not implement
+//! `Lip`.
 
 use syn::{
     PathSegment, Type,
@@ -7,9 +8,9 @@ use syn::{
 
 #[derive(Default)]
 struct Suspects {
-    /// For a standard type, which is nearly always the cause.
+    /// The advice for a standard library type, which is nearly always the cause.
     standard: Option<&'static str>,
-    /// For one of LIP's that asks more of its argument than `Lip`.
+    /// The advice for a LIP type whose argument needs a stricter bound than `Lip`.
     demanding: Option<&'static str>,
 }
 

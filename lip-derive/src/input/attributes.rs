@@ -7,7 +7,8 @@ use syn::{
     bracketed, ext::IdentExt, meta::ParseNestedMeta, punctuated::Punctuated,
 };
 
-/// A marker's `Path` is there for its span.
+/// The options on a type. An option without a value is stored as its `Path`, so that errors can use
+/// its span.
 #[derive(Default)]
 pub(crate) struct ContainerAttributes {
     pub(crate) doc: Vec<Expr>,

@@ -118,7 +118,8 @@ fn check_names<'a>(names: impl Iterator<Item = (&'a str, impl ToTokens)>, errors
     }
 }
 
-/// Named types such as `Vec` are left to the trait system, since they may be a game's own.
+/// Checks a member's type, and returns whether it is accepted. Named types such as `Vec` are left
+/// to the trait system, since they may be a game's own.
 fn check_type(ty: &Type, errors: &mut Errors) -> bool {
     let message = match ty {
         Type::Array(array) => return check_type(&array.elem, errors),

@@ -34,13 +34,13 @@ pub(crate) struct Parameters {
     pub(crate) arguments: Vec<Argument>,
 }
 
-/// What a member demands of a parameter, or of one of its associated types.
+/// The bound that a member needs on a parameter, or on one of its associated types.
 #[derive(Clone, Copy, PartialEq)]
 enum Demand {
     Nothing,
-    /// It is in a `Runtime` or a `PhantomData`, and no part of the data.
+    /// The parameter is in a `Runtime` or a `PhantomData`, and not part of the stored data.
     Shared,
-    /// It is an argument of a type that the macro knows nothing of.
+    /// The parameter is an argument of a type that the macro does not know.
     Unknown,
     Lip,
     Item,
@@ -74,7 +74,8 @@ fn mentioned(generics: &Generics, tokens: TokenStream) -> Vec<Ident> {
 }
 
 impl Uses<'_> {
-    /// The demand on an argument of a type that passes on `inner`.
+    /// The demand on an argument, given the current demand and `inner`, which the enclosing type
+    /// asks of the argument.
     fn within(&self, inner: Demand) -> Demand {
         match (self.demand, inner) {
             (Demand::Nothing | Demand::Shared, _) | (Demand::Unknown, Demand::Lip) => self.demand,
@@ -163,8 +164,10 @@ fn stated(container: &Container) -> Vec<Use> {
     found.collect()
 }
 
-/// How the members use the parameters. An unknown type is taken to need what the user has stated
-/// of its argument. Failing that it needs `Lip`, unless the user has given all the bounds.
+/// How the members use the parameters.
+///
+/// The argument of an unknown type is assumed to need the bound that the user has stated for it.
+/// Without such a bound it needs `Lip`, unless the user has given all bounds with `bound`.
 fn uses(container: &Container) -> Vec<Use> {
     let mut uses = Uses { container, demand: Demand::Lip, found: Vec::new() };
     container.members().iter().for_each(|member| uses.visit_type(&member.ty));

@@ -34,7 +34,8 @@ impl Visit<'_> for Allowed {
     }
 }
 
-/// Only these may be allowed: any other would be an error in a crate that forbids it.
+/// The lints that the definition allows. Generated code may allow only these, because allowing any
+/// other would be an error in a crate that forbids it.
 pub(super) fn allowed(input: &DeriveInput) -> Vec<Path> {
     let mut allowed = Allowed(Vec::new());
     allowed.visit_derive_input(input);

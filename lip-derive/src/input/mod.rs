@@ -41,7 +41,7 @@ pub(crate) enum Body {
 
 pub(crate) struct Variant {
     pub(crate) ident: Ident,
-    /// Its name in files.
+    /// The variant's name in files.
     pub(crate) name: String,
     pub(crate) aliases: Vec<syn::LitStr>,
     pub(crate) doc: Vec<Expr>,
@@ -50,9 +50,9 @@ pub(crate) struct Variant {
 }
 
 pub(crate) struct Member {
-    /// How Rust code names it.
+    /// The member's name or index in Rust code.
     pub(crate) access: syn::Member,
-    /// Its name in files.
+    /// The member's name in files.
     pub(crate) name: String,
     pub(crate) vis: Visibility,
     pub(crate) ty: syn::Type,
@@ -60,7 +60,7 @@ pub(crate) struct Member {
 }
 
 impl Container {
-    /// The model is fit to expand only if this adds no errors.
+    /// Parses and checks `input`. The result may be expanded only if no errors were added.
     pub(crate) fn parse(mut input: DeriveInput, errors: &mut Errors) -> Self {
         ReplaceSelf::new(&input).visit_derive_input_mut(&mut input);
         let allowed = lints::allowed(&input);

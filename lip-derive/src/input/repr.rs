@@ -9,7 +9,7 @@ pub(crate) struct Repr {
     pub(crate) transparent: bool,
     pub(crate) tag: Option<Ident>,
     pub(crate) align: Option<usize>,
-    /// Whether it has a hint that has been refused already.
+    /// Whether an error has been reported for the `repr` already, so that no second one is needed.
     pub(crate) refused: bool,
 }
 

@@ -20,10 +20,12 @@ use crate::{
 use alloc::sync::Arc;
 use core::any::TypeId;
 
-/// The schema of one type, which is made once, as serde asks for it for every `Poly`.
+/// The cached schema of one type. Without the cache, deserializing would build a schema for every
+/// `Poly`.
 struct Described {
     ty: TypeId,
-    /// A later registration may add an implementor.
+    /// The registry's revision when the schema was made. A later registration may add an
+    /// implementor.
     registry_revision: usize,
     schema: Arc<Schema>,
     root: NodeId,
@@ -50,10 +52,11 @@ impl Described {
         }))
     }
 
-    /// The authored `T` that `input` gives. Its references know their names.
+    /// Builds an authored `T` from `input`. Its references remember their names.
     fn author<T: Lip>(&self, input: Input<'_>) -> Result<T, Error> {
         let value = OwnedValue::build(&self.schema, self.root, input)?;
-        // If a hook refuses it, the text is at fault, and no file is damaged.
+        // If a `validate` hook refuses the value, the text is at fault, so the error must not count
+        // as damage.
         let loaded = value.load::<T>().map_err(|error| error.classed(Class::Other))?;
         Ok(Copier::of::<T>(&loaded).naming(&value.data().names).value::<T>(&loaded))
     }
@@ -77,7 +80,7 @@ impl Described {
 /// ```
 ///
 /// # Errors
-/// If the text is no `T`. The error has the line and the member.
+/// If the text is not a valid `T`. The error has the line and the member.
 #[cfg(feature = "json")]
 pub fn from_json<T: Lip>(bytes: impl AsRef<[u8]>) -> Result<T, Error> {
     let text = crate::value::json::strict_text(bytes.as_ref())?;
@@ -94,7 +97,8 @@ pub fn value_from_json(
     OwnedValue::build(schema, ty, Input::of_json(&crate::value::json::strict_text(bytes)?)?)
 }
 
-/// Reads a `T` by its description. The outer error is the format's, and has the place in the text.
+/// Reads a `T` by its description. The outer error comes from the format, and has the position in
+/// the text.
 #[cfg(feature = "serde")]
 pub(crate) fn deserialize<'de, T: Lip, D: serde::Deserializer<'de>>(
     input: D,
@@ -121,7 +125,7 @@ pub(crate) fn deserialize<'de, T: Lip, D: serde::Deserializer<'de>>(
 /// ```
 ///
 /// # Errors
-/// If the text is no `T`. The error has the line or the member.
+/// If the text is not a valid `T`. The error has the line or the member.
 #[cfg(feature = "ron")]
 pub fn from_ron<T: Lip>(bytes: impl AsRef<[u8]>) -> Result<T, Error> {
     use alloc::string::ToString;
@@ -152,7 +156,7 @@ pub fn from_ron<T: Lip>(bytes: impl AsRef<[u8]>) -> Result<T, Error> {
 /// ```
 ///
 /// # Errors
-/// If the text is no `T`. The error has the line or the member.
+/// If the text is not a valid `T`. The error has the line or the member.
 #[cfg(feature = "toml")]
 pub fn from_toml<T: Lip>(bytes: impl AsRef<[u8]>) -> Result<T, Error> {
     let text = crate::value::json::decode_text(bytes.as_ref())?;

@@ -1,8 +1,8 @@
-//! Sorts the causes of errors as a game needs them: not found, damaged or outdated.
+//! Classifies errors in the way that a game needs to react to them: not found, damaged or outdated.
 
 use super::ErrorKind;
 
-/// Which of the three questions holds for an error. At most one does.
+/// Which of `is_not_found`, `is_damaged` and `is_outdated` is true for an error. At most one is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[allow(missing_docs, reason = "each is the question of that name")]
 pub enum Class {
@@ -12,7 +12,8 @@ pub enum Class {
     Other,
 }
 
-/// The three questions, for an error type of any of LIP's crates that has a method `class`.
+/// Defines `is_not_found`, `is_damaged` and `is_outdated` for an error type that has a method
+/// `class`.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __questions {
@@ -23,13 +24,13 @@ macro_rules! __questions {
             self.class() == $crate::__private::Class::NotFound
         }
 
-        /// Whether stored bytes are not what any writer has made, so that another copy may help.
+        /// Whether the stored bytes are corrupt, so that another copy of the file may load.
         #[must_use]
         pub fn is_damaged(&self) -> bool {
             self.class() == $crate::__private::Class::Damaged
         }
 
-        /// Whether the file is whole, but was made for another build: earlier or later types,
+        /// Whether the file is intact, but was made for another build: earlier or later types,
         /// another target, or another release of LIP.
         #[must_use]
         pub fn is_outdated(&self) -> bool {
@@ -40,7 +41,8 @@ macro_rules! __questions {
 
 #[cfg(feature = "std")]
 impl Class {
-    /// The class of an I/O error, which may have carried one of LIP's through `Read` or `Write`.
+    /// The class of an I/O error. If it wraps a LIP error that has passed through `Read` or
+    /// `Write`, the class is that error's.
     #[must_use]
     pub fn of_io(error: &std::io::Error) -> Self {
         use std::io::ErrorKind::{NotADirectory, NotFound, UnexpectedEof};
@@ -55,7 +57,8 @@ impl Class {
 }
 
 impl ErrorKind {
-    /// What it means when a load meets it. No arm is a wildcard, so each new kind needs an answer.
+    /// The class of this kind of error when it occurs in a load. The match has no wildcard, so that
+    /// every added kind must be classified.
     pub(super) fn class(&self) -> Class {
         use ErrorKind::*;
         match self {
@@ -76,7 +79,7 @@ impl ErrorKind {
             SchemaMismatch { .. } | MixedVersions { .. } | Loss { .. } => Class::Outdated,
             ForeignSegment { .. } => Class::Damaged,
             WrongBase { .. } => Class::Outdated,
-            // What the program or its user has given is at fault.
+            // The program or its user has supplied bad input.
             NoSchema | BadSchema { .. } | Mismatch { .. } | Json { .. } | Text { .. } => {
                 Class::Other
             }
@@ -89,7 +92,7 @@ impl ErrorKind {
             ItemTooLarge { .. } | HeadTooLarge { .. } | ChunkTooSmall { .. } => Class::Other,
             BadLink { .. } | Detached | PathSyntax { .. } | LanguageTag { .. } => Class::Other,
             DuplicateItem | SeveralFiles | OutOfRange { .. } => Class::Other,
-            // The state of a storage is.
+            // The state of a storage is the cause.
             ConflictingItem | StorageFull(_) | OutOfMemory { .. } | Released | NotTransient => {
                 Class::Other
             }
@@ -101,8 +104,9 @@ impl ErrorKind {
     }
 }
 
-/// Gives an error type of another of LIP's crates the three questions, and lets `?` turn it into an
-/// [`Error`](crate::Error) with the same text and answers. The type has a method `class`.
+/// Defines `is_not_found`, `is_damaged` and `is_outdated` for an error type of another LIP crate,
+/// and lets `?` convert it into an [`Error`](crate::Error) with the same text and class. The type
+/// must have a method `class`.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __classed_error {
@@ -111,7 +115,8 @@ macro_rules! __classed_error {
             $crate::__questions!();
         }
 
-        /// Gives an [`Io`](lip::ErrorKind::Io) error with the same text and answers, and this one inside.
+        /// Wraps the error in an [`Io`](lip::ErrorKind::Io) error that has the same text, and the
+        /// same results for `is_not_found`, `is_damaged` and `is_outdated`.
         impl From<$ty> for $crate::Error {
             fn from(error: $ty) -> Self {
                 let class = error.class();

@@ -7,7 +7,7 @@ use crate::{
 };
 use alloc::vec::Vec;
 
-/// Says that a pass has failed. The pass itself holds the details.
+/// Signals that a pass has failed. The details are stored in the pass's own state.
 #[derive(Debug)]
 pub struct Fault(());
 
@@ -16,9 +16,10 @@ pub(crate) struct Failure {
     kind: ErrorKind,
     /// The offset of the value at fault, and later of each pointer that leads to it.
     at: usize,
-    /// The type of the value at fault, which tells a struct from its first member.
+    /// The type of the value at fault. It distinguishes a struct from its first member, which has
+    /// the same offset.
     ty: Option<&'static Type>,
-    /// From the value back towards the root.
+    /// The path so far, in reverse: from the value at fault towards the root.
     steps: Vec<PathStep>,
 }
 
@@ -34,7 +35,8 @@ impl Failure {
         Fault(())
     }
 
-    /// Leaves `run` for the pointer at `owner`. `bytes` is the item, with the tags on the way.
+    /// Adds the steps within `run` to the path, and moves up to the pointer at the offset `owner`,
+    /// which owns `run`. `bytes` is the item, from which the tags of enums are read.
     pub(crate) fn unwind(&mut self, run: Run, owner: usize, bytes: &[u8]) {
         let mut steps = Vec::new();
         let tag_at = |at: usize, tag: Scalar| tag.read(bytes.get(at..)?);

@@ -12,10 +12,10 @@ use alloc::{boxed::Box, string::String, vec::Vec};
 #[non_exhaustive]
 #[allow(missing_docs, reason = "fields hold what was expected and found")]
 pub enum ErrorKind {
-    /// The operating system refused.
+    /// An I/O operation failed.
     #[cfg(feature = "std")]
     Io(std::io::Error),
-    /// The bytes do not start as a unit does.
+    /// The bytes do not start with a unit's magic number.
     NotAUnit,
     /// The unit has a format version that this release does not know.
     FormatVersion { found: u16 },
@@ -58,13 +58,13 @@ pub enum ErrorKind {
     NoSuchItem { name: String },
     /// The unit has items of this name with each of these types.
     AmbiguousItem { name: String, types: Vec<String> },
-    /// A path leads to no value.
+    /// A path does not lead to a value.
     BadPath { path: Path, cause: BadLink },
     /// A migration would lose data, and was not allowed to.
     Loss { what: String },
     /// A new member has no default, and its type has no zero.
     NoDefault { ty: String },
-    /// A small input stands for more than [`MAX_EXPANSION`](crate::limits::MAX_EXPANSION) allows.
+    /// A small input expands to more than [`MAX_EXPANSION`](crate::limits::MAX_EXPANSION) allows.
     Expansion { limit: usize },
     /// Text is not the name of a [`Target`].
     UnknownTarget { name: String },
@@ -74,9 +74,10 @@ pub enum ErrorKind {
     TypeIdClash { id: TypeHash, first: &'static str, second: &'static str },
     /// The unit holds another type than was asked for. `name` is the file's name for it.
     WrongType { expected: &'static Type, found: TypeHash, name: Option<String> },
-    /// The type has changed since the unit was written. Only a schema can tell how.
+    /// The type has changed since the unit was written. `difference` says how, if the unit has a
+    /// schema.
     Outdated { ty: &'static Type, difference: Option<Box<Difference>> },
-    /// [`load`](crate::load()) was given a unit of more items than one, or of none.
+    /// [`load`](crate::load()) was given a unit that does not have exactly one item.
     NotOneItem { count: usize },
     /// A member's bytes are not a value of its type.
     BadValue(BadValue),
@@ -94,17 +95,18 @@ pub enum ErrorKind {
     HeadTooLarge { limit: usize },
     /// An item does not fit the chunks of its pool.
     ChunkTooSmall { size: usize, align: usize, chunk: usize },
-    /// A weak pointer's path leads nowhere.
+    /// A weak pointer's path does not lead to a valid target.
     BadLink { path: Path, cause: BadLink },
     /// A weak pointer has lost its target.
     Detached,
-    /// Text is not a [`Path`]. `rest` is where it stops being one.
+    /// Text is not a [`Path`]. `rest` is the text from the first invalid step on.
     PathSyntax { path: String, rest: String },
     /// Text is not a [`Language`](crate::Language).
     LanguageTag { tag: String },
     /// One unit has two items with the same id.
     DuplicateItem,
-    /// A unit with localised items was asked for as one run of bytes.
+    /// A unit with localised items was to be written as one file, but it needs a file for each
+    /// language.
     SeveralFiles,
     /// The storage has, or is loading, an item with this id and other content.
     ConflictingItem,
@@ -114,7 +116,7 @@ pub enum ErrorKind {
     OutOfMemory { size: usize },
     /// The item or unit is not in the storage.
     NotLoaded,
-    /// The item has given its bytes back.
+    /// The bytes of a transient item have been released.
     Released,
     /// The item is not transient.
     NotTransient,
@@ -124,17 +126,18 @@ pub enum ErrorKind {
     ReadersAlive,
     /// A reservation was given to another storage than the one that made it.
     ForeignReservation,
-    /// A block of a reservation is filled already, or is none of its blocks.
+    /// The block has been filled already, or is not part of the reservation.
     NotFillable { block: usize },
     /// A reservation was committed before all its blocks were filled.
     Unfilled { block: usize },
-    /// The bytes do not start as an archive does.
+    /// The bytes do not start with an archive's magic number.
     NotAnArchive,
     /// An archive's header or table of contents, or a folder's index, contradicts itself.
     MalformedContents { what: &'static str },
-    /// A segment belongs to another build of its archive than `table`, which has the table of contents.
+    /// A segment belongs to another build of its archive. `table` names the segment that has the
+    /// table of contents.
     ForeignSegment { table: String },
-    /// A patch is not over the build that it was made for. `what` says what is there instead.
+    /// A patch is mounted over a build other than its base. `what` describes the difference.
     WrongBase { what: String },
     /// Nothing that is mounted has the item, file or load list, or a patch has deleted it.
     NotMounted,
@@ -150,18 +153,18 @@ pub enum ErrorKind {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Shortage {
-    /// The pool.
+    /// The memory class of the pool.
     pub class: MemoryClass,
-    /// What the load needs of it.
+    /// The space that the load needs in the pool.
     pub needed: usize,
-    /// What is free in it, in all holes together.
+    /// The free space in the pool, summed over all holes.
     pub free: usize,
-    /// The part of `free` that lies just before strictly aligned items, which no move can gather.
-    /// It is counted only where it matters: if `free` is at least `needed`.
+    /// The part of `free` that is padding before strictly aligned items, which defragmenting cannot
+    /// reclaim. It is counted only if `free` is at least `needed`.
     pub padding: usize,
-    /// What cannot move: locked items, loads under way, and all of `waiting`.
+    /// The space that cannot move: locked items, loads in progress, and all of `waiting`.
     pub pinned: usize,
-    /// What is unloaded, but still waits for a reader, a lock or a hook.
+    /// The space of unloaded items that a reader, a lock or a hook still holds.
     pub waiting: usize,
     /// The size of the pool.
     pub capacity: usize,

@@ -1,4 +1,4 @@
-//! What each cause of an error says, and its way out.
+//! The message for each kind of error, and the advice that follows it.
 
 use super::{ErrorKind, Shortage};
 use crate::{

@@ -20,7 +20,7 @@ use alloc::{
 };
 use core::fmt;
 
-/// A path longer than twice this is shown by its two ends.
+/// How many steps a message shows at each end of a long path. The steps between are left out.
 const SHOWN_STEPS: usize = 8;
 
 /// A result whose error is this crate's, unless another is given.
@@ -29,6 +29,16 @@ pub type Result<T, E = Error> = core::result::Result<T, E>;
 /// Anything that goes wrong in writing, loading or storing.
 ///
 /// `Debug` prints the same text as `Display`, so `unwrap` and `main` give a readable message.
+///
+/// ```
+/// let mut bytes = lip::to_bytes(&7u32)?.into_vec();
+/// bytes.pop();
+///
+/// let error = lip::load::<u32>(bytes).unwrap_err();
+/// assert!(error.is_damaged());
+/// assert!(matches!(error.kind(), lip::ErrorKind::Truncated { .. }));
+/// # Ok::<(), lip::Error>(())
+/// ```
 pub struct Error(Box<Details>);
 
 struct Details {
@@ -36,10 +46,10 @@ struct Details {
     class: Option<Class>,
     file: Option<String>,
     item: Option<(ItemId, Option<String>)>,
-    /// The name of the item's type, and the way from there.
+    /// The name of the item's type, and the path from the item's root to the member at fault.
     member: Option<(String, Path)>,
     offset: Option<usize>,
-    /// A line and perhaps a column, from 1.
+    /// The line and, if it is known, the column. Both count from 1.
     position: Option<(usize, Option<usize>)>,
 }
 
@@ -50,14 +60,14 @@ impl Error {
         &self.0.kind
     }
 
-    /// Which of the three questions holds.
+    /// Whether the error means not found, damaged or outdated, or none of them.
     #[doc(hidden)]
     #[must_use]
     pub fn class(&self) -> Class {
         self.0.class.unwrap_or_else(|| self.kind().class())
     }
 
-    /// Overrides the class, where the same cause means something else than it does in a load.
+    /// Overrides the class, for a kind of error that means something different here than in a load.
     #[doc(hidden)]
     #[cold]
     #[must_use]
@@ -68,50 +78,51 @@ impl Error {
 
     crate::__questions!();
 
-    /// The file that it went wrong in.
+    /// The file in which the error occurred.
     #[must_use]
     pub fn file(&self) -> Option<&str> {
         self.0.file.as_deref()
     }
 
-    /// The item that it went wrong in.
+    /// The item in which the error occurred.
     #[must_use]
     pub fn item(&self) -> Option<ItemId> {
         self.0.item.as_ref().map(|item| item.0)
     }
 
-    /// That item's name, unless the unit is stripped.
+    /// The name of the [item](Self::item), unless its unit is stripped.
     #[must_use]
     pub fn item_name(&self) -> Option<&str> {
         self.0.item.as_ref()?.1.as_deref()
     }
 
-    /// The way from the item's root to the member at fault.
+    /// The path from the item's root to the member at fault.
     #[must_use]
     pub fn path(&self) -> Option<&Path> {
         self.0.member.as_ref().map(|member| &member.1)
     }
 
-    /// Where the member at fault starts in its item, if it was read by a schema.
+    /// The offset of the member at fault within its item, if the item was read by a schema.
     #[must_use]
     pub fn offset(&self) -> Option<usize> {
         self.0.offset
     }
 
-    /// The line of the text that it went wrong in, from 1.
+    /// The line of the text at which the error occurred, counted from 1.
     #[must_use]
     pub fn line(&self) -> Option<usize> {
         self.0.position.map(|position| position.0)
     }
 
-    /// Names the file, unless one is named already.
+    /// Adds the file's name to the error, unless the error has one already.
     #[must_use]
     pub fn in_file(mut self, file: impl fmt::Display) -> Self {
         self.0.file.get_or_insert_with(|| file.to_string());
         self
     }
 
-    /// Names the item.
+    /// Adds the item's id and name to the error, unless the item is a single value, which has no
+    /// name.
     #[cold]
     #[must_use]
     pub fn in_item(mut self, id: ItemId, name: Option<&str>) -> Self {
@@ -131,7 +142,8 @@ impl Error {
         self
     }
 
-    /// Gives the line and column that follow the text `before`, unless one is given already.
+    /// Sets the line and column to the position just after the text `before`, unless they are set
+    /// already.
     #[cfg(feature = "json")]
     pub(crate) fn after(mut self, before: &str) -> Self {
         self.0.position.get_or_insert_with(|| {
@@ -141,7 +153,7 @@ impl Error {
         self
     }
 
-    /// Gives the line and the column, in place of any that it has.
+    /// Sets the line and the column, replacing any earlier position.
     #[cfg(any(feature = "csv", feature = "ron"))]
     pub(crate) fn at_line(mut self, line: usize, column: Option<usize>) -> Self {
         self.0.position = Some((line, column));

@@ -7,14 +7,14 @@ use crate::{
 use alloc::string::String;
 use core::fmt;
 
-/// Bytes that are no value of their member's type.
+/// Why a member's bytes are not a valid value of its type.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "fields hold what was expected and found")]
 pub enum BadValue {
     /// A `bool` other than 0 or 1.
     Bool { found: u8 },
-    /// A `char` that is no Unicode scalar value.
+    /// A `char` that is not a Unicode scalar value.
     Char { found: u32 },
     /// A `NonZero` of zero.
     Zero,
@@ -30,17 +30,17 @@ pub enum BadValue {
     Alignment { needed: usize, item: usize },
     /// An item whose values do not end where its strings start.
     End { expected: usize, found: usize },
-    /// A string pool with bytes that no string has.
+    /// A string pool that ends in bytes which no string uses.
     UnusedStrings { unused: usize },
     /// A string pool that is not UTF-8.
     Utf8,
     /// A string outside the pool, or one that splits a character.
     Str { offset: usize, len: usize, pool: usize },
-    /// A map whose key at `index` is not above the one before.
+    /// A map whose key at `index` is not greater than the key before it.
     KeyOrder { index: usize },
     /// A reference to an item of another type.
     RefType { expected: &'static Type, found: TypeHash },
-    /// A weak pointer to no owned value of its type.
+    /// A weak pointer that does not point to a value of its type within the item.
     WeakTarget { expected: &'static Type, offset: usize, len: usize },
     /// Bytes that must be zero on disk: an owning pointer, a `Runtime`, or the slot of a `Ref`.
     NotZero,
@@ -95,7 +95,7 @@ impl fmt::Display for BadValue {
     }
 }
 
-/// Why a path leads nowhere, or nowhere that a weak pointer may.
+/// Why a path does not lead to a value, or not to one that a weak pointer may point to.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "fields hold what was expected and found")]
@@ -112,7 +112,7 @@ pub enum BadLink {
     Absent,
     /// The target is in the payload of an enum or an `Opt`.
     InPayload,
-    /// An edit or a migration has taken the target away.
+    /// An edit or a migration has removed the target.
     Removed,
 }
 

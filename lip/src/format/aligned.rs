@@ -21,7 +21,7 @@ fn distance_to(align: usize, buffer: &[u8]) -> usize {
 }
 
 impl AlignedBytes {
-    /// Takes `buffer` as it is.
+    /// Wraps `buffer` without aligning it.
     pub(crate) fn adopt(buffer: Vec<u8>) -> Self {
         Self { buffer, start: 0, align: 1 }
     }
@@ -38,7 +38,7 @@ impl AlignedBytes {
         Self { buffer, start, align }
     }
 
-    /// `len` zeros, whose pages the system supplies only when they are first used.
+    /// A buffer of `len` zeros. The system commits its pages only when they are first used.
     pub(crate) fn zeroed(len: usize, align: usize) -> Result<Self, Error> {
         let buffer = bytemuck::try_zeroed_vec(len.saturating_add(align - 1));
         let mut buffer = buffer.map_err(|()| ErrorKind::OutOfMemory { size: len })?;
@@ -47,7 +47,7 @@ impl AlignedBytes {
         Ok(Self { buffer, start, align })
     }
 
-    /// No bytes, with room for `capacity`.
+    /// An empty buffer with room for `capacity` bytes.
     pub(crate) fn with_capacity(capacity: usize, align: usize) -> Result<Self, Error> {
         let mut buffer = Vec::new();
         let reserved = buffer.try_reserve_exact(capacity.saturating_add(align - 1));
@@ -57,7 +57,7 @@ impl AlignedBytes {
         Ok(Self { buffer, start, align })
     }
 
-    /// Growing past the capacity would lose the alignment.
+    /// Panics unless `len` more bytes fit, because reallocating would lose the alignment.
     fn assert_room(&self, len: usize) {
         assert!(len <= self.buffer.capacity() - self.buffer.len(), "the buffer has room");
     }
@@ -67,7 +67,7 @@ impl AlignedBytes {
         self.buffer.extend_from_slice(bytes);
     }
 
-    /// Appends `len` bytes, as `fill` leaves them.
+    /// Appends `len` bytes, which `fill` writes.
     pub(crate) fn append_with(
         &mut self,
         len: usize,
@@ -76,7 +76,8 @@ impl AlignedBytes {
         Output::append(&mut self.buffer, len, fill)
     }
 
-    /// A pointer to the bytes that stays valid when `self` moves, as it goes through no reference.
+    /// A pointer to the bytes. It is not derived from a reference to them, so it stays valid when
+    /// `self` moves.
     pub(crate) fn as_mut_ptr(&mut self) -> *mut u8 {
         self.buffer.as_mut_ptr().wrapping_add(self.start)
     }

@@ -1,17 +1,17 @@
-//! A unit's head apart from its unit, as an archive's table of contents keeps it.
+//! A unit's head without its blocks, as an archive's table of contents stores it.
 
 use super::{Tables, UnitHead, records::Section};
 use crate::limits::MIN_ITEM_ALIGN;
 use alloc::vec;
 
 impl UnitHead {
-    /// The bytes that it was parsed from. The first block follows them.
+    /// The bytes that the head was parsed from. In the unit, the first block follows them.
     #[must_use]
     pub fn as_bytes(&self) -> &[u8] {
         self.view().bytes
     }
 
-    /// The bytes of the whole unit.
+    /// The size of the whole unit in bytes.
     #[must_use]
     pub fn unit_size(&self) -> u64 {
         let blocks = self.view().blocks().iter().map(|block| block.stored_size() as u64);
@@ -25,7 +25,7 @@ impl UnitHead {
         self.bare(self.view().section(Section::Settings))
     }
 
-    /// Whether the two are the same, but for their schemas and the settings of their writers.
+    /// Whether both heads are equal, ignoring their schemas and their writers' settings.
     #[doc(hidden)]
     #[must_use]
     pub fn has_tables_of(&self, other: &Self) -> bool {

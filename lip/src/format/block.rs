@@ -10,7 +10,7 @@ pub(super) const ZSTD: u32 = 2;
 pub(super) const SEGMENTS: u32 = 3;
 
 impl BlockRecord {
-    /// The record of a block that is stored as it is, and in which `items` items start.
+    /// The record of an uncompressed block in which `items` items start.
     pub(crate) fn raw(bytes: &[u8], items: usize) -> Self {
         Self::new(RAW, bytes, bytes.len(), items)
     }
@@ -37,12 +37,13 @@ impl BlockRecord {
         self.codec == RAW
     }
 
-    /// Whether the first release lacks its codec.
+    /// Whether the block uses a codec that the first release cannot decode.
     pub(super) fn has_later_codec(&self) -> bool {
         self.codec.get() > ZSTD
     }
 
-    /// Refuses sizes that the codec cannot give, so that no file asks for more than it justifies.
+    /// Refuses sizes that the codec cannot produce, so that a small file cannot ask for a huge
+    /// buffer.
     pub(super) fn check(&self) -> Result<(), &'static str> {
         let (stored, raw) = (self.stored_size(), self.raw_size());
         let has_shrunk_within = |ratio| stored < raw && raw <= stored.saturating_mul(ratio);

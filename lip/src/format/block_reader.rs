@@ -13,17 +13,18 @@ use lip_codec::{Decoder, Output};
 /// Where a block's stored bytes come from.
 pub(crate) enum BlockSource<'a> {
     Bytes(&'a [u8]),
-    /// A function that overwrites a slice with them. For a raw block, that slice is its place.
+    /// A function that fills a slice with the stored bytes. For an uncompressed block, the slice is
+    /// the final destination.
     #[cfg(feature = "std")]
     Read(&'a mut dyn FnMut(&mut [u8]) -> std::io::Result<()>),
 }
 
-/// Reads blocks, with working memory that it keeps from one to the next.
+/// Reads blocks, and reuses its working memory from one block to the next.
 #[derive(Default)]
 pub(crate) struct BlockReader {
     pub(crate) checksums: Checksums,
     decoder: Decoder,
-    /// For the stored bytes of a block that is not in memory.
+    /// Holds the stored bytes of a block that comes from [`BlockSource::Read`].
     #[cfg(feature = "std")]
     buffer: alloc::vec::Vec<u8>,
 }
@@ -33,8 +34,10 @@ impl BlockReader {
         Self { checksums, ..Self::default() }
     }
 
-    /// Reads block number `index`, and overwrites all of `output`, which has its raw size. Without
-    /// an output the block is only checked. Returns the stored bytes, unless they are in `output`.
+    /// Reads block number `index` into `output`, which has the block's raw size and is overwritten
+    /// completely. Without an output the block is only checked.
+    ///
+    /// Returns the stored bytes, or an empty slice if they were read straight into `output`.
     pub(crate) fn read<'a, 's: 'a>(
         &'a mut self,
         record: &BlockRecord,
@@ -71,7 +74,7 @@ impl BlockReader {
     }
 }
 
-/// The first `len` bytes of `buffer`, which is replaced if it has fewer.
+/// The first `len` bytes of `buffer`. A buffer that is too short is replaced by a larger one.
 #[cfg(feature = "std")]
 fn at_least(buffer: &mut alloc::vec::Vec<u8>, len: usize) -> Result<&mut [u8], ErrorKind> {
     if buffer.len() < len {
@@ -102,7 +105,7 @@ fn decode(
         code => {
             let codec =
                 codec::find(code).ok_or(ErrorKind::UnknownCodec { id: code.to_le_bytes() })?;
-            // Nothing shows that a game's codec overwrites all of what a pool held before.
+            // A game's codec might not write every byte, so clear what the pool held before.
             let raw = output.bytes();
             raw.fill(0);
             whole(codec.decompress(stored, raw))

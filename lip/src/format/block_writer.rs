@@ -1,4 +1,4 @@
-//! Compresses one block, or takes over the stored form that it had in another unit.
+//! Compresses one block, or reuses the stored bytes that the block had in another unit.
 
 use super::{
     BlockReader, BlockRecord, BlockSource, Compression, Method, StoredGroup, block::LZ4, lz4,
@@ -12,24 +12,25 @@ const LZ4_HC_LEVEL: i32 = 12;
 #[cfg(feature = "zstd")]
 const ZSTD_LEVEL: i32 = 19;
 
-/// Compression must save one part in this many, or the block is stored raw.
+/// Compression must save more than the raw size divided by this number, or the block is stored raw.
 const WORTHWHILE: usize = 32;
 
 /// A block that is to be stored.
 pub(crate) struct RawBlock<'a> {
     pub(crate) bytes: Cow<'a, [u8]>,
     pub(crate) hints: Vec<Hint>,
-    /// How many items start in it.
+    /// How many items start in the block.
     pub(crate) items: usize,
     pub(crate) method: Method,
-    /// The block of another unit that may have the same bytes: its group, and its number in that.
+    /// The block of another unit that may have the same bytes, as its group and its index in the
+    /// group.
     pub(crate) original: Option<(Arc<StoredGroup>, usize)>,
 }
 
-/// A block's record, and its stored bytes unless those are the raw ones.
+/// A block's record, with its compressed bytes, or `None` if the block is stored raw.
 pub(crate) type StoredBlock = (BlockRecord, Option<Vec<u8>>);
 
-/// Stores blocks, with working memory that it keeps from one to the next.
+/// Compresses blocks, and reuses its working memory from one block to the next.
 #[derive(Default)]
 pub(crate) struct BlockWriter {
     encoder: Encoder,
@@ -79,8 +80,8 @@ fn as_lz4(raw: &[u8]) -> Vec<u8> {
     stored
 }
 
-/// The block's original, if that was stored by the same method and has the same bytes. Decoding it
-/// to compare takes far less time than compressing.
+/// The stored form of the block's original, if the original used the same method and has the same
+/// raw bytes. Decoding the original to compare takes far less time than compressing.
 fn take_over(block: &RawBlock<'_>) -> Option<StoredBlock> {
     let (group, number) = block.original.as_ref()?;
     let (record, stored) = group.blocks.get(*number)?;
@@ -88,11 +89,11 @@ fn take_over(block: &RawBlock<'_>) -> Option<StoredBlock> {
         return None;
     }
     let Some(stored) = stored else {
-        // Other bytes with the same checksum would only stay larger than they need to.
+        // A checksum collision is harmless here: the block would only stay uncompressed.
         let own = BlockRecord::raw(&block.bytes, block.items);
         return (own.checksum == record.checksum).then_some((own, None));
     };
-    // The first release did not say if a unit mixed its methods.
+    // The first release did not record whether a unit mixed methods, so check the block itself.
     if record.codec != block.method.codec() {
         return None;
     }

@@ -1,12 +1,13 @@
-//! Codecs that a game brings.
+//! Custom codecs, which a game supplies.
 
 use crate::{TypeHash, once_map::OnceMap};
 use alloc::vec::Vec;
 
 /// A game's own way to compress blocks, such as one that a console decodes in hardware.
 ///
-/// The exporter gives it to [`UnitWriter::codec`](crate::UnitWriter::codec), and each program that
-/// reads the files calls [`register_codec`] first. LIP still checks each block's checksum, and its items.
+/// The exporter passes the codec to [`UnitWriter::codec`](crate::UnitWriter::codec), and each
+/// program that reads the files calls [`register_codec`] first. LIP still checks each block's
+/// checksum and items.
 ///
 /// ```
 /// use lip::{Block, Codec, Loaded, Target, UnitWriter};
@@ -43,30 +44,33 @@ use alloc::vec::Vec;
 /// # Ok::<(), lip::Error>(())
 /// ```
 pub trait Codec: Sync + core::panic::RefUnwindSafe {
-    /// What files call it: four ASCII letters or digits. Other stored bytes need another id.
+    /// The codec's id in files: four ASCII letters or digits. Use another id whenever the stored
+    /// format changes.
     fn id(&self) -> [u8; 4];
 
-    /// The stored form of one block, or `None` to have it stored raw.
+    /// Compresses one block. Return `None` to store the block raw.
     fn compress(&self, raw: &[u8]) -> Option<Vec<u8>>;
 
-    /// Decodes one block into `raw`, which is zeros of the block's size. Returns the number of bytes
-    /// written, or `None` if `stored` is damaged. It may be called on several threads at once.
+    /// Decodes one block into `raw`, which has the block's raw size and is filled with zeros.
+    /// Returns the number of bytes written, or `None` if `stored` is damaged. Several threads may
+    /// call this at once.
     fn decompress(&self, stored: &[u8], raw: &mut [u8]) -> Option<usize>;
 }
 
 static CODECS: OnceMap<&'static dyn Codec> = OnceMap::new();
 
-/// Lets this process read blocks that `codec` has written. If its id has a codec already, that stays.
+/// Lets this process read blocks that `codec` has written. If a codec with the same id is
+/// registered already, the call does nothing.
 ///
 /// # Panics
-/// If its id is not four ASCII letters or digits.
+/// If the codec's id is not four ASCII letters or digits.
 pub fn register_codec(codec: &'static dyn Codec) {
     let code = u32::from_le_bytes(codec.id());
     assert!(is_custom(code), "a codec's id must be ASCII letters or digits, not {:?}", codec.id());
     CODECS.get_or_insert(TypeHash(code), |_| true, || codec);
 }
 
-/// Whether a block's codec is one that a game could bring.
+/// Whether `code` is a valid id for a custom codec.
 pub(super) fn is_custom(code: u32) -> bool {
     code.to_le_bytes().iter().all(u8::is_ascii_alphanumeric)
 }

@@ -1,15 +1,24 @@
-//! The ways in which a writer can be told to store its blocks.
+//! The compression methods that a writer can use for its blocks.
 
 use super::{Codec, block, codec};
 
 /// How a [`UnitWriter`](crate::UnitWriter) stores its blocks.
 ///
-/// The three presets use LIP's own codec. The others write what the first release can read. With any
-/// of them, a block that would shrink by less than 3% is stored as it is.
+/// The three presets use LIP's own codec. The other choices write blocks that the first release can
+/// read. With every choice, a block that would shrink by less than 3% is stored uncompressed.
+///
+/// ```
+/// use lip::{Block, Compression, Target, UnitWriter};
+///
+/// let mut unit = UnitWriter::new(Target::HOST).compression(Compression::Fastest);
+/// unit.add("sky", &Block::<16>::from(vec![7; 100_000]))?;
+/// assert!(unit.into_bytes()?.len() < 10_000);
+/// # Ok::<(), lip::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Compression {
-    /// As they are.
+    /// No compression.
     None = 0,
     /// With LZ4.
     Lz4 = 1,
@@ -30,7 +39,7 @@ pub enum Compression {
 }
 
 impl Compression {
-    /// Each that this build can write.
+    /// Every compression that this build can write.
     pub const ALL: &[Self] = &[
         Self::None,
         Self::Lz4,
@@ -44,8 +53,8 @@ impl Compression {
         Self::Smallest,
     ];
 
-    /// Its name in command lines and JSON: `none`, `lz4`, `lz4-hc`, `zstd`, `fastest`, `balanced` or
-    /// `smallest`.
+    /// The name in command lines and JSON: `none`, `lz4`, `lz4-hc`, `zstd`, `fastest`, `balanced`
+    /// or `smallest`.
     #[must_use]
     pub const fn name(self) -> &'static str {
         ["none", "lz4", "lz4-hc", "zstd", "fastest", "balanced", "smallest"][self as usize]
@@ -70,7 +79,7 @@ pub(crate) enum Method {
 }
 
 impl Method {
-    /// What a unit's settings call it.
+    /// The method's code in a unit's settings.
     pub(crate) fn code(self) -> u32 {
         match self {
             Self::BuiltIn(compression) => compression as u32,
@@ -78,7 +87,7 @@ impl Method {
         }
     }
 
-    /// What the records of the blocks that it has compressed call it.
+    /// The codec id in the record of a block that this method has compressed.
     pub(super) fn codec(self) -> u32 {
         match self {
             Self::Custom(_) => self.code(),
@@ -89,13 +98,14 @@ impl Method {
         }
     }
 
-    /// One that this program lacks reads as the default.
+    /// The method with this code, or the default compression if this program does not have that
+    /// method.
     pub(super) fn from_code(code: u32) -> Self {
         let built_in = Compression::ALL.iter().copied().find(|&it| it as u32 == code);
         codec::find(code).map_or(Self::BuiltIn(built_in.unwrap_or_default()), Self::Custom)
     }
 
-    /// A game's codec counts as the default.
+    /// The built-in compression, or the default for a custom codec.
     pub(crate) fn compression(self) -> Compression {
         match self {
             Self::BuiltIn(compression) => compression,
@@ -107,7 +117,8 @@ impl Method {
         matches!(self, Self::BuiltIn(Compression::None))
     }
 
-    /// Whether the first release could not read its blocks in any case.
+    /// Whether the first release cannot decode this method's blocks. If so, the head is free to use
+    /// later features too.
     pub(crate) fn is_after_first_release(self) -> bool {
         self.compression().preset().is_some()
     }

@@ -21,7 +21,7 @@ use zerocopy::{FromBytes, Immutable, IntoBytes, little_endian::U32};
 pub(crate) struct Tables<'a> {
     pub(crate) types: &'a [TypeRecord],
     pub(crate) items: &'a [ItemRecord],
-    /// The section that stands in for `items`, unless it is empty.
+    /// The compressed item table. Unless it is empty, it is written instead of `items`.
     pub(crate) packed_items: &'a [u8],
     pub(crate) blocks: &'a [BlockRecord],
     pub(crate) names: &'a [u8],
@@ -35,7 +35,7 @@ pub(crate) struct Tables<'a> {
 }
 
 impl Tables<'_> {
-    /// The sections that have anything in them, each with its kind.
+    /// The sections to write, each with its kind.
     fn sections(&self) -> impl Iterator<Item = (u16, &[u8])> {
         let sections: [_; Section::COUNT] = [
             self.types.as_bytes(),
@@ -71,7 +71,8 @@ impl Tables<'_> {
         Ok(size as usize)
     }
 
-    /// Writes the head over `head`, which is zeros of a length that `size` gave.
+    /// Writes the head into `head`, which must be filled with zeros and have the length that `size`
+    /// returned.
     pub(crate) fn write(&self, target: Target, head: &mut [u8]) {
         let stored: u64 = self.blocks.iter().map(|block| block.stored_size() as u64).sum();
         let header = Header {
@@ -108,11 +109,11 @@ impl Tables<'_> {
 pub(crate) struct Head<'a> {
     pub(super) bytes: &'a [u8],
     pub(super) index: Index,
-    /// The records of its items, if the head has them packed.
+    /// The decompressed item records, if the head stores them packed. Otherwise empty.
     pub(super) unpacked: &'a [u8],
 }
 
-/// What parsing has found out about a head, apart from its bytes.
+/// The results of parsing a head, kept separately from its bytes.
 #[derive(Clone, Copy)]
 pub(super) struct Index {
     pub(super) target: Target,
@@ -135,7 +136,8 @@ pub(super) fn check_length(expected: u64, found: u64) -> Result<(), ErrorKind> {
     }
 }
 
-/// The error for a head of another version. It is damage if the checksum fits this release's version.
+/// The error for a head with another format version. If the checksum is right for this release's
+/// version, only the version field is wrong, so the error counts as damage.
 #[cold]
 fn other_version(start: &[u8], header: &Header) -> Error {
     let error = Error::from(ErrorKind::FormatVersion { found: header.version.get() });
@@ -183,19 +185,19 @@ impl<'a> Head<'a> {
         Ok(size)
     }
 
-    /// The size that a header gives for its head, whatever its version, within the limit.
+    /// The head size that the header in `start` claims, whatever its version, capped at the limit.
     #[cfg(feature = "std")]
     pub(super) fn claimed_size(start: &[u8]) -> usize {
         let header = Header::ref_from_prefix(start);
         header.map_or(0, |(header, _)| MAX_HEAD_SIZE.min(header.head_size.get() as usize))
     }
 
-    /// The size that the header in `start` gives for its unit.
+    /// The unit size that the header in `start` claims.
     pub(super) fn claimed_unit_size(start: &[u8]) -> Result<u64, Error> {
         header(start).map(|header| header.unit_size.get())
     }
 
-    /// The bytes of a header that an error of this `kind` is about.
+    /// The range of header bytes that causes an error of this `kind`.
     pub(super) fn bytes_at_fault(kind: &ErrorKind) -> Range<usize> {
         match kind {
             ErrorKind::NotAUnit => 0..offset_of!(Header, checksum),
@@ -207,7 +209,8 @@ impl<'a> Head<'a> {
         }
     }
 
-    /// Checks `bytes`, the whole head of a unit of `unit_size` bytes. Packed items go to `unpacked`.
+    /// Checks `bytes`, the whole head of a unit of `unit_size` bytes. A packed item table is
+    /// decompressed into `unpacked`.
     pub(crate) fn parse(
         bytes: &'a [u8],
         unit_size: u64,
@@ -281,7 +284,7 @@ impl<'a> Head<'a> {
         self.table(Section::Settings)?.first_chunk().copied().map(Settings::from_record)
     }
 
-    /// Whether some blocks were stored by another method than the settings have.
+    /// Whether some blocks were stored by a method other than the one in the settings.
     pub(crate) fn mixes_methods(&self) -> bool {
         self.section(Section::Settings).get(8) == Some(&1)
     }
@@ -297,7 +300,7 @@ impl<'a> Head<'a> {
         own.take_while(move |it| it.new_id() == id).map(RedirectRecord::old_id)
     }
 
-    /// The name with this hash, if the unit refers to it and has no item of it.
+    /// The name with this hash, if the unit refers to that name and has no such item itself.
     pub(crate) fn reference_name(&self, hash: u64) -> Option<&'a str> {
         names::find(self.section(Section::ReferenceNames), hash)
     }
@@ -310,12 +313,12 @@ impl<'a> Head<'a> {
         !self.section(Section::Names).is_empty()
     }
 
-    /// Where each name ends, and the text of all.
+    /// The end offset of each item's name, and the text of all names.
     fn names(&self) -> Option<(&'a [U32], &'a [u8])> {
         <[U32]>::ref_from_prefix_with_elems(self.section(Section::Names), self.items().len()).ok()
     }
 
-    /// The name of item number `index`, unless it has none here or that is not UTF-8.
+    /// The name of item number `index`, or `None` if the unit lacks the name or it is not UTF-8.
     pub(crate) fn name(&self, index: usize) -> Option<&'a str> {
         let (ends, text) = self.names()?;
         let end = ends.get(index)?.get();
@@ -384,7 +387,7 @@ impl<'a> Head<'a> {
         Schema::decode(self.section(Section::Schema), self.section(Section::SchemaExtras))
     }
 
-    /// What the unit calls the type with this id, unless it is stripped.
+    /// The name of the type with this id in the unit's schema, unless the unit is stripped.
     #[cold]
     pub(crate) fn type_name(&self, id: TypeHash) -> Option<String> {
         self.schema().ok()?.type_name(id).map(String::from)

@@ -1,15 +1,16 @@
 //! Writes LZ4 blocks that decode quickly.
 //!
-//! A decoder's time goes by the number of sequences. Structs are full of short runs of zeros, for
-//! each of which the usual encoders start one that saves a byte or two. This one takes only long
-//! matches, and the longest of a few. Its output is also the same on every platform.
+//! Decoding time grows with the number of sequences. Structs are full of short runs of zeros, and
+//! the usual encoders start a sequence for each run to save a byte or two. This encoder takes only
+//! long matches, and picks the longest of a few candidates. Its output is also the same on every
+//! platform.
 
 use alloc::{vec, vec::Vec};
 use lip_codec::common_prefix;
 
 /// The shortest match worth a sequence. It is also the number of bytes that are hashed.
 const MIN_MATCH: usize = 8;
-/// How many earlier places with the same hash are tried.
+/// How many earlier positions with the same hash are tried.
 const CANDIDATES: usize = 4;
 const MAX_TABLE_BITS: u32 = 13;
 
@@ -23,7 +24,8 @@ const LAST_MATCH_START: usize = 12;
 pub fn compress(raw: &[u8], out: &mut Vec<u8>) {
     let bits = (raw.len() | 64).ilog2().min(MAX_TABLE_BITS);
     let mut table = vec![[0u32; CANDIDATES]; 1 << bits];
-    // Notes a place, and returns the latest others that may start with the same bytes.
+    // Adds a position to the hash table, and returns the latest earlier positions with the same
+    // hash.
     let mut enter = |at: usize| {
         let word =
             u64::from_le_bytes(*raw[at..].first_chunk().expect("a match is not near the end"));
@@ -43,7 +45,7 @@ pub fn compress(raw: &[u8], out: &mut Vec<u8>) {
             }
         }
         if len < MIN_MATCH {
-            // The longer nothing has matched, the less is tried.
+            // The longer the search has gone without a match, the more positions it skips.
             at += 1 + (at - literals) / 64;
             continue;
         }

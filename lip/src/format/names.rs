@@ -1,10 +1,10 @@
-//! The two sections of names: those of a unit's items, and those that it refers to.
+//! The two sections of names: the names of a unit's items, and the names that its references use.
 
 use crate::{ItemId, limits::MAX_NAME_LEN};
 use alloc::vec::Vec;
 use zerocopy::{FromBytes, little_endian::U32};
 
-/// One name for each item, in two buffers however many there are.
+/// A list of names, stored in two buffers so that a name needs no allocation of its own.
 #[derive(Default)]
 pub(crate) struct Names {
     ends: Vec<usize>,
@@ -17,13 +17,14 @@ impl Names {
         self.ends.push(self.text.len());
     }
 
-    /// Moves all of `other` to the end.
+    /// Moves all names from `other` to the end of this list.
     pub(crate) fn append(&mut self, other: &mut Self) {
         self.ends.extend(other.ends.drain(..).map(|end| self.text.len() + end));
         self.text.append(&mut other.text);
     }
 
-    /// Ends past 32 bits wrap, but such a section also passes the limit of a head.
+    /// The bytes of the section. An end offset past 32 bits wraps, but the head is then refused as
+    /// too large.
     pub(crate) fn encode(&self) -> Vec<u8> {
         let mut section: Vec<u8> =
             self.ends.iter().flat_map(|&end| (end as u32).to_le_bytes()).collect();
@@ -32,7 +33,8 @@ impl Names {
     }
 }
 
-/// The section of reference names. `sorted` are in rising order of their hashes.
+/// Encodes the section of reference names. `sorted` must be in ascending order of the names'
+/// hashes.
 pub(crate) fn encode_references<'a>(sorted: impl Iterator<Item = &'a str>) -> Vec<u8> {
     let mut names = Names::default();
     sorted.for_each(|name| names.push(name));
@@ -42,7 +44,8 @@ pub(crate) fn encode_references<'a>(sorted: impl Iterator<Item = &'a str>) -> Ve
     }
 }
 
-/// The name with this hash in a section of reference names. One that is malformed has none.
+/// Finds the name with this hash in a section of reference names, by binary search. A malformed
+/// section gives `None`.
 pub(super) fn find(section: &[u8], hash: u64) -> Option<&str> {
     let (count, rest) = U32::read_from_prefix(section).ok()?;
     let (ends, text) = <[U32]>::ref_from_prefix_with_elems(rest, count.get() as usize).ok()?;

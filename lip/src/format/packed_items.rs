@@ -1,4 +1,4 @@
-//! The table of items, compressed. All but its hashes then takes next to nothing.
+//! The item table in compressed form, in which only the hashes take much space.
 
 use super::ItemRecord;
 use crate::{ErrorKind, limits::MAX_HEAD_SIZE};
@@ -8,10 +8,10 @@ use zerocopy::{FromBytes, IntoBytes, little_endian::U32};
 
 const RECORD: usize = size_of::<ItemRecord>();
 
-/// A table of fewer items would gain too little.
+/// Compressing a table of fewer items would save too little.
 const MIN_ITEMS: usize = 64;
 
-/// The section for `items`, or nothing if they are better listed as they are.
+/// The compressed section for `items`, or an empty vector if the plain table should be written.
 pub(crate) fn pack(items: &[ItemRecord]) -> Vec<u8> {
     let raw = items.as_bytes();
     if items.len() < MIN_ITEMS || raw.len() > MAX_HEAD_SIZE {
@@ -25,7 +25,7 @@ pub(crate) fn pack(items: &[ItemRecord]) -> Vec<u8> {
     [U32::new(items.len() as u32).as_bytes(), &stored].concat()
 }
 
-/// The records that `section` stands for.
+/// Decompresses `section` into the bytes of the item records.
 pub(super) fn unpack(section: &[u8]) -> Result<Vec<u8>, ErrorKind> {
     const DAMAGED: ErrorKind = ErrorKind::Malformed { what: "the packed items do not decode" };
     let (count, stored) = U32::read_from_prefix(section).or(Err(DAMAGED))?;

@@ -31,7 +31,8 @@ pub(super) struct Header {
     pub(super) unit_size: U64,
 }
 
-/// Whether `bytes` have this CRC-32. A fuzzer could not guess one, and safety never rests on it.
+/// Whether `bytes` have this CRC-32. Fuzzing builds skip the check, because a fuzzer cannot guess a
+/// checksum and memory safety never depends on one.
 #[inline]
 pub(super) fn is_intact(bytes: &[u8], checksum: U32) -> bool {
     cfg!(fuzzing) || checksum == crc32fast::hash(bytes)
@@ -73,7 +74,7 @@ pub(super) enum Section {
     SchemaExtras,
     ReferenceNames,
     Redirects,
-    /// Has no contents. It tells the first release that it lacks the codec of a block.
+    /// An empty section that makes the first release refuse a unit whose blocks it cannot decode.
     LaterCodecs,
     PackedItems,
 }
@@ -122,7 +123,8 @@ pub(crate) struct ItemRecord {
 
 const TRANSIENT: u16 = 1;
 
-/// The hash that an item's record has for these bytes. It is never 0, which stands for none.
+/// The content hash of an item with these bytes. It is never 0, because 0 in a record means "no
+/// hash".
 pub(crate) fn content_hash(bytes: &[u8]) -> u64 {
     twox_hash::XxHash3_64::oneshot(bytes).max(1)
 }
@@ -157,19 +159,19 @@ impl ItemRecord {
         ItemId { ty: TypeHash(ty), crc, fnv }
     }
 
-    /// From the start of its group.
+    /// The item's offset from the start of its group.
     #[inline]
     pub(crate) fn offset(&self) -> usize {
         self.offset.get() as usize
     }
 
-    /// The hash of its bytes, or 0 if none was taken.
+    /// The hash of the item's bytes, or 0 if the writer computed none.
     #[inline]
     pub(crate) fn content(&self) -> u64 {
         self.content.get()
     }
 
-    /// Whether its bytes are known to be those with this hash.
+    /// Whether the item's bytes are known to have this hash.
     #[inline]
     pub(crate) fn has_content(&self, hash: u64) -> bool {
         hash != 0 && self.content == hash
@@ -180,7 +182,8 @@ impl ItemRecord {
         self.flags.get() & TRANSIENT != 0
     }
 
-    /// `None` if a field is out of range. A parsed head has no such record.
+    /// The item's geometry and memory class, or `None` if a field is out of range. Parsing refuses
+    /// a head with such a record.
     #[inline]
     pub(super) fn checked(&self) -> Option<(Geometry, MemoryClass)> {
         let item =
@@ -206,7 +209,7 @@ pub(crate) struct BlockRecord {
     pub(super) stored_size: U32,
     pub(super) raw_size: U32,
     pub(super) checksum: U32,
-    /// How many items start in it. None do in the later slices of a large item.
+    /// How many items start in the block. It is 0 for the later slices of a large item.
     pub(super) items: U32,
     pub(super) codec: U32,
 }
@@ -234,7 +237,8 @@ impl RedirectRecord {
     }
 }
 
-/// What a unit was written with. Loading needs none of it, and a tool writes the unit again by it.
+/// The settings that a unit was written with. Loading ignores them, and tools use them to rewrite
+/// the unit in the same way.
 #[derive(Clone, Copy)]
 pub(crate) struct Settings {
     pub(crate) method: Method,
@@ -268,13 +272,13 @@ pub const REFERENCE_MEMBERS: [(&str, usize); 4] = [
     ("slot", offset_of!(RawRef, slot)),
 ];
 
-/// The bytes that each record adds to a head, for those who estimate its size.
+/// The size of each kind of record in bytes, for estimating the size of a head.
 #[allow(missing_docs, reason = "each is the record of that name")]
 pub mod record_size {
     pub const TYPE: u64 = size_of::<super::TypeRecord>() as u64;
     pub const ITEM: u64 = size_of::<super::ItemRecord>() as u64;
     pub const BLOCK: u64 = size_of::<super::BlockRecord>() as u64;
     pub const REDIRECT: u64 = size_of::<super::RedirectRecord>() as u64;
-    /// Without the name's text.
+    /// The size of a name's entry, without its text.
     pub const NAME: u64 = size_of::<super::U32>() as u64;
 }

@@ -18,15 +18,18 @@ pub(crate) enum Stored<'a> {
     Stream(alloc::boxed::Box<dyn Stream + 'a>),
 }
 
-/// The blocks of one group as a unit has them, so that a copy need not compress them again.
+/// The stored blocks of one group, kept so that copying its items need not compress them again.
 pub(crate) struct StoredGroup {
     pub(super) method: Method,
     pub(super) blocks: Vec<StoredBlock>,
 }
 
 impl Stored<'_> {
-    /// The raw bytes of `blocks`, which are one group, and of which the first is at `start`. With them
-    /// comes their stored form, if they are verified and compressing them would take any time.
+    /// Reads and decodes `blocks`, which form one group and begin at the offset `start` in the
+    /// unit.
+    ///
+    /// Returns the raw bytes. The stored blocks are returned too if a copy can reuse them:
+    /// checksums are verified, and the unit uses one method that compresses.
     pub(crate) fn unpack(
         &mut self,
         head: &Head<'_>,

@@ -1,4 +1,4 @@
-//! A unit's tables, for whoever reads the unit piece by piece.
+//! The public view of a unit's head, for code that reads a unit piece by piece.
 
 use super::{
     Settings,
@@ -15,14 +15,27 @@ use core::{fmt, ops::Range};
 
 /// The checked head of a unit: all that there is to know before reading its blocks.
 ///
-/// A streamer reads [`HEADER_SIZE`](Self::HEADER_SIZE) bytes or more, asks
-/// [`size`](Self::size) how long the head is, and gives that much to [`parse`](Self::parse).
-/// Cloning is cheap.
+/// To stream a unit, read at least [`HEADER_SIZE`](Self::HEADER_SIZE) bytes, get the head's length
+/// from [`size`](Self::size), and pass that many bytes to [`parse`](Self::parse). Cloning is cheap.
+///
+/// ```
+/// use lip::{Block, Target, UnitHead, UnitWriter};
+///
+/// let mut unit = UnitWriter::new(Target::HOST);
+/// unit.add("sky", &Block::<16>::from([1, 2, 3]))?;
+/// let file = unit.into_bytes()?;
+///
+/// let unit_size = file.len() as u64;
+/// let head_size = UnitHead::size(&file[..UnitHead::HEADER_SIZE], unit_size)?;
+/// let head = UnitHead::parse(&file[..head_size], unit_size)?;
+/// assert_eq!(head.items().next().unwrap().name, Some("sky"));
+/// # Ok::<(), lip::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct UnitHead {
     bytes: Arc<[u8]>,
     index: Index,
-    /// The records of its items, if `bytes` have them packed.
+    /// The decompressed item records, if `bytes` stores them packed.
     unpacked: Option<Arc<Vec<u8>>>,
 }
 
@@ -30,19 +43,19 @@ pub struct UnitHead {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct ItemEntry<'a> {
-    /// Its id.
+    /// The item's id.
     pub id: ItemId,
-    /// Its name as it was written, unless the unit is stripped.
+    /// The item's name as it was written, unless the unit is stripped.
     pub name: Option<&'a str>,
-    /// Its bytes in memory.
+    /// The item's size in memory, in bytes.
     pub size: usize,
-    /// Its alignment in memory.
+    /// The item's alignment in memory.
     pub align: usize,
-    /// Where it is meant to live.
+    /// The memory class that the item is meant for.
     pub class: MemoryClass,
-    /// Whether it may give its bytes back.
+    /// Whether the item's bytes can be released once they have been used.
     pub transient: bool,
-    /// A hash of its bytes, or 0 in a unit from [`to_bytes`](crate::to_bytes).
+    /// A hash of the item's bytes, or 0 in a unit from [`to_bytes`](crate::to_bytes).
     pub content_hash: u64,
 }
 
@@ -50,13 +63,13 @@ pub struct ItemEntry<'a> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct BlockEntry {
-    /// Its number, as [`Reservation::fill`](crate::storage::Reservation::fill) wants it.
+    /// The block's index, as passed to [`Reservation::fill`](crate::storage::Reservation::fill).
     pub index: usize,
-    /// Where it starts in the unit. Each block follows the one before.
+    /// The block's offset in the unit. Each block follows the one before.
     pub offset: u64,
-    /// Its bytes in the unit.
+    /// The block's size in the unit, in bytes.
     pub stored_size: usize,
-    /// Its bytes once it is decompressed.
+    /// The block's size after decompression, in bytes.
     pub raw_size: usize,
 }
 
@@ -68,7 +81,7 @@ impl UnitHead {
     /// It is never more than `unit_size`.
     ///
     /// # Errors
-    /// If this is no unit, or it is cut short.
+    /// If `start` is not the start of a unit, or the unit is cut short.
     pub fn size(start: &[u8], unit_size: u64) -> Result<usize, Error> {
         Head::size(start, unit_size)
     }
@@ -85,7 +98,7 @@ impl UnitHead {
         Ok(Self { bytes: bytes.into(), index, unpacked })
     }
 
-    /// Reads the head from `source`, and leaves that at the first block.
+    /// Reads the head from `source`, and leaves `source` positioned at the first block.
     ///
     /// # Errors
     /// As for [`parse`](Self::parse), or if reading fails.
@@ -97,7 +110,7 @@ impl UnitHead {
         source.take(Self::HEADER_SIZE as u64).read_to_end(&mut bytes)?;
         let size = Self::size(&bytes, unit_size);
         if size.as_ref().is_err_and(Error::is_outdated) {
-            // Only the whole head tells another version from a damaged one.
+            // The whole head is needed to tell another format version from damage.
             source.take(Head::claimed_size(&bytes) as u64).read_to_end(&mut bytes)?;
             Self::size(&bytes, unit_size)?;
         }
@@ -108,20 +121,20 @@ impl UnitHead {
         Self::parse(&bytes, unit_size)
     }
 
-    /// The size that the unit that begins with `start` says it has, whatever follows.
+    /// The unit size that the header in `start` claims. Nothing after the header is needed.
     #[doc(hidden)] // For `lip-tools`.
     pub fn claimed_unit_size(start: &[u8]) -> Result<u64, Error> {
         Head::claimed_unit_size(start)
     }
 
-    /// The bytes of a unit's header that `error`, from reading its head, is about.
+    /// The range of header bytes that caused `error`, which came from reading a unit's head.
     #[doc(hidden)] // For `lip-tools`.
     #[must_use]
     pub fn bytes_at_fault(error: &Error) -> Range<usize> {
         Head::bytes_at_fault(error.kind())
     }
 
-    /// Holds the `stored` bytes of the block with this index against their checksum.
+    /// Checks the `stored` bytes of the block with this index against the block's checksum.
     #[doc(hidden)] // For `lip-stream`.
     pub fn check_block(&self, index: usize, stored: &[u8]) -> Result<(), Error> {
         let source = super::BlockSource::Bytes(stored);
@@ -180,7 +193,7 @@ impl UnitHead {
         self.view().redirects().iter().map(|record| (record.old_id(), record.new_id()))
     }
 
-    /// The earlier ids of its item `id`.
+    /// The earlier ids of the unit's item `id`.
     pub fn former_ids(&self, id: ItemId) -> impl Iterator<Item = ItemId> {
         self.view().former_ids(id)
     }
@@ -204,7 +217,8 @@ impl UnitHead {
         !self.view().has_schema()
     }
 
-    /// The compression that the writer was given. A block that it did not shrink is still raw.
+    /// The compression that the writer was given. Blocks that it could not shrink are still stored
+    /// raw.
     #[must_use]
     pub fn compression(&self) -> Compression {
         self.view().settings().unwrap_or(Settings::SINGLE_VALUE).method.compression()

@@ -1,4 +1,4 @@
-//! The names behind references, which themselves hold only hashes.
+//! Remembers the names that references were made from, since a reference holds only hashes.
 
 #[cfg(feature = "std")]
 mod nearest;
@@ -10,7 +10,7 @@ pub(crate) use remembered::{recall, remember};
 #[cfg(feature = "std")]
 pub use {nearest::nearest, remembered::limit_reference_names};
 
-/// Without `std` there is no lock for a table of names, so none is kept.
+/// Without `std` there is no lock to guard a table of names, so names are not remembered.
 #[cfg(not(feature = "std"))]
 pub(crate) fn remember(id: crate::ItemId, _name: &str) -> crate::types::RawRef {
     crate::types::RawRef { id, slot: 0 }

@@ -1,12 +1,12 @@
-//! Finds the name that a person has probably meant.
+//! Suggests a known name for one that was mistyped.
 
 use alloc::string::String;
 
-/// Longer names are not compared, as that takes time in proportion to the square of their length.
+/// Longer input gets no suggestion, because edit distance takes quadratic time.
 const LONGEST: usize = 512;
 
-/// The one of `names` that is fewest typing mistakes away from `typed`, if it is near at all.
-/// Case, the direction of slashes, an extension and leading folders do not count.
+/// The name in `names` with the smallest edit distance from `typed`, if any is close enough. Case,
+/// the direction of slashes, an extension and leading folders are ignored.
 pub fn nearest<'a>(typed: &str, names: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let typed = folded(Some(typed).filter(|typed| typed.len() <= LONGEST)?);
     let most = (typed.chars().count() / 4).clamp(1, 3);
@@ -15,7 +15,7 @@ pub fn nearest<'a>(typed: &str, names: impl IntoIterator<Item = &'a str>) -> Opt
         if is_shortened(&typed, name) || is_shortened(name, &typed) {
             return Some(most);
         }
-        // A mistake changes at most two counts, which rules nearly all names out quickly.
+        // One typo changes at most two letter counts. This cheap test rules out nearly all names.
         if name.len().abs_diff(typed.len()) > 2 * most {
             return None;
         }

@@ -1,8 +1,8 @@
 //! Keeps the names that references are made from, so that the writer can put them in units.
 //!
-//! A reference has no room for its name. Its slot, which nothing trusts, holds the number of the
-//! name in one table for the whole process. So a unit gets the very spelling that each reference
-//! was made with, whatever other threads have done.
+//! A reference has no room for its name. Instead its slot, which is never trusted, holds the name's
+//! index in a table that the whole process shares. So a unit gets the exact spelling that each
+//! reference was made with, even if another thread spells the same name differently.
 
 use crate::{ItemId, limits::DEFAULT_REFERENCE_NAMES_SIZE, types::RawRef};
 use alloc::{string::String, vec::Vec};
@@ -10,7 +10,7 @@ use core::sync::atomic::{AtomicUsize, Ordering};
 use hashbrown::HashTable;
 use std::sync::{PoisonError, RwLock};
 
-/// Set in a slot that holds the number of a name, and in none that a storage gives.
+/// The bit that marks a slot as the index of a name. Slots that a storage assigns never have it.
 const NAMED: u32 = 1 << 31;
 
 /// The bytes that a name takes beside its text: its entry, and its share of the index.
@@ -57,7 +57,7 @@ impl Table {
     }
 }
 
-/// A reference to `id` that knows its `name`, if the table has room for that.
+/// A reference to `id` that remembers `name`, if the table has room for the name.
 pub(crate) fn remember(id: ItemId, name: &str) -> RawRef {
     RawRef { id, slot: number_for(id.name_hash(), name).map_or(0, |number| number | NAMED) }
 }
@@ -76,7 +76,7 @@ fn number_for(hash: u64, name: &str) -> Option<u32> {
     known.or_else(|| table.has_room_for(name, limit).then(|| table.add(hash, name)))
 }
 
-/// The name that a reference was made from, if it was.
+/// The name that `reference` was made from, if the table has it.
 #[inline]
 pub(crate) fn recall(reference: RawRef) -> Option<String> {
     let number = reference.slot.checked_sub(NAMED)?;
@@ -86,9 +86,9 @@ pub(crate) fn recall(reference: RawRef) -> Option<String> {
 
 /// Limits the memory in which this process keeps the names that references are made from.
 ///
-/// [`Ref::named`](crate::Ref::named) keeps each distinct name for good, so that units and messages
-/// can show it. Past the limit a reference works all the same, and shows as its id. A game that
-/// makes up names without end can set 0, and an exporter of millions of items can set more than the
+/// [`Ref::named`](crate::Ref::named) keeps each distinct name until the process ends, so that units
+/// and messages can show it. Past the limit a reference still works, but is shown as its id. A game
+/// that keeps generating names can set 0. An exporter of millions of items can set more than the
 /// [default](crate::limits::DEFAULT_REFERENCE_NAMES_SIZE), up to 2 GiB.
 pub fn limit_reference_names(bytes: usize) {
     LIMIT.store(bytes.min(NAMED as usize - 1), Ordering::Relaxed);

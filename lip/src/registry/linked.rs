@@ -1,4 +1,5 @@
-//! The registrations that constructors gather as the program starts, on platforms that have those.
+//! Collects registrations through static constructors as the program starts, on platforms that run
+//! such constructors.
 
 use super::Registration;
 
@@ -8,7 +9,7 @@ cfg_select! {
 
         inventory::collect!(Registration);
 
-        /// The latest comes first. A library that is loaded later adds its own.
+        /// Every registration, newest first. A dynamic library adds its own when it is loaded.
         pub(super) fn all() -> impl Iterator<Item = &'static Registration> {
             inventory::iter::<Registration>.into_iter()
         }
@@ -19,8 +20,8 @@ cfg_select! {
             ($registration:expr) => {
                 $crate::registry::linked::inventory::submit!($registration);
 
-                // The wasm linker leaves out a library's modules that nothing names or exports,
-                // constructors and all.
+                // The wasm linker drops a library's module, with its constructors, unless something
+                // refers to the module or exports from it.
                 #[cfg(target_family = "wasm")]
                 const _: () = {
                     // SAFETY: no other symbol has this name, which says where it is declared.

@@ -26,13 +26,14 @@ use hashbrown::HashSet;
 
 static REGISTRY: OnceMap<Registration> = OnceMap::new();
 
-/// One type in one role.
+/// One type, registered either as an item type or as an implementor of one trait.
 #[doc(hidden)]
 #[derive(Clone, Copy)]
 pub struct Registration {
     ty: &'static Type,
     rust_name: fn() -> &'static str,
-    /// An `ItemType`, or the `Implementor` of some trait. Which it is, is the role.
+    /// An `ItemType`, or the `Implementor` of some trait. The Rust type of this value is the
+    /// registration's role.
     code: &'static (dyn Any + Send + Sync),
     /// The name of the trait, for an implementor.
     implements: Option<&'static str>,
@@ -67,7 +68,7 @@ impl Registration {
         Any::type_id(self.code)
     }
 
-    /// Adds this type alone.
+    /// Registers this type, but not the item types that it refers to.
     pub(crate) fn add(self) {
         let same = |other: &Self| other.ty.is(self.ty) && other.role() == self.role();
         REGISTRY.get_or_insert(self.ty.id(), same, || self);
@@ -99,7 +100,7 @@ fn add_with_referents(registration: Registration, seen: &mut HashSet<TypeId>) {
     }
 }
 
-/// The item type that a reference of type `ty` names.
+/// The item type that `ty` refers to, if `ty` is a `Ref` or `SoftRef` to anything but a raw file.
 fn referent(ty: &Type) -> Option<&'static ItemType> {
     let (Kind::Ref(item) | Kind::SoftRef(item)) = ty.kind() else { return None };
     Some(item()).filter(|item| item.ty().id() != FileRef::TYPE_HASH)
@@ -142,7 +143,7 @@ pub fn item_types() -> impl Iterator<Item = &'static ItemType> {
     registry().values().filter_map(|registration| <dyn Any>::downcast_ref(registration.code))
 }
 
-/// Every registered item type and implementor. One that has several roles comes once for each.
+/// Every registered item type and implementor. A type with several roles is listed once for each.
 pub(crate) fn types() -> Vec<&'static Type> {
     registry().values().map(|registration| registration.ty).collect()
 }
@@ -153,7 +154,7 @@ pub(crate) fn revision() -> usize {
     registry().values().count()
 }
 
-/// What `ty` is registered as.
+/// The roles that `ty` is registered in.
 pub(crate) fn roles(ty: &Type) -> Roles {
     let mut roles = Roles::default();
     for registration in registry().get(ty.id()).filter(|it| it.ty.is(ty)) {
@@ -174,12 +175,12 @@ pub fn version() -> VersionHash {
     VersionHash::of_all(types())
 }
 
-/// How far [`reachable`] goes.
+/// Which links between types [`reachable`] follows.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Follow {
-    /// To the registered implementors of each `Poly`.
+    /// Follow each `Poly` to its registered implementors.
     Implementors,
-    /// To those, and to the item types of `Ref` and `SoftRef`.
+    /// Also follow each `Ref` and `SoftRef` to its item type.
     References,
 }
 
@@ -207,7 +208,8 @@ pub(crate) fn reachable(root: &'static Type, follow: Follow) -> Vec<&'static Typ
     found
 }
 
-/// Checks every registered type at once. Writing and loading check those that they meet.
+/// Checks all registered types for clashing ids. Writing and loading check only the types that they
+/// use.
 ///
 /// # Errors
 /// If two item types, or two implementors of one trait, have the same id.

@@ -16,7 +16,7 @@ impl Schema {
     /// Describes `T`, the item types that it refers to, and the registered implementors of its traits.
     ///
     /// # Errors
-    /// If two of those have one id, or one passes a [limit](crate::limits).
+    /// If two of those types have the same id, or a type exceeds a [limit](crate::limits).
     pub fn of<T: Lip>() -> Result<Self, Error> {
         Self::of_types(registry::reachable(T::TYPE, registry::Follow::References))
     }
@@ -70,14 +70,14 @@ impl Schema {
         Ok(Self::new(nodes, &root_ids, usize::MAX)?.with_roles_of(&roots))
     }
 
-    /// `types` are those of the roots, in their order.
+    /// Adds the registered roles of `types`, which are the types of the roots in the same order.
     fn with_roles_of(mut self, types: &[&'static Type]) -> Self {
         self.roles =
             self.roots().zip(types).map(|((root, _), ty)| (root, registry::roles(ty))).collect();
         self
     }
 
-    /// Describes `roots` without their defaults, and so runs no code of the user's.
+    /// Describes `roots` without their defaults, and so runs no user code.
     pub(crate) fn structure_of(mut roots: Vec<&'static Type>) -> Result<Self, Error> {
         sort_roots(&mut roots)?;
         Described::new(&roots).schema()
@@ -93,7 +93,8 @@ fn sort_roots(roots: &mut Vec<&'static Type>) -> Result<(), ErrorKind> {
     }
 }
 
-/// A default as schemas hold it, unless it has weak pointers, whose paths start elsewhere.
+/// Converts a default to the form that schemas store. Returns `None` if it has weak pointers,
+/// because their paths start at the root of another item.
 fn portable(schema: &Schema, ty: NodeId, item: HostItem) -> Option<Data> {
     let data = Data::check(schema, ty, item.bytes, item.geometry, Target::HOST).ok()?;
     data.transcode(schema, Target::LE64).ok().filter(|data| data.links.is_empty())

@@ -1,4 +1,4 @@
-//! Finds the member at which a file's type and the program's part ways.
+//! Finds the first member at which a file's type differs from the program's.
 
 use super::{EnumRepr, MemberNode, NamedBits, NodeId, Schema, Shape, Type, VariantNode};
 use crate::{Path, PathStep, TypeHash, limits::MAX_TYPE_DEPTH};
@@ -9,7 +9,7 @@ use hashbrown::HashSet;
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Difference {
-    /// From the type to the member.
+    /// The path from the type to the member that differs.
     pub path: Path,
     /// What the file has there.
     pub in_file: String,
@@ -23,7 +23,7 @@ impl Schema {
         self.difference_from(&Self::structure_of(alloc::vec![ty]).ok()?, ty.id())
     }
 
-    /// How this schema's root `id` differs from the one that the schema `here` has.
+    /// How this schema's root `id` differs from the same root in the schema `here`.
     #[doc(hidden)] // For `lip-tools`.
     #[must_use]
     pub fn difference_from(&self, here: &Self, id: TypeHash) -> Option<Difference> {
@@ -82,7 +82,7 @@ impl Part for (String, Vec<NamedBits>) {
     }
 }
 
-/// What a shape is, leaving out its parts and whatever its name already says.
+/// Describes a shape, without its parts and without what its name already says.
 fn outline(shape: &Shape) -> String {
     let aligned =
         |&align: &usize| if align > 1 { format!(" aligned to {align}") } else { "".into() };
@@ -101,7 +101,8 @@ struct Search<'a> {
     file: &'a Schema,
     here: &'a Schema,
     seen: HashSet<(NodeId, NodeId)>,
-    /// Stays as it is once a difference is found.
+    /// The path to the nodes being compared. After a difference is found, it is the path to that
+    /// difference.
     path: Vec<PathStep>,
 }
 

@@ -1,4 +1,4 @@
-//! A schema as bytes. `docs/format.md` has the grammar.
+//! Encodes a schema as bytes, and decodes it. `docs/format.md` has the grammar.
 
 use super::{
     EnumRepr, FlagSet, MemberNode, NamedBits, Node, NodeId, Notes, Roles, Scalar, Schema, Shape,
@@ -17,7 +17,7 @@ pub(super) struct Encoder<'a> {
     pub(super) bytes: Vec<u8>,
     /// Whether to write doc comments and editor flags.
     pub(super) notes: bool,
-    /// The number that stands for another node.
+    /// Returns the number to write for a link to another node.
     pub(super) link: &'a mut dyn FnMut(NodeId) -> u64,
 }
 
@@ -216,8 +216,8 @@ impl Decoder<'_> {
         Some(VariantNode { name, doc, aliases, tag, members: self.members()? })
     }
 
-    /// Gives the flag sets of `nodes` their aliases, and returns the roles of the roots. Bytes after
-    /// those are left to later releases.
+    /// Decodes the extras section: adds the aliases to the flag sets in `nodes`, and returns the
+    /// roles of the roots. Trailing bytes are ignored, so that later releases can add more.
     fn extras(&mut self, nodes: &mut [Node]) -> Option<Vec<(NodeId, Roles)>> {
         if self.bytes.is_empty() {
             return Some(Vec::new());
@@ -277,7 +277,7 @@ impl Decoder<'_> {
 /// The two sections of a schema.
 pub(crate) struct EncodedSchema {
     pub(crate) nodes: Vec<u8>,
-    /// What the first release did not know. Empty if there is nothing.
+    /// The roles and flag aliases, which the first release did not have. Empty if none is needed.
     pub(crate) extras: Vec<u8>,
     /// Whether a reader that does not know the extras cannot use the nodes either.
     pub(crate) needs_extras: bool,
@@ -307,7 +307,7 @@ impl Schema {
         Ok(EncodedSchema { nodes, extras: out.bytes, needs_extras })
     }
 
-    /// Whether this is a map with keys that the first release did not have.
+    /// Whether `node` is a map with a key type that the first release did not support.
     fn is_map_with_later_keys(&self, node: &Node) -> bool {
         let Shape::Map(entry) = node.shape else { return false };
         self[entry].shape.members().next().is_some_and(|key| match self[key.ty].shape {

@@ -1,4 +1,5 @@
-//! Schema files. Each is a unit without items, so any unit that is not stripped serves as one.
+//! Schema files. A schema file is a unit without items, so any unit that is not stripped can serve
+//! as one.
 
 use super::Schema;
 use crate::{
@@ -13,7 +14,7 @@ impl Schema {
     /// The schema as a file.
     ///
     /// # Errors
-    /// If it passes the limit of a unit's head.
+    /// If the schema exceeds the size limit of a unit's head.
     pub fn to_bytes(&self) -> Result<Vec<u8>, Error> {
         let types = self.roots().map(|(root, version)| TypeRecord::new(self[root].id, version));
         let (types, schema) = (&types.collect::<Vec<_>>(), Some(&self.encode()?));
@@ -26,12 +27,12 @@ impl Schema {
     /// Reads a schema file, or the schema of a unit.
     ///
     /// # Errors
-    /// If it is damaged or stripped.
+    /// If the file is damaged or stripped.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
         UnitReader::from_bytes(bytes)?.head().view().schema()
     }
 
-    /// Saves the schema at `path`, whole or not at all.
+    /// Saves the schema at `path`, and replaces any old file atomically.
     ///
     /// # Errors
     /// As for [`to_bytes`](Self::to_bytes), or if writing fails.

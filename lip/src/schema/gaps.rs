@@ -7,18 +7,19 @@ use alloc::vec::Vec;
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Gap {
-    /// Where they start, from the start of the type.
+    /// The gap's offset from the start of the type.
     pub offset: usize,
-    /// How many there are.
+    /// The gap's size in bytes.
     pub size: usize,
     /// The member that follows, or `None` at the end of the type.
     pub before: Option<&'static Member>,
-    /// The variant that leaves them unused, in an enum.
+    /// In an enum, the variant that has the gap.
     pub variant: Option<&'static Variant>,
 }
 
 impl Type {
-    /// Every gap around this type's own members on `target`. Each member's type lists its own.
+    /// Every gap around this type's own members on `target`. Gaps inside a member are listed by
+    /// that member's type.
     #[must_use]
     pub fn gaps(&self, target: Target) -> Vec<Gap> {
         let size = self.layout(target).size;
@@ -52,7 +53,7 @@ impl Type {
     }
 }
 
-/// Passes `ty` on, or stops the compilation if that struct has a gap on one of `targets`.
+/// Returns `ty`, or stops the compilation if the struct has a gap on one of `targets`.
 #[track_caller]
 pub const fn assert_no_gaps(ty: Type, targets: &[Target]) -> Type {
     let Kind::Struct(it) = ty.kind() else { panic!("only a struct can have explicit padding") };

@@ -1,4 +1,4 @@
-//! A checked table of nodes.
+//! [`Schema`]: a checked table of type descriptions.
 
 use super::{
     MemberNode, Node, NodeId, Roles, VersionHash, measure, node::DeclaredDefault, version::Hasher,
@@ -12,24 +12,41 @@ use crate::{
 use alloc::{collections::BTreeMap, format, vec::Vec};
 use core::{fmt, ops::Index};
 
-/// Some types, its *roots*, and all that they hold or own, described without any Rust type.
+/// A description of some types, called its *roots*, and of all that they hold or own. It needs no
+/// Rust type.
 ///
-/// Every unit carries one unless it is stripped. [`UnitReader`](crate::value::UnitReader) reads
-/// values by it, and a [`Migration`](crate::value::Migration) makes values fit it.
+/// Every unit carries a schema unless it is stripped. [`UnitReader`](crate::value::UnitReader)
+/// reads values by a schema, and a [`Migration`](crate::value::Migration) converts values to the
+/// types of one.
+///
+/// ```
+/// use lip::{Lip, Str, Target, schema::Schema};
+///
+/// #[derive(Lip)]
+/// #[repr(C)]
+/// struct Hero { name: Str, gold: u32 }
+///
+/// let schema = Schema::from_bytes(&Schema::of::<Hero>()?.to_bytes()?)?;
+/// let hero = &schema[schema.root_named("Hero").unwrap()];
+/// let gold = hero.shape.members().find(|member| member.name == "gold").unwrap();
+/// assert_eq!(schema[gold.ty].name, "u32");
+/// assert_eq!(gold.offset(Target::LE64), 16);
+/// # Ok::<(), lip::Error>(())
+/// ```
 #[derive(Default)]
 pub struct Schema {
-    /// Invariant: every link is below its length, and every node is measured.
+    /// Invariant: every link is a valid index into this list, and every node is measured.
     pub(super) nodes: Vec<Node>,
     /// Invariant: in rising order of id.
     pub(super) roots: Vec<(NodeId, VersionHash)>,
-    /// For the roots that it knows them of.
+    /// The roles of each root for which they are known.
     pub(super) roles: BTreeMap<NodeId, Roles>,
     defaults: Vec<Data>,
 }
 
 impl Schema {
-    /// Checks and measures `nodes`, whose links and `roots` are all below their number.
-    /// `size` is that of the input that they come from.
+    /// Checks and measures `nodes`. Their links and `roots` must be valid indices into `nodes`.
+    /// `size` is the size of the input that they came from, which limits the work.
     pub(super) fn new(mut nodes: Vec<Node>, roots: &[NodeId], size: usize) -> Result<Self, Error> {
         measure::all(&mut nodes)?;
         if !roots.is_sorted_by(|a, b| nodes[a.index()].id < nodes[b.index()].id) {
@@ -107,7 +124,7 @@ impl Schema {
         found.ok().map(|at| self.roots[at])
     }
 
-    /// The first of `members`, if it is unnamed and no other holds data.
+    /// The first of `members`, if it is unnamed and no other member holds data.
     #[doc(hidden)] // For `lip-python`.
     #[must_use]
     pub fn newtype_member<'a>(&self, members: &'a [MemberNode]) -> Option<&'a MemberNode> {
@@ -128,7 +145,7 @@ impl Schema {
 }
 
 /// # Panics
-/// It may, if the id is of another schema.
+/// Indexing may panic if the id belongs to another schema.
 impl Index<NodeId> for Schema {
     type Output = Node;
 

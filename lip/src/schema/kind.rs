@@ -3,7 +3,7 @@
 use super::{Member, Scalar, Target, Type, layout::placed};
 use crate::{BadValue, ItemType};
 
-/// Reaches a pointee's type. It is a function so that types can be recursive.
+/// Returns the type that a pointer points to. It is a function so that types can be recursive.
 pub type TypeFn = fn() -> &'static Type;
 
 /// What a [`Type`] is made of.
@@ -59,9 +59,9 @@ pub enum Kind {
     SoftRef(fn() -> &'static ItemType),
     /// [`Padding`](crate::Padding).
     Padding {
-        /// Its bytes on 64-bit targets.
+        /// The size in bytes on 64-bit targets.
         size: usize,
-        /// Its bytes on 32-bit targets.
+        /// The size in bytes on 32-bit targets.
         size32: usize,
     },
     /// [`Runtime`](crate::Runtime).
@@ -209,7 +209,7 @@ impl Variant {
         Self { aliases, ..self }
     }
 
-    /// Its earlier names, from `#[lip(alias)]`.
+    /// The variant's earlier names, from `#[lip(alias)]`.
     #[must_use]
     pub const fn aliases(&self) -> &'static [&'static str] {
         self.aliases
@@ -253,18 +253,19 @@ pub struct Flags {
 /// One flag of a set.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Flag {
-    /// The name of its constant.
+    /// The name of the flag's constant.
     pub name: &'static str,
-    /// Its bit, or bits.
+    /// The flag's bit or bits.
     pub bits: u64,
 }
 
 /// Flags that exclude each other, like radio buttons.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct FlagGroup {
-    /// What the choice is called.
+    /// The group's name.
     pub name: &'static str,
-    /// The choices. Of all their bits together, a value has none, or exactly those of one.
+    /// The flags to choose from. Among the bits of all these flags, a value has either none, or
+    /// exactly those of one flag.
     pub choices: &'static [Flag],
 }
 
@@ -294,13 +295,13 @@ impl Flags {
         Self { aliases, ..self }
     }
 
-    /// The name of a flag and an earlier name of it, for each `#[lip(alias(FLAG = "OLD"))]`.
+    /// The aliases from `#[lip(alias(FLAG = "OLD"))]`, each as a flag's name and its earlier name.
     #[must_use]
     pub const fn aliases(&self) -> &'static [(&'static str, &'static str)] {
         self.aliases
     }
 
-    /// The integer that holds them.
+    /// The integer type that holds the flags.
     #[must_use]
     pub const fn bits(&self) -> Scalar {
         self.bits

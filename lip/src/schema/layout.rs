@@ -17,23 +17,23 @@ impl Layout {
         Self { size: size_of::<T>(), align: align_of::<T>() }
     }
 
-    /// That of a `Ref` or `SoftRef`, on every target.
+    /// The layout of a `Ref` or `SoftRef`, on every target.
     pub(super) const OF_REF: Self = Self { size: 16, align: 4 };
 
-    /// That of an `Opt` of such a value.
+    /// The layout of an `Opt` whose value has the layout `value`.
     pub(super) const fn of_opt(value: Self) -> Self {
         Self { size: value.align + value.size, align: value.align }
     }
 }
 
-/// Gives out the offsets of consecutive members.
+/// Computes the offsets of consecutive members.
 pub struct Placer {
     end: usize,
     align: usize,
 }
 
 impl Placer {
-    /// The first member goes at `start` or the next aligned place.
+    /// Starts with the first member at `start`, rounded up to that member's alignment.
     #[inline]
     pub const fn new(start: usize) -> Self {
         Self { end: start, align: 1 }
@@ -95,7 +95,8 @@ pub(super) fn placed(
 }
 
 impl EnumRepr {
-    /// Where the members of every variant start to be placed, if `align` is the strictest of any.
+    /// The offset from which the members of every variant are placed. `align` is the strictest
+    /// alignment of any member.
     pub(super) const fn payload_start(self, tag: Scalar, align: usize) -> usize {
         match self {
             Self::Primitive => tag.size(),

@@ -1,4 +1,4 @@
-//! Says which value lies at an address, from reflection alone.
+//! Finds the value at an address, using only the type's description.
 
 use super::{Kind, Member, Scalar, Target, Type};
 use crate::PathStep;
@@ -17,7 +17,7 @@ pub(crate) struct Run {
     pub(crate) len: Option<usize>,
 }
 
-/// Where a search has ended: at this element of this run.
+/// The result of a search: the element at `index` in `run`.
 pub(crate) struct Found {
     pub(crate) run: Run,
     pub(crate) index: usize,
@@ -29,7 +29,8 @@ impl Run {
     }
 
     /// Descends through inline members towards `address`, until a value of type `wanted` starts
-    /// there. Returns `None` if none does. `steps` gets the way, as far as it went.
+    /// there. Returns `None` if no such value does. The steps taken are appended to `steps`, even
+    /// if the search fails.
     pub(crate) fn find(
         mut self,
         address: usize,

@@ -10,12 +10,12 @@ use crate::{
 };
 use alloc::{format, string::String, vec, vec::Vec};
 
-/// What is wrong with a node, to follow its name.
+/// What is wrong with a node, worded to follow the node's name in a message.
 type Flaw = &'static str;
 
 const TOO_LARGE: Flaw = "is larger than an item can be";
 
-/// How much there is to walk in one value, leaving aside all that it points at.
+/// The number of inline values in a type and their nesting depth, without following pointers.
 #[derive(Clone, Copy)]
 struct Extent {
     values: usize,
@@ -40,7 +40,8 @@ fn flawed(node: &Node, flaw: Flaw) -> ErrorKind {
     ErrorKind::bad_schema(format!("`{name}` {flaw}"))
 }
 
-/// Measures a node after those that it holds inline. A type that holds itself runs into the limit.
+/// Measures a node after the nodes that it holds inline. A type that holds itself is stopped by the
+/// depth limit.
 fn measure(
     nodes: &mut [Node],
     extents: &mut [Option<Extent>],
@@ -80,7 +81,8 @@ fn measure(
     Ok(*extents[index].insert(extent))
 }
 
-/// For each form that a value can take, the types that it holds inline and how many of each.
+/// For each form that a value can take, such as each variant of an enum, the types that it holds
+/// inline and how many of each.
 fn inline_parts(shape: &Shape) -> Vec<Vec<(NodeId, usize)>> {
     let once = |members: &[MemberNode]| members.iter().map(|member| (member.ty, 1)).collect();
     match shape {
@@ -109,7 +111,7 @@ fn check_names<'a>(names: impl Iterator<Item = &'a String>) -> Result<(), Flaw> 
     require(names.is_sorted_by(|a, b| a < b), "has one name twice")
 }
 
-/// The rules that need no layout.
+/// Checks the rules that do not depend on a layout.
 fn check(node: &Node) -> Result<(), Flaw> {
     let members = |members: &[MemberNode]| {
         members.iter().try_for_each(|it| check_names(it.notes.aliases.iter()))?;
@@ -142,7 +144,8 @@ fn check(node: &Node) -> Result<(), Flaw> {
     }
 }
 
-/// The measures of `shape`, whose inline parts have theirs. Its members get their offsets.
+/// Computes the measures of `shape`, and sets the offsets of its members. Its inline parts must
+/// have been measured already.
 fn measures(shape: &mut Shape, nodes: &[Node]) -> Result<Measures, Flaw> {
     let mut it = Measures::PENDING;
     for (index, target) in LAYOUTS.into_iter().enumerate() {

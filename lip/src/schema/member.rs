@@ -1,4 +1,4 @@
-//! A member of a struct or variant, and what editors are told of it.
+//! A member of a struct or variant, with its attributes for editors.
 
 use super::Type;
 use crate::{AlignedBytes, Error, Lip, types::Copier, write::HostItem};
@@ -21,10 +21,10 @@ pub struct Member {
     default: Option<fn() -> Box<dyn AnyValue>>,
 }
 
-/// A flag of the user's own, from `#[lip(custom(color, units = "m"))]`.
+/// A user-defined flag, from `#[lip(custom(color, units = "m"))]`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct CustomFlag {
-    /// `color` or `units`.
+    /// The flag's name, such as `color` or `units`.
     pub name: &'static str,
     /// What follows the `=`, as text.
     pub value: Option<&'static str>,
@@ -35,7 +35,7 @@ pub trait AnyValue: Any + Send + Sync {
     /// The value as a unit, as from [`to_bytes`](crate::to_bytes).
     ///
     /// # Errors
-    /// As for that function.
+    /// As for [`to_bytes`](crate::to_bytes).
     fn to_bytes(&self) -> Result<AlignedBytes, Error>;
 
     #[doc(hidden)]
@@ -92,7 +92,7 @@ impl Member {
         self.ty
     }
 
-    /// Its earlier names, from `#[lip(alias)]`.
+    /// The member's earlier names, from `#[lip(alias)]`.
     #[must_use]
     pub const fn aliases(&self) -> &'static [&'static str] {
         self.aliases
@@ -104,19 +104,19 @@ impl Member {
         self.doc
     }
 
-    /// Whether it is marked `#[lip(base)]`.
+    /// Whether the member is marked `#[lip(base)]`.
     #[must_use]
     pub const fn is_base(&self) -> bool {
         self.base
     }
 
-    /// Whether it is marked `#[lip(exposed)]`, for a level editor to show.
+    /// Whether the member is marked `#[lip(exposed)]`, for a level editor to show.
     #[must_use]
     pub const fn is_exposed(&self) -> bool {
         self.exposed
     }
 
-    /// Whether it is marked `#[lip(read_only)]`, for editors to leave alone.
+    /// Whether the member is marked `#[lip(read_only)]`, for editors to leave alone.
     #[must_use]
     pub const fn is_read_only(&self) -> bool {
         self.read_only
@@ -128,7 +128,7 @@ impl Member {
         self.range.map(|(min, max)| min..=max)
     }
 
-    /// The user's own flags.
+    /// The user-defined flags, from `#[lip(custom)]`.
     #[must_use]
     pub const fn custom_flags(&self) -> &'static [CustomFlag] {
         self.custom

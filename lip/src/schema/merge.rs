@@ -1,4 +1,5 @@
-//! Makes one schema from roots of several, in the one form that every writer gives it.
+//! Merges the roots of several schemas into one schema, in a canonical form that is the same for
+//! every writer.
 
 use super::{NodeId, Schema, encoding::Encoder};
 use crate::{Error, ErrorKind, TypeHash};
@@ -9,10 +10,10 @@ use hashbrown::HashMap;
 pub(crate) type Source<'a> = (&'a Schema, NodeId);
 
 impl Schema {
-    /// The roots of this schema and of `other` in one.
+    /// A schema with the roots of both this schema and `other`.
     ///
     /// # Errors
-    /// If they have different versions of a root.
+    /// If the two schemas have different versions of a root.
     pub fn union(&self, other: &Self) -> Result<Self, Error> {
         let differs = |&(root, version): &(NodeId, _)| {
             self.version(other[root].id).is_some_and(|own| own != version)
@@ -25,10 +26,12 @@ impl Schema {
         )
     }
 
-    /// The schema of `roots`, which are roots of their own schemas. Of those with one id, the last counts.
+    /// The schema of `roots`, each of which is a root of its own schema. If several have the same
+    /// id, the last wins.
     pub(crate) fn merge<'a>(roots: impl IntoIterator<Item = Source<'a>>) -> Result<Self, Error> {
         let roots = roots.into_iter().map(|root| (root.0[root.1].id, root)).collect();
-        // Nodes that look alike nearly always are. The version hashes tell when they were not.
+        // First join the nodes that have equal encodings, which are nearly always the same type. If
+        // that changes a version hash, they were not, so merge again without joining.
         let is_true = |merged: &Self| {
             let same =
                 |(&id, (schema, _)): (_, &Source<'_>)| merged.version(id) == schema.version(id);
@@ -72,7 +75,7 @@ struct Numbering<'a> {
     join_alike: bool,
     sources: Vec<Source<'a>>,
     by_source: HashMap<(*const Schema, NodeId), NodeId>,
-    /// By their encoding, with the type ids of other nodes for links.
+    /// Nodes by their encoding, in which each link is written as the type id of its target.
     by_look: HashMap<Vec<u8>, NodeId>,
 }
 

@@ -9,7 +9,7 @@ use alloc::{string::String, vec::Vec};
 pub struct NodeId(pub(super) u32);
 
 impl NodeId {
-    /// Its place among the schema's nodes.
+    /// The node's index among the schema's nodes.
     #[must_use]
     pub const fn index(self) -> usize {
         self.0 as usize
@@ -28,7 +28,7 @@ pub struct Node {
     pub doc: String,
     /// Earlier names, from `#[lip(alias)]`.
     pub aliases: Vec<String>,
-    /// What it is made of.
+    /// What the type is made of.
     pub shape: Shape,
     pub(crate) measures: Measures,
 }
@@ -63,13 +63,13 @@ pub enum Shape {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct FlagSet {
-    /// The integer that holds them.
+    /// The integer type that holds the flags.
     pub bits: Scalar,
     /// Every flag.
     pub flags: Vec<NamedBits>,
     /// Each exclusivity group, with its name.
     pub groups: Vec<(String, Vec<NamedBits>)>,
-    /// The name of a flag and an earlier name of it, for each alias.
+    /// Each alias, as a flag's name and its earlier name.
     pub aliases: Vec<(String, String)>,
 }
 
@@ -84,12 +84,12 @@ pub struct MemberNode {
     pub name: String,
     /// The type.
     pub ty: NodeId,
-    /// What editors and migrations are told of it.
+    /// The member's attributes for editors and migrations.
     pub notes: Notes,
     pub(super) offsets: PerLayout<u32>,
 }
 
-/// What a member tells editors and migrations. None of it is in the version hash.
+/// A member's attributes for editors and migrations. They are not part of the version hash.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Notes {
@@ -97,15 +97,15 @@ pub struct Notes {
     pub doc: String,
     /// Earlier names, from `#[lip(alias)]`.
     pub aliases: Vec<String>,
-    /// Whether it is marked `#[lip(base)]`.
+    /// Whether the member is marked `#[lip(base)]`.
     pub base: bool,
-    /// Whether it is marked `#[lip(exposed)]`.
+    /// Whether the member is marked `#[lip(exposed)]`.
     pub exposed: bool,
-    /// Whether it is marked `#[lip(read_only)]`.
+    /// Whether the member is marked `#[lip(read_only)]`.
     pub read_only: bool,
     /// The least and the greatest value that an editor should offer.
     pub range: Option<(f64, f64)>,
-    /// The user's own flags, each with its value.
+    /// The user-defined flags from `#[lip(custom)]`, each with its value.
     pub custom: Vec<(String, Option<String>)>,
     pub(crate) default: DeclaredDefault,
 }
@@ -114,9 +114,11 @@ pub struct Notes {
 #[derive(Clone, Debug)]
 pub(crate) enum DeclaredDefault {
     None,
-    /// There is one, but it cannot be written on its own, as when it holds a weak pointer.
+    /// The member has a default that cannot be written on its own, for example because it holds a
+    /// weak pointer.
     Unwritable,
-    /// An item for [`Target::LE64`]. `slot` is its place among the schema's checked defaults.
+    /// The default as an item for [`Target::LE64`]. `slot` is its index among the schema's checked
+    /// defaults.
     Item {
         bytes: Vec<u8>,
         strings: usize,
@@ -143,7 +145,7 @@ pub struct VariantNode {
 /// One value for each of [`LAYOUTS`].
 pub(super) type PerLayout<T> = [T; LAYOUTS.len()];
 
-/// Targets that differ in more than byte order.
+/// One target for each distinct layout. Byte order does not affect a layout.
 pub(super) const LAYOUTS: [Target; 4] = [
     Target::LE64,
     Target::new(super::Endian::Little, Width::Eight, Width::Four),
@@ -156,17 +158,18 @@ const fn layout_index(target: Target) -> usize {
         + matches!(target.align64(), Width::Four) as usize
 }
 
-/// What follows from a node's shape. A [`Schema`](super::Schema) has worked it out for each.
+/// Properties that are derived from a node's shape. A [`Schema`](super::Schema) computes them for
+/// each node when it is made.
 #[derive(Clone, Debug)]
 pub(crate) struct Measures {
     pub(super) layouts: PerLayout<Layout>,
-    /// Any bytes are a value.
+    /// Every bit pattern is a valid value.
     pub(crate) plain: bool,
-    /// A value is nothing but numbers of this one type, on every target.
+    /// Set if a value consists only of numbers of this one type, without padding, on every target.
     pub(crate) uniform: Option<Scalar>,
     /// A value can be the key of a map.
     pub(super) is_key: bool,
-    /// The places of an enum's variants, in the order of their tags.
+    /// The indices of an enum's variants, sorted by tag.
     pub(super) by_tag: Vec<usize>,
 }
 
@@ -194,19 +197,19 @@ impl Node {
         self.measures.uniform.is_some()
     }
 
-    /// The type of those numbers, if it [is uniform](Self::is_uniform).
+    /// The type of the numbers in a value, if the node [is uniform](Self::is_uniform).
     #[doc(hidden)] // For `lip-python`.
     #[must_use]
     pub fn uniform_scalar(&self) -> Option<Scalar> {
         self.measures.uniform
     }
 
-    /// The one member that holds data, if this is a tuple struct of that: `struct Gold(u32)`.
+    /// The only member that holds data, if the node is a newtype such as `struct Gold(u32)`.
     pub(crate) fn newtype_member(&self, schema: &super::Schema) -> Option<&MemberNode> {
         schema.newtype_member(self.shape.struct_members())
     }
 
-    /// Whether it is `uuid::Uuid`, or has the same description.
+    /// Whether the node is `uuid::Uuid`, or has the same description.
     #[doc(hidden)] // For `lip-python`.
     #[must_use]
     pub fn is_uuid(&self, schema: &super::Schema) -> bool {
@@ -225,7 +228,8 @@ impl Node {
         order.binary_search_by_key(&tag, |&at| variants[at].tag).ok().map(|at| &variants[order[at]])
     }
 
-    /// Whether a value says anything: it is no `Padding` or `Runtime`, and takes some bytes.
+    /// Whether a value of this type carries data: it is not `Padding` or `Runtime`, and its size is
+    /// not zero.
     #[must_use]
     pub fn holds_data(&self) -> bool {
         !matches!(self.shape, Shape::Padding { .. } | Shape::Runtime)
@@ -234,7 +238,7 @@ impl Node {
 }
 
 impl MemberNode {
-    /// Its offset from the start of its struct or enum on `target`.
+    /// The member's offset from the start of its struct or enum on `target`.
     #[must_use]
     #[inline]
     pub fn offset(&self, target: Target) -> usize {
@@ -281,7 +285,7 @@ impl Shape {
         }
     }
 
-    /// The nodes that it links to.
+    /// The nodes that this shape links to.
     #[doc(hidden)] // For `lip-tools`.
     #[must_use]
     pub fn links(&self) -> Vec<NodeId> {

@@ -1,8 +1,9 @@
-//! Holds a description's offsets against the compiler's.
+//! Checks the member offsets in a description against those that the compiler has chosen.
 
 use super::{Member, Placer};
 
-/// Asserts that `members`, placed from `start` on, are at the first of `offsets`. Returns the rest.
+/// Asserts that `members`, placed from `start` on, have the leading entries of `offsets` as their
+/// offsets. Returns the remaining entries.
 #[track_caller]
 pub(super) const fn assert_offsets<'a>(
     start: usize,
@@ -13,7 +14,7 @@ pub(super) const fn assert_offsets<'a>(
     while let [member, later_members @ ..] = members {
         let [offset, later_offsets @ ..] = offsets else { panic!("each member has an offset") };
         let layout = member.ty().host();
-        // `repr(transparent)` leaves the place of a zero-sized member open.
+        // `repr(transparent)` does not specify the offset of a zero-sized member.
         assert!(
             placer.place(layout) == *offset || layout.size == 0,
             "the compiler places a member differently from its description"

@@ -1,7 +1,8 @@
-//! Tells which type of a schema an older type has become.
+//! Finds which type of a schema an older type has become.
 //!
-//! The id of a generic type is a hash over its arguments, so these go by names. The *words* of a
-//! name are the game's own types in it: `Curve` and `Key` in `Curve<Array<Key>, 4>`.
+//! The id of a generic type is a hash over its arguments and cannot be taken apart, so these
+//! functions compare names. The *words* of a name are the game's own types in it: `Curve` and `Key`
+//! in `Curve<Array<Key>, 4>`.
 
 use super::{Node, NodeId, Scalar, Schema, Shape};
 use crate::TypeHash;
@@ -24,7 +25,8 @@ const BUILT_IN: [&str; 14] = [
     "WeakArray",
 ];
 
-/// The types and constants in a name, in order. A trait is left out, as implementors are matched.
+/// The types and constants in a name, in order. A trait is left out, because its implementors are
+/// matched instead.
 fn tokens(name: &str) -> impl Iterator<Item = &str> {
     let tokens = name.split(['<', '>', ',', ';', '[', ']']).map(str::trim);
     tokens.filter(|token| !token.is_empty() && !token.starts_with("dyn "))
@@ -50,19 +52,19 @@ fn referent(reference: &Node) -> &str {
     inside.unwrap_or(&reference.name)
 }
 
-/// Whether each of `few` matches one of `many`, in order.
+/// Whether `few` is a subsequence of `many`, with `matches` as the comparison.
 fn is_among(few: &[&str], many: &[&str], matches: impl Fn(&str, &str) -> bool) -> bool {
     let mut rest = many.iter();
     few.iter().all(|one| rest.any(|other| matches(one, other)))
 }
 
 impl Node {
-    /// Its name without its arguments.
+    /// The type's name without its arguments.
     pub(crate) fn base_name(&self) -> &str {
         base(&self.name)
     }
 
-    /// Whether an alias is all of `old`, with any arguments. Spaces do not count.
+    /// Whether one of the type's aliases equals `old`, including any arguments. Spaces are ignored.
     pub(crate) fn was_called(&self, old: &str) -> bool {
         let letters = |name| str::chars(name).filter(|c| !c.is_whitespace());
         self.aliases.iter().any(|alias| letters(alias).eq(letters(old)))
@@ -81,8 +83,9 @@ impl Schema {
             && tokens(old).zip(tokens(new)).all(|(old, new)| self.is_same_word(old, new))
     }
 
-    /// Whether `new` is the generic type of `old` with more, fewer or other built-in arguments.
-    /// Another of the game's types as an argument makes it another type.
+    /// Whether `new` is the same generic type as `old`, with more or fewer arguments, or other
+    /// built-in ones. Replacing one of the game's types by another as an argument makes a different
+    /// type.
     fn has_other_arguments(&self, old: &str, new: &str) -> bool {
         let (old_words, new_words) = (words(old), words(new));
         self.is_same_word(base(old), base(new))
@@ -90,8 +93,8 @@ impl Schema {
                 || is_among(&new_words, &old_words, |new, old| self.is_same_word(old, new)))
     }
 
-    /// The root that the item type or implementor called `old` has become, of those that `accepts`.
-    /// There is none if several fit equally well.
+    /// The root that the item type or implementor called `old` has become, among the roots for
+    /// which `accepts` is true. Returns `None` if several fit equally well.
     pub(crate) fn successor(
         &self,
         id: TypeHash,
@@ -114,8 +117,8 @@ impl Schema {
             .or_else(|| only(&|new| self.has_other_arguments(old, new)))
     }
 
-    /// Whether a reference of the type `new` names what one of the type `old` did. The old item type
-    /// may still exist beside the new one.
+    /// Whether a reference of the type `new` refers to the successor of the item type that `old`
+    /// referred to. The old item type may still exist beside the new one.
     pub(crate) fn reference_follows(&self, old: &Node, new: &Node) -> bool {
         let (Shape::Ref(id) | Shape::SoftRef(id)) = new.shape else { return false };
         let (old, new) = (referent(old), referent(new));
@@ -123,8 +126,8 @@ impl Schema {
             || self.has_other_arguments(old, new)
     }
 
-    /// Whether a saved value of the type `old` is meant for `new`. Their first words decide, so that a
-    /// list of enemies is not taken for a list of weapons.
+    /// Whether a saved value of the type `old` may be migrated to `new`. The first words of their
+    /// names decide, so that a list of enemies is not taken for a list of weapons.
     pub(crate) fn is_successor_of_value(&self, old: &Node, new: &Node) -> bool {
         new.was_called(&old.name)
             || match (words(&old.name).first(), words(&new.name).first()) {

@@ -1,4 +1,4 @@
-//! What the roots of a schema are to the program: item types, and implementors of traits.
+//! The roles that a schema's roots have in the program: item types, and implementors of traits.
 
 use super::{Node, NodeId, Schema};
 use crate::MemoryClass;
@@ -9,23 +9,24 @@ use alloc::{string::String, vec::Vec};
 pub(crate) struct Roles {
     pub(crate) class: MemoryClass,
     pub(crate) transient: bool,
-    /// The names of the polymorphic traits that it implements. Sorted.
+    /// The names of the polymorphic traits that the root implements. Sorted.
     pub(crate) traits: Vec<String>,
 }
 
 impl Schema {
-    /// `None` if the schema does not say, as none of the first release does.
+    /// The roles of `root`, or `None` if the schema does not record them. Schemas of the first
+    /// release never do.
     pub(super) fn roles(&self, root: NodeId) -> Option<&Roles> {
         self.roles.get(&root)
     }
 
-    /// Where items of the type `root` live, unless they say otherwise.
+    /// The default memory class for items of the type `root`.
     #[must_use]
     pub fn class_of(&self, root: NodeId) -> MemoryClass {
         self.roles(root).map(|roles| roles.class).unwrap_or_default()
     }
 
-    /// Whether items of the type `root` are transient, unless they say otherwise.
+    /// Whether items of the type `root` are transient by default.
     #[must_use]
     pub fn is_transient(&self, root: NodeId) -> bool {
         self.roles(root).is_some_and(|roles| roles.transient)
@@ -38,7 +39,7 @@ impl Schema {
     }
 
     /// The roots that a `Poly` of the type `poly` may hold. A schema of the first release does not
-    /// know, and gives all.
+    /// record implementors, so it returns all roots.
     pub fn implementors<'a>(&'a self, poly: &'a Node) -> impl Iterator<Item = NodeId> + Clone + 'a {
         self.roots.iter().map(|root| root.0).filter(|&root| self.may_hold(poly, root))
     }

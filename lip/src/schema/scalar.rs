@@ -1,4 +1,4 @@
-//! The values that have no parts.
+//! The scalar types: numbers, `bool` and `char`.
 
 use super::{Layout, Target};
 use core::ops::RangeInclusive;
@@ -25,7 +25,7 @@ pub enum Scalar {
 }
 
 impl Scalar {
-    /// In the order of their codes in a file.
+    /// Every scalar, in the order of their codes in files.
     pub(crate) const ALL: [Self; 14] = {
         use Scalar::*;
         [U8, U16, U32, U64, I8, I16, I32, I64, F16, F32, F64, Bf16, Bool, Char]
@@ -51,7 +51,7 @@ impl Scalar {
         }
     }
 
-    /// Every value, if this is an integer.
+    /// The range of the type's values, if it is an integer type.
     #[must_use]
     pub const fn integers(self) -> Option<RangeInclusive<i128>> {
         let count = 1 << (8 * self.size());

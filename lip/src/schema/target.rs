@@ -1,4 +1,4 @@
-//! What a platform decides about the bytes of a value.
+//! The properties of a platform that affect the bytes of a value.
 
 use core::fmt;
 
@@ -36,7 +36,16 @@ impl Width {
     }
 }
 
-/// A platform, as far as data is concerned.
+/// The data layout of a platform: its byte order, its pointer size, and the alignment of its 64-bit
+/// numbers.
+///
+/// ```
+/// use lip::{Lip, Str, Target, schema::Endian};
+///
+/// assert_eq!(Target::BE32.endian(), Endian::Big);
+/// assert_eq!(Str::TYPE.layout(Target::BE32).size, 8);
+/// assert_eq!(Str::TYPE.layout(Target::LE64).size, 16);
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Target {
     endian: Endian,

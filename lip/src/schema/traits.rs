@@ -2,13 +2,13 @@
 
 use super::{Kind, Member, Scalar};
 
-/// What a value holds inline, leaving aside all that it points at.
+/// Flags for what a value holds inline, without following pointers.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Traits(pub(crate) u16);
 
 impl Traits {
     pub(crate) const NONE: Self = Self(0);
-    /// Some bit patterns are no value.
+    /// Some bit patterns are invalid.
     pub(crate) const RESTRICTED: Self = Self(1);
     /// Some bytes are padding.
     pub(crate) const PADDED: Self = Self(1 << 1);
@@ -22,10 +22,10 @@ impl Traits {
     pub(crate) const FLAGS: Self = Self(1 << 8);
     pub(crate) const SMART: Self = Self(1 << 9);
 
-    /// Zeros may be no value.
+    /// All-zero bytes may be invalid.
     const NON_ZERO: Self = Self(1 << 10);
 
-    /// Whatever a move has to shift.
+    /// Any pointer that must be adjusted when the item moves.
     pub(crate) const POINTER: Self = Self::OWNER.with(Self::STR).with(Self::WEAK);
 
     pub(crate) const fn with(self, other: Self) -> Self {
@@ -41,27 +41,28 @@ impl Traits {
         self.0 & !allowed.0 == 0
     }
 
-    /// Any bytes are a loaded value as they stand.
+    /// Whether every bit pattern is a valid loaded value, so that loading has nothing to do.
     pub(crate) const fn is_plain(self) -> bool {
         self.at_most(Self::PADDED)
     }
 
-    /// A value's bytes in memory are all initialised, and are its bytes on disk.
+    /// Whether a value's bytes in memory are all initialised, and equal its bytes on disk.
     pub(crate) const fn is_verbatim(self) -> bool {
         self.at_most(Self::RESTRICTED.with(Self::NON_ZERO))
     }
 
-    /// An authored value is as good as a loaded one, so it may overwrite one.
+    /// Whether an authored value has the same form as a loaded one, so that it may overwrite a
+    /// loaded one.
     pub(crate) const fn is_settable(self) -> bool {
         !self.any(Self::POINTER.with(Self::RUNTIME).with(Self::VALIDATED).with(Self::SMART))
     }
 
-    /// Loading a value only looks at it, and accepts zeros.
+    /// Whether loading a value only checks it without changing it, and accepts all-zero bytes.
     pub(crate) const fn is_only_checked(self) -> bool {
         self.at_most(Self::RESTRICTED.with(Self::PADDED))
     }
 
-    /// The traits of `members` that share `size` bytes.
+    /// The combined traits of `members`, which lie within `size` bytes.
     const fn of_members(members: &[Member], size: usize) -> Self {
         let (mut traits, mut used, mut i) = (Self::NONE, 0, 0);
         while i < members.len() {

@@ -5,7 +5,7 @@ use crate::{Error, ErrorKind};
 use alloc::string::ToString;
 use core::str::FromStr;
 
-/// Every target by its own name, which says what it is.
+/// Every target, with its canonical name.
 const OWN_NAMES: [(&str, Target); 8] = [
     ("le64", Target::LE64),
     ("le32", Target::LE32),
@@ -17,7 +17,7 @@ const OWN_NAMES: [(&str, Target); 8] = [
     ("be32-align4", Target::new(Endian::Big, Width::Four, Width::Four)),
 ];
 
-/// The start of an architecture's name, with what follows from it. The first that matches counts.
+/// Prefixes of architecture names, with their target. The first match wins.
 const ARCHITECTURES: [(&[&str], Target); 8] = [
     (&["arm64_32"], Target::LE32),
     (&["aarch64_be", "bpfeb", "s390x", "sparc64", "sparcv9"], Target::BE64),

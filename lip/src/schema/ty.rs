@@ -54,7 +54,7 @@ impl Type {
         self.arguments
     }
 
-    /// Its earlier names, from `#[lip(alias)]`.
+    /// The type's earlier names, from `#[lip(alias)]`.
     #[must_use]
     pub const fn aliases(&self) -> &'static [&'static str] {
         self.aliases
@@ -80,7 +80,8 @@ impl Type {
         &self.kind
     }
 
-    /// Whether any bytes are a valid value, so that arrays of it load without being visited.
+    /// Whether every bit pattern is a valid value, so that arrays of this type load without being
+    /// visited.
     #[must_use]
     pub const fn is_plain(&self) -> bool {
         self.traits.is_plain()

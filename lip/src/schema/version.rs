@@ -13,7 +13,7 @@ use twox_hash::XxHash3_64;
 pub struct VersionHash(pub(crate) u64);
 
 impl VersionHash {
-    /// The hash as a file holds it.
+    /// The hash as it is stored in files.
     #[must_use]
     pub const fn get(self) -> u64 {
         self.0
@@ -84,8 +84,8 @@ impl<'a> Hasher<'a> {
         self.node(root, 0).map(VersionHash)
     }
 
-    /// Hashes a node over the hashes of its children. While that is under way the node's own
-    /// stands at its depth, which is what a cycle back to it sees.
+    /// Hashes a node, with the hashes of its children in place of its links. Until that is done,
+    /// the node's depth serves as its hash, which is what a cycle back to the node sees.
     fn node(&mut self, id: NodeId, depth: usize) -> Result<u64, ErrorKind> {
         if let Some(&hash) = self.hashes.get(&id) {
             return Ok(hash);

@@ -1,4 +1,4 @@
-//! Keeps work in proportion to the input that asks for it.
+//! Limits work in proportion to the size of the input, so that a small file cannot take long.
 
 use crate::{
     ErrorKind,

@@ -42,12 +42,13 @@ struct Checker<'a> {
     data: Data,
     /// Invariant: no byte from here to the string pool has an owner yet.
     next: usize,
-    /// The same within the pool.
+    /// Invariant: no byte of the string pool from this offset on has an owner yet.
     next_text: usize,
     maps: Vec<Place>,
 }
 
-/// The parts of a value that are still to be checked, and whether it owns them through a pointer.
+/// The members or elements of a value that are still to be checked, and whether the value owns them
+/// through a pointer.
 type Inside<'a> = Option<(Places<'a>, bool)>;
 
 fn require(holds: bool, bad: BadValue) -> Result<(), ErrorKind> {
@@ -97,7 +98,7 @@ impl<'a> Checker<'a> {
         require(unused == 0, BadValue::UnusedStrings { unused })
     }
 
-    /// The offset of the next `len` elements of `size` bytes.
+    /// Claims the next `len` elements of `size` bytes, and returns their offset.
     fn claim(&mut self, size: usize, align: usize, len: usize) -> Result<usize, ErrorKind> {
         let item = self.data.align;
         require(align <= item, BadValue::Alignment { needed: align, item })?;
@@ -109,7 +110,7 @@ impl<'a> Checker<'a> {
         Ok(start)
     }
 
-    /// Gives `owner` its `len` elements, or with `None` its one value.
+    /// Claims what the pointer `owner` owns: `len` elements, or a single value if `len` is `None`.
     fn pointees(
         &mut self,
         owner: Place,
@@ -214,7 +215,8 @@ fn check_scalar(scalar: Scalar, bits: u64) -> Result<(), ErrorKind> {
     }
 }
 
-/// Checks that a map's keys rise, comparing no more than `comparable` bytes.
+/// Checks that a map's keys are in ascending order. Each compared byte is deducted from
+/// `comparable`, and the check fails if that runs out.
 fn check_keys(map: Value<'_>, comparable: &mut usize) -> Result<(), ErrorKind> {
     let View::Elements(entries) = map.view() else { return Ok(()) };
     let mut before: Option<Key<'_>> = None;

@@ -1,4 +1,4 @@
-//! Reads one value of a checked item where it lies.
+//! Reads the values of a checked item in place.
 
 use super::{
     Elements, Members,
@@ -12,7 +12,17 @@ use crate::{
 };
 use core::{fmt, ops::Range};
 
-/// One value somewhere in an item.
+/// One value somewhere in an item. [`view`](Self::view) gives its contents.
+///
+/// ```
+/// use lip::{Array, value::{OwnedValue, View}};
+///
+/// let grid = OwnedValue::of(&Array::from([[1u8, 2], [3, 4]]))?;
+/// let cell = grid.root().get(&"[1][0]".parse()?)?;
+/// assert_eq!(cell.ty().name, "u8");
+/// assert!(matches!(cell.view(), View::Integer(3)));
+/// # Ok::<(), lip::Error>(())
+/// ```
 #[derive(Clone, Copy)]
 pub struct Value<'a> {
     pub(super) schema: &'a Schema,
@@ -54,7 +64,7 @@ pub enum View<'a> {
     WeakArray(Elements<'a>),
     /// The item that a `Ref` names, or [`ItemId::NULL`].
     Ref(ItemId),
-    /// The same for a `SoftRef`.
+    /// The item that a `SoftRef` names, or [`ItemId::NULL`].
     SoftRef(ItemId),
     /// `Padding` or a `Runtime`.
     Empty,
@@ -74,31 +84,31 @@ impl<'a> Value<'a> {
         Self { place, ..self }
     }
 
-    /// The schema that describes it.
+    /// The schema that describes the value.
     #[must_use]
     pub fn schema(self) -> &'a Schema {
         self.schema
     }
 
-    /// Its type, as one of the [schema](Self::schema)'s.
+    /// The id of the value's type in its [schema](Self::schema).
     #[must_use]
     pub fn node_id(self) -> NodeId {
         self.place.ty
     }
 
-    /// Its type.
+    /// The value's type.
     #[must_use]
     pub fn ty(self) -> &'a Node {
         &self.schema[self.place.ty]
     }
 
-    /// The platform that its item is for.
+    /// The platform that the value's item is laid out for.
     #[must_use]
     pub fn target(self) -> Target {
         self.data.target
     }
 
-    /// Its own bytes within its item, without those that it points at.
+    /// The range of the value's own bytes within its item, without the data that it points to.
     #[must_use]
     pub fn range(self) -> Range<usize> {
         self.place.at()..self.place.at() + self.ty().layout(self.target()).size
@@ -110,7 +120,7 @@ impl<'a> Value<'a> {
         &self.data.bytes[self.range()]
     }
 
-    /// For a `Str`, where its text is within its item.
+    /// For a `Str`, the range of its text within the item.
     #[must_use]
     pub fn text_range(self) -> Option<Range<usize>> {
         matches!(self.ty().shape, Shape::Str).then(|| {
@@ -119,7 +129,7 @@ impl<'a> Value<'a> {
         })
     }
 
-    /// For an enum or an `Opt`, where its tag is within its item.
+    /// For an enum or an `Opt`, the range of its tag within the item.
     #[must_use]
     pub fn tag_range(self) -> Option<Range<usize>> {
         let size = match self.ty().shape {
@@ -134,7 +144,7 @@ impl<'a> Value<'a> {
         self.text_range().map(|range| &self.data.bytes[range])
     }
 
-    /// The bits of the `scalar` that it starts with.
+    /// The bits of the `scalar` at the start of the value.
     pub(super) fn bits(self, scalar: Scalar) -> u64 {
         self.data.number(self.place.at(), scalar.size())
     }
@@ -158,7 +168,8 @@ impl<'a> Value<'a> {
         self.ty().variant(number::integer(tag, self.bits(tag)))
     }
 
-    /// The values that it holds within its own bytes. `schema` is its own, for as long as that lives.
+    /// The places of the value's inline members or elements. `schema` must be the value's own. It
+    /// is passed separately so that the result does not borrow the item.
     pub(super) fn inline_places(self, schema: &Schema) -> Option<Places<'_>> {
         let (node, at, target) = (&schema[self.place.ty], self.place.at(), self.target());
         let layout = |ty| schema[ty].layout(target);
@@ -179,7 +190,7 @@ impl<'a> Value<'a> {
         })
     }
 
-    /// What it holds.
+    /// The value's contents.
     #[must_use]
     pub fn view(self) -> View<'a> {
         const CHECKED: &str = "the item is checked";

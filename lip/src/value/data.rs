@@ -10,8 +10,10 @@ use crate::{
 use alloc::{vec, vec::Vec};
 use lip_codec::{Content, Hint};
 
-/// Invariant, once it is [finished](Self::finish): the bytes are a valid item by the schema that
-/// the node ids are of, and the lists are complete.
+/// An item's bytes with their index.
+///
+/// Invariant, after [`finish`](Self::finish): the bytes are a valid item by the schema that the
+/// node ids belong to, and the lists are complete.
 pub(crate) struct Data {
     pub(crate) bytes: Vec<u8>,
     pub(crate) target: Target,
@@ -20,19 +22,19 @@ pub(crate) struct Data {
     pub(crate) align: usize,
     /// The root and all that it owns, in the order of their offsets.
     pub(super) runs: Vec<Run>,
-    /// The offset of each owning pointer or string that is not empty, and that of its contents. A
-    /// string's counts from the start of the pool. Sorted.
+    /// For each owning pointer or string that is not empty, its own offset and the offset of its
+    /// contents. A string's contents are relative to the start of the pool. Sorted.
     contents: Vec<(u32, u32)>,
     /// The strings that have bytes of their own, in the order of the pool.
     pub(super) texts: Vec<Place>,
-    /// The bytes of all strings together, which passes the size of the pool if some are shared.
+    /// The total length of all strings. It exceeds the size of the pool if some strings are shared.
     pub(super) text_len: usize,
     /// The weak pointers that are not null.
     pub(crate) links: Vec<Place>,
     /// The `Ref`s and `SoftRef`s that are not null.
     pub(super) references: Vec<Place>,
     pub(crate) names: ReferenceNames,
-    /// The types that its `Poly`s own. Sorted.
+    /// The types that the item's `Poly`s own. Sorted.
     pub(crate) implementors: Vec<NodeId>,
 }
 
@@ -59,12 +61,14 @@ pub(super) struct Run {
     pub(super) first: Place,
     /// The number of elements, or 0 for a value that is in no array.
     pub(super) len: u32,
-    /// The root is its own.
+    /// The pointer that owns the values. The root counts as its own owner.
     pub(super) owner: Place,
 }
 
-/// The layout of what an `owner` points at, which a file may not repeat for free. Only the
-/// implementor in a `Poly` can take no bytes.
+/// The layout of the type `ty` that a pointer of the type `owner` points to.
+///
+/// A zero-sized type is refused, because a small file could claim any number of such elements. Only
+/// the single implementor in a `Poly` may be zero-sized.
 pub(super) fn pointee_layout(
     schema: &Schema,
     owner: NodeId,
@@ -96,7 +100,8 @@ impl Data {
         }
     }
 
-    /// Notes that `owner` owns `len` elements from `first` on, or with `None` one value.
+    /// Records that `owner` owns `len` elements starting at `first`, or a single value if `len` is
+    /// `None`.
     pub(super) fn own(&mut self, owner: Place, first: Place, len: Option<usize>) {
         self.runs.push(Run { first, len: len.unwrap_or(0) as u32, owner });
         self.contents.push((owner.at, first.at));
@@ -137,7 +142,8 @@ impl Data {
         geometry.expect("a finished item is within the limits")
     }
 
-    /// Where its long arrays are, just as the typed writer would say.
+    /// The positions of the item's long arrays, as the same codec hints that the typed writer
+    /// gives.
     pub(crate) fn arrays(&self, schema: &Schema) -> Vec<Hint> {
         let hint = |run: &Run| {
             let (start, stride) = (run.first.at(), schema[run.first.ty].layout(self.target).size);
@@ -153,7 +159,7 @@ impl Data {
         self.text_len > self.bytes.len() - self.strings
     }
 
-    /// Refuses an item whose shared strings stand for too much text to go through.
+    /// Refuses an item whose shared strings expand to more text than the limits allow.
     pub(super) fn check_expansion(&self) -> Result<(), ErrorKind> {
         Budget::for_input(self.bytes.len()).spend(self.text_len)
     }
@@ -172,7 +178,7 @@ impl Data {
         self.number(at + index * size, size)
     }
 
-    /// As [`word`](Self::word), for an offset or a length. One too large for this machine stays so.
+    /// As [`word`](Self::word), for an offset or a length. A value too large for `usize` saturates.
     pub(super) fn size_word(&self, at: usize, index: usize) -> usize {
         self.word(at, index).try_into().unwrap_or(usize::MAX)
     }
@@ -182,7 +188,8 @@ impl Data {
         self.set_number(at + index * size, size, value as u64);
     }
 
-    /// The error for the value at `place`. Only the way there need be indexed and valid.
+    /// The error for the value at `place`. Only the values on the path to it need to be indexed and
+    /// valid.
     #[cold]
     pub(super) fn blame(&self, schema: &Schema, place: Place, kind: ErrorKind) -> Error {
         let path = Value::new(schema, self, place).path();

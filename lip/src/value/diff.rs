@@ -1,4 +1,4 @@
-//! Compares two values by what they say, whatever their targets and versions.
+//! Compares two values by their contents, whatever their targets and versions.
 
 use super::{Elements, Members, Value, View, key::Key};
 use crate::{
@@ -19,7 +19,7 @@ pub struct Change<'a> {
 }
 
 impl Change<'_> {
-    /// Where it is on the new side, or else where it was.
+    /// The path of the new value, or of the old value if there is no new one.
     #[must_use]
     pub fn path(&self) -> Path {
         self.new.or(self.old).map(Value::path).unwrap_or_default()
@@ -30,11 +30,22 @@ type Pairs<'a> = Box<dyn Iterator<Item = Change<'a>> + 'a>;
 
 /// The smallest values that differ between `old` and `new`.
 ///
-/// Members are matched by name, and entries of a map by key. Where elements were put into an array
-/// or taken out at one place, the others stay matched. An array of bytes is one value.
+/// Members are matched by name, and entries of a map by key. If elements were inserted into an
+/// array or removed at one position, the other elements stay matched. An array of bytes counts as
+/// one value.
+///
+/// ```
+/// use lip::{Array, value::{OwnedValue, diff}};
+///
+/// let old = OwnedValue::of(&Array::from([1u32, 2, 3]))?;
+/// let new = OwnedValue::of(&Array::from([1u32, 9, 3]))?;
+/// let changes = diff(old.root(), new.root())?;
+/// assert_eq!(changes.map(|change| change.path().to_string()).collect::<Vec<_>>(), ["[1]"]);
+/// # Ok::<(), lip::Error>(())
+/// ```
 ///
 /// # Errors
-/// If shared strings stand for more text than the [limits](crate::limits::MAX_EXPANSION) allow.
+/// If shared strings expand to more text than the [limits](crate::limits::MAX_EXPANSION) allow.
 pub fn diff<'a>(old: Value<'a>, new: Value<'a>) -> Result<impl Iterator<Item = Change<'a>>, Error> {
     old.data.check_expansion().and(new.data.check_expansion())?;
     Ok(changes(old, new, true))

@@ -1,4 +1,5 @@
-//! Builds items from the values of another language, which are read where they are.
+//! Builds items from the values of another programming language, without first copying them into a
+//! tree.
 
 use super::{
     OwnedValue, UnitItem,
@@ -14,12 +15,13 @@ use alloc::{string::String, sync::Arc};
 /// The values of another language, in numbered lists: the members of a struct, or the elements of
 /// an array.
 ///
-/// The lists form a stack. Once a part of a list is read, no list that was made later is needed.
+/// The lists form a stack: once a value of a list is read, the lists that were made after that list
+/// are no longer needed.
 pub trait ExternalValues {
-    /// What `part` is as a value of the type `ty`. The reading must suit that type.
+    /// Reads `part` as a value of the type `ty`. The result must be valid for that type.
     fn read(&mut self, part: Part, ty: NodeId) -> Result<Reading, ErrorKind>;
 
-    /// Writes all elements of `list` into `bytes`, which are zeros, if they are bulk data. Returns
+    /// Writes all elements of `list` into the zeroed `bytes`, if they are bulk data. Returns
     /// `false` if they have to be read one by one.
     fn copy_all(&mut self, list: usize, bytes: &mut [u8]) -> Result<bool, ErrorKind>;
 }
@@ -44,7 +46,7 @@ impl Part {
     }
 }
 
-/// What an external value is, as one type of a schema.
+/// An external value, read as one type of a schema.
 #[allow(missing_docs, reason = "each field is described with its variant")]
 pub enum Reading {
     /// A member that was left out, and has its default.
@@ -53,7 +55,7 @@ pub enum Reading {
     Zeros,
     /// A number, `bool`, `char` or flag set.
     Bits(u64),
-    /// A string, or the name or id that a reference has.
+    /// A string, or the name or id of a reference.
     Text(String),
     /// The target of a weak pointer.
     Link(Path),
@@ -68,7 +70,7 @@ pub enum Reading {
 }
 
 impl Reading {
-    /// What it makes of `node`, the type that it was read for.
+    /// The builder's content for this reading. `node` is the type that it was read as.
     pub(super) fn content(self, node: &Node) -> Content<'_> {
         let parts = |list| Sequence::External(Part::first_of(list));
         match self {
@@ -95,13 +97,13 @@ impl Reading {
 
 /// An item that is to be built from external values.
 pub struct ExternalItem<'a> {
-    /// The schema that has its type.
+    /// The schema that has the item's type.
     pub schema: &'a Arc<Schema>,
-    /// Its type.
+    /// The item's type.
     pub root: NodeId,
-    /// Its name, or `#` and the hashes of that.
+    /// The item's name, or `#` followed by the name's hashes.
     pub name: &'a str,
-    /// The platform to lay it out for.
+    /// The platform to lay the item out for.
     pub target: Target,
     /// Whether equal strings are stored once.
     pub interns_strings: bool,

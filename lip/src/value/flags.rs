@@ -10,15 +10,16 @@ fn union(flags: &[NamedBits]) -> u64 {
     flags.iter().fold(0, |bits, flag| bits | flag.1)
 }
 
-/// Those of `bits` that are in a group of exclusive `choices`, unless they are none or one choice.
+/// The bits of `bits` that belong to the exclusive group `choices`, if they clash. Returns `None`
+/// if none is set, or exactly one choice is.
 pub(super) fn clashing(choices: &[NamedBits], bits: u64) -> Option<u64> {
     let chosen = bits & union(choices);
     (chosen != 0 && choices.iter().all(|flag| flag.1 != chosen)).then_some(chosen)
 }
 
 impl FlagSet {
-    /// The flags that `bits` has, and the bits that those leave over. A flag that only stands for
-    /// several others is left out.
+    /// Splits `bits` into the flags that are set, and the remaining bits. A flag that only combines
+    /// other flags is left out.
     #[must_use]
     pub fn split(&self, bits: u64) -> (Vec<&NamedBits>, u64) {
         let mut set: Vec<_> = self.flags.iter().filter(|flag| flag.1 & !bits == 0).collect();
@@ -32,7 +33,7 @@ impl FlagSet {
         (set, left)
     }
 
-    /// The bits of the flag that has this name, or else has had it.
+    /// The bits of the flag with this name, or failing that, with this alias.
     pub(super) fn named(&self, name: &str) -> Option<u64> {
         let bits = |name: &str| self.flags.iter().find(|flag| flag.0 == name).map(|flag| flag.1);
         bits(name).or_else(|| bits(&self.aliases.iter().find(|alias| alias.1 == name)?.0))

@@ -1,10 +1,10 @@
-//! From a path to the value that it leads to.
+//! Follows a path to the value that it leads to.
 
 use super::{Elements, Value, View};
 use crate::{BadLink, Error, ErrorKind, Path, PathStep, schema::Node};
 use core::slice;
 
-/// Where a path has got to.
+/// The value or the elements that a path has reached so far.
 #[derive(Clone)]
 enum Spot<'a> {
     One(Value<'a>),
@@ -28,7 +28,8 @@ impl<'a> Value<'a> {
         Ok(found.map_err(|cause| ErrorKind::BadPath { path: path.clone(), cause })?)
     }
 
-    /// The values that a weak pointer to `wanted`, or to several, has if it is given `path`.
+    /// The targets of a weak pointer to the type `wanted` with this `path`. `several` is true for a
+    /// `WeakArray`.
     pub(super) fn link_to(
         self,
         path: &Path,
@@ -72,7 +73,8 @@ impl<'a> Spot<'a> {
         Ok(self)
     }
 
-    /// Takes `step` if it applies here. A variant takes its member from `rest` as well.
+    /// Takes `step`, or returns `None` if it does not apply to the current value. A variant also
+    /// takes the next step from `rest`, which names its member.
     fn take(
         &self,
         step: &PathStep,
@@ -101,7 +103,8 @@ impl<'a> Spot<'a> {
         })
     }
 
-    /// Goes into a value that a path passes without a step, if this is one.
+    /// Enters the current value if a path passes through it without a step, as through a pointer or
+    /// a base.
     fn open(&self) -> Result<Option<Self>, BadLink> {
         let Self::One(value) = self else { return Ok(None) };
         Ok(match value.view() {

@@ -1,4 +1,4 @@
-//! One item on its way from a unit to a tool, or to another unit.
+//! One item that has been read from a unit, or is to be written to one.
 
 use super::{OwnedValue, View};
 use crate::{
@@ -13,17 +13,27 @@ use alloc::{
 };
 use core::fmt;
 
-/// An item with its name and its entry in the table. [`UnitWriter::copy`](crate::UnitWriter::copy)
-/// writes it.
+/// An item with its name and its entry in the unit's table.
+/// [`UnitWriter::copy`](crate::UnitWriter::copy) writes it.
+///
+/// ```
+/// use lip::{Block, Target, UnitWriter, value::{OwnedValue, UnitItem, UnitReader}};
+///
+/// let sky = UnitItem::new("sky", OwnedValue::of(&Block::<16>::from([1, 2, 3]))?);
+/// let mut unit = UnitWriter::new(Target::HOST);
+/// unit.copy(&sky)?;
+/// assert_eq!(UnitReader::from_bytes(unit.into_bytes()?)?.item(0)?.id(), sky.id());
+/// # Ok::<(), lip::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct UnitItem {
-    /// Where it is meant to live.
+    /// The memory class that the item is meant for.
     pub class: MemoryClass,
-    /// Whether it may give its bytes back.
+    /// Whether the item's bytes can be released once they have been used.
     pub transient: bool,
     pub(super) name_hash: u64,
     pub(super) name: Option<String>,
-    /// The hash of each name that it used to have, with that name if it is known.
+    /// The hash of each earlier name of the item, with the name if it is known.
     pub(super) former_names: Vec<(u64, Option<String>)>,
     pub(crate) body: Body,
     pub(crate) original: Original,
@@ -34,8 +44,8 @@ pub struct UnitItem {
 pub(crate) enum Original {
     None,
     Own(Arc<StoredGroup>),
-    /// A block with other items in it. Its reader keeps it until it reads another, so that a few
-    /// small items do not hold on to much memory.
+    /// A block that other items share. Only the reader keeps it alive, until it reads another
+    /// block, so that a few small items do not hold on to much memory.
     Shared(Weak<StoredGroup>),
 }
 
@@ -52,7 +62,8 @@ impl Original {
 #[derive(Clone)]
 pub(crate) enum Body {
     Checked(OwnedValue),
-    /// Of a unit that has no schema. `types` are all of that unit's, as nothing tells which it uses.
+    /// An item of a unit without a schema. `types` lists all types of that unit, since there is no
+    /// way to tell which of them the item uses.
     Opaque {
         ty: crate::TypeHash,
         bytes: Arc<Vec<u8>>,
@@ -63,7 +74,8 @@ pub(crate) enum Body {
 }
 
 impl UnitItem {
-    /// `value` as the item `name`, with the memory class of its type, and transient if that is.
+    /// The item called `name` with this value. Its memory class, and whether it is transient, come
+    /// from the value's type.
     #[must_use]
     pub fn new(name: &str, value: OwnedValue) -> Self {
         Self::with_id(ItemId::new(value.root().ty().id, name), Some(name), value)
@@ -77,7 +89,7 @@ impl UnitItem {
         Self { class, transient, name_hash, name, ..Self::nameless(value) }
     }
 
-    /// The names that redirect to it, or `#` and the hashes of those that are unknown.
+    /// The names that redirect to the item. An unknown name is given as `#` followed by its hashes.
     #[cfg(feature = "json")]
     #[doc(hidden)] // For `lip-python`.
     pub fn former_names(&self) -> impl Iterator<Item = alloc::borrow::Cow<'_, str>> {
@@ -85,7 +97,8 @@ impl UnitItem {
         former.map(|(id, (_, name))| super::json::names::spell(id, name.as_deref()))
     }
 
-    /// Has `text`, which is a name or `#` and its hashes, redirect to this item.
+    /// Adds a redirect to this item from `text`, which is a name, or `#` followed by a name's
+    /// hashes.
     #[cfg(feature = "json")]
     #[doc(hidden)] // For `lip-python`.
     pub fn add_former_name(&mut self, text: &str) -> Result<(), ErrorKind> {
@@ -111,7 +124,7 @@ impl UnitItem {
         }
     }
 
-    /// Its id.
+    /// The item's id.
     #[must_use]
     pub fn id(&self) -> ItemId {
         let ty = match &self.body {
@@ -121,18 +134,19 @@ impl UnitItem {
         ItemId::from_hashes(ty, self.name_hash)
     }
 
-    /// Its name as it was written, unless its unit is stripped.
+    /// The item's name as it was written, unless its unit is stripped.
     #[must_use]
     pub fn name(&self) -> Option<&str> {
         self.name.as_deref()
     }
 
-    /// The ids that [redirect](crate::UnitWriter::redirect) to it.
+    /// The ids that [redirect](crate::UnitWriter::redirect) to the item.
     pub fn former_ids(&self) -> impl Iterator<Item = ItemId> {
         self.former_names.iter().map(|&(hash, _)| ItemId::from_hashes(self.id().ty, hash))
     }
 
-    /// The names that its references and redirects were written with, as far as they are known.
+    /// The names that the item's references and redirects were written with, as far as they are
+    /// known.
     pub fn reference_names(&self) -> impl Iterator<Item = (ItemId, &str)> {
         let references = self.value().ok().into_iter().flat_map(OwnedValue::references);
         let former = self.former_ids().zip(self.former_names.iter().map(|it| it.1.as_deref()));
@@ -140,7 +154,7 @@ impl UnitItem {
         all.filter_map(|(id, name)| Some((id, name?)))
     }
 
-    /// Its bytes, decompressed.
+    /// The item's bytes, decompressed.
     #[must_use]
     pub fn bytes(&self) -> &[u8] {
         match &self.body {
@@ -149,10 +163,10 @@ impl UnitItem {
         }
     }
 
-    /// Its value.
+    /// The item's value.
     ///
     /// # Errors
-    /// If its unit was read without a schema.
+    /// If the item's unit was read without a schema.
     pub fn value(&self) -> Result<&OwnedValue, Error> {
         match &self.body {
             Body::Checked(value) => Ok(value),
@@ -166,7 +180,7 @@ impl UnitItem {
         Self { body: Body::Checked(value), ..self }
     }
 
-    /// The items that its `Ref`s name, which load with it. Sorted, and each once.
+    /// The items that this item's `Ref`s name, and that load with it. Sorted, without duplicates.
     ///
     /// # Errors
     /// As for [`value`](Self::value).
@@ -179,7 +193,7 @@ impl UnitItem {
         Ok(ids)
     }
 
-    /// Makes `error` name this item, unless it names one already.
+    /// Adds this item's id and name to `error`, unless the error names an item already.
     #[must_use]
     pub fn blame(&self, error: Error) -> Error {
         if error.item().is_some() { error } else { error.in_item(self.id(), self.name()) }

@@ -5,7 +5,7 @@ use crate::ItemId;
 use alloc::{borrow::Cow, string::String, vec::Vec};
 use core::fmt;
 
-/// All keys of one map are of one form.
+/// A map key in a form that can be compared. All keys of one map use the same variant.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Key<'a> {
     /// An integer, `bool` or `char`, or the tag of an enum.
@@ -24,7 +24,8 @@ impl<'a> Key<'a> {
         Self::of(members.value(0))
     }
 
-    /// Keys hold no pointers but strings, so this goes no deeper than types nest.
+    /// The key that `key` holds. Keys contain no pointers except strings, so the recursion goes no
+    /// deeper than types nest.
     fn of(key: Value<'a>) -> Self {
         if let Some(text) = key.text_bytes() {
             return Self::Text(text.into());

@@ -1,4 +1,4 @@
-//! From an offset in an item to the value that is there, and to its path.
+//! Finds the value at an offset in an item, and the path to that value.
 
 use super::{
     Value,
@@ -16,9 +16,9 @@ struct Stop<'a> {
     place: Place,
     variant: Option<&'a VariantNode>,
     member: Option<&'a MemberNode>,
-    /// Its index and the length of its array.
+    /// The value's index and the length of its array, if it is an element.
     element: Option<(usize, usize)>,
-    /// Whether it, or a value around it, is the payload of an enum or an `Opt`.
+    /// Whether the value, or a value around it, is the payload of an enum or an `Opt`.
     in_payload: bool,
 }
 
@@ -38,7 +38,7 @@ impl<'a> Value<'a> {
         runs[runs.partition_point(|run| run.first.at() <= offset) - 1]
     }
 
-    /// Every value of `run` that has the byte at `offset` as its own, from the outermost in.
+    /// Every value in `run` whose own bytes contain `offset`, from the outermost to the innermost.
     fn descend(self, run: Run, offset: usize) -> impl Iterator<Item = Stop<'a>> {
         let stride = self.with(run.first).range().len();
         let places = Places::Elements { next: run.first, stride, left: run.len.max(1) as usize };
@@ -47,7 +47,7 @@ impl<'a> Value<'a> {
             first
         });
         let mut before: Option<(Place, bool)> = None;
-        // A step is taken only once it is asked for, since the last value may be the one at fault.
+        // Descend lazily, because the last value may be the invalid one that an error is about.
         core::iter::from_fn(move || {
             let stop = next.take().or_else(|| {
                 let (place, in_payload) = before?;
@@ -64,7 +64,7 @@ impl<'a> Value<'a> {
         })
     }
 
-    /// The one of `places` that has the byte at `offset`.
+    /// The value among `places` that contains the byte at `offset`.
     fn pick(self, places: &Places<'a>, offset: usize) -> Option<Stop<'a>> {
         let (place, member, element) = match *places {
             Places::Members { rest, at, target } => {
@@ -82,7 +82,8 @@ impl<'a> Value<'a> {
         self.with(place).range().contains(&offset).then_some(stop)
     }
 
-    /// The way to it from its item's root. That of a value that takes no bytes may be a neighbour's.
+    /// The path to the value from its item's root. For a zero-sized value, the result may be a
+    /// neighbour's path.
     #[must_use]
     pub fn path(self) -> Path {
         let (mut reversed, mut place) = (Vec::new(), self.place);

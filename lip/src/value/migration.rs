@@ -1,4 +1,4 @@
-//! Brings values that were written for older types up to date.
+//! Migrates values that were written for older versions of their types.
 
 use super::{OwnedValue, UnitItem, UnitReader, build::Builder};
 use crate::{
@@ -41,8 +41,8 @@ use core::fmt;
 /// ```
 ///
 /// # Errors
-/// If the unit is damaged, has no schema, or holds data that has no place in `T`. A [`Migration`]
-/// can allow the last.
+/// If the unit is damaged, has no schema, or holds data that `T` cannot hold. A [`Migration`] can
+/// allow losing such data.
 pub fn migrate<T: Lip>(bytes: &[u8]) -> Result<Loaded<T>, Error> {
     match crate::load(bytes) {
         Err(error) if error.is_outdated() => {
@@ -56,12 +56,36 @@ pub fn migrate<T: Lip>(bytes: &[u8]) -> Result<Loaded<T>, Error> {
     }
 }
 
-/// Fits values to the types of a schema. Members and variants are matched by name or
-/// `#[lip(alias)]`, new members get their defaults, and numbers change type if they keep their value.
+/// Converts values to the types of a schema. Members and variants are matched by name or
+/// `#[lip(alias)]`, new members get their defaults, and numbers change type if they keep their
+/// value.
+///
+/// ```
+/// use lip::{Lip, schema::Schema, value::{Migration, UnitReader}};
+///
+/// # mod v1 { use lip::Lip;
+/// #[derive(Lip)]
+/// #[repr(C)]
+/// pub struct Save { pub gold: u32, pub mana: u32 }
+/// # }
+/// # let save = v1::Save { gold: 120, mana: 5 };
+/// let bytes = lip::to_bytes_with_schema(&save)?;
+///
+/// // A later version of the game, which has no mana
+/// #[derive(Lip)]
+/// #[repr(C)]
+/// struct Save { gold: u32 }
+///
+/// let mut migration = Migration::to(Schema::of::<Save>()?).allow_loss();
+/// let save = migration.load::<Save>(&mut UnitReader::from_bytes(&bytes[..])?)?;
+/// assert_eq!(save.gold, 120);
+/// assert_eq!(migration.losses()[0].path.to_string(), "mana");
+/// # Ok::<(), lip::Error>(())
+/// ```
 #[derive(Debug)]
 pub struct Migration {
     schema: Arc<Schema>,
-    /// `None` while they are refused.
+    /// The losses so far, or `None` if losses are refused.
     losses: Option<Vec<Loss>>,
     redirects: Redirects,
 }
@@ -74,13 +98,13 @@ pub struct Loss {
     pub ty: String,
     /// The member, with `[]` for each index.
     pub path: Path,
-    /// What happened the first time.
+    /// A description of the first loss at this member.
     pub what: String,
-    /// How many times something did.
+    /// How many losses there were at this member.
     pub count: usize,
 }
 
-/// Stands for the type in the one loss that counts all past the limit.
+/// The type name of the entry that counts all losses beyond `MAX_LISTED_LOSSES`.
 const OTHERS: &str = "(other members)";
 
 impl Loss {
@@ -112,9 +136,9 @@ impl Migration {
         Self { schema: schema.into(), losses: None, redirects: Redirects::default() }
     }
 
-    /// Drops what has no place from its list, map or option, or gives its member the default. A
-    /// number that does not fit becomes the nearest that does. [`losses`](Self::losses) then says
-    /// what happened.
+    /// Allows losing data. A value that cannot be converted is dropped from its list, map or
+    /// option, or replaced by its member's default. A number that does not fit becomes the nearest
+    /// that does. [`losses`](Self::losses) then says what happened.
     #[must_use]
     pub fn allow_loss(self) -> Self {
         Self { losses: Some(Vec::new()), ..self }
@@ -133,7 +157,7 @@ impl Migration {
         self.losses.as_deref().unwrap_or_default()
     }
 
-    /// Loads the save game at `path` as a `T`, which the schema of this migration has.
+    /// Loads the save game at `path` as a `T`. The migration's schema must have `T` as a root.
     ///
     /// # Errors
     /// As for [`migrate`], or if reading fails.
@@ -145,7 +169,7 @@ impl Migration {
         self.load(&mut UnitReader::open(path)?)
     }
 
-    /// Loads the one item of `unit` as a `T`, which the schema of this migration has.
+    /// Loads the only item of `unit` as a `T`. The migration's schema must have `T` as a root.
     ///
     /// # Errors
     /// As for [`migrate`].
@@ -175,8 +199,8 @@ impl Migration {
         attempt(unit).map_err(|error| unit.blame(error))
     }
 
-    /// The item for the new types, on the same target. It is `None` if its type is gone, and that
-    /// loss is allowed. [`UnitReader::copy_to`] takes this as it is.
+    /// Converts `item` to the new types, on the same target. Returns `None` if the item's type no
+    /// longer exists and losses are allowed. The signature suits [`UnitReader::copy_to`].
     ///
     /// # Errors
     /// If the item has no schema, data would be lost, or a new member has no default.
@@ -207,7 +231,8 @@ impl Migration {
     }
 }
 
-/// The old value has been checked, so whatever is wrong with the new one comes from the change of types.
+/// Classifies `error` as outdated. The old value has been checked, so an invalid new value must
+/// come from the change of types.
 fn as_outdated(error: Error) -> Error {
     match error.kind() {
         ErrorKind::OutOfMemory { .. } | ErrorKind::TypeIdClash { .. } => error,

@@ -1,4 +1,4 @@
-//! Data whose Rust type is not at hand: any unit, for any target, read by its [`Schema`].
+//! Reads and edits data without its Rust types: any unit, for any target, by its [`Schema`].
 //!
 //! ```
 //! use lip::{Array, Block, Target, UnitWriter, value::{UnitReader, View}};

@@ -3,7 +3,7 @@
 use crate::schema::{Endian, Scalar};
 use half::{bf16, f16};
 
-/// The number that is all of `bytes`.
+/// Reads all of `bytes` as one number.
 pub(super) fn read(bytes: &[u8], endian: Endian) -> u64 {
     let append = |bits, &byte| bits << 8 | u64::from(byte);
     match endian {
@@ -21,7 +21,7 @@ pub(super) fn write(bytes: &mut [u8], endian: Endian, bits: u64) {
     }
 }
 
-/// Turns each number of `size` bytes around.
+/// Reverses the byte order of each number of `size` bytes.
 pub fn swap(bytes: &mut [u8], size: usize) {
     fn each<const N: usize>(bytes: &mut [u8]) {
         bytes.as_chunks_mut::<N>().0.iter_mut().for_each(|number| number.reverse());
@@ -55,7 +55,8 @@ pub(super) fn float(scalar: Scalar, bits: u64) -> f64 {
     }
 }
 
-/// The bits of the float of type `scalar` that is nearest to `value`. All NaNs give one.
+/// The bits of the float of type `scalar` that is nearest to `value`. Every NaN becomes the same
+/// quiet NaN.
 pub(super) fn nearest_float(scalar: Scalar, value: f64) -> u64 {
     match (scalar, value.is_nan()) {
         (Scalar::F16, true) => 0x7e00,

@@ -12,10 +12,10 @@ use crate::{
 use alloc::{format, sync::Arc};
 use core::fmt;
 
-/// A checked value with all that it owns, as an item on disk has them, for any target.
+/// A checked value with all that it owns, laid out as an item on disk for any target.
 ///
-/// Cloning is cheap, and an edit leaves the clones as they were. An edit lays the item out anew, so
-/// it takes time in proportion to the item. One that fails changes nothing.
+/// Cloning is cheap, and an edit leaves the clones unchanged. An edit lays the whole item out
+/// again, so it takes time in proportion to the item's size. A failed edit changes nothing.
 ///
 /// ```
 /// use lip::{Array, Path, Str, value::OwnedValue};
@@ -29,23 +29,23 @@ use core::fmt;
 /// ```
 #[derive(Clone)]
 pub struct OwnedValue {
-    /// Invariant: the type of `data` is one of its roots.
+    /// Invariant: the type of `data` is a root of this schema.
     schema: Arc<Schema>,
     data: Arc<Data>,
 }
 
 /// What an edit puts into an item: a [`Value`], JSON, or a default.
 ///
-/// A value may be of another item, target or version, as long as nothing of it is lost.
+/// A value may come from another item, target or version, as long as it converts without loss.
 #[derive(Clone, Copy)]
 pub struct Input<'a> {
     pub(super) source: Source<'a>,
-    /// The text that errors count lines in.
+    /// The JSON text from which errors get their line numbers.
     pub(super) json: Option<&'a str>,
 }
 
 impl<'a> Input<'a> {
-    /// The member's default. Without one, zero, nothing or the first variant.
+    /// The member's default. A member without one gets zero, an empty value or the first variant.
     pub const DEFAULT: Self = Self { source: Source::Blank, json: None };
 
     /// As [`DEFAULT`](Self::DEFAULT), but an `Opt` gets a value.
@@ -61,7 +61,7 @@ impl<'a> Input<'a> {
     fn size(self) -> usize {
         match self.source {
             Source::Value(value, _) => value.data.bytes.len(),
-            // What has been parsed is in memory already.
+            // Parsed values are in memory already, so the work needs no limit.
             #[cfg(feature = "serde")]
             Source::Parsed(_) => usize::MAX,
             _ => self.json.map_or(0, str::len),
@@ -111,7 +111,7 @@ impl OwnedValue {
     /// As for [`load`](crate::load()).
     pub fn load<T: Lip>(&self) -> Result<Loaded<T>, Error> {
         let mut unit = UnitWriter::single_value(Target::HOST);
-        // The schema serves only to say how the types differ.
+        // The schema is needed only to report how types differ, so leave it out if they match.
         if self.schema.version(T::ID) == Some(T::TYPE.version())
             && self.data.implementors.is_empty()
         {
@@ -148,21 +148,22 @@ impl OwnedValue {
         values.map(|value| (value, value.item_id()))
     }
 
-    /// Checks that reading every string is work in proportion to the item, as shared ones may not be.
+    /// Checks that reading every string takes time in proportion to the item's size. With shared
+    /// strings it may not.
     ///
     /// # Errors
-    /// If they stand for more text than the [limits](crate::limits::MAX_EXPANSION) allow.
+    /// If the strings expand to more text than the [limits](crate::limits::MAX_EXPANSION) allow.
     pub fn check_expansion(&self) -> Result<(), Error> {
         Ok(self.data.check_expansion()?)
     }
 
-    /// The schema that describes it.
+    /// The schema that describes the value.
     #[must_use]
     pub fn schema(&self) -> &Arc<Schema> {
         &self.schema
     }
 
-    /// The platform that it is laid out for.
+    /// The platform that the value is laid out for.
     #[must_use]
     pub fn target(&self) -> Target {
         self.data.target
@@ -181,7 +182,7 @@ impl OwnedValue {
     /// The same value for `target`: the bytes that a program there would have written.
     ///
     /// # Errors
-    /// If it passes a [limit](crate::limits) there.
+    /// If the value exceeds a [limit](crate::limits) on that target.
     pub fn to_target(&self, target: Target) -> Result<Self, Error> {
         if target == self.target() {
             return Ok(self.clone());
@@ -189,7 +190,8 @@ impl OwnedValue {
         Ok(Self::new(self.schema.clone(), self.data.transcode(&self.schema, target)?))
     }
 
-    /// Replaces the value at `path`. A weak pointer into the old one keeps its path.
+    /// Replaces the value at `path`. A weak pointer into the old value keeps its path, and so
+    /// points into the new value.
     ///
     /// # Errors
     /// If the path leads nowhere, `input` does not fit, or a weak pointer would lose its target.
@@ -199,11 +201,12 @@ impl OwnedValue {
         Ok(())
     }
 
-    /// Puts an element into the array or block at `path`, or an entry into the map there, where its
-    /// key decides the place. Weak pointers follow their targets.
+    /// Inserts an element at `index` into the array or block at `path`. For a map it inserts an
+    /// entry, whose key decides its position. Weak pointers follow their targets.
     ///
     /// # Errors
-    /// If the path leads to no such thing, `index` is past its end, or `input` does not fit.
+    /// If the path does not lead to an array, block or map, `index` is past its end, or `input`
+    /// does not fit.
     pub fn insert<'a>(
         &mut self,
         path: &Path,

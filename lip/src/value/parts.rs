@@ -25,7 +25,7 @@ impl<'a> Members<'a> {
         self.position(name, 0).map(|index| self.value(index))
     }
 
-    /// Where the member with this name is. It looks at `likely` first.
+    /// The index of the member with this name. The index `likely` is tried first.
     pub(super) fn position(&self, name: &str, likely: usize) -> Option<usize> {
         let is_it = |index: &usize| self.rest.get(*index).is_some_and(|it| it.name == name);
         [likely].into_iter().chain(0..self.rest.len()).find(is_it)
@@ -53,10 +53,10 @@ impl<'a> Iterator for Members<'a> {
 
 impl ExactSizeIterator for Members<'_> {}
 
-/// Neighbouring values of one type. Skipping any number of them takes constant time.
+/// Consecutive values of one type. Skipping any number of them takes constant time.
 #[derive(Clone)]
 pub struct Elements<'a> {
-    /// It is a value only if `len` is not 0.
+    /// The first element. It is not a valid value if `len` is 0.
     pub(super) first: Value<'a>,
     len: usize,
 }
@@ -72,7 +72,7 @@ impl<'a> Elements<'a> {
         self.slice(index..index.checked_add(1)?).map(|one| one.first)
     }
 
-    /// Some of the elements.
+    /// The elements in `range`, or `None` if the range is out of bounds.
     #[must_use]
     pub fn slice(&self, range: Range<usize>) -> Option<Self> {
         (range.start <= range.end && range.end <= self.len).then(|| {
@@ -81,7 +81,7 @@ impl<'a> Elements<'a> {
         })
     }
 
-    /// Their own bytes within their item.
+    /// The range of the elements' own bytes within their item.
     #[must_use]
     pub fn range(&self) -> Range<usize> {
         let first = self.first.range();
@@ -94,7 +94,8 @@ impl<'a> Elements<'a> {
         &self.first.data.bytes[self.range()]
     }
 
-    /// The way to them from the item's root, which ends in a range, unless there are none.
+    /// The path to the elements from the item's root, which ends in a range. Returns `None` if
+    /// there are no elements.
     #[must_use]
     pub fn path(&self) -> Option<Path> {
         let mut steps = self.get(0)?.path().steps().to_vec();
@@ -133,7 +134,8 @@ impl core::fmt::Debug for Elements<'_> {
     }
 }
 
-/// Members or elements, for passes over an item that is not whole yet.
+/// The places of members or elements. Unlike `Members` and `Elements`, this does not borrow the
+/// item, so it works while the item is being checked or built.
 pub(super) enum Places<'a> {
     Members { rest: &'a [MemberNode], at: usize, target: Target },
     Elements { next: Place, stride: usize, left: usize },

@@ -1,4 +1,4 @@
-//! Holds numbers against the `#[lip(range)]` of their members.
+//! Checks numbers against the `#[lip(range)]` of their members.
 
 use super::{Label, Value, View, number};
 use crate::{
@@ -17,8 +17,8 @@ impl Schema {
 }
 
 impl Value<'_> {
-    /// Checks each number against the `range` of the nearest member around it that has one. So a
-    /// range also holds for the elements of an array or a vector, and the values of a map.
+    /// Checks each number against the `range` of the nearest enclosing member that has one. So a
+    /// range also applies to the elements of an array or a vector, and to the values of a map.
     ///
     /// # Errors
     /// For the first number that is outside its range, or is NaN.

@@ -4,7 +4,7 @@ use crate::{ItemId, Runtime, UnitHead};
 use alloc::{string::String, sync::Arc};
 use hashbrown::HashMap;
 
-/// All names that a unit has. Its items are indexed only when a name is first asked for.
+/// All names in a unit. The index of its items is built at the first lookup that needs it.
 pub(super) struct UnitNames {
     head: UnitHead,
     items_by_hash: Runtime<HashMap<u64, usize>>,
@@ -25,7 +25,7 @@ impl UnitNames {
     }
 }
 
-/// The names of the unit that an item was read from, and those that edits have brought since.
+/// The names from the unit that an item was read from, and the names that edits have added.
 #[derive(Clone, Default)]
 pub(crate) struct ReferenceNames {
     unit: Option<Arc<UnitNames>>,

@@ -1,14 +1,14 @@
-//! Goes through a value and all that it owns.
+//! Walks a value and all that it owns, depth first.
 
 use super::{Elements, Members, Value, View};
 use crate::schema::MemberNode;
 use alloc::{vec, vec::Vec};
 
-/// How a value is reached from the one that holds or owns it.
+/// How a value is reached from its parent, which holds or owns it.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub enum Label<'a> {
-    /// It is where the walk began.
+    /// The value is the start of the walk.
     Start,
     /// As a member of a struct or a variant.
     Member(&'a MemberNode),
@@ -22,18 +22,28 @@ pub enum Label<'a> {
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Child<'a> {
-    /// How many values lie between it and the start, with itself.
+    /// The value's depth below the start of the walk, which has depth 0.
     pub depth: usize,
-    /// How it is reached.
+    /// How the value is reached from its parent.
     pub label: Label<'a>,
     /// The value.
     pub value: Value<'a>,
 }
 
-/// Gives each value before its parts, and those in order. It follows no weak pointer.
+/// An iterator that yields each value before its parts, and the parts in order. It does not follow
+/// weak pointers.
+///
+/// ```
+/// use lip::{Array, value::OwnedValue};
+///
+/// let grid = OwnedValue::of(&Array::from([[1u8, 2], [3, 4]]))?;
+/// let depths: Vec<_> = grid.root().walk().map(|child| child.depth).collect();
+/// assert_eq!(depths, [0, 1, 2, 2, 1, 2, 2]);
+/// # Ok::<(), lip::Error>(())
+/// ```
 pub struct Walk<'a> {
     open: Vec<Siblings<'a>>,
-    /// The value last given, whose parts come next.
+    /// The value last yielded, whose parts come next.
     last: Option<Value<'a>>,
 }
 
@@ -52,12 +62,12 @@ impl<'a> Value<'a> {
 }
 
 impl Walk<'_> {
-    /// Leaves out the parts of the value last given.
+    /// Skips the parts of the value last yielded.
     pub fn skip_parts(&mut self) {
         self.last = None;
     }
 
-    /// Leaves out the parts of the value last given, and the members or elements that follow it.
+    /// Skips the parts of the value last yielded, and the members or elements that follow it.
     pub fn skip_rest(&mut self) {
         self.skip_parts();
         self.open.pop();
@@ -68,7 +78,7 @@ impl<'a> Iterator for Walk<'a> {
     type Item = Child<'a>;
 
     fn next(&mut self) -> Option<Child<'a>> {
-        // Viewing a string would go through its text for nothing.
+        // A string has no parts, and viewing it would validate its text for nothing.
         let parent = self.last.take().filter(|value| value.text_range().is_none());
         self.open.extend(parent.and_then(|value| match value.view() {
             View::Struct(members) | View::Enum(_, members) => Some(Siblings::Members(members)),

@@ -15,7 +15,7 @@ use {
 pub(super) struct Blocks {
     records: Vec<BlockRecord>,
     in_memory: Vec<Box<[u8]>>,
-    /// If there is one, it has the blocks that follow those in memory.
+    /// If set, the temporary file holds all blocks after those in `in_memory`.
     #[cfg(feature = "std")]
     spool: Option<Spool>,
 }
@@ -24,7 +24,7 @@ pub(super) struct Blocks {
 struct Spool {
     file: BufWriter<std::fs::File>,
     _name: Temporary,
-    /// The first write that failed. It is reported when the blocks are asked for.
+    /// The first write error. It is reported when the blocks are copied out.
     failure: Option<io::Error>,
 }
 
@@ -46,7 +46,7 @@ impl Blocks {
         self.in_memory.push(block.into());
     }
 
-    /// Keeps blocks from now on in a temporary file in the folder of `path`.
+    /// Writes all further blocks to a temporary file in the folder of `path`.
     #[cfg(feature = "std")]
     pub(super) fn spool_beside(&mut self, path: &std::path::Path) -> io::Result<()> {
         if self.spool.is_none() {
@@ -62,7 +62,7 @@ impl Blocks {
         self.spool.as_mut().map_or(Ok(()), |spool| spool.write_to(out))
     }
 
-    /// Appends them all to `out`. Each is freed once it is copied.
+    /// Appends all blocks to `out`, and frees each as soon as it is copied.
     pub(super) fn append_to(self, out: &mut Vec<u8>) -> Result<(), Error> {
         out.reserve_exact(self.in_memory.iter().map(|block| block.len()).sum());
         self.in_memory.into_iter().for_each(|block| out.extend_from_slice(&block));

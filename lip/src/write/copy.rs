@@ -1,4 +1,4 @@
-//! Writes items that come from other units, and units that are like others.
+//! Copies items and settings from other units.
 
 use super::{Fit, ItemOptions, UnitWriter, file::ItemBytes, files::NewItem, types::UsedType};
 use crate::{
@@ -9,9 +9,9 @@ use crate::{
 use alloc::vec::Vec;
 
 impl UnitWriter {
-    /// An empty unit for `target` with the other settings of the unit that has `head`: compression,
-    /// block size, the languages that it has files for, and whether it is stripped. It also keeps any
-    /// sections of a later release.
+    /// An empty unit for `target` that copies its other settings from `head`: the compression, the
+    /// block size, the list of languages, and whether it is stripped. Any sections of a later
+    /// release are kept too.
     #[must_use]
     pub fn like(head: &UnitHead, target: Target) -> Self {
         let (settings, languages) = (head.view().settings(), head.languages().collect());
@@ -20,7 +20,7 @@ impl UnitWriter {
         unit
     }
 
-    /// Says that the unit has a file for each of `languages`, which others write.
+    /// Records that the unit has a file for each of `languages`, which another writer writes.
     #[doc(hidden)] // For `lip-tools`.
     #[must_use]
     pub fn with_language_files(mut self, languages: impl IntoIterator<Item = Language>) -> Self {
@@ -28,7 +28,8 @@ impl UnitWriter {
         self
     }
 
-    /// Without `settings`, the unit has the form that [`to_bytes`](crate::to_bytes) writes.
+    /// An empty unit with these settings. With `None`, it has the form that
+    /// [`to_bytes`](crate::to_bytes) writes.
     pub(crate) fn with_settings(
         target: Target,
         settings: Option<Settings>,
@@ -46,7 +47,8 @@ impl UnitWriter {
         Self::with_settings(target, None, false, Vec::new())
     }
 
-    /// Stores further blocks as the unit with `head` does: with its compression or codec, and its block size.
+    /// Stores further blocks with the compression or codec, and the block size, of the unit that
+    /// has `head`.
     #[doc(hidden)] // For `lip-pack`.
     #[must_use]
     pub fn blocks_like(mut self, head: &UnitHead) -> Self {
@@ -60,15 +62,17 @@ impl UnitWriter {
         self.files.packing.effective().block_size == theirs.block_size
     }
 
-    /// Adds an item that a [`UnitReader`](crate::value::UnitReader) has read or a tool has made, and
-    /// converts it if it is for another target. If it came without a schema, this unit has none.
+    /// Adds an item that a [`UnitReader`](crate::value::UnitReader) has read or a tool has made,
+    /// and converts the item if it is for another target. If the item has no schema, this unit is
+    /// written without one.
     ///
-    /// A block that stays as it was, in a unit with the same compression, is not compressed again. For
-    /// that, small items must be copied as they are read.
+    /// An unchanged block is not compressed again if this unit has the same compression. To
+    /// benefit, copy each small item right after reading it, because the reader keeps only its
+    /// latest block.
     ///
     /// # Errors
-    /// If the unit has that item already or another version of its type, or it has to be converted
-    /// and has no schema.
+    /// If the unit has the item already or another version of its type, or the item needs
+    /// converting and has no schema.
     pub fn copy(&mut self, item: &UnitItem) -> Result<(), Error> {
         self.copy_as(item, Fit::BlockSize)
     }

@@ -1,4 +1,5 @@
-//! Packs items into the blocks of one file. Only stored bytes are kept, so a unit is held once.
+//! Packs items into the blocks of one file. Finished blocks are kept only in their stored form, so
+//! the unit is not in memory twice.
 
 use super::{
     blocks::Blocks,
@@ -21,12 +22,12 @@ use core::ops::Range;
 use hashbrown::{HashMap, HashSet};
 use lip_codec::{Content, Hint};
 
-/// When an item joins the block that is being filled.
+/// Decides whether an item joins the block that is being filled.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Fit {
-    /// If both fit the block size.
+    /// The item joins if the block stays within the block size.
     BlockSize,
-    /// Even if they do not, as when they shared a block on another target.
+    /// The item joins even past the block size, as when the items shared a block on another target.
     Anyway,
 }
 
@@ -39,14 +40,15 @@ pub(super) struct UnitFile {
     names: Names,
     /// Whether any item came with its name.
     has_names: bool,
-    /// The names that its references and redirects were made from, as parts of `reference_text`.
+    /// The names that the file's references and redirects were made from, as ranges of
+    /// `reference_text`.
     reference_names: HashMap<ItemId, Range<usize>>,
     reference_text: String,
-    /// From each earlier id to that of one of its items.
+    /// Maps each earlier id to the current id of an item in this file.
     pub(super) redirects: HashMap<ItemId, ItemId>,
-    /// The sections of a later release that the unit has kept from the one that it is like.
+    /// Sections of a later release, which `UnitWriter::like` has copied from another unit.
     pub(super) unknown_sections: Vec<u8>,
-    /// The codes of the methods that its blocks have been given to.
+    /// The code of each compression method that has been used for a block of this file.
     methods: BTreeSet<u32>,
     batch: Batch,
     pub(super) stored: Blocks,
@@ -60,7 +62,7 @@ struct OpenBlock {
     items: Vec<ItemRecord>,
     names: Names,
     hints: Vec<Hint>,
-    /// The blocks that its first item was read from.
+    /// The stored blocks that this block's first item was read from.
     original: Option<Arc<StoredGroup>>,
 }
 
@@ -68,14 +70,14 @@ struct OpenBlock {
 pub(super) struct ItemBytes<'a> {
     pub(super) bytes: &'a [u8],
     pub(super) geometry: Geometry,
-    /// Where its long arrays are, as far as that is known.
+    /// The positions of the item's long arrays, if they are known. They help the codec.
     pub(super) arrays: &'a [Hint],
-    /// The blocks that it was read from, if it is a copy.
+    /// The stored blocks that the item was read from, if it is a copy.
     pub(super) original: Option<Arc<StoredGroup>>,
 }
 
 impl ItemBytes<'_> {
-    /// What is known of the bytes in `part`, with places that count from its start.
+    /// The codec's hints for the bytes in `part`, with offsets relative to the start of `part`.
     fn hints(&self, part: Range<usize>) -> impl Iterator<Item = Hint> {
         let text =
             Hint { bytes: self.geometry.strings()..self.bytes.len(), content: Content::Text };
@@ -134,7 +136,7 @@ impl UnitFile {
         open.bytes.extend_from_slice(bytes);
     }
 
-    /// Keeps the first spelling of each name.
+    /// Records the names of references. Only the first spelling of each name is kept.
     pub(super) fn note_references(
         &mut self,
         names: impl IntoIterator<Item = (ItemId, impl AsRef<str>)>,
@@ -148,7 +150,8 @@ impl UnitFile {
         }
     }
 
-    /// As `note_references`. Most names come up many times, and are looked up only the first.
+    /// Records the remembered names of `references`. Most names occur many times, so each is looked
+    /// up only until it is recorded.
     pub(super) fn recall_references(&mut self, references: &[RawRef]) {
         for &reference in references {
             if self.lacks_name(reference.id) {
@@ -235,7 +238,7 @@ impl UnitFile {
             languages: &languages.iter().map(|language| language.record()).collect::<Vec<_>>(),
             settings: &packing.settings.map_or_else(Vec::new, |it| it.section(mixes_methods)),
         };
-        // A single value is to be used where it lies.
+        // A single value is loaded in place, so the head is padded to the value's alignment.
         let single = self.items.first().filter(|_| packing.settings.is_none());
         let align = single.map_or(MIN_ITEM_ALIGN, |item| item.geometry().align());
         let mut head = vec![0; tables.size(align)?];

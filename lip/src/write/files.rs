@@ -29,7 +29,8 @@ pub(super) struct Files {
 }
 
 impl Files {
-    /// An item is either common to all languages, or at most once in each.
+    /// Checks that `id` is free in the file for `language`. An item is either common to all
+    /// languages, or occurs at most once in each.
     pub(super) fn check_unused(
         &self,
         id: ItemId,
@@ -70,7 +71,8 @@ impl Files {
         Ok(())
     }
 
-    /// The file of an item that has been stored.
+    /// The file for `language`. An item of that language must have been stored, or the result is
+    /// the common file.
     pub(super) fn of_language(&mut self, language: Option<Language>) -> &mut UnitFile {
         language.and_then(|it| self.localised.get_mut(&it)).unwrap_or(&mut self.common)
     }

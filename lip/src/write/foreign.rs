@@ -1,4 +1,5 @@
-//! Turns items that the typed writer has laid out for the host into those of another target.
+//! Converts items from the host's layout, in which the typed writer produces them, to another
+//! target's.
 
 use super::item::Buffers;
 use crate::{
@@ -10,7 +11,7 @@ use crate::{
 };
 use alloc::{string::String, vec::Vec};
 
-/// A value as an item for the host.
+/// A value that has been written as an item for the host.
 #[doc(hidden)]
 pub struct HostItem {
     pub(crate) bytes: Vec<u8>,
@@ -35,7 +36,7 @@ impl HostItem {
     }
 }
 
-/// Keeps one schema for all the types that it has met.
+/// Converts items to another target. It caches one schema for all types that it has seen.
 #[derive(Default)]
 pub(super) struct Transcoder {
     types: Vec<&'static Type>,
@@ -43,8 +44,8 @@ pub(super) struct Transcoder {
 }
 
 impl Transcoder {
-    /// Replaces the item in `buffers`, which is a `root`, by the same for `target`. On the way it can
-    /// check the `range` of its members.
+    /// Converts the item in `buffers`, which has the type `root`, to `target`. With `checks_ranges`
+    /// it also checks the `range` of each member.
     pub(super) fn transcode(
         &mut self,
         root: &'static Type,
@@ -62,7 +63,7 @@ impl Transcoder {
         }
         let schema = match &mut self.schema {
             Some(schema) => schema,
-            // A type that fails here must not stay and fail later items.
+            // Forget the types after a failure, so that a bad type does not fail later items too.
             none => none.insert(
                 Schema::structure_of(self.types.clone()).inspect_err(|_| self.types.clear())?,
             ),

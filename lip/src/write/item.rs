@@ -17,22 +17,22 @@ use alloc::vec::Vec;
 use core::{ops::Range, slice};
 use lip_codec::{Content, Hint};
 
-/// Memory that serves one item after another.
+/// The writer's buffers, which are reused from one item to the next.
 #[derive(Default)]
 pub(super) struct Buffers {
-    /// The item last written, after whatever was there before.
+    /// The item last written, appended to whatever the buffer held before.
     pub(super) bytes: Vec<u8>,
     pub(super) strings: StringPool,
     /// The implementors of polymorphic traits in the item last written.
     pub(super) implementors: Vec<&'static Passes>,
-    /// Its long arrays.
+    /// The positions of that item's long arrays, as hints for the codec.
     pub(super) arrays: Vec<Hint>,
-    /// Its references that may have names, unless names are not wanted.
+    /// That item's references that may have remembered names, or `None` if names are not wanted.
     pub(super) references: Option<Vec<RawRef>>,
 }
 
-/// The state of the pass over one item. Places are indices into the buffer, in which the item
-/// starts at `base`.
+/// The state of the write pass over one item. Every `at` is an index into the buffer, in which the
+/// item starts at `base`.
 pub struct Writer<'a> {
     out: Buffers,
     base: usize,
@@ -40,9 +40,11 @@ pub struct Writer<'a> {
     depth: usize,
     validate: bool,
     links: Vec<PendingLink>,
-    /// The place of each owning pointer and the offset of what it owns, once a link needs them.
+    /// Each owning pointer with the offset of what it owns. They are recorded only once a weak
+    /// pointer has been seen.
     owners: Option<Vec<Owner>>,
-    /// The number of a link that leads nowhere, and why. A second pass finds the member's path.
+    /// The index of a weak pointer whose path is invalid, with the error. The pass then runs again
+    /// to find the path of that member.
     bad_link: Option<(usize, ErrorKind)>,
     origin: Origin<'a>,
     failure: Option<Failure>,
@@ -55,7 +57,7 @@ impl Buffers {
         let mut writer = Writer::new(core::mem::take(self), Origin::new(root));
         let result = writer.item(const { &Passes::of::<T>() }, write_root);
         *self = writer.out;
-        // No file is at fault, even where a load would give the same cause.
+        // The value is at fault, not a file, so the error must not count as damage.
         result.map_err(|error| error.classed(Class::Other))
     }
 
@@ -114,7 +116,7 @@ impl<'a> Writer<'a> {
             match resolve(root, bytes, self.base, &self.links, owners, &self.out.implementors) {
                 Ok(()) => break,
                 Err(bad) if self.bad_link.is_none() => self.bad_link = Some(bad),
-                // A smart member has written something else this time.
+                // A smart member has written a different value on the repeated pass.
                 Err((_, kind)) => return Err(kind.into()),
             }
         }
@@ -130,7 +132,8 @@ impl<'a> Writer<'a> {
         Ok(item)
     }
 
-    /// Notes that the item has a check that only a load can run.
+    /// Records that the item has a check that runs only in a load, so the writer must load the item
+    /// to verify it.
     #[inline]
     pub fn needs_validation(&mut self) {
         self.validate = true;
@@ -140,7 +143,7 @@ impl<'a> Writer<'a> {
         &mut self.origin
     }
 
-    /// Notes that the item holds this implementor, and says whether that is new.
+    /// Records that the item holds this implementor. Returns `true` the first time.
     pub(crate) fn uses(&mut self, implementor: &'static Passes) -> bool {
         let new = !self.out.implementors.iter().any(|known| known.ty.is(implementor.ty));
         if new {
@@ -149,10 +152,11 @@ impl<'a> Writer<'a> {
         new
     }
 
-    /// Notes a weak pointer, to be resolved once the whole item is laid out.
+    /// Records a weak pointer, to be resolved once the whole item is laid out.
     pub(crate) fn link(&mut self, link: PendingLink) -> Result<(), Fault> {
         if self.owners.is_none() {
-            // Most items have no link, so the first one starts the pass again.
+            // Most items have no weak pointer, so owners are not recorded at first. This failure
+            // restarts the pass with recording on.
             self.owners = Some(Vec::new());
             return Err(self.fail(link.ty, link.at, ErrorKind::Detached));
         }
@@ -206,7 +210,7 @@ impl<'a> Writer<'a> {
         }
     }
 
-    /// Writes `value` in one go if it has no padding or pointers, and says whether it did.
+    /// Copies `value` in one step if it has no padding or pointers. Returns whether it did.
     #[inline(always)]
     pub fn put_whole<T: Lip>(&mut self, at: usize, value: &T) -> bool {
         verbatim_bytes(slice::from_ref(value)).inspect(|bytes| self.put_bytes(at, bytes)).is_some()
@@ -225,7 +229,8 @@ impl<'a> Writer<'a> {
         Ok(())
     }
 
-    /// The next `size` bytes at a multiple of `align`, for the `owner` at `at` to append.
+    /// Returns the range for the next `size` bytes, aligned to `align`. They belong to the pointer
+    /// of type `owner` at `at`, and the caller appends them.
     #[inline]
     fn claim(
         &mut self,
@@ -253,12 +258,13 @@ impl<'a> Writer<'a> {
         self.fail(owner, at, if self.depth >= MAX_DEPTH { ErrorKind::TooDeep } else { TOO_LARGE })
     }
 
-    /// Makes room up to `end`, and for what the values there may own, so that they need not be moved.
+    /// Reserves the buffer up to `end`, with spare room for what the values there may own, so that
+    /// they need not be moved by a reallocation.
     #[cold]
     #[inline(never)]
     fn grow(&mut self, end: usize) {
         const MAX_SPARE: usize = 16 << 20;
-        // If this fails, the caller asks for no more than it needs.
+        // A failure is harmless: the caller then allocates only what it needs.
         _ = self.out.bytes.try_reserve(end + end.min(MAX_SPARE) - self.out.bytes.len());
     }
 
@@ -311,7 +317,7 @@ impl<'a> Writer<'a> {
         self.append(owner, at, slice::from_ref(value), None, align_of::<T>())
     }
 
-    /// Writes the `owner` at `at`, which is a pointer to `values` and their number.
+    /// Writes the `owner` at `at`, which consists of a pointer to `values` and their count.
     #[inline]
     pub(crate) fn slice<T: Lip>(
         &mut self,

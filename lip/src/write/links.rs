@@ -9,21 +9,22 @@ use alloc::{string::ToString, sync::Arc};
 
 const WORD: usize = size_of::<usize>();
 
-/// A `Weak` or `WeakArray` of type `ty` at the writer's place `at`, still zero.
+/// A `Weak` or `WeakArray` of type `ty` at the index `at` in the writer's buffer. Its bytes are
+/// zero until it is resolved.
 pub(crate) struct PendingLink {
     pub(crate) at: usize,
     pub(crate) ty: &'static Type,
     pub(crate) path: Arc<Path>,
 }
 
-/// The owning pointer at the offset `at` of an item owns what starts at `offset`.
+/// An owning pointer at the offset `at` of an item, whose contents start at `offset`.
 pub(super) struct Owner {
     pub(super) at: usize,
     pub(super) offset: usize,
 }
 
-/// Fills in `links`, whose places count from `base` bytes before `item`.
-/// An error holds the number of the first that leads nowhere.
+/// Writes the target of each of `links` into `item`, which starts at `base` in the writer's buffer.
+/// An error has the index of the first link whose path is invalid.
 pub(super) fn resolve(
     root: &'static Type,
     item: &mut [u8],
@@ -44,7 +45,7 @@ pub(super) fn resolve(
     Ok(())
 }
 
-/// A place in an item on disk: one value, or several elements.
+/// The position that a path has reached in a written item: one value, or several elements.
 struct Cursor<'a> {
     item: &'a [u8],
     /// Sorted by `at`.
@@ -84,7 +85,8 @@ impl Cursor<'_> {
         }
     }
 
-    /// Takes `step` if it applies here. A variant takes its member from `rest` as well.
+    /// Takes `step`, or returns `false` if it does not apply to the current value. A variant also
+    /// takes the next step from `rest`, which names its member.
     fn take(
         &mut self,
         step: &PathStep,
@@ -126,7 +128,8 @@ impl Cursor<'_> {
         Ok(true)
     }
 
-    /// Goes into a value that a path passes without a step, if this is one.
+    /// Enters the current value if a path passes through it without a step, as through a pointer or
+    /// a base. Returns whether it did.
     fn open(&mut self) -> Result<bool, BadLink> {
         let Run { ty, start, len: None } = self.run else { return Ok(false) };
         let second_word =

@@ -2,7 +2,19 @@
 
 use crate::{Language, MemoryClass};
 
-/// What one item does differently from its type and its unit.
+/// Options for one item, which override those of its type and its unit.
+///
+/// ```
+/// use lip::{Block, ItemOptions, MemoryClass, Target, UnitWriter, value::UnitReader};
+///
+/// let mut unit = UnitWriter::new(Target::HOST);
+/// let options = ItemOptions::new().class(MemoryClass::Gpu).transient(true);
+/// unit.add_with("sky", &Block::<16>::from([1, 2, 3]), options)?;
+///
+/// let sky = UnitReader::from_bytes(unit.into_bytes()?)?.item(0)?;
+/// assert_eq!((sky.class, sky.transient), (MemoryClass::Gpu, true));
+/// # Ok::<(), lip::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, Default)]
 pub struct ItemOptions {
     pub(super) class: Option<MemoryClass>,
@@ -11,7 +23,7 @@ pub struct ItemOptions {
 }
 
 impl ItemOptions {
-    /// No difference.
+    /// Options that override nothing.
     #[must_use]
     pub fn new() -> Self {
         Self::default()
@@ -23,7 +35,7 @@ impl ItemOptions {
         Self { class: Some(class), ..self }
     }
 
-    /// Says whether the item may give its bytes back once the engine has taken them.
+    /// Sets whether the item's bytes can be released once the engine has used them.
     #[must_use]
     pub fn transient(self, transient: bool) -> Self {
         Self { transient: Some(transient), ..self }

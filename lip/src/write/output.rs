@@ -24,7 +24,7 @@ impl UnitWriter {
     /// The unit's bytes.
     ///
     /// # Errors
-    /// If its tables are too large, or it has localised items, which need `save`.
+    /// If the unit's tables are too large, or it has localised items, which need `save`.
     pub fn into_bytes(mut self) -> Result<Vec<u8>, Error> {
         let mut bytes = self.only_head()?;
         self.files.common.stored.append_to(&mut bytes).map(|()| bytes)
@@ -66,8 +66,8 @@ impl UnitWriter {
 
     /// Saves the unit at `path`, with one [file beside it](crate::Language::file_for) for each language.
     ///
-    /// Each file is replaced whole or not at all, and none before all have been written. The file of a
-    /// language that the replaced unit had, and this one has not, is then removed.
+    /// Each file is replaced atomically, and only after all have been written. If the old unit had
+    /// a language that this one lacks, that language's file is then removed.
     ///
     /// # Errors
     /// If the unit's tables are too large, or writing fails. It can then be saved again.
@@ -93,7 +93,7 @@ impl UnitWriter {
             },
         );
         StagedFile::publish_all(staged.collect::<Result<Vec<_>, _>>()?)?;
-        // With no unit to name it, such a file would count as one that all languages share.
+        // If no unit lists such a file, it would be mistaken for a unit that all languages share.
         for file in dropped.iter().map(|language| language.file_for(path)).filter(|it| it.exists())
         {
             std::fs::remove_file(&file)
@@ -103,7 +103,7 @@ impl UnitWriter {
     }
 }
 
-/// The languages of the unit at `path`, or none if no sound unit is there.
+/// The languages of the unit at `path`, or none if no valid unit is there.
 #[cfg(feature = "std")]
 fn languages_of_file(path: &std::path::Path) -> Vec<Language> {
     let unit = path.is_file().then(|| crate::value::UnitReader::open(path).ok()).flatten();

@@ -1,14 +1,14 @@
-//! Turns raw blocks into stored ones, one at a time or on several threads.
+//! Compresses raw blocks, one at a time or in batches on several threads.
 
 use crate::format::{BlockWriter, RawBlock, Settings, StoredBlock};
 use alloc::{borrow::Cow, vec::Vec};
 
-/// Each thread gets this many raw bytes of a batch, so that it seldom waits for another to finish.
+/// A batch has this many raw bytes for each thread, so that threads seldom wait for each other.
 const BYTES_PER_THREAD: usize = 4 << 20;
 
-/// How items become blocks.
+/// The settings and the state for compressing a unit's blocks.
 pub(super) struct Packing {
-    /// A single value has none.
+    /// `None` for a single value.
     pub(super) settings: Option<Settings>,
     /// At least 1.
     pub(super) threads: usize,
@@ -33,7 +33,8 @@ impl Packing {
         self.settings.unwrap_or(Settings::SINGLE_VALUE)
     }
 
-    /// Stores `block` now or with its batch. `keep` gets blocks in order, each with its raw bytes.
+    /// Compresses `block` now, or later with its batch. `keep` receives the finished blocks in
+    /// order, each with its raw bytes.
     pub(super) fn add(
         &mut self,
         block: RawBlock<'_>,
@@ -51,7 +52,7 @@ impl Packing {
         }
     }
 
-    /// Stores all that wait in `batch`.
+    /// Compresses all blocks that wait in `batch`.
     pub(super) fn finish(&mut self, batch: &mut Batch, mut keep: impl FnMut(StoredBlock, &[u8])) {
         let blocks = core::mem::take(batch).blocks;
         if !blocks.is_empty() {
@@ -76,7 +77,7 @@ impl Packing {
         };
         std::thread::scope(|scope| {
             for _ in 1..self.threads.min(blocks.len()) {
-                // If the system gives no thread, the others do its share.
+                // If a thread cannot be spawned, the others do its share.
                 _ = std::thread::Builder::new()
                     .spawn_scoped(scope, || work(&mut BlockWriter::default()));
             }

@@ -10,7 +10,7 @@ use std::{
     string::String,
 };
 
-/// A file that is written under a temporary name, and takes its own only once it is whole.
+/// A file that is written under a temporary name, and renamed once it is complete.
 ///
 /// Dropping it without [`publish`](Self::publish) leaves the folder as it was.
 ///
@@ -18,24 +18,28 @@ use std::{
 /// use std::io::Write;
 ///
 /// let folder = tempfile::tempdir()?;
-/// let mut file = lip::StagedFile::create(folder.path().join("slot1.sav"))?;
+/// let path = folder.path().join("slot1.sav");
+/// let mut file = lip::StagedFile::create(&path)?;
 /// file.write_all(&lip::to_bytes(&7u32)?)?;
+/// assert!(!path.exists());
 /// file.publish()?;
+/// assert_eq!(*lip::load_file::<u32>(&path)?, 7);
 /// # Ok::<(), lip::Error>(())
 /// ```
 #[derive(Debug)]
 pub struct StagedFile {
-    // Closed before its name is removed or changed, as Windows wants.
+    // Declared first, so that the file is closed before it is removed or renamed, as Windows
+    // requires.
     file: BufWriter<File>,
     temporary: Temporary,
     path: PathBuf,
 }
 
-/// The name of a file that is removed unless it is renamed.
+/// The path of a temporary file. Dropping it removes the file, unless the file has been renamed.
 #[derive(Debug)]
 pub(super) struct Temporary(Option<PathBuf>);
 
-/// What the names of the temporary files for `path` start with.
+/// The prefix of the names of all temporary files for `path`.
 fn prefix(path: &Path) -> String {
     let name = path.file_name().unwrap_or_default();
     format!(".lip-{:08x}-", crc32fast::hash(name.as_encoded_bytes()))
@@ -72,7 +76,8 @@ impl Temporary {
     }
 }
 
-/// A virus scanner or an indexer opens new files for a moment, and none can be renamed meanwhile.
+/// Renames with retries. A virus scanner or an indexer briefly opens new files, which cannot be
+/// renamed meanwhile.
 fn rename_on_windows(from: &Path, to: &Path) -> io::Result<()> {
     const ERROR_SHARING_VIOLATION: i32 = 32;
     let is_in_use = |error: &io::Error| {
@@ -93,12 +98,13 @@ fn rename_on_windows(from: &Path, to: &Path) -> io::Result<()> {
     }
 }
 
-/// Where Windows has no POSIX rename, as under Wine, an open file can be moved but not replaced.
+/// Replaces `old` by moving it aside first. Where Windows has no POSIX rename, as under Wine, an
+/// open file can be moved but not replaced.
 fn replace_open_file(new: &Path, old: &Path) -> io::Result<()> {
     let aside = new.with_extension("old");
     fs::rename(old, &aside)?;
     fs::rename(new, old).inspect_err(|_| _ = fs::rename(&aside, old))?;
-    // The new file is in place, and one that stays only takes space.
+    // The new file is in place, so a failure to remove the old one only wastes space.
     _ = fs::remove_file(aside);
     Ok(())
 }
@@ -106,14 +112,14 @@ fn replace_open_file(new: &Path, old: &Path) -> io::Result<()> {
 impl Drop for Temporary {
     fn drop(&mut self) {
         if let Some(name) = &self.0 {
-            // The error that led here is the one to report.
+            // Ignore a failure, because the error that caused this drop is the one to report.
             let _ = fs::remove_file(name);
         }
     }
 }
 
 impl StagedFile {
-    /// Starts the file that is to be at `path`. It gets the permissions of the one that it replaces.
+    /// Starts writing a file for `path`. It gets the permissions of the file that it replaces.
     ///
     /// # Errors
     /// If the folder cannot be written to, or `path` is something other than a file.
@@ -134,7 +140,7 @@ impl StagedFile {
         attempt().map_err(|error| Error::from(error).in_file(given.display()))
     }
 
-    /// Makes `bytes` the contents of the file at `path`, whole or not at all.
+    /// Atomically replaces the contents of the file at `path` with `bytes`.
     ///
     /// # Errors
     /// As for [`create`](Self::create) and [`publish`](Self::publish).
@@ -144,13 +150,13 @@ impl StagedFile {
         file.publish()
     }
 
-    /// Puts the file in its place, in one step, and waits until the disk has it.
+    /// Atomically renames the file to its final path, and waits until it is on the disk.
     ///
     /// Where Windows cannot replace an open file in one step, the old one first moves to a name
     /// that ends in `.old`, and is then removed.
     ///
     /// # Errors
-    /// If it cannot be written out or renamed, after which the old file is as it was, or if its
+    /// If the file cannot be flushed or renamed, which leaves the old file unchanged, or if its
     /// folder cannot be synced.
     pub fn publish(self) -> Result<(), Error> {
         Self::publish_all([self])
@@ -167,7 +173,7 @@ impl StagedFile {
         renamed.map_err(|error| Error::from(error).in_file(path.display()))
     }
 
-    /// Writes all of `files` out to the disk, and only then puts each in its place, in order.
+    /// Flushes all of `files` to the disk, and only then renames each to its final path, in order.
     ///
     /// # Errors
     /// As for [`publish`](Self::publish).
@@ -175,8 +181,8 @@ impl StagedFile {
         Self::try_publish_all(files.into_iter().map(Ok))
     }
 
-    /// As [`publish_all`](Self::publish_all), unless one of `files` is an error. Each is closed before
-    /// the next is asked for, so there may be any number.
+    /// As [`publish_all`](Self::publish_all), but publishes nothing if one of `files` is an error.
+    /// Each file is closed before the next is requested, so the limit on open files does not apply.
     #[doc(hidden)] // For `lip-tools`.
     pub fn try_publish_all(
         files: impl IntoIterator<Item = Result<Self, Error>>,
@@ -198,8 +204,8 @@ impl StagedFile {
             .try_for_each(|folder| sync_folder(folder).map_err(|error| blame(error, folder)))
     }
 
-    /// Removes the file at `path`, and frees its name at once. Where Windows has no POSIX delete, a
-    /// file that is open keeps its name until it is closed, so there it first gets another.
+    /// Removes the file at `path`, and frees its name at once. Where Windows has no POSIX delete,
+    /// an open file keeps its name until it is closed, so on Windows the file is renamed first.
     #[doc(hidden)] // For `lip-pack`.
     pub fn remove(path: &Path) -> io::Result<()> {
         if !cfg!(windows) || !path.is_file() {
@@ -216,7 +222,8 @@ impl StagedFile {
         through_links(path).map(|path| path.with_file_name(prefix(&path)))
     }
 
-    /// Reads what has been written at `offset`, and goes on from the end.
+    /// Reads back the bytes that were written at `offset`. Writing then continues at the end of the
+    /// file.
     #[doc(hidden)] // For `lip-pack`.
     pub fn read_back(&mut self, offset: u64, bytes: &mut [u8]) -> io::Result<()> {
         self.file.seek(SeekFrom::Start(offset))?;
@@ -225,7 +232,8 @@ impl StagedFile {
     }
 }
 
-/// The absolute path of the file that `path` stands for. That of a link is its target, even if absent.
+/// The absolute path of the file at `path`, with symbolic links to it followed even if their target
+/// does not exist.
 fn through_links(path: &Path) -> io::Result<PathBuf> {
     /// As many as Linux follows.
     const MOST_LINKS: usize = 40;
@@ -238,7 +246,8 @@ fn through_links(path: &Path) -> io::Result<PathBuf> {
     Err(io::Error::other("its symbolic links form a loop"))
 }
 
-/// Passes over a step that the file system does not have, as network shares and FUSE often do not.
+/// Ignores the error of an operation that the file system does not support, as is common with
+/// network shares and FUSE.
 fn where_supported(result: io::Result<()>) -> io::Result<()> {
     /// `ENOTTY` and `ENOTSUP`, which macOS gives for a full sync on SMB, and which have no kind.
     const ON_APPLE: [Option<i32>; 2] = [Some(25), Some(45)];

@@ -9,7 +9,8 @@ pub(crate) struct TooLarge;
 
 #[derive(Default)]
 pub(crate) struct StringPool {
-    /// The pool is the first `len` bytes. The rest is room, which saves a `Vec`'s call to `memcpy`.
+    /// The pool is the first `len` bytes. The rest is initialised spare room, which lets short
+    /// strings be copied without calling `memcpy`.
     buffer: Vec<u8>,
     len: usize,
     /// The bytes that interning has saved.
@@ -32,7 +33,7 @@ impl StringPool {
         &self.buffer[..self.len]
     }
 
-    /// Appends `text`, unless that needs more room or a look for a copy.
+    /// Appends `text` if the buffer has room and interning is off. Returns whether it did.
     #[inline(always)]
     pub(super) fn add_quickly(&mut self, text: &[u8]) -> bool {
         !self.intern && self.append(text)
@@ -46,7 +47,7 @@ impl StringPool {
         true
     }
 
-    /// Appends `text`, or returns the offset of a copy to share.
+    /// Appends `text`, or returns the offset of an equal string in the pool if interning finds one.
     pub(crate) fn add(&mut self, text: &[u8]) -> Result<Option<usize>, TooLarge> {
         let needed = self.len + text.len();
         if needed > MAX_ITEM_SIZE {
@@ -54,7 +55,7 @@ impl StringPool {
         }
         let shared = if self.intern && !text.is_empty() { self.find_or_note(text) } else { None };
         if shared.is_none() && !self.append(text) {
-            // Room is cleared only a little ahead, so that it is still in the cache when it is used.
+            // Zero only a little room ahead, so that it is still in the CPU cache when it is used.
             self.buffer.resize((needed + needed.clamp(64, 8 << 10)).min(MAX_ITEM_SIZE), 0);
             self.append(text);
         }
@@ -81,7 +82,8 @@ impl StringPool {
     }
 }
 
-/// Copies between slices of one length, with two moves that overlap for the lengths of most names.
+/// Copies between slices of equal length. Lengths up to 64, which cover most names, use fixed-size
+/// copies that overlap.
 #[inline(always)]
 fn copy_short(to: &mut [u8], from: &[u8]) {
     #[inline(always)]
@@ -94,7 +96,7 @@ fn copy_short(to: &mut [u8], from: &[u8]) {
         0 => {}
         len @ 1..4 => (to[0], to[len / 2], to[len - 1]) = (from[0], from[len / 2], from[len - 1]),
         len @ 4..=16 => {
-            // Four words cover any of these lengths, so there is no branch to guess.
+            // Four words cover any of these lengths, so there is no branch to mispredict.
             for at in [0, (len / 8) * 4, len - 4 - (len / 8) * 4, len - 4] {
                 to[at..][..4].copy_from_slice(&from[at..][..4]);
             }

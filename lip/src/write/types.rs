@@ -12,7 +12,8 @@ use alloc::{
     vec::Vec,
 };
 
-/// An item's type or an implementor, as far as it is known.
+/// An item type or an implementor, known from Rust code, from a schema, or only from a stripped
+/// unit's record.
 #[derive(Clone)]
 pub(super) enum UsedType {
     Rust(&'static Passes),
@@ -67,12 +68,12 @@ impl UsedType {
     }
 }
 
-/// Invariant: sorted by id, and no two have the same.
+/// The types of one file. Invariant: sorted by id, without duplicates.
 #[derive(Default)]
 pub(super) struct TypeTable(Vec<UsedType>);
 
 impl TypeTable {
-    /// Adds all of `new`, or none if an id would stand for two types.
+    /// Adds all types in `new`, or none of them if two different types would share an id.
     pub(super) fn add(
         &mut self,
         new: impl Iterator<Item = UsedType> + Clone,
@@ -106,7 +107,7 @@ impl TypeTable {
         self.0.iter().map(|ty| TypeRecord::new(ty.id(), ty.version())).collect()
     }
 
-    /// The schema. There is none if a type is known only from a stripped unit.
+    /// The encoded schema, or `None` if any type is known only from a stripped unit.
     pub(super) fn schema(&self) -> Result<Option<EncodedSchema>, Error> {
         let rust = |ty: &UsedType| if let UsedType::Rust(it) = ty { Some(it.ty) } else { None };
         let own = Schema::of_types(self.0.iter().filter_map(rust).collect())?;

@@ -20,14 +20,16 @@ use crate::{
 use alloc::{format, string::ToString, vec::Vec};
 use core::fmt;
 
-/// Writes items into a load unit. A failed `add` leaves it as it was.
+/// Writes items into a load unit. A failed `add` leaves the unit unchanged.
 ///
 /// ```
-/// use lip::{Block, Compression, MemoryClass, Target, UnitWriter};
+/// use lip::{Block, MemoryClass, Target, UnitWriter, value::UnitReader};
 ///
 /// let mut unit = UnitWriter::new(Target::HOST).class(MemoryClass::Gpu).strip();
 /// let indices = unit.add("tower/indices", &Block::<4096, u16>::from([0, 1, 2]))?;
-/// let bytes = unit.into_bytes()?;
+///
+/// let item = UnitReader::from_bytes(unit.into_bytes()?)?.item(0)?;
+/// assert_eq!((item.id(), item.class), (indices.id(), MemoryClass::Gpu));
 /// # Ok::<(), lip::Error>(())
 /// ```
 pub struct UnitWriter {
@@ -38,7 +40,7 @@ pub struct UnitWriter {
     pub(super) files: Files,
     buffers: Buffers,
     transcoder: Transcoder,
-    /// The languages whose files the unit has, but that are written by others.
+    /// The languages whose files the unit lists, but which another writer writes.
     pub(super) other_files: Vec<Language>,
 }
 
@@ -48,8 +50,8 @@ impl UnitWriter {
 
     /// An empty unit for `target`, with the default compression, names and a schema.
     ///
-    /// Its bytes are those that a program on that target would write. Numbers get its byte order, also
-    /// in a [`Block`], so opaque bytes belong in a block of `u8`.
+    /// The unit has the bytes that a program on that target would write. Numbers get the target's
+    /// byte order, even in a [`Block`], so opaque bytes belong in a block of `u8`.
     #[must_use]
     pub fn new(target: Target) -> Self {
         let mut files = Files::default();
@@ -67,16 +69,16 @@ impl UnitWriter {
         }
     }
 
-    /// Stores blocks this way.
+    /// Sets how blocks are compressed.
     #[must_use]
     pub fn compression(self, compression: Compression) -> Self {
         self.method(Method::BuiltIn(compression))
     }
 
-    /// Stores blocks with a codec of the game's own, which this also [registers](crate::register_codec).
+    /// Compresses blocks with a custom codec, and [registers](crate::register_codec) the codec.
     ///
     /// # Panics
-    /// If its id is not four ASCII letters or digits.
+    /// If the codec's id is not four ASCII letters or digits.
     #[must_use]
     pub fn codec(self, codec: &'static dyn Codec) -> Self {
         crate::register_codec(codec);
@@ -90,9 +92,11 @@ impl UnitWriter {
         self
     }
 
-    /// Compresses on this many threads, or with 0 on one for each core. The bytes are the same.
+    /// Compresses on `count` threads, or on one for each core if `count` is 0. The output does not
+    /// depend on the count.
     ///
-    /// Up to 4 MiB of raw blocks then wait for each thread, or one block if that is larger.
+    /// Raw blocks are then buffered: about 4 MiB for each thread, or one block each if that is
+    /// larger.
     #[cfg(feature = "std")]
     #[must_use]
     pub fn threads(mut self, count: usize) -> Self {
@@ -101,7 +105,8 @@ impl UnitWriter {
         self
     }
 
-    /// Makes blocks of at most this many raw bytes, and at least 16. Larger items are sliced.
+    /// Sets the largest raw size of a block. A size below 16 bytes counts as 16. A larger item is
+    /// split over several blocks.
     #[must_use]
     pub fn block_size(mut self, bytes: usize) -> Self {
         self.files.packing.settings =
@@ -116,7 +121,8 @@ impl UnitWriter {
         self
     }
 
-    /// Leaves names and the schema out, for shipping. Errors then give ids and no member.
+    /// Leaves out names and the schema, for shipping. Errors then show ids instead of names, and
+    /// cannot say which member of a type has changed.
     #[must_use]
     pub fn strip(mut self) -> Self {
         self.stripped = true;
@@ -130,8 +136,9 @@ impl UnitWriter {
         self
     }
 
-    /// Keeps finished blocks in a temporary file in the folder of `path`, and not in memory. That
-    /// leaves out the files of languages. A failure to write there is reported when the unit is saved.
+    /// Keeps finished blocks in a temporary file in the folder of `path`, instead of in memory. The
+    /// blocks of localised items stay in memory. A failure to write the temporary file is reported
+    /// when the unit is saved.
     ///
     /// # Errors
     /// If the file cannot be made.
@@ -165,7 +172,7 @@ impl UnitWriter {
     /// Adds `value` as the item `name`, and returns a reference to it.
     ///
     /// # Errors
-    /// If the unit has that item already, or for the reasons that [`to_bytes`](crate::to_bytes) has.
+    /// If the unit has that item already, or as for [`to_bytes`](crate::to_bytes).
     pub fn add<T: Item>(&mut self, name: &str, value: &T) -> Result<Ref<T>, Error> {
         self.add_with(name, value, ItemOptions::new())
     }
@@ -186,11 +193,11 @@ impl UnitWriter {
         self.add_as(reference, Some(name), value, options).map(|()| reference)
     }
 
-    /// Notes that an item of this unit used to be called `old_name`.
+    /// Records that an item of this unit used to be called `old_name`.
     ///
-    /// References to that name, in old saves and mods, then lead to the item, and a mod's item of
-    /// that name overrides it. Keep the redirect for good, and do not use the name again.
-    /// [`Redirects`](crate::Redirects) has an example.
+    /// References to the old name, in old saves and mods, then lead to the item, and a mod's item
+    /// with the old name overrides it. Keep the redirect permanently, and do not use the old name
+    /// again. [`Redirects`](crate::Redirects) has an example.
     ///
     /// # Errors
     /// If the unit lacks the item, or has an item or another redirect of the old name.
@@ -231,8 +238,8 @@ impl UnitWriter {
 
     /// Adds plain data as items that each fit a chunk, called `name#0`, `name#1` and so on.
     ///
-    /// The pieces are as large as the [`chunk_size`](Self::chunk_size) of their class allows, or
-    /// without one, as the format does.
+    /// The pieces are as large as the [`chunk_size`](Self::chunk_size) of their class allows.
+    /// Without a chunk size, they are as large as an item can be.
     ///
     /// # Errors
     /// If a chunk has no room for one element, or the unit has one of those items already.
@@ -292,13 +299,13 @@ impl UnitWriter {
             Ok(())
         });
         if buffers.bytes.len() > files.packing.effective().block_size {
-            // The blocks hold this item now, so do not keep a second copy's worth of memory.
+            // The blocks hold this item, so free the buffer instead of keeping a second copy.
             buffers.bytes = Vec::new();
         }
         added
     }
 
-    /// Ends the blocks that are being filled, so that no later item shares one with an earlier.
+    /// Ends the blocks that are being filled, so that later items share no block with earlier ones.
     pub fn end_block(&mut self) {
         self.files.close_blocks();
     }

@@ -1,4 +1,4 @@
-//! Writes one value as a unit, with no storage in mind.
+//! Writes a single value as a unit, which loads without a storage.
 
 use super::{
     Fit, HostItem, UnitWriter,
@@ -13,16 +13,18 @@ use crate::{
     load::{Geometry, Passes},
 };
 
-/// The size of the head for one type, one item and one block. Other heads move the item.
+/// The size of a head with one type, one item and one block. If the head turns out to have another
+/// size, the item has to be moved.
 const USUAL_HEAD: usize = 128;
 
 /// Writes `value` for this machine as one raw, aligned block, without schema or names.
 ///
-/// It suits a packet or a tool's cache. [`load`](crate::load()) reads it.
+/// Use this function for a network packet or a tool's cache. [`load`](crate::load()) reads the
+/// result.
 ///
 /// # Errors
-/// If the value passes a [limit](crate::limits), breaks its own rules, or has a weak pointer that
-/// leads nowhere.
+/// If the value exceeds a [limit](crate::limits), fails its own validation, or has a weak pointer
+/// with an invalid path.
 pub fn to_bytes<T: Lip>(value: &T) -> Result<AlignedBytes, Error> {
     let mut writer = ValueWriter::new();
     let align = writer.unit(value)?;
@@ -53,14 +55,23 @@ pub fn to_bytes_with_schema<T: Lip>(value: &T) -> Result<AlignedBytes, Error> {
     Ok(AlignedBytes::realigned(unit.into_bytes()?, item.geometry.align()))
 }
 
-/// Writes one value after another as [`to_bytes`] does, in memory that it uses again.
+/// Writes one value after another as [`to_bytes`] does, but reuses its buffers.
+///
+/// ```
+/// let mut writer = lip::ValueWriter::new();
+/// for tick in 0..3u32 {
+///     let packet = writer.write(&tick)?;
+///     assert_eq!(*lip::load::<u32>(packet)?, tick);
+/// }
+/// # Ok::<(), lip::Error>(())
+/// ```
 #[derive(Default)]
 pub struct ValueWriter {
     buffers: Buffers,
 }
 
 impl ValueWriter {
-    /// A writer that has no memory yet.
+    /// A writer that has not allocated anything yet.
     #[must_use]
     pub fn new() -> Self {
         Self::default()
@@ -73,7 +84,7 @@ impl ValueWriter {
         self
     }
 
-    /// The unit for `value`, which lasts until the next call.
+    /// Writes `value`, and returns the unit's bytes, which are valid until the next call.
     ///
     /// # Errors
     /// As for [`to_bytes`].
@@ -82,7 +93,7 @@ impl ValueWriter {
         Ok(&self.buffers.bytes)
     }
 
-    /// Leaves the unit in the buffer, and returns the alignment that it wants.
+    /// Writes the unit into the buffer, and returns the alignment that the unit needs.
     fn unit<T: Lip>(&mut self, value: &T) -> Result<usize, Error> {
         self.buffers.bytes.clear();
         self.buffers.bytes.reserve(USUAL_HEAD + 256);
@@ -112,7 +123,7 @@ impl ValueWriter {
         };
         let head = tables.size(item.align())?;
         if head != USUAL_HEAD {
-            // With room for a realignment as well, so that the buffer grows only once.
+            // Reserve room for a later realignment too, so that the buffer grows only once.
             bytes.reserve_exact(head + item.align());
             bytes.splice(..USUAL_HEAD, core::iter::repeat_n(0, head));
         }

@@ -9,7 +9,7 @@ use crate::{
 };
 use alloc::{format, string::String, vec::Vec};
 
-/// The type behind any `Opt`, `Ptr` or newtype, which JSON passes without a level of its own.
+/// The type inside any `Opt`, `Ptr` or newtype. These wrappers add no nesting in JSON.
 pub(super) fn unwrapped(schema: &Schema, ty: NodeId) -> NodeId {
     let inner = |&ty: &NodeId| match schema[ty].shape {
         Shape::Opt(inner) | Shape::Ptr(inner) => Some(inner),
@@ -22,7 +22,8 @@ pub(super) fn quoted(text: &str) -> String {
     serde_json::to_string(text).expect("a string is JSON")
 }
 
-/// The JSON of a `ty` in the cell `text` of this line, or what is wrong with that.
+/// Converts the cell `text` on this line to the JSON of a `ty`, or says what is wrong with the
+/// cell.
 pub(super) fn json(
     schema: &Schema,
     ty: NodeId,
@@ -73,12 +74,14 @@ pub(super) fn json(
     })
 }
 
-/// Learns from a whole sheet whether its decimal mark is a point or a comma.
+/// Infers from all numbers in a sheet whether its decimal mark is a point or a comma.
 pub(super) struct Decimals {
     allows_comma: bool,
-    /// For the point and the comma, whether a number has it where it cannot mark thousands.
+    /// For the point and then the comma: whether some number uses it where it cannot be a thousands
+    /// separator.
     is_certain: [bool; 2],
-    /// For each, the first number in which it could mark thousands, and its line.
+    /// For the point and then the comma: the line and text of the first number in which it could be
+    /// a thousands separator.
     doubtful: [Option<(usize, String)>; 2],
 }
 
@@ -87,7 +90,7 @@ impl Decimals {
         Self { allows_comma, is_certain: [!allows_comma, false], doubtful: [None, None] }
     }
 
-    /// `text` with a decimal point.
+    /// Returns `text` with a point as its decimal mark, and records which mark it had.
     fn number(&mut self, scalar: Scalar, text: &str, line: usize) -> Result<String, String> {
         let Some((whole, fraction)) = text.split_once(['.', ',']) else { return Ok(text.into()) };
         let (is_comma, digits) =
@@ -111,7 +114,8 @@ impl Decimals {
         Ok(format!("{whole}.{fraction}"))
     }
 
-    /// Refuses a number such as `1.250`, unless another shows that its mark is the decimal one.
+    /// Refuses an ambiguous number such as `1.250`, unless another number shows that its mark is
+    /// the decimal mark.
     pub(super) fn check(self) -> Result<(), Error> {
         let [point, comma] = self.is_certain;
         let is_decimal = [point && !comma, comma && !point];

@@ -23,13 +23,13 @@ pub(super) struct Table<'a> {
     entry: Option<[&'a MemberNode; 2]>,
 }
 
-/// A cell of each row, and the members that lead from the row to its value.
+/// A column's index, and the members that lead from a row to the column's value.
 struct Column<'a> {
     index: usize,
     path: Vec<&'a MemberNode>,
 }
 
-/// A heading or a name, without what people vary: case, and what stands between words.
+/// The letters of a heading or a name, in lower case and without spaces, `_` and `-`.
 fn letters(name: &str) -> impl Iterator<Item = char> {
     name.chars()
         .filter(|&c| !c.is_whitespace() && c != '_' && c != '-')
@@ -156,7 +156,7 @@ impl<'a> Table<'a> {
         Ok(json)
     }
 
-    /// The object of the cells of `columns`, whose paths agree in their first `depth` members.
+    /// The JSON object for the cells of `columns`, whose paths share their first `depth` members.
     fn object(
         &self,
         row: &Row,

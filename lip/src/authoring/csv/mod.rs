@@ -1,5 +1,5 @@
-//! Reads a table from CSV. Each row becomes JSON on the line that the row starts on, so the reader of
-//! JSON gives the defaults, the checks and the lines of errors.
+//! Reads a table from CSV by converting it to JSON. Each row keeps its line number, so the JSON
+//! reader supplies the defaults, the checks and the lines of errors.
 
 mod cells;
 mod columns;
@@ -16,9 +16,10 @@ use columns::Table;
 
 /// Reads a table from the bytes of a CSV file, as a spreadsheet saves it or a person types it.
 ///
-/// `T` is an `Array` of structs, a `Map`, or a struct of nothing but one of those. The header names
-/// the members, as `position.x` for one within another. The first column has a map's keys. An empty
-/// cell stands for the member's default, `None`, or nothing. `docs/authoring.md` has all the rules.
+/// `T` is an `Array` of structs, a `Map`, or a struct whose only member is one of those. The header
+/// names the members, with `position.x` for a nested member. The first column has a map's keys. An
+/// empty cell means the member's default, `None`, or an empty value. `docs/authoring.md` has all
+/// the rules.
 ///
 /// ```
 /// use lip::{Array, Lip, Str};
@@ -33,7 +34,7 @@ use columns::Table;
 /// ```
 ///
 /// # Errors
-/// If the text is no `T`, or could be read in two ways. The error has the line.
+/// If the text is not a valid `T`, or is ambiguous. The error has the line.
 pub fn from_csv<T: Lip>(bytes: impl AsRef<[u8]>) -> Result<T, Error> {
     let described = Described::of::<T>()?;
     read_table(&described.schema, described.root, bytes.as_ref(), |input| described.author(input))
@@ -55,7 +56,7 @@ fn read_table<T>(
     let sheet = rows::read(&text, |heading| table.knows(heading))?;
     let json = table.json(&sheet)?;
     let value = Input::of_json(&json).and_then(build);
-    // The columns of the JSON are not those of the file.
+    // A column in the generated JSON means nothing in the CSV file, so keep only the line.
     value.map_err(|error| match error.line() {
         Some(line) => error.at_line(line, None),
         None => error,

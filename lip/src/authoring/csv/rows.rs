@@ -5,15 +5,15 @@ use crate::Error;
 use alloc::{format, string::String, vec::Vec};
 use core::cmp::Reverse;
 
-/// The first of these wins where several give the same header.
+/// The delimiters to try. If several give an equally good header, the first wins.
 const DELIMITERS: [u8; 4] = *b",;\t|";
 
-/// The header is among this many first rows that are not empty.
+/// How many non-empty rows at the top of the file are searched for the header.
 const MOST_TITLE_ROWS: usize = 32;
 
 #[derive(Clone)]
 pub(super) struct Row {
-    /// The line that it starts on, from 1.
+    /// The line that the row starts on, counted from 1.
     pub(super) line: usize,
     pub(super) cells: Vec<String>,
 }
@@ -27,7 +27,7 @@ impl Row {
 pub(super) struct Sheet {
     pub(super) header: Row,
     pub(super) rows: Vec<Row>,
-    /// Whether a comma in a number may be a decimal one, as it may where it is not the delimiter.
+    /// Whether a comma in a number may be a decimal mark. It may if the comma is not the delimiter.
     pub(super) allows_decimal_comma: bool,
 }
 
@@ -47,7 +47,8 @@ fn rows(text: &str, delimiter: u8) -> impl Iterator<Item = Row> {
     reader.into_records().map(row).filter(|row| row.filled_cells() > 0)
 }
 
-/// Takes for the header the row, and the delimiter, that give the most headings which `is_known`.
+/// Splits `text` into its header and rows. The header row and the delimiter are those that give the
+/// most headings for which `is_known` is true.
 pub(super) fn read(text: &str, is_known: impl Fn(&str) -> bool) -> Result<Sheet, Error> {
     let candidates = DELIMITERS.into_iter().flat_map(|delimiter| {
         let first_rows = rows(text, delimiter).take(MOST_TITLE_ROWS).enumerate();
@@ -55,7 +56,8 @@ pub(super) fn read(text: &str, is_known: impl Fn(&str) -> bool) -> Result<Sheet,
     });
     let best = candidates.min_by_key(|(_, index, row)| {
         let known = row.cells.iter().filter(|cell| is_known(cell)).count();
-        // A table of keys and bare values knows no heading, and its header is its first wide row.
+        // A map of plain values has no known heading. Its header is the first row with at least two
+        // cells.
         Reverse((known, row.filled_cells().min(2), Reverse(*index)))
     });
     let (delimiter, index, header) =

@@ -1,4 +1,4 @@
-//! What a value is when nothing says.
+//! The values that are used when no source supplies one.
 
 use super::{Content, Origin, Sequence, Source};
 use crate::{

@@ -1,4 +1,4 @@
-//! Gives weak pointers their targets, once the whole item is laid out.
+//! Resolves the targets of weak pointers, once the whole item is laid out.
 
 use super::{Builder, Edit, Origin};
 use crate::{
@@ -11,7 +11,8 @@ use hashbrown::HashMap;
 
 /// What a weak pointer is to point at.
 pub(in crate::value) enum Link<'a> {
-    /// Wherever these go, if they are of the original, or else whatever has their path. Not empty.
+    /// The targets in an existing item, of which there is at least one. Targets in the original are
+    /// followed to their new offsets. Any others are found by their path.
     Values(Elements<'a>, Origin),
     #[cfg(any(feature = "json", feature = "serde"))]
     Path(Path),
@@ -28,9 +29,10 @@ pub(super) struct Links<'a> {
     pending: Vec<Pending<'a>>,
     /// The offsets in the original of the first and last target of each link, and of the edit. Sorted.
     watched: Vec<usize>,
-    /// The offset that a watched value has gone to, as a value of the type with this id.
+    /// The new offset of each watched value, by its old place and the id of its new type.
     moved: HashMap<(Place, TypeHash), usize>,
-    /// Whether a target that has gone is found again by its path, as after a replacement.
+    /// Whether a target that no longer exists is looked up by its path instead, as it is after a
+    /// replacement.
     paths_hold: bool,
 }
 
@@ -48,13 +50,14 @@ impl<'a> Links<'a> {
         Self { watched, paths_hold: matches!(edit, Some((_, Edit::Replace(_)))), ..Self::default() }
     }
 
-    /// Whether the values in these bytes of the original have to be visited one by one.
+    /// Whether these bytes of the original contain a watched offset. If so, their values must be
+    /// visited one by one instead of copied in bulk.
     pub(super) fn watches(&self, bytes: Range<usize>) -> bool {
         let next = self.watched.get(self.watched.partition_point(|&at| at < bytes.start));
         next.is_some_and(|at| bytes.contains(at))
     }
 
-    /// Notes that `value` of the original goes to `place`, whose type has the id `ty`.
+    /// Records that `value` of the original moves to `place`, whose type has the id `ty`.
     pub(super) fn note(&mut self, value: Value<'a>, ty: TypeHash, place: Place) {
         if self.watched.binary_search(&value.place.at()).is_ok() {
             self.moved.insert((value.place, ty), place.at());

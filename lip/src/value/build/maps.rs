@@ -1,4 +1,4 @@
-//! Puts the entries of a map in the order of their keys, however they come.
+//! Sorts the entries of a map by key, whatever order the source has them in.
 
 use super::{
     Builder, Content, Job, Sequence, Source, TOO_LARGE,
@@ -13,7 +13,8 @@ use crate::{
 use alloc::{borrow::Cow, format, string::String, vec::Vec};
 
 impl<'a> Builder<'a> {
-    /// Those of the `len` entries of the map of `job` that have a place, in the order of their keys.
+    /// Sorts the `len` entries for the map of `job` by key, and leaves out those that cannot be
+    /// converted.
     pub(super) fn sort_entries(
         &mut self,
         job: Job<'a>,
@@ -22,7 +23,8 @@ impl<'a> Builder<'a> {
         mut sources: Sequence<'a>,
     ) -> Result<Vec<Source<'a>>, ErrorKind> {
         let mut entries = Vec::new();
-        // Keys that were made for the sort, unlike those that it borrows, take memory.
+        // Keys that are copied for the sort take memory, unlike borrowed ones, so limit their total
+        // size.
         let mut size = len.saturating_mul(self.schema[entry].layout(self.data.target).size);
         let copies_keys = !matches!(sources, Sequence::Values(..) | Sequence::Spliced(..));
         for _ in 0..len {
@@ -61,8 +63,8 @@ impl<'a> Builder<'a> {
         self.lose(job.place, (None, why))
     }
 
-    /// The key that `source` gives to an `entry`, or why the entry has no place. A key that would
-    /// change in any way has none, as it would stand for something else.
+    /// The key of the `entry` that `source` gives, or why the entry cannot be converted. A key must
+    /// convert exactly, because a changed key would mean something else.
     fn entry_key(
         &mut self,
         entry: NodeId,
@@ -74,7 +76,8 @@ impl<'a> Builder<'a> {
         let (mut lost, slot) = (Vec::new(), Slot { ty: entry, member: None, place: None });
         let found = self.settle(slot, source, &mut lost).and_then(|content| {
             let Content::Members(_, mut sources) = content else { unreachable!("it is a struct") };
-            // A member beside the two is lost when the entry is written, and the entry stays.
+            // Losing a member other than the key and the value does not drop the entry. That loss
+            // is reported when the entry is written.
             lost.retain(|(member, _)| member.is_none());
             let key = self.key(key.ty, Some(key), sources.next(), &mut lost)?;
             Ok(self.misfit(value.ty, sources.next())?.map_or(Ok(key), Err))
@@ -82,7 +85,8 @@ impl<'a> Builder<'a> {
         lost.pop().map_or(found, |(_, why)| Ok(Err(why)))
     }
 
-    /// The key that `source` makes of a `ty`. Keys nest no deeper than types do.
+    /// Converts `source` to a key of the type `ty`. The recursion is bounded, because keys nest no
+    /// deeper than types do.
     fn key(
         &mut self,
         ty: NodeId,

@@ -1,4 +1,4 @@
-//! Fits a value to a type that may be another version of its own.
+//! Converts a value to a type that may be another version of the value's own type.
 
 use super::{Content, Link, Origin, Sequence, Source, source::Lost};
 use crate::{
@@ -17,17 +17,20 @@ pub(super) struct Matcher<'a, 'b> {
     pub(super) successors: &'b mut Successors,
 }
 
-/// What old types have become, by the old type and the new type that asks. Looking takes long.
+/// Caches what each old type has become, because the search is slow. The key is the old type, and
+/// the `Poly` or reference type that holds it.
 pub(super) type Successors = HashMap<(*const Node, NodeId), Option<NodeId>>;
 
 impl Value<'_> {
-    /// Whether it is bare numbers, with the names and the order that `ty` of `schema` has.
+    /// Whether the value can be copied byte for byte to the type `ty` of `schema`: both consist
+    /// only of numbers, with the same names and order.
     pub(in crate::value) fn is_copy_of(self, schema: &Schema, ty: NodeId) -> bool {
         self.ty().is_uniform() && are_alike((self.schema, self.place.ty), (schema, ty))
     }
 }
 
-/// The first of the two types is uniform, so this goes no deeper than types nest.
+/// Whether two types have the same numbers under the same names. The first type is uniform, so the
+/// recursion goes no deeper than types nest.
 fn are_alike((old, was): (&Schema, NodeId), (new, is): (&Schema, NodeId)) -> bool {
     if core::ptr::eq(old, new) && was == is {
         return true;
@@ -66,7 +69,7 @@ impl<'a> Matcher<'a, '_> {
         self.lost.push((None, what));
     }
 
-    /// Notes that all of it is.
+    /// Records that the whole value is lost.
     fn no_place(&mut self, what: String) -> Content<'a> {
         self.lose(what);
         Content::NoPlace
@@ -168,7 +171,7 @@ impl<'a> Matcher<'a, '_> {
         self.successors.entry((old, new)).or_insert_with(follows).is_some()
     }
 
-    /// The nearest number of type `scalar`, which is a loss unless it is the very same.
+    /// The nearest number of type `scalar`. Any change of value is recorded as a loss.
     fn number(&mut self, node: &Node, scalar: Scalar, old: &View<'_>) -> Content<'a> {
         let (whole, real) = match *old {
             View::Integer(whole) => (whole, whole as f64),
@@ -201,7 +204,8 @@ impl<'a> Matcher<'a, '_> {
 
     fn flags(&mut self, new: &FlagSet, old: &FlagSet, bits: u64) -> Content<'a> {
         let (set, part) = old.split(bits);
-        // Part of a flag's bits has no name, and so means something only while that flag stays.
+        // Some of a multi-bit flag's bits have no name on their own, so they are kept only if that
+        // flag is unchanged.
         let unchanged =
             old.flags.iter().filter(|flag| flag.1 & part != 0 && new.flags.contains(flag));
         let mut bits = unchanged.fold(0, |bits, flag| bits | flag.1) & part;

@@ -1,8 +1,9 @@
-//! Sees to old values that the new types have no place for, when a migration may lose them.
+//! Handles old values that cannot be converted to the new types, in a migration that allows losses.
 //!
-//! Such a value takes with it all that cannot do without it, up to the nearest member that has a
-//! default, or the nearest list, map or option. Each of those looks ahead before it is written, and
-//! stops at the next one within, so that every value is looked at once.
+//! Dropping such a value also drops each enclosing value that needs it, up to the nearest member
+//! that has a default, or the nearest list, map or option. Each of those checks its contents before
+//! it is written. The check stops at the next such container inside, so that every value is checked
+//! only once.
 
 use super::{Builder, Content, Job, Origin, Sequence, Source};
 use crate::{
@@ -14,14 +15,15 @@ use crate::{
 use alloc::{format, string::String, vec, vec::Vec};
 
 impl<'a> Builder<'a> {
-    /// `source`, or the member's default if that is an old value which has no place.
+    /// Returns `source`, or the member's default if `source` is an old value that cannot be
+    /// converted.
     pub(super) fn or_default(
         &mut self,
         job: Job<'a>,
         source: Source<'a>,
     ) -> Result<Source<'a>, ErrorKind> {
         let has_default = job.member.is_some_and(|member| self.schema.default_of(member).is_some());
-        // An array keeps those of its elements that fit.
+        // A fixed array keeps the elements that can be converted, so it is not replaced as a whole.
         let is_array = matches!(self.schema[job.place.ty].shape, Shape::FixedArray { .. });
         if has_default
             && !is_array
@@ -33,7 +35,7 @@ impl<'a> Builder<'a> {
         Ok(source)
     }
 
-    /// `content` without the elements, or the value of an `Opt`, that have no place.
+    /// Removes from `content` the elements, or the value of an `Opt`, that cannot be converted.
     pub(super) fn without_misfits(
         &mut self,
         job: Job<'a>,
@@ -87,7 +89,8 @@ impl<'a> Builder<'a> {
         ))
     }
 
-    /// Fills a fixed array, with one of `defaults` wherever `old` has no element that fits.
+    /// Fills a fixed array from `old`. An element that is missing or cannot be converted comes from
+    /// `defaults`.
     fn replace_misfits(
         &mut self,
         job: Job<'a>,
@@ -107,7 +110,8 @@ impl<'a> Builder<'a> {
         Ok(Content::Elements(sources.len(), sources.into_iter().collect()))
     }
 
-    /// Why `source` can give no value of the type `ty`, if it is an old value that may be lost.
+    /// Why `source` cannot be converted to the type `ty`. Returns `None` if it can, if it is not an
+    /// old value, or if losses are not allowed.
     pub(super) fn misfit(
         &mut self,
         ty: NodeId,
@@ -160,12 +164,12 @@ impl<'a> Builder<'a> {
         }
     }
 
-    /// Whether it gives one for a `ty` whose member has no default.
+    /// Whether [`Source::Default`] gives a value for a `ty` whose member has no default.
     fn has_zero(&mut self, ty: NodeId, depth: usize) -> bool {
         if let Some(&known) = self.has_zero.get(&ty) {
             return known;
         }
-        // A type that leads back to itself has none.
+        // A type that leads back to itself has no zero value.
         self.has_zero.insert(ty, false);
         let schema = self.schema;
         let has_zero = depth <= MAX_TYPE_DEPTH

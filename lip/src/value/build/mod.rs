@@ -45,18 +45,19 @@ pub(super) struct Builder<'a> {
     strings: StringPool,
     budget: Budget,
     links: Links<'a>,
-    /// A change to make to the original on the way.
+    /// An edit to apply to the original while it is rebuilt.
     edit: Option<(Place, Edit<'a>)>,
     /// Where losses are noted, if they are allowed.
     losses: Option<&'a mut Vec<Loss>>,
     /// Set for a migration, and for nothing else.
     redirects: Option<&'a Redirects>,
     successors: Successors,
-    /// For the types that have been asked about, whether they have a value without a default.
+    /// Caches, for each type, whether it has a zero value to use when its member has no default.
     has_zero: HashMap<NodeId, bool>,
-    /// The JSON that sources are parts of, and the part last read, for the line of an error.
+    /// The whole JSON text and the slice of it that was last read, from which an error gets its
+    /// line.
     json: Option<(&'a str, &'a str)>,
-    /// The values that external sources are parts of.
+    /// The values that [`Source::External`] refers to.
     #[cfg(feature = "json")]
     external: Option<&'a mut dyn ExternalValues>,
 }
@@ -66,11 +67,11 @@ pub(super) struct Builder<'a> {
 struct Job<'a> {
     place: Place,
     member: Option<&'a MemberNode>,
-    /// How many owning pointers lead to it.
+    /// How many owning pointers lead to the value.
     depth: usize,
 }
 
-/// The parts of a value, with what each is to be.
+/// The members or elements of a value that are still to be written, with their sources.
 struct Parts<'a> {
     places: Places<'a>,
     sources: Sequence<'a>,
@@ -85,7 +86,8 @@ impl Data {
 }
 
 impl<'a> Builder<'a> {
-    /// Starts an item of type `root`, from `input_size` bytes of input beside any original.
+    /// Starts an item of type `root`. `input_size` is the size of the input in bytes, without any
+    /// original item, and limits the work.
     pub(super) fn new(schema: &'a Schema, root: NodeId, target: Target, input_size: usize) -> Self {
         Self {
             schema,
@@ -113,7 +115,7 @@ impl<'a> Builder<'a> {
         Self { edit: Some((place, edit)), ..self }
     }
 
-    /// Has errors count lines in `json`, which every JSON source is a part of.
+    /// Sets the text that every JSON source is a slice of, so that errors can give a line.
     pub(super) fn reading(self, json: Option<&'a str>) -> Self {
         Self { json: json.map(|whole| (whole, whole)), ..self }
     }
@@ -123,7 +125,7 @@ impl<'a> Builder<'a> {
         Self { external: Some(values), ..self }
     }
 
-    /// Without `losses`, none is allowed.
+    /// Makes this pass a migration. Losses are recorded in `losses`, or refused if it is `None`.
     pub(super) fn migrating(
         self,
         losses: Option<&'a mut Vec<Loss>>,
@@ -132,7 +134,7 @@ impl<'a> Builder<'a> {
         Self { losses, redirects: Some(redirects), ..self }
     }
 
-    /// Builds the item from `original`, the root of another, whose weak pointers keep their targets.
+    /// Builds the item from `original`, the root of another item. Weak pointers keep their targets.
     pub(super) fn rebuild(mut self, original: Value<'a>) -> Result<Data, Error> {
         self.budget.add_input(original.data.bytes.len());
         self.data.names = original.data.names.clone();
@@ -144,13 +146,13 @@ impl<'a> Builder<'a> {
     pub(super) fn build(mut self, source: Source<'a>) -> Result<Data, Error> {
         match self.values(source).and_then(|()| self.resolve_links()) {
             Ok(()) => Ok(self.data),
-            // No file is at fault, even where a load would give the same cause.
+            // The input is at fault, not a file, so the error must not count as damage.
             Err((place, kind)) => Err(self.blame(place, kind).classed(Class::Other)),
         }
     }
 
     fn blame(&self, place: Place, kind: ErrorKind) -> Error {
-        // A root that could not be made has no bytes to find a path in.
+        // If the root could not be allocated, there are no bytes to find a path in.
         let error = if self.data.bytes.is_empty() {
             kind.into()
         } else {
@@ -199,7 +201,8 @@ impl<'a> Builder<'a> {
         Ok(start)
     }
 
-    /// Writes what a value has in its own bytes, and returns the parts that are still to come.
+    /// Writes a value's own bytes, and returns its members or elements that are still to be
+    /// written.
     fn value(&mut self, job: Job<'a>, source: Source<'a>) -> Result<Option<Parts<'a>>, ErrorKind> {
         if let Source::Value(value, origin) = source
             && self.copy(job.place, &Elements::new(value, 1), origin)
@@ -271,7 +274,8 @@ impl<'a> Builder<'a> {
         Ok(None)
     }
 
-    /// Gives the pointer of `job` its `len` elements, or with `None` its one value.
+    /// Allocates what the pointer of `job` owns: `len` elements, or a single value if `len` is
+    /// `None`.
     fn pointees(
         &mut self,
         job: Job<'a>,
@@ -298,7 +302,8 @@ impl<'a> Builder<'a> {
         self.unless_copied(Parts { places, sources, depth: job.depth + 1 })
     }
 
-    /// Writes all of `parts` in one go if they are bare numbers, and otherwise returns them.
+    /// Copies all of `parts` in bulk if they are plain numbers. Otherwise returns them, to be
+    /// written one by one.
     fn unless_copied(&mut self, parts: Parts<'a>) -> Result<Option<Parts<'a>>, ErrorKind> {
         let Places::Elements { next, left, .. } = parts.places else { return Ok(Some(parts)) };
         let is_copied = match &parts.sources {
@@ -321,7 +326,8 @@ impl<'a> Builder<'a> {
         Ok((!is_copied).then_some(parts))
     }
 
-    /// Copies `values` to `first` if they are bare numbers of its type, and says whether it did.
+    /// Copies `values` to `first` in bulk if they are plain numbers of the same type. Returns
+    /// whether it did.
     fn copy(&mut self, first: Place, values: &Elements<'a>, origin: Origin) -> bool {
         let Some(number) = self.schema[first.ty].measures.uniform else { return false };
         if !values.first.is_copy_of(self.schema, first.ty)

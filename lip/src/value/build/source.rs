@@ -1,4 +1,4 @@
-//! Where a builder learns what each value is to be.
+//! The sources that a builder makes values from.
 
 use super::{Builder, Job, Link, defaults, matching::Matcher};
 use crate::{
@@ -15,13 +15,13 @@ use {crate::value::external::Part, serde_json::value::RawValue};
 pub(in crate::value) enum Source<'a> {
     /// Another value, whose members and variants are matched by name.
     Value(Value<'a>, Origin),
-    /// Its member's default, or else its type's zero.
+    /// The member's default, or else the type's zero value.
     Default,
-    /// The same, but an enum has its first variant and a `NonZero` is 1.
+    /// As `Default`, but an enum gets its first variant and a `NonZero` is 1.
     Blank,
     /// This variant, with blank members.
     Variant(&'a str),
-    /// For an `Opt`, a blank value in it.
+    /// As `Blank`, but an `Opt` holds a blank value instead of `None`.
     Filled,
     #[cfg(feature = "json")]
     Json(&'a RawValue),
@@ -38,7 +38,7 @@ pub(in crate::value) enum Source<'a> {
 /// Whether a value is part of the item that is being rebuilt.
 #[derive(Clone, Copy, PartialEq)]
 pub(in crate::value) enum Origin {
-    /// Weak pointers follow it to its new place, and an edit may apply to it.
+    /// Weak pointers follow the value to its new offset, and an edit may apply to the value.
     Original,
     Other,
 }
@@ -51,12 +51,13 @@ pub(in crate::value) enum Edit<'a> {
     Remove(usize),
 }
 
-/// What a source makes of a value of some type. Each suits only the shapes that can hold it.
+/// What a source yields for a value of some type. Each variant is valid only for the shapes that
+/// can hold it.
 pub(in crate::value) enum Content<'a> {
     Zeros,
     Bits(u64),
     Text(Cow<'a, str>),
-    /// A reference, with its name if the original does not know that already.
+    /// A reference, with its name unless the original item has the name already.
     Item(ItemId, Option<Cow<'a, str>>),
     Link(Link<'a>),
     Members(Option<&'a VariantNode>, Sequence<'a>),
@@ -64,22 +65,23 @@ pub(in crate::value) enum Content<'a> {
     Inner(Source<'a>),
     Implementor(NodeId, Source<'a>),
     Elements(usize, Sequence<'a>),
-    /// The type has no place for an old value.
+    /// The old value cannot be converted to the type.
     NoPlace,
-    /// Ask this source.
+    /// Use this other source.
     Instead(Source<'a>),
 }
 
-/// The sources of neighbouring members or elements. Past its end each is a default.
+/// The sources of consecutive members or elements. Past its end, the sequence yields defaults.
 pub(in crate::value) enum Sequence<'a> {
     Repeated(Source<'a>),
     Listed(vec::IntoIter<Source<'a>>),
     Values(Elements<'a>, Origin),
-    /// Elements of the original, around one that is put in or left out.
+    /// The original's elements before and after an edit, with the inserted element between them
+    /// unless the edit is a removal.
     Spliced(Elements<'a>, Option<Source<'a>>, Elements<'a>),
     #[cfg(feature = "json")]
     Json(vec::IntoIter<&'a RawValue>),
-    /// As many as there are elements, which are `u8`.
+    /// The elements of an array of `u8`, one byte for each.
     #[cfg(feature = "json")]
     Bytes(Vec<u8>),
     /// This external value, and those after it in its list.
@@ -124,20 +126,20 @@ impl<'a> FromIterator<Source<'a>> for Sequence<'a> {
     }
 }
 
-/// What a source is asked to fill.
+/// The value that a source is asked to fill.
 #[derive(Clone, Copy)]
 pub(super) struct Slot<'a> {
     pub(super) ty: NodeId,
     pub(super) member: Option<&'a MemberNode>,
-    /// `None` if the value is only looked at, and not written.
+    /// `None` if the value is only inspected, and not written.
     pub(super) place: Option<Place>,
 }
 
-/// Data that has no place in the new type: the name of the member if it is one, and why.
+/// Data that the new type cannot hold: the member's name if a whole member is lost, and the reason.
 pub(super) type Lost = (Option<String>, String);
 
 impl<'a> Builder<'a> {
-    /// What `source` makes of the value of `job`. It is never [`Content::Instead`] or
+    /// What `source` yields for the value of `job`. The result is never [`Content::Instead`] or
     /// [`Content::NoPlace`].
     pub(super) fn content(
         &mut self,
@@ -154,7 +156,7 @@ impl<'a> Builder<'a> {
         self.without_misfits(job, content?)
     }
 
-    /// As [`content`](Self::content), but leaves the losses to the caller.
+    /// As [`content`](Self::content), but appends the losses to `lost` for the caller to handle.
     pub(super) fn settle(
         &mut self,
         Slot { ty, member, place }: Slot<'a>,
@@ -221,7 +223,7 @@ impl<'a> Builder<'a> {
             .content(ty, old)
     }
 
-    /// Refuses or notes a loss in the value at `place`.
+    /// Records a loss in the value at `place`, or fails if losses are not allowed.
     pub(super) fn lose(&mut self, place: Place, (member, what): Lost) -> Result<(), ErrorKind> {
         let Some(losses) = &mut self.losses else { return Err(ErrorKind::Loss { what }) };
         let path = Value::new(self.schema, &self.data, place).path();
@@ -236,7 +238,8 @@ impl<'a> Builder<'a> {
 }
 
 impl<'a> Edit<'a> {
-    /// The index of an insertion or a removal is within `value`, which is an array.
+    /// The content of `value` after this edit. For an insertion or a removal, `value` must be an
+    /// array and the index within its bounds.
     fn applied_to(self, value: Value<'a>) -> Content<'a> {
         let (index, new) = match self {
             Self::Replace(source) => return Content::Instead(source),

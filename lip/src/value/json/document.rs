@@ -19,8 +19,9 @@ use alloc::{borrow::Cow, format, string::String, sync::Arc, vec::Vec};
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde_json::value::RawValue;
 
-/// The unit that the JSON file `bytes` describes, ready to be saved. `schema` takes the place of
-/// the one in the file, if there is one. `progress` gets the size of each item's text.
+/// Builds the unit that the JSON file `bytes` describes, ready to be saved. If `schema` is given,
+/// it is used instead of the one in the file. `progress` is called with the size of each item's
+/// text.
 ///
 /// # Errors
 /// If the file is not the JSON of a unit. The error has the line.
@@ -52,7 +53,7 @@ enum Ranges {
     Checked,
 }
 
-/// The whole text, for errors to count lines in.
+/// The whole JSON text, from which errors get their line numbers.
 #[derive(Clone, Copy)]
 struct Document<'a>(&'a str);
 
@@ -61,7 +62,8 @@ impl<'a> Document<'a> {
         locate(error.into(), self.0, json.get())
     }
 
-    /// What the object `json` has for each of `keys`. A `null` counts as nothing.
+    /// The value of each of `keys` in the object `json`. A `null` counts as absent, except for the
+    /// key `value`.
     fn keys<const N: usize>(
         self,
         json: &'a RawValue,
@@ -113,7 +115,7 @@ impl<'a> Document<'a> {
         Ok(self.scalar(Scalar::Bool, json)? == Some(1))
     }
 
-    /// The one of `all` whose name `json` is, in any case.
+    /// The element of `all` whose name is the string `json`, ignoring case.
     fn choice<T: Copy>(
         self,
         json: Option<&'a RawValue>,

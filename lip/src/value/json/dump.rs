@@ -12,7 +12,8 @@ use alloc::{format, vec::Vec};
 use base64::{Engine, prelude::BASE64_STANDARD};
 use std::io::Write;
 
-/// Writes `unit` as JSON, one item at a time. `progress` gets the size of each.
+/// Writes `unit` as JSON, one item at a time. `progress` is called with the size of each item in
+/// bytes.
 ///
 /// # Errors
 /// If the unit is damaged or has no schema, or writing fails.

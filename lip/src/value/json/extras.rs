@@ -1,4 +1,4 @@
-//! What people add to JSON: comments and trailing commas.
+//! Accepts comments and trailing commas in JSON files.
 
 use super::decode_text;
 use crate::Error;
@@ -23,7 +23,7 @@ pub fn strict_text(bytes: &[u8]) -> Result<Cow<'_, str>, Error> {
     Ok(text)
 }
 
-/// Where the comments and trailing commas are.
+/// The byte ranges of the comments and trailing commas in `text`.
 fn extras(text: &[u8]) -> Vec<Range<usize>> {
     let mut found = Vec::new();
     let (mut at, mut comma, mut after_value) = (0, None, false);
@@ -54,7 +54,7 @@ fn extras(text: &[u8]) -> Vec<Range<usize>> {
     found
 }
 
-/// The bytes of the string that `text` starts with, quotes included.
+/// The length in bytes of the string literal that `text` starts with, quotes included.
 fn string_length(text: &[u8]) -> usize {
     let mut length = 1;
     while text.get(length).is_some_and(|&byte| byte != b'"') {

@@ -52,11 +52,11 @@ impl Json {
         Ok(Self(json.map_err(|error| ErrorKind::Json { what: error.to_string() })?))
     }
 
-    /// What a person has typed to replace `value`. It is JSON, but where the type takes a
-    /// string its quotes may be left out.
+    /// Parses the text that a person has typed to replace `value`. The text is JSON, but where the
+    /// type takes a string its quotes may be left out.
     ///
     /// # Errors
-    /// If it is not JSON, and must be.
+    /// If the text has to be JSON, and is not valid.
     pub fn typed(text: &str, value: super::Value<'_>) -> Result<Self, Error> {
         let parsed = text.parse::<Self>();
         let shape = read::innermost(value.schema(), value.node_id());
@@ -93,7 +93,7 @@ impl<'a> From<&'a Json> for Input<'a> {
 }
 
 impl<'a> Input<'a> {
-    /// The one value that is all of `text`, in which errors count their lines.
+    /// Parses `text` as one JSON value. Errors count their lines in `text`.
     pub(crate) fn of_json(text: &'a str) -> Result<Self, Error> {
         Ok(Self { source: Source::Json(syntax::parse(text)?), json: Some(text) })
     }

@@ -7,7 +7,7 @@ use crate::{
 use alloc::{borrow::Cow, string::String};
 use hashbrown::HashMap;
 
-/// Names to show for references whose own units do not have them, as stripped ones do not.
+/// Names to show for references whose own unit lacks them, as a stripped unit does.
 #[derive(Clone, Debug, Default)]
 pub struct Names(HashMap<u64, String>);
 
@@ -18,13 +18,14 @@ impl Names {
         head.items().filter_map(|item| item.name).collect()
     }
 
-    /// The name that `id` has, if it is among these.
+    /// The name of `id`, if it is in this set.
     #[must_use]
     pub fn get(&self, id: ItemId) -> Option<&str> {
         self.0.get(&id.name_hash()).map(String::as_str)
     }
 
-    /// The text that is read as the reference `value`, which names `id`.
+    /// The text for the reference `value`, which names `id`: its name if that is known, or else its
+    /// hashes.
     #[doc(hidden)] // For `lip-python`.
     #[must_use]
     pub fn spell<'a>(&'a self, value: Value<'a>, id: ItemId) -> Cow<'a, str> {
@@ -32,7 +33,8 @@ impl Names {
     }
 }
 
-/// The text that is read as `id`, whose `name` may be known.
+/// The text that parses back to `id`: its `name` if that is known, or else `#` followed by its
+/// hashes.
 #[must_use]
 pub fn spell(id: ItemId, name: Option<&str>) -> Cow<'_, str> {
     match name {

@@ -3,7 +3,8 @@
 use crate::{schema::Scalar, value::number};
 use alloc::{format, string::String};
 
-/// Programs that read all numbers as `f64` keep integers up to this size.
+/// The largest integer that is safe in programs that read all numbers as `f64`. Larger ones are
+/// written in quotes.
 const LARGEST_EXACT: u128 = 1 << 53;
 
 pub(super) fn integer_text(value: i128) -> String {

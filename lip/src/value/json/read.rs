@@ -14,7 +14,7 @@ use alloc::{borrow::Cow, format, vec::Vec};
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde_json::value::RawValue;
 
-/// The shapes from `ty` on, through each `Ptr`, and with `opts` through each `Opt`.
+/// The shape of `ty`, and then the shape inside each `Ptr`. With `opts`, each `Opt` is entered too.
 fn shapes(schema: &Schema, ty: NodeId, opts: bool) -> impl Iterator<Item = &Shape> {
     let inner = move |shape: &&Shape| match **shape {
         Shape::Ptr(to) => Some(&schema[to].shape),
@@ -34,7 +34,8 @@ pub(super) fn takes_text(shape: &Shape) -> bool {
     matches!(shape, Shape::Str | Shape::Scalar(Scalar::Char))
 }
 
-/// Whether an `Opt` of `ty` writes its value under the key `Some`, as that could be `null` itself.
+/// Whether an `Opt` of `ty` writes its value under the key `Some`. That is needed when the value
+/// itself can be `null`.
 pub(super) fn needs_some(schema: &Schema, ty: NodeId) -> bool {
     match shapes(schema, ty, false).last() {
         Some(Shape::Ref(_) | Shape::SoftRef(_)) => matches!(schema[ty].shape, Shape::Ptr(_)),
@@ -48,7 +49,7 @@ pub(super) fn is_byte(node: &Node) -> bool {
     matches!(node.shape, Shape::Scalar(Scalar::U8))
 }
 
-/// What `json` makes of a `ty`. `part` is left at the text that an error is about.
+/// Reads `json` as a value of the type `ty`. After an error, `part` is the text at fault.
 pub(in crate::value) fn content<'a>(
     schema: &'a Schema,
     ty: NodeId,
@@ -147,14 +148,15 @@ fn only_entry<'a>(
     entry.ok_or_else(|| unexpected(json, expected))
 }
 
-/// A value may stand in quotes, as large and non-finite numbers and the keys of a map must.
+/// Reads a scalar, with or without quotes. Large and non-finite numbers, and the keys of a map,
+/// need quotes.
 pub(super) fn scalar(scalar: Scalar, json: &RawValue) -> Result<u64, ErrorKind> {
     let quoted = syntax::string(json);
     let text = quoted.as_deref().unwrap_or(if scalar == Scalar::Char { "" } else { json.get() });
     spelling::scalar(scalar, text).map_err(|expected| unexpected(json, expected))
 }
 
-/// A list of flags and numbers, or one string of those.
+/// Reads a flag set from a list of flags and numbers, or from one string that joins them with `|`.
 fn flags(node: &Node, set: &FlagSet, json: &RawValue) -> Result<u64, ErrorKind> {
     let bits =
         |json| spelling::flags(node, set, syntax::string(json).as_deref().unwrap_or(json.get()));
@@ -174,13 +176,14 @@ fn is_spelled_out(
     };
     match (entries, inner) {
         ([], Shape::Struct { .. } | Shape::Map(_)) => schema.default_of(&members[0]).is_some(),
-        // The key 0 of a bare map is followed by no map.
+        // `{"0": x}` is a bare map with the key 0, unless `x` could itself be a map.
         ([(_, value)], Shape::Map(_)) if !value.get().starts_with(['{', '[', 'n']) => false,
         _ => entries.iter().all(|(key, _)| syntax::string(key).is_some_and(|key| is_member(&key))),
     }
 }
 
-/// The members of a struct or a variant: an object, a list of all, or the bare value of a newtype.
+/// Reads the members of a struct or a variant from an object, from a list of all members, or from
+/// the bare value of a newtype.
 fn members<'a>(
     schema: &Schema,
     node: &Node,

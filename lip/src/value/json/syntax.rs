@@ -1,4 +1,4 @@
-//! Takes JSON apart one level at a time. Each part is a slice of the text, and so knows its line.
+//! Parses JSON one level at a time. Each part is a slice of the text, so its line can be computed.
 
 use crate::{Error, ErrorKind};
 use alloc::{
@@ -14,7 +14,7 @@ use serde::{
 };
 use serde_json::value::RawValue;
 
-/// The one value that is all of `text`.
+/// Parses `text` as exactly one JSON value.
 pub(super) fn parse(text: &str) -> Result<&RawValue, Error> {
     serde_json::from_str(text).map_err(|error| {
         let message = error.to_string();
@@ -27,7 +27,8 @@ pub(super) fn parse(text: &str) -> Result<&RawValue, Error> {
     })
 }
 
-/// What people and other languages often write where JSON has stopped, between `before` and `rest`.
+/// Advice for common mistakes, such as Python's `True`. The parser has stopped between `before` and
+/// `rest`.
 fn likely_cause(before: &str, rest: &str) -> Option<&'static str> {
     let start = before.trim_end_matches(|c: char| c.is_ascii_alphabetic()).len();
     let word: String = before[start..]
@@ -47,7 +48,7 @@ fn likely_cause(before: &str, rest: &str) -> Option<&'static str> {
     }
 }
 
-/// Gives `error` the line at which `part` starts in `whole`.
+/// Adds to `error` the line at which the slice `part` starts in `whole`.
 pub(in crate::value) fn locate(error: Error, whole: &str, part: &str) -> Error {
     let offset = part.as_ptr().addr().checked_sub(whole.as_ptr().addr());
     match offset.and_then(|offset| whole.get(..offset)) {
@@ -105,8 +106,8 @@ pub(super) fn object(json: &RawValue) -> Option<Vec<(&RawValue, &RawValue)>> {
     json.get().starts_with('{').then(entries)?
 }
 
-/// The value that the object `json` has for each of `count` keys. `place` gives a key's number, and
-/// is told the likely one. `part` is left at the key that is at fault.
+/// Arranges the `entries` of an object by key, into `count` slots. `place` returns a key's index,
+/// and is passed the likely index as a hint. After an error, `part` is the key at fault.
 pub(super) fn keyed<'a>(
     entries: Vec<(&'a RawValue, &'a RawValue)>,
     count: usize,

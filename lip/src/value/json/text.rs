@@ -1,4 +1,4 @@
-//! Text files as editors and shells save them.
+//! Decodes text files in the encodings that editors and shells save.
 
 use crate::{Error, ErrorKind};
 use alloc::{borrow::Cow, format, string::String};
@@ -6,9 +6,10 @@ use alloc::{borrow::Cow, format, string::String};
 /// The text of a JSON file in UTF-8 or UTF-16, with or without a byte order mark.
 ///
 /// # Errors
-/// If it is neither. The error has the line.
+/// If the bytes are neither UTF-8 nor UTF-16. The error has the line.
 pub fn decode_text(bytes: &[u8]) -> Result<Cow<'_, str>, Error> {
-    // Without a mark, UTF-16 shows in the zero that goes with the first character, which is ASCII.
+    // Without a byte order mark, UTF-16 is recognised by the zero byte in its first character,
+    // which is ASCII.
     let (rest, unit): (_, fn([u8; 2]) -> u16) = match bytes {
         [0xff, 0xfe, rest @ ..] | rest @ [1..=127, 0, ..] => (rest, u16::from_le_bytes),
         [0xfe, 0xff, rest @ ..] | rest @ [0, 1..=127, ..] => (rest, u16::from_be_bytes),

@@ -18,17 +18,17 @@ use alloc::{
 use base64::{prelude::BASE64_STANDARD, write::EncoderWriter};
 use std::io::{self, Write};
 
-/// More bytes than this are written in Base64.
+/// An array of more bytes than this is written in Base64.
 const LISTED_BYTES: usize = 16;
-/// Bare numbers share a line up to this many.
+/// How many plain numbers share a line.
 const NUMBERS_IN_A_LINE: usize = 16;
 /// Deeper values are indented no further, so that the text stays in proportion to the value.
 const DEEPEST_INDENT: usize = 40;
 
-/// Writes `value` on as many lines as suit it.
+/// Writes `value` as indented JSON.
 ///
 /// # Errors
-/// If writing fails, or shared strings stand for more than the [limits](crate::limits) allow.
+/// If writing fails, or shared strings expand to more than the [limits](crate::limits) allow.
 pub fn write(mut out: impl Write, value: Value<'_>, names: &Names) -> Result<(), Error> {
     indented(&mut out, value, names, 0)
 }
@@ -74,14 +74,14 @@ impl Write for Limited {
     }
 }
 
-/// What stands before a value in its object or list.
+/// The key that is written before a value in its object. Elements of a list have none.
 enum Key<'a> {
     None,
     Name(&'a str),
     Of(Value<'a>),
 }
 
-/// What a list or an object holds.
+/// One child of a list or an object.
 enum Part<'a> {
     Value(Value<'a>),
     Payload(Members<'a>),
@@ -108,13 +108,14 @@ pub(super) fn string(out: &mut dyn Write, text: &str) -> io::Result<()> {
     Ok(serde_json::to_writer(out, text)?)
 }
 
-/// Whether it is a few bare numbers, as a vector or a matrix is.
+/// Whether `value` consists of only a few numbers, as a vector or a matrix does.
 fn is_short(value: Value<'_>) -> bool {
     let number = value.ty().measures.uniform;
     number.is_some_and(|number| value.range().len() <= NUMBERS_IN_A_LINE * number.size())
 }
 
-/// Whether a map's key of this type is one string. A map with other keys is a list of its entries.
+/// Whether a map key of this type is written as one string. A map with any other keys is written as
+/// a list of its entries.
 fn is_text(schema: &Schema, key: NodeId) -> bool {
     let node = &schema[key];
     match node.shape {

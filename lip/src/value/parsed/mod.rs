@@ -14,7 +14,7 @@ use crate::{
 };
 use alloc::{boxed::Box, string::String, vec::Vec};
 
-/// A value that suits the type which it was read for.
+/// A deserialized value, which is valid for the type that it was read as.
 pub(crate) enum Parsed {
     /// A member that was left out, and has its default.
     Absent,
@@ -35,7 +35,7 @@ impl Parsed {
         Input { source: Source::Parsed(self), json: None }
     }
 
-    /// What it makes of `node`, the type that it was read for.
+    /// The builder's content for this value. `node` is the type that it was read as.
     pub(super) fn content<'a>(&'a self, node: &'a Node) -> Content<'a> {
         let sources = |parts: &'a [Self]| parts.iter().map(Source::Parsed).collect();
         match self {

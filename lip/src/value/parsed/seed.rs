@@ -24,10 +24,10 @@ use serde::de::{
 /// A struct, or an enum and the tag of one of its variants.
 type Owner = (NodeId, Option<i128>);
 
-/// A schema that lives for good, because serde wants the names of types and members to.
+/// A schema that is never freed, because serde needs `'static` names for types and members.
 pub(crate) struct StaticSchema {
     pub(crate) schema: Arc<Schema>,
-    /// The names and aliases of the members of each.
+    /// The names and aliases of the members of each struct and variant.
     fields: Runtime<HashMap<Owner, Vec<&'static str>>>,
 }
 
@@ -110,7 +110,8 @@ impl Seed {
         }
     }
 
-    /// A struct or variant of `values`, one for each of its first members.
+    /// Builds a struct or variant from the `values` of its leading members. Each missing member
+    /// must be optional.
     fn complete<E: de::Error>(self, mut values: Vec<Option<Parsed>>) -> Result<Parsed, E> {
         values.resize_with(self.members().len(), || None);
         let value = |(member, value): (_, Option<Parsed>)| match value {
@@ -132,7 +133,8 @@ impl Seed {
         }
     }
 
-    /// The value that a number, `bool`, `char` or string is, given as text.
+    /// Parses a number, `bool`, `char` or string from `text`. `found` describes the input for
+    /// errors.
     fn text<E: de::Error>(self, text: &str, found: Unexpected<'_>) -> Result<Parsed, E> {
         let is_string = matches!(found, Unexpected::Str(_));
         Ok(match self.node().shape {

@@ -5,8 +5,8 @@ use crate::{Error, ErrorKind, ItemId};
 use alloc::{string::ToString, vec::Vec};
 
 impl UnitReader<'_> {
-    /// The number of the item that `text` stands for: its name in any spelling, `Type:name` where
-    /// several types have that name, or its id as [`ItemId`] displays it.
+    /// The index of the item that `text` identifies. The text is the item's name in any spelling,
+    /// `Type:name` if several types have that name, or the item's id as [`ItemId`] displays it.
     ///
     /// # Errors
     /// If there is no such item, or there are several.

@@ -26,6 +26,19 @@ use alloc::{
 use core::{fmt, ops::Range};
 
 /// A unit of any target, open for reading. Opening reads only its head.
+///
+/// ```
+/// use lip::{Block, Target, UnitWriter, value::UnitReader};
+///
+/// let mut unit = UnitWriter::new(Target::BE32);
+/// unit.add("sky", &Block::<16>::from([1, 2, 3]))?;
+///
+/// let mut unit = UnitReader::from_bytes(unit.into_bytes()?)?;
+/// let index = unit.find("Sky")?;
+/// assert_eq!(unit.item(index)?.name(), Some("sky"));
+/// assert_eq!(unit.head().target(), Target::BE32);
+/// # Ok::<(), lip::Error>(())
+/// ```
 pub struct UnitReader<'a> {
     head: UnitHead,
     stored: Stored<'a>,
@@ -40,7 +53,7 @@ pub struct UnitReader<'a> {
     path: Option<std::path::PathBuf>,
 }
 
-/// The group of several items that was last read.
+/// The last group with several items that was read, cached for its other items.
 struct SharedGroup {
     number: usize,
     raw: Vec<u8>,
@@ -67,16 +80,16 @@ impl<'a> UnitReader<'a> {
     /// Opens a unit in memory.
     ///
     /// # Errors
-    /// If its head is damaged.
+    /// If the unit's head is damaged.
     pub fn from_bytes(bytes: impl Into<Cow<'a, [u8]>>) -> Result<Self, Error> {
         let bytes = bytes.into();
         Ok(Self::with_head(UnitHead::parse(&bytes, bytes.len() as u64)?, Stored::Bytes(bytes)))
     }
 
-    /// Opens the unit that is all of `source`.
+    /// Opens the unit that fills `source` from its start to its end.
     ///
     /// # Errors
-    /// If its head is damaged, or reading fails.
+    /// If the unit's head is damaged, or reading fails.
     #[cfg(feature = "std")]
     pub fn new(mut source: impl std::io::Read + std::io::Seek + Send + 'a) -> Result<Self, Error> {
         let size = source.seek(std::io::SeekFrom::End(0))?;
@@ -87,8 +100,9 @@ impl<'a> UnitReader<'a> {
         ))
     }
 
-    /// Opens the unit at `path`. If `castle.fr.lip` is stripped, its schema is the first there is of
-    /// `castle.fr.schema`, `castle.schema` and `types.schema` in its folder.
+    /// Opens the unit at `path`. A stripped unit takes its schema from a file in its folder: for
+    /// `castle.fr.lip`, the first that exists of `castle.fr.schema`, `castle.schema` and
+    /// `types.schema`.
     ///
     /// # Errors
     /// As for [`new`](Self::new).
@@ -100,7 +114,7 @@ impl<'a> UnitReader<'a> {
         Ok(Self { path: Some(path.into()), ..unit.named(path.display()) })
     }
 
-    /// Gives the unit a name for errors to call it by.
+    /// Sets the file name that errors show for this unit.
     #[must_use]
     pub fn named(self, file: impl fmt::Display) -> Self {
         Self { file: Some(file.to_string()), ..self }
@@ -112,14 +126,14 @@ impl<'a> UnitReader<'a> {
         Self { schema: SchemaState::Given(schema.into()), ..self }
     }
 
-    /// Says whether the CRC-32s of blocks are verified. Skipping them shows what is left of a
-    /// damaged block, whose values are still checked.
+    /// Sets whether the CRC-32s of blocks are verified. Skip them to see what is left of a damaged
+    /// block. Its values are still checked.
     #[must_use]
     pub fn checksums(self, checksums: Checksums) -> Self {
         Self { blocks: BlockReader::new(checksums), last_group: None, ..self }
     }
 
-    /// Where in the unit the blocks are that hold item number `index`.
+    /// The byte range in the unit of the blocks that hold item number `index`.
     ///
     /// # Panics
     /// If the unit has no item of that number.
@@ -128,7 +142,7 @@ impl<'a> UnitReader<'a> {
         self.parts.get(self.group_of(index)).expect("the unit has the item").stored()
     }
 
-    /// Makes `error` name this unit's file, unless it names one already.
+    /// Adds this unit's file name to `error`, unless the error names a file already.
     #[must_use]
     pub fn blame(&self, error: Error) -> Error {
         match &self.file {
@@ -137,13 +151,13 @@ impl<'a> UnitReader<'a> {
         }
     }
 
-    /// Its tables.
+    /// The unit's head, with its tables.
     #[must_use]
     pub fn head(&self) -> &UnitHead {
         &self.head
     }
 
-    /// How many items it has.
+    /// The number of items in the unit.
     #[must_use]
     pub fn item_count(&self) -> usize {
         self.head.items().len()
@@ -152,7 +166,7 @@ impl<'a> UnitReader<'a> {
     /// The bytes of item number `index`, decompressed but not checked as a value.
     ///
     /// # Errors
-    /// If its blocks are damaged, or reading fails.
+    /// If the item's blocks are damaged, or reading fails.
     ///
     /// # Panics
     /// If the unit has no item of that number.

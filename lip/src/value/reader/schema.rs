@@ -7,7 +7,7 @@ use alloc::{string::ToString, sync::Arc};
 pub(super) enum SchemaState {
     Unread,
     Given(Arc<Schema>),
-    /// It is known to describe the unit's types.
+    /// The schema has been checked against the unit's types.
     Checked(Arc<Schema>),
     Absent,
 }
@@ -22,7 +22,8 @@ pub fn schema_paths(path: &std::path::Path) -> [std::path::PathBuf; 3] {
 }
 
 impl UnitReader<'_> {
-    /// The schema that its values are read by, if it is not stripped or has been given one.
+    /// The schema that the unit's values are read by. Returns `None` if the unit is stripped and no
+    /// schema was given or found.
     ///
     /// # Errors
     /// If that schema is damaged, or describes other versions of the unit's types.

@@ -1,4 +1,4 @@
-//! Goes through all items of a unit: to verify, copy or convert it.
+//! Operations on all items of a unit: verifying, copying and converting.
 
 use super::UnitReader;
 use crate::{
@@ -8,10 +8,11 @@ use hashbrown::HashSet;
 
 impl UnitReader<'_> {
     /// Reads every item, and also checks what a load takes on trust: ids, names and content hashes.
-    /// `each` gets every item's number and what was found, and may go on after an error.
+    /// `each` is called with every item's index and result. It can return `Ok` to continue after a
+    /// damaged item.
     ///
     /// # Errors
-    /// If the schema is damaged, or `each` says so.
+    /// If the schema is damaged, or `each` returns an error.
     pub fn verify<E: From<Error>>(
         &mut self,
         mut each: impl FnMut(usize, Result<UnitItem, Error>) -> Result<(), E>,
@@ -36,9 +37,11 @@ impl UnitReader<'_> {
         })
     }
 
-    /// Passes each item through `change`, and adds what that returns to `unit`. If that has this
-    /// unit's block size, as one from [`UnitWriter::like`] does, items that share a block still do.
-    /// So converting a unit and converting it back gives the same bytes.
+    /// Passes each item through `change`, and adds the result to `unit`.
+    ///
+    /// If `unit` has this unit's block size, as a writer from [`UnitWriter::like`] does, items that
+    /// share a block still share one. So converting a unit and converting it back gives the same
+    /// bytes.
     ///
     /// # Errors
     /// If reading, `change` or [`UnitWriter::copy`] fails.

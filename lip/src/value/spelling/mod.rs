@@ -1,4 +1,4 @@
-//! What names, numbers and references mean in typed text, whatever its format.
+//! Parses names, numbers and references in text that a person has typed, whatever its format.
 
 mod numbers;
 
@@ -8,10 +8,11 @@ use crate::{
 };
 use alloc::{format, string::String, vec::Vec};
 
-/// A null reference, where the format's own null is taken or not allowed.
+/// The text for a null reference, where the format's own null means something else or is not
+/// allowed.
 pub(crate) const NULL: &str = "#null";
 
-/// Says that `found` is none of `names`, and which of them it is near to.
+/// The error for a name `found` that is not among `names`. It suggests the nearest name.
 pub fn none_of<'a>(what: &str, names: impl Iterator<Item = &'a str>, found: &str) -> ErrorKind {
     const SHOWN: usize = 12;
     let mut names: Vec<_> = names.collect();
@@ -28,7 +29,7 @@ pub fn none_of<'a>(what: &str, names: impl Iterator<Item = &'a str>, found: &str
     ErrorKind::mismatch(format!("{what} ({})", names.join(", ")), found)
 }
 
-/// Which of the `members` of `owner` has this name or alias. It looks at `likely` first.
+/// The index of the member of `owner` with this name or alias. The index `likely` is tried first.
 pub fn member(
     owner: &Node,
     members: &[MemberNode],
@@ -70,7 +71,7 @@ pub fn variant<'a>(
     })
 }
 
-/// The one of `roots` that has this name or alias. `what` is what errors call them.
+/// The root among `roots` with this name or alias. `what` describes the roots in an error.
 pub fn root(
     schema: &Schema,
     what: &str,
@@ -92,7 +93,7 @@ pub fn implementor(schema: &Schema, poly: &Node, name: &str) -> Result<NodeId, E
     }
 }
 
-/// The bits of flags and numbers that `|` joins.
+/// The bits of a flag set, from names and numbers joined by `|`.
 pub fn flags(owner: &Node, set: &FlagSet, text: &str) -> Result<u64, ErrorKind> {
     let bits = |name: &str| {
         set.named(name).or_else(|| scalar(set.bits, name).ok()).ok_or_else(|| {
@@ -104,7 +105,7 @@ pub fn flags(owner: &Node, set: &FlagSet, text: &str) -> Result<u64, ErrorKind> 
     set.named(text).map_or_else(|| names.try_fold(0, |union, name| Ok(union | bits(name)?)), Ok)
 }
 
-/// The bits of the `scalar` that is all of `text`, or else what it should have been.
+/// Parses `text` as a `scalar`, and returns its bits. An error describes what was expected.
 pub(crate) fn scalar(scalar: Scalar, text: &str) -> Result<u64, String> {
     match (scalar, scalar.integers()) {
         (Scalar::Bool, _) => text.parse::<bool>().map(u64::from).or(Err("true or false".into())),
@@ -124,7 +125,8 @@ pub(crate) fn hash_text(id: ItemId) -> String {
     format!("#{:08x}{:08x}", id.crc, id.fnv)
 }
 
-/// The item of type `ty` that `text` stands for, and whether `text` is its name.
+/// The id of the item of type `ty` that `text` identifies, and whether `text` is a name rather than
+/// hashes or null.
 pub(crate) fn item_id(ty: TypeHash, text: &str) -> (ItemId, bool) {
     let from_hashes = || format!("{ty}:{}", text.strip_prefix('#')?).parse().ok();
     match (text == NULL).then_some(ItemId::NULL).or_else(from_hashes) {

@@ -2,7 +2,7 @@
 
 use crate::{schema::Scalar, value::number};
 
-/// The integer that `text` is exactly, however it is written: `1.0`, `1e3` or `0xff`.
+/// Parses an integer in any exact notation, such as `1.0`, `1e3` or `0xff`.
 pub(super) fn integer(text: &str) -> Option<i128> {
     if let Ok(plain) = text.parse() {
         return Some(plain);
