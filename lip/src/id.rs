@@ -195,11 +195,12 @@ impl core::str::FromStr for ItemId {
                 text.get(at..at + 8).filter(|it| it.bytes().all(|it| it.is_ascii_hexdigit()));
             u32::from_str_radix(digits?, 16).ok()
         };
-        let is_shaped = text.len() == 25 && text.as_bytes()[8] == b':';
-        let id = || Some(Self { ty: TypeHash(word(0)?), crc: word(9)?, fnv: word(17)? });
-        Ok(id()
-            .filter(|_| is_shaped)
-            .ok_or_else(|| crate::ErrorKind::mismatch("an item id", alloc::format!("{text:?}")))?)
+        let parse = || Some(Self { ty: TypeHash(word(0)?), crc: word(9)?, fnv: word(17)? });
+        let has_separator = text.len() == 25 && text.as_bytes()[8] == b':';
+        match parse() {
+            Some(id) if has_separator => Ok(id),
+            _ => Err(crate::ErrorKind::mismatch("an item id", alloc::format!("{text:?}")).into()),
+        }
     }
 }
 

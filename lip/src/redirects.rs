@@ -54,7 +54,8 @@ impl Redirects {
                 self.groups.len() - 1
             })
         });
-        let current = Some(self.groups[to][0]).filter(|&it| it != old).unwrap_or(new);
+        // The item keeps its current name, unless that is the name being redirected.
+        let current = if self.groups[to][0] == old { new } else { self.groups[to][0] };
         if from != to {
             // Merge the smaller group into the larger, so that no order of redirects takes
             // quadratic time.
@@ -95,7 +96,10 @@ impl Redirects {
     /// A reference to the same item by its current name.
     #[must_use]
     pub fn follow<T: Item>(&self, reference: Ref<T>) -> Ref<T> {
-        let current = Some(self.current(reference.id())).filter(|&id| id != reference.id());
-        current.and_then(Ref::from_id).unwrap_or(reference)
+        let current = self.current(reference.id());
+        if current == reference.id() {
+            return reference;
+        }
+        Ref::from_id(current).unwrap_or(reference)
     }
 }

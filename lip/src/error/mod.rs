@@ -211,7 +211,10 @@ impl fmt::Display for Error {
             f.write_str(": ")?;
         }
         write!(f, "{}", self.0.kind)?;
-        self.0.kind.advice().map_or(Ok(()), |advice| write!(f, "\n  {advice}"))
+        if let Some(advice) = self.0.kind.advice() {
+            write!(f, "\n  {advice}")?;
+        }
+        Ok(())
     }
 }
 

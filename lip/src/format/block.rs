@@ -55,6 +55,10 @@ impl BlockRecord {
             codec if is_custom(codec) => has_shrunk_within(MAX_RATIO),
             _ => return Err("a block has an unknown codec"),
         };
-        is_possible.then_some(()).ok_or("a block's stored size does not go with its raw size")
+        if is_possible {
+            Ok(())
+        } else {
+            Err("a block's stored size does not go with its raw size")
+        }
     }
 }

@@ -335,7 +335,8 @@ impl<'a> Head<'a> {
                 blocks: block..block + blocks.len(),
                 items: item..item.saturating_add(blocks[0].items.get() as usize),
             };
-            (block, item) = (group.blocks.end, group.items.end);
+            block = group.blocks.end;
+            item = group.items.end;
             group
         })
     }
@@ -431,7 +432,8 @@ fn find_sections(head: &[u8]) -> Result<[(u32, u32); Section::COUNT], ErrorKind>
             None if section.flags.get() & SKIPPABLE != 0 => {}
             None => return Err(ErrorKind::UnknownSection { kind }),
         }
-        (rest, previous) = (next, kind);
+        rest = next;
+        previous = kind;
     }
     if rest.iter().all(|&byte| byte == 0) {
         Ok(sections)

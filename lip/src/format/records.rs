@@ -39,9 +39,17 @@ pub(super) fn is_intact(bytes: &[u8], checksum: U32) -> bool {
 }
 
 pub(super) const fn encode_target(target: Target) -> u16 {
-    matches!(target.endian(), Endian::Big) as u16
-        | (matches!(target.pointer(), Width::Four) as u16) << 1
-        | (matches!(target.align64(), Width::Four) as u16) << 2
+    let mut bits = 0;
+    if matches!(target.endian(), Endian::Big) {
+        bits |= 1;
+    }
+    if matches!(target.pointer(), Width::Four) {
+        bits |= 2;
+    }
+    if matches!(target.align64(), Width::Four) {
+        bits |= 4;
+    }
+    bits
 }
 
 pub(super) fn decode_target(bits: u16) -> Option<Target> {

@@ -8,7 +8,10 @@ const LONGEST: usize = 512;
 /// The name in `names` with the smallest edit distance from `typed`, if any is close enough. Case,
 /// the direction of slashes, an extension and leading folders are ignored.
 pub fn nearest<'a>(typed: &str, names: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let typed = folded(Some(typed).filter(|typed| typed.len() <= LONGEST)?);
+    if typed.len() > LONGEST {
+        return None;
+    }
+    let typed = folded(typed);
     let most = (typed.chars().count() / 4).clamp(1, 3);
     let letters = letter_counts(&typed);
     let distance = |name: &str| {

@@ -63,7 +63,10 @@ pub(crate) fn remember(id: ItemId, name: &str) -> RawRef {
 }
 
 fn number_for(hash: u64, name: &str) -> Option<u32> {
-    let limit = Some(LIMIT.load(Ordering::Relaxed)).filter(|&limit| limit > 0)?;
+    let limit = LIMIT.load(Ordering::Relaxed);
+    if limit == 0 {
+        return None;
+    }
     {
         let table = TABLE.read().unwrap_or_else(PoisonError::into_inner);
         let known = table.number(hash, name);

@@ -38,7 +38,11 @@ impl Run {
         tag_at: TagReader<'_>,
         mut steps: Option<&mut Vec<PathStep>>,
     ) -> Option<Found> {
-        let mut step = |step: PathStep| steps.iter_mut().for_each(|steps| steps.push(step.clone()));
+        let mut step = |step: PathStep| {
+            if let Some(steps) = &mut steps {
+                steps.push(step);
+            }
+        };
         loop {
             let size = self.ty.host().size;
             let index = address.checked_sub(self.start)?.checked_div(size).unwrap_or(0);

@@ -163,10 +163,14 @@ fn measures(shape: &mut Shape, nodes: &[Node]) -> Result<Measures, Flaw> {
     };
     match shape {
         Shape::Scalar(Scalar::Bool | Scalar::Char) => {}
-        Shape::Scalar(number) => (it.plain, it.uniform) = (true, Some(*number)),
+        Shape::Scalar(number) => {
+            it.plain = true;
+            it.uniform = Some(*number);
+        }
         Shape::Padding { .. } => it.plain = true,
         Shape::FixedArray { element, .. } => {
-            (it.plain, it.uniform) = (of(*element).plain, of(*element).uniform);
+            it.plain = of(*element).plain;
+            it.uniform = of(*element).uniform;
         }
         Shape::Struct { members, .. } => {
             let parts = || members.iter().map(|member| of(member.ty));

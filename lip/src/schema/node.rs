@@ -154,8 +154,12 @@ pub(super) const LAYOUTS: [Target; 4] = [
 ];
 
 const fn layout_index(target: Target) -> usize {
-    2 * matches!(target.pointer(), Width::Four) as usize
-        + matches!(target.align64(), Width::Four) as usize
+    match (target.pointer(), target.align64()) {
+        (Width::Eight, Width::Eight) => 0,
+        (Width::Eight, Width::Four) => 1,
+        (Width::Four, Width::Eight) => 2,
+        (Width::Four, Width::Four) => 3,
+    }
 }
 
 /// Properties that are derived from a node's shape. A [`Schema`](super::Schema) computes them for
@@ -290,7 +294,10 @@ impl Shape {
     #[must_use]
     pub fn links(&self) -> Vec<NodeId> {
         let mut links = Vec::new();
-        self.clone().relink(|link| *links.push_mut(link));
+        self.clone().relink(|link| {
+            links.push(link);
+            link
+        });
         links
     }
 

@@ -26,7 +26,8 @@ impl Data {
         target: Target,
     ) -> Result<Self, Error> {
         let mut data = Self::new(root, bytes, target);
-        (data.strings, data.align) = (geometry.strings(), geometry.align());
+        data.strings = geometry.strings();
+        data.align = geometry.align();
         let mut checker = Checker { schema, data, next: 0, next_text: 0, maps: Vec::new() };
         match checker.item() {
             Ok(()) => Ok(checker.data),
@@ -68,7 +69,8 @@ impl<'a> Checker<'a> {
             match self.value(place).map_err(|kind| (place, kind))? {
                 Some((_, true)) if depth >= MAX_DEPTH => return Err((place, ErrorKind::TooDeep)),
                 Some((places, _)) if places.are_plain(self.schema) => {}
-                Some((places, owned)) => open.push((places, depth + usize::from(owned))),
+                Some((places, true)) => open.push((places, depth + 1)),
+                Some((places, false)) => open.push((places, depth)),
                 None => {}
             }
         }
@@ -154,7 +156,9 @@ impl<'a> Checker<'a> {
             }
             Shape::Map(entry) => {
                 let len = second_word();
-                self.maps.extend((len > 1).then_some(place));
+                if len > 1 {
+                    self.maps.push(place);
+                }
                 return self.pointees(place, entry, Some(len), 1);
             }
             Shape::Poly => {
@@ -187,7 +191,9 @@ impl<'a> Checker<'a> {
             |at| pool.get(at).map_or(at == pool.len(), |byte: &u8| byte & 0xc0 != 0x80);
         let is_whole = is_boundary(offset) && offset.checked_add(len).is_some_and(is_boundary);
         require(is_whole, BadValue::Str { offset, len, pool: pool.len() })?;
-        self.next_text += if shared == 0 { len } else { 0 };
+        if shared == 0 {
+            self.next_text += len;
+        }
         self.data.own_text(place, offset, len, shared != 0);
         Ok(())
     }

@@ -76,8 +76,11 @@ pub(super) fn pointee_layout(
     target: Target,
 ) -> Result<Layout, ErrorKind> {
     let may_be_empty = matches!(schema[owner].shape, Shape::Poly);
-    let layout = Some(schema[ty].layout(target)).filter(|it| it.size > 0 || may_be_empty);
-    layout.ok_or_else(|| ErrorKind::bad_schema("a pointer owns a type that takes no bytes"))
+    let layout = schema[ty].layout(target);
+    if layout.size == 0 && !may_be_empty {
+        return Err(ErrorKind::bad_schema("a pointer owns a type that takes no bytes"));
+    }
+    Ok(layout)
 }
 
 impl Data {
@@ -111,7 +114,9 @@ impl Data {
     pub(super) fn own_text(&mut self, place: Place, offset: usize, len: usize, shared: bool) {
         if len > 0 {
             self.contents.push((place.at, offset as u32));
-            self.texts.extend((!shared).then_some(place));
+            if !shared {
+                self.texts.push(place);
+            }
             self.text_len = self.text_len.saturating_add(len);
         }
     }

@@ -108,12 +108,16 @@ fn compare<'a>(old: Value<'a>, new: Value<'a>, realign: bool) -> Verdict<'a> {
                 |it: &Elements<'_>| matches!(it.first.ty().shape, Shape::Scalar(Scalar::U8));
             let are_copies = old.target().endian() == new.target().endian()
                 && a.first.is_copy_of(b.first.schema, b.first.place.ty);
-            match () {
-                () if is_map(old) && is_map(new) => return Verdict::Depends(by_key(a, b)),
-                () if are_bytes(&a) && are_bytes(&b) => a.bytes() == b.bytes(),
-                () if are_copies && a.bytes() == b.bytes() => true,
-                () if realign || a.len() == b.len() => return Verdict::Depends(by_place(a, b)),
-                () => false,
+            if is_map(old) && is_map(new) {
+                return Verdict::Depends(by_key(a, b));
+            } else if are_bytes(&a) && are_bytes(&b) {
+                a.bytes() == b.bytes()
+            } else if are_copies && a.bytes() == b.bytes() {
+                true
+            } else if realign || a.len() == b.len() {
+                return Verdict::Depends(by_place(a, b));
+            } else {
+                false
             }
         }
         _ => false,

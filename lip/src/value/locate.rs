@@ -43,7 +43,9 @@ impl<'a> Value<'a> {
         let stride = self.with(run.first).range().len();
         let places = Places::Elements { next: run.first, stride, left: run.len.max(1) as usize };
         let mut next = self.pick(&places, offset).map(|mut first| {
-            first.element.take_if(|_| run.len == 0);
+            if run.len == 0 {
+                first.element = None;
+            }
             first
         });
         let mut before: Option<(Place, bool)> = None;
@@ -54,7 +56,9 @@ impl<'a> Value<'a> {
                 let outer = self.with(place);
                 let mut stop = self.pick(&outer.inline_places(self.schema)?, offset)?;
                 let is_opt = matches!(outer.ty().shape, Shape::Opt(_));
-                stop.element.take_if(|_| is_opt);
+                if is_opt {
+                    stop.element = None;
+                }
                 stop.variant = outer.variant();
                 stop.in_payload = in_payload || is_opt || stop.variant.is_some();
                 Some(stop)

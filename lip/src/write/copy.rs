@@ -37,8 +37,9 @@ impl UnitWriter {
         languages: Vec<Language>,
     ) -> Self {
         let mut unit = Self::new(target);
-        (unit.files.packing.settings, unit.stripped, unit.other_files) =
-            (settings, stripped, languages);
+        unit.files.packing.settings = settings;
+        unit.stripped = stripped;
+        unit.other_files = languages;
         unit
     }
 

@@ -108,7 +108,8 @@ impl UnitFile {
                 let block = RawBlock {
                     bytes: slice.into(),
                     hints: item.hints(i * room..i * room + slice.len()).collect(),
-                    items: usize::from(i == 0),
+                    // The item starts in its first slice.
+                    items: if i == 0 { 1 } else { 0 },
                     method: packing.effective().method,
                     original: item.original.clone().map(|group| (group, i)),
                 };

@@ -64,9 +64,13 @@ impl Transcoder {
         let schema = match &mut self.schema {
             Some(schema) => schema,
             // Forget the types after a failure, so that a bad type does not fail later items too.
-            none => none.insert(
-                Schema::structure_of(self.types.clone()).inspect_err(|_| self.types.clear())?,
-            ),
+            none => match Schema::structure_of(self.types.clone()) {
+                Ok(schema) => none.insert(schema),
+                Err(error) => {
+                    self.types.clear();
+                    return Err(error);
+                }
+            },
         };
         let root = schema.root(root.id()).expect("it has just been added");
         let host =

@@ -95,14 +95,18 @@ impl<'a> Writer<'a> {
             self.out.strings.clear();
             self.out.implementors.clear();
             self.out.arrays.clear();
-            self.out.references.iter_mut().for_each(Vec::clear);
+            if let Some(references) = &mut self.out.references {
+                references.clear();
+            }
             self.links.clear();
             self.align = MIN_ITEM_ALIGN;
             let noting_owners = self.owners.is_some();
             let written = self
                 .claim(root, self.base, root.host().size.max(1), root.host().align)
                 .and_then(|end| {
-                    self.owners.iter_mut().for_each(Vec::clear);
+                    if let Some(owners) = &mut self.owners {
+                        owners.clear();
+                    }
                     self.out.bytes.resize(end.end, 0);
                     write_root(self, self.base)
                 });
@@ -213,7 +217,9 @@ impl<'a> Writer<'a> {
     /// Copies `value` in one step if it has no padding or pointers. Returns whether it did.
     #[inline(always)]
     pub fn put_whole<T: Lip>(&mut self, at: usize, value: &T) -> bool {
-        verbatim_bytes(slice::from_ref(value)).inspect(|bytes| self.put_bytes(at, bytes)).is_some()
+        let Some(bytes) = verbatim_bytes(slice::from_ref(value)) else { return false };
+        self.put_bytes(at, bytes);
+        true
     }
 
     /// Writes `values` from `at` on.

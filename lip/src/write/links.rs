@@ -139,7 +139,7 @@ impl Cursor<'_> {
             found.map_or(0, |index| self.owners[index].offset)
         };
         let slice = |ty| (Run { ty, start: owned(), len: Some(second_word()) }, false);
-        (self.run, self.in_payload) = match *ty.kind() {
+        let (run, in_payload) = match *ty.kind() {
             Kind::Ptr(to) => (Run::single(to(), owned()), false),
             Kind::Poly { .. } => {
                 let found =
@@ -159,6 +159,8 @@ impl Cursor<'_> {
             },
             _ => return Ok(false),
         };
+        self.run = run;
+        self.in_payload = in_payload;
         Ok(true)
     }
 }

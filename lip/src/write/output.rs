@@ -106,6 +106,10 @@ impl UnitWriter {
 /// The languages of the unit at `path`, or none if no valid unit is there.
 #[cfg(feature = "std")]
 fn languages_of_file(path: &std::path::Path) -> Vec<Language> {
-    let unit = path.is_file().then(|| crate::value::UnitReader::open(path).ok()).flatten();
-    unit.map(|unit| unit.head().languages().collect()).unwrap_or_default()
+    if path.is_file()
+        && let Ok(unit) = crate::value::UnitReader::open(path)
+    {
+        return unit.head().languages().collect();
+    }
+    Vec::new()
 }

@@ -70,7 +70,9 @@ impl Temporary {
         } else {
             |from: &Path, to: &Path| fs::rename(from, to)
         };
-        self.0.iter().try_for_each(|name| rename(name, to))?;
+        if let Some(name) = &self.0 {
+            rename(name, to)?;
+        }
         self.0 = None;
         Ok(())
     }
@@ -103,7 +105,10 @@ fn rename_on_windows(from: &Path, to: &Path) -> io::Result<()> {
 fn replace_open_file(new: &Path, old: &Path) -> io::Result<()> {
     let aside = new.with_extension("old");
     fs::rename(old, &aside)?;
-    fs::rename(new, old).inspect_err(|_| _ = fs::rename(&aside, old))?;
+    if let Err(error) = fs::rename(new, old) {
+        _ = fs::rename(&aside, old);
+        return Err(error);
+    }
     // The new file is in place, so a failure to remove the old one only wastes space.
     _ = fs::remove_file(aside);
     Ok(())

@@ -143,11 +143,11 @@ impl<'a> Table<'a> {
         let mut line = 1;
         for (number, row) in sheet.rows.iter().enumerate() {
             check_width(row, &sheet.header)?;
-            json.push_str(if number > 0 { "," } else { "" });
-            json.extend(core::iter::repeat_n(
-                '\n',
-                row.line - core::mem::replace(&mut line, row.line),
-            ));
+            if number > 0 {
+                json.push(',');
+            }
+            json.extend(core::iter::repeat_n('\n', row.line - line));
+            line = row.line;
             json.push_str(&self.object(row, &sheet.header, &columns, 0, &mut decimals)?);
         }
         decimals.check()?;

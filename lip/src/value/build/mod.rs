@@ -226,9 +226,12 @@ impl<'a> Builder<'a> {
             }
             (Content::Text(text), _) => self.text(place, &text)?,
             (Content::Item(id, name), _) if id != ItemId::NULL => {
-                name.into_iter().for_each(|name| self.data.names.add(id, name));
-                let words = [id.ty.get(), id.crc, id.fnv].into_iter().zip([0, 4, 8]);
-                words.for_each(|(word, offset)| self.data.set_number(at + offset, 4, word.into()));
+                if let Some(name) = name {
+                    self.data.names.add(id, name);
+                }
+                for (offset, word) in [(0, id.ty.get()), (4, id.crc), (8, id.fnv)] {
+                    self.data.set_number(at + offset, 4, word.into());
+                }
                 self.data.references.push(place);
             }
             (Content::Link(link), _) => self.links.add(place, link, self.json),

@@ -241,16 +241,15 @@ impl<'a> Edit<'a> {
     /// The content of `value` after this edit. For an insertion or a removal, `value` must be an
     /// array and the index within its bounds.
     fn applied_to(self, value: Value<'a>) -> Content<'a> {
-        let (index, new) = match self {
+        let (index, inserted, removed_count) = match self {
             Self::Replace(source) => return Content::Instead(source),
-            Self::Insert(index, source) => (index, Some(source)),
-            Self::Remove(index) => (index, None),
+            Self::Insert(index, source) => (index, Some(source), 0),
+            Self::Remove(index) => (index, None, 1),
         };
         let View::Elements(all) = value.view() else { unreachable!("the editor has checked") };
         let slice = |range| all.slice(range).expect("the editor has checked");
-        let (before, after) =
-            (slice(0..index), slice(index + usize::from(new.is_none())..all.len()));
-        let len = before.len() + usize::from(new.is_some()) + after.len();
-        Content::Elements(len, Sequence::Spliced(before, new, after))
+        let (before, after) = (slice(0..index), slice(index + removed_count..all.len()));
+        let len = if inserted.is_some() { all.len() + 1 } else { all.len() - 1 };
+        Content::Elements(len, Sequence::Spliced(before, inserted, after))
     }
 }

@@ -39,7 +39,9 @@ fn extras(text: &[u8]) -> Vec<Range<usize>> {
         };
         let byte = rest[0];
         if comment > 0 || byte.is_ascii_whitespace() {
-            found.extend((comment > 0).then_some(at..at + comment));
+            if comment > 0 {
+                found.push(at..at + comment);
+            }
             at += comment.max(1);
             continue;
         }

@@ -122,7 +122,8 @@ pub(super) fn keyed<'a>(
         if values[index].replace(value).is_some() {
             return Err(ErrorKind::mismatch("each key once", format!("{name:?} twice")));
         }
-        (*part, likely) = (whole, index + 1);
+        *part = whole;
+        likely = index + 1;
     }
     Ok(values)
 }

@@ -202,7 +202,11 @@ impl<'a> Printer<'a, '_> {
         per_line: Option<usize>,
         rest: impl Iterator<Item = (Key<'a>, Part<'a>)> + 'a,
     ) -> io::Result<()> {
-        self.indent = self.indent.map(|indent| indent + usize::from(per_line.is_some()));
+        if let Some(indent) = &mut self.indent
+            && per_line.is_some()
+        {
+            *indent += 1;
+        }
         self.open.push(Open { rest: Box::new(rest), close, per_line, written: 0 });
         self.text(open)
     }
