@@ -8,10 +8,10 @@ pub(crate) struct Errors(Option<syn::Error>);
 
 impl Errors {
     pub(crate) fn at(&mut self, tokens: impl ToTokens, message: impl Display) {
-        self.keep(Err(syn::Error::new_spanned(tokens, message)));
+        self.record(Err(syn::Error::new_spanned(tokens, message)));
     }
 
-    pub(crate) fn keep(&mut self, result: syn::Result<()>) {
+    pub(crate) fn record(&mut self, result: syn::Result<()>) {
         match (&mut self.0, result) {
             (Some(all), Err(error)) => all.combine(error),
             (None, Err(error)) => self.0 = Some(error),

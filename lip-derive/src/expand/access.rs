@@ -1,7 +1,7 @@
 //! Generates access to a value's members: the steps that `Mut` can take, and `Deref` to the base.
 
 use super::{Context, located_at};
-use crate::input::{Body, Member, last_segment};
+use crate::input::{Body, InputMember, last_segment};
 use proc_macro2::TokenStream;
 use quote::quote;
 use syn::{VisRestricted, Visibility};
@@ -29,7 +29,7 @@ pub(super) fn impls(context: &Context<'_>) -> TokenStream {
 /// Each `unsafe` block pairs a member's offset with its type. Its closure never runs, and only
 /// makes the compiler check that type. The check is needed because a macro that expands to `Self`
 /// means another type inside the struct of steps.
-fn steps(context: &Context<'_>, members: &[Member]) -> TokenStream {
+fn steps(context: &Context<'_>, members: &[InputMember]) -> TokenStream {
     let Context { container, lip, private, core, .. } = context;
     let (ident, vis, generics) = (&container.ident, generated(&container.vis), &container.generics);
     let (_, arguments, bounds) = generics.split_for_impl();
@@ -37,7 +37,7 @@ fn steps(context: &Context<'_>, members: &[Member]) -> TokenStream {
     let tuple =
         members.first().is_some_and(|member| matches!(member.access, syn::Member::Unnamed(_)));
     let (mut fields, mut values) = (Vec::new(), Vec::new());
-    for Member { access, vis, ty, .. } in members {
+    for InputMember { access, vis, ty, .. } in members {
         let vis = generated(vis);
         let name = match access {
             syn::Member::Named(name) => {
@@ -105,9 +105,9 @@ fn generated(vis: &Visibility) -> TokenStream {
     }
 }
 
-fn base(context: &Context<'_>, members: &[Member]) -> Option<TokenStream> {
+fn base(context: &Context<'_>, members: &[InputMember]) -> Option<TokenStream> {
     let Context { container, core, .. } = context;
-    let Member { access, ty, .. } =
+    let InputMember { access, ty, .. } =
         members.first().filter(|member| member.attributes.base.is_some())?;
     let (ident, (parameters, arguments, bounds)) =
         (&container.ident, container.generics.split_for_impl());

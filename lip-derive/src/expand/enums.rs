@@ -1,6 +1,6 @@
 //! Generates the passes over an enum. Their size is linear in its variants.
 
-use super::{Context, Passes, reflection};
+use super::{Context, PassBodies, reflection};
 use crate::input::Variant;
 use proc_macro2::{Literal, TokenStream};
 use quote::{ToTokens, format_ident, quote};
@@ -11,7 +11,7 @@ use syn::{Expr, ExprLit, Ident, Lit};
 /// The `unsafe` blocks read the tag that an enum with an integer `repr` starts with, and pass each
 /// member of that variant its part of the bytes that the caller guarantees. `Placer` computes those
 /// offsets by the language's rules for that `repr`, and the compiler confirms each.
-pub(super) fn passes(context: &Context<'_>, variants: &[Variant]) -> Passes {
+pub(super) fn passes(context: &Context<'_>, variants: &[Variant]) -> PassBodies {
     let Context { container, lip, private, core, .. } = context;
     let tag_name = container.repr.tag.as_ref().expect("`check` demands a tag");
     let tag_type = quote!(#core::primitive::#tag_name);
@@ -59,7 +59,7 @@ pub(super) fn passes(context: &Context<'_>, variants: &[Variant]) -> Passes {
 
     let placer = quote!(let mut __placer = #private::Placer::new(const { <Self as #lip::Lip>::TYPE.payload_start() }););
     let tag = quote!(__this.cast::<#tag_type>().read());
-    Passes {
+    PassBodies {
         prelude,
         kind: quote! {
             #lip::schema::Kind::Enum(#lip::schema::Enum::new(

@@ -1,15 +1,19 @@
 //! Generates the passes over a flag set.
 
-use super::{Context, Passes, located_at};
-use crate::input::{FlagSource, Member};
+use super::{Context, PassBodies, located_at};
+use crate::input::{FlagSource, InputMember};
 use quote::{quote, quote_spanned};
 use syn::{Ident, ext::IdentExt};
 
 /// Generates the passes over a flag set. Its member must be `Pod` and as large as the bits, so that
 /// any bit pattern is a valid Rust value before the flags are checked.
-pub(super) fn passes(context: &Context<'_>, member: &Member, source: &FlagSource) -> Passes {
+pub(super) fn passes(
+    context: &Context<'_>,
+    member: &InputMember,
+    source: &FlagSource,
+) -> PassBodies {
     let Context { container, lip, private, core, .. } = context;
-    let (ident, Member { access, ty, .. }) = (&container.ident, member);
+    let (ident, InputMember { access, ty, .. }) = (&container.ident, member);
     let bits_of = |value| match source {
         FlagSource::Constants(_) => quote!(#value.#access as #core::primitive::u64),
         FlagSource::Bitflags => quote!(#value.bits() as #core::primitive::u64),
@@ -54,7 +58,7 @@ pub(super) fn passes(context: &Context<'_>, member: &Member, source: &FlagSource
             (flag.unraw().to_string(), quote_spanned!(located_at(flag)=> #ident::#flag));
         quote!({ let _ = &#constant; (#name, #alias) })
     });
-    Passes {
+    PassBodies {
         kind: quote! {
             #lip::schema::Kind::Flags(
                 #lip::schema::Flags::new(<#bits_type as #lip::Lip>::TYPE, #flags, &[#(#groups),*])
@@ -64,6 +68,6 @@ pub(super) fn passes(context: &Context<'_>, member: &Member, source: &FlagSource
         write: quote!(#private::flags::write::<Self, #ty>(&__this.#access, __writer, __at)),
         load: quote!(unsafe { #private::flags::load::<Self, #ty>(__this, __loader) }),
         duplicate: quote!(unsafe { __to.write(Self { #access: __this.#access }) }),
-        ..Passes::default()
+        ..PassBodies::default()
     }
 }

@@ -1,7 +1,7 @@
 //! Lets fieldless enums and newtypes be the keys of a `Map`.
 
 use super::Context;
-use crate::input::{Body, Member, last_segment};
+use crate::input::{Body, InputMember, last_segment};
 use proc_macro2::TokenStream;
 use quote::quote;
 use syn::parse_quote;
@@ -24,7 +24,7 @@ pub(super) fn map_key(context: &Context<'_>) -> Option<TokenStream> {
             (quote!(#core::cmp::Ord::cmp(#a, #b)), quote!(0))
         }
         Body::Struct(members) if container.attributes.flags.is_none() => {
-            let Member { access, ty, .. } = only_data(members)?;
+            let InputMember { access, ty, .. } = only_data(members)?;
             bounds.push(parse_quote!(for<'__lip> #ty: #lip::MapKey));
             (
                 quote!(<#ty as #lip::MapKey>::__order(&__a.#access, &__b.#access)),
@@ -51,8 +51,9 @@ pub(super) fn map_key(context: &Context<'_>) -> Option<TokenStream> {
 }
 
 /// The only member that is not a `PhantomData`, if there is exactly one.
-fn only_data(members: &[Member]) -> Option<&Member> {
-    let is_marker = |it: &Member| last_segment(&it.ty).is_some_and(|it| it.ident == "PhantomData");
+fn only_data(members: &[InputMember]) -> Option<&InputMember> {
+    let is_marker =
+        |it: &InputMember| last_segment(&it.ty).is_some_and(|it| it.ident == "PhantomData");
     let mut data = members.iter().filter(|member| !is_marker(member));
     data.next().filter(|_| data.next().is_none())
 }

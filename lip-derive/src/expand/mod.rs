@@ -15,7 +15,7 @@ mod structs;
 
 pub(crate) use stand_in::stand_in;
 
-use crate::input::{Body, Container, Member, Parameters, advice};
+use crate::input::{Body, Container, InputMember, Parameters, advice};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
@@ -32,7 +32,7 @@ struct Context<'a> {
 
 /// The parts of `impl Lip` that depend on the form of the type.
 #[derive(Default)]
-struct Passes {
+struct PassBodies {
     /// Items that the rest refers to.
     prelude: TokenStream,
     kind: TokenStream,
@@ -55,7 +55,7 @@ impl Context<'_> {
     /// `<T as Lip>` for the member's type `T`, or the same with a stand-in for `Lip` that has a
     /// better error message. Every use has the member's span, so a wrong type gives one error, at
     /// the member.
-    fn as_lip(&self, member: &Member) -> TokenStream {
+    fn as_lip(&self, member: &InputMember) -> TokenStream {
         let (Self { lip, private, .. }, ty) = (self, &member.ty);
         match advice(ty).map(|name| format_ident!("{name}")) {
             Some(advice) => quote!(<#ty as #private::refused::#advice>),
@@ -104,7 +104,7 @@ pub(crate) fn derive(container: &Container) -> TokenStream {
         (Body::Struct(members), None) => structs::passes(&context, members),
         (Body::Enum(variants), _) => enums::passes(&context, variants),
     };
-    let Passes { prelude, write, load, shift, duplicate, .. } = &passes;
+    let PassBodies { prelude, write, load, shift, duplicate, .. } = &passes;
     let (id, description) = (reflection::id(&context), reflection::description(&context, &passes));
     let [note_writer, note_loader] = [quote!(__writer), quote!(__loader)]
         .map(|pass| attributes.validate.as_ref().map(|_| quote!(#pass.needs_validation();)));

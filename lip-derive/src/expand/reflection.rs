@@ -1,7 +1,9 @@
 //! Generates a type's id and description.
 
-use super::{Context, Passes, located_at, shown_at};
-use crate::input::{Argument, DefaultValue, Member, PaddingCheck, advice, rust_name, ungrouped};
+use super::{Context, PassBodies, located_at, shown_at};
+use crate::input::{
+    Argument, DefaultValue, InputMember, PaddingCheck, advice, rust_name, ungrouped,
+};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};
 use syn::{Expr, ExprLit, Lit, LitStr};
@@ -19,10 +21,10 @@ pub(super) fn id(context: &Context<'_>) -> TokenStream {
     quote!(#lip::TypeHash::named(#name) #(#arguments)*)
 }
 
-pub(super) fn description(context: &Context<'_>, passes: &Passes) -> TokenStream {
+pub(super) fn description(context: &Context<'_>, passes: &PassBodies) -> TokenStream {
     let Context { container, lip, private, core, .. } = context;
     let (attributes, name) = (&container.attributes, container.name());
-    let Passes { kind, checks, .. } = passes;
+    let PassBodies { kind, checks, .. } = passes;
     let arguments = context.parameters.arguments.iter().map(|argument| match argument {
         Argument::Type(ty) => quote!(#lip::schema::Argument::Type(#private::type_of::<#ty>)),
         Argument::Trait(ty) => {
@@ -80,14 +82,14 @@ pub(super) fn aliases(names: &[LitStr]) -> Option<TokenStream> {
 }
 
 /// `&[Member]`.
-pub(super) fn members(context: &Context<'_>, members: &[Member]) -> TokenStream {
+pub(super) fn members(context: &Context<'_>, members: &[InputMember]) -> TokenStream {
     let members = members.iter().map(|it| member(context, it));
     quote!(&[#(#members),*])
 }
 
-fn member(context: &Context<'_>, member: &Member) -> TokenStream {
+fn member(context: &Context<'_>, member: &InputMember) -> TokenStream {
     let Context { lip, core, .. } = context;
-    let Member { name, attributes, .. } = member;
+    let InputMember { name, attributes, .. } = member;
     let (ty, doc) = (context.as_lip(member), doc(context, &attributes.doc));
     let option = |value: Option<TokenStream>| match value {
         Some(value) => quote!(#core::option::Option::Some(#value)),
@@ -137,9 +139,9 @@ fn as_f64(context: &Context<'_>, number: &Expr) -> TokenStream {
 }
 
 /// The member's default, as a `Box<dyn AnyValue>`.
-fn default_value(context: &Context<'_>, member: &Member) -> Option<TokenStream> {
+fn default_value(context: &Context<'_>, member: &InputMember) -> Option<TokenStream> {
     let Context { lip, core, .. } = context;
-    let Member { access, ty, .. } = member;
+    let InputMember { access, ty, .. } = member;
     let (hold, hold_copy) = if advice(ty).is_some() {
         let ty = context.as_lip(member);
         (quote!(#ty::__hold), quote!(#ty::__hold_copy))

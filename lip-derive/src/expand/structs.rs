@@ -1,12 +1,12 @@
 //! Generates the passes over a struct.
 
-use super::{Context, Passes, reflection};
-use crate::input::Member;
+use super::{Context, PassBodies, reflection};
+use crate::input::InputMember;
 use quote::quote;
 
 /// Generates the passes over a struct. The `unsafe` blocks pass each member its part of the bytes
 /// that the caller guarantees.
-pub(super) fn passes(context: &Context<'_>, members: &[Member]) -> Passes {
+pub(super) fn passes(context: &Context<'_>, members: &[InputMember]) -> PassBodies {
     let Context { lip, core, .. } = context;
     let (described, ok) = (reflection::members(context, members), context.ok());
     let align = context.container.repr.align.unwrap_or(1);
@@ -14,7 +14,7 @@ pub(super) fn passes(context: &Context<'_>, members: &[Member]) -> Passes {
     let ty: Vec<_> = members.iter().map(|member| context.as_lip(member)).collect();
     let offset: Vec<_> =
         access.iter().map(|access| quote!(#core::mem::offset_of!(Self, #access))).collect();
-    Passes {
+    PassBodies {
         kind: quote!(#lip::schema::Kind::Struct(#lip::schema::Struct::new(#described, #align))),
         checks: quote!(.with_offsets(&[#(#offset),*])),
         write: quote! {
@@ -31,6 +31,6 @@ pub(super) fn passes(context: &Context<'_>, members: &[Member]) -> Passes {
         duplicate: quote! {
             unsafe { #(#ty::__duplicate(&__this.#access, &raw mut (*__to).#access, __copier);)* }
         },
-        ..Passes::default()
+        ..PassBodies::default()
     }
 }

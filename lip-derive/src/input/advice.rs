@@ -7,14 +7,14 @@ use syn::{
 };
 
 #[derive(Default)]
-struct Suspects {
+struct AdviceFinder {
     /// The advice for a standard library type, which is nearly always the cause.
     standard: Option<&'static str>,
     /// The advice for a LIP type whose argument needs a stricter bound than `Lip`.
     demanding: Option<&'static str>,
 }
 
-impl<'ast> Visit<'ast> for Suspects {
+impl<'ast> Visit<'ast> for AdviceFinder {
     fn visit_path_segment(&mut self, segment: &'ast PathSegment) {
         let Self { standard, demanding } = self;
         let (slot, advice) = match &*segment.ident.to_string() {
@@ -46,7 +46,7 @@ impl<'ast> Visit<'ast> for Suspects {
 
 /// The trait in `lip::__private::refused` whose message suits `ty`.
 pub(crate) fn advice(ty: &Type) -> Option<&'static str> {
-    let mut suspects = Suspects::default();
-    suspects.visit_type(ty);
-    suspects.standard.or(suspects.demanding)
+    let mut finder = AdviceFinder::default();
+    finder.visit_type(ty);
+    finder.standard.or(finder.demanding)
 }

@@ -72,7 +72,7 @@ fn for_each_option(
     mut each: impl FnMut(&str, &ParseNestedMeta<'_>) -> syn::Result<()>,
 ) {
     for attribute in attributes.iter().filter(|attribute| attribute.path().is_ident("lip")) {
-        errors.keep(
+        errors.record(
             attribute
                 .parse_nested_meta(|meta| each(&meta.path.to_token_stream().to_string(), &meta)),
         );

@@ -1,6 +1,6 @@
 //! Refuses what cannot be loaded in place, as far as syntax can tell.
 
-use super::{Body, Container, FlagSource, Member, Variant};
+use super::{Body, Container, FlagSource, InputMember, Variant};
 use crate::errors::Errors;
 use quote::ToTokens;
 use std::collections::HashSet;
@@ -41,8 +41,8 @@ pub(super) fn check(container: &Container, errors: &mut Errors) {
         match &attributes.flags {
             None => errors.at(group, "only a flag set has groups: add `flags(...)` or `bitflags`"),
             Some((_, FlagSource::Constants(flags))) => {
-                for stranger in choices.iter().filter(|choice| !flags.contains(choice)) {
-                    errors.at(stranger, "this is not listed in `flags(...)`");
+                for unlisted in choices.iter().filter(|choice| !flags.contains(choice)) {
+                    errors.at(unlisted, "this is not listed in `flags(...)`");
                 }
             }
             Some((_, FlagSource::Bitflags)) => {}
@@ -50,7 +50,7 @@ pub(super) fn check(container: &Container, errors: &mut Errors) {
     }
 }
 
-fn check_struct(container: &Container, members: &[Member], errors: &mut Errors) {
+fn check_struct(container: &Container, members: &[InputMember], errors: &mut Errors) {
     let repr = &container.repr;
     if !(repr.c || repr.transparent || repr.refused) {
         errors
@@ -95,7 +95,7 @@ fn check_enum(container: &Container, variants: &[Variant], errors: &mut Errors) 
 }
 
 /// Only the first `bases` members may be marked `base`.
-fn check_members(members: &[Member], bases: usize, errors: &mut Errors) {
+fn check_members(members: &[InputMember], bases: usize, errors: &mut Errors) {
     for base in members.iter().skip(bases).filter_map(|member| member.attributes.base.as_ref()) {
         errors.at(base, "only the first member of a struct can be its base");
     }

@@ -36,7 +36,7 @@ pub(crate) struct Parameters {
 
 /// The bound that a member needs on a parameter, or on one of its associated types.
 #[derive(Clone, Copy, PartialEq)]
-enum Demand {
+enum Requirement {
     Nothing,
     /// The parameter is in a `Runtime` or a `PhantomData`, and not part of the stored data.
     Shared,
@@ -50,17 +50,17 @@ enum Demand {
 }
 
 #[derive(Clone)]
-struct Use {
+struct ParameterUse {
     parameter: Ident,
     /// The parameter, or a type that is projected from it.
     ty: TokenStream,
-    demand: Demand,
+    requirement: Requirement,
 }
 
-struct Uses<'a> {
+struct UseCollector<'a> {
     container: &'a Container,
-    demand: Demand,
-    found: Vec<Use>,
+    requirement: Requirement,
+    found: Vec<ParameterUse>,
 }
 
 /// The type parameters that `tokens` name.
@@ -73,24 +73,25 @@ fn mentioned(generics: &Generics, tokens: TokenStream) -> Vec<Ident> {
     tokens.into_iter().flat_map(names).collect()
 }
 
-impl Uses<'_> {
-    /// The demand on an argument, given the current demand and `inner`, which the enclosing type
+impl UseCollector<'_> {
+    /// The requirement on an argument, given the current requirement and `inner`, which the enclosing type
     /// asks of the argument.
-    fn within(&self, inner: Demand) -> Demand {
-        match (self.demand, inner) {
-            (Demand::Nothing | Demand::Shared, _) | (Demand::Unknown, Demand::Lip) => self.demand,
+    fn within(&self, inner: Requirement) -> Requirement {
+        match (self.requirement, inner) {
+            (Requirement::Nothing | Requirement::Shared, _)
+            | (Requirement::Unknown, Requirement::Lip) => self.requirement,
             _ => inner,
         }
     }
 
-    fn with(&mut self, demand: Demand, visit: impl FnOnce(&mut Self)) {
-        let outer = std::mem::replace(&mut self.demand, demand);
+    fn with(&mut self, requirement: Requirement, visit: impl FnOnce(&mut Self)) {
+        let outer = std::mem::replace(&mut self.requirement, requirement);
         visit(self);
-        self.demand = outer;
+        self.requirement = outer;
     }
 }
 
-impl<'ast> Visit<'ast> for Uses<'_> {
+impl<'ast> Visit<'ast> for UseCollector<'_> {
     fn visit_type_path(&mut self, ty: &'ast TypePath) {
         let head = match &ty.qself {
             Some(_) => ty.to_token_stream(),
@@ -98,7 +99,11 @@ impl<'ast> Visit<'ast> for Uses<'_> {
             None => ty.path.segments[0].ident.to_token_stream(),
         };
         if let Some(parameter) = mentioned(&self.container.generics, head).into_iter().next() {
-            self.found.push(Use { parameter, ty: ty.to_token_stream(), demand: self.demand });
+            self.found.push(ParameterUse {
+                parameter,
+                ty: ty.to_token_stream(),
+                requirement: self.requirement,
+            });
             return;
         }
         let Some(last) = ty.path.segments.last() else { return };
@@ -109,17 +114,17 @@ impl<'ast> Visit<'ast> for Uses<'_> {
                 self.container.generics.params.get(position),
                 Some(GenericParam::Type(it)) if it.ident == argument.to_token_stream().to_string()
             );
-            let demand = self.within(match (&*last.ident.to_string(), position) {
-                _ if recursive && own => Demand::Nothing,
-                ("PhantomData" | "Runtime", _) => Demand::Shared,
-                ("Ref" | "SoftRef", _) => Demand::Item,
-                ("Map", 0) => Demand::Key,
-                ("Block", _) => Demand::Plain,
-                ("Poly", _) => Demand::Trait,
-                ("Array" | "Map" | "Opt" | "Ptr" | "Weak" | "WeakArray", _) => Demand::Lip,
-                _ => Demand::Unknown,
+            let requirement = self.within(match (&*last.ident.to_string(), position) {
+                _ if recursive && own => Requirement::Nothing,
+                ("PhantomData" | "Runtime", _) => Requirement::Shared,
+                ("Ref" | "SoftRef", _) => Requirement::Item,
+                ("Map", 0) => Requirement::Key,
+                ("Block", _) => Requirement::Plain,
+                ("Poly", _) => Requirement::Trait,
+                ("Array" | "Map" | "Opt" | "Ptr" | "Weak" | "WeakArray", _) => Requirement::Lip,
+                _ => Requirement::Unknown,
             });
-            self.with(demand, |uses| uses.visit_generic_argument(argument));
+            self.with(requirement, |uses| uses.visit_generic_argument(argument));
         }
     }
 
@@ -128,19 +133,23 @@ impl<'ast> Visit<'ast> for Uses<'_> {
     fn visit_expr(&mut self, _: &'ast syn::Expr) {}
 
     fn visit_type_macro(&mut self, call: &'ast syn::TypeMacro) {
-        let demand = self.within(Demand::Unknown);
+        let requirement = self.within(Requirement::Unknown);
         for parameter in mentioned(&self.container.generics, call.mac.tokens.clone()) {
-            self.found.push(Use { ty: parameter.to_token_stream(), parameter, demand });
+            self.found.push(ParameterUse {
+                ty: parameter.to_token_stream(),
+                parameter,
+                requirement,
+            });
         }
     }
 
     fn visit_type_trait_object(&mut self, object: &'ast syn::TypeTraitObject) {
-        self.with(Demand::Nothing, |uses| visit::visit_type_trait_object(uses, object));
+        self.with(Requirement::Nothing, |uses| visit::visit_type_trait_object(uses, object));
     }
 }
 
 /// The bounds in the definition and in `bound` that name one of LIP's traits.
-fn stated(container: &Container) -> Vec<Use> {
+fn stated(container: &Container) -> Vec<ParameterUse> {
     let generics = &container.generics;
     let inline = generics.type_params().map(|it| (it.ident.to_token_stream(), &it.bounds));
     let clauses = generics.where_clause.iter().map(|clause| &clause.predicates);
@@ -149,17 +158,17 @@ fn stated(container: &Container) -> Vec<Use> {
         WherePredicate::Type(it) => Some((it.bounded_ty.to_token_stream(), &it.bounds)),
         _ => None,
     });
-    let demand = |bound: &TypeParamBound| {
+    let requirement = |bound: &TypeParamBound| {
         let TypeParamBound::Trait(bound) = bound else { return None };
         match &*bound.path.segments.last()?.ident.to_string() {
-            "Lip" | "Item" | "MapKey" => Some(Demand::Lip),
-            "Polymorphic" => Some(Demand::Trait),
+            "Lip" | "Item" | "MapKey" => Some(Requirement::Lip),
+            "Polymorphic" => Some(Requirement::Trait),
             _ => None,
         }
     };
     let found = inline.chain(apart).filter_map(|(ty, bounds)| {
         let parameter = mentioned(generics, ty.clone()).into_iter().next()?;
-        Some(Use { parameter, ty, demand: bounds.iter().find_map(demand)? })
+        Some(ParameterUse { parameter, ty, requirement: bounds.iter().find_map(requirement)? })
     });
     found.collect()
 }
@@ -168,24 +177,24 @@ fn stated(container: &Container) -> Vec<Use> {
 ///
 /// The argument of an unknown type is assumed to need the bound that the user has stated for it.
 /// Without such a bound it needs `Lip`, unless the user has given all bounds with `bound`.
-fn uses(container: &Container) -> Vec<Use> {
-    let mut uses = Uses { container, demand: Demand::Lip, found: Vec::new() };
+fn uses(container: &Container) -> Vec<ParameterUse> {
+    let mut uses = UseCollector { container, requirement: Requirement::Lip, found: Vec::new() };
     container.members().iter().for_each(|member| uses.visit_type(&member.ty));
     let stated = stated(container);
-    let settle = |found: Use| {
-        if found.demand != Demand::Unknown {
+    let resolve_unknown = |found: ParameterUse| {
+        if found.requirement != Requirement::Unknown {
             return vec![found];
         }
-        let same = |it: &&Use| it.ty.to_string() == found.ty.to_string();
+        let same = |it: &&ParameterUse| it.ty.to_string() == found.ty.to_string();
         if let Some(it) = stated.iter().find(same) {
             vec![it.clone()]
         } else if container.attributes.bound.is_some() {
             stated.iter().filter(|it| it.parameter == found.parameter).cloned().collect()
         } else {
-            vec![Use { demand: Demand::Lip, ..found }]
+            vec![ParameterUse { requirement: Requirement::Lip, ..found }]
         }
     };
-    uses.found.into_iter().flat_map(settle).collect()
+    uses.found.into_iter().flat_map(resolve_unknown).collect()
 }
 
 impl Parameters {
@@ -194,16 +203,16 @@ impl Parameters {
         let core = quote!(#lip::__private::core);
 
         let mut bounds: Vec<WherePredicate> = given.iter().flatten().cloned().collect();
-        bounds.extend(uses.iter().filter_map(|Use { ty, demand, .. }| {
-            let traits = match demand {
-                Demand::Nothing => return None,
-                Demand::Shared => quote!(#core::marker::Send + #core::marker::Sync + 'static),
+        bounds.extend(uses.iter().filter_map(|ParameterUse { ty, requirement, .. }| {
+            let traits = match requirement {
+                Requirement::Nothing => return None,
+                Requirement::Shared => quote!(#core::marker::Send + #core::marker::Sync + 'static),
                 _ if given.is_some() => return None,
-                Demand::Item => quote!(#lip::Item),
-                Demand::Key => quote!(#lip::MapKey),
-                Demand::Plain => quote!(#lip::Lip + #core::marker::Copy),
-                Demand::Trait => quote!(#lip::Polymorphic),
-                Demand::Lip | Demand::Unknown => quote!(#lip::Lip),
+                Requirement::Item => quote!(#lip::Item),
+                Requirement::Key => quote!(#lip::MapKey),
+                Requirement::Plain => quote!(#lip::Lip + #core::marker::Copy),
+                Requirement::Trait => quote!(#lip::Polymorphic),
+                Requirement::Lip | Requirement::Unknown => quote!(#lip::Lip),
             };
             Some::<WherePredicate>(parse_quote!(#ty: #traits))
         }));
@@ -224,10 +233,12 @@ impl Parameters {
                 GenericParam::Type(syn::TypeParam { ident, .. }) => {
                     bounds.push(parse_quote!(#ident: 'static));
                     let mut named = std::collections::HashSet::new();
-                    for Use { ty, demand, .. } in uses.iter().filter(|it| it.parameter == *ident) {
-                        let argument = match demand {
-                            Demand::Nothing | Demand::Shared => continue,
-                            Demand::Trait => Argument::Trait,
+                    for ParameterUse { ty, requirement, .. } in
+                        uses.iter().filter(|it| it.parameter == *ident)
+                    {
+                        let argument = match requirement {
+                            Requirement::Nothing | Requirement::Shared => continue,
+                            Requirement::Trait => Argument::Trait,
                             _ => Argument::Type,
                         };
                         if named.insert(ty.to_string()) {

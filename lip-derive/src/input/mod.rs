@@ -35,7 +35,7 @@ pub(crate) struct Container {
 }
 
 pub(crate) enum Body {
-    Struct(Vec<Member>),
+    Struct(Vec<InputMember>),
     Enum(Vec<Variant>),
 }
 
@@ -46,10 +46,10 @@ pub(crate) struct Variant {
     pub(crate) aliases: Vec<syn::LitStr>,
     pub(crate) doc: Vec<Expr>,
     pub(crate) discriminant: Option<Expr>,
-    pub(crate) members: Vec<Member>,
+    pub(crate) members: Vec<InputMember>,
 }
 
-pub(crate) struct Member {
+pub(crate) struct InputMember {
     /// The member's name or index in Rust code.
     pub(crate) access: syn::Member,
     /// The member's name in files.
@@ -94,7 +94,7 @@ impl Container {
     }
 
     /// The members of the struct, or of every variant.
-    pub(crate) fn members(&self) -> Vec<&Member> {
+    pub(crate) fn members(&self) -> Vec<&InputMember> {
         match &self.body {
             Body::Struct(members) => members.iter().collect(),
             Body::Enum(variants) => variants.iter().flat_map(|variant| &variant.members).collect(),
@@ -128,12 +128,12 @@ pub(crate) fn rust_name(access: &syn::Member) -> String {
     }
 }
 
-fn members(fields: Fields, errors: &mut Errors) -> Vec<Member> {
+fn members(fields: Fields, errors: &mut Errors) -> Vec<InputMember> {
     let accesses: Vec<_> = fields.members().collect();
     let member = |(field, access): (syn::Field, syn::Member)| {
         let attributes = MemberAttributes::parse(&field.attrs, errors);
         let name = attributes.name.as_ref().map_or_else(|| rust_name(&access), syn::LitStr::value);
-        Member { access, name, vis: field.vis, ty: field.ty, attributes }
+        InputMember { access, name, vis: field.vis, ty: field.ty, attributes }
     };
     fields.into_iter().zip(accesses).map(member).collect()
 }

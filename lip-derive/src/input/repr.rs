@@ -49,7 +49,7 @@ impl Repr {
                 Ok(())
             });
             repr.refused |= result.is_err();
-            errors.keep(result);
+            errors.record(result);
         }
         repr
     }

@@ -22,7 +22,7 @@ use core::any::TypeId;
 
 /// The cached schema of one type. Without the cache, deserializing would build a schema for every
 /// `Poly`.
-struct Described {
+struct CachedSchema {
     ty: TypeId,
     /// The registry's revision when the schema was made. A later registration may add an
     /// implementor.
@@ -33,9 +33,9 @@ struct Described {
     for_serde: StaticSchema,
 }
 
-impl Described {
+impl CachedSchema {
     fn of<T: Lip>() -> Result<&'static Self, Error> {
-        static ALL: OnceMap<Described> = OnceMap::new();
+        static ALL: OnceMap<CachedSchema> = OnceMap::new();
         let (ty, registry_revision) = (TypeId::of::<T>(), registry::revision());
         let is_it = |it: &Self| it.ty == ty && it.registry_revision == registry_revision;
         if let Some(known) = ALL.get(T::ID).find(|it| is_it(it)) {
@@ -53,7 +53,7 @@ impl Described {
     }
 
     /// Builds an authored `T` from `input`. Its references remember their names.
-    fn author<T: Lip>(&self, input: Input<'_>) -> Result<T, Error> {
+    fn build_authored<T: Lip>(&self, input: Input<'_>) -> Result<T, Error> {
         let value = OwnedValue::build(&self.schema, self.root, input)?;
         // If a `validate` hook refuses the value, the text is at fault, so the error must not count
         // as damage.
@@ -84,7 +84,7 @@ impl Described {
 #[cfg(feature = "json")]
 pub fn from_json<T: Lip>(bytes: impl AsRef<[u8]>) -> Result<T, Error> {
     let text = crate::value::json::strict_text(bytes.as_ref())?;
-    Described::of::<T>()?.author(Input::of_json(&text)?)
+    CachedSchema::of::<T>()?.build_authored(Input::of_json(&text)?)
 }
 
 /// As [`from_json`], for a root of `schema`.
@@ -104,12 +104,12 @@ pub(crate) fn deserialize<'de, T: Lip, D: serde::Deserializer<'de>>(
     input: D,
 ) -> Result<Result<T, Error>, D::Error> {
     use serde::de::DeserializeSeed;
-    let described = match Described::of::<T>() {
-        Ok(described) => described,
+    let cached = match CachedSchema::of::<T>() {
+        Ok(cached) => cached,
         Err(error) => return Ok(Err(error)),
     };
-    let parsed = Seed::new(&described.for_serde, described.root).deserialize(input)?;
-    Ok(described.author(parsed.as_input()))
+    let parsed = Seed::new(&cached.for_serde, cached.root).deserialize(input)?;
+    Ok(cached.build_authored(parsed.as_input()))
 }
 
 /// As [`from_json`], for RON. An `Opt` may be typed without its `Some`.

@@ -91,7 +91,7 @@ fn decode(
     stored: &[u8],
     output: &mut Output<'_>,
 ) -> Result<(), ErrorKind> {
-    let whole = |written| {
+    let check_size = |written| {
         if written == Some(record.raw_size()) { Ok(()) } else { Err(lip_codec::Error::Damaged) }
     };
     let decoded = match record.codec.get() {
@@ -99,7 +99,7 @@ fn decode(
             output.copy_from(stored);
             Ok(())
         }
-        LZ4 => whole(lz4_flex::block::decompress_into(stored, output.bytes()).ok()),
+        LZ4 => check_size(lz4_flex::block::decompress_into(stored, output.bytes()).ok()),
         ZSTD => decoder.decode_zstd(stored, output),
         SEGMENTS => decoder.decode(stored, output),
         code => {
@@ -108,7 +108,7 @@ fn decode(
             // A game's codec might not write every byte, so clear what the pool held before.
             let raw = output.bytes();
             raw.fill(0);
-            whole(codec.decompress(stored, raw))
+            check_size(codec.decompress(stored, raw))
         }
     };
     decoded.map_err(|error| match error {

@@ -13,7 +13,7 @@ const LZ4_HC_LEVEL: i32 = 12;
 const ZSTD_LEVEL: i32 = 19;
 
 /// Compression must save more than the raw size divided by this number, or the block is stored raw.
-const WORTHWHILE: usize = 32;
+const MIN_SAVING_DIVISOR: usize = 32;
 
 /// A block that is to be stored.
 pub(crate) struct RawBlock<'a> {
@@ -39,7 +39,7 @@ pub(crate) struct BlockWriter {
 impl BlockWriter {
     pub(crate) fn store(&mut self, block: &RawBlock<'_>) -> StoredBlock {
         let RawBlock { bytes: raw, items, .. } = block;
-        if let Some(same) = take_over(block) {
+        if let Some(same) = reuse_original(block) {
             return same;
         }
         let compressed = self.compress(block).map(|stored| {
@@ -49,7 +49,9 @@ impl BlockWriter {
                 (block.method.codec(), stored)
             }
         });
-        match compressed.filter(|(_, stored)| stored.len() < raw.len() - raw.len() / WORTHWHILE) {
+        match compressed
+            .filter(|(_, stored)| stored.len() < raw.len() - raw.len() / MIN_SAVING_DIVISOR)
+        {
             Some((codec, stored)) => {
                 (BlockRecord::new(codec, &stored, raw.len(), *items), Some(stored))
             }
@@ -82,7 +84,7 @@ fn as_lz4(raw: &[u8]) -> Vec<u8> {
 
 /// The stored form of the block's original, if the original used the same method and has the same
 /// raw bytes. Decoding the original to compare takes far less time than compressing.
-fn take_over(block: &RawBlock<'_>) -> Option<StoredBlock> {
+fn reuse_original(block: &RawBlock<'_>) -> Option<StoredBlock> {
     let (group, number) = block.original.as_ref()?;
     let (record, stored) = group.blocks.get(*number)?;
     if group.method.code() != block.method.code() || record.raw_size() != block.bytes.len() {

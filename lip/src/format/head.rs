@@ -108,14 +108,14 @@ impl Tables<'_> {
 /// A head whose tables agree with each other and with the unit's size.
 pub(crate) struct Head<'a> {
     pub(super) bytes: &'a [u8],
-    pub(super) index: Index,
+    pub(super) index: HeadIndex,
     /// The decompressed item records, if the head stores them packed. Otherwise empty.
     pub(super) unpacked: &'a [u8],
 }
 
 /// The results of parsing a head, kept separately from its bytes.
 #[derive(Clone, Copy)]
-pub(super) struct Index {
+pub(super) struct HeadIndex {
     pub(super) target: Target,
     /// The start and end of each section.
     sections: [(u32, u32); Section::COUNT],
@@ -226,7 +226,7 @@ impl<'a> Head<'a> {
         let malformed = |what| ErrorKind::Malformed { what };
         let target =
             decode_target(header.target.get()).ok_or(malformed("the target is unknown"))?;
-        let index = Index { target, sections: find_sections(bytes)? };
+        let index = HeadIndex { target, sections: find_sections(bytes)? };
         let mut head = Self { bytes, index, unpacked: &[] };
         if let packed @ [_, ..] = head.section(Section::PackedItems) {
             if !head.section(Section::Items).is_empty() {
@@ -342,10 +342,10 @@ impl<'a> Head<'a> {
     }
 
     fn check_tables(&self, stored_size: u64) -> Result<(), &'static str> {
-        const RAGGED: &str = "a table is not a whole number of records";
-        let types = self.table::<TypeRecord>(Section::Types).ok_or(RAGGED)?;
-        let items = self.table::<ItemRecord>(Section::Items).ok_or(RAGGED)?;
-        let blocks = self.table::<BlockRecord>(Section::Blocks).ok_or(RAGGED)?;
+        const PARTIAL_RECORD: &str = "a table is not a whole number of records";
+        let types = self.table::<TypeRecord>(Section::Types).ok_or(PARTIAL_RECORD)?;
+        let items = self.table::<ItemRecord>(Section::Items).ok_or(PARTIAL_RECORD)?;
+        let blocks = self.table::<BlockRecord>(Section::Blocks).ok_or(PARTIAL_RECORD)?;
         if !types.is_sorted_by(|a, b| a.id() < b.id()) {
             return Err("the types are not in the order of their ids");
         }
@@ -358,7 +358,7 @@ impl<'a> Head<'a> {
         if self.has_names() && !self.names().is_some_and(in_order) {
             return Err("the names do not follow each other");
         }
-        let redirects = self.table::<RedirectRecord>(Section::Redirects).ok_or(RAGGED)?;
+        let redirects = self.table::<RedirectRecord>(Section::Redirects).ok_or(PARTIAL_RECORD)?;
         if !redirects.is_sorted_by_key(RedirectRecord::new_id) {
             return Err("the redirects are not in the order of their items");
         }

@@ -1,12 +1,12 @@
 //! The unit format, which `docs/format.md` specifies.
 
 mod aligned;
-mod bare;
 mod block;
 mod block_reader;
 mod block_writer;
 mod codec;
 mod compression;
+mod detached_head;
 mod head;
 pub(crate) mod lz4;
 mod names;
@@ -29,4 +29,4 @@ pub(crate) use names::{Names, encode_references};
 pub(crate) use records::{
     BlockRecord, ItemRecord, RedirectRecord, Settings, TypeRecord, content_hash,
 };
-pub(crate) use stored::{Stored, StoredGroup};
+pub(crate) use stored::{StoredGroup, StoredUnit};

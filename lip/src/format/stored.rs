@@ -12,7 +12,7 @@ pub(crate) trait Stream: std::io::Read + std::io::Seek + Send {}
 impl<T: std::io::Read + std::io::Seek + Send> Stream for T {}
 
 /// A whole unit as it is stored.
-pub(crate) enum Stored<'a> {
+pub(crate) enum StoredUnit<'a> {
     Bytes(Cow<'a, [u8]>),
     #[cfg(feature = "std")]
     Stream(alloc::boxed::Box<dyn Stream + 'a>),
@@ -24,7 +24,7 @@ pub(crate) struct StoredGroup {
     pub(super) blocks: Vec<StoredBlock>,
 }
 
-impl Stored<'_> {
+impl StoredUnit<'_> {
     /// Reads and decodes `blocks`, which form one group and begin at the offset `start` in the
     /// unit.
     ///

@@ -3,7 +3,7 @@
 use super::{
     Settings,
     codec::is_custom,
-    head::{Head, Index},
+    head::{Head, HeadIndex},
     records::Section,
 };
 use crate::{
@@ -34,7 +34,7 @@ use core::{fmt, ops::Range};
 #[derive(Clone)]
 pub struct UnitHead {
     bytes: Arc<[u8]>,
-    index: Index,
+    index: HeadIndex,
     /// The decompressed item records, if `bytes` stores them packed.
     unpacked: Option<Arc<Vec<u8>>>,
 }

@@ -3,29 +3,31 @@
 use alloc::string::String;
 
 /// Longer input gets no suggestion, because edit distance takes quadratic time.
-const LONGEST: usize = 512;
+const MAX_TYPED_LEN: usize = 512;
 
 /// The name in `names` with the smallest edit distance from `typed`, if any is close enough. Case,
 /// the direction of slashes, an extension and leading folders are ignored.
 pub fn nearest<'a>(typed: &str, names: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    if typed.len() > LONGEST {
+    if typed.len() > MAX_TYPED_LEN {
         return None;
     }
     let typed = folded(typed);
-    let most = (typed.chars().count() / 4).clamp(1, 3);
+    let max_distance = (typed.chars().count() / 4).clamp(1, 3);
     let letters = letter_counts(&typed);
     let distance = |name: &str| {
         if is_shortened(&typed, name) || is_shortened(name, &typed) {
-            return Some(most);
+            return Some(max_distance);
         }
         // One typo changes at most two letter counts. This cheap test rules out nearly all names.
-        if name.len().abs_diff(typed.len()) > 2 * most {
+        if name.len().abs_diff(typed.len()) > 2 * max_distance {
             return None;
         }
         let counts = letter_counts(name).into_iter().zip(letters);
         let is_possible =
-            counts.map(|(a, b)| usize::from(a.abs_diff(b))).sum::<usize>() <= 2 * most;
-        is_possible.then(|| strsim::osa_distance(&typed, &folded(name))).filter(|&it| it <= most)
+            counts.map(|(a, b)| usize::from(a.abs_diff(b))).sum::<usize>() <= 2 * max_distance;
+        is_possible
+            .then(|| strsim::osa_distance(&typed, &folded(name)))
+            .filter(|&it| it <= max_distance)
     };
     let near = names.into_iter().filter_map(|name| Some((distance(name)?, name)));
     near.min().map(|(_, name)| name)

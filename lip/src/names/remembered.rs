@@ -14,26 +14,26 @@ use std::sync::{PoisonError, RwLock};
 const NAMED: u32 = 1 << 31;
 
 /// The bytes that a name takes beside its text: its entry, and its share of the index.
-const OVERHEAD: usize = size_of::<Entry>() + 8;
+const OVERHEAD: usize = size_of::<NameEntry>() + 8;
 
 static LIMIT: AtomicUsize = AtomicUsize::new(DEFAULT_REFERENCE_NAMES_SIZE);
 
-static TABLE: RwLock<Table> =
-    RwLock::new(Table { text: String::new(), entries: Vec::new(), index: HashTable::new() });
+static TABLE: RwLock<NameTable> =
+    RwLock::new(NameTable { text: String::new(), entries: Vec::new(), index: HashTable::new() });
 
-struct Table {
+struct NameTable {
     text: String,
-    entries: Vec<Entry>,
+    entries: Vec<NameEntry>,
     index: HashTable<u32>,
 }
 
-struct Entry {
+struct NameEntry {
     hash: u64,
     start: u32,
     end: u32,
 }
 
-impl Table {
+impl NameTable {
     fn name(&self, number: u32, hash: u64) -> Option<&str> {
         let entry = self.entries.get(number as usize).filter(|entry| entry.hash == hash)?;
         Some(&self.text[entry.start as usize..entry.end as usize])
@@ -51,7 +51,7 @@ impl Table {
         let Self { text, entries, index } = self;
         let (number, start) = (entries.len() as u32, text.len() as u32);
         text.push_str(name);
-        entries.push(Entry { hash, start, end: text.len() as u32 });
+        entries.push(NameEntry { hash, start, end: text.len() as u32 });
         index.insert_unique(hash, number, |&number| entries[number as usize].hash);
         number
     }

@@ -87,16 +87,16 @@ pub fn add_implementor<D: Polymorphic + ?Sized, T: Implements<D>>() {
 
 fn add_with_referents(registration: Registration, seen: &mut HashSet<TypeId>) {
     registration.add();
-    let mut open = vec![registration.ty];
-    while let Some(ty) = open.pop() {
+    let mut stack = vec![registration.ty];
+    while let Some(ty) = stack.pop() {
         if !seen.insert(ty.rust_id()) {
             continue;
         }
         if let Some(item) = referent(ty) {
             Registration::of_item(item).add();
-            open.push(item.ty());
+            stack.push(item.ty());
         }
-        ty.for_each_child(|child| open.push(child));
+        ty.for_each_child(|child| stack.push(child));
     }
 }
 
@@ -124,7 +124,7 @@ fn registry() -> &'static OnceMap<Registration> {
     &REGISTRY
 }
 
-fn only(id: TypeHash, role: TypeId) -> Result<Option<&'static Registration>, ErrorKind> {
+fn find_unique(id: TypeHash, role: TypeId) -> Result<Option<&'static Registration>, ErrorKind> {
     let mut found = registry().get(id).filter(|registration| registration.role() == role);
     match (found.next(), found.next()) {
         (Some(a), Some(b)) => Err(ErrorKind::clash(id, (a.rust_name)(), (b.rust_name)())),
@@ -134,7 +134,7 @@ fn only(id: TypeHash, role: TypeId) -> Result<Option<&'static Registration>, Err
 
 /// The `ItemType` or `Implementor` with this id, if exactly one is registered.
 pub(crate) fn find<Code: Any>(id: TypeHash) -> Result<Option<&'static Code>, ErrorKind> {
-    let found = only(id, TypeId::of::<Code>())?;
+    let found = find_unique(id, TypeId::of::<Code>())?;
     Ok(found.and_then(|registration| <dyn Any>::downcast_ref(registration.code)))
 }
 
@@ -186,8 +186,8 @@ pub(crate) enum Follow {
 
 /// `root`, and the item types and implementors that it leads to.
 pub(crate) fn reachable(root: &'static Type, follow: Follow) -> Vec<&'static Type> {
-    let (mut found, mut open, mut seen) = (vec![root], vec![root], HashSet::new());
-    while let Some(ty) = open.pop() {
+    let (mut found, mut stack, mut seen) = (vec![root], vec![root], HashSet::new());
+    while let Some(ty) = stack.pop() {
         if !seen.insert(ty.rust_id()) {
             continue;
         }
@@ -201,9 +201,9 @@ pub(crate) fn reachable(root: &'static Type, follow: Follow) -> Vec<&'static Typ
                     registry().values().filter(|it| it.implements == Some(trait_name));
                 found.extend(implementors.map(|registration| registration.ty));
             }
-            _ => ty.for_each_child(|child| open.push(child)),
+            _ => ty.for_each_child(|child| stack.push(child)),
         }
-        open.extend(&found[known..]);
+        stack.extend(&found[known..]);
     }
     found
 }
@@ -214,7 +214,9 @@ pub(crate) fn reachable(root: &'static Type, follow: Follow) -> Vec<&'static Typ
 /// # Errors
 /// If two item types, or two implementors of one trait, have the same id.
 pub fn check() -> Result<(), Error> {
-    Ok(registry().values().try_for_each(|entry| only(entry.ty.id(), entry.role()).map(drop))?)
+    Ok(registry()
+        .values()
+        .try_for_each(|entry| find_unique(entry.ty.id(), entry.role()).map(drop))?)
 }
 
 /// Registers instances of generic types as the program starts: item types, or implementors of a trait.

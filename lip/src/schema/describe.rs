@@ -42,7 +42,7 @@ impl Schema {
     pub(crate) fn of_types(mut roots: Vec<&'static Type>) -> Result<Self, Error> {
         let (described, defaults) = loop {
             sort_roots(&mut roots)?;
-            let described = Described::new(&roots);
+            let described = UnmeasuredNodes::new(&roots);
             let defaults: Vec<_> = described.defaulted.iter().map(|it| it.default_item()).collect();
             let held = defaults.iter().flatten().flat_map(|item| &item.implementors);
             let is_new = |ty: &&Type| !roots.iter().any(|root| root.is(ty));
@@ -56,7 +56,7 @@ impl Schema {
         if defaults.is_empty() {
             return Ok(structure.with_roles_of(&roots));
         }
-        let Described { mut nodes, roots: root_ids, .. } = described;
+        let UnmeasuredNodes { mut nodes, roots: root_ids, .. } = described;
         let members = nodes.iter_mut().flat_map(|node| node.shape.members_mut());
         let defaulted =
             members.filter(|it| matches!(it.notes.default, DeclaredDefault::Unwritable));
@@ -80,7 +80,7 @@ impl Schema {
     /// Describes `roots` without their defaults, and so runs no user code.
     pub(crate) fn structure_of(mut roots: Vec<&'static Type>) -> Result<Self, Error> {
         sort_roots(&mut roots)?;
-        Described::new(&roots).schema()
+        UnmeasuredNodes::new(&roots).schema()
     }
 }
 
@@ -102,7 +102,7 @@ fn portable(schema: &Schema, ty: NodeId, item: HostItem) -> Option<Data> {
 
 /// Nodes that are not yet measured, numbered breadth first from their roots.
 #[derive(Default)]
-pub(super) struct Described {
+pub(super) struct UnmeasuredNodes {
     pub(super) nodes: Vec<Node>,
     pub(super) roots: Vec<NodeId>,
     /// The members that have a default, in the order of the nodes.
@@ -115,7 +115,7 @@ fn owned(names: &[&str]) -> Vec<String> {
     names.iter().map(ToString::to_string).collect()
 }
 
-impl Described {
+impl UnmeasuredNodes {
     pub(super) fn new(roots: &[&'static Type]) -> Self {
         let mut it = Self::default();
         it.roots = roots.iter().map(|ty| it.id(ty)).collect();

@@ -27,7 +27,8 @@ impl Schema {
     #[doc(hidden)] // For `lip-tools`.
     #[must_use]
     pub fn difference_from(&self, here: &Self, id: TypeHash) -> Option<Difference> {
-        let mut search = Search { file: self, here, seen: HashSet::new(), path: Vec::new() };
+        let mut search =
+            DifferenceSearch { file: self, here, seen: HashSet::new(), path: Vec::new() };
         let (in_file, here) = search.nodes(self.root(id)?, here.root(id)?, 0).err()?;
         Some(Difference { path: search.path.into_iter().collect(), in_file, here })
     }
@@ -41,12 +42,12 @@ fn same(in_file: String, here: String) -> Compared {
 }
 
 /// A member, variant, flag or flag group.
-trait Part {
+trait NamedPart {
     fn name(&self) -> &str;
     fn describe(&self, schema: &Schema) -> String;
 }
 
-impl Part for MemberNode {
+impl NamedPart for MemberNode {
     fn name(&self) -> &str {
         &self.name
     }
@@ -55,7 +56,7 @@ impl Part for MemberNode {
     }
 }
 
-impl Part for VariantNode {
+impl NamedPart for VariantNode {
     fn name(&self) -> &str {
         &self.name
     }
@@ -64,7 +65,7 @@ impl Part for VariantNode {
     }
 }
 
-impl Part for NamedBits {
+impl NamedPart for NamedBits {
     fn name(&self) -> &str {
         &self.0
     }
@@ -73,7 +74,7 @@ impl Part for NamedBits {
     }
 }
 
-impl Part for (String, Vec<NamedBits>) {
+impl NamedPart for (String, Vec<NamedBits>) {
     fn name(&self) -> &str {
         &self.0
     }
@@ -97,7 +98,7 @@ fn outline(shape: &Shape) -> String {
     }
 }
 
-struct Search<'a> {
+struct DifferenceSearch<'a> {
     file: &'a Schema,
     here: &'a Schema,
     seen: HashSet<(NodeId, NodeId)>,
@@ -106,7 +107,7 @@ struct Search<'a> {
     path: Vec<PathStep>,
 }
 
-impl Search<'_> {
+impl DifferenceSearch<'_> {
     fn nodes(&mut self, file: NodeId, here: NodeId, depth: usize) -> Compared {
         if depth > MAX_TYPE_DEPTH || !self.seen.insert((file, here)) {
             return Ok(());
@@ -152,7 +153,7 @@ impl Search<'_> {
         Ok(())
     }
 
-    fn parts<P: Part>(
+    fn parts<P: NamedPart>(
         &mut self,
         file: &[P],
         here: &[P],

@@ -68,7 +68,7 @@ impl Placer {
     }
 
     /// Grows to hold `other` too, as a union does.
-    pub(super) const fn cover(&mut self, other: &Self) {
+    pub(super) const fn extend_to(&mut self, other: &Self) {
         self.end = max(self.end, other.end);
         self.align = max(self.align, other.align);
     }
@@ -114,7 +114,7 @@ impl Enum {
         let mut union = Placer::new(start);
         let mut i = 0;
         while i < self.variants().len() {
-            union.cover(&Placer::over(start, self.variants()[i].members(), target));
+            union.extend_to(&Placer::over(start, self.variants()[i].members(), target));
             i += 1;
         }
         union

@@ -149,7 +149,7 @@ fn check(node: &Node) -> Result<(), Flaw> {
 fn measures(shape: &mut Shape, nodes: &[Node]) -> Result<Measures, Flaw> {
     let mut it = Measures::PENDING;
     for (index, target) in LAYOUTS.into_iter().enumerate() {
-        it.layouts[index] = Site { nodes, target, index }.layout(shape)?;
+        it.layouts[index] = TargetLayouts { nodes, target, index }.layout(shape)?;
         require(it.layouts[index].size <= MAX_ITEM_SIZE, TOO_LARGE)?;
     }
     let of = |ty: NodeId| &nodes[ty.index()].measures;
@@ -192,13 +192,13 @@ fn measures(shape: &mut Shape, nodes: &[Node]) -> Result<Measures, Flaw> {
 }
 
 /// Lays shapes out for `target`, which is number `index` of [`LAYOUTS`].
-struct Site<'a> {
+struct TargetLayouts<'a> {
     nodes: &'a [Node],
     target: Target,
     index: usize,
 }
 
-impl Site<'_> {
+impl TargetLayouts<'_> {
     fn of(&self, ty: NodeId) -> Layout {
         self.nodes[ty.index()].layout(self.target)
     }
@@ -228,7 +228,7 @@ impl Site<'_> {
                 let start = repr.payload_start(*tag, widest);
                 let mut union = Placer::new(start);
                 for variant in variants {
-                    union.cover(&self.place(start, &mut variant.members)?);
+                    union.extend_to(&self.place(start, &mut variant.members)?);
                 }
                 union.finish(tag.layout(self.target).align.max(*align))
             }

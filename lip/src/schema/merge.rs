@@ -7,7 +7,7 @@ use alloc::{collections::BTreeMap, vec::Vec};
 use hashbrown::HashMap;
 
 /// A node of some schema.
-pub(crate) type Source<'a> = (&'a Schema, NodeId);
+pub(crate) type SchemaNode<'a> = (&'a Schema, NodeId);
 
 impl Schema {
     /// A schema with the roots of both this schema and `other`.
@@ -28,24 +28,29 @@ impl Schema {
 
     /// The schema of `roots`, each of which is a root of its own schema. If several have the same
     /// id, the last wins.
-    pub(crate) fn merge<'a>(roots: impl IntoIterator<Item = Source<'a>>) -> Result<Self, Error> {
+    pub(crate) fn merge<'a>(
+        roots: impl IntoIterator<Item = SchemaNode<'a>>,
+    ) -> Result<Self, Error> {
         let roots = roots.into_iter().map(|root| (root.0[root.1].id, root)).collect();
         // First join the nodes that have equal encodings, which are nearly always the same type. If
         // that changes a version hash, they were not, so merge again without joining.
-        let is_true = |merged: &Self| {
+        let keeps_versions = |merged: &Self| {
             let same =
-                |(&id, (schema, _)): (_, &Source<'_>)| merged.version(id) == schema.version(id);
+                |(&id, (schema, _)): (_, &SchemaNode<'_>)| merged.version(id) == schema.version(id);
             BTreeMap::iter(&roots).all(same)
         };
         match gather(roots.clone(), true) {
-            Ok(merged) if is_true(&merged) => Ok(merged),
+            Ok(merged) if keeps_versions(&merged) => Ok(merged),
             _ => gather(roots.clone(), false),
         }
     }
 }
 
 /// Numbers the nodes breadth first from `roots` and from the implementors that defaults hold.
-fn gather(mut roots: BTreeMap<TypeHash, Source<'_>>, join_alike: bool) -> Result<Schema, Error> {
+fn gather(
+    mut roots: BTreeMap<TypeHash, SchemaNode<'_>>,
+    join_alike: bool,
+) -> Result<Schema, Error> {
     loop {
         let mut numbering = Numbering { join_alike, ..Numbering::default() };
         let ids: Vec<_> = roots.values().map(|&root| numbering.id(root)).collect();
@@ -73,22 +78,22 @@ fn gather(mut roots: BTreeMap<TypeHash, Source<'_>>, join_alike: bool) -> Result
 #[derive(Default)]
 struct Numbering<'a> {
     join_alike: bool,
-    sources: Vec<Source<'a>>,
+    sources: Vec<SchemaNode<'a>>,
     by_source: HashMap<(*const Schema, NodeId), NodeId>,
     /// Nodes by their encoding, in which each link is written as the type id of its target.
-    by_look: HashMap<Vec<u8>, NodeId>,
+    by_encoding: HashMap<Vec<u8>, NodeId>,
 }
 
 impl<'a> Numbering<'a> {
-    fn id(&mut self, (schema, node): Source<'a>) -> NodeId {
+    fn id(&mut self, (schema, node): SchemaNode<'a>) -> NodeId {
         *self.by_source.entry((schema, node)).or_insert_with(|| {
             let next = NodeId(self.sources.len() as u32);
             let mut id = next;
             if self.join_alike {
                 let link = &mut |link: NodeId| schema[link].id.get().into();
-                let mut look = Encoder { bytes: Vec::new(), notes: true, link };
-                look.node(&schema[node]);
-                id = *self.by_look.entry(look.bytes).or_insert(next);
+                let mut encoder = Encoder { bytes: Vec::new(), notes: true, link };
+                encoder.node(&schema[node]);
+                id = *self.by_encoding.entry(encoder.bytes).or_insert(next);
             }
             if id == next {
                 self.sources.push((schema, node));

@@ -53,7 +53,7 @@ fn referent(reference: &Node) -> &str {
 }
 
 /// Whether `few` is a subsequence of `many`, with `matches` as the comparison.
-fn is_among(few: &[&str], many: &[&str], matches: impl Fn(&str, &str) -> bool) -> bool {
+fn is_subsequence(few: &[&str], many: &[&str], matches: impl Fn(&str, &str) -> bool) -> bool {
     let mut rest = many.iter();
     few.iter().all(|one| rest.any(|other| matches(one, other)))
 }
@@ -89,8 +89,8 @@ impl Schema {
     fn has_other_arguments(&self, old: &str, new: &str) -> bool {
         let (old_words, new_words) = (words(old), words(new));
         self.is_same_word(base(old), base(new))
-            && (is_among(&old_words, &new_words, |old, new| self.is_same_word(old, new))
-                || is_among(&new_words, &old_words, |new, old| self.is_same_word(old, new)))
+            && (is_subsequence(&old_words, &new_words, |old, new| self.is_same_word(old, new))
+                || is_subsequence(&new_words, &old_words, |new, old| self.is_same_word(old, new)))
     }
 
     /// The root that the item type or implementor called `old` has become, among the roots for

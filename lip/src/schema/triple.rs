@@ -6,7 +6,7 @@ use alloc::string::ToString;
 use core::str::FromStr;
 
 /// Every target, with its canonical name.
-const OWN_NAMES: [(&str, Target); 8] = [
+const CANONICAL_NAMES: [(&str, Target); 8] = [
     ("le64", Target::LE64),
     ("le32", Target::LE32),
     ("be64", Target::BE64),
@@ -33,7 +33,7 @@ impl Target {
     /// The name that [`parse`](str::parse) reads back: `le64`, `be32`, `le32-align4` and so on.
     #[must_use]
     pub fn name(self) -> &'static str {
-        let found = OWN_NAMES.iter().find(|(_, target)| *target == self);
+        let found = CANONICAL_NAMES.iter().find(|(_, target)| *target == self);
         found.expect("every target is listed").0
     }
 }
@@ -74,9 +74,11 @@ impl FromStr for Target {
         let found = match &*text.trim().to_ascii_lowercase() {
             "host" => Some(Self::HOST),
             "ps3" | "xbox360" | "gamecube" | "wii" => Some(Self::BE32),
-            name => {
-                OWN_NAMES.iter().find(|it| it.0 == name).map(|it| it.1).or_else(|| of_triple(name))
-            }
+            name => CANONICAL_NAMES
+                .iter()
+                .find(|it| it.0 == name)
+                .map(|it| it.1)
+                .or_else(|| of_triple(name)),
         };
         Ok(found.ok_or_else(|| ErrorKind::UnknownTarget { name: text.to_string() })?)
     }

@@ -1,6 +1,6 @@
 //! The hash that tells whether a file's type is still the program's.
 
-use super::{Node, NodeId, Type, describe::Described, encoding::Encoder};
+use super::{Node, NodeId, Type, describe::UnmeasuredNodes, encoding::Encoder};
 use crate::{ErrorKind, limits::MAX_TYPE_DEPTH, once_map::OnceMap, registry, value::Budget};
 use alloc::vec::Vec;
 use core::{any::TypeId, fmt};
@@ -38,7 +38,7 @@ impl Type {
     pub fn version(&'static self) -> VersionHash {
         static VERSIONS: OnceMap<(TypeId, VersionHash)> = OnceMap::new();
         let compute = || {
-            let described = Described::new(&[self]);
+            let described = UnmeasuredNodes::new(&[self]);
             let mut hasher = Hasher::new(&described.nodes, Budget::for_input(usize::MAX));
             hasher.max_depth = usize::MAX;
             (self.rust_id(), hasher.root(described.roots[0]).expect("there is no limit"))

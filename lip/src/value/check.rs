@@ -2,10 +2,10 @@
 
 use super::{
     Value, View,
-    data::{Data, Place, pointee_layout},
+    data::{Data, ValuePlace, pointee_layout},
     key::Key,
     number,
-    parts::Places,
+    parts::ValuePlaces,
 };
 use crate::{
     BadValue, Error, ErrorKind, ItemId, Target, TypeHash,
@@ -32,7 +32,7 @@ impl Data {
         match checker.item() {
             Ok(()) => Ok(checker.data),
             Err((place, kind)) => {
-                Err(checker.data.blame(schema, place, kind).classed(Class::Damaged))
+                Err(checker.data.error_at(schema, place, kind).classed(Class::Damaged))
             }
         }
     }
@@ -45,32 +45,32 @@ struct Checker<'a> {
     next: usize,
     /// Invariant: no byte of the string pool from this offset on has an owner yet.
     next_text: usize,
-    maps: Vec<Place>,
+    maps: Vec<ValuePlace>,
 }
 
 /// The members or elements of a value that are still to be checked, and whether the value owns them
 /// through a pointer.
-type Inside<'a> = Option<(Places<'a>, bool)>;
+type UncheckedParts<'a> = Option<(ValuePlaces<'a>, bool)>;
 
 fn require(holds: bool, bad: BadValue) -> Result<(), ErrorKind> {
     if holds { Ok(()) } else { Err(bad.into()) }
 }
 
 impl<'a> Checker<'a> {
-    fn item(&mut self) -> Result<(), (Place, ErrorKind)> {
-        let root = Place::new(self.data.root(), 0);
+    fn item(&mut self) -> Result<(), (ValuePlace, ErrorKind)> {
+        let root = ValuePlace::new(self.data.root(), 0);
         self.start(root.ty).map_err(|kind| (root, kind))?;
-        let mut open = vec![(Places::one(root), 0)];
-        while let Some((places, depth)) = open.last_mut() {
+        let mut stack = vec![(ValuePlaces::one(root), 0)];
+        while let Some((places, depth)) = stack.last_mut() {
             let (Some(place), depth) = (places.next(), *depth) else {
-                open.pop();
+                stack.pop();
                 continue;
             };
             match self.value(place).map_err(|kind| (place, kind))? {
                 Some((_, true)) if depth >= MAX_DEPTH => return Err((place, ErrorKind::TooDeep)),
                 Some((places, _)) if places.are_plain(self.schema) => {}
-                Some((places, true)) => open.push((places, depth + 1)),
-                Some((places, false)) => open.push((places, depth)),
+                Some((places, true)) => stack.push((places, depth + 1)),
+                Some((places, false)) => stack.push((places, depth)),
                 None => {}
             }
         }
@@ -115,23 +115,23 @@ impl<'a> Checker<'a> {
     /// Claims what the pointer `owner` owns: `len` elements, or a single value if `len` is `None`.
     fn pointees(
         &mut self,
-        owner: Place,
+        owner: ValuePlace,
         ty: NodeId,
         len: Option<usize>,
         align: usize,
-    ) -> Result<Inside<'a>, ErrorKind> {
+    ) -> Result<UncheckedParts<'a>, ErrorKind> {
         require(self.data.word(owner.at(), 0) == 0, BadValue::NotZero)?;
         if len == Some(0) {
             return Ok(None);
         }
         let (layout, count) =
             (pointee_layout(self.schema, owner.ty, ty, self.data.target)?, len.unwrap_or(1));
-        let first = Place::new(ty, self.claim(layout.size, layout.align.max(align), count)?);
-        self.data.own(owner, first, len);
-        Ok(Some((Places::Elements { next: first, stride: layout.size, left: count }, true)))
+        let first = ValuePlace::new(ty, self.claim(layout.size, layout.align.max(align), count)?);
+        self.data.add_pointees(owner, first, len);
+        Ok(Some((ValuePlaces::Elements { next: first, stride: layout.size, left: count }, true)))
     }
 
-    fn value(&mut self, place: Place) -> Result<Inside<'a>, ErrorKind> {
+    fn value(&mut self, place: ValuePlace) -> Result<UncheckedParts<'a>, ErrorKind> {
         let (schema, data, at) = (self.schema, &self.data, place.at());
         let node = &schema[place.ty];
         let size = node.layout(data.target).size;
@@ -167,7 +167,7 @@ impl<'a> Checker<'a> {
                 let implementor = schema.root(id).ok_or_else(|| {
                     ErrorKind::mismatch("a type that the schema has", format!("the type id {id}"))
                 })?;
-                self.data.holds(implementor);
+                self.data.add_implementor(implementor);
                 return self.pointees(place, implementor, None, 1);
             }
             Shape::Str => self.text(place)?,
@@ -181,7 +181,7 @@ impl<'a> Checker<'a> {
         Ok(Value::new(schema, &self.data, place).inline_places(schema).map(|it| (it, false)))
     }
 
-    fn text(&mut self, place: Place) -> Result<(), ErrorKind> {
+    fn text(&mut self, place: ValuePlace) -> Result<(), ErrorKind> {
         let [shared, len] = [0, 1].map(|index| self.data.size_word(place.at(), index));
         let (pool, offset) = (
             &self.data.bytes[self.data.strings..],
@@ -194,11 +194,11 @@ impl<'a> Checker<'a> {
         if shared == 0 {
             self.next_text += len;
         }
-        self.data.own_text(place, offset, len, shared != 0);
+        self.data.add_text(place, offset, len, shared != 0);
         Ok(())
     }
 
-    fn reference(&mut self, place: Place, expected: TypeHash) -> Result<(), ErrorKind> {
+    fn reference(&mut self, place: ValuePlace, expected: TypeHash) -> Result<(), ErrorKind> {
         require(self.data.number(place.at() + size_of::<ItemId>(), 4) == 0, BadValue::NotZero)?;
         match Value::new(self.schema, &self.data, place).item_id() {
             ItemId::NULL => {}

@@ -2,9 +2,9 @@
 
 use super::{
     Elements, Members,
-    data::{Data, Place},
+    data::{Data, ValuePlace},
     number,
-    parts::Places,
+    parts::ValuePlaces,
 };
 use crate::{
     ItemId, Target, TypeHash,
@@ -27,7 +27,7 @@ use core::{fmt, ops::Range};
 pub struct Value<'a> {
     pub(super) schema: &'a Schema,
     pub(super) data: &'a Data,
-    pub(super) place: Place,
+    pub(super) place: ValuePlace,
 }
 
 /// What a [`Value`] holds.
@@ -71,16 +71,16 @@ pub enum View<'a> {
 }
 
 impl<'a> Value<'a> {
-    pub(super) fn new(schema: &'a Schema, data: &'a Data, place: Place) -> Self {
+    pub(super) fn new(schema: &'a Schema, data: &'a Data, place: ValuePlace) -> Self {
         Self { schema, data, place }
     }
 
     pub(crate) fn root(schema: &'a Schema, data: &'a Data) -> Self {
-        Self::new(schema, data, Place::new(data.root(), 0))
+        Self::new(schema, data, ValuePlace::new(data.root(), 0))
     }
 
     /// Another value of the same item.
-    pub(super) fn with(self, place: Place) -> Self {
+    pub(super) fn with(self, place: ValuePlace) -> Self {
         Self { place, ..self }
     }
 
@@ -170,21 +170,21 @@ impl<'a> Value<'a> {
 
     /// The places of the value's inline members or elements. `schema` must be the value's own. It
     /// is passed separately so that the result does not borrow the item.
-    pub(super) fn inline_places(self, schema: &Schema) -> Option<Places<'_>> {
+    pub(super) fn inline_places(self, schema: &Schema) -> Option<ValuePlaces<'_>> {
         let (node, at, target) = (&schema[self.place.ty], self.place.at(), self.target());
         let layout = |ty| schema[ty].layout(target);
         Some(match node.shape {
-            Shape::Struct { ref members, .. } => Places::Members { rest: members, at, target },
+            Shape::Struct { ref members, .. } => ValuePlaces::Members { rest: members, at, target },
             Shape::Enum { tag, .. } => {
                 let variant = node.variant(number::integer(tag, self.bits(tag)))?;
-                Places::Members { rest: &variant.members, at, target }
+                ValuePlaces::Members { rest: &variant.members, at, target }
             }
             Shape::FixedArray { element, len } => {
-                let (next, stride) = (Place::new(element, at), layout(element).size);
-                Places::Elements { next, stride, left: len }
+                let (next, stride) = (ValuePlace::new(element, at), layout(element).size);
+                ValuePlaces::Elements { next, stride, left: len }
             }
             Shape::Opt(value) if self.data.bytes[at] == 1 => {
-                Places::one(Place::new(value, at + layout(value).align))
+                ValuePlaces::one(ValuePlace::new(value, at + layout(value).align))
             }
             _ => return None,
         })
@@ -195,7 +195,7 @@ impl<'a> Value<'a> {
     pub fn view(self) -> View<'a> {
         const CHECKED: &str = "the item is checked";
         let at = self.place.at();
-        let owned = |ty| self.with(Place::new(ty, self.data.contents(at)));
+        let owned = |ty| self.with(ValuePlace::new(ty, self.data.contents(at)));
         let second_word = || self.data.size_word(at, 1);
         let link = || self.link_target().map(|found| self.with(found));
         match self.ty().shape {
@@ -216,7 +216,7 @@ impl<'a> Value<'a> {
                 View::Enum(variant, Members::new(self, &variant.members))
             }
             Shape::FixedArray { element, len } => {
-                View::Elements(Elements::new(self.with(Place::new(element, at)), len))
+                View::Elements(Elements::new(self.with(ValuePlace::new(element, at)), len))
             }
             Shape::Array(element) | Shape::Block { element, .. } | Shape::Map(element) => {
                 View::Elements(Elements::new(owned(element), second_word()))
@@ -232,7 +232,7 @@ impl<'a> Value<'a> {
             }
             Shape::Weak(_) => View::Weak(link()),
             Shape::WeakArray(to) => View::WeakArray(Elements::new(
-                link().unwrap_or(self.with(Place::new(to, 0))),
+                link().unwrap_or(self.with(ValuePlace::new(to, 0))),
                 second_word(),
             )),
             Shape::Ref(_) => View::Ref(self.item_id()),

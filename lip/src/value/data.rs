@@ -21,18 +21,18 @@ pub(crate) struct Data {
     pub(crate) strings: usize,
     pub(crate) align: usize,
     /// The root and all that it owns, in the order of their offsets.
-    pub(super) runs: Vec<Run>,
+    pub(super) runs: Vec<PointeeRun>,
     /// For each owning pointer or string that is not empty, its own offset and the offset of its
     /// contents. A string's contents are relative to the start of the pool. Sorted.
     contents: Vec<(u32, u32)>,
     /// The strings that have bytes of their own, in the order of the pool.
-    pub(super) texts: Vec<Place>,
+    pub(super) texts: Vec<ValuePlace>,
     /// The total length of all strings. It exceeds the size of the pool if some strings are shared.
     pub(super) text_len: usize,
     /// The weak pointers that are not null.
-    pub(crate) links: Vec<Place>,
+    pub(crate) links: Vec<ValuePlace>,
     /// The `Ref`s and `SoftRef`s that are not null.
-    pub(super) references: Vec<Place>,
+    pub(super) references: Vec<ValuePlace>,
     pub(crate) names: ReferenceNames,
     /// The types that the item's `Poly`s own. Sorted.
     pub(crate) implementors: Vec<NodeId>,
@@ -40,12 +40,12 @@ pub(crate) struct Data {
 
 /// A value's type, and its offset in its item.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Place {
+pub(crate) struct ValuePlace {
     pub(super) ty: NodeId,
     at: u32,
 }
 
-impl Place {
+impl ValuePlace {
     pub(super) fn new(ty: NodeId, at: usize) -> Self {
         Self { ty, at: at as u32 }
     }
@@ -57,12 +57,12 @@ impl Place {
 
 /// The values that one pointer owns.
 #[derive(Clone, Copy)]
-pub(super) struct Run {
-    pub(super) first: Place,
+pub(super) struct PointeeRun {
+    pub(super) first: ValuePlace,
     /// The number of elements, or 0 for a value that is in no array.
     pub(super) len: u32,
     /// The pointer that owns the values. The root counts as its own owner.
-    pub(super) owner: Place,
+    pub(super) owner: ValuePlace,
 }
 
 /// The layout of the type `ty` that a pointer of the type `owner` points to.
@@ -86,13 +86,13 @@ pub(super) fn pointee_layout(
 impl Data {
     /// An item of type `root` whose index is still empty.
     pub(super) fn new(root: NodeId, bytes: Vec<u8>, target: Target) -> Self {
-        let root = Place::new(root, 0);
+        let root = ValuePlace::new(root, 0);
         Self {
             bytes,
             target,
             strings: 0,
             align: MIN_ITEM_ALIGN,
-            runs: vec![Run { first: root, len: 0, owner: root }],
+            runs: vec![PointeeRun { first: root, len: 0, owner: root }],
             contents: Vec::new(),
             texts: Vec::new(),
             text_len: 0,
@@ -105,13 +105,18 @@ impl Data {
 
     /// Records that `owner` owns `len` elements starting at `first`, or a single value if `len` is
     /// `None`.
-    pub(super) fn own(&mut self, owner: Place, first: Place, len: Option<usize>) {
-        self.runs.push(Run { first, len: len.unwrap_or(0) as u32, owner });
+    pub(super) fn add_pointees(
+        &mut self,
+        owner: ValuePlace,
+        first: ValuePlace,
+        len: Option<usize>,
+    ) {
+        self.runs.push(PointeeRun { first, len: len.unwrap_or(0) as u32, owner });
         self.contents.push((owner.at, first.at));
     }
 
     /// Notes that the string at `place` has `len` bytes at `offset` in the pool.
-    pub(super) fn own_text(&mut self, place: Place, offset: usize, len: usize, shared: bool) {
+    pub(super) fn add_text(&mut self, place: ValuePlace, offset: usize, len: usize, shared: bool) {
         if len > 0 {
             self.contents.push((place.at, offset as u32));
             if !shared {
@@ -121,7 +126,7 @@ impl Data {
         }
     }
 
-    pub(super) fn holds(&mut self, implementor: NodeId) {
+    pub(super) fn add_implementor(&mut self, implementor: NodeId) {
         if let Err(at) = self.implementors.binary_search(&implementor) {
             self.implementors.insert(at, implementor);
         }
@@ -150,7 +155,7 @@ impl Data {
     /// The positions of the item's long arrays, as the same codec hints that the typed writer
     /// gives.
     pub(crate) fn arrays(&self, schema: &Schema) -> Vec<Hint> {
-        let hint = |run: &Run| {
+        let hint = |run: &PointeeRun| {
             let (start, stride) = (run.first.at(), schema[run.first.ty].layout(self.target).size);
             Hint {
                 bytes: start..start + stride * run.len as usize,
@@ -196,7 +201,7 @@ impl Data {
     /// The error for the value at `place`. Only the values on the path to it need to be indexed and
     /// valid.
     #[cold]
-    pub(super) fn blame(&self, schema: &Schema, place: Place, kind: ErrorKind) -> Error {
+    pub(super) fn error_at(&self, schema: &Schema, place: ValuePlace, kind: ErrorKind) -> Error {
         let path = Value::new(schema, self, place).path();
         Error::from(kind).at(&schema[self.root()].name, path).at_offset(place.at())
     }

@@ -52,24 +52,24 @@ pub fn diff<'a>(old: Value<'a>, new: Value<'a>) -> Result<impl Iterator<Item = C
 }
 
 fn changes<'a>(old: Value<'a>, new: Value<'a>, realign: bool) -> impl Iterator<Item = Change<'a>> {
-    let mut open: Vec<Pairs<'a>> = vec![both(old, new)];
+    let mut stack: Vec<Pairs<'a>> = vec![both(old, new)];
     iter::from_fn(move || {
         loop {
-            let Some(pair) = open.last_mut()?.next() else {
-                open.pop();
+            let Some(pair) = stack.last_mut()?.next() else {
+                stack.pop();
                 continue;
             };
             let Change { old: Some(old), new: Some(new) } = pair else { return Some(pair) };
             match compare(old, new, realign) {
-                Verdict::Same(true) => {}
-                Verdict::Same(false) => return Some(pair),
-                Verdict::Depends(parts) => open.push(parts),
+                Comparison::Same(true) => {}
+                Comparison::Same(false) => return Some(pair),
+                Comparison::Depends(parts) => stack.push(parts),
             }
         }
     })
 }
 
-enum Verdict<'a> {
+enum Comparison<'a> {
     Same(bool),
     Depends(Pairs<'a>),
 }
@@ -78,8 +78,8 @@ fn both<'a>(old: Value<'a>, new: Value<'a>) -> Pairs<'a> {
     Box::new(iter::once(Change { old: Some(old), new: Some(new) }))
 }
 
-fn compare<'a>(old: Value<'a>, new: Value<'a>, realign: bool) -> Verdict<'a> {
-    Verdict::Same(match (old.view(), new.view()) {
+fn compare<'a>(old: Value<'a>, new: Value<'a>, realign: bool) -> Comparison<'a> {
+    Comparison::Same(match (old.view(), new.view()) {
         (View::Bool(a), View::Bool(b)) => a == b,
         (View::Char(a), View::Char(b)) => a == b,
         (View::Integer(a), View::Integer(b)) => a == b,
@@ -93,14 +93,14 @@ fn compare<'a>(old: Value<'a>, new: Value<'a>, realign: bool) -> Verdict<'a> {
         (View::WeakArray(a), View::WeakArray(b)) => a.path() == b.path(),
         (View::Opt(None), View::Opt(None)) | (View::Empty, View::Empty) => true,
         (View::Opt(Some(a)), View::Opt(Some(b))) | (View::Ptr(a), View::Ptr(b)) => {
-            return Verdict::Depends(both(a, b));
+            return Comparison::Depends(both(a, b));
         }
         (View::Poly(a), View::Poly(b)) if a.ty().id == b.ty().id => {
-            return Verdict::Depends(both(a, b));
+            return Comparison::Depends(both(a, b));
         }
-        (View::Struct(a), View::Struct(b)) => return Verdict::Depends(by_name(a, b)),
+        (View::Struct(a), View::Struct(b)) => return Comparison::Depends(by_name(a, b)),
         (View::Enum(was, a), View::Enum(is, b)) if was.name == is.name => {
-            return Verdict::Depends(by_name(a, b));
+            return Comparison::Depends(by_name(a, b));
         }
         (View::Elements(a), View::Elements(b)) => {
             let is_map = |value: Value<'_>| matches!(value.ty().shape, Shape::Map(_));
@@ -109,13 +109,13 @@ fn compare<'a>(old: Value<'a>, new: Value<'a>, realign: bool) -> Verdict<'a> {
             let are_copies = old.target().endian() == new.target().endian()
                 && a.first.is_copy_of(b.first.schema, b.first.place.ty);
             if is_map(old) && is_map(new) {
-                return Verdict::Depends(by_key(a, b));
+                return Comparison::Depends(by_key(a, b));
             } else if are_bytes(&a) && are_bytes(&b) {
                 a.bytes() == b.bytes()
             } else if are_copies && a.bytes() == b.bytes() {
                 true
             } else if realign || a.len() == b.len() {
-                return Verdict::Depends(by_place(a, b));
+                return Comparison::Depends(by_index(a, b));
             } else {
                 false
             }
@@ -160,7 +160,7 @@ fn by_key<'a>(old: Elements<'a>, new: Elements<'a>) -> Pairs<'a> {
 }
 
 /// Pairs elements from the front, after leaving out the equal ones at both ends if the lengths differ.
-fn by_place<'a>(old: Elements<'a>, new: Elements<'a>) -> Pairs<'a> {
+fn by_index<'a>(old: Elements<'a>, new: Elements<'a>) -> Pairs<'a> {
     let (old_len, new_len) = (old.len(), new.len());
     let same = |a, b| {
         old.get(a).zip(new.get(b)).is_some_and(|(a, b)| changes(a, b, false).next().is_none())

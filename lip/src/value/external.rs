@@ -3,7 +3,7 @@
 
 use super::{
     OwnedValue, UnitItem,
-    build::{Builder, Content, Link, Sequence, Source},
+    build::{Builder, Content, Sequence, ValueSource, WeakTarget},
     spelling,
 };
 use crate::{
@@ -74,7 +74,7 @@ impl Reading {
     pub(super) fn content(self, node: &Node) -> Content<'_> {
         let parts = |list| Sequence::External(Part::first_of(list));
         match self {
-            Self::Absent => Content::Instead(Source::Blank),
+            Self::Absent => Content::Instead(ValueSource::Blank),
             Self::Zeros => Content::Zeros,
             Self::Bits(bits) => Content::Bits(bits),
             Self::Text(text) => match node.shape {
@@ -84,12 +84,12 @@ impl Reading {
                 }
                 _ => Content::Text(text.into()),
             },
-            Self::Link(path) => Content::Link(Link::Path(path)),
+            Self::Link(path) => Content::Link(WeakTarget::Path(path)),
             Self::Members { tag, list } => {
                 Content::Members(tag.and_then(|tag| node.variant(tag)), parts(list))
             }
-            Self::Inner(part) => Content::Inner(Source::External(part)),
-            Self::Implementor(ty, part) => Content::Implementor(ty, Source::External(part)),
+            Self::Inner(part) => Content::Inner(ValueSource::External(part)),
+            Self::Implementor(ty, part) => Content::Implementor(ty, ValueSource::External(part)),
             Self::Elements { len, list } => Content::Elements(len, parts(list)),
         }
     }
@@ -120,8 +120,8 @@ impl ExternalItem<'_> {
         // The values are in memory already, so only the size of an item limits the work.
         let data = Builder::new(self.schema, self.root, self.target, usize::MAX)
             .intern_strings(self.interns_strings)
-            .asking(values)
-            .build(Source::External(Part::ROOT))
+            .with_external_values(values)
+            .build(ValueSource::External(Part::ROOT))
             .map_err(|error| error.in_item(id, name))?;
         Ok(UnitItem::with_id(id, name, OwnedValue::new(self.schema.clone(), data)))
     }

@@ -6,7 +6,7 @@ use core::slice;
 
 /// The value or the elements that a path has reached so far.
 #[derive(Clone)]
-enum Spot<'a> {
+enum Selection<'a> {
     One(Value<'a>),
     Several(Elements<'a>),
 }
@@ -18,9 +18,9 @@ impl<'a> Value<'a> {
     /// # Errors
     /// If the path leads nowhere, or to several elements.
     pub fn get(self, path: &Path) -> Result<Self, Error> {
-        let found = Spot::One(self).follow(path).and_then(|spot| match spot {
-            Spot::One(value) => Ok(value),
-            Spot::Several(it) => Err(BadLink::WrongType {
+        let found = Selection::One(self).follow(path).and_then(|selection| match selection {
+            Selection::One(value) => Ok(value),
+            Selection::Several(it) => Err(BadLink::WrongType {
                 expected: it.first.ty().name.clone(),
                 found: "range".into(),
             }),
@@ -36,23 +36,23 @@ impl<'a> Value<'a> {
         wanted: &Node,
         several: bool,
     ) -> Result<Elements<'a>, BadLink> {
-        let mut spot = Spot::One(self).follow(path)?;
-        let found = spot.ty();
-        while spot.ty().id != wanted.id {
-            spot = spot.open()?.ok_or_else(|| BadLink::WrongType {
+        let mut selection = Selection::One(self).follow(path)?;
+        let found = selection.ty();
+        while selection.ty().id != wanted.id {
+            selection = selection.enter()?.ok_or_else(|| BadLink::WrongType {
                 expected: wanted.name.clone(),
                 found: found.name.clone(),
             })?;
         }
-        match (spot, several) {
-            (Spot::One(value), false) => Ok(Elements::new(value, 1)),
-            (Spot::Several(elements), true) => Ok(elements),
+        match (selection, several) {
+            (Selection::One(value), false) => Ok(Elements::new(value, 1)),
+            (Selection::Several(elements), true) => Ok(elements),
             _ => Err(BadLink::WrongCount),
         }
     }
 }
 
-impl<'a> Spot<'a> {
+impl<'a> Selection<'a> {
     fn ty(&self) -> &'a Node {
         match self {
             Self::One(value) | Self::Several(Elements { first: value, .. }) => value.ty(),
@@ -66,7 +66,7 @@ impl<'a> Spot<'a> {
             self = loop {
                 match self.take(step, &mut steps)? {
                     Some(next) => break next,
-                    None => self = self.open()?.ok_or_else(|| no_step(step, from))?,
+                    None => self = self.enter()?.ok_or_else(|| no_step(step, from))?,
                 }
             };
         }
@@ -105,7 +105,7 @@ impl<'a> Spot<'a> {
 
     /// Enters the current value if a path passes through it without a step, as through a pointer or
     /// a base.
-    fn open(&self) -> Result<Option<Self>, BadLink> {
+    fn enter(&self) -> Result<Option<Self>, BadLink> {
         let Self::One(value) = self else { return Ok(None) };
         Ok(match value.view() {
             View::Ptr(inner) | View::Poly(inner) | View::Opt(Some(inner)) => Some(Self::One(inner)),

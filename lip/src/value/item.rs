@@ -36,12 +36,12 @@ pub struct UnitItem {
     /// The hash of each earlier name of the item, with the name if it is known.
     pub(super) former_names: Vec<(u64, Option<String>)>,
     pub(crate) body: Body,
-    pub(crate) original: Original,
+    pub(crate) original: OriginalBlocks,
 }
 
 /// The stored blocks that an item was read from.
 #[derive(Clone)]
-pub(crate) enum Original {
+pub(crate) enum OriginalBlocks {
     None,
     Own(Arc<StoredGroup>),
     /// A block that other items share. Only the reader keeps it alive, until it reads another
@@ -49,7 +49,7 @@ pub(crate) enum Original {
     Shared(Weak<StoredGroup>),
 }
 
-impl Original {
+impl OriginalBlocks {
     pub(crate) fn blocks(&self) -> Option<Arc<StoredGroup>> {
         match self {
             Self::None => None,
@@ -119,7 +119,7 @@ impl UnitItem {
             name_hash: 0,
             name: None,
             former_names: Vec::new(),
-            original: Original::None,
+            original: OriginalBlocks::None,
             body,
         }
     }

@@ -2,8 +2,8 @@
 
 use super::{
     Value,
-    data::{Place, Run},
-    parts::Places,
+    data::{PointeeRun, ValuePlace},
+    parts::ValuePlaces,
 };
 use crate::{
     ErrorKind, Path, PathStep,
@@ -12,8 +12,8 @@ use crate::{
 use alloc::{format, string::String, vec::Vec};
 
 /// A value on the way down to an offset, and how it was reached from the one before.
-struct Stop<'a> {
-    place: Place,
+struct Descent<'a> {
+    place: ValuePlace,
     variant: Option<&'a VariantNode>,
     member: Option<&'a MemberNode>,
     /// The value's index and the length of its array, if it is an element.
@@ -22,7 +22,7 @@ struct Stop<'a> {
     in_payload: bool,
 }
 
-impl Stop<'_> {
+impl Descent<'_> {
     fn steps(&self) -> impl Iterator<Item = PathStep> {
         let name = |name: &String| PathStep::Name(name.clone().into());
         let names =
@@ -33,57 +33,59 @@ impl Stop<'_> {
 
 impl<'a> Value<'a> {
     /// The run of this item that starts last at or before `offset`.
-    fn run_at(self, offset: usize) -> Run {
+    fn run_at(self, offset: usize) -> PointeeRun {
         let runs = &self.data.runs;
         runs[runs.partition_point(|run| run.first.at() <= offset) - 1]
     }
 
     /// Every value in `run` whose own bytes contain `offset`, from the outermost to the innermost.
-    fn descend(self, run: Run, offset: usize) -> impl Iterator<Item = Stop<'a>> {
+    fn descend(self, run: PointeeRun, offset: usize) -> impl Iterator<Item = Descent<'a>> {
         let stride = self.with(run.first).range().len();
-        let places = Places::Elements { next: run.first, stride, left: run.len.max(1) as usize };
+        let places =
+            ValuePlaces::Elements { next: run.first, stride, left: run.len.max(1) as usize };
         let mut next = self.pick(&places, offset).map(|mut first| {
             if run.len == 0 {
                 first.element = None;
             }
             first
         });
-        let mut before: Option<(Place, bool)> = None;
+        let mut before: Option<(ValuePlace, bool)> = None;
         // Descend lazily, because the last value may be the invalid one that an error is about.
         core::iter::from_fn(move || {
-            let stop = next.take().or_else(|| {
+            let descent = next.take().or_else(|| {
                 let (place, in_payload) = before?;
                 let outer = self.with(place);
-                let mut stop = self.pick(&outer.inline_places(self.schema)?, offset)?;
+                let mut descent = self.pick(&outer.inline_places(self.schema)?, offset)?;
                 let is_opt = matches!(outer.ty().shape, Shape::Opt(_));
                 if is_opt {
-                    stop.element = None;
+                    descent.element = None;
                 }
-                stop.variant = outer.variant();
-                stop.in_payload = in_payload || is_opt || stop.variant.is_some();
-                Some(stop)
+                descent.variant = outer.variant();
+                descent.in_payload = in_payload || is_opt || descent.variant.is_some();
+                Some(descent)
             })?;
-            before = Some((stop.place, stop.in_payload));
-            Some(stop)
+            before = Some((descent.place, descent.in_payload));
+            Some(descent)
         })
     }
 
     /// The value among `places` that contains the byte at `offset`.
-    fn pick(self, places: &Places<'a>, offset: usize) -> Option<Stop<'a>> {
+    fn pick(self, places: &ValuePlaces<'a>, offset: usize) -> Option<Descent<'a>> {
         let (place, member, element) = match *places {
-            Places::Members { rest, at, target } => {
+            ValuePlaces::Members { rest, at, target } => {
                 let member =
                     rest[..rest.partition_point(|it| at + it.offset(target) <= offset)].last()?;
-                (Place::new(member.ty, at + member.offset(target)), Some(member), None)
+                (ValuePlace::new(member.ty, at + member.offset(target)), Some(member), None)
             }
-            Places::Elements { next, stride, left } => {
+            ValuePlaces::Elements { next, stride, left } => {
                 let index = offset.checked_sub(next.at())?.checked_div(stride).unwrap_or(0);
-                let place = (index < left).then(|| Place::new(next.ty, next.at() + index * stride));
+                let place =
+                    (index < left).then(|| ValuePlace::new(next.ty, next.at() + index * stride));
                 (place?, None, Some((index, left)))
             }
         };
-        let stop = Stop { place, variant: None, member, element, in_payload: false };
-        self.with(place).range().contains(&offset).then_some(stop)
+        let descent = Descent { place, variant: None, member, element, in_payload: false };
+        self.with(place).range().contains(&offset).then_some(descent)
     }
 
     /// The path to the value from its item's root. For a zero-sized value, the result may be a
@@ -93,9 +95,9 @@ impl<'a> Value<'a> {
         let (mut reversed, mut place) = (Vec::new(), self.place);
         loop {
             let (run, known) = (self.run_at(place.at()), reversed.len());
-            for stop in self.descend(run, place.at()) {
-                reversed.extend(stop.steps());
-                if stop.place == place {
+            for descent in self.descend(run, place.at()) {
+                reversed.extend(descent.steps());
+                if descent.place == place {
                     break;
                 }
             }
@@ -113,21 +115,22 @@ impl<'a> Value<'a> {
             return self.descend(self.run_at(offset), offset).last().map(|it| self.with(it.place));
         }
         let ends_before =
-            |&text: &Place| self.with(text).text_range().is_some_and(|it| it.end <= offset);
+            |&text: &ValuePlace| self.with(text).text_range().is_some_and(|it| it.end <= offset);
         let texts = &self.data.texts;
         texts.get(texts.partition_point(ends_before)).map(|&text| self.with(text))
     }
 
     /// The first value that this weak pointer points at, if the format allows it to.
-    pub(super) fn link_target(self) -> Option<Place> {
+    pub(super) fn link_target(self) -> Option<ValuePlace> {
         let (wanted, is_array) = self.link_type()?;
         let [offset, len] = [0, 1].map(|index| self.data.size_word(self.place.at(), index));
         let is_it =
-            |it: &Stop<'_>| it.place.at() == offset && self.schema[it.place.ty].id == wanted.id;
-        let mut stops = self.descend(self.run_at(offset), offset).take_while(|it| !it.in_payload);
-        let stop = stops.find(is_it)?;
-        let room = if is_array { stop.element.map_or(0, |(index, all)| all - index) } else { 1 };
-        (1..=room).contains(&len).then_some(stop.place)
+            |it: &Descent<'_>| it.place.at() == offset && self.schema[it.place.ty].id == wanted.id;
+        let mut descents =
+            self.descend(self.run_at(offset), offset).take_while(|it| !it.in_payload);
+        let descent = descents.find(is_it)?;
+        let room = if is_array { descent.element.map_or(0, |(index, all)| all - index) } else { 1 };
+        (1..=room).contains(&len).then_some(descent.place)
     }
 
     /// The type that this weak pointer points at, and whether it is a `WeakArray`.

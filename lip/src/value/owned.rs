@@ -2,7 +2,7 @@
 
 use super::{
     Data, Value, View,
-    build::{Builder, Edit, Origin, Source},
+    build::{Builder, Edit, Origin, ValueSource},
 };
 use crate::{
     BadLink, Error, ErrorKind, ItemId, Lip, Loaded, Path, Target, UnitWriter,
@@ -39,31 +39,31 @@ pub struct OwnedValue {
 /// A value may come from another item, target or version, as long as it converts without loss.
 #[derive(Clone, Copy)]
 pub struct Input<'a> {
-    pub(super) source: Source<'a>,
+    pub(super) source: ValueSource<'a>,
     /// The JSON text from which errors get their line numbers.
     pub(super) json: Option<&'a str>,
 }
 
 impl<'a> Input<'a> {
     /// The member's default. A member without one gets zero, an empty value or the first variant.
-    pub const DEFAULT: Self = Self { source: Source::Blank, json: None };
+    pub const DEFAULT: Self = Self { source: ValueSource::Blank, json: None };
 
     /// As [`DEFAULT`](Self::DEFAULT), but an `Opt` gets a value.
-    pub const SOME: Self = Self { source: Source::Filled, json: None };
+    pub const SOME: Self = Self { source: ValueSource::Filled, json: None };
 
     /// The variant of an enum or the implementor of a `Poly` that has this name, with defaults for
     /// its members.
     #[must_use]
     pub fn variant(name: &'a str) -> Self {
-        Self { source: Source::Variant(name), json: None }
+        Self { source: ValueSource::Variant(name), json: None }
     }
 
     fn size(self) -> usize {
         match self.source {
-            Source::Value(value, _) => value.data.bytes.len(),
+            ValueSource::Value(value, _) => value.data.bytes.len(),
             // Parsed values are in memory already, so the work needs no limit.
             #[cfg(feature = "serde")]
-            Source::Parsed(_) => usize::MAX,
+            ValueSource::Parsed(_) => usize::MAX,
             _ => self.json.map_or(0, str::len),
         }
     }
@@ -71,7 +71,7 @@ impl<'a> Input<'a> {
 
 impl<'a> From<Value<'a>> for Input<'a> {
     fn from(value: Value<'a>) -> Self {
-        Self { source: Source::Value(value, Origin::Other), json: None }
+        Self { source: ValueSource::Value(value, Origin::Other), json: None }
     }
 }
 
@@ -101,7 +101,8 @@ impl OwnedValue {
         ty: crate::schema::NodeId,
         input: Input<'_>,
     ) -> Result<Self, Error> {
-        let builder = Builder::new(schema, ty, Target::HOST, input.size()).reading(input.json);
+        let builder =
+            Builder::new(schema, ty, Target::HOST, input.size()).with_json_text(input.json);
         Ok(Self::new(schema.clone(), builder.build(input.source)?))
     }
 
@@ -237,7 +238,7 @@ impl OwnedValue {
             _ => {
                 let found = format!("a `{}`", array.ty().name);
                 let kind = ErrorKind::mismatch("an `Array`, a `Block` or a `Map`", found);
-                return Err(self.data.blame(&self.schema, array.place, kind));
+                return Err(self.data.error_at(&self.schema, array.place, kind));
             }
         };
         if index >= len + slack {
@@ -255,7 +256,11 @@ impl OwnedValue {
         input: Input<'_>,
     ) -> Result<Arc<Data>, Error> {
         let builder = Builder::new(&self.schema, self.data.root(), self.target(), input.size());
-        Ok(builder.editing(value.place, edit).reading(input.json).rebuild(self.root())?.into())
+        Ok(builder
+            .editing(value.place, edit)
+            .with_json_text(input.json)
+            .rebuild(self.root())?
+            .into())
     }
 }
 

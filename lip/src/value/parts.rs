@@ -1,6 +1,6 @@
 //! The members and elements of a value.
 
-use super::{Value, data::Place};
+use super::{Value, data::ValuePlace};
 use crate::{
     Path, PathStep, Target,
     schema::{MemberNode, Schema},
@@ -34,7 +34,7 @@ impl<'a> Members<'a> {
     pub(super) fn value(&self, index: usize) -> Value<'a> {
         let member = &self.rest[index];
         let at = self.owner.place.at() + member.offset(self.owner.target());
-        self.owner.with(Place::new(member.ty, at))
+        self.owner.with(ValuePlace::new(member.ty, at))
     }
 }
 
@@ -77,7 +77,7 @@ impl<'a> Elements<'a> {
     pub fn slice(&self, range: Range<usize>) -> Option<Self> {
         (range.start <= range.end && range.end <= self.len).then(|| {
             let at = self.first.place.at() + range.start * self.first.range().len();
-            Self::new(self.first.with(Place::new(self.first.place.ty, at)), range.len())
+            Self::new(self.first.with(ValuePlace::new(self.first.place.ty, at)), range.len())
         })
     }
 
@@ -136,13 +136,13 @@ impl core::fmt::Debug for Elements<'_> {
 
 /// The places of members or elements. Unlike `Members` and `Elements`, this does not borrow the
 /// item, so it works while the item is being checked or built.
-pub(super) enum Places<'a> {
+pub(super) enum ValuePlaces<'a> {
     Members { rest: &'a [MemberNode], at: usize, target: Target },
-    Elements { next: Place, stride: usize, left: usize },
+    Elements { next: ValuePlace, stride: usize, left: usize },
 }
 
-impl Places<'_> {
-    pub(super) fn one(place: Place) -> Self {
+impl ValuePlaces<'_> {
+    pub(super) fn one(place: ValuePlace) -> Self {
         Self::Elements { next: place, stride: 0, left: 1 }
     }
 
@@ -154,17 +154,17 @@ impl Places<'_> {
     }
 }
 
-impl Iterator for Places<'_> {
-    type Item = Place;
+impl Iterator for ValuePlaces<'_> {
+    type Item = ValuePlace;
 
-    fn next(&mut self) -> Option<Place> {
+    fn next(&mut self) -> Option<ValuePlace> {
         match self {
             Self::Members { rest, at, target } => {
-                rest.split_off_first().map(|it| Place::new(it.ty, *at + it.offset(*target)))
+                rest.split_off_first().map(|it| ValuePlace::new(it.ty, *at + it.offset(*target)))
             }
             Self::Elements { next, stride, left } => {
                 *left = left.checked_sub(1)?;
-                Some(core::mem::replace(next, Place::new(next.ty, next.at() + *stride)))
+                Some(core::mem::replace(next, ValuePlace::new(next.ty, next.at() + *stride)))
             }
         }
     }

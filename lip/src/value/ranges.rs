@@ -63,6 +63,6 @@ impl Value<'_> {
             View::Float(it) => format!("{it:?}"),
             _ => return Ok(()),
         };
-        Err(self.data.blame(self.schema, self.place, ErrorKind::OutOfRange { found, min, max }))
+        Err(self.data.error_at(self.schema, self.place, ErrorKind::OutOfRange { found, min, max }))
     }
 }

@@ -42,7 +42,7 @@ pub struct Child<'a> {
 /// # Ok::<(), lip::Error>(())
 /// ```
 pub struct Walk<'a> {
-    open: Vec<Siblings<'a>>,
+    stack: Vec<Siblings<'a>>,
     /// The value last yielded, whose parts come next.
     last: Option<Value<'a>>,
 }
@@ -57,7 +57,7 @@ impl<'a> Value<'a> {
     /// This value and all that it owns.
     #[must_use]
     pub fn walk(self) -> Walk<'a> {
-        Walk { open: vec![Siblings::Only(Label::Start, Some(self))], last: None }
+        Walk { stack: vec![Siblings::Only(Label::Start, Some(self))], last: None }
     }
 }
 
@@ -70,7 +70,7 @@ impl Walk<'_> {
     /// Skips the parts of the value last yielded, and the members or elements that follow it.
     pub fn skip_rest(&mut self) {
         self.skip_parts();
-        self.open.pop();
+        self.stack.pop();
     }
 }
 
@@ -80,7 +80,7 @@ impl<'a> Iterator for Walk<'a> {
     fn next(&mut self) -> Option<Child<'a>> {
         // A string has no parts, and viewing it would validate its text for nothing.
         let parent = self.last.take().filter(|value| value.text_range().is_none());
-        self.open.extend(parent.and_then(|value| match value.view() {
+        self.stack.extend(parent.and_then(|value| match value.view() {
             View::Struct(members) | View::Enum(_, members) => Some(Siblings::Members(members)),
             View::Elements(elements) => Some(Siblings::Elements(elements.enumerate())),
             View::Ptr(inner) | View::Poly(inner) | View::Opt(Some(inner)) => {
@@ -89,7 +89,7 @@ impl<'a> Iterator for Walk<'a> {
             _ => None,
         }));
         loop {
-            let next = match self.open.last_mut()? {
+            let next = match self.stack.last_mut()? {
                 Siblings::Only(label, value) => value.take().map(|value| (*label, value)),
                 Siblings::Members(rest) => {
                     rest.next().map(|(it, value)| (Label::Member(it), value))
@@ -100,9 +100,9 @@ impl<'a> Iterator for Walk<'a> {
             };
             if let Some((label, value)) = next {
                 self.last = Some(value);
-                return Some(Child { depth: self.open.len() - 1, label, value });
+                return Some(Child { depth: self.stack.len() - 1, label, value });
             }
-            self.open.pop();
+            self.stack.pop();
         }
     }
 }

@@ -7,12 +7,12 @@ use crate::{
 use alloc::{boxed::Box, vec::Vec};
 #[cfg(feature = "std")]
 use {
-    super::staged::Temporary,
+    super::staged::TemporaryPath,
     std::io::{self, BufWriter, Seek, Write},
 };
 
 #[derive(Default)]
-pub(super) struct Blocks {
+pub(super) struct FinishedBlocks {
     records: Vec<BlockRecord>,
     in_memory: Vec<Box<[u8]>>,
     /// If set, the temporary file holds all blocks after those in `in_memory`.
@@ -23,12 +23,12 @@ pub(super) struct Blocks {
 #[cfg(feature = "std")]
 struct Spool {
     file: BufWriter<std::fs::File>,
-    _name: Temporary,
+    _name: TemporaryPath,
     /// The first write error. It is reported when the blocks are copied out.
     failure: Option<io::Error>,
 }
 
-impl Blocks {
+impl FinishedBlocks {
     pub(super) fn records(&self) -> &[BlockRecord] {
         &self.records
     }
@@ -50,7 +50,7 @@ impl Blocks {
     #[cfg(feature = "std")]
     pub(super) fn spool_beside(&mut self, path: &std::path::Path) -> io::Result<()> {
         if self.spool.is_none() {
-            let (file, name) = Temporary::beside(path)?;
+            let (file, name) = TemporaryPath::beside(path)?;
             self.spool = Some(Spool { file: BufWriter::new(file), _name: name, failure: None });
         }
         Ok(())

@@ -24,7 +24,7 @@ impl UnitWriter {
     #[doc(hidden)] // For `lip-tools`.
     #[must_use]
     pub fn with_language_files(mut self, languages: impl IntoIterator<Item = Language>) -> Self {
-        self.other_files = languages.into_iter().collect();
+        self.external_languages = languages.into_iter().collect();
         self
     }
 
@@ -39,7 +39,7 @@ impl UnitWriter {
         let mut unit = Self::new(target);
         unit.files.packing.settings = settings;
         unit.stripped = stripped;
-        unit.other_files = languages;
+        unit.external_languages = languages;
         unit
     }
 

@@ -2,7 +2,7 @@
 //! the unit is not in memory twice.
 
 use super::{
-    blocks::Blocks,
+    blocks::FinishedBlocks,
     packing::{Batch, Packing},
     types::TypeTable,
 };
@@ -28,7 +28,7 @@ pub(crate) enum Fit {
     /// The item joins if the block stays within the block size.
     BlockSize,
     /// The item joins even past the block size, as when the items shared a block on another target.
-    Anyway,
+    SharedBlock,
 }
 
 #[derive(Default)]
@@ -51,7 +51,7 @@ pub(super) struct UnitFile {
     /// The code of each compression method that has been used for a block of this file.
     methods: BTreeSet<u32>,
     batch: Batch,
-    pub(super) stored: Blocks,
+    pub(super) stored: FinishedBlocks,
     /// The block that is being filled with small items, for each memory class.
     open: [OpenBlock; MemoryClass::ALL.len()],
 }
@@ -99,7 +99,8 @@ impl UnitFile {
     ) {
         self.has_names |= name.is_some();
         let (name, bytes) = (name.unwrap_or_default(), item.bytes);
-        let room = if fit == Fit::Anyway { MAX_ITEM_SIZE } else { packing.effective().block_size };
+        let room =
+            if fit == Fit::SharedBlock { MAX_ITEM_SIZE } else { packing.effective().block_size };
         self.ids.insert(record.id());
         if bytes.len() > room {
             self.items.push(record);

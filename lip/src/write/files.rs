@@ -36,9 +36,9 @@ impl Files {
         id: ItemId,
         language: Option<Language>,
     ) -> Result<(), ErrorKind> {
-        let rivals =
+        let same_language =
             self.localised.iter().filter(|(other, _)| language.is_none_or(|own| own == **other));
-        let mut files = rivals.map(|(_, file)| file).chain([&self.common]);
+        let mut files = same_language.map(|(_, file)| file).chain([&self.common]);
         if files.any(|file| file.ids.contains(&id) || file.redirects.contains_key(&id)) {
             Err(ErrorKind::DuplicateItem)
         } else {

@@ -2,7 +2,7 @@
 
 use super::{
     PendingLink,
-    links::{Owner, resolve},
+    links::{OwningPointer, resolve},
     strings::StringPool,
 };
 use crate::{
@@ -42,7 +42,7 @@ pub struct Writer<'a> {
     links: Vec<PendingLink>,
     /// Each owning pointer with the offset of what it owns. They are recorded only once a weak
     /// pointer has been seen.
-    owners: Option<Vec<Owner>>,
+    owners: Option<Vec<OwningPointer>>,
     /// The index of a weak pointer whose path is invalid, with the error. The pass then runs again
     /// to find the path of that member.
     bad_link: Option<(usize, ErrorKind)>,
@@ -253,7 +253,7 @@ impl<'a> Writer<'a> {
             self.align = self.align.max(align);
         }
         if let Some(owners) = &mut self.owners {
-            owners.push(Owner { at: at - self.base, offset });
+            owners.push(OwningPointer { at: at - self.base, offset });
         }
         Ok(self.base + offset..self.base + offset + size)
     }

@@ -18,7 +18,7 @@ pub(crate) struct PendingLink {
 }
 
 /// An owning pointer at the offset `at` of an item, whose contents start at `offset`.
-pub(super) struct Owner {
+pub(super) struct OwningPointer {
     pub(super) at: usize,
     pub(super) offset: usize,
 }
@@ -30,13 +30,13 @@ pub(super) fn resolve(
     item: &mut [u8],
     base: usize,
     links: &[PendingLink],
-    owners: &mut [Owner],
+    owners: &mut [OwningPointer],
     implementors: &[&'static Passes],
 ) -> Result<(), (usize, ErrorKind)> {
     owners.sort_unstable_by_key(|owner| owner.at);
     for (number, link) in links.iter().enumerate() {
         let mut cursor =
-            Cursor { item, owners, implementors, run: Run::single(root, 0), in_payload: false };
+            PathCursor { item, owners, implementors, run: Run::single(root, 0), in_payload: false };
         let words = cursor.follow(link).map_err(|cause| {
             (number, ErrorKind::BadLink { path: Path::clone(&link.path), cause })
         })?;
@@ -46,23 +46,23 @@ pub(super) fn resolve(
 }
 
 /// The position that a path has reached in a written item: one value, or several elements.
-struct Cursor<'a> {
+struct PathCursor<'a> {
     item: &'a [u8],
     /// Sorted by `at`.
-    owners: &'a [Owner],
+    owners: &'a [OwningPointer],
     implementors: &'a [&'static Passes],
     run: Run,
     in_payload: bool,
 }
 
-impl Cursor<'_> {
+impl PathCursor<'_> {
     /// The offset and length that `link` must hold.
     fn follow(&mut self, link: &PendingLink) -> Result<[usize; 2], BadLink> {
         let mut steps = link.path.steps().iter();
         while let Some(step) = steps.next() {
             while !self.take(step, &mut steps)? {
                 let from = self.run.ty;
-                if !self.open()? {
+                if !self.enter()? {
                     return Err(BadLink::NoStep { step: step.clone(), from: from.to_string() });
                 }
             }
@@ -70,7 +70,7 @@ impl Cursor<'_> {
         let (expected, array) = link_target(link.ty).expect("only weak pointers are links");
         let found = self.run.ty;
         while !self.run.ty.is(expected) {
-            if !self.open()? {
+            if !self.enter()? {
                 return Err(BadLink::WrongType {
                     expected: expected.to_string(),
                     found: found.to_string(),
@@ -130,7 +130,7 @@ impl Cursor<'_> {
 
     /// Enters the current value if a path passes through it without a step, as through a pointer or
     /// a base. Returns whether it did.
-    fn open(&mut self) -> Result<bool, BadLink> {
+    fn enter(&mut self) -> Result<bool, BadLink> {
         let Run { ty, start, len: None } = self.run else { return Ok(false) };
         let second_word =
             || bytemuck::pod_read_unaligned::<usize>(&self.item[start + WORD..][..WORD]);

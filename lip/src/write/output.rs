@@ -5,7 +5,7 @@ use crate::{Error, ErrorKind, Language};
 use alloc::vec::Vec;
 
 /// The language and the bytes of one of a unit's files.
-type UnitFile = (Option<Language>, Vec<u8>);
+type LanguageAndBytes = (Option<Language>, Vec<u8>);
 
 impl UnitWriter {
     /// The head of a unit that is one file.
@@ -15,7 +15,7 @@ impl UnitWriter {
         }
         self.files.common.head(
             self.target,
-            &self.other_files,
+            &self.external_languages,
             self.stripped,
             &mut self.files.packing,
         )
@@ -32,7 +32,7 @@ impl UnitWriter {
 
     /// The bytes of each file that `save` would write, with its language.
     #[doc(hidden)] // For `lip-cook`.
-    pub fn into_files(mut self) -> Result<Vec<UnitFile>, Error> {
+    pub fn into_files(mut self) -> Result<Vec<LanguageAndBytes>, Error> {
         let languages = self.languages();
         let localised = self.files.localised.iter_mut();
         let localised = localised.map(|(&language, file)| (Some(language), file, &[][..]));
@@ -48,7 +48,7 @@ impl UnitWriter {
     /// The languages that have a file, in order.
     fn languages(&self) -> Vec<Language> {
         let mut languages: Vec<_> =
-            self.files.localised.keys().chain(&self.other_files).copied().collect();
+            self.files.localised.keys().chain(&self.external_languages).copied().collect();
         languages.sort_unstable();
         languages.dedup();
         languages

@@ -33,31 +33,35 @@ impl Packing {
         self.settings.unwrap_or(Settings::SINGLE_VALUE)
     }
 
-    /// Compresses `block` now, or later with its batch. `keep` receives the finished blocks in
+    /// Compresses `block` now, or later with its batch. `on_stored` receives the finished blocks in
     /// order, each with its raw bytes.
     pub(super) fn add(
         &mut self,
         block: RawBlock<'_>,
         batch: &mut Batch,
-        mut keep: impl FnMut(StoredBlock, &[u8]),
+        mut on_stored: impl FnMut(StoredBlock, &[u8]),
     ) {
         if self.threads == 1 || block.method.is_raw() {
-            self.finish(batch, &mut keep);
-            return keep(self.writer.store(&block), &block.bytes);
+            self.finish(batch, &mut on_stored);
+            return on_stored(self.writer.store(&block), &block.bytes);
         }
         batch.bytes += block.bytes.len();
         batch.blocks.push(RawBlock { bytes: Cow::Owned(block.bytes.into_owned()), ..block });
         if batch.blocks.len() >= self.threads && batch.bytes / self.threads >= BYTES_PER_THREAD {
-            self.finish(batch, keep);
+            self.finish(batch, on_stored);
         }
     }
 
     /// Compresses all blocks that wait in `batch`.
-    pub(super) fn finish(&mut self, batch: &mut Batch, mut keep: impl FnMut(StoredBlock, &[u8])) {
+    pub(super) fn finish(
+        &mut self,
+        batch: &mut Batch,
+        mut on_stored: impl FnMut(StoredBlock, &[u8]),
+    ) {
         let blocks = core::mem::take(batch).blocks;
         if !blocks.is_empty() {
             let stored = self.store_all(&blocks);
-            stored.into_iter().zip(&blocks).for_each(|(stored, raw)| keep(stored, &raw.bytes));
+            stored.into_iter().zip(&blocks).for_each(|(stored, raw)| on_stored(stored, &raw.bytes));
         }
     }
 

@@ -31,13 +31,13 @@ pub struct StagedFile {
     // Declared first, so that the file is closed before it is removed or renamed, as Windows
     // requires.
     file: BufWriter<File>,
-    temporary: Temporary,
+    temporary: TemporaryPath,
     path: PathBuf,
 }
 
 /// The path of a temporary file. Dropping it removes the file, unless the file has been renamed.
 #[derive(Debug)]
-pub(super) struct Temporary(Option<PathBuf>);
+pub(super) struct TemporaryPath(Option<PathBuf>);
 
 /// The prefix of the names of all temporary files for `path`.
 fn prefix(path: &Path) -> String {
@@ -45,7 +45,7 @@ fn prefix(path: &Path) -> String {
     format!(".lip-{:08x}-", crc32fast::hash(name.as_encoded_bytes()))
 }
 
-impl Temporary {
+impl TemporaryPath {
     /// A new, empty file in the folder of `path`.
     pub(super) fn beside(path: &Path) -> io::Result<(File, Self)> {
         static SERIAL: AtomicUsize = AtomicUsize::new(0);
@@ -114,7 +114,7 @@ fn replace_open_file(new: &Path, old: &Path) -> io::Result<()> {
     Ok(())
 }
 
-impl Drop for Temporary {
+impl Drop for TemporaryPath {
     fn drop(&mut self) {
         if let Some(name) = &self.0 {
             // Ignore a failure, because the error that caused this drop is the one to report.
@@ -131,14 +131,14 @@ impl StagedFile {
     pub fn create(path: impl AsRef<Path>) -> Result<Self, Error> {
         let given = path.as_ref();
         let attempt = || {
-            let path = through_links(given)?;
+            let path = follow_symlinks(given)?;
             let old = path.metadata().ok();
             if old.as_ref().is_some_and(|old| !old.is_file()) {
                 return Err(io::Error::other("the output is not a regular file"));
             }
-            let (file, temporary) = Temporary::beside(&path)?;
+            let (file, temporary) = TemporaryPath::beside(&path)?;
             if let Some(old) = old {
-                where_supported(file.set_permissions(old.permissions()))?;
+                ignore_unsupported(file.set_permissions(old.permissions()))?;
             }
             Ok(Self { file: BufWriter::new(file), temporary, path })
         };
@@ -192,21 +192,21 @@ impl StagedFile {
     pub fn try_publish_all(
         files: impl IntoIterator<Item = Result<Self, Error>>,
     ) -> Result<(), Error> {
-        let blame = |error, path: &Path| Error::from(error).in_file(path.display());
+        let in_file = |error, path: &Path| Error::from(error).in_file(path.display());
         let write_out = |Self { mut file, temporary, path }| {
-            let written = file.flush().and_then(|()| where_supported(file.get_ref().sync_all()));
-            written.map_err(|error| blame(error, &path)).map(|()| (temporary, path))
+            let written = file.flush().and_then(|()| ignore_unsupported(file.get_ref().sync_all()));
+            written.map_err(|error| in_file(error, &path)).map(|()| (temporary, path))
         };
-        let whole = files.into_iter().map(|file| file.and_then(write_out));
-        let whole = whole.collect::<Result<std::vec::Vec<_>, _>>()?;
+        let flushed = files.into_iter().map(|file| file.and_then(write_out));
+        let flushed = flushed.collect::<Result<std::vec::Vec<_>, _>>()?;
         let mut folders = std::collections::BTreeSet::new();
-        for (name, path) in whole {
-            name.rename(&path).map_err(|error| blame(error, &path))?;
+        for (name, path) in flushed {
+            name.rename(&path).map_err(|error| in_file(error, &path))?;
             folders.extend(path.parent().map(PathBuf::from));
         }
         folders
             .iter()
-            .try_for_each(|folder| sync_folder(folder).map_err(|error| blame(error, folder)))
+            .try_for_each(|folder| sync_folder(folder).map_err(|error| in_file(error, folder)))
     }
 
     /// Removes the file at `path`, and frees its name at once. Where Windows has no POSIX delete,
@@ -216,7 +216,7 @@ impl StagedFile {
         if !cfg!(windows) || !path.is_file() {
             return fs::remove_file(path);
         }
-        let (placeholder, aside) = Temporary::beside(path)?;
+        let (placeholder, aside) = TemporaryPath::beside(path)?;
         drop(placeholder);
         aside.0.iter().try_for_each(|aside| rename_on_windows(path, aside))
     }
@@ -224,7 +224,7 @@ impl StagedFile {
     /// The path that each temporary file for `path` starts with.
     #[doc(hidden)] // For `lip-pack`.
     pub fn temporary_prefix(path: &Path) -> io::Result<PathBuf> {
-        through_links(path).map(|path| path.with_file_name(prefix(&path)))
+        follow_symlinks(path).map(|path| path.with_file_name(prefix(&path)))
     }
 
     /// Reads back the bytes that were written at `offset`. Writing then continues at the end of the
@@ -239,11 +239,11 @@ impl StagedFile {
 
 /// The absolute path of the file at `path`, with symbolic links to it followed even if their target
 /// does not exist.
-fn through_links(path: &Path) -> io::Result<PathBuf> {
+fn follow_symlinks(path: &Path) -> io::Result<PathBuf> {
     /// As many as Linux follows.
-    const MOST_LINKS: usize = 40;
+    const MAX_SYMLINKS: usize = 40;
     let mut path = std::path::absolute(path).unwrap_or_else(|_| path.into());
-    for _ in 0..MOST_LINKS {
+    for _ in 0..MAX_SYMLINKS {
         let Ok(target) = fs::read_link(&path) else { return Ok(path) };
         path.pop();
         path.push(target);
@@ -253,7 +253,7 @@ fn through_links(path: &Path) -> io::Result<PathBuf> {
 
 /// Ignores the error of an operation that the file system does not support, as is common with
 /// network shares and FUSE.
-fn where_supported(result: io::Result<()>) -> io::Result<()> {
+fn ignore_unsupported(result: io::Result<()>) -> io::Result<()> {
     /// `ENOTTY` and `ENOTSUP`, which macOS gives for a full sync on SMB, and which have no kind.
     const ON_APPLE: [Option<i32>; 2] = [Some(25), Some(45)];
     result.or_else(|error| match error.kind() {
@@ -267,7 +267,7 @@ fn where_supported(result: io::Result<()>) -> io::Result<()> {
 fn sync_folder(folder: &Path) -> io::Result<()> {
     // A folder that may be written but not read cannot be opened.
     match cfg!(unix).then(|| File::open(folder)) {
-        Some(Ok(folder)) => where_supported(folder.sync_all()),
+        Some(Ok(folder)) => ignore_unsupported(folder.sync_all()),
         _ => Ok(()),
     }
 }

@@ -84,8 +84,8 @@ impl TypeTable {
                 ty.check_same(&self.0[at])?;
                 adds_anything |= matches!(self.0[at], UsedType::Stripped(_));
             } else {
-                let mut namesakes = new.clone().take(i).filter(|it| it.id() == ty.id());
-                namesakes.try_for_each(|it| ty.check_same(&it))?;
+                let mut same_id = new.clone().take(i).filter(|it| it.id() == ty.id());
+                same_id.try_for_each(|it| ty.check_same(&it))?;
                 adds_anything = true;
             }
         }

@@ -41,7 +41,7 @@ pub struct UnitWriter {
     buffers: Buffers,
     transcoder: Transcoder,
     /// The languages whose files the unit lists, but which another writer writes.
-    pub(super) other_files: Vec<Language>,
+    pub(super) external_languages: Vec<Language>,
 }
 
 impl UnitWriter {
@@ -65,7 +65,7 @@ impl UnitWriter {
             buffers: Buffers::default(),
             transcoder: Transcoder::default(),
             files,
-            other_files: Vec::new(),
+            external_languages: Vec::new(),
         }
     }
 

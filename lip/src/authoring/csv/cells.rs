@@ -1,6 +1,6 @@
 //! Turns the text of a cell into JSON, by the type of its member.
 
-use super::mistake;
+use super::error_at_line;
 use crate::{
     Error,
     limits::MAX_TYPE_DEPTH,
@@ -82,12 +82,12 @@ pub(super) struct Decimals {
     is_certain: [bool; 2],
     /// For the point and then the comma: the line and text of the first number in which it could be
     /// a thousands separator.
-    doubtful: [Option<(usize, String)>; 2],
+    ambiguous: [Option<(usize, String)>; 2],
 }
 
 impl Decimals {
     pub(super) fn new(allows_comma: bool) -> Self {
-        Self { allows_comma, is_certain: [!allows_comma, false], doubtful: [None, None] }
+        Self { allows_comma, is_certain: [!allows_comma, false], ambiguous: [None, None] }
     }
 
     /// Returns `text` with a point as its decimal mark, and records which mark it had.
@@ -107,7 +107,7 @@ impl Decimals {
             ));
         }
         if may_mark_thousands {
-            self.doubtful[usize::from(is_comma)].get_or_insert_with(|| (line, text.into()));
+            self.ambiguous[usize::from(is_comma)].get_or_insert_with(|| (line, text.into()));
         } else {
             self.is_certain[usize::from(is_comma)] = true;
         }
@@ -120,12 +120,12 @@ impl Decimals {
         let [point, comma] = self.is_certain;
         let is_decimal = [point && !comma, comma && !point];
         match self
-            .doubtful
+            .ambiguous
             .into_iter()
             .zip(is_decimal)
             .find_map(|(it, is_decimal)| it.filter(|_| !is_decimal))
         {
-            Some((line, text)) => Err(mistake(
+            Some((line, text)) => Err(error_at_line(
                 line,
                 format!(
                     "{text:?} could be a fraction or have a thousands separator: add a 0 to a fraction, or take the separator out"

@@ -2,8 +2,8 @@
 
 use super::{
     cells::{self, Decimals},
-    mistake,
-    rows::{Row, Sheet},
+    error_at_line,
+    rows::{CsvRow, Sheet},
 };
 use crate::{
     Error, ErrorKind,
@@ -13,7 +13,7 @@ use crate::{
 use alloc::{format, string::String, vec, vec::Vec};
 
 /// The type that a table is read as.
-pub(super) struct Table<'a> {
+pub(super) struct TableType<'a> {
     schema: &'a Schema,
     /// The members that lead from the root to the list of rows.
     wrappers: Vec<&'a MemberNode>,
@@ -36,7 +36,7 @@ fn letters(name: &str) -> impl Iterator<Item = char> {
         .flat_map(char::to_lowercase)
 }
 
-impl<'a> Table<'a> {
+impl<'a> TableType<'a> {
     pub(super) fn of(schema: &'a Schema, root: NodeId) -> Result<Self, Error> {
         let (mut wrappers, mut ty) = (Vec::new(), root);
         loop {
@@ -97,7 +97,7 @@ impl<'a> Table<'a> {
     }
 
     /// The columns that have values, sorted so that those within one member are neighbours.
-    fn columns(&self, header: &Row) -> Result<Vec<Column<'a>>, Error> {
+    fn columns(&self, header: &CsvRow) -> Result<Vec<Column<'a>>, Error> {
         let has_members =
             !self.schema[cells::unwrapped(self.schema, self.row)].shape.struct_members().is_empty();
         let mut columns = Vec::new();
@@ -114,7 +114,7 @@ impl<'a> Table<'a> {
             let within_row = within_row.map_err(|kind| {
                 let notes = "put # before the heading of a column that is only for people";
                 let keys = self.entry.map_or("", |_| ", or put it first if it has the keys");
-                mistake(header.line, format!("{kind}\n  {notes}{keys}"))
+                error_at_line(header.line, format!("{kind}\n  {notes}{keys}"))
             })?;
             let path = self.entry.map(|[_, value]| value).into_iter().chain(within_row).collect();
             columns.push(Column { index, path });
@@ -124,7 +124,7 @@ impl<'a> Table<'a> {
         match columns.array_windows().find(|[a, b]| names(b).starts_with(&names(a))) {
             Some(pair) => {
                 let [a, b] = pair.each_ref().map(|column| &header.cells[column.index]);
-                Err(mistake(
+                Err(error_at_line(
                     header.line,
                     format!("the columns {a:?} and {b:?} are for the same member"),
                 ))
@@ -159,8 +159,8 @@ impl<'a> Table<'a> {
     /// The JSON object for the cells of `columns`, whose paths share their first `depth` members.
     fn object(
         &self,
-        row: &Row,
-        header: &Row,
+        row: &CsvRow,
+        header: &CsvRow,
         columns: &[Column<'a>],
         depth: usize,
         decimals: &mut Decimals,
@@ -176,8 +176,9 @@ impl<'a> Table<'a> {
                 self.object(row, header, group, depth + 1, decimals)?
             } else {
                 let heading = header.cells[group[0].index].trim();
-                cells::json(self.schema, member.ty, cell(&group[0]), row.line, decimals)
-                    .map_err(|what| mistake(row.line, format!("column {heading:?}: {what}")))?
+                cells::json(self.schema, member.ty, cell(&group[0]), row.line, decimals).map_err(
+                    |what| error_at_line(row.line, format!("column {heading:?}: {what}")),
+                )?
             };
             entries.push(format!("{}:{value}", cells::quoted(&member.name)));
         }
@@ -190,12 +191,12 @@ fn is_read(heading: &str) -> bool {
 }
 
 /// Refuses a cell that has no heading, as it would be lost.
-fn check_width(row: &Row, header: &Row) -> Result<(), Error> {
+fn check_width(row: &CsvRow, header: &CsvRow) -> Result<(), Error> {
     let has_heading =
         |index: usize| header.cells.get(index).is_some_and(|it| !it.trim().is_empty());
     let mut cells = row.cells.iter().enumerate();
     match cells.find(|&(index, cell)| !has_heading(index) && !cell.trim().is_empty()) {
-        Some((index, cell)) => Err(mistake(
+        Some((index, cell)) => Err(error_at_line(
             row.line,
             format!(
                 "{cell:?} is in column {}, which has no heading\n  put a cell that holds the delimiter in quotes",

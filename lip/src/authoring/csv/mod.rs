@@ -5,14 +5,14 @@ mod cells;
 mod columns;
 mod rows;
 
-use super::Described;
+use super::CachedSchema;
 use crate::{
     Error, ErrorKind, Lip,
     schema::{NodeId, Schema},
     value::{Input, OwnedValue, json::decode_text},
 };
 use alloc::{string::String, sync::Arc};
-use columns::Table;
+use columns::TableType;
 
 /// Reads a table from the bytes of a CSV file, as a spreadsheet saves it or a person types it.
 ///
@@ -36,8 +36,8 @@ use columns::Table;
 /// # Errors
 /// If the text is not a valid `T`, or is ambiguous. The error has the line.
 pub fn from_csv<T: Lip>(bytes: impl AsRef<[u8]>) -> Result<T, Error> {
-    let described = Described::of::<T>()?;
-    read_table(&described.schema, described.root, bytes.as_ref(), |input| described.author(input))
+    let cached = CachedSchema::of::<T>()?;
+    read_table(&cached.schema, cached.root, bytes.as_ref(), |input| cached.build_authored(input))
 }
 
 /// As [`from_csv`], for a root of `schema`.
@@ -51,7 +51,7 @@ fn read_table<T>(
     bytes: &[u8],
     build: impl FnOnce(Input<'_>) -> Result<T, Error>,
 ) -> Result<T, Error> {
-    let table = Table::of(schema, ty)?;
+    let table = TableType::of(schema, ty)?;
     let text = decode_text(bytes)?.replace("\r\n", "\n").replace('\r', "\n");
     let sheet = rows::read(&text, |heading| table.knows(heading))?;
     let json = table.json(&sheet)?;
@@ -63,6 +63,6 @@ fn read_table<T>(
     })
 }
 
-fn mistake(line: usize, what: impl Into<String>) -> Error {
+fn error_at_line(line: usize, what: impl Into<String>) -> Error {
     Error::from(ErrorKind::Text { what: what.into() }).at_line(line, None)
 }

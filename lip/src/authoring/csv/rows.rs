@@ -1,6 +1,6 @@
 //! Finds the header and the rows of a table in CSV text.
 
-use super::mistake;
+use super::error_at_line;
 use crate::Error;
 use alloc::{format, string::String, vec::Vec};
 use core::cmp::Reverse;
@@ -9,30 +9,30 @@ use core::cmp::Reverse;
 const DELIMITERS: [u8; 4] = *b",;\t|";
 
 /// How many non-empty rows at the top of the file are searched for the header.
-const MOST_TITLE_ROWS: usize = 32;
+const MAX_TITLE_ROWS: usize = 32;
 
 #[derive(Clone)]
-pub(super) struct Row {
+pub(super) struct CsvRow {
     /// The line that the row starts on, counted from 1.
     pub(super) line: usize,
     pub(super) cells: Vec<String>,
 }
 
-impl Row {
+impl CsvRow {
     fn filled_cells(&self) -> usize {
         self.cells.iter().filter(|cell| !cell.trim().is_empty()).count()
     }
 }
 
 pub(super) struct Sheet {
-    pub(super) header: Row,
-    pub(super) rows: Vec<Row>,
+    pub(super) header: CsvRow,
+    pub(super) rows: Vec<CsvRow>,
     /// Whether a comma in a number may be a decimal mark. It may if the comma is not the delimiter.
     pub(super) allows_decimal_comma: bool,
 }
 
 /// The rows that are not empty. Lines end in `\n`.
-fn rows(text: &str, delimiter: u8) -> impl Iterator<Item = Row> {
+fn rows(text: &str, delimiter: u8) -> impl Iterator<Item = CsvRow> {
     let mut reader = csv::ReaderBuilder::new();
     let reader =
         reader.has_headers(false).flexible(true).delimiter(delimiter).from_reader(text.as_bytes());
@@ -42,7 +42,7 @@ fn rows(text: &str, delimiter: u8) -> impl Iterator<Item = Row> {
         // The position is before any empty lines that the reader has skipped.
         let skipped = text.bytes().skip(position.byte() as usize).take_while(|&it| it == b'\n');
         let line = position.line() as usize + skipped.count();
-        Row { line, cells: record.iter().map(String::from).collect() }
+        CsvRow { line, cells: record.iter().map(String::from).collect() }
     };
     reader.into_records().map(row).filter(|row| row.filled_cells() > 0)
 }
@@ -51,7 +51,7 @@ fn rows(text: &str, delimiter: u8) -> impl Iterator<Item = Row> {
 /// most headings for which `is_known` is true.
 pub(super) fn read(text: &str, is_known: impl Fn(&str) -> bool) -> Result<Sheet, Error> {
     let candidates = DELIMITERS.into_iter().flat_map(|delimiter| {
-        let first_rows = rows(text, delimiter).take(MOST_TITLE_ROWS).enumerate();
+        let first_rows = rows(text, delimiter).take(MAX_TITLE_ROWS).enumerate();
         first_rows.map(move |(index, row)| (delimiter, index, row))
     });
     let best = candidates.min_by_key(|(_, index, row)| {
@@ -61,22 +61,22 @@ pub(super) fn read(text: &str, is_known: impl Fn(&str) -> bool) -> Result<Sheet,
         Reverse((known, row.filled_cells().min(2), Reverse(*index)))
     });
     let (delimiter, index, header) =
-        best.ok_or_else(|| mistake(1, "the file has no header row"))?;
+        best.ok_or_else(|| error_at_line(1, "the file has no header row"))?;
 
     let mut all = rows(text, delimiter);
     // Excel's `sep=;` has one filled cell too.
-    let is_title = |row: &Row| row.filled_cells() < header.filled_cells().max(2);
+    let is_title = |row: &CsvRow| row.filled_cells() < header.filled_cells().max(2);
     if let Some(row) = all.by_ref().take(index).find(|row| !is_title(row)) {
         let what = format!(
             "this row is as wide as the header on line {}, but stands above it",
             header.line
         );
-        return Err(mistake(row.line, what));
+        return Err(error_at_line(row.line, what));
     }
     // Tables that were joined repeat their header.
     let mut rows: Vec<_> = all.skip(1).filter(|row| row.cells != header.cells).collect();
     if let Some(last) = rows.last().filter(|row| has_open_quote(text, row)) {
-        return Err(mistake(last.line, "a quote in this row is never closed"));
+        return Err(error_at_line(last.line, "a quote in this row is never closed"));
     }
     // Spaces in the header show that the author pads all cells.
     if header.cells.iter().any(|cell| cell.starts_with(' ')) {
@@ -86,7 +86,7 @@ pub(super) fn read(text: &str, is_known: impl Fn(&str) -> bool) -> Result<Sheet,
 }
 
 /// Whether the last row ends in a quoted cell that has swallowed the rest of the file.
-fn has_open_quote(text: &str, last: &Row) -> bool {
+fn has_open_quote(text: &str, last: &CsvRow) -> bool {
     last.cells.last().is_some_and(|cell| {
         let before = text.strip_suffix(&cell.replace('"', "\"\""));
         !cell.is_empty()

@@ -1,24 +1,24 @@
 //! The values that are used when no source supplies one.
 
-use super::{Content, Origin, Sequence, Source};
+use super::{Content, Origin, Sequence, ValueSource};
 use crate::{
     BadLink, ErrorKind, Path, PathStep,
     schema::{MemberNode, Node, NodeId, Schema, Shape, VariantNode, node::DeclaredDefault},
 };
 use alloc::string::String;
 
-/// The content for `how`, which is [`Source::Default`] or [`Source::Blank`].
+/// The content for `how`, which is [`ValueSource::Default`] or [`ValueSource::Blank`].
 pub(super) fn content<'a>(
     schema: &'a Schema,
     ty: NodeId,
     member: Option<&'a MemberNode>,
-    how: Source<'a>,
+    how: ValueSource<'a>,
 ) -> Result<Content<'a>, ErrorKind> {
-    let is_blank = matches!(how, Source::Blank);
+    let is_blank = matches!(how, ValueSource::Blank);
     let none = || ErrorKind::NoDefault { ty: schema[ty].name.clone() };
     if let Some(member) = member {
         if let Some(default) = schema.default_of(member) {
-            return Ok(Content::Instead(Source::Value(default, Origin::Other)));
+            return Ok(Content::Instead(ValueSource::Value(default, Origin::Other)));
         }
         if !is_blank && matches!(member.notes.default, DeclaredDefault::Unwritable) {
             return Err(none());
@@ -36,19 +36,19 @@ pub(super) fn content<'a>(
 }
 
 fn blank(variant: &VariantNode) -> Content<'_> {
-    Content::Members(Some(variant), Sequence::Repeated(Source::Blank))
+    Content::Members(Some(variant), Sequence::Repeated(ValueSource::Blank))
 }
 
-/// The content for [`Source::Filled`].
+/// The content for [`ValueSource::Filled`].
 pub(super) fn filled<'a>(node: &Node) -> Content<'a> {
     match node.shape {
-        Shape::Opt(_) => Content::Inner(Source::Blank),
-        Shape::Ptr(_) => Content::Inner(Source::Filled),
-        _ => Content::Instead(Source::Blank),
+        Shape::Opt(_) => Content::Inner(ValueSource::Blank),
+        Shape::Ptr(_) => Content::Inner(ValueSource::Filled),
+        _ => Content::Instead(ValueSource::Blank),
     }
 }
 
-/// The content for [`Source::Variant`].
+/// The content for [`ValueSource::Variant`].
 pub(super) fn variant<'a>(
     schema: &Schema,
     node: &'a Node,
@@ -56,10 +56,10 @@ pub(super) fn variant<'a>(
 ) -> Result<Content<'a>, ErrorKind> {
     let found = match &node.shape {
         Shape::Enum { variants, .. } => variants.iter().find(|it| it.name == name).map(blank),
-        Shape::Opt(_) | Shape::Ptr(_) => Some(Content::Inner(Source::Variant(name))),
+        Shape::Opt(_) | Shape::Ptr(_) => Some(Content::Inner(ValueSource::Variant(name))),
         Shape::Poly => {
             let root = schema.root_named(name).filter(|&root| schema.may_hold(node, root));
-            root.map(|root| Content::Implementor(root, Source::Blank))
+            root.map(|root| Content::Implementor(root, ValueSource::Blank))
         }
         _ => None,
     };

@@ -1,8 +1,8 @@
 //! Sorts the entries of a map by key, whatever order the source has them in.
 
 use super::{
-    Builder, Content, Job, Sequence, Source, TOO_LARGE,
-    source::{Lost, Slot},
+    Builder, Content, PendingValue, Sequence, TOO_LARGE, ValueSource,
+    source::{Destination, LostData},
 };
 use crate::{
     ErrorKind, ItemId,
@@ -13,15 +13,15 @@ use crate::{
 use alloc::{borrow::Cow, format, string::String, vec::Vec};
 
 impl<'a> Builder<'a> {
-    /// Sorts the `len` entries for the map of `job` by key, and leaves out those that cannot be
+    /// Sorts the `len` entries for the map of `pending` by key, and leaves out those that cannot be
     /// converted.
     pub(super) fn sort_entries(
         &mut self,
-        job: Job<'a>,
+        pending: PendingValue<'a>,
         entry: NodeId,
         len: usize,
         mut sources: Sequence<'a>,
-    ) -> Result<Vec<Source<'a>>, ErrorKind> {
+    ) -> Result<Vec<ValueSource<'a>>, ErrorKind> {
         let mut entries = Vec::new();
         // Keys that are copied for the sort take memory, unlike borrowed ones, so limit their total
         // size.
@@ -38,29 +38,29 @@ impl<'a> Builder<'a> {
                     size = size.saturating_add(key.text_len());
                     entries.push((key, source, self.json));
                 }
-                Err(why) => self.drop_entry(job, why)?,
+                Err(why) => self.drop_entry(pending, why)?,
             }
         }
         entries.sort_by(|a, b| a.0.cmp(&b.0));
         let mut kept = Vec::new();
-        for namesakes in entries.chunk_by(|a, b| a.0 == b.0) {
-            kept.push(namesakes[0].1);
-            for (key, _, json) in &namesakes[1..] {
+        for same_key in entries.chunk_by(|a, b| a.0 == b.0) {
+            kept.push(same_key[0].1);
+            for (key, _, json) in &same_key[1..] {
                 if self.redirects.is_none() {
                     self.json = *json;
                     return Err(ErrorKind::mismatch("each key once", format!("{key} twice")));
                 }
-                self.drop_entry(job, format!("two keys become {key}"))?;
+                self.drop_entry(pending, format!("two keys become {key}"))?;
             }
         }
         Ok(kept)
     }
 
-    fn drop_entry(&mut self, job: Job<'a>, mut why: String) -> Result<(), ErrorKind> {
+    fn drop_entry(&mut self, pending: PendingValue<'a>, mut why: String) -> Result<(), ErrorKind> {
         if self.losses.is_some() {
             why.push_str(", so the entry is dropped");
         }
-        self.lose(job.place, (None, why))
+        self.record_loss(pending.place, (None, why))
     }
 
     /// The key of the `entry` that `source` gives, or why the entry cannot be converted. A key must
@@ -68,19 +68,20 @@ impl<'a> Builder<'a> {
     fn entry_key(
         &mut self,
         entry: NodeId,
-        source: Source<'a>,
+        source: ValueSource<'a>,
     ) -> Result<Result<Key<'a>, String>, ErrorKind> {
         let [key, value] = self.schema[entry].shape.struct_members() else {
             unreachable!("an entry has a key and a value")
         };
-        let (mut lost, slot) = (Vec::new(), Slot { ty: entry, member: None, place: None });
-        let found = self.settle(slot, source, &mut lost).and_then(|content| {
+        let (mut lost, destination) =
+            (Vec::new(), Destination { ty: entry, member: None, place: None });
+        let found = self.resolve_source(destination, source, &mut lost).and_then(|content| {
             let Content::Members(_, mut sources) = content else { unreachable!("it is a struct") };
             // Losing a member other than the key and the value does not drop the entry. That loss
             // is reported when the entry is written.
             lost.retain(|(member, _)| member.is_none());
             let key = self.key(key.ty, Some(key), sources.next(), &mut lost)?;
-            Ok(self.misfit(value.ty, sources.next())?.map_or(Ok(key), Err))
+            Ok(self.why_unconvertible(value.ty, sources.next())?.map_or(Ok(key), Err))
         });
         lost.pop().map_or(found, |(_, why)| Ok(Err(why)))
     }
@@ -91,11 +92,11 @@ impl<'a> Builder<'a> {
         &mut self,
         ty: NodeId,
         member: Option<&'a MemberNode>,
-        source: Source<'a>,
-        lost: &mut Vec<Lost>,
+        source: ValueSource<'a>,
+        lost: &mut Vec<LostData>,
     ) -> Result<Key<'a>, ErrorKind> {
         self.budget.spend(1)?;
-        let content = self.settle(Slot { ty, member, place: None }, source, lost)?;
+        let content = self.resolve_source(Destination { ty, member, place: None }, source, lost)?;
         Ok(match (content, &self.schema[ty].shape) {
             (Content::Bits(bits), &(Shape::Scalar(scalar) | Shape::NonZero(scalar))) => {
                 Key::Integer(number::integer(scalar, bits))

@@ -1,6 +1,6 @@
 //! Converts a value to a type that may be another version of the value's own type.
 
-use super::{Content, Link, Origin, Sequence, Source, source::Lost};
+use super::{Content, Origin, Sequence, ValueSource, WeakTarget, source::LostData};
 use crate::{
     ItemId,
     schema::{FlagSet, MemberNode, Node, NodeId, Scalar, Schema, Shape},
@@ -13,7 +13,7 @@ pub(super) struct Matcher<'a, 'b> {
     /// The schema of the new type.
     pub(super) schema: &'a Schema,
     pub(super) origin: Origin,
-    pub(super) lost: &'b mut Vec<Lost>,
+    pub(super) lost: &'b mut Vec<LostData>,
     pub(super) successors: &'b mut Successors,
 }
 
@@ -60,26 +60,26 @@ fn wraps(schema: &Schema, outer: &Node, inner: &Node) -> bool {
 }
 
 impl<'a> Matcher<'a, '_> {
-    fn source(&self, value: Value<'a>) -> Source<'a> {
-        Source::Value(value, self.origin)
+    fn source(&self, value: Value<'a>) -> ValueSource<'a> {
+        ValueSource::Value(value, self.origin)
     }
 
     /// Notes that a part of the value is lost.
-    fn lose(&mut self, what: String) {
+    fn record_loss(&mut self, what: String) {
         self.lost.push((None, what));
     }
 
     /// Records that the whole value is lost.
-    fn no_place(&mut self, what: String) -> Content<'a> {
-        self.lose(what);
-        Content::NoPlace
+    fn unconvertible(&mut self, what: String) -> Content<'a> {
+        self.record_loss(what);
+        Content::Unconvertible
     }
 
     pub(super) fn content(&mut self, ty: NodeId, old: Value<'a>) -> Content<'a> {
         let (node, was) = (&self.schema[ty], old.ty());
         match (&node.shape, old.view()) {
             (Shape::Padding { .. } | Shape::Runtime, View::Empty) => Content::Zeros,
-            (_, View::Empty) => Content::Instead(Source::Default),
+            (_, View::Empty) => Content::Instead(ValueSource::Default),
             _ if wraps(self.schema, node, was) => {
                 Content::Members(None, [self.source(old)].into_iter().collect())
             }
@@ -108,14 +108,20 @@ impl<'a> Matcher<'a, '_> {
                 match by_name.or_else(|| variants.iter().find(|it| it.aliases.contains(&old.name)))
                 {
                     Some(it) => Content::Members(Some(it), self.members(&it.members, &payload)),
-                    None => self.no_place(format!("`{}` has no variant `{}`", node.name, old.name)),
+                    None => {
+                        self.unconvertible(format!("`{}` has no variant `{}`", node.name, old.name))
+                    }
                 }
             }
             (shape, View::Elements(old)) if shape.element().is_some() => {
                 if let Shape::FixedArray { len, .. } = *shape
                     && len < old.len()
                 {
-                    self.lose(format!("{} elements do not fit a `{}`", old.len(), node.name));
+                    self.record_loss(format!(
+                        "{} elements do not fit a `{}`",
+                        old.len(),
+                        node.name
+                    ));
                 }
                 Content::Elements(old.len(), Sequence::Values(old, self.origin))
             }
@@ -126,19 +132,21 @@ impl<'a> Matcher<'a, '_> {
             (Shape::Opt(_), _) => Content::Inner(self.source(old)),
             (_, View::Opt(Some(inner)) | View::Ptr(inner)) => Content::Instead(self.source(inner)),
             (Shape::Ptr(_), _) => Content::Inner(self.source(old)),
-            (Shape::Poly, View::Poly(inner)) => match self.implementor(ty, inner.ty()) {
-                Some(ty) => Content::Implementor(ty, self.source(inner)),
-                None if self.schema.root(inner.ty().id).is_some() => {
-                    self.no_place(format!("a `{}` cannot hold a `{}`", node.name, inner.ty().name))
+            (Shape::Poly, View::Poly(inner)) => {
+                match self.implementor(ty, inner.ty()) {
+                    Some(ty) => Content::Implementor(ty, self.source(inner)),
+                    None if self.schema.root(inner.ty().id).is_some() => self.unconvertible(
+                        format!("a `{}` cannot hold a `{}`", node.name, inner.ty().name),
+                    ),
+                    None => self.unconvertible(format!("there is no type `{}`", inner.ty().name)),
                 }
-                None => self.no_place(format!("there is no type `{}`", inner.ty().name)),
-            },
+            }
             (Shape::Weak(_), View::Weak(Some(target))) => {
-                Content::Link(Link::Values(Elements::new(target, 1), self.origin))
+                Content::Link(WeakTarget::Values(Elements::new(target, 1), self.origin))
             }
             (Shape::WeakArray(_), View::WeakArray(targets)) if targets.len() == 0 => Content::Zeros,
             (Shape::WeakArray(_), View::WeakArray(targets)) => {
-                Content::Link(Link::Values(targets, self.origin))
+                Content::Link(WeakTarget::Values(targets, self.origin))
             }
             (&(Shape::Ref(to) | Shape::SoftRef(to)), View::Ref(id) | View::SoftRef(id))
                 if id == ItemId::NULL || id.ty == to || self.reference_follows(ty, was) =>
@@ -153,8 +161,8 @@ impl<'a> Matcher<'a, '_> {
             (&(Shape::Ref(to) | Shape::SoftRef(to)), View::Str(name)) => {
                 Content::Item(ItemId::new(to, name), Some(name.into()))
             }
-            (_, View::Opt(None)) => self.no_place(format!("`None` is no `{}`", node.name)),
-            _ => self.no_place(format!("a `{}` is no `{}`", was.name, node.name)),
+            (_, View::Opt(None)) => self.unconvertible(format!("`None` is no `{}`", node.name)),
+            _ => self.unconvertible(format!("a `{}` is no `{}`", was.name, node.name)),
         }
     }
 
@@ -194,9 +202,9 @@ impl<'a> Matcher<'a, '_> {
         if is_zero || !is_same {
             let old =
                 if let View::Float(_) = old { format!("{real:?}") } else { format!("{whole}") };
-            self.lose(format!("{old} does not fit a `{}`", node.name));
+            self.record_loss(format!("{old} does not fit a `{}`", node.name));
             if is_zero {
-                return Content::NoPlace;
+                return Content::Unconvertible;
             }
         }
         Content::Bits(bits)
@@ -210,17 +218,17 @@ impl<'a> Matcher<'a, '_> {
             old.flags.iter().filter(|flag| flag.1 & part != 0 && new.flags.contains(flag));
         let mut bits = unchanged.fold(0, |bits, flag| bits | flag.1) & part;
         if bits != part {
-            self.lose(format!("no flag has the bits {:#x}", part & !bits));
+            self.record_loss(format!("no flag has the bits {:#x}", part & !bits));
         }
         for (name, _) in set {
             match new.named(name) {
                 Some(flag) => bits |= flag,
-                None => self.lose(format!("there is no flag `{name}`")),
+                None => self.record_loss(format!("there is no flag `{name}`")),
             }
         }
         for (name, choices) in &new.groups {
             if let Some(chosen) = flags::clashing(choices, bits) {
-                self.lose(format!("the flags of the group `{name}` exclude each other"));
+                self.record_loss(format!("the flags of the group `{name}` exclude each other"));
                 let kept = choices.iter().find(|flag| flag.1 != 0 && flag.1 & !chosen == 0);
                 bits = bits & !chosen | kept.map_or(0, |flag| flag.1);
             }
@@ -243,7 +251,7 @@ impl<'a> Matcher<'a, '_> {
         }
         places
             .into_iter()
-            .map(|it| it.map_or(Source::Default, |it| self.source(old.value(it))))
+            .map(|it| it.map_or(ValueSource::Default, |it| self.source(old.value(it))))
             .collect()
     }
 }

@@ -2,25 +2,25 @@
 //! language, or defaults.
 //!
 //! Converting, migrating, editing and building are all this one pass. They differ in the
-//! [`Source`] that says what each value is to be.
+//! [`ValueSource`] that says what each value is to be.
 
 mod defaults;
 mod links;
 mod maps;
 mod matching;
-mod misfits;
 mod source;
+mod unconvertible;
 
-pub(super) use links::Link;
-pub(super) use source::{Content, Edit, Origin, Sequence, Source};
+pub(super) use links::WeakTarget;
+pub(super) use source::{Content, Edit, Origin, Sequence, ValueSource};
 
 #[cfg(feature = "json")]
 use super::external::ExternalValues;
 use super::{
     Budget, Elements, Loss, Value,
-    data::{Data, Place, pointee_layout},
+    data::{Data, ValuePlace, pointee_layout},
     number,
-    parts::Places,
+    parts::ValuePlaces,
 };
 use crate::{
     BadValue, Error, ErrorKind, ItemId, Redirects, Target,
@@ -31,7 +31,7 @@ use crate::{
 };
 use alloc::{vec, vec::Vec};
 use hashbrown::HashMap;
-use links::Links;
+use links::WeakPointers;
 use matching::Successors;
 
 const TOO_LARGE: ErrorKind = ErrorKind::ItemTooLarge { limit: MAX_ITEM_SIZE };
@@ -44,9 +44,9 @@ pub(super) struct Builder<'a> {
     data: Data,
     strings: StringPool,
     budget: Budget,
-    links: Links<'a>,
+    links: WeakPointers<'a>,
     /// An edit to apply to the original while it is rebuilt.
-    edit: Option<(Place, Edit<'a>)>,
+    edit: Option<(ValuePlace, Edit<'a>)>,
     /// Where losses are noted, if they are allowed.
     losses: Option<&'a mut Vec<Loss>>,
     /// Set for a migration, and for nothing else.
@@ -57,23 +57,23 @@ pub(super) struct Builder<'a> {
     /// The whole JSON text and the slice of it that was last read, from which an error gets its
     /// line.
     json: Option<(&'a str, &'a str)>,
-    /// The values that [`Source::External`] refers to.
+    /// The values that [`ValueSource::External`] refers to.
     #[cfg(feature = "json")]
     external: Option<&'a mut dyn ExternalValues>,
 }
 
 /// A value that is still to be written.
 #[derive(Clone, Copy)]
-struct Job<'a> {
-    place: Place,
+struct PendingValue<'a> {
+    place: ValuePlace,
     member: Option<&'a MemberNode>,
     /// How many owning pointers lead to the value.
     depth: usize,
 }
 
 /// The members or elements of a value that are still to be written, with their sources.
-struct Parts<'a> {
-    places: Places<'a>,
+struct PendingParts<'a> {
+    places: ValuePlaces<'a>,
     sources: Sequence<'a>,
     depth: usize,
 }
@@ -94,7 +94,7 @@ impl<'a> Builder<'a> {
             data: Data::new(root, Vec::new(), target),
             strings: StringPool::default(),
             budget: Budget::for_input(input_size),
-            links: Links::default(),
+            links: WeakPointers::default(),
             edit: None,
             losses: None,
             redirects: None,
@@ -111,17 +111,17 @@ impl<'a> Builder<'a> {
         self
     }
 
-    pub(super) fn editing(self, place: Place, edit: Edit<'a>) -> Self {
+    pub(super) fn editing(self, place: ValuePlace, edit: Edit<'a>) -> Self {
         Self { edit: Some((place, edit)), ..self }
     }
 
     /// Sets the text that every JSON source is a slice of, so that errors can give a line.
-    pub(super) fn reading(self, json: Option<&'a str>) -> Self {
+    pub(super) fn with_json_text(self, json: Option<&'a str>) -> Self {
         Self { json: json.map(|whole| (whole, whole)), ..self }
     }
 
     #[cfg(feature = "json")]
-    pub(super) fn asking(self, values: &'a mut dyn ExternalValues) -> Self {
+    pub(super) fn with_external_values(self, values: &'a mut dyn ExternalValues) -> Self {
         Self { external: Some(values), ..self }
     }
 
@@ -138,25 +138,25 @@ impl<'a> Builder<'a> {
     pub(super) fn rebuild(mut self, original: Value<'a>) -> Result<Data, Error> {
         self.budget.add_input(original.data.bytes.len());
         self.data.names = original.data.names.clone();
-        self.links = Links::of(original, self.edit.as_ref());
+        self.links = WeakPointers::of(original, self.edit.as_ref());
         self.intern_strings(original.data.shares_strings())
-            .build(Source::Value(original, Origin::Original))
+            .build(ValueSource::Value(original, Origin::Original))
     }
 
-    pub(super) fn build(mut self, source: Source<'a>) -> Result<Data, Error> {
+    pub(super) fn build(mut self, source: ValueSource<'a>) -> Result<Data, Error> {
         match self.values(source).and_then(|()| self.resolve_links()) {
             Ok(()) => Ok(self.data),
             // The input is at fault, not a file, so the error must not count as damage.
-            Err((place, kind)) => Err(self.blame(place, kind).classed(Class::Other)),
+            Err((place, kind)) => Err(self.error_at(place, kind).classed(Class::Other)),
         }
     }
 
-    fn blame(&self, place: Place, kind: ErrorKind) -> Error {
+    fn error_at(&self, place: ValuePlace, kind: ErrorKind) -> Error {
         // If the root could not be allocated, there are no bytes to find a path in.
         let error = if self.data.bytes.is_empty() {
             kind.into()
         } else {
-            self.data.blame(self.schema, place, kind)
+            self.data.error_at(self.schema, place, kind)
         };
         #[cfg(feature = "json")]
         if let Some((whole, part)) = self.json {
@@ -165,21 +165,24 @@ impl<'a> Builder<'a> {
         error
     }
 
-    fn values(&mut self, source: Source<'a>) -> Result<(), (Place, ErrorKind)> {
-        let root = Place::new(self.data.root(), 0);
+    fn values(&mut self, source: ValueSource<'a>) -> Result<(), (ValuePlace, ErrorKind)> {
+        let root = ValuePlace::new(self.data.root(), 0);
         let layout = self.schema[root.ty].layout(self.data.target);
         self.claim(layout.size.max(1), layout.align).map_err(|kind| (root, kind))?;
-        let mut open =
-            vec![Parts { places: Places::one(root), sources: Sequence::one(source), depth: 0 }];
-        while let Some(Parts { places, sources, depth }) = open.last_mut() {
+        let mut stack = vec![PendingParts {
+            places: ValuePlaces::one(root),
+            sources: Sequence::one(source),
+            depth: 0,
+        }];
+        while let Some(PendingParts { places, sources, depth }) = stack.last_mut() {
             let member =
-                if let Places::Members { rest, .. } = places { rest.first() } else { None };
+                if let ValuePlaces::Members { rest, .. } = places { rest.first() } else { None };
             let Some(place) = places.next() else {
-                open.pop();
+                stack.pop();
                 continue;
             };
-            let (job, source) = (Job { place, member, depth: *depth }, sources.next());
-            open.extend(self.value(job, source).map_err(|kind| (place, kind))?);
+            let (pending, source) = (PendingValue { place, member, depth: *depth }, sources.next());
+            stack.extend(self.value(pending, source).map_err(|kind| (place, kind))?);
         }
         self.data.strings = self.data.bytes.len();
         let size = self.strings.bytes().len();
@@ -203,20 +206,24 @@ impl<'a> Builder<'a> {
 
     /// Writes a value's own bytes, and returns its members or elements that are still to be
     /// written.
-    fn value(&mut self, job: Job<'a>, source: Source<'a>) -> Result<Option<Parts<'a>>, ErrorKind> {
-        if let Source::Value(value, origin) = source
-            && self.copy(job.place, &Elements::new(value, 1), origin)
+    fn value(
+        &mut self,
+        pending: PendingValue<'a>,
+        source: ValueSource<'a>,
+    ) -> Result<Option<PendingParts<'a>>, ErrorKind> {
+        if let ValueSource::Value(value, origin) = source
+            && self.copy(pending.place, &Elements::new(value, 1), origin)
         {
             return Ok(None);
         }
-        let (place, at) = (job.place, job.place.at());
+        let (place, at) = (pending.place, pending.place.at());
         let node = &self.schema[place.ty];
         let inline = |builder: &Self, sources| {
             let places =
                 Value::new(builder.schema, &builder.data, place).inline_places(builder.schema);
-            places.map(|places| Parts { places, sources, depth: job.depth })
+            places.map(|places| PendingParts { places, sources, depth: pending.depth })
         };
-        match (self.content(job, source)?, &node.shape) {
+        match (self.content(pending, source)?, &node.shape) {
             (Content::Bits(0), Shape::NonZero(_)) => return Err(BadValue::Zero.into()),
             (Content::Bits(bits), shape) => {
                 if let Shape::Flags(set) = shape {
@@ -242,7 +249,7 @@ impl<'a> Builder<'a> {
                 return Ok(inline(self, sources));
             }
             (Content::Inner(source), &Shape::Ptr(to)) => {
-                return self.pointees(job, to, None, 1, Sequence::one(source));
+                return self.pointees(pending, to, None, 1, Sequence::one(source));
             }
             (Content::Inner(source), _) => {
                 self.data.bytes[at] = 1;
@@ -250,13 +257,13 @@ impl<'a> Builder<'a> {
             }
             (Content::Implementor(ty, source), _) => {
                 self.data.set_word(at, 1, self.schema[ty].id.get() as usize);
-                self.data.holds(ty);
-                return self.pointees(job, ty, None, 1, Sequence::one(source));
+                self.data.add_implementor(ty);
+                return self.pointees(pending, ty, None, 1, Sequence::one(source));
             }
             (Content::Elements(len, sources), &Shape::Map(entry)) => {
-                let entries = self.sort_entries(job, entry, len, sources)?;
+                let entries = self.sort_entries(pending, entry, len, sources)?;
                 return self.pointees(
-                    job,
+                    pending,
                     entry,
                     Some(entries.len()),
                     1,
@@ -264,51 +271,57 @@ impl<'a> Builder<'a> {
                 );
             }
             (Content::Elements(len, sources), &Shape::Array(element)) => {
-                return self.pointees(job, element, Some(len), 1, sources);
+                return self.pointees(pending, element, Some(len), 1, sources);
             }
             (Content::Elements(len, sources), &Shape::Block { element, align }) => {
-                return self.pointees(job, element, Some(len), align, sources);
+                return self.pointees(pending, element, Some(len), align, sources);
             }
             (Content::Elements(_, sources), _) => {
-                return inline(self, sources).map_or(Ok(None), |parts| self.unless_copied(parts));
+                return inline(self, sources).map_or(Ok(None), |parts| self.try_bulk_copy(parts));
             }
-            (Content::Zeros | Content::Item(..) | Content::NoPlace | Content::Instead(_), _) => {}
+            (
+                Content::Zeros | Content::Item(..) | Content::Unconvertible | Content::Instead(_),
+                _,
+            ) => {}
         }
         Ok(None)
     }
 
-    /// Allocates what the pointer of `job` owns: `len` elements, or a single value if `len` is
+    /// Allocates what the pointer of `pending` owns: `len` elements, or a single value if `len` is
     /// `None`.
     fn pointees(
         &mut self,
-        job: Job<'a>,
+        pending: PendingValue<'a>,
         ty: NodeId,
         len: Option<usize>,
         align: usize,
         sources: Sequence<'a>,
-    ) -> Result<Option<Parts<'a>>, ErrorKind> {
+    ) -> Result<Option<PendingParts<'a>>, ErrorKind> {
         let left = len.unwrap_or(1);
         if left == 0 {
             return Ok(None);
         }
-        if job.depth >= MAX_DEPTH {
+        if pending.depth >= MAX_DEPTH {
             return Err(ErrorKind::TooDeep);
         }
-        let layout = pointee_layout(self.schema, job.place.ty, ty, self.data.target)?;
+        let layout = pointee_layout(self.schema, pending.place.ty, ty, self.data.target)?;
         let start = self.claim(layout.size.saturating_mul(left), layout.align.max(align))?;
-        let next = Place::new(ty, start);
-        self.data.own(job.place, next, len);
+        let next = ValuePlace::new(ty, start);
+        self.data.add_pointees(pending.place, next, len);
         if let Some(len) = len {
-            self.data.set_word(job.place.at(), 1, len);
+            self.data.set_word(pending.place.at(), 1, len);
         }
-        let places = Places::Elements { next, stride: layout.size, left };
-        self.unless_copied(Parts { places, sources, depth: job.depth + 1 })
+        let places = ValuePlaces::Elements { next, stride: layout.size, left };
+        self.try_bulk_copy(PendingParts { places, sources, depth: pending.depth + 1 })
     }
 
     /// Copies all of `parts` in bulk if they are plain numbers. Otherwise returns them, to be
     /// written one by one.
-    fn unless_copied(&mut self, parts: Parts<'a>) -> Result<Option<Parts<'a>>, ErrorKind> {
-        let Places::Elements { next, left, .. } = parts.places else { return Ok(Some(parts)) };
+    fn try_bulk_copy(
+        &mut self,
+        parts: PendingParts<'a>,
+    ) -> Result<Option<PendingParts<'a>>, ErrorKind> {
+        let ValuePlaces::Elements { next, left, .. } = parts.places else { return Ok(Some(parts)) };
         let is_copied = match &parts.sources {
             Sequence::Values(values, origin) => {
                 values.len() == left && self.copy(next, values, *origin)
@@ -331,7 +344,7 @@ impl<'a> Builder<'a> {
 
     /// Copies `values` to `first` in bulk if they are plain numbers of the same type. Returns
     /// whether it did.
-    fn copy(&mut self, first: Place, values: &Elements<'a>, origin: Origin) -> bool {
+    fn copy(&mut self, first: ValuePlace, values: &Elements<'a>, origin: Origin) -> bool {
         let Some(number) = self.schema[first.ty].measures.uniform else { return false };
         if !values.first.is_copy_of(self.schema, first.ty)
             || (origin == Origin::Original && self.links.watches(values.range()))
@@ -346,13 +359,13 @@ impl<'a> Builder<'a> {
         true
     }
 
-    fn text(&mut self, place: Place, text: &str) -> Result<(), ErrorKind> {
+    fn text(&mut self, place: ValuePlace, text: &str) -> Result<(), ErrorKind> {
         self.budget.spend(text.len())?;
         let next = self.strings.bytes().len();
         let shared = self.strings.add(text.as_bytes()).or(Err(TOO_LARGE))?;
         self.data.set_word(place.at(), 0, shared.map_or(0, |offset| offset + 1));
         self.data.set_word(place.at(), 1, text.len());
-        self.data.own_text(place, shared.unwrap_or(next), text.len(), shared.is_some());
+        self.data.add_text(place, shared.unwrap_or(next), text.len(), shared.is_some());
         Ok(())
     }
 }

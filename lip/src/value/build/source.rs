@@ -1,10 +1,10 @@
 //! The sources that a builder makes values from.
 
-use super::{Builder, Job, Link, defaults, matching::Matcher};
+use super::{Builder, PendingValue, WeakTarget, defaults, matching::Matcher};
 use crate::{
     ErrorKind, ItemId, Path, PathStep,
     schema::{MemberNode, NodeId, VariantNode},
-    value::{Elements, Loss, Value, View, data::Place},
+    value::{Elements, Loss, Value, View, data::ValuePlace},
 };
 use alloc::{borrow::Cow, string::String, vec, vec::Vec};
 #[cfg(feature = "json")]
@@ -12,7 +12,7 @@ use {crate::value::external::Part, serde_json::value::RawValue};
 
 /// What one value is made from.
 #[derive(Clone, Copy)]
-pub(in crate::value) enum Source<'a> {
+pub(in crate::value) enum ValueSource<'a> {
     /// Another value, whose members and variants are matched by name.
     Value(Value<'a>, Origin),
     /// The member's default, or else the type's zero value.
@@ -46,8 +46,8 @@ pub(in crate::value) enum Origin {
 /// A change to one value of the original.
 #[derive(Clone, Copy)]
 pub(in crate::value) enum Edit<'a> {
-    Replace(Source<'a>),
-    Insert(usize, Source<'a>),
+    Replace(ValueSource<'a>),
+    Insert(usize, ValueSource<'a>),
     Remove(usize),
 }
 
@@ -59,26 +59,26 @@ pub(in crate::value) enum Content<'a> {
     Text(Cow<'a, str>),
     /// A reference, with its name unless the original item has the name already.
     Item(ItemId, Option<Cow<'a, str>>),
-    Link(Link<'a>),
+    Link(WeakTarget<'a>),
     Members(Option<&'a VariantNode>, Sequence<'a>),
     /// The value in an `Opt` or behind a `Ptr`.
-    Inner(Source<'a>),
-    Implementor(NodeId, Source<'a>),
+    Inner(ValueSource<'a>),
+    Implementor(NodeId, ValueSource<'a>),
     Elements(usize, Sequence<'a>),
     /// The old value cannot be converted to the type.
-    NoPlace,
+    Unconvertible,
     /// Use this other source.
-    Instead(Source<'a>),
+    Instead(ValueSource<'a>),
 }
 
 /// The sources of consecutive members or elements. Past its end, the sequence yields defaults.
 pub(in crate::value) enum Sequence<'a> {
-    Repeated(Source<'a>),
-    Listed(vec::IntoIter<Source<'a>>),
+    Repeated(ValueSource<'a>),
+    Listed(vec::IntoIter<ValueSource<'a>>),
     Values(Elements<'a>, Origin),
     /// The original's elements before and after an edit, with the inserted element between them
     /// unless the edit is a removal.
-    Spliced(Elements<'a>, Option<Source<'a>>, Elements<'a>),
+    Spliced(Elements<'a>, Option<ValueSource<'a>>, Elements<'a>),
     #[cfg(feature = "json")]
     Json(vec::IntoIter<&'a RawValue>),
     /// The elements of an array of `u8`, one byte for each.
@@ -90,83 +90,89 @@ pub(in crate::value) enum Sequence<'a> {
 }
 
 impl<'a> Sequence<'a> {
-    pub(super) fn one(source: Source<'a>) -> Self {
+    pub(super) fn one(source: ValueSource<'a>) -> Self {
         Self::Repeated(source)
     }
 
-    pub(super) fn next(&mut self) -> Source<'a> {
-        let original = |value| Source::Value(value, Origin::Original);
+    pub(super) fn next(&mut self) -> ValueSource<'a> {
+        let original = |value| ValueSource::Value(value, Origin::Original);
         let next = match self {
             Self::Repeated(source) => Some(*source),
             Self::Listed(rest) => rest.next(),
-            Self::Values(rest, origin) => rest.next().map(|value| Source::Value(value, *origin)),
+            Self::Values(rest, origin) => {
+                rest.next().map(|value| ValueSource::Value(value, *origin))
+            }
             Self::Spliced(before, new, after) => before
                 .next()
                 .map(original)
                 .or_else(|| new.take())
                 .or_else(|| after.next().map(original)),
             #[cfg(feature = "json")]
-            Self::Json(rest) => rest.next().map(Source::Json),
+            Self::Json(rest) => rest.next().map(ValueSource::Json),
             #[cfg(feature = "json")]
             Self::Bytes(_) => None,
             #[cfg(feature = "json")]
             Self::External(next) => {
                 let part = *next;
                 next.index += 1;
-                Some(Source::External(part))
+                Some(ValueSource::External(part))
             }
         };
-        next.unwrap_or(Source::Default)
+        next.unwrap_or(ValueSource::Default)
     }
 }
 
-impl<'a> FromIterator<Source<'a>> for Sequence<'a> {
-    fn from_iter<I: IntoIterator<Item = Source<'a>>>(sources: I) -> Self {
+impl<'a> FromIterator<ValueSource<'a>> for Sequence<'a> {
+    fn from_iter<I: IntoIterator<Item = ValueSource<'a>>>(sources: I) -> Self {
         Self::Listed(Vec::from_iter(sources).into_iter())
     }
 }
 
 /// The value that a source is asked to fill.
 #[derive(Clone, Copy)]
-pub(super) struct Slot<'a> {
+pub(super) struct Destination<'a> {
     pub(super) ty: NodeId,
     pub(super) member: Option<&'a MemberNode>,
     /// `None` if the value is only inspected, and not written.
-    pub(super) place: Option<Place>,
+    pub(super) place: Option<ValuePlace>,
 }
 
 /// Data that the new type cannot hold: the member's name if a whole member is lost, and the reason.
-pub(super) type Lost = (Option<String>, String);
+pub(super) type LostData = (Option<String>, String);
 
 impl<'a> Builder<'a> {
-    /// What `source` yields for the value of `job`. The result is never [`Content::Instead`] or
-    /// [`Content::NoPlace`].
+    /// What `source` yields for the value of `pending`. The result is never [`Content::Instead`] or
+    /// [`Content::Unconvertible`].
     pub(super) fn content(
         &mut self,
-        job: Job<'a>,
-        source: Source<'a>,
+        pending: PendingValue<'a>,
+        source: ValueSource<'a>,
     ) -> Result<Content<'a>, ErrorKind> {
-        let (source, mut lost) = (self.or_default(job, source)?, Vec::new());
-        let content = self.settle(
-            Slot { ty: job.place.ty, member: job.member, place: Some(job.place) },
+        let (source, mut lost) = (self.or_default(pending, source)?, Vec::new());
+        let content = self.resolve_source(
+            Destination {
+                ty: pending.place.ty,
+                member: pending.member,
+                place: Some(pending.place),
+            },
             source,
             &mut lost,
         );
-        lost.into_iter().try_for_each(|lost| self.lose(job.place, lost))?;
-        self.without_misfits(job, content?)
+        lost.into_iter().try_for_each(|lost| self.record_loss(pending.place, lost))?;
+        self.without_unconvertible(pending, content?)
     }
 
     /// As [`content`](Self::content), but appends the losses to `lost` for the caller to handle.
-    pub(super) fn settle(
+    pub(super) fn resolve_source(
         &mut self,
-        Slot { ty, member, place }: Slot<'a>,
-        mut source: Source<'a>,
-        lost: &mut Vec<Lost>,
+        Destination { ty, member, place }: Destination<'a>,
+        mut source: ValueSource<'a>,
+        lost: &mut Vec<LostData>,
     ) -> Result<Content<'a>, ErrorKind> {
         let schema = self.schema;
         loop {
             let content = match source {
-                Source::Value(value, origin) => {
+                ValueSource::Value(value, origin) => {
                     if let (Origin::Original, Some(place)) = (origin, place) {
                         self.links.note(value, schema[ty].id, place);
                     }
@@ -177,13 +183,15 @@ impl<'a> Builder<'a> {
                         None => self.matched(ty, value, origin, lost),
                     }
                 }
-                Source::Default | Source::Blank => defaults::content(schema, ty, member, source)?,
-                Source::Variant(name) => defaults::variant(schema, &schema[ty], name)?,
-                Source::Filled => defaults::filled(&schema[ty]),
+                ValueSource::Default | ValueSource::Blank => {
+                    defaults::content(schema, ty, member, source)?
+                }
+                ValueSource::Variant(name) => defaults::variant(schema, &schema[ty], name)?,
+                ValueSource::Filled => defaults::filled(&schema[ty]),
                 #[cfg(feature = "serde")]
-                Source::Parsed(parsed) => parsed.content(&schema[ty]),
+                ValueSource::Parsed(parsed) => parsed.content(&schema[ty]),
                 #[cfg(feature = "json")]
-                Source::Json(json) => {
+                ValueSource::Json(json) => {
                     self.budget.spend(json.get().len())?;
                     let mut part = json.get();
                     let content = crate::value::json::content(schema, ty, json, &mut part);
@@ -191,18 +199,19 @@ impl<'a> Builder<'a> {
                     content?
                 }
                 #[cfg(feature = "json")]
-                Source::JsonEntry(key, value) => {
-                    Content::Members(None, [key, value].into_iter().map(Source::Json).collect())
-                }
+                ValueSource::JsonEntry(key, value) => Content::Members(
+                    None,
+                    [key, value].into_iter().map(ValueSource::Json).collect(),
+                ),
                 #[cfg(feature = "json")]
-                Source::External(part) => {
+                ValueSource::External(part) => {
                     let values = self.external.as_mut().expect(super::HAS_EXTERNAL);
                     values.read(part, ty)?.content(&schema[ty])
                 }
             };
             match content {
                 Content::Instead(other) => source = other,
-                Content::NoPlace => source = Source::Default,
+                Content::Unconvertible => source = ValueSource::Default,
                 Content::Item(id, name) => {
                     let current = self.redirects.map_or(id, |redirects| redirects.current(id));
                     return Ok(Content::Item(current, name.filter(|_| current == id)));
@@ -217,14 +226,18 @@ impl<'a> Builder<'a> {
         ty: NodeId,
         old: Value<'a>,
         origin: Origin,
-        lost: &mut Vec<Lost>,
+        lost: &mut Vec<LostData>,
     ) -> Content<'a> {
         Matcher { schema: self.schema, origin, lost, successors: &mut self.successors }
             .content(ty, old)
     }
 
     /// Records a loss in the value at `place`, or fails if losses are not allowed.
-    pub(super) fn lose(&mut self, place: Place, (member, what): Lost) -> Result<(), ErrorKind> {
+    pub(super) fn record_loss(
+        &mut self,
+        place: ValuePlace,
+        (member, what): LostData,
+    ) -> Result<(), ErrorKind> {
         let Some(losses) = &mut self.losses else { return Err(ErrorKind::Loss { what }) };
         let path = Value::new(self.schema, &self.data, place).path();
         let any_index = |step: &PathStep| {

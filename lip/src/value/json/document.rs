@@ -10,7 +10,7 @@ use crate::{
     schema::{Scalar, Schema},
     value::{
         OwnedValue, UnitItem,
-        build::{Builder, Source},
+        build::{Builder, ValueSource},
         spelling::{self, none_of},
     },
     write::Fit,
@@ -206,13 +206,18 @@ impl<'a> Document<'a> {
         let mut block_before = None;
         while let Some(next) = items.next() {
             let (json, (item, block)) = next?;
-            let goes_on = block.is_some()
+            let shares_with_next = block.is_some()
                 && matches!(items.peek(), Some(Ok((_, (_, next)))) if *next == block);
-            let joins = block.is_some() && core::mem::replace(&mut block_before, block) == block;
-            if block.is_some() && !joins {
+            let shares_with_previous =
+                block.is_some() && core::mem::replace(&mut block_before, block) == block;
+            if block.is_some() && !shares_with_previous {
                 unit.end_block();
             }
-            let fit = if joins || goes_on { Fit::Anyway } else { Fit::BlockSize };
+            let fit = if shares_with_previous || shares_with_next {
+                Fit::SharedBlock
+            } else {
+                Fit::BlockSize
+            };
             unit.copy_as(&item, fit).map_err(|error| self.at(json, error))?;
             progress(json.get().len());
         }
@@ -260,9 +265,10 @@ impl<'a> Document<'a> {
         };
         let value = self.required(json, "value", value)?;
         let builder = Builder::new(schema, root, target, value.get().len());
-        let builder = builder.intern_strings(self.is_set(intern_strings)?).reading(Some(self.0));
+        let builder =
+            builder.intern_strings(self.is_set(intern_strings)?).with_json_text(Some(self.0));
         let data = builder
-            .build(Source::Json(value))
+            .build(ValueSource::Json(value))
             .map_err(|error| error.in_item(id, name.as_deref()))?;
         let mut item =
             UnitItem::with_id(id, name.as_deref(), OwnedValue::new(schema.clone(), data));

@@ -29,7 +29,7 @@ pub use write::{to_line, write};
 pub(super) use read::content;
 pub(super) use syntax::locate;
 
-use super::{Input, build::Source};
+use super::{Input, build::ValueSource};
 use crate::{Error, ErrorKind};
 use alloc::{borrow::ToOwned, boxed::Box, string::ToString};
 use serde_json::value::RawValue;
@@ -88,13 +88,13 @@ impl core::str::FromStr for Json {
 
 impl<'a> From<&'a Json> for Input<'a> {
     fn from(json: &'a Json) -> Self {
-        Self { source: Source::Json(&json.0), json: Some(json.0.get()) }
+        Self { source: ValueSource::Json(&json.0), json: Some(json.0.get()) }
     }
 }
 
 impl<'a> Input<'a> {
     /// Parses `text` as one JSON value. Errors count their lines in `text`.
     pub(crate) fn of_json(text: &'a str) -> Result<Self, Error> {
-        Ok(Self { source: Source::Json(syntax::parse(text)?), json: Some(text) })
+        Ok(Self { source: ValueSource::Json(syntax::parse(text)?), json: Some(text) })
     }
 }

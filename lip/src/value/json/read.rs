@@ -6,7 +6,7 @@ use crate::{
     limits::MAX_DEPTH,
     schema::{FlagSet, MemberNode, Node, NodeId, Scalar, Schema, Shape},
     value::{
-        build::{Content, Link, Sequence, Source},
+        build::{Content, Sequence, ValueSource, WeakTarget},
         spelling,
     },
 };
@@ -92,22 +92,25 @@ pub(in crate::value) fn content<'a>(
                 && let Ok((key, value)) = only_entry(json, "Some")
                 && key == "Some" =>
         {
-            Content::Inner(Source::Json(value))
+            Content::Inner(ValueSource::Json(value))
         }
-        Shape::Opt(_) | Shape::Ptr(_) => Content::Inner(Source::Json(json)),
+        Shape::Opt(_) | Shape::Ptr(_) => Content::Inner(ValueSource::Json(json)),
         Shape::Poly => {
             let (name, value) = match syntax::string(json) {
                 Some(name) => (name, empty_object()),
                 None => only_entry(json, "an object with a type's name as its one key")?,
             };
-            Content::Implementor(spelling::implementor(schema, node, &name)?, Source::Json(value))
+            Content::Implementor(
+                spelling::implementor(schema, node, &name)?,
+                ValueSource::Json(value),
+            )
         }
         Shape::Map(_) if let Some(entries) = syntax::list(json) => {
             Content::Elements(entries.len(), Sequence::Json(entries.into_iter()))
         }
         Shape::Map(_) => {
             let entries = syntax::object(json).ok_or_else(|| expected("an object"))?;
-            let sources = entries.iter().map(|&(key, value)| Source::JsonEntry(key, value));
+            let sources = entries.iter().map(|&(key, value)| ValueSource::JsonEntry(key, value));
             Content::Elements(entries.len(), sources.collect())
         }
         Shape::FixedArray { element, .. }
@@ -123,7 +126,7 @@ pub(in crate::value) fn content<'a>(
         }
         Shape::Weak(_) | Shape::WeakArray(_) => {
             const PATH: &str = "null, or a path such as \"bones[3]\"";
-            Content::Link(Link::Path(text(PATH)?.parse().map_err(|_| expected(PATH))?))
+            Content::Link(WeakTarget::Path(text(PATH)?.parse().map_err(|_| expected(PATH))?))
         }
         Shape::Ref(to) | Shape::SoftRef(to) => {
             let text = text("null, or an item's name")?;
@@ -213,8 +216,8 @@ fn members<'a>(
         }
     };
     let source = |(index, member): (usize, &MemberNode)| match values.get(index) {
-        Some(&Some(json)) => Ok(Source::Json(json)),
-        _ => spelling::check_optional(schema, member).map(|()| Source::Blank),
+        Some(&Some(json)) => Ok(ValueSource::Json(json)),
+        _ => spelling::check_optional(schema, member).map(|()| ValueSource::Blank),
     };
     members.iter().enumerate().map(source).collect()
 }

@@ -46,19 +46,19 @@ pub(super) fn indented(
 /// `value` on one line. If that needs more than `limit` bytes, it is cut there and ends in `...`.
 #[must_use]
 pub fn to_line(value: Value<'_>, names: &Names, limit: usize) -> String {
-    let mut out = Limited { bytes: Vec::new(), limit };
-    let is_whole =
+    let mut out = LimitedWriter { bytes: Vec::new(), limit };
+    let is_complete =
         Printer { out: &mut out, names, indent: None, open: Vec::new() }.print(value).is_ok();
     let text = out.bytes.utf8_chunks().next().map_or("", |chunk| chunk.valid());
-    [text, if is_whole { "" } else { "..." }].concat()
+    [text, if is_complete { "" } else { "..." }].concat()
 }
 
-struct Limited {
+struct LimitedWriter {
     bytes: Vec<u8>,
     limit: usize,
 }
 
-impl Write for Limited {
+impl Write for LimitedWriter {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         let taken = bytes.len().min(self.limit - self.bytes.len());
         self.bytes.extend_from_slice(&bytes[..taken]);
@@ -75,21 +75,21 @@ impl Write for Limited {
 }
 
 /// The key that is written before a value in its object. Elements of a list have none.
-enum Key<'a> {
+enum JsonKey<'a> {
     None,
     Name(&'a str),
     Of(Value<'a>),
 }
 
 /// One child of a list or an object.
-enum Part<'a> {
+enum JsonChild<'a> {
     Value(Value<'a>),
     Payload(Members<'a>),
 }
 
 /// A list or an object that is being written.
-struct Open<'a> {
-    rest: Box<dyn Iterator<Item = (Key<'a>, Part<'a>)> + 'a>,
+struct OpenContainer<'a> {
+    rest: Box<dyn Iterator<Item = (JsonKey<'a>, JsonChild<'a>)> + 'a>,
     close: &'static str,
     /// How many parts share a line, or `None` if they stay on the line of the bracket.
     per_line: Option<usize>,
@@ -101,7 +101,7 @@ struct Printer<'a, 'o> {
     names: &'a Names,
     /// `None` if all is to be on one line.
     indent: Option<usize>,
-    open: Vec<Open<'a>>,
+    open: Vec<OpenContainer<'a>>,
 }
 
 pub(super) fn string(out: &mut dyn Write, text: &str) -> io::Result<()> {
@@ -156,8 +156,8 @@ impl<'a> Printer<'a, '_> {
             self.line_break(breaks)?;
             self.key(key)?;
             match part {
-                Part::Value(value) => self.value(value)?,
-                Part::Payload(members) => self.members(members, false)?,
+                JsonChild::Value(value) => self.value(value)?,
+                JsonChild::Payload(members) => self.members(members, false)?,
             }
         }
         Ok(())
@@ -174,11 +174,11 @@ impl<'a> Printer<'a, '_> {
         }
     }
 
-    fn key(&mut self, key: Key<'a>) -> io::Result<()> {
+    fn key(&mut self, key: JsonKey<'a>) -> io::Result<()> {
         match key {
-            Key::None => return Ok(()),
-            Key::Name(name) => string(self.out, name)?,
-            Key::Of(key) => self.map_key(key)?,
+            JsonKey::None => return Ok(()),
+            JsonKey::Name(name) => string(self.out, name)?,
+            JsonKey::Of(key) => self.map_key(key)?,
         }
         self.text(": ")
     }
@@ -200,25 +200,26 @@ impl<'a> Printer<'a, '_> {
         &mut self,
         [open, close]: [&'static str; 2],
         per_line: Option<usize>,
-        rest: impl Iterator<Item = (Key<'a>, Part<'a>)> + 'a,
+        rest: impl Iterator<Item = (JsonKey<'a>, JsonChild<'a>)> + 'a,
     ) -> io::Result<()> {
         if let Some(indent) = &mut self.indent
             && per_line.is_some()
         {
             *indent += 1;
         }
-        self.open.push(Open { rest: Box::new(rest), close, per_line, written: 0 });
+        self.open.push(OpenContainer { rest: Box::new(rest), close, per_line, written: 0 });
         self.text(open)
     }
 
     /// Starts an object with one key.
-    fn under(&mut self, key: &'a str, part: Part<'a>) -> io::Result<()> {
-        self.start(["{", "}"], None, core::iter::once((Key::Name(key), part)))
+    fn under(&mut self, key: &'a str, part: JsonChild<'a>) -> io::Result<()> {
+        self.start(["{", "}"], None, core::iter::once((JsonKey::Name(key), part)))
     }
 
     fn members(&mut self, members: Members<'a>, is_short: bool) -> io::Result<()> {
         let members = members.filter(|(_, value)| value.ty().holds_data());
-        let parts = members.map(|(member, value)| (Key::Name(&member.name), Part::Value(value)));
+        let parts =
+            members.map(|(member, value)| (JsonKey::Name(&member.name), JsonChild::Value(value)));
         self.start(["{", "}"], (!is_short).then_some(1), parts)
     }
 
@@ -235,7 +236,7 @@ impl<'a> Printer<'a, '_> {
             && key.is_some_and(|it| is_text(owner.schema, it.ty))
         {
             let entries = elements.filter_map(|entry| match entry.view() {
-                View::Struct(it) => Some((Key::Of(it.value(0)), Part::Value(it.value(1)))),
+                View::Struct(it) => Some((JsonKey::Of(it.value(0)), JsonChild::Value(it.value(1)))),
                 _ => None,
             });
             return self.start(["{", "}"], Some(1), entries);
@@ -245,7 +246,11 @@ impl<'a> Printer<'a, '_> {
             Shape::Scalar(_) => Some(NUMBERS_IN_A_LINE),
             _ => (!is_short(owner)).then_some(1),
         };
-        self.start(["[", "]"], per_line, elements.map(|value| (Key::None, Part::Value(value))))
+        self.start(
+            ["[", "]"],
+            per_line,
+            elements.map(|value| (JsonKey::None, JsonChild::Value(value))),
+        )
     }
 
     /// Writes a value that has no parts, or starts one that has.
@@ -253,7 +258,7 @@ impl<'a> Printer<'a, '_> {
         loop {
             return match (value.view(), &value.ty().shape) {
                 (View::Opt(Some(inner)), _) if needs_some(value.schema, inner.node_id()) => {
-                    self.under("Some", Part::Value(inner))
+                    self.under("Some", JsonChild::Value(inner))
                 }
                 (View::Opt(Some(inner)), _)
                     if matches!(
@@ -293,10 +298,10 @@ impl<'a> Printer<'a, '_> {
                     string(self.out, &variant.name)
                 }
                 (View::Enum(variant, members), _) => {
-                    self.under(&variant.name, Part::Payload(members))
+                    self.under(&variant.name, JsonChild::Payload(members))
                 }
                 (View::Elements(elements), _) => self.elements(value, elements),
-                (View::Poly(inner), _) => self.under(&inner.ty().name, Part::Value(inner)),
+                (View::Poly(inner), _) => self.under(&inner.ty().name, JsonChild::Value(inner)),
                 (View::Weak(Some(target)), _) => string(self.out, &target.path().to_string()),
                 (View::WeakArray(targets), _) if let Some(path) = targets.path() => {
                     string(self.out, &path.to_string())

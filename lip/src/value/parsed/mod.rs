@@ -6,7 +6,7 @@ pub(crate) use seed::{Seed, StaticSchema};
 
 use super::{
     Input,
-    build::{Content, Link, Source},
+    build::{Content, ValueSource, WeakTarget},
 };
 use crate::{
     ItemId, Path,
@@ -32,24 +32,24 @@ pub(crate) enum Parsed {
 
 impl Parsed {
     pub(crate) fn as_input(&self) -> Input<'_> {
-        Input { source: Source::Parsed(self), json: None }
+        Input { source: ValueSource::Parsed(self), json: None }
     }
 
     /// The builder's content for this value. `node` is the type that it was read as.
     pub(super) fn content<'a>(&'a self, node: &'a Node) -> Content<'a> {
-        let sources = |parts: &'a [Self]| parts.iter().map(Source::Parsed).collect();
+        let sources = |parts: &'a [Self]| parts.iter().map(ValueSource::Parsed).collect();
         match self {
-            Self::Absent => Content::Instead(Source::Blank),
+            Self::Absent => Content::Instead(ValueSource::Blank),
             Self::Zeros => Content::Zeros,
             Self::Bits(bits) => Content::Bits(*bits),
             Self::Text(text) => Content::Text(text.into()),
             Self::Item(id, name) => Content::Item(*id, name.as_ref().map(Into::into)),
-            Self::Link(path) => Content::Link(Link::Path(path.clone())),
+            Self::Link(path) => Content::Link(WeakTarget::Path(path.clone())),
             Self::Members(tag, members) => {
                 Content::Members(tag.and_then(|tag| node.variant(tag)), sources(members))
             }
-            Self::Inner(inner) => Content::Inner(Source::Parsed(inner)),
-            Self::Implementor(ty, inner) => Content::Implementor(*ty, Source::Parsed(inner)),
+            Self::Inner(inner) => Content::Inner(ValueSource::Parsed(inner)),
+            Self::Implementor(ty, inner) => Content::Implementor(*ty, ValueSource::Parsed(inner)),
             Self::Elements(elements) => Content::Elements(elements.len(), sources(elements)),
         }
     }

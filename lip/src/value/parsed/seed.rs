@@ -22,13 +22,13 @@ use serde::de::{
 };
 
 /// A struct, or an enum and the tag of one of its variants.
-type Owner = (NodeId, Option<i128>);
+type StructOrVariant = (NodeId, Option<i128>);
 
 /// A schema that is never freed, because serde needs `'static` names for types and members.
 pub(crate) struct StaticSchema {
     pub(crate) schema: Arc<Schema>,
     /// The names and aliases of the members of each struct and variant.
-    fields: Runtime<HashMap<Owner, Vec<&'static str>>>,
+    fields: Runtime<HashMap<StructOrVariant, Vec<&'static str>>>,
 }
 
 impl StaticSchema {
@@ -66,7 +66,7 @@ pub(crate) struct Seed {
 }
 
 /// How a format expects the members of a struct or a variant to be asked for.
-enum Form {
+enum MemberForm {
     Unit,
     Newtype(Seed),
     Tuple(usize),
@@ -99,14 +99,14 @@ impl Seed {
         self.tag.is_some() || matches!(self.node().shape, Shape::Struct { .. })
     }
 
-    fn form(self) -> Form {
+    fn form(self) -> MemberForm {
         match self.members() {
-            [] => Form::Unit,
+            [] => MemberForm::Unit,
             all if let Some(only) = self.schema().newtype_member(all) => {
-                Form::Newtype(self.of(only.ty))
+                MemberForm::Newtype(self.of(only.ty))
             }
-            all @ [first, ..] if first.name == "0" => Form::Tuple(all.len()),
-            _ => Form::Named,
+            all @ [first, ..] if first.name == "0" => MemberForm::Tuple(all.len()),
+            _ => MemberForm::Named,
         }
     }
 
@@ -126,10 +126,12 @@ impl Seed {
     fn payload<'de, A: VariantAccess<'de>>(self, access: A) -> Result<Parsed, A::Error> {
         match self.form() {
             _ if !self.has_members() => access.newtype_variant_seed(self),
-            Form::Unit => access.unit_variant().and_then(|()| self.complete(Vec::new())),
-            Form::Newtype(inner) => self.complete(vec![Some(access.newtype_variant_seed(inner)?)]),
-            Form::Tuple(len) => access.tuple_variant(len, self),
-            Form::Named => access.struct_variant(self.schema.fields(self.ty, self.tag), self),
+            MemberForm::Unit => access.unit_variant().and_then(|()| self.complete(Vec::new())),
+            MemberForm::Newtype(inner) => {
+                self.complete(vec![Some(access.newtype_variant_seed(inner)?)])
+            }
+            MemberForm::Tuple(len) => access.tuple_variant(len, self),
+            MemberForm::Named => access.struct_variant(self.schema.fields(self.ty, self.tag), self),
         }
     }
 
@@ -174,9 +176,9 @@ impl<'de> DeserializeSeed<'de> for Seed {
         match node.shape {
             Shape::Struct { .. } if node.is_uuid(self.schema()) => input.deserialize_str(self),
             Shape::Struct { .. } => match self.form() {
-                Form::Newtype(_) => input.deserialize_newtype_struct(node.base_name(), self),
+                MemberForm::Newtype(_) => input.deserialize_newtype_struct(node.base_name(), self),
                 // A vector may be typed as a list too.
-                Form::Named if !node.is_uniform() => input.deserialize_struct(
+                MemberForm::Named if !node.is_uniform() => input.deserialize_struct(
                     node.base_name(),
                     self.schema.fields(self.ty, None),
                     self,
@@ -245,7 +247,7 @@ impl<'de> Visitor<'de> for Seed {
     }
 
     fn visit_newtype_struct<D: Deserializer<'de>>(self, input: D) -> Result<Parsed, D::Error> {
-        let Form::Newtype(inner) = self.form() else { return self.deserialize(input) };
+        let MemberForm::Newtype(inner) = self.form() else { return self.deserialize(input) };
         self.complete(vec![Some(inner.deserialize(input)?)])
     }
 

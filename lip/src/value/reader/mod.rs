@@ -1,19 +1,20 @@
 //! Reads a unit item by item, with no Rust type and no more memory than an item or a block needs.
 
+mod all_items;
 mod find;
 mod schema;
-mod whole;
 
 #[cfg(feature = "std")]
 pub use schema::schema_paths;
 
 use self::schema::SchemaState;
 use super::{
-    Body, Data, OwnedValue, ReferenceNames, UnitItem, item::Original, reference_names::UnitNames,
+    Body, Data, OwnedValue, ReferenceNames, UnitItem, item::OriginalBlocks,
+    reference_names::UnitNames,
 };
 use crate::{
     Checksums, Error, ItemId, UnitHead,
-    format::{BlockReader, Stored, StoredGroup, TypeRecord},
+    format::{BlockReader, StoredGroup, StoredUnit, TypeRecord},
     schema::Schema,
     storage::Parts,
 };
@@ -41,7 +42,7 @@ use core::{fmt, ops::Range};
 /// ```
 pub struct UnitReader<'a> {
     head: UnitHead,
-    stored: Stored<'a>,
+    stored: StoredUnit<'a>,
     parts: Parts,
     types: Arc<[TypeRecord]>,
     names: Arc<UnitNames>,
@@ -61,7 +62,7 @@ struct SharedGroup {
 }
 
 impl<'a> UnitReader<'a> {
-    fn with_head(head: UnitHead, stored: Stored<'a>) -> Self {
+    fn with_head(head: UnitHead, stored: StoredUnit<'a>) -> Self {
         Self {
             parts: Parts::new(head.clone()),
             types: head.view().types().into(),
@@ -83,7 +84,7 @@ impl<'a> UnitReader<'a> {
     /// If the unit's head is damaged.
     pub fn from_bytes(bytes: impl Into<Cow<'a, [u8]>>) -> Result<Self, Error> {
         let bytes = bytes.into();
-        Ok(Self::with_head(UnitHead::parse(&bytes, bytes.len() as u64)?, Stored::Bytes(bytes)))
+        Ok(Self::with_head(UnitHead::parse(&bytes, bytes.len() as u64)?, StoredUnit::Bytes(bytes)))
     }
 
     /// Opens the unit that fills `source` from its start to its end.
@@ -96,7 +97,7 @@ impl<'a> UnitReader<'a> {
         source.rewind()?;
         Ok(Self::with_head(
             UnitHead::read(&mut source, size)?,
-            Stored::Stream(alloc::boxed::Box::new(source)),
+            StoredUnit::Stream(alloc::boxed::Box::new(source)),
         ))
     }
 
@@ -174,7 +175,7 @@ impl<'a> UnitReader<'a> {
         self.read(index).map(|(bytes, _)| bytes)
     }
 
-    fn read(&mut self, index: usize) -> Result<(Vec<u8>, Original), Error> {
+    fn read(&mut self, index: usize) -> Result<(Vec<u8>, OriginalBlocks), Error> {
         let record = self.head.view().items()[index];
         let number = self.group_of(index);
         let part = self.parts.get(number).expect("each item is in a part");
@@ -189,10 +190,16 @@ impl<'a> UnitReader<'a> {
             }
         };
         if part.item_indices().len() == 1 {
-            return Ok((shared.raw, shared.stored.map_or(Original::None, Original::Own)));
+            return Ok((
+                shared.raw,
+                shared.stored.map_or(OriginalBlocks::None, OriginalBlocks::Own),
+            ));
         }
         let SharedGroup { raw, stored, .. } = self.last_group.insert(shared);
-        let original = stored.as_ref().map(Arc::downgrade).map_or(Original::None, Original::Shared);
+        let original = stored
+            .as_ref()
+            .map(Arc::downgrade)
+            .map_or(OriginalBlocks::None, OriginalBlocks::Shared);
         Ok((raw[record.offset()..][..record.geometry().size()].to_vec(), original))
     }
 

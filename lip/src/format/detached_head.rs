@@ -22,17 +22,18 @@ impl UnitHead {
     #[doc(hidden)]
     #[must_use]
     pub fn without_schema(&self) -> Self {
-        self.bare(self.view().section(Section::Settings))
+        self.rewritten_without_schema(self.view().section(Section::Settings))
     }
 
     /// Whether both heads are equal, ignoring their schemas and their writers' settings.
     #[doc(hidden)]
     #[must_use]
     pub fn has_tables_of(&self, other: &Self) -> bool {
-        self.bare(&[]).as_bytes() == other.bare(&[]).as_bytes()
+        self.rewritten_without_schema(&[]).as_bytes()
+            == other.rewritten_without_schema(&[]).as_bytes()
     }
 
-    fn bare(&self, settings: &[u8]) -> Self {
+    fn rewritten_without_schema(&self, settings: &[u8]) -> Self {
         let head = self.view();
         let tables = Tables {
             types: head.types(),

@@ -53,7 +53,8 @@ impl UnitReader<'_> {
         let keeps_blocks = unit.has_block_size_of(&self.head);
         for number in 0.. {
             let Some(items) = self.parts.get(number).map(|part| part.item_indices()) else { break };
-            let fit = if keeps_blocks && items.len() > 1 { Fit::Anyway } else { Fit::BlockSize };
+            let fit =
+                if keeps_blocks && items.len() > 1 { Fit::SharedBlock } else { Fit::BlockSize };
             for index in items {
                 let changed = self.item(index).and_then(&mut change);
                 let copied =
