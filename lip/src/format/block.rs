@@ -58,7 +58,7 @@ impl BlockRecord {
         if is_possible {
             Ok(())
         } else {
-            Err("a block's stored size does not go with its raw size")
+            Err("a block's stored size is impossible for its raw size")
         }
     }
 }

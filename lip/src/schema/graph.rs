@@ -75,7 +75,10 @@ impl Schema {
                         Data::check(self, member.ty, bytes.clone(), it, Target::LE64).ok()
                     });
                 checked.push(data.ok_or_else(|| {
-                    ErrorKind::bad_schema(format!("the default of `{}` is no value", member.name))
+                    ErrorKind::bad_schema(format!(
+                        "the default of `{}` is not a valid value",
+                        member.name
+                    ))
                 })?);
             }
         }

@@ -119,10 +119,10 @@ fn check(node: &Node) -> Result<(), Flaw> {
     };
     check_names([&node.name].into_iter())?;
     match &node.shape {
-        Shape::NonZero(scalar) => require(scalar.integers().is_some(), "is no integer"),
+        Shape::NonZero(scalar) => require(scalar.integers().is_some(), "is not an integer"),
         Shape::Flags(set) => {
             let all = set.bits.integers().filter(|all| *all.start() == 0);
-            let all = all.ok_or("is no unsigned integer")?;
+            let all = all.ok_or("is not an unsigned integer")?;
             let mut flags = set.flags.iter().chain(set.groups.iter().flat_map(|group| &group.1));
             require(
                 flags.clone().count() + set.groups.len() <= MAX_PARTS
@@ -134,7 +134,7 @@ fn check(node: &Node) -> Result<(), Flaw> {
         }
         Shape::Struct { align, members: it } => check_align(*align).and(members(it)),
         Shape::Enum { tag, align, variants, .. } => {
-            let tags = tag.integers().ok_or("has a tag that is no integer")?;
+            let tags = tag.integers().ok_or("has a tag that is not an integer")?;
             require(variants.iter().all(|it| tags.contains(&it.tag)), "has a tag out of range")?;
             variants.iter().try_for_each(|variant| members(&variant.members))?;
             check_align(*align).and(check_names(variants.iter().map(|variant| &variant.name)))

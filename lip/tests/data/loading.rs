@@ -157,7 +157,7 @@ fn a_tiny_file_that_declares_huge_sizes_is_refused_at_once() {
     }
     assert_eq!(
         huge.error::<[u8; 64]>().kind().to_string(),
-        "malformed unit: a block's stored size does not go with its raw size"
+        "malformed unit: a block's stored size is impossible for its raw size"
     );
 
     let mut many = Forge::of(&0u8);

@@ -94,9 +94,9 @@ fn a_loss_is_refused_unless_it_is_allowed_and_then_it_is_reported() {
             "Lossy.counts[]: 300 does not fit a `u8` (2 values)",
             "Lossy.big: 18446744073709551615 does not fit a `f64`",
             "Lossy.error: 0.1 does not fit a `f32`",
-            "Lossy.note: a `Str` is no `u8`",
+            "Lossy.note: a `Str` cannot become a `u8`",
             "Lossy.few: 3 elements do not fit a `[u8; 2]`",
-            "Lossy.some: `None` is no `u8`",
+            "Lossy.some: `None` cannot become a `u8`",
         ]
     );
 }

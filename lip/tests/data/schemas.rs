@@ -96,7 +96,7 @@ fn a_schema_of_types_that_cannot_exist_is_refused() {
         (&[&[&[3, 1][..], &HUGE].concat(), &[4, 1, 0]], "values for each of its bytes"),
         (&[&[4, 3, 0]], "has an impossible alignment"),
         (&[&[11, 1], U8], "has entries that are not a key and a value"),
-        (&[&[5, 9, 0, 1, 0]], "has a tag that is no integer"),
+        (&[&[5, 9, 0, 1, 0]], "has a tag that is not an integer"),
         (&[&[7, 1]], "cannot be decoded"),
     ];
     for (shapes, cause) in cases {

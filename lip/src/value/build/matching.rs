@@ -161,8 +161,10 @@ impl<'a> Matcher<'a, '_> {
             (&(Shape::Ref(to) | Shape::SoftRef(to)), View::Str(name)) => {
                 Content::Item(ItemId::new(to, name), Some(name.into()))
             }
-            (_, View::Opt(None)) => self.unconvertible(format!("`None` is no `{}`", node.name)),
-            _ => self.unconvertible(format!("a `{}` is no `{}`", was.name, node.name)),
+            (_, View::Opt(None)) => {
+                self.unconvertible(format!("`None` cannot become a `{}`", node.name))
+            }
+            _ => self.unconvertible(format!("a `{}` cannot become a `{}`", was.name, node.name)),
         }
     }
 

@@ -25,9 +25,9 @@ impl UnitReader<'_> {
                 let kind = if !ids.insert(id) {
                     ErrorKind::DuplicateItem
                 } else if item.name().is_some_and(|name| ItemId::new(id.ty, name) != id) {
-                    ErrorKind::Malformed { what: "a name does not go with its id" }
+                    ErrorKind::Malformed { what: "a name does not match its id" }
                 } else if content != 0 && content != crate::format::content_hash(item.bytes()) {
-                    ErrorKind::Malformed { what: "a content hash does not go with its item" }
+                    ErrorKind::Malformed { what: "a content hash does not match its item" }
                 } else {
                     return Ok(item);
                 };
