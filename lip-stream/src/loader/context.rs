@@ -52,7 +52,10 @@ impl Context<'_> {
         loop {
             steps += self.graph.work(self.limit.saturating_sub(steps));
             let may_go_on = steps < self.limit && !self.graph.is_busy();
-            match may_go_on.then(|| step(self)).flatten() {
+            if !may_go_on {
+                return Some(steps);
+            }
+            match step(self) {
                 Some(more) => steps += more,
                 None => return Some(steps),
             }

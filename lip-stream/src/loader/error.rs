@@ -47,8 +47,8 @@ impl LoadError {
 
     /// An error that is about a file, or whose cause names its item itself.
     pub(super) fn of_file(cause: Arc<Error>) -> Self {
-        let (item, name) =
-            (cause.item().unwrap_or(ItemId::NULL), cause.item_name().or(cause.file()));
+        let item = cause.item().unwrap_or(ItemId::NULL);
+        let name = cause.item_name().or(cause.file());
         Self::new(item, name, None, cause.clone())
     }
 
@@ -109,7 +109,8 @@ impl LoadError {
             self.shortage().filter(|it| !self.0.has_own_advice || it.needed > it.capacity);
         let Some(Shortage { class, capacity, .. }) = shortage else { return self.clone() };
         let load = load.map_or_else(|| "this load".into(), |name| format!("the load of {name:?}"));
-        let (needs, has) = (bytes.div_ceil(1000), capacity / 1000);
+        let needs = bytes.div_ceil(1000);
+        let has = capacity / 1000;
         let others = if bytes <= capacity as u64 { ", of which too much is taken" } else { "" };
         let headline =
             format!("{load} needs {needs} kB, and the {class} pool has {has} kB{others}");
@@ -169,7 +170,9 @@ impl LoadError {
 impl fmt::Display for LoadError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Details { item, name, unit, cause, notes, headline, .. } = &*self.0;
-        headline.iter().try_for_each(|headline| write!(f, "{headline}\n  "))?;
+        if let Some(headline) = headline {
+            write!(f, "{headline}\n  ")?;
+        }
         if cause.item() != Some(*item) || self.0.has_own_advice {
             match name {
                 Some(name) => write!(f, "cannot load {name:?}")?,

@@ -85,7 +85,8 @@ pub(super) fn describe_refusal(
 ) -> LoadError {
     let file = cx.mounts.find(referrer.unwrap_or(new.id)).pop();
     let error = with_names(cx, error, file.as_ref().map(|copy| copy.unit.entry.head()));
-    let (replaced, reference) = (label(cx.storage, new.id), reference_to(error.item()));
+    let replaced = label(cx.storage, new.id);
+    let reference = reference_to(error.item());
     let note = match referrer {
         None => {
             format!("the new version of {replaced} has a {reference} to it, so the old one stays")

@@ -65,18 +65,17 @@ impl Landings {
     /// Looks again at the replacements whose stages have failed. Says whether there were any.
     pub(super) fn resume_undecided(&mut self, transfers: &mut Transfers) -> bool {
         let undecided = std::mem::take(&mut self.undecided);
-        undecided.iter().for_each(|&batch| self.resume(batch, transfers));
+        for &batch in &undecided {
+            self.resume(batch, transfers);
+        }
         !undecided.is_empty()
     }
 
     fn resume(&mut self, batch: BatchId, transfers: &mut Transfers) {
         if let Some(landing) = self.held_back.remove(&batch) {
-            landing
-                .stages
-                .front()
-                .copied()
-                .flatten()
-                .inspect(|it| _ = self.awaited_stages.remove(it));
+            if let Some(Some(stage)) = landing.stages.front() {
+                self.awaited_stages.remove(stage);
+            }
             transfers.set_held_back(batch, false);
             self.queues[landing.delivery.priority].push_back(landing);
         }
@@ -112,15 +111,13 @@ impl Landings {
                 }
                 break;
             }
-            let (parcel, stage) =
-                (landing.delivery.parcels.pop_front(), landing.stages.pop_front().flatten());
-            steps += 2 + parcel
-                .as_ref()
-                .and_then(|it| it.needs.as_ref())
-                .map_or(0, |needs| needs.len() / 2);
-            match next {
-                Next::Commit => landing.chosen.extend(parcel.map(|parcel| (parcel, stage))),
-                _ => stage.into_iter().for_each(|stage| cx.graph.remove_root(stage)),
+            let Some(parcel) = landing.delivery.parcels.pop_front() else { break };
+            let stage = landing.stages.pop_front().flatten();
+            steps += 2 + parcel.needs.as_ref().map_or(0, |needs| needs.len() / 2);
+            if let Next::Commit = next {
+                landing.chosen.push((parcel, stage));
+            } else if let Some(stage) = stage {
+                cx.graph.remove_root(stage);
             }
         }
         steps.max(1)
@@ -131,7 +128,9 @@ impl Landings {
         let batch = landing.delivery.batch;
         cx.transfers.set_held_back(batch, true);
         self.awaited_stages.insert(stage, batch);
-        self.undecided.extend((cx.graph.status(stage) == Status::Failed).then_some(batch));
+        if cx.graph.status(stage) == Status::Failed {
+            self.undecided.push(batch);
+        }
         self.held_back.insert(batch, landing);
     }
 
@@ -213,7 +212,8 @@ impl Landing {
         let position = self.stages.len();
         let node =
             self.delivery.parcels.get(position).filter(|_| self.delivery.is_replacement)?.node;
-        let (is_member, priority) = (self.is_member(cx, node), self.delivery.priority);
+        let is_member = self.is_member(cx, node);
+        let priority = self.delivery.priority;
         let Some(needs) = self.needs(cx, position).filter(|needs| is_member && !needs.is_empty())
         else {
             self.stages.push_back(None);
@@ -237,11 +237,12 @@ impl Landing {
             return Next::Skip;
         }
         let has_lost_old = self.delivery.is_replacement && cx.graph.serving(node).is_none();
-        let is_unknown = match self.delivery.is_replacement {
-            true => self.delivery.parcels[0].needs.is_none(),
-            false => self.needs(cx, 0).is_none(),
+        let are_needs_unknown = if self.delivery.is_replacement {
+            self.delivery.parcels[0].needs.is_none()
+        } else {
+            self.needs(cx, 0).is_none()
         };
-        if has_lost_old || is_unknown {
+        if has_lost_old || are_needs_unknown {
             cx.transfers.remove(node);
             finder.fetch(cx, node, Some(&self.delivery.first.at(index)));
             return Next::Skip;

@@ -114,7 +114,9 @@ impl Loader {
     /// Adds an archive or a loose folder. Loaded items that it overrides are replaced.
     pub fn mount(&mut self, mount: impl Into<Mount>) -> MountId {
         let mount = mount.into();
-        mount.heads().for_each(|head| self.storage_mut().add_redirects(head));
+        for head in mount.heads() {
+            self.storage_mut().add_redirects(head);
+        }
         self.parts.review_mount(&mount);
         self.parts.base.mounts.add(mount)
     }
@@ -206,7 +208,8 @@ impl Loader {
     /// # Errors
     /// If no mount has such a list.
     pub fn prefetch_list(&self, name: &str, priority: Priority) -> Result<Prefetch, LoadError> {
-        let (mounts, redirects) = (&self.parts.base.mounts, self.storage().redirects());
+        let mounts = &self.parts.base.mounts;
+        let redirects = self.storage().redirects();
         let list =
             mounts.list(ItemId::hash_of(name)).ok_or_else(|| LoadError::no_list(Some(name)))?;
         Ok(Prefetch::start(list, mounts, redirects, self.scheduler().handle(), priority))
@@ -251,7 +254,9 @@ impl Loader {
     /// through their pool as fast as the engine releases them again.
     pub fn reload_all(&mut self) {
         let mut graph = self.requester.0.write();
-        self.storage().items().filter(|item| item.released).for_each(|item| graph.reload(item.id));
+        for item in self.storage().items().filter(|item| item.released) {
+            graph.reload(item.id);
+        }
     }
 
     /// Unloads all [cached](LoaderOptions::cache_unused) items now, for room that the game needs itself.
@@ -294,7 +299,9 @@ impl Loader {
     #[cfg(feature = "live")]
     pub(crate) fn forget_contents(&mut self, items: &[ItemId]) {
         let mut graph = self.requester.0.write();
-        items.iter().for_each(|&item| graph.forget_content(item));
+        for &item in items {
+            graph.forget_content(item);
+        }
     }
 }
 
@@ -355,7 +362,10 @@ impl Loader {
             self.scheduler().check_may_wait().map_err(refused)?;
         }
         self.update_until(|this| !load.is_loading() || this.is_idle(), between)?;
-        load.error().map_or(Ok(()), |error| Err(error.into()))
+        match load.error() {
+            Some(error) => Err(error.into()),
+            None => Ok(()),
+        }
     }
 
     /// Updates until the loader is idle.

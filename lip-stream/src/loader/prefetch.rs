@@ -69,7 +69,8 @@ impl Prefetch {
     }
 
     fn read_part(&mut self, copy: &Location, mounts: &Mounts, priority: Priority) {
-        let (entry, Some(bytes)) = (&copy.unit.entry, mounts.bytes_of(copy)) else { return };
+        let Some(bytes) = mounts.bytes_of(copy) else { return };
+        let entry = &copy.unit.entry;
         let name: Arc<str> = copy.unit.path().into();
         for block in copy.part().blocks() {
             let starts = entry.shifts().map(|shift| shift + block.offset);
@@ -107,7 +108,9 @@ impl Prefetch {
 impl Drop for Prefetch {
     fn drop(&mut self) {
         if self.outcome().is_none() {
-            self.requests.iter().for_each(|&request| _ = self.scheduler.cancel(request));
+            for &request in &self.requests {
+                _ = self.scheduler.cancel(request);
+            }
         }
     }
 }
@@ -116,7 +119,10 @@ impl BlockRead {
     fn take(&mut self, piece: Result<Piece, Error>) {
         let piece = match piece {
             Ok(piece) => piece,
-            Err(error) => return self.outcome = Some(Err(error)),
+            Err(error) => {
+                self.outcome = Some(Err(error));
+                return;
+            }
         };
         let Some(stored) = piece.join(&mut self.joined) else { return };
         match self.copy.unit.entry.head().check_block(self.block.index, stored) {
@@ -131,7 +137,10 @@ impl Drop for BlockRead {
         let mut tally = lock(&self.tally);
         tally.ended_requests += 1;
         let error = match self.outcome.take() {
-            Some(Ok(())) => return tally.bytes += self.block.stored_size as u64,
+            Some(Ok(())) => {
+                tally.bytes += self.block.stored_size as u64;
+                return;
+            }
             Some(Err(error)) => LoadError::of_file(Arc::new(error)),
             None => LoadError::abandoned(None, Some(self.copy.unit.path())),
         };

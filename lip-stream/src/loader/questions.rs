@@ -94,7 +94,8 @@ fn name_of(request: &Request, storage: &Storage) -> String {
 }
 
 pub(super) fn locate(desk: &Desk, mounts: &Mounts, item: ItemId) -> Option<MountedItem> {
-    let (winner, graph) = (mounts.find(item).into_iter().next()?, desk.read());
+    let winner = mounts.find(item).into_iter().next()?;
+    let graph = desk.read();
     let content = graph.find(item).and_then(|node| graph.serving(node));
     let mut copies = [winner.clone()].into_iter().chain(mounts.all_copies(item));
     Some(copies.find(|copy| Some(copy.item().content_hash) == content).unwrap_or(winner).into())

@@ -137,10 +137,14 @@ impl Base {
 
 impl Parts {
     pub(super) fn new(mut storage: Storage, scheduler: Scheduler, sink: Sink) -> Self {
-        let ((sender, inbox), requests) = (mpsc::channel(), Requests::default());
-        let (desk, weak_desk) = (requests.desk().clone(), Arc::downgrade(requests.desk()));
+        let (sender, inbox) = mpsc::channel();
+        let requests = Requests::default();
+        let desk = requests.desk().clone();
+        let weak_desk = Arc::downgrade(&desk);
         storage.on_streamed_loss(Box::new(move |item| {
-            weak_desk.upgrade().inspect(|desk| desk.write().lose(item));
+            if let Some(desk) = weak_desk.upgrade() {
+                desk.write().lose(item);
+            }
         }));
         let finder = Finder::new(sender.clone(), scheduler.handle());
         let real_clock = scheduler.real_clock();
@@ -192,10 +196,14 @@ impl Parts {
 
     pub(super) fn unmount(&mut self, id: MountId) -> Option<Mount> {
         if let Some(installed) = self.base.mounts.finish_install(id) {
-            installed.head.inspect(|head| self.base.storage.add_redirects(head));
+            if let Some(head) = &installed.head {
+                self.base.storage.add_redirects(head);
+            }
             self.reviews.add(installed.affected, self.base.desk.read().end());
         }
-        self.base.mounts.remove(id).inspect(|mount| self.review_mount(mount))
+        let mount = self.base.mounts.remove(id)?;
+        self.review_mount(&mount);
+        Some(mount)
     }
 
     /// Has the mounts follow the storage's languages.
@@ -262,9 +270,12 @@ impl Parts {
 
     /// Lets the last piece's changes spread through the graph, and on to the transfers.
     fn spread(&mut self, limit: usize) -> Option<usize> {
-        self.base.locked(limit, |cx| match cx.graph.is_busy() {
-            true => Some(cx.graph.work(limit).max(1)),
-            false => cx.repeat(|cx| self.finder.follow_demand(cx)),
+        self.base.locked(limit, |cx| {
+            if cx.graph.is_busy() {
+                Some(cx.graph.work(limit).max(1))
+            } else {
+                cx.repeat(|cx| self.finder.follow_demand(cx))
+            }
         })
     }
 
@@ -309,7 +320,8 @@ impl Parts {
     }
 
     fn do_task(&mut self, task: Task, meter: &mut Meter) -> Option<usize> {
-        let (Self { base, requests, finder, .. }, limit) = (&mut *self, meter.piece());
+        let Self { base, requests, finder, .. } = self;
+        let limit = meter.piece();
         match task {
             Task::Submit => base.transfers.submit_next(),
             Task::Receive => self.receive(),
@@ -345,9 +357,11 @@ impl Parts {
         match early.or_else(|| self.inbox.get_mut().ok()?.try_recv().ok())? {
             Message::Read(batch, news) => {
                 let filled = self.base.transfers.receive(batch, news, &mut self.base.storage);
-                let filled =
-                    filled.filter(|&(node, _)| self.base.transfers.batch_of(node) == Some(batch));
-                filled.inspect(|&(node, bytes)| self.base.desk.write().add_filled(node, bytes));
+                if let Some((node, bytes)) = filled
+                    && self.base.transfers.batch_of(node) == Some(batch)
+                {
+                    self.base.desk.write().add_filled(node, bytes);
+                }
             }
             Message::Answered(errand, answer) => {
                 self.base.locked(1, |cx| self.finder.receive(cx, errand, answer));
@@ -370,8 +384,13 @@ impl Parts {
                 }
                 Some((node, _)) => requests.settle(cx, node, finder, reviews),
                 None if reviews.is_retrying() => return None,
-                None => (requests.resume_undecided(cx) || landings.resume_undecided(cx.transfers))
-                    .then_some(())?,
+                None => {
+                    let has_resumed =
+                        requests.resume_undecided(cx) || landings.resume_undecided(cx.transfers);
+                    if !has_resumed {
+                        return None;
+                    }
+                }
             }
             Some(1)
         };
@@ -387,7 +406,9 @@ impl Parts {
             base.locked(limit, |cx| landings.choose(cx, priority, finder, reviews.is_retrying()));
         landings.commit(priority, &mut base.storage);
         let (reporting, done) = base.locked(limit, |cx| landings.report(cx, priority, finder));
-        done.into_iter().for_each(|delivery| base.transfers.finish(delivery, &mut base.storage));
+        if let Some(delivery) = done {
+            base.transfers.finish(delivery, &mut base.storage);
+        }
         Some(choosing + reporting)
     }
 
@@ -440,7 +461,7 @@ impl Parts {
             let steps = steps.or_else(|| requests.relist_next(cx, finder));
             let steps = steps.or_else(|| reviews.sweep_next(cx, finder));
             steps.or_else(|| {
-                (!cx.transfers.is_replacing()).then(|| finder.fail_next_vanished(cx))?
+                if cx.transfers.is_replacing() { None } else { finder.fail_next_vanished(cx) }
             })
         };
         base.locked(limit, |cx| cx.repeat(&mut step))

@@ -64,11 +64,17 @@ impl Catalog {
         let mut table: Vec<_> = (0..).zip(&units).flat_map(|(n, unit)| rows(n, unit)).collect();
         table.sort_unstable();
         let mut filter = Filter::with_room_for(table.len() + deleted_items.len());
-        table.iter().for_each(|row| filter.add(row.0));
-        deleted_items.iter().for_each(|deletion| filter.add(deletion.id));
+        for &(id, ..) in &table {
+            filter.add(id);
+        }
+        for deletion in &deleted_items {
+            filter.add(deletion.id);
+        }
         let numbers = units.iter().map(|unit| unit.name.clone()).zip(0..).collect();
         let heads = SharedHeads::default();
-        (0..).zip(&units).for_each(|(number, unit)| heads.set(number, Some(unit.head())));
+        for (number, unit) in (0..).zip(&units) {
+            heads.set(number, Some(unit.head()));
+        }
         let unit = |entry: UnitEntry| {
             let path = crate::device::join(location, &entry.name);
             Some(Arc::new(Unit::new(entry, path, None)))

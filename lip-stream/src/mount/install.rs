@@ -59,12 +59,12 @@ impl Install {
             None => {}
         }
         let old = catalog.unit_named(name).cloned();
-        old.as_ref().or(new.as_ref())?;
+        if old.is_none() && new.is_none() {
+            return None;
+        }
         let number = catalog.number_for(name);
-        if old
-            .as_ref()
-            .zip(new.as_ref())
-            .is_some_and(|(old, new)| Arc::ptr_eq(&old.file, &new.file))
+        if let (Some(old_unit), Some(new_unit)) = (&old, &new)
+            && Arc::ptr_eq(&old_unit.file, &new_unit.file)
         {
             catalog.set(number, new);
             return None;

@@ -71,8 +71,9 @@ impl Look {
             Subject::Archived { bytes, known } => {
                 let head = read_head(&bytes.device, known.entry.copies[0], known.entry.size())
                     .map_err(|error| error.in_file(known.path()))?;
-                let unit = with_schema(&known, &head).map(Found::Unit);
-                seen.files.extend(unit.map(|unit| (known.entry.name.clone(), unit)));
+                if let Some(unit) = with_schema(&known, &head) {
+                    seen.files.push((known.entry.name.clone(), Found::Unit(unit)));
+                }
             }
             Subject::Loose { name, .. } if is_left_out(&name) => {}
             Subject::Loose { files, name, known } => {
@@ -94,7 +95,8 @@ impl Look {
 fn language_of(files: &Arc<OpenFiles>, name: &str) -> Option<Language> {
     let (stem, extension) = name.rsplit_once('.').filter(|_| has_extension(name, "lip"))?;
     let (stem, tag) = stem.rsplit_once('.')?;
-    let (language, common) = (tag.parse().ok()?, format!("{stem}.{extension}"));
+    let language = tag.parse().ok()?;
+    let common = format!("{stem}.{extension}");
     let file = files.folder.open(&common).ok()?;
     read_head(&*file, 0, file.size()).ok()?.languages().find(|&listed| listed == language)
 }

@@ -129,7 +129,8 @@ impl Mount {
     ) -> Result<Self, Error> {
         let units = contents.units.iter_mut().map(|it| (it.size(), &it.name, &mut it.copies));
         let files = contents.files.iter_mut().map(|it| (it.size, &it.name, &mut it.copies));
-        let (mut members, mut start) = (Vec::new(), 0_u64);
+        let mut members = Vec::new();
+        let mut start = 0_u64;
         for (size, name, copies) in units.chain(files) {
             let end =
                 start.checked_add(size).filter(|&end| end < u64::MAX / 2).ok_or_else(|| {

@@ -58,7 +58,8 @@ impl Mounts {
     pub(crate) fn add(&mut self, mount: Mount) -> MountId {
         self.mounted += 1;
         let position = self.stack.partition_point(|it| it.mount.priority > mount.priority);
-        let (id, bytes) = (MountId(self.mounted), Bytes::new(mount.device.clone()));
+        let id = MountId(self.mounted);
+        let bytes = Bytes::new(mount.device.clone());
         self.stack.insert(
             position,
             Mounted { id, mount, bytes, is_misplaced: false, has_forbidden: false },
@@ -343,6 +344,8 @@ impl Mounts {
             self.install = Install::begin(catalog?, id, &name, found);
             return None;
         };
-        install.advance(catalog?).inspect(|_| self.install = None)
+        let installed = install.advance(catalog?)?;
+        self.install = None;
+        Some(installed)
     }
 }

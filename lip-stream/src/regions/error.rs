@@ -42,7 +42,9 @@ impl fmt::Display for RegionError {
             ),
             Self::OverBudget { budget, breaches } => {
                 write!(f, "the budget of {budget} bytes is broken")?;
-                breaches.first().map_or(Ok(()), |worst| write!(f, ": {worst}"))?;
+                if let Some(worst) = breaches.first() {
+                    write!(f, ": {worst}")?;
+                }
                 match breaches.len() {
                     0 | 1 => Ok(()),
                     places => write!(f, " (the worst of {places} places)"),

@@ -36,8 +36,8 @@ impl Footprints {
         class: Option<MemoryClass>,
     ) -> Result<Self, RegionError> {
         let lists: HashMap<_, _> = contents.lists.iter().map(|it| (it.name_hash, it)).collect();
-        let (mut this, mut numbers) =
-            (Self { items: Vec::new(), sizes: Vec::new(), sums: 0 }, HashMap::new());
+        let mut this = Self { items: Vec::new(), sizes: Vec::new(), sums: 0 };
+        let mut numbers = HashMap::new();
         for name in map.ids().map(|region| map.name(region)) {
             let list = lists
                 .get(&ItemId::hash_of(name))
@@ -69,7 +69,8 @@ impl Footprints {
         let mut bytes = 0;
         for &item in regions.flat_map(|region| &self.items[region.index()]) {
             let (size, last_sum) = &mut self.sizes[item];
-            if std::mem::replace(last_sum, self.sums) != self.sums {
+            if *last_sum != self.sums {
+                *last_sum = self.sums;
                 bytes += *size;
             }
         }

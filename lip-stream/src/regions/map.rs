@@ -61,7 +61,8 @@ impl RegionMap {
         name: &str,
         trigger: impl Into<Trigger>,
     ) -> Result<RegionId, RegionError> {
-        let (id, trigger) = (RegionId(self.regions.len()), trigger.into());
+        let id = RegionId(self.regions.len());
+        let trigger = trigger.into();
         if *self.by_name.entry(lip::ItemId::hash_of(name)).or_insert(id) != id {
             return Err(RegionError::Duplicate(name.into()));
         }

@@ -118,18 +118,23 @@ impl RegionPolicy {
         let mut raise = |region, want: Want| {
             wants.entry(region).and_modify(|it| *it = want.max(*it)).or_insert(want);
         };
-        map.resident.iter().chain(&*events).for_each(|&region| raise(region, Want::Needed));
+        for &region in map.resident.iter().chain(&*events) {
+            raise(region, Want::Needed);
+        }
         let margin = length(lookahead.margin);
         let slack = margin + length(lookahead.hysteresis);
         for viewer in viewers {
-            let destination = viewer.destination.into_iter().flat_map(|point| map.at(point));
-            destination.for_each(|region| raise(region, Want::Near));
+            if let Some(destination) = viewer.destination {
+                for region in map.at(destination) {
+                    raise(region, Want::Near);
+                }
+            }
             let Some(path) = viewer.path(lookahead.time, length(lookahead.distance)) else {
                 continue;
             };
             for (region, volume) in map.near(Bounds::around(path).grown(slack)) {
-                let (distance, is_ahead) =
-                    (volume.distance(viewer.position), volume.is_crossed(path, margin));
+                let distance = volume.distance(viewer.position);
+                let is_ahead = volume.is_crossed(path, margin);
                 if distance <= 0.0 {
                     raise(region, Want::Needed);
                 } else if is_ahead && distance <= length(lookahead.near) {

@@ -62,7 +62,9 @@ impl<'a> Search<'a> {
                     }
                     behind > thinnest
                 });
-                cut = if reaches_in { best } else { cut };
+                if reaches_in {
+                    cut = best;
+                }
                 reaches_in
             });
             let regions: Vec<_> = near.iter().map(|&(region, _)| region).collect();

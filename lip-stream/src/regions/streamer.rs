@@ -62,19 +62,21 @@ impl RegionStreamer {
     /// It is tried once, and again whenever fewer regions are needed than at its last try.
     fn make_room(&mut self, loader: &mut Loader) {
         let needed = self.needed().count();
-        let (mut retries, mut is_waiting) = (false, false);
+        let mut should_retry = false;
+        let mut is_waiting = false;
         for (&region, held) in &mut self.held {
             if self.policy.want(region) != Some(Want::Needed) || held.load.is_ready() {
                 held.retried_among = None;
                 continue;
             }
             if held.lacks_room() {
-                retries |= held.retried_among.replace(needed).is_none_or(|before| needed < before);
+                should_retry |= held.retried_among.is_none_or(|before| needed < before);
+                held.retried_among = Some(needed);
             }
             is_waiting |= held.retried_among.is_some();
         }
         self.is_cramped = is_waiting;
-        if retries {
+        if should_retry {
             loader.retry();
         }
     }

@@ -40,15 +40,20 @@ pub(super) fn dot(a: Point, b: Point) -> f64 {
 }
 
 fn checked(point: impl Into<[f32; 3]>) -> Result<Point, RegionError> {
-    Some(widen(point))
-        .filter(|point| point.iter().all(|it| it.abs() <= MAX_COORDINATE))
-        .ok_or(RegionError::Volume("a coordinate is NaN, or beyond MAX_COORDINATE"))
+    let point = widen(point);
+    if point.iter().all(|it| it.abs() <= MAX_COORDINATE) {
+        Ok(point)
+    } else {
+        Err(RegionError::Volume("a coordinate is NaN, or beyond MAX_COORDINATE"))
+    }
 }
 
 fn at_most_max_faces<T>(faces: impl IntoIterator<Item = T>) -> Result<Vec<T>, RegionError> {
-    Some(faces.into_iter().take(MAX_FACES + 1).collect::<Vec<_>>())
-        .filter(|faces| faces.len() <= MAX_FACES)
-        .ok_or(RegionError::Volume("it has more than MAX_FACES faces"))
+    let faces: Vec<_> = faces.into_iter().take(MAX_FACES + 1).collect();
+    if faces.len() > MAX_FACES {
+        return Err(RegionError::Volume("it has more than MAX_FACES faces"));
+    }
+    Ok(faces)
 }
 
 impl Plane {
@@ -87,7 +92,7 @@ impl Bounds {
 
     fn planes(self) -> impl Iterator<Item = Plane> {
         (0..3).flat_map(move |axis| {
-            let normal = from_fn(|it| f64::from(u8::from(it == axis)));
+            let normal = from_fn(|it| if it == axis { 1.0 } else { 0.0 });
             [
                 Plane { normal, offset: self.max[axis] },
                 Plane { normal, offset: self.min[axis] }.flipped(),
@@ -115,7 +120,8 @@ impl Volume {
         rise: impl Into<[f32; 3]>,
     ) -> Result<Self, RegionError> {
         let corners = at_most_max_faces(outline)?.into_iter().map(checked);
-        let (corners, rise) = (corners.collect::<Result<Vec<_>, _>>()?, checked(rise)?);
+        let corners = corners.collect::<Result<Vec<_>, _>>()?;
+        let rise = checked(rise)?;
         let cross = |a: Point, b: Point| {
             from_fn(|i| a[(i + 1) % 3] * b[(i + 2) % 3] - a[(i + 2) % 3] * b[(i + 1) % 3])
         };

@@ -80,7 +80,9 @@ impl Changes {
                     self.follow_links()
                 }
                 None => {
-                    self.look().into_iter().for_each(|report| _ = reports.send(report));
+                    if let Some(report) = self.look() {
+                        _ = reports.send(report);
+                    }
                     Ok(())
                 }
             };
@@ -97,7 +99,9 @@ impl Changes {
             return Ok(());
         }
         let restarted = self.watch.restart();
-        changed.iter().for_each(|name| self.touch(name));
+        for name in &changed {
+            self.touch(name);
+        }
         restarted
     }
 
@@ -122,7 +126,9 @@ impl Changes {
             if is_link {
                 self.watch.add_link(&name);
             }
-            files.extend((is_file && is_mounted(&name)).then_some(name));
+            if is_file && is_mounted(&name) {
+                files.push(name);
+            }
         }
         files
     }
@@ -133,7 +139,9 @@ impl Changes {
         let mut files: Vec<_> =
             known.filter(|it| Path::new(it).starts_with(name)).cloned().collect();
         files.extend(self.scan(name));
-        files.into_iter().for_each(|file| self.put_off(file, false));
+        for file in files {
+            self.put_off(file, false);
+        }
     }
 
     fn note(&mut self, event: &Event) {
@@ -171,7 +179,9 @@ impl Changes {
     /// Looks at the first file of the agenda, unless it has changed again.
     fn look(&mut self) -> Option<Result<String, Error>> {
         let (time, name, was_missing) = self.agenda.pop_first()?;
-        self.due.get(&name).filter(|&&due| due == time)?;
+        if self.due.get(&name) != Some(&time) {
+            return None;
+        }
         self.due.remove(&name);
         let was_locked = self.locked.remove(&name);
         match check(&self.folder.join(&name), has_extension(&name, "lip")) {

@@ -46,7 +46,8 @@ impl HotReload {
     fn start(folder: &Path) -> io::Result<Self> {
         let folder = std::path::absolute(folder)?;
         folder.read_dir()?;
-        let ((notices, events), (reports, saved)) = (mpsc::channel(), mpsc::channel());
+        let (notices, events) = mpsc::channel();
+        let (reports, saved) = mpsc::channel();
         let changes = Changes::start(folder.clone(), notices.clone())?;
         thread::Builder::new()
             .name("lip reload".into())
@@ -61,7 +62,9 @@ impl HotReload {
     /// named too, for the game to read again, but not an editor's temporary one.
     pub fn update(&mut self, loader: &mut Loader, mount: MountId) -> Vec<Result<String, Error>> {
         let mut files: Vec<_> = lock(&self.saved).try_iter().take(MAX_RELOADED_FILES).collect();
-        files.iter().flatten().for_each(|name| loader.refresh(mount, name));
+        for name in files.iter().flatten() {
+            loader.refresh(mount, name);
+        }
         let is_temporary = |name: &String| TEMPORARY_ENDINGS.iter().any(|it| name.ends_with(it));
         files.retain(|file| !file.as_ref().is_ok_and(is_temporary));
         files

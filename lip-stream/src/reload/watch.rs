@@ -53,7 +53,8 @@ pub(super) struct Watch {
 impl Watch {
     /// Watches nothing before its first [`restart`](Self::restart).
     pub(super) fn new(folder: PathBuf, notices: Sender<Notice>) -> Self {
-        let (links, doubtful) = ([(String::new(), None)].into(), vec![String::new()]);
+        let links = [(String::new(), None)].into();
+        let doubtful = vec![String::new()];
         let (names_by_target, last_checked) = Default::default();
         Self { folder, notices, watcher: None, links, names_by_target, doubtful, last_checked }
     }

@@ -130,7 +130,13 @@ impl Job {
 
 fn start_thread() -> io::Result<Sender<(Reply, Job)>> {
     let (sender, jobs) = mpsc::channel::<(Reply, Job)>();
-    let serve = move || jobs.into_iter().all(|(mut reply, job)| reply.send(job.run()));
+    let serve = move || {
+        for (mut reply, job) in jobs {
+            if !reply.send(job.run()) {
+                break;
+            }
+        }
+    };
     thread::Builder::new().name("lip heads".into()).spawn(serve).map(|_| sender)
 }
 
@@ -149,7 +155,9 @@ impl Errands {
         let id = subject.and_then(|it| self.by_subject.get(&it).copied()).unwrap_or_else(|| {
             self.started += 1;
             let id = ErrandId(self.started);
-            self.by_subject.extend(subject.map(|subject| (subject, id)));
+            if let Some(subject) = subject {
+                self.by_subject.insert(subject, id);
+            }
             self.dispatch(id, job);
             id
         });
@@ -171,7 +179,9 @@ impl Errands {
 
     pub(super) fn end(&mut self, id: ErrandId) -> Errand {
         let errand = self.unanswered.remove(&id).unwrap_or_default();
-        errand.subject.inspect(|subject| _ = self.by_subject.remove(subject));
+        if let Some(subject) = &errand.subject {
+            self.by_subject.remove(subject);
+        }
         errand
     }
 }

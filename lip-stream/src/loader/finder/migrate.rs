@@ -39,13 +39,15 @@ impl Job {
 
     /// The bytes that it reads: the unit's head, and the part.
     pub(super) fn ranges(&self) -> Vec<Range<u64>> {
-        let (entry, part) = (&self.copy.unit.entry, self.copy.part().stored());
+        let entry = &self.copy.unit.entry;
+        let part = self.copy.part().stored();
         let shift = entry.shifts().next().unwrap_or(0);
         vec![entry.stored_head(), shift + part.start..shift + part.end]
     }
 
     fn migrate(&self) -> Result<Migrated, Error> {
-        let (old, start) = (&self.copy.unit, self.copy.unit.entry.copies[0]);
+        let old = &self.copy.unit;
+        let start = old.entry.copies[0];
         let bytes = start..start + old.entry.size();
         let mut reader = UnitReader::new(EntryReader::new(self.bytes.device.clone(), bytes))?;
         if !old.entry.describes(reader.head()) {

@@ -196,7 +196,8 @@ impl Finder {
     fn queue(&mut self, cx: &mut Context<'_>, node: NodeId, copy: Location) -> Option<BatchId> {
         let demand = urgency(cx, node, cx.graph.demand(node)?);
         self.begin(cx, node);
-        let (item, is_replacement) = (copy.item(), cx.graph.serving(node).is_some());
+        let item = copy.item();
+        let is_replacement = cx.graph.serving(node).is_some();
         let pool = cx.storage.room(item.class).class;
         if !is_replacement {
             cx.graph.set_size(node, item.size, pool);
@@ -337,7 +338,9 @@ impl Finder {
             self.options.caches && !is_outdated && cx.storage.is_worth_caching(id)
         };
         let (steps, released) = cx.graph.release_next(is_cached)?;
-        released.inspect(|released| self.discard(cx, released));
+        if let Some(released) = &released {
+            self.discard(cx, released);
+        }
         Some(steps)
     }
 }

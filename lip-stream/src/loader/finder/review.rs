@@ -47,7 +47,8 @@ impl Reviews {
         match affected.len() {
             0 => {}
             len if len <= nodes as usize => self.sweeps.push_back(Sweep::Items(affected)),
-            _ => self.sweeps.extend((nodes > 0).then_some(Sweep::Nodes(0..nodes))),
+            _ if nodes > 0 => self.sweeps.push_back(Sweep::Nodes(0..nodes)),
+            _ => {}
         }
     }
 
@@ -76,17 +77,19 @@ impl Reviews {
         finder: &mut Finder,
     ) -> Option<usize> {
         if !cx.mounts.is_installing() {
-            return take(&mut finder.has_refreshed).then(|| {
-                self.retry(finder);
-                1
-            });
+            if !take(&mut finder.has_refreshed) {
+                return None;
+            }
+            self.retry(finder);
+            return Some(1);
         }
         if let Some(installed) = cx.mounts.install_next() {
-            installed
-                .clash
-                .into_iter()
-                .for_each(|it| cx.errors.add(LoadError::of_file(Arc::new(it))));
-            installed.head.inspect(|head| cx.storage.add_redirects(head));
+            if let Some(clash) = installed.clash {
+                cx.errors.add(LoadError::of_file(Arc::new(clash)));
+            }
+            if let Some(head) = &installed.head {
+                cx.storage.add_redirects(head);
+            }
             self.add(installed.affected, cx.graph.end());
             finder.has_refreshed = true;
         }
@@ -104,7 +107,9 @@ impl Reviews {
             Sweep::Items(ids) => ids.next().map(|id| {
                 let others = cx.storage.redirects().ids_of(id).iter().filter(|&&it| it != id);
                 let nodes: Vec<_> = others.filter_map(|&other| cx.graph.find(other)).collect();
-                self.sweeps.extend((!nodes.is_empty()).then(|| Sweep::OtherIds(nodes)));
+                if !nodes.is_empty() {
+                    self.sweeps.push_back(Sweep::OtherIds(nodes));
+                }
                 cx.graph.find(id)
             }),
             Sweep::OtherIds(nodes) => nodes.pop().map(Some),
@@ -114,7 +119,9 @@ impl Reviews {
             }
         };
         let Some(node) = next else {
-            self.retries -= usize::from(matches!(sweep, Sweep::Failed(_)));
+            if let Sweep::Failed(_) = sweep {
+                self.retries -= 1;
+            }
             return Some(1);
         };
         self.sweeps.push_back(sweep);

@@ -9,7 +9,7 @@ use crate::{
     mount::Location,
 };
 use lip::{Error, ErrorKind};
-use std::sync::Arc;
+use std::{io, sync::Arc};
 
 /// A node whose errand has been answered.
 pub(super) struct Resumption {
@@ -30,7 +30,8 @@ impl Finder {
         copy: &Location,
         error: &Arc<Error>,
     ) {
-        let (id, copy) = (copy.item().id, copy.original());
+        let id = copy.item().id;
+        let copy = copy.original();
         let is_at_fault = error.item().is_none_or(|culprit| match error.kind() {
             ErrorKind::Outdated { ty, .. } if ty.id() == culprit.type_hash() => {
                 ty.id() == id.type_hash()
@@ -90,9 +91,8 @@ impl Finder {
             self.fetch(cx, node, None);
             return;
         }
-        let is_unusable = error.is_outdated()
-            || error.is_damaged()
-            || !matches!(error.kind(), ErrorKind::Io(cause) if cause.kind() != std::io::ErrorKind::UnexpectedEof);
+        let is_read_failure = matches!(error.kind(), ErrorKind::Io(cause) if cause.kind() != io::ErrorKind::UnexpectedEof);
+        let is_unusable = error.is_outdated() || error.is_damaged() || !is_read_failure;
         attempt.failed_mounts.push(copy.mount);
         let has_next = !cx.mounts.find_except(id, &attempt.failed_mounts).is_empty();
         let error = error_at(cx, node, Some(&copy), error);
@@ -111,10 +111,13 @@ impl Finder {
         id: ErrandId,
         answer: Result<Answer, Error>,
     ) {
-        let (nodes, mut answer) = (self.errands.end(id).nodes, answer.map_err(Arc::new));
+        let nodes = self.errands.end(id).nodes;
+        let mut answer = answer.map_err(Arc::new);
         match &mut answer {
             Ok(Answer::Seen(all)) => {
-                all.drain(..).for_each(|seen| cx.mounts.learn(seen));
+                for seen in all.drain(..) {
+                    cx.mounts.learn(seen);
+                }
                 // A file that was damaged only in its blocks has the same head once it is mended.
                 self.has_refreshed |= nodes.is_empty();
             }

@@ -139,7 +139,8 @@ impl<W> Graph<W> {
     /// The node that a failed root fails for, and the item that refers to it. `None` means that the
     /// root's status is still to be confirmed.
     pub(in crate::loader) fn culprit(&self, root: NodeId) -> Option<(NodeId, Option<ItemId>)> {
-        let (mut node, mut referrer) = (root, None);
+        let mut node = root;
+        let mut referrer = None;
         while self.own_status(node) != Status::Failed {
             referrer = self.item(node).or(referrer);
             node = self.status.supplier(node, &self.edges)?;
@@ -149,7 +150,8 @@ impl<W> Graph<W> {
 
     /// The nearest root that leads to a node, and the items on the way from there.
     pub(in crate::loader) fn chain_to(&self, node: NodeId) -> Option<(NodeId, Vec<ItemId>)> {
-        let (mut reached_from, mut open) = (HashMap::from([(node, None)]), VecDeque::from([node]));
+        let mut reached_from = HashMap::from([(node, None)]);
+        let mut open = VecDeque::from([node]);
         while let Some(next) = open.pop_front() {
             if self.is_root(next) {
                 let way = std::iter::successors(Some(next), |node| reached_from[node]);
@@ -179,13 +181,15 @@ impl<W> Graph<W> {
                 || users.any(|user| !all.contains(&user) && self.demand.level(user) > 0)
         };
         let shared = self.reach(all.iter().copied().filter(is_wanted_elsewhere).collect());
-        let mut footprints = [Footprint::default(); 2];
+        let mut exclusive_total = Footprint::default();
+        let mut shared_total = Footprint::default();
         for node in all.iter().filter(|&&node| self.is_stored(node)) {
-            let footprint = &mut footprints[usize::from(shared.contains(node))];
+            let footprint =
+                if shared.contains(node) { &mut shared_total } else { &mut exclusive_total };
             footprint.items += 1;
             footprint.bytes += u64::from(self.nodes[node.0].size);
         }
-        footprints
+        [exclusive_total, shared_total]
     }
 
     /// These nodes, and all that they lead to.

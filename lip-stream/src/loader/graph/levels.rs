@@ -117,7 +117,8 @@ impl Levels {
     pub(super) fn set_own(&mut self, node: NodeId, own: Level) {
         debug_assert!(!self.is_searching());
         let label = &mut self.labels[node.0];
-        let was_root = label.level == std::mem::replace(&mut label.own, own);
+        let was_root = label.level == label.own;
+        label.own = own;
         if own > label.level {
             self.raise(node, own);
         } else if was_root {
@@ -233,7 +234,9 @@ impl Levels {
         self.search.next_best = self.search.next_best.max(label.own);
         self.search.visited.push(node);
         let Some(start) = label.witness.or(edges.first(node, self.suppliers)) else { return 1 };
-        let (mut next, mut looked, mut can_go_further) = (Some(start), 0, false);
+        let mut next = Some(start);
+        let mut looked = 0;
+        let mut can_go_further = false;
         while let Some(edge) = next.filter(|_| looked < FANOUT) {
             looked += 1;
             match self.judge(edges.end(edge, self.suppliers)) {

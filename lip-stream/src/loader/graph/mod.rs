@@ -20,7 +20,7 @@ mod roots;
 mod spare;
 
 pub(super) use edges::NodeId;
-pub(super) use inspect::Footprint;
+pub(super) use inspect::{Footprint, Share};
 pub(super) use spare::Spare;
 
 use super::fifo::{ByPriority, Fifo};
@@ -261,7 +261,9 @@ impl<W: Watcher> Graph<W> {
             }
             cut += 1;
         }
-        self.revision += u64::from(cut > 0 && self.demand(node).is_some());
+        if cut > 0 && self.demand(node).is_some() {
+            self.revision += 1;
+        }
         cut / 2
     }
 
@@ -412,7 +414,10 @@ impl<W: Watcher> Graph<W> {
         let mut steps = 1 + self.status.begin_search(&self.edges)? / EDGES_PER_STEP;
         for _ in 1..SHORT_SEARCHES_PER_STEP {
             steps += self.work(1);
-            match (!self.is_busy()).then(|| self.status.begin_search(&self.edges)).flatten() {
+            if self.is_busy() {
+                break;
+            }
+            match self.status.begin_search(&self.edges) {
                 Some(edges) => steps += edges / EDGES_PER_STEP,
                 None => break,
             }
@@ -434,8 +439,10 @@ impl<W: Watcher> Graph<W> {
         }
         while let Some((node, before)) = self.status.pop_change() {
             if self.nodes[node.0].is_root {
-                if self.status.level(node) > before {
-                    self.watcher(node).inspect(|watcher| watcher.unsettle());
+                if self.status.level(node) > before
+                    && let Some(watcher) = self.watcher(node)
+                {
+                    watcher.unsettle();
                 }
                 self.report_if_settled(node);
             }

@@ -87,7 +87,9 @@ impl<W: Watcher> Graph<W> {
     fn file_as_spare(&mut self, id: NodeId, kind: Option<Spare>) {
         let node = &mut self.nodes[id.0];
         if node.spare.map(|key| key.kind) != kind {
-            node.spare.inspect(|&key| self.spare.remove(id, key));
+            if let Some(key) = node.spare {
+                self.spare.remove(id, key);
+            }
             node.spare = kind.map(|kind| self.spare.add(id, node.pool, kind));
         }
     }

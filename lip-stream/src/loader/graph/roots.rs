@@ -89,12 +89,15 @@ impl<W: Watcher> Graph<W> {
         entry: usize,
         priority: Priority,
     ) -> bool {
-        let node = self.listed(root).get(entry).copied();
-        node.inspect(|&node| self.set_listed_priority(node, priority)).is_some()
+        let Some(&node) = self.listed(root).get(entry) else { return false };
+        self.set_listed_priority(node, priority);
+        true
     }
 
     pub(in crate::loader) fn end_list(&mut self, root: NodeId) {
-        self.queues.expired_lists.extend(self.lists.remove(&root).map(|list| list.nodes));
+        if let Some(list) = self.lists.remove(&root) {
+            self.queues.expired_lists.push(list.nodes);
+        }
     }
 
     /// Takes back one entry of a list that has ended. Says whether there was one.

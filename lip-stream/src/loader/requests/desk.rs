@@ -101,7 +101,9 @@ impl Desk {
 
     pub(super) fn take_notes(&self, notes: &mut Notes) {
         let new = &mut lock(&self.inbox).notes;
-        PRIORITIES.into_iter().for_each(|it| notes.asked[it].append(&mut new.asked[it]));
+        for priority in PRIORITIES {
+            notes.asked[priority].append(&mut new.asked[priority]);
+        }
         notes.reprioritised.append(&mut new.reprioritised);
         notes.dropped.append(&mut new.dropped);
     }
@@ -122,8 +124,11 @@ impl Desk {
     /// Ends all requests, which also frees what they and the desk keep of each other.
     pub(super) fn close(&self) {
         let closed = Inbox { is_closed: true, ..Inbox::default() };
-        let (inbox, mut wakers) = (std::mem::replace(&mut *lock(&self.inbox), closed), Vec::new());
-        inbox.requests.iter().for_each(|request| request.0.abandon(&mut wakers));
+        let inbox = std::mem::replace(&mut *lock(&self.inbox), closed);
+        let mut wakers = Vec::new();
+        for request in &inbox.requests {
+            request.0.abandon(&mut wakers);
+        }
         let graph = std::mem::take(&mut *self.write());
         drop(graph);
         wakers.into_iter().for_each(std::task::Waker::wake);

@@ -89,7 +89,8 @@ impl Lists {
     ) -> Option<(usize, Option<NodeId>)> {
         let mut first = self.walks[priority].first_entry()?;
         let walk = first.get_mut();
-        let (root, in_use) = (walk.root, self.in_use.get_mut(&walk.root)?);
+        let root = walk.root;
+        let in_use = self.in_use.get_mut(&root)?;
         let many = MANY_ENTRIES.max(MANY_ENTRIES_PER_ITEM * cx.graph.item_count());
         if in_use.entries_read == 0 && self.entries_in_use > many {
             self.end(cx, root);
@@ -127,7 +128,8 @@ impl Lists {
     /// Gives one more entry the new priority of its list, and returns the steps of that.
     pub(super) fn reprioritise_next(&mut self, cx: &mut Context<'_>) -> Option<usize> {
         let mut next = self.reprioritised.first_entry()?;
-        let (root, entry) = (*next.key(), *next.get());
+        let root = *next.key();
+        let entry = *next.get();
         *next.get_mut() += 1;
         if !cx.graph.reprioritise_listed(root, entry, self.in_use[&root].priority) {
             next.remove();

@@ -193,7 +193,9 @@ impl Requests {
     /// Has the loads of lists look for their lists again.
     pub(super) fn review_lists(&mut self) {
         self.to_relist = Fifo::default();
-        self.list_loads.keys().for_each(|&node| self.to_relist.push(node));
+        for &node in self.list_loads.keys() {
+            self.to_relist.push(node);
+        }
     }
 
     /// Gives the next such load the roots that its list has now, and returns the steps of that.
@@ -265,14 +267,18 @@ impl Requests {
     pub(super) fn expect_retry(&mut self) {
         let graph = self.desk.read();
         for node in std::mem::take(&mut self.failed) {
-            graph.watcher(node).inspect(|request| request.unsettle());
+            if let Some(request) = graph.watcher(node) {
+                request.unsettle();
+            }
             self.undecided.insert(node);
         }
     }
 
     /// Looks again at one root that may have failed for good. Says whether there was one.
     pub(super) fn resume_undecided(&mut self, cx: &mut Context<'_>) -> bool {
-        self.undecided.pop_first().inspect(|&node| cx.graph.report_if_settled(node)).is_some()
+        let Some(node) = self.undecided.pop_first() else { return false };
+        cx.graph.report_if_settled(node);
+        true
     }
 
     /// Tells a request's handles how its root has settled.
@@ -331,9 +337,9 @@ impl Requests {
     pub(super) fn pop_finished(&mut self) -> Option<Arc<Request>> {
         loop {
             let (_, node) = self.finished.pop_first()?;
-            let request = self.desk.read().watcher(node).cloned();
-            let request = request.inspect(|request| request.finished_as.store(0, Relaxed));
-            if let Some(request) = request.filter(|it| !it.is_loading() && it.try_add_handle()) {
+            let Some(request) = self.desk.read().watcher(node).cloned() else { continue };
+            request.finished_as.store(0, Relaxed);
+            if !request.is_loading() && request.try_add_handle() {
                 return Some(request);
             }
         }

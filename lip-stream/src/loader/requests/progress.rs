@@ -1,7 +1,11 @@
 //! Counts how far a load has come, on the thread that asks. A load that nobody asks costs nothing.
 
 use super::Request;
-use crate::loader::{LoadProgress, context::LoadGraph, graph::NodeId};
+use crate::loader::{
+    LoadProgress,
+    context::LoadGraph,
+    graph::{NodeId, Share},
+};
 use lip::MemoryClass;
 use std::{
     collections::{BTreeMap, VecDeque},
@@ -87,7 +91,8 @@ impl Counter {
         if settlement.is_some() {
             self.fraction = 1.0;
         }
-        let (desk, Some(root)) = (&request.desk, request.node()) else { return };
+        let Some(root) = request.node() else { return };
+        let desk = &request.desk;
         let Some(settlement) = settlement else {
             self.final_for = None;
             let tally =
@@ -95,11 +100,16 @@ impl Counter {
             let mut left = tally.awaited.len().min(NODES_PER_CALL);
             while left > 0 {
                 let graph = desk.read();
-                (0..left.min(NODES_PER_LOCK)).for_each(|_| tally.look_again(&graph));
+                for _ in 0..left.min(NODES_PER_LOCK) {
+                    tally.look_again(&graph);
+                }
                 left = left.saturating_sub(NODES_PER_LOCK);
             }
-            _ = (0..NODES_PER_CALL / NODES_PER_LOCK)
-                .all(|_| tally.count_more(&desk.read(), root, true));
+            for _ in 0..NODES_PER_CALL / NODES_PER_LOCK {
+                if !tally.count_more(&desk.read(), root, true) {
+                    break;
+                }
+            }
             let unmet = desk.read().unlisted(root, tally.listed);
             let unknown = tally.uncounted.len() + unmet.unwrap_or(0);
             self.sums = tally.sums;
@@ -109,7 +119,8 @@ impl Counter {
             return;
         };
         let moment = Some((desk.read().revision(), settlement));
-        if std::mem::replace(&mut self.final_for, moment) != moment {
+        if self.final_for != moment {
+            self.final_for = moment;
             self.tally = None;
             let mut tally = Tally::new(root, desk.counted_nodes.clone());
             while tally.count_more(&desk.read(), root, false) {}
@@ -142,7 +153,8 @@ impl Tally {
     }
 
     fn meet(&mut self, node: NodeId) {
-        let (word, bit) = (self.met.entry(node.0 / 64).or_default(), 1 << (node.0 % 64));
+        let word = self.met.entry(node.0 / 64).or_default();
+        let bit = 1 << (node.0 % 64);
         if *word & bit == 0 {
             *word |= bit;
             self.uncounted.push(node);
@@ -176,16 +188,23 @@ impl Tally {
             if share.is_item {
                 self.sums.items += 1;
                 self.sums.bytes += u64::from(share.size);
-                self.sums.referrers += usize::from(needs.peek().is_some());
+                if needs.peek().is_some() {
+                    self.sums.referrers += 1;
+                }
             }
-            return needs.for_each(|need| self.meet(need));
+            for need in needs {
+                self.meet(need);
+            }
+            return;
         }
-        let items = usize::from(share.is_item) + share.unlinked;
+        let items = if share.is_item { 1 } else { share.unlinked };
         self.sums.bytes += u64::from(share.filled);
         self.sums.awaited += items;
-        self.sums.unmeasured += if share.size == 0 { items } else { 0 };
-        let (items, size, filled) = (items as u32, share.size, share.filled);
-        self.awaited.push_back(Awaited { node, items, size, filled, pool: share.pool });
+        if share.size == 0 {
+            self.sums.unmeasured += items;
+        }
+        let Share { size, filled, pool, .. } = share;
+        self.awaited.push_back(Awaited { node, items: items as u32, size, filled, pool });
         self.counted_nodes.fetch_add(1, Relaxed);
     }
 
@@ -198,7 +217,9 @@ impl Tally {
         self.sums.total_bytes[pool as usize] -= u64::from(size);
         self.sums.bytes -= u64::from(filled);
         self.sums.awaited -= items as usize;
-        self.sums.unmeasured -= if size == 0 { items as usize } else { 0 };
+        if size == 0 {
+            self.sums.unmeasured -= items as usize;
+        }
         self.count(graph, node);
     }
 }

@@ -122,7 +122,9 @@ impl Request {
     /// Notes that it has been asked for, perhaps not for the first time.
     pub(super) fn note_asked(&self, name: Option<&str>, priority: Priority) {
         self.priority.fetch_max(priority as u8, SeqCst);
-        name.inspect(|&name| _ = self.name.get_or_init(|| name.into()));
+        if let Some(name) = name {
+            self.name.get_or_init(|| name.into());
+        }
         if self.last_error().is_some_and(|error| error.lacks_room()) {
             _ = self.state.compare_exchange(FAILED, LOADING, SeqCst, SeqCst);
         }
@@ -182,8 +184,12 @@ impl Request {
         }
         let is_news = self.state.swap(state, SeqCst) != state;
         if let Some(mut outcome) = self.outcome_after_change() {
-            outcome.error.take_if(|_| state == READY);
-            outcome.settlements += u32::from(is_news);
+            if state == READY {
+                outcome.error = None;
+            }
+            if is_news {
+                outcome.settlements += 1;
+            }
             wakers.append(&mut outcome.wakers);
         }
         is_news
@@ -193,11 +199,9 @@ impl Request {
     pub(super) fn abandon(&self, wakers: &mut Vec<Waker>) {
         self.set_node(None);
         _ = self.state.compare_exchange(LOADING, ABANDONED, SeqCst, SeqCst);
-        wakers.extend(
-            self.outcome_after_change()
-                .into_iter()
-                .flat_map(|mut it| std::mem::take(&mut it.wakers)),
-        );
+        if let Some(mut outcome) = self.outcome_after_change() {
+            wakers.extend(std::mem::take(&mut outcome.wakers));
+        }
     }
 
     /// With the fence in `wake_when_settled`, either this sees a new waker or its task sees the state.
@@ -208,8 +212,8 @@ impl Request {
 
     /// The caller looks at the state again after this.
     pub(in crate::loader) fn wake_when_settled(&self, waker: &Waker) {
-        let (waker, mut outcome) =
-            (waker.clone(), lock(&self.extras.get_or_init(Box::default).outcome));
+        let waker = waker.clone();
+        let mut outcome = lock(&self.extras.get_or_init(Box::default).outcome);
         if !outcome.wakers.iter().any(|other| other.will_wake(&waker)) {
             outcome.wakers.push(waker);
         }

@@ -35,7 +35,8 @@ pub(super) struct PartKey {
 
 impl PartKey {
     pub(super) fn of(copy: &Location) -> Self {
-        let (version, part) = (copy.unit.file.number(), copy.part_number() as u32);
+        let version = copy.unit.file.number();
+        let part = copy.part_number() as u32;
         Self { mount: copy.mount, unit: copy.unit_number, version, part }
     }
 }
@@ -169,8 +170,12 @@ impl Batches {
         *self.members.grow_to(node.0) = Some(member);
         let batch = self.all.get_mut(&member.batch).expect("a member's batch exists");
         batch.members[member.demand.priority] += 1;
-        batch.needed_members += u32::from(member.demand.is_needed);
-        self.replacements += usize::from(batch.is_replacement);
+        if member.demand.is_needed {
+            batch.needed_members += 1;
+        }
+        if batch.is_replacement {
+            self.replacements += 1;
+        }
         batch
     }
 
@@ -178,8 +183,12 @@ impl Batches {
         let member = self.members.get_mut(node.0)?.take()?;
         let batch = self.all.get_mut(&member.batch).expect("a member's batch exists");
         batch.members[member.demand.priority] -= 1;
-        batch.needed_members -= u32::from(member.demand.is_needed);
-        self.replacements -= usize::from(batch.is_replacement);
+        if member.demand.is_needed {
+            batch.needed_members -= 1;
+        }
+        if batch.is_replacement {
+            self.replacements -= 1;
+        }
         Some(member)
     }
 
@@ -199,8 +208,8 @@ impl Batches {
         let mut members: Vec<_> = batch.nodes.iter().filter_map(indexed).collect();
         members.sort_unstable();
         members.dedup();
-        let indices;
-        (indices, batch.nodes) = members.into_iter().unzip();
+        let (indices, nodes) = members.into_iter().unzip();
+        batch.nodes = nodes;
         indices
     }
 }

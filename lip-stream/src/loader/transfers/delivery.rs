@@ -78,10 +78,10 @@ impl Transfers {
             let items_left = batch.first.part().item_indices().len() - lent.indices.len();
             self.cache.add(batch.part, block, items_left);
         }
-        let items =
+        let members =
             std::mem::take(&mut batch.nodes).into_iter().zip(std::mem::take(&mut lent.indices));
         let parcels =
-            items.zip(ended.needs).map(|((node, index), needs)| Parcel { node, index, needs });
+            members.zip(ended.needs).map(|((node, index), needs)| Parcel { node, index, needs });
         // Its reads are over, and need no cancelling.
         batch.stage = Stage::Reading(Vec::new());
         self.hand_on(id, parcels.collect(), Ok(cargo));
@@ -92,8 +92,8 @@ impl Transfers {
     pub(super) fn deliver_error(&mut self, id: BatchId, error: Error) {
         let indices = self.batches.seal(id);
         let nodes = self.batches.get_mut(id).map(|batch| std::mem::take(&mut batch.nodes));
-        let items = nodes.into_iter().flatten().zip(indices);
-        let parcels = items.map(|(node, index)| Parcel { node, index, needs: None });
+        let members = nodes.into_iter().flatten().zip(indices);
+        let parcels = members.map(|(node, index)| Parcel { node, index, needs: None });
         self.hand_on(id, parcels.collect(), Err(Arc::new(error)));
     }
 

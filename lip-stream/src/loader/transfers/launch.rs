@@ -81,11 +81,13 @@ impl Transfers {
         if self.is_mover_overdue() {
             return None;
         }
-        let (batch, now) = (self.batches.get(id)?, self.clock.now);
+        let batch = self.batches.get(id)?;
+        let now = self.clock.now;
         if batch.nodes.len() > LARGE_BATCH && !meter.has_time_for_long_piece() {
             return None;
         }
-        let (waiting_room, room) = (&mut self.rooms[batch.pool as usize], storage.room(batch.pool));
+        let waiting_room = &mut self.rooms[batch.pool as usize];
+        let room = storage.room(batch.pool);
         if waiting_room.claimant(&room, now).is_none() {
             return Some(self.ask_for_room(id, storage));
         }
@@ -118,22 +120,26 @@ impl Transfers {
         storage: &Storage,
     ) {
         let Some(batch) = self.batches.get_mut(id) else { return };
-        let (room, now) = (&mut self.rooms[batch.pool as usize], self.clock.now);
+        let waiting_room = &mut self.rooms[batch.pool as usize];
+        let now = self.clock.now;
         let mut waited = batch.last_wait.take();
         if let Stage::Waiting(ticket, _) = batch.stage {
-            waited = Some((ticket, room.remove(ticket)));
+            waited = Some((ticket, waiting_room.remove(ticket)));
             // No index has a batch at this stage.
             batch.stage = Stage::Delivered;
         }
         match claim {
             Err(error) if let ErrorKind::StorageFull(shortage) = *error.kind() => {
                 let who = (id, batch.priority, batch.is_needed());
-                let ticket = room.add(who, waited, shortage.needed, &storage.room(batch.pool), now);
+                let ticket =
+                    waiting_room.add(who, waited, shortage.needed, &storage.room(batch.pool), now);
                 self.set_stage(id, Stage::Waiting(ticket, Some(error)));
             }
             Err(error) => self.deliver_error(id, error),
             Ok(Claim::Granted(space)) => {
-                waited.inspect(|&(ticket, _)| room.note_served(ticket, now));
+                if let Some((ticket, _)) = waited {
+                    waiting_room.note_served(ticket, now);
+                }
                 self.begin_reading(id, indices, space);
             }
             Ok(Claim::NeedsMoves(reserving)) => {
@@ -146,9 +152,9 @@ impl Transfers {
     fn begin_reading(&mut self, id: BatchId, indices: Vec<u32>, space: Space) {
         self.set_stage(id, Stage::Reading(Vec::new()));
         let Some(batch) = self.batches.get(id) else { return };
-        let (unit, blocks) = (&batch.first.unit, space.blocks());
-        let first = unit.item(indices[0]);
-        let name = first.name.unwrap_or(unit.path());
+        let unit = &batch.first.unit;
+        let blocks = space.blocks();
+        let name = unit.item(indices[0]).name.unwrap_or(unit.path());
         let name = match indices.len() - 1 {
             0 => name.into(),
             others => format!("{name} and {others} more").into(),
@@ -166,10 +172,13 @@ impl Transfers {
         if keeps_block {
             self.caching.insert(batch.part, id);
         }
-        let items = indices.iter().map(|&index| unit.item(index));
-        let (bytes, is_transient) = items.fold((0, false), |(bytes, is_transient), item| {
-            (bytes + item.size.next_multiple_of(MIN_ITEM_ALIGN), is_transient || item.transient)
-        });
+        let mut bytes = 0;
+        let mut is_transient = false;
+        for &index in &indices {
+            let item = unit.item(index);
+            bytes += item.size.next_multiple_of(MIN_ITEM_ALIGN);
+            is_transient |= item.transient;
+        }
         let is_returning = is_transient || batch.is_replacement;
         let lent = Lent {
             pool: batch.pool,
@@ -244,7 +253,8 @@ impl Transfers {
             let listed_read =
                 reads.next_back().map(|it| it.1).filter(|_| outlook.spare != Some(Spare::Cached));
             outlook.spare = outlook.spare.or(listed_read.map(|_| Spare::Listed));
-            let (room, now) = (storage.room(pool), self.clock.now);
+            let room = storage.room(pool);
+            let now = self.clock.now;
             let Some((id, verdict)) = self.rooms[pool as usize].next_verdict(&room, outlook, now)
             else {
                 continue;
@@ -285,10 +295,11 @@ impl Transfers {
         let members = batch.nodes.iter().filter_map(|&node| self.batches.member(node));
         let members = members.filter(|member| member.batch == id);
         let bytes = members.map(|member| batch.first.unit.item(member.index).size).sum();
-        (storage.room(batch.pool).waiting < bytes).then(|| {
-            self.clock.last_move = now;
-            Woken::Evict { pool: batch.pool, bytes, up_to }
-        })
+        if storage.room(batch.pool).waiting >= bytes {
+            return None;
+        }
+        self.clock.last_move = now;
+        Some(Woken::Evict { pool: batch.pool, bytes, up_to })
     }
 
     /// Ends a batch, and returns its members.
@@ -296,7 +307,9 @@ impl Transfers {
         let nodes = self.batches.get(id).map(|batch| batch.nodes.clone()).unwrap_or_default();
         let members: Vec<_> =
             nodes.into_iter().filter(|&node| self.batch_of(node) == Some(id)).collect();
-        members.iter().for_each(|&node| self.remove(node));
+        for &node in &members {
+            self.remove(node);
+        }
         members
     }
 
@@ -309,9 +322,12 @@ impl Transfers {
             batch.nodes.iter().filter_map(|&node| Some((node, self.batches.member(node)?)));
         let (mut staying, mut leaving): (Vec<_>, Vec<_>) = members.partition(|(_, member)| {
             let size = batch.first.unit.item(member.index).size.next_multiple_of(MIN_ITEM_ALIGN);
-            let left = attainable.checked_sub(chunk.unwrap_or(size));
-            let left = left.filter(|_| member.demand.is_needed == batch.is_needed());
-            left.inspect(|&left| attainable = left).is_some()
+            let size = chunk.unwrap_or(size);
+            let stays = size <= attainable && member.demand.is_needed == batch.is_needed();
+            if stays {
+                attainable -= size;
+            }
+            stays
         });
         if leaving.is_empty() {
             // Alignment takes more than their sizes show.

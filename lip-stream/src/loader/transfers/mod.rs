@@ -134,8 +134,8 @@ impl Transfers {
 
     pub(super) fn begin_update(&mut self) {
         self.scheduler.watch_engine();
-        let (time, is_real) =
-            (self.scheduler.now(), self.scheduler.options().driver != Driver::VirtualClock);
+        let time = self.scheduler.now();
+        let is_real = self.scheduler.options().driver != Driver::VirtualClock;
         if !is_real || time.saturating_sub(self.clock.ticked_at) >= SHORTEST_TICK {
             self.clock.now += 1;
             self.clock.ticked_at = time;
@@ -201,7 +201,8 @@ impl Transfers {
     /// Queues a copy for a node that is in no batch. The copy's mount must be there.
     pub(super) fn add(&mut self, node: NodeId, wish: Wish, mounts: &Mounts) -> BatchId {
         let Wish { copy, pool, demand, is_replacement } = wish;
-        let (index, key) = (copy.index, (PartKey::of(&copy), is_replacement));
+        let index = copy.index;
+        let key = (PartKey::of(&copy), is_replacement);
         self.last_position = copy.unit.entry.copies[0];
         let batch = if let Some(&id) = self.open.get(&key)
             && let Some(batch) = self.batches.get_mut(id)
@@ -271,8 +272,8 @@ impl Transfers {
             self.batches.remove(id);
             return;
         };
-        let (before, is_needed) =
-            (std::mem::replace(&mut batch.priority, priority), batch.is_needed());
+        let before = std::mem::replace(&mut batch.priority, priority);
+        let is_needed = batch.is_needed();
         match &mut batch.stage {
             Stage::Waiting(ticket, _) => {
                 *ticket = self.rooms[batch.pool as usize].change(*ticket, priority, is_needed);
@@ -284,7 +285,9 @@ impl Transfers {
                     self.listed_reads.insert((batch.pool, id));
                 }
                 if priority != before {
-                    reads.iter().for_each(|&read| _ = self.scheduler.set_priority(read, priority));
+                    for &read in reads.iter() {
+                        _ = self.scheduler.set_priority(read, priority);
+                    }
                     let part = batch.part;
                     self.requeue_behind(part);
                 }
@@ -297,8 +300,9 @@ impl Transfers {
                 batch.stage = Stage::Queued;
             }
             Stage::Moving(_) => {
-                let since = self.moving.remove(&(Reverse(before), id));
-                self.moving.extend(since.map(|since| ((Reverse(priority), id), since)));
+                if let Some(since) = self.moving.remove(&(Reverse(before), id)) {
+                    self.moving.insert((Reverse(priority), id), since);
+                }
             }
             Stage::Delivered => {}
         }
@@ -332,7 +336,9 @@ impl Transfers {
             self.moving.insert((Reverse(priority), id), self.clock.now);
         }
         if let Stage::Reading(reads) = old {
-            reads.into_iter().for_each(|read| _ = self.scheduler.cancel(read));
+            for read in reads {
+                _ = self.scheduler.cancel(read);
+            }
             self.submitting.take_if(|(batch, _)| *batch == id);
             self.change_lent(id, |lent| lent.is_returning = true);
             if self.caching.get(&part) == Some(&id) {
@@ -359,19 +365,31 @@ impl Transfers {
     }
 
     fn lend(&mut self, id: BatchId, lent: Lent) {
-        let room = &mut self.rooms[lent.pool as usize];
-        room.returning += if lent.is_returning { lent.bytes } else { 0 };
-        room.reads += usize::from(lent.is_active);
-        room.returning_reads += usize::from(lent.is_active && lent.is_returning);
+        let queue = &mut self.rooms[lent.pool as usize];
+        if lent.is_returning {
+            queue.returning += lent.bytes;
+        }
+        if lent.is_active {
+            queue.reads += 1;
+        }
+        if lent.is_active && lent.is_returning {
+            queue.returning_reads += 1;
+        }
         self.lent.insert(id, lent);
     }
 
     fn take_lent(&mut self, id: BatchId) -> Option<Lent> {
         let lent = self.lent.remove(&id)?;
-        let room = &mut self.rooms[lent.pool as usize];
-        room.returning -= if lent.is_returning { lent.bytes } else { 0 };
-        room.reads -= usize::from(lent.is_active);
-        room.returning_reads -= usize::from(lent.is_active && lent.is_returning);
+        let queue = &mut self.rooms[lent.pool as usize];
+        if lent.is_returning {
+            queue.returning -= lent.bytes;
+        }
+        if lent.is_active {
+            queue.reads -= 1;
+        }
+        if lent.is_active && lent.is_returning {
+            queue.returning_reads -= 1;
+        }
         Some(lent)
     }
 }

@@ -112,11 +112,15 @@ impl Submission {
         let destination =
             read.can_be_in_place().then(|| Arc::downgrade(&read) as Weak<dyn Destination>);
         let request = request.priority(priority).destination(destination);
-        let (mut read, mut joined) = (Some(read), Vec::new());
+        let mut read = Some(read);
+        let mut joined = Vec::new();
         // Letting go first leaves the last share, and the work that goes with it, to a worker.
         let rest = (self.blocks.len() > 0).then_some(self);
         reads.push(scheduler.queue_with(request, move |piece| {
-            read.take_if(|read| read.take_piece(piece, &mut joined));
+            let is_over = read.as_ref().is_some_and(|read| read.take_piece(piece, &mut joined));
+            if is_over {
+                read = None;
+            }
         }));
         rest
     }

@@ -163,7 +163,8 @@ impl WaitingRoom {
         outlook: Outlook,
         now: u64,
     ) -> Option<(BatchId, Verdict)> {
-        if std::mem::replace(&mut self.freed, room.freed) != room.freed {
+        if self.freed != room.freed {
+            self.freed = room.freed;
             self.last_freed = now;
         }
         if self.reads > 0 {
@@ -198,13 +199,14 @@ impl WaitingRoom {
         if outlook.spare == Some(Spare::Cached) && lack > 0 {
             return Some(Verdict::Evict(lack));
         }
-        let (last_hope, attainable) = match () {
-            () if fits => (self.last_freed.max(self.last_read), 0),
-            () if waiter.bytes <= coming => {
-                (self.last_freed.max(self.last_returning_read), room.free)
-            }
-            () if outlook.is_releasing => return None,
-            () => return Some(last_resort(waiter, outlook, waiter.bytes - coming, coming)),
+        let (last_hope, attainable) = if fits {
+            (self.last_freed.max(self.last_read), 0)
+        } else if waiter.bytes <= coming {
+            (self.last_freed.max(self.last_returning_read), room.free)
+        } else if outlook.is_releasing {
+            return None;
+        } else {
+            return Some(last_resort(waiter, outlook, waiter.bytes - coming, coming));
         };
         let is_stalled = now - last_hope.max(waiter.since) > PATIENCE;
         is_stalled.then(|| last_resort(waiter, outlook, lack.max(1), attainable))
