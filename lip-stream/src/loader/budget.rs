@@ -4,7 +4,7 @@ use crate::scheduler::Clock;
 use std::{sync::Arc, time::Duration};
 
 /// The clock is read once in this many steps.
-const STEPS_BETWEEN_LOOKS: usize = 32;
+const STEPS_BETWEEN_CLOCK_CHECKS: usize = 32;
 
 /// A piece of work is cut to about this many steps.
 const PIECE_STEPS: usize = 64;
@@ -56,33 +56,33 @@ impl From<Duration> for Budget {
 }
 
 /// What is left of a budget.
-pub(super) struct Meter {
+pub(super) struct BudgetMeter {
     pub(super) steps: usize,
-    most_steps: usize,
+    max_steps: usize,
     deadline: Option<(Arc<Clock>, Duration)>,
     half_time: Duration,
-    next_look: usize,
-    pub(super) movable: usize,
+    next_clock_check: usize,
+    pub(super) movable_bytes: usize,
 }
 
-impl Meter {
+impl BudgetMeter {
     pub(super) fn start(budget: Budget, clock: Option<&Arc<Clock>>) -> Self {
         let is_untimed = budget.time.is_some() && clock.is_none();
         let deadline =
             |(clock, time): (&Arc<Clock>, _)| (clock.clone(), clock.now().saturating_add(time));
         Self {
             steps: 0,
-            most_steps: if is_untimed { Budget::FRAME.steps } else { budget.steps.max(1) },
+            max_steps: if is_untimed { Budget::FRAME.steps } else { budget.steps.max(1) },
             deadline: clock.zip(budget.time).map(deadline),
             half_time: budget.time.unwrap_or_default() / 2,
-            next_look: 1,
-            movable: budget.moved.max(1),
+            next_clock_check: 1,
+            movable_bytes: budget.moved.max(1),
         }
     }
 
     /// The steps that the next piece of work may take.
-    pub(super) fn piece(&self) -> usize {
-        self.most_steps.saturating_sub(self.steps).clamp(1, PIECE_STEPS)
+    pub(super) fn next_piece_steps(&self) -> usize {
+        self.max_steps.saturating_sub(self.steps).clamp(1, PIECE_STEPS)
     }
 
     /// Whether this is the first piece, or half of a budget of time is left.
@@ -95,12 +95,12 @@ impl Meter {
     }
 
     pub(super) fn is_spent(&mut self) -> bool {
-        if self.steps >= self.next_look {
-            self.next_look = self.steps + STEPS_BETWEEN_LOOKS;
+        if self.steps >= self.next_clock_check {
+            self.next_clock_check = self.steps + STEPS_BETWEEN_CLOCK_CHECKS;
             if self.time_left().is_some_and(|left| left.is_zero()) {
-                self.most_steps = 0;
+                self.max_steps = 0;
             }
         }
-        self.steps >= self.most_steps
+        self.steps >= self.max_steps
     }
 }

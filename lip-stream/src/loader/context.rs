@@ -2,46 +2,46 @@
 
 use super::{
     LoadError,
-    graph::{Graph, Released},
-    requests::Request,
+    graph::{Graph, ReleasedNode},
+    requests::LoadRequest,
     transfers::Transfers,
 };
 use crate::{limits::MAX_ERRORS, mount::Mounts};
 use lip::{ItemId, Storage};
 use std::{collections::VecDeque, sync::Arc, task::Waker};
 
-pub(super) type LoadGraph = Graph<Arc<Request>>;
+pub(super) type LoadGraph = Graph<Arc<LoadRequest>>;
 
 /// The loader's parts, with the graph locked.
 ///
 /// No code of the engine's may run under that lock, as it could ask a handle for its progress. So
-/// nothing here may free an item, which runs destructors. That goes through `afterwards`.
-pub(super) struct Context<'a> {
+/// nothing here may free an item, which runs destructors. That goes through `after_unlock`.
+pub(super) struct UpdateContext<'a> {
     pub(super) graph: &'a mut LoadGraph,
     pub(super) mounts: &'a mut Mounts,
     pub(super) transfers: &'a mut Transfers,
     pub(super) storage: &'a mut Storage,
     pub(super) errors: &'a mut ErrorLog,
-    pub(super) afterwards: &'a mut Afterwards,
+    pub(super) after_unlock: &'a mut AfterUnlock,
     /// The piece should end after about this many steps.
     pub(super) limit: usize,
 }
 
 /// What is done as soon as the graph is unlocked.
 #[derive(Default)]
-pub(super) struct Afterwards {
+pub(super) struct AfterUnlock {
     pub(super) unload: Vec<ItemId>,
     pub(super) wake: Vec<Waker>,
 }
 
-impl Afterwards {
+impl AfterUnlock {
     pub(super) fn run(&mut self, storage: &mut Storage) {
         self.unload.drain(..).for_each(|item| storage.unload_streamed(item));
         self.wake.drain(..).for_each(Waker::wake);
     }
 }
 
-impl Context<'_> {
+impl UpdateContext<'_> {
     /// Calls `step` until it has no more work, or the piece is long enough. Between two calls the
     /// graph spreads its changes. Returns the steps, if there was any work.
     pub(super) fn repeat(
@@ -63,9 +63,9 @@ impl Context<'_> {
     }
 
     /// Takes a node that the graph has let go out of the transfers and the storage.
-    pub(super) fn discard(&mut self, released: &Released) {
+    pub(super) fn discard(&mut self, released: &ReleasedNode) {
         self.transfers.cancel(released.node);
-        self.afterwards.unload.extend(released.unload);
+        self.after_unlock.unload.extend(released.unload);
     }
 }
 

@@ -6,10 +6,10 @@ use std::{fmt, io, sync::Arc};
 
 /// Why an item could not be loaded. Cloning is cheap, and `Debug` prints what `Display` does.
 #[derive(Clone)]
-pub struct LoadError(Arc<Details>);
+pub struct LoadError(Arc<LoadErrorDetails>);
 
 #[derive(Clone)]
-struct Details {
+struct LoadErrorDetails {
     item: ItemId,
     name: Option<String>,
     unit: Option<String>,
@@ -32,7 +32,7 @@ impl LoadError {
         unit: Option<&str>,
         cause: Arc<Error>,
     ) -> Self {
-        Self(Arc::new(Details {
+        Self(Arc::new(LoadErrorDetails {
             item,
             name: name.map(Into::into),
             unit: unit.map(Into::into),
@@ -75,8 +75,8 @@ impl LoadError {
         Self::new(item.unwrap_or(ItemId::NULL), name, None, cause)
     }
 
-    fn with(&self, change: impl FnOnce(&mut Details)) -> Self {
-        let mut details = Details::clone(&self.0);
+    fn with(&self, change: impl FnOnce(&mut LoadErrorDetails)) -> Self {
+        let mut details = LoadErrorDetails::clone(&self.0);
         change(&mut details);
         Self(Arc::new(details))
     }
@@ -169,7 +169,7 @@ impl LoadError {
 
 impl fmt::Display for LoadError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Details { item, name, unit, cause, notes, headline, .. } = &*self.0;
+        let LoadErrorDetails { item, name, unit, cause, notes, headline, .. } = &*self.0;
         if let Some(headline) = headline {
             write!(f, "{headline}\n  ")?;
         }

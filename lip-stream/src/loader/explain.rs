@@ -1,6 +1,6 @@
 //! Adds to an item's error how the loader has come to that item.
 
-use super::{LoadError, context::Context, requests::Request};
+use super::{LoadError, context::UpdateContext, requests::LoadRequest};
 use crate::mount::Mounts;
 use lip::{
     __private::nearest, FileRef, ItemEntry, ItemId, Storage, UnitHead, registry::item_types,
@@ -17,7 +17,7 @@ fn reference_to(item: ItemId) -> String {
 }
 
 /// Gives a missing item the name that the unit `referrer` knows it by, and a suggestion.
-fn with_names(cx: &Context<'_>, error: &LoadError, referrer: Option<&UnitHead>) -> LoadError {
+fn with_names(cx: &UpdateContext<'_>, error: &LoadError, referrer: Option<&UnitHead>) -> LoadError {
     let id = error.item();
     let name = error.name().or_else(|| referrer?.reference_name(id));
     match name.filter(|_| error.is_not_mounted() && id != ItemId::NULL) {
@@ -28,10 +28,10 @@ fn with_names(cx: &Context<'_>, error: &LoadError, referrer: Option<&UnitHead>) 
 
 /// The error of a load, which has come to a failed item through `referrer`.
 pub(super) fn describe_failure(
-    cx: &Context<'_>,
+    cx: &UpdateContext<'_>,
     error: &LoadError,
     referrer: Option<ItemId>,
-    request: &Request,
+    request: &LoadRequest,
 ) -> LoadError {
     let file = referrer.filter(|_| error.is_not_mounted()).and_then(|it| cx.mounts.find(it).pop());
     let error = with_names(cx, error, file.as_ref().map(|copy| copy.unit.entry.head()));
@@ -77,8 +77,8 @@ pub(super) fn describe_lack_of_room(
 }
 
 /// The error of a replacement, whose new version leads to a failed item.
-pub(super) fn describe_refusal(
-    cx: &Context<'_>,
+pub(super) fn describe_failed_replacement(
+    cx: &UpdateContext<'_>,
     error: &LoadError,
     referrer: Option<ItemId>,
     new: ItemEntry<'_>,

@@ -1,6 +1,6 @@
 //! The game's side of a load: counted handles, with state and progress.
 
-use super::{LoadError, requests::Request};
+use super::{LoadError, requests::LoadRequest};
 use lip::{Item, ItemId, Ref};
 use std::{
     fmt,
@@ -14,7 +14,7 @@ use std::{
 /// It can go to any thread, and can be awaited. Two are equal if they are the same load, as those of
 /// one name are.
 #[must_use = "dropping it cancels the load"]
-pub struct Load(pub(super) Arc<Request>);
+pub struct Load(pub(super) Arc<LoadRequest>);
 
 /// The [`Load`] of one `T`, which it derefs to.
 #[must_use = "dropping it cancels the load"]

@@ -9,9 +9,10 @@
 //! | `graph` | Who wants which item, and what is complete |
 //! | `finder` | Which copy in the mounts an item comes from, and what to try when that fails |
 //! | `transfers` | The queue, the room in the storage, and the reads |
-//! | `landings` | Commits what has been read, and holds replacements back |
+//! | `commits` | Commits what has been read, and holds replacements back |
 
 mod budget;
+mod commits;
 mod context;
 mod error;
 mod explain;
@@ -20,7 +21,6 @@ mod finder;
 mod future;
 mod graph;
 mod handle;
-mod landings;
 mod options;
 mod prefetch;
 mod questions;
@@ -42,21 +42,21 @@ use crate::{
     Mount, MountId, Priority, RawFile, Scheduler,
     scheduler::{Driver, SchedulerOptions},
 };
-use finder::{Answer, ErrandId};
-use graph::Spare;
+use finder::{BlockingJobId, JobOutput};
+use graph::SpareKind;
 use lip::{Error, ErrorKind, FileRef, Item, ItemId, Language, MemoryClass, Ref, Storage};
 use questions::Census;
 use std::{fmt, iter, sync::Arc, time::Duration};
-use transfers::{BatchId, ReadNews, Sink};
-use update::Parts;
+use transfers::{BatchId, ReadEvent, Sink};
+use update::LoaderState;
 
 /// How long a blocking call sleeps when no worker has anything for it.
-const NAP: Duration = Duration::from_millis(1);
+const MAX_SLEEP: Duration = Duration::from_millis(1);
 
 /// What other threads send to the loader.
-enum Message {
-    Read(BatchId, ReadNews),
-    Answered(ErrandId, Result<Answer, Error>),
+enum WorkerMessage {
+    Read(BatchId, ReadEvent),
+    JobDone(BlockingJobId, Result<JobOutput, Error>),
 }
 
 /// Loads items by name into its [`Storage`], and keeps them while a [`Handle`] needs them.
@@ -64,7 +64,7 @@ enum Message {
 /// Only [`update`](Self::update) does any work on the calling thread. Dropping the loader cancels
 /// all that is under way.
 pub struct Loader {
-    parts: Parts,
+    state: LoaderState,
     requester: Requester,
 }
 
@@ -99,15 +99,15 @@ impl Loader {
     }
 
     fn with_sink(storage: Storage, scheduler: Scheduler, sink: Sink) -> Self {
-        let mut parts = Parts::new(storage, scheduler, sink);
-        parts.follow_languages();
-        Self { requester: Requester(parts.requests.desk().clone()), parts }
+        let mut state = LoaderState::new(storage, scheduler, sink);
+        state.follow_languages();
+        Self { requester: Requester(state.requests.shared().clone()), state }
     }
 
     /// The same loader, with these options from now on.
     #[must_use]
     pub fn with_options(mut self, options: LoaderOptions) -> Self {
-        self.parts.finder.set_options(options);
+        self.state.finder.set_options(options);
         self
     }
 
@@ -117,20 +117,20 @@ impl Loader {
         for head in mount.heads() {
             self.storage_mut().add_redirects(head);
         }
-        self.parts.review_mount(&mount);
-        self.parts.base.mounts.add(mount)
+        self.state.recheck_mount(&mount);
+        self.state.common.mounts.add(mount)
     }
 
     /// Takes a mount away. Its loaded items are replaced from the others, or fail.
     pub fn unmount(&mut self, mount: MountId) -> Option<Mount> {
-        self.parts.unmount(mount)
+        self.state.unmount(mount)
     }
 
     /// Reads again the head of the file `name` in a loose folder, which has come, changed or gone.
     /// Its loaded items are replaced as the new ones arrive, and a raw file is found as it is now.
     /// An archive is left as it is.
     pub fn refresh(&mut self, mount: MountId, name: &str) {
-        self.parts.finder.refresh(&self.parts.base.mounts, mount, name);
+        self.state.finder.refresh(&self.state.common.mounts, mount, name);
     }
 
     /// Loads the items of `language` from now on, and of `fallback` where that lacks one. Those that
@@ -146,9 +146,9 @@ impl Loader {
     /// cannot be switched, nothing is, and [`take_errors`](Self::take_errors) says why.
     pub fn set_languages(&mut self, chain: impl IntoIterator<Item = Language>) {
         if let Err(error) = self.storage_mut().set_languages(chain) {
-            self.parts.base.errors.add(LoadError::of_file(Arc::new(error)));
+            self.state.common.errors.add(LoadError::of_file(Arc::new(error)));
         }
-        self.parts.follow_languages();
+        self.state.follow_languages();
     }
 
     /// The language that was last set.
@@ -160,18 +160,18 @@ impl Loader {
     /// Where the items are.
     #[must_use]
     pub fn storage(&self) -> &Storage {
-        &self.parts.base.storage
+        &self.state.common.storage
     }
 
     /// The same, for hooks, edits, readers and defragmentation.
     pub fn storage_mut(&mut self) -> &mut Storage {
-        &mut self.parts.base.storage
+        &mut self.state.common.storage
     }
 
     /// What reads for it: for music, pauses, the read log and the virtual clock.
     #[must_use]
     pub fn scheduler(&self) -> &Scheduler {
-        self.parts.base.transfers.scheduler()
+        self.state.common.transfers.scheduler()
     }
 }
 
@@ -208,7 +208,7 @@ impl Loader {
     /// # Errors
     /// If no mount has such a list.
     pub fn prefetch_list(&self, name: &str, priority: Priority) -> Result<Prefetch, LoadError> {
-        let mounts = &self.parts.base.mounts;
+        let mounts = &self.state.common.mounts;
         let redirects = self.storage().redirects();
         let list =
             mounts.list(ItemId::hash_of(name)).ok_or_else(|| LoadError::no_list(Some(name)))?;
@@ -237,14 +237,14 @@ impl Loader {
 
     /// Tries again every item that has failed. The loads that need one are loading again at once.
     pub fn retry(&mut self) {
-        self.parts.requests.expect_retry();
-        self.parts.reviews.retry(&mut self.parts.finder);
+        self.state.requests.mark_failed_as_loading();
+        self.state.rechecks.retry(&mut self.state.finder);
     }
 
     /// Loads a [released](Storage::release) item again, and its hooks run again. The loads that lead
     /// to it are loading until then. Any other item is left as it is.
     pub fn reload(&mut self, item: impl Into<ItemId>) {
-        let item = self.supplier(item);
+        let item = self.supplying_id(item);
         if self.storage().is_released(item) {
             self.requester.0.write().reload(item);
         }
@@ -263,20 +263,20 @@ impl Loader {
     pub fn clear_cache(&mut self) {
         self.requester.0.write().work(usize::MAX);
         for pool in [MemoryClass::Main, MemoryClass::Auxiliary, MemoryClass::Gpu] {
-            self.parts.evict(pool, usize::MAX, Spare::Cached, usize::MAX);
+            self.state.evict(pool, usize::MAX, SpareKind::Cached, usize::MAX);
         }
     }
 
     /// The raw file called `name`, such as music.
     #[must_use]
     pub fn file(&self, name: &str) -> Option<RawFile> {
-        self.parts.base.mounts.file(ItemId::hash_of(name), self.scheduler())
+        self.state.common.mounts.file(ItemId::hash_of(name), self.scheduler())
     }
 
     /// Every raw file that [`file`](Self::file) would find, in no particular order.
     #[must_use]
     pub fn files(&self) -> Vec<RawFile> {
-        self.parts.base.mounts.files(self.scheduler())
+        self.state.common.mounts.files(self.scheduler())
     }
 
     /// The raw file that an item refers to.
@@ -284,14 +284,14 @@ impl Loader {
     /// # Errors
     /// If the reference is null, or no mount has the file.
     pub fn open_file(&self, file: FileRef) -> Result<RawFile, LoadError> {
-        let mounts = &self.parts.base.mounts;
+        let mounts = &self.state.common.mounts;
         let found = mounts.file(file.id().name_hash(), self.scheduler());
         found.ok_or_else(|| explain::describe_missing_file(mounts, file))
     }
 
     /// The id that the mounts have an item under, which differs only if it has been renamed.
-    fn supplier(&self, item: impl Into<ItemId>) -> ItemId {
-        self.parts.base.mounts.supplier(item.into(), self.storage().redirects())
+    fn supplying_id(&self, item: impl Into<ItemId>) -> ItemId {
+        self.state.common.mounts.supplying_id(item.into(), self.storage().redirects())
     }
 
     /// Notes that these items have been replaced in the storage, so that they are not taken to be
@@ -310,13 +310,13 @@ impl Loader {
     /// Does the loader's part of a frame: takes in what has arrived, follows references, unloads,
     /// and starts reads. It never reads, decompresses or waits. Returns the steps that it took.
     pub fn update(&mut self, budget: impl Into<Budget>) -> usize {
-        self.parts.update(budget.into())
+        self.state.update(budget.into())
     }
 
     /// Whether there is nothing left to load, replace or unload.
     #[must_use]
     pub fn is_idle(&self) -> bool {
-        self.parts.is_idle()
+        self.state.is_idle()
     }
 
     /// Updates until `load` is no longer loading. For start-up, tools and tests. It does not
@@ -345,7 +345,7 @@ impl Loader {
         load: &Load,
         between: impl FnMut(&mut Storage) -> Result<(), E>,
     ) -> Result<(), E> {
-        if load.is_loading() && !Arc::ptr_eq(load.0.desk(), &self.requester.0) {
+        if load.is_loading() && !Arc::ptr_eq(load.0.shared(), &self.requester.0) {
             return Err(
                 LoadError::of_load(load.item(), load.name(), "another loader has it").into()
             );
@@ -406,7 +406,7 @@ impl Loader {
             Driver::VirtualClock => self.scheduler().run_until_idle(),
             Driver::Threads | Driver::Engine => {
                 self.scheduler().assert_may_wait();
-                self.parts.sleep(NAP);
+                self.state.sleep(MAX_SLEEP);
             }
         }
     }
@@ -441,7 +441,7 @@ impl Loader {
     /// The loads that have become ready or have failed since the last call, in that order. One that
     /// is asked for again, or that settles again, comes again. One without a handle is left out.
     pub fn drain_finished(&mut self) -> Vec<Load> {
-        iter::from_fn(|| self.parts.requests.pop_finished()).map(Load).collect()
+        iter::from_fn(|| self.state.requests.pop_finished()).map(Load).collect()
     }
 
     /// The items that could not be found, read or stored since the last call, also those whose old
@@ -449,10 +449,10 @@ impl Loader {
     ///
     /// A patch that is now mounted over another build than its base, or under its base, is among them too.
     pub fn take_errors(&mut self) -> Vec<LoadError> {
-        for error in self.parts.base.mounts.take_misplaced_patches() {
-            self.parts.base.errors.add(LoadError::of_file(Arc::new(error)));
+        for error in self.state.common.mounts.take_misplaced_patches() {
+            self.state.common.errors.add(LoadError::of_file(Arc::new(error)));
         }
-        self.parts.base.errors.take()
+        self.state.common.errors.take()
     }
 }
 
@@ -461,21 +461,21 @@ impl Loader {
     /// Whether a mount has the item, in the current language.
     #[must_use]
     pub fn exists(&self, item: impl Into<ItemId>) -> bool {
-        !self.parts.base.mounts.find(self.supplier(item)).is_empty()
+        !self.state.common.mounts.find(self.supplying_id(item)).is_empty()
     }
 
     /// The mount that supplies an item in the current language, and the item's size. It reads nothing.
     /// For a loaded item that is the mount of the version that serves, also after falling back.
     #[must_use]
     pub fn locate(&self, item: impl Into<ItemId>) -> Option<MountedItem> {
-        questions::locate(&self.requester.0, &self.parts.base.mounts, self.supplier(item))
+        questions::locate(&self.requester.0, &self.state.common.mounts, self.supplying_id(item))
     }
 
     /// Every `T` that can be loaded, such as the levels for a menu, sorted by name.
     #[must_use]
     pub fn mounted<T: Item>(&self) -> Vec<MountedItem> {
-        let mut ids = self.parts.base.mounts.ids_of(T::ID);
-        ids.retain(|&id| self.supplier(id) == id);
+        let mut ids = self.state.common.mounts.ids_of(T::ID);
+        ids.retain(|&id| self.supplying_id(id) == id);
         let mut items: Vec<_> = ids.into_iter().filter_map(|id| self.locate(id)).collect();
         items.sort_by(|a, b| a.name.cmp(&b.name));
         items
@@ -484,26 +484,26 @@ impl Loader {
     /// Whether the mount `upper` wins over `lower`.
     #[must_use]
     pub fn is_over(&self, upper: MountId, lower: MountId) -> bool {
-        self.parts.base.mounts.is_over(upper, lower)
+        self.state.common.mounts.is_over(upper, lower)
     }
 
     /// A number that rises whenever [`mounted`](Self::mounted) or [`files`](Self::files) may give
     /// another answer, so that an engine knows when to list them again.
     #[must_use]
     pub fn mounts_version(&self) -> u64 {
-        self.parts.base.mounts.version()
+        self.state.common.mounts.version()
     }
 
     /// Whether a [`refresh`](Self::refresh) is still under way, or other work on a mount's files.
     #[must_use]
     pub fn is_refreshing(&self) -> bool {
-        self.parts.finder.has_errands() || self.parts.base.mounts.is_installing()
+        self.state.finder.has_blocking_jobs() || self.state.common.mounts.is_installing()
     }
 
     /// Why the loader has an item, or is loading it.
     #[must_use]
     pub fn why(&self, item: impl Into<ItemId>) -> Option<Why> {
-        questions::why(&self.requester.0, self.storage(), self.supplier(item))
+        questions::why(&self.requester.0, self.storage(), self.supplying_id(item))
     }
 
     /// The memory of one load. It takes time in proportion to all that the load leads to.
@@ -528,7 +528,7 @@ impl fmt::Debug for Loader {
         let items = self.requester.0.read().item_count();
         f.debug_struct("Loader")
             .field("assets", &items)
-            .field("reading", &self.parts.base.transfers.under_way())
+            .field("reading", &self.state.common.transfers.in_flight())
             .field("storage", self.storage())
             .finish_non_exhaustive()
     }

@@ -3,7 +3,7 @@
 use super::LoadError;
 use crate::{
     Priority,
-    mount::{List, Location, Mounts},
+    mount::{ItemCopy, ListCursor, Mounts},
     scheduler::{Piece, Request, RequestId, SchedulerHandle},
     sync::lock,
 };
@@ -21,40 +21,41 @@ pub struct Prefetch {
     scheduler: SchedulerHandle,
     requests: Vec<RequestId>,
     total_bytes: u64,
-    tally: Arc<Mutex<Tally>>,
+    progress: Arc<Mutex<PrefetchProgress>>,
 }
 
 #[derive(Debug, Default)]
-struct Tally {
+struct PrefetchProgress {
     bytes: u64,
     ended_requests: usize,
     first_error: Option<LoadError>,
 }
 
 /// The read of one block. However it ends, it is counted.
-struct BlockRead {
+struct PrefetchRead {
     /// An item in the block.
-    copy: Location,
+    copy: ItemCopy,
     block: BlockEntry,
     /// The block's pieces so far, if it has several.
     joined: Vec<u8>,
     outcome: Option<Result<(), Error>>,
-    tally: Arc<Mutex<Tally>>,
+    progress: Arc<Mutex<PrefetchProgress>>,
 }
 
 impl Prefetch {
     pub(super) fn start(
-        mut list: List,
+        mut list: ListCursor,
         mounts: &Mounts,
         redirects: &Redirects,
         scheduler: SchedulerHandle,
         priority: Priority,
     ) -> Self {
-        let mut this = Self { scheduler, requests: vec![], total_bytes: 0, tally: Arc::default() };
+        let mut this =
+            Self { scheduler, requests: vec![], total_bytes: 0, progress: Arc::default() };
         let mut parts = HashSet::new();
         while let Some((id, listed)) = list.next(mounts) {
-            let copies = mounts.find(mounts.supplier(id, redirects));
-            let is_listed = |it: &&Location| {
+            let copies = mounts.find(mounts.supplying_id(id, redirects));
+            let is_listed = |it: &&ItemCopy| {
                 listed
                     .as_ref()
                     .is_some_and(|own| (own.mount, own.unit_number) == (it.mount, it.unit_number))
@@ -68,7 +69,7 @@ impl Prefetch {
         this
     }
 
-    fn read_part(&mut self, copy: &Location, mounts: &Mounts, priority: Priority) {
+    fn read_part(&mut self, copy: &ItemCopy, mounts: &Mounts, priority: Priority) {
         let Some(bytes) = mounts.bytes_of(copy) else { return };
         let entry = &copy.unit.entry;
         let name: Arc<str> = copy.unit.path().into();
@@ -76,9 +77,10 @@ impl Prefetch {
             let starts = entry.shifts().map(|shift| shift + block.offset);
             let size = block.stored_size as u64;
             let request = Request::of_copies(name.clone(), &bytes.source, starts, size);
-            let (copy, tally) = (copy.clone(), self.tally.clone());
-            let mut read = BlockRead { copy, block, joined: Vec::new(), outcome: None, tally };
-            let take = move |piece| read.take(piece);
+            let (copy, progress) = (copy.clone(), self.progress.clone());
+            let mut read =
+                PrefetchRead { copy, block, joined: Vec::new(), outcome: None, progress };
+            let take = move |piece| read.take_piece(piece);
             self.requests.push(self.scheduler.queue_with(request.priority(priority), take));
             self.total_bytes += size;
         }
@@ -87,7 +89,7 @@ impl Prefetch {
     /// The stored bytes that have been read and checked.
     #[must_use]
     pub fn bytes(&self) -> u64 {
-        lock(&self.tally).bytes
+        lock(&self.progress).bytes
     }
 
     /// The stored bytes of all its blocks.
@@ -99,9 +101,9 @@ impl Prefetch {
     /// `None` while it reads. Then whether all blocks have come, or else the first failure.
     #[must_use]
     pub fn outcome(&self) -> Option<Result<(), LoadError>> {
-        let tally = lock(&self.tally);
-        let has_ended = tally.ended_requests == self.requests.len();
-        has_ended.then(|| tally.first_error.clone().map_or(Ok(()), Err))
+        let progress = lock(&self.progress);
+        let has_ended = progress.ended_requests == self.requests.len();
+        has_ended.then(|| progress.first_error.clone().map_or(Ok(()), Err))
     }
 }
 
@@ -115,8 +117,8 @@ impl Drop for Prefetch {
     }
 }
 
-impl BlockRead {
-    fn take(&mut self, piece: Result<Piece, Error>) {
+impl PrefetchRead {
+    fn take_piece(&mut self, piece: Result<Piece, Error>) {
         let piece = match piece {
             Ok(piece) => piece,
             Err(error) => {
@@ -132,18 +134,18 @@ impl BlockRead {
     }
 }
 
-impl Drop for BlockRead {
+impl Drop for PrefetchRead {
     fn drop(&mut self) {
-        let mut tally = lock(&self.tally);
-        tally.ended_requests += 1;
+        let mut progress = lock(&self.progress);
+        progress.ended_requests += 1;
         let error = match self.outcome.take() {
             Some(Ok(())) => {
-                tally.bytes += self.block.stored_size as u64;
+                progress.bytes += self.block.stored_size as u64;
                 return;
             }
             Some(Err(error)) => LoadError::of_file(Arc::new(error)),
             None => LoadError::abandoned(None, Some(self.copy.unit.path())),
         };
-        tally.first_error.get_or_insert(error);
+        progress.first_error.get_or_insert(error);
     }
 }

@@ -1,12 +1,12 @@
 //! What a game can ask about its mounts, and about why its memory is in use.
 
 use super::{
-    graph::{Footprint, Spare},
-    requests::{Desk, Request},
+    graph::{Footprint, SpareKind},
+    requests::{LoadRequest, SharedState},
 };
 use crate::{
     MountId,
-    mount::{Location, Mounts},
+    mount::{ItemCopy, Mounts},
 };
 use lip::{ItemId, Language, MemoryClass, Storage, storage::Total};
 use std::{cmp::Reverse, sync::Arc};
@@ -71,8 +71,8 @@ pub struct LoadMemory {
     pub shared: Total,
 }
 
-impl From<Location> for MountedItem {
-    fn from(copy: Location) -> Self {
+impl From<ItemCopy> for MountedItem {
+    fn from(copy: ItemCopy) -> Self {
         let item = copy.item();
         Self {
             id: item.id,
@@ -87,22 +87,22 @@ impl From<Location> for MountedItem {
 }
 
 /// What a load is called: the name that it was asked for by, or that of its item.
-fn name_of(request: &Request, storage: &Storage) -> String {
+fn name_of(request: &LoadRequest, storage: &Storage) -> String {
     let item = request.item();
     let name = request.name().or_else(|| storage.name_of(item?)).map(String::from);
     name.or(item.map(|item| item.to_string())).unwrap_or_else(|| "(several items)".into())
 }
 
-pub(super) fn locate(desk: &Desk, mounts: &Mounts, item: ItemId) -> Option<MountedItem> {
+pub(super) fn locate(shared: &SharedState, mounts: &Mounts, item: ItemId) -> Option<MountedItem> {
     let winner = mounts.find(item).into_iter().next()?;
-    let graph = desk.read();
-    let content = graph.find(item).and_then(|node| graph.serving(node));
+    let graph = shared.read();
+    let content = graph.find(item).and_then(|node| graph.usable_version(node));
     let mut copies = [winner.clone()].into_iter().chain(mounts.all_copies(item));
     Some(copies.find(|copy| Some(copy.item().content_hash) == content).unwrap_or(winner).into())
 }
 
-pub(super) fn why(desk: &Desk, storage: &Storage, item: ItemId) -> Option<Why> {
-    let graph = desk.read();
+pub(super) fn why(shared: &SharedState, storage: &Storage, item: ItemId) -> Option<Why> {
+    let graph = shared.read();
     let node =
         graph.find(item).filter(|&node| graph.is_stored(node) || graph.demand(node).is_some())?;
     let load = |root| graph.watcher(root).map(|request| name_of(request, storage));
@@ -111,20 +111,20 @@ pub(super) fn why(desk: &Desk, storage: &Storage, item: ItemId) -> Option<Why> {
             if graph.watcher(root).is_some() { Keeper::Handle } else { Keeper::Replacement };
         return Some(Why { keeper, load: load(root), chain });
     }
-    let lister = graph.demand(node).and_then(|_| graph.lister_of(node));
+    let lister = graph.demand(node).and_then(|_| graph.root_that_lists(node));
     let keeper = match lister {
         Some(_) => Keeper::List,
-        None if graph.spare_kind(node) == Some(Spare::Cached) => Keeper::Cache,
+        None if graph.spare_kind(node) == Some(SpareKind::Cached) => Keeper::Cache,
         None => Keeper::Nothing,
     };
     Some(Why { keeper, load: lister.and_then(load), chain: vec![item] })
 }
 
 /// Some loads with their names, whose memory any thread can count.
-pub(crate) struct Census(Vec<(Arc<Request>, String)>);
+pub(crate) struct Census(Vec<(Arc<LoadRequest>, String)>);
 
 impl Census {
-    pub(super) fn new(requests: Vec<Arc<Request>>, storage: &Storage) -> Self {
+    pub(super) fn new(requests: Vec<Arc<LoadRequest>>, storage: &Storage) -> Self {
         Self(requests.into_iter().map(|it| (it.clone(), name_of(&it, storage))).collect())
     }
 
@@ -136,8 +136,8 @@ impl Census {
             total.bytes = usize::try_from(bytes).unwrap_or(usize::MAX);
             total
         };
-        let count = |(request, load): (Arc<Request>, String)| {
-            let graph = request.desk().read();
+        let count = |(request, load): (Arc<LoadRequest>, String)| {
+            let graph = request.shared().read();
             let footprints = request.node().map(|root| graph.footprints(root));
             let [exclusive, shared] = footprints.unwrap_or_default().map(total);
             LoadMemory { load, exclusive, shared }

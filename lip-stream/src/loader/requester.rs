@@ -2,7 +2,7 @@
 
 use super::{
     Handle, Load,
-    requests::{Desk, Key},
+    requests::{RequestKey, SharedState},
 };
 use crate::Priority;
 use lip::{Item, ItemId, Ref};
@@ -22,7 +22,7 @@ use std::{fmt, sync::Arc};
 /// }
 /// ```
 #[derive(Clone)]
-pub struct Requester(pub(super) Arc<Desk>);
+pub struct Requester(pub(super) Arc<SharedState>);
 
 impl Requester {
     /// As [`Loader::load`](crate::Loader::load).
@@ -34,23 +34,29 @@ impl Requester {
     pub fn load_with<T: Item>(&self, name: &str, priority: Priority) -> Handle<T> {
         // The request has the name for as long as it lasts, so the process need not keep it.
         let item = Ref::from_id(ItemId::new(T::ID, name)).expect("it is the id of a `T`");
-        Handle::new(Load(self.0.ask(Key::Item(item.id()), Some(name), priority)), item)
+        Handle::new(
+            Load(self.0.add_request(RequestKey::Item(item.id()), Some(name), priority)),
+            item,
+        )
     }
 
     /// As [`Loader::load_ref`](crate::Loader::load_ref).
     pub fn load_ref<T: Item>(&self, item: impl Into<Ref<T>>, priority: Priority) -> Handle<T> {
         let item = item.into();
-        Handle::new(Load(self.0.ask(Key::Item(item.id()), item.name().as_deref(), priority)), item)
+        Handle::new(
+            Load(self.0.add_request(RequestKey::Item(item.id()), item.name().as_deref(), priority)),
+            item,
+        )
     }
 
     /// As [`Loader::load_list`](crate::Loader::load_list).
     pub fn load_list(&self, name: &str, priority: Priority) -> Load {
-        Load(self.0.ask(Key::List(ItemId::hash_of(name)), Some(name), priority))
+        Load(self.0.add_request(RequestKey::List(ItemId::hash_of(name)), Some(name), priority))
     }
 
     /// As [`Loader::load_all`](crate::Loader::load_all).
     pub fn load_all(&self, items: impl IntoIterator<Item = ItemId>, priority: Priority) -> Load {
-        Load(self.0.ask(Key::Items(items.into_iter().collect()), None, priority))
+        Load(self.0.add_request(RequestKey::Items(items.into_iter().collect()), None, priority))
     }
 
     /// As [`Loader::set_priority`](crate::Loader::set_priority).

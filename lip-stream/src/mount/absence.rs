@@ -25,7 +25,7 @@ impl Mounts {
         let is_loaded =
             |language: &Option<Language>| language.is_none_or(|it| self.languages().contains(&it));
         let deleter =
-            languages.iter().filter(|it| is_loaded(it)).find_map(|&it| self.deleter(id, it));
+            languages.iter().filter(|it| is_loaded(it)).find_map(|&it| self.deleting_mount(id, it));
         let reason = if let Some(patch) = deleter {
             format!("{patch} deletes it")
         } else if !languages.is_empty() {
@@ -46,7 +46,7 @@ impl Mounts {
                 .into()
         } else if self.is_empty() {
             "nothing is mounted".into()
-        } else if let Some(server) = self.forbidding() {
+        } else if let Some(server) = self.forbidden_location() {
             format!(
                 "{server} answers 403 Forbidden, for files that it lacks or may not send: check the name, and the token"
             )

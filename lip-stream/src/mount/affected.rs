@@ -1,12 +1,12 @@
 //! The items that a change of the mounts or the languages may affect.
 
-use super::Unit;
+use super::MountedUnit;
 use lip::ItemId;
 use std::sync::Arc;
 
 /// The items of some units, and some others. An id may come more than once.
 pub(crate) struct Affected {
-    units: Vec<Arc<Unit>>,
+    units: Vec<Arc<MountedUnit>>,
     /// How many items of the last unit have been given.
     given: usize,
     others: Vec<ItemId>,
@@ -14,7 +14,7 @@ pub(crate) struct Affected {
 }
 
 impl Affected {
-    pub(crate) fn new(units: Vec<Arc<Unit>>, others: Vec<ItemId>) -> Self {
+    pub(crate) fn new(units: Vec<Arc<MountedUnit>>, others: Vec<ItemId>) -> Self {
         let left = others.len() + units.iter().map(|unit| unit.len()).sum::<usize>();
         Self { units, given: 0, others, left }
     }

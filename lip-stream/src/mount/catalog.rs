@@ -1,6 +1,6 @@
 //! The contents of one mount, arranged for finding things.
 
-use super::{Unit, raw::MountedFile, suggestion::SharedHeads};
+use super::{MountedUnit, raw::MountedFile, suggestion::SharedHeads};
 use crate::archive::{Contents, LoadList, UnitEntry};
 use lip::{Error, ItemId, Language};
 use std::{
@@ -10,19 +10,19 @@ use std::{
 };
 
 /// An item, the number of a unit, and an index in its head. It may be out of date.
-pub(super) type Row = (ItemId, u32, u32);
+pub(super) type CatalogRow = (ItemId, u32, u32);
 
 pub(super) struct Catalog {
     pub(super) location: String,
     /// A loose file that has gone leaves a gap.
-    units: Vec<Option<Arc<Unit>>>,
+    units: Vec<Option<Arc<MountedUnit>>>,
     pub(super) heads: SharedHeads,
     numbers: BTreeMap<String, u32>,
     /// Sorted.
-    table: Vec<Row>,
+    table: Vec<CatalogRow>,
     /// The rows of units that have come since the table was made.
-    added: BTreeSet<Row>,
-    filter: Filter,
+    added: BTreeSet<CatalogRow>,
+    filter: BloomFilter,
     pub(super) deleted: HashSet<(ItemId, Option<Language>)>,
     pub(super) lists: HashMap<u64, Arc<LoadList>>,
     /// With `None` for those that it deletes.
@@ -30,9 +30,9 @@ pub(super) struct Catalog {
 }
 
 /// A Bloom filter of name hashes, so that a lookup passes quickly over hundreds of mods.
-struct Filter(Box<[u64]>);
+struct BloomFilter(Box<[u64]>);
 
-impl Filter {
+impl BloomFilter {
     fn with_room_for(items: usize) -> Self {
         Self(vec![0; (items / 4).max(16).next_power_of_two()].into())
     }
@@ -54,7 +54,7 @@ impl Filter {
     }
 }
 
-fn rows(number: u32, entry: &UnitEntry) -> impl Iterator<Item = Row> {
+fn rows(number: u32, entry: &UnitEntry) -> impl Iterator<Item = CatalogRow> {
     (0..).zip(entry.head().items()).map(move |(index, item)| (item.id, number, index))
 }
 
@@ -63,7 +63,7 @@ impl Catalog {
         let Contents { units, files, lists, deleted_items, deleted_files, .. } = contents;
         let mut table: Vec<_> = (0..).zip(&units).flat_map(|(n, unit)| rows(n, unit)).collect();
         table.sort_unstable();
-        let mut filter = Filter::with_room_for(table.len() + deleted_items.len());
+        let mut filter = BloomFilter::with_room_for(table.len() + deleted_items.len());
         for &(id, ..) in &table {
             filter.add(id);
         }
@@ -77,7 +77,7 @@ impl Catalog {
         }
         let unit = |entry: UnitEntry| {
             let path = crate::device::join(location, &entry.name);
-            Some(Arc::new(Unit::new(entry, path, None)))
+            Some(Arc::new(MountedUnit::new(entry, path, None)))
         };
         let deleted_files = deleted_files.iter().map(|name| (ItemId::hash_of(name), None));
         let files = files.into_iter().map(|file| (file.name_hash(), Some(MountedFile::new(file))));
@@ -95,20 +95,20 @@ impl Catalog {
         }
     }
 
-    pub(super) fn unit(&self, number: u32) -> Option<&Arc<Unit>> {
+    pub(super) fn unit(&self, number: u32) -> Option<&Arc<MountedUnit>> {
         self.units.get(number as usize)?.as_ref()
     }
 
-    pub(super) fn units(&self) -> impl Iterator<Item = &Arc<Unit>> {
+    pub(super) fn units(&self) -> impl Iterator<Item = &Arc<MountedUnit>> {
         self.units.iter().flatten()
     }
 
-    pub(super) fn unit_named(&self, name: &str) -> Option<&Arc<Unit>> {
+    pub(super) fn unit_named(&self, name: &str) -> Option<&Arc<MountedUnit>> {
         self.unit(*self.numbers.get(name)?)
     }
 
     /// If this says no, the mount neither has nor deletes the item.
-    pub(super) fn may_concern(&self, id: ItemId) -> bool {
+    pub(super) fn may_have_or_delete(&self, id: ItemId) -> bool {
         self.filter.may_have(id)
     }
 
@@ -117,14 +117,14 @@ impl Catalog {
         &self,
         first: ItemId,
         last: ItemId,
-    ) -> impl Iterator<Item = (&Arc<Unit>, Row)> {
+    ) -> impl Iterator<Item = (&Arc<MountedUnit>, CatalogRow)> {
         let start = self.table.partition_point(|row| row.0 < first);
         let rows = self.table[start..].iter().take_while(move |row| row.0 <= last);
         let added = self.added.range((first, 0, 0)..=(last, u32::MAX, u32::MAX));
         added.chain(rows).filter_map(|&row| Some((self.unit_with(row)?, row)))
     }
 
-    fn unit_with(&self, (id, number, index): Row) -> Option<&Arc<Unit>> {
+    fn unit_with(&self, (id, number, index): CatalogRow) -> Option<&Arc<MountedUnit>> {
         self.unit(number)
             .filter(|unit| unit.entry.item(index as usize).is_some_and(|it| it.id == id))
     }
@@ -138,57 +138,62 @@ impl Catalog {
     }
 
     /// Adds a row, which counts once its unit is [set](Self::set).
-    pub(super) fn add_row(&mut self, row: Row) {
+    pub(super) fn add_row(&mut self, row: CatalogRow) {
         if self.table.binary_search(&row).is_err() {
             self.filter.add(row.0);
             self.added.insert(row);
         }
     }
 
-    pub(super) fn remove_if_outdated(&mut self, row: Row) {
+    pub(super) fn remove_if_outdated(&mut self, row: CatalogRow) {
         if self.unit_with(row).is_none() {
             self.added.remove(&row);
         }
     }
 
-    pub(super) fn set(&mut self, number: u32, unit: Option<Arc<Unit>>) {
+    pub(super) fn set(&mut self, number: u32, unit: Option<Arc<MountedUnit>>) {
         self.heads.set(number, unit.as_ref().map(|unit| unit.entry.head()));
         self.units[number as usize] = unit;
     }
 
     /// Another file that has other content for item `index` of `unit`, whose number is `number`.
-    pub(super) fn rival(&self, unit: &Unit, number: u32, index: u32) -> Option<&Arc<Unit>> {
+    pub(super) fn conflicting_unit(
+        &self,
+        unit: &MountedUnit,
+        number: u32,
+        index: u32,
+    ) -> Option<&Arc<MountedUnit>> {
         let item = unit.item(index);
-        let mut rivals =
+        let mut conflicting =
             self.rows(item.id, item.id).filter(|&(other, (_, other_number, index))| {
                 other_number != number
                     && other.entry.language == unit.entry.language
                     && other.item(index).content_hash != item.content_hash
             });
-        rivals.next().map(|(other, _)| other)
+        conflicting.next().map(|(other, _)| other)
     }
 
     /// An error for each file that another one contradicts, about the first item in question.
-    pub(super) fn clashes(&self) -> Vec<Error> {
-        let (mut reported, mut clashes) = (HashSet::new(), Vec::new());
+    pub(super) fn conflicts(&self) -> Vec<Error> {
+        let (mut reported, mut conflicts) = (HashSet::new(), Vec::new());
         for &[(id, number, index), _] in self.table.array_windows().filter(|[a, b]| a.0 == b.0) {
             if let Some(unit) = self.unit_with((id, number, index))
                 && !reported.contains(&number)
-                && let Some(rival) = self.rival(unit, number, index)
+                && let Some(other) = self.conflicting_unit(unit, number, index)
             {
                 reported.insert(number);
-                clashes.push(clash(unit, index, rival));
+                conflicts.push(conflict_error(unit, index, other));
             }
         }
-        clashes
+        conflicts
     }
 }
 
-pub(super) fn clash(unit: &Unit, index: u32, rival: &Unit) -> Error {
+pub(super) fn conflict_error(unit: &MountedUnit, index: u32, other: &MountedUnit) -> Error {
     let message = format!(
         "{} has another version of it, and the file that was saved last wins\n  \
          delete the item from one of the two files",
-        rival.path()
+        other.path()
     );
     let item = unit.item(index);
     let error = Error::from(io::Error::new(io::ErrorKind::AlreadyExists, message));

@@ -1,9 +1,9 @@
 //! Puts a file that has come, changed or gone into its mount's catalog, one row at a time.
 
 use super::{
-    Affected, MountId, Unit,
-    catalog::{Catalog, clash},
-    look::Found,
+    Affected, MountId, MountedUnit,
+    catalog::{Catalog, conflict_error},
+    head_read::FoundFile,
     raw::MountedFile,
 };
 use lip::{Error, UnitHead};
@@ -13,14 +13,14 @@ use std::sync::Arc;
 pub(super) struct Install {
     pub(super) mount: MountId,
     number: u32,
-    old: Option<Arc<Unit>>,
-    new: Option<Arc<Unit>>,
-    stage: Stage,
-    clash: Option<Error>,
+    old: Option<Arc<MountedUnit>>,
+    new: Option<Arc<MountedUnit>>,
+    stage: InstallStage,
+    conflict: Option<Error>,
 }
 
 #[derive(Clone, Copy)]
-enum Stage {
+enum InstallStage {
     Adding(u32),
     Removing(u32),
 }
@@ -31,7 +31,7 @@ pub(crate) struct Installed {
     /// The head of the new version, for its redirects.
     pub(crate) head: Option<UnitHead>,
     /// Set if another file of its folder has another version of one of its items.
-    pub(crate) clash: Option<Error>,
+    pub(crate) conflict: Option<Error>,
 }
 
 impl Install {
@@ -40,12 +40,12 @@ impl Install {
         catalog: &mut Catalog,
         mount: MountId,
         name: &str,
-        found: Found,
+        found: FoundFile,
     ) -> Option<Self> {
         let (new, raw) = match found {
-            Found::Nothing => (None, None),
-            Found::Unit(unit) => (Some(unit), None),
-            Found::Raw(entry) => (None, Some(entry)),
+            FoundFile::Nothing => (None, None),
+            FoundFile::Unit(unit) => (Some(unit), None),
+            FoundFile::Raw(entry) => (None, Some(entry)),
         };
         let hash = lip::ItemId::hash_of(name);
         // A file whose name differs only in case may have taken this one's place.
@@ -69,42 +69,43 @@ impl Install {
             catalog.set(number, new);
             return None;
         }
-        Some(Self { mount, number, old, new, stage: Stage::Adding(0), clash: None })
+        Some(Self { mount, number, old, new, stage: InstallStage::Adding(0), conflict: None })
     }
 
     /// Sees to one row. Returns what has changed once all are done.
     pub(super) fn advance(&mut self, catalog: &mut Catalog) -> Option<Installed> {
-        let with_row = |unit: &'_ Arc<Unit>, index: u32| {
+        let with_row = |unit: &'_ Arc<MountedUnit>, index: u32| {
             Some((unit.entry.item(index as usize)?.id, self.number, index))
         };
         self.stage = match self.stage {
-            Stage::Adding(index)
+            InstallStage::Adding(index)
                 if let Some(unit) = &self.new
                     && let Some(row) = with_row(unit, index) =>
             {
                 catalog.add_row(row);
-                if self.clash.is_none() {
-                    self.clash =
-                        catalog.rival(unit, self.number, index).map(|it| clash(unit, index, it));
+                if self.conflict.is_none() {
+                    self.conflict = catalog
+                        .conflicting_unit(unit, self.number, index)
+                        .map(|it| conflict_error(unit, index, it));
                 }
-                Stage::Adding(index + 1)
+                InstallStage::Adding(index + 1)
             }
-            Stage::Adding(_) => {
+            InstallStage::Adding(_) => {
                 catalog.set(self.number, self.new.clone());
-                Stage::Removing(0)
+                InstallStage::Removing(0)
             }
-            Stage::Removing(index)
+            InstallStage::Removing(index)
                 if let Some(unit) = &self.old
                     && let Some(row) = with_row(unit, index) =>
             {
                 catalog.remove_if_outdated(row);
-                Stage::Removing(index + 1)
+                InstallStage::Removing(index + 1)
             }
-            Stage::Removing(_) => {
+            InstallStage::Removing(_) => {
                 let head = self.new.as_ref().map(|unit| unit.entry.head().clone());
                 let units = self.old.take().into_iter().chain(self.new.take()).collect();
                 let affected = Affected::new(units, Vec::new());
-                return Some(Installed { affected, head, clash: self.clash.take() });
+                return Some(Installed { affected, head, conflict: self.conflict.take() });
             }
         };
         None

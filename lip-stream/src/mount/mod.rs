@@ -3,9 +3,9 @@
 mod absence;
 mod affected;
 mod catalog;
+mod head_read;
 mod install;
 mod list;
-mod look;
 mod raw;
 mod raw_reader;
 mod stack;
@@ -17,12 +17,12 @@ pub use raw_reader::RawReader;
 pub use stack::MountId;
 
 pub(crate) use affected::Affected;
+pub(crate) use head_read::{HeadRead, HeadReadOutput};
 pub(crate) use install::Installed;
-pub(crate) use list::List;
-pub(crate) use look::{Look, Seen};
+pub(crate) use list::ListCursor;
 pub(crate) use stack::Mounts;
 pub(crate) use suggestion::Suggestion;
-pub(crate) use unit::{Bytes, Location, Unit};
+pub(crate) use unit::{ByteSource, ItemCopy, MountedUnit};
 
 use crate::{
     Archive,
@@ -145,12 +145,21 @@ impl Mount {
         let catalog = Catalog::new(folder.location(), contents);
         let files = OpenFiles::of_loose_folder(folder);
         let device = Arc::new(Joined::new(files.clone(), members, &like).without_gaps());
-        Ok(Self { folder: Some(files), problems: catalog.clashes(), ..Self::new(catalog, device) })
+        Ok(Self {
+            folder: Some(files),
+            problems: catalog.conflicts(),
+            ..Self::new(catalog, device)
+        })
     }
 
     /// A look at a file, if this is a loose folder. It is mounted as `id`.
-    fn look_at_file(&self, id: MountId, name: &str) -> Option<Look> {
-        Some(Look::loose(id, self.folder.clone()?, name, self.catalog.unit_named(name).cloned()))
+    fn head_read_for_file(&self, id: MountId, name: &str) -> Option<HeadRead> {
+        Some(HeadRead::loose(
+            id,
+            self.folder.clone()?,
+            name,
+            self.catalog.unit_named(name).cloned(),
+        ))
     }
 
     /// The items that it has or deletes.

@@ -110,12 +110,12 @@ impl RawFile {
         mut progress: impl FnMut(u64) + Send + 'static,
         done: impl FnOnce(Result<Vec<u8>, Error>) + Send + 'static,
     ) -> RequestId {
-        let mut whole = crate::scheduler::gather(self.checksum, done);
+        let mut gather = crate::scheduler::gather(self.checksum, done);
         self.scheduler.read_with(self.request().priority(priority), move |piece| {
             if let Ok(piece) = &piece {
                 progress(piece.offset() + piece.len() as u64);
             }
-            whole(piece);
+            gather(piece);
         })
     }
 

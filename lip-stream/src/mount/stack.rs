@@ -1,8 +1,8 @@
 //! All that is mounted, and which mount supplies each item.
 
 use super::{
-    Affected, Bytes, Installed, List, Location, Look, Mount, RawFile, Seen, Suggestion, Unit,
-    install::Install, look::Found,
+    Affected, ByteSource, HeadRead, HeadReadOutput, Installed, ItemCopy, ListCursor, Mount,
+    MountedUnit, RawFile, Suggestion, head_read::FoundFile, install::Install,
 };
 use crate::{Scheduler, archive::Stacked};
 use lip::{Error, ItemId, Language, Redirects, TypeHash};
@@ -16,20 +16,20 @@ use std::{
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct MountId(u64);
 
-struct Mounted {
+struct StackEntry {
     id: MountId,
     mount: Mount,
-    bytes: Bytes,
+    bytes: ByteSource,
     /// Whether it has been reported as a patch that is not over its base.
     is_misplaced: bool,
     /// Whether its server has answered 403 for a file that it may lack.
     has_forbidden: bool,
 }
 
-impl Mounted {
+impl StackEntry {
     /// Its copies of the items from one id to another, in any language.
-    fn copies(&self, first: ItemId, last: ItemId) -> impl Iterator<Item = Location> {
-        self.mount.catalog.rows(first, last).map(|(unit, (_, unit_number, index))| Location {
+    fn copies(&self, first: ItemId, last: ItemId) -> impl Iterator<Item = ItemCopy> {
+        self.mount.catalog.rows(first, last).map(|(unit, (_, unit_number, index))| ItemCopy {
             mount: self.id,
             unit_number,
             unit: unit.clone(),
@@ -41,8 +41,8 @@ impl Mounted {
 #[derive(Default)]
 pub(crate) struct Mounts {
     /// The one that wins is first.
-    stack: Vec<Mounted>,
-    mounted: u64,
+    stack: Vec<StackEntry>,
+    last_id: u64,
     /// Rises with each change of what the mounts supply.
     version: u64,
     /// Whether a mount has come or gone since the patches were last held against their bases.
@@ -50,19 +50,19 @@ pub(crate) struct Mounts {
     /// The language, and then its fallbacks.
     languages: Vec<Language>,
     /// The files that looks have found, of which only the first is being installed.
-    found: VecDeque<(MountId, String, Found)>,
+    found: VecDeque<(MountId, String, FoundFile)>,
     install: Option<Install>,
 }
 
 impl Mounts {
     pub(crate) fn add(&mut self, mount: Mount) -> MountId {
-        self.mounted += 1;
+        self.last_id += 1;
         let position = self.stack.partition_point(|it| it.mount.priority > mount.priority);
-        let id = MountId(self.mounted);
-        let bytes = Bytes::new(mount.device.clone());
+        let id = MountId(self.last_id);
+        let bytes = ByteSource::new(mount.device.clone());
         self.stack.insert(
             position,
-            Mounted { id, mount, bytes, is_misplaced: false, has_forbidden: false },
+            StackEntry { id, mount, bytes, is_misplaced: false, has_forbidden: false },
         );
         self.has_changed = true;
         self.version += 1;
@@ -78,12 +78,12 @@ impl Mounts {
         if !std::mem::take(&mut self.has_changed) {
             return Vec::new();
         }
-        let rising = self.stack.iter().rev().map(|Mounted { mount, .. }| Stacked {
+        let bottom_up = self.stack.iter().rev().map(|StackEntry { mount, .. }| Stacked {
             name: &mount.catalog.location,
             build: mount.build,
             bases: &mount.bases,
         });
-        let verdicts = Stacked::check_all(rising).into_iter().map(Result::err);
+        let verdicts = Stacked::check_all(bottom_up).into_iter().map(Result::err);
         let mut errors = Vec::new();
         for (mounted, error) in self.stack.iter_mut().rev().zip(verdicts) {
             let was_misplaced = std::mem::replace(&mut mounted.is_misplaced, error.is_some());
@@ -117,22 +117,22 @@ impl Mounts {
         self.stack.iter().map(|it| it.id).take_while(|&id| id != lower).any(|id| id == upper)
     }
 
-    fn get(&self, id: MountId) -> Option<&Mounted> {
+    fn get(&self, id: MountId) -> Option<&StackEntry> {
         self.stack.iter().find(|it| it.id == id)
     }
 
-    pub(crate) fn unit(&self, mount: MountId, number: u32) -> Option<&Arc<Unit>> {
+    pub(crate) fn unit(&self, mount: MountId, number: u32) -> Option<&Arc<MountedUnit>> {
         self.get(mount)?.mount.catalog.unit(number)
     }
 
     /// Where a copy is read from, unless its mount has gone.
-    pub(crate) fn bytes_of<'a>(&'a self, copy: &'a Location) -> Option<&'a Bytes> {
+    pub(crate) fn bytes_of<'a>(&'a self, copy: &'a ItemCopy) -> Option<&'a ByteSource> {
         let mounted = self.get(copy.mount)?;
         Some(copy.unit.own_bytes.as_ref().unwrap_or(&mounted.bytes))
     }
 
     /// Whether a copy's mount is still there, and its unit has not changed.
-    pub(crate) fn is_current(&self, copy: &Location) -> bool {
+    pub(crate) fn is_current(&self, copy: &ItemCopy) -> bool {
         let unit = self.unit(copy.mount, copy.unit_number);
         unit.is_some_and(|unit| Arc::ptr_eq(&unit.file, &copy.unit.file))
     }
@@ -144,7 +144,7 @@ impl Mounts {
     pub(crate) fn set_languages(&mut self, languages: &[Language]) -> Affected {
         self.version += 1;
         let old = std::mem::replace(&mut self.languages, languages.into());
-        let is_affected = |unit: &&Arc<Unit>| {
+        let is_affected = |unit: &&Arc<MountedUnit>| {
             unit.entry.language.is_some_and(|it| old.contains(&it) || languages.contains(&it))
         };
         let units = self.stack.iter().flat_map(|it| it.mount.catalog.units());
@@ -157,12 +157,12 @@ impl Mounts {
     }
 
     /// The copies of the version of `id` that wins, all of which are in one mount.
-    pub(crate) fn find(&self, id: ItemId) -> Vec<Location> {
+    pub(crate) fn find(&self, id: ItemId) -> Vec<ItemCopy> {
         self.find_except(id, &[])
     }
 
     /// The same, as if the `skipped` mounts did not have the item.
-    pub(crate) fn find_except(&self, id: ItemId, skipped: &[MountId]) -> Vec<Location> {
+    pub(crate) fn find_except(&self, id: ItemId, skipped: &[MountId]) -> Vec<ItemCopy> {
         let mut copies = self.find_in(id, &[self.languages.first().copied(), None], skipped);
         for &fallback in self.languages.iter().skip(1) {
             if copies.is_empty() {
@@ -174,13 +174,16 @@ impl Mounts {
 
     /// The id that supplies the item `id`. If that has been renamed, it is the one of its ids that the
     /// highest mount has, and within one mount the current one.
-    pub(crate) fn supplier(&self, id: ItemId, redirects: &Redirects) -> ItemId {
-        let height = |&other: &ItemId| {
+    pub(crate) fn supplying_id(&self, id: ItemId, redirects: &Redirects) -> ItemId {
+        let with_position = |&other: &ItemId| {
             let mount = self.find(other).first()?.mount;
             Some((self.stack.iter().position(|it| it.id == mount)?, other))
         };
-        let found =
-            redirects.ids_of(id).iter().filter_map(height).min_by_key(|&(position, _)| position);
+        let found = redirects
+            .ids_of(id)
+            .iter()
+            .filter_map(with_position)
+            .min_by_key(|&(position, _)| position);
         found.map_or(id, |(_, supplier)| supplier)
     }
 
@@ -190,9 +193,9 @@ impl Mounts {
         id: ItemId,
         languages: &[Option<Language>],
         skipped: &[MountId],
-    ) -> Vec<Location> {
+    ) -> Vec<ItemCopy> {
         let mut is_deleted = [false; 2];
-        let mounts = self.stack.iter().filter(|it| it.mount.catalog.may_concern(id));
+        let mounts = self.stack.iter().filter(|it| it.mount.catalog.may_have_or_delete(id));
         for mounted in mounts.filter(|it| !skipped.contains(&it.id)) {
             for (&language, is_deleted) in languages.iter().zip(&mut is_deleted) {
                 if *is_deleted {
@@ -217,8 +220,8 @@ impl Mounts {
     }
 
     /// Every copy of an item, in any mount and any language.
-    pub(crate) fn all_copies(&self, id: ItemId) -> impl Iterator<Item = Location> {
-        let mounts = self.stack.iter().filter(move |it| it.mount.catalog.may_concern(id));
+    pub(crate) fn all_copies(&self, id: ItemId) -> impl Iterator<Item = ItemCopy> {
+        let mounts = self.stack.iter().filter(move |it| it.mount.catalog.may_have_or_delete(id));
         mounts.flat_map(move |mounted| mounted.copies(id, id))
     }
 
@@ -233,19 +236,19 @@ impl Mounts {
     }
 
     /// The location of the mount that deletes an item.
-    pub(super) fn deleter(&self, id: ItemId, language: Option<Language>) -> Option<&str> {
+    pub(super) fn deleting_mount(&self, id: ItemId, language: Option<Language>) -> Option<&str> {
         let mut catalogs = self.stack.iter().map(|it| &it.mount.catalog);
         catalogs.find(|it| it.deleted.contains(&(id, language))).map(|it| &*it.location)
     }
 
     /// The location of a mount whose server has answered 403 for a file that it may lack.
-    pub(super) fn forbidding(&self) -> Option<&str> {
+    pub(super) fn forbidden_location(&self) -> Option<&str> {
         self.stack.iter().find(|it| it.has_forbidden).map(|it| &*it.mount.catalog.location)
     }
 
-    pub(crate) fn list(&self, name_hash: u64) -> Option<List> {
-        self.stack.iter().find_map(|Mounted { id, mount, .. }| {
-            Some(List::new(*id, mount.catalog.lists.get(&name_hash)?.clone()))
+    pub(crate) fn list(&self, name_hash: u64) -> Option<ListCursor> {
+        self.stack.iter().find_map(|StackEntry { id, mount, .. }| {
+            Some(ListCursor::new(*id, mount.catalog.lists.get(&name_hash)?.clone()))
         })
     }
 
@@ -273,7 +276,7 @@ impl Mounts {
     pub(crate) fn files(&self, scheduler: &Scheduler) -> Vec<RawFile> {
         let mut seen = HashSet::new();
         let mut files = Vec::new();
-        for Mounted { id, mount, bytes, .. } in &self.stack {
+        for StackEntry { id, mount, bytes, .. } in &self.stack {
             let winners = mount.catalog.files.iter().filter(|&(&hash, _)| seen.insert(hash));
             let winners = winners.filter_map(|(_, file)| file.as_ref());
             files.extend(
@@ -285,36 +288,37 @@ impl Mounts {
 
     /// The raw file whose name has this hash.
     pub(crate) fn file(&self, hash: u64, scheduler: &Scheduler) -> Option<RawFile> {
-        self.stack.iter().find_map(|Mounted { id, mount, bytes, .. }| {
+        self.stack.iter().find_map(|StackEntry { id, mount, bytes, .. }| {
             let file = mount.catalog.files.get(&hash)?.as_ref();
             Some(file.map(|file| file.open(*id, mount, &bytes.source, scheduler.handle())))
         })?
     }
 
     /// Where `<name>.lip` could be, for an item that no index has.
-    pub(crate) fn guesses(&self, id: ItemId, name: &str) -> Vec<Look> {
+    pub(crate) fn guess_loose_files(&self, id: ItemId, name: &str) -> Vec<HeadRead> {
         let mut files = Vec::from(lip::__private::path_spellings(name).map(|it| it + ".lip"));
         files.dedup();
-        let mut looks = Vec::new();
-        for Mounted { id: number, mount, .. } in &self.stack {
-            looks.extend(files.iter().filter_map(|file| mount.look_at_file(*number, file)));
+        let mut head_reads = Vec::new();
+        for StackEntry { id: number, mount, .. } in &self.stack {
+            head_reads
+                .extend(files.iter().filter_map(|file| mount.head_read_for_file(*number, file)));
             // No file is sought below a patch that hides the item.
             if mount.catalog.deleted.contains(&(id, None)) {
                 break;
             }
         }
-        looks
+        head_reads
     }
 
     /// A look at a file, if `mount` is a loose folder.
-    pub(crate) fn look_at_file(&self, id: MountId, name: &str) -> Option<Look> {
-        self.get(id)?.mount.look_at_file(id, name)
+    pub(crate) fn head_read_for_file(&self, id: MountId, name: &str) -> Option<HeadRead> {
+        self.get(id)?.mount.head_read_for_file(id, name)
     }
 
     /// A look at the head that the unit of a copy has on its device.
-    pub(crate) fn look_at(&self, copy: &Location) -> Option<Look> {
-        self.look_at_file(copy.mount, &copy.unit.entry.name).or_else(|| {
-            Some(Look::archived(copy.mount, self.bytes_of(copy)?.clone(), copy.unit.clone()))
+    pub(crate) fn head_read_for_copy(&self, copy: &ItemCopy) -> Option<HeadRead> {
+        self.head_read_for_file(copy.mount, &copy.unit.entry.name).or_else(|| {
+            Some(HeadRead::archived(copy.mount, self.bytes_of(copy)?.clone(), copy.unit.clone()))
         })
     }
 
@@ -323,11 +327,12 @@ impl Mounts {
     }
 
     /// Queues what a look has found, for [`install_next`](Self::install_next).
-    pub(crate) fn learn(&mut self, seen: Seen) {
-        if let Some(mounted) = self.stack.iter_mut().find(|it| it.id == seen.mount) {
-            mounted.has_forbidden |= seen.was_forbidden;
+    pub(crate) fn queue_install(&mut self, output: HeadReadOutput) {
+        if let Some(mounted) = self.stack.iter_mut().find(|it| it.id == output.mount) {
+            mounted.has_forbidden |= output.was_forbidden;
         }
-        self.found.extend(seen.files.into_iter().map(|(name, found)| (seen.mount, name, found)));
+        self.found
+            .extend(output.files.into_iter().map(|(name, found)| (output.mount, name, found)));
     }
 
     pub(crate) fn is_installing(&self) -> bool {

@@ -9,32 +9,32 @@ use lip::{
 use std::sync::Arc;
 
 /// One version of a mounted unit.
-pub(crate) struct Unit {
+pub(crate) struct MountedUnit {
     pub(crate) entry: UnitEntry,
     /// What the storage lists the unit as. It stays the same for as long as the items do.
     pub(crate) file: Arc<StreamedFile>,
     /// Set if it does not lie on its mount's device, as for a file that has changed since the mount.
-    pub(crate) own_bytes: Option<Bytes>,
+    pub(crate) own_bytes: Option<ByteSource>,
     /// For a unit of migrated items, the unit that they come from and the index of each there.
-    pub(crate) migrated_from: Option<(Arc<Unit>, Vec<u32>)>,
+    pub(crate) migrated_from: Option<(Arc<MountedUnit>, Vec<u32>)>,
 }
 
 /// A device, and the scheduler's name for it.
 #[derive(Clone)]
-pub(crate) struct Bytes {
+pub(crate) struct ByteSource {
     pub(crate) device: Arc<dyn Device>,
     pub(crate) source: Source,
 }
 
-impl Bytes {
+impl ByteSource {
     pub(crate) fn new(device: Arc<dyn Device>) -> Self {
         Self { source: Source::new(device.clone()), device }
     }
 }
 
-impl Unit {
+impl MountedUnit {
     /// `path` is what errors call it.
-    pub(crate) fn new(entry: UnitEntry, path: String, own_bytes: Option<Bytes>) -> Self {
+    pub(crate) fn new(entry: UnitEntry, path: String, own_bytes: Option<ByteSource>) -> Self {
         Self {
             file: StreamedFile::new(path, entry.head().clone()),
             entry,
@@ -66,14 +66,14 @@ impl Unit {
 
 /// One copy of an item.
 #[derive(Clone)]
-pub(crate) struct Location {
+pub(crate) struct ItemCopy {
     pub(crate) mount: MountId,
     pub(crate) unit_number: u32,
-    pub(crate) unit: Arc<Unit>,
+    pub(crate) unit: Arc<MountedUnit>,
     pub(crate) index: u32,
 }
 
-impl Location {
+impl ItemCopy {
     pub(crate) fn item(&self) -> ItemEntry<'_> {
         self.unit.item(self.index)
     }

@@ -5,7 +5,7 @@ use std::array::from_fn;
 
 /// Invariant: three faces meet in each corner, so corners with two in common share an edge.
 #[derive(Clone)]
-pub(super) struct Cell {
+pub(super) struct ConvexCell {
     corners: Vec<Corner>,
     faces: u32,
 }
@@ -16,7 +16,7 @@ struct Corner {
     faces: [u32; 3],
 }
 
-impl Cell {
+impl ConvexCell {
     pub(super) fn new(bounds: Bounds) -> Self {
         let corner = |sides: usize| Corner {
             at: from_fn(|axis| [bounds.min, bounds.max][sides >> axis & 1][axis]),
@@ -28,11 +28,12 @@ impl Cell {
     /// The part that is behind `plane`, which may be empty.
     pub(super) fn behind(&self, plane: &Plane) -> Self {
         let (kept, lost): (Vec<Corner>, Vec<Corner>) =
-            self.corners.iter().partition(|corner| plane.height(corner.at) <= 0.0);
+            self.corners.iter().partition(|corner| plane.signed_distance(corner.at) <= 0.0);
         let cut = |a: &Corner, b: &Corner| {
             let mut shared = a.faces.into_iter().filter(|face| b.faces.contains(face));
             let faces = [shared.next()?, shared.next()?, self.faces];
-            let share = plane.height(a.at) / (plane.height(a.at) - plane.height(b.at));
+            let share = plane.signed_distance(a.at)
+                / (plane.signed_distance(a.at) - plane.signed_distance(b.at));
             Some(Corner { at: from_fn(|i| a.at[i] + share * (b.at[i] - a.at[i])), faces })
         };
         let new = kept.iter().flat_map(|a| lost.iter().filter_map(move |b| cut(a, b)));
@@ -41,9 +42,11 @@ impl Cell {
 
     /// How far it reaches behind `plane`, and in front of it.
     pub(super) fn extent(&self, plane: &Plane) -> (f64, f64) {
-        let heights = self.corners.iter().map(|corner| plane.height(corner.at));
+        let distances = self.corners.iter().map(|corner| plane.signed_distance(corner.at));
         let none = (f64::NEG_INFINITY, f64::NEG_INFINITY);
-        heights.fold(none, |(behind, before), height| (behind.max(-height), before.max(height)))
+        distances.fold(none, |(behind, in_front), distance| {
+            (behind.max(-distance), in_front.max(distance))
+        })
     }
 
     pub(super) fn bounds(&self) -> Bounds {

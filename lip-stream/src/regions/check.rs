@@ -3,8 +3,8 @@
 use super::{
     RegionError, RegionMap, Trigger,
     footprint::Footprints,
-    policy::length,
-    search::{Place, Search},
+    policy::clamp_distance,
+    search::{FoundOverlap, OverlapSearch},
 };
 use crate::archive::Contents;
 use lip::MemoryClass;
@@ -77,10 +77,10 @@ impl MemoryCheck {
         let resident = footprints.take(&map.ids().filter(is_everywhere).collect::<Vec<_>>());
         let viewers = u64::from(self.viewers);
         let mut search =
-            Search::new(map, footprints, self.budget.saturating_sub(resident) / viewers);
-        search.run(length(self.reach))?;
+            OverlapSearch::new(map, footprints, self.budget.saturating_sub(resident) / viewers);
+        search.run(clamp_distance(self.reach))?;
 
-        let overlap = |place: &Place| Overlap {
+        let overlap = |place: &FoundOverlap| Overlap {
             place: place.at.map(|it| it as f32),
             regions: place.regions.iter().map(|&region| map.name(region).into()).collect(),
             bytes: place.bytes.saturating_mul(viewers).saturating_add(resident),

@@ -6,7 +6,7 @@ use lip::{ItemId, MemoryClass};
 use std::collections::HashMap;
 
 /// A compacting pool gives each item a multiple of this.
-const GRAIN: u64 = 16;
+const SIZE_STEP: u64 = 16;
 
 pub(super) struct Footprints {
     /// By region, the numbers of its items.
@@ -24,8 +24,10 @@ fn sizes(contents: &Contents, list: &LoadList, class: Option<MemoryClass>) -> Ve
     });
     let in_runs = in_runs.filter(|item| class.is_none_or(|class| item.class == class));
     (in_runs.map(|item| (item.id, item.size as u64, item.align as u64)))
-        .chain(list.items.iter().map(|item| (item.id, item.size.into(), GRAIN)))
-        .map(|(id, size, align)| (id, size.next_multiple_of(GRAIN) + align.saturating_sub(GRAIN)))
+        .chain(list.items.iter().map(|item| (item.id, item.size.into(), SIZE_STEP)))
+        .map(|(id, size, align)| {
+            (id, size.next_multiple_of(SIZE_STEP) + align.saturating_sub(SIZE_STEP))
+        })
         .collect()
 }
 

@@ -39,7 +39,7 @@ impl Default for Lookahead {
     }
 }
 
-pub(super) fn length(distance: f32) -> f64 {
+pub(super) fn clamp_distance(distance: f32) -> f64 {
     if distance.is_nan() { 0.0 } else { f64::from(distance).clamp(0.0, MAX_COORDINATE) }
 }
 
@@ -48,8 +48,9 @@ impl Lookahead {
     /// of the line ahead of it. It is what a [`MemoryCheck`](super::MemoryCheck) must allow for.
     #[must_use]
     pub fn reach(&self, speed: f32) -> f32 {
-        let ahead = (length(speed) * self.time.as_secs_f64()).min(length(self.distance));
-        (ahead / 2.0 + length(self.margin) + length(self.hysteresis)) as f32
+        let ahead =
+            (clamp_distance(speed) * self.time.as_secs_f64()).min(clamp_distance(self.distance));
+        (ahead / 2.0 + clamp_distance(self.margin) + clamp_distance(self.hysteresis)) as f32
     }
 }
 
@@ -121,15 +122,15 @@ impl RegionPolicy {
         for &region in map.resident.iter().chain(&*events) {
             raise(region, Want::Needed);
         }
-        let margin = length(lookahead.margin);
-        let slack = margin + length(lookahead.hysteresis);
+        let margin = clamp_distance(lookahead.margin);
+        let slack = margin + clamp_distance(lookahead.hysteresis);
         for viewer in viewers {
             if let Some(destination) = viewer.destination {
                 for region in map.at(destination) {
                     raise(region, Want::Near);
                 }
             }
-            let Some(path) = viewer.path(lookahead.time, length(lookahead.distance)) else {
+            let Some(path) = viewer.path(lookahead.time, clamp_distance(lookahead.distance)) else {
                 continue;
             };
             for (region, volume) in map.near(Bounds::around(path).grown(slack)) {
@@ -137,7 +138,7 @@ impl RegionPolicy {
                 let is_ahead = volume.is_crossed(path, margin);
                 if distance <= 0.0 {
                     raise(region, Want::Needed);
-                } else if is_ahead && distance <= length(lookahead.near) {
+                } else if is_ahead && distance <= clamp_distance(lookahead.near) {
                     raise(region, Want::Near);
                 } else if is_ahead {
                     raise(region, Want::Far);

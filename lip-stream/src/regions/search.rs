@@ -5,7 +5,7 @@
 
 use super::{
     RegionError, RegionId, RegionMap,
-    cell::Cell,
+    cell::ConvexCell,
     footprint::Footprints,
     volume::{Bounds, Plane, Point},
 };
@@ -17,24 +17,24 @@ use std::{collections::BTreeMap, rc::Rc};
 const THINNEST: f64 = 1e-10;
 
 #[derive(Clone, Default)]
-pub(super) struct Place {
+pub(super) struct FoundOverlap {
     pub(super) at: Point,
     pub(super) regions: Vec<RegionId>,
     pub(super) bytes: u64,
 }
 
-pub(super) struct Search<'a> {
+pub(super) struct OverlapSearch<'a> {
     map: &'a RegionMap,
     footprints: Footprints,
     allowed: u64,
-    pub(super) worst: Place,
+    pub(super) worst: FoundOverlap,
     /// For each region, its worst place, if that takes more than is allowed.
-    pub(super) breaches: BTreeMap<RegionId, Rc<Place>>,
+    pub(super) breaches: BTreeMap<RegionId, Rc<FoundOverlap>>,
 }
 
-impl<'a> Search<'a> {
+impl<'a> OverlapSearch<'a> {
     pub(super) fn new(map: &'a RegionMap, footprints: Footprints, allowed: u64) -> Self {
-        Self { map, footprints, allowed, worst: Place::default(), breaches: BTreeMap::new() }
+        Self { map, footprints, allowed, worst: FoundOverlap::default(), breaches: BTreeMap::new() }
     }
 
     /// Looks at all overlaps of the volumes, each grown by `reach`.
@@ -45,7 +45,7 @@ impl<'a> Search<'a> {
         let size = world.min.iter().chain(&world.max).fold(1.0, |most, it| it.abs().max(most));
         let thinnest = THINNEST * (size + reach);
         let margin = reach + 4.0 * thinnest;
-        let mut cells = vec![(Cell::new(world.grown(margin)), volumes().collect::<Vec<_>>())];
+        let mut cells = vec![(ConvexCell::new(world.grown(margin)), volumes().collect::<Vec<_>>())];
         let mut steps = 0;
         while let Some((cell, mut near)) = cells.pop() {
             steps += near.len() as u64;
@@ -56,9 +56,9 @@ impl<'a> Search<'a> {
             near.retain(|(_, volume)| {
                 let mut best = cut;
                 let reaches_in = volume.planes(margin).all(|plane| {
-                    let (behind, before) = cell.extent(&plane);
-                    if behind.min(before) > best.0 {
-                        best = (behind.min(before), Some(plane));
+                    let (behind, in_front) = cell.extent(&plane);
+                    if behind.min(in_front) > best.0 {
+                        best = (behind.min(in_front), Some(plane));
                     }
                     behind > thinnest
                 });
@@ -70,8 +70,8 @@ impl<'a> Search<'a> {
             let regions: Vec<_> = near.iter().map(|&(region, _)| region).collect();
             let bytes = self.footprints.sum(regions.iter().copied());
             match cut.1 {
-                _ if !self.is_news(&regions, bytes) => {}
-                None => self.note(Place { at: cell.middle(), regions, bytes }),
+                _ if !self.may_be_worst(&regions, bytes) => {}
+                None => self.record(FoundOverlap { at: cell.middle(), regions, bytes }),
                 Some(plane) => {
                     cells.push((cell.behind(&plane.flipped()), near.clone()));
                     cells.push((cell.behind(&plane), near));
@@ -85,11 +85,11 @@ impl<'a> Search<'a> {
         bytes > self.breaches.get(&region).map_or(self.allowed, |place| place.bytes)
     }
 
-    fn is_news(&self, regions: &[RegionId], bytes: u64) -> bool {
+    fn may_be_worst(&self, regions: &[RegionId], bytes: u64) -> bool {
         bytes > self.worst.bytes || regions.iter().any(|&region| self.is_worst_of(region, bytes))
     }
 
-    fn note(&mut self, place: Place) {
+    fn record(&mut self, place: FoundOverlap) {
         if place.bytes > self.worst.bytes {
             self.worst = place.clone();
         }

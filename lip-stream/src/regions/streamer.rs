@@ -8,20 +8,20 @@ use std::collections::BTreeMap;
 #[derive(Debug)]
 pub struct RegionStreamer {
     policy: RegionPolicy,
-    held: BTreeMap<RegionId, Held>,
+    held: BTreeMap<RegionId, RegionLoad>,
     /// Whether only needed regions are held, because one of them has found no room.
-    is_cramped: bool,
+    is_short_of_room: bool,
 }
 
 #[derive(Debug)]
-struct Held {
+struct RegionLoad {
     load: Load,
     want: Want,
     /// How many regions were held when it last had room made for it.
-    retried_among: Option<usize>,
+    needed_at_last_retry: Option<usize>,
 }
 
-impl Held {
+impl RegionLoad {
     fn lacks_room(&self) -> bool {
         self.load.error().is_some_and(|error| error.shortage().is_some())
     }
@@ -31,7 +31,11 @@ impl RegionStreamer {
     /// A streamer that loads nothing before its first update.
     #[must_use]
     pub fn new(map: RegionMap, lookahead: Lookahead) -> Self {
-        Self { policy: RegionPolicy::new(map, lookahead), held: BTreeMap::new(), is_cramped: false }
+        Self {
+            policy: RegionPolicy::new(map, lookahead),
+            held: BTreeMap::new(),
+            is_short_of_room: false,
+        }
     }
 
     /// Starts, reorders and cancels loads. Call it once a frame with all viewers, before
@@ -39,8 +43,8 @@ impl RegionStreamer {
     pub fn update(&mut self, loader: &mut Loader, viewers: &[Viewer]) {
         self.policy.update(viewers);
         self.make_room(loader);
-        let Self { policy, held, is_cramped } = self;
-        let is_kept = |want| want == Want::Needed || !*is_cramped;
+        let Self { policy, held, is_short_of_room } = self;
+        let is_kept = |want| want == Want::Needed || !*is_short_of_room;
         held.retain(|&region, _| policy.want(region).is_some_and(is_kept));
         for (region, want) in policy.wants().filter(|&(_, want)| is_kept(want)) {
             match held.get_mut(&region) {
@@ -52,7 +56,7 @@ impl RegionStreamer {
                 None if want == Want::Lingering => {}
                 None => {
                     let load = loader.load_list(policy.map().name(region), want.priority());
-                    held.insert(region, Held { load, want, retried_among: None });
+                    held.insert(region, RegionLoad { load, want, needed_at_last_retry: None });
                 }
             }
         }
@@ -66,16 +70,16 @@ impl RegionStreamer {
         let mut is_waiting = false;
         for (&region, held) in &mut self.held {
             if self.policy.want(region) != Some(Want::Needed) || held.load.is_ready() {
-                held.retried_among = None;
+                held.needed_at_last_retry = None;
                 continue;
             }
             if held.lacks_room() {
-                should_retry |= held.retried_among.is_none_or(|before| needed < before);
-                held.retried_among = Some(needed);
+                should_retry |= held.needed_at_last_retry.is_none_or(|before| needed < before);
+                held.needed_at_last_retry = Some(needed);
             }
-            is_waiting |= held.retried_among.is_some();
+            is_waiting |= held.needed_at_last_retry.is_some();
         }
-        self.is_cramped = is_waiting;
+        self.is_short_of_room = is_waiting;
         if should_retry {
             loader.retry();
         }

@@ -1,6 +1,6 @@
 //! Those for whom the world is loaded.
 
-use super::volume::{Point, dot, widen};
+use super::volume::{Point, dot, to_point};
 use std::{array::from_fn, time::Duration};
 
 /// A player or a camera, in one frame. One whose position is not finite is in no region.
@@ -14,13 +14,13 @@ pub struct Viewer {
 impl Viewer {
     /// A viewer that stands still.
     pub fn at(position: impl Into<[f32; 3]>) -> Self {
-        Self { position: widen(position), velocity: [0.0; 3], destination: None }
+        Self { position: to_point(position), velocity: [0.0; 3], destination: None }
     }
 
     /// Has what lies ahead fetched early. `velocity` is per second, and counts only if it is finite.
     #[must_use]
     pub fn moving(self, velocity: impl Into<[f32; 3]>) -> Self {
-        let velocity = Some(widen(velocity)).filter(|&it| dot(it, it).is_finite());
+        let velocity = Some(to_point(velocity)).filter(|&it| dot(it, it).is_finite());
         Self { velocity: velocity.unwrap_or_default(), ..self }
     }
 
@@ -30,10 +30,10 @@ impl Viewer {
         Self { destination: Some(destination.into()), ..self }
     }
 
-    /// The ends of the line that it will cover in `time`, cut to the length `most`.
-    pub(super) fn path(&self, time: Duration, most: f64) -> Option<[Point; 2]> {
+    /// The ends of the line that it will cover in `time`, cut to the length `max_length`.
+    pub(super) fn path(&self, time: Duration, max_length: f64) -> Option<[Point; 2]> {
         let Self { position, velocity, .. } = *self;
-        let time = time.as_secs_f64().min(most / dot(velocity, velocity).sqrt());
+        let time = time.as_secs_f64().min(max_length / dot(velocity, velocity).sqrt());
         let end = from_fn(|axis| position[axis] + velocity[axis] * time);
         dot(position, position).is_finite().then_some([position, end])
     }

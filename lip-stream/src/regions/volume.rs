@@ -1,13 +1,13 @@
 //! Convex volumes, as the space behind some planes.
 
-use super::{RegionError, cell::Cell};
+use super::{RegionError, cell::ConvexCell};
 use crate::limits::{MAX_COORDINATE, MAX_FACES};
 use std::array::from_fn;
 
 pub(super) type Point = [f64; 3];
 
 /// How far a corner of an outline may be dented, as a share of the outline's size, by rounding.
-const DENT: f64 = 1e-5;
+const DENT_TOLERANCE: f64 = 1e-5;
 
 /// Invariant: `normal` has length 1, and points out of the volume.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -31,7 +31,7 @@ pub struct Volume {
     faces: Vec<Plane>,
 }
 
-pub(super) fn widen(point: impl Into<[f32; 3]>) -> Point {
+pub(super) fn to_point(point: impl Into<[f32; 3]>) -> Point {
     point.into().map(f64::from)
 }
 
@@ -40,7 +40,7 @@ pub(super) fn dot(a: Point, b: Point) -> f64 {
 }
 
 fn checked(point: impl Into<[f32; 3]>) -> Result<Point, RegionError> {
-    let point = widen(point);
+    let point = to_point(point);
     if point.iter().all(|it| it.abs() <= MAX_COORDINATE) {
         Ok(point)
     } else {
@@ -64,7 +64,7 @@ impl Plane {
     }
 
     /// How far `point` is outside. Inside, it is negative.
-    pub(super) fn height(&self, point: Point) -> f64 {
+    pub(super) fn signed_distance(&self, point: Point) -> f64 {
         dot(self.normal, point) - self.offset
     }
 
@@ -139,8 +139,8 @@ impl Volume {
         });
         let bounds = Bounds::around(corners.iter().flat_map(|&it| [it, raised(it)]));
         let volume = Self { bounds, faces: faces.collect() };
-        let dent =
-            DENT * bounds.min.iter().chain(&bounds.max).fold(0.0, |most, it| it.abs().max(most));
+        let dent = DENT_TOLERANCE
+            * bounds.min.iter().chain(&bounds.max).fold(0.0, |most, it| it.abs().max(most));
         if corners.iter().any(|&corner| volume.distance(corner) > dent) {
             return Err(RegionError::Volume("the outline is dented, crossed or not flat"));
         }
@@ -160,7 +160,7 @@ impl Volume {
         };
         let faces =
             at_most_max_faces(faces)?.into_iter().map(plane).collect::<Result<Vec<_>, _>>()?;
-        let all = Cell::new(Bounds::around([[0.0; 3]]).grown(2.0 * MAX_COORDINATE));
+        let all = ConvexCell::new(Bounds::around([[0.0; 3]]).grown(2.0 * MAX_COORDINATE));
         let bounds = faces.iter().fold(all, |cell, face| cell.behind(face)).bounds();
         if bounds.min[0] > bounds.max[0] {
             return Err(RegionError::Volume(
@@ -176,7 +176,7 @@ impl Volume {
     /// Whether `point` is inside, or on the surface.
     #[must_use]
     pub fn contains(&self, point: impl Into<[f32; 3]>) -> bool {
-        let point = widen(point);
+        let point = to_point(point);
         self.bounds.meets(&Bounds { min: point, max: point }) && self.distance(point) <= 0.0
     }
 
@@ -194,14 +194,14 @@ impl Volume {
 
     /// How far the faces would have to move out to hold `point`.
     pub(super) fn distance(&self, point: Point) -> f64 {
-        self.planes(0.0).map(|plane| plane.height(point)).fold(f64::NEG_INFINITY, f64::max)
+        self.planes(0.0).map(|plane| plane.signed_distance(point)).fold(f64::NEG_INFINITY, f64::max)
     }
 
     /// Whether the line between two points comes within `margin` of it.
     pub(super) fn is_crossed(&self, [from, to]: [Point; 2], margin: f64) -> bool {
         let (mut enters, mut leaves) = (0.0_f64, 1.0_f64);
         for plane in self.planes(margin) {
-            let (start, end) = (plane.height(from), plane.height(to));
+            let (start, end) = (plane.signed_distance(from), plane.signed_distance(to));
             match (start > 0.0, end > 0.0) {
                 (true, true) => return false,
                 (true, false) => enters = enters.max(start / (start - end)),

@@ -1,6 +1,6 @@
 //! Turns the many events of a save into one report, when the file is quiet and whole.
 
-use super::{Notice, watch::Watch};
+use super::{WatchMessage, watch::FolderWatch};
 use crate::{
     archive::{has_extension, is_absent, is_left_out},
     device::Folder,
@@ -20,15 +20,15 @@ use walkdir::WalkDir;
 /// How often the folder and its links are checked for having been replaced.
 const CHECK_PERIOD: Duration = Duration::from_millis(250);
 
-pub(super) struct Changes {
+pub(super) struct ChangeTracker {
     folder: PathBuf,
-    watch: Watch,
+    watch: FolderWatch,
     /// The files that have been seen, as a folder that goes does not say what it held.
     known: BTreeSet<String>,
     /// When each changed file is to be looked at.
     due: HashMap<String, Instant>,
     /// Each time that `due` has had, in order, and whether the file has been found missing.
-    agenda: BTreeSet<(Instant, String, bool)>,
+    schedule: BTreeSet<(Instant, String, bool)>,
     /// The known files that are missing, and when the last such file came back.
     missing: HashSet<String>,
     last_return: Option<Instant>,
@@ -46,12 +46,12 @@ fn is_mounted(name: &str) -> bool {
     Folder::is_safe_name(name) && !is_left_out(name)
 }
 
-impl Changes {
-    pub(super) fn start(folder: PathBuf, notices: Sender<Notice>) -> io::Result<Self> {
-        let watch = Watch::new(folder.clone(), notices);
-        let (known, due, agenda, missing, locked) = Default::default();
+impl ChangeTracker {
+    pub(super) fn start(folder: PathBuf, messages: Sender<WatchMessage>) -> io::Result<Self> {
+        let watch = FolderWatch::new(folder.clone(), messages);
+        let (known, due, schedule, missing, locked) = Default::default();
         let mut changes =
-            Self { folder, watch, known, due, agenda, missing, last_return: None, locked };
+            Self { folder, watch, known, due, schedule, missing, last_return: None, locked };
         changes.known = changes.scan("").into_iter().collect();
         changes.watch.check();
         changes.watch.restart()?;
@@ -59,19 +59,19 @@ impl Changes {
     }
 
     /// Runs until it is told to stop.
-    pub(super) fn follow(
+    pub(super) fn run(
         mut self,
-        notices: &Receiver<Notice>,
+        messages: &Receiver<WatchMessage>,
         reports: &Sender<Result<String, Error>>,
     ) {
         let mut next_check = Instant::now() + CHECK_PERIOD;
         loop {
-            let next = self.agenda.first().map_or(next_check, |(time, ..)| next_check.min(*time));
+            let next = self.schedule.first().map_or(next_check, |(time, ..)| next_check.min(*time));
             let problem = match next.checked_duration_since(Instant::now()) {
-                Some(wait) => match notices.recv_timeout(wait) {
-                    Ok(Notice::Stop) => return,
-                    Ok(Notice::Event(event)) => {
-                        event.map(|it| self.note(&it)).map_err(io::Error::other)
+                Some(wait) => match messages.recv_timeout(wait) {
+                    Ok(WatchMessage::Stop) => return,
+                    Ok(WatchMessage::Event(event)) => {
+                        event.map(|it| self.handle_event(&it)).map_err(io::Error::other)
                     }
                     Err(_) => Ok(()),
                 },
@@ -80,7 +80,7 @@ impl Changes {
                     self.follow_links()
                 }
                 None => {
-                    if let Some(report) = self.look() {
+                    if let Some(report) = self.check_next_file() {
                         _ = reports.send(report);
                     }
                     Ok(())
@@ -100,7 +100,7 @@ impl Changes {
         }
         let restarted = self.watch.restart();
         for name in &changed {
-            self.touch(name);
+            self.schedule_all_below(name);
         }
         restarted
     }
@@ -134,19 +134,19 @@ impl Changes {
     }
 
     /// Has the files looked at that are or were at `name`, or below it.
-    fn touch(&mut self, name: &str) {
+    fn schedule_all_below(&mut self, name: &str) {
         let known = self.known.range(name.to_owned()..).take_while(|it| it.starts_with(name));
         let mut files: Vec<_> =
             known.filter(|it| Path::new(it).starts_with(name)).cloned().collect();
         files.extend(self.scan(name));
         for file in files {
-            self.put_off(file, false);
+            self.schedule_check(file, false);
         }
     }
 
-    fn note(&mut self, event: &Event) {
+    fn handle_event(&mut self, event: &Event) {
         if event.need_rescan() {
-            return self.touch("");
+            return self.schedule_all_below("");
         }
         let is_gone =
             matches!(event.kind, EventKind::Remove(_) | EventKind::Modify(ModifyKind::Name(_)));
@@ -156,18 +156,18 @@ impl Changes {
             }
             for name in self.watch.names_of(path).iter().filter_map(|it| name_of(it)) {
                 if is_gone || event.kind.is_create() {
-                    self.touch(&name);
+                    self.schedule_all_below(&name);
                 } else if is_mounted(&name) && !path.is_dir() {
-                    self.put_off(name, false);
+                    self.schedule_check(name, false);
                 }
             }
         }
     }
 
-    fn put_off(&mut self, name: String, is_missing: bool) {
+    fn schedule_check(&mut self, name: String, is_missing: bool) {
         let time = Instant::now() + if is_missing { REMOVAL_DELAY } else { SAVE_DELAY };
         self.due.insert(name.clone(), time);
-        self.agenda.insert((time, name, is_missing));
+        self.schedule.insert((time, name, is_missing));
     }
 
     /// Whether a clean build may still bring back the files that are missing.
@@ -177,8 +177,8 @@ impl Changes {
     }
 
     /// Looks at the first file of the agenda, unless it has changed again.
-    fn look(&mut self) -> Option<Result<String, Error>> {
-        let (time, name, was_missing) = self.agenda.pop_first()?;
+    fn check_next_file(&mut self) -> Option<Result<String, Error>> {
+        let (time, name, was_missing) = self.schedule.pop_first()?;
         if self.due.get(&name) != Some(&time) {
             return None;
         }
@@ -188,7 +188,7 @@ impl Changes {
             // No notice comes when it is let go.
             Err(error) if is_locked(&error) => {
                 self.locked.insert(name.clone());
-                self.put_off(name, false);
+                self.schedule_check(name, false);
                 (!was_locked).then_some(Err(error))
             }
             Err(error) if is_absent(&error) && was_missing && !self.is_rebuilding() => {
@@ -197,7 +197,7 @@ impl Changes {
             }
             Err(error) if is_absent(&error) => {
                 self.missing.insert(self.known.get(&name)?.clone());
-                self.put_off(name, true);
+                self.schedule_check(name, true);
                 None
             }
             checked => {

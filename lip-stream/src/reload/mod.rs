@@ -4,7 +4,7 @@ mod changes;
 mod watch;
 
 use crate::{Loader, MountId, limits::MAX_RELOADED_FILES, sync::lock};
-use changes::Changes;
+use changes::ChangeTracker;
 use lip::Error;
 use std::{
     fmt, io,
@@ -20,7 +20,7 @@ use std::{
 const TEMPORARY_ENDINGS: [&str; 4] = ["~", ".tmp", ".swp", ".bak"];
 
 /// What the watching thread is told.
-enum Notice {
+enum WatchMessage {
     Event(notify::Result<notify::Event>),
     Stop,
 }
@@ -29,7 +29,7 @@ enum Notice {
 pub struct HotReload {
     folder: PathBuf,
     saved: Mutex<Receiver<Result<String, Error>>>,
-    notices: Sender<Notice>,
+    messages: Sender<WatchMessage>,
 }
 
 impl HotReload {
@@ -46,13 +46,13 @@ impl HotReload {
     fn start(folder: &Path) -> io::Result<Self> {
         let folder = std::path::absolute(folder)?;
         folder.read_dir()?;
-        let (notices, events) = mpsc::channel();
+        let (messages, events) = mpsc::channel();
         let (reports, saved) = mpsc::channel();
-        let changes = Changes::start(folder.clone(), notices.clone())?;
+        let changes = ChangeTracker::start(folder.clone(), messages.clone())?;
         thread::Builder::new()
             .name("lip reload".into())
-            .spawn(move || changes.follow(&events, &reports))?;
-        Ok(Self { folder, saved: saved.into(), notices })
+            .spawn(move || changes.run(&events, &reports))?;
+        Ok(Self { folder, saved: saved.into(), messages })
     }
 
     /// Has `loader`, in which the folder is `mount`, reload what has been saved or removed, and try
@@ -73,7 +73,7 @@ impl HotReload {
 
 impl Drop for HotReload {
     fn drop(&mut self) {
-        _ = self.notices.send(Notice::Stop);
+        _ = self.messages.send(WatchMessage::Stop);
     }
 }
 

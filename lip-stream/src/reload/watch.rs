@@ -3,7 +3,7 @@
 //! The system watches real paths, and a watch stays with its folder when that is replaced. So this
 //! keeps what each link leads to, and starts the watches anew when any leads elsewhere.
 
-use super::Notice;
+use super::WatchMessage;
 use file_id::{FileId, get_file_id};
 use notify::{Config, RecommendedWatcher, RecursiveMode, Watcher};
 use std::{
@@ -19,14 +19,14 @@ const LINKS_PER_CHECK: usize = 64;
 
 /// What a name leads to.
 #[derive(Clone, PartialEq)]
-struct Target {
+struct LinkTarget {
     real: PathBuf,
     is_folder: bool,
     /// Tells the watched folder from a later one of the same path.
     identity: (Option<FileId>, Option<SystemTime>),
 }
 
-impl Target {
+impl LinkTarget {
     fn of(path: &Path) -> Option<Self> {
         let real = path.canonicalize().ok()?;
         let is_folder = real.is_dir();
@@ -37,26 +37,34 @@ impl Target {
     }
 }
 
-pub(super) struct Watch {
+pub(super) struct FolderWatch {
     folder: PathBuf,
-    notices: Sender<Notice>,
+    messages: Sender<WatchMessage>,
     watcher: Option<RecommendedWatcher>,
     /// By its name in the mount, each link with its target as of the last restart. The folder itself
     /// has the empty name.
-    links: BTreeMap<String, Option<Target>>,
+    links: BTreeMap<String, Option<LinkTarget>>,
     names_by_target: HashMap<PathBuf, Vec<String>>,
     /// The links that may lead elsewhere, and the last that has been checked.
-    doubtful: Vec<String>,
+    maybe_changed: Vec<String>,
     last_checked: String,
 }
 
-impl Watch {
+impl FolderWatch {
     /// Watches nothing before its first [`restart`](Self::restart).
-    pub(super) fn new(folder: PathBuf, notices: Sender<Notice>) -> Self {
+    pub(super) fn new(folder: PathBuf, messages: Sender<WatchMessage>) -> Self {
         let links = [(String::new(), None)].into();
-        let doubtful = vec![String::new()];
+        let maybe_changed = vec![String::new()];
         let (names_by_target, last_checked) = Default::default();
-        Self { folder, notices, watcher: None, links, names_by_target, doubtful, last_checked }
+        Self {
+            folder,
+            messages,
+            watcher: None,
+            links,
+            names_by_target,
+            maybe_changed,
+            last_checked,
+        }
     }
 
     pub(super) fn is_folder_there(&self) -> bool {
@@ -64,9 +72,9 @@ impl Watch {
     }
 
     pub(super) fn add_link(&mut self, name: &str) {
-        let target = Target::of(&self.folder.join(name));
+        let target = LinkTarget::of(&self.folder.join(name));
         if *self.links.entry(name.into()).or_default() != target {
-            self.doubtful.push(name.into());
+            self.maybe_changed.push(name.into());
         }
     }
 
@@ -75,7 +83,7 @@ impl Watch {
         if let Some(names) = self.names_by_target.get(real) {
             let is_folder =
                 |name: &&String| self.links[*name].as_ref().is_some_and(|it| it.is_folder);
-            self.doubtful.extend(names.iter().filter(is_folder).cloned());
+            self.maybe_changed.extend(names.iter().filter(is_folder).cloned());
         }
     }
 
@@ -103,9 +111,9 @@ impl Watch {
             checked.last().filter(|_| !is_last_round).map(|it| it.0.clone()).unwrap_or_default();
         let changed = checked
             .into_iter()
-            .filter(|&(name, target)| Target::of(&self.folder.join(name)) != *target);
-        self.doubtful.extend(changed.map(|(name, _)| name.clone()));
-        std::mem::take(&mut self.doubtful)
+            .filter(|&(name, target)| LinkTarget::of(&self.folder.join(name)) != *target);
+        self.maybe_changed.extend(changed.map(|(name, _)| name.clone()));
+        std::mem::take(&mut self.maybe_changed)
     }
 
     /// Starts to watch what the links lead to now, before the old watches end.
@@ -114,14 +122,14 @@ impl Watch {
         self.names_by_target.clear();
         let mut folders = BTreeMap::new();
         for (name, target) in &mut self.links {
-            *target = Target::of(&self.folder.join(name));
-            let Some(Target { real, is_folder, .. }) = target.clone() else { continue };
+            *target = LinkTarget::of(&self.folder.join(name));
+            let Some(LinkTarget { real, is_folder, .. }) = target.clone() else { continue };
             let folder = if is_folder { &real } else { real.parent().unwrap_or(&real) };
             *folders.entry(folder.to_owned()).or_default() |= is_folder;
             self.names_by_target.entry(real).or_default().push(name.clone());
         }
-        let notices = self.notices.clone();
-        let tell = move |event| _ = notices.send(Notice::Event(event));
+        let messages = self.messages.clone();
+        let tell = move |event| _ = messages.send(WatchMessage::Event(event));
         let config = Config::default().with_follow_symlinks(false);
         let mut watcher = RecommendedWatcher::new(tell, config).map_err(io::Error::other)?;
         let mut outcome = Ok(());
@@ -139,7 +147,7 @@ impl Watch {
         match outcome {
             // A build is deleting it, and the next check sees what has become of it.
             Err(error) if matches!(error.kind, notify::ErrorKind::PathNotFound) => {
-                self.doubtful.push(String::new());
+                self.maybe_changed.push(String::new());
                 Ok(())
             }
             outcome => outcome.map_err(io::Error::other),

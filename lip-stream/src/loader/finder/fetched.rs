@@ -11,29 +11,29 @@ use std::{io, ops::Range};
 
 /// Some ranges of a device, in memory.
 #[derive(Default)]
-pub(super) struct Fetched(Vec<(u64, Vec<u8>)>);
+pub(super) struct FetchedRanges(Vec<(u64, Vec<u8>)>);
 
 /// What to fetch, and from where.
-pub(super) struct Wants {
+pub(super) struct WantedRanges {
     /// What errors and the read log call it.
     pub(super) name: String,
     pub(super) source: Source,
     pub(super) ranges: Vec<Range<u64>>,
 }
 
-type Done = Box<dyn FnOnce(Result<Fetched, Error>) + Send>;
+type Done = Box<dyn FnOnce(Result<FetchedRanges, Error>) + Send>;
 
-impl Fetched {
-    /// Adds the ranges of `wants`, one after the other, and then calls `done` in a job.
-    pub(super) fn add(mut self, mut wants: Wants, scheduler: SchedulerHandle, done: Done) {
-        let Some(bytes) = wants.ranges.pop() else { return done(Ok(self)) };
+impl FetchedRanges {
+    /// Adds the ranges of `wanted`, one after the other, and then calls `done` in a job.
+    pub(super) fn add(mut self, mut wanted: WantedRanges, scheduler: SchedulerHandle, done: Done) {
+        let Some(bytes) = wanted.ranges.pop() else { return done(Ok(self)) };
         let start = bytes.start;
-        let request = Request::new(&*wants.name, &wants.source, bytes).priority(Priority::High);
+        let request = Request::new(&*wanted.name, &wanted.source, bytes).priority(Priority::High);
         let own_scheduler = scheduler.clone();
         let go_on = move |bytes: Result<Vec<u8>, Error>| match bytes {
             Ok(bytes) => {
                 self.0.push((start, bytes));
-                self.add(wants, own_scheduler, done);
+                self.add(wanted, own_scheduler, done);
             }
             Err(error) => done(Err(error)),
         };
@@ -41,7 +41,7 @@ impl Fetched {
     }
 }
 
-impl Device for Fetched {
+impl Device for FetchedRanges {
     fn size(&self) -> u64 {
         self.0.iter().map(|(start, bytes)| start + bytes.len() as u64).max().unwrap_or(0)
     }

@@ -3,7 +3,7 @@
 use crate::{
     archive::{EntryReader, UnitEntry},
     device::MemoryDevice,
-    mount::{Bytes, Location, Unit},
+    mount::{ByteSource, ItemCopy, MountedUnit},
 };
 use lip::{
     Compression, Error, ErrorKind, Target, UnitHead, UnitWriter,
@@ -20,19 +20,19 @@ use std::{
 static SCHEMA: LazyLock<Option<Arc<Schema>>> =
     LazyLock::new(|| Schema::of_registry().ok().map(Arc::new));
 
-pub(in crate::loader) struct Job {
+pub(in crate::loader) struct MigrationJob {
     /// One of the part's items.
-    pub(super) copy: Location,
-    pub(super) bytes: Bytes,
+    pub(super) copy: ItemCopy,
+    pub(super) bytes: ByteSource,
 }
 
 pub(in crate::loader) struct Migrated {
-    unit: Arc<Unit>,
+    unit: Arc<MountedUnit>,
     /// For each item's index in the old unit, its index in the new one.
     indices: HashMap<u32, Result<u32, Arc<Error>>>,
 }
 
-impl Job {
+impl MigrationJob {
     pub(super) fn run(self) -> Result<Migrated, Error> {
         self.migrate().map_err(|error| error.in_file(self.copy.unit.path()))
     }
@@ -71,8 +71,8 @@ impl Job {
         let head = UnitHead::parse(&bytes, bytes.len() as u64)?;
         let originals: Vec<_> = head.items().map(|item| migrated.get(&item.id).copied()).collect();
         indices.extend((0..).zip(&originals).filter_map(|(new, &old)| Some((old?, Ok(new)))));
-        let bytes = Bytes::new(Arc::new(MemoryDevice::new(bytes)));
-        let mut unit = Unit::new(
+        let bytes = ByteSource::new(Arc::new(MemoryDevice::new(bytes)));
+        let mut unit = MountedUnit::new(
             UnitEntry::whole(&old.entry.name, None, head),
             old.path().into(),
             Some(bytes),
@@ -85,8 +85,8 @@ impl Job {
 
 impl Migrated {
     /// The new version of one of the part's items, if it has one.
-    pub(super) fn version_of(&self, copy: &Location) -> Option<Result<Location, Arc<Error>>> {
+    pub(super) fn version_of(&self, copy: &ItemCopy) -> Option<Result<ItemCopy, Arc<Error>>> {
         let index = self.indices.get(&copy.index)?.clone();
-        Some(index.map(|index| Location { unit: self.unit.clone(), index, ..copy.clone() }))
+        Some(index.map(|index| ItemCopy { unit: self.unit.clone(), index, ..copy.clone() }))
     }
 }

@@ -1,31 +1,31 @@
 //! Decides which copy each wanted item is fetched from, and what to try when that fails.
 
-mod errands;
+mod blocking_jobs;
 mod fetched;
 #[cfg(feature = "migrate")]
 mod migrate;
+mod recheck;
+mod recovery;
 mod redirect;
-mod review;
-mod setback;
 
-pub(super) use errands::{Answer, ErrandId};
-pub(super) use review::Reviews;
+pub(super) use blocking_jobs::{BlockingJobId, JobOutput};
+pub(super) use recheck::Rechecks;
 
 use super::{
-    LoadError, LoaderOptions, Message,
-    context::Context,
+    LoadError, LoaderOptions, WorkerMessage,
+    context::UpdateContext,
     fifo::Fifo,
-    graph::{Demand, NodeId, Released},
-    transfers::{BatchId, Wish},
+    graph::{Demand, NodeId, ReleasedNode},
+    transfers::{BatchId, FetchOrder},
 };
 use crate::{
     MountId, Priority,
-    mount::{Location, Look, Mounts},
+    mount::{HeadRead, ItemCopy, Mounts},
     scheduler::SchedulerHandle,
 };
-use errands::{Errands, Job, Subject};
+use blocking_jobs::{BlockingJob, BlockingJobs, JobKey};
 use lip::ItemId;
-use setback::Resumption;
+use recovery::NodeToResume;
 use std::{
     collections::{BTreeMap, BTreeSet},
     sync::mpsc::Sender,
@@ -33,11 +33,11 @@ use std::{
 
 pub(super) struct Finder {
     options: LoaderOptions,
-    errands: Errands,
+    blocking_jobs: BlockingJobs,
     /// Only for the items whose first try has failed.
     attempts: BTreeMap<NodeId, Attempt>,
     /// Nodes whose errands have been answered.
-    resumptions: Fifo<Resumption>,
+    to_resume: Fifo<NodeToResume>,
     /// One for each node whose own status is `Failed`.
     failures: BTreeMap<NodeId, Failure>,
     /// How many failures there have been. It wraps.
@@ -59,10 +59,10 @@ struct Attempt {
     /// The mounts that it has fallen back from.
     failed_mounts: Vec<MountId>,
     /// Whether its file's head has been read again.
-    has_looked: bool,
+    has_reread_head: bool,
     has_migrated: bool,
     /// What it waits for.
-    errand: Option<ErrandId>,
+    job: Option<BlockingJobId>,
 }
 
 pub(super) struct Failure {
@@ -72,12 +72,12 @@ pub(super) struct Failure {
 }
 
 impl Finder {
-    pub(super) fn new(loader: Sender<Message>, scheduler: SchedulerHandle) -> Self {
+    pub(super) fn new(loader: Sender<WorkerMessage>, scheduler: SchedulerHandle) -> Self {
         Self {
             options: LoaderOptions::default(),
-            errands: Errands::new(loader, scheduler),
+            blocking_jobs: BlockingJobs::new(loader, scheduler),
             attempts: BTreeMap::new(),
-            resumptions: Fifo::default(),
+            to_resume: Fifo::default(),
             failures: BTreeMap::new(),
             failure_count: 0,
             lacking_room: BTreeSet::new(),
@@ -92,14 +92,14 @@ impl Finder {
     }
 
     pub(super) fn is_idle(&self) -> bool {
-        self.errands.is_idle()
-            && self.resumptions.is_empty()
+        self.blocking_jobs.is_idle()
+            && self.to_resume.is_empty()
             && self.vanished.is_empty()
             && !self.has_refreshed
     }
 
-    pub(super) fn has_errands(&self) -> bool {
-        !self.errands.is_idle()
+    pub(super) fn has_blocking_jobs(&self) -> bool {
+        !self.blocking_jobs.is_idle()
     }
 
     pub(super) fn failure(&self, node: NodeId) -> Option<&Failure> {
@@ -112,13 +112,17 @@ impl Finder {
 
     /// Has the head of a loose file read again.
     pub(super) fn refresh(&mut self, mounts: &Mounts, mount: MountId, name: &str) {
-        if let Some(look) = mounts.look_at_file(mount, name) {
-            self.errands.start(None, Job::Looks(vec![look]));
+        if let Some(head_read) = mounts.head_read_for_file(mount, name) {
+            self.blocking_jobs.start(None, BlockingJob::ReadHeads(vec![head_read]));
         }
     }
 
     /// Fetches the next absent item of this priority, and returns the steps of that.
-    pub(super) fn fetch_next(&mut self, cx: &mut Context<'_>, priority: Priority) -> Option<usize> {
+    pub(super) fn fetch_next(
+        &mut self,
+        cx: &mut UpdateContext<'_>,
+        priority: Priority,
+    ) -> Option<usize> {
         let node = cx.graph.pop_to_fetch(priority)?;
         if !cx.graph.is_absent(node) || cx.graph.demand(node).is_none() {
             return Some(1);
@@ -128,9 +132,9 @@ impl Finder {
     }
 
     /// Passes the next change of an item's demand on to its transfer, and returns the steps of that.
-    pub(super) fn follow_demand(&mut self, cx: &mut Context<'_>) -> Option<usize> {
+    pub(super) fn apply_demand_change(&mut self, cx: &mut UpdateContext<'_>) -> Option<usize> {
         if let Some(node) = cx.graph.pop_interrupted() {
-            if cx.graph.is_fetching(node) && cx.graph.serving(node).is_none() {
+            if cx.graph.is_fetching(node) && cx.graph.usable_version(node).is_none() {
                 cx.transfers.cancel(node);
                 self.attempts.remove(&node);
                 self.fetch(cx, node, None);
@@ -140,7 +144,7 @@ impl Finder {
         let node = cx.graph.pop_demand_changed()?;
         match cx.graph.demand(node) {
             _ if !cx.graph.is_fetching(node) => {}
-            Some(demand) => cx.transfers.set_demand(node, urgency(cx, node, demand)),
+            Some(demand) => cx.transfers.set_demand(node, fetch_demand(cx, node, demand)),
             None => self.evict(cx, node),
         }
         Some(1)
@@ -150,9 +154,9 @@ impl Finder {
     /// way. Returns the batch that the item has joined.
     pub(super) fn fetch(
         &mut self,
-        cx: &mut Context<'_>,
+        cx: &mut UpdateContext<'_>,
         node: NodeId,
-        preferred: Option<&Location>,
+        preferred: Option<&ItemCopy>,
     ) -> Option<BatchId> {
         let id = cx.graph.item(node)?;
         if self.follow_redirect(cx, node, id) {
@@ -161,7 +165,7 @@ impl Finder {
         let attempt = self.attempts.get(&node);
         let mut copies = cx.mounts.find_except(id, attempt.map_or(&[], |it| &it.failed_mounts));
         let content = copies.first().map(|copy| copy.item().content_hash);
-        if content.is_some_and(|it| it != 0) && cx.graph.serving(node) == content {
+        if content.is_some_and(|it| it != 0) && cx.graph.usable_version(node) == content {
             cx.storage.refile_streamed(id, &copies[0].unit.file, copies[0].index);
             cx.transfers.cancel(node);
             cx.graph.end_fetch(node);
@@ -187,38 +191,44 @@ impl Finder {
         match cx.transfers.choose(copies, preferred) {
             Some(copy) => self.queue(cx, node, copy),
             None => {
-                self.miss(cx, node, id);
+                self.handle_missing(cx, node, id);
                 None
             }
         }
     }
 
-    fn queue(&mut self, cx: &mut Context<'_>, node: NodeId, copy: Location) -> Option<BatchId> {
-        let demand = urgency(cx, node, cx.graph.demand(node)?);
+    fn queue(
+        &mut self,
+        cx: &mut UpdateContext<'_>,
+        node: NodeId,
+        copy: ItemCopy,
+    ) -> Option<BatchId> {
+        let demand = fetch_demand(cx, node, cx.graph.demand(node)?);
         self.begin(cx, node);
         let item = copy.item();
-        let is_replacement = cx.graph.serving(node).is_some();
+        let is_replacement = cx.graph.usable_version(node).is_some();
         let pool = cx.storage.room(item.class).class;
         if !is_replacement {
             cx.graph.set_size(node, item.size, pool);
         }
-        Some(cx.transfers.add(node, Wish { copy, pool, demand, is_replacement }, cx.mounts))
+        Some(cx.transfers.add(node, FetchOrder { copy, pool, demand, is_replacement }, cx.mounts))
     }
 
-    fn begin(&mut self, cx: &mut Context<'_>, node: NodeId) {
+    fn begin(&mut self, cx: &mut UpdateContext<'_>, node: NodeId) {
         self.clear_failure(node);
         cx.graph.begin_fetch(node);
     }
 
     /// Sees to an item that no mount has. It fails once its name has been tried as that of a loose file.
-    fn miss(&mut self, cx: &mut Context<'_>, node: NodeId, id: ItemId) {
-        let has_looked = self.attempts.get(&node).is_some_and(|attempt| attempt.has_looked);
+    fn handle_missing(&mut self, cx: &mut UpdateContext<'_>, node: NodeId, id: ItemId) {
+        let has_reread_head =
+            self.attempts.get(&node).is_some_and(|attempt| attempt.has_reread_head);
         let name =
-            cx.graph.watcher(node).and_then(|request| request.name()).filter(|_| !has_looked);
-        let guesses = name.map(|name| cx.mounts.guesses(id, name)).unwrap_or_default();
+            cx.graph.watcher(node).and_then(|request| request.name()).filter(|_| !has_reread_head);
+        let guesses = name.map(|name| cx.mounts.guess_loose_files(id, name)).unwrap_or_default();
         if !guesses.is_empty() {
-            self.look(cx, node, guesses, None);
-        } else if cx.graph.serving(node).is_some() {
+            self.wait_for_head_reads(cx, node, guesses, None);
+        } else if cx.graph.usable_version(node).is_some() {
             self.attempts.remove(&node);
             cx.graph.end_fetch(node);
             self.vanished.push(node);
@@ -227,7 +237,7 @@ impl Finder {
         }
     }
 
-    fn fail_as_missing(&mut self, cx: &mut Context<'_>, node: NodeId, id: ItemId) {
+    fn fail_as_missing(&mut self, cx: &mut UpdateContext<'_>, node: NodeId, id: ItemId) {
         let name = cx.graph.watcher(node).and_then(|request| request.name());
         let absence = cx.mounts.explain_absence(id, name);
         let name = name.or(absence.name.as_deref()).or_else(|| cx.storage.name_of(id));
@@ -237,12 +247,12 @@ impl Finder {
 
     /// Fails the next item that no mount has any more, and returns the steps of that. The caller
     /// waits until no replacement is under way, as one may do without the item.
-    pub(super) fn fail_next_vanished(&mut self, cx: &mut Context<'_>) -> Option<usize> {
-        if !self.errands.is_idle() || !self.resumptions.is_empty() {
+    pub(super) fn fail_next_vanished(&mut self, cx: &mut UpdateContext<'_>) -> Option<usize> {
+        if !self.blocking_jobs.is_idle() || !self.to_resume.is_empty() {
             return None;
         }
         let node = self.vanished.pop()?;
-        let id = cx.graph.item(node).filter(|_| cx.graph.serving(node).is_some());
+        let id = cx.graph.item(node).filter(|_| cx.graph.usable_version(node).is_some());
         match id.filter(|&id| cx.mounts.find(id).is_empty()) {
             Some(_) if cx.graph.demand(node).is_none() => self.evict(cx, node),
             Some(id) => self.fail_as_missing(cx, node, id),
@@ -252,35 +262,36 @@ impl Finder {
     }
 
     /// Parks a node until these looks have been made.
-    fn look(
+    fn wait_for_head_reads(
         &mut self,
-        cx: &mut Context<'_>,
+        cx: &mut UpdateContext<'_>,
         node: NodeId,
-        looks: Vec<Look>,
-        copy: Option<Location>,
+        head_reads: Vec<HeadRead>,
+        copy: Option<ItemCopy>,
     ) {
-        let subject = copy.as_ref().map(|copy| (copy.unit.file.number(), None));
-        self.wait_for(cx, node, subject, Job::Looks(looks), copy).has_looked = true;
+        let key = copy.as_ref().map(|copy| (copy.unit.file.number(), None));
+        self.wait_for(cx, node, key, BlockingJob::ReadHeads(head_reads), copy).has_reread_head =
+            true;
     }
 
     fn wait_for(
         &mut self,
-        cx: &mut Context<'_>,
+        cx: &mut UpdateContext<'_>,
         node: NodeId,
-        subject: Option<Subject>,
-        job: Job,
-        copy: Option<Location>,
+        key: Option<JobKey>,
+        job: BlockingJob,
+        copy: Option<ItemCopy>,
     ) -> &mut Attempt {
         self.begin(cx, node);
-        let (id, errand) = self.errands.start(subject, job);
-        errand.nodes.push((node, copy));
+        let (id, waiters) = self.blocking_jobs.start(key, job);
+        waiters.nodes.push((node, copy));
         let attempt = self.attempts.entry(node).or_default();
-        attempt.errand = Some(id);
+        attempt.job = Some(id);
         attempt
     }
 
     /// Fails a node, and any version of it that the storage has.
-    pub(super) fn fail(&mut self, cx: &mut Context<'_>, node: NodeId, error: LoadError) {
+    pub(super) fn fail(&mut self, cx: &mut UpdateContext<'_>, node: NodeId, error: LoadError) {
         self.note_for_retry(node, &error);
         self.failures.insert(node, Failure { error, number: self.failure_count });
         self.failure_count = self.failure_count.wrapping_add(1);
@@ -288,9 +299,9 @@ impl Finder {
     }
 
     /// Logs an item's error. The item fails, unless an older version serves.
-    pub(super) fn give_up(&mut self, cx: &mut Context<'_>, node: NodeId, error: LoadError) {
+    pub(super) fn give_up(&mut self, cx: &mut UpdateContext<'_>, node: NodeId, error: LoadError) {
         cx.errors.add(error.clone());
-        if cx.graph.serving(node).is_none() {
+        if cx.graph.usable_version(node).is_none() {
             return self.fail(cx, node, error);
         }
         self.note_for_retry(node, &error);
@@ -320,18 +331,18 @@ impl Finder {
     }
 
     /// Lets go of a node that no root leads to, and does not cache it.
-    pub(super) fn evict(&mut self, cx: &mut Context<'_>, node: NodeId) {
+    pub(super) fn evict(&mut self, cx: &mut UpdateContext<'_>, node: NodeId) {
         let (_, released) = cx.graph.evict(node);
         self.discard(cx, &released);
     }
 
-    fn discard(&mut self, cx: &mut Context<'_>, released: &Released) {
+    fn discard(&mut self, cx: &mut UpdateContext<'_>, released: &ReleasedNode) {
         self.forget(released.node);
         cx.discard(released);
     }
 
     /// Unloads or caches the next node that may be unwanted, and returns the steps of that.
-    pub(super) fn release_next(&mut self, cx: &mut Context<'_>) -> Option<usize> {
+    pub(super) fn release_next(&mut self, cx: &mut UpdateContext<'_>) -> Option<usize> {
         let is_cached = |node, id| {
             let is_outdated =
                 self.lacking_room.contains(&node) || self.otherwise_failed.contains(&node);
@@ -346,13 +357,13 @@ impl Finder {
 }
 
 impl Attempt {
-    fn is_untried(&self, copy: &Location) -> bool {
+    fn is_untried(&self, copy: &ItemCopy) -> bool {
         !self.failed_units.contains(&(copy.mount, copy.unit_number))
     }
 }
 
 /// The graph keeps no priority for what is loaded, so its replacement is at least of normal priority.
-fn urgency(cx: &Context<'_>, node: NodeId, mut demand: Demand) -> Demand {
+fn fetch_demand(cx: &UpdateContext<'_>, node: NodeId, mut demand: Demand) -> Demand {
     if cx.graph.is_stored(node) {
         demand.priority = demand.priority.max(Priority::Normal);
     }

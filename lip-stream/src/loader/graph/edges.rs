@@ -13,14 +13,14 @@ pub(super) struct EdgeId(NonZeroU32);
 
 /// Which of a node's edges are meant.
 #[derive(Clone, Copy)]
-pub(super) enum Side {
+pub(super) enum EdgeSide {
     /// Those to what it needs.
     Needs,
     /// Those from the nodes that need it.
     Users,
 }
 
-impl Side {
+impl EdgeSide {
     pub(super) fn opposite(self) -> Self {
         match self {
             Self::Needs => Self::Users,
@@ -53,34 +53,34 @@ impl Edges {
         &mut self.all[id.0.get() - 1]
     }
 
-    pub(super) fn first(&self, node: NodeId, side: Side) -> Option<EdgeId> {
+    pub(super) fn first(&self, node: NodeId, side: EdgeSide) -> Option<EdgeId> {
         self.first.get(node.0)?[side as usize]
     }
 
-    pub(super) fn next(&self, edge: EdgeId, side: Side) -> Option<EdgeId> {
+    pub(super) fn next(&self, edge: EdgeId, side: EdgeSide) -> Option<EdgeId> {
         self.edge(edge).next[side as usize]
     }
 
     /// The need or the user of an edge.
-    pub(super) fn end(&self, edge: EdgeId, side: Side) -> NodeId {
+    pub(super) fn end(&self, edge: EdgeId, side: EdgeSide) -> NodeId {
         self.edge(edge).ends[side as usize]
     }
 
-    pub(super) fn neighbours(&self, node: NodeId, side: Side) -> impl Iterator<Item = NodeId> {
+    pub(super) fn neighbours(&self, node: NodeId, side: EdgeSide) -> impl Iterator<Item = NodeId> {
         let edges = successors(self.first(node, side), move |&edge| self.next(edge, side));
         edges.map(move |edge| self.end(edge, side))
     }
 
     pub(super) fn add(&mut self, user: NodeId, need: NodeId) -> EdgeId {
-        let next_user = self.first(need, Side::Users);
-        let next = [self.first(user, Side::Needs), next_user];
+        let next_user = self.first(need, EdgeSide::Users);
+        let next = [self.first(user, EdgeSide::Needs), next_user];
         let index = self.all.insert(Edge { ends: [need, user], next, previous_user: None });
         let id = EdgeId(NonZeroU32::MIN.saturating_add(index));
         if let Some(next_user) = next_user {
             self.edge_mut(next_user).previous_user = Some(id);
         }
-        self.first.grow_to(user.0)[Side::Needs as usize] = Some(id);
-        self.first.grow_to(need.0)[Side::Users as usize] = Some(id);
+        self.first.grow_to(user.0)[EdgeSide::Needs as usize] = Some(id);
+        self.first.grow_to(need.0)[EdgeSide::Users as usize] = Some(id);
         id
     }
 
@@ -88,10 +88,10 @@ impl Edges {
     pub(super) fn remove_first(&mut self, id: EdgeId) {
         let Edge { ends: [need, user], next: [next_need, next_user], previous_user } =
             self.all.remove(id.0.get() - 1);
-        self.first[user.0][Side::Needs as usize] = next_need;
+        self.first[user.0][EdgeSide::Needs as usize] = next_need;
         match previous_user {
-            Some(previous) => self.edge_mut(previous).next[Side::Users as usize] = next_user,
-            None => self.first[need.0][Side::Users as usize] = next_user,
+            Some(previous) => self.edge_mut(previous).next[EdgeSide::Users as usize] = next_user,
+            None => self.first[need.0][EdgeSide::Users as usize] = next_user,
         }
         if let Some(next_user) = next_user {
             self.edge_mut(next_user).previous_user = previous_user;

@@ -23,7 +23,7 @@ impl<W: Watcher> Graph<W> {
         self.revision += 1;
         self.nodes[node.0].size = 0;
         let was_stored = std::mem::take(&mut self.nodes[node.0].is_stored);
-        self.refile_spare(node);
+        self.update_spare_kind(node);
         self.set_needs(node, &[to].into());
         self.work(usize::MAX);
         self.item(node).filter(|_| was_stored)
@@ -35,7 +35,7 @@ impl<W: Watcher> Graph<W> {
             self.work(usize::MAX);
             self.cut_needs(node);
             self.set_own_status(node, Status::Loading);
-            self.reconsider(node);
+            self.queue_work_for(node);
             self.work(usize::MAX);
         }
     }

@@ -1,13 +1,13 @@
 //! What can be asked of the graph without changing it. A number that has no node is harmless here,
 //! unless a method says otherwise.
 
-use super::{Demand, Graph, NodeId, Spare, Status, edges::Side, levels::Level};
+use super::{Demand, Graph, NodeId, SpareKind, Status, edges::EdgeSide, levels::Level};
 use crate::Priority;
 use lip::{ItemId, MemoryClass};
 use std::collections::{HashMap, HashSet, VecDeque, hash_map::Entry};
 
 /// What a node adds to the progress of a load.
-pub(in crate::loader) struct Share {
+pub(in crate::loader) struct NodeProgress {
     pub(in crate::loader) is_item: bool,
     /// Whether it has arrived or failed, so that its needs are known.
     pub(in crate::loader) is_done: bool,
@@ -45,7 +45,7 @@ impl<W> Graph<W> {
     }
 
     /// A number above that of every node.
-    pub(in crate::loader) fn end(&self) -> u32 {
+    pub(in crate::loader) fn node_id_limit(&self) -> u32 {
         self.nodes.end()
     }
 
@@ -57,7 +57,7 @@ impl<W> Graph<W> {
         let node = self.nodes.get(id.0)?;
         let needed = [None, Some(Priority::Low), Some(Priority::Normal), Some(Priority::High)];
         let needed = needed[usize::from(self.demand.level(id))];
-        let listed = (node.listings > 0 && !node.is_dismissed).then_some(node.listed_priority);
+        let listed = (node.listings > 0 && !node.ignores_listings).then_some(node.listed_priority);
         Some(Demand { priority: needed.max(listed)?, is_needed: needed.is_some() })
     }
 
@@ -91,7 +91,7 @@ impl<W> Graph<W> {
     }
 
     /// The content hash of the version of an item that serves, if one does.
-    pub(in crate::loader) fn serving(&self, node: NodeId) -> Option<u64> {
+    pub(in crate::loader) fn usable_version(&self, node: NodeId) -> Option<u64> {
         let serves = self.is_stored(node) && self.own_status(node) == Status::Complete;
         serves.then(|| self.nodes[node.0].content)
     }
@@ -101,11 +101,11 @@ impl<W> Graph<W> {
     }
 
     pub(in crate::loader) fn watchers(&self) -> impl Iterator<Item = &W> {
-        (0..self.end()).filter_map(|node| self.watcher(NodeId(node)))
+        (0..self.node_id_limit()).filter_map(|node| self.watcher(NodeId(node)))
     }
 
     pub(in crate::loader) fn needs(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
-        self.edges.neighbours(node, Side::Needs)
+        self.edges.neighbours(node, EdgeSide::Needs)
     }
 
     /// What a root's load list has named so far.
@@ -114,19 +114,19 @@ impl<W> Graph<W> {
     }
 
     /// How many entries a root's load list has after its first `seen`, if it has a list.
-    pub(in crate::loader) fn unlisted(&self, root: NodeId, seen: usize) -> Option<usize> {
+    pub(in crate::loader) fn list_entries_after(&self, root: NodeId, seen: usize) -> Option<usize> {
         self.lists.get(&root).map(|list| list.len.saturating_sub(seen))
     }
 
-    pub(in crate::loader) fn spare_kind(&self, node: NodeId) -> Option<Spare> {
+    pub(in crate::loader) fn spare_kind(&self, node: NodeId) -> Option<SpareKind> {
         Some(self.nodes.get(node.0)?.spare?.kind)
     }
 
-    pub(in crate::loader) fn share(&self, id: NodeId) -> Option<Share> {
+    pub(in crate::loader) fn node_progress(&self, id: NodeId) -> Option<NodeProgress> {
         let node = self.nodes.get(id.0)?;
         let is_item = node.id != ItemId::NULL;
         let unlinked = if is_item { None } else { self.unlinked.get(&id) };
-        Some(Share {
+        Some(NodeProgress {
             is_item,
             is_done: self.own_status(id) != Status::Loading,
             size: node.size,
@@ -138,7 +138,10 @@ impl<W> Graph<W> {
 
     /// The node that a failed root fails for, and the item that refers to it. `None` means that the
     /// root's status is still to be confirmed.
-    pub(in crate::loader) fn culprit(&self, root: NodeId) -> Option<(NodeId, Option<ItemId>)> {
+    pub(in crate::loader) fn failure_origin(
+        &self,
+        root: NodeId,
+    ) -> Option<(NodeId, Option<ItemId>)> {
         let mut node = root;
         let mut referrer = None;
         while self.own_status(node) != Status::Failed {
@@ -157,7 +160,7 @@ impl<W> Graph<W> {
                 let way = std::iter::successors(Some(next), |node| reached_from[node]);
                 return Some((next, way.filter_map(|node| self.item(node)).collect()));
             }
-            for user in self.edges.neighbours(next, Side::Users) {
+            for user in self.edges.neighbours(next, EdgeSide::Users) {
                 if let Entry::Vacant(entry) = reached_from.entry(user) {
                     entry.insert(Some(next));
                     open.push_back(user);
@@ -168,7 +171,7 @@ impl<W> Graph<W> {
     }
 
     /// A root whose load list names the node.
-    pub(in crate::loader) fn lister_of(&self, node: NodeId) -> Option<NodeId> {
+    pub(in crate::loader) fn root_that_lists(&self, node: NodeId) -> Option<NodeId> {
         self.lists.iter().find(|(_, list)| list.nodes.contains(&node)).map(|(&root, _)| root)
     }
 
@@ -176,7 +179,7 @@ impl<W> Graph<W> {
     pub(in crate::loader) fn footprints(&self, root: NodeId) -> [Footprint; 2] {
         let all = self.reach(vec![root]);
         let is_wanted_elsewhere = |&node: &NodeId| {
-            let mut users = self.edges.neighbours(node, Side::Users);
+            let mut users = self.edges.neighbours(node, EdgeSide::Users);
             (node != root && self.is_root(node))
                 || users.any(|user| !all.contains(&user) && self.demand.level(user) > 0)
         };

@@ -11,7 +11,7 @@
 
 use super::{
     FANOUT,
-    edges::{EdgeId, Edges, NodeId, Side},
+    edges::{EdgeId, EdgeSide, Edges, NodeId},
 };
 use crate::loader::fifo::Fifo;
 use lip::storage::__private::Paged;
@@ -21,16 +21,16 @@ pub(super) type Level = u8;
 /// Invariant: if `level` is above `own`, the node is an orphan or its witness leads to a supplier
 /// whose level is at least as high. Any other witness only says where a search starts.
 #[derive(Clone, Copy, Default)]
-struct Label {
+struct NodeLevel {
     level: Level,
     own: Level,
-    witness: Option<EdgeId>,
+    parent_edge: Option<EdgeId>,
     is_orphan: bool,
     is_visited: bool,
 }
 
 /// A node on the path of a search.
-struct Stop {
+struct SearchFrame {
     node: NodeId,
     /// Its supplying edges are tried once round, starting with this one.
     start: EdgeId,
@@ -40,55 +40,56 @@ struct Stop {
 
 /// A depth-first search from one orphan.
 #[derive(Default)]
-struct Search {
+struct OrphanSearch {
     level: Level,
     /// The highest level below `level` that it has seen.
     next_best: Level,
     has_succeeded: bool,
-    path: Vec<Stop>,
+    path: Vec<SearchFrame>,
     visited: Vec<NodeId>,
     /// The next edge to a receiver of the node that has just fallen.
     falling: Option<EdgeId>,
 }
 
 pub(super) struct Levels {
-    suppliers: Side,
-    labels: Paged<Label>,
+    suppliers: EdgeSide,
+    nodes: Paged<NodeLevel>,
     /// Nodes that have risen, and the next edge over which one passes that on.
     risen: Fifo<NodeId>,
     rising: Option<EdgeId>,
     orphans: Fifo<NodeId>,
-    search: Search,
+    search: OrphanSearch,
     /// Each node whose level has changed, with its level before.
     changes: Vec<(NodeId, Level)>,
 }
 
 impl Levels {
-    pub(super) fn new(suppliers: Side) -> Self {
+    pub(super) fn new(suppliers: EdgeSide) -> Self {
         Self {
             suppliers,
-            labels: Paged::default(),
+            nodes: Paged::default(),
             risen: Fifo::default(),
             rising: None,
             orphans: Fifo::default(),
-            search: Search::default(),
+            search: OrphanSearch::default(),
             changes: Vec::new(),
         }
     }
 
     pub(super) fn level(&self, node: NodeId) -> Level {
-        self.labels[node.0].level
+        self.nodes[node.0].level
     }
 
     pub(super) fn own(&self, node: NodeId) -> Level {
-        self.labels[node.0].own
+        self.nodes[node.0].own
     }
 
     /// The supplier that a node has its level from, unless the level is its own or it is an orphan.
     pub(super) fn supplier(&self, node: NodeId, edges: &Edges) -> Option<NodeId> {
-        let label = &self.labels[node.0];
-        let witness = label.witness.filter(|_| label.level > label.own && !label.is_orphan)?;
-        Some(edges.end(witness, self.suppliers))
+        let entry = &self.nodes[node.0];
+        let parent_edge =
+            entry.parent_edge.filter(|_| entry.level > entry.own && !entry.is_orphan)?;
+        Some(edges.end(parent_edge, self.suppliers))
     }
 
     /// Whether a search is under way. Nothing may change meanwhile.
@@ -111,15 +112,15 @@ impl Levels {
 
     /// Starts a node that has no edges.
     pub(super) fn reset(&mut self, node: NodeId, own: Level) {
-        *self.labels.grow_to(node.0) = Label { level: own, own, ..Label::default() };
+        *self.nodes.grow_to(node.0) = NodeLevel { level: own, own, ..NodeLevel::default() };
     }
 
     pub(super) fn set_own(&mut self, node: NodeId, own: Level) {
         debug_assert!(!self.is_searching());
-        let label = &mut self.labels[node.0];
-        let was_root = label.level == label.own;
-        label.own = own;
-        if own > label.level {
+        let entry = &mut self.nodes[node.0];
+        let was_root = entry.level == entry.own;
+        entry.own = own;
+        if own > entry.level {
             self.raise(node, own);
         } else if was_root {
             self.orphan(node);
@@ -133,7 +134,7 @@ impl Levels {
         let offered = self.level(edges.end(edge, self.suppliers));
         if offered > self.level(receiver) && offered.min(cap(receiver)) > self.level(receiver) {
             self.raise(receiver, offered.min(cap(receiver)));
-            self.labels[receiver.0].witness = Some(edge);
+            self.nodes[receiver.0].parent_edge = Some(edge);
         }
     }
 
@@ -144,24 +145,24 @@ impl Levels {
             self.rising = edges.next(edge, self.suppliers.opposite());
         }
         let receiver = edges.end(edge, self.suppliers.opposite());
-        if self.labels[receiver.0].witness == Some(edge) {
-            self.labels[receiver.0].witness = edges.next(edge, self.suppliers);
+        if self.nodes[receiver.0].parent_edge == Some(edge) {
+            self.nodes[receiver.0].parent_edge = edges.next(edge, self.suppliers);
             self.orphan(receiver);
         }
     }
 
     fn raise(&mut self, node: NodeId, level: Level) {
-        let label = &mut self.labels[node.0];
-        self.changes.push((node, label.level));
-        label.level = level;
-        label.is_orphan = false;
+        let entry = &mut self.nodes[node.0];
+        self.changes.push((node, entry.level));
+        entry.level = level;
+        entry.is_orphan = false;
         self.risen.push(node);
     }
 
     fn orphan(&mut self, node: NodeId) {
-        let label = &mut self.labels[node.0];
-        if label.level > label.own && !label.is_orphan {
-            label.is_orphan = true;
+        let entry = &mut self.nodes[node.0];
+        if entry.level > entry.own && !entry.is_orphan {
+            entry.is_orphan = true;
             self.orphans.push(node);
         }
     }
@@ -170,11 +171,11 @@ impl Levels {
     /// there is no orphan. It must not be busy.
     pub(super) fn begin_search(&mut self, edges: &Edges) -> Option<usize> {
         let node = self.orphans.pop()?;
-        let label = &mut self.labels[node.0];
-        if !std::mem::take(&mut label.is_orphan) || label.level == label.own {
+        let entry = &mut self.nodes[node.0];
+        if !std::mem::take(&mut entry.is_orphan) || entry.level == entry.own {
             return Some(1);
         }
-        self.search.level = label.level;
+        self.search.level = entry.level;
         self.search.next_best = 0;
         self.search.has_succeeded = false;
         Some(self.visit(node, edges))
@@ -186,14 +187,14 @@ impl Levels {
         if let Some(edge) = self.search.falling {
             self.search.falling = edges.next(edge, receivers);
             let receiver = edges.end(edge, receivers);
-            let label = &self.labels[receiver.0];
-            if label.witness == Some(edge) && label.level > self.search.next_best {
+            let entry = &self.nodes[receiver.0];
+            if entry.parent_edge == Some(edge) && entry.level > self.search.next_best {
                 self.orphan(receiver);
             }
         } else if !self.search.path.is_empty() {
             return self.continue_search(edges);
         } else if let Some(node) = self.search.visited.pop() {
-            self.labels[node.0].is_visited = false;
+            self.nodes[node.0].is_visited = false;
             if !self.search.has_succeeded {
                 self.fall(node, edges);
             }
@@ -207,9 +208,9 @@ impl Levels {
     }
 
     fn continue_search(&mut self, edges: &Edges) -> usize {
-        let Some(Stop { node, start, tried }) = self.search.path.pop() else { return 0 };
+        let Some(SearchFrame { node, start, tried }) = self.search.path.pop() else { return 0 };
         if self.search.has_succeeded {
-            self.labels[node.0].witness = tried;
+            self.nodes[node.0].parent_edge = tried;
             return 1;
         }
         let edge = match tried {
@@ -217,43 +218,43 @@ impl Levels {
             Some(tried) => self.edge_after(node, tried, start, edges),
         };
         let Some(edge) = edge else { return 1 };
-        self.search.path.push(Stop { node, start, tried: Some(edge) });
+        self.search.path.push(SearchFrame { node, start, tried: Some(edge) });
         let supplier = edges.end(edge, self.suppliers);
-        match self.judge(supplier) {
-            Lead::Root => self.search.has_succeeded = true,
-            Lead::Further => return self.visit(supplier, edges),
-            Lead::Nowhere => {}
+        match self.classify(supplier) {
+            SupplierKind::Root => self.search.has_succeeded = true,
+            SupplierKind::Unexplored => return self.visit(supplier, edges),
+            SupplierKind::DeadEnd => {}
         }
         1
     }
 
     /// Adds a node to the search. A supplier that ends the search is preferred to going deeper.
     fn visit(&mut self, node: NodeId, edges: &Edges) -> usize {
-        let label = &mut self.labels[node.0];
-        label.is_visited = true;
-        self.search.next_best = self.search.next_best.max(label.own);
+        let entry = &mut self.nodes[node.0];
+        entry.is_visited = true;
+        self.search.next_best = self.search.next_best.max(entry.own);
         self.search.visited.push(node);
-        let Some(start) = label.witness.or(edges.first(node, self.suppliers)) else { return 1 };
+        let Some(start) = entry.parent_edge.or(edges.first(node, self.suppliers)) else { return 1 };
         let mut next = Some(start);
-        let mut looked = 0;
+        let mut edges_checked = 0;
         let mut can_go_further = false;
-        while let Some(edge) = next.filter(|_| looked < FANOUT) {
-            looked += 1;
-            match self.judge(edges.end(edge, self.suppliers)) {
-                Lead::Root => {
+        while let Some(edge) = next.filter(|_| edges_checked < FANOUT) {
+            edges_checked += 1;
+            match self.classify(edges.end(edge, self.suppliers)) {
+                SupplierKind::Root => {
                     self.search.has_succeeded = true;
-                    self.labels[node.0].witness = Some(edge);
-                    return looked;
+                    self.nodes[node.0].parent_edge = Some(edge);
+                    return edges_checked;
                 }
-                Lead::Further => can_go_further = true,
-                Lead::Nowhere => {}
+                SupplierKind::Unexplored => can_go_further = true,
+                SupplierKind::DeadEnd => {}
             }
             next = self.edge_after(node, edge, start, edges);
         }
         if can_go_further || next.is_some() {
-            self.search.path.push(Stop { node, start, tried: None });
+            self.search.path.push(SearchFrame { node, start, tried: None });
         }
-        looked
+        edges_checked
     }
 
     /// The next supplying edge of a node, in a round that began at `start`.
@@ -269,33 +270,33 @@ impl Levels {
     }
 
     /// Another orphan counts as a root. If its own search fails, it orphans this node again.
-    fn judge(&mut self, supplier: NodeId) -> Lead {
-        let Label { level, own, is_orphan, is_visited, .. } = self.labels[supplier.0];
+    fn classify(&mut self, supplier: NodeId) -> SupplierKind {
+        let NodeLevel { level, own, is_orphan, is_visited, .. } = self.nodes[supplier.0];
         if is_visited {
-            Lead::Nowhere
+            SupplierKind::DeadEnd
         } else if level < self.search.level {
             self.search.next_best = self.search.next_best.max(level);
-            Lead::Nowhere
+            SupplierKind::DeadEnd
         } else if level > self.search.level || level == own || is_orphan {
-            Lead::Root
+            SupplierKind::Root
         } else {
-            Lead::Further
+            SupplierKind::Unexplored
         }
     }
 
     fn fall(&mut self, node: NodeId, edges: &Edges) {
         self.changes.push((node, self.search.level));
-        self.labels[node.0].level = self.search.next_best;
+        self.nodes[node.0].level = self.search.next_best;
         self.orphan(node);
         self.search.falling = edges.first(node, self.suppliers.opposite());
     }
 }
 
 /// Where a supplier takes a search.
-enum Lead {
+enum SupplierKind {
     Root,
-    Further,
-    Nowhere,
+    Unexplored,
+    DeadEnd,
 }
 
 #[test]
@@ -303,7 +304,7 @@ fn levels_end_as_a_plain_fixed_point_gives_them_and_are_never_too_low() {
     const NODES: u32 = 12;
     for seed in 0..300 {
         let mut rng = fastrand::Rng::with_seed(seed);
-        let suppliers = [Side::Needs, Side::Users][seed as usize % 2];
+        let suppliers = [EdgeSide::Needs, EdgeSide::Users][seed as usize % 2];
         let (mut levels, mut edges) = (Levels::new(suppliers), Edges::default());
         (0..NODES).for_each(|node| levels.reset(NodeId(node), 0));
         let uncapped = |_| Level::MAX;
@@ -313,7 +314,7 @@ fn levels_end_as_a_plain_fixed_point_gives_them_and_are_never_too_low() {
                 0 => levels.set_own(node, rng.u8(..4)),
                 1 => levels.set_own(node, 0),
                 2 | 3 => levels.offer(edges.add(node, other), &edges, uncapped),
-                _ if let Some(edge) = edges.first(node, Side::Needs) => {
+                _ if let Some(edge) = edges.first(node, EdgeSide::Needs) => {
                     levels.forget_edge(edge, &edges);
                     edges.remove_first(edge);
                 }

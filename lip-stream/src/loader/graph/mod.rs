@@ -20,12 +20,12 @@ mod roots;
 mod spare;
 
 pub(super) use edges::NodeId;
-pub(super) use inspect::{Footprint, Share};
-pub(super) use spare::Spare;
+pub(super) use inspect::{Footprint, NodeProgress};
+pub(super) use spare::SpareKind;
 
 use super::fifo::{ByPriority, Fifo};
 use crate::Priority;
-use edges::{Edges, Side};
+use edges::{EdgeSide, Edges};
 use levels::{Level, Levels};
 use lip::{
     ItemId, MemoryClass,
@@ -70,7 +70,7 @@ pub(super) trait Watcher {
 }
 
 /// A node that is no longer wanted, and has been let go.
-pub(super) struct Released {
+pub(super) struct ReleasedNode {
     pub(super) node: NodeId,
     /// The item to take out of the storage.
     pub(super) unload: Option<ItemId>,
@@ -89,7 +89,7 @@ struct Node {
     listings: u16,
     listed_priority: Priority,
     /// Whether its listings are ignored, because it had to give way.
-    is_dismissed: bool,
+    ignores_listings: bool,
     is_stored: bool,
     /// Whether somebody is finding or reading a version of it.
     is_fetching: bool,
@@ -109,7 +109,7 @@ pub(super) struct Graph<W> {
     status: Levels,
     watchers: Paged<Option<W>>,
     /// For each root, the nodes that its load list has named so far.
-    lists: BTreeMap<NodeId, Listed>,
+    lists: BTreeMap<NodeId, ListedNodes>,
     /// The needs of each group that is still to be linked.
     unlinked: BTreeMap<NodeId, (Needs, Range<usize>)>,
     spare: SpareItems,
@@ -119,7 +119,7 @@ pub(super) struct Graph<W> {
 }
 
 #[derive(Default)]
-struct Listed {
+struct ListedNodes {
     nodes: Vec<NodeId>,
     /// How many there will be.
     len: usize,
@@ -149,8 +149,8 @@ impl<W> Default for Graph<W> {
             index: IdIndex::default(),
             items: 0,
             edges: Edges::default(),
-            demand: Levels::new(Side::Users),
-            status: Levels::new(Side::Needs),
+            demand: Levels::new(EdgeSide::Users),
+            status: Levels::new(EdgeSide::Needs),
             watchers: Paged::default(),
             lists: BTreeMap::new(),
             unlinked: BTreeMap::new(),
@@ -193,7 +193,7 @@ impl<W: Watcher> Graph<W> {
             pool: MemoryClass::Main,
             listings: 0,
             listed_priority: Priority::Low,
-            is_dismissed: false,
+            ignores_listings: false,
             is_stored: false,
             is_fetching: false,
             is_root: false,
@@ -213,14 +213,15 @@ impl<W: Watcher> Graph<W> {
 
     fn link(&mut self, node: NodeId, needs: &Needs, range: Range<usize>) -> usize {
         let steps = self.cut_needs(node);
-        let mut share = 1;
-        while range.len() > share * FANOUT {
-            share *= FANOUT;
+        let mut ids_per_edge = 1;
+        while range.len() > ids_per_edge * FANOUT {
+            ids_per_edge *= FANOUT;
         }
-        for start in range.clone().step_by(share) {
-            let need = if share > 1 {
+        for start in range.clone().step_by(ids_per_edge) {
+            let need = if ids_per_edge > 1 {
                 let group = self.add_group();
-                self.unlinked.insert(group, (needs.clone(), start..range.end.min(start + share)));
+                self.unlinked
+                    .insert(group, (needs.clone(), start..range.end.min(start + ids_per_edge)));
                 let priority = self.demand(node).unwrap_or_default().priority;
                 self.queues.to_link[priority].push(group);
                 group
@@ -232,7 +233,7 @@ impl<W: Watcher> Graph<W> {
             self.add_edge(node, need);
         }
         self.set_own_status(node, Status::Complete);
-        steps + 1 + range.len().div_ceil(share) / 2
+        steps + 1 + range.len().div_ceil(ids_per_edge) / 2
     }
 
     /// Links one group of this priority, and returns the steps of that.
@@ -251,12 +252,12 @@ impl<W: Watcher> Graph<W> {
     /// Removes all edges to what a node needs, and returns the steps of that.
     fn cut_needs(&mut self, node: NodeId) -> usize {
         let mut cut = 0;
-        while let Some(edge) = self.edges.first(node, Side::Needs) {
-            let need = self.edges.end(edge, Side::Needs);
+        while let Some(edge) = self.edges.first(node, EdgeSide::Needs) {
+            let need = self.edges.end(edge, EdgeSide::Needs);
             self.demand.forget_edge(edge, &self.edges);
             self.status.forget_edge(edge, &self.edges);
             self.edges.remove_first(edge);
-            if self.demand(need).is_none() && self.edges.first(need, Side::Users).is_none() {
+            if self.demand(need).is_none() && self.edges.first(need, EdgeSide::Users).is_none() {
                 self.queue_for_release(need);
             }
             cut += 1;
@@ -315,7 +316,7 @@ impl<W: Watcher> Graph<W> {
     }
 
     /// Notes that an item is in the storage. Returns the steps of that.
-    pub(super) fn arrive(&mut self, node: NodeId, content: u64, needs: &Needs) -> usize {
+    pub(super) fn mark_arrived(&mut self, node: NodeId, content: u64, needs: &Needs) -> usize {
         self.mark_stored(node, content);
         self.set_needs(node, needs)
     }
@@ -344,7 +345,7 @@ impl<W: Watcher> Graph<W> {
         self.end_fetch(node);
         self.nodes[node.0].is_stored = true;
         self.nodes[node.0].content = content;
-        self.refile_spare(node);
+        self.update_spare_kind(node);
     }
 
     /// Notes that the storage has another version of the item than the one that was fetched.
@@ -368,21 +369,23 @@ impl<W: Watcher> Graph<W> {
     /// Has an item that serves fetched again, and tells the watchers above it at once.
     pub(super) fn reload(&mut self, id: ItemId) {
         self.work(usize::MAX);
-        let Some(node) = self.find(id).filter(|&node| self.serving(node).is_some()) else { return };
+        let Some(node) = self.find(id).filter(|&node| self.usable_version(node).is_some()) else {
+            return;
+        };
         self.set_own_status(node, Status::Loading);
         if self.nodes[node.0].is_fetching {
             self.queues.interrupted.push(node);
         }
-        self.reconsider(node);
+        self.queue_work_for(node);
         self.work(usize::MAX);
     }
 
     /// The same for an item that the engine has unloaded.
-    pub(super) fn lose(&mut self, id: ItemId) {
+    pub(super) fn mark_unloaded(&mut self, id: ItemId) {
         self.reload(id);
         if let Some(node) = self.find(id) {
             self.nodes[node.0].is_stored = false;
-            self.refile_spare(node);
+            self.update_spare_kind(node);
         }
     }
 }
@@ -434,7 +437,7 @@ impl<W: Watcher> Graph<W> {
     fn report_changes(&mut self) -> usize {
         let mut count = 0;
         while let Some((node, _)) = self.demand.pop_change() {
-            self.reconsider(node);
+            self.queue_work_for(node);
             count += 1;
         }
         while let Some((node, before)) = self.status.pop_change() {
@@ -452,11 +455,11 @@ impl<W: Watcher> Graph<W> {
     }
 
     /// Queues whatever a node's demand now calls for.
-    fn reconsider(&mut self, node: NodeId) {
+    fn queue_work_for(&mut self, node: NodeId) {
         if self.nodes[node.0].is_fetching {
             self.queues.demand_changed.push(node);
         }
-        self.refile_spare(node);
+        self.update_spare_kind(node);
         match self.demand(node) {
             None => self.queue_for_release(node),
             Some(demand) if self.is_absent(node) => {

@@ -1,6 +1,6 @@
 //! Lets go of the nodes that nothing wants, or files them as spare.
 
-use super::{Graph, Node, NodeId, Released, Side, Spare, Status, Watcher};
+use super::{EdgeSide, Graph, Node, NodeId, ReleasedNode, SpareKind, Status, Watcher};
 use lip::{ItemId, MemoryClass};
 
 impl<W: Watcher> Graph<W> {
@@ -9,20 +9,20 @@ impl<W: Watcher> Graph<W> {
     pub(in crate::loader) fn release_next(
         &mut self,
         is_cached: impl Fn(NodeId, ItemId) -> bool,
-    ) -> Option<(usize, Option<Released>)> {
+    ) -> Option<(usize, Option<ReleasedNode>)> {
         let id = self.queues.to_release.pop()?;
         let is_due = |node: &mut Node| std::mem::take(&mut node.is_queued_for_release);
         if !self.nodes.get_mut(id.0).is_some_and(is_due) || self.demand(id).is_some() {
             return Some((1, None));
         }
         let node = &self.nodes[id.0];
-        if node.id == ItemId::NULL && self.edges.first(id, Side::Users).is_some() {
+        if node.id == ItemId::NULL && self.edges.first(id, EdgeSide::Users).is_some() {
             return Some((1, None));
         }
         let is_intact =
             node.is_stored && !node.is_fetching && self.own_status(id) == Status::Complete;
         if is_intact && is_cached(id, node.id) {
-            self.file_as_spare(id, Some(Spare::Cached));
+            self.set_spare_kind(id, Some(SpareKind::Cached));
             return Some((1, None));
         }
         let (steps, released) = self.evict(id);
@@ -36,20 +36,20 @@ impl<W: Watcher> Graph<W> {
             return Some(None);
         }
         self.nodes[id.0].is_stored = false;
-        self.refile_spare(id);
+        self.update_spare_kind(id);
         Some(Some(self.nodes[id.0].id))
     }
 
     /// Lets go of a node that no root leads to. Returns the steps of that too.
-    pub(in crate::loader) fn evict(&mut self, id: NodeId) -> (usize, Released) {
+    pub(in crate::loader) fn evict(&mut self, id: NodeId) -> (usize, ReleasedNode) {
         debug_assert_eq!(self.demand.level(id), 0);
         let node = &mut self.nodes[id.0];
         let unload = std::mem::take(&mut node.is_stored).then_some(node.id);
-        node.is_dismissed = true;
+        node.ignores_listings = true;
         self.end_fetch(id);
-        self.file_as_spare(id, None);
+        self.set_spare_kind(id, None);
         let steps = 2 + self.cut_needs(id);
-        if self.nodes[id.0].listings > 0 || self.edges.first(id, Side::Users).is_some() {
+        if self.nodes[id.0].listings > 0 || self.edges.first(id, EdgeSide::Users).is_some() {
             self.set_own_status(id, Status::Loading);
         } else {
             self.status.reset(id, 0);
@@ -60,11 +60,11 @@ impl<W: Watcher> Graph<W> {
                 self.items -= 1;
             }
         }
-        (steps, Released { node: id, unload })
+        (steps, ReleasedNode { node: id, unload })
     }
 
     /// The item of a pool that should be the first to give up its room.
-    pub(in crate::loader) fn first_spare(&self, pool: MemoryClass) -> Option<(NodeId, Spare)> {
+    pub(in crate::loader) fn first_spare(&self, pool: MemoryClass) -> Option<(NodeId, SpareKind)> {
         self.spare.first(pool)
     }
 
@@ -75,16 +75,16 @@ impl<W: Watcher> Graph<W> {
     }
 
     /// An unwanted item becomes a cached one only when it is released.
-    pub(super) fn refile_spare(&mut self, node: NodeId) {
+    pub(super) fn update_spare_kind(&mut self, node: NodeId) {
         let kind = match self.demand(node) {
             _ if !self.nodes[node.0].is_stored => None,
-            Some(demand) => (!demand.is_needed).then_some(Spare::Listed),
+            Some(demand) => (!demand.is_needed).then_some(SpareKind::Listed),
             None => return,
         };
-        self.file_as_spare(node, kind);
+        self.set_spare_kind(node, kind);
     }
 
-    fn file_as_spare(&mut self, id: NodeId, kind: Option<Spare>) {
+    fn set_spare_kind(&mut self, id: NodeId, kind: Option<SpareKind>) {
         let node = &mut self.nodes[id.0];
         if node.spare.map(|key| key.kind) != kind {
             if let Some(key) = node.spare {

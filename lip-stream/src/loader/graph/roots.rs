@@ -1,6 +1,6 @@
 //! The roots of the graph, and the load lists that keep items until a root leads to them.
 
-use super::{Graph, Level, Listed, NodeId, Status, Watcher};
+use super::{Graph, Level, ListedNodes, NodeId, Status, Watcher};
 use crate::Priority;
 use lip::ItemId;
 
@@ -24,7 +24,7 @@ impl<W: Watcher> Graph<W> {
         self.end_list(node);
         self.nodes[node.0].is_root = false;
         self.demand.set_own(node, 0);
-        self.reconsider(node);
+        self.queue_work_for(node);
     }
 
     pub(in crate::loader) fn report_if_settled(&mut self, root: NodeId) {
@@ -42,7 +42,7 @@ impl<W: Watcher> Graph<W> {
 
     /// Starts the load list of a node that is to become a root. The list keeps the node.
     pub(in crate::loader) fn begin_list(&mut self, root: NodeId, len: usize, priority: Priority) {
-        self.lists.insert(root, Listed { nodes: Vec::new(), len: len.saturating_add(1) });
+        self.lists.insert(root, ListedNodes { nodes: Vec::new(), len: len.saturating_add(1) });
         self.add_listing(root, root, priority);
     }
 
@@ -66,7 +66,7 @@ impl<W: Watcher> Graph<W> {
         // Only a list that names one item again and again comes this far.
         let Some(listings) = node.listings.checked_add(1) else { return };
         node.listings = listings;
-        node.is_dismissed = false;
+        node.ignores_listings = false;
         self.lists.entry(root).or_default().nodes.push(id);
         self.set_listed_priority(id, priority);
     }
@@ -78,7 +78,7 @@ impl<W: Watcher> Graph<W> {
             node.listed_priority = priority;
         }
         if node.is_fetching || node.is_stored {
-            self.reconsider(id);
+            self.queue_work_for(id);
         }
     }
 
@@ -107,7 +107,7 @@ impl<W: Watcher> Graph<W> {
             Some(node) => {
                 self.nodes[node.0].listings -= 1;
                 if self.nodes[node.0].listings == 0 && self.demand.level(node) == 0 {
-                    self.reconsider(node);
+                    self.queue_work_for(node);
                 }
             }
             None => _ = self.queues.expired_lists.pop(),

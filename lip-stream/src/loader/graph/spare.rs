@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 
 /// Why an item that no load needs is in the storage. The first kind goes first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(in crate::loader) enum Spare {
+pub(in crate::loader) enum SpareKind {
     Cached,
     Listed,
 }
@@ -15,7 +15,7 @@ pub(in crate::loader) enum Spare {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct SpareKey {
     pool: u8,
-    pub(super) kind: Spare,
+    pub(super) kind: SpareKind,
     /// It may wrap, which only upsets the order for a while.
     age: u32,
 }
@@ -27,7 +27,7 @@ pub(super) struct SpareItems {
 }
 
 impl SpareItems {
-    pub(super) fn add(&mut self, node: NodeId, pool: MemoryClass, kind: Spare) -> SpareKey {
+    pub(super) fn add(&mut self, node: NodeId, pool: MemoryClass, kind: SpareKind) -> SpareKey {
         self.added = self.added.wrapping_add(1);
         let key = SpareKey { pool: pool as u8, kind, age: self.added };
         self.all.insert((key, node));
@@ -39,8 +39,8 @@ impl SpareItems {
     }
 
     /// The item of a pool that is the first to go.
-    pub(super) fn first(&self, pool: MemoryClass) -> Option<(NodeId, Spare)> {
-        let start = SpareKey { pool: pool as u8, kind: Spare::Cached, age: 0 };
+    pub(super) fn first(&self, pool: MemoryClass) -> Option<(NodeId, SpareKind)> {
+        let start = SpareKey { pool: pool as u8, kind: SpareKind::Cached, age: 0 };
         let &(key, node) = self.all.range((start, NodeId(0))..).next()?;
         (key.pool == start.pool).then_some((node, key.kind))
     }

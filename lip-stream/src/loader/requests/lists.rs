@@ -3,9 +3,9 @@
 use crate::{
     Priority,
     loader::{
-        context::Context, fifo::ByPriority, finder::Finder, graph::NodeId, transfers::BatchId,
+        context::UpdateContext, fifo::ByPriority, finder::Finder, graph::NodeId, transfers::BatchId,
     },
-    mount::List,
+    mount::ListCursor,
 };
 use lip::ItemId;
 use std::collections::BTreeMap;
@@ -16,25 +16,25 @@ const MANY_ENTRIES: usize = 16 << 10;
 const MANY_ENTRIES_PER_ITEM: usize = 2;
 
 /// A list that is being read.
-struct Walk {
+struct ListWalk {
     root: NodeId,
-    list: List,
+    list: ListCursor,
 }
 
 /// A list whose load has not settled.
-struct InUse {
+struct ListInUse {
     priority: Priority,
     /// The key of its walk, until that has ended.
-    turn: u64,
+    walk_key: u64,
     entries_read: usize,
 }
 
 #[derive(Default)]
 pub(super) struct Lists {
     /// Those of one priority are read one after the other, so that the drive does not alternate.
-    walks: ByPriority<BTreeMap<u64, Walk>>,
-    turns: u64,
-    in_use: BTreeMap<NodeId, InUse>,
+    walks: ByPriority<BTreeMap<u64, ListWalk>>,
+    last_walk_key: u64,
+    in_use: BTreeMap<NodeId, ListInUse>,
     entries_in_use: usize,
     lists_in_use: ByPriority<usize>,
     /// The batch that the last entry has joined, and the next one is likely to.
@@ -67,23 +67,24 @@ impl Lists {
     /// Queues the list of a node that is not a root yet.
     pub(super) fn begin(
         &mut self,
-        cx: &mut Context<'_>,
+        cx: &mut UpdateContext<'_>,
         root: NodeId,
-        list: List,
+        list: ListCursor,
         priority: Priority,
     ) {
-        self.turns += 1;
-        self.in_use.insert(root, InUse { priority, turn: self.turns, entries_read: 0 });
+        self.last_walk_key += 1;
+        self.in_use
+            .insert(root, ListInUse { priority, walk_key: self.last_walk_key, entries_read: 0 });
         self.lists_in_use[priority] += 1;
         cx.graph.begin_list(root, list.list.len(), priority);
-        self.walks[priority].insert(self.turns, Walk { root, list });
+        self.walks[priority].insert(self.last_walk_key, ListWalk { root, list });
     }
 
     /// Reads one entry of a list of this priority. Returns the steps of that, and the list's root if
     /// that was all. The caller makes that a root at once.
     pub(super) fn walk(
         &mut self,
-        cx: &mut Context<'_>,
+        cx: &mut UpdateContext<'_>,
         priority: Priority,
         finder: &mut Finder,
     ) -> Option<(usize, Option<NodeId>)> {
@@ -117,16 +118,16 @@ impl Lists {
         let before = std::mem::replace(&mut in_use.priority, priority);
         self.lists_in_use[before] -= 1;
         self.lists_in_use[priority] += 1;
-        if let Some(walk) = self.walks[before].remove(&in_use.turn) {
-            self.turns += 1;
-            in_use.turn = self.turns;
-            self.walks[priority].insert(in_use.turn, walk);
+        if let Some(walk) = self.walks[before].remove(&in_use.walk_key) {
+            self.last_walk_key += 1;
+            in_use.walk_key = self.last_walk_key;
+            self.walks[priority].insert(in_use.walk_key, walk);
         }
         self.reprioritised.insert(root, 0);
     }
 
     /// Gives one more entry the new priority of its list, and returns the steps of that.
-    pub(super) fn reprioritise_next(&mut self, cx: &mut Context<'_>) -> Option<usize> {
+    pub(super) fn reprioritise_next(&mut self, cx: &mut UpdateContext<'_>) -> Option<usize> {
         let mut next = self.reprioritised.first_entry()?;
         let root = *next.key();
         let entry = *next.get();
@@ -138,14 +139,14 @@ impl Lists {
     }
 
     /// Ends a root's list, if it has one. What only the list has wanted can go.
-    pub(super) fn end(&mut self, cx: &mut Context<'_>, root: NodeId) {
-        let Some(InUse { priority, turn, entries_read }) = self.in_use.remove(&root) else {
+    pub(super) fn end(&mut self, cx: &mut UpdateContext<'_>, root: NodeId) {
+        let Some(ListInUse { priority, walk_key, entries_read }) = self.in_use.remove(&root) else {
             return;
         };
         self.lists_in_use[priority] -= 1;
         self.entries_in_use -= entries_read;
         self.reprioritised.remove(&root);
-        self.walks[priority].remove(&turn);
+        self.walks[priority].remove(&walk_key);
         cx.graph.end_list(root);
     }
 }

@@ -1,26 +1,26 @@
 //! The loader's side of its handles: makes them roots of the graph, and tells them how they end.
 
-mod desk;
 mod lists;
 mod progress;
 mod request;
+mod shared;
 
-pub(super) use desk::Desk;
-pub(super) use request::{Key, Request};
+pub(super) use request::{LoadRequest, RequestKey};
+pub(super) use shared::SharedState;
 
 use super::{
     LoadError,
-    context::Context,
+    context::UpdateContext,
     explain::describe_failure,
     fifo::Fifo,
-    finder::{Finder, Reviews},
+    finder::{Finder, Rechecks},
     graph::{Needs, NodeId, Status, Watcher},
     transfers::{BatchId, Sink},
 };
-use crate::{Priority, archive::LoadList, mount::List};
-use desk::Notes;
+use crate::{Priority, archive::LoadList, mount::ListCursor};
 use lip::ItemId;
 use lists::Lists;
+use shared::RequestChanges;
 use std::{
     collections::{BTreeMap, BTreeSet},
     sync::{Arc, atomic::Ordering::Relaxed},
@@ -29,8 +29,8 @@ use std::{
 /// Dropping it ends all requests.
 #[derive(Default)]
 pub(super) struct Requests {
-    desk: Arc<Desk>,
-    notes: Notes,
+    shared: Arc<SharedState>,
+    changes: RequestChanges,
     lists: Lists,
     /// The loads of a list's roots, each with the list that it has them from.
     list_loads: BTreeMap<NodeId, Option<Arc<LoadList>>>,
@@ -45,34 +45,34 @@ pub(super) struct Requests {
 
 impl Drop for Requests {
     fn drop(&mut self) {
-        self.desk.close();
+        self.shared.close();
     }
 }
 
 /// Beginning and ending.
 impl Requests {
-    pub(super) fn desk(&self) -> &Arc<Desk> {
-        &self.desk
+    pub(super) fn shared(&self) -> &Arc<SharedState> {
+        &self.shared
     }
 
     /// Takes in what the handles have done since the last call.
     pub(super) fn collect(&mut self) {
-        self.desk.take_notes(&mut self.notes);
+        self.shared.take_changes(&mut self.changes);
     }
 
     pub(super) fn is_idle(&self) -> bool {
         let is_done =
-            self.notes.is_empty() && self.to_relist.is_empty() && self.undecided.is_empty();
-        is_done && self.lists.is_idle() && !self.desk.has_notes()
+            self.changes.is_empty() && self.to_relist.is_empty() && self.undecided.is_empty();
+        is_done && self.lists.is_idle() && !self.shared.has_changes()
     }
 
     /// Whether a load has been asked for that has not taken hold of its items yet.
     pub(super) fn is_starting(&self) -> bool {
-        !self.notes.asked.all(Fifo::is_empty) || self.lists.is_walking()
+        !self.changes.requested.all(Fifo::is_empty) || self.lists.is_walking()
     }
 
     pub(super) fn has_dropped(&self) -> bool {
-        !self.notes.dropped.is_empty()
+        !self.changes.dropped.is_empty()
     }
 
     pub(super) fn is_walking_list(&self, priority: Priority) -> bool {
@@ -92,11 +92,11 @@ impl Requests {
     /// Sees to the next request of this priority that has been asked for. Returns the steps of that.
     pub(super) fn start_next(
         &mut self,
-        cx: &mut Context<'_>,
+        cx: &mut UpdateContext<'_>,
         priority: Priority,
         finder: &mut Finder,
     ) -> Option<usize> {
-        let request = self.notes.asked[priority].pop()?;
+        let request = self.changes.requested[priority].pop()?;
         if request.handles.load(Relaxed) == 0 && request.node().is_none() {
             return Some(1);
         }
@@ -106,12 +106,12 @@ impl Requests {
             return Some(2);
         }
         let (node, list) = match request.key {
-            Key::Item(ItemId::NULL) | Key::Items(_) => (cx.graph.add_group(), None),
-            Key::Item(id) => {
+            RequestKey::Item(ItemId::NULL) | RequestKey::Items(_) => (cx.graph.add_group(), None),
+            RequestKey::Item(id) => {
                 let list = cx.mounts.list(id.name_hash()).filter(|it| it.list.roots.contains(&id));
                 (cx.graph.add_item(id), list)
             }
-            Key::List(hash) => (cx.graph.add_group(), cx.mounts.list(hash)),
+            RequestKey::List(hash) => (cx.graph.add_group(), cx.mounts.list(hash)),
         };
         request.set_node(Some(node));
         cx.graph.watch(node, request.clone());
@@ -126,8 +126,8 @@ impl Requests {
     /// Sees to a request that has been asked for again.
     fn restart(
         &mut self,
-        cx: &mut Context<'_>,
-        request: &Arc<Request>,
+        cx: &mut UpdateContext<'_>,
+        request: &Arc<LoadRequest>,
         node: NodeId,
         finder: &mut Finder,
     ) {
@@ -144,23 +144,30 @@ impl Requests {
     }
 
     /// Gives a request's node its needs and its demand, and returns the steps of that.
-    fn make_root(&mut self, cx: &mut Context<'_>, node: NodeId, finder: &mut Finder) -> usize {
+    fn make_root(
+        &mut self,
+        cx: &mut UpdateContext<'_>,
+        node: NodeId,
+        finder: &mut Finder,
+    ) -> usize {
         let Some(request) = cx.graph.watcher(node).cloned() else { return 0 };
         cx.graph.set_root(node, request.priority());
         match &request.key {
-            Key::Item(ItemId::NULL) => finder.fail(cx, node, LoadError::null_reference()),
-            Key::Item(_) => retry_by_name(cx, node, finder),
-            Key::Items(ids) => return cx.graph.set_needs(node, ids),
-            &Key::List(hash) => return self.link_list(cx, node, cx.mounts.list(hash), finder),
+            RequestKey::Item(ItemId::NULL) => finder.fail(cx, node, LoadError::null_reference()),
+            RequestKey::Item(_) => retry_by_name(cx, node, finder),
+            RequestKey::Items(ids) => return cx.graph.set_needs(node, ids),
+            &RequestKey::List(hash) => {
+                return self.link_list(cx, node, cx.mounts.list(hash), finder);
+            }
         }
         0
     }
 
     fn link_list(
         &mut self,
-        cx: &mut Context<'_>,
+        cx: &mut UpdateContext<'_>,
         node: NodeId,
-        list: Option<List>,
+        list: Option<ListCursor>,
         finder: &mut Finder,
     ) -> usize {
         let list = list.map(|list| list.list);
@@ -182,7 +189,7 @@ impl Requests {
     /// Reads one entry of a load list of this priority, and returns the steps of that.
     pub(super) fn walk_list(
         &mut self,
-        cx: &mut Context<'_>,
+        cx: &mut UpdateContext<'_>,
         priority: Priority,
         finder: &mut Finder,
     ) -> Option<usize> {
@@ -191,7 +198,7 @@ impl Requests {
     }
 
     /// Has the loads of lists look for their lists again.
-    pub(super) fn review_lists(&mut self) {
+    pub(super) fn recheck_lists(&mut self) {
         self.to_relist = Fifo::default();
         for &node in self.list_loads.keys() {
             self.to_relist.push(node);
@@ -201,12 +208,13 @@ impl Requests {
     /// Gives the next such load the roots that its list has now, and returns the steps of that.
     pub(super) fn relist_next(
         &mut self,
-        cx: &mut Context<'_>,
+        cx: &mut UpdateContext<'_>,
         finder: &mut Finder,
     ) -> Option<usize> {
         let node = self.to_relist.pop()?;
         if let Some(old) = self.list_loads.get(&node)
-            && let Some(&Key::List(hash)) = cx.graph.watcher(node).map(|request| &request.key)
+            && let Some(&RequestKey::List(hash)) =
+                cx.graph.watcher(node).map(|request| &request.key)
             && let new = cx.mounts.list(hash)
             && old.as_ref().map(|it| &it.roots) != new.as_ref().map(|it| &it.list.roots)
         {
@@ -216,18 +224,18 @@ impl Requests {
     }
 
     /// Does one step of a change of priority.
-    pub(super) fn reprioritise_next(&mut self, cx: &mut Context<'_>) -> Option<usize> {
-        let Some(request) = self.notes.reprioritised.pop() else {
+    pub(super) fn reprioritise_next(&mut self, cx: &mut UpdateContext<'_>) -> Option<usize> {
+        let Some(request) = self.changes.reprioritised.pop() else {
             return self.lists.reprioritise_next(cx);
         };
         match request.node() {
             Some(node) => self.apply_priority(cx, &request, node),
-            None => self.notes.asked[request.priority()].push(request),
+            None => self.changes.requested[request.priority()].push(request),
         }
         Some(1)
     }
 
-    fn apply_priority(&mut self, cx: &mut Context<'_>, request: &Request, node: NodeId) {
+    fn apply_priority(&mut self, cx: &mut UpdateContext<'_>, request: &LoadRequest, node: NodeId) {
         self.lists.set_priority(node, request.priority());
         if cx.graph.is_root(node) {
             cx.graph.set_root(node, request.priority());
@@ -235,9 +243,9 @@ impl Requests {
     }
 
     /// Ends the next request whose last handle has gone, unless it has been asked for again.
-    pub(super) fn drop_next(&mut self, cx: &mut Context<'_>) -> Option<usize> {
-        let request = self.notes.dropped.pop()?;
-        if self.desk.retire(&request)
+    pub(super) fn drop_next(&mut self, cx: &mut UpdateContext<'_>) -> Option<usize> {
+        let request = self.changes.dropped.pop()?;
+        if self.shared.remove_if_unused(&request)
             && let Some(node) = request.node()
         {
             request.set_node(None);
@@ -245,7 +253,7 @@ impl Requests {
             self.list_loads.remove(&node);
             self.failed.remove(&node);
             self.undecided.remove(&node);
-            self.finished.remove(&request.finished_as.load(Relaxed));
+            self.finished.remove(&request.finished_key.load(Relaxed));
             cx.graph.remove_root(node);
         }
         Some(3)
@@ -253,19 +261,19 @@ impl Requests {
 }
 
 /// An item that was missing without a name may yet be found as a loose file of its name.
-fn retry_by_name(cx: &mut Context<'_>, node: NodeId, finder: &mut Finder) {
+fn retry_by_name(cx: &mut UpdateContext<'_>, node: NodeId, finder: &mut Finder) {
     let has_name = cx.graph.watcher(node).is_some_and(|request| request.name().is_some());
     let error = finder.failure(node).map(|failure| &failure.error);
     if has_name && error.is_some_and(|error| error.is_not_mounted() && error.name().is_none()) {
-        finder.review(cx, node);
+        finder.recheck(cx, node);
     }
 }
 
 /// Settling.
 impl Requests {
     /// Has the loads that have failed say that they are loading, until they have been tried again.
-    pub(super) fn expect_retry(&mut self) {
-        let graph = self.desk.read();
+    pub(super) fn mark_failed_as_loading(&mut self) {
+        let graph = self.shared.read();
         for node in std::mem::take(&mut self.failed) {
             if let Some(request) = graph.watcher(node) {
                 request.unsettle();
@@ -275,7 +283,7 @@ impl Requests {
     }
 
     /// Looks again at one root that may have failed for good. Says whether there was one.
-    pub(super) fn resume_undecided(&mut self, cx: &mut Context<'_>) -> bool {
+    pub(super) fn resume_undecided(&mut self, cx: &mut UpdateContext<'_>) -> bool {
         let Some(node) = self.undecided.pop_first() else { return false };
         cx.graph.report_if_settled(node);
         true
@@ -284,17 +292,17 @@ impl Requests {
     /// Tells a request's handles how its root has settled.
     pub(super) fn settle(
         &mut self,
-        cx: &mut Context<'_>,
+        cx: &mut UpdateContext<'_>,
         node: NodeId,
         finder: &mut Finder,
-        reviews: &mut Reviews,
+        rechecks: &mut Rechecks,
     ) {
         let Some(request) = cx.graph.watcher(node).cloned() else { return };
         let mut error = None;
         if cx.graph.status(node) == Status::Failed {
-            let culprit = cx.graph.culprit(node).filter(|_| !reviews.is_retrying());
+            let origin = cx.graph.failure_origin(node).filter(|_| !rechecks.is_retrying());
             let failure =
-                culprit.and_then(|(culprit, referrer)| Some((finder.failure(culprit)?, referrer)));
+                origin.and_then(|(origin, referrer)| Some((finder.failure(origin)?, referrer)));
             let Some((failure, referrer)) = failure else {
                 self.undecided.insert(node);
                 return;
@@ -302,7 +310,7 @@ impl Requests {
             let age = request.failures_before.load(Relaxed).wrapping_sub(failure.number);
             if failure.error.lacks_room() && age.cast_signed() > 0 {
                 // A load does not inherit a lack of room from before it was asked for.
-                reviews.retry_for_room(finder);
+                rechecks.retry_for_room(finder);
                 self.undecided.insert(node);
                 return;
             }
@@ -319,26 +327,26 @@ impl Requests {
             self.failed.remove(&node);
         }
         self.lists.end(cx, node);
-        if request.settle(error, &mut cx.afterwards.wake) {
+        if request.settle(error, &mut cx.after_unlock.wake) {
             self.note_finished(&request, node);
         }
     }
 
-    fn note_finished(&mut self, request: &Request, node: NodeId) {
-        if request.finished_as.load(Relaxed) == 0 {
+    fn note_finished(&mut self, request: &LoadRequest, node: NodeId) {
+        if request.finished_key.load(Relaxed) == 0 {
             let number =
                 self.finished.last_key_value().map_or(1, |(last, _)| last.saturating_add(1));
-            request.finished_as.store(number, Relaxed);
+            request.finished_key.store(number, Relaxed);
             self.finished.insert(number, node);
         }
     }
 
     /// The next request that has settled, with one more handle counted.
-    pub(super) fn pop_finished(&mut self) -> Option<Arc<Request>> {
+    pub(super) fn pop_finished(&mut self) -> Option<Arc<LoadRequest>> {
         loop {
             let (_, node) = self.finished.pop_first()?;
-            let Some(request) = self.desk.read().watcher(node).cloned() else { continue };
-            request.finished_as.store(0, Relaxed);
+            let Some(request) = self.shared.read().watcher(node).cloned() else { continue };
+            request.finished_key.store(0, Relaxed);
             if !request.is_loading() && request.try_add_handle() {
                 return Some(request);
             }

@@ -1,10 +1,10 @@
 //! Counts how far a load has come, on the thread that asks. A load that nobody asks costs nothing.
 
-use super::Request;
+use super::LoadRequest;
 use crate::loader::{
     LoadProgress,
     context::LoadGraph,
-    graph::{NodeId, Share},
+    graph::{NodeId, NodeProgress},
 };
 use lip::MemoryClass;
 use std::{
@@ -23,16 +23,16 @@ const NODES_PER_CALL: usize = 16 * NODES_PER_LOCK;
 
 /// All counters together wait for at most this many nodes, beside twice those that there are. So
 /// thousands of loads that share their items cannot take memory in proportion to the product.
-const SPARE_NODES: usize = 64 << 10;
+const EXTRA_AWAITED_NODES: usize = 64 << 10;
 
 /// The most that a load reports before it has ended.
 const NEARLY_DONE: f64 = 0.999;
 
 #[derive(Default)]
-pub(super) struct Counter {
+pub(super) struct ProgressCounter {
     /// The count that is under way, while the load is.
-    tally: Option<Tally>,
-    sums: Sums,
+    walk: Option<GraphWalk>,
+    sums: ProgressSums,
     /// The graph's revision, and the request's settlement, that `sums` are final for.
     final_for: Option<(u64, u32)>,
     /// The highest that has been reported.
@@ -40,7 +40,7 @@ pub(super) struct Counter {
 }
 
 #[derive(Clone, Copy, Default)]
-struct Sums {
+struct ProgressSums {
     items: usize,
     bytes: u64,
     /// Among the items that have arrived, those that refer to others.
@@ -52,19 +52,19 @@ struct Sums {
     total_bytes: [u64; 3],
 }
 
-struct Tally {
+struct GraphWalk {
     /// A bit for each node that has been met.
-    met: BTreeMap<u32, u64>,
+    seen: BTreeMap<u32, u64>,
     uncounted: Vec<NodeId>,
-    awaited: VecDeque<Awaited>,
+    awaited: VecDeque<AwaitedNode>,
     /// How many entries of the root's load list have been met.
     listed: usize,
-    sums: Sums,
+    sums: ProgressSums,
     counted_nodes: Arc<AtomicUsize>,
 }
 
 /// A node that is still to arrive, and what it has added to the sums.
-struct Awaited {
+struct AwaitedNode {
     node: NodeId,
     items: u32,
     size: u32,
@@ -72,9 +72,9 @@ struct Awaited {
     pool: MemoryClass,
 }
 
-impl Counter {
+impl ProgressCounter {
     pub(super) fn progress(&self) -> LoadProgress {
-        let Sums { items, bytes, awaited, total_bytes, .. } = self.sums;
+        let ProgressSums { items, bytes, awaited, total_bytes, .. } = self.sums;
         LoadProgress::new(
             [items, items + awaited],
             [bytes, total_bytes.iter().sum()],
@@ -87,49 +87,50 @@ impl Counter {
     }
 
     /// Counts on. `settlement` says for which time the request has settled, unless it is loading.
-    pub(super) fn catch_up(&mut self, request: &Request, settlement: Option<u32>) {
+    pub(super) fn update(&mut self, request: &LoadRequest, settlement: Option<u32>) {
         if settlement.is_some() {
             self.fraction = 1.0;
         }
         let Some(root) = request.node() else { return };
-        let desk = &request.desk;
+        let shared = &request.shared;
         let Some(settlement) = settlement else {
             self.final_for = None;
-            let tally =
-                self.tally.get_or_insert_with(|| Tally::new(root, desk.counted_nodes.clone()));
-            let mut left = tally.awaited.len().min(NODES_PER_CALL);
+            let walk =
+                self.walk.get_or_insert_with(|| GraphWalk::new(root, shared.counted_nodes.clone()));
+            let mut left = walk.awaited.len().min(NODES_PER_CALL);
             while left > 0 {
-                let graph = desk.read();
+                let graph = shared.read();
                 for _ in 0..left.min(NODES_PER_LOCK) {
-                    tally.look_again(&graph);
+                    walk.recount_oldest(&graph);
                 }
                 left = left.saturating_sub(NODES_PER_LOCK);
             }
             for _ in 0..NODES_PER_CALL / NODES_PER_LOCK {
-                if !tally.count_more(&desk.read(), root, true) {
+                if !walk.count_more(&shared.read(), root, true) {
                     break;
                 }
             }
-            let unmet = desk.read().unlisted(root, tally.listed);
-            let unknown = tally.uncounted.len() + unmet.unwrap_or(0);
-            self.sums = tally.sums;
+            let unseen = shared.read().list_entries_after(root, walk.listed);
+            let unknown = walk.uncounted.len() + unseen.unwrap_or(0);
+            self.sums = walk.sums;
             self.sums.awaited += unknown;
             self.sums.unmeasured += unknown;
-            self.fraction = self.fraction.max(self.sums.estimate(unmet.is_some()).min(NEARLY_DONE));
+            self.fraction =
+                self.fraction.max(self.sums.estimate(unseen.is_some()).min(NEARLY_DONE));
             return;
         };
-        let moment = Some((desk.read().revision(), settlement));
+        let moment = Some((shared.read().revision(), settlement));
         if self.final_for != moment {
             self.final_for = moment;
-            self.tally = None;
-            let mut tally = Tally::new(root, desk.counted_nodes.clone());
-            while tally.count_more(&desk.read(), root, false) {}
-            self.sums = tally.sums;
+            self.walk = None;
+            let mut walk = GraphWalk::new(root, shared.counted_nodes.clone());
+            while walk.count_more(&shared.read(), root, false) {}
+            self.sums = walk.sums;
         }
     }
 }
 
-impl Sums {
+impl ProgressSums {
     /// The share of the bytes that has arrived, with a guess at what is not known yet.
     fn estimate(&self, has_list: bool) -> f64 {
         let known = self.total_bytes.iter().sum::<u64>() as f64;
@@ -144,16 +145,16 @@ impl Sums {
     }
 }
 
-impl Tally {
+impl GraphWalk {
     fn new(root: NodeId, counted_nodes: Arc<AtomicUsize>) -> Self {
-        let (met, uncounted, awaited, sums) = Default::default();
-        let mut tally = Self { met, uncounted, awaited, listed: 0, sums, counted_nodes };
-        tally.meet(root);
-        tally
+        let (seen, uncounted, awaited, sums) = Default::default();
+        let mut walk = Self { seen, uncounted, awaited, listed: 0, sums, counted_nodes };
+        walk.discover(root);
+        walk
     }
 
-    fn meet(&mut self, node: NodeId) {
-        let word = self.met.entry(node.0 / 64).or_default();
+    fn discover(&mut self, node: NodeId) {
+        let word = self.seen.entry(node.0 / 64).or_default();
         let bit = 1 << (node.0 % 64);
         if *word & bit == 0 {
             *word |= bit;
@@ -163,7 +164,10 @@ impl Tally {
 
     /// Counts some of the nodes that have not been counted. Says whether to go on.
     fn count_more(&mut self, graph: &LoadGraph, root: NodeId, is_loading: bool) -> bool {
-        if is_loading && self.counted_nodes.load(Relaxed) > SPARE_NODES + 2 * graph.end() as usize {
+        if is_loading
+            && self.counted_nodes.load(Relaxed)
+                > EXTRA_AWAITED_NODES + 2 * graph.node_id_limit() as usize
+        {
             return false;
         }
         let listed = if is_loading { graph.listed(root) } else { &[] };
@@ -172,7 +176,7 @@ impl Tally {
                 (Some(node), _) => self.count(graph, node),
                 (None, Some(&node)) => {
                     self.listed += 1;
-                    self.meet(node);
+                    self.discover(node);
                 }
                 (None, None) => return false,
             }
@@ -181,36 +185,36 @@ impl Tally {
     }
 
     fn count(&mut self, graph: &LoadGraph, node: NodeId) {
-        let Some(share) = graph.share(node) else { return };
-        self.sums.total_bytes[share.pool as usize] += u64::from(share.size);
-        if share.is_done {
+        let Some(progress) = graph.node_progress(node) else { return };
+        self.sums.total_bytes[progress.pool as usize] += u64::from(progress.size);
+        if progress.is_done {
             let mut needs = graph.needs(node).peekable();
-            if share.is_item {
+            if progress.is_item {
                 self.sums.items += 1;
-                self.sums.bytes += u64::from(share.size);
+                self.sums.bytes += u64::from(progress.size);
                 if needs.peek().is_some() {
                     self.sums.referrers += 1;
                 }
             }
             for need in needs {
-                self.meet(need);
+                self.discover(need);
             }
             return;
         }
-        let items = if share.is_item { 1 } else { share.unlinked };
-        self.sums.bytes += u64::from(share.filled);
+        let items = if progress.is_item { 1 } else { progress.unlinked };
+        self.sums.bytes += u64::from(progress.filled);
         self.sums.awaited += items;
-        if share.size == 0 {
+        if progress.size == 0 {
             self.sums.unmeasured += items;
         }
-        let Share { size, filled, pool, .. } = share;
-        self.awaited.push_back(Awaited { node, items: items as u32, size, filled, pool });
+        let NodeProgress { size, filled, pool, .. } = progress;
+        self.awaited.push_back(AwaitedNode { node, items: items as u32, size, filled, pool });
         self.counted_nodes.fetch_add(1, Relaxed);
     }
 
     /// Counts the node anew that has been awaited for the longest without a look.
-    fn look_again(&mut self, graph: &LoadGraph) {
-        let Some(Awaited { node, items, size, filled, pool }) = self.awaited.pop_front() else {
+    fn recount_oldest(&mut self, graph: &LoadGraph) {
+        let Some(AwaitedNode { node, items, size, filled, pool }) = self.awaited.pop_front() else {
             return;
         };
         self.counted_nodes.fetch_sub(1, Relaxed);
@@ -224,7 +228,7 @@ impl Tally {
     }
 }
 
-impl Drop for Tally {
+impl Drop for GraphWalk {
     fn drop(&mut self) {
         self.counted_nodes.fetch_sub(self.awaited.len(), Relaxed);
     }

@@ -1,6 +1,6 @@
 //! What the clones of one handle share with the loader.
 
-use super::{Desk, progress::Counter};
+use super::{SharedState, progress::ProgressCounter};
 use crate::{
     Priority,
     loader::{
@@ -20,7 +20,7 @@ use std::{
 
 /// What was asked for.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub(in crate::loader) enum Key {
+pub(in crate::loader) enum RequestKey {
     Item(ItemId),
     List(u64),
     Items(Arc<[ItemId]>),
@@ -35,9 +35,9 @@ const ABANDONED: u8 = 3;
 const NO_NODE: u32 = u32::MAX;
 
 /// It is kept small, as a game may have one for each of its items.
-pub(in crate::loader) struct Request {
-    pub(super) key: Key,
-    pub(super) desk: Arc<Desk>,
+pub(in crate::loader) struct LoadRequest {
+    pub(super) key: RequestKey,
+    pub(super) shared: Arc<SharedState>,
     name: OnceLock<Box<str>>,
     state: AtomicU8,
     priority: AtomicU8,
@@ -48,21 +48,21 @@ pub(in crate::loader) struct Request {
     /// The finder's count of failures when it was last asked for.
     pub(super) failures_before: AtomicU32,
     /// Its key among the finished loads, if it is there.
-    pub(super) finished_as: AtomicU32,
-    extras: OnceLock<Box<Extras>>,
+    pub(super) finished_key: AtomicU32,
+    extras: OnceLock<Box<RequestExtras>>,
 }
 
 /// What only a request has that has failed, is awaited, or has been asked for its progress.
 #[derive(Default)]
-struct Extras {
+struct RequestExtras {
     /// The loader locks this with the graph locked.
-    outcome: Mutex<Outcome>,
+    outcome: Mutex<RequestOutcome>,
     /// The graph is locked with this locked.
-    counter: Mutex<Counter>,
+    counter: Mutex<ProgressCounter>,
 }
 
 #[derive(Default)]
-struct Outcome {
+struct RequestOutcome {
     /// The last error that it has failed with.
     error: Option<LoadError>,
     wakers: Vec<Waker>,
@@ -70,24 +70,24 @@ struct Outcome {
     settlements: u32,
 }
 
-impl Watcher for Arc<Request> {
+impl Watcher for Arc<LoadRequest> {
     fn unsettle(&self) {
         self.state.store(LOADING, SeqCst);
     }
 }
 
-impl Request {
-    pub(super) fn new(key: Key, desk: Arc<Desk>) -> Self {
+impl LoadRequest {
+    pub(super) fn new(key: RequestKey, shared: Arc<SharedState>) -> Self {
         Self {
             key,
-            desk,
+            shared,
             name: OnceLock::new(),
             state: LOADING.into(),
             priority: (Priority::Low as u8).into(),
             handles: 0.into(),
             node: NO_NODE.into(),
             failures_before: 0.into(),
-            finished_as: 0.into(),
+            finished_key: 0.into(),
             extras: OnceLock::new(),
         }
     }
@@ -99,7 +99,7 @@ impl Request {
 
     /// The item, if it is the load of one.
     pub(in crate::loader) fn item(&self) -> Option<ItemId> {
-        if let Key::Item(id) = self.key { Some(id) } else { None }
+        if let RequestKey::Item(id) = self.key { Some(id) } else { None }
     }
 
     pub(in crate::loader) fn node(&self) -> Option<NodeId> {
@@ -120,7 +120,7 @@ impl Request {
     }
 
     /// Notes that it has been asked for, perhaps not for the first time.
-    pub(super) fn note_asked(&self, name: Option<&str>, priority: Priority) {
+    pub(super) fn note_requested(&self, name: Option<&str>, priority: Priority) {
         self.priority.fetch_max(priority as u8, SeqCst);
         if let Some(name) = name {
             self.name.get_or_init(|| name.into());
@@ -165,14 +165,14 @@ impl Request {
     }
 
     pub(in crate::loader) fn progress(&self) -> LoadProgress {
-        self.count(Counter::progress)
+        self.count(ProgressCounter::progress)
     }
 
-    fn count<T>(&self, read: impl FnOnce(&Counter) -> T) -> T {
+    fn count<T>(&self, read: impl FnOnce(&ProgressCounter) -> T) -> T {
         let extras = self.extras.get_or_init(Box::default);
         let settlement = (!self.is_loading()).then(|| lock(&extras.outcome).settlements);
         let mut counter = lock(&extras.counter);
-        counter.catch_up(self, settlement);
+        counter.update(self, settlement);
         read(&counter)
     }
 
@@ -182,17 +182,17 @@ impl Request {
         if error.is_some() {
             lock(&self.extras.get_or_init(Box::default).outcome).error = error;
         }
-        let is_news = self.state.swap(state, SeqCst) != state;
+        let has_changed = self.state.swap(state, SeqCst) != state;
         if let Some(mut outcome) = self.outcome_after_change() {
             if state == READY {
                 outcome.error = None;
             }
-            if is_news {
+            if has_changed {
                 outcome.settlements += 1;
             }
             wakers.append(&mut outcome.wakers);
         }
-        is_news
+        has_changed
     }
 
     /// Ends a request whose loader has gone.
@@ -205,7 +205,7 @@ impl Request {
     }
 
     /// With the fence in `wake_when_settled`, either this sees a new waker or its task sees the state.
-    fn outcome_after_change(&self) -> Option<std::sync::MutexGuard<'_, Outcome>> {
+    fn outcome_after_change(&self) -> Option<std::sync::MutexGuard<'_, RequestOutcome>> {
         fence(SeqCst);
         self.extras.get().map(|extras| lock(&extras.outcome))
     }

@@ -1,13 +1,13 @@
 //! Batches: the wanted items of one part of a unit, which are reserved, read and committed together.
 
-use super::room::{Ticket, Waiter};
+use super::room::{Waiter, WaiterKey};
 use crate::{
     MountId, Priority,
     loader::{
         fifo::{ByPriority, PRIORITIES},
         graph::{Demand, NodeId},
     },
-    mount::Location,
+    mount::ItemCopy,
     scheduler::{RequestId, Source},
 };
 use lip::{
@@ -34,7 +34,7 @@ pub(super) struct PartKey {
 }
 
 impl PartKey {
-    pub(super) fn of(copy: &Location) -> Self {
+    pub(super) fn of(copy: &ItemCopy) -> Self {
         let version = copy.unit.file.number();
         let part = copy.part_number() as u32;
         Self { mount: copy.mount, unit: copy.unit_number, version, part }
@@ -44,49 +44,49 @@ impl PartKey {
 pub(super) struct Batch {
     pub(super) part: PartKey,
     /// One of the part's items.
-    pub(super) first: Location,
+    pub(super) any_copy: ItemCopy,
     pub(super) source: Source,
     pub(super) pool: MemoryClass,
     /// Whether its items take the place of versions that serve meanwhile.
     pub(super) is_replacement: bool,
-    pub(super) stage: Stage,
+    pub(super) stage: BatchStage,
     /// The priority that its stage has it under.
     pub(super) priority: Priority,
     /// Its place among the waiters, to which it goes back if moving items does not help.
-    pub(super) last_wait: Option<(Ticket, Waiter)>,
-    /// Some may have left it, or stand twice, until it is [sealed](Batches::seal).
+    pub(super) last_wait: Option<(WaiterKey, Waiter)>,
+    /// Some may have left it, or stand twice, until it is [sealed](Batches::sort_members).
     pub(super) nodes: Vec<NodeId>,
     members: ByPriority<u32>,
     needed_members: u32,
 }
 
-pub(super) enum Stage {
+pub(super) enum BatchStage {
     Queued,
     /// Its block is being read for another batch, and will be in the cache.
-    BehindRead,
+    WaitingForCache,
     /// It has found no room, for this reason, or has not been allowed to look for any.
-    Waiting(Ticket, Option<Error>),
+    Waiting(WaiterKey, Option<Error>),
     /// Items are being moved to make room for it. Only the mover takes the `Reserving`.
     Moving(Option<Reserving>),
     Reading(Vec<RequestId>),
     /// It has been handed on, with its items or its error.
-    Delivered,
+    Finished,
 }
 
 impl Batch {
     pub(super) fn new(
-        first: Location,
+        any_copy: ItemCopy,
         source: Source,
         pool: MemoryClass,
         is_replacement: bool,
     ) -> Self {
         Self {
-            part: PartKey::of(&first),
-            first,
+            part: PartKey::of(&any_copy),
+            any_copy,
             source,
             pool,
             is_replacement,
-            stage: Stage::Queued,
+            stage: BatchStage::Queued,
             priority: Priority::Low,
             last_wait: None,
             nodes: Vec::new(),
@@ -96,7 +96,7 @@ impl Batch {
     }
 
     /// That of its most urgent member, if it has any.
-    pub(super) fn urgency(&self) -> Option<Priority> {
+    pub(super) fn highest_priority(&self) -> Option<Priority> {
         PRIORITIES.into_iter().find(|&priority| self.members[priority] > 0)
     }
 
@@ -106,7 +106,7 @@ impl Batch {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Member {
+pub(super) struct BatchMember {
     pub(super) batch: BatchId,
     /// The item's index in its unit's head.
     pub(super) index: u32,
@@ -117,7 +117,7 @@ pub(super) struct Member {
 #[derive(Default)]
 pub(super) struct Batches {
     all: BTreeMap<BatchId, Batch>,
-    members: Paged<Option<Member>>,
+    members: Paged<Option<BatchMember>>,
     last_id: u32,
     replacements: usize,
 }
@@ -157,16 +157,16 @@ impl Batches {
         self.all.remove(&id)
     }
 
-    pub(super) fn member(&self, node: NodeId) -> Option<Member> {
+    pub(super) fn member(&self, node: NodeId) -> Option<BatchMember> {
         *self.members.get(node.0)?
     }
 
     /// Makes a node that is in no batch a member of one.
-    pub(super) fn join(&mut self, node: NodeId, member: Member) {
+    pub(super) fn join(&mut self, node: NodeId, member: BatchMember) {
         self.count(node, member).nodes.push(node);
     }
 
-    fn count(&mut self, node: NodeId, member: Member) -> &mut Batch {
+    fn count(&mut self, node: NodeId, member: BatchMember) -> &mut Batch {
         *self.members.grow_to(node.0) = Some(member);
         let batch = self.all.get_mut(&member.batch).expect("a member's batch exists");
         batch.members[member.demand.priority] += 1;
@@ -179,7 +179,7 @@ impl Batches {
         batch
     }
 
-    pub(super) fn leave(&mut self, node: NodeId) -> Option<Member> {
+    pub(super) fn leave(&mut self, node: NodeId) -> Option<BatchMember> {
         let member = self.members.get_mut(node.0)?.take()?;
         let batch = self.all.get_mut(&member.batch).expect("a member's batch exists");
         batch.members[member.demand.priority] -= 1;
@@ -195,12 +195,12 @@ impl Batches {
     /// Returns the node's batch, if it has one.
     pub(super) fn set_demand(&mut self, node: NodeId, demand: Demand) -> Option<BatchId> {
         let member = self.leave(node)?;
-        self.count(node, Member { demand, ..member });
+        self.count(node, BatchMember { demand, ..member });
         Some(member.batch)
     }
 
     /// Leaves a batch's `nodes` with each member once, in the order of the head. Returns their indices.
-    pub(super) fn seal(&mut self, id: BatchId) -> Vec<u32> {
+    pub(super) fn sort_members(&mut self, id: BatchId) -> Vec<u32> {
         let Some(batch) = self.all.get_mut(&id) else { return Vec::new() };
         let indexed = |&node: &NodeId| {
             self.members[node.0].filter(|member| member.batch == id).map(|it| (it.index, node))

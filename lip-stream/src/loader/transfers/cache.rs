@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 /// What an entry takes beside its block.
 const OVERHEAD: usize = 512;
 
-struct Entry {
+struct CachedBlock {
     source: Source,
     size: usize,
     /// How many items are still to be taken before the block is of no more use.
@@ -17,7 +17,7 @@ struct Entry {
 
 #[derive(Default)]
 pub(super) struct BlockCache {
-    entries: BTreeMap<PartKey, Entry>,
+    entries: BTreeMap<PartKey, CachedBlock>,
     by_last_use: BTreeMap<u64, PartKey>,
     uses: u64,
     size: usize,
@@ -37,7 +37,7 @@ impl BlockCache {
             self.remove(oldest);
         }
         let source = Source::new(MemoryDevice::new(stored));
-        self.insert(part, Entry { source, size, items_left, last_use: 0 });
+        self.insert(part, CachedBlock { source, size, items_left, last_use: 0 });
     }
 
     /// The stored bytes of a part's block, from which the caller takes this many items.
@@ -51,14 +51,14 @@ impl BlockCache {
         Some(source)
     }
 
-    fn insert(&mut self, part: PartKey, entry: Entry) {
+    fn insert(&mut self, part: PartKey, entry: CachedBlock) {
         self.uses += 1;
         self.size += entry.size;
         self.by_last_use.insert(self.uses, part);
-        self.entries.insert(part, Entry { last_use: self.uses, ..entry });
+        self.entries.insert(part, CachedBlock { last_use: self.uses, ..entry });
     }
 
-    fn remove(&mut self, part: PartKey) -> Option<Entry> {
+    fn remove(&mut self, part: PartKey) -> Option<CachedBlock> {
         let entry = self.entries.remove(&part)?;
         self.by_last_use.remove(&entry.last_use);
         self.size -= entry.size;

@@ -4,34 +4,34 @@
 
 mod batch;
 mod cache;
-mod delivery;
-mod launch;
+mod finished;
 mod read;
 mod room;
 mod sink;
+mod start;
 
 pub(super) use batch::BatchId;
-pub(super) use delivery::{Delivery, Parcel};
-pub(super) use launch::Woken;
-pub(super) use read::ReadNews;
-pub(super) use room::Outlook;
-pub(super) use sink::{Cargo, Sink, share};
+pub(super) use finished::{FinishedBatch, FinishedItem};
+pub(super) use read::ReadEvent;
+pub(super) use room::PoolForecast;
+pub(super) use sink::{FilledSpace, Sink, into_needs};
+pub(super) use start::RoomAction;
 
 use super::{
-    Message,
+    WorkerMessage,
     fifo::ByPriority,
     graph::{Demand, NodeId},
 };
 use crate::{
     Priority, Scheduler,
-    mount::{Location, Mounts},
+    mount::{ItemCopy, Mounts},
     scheduler::{Driver, Source},
 };
-use batch::{Batch, Batches, Member, PartKey, Stage};
+use batch::{Batch, BatchMember, BatchStage, Batches, PartKey};
 use cache::BlockCache;
 use lip::MemoryClass;
 use read::Submission;
-use room::WaitingRoom;
+use room::WaitQueue;
 use std::{
     cmp::Reverse,
     collections::{BTreeMap, BTreeSet, VecDeque},
@@ -43,14 +43,14 @@ use std::{
 pub(super) struct Transfers {
     scheduler: Scheduler,
     sink: Sink,
-    loader: Sender<Message>,
+    loader: Sender<WorkerMessage>,
     batches: Batches,
     /// For each part, the batches that can still be joined: of new items, and of replacements.
     open: BTreeMap<(PartKey, bool), BatchId>,
     queued: ByPriority<BTreeSet<(PartKey, BatchId)>>,
-    behind_reads: BTreeSet<(PartKey, BatchId)>,
+    waiting_for_cache: BTreeSet<(PartKey, BatchId)>,
     /// By memory class.
-    rooms: [WaitingRoom; 3],
+    wait_queues: [WaitQueue; 3],
     /// With the update in which each began to wait.
     moving: BTreeMap<(Reverse<Priority>, BatchId), u64>,
     /// The batches that are being read although they are only listed, by pool.
@@ -59,16 +59,16 @@ pub(super) struct Transfers {
     submitting: Option<(BatchId, Submission)>,
     has_queued_reads: bool,
     /// The room that has been handed to workers, until it is committed or given back.
-    lent: BTreeMap<BatchId, Lent>,
+    reserved: BTreeMap<BatchId, ReservedRoom>,
     /// The parts that are being read into the cache, and for which batch.
     caching: BTreeMap<PartKey, BatchId>,
     cache: BlockCache,
-    deliveries: VecDeque<Delivery>,
+    finished_batches: VecDeque<FinishedBatch>,
     /// Delivered batches that have lost a member.
     shrunk: Vec<BatchId>,
     /// Where the unit of the last item that was added lies.
     last_position: u64,
-    clock: Clock,
+    clock: UpdateClock,
 }
 
 /// In real time, updates that come faster than this count as one. So a blocking call, or a game
@@ -77,7 +77,7 @@ const SHORTEST_TICK: Duration = Duration::from_millis(10);
 
 /// Counts updates.
 #[derive(Default)]
-struct Clock {
+struct UpdateClock {
     now: u64,
     /// The scheduler's time when `now` last rose.
     ticked_at: Duration,
@@ -88,7 +88,7 @@ struct Clock {
     has_evicted_for_mover: bool,
 }
 
-struct Lent {
+struct ReservedRoom {
     pool: MemoryClass,
     bytes: usize,
     /// Whether as many bytes will be free again soon after the transfer has ended.
@@ -100,7 +100,7 @@ struct Lent {
 }
 
 impl Transfers {
-    pub(super) fn new(scheduler: Scheduler, sink: Sink, loader: Sender<Message>) -> Self {
+    pub(super) fn new(scheduler: Scheduler, sink: Sink, loader: Sender<WorkerMessage>) -> Self {
         Self {
             scheduler,
             sink,
@@ -108,19 +108,19 @@ impl Transfers {
             batches: Batches::default(),
             open: BTreeMap::new(),
             queued: ByPriority::default(),
-            behind_reads: BTreeSet::new(),
-            rooms: Default::default(),
+            waiting_for_cache: BTreeSet::new(),
+            wait_queues: Default::default(),
             moving: BTreeMap::new(),
             listed_reads: BTreeSet::new(),
             submitting: None,
             has_queued_reads: false,
-            lent: BTreeMap::new(),
+            reserved: BTreeMap::new(),
             caching: BTreeMap::new(),
             cache: BlockCache::default(),
-            deliveries: VecDeque::new(),
+            finished_batches: VecDeque::new(),
             shrunk: Vec::new(),
             last_position: 0,
-            clock: Clock::default(),
+            clock: UpdateClock::default(),
         }
     }
 
@@ -152,12 +152,12 @@ impl Transfers {
     }
 
     /// How many batches have room that is not committed yet.
-    pub(super) fn under_way(&self) -> usize {
-        self.lent.len()
+    pub(super) fn in_flight(&self) -> usize {
+        self.reserved.len()
     }
 
     pub(super) fn is_idle(&self) -> bool {
-        self.batches.len() + self.lent.len() + self.deliveries.len() == 0
+        self.batches.len() + self.reserved.len() + self.finished_batches.len() == 0
     }
 
     pub(super) fn is_replacing(&self) -> bool {
@@ -165,7 +165,7 @@ impl Transfers {
     }
 
     pub(super) fn is_waiting_for_room(&self) -> bool {
-        !self.rooms.iter().all(WaitingRoom::is_empty)
+        !self.wait_queues.iter().all(WaitQueue::is_empty)
     }
 
     /// The batch that a node is a member of.
@@ -174,18 +174,18 @@ impl Transfers {
     }
 
     /// The copy that is being fetched for a node, and whether its room has been reserved.
-    pub(super) fn copy_of(&self, node: NodeId) -> Option<(Location, bool)> {
+    pub(super) fn copy_of(&self, node: NodeId) -> Option<(ItemCopy, bool)> {
         let member = self.batches.member(node)?;
-        let copy = self.batches.get(member.batch)?.first.at(member.index);
-        Some((copy, self.lent.contains_key(&member.batch)))
+        let copy = self.batches.get(member.batch)?.any_copy.at(member.index);
+        Some((copy, self.reserved.contains_key(&member.batch)))
     }
 
     /// The copy to read: the `preferred` one, one that is read anyway, or the nearest to the last.
     pub(super) fn choose(
         &self,
-        mut copies: Vec<Location>,
-        preferred: Option<&Location>,
-    ) -> Option<Location> {
+        mut copies: Vec<ItemCopy>,
+        preferred: Option<&ItemCopy>,
+    ) -> Option<ItemCopy> {
         if copies.len() <= 1 {
             return copies.pop();
         }
@@ -199,8 +199,8 @@ impl Transfers {
     }
 
     /// Queues a copy for a node that is in no batch. The copy's mount must be there.
-    pub(super) fn add(&mut self, node: NodeId, wish: Wish, mounts: &Mounts) -> BatchId {
-        let Wish { copy, pool, demand, is_replacement } = wish;
+    pub(super) fn add(&mut self, node: NodeId, order: FetchOrder, mounts: &Mounts) -> BatchId {
+        let FetchOrder { copy, pool, demand, is_replacement } = order;
         let index = copy.index;
         let key = (PartKey::of(&copy), is_replacement);
         self.last_position = copy.unit.entry.copies[0];
@@ -208,31 +208,31 @@ impl Transfers {
             && let Some(batch) = self.batches.get_mut(id)
         {
             // The unit's schema may have been read since the batch was opened.
-            batch.first = copy;
+            batch.any_copy = copy;
             id
         } else {
             let bytes = mounts.bytes_of(&copy).expect("the copy has just been found");
             let source = bytes.source.clone();
             self.add_batch(copy, source, pool, is_replacement, demand.priority)
         };
-        self.batches.join(node, Member { batch, index, demand });
-        self.refile(batch);
+        self.batches.join(node, BatchMember { batch, index, demand });
+        self.reindex(batch);
         batch
     }
 
     /// Adds a batch that the caller gives a member.
     fn add_batch(
         &mut self,
-        first: Location,
+        any_copy: ItemCopy,
         source: Source,
         pool: MemoryClass,
         is_replacement: bool,
         priority: Priority,
     ) -> BatchId {
-        let mut batch = Batch::new(first, source, pool, is_replacement);
+        let mut batch = Batch::new(any_copy, source, pool, is_replacement);
         batch.priority = priority;
         let part = batch.part;
-        let id = self.batches.add(batch, |id| self.lent.contains_key(&id));
+        let id = self.batches.add(batch, |id| self.reserved.contains_key(&id));
         self.open.insert((part, is_replacement), id);
         self.queued[priority].insert((part, id));
         id
@@ -240,7 +240,7 @@ impl Transfers {
 
     pub(super) fn set_demand(&mut self, node: NodeId, demand: Demand) {
         if let Some(batch) = self.batches.set_demand(node, demand) {
-            self.refile(batch);
+            self.reindex(batch);
         }
     }
 
@@ -248,9 +248,9 @@ impl Transfers {
     pub(super) fn cancel(&mut self, node: NodeId) {
         let Some(batch) = self.batch_of(node) else { return };
         match self.batches.get(batch).map(|it| (&it.stage, it.pool)) {
-            Some((Stage::Delivered, _)) => self.shrunk.push(batch),
-            Some((&Stage::Waiting(ticket, _), pool)) => {
-                self.rooms[pool as usize].retry_soon(ticket)
+            Some((BatchStage::Finished, _)) => self.shrunk.push(batch),
+            Some((&BatchStage::Waiting(key, _), pool)) => {
+                self.wait_queues[pool as usize].retry_soon(key)
             }
             _ => {}
         }
@@ -260,25 +260,25 @@ impl Transfers {
     /// Takes a node out of its batch. The batch ends with its last member.
     pub(super) fn remove(&mut self, node: NodeId) {
         if let Some(member) = self.batches.leave(node) {
-            self.refile(member.batch);
+            self.reindex(member.batch);
         }
     }
 
     /// Brings the indices up to date with a batch's members.
-    fn refile(&mut self, id: BatchId) {
+    fn reindex(&mut self, id: BatchId) {
         let Some(batch) = self.batches.get_mut(id) else { return };
-        let Some(priority) = batch.urgency() else {
-            self.set_stage(id, Stage::Delivered);
+        let Some(priority) = batch.highest_priority() else {
+            self.set_stage(id, BatchStage::Finished);
             self.batches.remove(id);
             return;
         };
         let before = std::mem::replace(&mut batch.priority, priority);
         let is_needed = batch.is_needed();
         match &mut batch.stage {
-            Stage::Waiting(ticket, _) => {
-                *ticket = self.rooms[batch.pool as usize].change(*ticket, priority, is_needed);
+            BatchStage::Waiting(key, _) => {
+                *key = self.wait_queues[batch.pool as usize].change(*key, priority, is_needed);
             }
-            Stage::Reading(reads) => {
+            BatchStage::Reading(reads) => {
                 if is_needed {
                     self.listed_reads.remove(&(batch.pool, id));
                 } else {
@@ -289,114 +289,114 @@ impl Transfers {
                         _ = self.scheduler.set_priority(read, priority);
                     }
                     let part = batch.part;
-                    self.requeue_behind(part);
+                    self.requeue_cache_waiters(part);
                 }
             }
             _ if priority == before => {}
-            Stage::Queued | Stage::BehindRead => {
+            BatchStage::Queued | BatchStage::WaitingForCache => {
                 self.queued[before].remove(&(batch.part, id));
-                self.behind_reads.remove(&(batch.part, id));
+                self.waiting_for_cache.remove(&(batch.part, id));
                 self.queued[priority].insert((batch.part, id));
-                batch.stage = Stage::Queued;
+                batch.stage = BatchStage::Queued;
             }
-            Stage::Moving(_) => {
+            BatchStage::Moving(_) => {
                 if let Some(since) = self.moving.remove(&(Reverse(before), id)) {
                     self.moving.insert((Reverse(priority), id), since);
                 }
             }
-            Stage::Delivered => {}
+            BatchStage::Finished => {}
         }
     }
 
     /// Moves a batch from the index of its stage to that of another. A waiter's caller has filed it.
-    fn set_stage(&mut self, id: BatchId, stage: Stage) {
+    fn set_stage(&mut self, id: BatchId, stage: BatchStage) {
         let Some(batch) = self.batches.get_mut(id) else { return };
         let (part, priority, pool) = (batch.part, batch.priority, batch.pool);
         let old = std::mem::replace(&mut batch.stage, stage);
         let open_key = (part, batch.is_replacement);
         match &old {
-            Stage::Queued => _ = self.queued[priority].remove(&(part, id)),
-            Stage::BehindRead => _ = self.behind_reads.remove(&(part, id)),
-            Stage::Waiting(ticket, _) => _ = self.rooms[pool as usize].remove(*ticket),
-            Stage::Moving(_) => _ = self.moving.remove(&(Reverse(priority), id)),
-            Stage::Reading(_) => _ = self.listed_reads.remove(&(pool, id)),
-            Stage::Delivered => {}
+            BatchStage::Queued => _ = self.queued[priority].remove(&(part, id)),
+            BatchStage::WaitingForCache => _ = self.waiting_for_cache.remove(&(part, id)),
+            BatchStage::Waiting(key, _) => _ = self.wait_queues[pool as usize].remove(*key),
+            BatchStage::Moving(_) => _ = self.moving.remove(&(Reverse(priority), id)),
+            BatchStage::Reading(_) => _ = self.listed_reads.remove(&(pool, id)),
+            BatchStage::Finished => {}
         }
         match batch.stage {
-            Stage::Queued => _ = self.queued[priority].insert((part, id)),
-            Stage::BehindRead => _ = self.behind_reads.insert((part, id)),
-            Stage::Waiting(..) => {}
-            Stage::Moving(_) | Stage::Reading(_) | Stage::Delivered => {
+            BatchStage::Queued => _ = self.queued[priority].insert((part, id)),
+            BatchStage::WaitingForCache => _ = self.waiting_for_cache.insert((part, id)),
+            BatchStage::Waiting(..) => {}
+            BatchStage::Moving(_) | BatchStage::Reading(_) | BatchStage::Finished => {
                 if self.open.get(&open_key) == Some(&id) {
                     self.open.remove(&open_key);
                 }
             }
         }
-        if let Stage::Moving(_) = batch.stage {
+        if let BatchStage::Moving(_) = batch.stage {
             self.moving.insert((Reverse(priority), id), self.clock.now);
         }
-        if let Stage::Reading(reads) = old {
+        if let BatchStage::Reading(reads) = old {
             for read in reads {
                 _ = self.scheduler.cancel(read);
             }
             self.submitting.take_if(|(batch, _)| *batch == id);
-            self.change_lent(id, |lent| lent.is_returning = true);
+            self.change_reserved(id, |reserved| reserved.is_returning = true);
             if self.caching.get(&part) == Some(&id) {
                 self.caching.remove(&part);
-                self.requeue_behind(part);
+                self.requeue_cache_waiters(part);
             }
         }
     }
 
     /// Queues the batches again that have waited for the read of a part.
-    fn requeue_behind(&mut self, part: PartKey) {
-        let behind = (part, BatchId::MIN)..=(part, BatchId::MAX);
-        while let Some(&(_, batch)) = self.behind_reads.range(behind.clone()).next() {
-            self.set_stage(batch, Stage::Queued);
+    fn requeue_cache_waiters(&mut self, part: PartKey) {
+        let of_part = (part, BatchId::MIN)..=(part, BatchId::MAX);
+        while let Some(&(_, batch)) = self.waiting_for_cache.range(of_part.clone()).next() {
+            self.set_stage(batch, BatchStage::Queued);
         }
     }
 
     /// Changes what is noted of a batch's room, and keeps its pool's sums right.
-    fn change_lent(&mut self, id: BatchId, change: impl FnOnce(&mut Lent)) {
-        if let Some(mut lent) = self.take_lent(id) {
-            change(&mut lent);
-            self.lend(id, lent);
+    fn change_reserved(&mut self, id: BatchId, change: impl FnOnce(&mut ReservedRoom)) {
+        if let Some(mut reserved) = self.take_reserved(id) {
+            change(&mut reserved);
+            self.add_reserved(id, reserved);
         }
     }
 
-    fn lend(&mut self, id: BatchId, lent: Lent) {
-        let queue = &mut self.rooms[lent.pool as usize];
-        if lent.is_returning {
-            queue.returning += lent.bytes;
+    fn add_reserved(&mut self, id: BatchId, reserved: ReservedRoom) {
+        let queue = &mut self.wait_queues[reserved.pool as usize];
+        if reserved.is_returning {
+            queue.returning += reserved.bytes;
         }
-        if lent.is_active {
+        if reserved.is_active {
             queue.reads += 1;
         }
-        if lent.is_active && lent.is_returning {
+        if reserved.is_active && reserved.is_returning {
             queue.returning_reads += 1;
         }
-        self.lent.insert(id, lent);
+        self.reserved.insert(id, reserved);
     }
 
-    fn take_lent(&mut self, id: BatchId) -> Option<Lent> {
-        let lent = self.lent.remove(&id)?;
-        let queue = &mut self.rooms[lent.pool as usize];
-        if lent.is_returning {
-            queue.returning -= lent.bytes;
+    fn take_reserved(&mut self, id: BatchId) -> Option<ReservedRoom> {
+        let reserved = self.reserved.remove(&id)?;
+        let queue = &mut self.wait_queues[reserved.pool as usize];
+        if reserved.is_returning {
+            queue.returning -= reserved.bytes;
         }
-        if lent.is_active {
+        if reserved.is_active {
             queue.reads -= 1;
         }
-        if lent.is_active && lent.is_returning {
+        if reserved.is_active && reserved.is_returning {
             queue.returning_reads -= 1;
         }
-        Some(lent)
+        Some(reserved)
     }
 }
 
 /// What is to be fetched for a node.
-pub(super) struct Wish {
-    pub(super) copy: Location,
+pub(super) struct FetchOrder {
+    pub(super) copy: ItemCopy,
     pub(super) pool: MemoryClass,
     pub(super) demand: Demand,
     /// Whether another version serves meanwhile.

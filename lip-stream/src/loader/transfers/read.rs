@@ -1,9 +1,9 @@
 //! The part of a transfer that is done on the scheduler's workers.
 
-use super::{batch::BatchId, sink::Space};
+use super::{batch::BatchId, sink::BatchSpace};
 use crate::{
     Priority, Scheduler,
-    loader::{Message, graph::Needs},
+    loader::{WorkerMessage, graph::Needs},
     scheduler::{Destination, Piece, Request, RequestId, Source},
     sync::lock,
 };
@@ -18,18 +18,18 @@ use std::{
 const MIN_READ_IN_PLACE: usize = 16 << 10;
 
 /// What the workers tell the loader about a batch.
-pub(in crate::loader) enum ReadNews {
+pub(in crate::loader) enum ReadEvent {
     /// So many more bytes of a large item are in place.
     Filled(usize),
     Failed(Error),
     /// A read that has been given up still has its room, perhaps for ever.
     Stalled,
     /// All its reads are over, in whatever way.
-    Ended(Box<Ended>),
+    Ended(Box<ReadOutput>),
 }
 
-pub(in crate::loader) struct Ended {
-    pub(super) space: Space,
+pub(in crate::loader) struct ReadOutput {
+    pub(super) space: BatchSpace,
     /// What each of its items refers to, unless the storage had the item already.
     pub(super) needs: Vec<Option<Needs>>,
     /// Its one block as it is stored, if that was to be kept.
@@ -37,7 +37,7 @@ pub(in crate::loader) struct Ended {
 }
 
 /// What to read, and from where.
-pub(super) struct Order {
+pub(super) struct ReadPlan {
     pub(super) batch: BatchId,
     /// What the read log calls it.
     pub(super) name: Arc<str>,
@@ -46,23 +46,23 @@ pub(super) struct Order {
     pub(super) shifts: Vec<u64>,
     /// The indices of the wanted items in the head.
     pub(super) indices: Vec<u32>,
-    pub(super) keeps_block: bool,
+    pub(super) caches_block: bool,
 }
 
 /// Shared by the reads of a batch. The last to end sends the space back.
-struct Filler {
-    order: Order,
+struct BatchRead {
+    plan: ReadPlan,
     /// Only `drop` takes it.
-    space: Option<Space>,
+    space: Option<BatchSpace>,
     /// Whether it is one item in several blocks, whose progress is worth telling.
-    is_sliced: bool,
+    has_several_blocks: bool,
     block: OnceLock<Vec<u8>>,
-    loader: Sender<Message>,
+    loader: Sender<WorkerMessage>,
 }
 
 /// The read of one block.
 struct BlockRead {
-    filler: Arc<Filler>,
+    batch_read: Arc<BatchRead>,
     block: BlockEntry,
     in_place: Mutex<InPlace>,
 }
@@ -78,21 +78,26 @@ enum InPlace {
 
 /// The blocks of a batch that are still to be asked for.
 pub(super) struct Submission {
-    filler: Arc<Filler>,
+    batch_read: Arc<BatchRead>,
     blocks: vec::IntoIter<BlockEntry>,
 }
 
 impl Submission {
     pub(super) fn new(
-        order: Order,
-        space: Space,
+        plan: ReadPlan,
+        space: BatchSpace,
         blocks: Vec<BlockEntry>,
-        loader: Sender<Message>,
+        loader: Sender<WorkerMessage>,
     ) -> Self {
-        let is_sliced = blocks.len() > 1;
-        let filler =
-            Filler { order, space: Some(space), is_sliced, block: OnceLock::new(), loader };
-        Self { filler: Arc::new(filler), blocks: blocks.into_iter() }
+        let has_several_blocks = blocks.len() > 1;
+        let batch_read = BatchRead {
+            plan,
+            space: Some(space),
+            has_several_blocks,
+            block: OnceLock::new(),
+            loader,
+        };
+        Self { batch_read: Arc::new(batch_read), blocks: blocks.into_iter() }
     }
 
     /// Asks for the next block, and returns the rest. Each block is a request of its own, so that
@@ -104,11 +109,14 @@ impl Submission {
         reads: &mut Vec<RequestId>,
     ) -> Option<Self> {
         let block = self.blocks.next()?;
-        let Order { name, source, shifts, .. } = &self.filler.order;
+        let ReadPlan { name, source, shifts, .. } = &self.batch_read.plan;
         let starts = shifts.iter().map(|shift| shift.wrapping_add(block.offset));
         let request = Request::of_copies(name.clone(), source, starts, block.stored_size as u64);
-        let read =
-            Arc::new(BlockRead { filler: self.filler.clone(), block, in_place: Mutex::default() });
+        let read = Arc::new(BlockRead {
+            batch_read: self.batch_read.clone(),
+            block,
+            in_place: Mutex::default(),
+        });
         let destination =
             read.can_be_in_place().then(|| Arc::downgrade(&read) as Weak<dyn Destination>);
         let request = request.priority(priority).destination(destination);
@@ -129,26 +137,30 @@ impl Submission {
 impl BlockRead {
     fn can_be_in_place(&self) -> bool {
         self.block.stored_size >= MIN_READ_IN_PLACE
-            && !self.filler.order.keeps_block
-            && self.filler.space.as_ref().is_some_and(|it| it.can_read_in_place(self.block.index))
+            && !self.batch_read.plan.caches_block
+            && self
+                .batch_read
+                .space
+                .as_ref()
+                .is_some_and(|it| it.can_read_in_place(self.block.index))
     }
 
     /// Says whether the block's request is over.
     fn take_piece(&self, piece: Result<Piece, Error>, joined: &mut Vec<u8>) -> bool {
-        let Self { filler, block, .. } = self;
+        let Self { batch_read, block, .. } = self;
         let piece = match piece {
             Ok(piece) => piece,
             Err(error) => {
-                filler.send(ReadNews::Failed(error));
+                batch_read.send(ReadEvent::Failed(error));
                 return true;
             }
         };
-        let Some((stored, space)) = piece.join(joined).zip(filler.space.as_ref()) else {
+        let Some((stored, space)) = piece.join(joined).zip(batch_read.space.as_ref()) else {
             return false;
         };
         let mut in_place = lock(&self.in_place);
         if matches!(*in_place, InPlace::Reading) {
-            filler.send(ReadNews::Stalled);
+            batch_read.send(ReadEvent::Stalled);
             return true;
         }
         let outcome = mem::take(&mut *in_place);
@@ -162,9 +174,11 @@ impl BlockRead {
                 piece.reject_from(0, error);
                 return false;
             }
-            Err(error) => filler.send(ReadNews::Failed(error)),
-            Ok(()) if filler.is_sliced => filler.send(ReadNews::Filled(block.raw_size)),
-            Ok(()) if filler.order.keeps_block => _ = filler.block.set(stored.into()),
+            Err(error) => batch_read.send(ReadEvent::Failed(error)),
+            Ok(()) if batch_read.has_several_blocks => {
+                batch_read.send(ReadEvent::Filled(block.raw_size))
+            }
+            Ok(()) if batch_read.plan.caches_block => _ = batch_read.block.set(stored.into()),
             Ok(()) => {}
         }
         true
@@ -173,7 +187,7 @@ impl BlockRead {
 
 impl Destination for BlockRead {
     fn receive(&self, read: &mut dyn FnMut(&mut [u8]) -> io::Result<()>) {
-        let Some(Space::Pool(reservation)) = &self.filler.space else { return };
+        let Some(BatchSpace::Pool(reservation)) = &self.batch_read.space else { return };
         match &mut *lock(&self.in_place) {
             // An earlier read has stalled here, or has failed at another request's bytes.
             InPlace::Reading | InPlace::Read(Ok(())) => return,
@@ -189,23 +203,23 @@ impl Destination for BlockRead {
 
     fn note_stall(&self) {
         if matches!(*lock(&self.in_place), InPlace::Reading) {
-            self.filler.send(ReadNews::Stalled);
+            self.batch_read.send(ReadEvent::Stalled);
         }
     }
 }
 
-impl Filler {
-    fn send(&self, news: ReadNews) {
+impl BatchRead {
+    fn send(&self, event: ReadEvent) {
         // Without a loader, the space is simply dropped.
-        _ = self.loader.send(Message::Read(self.order.batch, news));
+        _ = self.loader.send(WorkerMessage::Read(self.plan.batch, event));
     }
 }
 
-impl Drop for Filler {
+impl Drop for BatchRead {
     fn drop(&mut self) {
         let Some(space) = self.space.take() else { return };
-        let needs = self.order.indices.iter().map(|&index| space.needs(index)).collect();
+        let needs = self.plan.indices.iter().map(|&index| space.needs(index)).collect();
         let block = self.block.take();
-        self.send(ReadNews::Ended(Box::new(Ended { space, needs, block })));
+        self.send(ReadEvent::Ended(Box::new(ReadOutput { space, needs, block })));
     }
 }

@@ -9,7 +9,7 @@ use crate::{
     limits::ROOM_PATIENCE,
     loader::{
         fifo::{ByPriority, PRIORITIES},
-        graph::Spare,
+        graph::SpareKind,
     },
 };
 use lip::storage::__private::Room;
@@ -25,21 +25,21 @@ const RETRY_PERIOD: u64 = 16;
 
 /// A waiter's place in the queues.
 #[derive(Clone, Copy)]
-pub(super) struct Ticket {
+pub(super) struct WaiterKey {
     priority: Priority,
     number: u64,
 }
 
 /// What the rest of the loader can say about a pool's future.
 #[derive(Clone, Copy)]
-pub(in crate::loader) struct Outlook {
+pub(in crate::loader) struct PoolForecast {
     /// Whether work is queued that may unload items.
     pub(in crate::loader) is_releasing: bool,
     /// The kind of item that would be the first to give way, if any would.
-    pub(in crate::loader) spare: Option<Spare>,
+    pub(in crate::loader) spare: Option<SpareKind>,
 }
 
-pub(super) enum Verdict {
+pub(super) enum WaitDecision {
     TryAgain,
     /// Items that no load needs should give up this many bytes.
     Evict(usize),
@@ -56,15 +56,15 @@ pub(super) struct Waiter {
     since: u64,
     last_try: u64,
     /// Whether the bytes were free at its last try, but not in one piece.
-    is_shut_out: bool,
+    found_no_hole: bool,
 }
 
 #[derive(Default)]
-pub(super) struct WaitingRoom {
+pub(super) struct WaitQueue {
     waiters: ByPriority<BTreeMap<u64, Waiter>>,
     /// When each priority's first waiter last left.
     served: ByPriority<u64>,
-    tickets: u64,
+    last_number: u64,
     /// The bytes of transfers under way that will be free again soon after they have ended.
     pub(super) returning: usize,
     /// How many transfers the drives and workers are busy with, and how many of them are `returning`.
@@ -77,7 +77,7 @@ pub(super) struct WaitingRoom {
     last_returning_read: u64,
 }
 
-impl WaitingRoom {
+impl WaitQueue {
     pub(super) fn is_empty(&self) -> bool {
         self.waiters.all(BTreeMap::is_empty)
     }
@@ -86,63 +86,68 @@ impl WaitingRoom {
     pub(super) fn add(
         &mut self,
         (batch, priority, is_needed): (BatchId, Priority, bool),
-        before: Option<(Ticket, Waiter)>,
+        before: Option<(WaiterKey, Waiter)>,
         bytes: usize,
         room: &Room,
         now: u64,
-    ) -> Ticket {
+    ) -> WaiterKey {
         if before.is_none() && self.is_empty() {
             self.freed = room.freed;
         }
-        self.tickets += 1;
+        self.last_number += 1;
         let (number, since) = match before {
-            Some((ticket, waiter)) => (ticket.number, waiter.since),
-            None => (self.tickets, now),
+            Some((key, waiter)) => (key.number, waiter.since),
+            None => (self.last_number, now),
         };
-        let is_shut_out = bytes <= room.free;
-        let waiter = Waiter { batch, bytes, is_needed, since, last_try: now, is_shut_out };
+        let found_no_hole = bytes <= room.free;
+        let waiter = Waiter { batch, bytes, is_needed, since, last_try: now, found_no_hole };
         self.waiters[priority].insert(number, waiter);
-        Ticket { priority, number }
+        WaiterKey { priority, number }
     }
 
-    pub(super) fn remove(&mut self, ticket: Ticket) -> Waiter {
-        self.waiters[ticket.priority].remove(&ticket.number).expect("a ticket has its waiter")
+    pub(super) fn remove(&mut self, key: WaiterKey) -> Waiter {
+        self.waiters[key.priority].remove(&key.number).expect("the key belongs to a waiter")
     }
 
     /// Notes that a waiter has got its room.
-    pub(super) fn note_served(&mut self, ticket: Ticket, now: u64) {
-        let first = self.waiters[ticket.priority].first_key_value();
-        if first.is_none_or(|(&number, _)| number > ticket.number) {
-            self.served[ticket.priority] = now;
+    pub(super) fn note_served(&mut self, key: WaiterKey, now: u64) {
+        let first = self.waiters[key.priority].first_key_value();
+        if first.is_none_or(|(&number, _)| number > key.number) {
+            self.served[key.priority] = now;
         }
     }
 
-    pub(super) fn change(&mut self, ticket: Ticket, priority: Priority, is_needed: bool) -> Ticket {
-        let waiter = self.remove(ticket);
-        self.waiters[priority].insert(ticket.number, Waiter { is_needed, ..waiter });
-        Ticket { priority, ..ticket }
+    pub(super) fn change(
+        &mut self,
+        key: WaiterKey,
+        priority: Priority,
+        is_needed: bool,
+    ) -> WaiterKey {
+        let waiter = self.remove(key);
+        self.waiters[priority].insert(key.number, Waiter { is_needed, ..waiter });
+        WaiterKey { priority, ..key }
     }
 
     /// Has a waiter try again at once, because what it last learned no longer holds.
-    pub(super) fn retry_soon(&mut self, ticket: Ticket) {
-        if let Some(waiter) = self.waiters[ticket.priority].get_mut(&ticket.number) {
+    pub(super) fn retry_soon(&mut self, key: WaiterKey) {
+        if let Some(waiter) = self.waiters[key.priority].get_mut(&key.number) {
             waiter.bytes = 0;
-            waiter.is_shut_out = false;
+            waiter.found_no_hole = false;
         }
     }
 
     /// Has a waiter try again as soon as its bytes are free, even if it has just been shut out.
-    pub(super) fn note_eviction(&mut self, ticket: Ticket) {
-        self.waiters[ticket.priority].entry(ticket.number).and_modify(|it| it.is_shut_out = false);
+    pub(super) fn note_eviction(&mut self, key: WaiterKey) {
+        self.waiters[key.priority].entry(key.number).and_modify(|it| it.found_no_hole = false);
     }
 
     /// What will be free without anything giving way.
-    fn coming(&self, room: &Room) -> usize {
+    fn expected_free(&self, room: &Room) -> usize {
         room.capacity.min(room.free + room.waiting + room.transient + self.returning)
     }
 
     /// The waiter that all others must leave the room to, if there is one.
-    pub(super) fn claimant(&self, room: &Room, now: u64) -> Option<BatchId> {
+    pub(super) fn overdue_batch(&self, room: &Room, now: u64) -> Option<BatchId> {
         if now - self.last_freed > PATIENCE {
             return None;
         }
@@ -151,18 +156,18 @@ impl WaitingRoom {
             Some((waiter.since.max(self.served[priority]), waiter))
         });
         let overdue = firsts.filter(|&(since, waiter)| {
-            now - since > PATIENCE && waiter.is_needed && waiter.bytes <= self.coming(room)
+            now - since > PATIENCE && waiter.is_needed && waiter.bytes <= self.expected_free(room)
         });
         overdue.min_by_key(|&(since, _)| since).map(|(_, waiter)| waiter.batch)
     }
 
     /// A waiter that something is to be done about.
-    pub(super) fn next_verdict(
+    pub(super) fn next_decision(
         &mut self,
         room: &Room,
-        outlook: Outlook,
+        forecast: PoolForecast,
         now: u64,
-    ) -> Option<(BatchId, Verdict)> {
+    ) -> Option<(BatchId, WaitDecision)> {
         if self.freed != room.freed {
             self.freed = room.freed;
             self.last_freed = now;
@@ -173,50 +178,68 @@ impl WaitingRoom {
         if self.returning_reads > 0 {
             self.last_returning_read = now;
         }
-        let claimant = self.claimant(room, now);
+        let overdue_batch = self.overdue_batch(room, now);
         let waiters =
             PRIORITIES.into_iter().flat_map(|it| self.waiters[it].values().take(LOOK_AHEAD));
-        let mut waiters = waiters.filter(|waiter| claimant.is_none_or(|it| it == waiter.batch));
-        waiters.find_map(|waiter| Some((waiter.batch, self.verdict(waiter, room, outlook, now)?)))
+        let mut waiters =
+            waiters.filter(|waiter| overdue_batch.is_none_or(|it| it == waiter.batch));
+        waiters.find_map(|waiter| Some((waiter.batch, self.decide(waiter, room, forecast, now)?)))
     }
 
-    fn verdict(&self, waiter: &Waiter, room: &Room, outlook: Outlook, now: u64) -> Option<Verdict> {
+    fn decide(
+        &self,
+        waiter: &Waiter,
+        room: &Room,
+        forecast: PoolForecast,
+        now: u64,
+    ) -> Option<WaitDecision> {
         let fits = waiter.bytes <= room.free;
         let last_change = if fits { self.last_freed.max(self.last_read) + 1 } else { 0 };
         let may_have_changed = now > waiter.last_try
             && (last_change > waiter.last_try || now - waiter.last_try >= RETRY_PERIOD);
-        if fits && (!waiter.is_shut_out || may_have_changed) {
+        if fits && (!waiter.found_no_hole || may_have_changed) {
             let is_stalled = now - waiter.since.max(self.last_freed).max(self.last_read) > PATIENCE;
-            if !(waiter.is_shut_out && is_stalled) {
-                return Some(Verdict::TryAgain);
+            if !(waiter.found_no_hole && is_stalled) {
+                return Some(WaitDecision::TryAgain);
             }
         }
-        let coming = self.coming(room);
+        let expected_free = self.expected_free(room);
         if waiter.bytes > room.capacity {
-            return Some(Verdict::GiveUp(coming));
+            return Some(WaitDecision::GiveUp(expected_free));
         }
-        let lack = waiter.bytes.saturating_sub(room.waiting + if fits { 0 } else { room.free });
-        if outlook.spare == Some(Spare::Cached) && lack > 0 {
-            return Some(Verdict::Evict(lack));
+        let shortfall =
+            waiter.bytes.saturating_sub(room.waiting + if fits { 0 } else { room.free });
+        if forecast.spare == Some(SpareKind::Cached) && shortfall > 0 {
+            return Some(WaitDecision::Evict(shortfall));
         }
-        let (last_hope, attainable) = if fits {
+        let (last_progress, attainable) = if fits {
             (self.last_freed.max(self.last_read), 0)
-        } else if waiter.bytes <= coming {
+        } else if waiter.bytes <= expected_free {
             (self.last_freed.max(self.last_returning_read), room.free)
-        } else if outlook.is_releasing {
+        } else if forecast.is_releasing {
             return None;
         } else {
-            return Some(last_resort(waiter, outlook, waiter.bytes - coming, coming));
+            return Some(last_resort(
+                waiter,
+                forecast,
+                waiter.bytes - expected_free,
+                expected_free,
+            ));
         };
-        let is_stalled = now - last_hope.max(waiter.since) > PATIENCE;
-        is_stalled.then(|| last_resort(waiter, outlook, lack.max(1), attainable))
+        let is_stalled = now - last_progress.max(waiter.since) > PATIENCE;
+        is_stalled.then(|| last_resort(waiter, forecast, shortfall.max(1), attainable))
     }
 }
 
 /// What is only listed gives way before a load that is needed fails.
-fn last_resort(waiter: &Waiter, outlook: Outlook, lack: usize, attainable: usize) -> Verdict {
-    match outlook.spare {
-        Some(_) if waiter.is_needed => Verdict::Evict(lack),
-        _ => Verdict::GiveUp(attainable),
+fn last_resort(
+    waiter: &Waiter,
+    forecast: PoolForecast,
+    shortfall: usize,
+    attainable: usize,
+) -> WaitDecision {
+    match forecast.spare {
+        Some(_) if waiter.is_needed => WaitDecision::Evict(shortfall),
+        _ => WaitDecision::GiveUp(attainable),
     }
 }

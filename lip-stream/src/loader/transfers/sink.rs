@@ -1,6 +1,6 @@
 //! Where the bytes of a transfer go: into the storage, or in a dry run nowhere.
 
-use crate::{loader::graph::Needs, log::Stage, mount::Location, scheduler::Piece};
+use crate::{loader::graph::Needs, log::Stage, mount::ItemCopy, scheduler::Piece};
 use lip::{
     BlockEntry, Error, ItemId, Storage,
     storage::{__private::Committing, Admit, LoadOptions, Progress, Reservation, Reserving},
@@ -14,61 +14,61 @@ pub(in crate::loader) enum Sink {
 }
 
 /// What has come of asking for room.
-pub(super) enum Claim {
-    Granted(Space),
+pub(super) enum ReserveOutcome {
+    Granted(BatchSpace),
     /// There are enough free bytes, but items must move to bring them together.
     NeedsMoves(Reserving),
 }
 
 /// Room that a worker fills.
-pub(in crate::loader) enum Space {
+pub(in crate::loader) enum BatchSpace {
     Pool(Reservation),
     Nowhere(Vec<BlockEntry>),
 }
 
 /// Items that have been read, and can be committed.
-pub(in crate::loader) enum Cargo {
+pub(in crate::loader) enum FilledSpace {
     Pool(Committing),
     Nothing,
 }
 
 impl Sink {
-    /// Asks for room for the items at these indices, all of which are in the part of `first`.
-    pub(super) fn claim(
+    /// Asks for room for the items at these indices, all of which are in the part of `any_copy`.
+    pub(super) fn reserve(
         self,
         storage: &mut Storage,
-        first: &Location,
+        any_copy: &ItemCopy,
         indices: &[u32],
-    ) -> Result<Claim, Error> {
-        let part = first.part();
+    ) -> Result<ReserveOutcome, Error> {
+        let part = any_copy.part();
         if self == Self::Discard {
-            return Ok(Claim::Granted(Space::Nowhere(part.blocks().collect())));
+            return Ok(ReserveOutcome::Granted(BatchSpace::Nowhere(part.blocks().collect())));
         }
-        let options = LoadOptions::new().name(first.unit.path());
+        let options = LoadOptions::new().name(any_copy.unit.path());
         let reserving = if indices.len() == part.item_indices().len() {
             storage.begin_reserve_part(part, &options.replace())?
         } else {
             let mut wanted: Vec<_> =
-                indices.iter().map(|&index| first.unit.item(index).id).collect();
+                indices.iter().map(|&index| any_copy.unit.item(index).id).collect();
             wanted.sort_unstable();
             let admit =
                 |id| if wanted.binary_search(&id).is_ok() { Admit::Replace } else { Admit::Skip };
             storage.begin_reserve_part(part, &options.admit(&admit))?
         };
-        storage.reserve_in_holes(reserving).map(Claim::from)
+        storage.reserve_in_holes(reserving).map(ReserveOutcome::from)
     }
 }
 
-impl From<Progress> for Claim {
+impl From<Progress> for ReserveOutcome {
     fn from(progress: Progress) -> Self {
         match progress {
-            Progress::Reserved(reservation) => Self::Granted(Space::Pool(reservation)),
+            Progress::Reserved(reservation) => Self::Granted(BatchSpace::Pool(reservation)),
             Progress::Pending(reserving) => Self::NeedsMoves(reserving),
         }
     }
 }
 
-impl Space {
+impl BatchSpace {
     /// The blocks that have to be read.
     pub(super) fn blocks(&self) -> Vec<BlockEntry> {
         match self {
@@ -101,7 +101,7 @@ impl Space {
     /// What the item at `index` of the head refers to, unless it has not been filled.
     pub(super) fn needs(&self, index: u32) -> Option<Needs> {
         let Self::Pool(reservation) = self else { return Some(Needs::default()) };
-        reservation.needs(index as usize).map(share)
+        reservation.needs(index as usize).map(into_needs)
     }
 
     pub(super) fn cancel(self, storage: &mut Storage) {
@@ -111,30 +111,30 @@ impl Space {
         }
     }
 
-    pub(super) fn into_cargo(self, storage: &mut Storage) -> Result<Cargo, Error> {
+    pub(super) fn into_filled(self, storage: &mut Storage) -> Result<FilledSpace, Error> {
         match self {
-            Self::Pool(reservation) => storage.begin_committing(reservation).map(Cargo::Pool),
-            Self::Nowhere(_) => Ok(Cargo::Nothing),
+            Self::Pool(reservation) => storage.begin_committing(reservation).map(FilledSpace::Pool),
+            Self::Nowhere(_) => Ok(FilledSpace::Nothing),
         }
     }
 }
 
 /// Most items have no needs, and those take no memory.
-pub(in crate::loader) fn share(needs: Vec<ItemId>) -> Needs {
+pub(in crate::loader) fn into_needs(needs: Vec<ItemId>) -> Needs {
     if needs.is_empty() { Needs::default() } else { needs.into() }
 }
 
-impl Cargo {
-    /// Commits the items at these rising indices of the unit of `first`.
+impl FilledSpace {
+    /// Commits the items at these rising indices of the unit of `any_copy`.
     pub(in crate::loader) fn commit(
         &self,
         storage: &mut Storage,
-        first: &Location,
+        any_copy: &ItemCopy,
         indices: impl Iterator<Item = u32>,
     ) -> Result<(), Error> {
         let Self::Pool(committing) = self else { return Ok(()) };
-        let indices = indices.map(|index| (index, first.unit.original(index).1));
-        storage.commit_streamed(committing, &first.unit.original(first.index).0.file, indices)
+        let indices = indices.map(|index| (index, any_copy.unit.original(index).1));
+        storage.commit_streamed(committing, &any_copy.unit.original(any_copy.index).0.file, indices)
     }
 
     /// Drops the items that have not been committed.

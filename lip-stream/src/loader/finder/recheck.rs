@@ -4,7 +4,7 @@ use super::Finder;
 use crate::{
     loader::{
         LoadError,
-        context::Context,
+        context::UpdateContext,
         graph::{NodeId, Status},
     },
     mount::Affected,
@@ -18,12 +18,12 @@ use std::{
 
 /// The sweeps that are under way. They take turns, so that a small one does not wait for a large one.
 #[derive(Default)]
-pub(in crate::loader) struct Reviews {
-    sweeps: VecDeque<Sweep>,
+pub(in crate::loader) struct Rechecks {
+    passes: VecDeque<RecheckPass>,
     retries: usize,
 }
 
-enum Sweep {
+enum RecheckPass {
     Items(Affected),
     /// For a change that affects more items than the graph has.
     Nodes(Range<u32>),
@@ -32,9 +32,9 @@ enum Sweep {
     Failed(btree_set::IntoIter<NodeId>),
 }
 
-impl Reviews {
+impl Rechecks {
     pub(in crate::loader) fn is_idle(&self) -> bool {
-        self.sweeps.is_empty()
+        self.passes.is_empty()
     }
 
     /// Whether a failure may be about to be tried again.
@@ -46,8 +46,8 @@ impl Reviews {
     pub(in crate::loader) fn add(&mut self, affected: Affected, nodes: u32) {
         match affected.len() {
             0 => {}
-            len if len <= nodes as usize => self.sweeps.push_back(Sweep::Items(affected)),
-            _ if nodes > 0 => self.sweeps.push_back(Sweep::Nodes(0..nodes)),
+            len if len <= nodes as usize => self.passes.push_back(RecheckPass::Items(affected)),
+            _ if nodes > 0 => self.passes.push_back(RecheckPass::Nodes(0..nodes)),
             _ => {}
         }
     }
@@ -66,14 +66,14 @@ impl Reviews {
     fn add_retry(&mut self, nodes: btree_set::IntoIter<NodeId>) {
         if nodes.len() > 0 {
             self.retries += 1;
-            self.sweeps.push_back(Sweep::Failed(nodes));
+            self.passes.push_back(RecheckPass::Failed(nodes));
         }
     }
 
     /// Does one step of bringing a mount up to date with its files.
     pub(in crate::loader) fn install_next(
         &mut self,
-        cx: &mut Context<'_>,
+        cx: &mut UpdateContext<'_>,
         finder: &mut Finder,
     ) -> Option<usize> {
         if !cx.mounts.is_installing() {
@@ -84,56 +84,56 @@ impl Reviews {
             return Some(1);
         }
         if let Some(installed) = cx.mounts.install_next() {
-            if let Some(clash) = installed.clash {
-                cx.errors.add(LoadError::of_file(Arc::new(clash)));
+            if let Some(conflict) = installed.conflict {
+                cx.errors.add(LoadError::of_file(Arc::new(conflict)));
             }
             if let Some(head) = &installed.head {
                 cx.storage.add_redirects(head);
             }
-            self.add(installed.affected, cx.graph.end());
+            self.add(installed.affected, cx.graph.node_id_limit());
             finder.has_refreshed = true;
         }
         Some(2)
     }
 
     /// Looks at the next item of one sweep, and returns the steps of that.
-    pub(in crate::loader) fn sweep_next(
+    pub(in crate::loader) fn recheck_next(
         &mut self,
-        cx: &mut Context<'_>,
+        cx: &mut UpdateContext<'_>,
         finder: &mut Finder,
     ) -> Option<usize> {
-        let mut sweep = self.sweeps.pop_front()?;
-        let next = match &mut sweep {
-            Sweep::Items(ids) => ids.next().map(|id| {
+        let mut pass = self.passes.pop_front()?;
+        let next = match &mut pass {
+            RecheckPass::Items(ids) => ids.next().map(|id| {
                 let others = cx.storage.redirects().ids_of(id).iter().filter(|&&it| it != id);
                 let nodes: Vec<_> = others.filter_map(|&other| cx.graph.find(other)).collect();
                 if !nodes.is_empty() {
-                    self.sweeps.push_back(Sweep::OtherIds(nodes));
+                    self.passes.push_back(RecheckPass::OtherIds(nodes));
                 }
                 cx.graph.find(id)
             }),
-            Sweep::OtherIds(nodes) => nodes.pop().map(Some),
-            Sweep::Nodes(nodes) => nodes.next().map(|node| Some(NodeId(node))),
-            Sweep::Failed(nodes) => {
+            RecheckPass::OtherIds(nodes) => nodes.pop().map(Some),
+            RecheckPass::Nodes(nodes) => nodes.next().map(|node| Some(NodeId(node))),
+            RecheckPass::Failed(nodes) => {
                 nodes.next().map(|node| Some(node).filter(|&it| !cx.graph.is_fetching(it)))
             }
         };
         let Some(node) = next else {
-            if let Sweep::Failed(_) = sweep {
+            if let RecheckPass::Failed(_) = pass {
                 self.retries -= 1;
             }
             return Some(1);
         };
-        self.sweeps.push_back(sweep);
-        Some(node.map_or(1, |node| finder.review(cx, node)))
+        self.passes.push_back(pass);
+        Some(node.map_or(1, |node| finder.recheck(cx, node)))
     }
 }
 
 impl Finder {
     /// Holds an item against what the mounts have now, and returns the steps of that.
-    pub(in crate::loader) fn review(&mut self, cx: &mut Context<'_>, node: NodeId) -> usize {
-        let is_on_errand = self.attempts.get(&node).is_some_and(|attempt| attempt.errand.is_some());
-        if cx.graph.item(node).is_none() || cx.graph.is_absent(node) || is_on_errand {
+    pub(in crate::loader) fn recheck(&mut self, cx: &mut UpdateContext<'_>, node: NodeId) -> usize {
+        let waits_for_job = self.attempts.get(&node).is_some_and(|attempt| attempt.job.is_some());
+        if cx.graph.item(node).is_none() || cx.graph.is_absent(node) || waits_for_job {
             return 1;
         }
         debug_assert!(cx.graph.is_fetching(node) || cx.graph.own_status(node) != Status::Loading);

@@ -3,50 +3,50 @@
 //! In this order: migrate the item, read its file's head again, take another copy of the same
 //! mount, or fall back to the next mount.
 
-use super::{Answer, ErrandId, Finder};
+use super::{BlockingJobId, Finder, JobOutput};
 use crate::{
-    loader::{LoadError, context::Context, explain::describe_lack_of_room, graph::NodeId},
-    mount::Location,
+    loader::{LoadError, context::UpdateContext, explain::describe_lack_of_room, graph::NodeId},
+    mount::ItemCopy,
 };
 use lip::{Error, ErrorKind};
 use std::{io, sync::Arc};
 
 /// A node whose errand has been answered.
-pub(super) struct Resumption {
+pub(super) struct NodeToResume {
     node: NodeId,
-    errand: ErrandId,
+    job: BlockingJobId,
     /// The copy that it had failed on.
-    copy: Option<Location>,
+    copy: Option<ItemCopy>,
     /// The migrated copy, if there is one.
-    outcome: Result<Option<Location>, Arc<Error>>,
+    outcome: Result<Option<ItemCopy>, Arc<Error>>,
 }
 
 impl Finder {
     /// Sees to one item of a batch that has failed with `error`. It has left its batch.
     pub(in crate::loader) fn recover(
         &mut self,
-        cx: &mut Context<'_>,
+        cx: &mut UpdateContext<'_>,
         node: NodeId,
-        copy: &Location,
+        copy: &ItemCopy,
         error: &Arc<Error>,
     ) {
         let id = copy.item().id;
         let copy = copy.original();
-        let is_at_fault = error.item().is_none_or(|culprit| match error.kind() {
-            ErrorKind::Outdated { ty, .. } if ty.id() == culprit.type_hash() => {
+        let is_at_fault = error.item().is_none_or(|faulty| match error.kind() {
+            ErrorKind::Outdated { ty, .. } if ty.id() == faulty.type_hash() => {
                 ty.id() == id.type_hash()
             }
-            ErrorKind::UnknownType { id: ty, .. } if *ty == culprit.type_hash() => {
+            ErrorKind::UnknownType { id: ty, .. } if *ty == faulty.type_hash() => {
                 *ty == id.type_hash()
             }
-            _ => culprit == id,
+            _ => faulty == id,
         });
         let demand = cx.graph.demand(node);
         if !is_at_fault || !cx.mounts.is_current(&copy) || demand.is_none() {
             self.attempts.entry(node).and_modify(|attempt| attempt.has_migrated = false);
             self.fetch(cx, node, Some(&copy));
         } else if !matches!(error.kind(), ErrorKind::StorageFull(_) | ErrorKind::ReadersAlive) {
-            self.try_otherwise(cx, node, copy, error);
+            self.try_alternatives(cx, node, copy, error);
         } else if demand.is_some_and(|demand| demand.is_needed) {
             let error = error_at(cx, node, Some(&copy), error);
             self.give_up(cx, node, describe_lack_of_room(cx.storage, error, copy.item()));
@@ -55,11 +55,11 @@ impl Finder {
         }
     }
 
-    fn try_otherwise(
+    fn try_alternatives(
         &mut self,
-        cx: &mut Context<'_>,
+        cx: &mut UpdateContext<'_>,
         node: NodeId,
-        copy: Location,
+        copy: ItemCopy,
         error: &Arc<Error>,
     ) {
         let attempt = self.attempts.entry(node).or_default();
@@ -69,19 +69,19 @@ impl Finder {
             && matches!(error.kind(), ErrorKind::Outdated { .. } | ErrorKind::WrongTarget { .. })
             && let Some(bytes) = cx.mounts.bytes_of(&copy)
         {
-            let job = super::migrate::Job { copy: copy.clone(), bytes: bytes.clone() };
-            let subject = Some((copy.unit.file.number(), Some(copy.part_number())));
-            self.wait_for(cx, node, subject, super::Job::Migration(job), Some(copy)).has_migrated =
-                true;
+            let job = super::migrate::MigrationJob { copy: copy.clone(), bytes: bytes.clone() };
+            let key = Some((copy.unit.file.number(), Some(copy.part_number())));
+            self.wait_for(cx, node, key, super::BlockingJob::Migration(job), Some(copy))
+                .has_migrated = true;
             return;
         }
         // A table of contents leaves out the schema, which says how a type has changed.
         let lacks_schema = copy.unit.entry.omitted > 0
             && matches!(error.kind(), ErrorKind::Outdated { .. } | ErrorKind::UnknownType { .. });
-        if !attempt.has_looked && (lacks_schema || cx.mounts.is_loose(copy.mount)) {
+        if !attempt.has_reread_head && (lacks_schema || cx.mounts.is_loose(copy.mount)) {
             attempt.has_migrated = false;
-            let looks = cx.mounts.look_at(&copy).into_iter().collect();
-            return self.look(cx, node, looks, Some(copy));
+            let head_reads = cx.mounts.head_read_for_copy(&copy).into_iter().collect();
+            return self.wait_for_head_reads(cx, node, head_reads, Some(copy));
         }
         let id = copy.item().id;
         attempt.failed_units.push((copy.mount, copy.unit_number));
@@ -99,7 +99,7 @@ impl Finder {
         if !(self.options.falls_back && is_unusable && has_next) {
             return self.give_up(cx, node, error);
         }
-        attempt.has_looked = false;
+        attempt.has_reread_head = false;
         cx.errors.add(error.with_note("it comes from the next mount instead".into()));
         self.fetch(cx, node, None);
     }
@@ -107,16 +107,16 @@ impl Finder {
     /// Takes in the answer to an errand.
     pub(in crate::loader) fn receive(
         &mut self,
-        cx: &mut Context<'_>,
-        id: ErrandId,
-        answer: Result<Answer, Error>,
+        cx: &mut UpdateContext<'_>,
+        id: BlockingJobId,
+        output: Result<JobOutput, Error>,
     ) {
-        let nodes = self.errands.end(id).nodes;
-        let mut answer = answer.map_err(Arc::new);
-        match &mut answer {
-            Ok(Answer::Seen(all)) => {
-                for seen in all.drain(..) {
-                    cx.mounts.learn(seen);
+        let nodes = self.blocking_jobs.end(id).nodes;
+        let mut output = output.map_err(Arc::new);
+        match &mut output {
+            Ok(JobOutput::HeadsRead(all)) => {
+                for output in all.drain(..) {
+                    cx.mounts.queue_install(output);
                 }
                 // A file that was damaged only in its blocks has the same head once it is mended.
                 self.has_refreshed |= nodes.is_empty();
@@ -125,44 +125,44 @@ impl Finder {
             _ => {}
         }
         for (node, copy) in nodes {
-            let outcome = match &answer {
-                Ok(Answer::Seen(_)) => Ok(None),
+            let outcome = match &output {
+                Ok(JobOutput::HeadsRead(_)) => Ok(None),
                 #[cfg(feature = "migrate")]
-                Ok(Answer::Migrated(unit)) => {
+                Ok(JobOutput::Migrated(unit)) => {
                     copy.as_ref().and_then(|it| unit.version_of(it)).transpose()
                 }
                 Err(error) => Err(error.clone()),
             };
-            self.resumptions.push(Resumption { node, errand: id, copy, outcome });
+            self.to_resume.push(NodeToResume { node, job: id, copy, outcome });
         }
     }
 
     /// Goes on with the next node whose errand has been answered, and returns the steps of that. The
     /// caller waits until the mounts have taken in what was seen.
-    pub(in crate::loader) fn resume_next(&mut self, cx: &mut Context<'_>) -> Option<usize> {
-        let Resumption { node, errand, copy, outcome } = self.resumptions.pop()?;
-        let waited =
-            self.attempts.get_mut(&node).and_then(|it| it.errand.take_if(|it| *it == errand));
+    pub(in crate::loader) fn resume_next(&mut self, cx: &mut UpdateContext<'_>) -> Option<usize> {
+        let NodeToResume { node, job, copy, outcome } = self.to_resume.pop()?;
+        let waited = self.attempts.get_mut(&node).and_then(|it| it.job.take_if(|it| *it == job));
         if waited.is_none() {
             return Some(1);
         }
         let failed_mounts = &self.attempts[&node].failed_mounts;
-        let still_wins = |copy: &Location| {
+        let still_wins = |copy: &ItemCopy| {
             let winners = cx.mounts.find_except(copy.item().id, failed_mounts);
             winners.iter().any(|winner| Arc::ptr_eq(&winner.unit.file, &copy.unit.file))
         };
-        let is_moot = cx.graph.demand(node).is_none() || !copy.as_ref().is_none_or(still_wins);
+        let is_obsolete = cx.graph.demand(node).is_none() || !copy.as_ref().is_none_or(still_wins);
         match (outcome, copy) {
-            _ if is_moot => {
+            _ if is_obsolete => {
                 // What has been tried was about another version.
                 self.attempts.entry(node).and_modify(|it| {
-                    *it = super::Attempt { has_looked: it.has_looked, ..Default::default() }
+                    *it =
+                        super::Attempt { has_reread_head: it.has_reread_head, ..Default::default() }
                 });
                 self.fetch(cx, node, None);
             }
             (Ok(None), _) => _ = self.fetch(cx, node, None),
             (Ok(Some(migrated)), _) => _ = self.queue(cx, node, migrated),
-            (Err(error), Some(copy)) => self.try_otherwise(cx, node, copy, &error),
+            (Err(error), Some(copy)) => self.try_alternatives(cx, node, copy, &error),
             (Err(error), None) => self.give_up(cx, node, error_at(cx, node, None, &error)),
         }
         Some(2 * cx.mounts.steps_to_find())
@@ -170,9 +170,9 @@ impl Finder {
 }
 
 fn error_at(
-    cx: &Context<'_>,
+    cx: &UpdateContext<'_>,
     node: NodeId,
-    copy: Option<&Location>,
+    copy: Option<&ItemCopy>,
     cause: &Arc<Error>,
 ) -> LoadError {
     let id = cx.graph.item(node).unwrap_or(lip::ItemId::NULL);

@@ -1,6 +1,6 @@
 //! Where any thread leaves its requests for the loader, and reads the graph.
 
-use super::{Key, Request};
+use super::{LoadRequest, RequestKey};
 use crate::{
     Priority,
     loader::{
@@ -20,7 +20,7 @@ use std::{
 };
 
 #[derive(Default)]
-pub(in crate::loader) struct Desk {
+pub(in crate::loader) struct SharedState {
     inbox: Mutex<Inbox>,
     graph: RwLock<LoadGraph>,
     /// How many nodes all progress counters together are waiting for.
@@ -31,25 +31,27 @@ pub(in crate::loader) struct Desk {
 struct Inbox {
     /// Each request, until the loader has seen that its last handle has gone.
     requests: BTreeSet<ByKey>,
-    notes: Notes,
+    changes: RequestChanges,
     is_closed: bool,
 }
 
 /// What has happened to requests. One may stand in a queue several times.
 #[derive(Default)]
-pub(super) struct Notes {
-    pub(super) asked: ByPriority<Fifo<Arc<Request>>>,
-    pub(super) reprioritised: Fifo<Arc<Request>>,
-    pub(super) dropped: Fifo<Arc<Request>>,
+pub(super) struct RequestChanges {
+    pub(super) requested: ByPriority<Fifo<Arc<LoadRequest>>>,
+    pub(super) reprioritised: Fifo<Arc<LoadRequest>>,
+    pub(super) dropped: Fifo<Arc<LoadRequest>>,
 }
 
-impl Notes {
+impl RequestChanges {
     pub(super) fn is_empty(&self) -> bool {
-        self.asked.all(Fifo::is_empty) && self.reprioritised.is_empty() && self.dropped.is_empty()
+        self.requested.all(Fifo::is_empty)
+            && self.reprioritised.is_empty()
+            && self.dropped.is_empty()
     }
 }
 
-impl Desk {
+impl SharedState {
     pub(in crate::loader) fn read(&self) -> RwLockReadGuard<'_, LoadGraph> {
         self.graph.read().unwrap_or_else(PoisonError::into_inner)
     }
@@ -59,17 +61,18 @@ impl Desk {
     }
 
     /// The request for `key`, with one more handle counted. It is made if there is none.
-    pub(in crate::loader) fn ask(
+    pub(in crate::loader) fn add_request(
         self: &Arc<Self>,
-        key: Key,
+        key: RequestKey,
         name: Option<&str>,
         priority: Priority,
-    ) -> Arc<Request> {
+    ) -> Arc<LoadRequest> {
         let mut inbox = lock(&self.inbox);
         let known = inbox.requests.get(&key).map(|it| it.0.clone());
-        let request = known.clone().unwrap_or_else(|| Arc::new(Request::new(key, self.clone())));
+        let request =
+            known.clone().unwrap_or_else(|| Arc::new(LoadRequest::new(key, self.clone())));
         request.handles.fetch_add(1, SeqCst);
-        request.note_asked(name, priority);
+        request.note_requested(name, priority);
         if inbox.is_closed {
             request.abandon(&mut Vec::new());
             return request;
@@ -77,43 +80,47 @@ impl Desk {
         if known.is_none() {
             inbox.requests.insert(ByKey(request.clone()));
         }
-        inbox.notes.asked[request.priority()].push(request.clone());
+        inbox.changes.requested[request.priority()].push(request.clone());
         request
     }
 
     /// Does nothing for a request of another loader.
     pub(in crate::loader) fn set_priority(
         self: &Arc<Self>,
-        request: &Arc<Request>,
+        request: &Arc<LoadRequest>,
         priority: Priority,
     ) {
-        if Arc::ptr_eq(self, &request.desk) && request.set_priority(priority) {
-            self.note(request, |notes| &mut notes.reprioritised);
+        if Arc::ptr_eq(self, &request.shared) && request.set_priority(priority) {
+            self.queue_change(request, |changes| &mut changes.reprioritised);
         }
     }
 
-    fn note(&self, request: &Arc<Request>, queue: fn(&mut Notes) -> &mut Fifo<Arc<Request>>) {
+    fn queue_change(
+        &self,
+        request: &Arc<LoadRequest>,
+        queue: fn(&mut RequestChanges) -> &mut Fifo<Arc<LoadRequest>>,
+    ) {
         let mut inbox = lock(&self.inbox);
         if !inbox.is_closed {
-            queue(&mut inbox.notes).push(request.clone());
+            queue(&mut inbox.changes).push(request.clone());
         }
     }
 
-    pub(super) fn take_notes(&self, notes: &mut Notes) {
-        let new = &mut lock(&self.inbox).notes;
+    pub(super) fn take_changes(&self, changes: &mut RequestChanges) {
+        let new = &mut lock(&self.inbox).changes;
         for priority in PRIORITIES {
-            notes.asked[priority].append(&mut new.asked[priority]);
+            changes.requested[priority].append(&mut new.requested[priority]);
         }
-        notes.reprioritised.append(&mut new.reprioritised);
-        notes.dropped.append(&mut new.dropped);
+        changes.reprioritised.append(&mut new.reprioritised);
+        changes.dropped.append(&mut new.dropped);
     }
 
-    pub(super) fn has_notes(&self) -> bool {
-        !lock(&self.inbox).notes.is_empty()
+    pub(super) fn has_changes(&self) -> bool {
+        !lock(&self.inbox).changes.is_empty()
     }
 
     /// Forgets a request, unless it has a handle again. Says whether it has.
-    pub(super) fn retire(&self, request: &Arc<Request>) -> bool {
+    pub(super) fn remove_if_unused(&self, request: &Arc<LoadRequest>) -> bool {
         let mut inbox = lock(&self.inbox);
         let current = inbox.requests.get(&request.key);
         current.is_some_and(|it| Arc::ptr_eq(&it.0, request))
@@ -135,7 +142,7 @@ impl Desk {
     }
 }
 
-impl Request {
+impl LoadRequest {
     /// Counts one more handle, for a caller that has one.
     pub(in crate::loader) fn add_handle(&self) {
         assert!(self.handles.fetch_add(1, SeqCst) < u32::MAX / 2, "a load has too many clones");
@@ -148,19 +155,19 @@ impl Request {
 
     pub(in crate::loader) fn drop_handle(self: &Arc<Self>) {
         if self.handles.fetch_sub(1, SeqCst) == 1 {
-            self.desk.note(self, |notes| &mut notes.dropped);
+            self.shared.queue_change(self, |changes| &mut changes.dropped);
         }
     }
 
-    pub(in crate::loader) fn desk(&self) -> &Arc<Desk> {
-        &self.desk
+    pub(in crate::loader) fn shared(&self) -> &Arc<SharedState> {
+        &self.shared
     }
 }
 
-struct ByKey(Arc<Request>);
+struct ByKey(Arc<LoadRequest>);
 
-impl Borrow<Key> for ByKey {
-    fn borrow(&self) -> &Key {
+impl Borrow<RequestKey> for ByKey {
+    fn borrow(&self) -> &RequestKey {
         &self.0.key
     }
 }

@@ -1,6 +1,6 @@
 //! Reads a file's head from the file itself, where the table of contents will not do.
 
-use super::{Bytes, MountId, Unit};
+use super::{ByteSource, MountId, MountedUnit};
 use crate::archive::{
     FileEntry, Joined, Member, OpenFiles, UnitEntry, has_extension, is_absent, is_left_out,
     language_file, read_head,
@@ -13,81 +13,90 @@ use std::{
 };
 
 /// A job that blocks on a device, and so is not for the game's thread.
-pub(crate) struct Look {
+pub(crate) struct HeadRead {
     mount: MountId,
-    subject: Subject,
+    target: HeadReadTarget,
 }
 
-enum Subject {
+enum HeadReadTarget {
     /// A file that may have come, changed or gone.
-    Loose { files: Arc<OpenFiles>, name: String, known: Option<Arc<Unit>> },
+    Loose { files: Arc<OpenFiles>, name: String, known: Option<Arc<MountedUnit>> },
     /// A unit whose schema would explain an error.
-    Archived { bytes: Bytes, known: Arc<Unit> },
+    Archived { bytes: ByteSource, known: Arc<MountedUnit> },
 }
 
 /// What a look has found.
-pub(crate) struct Seen {
+pub(crate) struct HeadReadOutput {
     pub(super) mount: MountId,
     /// The files to put in the catalog, by name.
-    pub(super) files: Vec<(String, Found)>,
+    pub(super) files: Vec<(String, FoundFile)>,
     /// Whether any unit has other items than the catalog says.
     pub(crate) changed: bool,
     /// Whether a server has answered 403 for a unit that no index has.
     pub(super) was_forbidden: bool,
 }
 
-pub(super) enum Found {
+pub(super) enum FoundFile {
     Nothing,
-    Unit(Arc<Unit>),
+    Unit(Arc<MountedUnit>),
     Raw(FileEntry),
 }
 
-impl Look {
+impl HeadRead {
     pub(super) fn loose(
         mount: MountId,
         files: Arc<OpenFiles>,
         name: &str,
-        known: Option<Arc<Unit>>,
+        known: Option<Arc<MountedUnit>>,
     ) -> Self {
-        Self { mount, subject: Subject::Loose { files, name: name.into(), known } }
+        Self { mount, target: HeadReadTarget::Loose { files, name: name.into(), known } }
     }
 
-    pub(super) fn archived(mount: MountId, bytes: Bytes, known: Arc<Unit>) -> Self {
-        Self { mount, subject: Subject::Archived { bytes, known } }
+    pub(super) fn archived(mount: MountId, bytes: ByteSource, known: Arc<MountedUnit>) -> Self {
+        Self { mount, target: HeadReadTarget::Archived { bytes, known } }
     }
 
     /// The unit whose head it reads, and where from, if that is in an archive.
-    pub(crate) fn archived_unit(&mut self) -> Option<(&Unit, &mut Bytes)> {
-        match &mut self.subject {
-            Subject::Archived { bytes, known } => Some((known, bytes)),
-            Subject::Loose { .. } => None,
+    pub(crate) fn archived_unit(&mut self) -> Option<(&MountedUnit, &mut ByteSource)> {
+        match &mut self.target {
+            HeadReadTarget::Archived { bytes, known } => Some((known, bytes)),
+            HeadReadTarget::Loose { .. } => None,
         }
     }
 
-    pub(crate) fn run(self) -> Result<Seen, Error> {
-        let mut seen =
-            Seen { mount: self.mount, files: Vec::new(), changed: false, was_forbidden: false };
-        match self.subject {
-            Subject::Archived { bytes, known } => {
+    pub(crate) fn run(self) -> Result<HeadReadOutput, Error> {
+        let mut output = HeadReadOutput {
+            mount: self.mount,
+            files: Vec::new(),
+            changed: false,
+            was_forbidden: false,
+        };
+        match self.target {
+            HeadReadTarget::Archived { bytes, known } => {
                 let head = read_head(&bytes.device, known.entry.copies[0], known.entry.size())
                     .map_err(|error| error.in_file(known.path()))?;
                 if let Some(unit) = with_schema(&known, &head) {
-                    seen.files.push((known.entry.name.clone(), Found::Unit(unit)));
+                    output.files.push((known.entry.name.clone(), FoundFile::Unit(unit)));
                 }
             }
-            Subject::Loose { name, .. } if is_left_out(&name) => {}
-            Subject::Loose { files, name, known } => {
+            HeadReadTarget::Loose { name, .. } if is_left_out(&name) => {}
+            HeadReadTarget::Loose { files, name, known } => {
                 let language = known
                     .as_ref()
                     .map_or_else(|| language_of(&files, &name), |it| it.entry.language);
-                let head = seen.add_file(&files, &name, language, known.as_deref())?;
-                let head = head.filter(|_| seen.changed);
+                let head = output.add_file(&files, &name, language, known.as_deref())?;
+                let head = head.filter(|_| output.changed);
                 for language in head.iter().flat_map(UnitHead::languages) {
-                    seen.add_file(&files, &language_file(&name, language), Some(language), None)?;
+                    output.add_file(
+                        &files,
+                        &language_file(&name, language),
+                        Some(language),
+                        None,
+                    )?;
                 }
             }
         }
-        Ok(seen)
+        Ok(output)
     }
 }
 
@@ -102,29 +111,29 @@ fn language_of(files: &Arc<OpenFiles>, name: &str) -> Option<Language> {
 }
 
 /// `known` with all of its head, if that is `head`.
-fn with_schema(known: &Unit, head: &UnitHead) -> Option<Arc<Unit>> {
+fn with_schema(known: &MountedUnit, head: &UnitHead) -> Option<Arc<MountedUnit>> {
     known.entry.describes(head).then(|| {
         let entry =
             UnitEntry { parts: Parts::new(head.clone()), omitted: 0, ..known.entry.clone() };
         let (file, own_bytes) = (known.file.clone(), known.own_bytes.clone());
-        Arc::new(Unit { entry, file, own_bytes, migrated_from: None })
+        Arc::new(MountedUnit { entry, file, own_bytes, migrated_from: None })
     })
 }
 
-impl Seen {
+impl HeadReadOutput {
     /// Returns the head, if the file is a unit.
     fn add_file(
         &mut self,
         files: &Arc<OpenFiles>,
         name: &str,
         language: Option<Language>,
-        known: Option<&Unit>,
+        known: Option<&MountedUnit>,
     ) -> Result<Option<UnitHead>, Error> {
         files.close(name);
         let file = match files.open(name) {
             Err(error) if is_absent(&error) => {
                 self.changed |= known.is_some();
-                self.files.push((name.into(), Found::Nothing));
+                self.files.push((name.into(), FoundFile::Nothing));
                 return Ok(None);
             }
             Err(error)
@@ -141,7 +150,7 @@ impl Seen {
         let Some(head) = head.filter(|it| !it.is_single_value()) else {
             files.close(name);
             self.changed |= known.is_some();
-            self.files.push((name.into(), Found::Raw(FileEntry::new(name, file.size(), 0))));
+            self.files.push((name.into(), FoundFile::Raw(FileEntry::new(name, file.size(), 0))));
             return Ok(None);
         };
         let unit = known.and_then(|known| with_schema(known, &head)).unwrap_or_else(|| {
@@ -149,10 +158,10 @@ impl Seen {
             let mut entry = UnitEntry::whole(name, language, head.clone());
             entry.modified = now();
             let member = Member { name: name.into(), bytes: 0..file.size(), offset: 0 };
-            let bytes = Bytes::new(Arc::new(Joined::new(files.clone(), vec![member], &file)));
-            Arc::new(Unit::new(entry, path, Some(bytes)))
+            let bytes = ByteSource::new(Arc::new(Joined::new(files.clone(), vec![member], &file)));
+            Arc::new(MountedUnit::new(entry, path, Some(bytes)))
         });
-        self.files.push((name.into(), Found::Unit(unit)));
+        self.files.push((name.into(), FoundFile::Unit(unit)));
         Ok(Some(head))
     }
 }

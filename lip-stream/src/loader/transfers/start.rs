@@ -1,19 +1,19 @@
 //! Finds room for batches, and hands their blocks to the scheduler.
 
 use super::{
-    Clock, Lent, Outlook, Transfers,
-    batch::{BatchId, Member, Stage},
+    PoolForecast, ReservedRoom, Transfers, UpdateClock,
+    batch::{BatchId, BatchMember, BatchStage},
     cache::BlockCache,
-    read::{Order, Submission},
-    room::Verdict,
-    sink::{Claim, Space},
+    read::{ReadPlan, Submission},
+    room::WaitDecision,
+    sink::{BatchSpace, ReserveOutcome},
 };
 use crate::{
     Priority,
     limits::ROOM_PATIENCE,
     loader::{
-        budget::Meter,
-        graph::{NodeId, Spare},
+        budget::BudgetMeter,
+        graph::{NodeId, SpareKind},
     },
 };
 use lip::{Error, ErrorKind, MemoryClass, Storage, limits::MIN_ITEM_ALIGN, storage::Progress};
@@ -35,16 +35,16 @@ const MOVED_PER_STEP: usize = 4 << 10;
 const CLASSES: [MemoryClass; 3] = [MemoryClass::Main, MemoryClass::Auxiliary, MemoryClass::Gpu];
 
 /// What has come of looking after the batches that wait for room.
-pub(in crate::loader) enum Woken {
+pub(in crate::loader) enum RoomAction {
     Steps(usize),
     /// Items of this kind, or of one that goes before it, should give up so many bytes of a pool.
     Evict {
         pool: MemoryClass,
         bytes: usize,
-        up_to: Spare,
+        up_to: SpareKind,
     },
     /// These nodes were only listed, and are no longer fetched.
-    Dismissed(Vec<NodeId>),
+    Cancelled(Vec<NodeId>),
 }
 
 impl Transfers {
@@ -52,7 +52,7 @@ impl Transfers {
     pub(in crate::loader) fn submit_next(&mut self) -> Option<usize> {
         let (id, submission) = self.submitting.take()?;
         let batch = self.batches.get_mut(id)?;
-        if let Stage::Reading(reads) = &mut batch.stage {
+        if let BatchStage::Reading(reads) = &mut batch.stage {
             let rest = submission.submit_next(&self.scheduler, batch.priority, reads);
             self.submitting = rest.map(|rest| (id, rest));
             self.has_queued_reads = true;
@@ -62,12 +62,12 @@ impl Transfers {
 
     /// Looks for room for the first queued batch of a priority, other than one that is `growing`.
     /// Returns the steps of that.
-    pub(in crate::loader) fn launch_next(
+    pub(in crate::loader) fn start_next_batch(
         &mut self,
         priority: Priority,
         growing: Option<BatchId>,
         storage: &mut Storage,
-        meter: &Meter,
+        meter: &BudgetMeter,
     ) -> Option<usize> {
         if self.submitting.is_some() {
             return self.submit_next();
@@ -75,7 +75,7 @@ impl Transfers {
         let &(part, id) = self.queued[priority].iter().find(|it| Some(it.1) != growing)?;
         let reader = self.caching.get(&part).and_then(|&other| self.batches.get(other));
         if reader.is_some_and(|reader| reader.priority >= priority) {
-            self.set_stage(id, Stage::BehindRead);
+            self.set_stage(id, BatchStage::WaitingForCache);
             return Some(1);
         }
         if self.is_mover_overdue() {
@@ -86,14 +86,14 @@ impl Transfers {
         if batch.nodes.len() > LARGE_BATCH && !meter.has_time_for_long_piece() {
             return None;
         }
-        let waiting_room = &mut self.rooms[batch.pool as usize];
+        let queue = &mut self.wait_queues[batch.pool as usize];
         let room = storage.room(batch.pool);
-        if waiting_room.claimant(&room, now).is_none() {
+        if queue.overdue_batch(&room, now).is_none() {
             return Some(self.ask_for_room(id, storage));
         }
-        let ticket = waiting_room.add((id, priority, batch.is_needed()), None, 0, &room, now);
-        waiting_room.retry_soon(ticket);
-        self.set_stage(id, Stage::Waiting(ticket, None));
+        let key = queue.add((id, priority, batch.is_needed()), None, 0, &room, now);
+        queue.retry_soon(key);
+        self.set_stage(id, BatchStage::Waiting(key, None));
         Some(1)
     }
 
@@ -104,55 +104,55 @@ impl Transfers {
     }
 
     fn ask_for_room(&mut self, id: BatchId, storage: &mut Storage) -> usize {
-        let indices = self.batches.seal(id);
+        let indices = self.batches.sort_members(id);
         let Some(batch) = self.batches.get(id) else { return 1 };
-        let steps = PART_STEPS + indices.len() / 2 + batch.first.part().item_indices().len() / 16;
-        let claim = self.sink.claim(storage, &batch.first, &indices);
-        self.act_on(id, indices, claim, storage);
+        let steps =
+            PART_STEPS + indices.len() / 2 + batch.any_copy.part().item_indices().len() / 16;
+        let outcome = self.sink.reserve(storage, &batch.any_copy, &indices);
+        self.handle_reserve_outcome(id, indices, outcome, storage);
         steps
     }
 
-    fn act_on(
+    fn handle_reserve_outcome(
         &mut self,
         id: BatchId,
         indices: Vec<u32>,
-        claim: Result<Claim, Error>,
+        outcome: Result<ReserveOutcome, Error>,
         storage: &Storage,
     ) {
         let Some(batch) = self.batches.get_mut(id) else { return };
-        let waiting_room = &mut self.rooms[batch.pool as usize];
+        let queue = &mut self.wait_queues[batch.pool as usize];
         let now = self.clock.now;
         let mut waited = batch.last_wait.take();
-        if let Stage::Waiting(ticket, _) = batch.stage {
-            waited = Some((ticket, waiting_room.remove(ticket)));
+        if let BatchStage::Waiting(key, _) = batch.stage {
+            waited = Some((key, queue.remove(key)));
             // No index has a batch at this stage.
-            batch.stage = Stage::Delivered;
+            batch.stage = BatchStage::Finished;
         }
-        match claim {
+        match outcome {
             Err(error) if let ErrorKind::StorageFull(shortage) = *error.kind() => {
                 let who = (id, batch.priority, batch.is_needed());
-                let ticket =
-                    waiting_room.add(who, waited, shortage.needed, &storage.room(batch.pool), now);
-                self.set_stage(id, Stage::Waiting(ticket, Some(error)));
+                let key = queue.add(who, waited, shortage.needed, &storage.room(batch.pool), now);
+                self.set_stage(id, BatchStage::Waiting(key, Some(error)));
             }
-            Err(error) => self.deliver_error(id, error),
-            Ok(Claim::Granted(space)) => {
-                if let Some((ticket, _)) = waited {
-                    waiting_room.note_served(ticket, now);
+            Err(error) => self.fail_batch(id, error),
+            Ok(ReserveOutcome::Granted(space)) => {
+                if let Some((key, _)) = waited {
+                    queue.note_served(key, now);
                 }
                 self.begin_reading(id, indices, space);
             }
-            Ok(Claim::NeedsMoves(reserving)) => {
+            Ok(ReserveOutcome::NeedsMoves(reserving)) => {
                 batch.last_wait = waited;
-                self.set_stage(id, Stage::Moving(Some(reserving)));
+                self.set_stage(id, BatchStage::Moving(Some(reserving)));
             }
         }
     }
 
-    fn begin_reading(&mut self, id: BatchId, indices: Vec<u32>, space: Space) {
-        self.set_stage(id, Stage::Reading(Vec::new()));
+    fn begin_reading(&mut self, id: BatchId, indices: Vec<u32>, space: BatchSpace) {
+        self.set_stage(id, BatchStage::Reading(Vec::new()));
         let Some(batch) = self.batches.get(id) else { return };
-        let unit = &batch.first.unit;
+        let unit = &batch.any_copy.unit;
         let blocks = space.blocks();
         let name = unit.item(indices[0]).name.unwrap_or(unit.path());
         let name = match indices.len() - 1 {
@@ -162,14 +162,14 @@ impl Transfers {
         let cached = blocks
             .first()
             .and_then(|block| Some((self.cache.take(batch.part, indices.len())?, block)));
-        let keeps_block = cached.is_none()
-            && indices.len() < batch.first.part().item_indices().len()
+        let caches_block = cached.is_none()
+            && indices.len() < batch.any_copy.part().item_indices().len()
             && blocks.first().is_some_and(|block| BlockCache::can_hold(block.stored_size));
         let (source, shifts) = match cached {
             Some((source, block)) => (source, vec![block.offset.wrapping_neg()]),
             None => (batch.source.clone(), unit.entry.shifts().collect()),
         };
-        if keeps_block {
+        if caches_block {
             self.caching.insert(batch.part, id);
         }
         let mut bytes = 0;
@@ -180,98 +180,101 @@ impl Transfers {
             is_transient |= item.transient;
         }
         let is_returning = is_transient || batch.is_replacement;
-        let lent = Lent {
+        let reserved = ReservedRoom {
             pool: batch.pool,
             bytes,
             is_returning,
             is_active: true,
             indices: indices.clone(),
         };
-        self.lend(id, lent);
-        let order = Order { batch: id, name, source, shifts, indices, keeps_block };
-        self.submitting = Some((id, Submission::new(order, space, blocks, self.loader.clone())));
-        self.refile(id);
+        self.add_reserved(id, reserved);
+        let plan = ReadPlan { batch: id, name, source, shifts, indices, caches_block };
+        self.submitting = Some((id, Submission::new(plan, space, blocks, self.loader.clone())));
+        self.reindex(id);
     }
 
-    /// Moves items for the most urgent batch that needs it, and takes their bytes off `movable`.
+    /// Moves items for the most urgent batch that needs it, and takes their bytes off `movable_bytes`.
     /// Returns the steps of that.
     pub(in crate::loader) fn move_next(
         &mut self,
         storage: &mut Storage,
-        movable: &mut usize,
+        movable_bytes: &mut usize,
     ) -> Option<usize> {
-        if self.clock.is_move_blocked || *movable == 0 || self.submitting.is_some() {
+        if self.clock.is_move_blocked || *movable_bytes == 0 || self.submitting.is_some() {
             return None;
         }
         let (&(_, id), &since) = self.moving.first_key_value()?;
-        let Stage::Moving(slot) = &mut self.batches.get_mut(id)?.stage else { return None };
+        let BatchStage::Moving(slot) = &mut self.batches.get_mut(id)?.stage else { return None };
         let before = storage.bytes_moved();
-        let claim = storage.continue_reserve(slot.take()?, MOVED_AT_ONCE.min(*movable));
+        let outcome = storage.continue_reserve(slot.take()?, MOVED_AT_ONCE.min(*movable_bytes));
         let moved = (storage.bytes_moved() - before) as usize;
-        *movable = movable.saturating_sub(moved);
+        *movable_bytes = movable_bytes.saturating_sub(moved);
         let is_blocked = moved == 0 && storage.has_readers();
         if !is_blocked {
             self.clock.last_move = self.clock.now;
         }
-        let is_searching = moved == 0 && !is_blocked && matches!(claim, Ok(Progress::Pending(_)));
+        let is_searching = moved == 0 && !is_blocked && matches!(outcome, Ok(Progress::Pending(_)));
         let is_stalled = self.clock.now - since.max(self.clock.last_move) >= ROOM_PATIENCE as u64;
-        match claim.map(Claim::from) {
-            Ok(Claim::NeedsMoves(reserving)) if is_stalled => {
+        match outcome.map(ReserveOutcome::from) {
+            Ok(ReserveOutcome::NeedsMoves(reserving)) if is_stalled => {
                 storage.cancel_reserving(reserving);
-                self.deliver_error(id, ErrorKind::ReadersAlive.into());
+                self.fail_batch(id, ErrorKind::ReadersAlive.into());
             }
-            Ok(Claim::NeedsMoves(reserving)) => {
+            Ok(ReserveOutcome::NeedsMoves(reserving)) => {
                 *slot = Some(reserving);
                 self.clock.is_move_blocked = is_blocked;
             }
-            claim => {
-                let indices = self.batches.seal(id);
-                self.act_on(id, indices, claim, storage);
+            outcome => {
+                let indices = self.batches.sort_members(id);
+                self.handle_reserve_outcome(id, indices, outcome, storage);
             }
         }
         Some(if is_searching { SEARCH_STEPS } else { PART_STEPS + moved / MOVED_PER_STEP })
     }
 
     /// Sees to one batch that waits for room, if anything can be done for any.
-    pub(in crate::loader) fn wake_next(
+    pub(in crate::loader) fn serve_next_waiter(
         &mut self,
         storage: &mut Storage,
-        outlook: impl Fn(MemoryClass) -> Outlook,
-    ) -> Option<Woken> {
-        if let Some(eviction) = self.evict_for_mover(storage, &outlook) {
+        forecast: impl Fn(MemoryClass) -> PoolForecast,
+    ) -> Option<RoomAction> {
+        if let Some(eviction) = self.evict_for_mover(storage, &forecast) {
             return Some(eviction);
         }
         if self.submitting.is_some() || self.is_mover_overdue() {
             return None;
         }
         for pool in CLASSES {
-            if self.rooms[pool as usize].is_empty() {
+            if self.wait_queues[pool as usize].is_empty() {
                 continue;
             }
-            let mut outlook = outlook(pool);
+            let mut forecast = forecast(pool);
             let mut reads = self.listed_reads.range((pool, BatchId::MIN)..=(pool, BatchId::MAX));
-            let listed_read =
-                reads.next_back().map(|it| it.1).filter(|_| outlook.spare != Some(Spare::Cached));
-            outlook.spare = outlook.spare.or(listed_read.map(|_| Spare::Listed));
+            let listed_read = reads
+                .next_back()
+                .map(|it| it.1)
+                .filter(|_| forecast.spare != Some(SpareKind::Cached));
+            forecast.spare = forecast.spare.or(listed_read.map(|_| SpareKind::Listed));
             let room = storage.room(pool);
             let now = self.clock.now;
-            let Some((id, verdict)) = self.rooms[pool as usize].next_verdict(&room, outlook, now)
+            let Some((id, decision)) =
+                self.wait_queues[pool as usize].next_decision(&room, forecast, now)
             else {
                 continue;
             };
-            return Some(match verdict {
-                Verdict::TryAgain => Woken::Steps(self.ask_for_room(id, storage)),
-                Verdict::GiveUp(attainable) => {
-                    Woken::Steps(self.give_up(id, attainable, room.chunk))
+            return Some(match decision {
+                WaitDecision::TryAgain => RoomAction::Steps(self.ask_for_room(id, storage)),
+                WaitDecision::GiveUp(attainable) => {
+                    RoomAction::Steps(self.split_or_fail(id, attainable, room.chunk))
                 }
-                Verdict::Evict(_) if let Some(listed) = listed_read => {
-                    Woken::Dismissed(self.disband(listed))
+                WaitDecision::Evict(_) if let Some(listed) = listed_read => {
+                    RoomAction::Cancelled(self.cancel_batch(listed))
                 }
-                Verdict::Evict(bytes) => {
-                    if let Stage::Waiting(ticket, _) = self.batches.get(id)?.stage {
-                        self.rooms[pool as usize].note_eviction(ticket);
+                WaitDecision::Evict(bytes) => {
+                    if let BatchStage::Waiting(key, _) = self.batches.get(id)?.stage {
+                        self.wait_queues[pool as usize].note_eviction(key);
                     }
-                    Woken::Evict { pool, bytes, up_to: outlook.spare? }
+                    RoomAction::Evict { pool, bytes, up_to: forecast.spare? }
                 }
             });
         }
@@ -283,27 +286,28 @@ impl Transfers {
     fn evict_for_mover(
         &mut self,
         storage: &Storage,
-        outlook: impl Fn(MemoryClass) -> Outlook,
-    ) -> Option<Woken> {
-        let Clock { now, is_move_blocked, has_evicted_for_mover, .. } = self.clock;
+        forecast: impl Fn(MemoryClass) -> PoolForecast,
+    ) -> Option<RoomAction> {
+        let UpdateClock { now, is_move_blocked, has_evicted_for_mover, .. } = self.clock;
         let (&(_, id), &since) =
             self.moving.first_key_value().filter(|_| is_move_blocked && !has_evicted_for_mover)?;
         self.clock.has_evicted_for_mover = true;
         let batch = self.batches.get(id)?;
         let is_late = batch.is_needed() && now - since > ROOM_PATIENCE as u64 / 2;
-        let up_to = outlook(batch.pool).spare.filter(|&kind| kind == Spare::Cached || is_late)?;
+        let up_to =
+            forecast(batch.pool).spare.filter(|&kind| kind == SpareKind::Cached || is_late)?;
         let members = batch.nodes.iter().filter_map(|&node| self.batches.member(node));
         let members = members.filter(|member| member.batch == id);
-        let bytes = members.map(|member| batch.first.unit.item(member.index).size).sum();
+        let bytes = members.map(|member| batch.any_copy.unit.item(member.index).size).sum();
         if storage.room(batch.pool).waiting >= bytes {
             return None;
         }
         self.clock.last_move = now;
-        Some(Woken::Evict { pool: batch.pool, bytes, up_to })
+        Some(RoomAction::Evict { pool: batch.pool, bytes, up_to })
     }
 
     /// Ends a batch, and returns its members.
-    fn disband(&mut self, id: BatchId) -> Vec<NodeId> {
+    fn cancel_batch(&mut self, id: BatchId) -> Vec<NodeId> {
         let nodes = self.batches.get(id).map(|batch| batch.nodes.clone()).unwrap_or_default();
         let members: Vec<_> =
             nodes.into_iter().filter(|&node| self.batch_of(node) == Some(id)).collect();
@@ -315,13 +319,13 @@ impl Transfers {
 
     /// Fails a batch that will not get its room, unless some of its items fit in `attainable` bytes
     /// without the others. The others then become a batch of their own. Returns the steps of that.
-    fn give_up(&mut self, id: BatchId, mut attainable: usize, chunk: Option<usize>) -> usize {
-        self.batches.seal(id);
+    fn split_or_fail(&mut self, id: BatchId, mut attainable: usize, chunk: Option<usize>) -> usize {
+        self.batches.sort_members(id);
         let Some(batch) = self.batches.get(id) else { return 1 };
         let members =
             batch.nodes.iter().filter_map(|&node| Some((node, self.batches.member(node)?)));
         let (mut staying, mut leaving): (Vec<_>, Vec<_>) = members.partition(|(_, member)| {
-            let size = batch.first.unit.item(member.index).size.next_multiple_of(MIN_ITEM_ALIGN);
+            let size = batch.any_copy.unit.item(member.index).size.next_multiple_of(MIN_ITEM_ALIGN);
             let size = chunk.unwrap_or(size);
             let stays = size <= attainable && member.demand.is_needed == batch.is_needed();
             if stays {
@@ -335,18 +339,19 @@ impl Transfers {
         }
         let steps = PART_STEPS + batch.nodes.len() / 2;
         if staying.is_empty() {
-            self.deliver_refusal(id);
+            self.fail_waiting_batch(id);
             return steps;
         }
-        let (first, source) = (batch.first.clone(), batch.source.clone());
-        let rest = self.add_batch(first, source, batch.pool, batch.is_replacement, batch.priority);
+        let (any_copy, source) = (batch.any_copy.clone(), batch.source.clone());
+        let rest =
+            self.add_batch(any_copy, source, batch.pool, batch.is_replacement, batch.priority);
         for (node, member) in leaving {
             self.batches.leave(node);
-            self.batches.join(node, Member { batch: rest, ..member });
+            self.batches.join(node, BatchMember { batch: rest, ..member });
         }
-        self.set_stage(id, Stage::Queued);
-        self.refile(id);
-        self.refile(rest);
+        self.set_stage(id, BatchStage::Queued);
+        self.reindex(id);
+        self.reindex(rest);
         steps
     }
 }
