@@ -6,15 +6,17 @@ use std::{sync::Arc, time::Duration};
 /// The clock is read once in this many steps.
 const STEPS_BETWEEN_CLOCK_CHECKS: usize = 32;
 
-/// A piece of work is cut to about this many steps.
+/// One piece of work is limited to about this many steps.
 const PIECE_STEPS: usize = 64;
 
 /// The most work that one [`Loader::update`](crate::Loader::update) does.
 ///
-/// A step is about the work of following one reference, and later releases may count them otherwise.
-/// Counting steps gives the same result on every machine, and a `Duration` converts into a budget of
-/// time. An update does at least one piece of work, and its last may pass the budget by the items and
-/// references of one block.
+/// A step is roughly the work of following one reference. Later releases may count steps
+/// differently. A budget in steps gives the same result on every machine. For a budget in time,
+/// pass a `Duration`.
+///
+/// An update always does at least one piece of work. Its last piece may exceed the budget by the
+/// items and references of one block.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Budget {
     steps: usize,
@@ -23,13 +25,14 @@ pub struct Budget {
 }
 
 impl Budget {
-    /// All that there is to do, as on a loading screen.
+    /// No limit, as for a loading screen.
     pub const UNLIMITED: Self = Self { steps: usize::MAX, time: None, moved: usize::MAX };
 
-    /// 200 steps, and 512 KiB moved. That keeps a DVD busy. Give a faster drive a `Duration`.
+    /// 200 steps, and 512 KiB of items moved. This is enough to keep a DVD busy. For a faster
+    /// drive, use a `Duration`.
     pub const FRAME: Self = Self { steps: 200, time: None, moved: 512 << 10 };
 
-    /// This many steps, and the bytes of [`FRAME`](Self::FRAME).
+    /// A budget of `steps` steps, which may move as many bytes as [`FRAME`](Self::FRAME).
     #[must_use]
     pub const fn steps(steps: usize) -> Self {
         Self { steps, ..Self::FRAME }
@@ -48,14 +51,15 @@ impl Default for Budget {
     }
 }
 
-/// Where neither the target nor the scheduler has a real clock, any time counts as [`Budget::FRAME`].
+/// If neither the target nor the scheduler has a real clock, every duration is treated as
+/// [`Budget::FRAME`].
 impl From<Duration> for Budget {
     fn from(time: Duration) -> Self {
         Self { time: Some(time), ..Self::steps(usize::MAX) }
     }
 }
 
-/// What is left of a budget.
+/// Tracks how much of a budget one update has used.
 pub(super) struct BudgetMeter {
     pub(super) steps: usize,
     max_steps: usize,
@@ -85,7 +89,8 @@ impl BudgetMeter {
         self.max_steps.saturating_sub(self.steps).clamp(1, PIECE_STEPS)
     }
 
-    /// Whether this is the first piece, or half of a budget of time is left.
+    /// Whether a long piece of work may start. It may unless work has been done already and half of
+    /// a time budget is gone.
     pub(super) fn has_time_for_long_piece(&self) -> bool {
         self.steps == 0 || self.time_left().is_none_or(|left| left > self.half_time)
     }

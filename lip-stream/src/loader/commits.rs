@@ -1,4 +1,9 @@
-//! Commits what has been read, and holds a replacement back until all that it needs is there.
+//! Commits the items that have been read, and holds back a replacement until its needs have loaded.
+//!
+//! The needs of each replacement are loaded under a temporary root in the graph, its staging root.
+//!
+//! A commit has three phases: `choose`, `commit` and `report`. The second runs with the graph
+//! unlocked, because it may run the engine's code.
 
 use super::{
     context::UpdateContext,
@@ -15,25 +20,27 @@ use std::{
     sync::Arc,
 };
 
+/// A finished batch whose items have not all been committed yet.
 struct PendingCommit {
     finished: FinishedBatch,
-    /// For the first parcels of a replacement, the root that loads what each needs, if it needs any.
+    /// For a batch of replacements, the staging root of each item that has been staged so far, in
+    /// the order of the items. `None` for an item that needs no staging root.
     staging_roots: VecDeque<Option<NodeId>>,
-    /// The items that have been chosen for the next commit.
+    /// The items chosen for the next commit, each with its staging root.
     chosen: Vec<(FinishedItem, Option<NodeId>)>,
 }
 
 #[derive(Default)]
 pub(super) struct Commits {
     queues: ByPriority<VecDeque<PendingCommit>>,
-    /// The replacements that wait, each for the stage of its first parcel.
+    /// The batches of replacements that wait for the staging root of their first item to settle.
     held_back: BTreeMap<BatchId, PendingCommit>,
     batch_by_staging_root: BTreeMap<NodeId, BatchId>,
-    /// Those of them whose stage has failed, but may be about to be tried again.
+    /// The held-back batches whose staging root has failed, but may be about to be retried.
     undecided: Vec<BatchId>,
 }
 
-/// What a parcel is to do next.
+/// What to do with the first item of a pending commit.
 enum CommitDecision {
     Commit,
     Skip,
@@ -45,7 +52,8 @@ impl Commits {
         self.queues.all(VecDeque::is_empty) && self.held_back.is_empty()
     }
 
-    /// Takes in what the transfers have for it.
+    /// Takes the finished batches from the transfers, and resumes held-back batches that have lost
+    /// a member.
     pub(super) fn collect(&mut self, transfers: &mut Transfers) {
         while let Some(finished) = transfers.pop_finished_batch() {
             let pending =
@@ -63,7 +71,7 @@ impl Commits {
         }
     }
 
-    /// Looks again at the replacements whose stages have failed. Says whether there were any.
+    /// Resumes the batches whose staging roots have failed. Returns whether there were any.
     pub(super) fn resume_undecided(&mut self, transfers: &mut Transfers) -> bool {
         let undecided = std::mem::take(&mut self.undecided);
         for &batch in &undecided {
@@ -86,8 +94,8 @@ impl Commits {
         !self.queues[priority].is_empty()
     }
 
-    /// The first of three moves, with the graph locked: chooses the next items of the first delivery
-    /// of a priority. Returns the steps of that.
+    /// Phase 1, with the graph locked: chooses the next items to commit from the first batch of
+    /// this priority. Returns the steps taken.
     pub(super) fn choose(
         &mut self,
         cx: &mut UpdateContext<'_>,
@@ -135,7 +143,7 @@ impl Commits {
         self.held_back.insert(batch, pending);
     }
 
-    /// The second move, with the graph unlocked: commits the chosen items.
+    /// Phase 2, with the graph unlocked: commits the chosen items.
     pub(super) fn commit(&mut self, priority: Priority, storage: &mut Storage) {
         let Some(PendingCommit { finished, chosen, .. }) = self.queues[priority].front_mut() else {
             return;
@@ -144,13 +152,13 @@ impl Commits {
             && !chosen.is_empty()
         {
             let indices = chosen.iter().map(|(item, _)| item.index);
-            // It fails only if the engine has put another storage in the loader.
+            // This fails only if the engine has swapped the loader's storage for another.
             _ = filled.commit(storage, &finished.any_copy, indices);
         }
     }
 
-    /// The third move: tells the graph of the committed items. Returns the steps of that, and the
-    /// delivery if it is done with.
+    /// Phase 3, with the graph locked: marks the committed items as stored. Returns the steps
+    /// taken, and the batch if it has no items left.
     pub(super) fn report(
         &mut self,
         cx: &mut UpdateContext<'_>,
@@ -187,7 +195,7 @@ impl PendingCommit {
         cx.transfers.batch_of(node) == Some(self.finished.batch)
     }
 
-    /// Hands the next item of a failed delivery to the finder, and returns the steps of that.
+    /// Passes the next item of a failed batch to the finder for recovery.
     fn recover_next(
         &mut self,
         cx: &mut UpdateContext<'_>,
@@ -202,8 +210,8 @@ impl PendingCommit {
         Some(2 + cx.mounts.steps_to_find())
     }
 
-    /// What the parcel at `position` refers to. There is no telling if the storage had the item, and
-    /// has released it since.
+    /// The needs of the item at `position`. `None` if the item was not read because the storage had
+    /// it, and the storage has released it since.
     fn needs(&mut self, cx: &UpdateContext<'_>, position: usize) -> Option<&Needs> {
         let item = &mut self.finished.items[position];
         if item.needs.is_none() {
@@ -216,7 +224,7 @@ impl PendingCommit {
         item.needs.as_ref()
     }
 
-    /// Starts to load what the next parcel of a replacement needs, and returns the steps of that.
+    /// In a batch of replacements, creates the staging root that loads the next item's needs.
     fn stage_next(&mut self, cx: &mut UpdateContext<'_>) -> Option<usize> {
         let position = self.staging_roots.len();
         let node = self.finished.items.get(position).filter(|_| self.finished.is_replacement)?.node;
@@ -261,7 +269,7 @@ impl PendingCommit {
         match cx.graph.status(staging_root) {
             Status::Complete => CommitDecision::Commit,
             Status::Loading => CommitDecision::Wait(staging_root),
-            // The old version is of no use either.
+            // The old version has a failed dependency too, so keeping it gains nothing.
             Status::Failed if cx.graph.status(node) == Status::Failed => CommitDecision::Commit,
             Status::Failed => {
                 let origin = cx.graph.failure_origin(staging_root).filter(|_| !is_retrying);

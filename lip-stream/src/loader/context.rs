@@ -1,4 +1,4 @@
-//! What one piece of an update works on.
+//! The state that one piece of work in an update has access to.
 
 use super::{
     LoadError,
@@ -14,8 +14,8 @@ pub(super) type LoadGraph = Graph<Arc<LoadRequest>>;
 
 /// The loader's parts, with the graph locked.
 ///
-/// No code of the engine's may run under that lock, as it could ask a handle for its progress. So
-/// nothing here may free an item, which runs destructors. That goes through `after_unlock`.
+/// No engine code may run while the graph is locked, because it could ask a handle for its progress
+/// and deadlock. Freeing an item runs destructors, so unloads are deferred through `after_unlock`.
 pub(super) struct UpdateContext<'a> {
     pub(super) graph: &'a mut LoadGraph,
     pub(super) mounts: &'a mut Mounts,
@@ -27,7 +27,7 @@ pub(super) struct UpdateContext<'a> {
     pub(super) limit: usize,
 }
 
-/// What is done as soon as the graph is unlocked.
+/// Work that is deferred until the graph is unlocked.
 #[derive(Default)]
 pub(super) struct AfterUnlock {
     pub(super) unload: Vec<ItemId>,
@@ -42,8 +42,8 @@ impl AfterUnlock {
 }
 
 impl UpdateContext<'_> {
-    /// Calls `step` until it has no more work, or the piece is long enough. Between two calls the
-    /// graph spreads its changes. Returns the steps, if there was any work.
+    /// Calls `step` until it has no more work or `limit` is reached, and lets the graph propagate
+    /// its changes between calls. Returns the total steps, or `None` if there was no work.
     pub(super) fn repeat(
         &mut self,
         mut step: impl FnMut(&mut Self) -> Option<usize>,
@@ -62,7 +62,7 @@ impl UpdateContext<'_> {
         }
     }
 
-    /// Takes a node that the graph has let go out of the transfers and the storage.
+    /// Cancels the transfer of a released node, and queues its item for unloading.
     pub(super) fn discard(&mut self, released: &ReleasedNode) {
         self.transfers.cancel(released.node);
         self.after_unlock.unload.extend(released.unload);

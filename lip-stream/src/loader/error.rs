@@ -13,14 +13,14 @@ struct LoadErrorDetails {
     item: ItemId,
     name: Option<String>,
     unit: Option<String>,
-    /// The items of one block share it.
+    /// Shared by the errors of all items in one block.
     cause: Arc<Error>,
     referrer: Option<ItemId>,
     /// Lines that follow the cause.
     notes: Vec<String>,
-    /// Whether the first note is more to the point than the advice that the cause has.
+    /// Whether the first note replaces the advice in the cause's own message.
     has_own_advice: bool,
-    /// For a lack of room, a first line about the whole load.
+    /// For a full pool, a first line that says how much the whole load needs.
     headline: Option<String>,
     suggestion: Option<Arc<Suggestion>>,
 }
@@ -90,7 +90,7 @@ impl LoadError {
         self.with_note(advice).with(|details| details.has_own_advice = true)
     }
 
-    /// Gives a missing item the name that it was asked for by, and a search for the one that was meant.
+    /// Adds the name by which a missing item was requested, and a lazy search for a similar name.
     pub(super) fn with_suggestion(&self, name: &str, suggestion: Suggestion) -> Self {
         self.with(|details| {
             details.name.get_or_insert_with(|| name.into());
@@ -102,9 +102,11 @@ impl LoadError {
         self.with(|details| details.referrer = Some(referrer))
     }
 
-    /// Starts a lack of room with the `bytes` that the whole `load` needs of the pool.
+    /// If the error is a full pool, adds a first line with the `bytes` that the whole `load` needs
+    /// in that pool.
     pub(super) fn with_total(&self, load: Option<&str>, bytes: u64) -> Self {
-        // Where the engine holds the room up, the pool need not hold all of the load.
+        // If the engine is only slow to give room back, the load need not fit in the pool all at
+        // once, and its total would mislead.
         let shortage =
             self.shortage().filter(|it| !self.0.has_own_advice || it.needed > it.capacity);
         let Some(Shortage { class, capacity, .. }) = shortage else { return self.clone() };
@@ -129,20 +131,20 @@ impl LoadError {
         if let ErrorKind::StorageFull(shortage) = *self.kind() { Some(shortage) } else { None }
     }
 
-    /// The item at fault, which may be one that the requested item needs. For a null reference, or
-    /// a load list that is not found, it is [`ItemId::NULL`].
+    /// The item that failed, which may be a dependency of the requested item. It is
+    /// [`ItemId::NULL`] for a null reference, and for a load list that was not found.
     #[must_use]
     pub fn item(&self) -> ItemId {
         self.0.item
     }
 
-    /// Its name, if that is known.
+    /// The name of the item that failed, if it is known.
     #[must_use]
     pub fn name(&self) -> Option<&str> {
         self.0.name.as_deref()
     }
 
-    /// The item whose `Ref` has led a load to the one at fault.
+    /// The item whose `Ref` led the load to the item that failed.
     #[must_use]
     pub fn referrer(&self) -> Option<ItemId> {
         self.0.referrer
@@ -154,7 +156,7 @@ impl LoadError {
         self.0.cause.kind()
     }
 
-    /// The same, with the member's path.
+    /// The underlying error, which includes the path of the member at fault.
     #[must_use]
     pub fn cause(&self) -> &Error {
         &self.0.cause
@@ -204,8 +206,10 @@ impl fmt::Debug for LoadError {
 
 impl std::error::Error for LoadError {}
 
-/// Gives an [`Io`](ErrorKind::Io) error with the same text and answers, and the `LoadError` inside. Its kind is
-/// `NotFound`, `OutOfMemory` for a full storage, that of a failed read, or else `InvalidData`.
+/// Wraps the `LoadError` in an [`Io`](ErrorKind::Io) error, which has the same text and gives the
+/// same results from its `is_` methods. The I/O kind is `NotFound` for a missing item,
+/// `OutOfMemory` for a full storage, the read's own kind for a failed read, and otherwise
+/// `InvalidData`.
 impl From<LoadError> for Error {
     fn from(error: LoadError) -> Self {
         let kind = match error.kind() {

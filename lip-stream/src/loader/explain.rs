@@ -1,4 +1,4 @@
-//! Adds to an item's error how the loader has come to that item.
+//! Adds context to load errors: which reference led to the item, and what would help.
 
 use super::{LoadError, context::UpdateContext, requests::LoadRequest};
 use crate::mount::Mounts;
@@ -16,7 +16,8 @@ fn reference_to(item: ItemId) -> String {
     ty.map_or_else(|| "`Ref`".into(), |ty| format!("`Ref<{ty}>`"))
 }
 
-/// Gives a missing item the name that the unit `referrer` knows it by, and a suggestion.
+/// If the item is missing, adds its name and a suggestion of a similar name. If the error has no
+/// name, it is taken from the unit `referrer`.
 fn with_names(cx: &UpdateContext<'_>, error: &LoadError, referrer: Option<&UnitHead>) -> LoadError {
     let id = error.item();
     let name = error.name().or_else(|| referrer?.reference_name(id));
@@ -26,7 +27,7 @@ fn with_names(cx: &UpdateContext<'_>, error: &LoadError, referrer: Option<&UnitH
     }
 }
 
-/// The error of a load, which has come to a failed item through `referrer`.
+/// The error for a load that reached a failed item through `referrer`.
 pub(super) fn describe_failure(
     cx: &UpdateContext<'_>,
     error: &LoadError,
@@ -47,7 +48,7 @@ pub(super) fn describe_failure(
     error.with_note(note).with_referrer(referrer)
 }
 
-/// Says what would help, where unloading something would not.
+/// Replaces the advice for a full pool in the cases where unloading something would not help.
 pub(super) fn describe_lack_of_room(
     storage: &Storage,
     error: LoadError,
@@ -76,7 +77,7 @@ pub(super) fn describe_lack_of_room(
     })
 }
 
-/// The error of a replacement, whose new version leads to a failed item.
+/// The error for a replacement whose new version depends on a failed item.
 pub(super) fn describe_failed_replacement(
     cx: &UpdateContext<'_>,
     error: &LoadError,

@@ -10,7 +10,7 @@ const CHUNK: usize = 1024;
 
 /// A queue that grows without copying, and gives its memory back as it empties.
 pub(super) struct Fifo<T> {
-    /// Invariant: only a sole chunk is ever empty.
+    /// Invariant: a chunk is empty only if it is the only chunk.
     chunks: VecDeque<VecDeque<T>>,
 }
 

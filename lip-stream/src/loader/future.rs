@@ -6,10 +6,11 @@ use std::{
     task::{Context, Poll},
 };
 
-/// What awaiting a [`Load`] or a [`Handle`] polls. It gives the handle back once it is ready.
+/// The future that awaiting a [`Load`] or a [`Handle`] creates. It returns the handle once the load
+/// is ready.
 ///
-/// It is woken by [`Loader::update`](crate::Loader::update), which something must go on calling. It
-/// ends with an error if the load fails, or the loader is dropped first.
+/// [`Loader::update`](crate::Loader::update) wakes the future, so something must keep calling
+/// `update`. The future returns an error if the load fails, or if the loader is dropped first.
 #[derive(Debug)]
 #[must_use = "dropping it cancels the load"]
 pub struct Loading<H> {

@@ -9,14 +9,14 @@ use std::{
     sync::Arc,
 };
 
-/// Keeps some items loaded, with all that they need, until its last clone is dropped.
+/// A handle that keeps some items and their dependencies loaded, until its last clone is dropped.
 ///
-/// It can go to any thread, and can be awaited. Two are equal if they are the same load, as those of
-/// one name are.
+/// A `Load` can be sent to any thread, and can be awaited. Two are equal if they share one request,
+/// as two loads of the same item do.
 #[must_use = "dropping it cancels the load"]
 pub struct Load(pub(super) Arc<LoadRequest>);
 
-/// The [`Load`] of one `T`, which it derefs to.
+/// A typed handle for the load of one `T`. It derefs to [`Load`].
 #[must_use = "dropping it cancels the load"]
 pub struct Handle<T> {
     load: Load,
@@ -29,25 +29,28 @@ pub enum LoadState {
     /// Something is still to arrive.
     #[default]
     Loading,
-    /// Its items are in the storage, and so is all that their `Ref`s lead to.
+    /// The load's items are in the storage, and so is everything that their `Ref`s lead to.
     Ready,
-    /// This item, and perhaps others, could not be loaded. The rest is in the storage.
+    /// The item that the error names could not be loaded, and others may have failed too. The
+    /// remaining items are in the storage.
     Failed(LoadError),
 }
 
-/// What has arrived, of all that a [`Load`] is known to need. Without a load list, the totals grow.
+/// How much of a [`Load`] has arrived. Without a load list, the totals grow as references are
+/// discovered.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct LoadProgress {
     /// The items that have arrived or failed.
     pub items: usize,
-    /// All items.
+    /// The number of items that the load is known to need.
     pub total_items: usize,
-    /// The bytes in memory that have arrived or failed.
+    /// The in-memory bytes that have arrived or failed.
     pub bytes: u64,
-    /// All bytes.
+    /// The in-memory bytes that the load is known to need.
     pub total_bytes: u64,
-    /// The bits of the fraction, if a load has given it.
+    /// The estimated fraction, as the bits of an `f32` so that the struct can be `Eq`. `None` in a
+    /// default value.
     fraction: Option<u32>,
 }
 
@@ -61,9 +64,10 @@ impl LoadProgress {
         Self { items, total_items, bytes, total_bytes, fraction: Some((fraction as f32).to_bits()) }
     }
 
-    /// The part of the bytes that has arrived, from 0 to 1, for a loading bar.
+    /// The fraction of the bytes that has arrived, from 0 to 1, for a loading bar.
     ///
-    /// It allows for what is still to be found, never falls, and is 1 only once the load has ended.
+    /// The fraction includes an estimate for items that are not discovered yet. It never decreases,
+    /// and reaches 1 only when the load has ended.
     #[must_use]
     pub fn fraction(&self) -> f32 {
         let of_bytes = || (self.bytes as f64 / self.total_bytes.max(1) as f64) as f32;
@@ -99,37 +103,37 @@ impl Hash for Load {
 }
 
 impl Load {
-    /// The name that it was asked for by, if it had one.
+    /// The name by which the load was requested, if any.
     #[must_use]
     pub fn name(&self) -> Option<&str> {
         self.0.name()
     }
 
-    /// The item that was asked for, unless it is the load of a list or of several.
+    /// The requested item. `None` for the load of a list or of several items.
     #[must_use]
     pub fn item(&self) -> Option<ItemId> {
         self.0.item()
     }
 
-    /// Whether it is loading, ready or failed.
+    /// Whether the load is in progress, ready or failed.
     #[must_use]
     pub fn state(&self) -> LoadState {
         self.0.state()
     }
 
-    /// Whether its state is [`LoadState::Ready`].
+    /// Whether the state is [`LoadState::Ready`].
     #[must_use]
     pub fn is_ready(&self) -> bool {
         self.0.is_ready()
     }
 
-    /// Whether its state is [`LoadState::Loading`].
+    /// Whether the state is [`LoadState::Loading`].
     #[must_use]
     pub fn is_loading(&self) -> bool {
         self.0.is_loading()
     }
 
-    /// Why it has failed, if it has.
+    /// The error, if the load has failed.
     #[must_use]
     pub fn error(&self) -> Option<LoadError> {
         match self.state() {
@@ -140,8 +144,8 @@ impl Load {
 
     /// How much has arrived.
     ///
-    /// The caller does the counting. While the load goes on, a call looks at a bounded number of
-    /// items. The first call after it has ended passes over all that it leads to.
+    /// Progress is counted on the calling thread. While the load is in progress, each call visits a
+    /// bounded number of items. The first call after the load has ended visits all its items.
     #[must_use]
     pub fn progress(&self) -> LoadProgress {
         self.0.progress()
@@ -153,7 +157,7 @@ impl<T: Item> Handle<T> {
         Self { load, reference }
     }
 
-    /// What a storage or a reader finds the item by.
+    /// The reference with which to look the item up in a storage or a reader.
     #[must_use]
     pub fn reference(&self) -> Ref<T> {
         self.reference

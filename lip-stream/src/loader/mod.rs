@@ -1,15 +1,26 @@
-//! The asset loader: from names to items in a storage, with all that they need.
+//! The asset loader, which streams items into a storage by name, together with their dependencies.
 //!
-//! `Loader` is only the public face. Its parts keep their own state, and `update` passes what each
-//! has for the others:
+//! `Loader` holds only the public API. Each part below has its own state, and `update` passes work
+//! from one part to the next:
 //!
 //! | Part | Job |
 //! | --- | --- |
-//! | `requests` | Makes handles roots of the graph, reads their load lists, and tells them how they end |
-//! | `graph` | Who wants which item, and what is complete |
-//! | `finder` | Which copy in the mounts an item comes from, and what to try when that fails |
-//! | `transfers` | The queue, the room in the storage, and the reads |
-//! | `commits` | Commits what has been read, and holds replacements back |
+//! | `requests` | Adds a root to the graph for each load, walks load lists, and reports results to handles |
+//! | `graph` | Tracks which items are wanted, and which are complete |
+//! | `finder` | Chooses the mounted copy of each item, and what to try when that copy fails |
+//! | `transfers` | Queues items in batches, reserves room in the storage, and submits the reads |
+//! | `commits` | Commits the items that have been read, and holds back replacements that are not ready |
+//!
+//! These terms are used throughout:
+//!
+//! - An item's *needs* are the items that its `Ref`s point to.
+//! - An item is *needed* if a root leads to it, and *listed* if a load list names it.
+//! - A load *settles* when it becomes ready or fails. It can go back to loading later.
+//! - A *replacement* is a new version of a loaded item. The old version stays in use until the new
+//!   one is committed.
+//! - A *part* of a unit is the items that start in one block, with the blocks that they fill.
+//! - A *step* is the unit of a [`Budget`]. A function that does a piece of work returns its cost in
+//!   steps. If it returns an `Option`, `None` means that it had no work.
 
 mod budget;
 mod commits;
@@ -50,7 +61,7 @@ use std::{fmt, iter, sync::Arc, time::Duration};
 use transfers::{BatchId, ReadEvent, Sink};
 use update::LoaderState;
 
-/// How long a blocking call sleeps when no worker has anything for it.
+/// The longest that a blocking call sleeps while it waits for a message from a worker.
 const MAX_SLEEP: Duration = Duration::from_millis(1);
 
 /// What other threads send to the loader.
@@ -62,7 +73,7 @@ enum WorkerMessage {
 /// Loads items by name into its [`Storage`], and keeps them while a [`Handle`] needs them.
 ///
 /// Only [`update`](Self::update) does any work on the calling thread. Dropping the loader cancels
-/// all that is under way.
+/// all loads in flight.
 pub struct Loader {
     state: LoaderState,
     requester: Requester,
@@ -70,13 +81,14 @@ pub struct Loader {
 
 /// Setting up.
 impl Loader {
-    /// The read buffers of [`new`](Self::new), which let a solid-state drive work on several reads.
+    /// The number of read buffers that [`new`](Self::new) gives its scheduler. Several buffers let
+    /// a solid-state drive work on several reads at once.
     pub const DEFAULT_BUFFERS: usize = 8;
 
     /// A loader that reads and decompresses on threads of its own.
     ///
     /// # Errors
-    /// If the system refuses a thread, or the target has none.
+    /// If a thread cannot be started, or the target has no threads.
     pub fn new(storage: Storage) -> Result<Self, Error> {
         let options = SchedulerOptions { buffers: Self::DEFAULT_BUFFERS, ..Default::default() };
         Ok(Self::with_scheduler(storage, Scheduler::with_options(options)?))
@@ -88,10 +100,10 @@ impl Loader {
         Self::with_sink(storage, scheduler, Sink::Storage)
     }
 
-    /// A loader for tools that lack the game's types. It makes the reads that a loader with room for
-    /// everything would, but does not look at the bytes, and its storage stays empty.
+    /// A loader for tools that lack the game's types. It makes the same reads as a loader with
+    /// unlimited room, but ignores the bytes, so its storage stays empty.
     ///
-    /// So it follows no `Ref`: the load of a list is all that the list has.
+    /// It therefore follows no `Ref`. Loading a list reads exactly the items in that list.
     #[must_use]
     #[doc(hidden)] // For `lip-pack`.
     pub fn dry_run(scheduler: Scheduler) -> Self {
@@ -104,7 +116,7 @@ impl Loader {
         Self { requester: Requester(state.requests.shared().clone()), state }
     }
 
-    /// The same loader, with these options from now on.
+    /// Sets the loader's options. They apply to all later work.
     #[must_use]
     pub fn with_options(mut self, options: LoaderOptions) -> Self {
         self.state.finder.set_options(options);
@@ -121,20 +133,25 @@ impl Loader {
         self.state.common.mounts.add(mount)
     }
 
-    /// Takes a mount away. Its loaded items are replaced from the others, or fail.
+    /// Removes a mount. Items that were loaded from it are replaced from the other mounts, or fail
+    /// if no other mount has them.
     pub fn unmount(&mut self, mount: MountId) -> Option<Mount> {
         self.state.unmount(mount)
     }
 
-    /// Reads again the head of the file `name` in a loose folder, which has come, changed or gone.
-    /// Its loaded items are replaced as the new ones arrive, and a raw file is found as it is now.
-    /// An archive is left as it is.
+    /// Tells the loader that the file `name` in a loose folder has been added, changed or removed.
+    ///
+    /// The loader reads the file's head again, and replaces its loaded items as the new versions
+    /// arrive. For a raw file, later lookups find the current version. This does nothing if `mount`
+    /// is an archive.
     pub fn refresh(&mut self, mount: MountId, name: &str) {
         self.state.finder.refresh(&self.state.common.mounts, mount, name);
     }
 
-    /// Loads the items of `language` from now on, and of `fallback` where that lacks one. Those that
-    /// are loaded are replaced as the new ones arrive. Until this is called, no language is loaded.
+    /// Sets the language of localised items. An item that `language` lacks comes from `fallback`.
+    ///
+    /// Loaded items are replaced as their new versions arrive. No localised item is loaded until a
+    /// language is set.
     pub fn set_language(&mut self, language: Language, fallback: Option<Language>) {
         self.set_languages([language].into_iter().chain(fallback));
     }
@@ -142,8 +159,9 @@ impl Loader {
     /// As [`set_language`](Self::set_language), for a chain such as `de-AT`, `de`, `en`. Each item
     /// comes from the first language that has it.
     ///
-    /// This is the language of the storage too. If the units that the game has loaded by itself
-    /// cannot be switched, nothing is, and [`take_errors`](Self::take_errors) says why.
+    /// This also sets the storage's languages. If a unit that the game loaded directly into the
+    /// storage cannot be switched, the languages stay as they are, and
+    /// [`take_errors`](Self::take_errors) gives the reason.
     pub fn set_languages(&mut self, chain: impl IntoIterator<Item = Language>) {
         if let Err(error) = self.storage_mut().set_languages(chain) {
             self.state.common.errors.add(LoadError::of_file(Arc::new(error)));
@@ -157,18 +175,19 @@ impl Loader {
         self.storage().language()
     }
 
-    /// Where the items are.
+    /// The storage that holds the loaded items.
     #[must_use]
     pub fn storage(&self) -> &Storage {
         &self.state.common.storage
     }
 
-    /// The same, for hooks, edits, readers and defragmentation.
+    /// Mutable access to the storage, for hooks, edits, readers and defragmentation.
     pub fn storage_mut(&mut self) -> &mut Storage {
         &mut self.state.common.storage
     }
 
-    /// What reads for it: for music, pauses, the read log and the virtual clock.
+    /// The scheduler that does the loader's reads. Use it for music, pausing, the read log and the
+    /// virtual clock.
     #[must_use]
     pub fn scheduler(&self) -> &Scheduler {
         self.state.common.transfers.scheduler()
@@ -179,7 +198,8 @@ impl Loader {
 impl Loader {
     /// Loads the `T` called `name`, with all that its `Ref`s lead to.
     ///
-    /// If a load list has that name, all is fetched at once.
+    /// If a load list has the same name, its items are all fetched at once, instead of one level of
+    /// references at a time.
     pub fn load<T: Item>(&mut self, name: &str) -> Handle<T> {
         self.requester.load(name)
     }
@@ -200,10 +220,12 @@ impl Loader {
         self.requester.load_list(name, priority)
     }
 
-    /// Reads and checks the blocks of the load list `name`, and keeps none. A device with a cache,
-    /// such as that of a server, then has them, so that the list can load offline.
+    /// Reads and verifies the blocks of the load list `name`, without loading any item. This fills
+    /// the cache of a device that has one, such as an HTTP device, so that the list can load
+    /// offline.
     ///
-    /// It takes no room in the storage, and needs no `update`. This call walks the whole list.
+    /// A prefetch takes no room in the storage, and needs no `update`. This call walks the whole
+    /// list before it returns.
     ///
     /// # Errors
     /// If no mount has such a list.
@@ -224,25 +246,28 @@ impl Loader {
         self.requester.load_all(items, priority)
     }
 
-    /// Changes how urgent a load is. An item that several need goes by the most urgent.
+    /// Changes a load's priority. An item that several loads need gets the highest of their
+    /// priorities.
     pub fn set_priority(&mut self, load: &Load, priority: Priority) {
         self.requester.set_priority(load, priority);
     }
 
-    /// A way to ask for loads from any thread or system.
+    /// A [`Requester`], which starts loads from any thread or system.
     #[must_use]
     pub fn requester(&self) -> Requester {
         self.requester.clone()
     }
 
-    /// Tries again every item that has failed. The loads that need one are loading again at once.
+    /// Retries every item that has failed. Loads that need such an item go back to
+    /// [`LoadState::Loading`] at once.
     pub fn retry(&mut self) {
         self.state.requests.mark_failed_as_loading();
         self.state.rechecks.retry(&mut self.state.finder);
     }
 
-    /// Loads a [released](Storage::release) item again, and its hooks run again. The loads that lead
-    /// to it are loading until then. Any other item is left as it is.
+    /// Loads a [released](Storage::release) item again, which also runs its hooks again. Loads that
+    /// need the item go back to loading until it arrives. This does nothing if the item is not
+    /// released.
     pub fn reload(&mut self, item: impl Into<ItemId>) {
         let item = self.supplying_id(item);
         if self.storage().is_released(item) {
@@ -250,8 +275,9 @@ impl Loader {
         }
     }
 
-    /// [Reloads](Self::reload) every released item, as after the loss of a graphics device. They pass
-    /// through their pool as fast as the engine releases them again.
+    /// [Reloads](Self::reload) every released item, for example after the graphics device was lost.
+    /// The items need not fit in their pool together: more are loaded as the engine releases them
+    /// again.
     pub fn reload_all(&mut self) {
         let mut graph = self.requester.0.write();
         for item in self.storage().items().filter(|item| item.released) {
@@ -259,7 +285,8 @@ impl Loader {
         }
     }
 
-    /// Unloads all [cached](LoaderOptions::cache_unused) items now, for room that the game needs itself.
+    /// Unloads all [cached](LoaderOptions::cache_unused) items at once, to free room for the game's
+    /// own use.
     pub fn clear_cache(&mut self) {
         self.requester.0.write().work(usize::MAX);
         for pool in [MemoryClass::Main, MemoryClass::Auxiliary, MemoryClass::Gpu] {
@@ -289,13 +316,13 @@ impl Loader {
         found.ok_or_else(|| explain::describe_missing_file(mounts, file))
     }
 
-    /// The id that the mounts have an item under, which differs only if it has been renamed.
+    /// The id under which the mounts supply an item. It differs from `item` only after a rename.
     fn supplying_id(&self, item: impl Into<ItemId>) -> ItemId {
         self.state.common.mounts.supplying_id(item.into(), self.storage().redirects())
     }
 
-    /// Notes that these items have been replaced in the storage, so that they are not taken to be
-    /// what any mount has.
+    /// Records that these items were replaced directly in the storage, so that the loader no longer
+    /// assumes that they match a mounted version.
     #[cfg(feature = "live")]
     pub(crate) fn forget_contents(&mut self, items: &[ItemId]) {
         let mut graph = self.requester.0.write();
@@ -307,8 +334,9 @@ impl Loader {
 
 /// Getting the results.
 impl Loader {
-    /// Does the loader's part of a frame: takes in what has arrived, follows references, unloads,
-    /// and starts reads. It never reads, decompresses or waits. Returns the steps that it took.
+    /// Does the loader's work for one frame: commits the items that have arrived, follows
+    /// references, unloads unused items and starts reads. It never reads, decompresses or waits.
+    /// Returns the number of [steps](Budget) taken.
     pub fn update(&mut self, budget: impl Into<Budget>) -> usize {
         self.state.update(budget.into())
     }
@@ -328,8 +356,9 @@ impl Loader {
         self.wait_with(load, |_| Ok(()))
     }
 
-    /// As [`wait`](Self::wait), and calls `between` after each update. Room comes back only once hooks
-    /// and events have been seen to, so a game that has any does that here.
+    /// As [`wait`](Self::wait), but calls `between` after each update. A game that uses hooks or
+    /// events must run or drain them there, because the room of unloaded items is not freed until
+    /// it does.
     ///
     /// ```no_run
     /// # struct Renderer;
@@ -399,7 +428,7 @@ impl Loader {
         }
     }
 
-    /// Blocks until an update may have something to do, or for a moment.
+    /// Blocks until an update may have work to do, or until a short timeout.
     #[doc(hidden)] // For `lip-assets`.
     pub fn wait_for_reads(&mut self) {
         match self.scheduler().options().driver {
@@ -411,13 +440,14 @@ impl Loader {
         }
     }
 
-    /// The item, once it is ready. [`storage`](Self::storage) then has all that it needs too.
+    /// The handle's item, once the load is ready. All its dependencies are then in
+    /// [`storage`](Self::storage) too.
     #[must_use]
     pub fn get<T: Item>(&self, handle: &Handle<T>) -> Option<&T> {
         self.storage().get(handle.reference()).filter(|_| handle.is_ready())
     }
 
-    /// As [`get`](Self::get), for a frame that passes errors on with `?`.
+    /// As [`get`](Self::get), but returns a failure as an error, for use with `?`.
     ///
     /// # Errors
     /// If the load has failed, or it is ready and the item has been released.
@@ -438,16 +468,21 @@ impl Loader {
         }
     }
 
-    /// The loads that have become ready or have failed since the last call, in that order. One that
-    /// is asked for again, or that settles again, comes again. One without a handle is left out.
+    /// The loads that have become ready or failed since the last call, in the order in which they
+    /// did.
+    ///
+    /// A load is reported again if it is requested again, or if it finishes a second time, as after
+    /// a [`retry`](Self::retry). A load whose handles have all been dropped is left out.
     pub fn drain_finished(&mut self) -> Vec<Load> {
         iter::from_fn(|| self.state.requests.pop_finished()).map(Load).collect()
     }
 
-    /// The items that could not be found, read or stored since the last call, also those whose old
-    /// version still serves. Only the latest [`MAX_ERRORS`](crate::limits::MAX_ERRORS) are kept.
+    /// The errors since the last call, for items that could not be found, read or stored. This
+    /// includes failed replacements, where the old version stays in use. Only the latest
+    /// [`MAX_ERRORS`](crate::limits::MAX_ERRORS) are kept.
     ///
-    /// A patch that is now mounted over another build than its base, or under its base, is among them too.
+    /// There is also an error for each patch that has ended up over a build other than its base, or
+    /// under its base.
     pub fn take_errors(&mut self) -> Vec<LoadError> {
         for error in self.state.common.mounts.take_misplaced_patches() {
             self.state.common.errors.add(LoadError::of_file(Arc::new(error)));
@@ -456,7 +491,7 @@ impl Loader {
     }
 }
 
-/// Questions.
+/// Queries.
 impl Loader {
     /// Whether a mount has the item, in the current language.
     #[must_use]
@@ -464,8 +499,9 @@ impl Loader {
         !self.state.common.mounts.find(self.supplying_id(item)).is_empty()
     }
 
-    /// The mount that supplies an item in the current language, and the item's size. It reads nothing.
-    /// For a loaded item that is the mount of the version that serves, also after falling back.
+    /// Looks up which mount supplies an item in the current language, and the item's size. It does
+    /// no I/O. For a loaded item it describes the version in use, which matters after a
+    /// [fallback](LoaderOptions::fall_back).
     #[must_use]
     pub fn locate(&self, item: impl Into<ItemId>) -> Option<MountedItem> {
         questions::locate(&self.requester.0, &self.state.common.mounts, self.supplying_id(item))
@@ -481,38 +517,41 @@ impl Loader {
         items
     }
 
-    /// Whether the mount `upper` wins over `lower`.
+    /// Whether the items of the mount `upper` override those of `lower`.
     #[must_use]
     pub fn is_over(&self, upper: MountId, lower: MountId) -> bool {
         self.state.common.mounts.is_over(upper, lower)
     }
 
-    /// A number that rises whenever [`mounted`](Self::mounted) or [`files`](Self::files) may give
-    /// another answer, so that an engine knows when to list them again.
+    /// A counter that increases whenever the result of [`mounted`](Self::mounted) or
+    /// [`files`](Self::files) may have changed, so that an engine knows when to list them again.
     #[must_use]
     pub fn mounts_version(&self) -> u64 {
         self.state.common.mounts.version()
     }
 
-    /// Whether a [`refresh`](Self::refresh) is still under way, or other work on a mount's files.
+    /// Whether a [`refresh`](Self::refresh) is in progress, or other background work on a mount's
+    /// files, such as a migration.
     #[must_use]
     pub fn is_refreshing(&self) -> bool {
         self.state.finder.has_blocking_jobs() || self.state.common.mounts.is_installing()
     }
 
-    /// Why the loader has an item, or is loading it.
+    /// Why an item is loaded or being loaded. `None` if the loader is neither keeping nor loading
+    /// it.
     #[must_use]
     pub fn why(&self, item: impl Into<ItemId>) -> Option<Why> {
         questions::why(&self.requester.0, self.storage(), self.supplying_id(item))
     }
 
-    /// The memory of one load. It takes time in proportion to all that the load leads to.
+    /// The memory that one load uses. The call takes time in proportion to the number of items that
+    /// the load leads to.
     #[must_use]
     pub fn memory_of(&self, load: &Load) -> LoadMemory {
         Census::new(vec![load.0.clone()], self.storage()).count().remove(0)
     }
 
-    /// The same for every load, the one with the most exclusive bytes first.
+    /// The memory that each load uses, sorted by exclusive bytes, largest first.
     #[must_use]
     pub fn memory_by_load(&self) -> Vec<LoadMemory> {
         self.census().count()

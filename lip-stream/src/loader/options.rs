@@ -1,4 +1,4 @@
-//! What a loader does beyond its defaults.
+//! The loader's optional behaviours.
 
 /// Options for [`Loader::with_options`](crate::Loader::with_options). All are off by default.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -16,22 +16,22 @@ impl LoaderOptions {
         Self::default()
     }
 
-    /// An item that is outdated, damaged or invalid comes from the next mount that has it, so that a
-    /// broken mod does not break the game. The error is still in
+    /// Loads an item from the next mount that has it if its first version is outdated, damaged or
+    /// invalid, so that a broken mod does not break the game. The error is still reported by
     /// [`take_errors`](crate::Loader::take_errors).
     pub fn fall_back(self) -> Self {
         Self { falls_back: true, ..self }
     }
 
-    /// An item that was written for an older version of its type, or for another target, is
-    /// migrated as it loads. That needs its unit's schema, and fails where data would be lost.
+    /// Migrates an item as it loads if it was written for an older version of its type, or for
+    /// another target. Migration needs the unit's schema, and fails if data would be lost.
     #[cfg(feature = "migrate")]
     pub fn migrate(self) -> Self {
         Self { migrates: true, ..self }
     }
 
-    /// An item that no load needs stays in the storage until a load needs its room, and is then not
-    /// read again. Transient and edited items go at once.
+    /// Keeps unused items in the storage until a load needs their room, so that requesting one
+    /// again needs no read. Transient and edited items are still unloaded at once.
     pub fn cache_unused(self) -> Self {
         Self { caches: true, ..self }
     }

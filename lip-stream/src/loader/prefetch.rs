@@ -13,8 +13,8 @@ use std::{
     sync::{Arc, Mutex},
 };
 
-/// Blocks that are being read ahead, from [`Loader::prefetch_list`](crate::Loader::prefetch_list).
-/// Dropping it cancels the rest.
+/// A prefetch in progress, from [`Loader::prefetch_list`](crate::Loader::prefetch_list). Dropping
+/// it cancels the remaining reads.
 #[derive(Debug)]
 #[must_use = "dropping it cancels the reads"]
 pub struct Prefetch {
@@ -31,7 +31,7 @@ struct PrefetchProgress {
     first_error: Option<LoadError>,
 }
 
-/// The read of one block. However it ends, it is counted.
+/// The read of one block. Dropping it updates the progress, so a cancelled read is counted too.
 struct PrefetchRead {
     /// An item in the block.
     copy: ItemCopy,
@@ -92,13 +92,14 @@ impl Prefetch {
         lock(&self.progress).bytes
     }
 
-    /// The stored bytes of all its blocks.
+    /// The stored size of all blocks in the prefetch.
     #[must_use]
     pub fn total_bytes(&self) -> u64 {
         self.total_bytes
     }
 
-    /// `None` while it reads. Then whether all blocks have come, or else the first failure.
+    /// `None` while reads are in flight. After that, `Ok` if every block has arrived, or else the
+    /// first error.
     #[must_use]
     pub fn outcome(&self) -> Option<Result<(), LoadError>> {
         let progress = lock(&self.progress);

@@ -1,4 +1,4 @@
-//! What a game can ask about its mounts, and about why its memory is in use.
+//! Queries about what is mounted, and about why items are in memory.
 
 use super::{
     graph::{Footprint, SpareKind},
@@ -11,23 +11,23 @@ use crate::{
 use lip::{ItemId, Language, MemoryClass, Storage, storage::Total};
 use std::{cmp::Reverse, sync::Arc};
 
-/// An item as the mounts have it, whether it is loaded or not.
+/// A description of a mounted item, which may or may not be loaded.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct MountedItem {
-    /// Its id.
+    /// The item's id.
     pub id: ItemId,
-    /// Its name, unless its unit is stripped.
+    /// The item's name. `None` if its unit is stripped.
     pub name: Option<String>,
-    /// The bytes that it takes in memory, without the items that it refers to.
+    /// The item's size in memory in bytes, without the items that it refers to.
     pub size: usize,
-    /// Its memory class.
+    /// The item's memory class.
     pub class: MemoryClass,
-    /// Its language, unless it is common to all.
+    /// The item's language. `None` if the item is common to all languages.
     pub language: Option<Language>,
-    /// The mount that supplies it.
+    /// The mount that supplies the item.
     pub mount: MountId,
-    /// The path of a unit of that mount that has it.
+    /// The path of a unit in that mount that contains the item.
     pub file: String,
 }
 
@@ -35,11 +35,12 @@ pub struct MountedItem {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Why {
-    /// What keeps it.
+    /// What keeps the item loaded.
     pub keeper: Keeper,
-    /// The name of the load, if one keeps it.
+    /// The name of the load that keeps the item, if a load does.
     pub load: Option<String>,
-    /// The shortest way to the item. Each of these refers to the next, and the last is the item.
+    /// The shortest chain of references to the item. Each entry refers to the next, and the last is
+    /// the item itself.
     pub chain: Vec<ItemId>,
 }
 
@@ -47,27 +48,28 @@ pub struct Why {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Keeper {
-    /// A handle leads to it.
+    /// A handle needs the item, directly or through references.
     Handle = 0,
-    /// The load list of a load that has not ended names it.
+    /// The item is in the load list of a load that is still in progress.
     List = 1,
-    /// The new version of another item, which is about to take the old one's place, leads to it.
+    /// The item is needed by the new version of another item, which is about to replace its old
+    /// version.
     Replacement = 2,
-    /// Nothing needs it, and it is [cached](crate::LoaderOptions::cache_unused).
+    /// Nothing needs the item, but it is [cached](crate::LoaderOptions::cache_unused).
     Cache = 3,
-    /// Nothing does, and it goes in one of the next updates.
+    /// Nothing keeps the item, so one of the next updates will unload it.
     Nothing = 4,
 }
 
-/// The loaded items that one load leads to. Released ones count with their sizes.
+/// The memory of the loaded items that one load needs. Released items count at their full size.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct LoadMemory {
     /// The name of the load.
     pub load: String,
-    /// What would go if it were dropped.
+    /// The items that would be unloaded if the load were dropped.
     pub exclusive: Total,
-    /// What other loads lead to as well.
+    /// The items that other loads need too.
     pub shared: Total,
 }
 
@@ -86,7 +88,7 @@ impl From<ItemCopy> for MountedItem {
     }
 }
 
-/// What a load is called: the name that it was asked for by, or that of its item.
+/// A load's display name: the name by which it was requested, or else its item's name.
 fn name_of(request: &LoadRequest, storage: &Storage) -> String {
     let item = request.item();
     let name = request.name().or_else(|| storage.name_of(item?)).map(String::from);
@@ -120,7 +122,7 @@ pub(super) fn why(shared: &SharedState, storage: &Storage, item: ItemId) -> Opti
     Some(Why { keeper, load: lister.and_then(load), chain: vec![item] })
 }
 
-/// Some loads with their names, whose memory any thread can count.
+/// A snapshot of some loads and their names, so that any thread can count their memory.
 pub(crate) struct Census(Vec<(Arc<LoadRequest>, String)>);
 
 impl Census {
@@ -128,7 +130,7 @@ impl Census {
         Self(requests.into_iter().map(|it| (it.clone(), name_of(&it, storage))).collect())
     }
 
-    /// The load with the most exclusive bytes comes first.
+    /// Counts each load's memory. The load with the most exclusive bytes comes first.
     pub(crate) fn count(self) -> Vec<LoadMemory> {
         let total = |Footprint { items, bytes }| {
             let mut total = Total::default();

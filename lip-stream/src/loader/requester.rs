@@ -8,10 +8,11 @@ use crate::Priority;
 use lip::{Item, ItemId, Ref};
 use std::{fmt, sync::Arc};
 
-/// Starts loads without `&mut Loader`, from [`Loader::requester`](crate::Loader::requester). Clones are
-/// cheap, and can go to any thread.
+/// Starts loads without `&mut Loader`. Get one from
+/// [`Loader::requester`](crate::Loader::requester). Clones are cheap, and can be sent to any
+/// thread.
 ///
-/// Its methods are those of the loader. A load begins in the loader's next update.
+/// The methods work as the loader's do. A load begins in the loader's next update.
 ///
 /// ```no_run
 /// # use lip::Block;
@@ -32,7 +33,8 @@ impl Requester {
 
     /// As [`Loader::load_with`](crate::Loader::load_with).
     pub fn load_with<T: Item>(&self, name: &str, priority: Priority) -> Handle<T> {
-        // The request has the name for as long as it lasts, so the process need not keep it.
+        // The request stores the name, so the reference is made from an id. `Ref::named` may keep
+        // the name for the life of the process.
         let item = Ref::from_id(ItemId::new(T::ID, name)).expect("it is the id of a `T`");
         Handle::new(
             Load(self.0.add_request(RequestKey::Item(item.id()), Some(name), priority)),

@@ -1,7 +1,7 @@
-//! Shares the budget of an update out among the loader's parts.
+//! Divides the budget of an update among the loader's parts.
 //!
-//! There are four lanes of work, and those that have any get equal shares. So a large unload, mount
-//! or change of priority slows other loads down, and never stops them.
+//! Work is sorted into four lanes, and every lane that has work gets an equal share of the budget.
+//! So a large unload, mount or change of priority slows other loads down, but never stops them.
 
 use super::{
     Budget, WorkerMessage,
@@ -32,10 +32,11 @@ use std::{
     time::Duration,
 };
 
-/// With this many batches under way, the drive has work for a while.
+/// With this many batches in flight, the drive has enough work for a while.
 const BUSY_DRIVE_BATCHES: usize = 64;
 
-/// Reads begin when an update ends, and this often during a long one.
+/// Queued reads are started at the end of an update, and after this many steps during a long
+/// update.
 const STEPS_BETWEEN_STARTS: usize = 16 << 10;
 
 #[derive(Clone, Copy)]
@@ -48,7 +49,7 @@ enum Lane {
 
 const LANES: [Lane; 4] = [Lane::Load, Lane::Recheck, Lane::Reprioritise, Lane::Release];
 
-/// The kinds of work in the lane of loads.
+/// The kinds of work in [`Lane::Load`].
 #[derive(Clone, Copy)]
 enum LoadTask {
     Submit,
@@ -61,11 +62,12 @@ enum LoadTask {
     StartBatch(Priority),
 }
 
-/// These only finish what other work has begun, and all priorities wait for them, so they go first.
+/// The tasks that run first, because they only finish work that has begun and every priority waits
+/// for them.
 const FOLLOW_UPS: [LoadTask; 3] = [LoadTask::Submit, LoadTask::Receive, LoadTask::Settle];
 
-/// References and lists are followed before anything is launched, so that a block is read once for
-/// all that is wanted of it.
+/// The other tasks, in order. References and load lists are followed before a batch is started, so
+/// that each block is read once for all the items wanted from it.
 const TASKS: [LoadTask; 13] = [
     LoadTask::MakeRoom,
     LoadTask::Commit(High),
@@ -92,7 +94,7 @@ pub(super) struct CommonParts {
     after_unlock: AfterUnlock,
 }
 
-/// All parts of a loader, and whose turn it is.
+/// All parts of a loader, and the state for sharing the budget among them.
 pub(super) struct LoaderState {
     pub(super) common: CommonParts,
     pub(super) requests: Requests,
@@ -100,18 +102,20 @@ pub(super) struct LoaderState {
     pub(super) rechecks: Rechecks,
     commits: Commits,
     inbox: Mutex<Receiver<WorkerMessage>>,
-    /// The message that a blocking call has woken up for.
+    /// A message that `sleep` took from the inbox. The next update handles it first.
     early_message: Mutex<Option<WorkerMessage>>,
     turns: Turns,
-    /// What a budget of time goes by.
+    /// The clock for time budgets.
     real_clock: Option<Arc<Clock>>,
 }
 
+/// Decides which lane and which task run next.
 #[derive(Default)]
 struct Turns {
-    /// By lane, the steps that it has had more than the lane with the fewest.
+    /// For each lane, how many more steps it has had than the lane with the fewest.
     extra_steps: [usize; LANES.len()],
-    /// The lane that has done the last piece, and pays for what the graph does about it.
+    /// The lane that did the last piece of work. It is charged for propagating that work through
+    /// the graph.
     last_lane: usize,
     next_task: usize,
     /// How many updates in a row have run out of budget.
@@ -182,7 +186,7 @@ impl LoaderState {
             && shared.read().is_idle()
     }
 
-    /// Sleeps until a worker has something for the next update, or for at most `time`.
+    /// Sleeps until a worker sends a message, or for at most `time`.
     pub(super) fn sleep(&mut self, time: Duration) {
         let mut early_message = lock(&self.early_message);
         if early_message.is_none() {
@@ -190,7 +194,7 @@ impl LoaderState {
         }
     }
 
-    /// Has all that a mount which comes or goes may affect looked at again.
+    /// Queues a recheck of everything that adding or removing `mount` may affect.
     pub(super) fn recheck_mount(&mut self, mount: &Mount) {
         let nodes = self.common.shared.read().node_id_limit();
         if nodes > 0 {
@@ -214,7 +218,7 @@ impl LoaderState {
         Some(mount)
     }
 
-    /// Has the mounts follow the storage's languages.
+    /// Copies the storage's languages to the mounts, and queues a recheck of the affected items.
     pub(super) fn follow_languages(&mut self) {
         let CommonParts { storage, mounts, shared, .. } = &mut self.common;
         if mounts.languages() != storage.languages() {
@@ -251,7 +255,7 @@ impl LoaderState {
         meter.steps
     }
 
-    /// Does one piece of work, of the lane that has had the least. Returns its steps.
+    /// Does one piece of work, in the lane that has had the fewest steps.
     fn work(&mut self, meter: &mut BudgetMeter) -> Option<usize> {
         if let Some(steps) = self.keep_drive_busy(meter) {
             return Some(steps);
@@ -268,7 +272,8 @@ impl LoaderState {
             }
         };
         if propagated.is_none() {
-            // The lanes that have had less have no work, and cannot save their turns up.
+            // Any lane that has had fewer steps has no work, and may not save up its share for
+            // later.
             let least = self.turns.extra_steps[lane];
             self.turns.extra_steps =
                 self.turns.extra_steps.map(|extra| extra.saturating_sub(least));
@@ -278,7 +283,8 @@ impl LoaderState {
         Some(steps)
     }
 
-    /// Lets the last piece's changes spread through the graph, and on to the transfers.
+    /// Propagates the last piece of work through the graph, and passes changes of demand to the
+    /// transfers.
     fn propagate(&mut self, limit: usize) -> Option<usize> {
         self.common.locked(limit, |cx| {
             if cx.graph.is_busy() {
@@ -289,7 +295,8 @@ impl LoaderState {
         })
     }
 
-    /// Keeps the drive busy with what load lists have named, whatever else there is to do.
+    /// Starts a batch ahead of all other work while a load list is in use and few batches are in
+    /// flight, so that the drive does not go idle.
     fn keep_drive_busy(&mut self, meter: &BudgetMeter) -> Option<usize> {
         let Self { common, requests, .. } = self;
         if common.transfers.in_flight() >= BUSY_DRIVE_BATCHES {
@@ -316,7 +323,8 @@ impl LoaderState {
         }
     }
 
-    /// After a long flood the tasks take turns, so that the last of them finishes too.
+    /// Whether many updates in a row have run out of budget. The tasks then run round-robin, so
+    /// that those at the end of [`TASKS`] are not starved.
     fn is_overloaded(&self) -> bool {
         self.turns.updates_out_of_budget >= STRICT_UPDATES
     }
@@ -386,7 +394,8 @@ impl LoaderState {
         Some(1)
     }
 
-    /// Finds out what has finished loading, and tells whoever waits for it.
+    /// Works out which roots have settled, and notifies the handles or replacements that wait for
+    /// them.
     fn settle(&mut self, limit: usize) -> Option<usize> {
         let Self { common, requests, finder, rechecks, commits, .. } = self;
         let mut step = |cx: &mut UpdateContext<'_>| {
@@ -429,7 +438,7 @@ impl LoaderState {
         Some(choosing + reporting)
     }
 
-    /// Sees to the batches that wait for room.
+    /// Acts on one batch that waits for room: retries it, evicts items for it, or fails it.
     fn serve_waiters(&mut self, limit: usize) -> Option<usize> {
         let Self { common, requests, finder, .. } = self;
         let forecast = |pool| {
@@ -455,7 +464,7 @@ impl LoaderState {
         }
     }
 
-    /// Unloads about `bytes` of a pool's items that no load needs. Returns the steps, if there were any.
+    /// Unloads about `bytes` of spare items from a pool, of the kinds up to and including `up_to`.
     pub(super) fn evict(
         &mut self,
         pool: MemoryClass,
@@ -494,7 +503,8 @@ impl LoaderState {
                 cx.after_unlock.unload.extend(item);
                 return Some(2);
             }
-            // New loads take hold first, so that an item which passes from one load to another stays.
+            // New loads claim their items first, so that an item which passes from one load to
+            // another stays loaded.
             if !is_urgent && (requests.is_starting() || cx.graph.is_linking()) {
                 return None;
             }

@@ -1,4 +1,4 @@
-//! Says why no mount supplies an item.
+//! Explains why no mount supplies an item.
 
 use super::Mounts;
 use crate::archive::has_extension;

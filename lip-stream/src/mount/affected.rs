@@ -4,10 +4,11 @@ use super::MountedUnit;
 use lip::ItemId;
 use std::sync::Arc;
 
-/// The items of some units, and some others. An id may come more than once.
+/// An iterator over the item ids of some units, followed by further ids. An id may occur more than
+/// once.
 pub(crate) struct Affected {
     units: Vec<Arc<MountedUnit>>,
-    /// How many items of the last unit have been given.
+    /// How many items of the last unit have been yielded.
     given: usize,
     others: Vec<ItemId>,
     left: usize,

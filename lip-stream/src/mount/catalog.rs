@@ -1,4 +1,4 @@
-//! The contents of one mount, arranged for finding things.
+//! The contents of one mount, indexed for lookups.
 
 use super::{MountedUnit, raw::MountedFile, suggestion::SharedHeads};
 use crate::archive::{Contents, LoadList, UnitEntry};
@@ -9,27 +9,27 @@ use std::{
     sync::Arc,
 };
 
-/// An item, the number of a unit, and an index in its head. It may be out of date.
+/// An item's id, the number of its unit, and its index in that unit's head. A row may be stale.
 pub(super) type CatalogRow = (ItemId, u32, u32);
 
 pub(super) struct Catalog {
     pub(super) location: String,
-    /// A loose file that has gone leaves a gap.
+    /// The units by number. A loose file that has been removed leaves `None`.
     units: Vec<Option<Arc<MountedUnit>>>,
     pub(super) heads: SharedHeads,
     numbers: BTreeMap<String, u32>,
-    /// Sorted.
+    /// The rows from the time of mounting, sorted for binary search.
     table: Vec<CatalogRow>,
-    /// The rows of units that have come since the table was made.
+    /// The rows that have been added since `table` was built.
     added: BTreeSet<CatalogRow>,
     filter: BloomFilter,
     pub(super) deleted: HashSet<(ItemId, Option<Language>)>,
     pub(super) lists: HashMap<u64, Arc<LoadList>>,
-    /// With `None` for those that it deletes.
+    /// The raw files by name hash. `None` marks a file that this mount deletes.
     pub(super) files: BTreeMap<u64, Option<MountedFile>>,
 }
 
-/// A Bloom filter of name hashes, so that a lookup passes quickly over hundreds of mods.
+/// A Bloom filter of name hashes, so that a lookup can skip hundreds of mods quickly.
 struct BloomFilter(Box<[u64]>);
 
 impl BloomFilter {
@@ -37,7 +37,7 @@ impl BloomFilter {
         Self(vec![0; (items / 4).max(16).next_power_of_two()].into())
     }
 
-    /// A word of the filter, and two bits of it.
+    /// The index of an id's word in the filter, and a mask of its two bits.
     fn bits(&self, id: ItemId) -> (usize, u64) {
         let hash = id.name_hash();
         (hash as usize & (self.0.len() - 1), 1 << (hash >> 58) | 1 << (hash >> 32 & 63))
@@ -107,12 +107,13 @@ impl Catalog {
         self.unit(*self.numbers.get(name)?)
     }
 
-    /// If this says no, the mount neither has nor deletes the item.
+    /// Whether the mount may have or delete the item. False positives are possible, but no false
+    /// negatives.
     pub(super) fn may_have_or_delete(&self, id: ItemId) -> bool {
         self.filter.may_have(id)
     }
 
-    /// The rows from one id to another that are not out of date.
+    /// The rows with ids from `first` to `last` inclusive, without the stale ones.
     pub(super) fn rows(
         &self,
         first: ItemId,
@@ -129,7 +130,7 @@ impl Catalog {
             .filter(|unit| unit.entry.item(index as usize).is_some_and(|it| it.id == id))
     }
 
-    /// The number of the unit called `name`, which gets one if it has none.
+    /// The number of the unit called `name`. A new name is given the next number.
     pub(super) fn number_for(&mut self, name: &str) -> u32 {
         *self.numbers.entry(name.into()).or_insert_with(|| {
             self.units.push(None);
@@ -137,7 +138,7 @@ impl Catalog {
         })
     }
 
-    /// Adds a row, which counts once its unit is [set](Self::set).
+    /// Adds a row. Lookups ignore it until its unit is [set](Self::set).
     pub(super) fn add_row(&mut self, row: CatalogRow) {
         if self.table.binary_search(&row).is_err() {
             self.filter.add(row.0);
@@ -156,7 +157,8 @@ impl Catalog {
         self.units[number as usize] = unit;
     }
 
-    /// Another file that has other content for item `index` of `unit`, whose number is `number`.
+    /// Another unit that has a different version of item `index` of `unit`. `number` is the number
+    /// of `unit`.
     pub(super) fn conflicting_unit(
         &self,
         unit: &MountedUnit,
@@ -173,7 +175,8 @@ impl Catalog {
         conflicting.next().map(|(other, _)| other)
     }
 
-    /// An error for each file that another one contradicts, about the first item in question.
+    /// An error for each file that has a different version of an item than another file. It names
+    /// the first such item.
     pub(super) fn conflicts(&self) -> Vec<Error> {
         let (mut reported, mut conflicts) = (HashSet::new(), Vec::new());
         for &[(id, number, index), _] in self.table.array_windows().filter(|[a, b]| a.0 == b.0) {

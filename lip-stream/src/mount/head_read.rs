@@ -1,4 +1,5 @@
-//! Reads a file's head from the file itself, where the table of contents will not do.
+//! Reads a unit's head from the file itself, when the table of contents is stale or lacks the
+//! schema.
 
 use super::{ByteSource, MountId, MountedUnit};
 use crate::archive::{
@@ -12,25 +13,25 @@ use std::{
     time::{SystemTime, UNIX_EPOCH},
 };
 
-/// A job that blocks on a device, and so is not for the game's thread.
+/// A job that reads a head. It blocks on a device, so it must not run on the game's thread.
 pub(crate) struct HeadRead {
     mount: MountId,
     target: HeadReadTarget,
 }
 
 enum HeadReadTarget {
-    /// A file that may have come, changed or gone.
+    /// A loose file that may have been added, changed or removed.
     Loose { files: Arc<OpenFiles>, name: String, known: Option<Arc<MountedUnit>> },
     /// A unit whose schema would explain an error.
     Archived { bytes: ByteSource, known: Arc<MountedUnit> },
 }
 
-/// What a look has found.
+/// What a [`HeadRead`] has found.
 pub(crate) struct HeadReadOutput {
     pub(super) mount: MountId,
     /// The files to put in the catalog, by name.
     pub(super) files: Vec<(String, FoundFile)>,
-    /// Whether any unit has other items than the catalog says.
+    /// Whether any unit's items differ from those in the catalog.
     pub(crate) changed: bool,
     /// Whether a server has answered 403 for a unit that no index has.
     pub(super) was_forbidden: bool,
@@ -56,7 +57,7 @@ impl HeadRead {
         Self { mount, target: HeadReadTarget::Archived { bytes, known } }
     }
 
-    /// The unit whose head it reads, and where from, if that is in an archive.
+    /// The unit whose head is to be read, and its device. `None` for a loose file.
     pub(crate) fn archived_unit(&mut self) -> Option<(&MountedUnit, &mut ByteSource)> {
         match &mut self.target {
             HeadReadTarget::Archived { bytes, known } => Some((known, bytes)),
@@ -100,7 +101,7 @@ impl HeadRead {
     }
 }
 
-/// The language of a new file, if the unit beside it calls it its file for one.
+/// The language of a new file such as `menu.de.lip`, if `menu.lip` beside it lists that language.
 fn language_of(files: &Arc<OpenFiles>, name: &str) -> Option<Language> {
     let (stem, extension) = name.rsplit_once('.').filter(|_| has_extension(name, "lip"))?;
     let (stem, tag) = stem.rsplit_once('.')?;
@@ -110,7 +111,8 @@ fn language_of(files: &Arc<OpenFiles>, name: &str) -> Option<Language> {
     read_head(&*file, 0, file.size()).ok()?.languages().find(|&listed| listed == language)
 }
 
-/// `known` with all of its head, if that is `head`.
+/// `known` with its full head, including the schema. `None` if `head` belongs to another version of
+/// the unit.
 fn with_schema(known: &MountedUnit, head: &UnitHead) -> Option<Arc<MountedUnit>> {
     known.entry.describes(head).then(|| {
         let entry =
@@ -121,7 +123,8 @@ fn with_schema(known: &MountedUnit, head: &UnitHead) -> Option<Arc<MountedUnit>>
 }
 
 impl HeadReadOutput {
-    /// Returns the head, if the file is a unit.
+    /// Opens a file, and records whether it is missing, raw or a unit. Returns the head if it is a
+    /// unit.
     fn add_file(
         &mut self,
         files: &Arc<OpenFiles>,
@@ -166,7 +169,7 @@ impl HeadReadOutput {
     }
 }
 
-/// In nanoseconds from 1970, or 0 on a target without a clock.
+/// The current time in nanoseconds since 1970, or 0 on a target without a clock.
 fn now() -> u64 {
     let time = crate::sync::HAS_SYSTEM.then(|| SystemTime::now().duration_since(UNIX_EPOCH));
     time.and_then(Result::ok).map_or(0, |time| time.as_nanos() as u64)

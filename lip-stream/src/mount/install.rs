@@ -1,4 +1,5 @@
-//! Puts a file that has come, changed or gone into its mount's catalog, one row at a time.
+//! Updates a mount's catalog for a file that was added, changed or removed. It works one row at a
+//! time, so that no step is long.
 
 use super::{
     Affected, MountId, MountedUnit,
@@ -9,7 +10,7 @@ use super::{
 use lip::{Error, UnitHead};
 use std::sync::Arc;
 
-/// First adds the new rows, then swaps the unit, and then removes the old rows.
+/// An update in progress. It adds the new rows, then swaps the unit, and then removes the old rows.
 pub(super) struct Install {
     pub(super) mount: MountId,
     number: u32,
@@ -25,17 +26,18 @@ enum InstallStage {
     Removing(u32),
 }
 
-/// A unit that has come, changed or gone.
+/// The result of installing a unit that was added, changed or removed.
 pub(crate) struct Installed {
     pub(crate) affected: Affected,
     /// The head of the new version, for its redirects.
     pub(crate) head: Option<UnitHead>,
-    /// Set if another file of its folder has another version of one of its items.
+    /// An error if another file in the folder has a different version of one of the unit's items.
     pub(crate) conflict: Option<Error>,
 }
 
 impl Install {
-    /// Does at once what is quick, and returns the rest, if any item is affected.
+    /// Applies the quick changes at once. Returns the remaining work, or `None` if no item is
+    /// affected.
     pub(super) fn begin(
         catalog: &mut Catalog,
         mount: MountId,
@@ -72,7 +74,7 @@ impl Install {
         Some(Self { mount, number, old, new, stage: InstallStage::Adding(0), conflict: None })
     }
 
-    /// Sees to one row. Returns what has changed once all are done.
+    /// Adds or removes one row. Returns the result once all rows are done.
     pub(super) fn advance(&mut self, catalog: &mut Catalog) -> Option<Installed> {
         let with_row = |unit: &'_ Arc<MountedUnit>, index: u32| {
             Some((unit.entry.item(index as usize)?.id, self.number, index))

@@ -5,10 +5,10 @@ use crate::archive::LoadList;
 use lip::ItemId;
 use std::sync::Arc;
 
-/// A load list, and how far it has been read: first its runs, then its other items.
+/// A position in a load list. The list's runs come first, and then its other items.
 #[derive(Clone)]
 pub(crate) struct ListCursor {
-    /// The mount whose units its runs mean.
+    /// The mount whose units the list's runs refer to.
     mount: MountId,
     pub(crate) list: Arc<LoadList>,
     entry: usize,
@@ -20,7 +20,7 @@ impl ListCursor {
         Self { mount, list, entry: 0, in_run: 0 }
     }
 
-    /// The next item, and the copy of it that the list means.
+    /// The next item, and the copy to read if the list specifies one.
     pub(crate) fn next(&mut self, mounts: &Mounts) -> Option<(ItemId, Option<ItemCopy>)> {
         let Some(run) = self.list.runs.get(self.entry) else {
             let item = self.list.items.get(self.entry - self.list.runs.len())?;
@@ -33,7 +33,7 @@ impl ListCursor {
             self.entry += 1;
             self.in_run = 0;
         }
-        // A list is only a hint, so one whose units have gone can end here.
+        // A list is only a hint, so it can end early if its units have been unmounted.
         let unit = mounts.unit(self.mount, run.unit)?.clone();
         let id = unit.entry.item(index as usize)?.id;
         Some((id, Some(ItemCopy { mount: self.mount, unit_number: run.unit, unit, index })))

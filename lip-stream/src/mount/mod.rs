@@ -34,12 +34,12 @@ use catalog::Catalog;
 use lip::{Error, ErrorKind};
 use std::{fmt, io, path::Path, sync::Arc};
 
-/// Loose files lie at multiples of this, as they would on a disc.
+/// Loose files are given offsets at multiples of this, as they would be on a disc.
 const LOOSE_ALIGNMENT: u64 = 2048;
 
 /// An archive or a loose folder, ready for [`Loader::mount`](crate::Loader::mount).
 ///
-/// Making one reads its table of contents, and blocks. It can be done on any thread.
+/// Creating a mount blocks while its table of contents is read. This can be done on any thread.
 pub struct Mount {
     catalog: Catalog,
     device: Arc<dyn Device>,
@@ -48,9 +48,9 @@ pub struct Mount {
     /// Whether `device` has been wrapped in another.
     is_wrapped: bool,
     priority: i32,
-    /// That of an archive.
+    /// The build id, if the mount is an archive.
     build: Option<BuildId>,
-    /// Those of a patch.
+    /// The build ids of the bases, if the mount is a patch.
     bases: Vec<BuildId>,
     problems: Vec<Error>,
 }
@@ -93,9 +93,11 @@ impl Mount {
         }
     }
 
-    /// A loose folder that cannot be listed, such as one on a server. It has what its index says,
-    /// if it has one, and what is found as `<name>.lip`. A server's 403 for the index may mean that
-    /// there is none, so it is only among the [`problems`](Self::problems).
+    /// A loose folder that cannot be listed, such as one on a server.
+    ///
+    /// The mount has the items in the folder's index, if there is one. Any other item is looked for
+    /// in `<name>.lip`. A server may answer 403 for an index that does not exist, so that answer is
+    /// not an error here, but is listed in [`problems`](Self::problems).
     ///
     /// # Errors
     /// If there is an index, and it cannot be read.
@@ -152,7 +154,8 @@ impl Mount {
         })
     }
 
-    /// A look at a file, if this is a loose folder. It is mounted as `id`.
+    /// A job that reads the head of the file `name`, if this is a loose folder. `id` is this
+    /// mount's id.
     fn head_read_for_file(&self, id: MountId, name: &str) -> Option<HeadRead> {
         Some(HeadRead::loose(
             id,
@@ -162,7 +165,7 @@ impl Mount {
         ))
     }
 
-    /// The items that it has or deletes.
+    /// The items that the mount has or deletes.
     pub(crate) fn affected(&self) -> Affected {
         let deleted = self.catalog.deleted.iter().map(|&(id, _)| id);
         Affected::new(self.catalog.units().cloned().collect(), deleted.collect())
@@ -176,20 +179,21 @@ impl Mount {
         !self.catalog.lists.is_empty()
     }
 
-    /// Its items win over those of mounts with a lower priority. Of two with the same, the one that
-    /// is mounted later wins. The default is 0.
+    /// Sets the mount's priority, which is 0 by default. Its items override those of mounts with a
+    /// lower priority. If two mounts have the same priority, the one mounted later wins.
     #[must_use]
     pub fn priority(self, priority: i32) -> Self {
         Self { priority, ..self }
     }
 
-    /// Reads it through the device that `wrap` makes of its own, which has all its bytes end to end.
+    /// Wraps the mount's device in another. `wrap` gets a device that has all the mount's bytes end
+    /// to end.
     #[must_use]
     pub fn through<D: Device + 'static>(self, wrap: impl FnOnce(Arc<dyn Device>) -> D) -> Self {
         Self { device: Arc::new(wrap(self.device)), is_wrapped: true, ..self }
     }
 
-    /// Puts it on a simulated drive, after what is there already.
+    /// Places the mount on a simulated drive, after whatever is there already.
     ///
     /// # Errors
     /// If the disc has no room for it.
@@ -197,8 +201,8 @@ impl Mount {
         Ok(Self { device: Arc::new(drive.place(self.device)?), is_wrapped: true, ..self })
     }
 
-    /// An error for each loose file that was left out because it could not be read, and for each
-    /// that has another version of an item than a second file.
+    /// An error for each loose file that was skipped because it could not be read, and for each
+    /// file that has a different version of an item than another file.
     #[must_use]
     pub fn problems(&self) -> &[Error] {
         &self.problems

@@ -9,7 +9,8 @@ use crate::{
 use lip::Error;
 use std::{ops::Range, sync::Arc};
 
-/// For a larger file, the cost of a request no longer shows.
+/// The largest file for [`RawFile::read_if_cached`]. For a larger file, the cost of a request is
+/// negligible.
 const MAX_CACHED_READ: u64 = 16 << 10;
 
 /// A raw file in a catalog.
@@ -24,7 +25,8 @@ impl MountedFile {
         &self.0.name
     }
 
-    /// A loose file is opened anew for each read, unless its mount is read through another device.
+    /// Creates the [`RawFile`]. A loose file is opened again for each read, unless its mount's
+    /// device is wrapped.
     pub(super) fn open(
         &self,
         id: MountId,
@@ -57,7 +59,7 @@ impl MountedFile {
 pub struct RawFile {
     pub(super) entry: Arc<FileEntry>,
     mount: MountId,
-    /// A loose file has none.
+    /// The file's CRC-32. A loose file has none.
     pub(super) checksum: Option<u32>,
     source: Source,
     /// Whether `source` is this file alone, and not its whole mount.
@@ -78,8 +80,8 @@ impl RawFile {
         self.mount
     }
 
-    /// The file's size in bytes. That of a loose file is as of its mount, or its last
-    /// [refresh](crate::Loader::refresh).
+    /// The file's size in bytes. For a loose file, this is its size when it was mounted or last
+    /// [refreshed](crate::Loader::refresh).
     #[must_use]
     pub fn size(&self) -> u64 {
         self.entry.size
@@ -91,10 +93,11 @@ impl RawFile {
         RawReader::new(self.clone())
     }
 
-    /// Reads all of it, and calls `done` on one of the scheduler's workers.
+    /// Reads the whole file, and calls `done` on one of the scheduler's workers.
     ///
-    /// A file in an archive is held against its checksum. If that is wrong it is read again, from
-    /// another copy if there is one. If the request is cancelled, `done` is dropped.
+    /// A file in an archive is verified against its checksum. On a mismatch it is read again, from
+    /// another copy if there is one. If the request is cancelled, `done` is dropped without being
+    /// called.
     pub fn read_with(
         &self,
         priority: Priority,
@@ -119,11 +122,13 @@ impl RawFile {
         })
     }
 
-    /// All of a small file of an archive at once, if the system has it in memory. It never waits.
+    /// Returns a small file of an archive at once, if the operating system has it in memory. It
+    /// never waits.
     ///
-    /// That is several times as cheap as a request. None means that the file is to be read in another
-    /// way: it has over 16 KiB, is not [cached](crate::device::Device::read_cached) or not intact, or
-    /// the scheduler is paused or keeps a log.
+    /// This is several times cheaper than a request. `None` means that the file must be read in
+    /// another way: it is loose, is over 16 KiB, is not
+    /// [cached](crate::device::Device::read_cached) or is damaged, or the scheduler is paused or
+    /// logging.
     #[must_use]
     pub fn read_if_cached(&self) -> Option<Vec<u8>> {
         let checksum = self.checksum.filter(|_| self.size() <= MAX_CACHED_READ)?;
@@ -136,7 +141,8 @@ impl RawFile {
         (is_read && crc32fast::hash(&bytes) == checksum).then_some(bytes)
     }
 
-    /// As [`read_with`](Self::read_with), but goes before all priorities and waits.
+    /// As [`read_with`](Self::read_with), but blocks until the file has been read. The read goes
+    /// ahead of all priorities.
     ///
     /// # Errors
     /// If no copy can be read, or none is intact.
@@ -144,8 +150,8 @@ impl RawFile {
         self.scheduler.read_checked(self.request(), self.checksum)
     }
 
-    /// A request for all of it, from the nearest copy, for a stream such as music. Nothing checks
-    /// the pieces that it gives.
+    /// A request for the whole file from its nearest copy, for a stream such as music. Its pieces
+    /// are not verified against the checksum.
     pub fn request(&self) -> Request {
         if self.is_own_file {
             return Request::whole(&*self.entry.name, &self.source);
@@ -153,7 +159,7 @@ impl RawFile {
         self.request_range(0..self.size())
     }
 
-    /// A request for those of `bytes` that it has.
+    /// A request for a range of the file. The range is clamped to the file's size.
     pub fn request_range(&self, bytes: Range<u64>) -> Request {
         let (start, end) = (bytes.start.min(self.size()), bytes.end.min(self.size()));
         let FileEntry { name, copies, .. } = &*self.entry;

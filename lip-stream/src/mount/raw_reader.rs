@@ -10,10 +10,10 @@ use std::{
 /// How much is read at once.
 const BUFFER_SIZE: u64 = 256 << 10;
 
-/// Reads a [`RawFile`] through the scheduler, before all priorities. It has a buffer, and it blocks
-/// when that is used up, so it belongs on a decoder's thread.
+/// A buffered reader of a [`RawFile`], whose reads go ahead of all priorities in the scheduler. It
+/// blocks when its buffer is empty, so use it on a decoder's thread.
 ///
-/// A file in an archive is held against its checksum if all of it is read without a gap.
+/// A file in an archive is verified against its checksum if the whole file is read without a gap.
 pub struct RawReader {
     file: RawFile,
     position: u64,

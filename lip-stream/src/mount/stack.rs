@@ -1,4 +1,4 @@
-//! All that is mounted, and which mount supplies each item.
+//! The stack of mounts, and the lookups that decide which mount supplies each item.
 
 use super::{
     Affected, ByteSource, HeadRead, HeadReadOutput, Installed, ItemCopy, ListCursor, Mount,
@@ -12,7 +12,7 @@ use std::{
     sync::Arc,
 };
 
-/// One mount of a [`Loader`](crate::Loader).
+/// Identifies one mount of a [`Loader`](crate::Loader).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct MountId(u64);
 
@@ -20,14 +20,14 @@ struct StackEntry {
     id: MountId,
     mount: Mount,
     bytes: ByteSource,
-    /// Whether it has been reported as a patch that is not over its base.
+    /// Whether the mount has been reported as a patch that is not over its base.
     is_misplaced: bool,
-    /// Whether its server has answered 403 for a file that it may lack.
+    /// Whether the mount's server has answered 403 for a file that may not exist.
     has_forbidden: bool,
 }
 
 impl StackEntry {
-    /// Its copies of the items from one id to another, in any language.
+    /// The mount's copies of the items with ids from `first` to `last` inclusive, in any language.
     fn copies(&self, first: ItemId, last: ItemId) -> impl Iterator<Item = ItemCopy> {
         self.mount.catalog.rows(first, last).map(|(unit, (_, unit_number, index))| ItemCopy {
             mount: self.id,
@@ -40,16 +40,17 @@ impl StackEntry {
 
 #[derive(Default)]
 pub(crate) struct Mounts {
-    /// The one that wins is first.
+    /// The mounts, from the highest priority to the lowest.
     stack: Vec<StackEntry>,
     last_id: u64,
-    /// Rises with each change of what the mounts supply.
+    /// Increases with each change in what the mounts supply.
     version: u64,
-    /// Whether a mount has come or gone since the patches were last held against their bases.
+    /// Whether a mount was added or removed since the patches were last checked against their
+    /// bases.
     has_changed: bool,
     /// The language, and then its fallbacks.
     languages: Vec<Language>,
-    /// The files that looks have found, of which only the first is being installed.
+    /// The files that head reads have found. They are installed one at a time.
     found: VecDeque<(MountId, String, FoundFile)>,
     install: Option<Install>,
 }
@@ -73,7 +74,7 @@ impl Mounts {
         self.version
     }
 
-    /// An error for each patch that has come to lie elsewhere than over its base since the last call.
+    /// An error for each patch that is not over its base, unless it has been reported already.
     pub(crate) fn take_misplaced_patches(&mut self) -> Vec<Error> {
         if !std::mem::take(&mut self.has_changed) {
             return Vec::new();
@@ -92,7 +93,8 @@ impl Mounts {
         errors
     }
 
-    /// Completes any change of one of a mount's files, as it must be whole when it is taken away.
+    /// Finishes any install in progress for a mount, so that its catalog is consistent when it is
+    /// unmounted.
     pub(crate) fn finish_install(&mut self, id: MountId) -> Option<Installed> {
         while self.install.as_ref().is_some_and(|install| install.mount == id) {
             if let Some(installed) = self.install_next() {
@@ -125,7 +127,7 @@ impl Mounts {
         self.get(mount)?.mount.catalog.unit(number)
     }
 
-    /// Where a copy is read from, unless its mount has gone.
+    /// The device that a copy is read from. `None` if its mount has been removed.
     pub(crate) fn bytes_of<'a>(&'a self, copy: &'a ItemCopy) -> Option<&'a ByteSource> {
         let mounted = self.get(copy.mount)?;
         Some(copy.unit.own_bytes.as_ref().unwrap_or(&mounted.bytes))
@@ -151,17 +153,17 @@ impl Mounts {
         Affected::new(units.filter(is_affected).cloned().collect(), Vec::new())
     }
 
-    /// What a call to [`find`](Self::find) costs of a budget. It may search every mount.
+    /// The steps to charge for one call to [`find`](Self::find), which may search every mount.
     pub(crate) fn steps_to_find(&self) -> usize {
         2 + self.stack.len() / 64
     }
 
-    /// The copies of the version of `id` that wins, all of which are in one mount.
+    /// The copies of the winning version of `id`. They are all in one mount.
     pub(crate) fn find(&self, id: ItemId) -> Vec<ItemCopy> {
         self.find_except(id, &[])
     }
 
-    /// The same, as if the `skipped` mounts did not have the item.
+    /// As [`find`](Self::find), but ignores the `skipped` mounts.
     pub(crate) fn find_except(&self, id: ItemId, skipped: &[MountId]) -> Vec<ItemCopy> {
         let mut copies = self.find_in(id, &[self.languages.first().copied(), None], skipped);
         for &fallback in self.languages.iter().skip(1) {
@@ -172,8 +174,8 @@ impl Mounts {
         copies
     }
 
-    /// The id that supplies the item `id`. If that has been renamed, it is the one of its ids that the
-    /// highest mount has, and within one mount the current one.
+    /// The id under which the mounts supply the item `id`. A renamed item has several ids: the one
+    /// in the highest mount wins, and within one mount the current id does.
     pub(crate) fn supplying_id(&self, id: ItemId, redirects: &Redirects) -> ItemId {
         let with_position = |&other: &ItemId| {
             let mount = self.find(other).first()?.mount;
@@ -187,7 +189,7 @@ impl Mounts {
         found.map_or(id, |(_, supplier)| supplier)
     }
 
-    /// Searches from the top, and in each mount for `languages` in turn.
+    /// Searches the mounts from the top down, and tries `languages` in order within each mount.
     fn find_in(
         &self,
         id: ItemId,
@@ -205,7 +207,8 @@ impl Mounts {
                 let mut copies: Vec<_> =
                     copies.filter(|it| it.unit.entry.language == language).collect();
                 if copies.len() > 1 {
-                    // Only loose files can disagree.
+                    // Only loose files can have different versions of an item. The file saved last
+                    // wins.
                     let latest = copies.iter().min_by_key(|it| Reverse(it.unit.entry.modified));
                     let content = latest.map(|it| it.item().content_hash);
                     copies.retain(|copy| Some(copy.item().content_hash) == content);
@@ -241,7 +244,7 @@ impl Mounts {
         catalogs.find(|it| it.deleted.contains(&(id, language))).map(|it| &*it.location)
     }
 
-    /// The location of a mount whose server has answered 403 for a file that it may lack.
+    /// The location of a mount whose server has answered 403 for a file that may not exist.
     pub(super) fn forbidden_location(&self) -> Option<&str> {
         self.stack.iter().find(|it| it.has_forbidden).map(|it| &*it.mount.catalog.location)
     }
@@ -294,7 +297,8 @@ impl Mounts {
         })?
     }
 
-    /// Where `<name>.lip` could be, for an item that no index has.
+    /// The head reads that look for `<name>.lip` in each loose folder, for an item that no index
+    /// has.
     pub(crate) fn guess_loose_files(&self, id: ItemId, name: &str) -> Vec<HeadRead> {
         let mut files = Vec::from(lip::__private::path_spellings(name).map(|it| it + ".lip"));
         files.dedup();
@@ -302,7 +306,7 @@ impl Mounts {
         for StackEntry { id: number, mount, .. } in &self.stack {
             head_reads
                 .extend(files.iter().filter_map(|file| mount.head_read_for_file(*number, file)));
-            // No file is sought below a patch that hides the item.
+            // A patch that deletes the item hides the mounts below it.
             if mount.catalog.deleted.contains(&(id, None)) {
                 break;
             }
@@ -310,12 +314,12 @@ impl Mounts {
         head_reads
     }
 
-    /// A look at a file, if `mount` is a loose folder.
+    /// A job that reads the head of the file `name`, if the mount is a loose folder.
     pub(crate) fn head_read_for_file(&self, id: MountId, name: &str) -> Option<HeadRead> {
         self.get(id)?.mount.head_read_for_file(id, name)
     }
 
-    /// A look at the head that the unit of a copy has on its device.
+    /// A job that reads the head of a copy's unit from its device.
     pub(crate) fn head_read_for_copy(&self, copy: &ItemCopy) -> Option<HeadRead> {
         self.head_read_for_file(copy.mount, &copy.unit.entry.name).or_else(|| {
             Some(HeadRead::archived(copy.mount, self.bytes_of(copy)?.clone(), copy.unit.clone()))
@@ -326,7 +330,7 @@ impl Mounts {
         self.get(id).is_some_and(|it| it.mount.folder.is_some())
     }
 
-    /// Queues what a look has found, for [`install_next`](Self::install_next).
+    /// Queues the files that a head read has found, for [`install_next`](Self::install_next).
     pub(crate) fn queue_install(&mut self, output: HeadReadOutput) {
         if let Some(mounted) = self.stack.iter_mut().find(|it| it.id == output.mount) {
             mounted.has_forbidden |= output.was_forbidden;

@@ -1,12 +1,13 @@
-//! Finds the mounted name that is nearest to a missing one, but only once somebody wants to read it.
+//! Suggests the mounted name that is closest to a missing one.
 //!
-//! The search passes over all items, which no update may.
+//! The search visits every item, which is too slow for an update. So it runs only when the error is
+//! displayed.
 
 use crate::sync::lock;
 use lip::{__private::nearest, ItemId, UnitHead};
 use std::sync::{Arc, Mutex, OnceLock, Weak};
 
-/// The heads of one mount's units, by their numbers. Errors look at them from any thread.
+/// The heads of one mount's units, by unit number. Errors read them from any thread.
 #[derive(Default)]
 pub(super) struct SharedHeads(Arc<Mutex<Vec<Option<UnitHead>>>>);
 
@@ -22,7 +23,7 @@ impl SharedHeads {
 pub(crate) struct Suggestion {
     missing: ItemId,
     typed: String,
-    /// An error keeps no mount alive.
+    /// The references are weak, so that an error does not keep a mount alive.
     mounts: Vec<Weak<Mutex<Vec<Option<UnitHead>>>>>,
     found: OnceLock<Option<String>>,
 }
@@ -44,7 +45,8 @@ impl Suggestion {
             let heads: Vec<_> = mounts.flat_map(|heads| lock(&heads).clone()).flatten().collect();
             let items = heads.iter().flat_map(UnitHead::items);
             let others = items.filter(|it| it.id.type_hash() == self.missing.type_hash());
-            // An item of that very name is missing for another reason, which the error gives.
+            // If the name matches exactly, the item is missing for another reason, which the error
+            // gives.
             let found = nearest(&self.typed, others.filter_map(|item| item.name))?;
             (ItemId::new(self.missing.type_hash(), found) != self.missing).then(|| found.into())
         };

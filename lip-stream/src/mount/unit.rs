@@ -11,15 +11,16 @@ use std::sync::Arc;
 /// One version of a mounted unit.
 pub(crate) struct MountedUnit {
     pub(crate) entry: UnitEntry,
-    /// What the storage lists the unit as. It stays the same for as long as the items do.
+    /// The unit's identity in the storage. It stays the same for as long as the unit's items do.
     pub(crate) file: Arc<StreamedFile>,
-    /// Set if it does not lie on its mount's device, as for a file that has changed since the mount.
+    /// The unit's own device, if it is not read from its mount's device, as for a file that changed
+    /// after mounting.
     pub(crate) own_bytes: Option<ByteSource>,
-    /// For a unit of migrated items, the unit that they come from and the index of each there.
+    /// For a unit of migrated items, the original unit and each item's index in it.
     pub(crate) migrated_from: Option<(Arc<MountedUnit>, Vec<u32>)>,
 }
 
-/// A device, and the scheduler's name for it.
+/// A device, and the [`Source`] through which the scheduler reads it.
 #[derive(Clone)]
 pub(crate) struct ByteSource {
     pub(crate) device: Arc<dyn Device>,
@@ -33,7 +34,7 @@ impl ByteSource {
 }
 
 impl MountedUnit {
-    /// `path` is what errors call it.
+    /// Creates a unit. `path` is its name in errors.
     pub(crate) fn new(entry: UnitEntry, path: String, own_bytes: Option<ByteSource>) -> Self {
         Self {
             file: StreamedFile::new(path, entry.head().clone()),
@@ -51,7 +52,7 @@ impl MountedUnit {
         self.entry.head().items().len()
     }
 
-    /// The mounted unit, and the index there, that the item at `index` stands for.
+    /// The original unit and index of the item at `index`. They differ only for a migrated item.
     pub(crate) fn original(self: &Arc<Self>, index: u32) -> (&Arc<Self>, u32) {
         match &self.migrated_from {
             Some((unit, indices)) => (unit, indices[index as usize]),
@@ -87,7 +88,7 @@ impl ItemCopy {
         self.unit.entry.parts.number_of(self.index as usize)
     }
 
-    /// The copy in the mounts that this one stands for.
+    /// The mounted copy that this copy was migrated from, or else this copy itself.
     pub(crate) fn original(&self) -> Self {
         let (unit, index) = self.unit.original(self.index);
         Self { unit: unit.clone(), index, ..*self }

@@ -1,9 +1,10 @@
-//! A convex piece of space, kept as its corners, that planes can cut.
+//! A convex polyhedron, stored as its corners, that can be cut by planes.
 
 use super::volume::{Bounds, Plane, Point};
 use std::array::from_fn;
 
-/// Invariant: three faces meet in each corner, so corners with two in common share an edge.
+/// Invariant: three faces meet at each corner, so two corners that have two faces in common share
+/// an edge.
 #[derive(Clone)]
 pub(super) struct ConvexCell {
     corners: Vec<Corner>,
@@ -40,7 +41,7 @@ impl ConvexCell {
         Self { corners: kept.iter().copied().chain(new).collect(), faces: self.faces + 1 }
     }
 
-    /// How far it reaches behind `plane`, and in front of it.
+    /// How far the cell extends behind `plane`, and how far in front of it.
     pub(super) fn extent(&self, plane: &Plane) -> (f64, f64) {
         let distances = self.corners.iter().map(|corner| plane.signed_distance(corner.at));
         let none = (f64::NEG_INFINITY, f64::NEG_INFINITY);
@@ -53,7 +54,7 @@ impl ConvexCell {
         Bounds::around(self.corners.iter().map(|corner| corner.at))
     }
 
-    /// A point inside it.
+    /// A point inside the cell.
     pub(super) fn middle(&self) -> Point {
         let count = self.corners.len() as f64;
         from_fn(|axis| self.corners.iter().map(|corner| corner.at[axis]).sum::<f64>() / count)

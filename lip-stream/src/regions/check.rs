@@ -1,4 +1,4 @@
-//! Holds every overlap of a map against a memory budget, offline.
+//! Checks offline that every overlap of regions fits in a memory budget.
 
 use super::{
     RegionError, RegionMap, Trigger,
@@ -10,7 +10,7 @@ use crate::archive::Contents;
 use lip::MemoryClass;
 use std::{cmp::Reverse, fmt};
 
-/// The most names that the text of an overlap gives.
+/// The most region names that an overlap's `Display` prints.
 const NAMES_SHOWN: usize = 12;
 
 /// Proves that no place in a world needs more memory than there is, or names the place that does.
@@ -23,7 +23,7 @@ pub struct MemoryCheck {
     class: Option<MemoryClass>,
 }
 
-/// What a world that is within its budget takes.
+/// The memory use of a world that fits its budget.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct MemoryReport {
@@ -41,12 +41,13 @@ pub struct Overlap {
     pub place: [f32; 3],
     /// The names of the regions with volumes.
     pub regions: Vec<String>,
-    /// Their bytes for each viewer, and those of [`MemoryReport::resident`].
+    /// The bytes of those regions times the number of viewers, plus [`MemoryReport::resident`].
     pub bytes: u64,
 }
 
 impl MemoryCheck {
-    /// A check against `budget` bytes of what one viewer needs, with nothing fetched early.
+    /// A check against a budget of `budget` bytes. By default it assumes one viewer and no
+    /// lookahead.
     pub fn new(budget: u64) -> Self {
         Self { budget, reach: 0.0, viewers: 1, class: None }
     }
@@ -56,8 +57,8 @@ impl MemoryCheck {
         Self { reach, ..self }
     }
 
-    /// Allows for this many viewers, as if each were in a worst place and they shared only what is
-    /// resident. One that is bound for a teleport counts as two.
+    /// Allows for this many viewers. It assumes that each is in the worst place, and that they
+    /// share only the resident regions. Count a viewer that is about to teleport as two.
     pub fn viewers(self, viewers: u32) -> Self {
         Self { viewers: viewers.max(1), ..self }
     }
@@ -70,7 +71,8 @@ impl MemoryCheck {
     /// Checks `map` with the load lists of an archive's `contents`.
     ///
     /// # Errors
-    /// If the budget is broken anywhere, a region has no list, or the check takes too many steps.
+    /// If the budget is exceeded anywhere, a region has no load list, or the check takes too many
+    /// steps.
     pub fn run(&self, map: &RegionMap, contents: &Contents) -> Result<MemoryReport, RegionError> {
         let mut footprints = Footprints::new(map, contents, self.class)?;
         let is_everywhere = |&region: &_| !matches!(map.trigger(region), Trigger::Inside(_));

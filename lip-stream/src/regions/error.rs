@@ -9,20 +9,21 @@ use std::fmt;
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum RegionError {
-    /// The shape is no convex volume, for this reason.
+    /// The shape is not a convex volume, for the given reason.
     Volume(&'static str),
     /// The map has a region of this name already.
     Duplicate(String),
     /// The archive has no load list for the region of this name.
     NoList(String),
-    /// The check has passed [`MAX_CHECK_STEPS`].
+    /// The check has exceeded [`MAX_CHECK_STEPS`].
     TooIntricate,
-    /// Somewhere, more is wanted than fits.
+    /// At least one place needs more memory than the budget.
     #[non_exhaustive]
     OverBudget {
-        /// The bytes that there are.
+        /// The budget in bytes.
         budget: u64,
-        /// The places that need more, the worst first. Each is the worst of some region.
+        /// The places that exceed the budget, worst first. Each is the worst place of at least one
+        /// region.
         breaches: Vec<Overlap>,
     },
 }

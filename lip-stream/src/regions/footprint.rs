@@ -5,13 +5,13 @@ use crate::archive::{Contents, LoadList};
 use lip::{ItemId, MemoryClass};
 use std::collections::HashMap;
 
-/// A compacting pool gives each item a multiple of this.
+/// A compacting pool rounds each item's size up to a multiple of this.
 const SIZE_STEP: u64 = 16;
 
 pub(super) struct Footprints {
-    /// By region, the numbers of its items.
+    /// For each region, the indices of its items in `sizes`.
     items: Vec<Vec<usize>>,
-    /// By item: its bytes, and the last sum that has counted it.
+    /// For each item, its size in bytes and the number of the last sum that counted it.
     sizes: Vec<(u64, u64)>,
     sums: u64,
 }
@@ -57,7 +57,7 @@ impl Footprints {
         Ok(this)
     }
 
-    /// The bytes of `regions`, which no later sum counts again.
+    /// Returns the bytes of `regions`, and excludes their items from all later sums.
     pub(super) fn take(&mut self, regions: &[RegionId]) -> u64 {
         let bytes = self.sum(regions.iter().copied());
         for &item in regions.iter().flat_map(|region| &self.items[region.index()]) {

@@ -3,7 +3,8 @@
 use super::{RegionError, Volume, volume::Bounds};
 use std::collections::HashMap;
 
-/// A region of one [`RegionMap`]. They are numbered from 0 as they are added.
+/// Identifies a region of one [`RegionMap`]. Regions are numbered from 0 in the order in which they
+/// are added.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct RegionId(usize);
 
@@ -21,18 +22,19 @@ pub enum Trigger {
 
 /// The regions of a world. Each needs the load list that has its name.
 ///
-/// Methods that take a [`RegionId`] may panic if it is of another map.
+/// Methods that take a [`RegionId`] may panic if the id comes from another map.
 #[derive(Clone, Debug, Default)]
 pub struct RegionMap {
     regions: Vec<(String, Trigger)>,
     by_name: HashMap<u64, RegionId>,
-    /// Side by side, since every frame passes over all of them.
+    /// The volumes' bounding boxes. They are stored contiguously, because every frame scans them
+    /// all.
     bounds: Vec<(Bounds, RegionId)>,
     pub(super) resident: Vec<RegionId>,
 }
 
 impl RegionId {
-    /// Its number.
+    /// The region's number.
     #[must_use]
     pub fn index(self) -> usize {
         self.0
@@ -55,7 +57,7 @@ impl RegionMap {
     /// Adds a region that is needed in a [`Volume`], or on another [`Trigger`].
     ///
     /// # Errors
-    /// If there is one of that name, as names of items are compared.
+    /// If the map already has a region of that name. Names are compared as item names are.
     pub fn add(
         &mut self,
         name: &str,
@@ -86,19 +88,19 @@ impl RegionMap {
         (0..self.regions.len()).map(RegionId)
     }
 
-    /// Its name, which is that of its load list.
+    /// The region's name, which is also the name of its load list.
     #[must_use]
     pub fn name(&self, region: RegionId) -> &str {
         &self.regions[region.0].0
     }
 
-    /// When it is needed.
+    /// The condition under which the region is needed.
     #[must_use]
     pub fn trigger(&self, region: RegionId) -> &Trigger {
         &self.regions[region.0].1
     }
 
-    /// Its volume, if it has one.
+    /// The region's volume, if it has one.
     #[must_use]
     pub fn volume(&self, region: RegionId) -> Option<&Volume> {
         match self.trigger(region) {
@@ -107,13 +109,13 @@ impl RegionMap {
         }
     }
 
-    /// The regions whose volumes hold `point`.
+    /// The regions whose volumes contain `point`.
     pub fn at(&self, point: [f32; 3]) -> impl Iterator<Item = RegionId> {
         let near = self.near(Bounds::around([point.map(f64::from)]));
         near.filter(move |(_, volume)| volume.contains(point)).map(|(region, _)| region)
     }
 
-    /// The regions whose bounds meet `bounds`.
+    /// The regions whose bounding boxes intersect `bounds`.
     pub(super) fn near(&self, bounds: Bounds) -> impl Iterator<Item = (RegionId, &Volume)> {
         let near = self.bounds.iter().filter(move |(other, _)| other.meets(&bounds));
         near.filter_map(|&(_, region)| Some((region, self.volume(region)?)))

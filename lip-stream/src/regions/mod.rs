@@ -1,8 +1,8 @@
 //! Seamless worlds: what is loaded follows from where the viewers are.
 //!
-//! A [`RegionMap`] says where each load list is needed. A [`RegionPolicy`] decides what is wanted,
-//! and a [`RegionStreamer`] has a [`Loader`](crate::Loader) follow it. A [`MemoryCheck`] finds the
-//! place that takes the most memory, before any player does.
+//! A [`RegionMap`] says where each load list is needed. A [`RegionPolicy`] decides which regions
+//! are wanted, and a [`RegionStreamer`] loads them with a [`Loader`](crate::Loader). A
+//! [`MemoryCheck`] finds the place that takes the most memory, before any player does.
 
 mod cell;
 mod check;

@@ -1,4 +1,4 @@
-//! Decides which regions are wanted, and how much. It loads nothing, and knows no clock.
+//! Decides which regions are wanted, and how urgently. It loads nothing, and uses no clock.
 
 use super::{RegionId, RegionMap, Viewer, volume::Bounds};
 use crate::{Priority, limits::MAX_COORDINATE};
@@ -16,14 +16,16 @@ use std::{
 pub struct Lookahead {
     /// A region is fetched when a viewer would be in it within this time. The default is 5 s.
     pub time: Duration,
-    /// But never from further away than this, which bounds the memory. The default is 1,000.
+    /// The furthest ahead that a region is fetched at any speed, which bounds the memory. The
+    /// default is 1,000.
     pub distance: f32,
     /// A region ahead is more urgent within this distance. The default is 500.
     pub near: f32,
     /// A region counts as ahead if the viewer's line misses it by no more than this, which allows
     /// for turns. The default is 30.
     pub margin: f32,
-    /// A region stays while it is missed by no more than this beyond the margin. The default is 20.
+    /// A wanted region stays loaded while the viewer's line misses it by no more than `margin` plus
+    /// this. The default is 20.
     pub hysteresis: f32,
 }
 
@@ -44,8 +46,11 @@ pub(super) fn clamp_distance(distance: f32) -> f64 {
 }
 
 impl Lookahead {
-    /// All that a viewer of at most `speed` wants is within this distance of one point, the middle
-    /// of the line ahead of it. It is what a [`MemoryCheck`](super::MemoryCheck) must allow for.
+    /// The reach that a [`MemoryCheck`](super::MemoryCheck) must allow for, if no viewer is faster
+    /// than `speed`.
+    ///
+    /// Every region that such a viewer wants is within this distance of one point, the middle of
+    /// the line ahead of the viewer.
     #[must_use]
     pub fn reach(&self, speed: f32) -> f32 {
         let ahead =
@@ -54,22 +59,22 @@ impl Lookahead {
     }
 }
 
-/// Why a region is wanted. A greater one is more urgent.
+/// Why a region is wanted. Greater values are more urgent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum Want {
-    /// It was wanted, and is still within the hysteresis.
+    /// The region was wanted before, and is still within the hysteresis.
     Lingering,
-    /// A viewer is heading for it.
+    /// A viewer is heading for the region.
     Far,
-    /// A viewer is heading for it and is near, or is about to be teleported there.
+    /// A viewer is heading for the region and is near it, or is about to be teleported there.
     Near,
-    /// It holds a viewer, is always resident, or its event is on.
+    /// The region contains a viewer, is always resident, or has an event in progress.
     Needed,
 }
 
 impl Want {
-    /// The priority that it loads at.
+    /// The priority at which such a region is loaded.
     #[must_use]
     pub fn priority(self) -> Priority {
         match self {
@@ -96,7 +101,7 @@ impl RegionPolicy {
         Self { map, lookahead, events: BTreeSet::new(), wants: BTreeMap::new() }
     }
 
-    /// Its regions.
+    /// The map of the regions.
     #[must_use]
     pub fn map(&self) -> &RegionMap {
         &self.map
@@ -112,7 +117,7 @@ impl RegionPolicy {
         self.events.remove(&region);
     }
 
-    /// Decides anew, for all the viewers that there are now.
+    /// Recomputes which regions are wanted. `viewers` must be all current viewers.
     pub fn update(&mut self, viewers: &[Viewer]) {
         let Self { map, lookahead, events, wants } = self;
         let before = mem::take(wants);
@@ -149,7 +154,7 @@ impl RegionPolicy {
         }
     }
 
-    /// What the last update has decided, in the order of the regions.
+    /// The regions that the last update found to be wanted, in the order of their ids.
     pub fn wants(&self) -> impl Iterator<Item = (RegionId, Want)> {
         self.wants.iter().map(|(&region, &want)| (region, want))
     }

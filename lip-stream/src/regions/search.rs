@@ -1,7 +1,9 @@
-//! Finds the heaviest overlaps, by cutting space along the volumes' faces.
+//! Finds the overlaps that take the most memory, by branch and bound. Space is split along the
+//! volumes' faces.
 //!
-//! Each cell knows the regions that may reach into it. Their bytes together bound those of any
-//! point in it, so most cells are given up early. A cell that no face cuts is one overlap.
+//! Each cell has a list of the regions that may reach into it. Their total size is an upper bound
+//! for every point in the cell, so most cells are pruned early. A cell that no face cuts is one
+//! overlap.
 
 use super::{
     RegionError, RegionId, RegionMap,
@@ -12,8 +14,8 @@ use super::{
 use crate::limits::MAX_CHECK_STEPS;
 use std::{collections::BTreeMap, rc::Rc};
 
-/// A cell is not cut thinner than this share of the greatest coordinate. Volumes grow by a few
-/// times as much, so that those which only touch are seen to overlap.
+/// The thinnest that a cell is cut, as a fraction of the greatest coordinate. Volumes are grown by
+/// a few times as much, so that volumes which only touch count as overlapping.
 const THINNEST: f64 = 1e-10;
 
 #[derive(Clone, Default)]
@@ -37,7 +39,7 @@ impl<'a> OverlapSearch<'a> {
         Self { map, footprints, allowed, worst: FoundOverlap::default(), breaches: BTreeMap::new() }
     }
 
-    /// Looks at all overlaps of the volumes, each grown by `reach`.
+    /// Searches all overlaps of the volumes, each grown by `reach`.
     pub(super) fn run(&mut self, reach: f64) -> Result<(), RegionError> {
         let map = self.map;
         let volumes = || map.ids().filter_map(|region| Some((region, map.volume(region)?)));

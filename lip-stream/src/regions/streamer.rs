@@ -1,10 +1,10 @@
-//! Has a loader follow a policy.
+//! Starts and cancels loads as a region policy decides.
 
 use super::{Lookahead, RegionId, RegionMap, RegionPolicy, Viewer, Want};
 use crate::{Load, Loader};
 use std::collections::BTreeMap;
 
-/// Keeps loaded the union of the regions that are wanted. Dropping it lets them all go.
+/// Keeps all wanted regions loaded. Dropping the streamer drops their loads.
 #[derive(Debug)]
 pub struct RegionStreamer {
     policy: RegionPolicy,
@@ -17,7 +17,7 @@ pub struct RegionStreamer {
 struct RegionLoad {
     load: Load,
     want: Want,
-    /// How many regions were held when it last had room made for it.
+    /// How many regions were needed when this region last found no room.
     needed_at_last_retry: Option<usize>,
 }
 
@@ -62,8 +62,9 @@ impl RegionStreamer {
         }
     }
 
-    /// If a needed region has found no room, all that is not needed gives way until it has loaded.
-    /// It is tried once, and again whenever fewer regions are needed than at its last try.
+    /// If a needed region has found no room, drops the regions that are not needed until it has
+    /// loaded. The region is retried once, and again whenever fewer regions are needed than at its
+    /// last try.
     fn make_room(&mut self, loader: &mut Loader) {
         let needed = self.needed().count();
         let mut should_retry = false;
@@ -116,13 +117,13 @@ impl RegionStreamer {
         self.policy.map().at(point.into()).all(|region| self.is_ready(region))
     }
 
-    /// The load of a region that is wanted, with its progress or its error.
+    /// The load of a wanted region, which gives its progress or its error.
     #[must_use]
     pub fn load(&self, region: RegionId) -> Option<&Load> {
         self.held.get(&region).map(|held| &held.load)
     }
 
-    /// Its regions, and why each is wanted.
+    /// The policy, which has the map and says why each region is wanted.
     #[must_use]
     pub fn policy(&self) -> &RegionPolicy {
         &self.policy

@@ -1,4 +1,4 @@
-//! Convex volumes, as the space behind some planes.
+//! Convex volumes, each defined as the space behind a set of planes.
 
 use super::{RegionError, cell::ConvexCell};
 use crate::limits::{MAX_COORDINATE, MAX_FACES};
@@ -6,7 +6,7 @@ use std::array::from_fn;
 
 pub(super) type Point = [f64; 3];
 
-/// How far a corner of an outline may be dented, as a share of the outline's size, by rounding.
+/// How far rounding may dent an outline, as a fraction of the volume's greatest coordinate.
 const DENT_TOLERANCE: f64 = 1e-5;
 
 /// Invariant: `normal` has length 1, and points out of the volume.
@@ -16,17 +16,18 @@ pub(super) struct Plane {
     offset: f64,
 }
 
-/// A box along the axes.
+/// An axis-aligned box.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Bounds {
     pub(super) min: Point,
     pub(super) max: Point,
 }
 
-/// A convex part of the world, with its surface. Any unit of length will do.
+/// A convex part of the world, including its surface. Any unit of length will do.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Volume {
-    /// They count as faces, so that a sharp corner does not grow a spike when the faces move out.
+    /// The bounding box. Its sides count as faces, so that a sharp corner does not become a long
+    /// spike when the faces are moved out by a margin.
     pub(super) bounds: Bounds,
     faces: Vec<Plane>,
 }
@@ -63,7 +64,7 @@ impl Plane {
         length.is_normal().then(|| Self { normal, offset: dot(normal, point) })
     }
 
-    /// How far `point` is outside. Inside, it is negative.
+    /// The distance of `point` in front of the plane. It is negative behind the plane.
     pub(super) fn signed_distance(&self, point: Point) -> f64 {
         dot(self.normal, point) - self.offset
     }
@@ -102,7 +103,7 @@ impl Bounds {
 }
 
 impl Volume {
-    /// The box along the axes that has these opposite corners.
+    /// The axis-aligned box with these opposite corners.
     ///
     /// # Errors
     /// If a coordinate is NaN or beyond [`MAX_COORDINATE`].
@@ -110,11 +111,11 @@ impl Volume {
         Ok(Self { bounds: Bounds::around([checked(a)?, checked(b)?]), faces: Vec::new() })
     }
 
-    /// What a convex outline passes through when it is moved by `rise`. The corners may go round
-    /// either way, and any axis may be up.
+    /// The prism made by extruding a convex outline along `rise`. The corners may be in either
+    /// winding order, and any axis may be up.
     ///
     /// # Errors
-    /// If the outline is dented or has no area, or a limit is passed.
+    /// If the outline is not convex or has no area, or exceeds [`MAX_FACES`] or [`MAX_COORDINATE`].
     pub fn prism(
         outline: impl IntoIterator<Item: Into<[f32; 3]>>,
         rise: impl Into<[f32; 3]>,
@@ -150,7 +151,8 @@ impl Volume {
     /// The space behind some faces, each given by a point on it and its outward normal.
     ///
     /// # Errors
-    /// If they enclose nothing or leave a side open, a normal is zero, or a limit is passed.
+    /// If the faces enclose nothing or leave a side open, a normal is zero, or they exceed
+    /// [`MAX_FACES`] or [`MAX_COORDINATE`].
     pub fn from_faces<P: Into<[f32; 3]>>(
         faces: impl IntoIterator<Item = (P, P)>,
     ) -> Result<Self, RegionError> {
@@ -180,13 +182,13 @@ impl Volume {
         self.bounds.meets(&Bounds { min: point, max: point }) && self.distance(point) <= 0.0
     }
 
-    /// The least and the greatest corner of the box around it.
+    /// The minimum and maximum corners of the volume's bounding box.
     #[must_use]
     pub fn bounds(&self) -> [[f32; 3]; 2] {
         [self.bounds.min, self.bounds.max].map(|corner| corner.map(|it| it as f32))
     }
 
-    /// Its faces, each moved out by `margin`.
+    /// The volume's faces, each moved out by `margin`.
     pub(super) fn planes(&self, margin: f64) -> impl Iterator<Item = Plane> {
         let planes = self.bounds.planes().chain(self.faces.iter().copied());
         planes.map(move |plane| Plane { offset: plane.offset + margin, ..plane })
@@ -197,7 +199,7 @@ impl Volume {
         self.planes(0.0).map(|plane| plane.signed_distance(point)).fold(f64::NEG_INFINITY, f64::max)
     }
 
-    /// Whether the line between two points comes within `margin` of it.
+    /// Whether the line segment between two points comes within `margin` of the volume.
     pub(super) fn is_crossed(&self, [from, to]: [Point; 2], margin: f64) -> bool {
         let (mut enters, mut leaves) = (0.0_f64, 1.0_f64);
         for plane in self.planes(margin) {

@@ -1,4 +1,5 @@
-//! Turns the many events of a save into one report, when the file is quiet and whole.
+//! Debounces file system events. A save causes many events, and is reported once, when the file has
+//! stopped changing and is intact.
 
 use super::{WatchMessage, watch::FolderWatch};
 use crate::{
@@ -23,20 +24,23 @@ const CHECK_PERIOD: Duration = Duration::from_millis(250);
 pub(super) struct ChangeTracker {
     folder: PathBuf,
     watch: FolderWatch,
-    /// The files that have been seen, as a folder that goes does not say what it held.
+    /// The files that have been seen. They are needed because the event for a removed folder does
+    /// not list its files.
     known: BTreeSet<String>,
-    /// When each changed file is to be looked at.
+    /// When each changed file is to be checked.
     due: HashMap<String, Instant>,
-    /// Each time that `due` has had, in order, and whether the file has been found missing.
+    /// The scheduled checks in time order, each with whether the file was missing at its last
+    /// check. An entry is stale if `due` has another time.
     schedule: BTreeSet<(Instant, String, bool)>,
     /// The known files that are missing, and when the last such file came back.
     missing: HashSet<String>,
     last_return: Option<Instant>,
-    /// The files that another program has open for itself alone.
+    /// The files that another program has opened exclusively.
     locked: HashSet<String>,
 }
 
-/// What a mount calls the file or folder at a relative path, unless it is hidden.
+/// The name in the mount of the file or folder at a relative path. `None` if it is hidden, or not
+/// UTF-8.
 fn name_of(path: &Path) -> Option<String> {
     let shown = path.iter().map(|part| part.to_str().filter(|part| !part.starts_with('.')));
     Some(shown.collect::<Option<Vec<_>>>()?.join("/"))
@@ -92,7 +96,8 @@ impl ChangeTracker {
         }
     }
 
-    /// Watches anew if the folder or a link leads elsewhere, and looks at all that is below it.
+    /// Restarts the watch if the folder or a link has a new target, and schedules checks of all
+    /// files below it.
     fn follow_links(&mut self) -> io::Result<()> {
         let changed = self.watch.check();
         if changed.is_empty() {
@@ -105,7 +110,7 @@ impl ChangeTracker {
         restarted
     }
 
-    /// The files at or below `name`. The watch learns of the links among them.
+    /// Lists the files at or below `name`, and registers any links among them with the watch.
     fn scan(&mut self, name: &str) -> Vec<String> {
         let name_at = |path: &Path| name_of(path.strip_prefix(&self.folder).ok()?);
         let walk = WalkDir::new(self.folder.join(name)).follow_links(true).into_iter();
@@ -133,7 +138,7 @@ impl ChangeTracker {
         files
     }
 
-    /// Has the files looked at that are or were at `name`, or below it.
+    /// Schedules a check of every file that is or was at or below `name`.
     fn schedule_all_below(&mut self, name: &str) {
         let known = self.known.range(name.to_owned()..).take_while(|it| it.starts_with(name));
         let mut files: Vec<_> =
@@ -176,7 +181,8 @@ impl ChangeTracker {
             || self.last_return.is_some_and(|it| it.elapsed() < REMOVAL_DELAY)
     }
 
-    /// Looks at the first file of the agenda, unless it has changed again.
+    /// Checks the first file in the schedule, unless it has changed again since. Returns the report
+    /// for it, if any.
     fn check_next_file(&mut self) -> Option<Result<String, Error>> {
         let (time, name, was_missing) = self.schedule.pop_first()?;
         if self.due.get(&name) != Some(&time) {
@@ -185,7 +191,7 @@ impl ChangeTracker {
         self.due.remove(&name);
         let was_locked = self.locked.remove(&name);
         match check(&self.folder.join(&name), has_extension(&name, "lip")) {
-            // No notice comes when it is let go.
+            // No event comes when the lock is released, so poll.
             Err(error) if is_locked(&error) => {
                 self.locked.insert(name.clone());
                 self.schedule_check(name, false);
@@ -217,7 +223,7 @@ fn is_locked(error: &Error) -> bool {
     cfg!(windows) && matches!(error.kind(), lip::ErrorKind::Io(cause) if is_violation(cause))
 }
 
-/// Checks that a file is there, and every block of a unit.
+/// Checks that a file exists and can be opened. For a unit, it also verifies every block.
 fn check(path: &Path, is_unit: bool) -> Result<(), Error> {
     if !path.is_file() {
         return Err(io::Error::from(io::ErrorKind::NotFound).into());

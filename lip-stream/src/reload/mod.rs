@@ -1,4 +1,4 @@
-//! Hot reload: tells a loader of each loose file that has changed, once that file is whole.
+//! Hot reload: tells a loader about each changed loose file, once the file is completely written.
 
 mod changes;
 mod watch;
@@ -16,10 +16,10 @@ use std::{
     thread,
 };
 
-/// The endings of the files that editors save through.
+/// The endings of the temporary files that editors create while saving.
 const TEMPORARY_ENDINGS: [&str; 4] = ["~", ".tmp", ".swp", ".bak"];
 
-/// What the watching thread is told.
+/// A message to the watching thread.
 enum WatchMessage {
     Event(notify::Result<notify::Event>),
     Stop,
@@ -33,8 +33,9 @@ pub struct HotReload {
 }
 
 impl HotReload {
-    /// Watches `folder`, all below it and all that is linked into it, also after it has been deleted
-    /// and made again. Do this before mounting it, and no change is missed.
+    /// Watches `folder`, with everything below it or linked into it. The watch continues if the
+    /// folder is deleted and created again. Call this before mounting the folder, so that no change
+    /// is missed.
     ///
     /// # Errors
     /// If the folder is not there, or the system refuses to watch it.
@@ -55,11 +56,13 @@ impl HotReload {
         Ok(Self { folder, saved: saved.into(), messages })
     }
 
-    /// Has `loader`, in which the folder is `mount`, reload what has been saved or removed, and try
-    /// again what has failed. Call it once a frame. It never reads or waits.
+    /// Tells `loader` to reload the files that were saved or removed, and to retry failed items.
+    /// `mount` is the watched folder's mount in that loader. Call this once a frame. It never reads
+    /// or waits.
     ///
-    /// Returns the name of each such file, or why a changed one has been left alone. A raw file is
-    /// named too, for the game to read again, but not an editor's temporary one.
+    /// Returns the name of each such file, or an error for a changed file that was not reloaded.
+    /// Raw files are included, so that the game can read them again. Editors' temporary files are
+    /// not.
     pub fn update(&mut self, loader: &mut Loader, mount: MountId) -> Vec<Result<String, Error>> {
         let mut files: Vec<_> = lock(&self.saved).try_iter().take(MAX_RELOADED_FILES).collect();
         for name in files.iter().flatten() {

@@ -1,7 +1,7 @@
-//! Has the system watch all that a mount of a folder reads: the folder, and what is linked into it.
+//! Sets up the operating system's watches for a folder and for everything that is linked into it.
 //!
-//! The system watches real paths, and a watch stays with its folder when that is replaced. So this
-//! keeps what each link leads to, and starts the watches anew when any leads elsewhere.
+//! The system watches real paths, and a watch stays on the old folder when that folder is replaced.
+//! So this module records each link's target, and restarts the watches when a target changes.
 
 use super::WatchMessage;
 use file_id::{FileId, get_file_id};
@@ -14,15 +14,15 @@ use std::{
     time::SystemTime,
 };
 
-/// How many links one check looks at, beside the folder itself.
+/// How many links one check examines, in addition to the folder itself.
 const LINKS_PER_CHECK: usize = 64;
 
-/// What a name leads to.
+/// The file or folder that a link resolves to.
 #[derive(Clone, PartialEq)]
 struct LinkTarget {
     real: PathBuf,
     is_folder: bool,
-    /// Tells the watched folder from a later one of the same path.
+    /// Distinguishes the watched folder from a later folder at the same path.
     identity: (Option<FileId>, Option<SystemTime>),
 }
 
@@ -31,7 +31,8 @@ impl LinkTarget {
         let real = path.canonicalize().ok()?;
         let is_folder = real.is_dir();
         let folder = if is_folder { &real } else { real.parent()? };
-        // Unix uses an inode's number again. Windows does not, and under Wine the date changes with each entry.
+        // Unix reuses inode numbers, so the creation time is needed too. Windows does not, and
+        // under Wine that time changes with each new entry.
         let created = folder.metadata().ok()?.created().ok().filter(|_| !cfg!(windows));
         Some(Self { identity: (get_file_id(folder).ok(), created), real, is_folder })
     }
@@ -41,11 +42,11 @@ pub(super) struct FolderWatch {
     folder: PathBuf,
     messages: Sender<WatchMessage>,
     watcher: Option<RecommendedWatcher>,
-    /// By its name in the mount, each link with its target as of the last restart. The folder itself
-    /// has the empty name.
+    /// Each link's target at the last restart, keyed by the link's name in the mount. The folder
+    /// itself has the empty name.
     links: BTreeMap<String, Option<LinkTarget>>,
     names_by_target: HashMap<PathBuf, Vec<String>>,
-    /// The links that may lead elsewhere, and the last that has been checked.
+    /// The links whose target may have changed, and the link after which the next check continues.
     maybe_changed: Vec<String>,
     last_checked: String,
 }
@@ -99,7 +100,8 @@ impl FolderWatch {
             .collect()
     }
 
-    /// The links that lead elsewhere than they did. If there are any, it must be restarted.
+    /// Checks the next few links, and returns those whose target may have changed. If there are
+    /// any, the caller must call [`restart`](Self::restart).
     pub(super) fn check(&mut self) -> Vec<String> {
         let next = self.links.range::<str, _>((
             std::ops::Bound::Excluded(&*self.last_checked),
@@ -116,7 +118,8 @@ impl FolderWatch {
         std::mem::take(&mut self.maybe_changed)
     }
 
-    /// Starts to watch what the links lead to now, before the old watches end.
+    /// Watches the links' current targets. The new watches start before the old ones end, so that
+    /// no event is lost.
     pub(super) fn restart(&mut self) -> io::Result<()> {
         self.links.retain(|name, _| name.is_empty() || self.folder.join(name).is_symlink());
         self.names_by_target.clear();
@@ -145,7 +148,7 @@ impl FolderWatch {
         }
         self.watcher = Some(watcher);
         match outcome {
-            // A build is deleting it, and the next check sees what has become of it.
+            // A build is deleting the folder. The next check will restart the watch.
             Err(error) if matches!(error.kind, notify::ErrorKind::PathNotFound) => {
                 self.maybe_changed.push(String::new());
                 Ok(())

@@ -1,5 +1,7 @@
-//! Runs jobs that block on a device: on a thread that starts when the first is needed, or as the
-//! scheduler's driver has it.
+//! Runs jobs that block on a device: reading a head again, and migrating items.
+//!
+//! The scheduler's driver decides where a job runs: on a thread that is started for the first job,
+//! on the engine's workers, or at once on the virtual clock.
 
 use super::fetched::{FetchedRanges, WantedRanges};
 use crate::{
@@ -24,27 +26,27 @@ use std::{
 pub(in crate::loader) struct BlockingJobId(u64);
 
 pub(super) enum BlockingJob {
-    /// These are run until one finds something new.
+    /// Head reads, which are run in order until one finds a change.
     ReadHeads(Vec<HeadRead>),
     #[cfg(feature = "migrate")]
     Migration(super::migrate::MigrationJob),
 }
 
-/// What a job has come to.
+/// The result of a job that has succeeded.
 pub(in crate::loader) enum JobOutput {
     HeadsRead(Vec<HeadReadOutput>),
     #[cfg(feature = "migrate")]
     Migrated(super::migrate::Migrated),
 }
 
-/// What two jobs have in common if one answer serves both: a version of a unit, and perhaps a part.
+/// Identifies duplicate jobs: the version of a unit, and for a migration the part.
 pub(super) type JobKey = (u64, Option<usize>);
 
-/// Who waits for an answer.
+/// The nodes that wait for one job.
 #[derive(Default)]
 pub(super) struct JobWaiters {
     key: Option<JobKey>,
-    /// Each with the copy that it has failed on, if any. There are none for a refresh.
+    /// Each node, with the copy that it failed on, if any. A refresh has no nodes.
     pub(super) nodes: Vec<(NodeId, Option<ItemCopy>)>,
 }
 
@@ -58,7 +60,7 @@ pub(super) struct BlockingJobs {
     by_key: BTreeMap<JobKey, BlockingJobId>,
 }
 
-/// The way back to the loader. It answers once, also if its job is dropped.
+/// Sends a job's result to the loader exactly once. If the job is dropped, it sends an error.
 struct JobReply {
     id: BlockingJobId,
     loader: Option<Sender<WorkerMessage>>,
@@ -80,7 +82,7 @@ impl Drop for JobReply {
 }
 
 impl BlockingJob {
-    /// The unit that it reads from a mount's own device, that device, and the ranges.
+    /// The unit, device and byte ranges that the job will read, if they are known in advance.
     fn reads(&mut self) -> Option<(&MountedUnit, &mut ByteSource, Vec<Range<u64>>)> {
         match self {
             Self::ReadHeads(head_reads) => {
@@ -95,7 +97,8 @@ impl BlockingJob {
         }
     }
 
-    /// Has the engine read the bytes that it is known to need, and then run it.
+    /// Reads the job's known byte ranges through the scheduler, and then runs the job on the
+    /// engine's workers.
     fn give_to_engine(mut self, mut reply: JobReply, scheduler: &SchedulerHandle) {
         let Some((unit, bytes, ranges)) = self.reads() else {
             return scheduler.add_errand(Box::new(move || _ = reply.send(self.run())));
@@ -153,7 +156,8 @@ impl BlockingJobs {
         self.in_flight.is_empty()
     }
 
-    /// Starts a job, unless one about the same subject is under way.
+    /// Starts a job, unless a job with the same key is in flight. Returns the id and waiters of
+    /// whichever runs.
     pub(super) fn start(
         &mut self,
         key: Option<JobKey>,

@@ -1,5 +1,5 @@
-//! Brings an errand the bytes that it needs beforehand, where its device cannot be read by a call
-//! that blocks. A browser's cannot.
+//! Fetches the bytes for a blocking job in advance, for devices that have no blocking reads, as in
+//! a browser.
 
 use crate::{
     Priority,
@@ -15,7 +15,7 @@ pub(super) struct FetchedRanges(Vec<(u64, Vec<u8>)>);
 
 /// What to fetch, and from where.
 pub(super) struct WantedRanges {
-    /// What errors and the read log call it.
+    /// The name to use in errors and in the read log.
     pub(super) name: String,
     pub(super) source: Source,
     pub(super) ranges: Vec<Range<u64>>,
@@ -24,7 +24,8 @@ pub(super) struct WantedRanges {
 type Done = Box<dyn FnOnce(Result<FetchedRanges, Error>) + Send>;
 
 impl FetchedRanges {
-    /// Adds the ranges of `wanted`, one after the other, and then calls `done` in a job.
+    /// Reads the ranges of `wanted` one after the other, and then calls `done` from a scheduler
+    /// job.
     pub(super) fn add(mut self, mut wanted: WantedRanges, scheduler: SchedulerHandle, done: Done) {
         let Some(bytes) = wanted.ranges.pop() else { return done(Ok(self)) };
         let start = bytes.start;

@@ -16,7 +16,7 @@ use std::{
     sync::{Arc, LazyLock},
 };
 
-/// The types that this program has.
+/// The schema of the types that this program has registered.
 static SCHEMA: LazyLock<Option<Arc<Schema>>> =
     LazyLock::new(|| Schema::of_registry().ok().map(Arc::new));
 
@@ -37,7 +37,7 @@ impl MigrationJob {
         self.migrate().map_err(|error| error.in_file(self.copy.unit.path()))
     }
 
-    /// The bytes that it reads: the unit's head, and the part.
+    /// The byte ranges that the job reads: the unit's head, and the part.
     pub(super) fn ranges(&self) -> Vec<Range<u64>> {
         let entry = &self.copy.unit.entry;
         let part = self.copy.part().stored();

@@ -34,21 +34,21 @@ use std::{
 pub(super) struct Finder {
     options: LoaderOptions,
     blocking_jobs: BlockingJobs,
-    /// Only for the items whose first try has failed.
+    /// What has been tried so far, for each item whose first try failed.
     attempts: BTreeMap<NodeId, Attempt>,
-    /// Nodes whose errands have been answered.
+    /// Nodes whose blocking jobs have finished.
     to_resume: Fifo<NodeToResume>,
-    /// One for each node whose own status is `Failed`.
+    /// The failure of each node whose own status is `Failed`.
     failures: BTreeMap<NodeId, Failure>,
     /// How many failures there have been. It wraps.
     failure_count: u32,
-    /// The failed items and replacements that no retry has taken yet: those that found no room, and
-    /// the others.
+    /// The failed items and replacements that are not queued for a retry yet. `lacking_room` has
+    /// those that found no room, and `otherwise_failed` has the rest.
     lacking_room: BTreeSet<NodeId>,
     otherwise_failed: BTreeSet<NodeId>,
-    /// Items that serve, although no mount has them any more.
+    /// Items that are still in use, although no mount has them any more.
     vanished: Fifo<NodeId>,
-    /// Whether a refresh has been answered since the last retry.
+    /// Whether a refresh has finished since the last retry.
     has_refreshed: bool,
 }
 
@@ -58,10 +58,10 @@ struct Attempt {
     failed_units: Vec<(MountId, u32)>,
     /// The mounts that it has fallen back from.
     failed_mounts: Vec<MountId>,
-    /// Whether its file's head has been read again.
+    /// Whether the head of the item's file has been read again.
     has_reread_head: bool,
     has_migrated: bool,
-    /// What it waits for.
+    /// The blocking job that the item waits for.
     job: Option<BlockingJobId>,
 }
 
@@ -110,14 +110,14 @@ impl Finder {
         self.failure_count
     }
 
-    /// Has the head of a loose file read again.
+    /// Starts a job that reads the head of a loose file again.
     pub(super) fn refresh(&mut self, mounts: &Mounts, mount: MountId, name: &str) {
         if let Some(head_read) = mounts.head_read_for_file(mount, name) {
             self.blocking_jobs.start(None, BlockingJob::ReadHeads(vec![head_read]));
         }
     }
 
-    /// Fetches the next absent item of this priority, and returns the steps of that.
+    /// Fetches the next absent item of this priority.
     pub(super) fn fetch_next(
         &mut self,
         cx: &mut UpdateContext<'_>,
@@ -131,7 +131,8 @@ impl Finder {
         Some(cx.mounts.steps_to_find())
     }
 
-    /// Passes the next change of an item's demand on to its transfer, and returns the steps of that.
+    /// Applies the next change in an item's demand to its transfer. An item whose old version was
+    /// lost during its replacement is fetched afresh.
     pub(super) fn apply_demand_change(&mut self, cx: &mut UpdateContext<'_>) -> Option<usize> {
         if let Some(node) = cx.graph.pop_interrupted() {
             if cx.graph.is_fetching(node) && cx.graph.usable_version(node).is_none() {
@@ -150,8 +151,8 @@ impl Finder {
         Some(1)
     }
 
-    /// Queues the version of an item that the mounts now have, unless that one serves or is on its
-    /// way. Returns the batch that the item has joined.
+    /// Queues the version of an item that the mounts currently supply, unless that version is in
+    /// use or in flight already. Returns the batch that the item joined.
     pub(super) fn fetch(
         &mut self,
         cx: &mut UpdateContext<'_>,
@@ -219,7 +220,8 @@ impl Finder {
         cx.graph.begin_fetch(node);
     }
 
-    /// Sees to an item that no mount has. It fails once its name has been tried as that of a loose file.
+    /// Handles an item that no mount has. Before the item fails, a loose file with its name is
+    /// looked for.
     fn handle_missing(&mut self, cx: &mut UpdateContext<'_>, node: NodeId, id: ItemId) {
         let has_reread_head =
             self.attempts.get(&node).is_some_and(|attempt| attempt.has_reread_head);
@@ -245,8 +247,8 @@ impl Finder {
         self.fail(cx, node, error);
     }
 
-    /// Fails the next item that no mount has any more, and returns the steps of that. The caller
-    /// waits until no replacement is under way, as one may do without the item.
+    /// Fails the next item that no mount has any more. The caller must wait until no replacement is
+    /// in flight, because a replacement may drop the reference to the item.
     pub(super) fn fail_next_vanished(&mut self, cx: &mut UpdateContext<'_>) -> Option<usize> {
         if !self.blocking_jobs.is_idle() || !self.to_resume.is_empty() {
             return None;
@@ -261,7 +263,7 @@ impl Finder {
         Some(4 * cx.mounts.steps_to_find())
     }
 
-    /// Parks a node until these looks have been made.
+    /// Parks a node until these heads have been read.
     fn wait_for_head_reads(
         &mut self,
         cx: &mut UpdateContext<'_>,
@@ -290,7 +292,7 @@ impl Finder {
         attempt
     }
 
-    /// Fails a node, and any version of it that the storage has.
+    /// Marks a node as failed, which also unloads any stored version.
     pub(super) fn fail(&mut self, cx: &mut UpdateContext<'_>, node: NodeId, error: LoadError) {
         self.note_for_retry(node, &error);
         self.failures.insert(node, Failure { error, number: self.failure_count });
@@ -298,7 +300,7 @@ impl Finder {
         cx.graph.fail(node);
     }
 
-    /// Logs an item's error. The item fails, unless an older version serves.
+    /// Logs an item's error. The item fails, unless an older version is still usable.
     pub(super) fn give_up(&mut self, cx: &mut UpdateContext<'_>, node: NodeId, error: LoadError) {
         cx.errors.add(error.clone());
         if cx.graph.usable_version(node).is_none() {
@@ -324,13 +326,13 @@ impl Finder {
         self.otherwise_failed.remove(&node);
     }
 
-    /// Drops all that is known of a node, because it has arrived or gone.
+    /// Drops the finder's state for a node that has arrived or been released.
     pub(super) fn forget(&mut self, node: NodeId) {
         self.attempts.remove(&node);
         self.clear_failure(node);
     }
 
-    /// Lets go of a node that no root leads to, and does not cache it.
+    /// Releases a node that no root leads to, without caching it.
     pub(super) fn evict(&mut self, cx: &mut UpdateContext<'_>, node: NodeId) {
         let (_, released) = cx.graph.evict(node);
         self.discard(cx, &released);
@@ -341,7 +343,7 @@ impl Finder {
         cx.discard(released);
     }
 
-    /// Unloads or caches the next node that may be unwanted, and returns the steps of that.
+    /// Unloads or caches the next node that may be unwanted.
     pub(super) fn release_next(&mut self, cx: &mut UpdateContext<'_>) -> Option<usize> {
         let is_cached = |node, id| {
             let is_outdated =
@@ -362,7 +364,8 @@ impl Attempt {
     }
 }
 
-/// The graph keeps no priority for what is loaded, so its replacement is at least of normal priority.
+/// The demand to fetch a node with. The graph keeps no priority for loaded items, so a replacement
+/// gets at least normal priority.
 fn fetch_demand(cx: &UpdateContext<'_>, node: NodeId, mut demand: Demand) -> Demand {
     if cx.graph.is_stored(node) {
         demand.priority = demand.priority.max(Priority::Normal);

@@ -1,4 +1,5 @@
-//! Looks again at the items that a change of mounts, files or languages affects, or that have failed.
+//! Rechecks items against the mounts, after a change of mounts, files or languages, or to retry
+//! failures.
 
 use super::Finder;
 use crate::{
@@ -16,7 +17,8 @@ use std::{
     sync::Arc,
 };
 
-/// The sweeps that are under way. They take turns, so that a small one does not wait for a large one.
+/// The passes in progress. They run round-robin, so that a small pass does not wait for a large
+/// one.
 #[derive(Default)]
 pub(in crate::loader) struct Rechecks {
     passes: VecDeque<RecheckPass>,
@@ -25,7 +27,7 @@ pub(in crate::loader) struct Rechecks {
 
 enum RecheckPass {
     Items(Affected),
-    /// For a change that affects more items than the graph has.
+    /// All nodes, for a change that affects more items than the graph has.
     Nodes(Range<u32>),
     /// The nodes of an affected item's other ids, if it has been renamed.
     OtherIds(Vec<NodeId>),
@@ -42,7 +44,7 @@ impl Rechecks {
         self.retries > 0
     }
 
-    /// Has the `affected` items looked at, in a graph whose nodes end at `nodes`.
+    /// Queues a recheck of the `affected` items. `nodes` is the graph's node id limit.
     pub(in crate::loader) fn add(&mut self, affected: Affected, nodes: u32) {
         match affected.len() {
             0 => {}
@@ -52,13 +54,13 @@ impl Rechecks {
         }
     }
 
-    /// Has all that has failed tried again.
+    /// Queues a retry of everything that has failed.
     pub(in crate::loader) fn retry(&mut self, finder: &mut Finder) {
         self.retry_for_room(finder);
         self.add_retry(take(&mut finder.otherwise_failed).into_iter());
     }
 
-    /// Has all that has found no room tried again.
+    /// Queues a retry of everything that found no room.
     pub(in crate::loader) fn retry_for_room(&mut self, finder: &mut Finder) {
         self.add_retry(take(&mut finder.lacking_room).into_iter());
     }
@@ -96,7 +98,7 @@ impl Rechecks {
         Some(2)
     }
 
-    /// Looks at the next item of one sweep, and returns the steps of that.
+    /// Rechecks the next item of the pass whose turn it is.
     pub(in crate::loader) fn recheck_next(
         &mut self,
         cx: &mut UpdateContext<'_>,
@@ -130,7 +132,8 @@ impl Rechecks {
 }
 
 impl Finder {
-    /// Holds an item against what the mounts have now, and returns the steps of that.
+    /// Compares an item with what the mounts currently supply, and fetches it if they differ.
+    /// Returns the steps taken.
     pub(in crate::loader) fn recheck(&mut self, cx: &mut UpdateContext<'_>, node: NodeId) -> usize {
         let waits_for_job = self.attempts.get(&node).is_some_and(|attempt| attempt.job.is_some());
         if cx.graph.item(node).is_none() || cx.graph.is_absent(node) || waits_for_job {

@@ -1,7 +1,7 @@
-//! Finds a way round a transfer that has failed.
+//! Recovers from a failed transfer.
 //!
-//! In this order: migrate the item, read its file's head again, take another copy of the same
-//! mount, or fall back to the next mount.
+//! The remedies are tried in this order: migrate the item, read its file's head again, use another
+//! copy in the same mount, and fall back to the next mount.
 
 use super::{BlockingJobId, Finder, JobOutput};
 use crate::{
@@ -11,18 +11,19 @@ use crate::{
 use lip::{Error, ErrorKind};
 use std::{io, sync::Arc};
 
-/// A node whose errand has been answered.
+/// A node whose blocking job has finished.
 pub(super) struct NodeToResume {
     node: NodeId,
     job: BlockingJobId,
-    /// The copy that it had failed on.
+    /// The copy that the node had failed on.
     copy: Option<ItemCopy>,
-    /// The migrated copy, if there is one.
+    /// The migrated copy after a migration, or `None` after a head read.
     outcome: Result<Option<ItemCopy>, Arc<Error>>,
 }
 
 impl Finder {
-    /// Sees to one item of a batch that has failed with `error`. It has left its batch.
+    /// Handles one item of a batch that has failed with `error`. The item must have left its batch
+    /// already. If another item caused the error, this one is simply fetched again.
     pub(in crate::loader) fn recover(
         &mut self,
         cx: &mut UpdateContext<'_>,
@@ -75,7 +76,8 @@ impl Finder {
                 .has_migrated = true;
             return;
         }
-        // A table of contents leaves out the schema, which says how a type has changed.
+        // A table of contents omits the schema, which the error needs to say how the type has
+        // changed.
         let lacks_schema = copy.unit.entry.omitted > 0
             && matches!(error.kind(), ErrorKind::Outdated { .. } | ErrorKind::UnknownType { .. });
         if !attempt.has_reread_head && (lacks_schema || cx.mounts.is_loose(copy.mount)) {
@@ -104,7 +106,7 @@ impl Finder {
         self.fetch(cx, node, None);
     }
 
-    /// Takes in the answer to an errand.
+    /// Handles the result of a blocking job, and queues the nodes that waited for it.
     pub(in crate::loader) fn receive(
         &mut self,
         cx: &mut UpdateContext<'_>,
@@ -118,7 +120,8 @@ impl Finder {
                 for output in all.drain(..) {
                     cx.mounts.queue_install(output);
                 }
-                // A file that was damaged only in its blocks has the same head once it is mended.
+                // Retry even if no head has changed: a file with damaged blocks has the same head
+                // once it is repaired.
                 self.has_refreshed |= nodes.is_empty();
             }
             Err(error) if nodes.is_empty() => cx.errors.add(LoadError::of_file(error.clone())),
@@ -137,8 +140,8 @@ impl Finder {
         }
     }
 
-    /// Goes on with the next node whose errand has been answered, and returns the steps of that. The
-    /// caller waits until the mounts have taken in what was seen.
+    /// Resumes the next node whose blocking job has finished. The caller must wait until the mounts
+    /// have installed the heads that were read.
     pub(in crate::loader) fn resume_next(&mut self, cx: &mut UpdateContext<'_>) -> Option<usize> {
         let NodeToResume { node, job, copy, outcome } = self.to_resume.pop()?;
         let waited = self.attempts.get_mut(&node).and_then(|it| it.job.take_if(|it| *it == job));
@@ -153,7 +156,7 @@ impl Finder {
         let is_obsolete = cx.graph.demand(node).is_none() || !copy.as_ref().is_none_or(still_wins);
         match (outcome, copy) {
             _ if is_obsolete => {
-                // What has been tried was about another version.
+                // The earlier attempts were for another version of the item.
                 self.attempts.entry(node).and_modify(|it| {
                     *it =
                         super::Attempt { has_reread_head: it.has_reread_head, ..Default::default() }

@@ -1,11 +1,13 @@
-//! Loads a renamed item under one of its ids, and has the nodes of the others lead to that.
+//! Loads a renamed item under one of its ids, and makes the nodes of its other ids forward to that
+//! id.
 
 use super::Finder;
 use crate::loader::{context::UpdateContext, graph::NodeId};
 use lip::ItemId;
 
 impl Finder {
-    /// Says whether another id supplies the item `id` of `node`, which then needs no fetching.
+    /// Makes `node` forward if another id supplies its item `id`. Returns whether another id does,
+    /// in which case the node needs no fetch.
     pub(super) fn follow_redirect(
         &mut self,
         cx: &mut UpdateContext<'_>,
@@ -16,7 +18,8 @@ impl Finder {
             return false;
         }
         let supplier = cx.mounts.supplying_id(id, cx.storage.redirects());
-        // The supplier must not lead back, as a cycle would be complete with nothing loaded.
+        // The supplier must not forward back to this node, because the cycle would count as
+        // complete with nothing loaded.
         if let Some(node) = cx.graph.find(supplier) {
             cx.graph.stop_forwarding(node);
         }

@@ -1,9 +1,9 @@
-//! The edges of the graph, each of which is in a list at both of its ends.
+//! The graph's edges. Each edge is in two linked lists: its user's needs, and its need's users.
 
 use lip::storage::__private::{Paged, Slab};
 use std::{iter::successors, num::NonZeroU32};
 
-/// A node's number, which is used again after the node has gone.
+/// A node's index, which is reused after the node is removed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(in crate::loader) struct NodeId(pub(in crate::loader) u32);
 
@@ -14,9 +14,9 @@ pub(super) struct EdgeId(NonZeroU32);
 /// Which of a node's edges are meant.
 #[derive(Clone, Copy)]
 pub(super) enum EdgeSide {
-    /// Those to what it needs.
+    /// The edges to the nodes that it needs.
     Needs,
-    /// Those from the nodes that need it.
+    /// The edges from the nodes that need it.
     Users,
 }
 
@@ -30,9 +30,10 @@ impl EdgeSide {
 }
 
 struct Edge {
-    /// By side: the need and the user.
+    /// Indexed by [`EdgeSide`]: the need and the user.
     ends: [NodeId; 2],
-    /// By side: the user's next edge to a need, and the need's next edge from a user.
+    /// Indexed by [`EdgeSide`]: the user's next edge to a need, and the need's next edge from a
+    /// user.
     next: [Option<EdgeId>; 2],
     previous_user: Option<EdgeId>,
 }
@@ -84,7 +85,7 @@ impl Edges {
         id
     }
 
-    /// Removes an edge that is the first of its user's.
+    /// Removes an edge, which must be the first in its user's list of needs.
     pub(super) fn remove_first(&mut self, id: EdgeId) {
         let Edge { ends: [need, user], next: [next_need, next_user], previous_user } =
             self.all.remove(id.0.get() - 1);

@@ -1,19 +1,20 @@
-//! Nodes that only lead to another, because their item has been renamed.
+//! Forwarding nodes. The node of a renamed item has one edge, to the node of the id that supplies
+//! it.
 //!
-//! These are rare, so each change spreads through the graph at once.
+//! Renames are rare, so each change is propagated at once, whatever the budget.
 
 use super::{Graph, NodeId, Status, Watcher};
 use lip::ItemId;
 
 impl<W: Watcher> Graph<W> {
-    /// The item that a node leads to in place of its own.
+    /// The item that a node forwards to, if it is a forwarding node.
     fn forwarded_to(&self, node: NodeId) -> Option<ItemId> {
         let is_forwarding = !self.is_stored(node) && self.own_status(node) == Status::Complete;
         self.item(self.needs(node).next().filter(|_| is_forwarding)?)
     }
 
-    /// Has a node lead to the item `to`. Returns its own id if that must leave the storage, which the
-    /// roots above it know by then.
+    /// Makes a node forward to the item `to`. If the node's own item was stored, returns its id for
+    /// the caller to unload. The roots above it have been notified by then.
     pub(in crate::loader) fn forward(&mut self, node: NodeId, to: ItemId) -> Option<ItemId> {
         self.work(usize::MAX);
         if self.forwarded_to(node) == Some(to) {
@@ -29,7 +30,7 @@ impl<W: Watcher> Graph<W> {
         self.item(node).filter(|_| was_stored)
     }
 
-    /// Makes a node that leads to another an absent item again.
+    /// Turns a forwarding node back into an absent item.
     pub(in crate::loader) fn stop_forwarding(&mut self, node: NodeId) {
         if self.forwarded_to(node).is_some() {
             self.work(usize::MAX);

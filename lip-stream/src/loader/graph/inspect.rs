@@ -1,5 +1,5 @@
-//! What can be asked of the graph without changing it. A number that has no node is harmless here,
-//! unless a method says otherwise.
+//! Read-only queries of the graph. They accept the id of a removed node, unless a method says
+//! otherwise.
 
 use super::{Demand, Graph, NodeId, SpareKind, Status, edges::EdgeSide, levels::Level};
 use crate::Priority;
@@ -9,7 +9,7 @@ use std::collections::{HashMap, HashSet, VecDeque, hash_map::Entry};
 /// What a node adds to the progress of a load.
 pub(in crate::loader) struct NodeProgress {
     pub(in crate::loader) is_item: bool,
-    /// Whether it has arrived or failed, so that its needs are known.
+    /// Whether the node has arrived or failed, so that its needs are known.
     pub(in crate::loader) is_done: bool,
     /// 0 until the item has been looked up.
     pub(in crate::loader) size: u32,
@@ -44,7 +44,7 @@ impl<W> Graph<W> {
         self.items
     }
 
-    /// A number above that of every node.
+    /// An exclusive upper bound on all node ids.
     pub(in crate::loader) fn node_id_limit(&self) -> u32 {
         self.nodes.end()
     }
@@ -83,14 +83,15 @@ impl<W> Graph<W> {
         self.nodes.get(node.0).is_some_and(|node| node.is_root)
     }
 
-    /// Whether the node is an item that is still to arrive, and that nobody is fetching.
+    /// Whether the node is an item that has not arrived and is not being fetched.
     pub(in crate::loader) fn is_absent(&self, node: NodeId) -> bool {
         self.item(node).is_some()
             && !self.is_fetching(node)
             && self.own_status(node) == Status::Loading
     }
 
-    /// The content hash of the version of an item that serves, if one does.
+    /// The content hash of the item's stored version, if that version is usable. It is not usable
+    /// after it has failed, or while it is being reloaded.
     pub(in crate::loader) fn usable_version(&self, node: NodeId) -> Option<u64> {
         let serves = self.is_stored(node) && self.own_status(node) == Status::Complete;
         serves.then(|| self.nodes[node.0].content)
@@ -136,8 +137,8 @@ impl<W> Graph<W> {
         })
     }
 
-    /// The node that a failed root fails for, and the item that refers to it. `None` means that the
-    /// root's status is still to be confirmed.
+    /// The failed node that makes `root` fail, and the item that refers to that node. `None` means
+    /// that the root's status is not confirmed yet.
     pub(in crate::loader) fn failure_origin(
         &self,
         root: NodeId,
@@ -175,7 +176,8 @@ impl<W> Graph<W> {
         self.lists.iter().find(|(_, list)| list.nodes.contains(&node)).map(|(&root, _)| root)
     }
 
-    /// What is stored of all that a root leads to: the part that no other root leads to, and the rest.
+    /// The stored items that a root leads to, as `[exclusive, shared]`. An item is shared if
+    /// another root leads to it too.
     pub(in crate::loader) fn footprints(&self, root: NodeId) -> [Footprint; 2] {
         let all = self.reach(vec![root]);
         let is_wanted_elsewhere = |&node: &NodeId| {

@@ -1,13 +1,15 @@
-//! Keeps, for each node, the highest level that flows to it along the edges, cycles included.
+//! Maintains, for each node, the highest level that can flow to it along the edges, which may form
+//! cycles. The graph uses one instance for demand and one for status.
 //!
-//! A node has a level of its own, and takes any higher one from its suppliers: its neighbours on one
-//! side. It remembers the edge that its level came by, its witness. Witnesses form trees whose roots
-//! have their own level, so a cycle cannot keep itself up.
+//! A node has a level of its own, and takes any higher level from its suppliers, which are its
+//! neighbours on one side. Its neighbours on the other side are its receivers. Each node remembers
+//! its parent edge, over which its level came. Parent edges form trees, and the root of each tree
+//! has its own level. So the nodes of a cycle cannot keep each other's levels up.
 //!
-//! A rise simply spreads. A node that loses its witness is an orphan, and later searches its
-//! suppliers for another way to a root. If there is none, all that the search has visited falls
-//! together. So a level can be too high for a while, but once the rises have spread it is never too
-//! low. All work is done in small pieces.
+//! An increase is simply propagated. A decrease is lazy: a node that loses its parent edge becomes
+//! an orphan, and later searches its suppliers for another path to a tree's root. If there is none,
+//! every node that the search visited is lowered together. So a level can be too high for a while,
+//! but is never too low once the increases have been propagated. All work is done in small pieces.
 
 use super::{
     FANOUT,
@@ -18,8 +20,9 @@ use lip::storage::__private::Paged;
 
 pub(super) type Level = u8;
 
-/// Invariant: if `level` is above `own`, the node is an orphan or its witness leads to a supplier
-/// whose level is at least as high. Any other witness only says where a search starts.
+/// Invariant: if `level` is above `own`, either the node is an orphan, or `parent_edge` leads to a
+/// supplier whose level is at least as high. In any other case, `parent_edge` is only a hint of
+/// where to start a search.
 #[derive(Clone, Copy, Default)]
 struct NodeLevel {
     level: Level,
@@ -32,7 +35,7 @@ struct NodeLevel {
 /// A node on the path of a search.
 struct SearchFrame {
     node: NodeId,
-    /// Its supplying edges are tried once round, starting with this one.
+    /// The first edge to try. The search goes once round the node's supplier edges from here.
     start: EdgeId,
     /// The edge that was tried last.
     tried: Option<EdgeId>,
@@ -42,19 +45,19 @@ struct SearchFrame {
 #[derive(Default)]
 struct OrphanSearch {
     level: Level,
-    /// The highest level below `level` that it has seen.
+    /// The highest level below `level` that the search has seen.
     next_best: Level,
     has_succeeded: bool,
     path: Vec<SearchFrame>,
     visited: Vec<NodeId>,
-    /// The next edge to a receiver of the node that has just fallen.
+    /// The next edge to a receiver of the node that has just been lowered.
     falling: Option<EdgeId>,
 }
 
 pub(super) struct Levels {
     suppliers: EdgeSide,
     nodes: Paged<NodeLevel>,
-    /// Nodes that have risen, and the next edge over which one passes that on.
+    /// The nodes whose increase is still to be propagated, and the next edge to propagate one over.
     risen: Fifo<NodeId>,
     rising: Option<EdgeId>,
     orphans: Fifo<NodeId>,
@@ -84,7 +87,8 @@ impl Levels {
         self.nodes[node.0].own
     }
 
-    /// The supplier that a node has its level from, unless the level is its own or it is an orphan.
+    /// The supplier that a node's level comes from. `None` if the level is its own, or the node is
+    /// an orphan.
     pub(super) fn supplier(&self, node: NodeId, edges: &Edges) -> Option<NodeId> {
         let entry = &self.nodes[node.0];
         let parent_edge =
@@ -92,7 +96,7 @@ impl Levels {
         Some(edges.end(parent_edge, self.suppliers))
     }
 
-    /// Whether a search is under way. Nothing may change meanwhile.
+    /// Whether a search is in progress. No level or edge may be changed during a search.
     pub(super) fn is_searching(&self) -> bool {
         !self.search.visited.is_empty() || self.search.falling.is_some()
     }
@@ -110,7 +114,7 @@ impl Levels {
         self.changes.pop()
     }
 
-    /// Starts a node that has no edges.
+    /// Initialises a node that has no edges.
     pub(super) fn reset(&mut self, node: NodeId, own: Level) {
         *self.nodes.grow_to(node.0) = NodeLevel { level: own, own, ..NodeLevel::default() };
     }
@@ -127,7 +131,8 @@ impl Levels {
         }
     }
 
-    /// Lets the supplier's level flow over an edge. `cap` gives the most that a receiver takes.
+    /// Raises an edge's receiver to the level of its supplier. `cap` gives the highest level that a
+    /// receiver accepts.
     pub(super) fn offer(&mut self, edge: EdgeId, edges: &Edges, cap: impl Fn(NodeId) -> Level) {
         debug_assert!(!self.is_searching());
         let receiver = edges.end(edge, self.suppliers.opposite());
@@ -138,7 +143,7 @@ impl Levels {
         }
     }
 
-    /// Call it just before an edge is removed.
+    /// Drops all references to an edge. Call this just before the edge is removed.
     pub(super) fn forget_edge(&mut self, edge: EdgeId, edges: &Edges) {
         debug_assert!(!self.is_searching());
         if self.rising == Some(edge) {
@@ -167,8 +172,8 @@ impl Levels {
         }
     }
 
-    /// Starts the search of the next orphan. Returns the edges that it has looked at, or `None` if
-    /// there is no orphan. It must not be busy.
+    /// Starts the search for the next orphan. Returns the number of edges visited, or `None` if
+    /// there is no orphan. Call this only when [`is_busy`](Self::is_busy) is false.
     pub(super) fn begin_search(&mut self, edges: &Edges) -> Option<usize> {
         let node = self.orphans.pop()?;
         let entry = &mut self.nodes[node.0];
@@ -181,7 +186,7 @@ impl Levels {
         Some(self.visit(node, edges))
     }
 
-    /// Takes a search or a rise a little further. Returns the edges that it has looked at.
+    /// Does a little more of the current search or increase. Returns the number of edges visited.
     pub(super) fn advance(&mut self, edges: &Edges, cap: impl Fn(NodeId) -> Level) -> usize {
         let receivers = self.suppliers.opposite();
         if let Some(edge) = self.search.falling {
@@ -257,7 +262,7 @@ impl Levels {
         edges_checked
     }
 
-    /// The next supplying edge of a node, in a round that began at `start`.
+    /// A node's next supplier edge, wrapping round at the end. `None` once it is back at `start`.
     fn edge_after(
         &self,
         node: NodeId,
@@ -269,7 +274,8 @@ impl Levels {
         next.filter(|&next| next != start)
     }
 
-    /// Another orphan counts as a root. If its own search fails, it orphans this node again.
+    /// Classifies a supplier for the current search. Another orphan counts as a root: if that
+    /// orphan's own search fails later, the searching node is orphaned again.
     fn classify(&mut self, supplier: NodeId) -> SupplierKind {
         let NodeLevel { level, own, is_orphan, is_visited, .. } = self.nodes[supplier.0];
         if is_visited {
@@ -292,7 +298,7 @@ impl Levels {
     }
 }
 
-/// Where a supplier takes a search.
+/// What a supplier means for the current search.
 enum SupplierKind {
     Root,
     Unexplored,

@@ -1,15 +1,21 @@
-//! The one graph that all loads share: who wants which item, and what is complete.
+//! The dependency graph that all loads share. It tracks which items are wanted, and which are
+//! complete.
 //!
-//! It does no I/O and knows no storage. Its callers say what has happened, and take from its queues
-//! what is to be done. Demand flows from the roots down to what they need, and status flows back up.
+//! The graph does no I/O and has no access to the storage. Callers report events to it, and take
+//! the work to do from its queues. Demand flows from the roots down to their needs, and status
+//! flows back up.
 //!
-//! A node is an item or a group. The node of a renamed item may only lead to that of its other id.
-//! A group only has needs: it is the root of a load of several items,
-//! the needs of a replacement, or a share of the needs of a node that has more than [`FANOUT`].
+//! A node is an item or a group. The node of a renamed item may just forward to the node of its
+//! other id. A group node has needs but no content, and is unrelated to the groups of a unit. It is
+//! one of these:
 //!
-//! While the graph [is busy](Graph::is_busy), callers may only let it [work](Graph::work). At any
-//! other time, a node whose status is `Complete` is in the storage with all that it leads to, and
-//! no load leads to a node without demand.
+//! - the root of a load of several items
+//! - the staging root of a replacement
+//! - a slice of the needs of a node that has more than [`FANOUT`]
+//!
+//! While the graph [is busy](Graph::is_busy), callers may only call [`work`](Graph::work). At any
+//! other time two invariants hold. A `Complete` node is in the storage with everything that it
+//! leads to, and every node that a load leads to has demand.
 
 mod edges;
 mod forward;
@@ -37,20 +43,20 @@ use std::{collections::BTreeMap, ops::Range, sync::Arc};
 /// The most edges from one node, so that linking or cutting them all is a short step.
 const FANOUT: usize = 64;
 
-/// Looking at this many edges is one step of a budget.
+/// Visiting this many edges costs one step of a budget.
 const EDGES_PER_STEP: usize = 12;
 
-/// So are this many searches that end at once, as that of a leaf does.
+/// This many searches cost one step if each ends at once, as a search from a leaf does.
 const SHORT_SEARCHES_PER_STEP: usize = 4;
 
 /// The ids that an item refers to, or the roots of a load.
 pub(super) type Needs = Arc<[ItemId]>;
 
-/// How far a node has come, together with all that it leads to.
+/// The loading status of a node together with everything that it leads to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Status {
     Complete = 0,
-    /// Something has failed, and nothing is still to come.
+    /// Something has failed, and nothing is still loading.
     Failed = 1,
     Loading = 2,
 }
@@ -59,17 +65,17 @@ pub(super) enum Status {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) struct Demand {
     pub(super) priority: Priority,
-    /// Whether a root leads to it. If not, it is only in a load list.
+    /// Whether a root leads to the item. If not, the item is only in a load list.
     pub(super) is_needed: bool,
 }
 
-/// Whoever waits for a root.
+/// An observer of a root's status.
 pub(super) trait Watcher {
-    /// The root is no longer what it last settled as. This comes before any of its items go.
+    /// Called when the root's status gets worse, before any of its items is unloaded.
     fn unsettle(&self);
 }
 
-/// A node that is no longer wanted, and has been let go.
+/// A node that the graph has released because nothing wants it.
 pub(super) struct ReleasedNode {
     pub(super) node: NodeId,
     /// The item to take out of the storage.
@@ -81,39 +87,41 @@ struct Node {
     id: ItemId,
     /// The content hash of the version in the storage, or 0 if that is not known.
     content: u64,
-    /// The bytes in memory, once the item has been looked up, and how many of them have arrived.
+    /// The item's size in memory once it has been looked up, and how many of those bytes have
+    /// arrived.
     size: u32,
     filled: u32,
     pool: MemoryClass,
-    /// How many load lists name it, and the priority that they give it.
+    /// How many load lists name the item, and the priority that they give it.
     listings: u16,
     listed_priority: Priority,
-    /// Whether its listings are ignored, because it had to give way.
+    /// Set when the item is evicted, so that the lists that name it do not fetch it again.
     ignores_listings: bool,
     is_stored: bool,
-    /// Whether somebody is finding or reading a version of it.
+    /// Whether the finder or the transfers are working on a version of the item.
     is_fetching: bool,
     is_root: bool,
     is_queued_for_release: bool,
     spare: Option<SpareKey>,
 }
 
-/// Shared with the handles, which count their progress in it.
+/// The nodes, edges and work queues. Handles read the graph too, to count their progress.
 pub(super) struct Graph<W> {
     nodes: Slab<Node>,
     index: IdIndex,
     items: usize,
     edges: Edges,
-    /// 0 for a node that no root leads to, or else one more than the priority.
+    /// Each node's demand: 0 if no root leads to it, or else its priority plus one.
     demand: Levels,
     status: Levels,
     watchers: Paged<Option<W>>,
     /// For each root, the nodes that its load list has named so far.
     lists: BTreeMap<NodeId, ListedNodes>,
-    /// The needs of each group that is still to be linked.
+    /// For each group whose edges have not been added yet, its slice of the needs.
     unlinked: BTreeMap<NodeId, (Needs, Range<usize>)>,
     spare: SpareItems,
-    /// Rises when a node that has arrived gets other needs or another size.
+    /// Increases when a stored node's needs or size change, which invalidates cached progress
+    /// counts.
     revision: u64,
     queues: Queues,
 }
@@ -121,11 +129,11 @@ pub(super) struct Graph<W> {
 #[derive(Default)]
 struct ListedNodes {
     nodes: Vec<NodeId>,
-    /// How many there will be.
+    /// The number of nodes once the whole list has been walked.
     len: usize,
 }
 
-/// An entry may be out of date, or mean an earlier node of the same number.
+/// The work queues. An entry may be stale, or may refer to an earlier node with the same id.
 #[derive(Default)]
 struct Queues {
     to_link: ByPriority<Fifo<NodeId>>,
@@ -137,8 +145,9 @@ struct Queues {
     demand_changed: Fifo<NodeId>,
     /// Roots that are no longer loading.
     settled: Fifo<NodeId>,
-    /// Items that have stopped serving while a replacement was being fetched.
+    /// Items whose old version became unusable while a replacement was being fetched.
     interrupted: Fifo<NodeId>,
+    /// The nodes of load lists that have ended, whose `listings` still have to be decremented.
     expired_lists: Vec<Vec<NodeId>>,
 }
 
@@ -161,15 +170,17 @@ impl<W> Default for Graph<W> {
     }
 }
 
-/// A priority matters only to what is still loading, so none flows into a complete node. A new handle
-/// to a large graph that is loaded then costs nothing.
+/// The highest demand level that may flow into each node. Priority matters only to nodes that are
+/// still loading, so a complete node takes only the lowest level. A new handle to a large loaded
+/// graph then costs nothing.
 fn demand_cap(status: &Levels) -> impl Fn(NodeId) -> Level {
     |node| if status.level(node) == Status::Complete as Level { 1 } else { Level::MAX }
 }
 
 /// Nodes, and what they need.
 impl<W: Watcher> Graph<W> {
-    /// The node of an item, which is added if there is none. A new one must get demand or a listing.
+    /// Returns an item's node, and adds it if there is none. The caller must give a new node demand
+    /// or a listing.
     pub(super) fn add_item(&mut self, id: ItemId) -> NodeId {
         self.find(id).unwrap_or_else(|| {
             let node = self.add_node(id);
@@ -179,7 +190,7 @@ impl<W: Watcher> Graph<W> {
         })
     }
 
-    /// A group that is loading until it [gets its needs](Self::set_needs).
+    /// Adds a group node, which is loading until [`set_needs`](Self::set_needs) is called for it.
     pub(super) fn add_group(&mut self) -> NodeId {
         self.add_node(ItemId::NULL)
     }
@@ -206,7 +217,7 @@ impl<W: Watcher> Graph<W> {
         node
     }
 
-    /// Replaces the needs of a node that has arrived. Returns the steps of that.
+    /// Replaces the needs of a node that has arrived. Returns the steps taken.
     pub(super) fn set_needs(&mut self, node: NodeId, needs: &Needs) -> usize {
         self.link(node, needs, 0..needs.len())
     }
@@ -236,7 +247,7 @@ impl<W: Watcher> Graph<W> {
         steps + 1 + range.len().div_ceil(ids_per_edge) / 2
     }
 
-    /// Links one group of this priority, and returns the steps of that.
+    /// Adds the edges of the next unlinked group of this priority.
     pub(super) fn link_next(&mut self, priority: Priority) -> Option<usize> {
         let group = self.queues.to_link[priority].pop()?;
         let Some((needs, range)) = self.unlinked.remove(&group) else { return Some(1) };
@@ -249,7 +260,7 @@ impl<W: Watcher> Graph<W> {
         self.status.offer(edge, &self.edges, |_| Level::MAX);
     }
 
-    /// Removes all edges to what a node needs, and returns the steps of that.
+    /// Removes the edges from a node to its needs. Returns the steps taken.
     fn cut_needs(&mut self, node: NodeId) -> usize {
         let mut cut = 0;
         while let Some(edge) = self.edges.first(node, EdgeSide::Needs) {
@@ -289,7 +300,7 @@ impl<W: Watcher> Graph<W> {
         self.queues.interrupted.pop()
     }
 
-    /// Notes that a version of the item is being fetched. One that has failed is loading again.
+    /// Marks the item as being fetched. A failed item goes back to loading.
     pub(super) fn begin_fetch(&mut self, node: NodeId) {
         self.nodes[node.0].is_fetching = true;
         if self.own_status(node) == Status::Failed {
@@ -315,7 +326,7 @@ impl<W: Watcher> Graph<W> {
         node.filled = node.size.min(node.filled.saturating_add(bytes as u32));
     }
 
-    /// Notes that an item is in the storage. Returns the steps of that.
+    /// Marks an item as stored, and links its needs. Returns the steps taken.
     pub(super) fn mark_arrived(&mut self, node: NodeId, content: u64, needs: &Needs) -> usize {
         self.mark_stored(node, content);
         self.set_needs(node, needs)
@@ -348,7 +359,8 @@ impl<W: Watcher> Graph<W> {
         self.update_spare_kind(node);
     }
 
-    /// Notes that the storage has another version of the item than the one that was fetched.
+    /// Forgets an item's content hash, because the version in the storage is no longer the one that
+    /// was fetched.
     #[cfg(feature = "live")]
     pub(super) fn forget_content(&mut self, id: ItemId) {
         if let Some(node) = self.find(id) {
@@ -356,7 +368,8 @@ impl<W: Watcher> Graph<W> {
         }
     }
 
-    /// Fails a node. Any version that the storage has goes, once the roots above it know.
+    /// Marks a node as failed. Any stored version is unloaded later, after the roots above it have
+    /// been notified.
     pub(super) fn fail(&mut self, node: NodeId) {
         self.end_fetch(node);
         self.cut_needs(node);
@@ -366,7 +379,7 @@ impl<W: Watcher> Graph<W> {
         }
     }
 
-    /// Has an item that serves fetched again, and tells the watchers above it at once.
+    /// Queues a usable item to be fetched again, and notifies the watchers above it at once.
     pub(super) fn reload(&mut self, id: ItemId) {
         self.work(usize::MAX);
         let Some(node) = self.find(id).filter(|&node| self.usable_version(node).is_some()) else {
@@ -380,7 +393,7 @@ impl<W: Watcher> Graph<W> {
         self.work(usize::MAX);
     }
 
-    /// The same for an item that the engine has unloaded.
+    /// As [`reload`](Self::reload), for an item that the engine has unloaded.
     pub(super) fn mark_unloaded(&mut self, id: ItemId) {
         self.reload(id);
         if let Some(node) = self.find(id) {
@@ -390,13 +403,14 @@ impl<W: Watcher> Graph<W> {
     }
 }
 
-/// Spreading changes.
+/// Propagating changes.
 impl<W: Watcher> Graph<W> {
     pub(super) fn is_busy(&self) -> bool {
         self.demand.is_busy() || self.status.is_busy()
     }
 
-    /// Works until it is no longer busy, or for about `limit` steps. Returns the steps.
+    /// Propagates changes until the graph is no longer busy, or for about `limit` steps. Returns
+    /// the steps taken.
     pub(super) fn work(&mut self, limit: usize) -> usize {
         let mut edges = 0;
         while edges / EDGES_PER_STEP < limit {
@@ -412,7 +426,7 @@ impl<W: Watcher> Graph<W> {
         edges / EDGES_PER_STEP
     }
 
-    /// Starts to find out whether a few more nodes have finished loading. Returns the steps of that.
+    /// Starts a few searches for nodes that may have finished loading.
     pub(super) fn lower_status(&mut self) -> Option<usize> {
         let mut steps = 1 + self.status.begin_search(&self.edges)? / EDGES_PER_STEP;
         for _ in 1..SHORT_SEARCHES_PER_STEP {
@@ -428,12 +442,13 @@ impl<W: Watcher> Graph<W> {
         Some(steps)
     }
 
-    /// Starts to find out whether one more node is wanted less. Returns the steps of that.
+    /// Starts one search for a node whose demand may have fallen.
     pub(super) fn lower_demand(&mut self) -> Option<usize> {
         Some(1 + self.demand.begin_search(&self.edges)? / EDGES_PER_STEP)
     }
 
-    /// Acts on the levels that have changed, and returns how many have.
+    /// Queues work and notifies watchers for the levels that have changed. Returns the number of
+    /// changes.
     fn report_changes(&mut self) -> usize {
         let mut count = 0;
         while let Some((node, _)) = self.demand.pop_change() {
@@ -454,7 +469,7 @@ impl<W: Watcher> Graph<W> {
         count
     }
 
-    /// Queues whatever a node's demand now calls for.
+    /// Queues the work that a node's current demand calls for: a fetch, a link or a release.
     fn queue_work_for(&mut self, node: NodeId) {
         if self.nodes[node.0].is_fetching {
             self.queues.demand_changed.push(node);

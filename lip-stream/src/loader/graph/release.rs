@@ -1,11 +1,12 @@
-//! Lets go of the nodes that nothing wants, or files them as spare.
+//! Releases the nodes that nothing wants, or keeps them as spare items.
 
 use super::{EdgeSide, Graph, Node, NodeId, ReleasedNode, SpareKind, Status, Watcher};
 use lip::{ItemId, MemoryClass};
 
 impl<W: Watcher> Graph<W> {
-    /// Looks at the next node that may be unwanted. Returns `None` if there is none, and otherwise
-    /// the steps of that and what came of it. `is_cached` says whether to keep an item.
+    /// Checks the next node that may be unwanted. Returns `None` if the queue is empty. Otherwise
+    /// returns the steps taken, and the node if it was released. `is_cached` says whether to keep
+    /// an unwanted item.
     pub(in crate::loader) fn release_next(
         &mut self,
         is_cached: impl Fn(NodeId, ItemId) -> bool,
@@ -29,7 +30,8 @@ impl<W: Watcher> Graph<W> {
         Some((steps, Some(released)))
     }
 
-    /// The next item that has failed and must leave the storage.
+    /// The next failed item to unload. `None` if the queue is empty, and `Some(None)` for a stale
+    /// entry.
     pub(in crate::loader) fn pop_to_unload(&mut self) -> Option<Option<ItemId>> {
         let id = self.queues.to_unload.pop()?;
         if !self.is_stored(id) || self.own_status(id) != Status::Failed {
@@ -40,7 +42,7 @@ impl<W: Watcher> Graph<W> {
         Some(Some(self.nodes[id.0].id))
     }
 
-    /// Lets go of a node that no root leads to. Returns the steps of that too.
+    /// Releases a node that no root leads to. Also returns the steps taken.
     pub(in crate::loader) fn evict(&mut self, id: NodeId) -> (usize, ReleasedNode) {
         debug_assert_eq!(self.demand.level(id), 0);
         let node = &mut self.nodes[id.0];
@@ -63,7 +65,7 @@ impl<W: Watcher> Graph<W> {
         (steps, ReleasedNode { node: id, unload })
     }
 
-    /// The item of a pool that should be the first to give up its room.
+    /// The spare item to evict first from a pool.
     pub(in crate::loader) fn first_spare(&self, pool: MemoryClass) -> Option<(NodeId, SpareKind)> {
         self.spare.first(pool)
     }
@@ -74,7 +76,8 @@ impl<W: Watcher> Graph<W> {
         }
     }
 
-    /// An unwanted item becomes a cached one only when it is released.
+    /// Updates whether a node is spare. A stored item without demand is left as it is, because only
+    /// `release_next` decides whether to cache it.
     pub(super) fn update_spare_kind(&mut self, node: NodeId) {
         let kind = match self.demand(node) {
             _ if !self.nodes[node.0].is_stored => None,

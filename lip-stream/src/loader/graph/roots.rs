@@ -18,7 +18,7 @@ impl<W: Watcher> Graph<W> {
         self.watchers[root.0] = Some(watcher);
     }
 
-    /// Ends a node's time as a root, with its watcher and its list.
+    /// Makes a root an ordinary node again, and drops its watcher and its load list.
     pub(in crate::loader) fn remove_root(&mut self, node: NodeId) {
         self.watchers[node.0] = None;
         self.end_list(node);
@@ -33,14 +33,15 @@ impl<W: Watcher> Graph<W> {
         }
     }
 
-    /// The next root that has settled, and how.
+    /// The next root that has settled, with its status. The status is `None` for a stale entry.
     pub(in crate::loader) fn pop_settled(&mut self) -> Option<(NodeId, Option<Status>)> {
         let node = self.queues.settled.pop()?;
         let is_root = self.nodes.get(node.0).is_some_and(|it| it.is_root);
         Some((node, is_root.then(|| self.status(node)).filter(|&it| it != Status::Loading)))
     }
 
-    /// Starts the load list of a node that is to become a root. The list keeps the node.
+    /// Starts the load list of a node that will become a root. The node is the list's first entry,
+    /// so that it is not released in the meantime.
     pub(in crate::loader) fn begin_list(&mut self, root: NodeId, len: usize, priority: Priority) {
         self.lists.insert(root, ListedNodes { nodes: Vec::new(), len: len.saturating_add(1) });
         self.add_listing(root, root, priority);
@@ -63,7 +64,7 @@ impl<W: Watcher> Graph<W> {
 
     fn add_listing(&mut self, root: NodeId, id: NodeId, priority: Priority) {
         let node = &mut self.nodes[id.0];
-        // Only a list that names one item again and again comes this far.
+        // The count overflows only if a list names the same item again and again.
         let Some(listings) = node.listings.checked_add(1) else { return };
         node.listings = listings;
         node.ignores_listings = false;
@@ -71,7 +72,8 @@ impl<W: Watcher> Graph<W> {
         self.set_listed_priority(id, priority);
     }
 
-    /// Of several lists that name an item, the most urgent so far counts.
+    /// Sets an item's priority from a list. If several lists name the item, the highest priority so
+    /// far wins.
     fn set_listed_priority(&mut self, id: NodeId, priority: Priority) {
         let node = &mut self.nodes[id.0];
         if node.listings == 1 || priority > node.listed_priority {
@@ -82,7 +84,7 @@ impl<W: Watcher> Graph<W> {
         }
     }
 
-    /// Changes the priority of one entry of a root's list. Says whether the list has that entry.
+    /// Changes the priority of one entry of a root's list. Returns whether the list has that entry.
     pub(in crate::loader) fn reprioritise_listed(
         &mut self,
         root: NodeId,
@@ -100,7 +102,7 @@ impl<W: Watcher> Graph<W> {
         }
     }
 
-    /// Takes back one entry of a list that has ended. Says whether there was one.
+    /// Removes one entry of a list that has ended. Returns whether there was any work.
     pub(in crate::loader) fn unlist_next(&mut self) -> bool {
         let Some(list) = self.queues.expired_lists.last_mut() else { return false };
         match list.pop() {

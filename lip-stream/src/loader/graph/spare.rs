@@ -1,22 +1,23 @@
-//! The items in the storage that no load needs, in the order in which they give up their room.
+//! Spare items, which are in the storage although no load needs them, in the order of their
+//! eviction.
 
 use super::NodeId;
 use lip::MemoryClass;
 use std::collections::BTreeSet;
 
-/// Why an item that no load needs is in the storage. The first kind goes first.
+/// Why a spare item is in the storage. Cached items are evicted before listed ones.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(in crate::loader) enum SpareKind {
     Cached,
     Listed,
 }
 
-/// Where a node stands among the spare ones.
+/// A spare item's position in the eviction order.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct SpareKey {
     pool: u8,
     pub(super) kind: SpareKind,
-    /// It may wrap, which only upsets the order for a while.
+    /// A sequence number. It may wrap, which only disturbs the order for a while.
     age: u32,
 }
 
@@ -38,7 +39,7 @@ impl SpareItems {
         self.all.remove(&(key, node));
     }
 
-    /// The item of a pool that is the first to go.
+    /// The spare item to evict first from a pool.
     pub(super) fn first(&self, pool: MemoryClass) -> Option<(NodeId, SpareKind)> {
         let start = SpareKey { pool: pool as u8, kind: SpareKind::Cached, age: 0 };
         let &(key, node) = self.all.range((start, NodeId(0))..).next()?;

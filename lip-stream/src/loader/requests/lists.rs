@@ -1,4 +1,4 @@
-//! Reads load lists, so that all their items are fetched before any reference leads to them.
+//! Walks load lists, so that their items are fetched without waiting for references to be followed.
 
 use crate::{
     Priority,
@@ -10,8 +10,9 @@ use crate::{
 use lip::ItemId;
 use std::collections::BTreeMap;
 
-/// A load goes without its list if the lists in use have this many entries, and this many for each
-/// item. Thousands of lists of the same items would cost more than they save.
+/// A load skips its list if the lists in use have more than `MANY_ENTRIES` entries, and also more
+/// than `MANY_ENTRIES_PER_ITEM` for each item. Thousands of lists of the same items would cost more
+/// than they save.
 const MANY_ENTRIES: usize = 16 << 10;
 const MANY_ENTRIES_PER_ITEM: usize = 2;
 
@@ -24,20 +25,21 @@ struct ListWalk {
 /// A list whose load has not settled.
 struct ListInUse {
     priority: Priority,
-    /// The key of its walk, until that has ended.
+    /// The list's key in `walks`, until its walk has ended.
     walk_key: u64,
     entries_read: usize,
 }
 
 #[derive(Default)]
 pub(super) struct Lists {
-    /// Those of one priority are read one after the other, so that the drive does not alternate.
+    /// Lists of the same priority are walked one after the other, so that the drive does not seek
+    /// between them.
     walks: ByPriority<BTreeMap<u64, ListWalk>>,
     last_walk_key: u64,
     in_use: BTreeMap<NodeId, ListInUse>,
     entries_in_use: usize,
     lists_in_use: ByPriority<usize>,
-    /// The batch that the last entry has joined, and the next one is likely to.
+    /// The batch that the last entry joined. The next entry is likely to join it too.
     growing: Option<BatchId>,
     /// The lists whose priority has changed, and the next entry that is to get the new one.
     reprioritised: BTreeMap<NodeId, usize>,
@@ -80,8 +82,8 @@ impl Lists {
         self.walks[priority].insert(self.last_walk_key, ListWalk { root, list });
     }
 
-    /// Reads one entry of a list of this priority. Returns the steps of that, and the list's root if
-    /// that was all. The caller makes that a root at once.
+    /// Handles one entry of a list of this priority. Returns the steps taken, and the list's node
+    /// if the walk has ended. The caller must make that node a root at once.
     pub(super) fn walk(
         &mut self,
         cx: &mut UpdateContext<'_>,
@@ -126,7 +128,7 @@ impl Lists {
         self.reprioritised.insert(root, 0);
     }
 
-    /// Gives one more entry the new priority of its list, and returns the steps of that.
+    /// Applies a list's new priority to one more of its entries.
     pub(super) fn reprioritise_next(&mut self, cx: &mut UpdateContext<'_>) -> Option<usize> {
         let mut next = self.reprioritised.first_entry()?;
         let root = *next.key();
@@ -138,7 +140,7 @@ impl Lists {
         Some(1)
     }
 
-    /// Ends a root's list, if it has one. What only the list has wanted can go.
+    /// Ends a root's list, if it has one. Items that only the list wanted can then be unloaded.
     pub(super) fn end(&mut self, cx: &mut UpdateContext<'_>, root: NodeId) {
         let Some(ListInUse { priority, walk_key, entries_read }) = self.in_use.remove(&root) else {
             return;

@@ -1,4 +1,5 @@
-//! The loader's side of its handles: makes them roots of the graph, and tells them how they end.
+//! The loader's side of the handles. It adds a root to the graph for each request, and reports the
+//! result.
 
 mod lists;
 mod progress;
@@ -26,20 +27,20 @@ use std::{
     sync::{Arc, atomic::Ordering::Relaxed},
 };
 
-/// Dropping it ends all requests.
+/// The state of all requests. Dropping it abandons them.
 #[derive(Default)]
 pub(super) struct Requests {
     shared: Arc<SharedState>,
     changes: RequestChanges,
     lists: Lists,
-    /// The loads of a list's roots, each with the list that it has them from.
+    /// The root of each `load_list` request, with the list that its needs came from.
     list_loads: BTreeMap<NodeId, Option<Arc<LoadList>>>,
-    /// Those of them that a change of the mounts may have given another list.
+    /// The entries of `list_loads` whose list may have changed with the mounts.
     to_relist: Fifo<NodeId>,
     failed: BTreeSet<NodeId>,
-    /// Roots that have failed, but may be about to be tried again.
+    /// Roots that have failed, but are not reported yet because a retry may be pending.
     undecided: BTreeSet<NodeId>,
-    /// The loads that have settled since they were last drained, under rising numbers from 1.
+    /// The loads that have settled since they were last drained, keyed by a sequence number from 1.
     finished: BTreeMap<u32, NodeId>,
 }
 
@@ -55,7 +56,7 @@ impl Requests {
         &self.shared
     }
 
-    /// Takes in what the handles have done since the last call.
+    /// Collects the requests that were added, reprioritised or dropped since the last call.
     pub(super) fn collect(&mut self) {
         self.shared.take_changes(&mut self.changes);
     }
@@ -66,7 +67,7 @@ impl Requests {
         is_done && self.lists.is_idle() && !self.shared.has_changes()
     }
 
-    /// Whether a load has been asked for that has not taken hold of its items yet.
+    /// Whether any requested load has not claimed its items in the graph yet.
     pub(super) fn is_starting(&self) -> bool {
         !self.changes.requested.all(Fifo::is_empty) || self.lists.is_walking()
     }
@@ -89,7 +90,7 @@ impl Requests {
         self.lists.growing()
     }
 
-    /// Sees to the next request of this priority that has been asked for. Returns the steps of that.
+    /// Starts the next request of this priority.
     pub(super) fn start_next(
         &mut self,
         cx: &mut UpdateContext<'_>,
@@ -123,7 +124,7 @@ impl Requests {
         Some(steps)
     }
 
-    /// Sees to a request that has been asked for again.
+    /// Handles a repeated request for a load that has started already.
     fn restart(
         &mut self,
         cx: &mut UpdateContext<'_>,
@@ -143,7 +144,7 @@ impl Requests {
         }
     }
 
-    /// Gives a request's node its needs and its demand, and returns the steps of that.
+    /// Makes a request's node a root, and gives it its needs. Returns the steps taken.
     fn make_root(
         &mut self,
         cx: &mut UpdateContext<'_>,
@@ -179,14 +180,14 @@ impl Requests {
             return 1;
         };
         finder.forget(node);
-        // A sink that finds no references has only the list to say what the roots need.
+        // A dry run finds no references, so the list's entries stand in for the roots' needs.
         let listed = if cx.transfers.sink() == Sink::Discard { cx.graph.listed(node) } else { &[] };
         let listed = listed.iter().filter_map(|&node| cx.graph.item(node));
         let needs: Needs = list.roots.iter().copied().chain(listed).collect();
         cx.graph.set_needs(node, &needs)
     }
 
-    /// Reads one entry of a load list of this priority, and returns the steps of that.
+    /// Handles one entry of a load list of this priority.
     pub(super) fn walk_list(
         &mut self,
         cx: &mut UpdateContext<'_>,
@@ -197,7 +198,7 @@ impl Requests {
         Some(steps + root.map_or(0, |root| self.make_root(cx, root, finder)))
     }
 
-    /// Has the loads of lists look for their lists again.
+    /// Queues every `load_list` request to look its list up again.
     pub(super) fn recheck_lists(&mut self) {
         self.to_relist = Fifo::default();
         for &node in self.list_loads.keys() {
@@ -205,7 +206,8 @@ impl Requests {
         }
     }
 
-    /// Gives the next such load the roots that its list has now, and returns the steps of that.
+    /// Looks up the list of the next load in `to_relist`, and relinks the load if the list's roots
+    /// have changed.
     pub(super) fn relist_next(
         &mut self,
         cx: &mut UpdateContext<'_>,
@@ -260,7 +262,8 @@ impl Requests {
     }
 }
 
-/// An item that was missing without a name may yet be found as a loose file of its name.
+/// Retries an item that was not found by its id alone, if a request has since supplied its name. It
+/// may be in a loose file of that name.
 fn retry_by_name(cx: &mut UpdateContext<'_>, node: NodeId, finder: &mut Finder) {
     let has_name = cx.graph.watcher(node).is_some_and(|request| request.name().is_some());
     let error = finder.failure(node).map(|failure| &failure.error);
@@ -271,7 +274,7 @@ fn retry_by_name(cx: &mut UpdateContext<'_>, node: NodeId, finder: &mut Finder) 
 
 /// Settling.
 impl Requests {
-    /// Has the loads that have failed say that they are loading, until they have been tried again.
+    /// Sets every failed load back to loading, until it has been retried.
     pub(super) fn mark_failed_as_loading(&mut self) {
         let graph = self.shared.read();
         for node in std::mem::take(&mut self.failed) {
@@ -282,7 +285,7 @@ impl Requests {
         }
     }
 
-    /// Looks again at one root that may have failed for good. Says whether there was one.
+    /// Queues one undecided root to be settled again. Returns whether there was one.
     pub(super) fn resume_undecided(&mut self, cx: &mut UpdateContext<'_>) -> bool {
         let Some(node) = self.undecided.pop_first() else { return false };
         cx.graph.report_if_settled(node);
@@ -309,13 +312,14 @@ impl Requests {
             };
             let age = request.failures_before.load(Relaxed).wrapping_sub(failure.number);
             if failure.error.lacks_room() && age.cast_signed() > 0 {
-                // A load does not inherit a lack of room from before it was asked for.
+                // The pool was full before this load was requested, and may have room now.
                 rechecks.retry_for_room(finder);
                 self.undecided.insert(node);
                 return;
             }
             let new = error.insert(describe_failure(cx, &failure.error, referrer, &request));
-            // It is no fault for a stale list to name a missing item, so that is logged only now.
+            // A stale load list may name a missing item harmlessly. So a missing item is logged
+            // only here, when it makes a load fail.
             if new.is_not_mounted()
                 && request.handles.load(Relaxed) > 0
                 && request.last_error().is_none_or(|old| old.item() != new.item())
@@ -341,7 +345,7 @@ impl Requests {
         }
     }
 
-    /// The next request that has settled, with one more handle counted.
+    /// The next request that has settled, with its handle count incremented.
     pub(super) fn pop_finished(&mut self) -> Option<Arc<LoadRequest>> {
         loop {
             let (_, node) = self.finished.pop_first()?;

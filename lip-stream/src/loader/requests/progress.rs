@@ -1,4 +1,5 @@
-//! Counts how far a load has come, on the thread that asks. A load that nobody asks costs nothing.
+//! Counts a load's progress on the thread that asks for it, so that progress costs nothing until
+//! then.
 
 use super::LoadRequest;
 use crate::loader::{
@@ -15,27 +16,29 @@ use std::{
     },
 };
 
-/// The nodes that are looked at each time that the graph is locked.
+/// How many nodes are visited each time that the graph is locked.
 const NODES_PER_LOCK: usize = 1024;
 
-/// While a load goes on, one call looks again at this many nodes, and at as many new ones.
+/// While a load is in progress, one call recounts at most this many nodes, and counts as many new
+/// ones.
 const NODES_PER_CALL: usize = 16 * NODES_PER_LOCK;
 
-/// All counters together wait for at most this many nodes, beside twice those that there are. So
-/// thousands of loads that share their items cannot take memory in proportion to the product.
+/// All counters together track at most this many awaited nodes, plus twice the number of nodes in
+/// the graph. Otherwise thousands of loads that share their items would take memory in proportion
+/// to loads times items.
 const EXTRA_AWAITED_NODES: usize = 64 << 10;
 
-/// The most that a load reports before it has ended.
+/// The highest fraction that a load reports before it has ended.
 const NEARLY_DONE: f64 = 0.999;
 
 #[derive(Default)]
 pub(super) struct ProgressCounter {
-    /// The count that is under way, while the load is.
+    /// The incremental count, which is kept between calls while the load is in progress.
     walk: Option<GraphWalk>,
     sums: ProgressSums,
-    /// The graph's revision, and the request's settlement, that `sums` are final for.
+    /// If `sums` are final, the graph's revision and the request's settlement count at that time.
     final_for: Option<(u64, u32)>,
-    /// The highest that has been reported.
+    /// The highest fraction that has been reported.
     fraction: f64,
 }
 
@@ -45,19 +48,20 @@ struct ProgressSums {
     bytes: u64,
     /// Among the items that have arrived, those that refer to others.
     referrers: usize,
-    /// The items that are still to arrive, and those of them whose size is not known yet.
+    /// How many items are still to arrive, and how many of them have no known size yet.
     awaited: usize,
     unmeasured: usize,
-    /// By memory class, the known size of all.
+    /// For each memory class, the total size of the items whose size is known.
     total_bytes: [u64; 3],
 }
 
+/// A resumable walk over the nodes that one root leads to.
 struct GraphWalk {
-    /// A bit for each node that has been met.
+    /// A sparse bit set of the nodes that have been discovered.
     seen: BTreeMap<u32, u64>,
     uncounted: Vec<NodeId>,
     awaited: VecDeque<AwaitedNode>,
-    /// How many entries of the root's load list have been met.
+    /// How many entries of the root's load list have been discovered.
     listed: usize,
     sums: ProgressSums,
     counted_nodes: Arc<AtomicUsize>,
@@ -86,7 +90,8 @@ impl ProgressCounter {
         self.sums.total_bytes[pool as usize]
     }
 
-    /// Counts on. `settlement` says for which time the request has settled, unless it is loading.
+    /// Brings the count up to date. `settlement` is how often the request has settled, or `None`
+    /// while it is loading.
     pub(super) fn update(&mut self, request: &LoadRequest, settlement: Option<u32>) {
         if settlement.is_some() {
             self.fraction = 1.0;
@@ -131,13 +136,14 @@ impl ProgressCounter {
 }
 
 impl ProgressSums {
-    /// The share of the bytes that has arrived, with a guess at what is not known yet.
+    /// The fraction of the bytes that has arrived, with an estimate for unknown sizes and
+    /// undiscovered items.
     fn estimate(&self, has_list: bool) -> f64 {
         let known = self.total_bytes.iter().sum::<u64>() as f64;
         let measured = self.items + self.awaited - self.unmeasured;
         let mut total = known + self.unmeasured as f64 * known / measured.max(1) as f64;
         if !has_list && self.items > 0 {
-            // What is awaited refers to more as often as what has arrived did.
+            // Assume that awaited items refer to further items as often as the arrived ones did.
             let hidden = (self.awaited * self.referrers) as f64 / self.items as f64;
             total += hidden * self.bytes as f64 / self.items as f64;
         }
@@ -162,7 +168,7 @@ impl GraphWalk {
         }
     }
 
-    /// Counts some of the nodes that have not been counted. Says whether to go on.
+    /// Counts some of the uncounted nodes. Returns whether to continue.
     fn count_more(&mut self, graph: &LoadGraph, root: NodeId, is_loading: bool) -> bool {
         if is_loading
             && self.counted_nodes.load(Relaxed)
@@ -212,7 +218,7 @@ impl GraphWalk {
         self.counted_nodes.fetch_add(1, Relaxed);
     }
 
-    /// Counts the node anew that has been awaited for the longest without a look.
+    /// Recounts the awaited node that was counted longest ago.
     fn recount_oldest(&mut self, graph: &LoadGraph) {
         let Some(AwaitedNode { node, items, size, filled, pool }) = self.awaited.pop_front() else {
             return;

@@ -34,39 +34,41 @@ const ABANDONED: u8 = 3;
 
 const NO_NODE: u32 = u32::MAX;
 
-/// It is kept small, as a game may have one for each of its items.
+/// The state of one load. The struct is kept small, because a game may have one for each of its
+/// items.
 pub(in crate::loader) struct LoadRequest {
     pub(super) key: RequestKey,
     pub(super) shared: Arc<SharedState>,
     name: OnceLock<Box<str>>,
     state: AtomicU8,
     priority: AtomicU8,
-    /// It rises from zero only under the lock of the desk's inbox.
+    /// The number of handles. It increases from zero only while the shared inbox is locked.
     pub(super) handles: AtomicU32,
-    /// Its root in the graph, from its start to its end.
+    /// The request's node in the graph, or `NO_NODE` before it has started and after it has ended.
     node: AtomicU32,
-    /// The finder's count of failures when it was last asked for.
+    /// The finder's failure count when the load was last requested.
     pub(super) failures_before: AtomicU32,
-    /// Its key among the finished loads, if it is there.
+    /// The request's key in `Requests::finished`, or 0 if it is not there.
     pub(super) finished_key: AtomicU32,
     extras: OnceLock<Box<RequestExtras>>,
 }
 
-/// What only a request has that has failed, is awaited, or has been asked for its progress.
+/// State that is allocated only once a request has failed, is awaited, or is asked for its
+/// progress.
 #[derive(Default)]
 struct RequestExtras {
-    /// The loader locks this with the graph locked.
+    /// Lock order: the graph first, then this.
     outcome: Mutex<RequestOutcome>,
-    /// The graph is locked with this locked.
+    /// Lock order: this first, then the graph.
     counter: Mutex<ProgressCounter>,
 }
 
 #[derive(Default)]
 struct RequestOutcome {
-    /// The last error that it has failed with.
+    /// The request's last error.
     error: Option<LoadError>,
     wakers: Vec<Waker>,
-    /// How often it has settled.
+    /// How often the request has settled.
     settlements: u32,
 }
 
@@ -92,12 +94,12 @@ impl LoadRequest {
         }
     }
 
-    /// The name that it was first asked for by.
+    /// The name by which the load was first requested.
     pub(in crate::loader) fn name(&self) -> Option<&str> {
         self.name.get().map(|name| &**name)
     }
 
-    /// The item, if it is the load of one.
+    /// The requested item, if the request is for a single item.
     pub(in crate::loader) fn item(&self) -> Option<ItemId> {
         if let RequestKey::Item(id) = self.key { Some(id) } else { None }
     }
@@ -114,12 +116,13 @@ impl LoadRequest {
         [Priority::Low, Priority::Normal, Priority::High][usize::from(self.priority.load(SeqCst))]
     }
 
-    /// Says whether that is a change.
+    /// Sets the priority. Returns whether it has changed.
     pub(super) fn set_priority(&self, priority: Priority) -> bool {
         self.priority.swap(priority as u8, SeqCst) != priority as u8
     }
 
-    /// Notes that it has been asked for, perhaps not for the first time.
+    /// Records a first or repeated request. A load that failed for lack of room goes back to
+    /// loading.
     pub(super) fn note_requested(&self, name: Option<&str>, priority: Priority) {
         self.priority.fetch_max(priority as u8, SeqCst);
         if let Some(name) = name {
@@ -156,8 +159,8 @@ impl LoadRequest {
         lock(&self.extras.get()?.outcome).error.clone()
     }
 
-    /// Adds to a lack of room what the whole load needs. That takes a count, which is left to
-    /// whoever asks for the error.
+    /// If the error is a full pool, adds how much the whole load needs. That takes a walk of the
+    /// graph, so it is done here, on the thread that asks for the error.
     fn with_total(&self, error: LoadError) -> LoadError {
         let Some(shortage) = error.shortage() else { return error };
         let bytes = self.count(|counter| counter.bytes_in(shortage.class));
@@ -176,7 +179,7 @@ impl LoadRequest {
         read(&counter)
     }
 
-    /// Tells the handles how the load has ended. Says whether that is news to them.
+    /// Publishes the load's result to its handles. Returns whether the state has changed.
     pub(super) fn settle(&self, error: Option<LoadError>, wakers: &mut Vec<Waker>) -> bool {
         let state = if error.is_some() { FAILED } else { READY };
         if error.is_some() {
@@ -204,13 +207,16 @@ impl LoadRequest {
         }
     }
 
-    /// With the fence in `wake_when_settled`, either this sees a new waker or its task sees the state.
+    /// Locks the outcome after a change of state. The fence pairs with the one in
+    /// `wake_when_settled`: either this call sees a new waker, or that waker's task sees the new
+    /// state.
     fn outcome_after_change(&self) -> Option<std::sync::MutexGuard<'_, RequestOutcome>> {
         fence(SeqCst);
         self.extras.get().map(|extras| lock(&extras.outcome))
     }
 
-    /// The caller looks at the state again after this.
+    /// Registers a waker. The caller must check the state again afterwards, or it may miss a
+    /// wake-up.
     pub(in crate::loader) fn wake_when_settled(&self, waker: &Waker) {
         let waker = waker.clone();
         let mut outcome = lock(&self.extras.get_or_init(Box::default).outcome);

@@ -1,4 +1,5 @@
-//! Where any thread leaves its requests for the loader, and reads the graph.
+//! The state that the loader shares with handles on any thread: an inbox of requests, and the
+//! graph.
 
 use super::{LoadRequest, RequestKey};
 use crate::{
@@ -23,19 +24,19 @@ use std::{
 pub(in crate::loader) struct SharedState {
     inbox: Mutex<Inbox>,
     graph: RwLock<LoadGraph>,
-    /// How many nodes all progress counters together are waiting for.
+    /// The number of awaited nodes that all progress counters together are tracking.
     pub(super) counted_nodes: Arc<AtomicUsize>,
 }
 
 #[derive(Default)]
 struct Inbox {
-    /// Each request, until the loader has seen that its last handle has gone.
+    /// All live requests. One is removed once the loader has seen that its last handle was dropped.
     requests: BTreeSet<ByKey>,
     changes: RequestChanges,
     is_closed: bool,
 }
 
-/// What has happened to requests. One may stand in a queue several times.
+/// Queues of the requests that have changed. A request may be in a queue several times.
 #[derive(Default)]
 pub(super) struct RequestChanges {
     pub(super) requested: ByPriority<Fifo<Arc<LoadRequest>>>,
@@ -60,7 +61,8 @@ impl SharedState {
         self.graph.write().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// The request for `key`, with one more handle counted. It is made if there is none.
+    /// Returns the request for `key`, which is created if necessary, and increments its handle
+    /// count.
     pub(in crate::loader) fn add_request(
         self: &Arc<Self>,
         key: RequestKey,
@@ -84,7 +86,7 @@ impl SharedState {
         request
     }
 
-    /// Does nothing for a request of another loader.
+    /// Changes a request's priority. This does nothing if the request belongs to another loader.
     pub(in crate::loader) fn set_priority(
         self: &Arc<Self>,
         request: &Arc<LoadRequest>,
@@ -119,7 +121,7 @@ impl SharedState {
         !lock(&self.inbox).changes.is_empty()
     }
 
-    /// Forgets a request, unless it has a handle again. Says whether it has.
+    /// Removes a request, unless it has gained a handle again. Returns whether it was removed.
     pub(super) fn remove_if_unused(&self, request: &Arc<LoadRequest>) -> bool {
         let mut inbox = lock(&self.inbox);
         let current = inbox.requests.get(&request.key);
@@ -128,7 +130,7 @@ impl SharedState {
             && inbox.requests.remove(&request.key)
     }
 
-    /// Ends all requests, which also frees what they and the desk keep of each other.
+    /// Abandons all requests. This also breaks the `Arc` cycles between them and the shared state.
     pub(super) fn close(&self) {
         let closed = Inbox { is_closed: true, ..Inbox::default() };
         let inbox = std::mem::replace(&mut *lock(&self.inbox), closed);
@@ -143,12 +145,12 @@ impl SharedState {
 }
 
 impl LoadRequest {
-    /// Counts one more handle, for a caller that has one.
+    /// Increments the handle count. The caller must have a handle already.
     pub(in crate::loader) fn add_handle(&self) {
         assert!(self.handles.fetch_add(1, SeqCst) < u32::MAX / 2, "a load has too many clones");
     }
 
-    /// Counts one more handle, unless the last has gone.
+    /// Increments the handle count unless it is zero. Returns whether it did.
     pub(super) fn try_add_handle(&self) -> bool {
         self.handles.fetch_update(SeqCst, SeqCst, |it| (it > 0).then(|| it + 1)).is_ok()
     }

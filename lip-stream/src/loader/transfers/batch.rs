@@ -24,7 +24,7 @@ impl BatchId {
     pub(super) const MAX: Self = Self(NonZeroU32::MAX);
 }
 
-/// One part of one version of a unit. Keys sort as a disc has the parts.
+/// Identifies one part of one version of a unit. Keys sort in the order of the parts on a disc.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct PartKey {
     mount: MountId,
@@ -43,33 +43,37 @@ impl PartKey {
 
 pub(super) struct Batch {
     pub(super) part: PartKey,
-    /// One of the part's items.
+    /// Any one of the part's items, which gives access to the unit and the part.
     pub(super) any_copy: ItemCopy,
     pub(super) source: Source,
     pub(super) pool: MemoryClass,
-    /// Whether its items take the place of versions that serve meanwhile.
+    /// Whether the batch's items replace versions that are still in use.
     pub(super) is_replacement: bool,
     pub(super) stage: BatchStage,
-    /// The priority that its stage has it under.
+    /// The priority under which the batch is indexed.
     pub(super) priority: Priority,
-    /// Its place among the waiters, to which it goes back if moving items does not help.
+    /// The batch's former place in the wait queue, to which it returns if moving items does not
+    /// help.
     pub(super) last_wait: Option<(WaiterKey, Waiter)>,
-    /// Some may have left it, or stand twice, until it is [sealed](Batches::sort_members).
+    /// The members. The list may have former members and duplicates until [`Batches::sort_members`]
+    /// is called.
     pub(super) nodes: Vec<NodeId>,
+    /// The number of members of each priority.
     members: ByPriority<u32>,
     needed_members: u32,
 }
 
 pub(super) enum BatchStage {
     Queued,
-    /// Its block is being read for another batch, and will be in the cache.
+    /// The block is being read for another batch, and will then be in the cache.
     WaitingForCache,
-    /// It has found no room, for this reason, or has not been allowed to look for any.
+    /// The batch waits for room. It has the error of its last try, or `None` if it has not been
+    /// allowed to try yet.
     Waiting(WaiterKey, Option<Error>),
-    /// Items are being moved to make room for it. Only the mover takes the `Reserving`.
+    /// Items are being moved to make room. The option is `None` only within `move_next`.
     Moving(Option<Reserving>),
     Reading(Vec<RequestId>),
-    /// It has been handed on, with its items or its error.
+    /// The batch has been passed on for committing, with its items or its error.
     Finished,
 }
 
@@ -95,7 +99,7 @@ impl Batch {
         }
     }
 
-    /// That of its most urgent member, if it has any.
+    /// The highest priority of any member. `None` if the batch is empty.
     pub(super) fn highest_priority(&self) -> Option<Priority> {
         PRIORITIES.into_iter().find(|&priority| self.members[priority] > 0)
     }
@@ -140,7 +144,7 @@ impl Batches {
         self.all.get_mut(&id)
     }
 
-    /// Adds a batch under an id that none has, and for which `is_taken` says no.
+    /// Adds a batch under an id that no other batch has, and for which `is_taken` returns false.
     pub(super) fn add(&mut self, batch: Batch, is_taken: impl Fn(BatchId) -> bool) -> BatchId {
         loop {
             self.last_id = self.last_id.wrapping_add(1);
@@ -192,14 +196,15 @@ impl Batches {
         Some(member)
     }
 
-    /// Returns the node's batch, if it has one.
+    /// Changes a member's demand. Returns its batch, or `None` if the node is in no batch.
     pub(super) fn set_demand(&mut self, node: NodeId, demand: Demand) -> Option<BatchId> {
         let member = self.leave(node)?;
         self.count(node, BatchMember { demand, ..member });
         Some(member.batch)
     }
 
-    /// Leaves a batch's `nodes` with each member once, in the order of the head. Returns their indices.
+    /// Sorts a batch's `nodes` into the order of the head, and removes duplicates and former
+    /// members. Returns the members' indices in the head.
     pub(super) fn sort_members(&mut self, id: BatchId) -> Vec<u32> {
         let Some(batch) = self.all.get_mut(&id) else { return Vec::new() };
         let indexed = |&node: &NodeId| {

@@ -1,10 +1,11 @@
-//! Keeps blocks of which only some items were wanted, so that the others need no second read.
+//! An LRU cache of blocks from which only some items were wanted, so that the other items need no
+//! second read.
 
 use super::batch::PartKey;
 use crate::{device::MemoryDevice, limits::BLOCK_CACHE_SIZE, scheduler::Source};
 use std::collections::BTreeMap;
 
-/// What an entry takes beside its block.
+/// The bytes charged for each entry in addition to its block.
 const OVERHEAD: usize = 512;
 
 struct CachedBlock {
@@ -40,7 +41,8 @@ impl BlockCache {
         self.insert(part, CachedBlock { source, size, items_left, last_use: 0 });
     }
 
-    /// The stored bytes of a part's block, from which the caller takes this many items.
+    /// Returns the stored bytes of a part's block, and records that the caller takes `items` items
+    /// from it.
     pub(super) fn take(&mut self, part: PartKey, items: usize) -> Option<Source> {
         let mut entry = self.remove(part)?;
         let source = entry.source.clone();

@@ -1,4 +1,4 @@
-//! Hands batches on when their reads are over, or when they have failed.
+//! Passes batches on for committing when their reads have ended or failed.
 
 use super::{
     FilledSpace, ReadEvent, Transfers,
@@ -13,20 +13,20 @@ use crate::{
 use lip::{Error, Storage};
 use std::{collections::VecDeque, io, sync::Arc};
 
-/// The outcome of a batch. Its nodes stay members until they are [removed](Transfers::remove), and
-/// one that has left meanwhile must be passed over.
+/// The outcome of a batch. Its nodes stay members until they are [removed](Transfers::remove). The
+/// consumer must skip any node that has left the batch in the meantime.
 pub(in crate::loader) struct FinishedBatch {
     pub(in crate::loader) batch: BatchId,
     pub(in crate::loader) priority: Priority,
-    /// One of the part's items.
+    /// Any one of the part's items, which gives access to the unit and the part.
     pub(in crate::loader) any_copy: ItemCopy,
     pub(in crate::loader) is_replacement: bool,
-    /// In the order of the head.
+    /// The items, in the order of the head.
     pub(in crate::loader) items: VecDeque<FinishedItem>,
     pub(in crate::loader) filled: Result<FilledSpace, Arc<Error>>,
 }
 
-/// One item of a delivery.
+/// One item of a finished batch.
 pub(in crate::loader) struct FinishedItem {
     pub(in crate::loader) node: NodeId,
     pub(in crate::loader) index: u32,
@@ -35,7 +35,8 @@ pub(in crate::loader) struct FinishedItem {
 }
 
 impl Transfers {
-    /// Takes in what a worker says. Returns the node and the bytes, if more of an item is in place.
+    /// Handles an event from a worker. If more of a large item has arrived, returns its node and
+    /// the number of new bytes.
     pub(in crate::loader) fn receive(
         &mut self,
         id: BatchId,
@@ -53,7 +54,8 @@ impl Transfers {
                     let why = "a read into the storage has stalled";
                     self.fail_batch(id, io::Error::new(io::ErrorKind::TimedOut, why).into());
                 }
-                // Nothing is to wait for that room.
+                // The stalled read may never give its room back, so no batch should wait for that
+                // room.
                 self.take_reserved(id);
             }
             (ReadEvent::Ended(output), Some(_)) => _ = self.finish_reading(id, *output, storage),
@@ -139,17 +141,18 @@ impl Transfers {
         self.finished_batches.pop_front()
     }
 
-    /// The next delivered batch that has lost a member.
+    /// The next finished batch that has lost a member.
     pub(in crate::loader) fn pop_shrunk(&mut self) -> Option<BatchId> {
         self.shrunk.pop()
     }
 
-    /// Notes whether a delivery waits for other loads, so that none of those waits for its room.
+    /// Records whether a finished batch is waiting for other loads. If so, those loads must not
+    /// wait for its room, or they would deadlock.
     pub(in crate::loader) fn set_held_back(&mut self, id: BatchId, is_held_back: bool) {
         self.change_reserved(id, |reserved| reserved.is_active = !is_held_back);
     }
 
-    /// Gives back the room of the items of a delivery that have not been committed.
+    /// Frees the room of a finished batch's uncommitted items.
     pub(in crate::loader) fn release_uncommitted(
         &mut self,
         finished: FinishedBatch,

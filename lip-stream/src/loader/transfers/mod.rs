@@ -1,6 +1,7 @@
-//! Takes items from a copy in the mounts to room in the storage: the queue, the room and the reads.
+//! Transfers items from the mounts into the storage: queues them in batches, reserves room, and
+//! reads them.
 //!
-//! It knows nothing of the graph. A node is only a key here, with a demand.
+//! This module does not use the graph. Here a node is only a key with a demand.
 
 mod batch;
 mod cache;
@@ -39,23 +40,25 @@ use std::{
     time::Duration,
 };
 
-/// Invariant: each batch has a member, and is in just the index that its stage calls for.
+/// Invariant: every batch has at least one member, and is in exactly the index that matches its
+/// stage.
 pub(super) struct Transfers {
     scheduler: Scheduler,
     sink: Sink,
     loader: Sender<WorkerMessage>,
     batches: Batches,
-    /// For each part, the batches that can still be joined: of new items, and of replacements.
+    /// The batches that can still be joined, keyed by their part and by whether they are
+    /// replacements.
     open: BTreeMap<(PartKey, bool), BatchId>,
     queued: ByPriority<BTreeSet<(PartKey, BatchId)>>,
     waiting_for_cache: BTreeSet<(PartKey, BatchId)>,
-    /// By memory class.
+    /// The batches that wait for room, indexed by memory class.
     wait_queues: [WaitQueue; 3],
-    /// With the update in which each began to wait.
+    /// The batches for which items are being moved, each with the update in which it began to wait.
     moving: BTreeMap<(Reverse<Priority>, BatchId), u64>,
     /// The batches that are being read although they are only listed, by pool.
     listed_reads: BTreeSet<(MemoryClass, BatchId)>,
-    /// The batch whose blocks are being asked for.
+    /// The batch whose blocks are being submitted to the scheduler.
     submitting: Option<(BatchId, Submission)>,
     has_queued_reads: bool,
     /// The room that has been handed to workers, until it is committed or given back.
@@ -64,15 +67,15 @@ pub(super) struct Transfers {
     caching: BTreeMap<PartKey, BatchId>,
     cache: BlockCache,
     finished_batches: VecDeque<FinishedBatch>,
-    /// Delivered batches that have lost a member.
+    /// Finished batches that have lost a member.
     shrunk: Vec<BatchId>,
-    /// Where the unit of the last item that was added lies.
+    /// The device offset of the unit of the item that was added last.
     last_position: u64,
     clock: UpdateClock,
 }
 
-/// In real time, updates that come faster than this count as one. So a blocking call, or a game
-/// without a frame limit, has as much patience as one at 100 frames a second.
+/// On a real clock, updates that come faster than this count as one. So a blocking call, or a game
+/// without a frame limit, waits as long for room as a game at 100 frames a second.
 const SHORTEST_TICK: Duration = Duration::from_millis(10);
 
 /// Counts updates.
@@ -84,16 +87,17 @@ struct UpdateClock {
     last_move: u64,
     /// Whether this update has found that a reader keeps items from moving.
     is_move_blocked: bool,
-    /// Whether this update has had spare items give way for that.
+    /// Whether this update has evicted spare items because moves are blocked.
     has_evicted_for_mover: bool,
 }
 
+/// The room of a batch that has been reserved, and is not yet committed or freed.
 struct ReservedRoom {
     pool: MemoryClass,
     bytes: usize,
     /// Whether as many bytes will be free again soon after the transfer has ended.
     is_returning: bool,
-    /// Whether it counts among its pool's reads.
+    /// Whether the batch counts among its pool's reads in flight.
     is_active: bool,
     /// The indices of the batch's items.
     indices: Vec<u32>,
@@ -144,7 +148,7 @@ impl Transfers {
         self.clock.has_evicted_for_mover = false;
     }
 
-    /// Has the scheduler begin the reads that have been queued since the last call.
+    /// Wakes the scheduler if reads have been queued since the last call.
     pub(super) fn start_reads(&mut self) {
         if std::mem::take(&mut self.has_queued_reads) {
             self.scheduler.wake();
@@ -180,7 +184,8 @@ impl Transfers {
         Some((copy, self.reserved.contains_key(&member.batch)))
     }
 
-    /// The copy to read: the `preferred` one, one that is read anyway, or the nearest to the last.
+    /// Chooses the copy to read. First choice is `preferred`, then a copy whose part is queued
+    /// already, and then the copy nearest to the last one added.
     pub(super) fn choose(
         &self,
         mut copies: Vec<ItemCopy>,
@@ -198,7 +203,7 @@ impl Transfers {
         })
     }
 
-    /// Queues a copy for a node that is in no batch. The copy's mount must be there.
+    /// Queues a copy for a node that is in no batch. The copy's mount must still be mounted.
     pub(super) fn add(&mut self, node: NodeId, order: FetchOrder, mounts: &Mounts) -> BatchId {
         let FetchOrder { copy, pool, demand, is_replacement } = order;
         let index = copy.index;
@@ -220,7 +225,7 @@ impl Transfers {
         batch
     }
 
-    /// Adds a batch that the caller gives a member.
+    /// Adds an empty batch. The caller must give it a member.
     fn add_batch(
         &mut self,
         any_copy: ItemCopy,
@@ -264,7 +269,8 @@ impl Transfers {
         }
     }
 
-    /// Brings the indices up to date with a batch's members.
+    /// Updates the indices after a batch's members have changed, and removes the batch if it is
+    /// empty.
     fn reindex(&mut self, id: BatchId) {
         let Some(batch) = self.batches.get_mut(id) else { return };
         let Some(priority) = batch.highest_priority() else {
@@ -308,7 +314,8 @@ impl Transfers {
         }
     }
 
-    /// Moves a batch from the index of its stage to that of another. A waiter's caller has filed it.
+    /// Changes a batch's stage, and moves the batch to the matching index. For `Waiting`, the
+    /// caller must have added it to the wait queue already.
     fn set_stage(&mut self, id: BatchId, stage: BatchStage) {
         let Some(batch) = self.batches.get_mut(id) else { return };
         let (part, priority, pool) = (batch.part, batch.priority, batch.pool);
@@ -348,7 +355,7 @@ impl Transfers {
         }
     }
 
-    /// Queues the batches again that have waited for the read of a part.
+    /// Requeues the batches that were waiting for a part's block to reach the cache.
     fn requeue_cache_waiters(&mut self, part: PartKey) {
         let of_part = (part, BatchId::MIN)..=(part, BatchId::MAX);
         while let Some(&(_, batch)) = self.waiting_for_cache.range(of_part.clone()).next() {
@@ -356,7 +363,7 @@ impl Transfers {
         }
     }
 
-    /// Changes what is noted of a batch's room, and keeps its pool's sums right.
+    /// Changes the record of a batch's reserved room, and updates its pool's totals.
     fn change_reserved(&mut self, id: BatchId, change: impl FnOnce(&mut ReservedRoom)) {
         if let Some(mut reserved) = self.take_reserved(id) {
             change(&mut reserved);
@@ -399,6 +406,6 @@ pub(super) struct FetchOrder {
     pub(super) copy: ItemCopy,
     pub(super) pool: MemoryClass,
     pub(super) demand: Demand,
-    /// Whether another version serves meanwhile.
+    /// Whether an older version stays in use during the fetch.
     pub(super) is_replacement: bool,
 }

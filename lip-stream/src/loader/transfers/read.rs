@@ -14,32 +14,33 @@ use std::{
     vec,
 };
 
-/// A smaller block is copied sooner than it is read by itself.
+/// The smallest block that is read straight into the pool. Copying a smaller one is quicker than
+/// giving it a read of its own.
 const MIN_READ_IN_PLACE: usize = 16 << 10;
 
 /// What the workers tell the loader about a batch.
 pub(in crate::loader) enum ReadEvent {
-    /// So many more bytes of a large item are in place.
+    /// This many more bytes of a large item have arrived.
     Filled(usize),
     Failed(Error),
-    /// A read that has been given up still has its room, perhaps for ever.
+    /// A read has timed out, but still holds its room and may never release it.
     Stalled,
-    /// All its reads are over, in whatever way.
+    /// All the batch's reads have ended, successfully or not.
     Ended(Box<ReadOutput>),
 }
 
 pub(in crate::loader) struct ReadOutput {
     pub(super) space: BatchSpace,
-    /// What each of its items refers to, unless the storage had the item already.
+    /// The needs of each item, or `None` for an item that was not read because the storage had it.
     pub(super) needs: Vec<Option<Needs>>,
-    /// Its one block as it is stored, if that was to be kept.
+    /// The stored bytes of the batch's only block, if they are to be cached.
     pub(super) block: Option<Vec<u8>>,
 }
 
 /// What to read, and from where.
 pub(super) struct ReadPlan {
     pub(super) batch: BatchId,
-    /// What the read log calls it.
+    /// The batch's name in the read log.
     pub(super) name: Arc<str>,
     pub(super) source: Source,
     /// For each copy, what to add to a block's offset to get its place in `source`. It may wrap.
@@ -49,12 +50,13 @@ pub(super) struct ReadPlan {
     pub(super) caches_block: bool,
 }
 
-/// Shared by the reads of a batch. The last to end sends the space back.
+/// The state that a batch's reads share. When the last read drops it, it sends the space back to
+/// the loader.
 struct BatchRead {
     plan: ReadPlan,
     /// Only `drop` takes it.
     space: Option<BatchSpace>,
-    /// Whether it is one item in several blocks, whose progress is worth telling.
+    /// Whether the batch spans several blocks, so that progress within its item is worth reporting.
     has_several_blocks: bool,
     block: OnceLock<Vec<u8>>,
     loader: Sender<WorkerMessage>,
@@ -76,7 +78,7 @@ enum InPlace {
     Read(Result<(), Error>),
 }
 
-/// The blocks of a batch that are still to be asked for.
+/// The blocks of a batch that are still to be submitted.
 pub(super) struct Submission {
     batch_read: Arc<BatchRead>,
     blocks: vec::IntoIter<BlockEntry>,
@@ -100,8 +102,8 @@ impl Submission {
         Self { batch_read: Arc::new(batch_read), blocks: blocks.into_iter() }
     }
 
-    /// Asks for the next block, and returns the rest. Each block is a request of its own, so that
-    /// several are read and decompressed at once.
+    /// Submits the next block, and returns the rest. Each block is a separate request, so that
+    /// several can be read and decompressed at once.
     pub(super) fn submit_next(
         mut self,
         scheduler: &Scheduler,
@@ -122,7 +124,8 @@ impl Submission {
         let request = request.priority(priority).destination(destination);
         let mut read = Some(read);
         let mut joined = Vec::new();
-        // Letting go first leaves the last share, and the work that goes with it, to a worker.
+        // After the last block, drop `self` before queueing the request. A worker then holds the
+        // last `Arc` of the `BatchRead`, and does the work in its `drop`.
         let rest = (self.blocks.len() > 0).then_some(self);
         reads.push(scheduler.queue_with(request, move |piece| {
             let is_over = read.as_ref().is_some_and(|read| read.take_piece(piece, &mut joined));
@@ -145,7 +148,7 @@ impl BlockRead {
                 .is_some_and(|it| it.can_read_in_place(self.block.index))
     }
 
-    /// Says whether the block's request is over.
+    /// Handles one piece of the block. Returns whether the block's request has ended.
     fn take_piece(&self, piece: Result<Piece, Error>, joined: &mut Vec<u8>) -> bool {
         let Self { batch_read, block, .. } = self;
         let piece = match piece {

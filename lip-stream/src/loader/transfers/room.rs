@@ -1,7 +1,9 @@
-//! Decides what becomes of batches that have found no room in one pool. It only does sums.
+//! Decides what to do with the batches that found no room in one pool. It works on numbers alone,
+//! and never touches the storage.
 //!
-//! A batch waits while room will come, and meanwhile others that fit go ahead. One that they have
-//! kept waiting for [`ROOM_PATIENCE`] updates gets the next room that comes.
+//! A batch waits as long as enough room is expected to become free, and smaller batches that fit
+//! may overtake it. After [`ROOM_PATIENCE`] updates it is overdue, and gets the next room that is
+//! freed.
 
 use super::batch::BatchId;
 use crate::{
@@ -17,10 +19,11 @@ use std::collections::BTreeMap;
 
 const PATIENCE: u64 = ROOM_PATIENCE as u64;
 
-/// How many of the first waiters of each priority are looked at.
+/// How many waiters at the front of each priority's queue are considered.
 const LOOK_AHEAD: usize = 32;
 
-/// A batch that pinned items keep out tries again this often, as a dropped lock gives no notice.
+/// A batch that is blocked by pinned items retries after this many updates, because dropping a lock
+/// sends no notification.
 const RETRY_PERIOD: u64 = 16;
 
 /// A waiter's place in the queues.
@@ -30,24 +33,24 @@ pub(super) struct WaiterKey {
     number: u64,
 }
 
-/// What the rest of the loader can say about a pool's future.
+/// What the rest of the loader knows about room that a pool could gain.
 #[derive(Clone, Copy)]
 pub(in crate::loader) struct PoolForecast {
     /// Whether work is queued that may unload items.
     pub(in crate::loader) is_releasing: bool,
-    /// The kind of item that would be the first to give way, if any would.
+    /// The kind of spare item that would be evicted first, if there is any.
     pub(in crate::loader) spare: Option<SpareKind>,
 }
 
 pub(super) enum WaitDecision {
     TryAgain,
-    /// Items that no load needs should give up this many bytes.
+    /// Evict this many bytes of spare items.
     Evict(usize),
     /// At most this many bytes will be free, which is not enough.
     GiveUp(usize),
 }
 
-/// Times are numbers of updates.
+/// A batch that waits for room. Its times are counted in updates.
 #[derive(Clone, Copy)]
 pub(super) struct Waiter {
     batch: BatchId,
@@ -55,24 +58,26 @@ pub(super) struct Waiter {
     is_needed: bool,
     since: u64,
     last_try: u64,
-    /// Whether the bytes were free at its last try, but not in one piece.
+    /// Whether enough bytes were free at the last try, but not in one hole.
     found_no_hole: bool,
 }
 
 #[derive(Default)]
 pub(super) struct WaitQueue {
     waiters: ByPriority<BTreeMap<u64, Waiter>>,
-    /// When each priority's first waiter last left.
+    /// For each priority, the update in which the waiter at the front last got its room.
     served: ByPriority<u64>,
     last_number: u64,
-    /// The bytes of transfers under way that will be free again soon after they have ended.
+    /// The bytes of transfers in flight that will be free again soon after they end.
     pub(super) returning: usize,
-    /// How many transfers the drives and workers are busy with, and how many of them are `returning`.
+    /// How many transfers are in flight, and how many of them count towards `returning`.
     pub(super) reads: usize,
     pub(super) returning_reads: usize,
+    /// The pool's running total of freed bytes when it was last checked, and the update in which it
+    /// last changed.
     freed: u64,
     last_freed: u64,
-    /// When those two counts were last above zero.
+    /// The last updates in which `reads` and `returning_reads` were above zero.
     last_read: u64,
     last_returning_read: u64,
 }
@@ -128,7 +133,7 @@ impl WaitQueue {
         WaiterKey { priority, ..key }
     }
 
-    /// Has a waiter try again at once, because what it last learned no longer holds.
+    /// Makes a waiter retry at once, because the result of its last try is out of date.
     pub(super) fn retry_soon(&mut self, key: WaiterKey) {
         if let Some(waiter) = self.waiters[key.priority].get_mut(&key.number) {
             waiter.bytes = 0;
@@ -136,17 +141,17 @@ impl WaitQueue {
         }
     }
 
-    /// Has a waiter try again as soon as its bytes are free, even if it has just been shut out.
+    /// Makes a waiter retry as soon as enough bytes are free, even if it has just found no hole.
     pub(super) fn note_eviction(&mut self, key: WaiterKey) {
         self.waiters[key.priority].entry(key.number).and_modify(|it| it.found_no_hole = false);
     }
 
-    /// What will be free without anything giving way.
+    /// The bytes that will become free without any eviction.
     fn expected_free(&self, room: &Room) -> usize {
         room.capacity.min(room.free + room.waiting + room.transient + self.returning)
     }
 
-    /// The waiter that all others must leave the room to, if there is one.
+    /// The overdue batch that all other batches must leave the room to, if there is one.
     pub(super) fn overdue_batch(&self, room: &Room, now: u64) -> Option<BatchId> {
         if now - self.last_freed > PATIENCE {
             return None;
@@ -161,7 +166,7 @@ impl WaitQueue {
         overdue.min_by_key(|&(since, _)| since).map(|(_, waiter)| waiter.batch)
     }
 
-    /// A waiter that something is to be done about.
+    /// Finds the first waiter that calls for an action, and returns its batch and the action.
     pub(super) fn next_decision(
         &mut self,
         room: &Room,
@@ -231,7 +236,7 @@ impl WaitQueue {
     }
 }
 
-/// What is only listed gives way before a load that is needed fails.
+/// Evicts spare items rather than fail a needed batch. A batch that is only listed gives up.
 fn last_resort(
     waiter: &Waiter,
     forecast: PoolForecast,

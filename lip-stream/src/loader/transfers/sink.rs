@@ -9,11 +9,11 @@ use lip::{
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(in crate::loader) enum Sink {
     Storage,
-    /// Has room for everything, and does not look at the bytes. So it finds no references.
+    /// For a dry run. It has unlimited room and ignores the bytes, so it finds no references.
     Discard,
 }
 
-/// What has come of asking for room.
+/// The result of trying to reserve room.
 pub(super) enum ReserveOutcome {
     Granted(BatchSpace),
     /// There are enough free bytes, but items must move to bring them together.
@@ -33,7 +33,8 @@ pub(in crate::loader) enum FilledSpace {
 }
 
 impl Sink {
-    /// Asks for room for the items at these indices, all of which are in the part of `any_copy`.
+    /// Tries to reserve room for the items at `indices`, which must all be in the same part as
+    /// `any_copy`.
     pub(super) fn reserve(
         self,
         storage: &mut Storage,
@@ -77,7 +78,7 @@ impl BatchSpace {
         }
     }
 
-    /// Checks, decompresses and relocates a block. The read log gets the times, through `piece`.
+    /// Checks, decompresses and relocates a block. `piece` records the times in the read log.
     pub(super) fn fill(&self, block: usize, stored: &[u8], piece: &Piece) -> Result<(), Error> {
         let Self::Pool(reservation) = self else { return Ok(()) };
         let mut timer = Some(piece.time(Stage::Decompress));
@@ -106,7 +107,7 @@ impl BatchSpace {
 
     pub(super) fn cancel(self, storage: &mut Storage) {
         if let Self::Pool(reservation) = self {
-            // It fails only if the engine has put another storage in the loader.
+            // This fails only if the engine has swapped the loader's storage for another.
             _ = storage.cancel(reservation);
         }
     }
@@ -119,13 +120,13 @@ impl BatchSpace {
     }
 }
 
-/// Most items have no needs, and those take no memory.
+/// Converts ids to [`Needs`], without allocating for the many items that have none.
 pub(in crate::loader) fn into_needs(needs: Vec<ItemId>) -> Needs {
     if needs.is_empty() { Needs::default() } else { needs.into() }
 }
 
 impl FilledSpace {
-    /// Commits the items at these rising indices of the unit of `any_copy`.
+    /// Commits the items at `indices`, which are ascending indices into the unit of `any_copy`.
     pub(in crate::loader) fn commit(
         &self,
         storage: &mut Storage,

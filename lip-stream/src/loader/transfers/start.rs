@@ -1,4 +1,4 @@
-//! Finds room for batches, and hands their blocks to the scheduler.
+//! Starts batches: reserves their room in the storage, and submits their blocks to the scheduler.
 
 use super::{
     PoolForecast, ReservedRoom, Transfers, UpdateClock,
@@ -18,37 +18,35 @@ use crate::{
 };
 use lip::{Error, ErrorKind, MemoryClass, Storage, limits::MIN_ITEM_ALIGN, storage::Progress};
 
-/// What it costs to reserve a part, beside its items, and to ask for a block.
+/// The steps charged for reserving a part, not counting its items, and for submitting one block.
 const PART_STEPS: usize = 6;
 const BLOCK_STEPS: usize = 6;
 
-/// What one slice of the storage's search for items to move costs.
+/// The steps charged for one slice of the storage's search for items to move.
 const SEARCH_STEPS: usize = 512;
 
-/// To reserve more items than this is a long piece of work, which cannot be split.
+/// Reserving more items than this counts as a long piece of work, because it cannot be split.
 const LARGE_BATCH: usize = 512;
 
-/// One piece of work moves this many bytes, and moving this many is a step.
+/// The bytes that one piece of work moves, and the bytes moved that cost one step.
 const MOVED_AT_ONCE: usize = 64 << 10;
 const MOVED_PER_STEP: usize = 4 << 10;
 
 const CLASSES: [MemoryClass; 3] = [MemoryClass::Main, MemoryClass::Auxiliary, MemoryClass::Gpu];
 
-/// What has come of looking after the batches that wait for room.
+/// The result of serving a batch that waits for room.
 pub(in crate::loader) enum RoomAction {
+    /// The work is done, and took this many steps.
     Steps(usize),
-    /// Items of this kind, or of one that goes before it, should give up so many bytes of a pool.
-    Evict {
-        pool: MemoryClass,
-        bytes: usize,
-        up_to: SpareKind,
-    },
-    /// These nodes were only listed, and are no longer fetched.
+    /// The caller should evict `bytes` of spare items from `pool`, of the kinds up to and including
+    /// `up_to`.
+    Evict { pool: MemoryClass, bytes: usize, up_to: SpareKind },
+    /// The reads of these nodes were cancelled to free their room, because they were only listed.
     Cancelled(Vec<NodeId>),
 }
 
 impl Transfers {
-    /// Asks for the next block of the batch that has just got its room. Returns the steps of that.
+    /// Submits the next block of the batch that has just reserved its room.
     pub(in crate::loader) fn submit_next(&mut self) -> Option<usize> {
         let (id, submission) = self.submitting.take()?;
         let batch = self.batches.get_mut(id)?;
@@ -60,8 +58,8 @@ impl Transfers {
         Some(BLOCK_STEPS)
     }
 
-    /// Looks for room for the first queued batch of a priority, other than one that is `growing`.
-    /// Returns the steps of that.
+    /// Tries to reserve room for the first queued batch of this priority. It skips the `growing`
+    /// batch, to which a load list is still adding items.
     pub(in crate::loader) fn start_next_batch(
         &mut self,
         priority: Priority,
@@ -97,7 +95,8 @@ impl Transfers {
         Some(1)
     }
 
-    /// Whether other batches have taken the holes of one that is moving items for too long.
+    /// Whether a batch has been waiting too long for items to be moved. No other batch may then
+    /// start, because it would take the holes that the moves open.
     fn is_mover_overdue(&self) -> bool {
         let since = self.moving.first_key_value().map(|(_, &since)| since);
         since.is_some_and(|since| self.clock.now - since > ROOM_PATIENCE as u64)
@@ -193,8 +192,8 @@ impl Transfers {
         self.reindex(id);
     }
 
-    /// Moves items for the most urgent batch that needs it, and takes their bytes off `movable_bytes`.
-    /// Returns the steps of that.
+    /// Moves items to make room for the most urgent batch that needs it, and subtracts the bytes
+    /// moved from `movable_bytes`.
     pub(in crate::loader) fn move_next(
         &mut self,
         storage: &mut Storage,
@@ -232,7 +231,7 @@ impl Transfers {
         Some(if is_searching { SEARCH_STEPS } else { PART_STEPS + moved / MOVED_PER_STEP })
     }
 
-    /// Sees to one batch that waits for room, if anything can be done for any.
+    /// Acts on one batch that waits for room. `None` if nothing can be done for any.
     pub(in crate::loader) fn serve_next_waiter(
         &mut self,
         storage: &mut Storage,
@@ -281,8 +280,9 @@ impl Transfers {
         None
     }
 
-    /// Where a reader keeps items from moving, a hole can only open as spare items go. They go about
-    /// a batch's bytes at a time, and listed ones only late and for a batch that is needed.
+    /// Evicts spare items for a batch whose moves are blocked by a reader, because only an eviction
+    /// can then open a hole. It evicts about the batch's size at a time. Listed items are evicted
+    /// only for a needed batch that has waited for over half of [`ROOM_PATIENCE`].
     fn evict_for_mover(
         &mut self,
         storage: &Storage,
@@ -306,7 +306,7 @@ impl Transfers {
         Some(RoomAction::Evict { pool: batch.pool, bytes, up_to })
     }
 
-    /// Ends a batch, and returns its members.
+    /// Cancels a batch, and returns its members.
     fn cancel_batch(&mut self, id: BatchId) -> Vec<NodeId> {
         let nodes = self.batches.get(id).map(|batch| batch.nodes.clone()).unwrap_or_default();
         let members: Vec<_> =
@@ -317,8 +317,9 @@ impl Transfers {
         members
     }
 
-    /// Fails a batch that will not get its room, unless some of its items fit in `attainable` bytes
-    /// without the others. The others then become a batch of their own. Returns the steps of that.
+    /// Handles a batch that will never get all its room. If some of its items fit in `attainable`
+    /// bytes, the rest are split off into a new batch. Otherwise the batch fails. Returns the steps
+    /// taken.
     fn split_or_fail(&mut self, id: BatchId, mut attainable: usize, chunk: Option<usize>) -> usize {
         self.batches.sort_members(id);
         let Some(batch) = self.batches.get(id) else { return 1 };
@@ -334,7 +335,7 @@ impl Transfers {
             stays
         });
         if leaving.is_empty() {
-            // Alignment takes more than their sizes show.
+            // The sizes fit, so the padding for alignment is what does not. Try half of the items.
             leaving = staying.split_off(staying.len() / 2);
         }
         let steps = PART_STEPS + batch.nodes.len() / 2;
