@@ -17,6 +17,31 @@ const PIECE_STEPS: usize = 64;
 ///
 /// An update always does at least one piece of work. Its last piece may exceed the budget by the
 /// items and references of one block.
+///
+/// ```
+/// use lip_stream::Budget;
+/// use std::time::Duration;
+///
+/// # #[derive(lip::Lip)]
+/// # #[lip(item)]
+/// # #[lip(name = "MonsterOfBudgetExample")] // Doctests share one registry of types.
+/// # #[repr(C)]
+/// # struct Monster { health: u32 }
+/// # let folder = tempfile::tempdir()?;
+/// # let mut unit = lip::UnitWriter::new(lip::Target::HOST);
+/// # unit.add("troll", &Monster { health: 80 })?;
+/// # unit.save(folder.path().join("monsters.lip"))?;
+/// # let mut loader = lip_stream::Loader::new(lip::Storage::with_capacity(1 << 20))?;
+/// # loader.mount(lip_stream::Mount::open(folder.path())?);
+/// let troll = loader.load::<Monster>("troll");
+/// while troll.is_loading() {
+///     loader.update(Duration::from_millis(2));
+/// }
+/// // With nothing left to do, an update takes no steps.
+/// loader.finish();
+/// assert_eq!(loader.update(Budget::steps(500)), 0);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Budget {
     steps: usize,

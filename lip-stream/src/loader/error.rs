@@ -5,6 +5,26 @@ use lip::{__private::Class, Error, ErrorKind, ItemId, Shortage};
 use std::{fmt, io, sync::Arc};
 
 /// Why an item could not be loaded. Cloning is cheap, and `Debug` prints what `Display` does.
+///
+/// ```
+/// # #[derive(lip::Lip)]
+/// # #[lip(item)]
+/// # #[lip(name = "MonsterOfLoadErrorExample")] // Doctests share one registry of types.
+/// # #[repr(C)]
+/// # struct Monster { health: u32 }
+/// # let folder = tempfile::tempdir()?;
+/// # let mut unit = lip::UnitWriter::new(lip::Target::HOST);
+/// # unit.add("troll", &Monster { health: 80 })?;
+/// # unit.save(folder.path().join("monsters.lip"))?;
+/// # let mut loader = lip_stream::Loader::new(lip::Storage::with_capacity(1 << 20))?;
+/// # loader.mount(lip_stream::Mount::open(folder.path())?);
+/// let misspelt = loader.load::<Monster>("trol");
+/// let error = loader.wait(&misspelt).unwrap_err();
+/// assert!(error.is_not_found());
+/// assert_eq!(error.name(), Some("trol"));
+/// assert!(error.to_string().contains(r#"the nearest name is "troll""#));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone)]
 pub struct LoadError(Arc<LoadErrorDetails>);
 

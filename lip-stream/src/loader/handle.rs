@@ -17,6 +17,30 @@ use std::{
 pub struct Load(pub(super) Arc<LoadRequest>);
 
 /// A typed handle for the load of one `T`. It derefs to [`Load`].
+///
+/// ```
+/// # #[derive(lip::Lip)]
+/// # #[lip(item)]
+/// # #[lip(name = "MonsterOfHandleExample")] // Doctests share one registry of types.
+/// # #[repr(C)]
+/// # struct Monster { health: u32 }
+/// # let folder = tempfile::tempdir()?;
+/// # let mut unit = lip::UnitWriter::new(lip::Target::HOST);
+/// # unit.add("troll", &Monster { health: 80 })?;
+/// # unit.save(folder.path().join("monsters.lip"))?;
+/// # let mut loader = lip_stream::Loader::new(lip::Storage::with_capacity(1 << 20))?;
+/// # loader.mount(lip_stream::Mount::open(folder.path())?);
+/// let troll = loader.load::<Monster>("troll");
+/// loader.wait(&troll)?;
+/// let reference = troll.reference();
+/// assert!(loader.storage().get(reference).is_some());
+///
+/// // The item is unloaded after its last handle has been dropped.
+/// drop(troll);
+/// loader.finish();
+/// assert!(loader.storage().get(reference).is_none());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[must_use = "dropping it cancels the load"]
 pub struct Handle<T> {
     load: Load,

@@ -74,6 +74,31 @@ enum WorkerMessage {
 ///
 /// Only [`update`](Self::update) does any work on the calling thread. Dropping the loader cancels
 /// all loads in flight.
+///
+/// ```
+/// use lip::{Lip, Storage, Target, UnitWriter};
+/// use lip_stream::{Budget, Loader, Mount};
+///
+/// #[derive(Lip)]
+/// #[lip(item)]
+/// # #[lip(name = "MonsterOfLoaderExample")] // Doctests share one registry of types.
+/// #[repr(C)]
+/// struct Monster { health: u32 }
+///
+/// # let folder = tempfile::tempdir()?;
+/// let mut unit = UnitWriter::new(Target::HOST);
+/// unit.add("troll", &Monster { health: 80 })?;
+/// unit.save(folder.path().join("monsters.lip"))?;
+///
+/// let mut loader = Loader::new(Storage::with_capacity(1 << 20))?;
+/// loader.mount(Mount::open(folder.path())?);
+/// let troll = loader.load::<Monster>("troll");
+/// while troll.is_loading() {
+///     loader.update(Budget::FRAME); // A game calls this once a frame.
+/// }
+/// assert_eq!(loader.get(&troll).unwrap().health, 80);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub struct Loader {
     state: LoaderState,
     requester: Requester,
@@ -375,9 +400,8 @@ impl Loader {
         between: impl FnMut(&mut Storage) -> Result<(), E>,
     ) -> Result<(), E> {
         if load.is_loading() && !Arc::ptr_eq(load.0.shared(), &self.requester.0) {
-            return Err(
-                LoadError::of_load(load.item(), load.name(), "another loader has it").into()
-            );
+            let why = "the load belongs to another loader: wait for it with that loader";
+            return Err(LoadError::of_load(load.item(), load.name(), why).into());
         }
         if load.is_loading() {
             let refused = |error| {
@@ -460,8 +484,9 @@ impl Loader {
                 None if self.storage().is_released(id) => {
                     let cause = Arc::new(ErrorKind::Released.into());
                     let error = LoadError::new(id, self.storage().name_of(id), None, cause);
-                    Err(error
-                        .with_note("ask its handle whether it is ready, or `reload` it".into()))
+                    let advice =
+                        "use `is_ready` to check its handle, or `reload` to get its bytes back";
+                    Err(error.with_note(advice.into()))
                 }
                 item => Ok(item),
             },

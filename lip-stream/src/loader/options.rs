@@ -1,6 +1,32 @@
 //! The loader's optional behaviours.
 
 /// Options for [`Loader::with_options`](crate::Loader::with_options). All are off by default.
+///
+/// ```
+/// use lip::Storage;
+/// use lip_stream::{Keeper, Loader, LoaderOptions};
+///
+/// # #[derive(lip::Lip)]
+/// # #[lip(item)]
+/// # #[lip(name = "MonsterOfLoaderOptionsExample")] // Doctests share one registry of types.
+/// # #[repr(C)]
+/// # struct Monster { health: u32 }
+/// # let folder = tempfile::tempdir()?;
+/// # let mut unit = lip::UnitWriter::new(lip::Target::HOST);
+/// # unit.add("troll", &Monster { health: 80 })?;
+/// # unit.save(folder.path().join("monsters.lip"))?;
+/// let options = LoaderOptions::new().cache_unused();
+/// let mut loader = Loader::new(Storage::with_capacity(1 << 20))?.with_options(options);
+/// # loader.mount(lip_stream::Mount::open(folder.path())?);
+/// let troll = loader.load::<Monster>("troll");
+/// loader.wait(&troll)?;
+///
+/// let id = troll.reference().id();
+/// drop(troll);
+/// loader.finish();
+/// assert_eq!(loader.why(id).unwrap().keeper, Keeper::Cache);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[must_use]
 pub struct LoaderOptions {

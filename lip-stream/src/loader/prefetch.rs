@@ -15,6 +15,35 @@ use std::{
 
 /// A prefetch in progress, from [`Loader::prefetch_list`](crate::Loader::prefetch_list). Dropping
 /// it cancels the remaining reads.
+///
+/// ```
+/// use lip_stream::Priority;
+///
+/// # #[derive(lip::Lip)]
+/// # #[lip(item)]
+/// # #[lip(name = "MonsterOfPrefetchExample")] // Doctests share one registry of types.
+/// # #[repr(C)]
+/// # struct Monster { health: u32 }
+/// # let folder = tempfile::tempdir()?;
+/// # let mut unit = lip::UnitWriter::new(lip::Target::HOST);
+/// # unit.add("troll", &Monster { health: 80 })?;
+/// # let (unit, troll) = (unit.into_bytes()?, lip::Ref::<Monster>::named("troll").id());
+/// # let path = folder.path().join("game.lipa");
+/// # let mut archive = lip_pack::ArchiveWriter::create(&path, Default::default())?;
+/// # let number = archive.add_unit("monsters.lip", None, &unit[..], unit.len() as u64)?;
+/// # let list = lip_stream::archive::LoadList::new("cave", vec![troll]);
+/// # archive.add_list(list, &[lip_stream::archive::ListedItem::new(troll, 4)], &[number]);
+/// # archive.finish()?;
+/// # let mut loader = lip_stream::Loader::new(lip::Storage::with_capacity(1 << 20))?;
+/// # loader.mount(lip_stream::Mount::open(&path)?);
+/// let prefetch = loader.prefetch_list("cave", Priority::Low)?;
+/// while prefetch.outcome().is_none() {
+///     std::thread::yield_now(); // A game would draw a progress bar.
+/// }
+/// prefetch.outcome().unwrap()?;
+/// assert_eq!(prefetch.bytes(), prefetch.total_bytes());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Debug)]
 #[must_use = "dropping it cancels the reads"]
 pub struct Prefetch {

@@ -14,13 +14,31 @@ use std::{fmt, sync::Arc};
 ///
 /// The methods work as the loader's do. A load begins in the loader's next update.
 ///
-/// ```no_run
-/// # use lip::Block;
+/// ```
+/// # #[derive(lip::Lip)]
+/// # #[lip(item)]
+/// # #[lip(name = "MonsterOfRequesterExample")] // Doctests share one registry of types.
+/// # #[repr(C)]
+/// # struct Monster { health: u32 }
+/// # let folder = tempfile::tempdir()?;
+/// # let mut unit = lip::UnitWriter::new(lip::Target::HOST);
+/// # unit.add("troll", &Monster { health: 80 })?;
+/// # unit.save(folder.path().join("monsters.lip"))?;
+/// # let mut loader = lip_stream::Loader::new(lip::Storage::with_capacity(1 << 20))?;
+/// # loader.mount(lip_stream::Mount::open(folder.path())?);
+/// let requester = loader.requester();
+/// let thread = std::thread::spawn(move || requester.load::<Monster>("troll"));
+/// let troll = thread.join().unwrap();
+/// loader.wait(&troll)?;
+/// assert_eq!(loader.get(&troll).unwrap().health, 80);
+///
+/// // An async task can await the handle, as long as something keeps updating the loader.
 /// async fn enter(requester: lip_stream::Requester) -> Result<(), lip_stream::LoadError> {
-///     let heights = requester.load::<Block<16, u16>>("valley/heights").await?;
-///     assert!(heights.is_ready());
+///     let troll = requester.load::<Monster>("troll").await?;
+///     assert!(troll.is_ready());
 ///     Ok(())
 /// }
+/// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone)]
 pub struct Requester(pub(super) Arc<SharedState>);

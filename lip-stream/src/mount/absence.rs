@@ -40,7 +40,7 @@ impl Mounts {
             let article = if ty.to_string().starts_with(['A', 'E', 'I', 'O']) { "an" } else { "a" };
             format!("it is asked for as another type: there is {article} `{ty}` of that name")
         } else if self.has_file(id.name_hash()) {
-            "that is a raw file, and no item: get it with `Loader::file`".into()
+            "that is a raw file, not an item: get it with `Loader::file`".into()
         } else if asked_as.is_some_and(|name| has_extension(name, "lip")) {
             "that is the name of a file: load one of its items, by the name it was added with"
                 .into()

@@ -40,6 +40,31 @@ const LOOSE_ALIGNMENT: u64 = 2048;
 /// An archive or a loose folder, ready for [`Loader::mount`](crate::Loader::mount).
 ///
 /// Creating a mount blocks while its table of contents is read. This can be done on any thread.
+///
+/// ```
+/// use lip_stream::Mount;
+///
+/// # #[derive(lip::Lip)]
+/// # #[lip(item)]
+/// # #[lip(name = "MonsterOfMountExample")] // Doctests share one registry of types.
+/// # #[repr(C)]
+/// # struct Monster { health: u32 }
+/// # let (game_folder, mod_folder) = (tempfile::tempdir()?, tempfile::tempdir()?);
+/// # for (folder, health) in [(&game_folder, 80), (&mod_folder, 500)] {
+/// #     let mut unit = lip::UnitWriter::new(lip::Target::HOST);
+/// #     unit.add("troll", &Monster { health })?;
+/// #     unit.save(folder.path().join("monsters.lip"))?;
+/// # }
+/// # let mut loader = lip_stream::Loader::new(lip::Storage::with_capacity(1 << 20))?;
+/// // The troll has 80 health in the game, and 500 in a mod. The higher priority wins.
+/// loader.mount(Mount::open(&mod_folder)?.priority(1));
+/// loader.mount(Mount::open(&game_folder)?);
+///
+/// let troll = loader.load::<Monster>("troll");
+/// loader.wait(&troll)?;
+/// assert_eq!(loader.get(&troll).unwrap().health, 500);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub struct Mount {
     catalog: Catalog,
     device: Arc<dyn Device>,

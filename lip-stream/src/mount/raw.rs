@@ -55,6 +55,17 @@ impl MountedFile {
 }
 
 /// A mounted raw file, from [`Loader::file`](crate::Loader::file).
+///
+/// ```
+/// # let folder = tempfile::tempdir()?;
+/// # std::fs::write(folder.path().join("credits.txt"), "Thanks for playing")?;
+/// # let mut loader = lip_stream::Loader::new(lip::Storage::with_capacity(1 << 20))?;
+/// # loader.mount(lip_stream::Mount::open(folder.path())?);
+/// let credits = loader.file("credits.txt").unwrap();
+/// assert_eq!(credits.size(), 18);
+/// assert_eq!(credits.read_blocking()?, b"Thanks for playing");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct RawFile {
     pub(super) entry: Arc<FileEntry>,

@@ -14,6 +14,19 @@ const BUFFER_SIZE: u64 = 256 << 10;
 /// blocks when its buffer is empty, so use it on a decoder's thread.
 ///
 /// A file in an archive is verified against its checksum if the whole file is read without a gap.
+///
+/// ```
+/// use std::io::{self, Seek, SeekFrom};
+///
+/// # let folder = tempfile::tempdir()?;
+/// # std::fs::write(folder.path().join("credits.txt"), "Thanks for playing")?;
+/// # let mut loader = lip_stream::Loader::new(lip::Storage::with_capacity(1 << 20))?;
+/// # loader.mount(lip_stream::Mount::open(folder.path())?);
+/// let mut reader = loader.file("credits.txt").unwrap().reader();
+/// reader.seek(SeekFrom::End(-7))?;
+/// assert_eq!(io::read_to_string(reader)?, "playing");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub struct RawReader {
     file: RawFile,
     position: u64,

@@ -14,6 +14,27 @@ use std::{cmp::Reverse, fmt};
 const NAMES_SHOWN: usize = 12;
 
 /// Proves that no place in a world needs more memory than there is, or names the place that does.
+///
+/// ```
+/// use lip_stream::regions::{MemoryCheck, RegionMap, Volume};
+///
+/// # use lip_stream::archive::{Contents, ListedItem, LoadList};
+/// # let mut contents = Contents::default();
+/// # for name in ["field", "cave"] {
+/// #     let mut list = LoadList::new(name, Vec::new());
+/// #     list.items.push(ListedItem::new(lip::Ref::<lip::Block<16, u8>>::named(name).id(), 4000));
+/// #     contents.lists.push(list);
+/// # }
+/// // In the archive's `contents`, each of these overlapping regions needs 4,000 bytes.
+/// let mut map = RegionMap::new();
+/// map.add("field", Volume::cuboid([0.0, 0.0, 0.0], [120.0, 10.0, 10.0])?)?;
+/// map.add("cave", Volume::cuboid([100.0, 0.0, 0.0], [200.0, 10.0, 10.0])?)?;
+///
+/// let report = MemoryCheck::new(10_000).run(&map, &contents)?;
+/// assert_eq!(report.worst.bytes, 8000);
+/// assert!(MemoryCheck::new(6000).run(&map, &contents).is_err());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[must_use]
 pub struct MemoryCheck {

@@ -23,6 +23,16 @@ pub enum Trigger {
 /// The regions of a world. Each needs the load list that has its name.
 ///
 /// Methods that take a [`RegionId`] may panic if the id comes from another map.
+///
+/// ```
+/// use lip_stream::regions::{RegionMap, Trigger, Volume};
+///
+/// let mut map = RegionMap::new();
+/// map.add("menus", Trigger::Always)?;
+/// let cave = map.add("cave", Volume::cuboid([100.0, -10.0, -10.0], [200.0, 10.0, 10.0])?)?;
+/// assert_eq!(map.at([150.0, 0.0, 0.0]).collect::<Vec<_>>(), [cave]);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, Default)]
 pub struct RegionMap {
     regions: Vec<(String, Trigger)>,

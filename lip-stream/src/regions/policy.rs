@@ -86,6 +86,22 @@ impl Want {
 }
 
 /// The decisions of a [`RegionStreamer`](super::RegionStreamer), for tools and other loaders.
+///
+/// ```
+/// use lip_stream::regions::{Lookahead, RegionMap, RegionPolicy, Viewer, Volume, Want};
+///
+/// let mut map = RegionMap::new();
+/// let cave = map.add("cave", Volume::cuboid([100.0, -10.0, -10.0], [200.0, 10.0, 10.0])?)?;
+/// let mut policy = RegionPolicy::new(map, Lookahead::default());
+///
+/// let player = Viewer::at([0.0, 0.0, 0.0]);
+/// policy.update(&[player]);
+/// assert_eq!(policy.want(cave), None);
+///
+/// policy.update(&[player.moving([30.0, 0.0, 0.0])]);
+/// assert_eq!(policy.want(cave), Some(Want::Near));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct RegionPolicy {
     map: RegionMap,

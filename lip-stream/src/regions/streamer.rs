@@ -5,6 +5,37 @@ use crate::{Load, Loader};
 use std::collections::BTreeMap;
 
 /// Keeps all wanted regions loaded. Dropping the streamer drops their loads.
+///
+/// ```
+/// use lip_stream::regions::{Lookahead, RegionMap, RegionStreamer, Viewer, Volume};
+///
+/// # #[derive(lip::Lip)]
+/// # #[lip(item)]
+/// # #[lip(name = "MonsterOfRegionStreamerExample")] // Doctests share one registry of types.
+/// # #[repr(C)]
+/// # struct Monster { health: u32 }
+/// # let folder = tempfile::tempdir()?;
+/// # let mut unit = lip::UnitWriter::new(lip::Target::HOST);
+/// # unit.add("troll", &Monster { health: 80 })?;
+/// # let (unit, troll) = (unit.into_bytes()?, lip::Ref::<Monster>::named("troll").id());
+/// # let path = folder.path().join("game.lipa");
+/// # let mut archive = lip_pack::ArchiveWriter::create(&path, Default::default())?;
+/// # let number = archive.add_unit("monsters.lip", None, &unit[..], unit.len() as u64)?;
+/// # let list = lip_stream::archive::LoadList::new("cave", vec![troll]);
+/// # archive.add_list(list, &[lip_stream::archive::ListedItem::new(troll, 4)], &[number]);
+/// # archive.finish()?;
+/// # let mut loader = lip_stream::Loader::new(lip::Storage::with_capacity(1 << 20))?;
+/// # loader.mount(lip_stream::Mount::open(&path)?);
+/// // The mounted archive has a load list called "cave".
+/// let mut map = RegionMap::new();
+/// let cave = map.add("cave", Volume::cuboid([100.0, -10.0, -10.0], [200.0, 10.0, 10.0])?)?;
+/// let mut world = RegionStreamer::new(map, Lookahead::default());
+///
+/// world.update(&mut loader, &[Viewer::at([150.0, 0.0, 0.0])]);
+/// loader.finish(); // A game calls `loader.update` instead.
+/// assert!(world.is_ready(cave));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Debug)]
 pub struct RegionStreamer {
     policy: RegionPolicy,

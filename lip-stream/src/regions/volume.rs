@@ -24,6 +24,16 @@ pub(super) struct Bounds {
 }
 
 /// A convex part of the world, including its surface. Any unit of length will do.
+///
+/// ```
+/// use lip_stream::regions::Volume;
+///
+/// let triangle = [[0.0, 0.0, 0.0], [10.0, 0.0, 0.0], [0.0, 0.0, 10.0]];
+/// let yard = Volume::prism(triangle, [0.0, 5.0, 0.0])?;
+/// assert!(yard.contains([2.0, 1.0, 2.0]));
+/// assert!(!yard.contains([8.0, 1.0, 8.0]));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct Volume {
     /// The bounding box. Its sides count as faces, so that a sharp corner does not become a long

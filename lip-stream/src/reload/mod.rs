@@ -26,6 +26,41 @@ enum WatchMessage {
 }
 
 /// Watches a loose folder, so that a saved file replaces its items in the running game.
+///
+/// ```
+/// use lip_stream::{Budget, HotReload, Mount};
+///
+/// # #[derive(lip::Lip)]
+/// # #[lip(item)]
+/// # #[lip(name = "MonsterOfHotReloadExample")] // Doctests share one registry of types.
+/// # #[repr(C)]
+/// # struct Monster { health: u32 }
+/// # let folder = tempfile::tempdir()?;
+/// # let mut unit = lip::UnitWriter::new(lip::Target::HOST);
+/// # unit.add("troll", &Monster { health: 80 })?;
+/// # unit.save(folder.path().join("monsters.lip"))?;
+/// # let mut loader = lip_stream::Loader::new(lip::Storage::with_capacity(1 << 20))?;
+/// let mut reload = HotReload::watch(folder.path())?;
+/// let mount = loader.mount(Mount::open(folder.path())?);
+/// let troll = loader.load::<Monster>("troll");
+/// loader.wait(&troll)?;
+/// assert_eq!(loader.get(&troll).unwrap().health, 80);
+///
+/// // A tool saves the troll with 500 health, and a later frame has the new version.
+/// # let mut unit = lip::UnitWriter::new(lip::Target::HOST);
+/// # unit.add("troll", &Monster { health: 500 })?;
+/// # unit.save(folder.path().join("monsters.lip"))?;
+/// # let start = std::time::Instant::now();
+/// while loader.get(&troll).unwrap().health != 500 {
+///     for report in reload.update(&mut loader, mount) {
+///         println!("{report:?}");
+///     }
+///     loader.update(Budget::FRAME);
+/// #   std::thread::sleep(std::time::Duration::from_millis(10));
+/// #   assert!(start.elapsed().as_secs() < 60);
+/// }
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub struct HotReload {
     folder: PathBuf,
     saved: Mutex<Receiver<Result<String, Error>>>,

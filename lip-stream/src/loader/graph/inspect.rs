@@ -93,8 +93,8 @@ impl<W> Graph<W> {
     /// The content hash of the item's stored version, if that version is usable. It is not usable
     /// after it has failed, or while it is being reloaded.
     pub(in crate::loader) fn usable_version(&self, node: NodeId) -> Option<u64> {
-        let serves = self.is_stored(node) && self.own_status(node) == Status::Complete;
-        serves.then(|| self.nodes[node.0].content)
+        let is_usable = self.is_stored(node) && self.own_status(node) == Status::Complete;
+        is_usable.then(|| self.nodes[node.0].content)
     }
 
     pub(in crate::loader) fn watcher(&self, root: NodeId) -> Option<&W> {

@@ -125,7 +125,7 @@ impl Transfers {
         let mut waited = batch.last_wait.take();
         if let BatchStage::Waiting(key, _) = batch.stage {
             waited = Some((key, queue.remove(key)));
-            // No index has a batch at this stage.
+            // The batch has left the wait queue, so give it the one stage that has no index.
             batch.stage = BatchStage::Finished;
         }
         match outcome {
