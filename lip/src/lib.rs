@@ -62,6 +62,7 @@ mod path;
 mod redirects;
 pub mod registry;
 pub mod schema;
+mod schema_file;
 #[allow(unsafe_code)]
 pub mod storage;
 #[allow(unsafe_code)]
@@ -81,13 +82,13 @@ pub use authoring::from_ron;
 pub use authoring::from_toml;
 pub use error::{BadLink, BadValue, Error, ErrorKind, Result, Shortage};
 pub use format::{
-    AlignedBytes, BlockEntry, Codec, Compression, ItemEntry, UnitHead, register_codec,
+    AlignedBytes, BlockEntry, Checksums, Codec, Compression, ItemEntry, UnitHead, register_codec,
 };
 pub use id::{ItemId, TypeHash};
 pub use item::{Item, ItemType, MemoryClass};
 pub use language::Language;
 pub use lip_derive::{Lip, poly};
-pub use load::{Checksums, Loaded, UnitBytes, load, load_with};
+pub use load::{Loaded, UnitBytes, load, load_with};
 pub use path::{Path, PathStep, PathTo};
 pub use redirects::Redirects;
 pub use schema::Target;

@@ -99,7 +99,7 @@ impl ErrorKind {
             Locked | ReadersAlive | ForeignReservation | NotFillable { .. } | Unfilled { .. } => {
                 Class::Other
             }
-            TooManyListeners | NoHooks { .. } | Hook(_) => Class::Other,
+            TooManyListeners | NoHooks { .. } | Hook(_) | Other(_) => Class::Other,
         }
     }
 }
@@ -115,12 +115,12 @@ macro_rules! __classed_error {
             $crate::__questions!();
         }
 
-        /// Wraps the error in an [`Io`](lip::ErrorKind::Io) error that has the same text, and the
+        /// Wraps the error in an [`Other`](lip::ErrorKind::Other) error that has the same text, and the
         /// same results for `is_not_found`, `is_damaged` and `is_outdated`.
         impl From<$ty> for $crate::Error {
             fn from(error: $ty) -> Self {
                 let class = error.class();
-                Self::from(::std::io::Error::other(error)).classed(class)
+                Self::from($crate::ErrorKind::Other(Box::new(error))).classed(class)
             }
         }
     };

@@ -147,6 +147,8 @@ pub enum ErrorKind {
     NoHooks { context: &'static str },
     /// An item's `loaded` hook failed.
     Hook(Box<dyn core::error::Error + Send + Sync>),
+    /// An error of another of LIP's crates, such as a `PackError`, which `downcast_ref` gives back.
+    Other(Box<dyn core::error::Error + Send + Sync>),
 }
 
 /// Why a load does not fit its pool. All figures are bytes.

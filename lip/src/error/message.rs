@@ -168,6 +168,7 @@ impl fmt::Display for ErrorKind {
                 write!(f, "a storage has at most {MAX_LISTENERS} types of hook context")
             }
             Self::NoHooks { context } => write!(f, "no hooks take a `{context}`"),
+            Self::Other(error) => error.fmt(f),
             Self::Hook(error) => write!(f, "its `loaded` hook failed: {error}"),
         }
     }

@@ -224,4 +224,15 @@ impl fmt::Debug for Error {
     }
 }
 
-impl core::error::Error for Error {}
+/// The message includes that of the error in [`kind`](Error::kind), if there is one. So `source`
+/// gives the cause of that inner error, and a report of the whole chain says nothing twice.
+impl core::error::Error for Error {
+    fn source(&self) -> Option<&(dyn core::error::Error + 'static)> {
+        match self.kind() {
+            #[cfg(feature = "std")]
+            ErrorKind::Io(error) => error.source(),
+            ErrorKind::Hook(error) | ErrorKind::Other(error) => error.source(),
+            _ => None,
+        }
+    }
+}

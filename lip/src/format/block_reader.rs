@@ -7,8 +7,20 @@ use super::{
     head::check_length,
     records::is_intact,
 };
-use crate::{Checksums, Error, ErrorKind};
+use crate::{Error, ErrorKind};
 use lip_codec::{Decoder, Output};
+
+/// Whether a load verifies the unit's CRC-32s.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Checksums {
+    /// Damage is an error.
+    #[default]
+    Verify,
+    /// For bytes whose transport has checked them. Loading stays safe on any input, but damage may
+    /// give other values than were written.
+    Skip,
+}
 
 /// Where a block's stored bytes come from.
 pub(crate) enum BlockSource<'a> {

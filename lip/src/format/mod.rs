@@ -7,6 +7,7 @@ mod block_writer;
 mod codec;
 mod compression;
 mod detached_head;
+mod geometry;
 mod head;
 pub(crate) mod lz4;
 mod names;
@@ -16,6 +17,7 @@ mod stored;
 mod unit_head;
 
 pub use aligned::AlignedBytes;
+pub use block_reader::Checksums;
 pub use codec::{Codec, register_codec};
 pub use compression::Compression;
 pub use records::{REFERENCE_MEMBERS, record_size};
@@ -24,6 +26,7 @@ pub use unit_head::{BlockEntry, ItemEntry, UnitHead};
 pub(crate) use block_reader::{BlockReader, BlockSource};
 pub(crate) use block_writer::{BlockWriter, RawBlock, StoredBlock};
 pub(crate) use compression::Method;
+pub(crate) use geometry::Geometry;
 pub(crate) use head::{Group, Head, Tables};
 pub(crate) use names::{Names, encode_references};
 pub(crate) use records::{

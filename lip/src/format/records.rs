@@ -1,10 +1,10 @@
 //! The fixed-size records of a unit's head. They are little-endian for every target.
 
+use super::Geometry;
 use super::Method;
 use crate::{
     Compression, ItemId, MemoryClass, Target, TypeHash,
     limits::{MAX_ITEM_SIZE, MIN_ITEM_ALIGN},
-    load::Geometry,
     schema::{Endian, VersionHash, Width},
     types::RawRef,
 };

@@ -2,14 +2,14 @@
 //! its life.
 
 use super::{
-    Geometry, Loader,
+    Loader,
     ownership::{Ownership, link_target},
     walk::{Visit, walk},
 };
 use crate::{
     AlignedBytes, BadValue, Error, ErrorKind, Lip, Path,
     error::{Failure, Fault},
-    format::Head,
+    format::{Geometry, Head},
     schema::{Kind, Traits, Type},
     types::{RawWeak, drop_runtime, is_runtime_empty},
 };

@@ -2,7 +2,7 @@
 
 use super::{Passes, Scratch, drop_runtimes, load_item};
 use crate::{
-    AlignedBytes, Error, ErrorKind, Lip, Mut,
+    AlignedBytes, Checksums, Error, ErrorKind, Lip, Mut,
     format::{BlockReader, BlockSource, Head},
 };
 use alloc::{boxed::Box, vec::Vec};
@@ -98,18 +98,6 @@ impl<'a, B: AsRef<[u8]> + ?Sized> From<&'a B> for UnitBytes<'a> {
     fn from(bytes: &'a B) -> Self {
         Self(UnitBuffer::Borrowed(bytes.as_ref()))
     }
-}
-
-/// Whether a load verifies the unit's CRC-32s.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Checksums {
-    /// Damage is an error.
-    #[default]
-    Verify,
-    /// For bytes whose transport has checked them. Loading stays safe on any input, but damage may
-    /// give other values than were written.
-    Skip,
 }
 
 /// Loads a unit of one item, such as [`to_bytes`](crate::to_bytes) writes.

@@ -1,6 +1,5 @@
 //! Turns an item's bytes into a value in place, and updates that value's pointers when it moves.
 
-mod geometry;
 mod item;
 mod loaded;
 mod ownership;
@@ -12,10 +11,9 @@ mod strings;
 mod walk;
 
 pub use item::validate;
-pub use loaded::{Checksums, Loaded, UnitBytes, load, load_with};
+pub use loaded::{Loaded, UnitBytes, load, load_with};
 pub use pass::Loader;
 
-pub(crate) use geometry::Geometry;
 pub(crate) use item::{
     Contents, Passes, Scratch, drop_runtimes, has_empty_runtime, load_item, verify,
 };

@@ -3,9 +3,9 @@
 //! In a file the root comes first, so the data starts a whole alignment later. In a pool the data
 //! comes first and the root follows it, which saves that padding.
 
-use super::Geometry;
 use crate::{
     BadValue, Error, ErrorKind, Path,
+    format::Geometry,
     limits::MIN_ITEM_ALIGN,
     schema::{Kind, Traits, Type},
     types::RawSlice,

@@ -5,8 +5,8 @@ use super::{
 };
 use crate::{
     Error, ErrorKind, Target, TypeHash,
+    format::Geometry,
     limits::MAX_ALIGN,
-    load::Geometry,
     value::{Budget, Data, Value},
 };
 use alloc::{collections::BTreeMap, format, vec::Vec};

@@ -19,7 +19,6 @@
 mod describe;
 mod diff;
 mod encoding;
-mod file;
 pub(crate) mod gaps;
 mod graph;
 mod kind;

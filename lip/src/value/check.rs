@@ -10,8 +10,8 @@ use super::{
 use crate::{
     BadValue, Error, ErrorKind, ItemId, Target, TypeHash,
     error::Class,
+    format::Geometry,
     limits::{MAX_DEPTH, MAX_KEY_EXPANSION},
-    load::Geometry,
     schema::{NodeId, Scalar, Schema, Shape},
 };
 use alloc::{format, vec, vec::Vec};

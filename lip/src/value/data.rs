@@ -3,8 +3,8 @@
 use super::{Budget, ReferenceNames, Value, number};
 use crate::{
     Error, ErrorKind, Target,
+    format::Geometry,
     limits::MIN_ITEM_ALIGN,
-    load::Geometry,
     schema::{Layout, NodeId, Schema, Shape},
 };
 use alloc::{vec, vec::Vec};

@@ -3,8 +3,7 @@
 use super::{OwnedValue, View};
 use crate::{
     Error, ErrorKind, ItemId, MemoryClass, Target,
-    format::{StoredGroup, TypeRecord},
-    load::Geometry,
+    format::{Geometry, StoredGroup, TypeRecord},
 };
 use alloc::{
     string::String,

@@ -9,11 +9,10 @@ use super::{
 use crate::{
     Error, ItemId, Language, MemoryClass, Target,
     format::{
-        ItemRecord, Names, RawBlock, RedirectRecord, StoredGroup, Tables, encode_references,
-        packed_items,
+        Geometry, ItemRecord, Names, RawBlock, RedirectRecord, StoredGroup, Tables,
+        encode_references, packed_items,
     },
     limits::{MAX_ITEM_SIZE, MAX_NAME_LEN, MIN_ITEM_ALIGN},
-    load::Geometry,
     names,
     types::RawRef,
 };

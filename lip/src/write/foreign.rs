@@ -4,7 +4,8 @@
 use super::item::Buffers;
 use crate::{
     Error, ItemId, Lip, Target,
-    load::{Geometry, Passes},
+    format::Geometry,
+    load::Passes,
     names,
     schema::{Schema, Type},
     value::{Data, Value},

@@ -8,8 +8,9 @@ use super::{
 use crate::{
     Error, ErrorKind, ItemId, Lip, Str,
     error::{Class, Failure, Fault},
+    format::Geometry,
     limits::{MAX_DEPTH, MAX_ITEM_SIZE, MAX_KEY_EXPANSION, MIN_ITEM_ALIGN},
-    load::{Geometry, Origin, Passes, verify},
+    load::{Origin, Passes, verify},
     schema::{Run, Type},
     types::{RawRef, verbatim_bytes},
 };

@@ -11,9 +11,8 @@ use super::{
 use crate::{
     Array, Block, Codec, Compression, Error, ErrorKind, Item, ItemId, ItemType, Language, Lip,
     MemoryClass, Ref, Target,
-    format::{Method, Settings},
+    format::{Geometry, Method, Settings},
     limits::MAX_ITEM_SIZE,
-    load::Geometry,
     names, registry,
     types::RawRef,
 };

@@ -9,8 +9,8 @@ use super::{
 };
 use crate::{
     AlignedBytes, Error, ItemId, Lip, MemoryClass, Target,
-    format::{BlockRecord, ItemRecord, Tables, TypeRecord},
-    load::{Geometry, Passes},
+    format::{BlockRecord, Geometry, ItemRecord, Tables, TypeRecord},
+    load::Passes,
 };
 
 /// The size of a head with one type, one item and one block. If the head turns out to have another

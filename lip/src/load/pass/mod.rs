@@ -4,11 +4,11 @@
 mod claim;
 mod members;
 
-use super::{Geometry, strings::Strings};
+use super::strings::Strings;
 use crate::{
     BadValue, ErrorKind, Lip, TypeHash,
     error::{Failure, Fault},
-    format::Head,
+    format::{Geometry, Head},
     limits::MAX_KEY_EXPANSION,
     schema::{Layout, Traits, Type},
     types::RawRef,

@@ -1,11 +1,11 @@
 //! Schema files. A schema file is a unit without items, so any unit that is not stripped can serve
 //! as one.
 
-use super::Schema;
 use crate::{
     Error, Target,
     format::{Tables, TypeRecord},
     limits::MIN_ITEM_ALIGN,
+    schema::Schema,
     value::UnitReader,
 };
 use alloc::{vec, vec::Vec};
