@@ -3,7 +3,7 @@
 use crate::Error;
 use alloc::vec::Vec;
 
-/// The bytes that are still to be read.
+/// The stored bytes that have not been read yet.
 pub(crate) struct Cursor<'a>(pub(crate) &'a [u8]);
 
 impl<'a> Cursor<'a> {
@@ -17,13 +17,14 @@ impl<'a> Cursor<'a> {
         self.0.split_off(..len).ok_or(Error::Damaged)
     }
 
-    /// Goes on from `next`, which points into what is left or at its end.
+    /// Moves the cursor to `next`, which must point into the unread bytes or at their end.
     #[inline]
     pub(crate) fn skip_to(&mut self, next: *const u8) {
         self.0 = &self.0[next.addr() - self.0.as_ptr().addr()..];
     }
 
-    /// An unsigned LEB128 number below 2^31, so that two can be added on any target.
+    /// Reads an unsigned LEB128 number. It must be below 2^31, so that the sum of two fits a
+    /// `usize` on any target.
     #[inline]
     pub(crate) fn number(&mut self) -> Result<usize, Error> {
         let mut number = 0u64;
@@ -37,7 +38,7 @@ impl<'a> Cursor<'a> {
         Err(Error::Damaged)
     }
 
-    /// A number, and then that many bytes.
+    /// Reads a length, and then that many bytes.
     #[inline]
     pub(crate) fn data(&mut self) -> Result<&'a [u8], Error> {
         let len = self.number()?;

@@ -1,21 +1,38 @@
 //! Decodes a block, segment by segment.
 //!
-//! Every function that is given a [`Room`] writes only initialised bytes to it, has written all of it
-//! if it succeeds, and reads none that it has not written. So old contents never show.
+//! The output is not cleared first, so safety depends on the *output rule*. Every function of this
+//! crate that is given a [`Destination`], including those in safe modules:
+//!
+//! 1. writes only initialised bytes to it, even if it then fails or panics,
+//! 2. has written all of it if it succeeds, and
+//! 3. reads no byte of it that it has not written, so that old contents never reach the result.
 
 use crate::{
     Error, InstructionSet, Output, Room, cursor::Cursor, layout, lz, mask, planes, require,
 };
 use alloc::vec::Vec;
 
-/// Decodes blocks, with working memory that it keeps from one to the next.
+/// Decodes blocks, and reuses its working memory from one block to the next.
+///
+/// ```
+/// use lip_codec::{Decoder, Encoder, Output, Preset};
+///
+/// let raw = b"castle ".repeat(1000);
+/// let stored = Encoder::default().encode(&raw, &[], Preset::Balanced);
+/// assert!(stored.len() < raw.len());
+///
+/// let mut decoded = vec![0; raw.len()];
+/// Decoder::default().decode(&stored, &mut Output::from(&mut decoded[..]))?;
+/// assert_eq!(decoded, raw);
+/// # Ok::<(), lip_codec::Error>(())
+/// ```
 #[derive(Default)]
 pub struct Decoder {
     bodies: Bodies,
     planes: Vec<u8>,
 }
 
-/// Decodes what a segment or its planes are stored as: a stream, or a mask and its values.
+/// Decodes the body of a segment or of its planes: either one stream, or a mask and its values.
 #[derive(Default)]
 struct Bodies {
     streams: Streams,
@@ -23,6 +40,7 @@ struct Bodies {
     values: Vec<u8>,
 }
 
+/// Decodes one stream: raw, LZ or zstd.
 #[derive(Default)]
 struct Streams {
     instructions: InstructionSet,
@@ -31,7 +49,7 @@ struct Streams {
 }
 
 impl Decoder {
-    /// A decoder that uses `instructions`, and not the best that this machine has.
+    /// A decoder that uses `instructions` instead of the best set that this machine has.
     #[must_use]
     pub fn using(instructions: InstructionSet) -> Self {
         let mut decoder = Self::default();
@@ -39,21 +57,25 @@ impl Decoder {
         decoder
     }
 
-    /// Overwrites all of `output` with the bytes that `stored` stand for.
+    /// Decodes the block `stored`, overwriting all of `output`.
     ///
     /// # Errors
-    /// If `stored` is not a block of that size.
+    /// If `stored` is not a valid block of the size of `output`, if it needs zstd and that feature
+    /// is off, or if there is no working memory for it.
     pub fn decode(&mut self, stored: &[u8], output: &mut Output<'_>) -> Result<(), Error> {
-        // SAFETY: `segments` keeps this module's rule.
+        // SAFETY: `segments` follows the output rule. It cuts the destination into consecutive
+        // segments, passes each to a function that follows the rule, and succeeds only when nothing
+        // is left.
         unsafe { output.overwrite(|room| self.segments(Cursor(stored), room)) }
     }
 
     /// As [`decode`](Self::decode), for a block that is one zstd frame.
     ///
     /// # Errors
-    /// If `stored` is not a frame of that size, or the feature is off.
+    /// If `stored` is not a frame of the size of `output`, or the `zstd` feature is off.
     pub fn decode_zstd(&mut self, stored: &[u8], output: &mut Output<'_>) -> Result<(), Error> {
-        // SAFETY: `zstd` keeps this module's rule.
+        // SAFETY: `zstd` follows the output rule: see `zstd::Decoder::decompress`. Without the
+        // feature it writes nothing and fails.
         unsafe { output.overwrite(|room| self.bodies.streams.zstd(stored, room)) }
     }
 
@@ -74,8 +96,10 @@ impl Decoder {
         require(room.len().checked_rem(stride) == Some(0))?;
         let deltas = input.bytes(stride.div_ceil(8))?;
         let body = |room: &mut Room| self.bodies.decode(input.byte()?, input, room);
-        // SAFETY: `Bodies::decode` keeps this module's rule.
+        // SAFETY: `BodyDecoder::decode` follows the output rule. It passes its whole destination to
+        // `StreamDecoder::decode` or to `mask::Expand`, and returns their result.
         let planes = unsafe { refill(&mut self.planes, room.len(), body) }?;
+        // The segment is not empty and `stride` divides its length, as `Join` requires.
         self.bodies.streams.instructions.run(planes::Join { planes, stride, deltas, room });
         Ok(())
     }
@@ -95,7 +119,8 @@ impl Bodies {
 }
 
 impl Streams {
-    /// The `len` bytes of the next stream: where they are if it is raw, and else in `buffer`.
+    /// Reads the next stream, which must give `len` bytes. A raw stream is borrowed from the input,
+    /// and any other is decoded into `buffer`.
     fn borrow<'a: 'b, 'b>(
         &mut self,
         input: &mut Cursor<'a>,
@@ -104,14 +129,18 @@ impl Streams {
     ) -> Result<&'b [u8], Error> {
         match input.byte()? {
             layout::RAW => input.bytes(len),
-            // SAFETY: `decode` keeps this module's rule.
+            // SAFETY: `decode` follows the output rule. It copies a slice of exactly the
+            // destination's length, or returns the result of `lz::Decompress` or of `zstd`.
             kind => Ok(unsafe { refill(buffer, len, |room| self.decode(kind, input, room)) }?),
         }
     }
 
     fn decode(&mut self, kind: u8, input: &mut Cursor<'_>, room: &mut Room) -> Result<(), Error> {
         match kind {
-            layout::RAW => input.bytes(room.len()).map(|raw| _ = room.write_copy_of_slice(raw)),
+            layout::RAW => {
+                room.write_copy_of_slice(input.bytes(room.len())?);
+                Ok(())
+            }
             layout::LZ => self.instructions.run(lz::Decompress { stored: input.data()?, room }),
             layout::ZSTD => self.zstd(input.data()?, room),
             _ => Err(Error::Damaged),
@@ -129,22 +158,23 @@ impl Streams {
     }
 }
 
-/// Has `write` fill `len` bytes of the capacity of `buffer`, which is empty, and returns them.
+/// Calls `write` on the first `len` bytes of the spare capacity of `buffer`, and returns those
+/// bytes. The buffer's length stays 0, as only its allocation is used.
 ///
 /// # Safety
-/// `write` has written all of its room if it succeeds.
+/// If `write` succeeds, it must have initialised every byte of the slice that it was given.
 unsafe fn refill(
     buffer: &mut Vec<u8>,
     len: usize,
     write: impl FnOnce(&mut Room) -> Result<(), Error>,
 ) -> Result<&mut [u8], Error> {
     if buffer.capacity() < len {
-        // Growing would copy the old bytes.
+        // Allocate afresh, since growing would copy the old bytes.
         *buffer = Vec::new();
         buffer.try_reserve_exact(len + len / 8).or(Err(Error::OutOfMemory(len)))?;
     }
     let room = &mut buffer.spare_capacity_mut()[..len];
     write(room)?;
-    // SAFETY: the caller's promise.
+    // SAFETY: `write` has succeeded, so the caller guarantees that all of `room` is initialised.
     Ok(unsafe { room.assume_init_mut() })
 }

@@ -12,30 +12,31 @@ use crate::{
 use alloc::{collections::BTreeMap, vec, vec::Vec};
 use core::ops::Range;
 
-/// A block is planned in stretches of this many bytes. So a large one is sampled as closely as a small
-/// one, and its planes stay in the cache while they are joined.
+/// A block is planned in chunks of this many bytes. So a large block is sampled as closely as a
+/// small one, and a segment's planes stay in the cache while they are joined.
 const STRETCH: usize = 256 << 10;
 
-/// Each way is tried on about this many bytes of a stretch, and on at least so many of a segment.
+/// Each method is tried on a sample of about this many bytes of a chunk.
 const STRETCH_SAMPLE: u64 = 64 << 10;
+/// The least size of a segment's sample, unless the segment is smaller.
 const MIN_SAMPLE: usize = 4 << 10;
 
-/// Once so many arrays of one element size in a row have gained nothing from planes, the stretch's
-/// other such arrays are not tried.
+/// After this many consecutive arrays of one element size have gained nothing from planes, the
+/// chunk's other arrays of that element size are not tried.
 const MAX_FAILURES: usize = 4;
 
-/// A stretch of more segments than this is also tried as one.
+/// A chunk with more segments than this is also tried as a single segment.
 const FEW_SEGMENTS: usize = 4;
 
-/// Encodes blocks, with working memory that it keeps from one to the next.
+/// Encodes blocks, and reuses its working memory from one block to the next.
 #[derive(Default)]
 pub struct Encoder {
     compressors: Compressors,
 }
 
 impl Encoder {
-    /// The stored form of `raw`, which is shorter than 2 GiB. It depends on the arguments alone.
-    /// `hints` are in the order of their places.
+    /// Encodes `raw`, which must be shorter than 2 GiB. `hints` must be sorted by position. The
+    /// result depends on the arguments alone.
     pub fn encode(&mut self, raw: &[u8], hints: &[Hint], preset: Preset) -> Vec<u8> {
         let mut plan = Vec::new();
         for (start, raw) in (0..).step_by(STRETCH).zip(raw.chunks(STRETCH)) {
@@ -68,7 +69,8 @@ struct Segment {
 }
 
 impl Segment {
-    /// Joins it to the last of `segments` if it can, so that they share their matches.
+    /// Adds this segment to `segments`. It is merged into the last one if both have the same method
+    /// and no planes, so that LZ can find matches across them.
     fn append_to(self, segments: &mut Vec<Self>) {
         match segments.last_mut() {
             Some(last) if last.way == self.way && self.way.planes.is_none() => {
@@ -80,11 +82,11 @@ impl Segment {
     }
 }
 
-/// Plans one stretch.
+/// Chooses the segments of one chunk.
 struct Planner<'a> {
     raw: &'a [u8],
     trials: WayEncoder<'a>,
-    /// They follow each other from the start of the stretch.
+    /// The segments so far. They cover the chunk from its start, without gaps.
     segments: Vec<Segment>,
 }
 
@@ -103,7 +105,7 @@ impl Planner<'_> {
         }
         self.add(self.end()..len, None);
         if self.segments.len() > FEW_SEGMENTS {
-            // Segments cannot share their matches, and each takes time to start.
+            // A match cannot reach into another segment, and each segment takes time to start.
             let (way, cost) = self.trials.cheapest(self.raw, None);
             if cost <= self.segments.iter().map(|segment| segment.cost).sum() {
                 return vec![Segment { bytes: 0..len, way, cost }];
@@ -122,7 +124,8 @@ impl Planner<'_> {
         Hint { content, ..hint.clone() }.within(0..self.raw.len()).unwrap_or(hint)
     }
 
-    /// Plans the next `bytes` by a sample from their middle, and returns their way.
+    /// Adds a segment for `bytes`. Returns its method, which is chosen by a sample from their
+    /// middle.
     fn add(&mut self, bytes: Range<usize>, content: Option<Content>) -> Way {
         if bytes.is_empty() {
             return Way::PLAIN;

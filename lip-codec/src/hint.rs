@@ -1,20 +1,20 @@
-//! What a writer knows of the bytes that it hands to the encoder.
+//! What a writer can tell the encoder about the bytes of a block.
 
 use core::ops::Range;
 
-/// Shorter planes are not worth joining.
+/// Planes of fewer rows than this are not worth the time to join them.
 pub(crate) const MIN_ROWS: usize = 32;
 
-/// What a part of a block is known to hold. A wrong hint costs only size.
+/// What a range of a block is known to hold. A wrong hint can only make the result larger.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Hint {
-    /// Where it is.
+    /// The range of the block.
     pub bytes: Range<usize>,
-    /// What it is.
+    /// What the range holds.
     pub content: Content,
 }
 
-/// What a [`Hint`] can say.
+/// The kinds of data that a [`Hint`] can describe.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Content {
     /// Text, which has no zeros.
@@ -24,10 +24,11 @@ pub enum Content {
 }
 
 impl Hint {
-    /// Fewer bytes than this are not worth a segment, so a hint about them is passed over.
+    /// A hint about fewer bytes than this is ignored, as they are not worth a segment.
     pub const MIN_LEN: usize = 1024;
 
-    /// The part of it that lies in `block`, with places that count from there.
+    /// Clips the hint to the whole elements that lie in `block`, with positions relative to the
+    /// block's start. Returns `None` if too little is left to be useful.
     #[must_use]
     pub fn within(&self, block: Range<usize>) -> Option<Self> {
         let stride = self.content.stride();

@@ -1,4 +1,4 @@
-//! The bytes that say how a segment or a stream is stored.
+//! The tag bytes that say how a segment or a stream is stored.
 
 pub(crate) const RAW: u8 = 0;
 pub(crate) const LZ: u8 = 1;

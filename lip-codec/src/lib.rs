@@ -41,15 +41,15 @@ pub use vector::InstructionSet;
 /// Why stored bytes cannot be decoded.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Error {
-    /// They break a rule of the format, or do not give as many bytes as were asked for.
+    /// The bytes break a rule of the format, or do not decode to the expected size.
     Damaged,
-    /// They have a zstd stream, and the feature is off.
+    /// The block has a zstd stream, and the `zstd` feature is off.
     NeedsZstd,
     /// There is no memory for a buffer of this size.
     OutOfMemory(usize),
 }
 
-/// Memory that is to be written. Only initialised bytes are ever put in it.
+/// Memory to decode into, which may be uninitialised. See the output rule in [`decoder`].
 type Room = [core::mem::MaybeUninit<u8>];
 
 fn require(holds: bool) -> Result<(), Error> {

@@ -1,4 +1,5 @@
-//! Takes the zeros out of bytes: a mask has one bit for each byte, which is set for the values that are left.
+//! Removes the zeros from bytes, and puts them back. The *values* are the bytes that are not zero.
+//! The *mask* has one bit for each original byte, which is set for the values.
 
 use crate::{
     Error, Room, require,
@@ -23,7 +24,9 @@ pub(crate) fn split(raw: &[u8]) -> (Vec<u8>, Vec<u8>) {
     };
     let (groups, rest) = raw.as_chunks();
     let mut mask: Vec<_> = groups.iter().map(&mut take).collect();
-    mask.extend((!rest.is_empty()).then(|| take(&padded(rest))));
+    if !rest.is_empty() {
+        mask.push(take(&padded(rest)));
+    }
     values.truncate(count);
     (mask, values)
 }
@@ -34,8 +37,11 @@ fn padded<const N: usize>(bytes: &[u8]) -> [u8; N] {
     padded
 }
 
-/// The indices that spread values over 16 bytes are the sum of an entry for each byte of their mask.
-/// The first has those of its own half, and in the other the number of values that it takes.
+/// Shuffle indices that spread values over 16 bytes, looked up by the two bytes of their mask.
+///
+/// The indices are the sum of one entry from each table. An entry of the first table has the
+/// indices for the low 8 bytes, and in its high 8 bytes the number of values that the low ones
+/// take. An entry of the second has the indices for the high 8 bytes, counted from 0.
 #[repr(align(64))]
 struct Spreads([[[u8; 16]; 256]; 2]);
 
@@ -56,10 +62,14 @@ static SPREADS: Spreads = {
     Spreads(tables)
 };
 
-/// The values that are looked at for 64 bytes. With 16 to spare, no look needs a bounds check.
+/// The number of values that may be read to expand 64 bytes. With 16 to spare, no load needs a
+/// bounds check.
 const WINDOW: usize = 64 + 16;
 
 /// Puts the zeros back.
+///
+/// This is safe code, but the decoder's safety relies on it to follow the output rule of
+/// [`crate::decoder`]. The mask's length is checked first, so the loops reach every byte of `room`.
 pub(crate) struct Expand<'a> {
     pub(crate) mask: &'a [u8],
     pub(crate) values: &'a [u8],
@@ -103,7 +113,7 @@ impl Job for Expand<'_> {
     }
 }
 
-/// Writes the 64 bytes that have the mask `bits`, and takes their values.
+/// Writes the 64 bytes whose mask is `bits`, and consumes their values.
 #[inline(always)]
 fn expand<S: Simd>(
     simd: S,

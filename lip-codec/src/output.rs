@@ -6,28 +6,32 @@ use core::{mem::MaybeUninit, ptr};
 
 /// Bytes that are to be overwritten: those of a slice, or the spare capacity of a `Vec`.
 pub struct Output<'a> {
-    /// Invariant: no byte that is initialised stops being so.
+    /// Invariant: a byte that is initialised stays initialised.
     room: &'a mut Room,
-    /// Whether all of `room` is.
+    /// Invariant: if this is true, all of `room` is initialised.
     is_initialised: bool,
 }
 
 impl<'a> From<&'a mut [u8]> for Output<'a> {
     fn from(bytes: &'a mut [u8]) -> Self {
-        // SAFETY: the layouts are the same, and by the invariant the bytes stay initialised.
+        // SAFETY: `MaybeUninit<u8>` has the layout of `u8`, and the exclusive borrow lasts for
+        // `'a`. The owner gets initialised bytes back: the field is private, and no method writes
+        // an uninitialised byte (`overwrite` requires the same of its caller).
         let room = unsafe { &mut *(ptr::from_mut(bytes) as *mut Room) };
         Self { room, is_initialised: true }
     }
 }
 
 impl Output<'_> {
-    /// Appends `len` bytes to `vec`, as `fill` leaves them. After an error `vec` is as it was.
+    /// Appends `len` bytes to `vec`, which `fill` writes. They are zeros if it writes none. After
+    /// an error `vec` is unchanged.
     ///
     /// # Errors
     /// If `fill` fails.
     ///
     /// # Panics
-    /// If `vec` has no capacity for them.
+    /// If `vec` has less than `len` bytes of spare capacity, or `fill` replaces the output with
+    /// another.
     pub fn append<E>(
         vec: &mut Vec<u8>,
         len: usize,
@@ -39,28 +43,38 @@ impl Output<'_> {
         fill(&mut output)?;
         assert!(ptr::eq(output.room, lent), "the output has not been swapped for another");
         output.bytes();
-        // SAFETY: `bytes` has initialised the `len` bytes after the end, if `fill` had not.
+        // SAFETY: slicing the spare capacity has checked that `len` more bytes fit. `fill` could
+        // have assigned another `Output`, but the assertion shows that this one still covers those
+        // bytes, and `bytes` has made sure that they are initialised.
         unsafe { vec.set_len(vec.len() + len) };
         Ok(())
     }
 
-    /// Overwrites all bytes with `bytes`, which are as many.
+    /// Overwrites the whole output with `bytes`.
+    ///
+    /// # Panics
+    /// If the lengths differ.
     pub fn copy_from(&mut self, bytes: &[u8]) {
         self.room.write_copy_of_slice(bytes);
         self.is_initialised = true;
     }
 
-    /// The bytes, for code that writes only to slices. If they are not initialised, they are cleared.
+    /// The output as a slice, for code that cannot write to uninitialised memory. It is zeroed
+    /// first unless it is known to be initialised.
     pub fn bytes(&mut self) -> &mut [u8] {
-        if !core::mem::replace(&mut self.is_initialised, true) {
+        if !self.is_initialised {
             self.room.fill(MaybeUninit::new(0));
+            self.is_initialised = true;
         }
-        // SAFETY: all are initialised now.
+        // SAFETY: `is_initialised` is true, so by its invariant every byte is initialised.
         unsafe { self.room.assume_init_mut() }
     }
 
+    /// Calls `write` to overwrite the whole output.
+    ///
     /// # Safety
-    /// `write` writes only initialised bytes, and has written all if it succeeds.
+    /// `write` must write only initialised bytes, even if it fails or panics. If it succeeds, it
+    /// must have written every byte.
     pub(crate) unsafe fn overwrite(
         &mut self,
         write: impl FnOnce(&mut Room) -> Result<(), Error>,

@@ -1,8 +1,8 @@
 //! What each preset aims at, and the prices by which trials are judged.
 //!
-//! A way to store bytes costs the time to decode them, and for each stored byte a time that the preset
-//! sets. Times are estimates from counts, in hundredths of a processor cycle. No clock is read, so the
-//! same bytes always give the same choice.
+//! The cost of a storage method is its time to decode, plus a price that the preset sets for each
+//! stored byte. Times are estimates from counts, in hundredths of a processor cycle. No clock is
+//! read, so the same bytes always give the same choice.
 
 use crate::lz::Effort;
 
@@ -36,7 +36,7 @@ pub(crate) const ZSTD_START: u64 = 500_000;
 #[cfg(feature = "zstd")]
 pub(crate) const ZSTD_BYTE: u64 = 1000;
 
-/// Whether a stream is compressed quickly, to compare ways, or for good.
+/// Whether a stream is compressed quickly, to compare methods, or for the final output.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Pass {
     Trial,
@@ -44,7 +44,7 @@ pub(crate) enum Pass {
 }
 
 impl Preset {
-    /// The time that a stored byte is worth.
+    /// The price of one stored byte, as a decoding time.
     pub(crate) fn stored_byte(self) -> u64 {
         match self {
             Self::Fastest => 50,

@@ -1,4 +1,4 @@
-//! Stores a run of bytes in the cheapest way that a preset allows: raw, as LZ, or as zstd.
+//! Stores a stream in the cheapest form that a preset allows: raw, as LZ, or as zstd.
 
 use crate::{
     Preset,
@@ -32,18 +32,18 @@ impl Encoded {
     }
 }
 
-/// A run of bytes, and what is known of it.
+/// The bytes of a stream to be compressed, and what is known about them.
 #[derive(Clone, Copy)]
 pub(crate) struct Stream<'a> {
     pub(crate) bytes: &'a [u8],
-    /// How many equal parts it has, whose statistics differ.
+    /// The number of planes: equally long parts whose statistics differ.
     #[cfg_attr(not(feature = "zstd"), expect(dead_code, reason = "LZ has no codes to adapt"))]
     pub(crate) planes: usize,
-    /// Whether the decoder uses them where they are, if they are raw.
+    /// Whether the decoder can use the bytes without a copy, if they are stored raw.
     pub(crate) is_borrowed: bool,
 }
 
-/// The compressors, with the memory that they keep.
+/// The compressors, with their reusable working memory.
 #[derive(Default)]
 pub(crate) struct Compressors {
     lz: lz::Compressor,
@@ -69,7 +69,7 @@ impl Compressors {
             )),
             #[cfg(feature = "zstd")]
             preset.zstd_level(pass).and_then(|level| {
-                // A piece of less than a kilobyte does not pay for codes of its own.
+                // A piece of less than a kilobyte does not pay for entropy tables of its own.
                 let piece = 1024usize.next_multiple_of((stream.bytes.len() / stream.planes).max(1));
                 let frame = self.zstd.compress(stream.bytes, piece, level)?;
                 let time = preset::ZSTD_START + copying + frame.len() as u64 * preset::ZSTD_BYTE;

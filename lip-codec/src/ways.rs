@@ -1,4 +1,4 @@
-//! The ways to store one segment: as it is or as planes, and either of those with or without a mask.
+//! The methods of storing one segment: as it is or as planes, each with or without a mask.
 
 use crate::{
     Preset,
@@ -9,7 +9,7 @@ use crate::{
 };
 use alloc::{vec, vec::Vec};
 
-/// A mask takes an eighth of the bytes, so it is tried only if one in this many is zero.
+/// A mask costs an eighth of the bytes, so it is tried only if more than one in this many is zero.
 const ZEROS_FOR_A_MASK: usize = 6;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -31,7 +31,7 @@ pub(crate) struct WayEncoder<'a> {
 }
 
 impl WayEncoder<'_> {
-    /// The cheapest way for `raw`, and its cost. With a `stride`, planes are among the ways.
+    /// The cheapest method for `raw`, and its cost. Planes are tried only if there is a `stride`.
     pub(crate) fn cheapest(&mut self, raw: &[u8], stride: Option<usize>) -> (Way, u64) {
         let mut best = (Way::PLAIN, u64::MAX);
         let mut try_bodies = |way: Way, header: Encoded, bytes: &[u8]| {
@@ -98,7 +98,7 @@ fn no_deltas(stride: usize) -> Vec<u8> {
     vec![0; stride.div_ceil(8)]
 }
 
-/// What goes before the body of `len` bytes of planes, with the time to join them.
+/// The header that precedes `len` bytes of planes, with the estimated time to join them.
 fn planes_header(len: usize, stride: usize, deltas: &[u8]) -> Encoded {
     let summed =
         deltas.iter().map(|bits| bits.count_ones() as usize).sum::<usize>() * (len / stride);

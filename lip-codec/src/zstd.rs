@@ -7,11 +7,17 @@ use zstd_safe::{
     zstd_sys::ZSTD_EndDirective,
 };
 
-/// Its context is made when it is first needed.
+/// A zstd decoder, whose context is created on first use.
 #[derive(Default)]
 pub(crate) struct Decoder(Option<DCtx<'static>>);
 
 impl Decoder {
+    /// Decompresses `stored` into all of `room`.
+    ///
+    /// This follows the output rule of [`crate::decoder`] by trusting the zstd library, as
+    /// `zstd_safe` does for a `Vec` or a `&mut [u8]`: it stays within the capacity, leaves
+    /// initialised bytes initialised, and has written as many bytes as it reports. Any count but
+    /// the full length is an error.
     pub(crate) fn decompress(&mut self, stored: &[u8], room: &mut Room) -> Result<(), Error> {
         let len = room.len();
         let context = self.0.get_or_insert_with(DCtx::create);
@@ -25,10 +31,12 @@ struct Destination<'a> {
     written: usize,
 }
 
-// SAFETY: the pointer and the capacity are those of `room`, and the slice is its initialised part.
+// SAFETY: the pointer and the capacity are those of `room`, which is borrowed exclusively, and
+// `as_slice` returns only its initialised part.
 unsafe impl WriteBuf for Destination<'_> {
     fn as_slice(&self) -> &[u8] {
-        // SAFETY: by the invariant.
+        // SAFETY: `written` starts at 0. Only `filled_until` changes it, whose caller guarantees
+        // that so many bytes are initialised.
         unsafe { self.room[..self.written].assume_init_ref() }
     }
 
@@ -45,12 +53,13 @@ unsafe impl WriteBuf for Destination<'_> {
     }
 }
 
-/// Its context is made when it is first needed.
+/// A zstd encoder, whose context is created on first use.
 #[derive(Default)]
 pub(crate) struct Encoder(Option<CCtx<'static>>);
 
 impl Encoder {
-    /// One frame for `raw`. Every `piece` bytes start a zstd block, which may have codes of its own.
+    /// Compresses `raw` as one frame, or returns `None` if that fails or saves nothing. A zstd
+    /// block, which may have entropy tables of its own, starts every `piece` bytes.
     pub(crate) fn compress(&mut self, raw: &[u8], piece: usize, level: i32) -> Option<Vec<u8>> {
         let context = self.0.get_or_insert_with(CCtx::create);
         context.reset(ResetDirective::SessionAndParameters).ok()?;
@@ -58,7 +67,7 @@ impl Encoder {
         // Shorter matches save almost nothing, and each takes time to decode.
         context.set_parameter(CParameter::MinMatch(5)).ok()?;
         context.set_pledged_src_size(Some(raw.len() as u64)).ok()?;
-        // A frame that needs more room is of no use.
+        // A frame that is larger than the input is of no use.
         let mut frame = Vec::with_capacity(raw.len());
         let mut output = OutBuffer::around(&mut frame);
         let mut pieces = raw.chunks(piece).peekable();

@@ -9,16 +9,17 @@ use crate::{
 };
 use core::ptr;
 
-/// What a token stands for.
+/// What a token byte stands for.
 #[derive(Clone, Copy)]
 #[repr(C, align(4))]
 struct Meaning {
-    /// At most `STEP`, as `matched` is.
+    /// The number of literals, at most `STEP`.
     literals: u8,
+    /// The length of the match, at most `STEP`.
     matched: u8,
-    /// All ones if it has a match, and else 0.
+    /// All ones if the token has a match, and otherwise 0.
     match_mask: i8,
-    /// All ones if it is not short, and else 0.
+    /// All ones if the token is long or invalid, which stops the fast loop, and otherwise 0.
     stop: i8,
 }
 
@@ -37,18 +38,20 @@ static MEANINGS: [Meaning; 256] = {
     all
 };
 
+/// Decodes `stored` into all of `room`, following the output rule of [`crate::decoder`].
 pub(crate) struct Decompress<'a> {
     pub(crate) stored: &'a [u8],
     pub(crate) room: &'a mut Room,
 }
 
-/// What is left of each part of a stream.
+/// The unread rest of each part of a stream, and the output so far.
 ///
-/// Invariant: the first `written` bytes of `room` have been written.
+/// Invariant: `written <= room.len()`, and the first `written` bytes of `room` have been written.
 struct State<'a> {
     tokens: &'a [u8],
     long_numbers: Cursor<'a>,
-    /// These two go on to the stream's end, so that reading ahead seldom has to stop.
+    /// This cursor and `distances` extend past their own parts to the end of the stream, so that
+    /// the fast loop can read ahead. An overrun of either part is detected at the end.
     literals: Cursor<'a>,
     distances: Cursor<'a>,
     room: &'a mut Room,
@@ -60,7 +63,8 @@ impl Job for Decompress<'_> {
 
     #[inline(always)]
     fn run<S: Simd>(self, _: S) -> Result<(), Error> {
-        // It only copies, which the compiler does with the widest vectors that the caller allows.
+        // Decoding only copies, and the compiler does that with the widest vectors that the calling
+        // function enables.
         self.run_portably()
     }
 
@@ -88,6 +92,7 @@ impl Job for Decompress<'_> {
             let Some(&token) = state.tokens.split_off_first() else { break };
             state.any_token(token)?;
         }
+        // The remaining literals fill the destination, so success means that all of it is written.
         state.copy_literals(state.room.len() - state.written)?;
         require(
             state.literals.0.len() == after_literals
@@ -98,10 +103,13 @@ impl Job for Decompress<'_> {
 }
 
 impl State<'_> {
-    /// Decodes tokens, up to one that is long, reaches before the start, or is near an end.
+    /// The fast loop. It stops before a token that is long or invalid, whose match would start
+    /// before the output, or that is near the end of the input or the output.
     #[inline(always)]
     fn short_tokens(&mut self) {
-        // No bound needs a check for so many tokens, however much each takes.
+        // A short token reads and consumes at most `STEP` literals and 2 bytes of distances, and
+        // writes and advances by at most `2 * STEP` bytes. So this many tokens need no bounds
+        // checks, whatever they are.
         let count = (self.tokens.len())
             .min((self.room.len() - self.written) / (2 * STEP))
             .min(self.literals.0.len() / STEP)
@@ -114,19 +122,28 @@ impl State<'_> {
         let (mut literals, mut distances) = (self.literals.0.as_ptr(), self.distances.0.as_ptr());
         while let Some(&token) = tokens.as_slice().first() {
             let meaning = &MEANINGS[usize::from(token)];
-            // SAFETY: each earlier token has taken at most 2 bytes, so by `count` there are 2 more.
+            // SAFETY: fewer than `count` tokens came before, and each consumed at most 2 bytes. The
+            // slice had at least `2 * count`, so 2 are left. `[u8; 2]` needs no alignment.
             let distance = u16::from_le_bytes(unsafe { distances.cast::<[u8; 2]>().read() });
             let match_start = written + usize::from(meaning.literals);
-            // Without a match, bytes that will be overwritten are copied from the start of the room,
-            // as a load of what has just been stored would have to wait.
+            // A token without a match copies from the start of the output, and later tokens
+            // overwrite that copy. A nearer source would stall on the bytes just stored.
             let source =
                 (match_start - STEP).wrapping_sub(distance.into()) & meaning.match_mask as usize;
             if (source as isize | isize::from(meaning.stop)) < 0 {
                 break;
             }
-            // SAFETY: each earlier token has taken at most `STEP` literals and `2 * STEP` bytes of room,
-            // so by `count` there are as many more. The source starts within the room, and ends at or
-            // before `match_start`, up to which the room has just been written.
+            // SAFETY:
+            // - Fewer than `count` tokens came before, so `STEP` literals, 2 bytes of distances and
+            //   `2 * STEP` bytes of output are left. A token has at most `STEP` literals, so the
+            //   first read, both writes and both pointer steps are in bounds.
+            // - The first copy cannot overlap, since the output is borrowed exclusively. It extends
+            //   the written bytes to at least `match_start`.
+            // - `match_start >= written >= STEP`, by the check before the loop. `source` is 0, or
+            //   `match_start - STEP - distance`, which has not wrapped as its sign bit is clear.
+            //   Either way `source + STEP <= match_start`, so the second copy reads only written
+            //   bytes and does not overlap.
+            // - A match has at most `STEP` bytes, so the next `written` keeps the invariant.
             unsafe {
                 ptr::copy_nonoverlapping(literals, start.add(written), STEP);
                 ptr::copy_nonoverlapping(start.add(source), start.add(match_start), STEP);
@@ -172,7 +189,8 @@ impl State<'_> {
         Ok(())
     }
 
-    /// `distance` is at least `STEP`.
+    /// Appends `len` bytes from `distance` bytes back. `distance` must be at least `STEP`, or a
+    /// copy would read bytes that are not written yet.
     #[inline(always)]
     fn copy_match(&mut self, distance: usize, len: usize) -> Result<(), Error> {
         let spare = (self.room.len() - self.written).checked_sub(len).ok_or(Error::Damaged)?;
@@ -183,7 +201,7 @@ impl State<'_> {
                 self.room.copy_within(at - distance..at - distance + STEP, at);
             }
         } else {
-            // What has been copied repeats the source, so each round can take twice as much.
+            // The copied bytes repeat the source, so each round can copy twice as many.
             let mut at = self.written;
             while at < end {
                 let part = (at - source).min(end - at);

@@ -11,34 +11,35 @@ const MAX_HASH_BITS: u32 = 15;
 /// A match that is too far for a short token must be this much longer to pay for a long one.
 const FAR_PENALTY: usize = 12;
 
-/// Past these lengths, a long token is smaller than a row of short ones and about as fast.
+/// Past these lengths, a long token is smaller than a series of short ones and about as fast.
 const MAX_SHORT_LITERALS: usize = 6 * STEP;
 const MAX_SHORT_MATCH: usize = 3 * STEP;
 
 /// A match of this length ends the search for a better one.
 const LONG_ENOUGH: usize = 128;
 
-/// After so many bytes without a match, even a thorough search enters only the places that it tries.
+/// After this many bytes without a match, even a thorough search indexes only the positions that it
+/// tries.
 const HOPELESS_LITERALS: usize = 16 << 10;
 
 /// How hard to look for matches.
 #[derive(Clone, Copy)]
 pub(crate) struct Effort {
-    /// The shortest match that is worth a token, from 4 on.
+    /// The shortest match that is worth a token. At least 4.
     pub(crate) min_match: usize,
-    /// How many earlier places with the same hash are tried.
+    /// How many earlier positions with the same hash are tried.
     pub(crate) candidates: usize,
-    /// Whether a match gives way to a longer one that starts a byte later, and the places inside
-    /// matches can be matched in turn.
+    /// Whether to use lazy matching, where a match gives way to a longer one that starts a byte
+    /// later, and to index the positions inside matches.
     pub(crate) is_thorough: bool,
 }
 
-/// Keeps its tables from one stream to the next.
+/// The LZ compressor, which reuses its hash tables from one stream to the next.
 #[derive(Default)]
 pub(crate) struct Compressor {
-    /// For each hash, one more than the latest place that has it, or 0.
+    /// For each hash, the latest position with that hash plus 1, or 0 if there is none.
     latest: Vec<u32>,
-    /// For each place in the window, the same for the place before it.
+    /// For each position in the window, the previous position with the same hash, likewise.
     earlier: Vec<u32>,
 }
 
@@ -59,18 +60,19 @@ struct Match {
 }
 
 impl Match {
+    /// The length, less the penalty for a far match.
     fn worth(self) -> usize {
         self.len.saturating_sub(if self.distance > MAX_SHORT_DISTANCE { FAR_PENALTY } else { 0 })
     }
 }
 
-/// The search through one stream.
+/// The search for matches in one stream.
 struct Search<'a> {
     raw: &'a [u8],
     effort: Effort,
     latest: &'a mut [u32],
     earlier: &'a mut [u32],
-    /// No place from here on is in the tables yet.
+    /// The next position to add to the hash tables.
     entered: usize,
 }
 
@@ -80,7 +82,7 @@ impl Compressor {
         let places = raw.len().next_power_of_two().max(2);
         self.latest.clear();
         self.latest.resize(places.min(1 << MAX_HASH_BITS), 0);
-        // A chain leads only to entries that this search has written.
+        // `earlier` needs no clearing: a chain leads only to entries that this search has written.
         let window = places.min(WINDOW);
         self.earlier.resize(self.earlier.len().max(window), 0);
         let (latest, earlier) = (&mut self.latest[..], &mut self.earlier[..window]);
@@ -95,7 +97,7 @@ impl Search<'_> {
         while at + 8 < raw.len() {
             let mut best = self.best_match(at);
             if best.worth() < self.effort.min_match {
-                // The longer nothing has matched, the less is tried.
+                // The longer nothing has matched, the more positions are skipped.
                 let step = 1 + ((at - literals) / 64).min(62);
                 if !self.effort.is_thorough || at - literals > HOPELESS_LITERALS {
                     self.entered = self.entered.max((at + step).saturating_sub(STEP + 1));
@@ -119,7 +121,8 @@ impl Search<'_> {
             literals = at;
             let kept = if self.effort.is_thorough { 128 } else { 4 };
             if best.len > kept {
-                // The source has the same bytes, and is in the tables.
+                // Skip indexing most of a long match: its source has the same bytes, and is
+                // indexed.
                 self.entered = self.entered.max(at.saturating_sub(STEP + kept));
             }
         }
@@ -127,7 +130,7 @@ impl Search<'_> {
         tokens
     }
 
-    /// The hash of the bytes at `at`, of which there are at least 8.
+    /// Hashes the bytes at `at`. At least 8 must be left.
     #[inline]
     fn hash(&self, at: usize) -> usize {
         let word = u64::from_le_bytes(self.raw[at..at + 8].try_into().expect("they are 8"));
@@ -139,7 +142,7 @@ impl Search<'_> {
     #[inline]
     fn best_match(&mut self, at: usize) -> Match {
         let (raw, window) = (self.raw, self.earlier.len());
-        // Nearer places cannot be matched, so they are kept out of the tables.
+        // A match is at least `STEP` bytes back, so nearer positions are not indexed yet.
         while self.entered + STEP <= at {
             let hash = self.hash(self.entered);
             self.earlier[self.entered & (window - 1)] = self.latest[hash];
@@ -152,7 +155,7 @@ impl Search<'_> {
             else {
                 break;
             };
-            // Only one that also has the byte after the best match can be longer.
+            // A candidate can be longer only if it also matches the byte after the best match.
             if raw.get(at + best.len) == Some(&raw[from + best.len]) {
                 let found =
                     Match { len: common_prefix(&raw[from..], &raw[at..]), distance: at - from };
@@ -184,8 +187,8 @@ pub fn common_prefix(a: &[u8], b: &[u8]) -> usize {
 }
 
 impl Tokens {
-    /// Adds `literals` and then the match. Returns how much of that it has taken, as an end shorter
-    /// than `min_match` is not worth a token.
+    /// Adds tokens for `literals` and then the match. Returns how many bytes of the match they
+    /// cover, since a remainder shorter than `min_match` is not worth a token.
     #[inline]
     fn add(&mut self, literals: &[u8], found: Match, min_match: usize) -> usize {
         self.literals.extend_from_slice(literals);
@@ -216,7 +219,7 @@ impl Tokens {
         found.len - left
     }
 
-    /// How many tokens are short, and how many long.
+    /// The numbers of short tokens and of long tokens.
     pub(crate) fn counts(&self) -> (usize, usize) {
         (self.tokens.len() - self.long_count, self.long_count)
     }
@@ -224,8 +227,12 @@ impl Tokens {
     pub(crate) fn to_bytes(&self) -> Vec<u8> {
         let parts = [&self.literals, &self.distances, &self.long_numbers, &self.tokens];
         let mut bytes = Vec::with_capacity(parts.iter().map(|part| part.len() + 5).sum());
-        parts[..3].iter().for_each(|part| put_number(&mut bytes, part.len()));
-        parts.iter().for_each(|part| bytes.extend_from_slice(part));
+        for part in &parts[..3] {
+            put_number(&mut bytes, part.len());
+        }
+        for part in parts {
+            bytes.extend_from_slice(part);
+        }
         bytes
     }
 }

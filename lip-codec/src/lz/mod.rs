@@ -1,9 +1,9 @@
 //! An LZ format whose decoder does not branch on the data.
 //!
-//! LZ4's decoder waits for each token's lengths to find the next, and guesses wrongly at every long
-//! or near match. Here tokens, distances and literals lie apart, a token stands for at most [`STEP`]
-//! literals and as many matched bytes, and no match is nearer than that. So each token is the same two
-//! copies. Only a rare token for long runs takes another path.
+//! LZ4's decoder needs each token's lengths to find the next token, and mispredicts a branch at
+//! every long or near match. Here tokens, distances and literals are stored separately. A token
+//! stands for at most [`STEP`] literals and [`STEP`] matched bytes, and no match is nearer than
+//! that. So each token is the same two copies. Only a rare token for long runs takes another path.
 
 #[allow(unsafe_code)]
 mod decode;
@@ -13,13 +13,13 @@ pub(crate) use decode::Decompress;
 pub use encode::common_prefix;
 pub(crate) use encode::{Compressor, Effort};
 
-/// The bytes that are copied at once. It is also the least distance of a match.
+/// The number of bytes that are copied at once. It is also the least distance of a match.
 const STEP: usize = 32;
 
 /// The greatest distance that a short token can have.
 const MAX_SHORT_DISTANCE: usize = STEP + u16::MAX as usize;
 
-/// The token whose two lengths and distance follow as numbers.
+/// The long token. Its two lengths and its distance are among the stream's long numbers.
 const LONG: u8 = 8;
 
 /// A token for at most 7 literals, and then a match of 3 to 32 bytes.

@@ -7,12 +7,15 @@ use crate::{
 };
 use core::array;
 
-/// Puts the rows back together.
+/// Interleaves planes into rows.
+///
+/// It follows the output rule of [`crate::decoder`]. A fast routine writes some number of whole
+/// rows from the start, and `join_from` writes all the others.
 pub(crate) struct Join<'a> {
-    /// As many bytes as `room`, which are a multiple of `stride` and at least one.
+    /// The planes, one after another. As long as `room`, which is a multiple of `stride` and not 0.
     pub(crate) planes: &'a mut [u8],
     pub(crate) stride: usize,
-    /// A bit for each plane.
+    /// A bit for each plane, which is set if the plane holds deltas.
     pub(crate) deltas: &'a [u8],
     pub(crate) room: &'a mut Room,
 }
@@ -68,7 +71,7 @@ impl Join<'_> {
     }
 }
 
-/// Replaces each byte by the sum of all up to it.
+/// Replaces each byte by the wrapping sum of all bytes up to and including it.
 #[inline(always)]
 fn add_up<S: Simd>(simd: S, plane: &mut [u8]) {
     const fn shift_by(places: usize) -> [u8; 16] {
@@ -99,10 +102,10 @@ fn add_up_from(mut total: u8, deltas: &mut [u8]) {
     }
 }
 
-/// Joins 8 rows of 8 planes at a time, in ordinary registers. Returns how many rows it has done.
+/// Joins 8 rows of 8 planes at a time, in ordinary registers. Returns the number of rows written.
 fn join_in_words(planes: &[u8], stride: usize, room: &mut Room) -> usize {
     let rows = planes.len() / stride;
-    // A row of fewer than 8 bytes is written with some of the next, so the last rows are left out.
+    // Writing a row of fewer than 8 bytes spills into the next, so the last rows are left out.
     let rows_done = rows.saturating_sub(8) / 8 * 8;
     for start in (0..rows_done).step_by(ROWS_AT_ONCE) {
         let len = ROWS_AT_ONCE.min(rows_done - start);
@@ -136,7 +139,8 @@ fn transpose(mut words: [u64; 8]) -> [u64; 8] {
     words
 }
 
-/// Joins rows of at most `N` bytes, 16 for each lane at a time. Returns how many it has done.
+/// Joins rows of at most `N` bytes, 16 rows for each lane at a time. `N` must be a power of two.
+/// Returns the number of rows written.
 #[inline(always)]
 fn join_narrow<S: Simd, const N: usize>(
     simd: S,
@@ -145,22 +149,28 @@ fn join_narrow<S: Simd, const N: usize>(
     room: &mut Room,
 ) -> usize {
     assert!(stride <= N && N <= 16 && planes.len() == room.len());
-    // The rows are first made `N` bytes wide, with more copies of the last plane.
+    // Rows are first padded to `N` bytes with copies of the last plane. `squeeze` drops the
+    // padding.
     let squeeze = array::from_fn(|i| (i / stride * N + i % stride) as u8 & 15);
     let (rows, squeeze, step) = (planes.len() / stride, simd.load(&squeeze), 16 / N * stride);
     // The last store of a tile writes past its rows, by fewer than 16 bytes.
     let (height, mut out) = (16 * S::LANES, room.as_mut_ptr());
     let rows_done = room.len().saturating_sub(16) / (height * stride) * height;
     for row in (0..rows_done).step_by(height) {
-        // SAFETY: there are `stride` planes, and each has `height` bytes from `row` on.
+        // SAFETY: `stride` is not 0, or the division above would have panicked. `planes` holds
+        // `stride` planes of `rows` bytes. `rows_done` is a multiple of `height` and at most
+        // `rows`, as the two slices are equally long. So each plane has `height` bytes from `row`
+        // on.
         let vectors = unsafe { interleave::<S, N>(simd, planes.as_ptr().add(row), rows, stride) };
         for line in 0..(N * S::LANES).div_ceil(4) {
             simd.prefetch(out.wrapping_add(AHEAD + 64 * line).cast());
         }
         for lane in 0..S::LANES {
             for wide in &vectors {
-                // SAFETY: `N` steps are 16 rows, so `out` is within the first `rows_done`, after which
-                // the room has 16 more bytes.
+                // SAFETY: a tile takes `LANES * N` steps of at most `16 / N` rows, so at most
+                // `height` rows. Before and after this step, `out` is therefore at most
+                // `rows_done * stride` bytes into `room`, which by the choice of `rows_done` has 16
+                // more. The array needs no alignment, and no other reference to it is in use.
                 unsafe {
                     simd.store(simd.pick(simd.lane(wide, lane), squeeze), &mut *out.cast());
                     out = out.add(step);
@@ -171,7 +181,7 @@ fn join_narrow<S: Simd, const N: usize>(
     rows_done
 }
 
-/// Joins rows of at least 16 bytes, 16 planes at a time. Returns how many it has done.
+/// Joins rows of at least 16 bytes, 16 planes at a time. Returns the number of rows written.
 #[inline(always)]
 fn join_wide<S: Simd>(simd: S, planes: &[u8], stride: usize, room: &mut Room) -> usize {
     assert!(stride >= 16 && planes.len() == room.len());
@@ -188,14 +198,17 @@ fn join_wide<S: Simd>(simd: S, planes: &[u8], stride: usize, room: &mut Room) ->
             }
             // The last 16 planes overlap those before.
             let first = first.min(stride - 16);
-            // SAFETY: those planes exist, and have the tile's `height` bytes from `row` on.
+            // SAFETY: `first + 16 <= stride`, so 16 planes of `rows` bytes exist from `first` on.
+            // The two slices are equally long and this tile is complete, so `row + height <= rows`.
             let vectors = unsafe {
                 interleave::<S, 16>(simd, planes.as_ptr().add(first * rows + row), rows, 16)
             };
             let mut out = tile.as_mut_ptr().wrapping_add(first);
             for lane in 0..S::LANES {
                 for wide in &vectors {
-                    // SAFETY: `out` is in one of the tile's rows, which has 16 bytes from `first` on.
+                    // SAFETY: the two loops run `LANES * 16 == height` times, so `out` is `first`
+                    // bytes into one of the tile's rows, and `first + 16 <= stride`. The array
+                    // needs no alignment, and no other reference to it is in use.
                     simd.store(simd.lane(wide, lane), unsafe { &mut *out.cast() });
                     out = out.wrapping_add(stride);
                 }
@@ -206,11 +219,15 @@ fn join_wide<S: Simd>(simd: S, planes: &[u8], stride: usize, room: &mut Room) ->
     row
 }
 
-/// Loads `N` columns, where `N` is a power of two: one from each of `count` planes, and then the last
-/// again. Each lane of the result has the first bytes of that lane of all, then their second ones, and so on.
+/// Loads `N` wide vectors and transposes them. `N` must be a power of two.
+///
+/// One vector comes from each of `count` planes, and the last plane is repeated for the rest. Read
+/// across the result, each lane has the first byte of that lane of every vector, then every second
+/// byte, and so on.
 ///
 /// # Safety
-/// `count` is at least 1. That many places, `distance` apart from `first` on, have 16 bytes for each lane.
+/// `count` must be at least 1. For each `i` below `count`, `first + i * distance` must point to
+/// `16 * S::LANES` initialised bytes of the allocation that `first` points into.
 #[inline(always)]
 unsafe fn interleave<S: Simd, const N: usize>(
     simd: S,
@@ -218,12 +235,13 @@ unsafe fn interleave<S: Simd, const N: usize>(
     distance: usize,
     count: usize,
 ) -> [S::Wide; N] {
-    // SAFETY: the caller's promise.
+    // SAFETY: the caller guarantees this for plane 0, as `count` is at least 1.
     let mut vectors = [unsafe { simd.load_wide(first) }; N];
     for (column, vector) in vectors.iter_mut().enumerate() {
-        // There are more planes than a processor follows by itself.
+        // There are more planes than the processor's own prefetcher can follow.
         simd.prefetch(first.wrapping_add(64));
-        // SAFETY: as above.
+        // SAFETY: `first` has advanced by `distance` at most `count - 1` times, so it points to one
+        // of the planes that the caller guarantees.
         *vector = unsafe { simd.load_wide(first) };
         first = first.wrapping_add(if column + 1 < count { distance } else { 0 });
     }

@@ -9,5 +9,5 @@ mod split;
 pub(crate) use join::Join;
 pub(crate) use split::{best_stride, split, take_deltas};
 
-/// So many rows stay in the nearest cache while their planes are gone through one by one.
+/// This many rows stay in the L1 cache while their planes are processed one by one.
 const ROWS_AT_ONCE: usize = 128;

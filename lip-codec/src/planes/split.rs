@@ -12,7 +12,7 @@ pub(crate) fn best_stride(raw: &[u8], element: usize) -> usize {
         return element;
     }
     let sample = &raw[(raw.len() / 2).saturating_sub(SAMPLE / 2)..][..raw.len().min(SAMPLE)];
-    // How far bytes are from those that are a stride before them.
+    // The sum of the capped differences between bytes that are `stride` apart.
     let unevenness = |stride: usize| {
         let pairs = sample[WIDEST..].iter().zip(&sample[WIDEST - stride..]);
         pairs.map(|(&a, &b)| u32::from(a.abs_diff(b).min(8))).sum::<u32>()
@@ -58,10 +58,10 @@ pub(crate) fn take_deltas(planes: &mut [u8], stride: usize) -> Vec<u8> {
     chosen
 }
 
-/// The bits that the best code for single bytes would need, in 256ths. It takes no floats, so that
-/// every machine decides alike.
+/// Estimates the size of `bytes` under the best code for single bytes, in 256ths of a bit. It uses
+/// no floats, so that every machine makes the same choice.
 fn entropy(bytes: &[u8]) -> u64 {
-    // Between two powers of two, a straight line stands for the logarithm.
+    // The logarithm, interpolated linearly between powers of two.
     let log2 = |n: u64| u64::from(n.ilog2() << 8) + ((n << 8 >> n.ilog2()) - 256);
     let (all, mut counts) = (log2(bytes.len() as u64), [0u32; 256]);
     bytes.iter().for_each(|&byte| counts[usize::from(byte)] += 1);

@@ -1,8 +1,9 @@
 //! The few vector operations that decoding needs, for each instruction set.
 //!
-//! A [`Job`] is written once for all sets, and once more for machines that have none.
+//! A [`Kernel`] is written once for all sets, and once more for machines that have none.
 
-// Each module has a `Set`, with `available` from the best on, and `run`.
+// Each module has a type `Set` with two functions: `available`, which lists the machine's sets from
+// the best to the worst, and `run`.
 cfg_select! {
     all(target_arch = "x86_64", target_feature = "sse2") => {
         mod x86;
@@ -24,11 +25,13 @@ cfg_select! {
 
 use core::{mem::MaybeUninit, ptr};
 
-/// Operations on 16 bytes.
+/// Operations on vectors of 16 bytes, and on wide vectors of one or more 16-byte lanes.
 ///
 /// # Safety
-/// A value of the type proves that this machine has them. A `Vector` is any 16 bytes, and a `Wide` is
-/// any `LANES` vectors.
+/// - A value of the type must exist only on a machine that has the instructions that it uses.
+/// - `Vector` must be exactly 16 bytes and `Wide` exactly `16 * LANES`, with `LANES` at least 1.
+///   Neither may have padding, and every bit pattern must be valid.
+/// - `store` must initialise all 16 bytes, and `expand` all 64 if it returns true.
 pub(crate) unsafe trait Simd: Copy {
     type Vector: Copy;
     type Wide: Copy;
@@ -37,81 +40,87 @@ pub(crate) unsafe trait Simd: Copy {
     /// Adds byte by byte, and wraps.
     fn add(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
 
-    /// For each index below 16 that byte of `table`, and for each from 128 on a zero.
+    /// Shuffles bytes. An index below 16 gives that byte of `table`, and one from 128 on gives 0.
     fn pick(self, table: Self::Vector, indices: Self::Vector) -> Self::Vector;
 
-    /// In each lane, the bytes of `a` and of `b` in turn.
+    /// Interleaves the bytes of `a` and `b` in each lane. Returns the low halves, then the high.
     fn zip(self, a: Self::Wide, b: Self::Wide) -> [Self::Wide; 2];
 
-    /// Spreads `values` over the places of `room` that have a bit in `mask`, and clears the others, if
-    /// the set has an instruction for that. Returns whether it has.
+    /// Spreads `values` over the bytes of `room` whose bit is set in `mask`, and zeroes the others.
+    /// Returns false, and does nothing, if the set has no instruction for that.
     #[inline(always)]
     fn expand(self, _mask: u64, _values: &[u8; 64], _room: &mut [MaybeUninit<u8>; 64]) -> bool {
         false
     }
 
-    /// Asks for the bytes at `address`, which may be any, to be brought into the nearest cache.
+    /// Prefetches `address` into the L1 cache. The address need not be valid.
     #[inline(always)]
     fn prefetch(self, _address: *const u8) {}
 
     #[inline(always)]
     fn load(self, bytes: &[u8; 16]) -> Self::Vector {
-        // SAFETY: a vector is any 16 bytes.
+        // SAFETY: the array has 16 initialised bytes, and by the trait's contract any 16 bytes are
+        // a valid `Vector`. The read needs no alignment.
         unsafe { bytes.as_ptr().cast::<Self::Vector>().read_unaligned() }
     }
 
     /// # Safety
-    /// `bytes` are 16 initialised ones for each lane.
+    /// `bytes` must point to `16 * LANES` initialised bytes. It need not be aligned.
     #[inline(always)]
     unsafe fn load_wide(self, bytes: *const u8) -> Self::Wide {
-        // SAFETY: the caller's promise, and a `Wide` is any bytes.
+        // SAFETY: the caller guarantees the bytes, and by the trait's contract they are a valid
+        // `Wide`.
         unsafe { bytes.cast::<Self::Wide>().read_unaligned() }
     }
 
     #[inline(always)]
     fn lane(self, wide: &Self::Wide, index: usize) -> Self::Vector {
         assert!(index < Self::LANES);
-        // SAFETY: a `Wide` is `LANES` vectors.
+        // SAFETY: by the trait's contract a `Wide` is `16 * LANES` initialised bytes, and any 16 of
+        // them are a valid `Vector`. `index` has just been checked.
         unsafe { ptr::from_ref(wide).cast::<Self::Vector>().add(index).read_unaligned() }
     }
 
     #[inline(always)]
     fn store(self, vector: Self::Vector, room: &mut [MaybeUninit<u8>; 16]) {
-        // SAFETY: a vector is 16 bytes.
+        // SAFETY: by the trait's contract a `Vector` has the array's size. The write needs no
+        // alignment.
         unsafe { room.as_mut_ptr().cast::<Self::Vector>().write_unaligned(vector) }
     }
 
     #[inline(always)]
     fn overwrite(self, vector: Self::Vector, bytes: &mut [u8; 16]) {
-        // SAFETY: a vector is 16 bytes, all of which are initialised.
+        // SAFETY: by the trait's contract a `Vector` has the array's size and no padding, so the
+        // array stays initialised. The write needs no alignment.
         unsafe { bytes.as_mut_ptr().cast::<Self::Vector>().write_unaligned(vector) }
     }
 }
 
-/// How far ahead of its writes a decoder brings its room into the cache.
+/// How many bytes ahead of its writes a decoder prefetches its output.
 pub(crate) const AHEAD: usize = 2048;
 
 /// An index for which [`Simd::pick`] gives a zero.
 pub(crate) const NO_BYTE: u8 = 0x80;
 
-/// Work that can be done with any instruction set.
+/// A decoding routine that can run with any instruction set.
 pub(crate) trait Job {
     type Outcome;
 
-    /// This and all that it calls must be `#[inline(always)]`, to be compiled for the caller's set.
+    /// Runs with vector instructions. This method and all that it calls must be
+    /// `#[inline(always)]`, so that they are compiled with the caller's target features.
     #[allow(dead_code, reason = "a target may have no set")]
     fn run<S: Simd>(self, simd: S) -> Self::Outcome;
 
-    /// The same in plain Rust, for any machine.
+    /// Does the same in plain Rust, for any machine.
     fn run_portably(self) -> Self::Outcome;
 }
 
-/// Vector instructions that this machine has. The default is the best.
+/// A set of vector instructions that this machine has. The default is the best set.
 #[derive(Clone, Copy, Debug)]
 pub struct InstructionSet(Option<Set>);
 
 impl InstructionSet {
-    /// Each that this machine has, from the best to none at all.
+    /// Every set that this machine has, from the best down to no vector instructions at all.
     pub fn available() -> impl Iterator<Item = Self> {
         Set::available().map(Some).chain([None]).map(Self)
     }

@@ -16,7 +16,8 @@ impl Set {
     }
 }
 
-// SAFETY: this module is compiled only for targets with NEON, and the types are its vectors.
+// SAFETY: this module is compiled only for targets with NEON. `uint8x16_t` is 16 plain bytes, and
+// `store` and `expand` are the provided methods.
 unsafe impl Simd for Set {
     type Vector = uint8x16_t;
     type Wide = uint8x16_t;
@@ -29,13 +30,13 @@ unsafe impl Simd for Set {
 
     #[inline(always)]
     fn pick(self, table: uint8x16_t, indices: uint8x16_t) -> uint8x16_t {
-        // SAFETY: as above.
+        // SAFETY: this module is compiled only for targets with NEON.
         unsafe { vqtbl1q_u8(table, indices) }
     }
 
     #[inline(always)]
     fn zip(self, a: uint8x16_t, b: uint8x16_t) -> [uint8x16_t; 2] {
-        // SAFETY: as above.
+        // SAFETY: this module is compiled only for targets with NEON.
         unsafe { [vzip1q_u8(a, b), vzip2q_u8(a, b)] }
     }
 }

@@ -16,7 +16,8 @@ impl Set {
     }
 }
 
-// SAFETY: this module is compiled only with the target feature, and the types are its vectors.
+// SAFETY: this module is compiled only for targets with `simd128`. `v128` is 16 plain bytes, and
+// `store` and `expand` are the provided methods.
 unsafe impl Simd for Set {
     type Vector = v128;
     type Wide = v128;

@@ -23,11 +23,11 @@ macro_rules! has {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Ssse3(());
 
-/// Proves that it also has AVX2.
+/// Proves that this machine also has AVX2.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Avx2(Ssse3);
 
-/// Proves that it also has AVX-512 with BW and VBMI2.
+/// Proves that this machine also has AVX-512 with BW and VBMI2.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Avx512(Avx2);
 
@@ -61,7 +61,8 @@ impl Set {
         fn with_ssse3<J: Job>(simd: Ssse3, job: J) -> J::Outcome {
             job.run(simd)
         }
-        // SAFETY: each value proves the features of the function that it goes to.
+        // SAFETY: only `available` creates these values, and only after it has detected every
+        // feature that the matching function enables.
         unsafe {
             match self {
                 Self::Avx512(simd) => with_avx512(simd, job),
@@ -72,7 +73,8 @@ impl Set {
     }
 }
 
-// SAFETY: only `available` makes one, and the types are vectors of 16 bytes.
+// SAFETY: only `available` creates an `Ssse3`, after detecting SSSE3. `__m128i` is 16 plain bytes,
+// and `store` and `expand` are the provided methods.
 unsafe impl Simd for Ssse3 {
     type Vector = __m128i;
     type Wide = __m128i;
@@ -85,24 +87,26 @@ unsafe impl Simd for Ssse3 {
 
     #[inline(always)]
     fn pick(self, table: __m128i, indices: __m128i) -> __m128i {
-        // SAFETY: as above.
+        // SAFETY: `self` proves SSSE3.
         unsafe { _mm_shuffle_epi8(table, indices) }
     }
 
     #[inline(always)]
     fn zip(self, a: __m128i, b: __m128i) -> [__m128i; 2] {
-        // SAFETY: as above.
+        // SAFETY: `self` proves SSSE3, which includes SSE2.
         unsafe { [_mm_unpacklo_epi8(a, b), _mm_unpackhi_epi8(a, b)] }
     }
 
     #[inline(always)]
     fn prefetch(self, address: *const u8) {
-        // SAFETY: as above. It reads nothing, so any address will do.
+        // SAFETY: `self` proves SSSE3, which includes SSE. A prefetch never faults, so any address
+        // is allowed.
         unsafe { _mm_prefetch::<_MM_HINT_T0>(address.cast()) }
     }
 }
 
-// SAFETY: only `available` makes one, and the types are vectors of 16 and of 32 bytes.
+// SAFETY: only `available` creates an `Avx2`, after detecting AVX2. The types are 16 and 32 plain
+// bytes, and `store` and `expand` are the provided methods.
 unsafe impl Simd for Avx2 {
     type Vector = __m128i;
     type Wide = __m256i;
@@ -129,7 +133,8 @@ unsafe impl Simd for Avx2 {
     }
 }
 
-// SAFETY: only `available` makes one, and the types are vectors of 16 and of 32 bytes.
+// SAFETY: only `available` creates an `Avx512`, after detecting its features. The types are 16 and
+// 32 plain bytes, `store` is the provided method, and `expand` writes all 64 bytes.
 unsafe impl Simd for Avx512 {
     type Vector = __m128i;
     /// Planes are joined no faster in four lanes.
@@ -152,7 +157,8 @@ unsafe impl Simd for Avx512 {
 
     #[inline(always)]
     fn expand(self, mask: u64, values: &[u8; 64], room: &mut [MaybeUninit<u8>; 64]) -> bool {
-        // SAFETY: `self` proves AVX-512 BW and VBMI2, and both arrays have a vector's size.
+        // SAFETY: `self` proves AVX-512 BW and VBMI2. Both arrays have the 64 bytes of an
+        // `__m512i`, and neither access needs alignment.
         unsafe {
             let bytes =
                 _mm512_maskz_expand_epi8(mask, values.as_ptr().cast::<__m512i>().read_unaligned());
