@@ -8,7 +8,7 @@
 //! 3. reads no byte of it that it has not written, so that old contents never reach the result.
 
 use crate::{
-    Error, InstructionSet, Output, Room, cursor::Cursor, layout, lz, mask, planes, require,
+    Destination, Error, InstructionSet, Output, cursor::Cursor, layout, lz, mask, planes, require,
 };
 use alloc::vec::Vec;
 
@@ -28,21 +28,21 @@ use alloc::vec::Vec;
 /// ```
 #[derive(Default)]
 pub struct Decoder {
-    bodies: Bodies,
+    bodies: BodyDecoder,
     planes: Vec<u8>,
 }
 
 /// Decodes the body of a segment or of its planes: either one stream, or a mask and its values.
 #[derive(Default)]
-struct Bodies {
-    streams: Streams,
+struct BodyDecoder {
+    streams: StreamDecoder,
     mask: Vec<u8>,
     values: Vec<u8>,
 }
 
 /// Decodes one stream: raw, LZ or zstd.
 #[derive(Default)]
-struct Streams {
+struct StreamDecoder {
     instructions: InstructionSet,
     #[cfg(feature = "zstd")]
     zstd: crate::zstd::Decoder,
@@ -66,7 +66,7 @@ impl Decoder {
         // SAFETY: `segments` follows the output rule. It cuts the destination into consecutive
         // segments, passes each to a function that follows the rule, and succeeds only when nothing
         // is left.
-        unsafe { output.overwrite(|room| self.segments(Cursor(stored), room)) }
+        unsafe { output.overwrite(|destination| self.segments(Cursor(stored), destination)) }
     }
 
     /// As [`decode`](Self::decode), for a block that is one zstd frame.
@@ -76,12 +76,16 @@ impl Decoder {
     pub fn decode_zstd(&mut self, stored: &[u8], output: &mut Output<'_>) -> Result<(), Error> {
         // SAFETY: `zstd` follows the output rule: see `zstd::Decoder::decompress`. Without the
         // feature it writes nothing and fails.
-        unsafe { output.overwrite(|room| self.bodies.streams.zstd(stored, room)) }
+        unsafe { output.overwrite(|destination| self.bodies.streams.zstd(stored, destination)) }
     }
 
-    fn segments(&mut self, mut input: Cursor<'_>, mut room: &mut Room) -> Result<(), Error> {
-        while !room.is_empty() {
-            let segment = room.split_off_mut(..input.number()?).ok_or(Error::Damaged)?;
+    fn segments(
+        &mut self,
+        mut input: Cursor<'_>,
+        mut destination: &mut Destination,
+    ) -> Result<(), Error> {
+        while !destination.is_empty() {
+            let segment = destination.split_off_mut(..input.number()?).ok_or(Error::Damaged)?;
             require(!segment.is_empty())?;
             match input.byte()? {
                 layout::PLANES => self.planes(&mut input, segment)?,
@@ -91,37 +95,48 @@ impl Decoder {
         require(input.0.is_empty())
     }
 
-    fn planes(&mut self, input: &mut Cursor<'_>, room: &mut Room) -> Result<(), Error> {
+    fn planes(
+        &mut self,
+        input: &mut Cursor<'_>,
+        destination: &mut Destination,
+    ) -> Result<(), Error> {
         let stride = input.number()?;
-        require(room.len().checked_rem(stride) == Some(0))?;
+        require(destination.len().checked_rem(stride) == Some(0))?;
         let deltas = input.bytes(stride.div_ceil(8))?;
-        let body = |room: &mut Room| self.bodies.decode(input.byte()?, input, room);
+        let body =
+            |destination: &mut Destination| self.bodies.decode(input.byte()?, input, destination);
         // SAFETY: `BodyDecoder::decode` follows the output rule. It passes its whole destination to
         // `StreamDecoder::decode` or to `mask::Expand`, and returns their result.
-        let planes = unsafe { refill(&mut self.planes, room.len(), body) }?;
+        let planes = unsafe { decode_into_buffer(&mut self.planes, destination.len(), body) }?;
         // The segment is not empty and `stride` divides its length, as `Join` requires.
-        self.bodies.streams.instructions.run(planes::Join { planes, stride, deltas, room });
+        self.bodies.streams.instructions.run(planes::Join { planes, stride, deltas, destination });
         Ok(())
     }
 }
 
-impl Bodies {
-    fn decode(&mut self, kind: u8, input: &mut Cursor<'_>, room: &mut Room) -> Result<(), Error> {
+impl BodyDecoder {
+    fn decode(
+        &mut self,
+        kind: u8,
+        input: &mut Cursor<'_>,
+        destination: &mut Destination,
+    ) -> Result<(), Error> {
         if kind != layout::MASKED {
-            return self.streams.decode(kind, input, room);
+            return self.streams.decode(kind, input, destination);
         }
         let value_count = input.number()?;
-        require(value_count <= room.len())?;
-        let mask = self.streams.borrow(input, room.len().div_ceil(8), &mut self.mask)?;
-        let values = self.streams.borrow(input, value_count, &mut self.values)?;
-        self.streams.instructions.run(mask::Expand { mask, values, room })
+        require(value_count <= destination.len())?;
+        let mask =
+            self.streams.borrow_or_decode(input, destination.len().div_ceil(8), &mut self.mask)?;
+        let values = self.streams.borrow_or_decode(input, value_count, &mut self.values)?;
+        self.streams.instructions.run(mask::Expand { mask, values, destination })
     }
 }
 
-impl Streams {
+impl StreamDecoder {
     /// Reads the next stream, which must give `len` bytes. A raw stream is borrowed from the input,
     /// and any other is decoded into `buffer`.
-    fn borrow<'a: 'b, 'b>(
+    fn borrow_or_decode<'a: 'b, 'b>(
         &mut self,
         input: &mut Cursor<'a>,
         len: usize,
@@ -131,29 +146,38 @@ impl Streams {
             layout::RAW => input.bytes(len),
             // SAFETY: `decode` follows the output rule. It copies a slice of exactly the
             // destination's length, or returns the result of `lz::Decompress` or of `zstd`.
-            kind => Ok(unsafe { refill(buffer, len, |room| self.decode(kind, input, room)) }?),
+            kind => Ok(unsafe {
+                decode_into_buffer(buffer, len, |destination| self.decode(kind, input, destination))
+            }?),
         }
     }
 
-    fn decode(&mut self, kind: u8, input: &mut Cursor<'_>, room: &mut Room) -> Result<(), Error> {
+    fn decode(
+        &mut self,
+        kind: u8,
+        input: &mut Cursor<'_>,
+        destination: &mut Destination,
+    ) -> Result<(), Error> {
         match kind {
             layout::RAW => {
-                room.write_copy_of_slice(input.bytes(room.len())?);
+                destination.write_copy_of_slice(input.bytes(destination.len())?);
                 Ok(())
             }
-            layout::LZ => self.instructions.run(lz::Decompress { stored: input.data()?, room }),
-            layout::ZSTD => self.zstd(input.data()?, room),
+            layout::LZ => {
+                self.instructions.run(lz::Decompress { stored: input.data()?, destination })
+            }
+            layout::ZSTD => self.zstd(input.data()?, destination),
             _ => Err(Error::Damaged),
         }
     }
 
     #[cfg(feature = "zstd")]
-    fn zstd(&mut self, stored: &[u8], room: &mut Room) -> Result<(), Error> {
-        self.zstd.decompress(stored, room)
+    fn zstd(&mut self, stored: &[u8], destination: &mut Destination) -> Result<(), Error> {
+        self.zstd.decompress(stored, destination)
     }
 
     #[cfg(not(feature = "zstd"))]
-    fn zstd(&mut self, _: &[u8], _: &mut Room) -> Result<(), Error> {
+    fn zstd(&mut self, _: &[u8], _: &mut Destination) -> Result<(), Error> {
         Err(Error::NeedsZstd)
     }
 }
@@ -163,18 +187,18 @@ impl Streams {
 ///
 /// # Safety
 /// If `write` succeeds, it must have initialised every byte of the slice that it was given.
-unsafe fn refill(
+unsafe fn decode_into_buffer(
     buffer: &mut Vec<u8>,
     len: usize,
-    write: impl FnOnce(&mut Room) -> Result<(), Error>,
+    write: impl FnOnce(&mut Destination) -> Result<(), Error>,
 ) -> Result<&mut [u8], Error> {
     if buffer.capacity() < len {
         // Allocate afresh, since growing would copy the old bytes.
         *buffer = Vec::new();
         buffer.try_reserve_exact(len + len / 8).or(Err(Error::OutOfMemory(len)))?;
     }
-    let room = &mut buffer.spare_capacity_mut()[..len];
-    write(room)?;
-    // SAFETY: `write` has succeeded, so the caller guarantees that all of `room` is initialised.
-    Ok(unsafe { room.assume_init_mut() })
+    let destination = &mut buffer.spare_capacity_mut()[..len];
+    write(destination)?;
+    // SAFETY: `write` has succeeded, so the caller guarantees that all of `destination` is initialised.
+    Ok(unsafe { destination.assume_init_mut() })
 }

@@ -4,20 +4,20 @@ use crate::{
     Content, Hint, Preset,
     cursor::put_number,
     hint::MIN_ROWS,
+    methods::{Method, MethodEncoder},
     planes,
     preset::Pass,
     streams::Compressors,
-    ways::{Way, WayEncoder},
 };
 use alloc::{collections::BTreeMap, vec, vec::Vec};
 use core::ops::Range;
 
 /// A block is planned in chunks of this many bytes. So a large block is sampled as closely as a
 /// small one, and a segment's planes stay in the cache while they are joined.
-const STRETCH: usize = 256 << 10;
+const CHUNK_SIZE: usize = 256 << 10;
 
 /// Each method is tried on a sample of about this many bytes of a chunk.
-const STRETCH_SAMPLE: u64 = 64 << 10;
+const CHUNK_SAMPLE: u64 = 64 << 10;
 /// The least size of a segment's sample, unless the segment is smaller.
 const MIN_SAMPLE: usize = 4 << 10;
 
@@ -39,24 +39,24 @@ impl Encoder {
     /// result depends on the arguments alone.
     pub fn encode(&mut self, raw: &[u8], hints: &[Hint], preset: Preset) -> Vec<u8> {
         let mut plan = Vec::new();
-        for (start, raw) in (0..).step_by(STRETCH).zip(raw.chunks(STRETCH)) {
-            let stretch = start..start + raw.len();
+        for (start, raw) in (0..).step_by(CHUNK_SIZE).zip(raw.chunks(CHUNK_SIZE)) {
+            let chunk = start..start + raw.len();
             let hints = hints[hints.partition_point(|hint| hint.bytes.end <= start)..].iter();
-            let hints = hints.take_while(|hint| hint.bytes.start < stretch.end);
+            let hints = hints.take_while(|hint| hint.bytes.start < chunk.end);
             let trials =
-                WayEncoder { compressors: &mut self.compressors, preset, pass: Pass::Trial };
-            let planner = Planner { raw, trials, segments: Vec::new() };
-            for segment in planner.plan(hints.filter_map(|hint| hint.within(stretch.clone()))) {
+                MethodEncoder { compressors: &mut self.compressors, preset, pass: Pass::Trial };
+            let planner = ChunkPlanner { raw, trials, segments: Vec::new() };
+            for segment in planner.plan(hints.filter_map(|hint| hint.within(chunk.clone()))) {
                 let bytes = start + segment.bytes.start..start + segment.bytes.end;
                 Segment { bytes, ..segment }.append_to(&mut plan);
             }
         }
         let mut encoder =
-            WayEncoder { compressors: &mut self.compressors, preset, pass: Pass::Final };
+            MethodEncoder { compressors: &mut self.compressors, preset, pass: Pass::Final };
         let mut stored = Vec::new();
-        for Segment { bytes, way, .. } in plan {
+        for Segment { bytes, method, .. } in plan {
             put_number(&mut stored, bytes.len());
-            stored.extend(encoder.encode(&raw[bytes], way).bytes);
+            stored.extend(encoder.encode(&raw[bytes], method).bytes);
         }
         stored
     }
@@ -64,7 +64,7 @@ impl Encoder {
 
 struct Segment {
     bytes: Range<usize>,
-    way: Way,
+    method: Method,
     cost: u64,
 }
 
@@ -73,7 +73,7 @@ impl Segment {
     /// and no planes, so that LZ can find matches across them.
     fn append_to(self, segments: &mut Vec<Self>) {
         match segments.last_mut() {
-            Some(last) if last.way == self.way && self.way.planes.is_none() => {
+            Some(last) if last.method == self.method && self.method.planes.is_none() => {
                 last.bytes.end = self.bytes.end;
                 last.cost += self.cost;
             }
@@ -83,14 +83,14 @@ impl Segment {
 }
 
 /// Chooses the segments of one chunk.
-struct Planner<'a> {
+struct ChunkPlanner<'a> {
     raw: &'a [u8],
-    trials: WayEncoder<'a>,
+    trials: MethodEncoder<'a>,
     /// The segments so far. They cover the chunk from its start, without gaps.
     segments: Vec<Segment>,
 }
 
-impl Planner<'_> {
+impl ChunkPlanner<'_> {
     fn plan(mut self, hints: impl Iterator<Item = Hint>) -> Vec<Segment> {
         let (len, mut failures) = (self.raw.len(), BTreeMap::new());
         for hint in hints {
@@ -98,17 +98,17 @@ impl Planner<'_> {
             if hint.bytes.start >= self.end() && *failures < MAX_FAILURES {
                 let Hint { bytes, content } = self.with_best_stride(hint);
                 self.add(self.end()..bytes.start, None);
-                let way = self.add(bytes, Some(content));
-                let has_failed = content != Content::Text && way.planes.is_none();
+                let method = self.add(bytes, Some(content));
+                let has_failed = content != Content::Text && method.planes.is_none();
                 *failures = if has_failed { *failures + 1 } else { 0 };
             }
         }
         self.add(self.end()..len, None);
         if self.segments.len() > FEW_SEGMENTS {
             // A match cannot reach into another segment, and each segment takes time to start.
-            let (way, cost) = self.trials.cheapest(self.raw, None);
+            let (method, cost) = self.trials.cheapest(self.raw, None);
             if cost <= self.segments.iter().map(|segment| segment.cost).sum() {
-                return vec![Segment { bytes: 0..len, way, cost }];
+                return vec![Segment { bytes: 0..len, method, cost }];
             }
         }
         self.segments
@@ -126,20 +126,20 @@ impl Planner<'_> {
 
     /// Adds a segment for `bytes`. Returns its method, which is chosen by a sample from their
     /// middle.
-    fn add(&mut self, bytes: Range<usize>, content: Option<Content>) -> Way {
+    fn add(&mut self, bytes: Range<usize>, content: Option<Content>) -> Method {
         if bytes.is_empty() {
-            return Way::PLAIN;
+            return Method::PLAIN;
         }
         let stride = content.map_or(1, Content::stride);
-        let share = (STRETCH_SAMPLE * bytes.len() as u64 / self.raw.len() as u64) as usize;
+        let share = (CHUNK_SAMPLE * bytes.len() as u64 / self.raw.len() as u64) as usize;
         let rows = bytes.len() / stride;
         let sampled_rows = (share.max(MIN_SAMPLE) / stride).max(4 * MIN_ROWS).min(rows);
         let sample =
             &self.raw[bytes.start + (rows - sampled_rows) / 2 * stride..][..sampled_rows * stride];
         let planes = content.filter(|&it| it != Content::Text).map(Content::stride);
-        let (way, cost) = self.trials.cheapest(sample, planes);
+        let (method, cost) = self.trials.cheapest(sample, planes);
         let cost = (u128::from(cost) * rows as u128 / sampled_rows as u128) as u64;
-        Segment { bytes, way, cost }.append_to(&mut self.segments);
-        way
+        Segment { bytes, method, cost }.append_to(&mut self.segments);
+        method
     }
 }

@@ -18,6 +18,7 @@ mod hint;
 mod layout;
 mod lz;
 mod mask;
+mod methods;
 #[allow(unsafe_code)]
 mod output;
 mod planes;
@@ -25,7 +26,6 @@ mod preset;
 mod streams;
 #[allow(unsafe_code)]
 mod vector;
-mod ways;
 #[cfg(feature = "zstd")]
 #[allow(unsafe_code)]
 mod zstd;
@@ -50,7 +50,7 @@ pub enum Error {
 }
 
 /// Memory to decode into, which may be uninitialised. See the output rule in [`decoder`].
-type Room = [core::mem::MaybeUninit<u8>];
+type Destination = [core::mem::MaybeUninit<u8>];
 
 fn require(holds: bool) -> Result<(), Error> {
     if holds { Ok(()) } else { Err(Error::Damaged) }

@@ -2,8 +2,8 @@
 //! The *mask* has one bit for each original byte, which is set for the values.
 
 use crate::{
-    Error, Room, require,
-    vector::{AHEAD, Job, NO_BYTE, Simd},
+    Destination, Error, require,
+    vector::{Kernel, NO_BYTE, PREFETCH_DISTANCE, Simd},
 };
 use alloc::{vec, vec::Vec};
 use core::{hint::cold_path, mem::MaybeUninit};
@@ -43,9 +43,9 @@ fn padded<const N: usize>(bytes: &[u8]) -> [u8; N] {
 /// indices for the low 8 bytes, and in its high 8 bytes the number of values that the low ones
 /// take. An entry of the second has the indices for the high 8 bytes, counted from 0.
 #[repr(align(64))]
-struct Spreads([[[u8; 16]; 256]; 2]);
+struct SpreadTables([[[u8; 16]; 256]; 2]);
 
-static SPREADS: Spreads = {
+static SPREAD_TABLES: SpreadTables = {
     let (mut tables, mut bits) = ([[[0; 16]; 256]; 2], 0);
     while bits < 256 {
         let (mut i, mut taken) = (0, 0);
@@ -59,7 +59,7 @@ static SPREADS: Spreads = {
         }
         bits += 1;
     }
-    Spreads(tables)
+    SpreadTables(tables)
 };
 
 /// The number of values that may be read to expand 64 bytes. With 16 to spare, no load needs a
@@ -69,24 +69,24 @@ const WINDOW: usize = 64 + 16;
 /// Puts the zeros back.
 ///
 /// This is safe code, but the decoder's safety relies on it to follow the output rule of
-/// [`crate::decoder`]. The mask's length is checked first, so the loops reach every byte of `room`.
+/// [`crate::decoder`]. The mask's length is checked first, so the loops reach every byte of `destination`.
 pub(crate) struct Expand<'a> {
     pub(crate) mask: &'a [u8],
     pub(crate) values: &'a [u8],
-    pub(crate) room: &'a mut Room,
+    pub(crate) destination: &'a mut Destination,
 }
 
-impl Job for Expand<'_> {
-    type Outcome = Result<(), Error>;
+impl Kernel for Expand<'_> {
+    type Output = Result<(), Error>;
 
     #[inline(always)]
     fn run<S: Simd>(self, simd: S) -> Result<(), Error> {
-        let Self { mask, mut values, room } = self;
-        require(mask.len() == room.len().div_ceil(8))?;
-        let (chunks, rest) = room.as_chunks_mut();
+        let Self { mask, mut values, destination } = self;
+        require(mask.len() == destination.len().div_ceil(8))?;
+        let (chunks, rest) = destination.as_chunks_mut();
         let (words, last_word) = mask.split_at(8 * chunks.len());
         for (chunk, word) in chunks.iter_mut().zip(words.as_chunks().0) {
-            simd.prefetch(chunk.as_ptr().wrapping_add(AHEAD).cast());
+            simd.prefetch(chunk.as_ptr().wrapping_add(PREFETCH_DISTANCE).cast());
             expand(simd, u64::from_le_bytes(*word), &mut values, chunk)?;
         }
         let (bits, mut chunk) = (u64::from_le_bytes(padded(last_word)), [MaybeUninit::new(0); _]);
@@ -96,9 +96,9 @@ impl Job for Expand<'_> {
     }
 
     fn run_portably(self) -> Result<(), Error> {
-        let Self { mask, mut values, room } = self;
-        require(mask.len() == room.len().div_ceil(8))?;
-        for (chunk, word) in room.chunks_mut(64).zip(mask.chunks(8)) {
+        let Self { mask, mut values, destination } = self;
+        require(mask.len() == destination.len().div_ceil(8))?;
+        for (chunk, word) in destination.chunks_mut(64).zip(mask.chunks(8)) {
             let mut bits = u64::from_le_bytes(word.try_into().unwrap_or_else(|_| padded(word)));
             let taken = values.split_off(..bits.count_ones() as usize).ok_or(Error::Damaged)?;
             let mut bytes = [0; 64];
@@ -134,15 +134,15 @@ fn expand<S: Simd>(
     if simd.expand(bits, window.first_chunk().expect("the window is larger"), chunk) {
         return Ok(());
     }
-    for (i, room) in chunk.as_chunks_mut().0.iter_mut().enumerate() {
+    for (i, destination) in chunk.as_chunks_mut().0.iter_mut().enumerate() {
         let taken = (bits & ((1 << (16 * i)) - 1)).count_ones() as usize;
         let [low, high] = ((bits >> (16 * i)) as u16).to_le_bytes();
         let indices = simd.add(
-            simd.load(&SPREADS.0[0][usize::from(low)]),
-            simd.load(&SPREADS.0[1][usize::from(high)]),
+            simd.load(&SPREAD_TABLES.0[0][usize::from(low)]),
+            simd.load(&SPREAD_TABLES.0[1][usize::from(high)]),
         );
         let next = window[taken..].first_chunk().expect("at most 48 are taken");
-        simd.store(simd.pick(simd.load(next), indices), room);
+        simd.store(simd.shuffle(simd.load(next), indices), destination);
     }
     Ok(())
 }

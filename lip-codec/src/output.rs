@@ -1,14 +1,14 @@
 //! The memory that a block is decoded into, which need not be cleared first.
 
-use crate::{Error, Room};
+use crate::{Destination, Error};
 use alloc::vec::Vec;
 use core::{mem::MaybeUninit, ptr};
 
 /// Bytes that are to be overwritten: those of a slice, or the spare capacity of a `Vec`.
 pub struct Output<'a> {
     /// Invariant: a byte that is initialised stays initialised.
-    room: &'a mut Room,
-    /// Invariant: if this is true, all of `room` is initialised.
+    destination: &'a mut Destination,
+    /// Invariant: if this is true, all of `destination` is initialised.
     is_initialised: bool,
 }
 
@@ -17,8 +17,8 @@ impl<'a> From<&'a mut [u8]> for Output<'a> {
         // SAFETY: `MaybeUninit<u8>` has the layout of `u8`, and the exclusive borrow lasts for
         // `'a`. The owner gets initialised bytes back: the field is private, and no method writes
         // an uninitialised byte (`overwrite` requires the same of its caller).
-        let room = unsafe { &mut *(ptr::from_mut(bytes) as *mut Room) };
-        Self { room, is_initialised: true }
+        let destination = unsafe { &mut *(ptr::from_mut(bytes) as *mut Destination) };
+        Self { destination, is_initialised: true }
     }
 }
 
@@ -37,11 +37,11 @@ impl Output<'_> {
         len: usize,
         fill: impl FnOnce(&mut Output<'_>) -> Result<(), E>,
     ) -> Result<(), E> {
-        let room = &mut vec.spare_capacity_mut()[..len];
-        let lent = ptr::from_ref(room);
-        let mut output = Output { room, is_initialised: false };
+        let destination = &mut vec.spare_capacity_mut()[..len];
+        let lent = ptr::from_ref(destination);
+        let mut output = Output { destination, is_initialised: false };
         fill(&mut output)?;
-        assert!(ptr::eq(output.room, lent), "the output has not been swapped for another");
+        assert!(ptr::eq(output.destination, lent), "the output has not been swapped for another");
         output.bytes();
         // SAFETY: slicing the spare capacity has checked that `len` more bytes fit. `fill` could
         // have assigned another `Output`, but the assertion shows that this one still covers those
@@ -55,7 +55,7 @@ impl Output<'_> {
     /// # Panics
     /// If the lengths differ.
     pub fn copy_from(&mut self, bytes: &[u8]) {
-        self.room.write_copy_of_slice(bytes);
+        self.destination.write_copy_of_slice(bytes);
         self.is_initialised = true;
     }
 
@@ -63,11 +63,11 @@ impl Output<'_> {
     /// first unless it is known to be initialised.
     pub fn bytes(&mut self) -> &mut [u8] {
         if !self.is_initialised {
-            self.room.fill(MaybeUninit::new(0));
+            self.destination.fill(MaybeUninit::new(0));
             self.is_initialised = true;
         }
         // SAFETY: `is_initialised` is true, so by its invariant every byte is initialised.
-        unsafe { self.room.assume_init_mut() }
+        unsafe { self.destination.assume_init_mut() }
     }
 
     /// Calls `write` to overwrite the whole output.
@@ -77,9 +77,9 @@ impl Output<'_> {
     /// must have written every byte.
     pub(crate) unsafe fn overwrite(
         &mut self,
-        write: impl FnOnce(&mut Room) -> Result<(), Error>,
+        write: impl FnOnce(&mut Destination) -> Result<(), Error>,
     ) -> Result<(), Error> {
-        write(self.room)?;
+        write(self.destination)?;
         self.is_initialised = true;
         Ok(())
     }

@@ -57,7 +57,7 @@ impl Compressors {
         let tokens = self.lz.compress(stream.bytes, preset.lz_effort(pass));
         let (short, long) = tokens.counts();
         let time = short as u64 * preset::SHORT_TOKEN + long as u64 * preset::LONG_TOKEN;
-        let ways = [
+        let methods = [
             Some(Encoded {
                 bytes: [&[layout::RAW], stream.bytes].concat(),
                 time: if stream.is_borrowed { 0 } else { copying },
@@ -76,6 +76,10 @@ impl Compressors {
                 Some(Encoded::compressed(layout::ZSTD, &frame, time))
             }),
         ];
-        ways.into_iter().flatten().min_by_key(|way| way.cost(preset)).expect("raw is a way")
+        methods
+            .into_iter()
+            .flatten()
+            .min_by_key(|method| method.cost(preset))
+            .expect("raw is always possible")
     }
 }

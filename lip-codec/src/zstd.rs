@@ -1,6 +1,6 @@
 //! Streams that the zstd library compresses.
 
-use crate::{Error, Room, require};
+use crate::{Destination, Error, require};
 use alloc::vec::Vec;
 use zstd_safe::{
     CCtx, CParameter, DCtx, InBuffer, OutBuffer, ResetDirective, WriteBuf,
@@ -12,40 +12,44 @@ use zstd_safe::{
 pub(crate) struct Decoder(Option<DCtx<'static>>);
 
 impl Decoder {
-    /// Decompresses `stored` into all of `room`.
+    /// Decompresses `stored` into all of `destination`.
     ///
     /// This follows the output rule of [`crate::decoder`] by trusting the zstd library, as
     /// `zstd_safe` does for a `Vec` or a `&mut [u8]`: it stays within the capacity, leaves
     /// initialised bytes initialised, and has written as many bytes as it reports. Any count but
     /// the full length is an error.
-    pub(crate) fn decompress(&mut self, stored: &[u8], room: &mut Room) -> Result<(), Error> {
-        let len = room.len();
+    pub(crate) fn decompress(
+        &mut self,
+        stored: &[u8],
+        destination: &mut Destination,
+    ) -> Result<(), Error> {
+        let len = destination.len();
         let context = self.0.get_or_insert_with(DCtx::create);
-        require(context.decompress(&mut Destination { room, written: 0 }, stored) == Ok(len))
+        require(context.decompress(&mut ZstdOutput { destination, written: 0 }, stored) == Ok(len))
     }
 }
 
-/// Invariant: the first `written` bytes of `room` are initialised.
-struct Destination<'a> {
-    room: &'a mut Room,
+/// Invariant: the first `written` bytes of `destination` are initialised.
+struct ZstdOutput<'a> {
+    destination: &'a mut Destination,
     written: usize,
 }
 
-// SAFETY: the pointer and the capacity are those of `room`, which is borrowed exclusively, and
+// SAFETY: the pointer and the capacity are those of `destination`, which is borrowed exclusively, and
 // `as_slice` returns only its initialised part.
-unsafe impl WriteBuf for Destination<'_> {
+unsafe impl WriteBuf for ZstdOutput<'_> {
     fn as_slice(&self) -> &[u8] {
         // SAFETY: `written` starts at 0. Only `filled_until` changes it, whose caller guarantees
         // that so many bytes are initialised.
-        unsafe { self.room[..self.written].assume_init_ref() }
+        unsafe { self.destination[..self.written].assume_init_ref() }
     }
 
     fn capacity(&self) -> usize {
-        self.room.len()
+        self.destination.len()
     }
 
     fn as_mut_ptr(&mut self) -> *mut u8 {
-        self.room.as_mut_ptr().cast()
+        self.destination.as_mut_ptr().cast()
     }
 
     unsafe fn filled_until(&mut self, written: usize) {

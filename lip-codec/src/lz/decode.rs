@@ -2,17 +2,17 @@
 
 use super::{LONG, STEP};
 use crate::{
-    Error, Room,
+    Destination, Error,
     cursor::Cursor,
     require,
-    vector::{Job, Simd},
+    vector::{Kernel, Simd},
 };
 use core::ptr;
 
 /// What a token byte stands for.
 #[derive(Clone, Copy)]
 #[repr(C, align(4))]
-struct Meaning {
+struct TokenMeaning {
     /// The number of literals, at most `STEP`.
     literals: u8,
     /// The length of the match, at most `STEP`.
@@ -23,43 +23,46 @@ struct Meaning {
     stop: i8,
 }
 
-static MEANINGS: [Meaning; 256] = {
+static MEANINGS: [TokenMeaning; 256] = {
     let (mut all, mut token) =
-        ([Meaning { literals: 0, matched: 0, match_mask: 0, stop: 0 }; _], 0);
+        ([TokenMeaning { literals: 0, matched: 0, match_mask: 0, stop: 0 }; _], 0);
     while token < 256 {
         let (low, high) = (token as u8 & 7, token as u8 >> 3);
         match high {
             0 => all[token].literals = 4 * (low + 1),
             1 => all[token].stop = -1,
-            _ => all[token] = Meaning { literals: low, matched: high + 1, match_mask: -1, stop: 0 },
+            _ => {
+                all[token] =
+                    TokenMeaning { literals: low, matched: high + 1, match_mask: -1, stop: 0 }
+            }
         }
         token += 1;
     }
     all
 };
 
-/// Decodes `stored` into all of `room`, following the output rule of [`crate::decoder`].
+/// Decodes `stored` into all of `destination`, following the output rule of [`crate::decoder`].
 pub(crate) struct Decompress<'a> {
     pub(crate) stored: &'a [u8],
-    pub(crate) room: &'a mut Room,
+    pub(crate) destination: &'a mut Destination,
 }
 
 /// The unread rest of each part of a stream, and the output so far.
 ///
-/// Invariant: `written <= room.len()`, and the first `written` bytes of `room` have been written.
-struct State<'a> {
+/// Invariant: `written <= destination.len()`, and the first `written` bytes of `destination` have been written.
+struct DecodeState<'a> {
     tokens: &'a [u8],
     long_numbers: Cursor<'a>,
     /// This cursor and `distances` extend past their own parts to the end of the stream, so that
     /// the fast loop can read ahead. An overrun of either part is detected at the end.
     literals: Cursor<'a>,
     distances: Cursor<'a>,
-    room: &'a mut Room,
+    destination: &'a mut Destination,
     written: usize,
 }
 
-impl Job for Decompress<'_> {
-    type Outcome = Result<(), Error>;
+impl Kernel for Decompress<'_> {
+    type Output = Result<(), Error>;
 
     #[inline(always)]
     fn run<S: Simd>(self, _: S) -> Result<(), Error> {
@@ -79,12 +82,12 @@ impl Job for Decompress<'_> {
         input.bytes(distances_len)?;
         let (after_literals, after_distances) = (distances.0.len(), input.0.len());
         let long_numbers = Cursor(input.bytes(numbers_len)?);
-        let mut state = State {
+        let mut state = DecodeState {
             tokens: input.0,
             long_numbers,
             literals,
             distances,
-            room: self.room,
+            destination: self.destination,
             written: 0,
         };
         loop {
@@ -93,7 +96,7 @@ impl Job for Decompress<'_> {
             state.any_token(token)?;
         }
         // The remaining literals fill the destination, so success means that all of it is written.
-        state.copy_literals(state.room.len() - state.written)?;
+        state.copy_literals(state.destination.len() - state.written)?;
         require(
             state.literals.0.len() == after_literals
                 && state.distances.0.len() == after_distances
@@ -102,7 +105,7 @@ impl Job for Decompress<'_> {
     }
 }
 
-impl State<'_> {
+impl DecodeState<'_> {
     /// The fast loop. It stops before a token that is long or invalid, whose match would start
     /// before the output, or that is near the end of the input or the output.
     #[inline(always)]
@@ -111,13 +114,13 @@ impl State<'_> {
         // writes and advances by at most `2 * STEP` bytes. So this many tokens need no bounds
         // checks, whatever they are.
         let count = (self.tokens.len())
-            .min((self.room.len() - self.written) / (2 * STEP))
+            .min((self.destination.len() - self.written) / (2 * STEP))
             .min(self.literals.0.len() / STEP)
             .min(self.distances.0.len() / 2);
         if self.written < STEP {
             return;
         }
-        let start = self.room.as_mut_ptr().cast::<u8>();
+        let start = self.destination.as_mut_ptr().cast::<u8>();
         let (mut written, mut tokens) = (self.written, self.tokens[..count].iter());
         let (mut literals, mut distances) = (self.literals.0.as_ptr(), self.distances.0.as_ptr());
         while let Some(&token) = tokens.as_slice().first() {
@@ -162,7 +165,7 @@ impl State<'_> {
     /// Decodes one token, and checks every bound.
     #[inline(always)]
     fn any_token(&mut self, token: u8) -> Result<(), Error> {
-        let Meaning { literals, matched, .. } = MEANINGS[usize::from(token)];
+        let TokenMeaning { literals, matched, .. } = MEANINGS[usize::from(token)];
         let (literals, matched, distance) = if matched > 0 {
             let distance = u16::from_le_bytes([self.distances.byte()?, self.distances.byte()?]);
             (literals.into(), matched.into(), distance.into())
@@ -179,11 +182,13 @@ impl State<'_> {
 
     #[inline(always)]
     fn copy_literals(&mut self, len: usize) -> Result<(), Error> {
-        let (room, ahead) = (&mut self.room[self.written..], self.literals.0);
+        let (destination, ahead) = (&mut self.destination[self.written..], self.literals.0);
         let literals = self.literals.bytes(len)?;
-        match (room.first_chunk_mut::<STEP>(), ahead.first_chunk::<STEP>()) {
-            (Some(room), Some(ahead)) if len <= STEP => room.write_copy_of_slice(ahead),
-            _ => room.get_mut(..len).ok_or(Error::Damaged)?.write_copy_of_slice(literals),
+        match (destination.first_chunk_mut::<STEP>(), ahead.first_chunk::<STEP>()) {
+            (Some(destination), Some(ahead)) if len <= STEP => {
+                destination.write_copy_of_slice(ahead)
+            }
+            _ => destination.get_mut(..len).ok_or(Error::Damaged)?.write_copy_of_slice(literals),
         };
         self.written += len;
         Ok(())
@@ -193,19 +198,20 @@ impl State<'_> {
     /// copy would read bytes that are not written yet.
     #[inline(always)]
     fn copy_match(&mut self, distance: usize, len: usize) -> Result<(), Error> {
-        let spare = (self.room.len() - self.written).checked_sub(len).ok_or(Error::Damaged)?;
+        let spare =
+            (self.destination.len() - self.written).checked_sub(len).ok_or(Error::Damaged)?;
         let source = self.written.checked_sub(distance).ok_or(Error::Damaged)?;
         let end = self.written + len;
         if len <= 8 * STEP && spare >= STEP {
             for at in (self.written..end).step_by(STEP) {
-                self.room.copy_within(at - distance..at - distance + STEP, at);
+                self.destination.copy_within(at - distance..at - distance + STEP, at);
             }
         } else {
             // The copied bytes repeat the source, so each round can copy twice as many.
             let mut at = self.written;
             while at < end {
                 let part = (at - source).min(end - at);
-                self.room.copy_within(source..source + part, at);
+                self.destination.copy_within(source..source + part, at);
                 at += part;
             }
         }

@@ -67,30 +67,30 @@ impl Match {
 }
 
 /// The search for matches in one stream.
-struct Search<'a> {
+struct MatchSearch<'a> {
     raw: &'a [u8],
     effort: Effort,
     latest: &'a mut [u32],
     earlier: &'a mut [u32],
     /// The next position to add to the hash tables.
-    entered: usize,
+    next_to_index: usize,
 }
 
 impl Compressor {
     /// `raw` is shorter than 2 GiB.
     pub(crate) fn compress(&mut self, raw: &[u8], effort: Effort) -> Tokens {
-        let places = raw.len().next_power_of_two().max(2);
+        let positions = raw.len().next_power_of_two().max(2);
         self.latest.clear();
-        self.latest.resize(places.min(1 << MAX_HASH_BITS), 0);
+        self.latest.resize(positions.min(1 << MAX_HASH_BITS), 0);
         // `earlier` needs no clearing: a chain leads only to entries that this search has written.
-        let window = places.min(WINDOW);
+        let window = positions.min(WINDOW);
         self.earlier.resize(self.earlier.len().max(window), 0);
         let (latest, earlier) = (&mut self.latest[..], &mut self.earlier[..window]);
-        Search { raw, effort, latest, earlier, entered: 0 }.run()
+        MatchSearch { raw, effort, latest, earlier, next_to_index: 0 }.run()
     }
 }
 
-impl Search<'_> {
+impl MatchSearch<'_> {
     fn run(mut self) -> Tokens {
         let (raw, mut tokens) = (self.raw, Tokens::default());
         let (mut at, mut literals) = (STEP, 0);
@@ -100,7 +100,8 @@ impl Search<'_> {
                 // The longer nothing has matched, the more positions are skipped.
                 let step = 1 + ((at - literals) / 64).min(62);
                 if !self.effort.is_thorough || at - literals > HOPELESS_LITERALS {
-                    self.entered = self.entered.max((at + step).saturating_sub(STEP + 1));
+                    self.next_to_index =
+                        self.next_to_index.max((at + step).saturating_sub(STEP + 1));
                 }
                 at += step;
                 continue;
@@ -123,7 +124,7 @@ impl Search<'_> {
             if best.len > kept {
                 // Skip indexing most of a long match: its source has the same bytes, and is
                 // indexed.
-                self.entered = self.entered.max(at.saturating_sub(STEP + kept));
+                self.next_to_index = self.next_to_index.max(at.saturating_sub(STEP + kept));
             }
         }
         tokens.literals.extend_from_slice(&raw[literals..]);
@@ -133,7 +134,8 @@ impl Search<'_> {
     /// Hashes the bytes at `at`. At least 8 must be left.
     #[inline]
     fn hash(&self, at: usize) -> usize {
-        let word = u64::from_le_bytes(self.raw[at..at + 8].try_into().expect("they are 8"));
+        let word =
+            u64::from_le_bytes(self.raw[at..at + 8].try_into().expect("the slice has 8 bytes"));
         let hashed = word << (64 - 8 * self.effort.min_match.min(8));
         (hashed.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - MAX_HASH_BITS)) as usize
             & (self.latest.len() - 1)
@@ -143,11 +145,11 @@ impl Search<'_> {
     fn best_match(&mut self, at: usize) -> Match {
         let (raw, window) = (self.raw, self.earlier.len());
         // A match is at least `STEP` bytes back, so nearer positions are not indexed yet.
-        while self.entered + STEP <= at {
-            let hash = self.hash(self.entered);
-            self.earlier[self.entered & (window - 1)] = self.latest[hash];
-            self.entered += 1;
-            self.latest[hash] = self.entered as u32;
+        while self.next_to_index + STEP <= at {
+            let hash = self.hash(self.next_to_index);
+            self.earlier[self.next_to_index & (window - 1)] = self.latest[hash];
+            self.next_to_index += 1;
+            self.latest[hash] = self.next_to_index as u32;
         }
         let (mut best, mut link) = (Match::default(), self.latest[self.hash(at)]);
         for _ in 0..self.effort.candidates {

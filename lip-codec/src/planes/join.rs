@@ -2,8 +2,8 @@
 
 use super::ROWS_AT_ONCE;
 use crate::{
-    Room,
-    vector::{AHEAD, Job, NO_BYTE, Simd},
+    Destination,
+    vector::{Kernel, NO_BYTE, PREFETCH_DISTANCE, Simd},
 };
 use core::array;
 
@@ -12,38 +12,41 @@ use core::array;
 /// It follows the output rule of [`crate::decoder`]. A fast routine writes some number of whole
 /// rows from the start, and `join_from` writes all the others.
 pub(crate) struct Join<'a> {
-    /// The planes, one after another. As long as `room`, which is a multiple of `stride` and not 0.
+    /// The planes, one after another. As long as `destination`, which is a multiple of `stride` and not 0.
     pub(crate) planes: &'a mut [u8],
     pub(crate) stride: usize,
     /// A bit for each plane, which is set if the plane holds deltas.
     pub(crate) deltas: &'a [u8],
-    pub(crate) room: &'a mut Room,
+    pub(crate) destination: &'a mut Destination,
 }
 
-impl Job for Join<'_> {
-    type Outcome = ();
+impl Kernel for Join<'_> {
+    type Output = ();
 
     #[inline(always)]
     fn run<S: Simd>(mut self, simd: S) {
         for plane in self.planes_of_deltas() {
             add_up(simd, plane);
         }
-        let (planes, stride, room) = (&*self.planes, self.stride, &mut *self.room);
+        let (planes, stride, destination) = (&*self.planes, self.stride, &mut *self.destination);
         let rows_done = match stride {
-            1 => join_narrow::<S, 1>(simd, planes, stride, room),
-            2 => join_narrow::<S, 2>(simd, planes, stride, room),
-            3..=4 => join_narrow::<S, 4>(simd, planes, stride, room),
-            5..=8 => join_narrow::<S, 8>(simd, planes, stride, room),
-            9..=15 => join_narrow::<S, 16>(simd, planes, stride, room),
-            _ => join_wide(simd, planes, stride, room),
+            1 => join_narrow::<S, 1>(simd, planes, stride, destination),
+            2 => join_narrow::<S, 2>(simd, planes, stride, destination),
+            3..=4 => join_narrow::<S, 4>(simd, planes, stride, destination),
+            5..=8 => join_narrow::<S, 8>(simd, planes, stride, destination),
+            9..=15 => join_narrow::<S, 16>(simd, planes, stride, destination),
+            _ => join_wide(simd, planes, stride, destination),
         };
         self.join_from(rows_done);
     }
 
     fn run_portably(mut self) {
         self.planes_of_deltas().for_each(|plane| add_up_from(0, plane));
-        let rows_done =
-            if self.stride < 4 { 0 } else { join_in_words(self.planes, self.stride, self.room) };
+        let rows_done = if self.stride < 4 {
+            0
+        } else {
+            join_in_words(self.planes, self.stride, self.destination)
+        };
         self.join_from(rows_done);
     }
 }
@@ -51,16 +54,16 @@ impl Job for Join<'_> {
 impl Join<'_> {
     #[inline(always)]
     fn planes_of_deltas(&mut self) -> impl Iterator<Item = &mut [u8]> {
-        let planes = self.planes.chunks_exact_mut(self.room.len() / self.stride).enumerate();
+        let planes = self.planes.chunks_exact_mut(self.destination.len() / self.stride).enumerate();
         planes.filter(|(column, _)| self.deltas[column / 8] >> (column % 8) & 1 == 1).map(|it| it.1)
     }
 
     /// Joins the rows from `first` on, byte by byte.
     fn join_from(self, first: usize) {
         let rows = self.planes.len() / self.stride;
-        assert!(rows * self.stride == self.room.len(), "the planes fill the room");
-        let tiles =
-            self.room[first * self.stride..].chunks_mut(ROWS_AT_ONCE.min(rows) * self.stride);
+        assert!(rows * self.stride == self.destination.len(), "the planes fill the destination");
+        let tiles = self.destination[first * self.stride..]
+            .chunks_mut(ROWS_AT_ONCE.min(rows) * self.stride);
         for (tile, row) in tiles.zip((first..).step_by(ROWS_AT_ONCE)) {
             for (column, plane) in self.planes.chunks_exact(rows).enumerate() {
                 for (bytes, &value) in tile.chunks_exact_mut(self.stride).zip(&plane[row..]) {
@@ -87,10 +90,10 @@ fn add_up<S: Simd>(simd: S, plane: &mut [u8]) {
     for chunk in &mut *chunks {
         let mut sums = simd.load(chunk);
         for shift in const { &[shift_by(1), shift_by(2), shift_by(4), shift_by(8)] } {
-            sums = simd.add(sums, simd.pick(sums, simd.load(shift)));
+            sums = simd.add(sums, simd.shuffle(sums, simd.load(shift)));
         }
         simd.overwrite(simd.add(sums, total), chunk);
-        total = simd.add(total, simd.pick(sums, simd.load(&[15; 16])));
+        total = simd.add(total, simd.shuffle(sums, simd.load(&[15; 16])));
     }
     add_up_from(chunks.last().map_or(0, |chunk| chunk[15]), rest);
 }
@@ -103,7 +106,7 @@ fn add_up_from(mut total: u8, deltas: &mut [u8]) {
 }
 
 /// Joins 8 rows of 8 planes at a time, in ordinary registers. Returns the number of rows written.
-fn join_in_words(planes: &[u8], stride: usize, room: &mut Room) -> usize {
+fn join_in_words(planes: &[u8], stride: usize, destination: &mut Destination) -> usize {
     let rows = planes.len() / stride;
     // Writing a row of fewer than 8 bytes spills into the next, so the last rows are left out.
     let rows_done = rows.saturating_sub(8) / 8 * 8;
@@ -117,7 +120,8 @@ fn join_in_words(planes: &[u8], stride: usize, room: &mut Room) -> usize {
             for tile in 0..len / 8 {
                 let words = transpose(array::from_fn(|at| u64::from_le_bytes(columns[at][tile])));
                 for (row, word) in (start + 8 * tile..).zip(words) {
-                    room[row * stride + first..][..8].write_copy_of_slice(&word.to_le_bytes());
+                    destination[row * stride + first..][..8]
+                        .write_copy_of_slice(&word.to_le_bytes());
                 }
             }
         }
@@ -146,16 +150,16 @@ fn join_narrow<S: Simd, const N: usize>(
     simd: S,
     planes: &[u8],
     stride: usize,
-    room: &mut Room,
+    destination: &mut Destination,
 ) -> usize {
-    assert!(stride <= N && N <= 16 && planes.len() == room.len());
+    assert!(stride <= N && N <= 16 && planes.len() == destination.len());
     // Rows are first padded to `N` bytes with copies of the last plane. `squeeze` drops the
     // padding.
     let squeeze = array::from_fn(|i| (i / stride * N + i % stride) as u8 & 15);
     let (rows, squeeze, step) = (planes.len() / stride, simd.load(&squeeze), 16 / N * stride);
     // The last store of a tile writes past its rows, by fewer than 16 bytes.
-    let (height, mut out) = (16 * S::LANES, room.as_mut_ptr());
-    let rows_done = room.len().saturating_sub(16) / (height * stride) * height;
+    let (height, mut out) = (16 * S::LANES, destination.as_mut_ptr());
+    let rows_done = destination.len().saturating_sub(16) / (height * stride) * height;
     for row in (0..rows_done).step_by(height) {
         // SAFETY: `stride` is not 0, or the division above would have panicked. `planes` holds
         // `stride` planes of `rows` bytes. `rows_done` is a multiple of `height` and at most
@@ -163,16 +167,16 @@ fn join_narrow<S: Simd, const N: usize>(
         // on.
         let vectors = unsafe { interleave::<S, N>(simd, planes.as_ptr().add(row), rows, stride) };
         for line in 0..(N * S::LANES).div_ceil(4) {
-            simd.prefetch(out.wrapping_add(AHEAD + 64 * line).cast());
+            simd.prefetch(out.wrapping_add(PREFETCH_DISTANCE + 64 * line).cast());
         }
         for lane in 0..S::LANES {
             for wide in &vectors {
                 // SAFETY: a tile takes `LANES * N` steps of at most `16 / N` rows, so at most
                 // `height` rows. Before and after this step, `out` is therefore at most
-                // `rows_done * stride` bytes into `room`, which by the choice of `rows_done` has 16
+                // `rows_done * stride` bytes into `destination`, which by the choice of `rows_done` has 16
                 // more. The array needs no alignment, and no other reference to it is in use.
                 unsafe {
-                    simd.store(simd.pick(simd.lane(wide, lane), squeeze), &mut *out.cast());
+                    simd.store(simd.shuffle(simd.lane(wide, lane), squeeze), &mut *out.cast());
                     out = out.add(step);
                 }
             }
@@ -183,15 +187,20 @@ fn join_narrow<S: Simd, const N: usize>(
 
 /// Joins rows of at least 16 bytes, 16 planes at a time. Returns the number of rows written.
 #[inline(always)]
-fn join_wide<S: Simd>(simd: S, planes: &[u8], stride: usize, room: &mut Room) -> usize {
-    assert!(stride >= 16 && planes.len() == room.len());
+fn join_wide<S: Simd>(
+    simd: S,
+    planes: &[u8],
+    stride: usize,
+    destination: &mut Destination,
+) -> usize {
+    assert!(stride >= 16 && planes.len() == destination.len());
     let (rows, mut row, height) = (planes.len() / stride, 0, 16 * S::LANES);
     if rows < height {
         // The size of a tile might not even fit a `usize`.
         return 0;
     }
-    for tile in room.chunks_exact_mut(height * stride) {
-        let ahead = tile.as_ptr().wrapping_add(AHEAD.max(tile.len()));
+    for tile in destination.chunks_exact_mut(height * stride) {
+        let ahead = tile.as_ptr().wrapping_add(PREFETCH_DISTANCE.max(tile.len()));
         for first in (0..stride).step_by(16) {
             for line in 0..height / 4 {
                 simd.prefetch(ahead.wrapping_add(first * height + 64 * line).cast());

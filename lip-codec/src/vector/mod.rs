@@ -41,12 +41,12 @@ pub(crate) unsafe trait Simd: Copy {
     fn add(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
 
     /// Shuffles bytes. An index below 16 gives that byte of `table`, and one from 128 on gives 0.
-    fn pick(self, table: Self::Vector, indices: Self::Vector) -> Self::Vector;
+    fn shuffle(self, table: Self::Vector, indices: Self::Vector) -> Self::Vector;
 
     /// Interleaves the bytes of `a` and `b` in each lane. Returns the low halves, then the high.
     fn zip(self, a: Self::Wide, b: Self::Wide) -> [Self::Wide; 2];
 
-    /// Spreads `values` over the bytes of `room` whose bit is set in `mask`, and zeroes the others.
+    /// Spreads `values` over the bytes of `destination` whose bit is set in `mask`, and zeroes the others.
     /// Returns false, and does nothing, if the set has no instruction for that.
     #[inline(always)]
     fn expand(self, _mask: u64, _values: &[u8; 64], _room: &mut [MaybeUninit<u8>; 64]) -> bool {
@@ -82,10 +82,10 @@ pub(crate) unsafe trait Simd: Copy {
     }
 
     #[inline(always)]
-    fn store(self, vector: Self::Vector, room: &mut [MaybeUninit<u8>; 16]) {
+    fn store(self, vector: Self::Vector, destination: &mut [MaybeUninit<u8>; 16]) {
         // SAFETY: by the trait's contract a `Vector` has the array's size. The write needs no
         // alignment.
-        unsafe { room.as_mut_ptr().cast::<Self::Vector>().write_unaligned(vector) }
+        unsafe { destination.as_mut_ptr().cast::<Self::Vector>().write_unaligned(vector) }
     }
 
     #[inline(always)]
@@ -97,22 +97,22 @@ pub(crate) unsafe trait Simd: Copy {
 }
 
 /// How many bytes ahead of its writes a decoder prefetches its output.
-pub(crate) const AHEAD: usize = 2048;
+pub(crate) const PREFETCH_DISTANCE: usize = 2048;
 
-/// An index for which [`Simd::pick`] gives a zero.
+/// An index for which [`Simd::shuffle`] gives a zero.
 pub(crate) const NO_BYTE: u8 = 0x80;
 
 /// A decoding routine that can run with any instruction set.
-pub(crate) trait Job {
-    type Outcome;
+pub(crate) trait Kernel {
+    type Output;
 
     /// Runs with vector instructions. This method and all that it calls must be
     /// `#[inline(always)]`, so that they are compiled with the caller's target features.
     #[allow(dead_code, reason = "a target may have no set")]
-    fn run<S: Simd>(self, simd: S) -> Self::Outcome;
+    fn run<S: Simd>(self, simd: S) -> Self::Output;
 
     /// Does the same in plain Rust, for any machine.
-    fn run_portably(self) -> Self::Outcome;
+    fn run_portably(self) -> Self::Output;
 }
 
 /// A set of vector instructions that this machine has. The default is the best set.
@@ -125,10 +125,10 @@ impl InstructionSet {
         Set::available().map(Some).chain([None]).map(Self)
     }
 
-    pub(crate) fn run<J: Job>(self, job: J) -> J::Outcome {
+    pub(crate) fn run<J: Kernel>(self, kernel: J) -> J::Output {
         match self.0 {
-            Some(set) => set.run(job),
-            None => job.run_portably(),
+            Some(set) => set.run(kernel),
+            None => kernel.run_portably(),
         }
     }
 }

@@ -1,6 +1,6 @@
 //! The operations on AArch64. NEON is part of every such target that has an operating system.
 
-use super::{Job, Simd};
+use super::{Kernel, Simd};
 use core::arch::aarch64::{uint8x16_t, vaddq_u8, vqtbl1q_u8, vzip1q_u8, vzip2q_u8};
 
 #[derive(Clone, Copy, Debug)]
@@ -11,8 +11,8 @@ impl Set {
         [Self].into_iter()
     }
 
-    pub(super) fn run<J: Job>(self, job: J) -> J::Outcome {
-        job.run(self)
+    pub(super) fn run<J: Kernel>(self, kernel: J) -> J::Output {
+        kernel.run(self)
     }
 }
 
@@ -29,7 +29,7 @@ unsafe impl Simd for Set {
     }
 
     #[inline(always)]
-    fn pick(self, table: uint8x16_t, indices: uint8x16_t) -> uint8x16_t {
+    fn shuffle(self, table: uint8x16_t, indices: uint8x16_t) -> uint8x16_t {
         // SAFETY: this module is compiled only for targets with NEON.
         unsafe { vqtbl1q_u8(table, indices) }
     }

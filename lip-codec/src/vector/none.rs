@@ -1,6 +1,6 @@
 //! Stands in on a target for which no vector operations are written.
 
-use super::Job;
+use super::Kernel;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Set {}
@@ -10,7 +10,7 @@ impl Set {
         core::iter::empty()
     }
 
-    pub(super) fn run<J: Job>(self, _: J) -> J::Outcome {
+    pub(super) fn run<J: Kernel>(self, _: J) -> J::Output {
         match self {}
     }
 }

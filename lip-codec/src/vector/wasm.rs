@@ -1,6 +1,6 @@
 //! The operations on wasm. A module cannot ask for them at run time, so they need the target feature.
 
-use super::{Job, Simd};
+use super::{Kernel, Simd};
 use core::arch::wasm32::{u8x16_add, u8x16_shuffle, u8x16_swizzle, v128};
 
 #[derive(Clone, Copy, Debug)]
@@ -11,8 +11,8 @@ impl Set {
         [Self].into_iter()
     }
 
-    pub(super) fn run<J: Job>(self, job: J) -> J::Outcome {
-        job.run(self)
+    pub(super) fn run<J: Kernel>(self, kernel: J) -> J::Output {
+        kernel.run(self)
     }
 }
 
@@ -28,7 +28,7 @@ unsafe impl Simd for Set {
     }
 
     #[inline(always)]
-    fn pick(self, table: v128, indices: v128) -> v128 {
+    fn shuffle(self, table: v128, indices: v128) -> v128 {
         u8x16_swizzle(table, indices)
     }
 

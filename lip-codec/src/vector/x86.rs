@@ -1,6 +1,6 @@
 //! The operations on x86-64.
 
-use super::{Job, Simd};
+use super::{Kernel, Simd};
 use core::arch::x86_64::{
     __m128i, __m256i, __m512i, _MM_HINT_T0, _mm_add_epi8, _mm_prefetch, _mm_shuffle_epi8,
     _mm_unpackhi_epi8, _mm_unpacklo_epi8, _mm256_unpackhi_epi8, _mm256_unpacklo_epi8,
@@ -48,26 +48,26 @@ impl Set {
             .flatten()
     }
 
-    pub(super) fn run<J: Job>(self, job: J) -> J::Outcome {
+    pub(super) fn run<J: Kernel>(self, kernel: J) -> J::Output {
         #[target_feature(enable = "avx512bw,avx512vbmi2,popcnt")]
-        fn with_avx512<J: Job>(simd: Avx512, job: J) -> J::Outcome {
-            job.run(simd)
+        fn with_avx512<J: Kernel>(simd: Avx512, kernel: J) -> J::Output {
+            kernel.run(simd)
         }
         #[target_feature(enable = "avx2,popcnt")]
-        fn with_avx2<J: Job>(simd: Avx2, job: J) -> J::Outcome {
-            job.run(simd)
+        fn with_avx2<J: Kernel>(simd: Avx2, kernel: J) -> J::Output {
+            kernel.run(simd)
         }
         #[target_feature(enable = "ssse3,popcnt")]
-        fn with_ssse3<J: Job>(simd: Ssse3, job: J) -> J::Outcome {
-            job.run(simd)
+        fn with_ssse3<J: Kernel>(simd: Ssse3, kernel: J) -> J::Output {
+            kernel.run(simd)
         }
         // SAFETY: only `available` creates these values, and only after it has detected every
         // feature that the matching function enables.
         unsafe {
             match self {
-                Self::Avx512(simd) => with_avx512(simd, job),
-                Self::Avx2(simd) => with_avx2(simd, job),
-                Self::Ssse3(simd) => with_ssse3(simd, job),
+                Self::Avx512(simd) => with_avx512(simd, kernel),
+                Self::Avx2(simd) => with_avx2(simd, kernel),
+                Self::Ssse3(simd) => with_ssse3(simd, kernel),
             }
         }
     }
@@ -86,7 +86,7 @@ unsafe impl Simd for Ssse3 {
     }
 
     #[inline(always)]
-    fn pick(self, table: __m128i, indices: __m128i) -> __m128i {
+    fn shuffle(self, table: __m128i, indices: __m128i) -> __m128i {
         // SAFETY: `self` proves SSSE3.
         unsafe { _mm_shuffle_epi8(table, indices) }
     }
@@ -117,8 +117,8 @@ unsafe impl Simd for Avx2 {
     }
 
     #[inline(always)]
-    fn pick(self, table: __m128i, indices: __m128i) -> __m128i {
-        self.0.pick(table, indices)
+    fn shuffle(self, table: __m128i, indices: __m128i) -> __m128i {
+        self.0.shuffle(table, indices)
     }
 
     #[inline(always)]
@@ -146,8 +146,8 @@ unsafe impl Simd for Avx512 {
     }
 
     #[inline(always)]
-    fn pick(self, table: __m128i, indices: __m128i) -> __m128i {
-        self.0.pick(table, indices)
+    fn shuffle(self, table: __m128i, indices: __m128i) -> __m128i {
+        self.0.shuffle(table, indices)
     }
 
     #[inline(always)]
@@ -156,13 +156,13 @@ unsafe impl Simd for Avx512 {
     }
 
     #[inline(always)]
-    fn expand(self, mask: u64, values: &[u8; 64], room: &mut [MaybeUninit<u8>; 64]) -> bool {
+    fn expand(self, mask: u64, values: &[u8; 64], destination: &mut [MaybeUninit<u8>; 64]) -> bool {
         // SAFETY: `self` proves AVX-512 BW and VBMI2. Both arrays have the 64 bytes of an
         // `__m512i`, and neither access needs alignment.
         unsafe {
             let bytes =
                 _mm512_maskz_expand_epi8(mask, values.as_ptr().cast::<__m512i>().read_unaligned());
-            room.as_mut_ptr().cast::<__m512i>().write_unaligned(bytes);
+            destination.as_mut_ptr().cast::<__m512i>().write_unaligned(bytes);
         }
         true
     }

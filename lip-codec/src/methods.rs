@@ -13,49 +13,49 @@ use alloc::{vec, vec::Vec};
 const ZEROS_FOR_A_MASK: usize = 6;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Way {
+pub(crate) struct Method {
     /// The stride, if the segment is split into planes.
     pub(crate) planes: Option<usize>,
     pub(crate) has_deltas: bool,
     pub(crate) is_masked: bool,
 }
 
-impl Way {
+impl Method {
     pub(crate) const PLAIN: Self = Self { planes: None, has_deltas: false, is_masked: false };
 }
 
-pub(crate) struct WayEncoder<'a> {
+pub(crate) struct MethodEncoder<'a> {
     pub(crate) compressors: &'a mut Compressors,
     pub(crate) preset: Preset,
     pub(crate) pass: Pass,
 }
 
-impl WayEncoder<'_> {
+impl MethodEncoder<'_> {
     /// The cheapest method for `raw`, and its cost. Planes are tried only if there is a `stride`.
-    pub(crate) fn cheapest(&mut self, raw: &[u8], stride: Option<usize>) -> (Way, u64) {
-        let mut best = (Way::PLAIN, u64::MAX);
-        let mut try_bodies = |way: Way, header: Encoded, bytes: &[u8]| {
+    pub(crate) fn cheapest(&mut self, raw: &[u8], stride: Option<usize>) -> (Method, u64) {
+        let mut best = (Method::PLAIN, u64::MAX);
+        let mut try_bodies = |method: Method, header: Encoded, bytes: &[u8]| {
             let zeros = bytes.iter().map(|&byte| u32::from(byte == 0)).sum::<u32>() as usize;
-            let masked =
-                (zeros > bytes.len() / ZEROS_FOR_A_MASK).then_some(Way { is_masked: true, ..way });
-            for way in [way].into_iter().chain(masked) {
-                let cost = header.cost(self.preset) + self.body(bytes, way).cost(self.preset);
+            let masked = (zeros > bytes.len() / ZEROS_FOR_A_MASK)
+                .then_some(Method { is_masked: true, ..method });
+            for method in [method].into_iter().chain(masked) {
+                let cost = header.cost(self.preset) + self.body(bytes, method).cost(self.preset);
                 if cost < best.1 {
-                    best = (way, cost);
+                    best = (method, cost);
                 }
             }
         };
-        try_bodies(Way::PLAIN, Encoded::default(), raw);
+        try_bodies(Method::PLAIN, Encoded::default(), raw);
         if let Some(stride) = stride {
-            let (way, mut planes) =
-                (Way { planes: Some(stride), ..Way::PLAIN }, planes::split(raw, stride));
+            let (method, mut planes) =
+                (Method { planes: Some(stride), ..Method::PLAIN }, planes::split(raw, stride));
             if stride > 1 {
-                try_bodies(way, planes_header(raw.len(), stride, &no_deltas(stride)), &planes);
+                try_bodies(method, planes_header(raw.len(), stride, &no_deltas(stride)), &planes);
             }
             let deltas = planes::take_deltas(&mut planes, stride);
             if deltas != no_deltas(stride) {
                 try_bodies(
-                    Way { has_deltas: true, ..way },
+                    Method { has_deltas: true, ..method },
                     planes_header(raw.len(), stride, &deltas),
                     &planes,
                 );
@@ -64,24 +64,28 @@ impl WayEncoder<'_> {
         best
     }
 
-    pub(crate) fn encode(&mut self, raw: &[u8], way: Way) -> Encoded {
-        let Some(stride) = way.planes else { return self.body(raw, way) };
+    pub(crate) fn encode(&mut self, raw: &[u8], method: Method) -> Encoded {
+        let Some(stride) = method.planes else { return self.body(raw, method) };
         let mut planes = planes::split(raw, stride);
-        let deltas = if way.has_deltas {
+        let deltas = if method.has_deltas {
             planes::take_deltas(&mut planes, stride)
         } else {
             no_deltas(stride)
         };
         let mut encoded = planes_header(raw.len(), stride, &deltas);
-        encoded.append(&self.body(&planes, way));
+        encoded.append(&self.body(&planes, method));
         encoded
     }
 
     /// Stores `bytes`, which are the segment or its planes.
-    fn body(&mut self, bytes: &[u8], way: Way) -> Encoded {
+    fn body(&mut self, bytes: &[u8], method: Method) -> Encoded {
         let mut compress = |stream| self.compressors.encode(stream, self.preset, self.pass);
-        if !way.is_masked {
-            return compress(Stream { bytes, planes: way.planes.unwrap_or(1), is_borrowed: false });
+        if !method.is_masked {
+            return compress(Stream {
+                bytes,
+                planes: method.planes.unwrap_or(1),
+                is_borrowed: false,
+            });
         }
         let (mask, values) = mask::split(bytes);
         let time = bytes.len() as u64 * preset::EXPANDED_BYTE;
