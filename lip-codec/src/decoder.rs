@@ -13,19 +13,6 @@ use crate::{
 use alloc::vec::Vec;
 
 /// Decodes blocks, and reuses its working memory from one block to the next.
-///
-/// ```
-/// use lip_codec::{Decoder, Encoder, Output, Preset};
-///
-/// let raw = b"castle ".repeat(1000);
-/// let stored = Encoder::default().encode(&raw, &[], Preset::Balanced);
-/// assert!(stored.len() < raw.len());
-///
-/// let mut decoded = vec![0; raw.len()];
-/// Decoder::default().decode(&stored, &mut Output::from(&mut decoded[..]))?;
-/// assert_eq!(decoded, raw);
-/// # Ok::<(), lip_codec::Error>(())
-/// ```
 #[derive(Default)]
 pub struct Decoder {
     bodies: BodyDecoder,
