@@ -14,13 +14,13 @@ pub struct Contents {
     pub files: Vec<FileEntry>,
     /// The load lists.
     pub lists: Vec<LoadList>,
-    /// The items that it hides in the mounts below it.
+    /// The items that this archive hides in the mounts below it.
     pub deleted_items: Vec<Deletion>,
-    /// The names of the raw files that it hides there.
+    /// The names of the raw files that this archive hides in the mounts below it.
     pub deleted_files: Vec<String>,
-    /// The sections of a later release.
+    /// The sections that a later release has written, and that this release does not know.
     pub unknown_sections: Vec<Section>,
-    /// How its segments are recognised.
+    /// Checksums of a few bytes of the segments, which show that they belong to this table.
     #[doc(hidden)] // For `lip-pack`.
     pub marks: Vec<Mark>,
     /// In the stable layout, the size of each segment after the first.
@@ -33,17 +33,17 @@ pub struct Contents {
 /// One unit, with its head, so that any item can be read with one seek.
 #[derive(Clone, Debug)]
 pub struct UnitEntry {
-    /// Its path in the folder that it comes from.
+    /// The unit's path in the folder that it comes from.
     pub name: String,
-    /// The language of its items, unless they are common to all.
+    /// The language of the unit's items, or `None` if they are common to all languages.
     pub language: Option<Language>,
-    /// Where each copy starts. A loose file has none.
+    /// The offset of each copy in the archive. A loose file has none.
     pub copies: Vec<u64>,
     /// When a loose file was last changed, in nanoseconds from 1970.
     #[doc(hidden)] // For `lip-pack`.
     pub modified: u64,
     pub(crate) parts: Parts,
-    /// By how much the unit's own head is longer than the one in `parts`.
+    /// How many bytes longer the unit's own head is than the head in `parts`, which has no schema.
     pub(crate) omitted: u32,
 }
 
@@ -51,25 +51,25 @@ pub struct UnitEntry {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct FileEntry {
-    /// Its path in the folder that it comes from.
+    /// The file's path in the folder that it comes from.
     pub name: String,
-    /// Its bytes.
+    /// The file's size in bytes.
     pub size: u64,
-    /// Their CRC-32, or 0 for a loose file.
+    /// The CRC-32 of the file, or 0 for a loose file.
     pub checksum: u32,
-    /// Where each copy starts. A loose file has none.
+    /// The offset of each copy in the archive. A loose file has none.
     pub copies: Vec<u64>,
 }
 
-/// An item that a patch takes away.
+/// An item that a patch deletes.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Deletion {
-    /// Its id.
+    /// The item's id.
     pub id: ItemId,
-    /// Its name, or nothing if its unit was stripped.
+    /// The item's name. Empty if its unit was stripped.
     pub name: String,
-    /// Its language, unless it was common to all.
+    /// The item's language, or `None` if it was common to all languages.
     pub language: Option<Language>,
 }
 
@@ -78,7 +78,7 @@ impl UnitEntry {
     #[must_use]
     #[doc(hidden)] // For `lip-pack`.
     pub fn new(name: &str, language: Option<Language>, head: &UnitHead) -> Self {
-        // A head that is not padded as our writers pad theirs would grow.
+        // Removing the schema would enlarge a head that is padded differently from LIP's own.
         let bare = Some(head.without_schema()).filter(|it| it.unit_size() <= head.unit_size());
         let bare = bare.unwrap_or_else(|| head.clone());
         let omitted = (head.as_bytes().len() - bare.as_bytes().len()) as u32;
@@ -86,25 +86,26 @@ impl UnitEntry {
         Self { name, language, copies: Vec::new(), modified: 0, parts, omitted }
     }
 
-    /// The entry of a unit that is all of its device, with all of its head.
+    /// The entry of a unit that fills its whole device. The head keeps its schema.
     pub(crate) fn whole(name: &str, language: Option<Language>, head: UnitHead) -> Self {
         let (name, parts) = (name.into(), Parts::new(head));
         Self { name, language, copies: vec![0], modified: 0, parts, omitted: 0 }
     }
 
-    /// Its head, without the schema.
+    /// The unit's head, without the schema.
     #[must_use]
     pub fn head(&self) -> &UnitHead {
         self.parts.head()
     }
 
-    /// The item at `index` of its head.
+    /// The item at `index` in the unit's head.
     #[must_use]
     pub fn item(&self, index: usize) -> Option<ItemEntry<'_>> {
         self.parts.item(index)
     }
 
-    /// For each copy, what to add to a block's offset in [`head`](Self::head) to get its place.
+    /// For each copy, what to add to a block's offset in [`head`](Self::head) to get its offset in
+    /// the archive.
     pub(crate) fn shifts(&self) -> impl Iterator<Item = u64> {
         self.copies.iter().map(|copy| copy + u64::from(self.omitted))
     }
@@ -115,13 +116,13 @@ impl UnitEntry {
         self.copies[0]..self.copies[0] + size
     }
 
-    /// The bytes of one copy.
+    /// The size of one copy in bytes.
     #[must_use]
     pub fn size(&self) -> u64 {
         self.head().unit_size() + u64::from(self.omitted)
     }
 
-    /// Where in the unit the blocks are that hold the item at `index`.
+    /// The range of the unit that has the blocks of the item at `index`.
     #[must_use]
     #[doc(hidden)] // For `lip-tools`.
     pub fn stored_range(&self, index: usize) -> Option<Range<u64>> {
@@ -135,7 +136,8 @@ impl UnitEntry {
         self.omitted == 0 && self.head().is_stripped()
     }
 
-    /// For each item, its share of the bytes of one copy: of the head, and of the blocks that it is in.
+    /// Each item's share of the stored size of one copy: a share of the head, and of the item's
+    /// blocks.
     #[must_use]
     pub fn stored_sizes(&self) -> Vec<u64> {
         let mut sizes: Vec<_> = self.head().items().map(|item| item.size as u64).collect();
@@ -144,12 +146,14 @@ impl UnitEntry {
         for part in (0..).map_while(|number| self.parts.get(number)) {
             let (sizes, stored) = (&mut sizes[part.item_indices()], part.stored());
             let ratio = (stored.end - stored.start) as f64 / sizes.iter().sum::<u64>() as f64;
-            sizes.iter_mut().for_each(|it| *it = (*it as f64 * ratio).round() as u64 + of_head);
+            for size in sizes {
+                *size = (*size as f64 * ratio).round() as u64 + of_head;
+            }
         }
         sizes
     }
 
-    /// Whether `head` is the one that this entry was made from, as far as it can tell.
+    /// Whether `head` has the size and the tables of the head that this entry was made from.
     #[must_use]
     #[doc(hidden)] // For `lip-pack`.
     pub fn describes(&self, head: &UnitHead) -> bool {
@@ -158,7 +162,8 @@ impl UnitEntry {
 }
 
 impl Deletion {
-    /// Takes away the item `id` of `language`, or the one that is common to all.
+    /// Deletes the item `id` in `language`, or with `None` the item that is common to all
+    /// languages.
     #[must_use]
     pub fn new(id: ItemId, name: &str, language: Option<Language>) -> Self {
         Self { id, name: name.into(), language }
@@ -173,13 +178,13 @@ impl FileEntry {
         Self { name: name.into(), size, checksum, copies: Vec::new() }
     }
 
-    /// The id that a [`FileRef`](lip::FileRef) to it has.
+    /// The id of a [`FileRef`](lip::FileRef) to this file.
     #[must_use]
     pub fn id(&self) -> ItemId {
         ItemId::new(lip::FileRef::TYPE_HASH, &self.name)
     }
 
-    /// The hash by which it is found.
+    /// The hash of the file's name, by which it is looked up.
     #[must_use]
     pub fn name_hash(&self) -> u64 {
         ItemId::hash_of(&self.name)
@@ -187,7 +192,8 @@ impl FileEntry {
 }
 
 impl Contents {
-    /// All that one of its lists loads. An item comes once for each of its languages.
+    /// All the items that `list`, one of [`lists`](Self::lists), loads. An item appears once for
+    /// each of its languages.
     pub fn items_of(&self, list: &LoadList) -> impl Iterator<Item = ListedItem> {
         let in_runs = list.runs.iter().flat_map(|run| {
             let unit = self.units.get(run.unit as usize);
@@ -197,7 +203,7 @@ impl Contents {
         in_runs.chain(list.items.iter().copied())
     }
 
-    /// Whether its `list` has the same roots and items as the list `other` of `other_contents`.
+    /// Whether `list` has the same roots and items as the list `other` of `other_contents`.
     #[must_use]
     #[doc(hidden)] // For `lip-pack` and `lip-tools`.
     pub fn is_same_list(&self, list: &LoadList, other_contents: &Self, other: &LoadList) -> bool {
@@ -207,20 +213,20 @@ impl Contents {
         list.roots == other.roots && ids(self, list) == ids(other_contents, other)
     }
 
-    /// The names of its units, and then those of its raw files.
+    /// The names of the units, and then those of the raw files.
     #[doc(hidden)] // For `lip-pack` and `lip-tools`.
     pub fn entry_names(&self) -> impl Iterator<Item = &String> {
         self.units.iter().map(|it| &it.name).chain(self.files.iter().map(|it| &it.name))
     }
 
-    /// The bytes of one copy of each unit and raw file.
+    /// The total size in bytes of one copy of each unit and raw file.
     #[must_use]
     pub fn stored_size(&self) -> u64 {
         let units = self.units.iter().map(UnitEntry::size);
         units.chain(self.files.iter().map(|file| file.size)).fold(0, u64::saturating_add)
     }
 
-    /// Checks that every entry has a copy, and that the copies lie apart within `bytes`.
+    /// Checks that every entry has a copy, and that all copies lie within `bytes` without overlap.
     pub(super) fn check_within(&self, bytes: Range<u64>) -> Result<(), Error> {
         let units = self.units.iter().map(|unit| (&unit.copies, unit.size()));
         let mut copies = Vec::new();

@@ -1,4 +1,5 @@
-//! The first bytes of an archive, which say how it is cut up and where its contents are.
+//! The first bytes of an archive, which give its segment size and the position of its table of
+//! contents.
 
 use super::{Contents, malformed};
 use crate::limits::{MAX_SECTOR_SIZE, MAX_SEGMENTS};
@@ -13,7 +14,7 @@ const MAGIC: [u8; 4] = *b"\x89LPA";
 
 /// The format version of an archive whose segments are of equal size.
 const EVEN: u16 = 1;
-/// That of the stable layout.
+/// The format version of an archive in the stable layout.
 const STABLE: u16 = 2;
 
 /// The checksum covers the bytes from here on.
@@ -32,7 +33,7 @@ struct Record {
     size: U64,
 }
 
-/// The sizes of an archive.
+/// An archive's header: its sizes, and where its table of contents is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct ArchiveHeader {
     sector_size: u32,
@@ -42,20 +43,20 @@ pub struct ArchiveHeader {
     is_stable: bool,
 }
 
-/// Bytes of an archive that follow each other in one segment.
+/// A range of an archive that lies in one segment.
 #[doc(hidden)] // For `lip-pack`.
 #[derive(Clone, Debug)]
 pub struct Extent {
     /// The segment's number.
     pub segment: usize,
-    /// Where they start in its file.
+    /// Where the range starts in the segment's file.
     pub offset: u64,
-    /// Where they are in the archive.
+    /// The range in the archive.
     pub bytes: Range<u64>,
 }
 
 impl ArchiveHeader {
-    /// The bytes of a header.
+    /// The size of a header in bytes.
     pub const SIZE: usize = size_of::<Record>();
 
     /// The header of an archive that ends with its table of `contents`.
@@ -145,19 +146,20 @@ impl ArchiveHeader {
         self.sector_size
     }
 
-    /// The most bytes in one file.
+    /// The largest size of a segment file, in bytes.
     #[must_use]
     pub fn segment_size(self) -> u64 {
         self.segment_size
     }
 
-    /// The bytes of all segments together.
+    /// The total size of all segments, in bytes.
     #[must_use]
     pub fn size(self) -> u64 {
         self.size
     }
 
-    /// Whether it has the stable layout, in which a new build leaves unchanged segments as they were.
+    /// Whether the archive has the stable layout, in which a new build leaves unchanged segments as
+    /// they were.
     #[must_use]
     pub fn is_stable(self) -> bool {
         self.is_stable
@@ -173,7 +175,7 @@ impl ArchiveHeader {
         [first].into_iter().chain(contents.stable_segments.iter().copied()).collect()
     }
 
-    /// Where in its segments each byte is, in the order of the bytes.
+    /// The ranges of the archive in order, each with its position in a segment file.
     #[doc(hidden)] // For `lip-pack`.
     #[must_use]
     pub fn extents(self, contents: &Contents) -> Vec<Extent> {
@@ -192,7 +194,7 @@ impl ArchiveHeader {
         ranges.enumerate().map(whole).chain([table]).collect()
     }
 
-    /// The bytes of a header with the rest of its sector.
+    /// The size of a header that is padded to whole sectors.
     #[doc(hidden)] // For `lip-pack`.
     #[must_use]
     pub fn padded_size(sector_size: u64) -> u64 {

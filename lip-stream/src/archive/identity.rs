@@ -1,10 +1,11 @@
-//! Which build an archive is, and whether a patch lies over the one that it was made for.
+//! Which build an archive is, and whether a patch is mounted over the build that it was made for.
 
 use super::Contents;
 use lip::{Error, ErrorKind, ItemId, Language};
 use std::fmt;
 
-/// Stands for an archive's items, raw files and deletions. Compression, stripping and layout do not change it.
+/// A hash of an archive's items, raw files and deletions. Compression, stripping and layout do not
+/// change it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct BuildId(pub(super) u64);
 
@@ -28,8 +29,8 @@ fn hash_id(id: ItemId, language: Option<Language>) -> u64 {
 }
 
 impl Contents {
-    /// The build that an archive is. For one of the first release, which does not say, it is worked
-    /// out from what the archive holds.
+    /// The archive's build id. An archive of the first release stores none, so its id is computed
+    /// from its contents.
     #[must_use]
     pub fn build_id(&self) -> BuildId {
         self.build.unwrap_or_else(|| self.hash_of_contents())
@@ -41,7 +42,8 @@ impl Contents {
         &self.bases
     }
 
-    /// Gives an archive its `bases`, and as its own build `id` or else the hash of what it holds.
+    /// Sets the archive's `bases` and its build id. Without an `id`, the hash of the contents is
+    /// used.
     #[doc(hidden)] // For `lip-pack`.
     pub fn set_identity(&mut self, id: Option<BuildId>, bases: Vec<BuildId>) {
         self.bases = bases;
@@ -71,26 +73,27 @@ impl Contents {
     }
 }
 
-/// An archive or a loose folder among those that are mounted.
+/// An archive or a loose folder in a stack of mounts.
 #[doc(hidden)] // For `lip-pack` and `lip-tools`.
 #[derive(Clone, Copy, Debug)]
 pub struct Stacked<'a> {
-    /// What errors call it.
+    /// The name that errors use.
     pub name: &'a str,
-    /// A loose folder has none, and may stand in for any build.
+    /// The build id. A loose folder has none, and may stand in for any build.
     pub build: Option<BuildId>,
-    /// Those of a patch.
+    /// For a patch, the builds that it was made for.
     pub bases: &'a [BuildId],
 }
 
 impl Stacked<'_> {
-    /// For each of `stack`, from the lowest up, whether it lies over its bases.
+    /// Checks that each mount of `stack`, given from the lowest up, lies over its bases.
     pub fn check_all(stack: impl Iterator<Item = Self>) -> Vec<Result<(), Error>> {
         let stack: Vec<_> = stack.collect();
         (0..stack.len()).map(|at| stack[at].check_base(&stack[..at], &stack[at + 1..])).collect()
     }
 
-    /// Checks that the bases of this are among those `below` it, in order. Both lists rise.
+    /// Checks that this mount's bases are among the mounts `below` it, in order. Both slices go
+    /// from the lowest mount up.
     fn check_base(&self, below: &[Self], above: &[Self]) -> Result<(), Error> {
         let mut rest = below.iter();
         let is_missing = |&&base: &&BuildId| !rest.any(|it| it.build == Some(base));

@@ -4,15 +4,16 @@ use super::{OpenFiles, without_path};
 use crate::device::{Advice, Device, EnginePlace, short_gap};
 use std::{io, num::NonZeroU32, ops::Range, sync::Arc};
 
-/// One file, and which bytes of the device are its.
+/// One file of a joined device.
 pub(crate) struct Member {
     pub(crate) name: String,
+    /// The range of the device that the file provides.
     pub(crate) bytes: Range<u64>,
-    /// Where in the file they start.
+    /// Where that range starts in the file.
     pub(crate) offset: u64,
 }
 
-/// The bytes between its members are zeros.
+/// Many files as one device. The bytes between its members read as zeros.
 pub(crate) struct Joined {
     files: Arc<OpenFiles>,
     /// Invariant: in rising order, without overlap.
@@ -26,7 +27,7 @@ pub(crate) struct Joined {
 }
 
 impl Joined {
-    /// Its members are read in the way that suits `like`, a file of the same folder.
+    /// Joins `members`. The hints on how to read are copied from `like`, a file of the same folder.
     pub(crate) fn new(files: Arc<OpenFiles>, members: Vec<Member>, like: &dyn Device) -> Self {
         Self {
             times_out: files.folder.times_out || like.times_out(),
@@ -39,7 +40,7 @@ impl Joined {
         }
     }
 
-    /// Never reads through a gap, as that could open files that nobody wants.
+    /// Never reads through a gap, as that could open files that are not needed.
     pub(crate) fn without_gaps(self) -> Self {
         Self { short_gap: 0, ..self }
     }

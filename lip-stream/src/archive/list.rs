@@ -5,18 +5,18 @@ use std::ops::Range;
 
 /// What the items of one name, or of one region, needed when the list was made.
 ///
-/// It only says what to fetch early, so it may be stale.
+/// A list only says what to fetch early, so it does no harm if it is out of date.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct LoadList {
-    /// Its name, or nothing if it was made for an item of a stripped unit.
+    /// The list's name. Empty if the list was made for an item of a stripped unit.
     pub name: String,
-    /// The [hash](ItemId::name_hash) of its name.
+    /// The [hash](ItemId::name_hash) of the name.
     pub name_hash: u64,
     /// The items that are asked for.
     pub roots: Vec<ItemId>,
-    /// Items in units beside the list. These copies are the ones to read, and the units' heads have
-    /// their ids and sizes.
+    /// The items in units of the same archive as the list. These copies are the ones to read, and
+    /// the units' heads have their ids and sizes.
     pub runs: Vec<Run>,
     /// The other items.
     pub items: Vec<ListedItem>,
@@ -27,7 +27,7 @@ pub struct LoadList {
 pub struct Run {
     /// The unit's index in [`Contents::units`](super::Contents::units).
     pub unit: u32,
-    /// Their indices in its head.
+    /// The items' indices in the unit's head.
     pub items: Range<u32>,
 }
 
@@ -35,9 +35,9 @@ pub struct Run {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct ListedItem {
-    /// Its type and name.
+    /// The item's type and name.
     pub id: ItemId,
-    /// Its bytes in memory.
+    /// The item's size in memory, in bytes.
     pub size: u32,
 }
 
@@ -50,20 +50,20 @@ impl ListedItem {
 }
 
 impl LoadList {
-    /// A list of nothing but its `roots` so far.
+    /// A list that has only its `roots` so far.
     #[must_use]
     pub fn new(name: &str, roots: Vec<ItemId>) -> Self {
         let name_hash = ItemId::hash_of(name);
         Self { name: name.into(), name_hash, roots, runs: Vec::new(), items: Vec::new() }
     }
 
-    /// The number of items in it.
+    /// The number of items in the list.
     #[must_use]
     pub fn len(&self) -> usize {
         self.runs.iter().fold(self.items.len(), |sum, run| sum.saturating_add(run.items.len()))
     }
 
-    /// Whether it has none.
+    /// Whether the list has no items.
     #[must_use]
     pub fn is_empty(&self) -> bool {
         self.len() == 0

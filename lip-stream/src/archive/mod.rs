@@ -36,6 +36,21 @@ use lip::{Error, ErrorKind};
 use std::{fmt, ops::Range, sync::Arc};
 
 /// An open archive: its table of contents in memory, and its segments as one device.
+///
+/// ```
+/// use lip_stream::Archive;
+///
+/// # let folder = tempfile::tempdir()?;
+/// # let path = folder.path().join("game.lipa");
+/// # let mut writer = lip_pack::ArchiveWriter::create(&path, Default::default())?;
+/// # writer.add_file("title.ogg", &b"music"[..])?;
+/// # writer.finish()?;
+/// let archive = Archive::open(&path)?;
+/// let file = &archive.contents().files[0];
+/// assert_eq!(file.name, "title.ogg");
+/// assert_eq!(std::io::read_to_string(archive.reader(file.copies[0], file.size))?, "music");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone)]
 pub struct Archive {
     name: String,
@@ -48,25 +63,25 @@ impl Archive {
     /// The extension of archives, by convention.
     pub const EXTENSION: &str = "lipa";
 
-    /// Its path, or the name that it was opened under.
+    /// The archive's path, or the name that it was opened under.
     #[must_use]
     pub fn name(&self) -> &str {
         &self.name
     }
 
-    /// Its sizes.
+    /// The archive's header, with its sizes.
     #[must_use]
     pub fn header(&self) -> ArchiveHeader {
         self.header
     }
 
-    /// What it holds.
+    /// The archive's table of contents.
     #[must_use]
     pub fn contents(&self) -> &Contents {
         &self.contents
     }
 
-    /// All its segments, end to end. The offsets of entries are offsets on this.
+    /// All segments as one device. The offsets of entries are offsets on this device.
     #[must_use]
     pub fn device(&self) -> &Arc<dyn Device> {
         &self.device
@@ -83,7 +98,8 @@ impl Archive {
     }
 }
 
-/// The bytes of a header, a head or a table of contents, whose size is within its limit.
+/// Reads a header, a head or a table of contents. The caller has checked the size against its
+/// limit.
 fn read_all(device: &dyn Device, bytes: Range<u64>) -> Result<Vec<u8>, Error> {
     let (mut all, size) = (Vec::new(), (bytes.end - bytes.start) as usize);
     all.try_reserve_exact(size).map_err(|_| ErrorKind::OutOfMemory { size })?;

@@ -1,4 +1,4 @@
-//! Opens an archive, and checks that its segments are whole and of one build.
+//! Opens an archive, and checks that its segments are complete and of one build.
 
 use super::{
     Archive, ArchiveHeader, Contents, Extent, Joined, Member, OpenFiles, malformed, read_all,
@@ -10,7 +10,7 @@ use crate::{
 use lip::{Error, ErrorKind};
 use std::{cmp::Ordering, io, path::Path, sync::Arc};
 
-/// Gets what is wrong with one segment, and says whether to go on.
+/// Called with the error of a damaged segment. It returns `Ok` to go on opening the archive.
 type OnDamage<'a> = &'a mut dyn FnMut(Error) -> Result<(), Error>;
 
 impl Archive {
@@ -37,9 +37,10 @@ impl Archive {
 
     /// Opens the archive that `folder` has under `name`.
     ///
-    /// A folder that cannot block, as in a browser, answers [`WouldBlock`](io::ErrorKind::WouldBlock)
-    /// for the files and bytes that it has yet to fetch. This then asks for all that it can at once,
-    /// and fails with that error. Call it again when they have come.
+    /// A folder that cannot block, as in a browser, returns
+    /// [`WouldBlock`](io::ErrorKind::WouldBlock) for the files and bytes that it has not fetched
+    /// yet. This function then requests all that it can at once, and fails with that error. Call it
+    /// again when the bytes have arrived.
     ///
     /// # Errors
     /// As for [`open`](Self::open).
@@ -61,7 +62,7 @@ impl Archive {
         let segments = sizes.iter().enumerate().filter(|&(_, &size)| size > 0);
         let checks = segments.map(|(segment, &size)| {
             let checked = files.open(&name_of(segment)).and_then(|file| {
-                // The segments of two stable builds seldom have one size.
+                // In the stable layout, a wrong size most likely means a segment of another build.
                 let is_foreign = segment > 0 && header.is_stable();
                 check_size(&file, size).map_err(|error| match is_foreign {
                     true => ErrorKind::ForeignSegment { table: path_of(0) }.into(),
@@ -149,7 +150,8 @@ impl Archive {
     }
 }
 
-/// Gives `on_damage` each failure. A check that would block is passed over until the others are made.
+/// Passes each failure to `on_damage`. A `WouldBlock` is returned only after all checks have run,
+/// so that they all start their fetches.
 fn judge_all(
     checks: impl Iterator<Item = Result<(), Error>>,
     on_damage: OnDamage<'_>,
@@ -171,7 +173,8 @@ fn read_header(device: &impl Device) -> Result<ArchiveHeader, Error> {
     read_essential(device, bytes.clone(), || ArchiveHeader::parse(&read_all(device, bytes)?))
 }
 
-/// The table of contents, if the layout is stable and so has it in the `first` segment.
+/// Reads the table of contents from the `first` segment, or returns `None` unless the layout is
+/// stable.
 fn read_stable_contents(
     header: ArchiveHeader,
     first: &impl Device,
@@ -190,7 +193,8 @@ fn read_stable_contents(
     Ok(Some(contents))
 }
 
-/// A cache may have a wrong size from a file that was half uploaded, so `file` is advised of one.
+/// Checks the size of `file`. If it is wrong, the device is advised of damage, since a cache may
+/// have kept the size of a half-uploaded file.
 fn check_size(file: &impl Device, expected: u64) -> Result<(), Error> {
     let found = file.size();
     let error = match found.cmp(&expected) {

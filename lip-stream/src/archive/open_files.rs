@@ -12,8 +12,8 @@ use std::{
     sync::{Arc, Mutex, Weak},
 };
 
-/// The loose folders that may have files open, the one that opened one last first. The system's limit
-/// is on the whole process, and so is this.
+/// The loose folders that may have files open, starting with the one that opened a file most
+/// recently. This is global because the system's limit on open files is for the whole process.
 static OPEN_FOLDERS: Mutex<VecDeque<Weak<OpenFiles>>> = Mutex::new(VecDeque::new());
 
 type Recent = VecDeque<(String, Arc<dyn Device>)>;
@@ -21,7 +21,7 @@ type Recent = VecDeque<(String, Arc<dyn Device>)>;
 /// Opens files as they are needed, and keeps the last few open.
 pub(crate) struct OpenFiles {
     pub(crate) folder: Folder,
-    /// The one that was used last is first.
+    /// The open files, most recently used first.
     recent: Mutex<Recent>,
     most: usize,
     is_loose: bool,
@@ -64,7 +64,8 @@ impl OpenFiles {
         lock(&self.recent).iter().find(|(other, _)| other == name).map(|(_, file)| file.clone())
     }
 
-    /// Closes the files of the folder that has opened none for the longest, if too many have some.
+    /// Marks this folder as the most recent. If too many folders have open files, closes those of
+    /// the least recent one.
     fn close_other_folders(self: &Arc<Self>) {
         let (mut folders, this) = (lock(&OPEN_FOLDERS), Arc::downgrade(self));
         folders.retain(|other| other.strong_count() > 0 && !other.ptr_eq(&this));
@@ -76,7 +77,7 @@ impl OpenFiles {
         }
     }
 
-    /// Makes the next read find the file that then has this name.
+    /// Closes the file, so that the next read opens whichever file then has this name.
     pub(crate) fn close(&self, name: &str) {
         lock(&self.recent).retain(|(other, _)| other != name);
     }

@@ -8,11 +8,11 @@ use std::{
     sync::Arc,
 };
 
-/// Reads one entry with blocking calls, for tools. It has no buffer.
+/// Reads one entry with blocking calls, for tools. It is not buffered.
 #[derive(Clone)]
 pub struct EntryReader(Window<Arc<dyn Device>>);
 
-/// Some bytes of a device, and a position among them.
+/// A range of a device, and a read position within it.
 #[derive(Clone)]
 pub(super) struct Window<D> {
     device: D,

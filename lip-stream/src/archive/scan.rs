@@ -14,12 +14,26 @@ use walkdir::{DirEntry, WalkDir};
 
 /// What a loose folder holds.
 ///
-/// Files that end in `.lip` and have named items are units, and all others are raw files. Left out
-/// are archives, the folder's own caches, and whatever has a name that starts with a dot.
+/// Files that end in `.lip` and have named items are units, and all others are raw files. A scan
+/// leaves out archives, the folder's own caches, and every name that starts with a dot.
+///
+/// ```
+/// use lip_stream::archive::{FolderScan, Omission};
+///
+/// # let folder = tempfile::tempdir()?;
+/// # let folder = folder.path();
+/// std::fs::write(folder.join("title.ogg"), "music")?;
+/// std::fs::write(folder.join(".gitignore"), "")?;
+///
+/// let scan = FolderScan::fresh(folder)?;
+/// assert_eq!(scan.contents.files[0].name, "title.ogg");
+/// assert_eq!(scan.left_out[0].why, Omission::Hidden);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Debug, Default)]
 #[non_exhaustive]
 pub struct FolderScan {
-    /// Its units and raw files in the order of their paths, and the load lists that were known.
+    /// The folder's units and raw files, sorted by path, and the load lists from its index.
     pub contents: Contents,
     /// How many heads had to be read.
     pub heads_read: usize,
@@ -29,27 +43,27 @@ pub struct FolderScan {
     pub left_out: Vec<LeftOut>,
 }
 
-/// A file or a folder that a scan has passed over.
+/// A file or a folder that a scan has left out.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct LeftOut {
-    /// Its path in the folder. That of a folder ends with `/`.
+    /// The path within the scanned folder. A folder's path ends with `/`.
     pub name: String,
-    /// The reason.
+    /// Why it was left out.
     pub why: Omission,
 }
 
-/// Why a scan passes over something.
+/// Why a scan leaves out a file or a folder.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Omission {
-    /// Its name starts with a dot.
+    /// The name starts with a dot.
     Hidden,
-    /// It is an archive, or a segment of one.
+    /// The file is an archive, or a segment of one.
     Archive,
-    /// It is a pipe, a socket or a device.
+    /// The file is a pipe, a socket or a device.
     Special,
-    /// The user has asked for that.
+    /// The user has excluded it.
     Excluded,
 }
 
@@ -82,7 +96,8 @@ impl FolderScan {
     #[doc(hidden)] // For `lip-pack`.
     pub const NEEDS: &str = "lip.needs";
 
-    /// Scans `folder`. Files that have the size and time that its index gives are not opened.
+    /// Scans `folder`. A file whose size and modification time match the folder's index is not
+    /// opened.
     ///
     /// # Errors
     /// If the folder cannot be listed. An index that is missing or damaged only costs time.
@@ -141,7 +156,9 @@ impl FolderScan {
                     check_name(&name, path.strip_prefix(folder).unwrap_or(&path))?;
                     scan.add(&entry, name, treatment, &source, &mut known)
                 });
-                scan.problems.extend(added.err().map(|error| error.in_file(path.display())));
+                if let Err(error) = added {
+                    scan.problems.push(error.in_file(path.display()));
+                }
             }
         }
         assign_languages(&mut scan.contents.units);
@@ -181,7 +198,7 @@ impl FolderScan {
         Ok(())
     }
 
-    /// The files that its units name for their languages, and that the folder lacks.
+    /// The language files that the units name, but that the folder lacks.
     #[doc(hidden)] // For `lip-pack` and `lip-tools`.
     #[must_use]
     pub fn absent_languages(&self, folder: &Path) -> Vec<String> {
@@ -205,15 +222,18 @@ impl FolderScan {
     }
 }
 
-/// What a new scan can use of the index of `folder`. One that is missing or damaged gives nothing.
+/// The part of the folder's index that a new scan can reuse. Empty if the index is missing or
+/// damaged.
 fn indexed(folder: &Path) -> Contents {
     let mut contents = read_index(&Folder::local(folder)).map(|it| it.0).unwrap_or_default();
-    // Runs go by the numbers of units, which a new file shifts.
-    contents.lists.iter_mut().for_each(|list| list.runs.clear());
+    // Runs refer to units by index, and a new file shifts those indices.
+    for list in &mut contents.lists {
+        list.runs.clear();
+    }
     contents
 }
 
-/// The contents that a folder's index gives, and its file.
+/// Reads a folder's index. Returns its contents and the open file.
 pub(crate) fn read_index(source: &Folder) -> Result<(Contents, std::sync::Arc<dyn Device>), Error> {
     let device = source.open(FolderScan::INDEX)?;
     let contents = Contents::read(&*device, 0..device.size());
@@ -294,5 +314,7 @@ fn assign_languages(units: &mut [UnitEntry]) {
         unit.head().languages().map(|language| (language_file(&unit.name, language), language))
     });
     let languages: HashMap<_, _> = files.collect();
-    units.iter_mut().for_each(|unit| unit.language = languages.get(&unit.name).copied());
+    for unit in units {
+        unit.language = languages.get(&unit.name).copied();
+    }
 }

@@ -12,10 +12,10 @@ const IDENTITY: u16 = 1;
 const MARKS: u16 = 2;
 const SEGMENT_SIZES: u16 = 3;
 
-/// The flag of a section that a reader may pass over if it does not know the kind.
+/// The flag of a section that a reader may skip if it does not know the kind.
 const SKIPPABLE: u16 = 1;
 
-/// A section of a later release, which this one passes over and its tools keep.
+/// A section that a later release has written. This release skips it, and its tools preserve it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Section {
     pub(super) kind: u16,
@@ -32,7 +32,8 @@ impl Section {
     }
 }
 
-/// A few bytes by which a segment is known to belong to its table of contents.
+/// The checksum of a few bytes of a segment, which shows that the segment belongs to its table of
+/// contents.
 #[doc(hidden)] // For `lip-pack`.
 #[derive(Clone, Copy, Debug, FromBytes, IntoBytes, Immutable, KnownLayout, Unaligned)]
 #[repr(C)]
@@ -43,13 +44,13 @@ pub struct Mark {
 }
 
 impl Mark {
-    /// The most bytes of one mark.
+    /// The most bytes that one mark covers.
     pub const MAX_SIZE: u64 = 1 << 20;
 
-    /// The most bytes of all marks together, which opening an archive reads.
+    /// The most bytes that all marks cover together. Opening an archive reads them all.
     pub const MAX_TOTAL_SIZE: u64 = 8 << 20;
 
-    /// The mark that `bytes` are, at `start` of the archive.
+    /// The mark for `bytes`, which lie at offset `start` of the archive.
     #[must_use]
     pub fn new(start: u64, bytes: &[u8]) -> Self {
         let (size, checksum) = (bytes.len() as u32, crc32fast::hash(bytes));
@@ -66,7 +67,7 @@ impl Mark {
 }
 
 impl Contents {
-    /// The sections that have anything to say, the unknown ones last.
+    /// The sections to write: the known ones that are not empty, and then the unknown ones.
     pub(super) fn sections(&self) -> impl Iterator<Item = Section> {
         let ids = self.build.iter().chain(&self.bases).map(|id| U64::new(id.0));
         let sizes = self.stable_segments.iter().copied().map(U64::new);

@@ -103,7 +103,7 @@ fn read_language(tag: &str) -> Result<Option<Language>, Error> {
 }
 
 impl Contents {
-    /// The type of the item that they are stored as.
+    /// The type of the item that the contents are stored as.
     #[doc(hidden)] // For `lip-tools`.
     pub const TYPE_HASH: TypeHash = Stored::ID;
 
@@ -111,10 +111,10 @@ impl Contents {
     #[doc(hidden)] // For `lip-pack`.
     pub const LIST_RECORD_SIZE: u64 = size_of::<Id>() as u64;
 
-    /// The unit of one item that holds these contents, for the target of their units.
+    /// Writes the contents as a unit of one item, for the same target as the archive's units.
     ///
     /// # Errors
-    /// If they pass [`MAX_CONTENTS_SIZE`].
+    /// If the result is larger than [`MAX_CONTENTS_SIZE`].
     #[doc(hidden)] // For `lip-pack`.
     pub fn to_bytes(&self) -> Result<Vec<u8>, Error> {
         let unit = |unit: &UnitEntry| StoredUnit {
@@ -156,16 +156,17 @@ impl Contents {
             sections: self.sections().map(section).collect(),
         };
         let target = self.units.first().map_or(Target::HOST, |unit| unit.head().target());
-        // Only its units decide which releases can read an archive.
+        // Every release reads LZ4, so only the archive's units decide which releases can read it.
         let mut writer = UnitWriter::new(target).compression(Compression::Lz4);
         writer.add("contents", &stored)?;
         let bytes = writer.into_bytes()?;
         checked_size(&UnitHead::parse(&bytes, bytes.len() as u64)?).map(|_| bytes)
     }
 
-    /// Reads those at `bytes`.
+    /// Reads the table of contents in the range `bytes` of `device`.
     pub(super) fn read(device: &dyn Device, bytes: Range<u64>) -> Result<Self, Error> {
-        /// Past this the head comes first, so that other bytes cost no memory. That takes two more reads.
+        /// For a larger table the head is checked first, so that bytes that are no table cost no
+        /// memory. That takes two more reads.
         const READ_AT_ONCE: u64 = 4 << 20;
         let size = check_limit(bytes.end - bytes.start)?;
         read_essential(device, bytes.clone(), || {
@@ -192,7 +193,7 @@ impl Contents {
         for StoredSection { bytes, kind, flags } in &stored.sections {
             contents.add_section(Section { kind: *kind, flags: *flags, bytes: bytes.to_vec() })?;
         }
-        // Strings can share their bytes, and here each is copied.
+        // Stored strings can share their bytes, but each is copied here, so bound their total.
         if stored.name_bytes() > size {
             return Err(malformed("the names are longer than the table"));
         }
@@ -225,13 +226,14 @@ fn check_limit(size: u64) -> Result<u64, Error> {
     Some(size).filter(|&size| size <= MAX_CONTENTS_SIZE).ok_or_else(error)
 }
 
-/// The bytes that the contents in this unit take once they are decompressed.
+/// The decompressed size of the contents in this unit. Fails if either size is over the limit.
 fn checked_size(head: &UnitHead) -> Result<u64, Error> {
     check_limit(head.unit_size())?;
     check_limit(head.blocks().map(|block| block.raw_size as u64).sum())
 }
 
-/// The same items for this target, in a codec that is quick to write. It needs their schema.
+/// Converts a unit to the host's target, with a codec that is quick to write. The unit needs its
+/// schema.
 pub(crate) fn convert_to_host(bytes: Vec<u8>) -> Result<Vec<u8>, Error> {
     let mut converted = UnitWriter::new(Target::HOST).compression(Compression::Lz4);
     UnitReader::from_bytes(bytes)?.copy_to(&mut converted, |item| Ok(Some(item)))?;
@@ -265,7 +267,8 @@ impl StoredUnit {
 
 impl StoredList {
     fn read(&self, units: &[UnitEntry]) -> Result<LoadList, Error> {
-        // Runs rise, so that a short list cannot name the same items over and over.
+        // Runs must be in rising order, so that a short list cannot name the same items over and
+        // over.
         let mut previous = (0, 0);
         let run = |&[unit, start, end]: &[u32; 3]| {
             let count = units.get(unit as usize).map_or(0, |unit| unit.head().items().len());

@@ -9,20 +9,31 @@ type Open = dyn Fn(&str) -> Result<Arc<dyn Device>, Error> + Send + Sync;
 /// Opens the segments of an archive, or the files of a loose folder.
 ///
 /// A name is a relative path with `/` between its parts, none of which is empty, `.` or `..`.
+///
+/// ```
+/// use lip_stream::{Archive, device::{Folder, MemoryDevice}};
+///
+/// // An engine would open `name` in its own file system here.
+/// let folder = Folder::new("pak:", |_name| Ok(MemoryDevice::new(b"not an archive")));
+/// let error = Archive::open_in(folder, "game.lipa").unwrap_err();
+/// assert!(error.to_string().contains("pak:/game.lipa"));
+/// ```
 #[derive(Clone)]
 pub struct Folder {
     location: Arc<str>,
     open: Arc<Open>,
     /// Whether a name that could leave the folder is refused.
     checks_names: bool,
-    /// Whether other programs of this machine may replace its files.
+    /// Whether other programs on this machine may replace the files.
     pub(crate) is_local: bool,
-    /// Whether all its files are known to [time out](Device::times_out), before any has been opened.
+    /// Whether all the files are known to [time out](Device::times_out), before any has been
+    /// opened.
     pub(crate) times_out: bool,
 }
 
 impl Folder {
-    /// The files that `open` gives. Errors put `location` before their names.
+    /// A folder whose files are opened by calling `open`. Errors put `location` before a file's
+    /// name.
     pub fn new<D: Device + 'static>(
         location: &str,
         open: impl Fn(&str) -> Result<D, Error> + Send + Sync + 'static,
@@ -37,7 +48,7 @@ impl Folder {
         }
     }
 
-    /// The files in a folder.
+    /// The files in a folder of the local file system.
     pub fn local(path: impl Into<PathBuf>) -> Self {
         let path = path.into();
         let location = path.to_string_lossy().into_owned();
@@ -47,7 +58,8 @@ impl Folder {
         }
     }
 
-    /// The same folder for names that the program has chosen, and that no file can supply.
+    /// Turns the check of names off. Use this only for names that the program has chosen, never for
+    /// names that come from a file.
     pub(crate) fn with_any_name(self) -> Self {
         Self { checks_names: false, ..self }
     }
@@ -82,7 +94,8 @@ impl Folder {
     }
 }
 
-/// A server's 403. Object stores also give that for a file that they lack, to those who may not list them.
+/// A server's status 403. Object stores also send it for a missing file, to clients that may not
+/// list their files.
 #[derive(Debug)]
 #[cfg_attr(not(feature = "http"), allow(dead_code, reason = "only a server gives it"))]
 pub(crate) struct Forbidden(pub(crate) String);

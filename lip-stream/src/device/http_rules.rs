@@ -1,4 +1,4 @@
-//! What a server's answers mean, and when to ask again. `HttpFolder` and `lip-web` both go by this.
+//! What a server's responses mean, and when to retry. `HttpFolder` and `lip-web` share these rules.
 
 use std::{
     io::{self, ErrorKind},
@@ -14,21 +14,21 @@ pub const BACKOFF: Duration = Duration::from_millis(100);
 /// The longest wait before a retry, unless the server asks for more.
 pub const MAX_BACKOFF: Duration = Duration::from_secs(10);
 
-/// A server that asks for a longer wait is not waited for.
+/// If a server asks for a longer wait than this, the request fails instead.
 pub const MAX_RETRY_AFTER: Duration = Duration::from_secs(300);
 
-/// A transfer that breaks off after this many bytes has made progress, and its retries count anew.
+/// A transfer that breaks off after this many bytes has made progress, so its retry count restarts.
 pub const PROGRESS: u64 = 4096;
 
-/// The wait before a retry that follows so many `retries`. `random` adds up to half as much again,
-/// so that clients that failed together do not return together.
+/// The wait before the next retry, after `retries` earlier ones. `random` adds up to half as much
+/// again, so that clients that failed together do not retry together.
 #[must_use]
 pub fn backoff(first_wait: Duration, retries: u32, random: u8) -> Duration {
     let wait = first_wait.saturating_mul(2_u32.saturating_pow(retries));
     wait.saturating_add(wait / 512 * u32::from(random)).min(MAX_BACKOFF)
 }
 
-/// Whether a server that answers with `status` may do better later.
+/// Whether a request that got `status` may succeed if it is retried.
 #[must_use]
 pub fn is_busy(status: u16) -> bool {
     matches!(status, 408 | 425 | 429 | 500 | 502..=504 | 520..=524)
@@ -64,7 +64,7 @@ pub fn web_page_instead() -> io::Error {
     io::Error::new(ErrorKind::NotFound, "the server sent a web page in its place")
 }
 
-/// The error for an answer that is of another version than the first.
+/// The error for a response that is of another version of the file than the first response was.
 #[must_use]
 pub fn file_changed() -> io::Error {
     let message = "the file has changed on the server since it was opened; open it again";

@@ -32,26 +32,50 @@ pub use range::DeviceRange;
 use crate::drive::{DriveModel, ReadTime};
 use std::{io, num::NonZeroU32, ops::Range};
 
-/// Unless a device knows better, a gap of up to this many bytes is cheaper read than skipped.
+/// By default, a gap of up to this many bytes is cheaper to read than to skip.
 pub(crate) const SHORT_GAP: u64 = 64 << 10;
 
-/// A run of bytes that can be read at any offset, from any thread.
+/// A sequence of bytes that can be read at any offset, from any thread.
 ///
-/// Only [`size`](Self::size) and [`read_at`](Self::read_at) are needed. The other methods tell a
-/// scheduler how to read quickly, and their answers never change. Any read works, aligned or not.
+/// Only [`size`](Self::size) and [`read_at`](Self::read_at) are required. The other methods tell a
+/// scheduler how to read quickly, and their answers must never change. Any read must work, aligned
+/// or not.
+///
+/// ```
+/// use lip_stream::device::Device;
+///
+/// struct Ones(u64);
+///
+/// impl Device for Ones {
+///     fn size(&self) -> u64 {
+///         self.0
+///     }
+///
+///     fn read_at(&self, offset: u64, buffer: &mut [u8]) -> std::io::Result<usize> {
+///         let count = self.0.saturating_sub(offset).min(buffer.len() as u64) as usize;
+///         buffer[..count].fill(1);
+///         Ok(count)
+///     }
+/// }
+///
+/// let mut buffer = [0; 4];
+/// assert_eq!(Ones(10).read_at(8, &mut buffer)?, 2);
+/// assert_eq!(buffer, [1, 1, 0, 0]);
+/// # Ok::<(), std::io::Error>(())
+/// ```
 pub trait Device: Send + Sync {
-    /// How many bytes it holds.
+    /// The device's size in bytes.
     fn size(&self) -> u64;
 
-    /// Reads into the start of `buffer` from `offset`, and returns how many bytes that gave.
+    /// Reads from `offset` into the start of `buffer`, and returns the number of bytes read.
     ///
-    /// It may give fewer than were asked for, but none only at or past the end.
+    /// It may read fewer bytes than were asked for, but returns 0 only at or past the end.
     ///
     /// # Errors
     /// If the bytes cannot be read. [`Interrupted`](io::ErrorKind::Interrupted) asks for a retry.
     fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<usize>;
 
-    /// Fills all of `buffer` from `offset`, through short and interrupted reads.
+    /// Fills all of `buffer` from `offset`, continuing after short and interrupted reads.
     ///
     /// # Errors
     /// If a read fails, or the device ends first.
@@ -59,8 +83,9 @@ pub trait Device: Send + Sync {
         fill(offset, buffer, |offset, buffer| self.read_at(offset, buffer))
     }
 
-    /// Does what [`read_exact_at`](Self::read_exact_at) does, and returns the time that a simulated
-    /// drive charged for it. Other devices return `None`: their time is that of the call.
+    /// As [`read_exact_at`](Self::read_exact_at), and returns the time that a simulated drive
+    /// charged for the read. Other devices return `None`, since their time is the duration of the
+    /// call.
     ///
     /// # Errors
     /// If a read fails, or the device ends first.
@@ -68,14 +93,14 @@ pub trait Device: Send + Sync {
         self.read_exact_at(offset, buffer).map(|()| None)
     }
 
-    /// The least that it reads at a time, by default one byte. Reads are quickest if they start at
-    /// a multiple of this, and end at one or at the device's end.
+    /// The smallest number of bytes that the hardware reads, by default one. Reads are quickest if
+    /// they start at a multiple of this, and end at a multiple or at the device's end.
     fn sector_size(&self) -> NonZeroU32 {
         NonZeroU32::MIN
     }
 
-    /// How many reads are worth having in flight at once, each on its own thread. By default one,
-    /// as for anything with a head. Devices on one drive share that number.
+    /// How many reads are worth having in flight at once, each on its own thread. The default is
+    /// one, which suits a drive with a head. Devices on one drive share this number.
     fn queue_depth(&self) -> NonZeroU32 {
         NonZeroU32::MIN
     }
@@ -86,44 +111,46 @@ pub trait Device: Send + Sync {
         gap.end.saturating_sub(gap.start) <= SHORT_GAP
     }
 
-    /// Whether a read is as quick into any address, and as quick in parts of 16 KiB as in one. The
-    /// loader then has it read uncompressed blocks straight into the storage. By default not.
+    /// Whether a read is equally quick into any address, and as quick in parts of 16 KiB as in one
+    /// piece. The loader then reads uncompressed blocks straight into the storage. False by
+    /// default.
     fn reads_in_place(&self) -> bool {
         false
     }
 
-    /// Fills all of `buffer` if that needs no drive, as from the system's cache, and returns whether
-    /// it has. It must never wait. By default it does not try.
+    /// Fills all of `buffer` if the bytes are available without the drive, as from the system's
+    /// cache, and returns whether it did. This must never wait. By default it returns false.
     fn read_cached(&self, _offset: u64, _buffer: &mut [u8]) -> bool {
         false
     }
 
-    /// Whether it ends its own reads when they stall. The scheduler's
-    /// [`stall_limit`](crate::scheduler::SchedulerOptions::stall_limit) then leaves a slow read alone.
-    /// By default not.
+    /// Whether the device times out its own stalled reads. The scheduler's
+    /// [`stall_limit`](crate::scheduler::SchedulerOptions::stall_limit) then does not apply to it.
+    /// False by default.
     fn times_out(&self) -> bool {
         false
     }
 
-    /// Which drive it lies on and where, if that is known.
+    /// Which drive the device lies on and where, if that is known.
     fn placement(&self) -> Option<Placement> {
         None
     }
 
-    /// The figures of its drive, if they are known. They go by [`Placement::position`].
+    /// The model of the device's drive, if it is known. Its offsets are
+    /// [positions](Placement::position) on the drive.
     fn drive_model(&self) -> Option<&DriveModel> {
         None
     }
 
-    /// Hears what its reader has found out about `bytes`. Only a cache needs to care, and a device
-    /// that reads through another passes it on.
+    /// Tells the device what a reader has found out about `bytes`. Only a cache needs to act on
+    /// this. A device that wraps another should pass it on.
     fn advise(&self, bytes: Range<u64>, advice: Advice) {
         _ = (bytes, advice);
     }
 
-    /// Where its bytes from `offset` on are, if they are in a file that an engine reads by itself.
-    /// With [`Driver::Engine`](crate::scheduler::Driver::Engine), those reads go to the engine and not to
-    /// [`read_at`](Self::read_at). This must not block.
+    /// Where the bytes from `offset` on are, if they are in a file that the engine reads by itself.
+    /// With [`Driver::Engine`](crate::scheduler::Driver::Engine), such reads go to the engine
+    /// instead of [`read_at`](Self::read_at). This must not block.
     fn engine_place(&self, offset: u64) -> Option<EnginePlace> {
         _ = offset;
         None
@@ -134,9 +161,9 @@ pub trait Device: Send + Sync {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Advice {
-    /// They have failed a check, so the next read should not give the same again.
+    /// The bytes have failed a check, so the next read should not return the same ones.
     Damaged,
-    /// Nothing else can be read without them, as with a table of contents.
+    /// Nothing else can be read without these bytes, as with a table of contents.
     Essential,
 }
 
@@ -154,7 +181,8 @@ fn fill(
     Ok(())
 }
 
-/// Checks the answer to a read of `asked` bytes, which all exist. An interrupted one has given none.
+/// Checks the result of a read of `asked` bytes, all of which exist. An interrupted read counts as
+/// 0.
 pub(crate) fn check_count(
     count: io::Result<usize>,
     offset: u64,
@@ -174,7 +202,8 @@ pub(crate) fn check_count(
     }
 }
 
-/// Runs `read`, which needs `bytes` of `device` to mount anything, and advises the device of the result.
+/// Runs `read`, which reads `bytes` that are needed to mount anything from `device`. Then advises
+/// the device that they are essential, or that they may be damaged.
 pub(crate) fn read_essential<T>(
     device: &dyn Device,
     bytes: Range<u64>,
@@ -188,7 +217,8 @@ pub(crate) fn read_essential<T>(
     result
 }
 
-/// Tells `device` if `error` may come from damage to its `bytes`. Even a version number may be damaged.
+/// Advises `device` that `bytes` are damaged, if damage could have caused `error`. That includes an
+/// unknown version, since the version number itself may be damaged.
 pub(crate) fn advise_of_failure(device: &dyn Device, bytes: Range<u64>, error: &lip::Error) {
     if error.is_damaged() || !matches!(error.kind(), lip::ErrorKind::Io(_)) {
         device.advise(bytes, Advice::Damaged);

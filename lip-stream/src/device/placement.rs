@@ -2,7 +2,7 @@
 
 use crate::sync::unique_number;
 
-/// Tells drives apart. Devices on one drive share its head, and take turns.
+/// Identifies a drive. Devices on one drive share its head, and take turns.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct DriveId(u64);
 
@@ -10,9 +10,9 @@ pub struct DriveId(u64);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub struct Placement {
-    /// The drive that holds it.
+    /// The drive that holds the device.
     pub drive: DriveId,
-    /// The position of its first byte on that drive. The others follow without a break.
+    /// The position of the device's first byte on the drive. The other bytes follow without a gap.
     pub start: u64,
 }
 

@@ -1,4 +1,4 @@
-//! Some bytes of another device, as a device of their own.
+//! A range of another device, as a device of its own.
 
 use super::{Advice, Device, EnginePlace, Placement, available};
 use crate::drive::{DriveModel, ReadTime};
@@ -7,23 +7,25 @@ use std::{io, num::NonZeroU32, ops::Range};
 
 /// A file within a file, such as an archive that is stored in an APK or follows an executable.
 ///
-/// ```no_run
-/// use lip_stream::{Archive, device::{DeviceRange, FileDevice}};
+/// ```
+/// use lip_stream::device::{Device, DeviceRange, MemoryDevice};
 ///
-/// # let (start, length) = (0, 0);
-/// let inside = DeviceRange::new(FileDevice::open("game.apk")?, start..start + length)?;
-/// let archive = Archive::from_device("game.apk/assets/game.lipa", inside)?;
+/// // With a `FileDevice` of the APK, pass the range to `Archive::from_device`.
+/// let inside = DeviceRange::new(MemoryDevice::new(b"header|archive|trailer"), 7..14)?;
+/// let mut bytes = [0; 7];
+/// inside.read_exact_at(0, &mut bytes)?;
+/// assert_eq!((inside.size(), &bytes), (7, b"archive"));
 /// # Ok::<(), lip::Error>(())
 /// ```
 #[derive(Debug)]
 pub struct DeviceRange<D> {
     device: D,
-    /// Invariant: these are within `device`.
+    /// Invariant: the range is within `device`.
     bytes: Range<u64>,
 }
 
 impl<D: Device> DeviceRange<D> {
-    /// These `bytes` of `device`.
+    /// The range `bytes` of `device`.
     ///
     /// # Errors
     /// If the range runs backwards, or past the device's end.
@@ -38,7 +40,7 @@ impl<D: Device> DeviceRange<D> {
         Ok(Self { device, bytes })
     }
 
-    /// Where `offset` is on the inner device. All that is past the end is at the end.
+    /// Converts `offset` to an offset on the inner device, clamped to the end of the range.
     fn inner(&self, offset: u64) -> u64 {
         self.bytes.start.saturating_add(offset).min(self.bytes.end)
     }

@@ -6,7 +6,7 @@
 pub struct Disc {
     /// The bytes of one layer.
     pub layer_size: u64,
-    /// How many layers it has.
+    /// The number of layers.
     pub layers: u8,
     /// The radius at which data starts.
     pub inner_mm: f64,

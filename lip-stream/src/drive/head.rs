@@ -1,4 +1,4 @@
-//! Follows a drive's head from read to read, and counts what each one costs.
+//! Tracks a drive's head from read to read, and adds up what each read costs.
 
 use super::DriveModel;
 use std::{ops::Range, time::Duration};
@@ -17,25 +17,25 @@ pub struct ReadTime {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct DriveStats {
-    /// The requests that it has served.
+    /// The number of reads served.
     pub reads: u64,
-    /// The bytes that it has taken from the disc, in whole sectors.
+    /// The bytes read from the disc, in whole sectors.
     pub bytes: u64,
     /// The reads that did not follow on from the one before.
     pub seeks: u64,
-    /// How often it has changed layers, in a seek or in the middle of a read.
+    /// How often the drive has changed layers, in a seek or in the middle of a read.
     pub layer_switches: u64,
     /// The time in which no data flowed: seeks, rotation, layer switches and the cost of requests.
     pub access_time: Duration,
     /// The time in which data flowed.
     pub transfer_time: Duration,
-    /// The time in which it had nothing to do.
+    /// The time in which the drive had nothing to do.
     pub idle_time: Duration,
 }
 
 #[derive(Debug, Default)]
 pub(super) struct Head {
-    /// The end of the last sector read, which the drive still holds.
+    /// The end of the last sector read. The drive still has that sector in its buffer.
     position: Option<u64>,
     /// When the last read or the last wait ended.
     pub(super) clock: Duration,
@@ -43,7 +43,7 @@ pub(super) struct Head {
 }
 
 impl ReadTime {
-    /// A read's two parts.
+    /// A read time from its seek and its transfer.
     #[must_use]
     pub const fn new(seek: Duration, transfer: Duration) -> Self {
         Self { seek, transfer }
@@ -83,7 +83,9 @@ impl Head {
             _ => {
                 access = access.saturating_add(model.seek_time(last_byte, start));
                 stats.seeks += 1;
-                stats.layer_switches += u64::from(model.layers_between(last_byte, start) > 0);
+                if model.layers_between(last_byte, start) > 0 {
+                    stats.layer_switches += 1;
+                }
                 last_byte = start;
             }
         }

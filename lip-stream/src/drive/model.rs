@@ -10,7 +10,8 @@ use std::{num::NonZeroU32, ops::Range, time::Duration};
 const PIECE_SIZE: u64 = 1 << 20;
 const MAX_PIECES: u64 = 1024;
 
-/// The figures of a drive. Take a preset or [`uniform`](Self::uniform), and set what differs.
+/// The geometry and timings of a drive. Take a preset or [`uniform`](Self::uniform), and set what
+/// differs.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct DriveModel {
@@ -37,7 +38,7 @@ pub struct DriveModel {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct SeekSegment {
-    /// The shortest distance that it is for. It holds up to the next segment's.
+    /// The shortest distance that the segment applies to. It applies up to the next segment's.
     pub from_mm: f64,
     /// The fixed part.
     pub base_ms: f64,
@@ -135,7 +136,7 @@ impl DriveModel {
     }
 }
 
-/// A time that is no number, or too long to hold, counts as the longest.
+/// Converts seconds. A value that is not a valid `Duration`, such as NaN, becomes the longest one.
 fn seconds(seconds: f64) -> Duration {
     Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX)
 }

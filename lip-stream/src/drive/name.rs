@@ -23,7 +23,7 @@ pub enum DrivePreset {
     Nvme,
 }
 
-/// A name that no [`DrivePreset`] has. Its message lists those that do exist.
+/// The error for a name that no [`DrivePreset`] has. Its message lists the valid names.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct UnknownDrive(String);
 
@@ -32,7 +32,7 @@ impl DrivePreset {
     pub const ALL: &[Self] =
         &[Self::Flat, Self::Xbox360, Self::Ps3, Self::Wii, Self::GameCube, Self::Hdd, Self::Nvme];
 
-    /// Its name, in lower case.
+    /// The preset's name, in lower case.
     #[must_use]
     pub const fn name(self) -> &'static str {
         match self {
@@ -46,7 +46,7 @@ impl DrivePreset {
         }
     }
 
-    /// Its figures.
+    /// The preset's drive model.
     #[must_use]
     pub fn model(self) -> DriveModel {
         match self {

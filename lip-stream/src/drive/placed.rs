@@ -4,7 +4,8 @@ use super::{DriveModel, ReadTime, SimulatedDrive};
 use crate::device::{Advice, Device, Placement};
 use std::{fmt, io, num::NonZeroU32, ops::Range};
 
-/// What [`SimulatedDrive::place`] makes of a device: the same bytes, at the cost of that drive.
+/// A device on a simulated drive, from [`SimulatedDrive::place`]. It gives the same bytes, and
+/// charges each read to the drive.
 pub struct SimulatedDevice {
     drive: SimulatedDrive,
     placement: Placement,
@@ -20,7 +21,7 @@ impl SimulatedDevice {
         Self { drive, placement, device }
     }
 
-    /// The drive that it lies on.
+    /// The drive that the device lies on.
     #[must_use]
     pub fn drive(&self) -> &SimulatedDrive {
         &self.drive

@@ -15,8 +15,20 @@ use std::{
 
 /// A drive whose disc is made of other devices. Its clones are handles to the same drive.
 ///
-/// The head starts parked at position 0, and the first read seeks. So does any that starts neither
-/// in the last sector read nor in the next.
+/// The head starts parked at position 0, and the first read seeks. So does any read that starts
+/// neither in the last sector read nor in the next.
+///
+/// ```
+/// use lip_stream::{device::{Device, MemoryDevice}, drive::{DriveModel, SimulatedDrive}};
+///
+/// let drive = SimulatedDrive::new(DriveModel::flat())?; // 100 ms a seek
+/// let file = drive.place(MemoryDevice::new(vec![0; 1 << 20]))?;
+/// file.read_exact_at(500_000, &mut [0; 100])?;
+/// file.read_exact_at(0, &mut [0; 100])?;
+/// assert_eq!(drive.stats().seeks, 2);
+/// assert_eq!(drive.now().as_millis(), 200);
+/// # Ok::<(), std::io::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct SimulatedDrive(Arc<Drive>);
 
@@ -24,7 +36,7 @@ pub struct SimulatedDrive(Arc<Drive>);
 struct Drive {
     id: DriveId,
     model: DriveModel,
-    /// When its clock stood at zero, if that is the real one.
+    /// When the clock started, if the drive runs on the real clock.
     started: Option<Instant>,
     head: Mutex<Head>,
     /// The end of the furthest device or reservation.
@@ -41,8 +53,8 @@ impl SimulatedDrive {
         Self::with_clock(model, None)
     }
 
-    /// An empty drive on the real clock. A read returns when the modelled drive would be done with
-    /// it, and with all that came before.
+    /// An empty drive on the real clock. A read returns when the modelled drive would have finished
+    /// it and all earlier reads.
     ///
     /// # Errors
     /// If a figure of `model` is out of range, or the target has no clock.
@@ -65,8 +77,8 @@ impl SimulatedDrive {
         self.place_at(self.reserve(device.size())?, device)
     }
 
-    /// Puts `device` at `position`, whatever lies there. So a file can be closed, and return to its
-    /// place when it is opened again.
+    /// Puts `device` at `position`, even if another device lies there. This lets a file that was
+    /// closed return to its position when it is opened again.
     ///
     /// # Errors
     /// If `position` does not start a sector, or the device would end past the disc.
@@ -105,26 +117,27 @@ impl SimulatedDrive {
         })
     }
 
-    /// The drive's figures.
+    /// The drive's model.
     #[must_use]
     pub fn model(&self) -> &DriveModel {
         &self.0.model
     }
 
-    /// The time on its clock, which started at zero. Reads and waits advance a virtual clock.
+    /// The time on the drive's clock, which started at zero. Reads and waits advance a virtual
+    /// clock.
     #[must_use]
     pub fn now(&self) -> Duration {
         self.0.started.map_or_else(|| self.head().clock, |started| started.elapsed())
     }
 
-    /// Lets the drive do nothing until its clock shows `time`, unless that has passed. On the real
+    /// Lets the drive idle until its clock shows `time`, unless that time has passed. On the real
     /// clock, this sleeps.
     pub fn idle_until(&self, time: Duration) {
         self.head().idle_until(time);
         self.sleep_until(time);
     }
 
-    /// What it has done since it was made, or since [`take_stats`](Self::take_stats).
+    /// The drive's statistics since it was created, or since [`take_stats`](Self::take_stats).
     #[must_use]
     pub fn stats(&self) -> DriveStats {
         self.head().stats

@@ -27,12 +27,12 @@ pub struct Client {
     token: String,
     target: Target,
     max_unit_size: u32,
-    /// With the time of its last use.
+    /// The open connection, with the time of its last use.
     socket: Option<(TcpStream, Instant)>,
 }
 
 impl Client {
-    /// Connects to the game at `address`, with the token that it asks for, if any.
+    /// Connects to the game at `address`. `token` is needed if the game's server has one.
     ///
     /// # Errors
     /// If no game listens there, it has too many clients, or the token is wrong.
@@ -76,7 +76,7 @@ impl Client {
         };
         Transfer::new(&socket, CLIENT_TIMEOUT).write_message(kind, body)?;
         let answer = Transfer::new(&socket, CLIENT_TIMEOUT).read_answer();
-        // After a refusal for the protocol the game closes the connection.
+        // The game closes the connection after refusing a request for a protocol error.
         if !matches!(answer.as_ref().map_err(LinkError::reason), Err(None | Some(Reason::Protocol)))
         {
             self.socket = Some((socket, Instant::now()));
@@ -90,7 +90,7 @@ impl Client {
         self.target
     }
 
-    /// Every loaded item, by name. Those without one come last.
+    /// Every loaded item, sorted by name. Items without a name come last.
     ///
     /// # Errors
     /// If the link fails, or the game does not answer.
@@ -98,8 +98,8 @@ impl Client {
         Ok(decode(&self.ask(Kind::List, &[])?)?)
     }
 
-    /// The loaded item that `text` stands for: its name in any spelling, `Type:name`, or its id.
-    /// That works for stripped units too.
+    /// Finds the loaded item that `text` stands for: its name in any spelling, `Type:name`, or its
+    /// id. This works for stripped units too.
     ///
     /// # Errors
     /// As for [`list`](Self::list), or if there is no such item or there are several.
@@ -125,7 +125,7 @@ impl Client {
         Err(Reason::NotFound.because(message))
     }
 
-    /// The item as it is now, with the game's own edits and its schema.
+    /// Fetches an item as it is in the game now, with the game's own edits and with its schema.
     ///
     /// # Errors
     /// As for [`fetch_unit`](Self::fetch_unit).
@@ -137,7 +137,7 @@ impl Client {
         Ok(unit.item(0)?)
     }
 
-    /// The same as the bytes of a unit, for the game's target.
+    /// As [`fetch`](Self::fetch), but returns the bytes of a unit for the game's target.
     ///
     /// # Errors
     /// As for [`list`](Self::list), or if the item is not loaded or has been released.
@@ -145,19 +145,19 @@ impl Client {
         self.ask(Kind::Fetch, &encode(&item.into()))
     }
 
-    /// Puts `item` in the game, whatever size it had there.
+    /// Sends `item` to the game, where it replaces a loaded version of any size.
     ///
     /// # Errors
     /// As for [`send_unit`](Self::send_unit).
     pub fn send(&mut self, item: &UnitItem) -> Result<Sent, LinkError> {
-        // A game on any release can read this.
+        // A game on any release can read LZ4.
         let mut unit = UnitWriter::new(self.target).compression(lip::Compression::Lz4);
         unit.copy(item)?;
         self.send_unit(&unit.into_bytes()?)
     }
 
-    /// Puts all the items of a unit in the game within one frame, or none. A unit for another
-    /// target needs its schema.
+    /// Sends a unit to the game, which takes all its items within one frame, or none of them. A
+    /// unit for another target needs its schema.
     ///
     /// # Errors
     /// As for [`list`](Self::list), or if the unit is past a limit, cannot be loaded or does not fit.
@@ -166,7 +166,8 @@ impl Client {
         Ok(decode(&self.ask(Kind::Send, unit)?)?)
     }
 
-    /// Has the game's loader go back to its files, and returns how many items it had kept.
+    /// Discards all edits, so that the game's loader goes back to its files. Returns how many items
+    /// were edited.
     ///
     /// # Errors
     /// As for [`list`](Self::list), or if the game has no loader.
@@ -185,12 +186,13 @@ impl Client {
     /// Why the game's loader keeps an item.
     ///
     /// # Errors
-    /// As for [`list`](Self::list), or if the game has no loader or that does not hold the item.
+    /// As for [`list`](Self::list). The reason is [`Reason::NotFound`] if the game has no loader,
+    /// or its loader does not hold the item.
     pub fn why(&mut self, item: impl Into<ItemId>) -> Result<Chain, LinkError> {
         Ok(decode(&self.ask(Kind::Why, &encode(&item.into()))?)?)
     }
 
-    /// What [`Loader::memory_by_load`](crate::Loader::memory_by_load) says in the game.
+    /// The result of [`Loader::memory_by_load`](crate::Loader::memory_by_load) in the game.
     ///
     /// # Errors
     /// As for [`list`](Self::list), or if the game has no loader.
@@ -199,7 +201,8 @@ impl Client {
     }
 }
 
-/// Between requests a game sends nothing but the end of the connection.
+/// Whether the connection is still open. Between requests a game sends nothing, so anything
+/// readable means that it has closed.
 fn is_open(socket: &TcpStream) -> bool {
     let next = socket.set_nonblocking(true).and_then(|()| socket.peek(&mut [0]));
     let is_quiet = next.is_err_and(|error| error.kind() == io::ErrorKind::WouldBlock);

@@ -8,7 +8,7 @@ use std::{fmt, io};
 pub enum LinkError {
     /// The connection has failed, or the other end does not speak this protocol.
     Connection(io::Error),
-    /// The request was refused, and the game is as it was.
+    /// The request was refused, and the game is unchanged.
     #[non_exhaustive]
     Refused {
         /// The kind of cause.
@@ -22,7 +22,7 @@ pub enum LinkError {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Reason {
-    /// The message is not one of the protocol's.
+    /// The message does not follow the protocol.
     Protocol = 1,
     /// The token is missing or wrong.
     Token = 2,
@@ -34,7 +34,7 @@ pub enum Reason {
     NotFound = 5,
     /// The unit is damaged, outdated, or not one that the game could load.
     Invalid = 6,
-    /// The game's storage has no room for it now.
+    /// The game's storage has no room for the unit now.
     NoRoom = 7,
     /// The game has a later release, and has given a reason that this one does not know.
     Unknown = 0,

@@ -1,4 +1,5 @@
-//! Messages on a socket, none of which can take long or more memory than has arrived.
+//! Reads and writes messages on a socket. Every transfer has a timeout, and memory is allocated
+//! only for bytes that have arrived.
 
 use super::{
     LinkError, Reason,
@@ -11,7 +12,8 @@ use std::{
     time::{Duration, Instant},
 };
 
-/// What each side starts with: a byte that begins nothing a browser sends, a name, and a version.
+/// The first bytes that each side sends: a byte that no browser's request starts with, a name, and
+/// a version.
 const PREAMBLE: [u8; 8] = *b"\x89LIPLNK\x01";
 
 /// The most bytes in one call to the socket.
@@ -52,8 +54,8 @@ pub(super) fn malformed(what: &str) -> io::Error {
     io::Error::new(ErrorKind::InvalidData, what)
 }
 
-/// One message's use of a socket. It fails if it stands still for `patience`, or falls that far
-/// behind [`MIN_RATE`].
+/// The transfer of one message over a socket. It fails if it stalls for `patience`, or falls that
+/// far behind [`MIN_RATE`].
 pub(super) struct Transfer<'a> {
     socket: &'a TcpStream,
     patience: Duration,

@@ -1,4 +1,5 @@
-//! What a client's thread can have the game's thread do, and what the link keeps in the game.
+//! The operations that a client's thread can run on the game's thread, and the edits that the link
+//! keeps in the game.
 
 use super::{LinkError, Reason, Sent, limits::HANDOVER_UPDATES};
 use crate::{Load, Loader, Mount, MountId, Priority};
@@ -11,7 +12,7 @@ use std::{
 /// What errors and the memory map call a unit that was sent.
 pub(super) const UNIT_NAME: &str = "live link";
 
-/// Work for the game's thread, unless its client has taken it back.
+/// Work for the game's thread. It is `None` once it has been started, or withdrawn by its client.
 pub(super) type Job = Arc<Mutex<Option<Box<dyn FnOnce(&mut Game<'_>) + Send>>>>;
 
 pub(super) struct Game<'a> {
@@ -19,7 +20,7 @@ pub(super) struct Game<'a> {
     pub(super) edits: &'a mut Edits,
 }
 
-/// Who has the items.
+/// What holds the game's items.
 pub(super) enum Owner<'a> {
     Loader(&'a mut Loader),
     Storage(&'a mut Storage),
@@ -30,16 +31,17 @@ pub(super) enum Owner<'a> {
 pub(super) struct Edits {
     /// The mount with the newest version of each item.
     newest: BTreeMap<ItemId, MountId>,
-    /// The size of each mount, and how many items it has the newest version of.
+    /// For each mount, its size in bytes, and the number of items whose newest version it has.
     mounts: BTreeMap<MountId, (u64, usize)>,
     handovers: Vec<Handover>,
 }
 
-/// Holds the new items of a sent unit, and what it needs, until the loader has followed its `Ref`s.
+/// Keeps the new items of a sent unit loaded, with the items that they refer to, until the loader
+/// has followed their `Ref`s.
 struct Handover {
     unit: UnitId,
     _needs: Option<Load>,
-    /// In updates.
+    /// The number of updates since the unit was committed.
     age: usize,
 }
 
@@ -48,9 +50,9 @@ pub(super) struct Arrival {
     pub(super) reservation: Reservation,
     pub(super) mount: Mount,
     pub(super) size: u64,
-    /// In the order of its head.
+    /// The unit's items, in the order of its head.
     pub(super) ids: Vec<ItemId>,
-    /// The load of what it refers to outside itself.
+    /// The load of the items outside the unit that it refers to.
     pub(super) needs: Option<Load>,
 }
 
@@ -76,7 +78,8 @@ impl Game<'_> {
         }
     }
 
-    /// Starts to load the `needs` of a unit with the items `ids`, if any of those is in use.
+    /// Starts to load `needs`, the items that a unit with the items `ids` refers to. Nothing is
+    /// loaded unless one of `ids` is in use.
     pub(super) fn load_needs(
         &mut self,
         ids: &[ItemId],
@@ -92,7 +95,7 @@ impl Game<'_> {
         Ok(is_in_use.then(|| loader.load_all(needs, Priority::High)))
     }
 
-    /// Also returns the mounts that are of no more use.
+    /// Makes a sent unit's items visible. Also returns the mounts that are no longer needed.
     pub(super) fn commit(
         &mut self,
         arrival: Arrival,
@@ -105,8 +108,10 @@ impl Game<'_> {
         let storage = self.storage_mut();
         let replaced: Vec<_> = (0..ids.len()).filter(|&it| storage.contains(ids[it])).collect();
         let unit = storage.commit(reservation)?;
-        // Those who held the old version decide how long the new one stays.
-        replaced.iter().for_each(|&index| _ = storage.unload_from(unit, index));
+        // Whoever held the old version of an item decides how long the new one stays loaded.
+        for &index in &replaced {
+            _ = storage.unload_from(unit, index);
+        }
         let sent =
             Sent { replaced: replaced.len() as u32, added: (ids.len() - replaced.len()) as u32 };
         let Owner::Loader(loader) = &mut self.owner else { return Ok((sent, vec![mount])) };
@@ -157,7 +162,7 @@ impl Edits {
         useless.filter_map(|(id, _)| loader.unmount(id)).collect()
     }
 
-    /// Lets go of the new items that the loader has had the time to take.
+    /// Releases the new items that the loader has had time to take over.
     pub(super) fn hand_over(&mut self, loader: &mut Loader) {
         self.handovers.retain_mut(|Handover { unit, age, .. }| {
             *age += 1;

@@ -1,4 +1,4 @@
-//! Answers the requests that change nothing. The game's thread only copies.
+//! Answers the requests that change nothing. The game's thread only copies data for them.
 
 use super::{
     Chain, LinkError, LoadedItem, Memory, PoolMap, Reason, Span, SpanKind, Total,
@@ -58,7 +58,8 @@ impl Session {
         let (mut unit, unwritten) = self.ask(move |game| {
             let (lock, name) = (game.storage().lock_any(id)?, game.storage().name_of(id));
             let mut unit = UnitWriter::new(Target::HOST).compression(Compression::None);
-            // A lock keeps the game from editing the item, so only a large one gets a lasting one.
+            // A lock keeps the game from editing the item, so a small item is copied here. Only a
+            // large one stays locked for the client's thread.
             if lock.size() > MAX_COPIED_ITEM {
                 return Ok((unit, Some((lock, name.map(String::from)))));
             }
@@ -87,7 +88,7 @@ impl Session {
     }
 }
 
-/// Those of `ids` that are loaded.
+/// Describes the items of `ids` that are loaded.
 fn describe(storage: &Storage, ids: impl IntoIterator<Item = ItemId>) -> Vec<LoadedItem> {
     let items = ids.into_iter().filter_map(|id| storage.info(id));
     items.map(|item| LoadedItem::new(item, storage.name_of(item.id))).collect()
@@ -112,7 +113,7 @@ fn pool_map(usage: &PoolUsage, spans: &[MapSpan]) -> PoolMap {
     }
 }
 
-/// Adds up those of one name, as the parts of a unit are.
+/// Adds up the totals that have the same name, such as those of the parts of one unit.
 fn totals(parts: impl IntoIterator<Item = (String, storage::Total)>) -> Vec<Total> {
     let mut sums = BTreeMap::new();
     for (name, part) in parts {

@@ -12,10 +12,10 @@ use std::{
     time::Duration,
 };
 
-/// Nothing portable wakes a thread from `accept`, so it looks this often.
+/// How often the thread polls for a client, since no portable call wakes a thread from `accept`.
 const POLL: Duration = Duration::from_millis(20);
 
-/// Dropping it closes the port and every connection.
+/// The listening thread. Dropping this closes the port and every connection.
 pub(super) struct Listening {
     stop: Arc<AtomicBool>,
     thread: Option<JoinHandle<()>>,
@@ -23,7 +23,7 @@ pub(super) struct Listening {
 
 struct Connection {
     socket: Arc<TcpStream>,
-    /// Its thread holds this while it serves the client.
+    /// Alive while the connection's thread serves the client, and so counts towards `max_clients`.
     place: Weak<()>,
 }
 
@@ -57,7 +57,7 @@ fn admit(
 ) -> io::Result<()> {
     socket.set_nonblocking(false)?;
     socket.set_nodelay(true)?;
-    // So few bytes fit the buffer of a new socket, whatever the client does.
+    // The greeting fits the buffer of a new socket, so these writes never wait for the client.
     let mut greeting = Transfer::new(&socket, HELLO_TIMEOUT);
     greeting.write_preamble()?;
     let most = session.options.max_clients;
@@ -71,7 +71,7 @@ fn admit(
     let connection = Connection { socket: socket.clone(), place: Arc::downgrade(&place) };
     thread::Builder::new().name("lip live client".into()).spawn(move || {
         session.serve(&socket);
-        // A client that sees the end may connect again at once, and must find its place free.
+        // A client that sees the connection end may reconnect at once, and must find its slot free.
         drop(place);
         _ = socket.shutdown(Shutdown::Write);
     })?;

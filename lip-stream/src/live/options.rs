@@ -7,7 +7,7 @@ use std::{
     time::Duration,
 };
 
-/// Where a game listens and a tool looks, unless they are told otherwise.
+/// Where a game listens and a tool connects, unless they are told otherwise.
 pub const DEFAULT_ADDRESS: SocketAddr = SocketAddr::new(IpAddr::V4(Ipv4Addr::LOCALHOST), 7879);
 
 /// The address, token and limits of a [`Server`](super::Server).
@@ -19,12 +19,12 @@ pub struct ServerOptions {
     pub(super) max_unit_size: u32,
     pub(super) max_kept_size: u64,
     pub(super) timeout: Duration,
-    /// Only a test changes it, since clients go by [`IDLE_TIMEOUT`].
+    /// Only a test changes this, since clients rely on [`IDLE_TIMEOUT`].
     pub(super) idle_timeout: Duration,
 }
 
 impl ServerOptions {
-    /// Loopback, no token, and the limits below.
+    /// The defaults: [`DEFAULT_ADDRESS`], which is loopback, no token, and the limits below.
     #[must_use]
     pub fn new() -> Self {
         Self {
@@ -38,7 +38,8 @@ impl ServerOptions {
         }
     }
 
-    /// Listens here. Port 0 is any that is free. Any address but loopback needs a token.
+    /// Sets the address to listen on. Port 0 picks a free port. Any address but loopback needs a
+    /// token.
     #[must_use]
     pub fn address(self, address: impl Into<SocketAddr>) -> Self {
         Self { address: address.into(), ..self }
@@ -62,7 +63,8 @@ impl ServerOptions {
         Self { max_unit_size: bytes, ..self }
     }
 
-    /// Keeps this many bytes of sent units for a loader to load again. The default is 1 GiB.
+    /// Keeps at most this many bytes of sent units, so that a loader can load them again. The
+    /// default is 1 GiB.
     #[must_use]
     pub fn max_kept_size(self, bytes: u64) -> Self {
         Self { max_kept_size: bytes, ..self }
@@ -89,7 +91,7 @@ impl ServerOptions {
         Err(io::Error::new(io::ErrorKind::InvalidInput, fault))
     }
 
-    /// Takes as long wherever the tokens differ.
+    /// Compares the token in a time that does not depend on where it differs.
     pub(super) fn accepts(&self, given: &[u8]) -> bool {
         self.token.as_ref().is_none_or(|token| {
             let pairs = token.bytes().zip(given);

@@ -37,12 +37,12 @@ impl Session {
         let mount = Mount::of_unit(UNIT_NAME, head, unit).priority(i32::MAX);
         let arrival = Arrival { reservation, mount, size, ids, needs };
         let most = self.options.max_kept_size;
-        // The mounts that it has outdated are freed here.
+        // The mounts that the unit has superseded are dropped here, off the game's thread.
         self.ask(move |game| game.commit(arrival, most)).map(|(sent, _outdated)| sent)
     }
 
-    /// Has the game load what a unit with the items `own` refers to, and waits for that. So no handle
-    /// is ever ready with a `Ref` of the edit that leads nowhere.
+    /// Loads `needs`, the items that a unit with the items `own` refers to, and waits for them. So
+    /// no handle is ever ready while a `Ref` of the edit points to an absent item.
     fn load_needs(
         &self,
         own: &BTreeSet<ItemId>,

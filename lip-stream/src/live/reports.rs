@@ -7,17 +7,17 @@ use lip::{ItemId, MemoryClass, TypeHash, storage::ItemInfo};
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct LoadedItem {
-    /// Its id.
+    /// The item's id.
     pub id: ItemId,
-    /// Its name, unless it came from a stripped unit.
+    /// The item's name, unless it came from a stripped unit.
     pub name: Option<String>,
-    /// The name of its type.
+    /// The name of the item's type.
     pub type_name: String,
-    /// Its bytes, with all that it owns.
+    /// The item's size in bytes, with all that it owns.
     pub size: u64,
-    /// The class of its pool.
+    /// The memory class of the item's pool.
     pub class: MemoryClass,
-    /// Whether it has given its bytes back, after which it can be sent but not fetched.
+    /// Whether the item's bytes have been released. It can then be sent, but not fetched.
     pub released: bool,
 }
 
@@ -54,19 +54,20 @@ pub(super) fn meanings(
 pub struct Chain {
     /// What keeps the item.
     pub keeper: Keeper,
-    /// The name of the load, if one keeps it.
+    /// The name of the load, if a load keeps the item.
     pub load: Option<String>,
-    /// Each of these refers to the next, and the last is the item.
+    /// The chain of references: each item refers to the next, and the last is the item that was
+    /// asked about.
     pub items: Vec<LoadedItem>,
 }
 
-/// What the game has made of a unit.
+/// What the game has done with a sent unit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Sent {
-    /// How many of its items were loaded, and now have the content that was sent.
+    /// How many of the unit's items were loaded, and now have the content that was sent.
     pub replaced: u32,
-    /// How many were not loaded.
+    /// How many of the unit's items were not loaded before.
     pub added: u32,
 }
 
@@ -86,43 +87,43 @@ pub struct Memory {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct PoolMap {
-    /// The class that it was made for.
+    /// The memory class that the pool was made for.
     pub class: MemoryClass,
-    /// Its size.
+    /// The pool's size.
     pub capacity: u64,
-    /// What items and loads under way take.
+    /// The bytes taken by items and by loads in progress.
     pub used: u64,
-    /// The most that is free in one piece.
+    /// The size of the largest free range.
     pub largest_hole: u64,
-    /// What is in use, in the order of addresses.
+    /// The ranges that are in use, in address order.
     pub spans: Vec<Span>,
 }
 
-/// Bytes of a pool that are in use.
+/// A range of a pool that is in use.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Span {
-    /// From the start of the pool.
+    /// The offset from the start of the pool.
     pub offset: u64,
-    /// In bytes.
+    /// The size in bytes.
     pub size: u64,
-    /// What has them.
+    /// What the range is used for.
     pub kind: SpanKind,
-    /// The item, unless they are only reserved.
+    /// The item in the range, or `None` if it is only reserved.
     pub item: Option<ItemId>,
 }
 
-/// What has a span.
+/// What a span is used for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum SpanKind {
-    /// A load under way.
+    /// A load in progress.
     Reserved = 0,
     /// An item that can move.
     Loaded = 1,
     /// An item that a lock pins.
     Locked = 2,
-    /// An item that has gone, and waits for a reader, a lock or a hook.
+    /// An item that has been unloaded or replaced, and waits for a reader, a lock or a hook.
     Waiting = 3,
 }
 

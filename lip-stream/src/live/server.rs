@@ -17,8 +17,26 @@ use std::{
     },
 };
 
-/// Lets tools see and replace a game's items. All waiting, converting and checking happens on its
-/// own threads. Dropping it closes the port and every connection, and leaves the edits.
+/// Lets tools see and replace a game's items. All waiting, converting and checking happens on the
+/// server's own threads. Dropping it closes the port and every connection, and leaves the edits in
+/// the game.
+///
+/// ```
+/// use lip_stream::live::{Client, Server, ServerOptions};
+///
+/// let mut storage = lip::Storage::with_capacity(1 << 20);
+/// let mut server = Server::bind(ServerOptions::new().address(([127, 0, 0, 1], 0)))?;
+/// let address = server.address();
+///
+/// // A tool is usually another process.
+/// let tool = std::thread::spawn(move || Client::connect(address, None)?.list());
+/// while !tool.is_finished() {
+///     server.update_storage(&mut storage); // once a frame
+/// #   std::thread::sleep(std::time::Duration::from_millis(1));
+/// }
+/// assert!(tool.join().unwrap()?.is_empty());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub struct Server {
     address: SocketAddr,
     jobs: Mutex<Receiver<Job>>,
@@ -41,7 +59,7 @@ impl Server {
         Ok(Self { address, jobs: inbox.into(), edits: Edits::default(), _listening: listening })
     }
 
-    /// Where it listens.
+    /// The address that the server listens on.
     #[must_use]
     pub fn address(&self) -> SocketAddr {
         self.address
@@ -49,15 +67,15 @@ impl Server {
 
     /// Does one step of one request, if any is waiting. Call it once a frame, with the same loader.
     ///
-    /// What is sent is also mounted above all else, so an edit is still there when its item is
-    /// loaded again, and whatever it refers to is loaded.
+    /// A sent unit is also mounted above all other mounts. So an edit is still there when its item
+    /// is loaded again, and whatever the edit refers to is loaded.
     pub fn update(&mut self, loader: &mut Loader) {
         self.edits.hand_over(loader);
         self.work(Owner::Loader(loader));
     }
 
     /// As [`update`](Self::update), for a game that has no loader. An edit lasts until its item is
-    /// unloaded, and an item that was not loaded stays.
+    /// unloaded. A sent item that was not loaded before stays loaded.
     pub fn update_storage(&mut self, storage: &mut Storage) {
         self.work(Owner::Storage(storage));
     }

@@ -1,4 +1,5 @@
-//! One client's thread: it does all that waits or takes long, and borrows the game for the rest.
+//! One client's thread. It does everything that waits or takes long, and passes the rest to the
+//! game's thread.
 
 use super::{
     LinkError, Reason, ServerOptions,
@@ -53,7 +54,7 @@ impl Session {
         Ok(hello.write_answer(&Ok(encode(&welcome)))?)
     }
 
-    /// An error ends the connection.
+    /// Serves one request. An error ends the connection.
     fn serve_request(&self, socket: &TcpStream) -> Result<(), LinkError> {
         socket.set_read_timeout(Some(self.options.idle_timeout))?;
         socket.peek(&mut [0])?;
@@ -85,7 +86,8 @@ impl Session {
         Ok(self.transfer(socket).write_answer(&answer)?)
     }
 
-    /// Has the game's thread run `work` in a coming update. If that times out, it never runs.
+    /// Runs `work` on the game's thread in a coming update, and waits for the result. After a
+    /// timeout, `work` never runs.
     pub(super) fn ask<T: Send + 'static>(
         &self,
         work: impl FnOnce(&mut Game<'_>) -> Result<T, LinkError> + Send + 'static,

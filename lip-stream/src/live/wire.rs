@@ -8,7 +8,8 @@ use std::io;
 pub(super) trait Wire: Sized {
     fn write(&self, out: &mut Vec<u8>);
 
-    /// Takes a value, of at least one byte, off the front of `bytes`.
+    /// Reads a value from the front of `bytes`. Every value takes at least one byte, which bounds
+    /// the work for a list.
     fn read(bytes: &mut &[u8]) -> io::Result<Self>;
 }
 
@@ -18,7 +19,7 @@ pub(super) fn encode(value: &impl Wire) -> Vec<u8> {
     out
 }
 
-/// Ignores what follows the value, so that a body can grow.
+/// Decodes a value. Any bytes after it are ignored, so that a later release can extend a message.
 pub(super) fn decode<T: Wire>(mut bytes: &[u8]) -> io::Result<T> {
     T::read(&mut bytes)
 }
@@ -131,7 +132,9 @@ impl Wire for String {
 impl<T: Wire> Wire for Vec<T> {
     fn write(&self, out: &mut Vec<u8>) {
         (self.len() as u32).write(out);
-        self.iter().for_each(|element| element.write(out));
+        for element in self {
+            element.write(out);
+        }
     }
 
     fn read(bytes: &mut &[u8]) -> io::Result<Self> {
@@ -142,7 +145,9 @@ impl<T: Wire> Wire for Vec<T> {
 impl<T: Wire> Wire for Option<T> {
     fn write(&self, out: &mut Vec<u8>) {
         self.is_some().write(out);
-        self.iter().for_each(|value| value.write(out));
+        if let Some(value) = self {
+            value.write(out);
+        }
     }
 
     fn read(bytes: &mut &[u8]) -> io::Result<Self> {

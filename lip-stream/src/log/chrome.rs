@@ -11,12 +11,12 @@ use std::{
     time::Duration,
 };
 
-/// The viewer's processes. Drives follow, in the order in which they first appear.
+/// The trace's process ids. Drives follow, in the order in which they first appear.
 const QUEUE: usize = 1;
 const CONSUMERS: usize = 2;
 const FIRST_DRIVE: usize = 3;
 
-/// The rows of one process, by the time at which each is free. Events in a row must not overlap.
+/// The rows of one process, ordered by when each becomes free. Events in a row must not overlap.
 #[derive(Default)]
 struct Rows(BinaryHeap<Reverse<(Duration, usize)>>);
 
@@ -28,8 +28,8 @@ struct Text<'a>(&'a str);
 struct Micros(Duration);
 
 impl Recording {
-    /// The text of a Chrome trace file. It has a group of rows for the queue, the consumers and each
-    /// drive, and a graph of each head's position.
+    /// The recording as the text of a Chrome trace file. It has a group of rows for the queue, the
+    /// consumers and each drive, and a graph of each head's position.
     #[must_use]
     pub fn chrome_trace(&self) -> impl fmt::Display {
         ChromeTrace(self)
@@ -38,7 +38,7 @@ impl Recording {
     /// Saves the [Chrome trace](Self::chrome_trace) at `path`.
     ///
     /// # Errors
-    /// If it cannot be written. An older file is then as it was.
+    /// If the file cannot be written. An existing file is then unchanged.
     pub fn save_chrome_trace(&self, path: impl AsRef<Path>) -> Result<(), Error> {
         let mut file = StagedFile::create(&path)?;
         let written = io::Write::write_fmt(&mut file, format_args!("{}", self.chrome_trace()));
@@ -88,6 +88,7 @@ fn write_process(f: &mut fmt::Formatter<'_>, pid: usize, name: &str, after: &str
 }
 
 impl Rows {
+    /// Returns a row that is free at the start of `event`, adding one if necessary.
     fn place(&mut self, event: &Event) -> usize {
         let is_free = self.0.peek().is_some_and(|Reverse((end, _))| *end <= event.time.start);
         let reused = if is_free { self.0.pop() } else { None };

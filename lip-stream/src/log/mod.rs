@@ -1,4 +1,4 @@
-//! The read log: where the time of each asset went, by its name.
+//! The read log, which records where the time to load each named asset went.
 
 mod chrome;
 mod recording;
@@ -24,8 +24,21 @@ use std::{
     time::Duration,
 };
 
-/// A scheduler's log, from [`log`](crate::scheduler::SchedulerHandle::log). Its clones are handles to the same
-/// log. While it is off, an event costs one atomic load.
+/// A scheduler's log, from [`log`](crate::scheduler::SchedulerHandle::log). Clones are handles to
+/// the same log. While the log is off, an event costs one atomic load.
+///
+/// ```
+/// use lip_stream::{Scheduler, device::MemoryDevice, log::Stage, scheduler::{Request, Source}};
+///
+/// let scheduler = Scheduler::with_virtual_clock();
+/// scheduler.log().start(1000);
+/// let file = Source::new(MemoryDevice::new([0; 100]));
+/// scheduler.read_blocking(Request::whole("tower", &file))?;
+///
+/// let events = scheduler.log().take().events;
+/// assert!(events.iter().any(|event| &*event.name == "tower" && event.stage == Stage::Transfer));
+/// # Ok::<(), lip::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct ReadLog(Arc<Log>);
 
@@ -53,14 +66,14 @@ pub struct StageTimer {
     _span: Working,
 }
 
-/// One read, for the log to share out among the requests in it.
+/// One read, whose time the log divides among the requests that it served.
 pub(crate) struct ReadRecord<'a> {
     pub(crate) placement: Placement,
     pub(crate) bytes: Range<u64>,
     pub(crate) time: Range<Duration>,
     pub(crate) seek: Duration,
     pub(crate) failed: bool,
-    /// Names, and where their bytes start, in that order. Invariant: not empty.
+    /// Each request's name and the offset of its bytes, sorted by offset. Invariant: not empty.
     pub(crate) parts: Vec<(&'a Arc<str>, u64)>,
 }
 
@@ -69,24 +82,25 @@ impl ReadLog {
         Self(Arc::new(Log { on: AtomicBool::new(false), clock, ring: Mutex::default() }))
     }
 
-    /// Turns it on, empty. It keeps the last `capacity` events, of which a request has about three.
+    /// Clears the log and turns it on. It keeps the last `capacity` events, and a request makes
+    /// about three.
     pub fn start(&self, capacity: usize) {
         *lock(&self.0.ring) = Ring { capacity, ..Ring::default() };
         self.0.on.store(true, Ordering::Relaxed);
     }
 
-    /// Turns it off. What it holds stays.
+    /// Turns the log off. The recorded events stay.
     pub fn stop(&self) {
         self.0.on.store(false, Ordering::Relaxed);
     }
 
-    /// Whether it is on.
+    /// Whether the log is recording.
     #[must_use]
     pub fn is_on(&self) -> bool {
         self.0.on.load(Ordering::Relaxed)
     }
 
-    /// Takes out what it holds. If it is on, it goes on.
+    /// Removes and returns the recorded events. A log that is on keeps recording.
     #[must_use]
     pub fn take(&self) -> Recording {
         let mut ring = lock(&self.0.ring);
@@ -111,7 +125,8 @@ impl ReadLog {
         }
     }
 
-    /// The first request is charged for the seek, and each for the bytes up to the next one.
+    /// Records a read. The first request is charged for the seek, and each request for the bytes up
+    /// to the start of the next.
     pub(crate) fn record_read(&self, read: &ReadRecord<'_>) {
         let ReadRecord { placement, bytes, time, parts, .. } = read;
         let (drive, mut ring) = (placement.drive, lock(&self.0.ring));
@@ -125,9 +140,10 @@ impl ReadLog {
             ring.push(Event { head, ..Event::new(name.clone(), stage, time) });
         };
         if read.failed {
-            return parts
-                .iter()
-                .for_each(|it| push(it.0, Stage::Failed, time.clone(), head, start));
+            for (name, _) in parts {
+                push(name, Stage::Failed, time.clone(), head, start);
+            }
+            return;
         }
 
         let flowing = time.start.saturating_add(read.seek).min(time.end);

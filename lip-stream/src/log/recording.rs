@@ -9,9 +9,9 @@ use std::{fmt, ops::Range, sync::Arc, time::Duration};
 pub enum Stage {
     /// From the request until its first read starts.
     Queued,
-    /// No data flows. Only a simulated drive tells this apart from the transfer.
+    /// The drive moves its head. Only a simulated drive reports this apart from the transfer.
     Seek,
-    /// Data flows.
+    /// The drive transfers data.
     Transfer,
     /// A read that failed.
     Failed,
@@ -27,23 +27,23 @@ pub enum Stage {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Event {
-    /// The asset.
+    /// The asset's name.
     pub name: Arc<str>,
     /// What was done.
     pub stage: Stage,
-    /// When, on the scheduler's clock.
+    /// The start and end of the stage, on the scheduler's clock.
     pub time: Range<Duration>,
-    /// Where the head went meanwhile, for the stages of a drive.
+    /// How the drive's head moved, if this is a stage of a drive.
     pub head: Option<HeadMove>,
 }
 
-/// A stretch of a head's path. Where a file's place is not known, positions are its offsets.
+/// One move of a drive's head. For a file without a known placement, positions are file offsets.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct HeadMove {
     /// The drive.
     pub drive: DriveId,
-    /// The position on it at the start.
+    /// The position on the drive at the start.
     pub from: u64,
     /// The position at the end.
     pub to: u64,
@@ -55,7 +55,7 @@ pub struct HeadMove {
 pub struct Recording {
     /// The events, in the order in which they were logged.
     pub events: Vec<Event>,
-    /// How many earlier ones the log had no room for.
+    /// How many earlier events the log dropped for lack of room.
     pub dropped: u64,
 }
 
@@ -64,7 +64,7 @@ impl Event {
         Self { name, stage, time, head: None }
     }
 
-    /// How long it took.
+    /// How long the stage took.
     #[must_use]
     pub fn duration(&self) -> Duration {
         self.time.end.saturating_sub(self.time.start)

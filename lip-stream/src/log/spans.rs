@@ -79,7 +79,7 @@ mod backend {
 
     pub(crate) struct Reading;
 
-    /// Like an entered span it is not `Send`, so that the feature breaks no code.
+    /// Like an entered span, this is not `Send`, so turning the feature on breaks no code.
     #[derive(Debug)]
     pub(crate) struct Working(PhantomData<MutexGuard<'static, ()>>);
 

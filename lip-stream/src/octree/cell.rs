@@ -15,37 +15,37 @@ impl Cell {
         Self { corner: [0; 3], level: depth }
     }
 
-    /// Its lowest voxel.
+    /// The cell's lowest voxel.
     #[must_use]
     pub fn corner(self) -> [u32; 3] {
         self.corner
     }
 
-    /// 0 for a voxel, and one more for each doubling of the width.
+    /// The cell's level: 0 for a voxel, and one more for each doubling of the width.
     #[must_use]
     pub fn level(self) -> u8 {
         self.level
     }
 
-    /// The voxels along one edge.
+    /// The number of voxels along one edge.
     #[must_use]
     pub fn width(self) -> u32 {
         1 << self.level
     }
 
-    /// The voxels in it.
+    /// The number of voxels in the cell.
     #[must_use]
     pub fn volume(self) -> u64 {
         1 << (3 * self.level)
     }
 
-    /// From its lowest voxel to the one past its highest.
+    /// The box from the cell's lowest voxel to the one past its highest.
     #[must_use]
     pub fn bounds(self) -> Range<[u32; 3]> {
         self.corner..self.corner.map(|low| low + self.width())
     }
 
-    /// Whether `voxel` is in it.
+    /// Whether `voxel` is in the cell.
     #[must_use]
     pub fn contains(self, [x, y, z]: [u32; 3]) -> bool {
         let [left, front, bottom] = self.corner;
@@ -65,13 +65,14 @@ impl Cell {
     }
 }
 
-/// The octant that has `voxel`, of the cell of `level` that has it.
+/// Which octant holds `voxel`, within the cell of `level` that holds it.
 pub(super) fn octant_of([x, y, z]: [u32; 3], level: u8) -> usize {
     let shift = level - 1;
     (x >> shift & 1 | (y >> shift & 1) << 1 | (z >> shift & 1) << 2) as usize
 }
 
-/// A voxel's place in Morton order, which is that of a walk through the octants.
+/// A voxel's *key*: its index in Morton order, which is the order of a depth-first walk of the
+/// octants.
 pub(super) fn key_of(voxel: [u32; 3]) -> u64 {
     let levels = u32::BITS - (voxel[0] | voxel[1] | voxel[2]).leading_zeros();
     (1..=levels as u8).rev().fold(0, |key, level| key << 3 | octant_of(voxel, level) as u64)

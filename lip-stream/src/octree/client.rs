@@ -1,4 +1,4 @@
-//! Asks a loader for the tiles that viewers can see, nearest first, and lets the others go.
+//! Loads the tiles that viewers can see, nearest first, and releases the others.
 
 use super::{OctreeView, Pose, Tile, Viewer};
 use crate::{Handle, LoadError, LoadState, Loader, Priority};
@@ -9,14 +9,15 @@ use std::{collections::BTreeMap, mem};
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct ClientOptions {
-    /// The most tiles that are on their way at once. The default is 8, and 0 counts as 1.
+    /// The most tiles that are loading at once. The default is 8, and 0 counts as 1.
     pub max_outstanding: usize,
-    /// A tile stays until it is this many times as far as where it is fetched. The default is 1.25.
+    /// A tile is evicted at this many times the distance at which it is fetched. The default is
+    /// 1.25.
     pub hysteresis: f64,
-    /// Past this many bytes of tiles, the detail that looks smallest goes. Top tiles, those on their
-    /// way and one more may pass it. The default is no bound.
+    /// The budget for tiles, in bytes. Beyond it, the detail that looks smallest is evicted. Top
+    /// tiles, the tiles that are loading and one more tile may exceed it. The default is no bound.
     pub memory: u64,
-    /// The priority of its loads.
+    /// The priority of the client's loads.
     pub priority: Priority,
 }
 
@@ -30,20 +31,20 @@ impl Default for ClientOptions {
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct ClientStatus {
-    /// Those that are loaded.
+    /// The number of loaded tiles.
     pub resident: usize,
-    /// Their bytes in memory.
+    /// The size of the loaded tiles in memory.
     pub bytes: u64,
-    /// Those that are on their way.
+    /// The number of tiles that are loading.
     pub outstanding: usize,
-    /// Those that wait for their turn.
+    /// The number of tiles that wait for their turn to load.
     pub waiting: usize,
-    /// Those that [`ClientOptions::memory`] has no room for.
+    /// The number of tiles that [`ClientOptions::memory`] has no room for.
     pub over_budget: usize,
-    /// Those that do not fit their place. That is brief while a patch arrives, and lasts if tiles of
-    /// different versions are mounted.
+    /// The number of tiles that do not match the link to them. That is brief while a patch arrives,
+    /// and lasts if tiles of different versions are mounted.
     pub mismatched: usize,
-    /// Why some could not be loaded. [`Loader::retry`] tries them again.
+    /// The errors of the tiles that could not be loaded. [`Loader::retry`] tries them again.
     pub errors: Vec<LoadError>,
 }
 
@@ -65,7 +66,33 @@ impl ClientStatus {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct OctreeId(u64);
 
-/// Streams any number of octrees through one [`Loader`]. Dropping it lets all their tiles go.
+/// Streams any number of octrees through one [`Loader`]. Dropping it releases all their tiles.
+///
+/// ```
+/// use lip::{Ref, Storage, Target, UnitWriter};
+/// use lip_stream::octree::{CutOctree, CutOptions, Material, Octree, OctreeClient, Pose, Viewer};
+/// use lip_stream::{Budget, Loader, Mount};
+///
+/// # let folder = tempfile::tempdir()?;
+/// # let folder = folder.path();
+/// let mut island = Octree::new(64)?;
+/// island.fill([0, 0, 0]..[40, 40, 9], Material::new(7))?;
+/// let mut unit = UnitWriter::new(Target::HOST);
+/// CutOctree::new("island", island, CutOptions::default()).write(&mut unit)?;
+/// unit.save(folder.join("island.lip"))?;
+///
+/// let mut loader = Loader::new(Storage::with_capacity(1 << 20))?;
+/// loader.mount(Mount::open(folder)?);
+/// let mut client = OctreeClient::default();
+/// let island = client.add(Ref::named("island"), Pose::default());
+/// let viewer = Viewer::new([5.0, 5.0, 10.0], 100.0);
+/// while !client.update(&mut loader, &[viewer]).is_settled() {
+///     loader.update(Budget::FRAME);
+/// }
+/// let node = client.view(&loader, island).unwrap().get([5, 5, 8]).unwrap();
+/// assert_eq!(node.material.get(), 7);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Debug, Default)]
 pub struct OctreeClient {
     options: ClientOptions,
@@ -78,9 +105,10 @@ pub struct OctreeClient {
 struct Want {
     tile: Ref<Tile>,
     is_top: bool,
-    /// To the nearest viewer that wants it, in the world's units.
+    /// The distance to the nearest viewer that wants the tile, in world units.
     distance: f64,
-    /// The same in widths of its roots, so that less is larger on the screen. 0 for a top tile.
+    /// The same distance in widths of the tile's roots, so a smaller value means larger on the
+    /// screen. 0 for a top tile.
     widths: f64,
     level: u8,
 }
@@ -92,24 +120,25 @@ impl OctreeClient {
         Self { options, ..Self::default() }
     }
 
-    /// Streams the octree whose top tile is `top`. One that is added twice shares its tiles.
+    /// Streams the octree whose top tile is `top`. An octree that is added twice shares its tiles.
     pub fn add(&mut self, top: impl Into<Ref<Tile>>, pose: Pose) -> OctreeId {
         self.added += 1;
         self.octrees.insert(OctreeId(self.added), (top.into(), pose));
         OctreeId(self.added)
     }
 
-    /// Lets an octree go at the next update. Says whether the client had it.
+    /// Removes an octree, whose tiles are released at the next update. Returns whether the client
+    /// had it.
     pub fn remove(&mut self, octree: OctreeId) -> bool {
         self.octrees.remove(&octree).is_some()
     }
 
-    /// Where an octree lies, to move it.
+    /// The pose of an octree, for moving it.
     pub fn pose_mut(&mut self, octree: OctreeId) -> Option<&mut Pose> {
         self.octrees.get_mut(&octree).map(|(_, pose)| pose)
     }
 
-    /// What is loaded of an octree, once its top tile is.
+    /// The loaded part of an octree, or `None` until its top tile is loaded.
     #[must_use]
     pub fn view<'a>(&self, loader: &'a Loader, octree: OctreeId) -> Option<OctreeView<'a>> {
         OctreeView::new(loader.storage(), self.octrees.get(&octree)?.0)
@@ -144,7 +173,8 @@ impl OctreeClient {
         status
     }
 
-    /// What looks largest comes first, so a tile comes before those below it.
+    /// The wanted tiles, those that look largest first. So a tile comes before the finer tiles
+    /// below it.
     fn wants(&self, storage: &Storage, viewers: &[Viewer], status: &mut ClientStatus) -> Vec<Want> {
         let mut wants = Vec::new();
         for &(top, pose) in self.octrees.values() {
@@ -154,8 +184,11 @@ impl OctreeClient {
             wants.push(Want { tile: top, is_top: true, distance, widths: 0.0, level: u8::MAX });
             let mut loaded = Vec::from_iter(storage.get(top).map(|tile| (tile, tile.is_top())));
             while let Some((tile, fits)) = loaded.pop() {
-                status.mismatched += usize::from(!fits);
-                for link in tile.links.iter().filter(|_| fits) {
+                if !fits {
+                    status.mismatched += 1;
+                    continue;
+                }
+                for link in &tile.links {
                     let (finer, level) = (link.tile.to_ref(), link.extent.level);
                     let is_resident = self.held.get(&finer).is_some_and(|it| it.is_ready());
                     let margin = if is_resident { self.options.hysteresis.max(1.0) } else { 1.0 };

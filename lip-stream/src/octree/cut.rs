@@ -26,9 +26,9 @@ pub struct CutOctree {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Changes {
-    /// Those that are new or different.
+    /// The tiles that are new or different.
     pub written: Vec<String>,
-    /// Those that nothing links to any more. Left in an archive, they only take room.
+    /// The tiles that nothing links to any more. If they stay in an archive, they only waste space.
     pub removed: Vec<String>,
 }
 
@@ -41,7 +41,7 @@ impl CutOctree {
         Self { octree, tiles, edited: Vec::new() }
     }
 
-    /// Takes up the octree called `name` as it was written, to edit it further.
+    /// Reads back the octree called `name` from its loaded tiles, to edit it further.
     ///
     /// # Errors
     /// If `storage` lacks one of its tiles.
@@ -90,10 +90,11 @@ impl CutOctree {
         Ok(())
     }
 
-    /// Adds all tiles to `unit`, each in a block of its own, and returns the top one.
+    /// Adds all tiles to `unit`, each in a block of its own, and returns a reference to the top
+    /// tile.
     ///
     /// # Errors
-    /// If the unit has one of their names already.
+    /// If the unit already has an item with the name of one of the tiles.
     pub fn write(&mut self, unit: &mut UnitWriter) -> Result<SoftRef<Tile>, Error> {
         self.apply_edits();
         self.tiles.now.keys().try_for_each(|&place| self.tiles.write(place, unit).map(drop))?;
@@ -101,8 +102,8 @@ impl CutOctree {
         Ok(SoftRef::named(&self.tiles.name))
     }
 
-    /// Adds to `unit` the tiles that differ from those that were last written or opened. Mounted
-    /// over those, it is a patch.
+    /// Adds to `unit` the tiles that have changed since they were last written or opened. Mounted
+    /// over the earlier tiles, the unit acts as a patch.
     ///
     /// # Errors
     /// As for [`write`](Self::write). The changes are then kept for the next call.

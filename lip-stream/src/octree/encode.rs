@@ -7,14 +7,16 @@ use super::{
 };
 use std::{array, ops::Range};
 
-/// A branch with its place. A slice of them is of one level, in Morton order, and not empty.
+/// A branch with its cell. A slice of roots is never empty, is of one level, and is in Morton
+/// order.
 #[derive(Clone, Copy)]
 pub(super) struct Root<'a> {
     pub(super) cell: Cell,
     pub(super) branch: &'a Branch,
 }
 
-/// The tile from `roots` down to `floor`, still without links, and the branches that it ends in.
+/// Encodes the levels from `roots` down to `floor` as a tile, still without links. Also returns the
+/// branches on its lowest level.
 pub(super) fn encode<'a>(roots: &[Root<'a>], keys: Range<u64>, floor: u8) -> (Tile, Vec<Root<'a>>) {
     let (mut present, mut branching) = (Vec::new(), Vec::new());
     let (mut leaves, mut details) = (Vec::new(), Vec::new());

@@ -9,13 +9,13 @@ use std::fmt;
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum OctreeError {
-    /// It would pass [`MAX_OCTREE_DEPTH`].
+    /// The octree would be deeper than [`MAX_OCTREE_DEPTH`].
     #[non_exhaustive]
     TooWide {
         /// The width that was asked for.
         width: u32,
     },
-    /// A voxel lies outside it.
+    /// A voxel lies outside the octree.
     #[non_exhaustive]
     Outside {
         /// The voxel.

@@ -1,8 +1,8 @@
 //! Streams sparse voxel octrees at the level of detail that viewers can see.
 //!
-//! An exporter builds an [`Octree`], and a [`CutOctree`] turns it into [`Tile`] items. In the game an
-//! [`OctreeClient`] has a [`Loader`](crate::Loader) fetch the tiles that matter, and an
-//! [`OctreeView`] reads them where they lie. `docs/octrees.md` is the manual.
+//! An exporter builds an [`Octree`], and a [`CutOctree`] turns it into [`Tile`] items. In the game,
+//! an [`OctreeClient`] loads the visible tiles through a [`Loader`](crate::Loader), and an
+//! [`OctreeView`] reads them in place. `docs/octrees.md` is the manual.
 
 mod cell;
 mod client;

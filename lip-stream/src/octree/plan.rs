@@ -32,13 +32,14 @@ pub(super) struct Plan<'a, 'tree> {
 }
 
 impl CutOptions {
-    /// The top tile is sent before anything shows, so it never takes the last levels just to grow.
+    /// Plans the top tile. Nothing shows until it has loaded, so it is not deepened into the last
+    /// levels just to reach `min_size`.
     pub(super) fn plan_top<'a, 'tree>(&self, root: &'a [Root<'tree>; 1]) -> Plan<'a, 'tree> {
         let floor = self.floor(root, self.whole_levels);
         self.plan(root, 0..root[0].cell.volume(), floor)
     }
 
-    /// The tiles below `roots`, which share `keys` out among them.
+    /// Plans the tiles below `roots`, and divides `keys` among them.
     pub(super) fn plan_below<'a, 'tree>(
         &self,
         roots: &'a [Root<'tree>],
@@ -67,13 +68,15 @@ impl CutOptions {
         plans
     }
 
-    /// What would be too little for a tile of its own stays in this one.
+    /// Plans one tile. If the levels below `floor` are too small for a tile of their own, they stay
+    /// in this one.
     fn plan<'a, 't>(&self, roots: &'a [Root<'t>], keys: Range<u64>, floor: u8) -> Plan<'a, 't> {
         let rest = size(roots, 0) - size(roots, floor);
         Plan { roots, keys, floor: if rest < self.min_size.into() { 0 } else { floor } }
     }
 
-    /// The first level that makes `roots` large enough. It deepens no further than `lowest`.
+    /// The highest floor that makes a tile of `roots` large enough. It is not deepened past
+    /// `lowest`.
     fn floor(&self, roots: &[Root<'_>], lowest: u8) -> u8 {
         let mut floor = self.step(roots[0].cell.level(), self.levels.max(1));
         while floor > lowest && size(roots, floor) < self.min_size.into() {
@@ -82,7 +85,8 @@ impl CutOptions {
         floor
     }
 
-    /// The next level below `level` that lies a multiple of `levels` above the last ones, or 0.
+    /// The next level below `level` that is `whole_levels` plus a multiple of `levels`, or 0 if
+    /// there is none.
     fn step(&self, level: u8, levels: u8) -> u8 {
         let spare = (level - 1).checked_sub(self.whole_levels);
         spare.map_or(0, |spare| self.whole_levels + spare / levels * levels)

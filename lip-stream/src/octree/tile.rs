@@ -14,22 +14,23 @@ pub(super) const FORMAT_VERSION: u8 = 1;
 /// How many masks share an entry of [`Tile::ranks`].
 pub(super) const RANK_STEP: usize = 32;
 
-/// Some levels of an octree, below a run of neighbouring nodes. An octree goes by its top tile.
+/// Some levels of an octree, below a run of neighbouring nodes, which are the tile's roots. An
+/// octree is referred to by its top tile.
 ///
-/// Its branches are numbered level by level, from its roots on. Those on its lowest level have no
-/// masks here: they are the roots of finer tiles.
+/// A tile's branches are numbered level by level, starting with its roots. The branches on its
+/// lowest level have no masks here, since they are the roots of finer tiles.
 #[derive(Lip, Debug, PartialEq)]
 #[lip(item, name = "LipOctreeTile", validate = Self::check)]
 #[repr(C)]
 pub struct Tile {
     pub(super) extent: Extent,
-    /// The size past which an edit cuts it again.
+    /// The size past which an edit cuts the tile again.
     pub(super) size_limit: u64,
     /// For each branch, a bit for each child that is not empty.
     pub(super) present: Array<u8>,
     /// For each branch above level 1, a bit for each child that is a branch.
     pub(super) branching: Array<u8>,
-    /// The leaves and the branches that come before the children of every 32nd branch.
+    /// For every 32nd branch, the numbers of leaves and of branches that come before its children.
     pub(super) ranks: Array<[u32; 2]>,
     /// The material of each leaf.
     pub(super) leaves: Materials,
@@ -39,9 +40,9 @@ pub struct Tile {
     pub(super) links: Array<Link>,
     /// Room for later releases. Version 1 writes none, and ignores it.
     pub(super) extension: Array<u8>,
-    /// The level of its lowest nodes.
+    /// The level of the tile's lowest nodes.
     pub(super) floor: u8,
-    /// The version of its format.
+    /// The version of the tile's format.
     pub(super) version: u8,
 }
 
@@ -50,15 +51,15 @@ pub struct Tile {
 #[lip(name = "LipOctreeExtent")]
 #[repr(C)]
 pub(super) struct Extent {
-    /// The first key in Morton order that it answers for, and the one after the last.
+    /// The range of keys that the tile covers: the first, and the one after the last.
     pub(super) keys: [u64; 2],
-    /// The box around its roots.
+    /// The box around the tile's roots.
     pub(super) bounds: [[u32; 3]; 2],
-    /// How many roots it has.
+    /// The number of roots.
     pub(super) roots: u32,
-    /// The CRC-32 of their keys.
+    /// The CRC-32 of the roots' keys.
     pub(super) stamp: u32,
-    /// Their level.
+    /// The level of the roots.
     pub(super) level: u8,
 }
 
@@ -98,20 +99,21 @@ impl Materials {
 }
 
 impl Tile {
-    /// The box of voxels that it adds detail to, which is what to mesh again when it comes or goes.
+    /// The box of voxels that the tile adds detail to. Mesh this box again when the tile is loaded
+    /// or unloaded.
     #[must_use]
     pub fn bounds(&self) -> Range<[u32; 3]> {
         self.extent.bounds()
     }
 
-    /// The levels of the nodes that it adds.
+    /// The levels of the nodes that the tile adds.
     #[must_use]
     pub fn levels(&self) -> Range<u8> {
         self.floor..self.extent.level
     }
 
-    /// The bytes that [`CutOptions::min_size`](super::CutOptions::min_size) counts: its masks, and
-    /// one for each node.
+    /// The tile's size as [`CutOptions::min_size`](super::CutOptions::min_size) counts it: the
+    /// bytes of its masks, and one byte for each node.
     #[must_use]
     pub fn size(&self) -> u64 {
         let arrays = [&self.present, &self.branching, &self.leaves.low, &self.details.low];
@@ -155,7 +157,7 @@ impl Tile {
         self.check_links(lowest).ok_or("the tile's links do not match its lowest branches")
     }
 
-    /// Returns the numbers of the branches on the lowest level.
+    /// Checks that the masks form a tree. Returns the numbers of the branches on the lowest level.
     fn check_masks(&self) -> Option<Range<usize>> {
         let (mut branches, mut above_voxels) = (0..self.extent.roots as usize, 0);
         for level in self.levels().rev() {
@@ -171,7 +173,8 @@ impl Tile {
         (lengths == [branches.start, above_voxels]).then_some(branches)
     }
 
-    /// Keys nest and never overlap, so no tile fits two links, and a walk meets none twice.
+    /// Checks the links. Their key ranges must nest and never overlap, so that no tile matches two
+    /// links and a walk meets no tile twice.
     fn check_links(&self, lowest: Range<usize>) -> Option<()> {
         let (mut branch, [mut key, last_key]) = (lowest.start as u64, self.extent.keys);
         for &Link { extent: Extent { keys: [start, end], roots, level, .. }, first, .. } in
@@ -181,7 +184,8 @@ impl Tile {
             if !is_in_order || u64::from(first) != branch || roots == 0 || level != self.floor {
                 return None;
             }
-            (branch, key) = (branch + u64::from(roots), end);
+            branch += u64::from(roots);
+            key = end;
         }
         (branch == lowest.end as u64).then_some(())
     }

@@ -14,7 +14,7 @@ use std::{
     ops::{Range, RangeInclusive},
 };
 
-/// The level of a tile's roots and its first key, so coarse tiles come first.
+/// Identifies a tile by the level of its roots and its first key. Coarse tiles sort first.
 pub(super) type Place = (Reverse<u8>, u64);
 
 pub(super) struct Tiles {
@@ -22,7 +22,8 @@ pub(super) struct Tiles {
     depth: u8,
     pub(super) options: CutOptions,
     pub(super) now: BTreeMap<Place, Tile>,
-    /// What was in each place that has been touched since the last write.
+    /// For each tile that has been touched since the last write, its earlier content, if it
+    /// existed.
     pub(super) before: BTreeMap<Place, Option<Tile>>,
 }
 
@@ -65,7 +66,8 @@ impl Tiles {
         }
     }
 
-    /// Brings a tile and those below it up to date, or removes them if it is empty or overgrown.
+    /// Brings a tile and the tiles below it up to date. If it has become empty or too large,
+    /// removes them all and returns `None`.
     pub(super) fn refresh(
         &mut self,
         place: Place,
@@ -114,7 +116,9 @@ impl Tiles {
 
     fn remove(&mut self, place: Place) {
         let Some(old) = self.now.remove(&place) else { return };
-        old.links.iter().for_each(|link| self.remove(place_of(&link.extent)));
+        for link in &old.links {
+            self.remove(place_of(&link.extent));
+        }
         self.before.entry(place).or_insert(Some(old));
     }
 }

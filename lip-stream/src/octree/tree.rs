@@ -15,7 +15,7 @@ impl Material {
         NonZeroU16::new(number).map(Self)
     }
 
-    /// Its number.
+    /// The material's number.
     #[must_use]
     pub fn get(self) -> u16 {
         self.0.get()
@@ -23,6 +23,18 @@ impl Material {
 }
 
 /// A cube of voxels, in which any node that is all of one material is one leaf.
+///
+/// ```
+/// use lip_stream::octree::{Material, Octree};
+///
+/// let rock = Material::new(7);
+/// let mut octree = Octree::new(100)?;
+/// octree.fill([0, 0, 0]..[10, 10, 10], rock)?;
+/// octree.set([5, 5, 5], None)?;
+/// assert_eq!(octree.width(), 128);
+/// assert_eq!([octree.get([4, 5, 5]), octree.get([5, 5, 5])], [rock, None]);
+/// # Ok::<(), lip_stream::octree::OctreeError>(())
+/// ```
 #[derive(Clone, PartialEq, Eq)]
 pub struct Octree {
     pub(super) depth: u8,
@@ -39,9 +51,9 @@ pub(super) enum Child {
 #[derive(Clone, PartialEq, Eq)]
 pub(super) struct Branch {
     pub(super) children: [Child; 8],
-    /// Its level of detail: the material that most of its children show.
+    /// What is drawn in place of the children: the material that most of them show.
     material: Option<Material>,
-    /// The bytes that it takes in tiles, with all below it.
+    /// The bytes that the branch and all below it take in tiles.
     pub(super) size: u64,
 }
 
@@ -49,13 +61,13 @@ impl Octree {
     /// An empty octree. Its `width` is rounded up to a power of two, and is at least 2.
     ///
     /// # Errors
-    /// If that passes [`MAX_OCTREE_DEPTH`].
+    /// If the octree would be deeper than [`MAX_OCTREE_DEPTH`].
     pub fn new(width: u32) -> Result<Self, OctreeError> {
         Self::from_voxels(width, [])
     }
 
-    /// An octree of these voxels, made sooner than by [`set`](Self::set). Of two in one place, the
-    /// later stays.
+    /// An octree of these voxels. This is quicker than calling [`set`](Self::set) for each. If a
+    /// voxel is given twice, the later material wins.
     ///
     /// # Errors
     /// As for [`new`](Self::new), or if a voxel is outside it.
@@ -76,7 +88,7 @@ impl Octree {
         Ok(octree)
     }
 
-    /// The voxels along one edge.
+    /// The number of voxels along one edge.
     #[must_use]
     pub fn width(&self) -> u32 {
         1 << self.depth
@@ -90,7 +102,10 @@ impl Octree {
         loop {
             match &branch.children[octant_of(voxel, level)] {
                 Child::Leaf(material) => return *material,
-                Child::Branch(below) => (branch, level) = (below, level - 1),
+                Child::Branch(below) => {
+                    branch = below;
+                    level -= 1;
+                }
             }
         }
     }
@@ -98,7 +113,7 @@ impl Octree {
     /// Changes one voxel.
     ///
     /// # Errors
-    /// If it is outside.
+    /// If the voxel is outside the octree.
     pub fn set(&mut self, voxel: [u32; 3], material: Option<Material>) -> Result<(), OctreeError> {
         self.check(voxel)?;
         self.fill(voxel..voxel.map(|low| low + 1), material)
@@ -107,7 +122,7 @@ impl Octree {
     /// Changes a box of voxels, in a time that grows with its surface.
     ///
     /// # Errors
-    /// If a part of it is outside. Nothing has changed then.
+    /// If a part of the box is outside the octree. Nothing is changed then.
     pub fn fill(
         &mut self,
         voxels: Range<[u32; 3]>,
@@ -129,13 +144,14 @@ impl Octree {
     pub(super) fn put(&mut self, corner: [u32; 3], level: u8, material: Material) {
         let (mut branch, mut at) = (&mut self.root, self.depth);
         while at > level + 1 {
-            (branch, at) = (branch.children[octant_of(corner, at)].split(), at - 1);
+            branch = branch.children[octant_of(corner, at)].split();
+            at -= 1;
         }
         branch.children[octant_of(corner, at)] = Child::Leaf(Some(material));
     }
 }
 
-/// The highest voxel of a box, unless that is empty.
+/// The highest voxel of a box, or `None` if the box is empty.
 pub(super) fn last_of(Range { start, end }: &Range<[u32; 3]>) -> Option<[u32; 3]> {
     (0..3).all(|axis| start[axis] < end[axis]).then(|| end.map(|past| past - 1))
 }
@@ -202,7 +218,7 @@ impl Branch {
         self.settle(level);
     }
 
-    /// Works out its material and size from those of its children.
+    /// Computes the branch's material and size from those of its children.
     fn settle(&mut self, level: u8) {
         let shown = self.children.each_ref().map(Child::material);
         let votes = |material: &Material| shown.iter().filter(|it| **it == Some(*material)).count();
@@ -218,12 +234,12 @@ impl Branch {
         self.children.iter().filter_map(Child::branch)
     }
 
-    /// Its masks, and a material for each child that has one.
+    /// The bytes of the branch's masks, plus one for each child that has a material.
     fn own_size(&self, level: u8) -> u64 {
         u64::from(level.min(2)) + self.children.iter().filter_map(Child::material).count() as u64
     }
 
-    /// The bytes that it takes in a tile whose lowest nodes are of level `floor`.
+    /// The bytes that the branch takes in a tile whose lowest nodes are of level `floor`.
     pub(super) fn size_down_to(&self, level: u8, floor: u8) -> u64 {
         match floor {
             0 => self.size,

@@ -21,18 +21,18 @@ enum Source<'a> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Node {
-    /// Where it is.
+    /// The node's cube.
     pub cell: Cell,
-    /// What it is made of or, unless it is a leaf, what stands for its children.
+    /// A leaf's material, or for a branch the material that stands for its children.
     pub material: Material,
-    /// What detail it has.
+    /// Whether the node has children, and whether they are loaded.
     pub below: Below,
 }
 
 /// What lies below a [`Node`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Below {
-    /// Nothing: it is a leaf, all of one material.
+    /// Nothing: the node is a leaf, all of one material.
     Nothing,
     /// Children, which are loaded.
     Children,
@@ -60,25 +60,25 @@ impl<'a> OctreeView<'a> {
         Source::Storage(storage).view(top.into())
     }
 
-    /// The same for a mesher or a renderer on another thread.
+    /// As [`new`](Self::new), for a mesher or a renderer on another thread.
     #[must_use]
     pub fn from_reader(reader: &'a Reader, top: impl Into<Ref<Tile>>) -> Option<Self> {
         Source::Reader(reader).view(top.into())
     }
 
-    /// The voxels along one edge.
+    /// The number of voxels along one edge.
     #[must_use]
     pub fn width(&self) -> u32 {
         1 << self.top.extent.level
     }
 
-    /// Visits the eight octants that are not empty, and depth first the loaded children of each
-    /// node for which `open` returns true.
+    /// Calls `open` for each of the top eight octants that is not empty. Where it returns true, the
+    /// node's loaded children are visited next, depth first.
     pub fn walk(&self, mut open: impl FnMut(Node) -> bool) {
         self.walk_below(self.top, 0, Cell::root(self.top.extent.level), &mut open);
     }
 
-    /// Visits the nodes to draw for `viewer`, whose position is taken as voxels. They cover every
+    /// Visits the nodes to draw for `viewer`, whose position must be in voxels. They cover every
     /// voxel once.
     pub fn shown(&self, viewer: &Viewer, mut draw: impl FnMut(Node)) {
         self.walk(|node| {
@@ -90,7 +90,7 @@ impl<'a> OctreeView<'a> {
         });
     }
 
-    /// The smallest loaded node that has `voxel`, or `None` if that is known to be empty.
+    /// The smallest loaded node that contains `voxel`, or `None` if the voxel is known to be empty.
     #[must_use]
     pub fn get(&self, voxel: [u32; 3]) -> Option<Node> {
         let mut found = None;

@@ -3,23 +3,23 @@
 use super::Cell;
 use std::{array, ops::Range};
 
-/// A camera, as far as level of detail goes.
+/// A camera: its position, and how much detail it shows.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Viewer {
-    /// Where it is.
+    /// The viewer's position.
     pub position: [f64; 3],
-    /// From how many of its own widths away a node still shows. So single voxels show up to this
-    /// many voxels away, and each doubling of the distance halves the resolution.
+    /// The greatest distance at which a node still shows, in widths of that node. So single voxels
+    /// show up to this many voxels away, and each doubling of the distance halves the resolution.
     pub detail: f64,
 }
 
 /// Where an octree lies in the world.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Pose {
-    /// Where the lowest corner of its voxel `[0, 0, 0]` is.
+    /// The position of the lowest corner of voxel `[0, 0, 0]`.
     pub origin: [f64; 3],
-    /// Its x, y and z axes: of length 1, and at right angles.
+    /// The octree's x, y and z axes, which must be of length 1 and at right angles.
     pub axes: [[f64; 3]; 3],
     /// The width of a voxel.
     pub voxel_size: f64,
@@ -32,8 +32,8 @@ impl Viewer {
         Self { position, detail }
     }
 
-    /// A viewer whose screen has room for `nodes` across a `field_of_view` in radians: its height
-    /// in pixels, divided by the pixels that the smallest node is to cover.
+    /// A viewer whose screen has room for `nodes` across a `field_of_view` in radians. `nodes` is
+    /// the screen's height in pixels, divided by the pixels that the smallest node should cover.
     #[must_use]
     pub fn with_screen(position: [f64; 3], field_of_view: f64, nodes: f64) -> Self {
         Self::new(position, nodes / (2.0 * (field_of_view / 2.0).tan()))
@@ -47,13 +47,14 @@ impl Viewer {
         Self { position: pose.axes.map(|axis| along(axis) / pose.voxel_size), ..self }
     }
 
-    /// Whether it is near enough to show the children of `cell`. Its position is taken as voxels.
+    /// Whether the viewer is near enough to show the children of `cell`. Its position must be in
+    /// voxels.
     #[must_use]
     pub fn opens(&self, cell: Cell) -> bool {
         self.distance_to(&cell.bounds()) < self.reach(cell.level())
     }
 
-    /// The distance within which it shows the children of a node of `level`.
+    /// The distance within which the viewer shows the children of a node of `level`.
     pub(super) fn reach(&self, level: u8) -> f64 {
         self.detail * f64::from(1 << level) / 2.0
     }

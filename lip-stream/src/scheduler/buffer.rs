@@ -7,13 +7,13 @@ use super::{
 use crate::device::Device;
 use std::sync::Arc;
 
-/// It has room for a request of the nominal size, and for the rest of a sector at either end.
+/// An aligned buffer with room for a request of `buffer_size`, plus a partial sector at each end.
 pub(super) struct Buffer {
     memory: Vec<u8>,
     start: usize,
 }
 
-/// A buffer that has been read into. Its pieces share it, and the last gives it back.
+/// A buffer that has been read into. Its pieces share it, and the last to be dropped frees it.
 pub(super) struct Filled {
     pub(super) buffer: Buffer,
     pub(super) lane: Lane,

@@ -1,4 +1,4 @@
-//! A scheduler's time, which starts at zero.
+//! The clock of a scheduler and its log, which starts at zero.
 
 use crate::sync::lock;
 use std::{
@@ -9,7 +9,7 @@ use std::{
 #[derive(Debug)]
 pub(crate) enum Clock {
     System(Instant),
-    /// The engine's. It is held at its `latest` time if it goes back.
+    /// A clock that the engine supplies. If it runs backwards, the time stays at `latest`.
     Given {
         now: fn() -> Duration,
         start: Duration,
@@ -18,7 +18,7 @@ pub(crate) enum Clock {
     Virtual(Mutex<Duration>),
 }
 
-/// The other clocks stop here, so that sums of times cannot overflow.
+/// Given and virtual clocks stop at this time, so that sums of times cannot overflow.
 const END_OF_TIME: Duration = Duration::from_secs(1 << 40);
 
 impl Clock {
@@ -38,7 +38,7 @@ impl Clock {
         }
     }
 
-    /// Moves a virtual clock on to `time`, unless that has passed.
+    /// Advances a virtual clock to `time`, unless that time has passed.
     pub(super) fn reach(&self, time: Duration) {
         if let Self::Virtual(now) = self {
             move_on(now, time);

@@ -3,21 +3,21 @@
 use super::machine::Part;
 use std::{io, ops::Range, sync::Weak};
 
-/// Memory for all bytes of a request. If they are read into it, the request's piece has other
-/// bytes, and says only that the read is over.
+/// Memory for all the bytes of a request. When they are read into it, the request's piece holds
+/// unrelated bytes, and only signals that the read has ended.
 pub(crate) trait Destination: Send + Sync {
     /// Calls `read` with the memory, unless an earlier call has filled it. This runs on a reader
     /// thread, which makes no other read meanwhile.
     fn receive(&self, read: &mut dyn FnMut(&mut [u8]) -> io::Result<()>);
 
-    /// Says that its read has been given up, and may never return. The scheduler's lock is held.
+    /// Called when the read has timed out and may never return. The scheduler's lock is held.
     fn note_stall(&self);
 }
 
-/// The bytes of a file that go to a destination, if that is still there.
+/// A range of a file that is read straight into a destination, if the destination still exists.
 pub(super) type Diversion = (Range<u64>, Weak<dyn Destination>);
 
-/// The diversions of a read, in the order of the file. A part that shares bytes with another has none.
+/// The direct reads among `parts`, sorted by offset. A part that overlaps another is never direct.
 pub(super) fn diversions(
     parts: &[Part],
     destination_of: impl Fn(&Part) -> Option<Weak<dyn Destination>>,

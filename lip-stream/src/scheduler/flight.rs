@@ -1,4 +1,4 @@
-//! A read on its way: planned under the lock, made without it, and landed under it again.
+//! Starts and completes reads. Both happen under the lock, and the read itself runs without it.
 
 use super::{
     buffer::{Buffer, Filled},
@@ -22,6 +22,7 @@ pub(super) struct Flight {
 }
 
 impl Shared {
+    /// Plans the next read, if one can start, and records it as in flight.
     pub(super) fn launch(&self, state: &mut State) -> Option<Task> {
         if !state.machine.can_start() {
             return None;
@@ -60,7 +61,8 @@ impl Shared {
         Some(task)
     }
 
-    /// Hands out what a read has brought. Returns whether it was still waited for.
+    /// Delivers the pieces or errors of a read that has ended. Returns false, and delivers nothing,
+    /// if the read had already timed out.
     pub(super) fn land(&self, state: &mut State, landing: Landing) -> bool {
         let Some(flight) = state.flights.remove(&landing.id) else {
             state.discard(landing);
@@ -99,8 +101,12 @@ impl Shared {
                 (Outcome::Piece(_), None) => unreachable!("a failed read has no pieces"),
             }
         }
-        filled.into_iter().for_each(|filled| state.unlock(filled));
-        error.into_iter().for_each(|error| state.discard(error));
+        if let Some(filled) = filled {
+            state.unlock(filled);
+        }
+        if let Some(error) = error {
+            state.discard(error);
+        }
         true
     }
 
@@ -128,7 +134,7 @@ impl Shared {
     }
 }
 
-/// Whether another attempt at the same copy would be of no use.
+/// Whether retrying the same copy would fail again.
 fn lasts(error: &io::Error) -> bool {
     use io::ErrorKind::{IsADirectory, NotADirectory, NotFound, PermissionDenied};
     matches!(error.kind(), NotFound | PermissionDenied | IsADirectory | NotADirectory)

@@ -1,4 +1,4 @@
-//! All that can be asked of a scheduler, from any thread.
+//! The scheduler's API, which any thread may call.
 
 use super::{
     Clock, Driver, Incoming, Piece, Priority, Request, RequestId, SchedulerOptions, gather,
@@ -19,8 +19,8 @@ use std::{
     time::Duration,
 };
 
-/// A handle to a [`Scheduler`](crate::Scheduler), for callbacks and other threads. It does not keep
-/// the scheduler running: once that is dropped, so is every new request.
+/// A handle to a [`Scheduler`](crate::Scheduler), for callbacks and other threads. A handle does
+/// not keep the scheduler running: once the scheduler is dropped, new requests are dropped too.
 #[derive(Clone)]
 pub struct SchedulerHandle {
     pub(super) shared: Arc<Shared>,
@@ -35,11 +35,11 @@ pub struct Pause(SchedulerHandle);
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct SchedulerStatus {
-    /// The requests of which something is still to be read.
+    /// The number of requests that still have bytes to be read.
     pub requests: usize,
-    /// The reads that drives are busy with.
+    /// The number of reads that have started and not ended.
     pub reads_in_flight: usize,
-    /// The buffers that are neither being read into nor locked.
+    /// The number of buffers that are neither being read into nor locked by a piece.
     pub free_buffers: usize,
 }
 
@@ -49,8 +49,11 @@ impl SchedulerHandle {
         self.submit_data(request, Sink::Polled)
     }
 
-    /// What has arrived for [`read`](Self::read): pieces, or the error that ends a request. It never
-    /// waits, and gives nothing that arrives after this call, so a frame's work has a bound.
+    /// The pieces and errors that have arrived for requests made with [`read`](Self::read). An
+    /// error ends its request.
+    ///
+    /// The iterator never waits, and yields nothing that arrives after this call, so the work of
+    /// one frame is bounded.
     pub fn poll(&self) -> impl Iterator<Item = (RequestId, Result<Piece, Error>)> {
         let mut left = self.shared.lock().polled.len();
         iter::from_fn(move || {
@@ -67,9 +70,9 @@ impl SchedulerHandle {
 
     /// Queues a request whose pieces, or the error that ends it, go to `callback`.
     ///
-    /// That runs on a worker thread while the next read goes on, or on the virtual clock inside
-    /// [`advance`](Self::advance). It may use the scheduler. If it panics, it is called once more,
-    /// with an error.
+    /// The callback runs on a worker thread while the next read goes on. On the virtual clock it
+    /// runs inside [`advance`](Self::advance). It may use the scheduler. If it panics, it is called
+    /// once more, with an error.
     pub fn read_with(
         &self,
         request: Request,
@@ -87,7 +90,7 @@ impl SchedulerHandle {
 
     /// Reads a request into a `Vec` and waits for it, as for a table of contents at start-up.
     ///
-    /// It goes before all priorities, and neither a pause nor locked buffers hold it up.
+    /// The read goes before all priorities, and neither a pause nor locked buffers delay it.
     ///
     /// # Errors
     /// If the request fails.
@@ -95,7 +98,8 @@ impl SchedulerHandle {
         self.read_checked(request, None)
     }
 
-    /// The same for bytes whose CRC-32 may be known.
+    /// As [`read_blocking`](Self::read_blocking), and verifies the CRC-32 `checksum` if there is
+    /// one.
     pub(crate) fn read_checked(
         &self,
         request: Request,
@@ -116,26 +120,29 @@ impl SchedulerHandle {
         result.unwrap_or_else(|| Err(cancelled(&name)))
     }
 
-    /// Drops a request, with the pieces that have not been handed out. A read or a callback that is
-    /// under way runs to its end. Returns whether the request was still there.
+    /// Cancels a request, and drops the pieces that have not been handed out. A read or a callback
+    /// that has started runs to its end. Returns whether the request still existed.
     pub fn cancel(&self, request: RequestId) -> bool {
         self.shared.lock().cancel(request)
     }
 
-    /// Changes the priority of what is left of a request. Returns whether it was still there.
+    /// Changes the priority of the unread rest of a request. Returns whether the request still
+    /// existed.
     pub fn set_priority(&self, request: RequestId, priority: Priority) -> bool {
         self.shared.lock().set_lane(request, priority.into(), self.now())
     }
 
-    /// Starts no read of data until the pause is dropped: to leave the drive to other code, or to
-    /// have a batch of requests sorted as a whole. Music goes on.
+    /// Starts no read of data until the returned [`Pause`] is dropped. Music goes on.
+    ///
+    /// Use this to leave the drive to other code, or to queue a batch of requests that is then
+    /// sorted as a whole.
     pub fn pause(&self) -> Pause {
         self.shared.lock().machine.pause();
         Pause(self.clone())
     }
 
-    /// Lets `time` pass, such as a frame. The virtual clock does all that falls into it. With
-    /// another driver, this sleeps.
+    /// Lets `time` pass, such as one frame. On the virtual clock, this runs all the reads and
+    /// callbacks that fall within that time. With another driver, it sleeps.
     pub fn advance(&self, time: Duration) {
         if !self.is_virtual() {
             self.assert_may_wait();
@@ -146,8 +153,9 @@ impl SchedulerHandle {
         self.shared.clock.reach(deadline);
     }
 
-    /// Lets time pass until no read and no callback is under way or could start. Requests are left
-    /// only in a pause, or if all buffers are locked. A callback that calls this waits for itself.
+    /// Lets time pass until no read or callback is running or could start. Requests can remain only
+    /// during a pause, or if all buffers are locked. A callback must not call this, as it would
+    /// wait for itself.
     pub fn run_until_idle(&self) {
         if !self.is_virtual() {
             self.assert_may_wait();
@@ -156,13 +164,13 @@ impl SchedulerHandle {
         while self.shared.step(Duration::MAX) {}
     }
 
-    /// The time on its clock, which started at zero.
+    /// The time on the scheduler's clock, which started at zero.
     #[must_use]
     pub fn now(&self) -> Duration {
         self.shared.clock.now()
     }
 
-    /// What it is doing.
+    /// The scheduler's current counts of requests, reads and buffers.
     #[must_use]
     pub fn status(&self) -> SchedulerStatus {
         let state = self.shared.lock();
@@ -173,13 +181,13 @@ impl SchedulerHandle {
         }
     }
 
-    /// The settings that it was made with.
+    /// The options that the scheduler was created with.
     #[must_use]
     pub fn options(&self) -> &SchedulerOptions {
         &self.shared.options
     }
 
-    /// Its read log, which is off at first.
+    /// The scheduler's read log, which is off at first.
     #[must_use]
     pub fn log(&self) -> &ReadLog {
         &self.shared.log
@@ -201,7 +209,8 @@ impl SchedulerHandle {
         }
     }
 
-    /// Refuses to wait where the one thread that there is would have to do the work.
+    /// Fails on a target without threads, where the waiting thread would have to do the work
+    /// itself.
     pub(crate) fn check_may_wait(&self) -> Result<(), Error> {
         if HAS_SYSTEM || self.is_virtual() {
             return Ok(());
@@ -211,7 +220,9 @@ impl SchedulerHandle {
     }
 
     pub(crate) fn assert_may_wait(&self) {
-        self.check_may_wait().unwrap_or_else(|error| panic!("{error}"));
+        if let Err(error) = self.check_may_wait() {
+            panic!("{error}");
+        }
     }
 
     fn submit_data(&self, request: Request, sink: Sink) -> RequestId {
@@ -223,8 +234,8 @@ impl SchedulerHandle {
         self.submit_to(self.shared.lock(), job)
     }
 
-    /// As [`read_with`](Self::read_with), but a reader that sleeps is left to [`wake`](Self::wake).
-    /// On few cores, the threads that a request wakes would take the core from the caller.
+    /// As [`read_with`](Self::read_with), but wakes no reader thread: call [`wake`](Self::wake)
+    /// afterwards. With few cores, a woken thread would take the core from the caller.
     pub(crate) fn queue_with(
         &self,
         request: Request,
@@ -235,6 +246,7 @@ impl SchedulerHandle {
         self.submit_to(self.shared.lock().without_waking(), job)
     }
 
+    /// Wakes the threads that have work, which releasing the lock does.
     pub(crate) fn wake(&self) {
         drop(self.shared.lock());
     }

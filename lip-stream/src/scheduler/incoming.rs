@@ -11,8 +11,8 @@ use std::{
 /// The pieces of one request, from [`read_async`](crate::scheduler::SchedulerHandle::read_async). Dropping it
 /// cancels the request.
 ///
-/// A piece locks its buffer from the moment that it is read. So await all your requests together,
-/// not one after the other: they arrive in the order of the drive.
+/// A piece locks its buffer from the moment that it is read, and requests arrive in the drive's
+/// order. So await all your requests together, not one after the other.
 #[must_use = "dropping it cancels the request"]
 pub struct Incoming {
     pub(super) shared: Arc<Shared>,
@@ -23,7 +23,7 @@ pub struct Incoming {
 }
 
 impl Incoming {
-    /// The request, by which its priority can be changed.
+    /// The request's id, for changing its priority.
     #[must_use]
     pub fn id(&self) -> RequestId {
         self.id
@@ -35,7 +35,7 @@ impl Incoming {
         future::poll_fn(|context| self.poll_next(context)).await
     }
 
-    /// What [`next_piece`](Self::next_piece) awaits, in the shape of a `Stream`.
+    /// Polls for the [next piece](Self::next_piece), with the signature of a `Stream`.
     pub fn poll_next(&mut self, context: &mut Context<'_>) -> Poll<Option<Result<Piece, Error>>> {
         let waker = context.waker().clone();
         let mut state = self.shared.lock();
@@ -51,8 +51,11 @@ impl Incoming {
             state.discard(old);
             return Poll::Pending;
         }
-        let cut_short = !std::mem::replace(&mut self.ended, true);
-        Poll::Ready(cut_short.then(|| Err(cancelled(&self.name))))
+        if self.ended {
+            return Poll::Ready(None);
+        }
+        self.ended = true;
+        Poll::Ready(Some(Err(cancelled(&self.name))))
     }
 
     /// Copies all the pieces into one `Vec`.

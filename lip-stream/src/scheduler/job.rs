@@ -1,4 +1,4 @@
-//! A request from its submission until its consumer has let go of the last piece.
+//! The state of a request, from its submission until its consumer has dropped the last piece.
 
 use super::{
     Piece, Request, Source,
@@ -12,13 +12,13 @@ use std::{collections::VecDeque, ops::Range, sync::Arc, task::Waker, time::Durat
 
 pub(super) type Callback = Box<dyn FnMut(Result<Piece, Error>) + Send>;
 
-/// What has come for a request, and has not been handed out yet.
+/// A piece or an error that has arrived for a request, and has not been handed out yet.
 pub(super) type Arrival = Result<(Cut, Arc<Filled>), Error>;
 
 /// How a request's consumer learns of an arrival.
 pub(super) enum Sink {
     Polled,
-    /// It is `None` while a thread runs it, which keeps the pieces in order.
+    /// `None` while a thread runs the callback, which keeps the pieces in order.
     Callback(Option<Callback>),
     Future(Option<Waker>),
 }
@@ -28,20 +28,21 @@ pub(super) struct Job {
     pub(super) lane: Lane,
     /// The part of the request that is wanted. It may reach past its end.
     pub(super) window: Range<u64>,
-    /// The size that a whole file is known to have.
+    /// For a request of a whole file, the file's size once it is known.
     pub(super) total: Option<u64>,
     pub(super) sink: Sink,
     pub(super) inbox: VecDeque<Arrival>,
-    /// How many of its pieces the consumer holds.
+    /// How many of the request's pieces the consumer holds.
     pub(super) lent: usize,
     /// The offset of the next piece to hand out, or `None` after the last.
     pub(super) next: Option<u64>,
     pub(super) failed: bool,
-    /// For each copy, or empty if there has been none.
+    /// How often the consumer has rejected each copy. Empty until the first rejection.
     pub(super) rejections: Vec<u8>,
-    /// The copy that gave its last piece, held open so that the next is of the same version.
+    /// The copy that gave the latest piece. It is held open, so that the next piece comes from the
+    /// same version of the file.
     pub(super) device: Option<(usize, Arc<dyn Device>)>,
-    /// Since when it waits for its first read.
+    /// When the request was queued, until its first read starts.
     pub(super) queued: Option<(Duration, Waiting)>,
 }
 
@@ -69,7 +70,7 @@ impl Job {
         }
     }
 
-    /// What the state machine needs in order to read its window.
+    /// The request as the state machine needs it, to read `window`.
     pub(super) fn entry(&self) -> Entry {
         let copies = self.request.copies.iter().enumerate().map(|(copy, (source, offset))| {
             let rejections = self.rejections.get(copy).copied().unwrap_or(0);

@@ -1,27 +1,27 @@
-//! The scheduler's fixed figures.
+//! The scheduler's fixed limits and timings.
 
 use std::time::Duration;
 
 /// How often each copy of a request is tried before the request fails.
 pub const MAX_ATTEMPTS: u8 = 3;
 
-/// On a drive with a model, merged reads and the pieces of a large request are cut to about this
-/// much transfer, so that the drive can soon turn to something more urgent.
+/// On a drive with a model, merged reads and the pieces of a large request are limited to about
+/// this much transfer time, so that a more urgent request need not wait long.
 pub const MAX_TRANSFER_TIME: Duration = Duration::from_millis(100);
 
-/// How long a run of reads without a seek may keep a high-priority request waiting.
+/// The longest time that a run of reads without a seek may keep a high-priority request waiting.
 pub const HIGH_PATIENCE: Duration = Duration::from_millis(125);
 
-/// How long such a run may keep a normal request waiting.
+/// The longest time that a run of reads without a seek may keep a normal request waiting.
 pub const NORMAL_PATIENCE: Duration = Duration::from_millis(500);
 
 /// A priority that has been passed over for this long gets a turn at the next seek.
 pub const STARVED_AFTER: Duration = Duration::from_secs(1);
 
-/// After this long, it gets its turn even if no seek is due.
+/// A priority that has been passed over for this long gets a turn even if no seek is due.
 pub const MAX_STARVATION: Duration = Duration::from_secs(5);
 
-/// The length of that turn. It has at least one read.
+/// The length of a starved priority's turn. A turn has at least one read.
 pub const TURN: Duration = Duration::from_millis(100);
 
 /// While this many reads of a drive have stalled and not returned, its other reads fail at once.

@@ -1,7 +1,7 @@
-//! Decides what each drive reads next, and brings the bytes to whoever asked for them.
+//! Decides what each drive reads next, and delivers the bytes to whoever asked for them.
 
-// `machine` makes the decisions. `state` and `flight` add buffers and consumers to it, under one
-// lock. `threads`, `engine` and `virtual_clock` drive both.
+// `machine` makes the decisions. `state` and `in_flight` add buffers and consumers to it, under one
+// lock. `threads`, `engine` and `virtual_clock` are the three drivers.
 
 mod buffer;
 mod clock;
@@ -49,10 +49,23 @@ use std::{
     time::Duration,
 };
 
-/// Reads runs of bytes from any number of drives, in the order that is quickest.
+/// Reads ranges of bytes from any number of drives, in the order that is quickest.
 ///
 /// Its methods are those of the [`SchedulerHandle`] that it derefs to. Dropping it cancels every
 /// request, and waits at most 100 ms for a device or a callback. Pieces stay readable.
+///
+/// ```
+/// use lip_stream::{Priority, Scheduler, device::MemoryDevice, scheduler::{Request, Source}};
+///
+/// let scheduler = Scheduler::new()?;
+/// let file = Source::new(MemoryDevice::new(b"castle tower"));
+/// scheduler.read(Request::new("tower", &file, 7..12).priority(Priority::High));
+/// scheduler.run_until_idle(); // a game would poll once a frame instead
+///
+/// let (_, piece) = scheduler.poll().next().unwrap();
+/// assert_eq!(&piece?[..], b"tower");
+/// # Ok::<(), lip::Error>(())
+/// ```
 #[derive(Debug)]
 pub struct Scheduler(SchedulerHandle);
 
@@ -83,9 +96,9 @@ impl Scheduler {
         Self::start(options, Clock::system())
     }
 
-    /// As [`with_options`](Self::with_options), where the system has no clock, as in a browser.
-    /// `now` gives the time since any fixed moment, and must not use the scheduler. The virtual
-    /// clock has no use for it.
+    /// As [`with_options`](Self::with_options), for a system that has no clock, such as a browser.
+    /// `now` returns the time since any fixed moment, and must not use the scheduler. The virtual
+    /// clock ignores it.
     ///
     /// # Errors
     /// If a setting is out of range, or the system refuses a thread.

@@ -1,4 +1,4 @@
-//! A stream that is consumed at a steady rate, from a ring that the scheduler keeps filled.
+//! A stream that is consumed at a steady rate, from a ring buffer that the scheduler keeps filled.
 
 use super::{
     MusicOptions, Piece, Request, RequestId, SchedulerHandle, Source,
@@ -17,13 +17,27 @@ use std::{
     time::Duration,
 };
 
-/// A waiting reader looks this often whether the scheduler is still there.
+/// How often a waiting reader checks whether the scheduler has been dropped.
 const NAP: Duration = Duration::from_millis(20);
 
-/// A stream from [`music`](SchedulerHandle::music). Its reads go before all others, into a buffer of
-/// their own, so neither a load, a pause nor a locked buffer starves it. Dropping it stops it.
+/// A stream from [`music`](SchedulerHandle::music). Its reads go before all others and have their
+/// own buffer, so no load, pause or locked buffer can starve it. Dropping the stream stops it.
 ///
-/// A decoder can own it, as it is also [`Read`] and [`Seek`](io::Seek).
+/// It implements [`Read`] and [`Seek`](io::Seek), so a decoder can own it.
+///
+/// ```
+/// use lip_stream::{Scheduler, device::MemoryDevice, scheduler::{MusicOptions, Request, Source}};
+///
+/// let scheduler = Scheduler::with_virtual_clock();
+/// let track = Request::whole("title", &Source::new(MemoryDevice::new([1, 2, 3])));
+/// let mut music = scheduler.music(track, &MusicOptions::new(16_000).looping(true))?;
+/// scheduler.run_until_idle();
+///
+/// let mut samples = [0; 7];
+/// assert_eq!(music.read(&mut samples)?, 7);
+/// assert_eq!(samples, [1, 2, 3, 1, 2, 3, 1]);
+/// # Ok::<(), lip::Error>(())
+/// ```
 pub struct Music(Arc<Stream>);
 
 struct Stream {
@@ -32,7 +46,7 @@ struct Stream {
     capacity: usize,
     looping: bool,
     ring: Mutex<Ring>,
-    /// Told when a piece or an error has arrived.
+    /// Notified when a piece or an error has arrived.
     arrival: Condvar,
 }
 
@@ -41,14 +55,15 @@ struct Ring {
     bytes: VecDeque<u8>,
     /// The offset in the track of the next byte to fetch.
     position: u64,
-    /// The offset of the next byte to give out, which counts on when the track loops.
+    /// The offset of the next byte to hand out. It keeps growing when the track loops.
     played: u64,
-    /// How often a seek has started the ring anew. Pieces from before are of no use.
+    /// How often a seek has emptied the buffer. Pieces that were requested before are ignored.
     restarts: u64,
-    /// The length of the track, once a piece has told it.
+    /// The length of the track, which is known once a piece has arrived.
     total: Option<u64>,
-    /// The last request, and whether it is still being read.
+    /// The latest request.
     request: RequestId,
+    /// Whether that request is still being read.
     refilling: bool,
     /// Nothing more is to be fetched.
     complete: bool,
@@ -83,7 +98,7 @@ impl SchedulerHandle {
 }
 
 impl Music {
-    /// Moves the next bytes into `out`, and returns how many there were. It never waits for a drive.
+    /// Moves the next buffered bytes into `out`, and returns how many. Never waits for a drive.
     ///
     /// # Errors
     /// Once, after the last good byte, if the track cannot be read. The stream is then finished.
@@ -101,11 +116,16 @@ impl Music {
             count += more;
         }
         ring.played += count as u64;
-        ring.underruns += u64::from(count < out.len() && !ring.complete && ring.total.is_some());
+        if count < out.len() && !ring.complete && ring.total.is_some() {
+            ring.underruns += 1;
+        }
         if ring.bytes.len() <= stream.capacity / 2 {
             stream.refill(ring);
         }
-        ring.error.take_if(|_| count == 0 && ring.bytes.is_empty()).map_or(Ok(count), Err)
+        match ring.error.take_if(|_| count == 0 && ring.bytes.is_empty()) {
+            Some(error) => Err(error),
+            None => Ok(count),
+        }
     }
 
     /// Whether enough is buffered to start playing.
@@ -121,14 +141,14 @@ impl Music {
         lock(&self.0.ring).bytes.len()
     }
 
-    /// Whether [`read`](Self::read) has given all that it will.
+    /// Whether the stream has ended: [`read`](Self::read) will return no more bytes and no error.
     #[must_use]
     pub fn is_finished(&self) -> bool {
         let ring = lock(&self.0.ring);
         ring.complete && ring.bytes.is_empty() && ring.error.is_none()
     }
 
-    /// How often [`read`](Self::read) has run dry since the first bytes arrived.
+    /// How often [`read`](Self::read) has had too few bytes since the first ones arrived.
     #[must_use]
     pub fn underruns(&self) -> u64 {
         lock(&self.0.ring).underruns
@@ -137,12 +157,12 @@ impl Music {
 
 /// For `Read` and `Seek`.
 impl Music {
-    /// Waits until there are bytes to give or none will come, and returns how many there are.
+    /// Waits until bytes can be read or no more will come, and returns how many are buffered.
     pub(super) fn wait_for_bytes(&self) -> usize {
         self.0.wait_until(|ring| !ring.bytes.is_empty() && !self.0.is_resident(ring)).bytes.len()
     }
 
-    /// The offset of the next byte, and the length of the track, for which it may have to wait.
+    /// The offset of the next byte, and the length of the track. Waits until the length is known.
     pub(super) fn position_and_length(&self) -> Result<(u64, u64), Error> {
         let mut ring = self.0.wait_until(|ring| ring.total.is_some() && !self.0.is_resident(ring));
         match ring.total {
@@ -151,7 +171,7 @@ impl Music {
         }
     }
 
-    /// Makes `position` that of the next byte, once the length is known. Returns it, wrapped.
+    /// Seeks to `position`, and returns it wrapped to the track. The length must be known.
     pub(super) fn go_to(&mut self, position: u64) -> u64 {
         let (stream, ring) = (&self.0, &mut *lock(&self.0.ring));
         let total = ring.total.unwrap_or(0);
@@ -182,7 +202,8 @@ impl Music {
 
 impl Ring {
     fn fail(&mut self, error: Error) {
-        (self.error, self.complete) = (Some(error), true);
+        self.error = Some(error);
+        self.complete = true;
     }
 }
 
@@ -197,7 +218,7 @@ impl Stream {
         }
     }
 
-    /// Waits until `is_enough` says yes, or nothing more will come.
+    /// Waits until `is_enough` returns true, or nothing more will arrive.
     fn wait_until(&self, is_enough: impl Fn(&Ring) -> bool) -> MutexGuard<'_, Ring> {
         loop {
             let mut ring = lock(&self.ring);
@@ -219,7 +240,7 @@ impl Stream {
         }
     }
 
-    /// A loop that fits the ring is read once, and goes round in it.
+    /// Whether the track loops and fits the buffer. It is then read once, and replayed from memory.
     fn is_resident(&self, ring: &Ring) -> bool {
         self.looping
             && ring.error.is_none()
@@ -232,15 +253,20 @@ impl Stream {
             return;
         }
         let (stream, restarts) = (Arc::downgrade(self), ring.restarts);
-        let callback =
-            move |piece| stream.upgrade().map_or((), |stream| stream.receive(piece, restarts));
+        let callback = move |piece| {
+            if let Some(stream) = stream.upgrade() {
+                stream.receive(piece, restarts);
+            }
+        };
         let mut track = self.track.clone();
         if let Some((copy, source)) = &ring.open {
             track.copies[*copy].0 = source.clone();
         }
         let mut job = Job::new(track, Lane::Music, Sink::callback(callback));
-        (job.window, job.total) = (ring.position..ring.position + room, ring.total);
-        (ring.request, ring.refilling) = (self.scheduler.submit(job), true);
+        job.window = ring.position..ring.position + room;
+        job.total = ring.total;
+        ring.request = self.scheduler.submit(job);
+        ring.refilling = true;
     }
 
     fn receive(self: &Arc<Self>, piece: Result<Piece, Error>, restarts: u64) {
@@ -256,9 +282,11 @@ impl Stream {
         ring.bytes.extend(&*piece);
         ring.open = Some((piece.copy(), piece.source().clone()));
         ring.position += piece.len() as u64;
-        (ring.total, ring.refilling) = (Some(piece.total()), !piece.is_last());
+        ring.total = Some(piece.total());
+        ring.refilling = !piece.is_last();
         if ring.position == piece.total() {
-            (ring.position, ring.complete) = (0, !self.looping || self.is_resident(ring));
+            ring.position = 0;
+            ring.complete = !self.looping || self.is_resident(ring);
             self.refill(ring);
         }
     }
@@ -267,7 +295,8 @@ impl Stream {
 impl Drop for Music {
     fn drop(&mut self) {
         let mut ring = lock(&self.0.ring);
-        (ring.complete, ring.refilling) = (true, true);
+        ring.complete = true;
+        ring.refilling = true;
         self.0.scheduler.cancel(ring.request);
     }
 }

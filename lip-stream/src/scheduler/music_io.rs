@@ -14,8 +14,8 @@ impl Read for Music {
     }
 }
 
-/// Positions are those of the track, and wrap if it loops. A seek past what is buffered starts the
-/// buffer anew.
+/// Positions are offsets in the track, and wrap if it loops. A seek outside the buffered bytes
+/// empties the buffer.
 impl Seek for Music {
     fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
         let (position, length) = self.position_and_length().map_err(into_io)?;

@@ -1,4 +1,4 @@
-//! The settings of a music stream, and the budget that they leave for data.
+//! The options of a music stream, and how much drive time they leave for other data.
 
 use super::limits::MAX_TRANSFER_TIME;
 use crate::drive::DriveModel;
@@ -8,11 +8,11 @@ use std::time::Duration;
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct MusicOptions {
-    /// How fast it is played. Give the highest rate, if that varies.
+    /// How fast the stream is played. Give the highest rate, if it varies.
     pub bytes_per_second: u32,
-    /// How much of it is held in memory, by default 2 s. The ring is refilled when half is left.
+    /// How much playing time is buffered, by default 2 s. The buffer is refilled when half is left.
     pub buffer: Duration,
-    /// Whether it starts again at its end. By default it does not.
+    /// Whether the track starts again at its end. By default it does not.
     pub looping: bool,
 }
 
@@ -23,8 +23,8 @@ impl MusicOptions {
         Self { bytes_per_second, buffer: Duration::from_secs(2), looping: false }
     }
 
-    /// The budget: how many bytes of data `drive` can read between two refills, at its slowest and
-    /// with its longest seek to the music and back. It is `None` if the buffer could run dry.
+    /// How many bytes of other data `drive` can read between two refills, at its slowest rate and
+    /// with its longest seek to the music and back. `None` if the buffer could run dry.
     #[must_use]
     pub fn data_budget(&self, drive: &DriveModel) -> Option<u64> {
         let end = drive.disc.map_or(0, |disc| disc.capacity());

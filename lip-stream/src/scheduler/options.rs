@@ -10,8 +10,9 @@ pub enum Driver {
     /// Threads read and run callbacks, on the real clock. For games.
     #[default]
     Threads,
-    /// All happens inside [`advance`](crate::scheduler::SchedulerHandle::advance) and its kin, on a clock that
-    /// only simulated drives move. The same calls always give the same result.
+    /// Everything happens inside [`advance`](crate::scheduler::SchedulerHandle::advance) and the
+    /// other calls that wait, on a clock that moves only by those calls and by simulated drives.
+    /// The same calls always give the same result.
     VirtualClock,
     /// The engine takes reads and jobs from [`try_work`](crate::scheduler::SchedulerHandle::try_work),
     /// for its own I/O and threads. The clock is real, and the scheduler and its loader start no thread.
@@ -22,17 +23,18 @@ pub enum Driver {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct SchedulerOptions {
-    /// Threads by default.
+    /// What runs the scheduler, by default threads.
     pub driver: Driver,
-    /// Two by default: one is read into while the other is consumed. Each further one allows
-    /// another read in flight, or another locked buffer.
+    /// The number of buffers. By default two: one is read into while the other is consumed. Each
+    /// further buffer allows another read in flight, or another locked buffer.
     pub buffers: usize,
     /// The largest request that arrives in one piece, by default 1 MiB.
     pub buffer_size: usize,
-    /// The threads that run callbacks, by default two. Only [`Driver::Threads`] has any.
+    /// The number of threads that run callbacks, by default two. Only [`Driver::Threads`] has any.
     pub workers: usize,
-    /// A read that takes longer counts as failed, by default after a minute. The virtual clock
-    /// cannot give up on a read, and a device that [times out](crate::device::Device::times_out) is left to.
+    /// A read that takes longer than this fails, by default after a minute. The limit does not
+    /// apply on the virtual clock, or to a device that [times
+    /// out](crate::device::Device::times_out) by itself.
     pub stall_limit: Duration,
 }
 

@@ -8,7 +8,7 @@ use crate::{
 use lip::Error;
 use std::{fmt, ops::Deref, sync::Arc};
 
-/// Some or all of a request's bytes. It derefs to them, and can go to any thread.
+/// Some or all of a request's bytes. A piece derefs to the bytes, and can be sent to any thread.
 ///
 /// It locks its buffer until it is dropped. While all buffers are locked, no data is read.
 pub struct Piece {
@@ -16,27 +16,27 @@ pub struct Piece {
     pub(super) request: RequestId,
     pub(super) name: Arc<str>,
     pub(super) source: Source,
-    /// Where its request starts in `source`.
+    /// Where the request starts in `source`.
     pub(super) start: u64,
     pub(super) cut: Cut,
-    /// Only `drop` takes it.
+    /// `None` only after `drop` has taken it.
     pub(super) filled: Option<Arc<Filled>>,
 }
 
 impl Piece {
-    /// The request that it belongs to.
+    /// The request that the piece belongs to.
     #[must_use]
     pub fn request(&self) -> RequestId {
         self.request
     }
 
-    /// The name of that request.
+    /// The request's name.
     #[must_use]
     pub fn name(&self) -> &str {
         &self.name
     }
 
-    /// Where it starts within the request.
+    /// Where the piece starts within the request.
     #[must_use]
     pub fn offset(&self) -> u64 {
         self.cut.offset
@@ -48,26 +48,27 @@ impl Piece {
         self.cut.total
     }
 
-    /// Whether it completes the request.
+    /// Whether this piece completes the request.
     #[must_use]
     pub fn is_last(&self) -> bool {
         self.cut.is_last
     }
 
-    /// Which of the request's copies it was read from, counted from zero.
+    /// The index of the request's copy that the piece was read from.
     #[must_use]
     pub fn copy(&self) -> usize {
         self.cut.copy
     }
 
-    /// The file that it was read from, held open. Further requests to this see the same version of
-    /// a [closed file](crate::scheduler::ClosedFile), and do not open it again.
+    /// The file that the piece was read from, held open. Further requests to this source see the
+    /// same version of a [closed file](crate::scheduler::ClosedFile), and do not open it again.
     #[must_use]
     pub fn source(&self) -> &Source {
         &self.source
     }
 
-    /// All bytes of the request, once this completes it. `joined` keeps the pieces of one that has several.
+    /// All the bytes of the request, if this piece completes it. A request of several pieces is
+    /// collected in `joined`.
     pub(crate) fn join<'a>(&'a self, joined: &'a mut Vec<u8>) -> Option<&'a [u8]> {
         if self.len() as u64 == self.total() {
             return Some(self);
@@ -77,20 +78,20 @@ impl Piece {
         self.is_last().then_some(joined)
     }
 
-    /// Times a `stage` of the work on it for the read log, until the timer is dropped.
+    /// Times a `stage` of the work on this piece for the read log, until the timer is dropped.
     pub fn time(&self, stage: Stage) -> StageTimer {
         self.shared.log.time(&self.name, stage)
     }
 
-    /// Says that its bytes are corrupt. They arrive again, from another copy if there is one, and
-    /// so do all after them. When no attempt is left, the request fails with `cause` instead.
+    /// Reports that the piece is corrupt. Its bytes and all after them are read again, from another
+    /// copy if there is one. When no attempt is left, the request fails with `cause` instead.
     pub fn reject(self, cause: Error) {
         let offset = self.offset();
         self.reject_from(offset, cause);
     }
 
-    /// Does what [`reject`](Self::reject) does, from any `offset` of the request that has arrived.
-    /// This suits a checksum that covers several pieces.
+    /// As [`reject`](Self::reject), but reads again from `offset`, which may be any offset of the
+    /// request that has arrived. Use this for a checksum that covers several pieces.
     pub fn reject_from(self, offset: u64, cause: Error) {
         if let Some(filled) = &self.filled {
             let end = self.offset() + self.len() as u64;

@@ -1,4 +1,4 @@
-//! What a consumer asks for: a run of bytes, the places that hold it, and how urgent it is.
+//! What a consumer asks for: a range of bytes, the copies that hold it, and how urgent it is.
 
 use super::{Destination, Source, limits::MAX_OFFSET, machine::Lane};
 use std::{
@@ -6,7 +6,7 @@ use std::{
     sync::{Arc, Weak},
 };
 
-/// How urgent a request is. A greater one goes first.
+/// How urgent a request is. A greater priority goes first.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum Priority {
@@ -19,12 +19,12 @@ pub enum Priority {
     High,
 }
 
-/// Names a request among those of one scheduler. The default is that of none.
+/// Identifies a request within one scheduler. The default id belongs to no request.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct RequestId(pub(crate) u64);
 
-/// A run of bytes to read. If it fits a buffer it arrives as one [`Piece`](crate::scheduler::Piece), and
-/// otherwise as several, in order.
+/// A range of bytes to read. If it fits a buffer it arrives as one
+/// [`Piece`](crate::scheduler::Piece), and otherwise as several, in order.
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Request {
@@ -37,13 +37,14 @@ pub struct Request {
 }
 
 impl Request {
-    /// Asks for `bytes` of `source`. Errors and the read log call it `name`.
+    /// Asks for `bytes` of `source`. Errors and the read log call the request `name`.
     pub fn new(name: impl Into<Arc<str>>, source: &Source, bytes: Range<u64>) -> Self {
         let len = bytes.end.saturating_sub(bytes.start);
         Self::of_copies(name.into(), source, [bytes.start].into_iter(), len)
     }
 
-    /// Asks for `len` bytes, of which `source` has a copy at each of `starts`. There is at least one.
+    /// Asks for `len` bytes, of which `source` has a copy at each of `starts`. `starts` must not be
+    /// empty.
     pub(crate) fn of_copies(
         name: Arc<str>,
         source: &Source,
@@ -67,13 +68,14 @@ impl Request {
         self
     }
 
-    /// Sets how urgent it is.
+    /// Sets the request's priority.
     pub fn priority(mut self, priority: Priority) -> Self {
         self.priority = priority;
         self
     }
 
-    /// Has its bytes read into `destination`, if the device allows that and one read takes them all.
+    /// Reads the bytes straight into `destination`, if the device allows that and one read covers
+    /// them all.
     pub(crate) fn destination(self, destination: Option<Weak<dyn Destination>>) -> Self {
         Self { destination, ..self }
     }

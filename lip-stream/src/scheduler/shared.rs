@@ -20,14 +20,15 @@ pub(super) struct Shared {
     pub(super) log: ReadLog,
     pub(super) read_due: Condvar,
     pub(super) call_due: Condvar,
-    /// Told when the scheduler falls idle, is closed, or loses a thread.
+    /// Notified when the scheduler becomes idle or is closed, and when one of its threads ends.
     pub(super) quiet: Condvar,
 }
 
-/// The locked state. Letting go of it wakes whoever now has work, and empties the trash.
+/// The locked state. Unlocking wakes the threads that now have work, and drops the values in
+/// `trash`.
 pub(super) struct Locked<'a> {
     shared: &'a Shared,
-    /// It is `None` only inside the methods that let go of it.
+    /// `None` only inside the methods that unlock.
     guard: Option<MutexGuard<'a, State>>,
     wakes_crew: bool,
 }
@@ -50,7 +51,8 @@ impl Shared {
         Locked { shared: self, guard: Some(lock(&self.state)), wakes_crew: true }
     }
 
-    /// Hands out the next arrival of request `id`. It must not be dropped under the lock.
+    /// Hands out the next arrival of request `id`. The result must not be dropped under the lock,
+    /// since dropping a piece takes the lock.
     pub(super) fn take(
         self: &Arc<Self>,
         state: &mut State,
@@ -76,7 +78,7 @@ impl Shared {
         Some(result)
     }
 
-    /// Gives the callback of request `id` all that has arrived, unless another thread is doing so.
+    /// Passes all arrivals of request `id` to its callback, unless another thread is doing so.
     pub(super) fn call<'a>(
         self: &'a Arc<Self>,
         mut state: Locked<'a>,
@@ -100,7 +102,8 @@ impl Shared {
             None => state.discard(callback),
         }
         state.forget_if_over(id);
-        // What the callback holds is dropped before the scheduler counts as idle.
+        // Unlock briefly, so that a finished callback is dropped before the scheduler counts as
+        // idle.
         state.unlocked(|| ());
         state.running_calls -= 1;
         state
@@ -122,7 +125,7 @@ impl Locked<'_> {
         result
     }
 
-    /// Sleeps until `event`, for at most `limit`. It may return early.
+    /// Unlocks and waits for `event`, for at most `limit`. It may return early.
     pub(super) fn wait(&mut self, event: &Condvar, limit: Duration) {
         if !self.trash.is_empty() || !self.wakers.is_empty() {
             return self.unlocked(|| ());
@@ -164,9 +167,14 @@ impl Locked<'_> {
         if self.wakes_crew {
             self.wake_crew(due);
         }
-        // A panic in a destructor or a waker has nobody to be reported to, and must not end a thread.
-        trash.into_iter().for_each(|value| _ = contain_panic("a destructor", || drop(value)));
-        wakers.into_iter().for_each(|waker| _ = contain_panic("a waker", || waker.wake()));
+        // A panic in a destructor or a waker cannot be reported to anyone, and must not end a
+        // thread.
+        for value in trash {
+            _ = contain_panic("a destructor", || drop(value));
+        }
+        for waker in wakers {
+            _ = contain_panic("a waker", || waker.wake());
+        }
         if quiet {
             self.shared.quiet.notify_all();
         }

@@ -35,7 +35,7 @@ enum Access {
 
 struct Opener {
     open: Box<Open>,
-    /// Lives while a read, a piece or a half-read request holds it.
+    /// The open device, for as long as a read, a piece or a half-read request holds it.
     device: Mutex<Option<Weak<dyn Device>>>,
 }
 
@@ -49,7 +49,8 @@ pub struct ClosedFile {
 }
 
 impl Source {
-    /// A device that stays open. One without a [placement](Device::placement) is its own drive.
+    /// A source for a device that stays open. A device without a [placement](Device::placement)
+    /// counts as a drive of its own.
     pub fn new(device: impl Device + 'static) -> Self {
         let placement = device.placement();
         let layout = Layout {
@@ -77,7 +78,7 @@ impl Source {
         Self { layout: self.layout.clone(), access: Access::Open(device) }
     }
 
-    /// Its device, if that stays open.
+    /// The source's device, if it stays open.
     pub(crate) fn open_device(&self) -> Option<&Arc<dyn Device>> {
         match &self.access {
             Access::Open(device) => Some(device),
@@ -98,7 +99,7 @@ impl Source {
         Ok(device)
     }
 
-    /// Makes the next read of a closed file open it anew.
+    /// Makes the next read of a closed file open it again.
     pub(super) fn forget_device(&self) {
         if let Access::Closed(opener) = &self.access {
             *lock(&opener.device) = None;
@@ -125,21 +126,23 @@ impl ClosedFile {
         Self { open: Box::new(move || Ok(Arc::new(open()?))), layout }
     }
 
-    /// Says that it lies somewhere on `drive`, such as one server, which takes `queue_depth` reads
-    /// at once.
+    /// Declares that the file lies somewhere on `drive`, such as one server, which takes
+    /// `queue_depth` reads at once.
     #[must_use]
     pub fn on_drive(mut self, drive: DriveId, queue_depth: NonZeroU32) -> Self {
-        (self.layout.drive, self.layout.depth) = (drive, queue_depth.get() as usize);
+        self.layout.drive = drive;
+        self.layout.depth = queue_depth.get() as usize;
         self
     }
 
-    /// Says that it will time out as `other` does, a file of the same folder.
+    /// Declares that the file times out by itself if `other`, a file of the same folder, does.
     pub(crate) fn timing_out_like(mut self, other: &dyn Device) -> Self {
         self.layout.times_out = other.times_out();
         self
     }
 
-    /// Says where it lies on a drive with one head, so that it can be sorted before it is opened.
+    /// Declares where the file lies on a drive with one head, so that its requests can be sorted
+    /// before it is opened.
     #[must_use]
     pub fn placed(mut self, placement: Placement, model: &DriveModel) -> Self {
         self.layout.start = Some(placement.start);

@@ -1,4 +1,4 @@
-//! Gives up the reads that take too long, for the drivers that run in real time.
+//! Times out reads that take too long, for the drivers that run in real time.
 
 use super::{
     limits::MAX_STALLED_READS,
@@ -10,7 +10,7 @@ use crate::device::DriveId;
 use std::{io, time::Duration};
 
 impl Shared {
-    /// The next read to make. Those of a drive that hangs fail at once instead.
+    /// Starts the next read. Reads of a drive with too many stalled reads fail at once instead.
     pub(super) fn launch_unless_stalled(&self, state: &mut State) -> Option<Task> {
         loop {
             let task = self.launch(state)?;
@@ -23,7 +23,7 @@ impl Shared {
         }
     }
 
-    /// Takes in a read of `drive` that has returned, which may have been given up meanwhile.
+    /// Completes a read of `drive` that has returned, which may have timed out meanwhile.
     pub(super) fn land_in_real_time(&self, state: &mut State, drive: DriveId, landing: Landing) {
         if !self.land(state, landing) {
             state.stalled.entry(drive).and_modify(|count| *count -= 1);
@@ -31,7 +31,7 @@ impl Shared {
         }
     }
 
-    /// Fails the reads that are past the limit. Returns how soon another one can be.
+    /// Fails the reads that are past the stall limit. Returns the time until the next one can be.
     pub(super) fn give_up_stalled_reads(&self, state: &mut State) -> Duration {
         let limit = self.options.stall_limit;
         while let Some(oldest) = state.flights.values().find(|it| !it.read.layout.times_out) {

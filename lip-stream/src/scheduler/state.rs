@@ -21,21 +21,24 @@ use std::{
     time::Duration,
 };
 
-/// Invariant: no code of a user's runs under the lock, not even a destructor. What may hold any goes
-/// to `trash`, which is emptied after the lock is let go.
+/// Invariant: no user code runs under the lock, not even a destructor. A value that may hold user
+/// code goes to `trash`, which is emptied after unlocking.
 pub(super) struct State {
     pub(super) machine: Machine,
     pub(super) jobs: BTreeMap<RequestId, Job>,
     pub(super) flights: BTreeMap<u64, Flight>,
     pub(super) buffers: Vec<Buffer>,
-    /// Each of these three has a request once for each arrival. An entry may be outdated.
+    /// The requests with arrivals for `poll`. This queue and the next two hold a request once for
+    /// each arrival, and an entry may be outdated.
     pub(super) polled: VecDeque<RequestId>,
+    /// The requests with arrivals for a callback, which a worker runs.
     pub(super) calls: VecDeque<RequestId>,
-    /// The scheduler's own callbacks, which only copy, and so never wait for a worker.
+    /// The same for the scheduler's own callbacks. They only copy, so a reader thread runs them and
+    /// they never wait for a worker.
     pub(super) quick_calls: VecDeque<RequestId>,
-    /// The callbacks that run, and the jobs that an engine holds.
+    /// The number of running callbacks, plus the jobs that an engine holds.
     pub(super) running_calls: usize,
-    /// How many reads of each drive were given up and have not returned.
+    /// How many reads of each drive have timed out and not returned.
     pub(super) stalled: HashMap<DriveId, usize>,
     pub(super) backlog: Backlog,
     pub(super) crew: Crew,
@@ -68,7 +71,7 @@ impl State {
         }
     }
 
-    /// Whether nothing more happens until a consumer acts.
+    /// Whether nothing more will happen until a consumer acts.
     pub(super) fn is_idle(&self) -> bool {
         self.closed || (self.running_calls == 0 && self.flights.is_empty() && !self.has_work())
     }
@@ -79,6 +82,7 @@ impl State {
         has_calls || self.machine.can_start() || !self.backlog.is_empty()
     }
 
+    /// Drops `value` once the lock has been released.
     pub(super) fn discard(&mut self, value: impl Send + 'static) {
         self.trash.push(Box::new(value));
     }
@@ -150,7 +154,8 @@ impl State {
         }
     }
 
-    /// Ends a request that the state machine no longer has, after the pieces in its inbox.
+    /// Fails a request that the state machine no longer has. The error follows the pieces in its
+    /// inbox.
     pub(super) fn fail(&mut self, id: RequestId, error: Error) {
         let Some(job) = self.jobs.get_mut(&id) else { return self.discard(error) };
         job.failed = true;
@@ -158,7 +163,7 @@ impl State {
         self.deliver(id, Err(error));
     }
 
-    /// Stops reading a request, and takes back what its consumer has not seen.
+    /// Stops reading a request, and drops the arrivals that its consumer has not seen.
     pub(super) fn withdraw(&mut self, id: RequestId) {
         self.machine.cancel(id);
         let inbox = self.jobs.get_mut(&id).map(|job| mem::take(&mut job.inbox));
@@ -181,8 +186,10 @@ impl State {
         job.request.copies[cut.copy].0.forget_device();
         job.next = Some(from);
         let hopeless = job.rejections.iter().all(|&count| count >= MAX_ATTEMPTS);
-        // From the start, a whole file may have any size: the damage may be that it was cut short.
-        (job.window.start, job.total) = (from, Some(cut.total).filter(|_| from > 0));
+        // When reading starts over, a whole file may have any size, since the damage may be that it
+        // was truncated.
+        job.window.start = from;
+        job.total = (from > 0).then_some(cut.total);
         let entry = job.entry();
         let outdated = job.device.take_if(|_| from == 0);
         self.discard(outdated);
@@ -216,6 +223,7 @@ impl State {
         }
     }
 
+    /// Drops one reference to a buffer. The last one frees the buffer for another read.
     pub(super) fn unlock(&mut self, filled: Arc<Filled>) {
         if let Some(Filled { buffer, lane, device }) = Arc::into_inner(filled) {
             self.machine.release(lane);

@@ -21,10 +21,10 @@ pub(super) struct Task {
     pub(super) trace: ReadTrace,
 }
 
-/// A read that has been made.
+/// A read that has ended, with its result.
 pub(super) struct Landing {
     pub(super) id: u64,
-    /// A read that stalls keeps its buffer.
+    /// `None` for a read that timed out, since the device may still write to its buffer.
     pub(super) buffer: Option<Buffer>,
     pub(super) result: io::Result<Transfer>,
 }
@@ -33,7 +33,7 @@ pub(super) struct Transfer {
     pub(super) device: Arc<dyn Device>,
     pub(super) file_size: u64,
     pub(super) placement: Option<Placement>,
-    /// What a simulated drive has charged.
+    /// The time that a simulated drive has charged.
     pub(super) time: Option<ReadTime>,
 }
 
@@ -60,7 +60,8 @@ impl Task {
         self.end(result)
     }
 
-    /// The scheduler's lock must not be held, since this may close the device.
+    /// Ends the read with `result`. The scheduler's lock must not be held, since this may close the
+    /// device.
     pub(super) fn end(self, result: io::Result<Transfer>) -> Landing {
         let Self { id, source, buffer, .. } = self;
         if result.is_err() {
@@ -76,8 +77,8 @@ pub(super) fn failed_read(bytes: &Range<u64>, cause: &io::Error) -> io::Error {
     io::Error::new(cause.kind(), format!("reading {size} bytes at offset {offset} failed: {cause}"))
 }
 
-/// Reads the bytes from `start` on: those of `diversions` to their destinations, and the others to
-/// where they would be in `buffer`.
+/// Reads the bytes from `start` on. The ranges in `diversions` go to their destinations, and all
+/// other bytes to their usual offsets in `buffer`.
 fn read_in_place(
     device: &dyn Device,
     start: u64,

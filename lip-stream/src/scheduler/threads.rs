@@ -15,7 +15,7 @@ pub(super) struct Crew {
     /// The readers that are not inside a device.
     pub(super) idle_readers: usize,
     pub(super) idle_workers: usize,
-    /// The threads that wait for the scheduler to fall idle.
+    /// The threads that wait for the scheduler to become idle.
     pub(super) watchers: usize,
 }
 
@@ -25,12 +25,16 @@ impl Shared {
     pub(super) fn start_threads(self: &Arc<Self>) -> io::Result<()> {
         let mut state = self.lock();
         self.hire_reader(&mut state)?;
-        (0..self.options.workers).try_for_each(|_| self.hire(&mut state, "lip worker", work))?;
+        for _ in 0..self.options.workers {
+            self.hire(&mut state, "lip worker", work)?;
+        }
         self.hire(&mut state, "lip watchdog", watch)
     }
 
     fn hire_reader(self: &Arc<Self>, state: &mut Locked<'_>) -> io::Result<()> {
-        self.hire(state, "lip reader", read).inspect(|()| state.crew.idle_readers += 1)
+        self.hire(state, "lip reader", read)?;
+        state.crew.idle_readers += 1;
+        Ok(())
     }
 
     fn hire(self: &Arc<Self>, state: &mut Locked<'_>, name: &str, role: Role) -> io::Result<()> {
@@ -54,11 +58,13 @@ impl Shared {
         state.crew.watchers -= 1;
     }
 
-    /// Ends every request and thread. One that is held up ends by itself when it can.
+    /// Cancels every request and stops every thread. A thread that is blocked ends when it can.
     pub(super) fn close(&self) {
         let (mut state, since) = (self.lock(), self.clock.now());
         state.close();
-        [&self.read_due, &self.call_due, &self.quiet].into_iter().for_each(|it| it.notify_all());
+        self.read_due.notify_all();
+        self.call_due.notify_all();
+        self.quiet.notify_all();
         while state.crew.threads > 0
             && let Some(left) = FAREWELL.checked_sub(self.clock.now() - since)
         {
@@ -67,8 +73,8 @@ impl Shared {
     }
 }
 
-/// Each reader plans its own next read, at the last moment. One spare reader is kept, so there are
-/// as many as reads were ever in flight at once, and one more.
+/// The loop of a reader thread. Each reader plans its own next read, at the last moment. One spare
+/// reader is kept, so there is one more than the most reads that were ever in flight at once.
 fn read<'a>(shared: &'a Arc<Shared>, mut state: Locked<'a>) -> Locked<'a> {
     while !state.closed {
         if let Some(id) = state.quick_calls.pop_front() {
@@ -84,7 +90,7 @@ fn read<'a>(shared: &'a Arc<Shared>, mut state: Locked<'a>) -> Locked<'a> {
         let drive = task.drive;
         state.crew.idle_readers -= 1;
         if state.crew.idle_readers == 0 {
-            // Without another thread, reads only overlap less.
+            // If no thread can be started, fewer reads overlap, which is harmless.
             _ = shared.hire_reader(&mut state);
         }
         let landing = state.unlocked(|| task.perform());
@@ -94,6 +100,7 @@ fn read<'a>(shared: &'a Arc<Shared>, mut state: Locked<'a>) -> Locked<'a> {
     state
 }
 
+/// The loop of a worker thread, which runs callbacks.
 fn work<'a>(shared: &'a Arc<Shared>, mut state: Locked<'a>) -> Locked<'a> {
     while !state.closed {
         if let Some(id) = state.calls.pop_front() {
@@ -107,7 +114,8 @@ fn work<'a>(shared: &'a Arc<Shared>, mut state: Locked<'a>) -> Locked<'a> {
     state
 }
 
-/// Gives up the reads that stall. Their threads and buffers are replaced.
+/// The loop of the watchdog thread, which times out stalled reads. Their threads and buffers are
+/// replaced.
 fn watch<'a>(shared: &'a Arc<Shared>, mut state: Locked<'a>) -> Locked<'a> {
     while !state.closed {
         let patience = shared.give_up_stalled_reads(&mut state);

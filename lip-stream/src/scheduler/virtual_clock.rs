@@ -9,11 +9,12 @@ use std::{
     time::Duration,
 };
 
-/// The reads that have been made, and whose time has not come yet.
+/// The reads that have been made, but whose simulated time has not passed yet.
 #[derive(Default)]
 pub(super) struct Timeline {
     landings: BTreeMap<(Duration, u64), Landing>,
-    /// Reads that a closed file did not announce as one drive's still take turns at its head.
+    /// When each drive finishes its reads. This makes reads take turns at one head even if their
+    /// closed files did not declare a common drive.
     busy_until: HashMap<DriveId, Duration>,
 }
 
@@ -32,7 +33,7 @@ impl Timeline {
 }
 
 impl Shared {
-    /// Does the next thing that happens by `deadline`. Returns whether there was one.
+    /// Handles the next event that is due by `deadline`. Returns whether there was one.
     pub(super) fn step(self: &Arc<Self>, deadline: Duration) -> bool {
         let mut state = self.lock();
         if let Some(id) = state.quick_calls.pop_front().or_else(|| state.calls.pop_front()) {

@@ -4,7 +4,7 @@ use super::Piece;
 use lip::{Error, ErrorKind};
 use std::{io, mem};
 
-/// Grows with what arrives, not with what a device claims to hold.
+/// Appends `piece`. Memory grows with what arrives, not with the size that a device claims.
 pub(super) fn append(bytes: &mut Vec<u8>, piece: &Piece) -> Result<(), Error> {
     let size = bytes.len().saturating_add(piece.len());
     let no_memory = |_| Error::from(ErrorKind::OutOfMemory { size }).in_file(piece.name());
@@ -17,20 +17,21 @@ pub(crate) fn damaged_file() -> Error {
     ErrorKind::MalformedContents { what: "the file's checksum differs from the archive's" }.into()
 }
 
-/// An error for a caller of `Read`, with the whole message.
+/// Converts an error for a caller of `Read`, and keeps the whole message.
 pub(crate) fn into_io(error: Error) -> io::Error {
     let kind = match error.kind() {
         ErrorKind::Io(cause) => cause.kind(),
         _ => io::ErrorKind::InvalidData,
     };
-    // `Read`'s callers try again after this kind, and the scheduler has done that already.
+    // Callers of `Read` retry after `Interrupted`, and the scheduler has retried already.
     io::Error::new(
         if kind == io::ErrorKind::Interrupted { io::ErrorKind::Other } else { kind },
         error,
     )
 }
 
-/// A callback that gives `done` all the bytes. It rejects those whose CRC-32 is not `checksum`.
+/// A callback that collects all the bytes of a request and passes them to `done`. If there is a
+/// `checksum`, bytes with another CRC-32 are rejected and read again.
 pub(crate) fn gather(
     checksum: Option<u32>,
     done: impl FnOnce(Result<Vec<u8>, Error>) + Send + 'static,
@@ -47,7 +48,7 @@ pub(crate) fn gather(
                 done = Some(waiting);
             }
             Ok(piece) => {
-                // Its buffer is not to stay locked while the consumer works.
+                // Unlock the buffer before the consumer starts its work.
                 drop(piece);
                 waiting(Ok(mem::take(&mut bytes)));
             }

@@ -1,15 +1,15 @@
-//! One thing that can go wrong with a read, and which reads it strikes.
+//! One thing that can go wrong with a read, and which reads it affects.
 
 use std::{ops::Range, time::Duration};
 
-/// A fault for a [`FaultyDevice`](crate::device::FaultyDevice). It strikes every read, unless it is narrowed
-/// by [`at`](Self::at), [`times`](Self::times) or [`chance`](Self::chance).
+/// A fault for a [`FaultyDevice`](crate::device::FaultyDevice). It affects every read, unless it is
+/// narrowed by [`at`](Self::at), [`times`](Self::times) or [`chance`](Self::chance).
 #[derive(Clone, Debug, PartialEq)]
 #[must_use]
 pub struct Fault {
     pub(super) effect: Effect,
     pub(super) bytes: Option<Range<u64>>,
-    /// How many more reads it may strike.
+    /// How many more reads the fault may affect.
     pub(super) times: u64,
     pub(super) chance: f64,
 }
@@ -47,22 +47,22 @@ impl Fault {
         Self { effect, bytes: None, times: u64::MAX, chance: 1.0 }
     }
 
-    /// Strikes only reads that touch `bytes`, as a scratch does.
+    /// Affects only reads that touch `bytes`, like a scratch on a disc.
     pub const fn at(self, bytes: Range<u64>) -> Self {
         Self { bytes: Some(bytes), ..self }
     }
 
-    /// Passes after it has struck `times` reads.
+    /// Stops after affecting `times` reads.
     pub const fn times(self, times: u64) -> Self {
         Self { times, ..self }
     }
 
-    /// Strikes each read with this probability, from 0 to 1.
+    /// Affects each read with this probability, from 0 to 1.
     pub const fn chance(self, chance: f64) -> Self {
         Self { chance, ..self }
     }
 
-    /// The indices that it covers in a read of `size` bytes at `offset`, if there are any.
+    /// The buffer indices that the fault covers in a read of `size` bytes at `offset`, if any.
     pub(super) fn overlap(&self, offset: u64, size: usize) -> Option<Range<usize>> {
         let index = |at: u64| crate::device::available(at, offset, size);
         let overlap = self.bytes.as_ref().map_or(0..size, |it| index(it.start)..index(it.end));

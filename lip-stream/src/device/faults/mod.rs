@@ -13,6 +13,15 @@ use fault::Effect;
 use std::{io, num::NonZeroU32, ops::Range, sync::Mutex, thread};
 
 /// A device whose reads suffer [`Fault`]s. The same seed and the same reads give the same faults.
+///
+/// ```
+/// use lip_stream::device::{Device, Fault, FaultyDevice, MemoryDevice};
+///
+/// let device = FaultyDevice::new(MemoryDevice::new([7; 10]), [Fault::error().times(1)]);
+/// assert!(device.read_exact_at(0, &mut [0; 10]).is_err());
+/// assert!(device.read_exact_at(0, &mut [0; 10]).is_ok());
+/// assert_eq!(device.strikes(), 1);
+/// ```
 #[derive(Debug)]
 pub struct FaultyDevice<D> {
     device: D,
@@ -33,7 +42,7 @@ impl<D: Device> FaultyDevice<D> {
         Self { device, state: Mutex::new(state) }
     }
 
-    /// Sets the seed of its random choices.
+    /// Sets the seed of the random choices.
     #[must_use]
     pub fn seeded(self, seed: u64) -> Self {
         lock(&self.state).random = seed;
@@ -50,14 +59,14 @@ impl<D: Device> FaultyDevice<D> {
         lock(&self.state).faults.clear();
     }
 
-    /// How often a fault has struck.
+    /// How many times a fault has affected a read.
     #[must_use]
     pub fn strikes(&self) -> u64 {
         lock(&self.state).strikes
     }
 
-    /// Each effect is drawn only for the bytes that the ones before have left, so that a fault is
-    /// never spent unseen.
+    /// Calls `read` with the faults applied. Each kind of fault is chosen only for the bytes that
+    /// the earlier kinds have left, so that no fault is used up without a visible effect.
     fn read_with_faults(
         &self,
         offset: u64,
@@ -95,7 +104,7 @@ impl<D: Device> FaultyDevice<D> {
 }
 
 impl State {
-    /// The faults that strike this read, each with the indices that it covers.
+    /// Chooses the faults that affect this read, each with the buffer indices that it covers.
     fn strike(
         &mut self,
         offset: u64,

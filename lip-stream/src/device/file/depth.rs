@@ -1,4 +1,4 @@
-//! Finds out whether a file is on a spinning disk, where reads in flight would fight for the head.
+//! Finds out whether a file is on a spinning disk, where several reads in flight would cause seeks.
 
 use std::fs::Metadata;
 
@@ -40,8 +40,8 @@ mod linux {
         }
     }
 
-    /// `folder` is that of a disk, or of a partition inside it. The disks of virtual machines claim
-    /// to spin whatever is behind them.
+    /// `folder` is the sysfs folder of a disk or of a partition. The disks of virtual machines are
+    /// ignored, as they claim to spin whatever hardware is behind them.
     fn describes_spinning_disk(folder: &Path) -> bool {
         let is_virtual = folder.iter().filter_map(|name| name.to_str()).any(|name| {
             name.starts_with("virtio") || name.starts_with("vbd-") || name.starts_with("VMBUS")

@@ -9,7 +9,7 @@ use lip::Error;
 use std::{fs::File, io, num::NonZeroU32, path::Path};
 use unbuffered::Unbuffered;
 
-/// An open file. Its size is the one that it had when it was opened.
+/// An open file, as a device. Its size is fixed when it is opened.
 #[derive(Debug)]
 pub struct FileDevice {
     access: Access,
@@ -34,7 +34,7 @@ impl FileDevice {
     /// Opens the file at `path`, for reads through the system's cache.
     ///
     /// # Errors
-    /// If it cannot be opened, or is no regular file. The error names the path.
+    /// If the file cannot be opened, or is not a regular file. The error names the path.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
         let device = system::open(path).and_then(Self::from_file);
@@ -48,7 +48,7 @@ impl FileDevice {
     /// [`UNBUFFERED_ALIGNMENT`](Self::UNBUFFERED_ALIGNMENT) costs a copy.
     ///
     /// # Errors
-    /// If it cannot be opened, or is no regular file. The error names the path.
+    /// If the file cannot be opened, or is not a regular file. The error names the path.
     pub fn open_unbuffered(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
         let unbuffered = Unbuffered::open(path).and_then(|file| {
@@ -58,10 +58,10 @@ impl FileDevice {
         unbuffered.or_else(|_| Self::open(path))
     }
 
-    /// A device of a file that is open for reading, such as a descriptor from Android's asset manager.
+    /// Wraps a file that is open for reading, such as a descriptor from Android's asset manager.
     ///
     /// # Errors
-    /// If it is no regular file.
+    /// If `file` is not a regular file.
     pub fn from_file(file: File) -> io::Result<Self> {
         let metadata = file.metadata()?;
         Self::new(Access::Cached(file), &metadata)
@@ -77,13 +77,13 @@ impl FileDevice {
         Ok(Self { access, size: metadata.len(), volume, queue_depth: None })
     }
 
-    /// Sets its [queue depth](Device::queue_depth), for an engine that knows its hardware.
+    /// Sets the [queue depth](Device::queue_depth), for an engine that knows its hardware.
     #[must_use]
     pub fn with_queue_depth(self, depth: NonZeroU32) -> Self {
         Self { queue_depth: Some(depth), ..self }
     }
 
-    /// Whether its reads pass the system's cache by.
+    /// Whether reads bypass the system's cache.
     #[must_use]
     pub fn is_unbuffered(&self) -> bool {
         matches!(self.access, Access::Unbuffered(_))

@@ -6,13 +6,13 @@ use std::{fs::File, io, path::Path};
 #[cfg(not(any(unix, windows)))]
 static CURSOR: std::sync::Mutex<()> = std::sync::Mutex::new(());
 
-/// Does not wait for a writer if `path` is a pipe.
+/// Opens a file without waiting for a writer if `path` is a pipe.
 #[cfg(unix)]
 pub(super) fn open(path: &Path) -> io::Result<File> {
     use std::os::unix::fs::OpenOptionsExt;
     let flags = rustix::fs::OFlags::NONBLOCK.bits().cast_signed();
     match File::options().read(true).custom_flags(flags).open(path) {
-        // It is a regular file that another program has a lease on, as Samba takes. That ends soon.
+        // Another program, such as Samba, has a lease on this regular file. A lease ends soon.
         Err(error) if error.kind() == io::ErrorKind::WouldBlock => File::open(path),
         opened => opened,
     }
@@ -60,7 +60,7 @@ pub(in crate::device) fn read_at(file: &File, offset: u64, buffer: &mut [u8]) ->
     }
 }
 
-/// Only Linux can refuse a read that would wait.
+/// Fills `buffer` if the system's cache has the bytes. Only Linux can read without waiting.
 pub(super) fn read_cached(file: &File, offset: u64, buffer: &mut [u8]) -> bool {
     cfg_select! {
         target_os = "linux" => {
@@ -79,7 +79,7 @@ pub(in crate::device) fn write_all_at(file: &File, offset: u64, bytes: &[u8]) ->
     cfg_select! {
         unix => { std::os::unix::fs::FileExt::write_all_at(file, bytes, offset) }
         windows => {
-            // A write to a file on a disc is whole, unless it fails.
+            // A write to a file on a disk is complete, unless it fails.
             let count = std::os::windows::fs::FileExt::seek_write(file, bytes, offset)?;
             if count == bytes.len() { Ok(()) } else { Err(io::ErrorKind::WriteZero.into()) }
         }

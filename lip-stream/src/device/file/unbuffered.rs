@@ -10,7 +10,7 @@ use std::{
 
 const SECTOR: usize = FileDevice::UNBUFFERED_ALIGNMENT.get() as usize;
 
-/// The most that one unaligned read takes from the drive.
+/// The most bytes that one unaligned read takes from the drive.
 const MAX_COPY: usize = 1 << 20;
 
 /// Windows serves one read at a time on a handle, so each read in flight needs its own.
@@ -27,14 +27,14 @@ impl Unbuffered {
     pub(super) fn open(path: &Path) -> io::Result<Self> {
         let handles = (0..HANDLES).map(|_| system::open_unbuffered(path));
         let mut handles = handles.collect::<io::Result<Vec<_>>>()?;
-        // The file may have been replaced between two of them.
+        // The file may have been replaced while the handles were being opened.
         let version = |file: &File| file.metadata().map(|it| (it.len(), it.modified().ok())).ok();
         let first = version(&handles[0]);
         let same = handles[1..].iter().take_while(|file| version(file) == first).count();
         handles.truncate(1 + same);
 
         let file = Self { handles, turn: AtomicUsize::new(0) };
-        // Some file systems take the flag, and then refuse the reads.
+        // Some file systems accept the flag, and then refuse the reads.
         file.read_at(0, &mut [0])?;
         Ok(file)
     }

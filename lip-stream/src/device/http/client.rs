@@ -22,7 +22,7 @@ pub(super) struct Client {
     pub(super) server: Arc<ServerState>,
 }
 
-/// The way to one file.
+/// The URL of one file, and where it redirects to.
 pub(super) struct Route {
     pub(super) name: String,
     pub(super) url: Url,
@@ -30,9 +30,9 @@ pub(super) struct Route {
     target: Mutex<Option<Url>>,
 }
 
-/// What a request is for.
+/// What a request asks for.
 pub(super) enum Ask {
-    /// It is not empty.
+    /// A range of bytes, which is not empty.
     Range(Range<u64>),
     Whole,
     /// Only the headers of the whole file.
@@ -59,7 +59,8 @@ impl Client {
         let config = Config::builder()
             .user_agent(concat!("lip-stream/", env!("CARGO_PKG_VERSION")))
             .http_status_as_error(false)
-            // Each step of a redirect has its own proxy, and its own right to the game's headers.
+            // `follow` handles redirects, since each step has its own proxy, and may or may not get
+            // the game's headers.
             .max_redirects(0)
             .max_idle_connections(connections.saturating_mul(2))
             .max_idle_connections_per_host(connections)
@@ -79,13 +80,13 @@ impl Client {
         })
     }
 
-    /// An answer that has bytes of the file, or says that the range is past its end.
+    /// Sends a request. The reply has bytes of the file, or says that the range is past its end.
     pub(super) fn get(&self, route: &Route, ask: &Ask) -> Result<Reply, Failure> {
         let request = self.request(route, false)?;
         let target = lock(&route.target).clone();
         if let Some(target) = target {
             match self.follow(route, &request, target, ask) {
-                // A redirect's signature expires, or its mirror goes away.
+                // A redirect's signature may have expired, or its mirror gone away.
                 Err(Failure::Lasting(_) | Failure::Passing(_)) => route.forget_redirect(),
                 result => return result.inspect_err(|_| route.forget_redirect()),
             }
@@ -105,14 +106,14 @@ impl Client {
         let mut request = HttpRequest::new(&route.name, route.url.clone(), was_refused);
         if let Some(prepare) = &self.prepare {
             prepare(&mut request).map_err(|error| {
-                // Its own kind would seem to say something about the file.
+                // The error's own kind, such as `NotFound`, would seem to be about the file.
                 Failure::lasting(ErrorKind::Other, format!("cannot prepare the request: {error}"))
             })?;
         }
         Ok(request)
     }
 
-    /// Sends `request` to `url`, and on to wherever that leads.
+    /// Sends `request` to `url`, and follows any redirects.
     fn follow(
         &self,
         route: &Route,

@@ -1,4 +1,4 @@
-//! Fetches a file whole, into a temporary one, where it cannot be read in parts.
+//! Downloads a whole file into a temporary file, when the server cannot serve ranges of it.
 
 use super::{HttpOptions, reply::Reply, retry::Failure};
 use crate::device::FileDevice;
@@ -32,7 +32,7 @@ impl Obstacle {
         Err(Failure::lasting(ErrorKind::FileTooLarge, message))
     }
 
-    /// Saves the answer to a request without a range.
+    /// Saves the reply to a request without a range.
     pub(super) fn download(
         self,
         reply: &mut Reply,

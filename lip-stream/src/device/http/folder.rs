@@ -30,8 +30,8 @@ pub struct HttpFolder {
     cache: Option<HttpCache>,
 }
 
-/// What a web page means that comes for another kind of file. Many hosts send their front page for
-/// any name that they lack, and a hotel's network sends its login page.
+/// How to treat a web page that is sent for another kind of file. Many hosts send their front page
+/// for any name that they lack, and a hotel's network sends its login page.
 #[derive(Clone, Copy, PartialEq)]
 enum WebPage {
     IsTheFile,
@@ -56,7 +56,7 @@ impl HttpFolder {
         Ok(Self { url: Url::parse(url)?, client: Client::new(options)?, cache: None })
     }
 
-    /// Keeps what it fetches in `cache`, and opens files from there when the server is out of reach.
+    /// Keeps fetched blocks in `cache`, and opens files from there when the server is unreachable.
     #[must_use]
     pub fn with_cache(self, cache: HttpCache) -> Self {
         Self { cache: Some(cache), ..self }
@@ -72,8 +72,8 @@ impl HttpFolder {
         Ok(self)
     }
 
-    /// Has `prepare` called before each request, on the thread that reads, to add headers or to give
-    /// a signed URL. An error of its own fails the read.
+    /// Calls `prepare` before each request, on the thread that reads, so that it can add headers or
+    /// set a signed URL. If it returns an error, the read fails.
     ///
     /// ```
     /// # fn token(_: bool) -> std::io::Result<String> { Ok("secret".into()) }
@@ -100,7 +100,7 @@ impl HttpFolder {
         self.open_as(name, WebPage::IsTheFile)
     }
 
-    /// Opens its own URL as a file.
+    /// Opens the folder's own URL as a file.
     pub(super) fn open_itself(&self) -> Result<HttpDevice, Error> {
         self.open_route(Route::new("", self.url.clone()), WebPage::IsTheFile)
     }
@@ -116,7 +116,7 @@ impl HttpFolder {
     }
 
     fn connect(&self, route: &Arc<Route>, web_page: WebPage) -> io::Result<HttpDevice> {
-        // Nothing else tells two builds apart where URLs are trusted never to change.
+        // If URLs are trusted never to change, only the query can tell two builds apart.
         let name = || route.url.cache_name(self.client.options.immutable);
         let shelf = self.cache.as_ref().map(|cache| cache.shelf(&name()));
         let known = shelf.as_ref().and_then(|shelf| Some((shelf, shelf.version()?)));
@@ -158,8 +158,10 @@ impl HttpFolder {
         Ok(HttpDevice { remote, kept, is_offline: false })
     }
 
-    /// Whether the server still has `version`, or `None` if it is out of reach. A server that has not
-    /// been heard from gets one try, and none for the files that are opened soon after that has failed.
+    /// Whether the server still has `version`, or `None` if the server is unreachable.
+    ///
+    /// A server that has not answered recently gets one try, without retries. If that fails, files
+    /// that are opened soon afterwards do not ask at all.
     fn is_current(&self, route: &Route, version: &Version) -> io::Result<Option<bool>> {
         let Client { options, server, .. } = &self.client;
         if options.immutable {
@@ -176,7 +178,11 @@ impl HttpFolder {
             answer => answer,
         };
         match retry(options, ask) {
-            Ok(reply) => Ok(Some(version.is_of(&reply)).inspect(|_| reply.discard())),
+            Ok(reply) => {
+                let is_current = version.is_of(&reply);
+                reply.discard();
+                Ok(Some(is_current))
+            }
             Err(error)
                 if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::PermissionDenied) =>
             {
@@ -190,7 +196,7 @@ impl HttpFolder {
     }
 }
 
-/// A web page that comes for a name without the extension of one counts as an absent file.
+/// If the server sends a web page for a name that has no HTML extension, the file counts as absent.
 impl From<HttpFolder> for Folder {
     fn from(server: HttpFolder) -> Self {
         let location = server.to_string();
@@ -201,7 +207,7 @@ impl From<HttpFolder> for Folder {
     }
 }
 
-/// Its URL, without password and query.
+/// Prints the folder's URL, without password and query.
 impl fmt::Display for HttpFolder {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.url.fmt(f)

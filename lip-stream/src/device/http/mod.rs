@@ -45,7 +45,7 @@ pub struct HttpDevice {
 
 /// What a device can read without the server.
 enum Kept {
-    /// The first bytes, which came with the first answer.
+    /// The first bytes, which came with the first response.
     Head(Vec<u8>),
     Cached(CachedFile),
 }
@@ -65,13 +65,13 @@ impl HttpDevice {
         HttpFolder::new(url)?.open_itself()
     }
 
-    /// Whether the file had to be fetched whole, because of what its server lacks.
+    /// Whether the whole file had to be downloaded, because the server cannot serve it in ranges.
     #[must_use]
     pub fn is_downloaded(&self) -> bool {
         self.remote.is_downloaded()
     }
 
-    /// Whether it is the version that the cache has, because the server did not say which it has.
+    /// Whether the file was opened from the cache without the server confirming its version.
     #[must_use]
     pub fn is_offline(&self) -> bool {
         self.is_offline
@@ -103,7 +103,7 @@ impl Device for HttpDevice {
         self.remote.client.options.connections
     }
 
-    /// With a cache, no block is fetched that nobody wants. So the same loads need the same blocks.
+    /// With a cache, no unwanted block is fetched, so the same loads always need the same blocks.
     fn reads_through(&self, gap: Range<u64>) -> bool {
         let size = gap.end.saturating_sub(gap.start);
         size <= self.remote.client.options.max_gap

@@ -12,28 +12,31 @@ use super::{
 use crate::device::{Device, available, http_rules};
 use std::{io, sync::Arc, thread, time::Duration};
 
-/// For this long after a wait has not aged a file, no other is waited for.
+/// If waiting a second has not made a file's date older than the server's clock, no other file is
+/// waited for during this time.
 const SKEW_MEMORY: Duration = Duration::from_secs(60);
 
-/// A file that its server has answered for.
+/// The result of the first request for a file.
 pub(super) struct Opened {
     pub(super) remote: Remote,
-    /// Its first bytes.
+    /// The file's first bytes.
     pub(super) head: Vec<u8>,
-    /// Whether a later answer can show that it is still this version.
+    /// Whether the version has a validator, so that a later response can confirm it.
     pub(super) can_be_recognised: bool,
-    /// Whether it is HTML, by both its type and its bytes.
+    /// Whether the file is HTML, by both its content type and its bytes.
     pub(super) is_web_page: bool,
 }
 
 impl Opened {
-    /// With `is_for_cache`, even a file that one answer holds needs a validator that will last.
+    /// Opens a file. With `is_for_cache`, even a file that fits one response needs a stable
+    /// validator.
     pub(super) fn ask(client: &Client, route: &Arc<Route>, is_for_cache: bool) -> io::Result<Self> {
         retry(&client.options, || {
             let mut reply = first_part(client, route)?;
             let has_more = reply.part.as_ref().is_some_and(|part| Some(part.end) < reply.size);
             let (server, must_last) = (&client.server, has_more || is_for_cache);
             let may_wait = !client.options.immutable && !server.was_dated_ahead.within(SKEW_MEMORY);
+            // A file that was written in this second could change without a new validator.
             if must_last && may_wait && reply.is_fresh() {
                 drop(reply);
                 thread::sleep(Duration::from_secs(1));
@@ -93,8 +96,8 @@ impl Opened {
     }
 }
 
-/// Asks for the head until the answer has it, and the file's size. A CDN that is still filling its
-/// cache may send all of the file instead, or not know its size.
+/// Requests the first bytes, until the reply has both them and the file's size. A CDN that is still
+/// filling its cache may send the whole file instead, or not know its size.
 fn first_part(client: &Client, route: &Route) -> Result<Reply, Failure> {
     let (head_size, mut tries) = (HttpDevice::HEAD_SIZE as u64, 0);
     loop {

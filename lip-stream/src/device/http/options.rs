@@ -7,7 +7,8 @@ use std::{num::NonZeroU32, path::PathBuf, time::Duration};
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct HttpOptions {
-    /// The longest wait for a name, a connection, an answer or its next bytes: 10 s by default.
+    /// The longest wait for a DNS lookup, a connection, a response or its next bytes: 10 s by
+    /// default.
     pub timeout: Duration,
     /// How often a request that may yet succeed is sent again: 4 times by default.
     pub retries: u32,
@@ -21,7 +22,8 @@ pub struct HttpOptions {
     pub max_gap: u64,
     /// The largest file that is fetched whole, if it cannot be read in parts: 2 GiB by default.
     pub max_download: u64,
-    /// Where such a file is kept while it is open. By default in the system's temporary folder.
+    /// The folder in which such a download is kept while it is open. By default the system's
+    /// temporary folder.
     pub download_folder: Option<PathBuf>,
     /// Promises that a URL's content never changes, so that only its size is compared. This is for
     /// mirrors whose validators disagree, and servers that send none.
@@ -44,8 +46,8 @@ impl HttpOptions {
     /// A longer [`timeout`](Self::timeout) counts as this.
     pub const MAX_TIMEOUT: Duration = Duration::from_secs(24 * 60 * 60);
 
-    /// A transfer times out if it is slower than this many bytes a second. One that breaks off
-    /// after this many bytes has made progress, and its retries are counted anew.
+    /// A transfer times out if it is slower than this many bytes a second. A transfer that breaks
+    /// off after this many bytes has made progress, so its retry count restarts.
     pub const MIN_RATE: u64 = http_rules::PROGRESS;
 }
 

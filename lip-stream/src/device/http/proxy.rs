@@ -1,5 +1,5 @@
-//! Which proxy a request goes through. The variables mean what they do to curl, which the client
-//! library's own reading of them does not.
+//! Which proxy a request goes through. The environment variables are read as curl reads them, which
+//! the HTTP library does not do.
 
 use super::url::Url;
 use ipnet::IpNet;
@@ -14,7 +14,7 @@ pub(super) enum Proxies {
 /// A variable that names a proxy.
 pub(super) struct Variable {
     name: String,
-    /// `None` if its value is no proxy's URL.
+    /// `None` if the variable's value is not the URL of a proxy.
     proxy: Option<Proxy>,
 }
 
@@ -63,7 +63,8 @@ impl Proxies {
     }
 }
 
-/// Whether an entry of `no_proxy` is `host`, a domain above it, its network, or its start and a `*`.
+/// Whether an entry of `no_proxy` matches `host`: as the host itself, a parent domain, a network,
+/// or a prefix followed by `*`.
 fn covers(entry: &str, host: &str) -> bool {
     if let (Ok(network), Ok(address)) = (entry.parse::<IpNet>(), host.parse::<IpAddr>()) {
         return network.contains(&address);

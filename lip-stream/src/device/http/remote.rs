@@ -22,16 +22,16 @@ pub(super) struct Remote {
     pub(super) client: Client,
     pub(super) route: Arc<Route>,
     pub(super) version: Version,
-    /// All of the file, once it has turned out that it cannot be read in parts.
+    /// The downloaded file, once the server has turned out not to serve ranges.
     copy: Mutex<Option<Arc<FileDevice>>>,
 }
 
-/// A buffer for the bytes from some offset, which may take several answers to fill.
+/// A buffer for the bytes from some offset, which may take several replies to fill.
 pub(super) struct Filling<'a> {
     offset: u64,
     buffer: &'a mut [u8],
     filled: usize,
-    /// Sees all that has been filled, whenever that grows.
+    /// Called with all the filled bytes whenever more have arrived.
     on_arrival: &'a mut dyn FnMut(&[u8]),
 }
 
@@ -44,7 +44,7 @@ impl<'a> Filling<'a> {
         Self { offset, buffer, filled: 0, on_arrival }
     }
 
-    /// The bytes of the file that it still lacks.
+    /// The range of the file that is still missing.
     fn missing(&self) -> Range<u64> {
         self.offset + self.filled as u64..self.offset + self.buffer.len() as u64
     }
@@ -54,7 +54,7 @@ impl<'a> Filling<'a> {
         (self.on_arrival)(&self.buffer[..self.filled]);
     }
 
-    /// Takes as many of the `size` bytes of `reply` as it lacks.
+    /// Reads the missing bytes from `reply`, whose body has `size` bytes.
     pub(super) fn take(&mut self, reply: &mut Reply, size: u64) -> Result<(), Failure> {
         let end = self.filled + available(size, 0, self.buffer.len() - self.filled);
         while self.filled < end {
@@ -83,7 +83,7 @@ impl Remote {
         lock(&self.copy).is_some()
     }
 
-    /// Fills all of `filling`, which is within the file.
+    /// Fills all of `filling`, whose range must be within the file.
     pub(super) fn read(&self, mut filling: Filling<'_>) -> io::Result<()> {
         while !filling.missing().is_empty() {
             retry(&self.client.options, || self.read_once(&mut filling)).map_err(|error| {
@@ -93,7 +93,7 @@ impl Remote {
         Ok(())
     }
 
-    /// Fills at least a byte.
+    /// Fills at least one byte, or fails.
     fn read_once(&self, filling: &mut Filling<'_>) -> Result<(), Failure> {
         let (bytes, options) = (filling.missing(), &self.client.options);
         for tries in (1..).take_while(|_| !self.is_downloaded()) {
@@ -118,7 +118,7 @@ impl Remote {
         Ok(())
     }
 
-    /// Gives an answer that is of the version that was opened.
+    /// Sends a request, and checks that the reply is of the version that was opened.
     fn get(&self, ask: Ask) -> Result<Reply, Failure> {
         let reply = self.client.get(&self.route, &ask).map_err(|failure| match failure {
             Failure::Lasting(error) if error.kind() == ErrorKind::NotFound => Failure::changed(),
@@ -131,7 +131,7 @@ impl Remote {
         Ok(reply)
     }
 
-    /// The copy. One thread fetches it, while the others wait.
+    /// Downloads the whole file, once. One thread fetches it while the others wait.
     fn download(&self) -> Result<Arc<FileDevice>, Failure> {
         let (mut copy, options) = (lock(&self.copy), &self.client.options);
         if let Some(copy) = &*copy {

@@ -1,4 +1,4 @@
-//! A server's answer, whose headers are checked before any of its bytes is believed.
+//! A server's response, whose headers are checked before any of its bytes are used.
 
 use super::{HttpOptions, client::Ask, retry::Failure};
 use crate::device::{Forbidden, http_rules};
@@ -17,25 +17,25 @@ const MAX_DISCARDED: u64 = 4096;
 
 pub(super) struct Reply {
     status: StatusCode,
-    /// The bytes that it holds, unless it holds the whole file.
+    /// The range of the file that the body holds, or `None` if it holds the whole file.
     pub(super) part: Option<Range<u64>>,
     /// The size of the whole file, if the server knows it.
     pub(super) size: Option<u64>,
-    /// That of its body.
+    /// The length of the body.
     length: Option<u64>,
     headers: HeaderMap,
     body: BodyReader<'static>,
-    /// What messages say of its proxy.
+    /// The words about the proxy that end an error message, or nothing.
     way: String,
-    /// When it is late. Each byte puts that off a little.
+    /// When the transfer times out. Each byte that arrives extends this a little.
     deadline: Instant,
 }
 
 impl Reply {
-    /// Its `part` and `size` are known once it has been [`checked`](Self::checked).
+    /// Wraps a response. `part` and `size` are set by [`checked`](Self::checked).
     pub(super) fn new(response: Response<Body>, ask: &Ask, way: String, timeout: Duration) -> Self {
         let (head, body) = response.into_parts();
-        // A body that is empty or left out has no length, as far as the client library is concerned.
+        // The HTTP library reports no length for a body that is empty or left out.
         let stated =
             head.headers.get(header::CONTENT_LENGTH).and_then(|it| it.to_str().ok()?.parse().ok());
         let is_bare = (stated == Some(0) || matches!(ask, Ask::Size))
@@ -46,7 +46,8 @@ impl Reply {
         Self { status, part: None, size: None, length, headers, body, way, deadline }
     }
 
-    /// Itself, unless it is a refusal or makes no sense.
+    /// Checks the status and the headers. Fails if the server refused, or the headers are not
+    /// valid.
     pub(super) fn checked(mut self) -> Result<Self, Failure> {
         match self.status {
             StatusCode::OK => self.size = self.length,
@@ -72,12 +73,13 @@ impl Reply {
         str::from_utf8(self.header(name)).unwrap_or_default()
     }
 
-    /// Where it leads, if it is a redirect.
+    /// The target, if the reply is a redirect.
     pub(super) fn location(&self) -> Option<&[u8]> {
         matches!(self.status.as_u16(), 301..=303 | 307 | 308).then(|| self.header(header::LOCATION))
     }
 
-    /// How long the server wants no further request. A date goes by the server's own clock.
+    /// How long the server wants no further request. A date is compared with the server's own
+    /// clock.
     pub(super) fn retry_after(&self) -> Option<Duration> {
         if !self.is_busy() && self.location().is_none() {
             return None;
@@ -94,8 +96,8 @@ impl Reply {
         http_rules::is_busy(self.status.as_u16())
     }
 
-    /// Whether to ask for a range again, after so many `tries` have not given it. A server that
-    /// claims to take ranges gets all retries, since it may be a CDN that is filling its cache.
+    /// Whether to request a range again, after `tries` requests have not given it. A server that
+    /// claims to support ranges gets all retries, since it may be a CDN that is filling its cache.
     pub(super) fn may_do_better_after(&self, tries: u32, options: &HttpOptions) -> bool {
         let takes_ranges = self.part.is_some()
             || self.header(header::ACCEPT_RANGES).eq_ignore_ascii_case(b"bytes");
@@ -121,7 +123,7 @@ impl Reply {
 
     fn check_encoding(&self) -> Result<(), Failure> {
         let is_plain = |value: &HeaderValue| {
-            // S3 repeats `aws-chunked` from the upload, and has taken that encoding off.
+            // S3 repeats `aws-chunked` from the upload, although it has removed that encoding.
             let plain = [&b""[..], b"identity", b"chunked", b"aws-chunked"];
             let mut codings = value.as_bytes().split(|&byte| byte == b',').map(<[u8]>::trim_ascii);
             codings.all(|coding| plain.iter().any(|it| coding.eq_ignore_ascii_case(it)))
@@ -153,15 +155,16 @@ impl Reply {
         }
     }
 
-    /// Whether the file was written in this very second. Many servers make their validators from
-    /// whole seconds, so it could still change unseen.
+    /// Whether the file was written in the current second. Many servers make their validators from
+    /// whole seconds, so it could still change without a new validator.
     pub(super) fn is_fresh(&self) -> bool {
         let modified = self.text(header::LAST_MODIFIED);
         let is_cached = self.headers.contains_key(header::AGE);
         !is_cached && !modified.is_empty() && modified == self.text(header::DATE)
     }
 
-    /// How many bytes it holds of a range that starts at `offset`, if it is a part.
+    /// The length of the range in the body, or `None` if the body is the whole file. Fails unless
+    /// the range starts at `offset`.
     pub(super) fn part_from(&self, offset: u64) -> Result<Option<u64>, Failure> {
         match self.part.clone() {
             Some(Range { start, .. }) if start != offset => Err(nonsense(format!(
@@ -171,7 +174,7 @@ impl Reply {
         }
     }
 
-    /// Reads the next bytes of the body, and gives none only at its end.
+    /// Reads the next bytes of the body. Returns 0 only at its end.
     pub(super) fn read(&mut self, buffer: &mut [u8]) -> Result<usize, Failure> {
         if Instant::now() > self.deadline {
             return Err(Failure::of_transport(

@@ -19,21 +19,21 @@ impl<'a> HttpRequest<'a> {
         Self { name, was_refused, url, headers: HeaderMap::new() }
     }
 
-    /// The name that its file was opened by, such as `game.lipa.2`.
+    /// The name that the file was opened by, such as `game.lipa.2`.
     #[must_use]
     pub fn name(&self) -> &str {
         self.name
     }
 
-    /// Whether the server has just answered this request with 401 or 403. It is sent once more, so
-    /// this is the time to renew a token.
+    /// Whether the server has just answered this request with 401 or 403. The request is about to
+    /// be sent once more, so this is the time to renew a token.
     #[must_use]
     pub fn was_refused(&self) -> bool {
         self.was_refused
     }
 
-    /// Sends it to `url` instead, such as one that is signed for this file. Errors and the cache
-    /// still go by the folder's URL.
+    /// Sends the request to `url` instead, such as a URL that is signed for this file. Errors and
+    /// the cache still use the folder's URL.
     ///
     /// # Errors
     /// If `url` is not valid.
@@ -42,17 +42,18 @@ impl<'a> HttpRequest<'a> {
         Ok(())
     }
 
-    /// Sets a header. It does not follow a redirect to another host, port or scheme.
+    /// Sets a header. The header is not sent on after a redirect to another host, port or scheme.
     ///
     /// # Errors
-    /// If `name` or `value` cannot be in a header, or the header is one that says which bytes to send.
+    /// If `name` or `value` is not valid in a header, or the header is `Range` or
+    /// `Accept-Encoding`, which the device sets itself.
     pub fn set_header(&mut self, name: &str, value: &str) -> io::Result<()> {
         let invalid = |what| io::Error::new(io::ErrorKind::InvalidInput, what);
         // Neither is quoted, as either may be a secret in the wrong place.
         let name = HeaderName::try_from(name)
             .map_err(|_| invalid("a header's name is not valid".into()))?;
         if [header::RANGE, header::ACCEPT_ENCODING].contains(&name) {
-            return Err(invalid(format!("the header {name} is the device's own")));
+            return Err(invalid(format!("the header {name} is set by the device itself")));
         }
         let mut value = HeaderValue::try_from(value.trim()).map_err(|_| {
             invalid(format!("the value of the header {name} has a control character"))

@@ -1,4 +1,4 @@
-//! Tells failures that may pass from those that last, and tries the first kind again.
+//! Tells transient failures from permanent ones, and retries the transient ones.
 
 use super::HttpOptions;
 use crate::device::http_rules;
@@ -9,14 +9,14 @@ use std::{
     thread,
 };
 
-/// Why one try failed.
+/// Why one attempt failed.
 pub(super) enum Failure {
     Lasting(io::Error),
     /// The connection has failed, and another try may succeed.
     Passing(io::Error),
     /// The server has answered that it cannot serve now.
     Busy(io::Error),
-    /// The transfer broke off, but the next one has less to fetch.
+    /// The transfer broke off after making progress, so the next attempt has less to fetch.
     Progressing(io::Error),
 }
 
@@ -29,8 +29,8 @@ impl Failure {
         Self::Lasting(http_rules::file_changed())
     }
 
-    /// A failure of the connection. It never has a kind that says something about the file. `way`
-    /// ends its message.
+    /// A failure of the connection. It never has a kind, such as `NotFound`, that would seem to be
+    /// about the file. `way` is appended to the message.
     pub(super) fn of_transport(error: ureq::Error, way: &str) -> Self {
         use ureq::Error::{BadUri, ConnectionFailed, HostNotFound, Io, Protocol, Timeout};
         let lasting =
@@ -42,7 +42,7 @@ impl Failure {
                 ErrorKind::UnexpectedEof | ErrorKind::Interrupted | ErrorKind::NotFound => {
                     (ErrorKind::ConnectionAborted, "the connection was dropped".into())
                 }
-                // That of a firewall, or of a system that keeps the game off the network.
+                // From a firewall, or from a system that keeps the game off the network.
                 ErrorKind::PermissionDenied => (ErrorKind::NetworkUnreachable, error.to_string()),
                 kind => (kind, error.to_string()),
             },
@@ -54,7 +54,7 @@ impl Failure {
             ureq::Error::ConnectProxyFailed(ref cause) if cause.contains(" 50") => {
                 (ErrorKind::Other, error.to_string())
             }
-            // Its own message has the URL's query.
+            // The library's message would show the URL's query, which may be a secret.
             BadUri(_) => return lasting(ErrorKind::InvalidInput, &"the URL is not valid"),
             _ => return lasting(ErrorKind::Other, &error),
         };
@@ -88,7 +88,7 @@ pub(super) fn retry<T>(
     }
 }
 
-/// Waits before a retry that follows so many `retries`.
+/// Sleeps before the next retry, after `retries` earlier ones.
 pub(super) fn pause(options: &HttpOptions, retries: u32) {
     let random = RandomState::new().hash_one(retries) as u8;
     thread::sleep(http_rules::backoff(options.backoff, retries, random));

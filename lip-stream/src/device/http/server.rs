@@ -1,4 +1,4 @@
-//! What answers have shown of a server, and that holds for all its files.
+//! What is known about a server from its responses. It applies to all the server's files.
 
 use super::{HttpOptions, retry::Failure};
 use crate::sync::lock;
@@ -11,16 +11,17 @@ use std::{
 
 #[derive(Default)]
 pub(super) struct ServerState {
-    /// When it has asked for no more requests, and for how long.
+    /// When the server sent `Retry-After`, and the wait that it asked for.
     rest: Mutex<Option<(Instant, Duration)>>,
     pub(super) has_answered: Occurrence,
-    /// It has not said whether a cached file is current.
+    /// The server could not be asked whether a cached file is current.
     pub(super) was_out_of_reach: Occurrence,
-    /// A file was dated later than its clock, so that each answer called it new.
+    /// A file was dated later than the server's clock, so that every response made it look just
+    /// written.
     pub(super) was_dated_ahead: Occurrence,
 }
 
-/// When something has last happened.
+/// When something last happened.
 #[derive(Default)]
 pub(super) struct Occurrence(Mutex<Option<Instant>>);
 
@@ -35,7 +36,7 @@ impl Occurrence {
 }
 
 impl ServerState {
-    /// A longer rest that has been asked for before stays.
+    /// Delays further requests by `time`, unless a longer delay is running already.
     pub(super) fn ask_for_rest(&self, time: Duration) {
         let mut rest = lock(&self.rest);
         if time > time_left(*rest) {

@@ -8,13 +8,14 @@ use percent_encoding::{
 use std::{fmt, io, net::IpAddr};
 use ureq::http::{HeaderValue, Uri, uri::Builder};
 
-/// What a URL cannot hold as it is.
+/// The characters that must be percent-encoded in a URL that a person has typed.
 const TYPED: &AsciiSet = &CONTROLS.add(b' ').add(b'"').add(b'<').add(b'>').add(b'`');
 
-/// All that could mean something to a server.
+/// The characters that are percent-encoded in a file name: all that could mean something to a
+/// server.
 const NAME: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 
-/// A URL with a host, and a scheme that this build speaks. It prints without its password and its
+/// A URL with a host, and a scheme that this build supports. It prints without its password and its
 /// query, which may be secrets.
 #[derive(Clone, PartialEq)]
 pub(super) struct Url(pub(super) Uri);
@@ -40,7 +41,7 @@ impl Url {
         }
     }
 
-    /// The URL of the file `name` in the folder at this one. The query stays.
+    /// The URL of the file `name` in the folder at this URL. The query is kept.
     pub(super) fn join(&self, name: &str) -> io::Result<Self> {
         let mut path = self.0.path().trim_end_matches('/').to_owned();
         for part in name.split(['/', '\\']).filter(|part| !matches!(*part, "" | ".")) {
@@ -83,7 +84,7 @@ impl Url {
         }
     }
 
-    /// The header for its user and password, if it has them.
+    /// The `Authorization` header for the URL's user and password, if it has them.
     pub(super) fn authorization(&self) -> Option<HeaderValue> {
         let (login, _) = self.0.authority()?.as_str().rsplit_once('@')?;
         let colon = if login.contains(':') { "" } else { ":" };
@@ -94,7 +95,8 @@ impl Url {
         Some(value)
     }
 
-    /// What a cache knows its file by. A query is mostly a token that differs from run to run.
+    /// The file's name in the cache. The query is usually left out, as it tends to be a token that
+    /// differs from run to run.
     pub(super) fn cache_name(&self, with_query: bool) -> String {
         format!("{self}?{}", self.0.query().filter(|_| with_query).unwrap_or_default())
     }

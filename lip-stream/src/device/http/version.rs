@@ -3,7 +3,8 @@
 use super::reply::Reply;
 use ureq::http::header;
 
-/// A file's size and validators. A validator that is empty is absent, and without any only the size counts.
+/// A file's size and validators: its `ETag` and `Last-Modified`. An empty validator is absent.
+/// Without any, only the size is compared.
 #[derive(Clone)]
 pub(super) struct Version {
     pub(super) size: u64,
@@ -16,9 +17,10 @@ impl Version {
         Self { size, tag: Vec::new(), date: Vec::new() }
     }
 
-    /// That of `reply`, if it has a validator that changes with every byte. A weak tag need not.
+    /// The version of `reply`, if it has a validator that changes whenever a byte does. A weak
+    /// `ETag` need not change.
     pub(super) fn of(reply: &Reply, size: u64) -> Option<Self> {
-        // A date that is still the present one will be another in the next answer.
+        // A date in the current second may differ in the next response.
         let date = if reply.is_fresh() { &[] } else { reply.header(header::LAST_MODIFIED) };
         let version = Self { size, tag: reply.header(header::ETAG).into(), date: date.into() };
         (is_strong(&version.tag) || !version.date.is_empty()).then_some(version)
@@ -37,7 +39,8 @@ impl Version {
             && (goes_by_size || tags.into_iter().all(is_strong) || has_the_date)
     }
 
-    /// No header's value has a line break.
+    /// The version as the cache stores it. A line break separates the validators, as no header
+    /// value can contain one.
     pub(super) fn to_bytes(&self) -> Vec<u8> {
         [&self.size.to_le_bytes()[..], &self.tag, b"\n", &self.date].concat()
     }

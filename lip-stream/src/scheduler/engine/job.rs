@@ -4,20 +4,21 @@ use super::{Errand, dropped};
 use crate::scheduler::{RequestId, shared::Shared, state::State, task::Task};
 use std::{fmt, sync::Arc};
 
-/// Something to [`run`](Self::run) on any thread, mostly the decoding of one block.
+/// A job to [`run`](Self::run) on any thread. Most jobs decode one block.
 ///
-/// Jobs may run in any order, and at the same time. If one is dropped instead, its request fails.
+/// Jobs may run in any order, and at the same time. Dropping a job without running it fails its
+/// request.
 #[must_use = "a job that is dropped fails"]
 pub struct EngineJob {
     shared: Arc<Shared>,
-    /// Only `run` and `drop` take it.
+    /// `None` only after `run` or `drop` has taken it.
     duty: Option<Duty>,
 }
 
 pub(super) enum Duty {
-    /// To give a callback what has arrived for it.
+    /// Passes a request's arrivals to its callback.
     Call(RequestId),
-    /// To read from a device that is none of the engine's files.
+    /// Reads from a device that is not one of the engine's files.
     Read(Box<Task>),
     Errand(Errand),
 }
@@ -28,7 +29,7 @@ impl EngineJob {
         Self { shared, duty: Some(duty) }
     }
 
-    /// Whether it calls a device, and so may wait for a drive. Other jobs only compute.
+    /// Whether the job calls a device, and so may wait for a drive. Other jobs only compute.
     #[must_use]
     pub fn may_block(&self) -> bool {
         !matches!(self.duty, Some(Duty::Call(_)))

@@ -1,4 +1,4 @@
-//! The driver for engines that have I/O and threads of their own: they take the work, and do it.
+//! The driver for engines that have their own I/O and threads. The engine takes work and runs it.
 
 mod job;
 mod read;
@@ -19,19 +19,19 @@ use std::{
 #[derive(Debug)]
 #[must_use = "work that is dropped fails"]
 pub enum Work {
-    /// For the engine's own I/O.
+    /// A read for the engine's own I/O.
     Read(EngineRead),
-    /// For the engine's pool of threads.
+    /// A job for the engine's pool of threads.
     Job(EngineJob),
 }
 
-/// Work of the loader's that may block.
+/// Work that the loader has queued, and that may block.
 type Errand = Box<dyn FnOnce() + Send>;
 
-/// The work that is in no other queue, and who waits for any.
+/// The engine's work that is in no other queue, and the wakers that wait for any work.
 #[derive(Default)]
 pub(super) struct Backlog {
-    /// The reads that the engine has finished a part of.
+    /// The reads that the engine has only partly finished.
     unfinished: VecDeque<Reading>,
     errands: VecDeque<Errand>,
     pub(super) wakers: Vec<Waker>,
@@ -44,17 +44,18 @@ impl Backlog {
 }
 
 impl SchedulerHandle {
-    /// The next thing that the engine is to do, if there is any now. It never waits.
+    /// Takes the engine's next piece of work, or returns `None` if there is none now. Never waits.
     ///
-    /// A read is planned when it is taken, so take work only when you can start it. Any thread may,
-    /// and any number of pieces may be under way. Other drivers have no work to give.
+    /// A read is planned when it is taken, so take work only when you can start it. Any thread may
+    /// call this, and any amount of work may be in flight. With another driver there is never any.
     #[must_use]
     pub fn try_work(&self) -> Option<Work> {
         self.take_work(self.shared.lock()).ok()
     }
 
-    /// As [`try_work`](Self::try_work), but has the waker of `context` woken once when there is work.
-    /// Gives `None` after the scheduler has been dropped, and with another driver.
+    /// As [`try_work`](Self::try_work), but if there is no work, the waker of `context` is woken
+    /// once when there is some. Gives `None` after the scheduler has been dropped, and with another
+    /// driver.
     ///
     /// The waker may be called within any call to the scheduler or its loader, so it must only
     /// signal, and not do the work.
@@ -75,7 +76,8 @@ impl SchedulerHandle {
         }
     }
 
-    /// Reads come first, as a drive can then work while the jobs run. Without work, the lock is kept.
+    /// Takes the next piece of work, or returns the lock if there is none. Reads come first, so
+    /// that the drive is busy while the jobs run.
     fn take_work<'a>(&'a self, mut state: Locked<'a>) -> Result<Work, Locked<'a>> {
         let shared = &self.shared;
         if state.closed || self.options().driver != Driver::Engine {
@@ -96,12 +98,13 @@ impl SchedulerHandle {
         }
     }
 
-    /// Has the engine run `errand` as a job that may block.
+    /// Queues `errand` for the engine to run, as a job that may block.
     pub(crate) fn add_errand(&self, errand: Errand) {
         self.shared.lock().backlog.errands.push_back(errand);
     }
 
-    /// Does what the watchdog of [`Driver::Threads`] does, for an engine that waits for work.
+    /// Fails stalled reads, as the watchdog of [`Driver::Threads`] does. This is needed while the
+    /// engine waits for work, since it then takes none.
     pub(crate) fn watch_engine(&self) {
         if self.options().driver == Driver::Engine {
             self.shared.give_up_stalled_reads(&mut self.shared.lock());

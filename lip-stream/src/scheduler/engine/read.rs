@@ -12,31 +12,32 @@ use crate::{
 };
 use std::{any::Any, fmt, io, ops::Range, sync::Arc};
 
-/// Asks for the bytes of one of the engine's [files](Self::file), from an [offset](Self::offset), in a
-/// [buffer](Self::buffer). Any thread may [`finish`](Self::finish) it.
+/// A read for the engine to make: fill the [buffer](Self::buffer) from an [offset](Self::offset) of
+/// one of the engine's [files](Self::file). Any thread may [`finish`](Self::finish) it.
 ///
-/// The buffer keeps its address when this is moved, so keep this until the system has let go of the
-/// buffer. If it is dropped instead of finished, the read has failed.
+/// The buffer keeps its address when this value is moved. Keep the value alive until the system has
+/// stopped writing to the buffer. Dropping it without finishing it fails the read.
 #[must_use = "a read that is dropped fails"]
 pub struct EngineRead {
     shared: Arc<Shared>,
-    /// Only `finish` and `drop` take it.
+    /// `None` only after `finish` or `drop` has taken it.
     reading: Option<Reading>,
     part: Part,
 }
 
-/// One read of the scheduler's. It takes several of the engine's if it spans files, or comes short.
+/// One read of the scheduler. It takes several [`EngineRead`]s if it spans files or a read is
+/// short.
 pub(super) struct Reading {
     task: Box<Task>,
     /// How many bytes of the buffer have been read.
     filled: usize,
 }
 
-/// The next bytes of a [`Reading`] that are in one file.
+/// The next bytes of a [`Reading`] that lie in one of the engine's files.
 struct Part {
     device: Arc<dyn Device>,
     device_size: u64,
-    /// Those of the whole reading, on the device.
+    /// The range of the whole read on the device.
     all_bytes: Range<u64>,
     place: EnginePlace,
 }
@@ -46,7 +47,8 @@ impl Reading {
         Self { task: Box::new(task), filled: 0 }
     }
 
-    /// A read for the engine, or else a job that calls the device. The lock must not be held.
+    /// Makes a read for the engine, or a job that calls the device if the bytes are not in one of
+    /// the engine's files. The lock must not be held.
     pub(super) fn into_work(mut self, shared: Arc<Shared>) -> Work {
         match contain_panic("the device", || self.next_part()) {
             Ok(Some(part)) => {
@@ -77,13 +79,13 @@ impl Part {
 }
 
 impl EngineRead {
-    /// The handle that the device has given to [`EnginePlace::new`], unless that is no `T`.
+    /// The file handle that the device gave to [`EnginePlace::new`], or `None` if it is not a `T`.
     #[must_use]
     pub fn file<T: Any + Send + Sync>(&self) -> Option<Arc<T>> {
         self.part.place.file.clone().downcast().ok()
     }
 
-    /// Where in that file to start.
+    /// The offset in the file at which the read starts.
     #[must_use]
     pub fn offset(&self) -> u64 {
         self.part.place.bytes.start
@@ -95,14 +97,16 @@ impl EngineRead {
         &mut task.buffer.bytes_mut()[*filled..][..self.part.len()]
     }
 
-    /// How urgent it is. Music, and a read that a thread waits for, count as high.
+    /// The read's priority. Music, and a read that a thread waits for, count as high.
     #[must_use]
     pub fn priority(&self) -> Priority {
         self.reading.as_ref().map(|it| it.task.priority).unwrap_or_default()
     }
 
-    /// Says how many bytes are now at the start of the buffer, or why there are none. The rest of a
-    /// short read comes as another. After an error the scheduler tries again, as for any device.
+    /// Reports how many bytes were read into the start of the buffer, or the error.
+    ///
+    /// The rest of a short read comes as another `EngineRead`. After an error the scheduler
+    /// retries, as it does for any device.
     pub fn finish(mut self, count: io::Result<usize>) {
         self.end(count);
     }
@@ -111,7 +115,9 @@ impl EngineRead {
         let Some(mut reading) = self.reading.take() else { return };
         let (Part { device, device_size, all_bytes, .. }, shared) = (&self.part, &self.shared);
         let count = check_count(count, self.offset(), self.part.len());
-        reading.filled += count.as_ref().unwrap_or(&0);
+        if let Ok(count) = &count {
+            reading.filled += count;
+        }
         if count.is_ok() && (reading.filled as u64) < all_bytes.end - all_bytes.start {
             let mut state = shared.lock();
             if !state.closed && state.flights.contains_key(&reading.task.id) {

@@ -10,8 +10,8 @@ use crate::scheduler::limits::{
 };
 use std::time::Duration;
 
-/// A run may keep a more urgent request waiting for no longer than this many seeks would take. So
-/// a drive that seeks for free turns to it at once.
+/// A run of reads may keep a more urgent request waiting for at most the time of this many seeks.
+/// So a drive whose seeks are free switches to that request at once.
 const SEEKS_OF_PATIENCE: u32 = 10;
 
 #[derive(Debug, Default)]
@@ -20,17 +20,17 @@ pub(super) struct Drive {
     pub(super) head: Option<Head>,
     pub(super) depth: usize,
     pub(super) in_flight: usize,
-    /// The number of its last read, by which drives take turns at the buffers.
+    /// The id of the drive's latest read. Drives take turns at the buffers in this order.
     pub(super) last_read: u64,
-    /// Its entry among the drives that could start a read.
+    /// The drive's key in `Machine::ready`, if it could start a read.
     pub(super) rank: Option<Rank>,
-    /// The priority of its last read of data.
+    /// The priority of the drive's latest read of data.
     current: Option<Lane>,
-    /// When the turn of a starved `current` ends.
+    /// If `current` was starved, when its turn ends.
     turn_end: Option<Duration>,
 }
 
-/// The drive with the least gets the next buffer.
+/// The order in which drives get buffers. The drive with the lowest rank is next.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Rank {
     pub(super) needs_buffer: bool,
@@ -42,13 +42,14 @@ pub(super) struct Rank {
 pub(super) struct Choice {
     pub(super) lane: Lane,
     pub(super) key: Key,
-    /// A more urgent request waits, so nothing is to be merged.
+    /// A more urgent request is waiting, so the read must not grow by merging.
     pub(super) hurried: bool,
 }
 
-/// What the next read of a queue would be like.
+/// The next read of one queue, with its estimated cost.
 struct Prospect {
     key: Key,
+    /// Whether the read needs no seek.
     follows: bool,
     seek: Duration,
     cost: Duration,
@@ -75,13 +76,14 @@ impl Drive {
         self.in_flight == 0 && self.most_urgent().is_none()
     }
 
-    /// Its rank, if it has work and can take another read.
+    /// The drive's rank, if it has work and can take another read.
     pub(super) fn current_rank(&self) -> Option<Rank> {
         let Self { in_flight, last_read, .. } = *self;
         let lane = self.most_urgent().filter(|_| in_flight < self.depth)?;
         Some(Rank { needs_buffer: lane.is_data(), in_flight, last_read })
     }
 
+    /// Chooses the priority and the request to read next. `size` is that of a buffer.
     pub(super) fn choose(&mut self, entries: &Entries, size: u64, now: Duration) -> Option<Choice> {
         let top = self.most_urgent()?;
         let prospect = |lane| self.prospect(lane, entries, size);
@@ -91,16 +93,21 @@ impl Drive {
         }
         if self.current == Some(top) {
             if let Some(starved) = self.starved(top, next.follows, now) {
-                (lane, next, turn_end) = (starved, prospect(starved)?, Some(now + TURN));
+                lane = starved;
+                next = prospect(starved)?;
+                turn_end = Some(now + TURN);
             }
         } else if let Some(current) = self.current
             && let Some(run) = prospect(current)
             && self.may_go_on(&run, top, now)
         {
-            (lane, next, turn_end) = (current, run, self.turn_end);
+            lane = current;
+            next = run;
+            turn_end = self.turn_end;
         }
         let hurried = lane != top && self.current == Some(lane);
-        (self.current, self.turn_end) = (Some(lane), turn_end);
+        self.current = Some(lane);
+        self.turn_end = turn_end;
         Some(Choice { lane, key: next.key, hurried })
     }
 
@@ -123,7 +130,7 @@ impl Drive {
         now.saturating_sub(self.queue(lane).waiting_since)
     }
 
-    /// The priority below `top` that has waited longest, if that is too long.
+    /// The priority below `top` that has waited longest, if it has waited too long.
     fn starved(&self, top: Lane, in_a_run: bool, now: Duration) -> Option<Lane> {
         let limit = if in_a_run { MAX_STARVATION } else { STARVED_AFTER };
         let starved = self.waiting_lanes().filter(|&it| it != top && self.waited(it, now) >= limit);

@@ -1,4 +1,4 @@
-//! One request inside the state machine: its copies, and how far it has come.
+//! One request inside the state machine: its copies, and how much is left to read.
 
 use super::{Lane, Layout, queue::Key};
 use crate::{
@@ -12,9 +12,9 @@ use std::{ops::Range, sync::Arc};
 pub(crate) struct Place {
     layout: Arc<Layout>,
     offset: u64,
-    /// How often a consumer has found it corrupt.
+    /// How often a consumer has rejected this copy as corrupt.
     rejections: u8,
-    /// How often reading it has failed since it last gave a piece.
+    /// How often reading this copy has failed since it last gave a piece.
     pub(super) errors: u8,
 }
 
@@ -22,15 +22,17 @@ pub(crate) struct Place {
 pub(crate) struct Entry {
     /// Invariant: not empty.
     pub(crate) copies: Vec<Place>,
-    /// Unknown for a whole file that has not been opened.
+    /// The request's length. `None` for a whole file that has not been opened yet.
     pub(crate) len: Option<u64>,
     pub(crate) whole_file: bool,
-    /// The part of its bytes that is still to be read. It may reach past `len`.
+    /// The range of the request that is still to be read. It may reach past `len`.
     pub(crate) rest: Range<u64>,
     pub(crate) lane: Lane,
-    /// It was part of a read that failed, and is now read alone, to find who is at fault.
+    /// The request was part of a read that failed. It is now read alone, to find out which request
+    /// caused the failure.
     pub(crate) suspect: bool,
-    /// The read that has it. While there is none, it is in the queues.
+    /// The id of the read in flight that serves the request. While there is none, the request is in
+    /// the queues.
     pub(crate) read: Option<u64>,
 }
 
@@ -65,7 +67,7 @@ impl Entry {
         self.copies.iter().all(|copy| copy.strikes() >= MAX_ATTEMPTS)
     }
 
-    /// The copies that have failed least. Only they are queued.
+    /// The queue keys of the copies that have failed least often. Only these copies are queued.
     pub(super) fn keys(&self, request: RequestId) -> impl Iterator<Item = (DriveId, Key)> {
         let fewest = self.copies.iter().map(Place::strikes).min();
         let best = self.copies.iter().enumerate().filter(move |it| Some(it.1.strikes()) == fewest);
@@ -75,7 +77,7 @@ impl Entry {
         })
     }
 
-    /// All that is left of `copy`, as offsets in its file.
+    /// The unread rest of `copy`, as offsets in its file.
     pub(super) fn unread(&self, copy: usize) -> Range<u64> {
         self.offset(copy) + self.rest.start..self.offset(copy) + self.end()
     }

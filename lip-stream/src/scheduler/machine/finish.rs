@@ -1,17 +1,17 @@
-//! Takes in what came of a read: hands out its pieces, and queues again what is left or has failed.
+//! Handles the result of a read: makes its pieces, and queues again what is left or has failed.
 
 use super::{Entry, Machine, Part, Read};
 use crate::scheduler::{RequestId, limits::MAX_ATTEMPTS};
 use std::{ops::Range, time::Duration};
 
-/// What came of a read.
+/// The result of a read, as the driver reports it.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Report {
-    /// Its span was read, from a file of this size.
+    /// The read succeeded, from a file of this size.
     Read { file_size: u64 },
-    /// It failed, and may work another time.
+    /// The read failed, and a retry may succeed.
     Failed,
-    /// It failed in a way that lasts.
+    /// The read failed, and a retry would fail too.
     Refused,
 }
 
@@ -19,16 +19,16 @@ pub(crate) enum Report {
 #[derive(Debug, PartialEq, Eq)]
 pub(crate) enum Outcome {
     Piece(Cut),
-    /// No copy is left to try. The request is over.
+    /// No copy is left to try, so the request has ended.
     Failed(Fault),
 }
 
-/// Where a piece lies.
+/// Where a piece lies in its buffer and in its request.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Cut {
     pub(crate) copy: usize,
     pub(crate) in_buffer: Range<usize>,
-    /// Its offset in the request.
+    /// The piece's offset in the request.
     pub(crate) offset: u64,
     /// The length of the request.
     pub(crate) total: u64,
@@ -41,12 +41,12 @@ pub(crate) enum Fault {
     Device,
     /// The file is too short for the request.
     Truncated { expected: u64, found: u64 },
-    /// A whole file has another size than when its first piece was read.
+    /// The size of a file that is read whole has changed since its first piece was read.
     Resized { expected: u64, found: u64 },
 }
 
 impl Machine {
-    /// Ends `read`. Its buffer stays taken.
+    /// Ends `read`. Its buffer stays in use until [`release`](Self::release).
     pub(crate) fn finish(
         &mut self,
         read: &Read,
@@ -75,7 +75,8 @@ impl Machine {
         report: Report,
         now: Duration,
     ) -> Option<Outcome> {
-        // It may have been cancelled, or have had another of its copies in the same read.
+        // The request may have been cancelled, or the read may also have held another of its
+        // copies, which has been handled already.
         let entry = self.entries.get_mut(&part.request).filter(|it| it.read == Some(read.id))?;
         entry.read = None;
         let outcome = match report {

@@ -1,4 +1,4 @@
-//! What the state machine knows of a file: where it lies, and what reading it costs.
+//! What the state machine knows about a file: where it lies, and what reading it costs.
 
 use crate::{device::DriveId, drive::DriveModel, scheduler::limits::MAX_TRANSFER_TIME};
 use std::{ops::Range, time::Duration};
@@ -11,15 +11,16 @@ const ASSUMED_SEEK: Duration = Duration::from_millis(1);
 pub(crate) struct Layout {
     pub(crate) file: u64,
     pub(crate) drive: DriveId,
-    /// The position of its first byte on the drive, if that is known.
+    /// The position of the file's first byte on the drive, if it is known.
     pub(crate) start: Option<u64>,
     /// Invariant: from 1 to `MAX_SECTOR_SIZE`.
     pub(crate) sector: u64,
+    /// The drive's queue depth.
     pub(crate) depth: usize,
     pub(crate) model: Option<DriveModel>,
     /// The longest gap to read through, where there is no model.
     pub(crate) short_gap: u64,
-    /// Whether its device ends its own reads when they stall.
+    /// Whether the device times out its own stalled reads.
     pub(crate) times_out: bool,
 }
 
@@ -98,7 +99,7 @@ impl Layout {
         access.saturating_add(self.transfer_time(bytes))
     }
 
-    /// How many bytes a read from `offset` should take at most.
+    /// The most bytes that one read from `offset` should transfer.
     pub(super) fn stride(&self, offset: u64, buffer_size: u64) -> u64 {
         let rate = self.model.as_ref().map_or(f64::MAX, |it| it.rate(self.position(offset)));
         ((rate * MAX_TRANSFER_TIME.as_secs_f64()) as u64).max(self.sector).min(buffer_size)

@@ -1,7 +1,7 @@
 //! The scheduler's decisions, as a state machine with no thread, clock or I/O.
 //!
-//! A driver tells it of requests and of the time, asks for the next read, and reports what came of
-//! it. Each step takes time logarithmic in the number of waiting requests.
+//! A driver submits requests, passes in the time, asks for the next read, and reports its result.
+//! Each step takes time logarithmic in the number of waiting requests.
 
 mod drive;
 mod entry;
@@ -25,11 +25,11 @@ use std::{
 /// The heads of at least this many idle drives are remembered.
 const IDLE_DRIVES: usize = 64;
 
-/// The queues of a drive, most urgent first.
+/// The priorities inside the scheduler, most urgent first. A drive has one queue for each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Lane {
     Music,
-    /// A thread waits for it.
+    /// A read that a thread is waiting for.
     Blocking,
     High,
     Normal,
@@ -39,14 +39,15 @@ pub(crate) enum Lane {
 /// A tree, because a hash table would stall a frame each time that it grew.
 type Entries = BTreeMap<RequestId, Entry>;
 
-/// Invariant: an entry without a read has exactly its `keys` in the queues of `drives`.
+/// Invariant: a request that has no read in flight has exactly its `keys` in the queues of
+/// `drives`.
 #[derive(Debug)]
 pub(crate) struct Machine {
     entries: Entries,
     drives: HashMap<DriveId, Drive>,
     /// The drives that have work and can take a read.
     ready: BTreeSet<(Rank, DriveId)>,
-    /// Idle drives are forgotten when `drives` grows to this.
+    /// Idle drives are forgotten when `drives` grows to this length.
     drive_limit: usize,
     buffer_size: u64,
     free_buffers: usize,
@@ -57,7 +58,8 @@ pub(crate) struct Machine {
 impl Lane {
     const ALL: [Self; 5] = [Self::Music, Self::Blocking, Self::High, Self::Normal, Self::Low];
 
-    /// The others bring their own buffers and ignore a pause, so no consumer can hold them up.
+    /// Whether this is one of the three public priorities. Music and blocking reads have buffers of
+    /// their own and ignore a pause, so that no consumer can delay them.
     pub(crate) fn is_data(self) -> bool {
         !matches!(self, Self::Music | Self::Blocking)
     }
@@ -88,7 +90,7 @@ impl Machine {
         self.enqueue(request, now);
     }
 
-    /// Forgets a request. A read that has it goes on, and gives it nothing.
+    /// Forgets a request. A read in flight for it goes on, but gives it no piece.
     pub(crate) fn cancel(&mut self, request: RequestId) {
         self.dequeue(request);
         self.entries.remove(&request);
@@ -118,7 +120,9 @@ impl Machine {
 
     /// Gives back the buffer of a read in `lane`.
     pub(crate) fn release(&mut self, lane: Lane) {
-        self.free_buffers += usize::from(lane.is_data());
+        if lane.is_data() {
+            self.free_buffers += 1;
+        }
     }
 
     pub(crate) fn is_paused(&self) -> bool {
@@ -156,7 +160,7 @@ impl Machine {
     }
 }
 
-/// Changes a drive, and keeps its place in `ready` right.
+/// Changes a drive, and updates its key in `ready`.
 fn change_drive(
     drives: &mut HashMap<DriveId, Drive>,
     ready: &mut BTreeSet<(Rank, DriveId)>,
@@ -170,6 +174,8 @@ fn change_drive(
         if let Some(old) = std::mem::replace(&mut drive.rank, rank) {
             ready.remove(&(old, id));
         }
-        ready.extend(rank.map(|rank| (rank, id)));
+        if let Some(rank) = rank {
+            ready.insert((rank, id));
+        }
     }
 }

@@ -1,4 +1,4 @@
-//! Plans the next read: which drive, which copy, and what else the same read can take.
+//! Plans the next read: which drive, which copy, and which other requests the same read can serve.
 
 use super::{Lane, Layout, Machine, drive::Choice, queue::Key};
 use crate::{device::DriveId, scheduler::RequestId};
@@ -10,11 +10,13 @@ pub(crate) struct Read {
     pub(crate) id: u64,
     pub(crate) layout: Arc<Layout>,
     pub(crate) lane: Lane,
-    /// The request that it is made for. It has no part yet if the read only crosses a gap.
+    /// The request and copy that the read is made for. That request has no part in a read that only
+    /// crosses the gap before it.
     pub(crate) leader: (RequestId, usize),
     pub(crate) parts: Vec<Part>,
     pub(crate) span: Span,
-    /// It holds bytes that its first part does not need, so a failure blames nobody.
+    /// The read covers bytes that its first part does not need, so a failure is not counted against
+    /// any request.
     pub(super) shared: bool,
 }
 
@@ -23,11 +25,11 @@ pub(crate) struct Read {
 pub(crate) struct Span {
     pub(crate) start: u64,
     end: u64,
-    /// A file that ends by here is read to its end.
+    /// If the file is no larger than this, the read goes on to the file's end.
     whole_up_to: u64,
 }
 
-/// What a read holds of one request.
+/// The bytes of a read that belong to one request.
 #[derive(Clone, Debug)]
 pub(crate) struct Part {
     pub(crate) request: RequestId,
@@ -49,7 +51,7 @@ impl Machine {
         self.ready.first().is_some_and(|(rank, _)| has_buffer || !rank.needs_buffer)
     }
 
-    /// The read to make now. One for data takes a buffer, until [`release`](Self::release).
+    /// Plans the read to make now. A read of data takes a buffer, until [`release`](Self::release).
     pub(crate) fn start(&mut self, now: Duration) -> Option<Read> {
         let &(_, asking) = self.ready.first().filter(|_| self.can_start())?;
         let drive = self.drives.get_mut(&asking)?;
@@ -63,9 +65,12 @@ impl Machine {
             self.dequeue(part.request);
             self.entries.entry(part.request).and_modify(|entry| entry.read = Some(read.id));
         }
-        self.free_buffers -= usize::from(read.lane.is_data());
+        if read.lane.is_data() {
+            self.free_buffers -= 1;
+        }
         self.change_drive(id, |drive| {
-            (drive.in_flight, drive.last_read) = (drive.in_flight + 1, read.id);
+            drive.in_flight += 1;
+            drive.last_read = read.id;
             drive.head = Some(read.layout.head_at(read.span.end));
             let queue = drive.queue_mut(read.lane);
             queue.waiting_since = now;
@@ -74,8 +79,8 @@ impl Machine {
         Some(read)
     }
 
-    /// The quickest copy on any drive that is free for it. Of drives that are equally quick, the
-    /// one that was named first wins.
+    /// The quickest copy on any drive that can start a read. If drives are equally quick, the one
+    /// that the request named first wins.
     fn nearest_copy(&self, request: RequestId) -> Option<(DriveId, Key)> {
         let entry = &self.entries[&request];
         let drive = |id| &self.drives[&id];
@@ -93,7 +98,7 @@ impl Machine {
         })
     }
 
-    /// The read, and where the sweep goes on after it.
+    /// Plans the read. Also returns the key from which the queue's sweep continues.
     fn plan(&self, &Choice { lane, key, hurried }: &Choice) -> (Read, Key) {
         let entry = &self.entries[&key.request];
         let (layout, bytes) = (entry.layout(key.copy), entry.piece(key.copy, self.buffer_size));
@@ -117,7 +122,8 @@ impl Machine {
         let from = gap.as_ref().map_or(bytes.start, |gap| gap.start);
         let limit = from + layout.stride(from, self.buffer_size);
         if let Some(gap) = gap {
-            (read.span.start, read.shared) = (gap.start, true);
+            read.span.start = gap.start;
+            read.shared = true;
             if bytes.end > limit {
                 read.parts.clear();
                 read.span.end = layout.sector_end(limit).min(gap.end);
@@ -144,7 +150,7 @@ impl Machine {
         (!gap.is_empty() && layout.reads_through(gap.clone()) && pays()).then_some(gap)
     }
 
-    /// Lengthens `read` over the next requests of its priority that end by `limit`.
+    /// Extends `read` over the following requests of the same priority that end by `limit`.
     fn merge(&self, read: &mut Read, first: Key, limit: u64) {
         let queue = self.drives[&read.layout.drive].queue(read.lane);
         for key in queue.rest_of_file(first).skip(1) {
@@ -167,8 +173,8 @@ impl Machine {
         }
     }
 
-    /// All of a request, if that ends by `limit` and may share a read. A half-read one may not, as it
-    /// is bound to the device that it began with.
+    /// The part for all of a request, if the request ends by `limit` and may share a read. A
+    /// half-read request may not, as it must stay with the open device that it began with.
     fn part_up_to(&self, Key { request, copy, .. }: Key, limit: u64) -> Option<Part> {
         let entry = &self.entries[&request];
         let bytes = entry.unread(copy);

@@ -1,9 +1,10 @@
-//! The requests of one priority that wait for one drive, in the order of an elevator.
+//! The requests of one priority that wait for one drive. They are served in elevator order: in
+//! sweeps from the start of the drive to its end.
 
 use crate::scheduler::RequestId;
 use std::{collections::BTreeSet, time::Duration};
 
-/// Where the next byte of one copy of a request lies. The order is that of the drive.
+/// Where the next byte of one copy of a request lies. Keys sort by position on the drive.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Key {
     pub(super) file_start: u64,
@@ -18,11 +19,11 @@ pub(super) struct Queue {
     keys: BTreeSet<Key>,
     /// The part of `keys` whose requests are half read. They go first, so few files stay open.
     started: BTreeSet<Key>,
-    /// The sweep goes on from here, also after another priority has had the drive.
+    /// The sweep continues from here, even after the drive has served another priority.
     cursor: Key,
-    /// The last key when the sweep began. Later arrivals cannot draw the sweep out for ever.
+    /// The last key when the sweep began, so that later requests cannot prolong it for ever.
     sweep_end: Option<Key>,
-    /// When it was last served, or stopped being empty.
+    /// When the queue was last served, or stopped being empty.
     pub(super) waiting_since: Duration,
 }
 
@@ -71,7 +72,7 @@ impl Queue {
             .copied()
     }
 
-    /// Notes that the sweep has come to `key`, which [`peek`](Self::peek) gave.
+    /// Records that the sweep has reached `key`, which [`peek`](Self::peek) returned.
     pub(super) fn reach(&mut self, key: Key) {
         if key < self.cursor || self.sweep_end.is_none() {
             self.sweep_end = self.keys.last().copied();

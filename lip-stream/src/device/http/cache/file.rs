@@ -1,4 +1,5 @@
-//! One file's part of the cache. Its version is in the key of each block, so no two ever mix.
+//! The cached blocks of one file. Each block's key includes the file's version, so versions never
+//! mix.
 
 use super::{
     HttpCache,
@@ -26,20 +27,21 @@ const BLOCK_SIZE: u64 = HttpCache::BLOCK_SIZE as u64;
 /// The most blocks that one request asks for.
 const MAX_RUN: u64 = 256;
 
-/// The place of one URL. It has a record of the version that was last seen there.
+/// The cache's record for one URL, which holds the version that was last seen there.
 pub(in crate::device::http) struct Shelf {
     store: Arc<Store>,
     key: Key,
 }
 
-/// The blocks of one version.
+/// The blocks of one version of a file.
 pub(in crate::device::http) struct CachedFile {
     store: Arc<Store>,
     key: Key,
-    /// The key of the record that says that this is the version.
+    /// The key of the URL's record, which names this version as the current one.
     record: Key,
     size: u64,
-    /// What the next run needs to mount it offline. It stays while the file is open.
+    /// The blocks that the next run needs to mount the file offline. They are not evicted while the
+    /// file is open.
     pinned: Mutex<HashSet<Key>>,
 }
 
@@ -56,7 +58,7 @@ impl Shelf {
         self.store.remove(self.key);
     }
 
-    /// Forgets it, and reports that its file cannot be cached.
+    /// Forgets the record, and reports that the file cannot be cached.
     pub(in crate::device::http) fn refuse(&self, cause: String) {
         self.forget();
         self.store.note(io::Error::other(cause));
@@ -75,7 +77,7 @@ impl Shelf {
         file
     }
 
-    /// Records `version`, which starts with `head`, as the one that was last seen.
+    /// Records `version` as the one that was last seen, and caches `head`, its first block.
     pub(in crate::device::http) fn begin(&self, version: &Version, head: &[u8]) -> CachedFile {
         let file = self.file(version);
         if head.len() == file.size_of(0..1) {
@@ -100,7 +102,8 @@ impl CachedFile {
         if bytes.start < end { bytes.start / BLOCK_SIZE..end.div_ceil(BLOCK_SIZE) } else { 0..0 }
     }
 
-    /// Fills `buffer`, which is within the file. Blocks that are missing come from `remote`.
+    /// Fills `buffer`, whose range must be within the file. Missing blocks are fetched from
+    /// `remote`.
     pub(in crate::device::http) fn read(
         &self,
         mut offset: u64,
@@ -125,7 +128,8 @@ impl CachedFile {
         Ok(())
     }
 
-    /// Fetches whole blocks from `first` on. Each is stored as it arrives, so that a kill loses none.
+    /// Fetches whole blocks from `first` on. Each is stored as it arrives, so killing the process
+    /// loses none.
     fn fetch(&self, first: u64, blocks: &mut [u8], remote: &Remote) -> io::Result<()> {
         let (size, mut stored) = (blocks.len(), 0);
         let mut store = |arrived: &[u8]| {
@@ -136,7 +140,8 @@ impl CachedFile {
             }
         };
         remote.read(Filling::new(first * BLOCK_SIZE, blocks, &mut store)).inspect_err(|error| {
-            // Otherwise the next opening asks, and until then this version is good for playing offline.
+            // An immutable URL is never checked again, so its stale record must go now. Any other
+            // is checked when it is next opened, and until then this version can be played offline.
             if error.kind() == io::ErrorKind::StaleNetworkFileHandle
                 && remote.client.options.immutable
             {
@@ -146,7 +151,7 @@ impl CachedFile {
     }
 
     pub(in crate::device::http) fn advise(&self, bytes: Range<u64>, advice: Advice) {
-        // The first answer, which gave the size, may have been of a file that was half uploaded.
+        // The first response, which gave the size, may have been of a half-uploaded file.
         if advice == Advice::Damaged && bytes.start == 0 {
             self.store.remove(self.record);
         }
@@ -167,6 +172,8 @@ impl CachedFile {
 
 impl Drop for CachedFile {
     fn drop(&mut self) {
-        lock(&self.pinned).iter().for_each(|&key| self.store.unpin(key));
+        for &key in lock(&self.pinned).iter() {
+            self.store.unpin(key);
+        }
     }
 }

@@ -1,11 +1,12 @@
-//! Which slot of the cache has which block, and which is to be used again next. It does no I/O.
+//! Which slot of the cache holds which block, and which slot to evict next. It does no I/O.
 
 use std::collections::{BTreeSet, HashMap};
 use zerocopy::{FromBytes, FromZeros, Immutable, IntoBytes, KnownLayout};
 
 pub(super) type Slot = u32;
 
-/// What the table says of one slot. Another byte order finds no key in it.
+/// The table's entry for one slot. It is in native byte order, so a machine of the other order
+/// finds no key.
 #[derive(Clone, Copy, FromBytes, IntoBytes, Immutable, KnownLayout)]
 #[repr(C)]
 pub(super) struct Entry {
@@ -24,10 +25,10 @@ pub(super) struct Index {
     empty: Vec<Slot>,
     by_key: HashMap<u64, Slot>,
     by_use: BTreeSet<(u64, Slot)>,
-    /// How many open files cannot do without each key.
+    /// For each pinned key, the number of open files that need it.
     pins: HashMap<u64, usize>,
     last_use: u64,
-    /// The slots whose entries the table has yet to get.
+    /// The slots whose entries have not been written to the table yet.
     changed: Vec<Slot>,
 }
 
@@ -72,7 +73,8 @@ impl Index {
         self.changed.push(slot);
     }
 
-    /// A slot to [`fill`](Self::fill) or [`release`](Self::release), unless all are pinned.
+    /// Claims a slot to [`fill`](Self::fill) or [`release`](Self::release), evicting the least
+    /// recently used block if necessary. Returns `None` if all are pinned.
     pub(super) fn claim(&mut self) -> Option<Slot> {
         if let Some(slot) = self.empty.pop() {
             return Some(slot);

@@ -1,4 +1,4 @@
-//! A bounded cache on disc, under HTTP devices.
+//! A cache on disk for HTTP devices, with a size limit.
 
 mod file;
 mod index;
@@ -12,8 +12,9 @@ use store::Store;
 
 /// Keeps the blocks that [`HttpFolder`](super::HttpFolder)s have fetched, from one run to the next.
 ///
-/// When it is full, the block that was used longest ago goes. Each is checked as it is read, so a kill,
-/// a power cut or a second process can cost a fetch, but never gives wrong bytes. Its clones share it.
+/// When the cache is full, the least recently used block is evicted. Each block is verified as it
+/// is read, so a kill, a power cut or a second process can cost a fetch, but never gives wrong
+/// bytes. Clones share the cache.
 ///
 /// ```no_run
 /// use lip_stream::{Archive, device::{HttpCache, HttpFolder}};
@@ -30,11 +31,11 @@ impl HttpCache {
     /// Files are fetched and kept in blocks of this many bytes.
     pub const BLOCK_SIZE: usize = super::HttpDevice::HEAD_SIZE;
 
-    /// The lowest limit.
+    /// The lowest size limit that [`open`](Self::open) accepts.
     pub const MIN_LIMIT: u64 = 1 << 20;
 
-    /// Opens or makes the cache in `folder`. Its two files never take more than `limit` bytes
-    /// together, and are cut down to that now.
+    /// Opens or creates the cache in `folder`. Its two files never take more than `limit` bytes
+    /// together, and are truncated now if they do.
     ///
     /// # Errors
     /// If `limit` is below [`MIN_LIMIT`](Self::MIN_LIMIT), or the files cannot be opened for writing.
@@ -44,20 +45,21 @@ impl HttpCache {
         Ok(Self(store.map_err(|error| Error::from(error).in_file(folder.display()))?.into()))
     }
 
-    /// How many bytes of its limit are taken.
+    /// How many bytes of the limit are in use.
     #[must_use]
     pub fn size(&self) -> u64 {
         self.0.size()
     }
 
-    /// The first thing that it could not keep since the last call, as on a full disc. Loads go on without the
-    /// cache then, so ask this before you promise that something will play offline.
+    /// Takes the first error in storing a block since the last call, such as a full disk. Loads go
+    /// on without the cache after such an error, so check this before you promise that something
+    /// will play offline.
     #[must_use]
     pub fn take_error(&self) -> Option<Error> {
         self.0.take_error().map(|error| Error::from(error).in_file(self.0.folder.display()))
     }
 
-    /// The place of the file that is called `name`.
+    /// The record for the file called `name`.
     pub(super) fn shelf(&self, name: &str) -> Shelf {
         Shelf::new(self.0.clone(), name)
     }

@@ -1,8 +1,8 @@
 //! The cache's two files: slots of one block each, and a table with an entry for each slot.
 //!
-//! They cannot outgrow the limit, as the number of slots is fixed. Nothing is locked, renamed or
-//! synced. A block counts only if it has the checksum in its entry, which also covers what the block is
-//! of. So any mixture of old, new and half-written bytes is a miss.
+//! The files cannot outgrow the limit, as the number of slots is fixed. Nothing is locked, renamed
+//! or synced. A block is valid only if it matches the checksum in its entry, which also covers the
+//! block's identity. So any mixture of old, new and half-written bytes is a cache miss.
 
 use super::{
     HttpCache,
@@ -27,7 +27,7 @@ use zerocopy::{FromZeros, IntoBytes};
 const BLOCK_SIZE: u64 = HttpCache::BLOCK_SIZE as u64;
 const ENTRY_SIZE: u64 = size_of::<Entry>() as u64;
 
-/// Two hashes of what a block is of. One finds it, and the other goes into its checksum.
+/// Two hashes of a block's identity. One is for the lookup, and the other seeds the checksum.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Key {
     lookup: u64,
@@ -43,10 +43,11 @@ pub(super) struct Store {
 }
 
 impl Key {
-    /// A release that stores blocks otherwise starts from another, and so finds none of these.
+    /// All keys derive from this one. A release that stores blocks differently must change it, so
+    /// that it finds none of the old blocks.
     pub(super) const ROOT: Self = Self { lookup: 1, seed: 2 };
 
-    /// The key of something within what this is the key of.
+    /// The key of a child, such as a version of a URL or a block of a version.
     pub(super) fn with(self, name: &[u8]) -> Self {
         let [lookup, seed] =
             [self.lookup, self.seed].map(|it| XxHash3_64::oneshot_with_seed(it, name));
@@ -128,7 +129,7 @@ impl Store {
         self.change(|index| index.remove(key.lookup));
     }
 
-    /// Keeps a block from making way for others, until it has been unpinned as often.
+    /// Protects a block from eviction, until it has been unpinned as often as it was pinned.
     pub(super) fn pin(&self, key: Key) {
         lock(&self.index).pin(key.lookup);
     }
@@ -137,7 +138,7 @@ impl Store {
         self.change(|index| index.unpin(key.lookup));
     }
 
-    /// Changes the index, and the table with it.
+    /// Changes the index, and writes the changed entries to the table.
     fn change<T>(&self, change: impl FnOnce(&mut Index) -> T) -> T {
         let mut index = lock(&self.index);
         let result = change(&mut index);
@@ -148,6 +149,7 @@ impl Store {
         result
     }
 
+    /// Keeps `error` for `take_error`, unless an earlier one is waiting.
     pub(super) fn note(&self, error: io::Error) {
         let message = format!("the cache cannot keep a block: {error}");
         lock(&self.error).get_or_insert(io::Error::new(error.kind(), message));

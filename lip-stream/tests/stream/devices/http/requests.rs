@@ -82,7 +82,7 @@ fn a_request_that_cannot_be_prepared_is_not_sent() {
         ErrorKind::Other,
         "x-token has a control character",
     );
-    assert_fails(open("Range", "bytes=1-2"), ErrorKind::Other, "the device's own");
+    assert_fails(open("Range", "bytes=1-2"), ErrorKind::Other, "set by the device itself");
     let no_token = folder(&nginx.url("")).on_request(|_| Err(io::ErrorKind::NotFound.into()));
     assert_fails(no_token.open("a"), ErrorKind::Other, "cannot prepare the request");
     assert_eq!(nginx.requests(), []);
