@@ -22,7 +22,7 @@ const CHECKED_FROM: usize = 8;
 
 #[derive(FromBytes, IntoBytes, Immutable, KnownLayout, Unaligned)]
 #[repr(C)]
-struct Record {
+struct HeaderRecord {
     magic: [u8; 4],
     checksum: U32,
     version: U16,
@@ -57,7 +57,7 @@ pub struct Extent {
 
 impl ArchiveHeader {
     /// The size of a header in bytes.
-    pub const SIZE: usize = size_of::<Record>();
+    pub const SIZE: usize = size_of::<HeaderRecord>();
 
     /// The header of an archive that ends with its table of `contents`.
     ///
@@ -100,12 +100,12 @@ impl ArchiveHeader {
             return Err(ErrorKind::NotAnArchive.into());
         }
         let short = ErrorKind::Truncated { expected: Self::SIZE as u64, found: start.len() as u64 };
-        let (record, _) = Record::ref_from_prefix(start).map_err(|_| short)?;
+        let (record, _) = HeaderRecord::ref_from_prefix(start).map_err(|_| short)?;
         if ![EVEN, STABLE].contains(&record.version.get()) {
             let error = Error::from(ErrorKind::FormatVersion { found: record.version.get() });
             // If the checksum fits one of this release's versions, it is the version that is damaged.
             let is_damaged = [EVEN, STABLE].into_iter().any(|version| {
-                let mended = Record { version: version.into(), ..*record };
+                let mended = HeaderRecord { version: version.into(), ..*record };
                 record.checksum == crc32fast::hash(&mended.as_bytes()[CHECKED_FROM..])
             });
             return Err(if is_damaged {
@@ -126,7 +126,7 @@ impl ArchiveHeader {
     #[must_use]
     #[doc(hidden)] // For `lip-pack`.
     pub fn to_bytes(self) -> [u8; Self::SIZE] {
-        let mut record = Record {
+        let mut record = HeaderRecord {
             magic: MAGIC,
             checksum: U32::ZERO,
             version: if self.is_stable { STABLE } else { EVEN }.into(),

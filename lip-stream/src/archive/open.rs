@@ -71,7 +71,7 @@ impl Archive {
             });
             checked.map_err(|error| error.in_file(path_of(segment)))
         });
-        judge_all(checks, on_damage)?;
+        report_failures(checks, on_damage)?;
         let extents = header.extents(known.unwrap_or(&Contents::default()));
         let member = |it: &Extent| Member {
             name: name_of(it.segment),
@@ -138,7 +138,7 @@ impl Archive {
         };
         let checks = self.contents.marks.iter().map(|mark| {
             let checked = read_essential(&self.device, mark.bytes(), || {
-                if mark.is(&read_all(&self.device, mark.bytes())?) {
+                if mark.matches(&read_all(&self.device, mark.bytes())?) {
                     return Ok(());
                 }
                 let table = segment_at(self.header.contents().start);
@@ -146,13 +146,13 @@ impl Archive {
             });
             checked.map_err(|error| error.in_file(segment_at(mark.bytes().start)))
         });
-        judge_all(checks, on_damage)
+        report_failures(checks, on_damage)
     }
 }
 
 /// Passes each failure to `on_damage`. A `WouldBlock` is returned only after all checks have run,
 /// so that they all start their fetches.
-fn judge_all(
+fn report_failures(
     checks: impl Iterator<Item = Result<(), Error>>,
     on_damage: OnDamage<'_>,
 ) -> Result<(), Error> {

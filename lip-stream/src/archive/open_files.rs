@@ -23,19 +23,19 @@ pub(crate) struct OpenFiles {
     pub(crate) folder: Folder,
     /// The open files, most recently used first.
     recent: Mutex<Recent>,
-    most: usize,
+    max_open: usize,
     is_loose: bool,
 }
 
 impl OpenFiles {
-    pub(crate) fn new(folder: Folder, most: usize) -> Arc<Self> {
-        Arc::new(Self { folder, recent: Mutex::default(), most, is_loose: false })
+    pub(crate) fn new(folder: Folder, max_open: usize) -> Arc<Self> {
+        Arc::new(Self { folder, recent: Mutex::default(), max_open, is_loose: false })
     }
 
     pub(crate) fn of_loose_folder(folder: Folder) -> Arc<Self> {
         // Most programs for Windows cannot replace a file that is open, or delete its folder.
-        let most = if cfg!(windows) && folder.is_local { 0 } else { MAX_OPEN_FILES };
-        Arc::new(Self { folder, recent: Mutex::default(), most, is_loose: true })
+        let max_open = if cfg!(windows) && folder.is_local { 0 } else { MAX_OPEN_FILES };
+        Arc::new(Self { folder, recent: Mutex::default(), max_open, is_loose: true })
     }
 
     pub(crate) fn open(self: &Arc<Self>, name: &str) -> Result<Arc<dyn Device>, Error> {
@@ -52,7 +52,7 @@ impl OpenFiles {
         };
         let device = file.1.clone();
         recent.push_front(file);
-        recent.truncate(self.most);
+        recent.truncate(self.max_open);
         drop(recent);
         if self.is_loose && known.is_none() {
             self.close_other_folders();

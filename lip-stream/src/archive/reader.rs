@@ -10,17 +10,17 @@ use std::{
 
 /// Reads one entry with blocking calls, for tools. It is not buffered.
 #[derive(Clone)]
-pub struct EntryReader(Window<Arc<dyn Device>>);
+pub struct EntryReader(DeviceReader<Arc<dyn Device>>);
 
 /// A range of a device, and a read position within it.
 #[derive(Clone)]
-pub(super) struct Window<D> {
+pub(super) struct DeviceReader<D> {
     device: D,
     bytes: Range<u64>,
     position: u64,
 }
 
-impl<D> Window<D> {
+impl<D> DeviceReader<D> {
     pub(super) fn new(device: D, bytes: Range<u64>) -> Self {
         Self { device, bytes, position: 0 }
     }
@@ -30,7 +30,7 @@ impl<D> Window<D> {
     }
 }
 
-impl<D: Deref<Target: Device>> Read for Window<D> {
+impl<D: Deref<Target: Device>> Read for DeviceReader<D> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let count = self.size().saturating_sub(self.position).min(buffer.len() as u64);
         if count > 0 {
@@ -47,7 +47,7 @@ impl EntryReader {
     #[doc(hidden)] // For `lip-pack` and `lip-tools`.
     #[must_use]
     pub fn new(device: Arc<dyn Device>, bytes: Range<u64>) -> Self {
-        Self(Window::new(device, bytes))
+        Self(DeviceReader::new(device, bytes))
     }
 }
 

@@ -1,6 +1,6 @@
 //! Finds the contents of a loose folder, and reads only the heads that have changed.
 
-use super::{Archive, Contents, FileEntry, LoadList, UnitEntry, reader::Window};
+use super::{Archive, Contents, FileEntry, LoadList, UnitEntry, reader::DeviceReader};
 use crate::device::{Device, Folder, advise_of_failure};
 use lip::{Error, ErrorKind, Language, StagedFile, UnitHead};
 use std::{
@@ -243,7 +243,7 @@ pub(crate) fn read_index(source: &Folder) -> Result<(Contents, std::sync::Arc<dy
 /// The head of the unit of `size` bytes at `offset`.
 pub(crate) fn read_head(device: &dyn Device, offset: u64, size: u64) -> Result<UnitHead, Error> {
     let bytes = offset..offset + size;
-    UnitHead::read(&mut Window::new(device, bytes.clone()), size)
+    UnitHead::read(&mut DeviceReader::new(device, bytes.clone()), size)
         .inspect_err(|error| advise_of_failure(device, bytes, error))
 }
 

@@ -61,7 +61,7 @@ impl Mark {
         self.start.get()..self.start.get().saturating_add(self.size.get().into())
     }
 
-    pub(super) fn is(self, bytes: &[u8]) -> bool {
+    pub(super) fn matches(self, bytes: &[u8]) -> bool {
         self.checksum == crc32fast::hash(bytes)
     }
 }

@@ -34,7 +34,7 @@ pub struct DriveStats {
 }
 
 #[derive(Debug, Default)]
-pub(super) struct Head {
+pub(super) struct HeadState {
     /// The end of the last sector read. The drive still has that sector in its buffer.
     position: Option<u64>,
     /// When the last read or the last wait ended.
@@ -64,7 +64,7 @@ impl DriveStats {
     }
 }
 
-impl Head {
+impl HeadState {
     pub(super) fn idle_until(&mut self, time: Duration) {
         self.stats.idle_time = self.stats.idle_time.saturating_add(time.saturating_sub(self.clock));
         self.clock = self.clock.max(time);

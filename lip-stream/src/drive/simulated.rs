@@ -1,6 +1,6 @@
 //! A modelled drive: one head and one clock, for all the devices that are placed on it.
 
-use super::{DriveModel, DriveStats, ReadTime, SimulatedDevice, head::Head};
+use super::{DriveModel, DriveStats, ReadTime, SimulatedDevice, head::HeadState};
 use crate::{
     device::{Device, DriveId, Placement},
     sync::lock,
@@ -30,15 +30,15 @@ use std::{
 /// # Ok::<(), std::io::Error>(())
 /// ```
 #[derive(Clone, Debug)]
-pub struct SimulatedDrive(Arc<Drive>);
+pub struct SimulatedDrive(Arc<SharedDrive>);
 
 #[derive(Debug)]
-struct Drive {
+struct SharedDrive {
     id: DriveId,
     model: DriveModel,
     /// When the clock started, if the drive runs on the real clock.
     started: Option<Instant>,
-    head: Mutex<Head>,
+    head: Mutex<HeadState>,
     /// The end of the furthest device or reservation.
     used: Mutex<u64>,
 }
@@ -66,7 +66,7 @@ impl SimulatedDrive {
     fn with_clock(model: DriveModel, started: Option<Instant>) -> io::Result<Self> {
         model.check().map_err(|why| invalid(format!("the drive model is not valid: {why}")))?;
         let (id, head, used) = (DriveId::unique(), Mutex::default(), Mutex::default());
-        Ok(Self(Arc::new(Drive { id, model, started, head, used })))
+        Ok(Self(Arc::new(SharedDrive { id, model, started, head, used })))
     }
 
     /// Puts `device` in the first sector after all that was placed or reserved before.
@@ -167,7 +167,7 @@ impl SimulatedDrive {
         }
     }
 
-    fn head(&self) -> MutexGuard<'_, Head> {
+    fn head(&self) -> MutexGuard<'_, HeadState> {
         lock(&self.0.head)
     }
 }

@@ -2,7 +2,7 @@
 
 use super::{
     Chain, LinkError, LoadedItem, Memory, Reason, Sent,
-    frame::{Kind, Transfer, malformed},
+    frame::{MessageKind, MessageTransfer, malformed},
     limits::{CLIENT_TIMEOUT, CONNECT_TIMEOUT, IDLE_TIMEOUT, MAX_SOUGHT_LEN, MAX_TOKEN_LEN},
     receive::check_size,
     reports::stands_for,
@@ -58,24 +58,24 @@ impl Client {
     fn open(&mut self) -> Result<TcpStream, LinkError> {
         let socket = TcpStream::connect_timeout(&self.address, CONNECT_TIMEOUT)?;
         socket.set_nodelay(true)?;
-        let mut greeting = Transfer::new(&socket, CONNECT_TIMEOUT);
+        let mut greeting = MessageTransfer::new(&socket, CONNECT_TIMEOUT);
         greeting.read_preamble()?;
         greeting.read_answer()?;
         greeting.write_preamble()?;
-        greeting.write_message(Kind::Hello, self.token.as_bytes())?;
+        greeting.write_message(MessageKind::Hello, self.token.as_bytes())?;
         let (target, max_unit_size): (String, u32) = decode(&greeting.read_answer()?)?;
         self.target = target.parse().map_err(|_| malformed("the game's target is unknown"))?;
         self.max_unit_size = max_unit_size;
         Ok(socket)
     }
 
-    fn ask(&mut self, kind: Kind, body: &[u8]) -> Result<Vec<u8>, LinkError> {
+    fn request(&mut self, kind: MessageKind, body: &[u8]) -> Result<Vec<u8>, LinkError> {
         let socket = match self.socket.take() {
             Some((socket, used)) if used.elapsed() < IDLE_TIMEOUT / 2 && is_open(&socket) => socket,
             _ => self.open()?,
         };
-        Transfer::new(&socket, CLIENT_TIMEOUT).write_message(kind, body)?;
-        let answer = Transfer::new(&socket, CLIENT_TIMEOUT).read_answer();
+        MessageTransfer::new(&socket, CLIENT_TIMEOUT).write_message(kind, body)?;
+        let answer = MessageTransfer::new(&socket, CLIENT_TIMEOUT).read_answer();
         // The game closes the connection after refusing a request for a protocol error.
         if !matches!(answer.as_ref().map_err(LinkError::reason), Err(None | Some(Reason::Protocol)))
         {
@@ -95,7 +95,7 @@ impl Client {
     /// # Errors
     /// If the link fails, or the game does not answer.
     pub fn list(&mut self) -> Result<Vec<LoadedItem>, LinkError> {
-        Ok(decode(&self.ask(Kind::List, &[])?)?)
+        Ok(decode(&self.request(MessageKind::List, &[])?)?)
     }
 
     /// Finds the loaded item that `text` stands for: its name in any spelling, `Type:name`, or its
@@ -104,7 +104,8 @@ impl Client {
     /// # Errors
     /// As for [`list`](Self::list), or if there is no such item or there are several.
     pub fn find(&mut self, text: &str) -> Result<LoadedItem, LinkError> {
-        let answer = (text.len() <= MAX_SOUGHT_LEN).then(|| self.ask(Kind::Find, text.as_bytes()));
+        let answer = (text.len() <= MAX_SOUGHT_LEN)
+            .then(|| self.request(MessageKind::Find, text.as_bytes()));
         let mut found: Vec<LoadedItem> = match answer {
             None => Vec::new(),
             // A game of the first release can only list all its items.
@@ -142,7 +143,7 @@ impl Client {
     /// # Errors
     /// As for [`list`](Self::list), or if the item is not loaded or has been released.
     pub fn fetch_unit(&mut self, item: impl Into<ItemId>) -> Result<Vec<u8>, LinkError> {
-        self.ask(Kind::Fetch, &encode(&item.into()))
+        self.request(MessageKind::Fetch, &encode(&item.into()))
     }
 
     /// Sends `item` to the game, where it replaces a loaded version of any size.
@@ -163,7 +164,7 @@ impl Client {
     /// As for [`list`](Self::list), or if the unit is past a limit, cannot be loaded or does not fit.
     pub fn send_unit(&mut self, unit: &[u8]) -> Result<Sent, LinkError> {
         check_size(unit.len() as u64, self.max_unit_size)?;
-        Ok(decode(&self.ask(Kind::Send, unit)?)?)
+        Ok(decode(&self.request(MessageKind::Send, unit)?)?)
     }
 
     /// Discards all edits, so that the game's loader goes back to its files. Returns how many items
@@ -172,7 +173,7 @@ impl Client {
     /// # Errors
     /// As for [`list`](Self::list), or if the game has no loader.
     pub fn revert(&mut self) -> Result<u32, LinkError> {
-        Ok(decode(&self.ask(Kind::Revert, &[])?)?)
+        Ok(decode(&self.request(MessageKind::Revert, &[])?)?)
     }
 
     /// The game's memory map.
@@ -180,7 +181,7 @@ impl Client {
     /// # Errors
     /// As for [`list`](Self::list).
     pub fn memory(&mut self) -> Result<Memory, LinkError> {
-        Ok(decode(&self.ask(Kind::Memory, &[])?)?)
+        Ok(decode(&self.request(MessageKind::Memory, &[])?)?)
     }
 
     /// Why the game's loader keeps an item.
@@ -189,7 +190,7 @@ impl Client {
     /// As for [`list`](Self::list). The reason is [`Reason::NotFound`] if the game has no loader,
     /// or its loader does not hold the item.
     pub fn why(&mut self, item: impl Into<ItemId>) -> Result<Chain, LinkError> {
-        Ok(decode(&self.ask(Kind::Why, &encode(&item.into()))?)?)
+        Ok(decode(&self.request(MessageKind::Why, &encode(&item.into()))?)?)
     }
 
     /// The result of [`Loader::memory_by_load`](crate::Loader::memory_by_load) in the game.
@@ -197,7 +198,7 @@ impl Client {
     /// # Errors
     /// As for [`list`](Self::list), or if the game has no loader.
     pub fn memory_by_load(&mut self) -> Result<Vec<LoadMemory>, LinkError> {
-        Ok(decode(&self.ask(Kind::Loads, &[])?)?)
+        Ok(decode(&self.request(MessageKind::Loads, &[])?)?)
     }
 }
 

@@ -20,7 +20,7 @@ const PREAMBLE: [u8; 8] = *b"\x89LIPLNK\x01";
 const PIECE: usize = 64 << 10;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Kind {
+pub(super) enum MessageKind {
     Hello = 1,
     List = 2,
     Fetch = 3,
@@ -34,7 +34,7 @@ pub(super) enum Kind {
     Refused = 129,
 }
 
-impl Kind {
+impl MessageKind {
     const ALL: [Self; 11] = [
         Self::Hello,
         Self::List,
@@ -54,18 +54,18 @@ pub(super) fn malformed(what: &str) -> io::Error {
     io::Error::new(ErrorKind::InvalidData, what)
 }
 
-/// The transfer of one message over a socket. It fails if it stalls for `patience`, or falls that
+/// The transfer of one message over a socket. It fails if it stalls for `timeout`, or falls that
 /// far behind [`MIN_RATE`].
-pub(super) struct Transfer<'a> {
+pub(super) struct MessageTransfer<'a> {
     socket: &'a TcpStream,
-    patience: Duration,
+    timeout: Duration,
     start: Instant,
     bytes: u64,
 }
 
-impl<'a> Transfer<'a> {
-    pub(super) fn new(socket: &'a TcpStream, patience: Duration) -> Self {
-        Self { socket, patience, start: Instant::now(), bytes: 0 }
+impl<'a> MessageTransfer<'a> {
+    pub(super) fn new(socket: &'a TcpStream, timeout: Duration) -> Self {
+        Self { socket, timeout, start: Instant::now(), bytes: 0 }
     }
 
     fn step(
@@ -74,7 +74,7 @@ impl<'a> Transfer<'a> {
     ) -> io::Result<usize> {
         let behind =
             self.start.elapsed().saturating_sub(Duration::from_secs(self.bytes) / MIN_RATE);
-        let left = self.patience.checked_sub(behind).filter(|left| !left.is_zero());
+        let left = self.timeout.checked_sub(behind).filter(|left| !left.is_zero());
         match left.map_or(Err(ErrorKind::TimedOut.into()), |left| call(self.socket, Some(left))) {
             Ok(0) => Err(io::Error::new(ErrorKind::UnexpectedEof, "the other end has closed it")),
             Ok(bytes) => {
@@ -105,18 +105,18 @@ impl<'a> Transfer<'a> {
         }
     }
 
-    pub(super) fn write_message(&mut self, kind: Kind, body: &[u8]) -> io::Result<()> {
+    pub(super) fn write_message(&mut self, kind: MessageKind, body: &[u8]) -> io::Result<()> {
         let len = u32::try_from(body.len()).map_err(|_| malformed("a message is over 4 GiB"))?;
         self.write_all(&encode(&(kind as u8, len)))?;
         self.write_all(body)
     }
 
     /// The kind of the next message, and the length of its body.
-    pub(super) fn read_header(&mut self) -> Result<(Kind, u32), LinkError> {
+    pub(super) fn read_header(&mut self) -> Result<(MessageKind, u32), LinkError> {
         let mut header = [0; 5];
         self.read_exact(&mut header)?;
         let (code, len): (u8, u32) = decode(&header)?;
-        let kind = Kind::ALL.into_iter().find(|&kind| kind as u8 == code);
+        let kind = MessageKind::ALL.into_iter().find(|&kind| kind as u8 == code);
         let unknown = || Reason::Protocol.because(format_args!("no message has the kind {code}"));
         Ok((kind.ok_or_else(unknown)?, len))
     }
@@ -128,10 +128,10 @@ impl<'a> Transfer<'a> {
 
     pub(super) fn write_answer(&mut self, answer: &Result<Vec<u8>, LinkError>) -> io::Result<()> {
         match answer {
-            Ok(body) => self.write_message(Kind::Done, body),
+            Ok(body) => self.write_message(MessageKind::Done, body),
             Err(error) => {
                 let refusal = (error.reason().unwrap_or(Reason::Protocol) as u8, error.to_string());
-                self.write_message(Kind::Refused, &encode(&refusal))
+                self.write_message(MessageKind::Refused, &encode(&refusal))
             }
         }
     }
@@ -140,8 +140,8 @@ impl<'a> Transfer<'a> {
         let (kind, len) = self.read_header()?;
         let body = self.read_body(len)?;
         match kind {
-            Kind::Done => Ok(body),
-            Kind::Refused => {
+            MessageKind::Done => Ok(body),
+            MessageKind::Refused => {
                 let (code, message) = decode(&body)?;
                 Err(LinkError::Refused { reason: Reason::from_code(code), message })
             }
@@ -150,7 +150,7 @@ impl<'a> Transfer<'a> {
     }
 }
 
-impl Read for Transfer<'_> {
+impl Read for MessageTransfer<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         self.step(|mut socket, left| {
             socket.set_read_timeout(left).and_then(|()| socket.read(buffer))
@@ -158,7 +158,7 @@ impl Read for Transfer<'_> {
     }
 }
 
-impl Write for Transfer<'_> {
+impl Write for MessageTransfer<'_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         let piece = &bytes[..bytes.len().min(PIECE)];
         self.step(|mut socket, left| {

@@ -13,15 +13,15 @@ use std::{
 pub(super) const UNIT_NAME: &str = "live link";
 
 /// Work for the game's thread. It is `None` once it has been started, or withdrawn by its client.
-pub(super) type Job = Arc<Mutex<Option<Box<dyn FnOnce(&mut Game<'_>) + Send>>>>;
+pub(super) type GameJob = Arc<Mutex<Option<Box<dyn FnOnce(&mut Game<'_>) + Send>>>>;
 
 pub(super) struct Game<'a> {
-    pub(super) owner: Owner<'a>,
+    pub(super) owner: ItemOwner<'a>,
     pub(super) edits: &'a mut Edits,
 }
 
 /// What holds the game's items.
-pub(super) enum Owner<'a> {
+pub(super) enum ItemOwner<'a> {
     Loader(&'a mut Loader),
     Storage(&'a mut Storage),
 }
@@ -46,7 +46,7 @@ struct Handover {
 }
 
 /// A unit that has passed the checks of a load.
-pub(super) struct Arrival {
+pub(super) struct SentUnit {
     pub(super) reservation: Reservation,
     pub(super) mount: Mount,
     pub(super) size: u64,
@@ -59,22 +59,22 @@ pub(super) struct Arrival {
 impl Game<'_> {
     pub(super) fn storage(&self) -> &Storage {
         match &self.owner {
-            Owner::Loader(loader) => loader.storage(),
-            Owner::Storage(storage) => storage,
+            ItemOwner::Loader(loader) => loader.storage(),
+            ItemOwner::Storage(storage) => storage,
         }
     }
 
     pub(super) fn storage_mut(&mut self) -> &mut Storage {
         match &mut self.owner {
-            Owner::Loader(loader) => loader.storage_mut(),
-            Owner::Storage(storage) => storage,
+            ItemOwner::Loader(loader) => loader.storage_mut(),
+            ItemOwner::Storage(storage) => storage,
         }
     }
 
     pub(super) fn loader(&self) -> Result<&Loader, LinkError> {
         match &self.owner {
-            Owner::Loader(loader) => Ok(loader),
-            Owner::Storage(_) => Err(Reason::NotFound.because("the game has no loader")),
+            ItemOwner::Loader(loader) => Ok(loader),
+            ItemOwner::Storage(_) => Err(Reason::NotFound.because("the game has no loader")),
         }
     }
 
@@ -85,7 +85,7 @@ impl Game<'_> {
         ids: &[ItemId],
         needs: BTreeSet<ItemId>,
     ) -> Result<Option<Load>, LinkError> {
-        let Owner::Loader(loader) = &mut self.owner else { return Ok(None) };
+        let ItemOwner::Loader(loader) = &mut self.owner else { return Ok(None) };
         if let Some(need) = needs.iter().find(|&&need| !loader.exists(need)) {
             return Err(Reason::Invalid.because(format_args!(
                 "it refers to item {need}, which the game cannot load: send that first, or with it"
@@ -98,13 +98,13 @@ impl Game<'_> {
     /// Makes a sent unit's items visible. Also returns the mounts that are no longer needed.
     pub(super) fn commit(
         &mut self,
-        arrival: Arrival,
-        most_kept: u64,
+        sent_unit: SentUnit,
+        max_kept_size: u64,
     ) -> Result<(Sent, Vec<Mount>), LinkError> {
-        if let Owner::Loader(_) = &self.owner {
-            self.edits.check(&arrival, most_kept)?;
+        if let ItemOwner::Loader(_) = &self.owner {
+            self.edits.check(&sent_unit, max_kept_size)?;
         }
-        let Arrival { reservation, mount, size, ids, needs } = arrival;
+        let SentUnit { reservation, mount, size, ids, needs } = sent_unit;
         let storage = self.storage_mut();
         let replaced: Vec<_> = (0..ids.len()).filter(|&it| storage.contains(ids[it])).collect();
         let unit = storage.commit(reservation)?;
@@ -114,14 +114,14 @@ impl Game<'_> {
         }
         let sent =
             Sent { replaced: replaced.len() as u32, added: (ids.len() - replaced.len()) as u32 };
-        let Owner::Loader(loader) = &mut self.owner else { return Ok((sent, vec![mount])) };
+        let ItemOwner::Loader(loader) = &mut self.owner else { return Ok((sent, vec![mount])) };
         loader.forget_contents(&ids);
         self.edits.handovers.push(Handover { unit, _needs: needs, age: 0 });
         Ok((sent, self.edits.mount(loader, mount, size, &ids)))
     }
 
     pub(super) fn revert(&mut self) -> Result<(u32, Vec<Mount>), LinkError> {
-        let Owner::Loader(loader) = &mut self.owner else {
+        let ItemOwner::Loader(loader) = &mut self.owner else {
             return Err(Reason::NotFound.because("the game has no loader to load its files again"));
         };
         let Edits { newest, mounts, .. } = self.edits;
@@ -131,15 +131,15 @@ impl Game<'_> {
 }
 
 impl Edits {
-    fn check(&self, arrival: &Arrival, most_kept: u64) -> Result<(), LinkError> {
+    fn check(&self, sent_unit: &SentUnit, max_kept_size: u64) -> Result<(), LinkError> {
         let mut kept = self.mounts.clone();
-        for mount in arrival.ids.iter().filter_map(|id| self.newest.get(id)) {
+        for mount in sent_unit.ids.iter().filter_map(|id| self.newest.get(id)) {
             kept.entry(*mount).and_modify(|(_, items)| *items -= 1);
         }
         let size: u64 = kept.values().filter(|(_, items)| *items > 0).map(|(size, _)| size).sum();
-        if size + arrival.size > most_kept {
+        if size + sent_unit.size > max_kept_size {
             return Err(Reason::TooLarge.because(format_args!(
-                "the game keeps at most {most_kept} bytes of edits: revert them, or raise its \
+                "the game keeps at most {max_kept_size} bytes of edits: revert them, or raise its \
                  `max_kept_size`"
             )));
         }

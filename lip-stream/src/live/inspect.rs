@@ -2,7 +2,7 @@
 
 use super::{
     Chain, LinkError, LoadedItem, Memory, PoolMap, Reason, Span, SpanKind, Total,
-    limits::MAX_COPIED_ITEM, reports::meanings, session::Session,
+    limits::MAX_COPIED_ITEM, reports::candidate_ids, session::Session,
 };
 use crate::{LoadMemory, Why};
 use lip::{
@@ -17,7 +17,7 @@ use std::{
 
 impl Session {
     pub(super) fn list(&self) -> Result<Vec<LoadedItem>, LinkError> {
-        let (items, text, names) = self.ask(|game| {
+        let (items, text, names) = self.run_on_game_thread(|game| {
             let (storage, mut text) = (game.storage(), String::new());
             let names = storage.names().map(|(id, name)| {
                 text.push_str(name);
@@ -37,12 +37,12 @@ impl Session {
     pub(super) fn find(&self, text: String) -> Result<Vec<LoadedItem>, LinkError> {
         let types = item_types().map(|it| it.ty());
         let ids: BTreeSet<_> =
-            types.flat_map(|ty| meanings(&text, ty.id(), &ty.to_string())).collect();
-        self.ask(move |game| Ok(describe(game.storage(), ids)))
+            types.flat_map(|ty| candidate_ids(&text, ty.id(), &ty.to_string())).collect();
+        self.run_on_game_thread(move |game| Ok(describe(game.storage(), ids)))
     }
 
     pub(super) fn why(&self, id: ItemId) -> Result<Chain, LinkError> {
-        self.ask(move |game| {
+        self.run_on_game_thread(move |game| {
             let loader = game.loader()?;
             let not_held = || Reason::NotFound.because("the game's loader does not hold that item");
             let Why { keeper, load, chain } = loader.why(id).ok_or_else(not_held)?;
@@ -51,11 +51,11 @@ impl Session {
     }
 
     pub(super) fn memory_by_load(&self) -> Result<Vec<LoadMemory>, LinkError> {
-        Ok(self.ask(|game| Ok(game.loader()?.census()))?.count())
+        Ok(self.run_on_game_thread(|game| Ok(game.loader()?.census()))?.count())
     }
 
     pub(super) fn fetch(&self, id: ItemId) -> Result<Vec<u8>, LinkError> {
-        let (mut unit, unwritten) = self.ask(move |game| {
+        let (mut unit, unwritten) = self.run_on_game_thread(move |game| {
             let (lock, name) = (game.storage().lock_any(id)?, game.storage().name_of(id));
             let mut unit = UnitWriter::new(Target::HOST).compression(Compression::None);
             // A lock keeps the game from editing the item, so a small item is copied here. Only a
@@ -73,7 +73,7 @@ impl Session {
     }
 
     pub(super) fn memory(&self) -> Result<Memory, LinkError> {
-        let (map, by_unit) = self.ask(|game| {
+        let (map, by_unit) = self.run_on_game_thread(|game| {
             let (storage, map) = (game.storage(), game.storage().memory_map());
             let name = |unit| storage.unit_name(unit).unwrap_or_default().to_owned();
             let by_unit: Vec<_> =

@@ -1,6 +1,6 @@
 //! The thread that accepts clients, and gives each a thread of its own.
 
-use super::{Reason, frame::Transfer, limits::HELLO_TIMEOUT, session::Session};
+use super::{Reason, frame::MessageTransfer, limits::HELLO_TIMEOUT, session::Session};
 use std::{
     io,
     net::{Shutdown, TcpListener, TcpStream},
@@ -16,7 +16,7 @@ use std::{
 const POLL: Duration = Duration::from_millis(20);
 
 /// The listening thread. Dropping this closes the port and every connection.
-pub(super) struct Listening {
+pub(super) struct ListenerThread {
     stop: Arc<AtomicBool>,
     thread: Option<JoinHandle<()>>,
 }
@@ -24,10 +24,10 @@ pub(super) struct Listening {
 struct Connection {
     socket: Arc<TcpStream>,
     /// Alive while the connection's thread serves the client, and so counts towards `max_clients`.
-    place: Weak<()>,
+    slot: Weak<()>,
 }
 
-impl Listening {
+impl ListenerThread {
     pub(super) fn start(listener: TcpListener, session: Session) -> io::Result<Self> {
         listener.set_nonblocking(true)?;
         let stop = Arc::new(AtomicBool::new(false));
@@ -36,7 +36,7 @@ impl Listening {
             let mut connections = Vec::<Connection>::new();
             while !stopped.load(Ordering::Acquire) {
                 let accepted = listener.accept();
-                connections.retain(|connection| connection.place.strong_count() > 0);
+                connections.retain(|connection| connection.slot.strong_count() > 0);
                 match accepted {
                     Ok((socket, _)) => _ = admit(socket, &session, &mut connections),
                     Err(_) => thread::park_timeout(POLL),
@@ -58,7 +58,7 @@ fn admit(
     socket.set_nonblocking(false)?;
     socket.set_nodelay(true)?;
     // The greeting fits the buffer of a new socket, so these writes never wait for the client.
-    let mut greeting = Transfer::new(&socket, HELLO_TIMEOUT);
+    let mut greeting = MessageTransfer::new(&socket, HELLO_TIMEOUT);
     greeting.write_preamble()?;
     let most = session.options.max_clients;
     if connections.len() >= most {
@@ -67,12 +67,12 @@ fn admit(
     }
     greeting.write_answer(&Ok(Vec::new()))?;
     let (socket, session) = (Arc::new(socket), session.clone());
-    let place = Arc::new(());
-    let connection = Connection { socket: socket.clone(), place: Arc::downgrade(&place) };
+    let slot = Arc::new(());
+    let connection = Connection { socket: socket.clone(), slot: Arc::downgrade(&slot) };
     thread::Builder::new().name("lip live client".into()).spawn(move || {
         session.serve(&socket);
         // A client that sees the connection end may reconnect at once, and must find its slot free.
-        drop(place);
+        drop(slot);
         _ = socket.shutdown(Shutdown::Write);
     })?;
     connections.push(connection);
@@ -85,7 +85,7 @@ impl Drop for Connection {
     }
 }
 
-impl Drop for Listening {
+impl Drop for ListenerThread {
     fn drop(&mut self) {
         self.stop.store(true, Ordering::Release);
         if let Some(thread) = self.thread.take() {

@@ -2,7 +2,7 @@
 
 use super::{
     LinkError, Reason, Sent,
-    game::{Arrival, UNIT_NAME},
+    game::{SentUnit, UNIT_NAME},
     limits::{MAX_MOVED, MAX_SENT_ITEMS},
     session::Session,
 };
@@ -35,10 +35,11 @@ impl Session {
         let needs = self.load_needs(&own, needs.filter(|need| !own.contains(need)).collect())?;
         let size = unit.len() as u64;
         let mount = Mount::of_unit(UNIT_NAME, head, unit).priority(i32::MAX);
-        let arrival = Arrival { reservation, mount, size, ids, needs };
+        let sent_unit = SentUnit { reservation, mount, size, ids, needs };
         let most = self.options.max_kept_size;
         // The mounts that the unit has superseded are dropped here, off the game's thread.
-        self.ask(move |game| game.commit(arrival, most)).map(|(sent, _outdated)| sent)
+        self.run_on_game_thread(move |game| game.commit(sent_unit, most))
+            .map(|(sent, _outdated)| sent)
     }
 
     /// Loads `needs`, the items that a unit with the items `own` refers to, and waits for them. So
@@ -52,7 +53,7 @@ impl Session {
             return Ok(None);
         }
         let ids: Vec<_> = own.iter().copied().collect();
-        let Some(load) = self.ask(move |game| game.load_needs(&ids, needs))? else {
+        let Some(load) = self.run_on_game_thread(move |game| game.load_needs(&ids, needs))? else {
             return Ok(None);
         };
         let start = Instant::now();
@@ -62,7 +63,7 @@ impl Session {
                     Reason::Busy.because("the game has not loaded in time what it refers to")
                 );
             }
-            self.ask(|_| Ok(()))?;
+            self.run_on_game_thread(|_| Ok(()))?;
         }
         match load.error().filter(|error| !own.contains(&error.item())) {
             Some(error) => Err(Reason::Invalid
@@ -72,7 +73,7 @@ impl Session {
     }
 
     pub(super) fn revert(&self) -> Result<u32, LinkError> {
-        self.ask(|game| game.revert()).map(|(items, _mounts)| items)
+        self.run_on_game_thread(|game| game.revert()).map(|(items, _mounts)| items)
     }
 
     fn checked_head(&self, unit: &[u8]) -> Result<UnitHead, LinkError> {
@@ -100,7 +101,7 @@ impl Session {
     }
 
     fn reserve(&self, head: UnitHead) -> Result<Reservation, LinkError> {
-        let mut progress = self.ask(move |game| {
+        let mut progress = self.run_on_game_thread(move |game| {
             let options = LoadOptions::new().name(UNIT_NAME).replace();
             let reserving = game.storage_mut().begin_reserve(&head, &options)?;
             Ok(game.storage_mut().continue_reserve(reserving, MAX_MOVED)?)
@@ -110,7 +111,9 @@ impl Session {
             progress = match progress {
                 Progress::Reserved(reservation) => return Ok(reservation),
                 Progress::Pending(reserving) if start.elapsed() < self.options.timeout => self
-                    .ask(|game| Ok(game.storage_mut().continue_reserve(reserving, MAX_MOVED)?))?,
+                    .run_on_game_thread(|game| {
+                        Ok(game.storage_mut().continue_reserve(reserving, MAX_MOVED)?)
+                    })?,
                 Progress::Pending(_) => {
                     return Err(Reason::NoRoom.because(
                         "the game has not made room in time: nothing moves while a reader is alive",

@@ -33,11 +33,11 @@ impl LoadedItem {
 
 /// Whether `text` stands for an item: its name in any spelling, `Type:name`, or its id.
 pub(super) fn stands_for(text: &str, id: ItemId, type_name: &str) -> bool {
-    meanings(text, id.type_hash(), type_name).any(|meant| meant == id)
+    candidate_ids(text, id.type_hash(), type_name).any(|meant| meant == id)
 }
 
 /// The items of one type that `text` could stand for.
-pub(super) fn meanings(
+pub(super) fn candidate_ids(
     text: &str,
     ty: TypeHash,
     type_name: &str,

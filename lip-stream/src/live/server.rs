@@ -2,8 +2,8 @@
 
 use super::{
     ServerOptions,
-    game::{Edits, Game, Job, Owner},
-    listen::Listening,
+    game::{Edits, Game, GameJob, ItemOwner},
+    listen::ListenerThread,
     session::Session,
 };
 use crate::{Loader, sync::lock};
@@ -39,9 +39,9 @@ use std::{
 /// ```
 pub struct Server {
     address: SocketAddr,
-    jobs: Mutex<Receiver<Job>>,
+    jobs: Mutex<Receiver<GameJob>>,
     edits: Edits,
-    _listening: Listening,
+    _listening: ListenerThread,
 }
 
 impl Server {
@@ -55,7 +55,7 @@ impl Server {
             io::Error::new(error.kind(), format!("cannot listen on {}: {error}", options.address))
         })?;
         let (address, (jobs, inbox)) = (listener.local_addr()?, mpsc::channel());
-        let listening = Listening::start(listener, Session { options: options.into(), jobs })?;
+        let listening = ListenerThread::start(listener, Session { options: options.into(), jobs })?;
         Ok(Self { address, jobs: inbox.into(), edits: Edits::default(), _listening: listening })
     }
 
@@ -71,16 +71,16 @@ impl Server {
     /// is loaded again, and whatever the edit refers to is loaded.
     pub fn update(&mut self, loader: &mut Loader) {
         self.edits.hand_over(loader);
-        self.work(Owner::Loader(loader));
+        self.work(ItemOwner::Loader(loader));
     }
 
     /// As [`update`](Self::update), for a game that has no loader. An edit lasts until its item is
     /// unloaded. A sent item that was not loaded before stays loaded.
     pub fn update_storage(&mut self, storage: &mut Storage) {
-        self.work(Owner::Storage(storage));
+        self.work(ItemOwner::Storage(storage));
     }
 
-    fn work(&mut self, owner: Owner<'_>) {
+    fn work(&mut self, owner: ItemOwner<'_>) {
         let work = lock(&self.jobs).try_iter().find_map(|job| lock(&job).take());
         if let Some(work) = work {
             work(&mut Game { owner, edits: &mut self.edits });

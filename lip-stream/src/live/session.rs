@@ -3,8 +3,8 @@
 
 use super::{
     LinkError, Reason, ServerOptions,
-    frame::{Kind, Transfer},
-    game::{Game, Job},
+    frame::{MessageKind, MessageTransfer},
+    game::{Game, GameJob},
     limits::{HELLO_TIMEOUT, MAX_SOUGHT_LEN, MAX_TOKEN_LEN},
     receive::check_size,
     wire::{decode, encode},
@@ -22,7 +22,7 @@ use std::{
 #[derive(Clone)]
 pub(super) struct Session {
     pub(super) options: Arc<ServerOptions>,
-    pub(super) jobs: Sender<Job>,
+    pub(super) jobs: Sender<GameJob>,
 }
 
 impl Session {
@@ -36,15 +36,15 @@ impl Session {
         }
     }
 
-    fn transfer<'a>(&self, socket: &'a TcpStream) -> Transfer<'a> {
-        Transfer::new(socket, self.options.timeout)
+    fn transfer<'a>(&self, socket: &'a TcpStream) -> MessageTransfer<'a> {
+        MessageTransfer::new(socket, self.options.timeout)
     }
 
     fn greet(&self, socket: &TcpStream) -> Result<(), LinkError> {
-        let mut hello = Transfer::new(socket, HELLO_TIMEOUT);
+        let mut hello = MessageTransfer::new(socket, HELLO_TIMEOUT);
         hello.read_preamble()?;
         let (kind, len) = hello.read_header()?;
-        if kind != Kind::Hello || len as usize > MAX_TOKEN_LEN {
+        if kind != MessageKind::Hello || len as usize > MAX_TOKEN_LEN {
             return Err(Reason::Protocol.because("the first message must be a hello"));
         }
         if !self.options.accepts(&hello.read_body(len)?) {
@@ -60,21 +60,21 @@ impl Session {
         socket.peek(&mut [0])?;
         let mut request = self.transfer(socket);
         let answer = match request.read_header()? {
-            (Kind::List, 0) => self.list().map(|items| encode(&items)),
-            (Kind::Memory, 0) => self.memory().map(|memory| encode(&memory)),
-            (Kind::Revert, 0) => self.revert().map(|items| encode(&items)),
-            (Kind::Fetch, len) if len as usize == size_of::<ItemId>() => {
+            (MessageKind::List, 0) => self.list().map(|items| encode(&items)),
+            (MessageKind::Memory, 0) => self.memory().map(|memory| encode(&memory)),
+            (MessageKind::Revert, 0) => self.revert().map(|items| encode(&items)),
+            (MessageKind::Fetch, len) if len as usize == size_of::<ItemId>() => {
                 self.fetch(decode(&request.read_body(len)?)?)
             }
-            (Kind::Loads, 0) => self.memory_by_load().map(|loads| encode(&loads)),
-            (Kind::Why, len) if len as usize == size_of::<ItemId>() => {
+            (MessageKind::Loads, 0) => self.memory_by_load().map(|loads| encode(&loads)),
+            (MessageKind::Why, len) if len as usize == size_of::<ItemId>() => {
                 self.why(decode(&request.read_body(len)?)?).map(|chain| encode(&chain))
             }
-            (Kind::Find, len) if len as usize <= MAX_SOUGHT_LEN => {
+            (MessageKind::Find, len) if len as usize <= MAX_SOUGHT_LEN => {
                 let text = String::from_utf8_lossy(&request.read_body(len)?).into_owned();
                 self.find(text).map(|items| encode(&items))
             }
-            (Kind::Send, len) => {
+            (MessageKind::Send, len) => {
                 check_size(len.into(), self.options.max_unit_size)?;
                 self.receive(request.read_body(len)?).map(|sent| encode(&sent))
             }
@@ -88,12 +88,12 @@ impl Session {
 
     /// Runs `work` on the game's thread in a coming update, and waits for the result. After a
     /// timeout, `work` never runs.
-    pub(super) fn ask<T: Send + 'static>(
+    pub(super) fn run_on_game_thread<T: Send + 'static>(
         &self,
         work: impl FnOnce(&mut Game<'_>) -> Result<T, LinkError> + Send + 'static,
     ) -> Result<T, LinkError> {
         let (sender, answer) = mpsc::channel();
-        let job: Job =
+        let job: GameJob =
             Arc::new(Mutex::new(Some(Box::new(move |game| _ = sender.send(work(game))))));
         _ = self.jobs.send(job.clone());
         answer.recv_timeout(self.options.timeout).unwrap_or_else(|_| {

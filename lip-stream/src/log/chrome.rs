@@ -18,12 +18,12 @@ const FIRST_DRIVE: usize = 3;
 
 /// The rows of one process, ordered by when each becomes free. Events in a row must not overlap.
 #[derive(Default)]
-struct Rows(BinaryHeap<Reverse<(Duration, usize)>>);
+struct TraceRows(BinaryHeap<Reverse<(Duration, usize)>>);
 
 struct ChromeTrace<'a>(&'a Recording);
 
 /// A JSON string that is also safe inside an HTML page or a terminal.
-struct Text<'a>(&'a str);
+struct JsonString<'a>(&'a str);
 
 struct Micros(Duration);
 
@@ -51,7 +51,7 @@ impl fmt::Display for ChromeTrace<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut events: Vec<_> = self.0.events.iter().collect();
         events.sort_by_key(|event| (event.time.start, event.time.end));
-        let (mut drives, mut rows) = (HashMap::new(), HashMap::<_, Rows>::new());
+        let (mut drives, mut rows) = (HashMap::new(), HashMap::<_, TraceRows>::new());
 
         writeln!(f, r#"{{"droppedEvents":{},"traceEvents":["#, self.0.dropped)?;
         for event in events {
@@ -61,7 +61,7 @@ impl fmt::Display for ChromeTrace<'_> {
                 None if event.stage == Stage::Queued => QUEUE,
                 None => CONSUMERS,
             };
-            write_event(f, event, process, rows.entry(process).or_default().place(event))?;
+            write_event(f, event, process, rows.entry(process).or_default().free_row(event))?;
         }
         for drive in 0..drives.len() {
             write_process(f, FIRST_DRIVE + drive, &format!("drive {}", drive + 1), ",")?;
@@ -72,7 +72,7 @@ impl fmt::Display for ChromeTrace<'_> {
 }
 
 fn write_event(f: &mut fmt::Formatter<'_>, event: &Event, pid: usize, tid: usize) -> fmt::Result {
-    let (name, stage) = (Text(&event.name), Text(event.stage.label()));
+    let (name, stage) = (JsonString(&event.name), JsonString(event.stage.label()));
     let (start, duration) = (Micros(event.time.start), Micros(event.duration()));
     write!(f, r#"{{"ph":"X","name":{name},"cat":{stage},"pid":{pid},"tid":{tid},"#)?;
     write!(f, r#""ts":{start},"dur":{duration},"args":{{"stage":{stage}"#)?;
@@ -83,13 +83,13 @@ fn write_event(f: &mut fmt::Formatter<'_>, event: &Event, pid: usize, tid: usize
 }
 
 fn write_process(f: &mut fmt::Formatter<'_>, pid: usize, name: &str, after: &str) -> fmt::Result {
-    let name = Text(name);
+    let name = JsonString(name);
     writeln!(f, r#"{{"ph":"M","name":"process_name","pid":{pid},"args":{{"name":{name}}}}}{after}"#)
 }
 
-impl Rows {
+impl TraceRows {
     /// Returns a row that is free at the start of `event`, adding one if necessary.
-    fn place(&mut self, event: &Event) -> usize {
+    fn free_row(&mut self, event: &Event) -> usize {
         let is_free = self.0.peek().is_some_and(|Reverse((end, _))| *end <= event.time.start);
         let reused = if is_free { self.0.pop() } else { None };
         let row = reused.map_or(self.0.len() + 1, |Reverse((_, row))| row);
@@ -98,7 +98,7 @@ impl Rows {
     }
 }
 
-impl fmt::Display for Text<'_> {
+impl fmt::Display for JsonString<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_char('"')?;
         for c in self.0.chars() {

@@ -5,14 +5,14 @@ mod recording;
 mod spans;
 
 pub use recording::{Event, HeadMove, Recording, Stage};
-pub(crate) use spans::{ReadTrace, Waiting};
+pub(crate) use spans::{QueuedSpan, ReadTrace};
 
 use crate::{
     device::{DriveId, Placement},
     scheduler::Clock,
     sync::lock,
 };
-use spans::Working;
+use spans::StageSpan;
 use std::{
     collections::{HashMap, VecDeque},
     mem,
@@ -46,11 +46,11 @@ pub struct ReadLog(Arc<Log>);
 struct Log {
     on: AtomicBool,
     clock: Arc<Clock>,
-    ring: Mutex<Ring>,
+    ring: Mutex<EventRing>,
 }
 
 #[derive(Debug, Default)]
-struct Ring {
+struct EventRing {
     events: VecDeque<Event>,
     capacity: usize,
     dropped: u64,
@@ -63,7 +63,7 @@ struct Ring {
 #[must_use = "the stage ends when this is dropped"]
 pub struct StageTimer {
     running: Option<(ReadLog, Event)>,
-    _span: Working,
+    _span: StageSpan,
 }
 
 /// One read, whose time the log divides among the requests that it served.
@@ -85,7 +85,7 @@ impl ReadLog {
     /// Clears the log and turns it on. It keeps the last `capacity` events, and a request makes
     /// about three.
     pub fn start(&self, capacity: usize) {
-        *lock(&self.0.ring) = Ring { capacity, ..Ring::default() };
+        *lock(&self.0.ring) = EventRing { capacity, ..EventRing::default() };
         self.0.on.store(true, Ordering::Relaxed);
     }
 
@@ -116,7 +116,7 @@ impl ReadLog {
             let now = self.0.clock.now();
             (self.clone(), Event::new(name.into(), stage, now..now))
         });
-        StageTimer { running, _span: Working::begin(name, stage) }
+        StageTimer { running, _span: StageSpan::begin(name, stage) }
     }
 
     pub(crate) fn record_queued(&self, name: &Arc<str>, time: Range<Duration>) {
@@ -167,7 +167,7 @@ impl ReadLog {
     }
 }
 
-impl Ring {
+impl EventRing {
     fn push(&mut self, event: Event) {
         self.events.push_back(event);
         if self.events.len() > self.capacity {

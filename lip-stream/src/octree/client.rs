@@ -102,7 +102,7 @@ pub struct OctreeClient {
 }
 
 /// A tile to fetch or keep.
-struct Want {
+struct WantedTile {
     tile: Ref<Tile>,
     is_top: bool,
     /// The distance to the nearest viewer that wants the tile, in world units.
@@ -149,7 +149,7 @@ impl OctreeClient {
         let mut status = ClientStatus::default();
         let wants = self.wants(loader.storage(), viewers, &mut status);
         let (mut old, mut absent) = (mem::take(&mut self.held), BTreeMap::new());
-        for Want { tile, is_top, distance, .. } in wants {
+        for WantedTile { tile, is_top, distance, .. } in wants {
             if self.held.contains_key(&tile) || absent.contains_key(&tile) {
                 continue;
             }
@@ -175,13 +175,24 @@ impl OctreeClient {
 
     /// The wanted tiles, those that look largest first. So a tile comes before the finer tiles
     /// below it.
-    fn wants(&self, storage: &Storage, viewers: &[Viewer], status: &mut ClientStatus) -> Vec<Want> {
+    fn wants(
+        &self,
+        storage: &Storage,
+        viewers: &[Viewer],
+        status: &mut ClientStatus,
+    ) -> Vec<WantedTile> {
         let mut wants = Vec::new();
         for &(top, pose) in self.octrees.values() {
             let viewers: Vec<_> = viewers.iter().map(|it| it.relative_to(&pose)).collect();
             let origin = viewers.iter().map(|viewer| viewer.distance_to(&([0; 3]..[0; 3])));
             let distance = origin.fold(f64::INFINITY, f64::min) * pose.voxel_size;
-            wants.push(Want { tile: top, is_top: true, distance, widths: 0.0, level: u8::MAX });
+            wants.push(WantedTile {
+                tile: top,
+                is_top: true,
+                distance,
+                widths: 0.0,
+                level: u8::MAX,
+            });
             let mut loaded = Vec::from_iter(storage.get(top).map(|tile| (tile, tile.is_top())));
             while let Some((tile, fits)) = loaded.pop() {
                 if !fits {
@@ -199,7 +210,7 @@ impl OctreeClient {
                     let Some(voxels) = near.reduce(f64::min) else { continue };
                     let (distance, widths) =
                         (voxels * pose.voxel_size, voxels / f64::from(1 << level));
-                    wants.push(Want { tile: finer, is_top: false, distance, widths, level });
+                    wants.push(WantedTile { tile: finer, is_top: false, distance, widths, level });
                     loaded.extend(storage.get(finer).map(|it| (it, it.extent == link.extent)));
                 }
             }

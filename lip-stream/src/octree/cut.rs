@@ -3,7 +3,7 @@
 use super::{
     CutOptions, Material, Octree, OctreeError, OctreeView, Tile,
     cell::key_of,
-    tiles::{Tiles, place_of, top_of},
+    tiles::{Tiles, tile_id_of, top_of},
     tree::last_of,
 };
 use lip::{Error, Ref, SoftRef, Storage, UnitWriter};
@@ -49,13 +49,13 @@ impl CutOctree {
         let top = Ref::named(name);
         let view = OctreeView::new(storage, top).ok_or(OctreeError::MissingTile(top.id()))?;
         let octree = view.to_octree()?;
-        let (mut tiles, mut places) = (Tiles::new(name, &octree, options), vec![view.top.extent]);
-        while let Some(extent) = places.pop() {
-            let reference = Ref::<Tile>::named(&tiles.name_of(place_of(&extent)));
+        let (mut tiles, mut extents) = (Tiles::new(name, &octree, options), vec![view.top.extent]);
+        while let Some(extent) = extents.pop() {
+            let reference = Ref::<Tile>::named(&tiles.name_of(tile_id_of(&extent)));
             let tile = storage.get(reference).filter(|tile| tile.extent == extent);
             let tile = tile.ok_or(OctreeError::MissingTile(reference.id()))?;
-            places.extend(tile.links.iter().map(|link| link.extent));
-            tiles.now.insert(place_of(&extent), lip::to_authored(tile));
+            extents.extend(tile.links.iter().map(|link| link.extent));
+            tiles.now.insert(tile_id_of(&extent), lip::to_authored(tile));
         }
         Ok(Self { octree, tiles, edited: Vec::new() })
     }
@@ -97,7 +97,7 @@ impl CutOctree {
     /// If the unit already has an item with the name of one of the tiles.
     pub fn write(&mut self, unit: &mut UnitWriter) -> Result<SoftRef<Tile>, Error> {
         self.apply_edits();
-        self.tiles.now.keys().try_for_each(|&place| self.tiles.write(place, unit).map(drop))?;
+        self.tiles.now.keys().try_for_each(|&tile_id| self.tiles.write(tile_id, unit).map(drop))?;
         self.tiles.before.clear();
         Ok(SoftRef::named(&self.tiles.name))
     }
@@ -110,11 +110,11 @@ impl CutOctree {
     pub fn write_changes(&mut self, unit: &mut UnitWriter) -> Result<Changes, Error> {
         self.apply_edits();
         let mut changes = Changes::default();
-        for (&place, before) in &self.tiles.before {
-            match self.tiles.now.get(&place) {
+        for (&tile_id, before) in &self.tiles.before {
+            match self.tiles.now.get(&tile_id) {
                 now if now == before.as_ref() => {}
-                Some(_) => changes.written.push(self.tiles.write(place, unit)?),
-                None => changes.removed.push(self.tiles.name_of(place)),
+                Some(_) => changes.written.push(self.tiles.write(tile_id, unit)?),
+                None => changes.removed.push(self.tiles.name_of(tile_id)),
             }
         }
         self.tiles.before.clear();
@@ -123,8 +123,8 @@ impl CutOctree {
 
     fn apply_edits(&mut self) {
         let (top, edited) = (top_of(&self.octree), mem::take(&mut self.edited));
-        let place = (Reverse(self.octree.depth), 0);
-        if !edited.is_empty() && self.tiles.refresh(place, &top, &edited).is_none() {
+        let tile_id = (Reverse(self.octree.depth), 0);
+        if !edited.is_empty() && self.tiles.refresh(tile_id, &top, &edited).is_none() {
             self.tiles.cut(self.tiles.options.plan_top(&top));
         }
     }

@@ -25,7 +25,7 @@ impl Default for CutOptions {
 }
 
 /// What one tile is to hold.
-pub(super) struct Plan<'a, 'tree> {
+pub(super) struct TilePlan<'a, 'tree> {
     pub(super) roots: &'a [Root<'tree>],
     pub(super) keys: Range<u64>,
     pub(super) floor: u8,
@@ -34,7 +34,7 @@ pub(super) struct Plan<'a, 'tree> {
 impl CutOptions {
     /// Plans the top tile. Nothing shows until it has loaded, so it is not deepened into the last
     /// levels just to reach `min_size`.
-    pub(super) fn plan_top<'a, 'tree>(&self, root: &'a [Root<'tree>; 1]) -> Plan<'a, 'tree> {
+    pub(super) fn plan_top<'a, 'tree>(&self, root: &'a [Root<'tree>; 1]) -> TilePlan<'a, 'tree> {
         let floor = self.floor(root, self.whole_levels);
         self.plan(root, 0..root[0].cell.volume(), floor)
     }
@@ -44,7 +44,7 @@ impl CutOptions {
         &self,
         roots: &'a [Root<'tree>],
         keys: Range<u64>,
-    ) -> Vec<Plan<'a, 'tree>> {
+    ) -> Vec<TilePlan<'a, 'tree>> {
         let floor = self.floor(roots, 0);
         let mut sums = vec![0];
         for root in roots {
@@ -70,9 +70,9 @@ impl CutOptions {
 
     /// Plans one tile. If the levels below `floor` are too small for a tile of their own, they stay
     /// in this one.
-    fn plan<'a, 't>(&self, roots: &'a [Root<'t>], keys: Range<u64>, floor: u8) -> Plan<'a, 't> {
+    fn plan<'a, 't>(&self, roots: &'a [Root<'t>], keys: Range<u64>, floor: u8) -> TilePlan<'a, 't> {
         let rest = size(roots, 0) - size(roots, floor);
-        Plan { roots, keys, floor: if rest < self.min_size.into() { 0 } else { floor } }
+        TilePlan { roots, keys, floor: if rest < self.min_size.into() { 0 } else { floor } }
     }
 
     /// The highest floor that makes a tile of `roots` large enough. It is not deepened past

@@ -84,7 +84,7 @@ impl Octree {
             octree.check(voxel)?;
             octree.put(voxel, 0, material);
         }
-        octree.root.settle_all(depth);
+        octree.root.summarise_all(depth);
         Ok(octree)
     }
 
@@ -140,7 +140,7 @@ impl Octree {
         if is_inside { Ok(()) } else { Err(OctreeError::Outside { voxel, width: self.width() }) }
     }
 
-    /// Makes a leaf of the cell of `level` at `corner`. [`Branch::settle_all`] must follow.
+    /// Makes a leaf of the cell of `level` at `corner`. [`Branch::summarise_all`] must follow.
     pub(super) fn put(&mut self, corner: [u32; 3], level: u8, material: Material) {
         let (mut branch, mut at) = (&mut self.root, self.depth);
         while at > level + 1 {
@@ -205,21 +205,21 @@ impl Branch {
                 child.merge();
             }
         }
-        self.settle(cell.level());
+        self.summarise(cell.level());
     }
 
-    pub(super) fn settle_all(&mut self, level: u8) {
+    pub(super) fn summarise_all(&mut self, level: u8) {
         for child in &mut self.children {
             if let Child::Branch(branch) = child {
-                branch.settle_all(level - 1);
+                branch.summarise_all(level - 1);
                 child.merge();
             }
         }
-        self.settle(level);
+        self.summarise(level);
     }
 
     /// Computes the branch's material and size from those of its children.
-    fn settle(&mut self, level: u8) {
+    fn summarise(&mut self, level: u8) {
         let shown = self.children.each_ref().map(Child::material);
         let votes = |material: &Material| shown.iter().filter(|it| **it == Some(*material)).count();
         let mut materials = shown.into_iter().flatten();

@@ -7,12 +7,12 @@ use std::fmt;
 /// As much of an octree as is loaded.
 #[derive(Clone, Copy)]
 pub struct OctreeView<'a> {
-    source: Source<'a>,
+    source: TileSource<'a>,
     pub(super) top: &'a Tile,
 }
 
 #[derive(Clone, Copy)]
-enum Source<'a> {
+enum TileSource<'a> {
     Storage(&'a Storage),
     Reader(&'a Reader),
 }
@@ -40,7 +40,7 @@ pub enum Below {
     Missing(SoftRef<Tile>),
 }
 
-impl<'a> Source<'a> {
+impl<'a> TileSource<'a> {
     fn get(self, tile: Ref<Tile>) -> Option<&'a Tile> {
         match self {
             Self::Storage(storage) => storage.get(tile),
@@ -57,13 +57,13 @@ impl<'a> OctreeView<'a> {
     /// The octree whose top tile is `top`, once that is loaded.
     #[must_use]
     pub fn new(storage: &'a Storage, top: impl Into<Ref<Tile>>) -> Option<Self> {
-        Source::Storage(storage).view(top.into())
+        TileSource::Storage(storage).view(top.into())
     }
 
     /// As [`new`](Self::new), for a mesher or a renderer on another thread.
     #[must_use]
     pub fn from_reader(reader: &'a Reader, top: impl Into<Ref<Tile>>) -> Option<Self> {
-        Source::Reader(reader).view(top.into())
+        TileSource::Reader(reader).view(top.into())
     }
 
     /// The number of voxels along one edge.
@@ -118,7 +118,7 @@ impl<'a> OctreeView<'a> {
             }
             missing.is_none()
         });
-        octree.root.settle_all(octree.depth);
+        octree.root.summarise_all(octree.depth);
         missing.map_or(Ok(octree), Err)
     }
 

@@ -14,7 +14,7 @@ pub(super) struct Buffer {
 }
 
 /// A buffer that has been read into. Its pieces share it, and the last to be dropped frees it.
-pub(super) struct Filled {
+pub(super) struct FilledBuffer {
     pub(super) buffer: Buffer,
     pub(super) lane: Lane,
     pub(super) device: Arc<dyn Device>,

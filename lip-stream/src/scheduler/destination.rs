@@ -1,6 +1,6 @@
 //! Requests whose bytes go from the device straight to their consumer's memory.
 
-use super::machine::Part;
+use super::machine::ReadPart;
 use std::{io, ops::Range, sync::Weak};
 
 /// Memory for all the bytes of a request. When they are read into it, the request's piece holds
@@ -15,20 +15,21 @@ pub(crate) trait Destination: Send + Sync {
 }
 
 /// A range of a file that is read straight into a destination, if the destination still exists.
-pub(super) type Diversion = (Range<u64>, Weak<dyn Destination>);
+pub(super) type DirectRead = (Range<u64>, Weak<dyn Destination>);
 
 /// The direct reads among `parts`, sorted by offset. A part that overlaps another is never direct.
-pub(super) fn diversions(
-    parts: &[Part],
-    destination_of: impl Fn(&Part) -> Option<Weak<dyn Destination>>,
-) -> Vec<Diversion> {
+pub(super) fn direct_reads(
+    parts: &[ReadPart],
+    destination_of: impl Fn(&ReadPart) -> Option<Weak<dyn Destination>>,
+) -> Vec<DirectRead> {
     let is_alone = |bytes: &Range<u64>| {
-        let overlaps = |part: &&Part| part.bytes.start < bytes.end && bytes.start < part.bytes.end;
+        let overlaps =
+            |part: &&ReadPart| part.bytes.start < bytes.end && bytes.start < part.bytes.end;
         parts.iter().filter(overlaps).count() == 1
     };
     let all =
         parts.iter().filter_map(|part| destination_of(part).map(|it| (part.bytes.clone(), it)));
-    let mut diversions: Vec<_> = all.filter(|(bytes, _)| is_alone(bytes)).collect();
-    diversions.sort_unstable_by_key(|(bytes, _)| bytes.start);
-    diversions
+    let mut direct_reads: Vec<_> = all.filter(|(bytes, _)| is_alone(bytes)).collect();
+    direct_reads.sort_unstable_by_key(|(bytes, _)| bytes.start);
+    direct_reads
 }

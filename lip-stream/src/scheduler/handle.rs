@@ -1,14 +1,15 @@
 //! The scheduler's API, which any thread may call.
 
 use super::{
-    Clock, Driver, Incoming, Piece, Priority, Request, RequestId, SchedulerOptions, gather,
+    Clock, Driver, Incoming, Piece, Priority, Request, RequestId, SchedulerOptions,
+    active_request::{ActiveRequest, Consumer},
+    gather,
     incoming::cancelled,
-    job::{Job, Sink},
     machine::Lane,
     shared::{Locked, Shared},
 };
 use crate::{
-    log::{ReadLog, Waiting},
+    log::{QueuedSpan, ReadLog},
     sync::HAS_SYSTEM,
 };
 use lip::Error;
@@ -46,7 +47,7 @@ pub struct SchedulerStatus {
 impl SchedulerHandle {
     /// Queues a request whose results come from [`poll`](Self::poll).
     pub fn read(&self, request: Request) -> RequestId {
-        self.submit_data(request, Sink::Polled)
+        self.submit_data(request, Consumer::Polled)
     }
 
     /// The pieces and errors that have arrived for requests made with [`read`](Self::read). An
@@ -78,13 +79,13 @@ impl SchedulerHandle {
         request: Request,
         callback: impl FnMut(Result<Piece, Error>) + Send + 'static,
     ) -> RequestId {
-        self.submit_data(request, Sink::callback(callback))
+        self.submit_data(request, Consumer::callback(callback))
     }
 
     /// Queues a request whose pieces can be awaited.
     pub fn read_async(&self, request: Request) -> Incoming {
         let name = request.name.clone();
-        let id = self.submit_data(request, Sink::Future(None));
+        let id = self.submit_data(request, Consumer::Future(None));
         Incoming { shared: self.shared.clone(), id, name, ended: false }
     }
 
@@ -108,7 +109,8 @@ impl SchedulerHandle {
         self.check_may_wait().map_err(|error| error.in_file(&request.name))?;
         let (name, (sender, receiver)) = (request.name.clone(), mpsc::channel());
         let callback = gather(checksum, move |bytes| _ = sender.send(bytes));
-        let id = self.submit(Job::new(request, Lane::Blocking, Sink::callback(callback)));
+        let id =
+            self.submit(ActiveRequest::new(request, Lane::Blocking, Consumer::callback(callback)));
         let result = loop {
             match receiver.try_recv() {
                 Ok(result) => break Some(result),
@@ -176,7 +178,7 @@ impl SchedulerHandle {
         let state = self.shared.lock();
         SchedulerStatus {
             requests: state.machine.unread(),
-            reads_in_flight: state.flights.len(),
+            reads_in_flight: state.reads_in_flight.len(),
             free_buffers: state.machine.free_buffers(),
         }
     }
@@ -225,13 +227,13 @@ impl SchedulerHandle {
         }
     }
 
-    fn submit_data(&self, request: Request, sink: Sink) -> RequestId {
+    fn submit_data(&self, request: Request, consumer: Consumer) -> RequestId {
         let lane = request.priority.into();
-        self.submit(Job::new(request, lane, sink))
+        self.submit(ActiveRequest::new(request, lane, consumer))
     }
 
-    pub(super) fn submit(&self, job: Job) -> RequestId {
-        self.submit_to(self.shared.lock(), job)
+    pub(super) fn submit(&self, active: ActiveRequest) -> RequestId {
+        self.submit_to(self.shared.lock(), active)
     }
 
     /// As [`read_with`](Self::read_with), but wakes no reader thread: call [`wake`](Self::wake)
@@ -242,8 +244,8 @@ impl SchedulerHandle {
         callback: impl FnMut(Result<Piece, Error>) + Send + 'static,
     ) -> RequestId {
         let lane = request.priority.into();
-        let job = Job::new(request, lane, Sink::callback(callback));
-        self.submit_to(self.shared.lock().without_waking(), job)
+        let active = ActiveRequest::new(request, lane, Consumer::callback(callback));
+        self.submit_to(self.shared.lock().without_waking(), active)
     }
 
     /// Wakes the threads that have work, which releasing the lock does.
@@ -251,10 +253,10 @@ impl SchedulerHandle {
         drop(self.shared.lock());
     }
 
-    fn submit_to(&self, mut state: Locked<'_>, mut job: Job) -> RequestId {
+    fn submit_to(&self, mut state: Locked<'_>, mut active: ActiveRequest) -> RequestId {
         let now = self.now();
-        job.queued = Some((now, Waiting::begin(&job.request.name)));
-        state.submit(job, now)
+        active.queued = Some((now, QueuedSpan::begin(&active.request.name)));
+        state.submit(active, now)
     }
 }
 

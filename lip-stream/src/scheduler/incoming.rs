@@ -1,6 +1,6 @@
 //! A request's pieces, as futures that need no particular runtime.
 
-use super::{Piece, RequestId, job::Sink, shared::Shared, whole::append};
+use super::{Piece, RequestId, active_request::Consumer, gather::append, shared::Shared};
 use lip::Error;
 use std::{
     fmt, future, io,
@@ -44,11 +44,11 @@ impl Incoming {
             return Poll::Ready(Some(result));
         }
         if state.machine.has(self.id)
-            && let Some(job) = state.jobs.get_mut(&self.id)
+            && let Some(active) = state.requests.get_mut(&self.id)
         {
             self.ended = false;
-            let old = std::mem::replace(&mut job.sink, Sink::Future(Some(waker)));
-            state.discard(old);
+            let old = std::mem::replace(&mut active.consumer, Consumer::Future(Some(waker)));
+            state.drop_later(old);
             return Poll::Pending;
         }
         if self.ended {

@@ -3,14 +3,15 @@
 // `machine` makes the decisions. `state` and `in_flight` add buffers and consumers to it, under one
 // lock. `threads`, `engine` and `virtual_clock` are the three drivers.
 
+mod active_request;
 mod buffer;
 mod clock;
 mod destination;
 mod engine;
-mod flight;
+mod gather;
 mod handle;
+mod in_flight;
 mod incoming;
-mod job;
 pub mod limits;
 mod machine;
 mod music;
@@ -26,11 +27,11 @@ mod state;
 mod task;
 mod threads;
 mod virtual_clock;
-mod whole;
 
 pub(crate) use clock::Clock;
 pub(crate) use destination::Destination;
 pub use engine::{EngineJob, EngineRead, Work};
+pub(crate) use gather::{damaged_file, gather, into_io};
 pub use handle::{Pause, SchedulerHandle, SchedulerStatus};
 pub use incoming::Incoming;
 pub use music::Music;
@@ -39,7 +40,6 @@ pub use options::{Driver, SchedulerOptions};
 pub use piece::Piece;
 pub use request::{Priority, Request, RequestId};
 pub use source::{ClosedFile, Source};
-pub(crate) use whole::{damaged_file, gather, into_io};
 
 use lip::Error;
 use shared::Shared;

@@ -2,8 +2,8 @@
 
 use super::{
     MusicOptions, Piece, Request, RequestId, SchedulerHandle, Source,
+    active_request::{ActiveRequest, Consumer},
     incoming::cancelled,
-    job::{Job, Sink},
     limits::MAX_BUFFER_MEMORY,
     machine::Lane,
 };
@@ -18,7 +18,7 @@ use std::{
 };
 
 /// How often a waiting reader checks whether the scheduler has been dropped.
-const NAP: Duration = Duration::from_millis(20);
+const CLOSED_CHECK_INTERVAL: Duration = Duration::from_millis(20);
 
 /// A stream from [`music`](SchedulerHandle::music). Its reads go before all others and have their
 /// own buffer, so no load, pause or locked buffer can starve it. Dropping the stream stops it.
@@ -38,20 +38,20 @@ const NAP: Duration = Duration::from_millis(20);
 /// assert_eq!(samples, [1, 2, 3, 1, 2, 3, 1]);
 /// # Ok::<(), lip::Error>(())
 /// ```
-pub struct Music(Arc<Stream>);
+pub struct Music(Arc<MusicStream>);
 
-struct Stream {
+struct MusicStream {
     scheduler: SchedulerHandle,
     track: Request,
     capacity: usize,
     looping: bool,
-    ring: Mutex<Ring>,
+    ring: Mutex<MusicBuffer>,
     /// Notified when a piece or an error has arrived.
     arrival: Condvar,
 }
 
 #[derive(Default)]
-struct Ring {
+struct MusicBuffer {
     bytes: VecDeque<u8>,
     /// The offset in the track of the next byte to fetch.
     position: u64,
@@ -88,10 +88,19 @@ impl SchedulerHandle {
                 Error::from(io::Error::new(io::ErrorKind::InvalidInput, why)).in_file(track.name)
             );
         }
-        let ring = Mutex::new(Ring { bytes: VecDeque::with_capacity(capacity), ..Ring::default() });
+        let ring = Mutex::new(MusicBuffer {
+            bytes: VecDeque::with_capacity(capacity),
+            ..MusicBuffer::default()
+        });
         let (scheduler, looping) = (self.clone(), options.looping);
-        let stream =
-            Arc::new(Stream { scheduler, track, capacity, looping, ring, arrival: Condvar::new() });
+        let stream = Arc::new(MusicStream {
+            scheduler,
+            track,
+            capacity,
+            looping,
+            ring,
+            arrival: Condvar::new(),
+        });
         stream.refill(&mut lock(&stream.ring));
         Ok(Music(stream))
     }
@@ -172,7 +181,7 @@ impl Music {
     }
 
     /// Seeks to `position`, and returns it wrapped to the track. The length must be known.
-    pub(super) fn go_to(&mut self, position: u64) -> u64 {
+    pub(super) fn seek_to(&mut self, position: u64) -> u64 {
         let (stream, ring) = (&self.0, &mut *lock(&self.0.ring));
         let total = ring.total.unwrap_or(0);
         let (from, to) = (stream.wrap(ring.played, total), stream.wrap(position, total));
@@ -200,26 +209,26 @@ impl Music {
     }
 }
 
-impl Ring {
+impl MusicBuffer {
     fn fail(&mut self, error: Error) {
         self.error = Some(error);
         self.complete = true;
     }
 }
 
-impl Stream {
+impl MusicStream {
     fn wrap(&self, position: u64, total: u64) -> u64 {
         position.checked_rem(total).filter(|_| self.looping).unwrap_or(position)
     }
 
-    fn fail_if_closed(&self, ring: &mut Ring) {
+    fn fail_if_closed(&self, ring: &mut MusicBuffer) {
         if ring.bytes.is_empty() && !ring.complete && self.scheduler.shared.lock().closed {
             ring.fail(cancelled(&self.track.name));
         }
     }
 
     /// Waits until `is_enough` returns true, or nothing more will arrive.
-    fn wait_until(&self, is_enough: impl Fn(&Ring) -> bool) -> MutexGuard<'_, Ring> {
+    fn wait_until(&self, is_enough: impl Fn(&MusicBuffer) -> bool) -> MutexGuard<'_, MusicBuffer> {
         loop {
             let mut ring = lock(&self.ring);
             if ring.complete || is_enough(&ring) {
@@ -235,19 +244,23 @@ impl Stream {
                     std::thread::yield_now();
                 }
             } else {
-                drop(self.arrival.wait_timeout(ring, NAP).unwrap_or_else(PoisonError::into_inner));
+                drop(
+                    self.arrival
+                        .wait_timeout(ring, CLOSED_CHECK_INTERVAL)
+                        .unwrap_or_else(PoisonError::into_inner),
+                );
             }
         }
     }
 
     /// Whether the track loops and fits the buffer. It is then read once, and replayed from memory.
-    fn is_resident(&self, ring: &Ring) -> bool {
+    fn is_resident(&self, ring: &MusicBuffer) -> bool {
         self.looping
             && ring.error.is_none()
             && ring.total.is_some_and(|it| it <= self.capacity as u64)
     }
 
-    fn refill(self: &Arc<Self>, ring: &mut Ring) {
+    fn refill(self: &Arc<Self>, ring: &mut MusicBuffer) {
         let room = (self.capacity - ring.bytes.len()) as u64;
         if ring.refilling || ring.complete || room == 0 {
             return;
@@ -262,10 +275,10 @@ impl Stream {
         if let Some((copy, source)) = &ring.open {
             track.copies[*copy].0 = source.clone();
         }
-        let mut job = Job::new(track, Lane::Music, Sink::callback(callback));
-        job.window = ring.position..ring.position + room;
-        job.total = ring.total;
-        ring.request = self.scheduler.submit(job);
+        let mut active = ActiveRequest::new(track, Lane::Music, Consumer::callback(callback));
+        active.window = ring.position..ring.position + room;
+        active.total = ring.total;
+        ring.request = self.scheduler.submit(active);
         ring.refilling = true;
     }
 

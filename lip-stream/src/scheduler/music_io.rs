@@ -19,6 +19,6 @@ impl Read for Music {
 impl Seek for Music {
     fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
         let (position, length) = self.position_and_length().map_err(into_io)?;
-        Ok(self.go_to(seek_within(length, position, to)?))
+        Ok(self.seek_to(seek_within(length, position, to)?))
     }
 }

@@ -1,6 +1,6 @@
 //! Bytes that have arrived, still in the buffer that they were read into.
 
-use super::{RequestId, Source, buffer::Filled, machine::Cut, shared::Shared};
+use super::{RequestId, Source, buffer::FilledBuffer, machine::PieceLocation, shared::Shared};
 use crate::{
     device::Advice,
     log::{Stage, StageTimer},
@@ -18,9 +18,9 @@ pub struct Piece {
     pub(super) source: Source,
     /// Where the request starts in `source`.
     pub(super) start: u64,
-    pub(super) cut: Cut,
+    pub(super) location: PieceLocation,
     /// `None` only after `drop` has taken it.
-    pub(super) filled: Option<Arc<Filled>>,
+    pub(super) filled: Option<Arc<FilledBuffer>>,
 }
 
 impl Piece {
@@ -39,25 +39,25 @@ impl Piece {
     /// Where the piece starts within the request.
     #[must_use]
     pub fn offset(&self) -> u64 {
-        self.cut.offset
+        self.location.offset
     }
 
     /// The length of the whole request.
     #[must_use]
     pub fn total(&self) -> u64 {
-        self.cut.total
+        self.location.total
     }
 
     /// Whether this piece completes the request.
     #[must_use]
     pub fn is_last(&self) -> bool {
-        self.cut.is_last
+        self.location.is_last
     }
 
     /// The index of the request's copy that the piece was read from.
     #[must_use]
     pub fn copy(&self) -> usize {
-        self.cut.copy
+        self.location.copy
     }
 
     /// The file that the piece was read from, held open. Further requests to this source see the
@@ -98,7 +98,7 @@ impl Piece {
             filled.device.advise(self.start + offset.min(end)..self.start + end, Advice::Damaged);
         }
         let mut state = self.shared.lock();
-        state.reject(self.request, &self.cut, offset, cause, self.shared.clock.now());
+        state.reject(self.request, &self.location, offset, cause, self.shared.clock.now());
     }
 }
 
@@ -106,7 +106,7 @@ impl Deref for Piece {
     type Target = [u8];
 
     fn deref(&self) -> &[u8] {
-        self.filled.as_ref().map_or(&[], |it| &it.buffer.bytes()[self.cut.in_buffer.clone()])
+        self.filled.as_ref().map_or(&[], |it| &it.buffer.bytes()[self.location.in_buffer.clone()])
     }
 }
 
@@ -119,7 +119,7 @@ impl AsRef<[u8]> for Piece {
 impl Drop for Piece {
     fn drop(&mut self) {
         if let Some(filled) = self.filled.take() {
-            self.shared.lock().give_back(self.request, filled);
+            self.shared.lock().return_piece(self.request, filled);
         }
     }
 }

@@ -1,6 +1,8 @@
 //! What a scheduler's handles, threads and pieces share, and the lock around its state.
 
-use super::{Piece, RequestId, SchedulerOptions, clock::Clock, job::Sink, state::State};
+use super::{
+    Piece, RequestId, SchedulerOptions, active_request::Consumer, clock::Clock, state::State,
+};
 use crate::{
     log::ReadLog,
     sync::{contain_panic, lock},
@@ -21,16 +23,16 @@ pub(super) struct Shared {
     pub(super) read_due: Condvar,
     pub(super) call_due: Condvar,
     /// Notified when the scheduler becomes idle or is closed, and when one of its threads ends.
-    pub(super) quiet: Condvar,
+    pub(super) state_changed: Condvar,
 }
 
 /// The locked state. Unlocking wakes the threads that now have work, and drops the values in
-/// `trash`.
+/// `deferred_drops`.
 pub(super) struct Locked<'a> {
     shared: &'a Shared,
     /// `None` only inside the methods that unlock.
     guard: Option<MutexGuard<'a, State>>,
-    wakes_crew: bool,
+    wakes_threads: bool,
 }
 
 impl Shared {
@@ -43,12 +45,12 @@ impl Shared {
             clock,
             read_due: Condvar::new(),
             call_due: Condvar::new(),
-            quiet: Condvar::new(),
+            state_changed: Condvar::new(),
         }
     }
 
     pub(super) fn lock(&self) -> Locked<'_> {
-        Locked { shared: self, guard: Some(lock(&self.state)), wakes_crew: true }
+        Locked { shared: self, guard: Some(lock(&self.state)), wakes_threads: true }
     }
 
     /// Hands out the next arrival of request `id`. The result must not be dropped under the lock,
@@ -58,11 +60,13 @@ impl Shared {
         state: &mut State,
         id: RequestId,
     ) -> Option<Result<Piece, Error>> {
-        let job = state.jobs.get_mut(&id)?;
-        let result = job.inbox.pop_front()?.map(|(cut, filled)| {
-            job.lent += 1;
-            job.next = (!cut.is_last).then_some(cut.offset + cut.in_buffer.len() as u64);
-            let (name, (source, start)) = (job.request.name.clone(), &job.request.copies[cut.copy]);
+        let active = state.requests.get_mut(&id)?;
+        let result = active.inbox.pop_front()?.map(|(location, filled)| {
+            active.pieces_held += 1;
+            active.next =
+                (!location.is_last).then_some(location.offset + location.in_buffer.len() as u64);
+            let (name, (source, start)) =
+                (active.request.name.clone(), &active.request.copies[location.copy]);
             let (source, start) = (source.opened(filled.device.clone()), *start);
             Piece {
                 shared: self.clone(),
@@ -70,7 +74,7 @@ impl Shared {
                 name,
                 source,
                 start,
-                cut,
+                location,
                 filled: Some(filled),
             }
         });
@@ -84,7 +88,9 @@ impl Shared {
         mut state: Locked<'a>,
         id: RequestId,
     ) -> Locked<'a> {
-        let Some(Sink::Callback(slot)) = state.jobs.get_mut(&id).map(|job| &mut job.sink) else {
+        let Some(Consumer::Callback(slot)) =
+            state.requests.get_mut(&id).map(|active| &mut active.consumer)
+        else {
             return state;
         };
         let Some(mut callback) = slot.take() else { return state };
@@ -97,9 +103,9 @@ impl Shared {
                 state.fail(id, panic.into());
             }
         }
-        match state.jobs.get_mut(&id) {
-            Some(job) => job.sink = Sink::Callback(Some(callback)),
-            None => state.discard(callback),
+        match state.requests.get_mut(&id) {
+            Some(active) => active.consumer = Consumer::Callback(Some(callback)),
+            None => state.drop_later(callback),
         }
         state.forget_if_over(id);
         // Unlock briefly, so that a finished callback is dropped before the scheduler counts as
@@ -113,13 +119,13 @@ impl Shared {
 impl Locked<'_> {
     /// Leaves the waking of readers and workers to the next holder of the lock.
     pub(super) fn without_waking(mut self) -> Self {
-        self.wakes_crew = false;
+        self.wakes_threads = false;
         self
     }
 
     /// Runs `work` without the lock.
     pub(super) fn unlocked<T>(&mut self, work: impl FnOnce() -> T) -> T {
-        self.let_go();
+        self.unlock();
         let result = work();
         self.guard = Some(lock(&self.shared.state));
         result
@@ -127,13 +133,16 @@ impl Locked<'_> {
 
     /// Unlocks and waits for `event`, for at most `limit`. It may return early.
     pub(super) fn wait(&mut self, event: &Condvar, limit: Duration) {
-        if !self.trash.is_empty() || !self.wakers.is_empty() {
+        if !self.deferred_drops.is_empty() || !self.wakers.is_empty() {
             return self.unlocked(|| ());
         }
-        if self.crew.watchers > 0 && self.is_idle() && !std::ptr::eq(event, &self.shared.quiet) {
-            self.shared.quiet.notify_all();
+        if self.threads.idle_waiters > 0
+            && self.is_idle()
+            && !std::ptr::eq(event, &self.shared.state_changed)
+        {
+            self.shared.state_changed.notify_all();
         }
-        self.wake_crew(self.due());
+        self.wake_threads(self.due());
         let wait =
             |guard| event.wait_timeout(guard, limit).unwrap_or_else(PoisonError::into_inner).0;
         self.guard = self.guard.take().map(wait);
@@ -141,14 +150,14 @@ impl Locked<'_> {
 
     /// Whether a sleeping reader has work, and whether a sleeping worker has.
     fn due(&self) -> (bool, bool) {
-        let readable = self.machine.can_start() || !self.quick_calls.is_empty();
+        let readable = self.machine.can_start() || !self.internal_calls.is_empty();
         (
-            self.crew.idle_readers > 0 && readable,
-            self.crew.idle_workers > 0 && !self.calls.is_empty(),
+            self.threads.idle_readers > 0 && readable,
+            self.threads.idle_workers > 0 && !self.calls.is_empty(),
         )
     }
 
-    fn wake_crew(&self, (reader, worker): (bool, bool)) {
+    fn wake_threads(&self, (reader, worker): (bool, bool)) {
         if reader {
             self.shared.read_due.notify_one();
         }
@@ -157,26 +166,27 @@ impl Locked<'_> {
         }
     }
 
-    fn let_go(&mut self) {
-        let (due, quiet) = (self.due(), self.crew.watchers > 0 && self.is_idle());
-        let (mut wakers, trash) = (mem::take(&mut self.wakers), mem::take(&mut self.trash));
-        if self.wakes_crew && !self.backlog.wakers.is_empty() && self.has_work() {
+    fn unlock(&mut self) {
+        let (due, became_idle) = (self.due(), self.threads.idle_waiters > 0 && self.is_idle());
+        let (mut wakers, deferred_drops) =
+            (mem::take(&mut self.wakers), mem::take(&mut self.deferred_drops));
+        if self.wakes_threads && !self.backlog.wakers.is_empty() && self.has_work() {
             wakers.append(&mut self.backlog.wakers);
         }
         self.guard = None;
-        if self.wakes_crew {
-            self.wake_crew(due);
+        if self.wakes_threads {
+            self.wake_threads(due);
         }
         // A panic in a destructor or a waker cannot be reported to anyone, and must not end a
         // thread.
-        for value in trash {
+        for value in deferred_drops {
             _ = contain_panic("a destructor", || drop(value));
         }
         for waker in wakers {
             _ = contain_panic("a waker", || waker.wake());
         }
-        if quiet {
-            self.shared.quiet.notify_all();
+        if became_idle {
+            self.shared.state_changed.notify_all();
         }
     }
 }
@@ -184,7 +194,7 @@ impl Locked<'_> {
 impl Drop for Locked<'_> {
     fn drop(&mut self) {
         if self.guard.is_some() {
-            self.let_go();
+            self.unlock();
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use super::{
     limits::{BUFFER_ALIGNMENT, MAX_SECTOR_SIZE},
-    machine::Layout,
+    machine::FileLayout,
 };
 use crate::{
     device::{Device, DriveId, Placement, SHORT_GAP, short_gap},
@@ -23,12 +23,12 @@ type Open = dyn Fn() -> io::Result<Arc<dyn Device>> + Send + Sync;
 /// same source are merged.
 #[derive(Clone)]
 pub struct Source {
-    pub(super) layout: Arc<Layout>,
-    access: Access,
+    pub(super) layout: Arc<FileLayout>,
+    access: SourceAccess,
 }
 
 #[derive(Clone)]
-enum Access {
+enum SourceAccess {
     Open(Arc<dyn Device>),
     Closed(Arc<Opener>),
 }
@@ -45,7 +45,7 @@ struct Opener {
 /// Unless told otherwise, all closed files share one drive, which takes four reads at once.
 pub struct ClosedFile {
     open: Box<Open>,
-    layout: Layout,
+    layout: FileLayout,
 }
 
 impl Source {
@@ -53,7 +53,7 @@ impl Source {
     /// counts as a drive of its own.
     pub fn new(device: impl Device + 'static) -> Self {
         let placement = device.placement();
-        let layout = Layout {
+        let layout = FileLayout {
             file: unique_number(),
             drive: placement.map_or_else(DriveId::unique, |it| it.drive),
             start: placement.map(|it| it.start),
@@ -63,7 +63,7 @@ impl Source {
             short_gap: short_gap(&device),
             times_out: device.times_out(),
         };
-        Self { layout: Arc::new(layout), access: Access::Open(Arc::new(device)) }
+        Self { layout: Arc::new(layout), access: SourceAccess::Open(Arc::new(device)) }
     }
 
     /// A [`ClosedFile`] with the default settings.
@@ -75,21 +75,21 @@ impl Source {
 
     /// The same file, held open as `device`.
     pub(super) fn opened(&self, device: Arc<dyn Device>) -> Self {
-        Self { layout: self.layout.clone(), access: Access::Open(device) }
+        Self { layout: self.layout.clone(), access: SourceAccess::Open(device) }
     }
 
     /// The source's device, if it stays open.
     pub(crate) fn open_device(&self) -> Option<&Arc<dyn Device>> {
         match &self.access {
-            Access::Open(device) => Some(device),
-            Access::Closed(_) => None,
+            SourceAccess::Open(device) => Some(device),
+            SourceAccess::Closed(_) => None,
         }
     }
 
     pub(super) fn open(&self) -> io::Result<Arc<dyn Device>> {
         let opener = match &self.access {
-            Access::Open(device) => return Ok(device.clone()),
-            Access::Closed(opener) => opener,
+            SourceAccess::Open(device) => return Ok(device.clone()),
+            SourceAccess::Closed(opener) => opener,
         };
         if let Some(device) = lock(&opener.device).as_ref().and_then(Weak::upgrade) {
             return Ok(device);
@@ -101,7 +101,7 @@ impl Source {
 
     /// Makes the next read of a closed file open it again.
     pub(super) fn forget_device(&self) {
-        if let Access::Closed(opener) = &self.access {
+        if let SourceAccess::Closed(opener) = &self.access {
             *lock(&opener.device) = None;
         }
     }
@@ -113,7 +113,7 @@ impl ClosedFile {
         open: impl Fn() -> io::Result<D> + Send + Sync + 'static,
     ) -> Self {
         static DRIVE: LazyLock<DriveId> = LazyLock::new(DriveId::unique);
-        let layout = Layout {
+        let layout = FileLayout {
             file: unique_number(),
             drive: *DRIVE,
             start: None,
@@ -155,7 +155,7 @@ impl ClosedFile {
 impl From<ClosedFile> for Source {
     fn from(ClosedFile { open, layout }: ClosedFile) -> Self {
         let opener = Opener { open, device: Mutex::default() };
-        Self { layout: Arc::new(layout), access: Access::Closed(Arc::new(opener)) }
+        Self { layout: Arc::new(layout), access: SourceAccess::Closed(Arc::new(opener)) }
     }
 }
 
@@ -165,7 +165,7 @@ fn usable_sector(size: NonZeroU32) -> u64 {
 
 impl fmt::Debug for Source {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Layout { drive, start, .. } = &*self.layout;
+        let FileLayout { drive, start, .. } = &*self.layout;
         f.debug_struct("Source").field("drive", drive).field("start", start).finish_non_exhaustive()
     }
 }

@@ -2,13 +2,13 @@
 
 use super::{
     RequestId, SchedulerOptions,
-    buffer::{Buffer, Filled},
+    active_request::{ActiveRequest, Arrival, Consumer},
+    buffer::{Buffer, FilledBuffer},
     engine::Backlog,
-    flight::Flight,
-    job::{Arrival, Job, Sink},
+    in_flight::ReadInFlight,
     limits::{MAX_ATTEMPTS, MAX_OFFSET},
-    machine::{Cut, Lane, Machine},
-    threads::Crew,
+    machine::{Lane, Machine, PieceLocation},
+    threads::ThreadCounts,
     virtual_clock::Timeline,
 };
 use crate::device::DriveId;
@@ -22,11 +22,11 @@ use std::{
 };
 
 /// Invariant: no user code runs under the lock, not even a destructor. A value that may hold user
-/// code goes to `trash`, which is emptied after unlocking.
+/// code goes to `deferred_drops`, which is emptied after unlocking.
 pub(super) struct State {
     pub(super) machine: Machine,
-    pub(super) jobs: BTreeMap<RequestId, Job>,
-    pub(super) flights: BTreeMap<u64, Flight>,
+    pub(super) requests: BTreeMap<RequestId, ActiveRequest>,
+    pub(super) reads_in_flight: BTreeMap<u64, ReadInFlight>,
     pub(super) buffers: Vec<Buffer>,
     /// The requests with arrivals for `poll`. This queue and the next two hold a request once for
     /// each arrival, and an entry may be outdated.
@@ -35,68 +35,69 @@ pub(super) struct State {
     pub(super) calls: VecDeque<RequestId>,
     /// The same for the scheduler's own callbacks. They only copy, so a reader thread runs them and
     /// they never wait for a worker.
-    pub(super) quick_calls: VecDeque<RequestId>,
+    pub(super) internal_calls: VecDeque<RequestId>,
     /// The number of running callbacks, plus the jobs that an engine holds.
     pub(super) running_calls: usize,
     /// How many reads of each drive have timed out and not returned.
     pub(super) stalled: HashMap<DriveId, usize>,
     pub(super) backlog: Backlog,
-    pub(super) crew: Crew,
+    pub(super) threads: ThreadCounts,
     pub(super) timeline: Timeline,
     pub(super) closed: bool,
     pub(super) wakers: Vec<Waker>,
-    pub(super) trash: Vec<Box<dyn Send>>,
-    requests: u64,
+    pub(super) deferred_drops: Vec<Box<dyn Send>>,
+    last_request_id: u64,
 }
 
 impl State {
     pub(super) fn new(options: &SchedulerOptions) -> Self {
         Self {
             machine: Machine::new(options.buffers, options.buffer_size as u64),
-            jobs: BTreeMap::new(),
-            flights: BTreeMap::new(),
+            requests: BTreeMap::new(),
+            reads_in_flight: BTreeMap::new(),
             buffers: (0..options.buffers).map(|_| Buffer::new(options.buffer_size)).collect(),
             polled: VecDeque::new(),
             calls: VecDeque::new(),
-            quick_calls: VecDeque::new(),
+            internal_calls: VecDeque::new(),
             running_calls: 0,
             stalled: HashMap::new(),
             backlog: Backlog::default(),
-            crew: Crew::default(),
+            threads: ThreadCounts::default(),
             timeline: Timeline::default(),
             closed: false,
             wakers: Vec::new(),
-            trash: Vec::new(),
-            requests: 0,
+            deferred_drops: Vec::new(),
+            last_request_id: 0,
         }
     }
 
     /// Whether nothing more will happen until a consumer acts.
     pub(super) fn is_idle(&self) -> bool {
-        self.closed || (self.running_calls == 0 && self.flights.is_empty() && !self.has_work())
+        self.closed
+            || (self.running_calls == 0 && self.reads_in_flight.is_empty() && !self.has_work())
     }
 
     /// Whether anything could begin now.
     pub(super) fn has_work(&self) -> bool {
-        let has_calls = !self.calls.is_empty() || !self.quick_calls.is_empty();
+        let has_calls = !self.calls.is_empty() || !self.internal_calls.is_empty();
         has_calls || self.machine.can_start() || !self.backlog.is_empty()
     }
 
     /// Drops `value` once the lock has been released.
-    pub(super) fn discard(&mut self, value: impl Send + 'static) {
-        self.trash.push(Box::new(value));
+    pub(super) fn drop_later(&mut self, value: impl Send + 'static) {
+        self.deferred_drops.push(Box::new(value));
     }
 
-    pub(super) fn submit(&mut self, job: Job, now: Duration) -> RequestId {
-        self.requests += 1;
-        let id = RequestId(self.requests);
+    pub(super) fn submit(&mut self, active: ActiveRequest, now: Duration) -> RequestId {
+        self.last_request_id += 1;
+        let id = RequestId(self.last_request_id);
         if self.closed {
-            self.discard(job);
-        } else if job.request.is_in_range() {
-            self.machine.submit(id, job.entry(), now);
-            self.jobs.insert(id, job);
+            self.drop_later(active);
+        } else if active.request.is_in_range() {
+            self.machine.submit(id, active.entry(), now);
+            self.requests.insert(id, active);
         } else {
-            self.jobs.insert(id, job);
+            self.requests.insert(id, active);
             let message = format!("the request reaches past offset {MAX_OFFSET}");
             self.fail(id, io::Error::new(io::ErrorKind::InvalidInput, message).into());
         }
@@ -105,112 +106,123 @@ impl State {
 
     pub(super) fn cancel(&mut self, id: RequestId) -> bool {
         self.withdraw(id);
-        let Some(mut job) = self.jobs.remove(&id) else { return false };
-        if let Sink::Future(waker) = &mut job.sink {
+        let Some(mut active) = self.requests.remove(&id) else { return false };
+        if let Consumer::Future(waker) = &mut active.consumer {
             self.wakers.extend(waker.take());
         }
-        self.discard(job);
+        self.drop_later(active);
         true
     }
 
     pub(super) fn set_lane(&mut self, id: RequestId, lane: Lane, now: Duration) -> bool {
-        let Some(job) = self.jobs.get_mut(&id).filter(|job| job.lane.is_data()) else {
+        let Some(active) = self.requests.get_mut(&id).filter(|active| active.lane.is_data()) else {
             return false;
         };
-        job.lane = lane;
+        active.lane = lane;
         self.machine.set_lane(id, lane, now);
         true
     }
 
     pub(super) fn close(&mut self) {
         self.closed = true;
-        for id in self.jobs.keys().copied().collect::<Vec<_>>() {
+        for id in self.requests.keys().copied().collect::<Vec<_>>() {
             self.cancel(id);
         }
         self.buffers.clear();
         self.wakers.append(&mut self.backlog.wakers);
         let under_way = (mem::take(&mut self.timeline), mem::take(&mut self.backlog));
-        self.discard(under_way);
+        self.drop_later(under_way);
     }
 
-    pub(super) fn deliver_piece(&mut self, id: RequestId, cut: Cut, filled: &Arc<Filled>) {
-        let device = (!cut.is_last).then(|| (cut.copy, filled.device.clone()));
+    pub(super) fn deliver_piece(
+        &mut self,
+        id: RequestId,
+        location: PieceLocation,
+        filled: &Arc<FilledBuffer>,
+    ) {
+        let device = (!location.is_last).then(|| (location.copy, filled.device.clone()));
         if let Some(held) =
-            self.jobs.get_mut(&id).and_then(|it| mem::replace(&mut it.device, device))
+            self.requests.get_mut(&id).and_then(|it| mem::replace(&mut it.device, device))
         {
-            self.discard(held);
+            self.drop_later(held);
         }
-        self.deliver(id, Ok((cut, filled.clone())));
+        self.deliver(id, Ok((location, filled.clone())));
     }
 
     fn deliver(&mut self, id: RequestId, arrival: Arrival) {
-        let Some(job) = self.jobs.get_mut(&id) else { return self.drop_arrival(arrival) };
-        job.inbox.push_back(arrival);
-        match &mut job.sink {
-            Sink::Polled => self.polled.push_back(id),
-            Sink::Callback(_) if job.lane.is_data() => self.calls.push_back(id),
-            Sink::Callback(_) => self.quick_calls.push_back(id),
-            Sink::Future(waker) => self.wakers.extend(waker.take()),
+        let Some(active) = self.requests.get_mut(&id) else { return self.drop_arrival(arrival) };
+        active.inbox.push_back(arrival);
+        match &mut active.consumer {
+            Consumer::Polled => self.polled.push_back(id),
+            Consumer::Callback(_) if active.lane.is_data() => self.calls.push_back(id),
+            Consumer::Callback(_) => self.internal_calls.push_back(id),
+            Consumer::Future(waker) => self.wakers.extend(waker.take()),
         }
     }
 
     /// Fails a request that the state machine no longer has. The error follows the pieces in its
     /// inbox.
     pub(super) fn fail(&mut self, id: RequestId, error: Error) {
-        let Some(job) = self.jobs.get_mut(&id) else { return self.discard(error) };
-        job.failed = true;
-        let error = if error.file().is_some() { error } else { error.in_file(&job.request.name) };
+        let Some(active) = self.requests.get_mut(&id) else { return self.drop_later(error) };
+        active.failed = true;
+        let error =
+            if error.file().is_some() { error } else { error.in_file(&active.request.name) };
         self.deliver(id, Err(error));
     }
 
     /// Stops reading a request, and drops the arrivals that its consumer has not seen.
     pub(super) fn withdraw(&mut self, id: RequestId) {
         self.machine.cancel(id);
-        let inbox = self.jobs.get_mut(&id).map(|job| mem::take(&mut job.inbox));
+        let inbox = self.requests.get_mut(&id).map(|active| mem::take(&mut active.inbox));
         inbox.into_iter().flatten().for_each(|arrival| self.drop_arrival(arrival));
     }
 
     pub(super) fn reject(
         &mut self,
         id: RequestId,
-        cut: &Cut,
+        location: &PieceLocation,
         from: u64,
         cause: Error,
         now: Duration,
     ) {
-        let from = from.min(cut.offset + cut.in_buffer.len().saturating_sub(1) as u64);
-        let is_news = |job: &&mut Job| !job.failed && job.next.is_none_or(|next| from < next);
-        let Some(job) = self.jobs.get_mut(&id).filter(is_news) else { return self.discard(cause) };
-        job.rejections.resize(job.request.copies.len(), 0);
-        job.rejections[cut.copy] = job.rejections[cut.copy].saturating_add(1);
-        job.request.copies[cut.copy].0.forget_device();
-        job.next = Some(from);
-        let hopeless = job.rejections.iter().all(|&count| count >= MAX_ATTEMPTS);
+        let from = from.min(location.offset + location.in_buffer.len().saturating_sub(1) as u64);
+        let is_first_rejection = |active: &&mut ActiveRequest| {
+            !active.failed && active.next.is_none_or(|next| from < next)
+        };
+        let Some(active) = self.requests.get_mut(&id).filter(is_first_rejection) else {
+            return self.drop_later(cause);
+        };
+        active.rejections.resize(active.request.copies.len(), 0);
+        active.rejections[location.copy] = active.rejections[location.copy].saturating_add(1);
+        active.request.copies[location.copy].0.forget_device();
+        active.next = Some(from);
+        let has_no_attempts_left = active.rejections.iter().all(|&count| count >= MAX_ATTEMPTS);
         // When reading starts over, a whole file may have any size, since the damage may be that it
         // was truncated.
-        job.window.start = from;
-        job.total = (from > 0).then_some(cut.total);
-        let entry = job.entry();
-        let outdated = job.device.take_if(|_| from == 0);
-        self.discard(outdated);
+        active.window.start = from;
+        active.total = (from > 0).then_some(location.total);
+        let entry = active.entry();
+        let outdated = active.device.take_if(|_| from == 0);
+        self.drop_later(outdated);
         self.withdraw(id);
-        if hopeless {
+        if has_no_attempts_left {
             self.fail(id, cause);
         } else {
             self.machine.submit(id, entry, now);
-            self.discard(cause);
+            self.drop_later(cause);
         }
     }
 
     /// Takes back a piece from the consumer of request `id`.
-    pub(super) fn give_back(&mut self, id: RequestId, filled: Arc<Filled>) {
-        self.unlock(filled);
-        self.jobs.entry(id).and_modify(|job| job.lent -= 1);
+    pub(super) fn return_piece(&mut self, id: RequestId, filled: Arc<FilledBuffer>) {
+        self.release_buffer(filled);
+        self.requests.entry(id).and_modify(|active| active.pieces_held -= 1);
         self.forget_if_over(id);
     }
 
     pub(super) fn forget_if_over(&mut self, id: RequestId) {
-        if !self.machine.has(id) && self.jobs.get(&id).is_some_and(|it| !it.is_with_its_consumer())
+        if !self.machine.has(id)
+            && self.requests.get(&id).is_some_and(|it| !it.is_in_use_by_consumer())
         {
             self.cancel(id);
         }
@@ -218,17 +230,17 @@ impl State {
 
     fn drop_arrival(&mut self, arrival: Arrival) {
         match arrival {
-            Ok((_, filled)) => self.unlock(filled),
-            Err(error) => self.discard(error),
+            Ok((_, filled)) => self.release_buffer(filled),
+            Err(error) => self.drop_later(error),
         }
     }
 
     /// Drops one reference to a buffer. The last one frees the buffer for another read.
-    pub(super) fn unlock(&mut self, filled: Arc<Filled>) {
-        if let Some(Filled { buffer, lane, device }) = Arc::into_inner(filled) {
+    pub(super) fn release_buffer(&mut self, filled: Arc<FilledBuffer>) {
+        if let Some(FilledBuffer { buffer, lane, device }) = Arc::into_inner(filled) {
             self.machine.release(lane);
             self.buffers.push(buffer);
-            self.discard(device);
+            self.drop_later(device);
         }
     }
 }

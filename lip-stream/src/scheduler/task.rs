@@ -1,6 +1,6 @@
 //! The call to a device, which is made without the scheduler's lock.
 
-use super::{Priority, Source, buffer::Buffer, destination::Diversion, machine::Span};
+use super::{Priority, Source, buffer::Buffer, destination::DirectRead, machine::ReadSpan};
 use crate::{
     device::{Device, DriveId, Placement},
     drive::ReadTime,
@@ -10,26 +10,26 @@ use crate::{
 use std::{io, mem, ops::Range, sync::Arc};
 
 /// What a driver needs in order to make a read.
-pub(super) struct Task {
+pub(super) struct ReadTask {
     pub(super) id: u64,
     pub(super) drive: DriveId,
     pub(super) priority: Priority,
     pub(super) source: Source,
-    pub(super) span: Span,
+    pub(super) span: ReadSpan,
     pub(super) buffer: Buffer,
-    pub(super) diversions: Vec<Diversion>,
+    pub(super) direct_reads: Vec<DirectRead>,
     pub(super) trace: ReadTrace,
 }
 
 /// A read that has ended, with its result.
-pub(super) struct Landing {
+pub(super) struct CompletedRead {
     pub(super) id: u64,
     /// `None` for a read that timed out, since the device may still write to its buffer.
     pub(super) buffer: Option<Buffer>,
-    pub(super) result: io::Result<Transfer>,
+    pub(super) result: io::Result<ReadSuccess>,
 }
 
-pub(super) struct Transfer {
+pub(super) struct ReadSuccess {
     pub(super) device: Arc<dyn Device>,
     pub(super) file_size: u64,
     pub(super) placement: Option<Placement>,
@@ -37,9 +37,9 @@ pub(super) struct Transfer {
     pub(super) time: Option<ReadTime>,
 }
 
-impl Task {
-    pub(super) fn perform(mut self) -> Landing {
-        let Self { source, span, buffer, diversions, trace, .. } = &mut self;
+impl ReadTask {
+    pub(super) fn perform(mut self) -> CompletedRead {
+        let Self { source, span, buffer, direct_reads, trace, .. } = &mut self;
         let read = || {
             let spans = mem::take(trace).enter(span.start);
             let device = source.open()?;
@@ -47,14 +47,14 @@ impl Task {
             let bytes = span.in_file_of(file_size);
             let size = (bytes.end - bytes.start) as usize;
             let buffer = &mut buffer.bytes_mut()[..size];
-            let time = if diversions.is_empty() || !device.reads_in_place() {
+            let time = if direct_reads.is_empty() || !device.reads_in_place() {
                 device.read_timed(bytes.start, buffer)
             } else {
-                read_in_place(&*device, bytes.start, buffer, diversions).map(|()| None)
+                read_in_place(&*device, bytes.start, buffer, direct_reads).map(|()| None)
             };
             let time = time.map_err(|error| failed_read(&bytes, &error))?;
             spans.end(time);
-            Ok(Transfer { file_size, placement: device.placement(), time, device })
+            Ok(ReadSuccess { file_size, placement: device.placement(), time, device })
         };
         let result = contain_panic("the device", read).flatten();
         self.end(result)
@@ -62,13 +62,13 @@ impl Task {
 
     /// Ends the read with `result`. The scheduler's lock must not be held, since this may close the
     /// device.
-    pub(super) fn end(self, result: io::Result<Transfer>) -> Landing {
+    pub(super) fn end(self, result: io::Result<ReadSuccess>) -> CompletedRead {
         let Self { id, source, buffer, .. } = self;
         if result.is_err() {
             source.forget_device();
         }
         _ = contain_panic("the device", || drop(source));
-        Landing { id, buffer: Some(buffer), result }
+        CompletedRead { id, buffer: Some(buffer), result }
     }
 }
 
@@ -77,13 +77,13 @@ pub(super) fn failed_read(bytes: &Range<u64>, cause: &io::Error) -> io::Error {
     io::Error::new(cause.kind(), format!("reading {size} bytes at offset {offset} failed: {cause}"))
 }
 
-/// Reads the bytes from `start` on. The ranges in `diversions` go to their destinations, and all
+/// Reads the bytes from `start` on. The ranges in `direct_reads` go to their destinations, and all
 /// other bytes to their usual offsets in `buffer`.
 fn read_in_place(
     device: &dyn Device,
     start: u64,
     buffer: &mut [u8],
-    diversions: &[Diversion],
+    direct_reads: &[DirectRead],
 ) -> io::Result<()> {
     let (end, mut done) = (start + buffer.len() as u64, start);
     let mut read_to_buffer = |bytes: Range<u64>| {
@@ -91,7 +91,7 @@ fn read_in_place(
         if part.is_empty() { Ok(()) } else { device.read_exact_at(bytes.start, part) }
     };
     // A file that has been cut short may end before a request does.
-    for (bytes, destination) in diversions.iter().filter(|(bytes, _)| bytes.end <= end) {
+    for (bytes, destination) in direct_reads.iter().filter(|(bytes, _)| bytes.end <= end) {
         read_to_buffer(done..bytes.start)?;
         done = bytes.start;
         let Some(destination) = destination.upgrade() else { continue };

@@ -25,11 +25,11 @@ use std::{io, num::NonZeroU32, ops::Range, sync::Mutex, thread};
 #[derive(Debug)]
 pub struct FaultyDevice<D> {
     device: D,
-    state: Mutex<State>,
+    state: Mutex<FaultState>,
 }
 
 #[derive(Debug, Default)]
-struct State {
+struct FaultState {
     faults: Vec<Fault>,
     random: u64,
     strikes: u64,
@@ -38,7 +38,7 @@ struct State {
 impl<D: Device> FaultyDevice<D> {
     /// Wraps `device`, with a seed of 0.
     pub fn new(device: D, faults: impl IntoIterator<Item = Fault>) -> Self {
-        let state = State { faults: faults.into_iter().collect(), ..State::default() };
+        let state = FaultState { faults: faults.into_iter().collect(), ..FaultState::default() };
         Self { device, state: Mutex::new(state) }
     }
 
@@ -73,26 +73,27 @@ impl<D: Device> FaultyDevice<D> {
         buffer: &mut [u8],
         read: impl FnOnce(&mut [u8]) -> io::Result<usize>,
     ) -> io::Result<usize> {
-        let strike =
-            |size, is_due: fn(Effect) -> bool| lock(&self.state).strike(offset, size, is_due);
+        let choose_faults = |size, is_due: fn(Effect) -> bool| {
+            lock(&self.state).choose_faults(offset, size, is_due)
+        };
         let mut size = available(self.size(), offset, buffer.len());
-        for (_, bytes) in strike(size, |it| it == Effect::ShortRead) {
+        for (_, bytes) in choose_faults(size, |it| it == Effect::ShortRead) {
             size = size.min(if bytes.start > 0 { bytes.start } else { size.div_ceil(2) });
         }
-        for (fault, _) in strike(size, |it| matches!(it, Effect::Stall(_))) {
+        for (fault, _) in choose_faults(size, |it| matches!(it, Effect::Stall(_))) {
             if let Effect::Stall(time) = fault.effect {
                 thread::sleep(time);
             }
         }
-        if let Some((_, bytes)) = strike(size, |it| it == Effect::Error).first() {
+        if let Some((_, bytes)) = choose_faults(size, |it| it == Effect::Error).first() {
             let at = offset + bytes.start as u64;
             return Err(io::Error::other(format!("an injected fault at offset {at}")));
         }
 
         let count = read(&mut buffer[..size])?;
-        let struck = strike(count.min(size), |it| it == Effect::Corruption);
-        let intact = if struck.is_empty() { Vec::new() } else { buffer[..size].to_vec() };
-        for (fault, mut bytes) in struck {
+        let chosen = choose_faults(count.min(size), |it| it == Effect::Corruption);
+        let intact = if chosen.is_empty() { Vec::new() } else { buffer[..size].to_vec() };
+        for (fault, mut bytes) in chosen {
             if fault.bytes.is_none() {
                 let index = (lock(&self.state).draw() * bytes.end as f64) as usize;
                 bytes = index..index + 1;
@@ -103,15 +104,15 @@ impl<D: Device> FaultyDevice<D> {
     }
 }
 
-impl State {
+impl FaultState {
     /// Chooses the faults that affect this read, each with the buffer indices that it covers.
-    fn strike(
+    fn choose_faults(
         &mut self,
         offset: u64,
         size: usize,
         is_due: fn(Effect) -> bool,
     ) -> Vec<(Fault, Range<usize>)> {
-        let mut struck = Vec::new();
+        let mut chosen = Vec::new();
         for index in 0..self.faults.len() {
             let Fault { effect, times, chance, .. } = self.faults[index];
             if is_due(effect)
@@ -121,10 +122,10 @@ impl State {
             {
                 self.faults[index].times -= 1;
                 self.strikes += 1;
-                struck.push((self.faults[index].clone(), bytes));
+                chosen.push((self.faults[index].clone(), bytes));
             }
         }
-        struck
+        chosen
     }
 
     /// A number from 0 up to 1, by SplitMix64.

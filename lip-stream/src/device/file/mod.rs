@@ -12,14 +12,14 @@ use unbuffered::Unbuffered;
 /// An open file, as a device. Its size is fixed when it is opened.
 #[derive(Debug)]
 pub struct FileDevice {
-    access: Access,
+    access: FileAccess,
     size: u64,
     volume: depth::Volume,
     queue_depth: Option<NonZeroU32>,
 }
 
 #[derive(Debug)]
-enum Access {
+enum FileAccess {
     Cached(File),
     Unbuffered(Unbuffered),
 }
@@ -53,7 +53,7 @@ impl FileDevice {
         let path = path.as_ref();
         let unbuffered = Unbuffered::open(path).and_then(|file| {
             let metadata = file.metadata()?;
-            Self::new(Access::Unbuffered(file), &metadata)
+            Self::new(FileAccess::Unbuffered(file), &metadata)
         });
         unbuffered.or_else(|_| Self::open(path))
     }
@@ -64,10 +64,10 @@ impl FileDevice {
     /// If `file` is not a regular file.
     pub fn from_file(file: File) -> io::Result<Self> {
         let metadata = file.metadata()?;
-        Self::new(Access::Cached(file), &metadata)
+        Self::new(FileAccess::Cached(file), &metadata)
     }
 
-    fn new(access: Access, metadata: &std::fs::Metadata) -> io::Result<Self> {
+    fn new(access: FileAccess, metadata: &std::fs::Metadata) -> io::Result<Self> {
         if metadata.is_dir() {
             return Err(io::ErrorKind::IsADirectory.into());
         } else if !metadata.is_file() {
@@ -86,7 +86,7 @@ impl FileDevice {
     /// Whether reads bypass the system's cache.
     #[must_use]
     pub fn is_unbuffered(&self) -> bool {
-        matches!(self.access, Access::Unbuffered(_))
+        matches!(self.access, FileAccess::Unbuffered(_))
     }
 }
 
@@ -99,13 +99,13 @@ impl Device for FileDevice {
         let wanted = super::available(self.size, offset, buffer.len());
         match &self.access {
             _ if wanted == 0 => Ok(0),
-            Access::Cached(file) => system::read_at(file, offset, &mut buffer[..wanted]),
-            Access::Unbuffered(file) => Ok(file.read_at(offset, buffer)?.min(wanted)),
+            FileAccess::Cached(file) => system::read_at(file, offset, &mut buffer[..wanted]),
+            FileAccess::Unbuffered(file) => Ok(file.read_at(offset, buffer)?.min(wanted)),
         }
     }
 
     fn read_cached(&self, offset: u64, buffer: &mut [u8]) -> bool {
-        let Access::Cached(file) = &self.access else { return false };
+        let FileAccess::Cached(file) = &self.access else { return false };
         super::available(self.size, offset, buffer.len()) == buffer.len()
             && system::read_cached(file, offset, buffer)
     }

@@ -31,7 +31,7 @@ pub(super) struct Route {
 }
 
 /// What a request asks for.
-pub(super) enum Ask {
+pub(super) enum RequestKind {
     /// A range of bytes, which is not empty.
     Range(Range<u64>),
     Whole,
@@ -81,22 +81,22 @@ impl Client {
     }
 
     /// Sends a request. The reply has bytes of the file, or says that the range is past its end.
-    pub(super) fn get(&self, route: &Route, ask: &Ask) -> Result<Reply, Failure> {
+    pub(super) fn get(&self, route: &Route, kind: &RequestKind) -> Result<Reply, Failure> {
         let request = self.request(route, false)?;
         let target = lock(&route.target).clone();
         if let Some(target) = target {
-            match self.follow(route, &request, target, ask) {
+            match self.follow(route, &request, target, kind) {
                 // A redirect's signature may have expired, or its mirror gone away.
-                Err(Failure::Lasting(_) | Failure::Passing(_)) => route.forget_redirect(),
+                Err(Failure::Permanent(_) | Failure::Transient(_)) => route.forget_redirect(),
                 result => return result.inspect_err(|_| route.forget_redirect()),
             }
         }
-        match self.follow(route, &request, request.url.clone(), ask) {
-            Err(Failure::Lasting(error))
+        match self.follow(route, &request, request.url.clone(), kind) {
+            Err(Failure::Permanent(error))
                 if error.kind() == ErrorKind::PermissionDenied && self.prepare.is_some() =>
             {
                 let renewed = self.request(route, true)?;
-                self.follow(route, &renewed, renewed.url.clone(), ask)
+                self.follow(route, &renewed, renewed.url.clone(), kind)
             }
             result => result,
         }
@@ -107,7 +107,7 @@ impl Client {
         if let Some(prepare) = &self.prepare {
             prepare(&mut request).map_err(|error| {
                 // The error's own kind, such as `NotFound`, would seem to be about the file.
-                Failure::lasting(ErrorKind::Other, format!("cannot prepare the request: {error}"))
+                Failure::permanent(ErrorKind::Other, format!("cannot prepare the request: {error}"))
             })?;
         }
         Ok(request)
@@ -119,27 +119,33 @@ impl Client {
         route: &Route,
         request: &HttpRequest<'_>,
         mut url: Url,
-        ask: &Ask,
+        kind: &RequestKind,
     ) -> Result<Reply, Failure> {
         for _ in 0..=HttpOptions::MAX_REDIRECTS {
-            self.server.wait_out_rest()?;
-            let reply = self.send(request, &url, ask)?;
+            self.server.wait_for_delay()?;
+            let reply = self.send(request, &url, kind)?;
             self.server.has_answered.note();
-            self.server.ask_for_rest(reply.retry_after().unwrap_or_default());
+            self.server.delay_requests(reply.retry_after().unwrap_or_default());
             let Some(location) = reply.location() else {
                 let reply = reply.checked()?;
                 *lock(&route.target) = Some(url).filter(|url| *url != request.url);
                 return Ok(reply);
             };
-            url = url.redirected(location).map_err(Failure::Lasting)?;
+            url = url.redirected(location).map_err(Failure::Permanent)?;
             reply.discard();
         }
-        Err(Failure::lasting(ErrorKind::Other, "too many redirects"))
+        Err(Failure::permanent(ErrorKind::Other, "too many redirects"))
     }
 
-    fn send(&self, request: &HttpRequest<'_>, url: &Url, ask: &Ask) -> Result<Reply, Failure> {
-        let uri = url.without_password().map_err(Failure::Lasting)?;
-        let mut call = if let Ask::Size = ask { self.agent.head(uri) } else { self.agent.get(uri) };
+    fn send(
+        &self,
+        request: &HttpRequest<'_>,
+        url: &Url,
+        kind: &RequestKind,
+    ) -> Result<Reply, Failure> {
+        let uri = url.without_password().map_err(Failure::Permanent)?;
+        let mut call =
+            if let RequestKind::Size = kind { self.agent.head(uri) } else { self.agent.get(uri) };
         let is_own = url.has_origin_of(&request.url);
         if let Some(headers) = call.headers_mut() {
             let authorization =
@@ -151,19 +157,19 @@ impl Client {
         }
         call = call.header(header::ACCEPT_ENCODING, "identity");
         let mut most = self.options.max_download;
-        if let Ask::Range(Range { start, end }) = *ask {
+        if let RequestKind::Range(Range { start, end }) = *kind {
             call = call.header(header::RANGE, format!("bytes={start}-{}", end - 1));
             most = end - start;
         }
         let transfer = Duration::from_secs(most / HttpOptions::MIN_RATE);
         let limit = self.options.timeout + transfer.min(HttpOptions::MAX_TIMEOUT);
-        let proxy = self.proxies.for_url(url).map_err(Failure::Lasting)?;
-        let way = proxy
+        let proxy = self.proxies.for_url(url).map_err(Failure::Permanent)?;
+        let proxy_note = proxy
             .map(|it| format!(", through the {} proxy {}:{}", it.protocol(), it.host(), it.port()));
-        let way = way.unwrap_or_default();
+        let proxy_note = proxy_note.unwrap_or_default();
         match call.config().proxy(proxy.cloned()).timeout_recv_body(Some(limit)).build().call() {
-            Ok(response) => Ok(Reply::new(response, ask, way, self.options.timeout)),
-            Err(error) => Err(Failure::of_transport(error, &way)),
+            Ok(response) => Ok(Reply::new(response, kind, proxy_note, self.options.timeout)),
+            Err(error) => Err(Failure::of_transport(error, &proxy_note)),
         }
     }
 }

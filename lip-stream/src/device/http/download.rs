@@ -8,13 +8,13 @@ const CHUNK_SIZE: usize = 128 << 10;
 
 /// Why a file cannot be read in parts.
 #[derive(Clone, Copy)]
-pub(super) enum Obstacle {
+pub(super) enum DownloadReason {
     IgnoresRange,
     NoSize,
     NoValidator,
 }
 
-impl Obstacle {
+impl DownloadReason {
     pub(super) fn check_size(self, size: u64, options: &HttpOptions) -> Result<(), Failure> {
         let limit = options.max_download;
         if size <= limit {
@@ -29,7 +29,7 @@ impl Obstacle {
             "the server {cause}, and the file is over the {limit} bytes that may be fetched whole; \
              {remedy}, or raise `max_download`"
         );
-        Err(Failure::lasting(ErrorKind::FileTooLarge, message))
+        Err(Failure::permanent(ErrorKind::FileTooLarge, message))
     }
 
     /// Saves the reply to a request without a range.
@@ -40,14 +40,14 @@ impl Obstacle {
     ) -> Result<FileDevice, Failure> {
         if reply.part.is_some() {
             let message = "the server sent a part of the file, but was asked for all of it";
-            return Err(Failure::lasting(ErrorKind::InvalidData, message));
+            return Err(Failure::permanent(ErrorKind::InvalidData, message));
         }
         self.check_size(reply.size.unwrap_or(0), options)?;
         let folder = options.download_folder.clone().unwrap_or_else(std::env::temp_dir);
         let cannot_save = |error| {
             let message =
                 format!("cannot save it to a temporary file in {}: {error}", folder.display());
-            Failure::lasting(ErrorKind::Other, message)
+            Failure::permanent(ErrorKind::Other, message)
         };
         let mut file = tempfile::tempfile_in(&folder).map_err(cannot_save)?;
         let (mut chunk, mut size) = (vec![0; CHUNK_SIZE], 0);

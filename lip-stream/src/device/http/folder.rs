@@ -1,12 +1,12 @@
 //! The files below one URL, which share their connections and their cache.
 
 use super::{
-    HttpCache, HttpDevice, HttpOptions, HttpRequest, Kept,
-    cache::Shelf,
-    client::{Ask, Client, Route},
-    open::Opened,
+    HttpCache, HttpDevice, HttpOptions, HttpRequest, LocalBytes,
+    cache::UrlRecord,
+    client::{Client, RequestKind, Route},
+    open::OpenedFile,
     proxy::Proxies,
-    remote::Remote,
+    remote::RemoteFile,
     retry::{Failure, retry},
     url::Url,
     version::Version,
@@ -35,7 +35,7 @@ pub struct HttpFolder {
 #[derive(Clone, Copy, PartialEq)]
 enum WebPage {
     IsTheFile,
-    IsAnAbsence,
+    MeansAbsent,
 }
 
 impl HttpFolder {
@@ -118,44 +118,45 @@ impl HttpFolder {
     fn connect(&self, route: &Arc<Route>, web_page: WebPage) -> io::Result<HttpDevice> {
         // If URLs are trusted never to change, only the query can tell two builds apart.
         let name = || route.url.cache_name(self.client.options.immutable);
-        let shelf = self.cache.as_ref().map(|cache| cache.shelf(&name()));
-        let known = shelf.as_ref().and_then(|shelf| Some((shelf, shelf.version()?)));
-        let from_cache = |(shelf, version): &(&Shelf, Version), is_offline| HttpDevice {
-            kept: Kept::Cached(shelf.file(version)),
-            remote: Remote::new(self.client.clone(), route.clone(), version.clone(), None),
+        let url_record = self.cache.as_ref().map(|cache| cache.url_record(&name()));
+        let known =
+            url_record.as_ref().and_then(|url_record| Some((url_record, url_record.version()?)));
+        let from_cache = |(url_record, version): &(&UrlRecord, Version), is_offline| HttpDevice {
+            local: LocalBytes::Cached(url_record.file(version)),
+            remote: RemoteFile::new(self.client.clone(), route.clone(), version.clone(), None),
             is_offline,
         };
-        if let Some(known @ (shelf, version)) = &known {
+        if let Some(known @ (url_record, version)) = &known {
             match self.is_current(route, version) {
                 Ok(Some(false)) => {}
                 Ok(answer) => return Ok(from_cache(known, answer.is_none())),
                 Err(error) => {
                     if error.kind() == ErrorKind::NotFound {
-                        shelf.forget();
+                        url_record.forget();
                     }
                     return Err(error);
                 }
             }
         }
-        let Opened { remote, head, can_be_recognised, is_web_page } =
-            Opened::ask(&self.client, route, shelf.is_some())?;
-        let stands_in = is_web_page
+        let OpenedFile { remote, head, has_validator, is_web_page } =
+            OpenedFile::request(&self.client, route, url_record.is_some())?;
+        let is_substitute_page = is_web_page
             && !["html", "htm", "xhtml"].iter().any(|it| has_extension(&route.name, it));
-        let kept = match (&shelf, &known) {
-            (_, Some(known)) if stands_in => return Ok(from_cache(known, true)),
-            _ if stands_in && web_page == WebPage::IsAnAbsence => {
+        let local = match (&url_record, &known) {
+            (_, Some(known)) if is_substitute_page => return Ok(from_cache(known, true)),
+            _ if is_substitute_page && web_page == WebPage::MeansAbsent => {
                 return Err(http_rules::web_page_instead());
             }
-            (Some(shelf), _) if !stands_in && can_be_recognised => {
-                Kept::Cached(shelf.begin(&remote.version, &head))
+            (Some(url_record), _) if !is_substitute_page && has_validator => {
+                LocalBytes::Cached(url_record.begin(&remote.version, &head))
             }
-            (Some(shelf), _) if !stands_in => {
-                shelf.refuse(format!("{} has no strong ETag or Last-Modified", route.url));
-                Kept::Head(head)
+            (Some(url_record), _) if !is_substitute_page => {
+                url_record.refuse(format!("{} has no strong ETag or Last-Modified", route.url));
+                LocalBytes::Head(head)
             }
-            _ => Kept::Head(head),
+            _ => LocalBytes::Head(head),
         };
-        Ok(HttpDevice { remote, kept, is_offline: false })
+        Ok(HttpDevice { remote, local, is_offline: false })
     }
 
     /// Whether the server still has `version`, or `None` if the server is unreachable.
@@ -167,19 +168,20 @@ impl HttpFolder {
         if options.immutable {
             return Ok(Some(true));
         }
-        if server.was_out_of_reach.within(options.timeout) || server.is_resting() {
+        if server.was_unreachable.within(options.timeout) || server.is_delayed() {
             return Ok(None);
         }
-        let is_hopeless = || server.is_resting() || !server.has_answered.within(options.timeout);
-        let ask = || match self.client.get(route, &Ask::Range(0..1)) {
-            Err(Failure::Passing(error) | Failure::Busy(error)) if is_hopeless() => {
-                Err(Failure::Lasting(error))
+        let should_not_retry =
+            || server.is_delayed() || !server.has_answered.within(options.timeout);
+        let ask = || match self.client.get(route, &RequestKind::Range(0..1)) {
+            Err(Failure::Transient(error) | Failure::Busy(error)) if should_not_retry() => {
+                Err(Failure::Permanent(error))
             }
             answer => answer,
         };
         match retry(options, ask) {
             Ok(reply) => {
-                let is_current = version.is_of(&reply);
+                let is_current = version.matches(&reply);
                 reply.discard();
                 Ok(Some(is_current))
             }
@@ -189,7 +191,7 @@ impl HttpFolder {
                 Err(error)
             }
             Err(_) => {
-                server.was_out_of_reach.note();
+                server.was_unreachable.note();
                 Ok(None)
             }
         }
@@ -201,7 +203,7 @@ impl From<HttpFolder> for Folder {
     fn from(server: HttpFolder) -> Self {
         let location = server.to_string();
         let mut folder =
-            Self::new(&location, move |name| server.open_as(name, WebPage::IsAnAbsence));
+            Self::new(&location, move |name| server.open_as(name, WebPage::MeansAbsent));
         folder.times_out = true;
         folder
     }

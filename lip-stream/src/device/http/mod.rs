@@ -30,7 +30,7 @@ pub use tls::tls;
 use super::{Advice, Device, available};
 use cache::CachedFile;
 use lip::Error;
-use remote::{Filling, Remote};
+use remote::{ReadTarget, RemoteFile};
 use std::{fmt, io, num::NonZeroU32, ops::Range};
 
 /// One version of a file on a web server.
@@ -38,13 +38,13 @@ use std::{fmt, io, num::NonZeroU32, ops::Range};
 /// Once the server has another version, reads that need the server fail with
 /// [`StaleNetworkFileHandle`](io::ErrorKind::StaleNetworkFileHandle).
 pub struct HttpDevice {
-    remote: Remote,
-    kept: Kept,
+    remote: RemoteFile,
+    local: LocalBytes,
     is_offline: bool,
 }
 
 /// What a device can read without the server.
-enum Kept {
+enum LocalBytes {
     /// The first bytes, which came with the first response.
     Head(Vec<u8>),
     Cached(CachedFile),
@@ -86,13 +86,14 @@ impl Device for HttpDevice {
     fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<usize> {
         let wanted = available(self.size(), offset, buffer.len());
         let buffer = &mut buffer[..wanted];
-        match &self.kept {
-            Kept::Cached(file) => file.read(offset, buffer, &self.remote)?,
-            Kept::Head(head) => {
-                let kept = usize::try_from(offset).ok().and_then(|offset| head.get(offset..));
-                let count = io::Read::read(&mut kept.unwrap_or_default(), buffer)?;
+        match &self.local {
+            LocalBytes::Cached(file) => file.read(offset, buffer, &self.remote)?,
+            LocalBytes::Head(head) => {
+                let local = usize::try_from(offset).ok().and_then(|offset| head.get(offset..));
+                let count = io::Read::read(&mut local.unwrap_or_default(), buffer)?;
                 let mut ignore = |_: &[u8]| ();
-                let rest = Filling::new(offset + count as u64, &mut buffer[count..], &mut ignore);
+                let rest =
+                    ReadTarget::new(offset + count as u64, &mut buffer[count..], &mut ignore);
                 self.remote.read(rest)?;
             }
         }
@@ -107,7 +108,7 @@ impl Device for HttpDevice {
     fn reads_through(&self, gap: Range<u64>) -> bool {
         let size = gap.end.saturating_sub(gap.start);
         size <= self.remote.client.options.max_gap
-            && (matches!(self.kept, Kept::Head(_)) || size < HttpCache::BLOCK_SIZE as u64)
+            && (matches!(self.local, LocalBytes::Head(_)) || size < HttpCache::BLOCK_SIZE as u64)
     }
 
     fn times_out(&self) -> bool {
@@ -115,7 +116,7 @@ impl Device for HttpDevice {
     }
 
     fn advise(&self, bytes: Range<u64>, advice: Advice) {
-        if let Kept::Cached(file) = &self.kept {
+        if let LocalBytes::Cached(file) = &self.local {
             file.advise(bytes, advice);
         }
     }

@@ -2,8 +2,8 @@
 
 use super::{
     HttpOptions,
-    client::{Ask, Client, Route},
-    download::Obstacle,
+    client::{Client, RequestKind, Route},
+    download::DownloadReason,
     reply::Reply,
     retry::{Failure, pause, retry},
     version::Version,
@@ -18,7 +18,7 @@ use std::{
     sync::{Arc, Mutex},
 };
 
-pub(super) struct Remote {
+pub(super) struct RemoteFile {
     pub(super) client: Client,
     pub(super) route: Arc<Route>,
     pub(super) version: Version,
@@ -27,7 +27,7 @@ pub(super) struct Remote {
 }
 
 /// A buffer for the bytes from some offset, which may take several replies to fill.
-pub(super) struct Filling<'a> {
+pub(super) struct ReadTarget<'a> {
     offset: u64,
     buffer: &'a mut [u8],
     filled: usize,
@@ -35,7 +35,7 @@ pub(super) struct Filling<'a> {
     on_arrival: &'a mut dyn FnMut(&[u8]),
 }
 
-impl<'a> Filling<'a> {
+impl<'a> ReadTarget<'a> {
     pub(super) fn new(
         offset: u64,
         buffer: &'a mut [u8],
@@ -69,7 +69,7 @@ impl<'a> Filling<'a> {
     }
 }
 
-impl Remote {
+impl RemoteFile {
     pub(super) fn new(
         client: Client,
         route: Arc<Route>,
@@ -83,48 +83,49 @@ impl Remote {
         lock(&self.copy).is_some()
     }
 
-    /// Fills all of `filling`, whose range must be within the file.
-    pub(super) fn read(&self, mut filling: Filling<'_>) -> io::Result<()> {
-        while !filling.missing().is_empty() {
-            retry(&self.client.options, || self.read_once(&mut filling)).map_err(|error| {
-                io::Error::new(error.kind(), format!("{}: {error}", self.route.url))
-            })?;
+    /// Fills all of `target_buffer`, whose range must be within the file.
+    pub(super) fn read(&self, mut target_buffer: ReadTarget<'_>) -> io::Result<()> {
+        while !target_buffer.missing().is_empty() {
+            retry(&self.client.options, || self.read_once(&mut target_buffer)).map_err(
+                |error| io::Error::new(error.kind(), format!("{}: {error}", self.route.url)),
+            )?;
         }
         Ok(())
     }
 
     /// Fills at least one byte, or fails.
-    fn read_once(&self, filling: &mut Filling<'_>) -> Result<(), Failure> {
-        let (bytes, options) = (filling.missing(), &self.client.options);
+    fn read_once(&self, target_buffer: &mut ReadTarget<'_>) -> Result<(), Failure> {
+        let (bytes, options) = (target_buffer.missing(), &self.client.options);
         for tries in (1..).take_while(|_| !self.is_downloaded()) {
-            let mut reply = self.get(Ask::Range(bytes.clone()))?;
+            let mut reply = self.get(RequestKind::Range(bytes.clone()))?;
             if let Some(size) = reply.part_from(bytes.start)? {
-                let result = filling.take(&mut reply, size);
-                let has_progressed = filling.missing().start - bytes.start >= HttpOptions::MIN_RATE;
+                let result = target_buffer.take(&mut reply, size);
+                let has_progressed =
+                    target_buffer.missing().start - bytes.start >= HttpOptions::MIN_RATE;
                 return result.map_err(|failure| match failure {
-                    Failure::Passing(error) if has_progressed => Failure::Progressing(error),
+                    Failure::Transient(error) if has_progressed => Failure::Progressing(error),
                     failure => failure,
                 });
             }
-            if !reply.may_do_better_after(tries, options) {
+            if !reply.should_retry_range(tries, options) {
                 break;
             }
             drop(reply);
             pause(options, tries - 1);
         }
-        let rest = &mut filling.buffer[filling.filled..];
-        self.download()?.read_exact_at(bytes.start, rest).map_err(Failure::Lasting)?;
-        filling.advance((bytes.end - bytes.start) as usize);
+        let rest = &mut target_buffer.buffer[target_buffer.filled..];
+        self.download()?.read_exact_at(bytes.start, rest).map_err(Failure::Permanent)?;
+        target_buffer.advance((bytes.end - bytes.start) as usize);
         Ok(())
     }
 
     /// Sends a request, and checks that the reply is of the version that was opened.
-    fn get(&self, ask: Ask) -> Result<Reply, Failure> {
-        let reply = self.client.get(&self.route, &ask).map_err(|failure| match failure {
-            Failure::Lasting(error) if error.kind() == ErrorKind::NotFound => Failure::changed(),
+    fn get(&self, kind: RequestKind) -> Result<Reply, Failure> {
+        let reply = self.client.get(&self.route, &kind).map_err(|failure| match failure {
+            Failure::Permanent(error) if error.kind() == ErrorKind::NotFound => Failure::changed(),
             failure => failure,
         })?;
-        if reply.part.as_ref().is_some_and(Range::is_empty) || !self.version.is_of(&reply) {
+        if reply.part.as_ref().is_some_and(Range::is_empty) || !self.version.matches(&reply) {
             self.route.forget_redirect();
             return Err(Failure::changed());
         }
@@ -137,8 +138,9 @@ impl Remote {
         if let Some(copy) = &*copy {
             return Ok(copy.clone());
         }
-        Obstacle::IgnoresRange.check_size(self.version.size, options)?;
-        let file = Obstacle::IgnoresRange.download(&mut self.get(Ask::Whole)?, options)?;
+        DownloadReason::IgnoresRange.check_size(self.version.size, options)?;
+        let file =
+            DownloadReason::IgnoresRange.download(&mut self.get(RequestKind::Whole)?, options)?;
         if file.size() != self.version.size {
             return Err(Failure::changed());
         }

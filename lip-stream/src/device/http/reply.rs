@@ -1,6 +1,6 @@
 //! A server's response, whose headers are checked before any of its bytes are used.
 
-use super::{HttpOptions, client::Ask, retry::Failure};
+use super::{HttpOptions, client::RequestKind, retry::Failure};
 use crate::device::{Forbidden, http_rules};
 use std::{
     io::{self, ErrorKind, Read},
@@ -26,24 +26,29 @@ pub(super) struct Reply {
     headers: HeaderMap,
     body: BodyReader<'static>,
     /// The words about the proxy that end an error message, or nothing.
-    way: String,
+    proxy_note: String,
     /// When the transfer times out. Each byte that arrives extends this a little.
     deadline: Instant,
 }
 
 impl Reply {
     /// Wraps a response. `part` and `size` are set by [`checked`](Self::checked).
-    pub(super) fn new(response: Response<Body>, ask: &Ask, way: String, timeout: Duration) -> Self {
+    pub(super) fn new(
+        response: Response<Body>,
+        kind: &RequestKind,
+        proxy_note: String,
+        timeout: Duration,
+    ) -> Self {
         let (head, body) = response.into_parts();
         // The HTTP library reports no length for a body that is empty or left out.
         let stated =
             head.headers.get(header::CONTENT_LENGTH).and_then(|it| it.to_str().ok()?.parse().ok());
-        let is_bare = (stated == Some(0) || matches!(ask, Ask::Size))
+        let is_bare = (stated == Some(0) || matches!(kind, RequestKind::Size))
             && !head.headers.contains_key(header::TRANSFER_ENCODING);
         let length = if is_bare { stated } else { body.content_length() };
         let (status, headers, body) = (head.status, head.headers, body.into_reader());
         let deadline = Instant::now() + timeout;
-        Self { status, part: None, size: None, length, headers, body, way, deadline }
+        Self { status, part: None, size: None, length, headers, body, proxy_note, deadline }
     }
 
     /// Checks the status and the headers. Fails if the server refused, or the headers are not
@@ -98,7 +103,7 @@ impl Reply {
 
     /// Whether to request a range again, after `tries` requests have not given it. A server that
     /// claims to support ranges gets all retries, since it may be a CDN that is filling its cache.
-    pub(super) fn may_do_better_after(&self, tries: u32, options: &HttpOptions) -> bool {
+    pub(super) fn should_retry_range(&self, tries: u32, options: &HttpOptions) -> bool {
         let takes_ranges = self.part.is_some()
             || self.header(header::ACCEPT_RANGES).eq_ignore_ascii_case(b"bytes");
         tries < 2 || (takes_ranges && tries <= options.retries)
@@ -111,10 +116,14 @@ impl Reply {
     fn read_content_range(&mut self) -> Result<(), Failure> {
         let text = self.text(header::CONTENT_RANGE);
         let Some((part, size)) = parse_content_range(text) else {
-            return Err(nonsense(format!("the server's Content-Range is not valid: {text:?}")));
+            return Err(invalid_reply(format!(
+                "the server's Content-Range is not valid: {text:?}"
+            )));
         };
         if let Some(length) = self.length.filter(|&length| length != part.end - part.start) {
-            return Err(nonsense(format!("the server sent {length} bytes as the range {text:?}")));
+            return Err(invalid_reply(format!(
+                "the server sent {length} bytes as the range {text:?}"
+            )));
         }
         self.part = Some(part);
         self.size = size;
@@ -130,7 +139,7 @@ impl Reply {
         };
         let names = [header::CONTENT_ENCODING, header::TRANSFER_ENCODING];
         match names.iter().flat_map(|name| self.headers.get_all(name)).find(|it| !is_plain(it)) {
-            Some(encoding) => Err(nonsense(format!(
+            Some(encoding) => Err(invalid_reply(format!(
                 "the server sent the file encoded as {encoding:?}; turn its compression off"
             ))),
             None => Ok(()),
@@ -138,12 +147,12 @@ impl Reply {
     }
 
     fn refusal(self) -> Failure {
-        let message = format!("the server answered {}{}", self.status, self.way);
+        let message = format!("the server answered {}{}", self.status, self.proxy_note);
         let kind = http_rules::kind_of_refusal(self.status.as_u16());
         let failure = match self.status {
-            StatusCode::FORBIDDEN => Failure::Lasting(io::Error::new(kind, Forbidden(message))),
+            StatusCode::FORBIDDEN => Failure::Permanent(io::Error::new(kind, Forbidden(message))),
             _ if self.is_busy() => Failure::Busy(io::Error::new(kind, message)),
-            _ => Failure::lasting(kind, message),
+            _ => Failure::permanent(kind, message),
         };
         self.discard();
         failure
@@ -157,7 +166,7 @@ impl Reply {
 
     /// Whether the file was written in the current second. Many servers make their validators from
     /// whole seconds, so it could still change without a new validator.
-    pub(super) fn is_fresh(&self) -> bool {
+    pub(super) fn is_just_written(&self) -> bool {
         let modified = self.text(header::LAST_MODIFIED);
         let is_cached = self.headers.contains_key(header::AGE);
         !is_cached && !modified.is_empty() && modified == self.text(header::DATE)
@@ -167,7 +176,7 @@ impl Reply {
     /// the range starts at `offset`.
     pub(super) fn part_from(&self, offset: u64) -> Result<Option<u64>, Failure> {
         match self.part.clone() {
-            Some(Range { start, .. }) if start != offset => Err(nonsense(format!(
+            Some(Range { start, .. }) if start != offset => Err(invalid_reply(format!(
                 "the server sent bytes from offset {start}, but was asked for them from {offset}"
             ))),
             part => Ok(part.map(|part| part.end - part.start)),
@@ -179,20 +188,20 @@ impl Reply {
         if Instant::now() > self.deadline {
             return Err(Failure::of_transport(
                 ureq::Error::Timeout(ureq::Timeout::RecvBody),
-                &self.way,
+                &self.proxy_note,
             ));
         }
         let count = self
             .body
             .read(buffer)
-            .map_err(|error| Failure::of_transport(error.into(), &self.way))?;
+            .map_err(|error| Failure::of_transport(error.into(), &self.proxy_note))?;
         self.deadline += Duration::from_secs_f64(count as f64 / HttpOptions::MIN_RATE as f64);
         Ok(count)
     }
 
     /// The failure for a body that has ended early.
     pub(super) fn cut_short(&self) -> Failure {
-        Failure::of_transport(io::Error::from(ErrorKind::UnexpectedEof).into(), &self.way)
+        Failure::of_transport(io::Error::from(ErrorKind::UnexpectedEof).into(), &self.proxy_note)
     }
 }
 
@@ -212,6 +221,6 @@ fn parse_content_range(text: &str) -> Option<(Range<u64>, Option<u64>)> {
     is_valid.then(|| (first..last + 1, size))
 }
 
-fn nonsense(message: String) -> Failure {
-    Failure::lasting(ErrorKind::InvalidData, message)
+fn invalid_reply(message: String) -> Failure {
+    Failure::permanent(ErrorKind::InvalidData, message)
 }

@@ -11,9 +11,9 @@ use std::{
 
 /// Why one attempt failed.
 pub(super) enum Failure {
-    Lasting(io::Error),
+    Permanent(io::Error),
     /// The connection has failed, and another try may succeed.
-    Passing(io::Error),
+    Transient(io::Error),
     /// The server has answered that it cannot serve now.
     Busy(io::Error),
     /// The transfer broke off after making progress, so the next attempt has less to fetch.
@@ -21,24 +21,25 @@ pub(super) enum Failure {
 }
 
 impl Failure {
-    pub(super) fn lasting(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self::Lasting(io::Error::new(kind, message.into()))
+    pub(super) fn permanent(kind: ErrorKind, message: impl Into<String>) -> Self {
+        Self::Permanent(io::Error::new(kind, message.into()))
     }
 
     pub(super) fn changed() -> Self {
-        Self::Lasting(http_rules::file_changed())
+        Self::Permanent(http_rules::file_changed())
     }
 
     /// A failure of the connection. It never has a kind, such as `NotFound`, that would seem to be
-    /// about the file. `way` is appended to the message.
-    pub(super) fn of_transport(error: ureq::Error, way: &str) -> Self {
+    /// about the file. `proxy_note` is appended to the message.
+    pub(super) fn of_transport(error: ureq::Error, proxy_note: &str) -> Self {
         use ureq::Error::{BadUri, ConnectionFailed, HostNotFound, Io, Protocol, Timeout};
-        let lasting =
-            |kind, message: &dyn fmt::Display| Self::lasting(kind, format!("{message}{way}"));
+        let permanent = |kind, message: &dyn fmt::Display| {
+            Self::permanent(kind, format!("{message}{proxy_note}"))
+        };
         let (kind, message) = match error {
             Timeout(_) => (ErrorKind::TimedOut, "the server took too long".into()),
             Io(error) => match error.kind() {
-                ErrorKind::InvalidData => return lasting(error.kind(), &error),
+                ErrorKind::InvalidData => return permanent(error.kind(), &error),
                 ErrorKind::UnexpectedEof | ErrorKind::Interrupted | ErrorKind::NotFound => {
                     (ErrorKind::ConnectionAborted, "the connection was dropped".into())
                 }
@@ -49,16 +50,16 @@ impl Failure {
             ConnectionFailed | HostNotFound | Protocol(_) => (ErrorKind::Other, error.to_string()),
             // The client library gives the status of a tunnel only as text.
             ureq::Error::ConnectProxyFailed(ref cause) if cause.contains(" 407") => {
-                return lasting(ErrorKind::PermissionDenied, &error);
+                return permanent(ErrorKind::PermissionDenied, &error);
             }
             ureq::Error::ConnectProxyFailed(ref cause) if cause.contains(" 50") => {
                 (ErrorKind::Other, error.to_string())
             }
             // The library's message would show the URL's query, which may be a secret.
-            BadUri(_) => return lasting(ErrorKind::InvalidInput, &"the URL is not valid"),
-            _ => return lasting(ErrorKind::Other, &error),
+            BadUri(_) => return permanent(ErrorKind::InvalidInput, &"the URL is not valid"),
+            _ => return permanent(ErrorKind::Other, &error),
         };
-        Self::Passing(io::Error::new(kind, message + way))
+        Self::Transient(io::Error::new(kind, message + proxy_note))
     }
 }
 
@@ -71,8 +72,8 @@ pub(super) fn retry<T>(
     loop {
         let error = match attempt() {
             Ok(value) => return Ok(value),
-            Err(Failure::Lasting(error)) => return Err(error),
-            Err(Failure::Passing(error) | Failure::Busy(error)) => error,
+            Err(Failure::Permanent(error)) => return Err(error),
+            Err(Failure::Transient(error) | Failure::Busy(error)) => error,
             Err(Failure::Progressing(error)) => {
                 retries = 0;
                 error

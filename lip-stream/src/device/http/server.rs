@@ -12,10 +12,10 @@ use std::{
 #[derive(Default)]
 pub(super) struct ServerState {
     /// When the server sent `Retry-After`, and the wait that it asked for.
-    rest: Mutex<Option<(Instant, Duration)>>,
+    delay: Mutex<Option<(Instant, Duration)>>,
     pub(super) has_answered: Occurrence,
     /// The server could not be asked whether a cached file is current.
-    pub(super) was_out_of_reach: Occurrence,
+    pub(super) was_unreachable: Occurrence,
     /// A file was dated later than the server's clock, so that every response made it look just
     /// written.
     pub(super) was_dated_ahead: Occurrence,
@@ -37,32 +37,32 @@ impl Occurrence {
 
 impl ServerState {
     /// Delays further requests by `time`, unless a longer delay is running already.
-    pub(super) fn ask_for_rest(&self, time: Duration) {
-        let mut rest = lock(&self.rest);
-        if time > time_left(*rest) {
-            *rest = Some((Instant::now(), time));
+    pub(super) fn delay_requests(&self, time: Duration) {
+        let mut delay = lock(&self.delay);
+        if time > time_left(*delay) {
+            *delay = Some((Instant::now(), time));
         }
     }
 
-    pub(super) fn is_resting(&self) -> bool {
-        !time_left(*lock(&self.rest)).is_zero()
+    pub(super) fn is_delayed(&self) -> bool {
+        !time_left(*lock(&self.delay)).is_zero()
     }
 
-    pub(super) fn wait_out_rest(&self) -> Result<(), Failure> {
+    pub(super) fn wait_for_delay(&self) -> Result<(), Failure> {
         loop {
-            let left = time_left(*lock(&self.rest));
+            let left = time_left(*lock(&self.delay));
             if left.is_zero() {
                 return Ok(());
             } else if left > HttpOptions::MAX_RETRY_AFTER {
                 let message =
                     format!("the server wants no request for another {} s", left.as_secs());
-                return Err(Failure::lasting(ErrorKind::ResourceBusy, message));
+                return Err(Failure::permanent(ErrorKind::ResourceBusy, message));
             }
             thread::sleep(left);
         }
     }
 }
 
-fn time_left(rest: Option<(Instant, Duration)>) -> Duration {
-    rest.map_or(Duration::ZERO, |(since, time)| time.saturating_sub(since.elapsed()))
+fn time_left(delay: Option<(Instant, Duration)>) -> Duration {
+    delay.map_or(Duration::ZERO, |(since, time)| time.saturating_sub(since.elapsed()))
 }

@@ -9,11 +9,12 @@ use std::{fmt, io, net::IpAddr};
 use ureq::http::{HeaderValue, Uri, uri::Builder};
 
 /// The characters that must be percent-encoded in a URL that a person has typed.
-const TYPED: &AsciiSet = &CONTROLS.add(b' ').add(b'"').add(b'<').add(b'>').add(b'`');
+const ESCAPED_IN_URL: &AsciiSet = &CONTROLS.add(b' ').add(b'"').add(b'<').add(b'>').add(b'`');
 
 /// The characters that are percent-encoded in a file name: all that could mean something to a
 /// server.
-const NAME: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
+const ESCAPED_IN_NAME: &AsciiSet =
+    &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 
 /// A URL with a host, and a scheme that this build supports. It prints without its password and its
 /// query, which may be secrets.
@@ -23,7 +24,7 @@ pub(super) struct Url(pub(super) Uri);
 impl Url {
     pub(super) fn parse(text: &str) -> io::Result<Self> {
         let text = text.trim().split('#').next().unwrap_or_default();
-        let uri = Uri::try_from(utf8_percent_encode(text, TYPED).to_string());
+        let uri = Uri::try_from(utf8_percent_encode(text, ESCAPED_IN_URL).to_string());
         let uri = uri.map_err(not_valid)?;
         let host_and_port = uri.authority().and_then(|it| it.as_str().rsplit('@').next());
         match uri.scheme_str() {
@@ -49,7 +50,7 @@ impl Url {
                 return Err(invalid(format!("the name {name:?} leads out of its folder")));
             }
             path.push('/');
-            path.extend(utf8_percent_encode(part, NAME));
+            path.extend(utf8_percent_encode(part, ESCAPED_IN_NAME));
         }
         if path.is_empty() {
             path.push('/');
@@ -66,7 +67,8 @@ impl Url {
             return Err(refusal("a redirect does not say where to".into()));
         }
         let base = Iri::parse_unchecked(self.without_password()?.to_string());
-        let location = IriRef::parse_unchecked(percent_encode(location, TYPED).to_string());
+        let location =
+            IriRef::parse_unchecked(percent_encode(location, ESCAPED_IN_URL).to_string());
         let url = Self::parse(base.resolve_unchecked(&location).as_str())
             .map_err(|error| refusal(format!("a redirect cannot be followed: {error}")))?;
         if self.is_secure() && !url.is_secure() {

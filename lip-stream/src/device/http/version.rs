@@ -21,12 +21,12 @@ impl Version {
     /// `ETag` need not change.
     pub(super) fn of(reply: &Reply, size: u64) -> Option<Self> {
         // A date in the current second may differ in the next response.
-        let date = if reply.is_fresh() { &[] } else { reply.header(header::LAST_MODIFIED) };
+        let date = if reply.is_just_written() { &[] } else { reply.header(header::LAST_MODIFIED) };
         let version = Self { size, tag: reply.header(header::ETAG).into(), date: date.into() };
         (is_strong(&version.tag) || !version.date.is_empty()).then_some(version)
     }
 
-    pub(super) fn is_of(&self, reply: &Reply) -> bool {
+    pub(super) fn matches(&self, reply: &Reply) -> bool {
         let tags = [&self.tag[..], reply.header(header::ETAG)];
         // Proxies mark a tag as weak on some answers and not on others.
         let [own, theirs] = tags.map(|tag| tag.strip_prefix(b"W/").unwrap_or(tag));

@@ -1,7 +1,7 @@
 //! Work for the engine's pool of threads.
 
-use super::{Errand, dropped};
-use crate::scheduler::{RequestId, shared::Shared, state::State, task::Task};
+use super::{LoaderJob, dropped};
+use crate::scheduler::{RequestId, shared::Shared, state::State, task::ReadTask};
 use std::{fmt, sync::Arc};
 
 /// A job to [`run`](Self::run) on any thread. Most jobs decode one block.
@@ -12,39 +12,39 @@ use std::{fmt, sync::Arc};
 pub struct EngineJob {
     shared: Arc<Shared>,
     /// `None` only after `run` or `drop` has taken it.
-    duty: Option<Duty>,
+    kind: Option<JobKind>,
 }
 
-pub(super) enum Duty {
+pub(super) enum JobKind {
     /// Passes a request's arrivals to its callback.
     Call(RequestId),
     /// Reads from a device that is not one of the engine's files.
-    Read(Box<Task>),
-    Errand(Errand),
+    Read(Box<ReadTask>),
+    LoaderJob(LoaderJob),
 }
 
 impl EngineJob {
-    pub(super) fn new(shared: Arc<Shared>, state: &mut State, duty: Duty) -> Self {
+    pub(super) fn new(shared: Arc<Shared>, state: &mut State, kind: JobKind) -> Self {
         state.running_calls += 1;
-        Self { shared, duty: Some(duty) }
+        Self { shared, kind: Some(kind) }
     }
 
     /// Whether the job calls a device, and so may wait for a drive. Other jobs only compute.
     #[must_use]
     pub fn may_block(&self) -> bool {
-        !matches!(self.duty, Some(Duty::Call(_)))
+        !matches!(self.kind, Some(JobKind::Call(_)))
     }
 
     /// Does the job. A panic in a callback or a device becomes an error of its request.
     pub fn run(mut self) {
         let shared = &self.shared;
-        match self.duty.take() {
-            Some(Duty::Call(id)) => drop(shared.call(shared.lock(), id)),
-            Some(Duty::Read(task)) => {
-                let (drive, landing) = (task.drive, task.perform());
-                shared.land_in_real_time(&mut shared.lock(), drive, landing);
+        match self.kind.take() {
+            Some(JobKind::Call(id)) => drop(shared.call(shared.lock(), id)),
+            Some(JobKind::Read(task)) => {
+                let (drive, completed) = (task.drive, task.perform());
+                shared.complete_real_time_read(&mut shared.lock(), drive, completed);
             }
-            Some(Duty::Errand(errand)) => errand(),
+            Some(JobKind::LoaderJob(loader_job)) => loader_job(),
             None => {}
         }
     }
@@ -53,21 +53,23 @@ impl EngineJob {
 impl Drop for EngineJob {
     fn drop(&mut self) {
         let mut state = self.shared.lock();
-        match self.duty.take() {
+        match self.kind.take() {
             // This job was to report the failure, so nothing more can be done.
-            Some(Duty::Call(id)) if state.jobs.get(&id).is_none_or(|job| job.failed) => {
+            Some(JobKind::Call(id))
+                if state.requests.get(&id).is_none_or(|active| active.failed) =>
+            {
                 state.cancel(id);
             }
-            Some(Duty::Call(id)) => {
+            Some(JobKind::Call(id)) => {
                 state.withdraw(id);
                 state.fail(id, dropped("job").into());
             }
-            Some(Duty::Read(task)) => {
-                let (drive, landing) =
+            Some(JobKind::Read(task)) => {
+                let (drive, completed) =
                     (task.drive, state.unlocked(|| task.end(Err(dropped("job")))));
-                self.shared.land_in_real_time(&mut state, drive, landing);
+                self.shared.complete_real_time_read(&mut state, drive, completed);
             }
-            Some(Duty::Errand(errand)) => state.discard(errand),
+            Some(JobKind::LoaderJob(loader_job)) => state.drop_later(loader_job),
             None => {}
         }
         state.running_calls -= 1;

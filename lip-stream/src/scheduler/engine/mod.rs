@@ -7,8 +7,8 @@ pub use job::EngineJob;
 pub use read::EngineRead;
 
 use super::{Driver, SchedulerHandle, shared::Locked};
-use job::Duty;
-use read::Reading;
+use job::JobKind;
+use read::SplitRead;
 use std::{
     collections::VecDeque,
     io,
@@ -26,20 +26,20 @@ pub enum Work {
 }
 
 /// Work that the loader has queued, and that may block.
-type Errand = Box<dyn FnOnce() + Send>;
+type LoaderJob = Box<dyn FnOnce() + Send>;
 
 /// The engine's work that is in no other queue, and the wakers that wait for any work.
 #[derive(Default)]
 pub(super) struct Backlog {
     /// The reads that the engine has only partly finished.
-    unfinished: VecDeque<Reading>,
-    errands: VecDeque<Errand>,
+    unfinished: VecDeque<SplitRead>,
+    loader_jobs: VecDeque<LoaderJob>,
     pub(super) wakers: Vec<Waker>,
 }
 
 impl Backlog {
     pub(super) fn is_empty(&self) -> bool {
-        self.unfinished.is_empty() && self.errands.is_empty()
+        self.unfinished.is_empty() && self.loader_jobs.is_empty()
     }
 }
 
@@ -68,7 +68,7 @@ impl SchedulerHandle {
             }
             Err(mut state) => {
                 match state.backlog.wakers.iter().any(|known| known.will_wake(&waker)) {
-                    true => state.discard(waker),
+                    true => state.drop_later(waker),
                     false => state.backlog.wakers.push(waker),
                 }
                 Poll::Pending
@@ -83,31 +83,34 @@ impl SchedulerHandle {
         if state.closed || self.options().driver != Driver::Engine {
             return Err(state);
         }
-        shared.give_up_stalled_reads(&mut state);
+        shared.time_out_stalled_reads(&mut state);
         let unfinished = state.backlog.unfinished.pop_front();
-        if let Some(reading) =
-            unfinished.or_else(|| shared.launch_unless_stalled(&mut state).map(Reading::new))
+        if let Some(split_read) =
+            unfinished.or_else(|| shared.start_read_unless_stalled(&mut state).map(SplitRead::new))
         {
             drop(state);
-            return Ok(reading.into_work(shared.clone()));
+            return Ok(split_read.into_work(shared.clone()));
         }
-        let call = state.quick_calls.pop_front().or_else(|| state.calls.pop_front());
-        match call.map(Duty::Call).or_else(|| state.backlog.errands.pop_front().map(Duty::Errand)) {
-            Some(duty) => Ok(Work::Job(EngineJob::new(shared.clone(), &mut state, duty))),
+        let call = state.internal_calls.pop_front().or_else(|| state.calls.pop_front());
+        match call
+            .map(JobKind::Call)
+            .or_else(|| state.backlog.loader_jobs.pop_front().map(JobKind::LoaderJob))
+        {
+            Some(kind) => Ok(Work::Job(EngineJob::new(shared.clone(), &mut state, kind))),
             None => Err(state),
         }
     }
 
-    /// Queues `errand` for the engine to run, as a job that may block.
-    pub(crate) fn add_errand(&self, errand: Errand) {
-        self.shared.lock().backlog.errands.push_back(errand);
+    /// Queues `loader_job` for the engine to run, as a job that may block.
+    pub(crate) fn add_errand(&self, loader_job: LoaderJob) {
+        self.shared.lock().backlog.loader_jobs.push_back(loader_job);
     }
 
     /// Fails stalled reads, as the watchdog of [`Driver::Threads`] does. This is needed while the
     /// engine waits for work, since it then takes none.
     pub(crate) fn watch_engine(&self) {
         if self.options().driver == Driver::Engine {
-            self.shared.give_up_stalled_reads(&mut self.shared.lock());
+            self.shared.time_out_stalled_reads(&mut self.shared.lock());
         }
     }
 }

@@ -1,12 +1,12 @@
 //! A read that the engine submits to its own I/O, and finishes.
 
-use super::{EngineJob, Work, dropped, job::Duty};
+use super::{EngineJob, Work, dropped, job::JobKind};
 use crate::{
     Priority,
     device::{Device, EnginePlace, check_count},
     scheduler::{
         shared::Shared,
-        task::{Task, Transfer, failed_read},
+        task::{ReadSuccess, ReadTask, failed_read},
     },
     sync::contain_panic,
 };
@@ -21,20 +21,20 @@ use std::{any::Any, fmt, io, ops::Range, sync::Arc};
 pub struct EngineRead {
     shared: Arc<Shared>,
     /// `None` only after `finish` or `drop` has taken it.
-    reading: Option<Reading>,
-    part: Part,
+    split_read: Option<SplitRead>,
+    range: EngineFileRange,
 }
 
 /// One read of the scheduler. It takes several [`EngineRead`]s if it spans files or a read is
 /// short.
-pub(super) struct Reading {
-    task: Box<Task>,
+pub(super) struct SplitRead {
+    task: Box<ReadTask>,
     /// How many bytes of the buffer have been read.
     filled: usize,
 }
 
-/// The next bytes of a [`Reading`] that lie in one of the engine's files.
-struct Part {
+/// The next bytes of a [`SplitRead`] that lie in one of the engine's files.
+struct EngineFileRange {
     device: Arc<dyn Device>,
     device_size: u64,
     /// The range of the whole read on the device.
@@ -42,37 +42,44 @@ struct Part {
     place: EnginePlace,
 }
 
-impl Reading {
-    pub(super) fn new(task: Task) -> Self {
+impl SplitRead {
+    pub(super) fn new(task: ReadTask) -> Self {
         Self { task: Box::new(task), filled: 0 }
     }
 
     /// Makes a read for the engine, or a job that calls the device if the bytes are not in one of
     /// the engine's files. The lock must not be held.
     pub(super) fn into_work(mut self, shared: Arc<Shared>) -> Work {
-        match contain_panic("the device", || self.next_part()) {
-            Ok(Some(part)) => {
+        match contain_panic("the device", || self.next_range()) {
+            Ok(Some(range)) => {
                 // A span of `tracing` cannot stay entered while the engine reads.
                 self.task.trace = Default::default();
-                Work::Read(EngineRead { shared, reading: Some(self), part })
+                Work::Read(EngineRead { shared, split_read: Some(self), range })
             }
-            _ => {
-                Work::Job(EngineJob::new(shared.clone(), &mut shared.lock(), Duty::Read(self.task)))
-            }
+            _ => Work::Job(EngineJob::new(
+                shared.clone(),
+                &mut shared.lock(),
+                JobKind::Read(self.task),
+            )),
         }
     }
 
-    fn next_part(&self) -> Option<Part> {
+    fn next_range(&self) -> Option<EngineFileRange> {
         let device = self.task.source.open_device()?.clone();
         let device_size = device.size();
         let all_bytes = self.task.span.in_file_of(device_size);
         let offset = all_bytes.start + self.filled as u64;
         let place = device.engine_place(offset)?.at_most(all_bytes.end - offset);
-        (!place.bytes.is_empty()).then_some(Part { device, device_size, all_bytes, place })
+        (!place.bytes.is_empty()).then_some(EngineFileRange {
+            device,
+            device_size,
+            all_bytes,
+            place,
+        })
     }
 }
 
-impl Part {
+impl EngineFileRange {
     fn len(&self) -> usize {
         (self.place.bytes.end - self.place.bytes.start) as usize
     }
@@ -82,25 +89,25 @@ impl EngineRead {
     /// The file handle that the device gave to [`EnginePlace::new`], or `None` if it is not a `T`.
     #[must_use]
     pub fn file<T: Any + Send + Sync>(&self) -> Option<Arc<T>> {
-        self.part.place.file.clone().downcast().ok()
+        self.range.place.file.clone().downcast().ok()
     }
 
     /// The offset in the file at which the read starts.
     #[must_use]
     pub fn offset(&self) -> u64 {
-        self.part.place.bytes.start
+        self.range.place.bytes.start
     }
 
     /// The memory to fill. It is not empty.
     pub fn buffer(&mut self) -> &mut [u8] {
-        let Some(Reading { task, filled }) = &mut self.reading else { return &mut [] };
-        &mut task.buffer.bytes_mut()[*filled..][..self.part.len()]
+        let Some(SplitRead { task, filled }) = &mut self.split_read else { return &mut [] };
+        &mut task.buffer.bytes_mut()[*filled..][..self.range.len()]
     }
 
     /// The read's priority. Music, and a read that a thread waits for, count as high.
     #[must_use]
     pub fn priority(&self) -> Priority {
-        self.reading.as_ref().map(|it| it.task.priority).unwrap_or_default()
+        self.split_read.as_ref().map(|it| it.task.priority).unwrap_or_default()
     }
 
     /// Reports how many bytes were read into the start of the buffer, or the error.
@@ -112,32 +119,33 @@ impl EngineRead {
     }
 
     fn end(&mut self, count: io::Result<usize>) {
-        let Some(mut reading) = self.reading.take() else { return };
-        let (Part { device, device_size, all_bytes, .. }, shared) = (&self.part, &self.shared);
-        let count = check_count(count, self.offset(), self.part.len());
+        let Some(mut split_read) = self.split_read.take() else { return };
+        let (EngineFileRange { device, device_size, all_bytes, .. }, shared) =
+            (&self.range, &self.shared);
+        let count = check_count(count, self.offset(), self.range.len());
         if let Ok(count) = &count {
-            reading.filled += count;
+            split_read.filled += count;
         }
-        if count.is_ok() && (reading.filled as u64) < all_bytes.end - all_bytes.start {
+        if count.is_ok() && (split_read.filled as u64) < all_bytes.end - all_bytes.start {
             let mut state = shared.lock();
-            if !state.closed && state.flights.contains_key(&reading.task.id) {
-                return state.backlog.unfinished.push_back(reading);
+            if !state.closed && state.reads_in_flight.contains_key(&split_read.task.id) {
+                return state.backlog.unfinished.push_back(split_read);
             }
         }
-        let transfer = count.map_err(|error| failed_read(all_bytes, &error)).map(|_| Transfer {
+        let success = count.map_err(|error| failed_read(all_bytes, &error)).map(|_| ReadSuccess {
             device: device.clone(),
             file_size: *device_size,
             placement: None,
             time: None,
         });
-        let (drive, landing) = (reading.task.drive, reading.task.end(transfer));
-        shared.land_in_real_time(&mut shared.lock(), drive, landing);
+        let (drive, completed) = (split_read.task.drive, split_read.task.end(success));
+        shared.complete_real_time_read(&mut shared.lock(), drive, completed);
     }
 }
 
 impl Drop for EngineRead {
     fn drop(&mut self) {
-        if self.reading.is_some() {
+        if self.split_read.is_some() {
             self.end(Err(dropped("read")));
         }
     }
@@ -145,6 +153,6 @@ impl Drop for EngineRead {
 
 impl fmt::Debug for EngineRead {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("EngineRead").field("bytes", &self.part.place.bytes).finish_non_exhaustive()
+        f.debug_struct("EngineRead").field("bytes", &self.range.place.bytes).finish_non_exhaustive()
     }
 }

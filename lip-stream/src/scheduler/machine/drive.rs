@@ -1,9 +1,9 @@
 //! One drive's queues and head, and the rule for which priority it serves next.
 
 use super::{
-    Entries, Lane,
-    layout::Head,
-    queue::{Key, Queue},
+    Lane, PendingRequests,
+    layout::HeadPosition,
+    queue::{Queue, QueueKey},
 };
 use crate::scheduler::limits::{
     HIGH_PATIENCE, MAX_STARVATION, NORMAL_PATIENCE, STARVED_AFTER, TURN,
@@ -15,9 +15,9 @@ use std::time::Duration;
 const SEEKS_OF_PATIENCE: u32 = 10;
 
 #[derive(Debug, Default)]
-pub(super) struct Drive {
+pub(super) struct DriveState {
     queues: [Queue; Lane::ALL.len()],
-    pub(super) head: Option<Head>,
+    pub(super) head: Option<HeadPosition>,
     pub(super) depth: usize,
     pub(super) in_flight: usize,
     /// The id of the drive's latest read. Drives take turns at the buffers in this order.
@@ -41,21 +41,21 @@ pub(super) struct Rank {
 /// What a drive reads next.
 pub(super) struct Choice {
     pub(super) lane: Lane,
-    pub(super) key: Key,
+    pub(super) key: QueueKey,
     /// A more urgent request is waiting, so the read must not grow by merging.
-    pub(super) hurried: bool,
+    pub(super) must_not_merge: bool,
 }
 
 /// The next read of one queue, with its estimated cost.
-struct Prospect {
-    key: Key,
+struct NextRead {
+    key: QueueKey,
     /// Whether the read needs no seek.
     follows: bool,
     seek: Duration,
     cost: Duration,
 }
 
-impl Drive {
+impl DriveState {
     pub(super) fn queue(&self, lane: Lane) -> &Queue {
         &self.queues[lane as usize]
     }
@@ -84,41 +84,51 @@ impl Drive {
     }
 
     /// Chooses the priority and the request to read next. `size` is that of a buffer.
-    pub(super) fn choose(&mut self, entries: &Entries, size: u64, now: Duration) -> Option<Choice> {
+    pub(super) fn choose(
+        &mut self,
+        entries: &PendingRequests,
+        size: u64,
+        now: Duration,
+    ) -> Option<Choice> {
         let top = self.most_urgent()?;
-        let prospect = |lane| self.prospect(lane, entries, size);
-        let (mut lane, mut next, mut turn_end) = (top, prospect(top)?, None);
+        let next_read = |lane| self.next_read(lane, entries, size);
+        let (mut lane, mut next, mut turn_end) = (top, next_read(top)?, None);
         if !top.is_data() {
-            return Some(Choice { lane, key: next.key, hurried: false });
+            return Some(Choice { lane, key: next.key, must_not_merge: false });
         }
         if self.current == Some(top) {
             if let Some(starved) = self.starved(top, next.follows, now) {
                 lane = starved;
-                next = prospect(starved)?;
+                next = next_read(starved)?;
                 turn_end = Some(now + TURN);
             }
         } else if let Some(current) = self.current
-            && let Some(run) = prospect(current)
-            && self.may_go_on(&run, top, now)
+            && let Some(run) = next_read(current)
+            && self.may_continue(&run, top, now)
         {
             lane = current;
             next = run;
             turn_end = self.turn_end;
         }
-        let hurried = lane != top && self.current == Some(lane);
+        let must_not_merge = lane != top && self.current == Some(lane);
         self.current = Some(lane);
         self.turn_end = turn_end;
-        Some(Choice { lane, key: next.key, hurried })
+        Some(Choice { lane, key: next.key, must_not_merge })
     }
 
-    fn prospect(&self, lane: Lane, entries: &Entries, buffer_size: u64) -> Option<Prospect> {
+    fn next_read(
+        &self,
+        lane: Lane,
+        entries: &PendingRequests,
+        buffer_size: u64,
+    ) -> Option<NextRead> {
         let follows =
-            |key: &Key| entries[&key.request].layout(key.copy).follows(self.head, key.offset);
+            |key: &QueueKey| entries[&key.request].layout(key.copy).follows(self.head, key.offset);
         let key = self.queue(lane).peek(follows)?;
         let entry = &entries[&key.request];
         let layout = entry.layout(key.copy);
         let cost = layout.cost(self.head, entry.piece(key.copy, buffer_size));
-        Some(Prospect {
+        Some(NextRead {
             key,
             follows: follows(&key),
             seek: layout.seek_time(self.head, key.offset),
@@ -138,7 +148,7 @@ impl Drive {
     }
 
     /// Whether the current priority may read `next` although `top` waits.
-    fn may_go_on(&self, next: &Prospect, top: Lane, now: Duration) -> bool {
+    fn may_continue(&self, next: &NextRead, top: Lane, now: Duration) -> bool {
         if let Some(turn_end) = self.turn_end {
             return now.saturating_add(next.cost) <= turn_end;
         }

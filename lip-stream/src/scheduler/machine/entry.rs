@@ -1,6 +1,6 @@
 //! One request inside the state machine: its copies, and how much is left to read.
 
-use super::{Lane, Layout, queue::Key};
+use super::{FileLayout, Lane, queue::QueueKey};
 use crate::{
     device::DriveId,
     scheduler::{RequestId, limits::MAX_ATTEMPTS},
@@ -9,8 +9,8 @@ use std::{ops::Range, sync::Arc};
 
 /// One copy of a request's bytes.
 #[derive(Debug)]
-pub(crate) struct Place {
-    layout: Arc<Layout>,
+pub(crate) struct CopyState {
+    layout: Arc<FileLayout>,
     offset: u64,
     /// How often a consumer has rejected this copy as corrupt.
     rejections: u8,
@@ -19,9 +19,9 @@ pub(crate) struct Place {
 }
 
 #[derive(Debug)]
-pub(crate) struct Entry {
+pub(crate) struct PendingRequest {
     /// Invariant: not empty.
-    pub(crate) copies: Vec<Place>,
+    pub(crate) copies: Vec<CopyState>,
     /// The request's length. `None` for a whole file that has not been opened yet.
     pub(crate) len: Option<u64>,
     pub(crate) whole_file: bool,
@@ -30,24 +30,24 @@ pub(crate) struct Entry {
     pub(crate) lane: Lane,
     /// The request was part of a read that failed. It is now read alone, to find out which request
     /// caused the failure.
-    pub(crate) suspect: bool,
+    pub(crate) must_read_alone: bool,
     /// The id of the read in flight that serves the request. While there is none, the request is in
     /// the queues.
     pub(crate) read: Option<u64>,
 }
 
-impl Place {
-    pub(crate) fn new(layout: Arc<Layout>, offset: u64, rejections: u8) -> Self {
+impl CopyState {
+    pub(crate) fn new(layout: Arc<FileLayout>, offset: u64, rejections: u8) -> Self {
         Self { layout, offset, rejections, errors: 0 }
     }
 
-    fn strikes(&self) -> u8 {
+    fn failures(&self) -> u8 {
         self.rejections.saturating_add(self.errors)
     }
 }
 
-impl Entry {
-    pub(super) fn layout(&self, copy: usize) -> &Arc<Layout> {
+impl PendingRequest {
+    pub(super) fn layout(&self, copy: usize) -> &Arc<FileLayout> {
         &self.copies[copy].layout
     }
 
@@ -60,20 +60,20 @@ impl Entry {
     }
 
     pub(super) fn may_share_a_read(&self) -> bool {
-        self.lane.is_data() && !self.suspect && !self.whole_file
+        self.lane.is_data() && !self.must_read_alone && !self.whole_file
     }
 
-    pub(super) fn is_hopeless(&self) -> bool {
-        self.copies.iter().all(|copy| copy.strikes() >= MAX_ATTEMPTS)
+    pub(super) fn has_no_attempts_left(&self) -> bool {
+        self.copies.iter().all(|copy| copy.failures() >= MAX_ATTEMPTS)
     }
 
     /// The queue keys of the copies that have failed least often. Only these copies are queued.
-    pub(super) fn keys(&self, request: RequestId) -> impl Iterator<Item = (DriveId, Key)> {
-        let fewest = self.copies.iter().map(Place::strikes).min();
-        let best = self.copies.iter().enumerate().filter(move |it| Some(it.1.strikes()) == fewest);
-        best.map(move |(copy, Place { layout, offset, .. })| {
+    pub(super) fn keys(&self, request: RequestId) -> impl Iterator<Item = (DriveId, QueueKey)> {
+        let fewest = self.copies.iter().map(CopyState::failures).min();
+        let best = self.copies.iter().enumerate().filter(move |it| Some(it.1.failures()) == fewest);
+        best.map(move |(copy, CopyState { layout, offset, .. })| {
             let (file_start, offset) = (layout.position(0), offset + self.rest.start);
-            (layout.drive, Key { file_start, file: layout.file, offset, request, copy })
+            (layout.drive, QueueKey { file_start, file: layout.file, offset, request, copy })
         })
     }
 
@@ -85,7 +85,7 @@ impl Entry {
     /// The next piece of `copy`. A request that fits a buffer is never cut.
     pub(super) fn piece(&self, copy: usize, buffer_size: u64) -> Range<u64> {
         let (Range { start, end }, layout) = (self.unread(copy), self.layout(copy));
-        let cut = start + layout.stride(start, buffer_size);
+        let cut = start + layout.max_read_size(start, buffer_size);
         if end <= cut || self.len.is_some_and(|len| len <= buffer_size) {
             return start..end;
         }

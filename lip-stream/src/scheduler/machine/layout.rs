@@ -8,7 +8,7 @@ const ASSUMED_SEEK: Duration = Duration::from_millis(1);
 
 /// A file, as plain data, so that planning never calls a device.
 #[derive(Clone, Debug)]
-pub(crate) struct Layout {
+pub(crate) struct FileLayout {
     pub(crate) file: u64,
     pub(crate) drive: DriveId,
     /// The position of the file's first byte on the drive, if it is known.
@@ -26,13 +26,13 @@ pub(crate) struct Layout {
 
 /// Where a drive's last read ends.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Head {
+pub(super) struct HeadPosition {
     pub(super) file: u64,
     pub(super) offset: u64,
     position: Option<u64>,
 }
 
-impl Layout {
+impl FileLayout {
     pub(super) fn position(&self, offset: u64) -> u64 {
         self.start.unwrap_or(0).saturating_add(offset)
     }
@@ -50,9 +50,13 @@ impl Layout {
     }
 
     /// The head after a read that ends at `end`.
-    pub(super) fn head_at(&self, end: u64) -> Head {
+    pub(super) fn head_at(&self, end: u64) -> HeadPosition {
         let offset = self.sector_end(end);
-        Head { file: self.file, offset, position: self.start.map(|_| self.position(offset)) }
+        HeadPosition {
+            file: self.file,
+            offset,
+            position: self.start.map(|_| self.position(offset)),
+        }
     }
 
     pub(super) fn reads_through(&self, gap: Range<u64>) -> bool {
@@ -64,7 +68,7 @@ impl Layout {
     }
 
     /// Whether the drive gets from `head` to `offset` without a seek.
-    pub(super) fn follows(&self, head: Option<Head>, offset: u64) -> bool {
+    pub(super) fn follows(&self, head: Option<HeadPosition>, offset: u64) -> bool {
         let Some(head) = head else { return false };
         let start = self.sector_start(offset);
         if head.file == self.file {
@@ -73,14 +77,14 @@ impl Layout {
         self.start.is_some() && head.position == Some(self.position(start))
     }
 
-    pub(super) fn distance(&self, head: Option<Head>, offset: u64) -> u64 {
+    pub(super) fn distance(&self, head: Option<HeadPosition>, offset: u64) -> u64 {
         match head {
             Some(head) if head.file == self.file => head.offset.abs_diff(offset),
             _ => self.position(offset).abs_diff(head.and_then(|it| it.position).unwrap_or(0)),
         }
     }
 
-    pub(super) fn seek_time(&self, head: Option<Head>, offset: u64) -> Duration {
+    pub(super) fn seek_time(&self, head: Option<HeadPosition>, offset: u64) -> Duration {
         let from = head.and_then(|head| head.position).unwrap_or(0);
         self.model.as_ref().map_or(ASSUMED_SEEK, |it| it.seek_time(from, self.position(offset)))
     }
@@ -90,7 +94,7 @@ impl Layout {
     }
 
     /// The time from `head` until all of `bytes` have been read.
-    pub(super) fn cost(&self, head: Option<Head>, bytes: Range<u64>) -> Duration {
+    pub(super) fn cost(&self, head: Option<HeadPosition>, bytes: Range<u64>) -> Duration {
         let access = match head {
             _ if !self.follows(head, bytes.start) => self.seek_time(head, bytes.start),
             Some(head) if head.file == self.file => self.transfer_time(head.offset..bytes.start),
@@ -100,7 +104,7 @@ impl Layout {
     }
 
     /// The most bytes that one read from `offset` should transfer.
-    pub(super) fn stride(&self, offset: u64, buffer_size: u64) -> u64 {
+    pub(super) fn max_read_size(&self, offset: u64, buffer_size: u64) -> u64 {
         let rate = self.model.as_ref().map_or(f64::MAX, |it| it.rate(self.position(offset)));
         ((rate * MAX_TRANSFER_TIME.as_secs_f64()) as u64).max(self.sector).min(buffer_size)
     }

@@ -10,13 +10,13 @@ mod layout;
 mod plan;
 mod queue;
 
-pub(crate) use entry::{Entry, Place};
-pub(crate) use finish::{Cut, Fault, Outcome, Report};
-pub(crate) use layout::Layout;
-pub(crate) use plan::{Part, Read, Span};
+pub(crate) use entry::{CopyState, PendingRequest};
+pub(crate) use finish::{FailureCause, PieceLocation, ReadReport, RequestOutcome};
+pub(crate) use layout::FileLayout;
+pub(crate) use plan::{PlannedRead, ReadPart, ReadSpan};
 
 use crate::{device::DriveId, scheduler::RequestId};
-use drive::{Drive, Rank};
+use drive::{DriveState, Rank};
 use std::{
     collections::{BTreeMap, BTreeSet, HashMap},
     time::Duration,
@@ -37,14 +37,14 @@ pub(crate) enum Lane {
 }
 
 /// A tree, because a hash table would stall a frame each time that it grew.
-type Entries = BTreeMap<RequestId, Entry>;
+type PendingRequests = BTreeMap<RequestId, PendingRequest>;
 
 /// Invariant: a request that has no read in flight has exactly its `keys` in the queues of
 /// `drives`.
 #[derive(Debug)]
 pub(crate) struct Machine {
-    entries: Entries,
-    drives: HashMap<DriveId, Drive>,
+    entries: PendingRequests,
+    drives: HashMap<DriveId, DriveState>,
     /// The drives that have work and can take a read.
     ready: BTreeSet<(Rank, DriveId)>,
     /// Idle drives are forgotten when `drives` grows to this length.
@@ -68,7 +68,7 @@ impl Lane {
 impl Machine {
     pub(crate) fn new(buffers: usize, buffer_size: u64) -> Self {
         Self {
-            entries: Entries::new(),
+            entries: PendingRequests::new(),
             drives: HashMap::new(),
             ready: BTreeSet::new(),
             drive_limit: IDLE_DRIVES,
@@ -80,7 +80,7 @@ impl Machine {
     }
 
     /// Adds a request, in place of any other with this id.
-    pub(crate) fn submit(&mut self, request: RequestId, entry: Entry, now: Duration) {
+    pub(crate) fn submit(&mut self, request: RequestId, entry: PendingRequest, now: Duration) {
         self.cancel(request);
         if self.drives.len() >= self.drive_limit {
             self.drives.retain(|_, drive| !drive.is_idle());
@@ -150,22 +150,22 @@ impl Machine {
     fn dequeue(&mut self, request: RequestId) {
         let Some(entry) = self.entries.get(&request).filter(|it| it.read.is_none()) else { return };
         for (id, key) in entry.keys(request) {
-            let remove = |drive: &mut Drive| drive.queue_mut(entry.lane).remove(&key);
+            let remove = |drive: &mut DriveState| drive.queue_mut(entry.lane).remove(&key);
             change_drive(&mut self.drives, &mut self.ready, id, remove);
         }
     }
 
-    fn change_drive(&mut self, id: DriveId, change: impl FnOnce(&mut Drive)) {
+    fn change_drive(&mut self, id: DriveId, change: impl FnOnce(&mut DriveState)) {
         change_drive(&mut self.drives, &mut self.ready, id, change);
     }
 }
 
 /// Changes a drive, and updates its key in `ready`.
 fn change_drive(
-    drives: &mut HashMap<DriveId, Drive>,
+    drives: &mut HashMap<DriveId, DriveState>,
     ready: &mut BTreeSet<(Rank, DriveId)>,
     id: DriveId,
-    change: impl FnOnce(&mut Drive),
+    change: impl FnOnce(&mut DriveState),
 ) {
     let drive = drives.entry(id).or_default();
     change(drive);

@@ -3,13 +3,13 @@
 
 use super::{
     HttpCache,
-    store::{Key, Store},
+    store::{BlockKey, Store},
 };
 use crate::{
     device::{
         Advice,
         http::{
-            remote::{Filling, Remote},
+            remote::{ReadTarget, RemoteFile},
             version::Version,
         },
     },
@@ -28,26 +28,26 @@ const BLOCK_SIZE: u64 = HttpCache::BLOCK_SIZE as u64;
 const MAX_RUN: u64 = 256;
 
 /// The cache's record for one URL, which holds the version that was last seen there.
-pub(in crate::device::http) struct Shelf {
+pub(in crate::device::http) struct UrlRecord {
     store: Arc<Store>,
-    key: Key,
+    key: BlockKey,
 }
 
 /// The blocks of one version of a file.
 pub(in crate::device::http) struct CachedFile {
     store: Arc<Store>,
-    key: Key,
+    key: BlockKey,
     /// The key of the URL's record, which names this version as the current one.
-    record: Key,
+    record: BlockKey,
     size: u64,
     /// The blocks that the next run needs to mount the file offline. They are not evicted while the
     /// file is open.
-    pinned: Mutex<HashSet<Key>>,
+    pinned: Mutex<HashSet<BlockKey>>,
 }
 
-impl Shelf {
+impl UrlRecord {
     pub(super) fn new(store: Arc<Store>, name: &str) -> Self {
-        Self { store, key: Key::ROOT.with(name.as_bytes()) }
+        Self { store, key: BlockKey::ROOT.with(name.as_bytes()) }
     }
 
     pub(in crate::device::http) fn version(&self) -> Option<Version> {
@@ -61,7 +61,7 @@ impl Shelf {
     /// Forgets the record, and reports that the file cannot be cached.
     pub(in crate::device::http) fn refuse(&self, cause: String) {
         self.forget();
-        self.store.note(io::Error::other(cause));
+        self.store.record_error(io::Error::other(cause));
     }
 
     pub(in crate::device::http) fn file(&self, version: &Version) -> CachedFile {
@@ -89,7 +89,7 @@ impl Shelf {
 }
 
 impl CachedFile {
-    fn key_of(&self, block: u64) -> Key {
+    fn key_of(&self, block: u64) -> BlockKey {
         self.key.with(&block.to_le_bytes())
     }
 
@@ -108,7 +108,7 @@ impl CachedFile {
         &self,
         mut offset: u64,
         mut buffer: &mut [u8],
-        remote: &Remote,
+        remote: &RemoteFile,
     ) -> io::Result<()> {
         let mut scratch = Vec::new();
         while !buffer.is_empty() {
@@ -130,7 +130,7 @@ impl CachedFile {
 
     /// Fetches whole blocks from `first` on. Each is stored as it arrives, so killing the process
     /// loses none.
-    fn fetch(&self, first: u64, blocks: &mut [u8], remote: &Remote) -> io::Result<()> {
+    fn fetch(&self, first: u64, blocks: &mut [u8], remote: &RemoteFile) -> io::Result<()> {
         let (size, mut stored) = (blocks.len(), 0);
         let mut store = |arrived: &[u8]| {
             let complete = |it: &&[u8]| it.len() == HttpCache::BLOCK_SIZE || arrived.len() == size;
@@ -139,7 +139,7 @@ impl CachedFile {
                 stored += block.len();
             }
         };
-        remote.read(Filling::new(first * BLOCK_SIZE, blocks, &mut store)).inspect_err(|error| {
+        remote.read(ReadTarget::new(first * BLOCK_SIZE, blocks, &mut store)).inspect_err(|error| {
             // An immutable URL is never checked again, so its stale record must go now. Any other
             // is checked when it is next opened, and until then this version can be played offline.
             if error.kind() == io::ErrorKind::StaleNetworkFileHandle
@@ -163,7 +163,7 @@ impl CachedFile {
         }
     }
 
-    fn pin(&self, key: Key) {
+    fn pin(&self, key: BlockKey) {
         if lock(&self.pinned).insert(key) {
             self.store.pin(key);
         }

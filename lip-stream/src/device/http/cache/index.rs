@@ -9,7 +9,7 @@ pub(super) type Slot = u32;
 /// finds no key.
 #[derive(Clone, Copy, FromBytes, IntoBytes, Immutable, KnownLayout)]
 #[repr(C)]
-pub(super) struct Entry {
+pub(super) struct SlotEntry {
     pub(super) key: u64,
     pub(super) checksum: u64,
     pub(super) size: u64,
@@ -20,7 +20,7 @@ pub(super) struct Entry {
 /// Invariant: a slot is in `empty`, in both `by_key` and `by_use`, or claimed by a writer.
 #[derive(Default)]
 pub(super) struct Index {
-    entries: Vec<Entry>,
+    entries: Vec<SlotEntry>,
     capacity: usize,
     empty: Vec<Slot>,
     by_key: HashMap<u64, Slot>,
@@ -34,10 +34,10 @@ pub(super) struct Index {
 
 impl Index {
     /// `entries` may be damaged in any way.
-    pub(super) fn new(entries: Vec<Entry>, capacity: usize) -> Self {
+    pub(super) fn new(entries: Vec<SlotEntry>, capacity: usize) -> Self {
         let mut index = Self { entries, capacity, ..Self::default() };
         for slot in 0..index.entries.len() as Slot {
-            let Entry { key, last_use, .. } = index.entries[slot as usize];
+            let SlotEntry { key, last_use, .. } = index.entries[slot as usize];
             if (1..1 << 62).contains(&last_use) && !index.by_key.contains_key(&key) {
                 index.by_key.insert(key, slot);
                 index.by_use.insert((last_use, slot));
@@ -58,7 +58,7 @@ impl Index {
     }
 
     /// Finds `key`, and counts that as a use.
-    pub(super) fn find(&mut self, key: u64) -> Option<(Slot, Entry)> {
+    pub(super) fn find(&mut self, key: u64) -> Option<(Slot, SlotEntry)> {
         let slot = *self.by_key.get(&key)?;
         self.touch(slot);
         Some((slot, self.entries[slot as usize]))
@@ -80,7 +80,7 @@ impl Index {
             return Some(slot);
         }
         if self.entries.len() < self.capacity {
-            self.entries.push(Entry::new_zeroed());
+            self.entries.push(SlotEntry::new_zeroed());
             return Some(self.entries.len() as Slot - 1);
         }
         for _ in 0..self.by_use.len() {
@@ -95,7 +95,7 @@ impl Index {
         None
     }
 
-    pub(super) fn fill(&mut self, slot: Slot, entry: Entry) {
+    pub(super) fn fill(&mut self, slot: Slot, entry: SlotEntry) {
         self.remove(entry.key);
         self.entries[slot as usize] = entry;
         self.by_key.insert(entry.key, slot);
@@ -103,7 +103,9 @@ impl Index {
     }
 
     pub(super) fn release(&mut self, slot: Slot) {
-        if std::mem::replace(&mut self.entries[slot as usize], Entry::new_zeroed()).last_use != 0 {
+        if std::mem::replace(&mut self.entries[slot as usize], SlotEntry::new_zeroed()).last_use
+            != 0
+        {
             self.changed.push(slot);
         }
         self.empty.push(slot);
@@ -127,7 +129,7 @@ impl Index {
         self.find(key);
     }
 
-    pub(super) fn take_changes(&mut self) -> impl Iterator<Item = (Slot, &Entry)> {
+    pub(super) fn take_changes(&mut self) -> impl Iterator<Item = (Slot, &SlotEntry)> {
         self.changed.drain(..).map(|slot| (slot, &self.entries[slot as usize]))
     }
 }

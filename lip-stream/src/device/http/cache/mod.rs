@@ -4,7 +4,7 @@ mod file;
 mod index;
 mod store;
 
-pub(super) use file::{CachedFile, Shelf};
+pub(super) use file::{CachedFile, UrlRecord};
 
 use lip::Error;
 use std::{fmt, path::Path, sync::Arc};
@@ -60,8 +60,8 @@ impl HttpCache {
     }
 
     /// The record for the file called `name`.
-    pub(super) fn shelf(&self, name: &str) -> Shelf {
-        Shelf::new(self.0.clone(), name)
+    pub(super) fn url_record(&self, name: &str) -> UrlRecord {
+        UrlRecord::new(self.0.clone(), name)
     }
 }
 

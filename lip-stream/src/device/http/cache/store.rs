@@ -6,7 +6,7 @@
 
 use super::{
     HttpCache,
-    index::{Entry, Index, Slot},
+    index::{Index, Slot, SlotEntry},
 };
 use crate::{
     device::{
@@ -25,11 +25,11 @@ use twox_hash::XxHash3_64;
 use zerocopy::{FromZeros, IntoBytes};
 
 const BLOCK_SIZE: u64 = HttpCache::BLOCK_SIZE as u64;
-const ENTRY_SIZE: u64 = size_of::<Entry>() as u64;
+const ENTRY_SIZE: u64 = size_of::<SlotEntry>() as u64;
 
 /// Two hashes of a block's identity. One is for the lookup, and the other seeds the checksum.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct Key {
+pub(super) struct BlockKey {
     lookup: u64,
     seed: u64,
 }
@@ -42,7 +42,7 @@ pub(super) struct Store {
     error: Mutex<Option<io::Error>>,
 }
 
-impl Key {
+impl BlockKey {
     /// All keys derive from this one. A release that stores blocks differently must change it, so
     /// that it finds none of the old blocks.
     pub(super) const ROOT: Self = Self { lookup: 1, seed: 2 };
@@ -79,7 +79,7 @@ impl Store {
         };
         let (blocks, size) = open("lip-cache.blocks", capacity * BLOCK_SIZE)?;
         let (table, size) = open("lip-cache.table", size.div_ceil(BLOCK_SIZE) * ENTRY_SIZE)?;
-        let mut entries = vec![Entry::new_zeroed(); (size / ENTRY_SIZE) as usize];
+        let mut entries = vec![SlotEntry::new_zeroed(); (size / ENTRY_SIZE) as usize];
         fill(0, entries.as_mut_bytes(), |offset, buffer| read_at(&table, offset, buffer))?;
         let index = Mutex::new(Index::new(entries, capacity as usize));
         Ok(Self { folder: folder.into(), blocks, table, index, error: Mutex::default() })
@@ -89,12 +89,12 @@ impl Store {
         lock(&self.index).len() as u64 * (BLOCK_SIZE + ENTRY_SIZE)
     }
 
-    pub(super) fn has(&self, key: Key) -> bool {
+    pub(super) fn has(&self, key: BlockKey) -> bool {
         lock(&self.index).has(key.lookup)
     }
 
     /// Reads an intact block into `buffer`, and returns it.
-    pub(super) fn get<'a>(&self, key: Key, buffer: &'a mut [u8]) -> Option<&'a [u8]> {
+    pub(super) fn get<'a>(&self, key: BlockKey, buffer: &'a mut [u8]) -> Option<&'a [u8]> {
         let (slot, entry) = self.change(|index| index.find(key.lookup))?;
         let block = buffer.get_mut(..entry.size.min(BLOCK_SIZE) as usize).and_then(|block| {
             let read = |offset, buffer: &mut _| read_at(&self.blocks, offset, buffer);
@@ -107,34 +107,35 @@ impl Store {
         block
     }
 
-    pub(super) fn put(&self, key: Key, block: &[u8]) {
+    pub(super) fn put(&self, key: BlockKey, block: &[u8]) {
         let size = block.len() as u64;
         let Some(slot) = (size <= BLOCK_SIZE).then(|| self.change(Index::claim)).flatten() else {
-            return self.note(io::Error::other("it has no room beside the tables of contents"));
+            return self
+                .record_error(io::Error::other("it has no room beside the tables of contents"));
         };
         match write_all_at(&self.blocks, u64::from(slot) * BLOCK_SIZE, block) {
             Ok(()) => {
                 let entry =
-                    Entry { key: key.lookup, checksum: key.checksum(block), size, last_use: 0 };
+                    SlotEntry { key: key.lookup, checksum: key.checksum(block), size, last_use: 0 };
                 self.change(|index| index.fill(slot, entry));
             }
             Err(error) => {
                 self.change(|index| index.release(slot));
-                self.note(error);
+                self.record_error(error);
             }
         }
     }
 
-    pub(super) fn remove(&self, key: Key) {
+    pub(super) fn remove(&self, key: BlockKey) {
         self.change(|index| index.remove(key.lookup));
     }
 
     /// Protects a block from eviction, until it has been unpinned as often as it was pinned.
-    pub(super) fn pin(&self, key: Key) {
+    pub(super) fn pin(&self, key: BlockKey) {
         lock(&self.index).pin(key.lookup);
     }
 
-    pub(super) fn unpin(&self, key: Key) {
+    pub(super) fn unpin(&self, key: BlockKey) {
         self.change(|index| index.unpin(key.lookup));
     }
 
@@ -144,13 +145,13 @@ impl Store {
         let result = change(&mut index);
         for (slot, entry) in index.take_changes() {
             write_all_at(&self.table, u64::from(slot) * ENTRY_SIZE, entry.as_bytes())
-                .unwrap_or_else(|error| self.note(error));
+                .unwrap_or_else(|error| self.record_error(error));
         }
         result
     }
 
     /// Keeps `error` for `take_error`, unless an earlier one is waiting.
-    pub(super) fn note(&self, error: io::Error) {
+    pub(super) fn record_error(&self, error: io::Error) {
         let message = format!("the cache cannot keep a block: {error}");
         lock(&self.error).get_or_insert(io::Error::new(error.kind(), message));
     }

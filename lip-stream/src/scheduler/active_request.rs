@@ -2,38 +2,38 @@
 
 use super::{
     Piece, Request, Source,
-    buffer::Filled,
+    buffer::FilledBuffer,
     limits::MAX_OFFSET,
-    machine::{Cut, Entry, Lane, Place},
+    machine::{CopyState, Lane, PendingRequest, PieceLocation},
 };
-use crate::{device::Device, log::Waiting};
+use crate::{device::Device, log::QueuedSpan};
 use lip::Error;
 use std::{collections::VecDeque, ops::Range, sync::Arc, task::Waker, time::Duration};
 
 pub(super) type Callback = Box<dyn FnMut(Result<Piece, Error>) + Send>;
 
 /// A piece or an error that has arrived for a request, and has not been handed out yet.
-pub(super) type Arrival = Result<(Cut, Arc<Filled>), Error>;
+pub(super) type Arrival = Result<(PieceLocation, Arc<FilledBuffer>), Error>;
 
 /// How a request's consumer learns of an arrival.
-pub(super) enum Sink {
+pub(super) enum Consumer {
     Polled,
     /// `None` while a thread runs the callback, which keeps the pieces in order.
     Callback(Option<Callback>),
     Future(Option<Waker>),
 }
 
-pub(super) struct Job {
+pub(super) struct ActiveRequest {
     pub(super) request: Request,
     pub(super) lane: Lane,
     /// The part of the request that is wanted. It may reach past its end.
     pub(super) window: Range<u64>,
     /// For a request of a whole file, the file's size once it is known.
     pub(super) total: Option<u64>,
-    pub(super) sink: Sink,
+    pub(super) consumer: Consumer,
     pub(super) inbox: VecDeque<Arrival>,
     /// How many of the request's pieces the consumer holds.
-    pub(super) lent: usize,
+    pub(super) pieces_held: usize,
     /// The offset of the next piece to hand out, or `None` after the last.
     pub(super) next: Option<u64>,
     pub(super) failed: bool,
@@ -43,26 +43,26 @@ pub(super) struct Job {
     /// same version of the file.
     pub(super) device: Option<(usize, Arc<dyn Device>)>,
     /// When the request was queued, until its first read starts.
-    pub(super) queued: Option<(Duration, Waiting)>,
+    pub(super) queued: Option<(Duration, QueuedSpan)>,
 }
 
-impl Sink {
+impl Consumer {
     pub(super) fn callback(callback: impl FnMut(Result<Piece, Error>) + Send + 'static) -> Self {
         Self::Callback(Some(Box::new(callback)))
     }
 }
 
-impl Job {
-    pub(super) fn new(request: Request, lane: Lane, sink: Sink) -> Self {
+impl ActiveRequest {
+    pub(super) fn new(request: Request, lane: Lane, consumer: Consumer) -> Self {
         Self {
             request,
             lane,
             next: Some(0),
             window: 0..MAX_OFFSET,
             total: None,
-            sink,
+            consumer,
             inbox: VecDeque::new(),
-            lent: 0,
+            pieces_held: 0,
             failed: false,
             rejections: Vec::new(),
             device: None,
@@ -71,18 +71,18 @@ impl Job {
     }
 
     /// The request as the state machine needs it, to read `window`.
-    pub(super) fn entry(&self) -> Entry {
+    pub(super) fn entry(&self) -> PendingRequest {
         let copies = self.request.copies.iter().enumerate().map(|(copy, (source, offset))| {
             let rejections = self.rejections.get(copy).copied().unwrap_or(0);
-            Place::new(source.layout.clone(), *offset, rejections)
+            CopyState::new(source.layout.clone(), *offset, rejections)
         });
-        Entry {
+        PendingRequest {
             copies: copies.collect(),
             len: self.request.len.or(self.total),
             whole_file: self.request.len.is_none(),
             rest: self.window.clone(),
             lane: self.lane,
-            suspect: false,
+            must_read_alone: false,
             read: None,
         }
     }
@@ -95,7 +95,9 @@ impl Job {
         }
     }
 
-    pub(super) fn is_with_its_consumer(&self) -> bool {
-        self.lent > 0 || !self.inbox.is_empty() || matches!(self.sink, Sink::Callback(None))
+    pub(super) fn is_in_use_by_consumer(&self) -> bool {
+        self.pieces_held > 0
+            || !self.inbox.is_empty()
+            || matches!(self.consumer, Consumer::Callback(None))
     }
 }
