@@ -9,8 +9,7 @@ pub(crate) use spans::{QueuedSpan, ReadTrace};
 
 use crate::{
     device::{DriveId, Placement},
-    scheduler::Clock,
-    sync::lock,
+    sync::{Clock, lock},
 };
 use spans::StageSpan;
 use std::{

@@ -5,7 +5,6 @@
 
 mod active_request;
 mod buffer;
-mod clock;
 mod destination;
 mod engine;
 mod gather;
@@ -28,7 +27,7 @@ mod task;
 mod threads;
 mod virtual_clock;
 
-pub(crate) use clock::Clock;
+pub(crate) use crate::sync::Clock;
 pub(crate) use destination::Destination;
 pub use engine::{EngineJob, EngineRead, Work};
 pub(crate) use gather::{damaged_file, gather, into_io};

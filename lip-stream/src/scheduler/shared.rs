@@ -1,11 +1,9 @@
 //! What a scheduler's handles, threads and pieces share, and the lock around its state.
 
-use super::{
-    Piece, RequestId, SchedulerOptions, active_request::Consumer, clock::Clock, state::State,
-};
+use super::{Piece, RequestId, SchedulerOptions, active_request::Consumer, state::State};
 use crate::{
     log::ReadLog,
-    sync::{contain_panic, lock},
+    sync::{Clock, contain_panic, lock},
 };
 use lip::Error;
 use std::{

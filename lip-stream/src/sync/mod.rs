@@ -1,5 +1,9 @@
 //! Locks, the clock and panic handling, which the rest of the crate shares.
 
+mod clock;
+
+pub(crate) use clock::Clock;
+
 use std::{
     io,
     panic::{AssertUnwindSafe, catch_unwind},

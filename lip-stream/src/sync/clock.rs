@@ -1,6 +1,6 @@
 //! The clock of a scheduler and its log, which starts at zero.
 
-use crate::sync::lock;
+use super::lock;
 use std::{
     sync::Mutex,
     time::{Duration, Instant},
@@ -26,7 +26,7 @@ impl Clock {
         Self::System(Instant::now())
     }
 
-    pub(super) fn given(now: fn() -> Duration) -> Self {
+    pub(crate) fn given(now: fn() -> Duration) -> Self {
         Self::Given { now, start: now(), latest: Mutex::default() }
     }
 
@@ -39,7 +39,7 @@ impl Clock {
     }
 
     /// Advances a virtual clock to `time`, unless that time has passed.
-    pub(super) fn reach(&self, time: Duration) {
+    pub(crate) fn reach(&self, time: Duration) {
         if let Self::Virtual(now) = self {
             move_on(now, time);
         }
