@@ -1,7 +1,7 @@
 //! Many files as one device: the segments of an archive, or the files of a loose folder.
 
 use super::{OpenFiles, without_path};
-use crate::device::{Advice, Device, EnginePlace, short_gap};
+use crate::device::{Advice, Device, EnginePlace};
 use std::{io, num::NonZeroU32, ops::Range, sync::Arc};
 
 /// One file of a joined device.
@@ -21,7 +21,7 @@ pub(crate) struct Joined {
     sector_size: NonZeroU32,
     queue_depth: NonZeroU32,
     /// The longest gap that is worth reading through.
-    short_gap: u64,
+    max_gap: u64,
     reads_in_place: bool,
     times_out: bool,
 }
@@ -35,14 +35,14 @@ impl Joined {
             members,
             sector_size: like.sector_size(),
             queue_depth: like.queue_depth(),
-            short_gap: short_gap(like),
+            max_gap: like.max_gap(),
             reads_in_place: like.reads_in_place(),
         }
     }
 
     /// Never reads through a gap, as that could open files that are not needed.
     pub(crate) fn without_gaps(self) -> Self {
-        Self { short_gap: 0, ..self }
+        Self { max_gap: 0, ..self }
     }
 
     /// The members that end after `offset`.
@@ -88,7 +88,11 @@ impl Device for Joined {
     }
 
     fn reads_through(&self, gap: Range<u64>) -> bool {
-        gap.end.saturating_sub(gap.start) <= self.short_gap
+        gap.end.saturating_sub(gap.start) <= self.max_gap
+    }
+
+    fn max_gap(&self) -> u64 {
+        self.max_gap
     }
 
     fn reads_in_place(&self) -> bool {

@@ -12,6 +12,7 @@ macro_rules! forward_hints {
             sector_size() -> NonZeroU32,
             queue_depth() -> NonZeroU32,
             reads_through(gap: Range<u64>) -> bool,
+            max_gap() -> u64,
             reads_in_place() -> bool,
             times_out() -> bool,
             advise(bytes: Range<u64>, advice: Advice) -> (),

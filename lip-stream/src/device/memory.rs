@@ -31,6 +31,10 @@ impl Device for MemoryDevice {
         false
     }
 
+    fn max_gap(&self) -> u64 {
+        0
+    }
+
     fn reads_in_place(&self) -> bool {
         true
     }

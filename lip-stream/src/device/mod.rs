@@ -33,7 +33,7 @@ use crate::drive::{DriveModel, ReadTime};
 use std::{io, num::NonZeroU32, ops::Range};
 
 /// By default, a gap of up to this many bytes is cheaper to read than to skip.
-pub(crate) const SHORT_GAP: u64 = 64 << 10;
+pub(crate) const DEFAULT_MAX_GAP: u64 = 64 << 10;
 
 /// A sequence of bytes that can be read at any offset, from any thread.
 ///
@@ -108,7 +108,24 @@ pub trait Device: Send + Sync {
     /// Whether reading the unwanted bytes of `gap` is quicker than seeking past them. By default
     /// it is, up to 64 KiB.
     fn reads_through(&self, gap: Range<u64>) -> bool {
-        gap.end.saturating_sub(gap.start) <= SHORT_GAP
+        gap.end.saturating_sub(gap.start) <= DEFAULT_MAX_GAP
+    }
+
+    /// The longest gap in bytes that is quicker to read than to skip. A scheduler uses this for a
+    /// device that has no [drive model](Self::drive_model).
+    ///
+    /// By default it is found by a binary search over [`reads_through`](Self::reads_through), among
+    /// gaps below 2 GiB that start at offset 0. A device that knows the number can return it
+    /// directly, but the two methods must agree.
+    fn max_gap(&self) -> u64 {
+        let mut gap = 0;
+        for bit in (0..31).rev() {
+            let longer = gap | 1 << bit;
+            if self.reads_through(0..longer) {
+                gap = longer;
+            }
+        }
+        gap
     }
 
     /// Whether a read is equally quick into any address, and as quick in parts of 16 KiB as in one
@@ -228,10 +245,4 @@ pub(crate) fn advise_of_failure(device: &dyn Device, bytes: Range<u64>, error: &
 /// How many of `wanted` bytes from `offset` lie before `end`.
 fn available(end: u64, offset: u64, wanted: usize) -> usize {
     end.saturating_sub(offset).min(wanted as u64) as usize
-}
-
-/// The longest gap that `device` reads through, by bisection.
-pub(crate) fn short_gap(device: &dyn Device) -> u64 {
-    let grow = |gap, bit: u32| Some(gap | 1 << bit).filter(|&it| device.reads_through(0..it));
-    (0..31).rev().fold(0, |gap, bit| grow(gap, bit).unwrap_or(gap))
 }

@@ -5,7 +5,7 @@ use super::{
     machine::FileLayout,
 };
 use crate::{
-    device::{Device, DriveId, Placement, SHORT_GAP, short_gap},
+    device::{DEFAULT_MAX_GAP, Device, DriveId, Placement},
     drive::DriveModel,
     sync::{lock, unique_number},
 };
@@ -60,7 +60,7 @@ impl Source {
             sector: usable_sector(device.sector_size()),
             depth: device.queue_depth().get() as usize,
             model: device.drive_model().cloned(),
-            short_gap: short_gap(&device),
+            max_gap: device.max_gap(),
             times_out: device.times_out(),
         };
         Self { layout: Arc::new(layout), access: SourceAccess::Open(Arc::new(device)) }
@@ -120,7 +120,7 @@ impl ClosedFile {
             sector: BUFFER_ALIGNMENT as u64,
             depth: CLOSED_QUEUE_DEPTH,
             model: None,
-            short_gap: SHORT_GAP,
+            max_gap: DEFAULT_MAX_GAP,
             times_out: false,
         };
         Self { open: Box::new(move || Ok(Arc::new(open()?))), layout }

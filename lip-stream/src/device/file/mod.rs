@@ -119,6 +119,10 @@ impl Device for FileDevice {
         self.queue_depth.unwrap_or_else(found)
     }
 
+    fn max_gap(&self) -> u64 {
+        super::DEFAULT_MAX_GAP
+    }
+
     fn reads_in_place(&self) -> bool {
         !self.is_unbuffered()
     }

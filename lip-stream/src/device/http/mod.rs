@@ -104,11 +104,17 @@ impl Device for HttpDevice {
         self.remote.client.options.connections
     }
 
-    /// With a cache, no unwanted block is fetched, so the same loads always need the same blocks.
     fn reads_through(&self, gap: Range<u64>) -> bool {
-        let size = gap.end.saturating_sub(gap.start);
-        size <= self.remote.client.options.max_gap
-            && (matches!(self.local, LocalBytes::Head(_)) || size < HttpCache::BLOCK_SIZE as u64)
+        gap.end.saturating_sub(gap.start) <= self.max_gap()
+    }
+
+    /// With a cache, no unwanted block is fetched, so the same loads always need the same blocks.
+    fn max_gap(&self) -> u64 {
+        let max_gap = self.remote.client.options.max_gap;
+        match self.local {
+            LocalBytes::Head(_) => max_gap,
+            LocalBytes::Cached(_) => max_gap.min(HttpCache::BLOCK_SIZE as u64 - 1),
+        }
     }
 
     fn times_out(&self) -> bool {

@@ -19,7 +19,7 @@ pub(crate) struct FileLayout {
     pub(crate) depth: usize,
     pub(crate) model: Option<DriveModel>,
     /// The longest gap to read through, where there is no model.
-    pub(crate) short_gap: u64,
+    pub(crate) max_gap: u64,
     /// Whether the device times out its own stalled reads.
     pub(crate) times_out: bool,
 }
@@ -63,7 +63,7 @@ impl FileLayout {
         gap.is_empty()
             || match &self.model {
                 Some(model) => model.reads_through(self.positions(gap)),
-                None => gap.end - gap.start <= self.short_gap,
+                None => gap.end - gap.start <= self.max_gap,
             }
     }
 

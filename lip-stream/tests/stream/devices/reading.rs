@@ -65,6 +65,35 @@ fn short_and_interrupted_reads_are_carried_on() {
 }
 
 #[test]
+fn the_longest_gap_follows_reads_through_unless_a_device_gives_it() {
+    struct ReadsThrough(u64);
+
+    impl Device for ReadsThrough {
+        fn size(&self) -> u64 {
+            0
+        }
+
+        fn read_at(&self, _: u64, _: &mut [u8]) -> io::Result<usize> {
+            Ok(0)
+        }
+
+        fn reads_through(&self, gap: std::ops::Range<u64>) -> bool {
+            gap.end - gap.start <= self.0
+        }
+    }
+
+    for gap in [0, 1, 12_345, 1 << 30] {
+        assert_eq!(Box::new(ReadsThrough(gap)).max_gap(), gap);
+    }
+    assert_eq!(Scripted(Mutex::default()).max_gap(), 64 << 10);
+
+    let file = FileDevice::from_file(tempfile::tempfile().unwrap()).unwrap();
+    assert_eq!(file.max_gap(), 64 << 10);
+    assert!(file.reads_through(0..64 << 10) && !file.reads_through(0..(64 << 10) + 1));
+    assert_eq!(MemoryDevice::new([0; 10]).max_gap(), 0);
+}
+
+#[test]
 fn a_device_that_claims_more_than_was_asked_for_gives_an_error() {
     let error = Scripted(vec![Ok(9)].into()).read_exact_at(0, &mut [0; 5]).unwrap_err();
     assert_eq!(error.to_string(), "the device claims 9 bytes for a read of 5");
