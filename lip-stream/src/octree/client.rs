@@ -21,6 +21,32 @@ pub struct ClientOptions {
     pub priority: Priority,
 }
 
+impl ClientOptions {
+    /// Sets [`max_outstanding`](field@Self::max_outstanding).
+    #[must_use]
+    pub fn max_outstanding(self, max_outstanding: usize) -> Self {
+        Self { max_outstanding, ..self }
+    }
+
+    /// Sets [`hysteresis`](field@Self::hysteresis).
+    #[must_use]
+    pub fn hysteresis(self, hysteresis: f64) -> Self {
+        Self { hysteresis, ..self }
+    }
+
+    /// Sets [`memory`](field@Self::memory).
+    #[must_use]
+    pub fn memory(self, memory: u64) -> Self {
+        Self { memory, ..self }
+    }
+
+    /// Sets [`priority`](field@Self::priority).
+    #[must_use]
+    pub fn priority(self, priority: Priority) -> Self {
+        Self { priority, ..self }
+    }
+}
+
 impl Default for ClientOptions {
     fn default() -> Self {
         Self { max_outstanding: 8, hysteresis: 1.25, memory: u64::MAX, priority: Priority::Normal }

@@ -32,6 +32,24 @@ pub(super) struct TilePlan<'a, 'tree> {
 }
 
 impl CutOptions {
+    /// Sets [`min_size`](field@Self::min_size).
+    #[must_use]
+    pub fn min_size(self, min_size: u32) -> Self {
+        Self { min_size, ..self }
+    }
+
+    /// Sets [`levels`](field@Self::levels).
+    #[must_use]
+    pub fn levels(self, levels: u8) -> Self {
+        Self { levels, ..self }
+    }
+
+    /// Sets [`whole_levels`](field@Self::whole_levels).
+    #[must_use]
+    pub fn whole_levels(self, whole_levels: u8) -> Self {
+        Self { whole_levels, ..self }
+    }
+
     /// Plans the top tile. Nothing shows until it has loaded, so it is not deepened into the last
     /// levels just to reach `min_size`.
     pub(super) fn plan_top<'a, 'tree>(&self, root: &'a [Root<'tree>; 1]) -> TilePlan<'a, 'tree> {

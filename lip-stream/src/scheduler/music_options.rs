@@ -23,6 +23,18 @@ impl MusicOptions {
         Self { bytes_per_second, buffer: Duration::from_secs(2), looping: false }
     }
 
+    /// Sets [`buffer`](field@Self::buffer).
+    #[must_use]
+    pub fn buffer(self, buffer: Duration) -> Self {
+        Self { buffer, ..self }
+    }
+
+    /// Sets [`looping`](field@Self::looping).
+    #[must_use]
+    pub fn looping(self, looping: bool) -> Self {
+        Self { looping, ..self }
+    }
+
     /// How many bytes of other data `drive` can read between two refills, at its slowest rate and
     /// with its longest seek to the music and back. `None` if the buffer could run dry.
     #[must_use]

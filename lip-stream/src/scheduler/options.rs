@@ -20,6 +20,14 @@ pub enum Driver {
 }
 
 /// The settings of a [`Scheduler`](crate::Scheduler). Take the default, and set what differs.
+///
+/// ```
+/// use lip_stream::{Scheduler, scheduler::SchedulerOptions};
+///
+/// let scheduler = Scheduler::with_options(SchedulerOptions::default().buffers(4).workers(1))?;
+/// assert_eq!(scheduler.status().free_buffers, 4);
+/// # Ok::<(), lip::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct SchedulerOptions {
@@ -61,6 +69,36 @@ impl SchedulerOptions {
     #[must_use]
     pub fn engine() -> Self {
         Self { driver: Driver::Engine, ..Self::default() }
+    }
+
+    /// Sets [`driver`](field@Self::driver).
+    #[must_use]
+    pub fn driver(self, driver: Driver) -> Self {
+        Self { driver, ..self }
+    }
+
+    /// Sets [`buffers`](field@Self::buffers).
+    #[must_use]
+    pub fn buffers(self, buffers: usize) -> Self {
+        Self { buffers, ..self }
+    }
+
+    /// Sets [`buffer_size`](field@Self::buffer_size).
+    #[must_use]
+    pub fn buffer_size(self, buffer_size: usize) -> Self {
+        Self { buffer_size, ..self }
+    }
+
+    /// Sets [`workers`](field@Self::workers).
+    #[must_use]
+    pub fn workers(self, workers: usize) -> Self {
+        Self { workers, ..self }
+    }
+
+    /// Sets [`stall_limit`](field@Self::stall_limit).
+    #[must_use]
+    pub fn stall_limit(self, stall_limit: Duration) -> Self {
+        Self { stall_limit, ..self }
     }
 
     pub(super) fn check(&self) -> io::Result<()> {

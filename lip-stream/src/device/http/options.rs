@@ -4,6 +4,13 @@ use crate::device::http_rules;
 use std::{num::NonZeroU32, path::PathBuf, time::Duration};
 
 /// How to talk to a server. Take the default, and set what differs.
+///
+/// ```
+/// use lip_stream::device::HttpOptions;
+///
+/// let options = HttpOptions::default().retries(2).immutable(true);
+/// assert_eq!((options.retries, options.immutable), (2, true));
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct HttpOptions {
@@ -43,12 +50,67 @@ impl HttpOptions {
     /// The longest `Retry-After` that requests wait out. While more is left, they fail at once.
     pub const MAX_RETRY_AFTER: Duration = http_rules::MAX_RETRY_AFTER;
 
-    /// A longer [`timeout`](Self::timeout) counts as this.
+    /// A longer [`timeout`](field@Self::timeout) counts as this.
     pub const MAX_TIMEOUT: Duration = Duration::from_secs(24 * 60 * 60);
 
     /// A transfer times out if it is slower than this many bytes a second. A transfer that breaks
     /// off after this many bytes has made progress, so its retry count restarts.
     pub const MIN_RATE: u64 = http_rules::PROGRESS;
+
+    /// Sets [`timeout`](field@Self::timeout).
+    #[must_use]
+    pub fn timeout(self, timeout: Duration) -> Self {
+        Self { timeout, ..self }
+    }
+
+    /// Sets [`retries`](field@Self::retries).
+    #[must_use]
+    pub fn retries(self, retries: u32) -> Self {
+        Self { retries, ..self }
+    }
+
+    /// Sets [`backoff`](field@Self::backoff).
+    #[must_use]
+    pub fn backoff(self, backoff: Duration) -> Self {
+        Self { backoff, ..self }
+    }
+
+    /// Sets [`connections`](field@Self::connections).
+    #[must_use]
+    pub fn connections(self, connections: NonZeroU32) -> Self {
+        Self { connections, ..self }
+    }
+
+    /// Sets [`max_gap`](field@Self::max_gap).
+    #[must_use]
+    pub fn max_gap(self, max_gap: u64) -> Self {
+        Self { max_gap, ..self }
+    }
+
+    /// Sets [`max_download`](field@Self::max_download).
+    #[must_use]
+    pub fn max_download(self, max_download: u64) -> Self {
+        Self { max_download, ..self }
+    }
+
+    /// Sets [`download_folder`](field@Self::download_folder).
+    #[must_use]
+    pub fn download_folder(self, download_folder: impl Into<PathBuf>) -> Self {
+        Self { download_folder: Some(download_folder.into()), ..self }
+    }
+
+    /// Sets [`immutable`](field@Self::immutable).
+    #[must_use]
+    pub fn immutable(self, immutable: bool) -> Self {
+        Self { immutable, ..self }
+    }
+
+    /// Sets [`root_certificates`](field@Self::root_certificates).
+    #[cfg(feature = "https")]
+    #[must_use]
+    pub fn root_certificates(self, root_certificates: impl Into<String>) -> Self {
+        Self { root_certificates: Some(root_certificates.into()), ..self }
+    }
 }
 
 impl Default for HttpOptions {
