@@ -186,6 +186,7 @@ unsafe fn decode_into_buffer(
     }
     let destination = &mut buffer.spare_capacity_mut()[..len];
     write(destination)?;
-    // SAFETY: `write` has succeeded, so the caller guarantees that all of `destination` is initialised.
+    // SAFETY: `write` has succeeded, so the caller guarantees that all of `destination` is
+    // initialised.
     Ok(unsafe { destination.assume_init_mut() })
 }

@@ -69,7 +69,8 @@ const WINDOW: usize = 64 + 16;
 /// Puts the zeros back.
 ///
 /// This is safe code, but the decoder's safety relies on it to follow the output rule of
-/// [`crate::decoder`]. The mask's length is checked first, so the loops reach every byte of `destination`.
+/// [`crate::decoder`]. The mask's length is checked first, so the loops reach every byte of
+/// `destination`.
 pub(crate) struct Expand<'a> {
     pub(crate) mask: &'a [u8],
     pub(crate) values: &'a [u8],

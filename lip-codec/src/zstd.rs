@@ -35,8 +35,8 @@ struct ZstdOutput<'a> {
     written: usize,
 }
 
-// SAFETY: the pointer and the capacity are those of `destination`, which is borrowed exclusively, and
-// `as_slice` returns only its initialised part.
+// SAFETY: the pointer and the capacity are those of `destination`, which is borrowed exclusively,
+// and `as_slice` returns only its initialised part.
 unsafe impl WriteBuf for ZstdOutput<'_> {
     fn as_slice(&self) -> &[u8] {
         // SAFETY: `written` starts at 0. Only `filled_until` changes it, whose caller guarantees

@@ -49,7 +49,8 @@ pub(crate) struct Decompress<'a> {
 
 /// The unread rest of each part of a stream, and the output so far.
 ///
-/// Invariant: `written <= destination.len()`, and the first `written` bytes of `destination` have been written.
+/// Invariant: `written <= destination.len()`, and the first `written` bytes of `destination` have
+/// been written.
 struct DecodeState<'a> {
     tokens: &'a [u8],
     long_numbers: Cursor<'a>,

@@ -12,7 +12,8 @@ use core::array;
 /// It follows the output rule of [`crate::decoder`]. A fast routine writes some number of whole
 /// rows from the start, and `join_from` writes all the others.
 pub(crate) struct Join<'a> {
-    /// The planes, one after another. As long as `destination`, which is a multiple of `stride` and not 0.
+    /// The planes, one after another. As long as `destination`, which is a multiple of `stride` and
+    /// not 0.
     pub(crate) planes: &'a mut [u8],
     pub(crate) stride: usize,
     /// A bit for each plane, which is set if the plane holds deltas.
@@ -173,8 +174,9 @@ fn join_narrow<S: Simd, const N: usize>(
             for wide in &vectors {
                 // SAFETY: a tile takes `LANES * N` steps of at most `16 / N` rows, so at most
                 // `height` rows. Before and after this step, `out` is therefore at most
-                // `rows_done * stride` bytes into `destination`, which by the choice of `rows_done` has 16
-                // more. The array needs no alignment, and no other reference to it is in use.
+                // `rows_done * stride` bytes into `destination`, which by the choice of `rows_done`
+                // has 16 more. The array needs no alignment, and no other reference to it is in
+                // use.
                 unsafe {
                     simd.store(simd.shuffle(simd.lane(wide, lane), squeeze), &mut *out.cast());
                     out = out.add(step);

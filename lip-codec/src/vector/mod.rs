@@ -46,8 +46,8 @@ pub(crate) unsafe trait Simd: Copy {
     /// Interleaves the bytes of `a` and `b` in each lane. Returns the low halves, then the high.
     fn zip(self, a: Self::Wide, b: Self::Wide) -> [Self::Wide; 2];
 
-    /// Spreads `values` over the bytes of `destination` whose bit is set in `mask`, and zeroes the others.
-    /// Returns false, and does nothing, if the set has no instruction for that.
+    /// Spreads `values` over the bytes of `destination` whose bit is set in `mask`, and zeroes the
+    /// others. Returns false, and does nothing, if the set has no instruction for that.
     #[inline(always)]
     fn expand(self, _mask: u64, _values: &[u8; 64], _room: &mut [MaybeUninit<u8>; 64]) -> bool {
         false
