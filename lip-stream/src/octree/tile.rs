@@ -2,6 +2,9 @@
 //!
 //! Games' own items hold references to this type, so its name and members can never change. A later
 //! release uses `extension` and `version`.
+//!
+//! The doc comments of the `Lip` types are stored in each file's schema, so changing them changes
+//! the bytes that are written.
 
 use super::Material;
 use crate::limits::MAX_OCTREE_DEPTH;
@@ -14,23 +17,22 @@ pub(super) const FORMAT_VERSION: u8 = 1;
 /// How many masks share an entry of [`Tile::ranks`].
 pub(super) const RANK_STEP: usize = 32;
 
-/// Some levels of an octree, below a run of neighbouring nodes, which are the tile's roots. An
-/// octree is referred to by its top tile.
+/// Some levels of an octree, below a run of neighbouring nodes. An octree goes by its top tile.
 ///
-/// A tile's branches are numbered level by level, starting with its roots. The branches on its
-/// lowest level have no masks here, since they are the roots of finer tiles.
+/// Its branches are numbered level by level, from its roots on. Those on its lowest level have no
+/// masks here: they are the roots of finer tiles.
 #[derive(Lip, Debug, PartialEq)]
 #[lip(item, name = "LipOctreeTile", validate = Self::check)]
 #[repr(C)]
 pub struct Tile {
     pub(super) extent: Extent,
-    /// The size past which an edit cuts the tile again.
+    /// The size past which an edit cuts it again.
     pub(super) size_limit: u64,
     /// For each branch, a bit for each child that is not empty.
     pub(super) present: Array<u8>,
     /// For each branch above level 1, a bit for each child that is a branch.
     pub(super) branching: Array<u8>,
-    /// For every 32nd branch, the numbers of leaves and of branches that come before its children.
+    /// The leaves and the branches that come before the children of every 32nd branch.
     pub(super) ranks: Array<[u32; 2]>,
     /// The material of each leaf.
     pub(super) leaves: Materials,
@@ -40,9 +42,9 @@ pub struct Tile {
     pub(super) links: Array<Link>,
     /// Room for later releases. Version 1 writes none, and ignores it.
     pub(super) extension: Array<u8>,
-    /// The level of the tile's lowest nodes.
+    /// The level of its lowest nodes.
     pub(super) floor: u8,
-    /// The version of the tile's format.
+    /// The version of its format.
     pub(super) version: u8,
 }
 
@@ -51,15 +53,15 @@ pub struct Tile {
 #[lip(name = "LipOctreeExtent")]
 #[repr(C)]
 pub(super) struct Extent {
-    /// The range of keys that the tile covers: the first, and the one after the last.
+    /// The first key in Morton order that it answers for, and the one after the last.
     pub(super) keys: [u64; 2],
-    /// The box around the tile's roots.
+    /// The box around its roots.
     pub(super) bounds: [[u32; 3]; 2],
-    /// The number of roots.
+    /// How many roots it has.
     pub(super) roots: u32,
-    /// The CRC-32 of the roots' keys.
+    /// The CRC-32 of their keys.
     pub(super) stamp: u32,
-    /// The level of the roots.
+    /// Their level.
     pub(super) level: u8,
 }
 
