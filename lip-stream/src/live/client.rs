@@ -187,8 +187,8 @@ impl Client {
     /// Why the game's loader keeps an item.
     ///
     /// # Errors
-    /// As for [`list`](Self::list). The reason is [`Reason::NotFound`] if the game has no loader,
-    /// or its loader does not hold the item.
+    /// As for [`list`](Self::list). The reason is [`Reason::NotFound`] if the loader does not hold
+    /// the item, and [`Reason::Invalid`] if the game has no loader.
     pub fn why(&mut self, item: impl Into<ItemId>) -> Result<Chain, LinkError> {
         Ok(decode(&self.request(MessageKind::Why, &encode(&item.into()))?)?)
     }

@@ -32,7 +32,8 @@ pub enum Reason {
     TooLarge = 4,
     /// The game does not have the item or its bytes, or several items have the name.
     NotFound = 5,
-    /// The unit is damaged, outdated, or not one that the game could load.
+    /// The unit is damaged, outdated, or not one that the game could load. Or the request is about
+    /// a loader's loads, and the game has no loader.
     Invalid = 6,
     /// The game's storage has no room for the unit now.
     NoRoom = 7,

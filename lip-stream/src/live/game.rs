@@ -74,7 +74,7 @@ impl Game<'_> {
     pub(super) fn loader(&self) -> Result<&Loader, LinkError> {
         match &self.owner {
             ItemOwner::Loader(loader) => Ok(loader),
-            ItemOwner::Storage(_) => Err(Reason::NotFound.because("the game has no loader")),
+            ItemOwner::Storage(_) => Err(Reason::Invalid.because("the game has no loader")),
         }
     }
 

@@ -140,3 +140,14 @@ fn a_tool_asks_why_an_item_is_loaded_and_what_each_load_takes() {
     assert_eq!((&loads, loads[0].exclusive.items), (&game.loader.memory_by_load(), 2));
     assert_eq!(absent.unwrap_err().reason(), Some(Reason::NotFound));
 }
+
+#[test]
+fn a_game_without_a_loader_does_not_answer_why_with_not_found() {
+    let mut storage = Storage::with_capacity(1 << 20);
+    let mut server = Server::bind(options()).unwrap();
+    storage.load_bytes(&unit(&[("inn", sign("Inn", 0, &[]))])).unwrap();
+    let address = server.address();
+    let tool = || Client::connect(address, None).unwrap().why(Ref::<Sign>::named("inn"));
+    let refusal = beside(|| server.update_storage(&mut storage), tool).unwrap_err();
+    assert_eq!(refusal.reason(), Some(Reason::Invalid));
+}
