@@ -3,7 +3,7 @@
 use crate::Extensions;
 use half::f16;
 use lip::{Array, Block, Lip, Opt, Str};
-use std::array::from_fn;
+use std::{array::from_fn, ops::Div};
 
 /// The alignment of all vertices, indices and texels in memory.
 pub const GPU_ALIGN: usize = 16;
@@ -161,13 +161,13 @@ impl Stream {
     #[must_use]
     pub fn values(&self) -> Vec<f64> {
         match &self.components {
-            Components::I8(block) => self.decode(block, Some(i8::MAX)),
-            Components::U8(block) => self.decode(block, Some(u8::MAX)),
-            Components::I16(block) => self.decode(block, Some(i16::MAX)),
-            Components::U16(block) => self.decode(block, Some(u16::MAX)),
-            Components::U32(block) => self.decode(block, Some(u32::MAX)),
-            Components::F16(block) => self.decode(block, None),
-            Components::F32(block) => self.decode(block, None),
+            Components::I8(block) => self.to_values(block),
+            Components::U8(block) => self.to_values(block),
+            Components::I16(block) => self.to_values(block),
+            Components::U16(block) => self.to_values(block),
+            Components::U32(block) => self.to_values(block),
+            Components::F16(block) => self.to_values(block),
+            Components::F32(block) => self.to_values(block),
         }
     }
 
@@ -175,40 +175,52 @@ impl Stream {
     /// out, and missing ones are 0, or 1 in the fourth place, as a shader sees them.
     #[must_use]
     pub fn vectors<const N: usize>(&self) -> Vec<[f32; N]> {
-        let one = |largest: f32| if self.normalized { largest } else { 1.0 };
-        let least = if self.normalized { -1.0 } else { f32::MIN };
-        let signed = |number: f32, largest: f32| (number / one(largest)).max(least);
         match &self.components {
-            Components::I8(block) => self.widen(block, |it| signed(it.into(), i8::MAX.into())),
-            Components::U8(block) => self.widen(block, |it| f32::from(it) / one(u8::MAX.into())),
-            Components::I16(block) => self.widen(block, |it| signed(it.into(), i16::MAX.into())),
-            Components::U16(block) => self.widen(block, |it| f32::from(it) / one(u16::MAX.into())),
-            Components::U32(block) => self.widen(block, |it| it as f32 / one(u32::MAX as f32)),
-            Components::F16(block) => self.widen(block, f32::from),
-            Components::F32(block) => self.widen(block, |it| it),
+            Components::I8(block) => self.to_vectors(block, f32::from),
+            Components::U8(block) => self.to_vectors(block, f32::from),
+            Components::I16(block) => self.to_vectors(block, f32::from),
+            Components::U16(block) => self.to_vectors(block, f32::from),
+            Components::U32(block) => self.to_vectors(block, |it| it as f32),
+            Components::F16(block) => self.to_vectors(block, f32::from),
+            Components::F32(block) => self.to_vectors(block, |it| it),
         }
     }
 
-    fn widen<T: Copy, const N: usize>(
+    fn to_vectors<T: Copy, const N: usize>(
         &self,
         numbers: &[T],
         to_float: impl Fn(T) -> f32,
     ) -> Vec<[f32; N]> {
         let width = usize::from(self.width);
+        let divisor = self.divisor().map(|it| it as f32);
         let vertices = numbers.chunks_exact((self.stride() / size_of::<T>()).max(1));
         let vector = |vertex: &[T]| {
-            from_fn(|axis| if axis < width { to_float(vertex[axis]) } else { f32::from(axis == 3) })
+            from_fn(|axis| match axis {
+                _ if axis < width => normalize(to_float(vertex[axis]), divisor),
+                3 => 1.0,
+                _ => 0.0,
+            })
         };
         vertices.map(vector).collect()
     }
 
-    fn decode<T: Copy + Into<f64>>(&self, numbers: &[T], largest: Option<T>) -> Vec<f64> {
+    fn to_values<T: Copy + Into<f64>>(&self, numbers: &[T]) -> Vec<f64> {
+        let divisor = self.divisor().map(f64::from);
         let vertices = numbers.chunks((self.stride() / size_of::<T>()).max(1));
-        let numbers =
-            vertices.flat_map(|it| it.iter().take(self.width.into())).map(|&it| it.into());
-        match largest.filter(|_| self.normalized) {
-            Some(one) => numbers.map(|it: f64| (it / one.into()).max(-1.0)).collect(),
-            None => numbers.collect(),
+        let numbers = vertices.flat_map(|it| it.iter().take(self.width.into()));
+        numbers.map(|&it| normalize(it.into(), divisor)).collect()
+    }
+
+    /// The integer that stands for 1.0, or `None` unless the stream holds normalised integers.
+    fn divisor(&self) -> Option<u32> {
+        match self.components {
+            _ if !self.normalized => None,
+            Components::I8(_) => Some(i8::MAX as u32),
+            Components::U8(_) => Some(u8::MAX.into()),
+            Components::I16(_) => Some(i16::MAX as u32),
+            Components::U16(_) => Some(u16::MAX.into()),
+            Components::U32(_) => Some(u32::MAX),
+            Components::F16(_) | Components::F32(_) => None,
         }
     }
 
@@ -226,6 +238,15 @@ impl Stream {
         fits.then_some(())
             .ok_or_else(|| format!("{size} bytes are no whole vertices of {stride} bytes"))
     }
+}
+
+/// Divides `number` by the stream's divisor, if the stream has one.
+///
+/// A signed type's minimum, such as -128, would come out below -1, so it is clamped as on a GPU.
+fn normalize<F: Div<Output = F> + PartialOrd + From<i8>>(number: F, divisor: Option<F>) -> F {
+    let Some(divisor) = divisor else { return number };
+    let fraction = number / divisor;
+    if fraction < F::from(-1) { F::from(-1) } else { fraction }
 }
 
 /// An index buffer, in one of the two widths that every GPU reads.
