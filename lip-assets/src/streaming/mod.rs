@@ -1,7 +1,7 @@
 //! Keeps the most useful mip levels of all loaded textures on the GPU, within a budget.
 
-mod peak;
 mod plan;
+mod recent_max;
 mod resident;
 
 use crate::{Region, Texels, Texture, TextureLayout};
@@ -10,45 +10,51 @@ use lip::{
     storage::{HookError, Hooks},
 };
 use lip_stream::{Budget, Loader};
-use peak::Peak;
-use resident::Resident;
+use recent_max::RecentMax;
+use resident::ResidentTexture;
 use std::{
     collections::{BTreeSet, HashMap},
     fmt,
 };
 
-/// New levels are asked for while fewer bytes than this are on their way. More would only make the
-/// loader work through wishes that are out of date.
-const MAX_LOADING: i64 = 16 << 20;
+/// More levels are requested only while fewer bytes than this are in flight. A longer queue would
+/// only make the loader work through requests that are out of date.
+const MAX_BYTES_IN_FLIGHT: i64 = 16 << 20;
 
-/// For this many updates at least, an eviction keeps levels that are no more useful from loading.
-const PRESSURE_LASTS: u64 = 120;
+/// An eviction is remembered for at least this many updates. During that time, levels that are no
+/// more useful than the evicted level are not loaded.
+const EVICTION_HOLD_UPDATES: u64 = 120;
 
-/// The engine's side of a [`MipStreamer`]. Levels are numbered as in the whole texture.
+/// The GPU operations that an engine implements for a [`MipStreamer`].
+///
+/// Level numbers always refer to the complete mip chain, even if the GPU has only its coarser
+/// levels.
 pub trait TextureUploader {
     /// Makes a texture with memory for the levels from `first_level` on.
     fn create(&mut self, texture: Ref<Texture>, layout: &TextureLayout, first_level: u32);
 
-    /// Gives a texture memory for the levels from `first_level` on, and keeps those of them that it has.
+    /// Reallocates a texture with memory for the levels from `first_level` on. Levels that are in
+    /// both the old and the new range must keep their contents.
     fn resize(&mut self, texture: Ref<Texture>, layout: &TextureLayout, first_level: u32);
 
-    /// Copies rows of blocks into a level that has memory. The bytes are gone after this call.
+    /// Copies rows of blocks into an allocated level. The streamer frees `bytes` after this call.
     fn upload(&mut self, texture: Ref<Texture>, region: &Region, bytes: &[u8]);
 
-    /// Lets shaders sample the levels from `first_level` on. Before the first call there are none.
+    /// Lets shaders sample the levels from `first_level` on. Until the first call, no level may be
+    /// sampled.
     fn show(&mut self, texture: Ref<Texture>, first_level: u32);
 
     /// Frees a texture. If a new version takes its place, `create` follows in the same update.
     fn destroy(&mut self, texture: Ref<Texture>);
 }
 
-/// Figures of a [`MipStreamer`], as of its last update.
+/// Statistics of a [`MipStreamer`], as of its last update.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct MipStats {
     /// How many textures are on the GPU.
     pub textures: usize,
-    /// The bytes of all levels that have memory.
+    /// The total size in bytes of all levels that are allocated on the GPU.
     pub gpu_bytes: u64,
     /// How many textures wait for texels.
     pub loading: usize,
@@ -58,73 +64,122 @@ pub struct MipStats {
 
 /// Uploads the coarse levels of each [`Texture`] that a loader loads, and streams the finer ones.
 ///
-/// In each frame, say how large each visible texture [`appears`](Self::appears), and call
-/// [`update`](Self::update) after the loader's. The streamer releases each [`Texels`] item once it
-/// has been uploaded, so a small pool for the GPU class serves any number of textures.
+/// In each frame, call [`appears`](Self::appears) for each visible texture, update the loader, and
+/// then call [`update`](Self::update). The streamer releases each [`Texels`] item once it has been
+/// uploaded, so a small pool for the GPU memory class serves any number of textures.
 ///
-/// A texture never loses a level unless the memory is needed, and then only to a level that is half
-/// as useful again. Coarse levels always stay, even if they alone pass the budget.
+/// A level is evicted only when its memory is needed: to get back within the budget, or for a level
+/// that is at least 1.5 times as useful. The more a texture would be magnified without a level, the
+/// more useful the level is. Coarse levels always stay, even if they alone exceed the budget.
+///
+/// ```
+/// use lip::{Ref, Storage};
+/// use lip_assets::{MipStreamer, Region, Texture, TextureLayout, TextureUploader};
+/// use lip_stream::Loader;
+/// use std::time::Duration;
+///
+/// struct Renderer;
+///
+/// impl TextureUploader for Renderer {
+///     fn create(&mut self, _: Ref<Texture>, _: &TextureLayout, first_level: u32) { /* ... */ }
+///     fn resize(&mut self, _: Ref<Texture>, _: &TextureLayout, first_level: u32) { /* ... */ }
+///     fn upload(&mut self, _: Ref<Texture>, _: &Region, bytes: &[u8]) { /* ... */ }
+///     fn show(&mut self, _: Ref<Texture>, first_level: u32) { /* ... */ }
+///     fn destroy(&mut self, _: Ref<Texture>) { /* ... */ }
+/// }
+///
+/// let mut loader = Loader::new(Storage::with_capacity(1 << 20))?;
+/// let mut streamer = MipStreamer::new(&mut loader, 128 << 20)?;
+/// let wall = Ref::named("textures/wall.png");
+///
+/// // In each frame:
+/// streamer.appears(wall, 700.0);
+/// loader.update(Duration::from_millis(2));
+/// streamer.update(&mut loader, &mut Renderer);
+///
+/// // Nothing has loaded the texture, so there is no level to sample yet.
+/// assert_eq!(streamer.first_level(wall), None);
+/// # Ok::<(), lip::Error>(())
+/// ```
 pub struct MipStreamer {
     budget: u64,
-    textures: HashMap<Ref<Texture>, Resident>,
-    /// The textures that an update looks at, in an order that is the same in every run.
+    textures: HashMap<Ref<Texture>, ResidentTexture>,
+    /// The textures that an update must process. The set is sorted, so that every run behaves the
+    /// same.
     active: BTreeSet<ItemId>,
     /// How many updates there have been.
     now: u64,
-    /// The usefulness of the levels that have had to go.
-    evicted: Peak<PRESSURE_LASTS>,
+    /// The highest usefulness among recently evicted levels.
+    evicted: RecentMax<EVICTION_HOLD_UPDATES>,
     stats: MipStats,
 }
 
-/// What the storage's hooks have seen since the last update.
+/// The items that the storage's hooks have reported since the last update.
 #[derive(Default)]
-struct Changes {
+struct StorageChanges {
     textures: Vec<Ref<Texture>>,
     texels: Vec<Ref<Texels>>,
 }
 
-impl Hooks<Changes> for Texture {
-    fn loaded(&self, this: Ref<Self>, _: &Storage, changes: &mut Changes) -> Result<(), HookError> {
+impl Hooks<StorageChanges> for Texture {
+    fn loaded(
+        &self,
+        this: Ref<Self>,
+        _: &Storage,
+        changes: &mut StorageChanges,
+    ) -> Result<(), HookError> {
         changes.textures.push(this);
         Ok(())
     }
 
-    fn unloading(&self, this: Ref<Self>, _: &Storage, changes: &mut Changes) {
+    fn unloading(&self, this: Ref<Self>, _: &Storage, changes: &mut StorageChanges) {
         changes.textures.push(this);
     }
 }
 
-impl Hooks<Changes> for Texels {
-    fn loaded(&self, this: Ref<Self>, _: &Storage, changes: &mut Changes) -> Result<(), HookError> {
+impl Hooks<StorageChanges> for Texels {
+    fn loaded(
+        &self,
+        this: Ref<Self>,
+        _: &Storage,
+        changes: &mut StorageChanges,
+    ) -> Result<(), HookError> {
         changes.texels.push(this);
         Ok(())
     }
 }
 
 impl MipStreamer {
-    /// The streamer for the textures of `loader`, with `budget` bytes of GPU memory. A loader has one.
+    /// Creates a streamer for the textures of `loader`, with `budget` bytes of GPU memory. Create
+    /// only one streamer for each loader.
     ///
     /// # Errors
-    /// If the storage has no room for another context of hooks.
+    /// If the storage already has the maximum number of hook contexts.
     pub fn new(loader: &mut Loader, budget: u64) -> Result<Self, Error> {
-        loader.storage_mut().add_hooks::<Texture, Changes>()?;
-        loader.storage_mut().add_hooks::<Texels, Changes>()?;
-        let (textures, active, evicted, stats) = Default::default();
-        Ok(Self { budget, textures, active, now: 0, evicted, stats })
+        loader.storage_mut().add_hooks::<Texture, StorageChanges>()?;
+        loader.storage_mut().add_hooks::<Texels, StorageChanges>()?;
+        Ok(Self {
+            budget,
+            textures: HashMap::new(),
+            active: BTreeSet::new(),
+            now: 0,
+            evicted: RecentMax::default(),
+            stats: MipStats::default(),
+        })
     }
 
-    /// Changes the budget. The next update frees what is over it.
+    /// Changes the budget. The next update evicts levels if they exceed it.
     pub fn set_budget(&mut self, bytes: u64) {
         if bytes > self.budget {
-            self.evicted = Peak::default();
+            self.evicted = RecentMax::default();
         }
         self.budget = bytes;
     }
 
-    /// Says that the longer side of a texture covers this many pixels in this frame.
+    /// Reports how many pixels the longer side of a texture covers on the screen in this frame.
     ///
-    /// For a texture that repeats, that is one repetition. The largest size of the last 30 to 60
-    /// updates counts. A texture that has not been loaded is passed over.
+    /// For a tiling texture, give the size of one repetition. The streamer uses the largest size
+    /// reported in the last 30 to 60 updates. The call is ignored if the texture is not loaded.
     pub fn appears(&mut self, texture: Ref<Texture>, pixels: f32) {
         if let Some(resident) = self.textures.get_mut(&texture).filter(|_| pixels > 0.0) {
             resident.appears(pixels.min(f32::MAX), self.now);
@@ -132,40 +187,48 @@ impl MipStreamer {
         }
     }
 
-    /// Uploads what has arrived, frees what must go, and asks the loader for the most useful levels.
+    /// Uploads the pieces that have arrived, evicts levels if memory is needed, and asks the loader
+    /// for the most useful missing levels.
     pub fn update(&mut self, loader: &mut Loader, gpu: &mut dyn TextureUploader) {
         self.now += 1;
-        self.follow_storage(loader, gpu);
+        self.apply_storage_changes(loader, gpu);
         let active: Vec<Ref<Texture>> =
             self.active.iter().filter_map(|&id| Ref::from_id(id)).collect();
-        let (now, mut demands, mut loading) = (self.now, Vec::with_capacity(active.len()), 0);
+        let now = self.now;
+        let mut demands = Vec::with_capacity(active.len());
+        let mut loading = 0;
         for &texture in &active {
-            let has_failed = self.change(texture, |resident| {
-                let has_failed = resident.receive(now, loader, gpu);
+            let has_failed = self.with_texture(texture, |resident| {
+                let has_failed = resident.upload_arrived(now, loader, gpu);
                 demands.push(resident.demand(now));
                 loading += resident.loading_size() as i64;
                 has_failed
             });
-            self.stats.failures += u64::from(has_failed);
+            if has_failed {
+                self.stats.failures += 1;
+            }
         }
 
         let free = i64::try_from(self.budget).unwrap_or(i64::MAX) - self.stats.gpu_bytes as i64;
-        let evicted = plan::plan(&mut demands, free, MAX_LOADING - loading, self.evicted.get(now));
-        self.evicted.note(evicted, now);
-        // All that shrinks goes first, so that the budget holds at every moment.
+        let evicted =
+            plan::plan(&mut demands, free, MAX_BYTES_IN_FLIGHT - loading, self.evicted.get(now));
+        self.evicted.record(evicted, now);
+        // Shrink textures before growing any, so that the budget holds at every moment.
         for (&texture, demand) in active.iter().zip(&demands) {
-            self.change(texture, |resident| resident.shrink_to(demand.first_level, gpu));
+            self.with_texture(texture, |resident| resident.shrink_to(demand.first_level, gpu));
         }
         self.stats.loading = 0;
         for (&texture, demand) in active.iter().zip(&demands) {
-            let (is_waiting, is_active) = self.change(texture, |resident| {
+            let (is_waiting, is_active) = self.with_texture(texture, |resident| {
                 if resident.create(gpu) {
-                    resident.receive(now, loader, gpu);
+                    resident.upload_arrived(now, loader, gpu);
                 }
                 resident.grow_to(demand.first_level, loader, gpu);
                 (resident.is_waiting(), resident.is_active(now))
             });
-            self.stats.loading += usize::from(is_waiting);
+            if is_waiting {
+                self.stats.loading += 1;
+            }
             if !is_active {
                 self.active.remove(&texture.id());
             }
@@ -173,13 +236,15 @@ impl MipStreamer {
         self.stats.textures = self.textures.len();
     }
 
-    /// Blocks until the loader is idle, and all textures have the levels that they are to get.
+    /// Blocks until the loader is idle, and every texture has the wanted levels that fit the
+    /// budget.
     ///
-    /// Use it in place of [`Loader::wait`], which uploads nothing. `run_hooks` uploads and releases
-    /// the game's other transient items, such as each [`Geometry`](crate::Geometry).
+    /// Use this in place of [`Loader::wait`], which uploads nothing. The `run_hooks` callback
+    /// should upload and release the game's other transient items, such as each
+    /// [`Geometry`](crate::Geometry).
     ///
     /// # Errors
-    /// What `run_hooks` returns.
+    /// The first error that `run_hooks` returns.
     pub fn finish<G: TextureUploader, E>(
         &mut self,
         loader: &mut Loader,
@@ -190,7 +255,8 @@ impl MipStreamer {
         loop {
             loader.update(Budget::UNLIMITED);
             run_hooks(loader.storage_mut(), gpu)?;
-            // All of this is one frame, in which no texture's size runs out.
+            // The whole loop counts as one frame, so that the sizes given to `appears` do not
+            // expire.
             self.now = frame;
             self.update(loader, gpu);
             if loader.is_idle() {
@@ -200,37 +266,46 @@ impl MipStreamer {
         }
     }
 
-    /// Makes and fills all textures anew in the next updates, as after the loss of a graphics device.
+    /// Destroys all GPU textures, so that the next updates create and fill them again. Call this
+    /// after the graphics device has been lost.
     pub fn reload_all(&mut self, loader: &Loader, gpu: &mut dyn TextureUploader) {
         let mut textures: Vec<_> = self.textures.keys().copied().collect();
         textures.sort_unstable_by_key(|it| it.id());
-        textures.into_iter().for_each(|it| self.replace(it, loader.storage().get(it), gpu));
+        for texture in textures {
+            self.replace(texture, loader.storage().get(texture), gpu);
+        }
     }
 
-    /// The finest level of a texture that shaders may sample, or none before it has any.
+    /// The finest level of a texture that shaders may sample, or `None` if no level is ready yet.
     #[must_use]
     pub fn first_level(&self, texture: Ref<Texture>) -> Option<u32> {
         self.textures.get(&texture)?.shown()
     }
 
-    /// Its figures.
+    /// The streamer's statistics, as of its last update.
     #[must_use]
     pub fn stats(&self) -> MipStats {
         self.stats
     }
 
-    /// Makes, replaces and destroys textures as the storage has.
-    fn follow_storage(&mut self, loader: &mut Loader, gpu: &mut dyn TextureUploader) {
-        let mut changes = Changes::default();
+    /// Adds, replaces and removes textures to match what the storage has loaded and unloaded.
+    fn apply_storage_changes(&mut self, loader: &mut Loader, gpu: &mut dyn TextureUploader) {
+        let mut changes = StorageChanges::default();
         loader.storage_mut().run_hooks(&mut changes).expect("these hooks cannot fail");
         for this in changes.textures {
             let texture = loader.storage().get(this);
-            if !self.textures.get(&this).zip(texture).is_some_and(|(old, new)| old.is_for(new)) {
+            if !self
+                .textures
+                .get(&this)
+                .zip(texture)
+                .is_some_and(|(old, new)| old.is_same_version(new))
+            {
                 self.replace(this, texture, gpu);
             }
         }
-        // A new version of a texture waits for all its coarse pieces, which may not fit their pool
-        // together. So they are released now, and loaded again once the texture is there.
+        // The loader replaces a texture only once all the new coarse pieces have loaded, and they
+        // may not fit in their pool together. So release such pieces now, and load them again once
+        // the new texture is in place.
         for piece in changes.texels {
             let is_early = |texels: &Texels| {
                 let resident = self.textures.get(&texels.texture.to_ref());
@@ -256,7 +331,7 @@ impl MipStreamer {
             old.destroy(gpu);
         }
         if let Some(texture) = new {
-            let mut resident = Resident::new(this, texture);
+            let mut resident = ResidentTexture::new(this, texture);
             resident.appears(pixels, self.now);
             self.stats.gpu_bytes += resident.size();
             self.active.insert(this.id());
@@ -264,8 +339,12 @@ impl MipStreamer {
         }
     }
 
-    /// Changes an active texture, and keeps count of its memory.
-    fn change<T>(&mut self, texture: Ref<Texture>, change: impl FnOnce(&mut Resident) -> T) -> T {
+    /// Runs `change` on an active texture, and keeps `stats.gpu_bytes` up to date.
+    fn with_texture<T>(
+        &mut self,
+        texture: Ref<Texture>,
+        change: impl FnOnce(&mut ResidentTexture) -> T,
+    ) -> T {
         let resident = self.textures.get_mut(&texture).expect("active textures are resident");
         self.stats.gpu_bytes -= resident.size();
         let result = change(resident);
@@ -275,7 +354,8 @@ impl MipStreamer {
 }
 
 fn release(loader: &mut Loader, texels: Ref<Texels>) {
-    // An item that was not written as transient stays, which costs only its memory.
+    // Releasing fails if the item was not written as transient. It then stays loaded, which only
+    // costs memory.
     _ = loader.storage_mut().release(texels);
 }
 

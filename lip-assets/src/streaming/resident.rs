@@ -1,57 +1,60 @@
-//! One texture's life on the GPU: its memory, and the pieces that it waits for.
+//! The state of one texture on the GPU: its allocated levels, and the pieces that it waits for.
 
-use super::{TextureUploader, peak::Peak, plan::Demand};
+use super::{TextureUploader, plan::TextureDemand, recent_max::RecentMax};
 use crate::{Texels, Texture, TextureLayout};
 use lip::Ref;
 use lip_stream::{Handle, Loader, Priority};
 
-/// The updates for which a texture keeps the largest size that it has appeared in.
-const HOLD: u64 = 30;
+/// A texture's largest size on the screen is remembered for at least this many updates.
+const SIZE_HOLD_UPDATES: u64 = 30;
 
-/// The updates after which a level that has failed is tried again.
-const RETRY_AFTER: u64 = 300;
+/// A level that has failed to load is tried again after this many updates.
+const RETRY_AFTER_UPDATES: u64 = 300;
 
 /// A piece that has not been uploaded yet.
-struct Piece {
-    /// The finest level that it has.
+struct PendingPiece {
+    /// The finest level that the piece has texels for.
     level: u32,
     texels: Ref<Texels>,
-    /// None for a coarse piece, which its texture holds.
+    /// The request for the piece. It is `None` for a coarse piece, which the texture's `Ref` keeps
+    /// loaded.
     load: Option<Handle<Texels>>,
-    /// Whether it has been loaded again, because it had been released before it was wanted.
+    /// Whether a reload has been requested, because the piece was released before it could be
+    /// uploaded.
     is_reloaded: bool,
 }
 
-/// What has become of a piece.
-enum Arrival {
+/// The result of trying to upload a piece.
+enum UploadStatus {
     Waiting,
     Uploaded,
     Failed,
 }
 
-pub(super) struct Resident {
+pub(super) struct ResidentTexture {
     this: Ref<Texture>,
     layout: TextureLayout,
     version: u64,
     first_coarse: u32,
-    /// The finest level that has memory.
+    /// The finest level that is allocated on the GPU.
     first_level: u32,
-    /// The bytes of the levels from there on.
+    /// The total size in bytes of the allocated levels.
     size: u64,
     is_created: bool,
-    /// The finest level that may be sampled, or none before the coarse levels are there.
+    /// The finest level that may be sampled, or `None` until the coarse levels have been uploaded.
     shown: Option<u32>,
-    pieces: Vec<Piece>,
-    pixels: Peak<HOLD>,
+    pieces: Vec<PendingPiece>,
+    pixels: RecentMax<SIZE_HOLD_UPDATES>,
     /// A level that has failed, and the update in which it did.
     failure: Option<(u32, u64)>,
 }
 
-impl Resident {
+impl ResidentTexture {
     pub(super) fn new(this: Ref<Texture>, texture: &Texture) -> Self {
         let level = texture.first_coarse_level();
         let pieces = texture.coarse.iter();
-        let pieces = pieces.map(|&texels| Piece { level, texels, load: None, is_reloaded: false });
+        let pieces =
+            pieces.map(|&texels| PendingPiece { level, texels, load: None, is_reloaded: false });
         Self {
             this,
             layout: texture.layout,
@@ -62,18 +65,20 @@ impl Resident {
             is_created: false,
             shown: None,
             pieces: pieces.collect(),
-            pixels: Peak::default(),
+            pixels: RecentMax::default(),
             failure: None,
         }
     }
 
-    /// Makes the GPU's texture, with room for the coarse levels. Returns whether it was still to be made.
+    /// Creates the GPU texture with memory for the coarse levels, unless it exists. Returns whether
+    /// this call created it.
     pub(super) fn create(&mut self, gpu: &mut dyn TextureUploader) -> bool {
-        let is_new = !std::mem::replace(&mut self.is_created, true);
-        if is_new {
-            gpu.create(self.this, &self.layout, self.first_level);
+        if self.is_created {
+            return false;
         }
-        is_new
+        self.is_created = true;
+        gpu.create(self.this, &self.layout, self.first_level);
+        true
     }
 
     pub(super) fn destroy(self, gpu: &mut dyn TextureUploader) {
@@ -86,7 +91,7 @@ impl Resident {
         self.pieces.iter().any(|piece| piece.texels == texels)
     }
 
-    pub(super) fn is_for(&self, texture: &Texture) -> bool {
+    pub(super) fn is_same_version(&self, texture: &Texture) -> bool {
         (self.version, self.layout, self.first_coarse)
             == (texture.version, texture.layout, texture.first_coarse_level())
     }
@@ -104,7 +109,7 @@ impl Resident {
         self.size = self.layout.size_from(level);
     }
 
-    /// The bytes of the fine levels that have memory and are not shown yet.
+    /// The size in bytes of the fine levels that are allocated, but cannot be sampled yet.
     pub(super) fn loading_size(&self) -> u64 {
         let levels = self.first_level..self.shown.unwrap_or(self.first_coarse);
         levels.map(|level| self.layout.level_size(level)).sum()
@@ -114,7 +119,8 @@ impl Resident {
         !self.pieces.is_empty()
     }
 
-    /// Whether an update has anything to do or to decide for it.
+    /// Whether an update must process this texture: it waits for pieces, has fine levels, or was
+    /// visible recently.
     pub(super) fn is_active(&self, now: u64) -> bool {
         self.is_waiting() || self.first_level < self.first_coarse || self.pixels(now) > 0.0
     }
@@ -124,17 +130,23 @@ impl Resident {
     }
 
     pub(super) fn appears(&mut self, pixels: f32, now: u64) {
-        self.pixels.note(pixels, now);
+        self.pixels.record(pixels, now);
     }
 
-    pub(super) fn demand(&self, now: u64) -> Demand {
+    pub(super) fn demand(&self, now: u64) -> TextureDemand {
         let finest_possible = match self.failure {
             _ if self.shown.is_none() => self.first_coarse,
-            Some((level, when)) if now < when + RETRY_AFTER => level + 1,
+            Some((level, when)) if now < when + RETRY_AFTER_UPDATES => level + 1,
             _ => 0,
         };
         let Self { layout, first_level, first_coarse, .. } = *self;
-        Demand { layout, pixels: self.pixels(now), first_level, finest_possible, first_coarse }
+        TextureDemand {
+            layout,
+            pixels: self.pixels(now),
+            first_level,
+            finest_possible,
+            first_coarse,
+        }
     }
 
     /// Frees the levels that are finer than `level`, and cancels their loads.
@@ -142,12 +154,12 @@ impl Resident {
         if level > self.first_level {
             self.pieces.retain(|piece| piece.level >= level);
             self.set_first_level(level);
-            self.show_what_is_whole(gpu);
+            self.show_complete_levels(gpu);
             gpu.resize(self.this, &self.layout, level);
         }
     }
 
-    /// Makes room for the levels from `level` on, and loads those that are new.
+    /// Allocates the levels from `level` on, and requests the pieces of the added levels.
     pub(super) fn grow_to(
         &mut self,
         level: u32,
@@ -157,7 +169,8 @@ impl Resident {
         if level >= self.first_level {
             return;
         }
-        let Some(texture) = loader.storage().get(self.this).filter(|it| self.is_for(it)) else {
+        let Some(texture) = loader.storage().get(self.this).filter(|it| self.is_same_version(it))
+        else {
             return;
         };
         let new = (level..self.first_level).rev();
@@ -165,16 +178,17 @@ impl Resident {
             texture.fine[level as usize].iter().map(move |it| (level, it.to_ref()))
         });
         for (level, texels) in new.collect::<Vec<_>>() {
-            // Whatever else the game loads, it cannot do without.
+            // Low priority, since the game can do without fine levels, but not without its other
+            // loads.
             let load = Some(loader.load_ref(texels, Priority::Low));
-            self.pieces.push(Piece { level, texels, load, is_reloaded: false });
+            self.pieces.push(PendingPiece { level, texels, load, is_reloaded: false });
         }
         self.set_first_level(level);
         gpu.resize(self.this, &self.layout, level);
     }
 
     /// Uploads the pieces that have arrived. Returns whether a level has failed.
-    pub(super) fn receive(
+    pub(super) fn upload_arrived(
         &mut self,
         now: u64,
         loader: &mut Loader,
@@ -186,11 +200,13 @@ impl Resident {
         let mut failed = None;
         let mut pieces = std::mem::take(&mut self.pieces);
         pieces.retain_mut(|piece| match self.try_upload(piece, loader, gpu) {
-            Arrival::Waiting => true,
-            Arrival::Uploaded => false,
-            Arrival::Failed => {
+            UploadStatus::Waiting => true,
+            UploadStatus::Uploaded => false,
+            UploadStatus::Failed => {
                 // A coarse piece goes on waiting, as a reload or a retry may still bring it.
-                failed = failed.max(piece.load.is_some().then_some(piece.level));
+                if piece.load.is_some() {
+                    failed = failed.max(Some(piece.level));
+                }
                 true
             }
         });
@@ -199,42 +215,42 @@ impl Resident {
             self.failure = Some((level, now));
             self.shrink_to(level + 1, gpu);
         }
-        self.show_what_is_whole(gpu);
+        self.show_complete_levels(gpu);
         failed.is_some()
     }
 
     fn try_upload(
         &self,
-        piece: &mut Piece,
+        piece: &mut PendingPiece,
         loader: &mut Loader,
         gpu: &mut dyn TextureUploader,
-    ) -> Arrival {
+    ) -> UploadStatus {
         let load = piece.load.as_ref();
         let Some(texels) = loader.storage().get(piece.texels) else {
             if load.is_some_and(|it| it.error().is_some()) {
-                return Arrival::Failed;
+                return UploadStatus::Failed;
             }
             let is_held = load.is_none_or(|it| it.is_ready());
             if is_held && loader.storage().is_released(piece.texels.id()) && !piece.is_reloaded {
                 piece.is_reloaded = true;
                 loader.reload(piece.texels);
             }
-            return Arrival::Waiting;
+            return UploadStatus::Waiting;
         };
         let fits = |region| self.layout.has(region) && region.level >= piece.level;
-        let is_right = texels.version == self.version && texels.regions.iter().all(fits);
-        if is_right {
+        let is_valid = texels.version == self.version && texels.regions.iter().all(fits);
+        if is_valid {
             texels.uploads().for_each(|(region, bytes)| gpu.upload(self.this, region, bytes));
         }
         super::release(loader, piece.texels);
-        if is_right { Arrival::Uploaded } else { Arrival::Failed }
+        if is_valid { UploadStatus::Uploaded } else { UploadStatus::Failed }
     }
 
-    fn show_what_is_whole(&mut self, gpu: &mut dyn TextureUploader) {
-        let missing = self.pieces.iter().map(|piece| piece.level + 1).max();
-        let whole = Some(missing.unwrap_or(self.first_level)).filter(|&it| it <= self.first_coarse);
-        if let Some(level) = whole.filter(|_| whole != self.shown) {
-            self.shown = whole;
+    fn show_complete_levels(&mut self, gpu: &mut dyn TextureUploader) {
+        let coarsest_missing = self.pieces.iter().map(|piece| piece.level).max();
+        let level = coarsest_missing.map_or(self.first_level, |missing| missing + 1);
+        if level <= self.first_coarse && self.shown != Some(level) {
+            self.shown = Some(level);
             gpu.show(self.this, level);
         }
     }
