@@ -48,9 +48,10 @@ impl Channel {
             Property::Rotation => found == 4 * values,
             Property::Weights => found.is_multiple_of(values),
         };
-        (keys > 0 && fits)
-            .then_some(())
-            .ok_or_else(|| format!("{found} numbers do not fit {keys} keys"))
+        if keys == 0 || !fits {
+            return Err(format!("{found} numbers do not fit {keys} keys"));
+        }
+        Ok(())
     }
 }
 
@@ -83,7 +84,7 @@ pub enum Interpolation {
 }
 
 impl Interpolation {
-    /// How many values of its property a key has.
+    /// How many values are stored for each key: 3 for a cubic spline, and otherwise 1.
     #[must_use]
     pub fn values_per_key(self) -> usize {
         if self == Self::CubicSpline { 3 } else { 1 }

@@ -1,11 +1,12 @@
-//! The room that stored types have to grow.
+//! Named values, which let the stored types grow without changing their members.
 
 use crate::TextureSlot;
 use lip::{Array, Block, Lip, Map, SoftRef, Str};
 
-/// What an asset has beyond its members, by name. A reader passes over the names that it does not know.
+/// An asset's additional values, by name. Code that reads them should ignore names that it does not
+/// know.
 ///
-/// A glTF material's extensions are here as `KHR_materials_ior.ior`, for instance.
+/// For example, a glTF material's index of refraction is stored as `KHR_materials_ior.ior`.
 pub type Extensions = Map<Str, Extension>;
 
 /// One value among [`Extensions`].

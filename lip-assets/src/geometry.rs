@@ -1,4 +1,7 @@
-//! Vertex and index buffers. Each block has its element's type, so a writer knows how to swap it.
+//! Vertex and index buffers.
+//!
+//! Each buffer keeps the type of its elements, so that the writer can swap their bytes for a target
+//! with another byte order.
 
 use crate::Extensions;
 use half::f16;
@@ -26,13 +29,26 @@ pub struct Geometry {
 }
 
 impl Geometry {
-    /// The vertex buffer with this meaning.
+    /// The vertex buffer of the attribute with this semantic, if there is one.
+    ///
+    /// ```
+    /// use lip_assets::{Attribute, Components, Geometry, Semantic, Stream};
+    ///
+    /// let positions = vec![0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0, 0.0];
+    /// let components = Components::F32(positions.into());
+    /// let stream = Stream { components, width: 3, normalized: false };
+    /// let attributes = vec![Attribute { semantic: Semantic::Position, stream }];
+    /// let triangle = Geometry { attributes: attributes.into(), ..Geometry::default() };
+    ///
+    /// assert_eq!(triangle.vertex_count(), 3);
+    /// assert!(triangle.attribute(&Semantic::Normal).is_none());
+    /// ```
     #[must_use]
     pub fn attribute(&self, semantic: &Semantic) -> Option<&Stream> {
         self.attributes.iter().find(|it| it.semantic == *semantic).map(|it| &it.stream)
     }
 
-    /// How many vertices it has.
+    /// The number of vertices.
     #[must_use]
     pub fn vertex_count(&self) -> usize {
         self.attributes.first().map_or(0, |it| it.stream.vertex_count())
@@ -131,7 +147,7 @@ pub enum Components {
 }
 
 impl Stream {
-    /// What to copy into the GPU's buffer.
+    /// The bytes to copy into the GPU's buffer.
     #[must_use]
     pub fn bytes(&self) -> &[u8] {
         match &self.components {
@@ -145,19 +161,19 @@ impl Stream {
         }
     }
 
-    /// The bytes from one vertex to the next, which is a multiple of 4.
+    /// The distance in bytes from one vertex to the next, which is a multiple of 4.
     #[must_use]
     pub fn stride(&self) -> usize {
         (usize::from(self.width) * self.component_size()).next_multiple_of(4)
     }
 
-    /// How many vertices it has.
+    /// The number of vertices.
     #[must_use]
     pub fn vertex_count(&self) -> usize {
         self.bytes().len().checked_div(self.stride()).unwrap_or(0)
     }
 
-    /// Each number of each vertex as a shader sees it, without the padding.
+    /// Decodes the numbers of all vertices as a shader sees them, without the padding.
     #[must_use]
     pub fn values(&self) -> Vec<f64> {
         match &self.components {
@@ -171,8 +187,22 @@ impl Stream {
         }
     }
 
-    /// Each vertex as `N` floats, for an engine that takes no other format. Further numbers are left
-    /// out, and missing ones are 0, or 1 in the fourth place, as a shader sees them.
+    /// Decodes each vertex to `N` floats, for an engine that takes no other format.
+    ///
+    /// Numbers beyond the first `N` are dropped. As in a shader, a missing number is 0, except that
+    /// a missing fourth number is 1.
+    ///
+    /// ```
+    /// use lip_assets::{Components, Stream};
+    ///
+    /// // One normal as three signed bytes, and one byte of padding.
+    /// let components = Components::I8(vec![127, -128, 0, 0].into());
+    /// let normals = Stream { components, width: 3, normalized: true };
+    ///
+    /// assert_eq!(normals.stride(), 4);
+    /// assert_eq!(normals.values(), [1.0, -1.0, 0.0]);
+    /// assert_eq!(normals.vectors::<4>(), [[1.0, -1.0, 0.0, 1.0]]);
+    /// ```
     #[must_use]
     pub fn vectors<const N: usize>(&self) -> Vec<[f32; N]> {
         match &self.components {
@@ -234,9 +264,10 @@ impl Stream {
 
     fn check(&self) -> Result<(), String> {
         let (size, stride) = (self.bytes().len(), self.stride());
-        let fits = stride > 0 && size.is_multiple_of(stride);
-        fits.then_some(())
-            .ok_or_else(|| format!("{size} bytes are no whole vertices of {stride} bytes"))
+        if stride == 0 || !size.is_multiple_of(stride) {
+            return Err(format!("{size} bytes do not divide into vertices of {stride} bytes"));
+        }
+        Ok(())
     }
 }
 
@@ -261,7 +292,7 @@ pub enum Indices {
 }
 
 impl Indices {
-    /// What to copy into the GPU's buffer.
+    /// The bytes to copy into the GPU's buffer.
     #[must_use]
     pub fn bytes(&self) -> &[u8] {
         match self {
@@ -270,7 +301,7 @@ impl Indices {
         }
     }
 
-    /// The indices, whatever their width.
+    /// Copies the indices out as `u32`, whichever width they are stored in.
     #[must_use]
     pub fn values(&self) -> Vec<u32> {
         match self {

@@ -1,7 +1,8 @@
 //! Ready-made asset types, and mip streaming.
 //!
-//! `lip cook` writes these types, and a game reads them in place. Their vertices and texels are as a
-//! GPU takes them, in *transient* items that give their bytes back once they have been uploaded.
+//! `lip cook` writes these types, and a game reads them in place. Vertices and texels are stored in
+//! the formats that a GPU reads. They are in *transient* items, whose memory the game can release
+//! once it has uploaded them.
 //!
 //! ```no_run
 //! use lip::Storage;
@@ -24,11 +25,34 @@
 //! # Ok::<(), lip::Error>(())
 //! ```
 //!
-//! Units and axes are glTF's: metres, seconds, radians, and a right-handed space with Y up. A `name`
-//! is the artist's, and may be empty or repeated. `extras` is the JSON that the artist's tool has
-//! attached, or empty. An optional [`Ref`](lip::Ref) is null when absent.
+//! A program can also build and write these types itself:
 //!
-//! These types are a stored format, so their members never change. They grow by [`Extensions`].
+//! ```
+//! use lip::{Storage, Target, UnitWriter};
+//! use lip_assets::{Model, Node};
+//!
+//! let cart = Node { name: "cart".into(), children: vec![1].into(), ..Node::default() };
+//! let wheel = Node { name: "wheel".into(), ..Node::default() };
+//! let mut unit = UnitWriter::new(Target::HOST);
+//! let model = unit.add("cart", &Model { nodes: vec![cart, wheel].into(), ..Model::default() })?;
+//!
+//! let mut storage = Storage::with_capacity(1 << 20);
+//! storage.load_bytes(&unit.into_bytes()?)?;
+//! let nodes = &storage[model].nodes;
+//! assert_eq!(&*nodes[nodes[0].children[0] as usize].name, "wheel");
+//! # Ok::<(), lip::Error>(())
+//! ```
+//!
+//! Units and axes are glTF's: metres, seconds, radians, and a right-handed space with Y up. A
+//! `name` member holds the name that the artist chose, which may be empty or not unique. An
+//! `extras` member holds the JSON that the artist's tool attached, or is empty. An optional
+//! [`Ref`](lip::Ref) is null when absent.
+//!
+//! These types are a stored format, so their members never change. Additional data goes into their
+//! [`Extensions`].
+
+// The doc comments of `Lip` types and their members go into the schema of every cooked unit. Keep
+// them short, and put examples on methods.
 
 #![forbid(unsafe_code)]
 

@@ -48,6 +48,14 @@ pub struct Material {
 }
 
 /// glTF's default: white, fully metallic and fully rough.
+///
+/// ```
+/// use lip_assets::{Alpha, Material};
+///
+/// let leaves = Material { metallic: 0.0, alpha: Alpha::Mask { cutoff: 0.5 }, ..Material::default() };
+/// assert_eq!(leaves.base_color, [1.0; 4]);
+/// assert!(leaves.base_color_texture.as_ref().is_none());
+/// ```
 impl Default for Material {
     fn default() -> Self {
         Self {

@@ -1,4 +1,4 @@
-//! What to draw. It stays in main memory after its buffers have gone to the GPU.
+//! Meshes and their draw calls. A mesh stays in main memory after its buffers have been uploaded.
 
 use crate::{Extensions, Geometry, Material};
 use lip::{Array, Lip, Ref, Str};
@@ -50,12 +50,31 @@ pub struct Primitive {
 }
 
 impl Primitive {
-    /// The coarsest level of detail that is off by at most `error`, in the mesh's units.
+    /// The coarsest level of detail whose error is at most `error`, in the mesh's units. If there
+    /// is none, returns the finest level.
     ///
-    /// For an error of one pixel, give the distance divided by the camera's focal length in pixels.
+    /// To allow an error of one pixel, pass the distance to the camera divided by the camera's
+    /// focal length in pixels.
+    ///
+    /// ```
+    /// # use lip::Ref;
+    /// # use lip_assets::{Bounds, Lod, Primitive, Topology};
+    /// let full = Lod { first: 0, count: 3000, error: 0.0 };
+    /// let half = Lod { first: 3000, count: 1500, error: 0.01 };
+    /// let rock = Primitive {
+    ///     lods: vec![full, half].into(),
+    ///     // ...
+    /// #   geometry: Ref::NULL, material: Ref::NULL, topology: Topology::Triangles,
+    /// #   bounds: Bounds::default(), extras: Default::default(), extensions: Default::default(),
+    /// };
+    ///
+    /// let focal_length = 1000.0; // in pixels
+    /// assert_eq!(rock.lod_within(2.0 / focal_length), &full); // 2 m away
+    /// assert_eq!(rock.lod_within(50.0 / focal_length), &half); // 50 m away
+    /// ```
     ///
     /// # Panics
-    /// If it has no level, which a loaded one always has.
+    /// If `lods` is empty, which it never is in a loaded primitive.
     #[must_use]
     pub fn lod_within(&self, error: f32) -> &Lod {
         self.lods.iter().rfind(|lod| lod.error <= error).unwrap_or(&self.lods[0])

@@ -40,7 +40,7 @@ pub struct Model {
 
 impl Model {
     fn check(&self) -> Result<(), String> {
-        fn within<'a>(
+        fn check_indices<'a>(
             what: &str,
             count: usize,
             indices: impl IntoIterator<Item = &'a u32>,
@@ -51,25 +51,26 @@ impl Model {
             }
         }
         let nodes = self.nodes.len();
-        within("scene", self.scenes.len(), self.default_scene.as_ref())?;
-        within("node", nodes, self.scenes.iter().flat_map(|it| &it.roots))?;
+        check_indices("scene", self.scenes.len(), self.default_scene.as_ref())?;
+        check_indices("node", nodes, self.scenes.iter().flat_map(|it| &it.roots))?;
         for skin in &self.skins {
-            within(
+            check_indices(
                 "node",
                 nodes,
                 skin.joints.iter().map(|it| &it.node).chain(skin.skeleton.as_ref()),
             )?;
         }
         for node in &self.nodes {
-            within("node", nodes, &node.children)?;
-            within("skin", self.skins.len(), node.skin.as_ref())?;
-            within("camera", self.cameras.len(), node.camera.as_ref())?;
-            within("light", self.lights.len(), node.light.as_ref())?;
+            check_indices("node", nodes, &node.children)?;
+            check_indices("skin", self.skins.len(), node.skin.as_ref())?;
+            check_indices("camera", self.cameras.len(), node.camera.as_ref())?;
+            check_indices("light", self.lights.len(), node.light.as_ref())?;
         }
         self.check_trees()
     }
 
-    /// With one parent at most for each node, a node that no root leads to lies on or below a cycle.
+    /// Checks that no node has two parents, and that there is no cycle. Given the first, a node
+    /// that cannot be reached from a root must be on or below a cycle.
     fn check_trees(&self) -> Result<(), String> {
         let mut has_parent = vec![false; self.nodes.len()];
         for &child in self.nodes.iter().flat_map(|it| &it.children) {
@@ -77,11 +78,11 @@ impl Model {
                 return Err(format!("node {child} has two parents"));
             }
         }
-        let mut open: Vec<_> = (0..self.nodes.len()).filter(|&node| !has_parent[node]).collect();
+        let mut pending: Vec<_> = (0..self.nodes.len()).filter(|&node| !has_parent[node]).collect();
         let mut reached = 0;
-        while let Some(node) = open.pop() {
+        while let Some(node) = pending.pop() {
             reached += 1;
-            open.extend(self.nodes[node].children.iter().map(|&child| child as usize));
+            pending.extend(self.nodes[node].children.iter().map(|&child| child as usize));
         }
         if reached == self.nodes.len() { Ok(()) } else { Err("the nodes have a cycle".into()) }
     }
@@ -142,7 +143,7 @@ pub struct Transform {
     pub scale: [f32; 3],
 }
 
-/// Changes nothing.
+/// The identity transform.
 impl Default for Transform {
     fn default() -> Self {
         Self { translation: [0.0; 3], rotation: [0.0, 0.0, 0.0, 1.0], scale: [1.0; 3] }

@@ -71,7 +71,23 @@ pub enum TextureKind {
 }
 
 impl TextureLayout {
-    /// The width, the height and the layers of a level.
+    /// The width, height and number of layers of a level.
+    ///
+    /// ```
+    /// use lip_assets::{TextureFormat, TextureKind, TextureLayout};
+    ///
+    /// let layout = TextureLayout {
+    ///     format: TextureFormat::BC7_SRGB,
+    ///     kind: TextureKind::Flat,
+    ///     premultiplied: false,
+    ///     width: 256,
+    ///     height: 128,
+    ///     layers: 1,
+    ///     levels: 9,
+    /// };
+    /// assert_eq!(layout.extent(2), [64, 32, 1]);
+    /// assert_eq!(layout.level_size(2), 64 * 32); // BC7 takes one byte for each texel
+    /// ```
     #[must_use]
     pub fn extent(&self, level: u32) -> [u32; 3] {
         let halved = |side: u32| side.checked_shr(level).unwrap_or(0).max(1);
@@ -80,20 +96,21 @@ impl TextureLayout {
         [halved(self.width), halved(self.height), layers]
     }
 
-    /// The bytes of one level.
+    /// The size in bytes of one level, with all its layers.
     #[must_use]
     pub fn level_size(&self, level: u32) -> u64 {
         let [width, height, layers] = self.extent(level);
         self.format.image_size(width, height).saturating_mul(layers.into())
     }
 
-    /// The bytes of a level and all that are coarser.
+    /// The total size in bytes of `level` and all coarser levels.
     #[must_use]
     pub fn size_from(&self, level: u32) -> u64 {
         (level..self.levels).map(|level| self.level_size(level)).fold(0, u64::saturating_add)
     }
 
-    /// Whether the texture has this region, and the region is made of whole blocks.
+    /// Whether `region` lies inside the texture, covers whole rows of blocks, and has the right
+    /// size in bytes.
     #[must_use]
     pub fn has(&self, region: &Region) -> bool {
         let [width, height, layers] = self.extent(region.level);
@@ -107,9 +124,9 @@ impl TextureLayout {
 
     fn check(&self) -> Result<(), &'static str> {
         /// No GPU has a longer side, or more layers.
-        const LONGEST: u32 = 1 << 16;
+        const MAX_SIDE: u32 = 1 << 16;
         let sides = [self.width, self.height, self.layers];
-        if !sides.iter().all(|side| (1..=LONGEST).contains(side)) {
+        if !sides.iter().all(|side| (1..=MAX_SIDE).contains(side)) {
             return Err("its width, height and layers must be from 1 to 65,536");
         }
         if self.format.block.contains(&0) || self.format.block_size == 0 {
@@ -120,11 +137,11 @@ impl TextureLayout {
             return Err("a cube must have six square faces");
         }
         let depth = if self.kind == TextureKind::Volume { self.layers } else { 1 };
-        let most = self.width.max(self.height).max(depth).ilog2() + 1;
-        if (1..=most).contains(&self.levels) {
+        let max_levels = self.width.max(self.height).max(depth).ilog2() + 1;
+        if (1..=max_levels).contains(&self.levels) {
             Ok(())
         } else {
-            Err("its levels do not fit its size")
+            Err("it has no mip level, or more than its size allows")
         }
     }
 }
@@ -145,10 +162,10 @@ pub struct Texels {
 }
 
 impl Texels {
-    /// Each region with its rows of blocks, from the top down and with no padding.
+    /// Each region with its bytes, which are rows of blocks from top to bottom, with no padding.
     ///
     /// # Panics
-    /// If a region lies outside the bytes, as none does in a loaded item.
+    /// If a region lies outside `bytes`, which never happens in a loaded item.
     pub fn uploads(&self) -> impl Iterator<Item = (&Region, &[u8])> {
         self.regions.iter().map(|it| (it, &self.bytes[it.offset as usize..][..it.size as usize]))
     }

@@ -25,7 +25,7 @@ macro_rules! formats {
                 pub const $name: Self = Self { vulkan: $vulkan, block: [$side; 2], block_size: $size };
             )+
 
-            /// The name of its constant, if it has one.
+            /// The name of the constant for this format, such as `"BC7"`, if there is one.
             #[must_use]
             pub fn name(self) -> Option<&'static str> {
                 match self {
@@ -83,13 +83,20 @@ formats! {
 }
 
 impl TextureFormat {
-    /// The bytes of one row of blocks that is `width` texels wide.
+    /// The size in bytes of one row of blocks that is `width` texels wide.
     #[must_use]
     pub fn row_size(self, width: u32) -> u64 {
         u64::from(width.div_ceil(self.block[0].max(1).into())) * u64::from(self.block_size)
     }
 
-    /// The bytes of `width` by `height` texels.
+    /// The size in bytes of an image of `width` by `height` texels.
+    ///
+    /// ```
+    /// use lip_assets::TextureFormat;
+    ///
+    /// assert_eq!(TextureFormat::BC1.name(), Some("BC1"));
+    /// assert_eq!(TextureFormat::BC1.image_size(6, 4), 16); // two blocks of 8 bytes
+    /// ```
     #[must_use]
     pub fn image_size(self, width: u32, height: u32) -> u64 {
         self.row_size(width).saturating_mul(height.div_ceil(self.block[1].max(1).into()).into())
