@@ -3,21 +3,21 @@
 use crate::Extensions;
 use lip::{Array, Lip, Str};
 
-/// Channels that play together.
+/// A keyframe animation: a set of channels that play together.
 #[derive(Lip, Clone, Debug, Default, PartialEq)]
 #[lip(item, name = "LipAnimation")]
 #[repr(C)]
 pub struct Animation {
-    /// The artist's name for it.
+    /// The name that the artist gave the animation.
     pub name: Str,
-    /// The time of its last key.
+    /// The time of the last key, in seconds.
     pub duration: f32,
-    /// What it changes.
+    /// One channel for each animated property of a node.
     pub channels: Array<Channel>,
-    /// The artist's JSON.
+    /// Custom JSON from the artist's tool, or empty.
     #[lip(default)]
     pub extras: Str,
-    /// Further values.
+    /// Additional values, by name.
     #[lip(default)]
     pub extensions: Extensions,
 }
@@ -29,9 +29,9 @@ pub struct Animation {
 pub struct Channel {
     /// The index of the node in its model.
     pub node: u32,
-    /// What changes in the node.
+    /// Which property of the node is animated.
     pub property: Property,
-    /// What happens between keys.
+    /// How values between keys are computed.
     pub interpolation: Interpolation,
     /// The time of each key, in order. There is at least one.
     pub times: Array<f32>,
@@ -55,7 +55,7 @@ impl Channel {
     }
 }
 
-/// What a channel changes.
+/// The property of a node that a [`Channel`] animates.
 #[derive(Lip, Clone, Copy, Debug, PartialEq, Eq)]
 #[lip(name = "LipProperty")]
 #[repr(u8)]
@@ -75,11 +75,11 @@ pub enum Property {
 #[lip(name = "LipInterpolation")]
 #[repr(u8)]
 pub enum Interpolation {
-    /// It jumps.
+    /// The value stays constant, and jumps at the next key.
     Step,
-    /// At a constant rate.
+    /// The value changes at a constant rate.
     Linear,
-    /// Along a Hermite spline. Each key has an in-tangent, a value and an out-tangent.
+    /// The value follows a Hermite spline. Each key has an in-tangent, a value and an out-tangent.
     CubicSpline,
 }
 

@@ -11,19 +11,20 @@ use std::{array::from_fn, ops::Div};
 /// The alignment of all vertices, indices and texels in memory.
 pub const GPU_ALIGN: usize = 16;
 
-/// The buffers of one draw call. Release it once they have been uploaded.
+/// The vertex and index buffers of one draw call. Release the item once they have been uploaded.
 #[derive(Lip, Clone, Debug, Default, PartialEq)]
 #[lip(item, transient, class = Gpu, name = "LipGeometry", validate = Self::check)]
 #[repr(C)]
 pub struct Geometry {
     /// One vertex buffer for each attribute. All have the same number of vertices.
     pub attributes: Array<Attribute>,
-    /// The indices of every level of detail, or none to take the vertices as they come.
+    /// The indices of all levels of detail, or `None` if the vertices are drawn in their stored
+    /// order.
     pub indices: Opt<Indices>,
-    /// The shapes that it can blend towards.
+    /// The morph targets that the geometry can blend towards.
     #[lip(default)]
     pub targets: Array<MorphTarget>,
-    /// Further values.
+    /// Additional values, by name.
     #[lip(default)]
     pub extensions: Extensions,
 }
@@ -73,11 +74,11 @@ impl Geometry {
 #[lip(name = "LipMorphTarget")]
 #[repr(C)]
 pub struct MorphTarget {
-    /// What it adds to the attributes at a weight of 1.
+    /// The offsets that are added to the attributes when the target's weight is 1.
     pub displacements: Array<Attribute>,
 }
 
-/// A value for each vertex.
+/// A vertex attribute, such as the position or the normal, with its value for each vertex.
 #[derive(Lip, Clone, Debug, PartialEq)]
 #[lip(name = "LipAttribute")]
 #[repr(C)]
@@ -93,7 +94,7 @@ pub struct Attribute {
 #[lip(name = "LipSemantic")]
 #[repr(u8)]
 pub enum Semantic {
-    /// A vertex's place.
+    /// A vertex's position.
     Position,
     /// A vertex's unit normal.
     Normal,
@@ -105,7 +106,7 @@ pub enum Semantic {
     Color(u32),
     /// One set of four indices into a skin's joints.
     Joints(u32),
-    /// How much each joint of that set pulls.
+    /// The weights of the four joints in the `Joints` set with the same number.
     Weights(u32),
     /// Any other data, under its name in the source.
     Custom(Str),
@@ -116,9 +117,9 @@ pub enum Semantic {
 #[lip(name = "LipStream", validate = Self::check)]
 #[repr(C)]
 pub struct Stream {
-    /// The numbers. Zeros pad those of each vertex to a multiple of 4 bytes.
+    /// The numbers of all vertices. Each vertex is padded with zeros to a multiple of 4 bytes.
     pub components: Components,
-    /// The numbers that each vertex has, without padding: 3 for a position.
+    /// How many numbers each vertex has, without padding: 3 for a position.
     pub width: u8,
     /// Whether integers stand for fractions of their type's largest value.
     #[lip(default)]

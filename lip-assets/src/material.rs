@@ -8,7 +8,7 @@ use lip::{Lip, Opt, Ref, Str};
 #[lip(item, default, name = "LipMaterial")]
 #[repr(C)]
 pub struct Material {
-    /// The artist's name for it.
+    /// The name that the artist gave the material.
     pub name: Str,
     /// Linear red, green, blue and alpha.
     pub base_color: [f32; 4],
@@ -16,7 +16,7 @@ pub struct Material {
     pub metallic: f32,
     /// From 0 for a mirror to 1.
     pub roughness: f32,
-    /// The linear colour that it gives off.
+    /// The linear colour of the light that the surface emits.
     pub emissive: [f32; 3],
     /// Multiplies `emissive`.
     pub emissive_strength: f32,
@@ -24,26 +24,26 @@ pub struct Material {
     pub normal_scale: f32,
     /// How much of the occlusion texture applies.
     pub occlusion_strength: f32,
-    /// What alpha does.
+    /// How alpha is used.
     pub alpha: Alpha,
     /// Whether back faces are drawn.
     pub double_sided: bool,
-    /// Whether it shows its base colour whatever the light.
+    /// Whether the surface ignores lighting, and shows only its base colour.
     pub unlit: bool,
-    /// In sRGB.
+    /// The base colour, in sRGB.
     pub base_color_texture: Opt<TextureSlot>,
     /// Roughness in green, and metalness in blue.
     pub metallic_roughness_texture: Opt<TextureSlot>,
-    /// The x and y of normals in tangent space, in red and green. The shader works out z, which
-    /// is in blue only if the format has that.
+    /// The x and y of tangent-space normals, in red and green. The shader should compute z, which
+    /// is stored only if the format has a blue channel.
     pub normal_texture: Opt<TextureSlot>,
     /// Occlusion in red.
     pub occlusion_texture: Opt<TextureSlot>,
-    /// In sRGB.
+    /// The emitted colour, in sRGB.
     pub emissive_texture: Opt<TextureSlot>,
-    /// The artist's JSON.
+    /// Custom JSON from the artist's tool, or empty.
     pub extras: Str,
-    /// Further values, such as transmission and clearcoat.
+    /// Additional values by name, such as transmission and clearcoat.
     pub extensions: Extensions,
 }
 
@@ -81,19 +81,19 @@ impl Default for Material {
     }
 }
 
-/// What a material's alpha does.
+/// How a material's alpha is used.
 #[derive(Lip, Clone, Copy, Debug, PartialEq)]
 #[lip(name = "LipAlpha")]
 #[repr(u8)]
 pub enum Alpha {
-    /// Nothing.
+    /// Alpha is ignored.
     Opaque,
-    /// It cuts holes.
+    /// A pixel is discarded if its alpha is below the cutoff.
     Mask {
         /// The least alpha that is drawn.
         cutoff: f32,
     },
-    /// It blends with what is behind.
+    /// The surface is blended with what is behind it.
     Blend,
 }
 
@@ -102,15 +102,15 @@ pub enum Alpha {
 #[lip(name = "LipTextureSlot")]
 #[repr(C)]
 pub struct TextureSlot {
-    /// What is sampled.
+    /// The texture to sample.
     pub texture: Ref<Texture>,
-    /// How it is sampled.
+    /// The filters and wrap modes to sample with.
     #[lip(default)]
     pub sampler: Sampler,
-    /// The set of texture coordinates that says where.
+    /// Which set of texture coordinates to use.
     #[lip(default)]
     pub tex_coord: u32,
-    /// What is done to those first.
+    /// The transform to apply to the texture coordinates before sampling.
     #[lip(default)]
     pub transform: UvTransform,
 }
@@ -120,11 +120,11 @@ pub struct TextureSlot {
 #[lip(name = "LipUvTransform")]
 #[repr(C)]
 pub struct UvTransform {
-    /// Along u and v.
+    /// The offset along u and v.
     pub offset: [f32; 2],
-    /// Anticlockwise.
+    /// The anticlockwise rotation, in radians.
     pub rotation: f32,
-    /// Along u and v.
+    /// The scale along u and v.
     pub scale: [f32; 2],
 }
 
@@ -134,18 +134,19 @@ impl Default for UvTransform {
     }
 }
 
-/// How a texture is read. An absent `magnify` or `minify` is the engine's choice.
+/// How a texture is sampled. If `magnify` or `minify` is `None`, the engine chooses that filter.
 #[derive(Lip, Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[lip(name = "LipSampler")]
 #[repr(C)]
 pub struct Sampler {
-    /// Between texels that are larger than a pixel.
+    /// The filter for texels that are larger than a pixel.
     pub magnify: Opt<Filter>,
-    /// Between texels that are smaller than a pixel.
+    /// The filter for texels that are smaller than a pixel.
     pub minify: Opt<Filter>,
-    /// Between mip levels. Where only `minify` is given, there are none.
+    /// The filter between mip levels. If this is `None` and `minify` is given, mip levels are not
+    /// used.
     pub mipmap: Opt<Filter>,
-    /// Beyond the edges in u and in v.
+    /// The wrap modes for u and v.
     pub wrap: [Wrap; 2],
 }
 
@@ -154,9 +155,9 @@ pub struct Sampler {
 #[lip(name = "LipFilter")]
 #[repr(u8)]
 pub enum Filter {
-    /// The closest wins.
+    /// The nearest sample is used.
     Nearest,
-    /// They blend.
+    /// The samples are interpolated linearly.
     Linear,
 }
 
@@ -165,11 +166,11 @@ pub enum Filter {
 #[lip(name = "LipWrap")]
 #[repr(u8)]
 pub enum Wrap {
-    /// The texture again.
+    /// The texture repeats.
     #[default]
     Repeat,
-    /// Its mirror image.
+    /// The texture repeats, and every other copy is mirrored.
     Mirror,
-    /// The edge's texel.
+    /// The texel at the edge repeats.
     Clamp,
 }

@@ -3,25 +3,25 @@
 use crate::{Extensions, Geometry, Material};
 use lip::{Array, Lip, Ref, Str};
 
-/// Geometry that a node places as a whole.
+/// A set of primitives that a node places together.
 #[derive(Lip, Clone, Debug, Default, PartialEq)]
 #[lip(item, name = "LipMesh")]
 #[repr(C)]
 pub struct Mesh {
-    /// The artist's name for it.
+    /// The name that the artist gave the mesh.
     pub name: Str,
-    /// Its draw calls.
+    /// One primitive for each draw call.
     pub primitives: Array<Primitive>,
-    /// The weight of each morph target at rest.
+    /// The default weight of each morph target.
     #[lip(default)]
     pub weights: Array<f32>,
     /// The name of each morph target, or empty if they have none.
     #[lip(default)]
     pub target_names: Array<Str>,
-    /// The artist's JSON.
+    /// Custom JSON from the artist's tool, or empty.
     #[lip(default)]
     pub extras: Str,
-    /// Further values.
+    /// Additional values, by name.
     #[lip(default)]
     pub extensions: Extensions,
 }
@@ -31,20 +31,20 @@ pub struct Mesh {
 #[lip(name = "LipPrimitive", validate = Self::check)]
 #[repr(C)]
 pub struct Primitive {
-    /// Its buffers, which other primitives may share.
+    /// The vertex and index buffers, which other primitives may share.
     pub geometry: Ref<Geometry>,
-    /// Its surface, or null for the engine's default.
+    /// The material, or null for the engine's default.
     pub material: Ref<Material>,
-    /// How vertices join up.
+    /// How the vertices form points, lines or triangles.
     pub topology: Topology,
-    /// The box around its positions, before any morph or skin.
+    /// The bounding box of the positions, before morphing and skinning.
     pub bounds: Bounds,
-    /// Its levels of detail, the finest first. There is at least one.
+    /// The levels of detail, finest first. There is at least one.
     pub lods: Array<Lod>,
-    /// The artist's JSON.
+    /// Custom JSON from the artist's tool, or empty.
     #[lip(default)]
     pub extras: Str,
-    /// Further values.
+    /// Additional values, by name.
     #[lip(default)]
     pub extensions: Extensions,
 }
@@ -90,15 +90,15 @@ impl Primitive {
 #[lip(name = "LipLod")]
 #[repr(C)]
 pub struct Lod {
-    /// Where the range starts.
+    /// The position of the range's first index or vertex.
     pub first: u32,
-    /// How long it is.
+    /// The number of indices or vertices in the range.
     pub count: u32,
-    /// How far it looks from the finest level, as a distance in the mesh's units.
+    /// How much this level visibly differs from the finest, as a distance in the mesh's units.
     pub error: f32,
 }
 
-/// A box along the axes.
+/// An axis-aligned bounding box.
 #[derive(Lip, Clone, Copy, Debug, Default, PartialEq)]
 #[lip(name = "LipBounds")]
 #[repr(C)]
@@ -109,23 +109,24 @@ pub struct Bounds {
     pub max: [f32; 3],
 }
 
-/// How vertices make shapes. The cooker writes no loop or fan unless `optimize` is off.
+/// How vertices form points, lines or triangles. The cooker writes loops and fans only if its
+/// `optimize` setting is off.
 #[derive(Lip, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[lip(name = "LipTopology")]
 #[repr(u8)]
 pub enum Topology {
-    /// Each is a point.
+    /// Each vertex is a point.
     Points,
-    /// Each two are a line.
+    /// Each pair of vertices is a line.
     Lines,
-    /// A line runs through all, and back to the first.
+    /// A line runs through all vertices, and back to the first.
     LineLoop,
-    /// A line runs through all.
+    /// A line runs through all vertices.
     LineStrip,
-    /// Each three are a triangle.
+    /// Each group of three vertices is a triangle.
     Triangles,
-    /// Each makes a triangle with the two before it.
+    /// Each vertex makes a triangle with the two vertices before it.
     TriangleStrip,
-    /// Each makes a triangle with the one before it and the first.
+    /// Each vertex makes a triangle with the previous vertex and the first vertex.
     TriangleFan,
 }

@@ -3,14 +3,15 @@
 use crate::{Animation, Extensions, Material, Mesh, Texture};
 use lip::{Array, Lip, Opt, Ref, Str};
 
-/// The root of one cooked file. It lists every asset in the file's order, used or not.
+/// The main item of a cooked model file. It lists every asset in the source file's order, whether
+/// or not a scene uses the asset.
 ///
 /// Loading checks that its indices are in range, and that its nodes form trees.
 #[derive(Lip, Clone, Debug, Default, PartialEq)]
 #[lip(item, default, name = "LipModel", validate = Self::check)]
 #[repr(C)]
 pub struct Model {
-    /// The credit that the file asks for.
+    /// The source file's copyright notice.
     pub copyright: Str,
     /// The index of the scene to show first, if the file chooses one.
     pub default_scene: Opt<u32>,
@@ -32,9 +33,9 @@ pub struct Model {
     pub textures: Array<Ref<Texture>>,
     /// Every animation.
     pub animations: Array<Ref<Animation>>,
-    /// The artist's JSON.
+    /// Custom JSON from the artist's tool, or empty.
     pub extras: Str,
-    /// Further values.
+    /// Additional values, by name.
     pub extensions: Extensions,
 }
 
@@ -93,40 +94,43 @@ impl Model {
 #[lip(default, name = "LipScene")]
 #[repr(C)]
 pub struct Scene {
-    /// The artist's name for it.
+    /// The name that the artist chose.
     pub name: Str,
-    /// The index of each tree's root. A parent that a root may have is no part of the scene.
+    /// The node index of each tree's root. If such a node has a parent, the parent is not part of
+    /// the scene.
     pub roots: Array<u32>,
-    /// The artist's JSON.
+    /// Custom JSON from the artist's tool, or empty.
     pub extras: Str,
 }
 
-/// A place in the hierarchy, and what is there. Its indices count through the model's lists.
+/// A node of the hierarchy, with what is attached to it. Its indices refer to the lists in
+/// [`Model`].
 #[derive(Lip, Clone, Debug, Default, PartialEq)]
 #[lip(default, name = "LipNode")]
 #[repr(C)]
 pub struct Node {
-    /// The artist's name for it.
+    /// The name that the artist chose.
     pub name: Str,
-    /// From its own space to its parent's.
+    /// The transform from the node's space to its parent's.
     pub transform: Transform,
-    /// The nodes that move with it.
+    /// The indices of the child nodes.
     pub children: Array<u32>,
-    /// What it draws, if anything.
+    /// The mesh to draw, or null.
     pub mesh: Ref<Mesh>,
-    /// The skin that deforms the mesh.
+    /// The index of the skin that deforms the mesh.
     pub skin: Opt<u32>,
-    /// The camera that looks down its negative Z axis.
+    /// The index of a camera, which looks down the node's negative Z axis.
     pub camera: Opt<u32>,
-    /// The light that shines down its negative Z axis.
+    /// The index of a light, which shines down the node's negative Z axis.
     pub light: Opt<u32>,
     /// The weight of each morph target, or empty to use the mesh's.
     pub weights: Array<f32>,
-    /// The places of copies of the mesh, in the node's space, or empty to draw it once.
+    /// The transform of each instance of the mesh, in the node's space. If this is empty, the mesh
+    /// is drawn once.
     pub instances: Array<Transform>,
-    /// The artist's JSON.
+    /// Custom JSON from the artist's tool, or empty.
     pub extras: Str,
-    /// Further values.
+    /// Additional values, by name.
     pub extensions: Extensions,
 }
 
@@ -135,11 +139,11 @@ pub struct Node {
 #[lip(default, name = "LipTransform")]
 #[repr(C)]
 pub struct Transform {
-    /// In metres.
+    /// The translation, in metres.
     pub translation: [f32; 3],
     /// A unit quaternion: x, y, z, w.
     pub rotation: [f32; 4],
-    /// Along each axis.
+    /// The scale along each axis.
     pub scale: [f32; 3],
 }
 
@@ -155,13 +159,13 @@ impl Default for Transform {
 #[lip(default, name = "LipSkin")]
 #[repr(C)]
 pub struct Skin {
-    /// The artist's name for it.
+    /// The name that the artist chose.
     pub name: Str,
-    /// The node at the root of its joints, if the file names one.
+    /// The index of the node at the root of the joints, if the file names one.
     pub skeleton: Opt<u32>,
-    /// What a vertex's joint indices count through.
+    /// The joints that a vertex's joint indices refer to.
     pub joints: Array<Joint>,
-    /// The artist's JSON.
+    /// Custom JSON from the artist's tool, or empty.
     pub extras: Str,
 }
 
@@ -170,33 +174,34 @@ pub struct Skin {
 #[lip(name = "LipJoint")]
 #[repr(C)]
 pub struct Joint {
-    /// The node that poses it.
+    /// The index of the node that moves the joint.
     pub node: u32,
-    /// From the mesh's space to the joint's at rest, column by column.
+    /// The matrix from the mesh's space to the joint's space in the bind pose, in column-major
+    /// order.
     pub inverse_bind: [f32; 16],
 }
 
-/// A source of light with no extent.
+/// A directional light, point light or spotlight.
 #[derive(Lip, Clone, Debug, PartialEq)]
 #[lip(name = "LipLight")]
 #[repr(C)]
 pub struct Light {
-    /// The artist's name for it.
+    /// The name that the artist chose.
     pub name: Str,
-    /// Where it shines.
+    /// The kind of light.
     pub shape: LightShape,
     /// Linear red, green and blue.
     pub color: [f32; 3],
     /// In lux for a directional light, and in candela for the others.
     pub intensity: f32,
-    /// How far it reaches, or none for no limit.
+    /// How far the light reaches, or `None` for no limit.
     pub range: Opt<f32>,
-    /// The artist's JSON.
+    /// Custom JSON from the artist's tool, or empty.
     #[lip(default)]
     pub extras: Str,
 }
 
-/// Where a light shines.
+/// The kind of a [`Light`], which says in which directions it shines.
 #[derive(Lip, Clone, Copy, Debug, PartialEq)]
 #[lip(name = "LipLightShape")]
 #[repr(u8)]
@@ -207,23 +212,23 @@ pub enum LightShape {
     Point,
     /// In a cone.
     Spot {
-        /// The angle from the axis at which it starts to fade.
+        /// The angle from the axis at which the light starts to fade.
         inner_angle: f32,
-        /// The angle from the axis at which it has faded.
+        /// The angle from the axis at which the light has faded completely.
         outer_angle: f32,
     },
 }
 
-/// A lens.
+/// A camera. The node that refers to it gives its position and direction.
 #[derive(Lip, Clone, Debug, PartialEq)]
 #[lip(name = "LipCamera")]
 #[repr(C)]
 pub struct Camera {
-    /// The artist's name for it.
+    /// The name that the artist chose.
     pub name: Str,
-    /// How it flattens the scene.
+    /// The camera's projection.
     pub projection: Projection,
-    /// The artist's JSON.
+    /// Custom JSON from the artist's tool, or empty.
     #[lip(default)]
     pub extras: Str,
 }
@@ -246,7 +251,7 @@ pub enum Projection {
     },
     /// A box.
     Orthographic {
-        /// Half its width and height.
+        /// Half the box's width and height.
         half_size: [f32; 2],
         /// The distance to the near plane.
         near: f32,

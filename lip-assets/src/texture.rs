@@ -3,22 +3,26 @@
 use crate::{Extensions, GPU_ALIGN, TextureFormat};
 use lip::{Array, Block, Lip, Ref, SoftRef};
 
-/// A chain of mip levels, where level 0 is the finest. The coarse ones load with it.
+/// A texture with its mip levels, of which level 0 is the finest. The texels are in separate
+/// [`Texels`] items, called pieces.
 ///
-/// A [`MipStreamer`](crate::MipStreamer) uploads those, and fetches the others as they are needed.
+/// The *coarse* levels load together with the texture, and the *fine* levels load on request. A
+/// [`MipStreamer`](crate::MipStreamer) uploads the coarse levels, and loads the fine levels as they
+/// are needed.
 #[derive(Lip, Clone, Debug, PartialEq)]
 #[lip(item, name = "LipTexture", validate = Self::check)]
 #[repr(C)]
 pub struct Texture {
-    /// Its format and size.
+    /// The texture's format and size.
     pub layout: TextureLayout,
-    /// A hash of all its texels, which keeps those of two versions apart.
+    /// A hash of all the texels. Each piece carries the same hash, so that pieces of two versions
+    /// of the texture are never mixed.
     pub version: u64,
-    /// The pieces of each level that loads on request, from level 0 on.
+    /// The pieces of each fine level, starting with level 0.
     pub fine: Array<Array<SoftRef<Texels>>>,
-    /// The pieces of all later levels.
+    /// The pieces of the coarse levels, which are all the levels after the fine ones.
     pub coarse: Array<Ref<Texels>>,
-    /// Further values.
+    /// Additional values, by name.
     #[lip(default)]
     pub extensions: Extensions,
 }
@@ -41,19 +45,19 @@ impl Texture {
 #[lip(name = "LipTextureLayout", validate = Self::check)]
 #[repr(C)]
 pub struct TextureLayout {
-    /// How its texels are stored.
+    /// How the texels are stored.
     pub format: TextureFormat,
-    /// What its layers are.
+    /// Whether the layers are images, cube faces or slices of a volume.
     pub kind: TextureKind,
-    /// Whether its colours have been multiplied by alpha.
+    /// Whether the colours have been multiplied by alpha.
     pub premultiplied: bool,
     /// The width of level 0, in texels.
     pub width: u32,
     /// The height of level 0, in texels.
     pub height: u32,
-    /// The layers of level 0.
+    /// The number of layers in level 0.
     pub layers: u32,
-    /// How many mip levels it has.
+    /// The number of mip levels.
     pub levels: u32,
 }
 
@@ -62,11 +66,11 @@ pub struct TextureLayout {
 #[lip(name = "LipTextureKind")]
 #[repr(u8)]
 pub enum TextureKind {
-    /// Images: one, or an array.
+    /// A single 2D image, or an array of them.
     Flat,
     /// The faces of cubes, six for each: +X, -X, +Y, -Y, +Z, -Z.
     Cube,
-    /// The slices of a volume, of which each level has half as many.
+    /// The slices of a volume. Each level has half as many slices as the level before.
     Volume,
 }
 
@@ -151,11 +155,11 @@ impl TextureLayout {
 #[lip(item, transient, class = Gpu, name = "LipTexels", validate = Self::check)]
 #[repr(C)]
 pub struct Texels {
-    /// The texture that it belongs to.
+    /// The texture that this piece belongs to.
     pub texture: SoftRef<Texture>,
-    /// The version of that texture.
+    /// The [`Texture::version`] that this piece was cooked for.
     pub version: u64,
-    /// Where its bytes go.
+    /// The regions of the texture that this piece fills.
     pub regions: Array<Region>,
     /// The blocks of all regions.
     pub bytes: Block<GPU_ALIGN>,
@@ -190,10 +194,10 @@ pub struct Region {
     pub y: u32,
     /// The level's width, in texels.
     pub width: u32,
-    /// The rows of texels.
+    /// The number of rows of texels.
     pub height: u32,
-    /// Where its bytes start in their item.
+    /// The offset of the region's data in [`Texels::bytes`].
     pub offset: u32,
-    /// How many bytes it has.
+    /// The size of the region's data in bytes.
     pub size: u32,
 }

@@ -2,18 +2,20 @@
 
 use lip::Lip;
 
-/// A format of texels, by its number in Vulkan and KTX2. A volume texture may have any of those.
+/// A texel format, identified by its number in Vulkan and KTX2.
+///
+/// A volume texture may have any Vulkan format, including one that has no constant here.
 ///
 /// Numbers of more than one byte are little-endian on every target.
 #[derive(Lip, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[lip(name = "LipTextureFormat")]
 #[repr(C)]
 pub struct TextureFormat {
-    /// Its `VkFormat`.
+    /// The format's `VkFormat` number.
     pub vulkan: u32,
-    /// The width and the height of a block, which are 1 for plain texels.
+    /// The width and height of a block in texels. Both are 1 in an uncompressed format.
     pub block: [u8; 2],
-    /// The bytes of a block.
+    /// The size of a block in bytes.
     pub block_size: u8,
 }
 

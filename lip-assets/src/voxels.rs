@@ -4,20 +4,21 @@ use crate::Extensions;
 use lip::{Array, Lip, Map, SoftRef, Str};
 use lip_stream::octree::Tile;
 
-/// The models of one MagicaVoxel file, and their places. Its unit is the voxel, and Z is up.
+/// The models of one MagicaVoxel file, and where they are placed. Lengths are in voxels, and Z is
+/// up.
 #[derive(Lip, Clone, Debug, Default, PartialEq)]
 #[lip(item, name = "LipVoxelScene", validate = Self::check)]
 #[repr(C)]
 pub struct VoxelScene {
-    /// In the file's order.
+    /// The models, in the file's order.
     pub models: Array<VoxelModel>,
-    /// Each place of a model.
+    /// One instance for each placement of a model.
     pub instances: Array<VoxelInstance>,
     /// Red, green and blue in sRGB, and alpha. Material 1 has the first colour.
     pub palette: Array<[u8; 4]>,
     /// The properties of each material that is not plainly diffuse, such as `_type` and `_emit`.
     pub materials: Map<u16, Map<Str, Str>>,
-    /// Further values.
+    /// Additional values, by name.
     #[lip(default)]
     pub extensions: Extensions,
 }
@@ -36,27 +37,29 @@ impl VoxelScene {
 #[lip(name = "LipVoxelModel")]
 #[repr(C)]
 pub struct VoxelModel {
-    /// Its voxels along x, y and z.
+    /// The model's size in voxels along x, y and z.
     pub size: [u32; 3],
-    /// The top tile of its octree.
+    /// The top tile of the model's octree.
     pub octree: SoftRef<Tile>,
 }
 
-/// One place of a model. A point `p` of the model lies at `rotation * p + translation` in the scene.
+/// One placement of a model. A point `p` of the model lies at `rotation * p + translation` in the
+/// scene.
 #[derive(Lip, Clone, Debug, PartialEq)]
 #[lip(name = "LipVoxelInstance")]
 #[repr(C)]
 pub struct VoxelInstance {
-    /// The artist's name for it, or for the nearest group around it that has one.
+    /// The name that the artist gave the instance, or else the name of the nearest enclosing group
+    /// that has one.
     pub name: Str,
-    /// The name of its layer.
+    /// The name of the instance's layer.
     pub layer: Str,
-    /// The index of its model.
+    /// An index into [`VoxelScene::models`].
     pub model: u32,
     /// The rows of a matrix that swaps and mirrors axes.
     pub rotation: [[i8; 3]; 3],
     /// Where the model's corner at 0, 0, 0 lies.
     pub translation: [i32; 3],
-    /// Whether the artist has hidden it, its layer or a group around it.
+    /// Whether the artist has hidden the instance, its layer or an enclosing group.
     pub hidden: bool,
 }
