@@ -1,4 +1,5 @@
-//! The arguments and the output of `lip cook`. They are here so that a game's own cooker has them too.
+//! The arguments and the printed output of `lip cook`. They are in this crate so that a game's own
+//! cooker can use them too.
 
 use crate::{
     Cache, CookError, Cooker, Importer, Outcome, Platform, Report, StepReport, TextureFamily,
@@ -52,10 +53,10 @@ pub struct Command {
     /// Print each source and its output, with a tab between, and cook nothing.
     #[arg(long, conflicts_with = "only")]
     list: bool,
-    /// Run the step of this source alone, given by its path in the source folder.
+    /// Cook only this source, given by its path in the source folder.
     #[arg(long, value_name = "PATH")]
     only: Option<String>,
-    /// Write what that step has read, for Ninja or Make.
+    /// Write the list of files that the step of --only has read, for Ninja or Make.
     #[arg(long, value_name = "FILE", requires = "only")]
     depfile: Option<PathBuf>,
     /// Print only errors and warnings.
@@ -69,11 +70,12 @@ pub struct Command {
     json: bool,
 }
 
-/// The exit code after any failure, as in all of `lip`.
+/// The exit code after any failure, as in every `lip` command.
 const FAILURE: u8 = 2;
 
 impl Command {
-    /// The `main` of a game's own cooker: `lip cook`, with these importers too.
+    /// Parses the program's arguments and runs `lip cook`, with `importers` added to the built-in
+    /// ones. Call this from the `main` of a game's own cooker.
     ///
     /// ```no_run
     /// # #[derive(lip::Lip)] #[lip(item)] #[repr(C)] struct Armoury(lip::Array<u8>);
@@ -87,7 +89,8 @@ impl Command {
         Self::parse().run(importers)
     }
 
-    /// Cooks and prints. The exit code is 2 if a source has failed, or the whole cook.
+    /// Runs the cook, and prints its progress and result. The exit code is 2 if any source, or the
+    /// cook as a whole, has failed.
     pub fn run(self, importers: impl IntoIterator<Item = Importer>) -> ExitCode {
         let style = ProgressStyle::with_template("Cooking {wide_bar} {pos}/{len} {elapsed}");
         let bar = ProgressBar::hidden().with_style(style.expect("the template is valid"));
@@ -100,9 +103,13 @@ impl Command {
         let result =
             self.cooker(importers, printer.clone()).and_then(|cooker| self.cook(&cooker, &printer));
         printer.bar.finish_and_clear();
-        match result.inspect_err(|error| printer.complain("error", error)) {
+        match result {
             Ok(true) => ExitCode::SUCCESS,
-            _ => ExitCode::from(FAILURE),
+            Ok(false) => ExitCode::from(FAILURE),
+            Err(error) => {
+                printer.print_problem("error", error);
+                ExitCode::from(FAILURE)
+            }
         }
     }
 
@@ -124,8 +131,8 @@ impl Command {
         if let Some(file) = &self.settings {
             cooker = cooker.settings(file);
         }
-        if let Some(place) = self.cache.as_ref().filter(|it| !it.is_empty()) {
-            let mut cache = Cache::at(place)?;
+        if let Some(location) = self.cache.as_ref().filter(|it| !it.is_empty()) {
+            let mut cache = Cache::at(location)?;
             if let Some(file) = &self.cache_certificates {
                 let text =
                     std::fs::read_to_string(file).with_context(|| file.display().to_string());
@@ -136,7 +143,7 @@ impl Command {
         Ok(importers.into_iter().fold(cooker, Cooker::importer))
     }
 
-    /// Returns whether no source has failed.
+    /// Returns true if every source has succeeded.
     fn cook(&self, cooker: &Cooker, printer: &Printer) -> Result<bool, CookError> {
         if self.list {
             let steps = cooker.list()?;
@@ -144,7 +151,7 @@ impl Command {
                 printer.json(&serde_json::json!({ "steps": steps }));
             } else {
                 steps.iter().for_each(|it| {
-                    say(format!("{}\t{}", printable(&it.source), printable(&it.output)))
+                    print_line(format!("{}\t{}", printable(&it.source), printable(&it.output)))
                 });
             }
             return Ok(true);
@@ -154,22 +161,24 @@ impl Command {
         }
         if self.watch {
             let each = |report: Result<Report, CookError>| {
-                report.map_or_else(
-                    |error| printer.complain("error", error),
-                    |it| printer.summary(&it),
-                );
+                match report {
+                    Ok(report) => printer.summary(&report),
+                    Err(error) => printer.print_problem("error", error),
+                }
                 ControlFlow::Continue(())
             };
             return cooker.watch(each).map(|()| true);
         }
-        let report =
-            self.only.as_ref().map_or_else(|| cooker.cook(), |source| cooker.cook_one(source))?;
+        let report = match &self.only {
+            Some(source) => cooker.cook_one(source)?,
+            None => cooker.cook()?,
+        };
         printer.summary(&report);
-        let is_sound = report.failures().next().is_none();
-        if let Some(path) = self.depfile.as_ref().filter(|_| is_sound) {
+        let has_succeeded = report.failures().next().is_none();
+        if let Some(path) = self.depfile.as_ref().filter(|_| has_succeeded) {
             cooker.write_depfile(&report.steps[0], path)?;
         }
-        Ok(is_sound)
+        Ok(has_succeeded)
     }
 }
 
@@ -196,26 +205,26 @@ impl Printer {
         };
         if let Some(reason) = step.reason.as_ref().filter(|_| !verb.is_empty()) {
             let same = if step.changed { "" } else { ", and its output is as before" };
-            self.tell(format_args!("{verb} {}: {reason}{same}", step.source));
+            self.print_progress(format_args!("{verb} {}: {reason}{same}", step.source));
         }
         if step.outcome != Outcome::UpToDate || self.is_verbose {
-            step.warnings
-                .iter()
-                .for_each(|it| self.complain("warning", format_args!("{}: {it}", step.source)));
+            step.warnings.iter().for_each(|it| {
+                self.print_problem("warning", format_args!("{}: {it}", step.source))
+            });
         }
     }
 
-    /// Errors come last, where they are seen.
+    /// Prints the result of a cook. Errors come near the end, where the user will see them.
     fn summary(&self, report: &Report) {
         self.bar.finish_and_clear();
-        report.removed.iter().for_each(|it| self.tell(format_args!("removed {it}")));
+        report.removed.iter().for_each(|it| self.print_progress(format_args!("removed {it}")));
         for it in report.left_out.iter().filter(|_| self.is_verbose) {
-            self.tell(format_args!("left out {}: {}", it.source, it.why));
+            self.print_progress(format_args!("left out {}: {}", it.source, it.why));
         }
-        report.warnings.iter().for_each(|it| self.complain("warning", it));
-        report
-            .failures()
-            .for_each(|(source, cause)| self.complain("error", format_args!("{source}: {cause}")));
+        report.warnings.iter().for_each(|it| self.print_problem("warning", it));
+        report.failures().for_each(|(source, cause)| {
+            self.print_problem("error", format_args!("{source}: {cause}"))
+        });
         let count = |outcome| report.steps.iter().filter(|it| it.outcome == outcome).count();
         let counts = [
             (count(Outcome::Cooked), "cooked"),
@@ -232,7 +241,7 @@ impl Printer {
             .filter(|it| it.0 > 0)
             .map(|(count, what)| format!("{count} {what}"))
             .collect();
-        self.tell(if counts.is_empty() {
+        self.print_progress(if counts.is_empty() {
             "there are no sources".into()
         } else {
             counts.join(", ")
@@ -243,28 +252,28 @@ impl Printer {
     }
 
     fn json(&self, value: &impl serde::Serialize) {
-        say(serde_json::to_string(value).expect("all keys are text"));
+        print_line(serde_json::to_string(value).expect("all keys are text"));
     }
 
-    fn tell(&self, line: impl Display) {
+    fn print_progress(&self, line: impl Display) {
         if self.prints_steps {
-            self.bar.suspend(|| say(printable(&line.to_string())));
+            self.bar.suspend(|| print_line(printable(&line.to_string())));
         }
     }
 
-    fn complain(&self, kind: &str, message: impl Display) {
+    fn print_problem(&self, kind: &str, message: impl Display) {
         let lines: Vec<_> = message.to_string().lines().map(printable).collect();
-        // With standard error closed, nobody is there to tell.
+        // If standard error is closed, there is nowhere to report that.
         self.bar.suspend(|| _ = writeln!(io::stderr(), "{kind}: {}", lines.join("\n")));
     }
 }
 
-/// A reader that has seen enough, as `head` has, does not stop the cook.
-fn say(line: String) {
+/// Ignores write errors, so that a closed pipe, as after `| head`, does not stop the cook.
+fn print_line(line: String) {
     _ = writeln!(io::stdout(), "{line}");
 }
 
-/// `text` with the characters that could command a terminal escaped.
+/// Escapes the control characters in `text`, which a terminal could take as commands.
 fn printable(text: &str) -> String {
     text.chars()
         .map(|c| if c.is_control() { c.escape_default().to_string() } else { c.into() })

@@ -1,4 +1,4 @@
-//! What is cooked into where, and how.
+//! The [`Cooker`], which holds the folders and options of a cook.
 
 use crate::{
     Cache, CookError, Importer, PlannedStep, Platform, Report, StepReport,
@@ -15,10 +15,11 @@ use std::{
     path::{Path, PathBuf},
 };
 
-/// The memory that the steps which run at once may take together, unless the user says otherwise.
+/// The default limit on the memory of all steps that run at the same time.
 pub(crate) const DEFAULT_MEMORY: u64 = 2 << 30;
 
-/// With a cache on a server, this many steps run at once at least, since most of them only wait.
+/// The default minimum number of parallel steps when the cache is on a server, since most of them
+/// only wait for the network.
 const STEPS_FOR_A_SERVER: usize = 16;
 
 type OnStep = dyn Fn(&StepReport, usize, usize) + Send + Sync;
@@ -26,6 +27,22 @@ type OnStep = dyn Fn(&StepReport, usize, usize) + Send + Sync;
 /// Cooks one folder of sources into one folder that a game can mount or pack.
 ///
 /// The source `models/fox.glb` becomes the item of that name, in the unit `models/fox.glb.lip`.
+///
+/// ```
+/// use lip_cook::{Cooker, Outcome};
+///
+/// let folder = tempfile::tempdir()?;
+/// let (art, assets) = (folder.path().join("art"), folder.path().join("assets"));
+/// std::fs::create_dir(&art)?;
+/// std::fs::write(art.join("title.ogg"), "music")?;
+///
+/// let report = Cooker::new(&art, &assets).jobs(2).cook()?;
+/// assert_eq!(report.failures().count(), 0);
+/// // No importer takes the file, so it is copied as a raw file.
+/// assert_eq!(report.steps[0].outcome, Outcome::Copied);
+/// assert!(assets.join("title.ogg").exists());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[must_use]
 pub struct Cooker {
     pub(crate) source: PathBuf,
@@ -40,7 +57,7 @@ pub struct Cooker {
 }
 
 impl Cooker {
-    /// A cooker for this machine, with the built-in importers.
+    /// Creates a cooker with the built-in importers, which cooks for [`Platform::HOST`].
     pub fn new(source: impl Into<PathBuf>, output: impl Into<PathBuf>) -> Self {
         Self {
             source: source.into(),
@@ -60,7 +77,7 @@ impl Cooker {
         Self { platform, ..self }
     }
 
-    /// Adds an importer. It takes its files from those that were added before it.
+    /// Adds an importer. If several importers match a file, the last one added is used.
     pub fn importer(mut self, importer: Importer) -> Self {
         self.importers.push(importer);
         self
@@ -76,19 +93,21 @@ impl Cooker {
         Self { cache: Some(cache), ..self }
     }
 
-    /// Runs this many steps at once, or with 0, the default, one for each core.
+    /// Sets how many steps run at once. The default, 0, means one for each core, and at least 16 if
+    /// the cache is on a server.
     pub fn jobs(self, count: usize) -> Self {
         Self { jobs: count, ..self }
     }
 
-    /// Holds steps back while they would take more than this together, which is 2 GiB by default.
-    /// A step that needs more runs alone.
+    /// Limits the memory that the running steps may use together, by their own estimates. The
+    /// default is 2 GiB. Steps wait until they fit, and a step that needs more than the limit runs
+    /// alone.
     pub fn memory(self, bytes: u64) -> Self {
         Self { memory: bytes.max(1), ..self }
     }
 
-    /// Calls `each` on a step's own thread when the step has ended, with how many sources are done,
-    /// and how many there are.
+    /// Calls `each` when a step has ended, on that step's thread. The arguments are the step's
+    /// report, the number of sources that are done, and the total number of sources.
     pub fn on_step(self, each: impl Fn(&StepReport, usize, usize) + Send + Sync + 'static) -> Self {
         Self { on_step: Box::new(each), ..self }
     }
@@ -96,13 +115,16 @@ impl Cooker {
     /// Brings the output up to date, and removes the outputs of sources that have gone or failed.
     ///
     /// # Errors
-    /// If the settings are bad, or a folder cannot be used. A bad source is in the report instead.
+    /// If the settings are not valid, or a folder cannot be used. A source that fails is not an
+    /// error: see [`Report::failures`].
     pub fn cook(&self) -> Result<Report, CookError> {
         pass::cook_all(self, OnFailure::Remove).map_err(CookError)
     }
 
-    /// Runs the step of one source, given by its path in the source folder. For another build tool:
-    /// it keeps no state, so any number can run at once.
+    /// Runs the step of one source, given by its path in the source folder.
+    ///
+    /// This is for use under another build tool. It keeps no state, so any number of calls can run
+    /// at once.
     ///
     /// # Errors
     /// As for [`cook`](Self::cook), or if the source is skipped.
@@ -110,7 +132,8 @@ impl Cooker {
         pass::cook_one(self, source.replace('\\', "/").trim_start_matches("./")).map_err(CookError)
     }
 
-    /// A step for each source that is not skipped, also for those that are only part of another.
+    /// Lists the step of each source that is not skipped, and cooks nothing. The list includes
+    /// files that a full cook would leave out as part of another source.
     ///
     /// # Errors
     /// As for [`cook`](Self::cook), or if a source has a name that no output can have.
@@ -118,7 +141,7 @@ impl Cooker {
         pass::list(self).map_err(CookError)
     }
 
-    /// The settings file, unless none was given and the source folder has none.
+    /// The path of the settings file, or `None` if none was given and the source folder has none.
     pub(crate) fn settings_file(&self) -> Option<PathBuf> {
         self.settings
             .clone()
@@ -149,7 +172,8 @@ impl Cooker {
         ))
     }
 
-    /// The names of the cook's own files and folders that lie among the sources.
+    /// The names, within the source folder, of the cook's output, settings and cache. These must
+    /// not be taken for sources.
     pub(crate) fn own_files(&self) -> Vec<String> {
         let cache = self.cache.as_ref().and_then(Cache::folder_path);
         let own = [Some(&*self.output), self.settings.as_deref(), cache];

@@ -1,13 +1,15 @@
-//! What stops a whole cook, and what fails one step.
+//! The errors of a whole cook, and of one step.
 
 use std::{error::Error, fmt};
 
 /// Why an importer has failed. Any error or text converts to it with `?` or `into`.
 pub type ImportError = Box<dyn Error + Send + Sync>;
 
-/// Why there could be no cook at all, such as bad settings or an output that cannot be written.
+/// An error that stops the whole cook, such as settings that are not valid or an output folder that
+/// cannot be written.
 ///
-/// A bad source is no such error: it is [`Outcome::Failed`](crate::Outcome::Failed) in the report.
+/// A source that fails does not give this error. It appears in the report as
+/// [`Outcome::Failed`](crate::Outcome::Failed).
 pub struct CookError(pub(crate) anyhow::Error);
 
 impl fmt::Display for CookError {

@@ -1,4 +1,4 @@
-//! What a cook is for: a target, and the texture formats that its GPU reads.
+//! The platform to cook for: a target, and the texture formats that its GPU reads.
 
 use lip::Target;
 use std::{fmt, str::FromStr};
@@ -20,9 +20,17 @@ pub enum TextureFamily {
 
 /// A target with its texture formats.
 ///
-/// It parses from all that a [`Target`] does. The name then chooses the formats: ASTC for Android
-/// and Apple's mobile systems, DXT for `ps3` and `xbox360`, plain texels for `gamecube` and `wii`, and
-/// BC for all others.
+/// A platform parses from any name that a [`Target`] does. The name also chooses the formats: ASTC
+/// for Android and Apple's mobile systems, DXT for `ps3` and `xbox360`, uncompressed texels for
+/// `gamecube` and `wii`, and BC for all others.
+///
+/// ```
+/// use lip_cook::{Platform, TextureFamily};
+///
+/// let phone: Platform = "aarch64-linux-android".parse()?;
+/// assert_eq!(phone.textures(), TextureFamily::Astc);
+/// # Ok::<(), lip::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Platform {
     target: Target,
@@ -33,19 +41,20 @@ impl Platform {
     /// This machine, with BC textures.
     pub const HOST: Self = Self::new(Target::HOST, TextureFamily::Bc);
 
-    /// Any target with any formats.
+    /// Combines any target with any family of texture formats.
     #[must_use]
     pub const fn new(target: Target, textures: TextureFamily) -> Self {
         Self { target, textures }
     }
 
-    /// What units are written for.
+    /// The target that units are written for.
     #[must_use]
     pub const fn target(self) -> Target {
         self.target
     }
 
-    /// What textures become, unless the settings name a format.
+    /// The family of formats that textures are encoded in, unless the settings ask for uncompressed
+    /// texels.
     #[must_use]
     pub const fn textures(self) -> TextureFamily {
         self.textures

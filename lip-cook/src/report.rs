@@ -13,7 +13,7 @@ pub struct Report {
     pub removed: Vec<String>,
     /// The files that have no step.
     pub left_out: Vec<LeftOut>,
-    /// What belongs to no one step, such as a cache that is down.
+    /// The warnings that belong to no single step, such as that the cache is unreachable.
     pub warnings: Vec<String>,
 }
 
@@ -33,60 +33,69 @@ impl Report {
 pub struct StepReport {
     /// The source's path, which is also the name of its item.
     pub source: String,
-    /// What has happened.
+    /// What the step did.
     pub outcome: Outcome,
-    /// Why it had to run, unless it was up to date.
+    /// Why the step had to run. It is `None` if the step was up to date, or its source was rejected
+    /// before any step ran.
     pub reason: Option<Reason>,
-    /// The files that it depends on, its source first.
+    /// The files that the step depends on, starting with its source.
     pub inputs: Vec<String>,
-    /// The files that it has in the output folder.
+    /// The step's files in the output folder.
     pub outputs: Vec<String>,
-    /// Whether one of those has got new bytes.
+    /// Whether the content of any output has changed.
     pub changed: bool,
-    /// What the importer has left out or mended, also if that was in an earlier cook.
+    /// What the importer has left out or repaired. A step that is up to date repeats the warnings
+    /// of its last run.
     pub warnings: Vec<String>,
 }
 
 impl StepReport {
     pub(crate) fn new(source: &str, outcome: Outcome, reason: Option<Reason>) -> Self {
-        let (inputs, outputs, warnings) = Default::default();
-        Self { source: source.into(), outcome, reason, inputs, outputs, changed: false, warnings }
+        Self {
+            source: source.into(),
+            outcome,
+            reason,
+            inputs: Vec::new(),
+            outputs: Vec::new(),
+            changed: false,
+            warnings: Vec::new(),
+        }
     }
 }
 
-/// What has become of a source.
+/// What a step did with its source.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Outcome {
     /// There was nothing to do.
     UpToDate,
-    /// Its importer has run.
+    /// The importer has run.
     Cooked,
-    /// Its outputs have come from the shared cache.
+    /// The outputs were fetched from the shared cache.
     Fetched,
-    /// It has passed through as a raw file.
+    /// The source was copied as a raw file.
     Copied,
-    /// It has failed, for this cause.
+    /// The step has failed, with this message.
     Failed(String),
 }
 
-/// The first thing that was found to differ from a step's last run.
+/// Why a step had to run: the first difference from its last run that was found.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Reason {
-    /// No run of it has succeeded yet.
+    /// The step has no successful earlier run.
     New,
-    /// It was asked for by name.
+    /// The step was requested by name, with [`Cooker::cook_one`](crate::Cooker::cook_one).
     Requested,
-    /// It has another importer, or another version of that or of LIP.
+    /// The source has a different importer, or the version of the importer or of LIP has changed.
     Importer,
     /// The cook is for another platform.
     Platform,
     /// The settings for this file differ.
     Settings(String),
-    /// This file has changed, come or gone.
+    /// This file has been changed, added or removed.
     Input(String),
     /// This type has changed, or is not registered.
     Type(String),
@@ -113,9 +122,9 @@ impl fmt::Display for Reason {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct LeftOut {
-    /// Its path.
+    /// The path in the source folder.
     pub source: String,
-    /// The reason, for people.
+    /// The reason, as a message for the user.
     pub why: String,
 }
 
@@ -123,8 +132,8 @@ pub struct LeftOut {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct PlannedStep {
-    /// The path of its source.
+    /// The path of the step's source.
     pub source: String,
-    /// The path of its output. A localised unit has its languages' files beside that.
+    /// The path of the step's output. A localised unit also has a file for each language beside it.
     pub output: String,
 }

@@ -16,18 +16,19 @@ pub(crate) const UNIT: &str = "unit";
 pub(crate) const RAW: &str = "raw";
 const SKIP: &str = "skip";
 
-/// What editors and file managers leave behind. A rule can still give it an importer.
-const LITTER: [&str; 6] = ["*~", "*.tmp", "*.swp", "*.blend1", "Thumbs.db", "desktop.ini"];
+/// The temporary files of editors and file managers. They are skipped unless a rule gives them an
+/// importer.
+const TEMPORARY_FILES: [&str; 6] = ["*~", "*.tmp", "*.swp", "*.blend1", "Thumbs.db", "desktop.ini"];
 
 /// What is done with a file.
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Choice<'a> {
+pub(crate) enum FileHandling<'a> {
     Skip,
     Raw,
     Import(&'a Importer),
 }
 
-impl<'a> Choice<'a> {
+impl<'a> FileHandling<'a> {
     pub(crate) fn name(self) -> &'a str {
         match self {
             Self::Skip => SKIP,
@@ -38,14 +39,15 @@ impl<'a> Choice<'a> {
 }
 
 struct Rule<'a> {
-    choice: Option<Choice<'a>>,
-    /// Whether the user has written it. The others stand for the importers' own patterns.
-    is_typed: bool,
-    /// A table for each importer that it has settings for.
+    choice: Option<FileHandling<'a>>,
+    /// Whether the rule is from the user's settings. The other rules hold the built-in patterns and
+    /// those of the importers.
+    is_from_user: bool,
+    /// The rule's settings, with one table for each importer.
     tables: Table,
 }
 
-/// All rules, of which a later one overrules an earlier.
+/// All rules, in order. A later rule overrides an earlier one.
 pub(crate) struct Settings<'a> {
     rules: Vec<Rule<'a>>,
     /// Each pattern, with the index of its rule.
@@ -55,27 +57,31 @@ pub(crate) struct Settings<'a> {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct File {
+struct SettingsFile {
     #[serde(default)]
     rule: Vec<Table>,
 }
 
 impl<'a> Settings<'a> {
     pub(crate) fn parse(bytes: &[u8], importers: &'a [Importer]) -> Result<Self> {
-        let file: File = toml::from_str(&lip::value::json::decode_text(bytes)?)?;
+        let file: SettingsFile = toml::from_str(&lip::value::json::decode_text(bytes)?)?;
         Self::of_rules(file.rule, importers)
     }
 
-    pub(crate) fn of_rules(typed: Vec<Table>, importers: &'a [Importer]) -> Result<Self> {
-        let own = |choice| Rule { choice: Some(choice), is_typed: false, tables: Table::new() };
-        let mut all = vec![(LITTER.map(String::from).to_vec(), own(Choice::Skip))];
+    pub(crate) fn of_rules(user_rules: Vec<Table>, importers: &'a [Importer]) -> Result<Self> {
+        let built_in =
+            |choice| Rule { choice: Some(choice), is_from_user: false, tables: Table::new() };
+        let mut all =
+            vec![(TEMPORARY_FILES.map(String::from).to_vec(), built_in(FileHandling::Skip))];
         for importer in importers {
-            let is_kept = [UNIT, RAW, SKIP, "files", "importer"].contains(&&*importer.name);
-            ensure!(!is_kept, "an importer cannot be called {:?}", importer.name);
-            all.push((importer.patterns.clone(), own(Choice::Import(importer))));
+            let is_reserved = [UNIT, RAW, SKIP, "files", "importer"].contains(&&*importer.name);
+            ensure!(!is_reserved, "an importer cannot be called {:?}", importer.name);
+            all.push((importer.patterns.clone(), built_in(FileHandling::Import(importer))));
         }
-        for (index, table) in typed.into_iter().enumerate() {
-            all.push(typed_rule(table, importers).with_context(|| format!("rule {}", index + 1))?);
+        for (index, table) in user_rules.into_iter().enumerate() {
+            all.push(
+                parse_user_rule(table, importers).with_context(|| format!("rule {}", index + 1))?,
+            );
         }
         let (mut patterns, mut rules) = (Vec::new(), Vec::new());
         for (own_patterns, rule) in all {
@@ -91,12 +97,13 @@ impl<'a> Settings<'a> {
     }
 
     /// What is done with a file, and whether the user's own rule says so.
-    pub(crate) fn choice(&self, path: &str) -> (Choice<'a>, bool) {
-        let choices = self.rules_for(path).filter_map(|rule| Some((rule.choice?, rule.is_typed)));
-        choices.last().unwrap_or((Choice::Raw, false))
+    pub(crate) fn choice(&self, path: &str) -> (FileHandling<'a>, bool) {
+        let choices =
+            self.rules_for(path).filter_map(|rule| Some((rule.choice?, rule.is_from_user)));
+        choices.last().unwrap_or((FileHandling::Raw, false))
     }
 
-    /// What the rules for a file say in their tables called `name`.
+    /// Merges the tables called `name` from all rules that match a file.
     pub(crate) fn table(&self, path: &str, name: &str) -> Table {
         let tables = self.rules_for(path).filter_map(|rule| rule.tables.get(name)?.as_table());
         tables.flat_map(Table::clone).collect()
@@ -105,7 +112,7 @@ impl<'a> Settings<'a> {
     /// The patterns of the user's rules that match none of `paths`.
     pub(crate) fn unused<'p>(&self, paths: impl Iterator<Item = &'p str>) -> Vec<&str> {
         let mut is_unused: Vec<_> =
-            self.patterns.iter().map(|it| self.rules[it.1].is_typed).collect();
+            self.patterns.iter().map(|it| self.rules[it.1].is_from_user).collect();
         if is_unused.contains(&true) {
             paths.flat_map(|path| self.globs.matching(path)).for_each(|it| is_unused[it] = false);
         }
@@ -113,12 +120,12 @@ impl<'a> Settings<'a> {
     }
 }
 
-fn typed_rule(mut tables: Table, importers: &[Importer]) -> Result<(Vec<String>, Rule<'_>)> {
+fn parse_user_rule(mut tables: Table, importers: &[Importer]) -> Result<(Vec<String>, Rule<'_>)> {
     let patterns = match tables.remove("files").context("it has no `files`")? {
         Value::String(pattern) => vec![pattern],
         other => other.try_into().ok().context("`files` must be a pattern, or a list of them")?,
     };
-    // A game's importer takes the place of a built-in one of its name.
+    // Search from the end, so that a game's importer replaces a built-in one of the same name.
     let find = |name: &str| {
         importers.iter().rfind(|it| it.name == name).with_context(|| {
             let names: Vec<_> = importers.iter().map(|it| &*it.name).collect();
@@ -127,9 +134,9 @@ fn typed_rule(mut tables: Table, importers: &[Importer]) -> Result<(Vec<String>,
     };
     let mut choice = match tables.remove("importer") {
         None => None,
-        Some(Value::String(name)) if name == SKIP => Some(Choice::Skip),
-        Some(Value::String(name)) if name == RAW => Some(Choice::Raw),
-        Some(Value::String(name)) => Some(Choice::Import(find(&name)?)),
+        Some(Value::String(name)) if name == SKIP => Some(FileHandling::Skip),
+        Some(Value::String(name)) if name == RAW => Some(FileHandling::Raw),
+        Some(Value::String(name)) => Some(FileHandling::Import(find(&name)?)),
         Some(_) => bail!("`importer` must be a name, or {RAW:?} or {SKIP:?}"),
     };
     for (name, table) in &tables {
@@ -142,10 +149,13 @@ fn typed_rule(mut tables: Table, importers: &[Importer]) -> Result<(Vec<String>,
         }
         let importer = find(name)?;
         (importer.check_settings)(table).with_context(|| name.clone())?;
-        // Settings for an importer that has no files of its own would otherwise do nothing.
-        choice = choice.or(importer.patterns.is_empty().then_some(Choice::Import(importer)));
+        // Settings for an importer that has no patterns also select that importer. Otherwise they
+        // would have no effect.
+        if choice.is_none() && importer.patterns.is_empty() {
+            choice = Some(FileHandling::Import(importer));
+        }
     }
-    Ok((patterns, Rule { choice, is_typed: true, tables }))
+    Ok((patterns, Rule { choice, is_from_user: true, tables }))
 }
 
 /// Deserializes `table`, with the key in any error.

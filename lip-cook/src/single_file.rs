@@ -7,8 +7,8 @@ use crate::{
         files::{Files, Stamps},
         world::World,
     },
-    settings::{Choice, Settings},
-    step::Finished,
+    settings::{FileHandling, Settings},
+    step::FinishedStep,
 };
 use anyhow::{Context, Result, bail, ensure};
 use lip::UnitWriter;
@@ -17,12 +17,19 @@ use std::{
     path::{Path, PathBuf},
 };
 
-/// One file to cook with a built-in importer, with no output folder and no cache. A model gets its own
-/// copy of each texture.
+/// Cooks one file with a built-in importer, with no output folder and no cache. A model gets its
+/// own copy of each texture.
 ///
-/// ```no_run
-/// let fox = lip_cook::SingleFile::new("Fox.glb").name("fox").settings("gltf.lods = 0");
-/// fox.cook()?.unit.save("fox.lip")?;
+/// ```
+/// # #[cfg(feature = "gltf")] {
+/// let folder = tempfile::tempdir()?;
+/// let path = folder.path().join("Fox.gltf");
+/// std::fs::write(&path, r#"{"asset": {"version": "2.0"}, "nodes": [{"name": "tail"}]}"#)?;
+///
+/// let cooked = lip_cook::SingleFile::new(&path).name("fox").settings("gltf.lods = 0").cook()?;
+/// assert_eq!(cooked.inputs, [path]);
+/// cooked.unit.save(folder.path().join("fox.lip"))?;
+/// # }
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone, Debug)]
@@ -34,25 +41,26 @@ pub struct SingleFile {
     settings: String,
 }
 
-/// What a [`SingleFile`] has cooked to.
+/// The result of [`SingleFile::cook`].
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct CookedFile {
-    /// Its items.
+    /// The cooked items, ready to be saved.
     pub unit: UnitWriter,
-    /// The file, and each file that it has named.
+    /// The source file, and every other file that the importer has read.
     pub inputs: Vec<PathBuf>,
-    /// What the importer has left out or mended.
+    /// What the importer has left out or repaired.
     pub warnings: Vec<String>,
 }
 
 impl SingleFile {
-    /// The file at `path`, for this machine. Its item is called as the file is.
+    /// Prepares to cook the file at `path` for [`Platform::HOST`]. By default, the item gets the
+    /// file's name.
     pub fn new(path: impl Into<PathBuf>) -> Self {
         Self { path: path.into(), name: None, platform: Platform::HOST, settings: String::new() }
     }
 
-    /// Gives its item this name.
+    /// Sets the name of the file's item.
     pub fn name(self, name: &str) -> Self {
         Self { name: Some(name.into()), ..self }
     }
@@ -62,7 +70,7 @@ impl SingleFile {
         Self { platform, ..self }
     }
 
-    /// Gives it settings: the TOML of one rule of `lip-cook.toml`, without `files`.
+    /// Sets the importer's settings, as the TOML of one rule of `lip-cook.toml` without `files`.
     pub fn settings(self, rule: &str) -> Self {
         Self { settings: rule.into(), ..self }
     }
@@ -70,7 +78,7 @@ impl SingleFile {
     /// Runs the importer.
     ///
     /// # Errors
-    /// If the settings or the file are bad, or no importer takes it.
+    /// If the settings or the file are not valid, or no importer handles the file.
     pub fn cook(&self) -> Result<CookedFile, CookError> {
         self.run().with_context(|| self.path.display().to_string()).map_err(CookError)
     }
@@ -83,7 +91,7 @@ impl SingleFile {
             (Importer::built_in(), toml::from_str::<toml::Table>(&self.settings)?);
         rule.insert("files".into(), "**".into());
         let settings = Settings::of_rules(vec![rule], &importers)?;
-        let (choice @ Choice::Import(importer), _) = settings.choice(&source) else {
+        let (choice @ FileHandling::Import(importer), _) = settings.choice(&source) else {
             bail!("no importer takes a file of this name: choose one in the settings");
         };
         let mut world =
@@ -92,9 +100,9 @@ impl SingleFile {
 
         let name = self.name.as_deref().unwrap_or(&source);
         let mut step = Step::new(&world, world.recipe(&source, choice))?
-            .standing_for(name, fs::read(&self.path)?);
+            .with_name_and_source(name, fs::read(&self.path)?);
         step.run(importer)?;
-        let Finished { unit, record, .. } = step.finish();
+        let FinishedStep { unit, record, .. } = step.finish();
         let inputs =
             [self.path.clone()].into_iter().chain(record.files_read().map(|it| folder.join(it)));
         Ok(CookedFile { unit, inputs: inputs.collect(), warnings: record.warnings })

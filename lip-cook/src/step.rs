@@ -1,13 +1,13 @@
-//! What an importer reads its input through, and writes its items to.
+//! The [`Step`], through which an importer reads its input and writes its items.
 
 use crate::{
     ImportError, Importer, Platform,
     engine::{
-        memory::Share,
+        memory::MemoryShare,
         record::{Answer, Question, Recipe, Record},
         world::World,
     },
-    settings::{self, Choice, UnitSettings},
+    settings::{self, FileHandling, UnitSettings},
 };
 use anyhow::{Context, Result, anyhow, ensure};
 use lip::{Item, Ref, UnitWriter};
@@ -25,13 +25,15 @@ const MAX_WARNINGS: usize = 100;
 /// The largest file that an importer can read.
 const MAX_FILE_SIZE: u64 = 4 << 30;
 
-/// What a step is taken to need for each byte that it reads: the bytes, their values, and the unit.
+/// The estimated memory for each byte that a step reads: for the bytes, the parsed values and the
+/// unit.
 const MEMORY_PER_BYTE: u64 = 4;
 
-/// One run of an importer. It records all that the importer asks for, and the step runs again only
-/// when one of the answers changes.
+/// One run of an importer on one source. The step records every input that the importer asks for,
+/// and runs again only when one of those inputs changes.
 ///
-/// A path that is given to it leads from the source's own folder, with `/` or `\`, in any case.
+/// A path that is passed to a method is relative to the source's own folder. It may use `/` or `\`,
+/// and its case does not matter. [`Importer`] has an example.
 pub struct Step<'a> {
     world: &'a World<'a>,
     record: Record,
@@ -41,19 +43,19 @@ pub struct Step<'a> {
     source: Option<Vec<u8>>,
     unit: UnitWriter,
     records_types: bool,
-    memory: Share<'a>,
+    memory: MemoryShare<'a>,
     bytes_read: u64,
     more_warnings: usize,
 }
 
-/// What a step leaves, also if its importer has failed.
-pub(crate) struct Finished<'a> {
+/// What remains of a step after its importer has returned or failed.
+pub(crate) struct FinishedStep<'a> {
     pub(crate) record: Record,
     pub(crate) unit: UnitWriter,
     /// Whether the unit depends on this program's types.
     pub(crate) records_types: bool,
-    /// The step's share of the memory lasts until its bytes are written.
-    pub(crate) _memory: Share<'a>,
+    /// Keeps the step's memory reserved until its outputs have been written.
+    pub(crate) _memory: MemoryShare<'a>,
 }
 
 impl<'a> Step<'a> {
@@ -63,7 +65,7 @@ impl<'a> Step<'a> {
         &self.name
     }
 
-    /// What the cook is for.
+    /// The platform that is being cooked for.
     #[must_use]
     pub fn platform(&self) -> Platform {
         self.world.platform
@@ -72,7 +74,7 @@ impl<'a> Step<'a> {
     /// The bytes of the source.
     ///
     /// # Errors
-    /// If it cannot be read.
+    /// If the source cannot be read.
     pub fn bytes(&mut self) -> Result<Vec<u8>, ImportError> {
         Ok(self.read_source()?)
     }
@@ -80,18 +82,21 @@ impl<'a> Step<'a> {
     /// The source as text, from UTF-8 or from UTF-16 with a byte order mark. Lines end with `\n`.
     ///
     /// # Errors
-    /// If it cannot be read, or is no such text.
+    /// If the source cannot be read, or is in neither encoding.
     pub fn text(&mut self) -> Result<String, ImportError> {
         Ok(lip::value::json::decode_text(&self.read_source()?)?
             .replace("\r\n", "\n")
             .replace('\r', "\n"))
     }
 
-    /// The bytes of another file. That file is then part of this source: unless a rule gives it an
-    /// importer or a step [refers](Self::refer) to it, it is not passed through or made a texture.
+    /// Reads another file, which then counts as part of this source.
+    ///
+    /// Such a file is not copied or cooked as a texture by itself, unless a rule gives it an
+    /// importer or a step [refers](Self::refer) to it.
     ///
     /// # Errors
-    /// If it cannot be read. An importer may do without it, and runs again when the file appears.
+    /// If the file cannot be read. An importer may carry on without the file: the step runs again
+    /// when the file appears.
     pub fn read(&mut self, path: &str) -> Result<Vec<u8>, ImportError> {
         let name = self.find(path)?;
         Ok(self.read_named(&name)?)
@@ -109,10 +114,11 @@ impl<'a> Step<'a> {
         Ok(self.refer_named(&name))
     }
 
-    /// What the rules for the source say in the table that is named for its importer.
+    /// Deserialises the source's settings: the tables that have the importer's name, merged from
+    /// all rules that match the source.
     ///
     /// # Errors
-    /// If that is no `S`.
+    /// If the settings do not deserialise as an `S`.
     pub fn settings<S: DeserializeOwned>(&mut self) -> Result<S, ImportError> {
         let importer = self.record.recipe.importer.clone();
         Ok(self.own_settings(&importer)?)
@@ -126,23 +132,27 @@ impl<'a> Step<'a> {
         self.unit.add(&self.name, value)
     }
 
-    /// The step's unit, for further items. Start their names with [`name`](Self::name).
+    /// The step's unit, for adding more items. Start their names with [`name`](Self::name), so that
+    /// they are unique among all steps.
     pub fn unit(&mut self) -> &mut UnitWriter {
         &mut self.unit
     }
 
-    /// Tells the user of something that has been left out or mended.
+    /// Warns the user of something that the importer has left out or repaired.
     pub fn warn(&mut self, message: impl fmt::Display) {
         let (message, warnings) = (message.to_string(), &mut self.record.warnings);
-        match warnings.contains(&message) {
-            true => {}
-            false if warnings.len() < MAX_WARNINGS => warnings.push(message),
-            false => self.more_warnings += 1,
+        if warnings.contains(&message) {
+            return;
+        }
+        if warnings.len() < MAX_WARNINGS {
+            warnings.push(message);
+        } else {
+            self.more_warnings += 1;
         }
     }
 
-    /// Waits until the cook's limit of memory has room for this many bytes. Call it before work that
-    /// takes much more than the files do, such as decoding.
+    /// Waits until this many bytes fit within the cook's memory limit. Call this before work that
+    /// needs much more memory than the files' size, such as decoding an image.
     pub fn reserve_memory(&mut self, bytes: u64) {
         self.memory.grow_to(bytes.saturating_add(self.bytes_read * MEMORY_PER_BYTE));
     }
@@ -165,12 +175,13 @@ impl<'a> Step<'a> {
         Ok(step)
     }
 
-    /// Gives the item a name, and the source its bytes, that do not come from the source's path.
-    pub(crate) fn standing_for(self, name: &str, source: Vec<u8>) -> Self {
+    /// Overrides the item's name and the source's bytes, which otherwise come from the source's
+    /// path.
+    pub(crate) fn with_name_and_source(self, name: &str, source: Vec<u8>) -> Self {
         Self { name: name.into(), source: Some(source), ..self }
     }
 
-    /// A panic, as in a decoder, fails this step alone.
+    /// Runs the importer. A panic, such as in a decoder, is caught and fails only this step.
     pub(crate) fn run(&mut self, importer: &Importer) -> Result<()> {
         if self.source.is_none() {
             self.source = Some(self.read_source()?);
@@ -189,13 +200,16 @@ impl<'a> Step<'a> {
         result?.map_err(anyhow::Error::from_boxed)
     }
 
-    pub(crate) fn finish(self) -> Finished<'a> {
+    pub(crate) fn finish(self) -> FinishedStep<'a> {
         let Self { record, unit, records_types, memory, .. } = self;
-        Finished { record, unit, records_types, _memory: memory }
+        FinishedStep { record, unit, records_types, _memory: memory }
     }
 
     pub(crate) fn read_source(&mut self) -> Result<Vec<u8>> {
-        self.source.take().map_or_else(|| self.read_file(&self.record.recipe.source.clone()), Ok)
+        match self.source.take() {
+            Some(bytes) => Ok(bytes),
+            None => self.read_file(&self.record.recipe.source.clone()),
+        }
     }
 
     /// Reads a file by the name that [`find`](Self::find) has given.
@@ -209,21 +223,23 @@ impl<'a> Step<'a> {
         self.bytes_read += size;
         self.reserve_memory(0);
         let read = self.world.sources.read(name);
-        let is_same = self.note(Question::Content(name.into()), read.as_ref().ok().map(|it| it.1));
+        let is_same =
+            self.record_input(Question::Content(name.into()), read.as_ref().ok().map(|it| it.1));
         ensure!(is_same, "it has changed meanwhile: cook again");
         Ok(read?.0)
     }
 
-    /// The name that the file at `path` has in the source folder.
+    /// Finds the file at `path`, and returns its name in the source folder.
     pub(crate) fn find(&mut self, path: &str) -> Result<String> {
         let wanted = self.name_of(&path.replace('\\', "/"));
         let found = self.world.sources.find(&wanted);
         let answer = found.as_ref().map(crate::engine::digest::Digest::of);
-        self.note(Question::Spelling(wanted.clone()), answer);
+        self.record_input(Question::Spelling(wanted.clone()), answer);
         found.with_context(|| format!("there is no file {wanted}"))
     }
 
-    /// The path from the source folder, which is absolute only if `path` is and leads elsewhere.
+    /// Makes `path` relative to the source folder. An absolute path outside that folder stays
+    /// absolute.
     fn name_of(&self, path: &str) -> String {
         let own_folder = Path::new(&self.record.recipe.source).parent().unwrap_or(Path::new(""));
         let folder = std::path::absolute(self.world.sources.folder()).unwrap_or_default();
@@ -246,8 +262,8 @@ impl<'a> Step<'a> {
     pub(crate) fn importer_of(&mut self, name: &str) -> Option<&'a str> {
         self.ask(Question::Importer(name.into()));
         match self.world.choice(name) {
-            Choice::Import(importer) => Some(&importer.name),
-            Choice::Raw | Choice::Skip => None,
+            FileHandling::Import(importer) => Some(&importer.name),
+            FileHandling::Raw | FileHandling::Skip => None,
         }
     }
 
@@ -273,7 +289,7 @@ impl<'a> Step<'a> {
             .with_context(|| format!("the settings `{table}`"))
     }
 
-    /// Has the unit refuse a number outside the range of its member.
+    /// Makes the unit reject a number that is outside its member's range.
     #[cfg(feature = "table")]
     pub(crate) fn check_ranges(&mut self) {
         let unit = std::mem::replace(&mut self.unit, UnitWriter::new(lip::Target::HOST));
@@ -288,11 +304,11 @@ impl<'a> Step<'a> {
 
     fn ask(&mut self, question: Question) {
         let answer = self.world.answer(&question);
-        self.note(question, answer);
+        self.record_input(question, answer);
     }
 
-    /// Returns whether the answer is the same as before, if the question has been asked before.
-    fn note(&mut self, question: Question, answer: Answer) -> bool {
+    /// Records an input. Returns false if the question was asked before and had a different answer.
+    fn record_input(&mut self, question: Question, answer: Answer) -> bool {
         let first = self.answers.entry(question).or_insert_with_key(|question| {
             self.record.inputs.push((question.clone(), answer));
             answer

@@ -14,10 +14,11 @@ use std::{path::Path, sync::Arc};
 const VERSION: u32 = 1;
 
 impl Importer {
-    /// Reads each of its [`files`](Self::files) as a `T`, with [`lip::from_json`] if its name ends in
-    /// `.json` or `.jsonc`, and else with [`lip::from_csv`]. Numbers must be within their members' ranges.
+    /// An importer that reads each of its [`files`](Self::files) as a `T`. It uses
+    /// [`lip::from_json`] if the file's name ends in `.json` or `.jsonc`, and otherwise
+    /// [`lip::from_csv`]. Numbers must be within their members' ranges.
     ///
-    /// The settings know it by the type's name.
+    /// In the settings, the importer has the name of the type.
     #[must_use]
     pub fn table<T: Item>() -> Self {
         Self::new(&T::TYPE.to_string(), VERSION, |step| {

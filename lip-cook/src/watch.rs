@@ -15,16 +15,18 @@ use std::{
 };
 
 /// A cook starts once the sources have been quiet for this long, since a save is often several writes.
-const QUIET: Duration = Duration::from_millis(50);
+const QUIET_PERIOD: Duration = Duration::from_millis(50);
 
-/// It also starts this long after a change, if some file never stops changing.
+/// A cook starts at most this long after a change, even if some file never stops changing.
 const LONGEST_WAIT: Duration = Duration::from_secs(2);
 
 impl Cooker {
-    /// Cooks now and after each change to the sources or the settings, until `each` breaks.
+    /// Cooks at once, and again after each change to the sources or the settings. Passes each
+    /// result to `each`, and stops when that returns [`ControlFlow::Break`].
     ///
     /// Unlike in [`cook`](Self::cook), a source that fails keeps its last good output, so that a
-    /// running game does too. `each` gets the errors of bad settings, and the watch goes on.
+    /// running game can go on using it. An error, such as settings that are not valid, is passed to
+    /// `each` and does not end the watch.
     ///
     /// # Errors
     /// If the source folder cannot be watched.
@@ -86,7 +88,7 @@ impl Cooker {
             };
             while !is_change(events.recv()?) {}
             let (first, mut last) = (Instant::now(), Instant::now());
-            while let Ok(event) = events.recv_timeout(QUIET.saturating_sub(last.elapsed())) {
+            while let Ok(event) = events.recv_timeout(QUIET_PERIOD.saturating_sub(last.elapsed())) {
                 if first.elapsed() > LONGEST_WAIT {
                     break;
                 }

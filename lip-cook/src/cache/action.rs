@@ -1,7 +1,7 @@
-//! A step's record as an entry of the action cache.
+//! Encodes a step's record as an entry of the action cache.
 //!
-//! It is an `ActionResult` of Bazel's Remote Execution API, so that a server which checks those takes
-//! it, and knows which content it needs.
+//! The entry is an `ActionResult` of Bazel's Remote Execution API. A server that validates entries
+//! therefore accepts it, and knows which content it refers to.
 
 use crate::engine::{digest::Digest, record::Record};
 use prost::Message;
@@ -31,7 +31,7 @@ struct ContentDigest {
     size_bytes: i64,
 }
 
-/// It covers the key, so that an entry under another's name is found out.
+/// The checksum covers the key too, so that an entry stored under the wrong key is detected.
 fn checksum(key: Digest, json: &[u8]) -> Vec<u8> {
     Digest::of([&key.0, json].concat()).to_string().into()
 }
@@ -49,9 +49,12 @@ pub(super) fn encode(key: Digest, record: &Record) -> Vec<u8> {
     ActionResult { output_files: output_files.collect(), stdout_raw }.encode_to_vec()
 }
 
-/// None if the entry is damaged.
+/// Returns `None` if the entry is damaged.
 pub(super) fn decode(key: Digest, bytes: &[u8]) -> Option<Record> {
     let text = ActionResult::decode(bytes).ok()?.stdout_raw;
     let (found, json) = text.split_at_checked(2 * key.0.len())?;
-    (found == checksum(key, json)).then(|| serde_json::from_slice(json).ok())?
+    if found != checksum(key, json) {
+        return None;
+    }
+    serde_json::from_slice(json).ok()
 }

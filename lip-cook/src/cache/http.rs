@@ -12,8 +12,9 @@ use ureq::{
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(3);
 const ANSWER_TIMEOUT: Duration = Duration::from_secs(10);
 
-/// A body may come this slowly, in bytes a second. Cooking is faster than any slower server.
-const SLOWEST: u64 = 100_000;
+/// The slowest transfer that is accepted, in bytes a second. With a slower server, cooking is
+/// quicker than fetching.
+const MIN_BYTES_PER_SECOND: u64 = 100_000;
 
 const IDLE_CONNECTIONS: usize = 64;
 
@@ -21,27 +22,28 @@ const IDLE_CONNECTIONS: usize = 64;
 pub(super) struct Server {
     pub(super) url: String,
     /// The URL without its user and password.
-    title: String,
+    display_url: String,
     agent: Agent,
 }
 
 impl Server {
-    /// `certificates` are those to trust, as PEM, in place of Mozilla's.
+    /// `certificates` is PEM text with the root certificates to trust in place of Mozilla's.
     pub(super) fn new(url: &str, certificates: Option<&str>) -> Result<Self> {
         let url = url.trim().trim_end_matches('/');
         let uri: Uri = url.parse().context("the cache's URL is not valid")?;
         let (scheme, host) =
             (uri.scheme_str().unwrap_or_default(), uri.authority().map_or("", |it| it.as_str()));
-        let title = format!("{scheme}://{}{}", host.rsplit('@').next().unwrap_or(host), uri.path());
+        let display_url =
+            format!("{scheme}://{}{}", host.rsplit('@').next().unwrap_or(host), uri.path());
         match scheme {
             "http" => {}
             "https" => ensure!(
                 cfg!(feature = "https"),
-                "{title}: a cache over TLS needs the feature `https`"
+                "{display_url}: a cache over TLS needs the feature `https`"
             ),
-            _ => bail!("{title}: a cache is a folder, or starts with http:// or https://"),
+            _ => bail!("{display_url}: a cache is a folder, or starts with http:// or https://"),
         }
-        ensure!(uri.query().is_none(), "{title}: a cache's URL cannot have a query");
+        ensure!(uri.query().is_none(), "{display_url}: a cache's URL cannot have a query");
         let config = Agent::config_builder()
             .http_status_as_error(false)
             .timeout_resolve(Some(CONNECT_TIMEOUT))
@@ -52,24 +54,24 @@ impl Server {
         let config = config.tls_config(lip_stream::device::tls(certificates)?);
         ensure!(
             certificates.is_none() || scheme == "https",
-            "{title}: certificates are of use only with https://"
+            "{display_url}: certificates are of use only with https://"
         );
-        Ok(Self { url: url.into(), title, agent: config.build().into() })
+        Ok(Self { url: url.into(), display_url, agent: config.build().into() })
     }
 
-    fn entry(&self, area: Area, key: Digest) -> String {
+    fn entry_url(&self, area: Area, key: Digest) -> String {
         format!("{}/{}/{key}", self.url, area.name())
     }
 
     pub(super) fn get(&self, area: Area, key: Digest, size: u64) -> Result<Option<impl Read>> {
-        let request = self.agent.get(self.entry(area, key)).config();
+        let request = self.agent.get(self.entry_url(area, key)).config();
         let request = request
             .timeout_recv_response(Some(ANSWER_TIMEOUT))
-            .timeout_global(Some(time_for(size)));
+            .timeout_global(Some(transfer_timeout(size)));
         let response = request.build().call()?;
         let (status, mut body) = (response.status(), response.into_body().into_reader());
         if status == StatusCode::NOT_FOUND {
-            // The connection is used again only once the body has been read.
+            // Read the body, since the connection can only be reused after that.
             _ = std::io::copy(&mut body.by_ref().take(1 << 16), &mut std::io::sink());
             return Ok(None);
         }
@@ -78,21 +80,23 @@ impl Server {
     }
 
     pub(super) fn put(&self, area: Area, key: Digest, bytes: &[u8]) -> Result<()> {
-        let request = self.agent.put(self.entry(area, key)).config();
-        let mut response =
-            request.timeout_global(Some(time_for(bytes.len() as u64))).build().send(bytes)?;
+        let request = self.agent.put(self.entry_url(area, key)).config();
+        let mut response = request
+            .timeout_global(Some(transfer_timeout(bytes.len() as u64)))
+            .build()
+            .send(bytes)?;
         _ = response.body_mut().read_to_vec();
         ensure!(response.status().is_success(), "it answers {}", response.status());
         Ok(())
     }
 }
 
-fn time_for(size: u64) -> Duration {
-    ANSWER_TIMEOUT + Duration::from_secs(size / SLOWEST)
+fn transfer_timeout(size: u64) -> Duration {
+    ANSWER_TIMEOUT + Duration::from_secs(size / MIN_BYTES_PER_SECOND)
 }
 
 impl fmt::Display for Server {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.title)
+        f.write_str(&self.display_url)
     }
 }

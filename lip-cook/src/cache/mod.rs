@@ -1,16 +1,18 @@
-//! A cache that cooks share, laid out as Bazel's is.
+//! A cache of step results that several cooks share. It has the layout of Bazel's cache.
 //!
-//! `cas/DIGEST` holds each output. `ac/KEY` holds an `ActionResult` that lists a step's outputs, and has
-//! the step's record in the place of a command's output. What a step reads is known only once it has
-//! run. So the first key covers what is known before, and leads to a record that names the rest. If
-//! one of those inputs differs here, a second key covers them all.
+//! `cas/DIGEST` holds each output. `ac/KEY` holds an `ActionResult` that lists a step's outputs,
+//! and has the step's record in the field for a command's standard output.
+//!
+//! The files that a step reads are known only after it has run, so a lookup uses up to two keys.
+//! The first key covers the inputs that are known in advance, and leads to a record that lists all
+//! inputs. If one of those differs on this machine, a second key is computed from all of them.
 
 mod action;
 #[cfg(feature = "http")]
 mod http;
 mod session;
 
-pub(crate) use session::Session;
+pub(crate) use session::CacheSession;
 
 use crate::{
     CookError,
@@ -24,9 +26,20 @@ use std::{
     path::{Path, PathBuf},
 };
 
-/// Where the results of steps are shared: a folder, or a server of Bazel's HTTP cache protocol.
+/// A cache through which cooks share the results of steps: a folder, or a server that speaks
+/// Bazel's HTTP cache protocol.
 ///
-/// All that is read from it is checked. A cache that is down or damaged costs time, and gives a warning.
+/// Everything that is read from the cache is verified. A cache that is unreachable or damaged does
+/// not fail the cook: it only costs time, and gives a warning.
+///
+/// ```
+/// use lip_cook::{Cache, Cooker};
+///
+/// let cache = Cache::at("team/cache")?.read_only();
+/// assert_eq!(cache.to_string(), "team/cache");
+/// let cooker = Cooker::new("art", "assets").cache(cache);
+/// # Ok::<(), lip_cook::CookError>(())
+/// ```
 #[derive(Clone)]
 pub struct Cache {
     store: Store,
@@ -62,10 +75,11 @@ impl Cache {
     /// A URL may have a user and a password. Nothing is opened yet.
     ///
     /// # Errors
-    /// If it is a URL that this build cannot use.
-    pub fn at(place: impl AsRef<Path>) -> Result<Self, CookError> {
-        let store = match place.as_ref().to_str().filter(|it| it.contains("://")) {
-            None => Store::Folder(place.as_ref().into()),
+    /// If `location` is a URL that is not valid, or that needs a feature which is off: `http` or
+    /// `https`.
+    pub fn at(location: impl AsRef<Path>) -> Result<Self, CookError> {
+        let store = match location.as_ref().to_str().filter(|it| it.contains("://")) {
+            None => Store::Folder(location.as_ref().into()),
             #[cfg(feature = "http")]
             Some(url) => Store::Server(http::Server::new(url, None).map_err(CookError)?),
             #[cfg(not(feature = "http"))]
@@ -78,16 +92,17 @@ impl Cache {
         Ok(Self { store, is_read_only: false })
     }
 
-    /// Takes results from it, and adds none.
+    /// Makes the cook fetch results from the cache, but never add any.
     #[must_use]
     pub fn read_only(self) -> Self {
         Self { is_read_only: true, ..self }
     }
 
-    /// Trusts these certificates, as PEM, in place of Mozilla's: those of a studio's own authority.
+    /// Trusts the root certificates in this PEM text in place of Mozilla's, for example those of a
+    /// studio's own authority.
     ///
     /// # Errors
-    /// If there is none in the text, or the cache is not reached over TLS.
+    /// If the text has no certificate, or the cache is not reached over TLS.
     pub fn trusting(self, certificates: &str) -> Result<Self, CookError> {
         match &self.store {
             #[cfg(feature = "http")]
@@ -110,7 +125,8 @@ impl Cache {
         }
     }
 
-    /// An entry, or none if the cache lacks it. One that is longer than `limit` comes cut short.
+    /// Reads an entry, or returns `None` if the cache lacks it. An entry that is longer than
+    /// `limit` is truncated.
     fn get(&self, area: Area, key: Digest, limit: u64) -> Result<Option<Vec<u8>>> {
         let mut bytes = Vec::with_capacity(limit.min(1 << 16) as usize);
         match &self.store {
@@ -143,7 +159,7 @@ fn entry_path(folder: &Path, area: Area, key: Digest) -> PathBuf {
     folder.join(area.name()).join(&name[..2]).join(name)
 }
 
-/// Its folder, or its URL without any password.
+/// Shows the cache's folder, or its URL without the user and password.
 impl fmt::Display for Cache {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.store {

@@ -1,4 +1,5 @@
-//! One cook's use of a cache. After a failure it stops asking, so a dead server is waited for once.
+//! One cook's use of a cache. It stops using the cache after the first failure, so that a dead
+//! server's timeout is waited for only once.
 
 use super::{Area, Cache, action};
 use crate::{
@@ -14,20 +15,20 @@ use std::sync::{
     atomic::{AtomicUsize, Ordering::Relaxed},
 };
 
-/// No record is longer, and no longer entry is read.
+/// The maximum size of an entry in the action cache. A longer entry counts as damaged.
 const MAX_ACTION_SIZE: u64 = 4 << 20;
 
-/// No output is fetched that is larger.
+/// The maximum size of an output that is fetched.
 const MAX_OUTPUT_SIZE: u64 = 4 << 30;
 
-pub(crate) struct Session<'a> {
+pub(crate) struct CacheSession<'a> {
     cache: &'a Cache,
     read_failure: OnceLock<String>,
     write_failure: OnceLock<String>,
     damaged: AtomicUsize,
 }
 
-/// What the first key of a step covers beside its recipe.
+/// The inputs that are known before a step runs. The first key covers these and the recipe.
 fn first_questions(recipe: &Recipe) -> [Question; 3] {
     let source = || recipe.source.clone();
     [
@@ -42,13 +43,17 @@ fn key<'q>(recipe: &Recipe, inputs: impl IntoIterator<Item = (&'q Question, Answ
     Digest::of_value(&("lip-cook 1", recipe, Vec::from_iter(inputs)))
 }
 
-impl<'a> Session<'a> {
+impl<'a> CacheSession<'a> {
     pub(crate) fn new(cache: &'a Cache) -> Self {
-        let (read_failure, write_failure, damaged) = Default::default();
-        Self { cache, read_failure, write_failure, damaged }
+        Self {
+            cache,
+            read_failure: OnceLock::new(),
+            write_failure: OnceLock::new(),
+            damaged: AtomicUsize::new(0),
+        }
     }
 
-    /// The record of a run that had the same inputs as this one would.
+    /// Looks up the record of an earlier run whose inputs were the same as the current ones.
     pub(crate) fn find(&self, world: &World<'_>, recipe: &Recipe) -> Option<Record> {
         let first = first_questions(recipe);
         let record =
@@ -61,33 +66,41 @@ impl<'a> Session<'a> {
     }
 
     fn record(&self, key: Digest, recipe: &Recipe) -> Option<Record> {
-        let is_sound = |record: &Record| {
-            let is_own = |it: &Output| recipe.may_write(&it.name) && it.size <= MAX_OUTPUT_SIZE;
+        let is_valid = |record: &Record| {
+            let is_allowed = |it: &Output| recipe.may_write(&it.name) && it.size <= MAX_OUTPUT_SIZE;
             record.recipe == *recipe
                 && !record.is_local()
                 && !record.outputs.is_empty()
-                && record.outputs.iter().all(is_own)
+                && record.outputs.iter().all(is_allowed)
         };
         let bytes = self.get(Area::Actions, key, MAX_ACTION_SIZE)?;
-        self.unless_damaged(action::decode(key, &bytes).filter(is_sound))
+        self.count_if_damaged(action::decode(key, &bytes).filter(is_valid))
     }
 
     pub(crate) fn fetch(&self, output: &Output) -> Option<Vec<u8>> {
-        // One byte more shows an entry that is too long, and lets a connection see the body's end.
+        // Asking for one more byte detects an entry that is too long. It also reads the body to its
+        // end, so that the connection can be reused.
         let bytes = self.get(Area::Content, output.digest, output.size + 1)?;
-        self.unless_damaged(Some(bytes).filter(|bytes| Digest::of(bytes) == output.digest))
+        self.count_if_damaged(Some(bytes).filter(|bytes| Digest::of(bytes) == output.digest))
     }
 
     fn get(&self, area: Area, key: Digest, limit: u64) -> Option<Vec<u8>> {
         if self.read_failure.get().is_some() {
             return None;
         }
-        let entry = self.cache.get(area, key, limit);
-        entry.map_err(|error| self.read_failure.set(format!("{error:#}"))).ok()?
+        match self.cache.get(area, key, limit) {
+            Ok(entry) => entry,
+            Err(error) => {
+                _ = self.read_failure.set(format!("{error:#}"));
+                None
+            }
+        }
     }
 
-    fn unless_damaged<T>(&self, entry: Option<T>) -> Option<T> {
-        self.damaged.fetch_add(entry.is_none().into(), Relaxed);
+    fn count_if_damaged<T>(&self, entry: Option<T>) -> Option<T> {
+        if entry.is_none() {
+            self.damaged.fetch_add(1, Relaxed);
+        }
         entry
     }
 
@@ -98,14 +111,14 @@ impl<'a> Session<'a> {
             return;
         }
         let first = first_questions(&record.recipe);
-        // The source may have changed since the step read it.
+        // Prefer the recorded answers, since the source may have changed after the step read it.
         let recorded =
             |question: &Question| record.inputs.iter().find(|it| it.0 == *question).map(|it| it.1);
         let answers = first.iter().map(|it| (it, recorded(it).unwrap_or_else(|| world.answer(it))));
         let all = record.inputs.iter().map(|(question, answer)| (question, *answer));
         let keys = [key(&record.recipe, all), key(&record.recipe, answers)];
         let store = || {
-            // The content goes first, so that no record leads to nothing.
+            // Store the content first, so that no record refers to missing content.
             for (output, bytes) in record.outputs.iter().zip(files) {
                 self.cache.put(Area::Content, output.digest, bytes)?;
             }

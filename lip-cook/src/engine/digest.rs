@@ -1,4 +1,4 @@
-//! The hash that stands for some content.
+//! Content hashes.
 
 use serde::{Deserialize, Serialize};
 use sha2::{Digest as _, Sha256};
@@ -7,7 +7,7 @@ use std::{
     io::{self, Read, Write},
 };
 
-/// A SHA-256, which is what Bazel's cache names content by.
+/// A SHA-256 hash, since Bazel's cache identifies content by SHA-256.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Digest(#[serde(with = "hex")] pub(crate) [u8; 32]);
 
@@ -20,7 +20,7 @@ impl Digest {
         Self::of(serde_json::to_vec(value).expect("all keys are text"))
     }
 
-    /// Copies `from` to `to`, and returns the digest and the size of what has passed.
+    /// Copies `from` to `to`, and returns the digest and size of the copied bytes.
     pub(crate) fn of_copy(mut from: impl Read, mut to: impl Write) -> io::Result<(Self, u64)> {
         let (mut hasher, mut buffer, mut size) = (Sha256::new(), [0; 64 << 10], 0);
         loop {

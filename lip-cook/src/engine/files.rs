@@ -1,4 +1,5 @@
-//! The files of one folder, and their digests. A file that has not been touched is not read again.
+//! Reads the files of one folder, and caches their digests so that an unchanged file is not read
+//! again.
 
 use super::digest::Digest;
 use lip::ItemId;
@@ -12,7 +13,8 @@ use std::{
     time::{Duration, SystemTime, UNIX_EPOCH},
 };
 
-/// What changes whenever a file's content does: its size, its times in nanoseconds, and its inode.
+/// The metadata that changes whenever a file's content does: the size, the modification and change
+/// times in nanoseconds, and the inode.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Stamp(u64, i64, i64, u64);
 
@@ -30,7 +32,8 @@ impl Stamp {
         Self(metadata.len(), modified, changed, inode)
     }
 
-    /// Whether a write after `time` must give another stamp. A file system's clock moves in ticks.
+    /// Whether any write after `time` is certain to change the stamp. A file system's clock moves
+    /// in ticks, so two writes within one tick can get the same stamp.
     fn is_settled_at(self, time: SystemTime) -> bool {
         let Self(_, _, changed, _) = self;
         let counts_seconds = changed % 1_000_000_000 == 0;
@@ -43,26 +46,29 @@ fn nanoseconds(time: SystemTime) -> i64 {
     time.duration_since(UNIX_EPOCH).map_or(0, |since| since.as_nanos() as i64)
 }
 
-/// The digest that each file had when it had some stamp.
+/// For each file name, a stamp and the digest that the file had with that stamp.
 pub(crate) type Stamps = HashMap<String, (Stamp, Digest)>;
 
 #[derive(Default)]
-struct Known {
-    /// From earlier cooks, and not asked for yet.
+struct DigestCache {
+    /// The stamps from earlier cooks that this cook has not looked up yet.
     earlier: Stamps,
     current: Stamps,
-    has_learnt: bool,
+    has_changed: bool,
 }
 
-/// A file's name is its path from the folder, with `/`.
+/// The files of one folder. A file's name is its path within the folder, with `/` as the separator.
 pub(crate) struct Files {
     folder: PathBuf,
-    known: Mutex<Known>,
+    digests: Mutex<DigestCache>,
 }
 
 impl Files {
     pub(crate) fn new(folder: &Path, earlier: Stamps) -> Self {
-        Self { folder: folder.into(), known: Mutex::new(Known { earlier, ..Known::default() }) }
+        Self {
+            folder: folder.into(),
+            digests: Mutex::new(DigestCache { earlier, ..DigestCache::default() }),
+        }
     }
 
     pub(crate) fn folder(&self) -> &Path {
@@ -73,7 +79,8 @@ impl Files {
         self.folder.join(name)
     }
 
-    /// The metadata of a regular file. A device or a pipe might never end.
+    /// The metadata of a regular file. Anything else is an error, since reading a device or a pipe
+    /// might never end.
     fn metadata(&self, name: &str) -> io::Result<Metadata> {
         let metadata = fs::metadata(self.path(name))?;
         if metadata.is_file() {
@@ -89,45 +96,49 @@ impl Files {
 
     pub(crate) fn digest(&self, name: &str) -> io::Result<Digest> {
         let (now, stamp) = (SystemTime::now(), Stamp::of(&self.metadata(name)?));
-        let mut known = self.lock();
-        if let Some((name, earlier)) = known.earlier.remove_entry(name) {
-            known.current.entry(name).or_insert(earlier);
+        let mut digests = self.lock();
+        if let Some((name, earlier)) = digests.earlier.remove_entry(name) {
+            digests.current.entry(name).or_insert(earlier);
         }
-        if let Some(&(_, digest)) = known.current.get(name).filter(|it| it.0 == stamp) {
+        if let Some(&(_, digest)) = digests.current.get(name).filter(|it| it.0 == stamp) {
             return Ok(digest);
         }
-        drop(known);
+        drop(digests);
         let (digest, _) = Digest::of_copy(File::open(self.path(name))?, io::sink())?;
         if stamp.is_settled_at(now) {
-            self.learn(name, stamp, digest);
+            self.remember(name, stamp, digest);
         }
         Ok(digest)
     }
 
-    /// The bytes of a file, and the digest of exactly those.
+    /// Reads a file, and returns its bytes with the digest of exactly those bytes.
     pub(crate) fn read(&self, name: &str) -> io::Result<(Vec<u8>, Digest)> {
         let (now, stamp) = (SystemTime::now(), Stamp::of(&self.metadata(name)?));
         let bytes = fs::read(self.path(name))?;
         let digest = Digest::of(&bytes);
         if stamp.is_settled_at(now) {
-            self.learn(name, stamp, digest);
+            self.remember(name, stamp, digest);
         }
         Ok((bytes, digest))
     }
 
     /// Notes the digest of a file that this cook has just written.
     pub(crate) fn note_written(&self, name: &str, digest: Digest) -> io::Result<()> {
-        self.metadata(name).map(|metadata| self.learn(name, Stamp::of(&metadata), digest))
+        self.metadata(name).map(|metadata| self.remember(name, Stamp::of(&metadata), digest))
     }
 
-    fn learn(&self, name: &str, stamp: Stamp, digest: Digest) {
-        let mut known = self.lock();
-        known.has_learnt |=
-            known.current.insert(name.into(), (stamp, digest)) != Some((stamp, digest));
+    fn remember(&self, name: &str, stamp: Stamp, digest: Digest) {
+        let mut digests = self.lock();
+        let previous = digests.current.insert(name.into(), (stamp, digest));
+        if previous != Some((stamp, digest)) {
+            digests.has_changed = true;
+        }
     }
 
-    /// The name that a file has in its folder. It may differ from `name` as two names of one item
-    /// may, in case and in how accents are composed, as when art comes from Windows or macOS.
+    /// Finds a file, and returns its name as the folder spells it.
+    ///
+    /// Like item names, the lookup ignores case and how accents are composed, since art from
+    /// Windows or macOS often differs in those.
     pub(crate) fn find(&self, name: &str) -> Option<String> {
         if self.metadata(name).is_ok() {
             return Some(name.into());
@@ -146,13 +157,13 @@ impl Files {
         Some(found.join("/")).filter(|name| self.metadata(name).is_ok())
     }
 
-    /// The stamps that this cook has used, and whether any is new.
+    /// Takes the stamps that this cook has used. Also returns whether any was added or changed.
     pub(crate) fn take_stamps(&self) -> (Stamps, bool) {
-        let known = std::mem::take(&mut *self.lock());
-        (known.current, known.has_learnt)
+        let digests = std::mem::take(&mut *self.lock());
+        (digests.current, digests.has_changed)
     }
 
-    fn lock(&self) -> MutexGuard<'_, Known> {
-        self.known.lock().expect("nothing panics under this lock")
+    fn lock(&self) -> MutexGuard<'_, DigestCache> {
+        self.digests.lock().expect("nothing panics under this lock")
     }
 }

@@ -1,7 +1,8 @@
-//! The file in which an output folder keeps what has been cooked into it.
+//! The journal: a file in the output folder that records what has been cooked into the folder.
 //!
-//! It has one JSON value on each line. A step's record is appended before its outputs are written, so
-//! after a kill the next cook still knows every file that is its own. A cook ends by writing it anew.
+//! Each line is one JSON value. A step's record is appended before its outputs are written, so even
+//! after a cook has been killed, the next cook knows every file that it may remove. A cook that has
+//! changed anything ends by rewriting the journal.
 
 use super::{
     digest::Digest,
@@ -24,37 +25,39 @@ use std::{
 pub(super) const FILE_NAME: &str = ".lip-cook";
 
 #[derive(Serialize, Deserialize)]
-enum Line<'a> {
+enum JournalLine<'a> {
     Step(Cow<'a, Record>),
     /// An output that no record has any more, and that could not be removed yet.
-    Stale(Cow<'a, str>, Cow<'a, Owned>),
+    Stale(Cow<'a, str>, Cow<'a, OwnedOutput>),
     Source(Cow<'a, str>, Stamp, Digest),
     Output(Cow<'a, str>, Stamp, Digest),
-    /// The last line after a cook that has come to its end.
+    /// The last line, if the cook was not interrupted.
     End,
 }
 
 /// A file that a cook has written, or was about to.
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub(super) struct Owned {
+pub(super) struct OwnedOutput {
     pub(super) source: String,
-    /// What it may hold. With any other content it has become the user's.
+    /// The digests of the contents that a cook may have written. A file with any other content has
+    /// been changed by the user, and is never removed.
     pub(super) digests: Vec<Digest>,
 }
 
-/// What earlier cooks have left.
+/// The contents of the journal, as earlier cooks have left it.
 #[derive(Default)]
 pub(super) struct History {
     /// The last record of each source.
     pub(super) records: HashMap<String, Record>,
-    pub(super) owned: BTreeMap<String, Owned>,
+    pub(super) owned: BTreeMap<String, OwnedOutput>,
     pub(super) source_stamps: Stamps,
     pub(super) output_stamps: Stamps,
     pub(super) was_interrupted: bool,
 }
 
 impl History {
-    /// A line that cannot be read, such as one that a kill has cut short, only costs time.
+    /// Reads the journal. A line that cannot be parsed, such as one that a kill has truncated, is
+    /// skipped, which only costs time.
     pub(super) fn read(folder: &Path) -> Result<Self> {
         let path = folder.join(FILE_NAME);
         let bytes = match fs::read(&path) {
@@ -64,22 +67,22 @@ impl History {
         let mut history = Self::default();
         for line in String::from_utf8_lossy(&bytes).lines() {
             let line = serde_json::from_str(line);
-            history.was_interrupted = !matches!(line, Ok(Line::End));
+            history.was_interrupted = !matches!(line, Ok(JournalLine::End));
             match line {
-                Ok(Line::Step(record)) => {
-                    own(&mut history.owned, &record);
+                Ok(JournalLine::Step(record)) => {
+                    add_owned_outputs(&mut history.owned, &record);
                     history.records.insert(record.recipe.source.clone(), record.into_owned());
                 }
-                Ok(Line::Stale(name, owned)) => {
+                Ok(JournalLine::Stale(name, owned)) => {
                     _ = history.owned.insert(name.into(), owned.into_owned())
                 }
-                Ok(Line::Source(name, stamp, digest)) => {
+                Ok(JournalLine::Source(name, stamp, digest)) => {
                     _ = history.source_stamps.insert(name.into(), (stamp, digest))
                 }
-                Ok(Line::Output(name, stamp, digest)) => {
+                Ok(JournalLine::Output(name, stamp, digest)) => {
                     _ = history.output_stamps.insert(name.into(), (stamp, digest))
                 }
-                Ok(Line::End) | Err(_) => {}
+                Ok(JournalLine::End) | Err(_) => {}
             }
         }
         history.owned.retain(|name, _| Folder::is_safe_name(name));
@@ -88,7 +91,7 @@ impl History {
 }
 
 /// Adds the outputs of `record` to those that are owned.
-pub(super) fn own(owned: &mut BTreeMap<String, Owned>, record: &Record) {
+pub(super) fn add_owned_outputs(owned: &mut BTreeMap<String, OwnedOutput>, record: &Record) {
     for output in &record.outputs {
         let file = owned.entry(output.name.clone()).or_default();
         file.source.clone_from(&record.recipe.source);
@@ -100,7 +103,7 @@ pub(super) fn own(owned: &mut BTreeMap<String, Owned>, record: &Record) {
 
 pub(super) struct Journal {
     path: PathBuf,
-    /// It is opened for the first record.
+    /// The journal file, which is opened when the first record is appended.
     appended: Mutex<Option<File>>,
 }
 
@@ -112,7 +115,7 @@ impl Journal {
     pub(super) fn append(&self, record: &Record) -> Result<()> {
         // The line break comes first, in case the line before has been cut short.
         let mut line = vec![b'\n'];
-        serde_json::to_writer(&mut line, &Line::Step(Cow::Borrowed(record)))?;
+        serde_json::to_writer(&mut line, &JournalLine::Step(Cow::Borrowed(record)))?;
         let mut file = self.appended.lock().expect("nothing panics under this lock");
         let mut append = || match &mut *file {
             Some(file) => file.write_all(&line),
@@ -127,21 +130,22 @@ impl Journal {
         self.appended.lock().expect("nothing panics under this lock").is_some()
     }
 
-    /// Replaces the file by one that says only what holds now.
+    /// Replaces the journal with a file that holds only the current state.
     pub(super) fn rewrite<'a>(
         &self,
         records: impl Iterator<Item = &'a Record>,
-        stale: &'a BTreeMap<String, Owned>,
+        stale: &'a BTreeMap<String, OwnedOutput>,
         [sources, outputs]: [&'a Stamps; 2],
     ) -> Result<()> {
         *self.appended.lock().expect("nothing panics under this lock") = None;
-        let lines =
-            (stale.iter().map(|(name, owned)| Line::Stale(name.into(), Cow::Borrowed(owned))))
-                .chain(records.map(|record| Line::Step(Cow::Borrowed(record))))
-                .chain(sources.iter().map(|(name, it)| Line::Source(name.into(), it.0, it.1)))
-                .chain(outputs.iter().map(|(name, it)| Line::Output(name.into(), it.0, it.1)));
+        let lines = (stale
+            .iter()
+            .map(|(name, owned)| JournalLine::Stale(name.into(), Cow::Borrowed(owned))))
+        .chain(records.map(|record| JournalLine::Step(Cow::Borrowed(record))))
+        .chain(sources.iter().map(|(name, it)| JournalLine::Source(name.into(), it.0, it.1)))
+        .chain(outputs.iter().map(|(name, it)| JournalLine::Output(name.into(), it.0, it.1)));
         let mut file = StagedFile::create(&self.path)?;
-        for line in lines.chain([Line::End]) {
+        for line in lines.chain([JournalLine::End]) {
             let written = serde_json::to_writer(&mut file, &line).map_err(io::Error::from);
             written
                 .and_then(|()| writeln!(file))

@@ -1,4 +1,5 @@
-//! Decides which steps must run, runs them, and keeps the output folder in step with the sources.
+//! Decides which steps must run, runs them, and keeps the output folder up to date with the
+//! sources.
 
 pub(crate) mod digest;
 pub(crate) mod files;

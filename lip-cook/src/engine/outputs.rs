@@ -3,7 +3,7 @@
 use super::{
     digest::Digest,
     files::Files,
-    journal::{self, Owned},
+    journal::{self, OwnedOutput},
     record::Output,
 };
 use anyhow::{Context, Result};
@@ -19,7 +19,7 @@ pub(super) fn has(folder: &Files, output: &Output) -> bool {
     folder.digest(&output.name).is_ok_and(|digest| digest == output.digest)
 }
 
-/// Replaces one output, whole or not at all.
+/// Replaces one output atomically.
 pub(super) fn write(
     folder: &Files,
     output: &Output,
@@ -30,7 +30,8 @@ pub(super) fn write(
     Ok(folder.note_written(&output.name, output.digest)?)
 }
 
-/// Replaces a file that can be made again, so it does not wait for the disk. It makes the folder.
+/// Replaces a file atomically, and creates its folder if necessary. It does not sync to the disk,
+/// since the file can be made again.
 pub(crate) fn replace_file(
     path: &Path,
     fill: impl FnOnce(&mut StagedFile) -> Result<()>,
@@ -43,12 +44,13 @@ pub(crate) fn replace_file(
     Ok(file.publish_unsynced()?)
 }
 
-/// What has come of removing stale outputs.
+/// The result of removing stale outputs.
 #[derive(Default)]
 pub(super) struct Removals {
     pub(super) removed: Vec<String>,
     pub(super) warnings: Vec<String>,
-    /// Whether a file has stopped being owned.
+    /// Whether a file has been dropped from the owned outputs, so that the journal must be
+    /// rewritten.
     pub(super) has_disowned: bool,
 }
 
@@ -58,18 +60,23 @@ impl Removals {
     pub(super) fn remove(
         &mut self,
         folder: &Files,
-        owned: &mut BTreeMap<String, Owned>,
-        is_stale: impl Fn(&str, &Owned) -> bool,
+        owned: &mut BTreeMap<String, OwnedOutput>,
+        is_stale: impl Fn(&str, &OwnedOutput) -> bool,
     ) {
         owned.retain(|name, file| {
             if !is_stale(name, file) {
                 return true;
             }
-            let removed = self.remove_one(folder, name, &file.digests);
-            self.has_disowned |= removed.is_ok();
-            removed
-                .map_err(|error| self.warnings.push(format!("cannot remove {name}: {error}")))
-                .is_err()
+            match self.remove_one(folder, name, &file.digests) {
+                Ok(()) => {
+                    self.has_disowned = true;
+                    false
+                }
+                Err(error) => {
+                    self.warnings.push(format!("cannot remove {name}: {error}"));
+                    true
+                }
+            }
         });
     }
 
@@ -92,8 +99,9 @@ impl Removals {
     }
 }
 
-/// Removes the temporary files of a cook that was killed. One that stays only takes space.
-pub(super) fn remove_temporary_files(folder: &Files, owned: &BTreeMap<String, Owned>) {
+/// Removes the temporary files of a cook that was killed. Errors are ignored, since a leftover file
+/// only takes space.
+pub(super) fn remove_temporary_files(folder: &Files, owned: &BTreeMap<String, OwnedOutput>) {
     let names = owned.keys().map(String::as_str).chain([journal::FILE_NAME]);
     let prefixes = names.filter_map(|name| StagedFile::temporary_prefix(&folder.path(name)).ok());
     let prefixes: HashSet<PathBuf> = prefixes.collect();

@@ -5,10 +5,12 @@ use super::{
     journal::{self, History, Journal},
     outputs::{self, Removals},
     record::Record,
-    runner::{Ended, Runner},
-    scan::{Source, scan},
+    runner::{Runner, StepResult},
+    scan::{SourceFile, scan},
 };
-use crate::{Cooker, LeftOut, Outcome, PlannedStep, Report, cache::Session, settings::Choice};
+use crate::{
+    Cooker, LeftOut, Outcome, PlannedStep, Report, cache::CacheSession, settings::FileHandling,
+};
 use anyhow::{Context, Result, ensure};
 use lip_pack::__private::OutputLock;
 use std::{
@@ -19,21 +21,21 @@ use std::{
     thread,
 };
 
-/// Enough for the recursion of the parsers that importers use.
+/// The stack size of a step's thread, which is enough for the recursive parsers that importers use.
 const STACK_SIZE: usize = 16 << 20;
 
 /// What becomes of the last good outputs of a source that fails.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum OnFailure {
-    /// They go, as a clean cook would not have them.
+    /// Remove the outputs, since a clean cook would not have them.
     Remove,
-    /// They stay, for a game that is running.
+    /// Keep the outputs, since a running game may be using them.
     #[cfg_attr(not(feature = "watch"), allow(dead_code))]
     Keep,
 }
 
 pub(crate) fn cook_all(cooker: &Cooker, on_failure: OnFailure) -> Result<Report> {
-    // Bad settings are found before anything is made or waited for.
+    // Check the settings before creating anything or waiting for the lock.
     let mut world = cooker.world()?;
     let _lock = OutputLock::wait(&cooker.output)?;
     fs::create_dir_all(&cooker.output).with_context(|| cooker.output.display().to_string())?;
@@ -45,31 +47,35 @@ pub(crate) fn cook_all(cooker: &Cooker, on_failure: OnFailure) -> Result<Report>
     if was_interrupted {
         outputs::remove_temporary_files(&outputs, &owned);
     }
-    // These go first, since a new folder may want the name of an old file.
-    let (mut removals, names) =
-        (Removals::default(), HashSet::<&str>::from_iter(found.sources.iter().map(|it| &*it.name)));
+    // Remove the outputs of deleted sources first, since a new folder may need the name of an old
+    // file.
+    let mut removals = Removals::default();
+    let names: HashSet<&str> = found.sources.iter().map(|it| &*it.name).collect();
     removals.remove(&outputs, &mut owned, |_, file| !names.contains(&*file.source));
 
-    let (journal, cache) = (Journal::new(&cooker.output), cooker.cache.as_ref().map(Session::new));
+    let (journal, cache) =
+        (Journal::new(&cooker.output), cooker.cache.as_ref().map(CacheSession::new));
     let runner =
         Runner { world: &world, outputs: &outputs, journal: Some(&journal), cache: cache.as_ref() };
-    let steps = Steps {
+    let steps = StepPool {
         cooker,
         runner,
-        last: &records,
+        last_records: &records,
         done: AtomicUsize::new(0),
         total: found.sources.len(),
     };
-    let (yielding, first): (Vec<_>, Vec<_>) = found.sources.iter().partition(|it| it.yields);
+    // Sources that may be part of another go last, once it is known which files the others read.
+    let (possible_parts, first): (Vec<_>, Vec<_>) =
+        found.sources.iter().partition(|it| it.may_be_part);
     let mut ended = steps.run(first)?;
-    let (yielding, parts) = without_parts(yielding, &ended);
+    let (possible_parts, parts) = without_parts(possible_parts, &ended);
     steps.done.fetch_add(parts.len(), Relaxed);
-    ended.extend(steps.run(yielding)?);
+    ended.extend(steps.run(possible_parts)?);
 
-    let (mut report, mut current) =
-        (Report { steps: found.failed, ..Report::default() }, Vec::new());
-    for Ended { report: step, record } in ended {
-        journal::own(&mut owned, &record);
+    let mut report = Report { steps: found.failed, ..Report::default() };
+    let mut current = Vec::new();
+    for StepResult { report: step, record } in ended {
+        journal::add_owned_outputs(&mut owned, &record);
         match step.outcome {
             Outcome::Failed(_) if on_failure == OnFailure::Remove => {}
             Outcome::Failed(_) => {
@@ -84,8 +90,8 @@ pub(crate) fn cook_all(cooker: &Cooker, on_failure: OnFailure) -> Result<Report>
     owned.retain(|name, _| !wanted.contains(&**name));
     removals.remove(&outputs, &mut owned, |_, _| true);
 
-    let [(sources, has_new_source), (outputs, has_new_output)] =
-        [&world.sources, &outputs].map(Files::take_stamps);
+    let (sources, has_new_source) = world.sources.take_stamps();
+    let (outputs, has_new_output) = outputs.take_stamps();
     if journal.has_grown()
         || removals.has_disowned
         || was_interrupted
@@ -97,19 +103,23 @@ pub(crate) fn cook_all(cooker: &Cooker, on_failure: OnFailure) -> Result<Report>
     report.steps.sort_by(|a, b| a.source.cmp(&b.source));
     report.removed = removals.removed;
     report.left_out = [found.left_out, parts].concat();
-    report.warnings =
-        [found.warnings, removals.warnings, cache.map(Session::into_warnings).unwrap_or_default()]
-            .concat();
+    report.warnings = [
+        found.warnings,
+        removals.warnings,
+        cache.map(CacheSession::into_warnings).unwrap_or_default(),
+    ]
+    .concat();
     Ok(report)
 }
 
-/// Splits off the sources that a step has read, and whose own items no step refers to.
+/// Leaves out the sources that are part of another source: those that a step has read, and whose
+/// items no step refers to. Returns the remaining sources, and those left out.
 fn without_parts<'s, 'a>(
-    mut sources: Vec<&'s Source<'a>>,
-    ended: &[Ended<'_>],
-) -> (Vec<&'s Source<'a>>, Vec<LeftOut>) {
+    mut sources: Vec<&'s SourceFile<'a>>,
+    ended: &[StepResult<'_>],
+) -> (Vec<&'s SourceFile<'a>>, Vec<LeftOut>) {
     let mut readers = HashMap::new();
-    for Ended { record, .. } in ended {
+    for StepResult { record, .. } in ended {
         readers.extend(record.files_read().map(|file| (file, &record.recipe.source)));
     }
     for needed in ended.iter().flat_map(|it| &it.record.needs) {
@@ -124,25 +134,28 @@ fn without_parts<'s, 'a>(
     (sources, parts)
 }
 
-struct Steps<'a> {
+struct StepPool<'a> {
     cooker: &'a Cooker,
     runner: Runner<'a>,
-    last: &'a HashMap<String, Record>,
+    last_records: &'a HashMap<String, Record>,
     done: AtomicUsize,
     total: usize,
 }
 
-impl<'a> Steps<'a> {
-    /// Returns them in the order of their paths.
-    fn run(&self, mut sources: Vec<&Source<'_>>) -> Result<Vec<Ended<'a>>> {
-        // The largest start first, so that no core is left alone with one at the end.
+impl<'a> StepPool<'a> {
+    /// Runs the steps of `sources` in parallel, and returns the results sorted by path.
+    fn run(&self, mut sources: Vec<&SourceFile<'_>>) -> Result<Vec<StepResult<'a>>> {
+        // Start the largest first, so that the cook does not end with one core on a long step.
         sources.sort_by_key(|it| Reverse(it.size));
         let next = AtomicUsize::new(0);
         let work = || {
-            let own = std::iter::from_fn(|| sources.get(next.fetch_add(1, Relaxed)));
-            Vec::from_iter(own.map(|source| {
-                let ended =
-                    self.runner.update(&source.name, source.choice, self.last.get(&source.name));
+            let claimed = std::iter::from_fn(|| sources.get(next.fetch_add(1, Relaxed)));
+            Vec::from_iter(claimed.map(|source| {
+                let ended = self.runner.update(
+                    &source.name,
+                    source.choice,
+                    self.last_records.get(&source.name),
+                );
                 (self.cooker.on_step)(
                     &ended.report,
                     self.done.fetch_add(1, Relaxed) + 1,
@@ -166,21 +179,22 @@ impl<'a> Steps<'a> {
     }
 }
 
-/// It keeps no journal and takes no lock, so any number can run at once.
+/// Cooks one source. This keeps no journal and takes no lock, so any number of calls can run at
+/// once.
 pub(crate) fn cook_one(cooker: &Cooker, source: &str) -> Result<Report> {
     let world = cooker.world()?;
     let choice = world.choice(source);
     ensure!(
-        !matches!(choice, Choice::Skip),
+        !matches!(choice, FileHandling::Skip),
         "{source} has no step: give a path within {} that the settings do not skip",
         cooker.source.display()
     );
     let (outputs, cache) =
-        (Files::new(&cooker.output, Stamps::new()), cooker.cache.as_ref().map(Session::new));
+        (Files::new(&cooker.output, Stamps::new()), cooker.cache.as_ref().map(CacheSession::new));
     let runner = Runner { world: &world, outputs: &outputs, journal: None, cache: cache.as_ref() };
     let step = runner.update(source, choice, None).report;
     (cooker.on_step)(&step, 1, 1);
-    let warnings = cache.map(Session::into_warnings).unwrap_or_default();
+    let warnings = cache.map(CacheSession::into_warnings).unwrap_or_default();
     Ok(Report { steps: vec![step], warnings, ..Report::default() })
 }
 
@@ -191,7 +205,7 @@ pub(crate) fn list(cooker: &Cooker) -> Result<Vec<PlannedStep>> {
     if let Some((source, cause)) = failed.failures().next() {
         anyhow::bail!("{source}: {cause}");
     }
-    let step = |it: Source<'_>| PlannedStep {
+    let step = |it: SourceFile<'_>| PlannedStep {
         output: world.recipe(&it.name, it.choice).output(None),
         source: it.name,
     };

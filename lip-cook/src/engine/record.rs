@@ -1,4 +1,5 @@
-//! What a step has depended on and made. It holds no time, and is the same on every machine.
+//! The record of a step's inputs and outputs. It holds no timestamps, so it is the same on every
+//! machine.
 
 use super::digest::Digest;
 use crate::{Reason, settings::RAW};
@@ -12,7 +13,7 @@ pub(crate) struct Recipe {
     pub(crate) source: String,
     pub(crate) importer: String,
     pub(crate) version: u32,
-    /// The version of LIP, whose writer may change.
+    /// The version of LIP, since another version may write other bytes.
     pub(crate) release: String,
     pub(crate) platform: String,
 }
@@ -35,7 +36,8 @@ impl Recipe {
     }
 }
 
-/// Something that a step has asked of the world. While the answers stay, so do its outputs.
+/// An input of a step, as a question to the cook's environment. The step is up to date while all
+/// its questions have the same answers.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) enum Question {
     /// What is in this file?
@@ -50,11 +52,11 @@ pub(crate) enum Question {
     Type(u32, String),
 }
 
-/// A digest of what was found, or none if there was nothing.
+/// The digest of what was found, or `None` if there was nothing.
 pub(crate) type Answer = Option<Digest>;
 
 impl Question {
-    /// What to tell the user if its answer has changed.
+    /// The reason to report if the answer to this question has changed.
     pub(crate) fn reason(&self) -> Reason {
         match self {
             Self::Content(file) | Self::Spelling(file) => Reason::Input(file.clone()),
@@ -81,9 +83,9 @@ pub(crate) struct Output {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Record {
     pub(crate) recipe: Recipe,
-    /// In the order in which they were asked.
+    /// The step's questions and their answers, in the order in which they were asked.
     pub(crate) inputs: Vec<(Question, Answer)>,
-    /// The sources whose own items it refers to.
+    /// The other sources whose items the step refers to.
     pub(crate) needs: Vec<String>,
     pub(crate) outputs: Vec<Output>,
     pub(crate) warnings: Vec<String>,
@@ -91,11 +93,16 @@ pub(crate) struct Record {
 
 impl Record {
     pub(crate) fn new(recipe: Recipe) -> Self {
-        let (inputs, needs, outputs, warnings) = Default::default();
-        Self { recipe, inputs, needs, outputs, warnings }
+        Self {
+            recipe,
+            inputs: Vec::new(),
+            needs: Vec::new(),
+            outputs: Vec::new(),
+            warnings: Vec::new(),
+        }
     }
 
-    /// The files that it has read.
+    /// The files that the step has read.
     pub(crate) fn files_read(&self) -> impl Iterator<Item = &str> {
         self.inputs.iter().filter_map(|input| match input {
             (Question::Content(file), Some(_)) => Some(&**file),
@@ -103,7 +110,8 @@ impl Record {
         })
     }
 
-    /// Whether it names a file by an absolute path, which means nothing on another machine.
+    /// Whether the record names a file by an absolute path. Such a record means nothing on another
+    /// machine, so it is not shared.
     pub(crate) fn is_local(&self) -> bool {
         self.inputs.iter().filter_map(|it| it.0.file()).any(|file| Path::new(file).has_root())
     }

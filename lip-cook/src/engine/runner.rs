@@ -9,7 +9,8 @@ use super::{
     world::World,
 };
 use crate::{
-    Importer, Outcome, Reason, Step, StepReport, cache::Session, settings::Choice, step::Finished,
+    Importer, Outcome, Reason, Step, StepReport, cache::CacheSession, settings::FileHandling,
+    step::FinishedStep,
 };
 use anyhow::{Result, ensure};
 use lip::UnitHead;
@@ -18,13 +19,14 @@ use std::{borrow::Cow, fs::File, io::Write};
 pub(super) struct Runner<'a> {
     pub(super) world: &'a World<'a>,
     pub(super) outputs: &'a Files,
-    /// None for a step that another build tool runs.
+    /// `None` for a step that another build tool runs.
     pub(super) journal: Option<&'a Journal>,
-    pub(super) cache: Option<&'a Session<'a>>,
+    pub(super) cache: Option<&'a CacheSession<'a>>,
 }
 
-/// A step that has ended. The record of one that has failed says how far it had come.
-pub(super) struct Ended<'a> {
+/// The result of a step. If the step has failed, its record has the inputs that it read before
+/// failing.
+pub(super) struct StepResult<'a> {
     pub(super) report: StepReport,
     pub(super) record: Cow<'a, Record>,
 }
@@ -33,9 +35,9 @@ impl<'a> Runner<'a> {
     pub(super) fn update(
         &self,
         source: &str,
-        choice: Choice<'_>,
+        choice: FileHandling<'_>,
         last: Option<&'a Record>,
-    ) -> Ended<'a> {
+    ) -> StepResult<'a> {
         let recipe = self.world.recipe(source, choice);
         let reason = match last {
             Some(last) => self.reason(&recipe, last),
@@ -48,11 +50,14 @@ impl<'a> Runner<'a> {
             None => {
                 let mut record = Record::new(recipe);
                 let result = match choice {
-                    Choice::Import(importer) => self.cook(importer, &mut record),
-                    Choice::Raw | Choice::Skip => self.copy(&mut record),
+                    FileHandling::Import(importer) => self.cook(importer, &mut record),
+                    FileHandling::Raw | FileHandling::Skip => self.copy(&mut record),
                 };
                 match result {
-                    Ok((outcome, changed)) => (report.outcome, report.changed) = (outcome, changed),
+                    Ok((outcome, changed)) => {
+                        report.outcome = outcome;
+                        report.changed = changed;
+                    }
                     Err(error) => report.outcome = Outcome::Failed(format!("{error:#}")),
                 }
                 Cow::Owned(record)
@@ -65,10 +70,10 @@ impl<'a> Runner<'a> {
             report.outputs = record.outputs.iter().map(|it| it.name.clone()).collect();
         }
         report.warnings.clone_from(&record.warnings);
-        Ended { report, record }
+        StepResult { report, record }
     }
 
-    /// Why the step must run again, if it must.
+    /// Why the step must run again, or `None` if it is up to date.
     fn reason(&self, recipe: &Recipe, last: &Record) -> Option<Reason> {
         if last.recipe != *recipe {
             let is_platform =
@@ -76,8 +81,8 @@ impl<'a> Runner<'a> {
             return Some(if is_platform { Reason::Platform } else { Reason::Importer });
         }
         self.world.first_change(&last.inputs).map(Question::reason).or_else(|| {
-            let spoilt = last.outputs.iter().find(|it| !outputs::has(self.outputs, it))?;
-            Some(Reason::Output(spoilt.name.clone()))
+            let changed_output = last.outputs.iter().find(|it| !outputs::has(self.outputs, it))?;
+            Some(Reason::Output(changed_output.name.clone()))
         })
     }
 
@@ -101,7 +106,7 @@ impl<'a> Runner<'a> {
 
         let mut step = Step::new(self.world, record.recipe.clone())?;
         let result = step.run(importer);
-        let Finished { record: recorded, unit, records_types, _memory } = step.finish();
+        let FinishedStep { record: recorded, unit, records_types, _memory } = step.finish();
         *record = recorded;
         result?;
         let mut files = Vec::new();
@@ -144,13 +149,16 @@ impl<'a> Runner<'a> {
         record: &Record,
         mut files: impl Iterator<Item = (&'f Output, &'f [u8])>,
     ) -> Result<()> {
-        self.journal.map_or(Ok(()), |journal| journal.append(record))?;
+        if let Some(journal) = self.journal {
+            journal.append(record)?;
+        }
         files.try_for_each(|(output, bytes)| {
             outputs::write(self.outputs, output, |file| Ok(file.write_all(bytes)?))
         })
     }
 
-    /// A raw file may be of any size, so it never is in memory whole.
+    /// Copies a raw file. The file may be of any size, so it is streamed rather than read into
+    /// memory.
     fn copy(&self, record: &mut Record) -> Result<(Outcome, bool)> {
         let (sources, name) = (&self.world.sources, record.recipe.source.clone());
         let output = Output { digest: sources.digest(&name)?, size: sources.size(&name)?, name };

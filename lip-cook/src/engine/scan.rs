@@ -1,24 +1,24 @@
 //! Finds the sources of a folder, and what is to be done with each.
 
 use super::world::World;
-use crate::{LeftOut, Outcome, StepReport, settings::Choice};
+use crate::{LeftOut, Outcome, StepReport, settings::FileHandling};
 use anyhow::Result;
 use lip::ItemId;
 use lip_stream::archive::{FolderScan, Omission, Treatment};
 use std::collections::{HashMap, hash_map::Entry};
 
-pub(super) struct Source<'a> {
+pub(super) struct SourceFile<'a> {
     pub(super) name: String,
     pub(super) size: u64,
-    pub(super) choice: Choice<'a>,
-    /// Whether it is left out if another step has made it part of its own.
-    pub(super) yields: bool,
+    pub(super) choice: FileHandling<'a>,
+    /// Whether the source is left out if another step reads it, as a model reads its `.bin` file.
+    pub(super) may_be_part: bool,
 }
 
 #[derive(Default)]
 pub(super) struct Scan<'a> {
-    /// In the order of their paths.
-    pub(super) sources: Vec<Source<'a>>,
+    /// The sources, sorted by path.
+    pub(super) sources: Vec<SourceFile<'a>>,
     pub(super) failed: Vec<StepReport>,
     pub(super) left_out: Vec<LeftOut>,
     pub(super) warnings: Vec<String>,
@@ -27,10 +27,11 @@ pub(super) struct Scan<'a> {
 /// `own_files` are the names of the cook's output, settings and cache, where those lie among the sources.
 pub(super) fn scan<'a>(world: &World<'a>, own_files: &[String]) -> Result<Scan<'a>> {
     let (folder, mut scan) = (world.sources.folder(), Scan::default());
-    let is_own = |name: &str| own_files.iter().any(|own| own == name.trim_end_matches('/'));
+    let is_own =
+        |name: &str| own_files.iter().any(|own_file| own_file == name.trim_end_matches('/'));
     let found = FolderScan::with(folder, &mut |name| match world.settings.choice(name).0 {
         _ if is_own(name) => Treatment::Exclude,
-        Choice::Skip => Treatment::Exclude,
+        FileHandling::Skip => Treatment::Exclude,
         _ => Treatment::Raw,
     })?;
     let fail = |name: &str, cause: String| StepReport::new(name, Outcome::Failed(cause), None);
@@ -47,7 +48,7 @@ pub(super) fn scan<'a>(world: &World<'a>, own_files: &[String]) -> Result<Scan<'
         scan.left_out.push(LeftOut { source: left_out.name.clone(), why });
     }
 
-    // The output of another cook, as for another platform, is no art.
+    // A folder that another cook has written, such as for another platform, holds no sources.
     let journals =
         found.left_out.iter().filter_map(|it| it.name.strip_suffix(super::journal::FILE_NAME));
     let cooked: Vec<_> = journals.filter(|folder| folder.ends_with('/')).collect();
@@ -61,7 +62,7 @@ pub(super) fn scan<'a>(world: &World<'a>, own_files: &[String]) -> Result<Scan<'
         .iter()
         .filter(|it| !cooked.iter().any(|folder| it.name.starts_with(folder)))
     {
-        let (choice, is_typed) = world.settings.choice(&file.name);
+        let (choice, is_from_user) = world.settings.choice(&file.name);
         match outputs.entry(ItemId::hash_of(&world.recipe(&file.name, choice).output(None))) {
             Entry::Occupied(first) => {
                 let cause = format!(
@@ -72,12 +73,13 @@ pub(super) fn scan<'a>(world: &World<'a>, own_files: &[String]) -> Result<Scan<'
             }
             Entry::Vacant(free) => {
                 free.insert(&file.name);
-                let yields = !is_typed && !matches!(choice, Choice::Import(it) if !it.yields);
-                scan.sources.push(Source {
+                let may_be_part =
+                    !is_from_user && !matches!(choice, FileHandling::Import(it) if !it.may_be_part);
+                scan.sources.push(SourceFile {
                     name: file.name.clone(),
                     size: file.size,
                     choice,
-                    yields,
+                    may_be_part,
                 });
             }
         }

@@ -1,14 +1,15 @@
-//! All that steps may depend on, and the one place that answers their questions.
+//! Everything that a step may depend on: files, settings and types. All of a step's questions are
+//! answered here.
 
 use super::{
     digest::Digest,
     files::Files,
-    memory::Memory,
+    memory::MemoryLimit,
     record::{Answer, Question, Recipe},
 };
 use crate::{
     Platform,
-    settings::{Choice, Settings},
+    settings::{FileHandling, Settings},
 };
 use lip::{TypeHash, schema::Schema};
 use std::{collections::HashMap, sync::Mutex};
@@ -17,8 +18,8 @@ pub(crate) struct World<'a> {
     pub(crate) sources: Files,
     pub(crate) settings: Settings<'a>,
     pub(crate) platform: Platform,
-    pub(crate) memory: Memory,
-    /// Whether other sources have steps too. If not, a unit must hold all that it needs.
+    pub(crate) memory: MemoryLimit,
+    /// Whether other sources are cooked too. If not, the unit must hold every item that it needs.
     pub(crate) has_other_steps: bool,
     types: Mutex<HashMap<u32, Digest>>,
 }
@@ -30,25 +31,29 @@ impl<'a> World<'a> {
         platform: Platform,
         memory: u64,
     ) -> Self {
-        let (memory, types) = (Memory::new(memory), Mutex::default());
+        let (memory, types) = (MemoryLimit::new(memory), Mutex::default());
         Self { sources, settings, platform, memory, has_other_steps: true, types }
     }
 
-    pub(crate) fn recipe(&self, source: &str, choice: Choice<'_>) -> Recipe {
+    pub(crate) fn recipe(&self, source: &str, choice: FileHandling<'_>) -> Recipe {
         let (version, release, platform) = match choice {
-            Choice::Import(it) => {
+            FileHandling::Import(it) => {
                 (it.version, env!("CARGO_PKG_VERSION").into(), self.platform.to_string())
             }
-            Choice::Raw | Choice::Skip => Default::default(),
+            FileHandling::Raw | FileHandling::Skip => Default::default(),
         };
         Recipe { source: source.into(), importer: choice.name().into(), version, release, platform }
     }
 
     /// What the cook does with a file, which may lie outside the source folder.
-    pub(crate) fn choice(&self, name: &str) -> Choice<'a> {
+    pub(crate) fn choice(&self, name: &str) -> FileHandling<'a> {
         let is_scanned =
             name.split('/').all(|it| !it.is_empty() && !it.starts_with('.') && !it.contains(':'));
-        if is_scanned && self.has_other_steps { self.settings.choice(name).0 } else { Choice::Skip }
+        if is_scanned && self.has_other_steps {
+            self.settings.choice(name).0
+        } else {
+            FileHandling::Skip
+        }
     }
 
     pub(crate) fn answer(&self, question: &Question) -> Answer {
@@ -64,20 +69,21 @@ impl<'a> World<'a> {
         }
     }
 
-    /// The first of these questions that has another answer now.
+    /// The first of these questions whose answer has changed.
     pub(crate) fn first_change<'q>(
         &self,
         inputs: &'q [(Question, Answer)],
     ) -> Option<&'q Question> {
         let has_changed = |(question, answer): &&(Question, Answer)| {
-            // Of a type that is not registered, nothing is known.
+            // A type that is not registered cannot be compared, so it always counts as changed.
             matches!((question, answer), (Question::Type(..), None))
                 || self.answer(question) != *answer
         };
         inputs.iter().find(has_changed).map(|it| &it.0)
     }
 
-    /// The schema covers what a build version does, and also the defaults that a table is filled with.
+    /// Hashes the type's schema. Unlike a build's version hash, it also covers the default
+    /// values, which fill the gaps in a table.
     fn type_digest(&self, id: u32) -> Answer {
         let mut types = self.types.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
         if let Some(&known) = types.get(&id) {

@@ -1,10 +1,11 @@
-//! Reads an accessor's elements, whether they are interleaved, sparse or left out.
+//! Reads an accessor's elements, which may be interleaved, sparse, or all zeros with no buffer
+//! view.
 
 use super::{
-    cooker::Cooker,
+    cooker::ModelCooker,
     elements::{Elements, parse_indices},
     objects::{lookup, valid},
-    source::Source,
+    source::ModelSource,
 };
 use anyhow::{Context, Result, ensure};
 use gltf::json::{
@@ -14,8 +15,8 @@ use gltf::json::{
 };
 use std::rc::Rc;
 
-impl Cooker<'_, '_> {
-    /// Each accessor is read once, however many primitives share it.
+impl ModelCooker<'_, '_> {
+    /// The elements of an accessor. They are cached, since many primitives may share one accessor.
     pub(super) fn elements(&mut self, index: Index<Accessor>) -> Result<Rc<Elements>> {
         if let Some(known) = self.accessors.get(&index) {
             return Ok(known.clone());
@@ -26,7 +27,8 @@ impl Cooker<'_, '_> {
         Ok(elements)
     }
 
-    /// The finite numbers of an accessor whose elements must be of this `shape`.
+    /// The numbers of an accessor. Fails unless its elements have this `shape` and all numbers are
+    /// finite.
     pub(super) fn floats(&mut self, index: Index<Accessor>, shape: Type) -> Result<Vec<f32>> {
         let elements = self.elements(index)?;
         check_shape(index, elements.shape, &[shape])?;
@@ -39,7 +41,7 @@ impl Cooker<'_, '_> {
     fn read_accessor(&mut self, accessor: &Accessor) -> Result<Elements> {
         let component = valid(accessor.component_type, "componentType")?.0;
         let shape = valid(accessor.type_, "type")?;
-        let (source, layout) = (self.source, Layout::of(component, shape));
+        let (source, layout) = (self.source, ElementLayout::of(component, shape));
         let count = accessor.count.0;
         ensure!(count > 0, "its count is 0");
         ensure!(count <= u32::MAX.into(), "its count of {count} does not fit 32 bits");
@@ -53,7 +55,7 @@ impl Cooker<'_, '_> {
             None => vec![0; count * layout.packed_size()],
         };
         if let Some(sparse) = &accessor.sparse {
-            substitute(source, sparse, layout, &mut bytes).context("sparse")?;
+            apply_sparse(source, sparse, layout, &mut bytes).context("sparse")?;
         }
         let normalized = accessor.normalized && component != ComponentType::F32;
         Ok(Elements { component, shape, normalized, count, bytes })
@@ -71,13 +73,18 @@ pub(super) fn check_shape(index: Index<Accessor>, found: Type, allowed: &[Type])
     Ok(())
 }
 
-fn substitute(source: &Source, sparse: &Sparse, layout: Layout, bytes: &mut [u8]) -> Result<()> {
+fn apply_sparse(
+    source: &ModelSource,
+    sparse: &Sparse,
+    layout: ElementLayout,
+    bytes: &mut [u8],
+) -> Result<()> {
     let size = layout.packed_size();
     let (count, total) = (sparse.count.0, bytes.len() / size);
     ensure!((1..=total as u64).contains(&count), "it replaces {count} of {total} elements");
     let (indices, values, count) = (&sparse.indices, &sparse.values, count as usize);
     let component = valid(indices.component_type, "componentType")?.0;
-    let scalar = Layout::of(component, Type::Scalar);
+    let scalar = ElementLayout::of(component, Type::Scalar);
     let indices = scalar.find(source, indices.buffer_view, indices.byte_offset.0, count)?;
     let indices = parse_indices(component, &scalar.pack(indices))?;
     let values =
@@ -91,22 +98,22 @@ fn substitute(source: &Source, sparse: &Sparse, layout: Layout, bytes: &mut [u8]
     Ok(())
 }
 
-/// One element in a buffer, where each column of a matrix starts at a multiple of 4 bytes.
+/// The layout of one element in a buffer. Each column of a matrix starts at a multiple of 4 bytes.
 #[derive(Clone, Copy)]
-struct Layout {
+struct ElementLayout {
     columns: usize,
     column_size: usize,
     column_stride: usize,
 }
 
-/// A buffer's bytes from the start of one element to the end of another.
+/// A buffer's bytes from the start of an accessor's first element to the end of its last.
 #[derive(Clone, Copy)]
-struct Stored<'a> {
+struct StridedBytes<'a> {
     bytes: &'a [u8],
     stride: usize,
 }
 
-impl Layout {
+impl ElementLayout {
     fn of(component: ComponentType, shape: Type) -> Self {
         let columns = match shape {
             Type::Scalar | Type::Vec2 | Type::Vec3 | Type::Vec4 => 1,
@@ -123,14 +130,15 @@ impl Layout {
         self.columns * self.column_size
     }
 
-    /// Checks that a view holds `count` elements, which is at least one, from `offset` on.
+    /// Finds `count` elements at `offset` in a view, and checks that they fit. `count` must be at
+    /// least 1.
     fn find(
         self,
-        source: &Source,
+        source: &ModelSource,
         index: Index<View>,
         offset: u64,
         count: usize,
-    ) -> Result<Stored<'_>> {
+    ) -> Result<StridedBytes<'_>> {
         let (view, bytes) = source.view(index)?;
         let size = self.columns * self.column_stride;
         // Some exporters write a stride of 0 for tight packing, as glTF 1.0 did.
@@ -147,10 +155,10 @@ impl Layout {
              only {}",
             bytes.len()
         );
-        Ok(Stored { bytes: &bytes[offset as usize..end as usize], stride })
+        Ok(StridedBytes { bytes: &bytes[offset as usize..end as usize], stride })
     }
 
-    fn pack(self, Stored { bytes, stride }: Stored<'_>) -> Vec<u8> {
+    fn pack(self, StridedBytes { bytes, stride }: StridedBytes<'_>) -> Vec<u8> {
         if stride == self.packed_size() {
             return bytes.to_vec();
         }

@@ -1,7 +1,7 @@
 //! Cooks skins and animations.
 
 use super::{
-    cooker::Cooker,
+    cooker::ModelCooker,
     document::{ABSENT, extras},
     objects::{Object, checked, lookup, valid},
 };
@@ -11,9 +11,9 @@ use gltf::json::{self, accessor::Type, animation, validation::Checked};
 use lip_assets::{Animation, Channel, Interpolation, Joint, Property, Skin};
 
 /// A channel, or why it is left out.
-type Outcome = Result<Channel, String>;
+type ChannelOrReason = Result<Channel, String>;
 
-impl Cooker<'_, '_> {
+impl ModelCooker<'_, '_> {
     pub(super) fn skin(&mut self, index: usize, skin: &json::Skin) -> Result<Skin> {
         let (root, count) = (self.root, skin.joints.len());
         let matrices = match skin.inverse_bind_matrices {
@@ -64,7 +64,7 @@ impl Cooker<'_, '_> {
         &mut self,
         channel: &animation::Channel,
         samplers: &[animation::Sampler],
-    ) -> Result<Outcome> {
+    ) -> Result<ChannelOrReason> {
         let (node, sampler) = (channel.target.node, channel.sampler);
         let sampler = samplers.get(sampler.value()).with_context(|| {
             format!("samplers[{sampler}] is out of range: the animation has {}", samplers.len())

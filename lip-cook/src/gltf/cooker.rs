@@ -2,14 +2,14 @@
 
 use super::{
     GltfSettings, NAME,
-    budget::Budget,
+    budget::DecodeBudget,
     document,
     elements::Elements,
     extensions,
     images::Images,
     mesh::Geometries,
     objects::{Object, each, lookup},
-    source::Source,
+    source::ModelSource,
 };
 use crate::Step;
 use anyhow::Result;
@@ -19,38 +19,48 @@ use lip_assets::{Extension, Extensions, Model};
 use serde_json::Value;
 use std::{collections::HashMap, fmt::Display, rc::Rc};
 
-/// What a byte of decoded data takes in all, while it is processed and written.
+/// The estimated memory for each byte of decoded data, while it is processed and written.
 const MEMORY_PER_BYTE: u64 = 3;
 
 /// The state of cooking one model. Each kind of asset adds its methods in its own module.
-pub(super) struct Cooker<'s, 'a> {
+pub(super) struct ModelCooker<'s, 'a> {
     pub(super) step: &'s mut Step<'a>,
-    pub(super) source: &'s Source,
+    pub(super) source: &'s ModelSource,
     pub(super) root: &'s Root,
     pub(super) json: &'s Value,
     pub(super) settings: GltfSettings,
     pub(super) accessors: HashMap<Index<Accessor>, Rc<Elements>>,
     pub(super) images: Images,
     pub(super) geometries: Geometries,
-    budget: Budget,
+    budget: DecodeBudget,
 }
 
 pub(super) fn cook(step: &mut Step<'_>) -> Result<()> {
     let settings = step.own_settings(NAME)?;
-    let (source, budget) = Source::read(step)?;
+    let (source, budget) = ModelSource::read(step)?;
     let (root, json) = (&source.document.root, &source.document.json);
-    let (accessors, images, geometries) = Default::default();
-    Cooker { step, source: &source, root, json, settings, accessors, images, geometries, budget }
-        .model()
+    let cooker = ModelCooker {
+        step,
+        source: &source,
+        root,
+        json,
+        settings,
+        accessors: HashMap::new(),
+        images: Images::default(),
+        geometries: Geometries::default(),
+        budget,
+    };
+    cooker.model()
 }
 
-impl Cooker<'_, '_> {
+impl ModelCooker<'_, '_> {
     fn model(mut self) -> Result<()> {
         let (root, json) = (self.root, self.json);
         extensions::left_out(json)
             .iter()
             .for_each(|name| self.warn(format_args!("the extension {name} is left out")));
-        // Meshes are made to suit their materials, and nodes are checked against their meshes.
+        // The order matters: meshes depend on their materials, and nodes are checked against their
+        // meshes.
         let materials = self.materials()?;
         let meshes = each(root, |index, mesh| self.mesh(index, mesh, &materials))?;
         let animations = each(root, |index, animation| self.animation(index, animation))?;
@@ -94,13 +104,14 @@ impl Cooker<'_, '_> {
         self.step.unit().add(&name, item).map_err(Into::into)
     }
 
-    /// The labels are those that Bevy gives the parts of a glTF file.
+    /// The name of one of the model's items. The labels are the same as Bevy's for the parts of a
+    /// glTF file.
     pub(super) fn item_name(&self, label: impl Display) -> String {
         format!("{}#{label}", self.step.name())
     }
 
     /// A reference to the item that an object becomes, whether or not that has been added yet.
-    pub(super) fn link<O: Object, T: Item>(
+    pub(super) fn item_ref<O: Object, T: Item>(
         &self,
         label: &str,
         index: Option<Index<O>>,

@@ -10,7 +10,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
 
-/// Stands for an index that the file leaves out. No file can spell it: see [`normalize`].
+/// Marks an index that the file leaves out. No file can contain this index: see [`normalize`].
 pub(super) const ABSENT: usize = u32::MAX as usize;
 
 /// Accessors by the name of their attribute.
@@ -35,8 +35,9 @@ const OPTIONAL_INDICES: [&str; 13] = [
 
 pub(super) struct Document {
     pub(super) root: Root,
-    /// The same as JSON, for what `gltf` drops. It alone has extensions and extras, since what `gltf`
-    /// keeps of those depends on the features that other crates give it.
+    /// The document as plain JSON, for the members that `gltf` drops. Extensions and extras are
+    /// read only from here, since which of them `gltf` keeps depends on the features that other
+    /// crates enable.
     pub(super) json: Value,
 }
 
@@ -60,12 +61,13 @@ pub(super) fn read<T: DeserializeOwned>(json: &Value) -> Result<T> {
     serde_path_to_error::deserialize(json).map_err(|error| anyhow::anyhow!("{error}"))
 }
 
-/// The artist's JSON in an object, or nothing.
+/// An object's `extras` as JSON text, or an empty string.
 pub(super) fn extras(object: &Value) -> lip::Str {
     object.get("extras").map(Value::to_string).unwrap_or_default().into()
 }
 
-/// Makes `1.0` an integer, and a member that is null, or an index of -1, an absent one.
+/// Turns whole numbers such as `1.0` into integers. Removes members that are null, and indices that
+/// are -1.
 ///
 /// Integers from [`ABSENT`] up become floats, unless they are sizes. `gltf` then refuses them as
 /// indices, where it would have kept their low 32 bits.
@@ -140,7 +142,8 @@ fn fill_defaults(json: &mut Value) {
     }
 }
 
-/// A copy for `gltf`, without extensions, extras, URIs and what materials say of textures.
+/// A copy of the JSON for `gltf` to parse. It has no extensions, extras, URIs,
+/// `pbrMetallicRoughness` or texture references of materials.
 fn core_of(json: &Value) -> Value {
     match json {
         Value::Array(elements) => elements.iter().map(core_of).collect(),

@@ -1,7 +1,7 @@
 //! Decodes a primitive that Draco has compressed.
 
 use super::{
-    cooker::Cooker,
+    cooker::ModelCooker,
     document::AttributeMap,
     elements::Elements,
     objects::{lookup, valid},
@@ -15,37 +15,39 @@ use gltf::json::{Accessor, Index, accessor::ComponentType, buffer::View};
 use serde::Deserialize;
 use std::{collections::BTreeMap, rc::Rc};
 
-/// What a stream may decode to, beside [`BASE_ALLOWANCE`], for each of its bytes.
+/// How many bytes a Draco stream may decode to for each of its bytes, in addition to
+/// [`BASE_ALLOWANCE`].
 const MAX_EXPANSION: u64 = 256;
 const BASE_ALLOWANCE: u64 = 16 << 20;
 
-/// The extension of a primitive.
+/// A primitive's `KHR_draco_mesh_compression` extension.
 #[derive(Clone, PartialEq, Eq, Hash, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(super) struct Compressed {
+pub(super) struct DracoExtension {
     buffer_view: Index<View>,
-    /// The id in the stream of each attribute.
+    /// Each attribute's id in the Draco stream.
     attributes: BTreeMap<String, u32>,
 }
 
-pub(super) struct Decoded {
+pub(super) struct DracoMesh {
     pub(super) attributes: BTreeMap<String, Rc<Elements>>,
     pub(super) indices: Vec<u32>,
 }
 
-impl Cooker<'_, '_> {
-    /// `accessors` say what the primitive's attributes are meant to be.
+impl ModelCooker<'_, '_> {
+    /// Decodes a primitive. `accessors` give the shape of each attribute, and whether it is
+    /// normalised.
     pub(super) fn decode_draco(
         &mut self,
-        compressed: &Compressed,
+        compressed: &DracoExtension,
         accessors: &AttributeMap,
-    ) -> Result<Decoded> {
+    ) -> Result<DracoMesh> {
         let (_, bytes) = self.source.view(compressed.buffer_view)?;
-        let most = BASE_ALLOWANCE + bytes.len() as u64 * MAX_EXPANSION;
+        let max_bytes = BASE_ALLOWANCE + bytes.len() as u64 * MAX_EXPANSION;
         let limits = DecodeLimits::default()
-            .with_max_decoded_bytes(most)
-            .with_max_faces(most / 12)
-            .with_max_points(most / 12);
+            .with_max_decoded_bytes(max_bytes)
+            .with_max_faces(max_bytes / 12)
+            .with_max_points(max_bytes / 12);
         let mut mesh = Mesh::new();
         let decoded = MeshDecoder::new()
             .decode(&mut DecoderBuffer::new(bytes).with_limits(limits), &mut mesh);
@@ -62,7 +64,7 @@ impl Cooker<'_, '_> {
             let elements = elements(attribute, mesh.num_points(), lookup(self.root, accessor)?);
             attributes.insert(name.clone(), elements.with_context(|| name.clone())?.into());
         }
-        Ok(Decoded {
+        Ok(DracoMesh {
             attributes,
             indices: mesh.faces().iter().flatten().map(|point| point.0).collect(),
         })

@@ -15,7 +15,7 @@ pub(super) struct Elements {
 }
 
 impl Elements {
-    /// Integers stand for fractions, unless the caller says otherwise.
+    /// Packs `numbers` into elements of this shape. Integers are marked as normalised.
     pub(super) fn of<T: Component>(shape: Type, numbers: impl IntoIterator<Item = T>) -> Self {
         let mut bytes = Vec::new();
         numbers.into_iter().for_each(|number| number.append_to(&mut bytes));
@@ -23,7 +23,7 @@ impl Elements {
         Self { component: T::KIND, shape, normalized: T::KIND != ComponentType::F32, count, bytes }
     }
 
-    /// The bytes of one element.
+    /// The size of one element in bytes.
     pub(super) fn size(&self) -> usize {
         self.shape.multiplicity() * self.component.size()
     }

@@ -14,15 +14,16 @@ pub(super) const UNLIT: &str = "KHR_materials_unlit";
 pub(super) const TEXTURE_TRANSFORM: &str = "KHR_texture_transform";
 pub(super) const DRACO: &str = "KHR_draco_mesh_compression";
 pub(super) const MESHOPT: [&str; 2] = ["EXT_meshopt_compression", "KHR_meshopt_compression"];
-/// Those that give a texture another image.
+/// The extensions that give a texture an alternative image.
 pub(super) const IMAGE_SOURCES: [&str; 3] =
     ["EXT_texture_webp", "KHR_texture_basisu", "MSFT_texture_dds"];
 
-/// Without these a model still looks right, so they are left out even if it requires them.
+/// A model still looks right without these extensions, so they are ignored even if the file
+/// requires them.
 const DISPENSABLE: [&str; 4] =
     ["KHR_materials_variants", "KHR_animation_pointer", "KHR_xmp", "KHR_xmp_json_ld"];
 
-fn is_honoured(name: &str) -> bool {
+fn is_supported(name: &str) -> bool {
     let own = [INSTANCING, LIGHTS, TEXTURE_TRANSFORM, DRACO, "KHR_mesh_quantization"];
     own.iter().chain(&MESHOPT).chain(&IMAGE_SOURCES).any(|&it| it == name)
 }
@@ -32,13 +33,14 @@ pub(super) fn get<T: DeserializeOwned>(object: &Value, name: &'static str) -> Re
     object["extensions"].get(name).map(document::read).transpose().context(name)
 }
 
-/// Refuses a file whose `extensionsRequired` lists what it cannot be read without.
+/// Fails if `extensionsRequired` lists an extension that the importer neither supports nor can
+/// ignore.
 pub(super) fn check_required(required: &Value) -> Result<()> {
     let names = required.as_array().into_iter().flatten().filter_map(Value::as_str);
-    let is_taken = |name: &&str| {
-        is_honoured(name) || DISPENSABLE.contains(name) || name.starts_with("KHR_materials_")
+    let is_accepted = |name: &&str| {
+        is_supported(name) || DISPENSABLE.contains(name) || name.starts_with("KHR_materials_")
     };
-    let refused: Vec<_> = names.filter(|name| !is_taken(name)).collect();
+    let refused: Vec<_> = names.filter(|name| !is_accepted(name)).collect();
     ensure!(
         refused.is_empty(),
         "it requires {}, which this importer does not support: export it again without",
@@ -47,22 +49,23 @@ pub(super) fn check_required(required: &Value) -> Result<()> {
     Ok(())
 }
 
-/// The extensions anywhere in a document that nothing is made of. A material keeps all of its own.
+/// The extensions anywhere in a document that the importer ignores. A material's extensions are not
+/// among them, since the cooked material keeps them all.
 pub(super) fn left_out(document: &Value) -> BTreeSet<&str> {
-    let (mut names, mut open) = (BTreeSet::new(), vec![(document, false)]);
-    while let Some((json, is_material)) = open.pop() {
+    let (mut names, mut pending) = (BTreeSet::new(), vec![(document, false)]);
+    while let Some((json, is_material)) = pending.pop() {
         match json {
-            Value::Array(elements) => open.extend(elements.iter().map(|it| (it, is_material))),
+            Value::Array(elements) => pending.extend(elements.iter().map(|it| (it, is_material))),
             Value::Object(members) => {
                 let own =
                     members.get("extensions").and_then(Value::as_object).filter(|_| !is_material);
                 names.extend(own.into_iter().flat_map(|it| it.keys()).map(String::as_str));
                 let members = members.iter().filter(|(key, _)| *key != "extras");
-                open.extend(members.map(|(key, value)| (value, key == "materials")));
+                pending.extend(members.map(|(key, value)| (value, key == "materials")));
             }
             _ => {}
         }
     }
-    names.retain(|name| !is_honoured(name));
+    names.retain(|name| !is_supported(name));
     names
 }

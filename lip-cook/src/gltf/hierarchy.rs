@@ -1,25 +1,28 @@
-//! Makes a model's nodes trees, so that an engine can walk them without looking.
+//! Makes sure that a model's nodes form trees, so that an engine can walk them without checks.
 
-use super::cooker::Cooker;
+use super::cooker::ModelCooker;
 use anyhow::{Result, bail};
 use lip_assets::{Node, Scene};
 use std::collections::HashSet;
 
-impl Cooker<'_, '_> {
-    /// Refuses a cycle. A node that has several parents is copied for each, as engines show it.
+impl ModelCooker<'_, '_> {
+    /// Fails if the nodes have a cycle. A node with several parents is copied for each parent,
+    /// which is how engines show it.
     pub(super) fn make_trees(&mut self, nodes: &mut Vec<Node>) -> Result<()> {
         check_no_cycle(nodes)?;
-        let (own_count, mut has_parent, mut next) = (nodes.len(), vec![false; nodes.len()], 0);
+        let original_count = nodes.len();
+        let mut has_parent = vec![false; nodes.len()];
+        let mut next = 0;
         while let Some(node) = nodes.get(next) {
             let mut seen = HashSet::new();
             let mut children =
                 Vec::from_iter(node.children.iter().copied().filter(|&child| seen.insert(child)));
-            for child in children
-                .iter_mut()
-                .filter(|child| std::mem::replace(&mut has_parent[**child as usize], true))
-                .collect::<Vec<_>>()
-            {
-                if next < own_count {
+            for child in &mut children {
+                if !has_parent[*child as usize] {
+                    has_parent[*child as usize] = true;
+                    continue;
+                }
+                if next < original_count {
                     self.warn(format_args!("nodes[{child}] has several parents, so each gets a copy, which is not animated"));
                 }
                 let copy = nodes[*child as usize].clone();
@@ -38,19 +41,23 @@ impl Cooker<'_, '_> {
         Ok(())
     }
 
-    /// Some exporters list a root twice, or list every node. Neither is meant to show twice.
+    /// Drops the roots that the scene already contains. Some exporters list a root twice, or list
+    /// every node as a root, and do not mean it to be drawn twice.
     pub(super) fn drop_repeated_roots(
         &mut self,
         index: usize,
         scene: &mut Scene,
         nodes: &[Node],
     ) -> Result<()> {
-        let (mut below, mut open) = (HashSet::new(), scene.roots.to_vec());
-        while let Some(node) = open.pop() {
-            open.extend(nodes[node as usize].children.iter().filter(|&&child| below.insert(child)));
+        let (mut in_scene, mut pending) = (HashSet::new(), scene.roots.to_vec());
+        while let Some(node) = pending.pop() {
+            pending.extend(
+                nodes[node as usize].children.iter().filter(|&&child| in_scene.insert(child)),
+            );
         }
-        self.spend(below.len(), 1)?;
-        let roots = Vec::from_iter(scene.roots.iter().copied().filter(|&root| below.insert(root)));
+        self.spend(in_scene.len(), 1)?;
+        let roots =
+            Vec::from_iter(scene.roots.iter().copied().filter(|&root| in_scene.insert(root)));
         if roots.len() < scene.roots.len() {
             self.warn(format_args!(
                 "scenes[{index}] lists nodes that it has already, and shows each once"
@@ -61,15 +68,18 @@ impl Cooker<'_, '_> {
     }
 }
 
-/// Takes away nodes that have no parent left. Those that stay lie on a cycle, or below one.
+/// Finds cycles by a topological sort: it repeatedly removes nodes that have no parent left. Any
+/// node that remains is on or below a cycle.
 fn check_no_cycle(nodes: &[Node]) -> Result<()> {
     let mut parents = vec![0_usize; nodes.len()];
     nodes.iter().flat_map(|it| &it.children).for_each(|&child| parents[child as usize] += 1);
-    let mut open = Vec::from_iter((0..nodes.len()).filter(|&node| parents[node] == 0));
-    while let Some(node) = open.pop() {
+    let mut pending = Vec::from_iter((0..nodes.len()).filter(|&node| parents[node] == 0));
+    while let Some(node) = pending.pop() {
         for &child in &nodes[node].children {
             parents[child as usize] -= 1;
-            open.extend((parents[child as usize] == 0).then_some(child as usize));
+            if parents[child as usize] == 0 {
+                pending.push(child as usize);
+            }
         }
     }
     match parents.iter().position(|&count| count > 0) {

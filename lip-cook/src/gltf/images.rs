@@ -1,13 +1,14 @@
-//! Gives each image the textures that its materials need.
+//! Cooks the textures that a model's materials need from its images.
 //!
-//! An image file has a step of its own, and all models share that texture if it is cooked as they need
-//! it. Otherwise, and for an image within the model, the model's unit gets a texture of its own.
+//! An image in a separate file is cooked by its own step. All models share that texture if its
+//! settings suit their use of it. Otherwise, and for an embedded image, the model's unit gets its
+//! own texture.
 
 use super::{
-    cooker::Cooker,
-    uri::{self, Place},
+    cooker::ModelCooker,
+    uri::{self, UriTarget},
 };
-use crate::texture::{self, Request, TextureSettings, Usage};
+use crate::texture::{self, TextureRequest, TextureSettings, Usage};
 use anyhow::{Context, Result};
 use lip::{Array, Ref, Str};
 use lip_assets::{Alpha, Extension, Material, Texture, TextureSlot, UvTransform};
@@ -18,16 +19,16 @@ use std::{
 
 /// What a material does with an image.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Use {
-    /// It shows the colours, and not alpha.
+pub(super) enum ImageUse {
+    /// The material uses the colours, and ignores alpha.
     Opaque,
-    /// It cuts holes where alpha is below this.
+    /// The material discards pixels whose alpha is below this cutoff.
     CutOut(f32),
     Blended,
     Data(Usage),
 }
 
-impl Use {
+impl ImageUse {
     pub(super) fn base_color(material: &Material) -> Self {
         match material.alpha {
             Alpha::Opaque => Self::Opaque,
@@ -43,11 +44,17 @@ impl Use {
     }
 }
 
-/// `settings` for an image that has these `uses` of one usage, as far as the user has left them open.
-pub(super) fn suited(mut settings: TextureSettings, usage: Usage, uses: &[Use]) -> TextureSettings {
-    let mut with_alpha = uses.iter().filter(|it| matches!(it, Use::CutOut(_) | Use::Blended));
+/// Adapts `settings` to an image with these `uses`, which all have the given usage. An alpha cutoff
+/// that the user has set is kept.
+pub(super) fn adapt_settings(
+    mut settings: TextureSettings,
+    usage: Usage,
+    uses: &[ImageUse],
+) -> TextureSettings {
+    let mut with_alpha =
+        uses.iter().filter(|it| matches!(it, ImageUse::CutOut(_) | ImageUse::Blended));
     match with_alpha.next().filter(|&first| with_alpha.clone().all(|it| it == first)) {
-        Some(&Use::CutOut(cutoff)) => {
+        Some(&ImageUse::CutOut(cutoff)) => {
             settings.alpha_cutoff = settings.alpha_cutoff.or(Some(cutoff))
         }
         Some(_) => settings.alpha_cutoff = settings.alpha_cutoff.or(Some(0.0)),
@@ -59,11 +66,11 @@ pub(super) fn suited(mut settings: TextureSettings, usage: Usage, uses: &[Use]) 
 
 #[derive(Default)]
 pub(super) struct Images {
-    uses: HashMap<usize, Vec<Use>>,
-    /// None for an image that cannot be decoded.
+    uses: HashMap<usize, Vec<ImageUse>>,
+    /// The cooked texture for each image and usage, or `None` if the image cannot be decoded.
     textures: HashMap<(usize, Usage), Option<Ref<Texture>>>,
     /// The first texture of each image that has one.
-    firsts: HashMap<usize, Ref<Texture>>,
+    first_textures: HashMap<usize, Ref<Texture>>,
     /// The images that have been read for a material.
     read: HashSet<usize>,
     /// The first use of each of glTF's textures, which are pairs of an image and a sampler.
@@ -71,7 +78,7 @@ pub(super) struct Images {
 }
 
 impl Images {
-    pub(super) fn note(&mut self, image: usize, used_as: Use) {
+    pub(super) fn note(&mut self, image: usize, used_as: ImageUse) {
         let uses = self.uses.entry(image).or_default();
         if !uses.contains(&used_as) {
             uses.push(used_as);
@@ -92,12 +99,12 @@ impl Images {
     }
 }
 
-impl<'s> Cooker<'s, '_> {
-    /// The texture for one of the uses that have been noted, or none if the image is left out.
+impl<'s> ModelCooker<'s, '_> {
+    /// The texture for a usage that has been noted, or `None` if the image is left out.
     pub(super) fn texture(&mut self, image: usize, usage: Usage) -> Result<Option<Ref<Texture>>> {
         let mut uses = self.images.uses[&image].clone();
         // Occlusion often shares an image with roughness and metalness.
-        let is_packed = usage == Usage::Gray && uses.contains(&Use::Data(Usage::Mask));
+        let is_packed = usage == Usage::Gray && uses.contains(&ImageUse::Data(Usage::Mask));
         let usage = if is_packed { Usage::Mask } else { usage };
         if let Some(&known) = self.images.textures.get(&(image, usage)) {
             return Ok(known);
@@ -106,7 +113,7 @@ impl<'s> Cooker<'s, '_> {
         let texture = self.make_texture(image, usage, &uses)?;
         self.images.textures.insert((image, usage), texture);
         if let Some(texture) = texture {
-            self.images.firsts.entry(image).or_insert(texture);
+            self.images.first_textures.entry(image).or_insert(texture);
         }
         Ok(texture)
     }
@@ -115,34 +122,42 @@ impl<'s> Cooker<'s, '_> {
         &mut self,
         image: usize,
         usage: Usage,
-        uses: &[Use],
+        uses: &[ImageUse],
     ) -> Result<Option<Ref<Texture>>> {
-        let place = self.place_of(image)?;
-        let own: TextureSettings = match &place {
-            Some(Place::File(file)) if self.step.importer_of(file) == Some(texture::NAME) => {
+        let target = self.locate_image(image)?;
+        let own: TextureSettings = match &target {
+            Some(UriTarget::File(file)) if self.step.importer_of(file) == Some(texture::NAME) => {
                 let own = self.step.settings_of(file, texture::NAME)?;
-                if serves(file, &own, usage, uses) {
+                if shared_texture_fits(file, &own, usage, uses) {
                     return Ok(Some(self.step.refer_named(file)));
                 }
                 own
             }
             _ => self.step.own_settings(texture::NAME)?,
         };
-        let bytes = self.bytes_at(image, place)?;
-        let name = match self.images.firsts.contains_key(&image) {
+        let bytes = self.bytes_at(image, target)?;
+        let name = match self.images.first_textures.contains_key(&image) {
             false => self.item_name(format_args!("Image{image}")),
             true => self.item_name(format_args!("Image{image}/{usage:?}")),
         };
         let label = format!("images[{image}]: ");
-        let request =
-            Request { name: &name, label: &label, settings: suited(own, usage, uses), guess: None };
+        let request = TextureRequest {
+            name: &name,
+            label: &label,
+            settings: adapt_settings(own, usage, uses),
+            guess: None,
+        };
         let cooked = request.cook(self.step, &bytes);
-        Ok(cooked
-            .map_err(|error| self.warn(format_args!("images[{image}] is left out: {error:#}")))
-            .ok())
+        match cooked {
+            Ok(texture) => Ok(Some(texture)),
+            Err(error) => {
+                self.warn(format_args!("images[{image}] is left out: {error:#}"));
+                Ok(None)
+            }
+        }
     }
 
-    fn place_of(&mut self, image: usize) -> Result<Option<Place>> {
+    fn locate_image(&mut self, image: usize) -> Result<Option<UriTarget>> {
         self.json["images"][image]["uri"]
             .as_str()
             .map(|uri| uri::locate(uri, self.step))
@@ -150,21 +165,22 @@ impl<'s> Cooker<'s, '_> {
     }
 
     pub(super) fn image_bytes(&mut self, image: usize) -> Result<Cow<'s, [u8]>> {
-        let place = self.place_of(image)?;
-        self.bytes_at(image, place)
+        let target = self.locate_image(image)?;
+        self.bytes_at(image, target)
     }
 
-    fn bytes_at(&mut self, image: usize, place: Option<Place>) -> Result<Cow<'s, [u8]>> {
+    fn bytes_at(&mut self, image: usize, target: Option<UriTarget>) -> Result<Cow<'s, [u8]>> {
         self.images.read.insert(image);
-        Ok(match place {
-            Some(Place::Inline(bytes)) => bytes.into(),
-            Some(Place::File(file)) => self.step.read_named(&file)?.into(),
+        Ok(match target {
+            Some(UriTarget::Inline(bytes)) => bytes.into(),
+            Some(UriTarget::File(file)) => self.step.read_named(&file)?.into(),
             None => {
                 let view = self.root.images[image]
                     .buffer_view
                     .context("it has neither a URI nor a buffer view")?;
                 let bytes = self.source.view(view)?.1;
-                // Any number of images may name one view.
+                // Count the bytes against the budget, since any number of images may share one
+                // view.
                 self.spend(bytes.len(), 1)?;
                 bytes.into()
             }
@@ -176,17 +192,17 @@ impl<'s> Cooker<'s, '_> {
             if !self.images.uses.contains_key(&image) && !self.images.read.contains(&image) {
                 self.warn(format_args!("images[{image}] is left out, since no material uses it"));
             }
-            self.images.firsts.get(&image).copied().unwrap_or(Ref::NULL)
+            self.images.first_textures.get(&image).copied().unwrap_or(Ref::NULL)
         });
         textures.collect()
     }
 }
 
 /// Whether the texture that a file's own step makes is right for these uses.
-fn serves(file: &str, own: &TextureSettings, usage: Usage, uses: &[Use]) -> bool {
+fn shared_texture_fits(file: &str, own: &TextureSettings, usage: Usage, uses: &[ImageUse]) -> bool {
     let cooked_as = own.usage.or(Usage::of_name(file)).unwrap_or(Usage::Color);
     let has_own_cutoff =
-        matches!(uses, [Use::CutOut(cutoff)] if *cutoff != TextureSettings::USUAL_CUTOFF);
+        matches!(uses, [ImageUse::CutOut(cutoff)] if *cutoff != TextureSettings::USUAL_CUTOFF);
     (cooked_as == usage || (cooked_as, usage) == (Usage::Mask, Usage::Gray))
         && (own.alpha_cutoff.is_some() || !has_own_cutoff)
 }

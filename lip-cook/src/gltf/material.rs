@@ -1,12 +1,12 @@
 //! Cooks materials, and finds out what each uses its images for.
 
 use super::{
-    cooker::Cooker,
+    cooker::ModelCooker,
     document::{self, ABSENT},
     extensions::{
         self, EMISSIVE_STRENGTH, IMAGE_SOURCES, SPECULAR_GLOSSINESS, TEXTURE_TRANSFORM, UNLIT,
     },
-    images::Use,
+    images::ImageUse,
     objects::{Object, checked, each, lookup, valid},
     specular::SpecularGlossiness,
 };
@@ -56,31 +56,31 @@ struct ImageSource {
 
 /// A use of an image by a material, before the image has been cooked.
 #[derive(Clone, Copy)]
-pub(super) struct Sampled {
-    /// Its index among glTF's textures.
+pub(super) struct TextureUse {
+    /// The index in glTF's `textures` array.
     texture: usize,
     pub(super) image: usize,
-    /// Its texture is still null.
+    /// The slot, whose `texture` is null until the image has been cooked.
     pub(super) slot: TextureSlot,
 }
 
 /// Where in a material a texture goes.
-enum Member {
-    Own(fn(&mut Material) -> &mut Opt<TextureSlot>),
+enum TextureMember {
+    Field(fn(&mut Material) -> &mut Opt<TextureSlot>),
     Extension(Str),
 }
 
 /// A material whose textures are still to be cooked, once all uses of each image are known.
-struct Draft {
+struct MaterialDraft {
     material: Material,
-    textures: Vec<(Member, Sampled, Usage)>,
+    textures: Vec<(TextureMember, TextureUse, Usage)>,
 }
 
-impl Cooker<'_, '_> {
+impl ModelCooker<'_, '_> {
     pub(super) fn materials(&mut self) -> Result<Vec<Material>> {
         let drafts = each(self.root, |index, material| self.draft(index, material))?;
-        let finish = |Draft { mut material, textures }| {
-            for (member, Sampled { texture: index, image, slot }, usage) in textures {
+        let finish = |MaterialDraft { mut material, textures }| {
+            for (member, TextureUse { texture: index, image, slot }, usage) in textures {
                 let texture =
                     self.texture(image, usage).with_context(|| format!("images[{image}]"))?;
                 let Some(slot) = texture.map(|texture| TextureSlot { texture, ..slot }) else {
@@ -88,8 +88,8 @@ impl Cooker<'_, '_> {
                 };
                 self.images.note_slot(index, slot);
                 match member {
-                    Member::Own(member) => *member(&mut material) = Opt::Some(slot),
-                    Member::Extension(name) => {
+                    TextureMember::Field(member) => *member(&mut material) = Opt::Some(slot),
+                    TextureMember::Extension(name) => {
                         _ = material.extensions.insert(name, Extension::Texture(slot))
                     }
                 }
@@ -99,7 +99,7 @@ impl Cooker<'_, '_> {
         drafts.into_iter().map(finish).collect()
     }
 
-    fn draft(&mut self, index: usize, core: &json::Material) -> Result<Draft> {
+    fn draft(&mut self, index: usize, core: &json::Material) -> Result<MaterialDraft> {
         let json = &self.json["materials"][index];
         let pbr = &json["pbrMetallicRoughness"];
         let factors = document::read::<Option<MetallicRoughness>>(pbr)
@@ -125,49 +125,55 @@ impl Cooker<'_, '_> {
             extras: document::extras(json),
             ..Material::default()
         };
-        let mut draft = Draft { material, textures: Vec::new() };
+        let mut draft = MaterialDraft { material, textures: Vec::new() };
 
         let base_color = match extensions::get::<SpecularGlossiness>(json, SPECULAR_GLOSSINESS)? {
             Some(factors) => self
                 .convert_specular(index, &factors, &mut draft.material)
                 .context(SPECULAR_GLOSSINESS)?,
             None => {
-                let member = Member::Own(|it| &mut it.metallic_roughness_texture);
-                self.note(
+                let member = TextureMember::Field(|it| &mut it.metallic_roughness_texture);
+                self.add_texture(
                     &mut draft,
                     member,
                     &pbr["metallicRoughnessTexture"],
-                    Use::Data(Usage::Mask),
+                    ImageUse::Data(Usage::Mask),
                 )?;
                 &pbr["baseColorTexture"]
             }
         };
-        let color = Use::base_color(&draft.material);
-        self.note(&mut draft, Member::Own(|it| &mut it.base_color_texture), base_color, color)?;
-        self.note(
+        let color = ImageUse::base_color(&draft.material);
+        self.add_texture(
             &mut draft,
-            Member::Own(|it| &mut it.normal_texture),
+            TextureMember::Field(|it| &mut it.base_color_texture),
+            base_color,
+            color,
+        )?;
+        self.add_texture(
+            &mut draft,
+            TextureMember::Field(|it| &mut it.normal_texture),
             &json["normalTexture"],
-            Use::Data(Usage::Normal),
+            ImageUse::Data(Usage::Normal),
         )?;
-        self.note(
+        self.add_texture(
             &mut draft,
-            Member::Own(|it| &mut it.occlusion_texture),
+            TextureMember::Field(|it| &mut it.occlusion_texture),
             &json["occlusionTexture"],
-            Use::Data(Usage::Gray),
+            ImageUse::Data(Usage::Gray),
         )?;
-        self.note(
+        self.add_texture(
             &mut draft,
-            Member::Own(|it| &mut it.emissive_texture),
+            TextureMember::Field(|it| &mut it.emissive_texture),
             &json["emissiveTexture"],
-            Use::Opaque,
+            ImageUse::Opaque,
         )?;
         self.keep_extensions(&mut draft, &json["extensions"])?;
         Ok(draft)
     }
 
-    /// Keeps each value of the extensions that have no member, such as clearcoat, as `EXTENSION.key`.
-    fn keep_extensions(&mut self, draft: &mut Draft, extensions: &Value) -> Result<()> {
+    /// Stores the values of extensions that [`Material`] has no member for, such as clearcoat,
+    /// under the name `EXTENSION.key`.
+    fn keep_extensions(&mut self, draft: &mut MaterialDraft, extensions: &Value) -> Result<()> {
         let mut kept = BTreeMap::<Str, _>::new();
         let all = extensions.as_object().into_iter().flatten();
         for (extension, members) in
@@ -183,30 +189,33 @@ impl Cooker<'_, '_> {
                     kept.insert(name.into(), plain_value(value));
                     continue;
                 }
-                kept.extend(
-                    value
-                        .get("scale")
-                        .map(|scale| (format!("{name}.scale").into(), plain_value(scale))),
-                );
+                if let Some(scale) = value.get("scale") {
+                    kept.insert(format!("{name}.scale").into(), plain_value(scale));
+                }
                 let used_as = match key {
-                    _ if key.contains("Normal") => Use::Data(Usage::Normal),
-                    _ if key.contains("Color") => Use::Opaque,
-                    _ => Use::Data(Usage::Mask),
+                    _ if key.contains("Normal") => ImageUse::Data(Usage::Normal),
+                    _ if key.contains("Color") => ImageUse::Opaque,
+                    _ => ImageUse::Data(Usage::Mask),
                 };
-                self.note(draft, Member::Extension(name.as_str().into()), value, used_as)
-                    .context(name)?;
+                self.add_texture(
+                    draft,
+                    TextureMember::Extension(name.as_str().into()),
+                    value,
+                    used_as,
+                )
+                .context(name)?;
             }
         }
         draft.material.extensions = kept.into();
         Ok(())
     }
 
-    fn note(
+    fn add_texture(
         &mut self,
-        draft: &mut Draft,
-        member: Member,
+        draft: &mut MaterialDraft,
+        member: TextureMember,
         info: &Value,
-        used_as: Use,
+        used_as: ImageUse,
     ) -> Result<()> {
         if let Some(sampled) = self.sampled(info)? {
             self.images.note(sampled.image, used_as);
@@ -215,8 +224,9 @@ impl Cooker<'_, '_> {
         Ok(())
     }
 
-    /// What a material's `...Texture` says, unless it is absent or leads to no image.
-    pub(super) fn sampled(&mut self, info: &Value) -> Result<Option<Sampled>> {
+    /// Reads one of a material's `...Texture` members. Returns `None` if it is absent or leads to
+    /// no image.
+    pub(super) fn sampled(&mut self, info: &Value) -> Result<Option<TextureUse>> {
         let Some(TextureInfo { index: Some(index), tex_coord }) = document::read(info)? else {
             return Ok(None);
         };
@@ -243,7 +253,7 @@ impl Cooker<'_, '_> {
             },
         };
         let image = checked(self.root, image).with_context(|| format!("textures[{index}]"))?;
-        Ok(Some(Sampled { texture: index.value(), image: image as usize, slot }))
+        Ok(Some(TextureUse { texture: index.value(), image: image as usize, slot }))
     }
 }
 
@@ -255,7 +265,8 @@ fn plain_value(value: &Value) -> Extension {
     }
 }
 
-/// A number that glTF does not define, such as the 0 that exporters write for none, is taken as absent.
+/// Converts a sampler. A filter or wrap mode that glTF does not define, such as the 0 that some
+/// exporters write, counts as absent.
 fn sampler(sampler: &json::texture::Sampler) -> Sampler {
     use Filter::{Linear, Nearest};
     let magnify = match sampler.mag_filter {

@@ -1,14 +1,14 @@
-//! Cooks meshes: it reads and checks their primitives, and has each distinct geometry made once.
+//! Cooks meshes: reads and checks their primitives, and cooks each distinct geometry once.
 
 use super::{
     Tangents,
     accessor::check_shape,
-    cooker::Cooker,
+    cooker::ModelCooker,
     document::{self, AttributeMap},
-    draco::Compressed,
+    draco::DracoExtension,
     elements::{Elements, parse_indices},
     extensions::{self, DRACO},
-    geometry::{Columns, Needs, Shape},
+    geometry::{AttributeList, MaterialNeeds, PrimitiveData},
     objects::{Object, lookup, valid},
 };
 use anyhow::{Context, Result, ensure};
@@ -21,19 +21,20 @@ use serde::Deserialize;
 use serde_json::Value;
 use std::{collections::HashMap, rc::Rc};
 
-/// Where a primitive's vertices are. `gltf` drops custom attributes, and most that are morphed.
+/// The accessors of a primitive. They are parsed here because `gltf` drops custom attributes, and
+/// most attributes of morph targets.
 #[derive(Clone, PartialEq, Eq, Hash, Deserialize)]
-struct Data {
+struct PrimitiveAccessors {
     attributes: AttributeMap,
     indices: Option<Index<Accessor>>,
     #[serde(default)]
     targets: Vec<AttributeMap>,
     #[serde(skip)]
-    draco: Option<Compressed>,
+    draco: Option<DracoExtension>,
 }
 
 #[derive(Clone)]
-struct Made {
+struct CookedGeometry {
     geometry: Ref<Geometry>,
     topology: Topology,
     bounds: Bounds,
@@ -43,13 +44,13 @@ struct Made {
 
 #[derive(Default)]
 pub(super) struct Geometries {
-    /// None for one that has nothing to draw.
-    made: HashMap<(Data, Topology, Needs), Option<Made>>,
+    /// The geometries cooked so far, with `None` for a primitive that has nothing to draw.
+    cache: HashMap<(PrimitiveAccessors, Topology, MaterialNeeds), Option<CookedGeometry>>,
     /// For each mesh cooked so far, the joints that a skin needs to deform it.
     pub(super) joints_needed: Vec<usize>,
 }
 
-impl Cooker<'_, '_> {
+impl ModelCooker<'_, '_> {
     pub(super) fn mesh(
         &mut self,
         index: usize,
@@ -60,8 +61,8 @@ impl Cooker<'_, '_> {
         self.geometries.joints_needed.push(0);
         let mut primitives = Vec::new();
         for (number, primitive) in mesh.primitives.iter().enumerate() {
-            let place = Place { mesh: index, primitive: number };
-            let cooked = self.primitive(place, primitive, target_count, materials);
+            let id = PrimitiveId { mesh: index, primitive: number };
+            let cooked = self.primitive(id, primitive, target_count, materials);
             let Some(mut cooked) = cooked.with_context(|| format!("primitives[{number}]"))? else {
                 continue;
             };
@@ -105,14 +106,14 @@ impl Cooker<'_, '_> {
 
     fn primitive(
         &mut self,
-        place: Place,
+        id: PrimitiveId,
         primitive: &json::mesh::Primitive,
         target_count: usize,
         materials: &[Material],
     ) -> Result<Option<Primitive>> {
-        let json: &Value = &self.json["meshes"][place.mesh]["primitives"][place.primitive];
-        let mut data: Data = document::read(json)?;
-        // Draco is only a way to save space if the accessors have the data too.
+        let json: &Value = &self.json["meshes"][id.mesh]["primitives"][id.primitive];
+        let mut data: PrimitiveAccessors = document::read(json)?;
+        // Decode the Draco data only if an accessor has no data of its own.
         let mut accessors = data
             .attributes
             .values()
@@ -126,29 +127,29 @@ impl Cooker<'_, '_> {
             found == 0 || found == target_count,
             "it has {found} morph targets, and another primitive has {target_count}"
         );
-        let material = self.link("Material", primitive.material)?;
+        let material = self.item_ref("Material", primitive.material)?;
         let key = (
             data,
             topology(valid(primitive.mode, "mode")?),
             self.needs(primitive.material.map(|it| &materials[it.value()])),
         );
-        if !self.geometries.made.contains_key(&key) {
-            let made = self.geometry(place, &key.0, key.1, key.2)?;
-            self.geometries.made.insert(key.clone(), made);
+        if !self.geometries.cache.contains_key(&key) {
+            let cooked = self.geometry(id, &key.0, key.1, key.2)?;
+            self.geometries.cache.insert(key.clone(), cooked);
         }
-        let Some(Made { geometry, topology, bounds, lods, joints_needed }) =
-            self.geometries.made[&key].clone()
+        let Some(CookedGeometry { geometry, topology, bounds, lods, joints_needed }) =
+            self.geometries.cache[&key].clone()
         else {
-            self.warn(format_args!("{place} is left out, since it has nothing to draw"));
+            self.warn(format_args!("{id} is left out, since it has nothing to draw"));
             return Ok(None);
         };
-        let needed = &mut self.geometries.joints_needed[place.mesh];
+        let needed = &mut self.geometries.joints_needed[id.mesh];
         *needed = joints_needed.max(*needed);
         let (extras, extensions) = (document::extras(json), Default::default());
         Ok(Some(Primitive { geometry, material, topology, bounds, lods, extras, extensions }))
     }
 
-    fn needs(&self, material: Option<&Material>) -> Needs {
+    fn needs(&self, material: Option<&Material>) -> MaterialNeeds {
         let further_map = || {
             let extensions = material?
                 .extensions
@@ -166,33 +167,45 @@ impl Cooker<'_, '_> {
             Tangents::Needed => normal_map.map(|it| it.tex_coord),
             Tangents::Always => Some(normal_map.map_or(0, |it| it.tex_coord)),
         };
-        Needs { tangents_from, keeps_order: material.is_some_and(|it| it.alpha == Alpha::Blend) }
+        MaterialNeeds {
+            tangents_from,
+            keeps_order: material.is_some_and(|it| it.alpha == Alpha::Blend),
+        }
     }
 
     fn geometry(
         &mut self,
-        place: Place,
-        data: &Data,
+        id: PrimitiveId,
+        data: &PrimitiveAccessors,
         topology: Topology,
-        needs: Needs,
-    ) -> Result<Option<Made>> {
-        let Some(shape) = self.shape(place, data, topology)? else { return Ok(None) };
+        needs: MaterialNeeds,
+    ) -> Result<Option<CookedGeometry>> {
+        let Some(shape) = self.shape(id, data, topology)? else { return Ok(None) };
         self.spend(shape.peak_vertices(&self.settings, needs), shape.vertex_size())?;
         let mut warnings = Vec::new();
         let shape = shape.process(&self.settings, needs, &mut warnings)?;
-        warnings.iter().for_each(|warning| self.warn(format_args!("{place} {warning}")));
+        warnings.iter().for_each(|warning| self.warn(format_args!("{id} {warning}")));
         let Some(shape) = shape else { return Ok(None) };
-        let geometry = self.add(
-            format_args!("Mesh{}/Primitive{}", place.mesh, place.primitive),
-            &shape.to_geometry(),
-        )?;
+        let geometry = self
+            .add(format_args!("Mesh{}/Primitive{}", id.mesh, id.primitive), &shape.to_geometry())?;
         let (topology, bounds, joints_needed) =
             (shape.topology, shape.bounds(), shape.joints_needed());
-        Ok(Some(Made { geometry, topology, bounds, lods: shape.lods.into(), joints_needed }))
+        Ok(Some(CookedGeometry {
+            geometry,
+            topology,
+            bounds,
+            lods: shape.lods.into(),
+            joints_needed,
+        }))
     }
 
     /// Reads a primitive, unless it is empty.
-    fn shape(&mut self, place: Place, data: &Data, topology: Topology) -> Result<Option<Shape>> {
+    fn shape(
+        &mut self,
+        id: PrimitiveId,
+        data: &PrimitiveAccessors,
+        topology: Topology,
+    ) -> Result<Option<PrimitiveData>> {
         for &index in data.attributes.values().chain(&data.indices) {
             let accessor = lookup(self.root, index)?;
             if accessor.count.0 == 0
@@ -219,10 +232,10 @@ impl Cooker<'_, '_> {
             check_shape(index, positions.shape, &[Type::Vec3]).context("POSITION")?;
         }
         let count = positions.count;
-        let attributes = self.columns(place, &data.attributes, count, read)?;
+        let attributes = self.columns(id, &data.attributes, count, read)?;
         let targets = data.targets.iter().enumerate().map(|(number, target)| {
             let columns =
-                self.columns(place, target, count, |cooker, _, index| cooker.elements(index));
+                self.columns(id, target, count, |cooker, _, index| cooker.elements(index));
             columns.with_context(|| format!("targets[{number}]"))
         });
         let targets = targets.collect::<Result<_>>()?;
@@ -234,18 +247,19 @@ impl Cooker<'_, '_> {
         if let Some(index) = indices.iter().flatten().find(|&&index| index as usize >= count) {
             anyhow::bail!("it has index {index}, which is out of range for {count} vertices");
         }
-        Ok(Some(Shape::new(topology, attributes, targets, indices)))
+        Ok(Some(PrimitiveData::new(topology, attributes, targets, indices)))
     }
 
-    /// The attributes that fit `count` vertices. The others are left out.
+    /// Reads the attributes. One that is empty, has the wrong shape or does not have `count`
+    /// elements is left out with a warning.
     fn columns(
         &mut self,
-        place: Place,
+        id: PrimitiveId,
         accessors: &AttributeMap,
         count: usize,
         read: impl Fn(&mut Self, &str, Index<Accessor>) -> Result<Rc<Elements>>,
-    ) -> Result<Columns> {
-        let mut columns = Columns::new();
+    ) -> Result<AttributeList> {
+        let mut columns = AttributeList::new();
         for (name, &index) in accessors {
             let is_empty = lookup(self.root, index).with_context(|| name.clone())?.count.0 == 0;
             let elements = (!is_empty)
@@ -261,7 +275,7 @@ impl Cooker<'_, '_> {
             });
             match fitting {
                 Ok(elements) => columns.push((semantic, elements)),
-                Err(why) => self.warn(format_args!("{place}: {name} is left out, since {why}")),
+                Err(why) => self.warn(format_args!("{id}: {name} is left out, since {why}")),
             }
         }
         Ok(columns)
@@ -278,12 +292,12 @@ impl Cooker<'_, '_> {
 
 /// Which primitive of which mesh.
 #[derive(Clone, Copy)]
-struct Place {
+struct PrimitiveId {
     mesh: usize,
     primitive: usize,
 }
 
-impl std::fmt::Display for Place {
+impl std::fmt::Display for PrimitiveId {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(f, "meshes[{}].primitives[{}]", self.mesh, self.primitive)
     }
@@ -311,7 +325,8 @@ fn semantic(name: &str) -> Semantic {
     }
 }
 
-/// The shapes that an attribute's elements may have, unless it is the game's own.
+/// The shapes that an attribute's elements may have, or `None` for a custom attribute, which may
+/// have any.
 fn shapes(semantic: &Semantic) -> Option<&'static [Type]> {
     Some(match semantic {
         Semantic::TexCoord(_) => &[Type::Vec2],

@@ -45,12 +45,13 @@ impl CompressedView {
         Ok(extensions::get(view, MESHOPT[0])?.or(extensions::get(view, MESHOPT[1])?))
     }
 
-    /// meshopt asserts what is checked here, and an assertion in C++ would end the process.
+    /// Decodes the view. The checks here repeat meshopt's assertions, since a failed assertion in
+    /// C++ would abort the process.
     pub(super) fn decode(&self, encoded: &[u8]) -> Result<Vec<u8>> {
         let &Self { count, byte_stride: stride, mode, filter, .. } = self;
         ensure!(
             !matches!(mode, Mode::Triangles) || count.is_multiple_of(3),
-            "{count} indices are no whole triangles"
+            "{count} indices do not divide into triangles"
         );
         let bytes = match (mode, stride) {
             (Mode::Attributes, _) => decode_vertices(encoded, count, stride)?,
@@ -84,7 +85,8 @@ fn filtered<T: Pod>(bytes: &[u8], filter: fn(&mut [T])) -> Vec<u8> {
     cast_slice(&elements).to_vec()
 }
 
-/// The decoder takes the stride from the type of a vertex.
+/// meshopt's decoder takes the stride from the vertex type, so this instantiates it for each
+/// possible stride.
 fn decode_vertices(encoded: &[u8], count: usize, stride: usize) -> Result<Vec<u8>> {
     #[derive(Clone)]
     struct Vertex<const WORDS: usize>([u32; WORDS]);

@@ -27,7 +27,7 @@ use serde::Deserialize;
 const NAME: &str = "gltf";
 const VERSION: u32 = 2;
 
-/// The table `gltf` of a rule.
+/// The `gltf` table of a rule in `lip-cook.toml`.
 #[derive(Clone, Copy, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 struct GltfSettings {
@@ -36,9 +36,9 @@ struct GltfSettings {
     tangents: Tangents,
     /// Whether equal vertices are merged, and triangles and vertices put in the GPU's best order.
     optimize: bool,
-    /// Whether all but positions get 16 bits a number.
+    /// Whether attributes other than positions are stored in 16 bits where they fit.
     quantize: bool,
-    /// The most levels of detail below the full one.
+    /// The maximum number of levels of detail, not counting the full mesh.
     lods: u8,
 }
 
@@ -53,7 +53,7 @@ impl Default for GltfSettings {
 #[serde(rename_all = "lowercase")]
 enum Tangents {
     Never,
-    /// Those whose material has a normal map.
+    /// Only triangles whose material has a normal map.
     Needed,
     Always,
 }

@@ -11,7 +11,7 @@ pub(super) trait Object: Sized {
 
     fn all(root: &Root) -> &[Self];
 
-    /// The artist's name for it, which may be empty.
+    /// The name that the artist gave the object, which may be empty.
     fn title(&self) -> Str;
 }
 
@@ -54,12 +54,12 @@ pub(super) fn lookup<T: Object>(root: &Root, index: Index<T>) -> Result<&T> {
     })
 }
 
-/// The number of an object that exists.
+/// Checks that `index` is in range, and returns it as a number.
 pub(super) fn checked<T: Object>(root: &Root, index: Index<T>) -> Result<u32> {
     lookup(root, index).map(|_| index.value() as u32)
 }
 
-/// Maps every object of one kind, and says in an error which it was.
+/// Maps every object of one kind. An error says which object caused it.
 pub(super) fn each<T: Object, U>(
     root: &Root,
     mut map: impl FnMut(usize, &T) -> Result<U>,
@@ -68,7 +68,7 @@ pub(super) fn each<T: Object, U>(
     objects.map(|(i, it)| map(i, it).with_context(|| format!("{}[{i}]", T::ARRAY))).collect()
 }
 
-/// The value of the enumeration `member`.
+/// Unwraps an enumeration, or fails with an error that names `member`.
 pub(super) fn valid<T: Copy>(value: Checked<T>, member: &str) -> Result<T> {
     match value {
         Checked::Valid(value) => Ok(value),

@@ -1,7 +1,7 @@
 //! Cooks scenes, nodes, cameras and lights.
 
 use super::{
-    cooker::Cooker,
+    cooker::ModelCooker,
     document::{AttributeMap, extras},
     extensions::{self, INSTANCING, LIGHTS},
     mesh::target_count,
@@ -61,7 +61,7 @@ struct Cone {
     outer_cone_angle: Option<f32>,
 }
 
-impl Cooker<'_, '_> {
+impl ModelCooker<'_, '_> {
     pub(super) fn add_scenes(&mut self, model: &mut Model) -> Result<()> {
         let (root, json) = (self.root, self.json);
         model.cameras = each(root, |index, it| camera(it, &json["cameras"][index]))?.into();
@@ -84,7 +84,7 @@ impl Cooker<'_, '_> {
 
     fn node(&mut self, index: usize, node: &json::Node, light_count: usize) -> Result<Node> {
         let (root, json) = (self.root, &self.json["nodes"][index]);
-        let mesh = self.link("Mesh", node.mesh)?;
+        let mesh = self.item_ref("Mesh", node.mesh)?;
         if let (Some(mesh), Some(skin)) = (node.mesh, node.skin) {
             let (needed, found) =
                 (self.geometries.joints_needed[mesh.value()], lookup(root, skin)?.joints.len());
@@ -222,7 +222,7 @@ impl Cooker<'_, '_> {
     }
 }
 
-/// A quaternion that is of unit length within rounding stays as it is.
+/// Normalises a quaternion, unless its length is already 1 within rounding error.
 fn unit_rotation(rotation: [f32; 4]) -> [f32; 4] {
     let quaternion = glam::Vec4::from(rotation);
     if quaternion.is_normalized() {
@@ -232,7 +232,8 @@ fn unit_rotation(rotation: [f32; 4]) -> [f32; 4] {
     }
 }
 
-/// The scale, rotation and translation. Unlike glam's, it takes a scale of 0, which hides a node.
+/// Splits a matrix into scale, rotation and translation. Unlike glam's function, this accepts a
+/// scale of 0, which artists use to hide a node.
 fn decompose(matrix: Mat4) -> (Vec3, Quat, Vec3) {
     let mut axes = [matrix.x_axis, matrix.y_axis, matrix.z_axis].map(|axis| axis.truncate());
     let mut scale = Vec3::from(axes.map(Vec3::length));

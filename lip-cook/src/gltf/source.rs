@@ -1,30 +1,30 @@
 //! Reads a model and its buffers into memory.
 
 use super::{
-    budget::Budget,
+    budget::DecodeBudget,
     document::Document,
     glb,
     meshopt_view::CompressedView,
     objects::{each, lookup},
-    uri::{self, Place},
+    uri::{self, UriTarget},
 };
 use crate::Step;
 use anyhow::{Context, Result, ensure};
 use gltf::json::{Buffer, Index, buffer::View};
 use std::{collections::HashMap, rc::Rc};
 
-pub(super) struct Source {
+pub(super) struct ModelSource {
     pub(super) document: Document,
-    /// One for each buffer of the document, at least as long as that declares. None stands for the
-    /// empty place of what meshopt has compressed.
+    /// The bytes of each buffer, at least as many as the document declares. `None` marks a buffer
+    /// without data, which is the placeholder for views that meshopt has compressed.
     buffers: Vec<Option<Rc<Vec<u8>>>>,
-    /// The bytes of the views into such a place.
+    /// The decompressed bytes of each view into a placeholder buffer, by the view's index.
     decompressed: HashMap<usize, Vec<u8>>,
 }
 
-impl Source {
-    /// The file's content says whether it is glTF or GLB.
-    pub(super) fn read(step: &mut Step<'_>) -> Result<(Self, Budget)> {
+impl ModelSource {
+    /// Reads the step's source. The content, not the extension, decides whether it is glTF or GLB.
+    pub(super) fn read(step: &mut Step<'_>) -> Result<(Self, DecodeBudget)> {
         let file = step.read_source()?;
         let (json, mut chunk) = glb::split(&file)?;
         let document = Document::parse(json)?;
@@ -32,9 +32,9 @@ impl Source {
         let buffers = each(&document.root, |index, buffer: &Buffer| {
             let bytes = match (document.json["buffers"][index]["uri"].as_str(), chunk.take()) {
                 (Some(uri), _) => match uri::locate(uri, step)? {
-                    Place::Inline(bytes) => bytes.into(),
-                    Place::File(name) if files.contains_key(&name) => files[&name].clone(),
-                    Place::File(name) => {
+                    UriTarget::Inline(bytes) => bytes.into(),
+                    UriTarget::File(name) if files.contains_key(&name) => files[&name].clone(),
+                    UriTarget::File(name) => {
                         let bytes = step.read_named(&name)?.into();
                         files.entry(name).or_insert(bytes).clone()
                     }
@@ -47,7 +47,7 @@ impl Source {
             Ok(Some(bytes))
         })?;
         let sizes = files.values().map(|file| file.len()).chain([file.len()]);
-        let mut budget = Budget::for_input(sizes.map(|size| size as u64).sum());
+        let mut budget = DecodeBudget::for_input(sizes.map(|size| size as u64).sum());
         let mut source = Self { document, buffers, decompressed: HashMap::new() };
         source.decompressed = source.decompress(step, &mut budget)?;
         Ok((source, budget))
@@ -56,7 +56,7 @@ impl Source {
     fn decompress(
         &self,
         step: &mut Step<'_>,
-        budget: &mut Budget,
+        budget: &mut DecodeBudget,
     ) -> Result<HashMap<usize, Vec<u8>>> {
         let views = each(&self.document.root, |index, view: &View| {
             let lacks_data = self.buffers.get(view.buffer.value()).is_some_and(Option::is_none);

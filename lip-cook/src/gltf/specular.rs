@@ -1,12 +1,12 @@
 //! Turns a specular-glossiness material into a metallic-roughness one, by Khronos's formulas.
 
 use super::{
-    cooker::Cooker,
+    cooker::ModelCooker,
     extensions::SPECULAR_GLOSSINESS,
-    images::{Use, suited},
-    material::Sampled,
+    images::{ImageUse, adapt_settings},
+    material::TextureUse,
 };
-use crate::texture::{self, Image, Request, Usage, decode_one};
+use crate::texture::{self, Image, TextureRequest, Usage, decode_one};
 use anyhow::Result;
 use fast_srgb8::{f32_to_srgb8, srgb8_to_f32};
 use glam::{Vec3, Vec4};
@@ -15,7 +15,7 @@ use lip_assets::{Material, TextureSlot};
 use serde::Deserialize;
 use serde_json::Value;
 
-/// What a surface that is no metal reflects, seen head on.
+/// The reflectance of a non-metal at normal incidence.
 const DIELECTRIC: f32 = 0.04;
 
 #[derive(Deserialize)]
@@ -39,7 +39,7 @@ struct Converted {
 }
 
 impl SpecularGlossiness {
-    /// At one point, where the two textures have these linear values.
+    /// Converts one texel, given the linear values of the two textures there.
     fn convert(&self, diffuse: Vec4, specular_glossiness: Vec4) -> Converted {
         let brightness = |color: Vec3| (color * color).dot(Vec3::new(0.299, 0.587, 0.114)).sqrt();
         let diffuse = diffuse * Vec4::from(self.diffuse_factor);
@@ -64,9 +64,9 @@ impl SpecularGlossiness {
     }
 }
 
-impl<'s> Cooker<'s, '_> {
-    /// Sets the material's factors, and any textures that have to be made anew. Returns the
-    /// `...Texture` that serves as the base colour as it is, which may be null.
+impl<'s> ModelCooker<'s, '_> {
+    /// Sets the material's factors, and bakes new textures if necessary. Returns the JSON of the
+    /// `...Texture` that can be used unchanged as the base colour, which may be null.
     pub(super) fn convert_specular(
         &mut self,
         index: usize,
@@ -79,11 +79,12 @@ impl<'s> Cooker<'s, '_> {
             self.sampled(&json["specularGlossinessTexture"])?,
         );
         let plain = factors.convert(Vec4::ONE, Vec4::ONE);
-        (material.base_color, material.metallic, material.roughness) =
-            (plain.base_color.into(), plain.metallic, plain.roughness);
+        material.base_color = plain.base_color.into();
+        material.metallic = plain.metallic;
+        material.roughness = plain.roughness;
         // Without metal, the diffuse texture is the base colour.
         let is_metal = factors.specular_factor.iter().any(|&it| it > DIELECTRIC);
-        let Some(Sampled { slot, .. }) =
+        let Some(TextureUse { slot, .. }) =
             diffuse.filter(|_| is_metal || specular.is_some()).or(specular)
         else {
             return Ok(&json["diffuseTexture"]);
@@ -98,37 +99,42 @@ impl<'s> Cooker<'s, '_> {
         let images = [self.decoded(diffuse)?, self.decoded(specular)?];
         let [base_color, metallic_roughness] = self.bake(factors, images)?;
 
-        (material.base_color, material.metallic, material.roughness) = ([1.0; 4], 1.0, 1.0);
-        let mut add = |label: &str, image, used_as: Use| {
+        material.base_color = [1.0; 4];
+        material.metallic = 1.0;
+        material.roughness = 1.0;
+        let mut add = |label: &str, image, used_as: ImageUse| {
             let settings =
-                suited(self.step.own_settings(texture::NAME)?, used_as.usage(), &[used_as]);
+                adapt_settings(self.step.own_settings(texture::NAME)?, used_as.usage(), &[used_as]);
             let (name, label) = (
                 self.item_name(format_args!("Material{index}/{label}")),
                 format!("materials[{index}]: "),
             );
-            let texture = Request { name: &name, label: &label, settings, guess: None }
+            let texture = TextureRequest { name: &name, label: &label, settings, guess: None }
                 .cook_image(self.step, image)?;
             anyhow::Ok(Opt::Some(TextureSlot { texture, ..slot }))
         };
-        material.base_color_texture = add("BaseColor", base_color, Use::base_color(material))?;
+        material.base_color_texture = add("BaseColor", base_color, ImageUse::base_color(material))?;
         material.metallic_roughness_texture =
-            add("MetallicRoughness", metallic_roughness, Use::Data(Usage::Mask))?;
+            add("MetallicRoughness", metallic_roughness, ImageUse::Data(Usage::Mask))?;
         Ok(&Value::Null)
     }
 
-    /// One white texel stands in for an image that is absent or left out.
-    fn decoded(&mut self, sampled: Option<Sampled>) -> Result<Image> {
+    /// Decodes an image. One that is absent or cannot be decoded becomes a single white texel.
+    fn decoded(&mut self, sampled: Option<TextureUse>) -> Result<Image> {
         let white = Image { width: 1, height: 1, texels: vec![[1.0; 4]] };
-        let Some(Sampled { image, .. }) = sampled else { return Ok(white) };
+        let Some(TextureUse { image, .. }) = sampled else { return Ok(white) };
         let bytes =
             anyhow::Context::with_context(self.image_bytes(image), || format!("images[{image}]"))?;
-        let decoded = decode_one(self.step, &bytes);
-        Ok(decoded
-            .map_err(|error| self.warn(format_args!("images[{image}] is left out: {error:#}")))
-            .unwrap_or(white))
+        match decode_one(self.step, &bytes) {
+            Ok(decoded) => Ok(decoded),
+            Err(error) => {
+                self.warn(format_args!("images[{image}] is left out: {error:#}"));
+                Ok(white)
+            }
+        }
     }
 
-    /// The base colour, and the image with roughness and metalness.
+    /// Bakes the base colour image and the metallic-roughness image.
     fn bake(
         &mut self,
         factors: &SpecularGlossiness,

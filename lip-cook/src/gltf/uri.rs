@@ -5,17 +5,17 @@ use anyhow::{Result, anyhow, bail};
 use data_url::DataUrl;
 use percent_encoding::percent_decode_str;
 
-pub(super) enum Place {
+pub(super) enum UriTarget {
     /// The URI itself holds these bytes.
     Inline(Vec<u8>),
     /// The file of this name in the source folder.
     File(String),
 }
 
-pub(super) fn locate(uri: &str, step: &mut Step<'_>) -> Result<Place> {
+pub(super) fn locate(uri: &str, step: &mut Step<'_>) -> Result<UriTarget> {
     let path = match scheme(uri) {
         Some((scheme, _)) if scheme.eq_ignore_ascii_case("data") => {
-            return decode(uri).map(Place::Inline);
+            return decode(uri).map(UriTarget::Inline);
         }
         Some((scheme, rest)) if scheme.eq_ignore_ascii_case("file") => local_path(rest),
         Some(_) => None,
@@ -28,11 +28,11 @@ pub(super) fn locate(uri: &str, step: &mut Step<'_>) -> Result<Place> {
     else {
         bail!("{uri:?} is not a local file: put a copy beside the model, and name that");
     };
-    // Some exporters escape nothing.
-    step.find(&decoded).or_else(|error| step.find(&path).map_err(|_| error)).map(Place::File)
+    // Some exporters do not percent-encode paths, so try the path as it is written too.
+    step.find(&decoded).or_else(|error| step.find(&path).map_err(|_| error)).map(UriTarget::File)
 }
 
-/// The scheme and what follows it. One letter is a Windows drive.
+/// Splits a URI into its scheme and the rest. A single letter is a Windows drive, not a scheme.
 fn scheme(uri: &str) -> Option<(&str, &str)> {
     uri.split_once(':').filter(|(scheme, _)| {
         scheme.len() > 1 && scheme.chars().all(|c| c.is_ascii_alphanumeric() || "+-.".contains(c))

@@ -1,11 +1,11 @@
 //! Reads KTX2 and DDS files, which may hold cubes, arrays, mips and compressed blocks.
 
 use super::{
-    Request, Usage, dds_file,
-    decode::{Decoded, Depth, Image, Picture, make_room},
+    TextureRequest, Usage, dds_file,
+    decode::{ChannelDepth, Decoded, Image, Picture, check_size_and_reserve},
     settings::Format,
     unpack,
-    write::Chain,
+    write::MipChain,
 };
 use crate::{Step, TextureFamily};
 use anyhow::{Context, Result, anyhow, ensure};
@@ -15,40 +15,45 @@ use ctt::{
 };
 use lip_assets::{TextureFormat, TextureKind, TextureLayout};
 
-/// The most bytes that Basis Universal has for 4 by 4 texels.
+/// The maximum size in bytes of a block of 4 by 4 texels in Basis Universal.
 const BASIS_BLOCK_SIZE: u64 = 16;
 
 pub(super) fn is_container(file: &[u8]) -> bool {
     detect_container(file).is_some()
 }
 
-pub(super) fn decode(step: &mut Step<'_>, file: &[u8], request: &Request<'_>) -> Result<Decoded> {
+pub(super) fn decode(
+    step: &mut Step<'_>,
+    file: &[u8],
+    request: &TextureRequest<'_>,
+) -> Result<Decoded> {
     if is_basis(file) {
         return transcode_basis(step, file).map(Decoded::Picture);
     }
     let (image, settings) = (read(step, file)?, &request.settings);
     let (first, format) = (&image.surfaces[0][0], image.desc.format);
     let (block_width, block_height) = format.block_size().unwrap_or((1, 1));
-    // Encoding blocks anew would only lose quality.
-    let is_ready = is_of_family(format, step.platform().textures())
+    // Keep blocks that already suit the platform and the settings, since encoding them again would
+    // only lose quality.
+    let keeps_blocks = is_of_family(format, step.platform().textures())
         && settings.format != Some(Format::Plain)
         && first.width.is_multiple_of(block_width.into())
         && first.height.is_multiple_of(block_height.into())
         && settings.mips == (image.surfaces[0].len() > 1)
         && settings.max_size.is_none_or(|limit| first.width.max(first.height) <= limit.get())
         && !settings.flip_green;
-    if !is_ready && image.kind != ctt::TextureKind::Texture3D {
+    if !keeps_blocks && image.kind != ctt::TextureKind::Texture3D {
         return picture(&image, file).map(Decoded::Picture);
     }
     let usage = settings.usage.or(request.guess).or(usage_of(&image.desc, file));
-    // A volume is most often a table to look values up in.
-    let is_color = usage == Some(Usage::Color) || (usage.is_none() && is_ready);
+    // A volume is usually a lookup table, so it is not assumed to hold colours.
+    let is_color = usage == Some(Usage::Color) || (usage.is_none() && keeps_blocks);
     let format = match (is_color, usage) {
         (true, _) => format.with_color_space(ColorSpace::Srgb),
         (false, Some(_)) => format.with_color_space(ColorSpace::Linear),
         (false, None) => format,
     };
-    as_it_is(image, format).map(Decoded::Ready)
+    unconverted_chain(image, format).map(Decoded::Ready)
 }
 
 #[cfg(feature = "gltf")]
@@ -60,10 +65,10 @@ fn read(step: &mut Step<'_>, file: &[u8]) -> Result<ctt::Image> {
     let image = match detect_container(file) {
         Some(InputFormat::Dds) => dds_file::read(step, file)?,
         _ => {
-            // Its levels may be compressed, so their size is checked first.
+            // The levels may be compressed, so check their size before decoding.
             let it = ktx2::Reader::new(file).map_err(|error| anyhow!("{error}"))?.header();
             let layers = it.layer_count.max(it.pixel_depth).max(1).saturating_mul(it.face_count);
-            make_room(step, [it.pixel_width, it.pixel_height.max(1), layers])?;
+            check_size_and_reserve(step, [it.pixel_width, it.pixel_height.max(1), layers])?;
             decode_ktx2_image(file)?
         }
     };
@@ -81,7 +86,8 @@ pub(super) fn is_of_family(format: Vk, family: TextureFamily) -> bool {
     (first.value()..=last.value()).contains(&format.value())
 }
 
-/// What a format says of its use. Most DDS files do not say that their colours are sRGB.
+/// The usage that a file's format suggests. A linear format proves nothing in a DDS file, since
+/// most DDS files do not mark their colours as sRGB.
 fn usage_of(desc: &FormatDesc, file: &[u8]) -> Option<Usage> {
     match desc.format.channel_count() {
         _ if desc.color_space == ColorSpace::Srgb => Some(Usage::Color),
@@ -102,7 +108,7 @@ fn kind_of(image: &ctt::Image) -> TextureKind {
     }
 }
 
-fn as_it_is(image: ctt::Image, format: Vk) -> Result<Chain> {
+fn unconverted_chain(image: ctt::Image, format: Vk) -> Result<MipChain> {
     let format = match format {
         // Only Vulkan has BC1 without alpha.
         Vk::BC1_RGB_UNORM_BLOCK => Vk::BC1_RGBA_UNORM_BLOCK,
@@ -135,7 +141,7 @@ fn as_it_is(image: ctt::Image, format: Vk) -> Result<Chain> {
         );
         Ok(bytes)
     };
-    Ok(Chain { layout, levels: (0..layout.levels).map(level).collect::<Result<_>>()? })
+    Ok(MipChain { layout, levels: (0..layout.levels).map(level).collect::<Result<_>>()? })
 }
 
 fn picture(image: &ctt::Image, file: &[u8]) -> Result<Picture> {
@@ -150,11 +156,11 @@ fn picture(image: &ctt::Image, file: &[u8]) -> Result<Picture> {
                 | Vk::B10G11R11_UFLOAT_PACK32
         ) =>
         {
-            Depth::Floats
+            ChannelDepth::Floats
         }
-        Some(ChannelKind::F16 | ChannelKind::F32) => Depth::Floats,
-        Some(ChannelKind::U16) => Depth::Shorts,
-        _ => Depth::Bytes,
+        Some(ChannelKind::F16 | ChannelKind::F32) => ChannelDepth::Floats,
+        Some(ChannelKind::U16) => ChannelDepth::Shorts,
+        _ => ChannelDepth::Bytes,
     };
     let level = |it: &Surface| {
         let texels = unpack::texels(it, format)
@@ -174,7 +180,7 @@ fn picture(image: &ctt::Image, file: &[u8]) -> Result<Picture> {
     })
 }
 
-/// Whether it is a KTX2 file of Basis Universal, as glTF's are.
+/// Whether the file is KTX2 with Basis Universal compression, as glTF uses.
 fn is_basis(file: &[u8]) -> bool {
     ktx2::Reader::new(file).is_ok_and(|it| it.header().format.is_none())
 }
@@ -186,12 +192,16 @@ fn transcode_basis(step: &mut Step<'_>, file: &[u8]) -> Result<Picture> {
     let (faces, layers) =
         (header.face_count, header.layer_count.max(1).saturating_mul(header.face_count));
     ensure!(matches!(faces, 1 | 6), "it has {faces} faces");
-    make_room(step, [header.pixel_width, header.pixel_height, layers])?;
-    // The transcoder allocates what a level claims, and a failure of that would end the whole cook.
+    check_size_and_reserve(step, [header.pixel_width, header.pixel_height, layers])?;
+    // The transcoder allocates the size that a level declares, and a failed allocation would abort
+    // the whole cook.
     let blocks = header.pixel_width.div_ceil(4) * header.pixel_height.div_ceil(4) * layers;
-    let most = u64::from(blocks) * BASIS_BLOCK_SIZE;
+    let max_bytes = u64::from(blocks) * BASIS_BLOCK_SIZE;
     for (level, claimed) in reader.levels().map(|it| it.uncompressed_byte_length).enumerate() {
-        ensure!(claimed <= most, "its level {level} claims {claimed} bytes, and can have {most}");
+        ensure!(
+            claimed <= max_bytes,
+            "its level {level} claims {claimed} bytes, and can have {max_bytes}"
+        );
     }
     let basis = basisu::Transcoder::new(file).map_err(unreadable)?;
     let image = |layer: u32, level: u32| {
@@ -208,7 +218,7 @@ fn transcode_basis(step: &mut Step<'_>, file: &[u8]) -> Result<Picture> {
     Ok(Picture {
         kind: if faces == 6 { TextureKind::Cube } else { TextureKind::Flat },
         layers: (0..layers).map(levels).collect::<Result<_>>()?,
-        depth: Depth::Bytes,
+        depth: ChannelDepth::Bytes,
         is_premultiplied: reader.is_alpha_premultiplied() == Some(true),
         usage: Some(if is_srgb { Usage::Color } else { Usage::Mask }),
     })

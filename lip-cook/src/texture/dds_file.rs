@@ -1,6 +1,6 @@
-//! Reads DDS files, with the many ways in which Direct3D 9 has packed texels.
+//! Reads DDS files, including the many packed formats of Direct3D 9.
 
-use super::{decode::make_room, mips};
+use super::{decode::check_size_and_reserve, mips};
 use crate::Step;
 use anyhow::{Context, Result, bail, ensure};
 use ctt::{AlphaMode, ColorSpace, Format as Vk, FormatDesc, FormatExt, Surface, TextureKind};
@@ -10,7 +10,8 @@ use dds::{
     header::{self, Header, ParseOptions},
 };
 
-/// The formats whose bytes are kept, since they are blocks, or since RGBA would lose what they say of their use.
+/// The formats that are not converted to RGBA here: block formats, and formats whose channels tell
+/// what the image is used for.
 pub(super) const KEPT_FORMATS: [(Format, Vk); 23] = [
     (Format::BC1_UNORM, Vk::BC1_RGBA_UNORM_BLOCK),
     (Format::BC2_UNORM, Vk::BC2_UNORM_BLOCK),
@@ -51,7 +52,7 @@ pub(super) fn read(step: &mut Step<'_>, mut file: &[u8]) -> Result<ctt::Image> {
         },
     };
     let (size, levels) = (layout.main_size(), header.mipmap_count().get());
-    make_room(step, [size.width, size.height, layers.max(depth)])?;
+    check_size_and_reserve(step, [size.width, size.height, layers.max(depth)])?;
     let full_chain = mips::full_chain(size.width.max(size.height).max(depth));
     ensure!(levels <= full_chain, "it has {levels} levels, and its size allows {full_chain}");
     ensure!(layout.data_len() <= file.len() as u64, "the DDS file is cut short");

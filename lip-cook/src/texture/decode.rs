@@ -1,6 +1,6 @@
 //! Reads an image file into floats.
 
-use super::{Request, Usage, container, write::Chain};
+use super::{TextureRequest, Usage, container, write::MipChain};
 use crate::Step;
 use anyhow::{Result, ensure};
 use image::{
@@ -10,13 +10,13 @@ use image::{
 use lip_assets::TextureKind;
 use std::{io::Cursor, num::NonZero};
 
-/// The longest side that GPUs commonly take.
+/// The longest side that GPUs commonly support.
 const MAX_SIDE: u32 = 16_384;
 
-/// The most texels of an image with all its layers.
+/// The maximum number of texels in all layers of an image together.
 const MAX_TEXELS: u64 = 1 << 28;
 
-/// What cooking takes for each texel: its floats, the next level in the making, and its bytes.
+/// The estimated memory for each texel: its floats, the next mip level, and the encoded bytes.
 const MEMORY_PER_TEXEL: u64 = 32;
 
 /// One level of one layer.
@@ -27,9 +27,9 @@ pub(crate) struct Image {
     pub(crate) texels: Vec<[f32; 4]>,
 }
 
-/// How exact a file's numbers are.
+/// The precision of a file's channels.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Depth {
+pub(super) enum ChannelDepth {
     Bytes,
     Shorts,
     Floats,
@@ -40,22 +40,22 @@ pub(super) struct Picture {
     pub(super) kind: TextureKind,
     /// Invariant: there is a layer, and all have the same levels, of which there is at least one.
     pub(super) layers: Vec<Vec<Image>>,
-    pub(super) depth: Depth,
+    pub(super) depth: ChannelDepth,
     pub(super) is_premultiplied: bool,
-    /// What its format suggests.
+    /// The usage that the file's format suggests.
     pub(super) usage: Option<Usage>,
 }
 
 pub(super) enum Decoded {
-    /// The GPU can take it as it is.
-    Ready(Chain),
+    /// The file's data needs no conversion.
+    Ready(MipChain),
     Picture(Picture),
 }
 
 impl Picture {
     pub(super) fn of(image: Image) -> Self {
         let (kind, layers) = (TextureKind::Flat, vec![vec![image]]);
-        Self { kind, layers, depth: Depth::Bytes, is_premultiplied: false, usage: None }
+        Self { kind, layers, depth: ChannelDepth::Bytes, is_premultiplied: false, usage: None }
     }
 
     pub(super) fn texels(&self) -> impl Iterator<Item = &[f32; 4]> {
@@ -66,7 +66,8 @@ impl Picture {
         self.texels().all(|texel| texel[3] >= 1.0)
     }
 
-    /// Halves its size until no side is over `limit`, drops the levels that are, and returns the size.
+    /// Returns the picture's size, halved until no side is over `limit`. Drops the levels that are
+    /// too large, but always keeps the last.
     pub(super) fn fit_within(&mut self, limit: Option<NonZero<u32>>) -> [u32; 2] {
         let mut size = [self.layers[0][0].width, self.layers[0][0].height];
         while limit.is_some_and(|limit| size[0].max(size[1]) > limit.get()) {
@@ -80,8 +81,12 @@ impl Picture {
     }
 }
 
-/// Refuses what is past the limits, and waits for the memory that the rest needs.
-pub(super) fn make_room(step: &mut Step<'_>, [width, height, layers]: [u32; 3]) -> Result<()> {
+/// Fails if an image of this size is over the limits. Otherwise waits until there is memory to cook
+/// it.
+pub(super) fn check_size_and_reserve(
+    step: &mut Step<'_>,
+    [width, height, layers]: [u32; 3],
+) -> Result<()> {
     let fits = [width, height].iter().all(|side| (1..=MAX_SIDE).contains(side));
     ensure!(fits, "it has {width} by {height} texels, and each side must be from 1 to {MAX_SIDE}");
     let texels = u64::from(width) * u64::from(height) * u64::from(layers.max(1));
@@ -93,15 +98,20 @@ pub(super) fn make_room(step: &mut Step<'_>, [width, height, layers]: [u32; 3]) 
     Ok(())
 }
 
-/// Goes by the file's content, since its name and its MIME type are often wrong.
-pub(super) fn decode(step: &mut Step<'_>, file: &[u8], request: &Request<'_>) -> Result<Decoded> {
+/// Decodes an image. The format is detected from the content, since names and MIME types are often
+/// wrong.
+pub(super) fn decode(
+    step: &mut Step<'_>,
+    file: &[u8],
+    request: &TextureRequest<'_>,
+) -> Result<Decoded> {
     match container::is_container(file) {
         true => container::decode(step, file, request),
         false => decode_flat(step, file, request.name, request.label).map(Decoded::Picture),
     }
 }
 
-/// The first level of a file's first layer.
+/// Decodes a file, and returns the first level of its first layer.
 #[cfg(feature = "gltf")]
 pub(crate) fn decode_one(step: &mut Step<'_>, file: &[u8]) -> Result<Image> {
     let mut picture = match container::is_container(file) {
@@ -130,14 +140,16 @@ fn decode_flat(step: &mut Step<'_>, file: &[u8], name: &str, label: &str) -> Res
     reader.limits(limits);
     let decoder = reader.into_decoder()?;
     let (width, height) = decoder.dimensions();
-    make_room(step, [width, height, 1])?;
+    check_size_and_reserve(step, [width, height, 1])?;
     if is_animated(file, format)? {
         step.warn(format_args!("{label}it is an animation, and all but one frame is left out"));
     }
     let depth = match decoder.color_type() {
-        ColorType::Rgb32F | ColorType::Rgba32F => Depth::Floats,
-        ColorType::L16 | ColorType::La16 | ColorType::Rgb16 | ColorType::Rgba16 => Depth::Shorts,
-        _ => Depth::Bytes,
+        ColorType::Rgb32F | ColorType::Rgba32F => ChannelDepth::Floats,
+        ColorType::L16 | ColorType::La16 | ColorType::Rgb16 | ColorType::Rgba16 => {
+            ChannelDepth::Shorts
+        }
+        _ => ChannelDepth::Bytes,
     };
     let floats = DynamicImage::from_decoder(decoder)?.into_rgba32f().into_raw();
     let texels =
@@ -153,11 +165,12 @@ fn is_animated(file: &[u8], format: ImageFormat) -> Result<bool> {
     })
 }
 
-/// The decoder would fill the rest of a JPEG that is cut short with grey.
+/// Whether a JPEG has its end marker. The decoder would silently fill the rest of a truncated JPEG
+/// with grey.
 fn has_jpeg_end(file: &[u8]) -> bool {
     const START_OF_SCAN: u8 = 0xda;
     const END_OF_IMAGE: u8 = 0xd9;
-    // Segments are passed over by their length, since a thumbnail in one has an end of its own.
+    // Skip segments by their length, since an embedded thumbnail has its own end marker.
     let mut rest = file.get(2..).unwrap_or_default();
     while let [0xff, marker, high, low, ..] = *rest {
         match marker {

@@ -1,11 +1,11 @@
-//! Chooses a texture's format, and has the encoders write it.
+//! Chooses a texture's format, and encodes its levels.
 //!
 //! `docs/performance.md` has the measurements behind the choice of encoders.
 
 use super::{
     Usage,
-    decode::{Depth, Picture},
-    mips::Working,
+    decode::{ChannelDepth, Picture},
+    mips::WorkingLevel,
     settings::{Format, Quality},
     unpack::only_surface,
 };
@@ -21,8 +21,8 @@ use half::f16;
 use lip_assets::TextureFormat;
 use rayon::prelude::*;
 
-/// The rows of blocks that one thread encodes at a time.
-const BAND: usize = 16;
+/// How many rows of blocks one thread encodes at a time.
+const BLOCK_ROWS_PER_BAND: usize = 16;
 
 pub(super) fn choose(
     family: TextureFamily,
@@ -33,7 +33,7 @@ pub(super) fn choose(
     use {TextureFamily as Family, TextureFormat as F};
     let by_usage = |srgb, linear| if usage == Usage::Color { srgb } else { linear };
     let is_small = format == Some(Format::Small);
-    let is_hdr = picture.depth == Depth::Floats && usage != Usage::Normal;
+    let is_hdr = picture.depth == ChannelDepth::Floats && usage != Usage::Normal;
     let has_alpha = || matches!(usage, Usage::Color | Usage::Mask) && !picture.is_opaque();
     let fits_bc6h =
         || picture.texels().all(|it| it[3] >= 1.0 && it.iter().all(|&number| number >= 0.0));
@@ -56,20 +56,24 @@ pub(super) fn choose(
 pub(super) fn plain(usage: Usage, picture: &Picture) -> TextureFormat {
     match (usage, picture.depth) {
         (Usage::Normal, _) => TextureFormat::RG8,
-        (_, Depth::Floats) => TextureFormat::RGBA16_FLOAT,
-        (Usage::Gray, Depth::Shorts) => TextureFormat::R16,
-        (Usage::Gray, Depth::Bytes) => TextureFormat::R8,
+        (_, ChannelDepth::Floats) => TextureFormat::RGBA16_FLOAT,
+        (Usage::Gray, ChannelDepth::Shorts) => TextureFormat::R16,
+        (Usage::Gray, ChannelDepth::Bytes) => TextureFormat::R8,
         (Usage::Color, _) => TextureFormat::RGBA8_SRGB,
         (Usage::Mask, _) => TextureFormat::RGBA8,
     }
 }
 
-/// One level of one layer, in a format that [`choose`] has given.
-pub(super) fn encode(image: &Working, format: TextureFormat, quality: Quality) -> Result<Vec<u8>> {
+/// Encodes one level of one layer, in a format that [`choose`] has returned.
+pub(super) fn encode(
+    image: &WorkingLevel,
+    format: TextureFormat,
+    quality: Quality,
+) -> Result<Vec<u8>> {
     use TextureFormat as F;
     let halves = || image.floats().map(|texel| texel.map(f16::from_f32));
     let bytes = || Vec::from_iter(image.bytes());
-    let from_bytes = |variant| in_bands(image, &bytes(), variant, blocks::compress_rgba8);
+    let from_bytes = |variant| encode_in_bands(image, &bytes(), variant, blocks::compress_rgba8);
     Ok(match format {
         F::R8 => image.bytes().map(|texel| texel[0]).collect(),
         F::RG8 => image.bytes().flat_map(|[red, green, ..]| [red, green]).collect(),
@@ -88,20 +92,21 @@ pub(super) fn encode(image: &Working, format: TextureFormat, quality: Quality) -
                 Quality::Normal => BC6HSettings::fast(),
                 Quality::Best => BC6HSettings::slow(),
             };
-            in_bands(
+            encode_in_bands(
                 image,
                 &Vec::from_iter(halves()),
                 CompressionVariant::BC6H(settings),
                 blocks::compress_rgba16,
             )
         }
-        _ => with_ctt(image, bytes().as_flattened(), format, quality)?,
+        _ => encode_with_ctt(image, bytes().as_flattened(), format, quality)?,
     })
 }
 
-/// Runs an encoder of `block_compression` on all cores. It takes only whole blocks, so the edges repeat.
-fn in_bands<T: Copy + Sync>(
-    image: &Working,
+/// Runs an encoder of `block_compression` on all cores. The encoder takes only whole blocks, so the
+/// image is padded by repeating its edges.
+fn encode_in_bands<T: Copy + Sync>(
+    image: &WorkingLevel,
     texels: &[[T; 4]],
     variant: CompressionVariant,
     compress: fn(CompressionVariant, &[T], &mut [u8], u32, u32, u32),
@@ -110,10 +115,10 @@ fn in_bands<T: Copy + Sync>(
     let [padded_width, padded_height] = image.size().map(|side| side.next_multiple_of(4));
     let row_size = variant.bytes_per_row(padded_width) as usize;
     let mut encoded = vec![0; variant.blocks_byte_size(padded_width, padded_height)];
-    encoded.par_chunks_mut(BAND * row_size).enumerate().for_each(|(band, out)| {
+    encoded.par_chunks_mut(BLOCK_ROWS_PER_BAND * row_size).enumerate().for_each(|(band, out)| {
         let rows = out.len() / row_size * 4;
         let mut padded = Vec::with_capacity(rows * padded_width as usize);
-        for y in (band * BAND * 4..).take(rows) {
+        for y in (band * BLOCK_ROWS_PER_BAND * 4..).take(rows) {
             let row = &texels[y.min(height - 1) * width..][..width];
             padded.extend_from_slice(row);
             padded.extend(std::iter::repeat_n(row[width - 1], padded_width as usize - width));
@@ -123,16 +128,17 @@ fn in_bands<T: Copy + Sync>(
     encoded
 }
 
-/// BC7 and ASTC.
-fn with_ctt(
-    image: &Working,
+/// Encodes BC7 or ASTC, with the `ctt` crate.
+fn encode_with_ctt(
+    image: &WorkingLevel,
     bytes: &[u8],
     format: TextureFormat,
     quality: Quality,
 ) -> Result<Vec<u8>> {
     let mut target = ctt::Format::new(format.vulkan).context("the format has no number")?;
     let (encoder, quality) = if matches!(format, TextureFormat::BC7 | TextureFormat::BC7_SRGB) {
-        // The blocks are the same, and this saves `ctt` two conversions.
+        // BC7 blocks are the same for sRGB and linear, and asking for linear saves `ctt` two
+        // conversions.
         target = ctt::Format::BC7_UNORM_BLOCK;
         let quality = match quality {
             Quality::Fast => ctt::Quality::VeryFast,
@@ -156,7 +162,8 @@ fn with_ctt(
     } else {
         ctt::Format::R8G8B8A8_UNORM
     };
-    // Straight alpha would be multiplied in and out again, which loses the colour of clear texels.
+    // With straight alpha, `ctt` would multiply by alpha and divide again, which loses the colour
+    // of transparent texels.
     let desc = FormatDesc { format, color_space, alpha: AlphaMode::Premultiplied };
     let image = ImageRef { surfaces: vec![vec![surface]], kind: ctt::TextureKind::Texture2D, desc };
     let format = Some(TargetFormat::Compressed { format: target, encoder });

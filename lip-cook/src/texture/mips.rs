@@ -1,8 +1,9 @@
-//! Shrinks images in a space where averages are right: linear light, weighted by alpha.
+//! Makes mip levels. Colours are averaged in linear light and weighted by alpha, so that the
+//! averages are correct.
 
 use super::{
     TextureSettings, Usage,
-    decode::{Depth, Image, Picture},
+    decode::{ChannelDepth, Image, Picture},
 };
 use anyhow::Result;
 use fast_image_resize::{
@@ -11,29 +12,31 @@ use fast_image_resize::{
 };
 use fast_srgb8::{f32_to_srgb8, srgb8_to_f32};
 
-/// The weight of a clear texel's colour. With none, clear areas would turn black, and bleed when sampled.
+/// The weight of a transparent texel's colour. With a weight of 0, transparent areas would turn
+/// black, and the black would bleed when sampled.
 const LEAST_WEIGHT: f32 = 1.0 / 1024.0;
 
-/// An image is a cut-out if at least this share of its texels are clear or solid.
+/// An image counts as a cut-out if at least this fraction of its texels is almost fully transparent
+/// or opaque.
 const CUT_OUT_SHARE: f64 = 0.8;
 
-/// How many levels an image has from this longest side down to one texel.
+/// The number of levels in a full mip chain, from this longest side down to one texel.
 pub(super) fn full_chain(longest_side: u32) -> u32 {
     longest_side.ilog2() + 1
 }
 
-/// How a picture's numbers are turned into ones that can be averaged, and back.
+/// How a picture's texels are converted to values that can be averaged, and back.
 #[derive(Clone, Copy)]
-pub(super) struct Treatment {
+pub(super) struct TexelConversion {
     is_srgb: bool,
     is_weighted: bool,
     is_normal: bool,
     flips_green: bool,
-    /// An alpha, and the share of the first level's texels that reach it.
+    /// The alpha cutoff, and the fraction of the first level's texels that reach it.
     coverage: Option<(f32, f64)>,
 }
 
-impl Treatment {
+impl TexelConversion {
     pub(super) fn of(usage: Usage, picture: &Picture, settings: &TextureSettings) -> Self {
         let is_weighted = usage == Usage::Color
             && settings.alpha_is_opacity
@@ -48,7 +51,7 @@ impl Treatment {
             .alpha_cutoff
             .or_else(|| (is_weighted && is_cut_out()).then_some(TextureSettings::USUAL_CUTOFF));
         Self {
-            is_srgb: usage == Usage::Color && picture.depth != Depth::Floats,
+            is_srgb: usage == Usage::Color && picture.depth != ChannelDepth::Floats,
             is_weighted,
             is_normal: usage == Usage::Normal,
             flips_green: settings.flip_green,
@@ -74,7 +77,8 @@ impl Treatment {
         [color[0] * weight, color[1] * weight, color[2] * weight, alpha]
     }
 
-    /// The texel again, in linear light.
+    /// Undoes the alpha weighting of `prepare`, or renormalises a normal. Colours stay in linear
+    /// light.
     fn finish(self, [red, green, blue, alpha]: [f32; 4]) -> [f32; 4] {
         if self.is_normal {
             let length = (red * red + green * green + blue * blue).sqrt().max(f32::MIN_POSITIVE);
@@ -94,18 +98,18 @@ fn to_byte(fraction: f32) -> u8 {
     (fraction * 255.0 + 0.5) as u8
 }
 
-/// One level on its way to the encoder.
-pub(super) struct Working {
+/// One mip level, in the form in which texels can be averaged.
+pub(super) struct WorkingLevel {
     image: Image,
-    treatment: Treatment,
-    /// Whether it has been made from a larger one, which has blurred its alpha.
+    conversion: TexelConversion,
+    /// Whether the level was shrunk from a larger one, which blurs its alpha.
     is_shrunk: bool,
 }
 
-impl Working {
-    pub(super) fn new(mut image: Image, treatment: Treatment) -> Self {
-        image.texels.iter_mut().for_each(|texel| *texel = treatment.prepare(*texel));
-        Self { image, treatment, is_shrunk: false }
+impl WorkingLevel {
+    pub(super) fn new(mut image: Image, conversion: TexelConversion) -> Self {
+        image.texels.iter_mut().for_each(|texel| *texel = conversion.prepare(*texel));
+        Self { image, conversion, is_shrunk: false }
     }
 
     pub(super) fn size(&self) -> [u32; 2] {
@@ -117,34 +121,34 @@ impl Working {
         Ok(Self { image: self.image.resized(width, height)?, is_shrunk, ..self })
     }
 
-    /// Its texels in linear light.
+    /// The texels in linear light.
     pub(super) fn floats(&self) -> impl Iterator<Item = [f32; 4]> {
         let scale = self.alpha_scale();
         self.image.texels.iter().map(move |&texel| {
-            let [red, green, blue, alpha] = self.treatment.finish(texel);
+            let [red, green, blue, alpha] = self.conversion.finish(texel);
             [red, green, blue, alpha * scale]
         })
     }
 
-    /// Its texels in 8 bits, with colours in sRGB.
+    /// The texels with 8 bits a channel, and colours in sRGB.
     pub(super) fn bytes(&self) -> impl Iterator<Item = [u8; 4]> {
-        self.floats().map(|[red, green, blue, alpha]| match self.treatment.is_srgb {
+        self.floats().map(|[red, green, blue, alpha]| match self.conversion.is_srgb {
             true => [f32_to_srgb8(red), f32_to_srgb8(green), f32_to_srgb8(blue), to_byte(alpha)],
             false => [red, green, blue, alpha].map(to_byte),
         })
     }
 
-    /// What alpha is multiplied by, so that as many texels pass the cutoff as in the first level.
-    /// Leaves and fences would otherwise thin out with distance.
+    /// The factor for alpha that lets the same fraction of texels pass the cutoff as in the first
+    /// level. Without it, leaves and fences would thin out with distance.
     fn alpha_scale(&self) -> f32 {
-        let Some((cutoff, wanted)) = self.treatment.coverage.filter(|_| self.is_shrunk) else {
+        let Some((cutoff, wanted)) = self.conversion.coverage.filter(|_| self.is_shrunk) else {
             return 1.0;
         };
         let mut reaching = [0_usize; 257];
         self.image.texels.iter().for_each(|texel| reaching[usize::from(to_byte(texel[3]))] += 1);
         (0..256).rev().for_each(|alpha| reaching[alpha] += reaching[alpha + 1]);
         let wanted = (wanted * self.image.texels.len() as f64).round() as usize;
-        // Of the thresholds that are equally good, the one that changes least.
+        // Among equally good thresholds, choose the one closest to the cutoff.
         let unscaled = (cutoff * 255.0).ceil() as usize;
         let best = (1..=255).min_by_key(|&alpha: &usize| {
             (reaching[alpha].abs_diff(wanted), alpha.abs_diff(unscaled))
@@ -154,7 +158,8 @@ impl Working {
 }
 
 impl Image {
-    /// Halving takes the mean of 2 by 2 texels. That reaches past no edge, so a tiling image gets no seam.
+    /// Resizes the image. Halving averages 2 by 2 texels and reads nothing beyond the edges, so a
+    /// tiling image gets no seam.
     pub(crate) fn resized(self, width: u32, height: u32) -> Result<Self> {
         if [width, height] == [self.width, self.height] {
             return Ok(self);

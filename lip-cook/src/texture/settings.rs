@@ -1,4 +1,4 @@
-//! The table `texture` of a rule.
+//! The `texture` table of a rule in `lip-cook.toml`.
 
 use super::Usage;
 use serde::{Deserialize, Deserializer, de::Error};
@@ -8,16 +8,19 @@ use std::num::NonZero;
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub(crate) struct TextureSettings {
     pub(crate) usage: Option<Usage>,
-    /// Without one, it is `Standard` if the image is made of whole blocks, and else `Plain`.
+    /// The default is `Standard` if the image's size is a multiple of the block size, and otherwise
+    /// `Plain`.
     pub(super) format: Option<Format>,
     pub(super) quality: Quality,
     pub(super) mips: bool,
     pub(super) stream: bool,
     pub(super) max_size: Option<NonZero<u32>>,
-    /// Mips keep the share of texels whose alpha reaches this, unless it is 0.
+    /// Every mip level keeps the same fraction of texels whose alpha reaches this cutoff. 0 turns
+    /// that off.
     #[serde(deserialize_with = "fraction")]
     pub(crate) alpha_cutoff: Option<f32>,
-    /// If not, alpha is a channel like any other, and the colour of clear texels counts in full.
+    /// Whether alpha is opacity. If not, it is a channel like any other, and colours are not
+    /// weighted by it.
     pub(crate) alpha_is_opacity: bool,
     pub(super) flip_green: bool,
 }

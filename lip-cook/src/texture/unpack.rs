@@ -8,7 +8,8 @@ use ctt::{
     ImageRef, PipelineOutput, Surface, TargetFormat,
 };
 
-/// Signed integers are mapped to the range from 0 to 1, as normal maps have them.
+/// Converts a surface to floats. Signed integers are mapped to the range from 0 to 1, which is how
+/// normal maps store their values.
 pub(super) fn texels(surface: &Surface, format: Vk) -> Result<Vec<[f32; 4]>> {
     match format {
         _ if is_of_family(format, TextureFamily::Bc) => unpack_bc(surface, format),
@@ -18,7 +19,7 @@ pub(super) fn texels(surface: &Surface, format: Vk) -> Result<Vec<[f32; 4]>> {
 }
 
 fn unpack_plain(surface: &Surface, format: Vk) -> Result<Vec<[f32; 4]>> {
-    // As linear and premultiplied, the numbers come through unchanged.
+    // Declare the data linear and premultiplied, so that `ctt` passes the numbers on unchanged.
     let desc =
         FormatDesc { format, color_space: ColorSpace::Linear, alpha: AlphaMode::Premultiplied };
     let image = ImageRef {
@@ -44,7 +45,7 @@ fn unpack_plain(surface: &Surface, format: Vk) -> Result<Vec<[f32; 4]>> {
     Ok(texels)
 }
 
-/// The bytes of a conversion of one surface to no container.
+/// Takes the bytes from the result of converting one surface with `Container::Raw`.
 pub(super) fn only_surface(output: PipelineOutput) -> Result<Vec<u8>> {
     let PipelineOutput::Raw(mut image) = output else { bail!("the converter has made a file") };
     Ok(image.surfaces.swap_remove(0).swap_remove(0).data)

@@ -1,4 +1,4 @@
-//! What an image's channels mean, and how to tell without being told.
+//! What an image's channels mean, and how to guess that from its name and content.
 
 use super::decode::Image;
 use serde::Deserialize;
@@ -21,7 +21,8 @@ pub(crate) enum Usage {
 const NORMAL_WORDS: [&str; 10] =
     ["normal", "normals", "normalmap", "normalgl", "normaldx", "nrm", "norm", "nor", "nm", "n"];
 
-/// `metal`, `rough` and `arm` are not here, since they also end the names of colours.
+/// The last words that mark a mask. `metal`, `rough` and `arm` are not here, since the names of
+/// colour images also end with them.
 const MASK_WORDS: [&str; 16] = [
     "roughness",
     "metallic",
@@ -41,22 +42,25 @@ const MASK_WORDS: [&str; 16] = [
     "rma",
 ];
 
-/// What may follow the word that counts, beside numbers and sizes such as `4k`.
+/// Words that are skipped at the end of a name, as are numbers and sizes such as `4k`.
 const FILLER_WORDS: [&str; 7] = ["map", "tex", "texture", "gl", "opengl", "dx", "k"];
 
 impl Usage {
-    /// What the last word of a file's name says, as in `brick_normal_4k.png` or `MetallicRoughness.jpg`.
+    /// Guesses the usage from the last word of a file's name, as in `brick_normal_4k.png` or
+    /// `MetallicRoughness.jpg`.
     pub(crate) fn of_name(path: &str) -> Option<Self> {
         let words = words(std::path::Path::new(path).file_stem()?.to_str()?);
         let at = words.iter().rposition(|word| !FILLER_WORDS.contains(&&**word))?;
-        // Alone, `n.png` is a letter, and `mask.png` a thing.
+        // A short word that is the whole name, as in `n.png` or `mask.png`, more likely says what
+        // the image shows.
         let word = Some(&*words[at]).filter(|word| at > 0 || word.len() > 4)?;
         let usages = [(&NORMAL_WORDS[..], Self::Normal), (&MASK_WORDS, Self::Mask)];
         usages.into_iter().find(|it| it.0.contains(&word)).map(|it| it.1)
     }
 }
 
-/// The runs of letters in lower case. A capital after a small letter starts a new one.
+/// Splits a name into words in lower case. A word is a run of letters, and a capital after a small
+/// letter starts a new word.
 fn words(name: &str) -> Vec<String> {
     let (mut words, mut previous) = (Vec::<String>::new(), ' ');
     for c in name.chars() {
@@ -73,7 +77,8 @@ fn words(name: &str) -> Vec<String> {
     words
 }
 
-/// Whether most of its texels are unit vectors that point outwards, or it has only x and y.
+/// Whether most of the image's texels are unit vectors that point outwards. In an image without
+/// blue, x and y only have to fit a unit vector.
 pub(super) fn looks_like_normals(image: &Image) -> bool {
     // A baked map is black, white or clear between its islands.
     let is_blank = |[color @ .., alpha]: &[f32; 4]| {

@@ -8,10 +8,11 @@ use std::ops::Range;
 /// Levels with no side longer than this load with their texture.
 const COARSE_SIDE: u32 = 64;
 
-/// The most bytes of texels in one item, so that any texture passes through a small staging pool.
+/// The maximum size of the texels in one item, so that any texture can pass through a small staging
+/// pool.
 const PIECE_SIZE: usize = 1 << 20;
 
-pub(super) struct Chain {
+pub(super) struct MipChain {
     pub(super) layout: TextureLayout,
     /// Invariant: for each level of the layout, the blocks of one layer after another.
     pub(super) levels: Vec<Vec<u8>>,
@@ -23,7 +24,7 @@ struct Piece {
     bytes: Vec<u8>,
 }
 
-impl Chain {
+impl MipChain {
     pub(super) fn write(
         &self,
         unit: &mut UnitWriter,
@@ -33,7 +34,7 @@ impl Chain {
         let (first_coarse, version) =
             (if streams { self.first_coarse() } else { 0 }, self.version());
         let mut add = |label: String, levels: Range<u32>| {
-            // Each level is read alone, so none shares a block with another.
+            // Start a new block, since each level is read on its own.
             unit.end_block();
             let pieces = self.pieces(levels).into_iter().enumerate().map(
                 |(index, Piece { regions, bytes })| {
@@ -68,7 +69,8 @@ impl Chain {
         unit.add(name, &texture)
     }
 
-    /// Any level up to this one may be the first of a GPU's texture, so each must be of whole blocks.
+    /// The first level that loads together with the texture. Any level up to this one may become
+    /// the first level of a GPU texture, so its size must be a multiple of the block size.
     fn first_coarse(&self) -> u32 {
         let [block_width, block_height] = self.layout.format.block.map(u32::from);
         let is_last = |&level: &u32| {

@@ -1,7 +1,7 @@
-//! Reads a file's chunks.
+//! Reads the chunks of a MagicaVoxel file.
 //!
-//! `dot_vox` passes over damaged chunks and those with a name that is not UTF-8, drops the ids of
-//! nodes, takes colour 0 for colour 1, and recurses without a bound.
+//! The parser of `dot_vox` is not used. It skips damaged chunks and chunks with a name that is not
+//! UTF-8, drops the ids of nodes, takes colour 0 for colour 1, and recurses without a limit.
 
 use anyhow::{Context, Result, bail, ensure};
 use std::collections::{BTreeMap, BTreeSet};
@@ -23,7 +23,7 @@ pub(super) type Properties = BTreeMap<String, String>;
 
 pub(super) struct ModelData<'a> {
     pub(super) size: [u32; 3],
-    /// The x, y, z and colour index of each.
+    /// The x, y, z and colour index of each voxel.
     pub(super) voxels: &'a [[u8; 4]],
 }
 
@@ -51,13 +51,14 @@ pub(super) enum NodeKind {
 pub(super) struct Contents<'a> {
     pub(super) models: Vec<ModelData<'a>>,
     pub(super) palette: Option<&'a [[u8; 4]]>,
-    /// These three are by their ids.
+    /// The nodes, by id. The layers and materials are by id too.
     pub(super) nodes: BTreeMap<u32, Node>,
     pub(super) layers: BTreeMap<u32, Properties>,
     pub(super) materials: BTreeMap<u32, Properties>,
-    /// The kinds of content that nothing is made of. The editor's own state is not among them.
+    /// The kinds of content that the importer ignores, for warnings. Chunks that only hold the
+    /// editor's state are not listed.
     pub(super) left_out: BTreeSet<String>,
-    /// From a SIZE chunk whose XYZI chunk is still to come.
+    /// The size from a SIZE chunk whose XYZI chunk is still to come.
     size: Option<[u32; 3]>,
 }
 
@@ -98,7 +99,7 @@ impl<'a> Contents<'a> {
     }
 
     fn add(&mut self, &Chunk { id, content, children }: &Chunk<'a>) -> Result<()> {
-        let (name, size, mut reader) = (id.escape_ascii(), content.len(), Reader(content));
+        let (name, size, mut reader) = (id.escape_ascii(), content.len(), ChunkReader(content));
         ensure!(id.iter().all(|it| matches!(it, b' '..=b'~')), "{name} is not the id of a chunk");
         ensure!(children.is_empty(), "chunk {name} has children, as only MAIN may");
         match id {
@@ -126,7 +127,7 @@ impl<'a> Contents<'a> {
                 self.palette = Some(content.as_chunks().0);
             }
             b"nTRN" | b"nGRP" | b"nSHP" | b"LAYR" | b"MATL" => {
-                if self.add_described(id, &mut reader).is_none() {
+                if self.add_with_properties(id, &mut reader).is_none() {
                     self.left_out.insert(format!("damaged {name} chunks"));
                 }
             }
@@ -139,15 +140,15 @@ impl<'a> Contents<'a> {
     }
 
     /// Adds a chunk that starts with an id and properties, unless it is cut short.
-    fn add_described(&mut self, chunk: &[u8; 4], reader: &mut Reader<'_>) -> Option<()> {
+    fn add_with_properties(&mut self, chunk: &[u8; 4], reader: &mut ChunkReader<'_>) -> Option<()> {
         let (id, properties) = (reader.number()?, reader.properties()?);
         let kind = match chunk {
             b"nTRN" => {
                 let (child, _reserved, layer) =
                     (reader.number()?, reader.number()?, reader.number()?);
-                NodeKind::Transform { child, layer, frames: reader.list(Reader::properties)? }
+                NodeKind::Transform { child, layer, frames: reader.list(ChunkReader::properties)? }
             }
-            b"nGRP" => NodeKind::Group { children: reader.list(Reader::number)? },
+            b"nGRP" => NodeKind::Group { children: reader.list(ChunkReader::number)? },
             b"nSHP" => NodeKind::Shape {
                 models: reader.list(|it| it.number().filter(|_| it.properties().is_some()))?,
             },
@@ -162,10 +163,10 @@ impl<'a> Contents<'a> {
     }
 }
 
-/// The rest of a chunk's content. Each method gives none at its end.
-struct Reader<'a>(&'a [u8]);
+/// The unread rest of a chunk's content. Each method returns `None` if too few bytes are left.
+struct ChunkReader<'a>(&'a [u8]);
 
-impl Reader<'_> {
+impl ChunkReader<'_> {
     fn number(&mut self) -> Option<u32> {
         Some(u32::from_le_bytes(self.0.split_off(..4)?.try_into().ok()?))
     }

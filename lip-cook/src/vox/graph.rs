@@ -1,4 +1,4 @@
-//! Walks a file's scene graph, and gives each model its places.
+//! Walks a file's scene graph, and finds where each model is placed.
 
 use super::chunks::{Contents, NodeKind, Properties};
 use crate::Step;
@@ -6,15 +6,16 @@ use anyhow::{Context, Result, ensure};
 use glam::{DMat3, DVec3};
 use lip_assets::VoxelInstance;
 
-/// The most nodes that a walk passes. A node may be in several groups, so a few can stand for any number.
+/// The maximum number of nodes to visit. A node may be in several groups, so a small graph can
+/// expand to any size.
 const MAX_VISITS: usize = 1 << 20;
 
-/// Of a longer name, an instance keeps this many bytes.
+/// An instance's name is truncated to this many bytes.
 const MAX_NAME: usize = 256;
 
-/// What the nodes above a node have said. The numbers are whole, and doubles hold them exactly.
+/// What a node inherits from its ancestors. The numbers are integers, which `f64` holds exactly.
 #[derive(Clone, Copy)]
-struct Above<'a> {
+struct Inherited<'a> {
     rotation: DMat3,
     translation: DVec3,
     name: &'a str,
@@ -22,7 +23,7 @@ struct Above<'a> {
     is_hidden: bool,
 }
 
-const TOP: Above<'_> = Above {
+const AT_ROOT: Inherited<'_> = Inherited {
     rotation: DMat3::IDENTITY,
     translation: DVec3::ZERO,
     name: "",
@@ -30,7 +31,8 @@ const TOP: Above<'_> = Above {
     is_hidden: false,
 };
 
-/// If the file has no graph, or one that cannot be followed, each model is placed at the origin.
+/// Returns the scene's instances. If the file has no scene graph, or a broken one, each model is
+/// placed at the origin.
 pub(super) fn place(contents: &Contents<'_>, step: &mut Step<'_>) -> Result<Vec<VoxelInstance>> {
     if !contents.nodes.is_empty() {
         match walk(contents, step) {
@@ -38,42 +40,45 @@ pub(super) fn place(contents: &Contents<'_>, step: &mut Step<'_>) -> Result<Vec<
             Err(error) => step.warn(format_args!("its scene graph is left out: {error:#}")),
         }
     }
-    (0..contents.models.len() as u32).map(|model| instance(contents, model, TOP)).collect()
+    (0..contents.models.len() as u32).map(|model| instance(contents, model, AT_ROOT)).collect()
 }
 
 fn walk(contents: &Contents<'_>, step: &mut Step<'_>) -> Result<Vec<VoxelInstance>> {
-    let (mut instances, mut open, mut visits) = (Vec::new(), vec![(0, TOP)], 0);
-    while let Some((id, mut above)) = open.pop() {
+    let (mut instances, mut pending, mut visits) = (Vec::new(), vec![(0, AT_ROOT)], 0);
+    while let Some((id, mut inherited)) = pending.pop() {
         visits += 1;
         ensure!(
-            visits + open.len() <= MAX_VISITS,
+            visits + pending.len() <= MAX_VISITS,
             "it has a cycle, or more than {MAX_VISITS} nodes"
         );
         let node = contents.nodes.get(&id).with_context(|| format!("there is no node {id}"))?;
-        above.name = node.properties.get("_name").map_or(above.name, String::as_str);
-        above.is_hidden |= is_hidden(&node.properties);
+        inherited.name = node.properties.get("_name").map_or(inherited.name, String::as_str);
+        inherited.is_hidden |= is_hidden(&node.properties);
         let frame_count = match &node.kind {
             NodeKind::Transform { child, layer, frames } => {
                 if let Some(layer) = contents.layers.get(layer) {
-                    above.layer = layer.get("_name").map_or("", String::as_str);
-                    above.is_hidden |= is_hidden(layer);
+                    inherited.layer = layer.get("_name").map_or("", String::as_str);
+                    inherited.is_hidden |= is_hidden(layer);
                 }
                 if let Some(frame) = frames.first() {
                     let (rotation, translation) = transform(frame)
                         .with_context(|| format!("node {id} has a bad transform"))?;
-                    above.translation += above.rotation * translation;
-                    above.rotation *= rotation;
+                    inherited.translation += inherited.rotation * translation;
+                    inherited.rotation *= rotation;
                 }
-                open.push((*child, above));
+                pending.push((*child, inherited));
                 frames.len()
             }
             NodeKind::Group { children } => {
-                open.extend(children.iter().rev().map(|&child| (child, above)));
+                pending.extend(children.iter().rev().map(|&child| (child, inherited)));
                 1
             }
             NodeKind::Shape { models } => {
                 instances.extend(
-                    models.first().map(|&model| instance(contents, model, above)).transpose()?,
+                    models
+                        .first()
+                        .map(|&model| instance(contents, model, inherited))
+                        .transpose()?,
                 );
                 models.len()
             }
@@ -99,7 +104,8 @@ fn transform(frame: &Properties) -> Option<(DMat3, DVec3)> {
     Some((rotation, translation.map(f64::from).into()))
 }
 
-/// Two bits each say where the first two rows have their 1, and three more give the rows' signs.
+/// Decodes a packed rotation matrix. Bits 0-1 and 2-3 give the column of the non-zero entry in the
+/// first and second row. Bits 4-6 give the signs of the three rows.
 fn rotation(bits: u8) -> Option<DMat3> {
     let (first, second) = (usize::from(bits & 3), usize::from(bits >> 2 & 3));
     let third =
@@ -110,23 +116,32 @@ fn rotation(bits: u8) -> Option<DMat3> {
     Some(DMat3::from_cols(row(0, first)?, row(1, second)?, row(2, third)?).transpose())
 }
 
-/// A node places the middle of its model, rounded down to a corner of a voxel.
-fn instance(contents: &Contents<'_>, model: u32, above: Above<'_>) -> Result<VoxelInstance> {
+/// Makes one instance. A node's translation gives the position of the model's centre, rounded down
+/// to a voxel's corner.
+fn instance(
+    contents: &Contents<'_>,
+    model: u32,
+    inherited: Inherited<'_>,
+) -> Result<VoxelInstance> {
     let size = contents
         .models
         .get(model as usize)
         .with_context(|| format!("there is no model {model}"))?
         .size;
-    let corner =
-        above.translation - above.rotation * DVec3::from(size.map(|side| f64::from(side / 2)));
+    let corner = inherited.translation
+        - inherited.rotation * DVec3::from(size.map(|side| f64::from(side / 2)));
     ensure!(corner.abs().max_element() <= i32::MAX.into(), "model {model} lies too far away");
     let short = |name: &str| name[..name.floor_char_boundary(MAX_NAME)].into();
     Ok(VoxelInstance {
-        name: short(above.name),
-        layer: short(above.layer),
+        name: short(inherited.name),
+        layer: short(inherited.layer),
         model,
-        rotation: above.rotation.transpose().to_cols_array_2d().map(|row| row.map(|it| it as i8)),
+        rotation: inherited
+            .rotation
+            .transpose()
+            .to_cols_array_2d()
+            .map(|row| row.map(|it| it as i8)),
         translation: corner.as_ivec3().into(),
-        hidden: above.is_hidden,
+        hidden: inherited.is_hidden,
     })
 }

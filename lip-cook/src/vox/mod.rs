@@ -13,7 +13,7 @@ use serde::Deserialize;
 
 const VERSION: u32 = 1;
 
-/// What building an octree takes for each voxel.
+/// The estimated memory for each voxel while an octree is built.
 const MEMORY_PER_VOXEL: u64 = 64;
 
 #[derive(Deserialize)]

@@ -11,44 +11,45 @@ use lip_assets::{Attribute, Bounds, Geometry, Indices, Lod, MorphTarget, Semanti
 use std::rc::Rc;
 
 /// Attributes that all have the same number of elements.
-pub(super) type Columns = Vec<(Semantic, Rc<Elements>)>;
+pub(super) type AttributeList = Vec<(Semantic, Rc<Elements>)>;
 
-/// What a primitive's material asks of its geometry.
+/// What a primitive's material requires of its geometry.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct Needs {
+pub(super) struct MaterialNeeds {
     /// The set of texture coordinates that tangents are to follow.
     pub(super) tangents_from: Option<u32>,
-    /// Whether the triangles blend, so that the order in which they are drawn shows.
+    /// Whether the triangles must keep their order, because the material blends and the order is
+    /// visible.
     pub(super) keeps_order: bool,
 }
 
-pub(super) struct Shape {
+pub(super) struct PrimitiveData {
     pub(super) topology: Topology,
-    /// Invariant: there is at least one.
-    attributes: Columns,
-    /// Invariant: they have as many elements as the attributes.
-    targets: Vec<Columns>,
+    /// Invariant: there is at least one attribute.
+    attributes: AttributeList,
+    /// The morph targets. Invariant: they have as many elements as the attributes.
+    targets: Vec<AttributeList>,
     /// Invariant: each is the index of a vertex.
     indices: Option<Vec<u32>>,
     pub(super) lods: Vec<Lod>,
 }
 
-fn find<'c>(columns: &'c Columns, semantic: &Semantic) -> Option<&'c Elements> {
+fn find<'c>(columns: &'c AttributeList, semantic: &Semantic) -> Option<&'c Elements> {
     columns.iter().find(|it| it.0 == *semantic).map(|it| &*it.1)
 }
 
-fn set(columns: &mut Columns, semantic: Semantic, elements: Elements) {
+fn set(columns: &mut AttributeList, semantic: Semantic, elements: Elements) {
     match columns.iter_mut().find(|it| it.0 == semantic) {
         Some(column) => column.1 = elements.into(),
         None => columns.push((semantic, elements.into())),
     }
 }
 
-impl Shape {
+impl PrimitiveData {
     pub(super) fn new(
         topology: Topology,
-        attributes: Columns,
-        targets: Vec<Columns>,
+        attributes: AttributeList,
+        targets: Vec<AttributeList>,
         indices: Option<Vec<u32>>,
     ) -> Self {
         Self { topology, attributes, targets, indices, lods: Vec::new() }
@@ -79,16 +80,17 @@ impl Shape {
         is_triangles && find(&self.attributes, &Semantic::Position).is_some()
     }
 
-    /// Whether it may get normals or tangents, for which each corner needs a vertex of its own.
-    fn may_split(&self, settings: &GltfSettings, needs: Needs) -> bool {
+    /// Whether normals or tangents may have to be generated, which needs a separate vertex for each
+    /// corner of each triangle.
+    fn may_split(&self, settings: &GltfSettings, needs: MaterialNeeds) -> bool {
         let lacks = |semantic| find(&self.attributes, &semantic).is_none();
         self.is_surface()
             && (settings.normals && lacks(Semantic::Normal)
                 || needs.tangents_from.is_some() && lacks(Semantic::Tangent))
     }
 
-    /// About how many vertices [`process`](Self::process) holds at most.
-    pub(super) fn peak_vertices(&self, settings: &GltfSettings, needs: Needs) -> usize {
+    /// An estimate of the most vertices that [`process`](Self::process) holds at once.
+    pub(super) fn peak_vertices(&self, settings: &GltfSettings, needs: MaterialNeeds) -> usize {
         match self.topology {
             Topology::Triangles if self.may_split(settings, needs) => self.draw_count(),
             _ if self.may_split(settings, needs) => self.draw_count().saturating_mul(3),
@@ -97,11 +99,12 @@ impl Shape {
         }
     }
 
-    /// Returns none if nothing is left to draw.
+    /// Applies the settings: generates normals and tangents, quantises, adds levels of detail and
+    /// optimises. Returns `None` if nothing is left to draw.
     pub(super) fn process(
         mut self,
         settings: &GltfSettings,
-        needs: Needs,
+        needs: MaterialNeeds,
         warnings: &mut Vec<String>,
     ) -> Result<Option<Self>> {
         let is_rebuilt = self.may_split(settings, needs)
@@ -114,7 +117,8 @@ impl Shape {
         if self.draw_count() == 0 {
             return Ok(None);
         }
-        // Primitives often share one large vertex buffer, and each uses a part.
+        // Drop unused vertices early: primitives often share one large vertex buffer, and each uses
+        // only a part.
         if is_rebuilt || settings.optimize {
             self.order_vertices();
         }
@@ -126,7 +130,7 @@ impl Shape {
 
         let is_split =
             is_rebuilt && self.complete_surface(settings.normals, needs.tangents_from, warnings);
-        self.mend_skin();
+        self.repair_joints();
         if settings.quantize {
             self.quantize();
         }
@@ -144,7 +148,7 @@ impl Shape {
         Ok(Some(self))
     }
 
-    /// Replaces the vertices by those with these indices.
+    /// Keeps only the vertices with these indices, in this order.
     fn gather(&mut self, vertices: &[u32]) {
         for (_, elements) in self.attributes.iter_mut().chain(self.targets.iter_mut().flatten()) {
             *elements = elements.gather(vertices).into();
@@ -160,7 +164,7 @@ impl Shape {
     }
 
     pub(super) fn to_geometry(&self) -> Geometry {
-        let attributes = |columns: &Columns| {
+        let attributes = |columns: &AttributeList| {
             columns
                 .iter()
                 .map(|(semantic, it)| Attribute {
@@ -169,7 +173,7 @@ impl Shape {
                 })
                 .collect()
         };
-        // 65,535 is left unused, since it ends a strip.
+        // The index 65,535 is never used, since a GPU takes it as the end of a strip.
         let indices =
             self.indices.as_deref().map(|indices| match self.vertex_count() <= u16::MAX.into() {
                 true => {

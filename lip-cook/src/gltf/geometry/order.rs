@@ -1,23 +1,25 @@
-//! The indices of a shape: their topology, their order, and the levels of detail.
+//! The indices of a primitive: their topology, their order, and the levels of detail.
 
-use super::{Shape, find};
+use super::{PrimitiveData, find};
 use lip_assets::{Lod, Semantic, Topology};
 use meshopt::{SimplifyOptions, VertexDataAdapter};
 use std::collections::HashMap;
 
-/// Fewer triangles than this cost less than their draw call, and get no coarser level.
-const FEWEST_TRIANGLES: usize = 64;
+/// A level with fewer triangles than this gets no coarser level, since its draw call costs more
+/// than its triangles.
+const MIN_TRIANGLES: usize = 64;
 
-/// The largest error of a level of detail, as a share of its mesh's size.
+/// The largest error of a level of detail, as a fraction of the mesh's size.
 const MAX_ERROR: f32 = 0.1;
 
-/// A level that keeps more than this share of the one before is not worth its memory.
+/// A level that keeps more than this fraction of the previous level's triangles is not worth its
+/// memory.
 const MAX_KEPT: f32 = 0.8;
 
-/// What a change of normal counts, beside a change of position by the mesh's size.
+/// The weight of an error in a normal, where a position error of the mesh's size has weight 1.
 const NORMAL_WEIGHT: f32 = 0.5;
 
-impl Shape {
+impl PrimitiveData {
     fn take_indices(&mut self) -> Vec<u32> {
         self.indices.take().unwrap_or_else(|| (0..self.vertex_count() as u32).collect())
     }
@@ -26,10 +28,9 @@ impl Shape {
         let mut indices = self.take_indices();
         if self.topology == Topology::Triangles {
             let spare = indices.len() % 3;
-            warnings.extend(
-                (spare > 0)
-                    .then(|| format!("loses {spare} of its indices, which make no triangle")),
-            );
+            if spare > 0 {
+                warnings.push(format!("loses {spare} of its indices, which make no triangle"));
+            }
             indices.truncate(indices.len() - spare);
         } else {
             let triangles =
@@ -38,14 +39,14 @@ impl Shape {
                     _ if number % 2 == 0 => [it[0], it[1], it[2]],
                     _ => [it[0], it[2], it[1]],
                 });
-            // A strip turns its corners with triangles that have no area.
+            // Drop degenerate triangles, which strips use to turn corners.
             indices = triangles.filter(|[a, b, c]| a != b && b != c && a != c).flatten().collect();
         }
         self.topology = Topology::Triangles;
         self.indices = Some(indices);
     }
 
-    /// Metal, Direct3D and WebGPU draw no loops.
+    /// Turns a line loop into a line strip, since Metal, Direct3D and WebGPU cannot draw loops.
     pub(super) fn close_loop(&mut self) {
         if self.topology == Topology::LineLoop {
             let mut indices = self.take_indices();
@@ -61,7 +62,7 @@ impl Shape {
         self.gather(&corners);
     }
 
-    /// Has the indices name the first of all vertices that are equal in every attribute.
+    /// Merges the vertices that are equal in every attribute.
     pub(super) fn weld(&mut self) {
         let (mut indices, size) = (self.take_indices(), self.vertex_size());
         let mut vertices = Vec::with_capacity(self.vertex_count() * size);
@@ -77,9 +78,10 @@ impl Shape {
         self.order_vertices();
     }
 
-    /// Puts the vertices in the order of their first use, and drops those that have none.
+    /// Sorts the vertices by their first use, and drops unused vertices.
     ///
-    /// meshopt does the same, but in time with the whole of a buffer that many primitives share.
+    /// meshopt can do this too, but its time grows with the whole vertex buffer, which many
+    /// primitives may share.
     pub(super) fn order_vertices(&mut self) {
         let Some(indices) = &mut self.indices else { return };
         let (mut order, mut new_index) = (Vec::new(), HashMap::new());
@@ -104,8 +106,9 @@ impl Shape {
         self.indices = Some(indices);
     }
 
-    /// Each level has about half the triangles of the one before, and the same vertices.
-    pub(super) fn add_lods(&mut self, most: u8) {
+    /// Adds up to `max_count` levels of detail. Each has about half the triangles of the one
+    /// before, and uses the same vertex buffers.
+    pub(super) fn add_lods(&mut self, max_count: u8) {
         let Some(positions) = find(&self.attributes, &Semantic::Position).map(|it| it.floats())
         else {
             return;
@@ -118,13 +121,13 @@ impl Shape {
         let weights: &[f32] = if normals.is_some() { &[NORMAL_WEIGHT; 3] } else { &[] };
         let (normals, unlocked) = (normals.unwrap_or_default(), vec![false; self.vertex_count()]);
         let (scale, mut indices) = (meshopt::simplify_scale(&vertices), self.take_indices());
-        for _ in 0..most {
+        for _ in 0..max_count {
             let finer = self.lods[self.lods.len() - 1];
-            if (finer.count as usize) < 3 * FEWEST_TRIANGLES || !scale.is_finite() {
+            if (finer.count as usize) < 3 * MIN_TRIANGLES || !scale.is_finite() {
                 break;
             }
             let mut error = 0.0;
-            // Borders stay, since another primitive may meet them.
+            // Lock the borders, since another primitive may join this one there.
             let coarser = meshopt::simplify_with_attributes_and_locks(
                 &indices[finer.first as usize..],
                 &vertices,

@@ -1,6 +1,7 @@
-//! Stores in 16 bits the attributes that need no more. Positions stay as they are, so meshes still meet.
+//! Stores attributes in 16 bits where that is precise enough. Positions are not quantised, so that
+//! no cracks open between meshes.
 
-use super::Shape;
+use super::PrimitiveData;
 use crate::gltf::elements::Elements;
 use glam::Vec3;
 use gltf::json::accessor::{ComponentType, Type};
@@ -8,7 +9,7 @@ use lip_assets::Semantic;
 
 const BITS: u32 = 16;
 
-impl Shape {
+impl PrimitiveData {
     pub(super) fn quantize(&mut self) {
         let weight_sets =
             self.attributes.iter().filter(|it| matches!(it.0, Semantic::Weights(_))).count();
@@ -56,13 +57,14 @@ fn tangent([x, y, z, handedness]: [f32; 4]) -> [i16; 4] {
     [x, y, z, signed(if handedness < 0.0 { -1.0 } else { 1.0 })]
 }
 
-/// None unless all numbers are from 0 to 1.
+/// Quantises to normalised `u16`, or returns `None` unless all numbers are from 0 to 1.
 fn fractions(shape: Type, numbers: &[f32]) -> Option<Elements> {
     let fits = numbers.iter().all(|it| (0.0..=1.0).contains(it));
     fits.then(|| Elements::of(shape, numbers.iter().map(|&it| unsigned(it))))
 }
 
-/// They add up to exactly 1, or a vertex far from the origin would drift.
+/// Quantises joint weights so that they add up to exactly 1. Otherwise a vertex far from the origin
+/// would drift.
 fn weights(weights: [f32; 4]) -> [u16; 4] {
     let weights = weights.map(|it| if it.is_finite() { it.max(0.0) } else { 0.0 });
     let sum: f32 = weights.iter().sum();

@@ -1,28 +1,29 @@
-//! Adds the normals and tangents that glTF leaves to its reader.
+//! Generates the normals and tangents that a glTF file may leave out.
 
-use super::{Shape, find, set};
+use super::{PrimitiveData, find, set};
 use crate::gltf::elements::Elements;
 use bevy_mikktspace::TangentSpace;
 use glam::Vec3;
 use gltf::json::accessor::Type;
 use lip_assets::Semantic;
 
-impl Shape {
-    /// For a list of triangles. Returns whether each corner has got a vertex of its own.
+impl PrimitiveData {
+    /// Generates the missing normals and tangents of a triangle list. Returns whether that has
+    /// split the vertices, so that each corner has its own.
     pub(super) fn complete_surface(
         &mut self,
         adds_normals: bool,
         tangents_from: Option<u32>,
         warnings: &mut Vec<String>,
     ) -> bool {
-        // Some exporters write zeros for what they lack.
+        // Some exporters write zeros in place of normals or tangents that they do not have.
         let has = |shape: &Self, semantic| {
             let directions = find(&shape.attributes, &semantic).map(Elements::vectors::<3>);
             directions.iter().flatten().any(|&it| Vec3::from(it).try_normalize().is_some())
         };
         let has_normals = has(self, Semantic::Normal);
         let makes_normals = adds_normals && !has_normals;
-        // Tangents that came without normals are to be ignored.
+        // glTF says to ignore tangents that come without normals.
         let lacks_tangents = makes_normals || has_normals && !has(self, Semantic::Tangent);
         let mut tangents_from = tangents_from.filter(|_| lacks_tangents).map(Semantic::TexCoord);
         if let Some(Semantic::TexCoord(set)) =
@@ -45,7 +46,7 @@ impl Shape {
     }
 
     fn vectors<const N: usize>(&self, semantic: &Semantic) -> Vec<[f32; N]> {
-        find(&self.attributes, semantic).expect("the caller has looked").vectors()
+        find(&self.attributes, semantic).expect("the caller has checked that it exists").vectors()
     }
 
     fn add_flat_normals(&mut self) {
@@ -96,7 +97,7 @@ impl Shape {
 
 /// For each corner, the normal of its triangle.
 fn flat_normals(corners: &[Vec3]) -> Vec<Vec3> {
-    // In doubles, since the area of a very small or large triangle does not fit a float.
+    // Computed in `f64`, since the area of a very small or large triangle does not fit an `f32`.
     let normal =
         |[a, b, c]: [glam::DVec3; 3]| (b - a).cross(c - a).normalize_or(glam::DVec3::Y).as_vec3();
     corners
