@@ -35,18 +35,45 @@ pub(crate) fn summary(value: Value<'_>, names: &Names) -> String {
     }
 }
 
-/// JSON with fewer quotes: none around keys, or around a string that is all of it.
+/// Unquotes the keys in a line of JSON, or the whole line if it is one string. Other strings stay
+/// exactly as they are. The line may be truncated at any point.
 fn bare(json: &str) -> String {
-    if json.starts_with('"') {
-        return json.trim_matches('"').into();
-    }
-    let (mut out, mut rest) = (String::new(), json);
-    while let Some((before, after)) = rest.split_once("\": ") {
-        let (before, key) = before.rsplit_once('"').unwrap_or(("", before));
-        out.extend([before, key, ": "]);
+    let mut out = String::new();
+    let mut rest = json;
+    while let Some(start) = rest.find('"') {
+        let is_whole_line = start == 0 && out.is_empty();
+        out += &rest[..start];
+        let literal = &rest[start..];
+        let (content, after) = read_string(literal);
+        if is_whole_line || after.starts_with(':') {
+            out += &content;
+        } else {
+            out += &literal[..literal.len() - after.len()];
+        }
         rest = after;
     }
     out + rest
+}
+
+/// Reads the JSON string that `json` starts with, and returns its content and the text after it.
+/// Control characters stay escaped, so that the content fits on one line.
+fn read_string(json: &str) -> (String, &str) {
+    let mut content = String::new();
+    let mut letters = json[1..].chars();
+    while let Some(letter) = letters.next() {
+        match letter {
+            '"' => break,
+            '\\' => match letters.next() {
+                Some(escaped @ ('"' | '\\')) => content.push(escaped),
+                other => {
+                    content.push('\\');
+                    content.extend(other);
+                }
+            },
+            _ => content.push(letter),
+        }
+    }
+    (content, letters.as_str())
 }
 
 /// The text that a person would type to give `value`. One with parts is JSON.
@@ -98,5 +125,36 @@ pub(crate) fn size(bytes: u64) -> String {
             let unit = ["KiB", "MiB", "GiB"][power as usize - 1];
             format!("{:.1} {unit}", bytes as f64 / 1024u64.pow(power) as f64)
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use lip::{Array, Lip, Str, value::OwnedValue};
+
+    #[test]
+    fn a_summary_leaves_quotes_within_strings_alone() {
+        #[derive(Lip)]
+        #[repr(C)]
+        struct Sign {
+            text: Str,
+            words: Array<Str>,
+        }
+
+        let sign = Sign { text: r#"say "no": go"#.into(), words: vec![r"a\".into()].into() };
+        let line = summary(OwnedValue::of(&sign).unwrap().root(), &Names::default());
+        assert_eq!(line, r#"{text: "say \"no\": go", words: ["a\\"]}"#);
+    }
+
+    #[test]
+    fn an_unquoted_string_loses_its_escapes() {
+        assert_eq!(bare(r#""signs\\the \"inn\"""#), r#"signs\the "inn""#);
+    }
+
+    #[test]
+    fn a_truncated_line_keeps_its_end() {
+        assert_eq!(bare(r#"{"name": "ha..."#), r#"{name: "ha..."#);
+        assert_eq!(bare(r#""banners/li..."#), "banners/li...");
     }
 }
