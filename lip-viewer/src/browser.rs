@@ -1,10 +1,10 @@
-//! A document with what is selected in it, and the way back to what was.
+//! A document with its selection, and the history of selections for Back and Forward.
 
 use crate::{
     Failure,
     command::Browse,
     document::{Content, Direction, Document, Edit, Entry, Gesture, Key, Location},
-    inspect::{Link, Outline, Spot, part, part_count},
+    inspect::{LinkTarget, MemberRow, Outline, child_at, child_count},
 };
 use lip::{
     ItemId, MemoryClass,
@@ -15,18 +15,18 @@ use std::collections::HashMap;
 pub(crate) struct Browser {
     pub(crate) document: Document,
     pub(crate) selection: Option<Selection>,
-    /// Grows whenever the selection is set, so that views know when to scroll to it.
+    /// Incremented whenever the selection is set, so that views know when to scroll to it.
     pub(crate) moves: u64,
-    /// Grows whenever the selection gets other content.
+    /// Incremented whenever the selected item's content changes.
     pub(crate) version: u64,
     outlines: HashMap<Key, Outline>,
-    /// What is to be done in an item that is still being read.
-    errand: Option<(Key, Errand)>,
+    /// An action that waits for an item that is still being read.
+    pending_action: Option<(Key, PendingAction)>,
     back: Vec<Location>,
     forward: Vec<Location>,
 }
 
-enum Errand {
+enum PendingAction {
     /// Selects the first reference to this item.
     FindReference(ItemId),
     Edit(Location, Edit, Gesture),
@@ -41,8 +41,8 @@ pub(crate) struct Selection {
 }
 
 impl Selection {
-    pub(crate) fn spot(&self) -> Option<Spot<'_>> {
-        Some(Spot::at(self.content.value()?.root(), &self.location.address))
+    pub(crate) fn member_row(&self) -> Option<MemberRow<'_>> {
+        Some(MemberRow::at(self.content.value()?.root(), &self.location.address))
     }
 
     /// The command for an edit of what is selected.
@@ -59,18 +59,27 @@ impl Browser {
     /// Starts at `wanted` if the document has it, and else at its first item.
     pub(crate) fn new(document: Document, wanted: Option<Location>) -> Self {
         let wanted = wanted.filter(|it| document.catalog().get(it.key).is_some());
-        let (selection, outlines, errand, back, forward) = Default::default();
-        let mut browser =
-            Self { document, selection, moves: 0, version: 0, outlines, errand, back, forward };
-        wanted.into_iter().for_each(|start| browser.show(start));
+        let mut browser = Self {
+            document,
+            selection: None,
+            moves: 0,
+            version: 0,
+            outlines: HashMap::new(),
+            pending_action: None,
+            back: Vec::new(),
+            forward: Vec::new(),
+        };
+        if let Some(start) = wanted {
+            browser.show(start);
+        }
         browser
     }
 
-    /// Takes in what has been read, keeps up with a game, and selects an item if none is.
+    /// Collects the results of reads and a game's updates, and selects an item if none is selected.
     pub(crate) fn refresh(&mut self) -> Result<(), Failure> {
         let has_changed = self.document.refresh();
         match self.selection.take() {
-            // An item that was awaited has come, and is shown as if it had just been selected.
+            // The pending item has arrived. Show it as if it had just been selected.
             Some(selection) if has_changed && selection.content.value().is_none() => {
                 self.show(selection.location);
             }
@@ -84,7 +93,8 @@ impl Browser {
                 self.selection = Some(selection);
             }
             None => {
-                // What is in main memory says more than a block of vertices.
+                // Prefer an item in main memory, which is more informative than a block of
+                // vertices.
                 let entries = self.document.catalog().entries();
                 let first = entries.iter().find(|it| it.class == Some(MemoryClass::Main));
                 if let Some(key) = first.or(entries.first()).map(|entry| entry.key) {
@@ -92,17 +102,17 @@ impl Browser {
                 }
             }
         }
-        self.do_errand()
+        self.run_pending_action()
     }
 
-    /// Does what had to wait for the selected item, once that is there.
-    fn do_errand(&mut self) -> Result<(), Failure> {
-        let Some(selection) = self.selection.as_ref().filter(|it| !it.content.is_awaited()) else {
+    /// Runs the pending action, if the selected item has arrived.
+    fn run_pending_action(&mut self) -> Result<(), Failure> {
+        let Some(selection) = self.selection.as_ref().filter(|it| !it.content.is_pending()) else {
             return Ok(());
         };
-        match self.errand.take().filter(|(key, _)| *key == selection.location.key) {
-            Some((key, Errand::FindReference(id))) => self.select_reference(key, id),
-            Some((_, Errand::Edit(location, edit, gesture))) => {
+        match self.pending_action.take().filter(|(key, _)| *key == selection.location.key) {
+            Some((key, PendingAction::FindReference(id))) => self.select_reference(key, id),
+            Some((_, PendingAction::Edit(location, edit, gesture))) => {
                 self.edit(location, &edit, gesture)?
             }
             None => {}
@@ -110,7 +120,8 @@ impl Browser {
         Ok(())
     }
 
-    /// Whether `value` is a reference that leads nowhere. In a game, a `SoftRef` may do so.
+    /// Whether `value` is a dangling reference. In a running game a `SoftRef` never counts, since
+    /// its item need not be loaded.
     pub(crate) fn dangles(&self, value: Value<'_>, from: Key) -> bool {
         let inner = value.innermost();
         let id = match inner.text_range().is_none().then(|| inner.view()) {
@@ -132,7 +143,10 @@ impl Browser {
     }
 
     pub(crate) fn can_travel(&self, direction: Direction) -> bool {
-        !if direction == Direction::Back { &self.back } else { &self.forward }.is_empty()
+        match direction {
+            Direction::Back => !self.back.is_empty(),
+            Direction::Forward => !self.forward.is_empty(),
+        }
     }
 
     pub(crate) fn run(&mut self, command: Browse) -> Result<(), Failure> {
@@ -145,7 +159,7 @@ impl Browser {
             Browse::Cell(location) => self.show(location),
             Browse::Referrer(key, id) => {
                 self.go(Location::root_of(key));
-                self.errand = Some((key, Errand::FindReference(id)));
+                self.pending_action = Some((key, PendingAction::FindReference(id)));
             }
             Browse::Row(address) => self.show(Location { key, address }),
             Browse::Byte(offset) => self.select_byte(offset),
@@ -159,20 +173,23 @@ impl Browser {
             Browse::Travel(direction) => self.travel(direction),
             Browse::Edit(location, edit, gesture) => {
                 self.show(location.clone());
-                self.errand = Some((location.key, Errand::Edit(location, edit, gesture)));
+                self.pending_action =
+                    Some((location.key, PendingAction::Edit(location, edit, gesture)));
             }
             Browse::Step(direction) => {
-                self.document.step(direction).into_iter().for_each(|it| self.show_anew(it));
+                if let Some(location) = self.document.step(direction) {
+                    self.show_changed(location);
+                }
             }
         }
-        self.do_errand()
+        self.run_pending_action()
     }
 
     fn selected(&self) -> Result<&Selection, Failure> {
         self.selection.as_ref().ok_or_else(|| "no item is selected".into())
     }
 
-    /// Selects `location`, or what is left of it, and opens the rows above it.
+    /// Selects `location`, or its nearest ancestor that still exists, and opens the rows above it.
     fn show(&mut self, mut location: Location) {
         let (content, mut outline) = match self.selection.take() {
             Some(old) if old.location.key == location.key => (old.content, old.outline),
@@ -186,17 +203,17 @@ impl Browser {
                 (content, outline.unwrap_or_default())
             }
         };
-        let spot = content.value().map(|it| Spot::at(it.root(), &location.address));
+        let member_row = content.value().map(|it| MemberRow::at(it.root(), &location.address));
         let fault = content.fault.as_ref().map_or(0, |fault| fault.bytes.start);
-        let byte = spot.as_ref().map_or(fault, |spot| spot.value.range().start);
-        location.address = spot.map_or(location.address, |spot| spot.address);
+        let byte = member_row.as_ref().map_or(fault, |member_row| member_row.value.range().start);
+        location.address = member_row.map_or(location.address, |member_row| member_row.address);
         outline.reveal(&location.address);
         self.selection = Some(Selection { location, content, outline, byte });
         self.moves += 1;
     }
 
     /// As [`show`](Self::show), for an item that has changed.
-    fn show_anew(&mut self, location: Location) {
+    fn show_changed(&mut self, location: Location) {
         if let Some(selection) =
             self.selection.as_mut().filter(|it| it.location.key == location.key)
         {
@@ -206,7 +223,7 @@ impl Browser {
         self.show(location);
     }
 
-    /// As [`show`](Self::show), with a way back.
+    /// As [`show`](Self::show), and adds the old selection to the history for Back.
     fn go(&mut self, location: Location) {
         self.back.extend(self.selection.as_ref().map(|it| it.location.clone()));
         self.forward.clear();
@@ -226,23 +243,27 @@ impl Browser {
 
     fn select_byte(&mut self, offset: usize) {
         let Some(Selection { location, content, .. }) = &self.selection else { return };
-        let owner = content.value().and_then(|it| Some(Spot::of(it.root(), it.value_at(offset)?)));
-        let address = owner.map_or_else(|| location.address.clone(), |spot| spot.address);
+        let owner =
+            content.value().and_then(|it| Some(MemberRow::of(it.root(), it.value_at(offset)?)));
+        let address =
+            owner.map_or_else(|| location.address.clone(), |member_row| member_row.address);
         self.show(Location { key: location.key, address });
-        self.selection.iter_mut().for_each(|selection| selection.byte = offset);
+        if let Some(selection) = &mut self.selection {
+            selection.byte = offset;
+        }
     }
 
     fn follow(&mut self, from: Location) -> Result<(), Failure> {
         self.show(from.clone());
         let root = self.selected()?.value()?.root();
-        let spot = Spot::at(root, &from.address);
-        let to = match spot.link() {
-            Some(Link::Within(value)) => {
-                Location { address: Spot::of(root, value).address, ..from }
+        let member_row = MemberRow::at(root, &from.address);
+        let to = match member_row.link() {
+            Some(LinkTarget::Within(value)) => {
+                Location { address: MemberRow::of(root, value).address, ..from }
             }
-            Some(Link::Item(id)) => {
+            Some(LinkTarget::Item(id)) => {
                 let found = self.document.catalog().resolve(id, from.key);
-                let name = spot.value.innermost().reference_name();
+                let name = member_row.value.innermost().reference_name();
                 Location::root_of(found.ok_or_else(|| self.describe_dangling(id, name))?.key)
             }
             None => return Ok(()),
@@ -261,12 +282,12 @@ impl Browser {
 
     fn select_reference(&mut self, key: Key, id: ItemId) {
         let Some(item) = self.selection.as_ref().and_then(|it| it.content.value()) else { return };
-        // A reference may have a former name of the item.
+        // The reference may use an old name of the item, through a redirect.
         let renamed = |named| self.document.catalog().resolve(named, key).map(|it| it.key.id);
         let found = item.references().find(|it| it.1 == id);
         let found = found.or_else(|| item.references().find(|it| renamed(it.1) == Some(id)));
         if let Some((value, _)) = found {
-            self.show(Location { key, address: Spot::of(item.root(), value).address });
+            self.show(Location { key, address: MemberRow::of(item.root(), value).address });
         }
     }
 
@@ -284,7 +305,7 @@ impl Browser {
             }
             Err(_) => {
                 let item = selection.value()?;
-                let address = Spot::of(item.root(), item.get(&text.parse()?)?).address;
+                let address = MemberRow::of(item.root(), item.get(&text.parse()?)?).address;
                 self.go(Location { address, ..here });
             }
         }
@@ -303,22 +324,22 @@ impl Browser {
         }
         let item = selection.value()?.clone();
         let edited = self.document.edit(location.clone(), &item, edit, gesture)?;
-        let spot = Spot::at(item.root(), &location.address);
+        let member_row = MemberRow::at(item.root(), &location.address);
         match (edit, location.address.last_mut()) {
-            (Edit::Append, _) => location.address.push(part_count(spot.value)),
+            (Edit::Append, _) => location.address.push(child_count(member_row.value)),
             (Edit::AddKey(_), _) => {
                 let entry = value::diff(item.root(), edited.root())?.find_map(|change| change.new);
-                if let Some((_, new_value)) = entry.and_then(|entry| part(entry, 1)) {
-                    location.address = Spot::of(edited.root(), new_value).address;
+                if let Some((_, new_value)) = entry.and_then(|entry| child_at(entry, 1)) {
+                    location.address = MemberRow::of(edited.root(), new_value).address;
                 }
             }
             (Edit::Duplicate, Some(index)) => *index += 1,
             (Edit::Remove, Some(index)) => {
-                *index = (*index).min(spot.parent.map_or(0, part_count).saturating_sub(2));
+                *index = (*index).min(member_row.parent.map_or(0, child_count).saturating_sub(2));
             }
             _ => {}
         }
-        self.show_anew(location);
+        self.show_changed(location);
         Ok(())
     }
 }

@@ -1,11 +1,12 @@
-//! All that a user can ask for. Views only read, and leave these to be run when the frame is drawn.
+//! The commands that a user can give. Views change nothing themselves: they queue commands, which
+//! run at the end of the frame.
 
 use crate::{
     document::{Direction, Edit, Gesture, Key, Location},
     export::{Copied, Export},
     inspect::Address,
-    source::{Endpoint, Extent},
-    viewer::Order,
+    source::{Endpoint, SaveExtent},
+    viewer::WriteRequest,
 };
 use lip::ItemId;
 use std::path::PathBuf;
@@ -14,19 +15,20 @@ pub(crate) enum Command {
     Browse(Browse),
     /// Applies what has been typed into the editor, which every other command does first too.
     Commit,
-    /// Brings a pane into sight.
+    /// Makes a pane visible.
     Show(Pane),
-    /// The same, and gives it the keyboard.
+    /// Makes a pane visible, and gives it the keyboard focus.
     Focus(Pane),
-    Toggle(Side),
+    Toggle(SidePanel),
     /// Asks for a path.
     Choose(Purpose),
     ChooseGame,
-    Leave(Leave),
+    Close(CloseAction),
     Save,
     Write(PathBuf, Output),
-    /// Carries out a write that has been settled, and may have had to wait for another.
-    Carry(Box<Order>),
+    /// Starts a write whose path and content are decided. It may have had to wait for another
+    /// write.
+    StartWrite(Box<WriteRequest>),
     /// Compares the open build with the earlier one of these mounts.
     Compare(Vec<PathBuf>),
     SearchValues,
@@ -36,14 +38,14 @@ pub(crate) enum Command {
     SwitchTheme,
 }
 
-/// What is done within the open document.
+/// A command within the open document.
 pub(crate) enum Browse {
     Item(Key),
     Visit(Location),
-    /// Goes to the first place in an item that names another.
+    /// Selects the first reference in an item to the item with this id.
     Referrer(Key, ItemId),
     Row(Address),
-    /// As a row, but in any language of the item.
+    /// Like `Row`, but the location may be in another language of the item.
     Cell(Location),
     Byte(usize),
     Toggle(Address),
@@ -58,19 +60,19 @@ pub(crate) enum Browse {
     Survey,
 }
 
-/// What closes the open document.
+/// A command that closes the open document.
 #[derive(Clone)]
-pub(crate) enum Leave {
-    /// These mounts, from the lowest up.
+pub(crate) enum CloseAction {
+    /// Opens these mounts, lowest first.
     Open(Vec<PathBuf>),
-    /// This one over those that are open.
+    /// Mounts this path over the mounts that are open.
     Mount(PathBuf),
     Attach(Endpoint),
     Reload,
     Quit,
 }
 
-/// What a path is asked for.
+/// Why the file dialog is asking for a path.
 #[derive(Clone)]
 pub(crate) enum Purpose {
     Open(Pick),
@@ -88,11 +90,11 @@ pub(crate) enum Pick {
 /// What is written to a path.
 #[derive(Clone)]
 pub(crate) enum Output {
-    Save(Extent),
+    Save(SaveExtent),
     Export(Export),
 }
 
-/// A part of the window, which can have the keyboard.
+/// A part of the window that can have the keyboard focus.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Pane {
     Search,
@@ -115,9 +117,9 @@ pub(crate) enum Pane {
     Found,
 }
 
-/// What can be hidden.
+/// A panel that the user can hide.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Side {
+pub(crate) enum SidePanel {
     Items,
     Inspector,
     Bytes,

@@ -4,8 +4,8 @@ use crate::{
     Failure,
     answers::{Table, TableQuery},
     browser::{Browser, Selection},
-    document::{Content, Entry, Place, Snapshot},
-    inspect::{Address, Spot, owned_bytes, part_count, text},
+    document::{Content, Entry, EntryKind, Snapshot},
+    inspect::{Address, MemberRow, child_count, owned_bytes, text},
     jobs::{Progress, Shared},
     limits::MAX_COPIED_BYTES,
     preview::chosen_bytes,
@@ -22,7 +22,7 @@ use std::{
     sync::Arc,
 };
 
-/// What a file can be made of.
+/// What can be exported to a file.
 #[derive(Clone)]
 pub(crate) enum Export {
     /// The selected item.
@@ -33,7 +33,7 @@ pub(crate) enum Export {
     Table(TableQuery),
 }
 
-/// What can go to the clipboard. All but the last two are of the selection.
+/// What can be copied to the clipboard. All but `Text` and `Table` refer to the selection.
 #[derive(Clone)]
 pub(crate) enum Copied {
     Name,
@@ -47,7 +47,7 @@ pub(crate) enum Copied {
     Table(TableQuery),
 }
 
-/// The selection, for another thread.
+/// A copy of the selection that can be sent to another thread.
 pub(crate) struct Selected {
     snapshot: Snapshot,
     entry: Entry,
@@ -61,8 +61,9 @@ impl Export {
         let name = entry.name.rsplit(['/', '\\']).next().unwrap_or_default();
         let name = name.replace(|it: char| it.is_control() || "<>:\"|?*".contains(it), "_");
         match self {
-            Self::Raw if entry.place == Place::Raw => name,
-            // The item's own name may be that of its source, which must not be replaced.
+            Self::Raw if entry.kind == EntryKind::Raw => name,
+            // Do not offer the item's own name: it may be the name of its source file, which must
+            // not be replaced.
             _ => format!("{}.{}", name.replace('.', "_"), self.extension().unwrap_or("bin")),
         }
     }
@@ -81,7 +82,7 @@ impl Selected {
     pub(crate) fn of(browser: &Browser) -> Result<Self, Failure> {
         let selected = browser.selection.as_ref().zip(browser.entry());
         let (Selection { content, location, .. }, entry) = selected.ok_or("no item is selected")?;
-        if content.is_awaited() {
+        if content.is_pending() {
             return Err("the item is still being read".into());
         }
         let (snapshot, address) = (browser.document.snapshot.clone(), location.address.clone());
@@ -92,16 +93,17 @@ impl Selected {
         Ok(self.content.value().ok_or("this item has no members")?.root())
     }
 
-    fn spot(&self) -> Result<Spot<'_>, Failure> {
-        Ok(Spot::at(self.root()?, &self.address))
+    fn member_row(&self) -> Result<MemberRow<'_>, Failure> {
+        Ok(MemberRow::at(self.root()?, &self.address))
     }
 
-    /// The table in sight may lack the edit that was being typed.
+    /// Computes the table again, since the one on the screen may lack an edit that was still being
+    /// typed.
     fn table(&self, query: &TableQuery, progress: &Progress) -> Result<Shared<Table>, Failure> {
         Table::of(&TableQuery { snapshot: self.snapshot.clone(), ..query.clone() }, progress)
     }
 
-    /// The file is whole, or else it is not there.
+    /// Writes an export to `path` atomically, so a failure leaves no partial file.
     pub(crate) fn export(
         &self,
         export: &Export,
@@ -119,10 +121,10 @@ impl Selected {
                 json::write(&mut out, self.root()?, &self.snapshot.catalog.names)?;
                 writeln!(out)?;
             }
-            Export::Raw => match raw_file.filter(|_| self.entry.place == Place::Raw) {
+            Export::Raw => match raw_file.filter(|_| self.entry.kind == EntryKind::Raw) {
                 Some(file) => drop(io::copy(&mut file.open()?, &mut out)?),
                 None => {
-                    let range = chosen_bytes(&self.content, self.spot().ok().as_ref());
+                    let range = chosen_bytes(&self.content, self.member_row().ok().as_ref());
                     out.write_all(&self.content.bytes()[range])?;
                 }
             },
@@ -151,15 +153,15 @@ impl Selected {
         match copied {
             Copied::Name => write!(out, "{}", self.entry.name)?,
             Copied::Id => write!(out, "{}", self.entry.key.id)?,
-            Copied::Path => write!(out, "{}", self.spot()?.path)?,
+            Copied::Path => write!(out, "{}", self.member_row()?.path)?,
             Copied::Text(text) => write!(out, "{text}")?,
-            Copied::Value => match self.spot()?.value {
-                value if part_count(value) > 0 => json::write(&mut out, value, names)?,
+            Copied::Value => match self.member_row()?.value {
+                value if child_count(value) > 0 => json::write(&mut out, value, names)?,
                 value => write!(out, "{}", text::typed(value.innermost(), names))?,
             },
             Copied::Cell => {
                 let mut row = csv::WriterBuilder::new().delimiter(b'\t').from_writer(&mut out);
-                row.write_record([spreadsheet_cell(self.spot()?.value, names)])?;
+                row.write_record([spreadsheet_cell(self.member_row()?.value, names)])?;
                 drop(row);
                 out.0.pop();
             }
@@ -175,18 +177,18 @@ impl Selected {
         Ok(String::from_utf8(out.0)?)
     }
 
-    /// What the selected value owns, or else its own bytes. For the root, that is all.
+    /// The bytes that the selected value owns, or else its own bytes. For the root, the whole item.
     fn byte_range(&self) -> Range<usize> {
-        match self.spot() {
-            Ok(spot) if !spot.address.is_empty() => {
-                owned_bytes(spot.value).unwrap_or(spot.value.range())
+        match self.member_row() {
+            Ok(member_row) if !member_row.address.is_empty() => {
+                owned_bytes(member_row.value).unwrap_or(member_row.value.range())
             }
             _ => 0..self.content.bytes().len(),
         }
     }
 }
 
-/// Text that is refused once it passes the limit.
+/// A buffer for the clipboard. A write fails if it would exceed the limit.
 struct Clipboard(Vec<u8>);
 
 impl Write for Clipboard {
@@ -229,7 +231,7 @@ fn write_table(
 }
 
 fn spreadsheet_cell(value: Value<'_>, names: &json::Names) -> String {
-    /// A spreadsheet rounds an integer from this one on.
+    /// A spreadsheet rounds integers of this size and above.
     const SIXTEEN_DIGITS: i128 = 10_i128.pow(15);
     let (value, typed) = (value.innermost(), text::typed(value.innermost(), names));
     match value.view() {
@@ -243,7 +245,8 @@ fn spreadsheet_cell(value: Value<'_>, names: &json::Names) -> String {
 /// Puts an apostrophe before text that a spreadsheet would run as a formula, or turn into a number,
 /// a date or a truth value.
 fn as_text(text: String) -> String {
-    /// As many as there are in `10:30 PM` or `2024年1月5日`.
+    /// The most letters in a text that a spreadsheet may still read as a number or date, as in
+    /// `10:30 PM` or `2024年1月5日`.
     const LETTERS_OF_A_NUMBER: usize = 3;
     const MONTHS: &str =
         "january february march april may june july august september october november december";

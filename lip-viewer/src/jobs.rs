@@ -1,4 +1,4 @@
-//! Work on other threads, so that no frame waits for it.
+//! Background jobs, which keep slow work off the UI thread.
 
 use crate::Failure;
 use egui::Context;
@@ -14,7 +14,7 @@ use std::{
 };
 use thread_priority::ThreadPriority;
 
-/// Starts jobs, and knows which are running. Its clones share them.
+/// Starts jobs, and tracks which are running. All clones share the same list.
 #[derive(Clone, Default)]
 pub(crate) struct Jobs(Arc<Registry>);
 
@@ -24,11 +24,12 @@ struct Registry {
     running: Mutex<Vec<Arc<Progress>>>,
 }
 
-/// What a job and the window tell each other while it runs.
+/// The state that a running job shares with the UI: its progress, and whether it is cancelled.
 pub(crate) struct Progress {
     pub(crate) label: String,
     pub(crate) started: Instant,
-    /// The bits of the share that is done, which is NaN until the job says.
+    /// The fraction that is done, as the bits of an `f64`. It is NaN until the job reports any
+    /// progress.
     share: AtomicU64,
     is_cancelled: AtomicBool,
 }
@@ -39,9 +40,10 @@ pub(crate) struct Task<V> {
     progress: Arc<Progress>,
 }
 
-/// A value that a job works out from an input, and works out again when that changes.
+/// A cached value that a job computes from an input, and computes again when the input changes.
 ///
-/// One job runs at a time, however fast the input changes. Meanwhile the old value stays.
+/// Only one job runs at a time, however fast the input changes. The old value stays available until
+/// the new one arrives.
 pub(crate) struct Derived<I: Send + 'static, V: Send + 'static> {
     done: Option<(I, Result<V, Failure>)>,
     running: Option<(I, Task<V>)>,
@@ -49,17 +51,18 @@ pub(crate) struct Derived<I: Send + 'static, V: Send + 'static> {
     wanted: Option<I>,
 }
 
-/// A large value as part of an input. It equals only its own clones, so comparing costs nothing.
+/// An `Arc` that compares by pointer, so that a large value is cheap to compare as part of an
+/// input.
 #[derive(Default)]
 pub(crate) struct Shared<T: ?Sized>(pub(crate) Arc<T>);
 
 impl Jobs {
-    /// Has `window` drawn again whenever a job ends.
-    pub(crate) fn wake(&self, window: &Context) {
+    /// Makes every job request a repaint of `window` when it ends.
+    pub(crate) fn repaint_when_done(&self, window: &Context) {
         self.0.window.get_or_init(|| window.clone());
     }
 
-    /// The oldest comes first.
+    /// The running jobs, oldest first.
     pub(crate) fn running(&self) -> MutexGuard<'_, Vec<Arc<Progress>>> {
         self.0.running.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -79,13 +82,15 @@ impl Jobs {
         let (sender, result) = mpsc::sync_channel(1);
         let (jobs, own) = (self.clone(), progress.clone());
         spawn(move || {
-            // A fault in a decoder must not cost the user's edits.
+            // Catch panics, so that a bug in a decoder does not lose the user's edits.
             let outcome = catch_unwind(AssertUnwindSafe(|| work(&own)));
             let failed = |_| Err(format!("{} has met a fault in the viewer", own.label).into());
-            // Nobody listens to a job that has been dropped.
+            // Sending fails if the task has been dropped, and then nobody needs the result.
             _ = sender.send(outcome.unwrap_or_else(failed));
             jobs.running().retain(|other| !Arc::ptr_eq(other, &own));
-            jobs.0.window.get().inspect(|window| window.request_repaint());
+            if let Some(window) = jobs.0.window.get() {
+                window.request_repaint();
+            }
         });
         Task { result, progress }
     }
@@ -100,7 +105,7 @@ impl Progress {
         self.share.store(share.to_bits(), Relaxed);
     }
 
-    /// Fails if nobody wants the job's result any more.
+    /// Fails if the job has been cancelled.
     pub(crate) fn check(&self) -> Result<(), Failure> {
         if self.is_cancelled.load(Relaxed) { Err("cancelled".into()) } else { Ok(()) }
     }
@@ -113,7 +118,7 @@ impl Progress {
 }
 
 impl<V> Task<V> {
-    /// The job's result, once.
+    /// Takes the job's result, if the job has ended.
     pub(crate) fn finished(&self) -> Option<Result<V, Failure>> {
         self.result.try_recv().ok()
     }
@@ -130,7 +135,8 @@ impl<V> Drop for Task<V> {
 }
 
 impl<I: Clone + PartialEq + Send + 'static, V: Send + 'static> Derived<I, V> {
-    /// Asks for the value of `input`. Returns whether any new value has come.
+    /// Requests the value for `input`. Returns whether a new result has arrived, which may be for
+    /// an earlier input.
     pub(crate) fn update(
         &mut self,
         jobs: &Jobs,
@@ -138,7 +144,7 @@ impl<I: Clone + PartialEq + Send + 'static, V: Send + 'static> Derived<I, V> {
         input: I,
         work: fn(&I, &Progress) -> Result<V, Failure>,
     ) -> bool {
-        let has_come = self.wait(Duration::ZERO);
+        let has_arrived = self.wait(Duration::ZERO);
         self.wanted = Some(input.clone());
         match &self.running {
             Some((running, task)) if *running != input => task.cancel(),
@@ -149,23 +155,25 @@ impl<I: Clone + PartialEq + Send + 'static, V: Send + 'static> Derived<I, V> {
             }
             _ => {}
         }
-        has_come
+        has_arrived
     }
 
-    /// Gives the running job up to `patience` to end. Returns whether a new value has come.
-    pub(crate) fn wait(&mut self, patience: Duration) -> bool {
-        let result = self.running.as_ref().and_then(|it| it.1.result.recv_timeout(patience).ok());
+    /// Waits up to `timeout` for the running job to end. Returns whether a new result has arrived.
+    pub(crate) fn wait(&mut self, timeout: Duration) -> bool {
+        let result = self.running.as_ref().and_then(|it| it.1.result.recv_timeout(timeout).ok());
         let Some(result) = result else { return false };
         let Some((input, task)) = self.running.take() else { return false };
         if result.is_err() && task.progress.check().is_err() {
             discard(input);
             return false;
         }
-        self.done.replace((input, result)).into_iter().for_each(discard);
+        if let Some(old) = self.done.replace((input, result)) {
+            discard(old);
+        }
         true
     }
 
-    /// What the latest result was worked out from.
+    /// The input of the latest result.
     pub(crate) fn input(&self) -> Option<&I> {
         self.done.as_ref().map(|(input, _)| input)
     }
@@ -175,7 +183,7 @@ impl<I: Clone + PartialEq + Send + 'static, V: Send + 'static> Derived<I, V> {
         self.done.as_ref()?.1.as_ref().ok()
     }
 
-    /// Why the latest input has no value.
+    /// The error of the job for the latest input, if it has failed.
     pub(crate) fn error(&self) -> Option<&Failure> {
         self.done.as_ref().filter(|_| self.is_current())?.1.as_ref().err()
     }
@@ -195,7 +203,10 @@ impl<I: Send + 'static, V: Send + 'static> Default for Derived<I, V> {
 impl<I: Send + 'static, V: Send + 'static> Drop for Derived<I, V> {
     fn drop(&mut self) {
         if let Some(wanted) = self.wanted.take() {
-            let running = self.running.take().inspect(|(_, task)| task.cancel());
+            let running = self.running.take();
+            if let Some((_, task)) = &running {
+                task.cancel();
+            }
             discard((wanted, running, self.done.take()));
         }
     }
@@ -206,17 +217,17 @@ pub(crate) fn discard(value: impl Send + 'static) {
     spawn(move || drop(value));
 }
 
-/// Runs `work` on a thread of its own. Another thread starts that, since mapping a stack has to
-/// wait for any job that is mapping or freeing memory.
+/// Runs `work` on a new thread. A helper thread spawns it, since mapping a stack would block the
+/// caller while any job is mapping or freeing memory.
 fn spawn(work: impl FnOnce() + Send + 'static) {
     type Work = Box<dyn FnOnce() + Send>;
     static STARTER: LazyLock<mpsc::Sender<Work>> = LazyLock::new(|| {
         let (sender, receiver) = mpsc::channel::<Work>();
         std::thread::spawn(move || {
-            give_way();
+            lower_thread_priority();
             for work in receiver {
                 std::thread::spawn(move || {
-                    give_way();
+                    lower_thread_priority();
                     work();
                 });
             }
@@ -226,9 +237,11 @@ fn spawn(work: impl FnOnce() + Send + 'static) {
     STARTER.send(Box::new(work)).expect("the system can start threads");
 }
 
-/// Has this thread give way to the window's when all cores are busy, if the system allows that.
-pub(crate) fn give_way() {
-    /// Of 0 to 99, where 50 is normal. At 35, a job that is due its share takes 11 ms from a frame.
+/// Lowers this thread's priority, if the system allows that, so that the UI thread runs first when
+/// all cores are busy.
+pub(crate) fn lower_thread_priority() {
+    /// A priority from 0 to 99, where 50 is normal. At 35, a job's time slice can still delay a
+    /// frame by 11 ms.
     const BELOW_NORMAL: u8 = 20;
     if let Ok(priority) = BELOW_NORMAL.try_into() {
         _ = ThreadPriority::Crossplatform(priority).set_for_current();

@@ -1,7 +1,8 @@
-//! A desktop program that browses, previews and edits builds of any target, with no game's types.
+//! A desktop program that browses, previews and edits builds for any target. It reads their
+//! schemas, so it needs none of the game's code.
 //!
-//! [`Viewer`] is the whole interface, and draws into any [`egui::Ui`], so an editor that is built on
-//! the same version of [`egui`] can hold one.
+//! [`Viewer`] is the whole user interface. It draws into any [`egui::Ui`], so an editor that uses
+//! the same version of [`egui`] can embed it.
 //!
 //! ```
 //! let mut viewer = lip_viewer::Viewer::new();

@@ -82,8 +82,8 @@ impl<'a> World<'a> {
         inputs.iter().find(has_changed).map(|it| &it.0)
     }
 
-    /// Hashes the type's schema. Unlike a build's version hash, it also covers the default
-    /// values, which fill the gaps in a table.
+    /// Hashes the type's schema. That covers what the type's build version does, and also the
+    /// default values, which fill the gaps in a table.
     fn type_digest(&self, id: u32) -> Answer {
         let mut types = self.types.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
         if let Some(&known) = types.get(&id) {

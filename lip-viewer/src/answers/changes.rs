@@ -1,11 +1,12 @@
-//! How the open build differs from an earlier one, and the edits from the open build, value by value.
+//! The Changes report: how the edits differ from the open build, and how that differs from an
+//! earlier build, value by value.
 
-use super::{Goal, Line, Report, Tone, Topic};
+use super::{Line, LineTarget, Report, Tone, Topic};
 use crate::{
     Failure,
     document::{Key, Location, Snapshot},
     inspect::{
-        Spot,
+        MemberRow,
         text::{self, count, name_order},
     },
     jobs::{Progress, Shared},
@@ -15,22 +16,23 @@ use lip::value::{self, OwnedValue, Value};
 use lip_tools::{Asset, Build, Difference, ItemReader, OpenOptions};
 use std::path::PathBuf;
 
-/// The values of more items than this are listed only on request.
+/// If more items than this have changed, their groups start closed.
 const OPEN_UP_TO: usize = 20;
 
-/// Which items differ. Their values are compared again when they are asked for.
+/// The items that differ between two builds. An item's values are compared again when its group is
+/// opened.
 pub(crate) struct Comparison {
     builds: [Shared<Build>; 2],
-    added: Vec<Named>,
-    removed: Vec<Named>,
-    changed: Vec<Named>,
+    added: Vec<ChangedItem>,
+    removed: Vec<ChangedItem>,
+    changed: Vec<ChangedItem>,
     lists: Vec<(String, &'static str)>,
 }
 
-struct Named {
+struct ChangedItem {
     key: Key,
     title: String,
-    /// What differs, unless that is its values.
+    /// What differs, or `None` if the values do.
     note: Option<&'static str>,
 }
 
@@ -46,9 +48,15 @@ impl Comparison {
         progress: &Progress,
     ) -> Result<Shared<Self>, Failure> {
         let old: Shared<Build> = OpenOptions::new().open(old)?.into();
-        let (mut added, mut removed, mut changed, mut lists) = (vec![], vec![], vec![], vec![]);
-        let named =
-            |asset: Asset<'_>, note| Named { key: Key::of(asset), title: asset.to_string(), note };
+        let mut added = Vec::new();
+        let mut removed = Vec::new();
+        let mut changed = Vec::new();
+        let mut lists = Vec::new();
+        let named = |asset: Asset<'_>, note| ChangedItem {
+            key: Key::of(asset),
+            title: asset.to_string(),
+            note,
+        };
         old.compare(new, |difference| {
             match difference {
                 Difference::Added(asset) => added.push(named(asset, None)),
@@ -102,7 +110,7 @@ impl Topic for Changes {
         )?;
         match &self.comparison {
             Some(comparison) => self.differences(report, comparison)?,
-            None => report.or_say("Nothing has been edited."),
+            None => report.add_placeholder("Nothing has been edited."),
         }
         Ok(())
     }
@@ -155,20 +163,20 @@ impl Changes {
                         true => format!("other content: {after}"),
                         false => format!("{before}  ->  {after}"),
                     };
-                    (note, Spot::of(new.root(), is).address)
+                    (note, MemberRow::of(new.root(), is).address)
                 }
                 (None, Some(is)) => {
-                    (format!("added: {}", summary(is)), Spot::of(new.root(), is).address)
+                    (format!("added: {}", summary(is)), MemberRow::of(new.root(), is).address)
                 }
                 (Some(was), None) => {
-                    let parent = Spot::of(old.root(), was).parent_address();
+                    let parent = MemberRow::of(old.root(), was).parent_address();
                     (format!("removed: {}", summary(was)), parent)
                 }
                 (None, None) => continue,
             };
             let path = Some(change.path().to_string()).filter(|path| !path.is_empty());
             let line = Line::new(path.unwrap_or_else(|| new.root().ty().name.clone())).note(note);
-            report.add(line.goal(Goal::Value(Location { key, address })));
+            report.add(line.target(LineTarget::Value(Location { key, address })));
         }
         let rest = changes.count();
         if rest > 0 {

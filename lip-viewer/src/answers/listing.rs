@@ -1,4 +1,4 @@
-//! The entries that pass the filter of the item list, in its order.
+//! The entries that pass the item list's filter, in the chosen order.
 
 use super::{
     NameSearch,
@@ -16,7 +16,7 @@ use std::{cmp::Reverse, collections::HashMap};
 const OPEN_UP_TO: usize = 60;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) enum Order {
+pub(crate) enum SortOrder {
     #[default]
     Folders,
     File,
@@ -29,19 +29,19 @@ pub(crate) struct Filter {
     pub(crate) search: String,
     pub(crate) ty: Option<TypeHash>,
     pub(crate) only_damaged: bool,
-    pub(crate) order: Order,
+    pub(crate) order: SortOrder,
 }
 
 /// All that a listing depends on.
 #[derive(Clone, PartialEq)]
-pub(crate) struct Query {
+pub(crate) struct ListingQuery {
     pub(crate) snapshot: Snapshot,
     pub(crate) catalog: Shared<Catalog>,
     pub(crate) findings: Findings,
     pub(crate) filter: Filter,
 }
 
-/// What is so of an entry, or of any in a folder.
+/// The states that are marked on an entry. A folder has the marks of all entries in it.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Marks {
     pub(crate) is_edited: bool,
@@ -52,26 +52,26 @@ pub(crate) struct Marks {
 pub(crate) struct Listing {
     /// A flat list is a tree with no folders.
     pub(crate) tree: NameTree,
-    /// For each node.
+    /// The marks of each node.
     pub(crate) marks: Vec<Marks>,
-    /// For each node. One with nothing below it counts as open.
+    /// Whether each node starts open. A node without children counts as open.
     pub(crate) starts_open: Vec<bool>,
-    /// The nodes that have others below them, by their paths.
+    /// The nodes that have children, by path.
     pub(crate) folders: HashMap<String, usize>,
     pub(crate) is_search: bool,
-    /// The node with the shortest name, which is the one that has been typed in full if any has.
+    /// The node with the shortest name. If the user has typed a full name, this is its node.
     pub(crate) best_match: Option<usize>,
     pub(crate) catalog: Shared<Catalog>,
-    /// For each entry of the catalog.
+    /// The node of each entry of the catalog, or `None` if the filter hides the entry.
     nodes: Vec<Option<usize>>,
 }
 
 impl Listing {
-    pub(crate) fn of(query: &Query, progress: &Progress) -> Result<Shared<Self>, Failure> {
-        let Query { snapshot, catalog, findings, filter } = query;
+    pub(crate) fn of(query: &ListingQuery, progress: &Progress) -> Result<Shared<Self>, Failure> {
+        let ListingQuery { snapshot, catalog, findings, filter } = query;
         let (entries, search) = (catalog.entries(), NameSearch::new(&filter.search));
         let mut numbers = match filter.order {
-            Order::File => (0..entries.len()).collect(),
+            SortOrder::File => (0..entries.len()).collect(),
             _ => catalog.by_name().to_vec(),
         };
         numbers.retain(|&number| {
@@ -81,19 +81,19 @@ impl Listing {
                 && search.matches(entry)
         });
         progress.check()?;
-        if filter.order == Order::Size {
+        if filter.order == SortOrder::Size {
             numbers.sort_by_key(|&number| Reverse(entries[number].size));
         }
         let shortest = numbers.iter().copied().min_by_key(|&number| entries[number].name.len());
         let (mut tree, mut nodes) = (NameTree::default(), vec![None; entries.len()]);
         for number in numbers {
             let (name, size) = (&*entries[number].name, snapshot.size_of(&entries[number]));
-            nodes[number] = Some(match filter.order == Order::Folders {
+            nodes[number] = Some(match filter.order == SortOrder::Folders {
                 true => tree.add(parts_of(name), number, size),
                 false => tree.add([name].into_iter(), number, size),
             });
         }
-        // A search opens the way to each match, but not to the parts of an item that matches.
+        // A search opens the folders above each match, but not the matching item's own children.
         let (is_search, is_small) =
             (!filter.search.trim().is_empty(), tree.nodes.len() <= OPEN_UP_TO);
         let starts_open = (0..tree.nodes.len()).map(|node| match tree.nodes[node].entry {

@@ -1,4 +1,5 @@
-//! The answers that take more than one value to work out. Jobs make them, and the views draw them.
+//! Listings, reports, size maps and tables: results that need more than one value. Background jobs
+//! compute them, and the views draw them.
 
 mod changes;
 mod listing;
@@ -14,11 +15,11 @@ mod table;
 mod treemap;
 
 pub(crate) use changes::{Changes, Comparison};
-pub(crate) use listing::{Filter, Listing, Order, Query};
+pub(crate) use listing::{Filter, Listing, ListingQuery, SortOrder};
 pub(crate) use mounts::Mounts;
 pub(crate) use problems::Problems;
 pub(crate) use references::References;
-pub(crate) use report::{Goal, Line, Report, Toggled, Tone, Topic};
+pub(crate) use report::{Line, LineTarget, Report, Toggled, Tone, Topic};
 pub(crate) use search::{NameSearch, ValueSearch};
 pub(crate) use size_map::{Measure, SizeMap, SizeQuery, SizeSubject};
 pub(crate) use storage::Storage;

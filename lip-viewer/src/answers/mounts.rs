@@ -1,6 +1,6 @@
 //! What each mount adds, overrides and deletes, and the load lists.
 
-use super::{Goal, Line, Report, Tone, Topic};
+use super::{Line, LineTarget, Report, Tone, Topic};
 use crate::{
     Failure,
     document::{Key, Location, Snapshot, with_language},
@@ -18,7 +18,7 @@ impl Topic for Mounts {
 
     fn answer(&self, report: &mut Report<'_>) -> Result<(), Failure> {
         let Some(build) = self.0.source.files() else {
-            report.or_say("A running game does not tell its mounts.");
+            report.add_placeholder("A running game does not tell its mounts.");
             return Ok(());
         };
         let overridden = self.overridden(build);
@@ -45,7 +45,7 @@ impl Topic for Mounts {
 }
 
 impl Mounts {
-    /// For each entry that overrides another, the highest mount below its own that has it.
+    /// For each entry that overrides another, the highest lower mount that also has the entry.
     fn overridden(&self, build: &Build) -> HashMap<Key, usize> {
         let mut below = HashMap::new();
         for (mount, source) in build.sources().enumerate().take(build.sources().len() - 1) {
@@ -56,7 +56,9 @@ impl Mounts {
             for key in items.chain(contents.files.iter().map(|file| Key::common(file.id()))) {
                 // The version that all languages share hides the localised ones below it.
                 let winner = self.0.catalog.get(key).or(self.0.catalog.get(Key::common(key.id)));
-                below.extend(winner.filter(|it| it.mount > mount).map(|it| (it.key, mount)));
+                if let Some(winner) = winner.filter(|it| it.mount > mount) {
+                    below.insert(winner.key, mount);
+                }
             }
         }
         below
@@ -112,11 +114,12 @@ fn describe(source: &Source) -> String {
     format!("{kind} of {units} and {files}{}", build.unwrap_or_default())
 }
 
-/// A list that has no name goes by its first root.
+/// The report's line for a load list. A list without a name is shown under the name of its first
+/// root.
 pub(super) fn list_line(snapshot: &Snapshot, list: &LoadList) -> Line {
     let root = list.roots.first().and_then(|&root| snapshot.catalog.versions(root).next());
     let line = match root.filter(|_| list.name.is_empty()) {
-        Some(root) => Line::new(&root.name).goal(Goal::Value(Location::root_of(root.key))),
+        Some(root) => Line::new(&root.name).target(LineTarget::Value(Location::root_of(root.key))),
         None => Line::load_list(&list.name),
     };
     line.note(format!("load list of {}", count(list.len(), "item")))

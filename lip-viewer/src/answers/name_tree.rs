@@ -1,13 +1,13 @@
-//! Entries in the folders that their names spell.
+//! Arranges entries in a tree of folders, by the paths in their names.
 
 use std::ops::Range;
 
-/// Its nodes are in the order of an outline: each comes before those below it.
+/// A tree whose nodes are stored in pre-order: each node comes directly before its descendants.
 #[derive(Default)]
 pub(crate) struct NameTree {
     pub(crate) nodes: Vec<Node>,
-    /// The nodes from the top down to the last one.
-    way: Vec<usize>,
+    /// The path from the top down to the node that was added last.
+    branch: Vec<usize>,
 }
 
 /// A folder, an entry, or an entry whose name is the folder of others.
@@ -15,23 +15,23 @@ pub(crate) struct Node {
     pub(crate) label: Box<str>,
     pub(crate) depth: usize,
     pub(crate) parent: Option<usize>,
-    /// The node after the last one below it.
+    /// The index after the node's last descendant.
     pub(crate) end: usize,
-    /// Its number in the catalog.
+    /// The index of the node's entry in the catalog, or `None` for a plain folder.
     pub(crate) entry: Option<usize>,
-    /// Its own bytes, and those with all below it.
+    /// The size of the node's own entry. `total` also includes all its descendants.
     pub(crate) own: u64,
     pub(crate) total: u64,
-    /// The entries that it is or has.
+    /// The number of entries in the node and its descendants.
     pub(crate) count: usize,
 }
 
-/// Deeper folders than this stay part of the name.
-const DEEPEST: usize = 64;
+/// A name is split into at most this many levels. The rest stays in the last label.
+const MAX_DEPTH: usize = 64;
 
 /// The folders of `name`, and then its last part. A `#` starts a part too, as in `fox.glb#Mesh0`.
 pub(super) fn parts_of(name: &str) -> impl Iterator<Item = &str> {
-    name.splitn(DEEPEST, ['/', '\\']).flat_map(|part| {
+    name.splitn(MAX_DEPTH, ['/', '\\']).flat_map(|part| {
         let (file, within) =
             part.split_at(part.find('#').filter(|&at| at > 0).unwrap_or(part.len()));
         [file].into_iter().chain((!within.is_empty()).then_some(within))
@@ -56,17 +56,25 @@ impl NameTree {
     ) -> usize {
         let mut parts = parts.enumerate().peekable();
         while let Some((depth, part)) = parts.next() {
-            let known = self.way.get(depth).map(|&node| &self.nodes[node].label);
+            let known = self.branch.get(depth).map(|&node| &self.nodes[node].label);
             if parts.peek().is_none() || !known.is_some_and(|it| it.eq_ignore_ascii_case(part)) {
-                self.way.truncate(depth);
-                let (label, parent) = (part.into(), self.way.last().copied());
-                self.way.push(self.nodes.len());
-                let (end, entry, own, total, count) = Default::default();
-                self.nodes.push(Node { label, depth, parent, end, entry, own, total, count });
+                self.branch.truncate(depth);
+                let (label, parent) = (part.into(), self.branch.last().copied());
+                self.branch.push(self.nodes.len());
+                self.nodes.push(Node {
+                    label,
+                    depth,
+                    parent,
+                    end: 0,
+                    entry: None,
+                    own: 0,
+                    total: 0,
+                    count: 0,
+                });
             }
         }
         let end = self.nodes.len();
-        for &above in &self.way {
+        for &above in &self.branch {
             let node = &mut self.nodes[above];
             node.end = end;
             node.total = node.total.saturating_add(bytes);
@@ -93,16 +101,17 @@ impl NameTree {
         std::iter::successors(Some(node), |&node| self.nodes[node].parent)
     }
 
-    /// The labels from the top down to `node`.
+    /// The path of `node`: the labels from the top down, joined.
     pub(crate) fn path(&self, node: usize) -> String {
         self.path_from(0, node)
     }
 
-    /// The same without the labels above `depth`.
+    /// The path of `node`, without the labels above `depth`.
     pub(crate) fn path_from(&self, depth: usize, node: usize) -> String {
-        let way = self.upwards(node).map(|it| &self.nodes[it]).take_while(|it| it.depth >= depth);
+        let branch =
+            self.upwards(node).map(|it| &self.nodes[it]).take_while(|it| it.depth >= depth);
         let mut path = String::new();
-        way.collect::<Vec<_>>().iter().rev().for_each(|node| join(&mut path, &node.label));
+        branch.collect::<Vec<_>>().iter().rev().for_each(|node| join(&mut path, &node.label));
         path
     }
 }

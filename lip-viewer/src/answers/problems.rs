@@ -1,6 +1,6 @@
-//! All that is damaged, and all references that lead nowhere.
+//! The Problems report: everything that is damaged, and every dangling reference.
 
-use super::{Goal, Line, Report, Tone, Topic, references::kind_name};
+use super::{Line, LineTarget, Report, Tone, Topic, references::kind_name};
 use crate::{
     Failure,
     document::{Findings, Key, Snapshot},
@@ -31,11 +31,13 @@ impl Topic for Problems {
             Line::new(damage.error.to_string()).tone(Tone::Fault)
         })?;
 
-        let (lost, spared): (Vec<_>, Vec<_>) =
-            findings.damage.iter().partition(|(_, harm)| harm.loss.is_some());
-        for (group, state) in [(lost, "with no intact copy"), (spared, "with a damaged copy")] {
+        let (lost, with_intact_copy): (Vec<_>, Vec<_>) =
+            findings.damage.iter().partition(|(_, entry_damage)| entry_damage.loss.is_some());
+        for (group, state) in
+            [(lost, "with no intact copy"), (with_intact_copy, "with a damaged copy")]
+        {
             report.lines(format!("{} {state}", count(group.len(), "item")), &group, |it| {
-                let cause = it.1.worst().map_or("", |flaw| &flaw.cause);
+                let cause = it.1.worst().map_or("", |damage_message| &damage_message.cause);
                 Line::of_key(snapshot, it.0).note(cause).tone(Tone::Fault)
             })?;
         }
@@ -47,14 +49,14 @@ impl Topic for Problems {
                 let key = Key::of_item(end.item);
                 let note = format!("{} to {}", kind_name(end.reference), dangling_target(end));
                 let line = Line { size: None, ..Line::of_key(snapshot, key) };
-                line.note(note).tone(Tone::Fault).goal(Goal::Reference(key, end.target))
+                line.note(note).tone(Tone::Fault).target(LineTarget::Reference(key, end.target))
             })?;
             if links.without_schema() > 0 {
                 let line = Line::new(count(links.without_schema(), "item") + " with no schema");
                 report.add(line.note("Only their checksums are checked"));
             }
         }
-        report.or_say(match is_complete {
+        report.add_placeholder(match is_complete {
             true => "Nothing is damaged, and no reference dangles.",
             false => "No problem has been found so far.",
         });

@@ -1,6 +1,7 @@
-//! Which regions load an item, what uses it and what it uses, to any depth.
+//! The References report: the regions that load an item, the items that use it, and the items that
+//! it uses, to any depth.
 
-use super::{Goal, Line, Report, Tone, Topic, problems::dangling_target};
+use super::{Line, LineTarget, Report, Tone, Topic, problems::dangling_target};
 use crate::{
     Failure,
     document::{Key, Links, Snapshot},
@@ -18,7 +19,7 @@ pub(crate) struct References {
 }
 
 #[derive(Clone, Copy)]
-enum Side {
+enum ReferenceSide {
     Users,
     Used,
 }
@@ -45,11 +46,13 @@ impl Topic for References {
         let dangling: Vec<_> = dangling.collect();
         report.lines(count(dangling.len(), "dangling reference"), &dangling, |end| {
             let line = Line::new(dangling_target(end)).note(kind_name(end.reference));
-            line.tone(Tone::Fault).goal(Goal::Reference(self.item, end.target))
+            line.tone(Tone::Fault).target(LineTarget::Reference(self.item, end.target))
         })?;
         self.regions(report)?;
-        let sides =
-            [(Side::Users, "Used by", "Softly used by"), (Side::Used, "Uses", "Softly uses")];
+        let sides = [
+            (ReferenceSide::Users, "Used by", "Softly used by"),
+            (ReferenceSide::Used, "Uses", "Softly uses"),
+        ];
         for (side, hard, soft) in sides {
             let all = self.neighbours(self.item, side);
             let (strong, weak) = all.split_at(all.partition_point(|it| is_hard(it.1)));
@@ -72,21 +75,22 @@ impl Topic for References {
 }
 
 impl References {
-    fn of_graph(&self, key: Key, side: Side) -> Box<dyn Iterator<Item = Neighbour> + '_> {
+    fn of_graph(&self, key: Key, side: ReferenceSide) -> Box<dyn Iterator<Item = Neighbour> + '_> {
         let graph = self.links.graph();
         match side {
-            Side::Users => {
+            ReferenceSide::Users => {
                 Box::new(graph.references_to(key.id).map(|it| (Key::of_item(it.0), it.1)))
             }
-            Side::Used => {
+            ReferenceSide::Used => {
                 let used = graph.references_from(key.id, key.language);
                 Box::new(used.map(|it| (Key::of(it.0), it.1)))
             }
         }
     }
 
-    /// The hard ones come first, and each kind is in the order of the names.
-    fn neighbours(&self, key: Key, side: Side) -> Vec<Neighbour> {
+    /// The items on one side of `key`. Hard references come before soft ones, and each kind is
+    /// sorted by name.
+    fn neighbours(&self, key: Key, side: ReferenceSide) -> Vec<Neighbour> {
         let mut all: Vec<_> = self.of_graph(key, side).collect();
         all.sort_by_cached_key(|&(key, reference)| {
             (!is_hard(reference), self.snapshot.catalog.get(key).map(|it| name_order(&it.name)))
@@ -94,30 +98,31 @@ impl References {
         all
     }
 
-    /// Adds a neighbour of the last item of `way`, with its own neighbours on the same side.
+    /// Adds a line for a neighbour of the last item in `ancestors`, as a group that holds its own
+    /// neighbours on the same side.
     fn branch(
         &self,
         report: &mut Report<'_>,
         (key, reference): Neighbour,
-        side: Side,
-        way: &mut Vec<Key>,
+        side: ReferenceSide,
+        ancestors: &mut Vec<Key>,
     ) -> Result<(), Failure> {
         let mut line = self.line(key, reference);
-        if let (Side::Users, Some(used)) = (side, way.last()) {
-            line = line.goal(Goal::Reference(key, used.id));
+        if let (ReferenceSide::Users, Some(used)) = (side, ancestors.last()) {
+            line = line.target(LineTarget::Reference(key, used.id));
         }
-        let is_cycle = way.contains(&key);
+        let is_cycle = ancestors.contains(&key);
         if is_cycle || self.of_graph(key, side).next().is_none() {
             line.note += if is_cycle { ", closes a cycle" } else { "" };
             report.add(line);
             return Ok(());
         }
-        way.push(key);
+        ancestors.push(key);
         report.group(line, false, |report| {
             let mut further = self.neighbours(key, side).into_iter();
-            further.try_for_each(|neighbour| self.branch(report, neighbour, side, way))
+            further.try_for_each(|neighbour| self.branch(report, neighbour, side, ancestors))
         })?;
-        way.pop();
+        ancestors.pop();
         Ok(())
     }
 
@@ -152,7 +157,9 @@ impl References {
                     chain.links.iter().skip(1).map(|it| it.item.id()).chain([self.item.id]);
                 for (link, target) in chain.links.iter().zip(targets) {
                     let key = Key::of_item(link.item);
-                    report.add(self.line(key, link.reference).goal(Goal::Reference(key, target)));
+                    report.add(
+                        self.line(key, link.reference).target(LineTarget::Reference(key, target)),
+                    );
                 }
                 Ok(())
             })

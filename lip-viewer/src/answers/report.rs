@@ -1,4 +1,5 @@
-//! An answer as an outline. Only the lines of open groups are worked out.
+//! A report: an outline of lines and collapsible groups. Only the lines of open groups are
+//! computed.
 
 use crate::{
     Failure,
@@ -14,15 +15,15 @@ use std::{
 /// A group with more lines than this starts closed.
 const OPEN_UP_TO: usize = 200;
 
-/// A question with all that its answer depends on.
+/// The subject of a report, with every input that the report depends on.
 pub(crate) trait Topic: Clone + PartialEq + Send + 'static {
-    /// What the status bar says meanwhile.
+    /// What the status bar says while the report is being computed.
     const LABEL: &str;
 
     fn answer(&self, report: &mut Report<'_>) -> Result<(), Failure>;
 }
 
-/// The ids of the groups that the user has opened or closed, against how they start.
+/// The ids of the groups that the user has toggled from their initial state.
 pub(crate) type Toggled = Shared<HashSet<u64>>;
 
 pub(crate) struct Report<'a> {
@@ -39,7 +40,7 @@ pub(crate) struct Line {
     pub(crate) note: String,
     pub(crate) size: Option<u64>,
     pub(crate) tone: Tone,
-    pub(crate) goal: Option<Goal>,
+    pub(crate) target: Option<LineTarget>,
     pub(crate) depth: usize,
     /// For a group, its id and whether it is open.
     pub(crate) group: Option<(u64, bool)>,
@@ -55,11 +56,11 @@ pub(crate) enum Tone {
     Fault,
 }
 
-/// Where a line leads.
+/// Where a click on a line leads.
 #[derive(Clone)]
-pub(crate) enum Goal {
+pub(crate) enum LineTarget {
     Value(Location),
-    /// The first place in an item that names another.
+    /// The first reference in an item to the item with this id.
     Reference(Key, ItemId),
     /// The size map of the load list with this name.
     LoadList(String),
@@ -86,7 +87,7 @@ impl<'a> Report<'a> {
         starts_open: bool,
         fill: impl FnOnce(&mut Self) -> Result<(), Failure>,
     ) -> Result<(), Failure> {
-        let item = line.goal.as_ref().and_then(Goal::key);
+        let item = line.target.as_ref().and_then(LineTarget::key);
         let id = (self.groups.last(), &line.text, item);
         let id = BuildHasherDefault::<DefaultHasher>::new().hash_one(id);
         let is_open = starts_open != self.toggled.contains(&id);
@@ -127,8 +128,8 @@ impl<'a> Report<'a> {
         })
     }
 
-    /// Says `text` if there is nothing else to say.
-    pub(super) fn or_say(&mut self, text: &str) {
+    /// Adds `text` as a placeholder if the report has no lines.
+    pub(super) fn add_placeholder(&mut self, text: &str) {
         if self.lines.is_empty() {
             self.add(Line::new(text).tone(Tone::Faint));
         }
@@ -140,22 +141,23 @@ impl Line {
         Self { text: text.into(), ..Self::default() }
     }
 
-    /// An entry with its type and size, which leads to it.
+    /// A line with an entry's name, type and size, which links to the entry.
     pub(super) fn of(snapshot: &Snapshot, entry: &Entry) -> Self {
         let line = Self::new(entry.title()).size(snapshot.size_of(entry));
         line.note(snapshot.catalog.type_name(entry.key.id.type_hash()))
-            .goal(Goal::Value(Location::root_of(entry.key)))
+            .target(LineTarget::Value(Location::root_of(entry.key)))
     }
 
-    /// The same by its key. A game may have unloaded the item since it was read.
+    /// Like [`of`](Self::of), for a key. The line has only the id if a game has since unloaded the
+    /// item.
     pub(super) fn of_key(snapshot: &Snapshot, key: Key) -> Self {
         let gone = || Self::new(key.id.to_string()).tone(Tone::Faint);
         snapshot.catalog.get(key).map_or_else(gone, |entry| Self::of(snapshot, entry))
     }
 
-    /// A load list, which leads to its size map.
+    /// A line for a load list, which links to its size map.
     pub(super) fn load_list(name: &str) -> Self {
-        Self::new(name).note("load list").goal(Goal::LoadList(name.into()))
+        Self::new(name).note("load list").target(LineTarget::LoadList(name.into()))
     }
 
     pub(super) fn note(self, note: impl Into<String>) -> Self {
@@ -170,12 +172,12 @@ impl Line {
         Self { tone, ..self }
     }
 
-    pub(super) fn goal(self, goal: Goal) -> Self {
-        Self { goal: Some(goal), ..self }
+    pub(super) fn target(self, target: LineTarget) -> Self {
+        Self { target: Some(target), ..self }
     }
 }
 
-impl Goal {
+impl LineTarget {
     fn key(&self) -> Option<Key> {
         match self {
             Self::Value(location) => Some(location.key),

@@ -1,10 +1,10 @@
 //! Finds items by name or id, and values by what they hold.
 
-use super::{Goal, Line, Report, Tone, Topic};
+use super::{Line, LineTarget, Report, Tone, Topic};
 use crate::{
     Failure,
-    document::{Entry, Location, Place, Snapshot},
-    inspect::{Spot, text},
+    document::{Entry, EntryKind, Location, Snapshot},
+    inspect::{MemberRow, text},
     limits::MAX_LISTED_VALUES,
 };
 use lip::{
@@ -14,13 +14,14 @@ use lip::{
 };
 
 /// Fewer hex digits than this are more likely part of a name than of an id.
-const SHORTEST_ID: usize = 8;
+const MIN_ID_DIGITS: usize = 8;
 
-/// Matches the entries whose names have all of some words in any case, or whose ids have the text.
+/// Matches an entry if its name contains all the search words, ignoring case, or if its id contains
+/// the search text.
 pub(crate) struct NameSearch {
     words: Vec<String>,
     id: Option<String>,
-    /// That of the whole text, which finds an item that is stripped of its name.
+    /// The hash of the whole search text, which finds an item whose name has been stripped.
     name_hash: u64,
 }
 
@@ -29,7 +30,7 @@ impl NameSearch {
         let (text, lower) = (text.trim(), text.trim().to_lowercase().replace('\\', "/"));
         let id = lower.trim_start_matches('#').trim_start_matches("0x");
         let is_id =
-            id.len() >= SHORTEST_ID && id.chars().all(|it| it.is_ascii_hexdigit() || it == ':');
+            id.len() >= MIN_ID_DIGITS && id.chars().all(|it| it.is_ascii_hexdigit() || it == ':');
         Self {
             words: lower.split_whitespace().map(String::from).collect(),
             id: is_id.then(|| id.into()),
@@ -51,14 +52,14 @@ impl NameSearch {
     }
 }
 
-/// Every value of every item that holds a text.
+/// A search for a text in every value of every item.
 #[derive(Clone, PartialEq)]
 pub(crate) struct ValueSearch {
     pub(crate) snapshot: Snapshot,
     pub(crate) text: String,
 }
 
-/// The text of a [`ValueSearch`], as each kind of value would hold it.
+/// The text of a [`ValueSearch`], parsed for each kind of value that it could match.
 struct Needle<'a> {
     lower: String,
     integer: Option<i128>,
@@ -73,23 +74,23 @@ impl Topic for ValueSearch {
     fn answer(&self, report: &mut Report<'_>) -> Result<(), Failure> {
         let catalog = &self.snapshot.catalog;
         let needle = Needle::new(self.text.trim(), &catalog.names);
-        let (mut found, mut unread, mut is_cut) = (Vec::new(), 0, false);
+        let (mut found, mut unread, mut is_truncated) = (Vec::new(), 0, false);
         for (number, entry) in catalog.entries().iter().enumerate() {
             report.progress.step(number, catalog.entries().len())?;
-            if !matches!(entry.place, Place::Item | Place::Game) {
+            if !matches!(entry.kind, EntryKind::Item | EntryKind::Game) {
                 continue;
             }
             match self.snapshot.read(entry).value() {
                 Some(item) => needle.find_in(entry, item, &mut found),
                 None => unread += 1,
             }
-            is_cut = found.len() > MAX_LISTED_VALUES;
-            if is_cut {
+            is_truncated = found.len() > MAX_LISTED_VALUES;
+            if is_truncated {
                 found.truncate(MAX_LISTED_VALUES);
                 break;
             }
         }
-        let start = if is_cut { "The first " } else { "" };
+        let start = if is_truncated { "The first " } else { "" };
         let heading = format!("{start}{} with “{}”", text::count(found.len(), "value"), self.text);
         report.add(Line::new(heading).tone(Tone::Heading));
         if unread > 0 {
@@ -113,19 +114,21 @@ impl<'a> Needle<'a> {
     fn find_in(&self, entry: &Entry, item: &OwnedValue, found: &mut Vec<Line>) {
         let mut walk = item.root().walk();
         while let Some(child) = walk.next().filter(|_| found.len() <= MAX_LISTED_VALUES) {
-            if self.passes_over(child.value) {
+            if self.skips(child.value) {
                 walk.skip_parts();
             } else if self.matches(child.value) {
-                let spot = Spot::of(item.root(), child.value);
-                let note = format!("{} = {}", spot.path, text::summary(child.value, self.names));
-                let location = Location { key: entry.key, address: spot.address };
-                found.push(Line::new(entry.title()).note(note).goal(Goal::Value(location)));
+                let member_row = MemberRow::of(item.root(), child.value);
+                let note =
+                    format!("{} = {}", member_row.path, text::summary(child.value, self.names));
+                let location = Location { key: entry.key, address: member_row.address };
+                found.push(Line::new(entry.title()).note(note).target(LineTarget::Value(location)));
             }
         }
     }
 
-    /// Bulk data, such as texels and vertices, would drown all else.
-    fn passes_over(&self, value: Value<'_>) -> bool {
+    /// Whether the search skips `value`. Matches in bulk data, such as texels and vertices, would
+    /// crowd out all others.
+    fn skips(&self, value: Value<'_>) -> bool {
         match value.ty().shape {
             Shape::Block { .. } => true,
             Shape::Array(element) => {

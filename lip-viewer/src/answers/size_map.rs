@@ -1,4 +1,4 @@
-//! What an item or a load list costs with all that it needs, as a tree of groups and folders.
+//! The size of an item or a load list with all its dependencies, as a tree of groups and folders.
 
 use super::{
     Line, Report, Topic,
@@ -14,7 +14,8 @@ use lip::{ItemId, Lip, MemoryClass};
 use lip_assets::{Texels, Texture};
 use std::{cmp::Reverse, collections::HashMap};
 
-/// An item with no more parts than this is one tile.
+/// An item that consists of at most this many entries, such as a texture and its mips, is drawn as
+/// one tile.
 const PARTS_OF_ONE_TILE: usize = 256;
 
 #[derive(Clone, PartialEq)]
@@ -37,11 +38,12 @@ pub(crate) struct SizeQuery {
     pub(crate) links: Shared<Links>,
     pub(crate) subject: SizeSubject,
     pub(crate) measure: Measure,
-    /// Whether the mip levels count that load only on request.
+    /// Whether to include the mip levels that load only on request.
     pub(crate) has_fine_mips: bool,
 }
 
-/// Who needs an entry. Nobody else does if everything is the subject.
+/// Whether only the subject needs an entry, or others do too. If the subject is everything, all
+/// entries are exclusive.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Sharing {
     Exclusive,
@@ -49,21 +51,23 @@ enum Sharing {
 }
 
 pub(crate) struct SizeMap {
-    /// Below its root are exclusive and shared, below those the memory classes, and then folders.
+    /// The levels below the root are exclusive or shared (unless the subject is everything), the
+    /// memory class, and then the folders.
     pub(crate) tree: NameTree,
     pub(crate) snapshot: Snapshot,
-    /// The sums, in words.
+    /// The totals, as a line of text.
     pub(crate) summary: String,
-    /// For each entry of the catalog, whether it is in the map and who needs it.
+    /// The sharing of each entry of the catalog, or `None` if the entry is not in the map.
     sharing: Vec<Option<Sharing>>,
     /// The depth at which the folders start.
     first_folder: usize,
-    /// The item that each folder is named after, if one is: a texture for the folder of its mips.
+    /// The item that a folder is named after, if there is one. For example, a texture owns the
+    /// folder of its mips.
     owners: HashMap<usize, Key>,
 }
 
 impl SizeQuery {
-    /// The subject's name, and for each entry of the catalog how the subject needs it.
+    /// The subject's name, and the sharing of each entry of the catalog that the subject needs.
     fn needs(&self) -> Result<(String, Vec<Option<Sharing>>), Failure> {
         let (catalog, graph) = (&self.snapshot.catalog, self.links.graph());
         let breakdown = match &self.subject {
@@ -145,7 +149,7 @@ impl SizeMap {
         (class, self.sharing[first] == Some(Sharing::Shared))
     }
 
-    /// The nearest node from `node` upwards that holds more than one thing.
+    /// The nearest node, from `node` upwards, that holds more than its first child.
     pub(crate) fn fork_above(&self, node: usize) -> usize {
         let forks = |&node: &usize| self.tree.nodes[node].total > self.tree.nodes[node + 1].total;
         self.tree.upwards(node).find(forks).unwrap_or(0)
@@ -156,7 +160,7 @@ impl SizeMap {
         own.or_else(|| self.owners.get(&node).copied())
     }
 
-    /// Whether the treemap shows the parts of `node`, given the room.
+    /// Whether the treemap shows the children of `node` when there is room for them.
     pub(crate) fn is_folder(&self, node: usize) -> bool {
         let is_one_tile =
             self.owners.contains_key(&node) && self.tree.nodes[node].count <= PARTS_OF_ONE_TILE;
@@ -170,7 +174,8 @@ impl SizeMap {
         children
     }
 
-    /// Passes through folders that hold only one thing. Returns the last node, and all their labels.
+    /// Descends through folders that have only one child. Returns the last node, and the joined
+    /// labels.
     pub(super) fn collapsed(&self, mut node: usize) -> (usize, String) {
         let nodes = &self.tree.nodes;
         let mut label = nodes[node].label.to_string();
@@ -210,7 +215,7 @@ fn class_name(class: Option<MemoryClass>) -> &'static str {
     }
 }
 
-/// What is below one node as an outline, with the largest first.
+/// The descendants of one node as an outline, largest first.
 impl Topic for (Shared<SizeMap>, usize) {
     const LABEL: &str = "Listing the sizes";
 

@@ -3,7 +3,7 @@
 use super::{Line, Report, Tone, Topic, mounts::list_line};
 use crate::{
     Failure,
-    document::{CopyPlace, Damage, Entry, Key, Place, Snapshot},
+    document::{CopyPlace, Damage, Entry, EntryKind, Key, Snapshot},
     inspect::text::count,
     jobs::Shared,
 };
@@ -19,7 +19,7 @@ pub(crate) struct Storage {
 }
 
 /// One copy of the item.
-struct Stored<'a> {
+struct StoredCopy<'a> {
     place: CopyPlace,
     /// The name of its unit or raw file.
     file: &'a str,
@@ -37,7 +37,8 @@ impl Topic for Storage {
             let line = Line::new("In memory").note(format!("{class} memory"));
             report.add(line.size(snapshot.size_of(entry)));
         }
-        let Some(build) = snapshot.source.files().filter(|_| entry.place != Place::Damage) else {
+        let Some(build) = snapshot.source.files().filter(|_| entry.kind != EntryKind::Damage)
+        else {
             return Ok(());
         };
         let mount = &snapshot.catalog.mounts[entry.mount];
@@ -88,11 +89,11 @@ impl Storage {
             || contents.deleted_files.iter().any(is_file)
     }
 
-    fn copies<'a>(&self, mount: usize, source: &'a Source) -> Vec<Stored<'a>> {
+    fn copies<'a>(&self, mount: usize, source: &'a Source) -> Vec<StoredCopy<'a>> {
         let mut all = Vec::new();
         let mut add = |entry, file: &'a str, offsets: &[u64], size| {
             let places = offsets.iter().map(|&offset| CopyPlace { mount, entry, offset });
-            all.extend(places.map(|place| Stored { place, file, size }));
+            all.extend(places.map(|place| StoredCopy { place, file, size }));
         };
         for (number, unit) in source.contents().units.iter().enumerate() {
             if unit.language == self.item.language
@@ -109,11 +110,14 @@ impl Storage {
         all
     }
 
-    fn copy_line(&self, source: &Source, copy: &Stored<'_>) -> Line {
+    fn copy_line(&self, source: &Source, copy: &StoredCopy<'_>) -> Line {
         let line = Line::new(copy.file).size(copy.size);
-        let mut damaged = self.damage.get(self.item).into_iter().flat_map(|harm| &harm.copies);
+        let mut damaged =
+            self.damage.get(self.item).into_iter().flat_map(|entry_damage| &entry_damage.copies);
         match damaged.find(|(place, _)| *place == copy.place) {
-            Some((_, flaw)) => line.note(format!("damaged: {}", flaw.cause)).tone(Tone::Fault),
+            Some((_, damage_message)) => {
+                line.note(format!("damaged: {}", damage_message.cause)).tone(Tone::Fault)
+            }
             None if source.archive().is_some() => line.note(format!("at {}", copy.place.offset)),
             None => line,
         }

@@ -3,7 +3,7 @@
 use crate::{
     Failure,
     document::{Key, Location, Snapshot},
-    inspect::{Address, part, part_count, text, value_at},
+    inspect::{Address, child_at, child_count, text, value_at},
     jobs::{Progress, Shared},
 };
 use lip::{
@@ -13,9 +13,9 @@ use lip::{
 };
 use std::collections::HashMap;
 
-/// Structs that lie deeper in a row than this keep their members in one column.
+/// A struct that is nested this deep in a row gets one column, rather than one for each member.
 const DEEPEST_COLUMN: usize = 3;
-/// Where a map's entry has its key and its value.
+/// The indices of the key and the value in a map's entry.
 const KEY: usize = 0;
 const VALUE: usize = 1;
 
@@ -42,24 +42,25 @@ pub(crate) struct Table {
     place: Address,
     /// The item in each language.
     versions: Vec<(Key, OwnedValue)>,
-    /// The first names the row: by its index, its key or its member.
-    pub(crate) columns: Vec<Column>,
+    /// The columns. The first identifies the row, by its index, its key or its member's name.
+    pub(crate) columns: Vec<TableColumn>,
     pub(crate) is_map: bool,
-    /// For each row as it is stored, the element that each version has for it.
+    /// For each row in stored order, the index of its element in each version, if that version has
+    /// one.
     elements: Vec<Option<u32>>,
     /// The stored rows in the order in which they are shown.
     order: Vec<u32>,
-    /// For each element of each version, where it is shown.
+    /// For each version, the row in which each of its elements is shown.
     rows: Vec<Vec<u32>>,
-    /// Why some languages are not there.
+    /// The errors of the languages that could not be read.
     pub(crate) errors: Vec<String>,
 }
 
-pub(crate) struct Column {
+pub(crate) struct TableColumn {
     pub(crate) title: String,
-    /// Without one, it is of whichever version has the row.
+    /// The version whose values the column shows. `None` means the first version that has the row.
     version: Option<usize>,
-    /// From the row's element on.
+    /// The address of the column's value within the row's element.
     address: Address,
 }
 
@@ -69,7 +70,7 @@ pub(crate) struct Cell<'a> {
     pub(crate) value: Value<'a>,
 }
 
-/// Values of one kind sort by what they say. Empty cells come last.
+/// What a cell is sorted by. Empty cells come last.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 enum SortKey {
     Integer(i128),
@@ -78,7 +79,8 @@ enum SortKey {
     Empty,
 }
 
-/// Whether `value` makes a table. Members of a struct do so only to compare languages.
+/// Whether `value` can be shown as a table. A struct can only if it is localised, so that its
+/// languages can be compared.
 pub(crate) fn is_table(value: Value<'_>, is_localised: bool) -> bool {
     let value = value.innermost();
     match value.ty().shape {
@@ -105,10 +107,17 @@ impl Table {
                 Err(error) => errors.push(error.to_string()),
             }
         }
-        let (columns, is_map, elements, order, rows) = Default::default();
-        let (snapshot, place) = (snapshot.clone(), query.place.clone());
-        let mut table =
-            Self { snapshot, place, versions, columns, is_map, elements, order, rows, errors };
+        let mut table = Self {
+            snapshot: snapshot.clone(),
+            place: query.place.clone(),
+            versions,
+            columns: Vec::new(),
+            is_map: false,
+            elements: Vec::new(),
+            order: Vec::new(),
+            rows: Vec::new(),
+            errors,
+        };
         table.find_columns()?;
         table.match_rows();
         progress.check()?;
@@ -143,7 +152,7 @@ impl Table {
             }
         };
         let mut columns =
-            vec![Column { title: heading.0.into(), version: None, address: heading.1 }];
+            vec![TableColumn { title: heading.0.into(), version: None, address: heading.1 }];
         for (name, address) in members {
             for (version, (key, _)) in self.versions.iter().enumerate() {
                 let title = match (&*name, key.language) {
@@ -151,7 +160,11 @@ impl Table {
                     ("", Some(language)) => language.to_string(),
                     (name, language) => crate::document::with_language(name, language),
                 };
-                columns.push(Column { title, version: Some(version), address: address.clone() });
+                columns.push(TableColumn {
+                    title,
+                    version: Some(version),
+                    address: address.clone(),
+                });
             }
         }
         self.columns = columns;
@@ -159,12 +172,13 @@ impl Table {
         Ok(())
     }
 
-    /// Entries of maps are matched by their keys, and all else by its place.
+    /// Lines up the rows of all versions. Entries of maps are matched by key, and everything else
+    /// by index.
     fn match_rows(&mut self) {
         let (width, mut elements, mut by_key) = (self.versions.len(), Vec::new(), HashMap::new());
         for version in 0..width {
             let Some(container) = self.container(version) else { continue };
-            for index in 0..part_count(container) {
+            for index in 0..child_count(container) {
                 let key = value_at(container, &[index, KEY]).filter(|_| self.is_map && width > 1);
                 let next = by_key.len();
                 let row = key.map_or(index, |key| {
@@ -198,7 +212,9 @@ impl Table {
         let mut rows = vec![vec![0; self.len()]; self.versions.len()];
         for row in 0..self.len() {
             for (version, element) in self.elements_of(row).iter().enumerate() {
-                element.inspect(|&index| rows[version][index as usize] = row as u32);
+                if let Some(index) = *element {
+                    rows[version][index as usize] = row as u32;
+                }
             }
         }
         self.rows = rows;
@@ -217,7 +233,7 @@ impl Table {
         &self.elements[self.order[row] as usize * width..][..width]
     }
 
-    /// It is `None` if a language lacks the row.
+    /// The cell at `row` and `column`, or `None` if the column's language lacks that row.
     pub(crate) fn cell(&self, row: usize, column: usize) -> Option<Cell<'_>> {
         let (column, elements) = (&self.columns[column], self.elements_of(row));
         let version = column.version.or_else(|| elements.iter().position(Option::is_some))?;
@@ -227,7 +243,7 @@ impl Table {
         Some(Cell { item, location: Location { key: *key, address }, value })
     }
 
-    /// Whether the first column has the rows' indices or members, and no values.
+    /// Whether `column` only holds the rows' indices or member names, rather than values.
     pub(crate) fn is_heading(&self, column: usize) -> bool {
         column == 0 && !self.is_map
     }
@@ -239,7 +255,7 @@ impl Table {
             return text::typed(cell.value, self.names());
         }
         let index = cell.location.address[self.place.len()];
-        let member = value_at(cell.item.root(), &self.place).and_then(|it| part(it, index)?.0);
+        let member = value_at(cell.item.root(), &self.place).and_then(|it| child_at(it, index)?.0);
         member.map_or_else(|| index.to_string(), |member| member.name.clone())
     }
 
@@ -253,7 +269,8 @@ impl Table {
     pub(crate) fn position(&self, location: &Location) -> Option<(usize, usize)> {
         let version = self.versions.iter().position(|(key, _)| *key == location.key)?;
         let (&index, within) = location.address.strip_prefix(&self.place[..])?.split_first()?;
-        let has_it = |it: &Column| it.version == Some(version) && within.starts_with(&it.address);
+        let has_it =
+            |it: &TableColumn| it.version == Some(version) && within.starts_with(&it.address);
         let column = self.columns.iter().position(has_it).unwrap_or(0);
         Some((*self.rows[version].get(index)? as usize, column))
     }
@@ -307,7 +324,7 @@ impl SortKey {
             }
             // A vector sorts by its first number.
             _ if value.ty().is_uniform()
-                && let Some((_, first)) = part(value, 0) =>
+                && let Some((_, first)) = child_at(value, 0) =>
             {
                 Self::of(first, names)
             }

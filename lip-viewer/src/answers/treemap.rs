@@ -4,11 +4,12 @@ use super::SizeMap;
 use crate::inspect::text;
 use egui::{Pos2, Rect, Vec2, pos2, vec2};
 
-/// Parts of a folder with less area than this share one tile. It bounds the number of tiles.
+/// The children of a folder that would get less area than this share one tile. That limits the
+/// number of tiles.
 const SMALLEST_AREA: f64 = 150.0;
 /// A folder needs this much room for its heading and its parts.
 const SMALLEST_FOLDER: Vec2 = vec2(64.0, 44.0);
-/// Laying text out is slow, so only so many tiles have a label: the largest.
+/// Text layout is slow, so only this many of the largest tiles get a label.
 const MAX_LABELS: usize = 120;
 
 pub(crate) struct Tile {
@@ -16,9 +17,10 @@ pub(crate) struct Tile {
     pub(crate) node: usize,
     pub(crate) label: String,
     pub(crate) bytes: u64,
-    /// Whether later tiles lie within it, below its heading.
+    /// Whether this tile is a folder whose children are drawn inside it, below its heading.
     pub(crate) is_frame: bool,
-    /// Whether it stands for the smallest parts of its node.
+    /// Whether this tile stands for all the children of its node that are too small for their own
+    /// tiles.
     pub(crate) is_rest: bool,
     pub(crate) shows_label: bool,
 }
@@ -43,19 +45,26 @@ pub(crate) fn lay_out(map: &SizeMap, top: usize, size: Vec2) -> Vec<Tile> {
 }
 
 fn fill(map: &SizeMap, parent: usize, area: Rect, tiles: &mut Vec<Tile>) {
-    let (nodes, whole) = (&map.tree.nodes, &map.tree.nodes[parent]);
-    let tile = |node, label, bytes| {
-        let (is_frame, is_rest, shows_label) = Default::default();
-        Tile { rect: Rect::NOTHING, node, label, bytes, is_frame, is_rest, shows_label }
+    let (nodes, parent_node) = (&map.tree.nodes, &map.tree.nodes[parent]);
+    let tile = |node, label, bytes| Tile {
+        rect: Rect::NOTHING,
+        node,
+        label,
+        bytes,
+        is_frame: false,
+        is_rest: false,
+        shows_label: false,
     };
-    let smallest = SMALLEST_AREA * whole.total as f64 / f64::from(area.area());
+    let smallest = SMALLEST_AREA * parent_node.total as f64 / f64::from(area.area());
     let children = map.largest_children(parent);
     let (large, small) =
         children.split_at(children.partition_point(|&it| nodes[it].total as f64 >= smallest));
     let collapsed = large.iter().map(|&child| map.collapsed(child));
     let mut parts: Vec<_> =
         collapsed.map(|(node, label)| tile(node, label, nodes[node].total)).collect();
-    parts.extend((whole.own > 0).then(|| tile(parent, whole.label.to_string(), whole.own)));
+    if parent_node.own > 0 {
+        parts.push(tile(parent, parent_node.label.to_string(), parent_node.own));
+    }
     if !small.is_empty() {
         let label = text::count(small.iter().map(|&it| nodes[it].count).sum(), "small item");
         let bytes = small.iter().map(|&it| nodes[it].total).fold(0, u64::saturating_add);

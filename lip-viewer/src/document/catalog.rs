@@ -8,7 +8,7 @@ use lip_tools::{Asset, Build, BuildItem, nearest_name};
 use std::{collections::HashMap, path::Path, sync::OnceLock};
 
 /// The type under which raw files are listed.
-const BYTES: TypeHash = FileRef::TYPE_HASH;
+const RAW_FILE_TYPE: TypeHash = FileRef::TYPE_HASH;
 
 /// Names one item of a document.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -34,9 +34,9 @@ impl Key {
     }
 }
 
-/// Where its source finds an entry.
+/// What kind of thing an entry is, which tells the source where to read it.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Place {
+pub(crate) enum EntryKind {
     Item,
     /// A raw file.
     Raw,
@@ -49,27 +49,27 @@ pub(crate) enum Place {
 #[derive(Clone)]
 pub(crate) struct Entry {
     pub(crate) key: Key,
-    /// Its id, if its unit is stripped.
+    /// The item's name, or its id if its unit is stripped.
     pub(crate) name: String,
-    /// Its bytes in memory, or those of a raw file.
+    /// The item's size in memory, or a raw file's size, in bytes.
     pub(crate) size: u64,
-    /// The bytes of one copy on disc.
+    /// The size in bytes of one copy on disc.
     pub(crate) stored: u64,
     pub(crate) class: Option<MemoryClass>,
-    /// The number of the mount that supplies it.
+    /// The index of the mount that supplies the entry.
     pub(crate) mount: usize,
-    pub(crate) place: Place,
+    pub(crate) kind: EntryKind,
 }
 
 impl Entry {
-    /// Its name, and its language if it has one.
+    /// The entry's name, followed by its language if it has one.
     pub(crate) fn title(&self) -> String {
         with_language(&self.name, self.key.language)
     }
 
-    /// What the tools find it by, even if others have its name.
+    /// The text by which `lip-tools` finds this entry, even if another entry has the same name.
     pub(crate) fn unique_name(&self) -> String {
-        if self.place == Place::Raw { self.name.clone() } else { self.key.id.to_string() }
+        if self.kind == EntryKind::Raw { self.name.clone() } else { self.key.id.to_string() }
     }
 }
 
@@ -82,7 +82,7 @@ pub(crate) fn file_name(path: &Path) -> String {
     path.file_name().unwrap_or(path.as_os_str()).display().to_string()
 }
 
-/// The entries of one type.
+/// The number and total size of the entries of one type.
 pub(crate) struct TypeTotal {
     pub(crate) name: String,
     pub(crate) count: usize,
@@ -100,9 +100,9 @@ pub(crate) struct Catalog {
     languages: Vec<Language>,
     pub(crate) names: Names,
     redirects: Redirects,
-    /// That of its units, if it has any.
+    /// The target of the source's units, if it has any.
     pub(crate) target: Option<Target>,
-    /// Something that the user should know, but that is no damage.
+    /// A warning for the user about something other than damage.
     pub(crate) warning: Option<String>,
 }
 
@@ -135,12 +135,12 @@ impl Catalog {
                 stored,
                 class: Some(entry.class),
                 mount: mount_of(item.source()),
-                place: Place::Item,
+                kind: EntryKind::Item,
             });
         }
         for file in build.files() {
             let entry = file.entry();
-            catalog.add_bytes(&entry.name, entry.size, mount_of(file.source()), Place::Raw);
+            catalog.add_bytes(&entry.name, entry.size, mount_of(file.source()), EntryKind::Raw);
         }
         catalog
     }
@@ -153,12 +153,12 @@ impl Catalog {
         self.number_of(key).map(|number| &self.entries[number])
     }
 
-    /// Where in [`entries`](Self::entries) an entry is.
+    /// The index of an entry in [`entries`](Self::entries).
     pub(crate) fn number_of(&self, key: Key) -> Option<usize> {
         self.numbers.get(&key).copied()
     }
 
-    /// The numbers of all entries in the order of their names. The first call sorts them.
+    /// The indices of all entries, sorted by name. The first call does the sorting.
     pub(crate) fn by_name(&self) -> &[usize] {
         self.by_name.get_or_init(|| {
             let mut numbers: Vec<_> = (0..self.entries.len()).collect();
@@ -176,7 +176,7 @@ impl Catalog {
         languages.filter_map(move |language| self.get(Key { id, language }))
     }
 
-    /// The item that a reference in the item `from` leads to, in that one's language if it can.
+    /// The entry that a reference in the item `from` leads to. The language of `from` is preferred.
     pub(crate) fn resolve(&self, id: ItemId, from: Key) -> Option<&Entry> {
         let others = self.languages.iter().copied().map(Some);
         let languages = [from.language, None].into_iter().chain(others);
@@ -184,7 +184,7 @@ impl Catalog {
         ids.find_map(|id| languages.clone().find_map(|language| self.get(Key { id, language })))
     }
 
-    /// The name of an entry of the type `ty` that is nearest to `name`.
+    /// The name that is most similar to `name`, among the entries of the type `ty`.
     pub(crate) fn nearest(&self, ty: TypeHash, name: &str) -> Option<&str> {
         let entries = self.entries.iter().filter(|entry| entry.key.id.type_hash() == ty);
         nearest_name(name, entries.map(|entry| &*entry.name))
@@ -208,16 +208,16 @@ impl Catalog {
 
     /// Lists the bytes of a file that is damaged as a whole.
     pub(crate) fn add_damage(&mut self, name: &str, size: u64) {
-        self.add_bytes(name, size, 0, Place::Damage);
+        self.add_bytes(name, size, 0, EntryKind::Damage);
     }
 
-    fn add_bytes(&mut self, name: &str, size: u64, mount: usize, place: Place) {
-        self.add_type(BYTES, "raw bytes".into());
-        let (key, name) = (Key::common(ItemId::new(BYTES, name)), name.into());
-        self.add(Entry { key, name, size, stored: size, class: None, mount, place });
+    fn add_bytes(&mut self, name: &str, size: u64, mount: usize, kind: EntryKind) {
+        self.add_type(RAW_FILE_TYPE, "raw bytes".into());
+        let (key, name) = (Key::common(ItemId::new(RAW_FILE_TYPE, name)), name.into());
+        self.add(Entry { key, name, size, stored: size, class: None, mount, kind });
     }
 
-    /// An item that several units have is listed once.
+    /// Adds an entry, unless its key is listed already, as when several units have the same item.
     pub(crate) fn add(&mut self, entry: Entry) {
         if *self.numbers.entry(entry.key).or_insert(self.entries.len()) == self.entries.len() {
             if let Some(total) = self.types.get_mut(&entry.key.id.type_hash()) {

@@ -10,7 +10,7 @@ use lip_tools::{BuildFile, Remains};
 use std::{io::Read, ops::Range, sync::Arc};
 
 /// How many bytes before a fault in a file are shown with it.
-const LEAD: u64 = 4096;
+const CONTEXT_BYTES: u64 = 4096;
 
 #[derive(Clone)]
 pub(crate) struct Content {
@@ -21,12 +21,12 @@ pub(crate) struct Content {
 #[derive(Clone)]
 pub(crate) enum Body {
     Value(OwnedValue),
-    /// An item that is no value, or that has no schema.
+    /// The bytes of an item that cannot be read as a value, because it is damaged or has no schema.
     Item(Arc<[u8]>),
     /// The start of a raw file.
     Raw(Arc<[u8]>),
-    /// It is still being read, or a game has not answered yet.
-    Awaited,
+    /// The entry is still being read, or a game has not answered yet.
+    Pending,
     /// Part of the file that was opened.
     Stored {
         start: u64,
@@ -37,12 +37,12 @@ pub(crate) enum Body {
 #[derive(Clone)]
 pub(crate) struct Fault {
     pub(crate) message: String,
-    /// Which of the body's bytes are at fault. It is empty if that is not known.
+    /// The range of the body's bytes that is at fault. It is empty if the place is not known.
     pub(crate) bytes: Range<usize>,
 }
 
 impl Content {
-    pub(crate) const AWAITED: Self = Self { body: Body::Awaited, fault: None };
+    pub(crate) const PENDING: Self = Self { body: Body::Pending, fault: None };
 
     pub(crate) fn of_value(value: &OwnedValue) -> Self {
         Self { body: Body::Value(value.clone()), fault: None }
@@ -54,7 +54,7 @@ impl Content {
         Self { body, fault: None }
     }
 
-    /// As much as is left of an item that has failed with `error`.
+    /// Whatever can still be read of an item whose read has failed with `error`.
     pub(crate) fn of_remains(remains: Remains, error: &Error) -> Self {
         let (body, mut fault) = match (remains.item, remains.bytes) {
             (Some(item), _) => {
@@ -84,15 +84,16 @@ impl Content {
         Self { body: Body::Raw(bytes.into()), fault }
     }
 
-    /// The bytes of a file around those at fault, or its last ones if it ends before them.
+    /// The bytes of a file around a fault, or its last bytes if the file ends before the fault.
     pub(crate) fn fault_in_file(
         place: Option<&(Arc<dyn Device>, Range<u64>)>,
         error: &Error,
     ) -> Self {
         let Some((device, faulty)) = place else { return Self::absent(error) };
         let first = faulty.start.min(device.size().saturating_sub(1));
-        let start = first.saturating_sub(LEAD) / LEAD * LEAD;
-        let Ok(shown) = read(device, start..faulty.end.saturating_add(LEAD).min(device.size()))
+        let start = first.saturating_sub(CONTEXT_BYTES) / CONTEXT_BYTES * CONTEXT_BYTES;
+        let Ok(shown) =
+            read(device, start..faulty.end.saturating_add(CONTEXT_BYTES).min(device.size()))
         else {
             return Self::absent(error);
         };
@@ -102,8 +103,8 @@ impl Content {
         Self { body: Body::Stored { start, bytes: shown }, fault: Some(fault) }
     }
 
-    pub(crate) fn is_awaited(&self) -> bool {
-        matches!(self.body, Body::Awaited)
+    pub(crate) fn is_pending(&self) -> bool {
+        matches!(self.body, Body::Pending)
     }
 
     pub(crate) fn value(&self) -> Option<&OwnedValue> {
@@ -113,13 +114,14 @@ impl Content {
     pub(crate) fn bytes(&self) -> &[u8] {
         match &self.body {
             Body::Value(value) => value.bytes(),
-            Body::Awaited => &[],
+            Body::Pending => &[],
             Body::Item(bytes) | Body::Raw(bytes) | Body::Stored { bytes, .. } => bytes,
         }
     }
 }
 
-/// Whether the schema file beside a stripped unit is of another build, which is no damage.
+/// Whether the error means that the schema file beside a stripped unit is from another build. That
+/// does not count as damage.
 pub(crate) fn is_wrong_schema(error: &Error) -> bool {
     matches!(error.kind(), ErrorKind::SchemaMismatch { .. })
 }

@@ -1,4 +1,5 @@
-//! The damage in every copy of every item and raw file, also in those that are overridden.
+//! Finds the damage in every copy of every item and raw file, including those that a higher mount
+//! overrides.
 
 use super::{Key, is_wrong_schema};
 use crate::{Failure, jobs::Progress};
@@ -7,34 +8,34 @@ use lip_tools::{Build, Source};
 use std::{collections::BTreeMap, sync::Arc};
 
 #[derive(Clone, Default)]
-pub(crate) struct Damage(BTreeMap<Key, Harm>);
+pub(crate) struct Damage(BTreeMap<Key, EntryDamage>);
 
 /// What is wrong with one item or raw file.
 #[derive(Clone, Default)]
-pub(crate) struct Harm {
-    /// Why the player cannot get it, if no copy is intact.
-    pub(crate) loss: Option<Flaw>,
-    pub(crate) copies: Vec<(CopyPlace, Flaw)>,
+pub(crate) struct EntryDamage {
+    /// Why a game cannot load the entry, if no copy is intact.
+    pub(crate) loss: Option<DamageMessage>,
+    pub(crate) copies: Vec<(CopyPlace, DamageMessage)>,
 }
 
 /// Names one copy of a unit or of a raw file.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct CopyPlace {
     pub(crate) mount: usize,
-    /// Its number among the mount's units, or among its raw files.
+    /// The index among the mount's units, or among its raw files.
     pub(crate) entry: usize,
     pub(crate) offset: u64,
 }
 
 #[derive(Clone)]
-pub(crate) struct Flaw {
+pub(crate) struct DamageMessage {
     /// What is wrong, in a few words.
     pub(crate) cause: Arc<str>,
-    /// The same with the place, and advice.
+    /// The full message, with the place and advice.
     message: Arc<str>,
 }
 
-impl Flaw {
+impl DamageMessage {
     fn of(error: &Error) -> Self {
         let cause = error.kind().to_string();
         Self {
@@ -44,10 +45,10 @@ impl Flaw {
     }
 }
 
-impl Harm {
-    /// The loss, or else the first damaged copy.
-    pub(crate) fn worst(&self) -> Option<&Flaw> {
-        self.loss.as_ref().or(self.copies.first().map(|(_, flaw)| flaw))
+impl EntryDamage {
+    /// The error that makes the entry unloadable, or else that of the first damaged copy.
+    pub(crate) fn worst(&self) -> Option<&DamageMessage> {
+        self.loss.as_ref().or(self.copies.first().map(|(_, damage_message)| damage_message))
     }
 
     pub(crate) fn message(&self) -> Option<String> {
@@ -58,12 +59,12 @@ impl Harm {
 }
 
 impl Damage {
-    pub(crate) fn get(&self, key: Key) -> Option<&Harm> {
+    pub(crate) fn get(&self, key: Key) -> Option<&EntryDamage> {
         self.0.get(&key)
     }
 
-    pub(crate) fn iter(&self) -> impl ExactSizeIterator<Item = (Key, &Harm)> {
-        self.0.iter().map(|(&key, harm)| (key, harm))
+    pub(crate) fn iter(&self) -> impl ExactSizeIterator<Item = (Key, &EntryDamage)> {
+        self.0.iter().map(|(&key, entry_damage)| (key, entry_damage))
     }
 
     pub(crate) fn len(&self) -> usize {
@@ -71,10 +72,10 @@ impl Damage {
     }
 
     pub(super) fn add_lost(&mut self, key: Key, error: &Error) {
-        self.0.entry(key).or_default().loss = Some(Flaw::of(error));
+        self.0.entry(key).or_default().loss = Some(DamageMessage::of(error));
     }
 
-    fn add_copy(&mut self, key: Key, place: CopyPlace, error: Flaw) {
+    fn add_copy(&mut self, key: Key, place: CopyPlace, error: DamageMessage) {
         self.0.entry(key).or_default().copies.push((place, error));
     }
 
@@ -100,14 +101,17 @@ impl Damage {
                 for &offset in &file.copies {
                     if let Err(error) = source.verify_file(entry, offset) {
                         let place = CopyPlace { mount, entry, offset };
-                        self.add_copy(key, place, Flaw::of(&error));
+                        self.add_copy(key, place, DamageMessage::of(&error));
                         errors.push(error);
                     }
                 }
-                let serves =
+                let is_in_use =
                     build.file(&file.name).is_some_and(|it| std::ptr::eq(it.entry(), file));
-                if let Some(error) = errors.first().filter(|_| errors.len() == file.copies.len()) {
-                    serves.then(|| self.add_lost(key, error));
+                if is_in_use
+                    && errors.len() == file.copies.len()
+                    && let Some(error) = errors.first()
+                {
+                    self.add_lost(key, error);
                 }
                 advance(file.size)?;
             }
@@ -128,7 +132,7 @@ impl Damage {
             reader.verify(|index, item| {
                 let error = item.err().filter(|error| !is_wrong_schema(error));
                 if let Some((key, error)) = key(index).zip(error) {
-                    self.add_copy(key, place, Flaw::of(&error));
+                    self.add_copy(key, place, DamageMessage::of(&error));
                 }
                 progress.check()
             })
@@ -137,7 +141,7 @@ impl Damage {
         if let Err(Ok(error)) = checked.map_err(|error| error.downcast::<Error>())
             && !is_wrong_schema(&error)
         {
-            let error = Flaw::of(&error);
+            let error = DamageMessage::of(&error);
             (0..).map_while(key).for_each(|key| self.add_copy(key, place, error.clone()));
         }
         Ok(())

@@ -1,6 +1,6 @@
 //! The changes that a user can make to a value, within what its member's flags allow.
 
-use crate::{Failure, inspect::Spot};
+use crate::{Failure, inspect::MemberRow};
 use lip::{
     Path, PathStep,
     schema::{Scalar, Shape},
@@ -8,37 +8,41 @@ use lip::{
 };
 
 pub(crate) enum Edit {
-    /// A number, a path, an item's name or other JSON, as a person types it.
+    /// Sets the value from what the user has typed: a number, a path, an item's name or other JSON.
     Typed(String),
-    /// A `Str` or a `char`, letter for letter.
+    /// Sets a `Str` or a `char` to exactly this text.
     Text(String),
-    /// A variant of an enum, or an implementor of a `Poly`.
+    /// Switches to this variant of an enum, or this implementor of a `Poly`.
     Variant(String),
-    /// Whether an `Opt` has a value.
+    /// Sets whether an `Opt` has a value.
     Present(bool),
-    /// The member's declared default.
+    /// Resets the member to its declared default.
     Reset,
-    /// A new last element.
+    /// Appends an element.
     Append,
-    /// A new entry of a map, with this key.
+    /// Adds an entry with this key to a map.
     AddKey(String),
-    /// A copy of this element after it.
+    /// Inserts a copy of this element after it.
     Duplicate,
-    /// This element.
+    /// Removes this element.
     Remove,
 }
 
 impl Edit {
-    /// `item` with this change made at `spot`.
-    pub(super) fn apply(&self, item: &OwnedValue, spot: &Spot<'_>) -> Result<OwnedValue, Failure> {
-        if spot.read_only {
-            return Err(format!("`{}` is read-only", spot.path).into());
+    /// `item` with this change made at `member_row`.
+    pub(super) fn apply(
+        &self,
+        item: &OwnedValue,
+        member_row: &MemberRow<'_>,
+    ) -> Result<OwnedValue, Failure> {
+        if member_row.read_only {
+            return Err(format!("`{}` is read-only", member_row.path).into());
         }
-        let (mut edited, path, value) = (item.clone(), &spot.path, spot.value);
+        let (mut edited, path, value) = (item.clone(), &member_row.path, member_row.value);
         match self {
             Self::Typed(text) => {
                 edited.set(path, &within(value, Json::typed(text.trim(), value.innermost())?)?)?;
-                check_range(edited.get(path)?.innermost(), spot.range)?;
+                check_range(edited.get(path)?.innermost(), member_row.range)?;
             }
             Self::Text(text) => edited.set(path, &within(value, Json::of(text)?)?)?,
             Self::Variant(name) => edited.set(path, Input::variant(name))?,
@@ -62,7 +66,7 @@ impl Edit {
     }
 }
 
-/// The JSON for `value`, given that for its innermost value.
+/// Wraps the JSON of the innermost value in its type's name if `value` is a `Poly`.
 fn within(value: Value<'_>, inner: Json) -> Result<Json, lip::Error> {
     match value.view() {
         View::Poly(it) => Json::of(&std::collections::BTreeMap::from([(&it.ty().name, inner)])),
@@ -75,7 +79,7 @@ fn check_range(value: Value<'_>, range: Option<(f64, f64)>) -> Result<(), Failur
     let is_within = match (value.view(), &value.ty().shape) {
         (View::Integer(number), _) => (min..=max).contains(&(number as f64)),
         (View::Float(number), Shape::Scalar(Scalar::F64)) => (min..=max).contains(&number),
-        // The `f32` that is nearest to an end may lie beyond it.
+        // Compare as `f32`, since the `f32` nearest to a limit may lie just outside the range.
         (View::Float(number), _) => (min as f32..=max as f32).contains(&(number as f32)),
         _ => true,
     };

@@ -5,26 +5,27 @@ use crate::limits::MAX_UNDO_BYTES;
 use lip::value::OwnedValue;
 use std::collections::VecDeque;
 
-/// Whether an edit is a step of its own.
+/// How an edit was made, which decides whether it is an undo step of its own.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Gesture {
     Single,
-    /// Edits of one drag, which has this number, are undone together.
+    /// Part of the drag with this number. All edits of one drag are undone together.
     Drag(u64),
 }
 
-struct Step {
+struct UndoStep {
     location: Location,
     gesture: Gesture,
-    /// The item and the number of the document's state on the other side of this step.
+    /// The item's value and the document's state number that undoing or redoing this step restores.
     other: (OwnedValue, u64),
 }
 
 #[derive(Default)]
 pub(super) struct History {
-    done: VecDeque<Step>,
-    undone: Vec<Step>,
-    /// Each state that the document has been in has a number of its own.
+    done: VecDeque<UndoStep>,
+    undone: Vec<UndoStep>,
+    /// The number of the current state. Each state that the document has been in has its own
+    /// number.
     state: u64,
     newest: u64,
 }
@@ -43,19 +44,19 @@ impl History {
     pub(super) fn record(&mut self, location: Location, before: OwnedValue, gesture: Gesture) {
         let continues = self.done.back().is_some_and(|last| last.gesture == gesture);
         if gesture == Gesture::Single || !continues {
-            self.done.push_back(Step { location, gesture, other: (before, self.state) });
+            self.done.push_back(UndoStep { location, gesture, other: (before, self.state) });
         }
         self.undone.clear();
         self.newest += 1;
         self.state = self.newest;
-        let size = |step: &Step| step.other.0.bytes().len();
+        let size = |step: &UndoStep| step.other.0.bytes().len();
         let mut kept: usize = self.done.iter().map(size).sum();
         while kept > MAX_UNDO_BYTES && self.done.len() > 1 {
             kept -= self.done.pop_front().as_ref().map_or(0, size);
         }
     }
 
-    /// Where the step is that [`step`](Self::step) would take.
+    /// The location of the edit that [`step`](Self::step) would undo or redo.
     pub(super) fn next(&self, direction: Direction) -> Option<&Location> {
         let step = if direction == Direction::Back { self.done.back() } else { self.undone.last() };
         step.map(|step| &step.location)

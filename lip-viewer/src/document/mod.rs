@@ -1,4 +1,4 @@
-//! What is open: a source of items, and the edits that lie over it.
+//! The open document: a source of items, and the edits that have been made to them.
 
 mod catalog;
 mod content;
@@ -9,7 +9,7 @@ mod origin;
 mod snapshot;
 mod survey;
 
-pub(crate) use catalog::{Catalog, Entry, Key, Place, file_name, with_language};
+pub(crate) use catalog::{Catalog, Entry, EntryKind, Key, file_name, with_language};
 pub(crate) use content::{Body, Content, is_wrong_schema};
 pub(crate) use damage::{CopyPlace, Damage};
 pub(crate) use edit::Edit;
@@ -20,9 +20,9 @@ pub(crate) use survey::{Findings, Links};
 
 use crate::{
     Failure,
-    inspect::{Address, Spot},
+    inspect::{Address, MemberRow},
     jobs::{Derived, Jobs, Shared, discard},
-    source::{self, Endpoint, Link, News, Opened},
+    source::{self, Endpoint, GameLink, GameStatus, Opened},
 };
 use history::History;
 use lip::value::OwnedValue;
@@ -30,8 +30,9 @@ use snapshot::EditMarks;
 use std::{collections::HashMap, path::Path, time::Duration};
 use survey::Survey;
 
-/// How long a frame waits for an item. Most come in time, and so show with no flicker.
-const PATIENCE: Duration = Duration::from_millis(3);
+/// How long a frame waits for an item to be read. Most items arrive in that time, and so appear
+/// without flicker.
+const READ_TIMEOUT: Duration = Duration::from_millis(3);
 
 /// One value of one item.
 #[derive(Clone, PartialEq)]
@@ -49,11 +50,11 @@ impl Location {
 pub(crate) struct Document {
     pub(crate) jobs: Jobs,
     pub(crate) snapshot: Snapshot,
-    /// What is wrong with its files as a whole.
+    /// The damage that affects a whole file rather than one item.
     pub(crate) damage: Option<String>,
     pub(crate) survey: Survey,
     origin: Origin,
-    /// Each item that the history has a step for, even if it is as it was again.
+    /// Every item that has an undo step, even if its value is back to the original.
     touched: HashMap<Key, Edited>,
     history: History,
     marks: Derived<Shared<Edits>, EditMarks>,
@@ -64,15 +65,15 @@ pub(crate) struct Document {
 
 enum Origin {
     Files(Files),
-    /// Edits are sent at once, and what the game has is what is shown.
+    /// A running game. Edits are sent to it at once, and the viewer shows the game's own values.
     Game {
         endpoint: Endpoint,
-        link: Link,
-        news: News,
+        link: GameLink,
+        game_status: GameStatus,
     },
 }
 
-/// What a document was when a save of it began.
+/// The state of a document at the moment that a save began.
 pub(crate) struct SavePoint {
     edits: Shared<Edits>,
     state: u64,
@@ -87,9 +88,18 @@ impl SavePoint {
 impl Document {
     fn new(jobs: &Jobs, Opened { source, catalog, damage }: Opened, origin: Origin) -> Self {
         let snapshot = Snapshot { source, catalog: catalog.into(), edits: Shared::default() };
-        let (survey, touched, history, marks, watched, content) = Default::default();
-        let jobs = jobs.clone();
-        Self { jobs, snapshot, damage, survey, origin, touched, history, marks, watched, content }
+        Self {
+            jobs: jobs.clone(),
+            snapshot,
+            damage,
+            survey: Survey::default(),
+            origin,
+            touched: HashMap::new(),
+            history: History::default(),
+            marks: Derived::default(),
+            watched: None,
+            content: Derived::default(),
+        }
     }
 
     pub(crate) fn of_files(jobs: &Jobs, files: Files, opened: Opened) -> Self {
@@ -98,10 +108,10 @@ impl Document {
         document
     }
 
-    /// It has no items until the game has answered.
+    /// Attaches to a running game. The document has no items until the game has answered.
     pub(crate) fn attach(jobs: &Jobs, endpoint: Endpoint) -> Self {
         let (opened, link) = source::attach(&endpoint);
-        Self::new(jobs, opened, Origin::Game { endpoint, link, news: News::default() })
+        Self::new(jobs, opened, Origin::Game { endpoint, link, game_status: GameStatus::default() })
     }
 
     pub(crate) fn start_survey(&mut self) {
@@ -127,22 +137,27 @@ impl Document {
         if let Origin::Game { endpoint, .. } = &self.origin { Some(endpoint) } else { None }
     }
 
-    pub(crate) fn news(&self) -> Option<&News> {
-        if let Origin::Game { news, .. } = &self.origin { Some(news) } else { None }
+    pub(crate) fn game_status(&self) -> Option<&GameStatus> {
+        if let Origin::Game { game_status, .. } = &self.origin { Some(game_status) } else { None }
     }
 
-    /// Takes in what jobs and a game have said. Returns whether the watched item has changed.
+    /// Collects the results of jobs and a game's updates. Returns whether the watched item has
+    /// changed.
     pub(crate) fn refresh(&mut self) -> bool {
         let edits = &self.snapshot.edits;
         self.survey.update(&self.jobs, edits);
         self.marks.update(&self.jobs, "Marking", edits.clone(), |edits, _| EditMarks::of(edits));
-        let Origin::Game { link, news, .. } = &mut self.origin else { return self.read_watched() };
-        let old = std::mem::replace(news, link.news());
-        self.snapshot.catalog = news.catalog.as_ref().unwrap_or(&self.snapshot.catalog).clone();
-        old.version != news.version
+        let Origin::Game { link, game_status, .. } = &mut self.origin else {
+            return self.read_watched();
+        };
+        let old = std::mem::replace(game_status, link.status());
+        self.snapshot.catalog =
+            game_status.catalog.as_ref().unwrap_or(&self.snapshot.catalog).clone();
+        old.version != game_status.version
     }
 
-    /// The item, if it comes quickly. Otherwise [`refresh`](Self::refresh) says when it has.
+    /// Makes `key` the watched item, and returns its content if that can be read quickly. Otherwise
+    /// the content is pending, and [`refresh`](Self::refresh) reports when it has arrived.
     pub(crate) fn watch(&mut self, key: Key) -> Content {
         if let Origin::Game { link, .. } = &self.origin {
             return link.watch(key.id);
@@ -153,25 +168,26 @@ impl Document {
         }
         self.read_watched();
         if !self.content.is_current() {
-            self.content.wait(PATIENCE);
+            self.content.wait(READ_TIMEOUT);
         }
         match (self.content.error(), self.content.value()) {
             (Some(error), _) => Content::absent(error),
             (_, Some(content)) if self.content.is_current() => content.clone(),
-            _ => Content::AWAITED,
+            _ => Content::PENDING,
         }
     }
 
-    /// Returns whether the watched item has just come.
+    /// Returns whether the watched item has just arrived.
     fn read_watched(&mut self) -> bool {
         let Some(key) = self.watched.filter(|key| !self.touched.contains_key(key)) else {
             return false;
         };
         let input = (self.snapshot.clone(), key);
-        let has_come = self.content.update(&self.jobs, "Reading", input, |(snapshot, key), _| {
-            Ok(snapshot.read(snapshot.catalog.get(*key).ok_or("the item is gone")?))
-        });
-        has_come && self.content.is_current()
+        let has_arrived =
+            self.content.update(&self.jobs, "Reading", input, |(snapshot, key), _| {
+                Ok(snapshot.read(snapshot.catalog.get(*key).ok_or("the item is gone")?))
+            });
+        has_arrived && self.content.is_current()
     }
 
     /// Whether an edit has changed the value at `address` of the item `key`, or a part of it.
@@ -188,7 +204,7 @@ impl Document {
         edit: &Edit,
         gesture: Gesture,
     ) -> Result<OwnedValue, Failure> {
-        let value = edit.apply(item, &Spot::at(item.root(), &location.address))?;
+        let value = edit.apply(item, &MemberRow::at(item.root(), &location.address))?;
         if value.bytes() != item.bytes() {
             let original = self.touched.get(&location.key).map_or(item, |it| &it.original).clone();
             self.touched.insert(location.key, Edited { value: value.clone(), original });
@@ -233,7 +249,8 @@ impl Document {
         SavePoint { edits: self.snapshot.edits.clone(), state: self.history.state() }
     }
 
-    /// Notes that the edits of `point` are in the patch at `path`. They still lie over the source.
+    /// Records that the edits of `point` were saved as the patch at `path`. They remain edits,
+    /// since the source has not changed.
     pub(crate) fn saved_as_patch(&mut self, point: &SavePoint, path: &Path) {
         if let Origin::Files(files) = &mut self.origin {
             files.set_patch(path);
@@ -241,7 +258,7 @@ impl Document {
         }
     }
 
-    /// Goes on with the files that the edits of `point` have been saved into. The history stays.
+    /// Switches to the files that the edits of `point` were saved into. The undo history is kept.
     pub(crate) fn saved_into(&mut self, point: &SavePoint, mut files: Files, opened: Opened) {
         files.saved_state = point.state;
         let mut old = std::mem::replace(self, Self::of_files(&self.jobs, files, opened));

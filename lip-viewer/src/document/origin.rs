@@ -1,7 +1,7 @@
 //! The files that a document was opened from, and where it is saved.
 
 use super::file_name;
-use crate::source::Extent;
+use crate::source::SaveExtent;
 use lip_tools::{Build, SourceKind};
 use std::{
     path::{Path, PathBuf},
@@ -10,7 +10,7 @@ use std::{
 
 #[derive(Clone)]
 pub(crate) struct Files {
-    /// From the lowest mount up.
+    /// The paths of the mounts, lowest first.
     pub(crate) paths: Vec<PathBuf>,
     /// The patch that the edits were last saved as.
     patch: Option<PathBuf>,
@@ -21,7 +21,8 @@ pub(crate) struct Files {
 }
 
 impl Files {
-    /// Call it before the files are read, so that no change is missed.
+    /// Notes the files' modification times. Call this before reading the files, so that no change
+    /// is missed.
     pub(crate) fn at(paths: Vec<PathBuf>) -> Self {
         let modified = paths.iter().cloned().filter_map(with_time).collect();
         Self { paths, patch: None, modified, saved_state: 0 }
@@ -35,7 +36,7 @@ impl Files {
         }
     }
 
-    /// Whether a file is at `path` that is one of these, or is in one of their folders.
+    /// Whether `path` is an existing file that is one of the open files, or lies in an open folder.
     pub(crate) fn have(&self, path: &Path) -> bool {
         let Ok(path) = path.canonicalize() else { return false };
         let watched = self.modified.iter().map(|(file, _)| file).filter(|_| self.patch.is_none());
@@ -43,7 +44,7 @@ impl Files {
         open.any(|mount| path.starts_with(mount))
     }
 
-    /// The mounts that have all that has been saved.
+    /// The open mounts, followed by the saved patch if there is one.
     pub(crate) fn with_patch(&self) -> Vec<PathBuf> {
         self.paths.iter().chain(&self.patch).cloned().collect()
     }
@@ -52,11 +53,12 @@ impl Files {
         title(&self.paths)
     }
 
-    /// Where a save goes without a question. Several mounts are saved only as a patch.
-    pub(crate) fn destination(&self) -> Option<(&Path, Extent)> {
+    /// Where Save writes to without asking, if that is known. Several mounts can only be saved as a
+    /// patch.
+    pub(crate) fn destination(&self) -> Option<(&Path, SaveExtent)> {
         match (&self.patch, &self.paths[..]) {
-            (Some(patch), _) => Some((patch, Extent::Patch)),
-            (None, [path]) => Some((path, Extent::Whole)),
+            (Some(patch), _) => Some((patch, SaveExtent::Patch)),
+            (None, [path]) => Some((path, SaveExtent::Whole)),
             _ => None,
         }
     }
@@ -74,7 +76,8 @@ impl Files {
     }
 }
 
-/// A folder's time says nothing. There the save itself notices a unit that has changed.
+/// A file's path with its modification time. Returns `None` for a folder, whose time does not show
+/// changes to its files. In a folder, the save itself detects a unit that has changed.
 fn with_time(path: PathBuf) -> Option<(PathBuf, SystemTime)> {
     let time = path.metadata().ok().filter(|it| it.is_file())?.modified().ok()?;
     Some((path, time))

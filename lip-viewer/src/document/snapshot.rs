@@ -1,9 +1,9 @@
-//! The items as they are at one moment, for any thread.
+//! An immutable view of the items at one moment, which any thread can read.
 
-use super::{Catalog, Content, Entry, Key, Place};
+use super::{Catalog, Content, Entry, EntryKind, Key};
 use crate::{
     Failure,
-    inspect::{Address, Spot},
+    inspect::{Address, MemberRow},
     jobs::Shared,
     source::Source,
 };
@@ -22,7 +22,7 @@ pub(crate) type Edits = HashMap<Key, Edited>;
 #[derive(Clone)]
 pub(crate) struct Edited {
     pub(crate) value: OwnedValue,
-    /// What the source has.
+    /// The item's value in the source.
     pub(crate) original: OwnedValue,
 }
 
@@ -33,7 +33,8 @@ pub(crate) struct Snapshot {
     pub(crate) edits: Shared<Edits>,
 }
 
-/// A game's catalog changes all the time, which is no reason to start a job again.
+/// The catalog is not compared. A game's catalog changes all the time, and that should not restart
+/// jobs.
 impl PartialEq for Snapshot {
     fn eq(&self, other: &Self) -> bool {
         self.source == other.source && self.edits == other.edits
@@ -41,9 +42,10 @@ impl PartialEq for Snapshot {
 }
 
 impl Snapshot {
-    /// A game has taken its edits, or refused them.
+    /// The edited value of an entry. A game's items have none, since the game has either applied or
+    /// refused each edit.
     fn edited(&self, entry: &Entry) -> Option<&OwnedValue> {
-        self.edits.get(&entry.key).filter(|_| entry.place != Place::Game).map(|it| &it.value)
+        self.edits.get(&entry.key).filter(|_| entry.kind != EntryKind::Game).map(|it| &it.value)
     }
 
     pub(crate) fn read(&self, entry: &Entry) -> Content {
@@ -67,13 +69,13 @@ impl Snapshot {
         Ok(self.catalog.resolve(id, from).ok_or_else(missing)?)
     }
 
-    /// The same item, as a game on this machine would load it.
+    /// Follows a reference, and loads the item as a game on this machine would.
     pub(crate) fn load<T: Lip>(&self, id: ItemId, from: Key) -> Result<Loaded<T>, Failure> {
         let item = self.item(self.follow(id, from)?)?;
         Ok(item.value().and_then(OwnedValue::load).map_err(|error| item.blame(error))?)
     }
 
-    /// Its size in memory, with any edits.
+    /// An entry's size in memory, with any edits.
     pub(crate) fn size_of(&self, entry: &Entry) -> u64 {
         self.edited(entry).map_or(entry.size, |value| value.bytes().len() as u64)
     }
@@ -94,16 +96,18 @@ impl EditMarks {
         for (&key, Edited { value, original }) in edits {
             for change in value::diff(original.root(), value.root())? {
                 if let Some(new) = change.new {
-                    marks.changed.insert((key, Spot::of(value.root(), new).address));
+                    marks.changed.insert((key, MemberRow::of(value.root(), new).address));
                 } else if let Some(old) = change.old {
-                    marks.shrunk.insert((key, Spot::of(original.root(), old).parent_address()));
+                    marks
+                        .shrunk
+                        .insert((key, MemberRow::of(original.root(), old).parent_address()));
                 }
             }
         }
         Ok(marks)
     }
 
-    /// Whether the value at `address` is, has or is part of a change.
+    /// Whether the value at `address` has changed, contains a change, or is inside a changed value.
     pub(crate) fn has(&self, key: Key, address: &[usize]) -> bool {
         let is_below = |marks: &BTreeSet<(Key, Address)>| {
             let mut later = marks.range((Bound::Included((key, address.into())), Bound::Unbounded));

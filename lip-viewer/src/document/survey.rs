@@ -1,9 +1,10 @@
-//! Reads everything on other threads, for what only the whole document can tell.
+//! The survey, which reads the whole document in the background to find all references and all
+//! damage.
 
 use super::{Catalog, Damage, Edits, Key, Snapshot, is_wrong_schema};
 use crate::{
     Failure,
-    jobs::{Derived, Jobs, Progress, Shared, discard, give_way},
+    jobs::{Derived, Jobs, Progress, Shared, discard, lower_thread_priority},
     source::Source,
 };
 use lip::ErrorKind;
@@ -14,28 +15,29 @@ use std::{
     sync::{Mutex, PoisonError},
 };
 
-/// What is known so far.
+/// What the survey has found so far.
 #[derive(Clone, Default, PartialEq)]
 pub(crate) struct Findings {
     pub(crate) links: Option<Shared<Links>>,
     pub(crate) damage: Shared<Damage>,
 }
 
-/// First it reads each item for its references, and then it checks every copy.
+/// The jobs of the survey. It first reads each item for its references, and then verifies every
+/// copy.
 #[derive(Default)]
 pub(crate) struct Survey {
     /// A game is surveyed only on request.
-    request: Option<Request>,
-    reading: Derived<Request, Shared<Reading>>,
-    links: Derived<(Shared<Reading>, Shared<Edits>), Shared<Links>>,
-    copies: Derived<Shared<Reading>, Shared<Damage>>,
+    request: Option<SurveyInput>,
+    scan: Derived<SurveyInput, Shared<ItemScan>>,
+    links: Derived<(Shared<ItemScan>, Shared<Edits>), Shared<Links>>,
+    copies: Derived<Shared<ItemScan>, Shared<Damage>>,
     pub(crate) findings: Findings,
 }
 
-type Request = (Shared<dyn Source>, Shared<Catalog>);
+type SurveyInput = (Shared<dyn Source>, Shared<Catalog>);
 
-/// What reading each item has shown.
-struct Reading {
+/// The result of reading every item once.
+struct ItemScan {
     graph: BuildGraph,
     unreadable: Shared<Damage>,
     without_schema: usize,
@@ -54,16 +56,16 @@ type GraphIfEdited<'a> = Option<Graph<'a>>;
 
 self_cell!(
     struct EditedGraph {
-        owner: Shared<Reading>,
+        owner: Shared<ItemScan>,
         #[covariant]
         dependent: GraphIfEdited,
     }
 );
 
-/// All references, with the edits.
+/// The graph of all references, with the edits applied.
 pub(crate) struct Links {
     graph: EditedGraph,
-    /// The items that have a dangling reference, and how many of those there are.
+    /// The items that have a dangling reference. `dangling_count` counts the references.
     pub(crate) with_dangling: HashSet<Key>,
     pub(crate) dangling_count: usize,
 }
@@ -79,7 +81,7 @@ impl Survey {
     }
 
     pub(crate) fn error(&self) -> Option<&Failure> {
-        self.reading.error().or(self.links.error()).or(self.copies.error())
+        self.scan.error().or(self.links.error()).or(self.copies.error())
     }
 
     pub(crate) fn is_complete(&self) -> bool {
@@ -88,17 +90,17 @@ impl Survey {
 
     pub(super) fn update(&mut self, jobs: &Jobs, edits: &Shared<Edits>) {
         let Some(request) = self.request.clone() else { return };
-        self.reading.update(jobs, "Reading the references", request, Reading::of);
-        let Some(reading) = self.reading.value() else { return };
-        self.links.update(jobs, "Linking", (reading.clone(), edits.clone()), Links::of);
-        self.copies.update(jobs, "Checking every copy", reading.clone(), |reading, progress| {
-            let mut damage = Damage::clone(&reading.unreadable);
-            damage.add_copies(reading.graph.borrow_owner(), progress)?;
+        self.scan.update(jobs, "Reading the references", request, ItemScan::of);
+        let Some(scan) = self.scan.value() else { return };
+        self.links.update(jobs, "Linking", (scan.clone(), edits.clone()), Links::of);
+        self.copies.update(jobs, "Checking every copy", scan.clone(), |scan, progress| {
+            let mut damage = Damage::clone(&scan.unreadable);
+            damage.add_copies(scan.graph.borrow_owner(), progress)?;
             Ok(damage.into())
         });
         let findings = Findings {
             links: self.links.value().cloned(),
-            damage: self.copies.value().unwrap_or(&reading.unreadable).clone(),
+            damage: self.copies.value().unwrap_or(&scan.unreadable).clone(),
         };
         if findings != self.findings {
             discard(std::mem::replace(&mut self.findings, findings));
@@ -106,10 +108,10 @@ impl Survey {
     }
 }
 
-impl Reading {
-    fn of((source, catalog): &Request, progress: &Progress) -> Result<Shared<Self>, Failure> {
+impl ItemScan {
+    fn of((source, catalog): &SurveyInput, progress: &Progress) -> Result<Shared<Self>, Failure> {
         let found = Mutex::new((Damage::default(), 0));
-        let judge = |item: lip_tools::BuildItem<'_>, read: Result<(), lip::Error>| {
+        let on_item = |item: lip_tools::BuildItem<'_>, read: Result<(), lip::Error>| {
             if let Err(error) = read {
                 let (damage, without_schema) =
                     &mut *found.lock().unwrap_or_else(PoisonError::into_inner);
@@ -121,9 +123,10 @@ impl Reading {
             }
             progress.check()
         };
-        let pool = rayon::ThreadPoolBuilder::new().start_handler(|_| give_way()).build()?;
+        let pool =
+            rayon::ThreadPoolBuilder::new().start_handler(|_| lower_thread_priority()).build()?;
         let graph = BuildGraph::try_new(source.build(catalog, progress)?, |build| {
-            pool.install(|| build.graph_despite(&|share| progress.set(share), judge))
+            pool.install(|| build.graph_despite(&|share| progress.set(share), on_item))
         })?;
         let (unreadable, without_schema) = found.into_inner()?;
         let is_game = source.files().is_none();
@@ -133,12 +136,12 @@ impl Reading {
 
 impl Links {
     fn of(
-        (reading, edits): &(Shared<Reading>, Shared<Edits>),
+        (scan, edits): &(Shared<ItemScan>, Shared<Edits>),
         _: &Progress,
     ) -> Result<Shared<Self>, Failure> {
-        let graph = EditedGraph::new(reading.clone(), |reading| {
+        let graph = EditedGraph::new(scan.clone(), |scan| {
             let values = edits.iter().map(|(key, edited)| (key.id, key.language, &edited.value));
-            (!edits.is_empty()).then(|| reading.graph.borrow_dependent().with_edits(values))
+            (!edits.is_empty()).then(|| scan.graph.borrow_dependent().with_edits(values))
         });
         let mut links = Self { graph, with_dangling: HashSet::new(), dangling_count: 0 };
         let keys: Vec<_> = links.dangling().map(|end| Key::of_item(end.item)).collect();
@@ -156,7 +159,8 @@ impl Links {
         self.graph.borrow_owner().graph.borrow_owner()
     }
 
-    /// In a game, only a `Ref` needs its item to be there.
+    /// The dangling references. In a running game only a `Ref` counts, since other references need
+    /// not be loaded.
     pub(crate) fn dangling(&self) -> impl Iterator<Item = DeadEnd<'_>> {
         let is_game = self.graph.borrow_owner().is_game;
         self.graph().dead_ends().filter(move |end| !is_game || end.reference == Reference::Hard)

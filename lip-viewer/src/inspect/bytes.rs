@@ -15,7 +15,8 @@ pub(crate) enum Role {
     Padding,
 }
 
-/// The role of the byte at `offset`, the value that has it, and where that stops being the answer.
+/// The role of the byte at `offset`, the value that it belongs to, and the offset up to which both
+/// stay the same.
 pub(crate) fn role_at(item: &OwnedValue, offset: usize) -> (Role, Option<Value<'_>>, usize) {
     let Some(value) = item.value_at(offset) else { return (Role::Padding, None, offset + 1) };
     let own = value.range();

@@ -1,6 +1,6 @@
 //! Which values are colours.
 
-use super::{Spot, near_top, part, part_count};
+use super::{MemberRow, child_at, child_count, near_top};
 use egui::{Color32, Rgba};
 use lip::{
     schema::{MemberNode, Scalar, Shape},
@@ -20,9 +20,9 @@ fn is_flagged(member: &MemberNode) -> bool {
     member.notes.custom.iter().any(|(flag, _)| flag == "color" || flag == "colour")
 }
 
-/// The colour that `spot` holds. Bytes are in sRGB, and floats are linear.
-pub(crate) fn colour_of(spot: &Spot<'_>) -> Option<Color32> {
-    let (value, member) = (spot.value.innermost(), spot.nearest_member);
+/// The colour that `member_row` holds. Bytes are in sRGB, and floats are linear.
+pub(crate) fn colour_of(member_row: &MemberRow<'_>) -> Option<Color32> {
+    let (value, member) = (member_row.value.innermost(), member_row.nearest_member);
     let is_flagged = member.is_some_and(is_flagged);
     if let (Shape::Scalar(Scalar::U32), true) = (&value.ty().shape, is_flagged) {
         let View::Integer(bits) = value.view() else { return None };
@@ -30,12 +30,14 @@ pub(crate) fn colour_of(spot: &Spot<'_>) -> Option<Color32> {
         return Some(Color32::from_rgba_unmultiplied(red, green, blue, alpha));
     }
     let is_vector = matches!(value.ty().shape, Shape::FixedArray { .. } | Shape::Struct { .. });
-    let count = Some(part_count(value)).filter(|count| is_vector && (3..=4).contains(count))?;
+    let count = Some(child_count(value)).filter(|count| is_vector && (3..=4).contains(count))?;
     let (mut channels, mut are_bytes, mut named) = ([1.0; 4], true, 0);
     for index in 0..count {
-        let (member, number) = part(value, index)?;
+        let (member, number) = child_at(value, index)?;
         let by_name = member.and_then(|it| channel_named(&it.name));
-        named += usize::from(by_name.is_some());
+        if by_name.is_some() {
+            named += 1;
+        }
         channels[by_name.unwrap_or(index)] = match (&number.ty().shape, number.view()) {
             (Shape::Scalar(Scalar::U8), View::Integer(byte)) => byte as f32 / 255.0,
             (_, View::Float(number)) => {
@@ -63,15 +65,15 @@ fn channel_named(name: &str) -> Option<usize> {
 /// The colours near the top of the value at `address` in `root`, each with its path.
 pub(crate) fn colours_in(root: Value<'_>, address: &[usize]) -> Vec<(String, Color32)> {
     let swatch = |address: &[usize]| {
-        let spot = Spot::at(root, address);
-        colour_of(&spot).map(|colour| (spot.path.to_string(), colour))
+        let member_row = MemberRow::at(root, address);
+        colour_of(&member_row).map(|colour| (member_row.path.to_string(), colour))
     };
     let mut found = Vec::new();
-    for (below, value) in near_top(Spot::at(root, address).value) {
+    for (below, value) in near_top(MemberRow::at(root, address).value) {
         let address = [address, &below].concat();
         found.extend(swatch(&address));
         if super::data_bytes(value).is_some() {
-            let elements = 0..part_count(value).min(MAX_SWATCHES);
+            let elements = 0..child_count(value).min(MAX_SWATCHES);
             found.extend(elements.map_while(|index| swatch(&[&address[..], &[index]].concat())));
         }
         if found.len() >= MAX_SWATCHES {

@@ -2,36 +2,37 @@
 
 mod bytes;
 mod colour;
+mod member_row;
 mod outline;
-mod spot;
 mod tally;
 pub(crate) mod text;
 
 pub(crate) use bytes::{Role, data_bytes, owned_bytes, role_at};
 pub(crate) use colour::{colour_of, colours_in};
+pub(crate) use member_row::{Address, LinkTarget, MemberRow, child_at, child_count, value_at};
 pub(crate) use outline::{Outline, Rows};
-pub(crate) use spot::{Address, Link, Spot, part, part_count, value_at};
 pub(crate) use tally::Tally;
 
 use lip::value::Value;
 use std::collections::VecDeque;
 
-/// How many values count as near the top of another.
-const NEAR: usize = 512;
+/// The maximum number of descendants that [`near_top`] visits.
+const MAX_DESCENDANTS: usize = 512;
 
-/// `value` and the first values below it, level by level, each with its address from there. It
-/// does not go into arrays of numbers.
+/// `value` and its first descendants in breadth-first order, each with its address relative to
+/// `value`. Arrays of numbers are not entered.
 pub(crate) fn near_top(value: Value<'_>) -> impl Iterator<Item = (Address, Value<'_>)> {
-    /// So that one long array does not crowd out what lies deeper.
-    const ELEMENTS: usize = 64;
-    let (mut open, mut room) = (VecDeque::from([(Address::new(), value)]), NEAR);
+    /// The maximum number of children of one value, so that a long array does not crowd out deeper
+    /// values.
+    const MAX_CHILDREN: usize = 64;
+    let (mut queue, mut room) = (VecDeque::from([(Address::new(), value)]), MAX_DESCENDANTS);
     std::iter::from_fn(move || {
-        let (address, value) = open.pop_front()?;
+        let (address, value) = queue.pop_front()?;
         if bytes::numbers(value).is_none() {
-            let parts =
-                (0..room.min(ELEMENTS)).map_while(|index| Some((index, part(value, index)?)));
+            let parts = (0..room.min(MAX_CHILDREN))
+                .map_while(|index| Some((index, child_at(value, index)?)));
             for (index, (_, part)) in parts {
-                open.push_back(([&address[..], &[index]].concat(), part));
+                queue.push_back(([&address[..], &[index]].concat(), part));
                 room -= 1;
             }
         }

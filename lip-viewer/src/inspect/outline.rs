@@ -2,7 +2,7 @@
 
 use super::{
     Address,
-    spot::{part, part_count},
+    member_row::{child_at, child_count},
 };
 use lip::value::Value;
 use std::{
@@ -10,15 +10,15 @@ use std::{
     ops::Range,
 };
 
-/// How many rows an item may start with.
+/// When an item is first shown, rows are opened only while there are at most this many.
 const FIRST_ROWS: usize = 24;
 
-/// The addresses of the open rows, whose order is that of the tree. The root is always open.
+/// The addresses of the open rows, which sort in the order of the tree. The root is always open.
 #[derive(Clone, Default)]
 pub(crate) struct Outline(BTreeSet<Address>);
 
 /// Siblings that follow each other with no other row between them.
-struct Run<'o> {
+struct SiblingRun<'o> {
     parent: &'o [usize],
     parts: Range<usize>,
     first_row: usize,
@@ -26,18 +26,19 @@ struct Run<'o> {
 
 /// The rows of one value under one outline.
 pub(crate) struct Rows<'o> {
-    runs: Vec<Run<'o>>,
+    runs: Vec<SiblingRun<'o>>,
     len: usize,
 }
 
 impl Outline {
-    /// Opens rows from the top down while all fit a small window. A vector's own row says it all.
+    /// The initial outline, which opens rows from the top down while they fit a small window. A
+    /// vector stays closed, since its own row shows all its numbers.
     pub(crate) fn first(root: Value<'_>) -> Self {
-        let (mut outline, mut rows) = (Self::default(), part_count(root));
+        let (mut outline, mut rows) = (Self::default(), child_count(root));
         let mut open = VecDeque::from([(Address::new(), root)]);
         while let Some((parent, value)) = open.pop_front().filter(|_| rows < FIRST_ROWS) {
-            for (index, (_, value)) in (0..).map_while(|index| part(value, index)).enumerate() {
-                let count = part_count(value);
+            for (index, (_, value)) in (0..).map_while(|index| child_at(value, index)).enumerate() {
+                let count = child_count(value);
                 if count > 0 && rows + count <= FIRST_ROWS && !value.innermost().ty().is_uniform() {
                     let address = [&parent[..], &[index]].concat();
                     rows += count;
@@ -66,22 +67,23 @@ impl Outline {
 
     pub(crate) fn rows(&self, root: Value<'_>) -> Rows<'_> {
         let mut rows = Rows { runs: Vec::new(), len: 1 };
-        // Each open row on the way to the present one, with its parts that have no row yet.
-        let mut way: Vec<(&[usize], _, _)> = vec![(&[], root, 0..part_count(root))];
+        // A stack of the open ancestors of the current row, each with the children that have no row
+        // yet.
+        let mut stack: Vec<(&[usize], _, _)> = vec![(&[], root, 0..child_count(root))];
         for address in &self.0 {
-            while let Some((parent, _, rest)) = way.pop_if(|it| !address.starts_with(it.0)) {
+            while let Some((parent, _, rest)) = stack.pop_if(|it| !address.starts_with(it.0)) {
                 rows.push(parent, rest);
             }
-            if let Some((parent, value, rest)) = way.last_mut()
+            if let Some((parent, value, rest)) = stack.last_mut()
                 && let [index] = address[parent.len()..]
-                && let Some((_, value)) = part(*value, index)
+                && let Some((_, value)) = child_at(*value, index)
             {
                 rows.push(parent, rest.start..index + 1);
                 rest.start = index + 1;
-                way.push((address, value, 0..part_count(value)));
+                stack.push((address, value, 0..child_count(value)));
             }
         }
-        way.into_iter().rev().for_each(|(parent, _, rest)| rows.push(parent, rest));
+        stack.into_iter().rev().for_each(|(parent, _, rest)| rows.push(parent, rest));
         rows
     }
 }
@@ -91,7 +93,7 @@ impl<'o> Rows<'o> {
         if !parts.is_empty() {
             let first_row = self.len;
             self.len += parts.len();
-            self.runs.push(Run { parent, parts, first_row });
+            self.runs.push(SiblingRun { parent, parts, first_row });
         }
     }
 
@@ -102,11 +104,11 @@ impl<'o> Rows<'o> {
     pub(crate) fn address(&self, row: usize) -> Address {
         let before = &self.runs[..self.runs.partition_point(|run| run.first_row <= row)];
         let address =
-            |run: &Run<'_>| [run.parent, &[run.parts.start + row - run.first_row]].concat();
+            |run: &SiblingRun<'_>| [run.parent, &[run.parts.start + row - run.first_row]].concat();
         before.last().map(address).unwrap_or_default()
     }
 
-    /// The row of `address`, or the first one if it has none.
+    /// The row of `address`, or 0 if it is not shown.
     pub(crate) fn row_of(&self, address: &[usize]) -> usize {
         let Some((index, parent)) = address.split_last() else { return 0 };
         let run = self.runs.iter().find(|run| run.parent == parent && run.parts.contains(index));

@@ -1,4 +1,4 @@
-//! Values and sizes in a few words.
+//! Formats values, counts and sizes as short text.
 
 use lip::{
     ItemId,
@@ -10,12 +10,12 @@ use lip::{
 };
 
 /// The most bytes of a value that a row shows.
-const LINE: usize = 120;
+const MAX_SUMMARY_BYTES: usize = 120;
 
 /// `value` on one short line.
 pub(crate) fn summary(value: Value<'_>, names: &Names) -> String {
     let inner = value.innermost();
-    let line = |value| to_line(value, names, LINE);
+    let line = |value| to_line(value, names, MAX_SUMMARY_BYTES);
     if inner.text_range().is_some() {
         return line(inner);
     }
@@ -24,20 +24,20 @@ pub(crate) fn summary(value: Value<'_>, names: &Names) -> String {
         (View::Elements(all), _) => match all.get(0) {
             None => "empty".into(),
             Some(first) if first.ty().name == "u8" => count(all.len(), "byte"),
-            Some(_) => format!("{}  {}", count(all.len(), "element"), bare(&line(inner))),
+            Some(_) => format!("{}  {}", count(all.len(), "element"), unquote(&line(inner))),
         },
         (View::Opt(None), _) => "None".into(),
         (View::Empty, _) => String::new(),
         (View::Ref(ItemId::NULL) | View::SoftRef(ItemId::NULL), _) => "null".into(),
         (View::Weak(Some(target)), _) if target.path().steps().is_empty() => "the root".into(),
         (View::Char(_), _) => line(inner),
-        _ => bare(&line(value)),
+        _ => unquote(&line(value)),
     }
 }
 
 /// Unquotes the keys in a line of JSON, or the whole line if it is one string. Other strings stay
 /// exactly as they are. The line may be truncated at any point.
-fn bare(json: &str) -> String {
+fn unquote(json: &str) -> String {
     let mut out = String::new();
     let mut rest = json;
     while let Some(start) = rest.find('"') {
@@ -76,7 +76,8 @@ fn read_string(json: &str) -> (String, &str) {
     (content, letters.as_str())
 }
 
-/// The text that a person would type to give `value`. One with parts is JSON.
+/// The text that a user would type to enter `value`. For a value with members or elements, that is
+/// JSON.
 pub(crate) fn typed(value: Value<'_>, names: &Names) -> String {
     match value.view() {
         View::Str(text) => text.into(),
@@ -86,8 +87,8 @@ pub(crate) fn typed(value: Value<'_>, names: &Names) -> String {
         {
             name.into()
         }
-        _ if super::part_count(value) > 0 => to_line(value, names, usize::MAX),
-        _ => bare(&to_line(value, names, usize::MAX)),
+        _ if super::child_count(value) > 0 => to_line(value, names, usize::MAX),
+        _ => unquote(&to_line(value, names, usize::MAX)),
     }
 }
 
@@ -104,7 +105,8 @@ pub(crate) fn count(number: usize, noun: &str) -> String {
     }
 }
 
-/// A key that sorts names as people do: in any case, `9` before `10`, and each folder's together.
+/// A key for sorting names naturally: case is ignored, `9` comes before `10`, and the names in a
+/// folder stay together.
 pub(crate) fn name_order(name: &str) -> Vec<u8> {
     let mut key = Vec::with_capacity(name.len() + 4);
     for run in name.as_bytes().chunk_by(|a, b| a.is_ascii_digit() && b.is_ascii_digit()) {
@@ -149,12 +151,12 @@ mod tests {
 
     #[test]
     fn an_unquoted_string_loses_its_escapes() {
-        assert_eq!(bare(r#""signs\\the \"inn\"""#), r#"signs\the "inn""#);
+        assert_eq!(unquote(r#""signs\\the \"inn\"""#), r#"signs\the "inn""#);
     }
 
     #[test]
     fn a_truncated_line_keeps_its_end() {
-        assert_eq!(bare(r#"{"name": "ha..."#), r#"{name: "ha..."#);
-        assert_eq!(bare(r#""banners/li..."#), "banners/li...");
+        assert_eq!(unquote(r#"{"name": "ha..."#), r#"{name: "ha..."#);
+        assert_eq!(unquote(r#""banners/li..."#), "banners/li...");
     }
 }

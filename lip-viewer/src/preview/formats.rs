@@ -6,7 +6,7 @@ use dds::Format;
 pub(crate) struct PixelFormat {
     pub(crate) name: &'static str,
     pub(super) decoder: Format,
-    /// Its numbers in Vulkan. One for sRGB has the same bytes.
+    /// The format's `VkFormat` numbers, including the sRGB variant, which has the same bytes.
     vulkan: &'static [u32],
 }
 
@@ -14,7 +14,8 @@ const fn format(name: &'static str, decoder: Format, vulkan: &'static [u32]) -> 
     PixelFormat { name, decoder, vulkan }
 }
 
-/// The first is what a game's own bytes are shown as to begin with.
+/// The formats that can be previewed. The first is the default for showing arbitrary bytes as an
+/// image.
 pub(crate) const FORMATS: [PixelFormat; 47] = [
     format("RGBA8", Format::R8G8B8A8_UNORM, &[37, 43]),
     format("BGRA8", Format::B8G8R8A8_UNORM, &[44, 50]),
@@ -70,13 +71,13 @@ impl PixelFormat {
         FORMATS.into_iter().find(|format| format.vulkan.contains(&number))
     }
 
-    /// The bytes of an image of this size.
+    /// The size in bytes of an image of `width` by `height` pixels.
     pub(super) fn image_size(self, width: u32, height: u32) -> u64 {
         let size = dds::Size::new(width, height);
         dds::PixelInfo::from(self.decoder).surface_bytes(size).unwrap_or(u64::MAX)
     }
 
-    /// The width of the widest square image in `bytes`, as a power of two.
+    /// The side of the largest square image that fits in `bytes`, as a power of two.
     pub(crate) fn likely_width(self, bytes: usize) -> u32 {
         let sides = (0..=crate::limits::MAX_PICTURE_SIDE.ilog2()).map(|power| 1 << power);
         sides.take_while(|&side| self.image_size(side, side) <= bytes as u64).last().unwrap_or(1)

@@ -1,7 +1,7 @@
-//! Makes a scene of a model, a mesh or one geometry, in its pose at rest.
+//! Makes a scene from a model, a mesh or one geometry, in its rest pose.
 
 use super::{
-    Part, Request, Scene,
+    LevelChoice, PreviewRequest, Scene,
     scene::{Batch, Vertex},
     texture,
 };
@@ -13,21 +13,27 @@ use lip::{ItemId, Lip};
 use lip_assets::{Alpha, Geometry, Material, Mesh, Model, Semantic, Topology, Transform};
 use std::{collections::HashMap, ops::Range, sync::Arc};
 
-/// The longest side of the first few textures, and that of the others.
+/// This many textures are decoded with sides of up to `SHARP_SIDE`, and the rest up to
+/// `SMALL_SIDE`.
 const SHARP_TEXTURES: usize = 12;
-const TEXTURE_SIDES: [u32; 2] = [1024, 256];
+const SHARP_SIDE: u32 = 1024;
+const SMALL_SIDE: u32 = 256;
 const PLAIN_COLOUR: [f32; 4] = [0.6, 0.6, 0.6, 1.0];
 
-struct Builder<'a> {
-    request: &'a Request,
+struct SceneBuilder<'a> {
+    request: &'a PreviewRequest,
     progress: &'a Progress,
     scene: Scene,
     textures: HashMap<ItemId, Option<Arc<RgbaImage>>>,
 }
 
-pub(super) fn scene(request: &Request, id: ItemId, progress: &Progress) -> Result<Scene, Failure> {
+pub(super) fn scene(
+    request: &PreviewRequest,
+    id: ItemId,
+    progress: &Progress,
+) -> Result<Scene, Failure> {
     let mut builder =
-        Builder { request, progress, scene: Scene::default(), textures: HashMap::new() };
+        SceneBuilder { request, progress, scene: Scene::default(), textures: HashMap::new() };
     if id.type_hash() == Model::ID {
         builder.model(&*request.load(id)?)?;
     } else if id.type_hash() == Mesh::ID {
@@ -48,29 +54,31 @@ fn matrix(transform: &Transform) -> Affine3A {
     )
 }
 
-impl Builder<'_> {
+impl SceneBuilder<'_> {
     fn model(&mut self, model: &Model) -> Result<(), Failure> {
         let shown = model.scenes.get(model.default_scene.as_ref().map_or(0, |&it| it as usize));
         let roots = shown.iter().flat_map(|scene| &scene.roots);
-        let mut open: Vec<_> = roots.map(|&root| (root as usize, Affine3A::IDENTITY)).collect();
-        let (mut places, mut is_seen) =
+        let mut pending: Vec<_> = roots.map(|&root| (root as usize, Affine3A::IDENTITY)).collect();
+        let (mut transforms, mut is_seen) =
             (HashMap::<_, Vec<_>>::new(), vec![false; model.nodes.len()]);
-        while let Some((number, parent)) = open.pop() {
+        while let Some((number, parent)) = pending.pop() {
             if std::mem::replace(&mut is_seen[number], true) {
                 continue;
             }
             let node = &model.nodes[number];
             let world = parent * matrix(&node.transform);
-            open.extend(node.children.iter().map(|&child| (child as usize, world)));
-            let own = places.entry(node.mesh.id()).or_default();
+            pending.extend(node.children.iter().map(|&child| (child as usize, world)));
+            let own = transforms.entry(node.mesh.id()).or_default();
             own.extend(node.instances.iter().map(|instance| world * matrix(instance)));
-            own.extend(node.instances.is_empty().then_some(world));
+            if node.instances.is_empty() {
+                own.push(world);
+            }
         }
         for mesh in &model.meshes {
             let unplaced = shown.is_none().then(|| vec![Affine3A::IDENTITY]);
-            if let Some(places) = places.remove(&mesh.id()).or(unplaced)
+            if let Some(transforms) = transforms.remove(&mesh.id()).or(unplaced)
                 && let Some(mesh) = self.load::<Mesh>(mesh.id())
-                && !self.mesh(&mesh, &places)?
+                && !self.mesh(&mesh, &transforms)?
             {
                 break;
             }
@@ -78,27 +86,35 @@ impl Builder<'_> {
         Ok(())
     }
 
-    /// A part that is missing is noted, and the rest is shown.
+    /// Loads an item. If that fails, the scene gets a warning, and the rest is still shown.
     fn load<T: Lip>(&mut self, id: ItemId) -> Option<lip::Loaded<T>> {
-        let loaded = (id != ItemId::NULL).then(|| self.request.load(id))?;
-        loaded.inspect_err(|error| self.scene.gaps.push(error.to_string())).ok()
+        if id == ItemId::NULL {
+            return None;
+        }
+        match self.request.load(id) {
+            Ok(loaded) => Some(loaded),
+            Err(error) => {
+                self.scene.warnings.push(error.to_string());
+                None
+            }
+        }
     }
 
     /// Returns whether the scene has room for more.
-    fn mesh(&mut self, mesh: &Mesh, places: &[Affine3A]) -> Result<bool, Failure> {
+    fn mesh(&mut self, mesh: &Mesh, transforms: &[Affine3A]) -> Result<bool, Failure> {
         for primitive in &mesh.primitives {
             self.progress.check()?;
             let Some(geometry) = self.load::<Geometry>(primitive.geometry.id()) else { continue };
             let material = self.load::<Material>(primitive.material.id());
             self.scene.levels = self.scene.levels.max(primitive.lods.len() as u32);
-            let level = self.request.part.level.unwrap_or(0) as usize;
+            let level = self.request.level_choice.level.unwrap_or(0) as usize;
             let lod = primitive.lods[level.min(primitive.lods.len() - 1)];
             let range = lod.first as usize..(lod.first as usize).saturating_add(lod.count as usize);
             let batch = self.batch(&geometry, material.as_deref(), primitive.topology, range);
-            for place in places.iter().filter(|_| !batch.triangles.is_empty()) {
-                let normals = place.matrix3.inverse().transpose();
+            for to_world in transforms.iter().filter(|_| !batch.triangles.is_empty()) {
+                let normals = to_world.matrix3.inverse().transpose();
                 let vertices = batch.vertices.iter().map(|vertex| Vertex {
-                    position: place.transform_point3(vertex.position),
+                    position: to_world.transform_point3(vertex.position),
                     normal: (normals * vertex.normal).normalize_or_zero(),
                     ..*vertex
                 });
@@ -164,7 +180,7 @@ impl Builder<'_> {
         let all = triangles.len();
         triangles.retain(|corners| corners.iter().all(|&index| (index as usize) < count));
         if triangles.len() < all {
-            self.scene.gaps.push("Some indices are past the last vertex.".into());
+            self.scene.warnings.push("Some indices are past the last vertex.".into());
         }
         let cutoff = match material.map(|material| material.alpha) {
             Some(Alpha::Mask { cutoff }) => cutoff,
@@ -176,11 +192,15 @@ impl Builder<'_> {
     }
 
     fn texture(&mut self, id: ItemId) -> Option<Arc<RgbaImage>> {
-        let longest = TEXTURE_SIDES[usize::from(self.textures.len() >= SHARP_TEXTURES)];
+        let longest = if self.textures.len() < SHARP_TEXTURES { SHARP_SIDE } else { SMALL_SIDE };
         let decoded = self.textures.entry(id).or_insert_with(|| {
-            let picture = texture::picture(self.request, id, Part::default(), longest);
-            let picture = picture.inspect_err(|error| self.scene.gaps.push(error.to_string()));
-            picture.ok().map(|picture| picture.pixels.into())
+            match texture::picture(self.request, id, LevelChoice::default(), longest) {
+                Ok(picture) => Some(picture.pixels.into()),
+                Err(error) => {
+                    self.scene.warnings.push(error.to_string());
+                    None
+                }
+            }
         });
         decoded.clone()
     }

@@ -16,7 +16,7 @@ pub(crate) use scene::Scene;
 use crate::{
     Failure,
     document::{Body, Content, Key, Snapshot},
-    inspect::{Link, Spot, data_bytes, near_top},
+    inspect::{LinkTarget, MemberRow, data_bytes, near_top},
     jobs::{Progress, Shared},
 };
 use lip::{
@@ -27,18 +27,18 @@ use lip_assets::{Animation, Geometry, Mesh, Model, Texels, Texture, VoxelScene};
 use lip_stream::octree::Tile;
 use std::ops::Range;
 
-/// What there is to see in a selection.
+/// What the preview of a selection shows.
 #[derive(Clone, PartialEq)]
 pub(crate) enum Subject {
     /// An item of one of the types of `lip-assets`, or an octree.
     Asset(ItemId),
     /// A PNG or a JPEG, in these bytes of the item.
     File(Range<usize>),
-    /// These bytes of the item, as the user reads them.
+    /// These bytes of the item, as pixels in a layout that the user has chosen.
     Bytes(Range<usize>, RawLayout),
 }
 
-/// How a game's own bytes make an image.
+/// How to read arbitrary bytes as an image.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct RawLayout {
     pub(crate) format: PixelFormat,
@@ -49,23 +49,23 @@ pub(crate) struct RawLayout {
 
 /// Which image of a texture, or which level of detail of a mesh.
 #[derive(Clone, Copy, Default, PartialEq)]
-pub(crate) struct Part {
-    /// Without one, the finest that is quick to decode.
+pub(crate) struct LevelChoice {
+    /// `None` selects the finest level that is quick to decode.
     pub(crate) level: Option<u32>,
     pub(crate) layer: u32,
 }
 
 #[derive(Clone, PartialEq)]
-pub(crate) struct Request {
+pub(crate) struct PreviewRequest {
     pub(crate) snapshot: Snapshot,
     pub(crate) item: Key,
     pub(crate) subject: Subject,
-    pub(crate) part: Part,
+    pub(crate) level_choice: LevelChoice,
     /// Changes whenever a game changes the item.
     pub(crate) game_version: u64,
 }
 
-pub(crate) enum Shown {
+pub(crate) enum DecodedPreview {
     Picture(Shared<Picture>),
     Scene(Shared<Scene>),
 }
@@ -100,34 +100,41 @@ fn data_near(value: Value<'_>) -> impl Iterator<Item = Range<usize>> {
 }
 
 impl Subject {
-    /// What `spot` refers to or holds, or else what its item `key` is or holds.
-    pub(crate) fn of(key: Key, content: &Content, spot: Option<&Spot<'_>>) -> Option<Self> {
+    /// Finds something to preview: what the selected row refers to or holds, or else what its item
+    /// `key` is or holds.
+    pub(crate) fn of(
+        key: Key,
+        content: &Content,
+        member_row: Option<&MemberRow<'_>>,
+    ) -> Option<Self> {
         let bytes = content.bytes();
         if let Body::Raw(_) = content.body {
             return picture::is_file(bytes).then_some(Self::File(0..bytes.len()));
         }
-        let (root, spot) = (content.value()?.root(), spot?);
+        let (root, member_row) = (content.value()?.root(), member_row?);
         let file_in =
             |value| data_near(value).find(|range| picture::is_file(&bytes[range.clone()]));
-        match spot.link() {
-            Some(Link::Item(id)) if is_asset(id) => Some(Self::Asset(id)),
+        match member_row.link() {
+            Some(LinkTarget::Item(id)) if is_asset(id) => Some(Self::Asset(id)),
             _ if is_asset(key.id) => Some(Self::Asset(key.id)),
-            _ => file_in(spot.value).or_else(|| file_in(root)).map(Self::File),
+            _ => file_in(member_row.value).or_else(|| file_in(root)).map(Self::File),
         }
     }
 }
 
-/// The bytes that a user who asks for an image or a raw file means: the largest array of numbers
-/// in the selected value or its item, or else all.
-pub(crate) fn chosen_bytes(content: &Content, spot: Option<&Spot<'_>>) -> Range<usize> {
+/// The bytes to show as an image or export as a raw file: the largest array of numbers in the
+/// selected value or its item, or else all bytes.
+pub(crate) fn chosen_bytes(content: &Content, member_row: Option<&MemberRow<'_>>) -> Range<usize> {
     let largest = |value| data_near(value).max_by_key(Range::len);
-    let of_spot = spot.and_then(|spot| largest(spot.value).or_else(|| data_bytes(spot.parent?)));
+    let of_spot = member_row.and_then(|member_row| {
+        largest(member_row.value).or_else(|| data_bytes(member_row.parent?))
+    });
     let of_item = || largest(content.value()?.root());
     of_spot.or_else(of_item).unwrap_or(0..content.bytes().len())
 }
 
-impl Request {
-    pub(crate) fn answer(&self, progress: &Progress) -> Result<Shown, Failure> {
+impl PreviewRequest {
+    pub(crate) fn answer(&self, progress: &Progress) -> Result<DecodedPreview, Failure> {
         let with_bytes =
             |range: &Range<usize>, decode: &dyn Fn(&[u8]) -> Result<Picture, Failure>| {
                 let content = self.snapshot.read(self.snapshot.follow(self.item.id, self.item)?);
@@ -137,17 +144,17 @@ impl Request {
             Subject::File(range) => with_bytes(range, &Picture::of_file),
             Subject::Bytes(range, layout) => with_bytes(range, &|it| Picture::of_raw(it, *layout)),
             Subject::Asset(id) if id.type_hash() == Texture::ID => {
-                texture::picture(self, *id, self.part, texture::QUICK_SIDE)
+                texture::picture(self, *id, self.level_choice, texture::QUICK_SIDE)
             }
             Subject::Asset(id) if id.type_hash() == Texels::ID => texture::of_piece(self, *id),
             Subject::Asset(id) if [VoxelScene::ID, Tile::ID].contains(&id.type_hash()) => {
-                return Ok(Shown::Scene(voxels::scene(self, *id, progress)?.into()));
+                return Ok(DecodedPreview::Scene(voxels::scene(self, *id, progress)?.into()));
             }
             Subject::Asset(id) => {
-                return Ok(Shown::Scene(meshes::scene(self, *id, progress)?.into()));
+                return Ok(DecodedPreview::Scene(meshes::scene(self, *id, progress)?.into()));
             }
         };
-        Ok(Shown::Picture(picture?.into()))
+        Ok(DecodedPreview::Picture(picture?.into()))
     }
 
     fn load<T: Lip>(&self, id: ItemId) -> Result<lip::Loaded<T>, Failure> {

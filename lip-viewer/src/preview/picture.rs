@@ -1,4 +1,4 @@
-//! A decoded image, the exact values of its pixels, and the part of it that is in sight.
+//! A decoded image, with the exact values of its pixels, and cropping to the visible part.
 
 use super::{PixelFormat, RawLayout};
 use crate::{
@@ -13,20 +13,20 @@ use std::io::Cursor;
 
 pub(crate) struct Picture {
     pub(crate) pixels: RgbaImage,
-    /// Its format and size.
+    /// The picture's format and size, as text.
     pub(crate) caption: String,
-    /// The texture that it is part of, and which level.
+    /// The layout of the texture that the picture is from, and the picture's mip level.
     pub(crate) texture: Option<(TextureLayout, u32)>,
-    /// Why it is not the level that was asked for.
+    /// Why the picture is not of the level that was asked for.
     pub(crate) warning: Option<String>,
-    /// Its bytes as they are stored, if those say more than 8 bits a channel.
+    /// The stored bytes, if their format has more than 8 bits a channel.
     exact: Option<(PixelFormat, Vec<u8>)>,
 }
 
 /// Whether red, green, blue and alpha are shown.
 pub(crate) type Channels = [bool; 4];
 
-/// Some of a picture, with one pixel for each square of `step` by `step`.
+/// A rectangle of a picture, scaled down to one pixel for each square of `step` by `step`.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Crop {
     pub(crate) min: [u32; 2],
@@ -47,7 +47,7 @@ pub(super) fn is_file(bytes: &[u8]) -> bool {
     file_format(bytes).is_some()
 }
 
-/// Refuses an image that is past the limits, with `pixel_size` bytes for each pixel.
+/// Fails if an image with `pixel_size` bytes for each pixel would exceed the limits.
 pub(super) fn check_size(width: u32, height: u32, pixel_size: u64) -> Result<(), Failure> {
     let bytes = (u64::from(width) * u64::from(height)).saturating_mul(pixel_size);
     if width.max(height) > MAX_PICTURE_SIDE || bytes > MAX_PICTURE_BYTES {
@@ -71,7 +71,7 @@ impl Picture {
         Ok(Self { pixels: image.into_rgba8(), caption, texture: None, warning: None, exact: None })
     }
 
-    /// As many whole rows as there are.
+    /// Decodes as many whole rows as `bytes` holds.
     pub(super) fn of_raw(bytes: &[u8], layout: RawLayout) -> Result<Self, Failure> {
         let RawLayout { format, width, skip } = layout;
         let bytes = bytes.get(skip..).unwrap_or_default();
@@ -119,7 +119,7 @@ impl Picture {
         })
     }
 
-    /// The channels of one pixel: bytes, or for finer formats floats.
+    /// The channels of one pixel as text: bytes, or floats if the format is more precise.
     pub(crate) fn describe(&self, x: u32, y: u32) -> Option<String> {
         let bytes = self.pixels.get_pixel_checked(x, y)?.0;
         let numbers = match &self.exact {
@@ -168,7 +168,7 @@ impl Picture {
     }
 }
 
-/// One channel alone is shown in grey.
+/// Hides the channels that are switched off. A single channel is shown in grey.
 fn filtered(pixel: [u8; 4], channels: Channels) -> Color32 {
     let mut shown = (0..4).filter(|&channel| channels[channel]);
     if let (Some(only), None) = (shown.next(), shown.next()) {

@@ -1,10 +1,10 @@
-//! Draws a scene without a GPU, so that it works in any window that holds the viewer.
+//! A software rasteriser. It needs no GPU, so previews work in any window that embeds the viewer.
 
 use super::scene::{Batch, Scene, Vertex};
 use glam::{Affine3A, Mat3, Vec2, Vec3, Vec3Swizzles, Vec4};
 use image::{Rgba, RgbaImage};
 
-/// Towards the light, in the camera's space.
+/// The direction towards the light, in the camera's space.
 const LIGHT: Vec3 = Vec3::new(-0.35, 0.55, 0.76);
 /// The light that a face gets however it is turned.
 const AMBIENT: f32 = 0.45;
@@ -12,7 +12,7 @@ const AMBIENT: f32 = 0.45;
 /// How much of the view a scene fills to begin with.
 const FILLED: f32 = 0.95;
 
-/// Looks at the centre of a scene, without perspective.
+/// An orthographic camera that looks at the centre of a scene.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Camera {
     /// The scene's turn about its Y axis, and its tilt towards the eye, in radians.
@@ -32,12 +32,12 @@ impl Default for Camera {
 
 struct Canvas {
     pixels: RgbaImage,
-    /// For each pixel, how near to the eye its surface is.
+    /// The depth buffer, in which a larger value is nearer to the eye.
     nearness: Vec<f32>,
 }
 
 impl Scene {
-    /// What is not covered stays transparent.
+    /// Draws the scene on a transparent background.
     pub(crate) fn draw(&self, camera: Camera, [width, height]: [u32; 2]) -> RgbaImage {
         let size = Vec2::new(width as f32, height as f32);
         let half = size.min_element() / 2.0 * camera.zoom;
@@ -102,7 +102,7 @@ impl Canvas {
             let first = Vec3::new(share(b, c, start), share(c, a, start), share(a, b, start));
             for x in low.x..high.x {
                 let weights = first + per_pixel * (x - low.x) as f32;
-                // Rounding must leave no gap between neighbours.
+                // The tolerance keeps rounding from leaving gaps between neighbouring triangles.
                 if weights.min_element() >= -1e-4 {
                     let [u, v, w] = weights.to_array();
                     self.plot(batch, [x, y], weights.dot(Vec3::new(a.z, b.z, c.z)), || {
@@ -130,7 +130,8 @@ impl Canvas {
         }
     }
 
-    /// `surface` gives the colour and the place in the texture, if the pixel is not hidden.
+    /// Draws one pixel. `surface` gives its colour and texture coordinates, and is called only if
+    /// the pixel passes the depth test.
     fn plot(
         &mut self,
         batch: &Batch,

@@ -8,7 +8,7 @@ use std::sync::Arc;
 #[derive(Clone, Copy)]
 pub(super) struct Vertex {
     pub(super) position: Vec3,
-    /// Zero where the triangle's own is meant.
+    /// Zero selects the triangle's face normal.
     pub(super) normal: Vec3,
     pub(super) uv: Vec2,
     /// In sRGB, from 0 to 1. It multiplies the texture.
@@ -18,7 +18,8 @@ pub(super) struct Vertex {
 #[derive(Default)]
 pub(super) struct Batch {
     pub(super) vertices: Vec<Vertex>,
-    /// Indices that are all in range. A line has its end twice, and a point is there three times.
+    /// Invariant: all indices are in range. A line is stored as `[a, b, b]`, and a point as `[a, a,
+    /// a]`.
     pub(super) triangles: Vec<[u32; 3]>,
     pub(super) texture: Option<Arc<RgbaImage>>,
     /// The least alpha that is drawn.
@@ -28,21 +29,22 @@ pub(super) struct Batch {
 #[derive(Default)]
 pub(crate) struct Scene {
     pub(super) batches: Vec<Batch>,
-    /// The upright cylinder that it stays within as it turns.
+    /// With `radius` and `height`, the upright cylinder that contains the scene however it is
+    /// turned.
     pub(super) centre: Vec3,
     pub(super) radius: f32,
     pub(super) height: f32,
     /// The most levels of detail that any part has.
     pub(crate) levels: u32,
     pub(crate) caption: String,
-    /// Why parts of it are not there.
-    pub(crate) gaps: Vec<String>,
+    /// Why parts of the scene are missing.
+    pub(crate) warnings: Vec<String>,
     triangle_count: usize,
     vertex_count: usize,
 }
 
 impl Scene {
-    /// Returns whether there is room for more.
+    /// Adds a batch, up to the limit on triangles. Returns whether there is room for more.
     pub(super) fn add(&mut self, mut batch: Batch) -> bool {
         let room = MAX_TRIANGLES - self.triangle_count;
         self.vertex_count += batch.vertices.len();
@@ -51,12 +53,12 @@ impl Scene {
         self.triangle_count += batch.triangles.len();
         self.batches.push(batch);
         if !fits {
-            self.gaps.push("It is too large to show in full.".into());
+            self.warnings.push("It is too large to show in full.".into());
         }
         fits
     }
 
-    /// `detail` is added to the caption.
+    /// Computes the scene's bounds and caption. `detail` is appended to the caption.
     pub(super) fn finish(mut self, detail: &str) -> Self {
         let vertices = self.batches.iter().flat_map(|batch| &batch.vertices);
         let positions = vertices.map(|vertex| vertex.position).filter(|it| it.is_finite());
@@ -69,7 +71,7 @@ impl Scene {
         let [x, y, z] = (high - low).to_array().map(|side| (side * 100.0).round() / 100.0);
         let triangles = text::count(self.triangle_count, "triangle");
         self.caption = format!("{triangles}, {x} × {y} × {z}{detail}");
-        self.gaps.dedup();
+        self.warnings.dedup();
         self
     }
 }

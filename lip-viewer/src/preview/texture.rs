@@ -1,6 +1,6 @@
 //! Puts one image of a texture together from its pieces.
 
-use super::{Part, Picture, PixelFormat, Request, picture::check_size};
+use super::{LevelChoice, Picture, PixelFormat, PreviewRequest, picture::check_size};
 use crate::Failure;
 use lip::ItemId;
 use lip_assets::{Texels, Texture};
@@ -8,29 +8,34 @@ use lip_assets::{Texels, Texture};
 /// A level with a longer side than this is decoded only on request.
 pub(super) const QUICK_SIDE: u32 = 4096;
 
-/// Unless `part` has a level, that is the finest with no side longer than `longest`. A coarser level
-/// stands in for one that cannot be shown.
+/// Decodes one image of a texture. If no level is chosen, it uses the finest level with no side
+/// longer than `longest`. If the level cannot be shown, it falls back to a coarser one.
 pub(super) fn picture(
-    request: &Request,
+    request: &PreviewRequest,
     id: ItemId,
-    part: Part,
+    level_choice: LevelChoice,
     longest: u32,
 ) -> Result<Picture, Failure> {
     let texture = request.load::<Texture>(id)?;
     let layout = texture.layout;
     let fits = |&level: &u32| layout.extent(level)[..2].iter().all(|&side| side <= longest);
-    let wanted = part.level.or_else(|| (0..layout.levels).find(fits));
+    let wanted = level_choice.level.or_else(|| (0..layout.levels).find(fits));
     let wanted = wanted.unwrap_or(u32::MAX).min(layout.levels - 1);
-    image(request, &texture, wanted, part.layer).or_else(|error| {
+    image(request, &texture, wanted, level_choice.layer).or_else(|error| {
         let mut coarser =
-            (wanted + 1..layout.levels).map(|it| image(request, &texture, it, part.layer));
+            (wanted + 1..layout.levels).map(|it| image(request, &texture, it, level_choice.layer));
         let mut picture = coarser.find_map(Result::ok).ok_or_else(|| error.to_string())?;
         picture.warning = Some(format!("Mip {wanted} cannot be shown: {error}"));
         Ok(picture)
     })
 }
 
-fn image(request: &Request, texture: &Texture, level: u32, layer: u32) -> Result<Picture, Failure> {
+fn image(
+    request: &PreviewRequest,
+    texture: &Texture,
+    level: u32,
+    layer: u32,
+) -> Result<Picture, Failure> {
     let layout = texture.layout;
     let unknown = || format!("the viewer cannot decode the Vulkan format {}", layout.format.vulkan);
     let format = PixelFormat::of_vulkan(layout.format.vulkan).ok_or_else(unknown)?;
@@ -74,11 +79,12 @@ fn image(request: &Request, texture: &Texture, level: u32, layer: u32) -> Result
     Ok(picture)
 }
 
-/// The image of its texture that the piece `id` starts in.
-pub(super) fn of_piece(request: &Request, id: ItemId) -> Result<Picture, Failure> {
+/// Decodes the level and layer in which the piece `id` starts, unless the user has chosen others.
+pub(super) fn of_piece(request: &PreviewRequest, id: ItemId) -> Result<Picture, Failure> {
     let texels = request.load::<Texels>(id)?;
     let first = texels.regions.first().ok_or("the piece has no texels")?;
-    let own = Part { level: Some(first.level), layer: first.layer };
-    let part = if request.part == Part::default() { own } else { request.part };
-    picture(request, texels.texture.id(), part, QUICK_SIDE)
+    let own = LevelChoice { level: Some(first.level), layer: first.layer };
+    let level_choice =
+        if request.level_choice == LevelChoice::default() { own } else { request.level_choice };
+    picture(request, texels.texture.id(), level_choice, QUICK_SIDE)
 }

@@ -1,7 +1,7 @@
 //! Makes a scene of the faces of voxels that can be seen.
 
 use super::{
-    Request, Scene,
+    PreviewRequest, Scene,
     scene::{Batch, Vertex},
 };
 use crate::{Failure, jobs::Progress, limits::MAX_TRIANGLES};
@@ -12,17 +12,22 @@ use lip_assets::VoxelScene;
 use lip_stream::octree::{Below, Node, OctreeView, Tile};
 use std::collections::{HashMap, HashSet, VecDeque, hash_map::Entry};
 
-/// Finer tiles than fit into this many bytes stay out, and coarser nodes stand for them.
+/// Tiles are loaded, coarsest first, up to this many bytes. Coarser nodes are drawn in place of the
+/// rest.
 const TILE_BYTES: usize = 32 << 20;
 const MAX_NODES: usize = MAX_TRIANGLES / 4;
 
 /// The faces of one octree, and the width of its smallest nodes.
 struct Faces {
     vertices: Vec<Vertex>,
-    grain: u32,
+    block_width: u32,
 }
 
-pub(super) fn scene(request: &Request, id: ItemId, progress: &Progress) -> Result<Scene, Failure> {
+pub(super) fn scene(
+    request: &PreviewRequest,
+    id: ItemId,
+    progress: &Progress,
+) -> Result<Scene, Failure> {
     let z_up = Affine3A::from_rotation_x(-std::f32::consts::FRAC_PI_2);
     let (mut places, mut palette) = (vec![(id, z_up)], Vec::new());
     if id.type_hash() == VoxelScene::ID {
@@ -55,17 +60,21 @@ pub(super) fn scene(request: &Request, id: ItemId, progress: &Progress) -> Resul
             break;
         }
     }
-    Ok(match models.values().map(|faces| faces.grain).max() {
-        Some(grain @ 2..) => scene.finish(&format!(" voxels, in blocks of {grain}")),
+    Ok(match models.values().map(|faces| faces.block_width).max() {
+        Some(block_width @ 2..) => scene.finish(&format!(" voxels, in blocks of {block_width}")),
         _ => scene.finish(" voxels"),
     })
 }
 
-/// A storage with the tile `top`, and those below it level by level.
-fn load_tiles(request: &Request, top: ItemId, progress: &Progress) -> Result<Storage, Failure> {
+/// Loads the tile `top` into a new storage, and then the tiles below it, level by level.
+fn load_tiles(
+    request: &PreviewRequest,
+    top: ItemId,
+    progress: &Progress,
+) -> Result<Storage, Failure> {
     let mut unit = UnitWriter::new(Target::HOST).compression(Compression::None);
-    let (mut open, mut seen, mut size) = (VecDeque::from([top]), HashSet::from([top]), 0);
-    while let Some(id) = open.pop_front().filter(|_| size < TILE_BYTES) {
+    let (mut queue, mut seen, mut size) = (VecDeque::from([top]), HashSet::from([top]), 0);
+    while let Some(id) = queue.pop_front().filter(|_| size < TILE_BYTES) {
         progress.check()?;
         // A game has only the tiles that are near its player.
         let entry = match request.snapshot.follow(id, request.item) {
@@ -74,7 +83,7 @@ fn load_tiles(request: &Request, top: ItemId, progress: &Progress) -> Result<Sto
         };
         let tile = request.snapshot.item(entry)?;
         let finer = tile.value()?.references().map(|(_, id)| id);
-        open.extend(finer.filter(|&id| id.type_hash() == Tile::ID && seen.insert(id)));
+        queue.extend(finer.filter(|&id| id.type_hash() == Tile::ID && seen.insert(id)));
         size += tile.bytes().len();
         unit.copy(&tile)?;
     }
@@ -86,7 +95,7 @@ fn load_tiles(request: &Request, top: ItemId, progress: &Progress) -> Result<Sto
 
 /// Four vertices for each face that no neighbour covers.
 fn faces(
-    request: &Request,
+    request: &PreviewRequest,
     top: ItemId,
     palette: &[[u8; 4]],
     progress: &Progress,
@@ -98,20 +107,22 @@ fn faces(
         let mut nodes = Vec::new();
         view.walk(|node| {
             let opens = node.below == Below::Children && node.cell.level() > level;
-            nodes.extend((!opens).then_some(node));
+            if !opens {
+                nodes.push(node);
+            }
             opens && nodes.len() <= MAX_NODES
         });
         (nodes.len() <= MAX_NODES).then_some(nodes)
     };
     let nodes = (0..u8::MAX).find_map(nodes_down_to).unwrap_or_default();
     let coarse = nodes.iter().filter(|node| node.below != Below::Nothing);
-    let grain = coarse.map(|node| node.cell.width()).max().unwrap_or(1);
+    let block_width = coarse.map(|node| node.cell.width()).max().unwrap_or(1);
     let mut vertices = Vec::new();
     for node in nodes {
         progress.check()?;
         add_faces(&view, node, colour(node.material.get(), palette), &mut vertices);
     }
-    Ok(Faces { vertices, grain })
+    Ok(Faces { vertices, block_width })
 }
 
 fn add_faces(view: &OctreeView<'_>, node: Node, colour: Vec4, vertices: &mut Vec<Vertex>) {
@@ -131,7 +142,7 @@ fn add_faces(view: &OctreeView<'_>, node: Node, colour: Vec4, vertices: &mut Vec
     }
 }
 
-/// A material that the palette lacks gets a hue of its own.
+/// A material's colour. A material that is not in the palette gets a hue from its number.
 fn colour(material: u16, palette: &[[u8; 4]]) -> Vec4 {
     let made_up =
         || Hsva::new((f32::from(material) * 0.618).fract(), 0.6, 0.7, 1.0).to_srgba_unmultiplied();

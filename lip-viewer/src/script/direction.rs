@@ -1,7 +1,7 @@
 //! Puts text with right-to-left parts into the order in which it is read.
 //!
-//! egui shapes each section of a text in the direction of its first letter, and sets the sections
-//! from left to right. So each word becomes a section, and the sections are put in order.
+//! egui shapes each section of a text in the direction of its first letter, but always places the
+//! sections from left to right. So each word becomes a section, and the sections are reordered.
 
 use egui::{
     Galley, TextFormat,
@@ -12,7 +12,7 @@ use std::sync::Arc;
 use unicode_bidi::{BidiClass, BidiInfo, Level, bidi_class};
 
 /// Whether shaping would set `letter` from right to left, as it wrongly does with Arabic digits.
-fn turns_shaping(letter: char) -> bool {
+fn is_shaped_right_to_left(letter: char) -> bool {
     !letter.is_ascii()
         && matches!(
             bidi_class(letter),
@@ -26,10 +26,11 @@ fn is_in_word(letter: char) -> bool {
 }
 
 pub(crate) fn has_right_to_left(text: &str) -> bool {
-    text.chars().any(turns_shaping)
+    text.chars().any(is_shaped_right_to_left)
 }
 
-/// A text that has been laid out [letter by letter](letter_by_letter) is left as it is.
+/// Whether a text needs reordering. A text that was laid out [letter by letter](letter_by_letter)
+/// does not.
 pub(super) fn needs_order(job: &LayoutJob) -> bool {
     job.sections.iter().any(|section| {
         let text = &job.text[section.byte_range.start.0..section.byte_range.end.0];
@@ -47,8 +48,9 @@ fn add_section(job: &mut LayoutJob, text: &str, format: &TextFormat) {
 
 /// Adds `text` so that it runs from left to right, whatever its letters.
 fn add_left_to_right(job: &mut LayoutJob, text: &str, format: &TextFormat) {
-    for piece in text.split_inclusive(turns_shaping) {
-        let last = piece.char_indices().next_back().filter(|&(_, letter)| turns_shaping(letter));
+    for piece in text.split_inclusive(is_shaped_right_to_left) {
+        let last =
+            piece.char_indices().next_back().filter(|&(_, letter)| is_shaped_right_to_left(letter));
         let (plain, turning) = piece.split_at(last.map_or(piece.len(), |(at, _)| at));
         [plain, turning]
             .iter()
@@ -72,7 +74,8 @@ fn add_right_to_left(job: &mut LayoutJob, mut text: &str, format: &TextFormat) {
     }
 }
 
-/// `text` in the order in which it is typed, for a field. egui's cursor cannot follow any other.
+/// Lays `text` out in the order in which it is typed. Text fields need this, since egui's cursor
+/// cannot follow any other order.
 pub(crate) fn letter_by_letter(text: &str, format: &TextFormat) -> LayoutJob {
     let mut job = LayoutJob::default();
     add_left_to_right(&mut job, text, format);
@@ -82,7 +85,7 @@ pub(crate) fn letter_by_letter(text: &str, format: &TextFormat) -> LayoutJob {
     job
 }
 
-/// Lays `galley` out again, all in the format of its start.
+/// Lays `galley` out again in visual order. All of it gets the format of its first section.
 pub(super) fn in_visual_order(fonts: &mut FontsView<'_>, galley: &Galley) -> Arc<Galley> {
     let job = &galley.job;
     let format = job.sections.first().map(|section| section.format.clone()).unwrap_or_default();
@@ -130,7 +133,9 @@ fn lines(fonts: &mut FontsView<'_>, galley: &Galley, format: &TextFormat) -> Vec
     }
     if lines.len() > job.wrap.max_rows {
         lines.truncate(job.wrap.max_rows);
-        lines.last_mut().into_iter().for_each(|(last, _)| *last = format!("{}…", last.trim_end()));
+        if let Some((last, _)) = lines.last_mut() {
+            *last = format!("{}…", last.trim_end());
+        }
     }
     lines
 }

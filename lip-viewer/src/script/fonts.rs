@@ -24,7 +24,8 @@ struct Library {
     database: Database,
     /// The faces that suit an interface best come first.
     ranked: Vec<ID>,
-    /// egui copies a font that it owns whenever another is added. So these live on with the process.
+    /// The bytes of the fonts in use. They are leaked on purpose: egui copies every font that it
+    /// owns whenever another font is added.
     loaded: HashMap<ID, &'static [u8]>,
 }
 
@@ -75,7 +76,8 @@ impl Library {
             }
             let font = self.database.with_face_data(id, |bytes, index| {
                 let font = FontRef::from_index(bytes, index).ok()?;
-                // egui draws no bitmaps, which is all that some emoji fonts have.
+                // Require an outline, since egui cannot draw the bitmaps that some emoji fonts have
+                // instead.
                 let (map, outlines, count) = (font.charmap(), font.outline_glyphs(), letters.len());
                 letters.retain(|&letter| map.map(letter).and_then(|it| outlines.get(it)).is_none());
                 (letters.len() < count).then(|| {

@@ -1,7 +1,8 @@
-//! Text in any script. egui has fonts for only a few, and no order for right-to-left text.
+//! Shows text in any script. egui has fonts for only a few scripts, and does not reorder
+//! right-to-left text.
 //!
-//! Both are made up for at the end of a frame, on the text that has been painted. That way it
-//! holds for every label, menu, tooltip and dialog.
+//! Both are corrected at the end of a frame, on the text that has been painted. That covers every
+//! label, menu, tooltip and dialog.
 
 mod direction;
 mod fonts;

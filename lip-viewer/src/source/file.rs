@@ -1,9 +1,9 @@
 //! Units, folders and archives as a source of items.
 
-use super::{Extent, Opened, Save, Source};
+use super::{Opened, Save, SaveExtent, Source};
 use crate::{
     Failure,
-    document::{Catalog, Content, Entry, Place, is_wrong_schema},
+    document::{Catalog, Content, Entry, EntryKind, is_wrong_schema},
     jobs::{Progress, Shared},
 };
 use lip::value::UnitItem;
@@ -17,16 +17,18 @@ use std::{
 const DAMAGE: &str = "(the damaged file)";
 const ABSENT: &str = "the build has no such item";
 
-struct Files {
+struct FileSource {
     build: Shared<Build>,
-    /// Those that no thread is using. One thread's large item so does not hold up another's.
+    /// A pool of idle readers. Each thread takes its own, so that reading a large item does not
+    /// block other threads.
     readers: Mutex<Vec<ItemReader>>,
 }
 
-/// Opens as much as is intact, whatever the extensions. Later paths override earlier ones.
+/// Opens the files whatever their extensions, and salvages what it can from damaged ones. Later
+/// paths override earlier ones.
 pub(crate) fn open(paths: &[PathBuf]) -> Result<Opened, Failure> {
     let build = OpenOptions::new().salvage().open(paths)?;
-    let files = Files { build: build.into(), readers: Mutex::default() };
+    let files = FileSource { build: build.into(), readers: Mutex::default() };
     let mut catalog = Catalog::of(&files.build);
     let first = files.build.items().next().map(|item| files.read_item(item));
     catalog.warning = first.and_then(Result::err).filter(is_wrong_schema).map(|it| it.to_string());
@@ -37,7 +39,7 @@ pub(crate) fn open(paths: &[PathBuf]) -> Result<Opened, Failure> {
     Ok(Opened { source: Shared(Arc::new(files)), catalog, damage })
 }
 
-impl Files {
+impl FileSource {
     fn damage(&self) -> Option<&Damage> {
         self.build.sources().flat_map(|source| source.damage()).next()
     }
@@ -58,17 +60,17 @@ impl Files {
     }
 }
 
-impl Source for Files {
+impl Source for FileSource {
     fn item(&self, entry: &Entry) -> Result<UnitItem, Failure> {
         Ok(self.read_item(self.build.item(entry.key.id, entry.key.language).ok_or(ABSENT)?)?)
     }
 
     fn read(&self, entry: &Entry) -> Content {
-        let content = match entry.place {
-            Place::Item => {
+        let content = match entry.kind {
+            EntryKind::Item => {
                 self.build.item(entry.key.id, entry.key.language).map(|item| self.content(item))
             }
-            Place::Raw => self.build.file(&entry.name).map(Content::raw_file),
+            EntryKind::Raw => self.build.file(&entry.name).map(Content::raw_file),
             _ => self.damage().map(|it| Content::fault_in_file(it.place.as_ref(), &it.error)),
         };
         content.unwrap_or_else(|| Content::absent(ABSENT))
@@ -90,9 +92,9 @@ impl Source for Files {
         }
         let output = Output::claim(save.path)?;
         let done = match save.extent {
-            Extent::Whole => rewrite.write(&self.build, output),
-            Extent::Converted(target) => rewrite.target(target).write(&self.build, output),
-            Extent::Patch => rewrite.write_patch(&self.build, output),
+            SaveExtent::Whole => rewrite.write(&self.build, output),
+            SaveExtent::Converted(target) => rewrite.target(target).write(&self.build, output),
+            SaveExtent::Patch => rewrite.write_patch(&self.build, output),
         }?;
         let dangling = done.dangling.first.iter().map(|it| format!("A reference dangles: {it}"));
         let mended = done.mended.iter().map(|it| format!("Mended from another copy: {it}"));

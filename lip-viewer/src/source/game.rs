@@ -1,9 +1,9 @@
 //! A running game as a source of items.
 
-use super::{Extent, Save, Source};
+use super::{Save, SaveExtent, Source};
 use crate::{
     Failure,
-    document::{Catalog, Content, Entry, Key, Place},
+    document::{Catalog, Content, Entry, EntryKind, Key},
     jobs::{Progress, Shared},
 };
 use lip::{Compression, ItemId, Target, UnitWriter, value::UnitItem};
@@ -11,11 +11,11 @@ use lip_stream::live::{Client, LinkError, LoadedItem};
 use lip_tools::Build;
 use std::sync::{Mutex, PoisonError};
 
-/// Where a game listens, and what it asks for.
+/// The address of a game's live link, and the token that it requires.
 #[derive(Clone, Default)]
 pub(crate) struct Endpoint {
     pub(crate) address: String,
-    /// It is empty if there is none.
+    /// The token, or an empty string if there is none.
     pub(crate) token: String,
 }
 
@@ -64,16 +64,17 @@ pub(super) fn catalog(items: &[LoadedItem], target: Target) -> Catalog {
             stored: 0,
             class: Some(item.class),
             mount: 0,
-            place: Place::Game,
+            kind: EntryKind::Game,
         });
     }
     catalog
 }
 
-/// For work that may wait for the game. The interface goes through a [`Link`](super::Link).
+/// The source for jobs, whose calls block until the game answers. The UI thread uses a
+/// [`GameLink`](super::GameLink) instead.
 pub(super) struct Game {
     pub(super) connection: Mutex<Connection>,
-    pub(super) link: super::Link,
+    pub(super) link: super::GameLink,
 }
 
 impl Game {
@@ -95,7 +96,8 @@ impl Source for Game {
         None
     }
 
-    /// Copies the items into a temporary unit, which lives on as an open file.
+    /// Copies the game's items into a temporary unit. The file is deleted at once, and stays
+    /// readable while it is open.
     fn build(&self, catalog: &Catalog, progress: &Progress) -> Result<Shared<Build>, Failure> {
         let folder = tempfile::tempdir()?;
         let path = folder.path().join("game.lip");
@@ -121,8 +123,8 @@ impl Source for Game {
         items.sort_by_key(UnitItem::id);
         let first = items.first().ok_or("no item of the game has been edited")?;
         let mut unit = UnitWriter::new(match save.extent {
-            Extent::Converted(target) => target,
-            Extent::Whole | Extent::Patch => first.value()?.target(),
+            SaveExtent::Converted(target) => target,
+            SaveExtent::Whole | SaveExtent::Patch => first.value()?.target(),
         });
         items.iter().try_for_each(|item| unit.copy(item))?;
         Ok(unit.save(save.path).map(|()| Vec::new())?)

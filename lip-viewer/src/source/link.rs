@@ -1,4 +1,4 @@
-//! Talks to a game on a thread of its own, so that a game at a breakpoint does not stop the window.
+//! Talks to a game on a separate thread, so that a game at a breakpoint does not freeze the window.
 
 use super::{
     Opened,
@@ -20,26 +20,26 @@ use std::{
 };
 
 /// How often the game is asked for its items, its memory map and the selected item.
-const POLL: Duration = Duration::from_millis(500);
+const POLL_INTERVAL: Duration = Duration::from_millis(500);
 /// How long the window waits for an item before it goes on without.
-const PATIENCE: Duration = Duration::from_millis(4);
+const FETCH_TIMEOUT: Duration = Duration::from_millis(4);
 
-/// What has been heard from the game.
+/// The latest information from the game.
 #[derive(Clone, Default)]
-pub(crate) struct News {
+pub(crate) struct GameStatus {
     pub(crate) catalog: Option<jobs::Shared<Catalog>>,
     pub(crate) memory: Option<Arc<Memory>>,
     /// Why the game does not answer.
-    pub(crate) trouble: Option<String>,
-    /// Why it has not taken the last edit.
+    pub(crate) connection_error: Option<String>,
+    /// Why the game has not accepted the last edit.
     pub(crate) refusal: Option<String>,
-    /// Grows whenever the watched item changes.
+    /// Incremented whenever the watched item changes.
     pub(crate) version: u64,
 }
 
 #[derive(Default)]
-struct State {
-    news: News,
+struct LinkState {
+    game_status: GameStatus,
     /// The item that the window shows, and what is known of it.
     watched: Option<ItemId>,
     content: Option<Content>,
@@ -53,20 +53,21 @@ struct State {
 
 #[derive(Default)]
 struct Shared {
-    state: Mutex<State>,
+    state: Mutex<LinkState>,
     changed: Condvar,
 }
 
-/// Its thread ends when the last clone is dropped.
+/// The UI's handle to the thread that talks to the game. The thread ends when the last clone is
+/// dropped.
 #[derive(Clone, Default)]
-pub(crate) struct Link(Arc<Shared>);
+pub(crate) struct GameLink(Arc<Shared>);
 
-pub(crate) fn attach(endpoint: &Endpoint) -> (Opened, Link) {
-    let link = Link::default();
+pub(crate) fn attach(endpoint: &Endpoint) -> (Opened, GameLink) {
+    let link = GameLink::default();
     let worker = Worker {
         connection: Connection::to(endpoint.clone()),
         listed: None,
-        taken: HashMap::new(),
+        accepted: HashMap::new(),
     };
     let shared = Arc::downgrade(&link.0);
     std::thread::spawn(move || worker.run(&shared));
@@ -77,34 +78,36 @@ pub(crate) fn attach(endpoint: &Endpoint) -> (Opened, Link) {
     )
 }
 
-impl Link {
-    fn state(&self) -> MutexGuard<'_, State> {
+impl GameLink {
+    fn state(&self) -> MutexGuard<'_, LinkState> {
         self.0.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn wait_while(
         &self,
-        most: Duration,
-        waits: impl FnMut(&mut State) -> bool,
-    ) -> MutexGuard<'_, State> {
-        let waited = self.0.changed.wait_timeout_while(self.state(), most, waits);
+        timeout: Duration,
+        waits: impl FnMut(&mut LinkState) -> bool,
+    ) -> MutexGuard<'_, LinkState> {
+        let waited = self.0.changed.wait_timeout_while(self.state(), timeout, waits);
         waited.unwrap_or_else(PoisonError::into_inner).0
     }
 
-    pub(crate) fn news(&self) -> News {
-        self.state().news.clone()
+    pub(crate) fn status(&self) -> GameStatus {
+        self.state().game_status.clone()
     }
 
-    /// The item, if the game is quick. It is kept current until another is asked for.
+    /// Makes `id` the watched item, which is kept up to date until another is watched. Returns its
+    /// content, which is pending unless the game answers quickly.
     pub(crate) fn watch(&self, id: ItemId) -> Content {
         let mut state = self.state();
         if state.watched.replace(id) != Some(id) {
-            (state.content, state.fetched) = (None, None);
+            state.content = None;
+            state.fetched = None;
         }
         drop(state);
         self.0.changed.notify_all();
-        let state = self.wait_while(PATIENCE, |state| state.content.is_none());
-        state.content.clone().unwrap_or(Content::AWAITED)
+        let state = self.wait_while(FETCH_TIMEOUT, |state| state.content.is_none());
+        state.content.clone().unwrap_or(Content::PENDING)
     }
 
     /// Sends a new value for an item that is watched, or has been edited before.
@@ -126,13 +129,17 @@ impl Link {
     }
 }
 
-impl State {
+impl LinkState {
     fn show(&mut self, fetched: Result<UnitItem, LinkError>) {
         let content = game::content(&fetched);
         let is_same = |old: &Content| old.bytes() == content.bytes();
-        self.news.version += u64::from(!self.content.as_ref().is_some_and(is_same));
+        if !self.content.as_ref().is_some_and(is_same) {
+            self.game_status.version += 1;
+        }
         self.content = Some(content);
-        self.fetched = fetched.ok().or(self.fetched.take());
+        if let Ok(item) = fetched {
+            self.fetched = Some(item);
+        }
     }
 
     fn has_work(&self) -> bool {
@@ -143,42 +150,43 @@ impl State {
 struct Worker {
     connection: Connection,
     listed: Option<Vec<LoadedItem>>,
-    /// The last version of each item that the game has taken.
-    taken: HashMap<ItemId, UnitItem>,
+    /// The last version of each item that the game has accepted.
+    accepted: HashMap<ItemId, UnitItem>,
 }
 
 impl Worker {
     fn run(mut self, shared: &Weak<Shared>) {
         let mut next_poll = Instant::now();
-        while let Some(link) = shared.upgrade().map(Link) {
+        while let Some(link) = shared.upgrade().map(GameLink) {
             let is_refused = self.send(&link);
             let is_due = Instant::now() >= next_poll;
             self.fetch(&link, is_due, is_refused);
             if is_due {
                 let polled = self.poll(&link);
-                link.state().news.trouble = polled.as_ref().err().map(LinkError::to_string);
+                link.state().game_status.connection_error =
+                    polled.as_ref().err().map(LinkError::to_string);
                 if polled.is_err_and(|error| error.reason() == Some(Reason::Token)) {
                     return;
                 }
-                next_poll = Instant::now() + POLL;
+                next_poll = Instant::now() + POLL_INTERVAL;
             }
             let rest = next_poll.saturating_duration_since(Instant::now());
             drop(link.wait_while(rest, |state| !state.has_work()));
         }
     }
 
-    /// Returns whether an edit has not got through.
-    fn send(&mut self, link: &Link) -> bool {
+    /// Sends the queued edits. Returns whether any has failed.
+    fn send(&mut self, link: &GameLink) -> bool {
         let outbox = std::mem::take(&mut link.state().outbox);
         let mut errors = Vec::new();
         for (&id, item) in &outbox {
             match self.connection.client().and_then(|client| client.send(item)) {
-                Ok(_) => drop(self.taken.insert(id, item.clone())),
+                Ok(_) => drop(self.accepted.insert(id, item.clone())),
                 Err(error) => {
                     let state = &mut *link.state();
                     if error.reason().is_some() && !state.outbox.contains_key(&id) {
                         state.edited.remove(&id);
-                        state.edited.extend(self.taken.get(&id).map(|item| (id, item.clone())));
+                        state.edited.extend(self.accepted.get(&id).map(|item| (id, item.clone())));
                     }
                     errors.push(error);
                 }
@@ -187,13 +195,14 @@ impl Worker {
         if !outbox.is_empty() {
             let refusal =
                 errors.first().map(|error| format!("The game has not taken the edit: {error}"));
-            link.state().news.refusal = refusal;
+            link.state().game_status.refusal = refusal;
         }
         !errors.is_empty()
     }
 
-    /// Fetching a large item locks it in the game, so that is not repeated with every poll.
-    fn fetch(&mut self, link: &Link, is_due: bool, is_refused: bool) {
+    /// Fetches the watched item if necessary. A large item is not fetched again with every poll,
+    /// since fetching locks it in the game.
+    fn fetch(&mut self, link: &GameLink, is_due: bool, is_refused: bool) {
         let state = link.state();
         let is_stale = |it: &Content| is_refused || (is_due && it.bytes().len() <= MAX_COPIED_ITEM);
         let Some(id) = state.watched.filter(|_| state.content.as_ref().is_none_or(is_stale)) else {
@@ -210,15 +219,15 @@ impl Worker {
         }
     }
 
-    fn poll(&mut self, link: &Link) -> Result<(), LinkError> {
+    fn poll(&mut self, link: &GameLink) -> Result<(), LinkError> {
         let client = self.connection.client()?;
         let (items, memory) = (client.list()?, client.memory()?);
         if self.listed.as_ref() != Some(&items) {
             let catalog = game::catalog(&items, client.target()).into();
-            link.state().news.catalog = Some(catalog);
+            link.state().game_status.catalog = Some(catalog);
             self.listed = Some(items);
         }
-        link.state().news.memory = Some(memory.into());
+        link.state().game_status.memory = Some(memory.into());
         Ok(())
     }
 }

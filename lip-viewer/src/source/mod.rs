@@ -15,9 +15,9 @@ use std::path::Path;
 
 pub(crate) use file::open;
 pub(crate) use game::Endpoint;
-pub(crate) use link::{Link, News, attach};
+pub(crate) use link::{GameLink, GameStatus, attach};
 
-/// Gives the items of a [`Catalog`], to any thread. Each function may take long.
+/// Reads the items of a [`Catalog`], on any thread. Any method may block for a long time.
 pub(crate) trait Source: Send + Sync {
     /// The item, if it is intact.
     fn item(&self, entry: &Entry) -> Result<UnitItem, Failure>;
@@ -25,13 +25,13 @@ pub(crate) trait Source: Send + Sync {
     /// As much of the item or raw file as can be read.
     fn read(&self, entry: &Entry) -> Content;
 
-    /// Its files, unless it is a game.
+    /// The source's files, or `None` for a running game.
     fn files(&self) -> Option<&Shared<Build>>;
 
-    /// Its files, or else a copy of the items of `catalog` as they are now.
+    /// The source's files, or for a running game a copy of the items in `catalog` as they are now.
     fn build(&self, catalog: &Catalog, progress: &Progress) -> Result<Shared<Build>, Failure>;
 
-    /// Returns what the user should know of the save.
+    /// Saves the edits, and returns any warnings for the user.
     fn save(&self, save: &Save<'_>) -> Result<Vec<String>, Failure>;
 }
 
@@ -45,7 +45,7 @@ pub(crate) struct Opened {
 
 /// How much a save writes.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Extent {
+pub(crate) enum SaveExtent {
     /// Everything, for the source's own target.
     Whole,
     /// Everything, for this target.
@@ -56,7 +56,7 @@ pub(crate) enum Extent {
 
 pub(crate) struct Save<'a> {
     pub(crate) path: &'a Path,
-    pub(crate) extent: Extent,
+    pub(crate) extent: SaveExtent,
     pub(crate) edits: &'a Edits,
     pub(crate) progress: &'a Progress,
     /// Whether this read-only file may be replaced.

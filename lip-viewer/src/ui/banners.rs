@@ -2,17 +2,18 @@
 
 use crate::{
     browser::{Browser, Selection},
-    document::{Body, Place},
+    document::{Body, EntryKind},
 };
 use egui::{Frame, RichText, ScrollArea, Ui};
 
-pub(super) const AWAITED: &str = "Waiting for the game…";
+pub(super) const PENDING: &str = "Waiting for the game…";
 
 pub(super) fn show(ui: &mut Ui, browser: &Browser) {
     let document = &browser.document;
-    let shows_it = browser.entry().is_some_and(|entry| entry.place == Place::Damage);
+    let shows_it = browser.entry().is_some_and(|entry| entry.kind == EntryKind::Damage);
     let of_file = document.damage.clone().filter(|_| !shows_it);
-    let of_game = document.news().and_then(|it| it.trouble.clone().or(it.refusal.clone()));
+    let of_game =
+        document.game_status().and_then(|it| it.connection_error.clone().or(it.refusal.clone()));
     let of_item = browser.selection.as_ref().and_then(|selection| {
         let of_copy = || document.survey.findings.damage.get(selection.location.key)?.message();
         selection.content.fault.as_ref().map(|fault| fault.message.clone()).or_else(of_copy)
@@ -40,8 +41,8 @@ pub(super) fn show(ui: &mut Ui, browser: &Browser) {
 pub(super) fn why_no_members(browser: &Browser, selection: &Selection) -> &'static str {
     match (&selection.content.body, &selection.content.fault) {
         (Body::Raw(_), _) => "A raw file has bytes, but no members.",
-        (Body::Awaited, _) if browser.document.news().is_some() => AWAITED,
-        (Body::Awaited, _) => "Reading…",
+        (Body::Pending, _) if browser.document.game_status().is_some() => PENDING,
+        (Body::Pending, _) => "Reading…",
         (_, Some(fault)) if fault.bytes.is_empty() => "No members can be read.",
         (_, Some(_)) => "No members can be read. The bytes at fault are marked in red.",
         (_, None) => {

@@ -10,25 +10,26 @@ const MARGIN: f32 = 5.0;
 #[derive(Clone, Copy)]
 pub(super) struct Column {
     pub(super) title: &'static str,
-    pub(super) least: f32,
-    /// Its part of the room that the least widths leave, until it is dragged.
+    pub(super) min_width: f32,
+    /// The column's share of the space beyond all minimum widths, until the user drags a border.
     pub(super) share: f32,
-    /// It is left out of a list that is narrower than this.
-    pub(super) needs: f32,
+    /// The column is hidden if the list is narrower than this.
+    pub(super) min_list_width: f32,
     pub(super) is_right_aligned: bool,
 }
 
 impl Column {
-    pub(super) const fn text(title: &'static str, share: f32, needs: f32) -> Self {
-        Self { title, least: 40.0, share, needs, is_right_aligned: false }
+    pub(super) const fn text(title: &'static str, share: f32, min_list_width: f32) -> Self {
+        Self { title, min_width: 40.0, share, min_list_width, is_right_aligned: false }
     }
 
-    pub(super) const fn number(title: &'static str, needs: f32) -> Self {
-        Self { title, least: 72.0, share: 0.0, needs, is_right_aligned: true }
+    pub(super) const fn number(title: &'static str, min_list_width: f32) -> Self {
+        Self { title, min_width: 72.0, share: 0.0, min_list_width, is_right_aligned: true }
     }
 }
 
-/// Draws the headings, and returns where each column's text goes. One that is left out has no room.
+/// Draws the headings, and returns the horizontal range of each column's text. A hidden column gets
+/// an empty range.
 pub(super) fn headings<const N: usize>(
     ui: &mut Ui,
     pane: Pane,
@@ -39,14 +40,14 @@ pub(super) fn headings<const N: usize>(
     let stored: Option<Vec<f32>> = ui.data_mut(|data| data.get_persisted(id));
     let mut shares: [f32; N] =
         stored.and_then(|it| it.try_into().ok()).unwrap_or(columns.map(|column| column.share));
-    let shown: Vec<_> = (0..N).filter(|&it| columns[it].needs <= width).collect();
-    let spare = (width - shown.iter().map(|&it| columns[it].least).sum::<f32>()).max(1.0);
+    let shown: Vec<_> = (0..N).filter(|&it| columns[it].min_list_width <= width).collect();
+    let spare = (width - shown.iter().map(|&it| columns[it].min_width).sum::<f32>()).max(1.0);
     let per_point = shown.iter().map(|&it| shares[it]).sum::<f32>().max(0.01) / spare;
 
     let (mut ranges, mut left) = ([Rangef::point(rect.left()); N], rect.left());
     for (place, &number) in shown.iter().enumerate() {
         let column = columns[number];
-        let right = left + column.least + shares[number] / per_point;
+        let right = left + column.min_width + shares[number] / per_point;
         let xs = Rangef::new(left + MARGIN, right - MARGIN);
         let (x, anchor) = match column.is_right_aligned {
             true => (xs.max, Align2::RIGHT_CENTER),
@@ -75,7 +76,7 @@ pub(super) fn headings<const N: usize>(
     ranges
 }
 
-/// The right border of the column `title`. Returns how far it is being dragged.
+/// Draws the right border of the column `title`, and returns how far it is being dragged.
 pub(super) fn border(ui: &Ui, id: Id, x: f32, ys: Rangef, title: &str) -> f32 {
     let response = ui.interact(Rect::from_x_y_ranges(x - 4.0..=x + 4.0, ys), id, Sense::DRAG);
     response.widget_info(|| {

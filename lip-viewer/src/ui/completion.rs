@@ -1,4 +1,4 @@
-//! Offers the names that fit what has been typed for a reference.
+//! Autocompletion of item names while a reference is being typed.
 
 use crate::{
     Failure,
@@ -11,22 +11,24 @@ use crate::{
 use egui::{Align2, Area, Button, Frame, Key, Order, Response, Ui};
 use lip::TypeHash;
 
-const OFFERED: usize = 8;
+const MAX_SUGGESTIONS: usize = 8;
 
-/// The text of a reference to items of one type.
-pub(super) type Typed = (Shared<Catalog>, TypeHash, String);
+/// What names are looked up for: the catalog, the type of the referenced item, and the typed text.
+pub(super) type NameQuery = (Shared<Catalog>, TypeHash, String);
 
 #[derive(Default)]
 pub(super) struct Completion {
-    /// The best names, and how many others fit too.
-    names: Derived<Typed, (Vec<String>, usize)>,
-    /// The name that the arrow keys are on. Without one, Enter takes the text as it is.
+    /// The best matches, and the number of further matches.
+    names: Derived<NameQuery, (Vec<String>, usize)>,
+    /// The name that the arrow keys have selected. If there is none, Enter applies the text as it
+    /// is.
     marked: Option<usize>,
     is_hovered: bool,
 }
 
 impl Completion {
-    /// A click on a name takes the keyboard from the field, which must not apply the typed text.
+    /// Whether the pointer is over the list. A click on a name takes the focus from the field,
+    /// which must not then apply the typed text.
     pub(super) fn is_hovered(&self) -> bool {
         self.is_hovered
     }
@@ -81,9 +83,9 @@ impl Completion {
     }
 }
 
-/// The shortest names come first. If none has the typed words, the one that is nearest does.
+/// The names that contain the typed words, shortest first. If there is none, the most similar name.
 fn matches(
-    (catalog, ty, typed): &Typed,
+    (catalog, ty, typed): &NameQuery,
     progress: &Progress,
 ) -> Result<(Vec<String>, usize), Failure> {
     let search = NameSearch::new(typed);
@@ -96,6 +98,6 @@ fn matches(
     if names.is_empty() {
         names.extend(catalog.nearest(*ty, typed.trim()));
     }
-    let others = names.len().saturating_sub(OFFERED);
-    Ok((names.into_iter().take(OFFERED).map(String::from).collect(), others))
+    let others = names.len().saturating_sub(MAX_SUGGESTIONS);
+    Ok((names.into_iter().take(MAX_SUGGESTIONS).map(String::from).collect(), others))
 }

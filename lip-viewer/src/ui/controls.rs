@@ -1,4 +1,4 @@
-//! Controls that give an edit as soon as they are used.
+//! Controls that make an edit as soon as they are used, such as check boxes and sliders.
 
 use crate::{browser::Selection, document::Edit};
 use egui::{ComboBox, Response, Slider, SliderClamping, Ui};
@@ -9,16 +9,20 @@ use lip::{
 use std::collections::BTreeSet;
 
 /// A control, and the edit that it was used for in this frame.
-pub(super) type Used = (Response, Option<Edit>);
+pub(super) type ControlResponse = (Response, Option<Edit>);
 
-pub(super) fn switch(ui: &mut Ui, name: &str, mut is_set: bool) -> Used {
+pub(super) fn switch(ui: &mut Ui, name: &str, mut is_set: bool) -> ControlResponse {
     let response = ui.checkbox(&mut is_set, name);
     let edit = response.changed().then(|| Edit::Typed(is_set.to_string()));
     (response, edit)
 }
 
 /// A slider, if `value` is a number whose range has two ends.
-pub(super) fn slider(ui: &mut Ui, value: Value<'_>, range: Option<(f64, f64)>) -> Option<Used> {
+pub(super) fn slider(
+    ui: &mut Ui,
+    value: Value<'_>,
+    range: Option<(f64, f64)>,
+) -> Option<ControlResponse> {
     let (min, max) = range.filter(|(min, max)| min < max && (max - min).is_finite())?;
     let (mut number, step) = match value.view() {
         View::Integer(number) => (number as f64, 1.0),
@@ -37,7 +41,7 @@ pub(super) fn menu<'a>(
     label: &str,
     now: &'a str,
     names: impl FnOnce() -> Vec<&'a str>,
-) -> Used {
+) -> ControlResponse {
     let mut chosen = now;
     let menu = ComboBox::from_label(label).selected_text(now).width(180.0).height(400.0).show_ui(
         ui,
@@ -56,7 +60,7 @@ pub(super) fn menu<'a>(
 }
 
 /// A check box for each flag, and radio buttons for each exclusivity group.
-pub(super) fn flags(ui: &mut Ui, set: &FlagSet, bits: u64) -> Vec<Used> {
+pub(super) fn flags(ui: &mut Ui, set: &FlagSet, bits: u64) -> Vec<ControlResponse> {
     let mut used = Vec::new();
     let mut offer = |response: Response, bits: u64| {
         let edit = response.clicked().then(|| Edit::Typed(bits.to_string()));
@@ -91,7 +95,7 @@ pub(super) fn wrappers<'a>(
     ui: &mut Ui,
     selection: &'a Selection,
     value: Value<'a>,
-) -> Option<Used> {
+) -> Option<ControlResponse> {
     match (&value.ty().shape, selection.content.value()) {
         (Shape::Opt(_), _) => {
             let mut is_some = matches!(value.view(), View::Opt(Some(_)));
@@ -105,7 +109,8 @@ pub(super) fn wrappers<'a>(
             if implementors.len() < schema.roots().len() {
                 return implementors.into_iter().map(|it| &*schema[it].name).collect();
             }
-            // A schema of the first release does not know them, so offer those that the item has.
+            // A schema from the first release does not list a trait's implementors, so offer those
+            // that the item already has.
             let (mut walk, mut names) = (item.root().walk(), BTreeSet::new());
             while let Some(child) = walk.next() {
                 let element = child.value.ty().shape.element().map(|it| &item.schema()[it]);

@@ -1,12 +1,12 @@
-//! What covers the window until it is answered: questions, and the choice of a file.
+//! Modal dialogs: questions, the file dialog, and the form for attaching to a game.
 
 use crate::{
     Failure,
     browser::Browser,
-    command::{Command, Leave, Output, Pick, Purpose},
+    command::{CloseAction, Command, Output, Pick, Purpose},
     document::file_name,
-    source::{Endpoint, Extent},
-    viewer::Order,
+    source::{Endpoint, SaveExtent},
+    viewer::WriteRequest,
 };
 use egui::{Align2, Context, Grid, Id, Key, Modal, Modifiers, TextEdit, vec2};
 use egui_file_dialog::{DialogState, FileDialog};
@@ -14,11 +14,11 @@ use std::path::{Path, PathBuf};
 
 pub(crate) enum Question {
     /// Leaving would lose edits.
-    Unsaved(Leave),
+    Unsaved(CloseAction),
     /// Saving would lose what another program has written to this file.
-    Overwrite(Order, PathBuf),
+    Overwrite(WriteRequest, PathBuf),
     /// Writing would replace this read-only file.
-    ReadOnly(Order, PathBuf),
+    ReadOnly(WriteRequest, PathBuf),
 }
 
 #[derive(Clone, Copy)]
@@ -32,16 +32,16 @@ pub(crate) enum Answer {
 pub(crate) struct Dialogs {
     question: Option<Question>,
     file: Option<(FileDialog, Purpose)>,
-    /// What is to follow the save that a path is being chosen for.
-    sequel: Option<Leave>,
-    /// Where the open build is, or the last one was.
+    /// The command to run after the save that a path is being chosen for.
+    after_save: Option<CloseAction>,
+    /// The folder of the open build, or of the last one. File dialogs start there.
     folder: Option<PathBuf>,
-    /// What was last typed for a game, and whether it is being asked for.
+    /// The address and token that were last typed for a game.
     game: Endpoint,
     asks_for_game: bool,
 }
 
-/// The name that a dialog offers for `output`, unless that cannot be written.
+/// The file name that the dialog suggests for `output`. Fails if that output is not possible.
 fn default_name(output: &Output, browser: &Browser) -> Result<String, Failure> {
     let Some(files) = browser.document.files().filter(|_| matches!(output, Output::Save(_))) else {
         return Ok(match output {
@@ -51,7 +51,7 @@ fn default_name(output: &Output, browser: &Browser) -> Result<String, Failure> {
             Output::Save(_) => "edits.lip".into(),
         });
     };
-    if matches!(output, Output::Save(Extent::Patch)) {
+    if matches!(output, Output::Save(SaveExtent::Patch)) {
         if browser.document.snapshot.edits.is_empty() {
             return Err("nothing has been edited, so a patch would be empty".into());
         }
@@ -62,12 +62,14 @@ fn default_name(output: &Output, browser: &Browser) -> Result<String, Failure> {
     let stem = open.file_stem().unwrap_or_default().display();
     let extension = open.extension().map(|it| format!(".{}", it.display())).unwrap_or_default();
     Ok(match output {
-        Output::Save(Extent::Patch) => {
+        Output::Save(SaveExtent::Patch) => {
             let later = (2..).map(|number| format!("{stem}-edits-{number}.lipa"));
             let mut names = [format!("{stem}-edits.lipa")].into_iter().chain(later);
             names.find(|name| !browser.document.catalog().mounts.contains(name)).unwrap_or_default()
         }
-        Output::Save(Extent::Converted(target)) => format!("{stem}-{}{extension}", target.name()),
+        Output::Save(SaveExtent::Converted(target)) => {
+            format!("{stem}-{}{extension}", target.name())
+        }
         _ => file_name(open),
     })
 }
@@ -82,14 +84,14 @@ impl Dialogs {
         self.file = None;
     }
 
-    /// Closes what has been asked about a document that is no longer open.
+    /// Closes the dialogs that are about a document that is no longer open.
     pub(crate) fn forget_document(&mut self) {
         self.question = None;
-        self.sequel = None;
+        self.after_save = None;
         self.file.take_if(|(_, purpose)| matches!(purpose, Purpose::Write(_)));
     }
 
-    /// Has dialogs start beside `path`.
+    /// Makes file dialogs start in the folder that holds `path`.
     pub(crate) fn start_beside(&mut self, path: &Path) {
         self.folder = path.parent().map(PathBuf::from);
     }
@@ -117,16 +119,16 @@ impl Dialogs {
             }
         }
         self.file = Some((dialog, purpose));
-        self.sequel = None;
+        self.after_save = None;
         Ok(())
     }
 
-    pub(crate) fn set_sequel(&mut self, sequel: Option<Leave>) {
-        self.sequel = sequel;
+    pub(crate) fn set_after_save(&mut self, after_save: Option<CloseAction>) {
+        self.after_save = after_save;
     }
 
-    pub(crate) fn take_sequel(&mut self) -> Option<Leave> {
-        self.sequel.take()
+    pub(crate) fn take_after_save(&mut self) -> Option<CloseAction> {
+        self.after_save.take()
     }
 
     pub(crate) fn choose_game(&mut self) {
@@ -147,13 +149,15 @@ impl Dialogs {
             && let Some(attaches) = ask_for_game(ctx, &mut self.game)
         {
             self.asks_for_game = false;
-            commands.extend(attaches.then(|| Command::Leave(Leave::Attach(self.game.clone()))));
+            if attaches {
+                commands.push(Command::Close(CloseAction::Attach(self.game.clone())));
+            }
         }
         if let Some((dialog, purpose)) = &mut self.file {
             dialog.update(ctx);
             commands.extend(dialog.take_picked().map(|path| match purpose {
-                Purpose::Open(_) => Command::Leave(Leave::Open(vec![path])),
-                Purpose::Mount(_) => Command::Leave(Leave::Mount(path)),
+                Purpose::Open(_) => Command::Close(CloseAction::Open(vec![path])),
+                Purpose::Mount(_) => Command::Close(CloseAction::Mount(path)),
                 Purpose::Compare(_) => Command::Compare(vec![path]),
                 Purpose::Write(Output::Export(export))
                     if let Some(extension) = export.extension()

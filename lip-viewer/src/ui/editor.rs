@@ -1,14 +1,14 @@
 //! The control that suits the selected value, and what has been typed into it.
 
 use super::{
-    completion::{Completion, Typed},
+    completion::{Completion, NameQuery},
     controls, style, widgets,
 };
 use crate::{
     browser::{Browser, Selection},
     command::{Browse, Command, Pane},
     document::{Edit, Gesture, Location},
-    inspect::{Spot, text},
+    inspect::{MemberRow, text},
     jobs::Derived,
     script,
 };
@@ -20,7 +20,7 @@ use lip::{
 
 /// A longer text is laid out only on request, since that takes more than a frame.
 const LONG_TEXT: usize = 32 << 10;
-/// How much of a right-to-left text is shown as it reads, below the field in which it is typed.
+/// How many letters of a right-to-left text are repeated in reading order below the text field.
 const ECHOED_LETTERS: usize = 500;
 
 #[derive(Default)]
@@ -28,7 +28,7 @@ pub(crate) struct Editor {
     draft: Option<Draft>,
     first_widget: Option<Id>,
     /// For a reference that leads nowhere, the name that was probably meant.
-    nearest: Derived<Typed, Option<String>>,
+    nearest: Derived<NameQuery, Option<String>>,
     /// Counts the drags of sliders.
     drags: u64,
 }
@@ -36,10 +36,11 @@ pub(crate) struct Editor {
 /// The text in the field.
 struct Draft {
     location: Location,
-    /// The browser's version that it was made from, unless it has been given up.
+    /// The browser's version that the text was made from, or `None` if the user has cancelled the
+    /// edit.
     version: Option<u64>,
     text: String,
-    /// Whether it has been typed into since it was last offered as an edit.
+    /// Whether the text has changed since it was last taken as an edit.
     is_changed: bool,
     is_shown: bool,
     had_focus: bool,
@@ -48,7 +49,7 @@ struct Draft {
 }
 
 impl Editor {
-    /// The edit that has been typed, once.
+    /// Takes the edit that has been typed, if there is one.
     pub(crate) fn take_typed(&mut self) -> Option<Browse> {
         let draft = self.draft.as_mut().filter(|draft| draft.is_changed)?;
         draft.is_changed = false;
@@ -59,12 +60,12 @@ impl Editor {
         ))
     }
 
-    /// What gets the keyboard when the user asks to edit.
+    /// The widget that gets the focus when the user asks to edit.
     pub(super) fn first_widget(&self) -> Option<Id> {
         self.first_widget
     }
 
-    /// Says that the reference `value` leads nowhere, and what it may have been meant for.
+    /// Says that the reference `value` dangles, and suggests the most similar name.
     pub(super) fn explain_dangling(&mut self, ui: &mut Ui, browser: &Browser, value: Value<'_>) {
         let mut text = "The build has no item of this name and type".to_string();
         if let (&(Shape::Ref(ty) | Shape::SoftRef(ty)), Some(name)) =
@@ -82,24 +83,25 @@ impl Editor {
         ui.colored_label(ui.visuals().error_fg_color, text);
     }
 
-    /// Makes `widget` the first, unless there is one.
+    /// Makes `widget` the one that gets the focus, unless an earlier widget has been chosen or this
+    /// one is disabled.
     pub(super) fn offer(&mut self, widget: &Response) {
         self.first_widget = self.first_widget.or(widget.enabled().then_some(widget.id));
     }
 
-    /// The keyboard goes back to `home` after an edit.
+    /// Draws the controls for the selected value. After an edit, the focus returns to `home`.
     pub(super) fn show(
         &mut self,
         ui: &mut Ui,
         browser: &Browser,
         selection: &Selection,
-        spot: &Spot<'_>,
+        member_row: &MemberRow<'_>,
         home: Pane,
         commands: &mut Vec<Command>,
     ) {
-        let (inner, version) = (spot.value.innermost(), browser.version);
+        let (inner, version) = (member_row.value.innermost(), browser.version);
         self.first_widget = None;
-        // A game's own changes leave alone what is being typed.
+        // Keep the draft while the user is typing, even if a running game changes the value.
         let is_stale =
             |draft: &Draft| draft.version != Some(version) && !draft.had_focus && !draft.is_changed;
         self.draft.take_if(|draft| draft.location != selection.location || is_stale(draft));
@@ -133,7 +135,7 @@ impl Editor {
             (View::Integer(_) | View::Float(_), _) => {
                 ui.horizontal(|ui| {
                     field(self, ui, Edit::Typed);
-                    if let Some((slider, edit)) = controls::slider(ui, inner, spot.range) {
+                    if let Some((slider, edit)) = controls::slider(ui, inner, member_row.range) {
                         if !slider.is_pointer_button_down_on() && !slider.drag_stopped() {
                             self.drags += 1;
                         }
@@ -142,7 +144,9 @@ impl Editor {
                     }
                 });
             }
-            (View::Bool(is_set), _) => chosen.push(controls::switch(ui, &spot.name(), is_set)),
+            (View::Bool(is_set), _) => {
+                chosen.push(controls::switch(ui, &member_row.name(), is_set))
+            }
             (View::Flags(bits), Shape::Flags(set)) => chosen.extend(controls::flags(ui, set, bits)),
             (View::Enum(variant, _), Shape::Enum { variants, .. }) => {
                 let names = || variants.iter().map(|it| &*it.name).collect();
@@ -150,7 +154,7 @@ impl Editor {
             }
             _ => {}
         }
-        chosen.extend(controls::wrappers(ui, selection, spot.value));
+        chosen.extend(controls::wrappers(ui, selection, member_row.value));
         for (widget, edit) in chosen {
             self.offer(&widget);
             let location = || selection.location.clone();

@@ -1,7 +1,7 @@
 //! The bytes of an item, coloured by member, with padding and pointers marked.
 
 use super::{
-    list::{List, Look, Sight},
+    list::{CellStyle, List, VisibleRows},
     style, widgets,
 };
 use crate::{
@@ -9,7 +9,7 @@ use crate::{
     command::{Browse, Command, Pane},
     document::Body,
     export::Copied,
-    inspect::{Role, Spot, owned_bytes, role_at, text},
+    inspect::{MemberRow, Role, owned_bytes, role_at, text},
 };
 use egui::{Align2, Color32, Key, Label, Modifiers, Rect, RichText, StrokeKind, Ui, vec2};
 use std::ops::Range;
@@ -17,7 +17,7 @@ use std::ops::Range;
 const OFFSET_WIDTH: f32 = 66.0;
 const CELL_WIDTH: f32 = 20.0;
 const LETTER_WIDTH: f32 = 7.5;
-/// Between the digits and the letters.
+/// The gap between the digits and the letters.
 const GAP: f32 = 8.0;
 
 const fn row_width(bytes: usize) -> f32 {
@@ -33,21 +33,21 @@ pub(super) struct Hex {
     list: List,
 }
 
-/// How neighbouring bytes are drawn.
+/// How a run of bytes is drawn, up to the offset `end`.
 #[derive(Clone, Copy)]
-struct Ink {
+struct ByteStyle {
     role: Role,
     colour: Color32,
     end: usize,
 }
 
-/// The rows in sight, and what is marked in them.
-struct Grid<'a> {
-    sight: Sight,
+/// The visible rows, and the ranges that are highlighted in them.
+struct HexGrid<'a> {
+    visible: VisibleRows,
     selection: &'a Selection,
     per_row: usize,
     selected: Range<usize>,
-    /// What the selected pointer owns.
+    /// The bytes that the selected pointer owns.
     owned: Range<usize>,
 }
 
@@ -76,30 +76,32 @@ impl Hex {
         let per_row =
             [32, 16].into_iter().find(|&it| row_width(it) <= ui.available_width()).unwrap_or(8);
         self.list.follow(ui, browser.moves, || Some(selection.byte / per_row));
-        let spot = selection.spot().filter(|spot| !spot.address.is_empty());
-        let grid = Grid {
-            sight: self.list.show(ui, Pane::Bytes, len.div_ceil(per_row)),
+        let member_row = selection.member_row().filter(|member_row| !member_row.address.is_empty());
+        let grid = HexGrid {
+            visible: self.list.show(ui, Pane::Bytes, len.div_ceil(per_row)),
             selection,
             per_row,
-            selected: spot.as_ref().map_or(0..0, |spot| spot.value.range()),
-            owned: spot.and_then(|spot| owned_bytes(spot.value)).unwrap_or(0..0),
+            selected: member_row.as_ref().map_or(0..0, |member_row| member_row.value.range()),
+            owned: member_row.and_then(|member_row| owned_bytes(member_row.value)).unwrap_or(0..0),
         };
-        let mut ink = Ink { role: Role::Data, colour: Color32::PLACEHOLDER, end: 0 };
-        for row in grid.sight.rows.clone() {
-            grid.answer_mouse(ui, row, commands);
+        let mut byte_style = ByteStyle { role: Role::Data, colour: Color32::PLACEHOLDER, end: 0 };
+        for row in grid.visible.rows.clone() {
+            grid.handle_mouse(ui, row, commands);
             for offset in grid.bytes_of(row) {
-                if offset >= ink.end {
-                    ink = ink_at(ui, selection, offset);
+                if offset >= byte_style.end {
+                    byte_style = byte_style_at(ui, selection, offset);
                 }
-                grid.paint(ui, offset, ink);
+                grid.paint(ui, offset, byte_style);
             }
         }
         commands.extend(grid.keys().map(Command::from));
-        commands.extend(grid.sight.is_copied().then_some(Command::Copy(Copied::Bytes)));
+        if grid.visible.is_copied() {
+            commands.push(Command::Copy(Copied::Bytes));
+        }
     }
 }
 
-impl Grid<'_> {
+impl HexGrid<'_> {
     fn bytes_of(&self, row: usize) -> Range<usize> {
         row * self.per_row..((row + 1) * self.per_row).min(self.selection.content.bytes().len())
     }
@@ -107,7 +109,7 @@ impl Grid<'_> {
     /// Where a byte's digits are, and where its letter is.
     fn cells(&self, offset: usize) -> [Rect; 2] {
         let (row, column) =
-            (self.sight.rect(offset / self.per_row), (offset % self.per_row) as f32);
+            (self.visible.rect(offset / self.per_row), (offset % self.per_row) as f32);
         let cell = |x, width| {
             Rect::from_min_size(row.min + vec2(OFFSET_WIDTH + x, 0.0), vec2(width, row.height()))
         };
@@ -115,17 +117,17 @@ impl Grid<'_> {
         [cell(column * CELL_WIDTH, CELL_WIDTH), cell(letters + column * LETTER_WIDTH, LETTER_WIDTH)]
     }
 
-    fn answer_mouse(&self, ui: &Ui, row: usize, commands: &mut Vec<Command>) {
+    fn handle_mouse(&self, ui: &Ui, row: usize, commands: &mut Vec<Command>) {
         let (rect, first) =
-            (self.sight.rect(row), first_offset(self.selection) + (row * self.per_row) as u64);
-        let look = Look::mono(ui.visuals().weak_text_color()).right();
-        self.sight.cell(
+            (self.visible.rect(row), first_offset(self.selection) + (row * self.per_row) as u64);
+        let cell_style = CellStyle::mono(ui.visuals().weak_text_color()).right();
+        self.visible.cell(
             row,
             rect.left()..=rect.left() + OFFSET_WIDTH - 6.0,
             &format!("{first:06x}"),
-            look,
+            cell_style,
         );
-        let response = self.sight.button(ui, rect, (row, 0), || format!("Bytes from {first:#x}"));
+        let response = self.visible.button(ui, rect, (row, 0), || format!("Bytes from {first:#x}"));
         response.context_menu(|ui| widgets::copy_menu(ui, Copied::Value, commands));
         let at = response.interact_pointer_pos().or(response.hover_pos());
         let is_there = |&offset: &usize| {
@@ -140,19 +142,19 @@ impl Grid<'_> {
         response.on_hover_text_at_pointer(describe(self.selection, offset));
     }
 
-    fn paint(&self, ui: &Ui, offset: usize, ink: Ink) {
+    fn paint(&self, ui: &Ui, offset: usize, byte_style: ByteStyle) {
         let (painter, visuals, content) =
-            (&self.sight.painter, ui.visuals(), &self.selection.content);
+            (&self.visible.painter, ui.visuals(), &self.selection.content);
         let is_faulty = content.fault.as_ref().is_some_and(|fault| fault.bytes.contains(&offset));
-        let (fill, colour) = match ink.role {
+        let (fill, colour) = match byte_style.role {
             _ if is_faulty => (visuals.error_fg_color.gamma_multiply(0.25), visuals.error_fg_color),
             _ if self.selected.contains(&offset) => {
-                (visuals.selection.bg_fill.gamma_multiply(0.6), ink.colour)
+                (visuals.selection.bg_fill.gamma_multiply(0.6), byte_style.colour)
             }
             _ if self.owned.contains(&offset) => {
-                (visuals.selection.bg_fill.gamma_multiply(0.3), ink.colour)
+                (visuals.selection.bg_fill.gamma_multiply(0.3), byte_style.colour)
             }
-            _ => (Color32::TRANSPARENT, ink.colour),
+            _ => (Color32::TRANSPARENT, byte_style.colour),
         };
         let (byte, cells @ [digits, _]) = (content.bytes()[offset], self.cells(offset));
         let letter = if byte.is_ascii_graphic() || byte == b' ' { char::from(byte) } else { '·' };
@@ -170,10 +172,10 @@ impl Grid<'_> {
                 );
             }
         }
-        match ink.role {
+        match byte_style.role {
             Role::Data => {}
             Role::Pointer => {
-                let right = digits.right() - if offset + 1 == ink.end { 4.0 } else { 0.0 };
+                let right = digits.right() - if offset + 1 == byte_style.end { 4.0 } else { 0.0 };
                 painter.hline(digits.left()..=right, digits.bottom() - 2.0, (1.0, colour));
             }
             Role::Padding => {
@@ -185,8 +187,8 @@ impl Grid<'_> {
     fn keys(&self) -> Option<Browse> {
         let (byte, last) =
             (self.selection.byte, self.selection.content.bytes().len().checked_sub(1)?);
-        let pressed = |key| self.sight.pressed(Modifiers::NONE, key);
-        let to = match self.sight.moved_from(Some(byte / self.per_row)) {
+        let pressed = |key| self.visible.pressed(Modifiers::NONE, key);
+        let to = match self.visible.moved_from(Some(byte / self.per_row)) {
             Some(row) => row * self.per_row + byte % self.per_row,
             None if pressed(Key::ArrowLeft) => byte.saturating_sub(1),
             None if pressed(Key::ArrowRight) => byte + 1,
@@ -204,14 +206,18 @@ fn first_offset(selection: &Selection) -> u64 {
     if let Body::Stored { start, .. } = selection.content.body { start } else { 0 }
 }
 
-fn ink_at(ui: &Ui, selection: &Selection, offset: usize) -> Ink {
+fn byte_style_at(ui: &Ui, selection: &Selection, offset: usize) -> ByteStyle {
     let Some(item) = selection.content.value() else {
-        return Ink { role: Role::Data, colour: ui.visuals().text_color(), end: usize::MAX };
+        return ByteStyle { role: Role::Data, colour: ui.visuals().text_color(), end: usize::MAX };
     };
     let (role, value, end) = role_at(item, offset);
-    let member = value.filter(|_| role != Role::Padding).map(|it| Spot::of(item.root(), it));
+    let member = value.filter(|_| role != Role::Padding).map(|it| MemberRow::of(item.root(), it));
     let faint = ui.visuals().weak_text_color().gamma_multiply(0.6);
-    Ink { role, colour: member.map_or(faint, |spot| style::hue(ui, spot.hue)), end }
+    ByteStyle {
+        role,
+        colour: member.map_or(faint, |member_row| style::hue(ui, member_row.hue)),
+        end,
+    }
 }
 
 /// A byte's offset, and what it is for.
@@ -221,7 +227,7 @@ fn describe(selection: &Selection, offset: usize) -> String {
         return at;
     };
     let (role, value, _) = role_at(item, offset);
-    match (role, value.map(|value| Spot::of(item.root(), value).full_path(item.root()))) {
+    match (role, value.map(|value| MemberRow::of(item.root(), value).full_path(item.root()))) {
         (Role::Data, Some(path)) => format!("{at}: {path}"),
         (Role::Pointer, Some(path)) => format!("{at}: pointer {path}"),
         (Role::Padding, Some(path)) => format!("{at}: padding in {path}"),

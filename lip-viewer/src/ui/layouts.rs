@@ -10,7 +10,7 @@ use lip::{
 };
 use std::ops::Range;
 
-/// The targets that the menus offer, with what is known to run them.
+/// The targets that the menus offer, each with examples of its platforms.
 pub(super) const TARGETS: [(Target, &str); 5] = [
     (Target::LE64, "x86-64, AArch64"),
     (Target::LE32, "wasm32, 32-bit ARM and Windows"),
@@ -22,7 +22,8 @@ pub(super) const TARGETS: [(Target, &str); 5] = [
 #[derive(Default)]
 pub(super) struct Layouts {
     targets: Option<[Target; 2]>,
-    /// A type from the menu, which holds while the selection stays with the other.
+    /// The selection's type, and the type that the user has chosen from the menu instead. The
+    /// choice lasts while the selection has that type.
     chosen: Option<(TypeHash, TypeHash)>,
 }
 
@@ -41,12 +42,12 @@ impl Layouts {
     pub(super) fn show(&mut self, ui: &mut Ui, item: &OwnedValue, selection: &Selection) {
         let schema = &**item.schema();
         let types = || schema.nodes().map(|(_, node)| node).filter(|node| has_members(node));
-        let near = selection.spot().into_iter().flat_map(|spot| {
-            let inner = spot.value.innermost().ty();
+        let near = selection.member_row().into_iter().flat_map(|member_row| {
+            let inner = member_row.value.innermost().ty();
             [
                 Some(inner),
                 inner.shape.element().map(|it| &schema[it]),
-                spot.parent.map(|it| it.ty()),
+                member_row.parent.map(|it| it.ty()),
             ]
         });
         let Some(near) =
@@ -64,7 +65,8 @@ impl Layouts {
                 sorted.sort_by_key(|it| &it.name);
                 for other in sorted {
                     if ui.selectable_label(other.id == node.id, &other.name).clicked() {
-                        (node, self.chosen) = (other, Some((near.id, other.id)));
+                        node = other;
+                        self.chosen = Some((near.id, other.id));
                     }
                 }
             },
@@ -137,7 +139,7 @@ fn slots<'a>(
     all.iter().zip(nexts).map(slot).collect()
 }
 
-/// The members to scale, with holes for padding. Both sides have one scale.
+/// Draws the members to scale, with gaps for padding. Both targets use the same scale.
 fn bar(ui: &mut Ui, slots: &[Slot<'_>], widest: usize) {
     let (rect, _) = ui.allocate_exact_size(vec2(ui.available_width() - 12.0, 20.0), Sense::hover());
     let x = |offset: usize| rect.left() + rect.width() * offset as f32 / widest.max(1) as f32;

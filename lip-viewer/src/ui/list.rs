@@ -1,8 +1,8 @@
-//! A list of any length that draws only the rows in sight.
+//! A virtual list of any length, which draws only the visible rows.
 //!
 //! egui's scroll areas count pixels in an `f32`, which cannot tell a million rows apart.
 
-pub(super) use super::look::Look;
+pub(super) use super::cell_style::CellStyle;
 use super::style;
 use crate::command::Pane;
 use egui::{
@@ -17,13 +17,13 @@ const SHORTEST_THUMB: f32 = 24.0;
 
 #[derive(Default)]
 pub(super) struct List {
-    /// The row at the top edge, which may be partly out of sight.
+    /// The scroll position in rows. The top row may be partly hidden.
     top: f64,
-    /// What [`follow`](Self::follow) last saw.
+    /// The value of `moves` in the last call of [`follow`](Self::follow).
     moves: u64,
 }
 
-/// The row that the keyboard is on, in a list whose rows are no selection.
+/// The row that has the keyboard cursor, in a list that does not follow the browser's selection.
 #[derive(Default)]
 pub(super) struct Cursor {
     pub(super) row: Option<usize>,
@@ -31,42 +31,43 @@ pub(super) struct Cursor {
 }
 
 impl Cursor {
-    /// Also scrolls there.
+    /// Moves the cursor, and scrolls the list to it.
     pub(super) fn move_to(&mut self, row: Option<usize>) {
         self.row = row;
         self.moves += 1;
     }
 }
 
-/// Where the rows of an outline start. Levels stay apart however narrow the column is.
+/// The indentation of an outline's rows. Levels stay distinguishable however narrow the column is.
 pub(super) struct Indent {
     left: f32,
     step: f32,
-    /// Levels above this one take no room.
-    least: usize,
+    /// The depth that is drawn with no indentation.
+    min_depth: usize,
 }
 
 impl Indent {
     const STEP: f32 = 13.0;
-    /// The room that a name keeps.
+    /// The width that is reserved for a row's name.
     const NAME: f32 = 70.0;
 
-    /// For the rows in sight, which have these `depths`.
+    /// The indentation for the visible rows, which have these `depths`.
     pub(super) fn within(xs: Rangef, depths: impl Iterator<Item = usize> + Clone) -> Self {
         let (room, deepest) = (xs.span() - Self::NAME, depths.clone().max().unwrap_or(0));
         let fits = deepest as f32 * Self::STEP <= room;
-        let least = if fits { 0 } else { depths.min().unwrap_or(0) };
-        let step = (room / (deepest - least).max(1) as f32).clamp(3.0, Self::STEP);
-        Self { left: xs.min - 3.0, step, least }
+        let min_depth = if fits { 0 } else { depths.min().unwrap_or(0) };
+        let step = (room / (deepest - min_depth).max(1) as f32).clamp(3.0, Self::STEP);
+        Self { left: xs.min - 3.0, step, min_depth }
     }
 
     fn x(&self, depth: usize) -> f32 {
-        self.left + depth.saturating_sub(self.least) as f32 * self.step
+        self.left + depth.saturating_sub(self.min_depth) as f32 * self.step
     }
 }
 
-/// A list in the frame that is being drawn.
-pub(super) struct Sight {
+/// The visible part of a list in the current frame, with methods to draw its rows and read its
+/// input.
+pub(super) struct VisibleRows {
     pub(super) rows: Range<usize>,
     pub(super) painter: Painter,
     pub(super) area: Rect,
@@ -76,7 +77,7 @@ pub(super) struct Sight {
 }
 
 impl List {
-    /// Scrolls to `row` if the selection has moved, and it is out of sight.
+    /// Scrolls to `row` if `moves` has changed and the row is not visible.
     pub(super) fn follow(&mut self, ui: &Ui, moves: u64, row: impl FnOnce() -> Option<usize>) {
         let page = f64::from(ui.available_height() / ROW_HEIGHT);
         if std::mem::replace(&mut self.moves, moves) != moves
@@ -95,26 +96,26 @@ impl List {
         pane: Pane,
         len: usize,
         cursor: &mut Cursor,
-    ) -> Sight {
+    ) -> VisibleRows {
         cursor.row.take_if(|row| *row >= len);
         self.follow(ui, cursor.moves, || cursor.row);
-        let sight = self.show(ui, pane, len);
-        if let Some(row) = sight.moved_from(cursor.row) {
+        let visible = self.show(ui, pane, len);
+        if let Some(row) = visible.moved_from(cursor.row) {
             cursor.move_to(Some(row));
             ui.ctx().request_repaint();
         }
-        sight
+        visible
     }
 
     /// Takes all the room that is left in `ui`.
-    pub(super) fn show(&mut self, ui: &mut Ui, pane: Pane, len: usize) -> Sight {
-        let (whole, _) =
+    pub(super) fn show(&mut self, ui: &mut Ui, pane: Pane, len: usize) -> VisibleRows {
+        let (outer, _) =
             ui.allocate_exact_size(ui.available_size().max(vec2(0.0, 0.0)), Sense::hover());
-        let (area, bar) = whole.split_left_right_at_x(whole.right() - BAR_WIDTH);
+        let (area, bar) = outer.split_left_right_at_x(outer.right() - BAR_WIDTH);
         let response = ui.interact(area, pane.id(), Sense::click());
         response
             .widget_info(|| WidgetInfo::labeled(WidgetType::Other, true, format!("{pane:?} list")));
-        ui.painter().rect_filled(whole, 3, ui.visuals().extreme_bg_color);
+        ui.painter().rect_filled(outer, 3, ui.visuals().extreme_bg_color);
         if response.has_focus() {
             let arrows = EventFilter {
                 horizontal_arrows: true,
@@ -123,12 +124,12 @@ impl List {
             };
             ui.memory_mut(|memory| memory.set_focus_lock_filter(pane.id(), arrows));
             let stroke = (1.0, ui.visuals().selection.stroke.color.gamma_multiply(0.6));
-            ui.painter().rect_stroke(whole, 3, stroke, StrokeKind::Outside);
+            ui.painter().rect_stroke(outer, 3, stroke, StrokeKind::Outside);
         }
         if response.clicked() {
             response.request_focus();
         }
-        if ui.rect_contains_pointer(whole) {
+        if ui.rect_contains_pointer(outer) {
             self.top -= f64::from(ui.input(|input| input.smooth_scroll_delta.y) / ROW_HEIGHT);
         }
         let page = f64::from(area.height() / ROW_HEIGHT);
@@ -138,7 +139,7 @@ impl List {
         }
         self.top = self.top.clamp(0.0, last_top);
         let rows = self.top as usize..((self.top + page).ceil() as usize).min(len);
-        Sight { rows, painter: ui.painter_at(area), area, response, top: self.top, len }
+        VisibleRows { rows, painter: ui.painter_at(area), area, response, top: self.top, len }
     }
 
     fn scroll_bar(&mut self, ui: &Ui, bar: Rect, pane: Pane, shown: f32, last_top: f64) {
@@ -166,14 +167,14 @@ impl List {
     }
 }
 
-impl Sight {
+impl VisibleRows {
     pub(super) fn rect(&self, row: usize) -> Rect {
         let top = (self.area.top() + (row as f64 - self.top) as f32 * ROW_HEIGHT).round();
         Rect::from_x_y_ranges(self.area.x_range(), top..=top + ROW_HEIGHT)
     }
 
-    /// Makes part of a row answer the mouse, and gives it an accessible name. A row may have
-    /// several, with different numbers.
+    /// Makes part of a row clickable, and gives it an accessible name. `number` is the row, and a
+    /// number that tells the row's buttons apart.
     pub(super) fn button(
         &self,
         ui: &Ui,
@@ -210,13 +211,23 @@ impl Sight {
     }
 
     /// One line of text in a row, cut to fit between `xs`.
-    pub(super) fn cell(&self, row: usize, xs: impl Into<Rangef>, text: &str, look: Look) -> Rect {
-        look.paint(&self.painter, Rect::from_x_y_ranges(xs.into(), self.rect(row).y_range()), text)
+    pub(super) fn cell(
+        &self,
+        row: usize,
+        xs: impl Into<Rangef>,
+        text: &str,
+        cell_style: CellStyle,
+    ) -> Rect {
+        cell_style.paint(
+            &self.painter,
+            Rect::from_x_y_ranges(xs.into(), self.rect(row).y_range()),
+            text,
+        )
     }
 
-    /// Draws the lines down from the rows above, and for a row with others below it the triangle that
-    /// opens it. Returns where its text starts, and whether the triangle was clicked.
-    pub(super) fn twister(
+    /// Draws a row's indentation guides, and the triangle that opens it if it has children. Returns
+    /// where the row's text starts, and whether the triangle was clicked.
+    pub(super) fn expander(
         &self,
         ui: &Ui,
         row: usize,
@@ -226,7 +237,7 @@ impl Sight {
         name: impl Fn() -> String,
     ) -> (f32, bool) {
         let (ys, colour) = (self.rect(row).y_range(), ui.visuals().weak_text_color());
-        for above in (indent.least..depth).take(64) {
+        for above in (indent.min_depth..depth).take(64) {
             let x = indent.x(above) + Indent::STEP / 2.0;
             self.painter.vline(x, ys, (1.0, colour.gamma_multiply(0.2)));
         }
@@ -256,12 +267,12 @@ impl Sight {
         self.painter.rect_filled(rect.with_max_x(rect.left() + 3.0), 0, style::edited(ui));
     }
 
-    /// Whether the user has asked to copy while the list had the keyboard.
+    /// Whether the user has asked to copy while the list had the focus.
     pub(super) fn is_copied(&self) -> bool {
         self.response.has_focus() && self.response.ctx.input(|it| it.events.contains(&Event::Copy))
     }
 
-    /// Whether `key` was pressed while the list had the keyboard.
+    /// Whether `key` was pressed while the list had the focus.
     pub(super) fn pressed(&self, modifiers: Modifiers, key: Key) -> bool {
         self.response.has_focus()
             && self.response.ctx.input_mut(|it| it.consume_key(modifiers, key))

@@ -4,7 +4,7 @@ use super::{report::ReportView, widgets};
 use crate::{
     answers::{Changes, Comparison, Mounts, Problems, ValueSearch},
     browser::Browser,
-    command::{Command, Pane, Pick, Purpose, Side},
+    command::{Command, Pane, Pick, Purpose, SidePanel},
     document::title,
     jobs::{Derived, Shared},
 };
@@ -34,13 +34,21 @@ pub(super) struct Lists {
 
 impl Default for Lists {
     fn default() -> Self {
-        let (earlier, comparison, search, mounts, problems, changes, found) = Default::default();
-        Self { tab: Pane::Mounts, earlier, comparison, search, mounts, problems, changes, found }
+        Self {
+            tab: Pane::Mounts,
+            earlier: Vec::new(),
+            comparison: Derived::default(),
+            search: None,
+            mounts: ReportView::default(),
+            problems: ReportView::default(),
+            changes: ReportView::default(),
+            found: ReportView::default(),
+        }
     }
 }
 
 impl Lists {
-    pub(super) fn compare_again(&self) -> Self {
+    pub(super) fn for_another_document(&self) -> Self {
         Self { tab: self.tab, earlier: self.earlier.clone(), ..Self::default() }
     }
 
@@ -58,8 +66,9 @@ impl Lists {
                 ui.selectable_value(&mut self.tab, tab, label);
             }
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-                commands
-                    .extend(ui.button("Hide").clicked().then_some(Command::Toggle(Side::Lists)));
+                if ui.button("Hide").clicked() {
+                    commands.push(Command::Toggle(SidePanel::Lists));
+                }
                 match self.tab {
                     Pane::Changes => self.comparison_buttons(ui, browser, commands),
                     Pane::Found if self.search.is_some() && ui.button("Clear").clicked() => {
@@ -116,14 +125,17 @@ impl Lists {
         }
     }
 
-    /// The comparison with the earlier build, once it is there. Until then it says why not.
+    /// The comparison with the earlier build, once it is ready. Until then, shows the progress or
+    /// the error.
     fn comparison(
         &mut self,
         ui: &mut Ui,
         browser: &Browser,
         commands: &mut Vec<Command>,
     ) -> Option<Shared<Comparison>> {
-        self.earlier.first()?;
+        if self.earlier.is_empty() {
+            return None;
+        }
         let build = match browser.document.snapshot.source.files() {
             Some(build) => build.clone(),
             None => widgets::links(ui, browser, commands)?.build().clone(),

@@ -9,7 +9,7 @@ use crate::{
 use egui::{Color32, Grid, Rect, ScrollArea, Sense, Ui, vec2};
 use lip_stream::live::{Memory, PoolMap, Span, SpanKind, Total};
 
-/// A pool's addresses run through this many lines, as text does.
+/// A pool's address range is wrapped over this many lines, like text.
 const LINES: usize = 8;
 const LINE_HEIGHT: f32 = 14.0;
 /// How many of the largest totals are listed.
@@ -17,10 +17,10 @@ const TOTALS: usize = 12;
 
 #[derive(Default)]
 pub(super) struct MemoryMap {
-    fits: bool,
+    hides_free_end: bool,
 }
 
-struct Map<'a> {
+struct MapPainter<'a> {
     catalog: &'a Catalog,
     memory: &'a Memory,
     selected: Option<Key>,
@@ -35,15 +35,15 @@ impl MemoryMap {
         selected: Option<Key>,
         commands: &mut Vec<Command>,
     ) {
-        let map = Map { catalog, memory, selected };
-        ui.checkbox(&mut self.fits, "Leave out the free end of each pool");
+        let map = MapPainter { catalog, memory, selected };
+        ui.checkbox(&mut self.hides_free_end, "Leave out the free end of each pool");
         ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
             for pool in &memory.pools {
                 let [used, all, hole] =
                     [pool.used, pool.capacity, pool.largest_hole].map(text::size);
                 ui.label(format!("{} pool: {used} of {all}, largest hole {hole}", pool.class));
                 let last = pool.spans.last().map(|span| span.offset.saturating_add(span.size));
-                let extent = last.filter(|_| self.fits).unwrap_or(pool.capacity);
+                let extent = last.filter(|_| self.hides_free_end).unwrap_or(pool.capacity);
                 commands.extend(map.pool(ui, pool, extent).map(|key| Browse::Item(key).into()));
             }
             ui.weak("Grey is being loaded or freed, and a line marks what is locked.");
@@ -53,7 +53,7 @@ impl MemoryMap {
     }
 }
 
-impl Map<'_> {
+impl MapPainter<'_> {
     /// Draws the first `extent` bytes of `pool`, and returns the item that was clicked.
     fn pool(&self, ui: &mut Ui, pool: &PoolMap, extent: u64) -> Option<Key> {
         let size = vec2(ui.available_width(), LINES as f32 * LINE_HEIGHT);
@@ -106,7 +106,7 @@ impl Map<'_> {
         entry.filter(|_| response.on_hover_text_at_pointer(about.trim()).clicked()).map(|it| it.key)
     }
 
-    /// That of its type's row among the totals.
+    /// A span's colour, which is the colour of its type's row in the totals.
     fn colour(&self, ui: &Ui, span: &Span) -> Color32 {
         let id = span.item.filter(|_| span.kind != SpanKind::Waiting);
         let name = id.map(|id| self.catalog.type_name(id.type_hash()));

@@ -1,12 +1,12 @@
 //! The menus, with their shortcuts.
 
-use super::{layouts::TARGETS, look::Look, recent, sides, widgets};
+use super::{cell_style::CellStyle, layouts::TARGETS, recent, sides, widgets};
 use crate::{
     browser::Browser,
-    command::{Browse, Command, Leave, Output, Pane, Pick, Purpose, Side},
+    command::{Browse, CloseAction, Command, Output, Pane, Pick, Purpose, SidePanel},
     document::Direction::{Back, Forward},
     export::{Copied, Export},
-    source::Extent,
+    source::SaveExtent,
 };
 use egui::{
     Button, Context, Key, KeyboardShortcut, MenuBar, Modifiers, Panel, Sense, Ui, WidgetInfo,
@@ -27,16 +27,18 @@ const OPEN: [Action; 4] = [
     ("Open…", CTRL, Key::O, || Command::Choose(Purpose::Open(Pick::File))),
     ("Open a folder…", CTRL_SHIFT, Key::O, || Command::Choose(Purpose::Open(Pick::Folder))),
     ("Attach to a game…", CTRL, Key::L, || Command::ChooseGame),
-    ("Reload", Modifiers::NONE, Key::F5, || Command::Leave(Leave::Reload)),
+    ("Reload", Modifiers::NONE, Key::F5, || Command::Close(CloseAction::Reload)),
 ];
 const SAVE: [Action; 5] = [
     ("Save", CTRL, Key::S, || Command::Save),
-    ("Save as…", CTRL_SHIFT, Key::S, || choose_output(Output::Save(Extent::Whole))),
-    ("Save the edits as a patch…", CTRL, Key::P, || choose_output(Output::Save(Extent::Patch))),
+    ("Save as…", CTRL_SHIFT, Key::S, || choose_output(Output::Save(SaveExtent::Whole))),
+    ("Save the edits as a patch…", CTRL, Key::P, || {
+        choose_output(Output::Save(SaveExtent::Patch))
+    }),
     ("Export as JSON…", CTRL, Key::E, || choose_output(Output::Export(Export::Json))),
     ("Export as a raw file…", CTRL_SHIFT, Key::E, || choose_output(Output::Export(Export::Raw))),
 ];
-const QUIT: Action = ("Quit", CTRL, Key::Q, || Command::Leave(Leave::Quit));
+const QUIT: Action = ("Quit", CTRL, Key::Q, || Command::Close(CloseAction::Quit));
 const EDIT: [Action; 3] = [
     ("Undo", CTRL, Key::Z, || Browse::Step(Back).into()),
     ("Redo", CTRL_SHIFT, Key::Z, || Browse::Step(Forward).into()),
@@ -65,11 +67,11 @@ const GO: [Action; 15] = [
     ("Changes", Modifiers::NONE, Key::F8, || Command::Focus(Pane::Changes)),
 ];
 const VIEW: [Action; 6] = [
-    ("Items on the left", CTRL, Key::B, || Command::Toggle(Side::Items)),
-    ("Editor below the members", CTRL, Key::I, || Command::Toggle(Side::Inspector)),
-    ("Preview on the right", CTRL, Key::R, || Command::Toggle(Side::Preview)),
-    ("Bytes on the right", CTRL_SHIFT, Key::B, || Command::Toggle(Side::Bytes)),
-    ("Lists at the bottom", CTRL, Key::J, || Command::Toggle(Side::Lists)),
+    ("Items on the left", CTRL, Key::B, || Command::Toggle(SidePanel::Items)),
+    ("Editor below the members", CTRL, Key::I, || Command::Toggle(SidePanel::Inspector)),
+    ("Preview on the right", CTRL, Key::R, || Command::Toggle(SidePanel::Preview)),
+    ("Bytes on the right", CTRL_SHIFT, Key::B, || Command::Toggle(SidePanel::Bytes)),
+    ("Lists at the bottom", CTRL, Key::J, || Command::Toggle(SidePanel::Lists)),
     ("Light or dark", CTRL, Key::T, || Command::SwitchTheme),
 ];
 
@@ -79,7 +81,7 @@ pub(crate) fn shortcuts(ctx: &Context, commands: &mut Vec<Command>) {
         EDIT.iter().chain(&TRAVEL).chain([&REDO]).filter(|_| !ctx.text_edit_focused());
     let anywhere = [&OPEN[..], &SAVE, &GO, &VIEW].into_iter().flatten().chain([&QUIT]);
     let mut actions: Vec<_> = anywhere.chain(outside_text).collect();
-    // A shortcut also answers when Shift is added, so those that need it come first.
+    // egui also matches a shortcut when Shift is held, so test the shortcuts with Shift first.
     actions.sort_by_key(|(_, modifiers, ..)| !modifiers.shift);
     ctx.input_mut(|input| {
         for &(_, modifiers, key, command) in actions {
@@ -116,7 +118,7 @@ fn is_possible(command: &Command, browser: Option<&Browser>) -> bool {
             Command::Choose(Purpose::Open(_))
                 | Command::ChooseGame
                 | Command::SwitchTheme
-                | Command::Leave(Leave::Quit)
+                | Command::Close(CloseAction::Quit)
         );
     };
     match command {
@@ -124,7 +126,7 @@ fn is_possible(command: &Command, browser: Option<&Browser>) -> bool {
         Command::Browse(Browse::Travel(direction)) => browser.can_travel(*direction),
         Command::Choose(Purpose::Mount(_)) => browser.document.files().is_some(),
         Command::Choose(Purpose::Write(output)) => match output {
-            Output::Save(Extent::Patch) => !browser.document.snapshot.edits.is_empty(),
+            Output::Save(SaveExtent::Patch) => !browser.document.snapshot.edits.is_empty(),
             Output::Save(_) => browser.document.catalog().mounts.len() <= 1,
             Output::Export(Export::Json) => {
                 browser.selection.as_ref().is_some_and(|it| it.content.value().is_some())
@@ -151,15 +153,18 @@ fn file_menu(ui: &mut Ui, browser: Option<&Browser>, commands: &mut Vec<Command>
     }
     ui.separator();
     entries(ui, &SAVE, browser, commands);
-    ui.add_enabled_ui(is_possible(&choose_output(Output::Save(Extent::Whole)), browser), |ui| {
-        ui.menu_button("Save for another target", |ui| {
-            for (target, platforms) in TARGETS {
-                if ui.button(format!("{}: {platforms}…", target.name())).clicked() {
-                    commands.push(choose_output(Output::Save(Extent::Converted(target))));
+    ui.add_enabled_ui(
+        is_possible(&choose_output(Output::Save(SaveExtent::Whole)), browser),
+        |ui| {
+            ui.menu_button("Save for another target", |ui| {
+                for (target, platforms) in TARGETS {
+                    if ui.button(format!("{}: {platforms}…", target.name())).clicked() {
+                        commands.push(choose_output(Output::Save(SaveExtent::Converted(target))));
+                    }
                 }
-            }
-        });
-    });
+            });
+        },
+    );
     ui.separator();
     entries(ui, &[QUIT], browser, commands);
 }
@@ -192,7 +197,7 @@ pub(crate) fn menu_bar(ui: &mut Ui, browser: Option<&Browser>, commands: &mut Ve
             response.widget_info(|| {
                 WidgetInfo::labeled(WidgetType::Label, true, format!("Item {title}"))
             });
-            Look::text(ui.visuals().strong_text_color()).keeping_ends().paint(
+            CellStyle::text(ui.visuals().strong_text_color()).keeping_ends().paint(
                 ui.painter(),
                 rect,
                 &title,

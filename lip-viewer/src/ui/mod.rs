@@ -1,6 +1,7 @@
 //! The views, and where each lies in the window.
 
 mod banners;
+mod cell_style;
 mod columns;
 mod completion;
 mod controls;
@@ -12,7 +13,6 @@ mod items;
 mod layouts;
 mod list;
 mod lists;
-mod look;
 mod memory;
 mod menus;
 mod preview;
@@ -38,7 +38,7 @@ pub(crate) use style::install as install_style;
 use crate::{
     answers::{References, Storage},
     browser::{Browser, Selection},
-    command::{Command, Pane, Side},
+    command::{Command, Pane, SidePanel},
 };
 use egui::{CentralPanel, Context, Panel, Ui};
 use report::ReportView;
@@ -72,58 +72,57 @@ pub(crate) struct Views {
     lists: lists::Lists,
     /// One of the [`TABS`].
     tab: Pane,
-    /// What gets the keyboard as soon as it is there, and for how many more idle frames it may.
+    /// The pane that gets the focus as soon as it is drawn, and how many more idle frames the
+    /// request lasts.
     focus: Option<(Pane, u32)>,
 }
 
 impl Default for Views {
     fn default() -> Self {
-        let (editor, items, tree, hex, table, preview, references) = Default::default();
-        let (size_map, storage, sizes, layouts, memory, lists, focus) = Default::default();
         Self {
-            editor,
-            items,
-            tree,
-            hex,
-            table,
-            preview,
-            references,
-            size_map,
-            storage,
-            sizes,
-            layouts,
-            memory,
-            lists,
+            editor: Default::default(),
+            items: Default::default(),
+            tree: Default::default(),
+            hex: Default::default(),
+            table: Default::default(),
+            preview: Default::default(),
+            references: Default::default(),
+            size_map: Default::default(),
+            storage: Default::default(),
+            sizes: Default::default(),
+            layouts: Default::default(),
+            memory: Default::default(),
+            lists: Default::default(),
             tab: Pane::Members,
-            focus,
+            focus: None,
         }
     }
 }
 
 impl Views {
-    /// Turns to a tab that shows the selected member.
+    /// Switches to a tab that shows the selected member.
     pub(crate) fn show_selection(&mut self) {
         if self.tab != Pane::Table {
             self.tab = Pane::Members;
         }
     }
 
-    /// Turns to the tab that has `pane`, and unhides it.
+    /// Switches to the tab that has `pane`, and shows its panel if that is hidden.
     pub(crate) fn show_pane(&mut self, ctx: &Context, pane: Pane) {
         match pane {
-            Pane::Search | Pane::Items => sides::set(ctx, Side::Items, true),
+            Pane::Search | Pane::Items => sides::set(ctx, SidePanel::Items, true),
             Pane::GoTo => self.tab = Pane::Members,
             Pane::Editor => {
                 self.show_selection();
-                sides::set(ctx, Side::Inspector, true);
+                sides::set(ctx, SidePanel::Inspector, true);
             }
             Pane::Bytes => {
                 self.tab = Pane::Members;
-                sides::set(ctx, Side::Bytes, true);
+                sides::set(ctx, SidePanel::Bytes, true);
             }
             Pane::Mounts | Pane::Problems | Pane::Changes | Pane::Found => {
                 self.lists.tab = pane;
-                sides::set(ctx, Side::Lists, true);
+                sides::set(ctx, SidePanel::Lists, true);
             }
             tab => self.tab = tab,
         }
@@ -135,7 +134,7 @@ impl Views {
     }
 
     pub(crate) fn focus_if_shown(&mut self, pane: Pane) {
-        /// A job may first have to work out what the pane shows, and start another.
+        /// A pane may appear only after one job has ended and started another.
         const FRAMES: u32 = 3;
         self.focus = Some((pane, FRAMES));
     }
@@ -160,17 +159,18 @@ impl Views {
         self.show_pane(ctx, Pane::SizeMap);
     }
 
-    /// Keeps what the user has chosen, and nothing that was worked out from the document.
+    /// New views that keep the user's choices, but nothing that was computed from the document.
     pub(crate) fn for_another_document(&self) -> Self {
-        let (items, lists) = (self.items.search_again(), self.lists.compare_again());
+        let (items, lists) = (self.items.for_another_document(), self.lists.for_another_document());
         Self { items, lists, tab: self.tab, ..Self::default() }
     }
 
     pub(crate) fn show(&mut self, ui: &mut Ui, browser: &Browser, commands: &mut Vec<Command>) {
-        // What is in the window already gets the keyboard at once, so that no key is lost.
+        // A pane that is already visible gets the focus before it is drawn, so that no key press is
+        // lost.
         self.give_focus(ui, |pane| pane != Pane::Editor);
         let (width, height) = (ui.available_width(), ui.available_height());
-        if sides::is_shown(ui.ctx(), Side::Lists) {
+        if sides::is_shown(ui.ctx(), SidePanel::Lists) {
             let lists = Panel::bottom(sides::row_id(ui, "lists"))
                 .resizable(true)
                 .default_size(height * 0.33);
@@ -178,14 +178,14 @@ impl Views {
                 .size_range(90.0..=height * 0.8)
                 .show(ui, |ui| self.lists.show(ui, browser, commands));
         }
-        if sides::is_shown(ui.ctx(), Side::Items) {
+        if sides::is_shown(ui.ctx(), SidePanel::Items) {
             let items =
                 Panel::left(sides::column_id(ui, "items")).default_size((width * 0.27).min(380.0));
             items
                 .size_range(180.0..=width * 0.45)
                 .show(ui, |ui| self.items.show(ui, browser, commands));
         }
-        let shows_bytes = self.tab == Pane::Members && sides::is_shown(ui.ctx(), Side::Bytes);
+        let shows_bytes = self.tab == Pane::Members && sides::is_shown(ui.ctx(), SidePanel::Bytes);
         if let Some(selection) = &browser.selection {
             self.right_side(ui, browser, selection, shows_bytes, commands);
         }
@@ -195,8 +195,9 @@ impl Views {
             self.centre(ui, browser, shows_bytes, commands);
         });
         self.give_focus(ui, |_| true);
-        let idle = u32::from(browser.document.jobs.running().is_empty());
-        self.focus = self.focus.and_then(|(pane, frames)| Some((pane, frames.checked_sub(idle)?)));
+        if browser.document.jobs.running().is_empty() {
+            self.focus = self.focus.and_then(|(pane, frames)| Some((pane, frames.checked_sub(1)?)));
+        }
         self.focus.take_if(|_| ui.input(|input| input.pointer.any_pressed()));
     }
 
@@ -222,7 +223,7 @@ impl Views {
         commands: &mut Vec<Command>,
     ) {
         let shows_preview = matches!(self.tab, Pane::Members | Pane::References | Pane::Storage)
-            && sides::is_shown(ui.ctx(), Side::Preview)
+            && sides::is_shown(ui.ctx(), SidePanel::Preview)
             && self.preview.has_subject(browser, selection);
         if !shows_bytes && !shows_preview {
             return;
@@ -257,7 +258,7 @@ impl Views {
             ui.spacing_mut().item_spacing.x = 2.0;
             ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
             for (tab, label) in TABS {
-                if tab != Pane::Memory || browser.document.news().is_some() {
+                if tab != Pane::Memory || browser.document.game_status().is_some() {
                     ui.selectable_value(&mut self.tab, tab, label);
                 }
             }
@@ -272,14 +273,15 @@ impl Views {
         commands: &mut Vec<Command>,
     ) {
         let document = &browser.document;
-        let memory = document.news().and_then(|news| news.memory.as_ref());
+        let memory = document.game_status().and_then(|game_status| game_status.memory.as_ref());
         if let Some(memory) = memory.filter(|_| self.tab == Pane::Memory) {
             let selected = browser.entry().map(|entry| entry.key);
             return self.memory.show(ui, memory, document.catalog(), selected, commands);
         }
         let Some(selection) = &browser.selection else {
-            let is_awaited = document.news().is_some_and(|news| news.catalog.is_none());
-            ui.weak(if is_awaited { banners::AWAITED } else { "There are no items." });
+            let is_pending =
+                document.game_status().is_some_and(|game_status| game_status.catalog.is_none());
+            ui.weak(if is_pending { banners::PENDING } else { "There are no items." });
             return;
         };
         let (snapshot, item) = (document.snapshot.clone(), selection.location.key);
@@ -325,7 +327,7 @@ impl Views {
         selection: &Selection,
         commands: &mut Vec<Command>,
     ) {
-        if sides::is_shown(ui.ctx(), Side::Inspector) {
+        if sides::is_shown(ui.ctx(), SidePanel::Inspector) {
             let height = ui.available_height();
             let panel = Panel::bottom(sides::row_id(ui, "inspector"))
                 .resizable(true)

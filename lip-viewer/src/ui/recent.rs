@@ -1,8 +1,8 @@
-//! The builds that were open last, and the window before anything is. egui keeps the list, and the
-//! program stores it between runs.
+//! The list of recent builds, and the welcome screen. egui holds the list, and the program stores
+//! it between runs.
 
 use crate::{
-    command::{Command, Leave, Pick, Purpose},
+    command::{CloseAction, Command, Pick, Purpose},
     document::title,
 };
 use egui::{Button, CentralPanel, Context, Id, Ui};
@@ -18,7 +18,8 @@ fn id() -> Id {
 }
 
 pub(crate) fn remember(ctx: &Context, paths: &[PathBuf]) {
-    // One path that is no text would keep the whole list from being stored.
+    // A path that is not UTF-8 cannot be serialised, and would keep the whole list from being
+    // stored.
     if paths.iter().all(|path| path.to_str().is_some()) {
         ctx.data_mut(|data| {
             let recent = data.get_persisted_mut_or_default::<Recent>(id());
@@ -38,9 +39,9 @@ pub(super) fn buttons(ui: &mut Ui, commands: &mut Vec<Command>) {
     for paths in recent {
         let folder = paths.first().and_then(|path| path.parent()).unwrap_or(Path::new(""));
         let button = Button::new(title(&paths)).shortcut_text(folder.display().to_string());
-        commands.extend(
-            ui.add(button.truncate()).clicked().then_some(Command::Leave(Leave::Open(paths))),
-        );
+        if ui.add(button.truncate()).clicked() {
+            commands.push(Command::Close(CloseAction::Open(paths)));
+        }
     }
 }
 

@@ -2,11 +2,11 @@
 
 use super::{
     columns::{self, Column},
-    list::{Cursor, Indent, List, Look, Sight},
+    list::{CellStyle, Cursor, Indent, List, VisibleRows},
     style,
 };
 use crate::{
-    answers::{Goal, Line, Report, Toggled, Tone, Topic},
+    answers::{Line, LineTarget, Report, Toggled, Tone, Topic},
     browser::Browser,
     command::{Browse, Command, Pane},
     export::Copied,
@@ -23,7 +23,7 @@ pub(super) struct ReportView<T: Topic> {
     cursor: Cursor,
 }
 
-enum Use {
+enum LineAction {
     Toggle,
     Follow,
     Copy,
@@ -31,8 +31,12 @@ enum Use {
 
 impl<T: Topic> Default for ReportView<T> {
     fn default() -> Self {
-        let (lines, toggled, list, cursor) = Default::default();
-        Self { lines, toggled, list, cursor }
+        Self {
+            lines: Derived::default(),
+            toggled: Toggled::default(),
+            list: List::default(),
+            cursor: Cursor::default(),
+        }
     }
 }
 
@@ -56,38 +60,41 @@ impl<T: Topic> ReportView<T> {
         let names = Column::text("Name", if has_long_notes { 0.6 } else { 1.8 }, 0.0);
         let columns = [names, Column::text("Details", 1.0, 0.0), Column::number("Size", 0.0)];
         let columns = columns::headings(ui, pane, columns);
-        let sight = self.list.show_with(ui, pane, lines.len(), &mut self.cursor);
+        let visible = self.list.show_with(ui, pane, lines.len(), &mut self.cursor);
         let indent =
-            Indent::within(columns[0], lines[sight.rows.clone()].iter().map(|it| it.depth));
-        let mut used = None;
-        for row in sight.rows.clone() {
+            Indent::within(columns[0], lines[visible.rows.clone()].iter().map(|it| it.depth));
+        let mut action = None;
+        for row in visible.rows.clone() {
             let line = &lines[row];
-            let response = sight.row(ui, row, self.cursor.row == Some(row), || describe(line));
+            let response = visible.row(ui, row, self.cursor.row == Some(row), || describe(line));
             let response = response.on_hover_ui(|ui| drop(ui.label(describe(line))));
             if response.clicked() || response.secondary_clicked() {
                 self.cursor.row = Some(row);
             }
             response.context_menu(|ui| {
                 if ui.button("Copy the line").clicked() {
-                    used = Some((row, Use::Copy));
+                    action = Some((row, LineAction::Copy));
                 }
             });
-            let chosen = show_line(ui, &sight, row, line, columns, &indent);
-            used = chosen
-                .or(response.double_clicked().then(|| main_use(line)))
+            let chosen = show_line(ui, &visible, row, line, columns, &indent);
+            action = chosen
+                .or(response.double_clicked().then(|| default_action(line)))
                 .map(|it| (row, it))
-                .or(used);
+                .or(action);
         }
-        let by_key = self.cursor.row.and_then(|row| Some((row, key_use(&sight, &lines[row])?)));
-        let Some((row, used)) = used.or(by_key) else { return };
+        let by_key =
+            self.cursor.row.and_then(|row| Some((row, key_action(&visible, &lines[row])?)));
+        let Some((row, action)) = action.or(by_key) else { return };
         self.cursor.row = Some(row);
-        match (used, &lines[row]) {
-            (Use::Toggle, &Line { group: Some((id, _)), .. }) => {
+        match (action, &lines[row]) {
+            (LineAction::Toggle, &Line { group: Some((id, _)), .. }) => {
                 self.toggled = (&*self.toggled ^ &HashSet::from([id])).into();
                 ui.ctx().request_repaint();
             }
-            (Use::Follow, Line { goal: Some(goal), .. }) => commands.extend(follow(goal, pane)),
-            (Use::Copy, line) => commands.push(Command::Copy(Copied::Text(describe(line)))),
+            (LineAction::Follow, Line { target: Some(target), .. }) => {
+                commands.extend(follow(target, pane))
+            }
+            (LineAction::Copy, line) => commands.push(Command::Copy(Copied::Text(describe(line)))),
             _ => {}
         }
     }
@@ -99,41 +106,47 @@ fn describe(line: &Line) -> String {
     format!("{}{}{}", line.text, note.unwrap_or_default(), size.unwrap_or_default())
 }
 
-fn main_use(line: &Line) -> Use {
-    if line.goal.is_some() { Use::Follow } else { Use::Toggle }
+fn default_action(line: &Line) -> LineAction {
+    if line.target.is_some() { LineAction::Follow } else { LineAction::Toggle }
 }
 
-fn key_use(sight: &Sight, line: &Line) -> Option<Use> {
+fn key_action(visible: &VisibleRows, line: &Line) -> Option<LineAction> {
     let turns = match line.group {
-        Some((_, true)) => sight.pressed(Modifiers::NONE, Key::ArrowLeft),
-        Some((_, false)) => sight.pressed(Modifiers::NONE, Key::ArrowRight),
+        Some((_, true)) => visible.pressed(Modifiers::NONE, Key::ArrowLeft),
+        Some((_, false)) => visible.pressed(Modifiers::NONE, Key::ArrowRight),
         None => false,
     };
-    let entered = sight.pressed(Modifiers::NONE, Key::Enter).then(|| main_use(line));
-    turns.then_some(Use::Toggle).or(entered).or(sight.is_copied().then_some(Use::Copy))
+    let entered = visible.pressed(Modifiers::NONE, Key::Enter).then(|| default_action(line));
+    turns
+        .then_some(LineAction::Toggle)
+        .or(entered)
+        .or(visible.is_copied().then_some(LineAction::Copy))
 }
 
-/// The tabs go on with the item that a line leads to. The lists at the bottom also show its member.
-fn follow(goal: &Goal, pane: Pane) -> impl Iterator<Item = Command> {
-    let (command, is_member) = match goal.clone() {
-        Goal::Value(location) => {
+/// The commands for following a line's link. A link to a member also switches to the Members tab,
+/// except in the References tab, which stays open for the next item.
+fn follow(target: &LineTarget, pane: Pane) -> impl Iterator<Item = Command> {
+    let (command, is_member) = match target.clone() {
+        LineTarget::Value(location) => {
             let is_member = !location.address.is_empty();
             (Browse::Visit(location).into(), is_member)
         }
-        Goal::Reference(key, id) => (Browse::Referrer(key, id).into(), pane != Pane::References),
-        Goal::LoadList(name) => (Command::MapLoadList(name), false),
+        LineTarget::Reference(key, id) => {
+            (Browse::Referrer(key, id).into(), pane != Pane::References)
+        }
+        LineTarget::LoadList(name) => (Command::MapLoadList(name), false),
     };
     [command].into_iter().chain(is_member.then_some(Command::Show(Pane::Members)))
 }
 
 fn show_line(
     ui: &Ui,
-    sight: &Sight,
+    visible: &VisibleRows,
     row: usize,
     line: &Line,
     [names, notes, sizes]: [Rangef; 3],
     indent: &Indent,
-) -> Option<Use> {
+) -> Option<LineAction> {
     let visuals = ui.visuals();
     let colour = match line.tone {
         Tone::Plain => visuals.text_color(),
@@ -144,19 +157,24 @@ fn show_line(
     };
     let is_open = line.group.map(|(_, is_open)| is_open);
     let (left, is_toggled) =
-        sight.twister(ui, row, indent, line.depth, is_open, || line.text.clone());
+        visible.expander(ui, row, indent, line.depth, is_open, || line.text.clone());
     let right = match (line.note.is_empty(), line.size) {
         (true, None) => sizes.max,
         (true, Some(_)) => notes.max,
         (false, _) => names.max,
     };
-    let name = sight.cell(row, left..=right, &line.text, Look::text(colour).keeping_ends());
-    let is_followed = line.goal.is_some() && sight.link(ui, row, name, || line.text.clone());
+    let name = visible.cell(row, left..=right, &line.text, CellStyle::text(colour).keeping_ends());
+    let is_followed = line.target.is_some() && visible.link(ui, row, name, || line.text.clone());
     let faint = if line.tone == Tone::Fault { colour } else { visuals.weak_text_color() };
     let notes = notes.min..=if line.size.is_some() { notes.max } else { sizes.max };
-    sight.cell(row, notes, &line.note, Look::text(faint).keeping_ends());
+    visible.cell(row, notes, &line.note, CellStyle::text(faint).keeping_ends());
     if let Some(size) = line.size {
-        sight.cell(row, sizes, &text::size(size), Look::text(visuals.weak_text_color()).right());
+        visible.cell(
+            row,
+            sizes,
+            &text::size(size),
+            CellStyle::text(visuals.weak_text_color()).right(),
+        );
     }
-    is_toggled.then_some(Use::Toggle).or(is_followed.then_some(Use::Follow))
+    is_toggled.then_some(LineAction::Toggle).or(is_followed.then_some(LineAction::Follow))
 }

@@ -1,6 +1,6 @@
 //! A treemap of an item or a load list, with all that it needs.
 
-use super::{look::Look, report::ReportView, style, widgets};
+use super::{cell_style::CellStyle, report::ReportView, style, widgets};
 use crate::{
     answers::{Measure, SizeMap, SizeQuery, SizeSubject, Tile, lay_out},
     browser::Browser,
@@ -17,7 +17,7 @@ use lip::MemoryClass;
 
 #[derive(Default)]
 pub(super) struct SizeMapView {
-    /// Without one, the map is of the selected item.
+    /// `None` selects the map of the selected item.
     subject: Option<SizeSubject>,
     measure: Measure,
     skips_fine_mips: bool,
@@ -57,11 +57,9 @@ impl SizeMapView {
         ui.horizontal(|ui| {
             let parent = map.tree.nodes.get(self.top).and_then(|top| top.parent);
             if let Some(parent) = parent {
-                self.top = if ui.add(Button::new("Up").small()).clicked() {
-                    map.fork_above(parent)
-                } else {
-                    self.top
-                };
+                if ui.add(Button::new("Up").small()).clicked() {
+                    self.top = map.fork_above(parent);
+                }
                 let total = text::size(map.tree.nodes[self.top].total);
                 ui.add(Label::new(format!("{total} in {}", map.tree.path(self.top))).truncate());
             } else {
@@ -90,9 +88,10 @@ impl SizeMapView {
             ui.selectable_value(&mut self.measure, Measure::Disc, "On disc");
             ui.separator();
             ui.spacing_mut().item_spacing.x = 10.0;
-            let mips = ui.checkbox(&mut !self.skips_fine_mips, "Streamed mips");
-            self.skips_fine_mips ^=
-                mips.on_hover_text("Count the mip levels that load only on request").changed();
+            let mut has_fine_mips = !self.skips_fine_mips;
+            ui.checkbox(&mut has_fine_mips, "Streamed mips")
+                .on_hover_text("Count the mip levels that load only on request");
+            self.skips_fine_mips = !has_fine_mips;
             ui.checkbox(&mut self.is_list, "As a list");
         });
     }
@@ -158,7 +157,7 @@ fn describe(map: &SizeMap, tile: &Tile) -> String {
     format!("{rest}{path}: {}", text::size(tile.bytes))
 }
 
-/// The hue is that of the memory class, and what is shared is greyer.
+/// A tile's colour. The hue shows the memory class, and shared entries are greyer.
 fn fill(ui: &Ui, map: &SizeMap, tile: &Tile) -> Color32 {
     let (class, is_shared) = map.group_of(tile.node);
     let hue = style::hue(
@@ -179,23 +178,26 @@ fn fill(ui: &Ui, map: &SizeMap, tile: &Tile) -> Color32 {
     }
 }
 
-/// The name, on two lines if it needs them, and the size below it or beside it.
+/// Draws a tile's name, on two lines if necessary, and its size below or beside the name.
 fn label(ui: &Ui, painter: &egui::Painter, rect: Rect, tile: &Tile) {
-    let (look, size) = (|| Look::text(ui.visuals().strong_text_color()), text::size(tile.bytes));
+    let (cell_style, size) =
+        (|| CellStyle::text(ui.visuals().strong_text_color()), text::size(tile.bytes));
     let mut line = rect.shrink2(vec2(3.0, 0.0)).with_max_y(rect.top() + Tile::HEADING);
     let next = |line: Rect| line.translate(vec2(0.0, Tile::HEADING - 1.0));
     let lines = if tile.is_frame { 1 } else { (rect.height() / Tile::HEADING) as usize };
     if lines == 1 && line.width() > 140.0 {
-        line.max.x = look().right().paint(painter, line, &size).left() - 6.0;
+        line.max.x = cell_style().right().paint(painter, line, &size).left() - 6.0;
     }
-    let (start, rest) = tile.label.split_at(look().fitting(painter, &tile.label, line.width()));
+    let (start, rest) =
+        tile.label.split_at(cell_style().fitting(painter, &tile.label, line.width()));
     let is_broken = lines > 1 && !rest.is_empty();
     if is_broken {
-        look().paint(painter, line, start);
+        cell_style().paint(painter, line, start);
         line = next(line);
     }
-    look().keeping_ends().paint(painter, line, if is_broken { rest } else { &tile.label });
-    if lines > 1 + usize::from(is_broken) && line.width() > 56.0 {
-        Look::text(ui.visuals().text_color()).paint(painter, next(line), &size);
+    cell_style().keeping_ends().paint(painter, line, if is_broken { rest } else { &tile.label });
+    let name_lines = if is_broken { 2 } else { 1 };
+    if lines > name_lines && line.width() > 56.0 {
+        CellStyle::text(ui.visuals().text_color()).paint(painter, next(line), &size);
     }
 }

@@ -1,14 +1,14 @@
 //! Where the bytes go: by type of item, and by member with the padding.
 
 use super::{
-    list::{Cursor, List, Look},
+    list::{CellStyle, Cursor, List},
     style, widgets,
 };
 use crate::{
     Failure,
     browser::{Browser, Selection},
     command::Pane,
-    document::{Catalog, Key, Place, Snapshot},
+    document::{Catalog, EntryKind, Key, Snapshot},
     inspect::{Tally, text},
     jobs::{Derived, Progress, Shared},
 };
@@ -23,16 +23,16 @@ enum Scope {
 }
 
 #[derive(Clone, PartialEq)]
-struct Query {
+struct SizesQuery {
     scope: Scope,
     snapshot: Snapshot,
     /// For one item, its key and the browser's version.
     item: Option<(Key, u64)>,
-    /// For the types, which follow what a game loads.
+    /// For the totals by type, the catalog, so that they follow what a game loads.
     catalog: Option<Shared<Catalog>>,
 }
 
-struct Row {
+struct SizeRow {
     name: String,
     bytes: u64,
     padding: u64,
@@ -41,7 +41,7 @@ struct Row {
 #[derive(Default)]
 pub(super) struct Sizes {
     scope: Scope,
-    rows: Derived<Query, Vec<Row>>,
+    rows: Derived<SizesQuery, Vec<SizeRow>>,
     list: List,
     cursor: Cursor,
 }
@@ -56,7 +56,8 @@ impl Sizes {
         let document = &browser.document;
         let item = (self.scope == Scope::Item).then_some((selection.location.key, browser.version));
         let catalog = (self.scope == Scope::Types).then(|| document.catalog().clone());
-        let query = Query { scope: self.scope, snapshot: document.snapshot.clone(), item, catalog };
+        let query =
+            SizesQuery { scope: self.scope, snapshot: document.snapshot.clone(), item, catalog };
         self.rows.update(&document.jobs, "Counting bytes", query, |query, progress| {
             query.scope.rows(&query.snapshot, query.item.map(|(key, _)| key), progress)
         });
@@ -77,38 +78,44 @@ impl Sizes {
             ),
         });
 
-        let sight = self.list.show_with(ui, Pane::Sizes, rows.len(), &mut self.cursor);
-        let (left, right) = (sight.area.left() + 5.0, sight.area.right() - 2.0);
+        let visible = self.list.show_with(ui, Pane::Sizes, rows.len(), &mut self.cursor);
+        let (left, right) = (visible.area.left() + 5.0, visible.area.right() - 2.0);
         let (strong, weak) = (ui.visuals().text_color(), ui.visuals().weak_text_color());
-        for (number, row) in rows.iter().enumerate().take(sight.rows.end).skip(sight.rows.start) {
+        for (number, row) in rows.iter().enumerate().take(visible.rows.end).skip(visible.rows.start)
+        {
             let label = || format!("{}: {} bytes, {} of padding", row.name, row.bytes, row.padding);
-            sight.row(ui, number, self.cursor.row == Some(number), label);
+            visible.row(ui, number, self.cursor.row == Some(number), label);
             let bar = |bytes: u64, colour| {
-                let rect = sight.rect(number).shrink(1.0);
+                let rect = visible.rect(number).shrink(1.0);
                 let width = rect.width() * bytes as f32 / total.max(1) as f32;
                 let bar = Rect::from_min_size(rect.min, egui::vec2(width, rect.height()));
-                sight.painter.rect_filled(bar, 2, colour);
+                visible.painter.rect_filled(bar, 2, colour);
             };
             let tint = |hue| ui.visuals().extreme_bg_color.lerp_to_gamma(style::hue(ui, hue), 0.3);
             bar(row.bytes, tint(0));
             bar(row.padding, tint(5));
-            sight.cell(number, left..=right - 235.0, &row.name, Look::mono(strong).keeping_ends());
+            visible.cell(
+                number,
+                left..=right - 235.0,
+                &row.name,
+                CellStyle::mono(strong).keeping_ends(),
+            );
             if row.padding > 0 {
                 let padding = format!("{} padding", text::size(row.padding));
-                sight.cell(
+                visible.cell(
                     number,
                     left..=right - 125.0,
                     &padding,
-                    Look::text(style::hue(ui, 5)).right(),
+                    CellStyle::text(style::hue(ui, 5)).right(),
                 );
             }
-            sight.cell(
+            visible.cell(
                 number,
                 left..=right - 52.0,
                 &text::size(row.bytes),
-                Look::text(strong).right(),
+                CellStyle::text(strong).right(),
             );
-            sight.cell(number, left..=right, &percent(row.bytes), Look::text(weak).right());
+            visible.cell(number, left..=right, &percent(row.bytes), CellStyle::text(weak).right());
         }
     }
 }
@@ -119,7 +126,7 @@ impl Scope {
         snapshot: &Snapshot,
         item: Option<Key>,
         progress: &Progress,
-    ) -> Result<Vec<Row>, Failure> {
+    ) -> Result<Vec<SizeRow>, Failure> {
         let catalog = &snapshot.catalog;
         let entries = match self {
             Self::Item => {
@@ -129,7 +136,7 @@ impl Scope {
             Self::Types => {
                 let types = catalog.types().into_iter().map(|(_, total)| total);
                 let name = |name, count| format!("{name} × {count}");
-                let rows = types.map(|it| Row {
+                let rows = types.map(|it| SizeRow {
                     name: name(&it.name, it.count),
                     bytes: it.size,
                     padding: 0,
@@ -138,13 +145,15 @@ impl Scope {
             }
         };
         let mut tally = Tally::default();
-        for (number, entry) in entries.iter().enumerate().filter(|it| it.1.place != Place::Raw) {
+        for (number, entry) in entries.iter().enumerate().filter(|it| it.1.kind != EntryKind::Raw) {
             progress.step(number, entries.len())?;
-            snapshot.read(entry).value().into_iter().for_each(|value| tally.add(Tally::of(value)));
+            if let Some(value) = snapshot.read(entry).value() {
+                tally.add(Tally::of(value));
+            }
         }
         let rows = tally.rows().into_iter();
         Ok(rows
-            .map(|(name, share)| Row { name, bytes: share.bytes, padding: share.padding })
+            .map(|(name, share)| SizeRow { name, bytes: share.bytes, padding: share.padding })
             .collect())
     }
 }

@@ -1,4 +1,4 @@
-//! The status bar: what the last command says, what is being worked on, and what is open.
+//! The status bar: the result of the last command, the running jobs, and what is open.
 
 use crate::{
     browser::Browser,
@@ -12,13 +12,13 @@ use egui::{
 };
 use std::time::Duration;
 
-/// A job that is done sooner than this would only make the bar flicker.
-const UNNOTICED: Duration = Duration::from_millis(200);
-const REDRAW: Duration = Duration::from_millis(100);
+/// A job gets a progress bar only after this long, since shorter jobs would make the bar flicker.
+const PROGRESS_DELAY: Duration = Duration::from_millis(200);
+const REDRAW_INTERVAL: Duration = Duration::from_millis(100);
 const MAX_BARS: usize = 2;
 const MAX_ERROR_LINES: f32 = 6.0;
 
-/// What the last command has to say.
+/// The message from the last command.
 pub(crate) enum Notice {
     Done(String),
     Error(String),
@@ -51,8 +51,8 @@ pub(crate) fn status_bar(
 }
 
 /// An error that stays until the user dismisses it.
-pub(crate) fn lasting_error(ui: &mut Ui, trouble: &mut Option<String>) {
-    let Some(text) = trouble else { return };
+pub(crate) fn lasting_error(ui: &mut Ui, last_error: &mut Option<String>) {
+    let Some(text) = last_error else { return };
     let panel = Panel::bottom("lasting error").show(ui, |ui| {
         ui.add_space(2.0);
         let row = ui.horizontal_top(|ui| {
@@ -62,7 +62,7 @@ pub(crate) fn lasting_error(ui: &mut Ui, trouble: &mut Option<String>) {
         });
         row.inner
     });
-    trouble.take_if(|_| panel.inner);
+    last_error.take_if(|_| panel.inner);
 }
 
 fn error(ui: &mut Ui, text: &str) {
@@ -75,12 +75,14 @@ fn error(ui: &mut Ui, text: &str) {
 fn progress(ui: &mut Ui, jobs: &Jobs) {
     let running = jobs.running().clone();
     let Some(oldest) = running.first() else { return };
-    ui.ctx().request_repaint_after(REDRAW);
+    ui.ctx().request_repaint_after(REDRAW_INTERVAL);
     let busy = ui.allocate_response(Vec2::ZERO, Sense::hover());
     busy.widget_info(|| {
         WidgetInfo::labeled(WidgetType::Other, true, format!("Busy: {}", oldest.label))
     });
-    for job in running.iter().rev().filter(|job| job.started.elapsed() > UNNOTICED).take(MAX_BARS) {
+    for job in
+        running.iter().rev().filter(|job| job.started.elapsed() > PROGRESS_DELAY).take(MAX_BARS)
+    {
         match job.share() {
             Some(share) => {
                 drop(ui.add(ProgressBar::new(share as f32).desired_width(70.0).desired_height(8.0)))
@@ -91,11 +93,14 @@ fn progress(ui: &mut Ui, jobs: &Jobs) {
     }
 }
 
-/// From right to left.
+/// Draws the counts and the document's title, from right to left.
 fn summary(ui: &mut Ui, browser: &Browser, commands: &mut Vec<Command>) {
     let (document, findings) = (&browser.document, &browser.document.survey.findings);
     let dangling = findings.links.as_ref().map_or(0, |links| links.dangling_count);
-    let problems = findings.damage.len() + dangling + usize::from(document.damage.is_some());
+    let mut problems = findings.damage.len() + dangling;
+    if document.damage.is_some() {
+        problems += 1;
+    }
     let counts = [
         (problems, "problem", ui.visuals().error_fg_color, Pane::Problems),
         (document.snapshot.edits.len(), "edited item", super::style::edited(ui), Pane::Changes),
@@ -103,14 +108,18 @@ fn summary(ui: &mut Ui, browser: &Browser, commands: &mut Vec<Command>) {
     ];
     for (count, noun, colour, pane) in counts.into_iter().filter(|it| it.0 > 0) {
         let button = Button::new(RichText::new(text::count(count, noun)).color(colour)).small();
-        commands.extend(ui.add(button).clicked().then_some(Command::Show(pane)));
+        if ui.add(button).clicked() {
+            commands.push(Command::Show(pane));
+        }
     }
     let mut parts = vec![text::count(document.catalog().entries().len(), "item")];
-    parts.extend(document.is_unsaved().then(|| "unsaved".into()));
+    if document.is_unsaved() {
+        parts.push("unsaved".into());
+    }
     parts.push(document.title());
     parts.extend(document.catalog().target.map(|target| target.to_string()));
     ui.add(Label::new(RichText::new(parts.join("  ·  ")).weak()).truncate());
-    if document.news().is_some() {
-        ui.ctx().request_repaint_after(REDRAW);
+    if document.game_status().is_some() {
+        ui.ctx().request_repaint_after(REDRAW_INTERVAL);
     }
 }

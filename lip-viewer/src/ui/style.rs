@@ -5,7 +5,8 @@ use egui::{Color32, Context, FontId, Frame, Margin, Theme, Ui, vec2};
 pub(super) const MONO: FontId = FontId::monospace(12.0);
 pub(super) const TEXT: FontId = FontId::proportional(13.0);
 
-/// None is red, which is kept for faults. Each is for the dark theme, then for the light one.
+/// The colours of members, each for the dark theme and then for the light one. Red is reserved for
+/// errors.
 const HUES: [[u32; 2]; 7] = [
     [0x7cb7ff, 0x1a5fb4],
     [0x8fd694, 0x1f7a37],
@@ -36,21 +37,22 @@ pub(crate) fn install(ctx: &Context) {
     });
 }
 
-/// Has egui draw a few more of the common letters into its atlas. All at once, they would make the
-/// first frame of a build late.
+/// Makes egui rasterise a few more of the common letters into its atlas. Rasterising them all at
+/// once would delay the first frame that shows a build.
 pub(super) fn prepare_letters(ctx: &Context) {
     const FRAMES: usize = 12;
     let frame = ctx.cumulative_frame_nr() as usize;
     let font = if (frame / FRAMES).is_multiple_of(2) { MONO } else { TEXT };
-    // Each letter is drawn anew for each quarter of a pixel that it starts at.
+    // egui rasterises a letter separately for each quarter-pixel offset, so repeat each letter.
     let letters = (' '..='~').skip(frame % FRAMES).step_by(FRAMES).flat_map(|letter| [letter; 6]);
     ctx.fonts_mut(|fonts| fonts.layout_no_wrap(letters.collect(), font, Color32::WHITE));
     ctx.request_repaint();
 }
 
 pub(super) fn hue(ui: &Ui, number: usize) -> Color32 {
-    let [_, r, g, b] =
-        HUES[number % HUES.len()][usize::from(!ui.visuals().dark_mode)].to_be_bytes();
+    let [dark, light] = HUES[number % HUES.len()];
+    let rgb = if ui.visuals().dark_mode { dark } else { light };
+    let [_, r, g, b] = rgb.to_be_bytes();
     Color32::from_rgb(r, g, b)
 }
 
@@ -58,7 +60,7 @@ pub(super) fn edited(ui: &Ui) -> Color32 {
     hue(ui, 2)
 }
 
-/// For a panel at the bottom of another, which has the margins at the sides.
+/// The frame for a panel at the bottom of another panel, which already has margins at the sides.
 pub(super) fn inner_frame() -> Frame {
     Frame::new().inner_margin(Margin { top: 6, ..Margin::ZERO })
 }

@@ -1,10 +1,10 @@
 //! A value on one line, as the tree and the table show it.
 
-use super::{list::Sight, look::Look, style};
+use super::{cell_style::CellStyle, list::VisibleRows, style};
 use crate::{
     browser::Browser,
     document::Key,
-    inspect::{Spot, colour_of, text},
+    inspect::{MemberRow, colour_of, text},
 };
 use egui::{Color32, Rangef, Rect, Ui, color_picker::show_color_at, pos2, vec2};
 use lip::value::{Value, View};
@@ -21,14 +21,14 @@ pub(super) struct ValueCell {
 }
 
 impl ValueCell {
-    pub(super) fn of(browser: &Browser, item: Key, spot: &Spot<'_>) -> Self {
+    pub(super) fn of(browser: &Browser, item: Key, member_row: &MemberRow<'_>) -> Self {
         Self {
-            summary: text::summary(spot.value, &browser.document.catalog().names),
-            is_edited: browser.document.is_edited(item, &spot.address),
-            colour: colour_of(spot),
-            dangles: browser.dangles(spot.value, item),
-            is_link: spot.leads_away(),
-            is_read_only: spot.read_only,
+            summary: text::summary(member_row.value, &browser.document.catalog().names),
+            is_edited: browser.document.is_edited(item, &member_row.address),
+            colour: colour_of(member_row),
+            dangles: browser.dangles(member_row.value, item),
+            is_link: member_row.leads_away(),
+            is_read_only: member_row.read_only,
         }
     }
 
@@ -41,7 +41,7 @@ impl ValueCell {
         }
     }
 
-    /// In words, with all that its colours say.
+    /// The accessible name: the value, and in words everything that the cell's colours show.
     pub(super) fn describe(&self) -> String {
         let colour = self.colour.map(|colour| format!(", the colour {}", colour.to_hex()));
         let states = [(self.dangles, ", dangling"), (self.is_edited, ", edited")];
@@ -49,32 +49,42 @@ impl ValueCell {
         [&*self.summary].into_iter().chain(colour.as_deref()).chain(states).collect()
     }
 
-    /// Returns where the text is. It `is_repeated` if the rows below it show its parts.
+    /// Paints the cell, and returns the rectangle of its text. If `is_repeated`, the rows below
+    /// show the same values, so the text is dimmed.
     pub(super) fn paint(
         &self,
         ui: &Ui,
-        sight: &Sight,
+        visible: &VisibleRows,
         row: usize,
         mut xs: Rangef,
         is_repeated: bool,
     ) -> Rect {
         if let Some(colour) = self.colour.filter(|_| xs.span() > SWATCH) {
-            let centre = pos2(xs.min + SWATCH / 2.0, sight.rect(row).center().y);
+            let centre = pos2(xs.min + SWATCH / 2.0, visible.rect(row).center().y);
             show_color_at(
-                &sight.painter,
+                &visible.painter,
                 colour,
                 Rect::from_center_size(centre, vec2(SWATCH, SWATCH)),
             );
             xs.min += SWATCH + 5.0;
         }
         let visuals = ui.visuals();
-        let look = Look::mono(match () {
-            () if self.dangles => visuals.error_fg_color,
-            () if self.is_link => visuals.hyperlink_color,
-            () if self.is_read_only || is_repeated => visuals.weak_text_color(),
-            () if self.is_edited => style::edited(ui),
-            () => visuals.text_color(),
+        let cell_style = CellStyle::mono(if self.dangles {
+            visuals.error_fg_color
+        } else if self.is_link {
+            visuals.hyperlink_color
+        } else if self.is_read_only || is_repeated {
+            visuals.weak_text_color()
+        } else if self.is_edited {
+            style::edited(ui)
+        } else {
+            visuals.text_color()
         });
-        sight.cell(row, xs, &self.summary, if self.is_link { look.keeping_ends() } else { look })
+        visible.cell(
+            row,
+            xs,
+            &self.summary,
+            if self.is_link { cell_style.keeping_ends() } else { cell_style },
+        )
     }
 }

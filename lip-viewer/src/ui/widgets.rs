@@ -20,8 +20,8 @@ pub(super) fn select_all(ui: &Ui, field: Id) {
     state.store(ui.ctx(), field);
 }
 
-/// A text field that `build` makes. While it has the keyboard, right-to-left text is in the order in
-/// which it is typed, so that the cursor is where it seems to be.
+/// Adds the text field that `build` makes. While the field has the focus, right-to-left text is
+/// laid out in typing order, so that the cursor is drawn in the right place.
 pub(super) fn field(
     ui: &mut Ui,
     pane: Pane,
@@ -47,16 +47,19 @@ pub(super) fn is_shift_enter(ui: &Ui) -> bool {
     ui.input(|input| input.events.iter().any(is_it))
 }
 
-/// All references, once they are known. Until then it says why not, or offers to read a game.
+/// The graph of all references, once it is ready. Until then, shows the progress or the error. For
+/// a running game, also shows a button that reads all items.
 pub(super) fn links(
     ui: &mut Ui,
     browser: &Browser,
     commands: &mut Vec<Command>,
 ) -> Option<Shared<Links>> {
     let survey = &browser.document.survey;
-    if browser.document.news().is_some() {
+    if browser.document.game_status().is_some() {
         let label = if survey.is_started() { "Read all items again" } else { "Read all items" };
-        commands.extend(ui.button(label).clicked().then(|| Browse::Survey.into()));
+        if ui.button(label).clicked() {
+            commands.push(Browse::Survey.into());
+        }
     }
     if let Some(error) = survey.error() {
         ui.colored_label(ui.visuals().error_fg_color, error.to_string());
@@ -66,7 +69,7 @@ pub(super) fn links(
     survey.findings.links.clone()
 }
 
-/// The latest value of `derived`. If there is an error instead, it shows that.
+/// Returns the latest value of `derived`, and shows its error if it has one.
 pub(super) fn value_or_error<'a, I: Clone + PartialEq + Send, V: Send>(
     ui: &mut Ui,
     derived: &'a Derived<I, V>,
@@ -83,11 +86,13 @@ pub(super) fn menu_entries(
     commands: &mut Vec<Command>,
 ) {
     for (label, command) in entries {
-        commands.extend(ui.button(label).clicked().then_some(command));
+        if ui.button(label).clicked() {
+            commands.push(command);
+        }
     }
 }
 
-/// What can be copied of the selected value. `value` is the form of the value itself.
+/// The menu entries for copying the selected value. `value` is what "Copy the value" copies.
 pub(super) fn copy_menu(ui: &mut Ui, value: Copied, commands: &mut Vec<Command>) {
     let entries = [
         ("Copy the value", value),

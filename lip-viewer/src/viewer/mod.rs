@@ -1,4 +1,4 @@
-//! The whole interface, and what its commands do.
+//! The [`Viewer`], which draws the whole interface and runs the user's commands.
 
 mod opening;
 mod writing;
@@ -6,23 +6,35 @@ mod writing;
 use crate::{
     Failure,
     browser::Browser,
-    command::{Browse, Command, Leave, Output, Pane, Purpose},
+    command::{Browse, CloseAction, Command, Output, Pane, Purpose},
     document::{Document, Files},
     export::Selected,
     inspect::text,
     jobs::{Jobs, Task, discard},
     script::Scripts,
-    source::{Endpoint, Extent},
+    source::{Endpoint, SaveExtent},
     ui::{self, Answer, Dialogs, Notice, Question, Views},
 };
 use egui::{Context, Theme, Ui, ViewportCommand};
 use opening::Opening;
 use std::{fmt, path::PathBuf};
-use writing::{Ended, Writing};
+use writing::{WriteResult, Writing};
 
-pub(crate) use writing::Order;
+pub(crate) use writing::WriteRequest;
 
-/// Shows one build or running game at a time.
+/// The viewer's whole user interface. It shows one build or one running game at a time.
+///
+/// ```
+/// use lip_viewer::{Viewer, egui};
+///
+/// let mut viewer = Viewer::new();
+/// viewer.open_all(["game.lipa", "patch.lipa"]);
+///
+/// // In a real program, eframe or the editor runs the frames.
+/// let output = egui::Context::default().run_ui(Default::default(), |ui| viewer.show(ui));
+/// assert!(!output.shapes.is_empty());
+/// # output.drop_without_applying_deltas();
+/// ```
 #[derive(Default)]
 pub struct Viewer {
     browser: Option<Browser>,
@@ -31,13 +43,13 @@ pub struct Viewer {
     scripts: Scripts,
     jobs: Jobs,
     notice: Option<Notice>,
-    /// What has gone wrong with the last write or opening. It stays until it is dismissed, or
-    /// another is asked for.
-    trouble: Option<String>,
+    /// The error from the last write or open. It stays until the user dismisses it, or starts
+    /// another write or open.
+    last_error: Option<String>,
     commands: Vec<Command>,
     opening: Option<Opening>,
     writing: Option<Writing>,
-    /// What has to wait until the writing has ended.
+    /// The commands that wait for a write or an open to end.
     deferred: Vec<Command>,
     copying: Option<Task<String>>,
     title: String,
@@ -51,8 +63,8 @@ impl Viewer {
         Self::default()
     }
 
-    /// Starts to open a unit, a folder or an archive with the next frame. It asks first if edits
-    /// would be lost, and shows any error in its status bar.
+    /// Opens a unit, a folder or an archive, starting with the next frame. The viewer asks first if
+    /// edits would be lost, and shows any error in its window.
     pub fn open(&mut self, path: impl Into<PathBuf>) {
         self.open_all([path]);
     }
@@ -60,10 +72,13 @@ impl Viewer {
     /// As [`open`](Self::open), for a game with its patches and mods. Later paths override earlier ones.
     pub fn open_all(&mut self, paths: impl IntoIterator<Item: Into<PathBuf>>) {
         let paths: Vec<_> = paths.into_iter().map(Into::into).collect();
-        self.commands.extend((!paths.is_empty()).then_some(Command::Leave(Leave::Open(paths))));
+        if !paths.is_empty() {
+            self.commands.push(Command::Close(CloseAction::Open(paths)));
+        }
     }
 
-    /// Lists how what is open, or is being opened, differs from the earlier build of these mounts.
+    /// Compares the build that is open, or is being opened, with an earlier build, and lists the
+    /// changes. `paths` are the earlier build's mounts.
     pub fn compare_with(&mut self, paths: impl IntoIterator<Item: Into<PathBuf>>) {
         self.commands.push(Command::Compare(paths.into_iter().map(Into::into).collect()));
     }
@@ -73,21 +88,21 @@ impl Viewer {
     pub fn attach(&mut self, address: &str, token: Option<&str>) {
         let endpoint =
             Endpoint { address: address.into(), token: token.unwrap_or_default().into() };
-        self.commands.push(Command::Leave(Leave::Attach(endpoint)));
+        self.commands.push(Command::Close(CloseAction::Attach(endpoint)));
     }
 
     /// Draws one frame into all of `ui`, and does what the user has asked for.
     ///
-    /// It takes the viewport for its own: it sets the title, opens dropped files, and asks before
-    /// the window closes on unsaved edits. It also sets the context's spacing and text colours, adds
-    /// fonts of the system, and puts all right-to-left text that has been painted into order.
+    /// The viewer takes over the viewport: it sets the title, opens dropped files, and asks before
+    /// the window closes with unsaved edits. It also sets the context's spacing and text colours,
+    /// adds system fonts, and reorders all right-to-left text that has been painted.
     pub fn show(&mut self, ui: &mut Ui) {
         let ctx = ui.ctx().clone();
         if self.title.is_empty() {
             ui::install_style(&ctx);
-            self.jobs.wake(&ctx);
+            self.jobs.repaint_when_done(&ctx);
         }
-        self.listen(&ctx);
+        self.read_input(&ctx);
         let collected = self.collect(&ctx);
         self.report(collected);
         let refreshed = self.browser.as_mut().map_or(Ok(()), Browser::refresh);
@@ -95,7 +110,7 @@ impl Viewer {
         let (browser, commands) = (self.browser.as_ref(), &mut self.commands);
         ui::menu_bar(ui, browser, commands);
         ui::status_bar(ui, browser, &self.jobs, self.notice.as_ref(), commands);
-        ui::lasting_error(ui, &mut self.trouble);
+        ui::lasting_error(ui, &mut self.last_error);
         match browser {
             Some(browser) => self.views.show(ui, browser, commands),
             None => ui::welcome(ui, self.opening.is_some(), commands),
@@ -117,8 +132,9 @@ impl Viewer {
         self.scripts.finish_frame(ui, &self.jobs);
     }
 
-    /// Keeps a window open that is closed while it is minimised and has unsaved edits, and brings it
-    /// back so that [`show`](Self::show) can ask. With eframe, call this from `App::logic`.
+    /// Protects unsaved edits when the window is closed while it is minimised. This cancels the
+    /// close and restores the window, so that [`show`](Self::show) can ask what to do. With eframe,
+    /// call it from `App::logic`.
     pub fn guard_edits(&self, ctx: &Context) {
         let has_work = self.writing.is_some() || self.document().is_some_and(Document::is_unsaved);
         if has_work && !self.may_close && ctx.input(|input| input.viewport().close_requested()) {
@@ -135,19 +151,19 @@ impl Viewer {
     }
 
     /// Turns shortcuts, dropped files and the window's close button into commands.
-    fn listen(&mut self, ctx: &Context) {
+    fn read_input(&mut self, ctx: &Context) {
         if !self.dialogs.are_open() {
             ui::shortcuts(ctx, &mut self.commands);
         }
         ctx.input(|input| {
             self.open_all(input.raw.dropped_files.iter().map(|file| file.path()));
             if input.viewport().close_requested() && !self.may_close {
-                self.commands.push(Command::Leave(Leave::Quit));
+                self.commands.push(Command::Close(CloseAction::Quit));
             }
         });
     }
 
-    /// Takes in what the jobs for commands have done.
+    /// Collects the results of the jobs that copy, open and write.
     fn collect(&mut self, ctx: &Context) -> Result<(), Failure> {
         if let Some(copied) = self.copying.as_ref().and_then(Task::finished) {
             self.copying = None;
@@ -163,7 +179,7 @@ impl Viewer {
                     self.start(ctx, document, is_reload);
                     self.commands.extend(waiting);
                 }
-                Err(error) => self.trouble = Some(error.to_string()),
+                Err(error) => self.last_error = Some(error.to_string()),
             }
         }
         let document = self.browser.as_mut().map(|browser| &mut browser.document);
@@ -171,22 +187,23 @@ impl Viewer {
         let mut waiting = std::mem::take(&mut self.deferred);
         let mut then = None;
         match ended {
-            Ended::Written(notice, sequel) => {
+            WriteResult::Written(notice, after_save) => {
                 self.notice = Some(Notice::Done(notice));
-                then = sequel;
+                then = after_save;
             }
-            Ended::ReadOnly(order, file) => {
-                self.dialogs.ask(Question::ReadOnly(*order, file));
-                waiting.retain(|command| matches!(command, Command::Carry(_)));
+            WriteResult::ReadOnly(request, file) => {
+                self.dialogs.ask(Question::ReadOnly(*request, file));
+                waiting.retain(|command| matches!(command, Command::StartWrite(_)));
             }
-            Ended::Trouble(trouble) => {
-                self.trouble = Some(trouble);
-                // The user must get to read it.
-                waiting.retain(|command| matches!(command, Command::Carry(_)));
+            WriteResult::NeedsAttention(last_error) => {
+                self.last_error = Some(last_error);
+                // Drop the other waiting commands, such as Quit, so that the user gets to read the
+                // error.
+                waiting.retain(|command| matches!(command, Command::StartWrite(_)));
             }
         }
         self.commands.extend(waiting);
-        then.map_or(Ok(()), |leave| self.leave(ctx, leave))
+        then.map_or(Ok(()), |close_action| self.close_document(ctx, close_action))
     }
 
     fn set_title(&mut self, ctx: &Context) {
@@ -210,7 +227,9 @@ impl Viewer {
             self.browse(typed)?;
         }
         match command {
-            Command::Leave(_) | Command::Save | Command::Carry(_) if self.writing.is_some() => {
+            Command::Close(_) | Command::Save | Command::StartWrite(_)
+                if self.writing.is_some() =>
+            {
                 self.deferred.push(command);
             }
             Command::Compare(_) if self.opening.is_some() => self.deferred.push(command),
@@ -226,21 +245,22 @@ impl Viewer {
             Command::Toggle(side) => ui::toggle(ctx, side),
             Command::Choose(purpose) => self.dialogs.choose(purpose, self.browser.as_ref())?,
             Command::ChooseGame => self.dialogs.choose_game(),
-            Command::Leave(leave) if self.document().is_some_and(Document::is_unsaved) => {
-                self.dialogs.ask(Question::Unsaved(leave));
+            Command::Close(close_action) if self.document().is_some_and(Document::is_unsaved) => {
+                self.dialogs.ask(Question::Unsaved(close_action));
             }
-            Command::Leave(leave) => self.leave(ctx, leave)?,
+            Command::Close(close_action) => self.close_document(ctx, close_action)?,
             Command::Save => {
-                self.trouble = None;
+                self.last_error = None;
                 self.save_then(None)?;
             }
             Command::Write(path, output) => {
                 let browser = self.browser.as_ref().ok_or("nothing is open")?;
-                self.trouble = None;
-                let order = Order::new(path, output, self.dialogs.take_sequel(), browser)?;
-                self.run(ctx, Command::Carry(order.into()))?;
+                self.last_error = None;
+                let request =
+                    WriteRequest::new(path, output, self.dialogs.take_after_save(), browser)?;
+                self.run(ctx, Command::StartWrite(request.into()))?;
             }
-            Command::Carry(order) => self.write(*order)?,
+            Command::StartWrite(request) => self.write(*request)?,
             Command::Compare(paths) => self.views.compare(ctx, paths),
             Command::SearchValues => {
                 if let Some(browser) = &self.browser {
@@ -271,41 +291,45 @@ impl Viewer {
 
     fn answer(&mut self, ctx: &Context, question: Question, answer: Answer) -> Result<(), Failure> {
         match (question, answer) {
-            (Question::Unsaved(leave), Answer::Save) => self.save_then(Some(leave)),
-            (Question::Unsaved(leave), Answer::Discard) => self.leave(ctx, leave),
-            (Question::Overwrite(order, _), Answer::Save) => self.write(order),
-            (Question::ReadOnly(order, _), Answer::Save) => self.write(order.despite_read_only()),
+            (Question::Unsaved(close_action), Answer::Save) => self.save_then(Some(close_action)),
+            (Question::Unsaved(close_action), Answer::Discard) => {
+                self.close_document(ctx, close_action)
+            }
+            (Question::Overwrite(request, _), Answer::Save) => self.write(request),
+            (Question::ReadOnly(request, _), Answer::Save) => {
+                self.write(request.despite_read_only())
+            }
             _ => Ok(()),
         }
     }
 
     /// Saves where the last save went, or asks where to.
-    fn save_then(&mut self, then: Option<Leave>) -> Result<(), Failure> {
+    fn save_then(&mut self, then: Option<CloseAction>) -> Result<(), Failure> {
         let Some(browser) = &self.browser else { return Ok(()) };
         let files = browser.document.files();
         let Some((path, extent)) = files.and_then(Files::destination) else {
-            let patch = Purpose::Write(Output::Save(Extent::Patch));
+            let patch = Purpose::Write(Output::Save(SaveExtent::Patch));
             self.dialogs.choose(patch, Some(browser))?;
-            self.dialogs.set_sequel(then);
+            self.dialogs.set_after_save(then);
             return Ok(());
         };
-        let order = Order::new(path.into(), Output::Save(extent), then, browser)?;
+        let request = WriteRequest::new(path.into(), Output::Save(extent), then, browser)?;
         if let Some(file) = files.and_then(Files::outdated) {
-            self.dialogs.ask(Question::Overwrite(order, file));
+            self.dialogs.ask(Question::Overwrite(request, file));
             return Ok(());
         }
-        self.write(order)
+        self.write(request)
     }
 
-    fn write(&mut self, order: Order) -> Result<(), Failure> {
+    fn write(&mut self, request: WriteRequest) -> Result<(), Failure> {
         if let Some(browser) = self.browser.as_ref().filter(|_| self.opening.is_none()) {
-            self.writing = Some(Writing::start(order, &browser.document));
+            self.writing = Some(Writing::start(request, &browser.document));
             return Ok(());
         }
         Err("nothing can be saved while a build is being opened".into())
     }
 
-    /// After a reload, the selection and the views stay as they were.
+    /// Shows a new document. After a reload, the selection and the views stay as they were.
     fn start(&mut self, ctx: &Context, document: Document, is_reload: bool) {
         if let Some(files) = document.files() {
             ui::remember(ctx, &files.paths);
@@ -322,28 +346,30 @@ impl Viewer {
         }
     }
 
-    fn leave(&mut self, ctx: &Context, leave: Leave) -> Result<(), Failure> {
+    fn close_document(&mut self, ctx: &Context, close_action: CloseAction) -> Result<(), Failure> {
         let files = self.document().and_then(Document::files).map(Files::with_patch);
         let endpoint = self.document().and_then(Document::endpoint).cloned();
         self.opening = None;
-        self.trouble = None;
-        match (leave, files, endpoint) {
-            (Leave::Open(paths), ..) => {
+        self.last_error = None;
+        match (close_action, files, endpoint) {
+            (CloseAction::Open(paths), ..) => {
                 self.opening = Some(Opening::start(&self.jobs, paths, false)?)
             }
-            (Leave::Mount(path), files, _) => {
+            (CloseAction::Mount(path), files, _) => {
                 let paths = files.into_iter().flatten().chain([path]).collect();
                 self.opening = Some(Opening::start(&self.jobs, paths, true)?);
             }
-            (Leave::Reload, Some(paths), _) => {
+            (CloseAction::Reload, Some(paths), _) => {
                 self.opening = Some(Opening::start(&self.jobs, paths, true)?);
             }
-            (Leave::Attach(game), ..) => self.start(ctx, Document::attach(&self.jobs, game), false),
-            (Leave::Reload, _, Some(game)) => {
+            (CloseAction::Attach(game), ..) => {
+                self.start(ctx, Document::attach(&self.jobs, game), false)
+            }
+            (CloseAction::Reload, _, Some(game)) => {
                 self.start(ctx, Document::attach(&self.jobs, game), true)
             }
-            (Leave::Reload, ..) => {}
-            (Leave::Quit, ..) => {
+            (CloseAction::Reload, ..) => {}
+            (CloseAction::Quit, ..) => {
                 self.may_close = true;
                 ctx.send_viewport_cmd(ViewportCommand::Close);
             }

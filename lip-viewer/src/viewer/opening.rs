@@ -34,6 +34,8 @@ impl Opening {
 pub(super) fn open(paths: Vec<PathBuf>) -> Result<(Files, Opened), Failure> {
     let mut files = Files::at(paths);
     let opened = source::open(&files.paths)?;
-    opened.source.files().inspect(|build| files.watch_languages(build));
+    if let Some(build) = opened.source.files() {
+        files.watch_languages(build);
+    }
     Ok((files, opened))
 }

@@ -4,13 +4,13 @@ use super::opening;
 use crate::{
     Failure,
     browser::Browser,
-    command::{Leave, Output},
+    command::{CloseAction, Output},
     document::{Document, Files, SavePoint, Snapshot, file_name},
     export::{Export, Selected},
     inspect::text,
     jobs::{Progress, Task},
     preview::validate_asset,
-    source::{Extent, Opened, Save},
+    source::{Opened, Save, SaveExtent},
 };
 use std::{
     path::{Path, PathBuf},
@@ -19,58 +19,59 @@ use std::{
 
 /// What is to be written, and where.
 #[derive(Clone)]
-pub(crate) struct Order {
+pub(crate) struct WriteRequest {
     path: PathBuf,
-    work: Work,
-    /// What follows once it has been.
-    then: Option<Leave>,
+    work: WriteKind,
+    /// The command to run after the write has succeeded.
+    then: Option<CloseAction>,
     replaces_read_only: bool,
 }
 
 #[derive(Clone)]
-enum Work {
-    Save(Extent),
-    /// Of what was selected when the path was chosen.
+enum WriteKind {
+    Save(SaveExtent),
+    /// An export of what was selected when the path was chosen.
     Export(Export, Arc<Selected>),
 }
 
 pub(super) struct Writing {
-    order: Order,
+    request: WriteRequest,
     point: SavePoint,
-    task: Task<Outcome>,
+    task: Task<WriteOutcome>,
 }
 
-enum Outcome {
-    /// Nothing has been written, because of this file.
+enum WriteOutcome {
+    /// Nothing was written, because this file is read-only.
     ReadOnly(PathBuf),
-    /// With what the user should know, and the new files if they take the place of the open ones.
+    /// The write has succeeded. This holds the warnings for the user, and the new files if they
+    /// replace the open ones.
     Written(Vec<String>, Option<Box<(Files, Opened)>>),
 }
 
-pub(super) enum Ended {
-    Written(String, Option<Leave>),
-    ReadOnly(Box<Order>, PathBuf),
-    /// It has failed, or has been written with remarks.
-    Trouble(String),
+pub(super) enum WriteResult {
+    Written(String, Option<CloseAction>),
+    ReadOnly(Box<WriteRequest>, PathBuf),
+    /// The write has failed, or has succeeded with warnings.
+    NeedsAttention(String),
 }
 
-impl Order {
+impl WriteRequest {
     pub(super) fn new(
         path: PathBuf,
         output: Output,
-        then: Option<Leave>,
+        then: Option<CloseAction>,
         browser: &Browser,
     ) -> Result<Self, Failure> {
         let document = &browser.document;
         let work = match output {
-            Output::Save(Extent::Converted(it)) if Some(it) == document.catalog().target => {
-                Work::Save(Extent::Whole)
+            Output::Save(SaveExtent::Converted(it)) if Some(it) == document.catalog().target => {
+                WriteKind::Save(SaveExtent::Whole)
             }
-            Output::Save(extent) => Work::Save(extent),
-            Output::Export(export) => Work::Export(export, Selected::of(browser)?.into()),
+            Output::Save(extent) => WriteKind::Save(extent),
+            Output::Export(export) => WriteKind::Export(export, Selected::of(browser)?.into()),
         };
         let is_open = document.files().is_some_and(|files| files.have(&path));
-        if is_open && !matches!(work, Work::Save(Extent::Whole)) {
+        if is_open && !matches!(work, WriteKind::Save(SaveExtent::Whole)) {
             return Err(format!("{} is open: choose another name", file_name(&path)).into());
         }
         Ok(Self { path, work, then, replaces_read_only: false })
@@ -80,16 +81,16 @@ impl Order {
         Self { replaces_read_only: true, ..self }
     }
 
-    fn carry_out(&self, snapshot: &Snapshot, progress: &Progress) -> Result<Outcome, Failure> {
+    fn run(&self, snapshot: &Snapshot, progress: &Progress) -> Result<WriteOutcome, Failure> {
         let is_read_only = |it: std::fs::Metadata| it.is_file() && it.permissions().readonly();
         if !self.replaces_read_only && self.path.metadata().is_ok_and(is_read_only) {
-            return Ok(Outcome::ReadOnly(self.path.clone()));
+            return Ok(WriteOutcome::ReadOnly(self.path.clone()));
         }
         match &self.work {
-            Work::Save(extent) => self.save(snapshot, *extent, progress),
-            Work::Export(export, selected) => {
+            WriteKind::Save(extent) => self.save(snapshot, *extent, progress),
+            WriteKind::Export(export, selected) => {
                 selected.export(export, &self.path, progress)?;
-                Ok(Outcome::Written(Vec::new(), None))
+                Ok(WriteOutcome::Written(Vec::new(), None))
             }
         }
     }
@@ -97,73 +98,75 @@ impl Order {
     fn save(
         &self,
         snapshot: &Snapshot,
-        extent: Extent,
+        extent: SaveExtent,
         progress: &Progress,
-    ) -> Result<Outcome, Failure> {
+    ) -> Result<WriteOutcome, Failure> {
         // A unit's languages and a folder's units can be read-only too.
-        let barred = OnceLock::new();
+        let read_only_file = OnceLock::new();
         let may_replace = &|file: &Path| {
             if !self.replaces_read_only {
-                barred.get_or_init(|| file.to_owned());
+                read_only_file.get_or_init(|| file.to_owned());
             }
             self.replaces_read_only
         };
         let (path, edits) = (&*self.path, &*snapshot.edits);
         let saved = snapshot.source.save(&Save { path, extent, edits, progress, may_replace });
-        if let Some(file) = barred.into_inner() {
-            return Ok(Outcome::ReadOnly(file));
+        if let Some(file) = read_only_file.into_inner() {
+            return Ok(WriteOutcome::ReadOnly(file));
         }
-        let mut remarks = saved?;
-        remarks.extend(edits.iter().filter_map(|(&key, edited)| {
+        let mut warnings = saved?;
+        warnings.extend(edits.iter().filter_map(|(&key, edited)| {
             let error = validate_asset(key.id, &edited.value).err()?;
             Some(format!("A game will not load {}: {error}", snapshot.catalog.get(key)?.title()))
         }));
-        let is_own = extent == Extent::Whole && snapshot.source.files().is_some();
+        let is_own = extent == SaveExtent::Whole && snapshot.source.files().is_some();
         let reopened = is_own.then(|| opening::open(vec![self.path.clone()])).transpose()?;
-        Ok(Outcome::Written(remarks, reopened.map(Box::new)))
+        Ok(WriteOutcome::Written(warnings, reopened.map(Box::new)))
     }
 }
 
 impl Writing {
-    pub(super) fn start(order: Order, document: &Document) -> Self {
-        let verb = if let Work::Save(_) = order.work { "Saving" } else { "Exporting" };
-        let label = format!("{verb} {}", file_name(&order.path));
-        let (own, snapshot) = (order.clone(), document.snapshot.clone());
-        let task = document.jobs.start(label, move |progress| own.carry_out(&snapshot, progress));
-        Self { order, point: document.save_point(), task }
+    pub(super) fn start(request: WriteRequest, document: &Document) -> Self {
+        let verb = if let WriteKind::Save(_) = request.work { "Saving" } else { "Exporting" };
+        let label = format!("{verb} {}", file_name(&request.path));
+        let (own, snapshot) = (request.clone(), document.snapshot.clone());
+        let task = document.jobs.start(label, move |progress| own.run(&snapshot, progress));
+        Self { request, point: document.save_point(), task }
     }
 
-    /// Whether the document is closed once this has been written.
+    /// Whether the document will be closed after this write.
     pub(super) fn leaves(&self) -> bool {
-        self.order.then.is_some()
+        self.request.then.is_some()
     }
 
     /// Takes `writing` if it has ended, and tells `document` what has been saved.
     pub(super) fn finished(
         writing: &mut Option<Self>,
         document: Option<&mut Document>,
-    ) -> Option<Ended> {
+    ) -> Option<WriteResult> {
         let outcome = writing.as_ref()?.task.finished()?;
-        let (Self { order, point, .. }, document) = (writing.take()?, document?);
-        let (remarks, reopened) = match outcome {
-            Ok(Outcome::Written(remarks, reopened)) => (remarks, reopened),
-            Ok(Outcome::ReadOnly(file)) => return Some(Ended::ReadOnly(order.into(), file)),
+        let (Self { request, point, .. }, document) = (writing.take()?, document?);
+        let (warnings, reopened) = match outcome {
+            Ok(WriteOutcome::Written(warnings, reopened)) => (warnings, reopened),
+            Ok(WriteOutcome::ReadOnly(file)) => {
+                return Some(WriteResult::ReadOnly(request.into(), file));
+            }
             Err(error) => {
-                return Some(Ended::Trouble(format!(
+                return Some(WriteResult::NeedsAttention(format!(
                     "{} has not been written: {error}",
-                    file_name(&order.path)
+                    file_name(&request.path)
                 )));
             }
         };
-        let name = file_name(&order.path);
-        let done = match order.work {
-            Work::Export(..) => format!("Exported {name}"),
-            Work::Save(Extent::Whole) => format!("Saved {name}"),
-            Work::Save(Extent::Converted(target)) => {
+        let name = file_name(&request.path);
+        let done = match request.work {
+            WriteKind::Export(..) => format!("Exported {name}"),
+            WriteKind::Save(SaveExtent::Whole) => format!("Saved {name}"),
+            WriteKind::Save(SaveExtent::Converted(target)) => {
                 format!("Saved {name} for {}", target.name())
             }
-            Work::Save(Extent::Patch) => {
-                document.saved_as_patch(&point, &order.path);
+            WriteKind::Save(SaveExtent::Patch) => {
+                document.saved_as_patch(&point, &request.path);
                 format!(
                     "Saved {name}, a patch with {}",
                     text::count(point.edit_count(), "edited item")
@@ -173,9 +176,9 @@ impl Writing {
         if let Some((files, opened)) = reopened.map(|boxed| *boxed) {
             document.saved_into(&point, files, opened);
         }
-        Some(match remarks.is_empty() {
-            true => Ended::Written(done, order.then),
-            false => Ended::Trouble(format!("{done}. {}", remarks.join("\n"))),
+        Some(match warnings.is_empty() {
+            true => WriteResult::Written(done, request.then),
+            false => WriteResult::NeedsAttention(format!("{done}. {}", warnings.join("\n"))),
         })
     }
 }

@@ -5,23 +5,23 @@ use std::collections::HashMap;
 
 #[derive(Clone, Default)]
 pub(super) struct Folders {
-    /// By its path, whether each folder is open that has been opened or closed.
+    /// The folders that the user has opened or closed, by path, and whether each is open.
     chosen: HashMap<String, bool>,
-    /// The same for the present search.
+    /// Like `chosen`, but for the current search.
     chosen_in_search: HashMap<String, bool>,
-    /// For each node of the listing.
+    /// Whether each node of the listing is open.
     is_open: Vec<bool>,
     /// The nodes that are in no closed folder.
     pub(super) rows: Vec<usize>,
 }
 
 impl Folders {
-    /// The same choices, for a listing that is still to come.
-    pub(super) fn chosen_again(&self) -> Self {
+    /// A copy that keeps only the user's choices, for a listing that has not been computed yet.
+    pub(super) fn for_another_listing(&self) -> Self {
         Self { chosen: self.chosen.clone(), ..Self::default() }
     }
 
-    /// Goes on with a new listing.
+    /// Switches to a new listing, and applies the user's choices to it.
     pub(super) fn adopt(&mut self, listing: &Listing, has_another_filter: bool) {
         if has_another_filter {
             self.chosen_in_search.clear();
@@ -30,12 +30,14 @@ impl Folders {
         for (path, &is_open) in
             if listing.is_search { &self.chosen_in_search } else { &self.chosen }
         {
-            listing.folders.get(path).inspect(|&&node| self.is_open[node] = is_open);
+            if let Some(&node) = listing.folders.get(path) {
+                self.is_open[node] = is_open;
+            }
         }
         self.find_rows(listing);
     }
 
-    /// It is `None` for a node that has no others below it.
+    /// Whether `node` is open, or `None` if it has no children.
     pub(super) fn is_open(&self, listing: &Listing, node: usize) -> Option<bool> {
         listing.tree.has_children(node).then(|| self.is_open[node])
     }

@@ -5,11 +5,11 @@ mod row;
 
 use super::{
     columns::{self, Column},
-    list::{Cursor, Indent, List, Look, Sight},
+    list::{CellStyle, Cursor, Indent, List, VisibleRows},
     style, widgets,
 };
 use crate::{
-    answers::{Filter, Listing, Order, Query},
+    answers::{Filter, Listing, ListingQuery, SortOrder},
     browser::Browser,
     command::{Browse, Command, Pane},
     document::Catalog,
@@ -18,26 +18,27 @@ use crate::{
 };
 use egui::{Button, ComboBox, Key, Modifiers, TextEdit, Ui};
 use folders::Folders;
-use row::Row;
+use row::ItemRow;
 
 #[derive(Default)]
 pub(super) struct Items {
     filter: Filter,
-    listing: Derived<Query, Shared<Listing>>,
+    listing: Derived<ListingQuery, Shared<Listing>>,
     folders: Folders,
     list: List,
     cursor: Cursor,
-    /// The browser's moves as of when the cursor last went to the selection.
+    /// The value of `Browser::moves` when the cursor last moved to the selection.
     followed: Option<u64>,
-    /// Whether Enter has been pressed in the search, and the matches are not there yet.
-    takes_first: bool,
+    /// Whether Enter was pressed in the search field, so that the best match is selected once the
+    /// listing is ready.
+    selects_best_match: bool,
 }
 
 impl Items {
-    pub(super) fn search_again(&self) -> Self {
+    pub(super) fn for_another_document(&self) -> Self {
         Self {
             filter: self.filter.clone(),
-            folders: self.folders.chosen_again(),
+            folders: self.folders.for_another_listing(),
             ..Self::default()
         }
     }
@@ -60,29 +61,36 @@ impl Items {
             Column::number("Size", 200.0),
         ];
         let (columns, before) = (columns::headings(ui, Pane::Items, columns), self.cursor.row);
-        let sight = self.list.show_with(ui, Pane::Items, self.folders.rows.len(), &mut self.cursor);
+        let visible =
+            self.list.show_with(ui, Pane::Items, self.folders.rows.len(), &mut self.cursor);
         let Some(listing) = listing.as_deref() else { return };
         let (rows, nodes) = (&self.folders.rows, &listing.tree.nodes);
         if rows.is_empty() && !listing.catalog.entries().is_empty() {
-            let look = Look::text(ui.visuals().weak_text_color());
-            sight.cell(0, sight.area.shrink(5.0).x_range(), "No item matches.", look);
+            let cell_style = CellStyle::text(ui.visuals().weak_text_color());
+            visible.cell(0, visible.area.shrink(5.0).x_range(), "No item matches.", cell_style);
         }
-        let depths = sight.rows.clone().map(|row| nodes[rows[row]].depth);
+        let depths = visible.rows.clone().map(|row| nodes[rows[row]].depth);
         let (indent, mut toggled) = (Indent::within(columns[0], depths), None);
-        for number in sight.rows.clone() {
+        for number in visible.rows.clone() {
             let (node, is_selected) = (rows[number], self.cursor.row == Some(number));
             let is_open = self.folders.is_open(listing, node);
-            let row = Row { sight: &sight, number, listing, node, is_open };
+            let row = ItemRow { visible: &visible, number, listing, node, is_open };
             let (is_chosen, is_toggled) = row.show(ui, is_selected, columns, &indent, commands);
-            self.cursor.row = is_chosen.then_some(number).or(self.cursor.row);
-            toggled = is_toggled.then_some(node).or(toggled);
+            if is_chosen {
+                self.cursor.row = Some(number);
+            }
+            if is_toggled {
+                toggled = Some(node);
+            }
         }
-        if self.listing.is_current() && std::mem::take(&mut self.takes_first) {
+        if self.listing.is_current() && std::mem::take(&mut self.selects_best_match) {
             let best = listing.best_match.and_then(|node| listing.entry(node));
-            commands.extend(best.map(|entry| Browse::Item(entry.key).into()));
-            commands.extend(best.map(|_| Command::Focus(Pane::Items)));
+            if let Some(entry) = best {
+                commands.push(Browse::Item(entry.key).into());
+                commands.push(Command::Focus(Pane::Items));
+            }
         }
-        toggled = toggled.or(self.keys(&sight, listing, commands));
+        toggled = toggled.or(self.keys(&visible, listing, commands));
         let moved_to = self.cursor.row.filter(|&row| Some(row) != before);
         if let Some(entry) = moved_to.and_then(|row| listing.entry(self.folders.rows[row])) {
             commands.push(Browse::Item(entry.key).into());
@@ -96,16 +104,16 @@ impl Items {
         }
     }
 
-    /// Returns the node to open or close.
+    /// Handles the keys, and returns a node to open or close.
     fn keys(
         &mut self,
-        sight: &Sight,
+        visible: &VisibleRows,
         listing: &Listing,
         commands: &mut Vec<Command>,
     ) -> Option<usize> {
         let node = self.folders.rows[self.cursor.row?];
-        let pressed = |key| sight.pressed(Modifiers::NONE, key);
-        if sight.is_copied() {
+        let pressed = |key| visible.pressed(Modifiers::NONE, key);
+        if visible.is_copied() {
             commands.push(Command::Copy(Copied::Text(listing.tree.path(node))));
         }
         match (self.folders.is_open(listing, node), listing.entry(node)) {
@@ -123,16 +131,18 @@ impl Items {
         None
     }
 
-    /// The latest listing. The cursor goes to a newly selected item, whose folders open.
+    /// Returns the latest listing. If another item has been selected, opens its folders and moves
+    /// the cursor to it.
     fn update_listing(&mut self, browser: &Browser) -> Option<Shared<Listing>> {
         let document = &browser.document;
-        let query = Query {
+        let query = ListingQuery {
             snapshot: document.snapshot.clone(),
             catalog: document.catalog().clone(),
             findings: document.survey.findings.clone(),
             filter: self.filter.clone(),
         };
-        let filter_of = |listing: &Derived<Query, _>| listing.input().map(|it| it.filter.clone());
+        let filter_of =
+            |listing: &Derived<ListingQuery, _>| listing.input().map(|it| it.filter.clone());
         let old_filter = filter_of(&self.listing);
         let is_new = self.listing.update(&document.jobs, "Listing the items", query, Listing::of);
         let listing = self.listing.value()?.clone();
@@ -142,10 +152,13 @@ impl Items {
         }
         let node = browser.entry().and_then(|entry| listing.node_of(entry.key));
         if self.followed.replace(browser.moves) != Some(browser.moves) || has_another_filter {
-            node.inspect(|&node| self.folders.reveal(&listing, node));
+            if let Some(node) = node {
+                self.folders.reveal(&listing, node);
+            }
             self.cursor.move_to(node.and_then(|node| self.folders.row_of(node)));
         } else if is_new {
-            // A game's items may have shifted under the cursor. On a folder, it stays.
+            // A game's items may have shifted, so move the cursor back to the selection, unless it
+            // is on a folder.
             let under = self.cursor.row.and_then(|row| self.folders.rows.get(row));
             if under.is_none_or(|&under| listing.entry(under).is_some()) {
                 self.cursor.row = node.and_then(|node| self.folders.row_of(node));
@@ -168,7 +181,7 @@ impl Items {
             if button.clicked() || (is_entered && widgets::is_shift_enter(ui)) {
                 commands.push(Command::SearchValues);
             } else {
-                self.takes_first |= is_entered;
+                self.selects_best_match |= is_entered;
             }
         });
     }
@@ -193,15 +206,17 @@ impl Items {
                 });
             });
             let name = |order| match order {
-                Order::Folders => "Folders",
-                Order::File => "File order",
-                Order::Name => "By name",
-                Order::Size => "By size",
+                SortOrder::Folders => "Folders",
+                SortOrder::File => "File order",
+                SortOrder::Name => "By name",
+                SortOrder::Size => "By size",
             };
             ComboBox::from_id_salt("order").width(88.0).selected_text(name(*order)).show_ui(
                 ui,
                 |ui| {
-                    for choice in [Order::Folders, Order::File, Order::Name, Order::Size] {
+                    for choice in
+                        [SortOrder::Folders, SortOrder::File, SortOrder::Name, SortOrder::Size]
+                    {
                         ui.selectable_value(order, choice, name(choice));
                     }
                 },

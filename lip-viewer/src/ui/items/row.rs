@@ -7,22 +7,22 @@ use crate::{
     export::{Copied, Export},
     inspect::text,
     ui::{
-        list::{Indent, Look, Sight},
+        list::{CellStyle, Indent, VisibleRows},
         style, widgets,
     },
 };
 use egui::{Rangef, Ui};
 
 /// A folder or an item in the frame that is being drawn.
-pub(super) struct Row<'a> {
-    pub(super) sight: &'a Sight,
+pub(super) struct ItemRow<'a> {
+    pub(super) visible: &'a VisibleRows,
     pub(super) number: usize,
     pub(super) listing: &'a Listing,
     pub(super) node: usize,
     pub(super) is_open: Option<bool>,
 }
 
-impl Row<'_> {
+impl ItemRow<'_> {
     fn describe(&self) -> String {
         let Self { listing, node, .. } = *self;
         let (catalog, marks) = (&listing.catalog, listing.marks[node]);
@@ -48,7 +48,8 @@ impl Row<'_> {
         text
     }
 
-    /// Returns whether it was chosen, and whether it is to be opened or closed.
+    /// Draws the row. Returns whether the user has selected it, and whether the user has toggled
+    /// it.
     pub(super) fn show(
         &self,
         ui: &Ui,
@@ -57,41 +58,44 @@ impl Row<'_> {
         indent: &Indent,
         commands: &mut Vec<Command>,
     ) -> (bool, bool) {
-        let Self { sight, number, listing, .. } = *self;
+        let Self { visible, number, listing, .. } = *self;
         let (node, marks) = (&listing.tree.nodes[self.node], listing.marks[self.node]);
         let (entry, visuals) = (listing.entry(self.node), ui.visuals());
-        let response = sight.row(ui, number, is_selected, || self.describe());
+        let response = visible.row(ui, number, is_selected, || self.describe());
         let response = response.on_hover_ui(|ui| drop(ui.label(self.describe())));
         if entry.is_some() {
             response.context_menu(|ui| item_menu(ui, commands));
         }
         let path = || listing.tree.path(self.node);
-        let (left, is_toggled) = sight.twister(ui, number, indent, node.depth, self.is_open, path);
-        let colour = match () {
-            () if marks.is_damaged || (marks.dangles && entry.is_some()) => visuals.error_fg_color,
-            () if marks.is_edited => style::edited(ui),
-            () => visuals.text_color(),
+        let (left, is_toggled) =
+            visible.expander(ui, number, indent, node.depth, self.is_open, path);
+        let colour = if marks.is_damaged || (marks.dangles && entry.is_some()) {
+            visuals.error_fg_color
+        } else if marks.is_edited {
+            style::edited(ui)
+        } else {
+            visuals.text_color()
         };
         if marks.is_edited {
-            sight.mark_as_edited(ui, sight.rect(number));
+            visible.mark_as_edited(ui, visible.rect(number));
         }
         let label = with_language(&node.label, entry.and_then(|entry| entry.key.language));
         let right =
             if entry.is_some() { names.max } else { names.max.max(types.max).max(mounts.max) };
-        sight.cell(number, left..=right, &label, Look::text(colour).keeping_ends());
-        let weak = || Look::text(visuals.weak_text_color());
+        visible.cell(number, left..=right, &label, CellStyle::text(colour).keeping_ends());
+        let weak = || CellStyle::text(visuals.weak_text_color());
         if let Some(entry) = entry {
             let catalog = &listing.catalog;
-            sight.cell(number, types, catalog.type_name(entry.key.id.type_hash()), weak());
+            visible.cell(number, types, catalog.type_name(entry.key.id.type_hash()), weak());
             let mount = catalog.mounts.get(entry.mount).map_or("", String::as_str);
-            sight.cell(
+            visible.cell(
                 number,
                 mounts,
                 mount,
-                if entry.mount > 0 { Look::text(style::hue(ui, 0)) } else { weak() },
+                if entry.mount > 0 { CellStyle::text(style::hue(ui, 0)) } else { weak() },
             );
         }
-        sight.cell(number, sizes, &text::size(node.total), weak().right());
+        visible.cell(number, sizes, &text::size(node.total), weak().right());
         let is_chosen = response.clicked() || (response.secondary_clicked() && entry.is_some());
         let opens = if entry.is_some() { response.double_clicked() } else { response.clicked() };
         (is_chosen, is_toggled || (opens && self.is_open.is_some()))

@@ -1,4 +1,4 @@
-//! Shows what there is to see in the selection, once a job has decoded it.
+//! The preview of the selection, which is shown once a job has decoded it.
 
 mod picture;
 mod scene;
@@ -12,7 +12,9 @@ use crate::{
     inspect::colours_in,
     jobs::Derived,
     limits::MAX_PICTURE_SIDE,
-    preview::{FORMATS, Part, RawLayout, Request, Shown, Subject, chosen_bytes},
+    preview::{
+        DecodedPreview, FORMATS, LevelChoice, PreviewRequest, RawLayout, Subject, chosen_bytes,
+    },
 };
 use egui::{
     Color32, ComboBox, DragValue, Label, Response, RichText, ScrollArea, Sense, Ui, WidgetInfo,
@@ -22,17 +24,17 @@ use std::ops::Range;
 
 #[derive(Default)]
 pub(super) struct Preview {
-    /// What was found in the selection, which is looked at again only when that changes.
-    found: Option<Found>,
+    /// What can be previewed in the selection. It is cached until the selection changes.
+    found: Option<PreviewContent>,
     /// How to read bytes, while the user wants to see them as an image.
     raw: Option<RawLayout>,
-    part: Part,
-    shown: Derived<Request, Shown>,
+    level_choice: LevelChoice,
+    shown: Derived<PreviewRequest, DecodedPreview>,
     picture: picture::PictureView,
     scene: scene::SceneView,
 }
 
-struct Found {
+struct PreviewContent {
     /// The selection, and the browser's version.
     of: (Location, u64),
     subject: Option<Subject>,
@@ -42,38 +44,43 @@ struct Found {
 
 impl Preview {
     pub(super) fn has_subject(&mut self, browser: &Browser, selection: &Selection) -> bool {
-        self.look_at(browser, selection);
-        let has_one = |found: &Found| found.subject.is_some() || !found.colours.is_empty();
+        self.find_content(browser, selection);
+        let has_one = |found: &PreviewContent| found.subject.is_some() || !found.colours.is_empty();
         self.raw.is_some() || self.found.as_ref().is_some_and(has_one)
     }
 
-    /// Whether all that it shows is a few swatches.
+    /// Whether the preview shows only colour swatches.
     pub(super) fn is_small(&self) -> bool {
         self.raw.is_none() && self.found.as_ref().is_some_and(|found| found.subject.is_none())
     }
 
-    fn look_at(&mut self, browser: &Browser, selection: &Selection) {
+    fn find_content(&mut self, browser: &Browser, selection: &Selection) {
         let (of, content) = ((selection.location.clone(), browser.version), &selection.content);
-        if content.is_awaited() || self.found.as_ref().is_some_and(|found| found.of == of) {
+        if content.is_pending() || self.found.as_ref().is_some_and(|found| found.of == of) {
             return;
         }
-        let spot = selection.spot();
-        let subject = Subject::of(of.0.key, content, spot.as_ref());
+        let member_row = selection.member_row();
+        let subject = Subject::of(of.0.key, content, member_row.as_ref());
         let colours = content.value().map(|item| colours_in(item.root(), &of.0.address));
         let colours = colours.filter(|colours| !colours.is_empty());
         let colours =
             colours.or_else(|| Some(colours_in(content.value()?.root(), &[]))).unwrap_or_default();
         if let Some(old) = &self.found {
-            // Items of one type are likely to have their pixels in the same way.
+            // Keep the raw layout for an item of the same type, which probably stores its pixels in
+            // the same way.
             self.raw.take_if(|_| old.of.0.key.id.type_hash() != of.0.key.id.type_hash());
             if (&old.subject, old.of.0.key) != (&subject, of.0.key) {
-                self.part = Part::default();
+                self.level_choice = LevelChoice::default();
                 self.picture.fit();
                 self.scene.fit();
             }
         }
-        self.found =
-            Some(Found { of, subject, bytes: chosen_bytes(content, spot.as_ref()), colours });
+        self.found = Some(PreviewContent {
+            of,
+            subject,
+            bytes: chosen_bytes(content, member_row.as_ref()),
+            colours,
+        });
     }
 
     pub(super) fn show(
@@ -84,7 +91,7 @@ impl Preview {
         commands: &mut Vec<Command>,
     ) {
         ui.take_available_space();
-        self.look_at(browser, selection);
+        self.find_content(browser, selection);
         let Some(found) = &self.found else { return };
         if found.subject.is_none() || self.raw.is_some() {
             raw_controls(ui, &mut self.raw, found.bytes.len());
@@ -95,19 +102,21 @@ impl Preview {
             return;
         };
         let document = &browser.document;
-        let request = Request {
+        let request = PreviewRequest {
             snapshot: document.snapshot.clone(),
             item: found.of.0.key,
             subject,
-            part: self.part,
-            game_version: document.news().map_or(0, |news| news.version),
+            level_choice: self.level_choice,
+            game_version: document.game_status().map_or(0, |game_status| game_status.version),
         };
-        self.shown.update(&document.jobs, "Decoding", request, Request::answer);
+        self.shown.update(&document.jobs, "Decoding", request, PreviewRequest::answer);
         let export = match widgets::value_or_error(ui, &self.shown) {
-            Some(Shown::Picture(picture)) => {
-                self.picture.show(ui, &document.jobs, picture, &mut self.part)
+            Some(DecodedPreview::Picture(picture)) => {
+                self.picture.show(ui, &document.jobs, picture, &mut self.level_choice)
             }
-            Some(Shown::Scene(scene)) => self.scene.show(ui, &document.jobs, scene, &mut self.part),
+            Some(DecodedPreview::Scene(scene)) => {
+                self.scene.show(ui, &document.jobs, scene, &mut self.level_choice)
+            }
             None => None,
         };
         let export = export.filter(|_| self.shown.is_current());
@@ -117,7 +126,7 @@ impl Preview {
     }
 }
 
-/// Takes all the room that is left below any `warning`, but for one line at the bottom.
+/// Shows any `warning`, and allocates the rest of the space except for one line at the bottom.
 fn canvas(ui: &mut Ui, name: &str, warning: Option<&String>) -> Response {
     if let Some(warning) = warning {
         ui.add(Label::new(RichText::new(warning).color(ui.visuals().error_fg_color)).truncate());

@@ -3,7 +3,7 @@
 use crate::{
     export::Export,
     jobs::{Derived, Jobs, Shared},
-    preview::{Channels, Crop, Part, Picture},
+    preview::{Channels, Crop, LevelChoice, Picture},
 };
 use egui::{
     Color32, ColorImage, ComboBox, DragValue, Label, Pos2, Rect, TextureFilter, TextureHandle,
@@ -12,27 +12,34 @@ use egui::{
 use lip_assets::TextureKind;
 use std::sync::Arc;
 
-/// The least and the most points for each pixel.
+/// The minimum and maximum zoom, in points for each pixel.
 const ZOOMS: [f32; 2] = [1.0 / 64.0, 128.0];
-/// What is uploaded starts and ends at multiples of this, so that a small drag needs no new upload.
+/// The uploaded crop is aligned to this many pixels, so that a small drag needs no new upload.
 const CROP_GRID: u32 = 128;
 const CHECK_SIZE: f32 = 8.0;
 
 pub(super) struct PictureView {
     channels: Channels,
-    /// The points for each pixel of the finest level. Without it, the picture fits the view.
+    /// The zoom in points for each pixel of the finest level, or `None` to fit the picture to the
+    /// view.
     zoom: Option<f32>,
     /// The place in the picture, from 0 to 1, that is in the middle of the view.
     centre: Vec2,
     crop: Derived<(Shared<Picture>, Crop), Arc<ColorImage>>,
     texture: Option<TextureHandle>,
-    checks: Option<TextureHandle>,
+    checkerboard: Option<TextureHandle>,
 }
 
 impl Default for PictureView {
     fn default() -> Self {
-        let (zoom, crop, texture, checks) = Default::default();
-        Self { channels: [true; 4], zoom, centre: Vec2::splat(0.5), crop, texture, checks }
+        Self {
+            channels: [true; 4],
+            zoom: None,
+            centre: Vec2::splat(0.5),
+            crop: Derived::default(),
+            texture: None,
+            checkerboard: None,
+        }
     }
 }
 
@@ -59,9 +66,10 @@ impl PictureView {
         ui: &mut Ui,
         jobs: &Jobs,
         picture: &Shared<Picture>,
-        part: &mut Part,
+        level_choice: &mut LevelChoice,
     ) -> Option<Export> {
-        let is_exported = ui.horizontal_wrapped(|ui| self.controls(ui, picture, part)).inner;
+        let is_exported =
+            ui.horizontal_wrapped(|ui| self.controls(ui, picture, level_choice)).inner;
         let response = super::canvas(ui, "The picture", picture.warning.as_ref());
         let area = response.rect;
 
@@ -81,11 +89,13 @@ impl PictureView {
         if response.double_clicked() {
             self.fit();
         }
-        let whole = Rect::from_min_size(area.center() - self.centre * full * zoom, full * zoom);
-        self.paint(ui, jobs, picture, whole, area);
+        let picture_rect =
+            Rect::from_min_size(area.center() - self.centre * full * zoom, full * zoom);
+        self.paint(ui, jobs, picture, picture_rect, area);
 
-        let under = response.hover_pos().filter(|&pointer| whole.contains(pointer));
-        let under = under.map(|pointer| (pointer - whole.min) / whole.size() * size_of(picture));
+        let under = response.hover_pos().filter(|&pointer| picture_rect.contains(pointer));
+        let under = under
+            .map(|pointer| (pointer - picture_rect.min) / picture_rect.size() * size_of(picture));
         let pixel = under.and_then(|at| picture.describe(at.x as u32, at.y as u32));
         let caption = format!("{}, at {:.0}%", picture.caption, zoom * 100.0);
         ui.add(Label::new(pixel.unwrap_or(caption)).truncate());
@@ -94,7 +104,7 @@ impl PictureView {
     }
 
     /// Returns whether the picture is to be exported.
-    fn controls(&mut self, ui: &mut Ui, picture: &Picture, part: &mut Part) -> bool {
+    fn controls(&mut self, ui: &mut Ui, picture: &Picture, level_choice: &mut LevelChoice) -> bool {
         ui.spacing_mut().item_spacing.x = 3.0;
         ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
         if let Some((layout, level)) = picture.texture {
@@ -107,7 +117,7 @@ impl PictureView {
                 |ui| {
                     for choice in 0..layout.levels {
                         if ui.selectable_label(choice == level, name(choice)).clicked() {
-                            part.level = Some(choice);
+                            level_choice.level = Some(choice);
                         }
                     }
                 },
@@ -118,7 +128,7 @@ impl PictureView {
                     TextureKind::Cube => "Face",
                     TextureKind::Volume => "Slice",
                 });
-                ui.add(DragValue::new(&mut part.layer).range(0..=layers - 1).speed(0.1))
+                ui.add(DragValue::new(&mut level_choice.layer).range(0..=layers - 1).speed(0.1))
                     .labelled_by(label.id);
             }
         }
@@ -134,22 +144,31 @@ impl PictureView {
         ui.button("Export…").clicked()
     }
 
-    /// Paints the part of the picture at `whole` that is in `area`.
-    fn paint(&mut self, ui: &Ui, jobs: &Jobs, picture: &Shared<Picture>, whole: Rect, area: Rect) {
-        let (painter, seen, size) = (ui.painter_at(area), whole.intersect(area), size_of(picture));
-        let checks = self.checks.get_or_insert_with(|| {
+    /// Paints the part of the picture that lies in `area`. The whole picture would cover
+    /// `picture_rect`.
+    fn paint(
+        &mut self,
+        ui: &Ui,
+        jobs: &Jobs,
+        picture: &Shared<Picture>,
+        picture_rect: Rect,
+        area: Rect,
+    ) {
+        let (painter, seen, size) =
+            (ui.painter_at(area), picture_rect.intersect(area), size_of(picture));
+        let checkerboard = self.checkerboard.get_or_insert_with(|| {
             let image = ColorImage::from_gray([2, 2], &[102, 153, 153, 102]);
             ui.ctx().load_texture("checks", image, TextureOptions::NEAREST_REPEAT)
         });
         let repeats = Rect::from_min_size(Pos2::ZERO, seen.size() / (2.0 * CHECK_SIZE));
-        painter.image(checks.id(), seen, repeats, Color32::WHITE);
+        painter.image(checkerboard.id(), seen, repeats, Color32::WHITE);
 
-        let per_pixel = whole.size() / size;
+        let per_pixel = picture_rect.size() / size;
         let step = 1
             << (1.0 / (per_pixel.min_elem() * ui.pixels_per_point())).log2().clamp(0.0, 12.0)
                 as u32;
         let grid = CROP_GRID * step;
-        let [min, max] = [seen.min, seen.max].map(|corner| (corner - whole.min) / per_pixel);
+        let [min, max] = [seen.min, seen.max].map(|corner| (corner - picture_rect.min) / per_pixel);
         let crop = Crop {
             min: [0, 1].map(|axis| min[axis].min(size[axis] - 1.0) as u32 / grid * grid),
             max: [0, 1].map(|axis| {
@@ -168,10 +187,10 @@ impl PictureView {
                 .value()
                 .map(|image| ui.ctx().load_texture("picture", image.clone(), options));
         }
-        // Until the new crop has come, the old one stands where it belongs.
+        // Until the new crop is ready, draw the old one at its own place in the picture.
         if let Some(((of, crop), texture)) = self.crop.input().zip(self.texture.as_ref()) {
             let at = |[x, y]: [u32; 2]| {
-                whole.min + vec2(x as f32, y as f32) / size_of(of) * whole.size()
+                picture_rect.min + vec2(x as f32, y as f32) / size_of(of) * picture_rect.size()
             };
             let all = Rect::from_min_max(Pos2::ZERO, pos2(1.0, 1.0));
             painter.image(

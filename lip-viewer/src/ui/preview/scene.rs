@@ -3,7 +3,7 @@
 use crate::{
     export::Export,
     jobs::{Derived, Jobs, Shared},
-    preview::{Camera, Part, Scene},
+    preview::{Camera, LevelChoice, Scene},
 };
 use egui::{
     Color32, ColorImage, DragValue, EventFilter, Key, Label, PointerButton, Pos2, Rect, Response,
@@ -11,7 +11,8 @@ use egui::{
 };
 use std::{f32::consts::FRAC_PI_2, sync::Arc};
 
-/// It is drawn with up to twice the view's pixels along each side, which smooths its edges.
+/// The longest side of the drawn image, in pixels. Up to that, the model is drawn at twice the
+/// view's resolution, which smooths its edges.
 const LONGEST_SIDE: f32 = 1600.0;
 const EXPORTED_SIDE: u32 = 2048;
 const RADIANS_PER_POINT: f32 = 0.01;
@@ -35,21 +36,21 @@ impl SceneView {
         ui: &mut Ui,
         jobs: &Jobs,
         scene: &Shared<Scene>,
-        part: &mut Part,
+        level_choice: &mut LevelChoice,
     ) -> Option<Export> {
-        let is_exported = ui.horizontal_wrapped(|ui| self.controls(ui, scene, part)).inner;
-        let response = super::canvas(ui, "The model", scene.gaps.first());
+        let is_exported = ui.horizontal_wrapped(|ui| self.controls(ui, scene, level_choice)).inner;
+        let response = super::canvas(ui, "The model", scene.warnings.first());
         let area = response.rect;
         self.steer(ui, &response);
 
         let density = if response.dragged() { 1.0 } else { 2.0 } * ui.pixels_per_point();
         let size = area.size() * density.min(LONGEST_SIDE / area.size().max_elem());
         let input = (scene.clone(), self.camera, [size.x, size.y].map(|side| side.max(1.0) as u32));
-        let has_come = self.image.update(jobs, "Drawing", input, |(scene, camera, size), _| {
+        let has_arrived = self.image.update(jobs, "Drawing", input, |(scene, camera, size), _| {
             let pixels = scene.draw(*camera, *size);
             Ok(ColorImage::from_rgba_premultiplied(size.map(|side| side as usize), &pixels).into())
         });
-        if has_come {
+        if has_arrived {
             let load = |image: &Arc<ColorImage>| {
                 ui.ctx().load_texture("model", image.clone(), TextureOptions::LINEAR)
             };
@@ -72,12 +73,12 @@ impl SceneView {
     }
 
     /// Returns whether the picture is to be exported.
-    fn controls(&mut self, ui: &mut Ui, scene: &Scene, part: &mut Part) -> bool {
+    fn controls(&mut self, ui: &mut Ui, scene: &Scene, level_choice: &mut LevelChoice) -> bool {
         if scene.levels > 1 {
-            let (label, mut level) = (ui.label("Level of detail"), part.level.unwrap_or(0));
+            let (label, mut level) = (ui.label("Level of detail"), level_choice.level.unwrap_or(0));
             let field = ui.add(DragValue::new(&mut level).range(0..=scene.levels - 1).speed(0.05));
             if field.labelled_by(label.id).changed() {
-                part.level = Some(level);
+                level_choice.level = Some(level);
             }
         }
         if ui

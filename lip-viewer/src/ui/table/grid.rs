@@ -6,11 +6,11 @@ use crate::{
     command::{Browse, Command, Pane},
     document::{Edit, Gesture, Location},
     export::Copied,
-    inspect::Spot,
+    inspect::MemberRow,
     ui::{
+        cell_style::CellStyle,
         columns,
-        list::{BAR_WIDTH, List, ROW_HEIGHT, Sight},
-        look::Look,
+        list::{BAR_WIDTH, List, ROW_HEIGHT, VisibleRows},
         tree,
         value_cell::ValueCell,
         widgets,
@@ -19,7 +19,7 @@ use crate::{
 use egui::{Key, Modifiers, Rangef, Rect, Sense, Slider, Ui, WidgetInfo, WidgetType, vec2};
 use std::collections::HashMap;
 
-const LEAST_WIDTH: f32 = 36.0;
+const MIN_WIDTH: f32 = 36.0;
 const INDEX_WIDTH: f32 = 60.0;
 /// Columns share the room, but start no narrower than this.
 const USUAL_WIDTH: f32 = 170.0;
@@ -28,14 +28,15 @@ const USUAL_WIDTH: f32 = 170.0;
 pub(super) struct Grid {
     pub(super) sort: Option<Sort>,
     list: List,
-    /// How many columns after the first, which always stays, have been scrolled away.
+    /// How many columns have been scrolled out of view. The first column never scrolls.
     scrolled: f32,
     /// The widths that the user has dragged, by the columns' titles.
     widths: HashMap<String, f32>,
-    /// The cell that was last scrolled to, and how often that has been another.
+    /// The cell that was last scrolled to. `moves` counts how often it has changed.
     followed: Option<Position>,
     moves: u64,
-    /// A cell that has the keyboard but no value. The selection is meanwhile on its container.
+    /// The focused cell, if it has no value. The browser's selection is then on the cell's
+    /// container.
     empty_cell: Option<Position>,
 }
 
@@ -54,7 +55,7 @@ impl Grid {
             .min(room * 0.7)
     }
 
-    /// The columns in sight, each with its place.
+    /// The visible columns, each with its horizontal range.
     fn columns(&self, table: &Table, xs: Rangef) -> Vec<(usize, Rangef)> {
         let numbers = [0].into_iter().chain(self.scrolled as usize + 1..table.columns.len());
         let placed = numbers.scan(xs.min, |left, column| {
@@ -65,7 +66,7 @@ impl Grid {
         placed.collect()
     }
 
-    /// Returns a table in a cell that the user has opened.
+    /// Draws the table. Returns the location of a nested table, if the user has opened one.
     pub(super) fn show(
         &mut self,
         ui: &mut Ui,
@@ -83,22 +84,24 @@ impl Grid {
         if self.followed != selected {
             self.followed = selected;
             self.moves += 1;
-            selected.into_iter().for_each(|(_, column)| self.scroll_to(table, column, xs));
+            if let Some((_, column)) = selected {
+                self.scroll_to(table, column, xs);
+            }
         }
         self.scroll_sideways(ui, table, xs);
         let columns = self.columns(table, xs);
         self.headings(ui, table, &columns, xs);
         self.list.follow(ui, self.moves, || selected.map(|(row, _)| row));
-        let sight = self.list.show(ui, Pane::Table, table.len());
+        let visible = self.list.show(ui, Pane::Table, table.len());
         let mut chosen = None;
-        for row in sight.rows.clone() {
+        for row in visible.rows.clone() {
             if row % 2 == 1 {
-                sight.painter.rect_filled(sight.rect(row), 0, ui.visuals().faint_bg_color);
+                visible.painter.rect_filled(visible.rect(row), 0, ui.visuals().faint_bg_color);
             }
             for &(column, xs) in &columns {
                 let is_selected = selected == Some((row, column));
                 let response =
-                    show_cell(ui, browser, table, &sight, (row, column), xs, is_selected);
+                    show_cell(ui, browser, table, &visible, (row, column), xs, is_selected);
                 if self.empty_cell.is_none() {
                     response.context_menu(|ui| widgets::copy_menu(ui, Copied::Cell, commands));
                 }
@@ -107,18 +110,19 @@ impl Grid {
                 }
             }
         }
-        if sight.is_copied() && self.empty_cell.is_none() {
+        if visible.is_copied() && self.empty_cell.is_none() {
             commands.push(Command::Copy(Copied::Cell));
         }
         if let Some((row, 0)) = selected {
-            commands.extend(row_keys(&sight, table, row));
+            commands.extend(row_keys(&visible, table, row));
         }
-        let (cell, is_opened) = chosen.or_else(|| keys(&sight, table, selected))?;
+        let (cell, is_opened) = chosen.or_else(|| keys(&visible, table, selected))?;
         ui.ctx().request_repaint();
         self.choose(table, cell, is_opened, commands)
     }
 
-    /// Selects a cell. Opening it edits it, returns the table that it holds, or adds its key.
+    /// Selects a cell. If `is_opened`, it also starts editing the cell, returns the nested table
+    /// that the cell holds, or adds the missing key to a map.
     fn choose(
         &mut self,
         table: &Table,
@@ -142,17 +146,19 @@ impl Grid {
         if is_opened && is_table(cell.value, false) {
             return Some(cell.location);
         }
-        commands.extend(is_opened.then_some(Command::Focus(Pane::Editor)));
+        if is_opened {
+            commands.push(Command::Focus(Pane::Editor));
+        }
         None
     }
 
     fn scroll_to(&mut self, table: &Table, column: usize, xs: Rangef) {
         if column > 0 {
             self.scrolled = self.scrolled.min(column as f32 - 1.0).floor();
-            let is_in_sight = |view: &Self| {
+            let is_visible = |view: &Self| {
                 view.columns(table, xs).iter().any(|it| it.0 == column && it.1.max <= xs.max + 1.0)
             };
-            while (self.scrolled as usize) < column - 1 && !is_in_sight(self) {
+            while (self.scrolled as usize) < column - 1 && !is_visible(self) {
                 self.scrolled += 1.0;
             }
         }
@@ -165,8 +171,9 @@ impl Grid {
             .last()
             .is_some_and(|it| it.0 + 1 == table.columns.len() && it.1.max <= xs.max + 1.0);
         if !fits || self.scrolled >= 1.0 {
-            let in_sight = self.columns(table, xs).len() as f32 / table.columns.len() as f32;
-            let aspect_ratio = (in_sight.min(0.7) * xs.span() / 12.0).max(3.0);
+            let visible_fraction =
+                self.columns(table, xs).len() as f32 / table.columns.len() as f32;
+            let aspect_ratio = (visible_fraction.min(0.7) * xs.span() / 12.0).max(3.0);
             if ui.rect_contains_pointer(ui.available_rect_before_wrap()) {
                 self.scrolled -= ui.input(|input| input.smooth_scroll_delta.x) / 80.0;
             }
@@ -183,7 +190,8 @@ impl Grid {
         self.scrolled = self.scrolled.clamp(0.0, last);
     }
 
-    /// A click sorts upwards, another downwards, and a third as it is stored.
+    /// Draws the headings. Clicks on a heading cycle through ascending, descending and stored
+    /// order.
     fn headings(
         &mut self,
         ui: &mut Ui,
@@ -203,13 +211,21 @@ impl Grid {
             let is_descending =
                 self.sort.filter(|sort| sort.column == column).map(|sort| sort.is_descending);
             if response.clicked() {
-                self.sort = (is_descending != Some(true))
-                    .then(|| Sort { column, is_descending: is_descending.is_some() });
+                self.sort = match is_descending {
+                    None => Some(Sort { column, is_descending: false }),
+                    Some(false) => Some(Sort { column, is_descending: true }),
+                    Some(true) => None,
+                };
             }
             let arrow =
                 is_descending.map_or("", |is_descending| if is_descending { " ⏷" } else { " ⏶" });
-            let look = Look::text(ui.style().interact(&response).text_color()).keeping_ends();
-            look.paint(ui.painter(), cell.shrink2(vec2(5.0, 0.0)), &format!("{title}{arrow}"));
+            let cell_style =
+                CellStyle::text(ui.style().interact(&response).text_color()).keeping_ends();
+            cell_style.paint(
+                ui.painter(),
+                cell.shrink2(vec2(5.0, 0.0)),
+                &format!("{title}{arrow}"),
+            );
         }
         for &(column, xs) in columns.iter().filter(|(_, xs)| xs.max <= within.max + 1.0) {
             let title = &table.columns[column].title;
@@ -221,31 +237,37 @@ impl Grid {
                 title,
             );
             if dragged != 0.0 {
-                self.widths.insert(title.clone(), (xs.span() + dragged).max(LEAST_WIDTH));
+                self.widths.insert(title.clone(), (xs.span() + dragged).max(MIN_WIDTH));
             }
         }
     }
 }
 
 /// The cell that the keys lead to, and whether it is to be opened.
-fn keys(sight: &Sight, table: &Table, selected: Option<Position>) -> Option<(Position, bool)> {
+fn keys(
+    visible: &VisibleRows,
+    table: &Table,
+    selected: Option<Position>,
+) -> Option<(Position, bool)> {
     let last = table.columns.len() - 1;
-    if let Some(row) = sight.moved_from(selected.map(|(row, _)| row)) {
+    if let Some(row) = visible.moved_from(selected.map(|(row, _)| row)) {
         return Some(((row, selected.map_or(last.min(1), |(_, column)| column)), false));
     }
-    let ((row, column), pressed) = (selected?, |key| sight.pressed(Modifiers::NONE, key));
-    match () {
-        () if pressed(Key::ArrowLeft) => Some(((row, column.saturating_sub(1)), false)),
-        () if pressed(Key::ArrowRight) => Some(((row, last.min(column + 1)), false)),
-        () => pressed(Key::Enter).then_some(((row, column), true)),
+    let ((row, column), pressed) = (selected?, |key| visible.pressed(Modifiers::NONE, key));
+    if pressed(Key::ArrowLeft) {
+        Some(((row, column.saturating_sub(1)), false))
+    } else if pressed(Key::ArrowRight) {
+        Some(((row, last.min(column + 1)), false))
+    } else {
+        pressed(Key::Enter).then_some(((row, column), true))
     }
 }
 
-/// In the first column, keys duplicate and remove the row.
-fn row_keys(sight: &Sight, table: &Table, row: usize) -> Option<Command> {
+/// Handles the keys that duplicate or remove a row, which work in the first column.
+fn row_keys(visible: &VisibleRows, table: &Table, row: usize) -> Option<Command> {
     let Cell { item, mut location, .. } = table.cell(row, 0)?;
     location.address.truncate(table.container_of(0).address.len() + 1);
-    let edit = tree::element_key(sight, &Spot::at(item.root(), &location.address))?;
+    let edit = tree::element_key(visible, &MemberRow::at(item.root(), &location.address))?;
     Some(Browse::Edit(location, edit, Gesture::Single).into())
 }
 
@@ -253,17 +275,17 @@ fn show_cell(
     ui: &Ui,
     browser: &Browser,
     table: &Table,
-    sight: &Sight,
+    visible: &VisibleRows,
     (row, column): Position,
     xs: Rangef,
     is_selected: bool,
 ) -> egui::Response {
-    let (rect, visuals) = (Rect::from_x_y_ranges(xs, sight.rect(row).y_range()), ui.visuals());
+    let (rect, visuals) = (Rect::from_x_y_ranges(xs, visible.rect(row).y_range()), ui.visuals());
     let value = table.cell(row, column).filter(|_| !table.is_heading(column)).map(|cell| {
         let value = ValueCell::of(
             browser,
             cell.location.key,
-            &Spot::at(cell.item.root(), &cell.location.address),
+            &MemberRow::at(cell.item.root(), &cell.location.address),
         );
         value.with_bare_text(cell.value)
     });
@@ -274,26 +296,29 @@ fn show_cell(
             false => format!("{}, {}: {content}", table.heading(row), table.columns[column].title),
         }
     };
-    let response = sight.button(ui, rect, (row, column), label);
+    let response = visible.button(ui, rect, (row, column), label);
     ui.ctx().accesskit_node_builder(response.id, |node| node.set_selected(is_selected));
     if is_selected {
-        sight.painter.rect_filled(rect, 2, visuals.selection.bg_fill.gamma_multiply(0.6));
+        visible.painter.rect_filled(rect, 2, visuals.selection.bg_fill.gamma_multiply(0.6));
     }
-    let xs = xs.intersection(sight.area.x_range()).shrink(5.0);
+    let xs = xs.intersection(visible.area.x_range()).shrink(5.0);
     match &value {
-        Some(value) => value.paint(ui, sight, row, xs, false),
-        None if table.is_heading(column) => sight.cell(
+        Some(value) => value.paint(ui, visible, row, xs, false),
+        None if table.is_heading(column) => visible.cell(
             row,
             xs,
             &table.heading(row),
-            Look::mono(visuals.weak_text_color()).keeping_ends(),
+            CellStyle::mono(visuals.weak_text_color()).keeping_ends(),
         ),
-        None => {
-            sight.cell(row, xs, "missing", Look::text(visuals.error_fg_color.gamma_multiply(0.7)))
-        }
+        None => visible.cell(
+            row,
+            xs,
+            "missing",
+            CellStyle::text(visuals.error_fg_color.gamma_multiply(0.7)),
+        ),
     };
     if value.is_some_and(|value| value.is_edited) {
-        sight.mark_as_edited(ui, rect);
+        visible.mark_as_edited(ui, rect);
     }
     response
 }

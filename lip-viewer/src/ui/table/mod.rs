@@ -9,7 +9,7 @@ use crate::{
     browser::{Browser, Selection},
     command::{Browse, Command, Output, Purpose},
     export::{Copied, Export},
-    inspect::{Address, Spot, near_top, text, value_at},
+    inspect::{Address, MemberRow, near_top, text, value_at},
     jobs::{Derived, Shared},
 };
 use egui::{ComboBox, Ui};
@@ -26,7 +26,8 @@ pub(super) struct TableView {
     grid: Grid,
 }
 
-/// The tables around `address`, from the innermost out, and then the others near the top.
+/// The values that can be shown as a table: those that contain `address`, innermost first, then
+/// those below it, and then the others near the root.
 fn tables<'a>(
     root: Value<'a>,
     address: &'a [usize],
@@ -38,9 +39,9 @@ fn tables<'a>(
         .flat_map(near_top)
         .map(move |(it, _)| [address, &it].concat());
     let all = around.chain(below).chain(near_top(root).map(|(address, _)| address));
-    let is_one =
+    let is_a_table =
         move |address: &Address| value_at(root, address).is_some_and(|it| is_table(it, false));
-    all.filter(is_one).chain(is_table(root, is_localised).then(Address::new))
+    all.filter(is_a_table).chain(is_table(root, is_localised).then(Address::new))
 }
 
 impl TableView {
@@ -54,7 +55,7 @@ impl TableView {
         let (document, id) = (&browser.document, selection.location.key.id);
         let all: Vec<_> = document.catalog().versions(id).map(|entry| entry.key.language).collect();
         let root = selection.content.value().map(|item| item.root());
-        if !selection.content.is_awaited() {
+        if !selection.content.is_pending() {
             self.follow_selection(root, selection, all.len() > 1);
         }
         let Some((_, place)) = self.place.clone().filter(|(of, _)| *of == id) else {
@@ -69,7 +70,7 @@ impl TableView {
             languages: all.iter().copied().filter(is_shown).collect(),
             place,
             sort: self.grid.sort,
-            game_version: document.news().map_or(0, |news| news.version),
+            game_version: document.game_status().map_or(0, |game_status| game_status.version),
         };
         self.table.update(&document.jobs, "Making the table", query, Table::of);
         let is_of_place =
@@ -88,7 +89,8 @@ impl TableView {
         }
     }
 
-    /// The table stays while the selection is within it.
+    /// Chooses the table for the selection. The current table stays while the selection is inside
+    /// it.
     fn follow_selection(
         &mut self,
         root: Option<Value<'_>>,
@@ -97,10 +99,10 @@ impl TableView {
     ) {
         let (id, address) = (selection.location.key.id, &selection.location.address);
         let stays = self.place.as_ref().is_some_and(|(of, place)| {
-            let is_one = root
+            let is_a_table = root
                 .and_then(|root| value_at(root, place))
                 .is_some_and(|it| is_table(it, is_localised));
-            *of == id && is_one && address.starts_with(place)
+            *of == id && is_a_table && address.starts_with(place)
         });
         if !stays {
             self.set_place(
@@ -127,7 +129,7 @@ impl TableView {
         ui.horizontal_wrapped(|ui| {
             ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
             if let Some(((root, selection), (id, place))) = selected.zip(self.place.clone()) {
-                let name = |address: &Address| Spot::at(root, address).full_path(root);
+                let name = |address: &Address| MemberRow::at(root, address).full_path(root);
                 ComboBox::from_id_salt("table").selected_text(name(&place)).show_ui(ui, |ui| {
                     let mut all: Vec<_> =
                         tables(root, &selection.location.address, languages.len() > 1).collect();

@@ -7,14 +7,14 @@ use egui::{
 };
 
 /// How a cell's text is drawn.
-pub(super) struct Look {
+pub(super) struct CellStyle {
     font: FontId,
     colour: Color32,
     align: Align,
     keeps_ends: bool,
 }
 
-impl Look {
+impl CellStyle {
     pub(super) fn text(colour: Color32) -> Self {
         Self { font: style::TEXT, colour, align: Align::Min, keeps_ends: false }
     }
@@ -68,7 +68,8 @@ impl Look {
         })
     }
 
-    /// Cutting before the layout also spares shaping what would not be seen.
+    /// Shortens `text` to fit `width`. Doing that before the layout avoids shaping text that would
+    /// not be seen.
     fn cut(&self, painter: &Painter, text: &str, width: f32) -> String {
         if self.fitting(painter, text, width) == text.len() {
             return text.into();

@@ -1,4 +1,5 @@
-//! A value as a row of the tree: how it is reached, and what the members above it say of it.
+//! A value as a row of the member tree: its path from the root, and the editor flags that it
+//! inherits.
 
 use lip::{
     ItemId, Path, PathStep,
@@ -6,35 +7,37 @@ use lip::{
     value::{Value, View},
 };
 
-/// The number of the member or element at each step from the root. As in a [`Path`], a `Ptr`,
-/// `Poly` or `Opt` takes no step.
+/// The index of the member or element at each step from the root. As in a [`Path`], a `Ptr`, `Poly`
+/// or `Opt` takes no step.
 pub(crate) type Address = Vec<usize>;
 
-pub(crate) struct Spot<'a> {
+pub(crate) struct MemberRow<'a> {
     pub(crate) value: Value<'a>,
     pub(crate) address: Address,
     pub(crate) path: Path,
-    /// The value that has it as a member or an element.
+    /// The value that holds this one as a member or an element.
     pub(crate) parent: Option<Value<'a>>,
     pub(crate) member: Option<&'a MemberNode>,
-    /// Its member, or for an element that of its array.
+    /// The value's member, or for an element the member that holds its array.
     pub(crate) nearest_member: Option<&'a MemberNode>,
-    /// Whether it, or any member above it, is.
+    /// Whether this member or any member above it is read-only.
     pub(crate) read_only: bool,
-    /// That of its member, or of the array or vector that it is in.
+    /// The allowed range: that of the value's member, or of the array or vector that holds the
+    /// value.
     pub(crate) range: Option<(f64, f64)>,
-    /// Picks its colour. Neighbouring members differ, and the elements of an array agree.
+    /// Selects the row's colour. Neighbouring members get different hues, and the elements of an
+    /// array get the same.
     pub(crate) hue: usize,
 }
 
 /// Where a pointer or a reference leads.
-pub(crate) enum Link<'a> {
+pub(crate) enum LinkTarget<'a> {
     Within(Value<'a>),
     Item(ItemId),
 }
 
 /// How many rows there are directly below that of `value`.
-pub(crate) fn part_count(value: Value<'_>) -> usize {
+pub(crate) fn child_count(value: Value<'_>) -> usize {
     let value = value.innermost();
     if value.text_range().is_some() {
         return 0;
@@ -46,7 +49,7 @@ pub(crate) fn part_count(value: Value<'_>) -> usize {
     }
 }
 
-pub(crate) fn part(value: Value<'_>, index: usize) -> Option<(Option<&MemberNode>, Value<'_>)> {
+pub(crate) fn child_at(value: Value<'_>, index: usize) -> Option<(Option<&MemberNode>, Value<'_>)> {
     match value.innermost().view() {
         View::Struct(mut members) | View::Enum(_, mut members) => {
             members.nth(index).map(|(member, value)| (Some(member), value))
@@ -58,17 +61,17 @@ pub(crate) fn part(value: Value<'_>, index: usize) -> Option<(Option<&MemberNode
 
 /// The value at `address` below `value`, if there is one.
 pub(crate) fn value_at<'a>(value: Value<'a>, address: &[usize]) -> Option<Value<'a>> {
-    address.iter().try_fold(value, |value, &index| Some(part(value, index)?.1))
+    address.iter().try_fold(value, |value, &index| Some(child_at(value, index)?.1))
 }
 
-impl<'a> Spot<'a> {
-    /// The spot at `address`, or the last one on the way there that exists.
+impl<'a> MemberRow<'a> {
+    /// The row at `address`, or its nearest ancestor that exists.
     pub(crate) fn at(root: Value<'a>, address: &[usize]) -> Self {
         let mut indices = address.iter().copied();
         Self::descend(root, |_| indices.next())
     }
 
-    /// The spot of `value`, which is in the item of `root`.
+    /// The row of `value`, which must be in the item of `root`.
     pub(crate) fn of(root: Value<'a>, value: Value<'a>) -> Self {
         let path = value.path();
         let mut steps = path.steps().iter();
@@ -84,7 +87,7 @@ impl<'a> Spot<'a> {
     }
 
     fn descend(root: Value<'a>, mut next: impl FnMut(Value<'a>) -> Option<usize>) -> Self {
-        let mut spot = Self {
+        let mut member_row = Self {
             value: root,
             address: Address::new(),
             path: Path::default(),
@@ -97,28 +100,31 @@ impl<'a> Spot<'a> {
         };
         let mut steps = Vec::new();
         let named = |name: &String| PathStep::Name(name.clone().into());
-        while part_count(spot.value) > 0
-            && let Some(index) = next(spot.value)
-            && let Some((member, value)) = part(spot.value, index)
+        while child_count(member_row.value) > 0
+            && let Some(index) = next(member_row.value)
+            && let Some((member, value)) = child_at(member_row.value, index)
         {
-            let parent = spot.value.innermost();
+            let parent = member_row.value.innermost();
             if let View::Enum(variant, _) = parent.view() {
                 steps.push(named(&variant.name));
             }
             steps.push(member.map_or(PathStep::Index(index), |it| named(&it.name)));
             if let Some(member) = member {
-                spot.read_only |= member.notes.read_only;
-                spot.range = member.notes.range.or(spot.range.filter(|_| parent.ty().is_uniform()));
-                spot.hue += index + 1;
-                spot.nearest_member = Some(member);
+                member_row.read_only |= member.notes.read_only;
+                member_row.range =
+                    member.notes.range.or(member_row.range.filter(|_| parent.ty().is_uniform()));
+                member_row.hue += index + 1;
+                member_row.nearest_member = Some(member);
             }
-            (spot.value, spot.parent, spot.member) = (value, Some(parent), member);
-            spot.address.push(index);
+            member_row.value = value;
+            member_row.parent = Some(parent);
+            member_row.member = member;
+            member_row.address.push(index);
         }
-        Self { path: steps.into_iter().collect(), ..spot }
+        Self { path: steps.into_iter().collect(), ..member_row }
     }
 
-    /// Its member's name, or its index, or for the root its type.
+    /// The member's name, the element's index, or for the root the name of its type.
     pub(crate) fn name(&self) -> String {
         match (self.member, self.address.last()) {
             (Some(member), _) => member.name.clone(),
@@ -127,47 +133,49 @@ impl<'a> Spot<'a> {
         }
     }
 
-    /// The type of its item, and its path from there.
+    /// The name of the item's type, followed by the value's path.
     pub(crate) fn full_path(&self, root: Value<'_>) -> String {
         let steps = self.path.steps().iter().map(PathStep::to_string);
         [root.ty().name.clone()].into_iter().chain(steps).collect()
     }
 
-    /// The address of the value that has it. The root has its own.
+    /// The address of the parent. For the root, its own address.
     pub(crate) fn parent_address(mut self) -> Address {
         self.address.pop();
         self.address
     }
 
-    /// Whether it is an element of something that can grow and shrink.
+    /// Whether the value is an element of an `Array`, `Block` or `Map`.
     pub(crate) fn is_removable(&self) -> bool {
         let shape = self.parent.map(|parent| &parent.ty().shape);
         matches!(shape, Some(Shape::Array(_) | Shape::Block { .. } | Shape::Map(_)))
     }
 
-    /// Whether it stands for something that has its row elsewhere.
+    /// Whether the value points to something whose row is elsewhere, rather than below this row.
     pub(crate) fn leads_away(&self) -> bool {
         match self.link() {
-            Some(Link::Item(_)) => true,
-            Some(Link::Within(_)) => {
-                part_count(self.value) == 0 || super::owned_bytes(self.value).is_none()
+            Some(LinkTarget::Item(_)) => true,
+            Some(LinkTarget::Within(_)) => {
+                child_count(self.value) == 0 || super::owned_bytes(self.value).is_none()
             }
             None => false,
         }
     }
 
-    /// Where it leads, if it is a reference or a pointer to something with a row of its own.
-    pub(crate) fn link(&self) -> Option<Link<'a>> {
+    /// Where the value leads, if it is a reference or a pointer to something with a row of its own.
+    pub(crate) fn link(&self) -> Option<LinkTarget<'a>> {
         let inner = self.value.innermost();
         if inner.text_range().is_some() {
             return None;
         }
         match inner.view() {
-            View::Weak(target) => target.map(Link::Within),
-            View::WeakArray(targets) => targets.get(0).map(Link::Within),
-            View::Ref(id) | View::SoftRef(id) => (id != ItemId::NULL).then_some(Link::Item(id)),
+            View::Weak(target) => target.map(LinkTarget::Within),
+            View::WeakArray(targets) => targets.get(0).map(LinkTarget::Within),
+            View::Ref(id) | View::SoftRef(id) => {
+                (id != ItemId::NULL).then_some(LinkTarget::Item(id))
+            }
             _ if super::owned_bytes(self.value).is_some() => {
-                part(inner, 0).map(|(_, first)| Link::Within(first))
+                child_at(inner, 0).map(|(_, first)| LinkTarget::Within(first))
             }
             _ => None,
         }
