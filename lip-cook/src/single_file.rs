@@ -26,7 +26,8 @@ use std::{
 /// let path = folder.path().join("Fox.gltf");
 /// std::fs::write(&path, r#"{"asset": {"version": "2.0"}, "nodes": [{"name": "tail"}]}"#)?;
 ///
-/// let cooked = lip_cook::SingleFile::new(&path).name("fox").settings("gltf.lods = 0").cook()?;
+/// let fox = lip_cook::SingleFile::new(&path).name("fox").settings("gltf.lods = 0");
+/// let mut cooked = fox.cook()?;
 /// assert_eq!(cooked.inputs, [path]);
 /// cooked.unit.save(folder.path().join("fox.lip"))?;
 /// # }

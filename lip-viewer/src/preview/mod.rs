@@ -126,11 +126,11 @@ impl Subject {
 /// selected value or its item, or else all bytes.
 pub(crate) fn chosen_bytes(content: &Content, member_row: Option<&MemberRow<'_>>) -> Range<usize> {
     let largest = |value| data_near(value).max_by_key(Range::len);
-    let of_spot = member_row.and_then(|member_row| {
+    let of_row = member_row.and_then(|member_row| {
         largest(member_row.value).or_else(|| data_bytes(member_row.parent?))
     });
     let of_item = || largest(content.value()?.root());
-    of_spot.or_else(of_item).unwrap_or(0..content.bytes().len())
+    of_row.or_else(of_item).unwrap_or(0..content.bytes().len())
 }
 
 impl PreviewRequest {

@@ -18,7 +18,7 @@ pub(crate) struct Camera {
     /// The scene's turn about its Y axis, and its tilt towards the eye, in radians.
     pub(crate) yaw: f32,
     pub(crate) pitch: f32,
-    /// At 1 the whole scene is in sight.
+    /// At 1 the whole scene is visible.
     pub(crate) zoom: f32,
     /// The scene's shift to the right and down, in halves of the view at a zoom of 1.
     pub(crate) pan: [f32; 2],
