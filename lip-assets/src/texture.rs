@@ -116,7 +116,7 @@ impl TextureLayout {
     /// Whether `region` lies inside the texture, covers whole rows of blocks, and has the right
     /// size in bytes.
     #[must_use]
-    pub fn has(&self, region: &Region) -> bool {
+    pub fn contains(&self, region: &Region) -> bool {
         let [width, height, layers] = self.extent(region.level);
         let block_height = u32::from(self.format.block[1]);
         let is_edge = |row: u32| row.is_multiple_of(block_height) || row == height;

@@ -136,7 +136,7 @@ impl Command {
             if let Some(file) = &self.cache_certificates {
                 let text =
                     std::fs::read_to_string(file).with_context(|| file.display().to_string());
-                cache = cache.trusting(&text.map_err(CookError)?)?;
+                cache = cache.trust_certificates(&text.map_err(CookError)?)?;
             }
             cooker = cooker.cache(if self.cache_read_only { cache.read_only() } else { cache });
         }

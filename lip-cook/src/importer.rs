@@ -80,7 +80,7 @@ impl Importer {
     /// Checks that each rule's settings for this importer deserialise as an `S`. A mistake in them
     /// then stops the cook before any step runs.
     #[must_use]
-    pub fn checking_settings<S: DeserializeOwned>(self) -> Self {
+    pub fn check_settings<S: DeserializeOwned>(self) -> Self {
         Self { check_settings: |table| settings::read::<S>(table).map(drop), ..self }
     }
 

@@ -44,7 +44,7 @@ struct TableSettings {
 /// The importer for a cooker that lacks the game's code, and has its schema file instead.
 pub(crate) fn importer() -> Importer {
     Importer::new("table", VERSION, |step| Ok(cook_by_schema(step)?))
-        .checking_settings::<TableSettings>()
+        .check_settings::<TableSettings>()
 }
 
 fn cook_by_schema(step: &mut Step<'_>) -> Result<()> {

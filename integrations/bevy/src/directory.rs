@@ -74,7 +74,7 @@ impl Directory {
                 let hash = item.id.name_hash();
                 let wins = entries.get(&hash).is_none_or(|rival| match rival {
                     Entry::File(file) => {
-                        cooked.is_some() && loader.is_over(item.mount, file.mount())
+                        cooked.is_some() && loader.overrides(item.mount, file.mount())
                     }
                     Entry::Item { .. } => false,
                 });

@@ -16,7 +16,7 @@ use pyo3::{
     types::{PyBytes, PyString},
 };
 use std::{
-    collections::HashMap,
+    collections::{HashMap, HashSet},
     fs, io,
     path::{Path, PathBuf},
     sync::{Arc, Mutex},
@@ -150,7 +150,16 @@ impl UnitWriter {
 
     /// Saves the unit, with a file beside it for each language.
     fn save(&self, py: Python<'_>, path: PathBuf) -> Result<()> {
-        self.with_unit(py, |unit| make_folder_of(&path).and_then(|()| unit.save(&path)))
+        self.with_unit(py, |unit| {
+            make_folder_of(&path)?;
+            let old_files = language_files(&path);
+            unit.save(&path)?;
+            // Once no unit lists it, a language's file would count as a unit that all languages share.
+            for file in old_files.difference(&language_files(&path)).filter(|it| it.exists()) {
+                fs::remove_file(file).map_err(|it| lip::Error::from(it).in_file(file.display()))?;
+            }
+            Ok(())
+        })
     }
 
     /// The bytes of a unit that has no languages.
@@ -172,6 +181,16 @@ impl UnitWriter {
     fn __repr__(&self) -> String {
         format!("<lip.UnitWriter for {}>", self.target.name())
     }
+}
+
+/// The files of the languages that the unit at `path` lists, or none if no valid unit is there.
+fn language_files(path: &Path) -> HashSet<PathBuf> {
+    if path.is_file()
+        && let Ok(unit) = lip::value::UnitReader::open(path)
+    {
+        return unit.head().languages().map(|language| language.file_for(path)).collect();
+    }
+    HashSet::new()
 }
 
 /// Makes the folder that `file` is to be in, as the command `lip` does for its outputs.

@@ -237,7 +237,7 @@ impl ResidentTexture {
             }
             return UploadStatus::Waiting;
         };
-        let fits = |region| self.layout.has(region) && region.level >= piece.level;
+        let fits = |region| self.layout.contains(region) && region.level >= piece.level;
         let is_valid = texels.version == self.version && texels.regions.iter().all(fits);
         if is_valid {
             texels.uploads().for_each(|(region, bytes)| gpu.upload(self.this, region, bytes));

@@ -103,7 +103,7 @@ impl Cache {
     ///
     /// # Errors
     /// If the text has no certificate, or the cache is not reached over TLS.
-    pub fn trusting(self, certificates: &str) -> Result<Self, CookError> {
+    pub fn trust_certificates(self, certificates: &str) -> Result<Self, CookError> {
         match &self.store {
             #[cfg(feature = "http")]
             Store::Server(it) => {

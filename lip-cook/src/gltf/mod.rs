@@ -60,5 +60,5 @@ enum Tangents {
 
 pub(crate) fn importer() -> Importer {
     let importer = Importer::new(NAME, VERSION + texture::VERSION, |step| Ok(cooker::cook(step)?));
-    importer.files("*.gltf").files("*.glb").checking_settings::<GltfSettings>()
+    importer.files("*.gltf").files("*.glb").check_settings::<GltfSettings>()
 }

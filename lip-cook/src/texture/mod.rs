@@ -43,7 +43,7 @@ pub(crate) fn importer() -> Importer {
     });
     let patterns = ["*.png", "*.jpg", "*.jpeg", "*.webp", "*.tga", "*.hdr", "*.ktx2", "*.dds"];
     let importer = patterns.into_iter().fold(importer, Importer::files);
-    Importer { may_be_part: true, ..importer.checking_settings::<TextureSettings>() }
+    Importer { may_be_part: true, ..importer.check_settings::<TextureSettings>() }
 }
 
 /// One texture that is to be added to a step's unit.

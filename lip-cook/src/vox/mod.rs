@@ -23,7 +23,7 @@ struct NoSettings {}
 pub(crate) fn importer() -> Importer {
     Importer::new("vox", VERSION, |step| Ok(cook(step)?))
         .files("*.vox")
-        .checking_settings::<NoSettings>()
+        .check_settings::<NoSettings>()
 }
 
 fn cook(step: &mut Step<'_>) -> Result<()> {

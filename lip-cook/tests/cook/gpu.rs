@@ -58,7 +58,7 @@ impl TextureUploader for Gpu {
 
     fn upload(&mut self, texture: Ref<Texture>, region: &Region, bytes: &[u8]) {
         let own = self.textures.get_mut(&texture).unwrap();
-        assert!(own.layout.has(region) && bytes.len() == region.size as usize);
+        assert!(own.layout.contains(region) && bytes.len() == region.size as usize);
         own.levels.get_mut(&region.level).unwrap().insert((region.layer, region.y), bytes.into());
     }
 

@@ -5,7 +5,7 @@ use crate::device::{Advice, Device, EnginePlace};
 use std::{io, num::NonZeroU32, ops::Range, sync::Arc};
 
 /// One file of a joined device.
-pub(crate) struct Member {
+pub(crate) struct JoinedFile {
     pub(crate) name: String,
     /// The range of the device that the file provides.
     pub(crate) bytes: Range<u64>,
@@ -17,7 +17,7 @@ pub(crate) struct Member {
 pub(crate) struct Joined {
     files: Arc<OpenFiles>,
     /// Invariant: in rising order, without overlap.
-    members: Vec<Member>,
+    members: Vec<JoinedFile>,
     sector_size: NonZeroU32,
     queue_depth: NonZeroU32,
     /// The longest gap that is worth reading through.
@@ -28,7 +28,7 @@ pub(crate) struct Joined {
 
 impl Joined {
     /// Joins `members`. The hints on how to read are copied from `like`, a file of the same folder.
-    pub(crate) fn new(files: Arc<OpenFiles>, members: Vec<Member>, like: &dyn Device) -> Self {
+    pub(crate) fn new(files: Arc<OpenFiles>, members: Vec<JoinedFile>, like: &dyn Device) -> Self {
         Self {
             times_out: files.folder.times_out || like.times_out(),
             files,
@@ -46,7 +46,7 @@ impl Joined {
     }
 
     /// The members that end after `offset`.
-    fn members_from(&self, offset: u64) -> &[Member] {
+    fn members_from(&self, offset: u64) -> &[JoinedFile] {
         &self.members[self.members.partition_point(|member| member.bytes.end <= offset)..]
     }
 }
@@ -57,7 +57,8 @@ impl Device for Joined {
     }
 
     fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<usize> {
-        let Some(Member { name, bytes, offset: start }) = self.members_from(offset).first() else {
+        let Some(JoinedFile { name, bytes, offset: start }) = self.members_from(offset).first()
+        else {
             return Ok(0);
         };
         let end = if offset < bytes.start { bytes.start } else { bytes.end };

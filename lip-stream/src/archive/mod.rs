@@ -22,7 +22,7 @@ pub use reader::EntryReader;
 pub use scan::{FolderScan, LeftOut, Omission, Treatment};
 pub use sections::{Mark, Section};
 
-pub(crate) use joined::{Joined, Member};
+pub(crate) use joined::{Joined, JoinedFile};
 pub(crate) use open_files::{OpenFiles, without_path};
 pub(crate) use reader::seek_within;
 pub(crate) use scan::{

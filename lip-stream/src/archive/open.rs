@@ -1,7 +1,7 @@
 //! Opens an archive, and checks that its segments are complete and of one build.
 
 use super::{
-    Archive, ArchiveHeader, Contents, Extent, Joined, Member, OpenFiles, malformed, read_all,
+    Archive, ArchiveHeader, Contents, Extent, Joined, JoinedFile, OpenFiles, malformed, read_all,
 };
 use crate::{
     device::{Advice, Device, Folder, read_essential},
@@ -73,7 +73,7 @@ impl Archive {
         });
         report_failures(checks, on_damage)?;
         let extents = header.extents(known.unwrap_or(&Contents::default()));
-        let member = |it: &Extent| Member {
+        let member = |it: &Extent| JoinedFile {
             name: name_of(it.segment),
             bytes: it.bytes.clone(),
             offset: it.offset,
@@ -100,7 +100,7 @@ impl Archive {
         if stable_contents.is_some() {
             // The table lies before the other segments, and not after them.
             let table_size = header.size() - header.contents().start;
-            let member = |it: &Extent| Member {
+            let member = |it: &Extent| JoinedFile {
                 name: "all".into(),
                 bytes: it.bytes.clone(),
                 offset: if it.segment == 0 { it.offset } else { it.bytes.start + table_size },

@@ -544,8 +544,8 @@ impl Loader {
 
     /// Whether the items of the mount `upper` override those of `lower`.
     #[must_use]
-    pub fn is_over(&self, upper: MountId, lower: MountId) -> bool {
-        self.state.common.mounts.is_over(upper, lower)
+    pub fn overrides(&self, upper: MountId, lower: MountId) -> bool {
+        self.state.common.mounts.overrides(upper, lower)
     }
 
     /// A counter that increases whenever the result of [`mounted`](Self::mounted) or

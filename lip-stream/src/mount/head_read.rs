@@ -3,7 +3,7 @@
 
 use super::{ByteSource, MountId, MountedUnit};
 use crate::archive::{
-    FileEntry, Joined, Member, OpenFiles, UnitEntry, has_extension, is_absent, is_left_out,
+    FileEntry, Joined, JoinedFile, OpenFiles, UnitEntry, has_extension, is_absent, is_left_out,
     language_file, read_head,
 };
 use crate::device::Forbidden;
@@ -160,7 +160,7 @@ impl HeadReadOutput {
             self.changed = true;
             let mut entry = UnitEntry::whole(name, language, head.clone());
             entry.modified = now();
-            let member = Member { name: name.into(), bytes: 0..file.size(), offset: 0 };
+            let member = JoinedFile { name: name.into(), bytes: 0..file.size(), offset: 0 };
             let bytes = ByteSource::new(Arc::new(Joined::new(files.clone(), vec![member], &file)));
             Arc::new(MountedUnit::new(entry, path, Some(bytes)))
         });

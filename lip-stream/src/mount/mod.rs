@@ -26,7 +26,9 @@ pub(crate) use unit::{ByteSource, ItemCopy, MountedUnit};
 
 use crate::{
     Archive,
-    archive::{BuildId, Contents, FolderScan, Joined, Member, OpenFiles, is_absent, read_index},
+    archive::{
+        BuildId, Contents, FolderScan, Joined, JoinedFile, OpenFiles, is_absent, read_index,
+    },
     device::{Device, Folder, Forbidden, MemoryDevice},
     drive::SimulatedDrive,
 };
@@ -165,7 +167,7 @@ impl Mount {
                     Error::from(ErrorKind::MalformedContents { what }).in_file(folder.location())
                 })?;
             *copies = vec![start];
-            members.push(Member { name: name.clone(), bytes: start..end, offset: 0 });
+            members.push(JoinedFile { name: name.clone(), bytes: start..end, offset: 0 });
             start = end.next_multiple_of(LOOSE_ALIGNMENT);
         }
         let like = like.unwrap_or_else(|| Arc::new(MemoryDevice::new([])));

@@ -115,7 +115,7 @@ impl Mounts {
         self.stack.is_empty()
     }
 
-    pub(crate) fn is_over(&self, upper: MountId, lower: MountId) -> bool {
+    pub(crate) fn overrides(&self, upper: MountId, lower: MountId) -> bool {
         self.stack.iter().map(|it| it.id).take_while(|&id| id != lower).any(|id| id == upper)
     }
 

@@ -56,7 +56,7 @@ fn image(
         let texels = request.load::<Texels>(piece)?;
         let wanted = texels.uploads().filter(|(it, _)| (it.level, it.layer) == (level, layer));
         for (region, bytes) in wanted {
-            if texels.version != texture.version || !layout.has(region) {
+            if texels.version != texture.version || !layout.contains(region) {
                 return Err(format!("level {level} is of another version of the texture").into());
             }
             rows.push((region.y, bytes.to_vec()));

@@ -66,8 +66,8 @@ impl UnitWriter {
 
     /// Saves the unit at `path`, with one [file beside it](crate::Language::file_for) for each language.
     ///
-    /// Each file is replaced atomically, and only after all have been written. If the old unit had
-    /// a language that this one lacks, that language's file is then removed.
+    /// Each file is replaced atomically, and only after all have been written. No file is removed:
+    /// after dropping a language, delete its file, or it counts as a unit that all languages share.
     ///
     /// # Errors
     /// If the unit's tables are too large, or writing fails. It can then be saved again.
@@ -76,8 +76,6 @@ impl UnitWriter {
         use super::StagedFile;
         let path = path.as_ref();
         let languages = self.languages();
-        let mut dropped = languages_of_file(path);
-        dropped.retain(|language| !languages.contains(language));
         let localised = self
             .files
             .localised
@@ -92,24 +90,6 @@ impl UnitWriter {
                 written.map(|()| out).map_err(|error| error.in_file(path.display()))
             },
         );
-        StagedFile::publish_all(staged.collect::<Result<Vec<_>, _>>()?)?;
-        // If no unit lists such a file, it would be mistaken for a unit that all languages share.
-        for file in dropped.iter().map(|language| language.file_for(path)).filter(|it| it.exists())
-        {
-            std::fs::remove_file(&file)
-                .map_err(|error| Error::from(error).in_file(file.display()))?;
-        }
-        Ok(())
+        StagedFile::publish_all(staged.collect::<Result<Vec<_>, _>>()?)
     }
-}
-
-/// The languages of the unit at `path`, or none if no valid unit is there.
-#[cfg(feature = "std")]
-fn languages_of_file(path: &std::path::Path) -> Vec<Language> {
-    if path.is_file()
-        && let Ok(unit) = crate::value::UnitReader::open(path)
-    {
-        return unit.head().languages().collect();
-    }
-    Vec::new()
 }

@@ -171,19 +171,3 @@ fn a_copy_with_options_is_what_adding_with_them_writes() {
     let files = copied.into_files().unwrap();
     assert_eq!((files.len(), files), (3, added.into_files().unwrap()));
 }
-
-#[test]
-fn saving_removes_the_file_of_a_language_that_the_unit_no_longer_has() {
-    let folder = tempfile::tempdir().unwrap();
-    fs::write(folder.path().join("sign.de.lip"), "never part of the unit").unwrap();
-    for tags in [&["en", "fr"][..], &["en"]] {
-        let mut unit = UnitWriter::new(Target::HOST);
-        for tag in tags {
-            let options = ItemOptions::new().language(Language::new(tag));
-            unit.add_with("voice", &noise(10), options).unwrap();
-        }
-        unit.save(folder.path().join("sign.lip")).unwrap();
-    }
-    let exists = |name| folder.path().join(name).exists();
-    assert_eq!(["sign.en.lip", "sign.fr.lip", "sign.de.lip"].map(exists), [true, false, true]);
-}

@@ -76,7 +76,7 @@ impl PartialImage {
                 continue;
             };
             if texels.version != self.version
-                || !texels.regions.iter().all(|it| self.layout.has(it))
+                || !texels.regions.iter().all(|it| self.layout.contains(it))
             {
                 return Err("a texture has a piece of another version: load it again".into());
             }

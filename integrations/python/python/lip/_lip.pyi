@@ -102,7 +102,8 @@ class UnitWriter:
     def save(self, path: _Path) -> None:
         """Saves the unit, with a file beside it for each language: all whole, or none.
 
-        Its folder is made if it is missing.
+        Its folder is made if it is missing. The file of a language that the replaced unit had, and
+        this one lacks, is removed.
         """
     def to_bytes(self) -> bytes:
         """The bytes of a unit that has no languages."""

@@ -101,7 +101,7 @@ impl BlockingJob {
     /// engine's workers.
     fn give_to_engine(mut self, mut reply: JobReply, scheduler: &SchedulerHandle) {
         let Some((unit, bytes, ranges)) = self.reads() else {
-            return scheduler.add_errand(Box::new(move || _ = reply.send(self.run())));
+            return scheduler.add_loader_job(Box::new(move || _ = reply.send(self.run())));
         };
         let wanted =
             WantedRanges { name: unit.path().into(), source: bytes.source.clone(), ranges };

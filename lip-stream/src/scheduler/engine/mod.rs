@@ -102,7 +102,7 @@ impl SchedulerHandle {
     }
 
     /// Queues `loader_job` for the engine to run, as a job that may block.
-    pub(crate) fn add_errand(&self, loader_job: LoaderJob) {
+    pub(crate) fn add_loader_job(&self, loader_job: LoaderJob) {
         self.shared.lock().backlog.loader_jobs.push_back(loader_job);
     }
 

@@ -102,7 +102,7 @@ fn the_list_of_raw_files_has_each_winner_with_its_mount() {
     let version = game.loader.mounts_version();
     let upper = game.loader.mount(patch(&game));
     assert!(game.loader.mounts_version() > version);
-    assert!(game.loader.is_over(upper, lower) && !game.loader.is_over(lower, upper));
+    assert!(game.loader.overrides(upper, lower) && !game.loader.overrides(lower, upper));
 
     let files = game.loader.files();
     let listed: Vec<_> = files.iter().map(|it| (it.name().to_lowercase(), it.mount())).collect();
