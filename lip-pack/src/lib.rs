@@ -16,7 +16,6 @@ mod checksum;
 mod disc_map;
 mod folder;
 mod json;
-mod kway;
 mod layout;
 pub mod limits;
 mod lock;
@@ -24,6 +23,7 @@ mod manifest;
 mod overlay;
 mod pack_error;
 mod plan;
+mod plan_error;
 mod regions;
 mod report;
 mod save;
@@ -37,12 +37,12 @@ pub use folder::{
     Dangling, DanglingReference, FolderPacker, IndexedFolder, PackNotes, PackOptions, PackPhase,
     PackWarning, PackedFolder, PackedRegions, RegionPacker, index_folder,
 };
-pub use kway::KWay;
 pub use layout::{Bucket, Layout, Prediction, RegionBuckets, RegionLoad};
 pub use manifest::{Asset, Framing, Manifest, Region, Usage};
 pub use overlay::PatchReason;
 pub use pack_error::PackError;
-pub use plan::{Plan, PlanError, PlanOptions, Planner};
+pub use plan::{KWay, Plan, PlanOptions, Planner};
+pub use plan_error::PlanError;
 pub use regions::{RegionRoots, Regions};
 pub use report::Report;
 pub use simulate::{RegionReplay, Simulation, SimulationError, Simulator};

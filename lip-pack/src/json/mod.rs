@@ -7,6 +7,7 @@ pub(crate) use scalars::{Label, Number, Whole};
 use crate::{
     PlanError,
     limits::{MAX_JSON_SIZE, check_counts},
+    plan_error::UPDATE_ADVICE,
 };
 use lip::{__private::Class, Error, value::json::strict_text};
 use serde::de::{DeserializeOwned, IgnoredAny};
@@ -19,9 +20,6 @@ use std::{
 
 /// The member `lip` of all three files. One that lacks it is of this version.
 pub(crate) const VERSION: u64 = 1;
-
-/// Ends the message about another version, for which `PlanError::Json` has no other mark.
-pub(crate) const UPDATE: &str = "update LIP";
 
 const MAX_UNKNOWN_KEYS: usize = 20;
 
@@ -114,7 +112,7 @@ fn check_version(version: Version) -> Result<(), PlanError> {
     match version.lip {
         None | Some(Whole(VERSION)) => Ok(()),
         Some(Whole(found)) => Err(PlanError::Json(format!(
-            "it has the format version {found}, and this release reads {VERSION}: {UPDATE}"
+            "it has the format version {found}, and this release reads {VERSION}: {UPDATE_ADVICE}"
         ))),
     }
 }

@@ -3,6 +3,7 @@
 mod form;
 mod predict;
 
+pub(crate) use predict::check_drive;
 pub use predict::{Prediction, RegionLoad};
 
 use crate::{Manifest, PlanError};

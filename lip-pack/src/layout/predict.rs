@@ -3,10 +3,9 @@
 use super::Layout;
 use crate::{
     Manifest, PlanError, Region,
-    plan::check_drive,
     weights::{mean, mean_time},
 };
-use lip_stream::drive::DriveModel;
+use lip_stream::drive::{DriveModel, SimulatedDrive};
 use std::{ops::Range, time::Duration};
 
 /// How a layout loads on a drive. Means are over the regions, by their weights.
@@ -84,6 +83,11 @@ impl Layout {
             regions,
         })
     }
+}
+
+/// Fails if a figure of `drive` is out of range.
+pub(crate) fn check_drive(drive: &DriveModel) -> Result<(), PlanError> {
+    SimulatedDrive::new(drive.clone()).map(drop).map_err(|why| PlanError::Option(why.to_string()))
 }
 
 fn needed_bytes(manifest: &Manifest, region: &Region) -> u64 {

@@ -1,7 +1,7 @@
 //! The layout planner: from a manifest, a budget and a drive to the layout that loads fastest.
 
 mod adopt;
-mod error;
+mod kway;
 mod options;
 mod piece;
 mod place;
@@ -12,13 +12,12 @@ mod search;
 mod sorting;
 mod task;
 
-pub use error::PlanError;
+pub use kway::KWay;
 pub use options::PlanOptions;
-pub(crate) use options::check_drive;
-pub(crate) use problem::{Arrangement, Group, Problem, Stretch};
-pub(crate) use random::Random;
 
-use crate::{KWay, Layout, Manifest, Prediction};
+use crate::{Layout, Manifest, PlanError, Prediction};
+use problem::{Arrangement, Group, Problem, Stretch};
+use random::Random;
 use rayon::prelude::*;
 use std::{fmt, ops::RangeInclusive, sync::Mutex};
 use task::Task;

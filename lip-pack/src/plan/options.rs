@@ -1,7 +1,7 @@
 //! What every plan is told, whether it is of a manifest or of a folder.
 
-use crate::{PlanError, limits::MAX_EFFORT};
-use lip_stream::drive::{DriveModel, SimulatedDrive};
+use crate::{PlanError, layout::check_drive, limits::MAX_EFFORT};
+use lip_stream::drive::DriveModel;
 
 /// The drive that a [`Planner`](crate::Planner) or a [`RegionPacker`](crate::RegionPacker) plans
 /// for, and how long it searches.
@@ -43,8 +43,4 @@ impl Default for PlanOptions {
     fn default() -> Self {
         Self::new()
     }
-}
-
-pub(crate) fn check_drive(drive: &DriveModel) -> Result<(), PlanError> {
-    SimulatedDrive::new(drive.clone()).map(drop).map_err(|why| PlanError::Option(why.to_string()))
 }

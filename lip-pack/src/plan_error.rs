@@ -3,6 +3,10 @@
 use lip::__private::Class;
 use std::fmt;
 
+/// The last words of the message about a file of another format version. `PlanError::Json` holds
+/// only text, so `class` recognises that error by these words.
+pub(crate) const UPDATE_ADVICE: &str = "update LIP";
+
 /// What is wrong with a manifest, a layout or the options of a plan. `Debug` prints the same text
 /// as `Display`.
 #[non_exhaustive]
@@ -79,7 +83,7 @@ impl PlanError {
     pub(crate) fn class(&self) -> Class {
         match self {
             Self::File(error) => error.class(),
-            Self::Json(why) if why.ends_with(crate::json::UPDATE) => Class::Outdated,
+            Self::Json(why) if why.ends_with(UPDATE_ADVICE) => Class::Outdated,
             _ => Class::Other,
         }
     }
