@@ -15,7 +15,7 @@ pub const MAX_DISC_SIZE: u64 = 1 << 48;
 /// The largest [effort](crate::PlanOptions::effort).
 pub const MAX_EFFORT: f64 = 1000.0;
 
-/// The largest [`KWay::k`](crate::KWay::k).
+/// The largest [`KWay::k`](field@crate::KWay::k).
 pub const MAX_K: usize = 6;
 
 /// The most dangling references that are listed. The rest are counted.

@@ -35,7 +35,18 @@ use std::{
 
 const BUFFER_SIZE: usize = 256 << 10;
 
-/// How an archive is cut up.
+/// An archive's sector size, segment size and layout.
+///
+/// ```
+/// use lip_pack::{ArchiveOptions, ArchiveWriter};
+///
+/// # let folder = tempfile::tempdir()?;
+/// # let path = folder.path().join("game.lipa");
+/// let options = ArchiveOptions::new().sector_size(4096).segment_size(64 << 20);
+/// let (header, _) = ArchiveWriter::create(&path, options)?.finish()?;
+/// assert_eq!((header.sector_size(), header.segment_size()), (4096, 64 << 20));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct ArchiveOptions {
@@ -54,6 +65,24 @@ impl Default for ArchiveOptions {
 }
 
 impl ArchiveOptions {
+    /// The default options.
+    #[must_use]
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Sets [`sector_size`](field@Self::sector_size).
+    #[must_use]
+    pub fn sector_size(self, bytes: u32) -> Self {
+        Self { sector_size: bytes, ..self }
+    }
+
+    /// Sets [`segment_size`](field@Self::segment_size).
+    #[must_use]
+    pub fn segment_size(self, bytes: u64) -> Self {
+        Self { segment_size: bytes, ..self }
+    }
+
     /// Those of the archive that has `header`.
     #[must_use]
     pub fn like(header: ArchiveHeader) -> Self {

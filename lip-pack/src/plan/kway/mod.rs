@@ -13,6 +13,20 @@ use crate::{
 const MAX_STEPS: usize = 1024;
 
 /// The options of the k-way method, with `dedupe`'s names and defaults.
+///
+/// ```
+/// use lip_pack::{Asset, KWay, Manifest, PlanOptions, Planner, Region};
+///
+/// let assets = ["rock", "cave", "cliff"].map(|name| Asset::new(name, 1_000_000));
+/// let regions = vec![Region::new("caves", [0, 1]), Region::new("coast", [0, 2])];
+/// let manifest = Manifest::new(assets.into(), regions);
+///
+/// let planner = Planner::new(&manifest).options(PlanOptions::new().effort(0.01));
+/// let plan = planner.k_way(KWay::new().k(2).gain(500_000))?;
+/// // The rock has moved to a bucket that both regions read.
+/// assert_eq!(plan.prediction.disc_size, 3_000_000);
+/// # Ok::<(), lip_pack::PlanError>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct KWay {
@@ -37,6 +51,48 @@ impl Default for KWay {
 }
 
 impl KWay {
+    /// The default options.
+    #[must_use]
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Sets [`k`](field@Self::k). The default is 4.
+    #[must_use]
+    pub fn k(self, k: usize) -> Self {
+        Self { k, ..self }
+    }
+
+    /// Sets [`levels`](field@Self::levels). The default is 3.
+    #[must_use]
+    pub fn levels(self, levels: u32) -> Self {
+        Self { levels, ..self }
+    }
+
+    /// Sets [`gain`](field@Self::gain). The default is 5 MiB.
+    #[must_use]
+    pub fn gain(self, bytes: u64) -> Self {
+        Self { gain: bytes, ..self }
+    }
+
+    /// Sets [`min_bucket`](field@Self::min_bucket). The default is 512 KiB.
+    #[must_use]
+    pub fn min_bucket(self, bytes: u64) -> Self {
+        Self { min_bucket: bytes, ..self }
+    }
+
+    /// Sets [`max_splits`](field@Self::max_splits). The default is 25.
+    #[must_use]
+    pub fn max_splits(self, max_splits: u32) -> Self {
+        Self { max_splits, ..self }
+    }
+
+    /// Sets [`dag`](field@Self::dag). The default is `true`.
+    #[must_use]
+    pub fn dag(self, dag: bool) -> Self {
+        Self { dag, ..self }
+    }
+
     pub(crate) fn check(&self) -> Result<(), PlanError> {
         if (2..=MAX_K).contains(&self.k) {
             return Ok(());
