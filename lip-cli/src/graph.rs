@@ -56,7 +56,9 @@ impl QuestionOptions {
         let regions = self.regions.read()?;
         let graph =
             build.graph(&progress::share("Reading")).map_err(|error| match error.kind() {
-                ErrorKind::NoSchema => anyhow!("{error}, or give one with --schema"),
+                ErrorKind::NoSchema => {
+                    anyhow!("{error}\n  to use a schema from elsewhere, name it with --schema")
+                }
                 _ => error.into(),
             })?;
         Ok(regions.iter().try_fold(graph, Graph::with_regions)?)

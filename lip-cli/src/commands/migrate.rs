@@ -61,7 +61,9 @@ impl Migrate {
         let output = Output::claim(&self.output)?;
         let build = input::open(&self.input.reading.options()?, [&self.input.file])?;
         let done = rewriting::run(rewrite, &build, output).map_err(|error| match error.kind() {
-            ErrorKind::Loss { .. } => anyhow::anyhow!("{error} with --allow-loss"),
+            ErrorKind::Loss { .. } => {
+                anyhow::anyhow!("{error}\n  to allow the loss, add --allow-loss")
+            }
             _ => error.into(),
         })?;
         let losses = done.losses.iter().map(|it| Loss {

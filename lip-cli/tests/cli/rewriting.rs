@@ -134,7 +134,7 @@ fn migrate_fits_a_unit_to_a_schema_file_and_loses_nothing_unasked() {
     let message = folder.error(&migrate);
     assert!(
         message.contains("the member `lods` is gone")
-            && message.ends_with("the loss with --allow-loss\n"),
+            && message.ends_with("\n  to allow the loss, add --allow-loss\n"),
         "{message}"
     );
     let report = folder.ok(&[&migrate[..], &["--allow-loss"]].concat());
