@@ -61,6 +61,9 @@ impl QuestionOptions {
                 }
                 _ => error.into(),
             })?;
-        Ok(regions.iter().try_fold(graph, Graph::with_regions)?)
+        match regions {
+            Some(regions) => Ok(graph.with_regions(&regions)?),
+            None => Ok(graph),
+        }
     }
 }

@@ -33,8 +33,10 @@ impl RawOption {
 
 impl Reading {
     pub(crate) fn options(&self) -> Result<OpenOptions> {
-        let schema = self.schema.as_deref().map(schema_of).transpose()?;
-        Ok(schema.into_iter().fold(self.raw.options(), OpenOptions::schema))
+        match &self.schema {
+            Some(path) => Ok(self.raw.options().schema(schema_of(path)?)),
+            None => Ok(self.raw.options()),
+        }
     }
 }
 

@@ -72,7 +72,10 @@ impl Title {
 impl std::fmt::Display for Title {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.write_str(&self.item)?;
-        self.language.iter().try_for_each(|language| write!(f, " ({language})"))
+        match &self.language {
+            Some(language) => write!(f, " ({language})"),
+            None => Ok(()),
+        }
     }
 }
 

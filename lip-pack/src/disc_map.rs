@@ -59,8 +59,9 @@ impl<'a> DiscMap<'a> {
         for (list, number) in contents.lists.iter().zip(0..) {
             for runs in list.runs.chunk_by(|a, b| a.unit == b.unit) {
                 let unit = runs[0].unit as usize;
-                readers[unit]
-                    .extend(contents.units[unit].language.is_none_or(&is_read).then_some(number));
+                if contents.units[unit].language.is_none_or(&is_read) {
+                    readers[unit].push(number);
+                }
             }
         }
         let mut extents = Vec::new();

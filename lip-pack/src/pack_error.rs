@@ -103,7 +103,9 @@ impl fmt::Display for PackError {
             ),
             Self::Pattern { pattern, why } => write!(f, "{pattern:?} is no pattern: {why}"),
             Self::UnknownRoot { name, region } => {
-                region.iter().try_for_each(|region| write!(f, "region {region:?}: "))?;
+                if let Some(region) = region {
+                    write!(f, "region {region:?}: ")?;
+                }
                 write!(f, "no item is called {name:?}")
             }
             Self::UnknownMusic { name } => {

@@ -48,7 +48,9 @@ impl SchemaFiles {
     pub fn add_archive(&mut self, archive: &Archive) {
         for file in archive.contents().files.iter().filter(|file| Self::is_one(file)) {
             let read = |&copy: &u64| Self::read(archive.reader(copy, file.size), file.size);
-            file.copies.iter().find_map(read).into_iter().for_each(|schema| self.add(schema));
+            if let Some(schema) = file.copies.iter().find_map(read) {
+                self.add(schema);
+            }
         }
     }
 

@@ -44,7 +44,7 @@ pub struct Check<'a> {
 }
 
 /// What a [`Check`] looks for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum FindingKind {
     /// An item or a file is damaged or absent, or has no schema to be checked by.
@@ -180,8 +180,10 @@ impl<'a> Check<'a> {
         findings.add_all(FindingKind::Dangling, dangling.count, &dangling.first);
 
         if !self.budgets.is_empty() || self.regions.is_some() {
-            let graph =
-                self.regions.into_iter().try_fold(graph.with_edges(edges), Graph::with_regions)?;
+            let mut graph = graph.with_edges(edges);
+            if let Some(regions) = self.regions {
+                graph = graph.with_regions(regions)?;
+            }
             self.check_budgets(build, &graph, &mut findings);
         }
         Ok(findings.0.into_values().filter(|finding| finding.count > 0).collect())
@@ -229,7 +231,9 @@ impl<'a> Check<'a> {
 
     fn check_budgets(&self, build: &Build, graph: &Graph<'_>, findings: &mut Findings) {
         let mut languages: Vec<_> = build.languages().into_iter().map(Some).collect();
-        languages.resize(languages.len().max(1), None);
+        if languages.is_empty() {
+            languages.push(None);
+        }
         // For each region and budget, the most that it needs and the language in which it does.
         let mut worst = BTreeMap::new();
         for language in languages {
@@ -280,8 +284,9 @@ impl Run {
             }
             Ok(())
         });
-        checked
-            .unwrap_or_else(|error| self.findings.add(FindingKind::Unreadable, item.blame(error)));
+        if let Err(error) = checked {
+            self.findings.add(FindingKind::Unreadable, item.blame(error));
+        }
     }
 
     fn has_ranges(&mut self, schema: &Arc<Schema>) -> bool {

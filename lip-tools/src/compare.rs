@@ -180,5 +180,8 @@ fn compare_items<E: From<Error>>(
         };
     };
     let mut changes = value::diff(before.root(), after.root()).map_err(|it| new_item.blame(it))?;
-    changes.next().map_or(Ok(()), |_| visit(Difference::Values { item, old: before, new: after }))
+    if changes.next().is_some() {
+        visit(Difference::Values { item, old: before, new: after })?;
+    }
+    Ok(())
 }

@@ -100,11 +100,15 @@ impl<'a> Extract<'a> {
             |name: &str, write: &dyn Fn(&Path, &mut Extracted) -> Result<StagedFile, Error>| {
                 let saved = path_within(folder.as_ref(), name).and_then(|path| {
                     let (file, was_read_only) = (write(&path, &mut done)?, is_read_only(&path));
-                    file.publish().map(|()| done.read_only.extend(was_read_only.then_some(path)))
+                    file.publish()?;
+                    if was_read_only {
+                        done.read_only.push(path);
+                    }
+                    Ok(())
                 });
-                done.failed.extend(
-                    saved.err().map(|it| it.in_file(format_args!("{}/{name}", build.title()))),
-                );
+                if let Err(error) = saved {
+                    done.failed.push(error.in_file(format_args!("{}/{name}", build.title())));
+                }
                 tally.add(1);
             };
         for unit in &units {

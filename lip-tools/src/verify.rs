@@ -54,7 +54,9 @@ impl Verdict {
 
     fn note(&mut self, error: impl fmt::Display) {
         self.error_count += 1;
-        self.errors.extend((self.errors.len() < MAX_LISTED).then(|| error.to_string()));
+        if self.errors.len() < MAX_LISTED {
+            self.errors.push(error.to_string());
+        }
     }
 
     fn failed(file: impl Into<PathBuf>, error: &Error) -> Self {
@@ -127,7 +129,9 @@ impl Verifier<'_> {
         (0..contents.units.len()).for_each(|unit| self.unit(source, unit, &mut verdict));
         for (number, file) in contents.files.iter().enumerate() {
             for &copy in &file.copies {
-                source.verify_file(number, copy).unwrap_or_else(|error| verdict.note(error));
+                if let Err(error) = source.verify_file(number, copy) {
+                    verdict.note(error);
+                }
                 self.tally.add(file.size);
             }
         }
@@ -147,7 +151,9 @@ impl Verifier<'_> {
             }
         }
         mixed_versions(source).for_each(|error| of_folder.note(error));
-        self.found.files.extend(Some(of_folder).filter(|it| it.error_count > 0));
+        if of_folder.error_count > 0 {
+            self.found.files.push(of_folder);
+        }
         for unit in 0..source.contents().units.len() {
             let path = source.unit_path(unit);
             if self.seen.insert(path.clone()) {
@@ -180,7 +186,9 @@ impl Verifier<'_> {
                     Ok::<_, Error>(())
                 })
             });
-            checked.unwrap_or_else(|error| verdict.note(error));
+            if let Err(error) = checked {
+                verdict.note(error);
+            }
             most_items = most_items.max(items);
         }
         verdict.item_count += most_items;

@@ -10,7 +10,7 @@ use crate::{
 use anyhow::Result;
 use clap::Args;
 use lip::{MemoryClass, schema::Schema};
-use lip_tools::{FindingKind, OpenOptions};
+use lip_tools::FindingKind;
 use serde::Serialize;
 use std::{fmt, path::PathBuf, process::ExitCode, sync::Arc};
 
@@ -75,16 +75,23 @@ impl Check {
         let destination =
             self.destination.spare(paths().chain(&self.schema).chain(&self.regions.file))?;
         let (schema, regions) = (self.schema()?, self.regions.read()?);
-        let options =
-            schema.iter().cloned().fold(self.raw.options().salvage(), OpenOptions::schema);
+        let mut options = self.raw.options().salvage();
+        let mut check = lip_tools::Check::new();
+        if let Some(schema) = schema {
+            options = options.schema(schema.clone());
+            check = check.schema(schema);
+        }
         let build = input::open(&options, paths())?;
 
-        let check = schema.into_iter().fold(lip_tools::Check::new(), lip_tools::Check::schema);
-        let check = regions.iter().fold(check, lip_tools::Check::regions);
-        let check = self.budget.iter().fold(check, |check, &Budget { class, bytes }| match class {
-            Some(class) => check.class_budget(class, bytes),
-            None => check.budget(bytes),
-        });
+        if let Some(regions) = &regions {
+            check = check.regions(regions);
+        }
+        for &Budget { class, bytes } in &self.budget {
+            check = match class {
+                Some(class) => check.class_budget(class, bytes),
+                None => check.budget(bytes),
+            };
+        }
         let findings = check.on_progress(&progress::share("Checking")).run(&build)?;
         let finding = |it: lip_tools::Finding| Finding {
             kind: name_of(it.kind),

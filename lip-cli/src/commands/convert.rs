@@ -46,9 +46,15 @@ pub(crate) struct Convert {
 impl Convert {
     pub(super) fn run(self) -> Result<()> {
         let (mut options, mut rewrite) = (self.input.reading.options()?, Rewrite::new());
-        rewrite = self.target.into_iter().fold(rewrite, Rewrite::target);
-        rewrite = self.compression.into_iter().fold(rewrite, Rewrite::compression);
-        rewrite = self.block_size.into_iter().fold(rewrite, Rewrite::block_size);
+        if let Some(target) = self.target {
+            rewrite = rewrite.target(target);
+        }
+        if let Some(compression) = self.compression {
+            rewrite = rewrite.compression(compression);
+        }
+        if let Some(bytes) = self.block_size {
+            rewrite = rewrite.block_size(bytes);
+        }
         rewrite = match (self.strip, self.unstrip) {
             (true, _) => rewrite.strip(),
             (_, true) => rewrite.unstrip(),

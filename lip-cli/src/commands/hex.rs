@@ -83,7 +83,10 @@ impl fmt::Display for Row<'_> {
             Role::Value | Role::Padding => "",
         };
         write!(f, "{path}{}{ty}{role}", if path.is_empty() { "" } else { ": " })?;
-        value.iter().try_for_each(|value| write!(f, " = {value}"))
+        if let Some(value) = value {
+            write!(f, " = {value}")?;
+        }
+        Ok(())
     }
 }
 

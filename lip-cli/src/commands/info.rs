@@ -86,7 +86,8 @@ impl Report {
         let mut totals = BTreeMap::<TypeHash, (usize, u64)>::new();
         for item in head.items() {
             let total = totals.entry(item.id.type_hash()).or_default();
-            *total = (total.0 + 1, total.1 + item.size as u64);
+            total.0 += 1;
+            total.1 += item.size as u64;
         }
         let types = head.types().map(|(id, version)| {
             let (item_count, size) = totals.get(&id).copied().unwrap_or_default();

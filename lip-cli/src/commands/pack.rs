@@ -125,7 +125,9 @@ struct Job<'a> {
 
 impl Pack {
     pub(super) fn run(self) -> Result<()> {
-        self.planning.regions.iter().try_for_each(|input| check_differ(input, &self.output))?;
+        if let Some(regions) = &self.planning.regions {
+            check_differ(regions, &self.output)?;
+        }
         let regions = self.planning.regions.as_ref().map(Regions::open).transpose()?;
         let (base, game) = (open_all(&self.base)?, open_all(&self.dlc_of)?);
         let previous = self.previous.as_deref().map(open_archive).transpose()?;
@@ -166,12 +168,15 @@ impl Pack {
     }
 
     fn options<'a>(&self, game: &'a [Archive]) -> Result<PackOptions<'a>> {
-        let schema = self.schema.as_deref().map(schema_of).transpose()?;
         let options = game.iter().fold(PackOptions::new(), PackOptions::dlc_of);
         let options = self.exclude.iter().fold(options, PackOptions::exclude);
-        let options = self.raw.patterns.iter().fold(options, PackOptions::raw);
-        let options = self.target.into_iter().fold(options, PackOptions::target);
-        let options = schema.into_iter().fold(options, PackOptions::schema);
+        let mut options = self.raw.patterns.iter().fold(options, PackOptions::raw);
+        if let Some(target) = self.target {
+            options = options.target(target);
+        }
+        if let Some(path) = &self.schema {
+            options = options.schema(schema_of(path)?);
+        }
         Ok(if self.strip { options.strip() } else { options })
     }
 
@@ -201,11 +206,19 @@ impl Pack {
         regions: Option<&Regions>,
     ) -> Result<Report, PackError> {
         let progress = progress::share("Packing");
-        let packer = FolderPacker::new().archive_options(job.sizes).options(job.options);
-        let packer =
-            job.previous.into_iter().fold(packer, FolderPacker::previous).roots(&self.roots.roots);
-        let packer = regions.into_iter().fold(packer, FolderPacker::regions);
-        let packer = self.compression.into_iter().fold(packer, FolderPacker::compression);
+        let mut packer = FolderPacker::new()
+            .archive_options(job.sizes)
+            .options(job.options)
+            .roots(&self.roots.roots);
+        if let Some(previous) = job.previous {
+            packer = packer.previous(previous);
+        }
+        if let Some(regions) = regions {
+            packer = packer.regions(regions);
+        }
+        if let Some(compression) = self.compression {
+            packer = packer.compression(compression);
+        }
         let packer = base.iter().fold(packer, FolderPacker::base).on_progress(&progress);
         let packer = if self.keep_missing { packer.keep_missing() } else { packer };
         let packer = if self.allow_dangling { packer.allow_dangling() } else { packer };
@@ -221,13 +234,19 @@ impl Pack {
             PackPhase::Planning => show("Planning", done),
             _ => show("Writing", done),
         };
-        let packer = RegionPacker::new(regions)
+        let mut packer = RegionPacker::new(regions)
             .archive_options(job.sizes)
             .options(job.options)
             .plan_options(search.options());
-        let packer = budget.iter().copied().fold(packer, RegionPacker::budget);
-        let packer = self.compression.into_iter().fold(packer, RegionPacker::compression);
-        let packer = job.previous.into_iter().fold(packer, RegionPacker::previous);
+        if let Some(budget) = *budget {
+            packer = packer.budget(budget);
+        }
+        if let Some(compression) = self.compression {
+            packer = packer.compression(compression);
+        }
+        if let Some(previous) = job.previous {
+            packer = packer.previous(previous);
+        }
         let packer = if self.allow_dangling { packer.allow_dangling() } else { packer };
         let packed = packer.on_progress(&progress).pack(&self.folder, &self.output)?;
         let forecast = search.forecast(&packed.prediction, packed.changed_bytes);
@@ -276,7 +295,9 @@ impl Report {
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.archive.fmt(f)?;
-        self.forecast.iter().try_for_each(|forecast| forecast.fmt(f))?;
+        if let Some(forecast) = &self.forecast {
+            forecast.fmt(f)?;
+        }
         if self.dangling_count > 0 {
             writeln!(f, "warning     {}", self.dangling)?;
         }

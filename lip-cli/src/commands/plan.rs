@@ -104,14 +104,19 @@ impl Plan {
             drop(StagedFile::create(output)?);
         }
         let plan = self.plan(&manifest, previous.as_ref())?;
-        self.output.iter().try_for_each(|path| plan.layout.save(path))?;
+        if let Some(output) = &self.output {
+            plan.layout.save(output)?;
+        }
         self.format.print(&Report::new(&manifest, &plan, &self.search))
     }
 
     fn plan(&self, manifest: &Manifest, previous: Option<&Layout>) -> Result<lip_pack::Plan> {
         let progress = progress::share("Planning");
-        let planner = Planner::new(manifest).options(self.search.options());
-        let planner = previous.into_iter().fold(planner, Planner::previous).on_progress(&progress);
+        let mut planner =
+            Planner::new(manifest).options(self.search.options()).on_progress(&progress);
+        if let Some(previous) = previous {
+            planner = planner.previous(previous);
+        }
         match (self.method, self.budget) {
             (Method::Anneal, _) if self.k_way != KWayOptions::default() => {
                 bail!("the options of the k-way method need --method k-way")
@@ -189,8 +194,9 @@ impl fmt::Display for Report<'_> {
         write!(f, "{forecast}")?;
         writeln!(f, "overhead    {overhead:.2} ({seeks:.2} seeks + {unneeded:.2} MB unneeded)")?;
         let slowest = self.regions.iter().max_by(|a, b| a.seconds.total_cmp(&b.seconds));
-        slowest.iter().try_for_each(|region| {
-            writeln!(f, "slowest     {:.2} s for {}", region.seconds, one_line(region.name))
-        })
+        if let Some(region) = slowest {
+            writeln!(f, "slowest     {:.2} s for {}", region.seconds, one_line(region.name))?;
+        }
+        Ok(())
     }
 }

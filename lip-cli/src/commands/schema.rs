@@ -195,7 +195,9 @@ fn write_members(f: &mut fmt::Formatter<'_>, indent: &str, members: &[Member<'_>
     members.iter().try_for_each(|it| {
         write_doc(f, &format!("{indent}      "), it.doc)?;
         write!(f, "{indent}{:>4}  {}: {}", it.offset, it.name, it.ty)?;
-        it.default.iter().try_for_each(|default| write!(f, " = {default}"))?;
+        if let Some(default) = &it.default {
+            write!(f, " = {default}")?;
+        }
         it.aliases.iter().try_for_each(|alias| write!(f, ", was {alias}"))?;
         writeln!(f)
     })
@@ -215,9 +217,9 @@ impl fmt::Display for Report<'_> {
                 it.size,
                 it.align
             )?;
-            it.version
-                .iter()
-                .try_for_each(|version| write!(f, ", id {}, version {version}", it.id))?;
+            if let Some(version) = &it.version {
+                write!(f, ", id {}, version {version}", it.id)?;
+            }
             writeln!(f)?;
             write_members(f, "", &it.members)?;
             it.values.iter().try_for_each(|named| {

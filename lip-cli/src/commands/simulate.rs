@@ -48,9 +48,13 @@ impl Simulate {
             // A report that cannot be written is found out before the work.
             drop(StagedFile::create(html)?);
         }
-        let simulator = Simulator::new(&archive).drive(drive.model());
-        let simulator = regions.iter().fold(simulator, Simulator::weights);
-        let simulator = self.language.into_iter().fold(simulator, Simulator::language);
+        let mut simulator = Simulator::new(&archive).drive(drive.model());
+        if let Some(regions) = &regions {
+            simulator = simulator.weights(regions);
+        }
+        if let Some(language) = self.language {
+            simulator = simulator.language(language);
+        }
         let name = || self.archive.display().to_string();
         let simulation =
             simulator.clone().on_progress(&progress::share("Loading")).run().with_context(name)?;

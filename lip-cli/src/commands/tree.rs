@@ -122,7 +122,11 @@ impl Tree {
         while let Some(Child { depth, label, value, .. }) = walk.next() {
             levels.truncate(depth);
             let is_inner = matches!(label, Label::Inner);
-            let level = levels.last().map_or(0, |above| above + usize::from(!is_inner));
+            let level = match levels.last() {
+                None => 0,
+                Some(&above) if is_inner => above,
+                Some(&above) => above + 1,
+            };
             levels.push(level);
             let step = match label {
                 Label::Inner => continue,

@@ -115,7 +115,9 @@ impl fmt::Display for Report {
                 let line = format!("{item}: {member} is a {reference} to");
                 writeln!(f, "  {}", one_line(&line))?;
             }
-            links.first().map_or(Ok(()), |_| writeln!(f, "  {target}"))?;
+            if !links.is_empty() {
+                writeln!(f, "  {target}")?;
+            }
         }
         match self.omitted_count {
             0 => Ok(()),

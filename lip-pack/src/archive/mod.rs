@@ -275,7 +275,9 @@ impl ArchiveWriter {
         let (start, size, checksum) = self.copy(name, source)?;
         let (files, file) = (&mut self.contents.files, FileEntry::new(name, size, checksum));
         let number = *self.files.entry(file.name_hash()).or_insert(files.len());
-        files.extend((number == files.len()).then_some(file));
+        if number == files.len() {
+            files.push(file);
+        }
         let known = &mut files[number];
         if (known.size, known.checksum) != (size, checksum) {
             return Err(PackError::two_contents(name, &known.name, name));

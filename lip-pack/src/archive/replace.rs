@@ -35,7 +35,10 @@ pub(super) fn replace(lock: &OutputLock, mut new: Vec<StagedFile>) -> Result<(),
     if old > 1 && count > 1 {
         let note = note(path, &backup)?;
         remove(&backup, 0..segment_count(&backup))?;
-        back_up(path, &backup, old).inspect_err(|_| _ = remove(&backup, 0..old))?;
+        if let Err(error) = back_up(path, &backup, old) {
+            _ = remove(&backup, 0..old);
+            return Err(error);
+        }
         let published = StagedFile::publish_all([note].into_iter().chain(new));
         if published.is_err() {
             // The first error is the one to report. If this fails too, the backup stays.

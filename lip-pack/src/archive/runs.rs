@@ -25,7 +25,9 @@ impl Places {
         list.items.clear();
         for item in items {
             let places = self.among(item.id, chosen);
-            list.items.extend(places.is_empty().then_some(*item));
+            if places.is_empty() {
+                list.items.push(*item);
+            }
             let is_first =
                 |&(unit, _): &(u32, u32)| taken.insert((item.id, units[unit as usize].language));
             found.extend(places.into_iter().filter(is_first));

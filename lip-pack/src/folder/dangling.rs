@@ -67,7 +67,10 @@ impl Dangling {
         let Ok(value) = item.value() else { return };
         for (value, target) in value.references().filter(|(_, id)| !ids.contains(id)) {
             self.count += 1;
-            self.first.extend((self.count <= MAX_LISTED_REFERENCES).then(|| DanglingReference {
+            if self.count > MAX_LISTED_REFERENCES {
+                continue;
+            }
+            self.first.push(DanglingReference {
                 file: file.into(),
                 item: item.name().map_or_else(|| item.id().to_string(), String::from),
                 member: value.path().to_string(),
@@ -75,7 +78,7 @@ impl Dangling {
                 target,
                 target_name: value.reference_name().map(String::from),
                 nearest_name: None,
-            }));
+            });
         }
     }
 
@@ -147,7 +150,10 @@ impl fmt::Display for DanglingReference {
             Some(name) => write!(f, "{name:?}"),
             None => write!(f, "{target}"),
         }?;
-        nearest_name.iter().try_for_each(|name| write!(f, "; the nearest name is {name:?}"))
+        if let Some(name) = nearest_name {
+            write!(f, "; the nearest name is {name:?}")?;
+        }
+        Ok(())
     }
 }
 

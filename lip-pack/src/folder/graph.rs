@@ -90,7 +90,9 @@ impl<'a> Graph<'a> {
     }
 
     fn add_needs(&mut self, id: ItemId, needs: Option<&[ItemId]>) {
-        self.unread += usize::from(needs.is_none());
+        if needs.is_none() {
+            self.unread += 1;
+        }
         let own = self.numbers[&id];
         let needs = needs.unwrap_or_default().iter().filter_map(|id| self.numbers.get(id));
         for &need in needs.filter(|&&need| need != own) {
@@ -203,7 +205,9 @@ impl<'a> Graph<'a> {
         'search: while let Some(&node) = reached.get(next) {
             for &need in &self.nodes[node].needs {
                 followed += 1;
-                reached.extend(seen.insert(need).then_some(need));
+                if seen.insert(need) {
+                    reached.push(need);
+                }
                 if cost(reached.len(), followed) > limit {
                     break 'search;
                 }

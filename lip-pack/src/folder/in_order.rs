@@ -149,7 +149,9 @@ impl<'a> FolderPacker<'a> {
             regions.check()?;
         }
         let mut out = ArchiveWriter::create(archive, self.sizes.or_like(self.previous))?;
-        self.previous.inspect(|previous| out.keep_to(previous));
+        if let Some(previous) = self.previous {
+            out.keep_to(previous);
+        }
         self.base.iter().for_each(|base| out.add_base(base));
         let source = Source::scan(folder, archive, &self.options, self.compression)?;
         let base = Base::of(self.base.clone(), &source)?;
@@ -185,7 +187,9 @@ impl<'a> FolderPacker<'a> {
         notes.warnings.extend(graph.warnings());
         let previous = self.previous.map_or(&[][..], |archive| &archive.contents().units);
         let was_planned = previous.first().is_some_and(|unit| bucket_of(&unit.name).is_some());
-        notes.warnings.extend(was_planned.then_some(PackWarning::PlanDropped));
+        if was_planned {
+            notes.warnings.push(PackWarning::PlanDropped);
+        }
         let (header, contents) = out.finish()?;
         Ok(PackedFolder { header, contents, dangling, notes })
     }

@@ -32,7 +32,9 @@ pub fn index_folder(
 ) -> Result<IndexedFolder, PackError> {
     let folder = folder.as_ref();
     let mut scan = FolderScan::cached(folder)?;
-    scan.problems.drain(..).next().map_or(Ok(()), Err)?;
+    if !scan.problems.is_empty() {
+        return Err(scan.problems.swap_remove(0).into());
+    }
     let mut schemas = SchemaFiles::default();
     schemas.add_folder(folder, &scan.contents);
     let (units, mut needs, mut units_read) = (&scan.contents.units, Needs::cached(folder), 0);

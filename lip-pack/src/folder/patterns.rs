@@ -19,14 +19,16 @@ impl Patterns {
     pub fn scan(&self, folder: &Path) -> Result<(FolderScan, Vec<String>), Error> {
         let all: Vec<_> = self.exclude.iter().chain(&self.raw).collect();
         let (globs, mut is_used) = (Globs::new(&all)?, vec![false; all.len()]);
-        let scan = FolderScan::with(folder, &mut |name| match globs
-            .matching(name)
-            .inspect(|&pattern| is_used[pattern] = true)
-            .min()
-        {
-            Some(pattern) if pattern < self.exclude.len() => Treatment::Exclude,
-            Some(_) => Treatment::Raw,
-            None => Treatment::ByName,
+        let scan = FolderScan::with(folder, &mut |name| {
+            let matching: Vec<_> = globs.matching(name).collect();
+            for &pattern in &matching {
+                is_used[pattern] = true;
+            }
+            match matching.into_iter().min() {
+                Some(pattern) if pattern < self.exclude.len() => Treatment::Exclude,
+                Some(_) => Treatment::Raw,
+                None => Treatment::ByName,
+            }
         })?;
         let unused = all.into_iter().zip(is_used).filter(|&(_, is_used)| !is_used);
         Ok((scan, unused.map(|(pattern, _)| pattern.clone()).collect()))

@@ -41,7 +41,9 @@ impl<'a> Source<'a> {
         let (scan, unused) = options.patterns.scan(folder)?;
         let absent = scan.absent_languages(folder).into_iter().map(PackWarning::AbsentLanguage);
         let (mut contents, mut left_out) = (scan.contents, scan.left_out);
-        scan.problems.into_iter().next().map_or(Ok(()), Err)?;
+        if let Some(problem) = scan.problems.into_iter().next() {
+            return Err(problem.into());
+        }
         let is_output = |name: &String| is_part_of(archive, &folder.join(name));
         if contents.entry_names().any(is_output) && Archive::open(archive).is_err() {
             return Err(bad_output(archive, "one of the files to pack"));
@@ -85,9 +87,11 @@ impl<'a> Source<'a> {
         for (number, unit) in self.contents.units.iter().enumerate() {
             if unit.head().target() != target {
                 let mut reader = self.open(unit)?;
-                let out =
+                let mut out =
                     UnitWriter::like(reader.head(), target).threads(0).spool_beside(archive)?;
-                let mut out = self.compression.into_iter().fold(out, UnitWriter::compression);
+                if let Some(compression) = self.compression {
+                    out = out.compression(compression);
+                }
                 reader.copy_to(&mut out, |item| Ok(Some(item)))?;
                 let start = spool.stream_position()?;
                 out.write_to(&mut spool).map_err(blame)?;
@@ -158,7 +162,11 @@ impl<'a> Source<'a> {
 
     /// Has `out` store further blocks as the unit with `head` does, but with any chosen compression.
     pub(super) fn blocks_like(&self, out: UnitWriter, head: &UnitHead) -> UnitWriter {
-        self.compression.into_iter().fold(out.blocks_like(head), UnitWriter::compression)
+        let out = out.blocks_like(head);
+        match self.compression {
+            Some(compression) => out.compression(compression),
+            None => out,
+        }
     }
 
     /// The unit that `reader` has, in the form that it is to be packed in, with the items to `keep`.

@@ -79,9 +79,12 @@ pub(crate) fn read_noting<T: DeserializeOwned>(
     }
     let mut json = serde_json::Deserializer::from_slice(text);
     let read = serde_ignored::deserialize(&mut json, |path| {
-        unknown.extend(
-            (unknown.len() < MAX_UNKNOWN_KEYS).then(|| spell(&path)).filter(|it| it != "lip"),
-        );
+        if unknown.len() < MAX_UNKNOWN_KEYS {
+            let key = spell(&path);
+            if key != "lip" {
+                unknown.insert(key);
+            }
+        }
     });
     read.and_then(|it| json.end().map(|()| it)).map_err(|error| PlanError::Json(error.to_string()))
 }

@@ -109,7 +109,8 @@ fn read_time(drive: &DriveModel, runs: &[Range<u64>]) -> Duration {
             drive.transfer_time(start..end),
             drive.layer_switch.saturating_mul(layer(last) - layer(start)),
         ];
-        (time, head) = (parts.into_iter().fold(time, Duration::saturating_add), last);
+        time = parts.into_iter().fold(time, Duration::saturating_add);
+        head = last;
     }
     time
 }

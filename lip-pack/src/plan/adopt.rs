@@ -40,14 +40,16 @@ impl Problem {
         let (mut best, mut most, mut start, mut gain) = (None, weight, 0, 0.0);
         for (at, readers) in self.previous.iter().enumerate() {
             if gain <= 0.0 {
-                (start, gain) = (at, 0.0);
+                start = at;
+                gain = 0.0;
             }
             if readers.binary_search(&region).is_err() {
                 gain += PATCH_PRICE * self.seeks(useful[at])
                     - weight * self.seeks(bytes[at] - useful[at]);
             }
             if gain > most {
-                (best, most) = (Some(start..at + 1), gain);
+                best = Some(start..at + 1);
+                most = gain;
             }
         }
         best

@@ -148,7 +148,9 @@ impl Placer<'_> {
             let ways = (last_free..index).map(|it| (best[it].0 + run_cost(joints[it].0, at), it));
             let (cost, from) = ways.min_by(|a, b| a.0.total_cmp(&b.0)).expect("a joint precedes");
             best.push((cost + seeks * self.seek, from));
-            last_free = if seeks == 0.0 { index } else { last_free };
+            if seeks == 0.0 {
+                last_free = index;
+            }
         }
         let starts =
             std::iter::successors(Some(best.len() - 1), |&it| (it > 0).then(|| best[it].1));
@@ -171,7 +173,8 @@ impl Placer<'_> {
             let slope = 1.0 / self.drive.rate(self.start + edge.saturating_sub(depth - on_second));
             curve.push(Line { heat, cost, slope });
             let until = heats.get(index + 1).map_or(own_heat, |next| (own_heat + next.0) / 2.0);
-            (heat, cost) = (until, cost + (until - heat) * slope);
+            cost += (until - heat) * slope;
+            heat = until;
         }
         curve
     }

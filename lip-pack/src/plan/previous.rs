@@ -58,7 +58,9 @@ impl Previous {
             }
             for asset in bucket.assets.iter().filter_map(|&old| now[old as usize]) {
                 let sites = &mut previous.sites[asset];
-                sites.extend((sites.last() != Some(&site)).then_some(site));
+                if sites.last() != Some(&site) {
+                    sites.push(site);
+                }
             }
         }
         Ok(previous)

@@ -61,7 +61,9 @@ fn needs(manifest: &Manifest) -> Vec<Vec<u32>> {
     for (region, index) in manifest.regions.iter().zip(0..) {
         for &asset in &region.assets {
             let regions = &mut needs[asset as usize];
-            regions.extend((regions.last() != Some(&index)).then_some(index));
+            if regions.last() != Some(&index) {
+                regions.push(index);
+            }
         }
     }
     needs

@@ -56,7 +56,8 @@ impl<'a> Task<'a> {
             let share = (u128::from(spare) * u128::from(wants) / u128::from(wanted.max(1))) as u64;
             let share = if *usage == Usage::Streamed { share.min(layer_spare) } else { share };
             problem.budget = problem.least_size() + share;
-            (spare, wanted) = (spare - share, wanted - wants);
+            spare -= share;
+            wanted -= wants;
         }
         Ok(())
     }

@@ -33,7 +33,8 @@ pub(crate) fn legs(log: &Recording) -> Vec<Leg> {
                     && (last.to, last.time.end) == (head.from, time.start)
                     && last.time.end - last.time.start < span =>
             {
-                (last.to, last.time.end) = (head.to, time.end);
+                last.to = head.to;
+                last.time.end = time.end;
             }
             _ => legs.push(Leg {
                 is_seek: !stays,

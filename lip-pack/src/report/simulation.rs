@@ -114,7 +114,9 @@ fn disc_map(simulation: &Simulation) -> Section {
     let mut disc = Chart::new(position(""), Axis::rows(["Whole disc"]), [Chart::FULL_WIDTH, 124]);
     for (role, ink, meaning) in ROLES {
         let mut own = stretches.iter().filter(|it| it.role == role).peekable();
-        own.peek().inspect(|_| disc.legend(ink, meaning));
+        if own.peek().is_some() {
+            disc.legend(ink, meaning);
+        }
         for Stretch { bytes: at, name, .. } in own {
             let tip = format!("{} from {name}", bytes(at.end - at.start));
             disc.rect(span(at.start, at.end), 0.0..1.0, ink, &tip);

@@ -46,5 +46,10 @@ pub(super) fn time(time: Duration) -> String {
 }
 
 fn three_digits(value: f64, unit: &str) -> String {
-    format!("{value:.*} {unit}", usize::from(value < 99.95) + usize::from(value < 9.995))
+    let decimals = match value {
+        ..9.995 => 2,
+        ..99.95 => 1,
+        _ => 0,
+    };
+    format!("{value:.decimals$} {unit}")
 }

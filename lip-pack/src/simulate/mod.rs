@@ -117,7 +117,10 @@ impl<'a> Simulator<'a> {
         let replay = |&list: &usize| {
             let replay =
                 self.replay(&contents.lists[list].name, predicted[list].time, runs[list].clone());
-            replay.inspect(|_| tally.add(1))
+            if replay.is_ok() {
+                tally.add(1);
+            }
+            replay
         };
         let regions: Vec<_> = named.par_iter().map(replay).collect();
         let regions = regions.into_iter().collect::<Result<Vec<_>, _>>()?;

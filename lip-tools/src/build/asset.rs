@@ -114,9 +114,10 @@ impl<'a> BuildFile<'a> {
 
 /// An item or a raw file. It displays as its name.
 #[derive(Clone, Copy, Debug)]
-#[allow(missing_docs)]
 pub enum Asset<'a> {
+    /// An item, in one language.
     Item(BuildItem<'a>),
+    /// A raw file.
     File(BuildFile<'a>),
 }
 
@@ -134,7 +135,10 @@ impl Asset<'_> {
 impl fmt::Display for BuildItem<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.title())?;
-        self.language().iter().try_for_each(|language| write!(f, " ({language})"))
+        match self.language() {
+            Some(language) => write!(f, " ({language})"),
+            None => Ok(()),
+        }
     }
 }
 

@@ -59,7 +59,9 @@ impl OpenOptions {
     fn schemas(&self) -> SchemaFiles {
         let mut schemas = SchemaFiles::new(self.schema.clone());
         let beside = self.home.as_deref().and_then(|home| schema_beside(home).ok()?);
-        beside.into_iter().for_each(|schema| schemas.add(schema));
+        if let Some(schema) = beside {
+            schemas.add(schema);
+        }
         schemas
     }
 

@@ -23,7 +23,7 @@ use std::{collections::HashMap, fmt, ops::Range, sync::OnceLock};
 type Node = u32;
 
 /// How an item refers to something.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum Reference {
     /// By a `Ref`, so the two load together.
@@ -221,10 +221,8 @@ impl<'a> Graph<'a> {
 
     /// The node of the item with this number in the overlay.
     fn node_with(&self, number: u32) -> Node {
-        let (items, id) = (
-            &self.build.overlay.items[..number as usize],
-            self.build.overlay.items[number as usize].id,
-        );
+        let items = &self.build.overlay.items[..number as usize];
+        let id = self.build.overlay.items[number as usize].id;
         number - items.iter().rev().take_while(|it| it.id == id).count() as u32
     }
 
@@ -235,13 +233,10 @@ impl<'a> Graph<'a> {
     }
 
     fn edges_of(&self, versions: Range<usize>) -> &[Edge] {
-        match versions.is_empty() {
-            true => &[],
-            false => {
-                &self.edges
-                    [self.starts[versions.start] as usize..self.starts[versions.end] as usize]
-            }
+        if versions.is_empty() {
+            return &[];
         }
+        &self.edges[self.starts[versions.start] as usize..self.starts[versions.end] as usize]
     }
 
     /// An item by its number in the overlay, or a raw file by its node.

@@ -210,9 +210,10 @@ impl<'g, 'a> Localised<'g, 'a> {
         let versions: Vec<_> = (0..graph.node_limit() as Node).map(version).collect();
         let (mut needs, mut starts) = (Vec::new(), vec![0]);
         for version in versions.iter().map(|&it| it as usize) {
-            needs.extend(needed(
-                graph.edges_of(version..version + usize::from(version < items.len())),
-            ));
+            // The numbers after the items are raw files, which have no references.
+            if version < items.len() {
+                needs.extend(needed(graph.edges_of(version..version + 1)));
+            }
             starts.push(needs.len() as u32);
         }
         let mut costs = vec![Cost { count: 1, ..Cost::default() }; graph.node_limit()];

@@ -74,7 +74,9 @@ impl Job<'_> {
                 }
                 _ => {}
             }
-            pending.extend(copies.iter().any(|&other| other > start).then_some((entry, content)));
+            if copies.iter().any(|&other| other > start) {
+                pending.insert(entry, content);
+            }
         }
         contents.lists.iter().for_each(|list| self.copy_list(list, contents, &numbers, &mut out));
         for deleted in &contents.deleted_items {

@@ -364,8 +364,12 @@ impl Job<'_> {
         };
         let new_type =
             item.as_ref().map(|it| it.id().type_hash()).filter(|&it| it != id.type_hash());
-        self.renamed_types.extend(new_type.map(|new| (id.type_hash(), new)));
-        self.done.item_count += usize::from(item.is_some());
+        if let Some(new_type) = new_type {
+            self.renamed_types.insert(id.type_hash(), new_type);
+        }
+        if item.is_some() {
+            self.done.item_count += 1;
+        }
         Ok(item)
     }
 }

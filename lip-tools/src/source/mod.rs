@@ -24,7 +24,7 @@ use std::{
 };
 
 /// What a path holds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum SourceKind {
     /// A unit with the files of its languages, a single value, or a schema file.

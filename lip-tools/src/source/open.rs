@@ -52,7 +52,9 @@ impl Source {
             }
             // A segment that is missing or cut short also lacks its mark.
             let is_new = errors.iter().all(|it: &Error| it.file() != error.file());
-            errors.extend(is_new.then_some(error));
+            if is_new {
+                errors.push(error);
+            }
             Ok(())
         });
         let first: Arc<dyn Device> = Arc::new(FileDevice::open(&self.path)?);
@@ -60,7 +62,9 @@ impl Source {
             Ok(archive) => {
                 self.schemas.add_archive(&archive);
                 // One that cannot be read is as good as none.
-                schema_beside(&self.path).into_iter().flatten().for_each(|it| self.schemas.add(it));
+                if let Ok(Some(schema)) = schema_beside(&self.path) {
+                    self.schemas.add(schema);
+                }
                 Storage::Archive(archive)
             }
             // A later release's archive is no damage.
@@ -68,7 +72,9 @@ impl Source {
                 return Err(error);
             }
             Err(error) => {
-                errors.extend(errors.is_empty().then_some(error));
+                if errors.is_empty() {
+                    errors.push(error);
+                }
                 let (contents, device) = salvage::find_units(&self.path, first.clone());
                 Storage::Found(contents, device)
             }

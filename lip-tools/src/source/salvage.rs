@@ -92,9 +92,12 @@ pub(super) fn find_units(path: &Path, first: Arc<dyn Device>) -> (Contents, Arc<
                 let mut unit = UnitEntry::new(&format!("found-{start}.lip"), None, &head);
                 unit.copies.push(start);
                 let is_table = head.types().any(|(ty, _)| ty == Contents::TYPE_HASH);
-                contents.units.extend((!is_table).then_some(unit));
+                if !is_table {
+                    contents.units.push(unit);
+                }
             }
-            Err(error) => bad_heads += usize::from(!matches!(error.kind(), ErrorKind::NotAUnit)),
+            Err(error) if matches!(error.kind(), ErrorKind::NotAUnit) => {}
+            Err(_) => bad_heads += 1,
         }
         // Sectors count from the start of each segment.
         let segment = starts.partition_point(|&it| it <= end);

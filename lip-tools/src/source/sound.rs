@@ -53,14 +53,18 @@ impl UnitCache {
         } else if let Some((_, file, cause)) = self.failed.iter().find(|it| is_it(&it.0)) {
             return Err(damage(cause).in_file(file));
         } else {
-            let mut reader = source.open_copy(unit, copy).inspect_err(|error| {
-                if error.is_damaged() {
-                    let (file, cause) =
-                        (error.file().unwrap_or_default().into(), error.kind().to_string());
-                    self.failed.drain(..self.failed.len().saturating_sub(Self::CAPACITY - 1));
-                    self.failed.push((UnitCopy(source.clone(), unit, copy), file, cause));
+            let mut reader = match source.open_copy(unit, copy) {
+                Ok(reader) => reader,
+                Err(error) => {
+                    if error.is_damaged() {
+                        let (file, cause) =
+                            (error.file().unwrap_or_default().into(), error.kind().to_string());
+                        self.failed.drain(..self.failed.len().saturating_sub(Self::CAPACITY - 1));
+                        self.failed.push((UnitCopy(source.clone(), unit, copy), file, cause));
+                    }
+                    return Err(error);
                 }
-            })?;
+            };
             if let Some(schema) =
                 self.schema.as_ref().filter(|it| SchemaFiles::describes(it, reader.head()))
             {
@@ -186,7 +190,9 @@ impl Source {
         if !is_true {
             return Err(errors.swap_remove(0));
         }
-        mended.extend(errors.into_iter().filter(|_| is_whole));
+        if is_whole {
+            mended.append(&mut errors);
+        }
         Ok(Sound::InMemory(bytes))
     }
 

@@ -84,7 +84,9 @@ impl Diff {
                 let (patch, store) = (Patch::between(&old, &new)?, Store::between(&old, &new)?);
                 if *differ || store.as_ref().is_some_and(Store::sends_anything) {
                     rows.paragraph(&patch)?;
-                    store.iter().try_for_each(|store| rows.paragraph(store))?;
+                    if let Some(store) = &store {
+                        rows.paragraph(store)?;
+                    }
                 }
                 totals.extend([("patch", json!(patch)), ("store", json!(store))]);
             }
@@ -104,9 +106,9 @@ impl Diff {
                 }
                 DriverCall::Changed { path, renamed, old, new } => {
                     rows.remark(format_args!("diff --lip {}", path.display()))?;
-                    renamed.iter().try_for_each(|it| {
-                        rows.remark(format_args!("renamed to {}", it.display()))
-                    })?;
+                    if let Some(new_path) = renamed {
+                        rows.remark(format_args!("renamed to {}", new_path.display()))?;
+                    }
                     let options = options.schemas_beside(path);
                     let builds = open(&options, old, &[])
                         .and_then(|old| Ok((old, open(&options, new, &[])?)));
@@ -167,7 +169,8 @@ impl Diff {
             }
             other => bail!("this command cannot show {other:?}"),
         };
-        Ok(rows.add(&row).map(|()| 0)?)
+        rows.add(&row)?;
+        Ok(0)
     }
 }
 

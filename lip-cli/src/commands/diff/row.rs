@@ -94,7 +94,11 @@ impl fmt::Display for Row {
             _ => "",
         };
         write!(f, "{sign} {}{remark}", self.title)?;
-        self.path.iter().filter(|it| !it.is_empty()).try_for_each(|path| write!(f, " {path}"))?;
+        if let Some(path) = &self.path
+            && !path.is_empty()
+        {
+            write!(f, " {path}")?;
+        }
         match (&self.old, &self.new) {
             (Some(old), Some(new)) => write!(f, ": {old} -> {new}"),
             (Some(only), _) | (_, Some(only)) => write!(f, ": {only}"),

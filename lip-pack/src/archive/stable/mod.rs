@@ -171,9 +171,9 @@ fn append(
     let step = bytes.end.saturating_sub(bytes.start).clamp(1, super::BUFFER_SIZE as u64);
     let mut buffer = vec![0; step as usize];
     for start in bytes.clone().step_by(buffer.len()) {
-        let piece = &mut buffer[..step.min(bytes.end - start) as usize];
-        read(start, piece)?;
-        out.write(piece)?;
+        let chunk = &mut buffer[..step.min(bytes.end - start) as usize];
+        read(start, chunk)?;
+        out.write(chunk)?;
     }
     Ok(())
 }

@@ -94,7 +94,8 @@ impl Inventory<'_> {
                         Some(out.add_unit(name, language, &bytes[..], bytes.len() as u64)?)
                     }
                     Job::File(file) => {
-                        out.add_file(&file.name, self.source.open_file(file)?).map(|()| None)?
+                        out.add_file(&file.name, self.source.open_file(file)?)?;
+                        None
                     }
                 });
                 tally.add(job.raw_size());

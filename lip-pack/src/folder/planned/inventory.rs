@@ -80,9 +80,9 @@ impl<'a> Inventory<'a> {
         inventory.add_files(&survey, &regions.music, sector)?;
         // Each segment has a stamp, and the table of contents a mark for it.
         let stored: u64 = inventory.manifest.assets.iter().map(|asset| asset.size).sum();
-        let segments = stored / options.segment_size * if options.is_stable() { 2 } else { 1 };
-        inventory.manifest.framing.disc +=
-            (segments + u64::from(options.is_stable())) * (sector + FIXED_PART);
+        let full_segments = stored / options.segment_size;
+        let segments = if options.is_stable() { 2 * full_segments + 1 } else { full_segments };
+        inventory.manifest.framing.disc += segments * (sector + FIXED_PART);
         Ok(inventory)
     }
 
@@ -155,8 +155,10 @@ impl<'a> Inventory<'a> {
                 ..Asset::new(file_key(file), size)
             });
         }
-        let missing = music.iter().find(|name| !found.contains(&hash(name)));
-        missing.map_or(Ok(()), |name| Err(PackError::UnknownMusic { name: name.clone() }))
+        match music.iter().find(|name| !found.contains(&hash(name))) {
+            Some(name) => Err(PackError::UnknownMusic { name: name.clone() }),
+            None => Ok(()),
+        }
     }
 }
 
@@ -176,7 +178,9 @@ fn framing(source: &Source<'_>, lists: &[LoadList], sector: u64) -> Framing {
     for unit in &source.contents.units {
         let known = types.len();
         types.extend(unit.head().types().map(|(id, _)| (id, source.strips(unit))));
-        schemas += if types.len() > known && !source.strips(unit) { schema_size(unit) } else { 0 };
+        if types.len() > known && !source.strips(unit) {
+            schemas += schema_size(unit);
+        }
     }
     let list = |list: &LoadList| {
         let records = (list.roots.len() + list.items.len()) as u64;

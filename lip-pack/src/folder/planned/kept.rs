@@ -30,15 +30,18 @@ impl<'a> Inventory<'a> {
         };
         let mut jobs = Vec::new();
         // For each previous unit, the number of its job.
-        let successors: Vec<_> = (previous.units.iter())
-            .map(|unit| kept.unit(unit).map(|job| jobs.push(job)).map(|()| jobs.len() - 1))
-            .collect();
+        let mut successors = vec![None; previous.units.len()];
+        for (unit, successor) in previous.units.iter().zip(&mut successors) {
+            if let Some(job) = kept.unit(unit) {
+                *successor = Some(jobs.len());
+                jobs.push(job);
+            }
+        }
 
         let size = |&asset: &u32| self.manifest.assets[asset as usize].size;
         let new_bytes: u64 = kept.new.iter().map(size).sum();
-        if new_bytes as f64
-            > MOST_NEW * (0..self.items.len() as u32).map(|it| size(&it)).sum::<u64>() as f64
-        {
+        let all_bytes: u64 = (0..self.items.len() as u32).map(|it| size(&it)).sum();
+        if new_bytes as f64 > MOST_NEW * all_bytes as f64 {
             return None;
         }
         let mut new_buckets = BTreeMap::<_, Vec<_>>::new();
@@ -114,7 +117,9 @@ impl<'a> Kept<'a> {
         for part in (0..).map_while(|number| parts.get(number)) {
             let block: Vec<_> =
                 part.item_indices().filter_map(|index| self.item(old, index)).collect();
-            blocks.extend((!block.is_empty()).then_some(block));
+            if !block.is_empty() {
+                blocks.push(block);
+            }
         }
         (!blocks.is_empty()).then(|| Job::Unit { name: old.name.clone(), blocks })
     }

@@ -178,7 +178,9 @@ impl<'a> RegionPacker<'a> {
         let inventory = Inventory::new(&source, survey, lists, self.regions, sizes)?;
         let write = |schedule: &Schedule<'_>| {
             let mut out = ArchiveWriter::create_locked(lock.clone(), sizes)?;
-            self.previous.inspect(|previous| out.keep_to(previous));
+            if let Some(previous) = self.previous {
+                out.keep_to(previous);
+            }
             inventory
                 .write(schedule, &mut out, &|done| (self.progress)(PackPhase::Writing, done))?;
             out.seal()
@@ -186,7 +188,9 @@ impl<'a> RegionPacker<'a> {
         let Written { sealed, unneeded, changed_bytes } = match self.keep(&inventory, &write)? {
             Some(written) => written,
             None => {
-                notes.warnings.extend(self.stable_previous().map(|_| PackWarning::PlannedAgain));
+                if self.stable_previous().is_some() {
+                    notes.warnings.push(PackWarning::PlannedAgain);
+                }
                 self.fit(&inventory, &write)?
             }
         };
@@ -224,8 +228,11 @@ impl<'a> RegionPacker<'a> {
                 .previous_layout(manifest, &self.planning.drive)
         });
         let progress = |done| (self.progress)(PackPhase::Planning, done);
-        let planner = Planner::new(manifest).options(self.planning.clone());
-        let planner = previous.iter().fold(planner, Planner::previous).on_progress(&progress);
+        let mut planner =
+            Planner::new(manifest).options(self.planning.clone()).on_progress(&progress);
+        if let Some(previous) = &previous {
+            planner = planner.previous(previous);
+        }
         let least = *planner.budgets()?.start();
         let (mut aim, mut margin) = (self.budget.unwrap_or(manifest.modest_budget(least)), 0);
         loop {

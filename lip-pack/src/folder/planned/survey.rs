@@ -48,11 +48,18 @@ impl Survey {
     ) -> Result<Self, Error> {
         let Contents { units, files, .. } = &source.contents;
         let tally = Tally::new(source.contents.stored_size(), progress);
-        let read =
-            |unit: &UnitEntry| Findings::of(source, unit, ids).inspect(|_| tally.add(unit.size()));
+        let read = |unit: &UnitEntry| {
+            let found = Findings::of(source, unit, ids)?;
+            tally.add(unit.size());
+            Ok(found)
+        };
         let found = in_order(units.par_iter().map(read))?;
 
-        let sum = |file: &FileEntry| source.checksum(file).inspect(|_| tally.add(file.size));
+        let sum = |file: &FileEntry| {
+            let checksum = source.checksum(file)?;
+            tally.add(file.size);
+            Ok(checksum)
+        };
         let checksums = in_order(files.par_iter().map(sum))?;
         let mut survey = Self { checksums, ..Self::default() };
         for (unit, found) in units.iter().zip(found) {

@@ -68,7 +68,8 @@ impl<const W: usize> Coverer<W> {
         if memo.need != need || !fresh || !memo.cells.iter().all(usable) {
             self.search(offer, need, f64::INFINITY, QUICK_STEPS)?;
             let memo = &mut self.memos[slot];
-            (memo.need, memo.time) = (need, cells.clock);
+            memo.need = need;
+            memo.time = cells.clock;
             memo.cells.clone_from(&self.best);
         }
         Some(&self.memos[slot].cells)
@@ -143,10 +144,12 @@ impl<const W: usize> Coverer<W> {
             } else {
                 let (mut rank, ratio) = (BRANCHES - 1, added / served_count);
                 while rank > 0 && ratio < ratios[rank - 1] {
-                    (choices[rank], ratios[rank]) = (choices[rank - 1], ratios[rank - 1]);
+                    choices[rank] = choices[rank - 1];
+                    ratios[rank] = ratios[rank - 1];
                     rank -= 1;
                 }
-                (choices[rank], ratios[rank]) = ((cell.id, added), ratio);
+                choices[rank] = (cell.id, added);
+                ratios[rank] = ratio;
             }
         }
         self.work += scanned;

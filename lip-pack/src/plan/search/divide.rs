@@ -42,7 +42,10 @@ pub(super) fn districts(problem: &Problem) -> Vec<District> {
 fn split(district: District, whole: &Problem, districts: &mut Vec<District>) {
     let count = district.regions.len().div_ceil(MOST_REGIONS);
     if count == 1 {
-        return districts.extend((!district.groups.is_empty()).then_some(district));
+        if !district.groups.is_empty() {
+            districts.push(district);
+        }
+        return;
     }
     let mut regions: Vec<_> =
         line_up(&district.problem).into_iter().zip(district.regions).collect();

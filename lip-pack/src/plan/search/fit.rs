@@ -11,7 +11,8 @@ impl<const W: usize> State<'_, W> {
     }
 
     pub(super) fn fit(&mut self, round_work: f64, rounds: usize) {
-        (self.temperature, self.ceiling) = (0.0, self.problem.budget);
+        self.temperature = 0.0;
+        self.ceiling = self.problem.budget;
         let mut rise = 0.01;
         while !self.fits() && self.price < PRICES.1 {
             self.scale_price(1.0 + rise);

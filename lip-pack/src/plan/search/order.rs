@@ -45,7 +45,8 @@ impl<const W: usize> State<'_, W> {
             // Ties are many, and taking any of them lets the order drift.
             let seeks = it.seeks - self.random.fraction() * 1e-3;
             if seeks < least {
-                (least, best) = (seeks, Some(it));
+                least = seeks;
+                best = Some(it);
             }
         };
         let (opened, mut work) = (cells.distance(readers, next), 0);

@@ -94,7 +94,8 @@ impl<const W: usize> State<'_, W> {
             if added.is_empty() {
                 return Some(change);
             }
-            (detour, change.position) = (cells.detour(before, added, after), hole);
+            detour = cells.detour(before, added, after);
+            change.position = hole;
         }
         let likely = if (news & added).is_empty() { added } else { news & added };
         let (a, b) = (self.any_of(likely)?, self.any_of(likely)?);
