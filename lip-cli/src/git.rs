@@ -15,13 +15,13 @@ pub(crate) enum DriverCall<'a> {
         path: &'a Path,
         /// Its new path, if it has been renamed.
         renamed: Option<&'a PathBuf>,
-        old: Side<'a>,
-        new: Side<'a>,
+        old: FileVersion<'a>,
+        new: FileVersion<'a>,
     },
 }
 
 /// One version of that file.
-pub(crate) enum Side<'a> {
+pub(crate) enum FileVersion<'a> {
     Absent,
     File(&'a Path),
     /// Something else stands in its place.
@@ -45,8 +45,8 @@ impl<'a> DriverCall<'a> {
                 Some(Self::Changed {
                     path,
                     renamed: rename.first().filter(|&it| it != path),
-                    old: Side::of(old, old_mode),
-                    new: Side::of(new, new_mode),
+                    old: FileVersion::of(old, old_mode),
+                    new: FileVersion::of(new, new_mode),
                 })
             }
             _ => None,
@@ -54,7 +54,7 @@ impl<'a> DriverCall<'a> {
     }
 }
 
-impl<'a> Side<'a> {
+impl<'a> FileVersion<'a> {
     pub(crate) fn of(file: &'a Path, mode: &Path) -> Self {
         const LFS: &[u8] = b"version https://git-lfs";
         let is_pointer = || {

@@ -29,7 +29,7 @@ impl RegionsOption {
 
 /// The options of `why` and `size`.
 #[derive(Args)]
-pub(crate) struct QuestionOptions {
+pub(crate) struct GraphOptions {
     #[command(flatten)]
     regions: RegionsOption,
     #[command(flatten)]
@@ -40,11 +40,11 @@ pub(crate) struct QuestionOptions {
     destination: Destination,
 }
 
-impl QuestionOptions {
+impl GraphOptions {
     /// Opens `input` with the given names, unless the report would replace a part of it.
     pub(crate) fn open(&self, input: &BuildInput) -> Result<Build> {
-        self.destination.spare(input.inputs().chain(&self.regions.file))?;
-        Ok(input.open()?.with_names(self.names.open()?.after(&[])))
+        self.destination.check_is_not_input(input.inputs().chain(&self.regions.file))?;
+        Ok(input.open()?.with_names(self.names.open()?.merged_with(&[])))
     }
 
     pub(crate) fn write(&self, report: &(impl Serialize + Display)) -> Result<()> {

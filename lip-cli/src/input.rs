@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 /// Says how the files of a build are read.
 #[derive(Args)]
-pub(crate) struct Reading {
+pub(crate) struct ReadOptions {
     /// Read stripped units by this schema file, or by the types of this unit, folder or archive
     /// [default: the .schema files that come with them].
     #[arg(long, value_name = "FILE")]
@@ -31,7 +31,7 @@ impl RawOption {
     }
 }
 
-impl Reading {
+impl ReadOptions {
     pub(crate) fn options(&self) -> Result<OpenOptions> {
         match &self.schema {
             Some(path) => Ok(self.raw.options().schema(schema_of(path)?)),
@@ -52,7 +52,7 @@ pub(crate) struct Input {
     #[arg(value_name = "BUILD")]
     pub(crate) file: PathBuf,
     #[command(flatten)]
-    pub(crate) reading: Reading,
+    pub(crate) reading: ReadOptions,
 }
 
 impl Input {

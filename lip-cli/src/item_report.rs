@@ -34,7 +34,7 @@ pub(crate) struct GivenNames(Vec<Build>);
 
 impl GivenNames {
     /// The names in `own`, and then these. Of two spellings, the first counts.
-    pub(crate) fn after(&self, own: &[&Build]) -> Names {
+    pub(crate) fn merged_with(&self, own: &[&Build]) -> Names {
         let items = own.iter().copied().chain(&self.0).flat_map(Build::items);
         items.filter_map(|item| item.entry().name).collect()
     }
@@ -53,13 +53,13 @@ pub(crate) struct ReportOptions {
 
 /// An item as a row names it.
 #[derive(Clone, serde::Serialize)]
-pub(crate) struct Title {
+pub(crate) struct ItemTitle {
     item: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     language: Option<String>,
 }
 
-impl Title {
+impl ItemTitle {
     pub(crate) fn of(item: BuildItem<'_>) -> Self {
         Self { item: item.title(), language: item.language().map(|it| it.to_string()) }
     }
@@ -69,7 +69,7 @@ impl Title {
     }
 }
 
-impl std::fmt::Display for Title {
+impl std::fmt::Display for ItemTitle {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.write_str(&self.item)?;
         match &self.language {
@@ -82,10 +82,10 @@ impl std::fmt::Display for Title {
 impl ReportOptions {
     /// Opens `input`, unless the report would replace a part of it. Also gives all names to show.
     pub(crate) fn open(&self, input: &BuildInput) -> Result<(Build, Names)> {
-        self.destination.spare(input.inputs())?;
+        self.destination.check_is_not_input(input.inputs())?;
         let (build, given) = (input.open_as_named()?, self.names.open()?);
-        let names = given.after(&[&build]);
-        Ok((build.with_names(given.after(&[])), names))
+        let names = given.merged_with(&[&build]);
+        Ok((build.with_names(given.merged_with(&[])), names))
     }
 
     /// Has `show` make rows, listed as `key`, of the `chosen` items of `build` or else of each.
@@ -94,13 +94,13 @@ impl ReportOptions {
         build: &'a Build,
         chosen: Option<Vec<BuildItem<'a>>>,
         key: &str,
-        show: impl Fn(&Title, &UnitItem, &mut Rows<'_>) -> Result<()>,
+        show: impl Fn(&ItemTitle, &UnitItem, &mut Rows<'_>) -> Result<()>,
     ) -> Result<()> {
         let mut reader = ItemReader::default();
         self.destination.write(|out| {
             let mut rows = Rows::start(out, self.format, key)?;
             for item in chosen.unwrap_or_else(|| build.items().collect()) {
-                let shown = show(&Title::of(item), &reader.read(item)?, &mut rows);
+                let shown = show(&ItemTitle::of(item), &reader.read(item)?, &mut rows);
                 shown.map_err(|error| {
                     error.downcast().map_or_else(|it| it, |it| item.blame(it).into())
                 })?;

@@ -115,7 +115,10 @@ impl Destination {
     }
 
     /// Refuses to write over any of `inputs`.
-    pub(crate) fn spare(&self, inputs: impl IntoIterator<Item: AsRef<Path>>) -> Result<&Self> {
+    pub(crate) fn check_is_not_input(
+        &self,
+        inputs: impl IntoIterator<Item: AsRef<Path>>,
+    ) -> Result<&Self> {
         let Some(output) = self.file() else { return Ok(self) };
         inputs.into_iter().try_for_each(|input| check_differ(input.as_ref(), output)).map(|()| self)
     }

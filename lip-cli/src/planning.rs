@@ -23,7 +23,7 @@ fn preset() -> impl TypedValueParser<Value = DrivePreset> {
 
 /// The options of a command that plans.
 #[derive(Args)]
-pub(crate) struct Search {
+pub(crate) struct SearchOptions {
     #[command(flatten)]
     drive: DriveOption,
     /// Search this many times as long as usual, such as 0.1 for a draft or 10 for a master.
@@ -31,7 +31,7 @@ pub(crate) struct Search {
     effort: f64,
 }
 
-impl Search {
+impl SearchOptions {
     pub(crate) fn options(&self) -> PlanOptions {
         PlanOptions::new().drive(self.drive.drive.model()).effort(self.effort)
     }

@@ -67,6 +67,6 @@ impl<'a> Rows<'a> {
 }
 
 /// A `--limit`, of which 0 stands for all.
-pub(crate) fn or_all(limit: usize) -> usize {
+pub(crate) fn limit_or_all(limit: usize) -> usize {
     if limit == 0 { usize::MAX } else { limit }
 }

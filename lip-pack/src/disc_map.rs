@@ -2,7 +2,7 @@
 
 use crate::{
     Asset, Bucket, Layout, Manifest, PlanError, Prediction, Region, RegionBuckets,
-    layout::AssetStamp,
+    layout::AssetFingerprint,
 };
 use lip::{ItemId, Language};
 use lip_stream::{
@@ -21,13 +21,13 @@ pub(crate) struct DiscMap<'a> {
 /// One copy of an entry.
 pub(crate) struct Extent<'a> {
     pub(crate) bytes: Range<u64>,
-    pub(crate) entry: Stored<'a>,
+    pub(crate) entry: StoredEntry<'a>,
     /// The lists that read from it, rising.
     pub(crate) readers: Vec<u32>,
 }
 
 #[derive(Clone, Copy)]
-pub(crate) enum Stored<'a> {
+pub(crate) enum StoredEntry<'a> {
     Unit(&'a UnitEntry),
     File(&'a FileEntry),
 }
@@ -72,10 +72,10 @@ impl<'a> DiscMap<'a> {
             }
         };
         for (unit, readers) in contents.units.iter().zip(readers) {
-            add(Stored::Unit(unit), &unit.copies, unit.size(), readers);
+            add(StoredEntry::Unit(unit), &unit.copies, unit.size(), readers);
         }
         for file in &contents.files {
-            add(Stored::File(file), &file.copies, file.size, Vec::new());
+            add(StoredEntry::File(file), &file.copies, file.size, Vec::new());
         }
         extents.sort_by_key(|extent| (extent.bytes.start, extent.bytes.end));
         Self { lists: &contents.lists, extents }
@@ -139,14 +139,15 @@ impl<'a> DiscMap<'a> {
         let mut reads = vec![Vec::new(); self.lists.len()];
         for (extents, bucket) in self.extents.chunk_by(|a, b| a.readers == b.readers).zip(0..) {
             extents[0].readers.iter().for_each(|&list| reads[list as usize].push(bucket));
-            let assets = extents.iter().flat_map(|it| it.entry.stamps()).map(|mut stamp| {
-                *numbers.entry(stamp.name.clone()).or_insert_with(|| {
-                    // Sizes in a manifest are estimates, so only the hash tells of a change.
-                    stamp.size = sizes.get(&stamp.name).copied().unwrap_or(0);
-                    layout.assets.push(stamp);
-                    layout.assets.len() as u32 - 1
-                })
-            });
+            let assets =
+                extents.iter().flat_map(|it| it.entry.fingerprints()).map(|mut fingerprint| {
+                    *numbers.entry(fingerprint.name.clone()).or_insert_with(|| {
+                        // Sizes in a manifest are estimates, so only the hash tells of a change.
+                        fingerprint.size = sizes.get(&fingerprint.name).copied().unwrap_or(0);
+                        layout.assets.push(fingerprint);
+                        layout.assets.len() as u32 - 1
+                    })
+                });
             let assets = assets.collect();
             layout.buckets.push(Bucket { assets });
         }
@@ -169,14 +170,15 @@ impl<'a> DiscMap<'a> {
     }
 }
 
-impl Stored<'_> {
-    fn stamps(self) -> Vec<AssetStamp> {
-        let stamp = |name, hash: u64| AssetStamp { name, size: 0, hash: Some(hash.to_string()) };
+impl StoredEntry<'_> {
+    fn fingerprints(self) -> Vec<AssetFingerprint> {
+        let fingerprint =
+            |name, hash: u64| AssetFingerprint { name, size: 0, hash: Some(hash.to_string()) };
         match self {
             Self::Unit(unit) => (unit.head().items())
-                .map(|item| stamp(item_key(item.id, unit.language), item.content_hash))
+                .map(|item| fingerprint(item_key(item.id, unit.language), item.content_hash))
                 .collect(),
-            Self::File(file) => vec![stamp(file_key(file), file.checksum.into())],
+            Self::File(file) => vec![fingerprint(file_key(file), file.checksum.into())],
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Holds a build against the game's types and budgets.
 
 use crate::{
-    Build, BuildItem, Graph, Progress, Source, graph::Found, limits::MAX_LISTED,
+    Build, BuildItem, Graph, Progress, Source, graph::FoundReferences, limits::MAX_LISTED,
     verify::two_versions_of,
 };
 use lip::{
@@ -97,8 +97,8 @@ impl Findings {
 
 /// What one thread finds in its items.
 #[derive(Default)]
-struct Run {
-    references: Found,
+struct ItemChecker {
+    references: FoundReferences,
     findings: Findings,
     dangling: Dangling,
     /// The schema of the last item, and whether any of its members has a range.
@@ -163,7 +163,7 @@ impl<'a> Check<'a> {
         check_agreement(build, &mut findings);
 
         let graph = Graph::without_edges(build);
-        let visit = |run: &mut Run, item: BuildItem<'_>, read| {
+        let visit = |run: &mut ItemChecker, item: BuildItem<'_>, read| {
             run.check(&graph, item, read);
             Ok::<_, Error>(())
         };
@@ -267,7 +267,7 @@ impl<'a> Check<'a> {
     }
 }
 
-impl Run {
+impl ItemChecker {
     fn check(&mut self, graph: &Graph<'_>, item: BuildItem<'_>, read: Result<UnitItem, Error>) {
         let checked = read.and_then(|read| {
             let value = read.value()?;

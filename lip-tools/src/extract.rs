@@ -45,10 +45,10 @@ pub struct Extracted {
 
 /// A unit that is to be written.
 #[derive(Default)]
-struct Planned {
+struct PlannedUnit {
     name: String,
     /// The sources that have items of it, and its number in each.
-    parts: Vec<(usize, usize)>,
+    source_units: Vec<(usize, usize)>,
     /// Those that it must name.
     languages: BTreeSet<Language>,
 }
@@ -84,7 +84,9 @@ impl<'a> Extract<'a> {
         let mut units = plan_units(build);
         units.retain(|unit| is_asked(&unit.name));
         // A patch may be extracted over its game, which has the unit that names its languages.
-        units.retain(|unit| !unit.parts.is_empty() || !folder.as_ref().join(&unit.name).exists());
+        units.retain(|unit| {
+            !unit.source_units.is_empty() || !folder.as_ref().join(&unit.name).exists()
+        });
         let files: Vec<_> = build.files().filter(|file| is_asked(&file.entry().name)).collect();
         let names = units.iter().map(|it| &it.name).chain(files.iter().map(|it| &it.entry().name));
         let found: HashSet<_> = names.map(|name| ItemId::hash_of(name)).collect();
@@ -116,7 +118,7 @@ impl<'a> Extract<'a> {
         }
         for file in files {
             save(&file.entry().name, &|path, done| {
-                let copy = file.source.sound_file(file.index, &mut done.mended)?;
+                let copy = file.source.intact_file_copy(file.index, &mut done.mended)?;
                 stage(path, file.source.checked_file(file.index, copy)?)
             });
         }
@@ -126,29 +128,31 @@ impl<'a> Extract<'a> {
     fn stage_unit(
         &self,
         build: &Build,
-        planned: &Planned,
+        planned: &PlannedUnit,
         path: &Path,
         done: &mut Extracted,
     ) -> Result<StagedFile, Error> {
         let mut merged = None;
         // The highest source gives the settings.
-        for &(layer, unit) in planned.parts.iter().rev() {
+        for &(layer, unit) in planned.source_units.iter().rev() {
             let (source, lost) = (&build.sources[layer], self.salvages.then_some(&mut done.lost));
-            let (entry, sound) =
-                (&source.contents().units[unit], source.sound_unit(unit, &mut done.mended, lost)?);
+            let (entry, verified) = (
+                &source.contents().units[unit],
+                source.verified_unit(unit, &mut done.mended, lost)?,
+            );
             let is_supplied = |id| build.sources.len() == 1 || build.supplies(layer, entry, id);
             let named: BTreeSet<_> = entry.head().languages().collect();
             let names_its_languages = match build.sources.len() {
                 1 => named.is_superset(&planned.languages),
                 _ => named == planned.languages,
             };
-            if planned.parts.len() == 1
+            if planned.source_units.len() == 1
                 && names_its_languages
                 && entry.head().items().all(|it| is_supplied(it.id))
             {
-                return stage(path, source.sound_bytes(unit, &sound)?.0);
+                return stage(path, source.verified_bytes(unit, &verified)?.0);
             }
-            let mut reader = source.open_sound(unit, &sound)?;
+            let mut reader = source.open_verified(unit, &verified)?;
             let out = merged
                 .get_or_insert_with(|| UnitWriter::like(reader.head(), reader.head().target()));
             reader.copy_to(out, |item| Ok(is_supplied(item.id()).then_some(item)))?;
@@ -160,10 +164,13 @@ impl<'a> Extract<'a> {
 }
 
 /// The units that the folder is to have.
-fn plan_units(build: &Build) -> Vec<Planned> {
-    fn slot<'a>(all: &'a mut BTreeMap<u64, Planned>, name: &str) -> &'a mut Planned {
+fn plan_units(build: &Build) -> Vec<PlannedUnit> {
+    fn planned_unit<'a>(
+        all: &'a mut BTreeMap<u64, PlannedUnit>,
+        name: &str,
+    ) -> &'a mut PlannedUnit {
         all.entry(ItemId::hash_of(name))
-            .or_insert_with(|| Planned { name: name.into(), ..Planned::default() })
+            .or_insert_with(|| PlannedUnit { name: name.into(), ..PlannedUnit::default() })
     }
     let mut all = BTreeMap::new();
     for (layer, source) in build.sources().enumerate() {
@@ -175,12 +182,12 @@ fn plan_units(build: &Build) -> Vec<Planned> {
             let name = match unit.language {
                 Some(language) => {
                     let common = common_name(unit, language);
-                    slot(&mut all, &common).languages.insert(language);
+                    planned_unit(&mut all, &common).languages.insert(language);
                     language.file_for(Path::new(&common)).to_string_lossy().into_owned()
                 }
                 None => unit.name.clone(),
             };
-            slot(&mut all, &name).parts.push((layer, number));
+            planned_unit(&mut all, &name).source_units.push((layer, number));
         }
     }
     let mut all: Vec<_> = all.into_values().collect();

@@ -30,7 +30,7 @@ impl ItemReader {
     pub fn read(&mut self, item: BuildItem<'_>) -> Result<UnitItem, Error> {
         let placed = item.placed();
         let read = self.0.item(item.shared_source(), placed.unit as usize, placed.index as usize);
-        read.map_err(|error| item.blame(cut_short(item).unwrap_or(error)))
+        read.map_err(|error| item.blame(truncation_error(item).unwrap_or(error)))
     }
 }
 
@@ -42,7 +42,7 @@ fn stored_range(item: BuildItem<'_>) -> Option<Range<u64>> {
 }
 
 /// The error for an item whose file ends before it does.
-fn cut_short(item: BuildItem<'_>) -> Option<Error> {
+fn truncation_error(item: BuildItem<'_>) -> Option<Error> {
     let found = item.source().unit_device(item.placed().unit as usize).ok()?.size();
     let expected = stored_range(item)?.end;
     (expected > found).then(|| ErrorKind::Truncated { expected, found }.into())

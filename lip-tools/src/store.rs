@@ -94,7 +94,7 @@ impl StoreUpdate {
         };
         let (old_chunks, new_chunks) = (hash_all(&old_files)?, hash_all(&new_files)?);
         let has_changed = |key: &(usize, String)| old_chunks.get(key) != new_chunks.get(key);
-        let mut known = Known::new(old_chunks.values().flatten().map(|it| it.0).collect());
+        let mut known = OldChunks::new(old_chunks.values().flatten().map(|it| it.0).collect());
         for (_, path) in old_files.iter().filter(|(key, _)| has_changed(key)) {
             read_chunks(path, |chunk| {
                 known.add_movable(chunk);
@@ -121,7 +121,7 @@ impl StoreUpdate {
 }
 
 /// The chunks of the old build.
-struct Known {
+struct OldChunks {
     hashes: HashSet<u64>,
     /// The rolling hashes of the chunks that may have moved.
     rolling: HashSet<u64>,
@@ -138,7 +138,7 @@ fn roll(hash: u64, byte: u8) -> u64 {
     hash.wrapping_add(byte.into()).wrapping_mul(MULTIPLIER)
 }
 
-impl Known {
+impl OldChunks {
     fn new(hashes: HashSet<u64>) -> Self {
         Self { hashes, rolling: HashSet::new(), prefixes: vec![false; 1 << PREFIX_BITS] }
     }

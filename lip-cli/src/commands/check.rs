@@ -57,7 +57,7 @@ fn budget(text: &str) -> Result<Budget, String> {
 }
 
 #[derive(Serialize)]
-struct Report {
+struct CheckReport {
     item_count: usize,
     findings: Vec<Finding>,
 }
@@ -72,8 +72,9 @@ struct Finding {
 impl Check {
     pub(super) fn run(self) -> Result<ExitCode> {
         let paths = || [&self.build].into_iter().chain(&self.patches.paths);
-        let destination =
-            self.destination.spare(paths().chain(&self.schema).chain(&self.regions.file))?;
+        let destination = self
+            .destination
+            .check_is_not_input(paths().chain(&self.schema).chain(&self.regions.file))?;
         let (schema, regions) = (self.schema()?, self.regions.read()?);
         let mut options = self.raw.options().salvage();
         let mut check = lip_tools::Check::new();
@@ -98,7 +99,7 @@ impl Check {
             fault_count: it.count,
             messages: it.messages,
         };
-        let report = Report {
+        let report = CheckReport {
             item_count: build.items().len(),
             findings: findings.into_iter().map(finding).collect(),
         };
@@ -127,7 +128,7 @@ fn name_of(kind: FindingKind) -> &'static str {
     }
 }
 
-impl fmt::Display for Report {
+impl fmt::Display for CheckReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for Finding { kind, fault_count, messages } in &self.findings {
             let kind = kind.replace('_', " ");

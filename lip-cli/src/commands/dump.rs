@@ -25,7 +25,7 @@ pub(crate) struct Dump {
 
 impl Dump {
     pub(super) fn run(self) -> Result<()> {
-        let destination = self.destination.spare(self.input.inputs())?;
+        let destination = self.destination.check_is_not_input(self.input.inputs())?;
         let build = self.input.open_as_named()?;
         let source = build.sources().next().expect("one path has been opened");
         let items = source.contents().units.iter().flat_map(|unit| unit.head().items());
@@ -33,7 +33,7 @@ impl Dump {
         if destination.is_terminal() {
             bar.finish_and_clear();
         }
-        let names = self.names.open()?.after(&[&build]);
+        let names = self.names.open()?.merged_with(&[&build]);
         let dumper = Dumper { source, names: &names, progress: &|size| bar.inc(size as u64) };
         destination.write(|out| match source.kind() {
             SourceKind::Unit => dumper.unit(0, out),

@@ -1,6 +1,6 @@
 //! `lip header`.
 
-use super::schema::Sources;
+use super::schema::SchemaSources;
 use crate::output::Destination;
 use anyhow::Result;
 use clap::Args;
@@ -9,7 +9,7 @@ use clap::Args;
 #[derive(Args)]
 pub(crate) struct Header {
     #[command(flatten)]
-    sources: Sources,
+    sources: SchemaSources,
     /// Put this before the name of each type and constant.
     #[arg(long, default_value = "")]
     prefix: String,
@@ -22,7 +22,7 @@ impl Header {
         let (schema, target) = self.sources.read()?;
         let text = lip_tools::c_header(&schema, target, &self.prefix);
         self.destination
-            .spare(self.sources.inputs())?
+            .check_is_not_input(self.sources.inputs())?
             .write(|out| Ok(out.write_all(text.as_bytes())?))
     }
 }

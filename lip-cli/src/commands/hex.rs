@@ -2,9 +2,9 @@
 
 use crate::{
     input::{BuildInput, find},
-    item_report::{ReportOptions, Title},
+    item_report::{ItemTitle, ReportOptions},
     rows::Rows,
-    values::Shown,
+    values::ValueText,
 };
 use anyhow::Result;
 use clap::Args;
@@ -34,7 +34,7 @@ pub(crate) struct Hex {
 /// What some bytes are to the value that they belong to.
 #[derive(Clone, Copy, Serialize)]
 #[serde(rename_all = "snake_case")]
-enum Role {
+enum ByteRole {
     Value,
     Tag,
     Pointer,
@@ -45,42 +45,44 @@ enum Role {
 }
 
 #[derive(Serialize)]
-struct Row<'a> {
+struct HexRow<'a> {
     #[serde(flatten)]
-    item: &'a Title,
+    item: &'a ItemTitle,
     offset: usize,
     size: usize,
     /// The first bytes, up to the limit.
     #[serde(rename = "hex")]
     bytes: String,
-    role: Role,
+    role: ByteRole,
     #[serde(flatten)]
-    owner: Option<Owner<'a>>,
+    owner: Option<OwningValue<'a>>,
 }
 
 #[derive(Serialize)]
-struct Owner<'a> {
+struct OwningValue<'a> {
     path: String,
     #[serde(rename = "type")]
     ty: &'a str,
     #[serde(skip_serializing_if = "Option::is_none")]
-    value: Option<Shown>,
+    value: Option<ValueText>,
 }
 
 /// Each line's bytes take three characters, with the space after them.
 const LINE_WIDTH: usize = 3 * BYTES_IN_A_LINE;
 
-impl fmt::Display for Row<'_> {
+impl fmt::Display for HexRow<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let first_line = self.bytes.get(..LINE_WIDTH).unwrap_or(&self.bytes);
         write!(f, "{:08x}  {first_line:LINE_WIDTH$} ", self.offset)?;
-        let Some(Owner { path, ty, value }) = &self.owner else { return f.write_str("(padding)") };
+        let Some(OwningValue { path, ty, value }) = &self.owner else {
+            return f.write_str("(padding)");
+        };
         let role = match self.role {
-            Role::Tag => " (tag)",
-            Role::Pointer => " (pointer)",
-            Role::Elements => " (elements)",
-            Role::Text => " (text)",
-            Role::Value | Role::Padding => "",
+            ByteRole::Tag => " (tag)",
+            ByteRole::Pointer => " (pointer)",
+            ByteRole::Elements => " (elements)",
+            ByteRole::Text => " (text)",
+            ByteRole::Value | ByteRole::Padding => "",
         };
         write!(f, "{path}{}{ty}{role}", if path.is_empty() { "" } else { ": " })?;
         if let Some(value) = value {
@@ -90,7 +92,7 @@ impl fmt::Display for Row<'_> {
     }
 }
 
-type Span<'a> = (Range<usize>, Role, Option<Value<'a>>);
+type Span<'a> = (Range<usize>, ByteRole, Option<Value<'a>>);
 
 /// Every byte of `item`, in spans that follow each other.
 fn spans(item: &OwnedValue) -> Vec<Span<'_>> {
@@ -100,28 +102,28 @@ fn spans(item: &OwnedValue) -> Vec<Span<'_>> {
         let (own, shape) = (value.range(), &value.ty().shape);
         match *shape {
             _ if value.ty().is_uniform() && own.len() <= BYTES_IN_A_LINE => {
-                add(own, Role::Value);
+                add(own, ByteRole::Value);
                 walk.skip_parts();
             }
             Shape::Struct { .. } | Shape::FixedArray { .. } | Shape::Padding { .. } => {}
-            _ if let Some(tag) = value.tag_range() => add(tag, Role::Tag),
+            _ if let Some(tag) = value.tag_range() => add(tag, ByteRole::Tag),
             Shape::Ptr(_)
             | Shape::Poly
             | Shape::Array(_)
             | Shape::Block { .. }
             | Shape::Map(_)
             | Shape::Str => {
-                add(own, Role::Pointer);
+                add(own, ByteRole::Pointer);
             }
-            _ => add(own, Role::Value),
+            _ => add(own, ByteRole::Value),
         }
         let mut add = |range, role| found.push((range, role, Some(value)));
         if let Some(text) = value.text_range() {
-            add(text, Role::Text);
+            add(text, ByteRole::Text);
         } else if shape.element().is_some_and(|element| value.schema()[element].is_uniform())
             && let View::Elements(elements) = value.view()
         {
-            add(elements.range(), Role::Elements);
+            add(elements.range(), ByteRole::Elements);
             walk.skip_parts();
         }
     }
@@ -129,9 +131,9 @@ fn spans(item: &OwnedValue) -> Vec<Span<'_>> {
     found.sort_by_key(|span| span.0.start);
     let (mut all, mut end, size) = (Vec::new(), 0, item.bytes().len());
     // A span that starts before the end of the last is a shared string, or the same numbers again.
-    for span in found.into_iter().chain([(size..size, Role::Padding, None)]) {
+    for span in found.into_iter().chain([(size..size, ByteRole::Padding, None)]) {
         if span.0.start >= end {
-            let padding = (end..span.0.start, Role::Padding, None);
+            let padding = (end..span.0.start, ByteRole::Padding, None);
             end = span.0.end;
             all.extend([padding, span].into_iter().filter(|span| !span.0.is_empty()));
         }
@@ -155,7 +157,7 @@ impl Hex {
 
     fn show(
         &self,
-        item: &Title,
+        item: &ItemTitle,
         all: &[u8],
         (range, role, value): Span<'_>,
         names: &Names,
@@ -167,12 +169,12 @@ impl Hex {
             all[range][..shown].iter().map(|byte| format!("{byte:02x} ")).collect();
         bytes.pop();
         let owner = value.map(|value| {
-            let is_bare_tag = matches!(role, Role::Tag) && value.walk().nth(1).is_none();
-            let is_whole = is_bare_tag || matches!(role, Role::Value | Role::Text);
-            let shown = is_whole.then(|| Shown::new(value, names, self.options.format));
-            Owner { path: value.path().to_string(), ty: &value.ty().name, value: shown }
+            let is_bare_tag = matches!(role, ByteRole::Tag) && value.walk().nth(1).is_none();
+            let is_whole = is_bare_tag || matches!(role, ByteRole::Value | ByteRole::Text);
+            let shown = is_whole.then(|| ValueText::new(value, names, self.options.format));
+            OwningValue { path: value.path().to_string(), ty: &value.ty().name, value: shown }
         });
-        let row = Row { item, offset, size, bytes, role, owner };
+        let row = HexRow { item, offset, size, bytes, role, owner };
         rows.add(&row)?;
         for start in (0..shown).step_by(BYTES_IN_A_LINE).skip(1) {
             let line = &row.bytes[3 * start..row.bytes.len().min(3 * start + LINE_WIDTH - 1)];

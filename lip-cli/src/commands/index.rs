@@ -27,7 +27,7 @@ pub(super) struct Roots {
 }
 
 #[derive(Serialize)]
-struct Report {
+struct IndexReport {
     unit_count: usize,
     read_count: usize,
     list_count: usize,
@@ -43,7 +43,7 @@ impl Index {
         );
         let it = lip_pack::index_folder(folder, &self.roots.roots)?;
         it.warnings.iter().for_each(warn);
-        self.format.print(&Report {
+        self.format.print(&IndexReport {
             unit_count: it.units,
             read_count: it.units_read,
             list_count: it.lists,
@@ -51,7 +51,7 @@ impl Index {
     }
 }
 
-impl fmt::Display for Report {
+impl fmt::Display for IndexReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { unit_count, read_count, list_count } = self;
         writeln!(f, "units read  {read_count} of {unit_count}\nload lists  {list_count}")

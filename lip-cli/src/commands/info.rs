@@ -26,21 +26,21 @@ pub(crate) struct Info {
 
 impl Info {
     pub(super) fn run(self) -> Result<()> {
-        let destination = self.destination.spare(self.input.inputs())?;
+        let destination = self.destination.check_is_not_input(self.input.inputs())?;
         let build = self.input.open_as_named()?;
         let source = build.sources().next().expect("one path has been opened");
         if source.kind() != SourceKind::Unit {
             let summary = Summary::of(source.archive().map(|it| it.header()), source.contents());
             return destination.write(|out| self.format.write(out, &summary));
         }
-        let report = Report::of(&mut source.open_unit(0)?);
+        let report = UnitReport::of(&mut source.open_unit(0)?);
         destination.write(|out| self.format.write(out, &report))
     }
 }
 
 #[derive(Serialize)]
 #[serde(tag = "kind", rename = "unit")]
-struct Report {
+struct UnitReport {
     target: &'static str,
     #[serde(skip)]
     target_in_words: String,
@@ -78,7 +78,7 @@ struct ItemRow {
     content_hash: String,
 }
 
-impl Report {
+impl UnitReport {
     fn of(unit: &mut UnitReader<'_>) -> Self {
         // The tables are worth seeing even where the schema is damaged or out of date.
         let (schema, head) = (unit.schema().unwrap_or_default(), unit.head());
@@ -130,7 +130,7 @@ impl Report {
     }
 }
 
-impl fmt::Display for Report {
+impl fmt::Display for UnitReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "target     {} ({})", self.target, self.target_in_words)?;
         writeln!(f, "file       {} bytes, with a head of {}", self.size, self.head_size)?;

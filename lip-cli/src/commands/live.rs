@@ -79,27 +79,27 @@ enum Action {
 }
 
 /// What a command has to say, for people and for programs.
-struct Report(String, Value);
+struct LiveReport(String, Value);
 
 impl Live {
     pub(super) fn run(self) -> Result<()> {
         let game = &mut Client::connect(&*self.address, self.token.as_deref())
             .with_context(|| format!("cannot attach to a game at {}", self.address))?;
         let report = match self.action {
-            Action::List => listed(&game.list()?),
+            Action::List => items_report(&game.list()?),
             Action::Get { item, path, destination } => return get(game, &item, path, &destination),
-            Action::Send { unit, items } => sent(send(game, &unit, &items)?),
-            Action::Set { item, path, value } => sent(set(game, &item, &path, &value)?),
+            Action::Send { unit, items } => sent_report(send(game, &unit, &items)?),
+            Action::Set { item, path, value } => sent_report(set(game, &item, &path, &value)?),
             Action::Revert => {
                 let items = game.revert()?;
-                Report(format!("{items} reverted\n"), json!({ "reverted_count": items }))
+                LiveReport(format!("{items} reverted\n"), json!({ "reverted_count": items }))
             }
-            Action::Memory => mapped(&game.memory()?),
+            Action::Memory => memory_report(&game.memory()?),
             Action::Why { item } => {
                 let id = game.find(&item)?.id;
-                chained(&game.why(id)?)
+                chain_report(&game.why(id)?)
             }
-            Action::Loads => by_load(&game.memory_by_load()?),
+            Action::Loads => loads_report(&game.memory_by_load()?),
         };
         Format { json: self.json }.print(&report)
     }
@@ -141,12 +141,12 @@ fn set(game: &mut Client, item: &str, path: &Path, text: &str) -> Result<Sent> {
     Ok(game.send(&super::set::edited(&item, path, text).map_err(|error| item.blame(error))?)?)
 }
 
-fn sent(Sent { replaced, added, .. }: Sent) -> Report {
+fn sent_report(Sent { replaced, added, .. }: Sent) -> LiveReport {
     let text = format!("{replaced} replaced, {added} added\n");
-    Report(text, json!({ "replaced_count": replaced, "added_count": added }))
+    LiveReport(text, json!({ "replaced_count": replaced, "added_count": added }))
 }
 
-fn listed(items: &[LoadedItem]) -> Report {
+fn items_report(items: &[LoadedItem]) -> LiveReport {
     let mut table = Table::new(["item", "type", "bytes", "class", ""]);
     let rows =
         items.iter().map(|LoadedItem { id, name, type_name, size, class, released, .. }| {
@@ -164,10 +164,10 @@ fn listed(items: &[LoadedItem]) -> Report {
             })
         });
     let rows: Value = rows.collect();
-    Report(table.to_string(), json!({ "items": rows }))
+    LiveReport(table.to_string(), json!({ "items": rows }))
 }
 
-fn chained(Chain { keeper, load, items, .. }: &Chain) -> Report {
+fn chain_report(Chain { keeper, load, items, .. }: &Chain) -> LiveReport {
     let name = load.as_deref().unwrap_or_default();
     let (kind, reason) = match keeper {
         Keeper::Handle => ("handle", format!("The handle of {name:?} keeps it.")),
@@ -178,14 +178,14 @@ fn chained(Chain { keeper, load, items, .. }: &Chain) -> Report {
         }
         _ => ("nothing", "Nothing needs it, and it is about to go.".into()),
     };
-    let Report(table, json) = listed(items);
-    Report(
+    let LiveReport(table, json) = items_report(items);
+    LiveReport(
         format!("{reason}\n\n{table}"),
         json!({ "keeper": kind, "load": load, "chain": json["items"] }),
     )
 }
 
-fn by_load(loads: &[LoadMemory]) -> Report {
+fn loads_report(loads: &[LoadMemory]) -> LiveReport {
     let mut table =
         Table::new(["load", "exclusive items", "exclusive bytes", "shared items", "shared bytes"]);
     let rows = loads.iter().map(|LoadMemory { load, exclusive, shared, .. }| {
@@ -197,20 +197,20 @@ fn by_load(loads: &[LoadMemory]) -> Report {
         })
     });
     let rows: Value = rows.collect();
-    Report(table.to_string(), json!({ "loads": rows }))
+    LiveReport(table.to_string(), json!({ "loads": rows }))
 }
 
-fn totals(of: &str, totals: &[Total]) -> Report {
+fn totals(of: &str, totals: &[Total]) -> LiveReport {
     let mut table = Table::new([of, "items", "bytes"]);
     let rows = totals.iter().map(|Total { name, items, bytes, .. }| {
         table.row([name, items, bytes]);
         json!({ "name": name, "item_count": items, "size": bytes })
     });
     let rows = rows.collect();
-    Report(table.to_string(), rows)
+    LiveReport(table.to_string(), rows)
 }
 
-fn mapped(memory: &Memory) -> Report {
+fn memory_report(memory: &Memory) -> LiveReport {
     let mut table = Table::new(["pool", "capacity", "used", "largest hole", "spans"]);
     let pools = memory.pools.iter().map(|pool| {
         table.row([
@@ -235,16 +235,16 @@ fn mapped(memory: &Memory) -> Report {
     let pools: Value = pools.collect();
     let (types, units) = (totals("type", &memory.by_type), totals("unit", &memory.by_unit));
     let text = format!("{table}\n{types}\n{units}");
-    Report(text, json!({ "pools": pools, "types": types.1, "units": units.1 }))
+    LiveReport(text, json!({ "pools": pools, "types": types.1, "units": units.1 }))
 }
 
-impl std::fmt::Display for Report {
+impl std::fmt::Display for LiveReport {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.write_str(&self.0)
     }
 }
 
-impl serde::Serialize for Report {
+impl serde::Serialize for LiveReport {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         self.1.serialize(serializer)
     }

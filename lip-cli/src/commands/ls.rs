@@ -29,11 +29,11 @@ pub(crate) struct Ls {
 
 #[derive(Serialize)]
 struct Listing<'a> {
-    entries: Vec<Row<'a>>,
+    entries: Vec<EntryRow<'a>>,
 }
 
 #[derive(Default, Serialize)]
-struct Row<'a> {
+struct EntryRow<'a> {
     kind: &'static str,
     /// A stripped item has none, and nor has its load list.
     name: Option<&'a str>,
@@ -56,11 +56,13 @@ impl Ls {
             [only] => Listing::of(only.contents(), self.items),
             _ => Listing::for_the_player(&build),
         };
-        self.destination.spare(self.input.inputs())?.write(|out| self.format.write(out, &listing))
+        self.destination
+            .check_is_not_input(self.input.inputs())?
+            .write(|out| self.format.write(out, &listing))
     }
 }
 
-impl<'a> Row<'a> {
+impl<'a> EntryRow<'a> {
     fn new(kind: &'static str, name: &'a str, language: Option<Language>) -> Self {
         let (name, language) =
             (Some(name).filter(|it| !it.is_empty()), language.map(|it| it.to_string()));
@@ -90,44 +92,52 @@ impl<'a> Listing<'a> {
     fn of(contents: &'a Contents, with_items: bool) -> Self {
         let mut rows = Vec::new();
         for unit in &contents.units {
-            let (items, row) = (unit.head().items(), Row::new("unit", &unit.name, unit.language));
-            rows.push(Row {
+            let (items, row) =
+                (unit.head().items(), EntryRow::new("unit", &unit.name, unit.language));
+            rows.push(EntryRow {
                 size: unit.size(),
                 item_count: items.len(),
                 offsets: &unit.copies,
                 ..row
             });
-            rows.extend(items.filter(|_| with_items).map(|item| Row {
+            rows.extend(items.filter(|_| with_items).map(|item| EntryRow {
                 size: item.size as u64,
-                ..Row::item("item", item.id, item.name.unwrap_or_default(), unit.language)
+                ..EntryRow::item("item", item.id, item.name.unwrap_or_default(), unit.language)
             }));
         }
-        rows.extend(contents.files.iter().map(|file| Row {
+        rows.extend(contents.files.iter().map(|file| EntryRow {
             size: file.size,
             offsets: &file.copies,
-            ..Row::new("file", &file.name, None)
+            ..EntryRow::new("file", &file.name, None)
         }));
-        rows.extend(contents.lists.iter().map(|list| Row::list(list, contents)));
+        rows.extend(contents.lists.iter().map(|list| EntryRow::list(list, contents)));
         let deleted = contents.deleted_items.iter();
-        rows.extend(deleted.map(|it| Row::item("deleted_item", it.id, &it.name, it.language)));
-        rows.extend(contents.deleted_files.iter().map(|name| Row::new("deleted_file", name, None)));
+        rows.extend(deleted.map(|it| EntryRow::item("deleted_item", it.id, &it.name, it.language)));
+        rows.extend(
+            contents.deleted_files.iter().map(|name| EntryRow::new("deleted_file", name, None)),
+        );
         Self { entries: rows }
     }
 
     fn for_the_player(build: &'a Build) -> Self {
         let name = |source: &lip_tools::Source| Some(source.path().display().to_string());
-        let items = build.items().map(|item| Row {
+        let items = build.items().map(|item| EntryRow {
             size: item.entry().size as u64,
             source: name(item.source()),
-            ..Row::item("item", item.id(), item.entry().name.unwrap_or_default(), item.language())
+            ..EntryRow::item(
+                "item",
+                item.id(),
+                item.entry().name.unwrap_or_default(),
+                item.language(),
+            )
         });
-        let files = build.files().map(|file| Row {
+        let files = build.files().map(|file| EntryRow {
             size: file.entry().size,
             offsets: &file.entry().copies,
             source: name(file.source()),
-            ..Row::new("file", &file.entry().name, None)
+            ..EntryRow::new("file", &file.entry().name, None)
         });
-        let lists = build.lists().map(|(list, contents)| Row::list(list, contents));
+        let lists = build.lists().map(|(list, contents)| EntryRow::list(list, contents));
         Self { entries: items.chain(files).chain(lists).collect() }
     }
 }
@@ -135,7 +145,9 @@ impl<'a> Listing<'a> {
 impl fmt::Display for Listing<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut table = Table::new(["kind", "bytes", "items", "copies", "language", "name"]);
-        for Row { kind, name, id, language, size, item_count, offsets, source } in &self.entries {
+        for EntryRow { kind, name, id, language, size, item_count, offsets, source } in
+            &self.entries
+        {
             let [language, name] =
                 [language.as_deref(), name.or(id.as_deref())].map(|it| it.unwrap_or("-"));
             let name =

@@ -35,13 +35,13 @@ pub(crate) struct Migrate {
 }
 
 #[derive(Serialize)]
-struct Report {
+struct MigrationReport {
     item_count: usize,
-    losses: Vec<Loss>,
+    losses: Vec<LossRow>,
 }
 
 #[derive(Serialize)]
-struct Loss {
+struct LossRow {
     #[serde(rename = "type")]
     ty: String,
     path: String,
@@ -66,18 +66,19 @@ impl Migrate {
             }
             _ => error.into(),
         })?;
-        let losses = done.losses.iter().map(|it| Loss {
+        let losses = done.losses.iter().map(|it| LossRow {
             ty: it.ty.clone(),
             path: it.path.to_string(),
             what: it.what.clone(),
             count: it.count,
             line: it.to_string(),
         });
-        self.format.print(&Report { item_count: done.item_count, losses: losses.collect() })
+        self.format
+            .print(&MigrationReport { item_count: done.item_count, losses: losses.collect() })
     }
 }
 
-impl fmt::Display for Report {
+impl fmt::Display for MigrationReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.losses.iter().try_for_each(|loss| writeln!(f, "lost: {}", loss.line))?;
         writeln!(f, "migrated {}", counted(self.item_count, "item"))

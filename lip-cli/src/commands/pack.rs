@@ -5,7 +5,7 @@ use crate::{
     compression,
     input::{RawOption, advise_raw, open_archive, schema_of},
     output::{Format, check_differ, prepare, real_path, warn},
-    planning::{Forecast, Search},
+    planning::{Forecast, SearchOptions},
     progress, size,
     summary::Summary,
     text::one_line,
@@ -94,11 +94,11 @@ struct Planning {
     #[arg(long, value_name = "SIZE", value_parser = size::parse::<u64>)]
     budget: Option<u64>,
     #[command(flatten)]
-    search: Search,
+    search: SearchOptions,
 }
 
 #[derive(Serialize)]
-struct Report {
+struct PackReport {
     #[serde(flatten)]
     archive: Summary,
     dangling_count: usize,
@@ -117,7 +117,7 @@ struct LeftOut {
 }
 
 /// What both packers are given.
-struct Job<'a> {
+struct PackerInputs<'a> {
     options: PackOptions<'a>,
     sizes: ArchiveOptions,
     previous: Option<&'a Archive>,
@@ -131,7 +131,7 @@ impl Pack {
         let regions = self.planning.regions.as_ref().map(Regions::open).transpose()?;
         let (base, game) = (open_all(&self.base)?, open_all(&self.dlc_of)?);
         let previous = self.previous.as_deref().map(open_archive).transpose()?;
-        let job = Job {
+        let inputs = PackerInputs {
             options: self.options(&game)?,
             sizes: self.sizes(previous.as_ref())?,
             previous: previous.as_ref(),
@@ -153,8 +153,8 @@ impl Pack {
         );
         prepare(&self.output)?;
         let report = match &regions {
-            Some(regions) if base.is_empty() => self.planned(job, regions),
-            regions => self.in_order(job, &base, regions.as_ref()),
+            Some(regions) if base.is_empty() => self.planned(inputs, regions),
+            regions => self.in_order(inputs, &base, regions.as_ref()),
         };
         let report = report.map_err(|error| match error {
             PackError::Dangling(dangling) => anyhow!(
@@ -201,16 +201,16 @@ impl Pack {
 
     fn in_order(
         &self,
-        job: Job<'_>,
+        inputs: PackerInputs<'_>,
         base: &[Archive],
         regions: Option<&Regions>,
-    ) -> Result<Report, PackError> {
+    ) -> Result<PackReport, PackError> {
         let progress = progress::share("Packing");
         let mut packer = FolderPacker::new()
-            .archive_options(job.sizes)
-            .options(job.options)
+            .archive_options(inputs.sizes)
+            .options(inputs.options)
             .roots(&self.roots.roots);
-        if let Some(previous) = job.previous {
+        if let Some(previous) = inputs.previous {
             packer = packer.previous(previous);
         }
         if let Some(regions) = regions {
@@ -223,10 +223,14 @@ impl Pack {
         let packer = if self.keep_missing { packer.keep_missing() } else { packer };
         let packer = if self.allow_dangling { packer.allow_dangling() } else { packer };
         let packed = packer.pack(&self.folder, &self.output)?;
-        Ok(Report::new(packed.header, &packed.contents, packed.dangling, packed.notes, None))
+        Ok(PackReport::new(packed.header, &packed.contents, packed.dangling, packed.notes, None))
     }
 
-    fn planned(&self, job: Job<'_>, regions: &Regions) -> Result<Report, PackError> {
+    fn planned(
+        &self,
+        inputs: PackerInputs<'_>,
+        regions: &Regions,
+    ) -> Result<PackReport, PackError> {
         let Planning { budget, search, .. } = &self.planning;
         let show = progress::phases();
         let progress = |phase, done| match phase {
@@ -235,8 +239,8 @@ impl Pack {
             _ => show("Writing", done),
         };
         let mut packer = RegionPacker::new(regions)
-            .archive_options(job.sizes)
-            .options(job.options)
+            .archive_options(inputs.sizes)
+            .options(inputs.options)
             .plan_options(search.options());
         if let Some(budget) = *budget {
             packer = packer.budget(budget);
@@ -244,13 +248,13 @@ impl Pack {
         if let Some(compression) = self.compression {
             packer = packer.compression(compression);
         }
-        if let Some(previous) = job.previous {
+        if let Some(previous) = inputs.previous {
             packer = packer.previous(previous);
         }
         let packer = if self.allow_dangling { packer.allow_dangling() } else { packer };
         let packed = packer.on_progress(&progress).pack(&self.folder, &self.output)?;
         let forecast = search.forecast(&packed.prediction, packed.changed_bytes);
-        Ok(Report::new(
+        Ok(PackReport::new(
             packed.header,
             &packed.contents,
             packed.dangling,
@@ -270,7 +274,7 @@ impl fmt::Display for LeftOut {
     }
 }
 
-impl Report {
+impl PackReport {
     fn new(
         header: ArchiveHeader,
         contents: &Contents,
@@ -292,7 +296,7 @@ impl Report {
     }
 }
 
-impl fmt::Display for Report {
+impl fmt::Display for PackReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.archive.fmt(f)?;
         if let Some(forecast) = &self.forecast {

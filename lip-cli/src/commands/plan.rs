@@ -2,7 +2,7 @@
 
 use crate::{
     output::{Format, check_differ, prepare, real_path, warn},
-    planning::{Forecast, Search},
+    planning::{Forecast, SearchOptions},
     progress, size,
     text::{counted, one_line},
 };
@@ -25,7 +25,7 @@ pub(crate) struct Plan {
     #[arg(short, long, value_name = "LAYOUT", value_parser = real_path())]
     output: Option<PathBuf>,
     #[command(flatten)]
-    search: Search,
+    search: SearchOptions,
     /// Keep unchanged data where this layout has it, so that patches stay small.
     #[arg(long, value_name = "LAYOUT")]
     previous: Option<PathBuf>,
@@ -107,7 +107,7 @@ impl Plan {
         if let Some(output) = &self.output {
             plan.layout.save(output)?;
         }
-        self.format.print(&Report::new(&manifest, &plan, &self.search))
+        self.format.print(&PlanReport::new(&manifest, &plan, &self.search))
     }
 
     fn plan(&self, manifest: &Manifest, previous: Option<&Layout>) -> Result<lip_pack::Plan> {
@@ -141,7 +141,7 @@ impl Plan {
 }
 
 #[derive(Serialize)]
-struct Report<'a> {
+struct PlanReport<'a> {
     disc_size: u64,
     unique_size: u64,
     bucket_count: usize,
@@ -162,8 +162,8 @@ struct RegionReport<'a> {
     unneeded_size: u64,
 }
 
-impl<'a> Report<'a> {
-    fn new(manifest: &'a Manifest, plan: &lip_pack::Plan, search: &Search) -> Self {
+impl<'a> PlanReport<'a> {
+    fn new(manifest: &'a Manifest, plan: &lip_pack::Plan, search: &SearchOptions) -> Self {
         let prediction = &plan.prediction;
         let regions =
             manifest.regions.iter().zip(&prediction.regions).map(|(region, load)| RegionReport {
@@ -186,7 +186,7 @@ impl<'a> Report<'a> {
     }
 }
 
-impl fmt::Display for Report<'_> {
+impl fmt::Display for PlanReport<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { disc_size, unique_size, forecast, seeks, overhead, .. } = self;
         let (buckets, unneeded) = (counted(self.bucket_count, "bucket"), self.unneeded_size / 1e6);

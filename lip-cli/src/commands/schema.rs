@@ -1,9 +1,9 @@
 //! `lip schema`.
 
 use crate::{
-    input::{self, Reading},
+    input::{self, ReadOptions},
     output::{Destination, Format},
-    values::Shown,
+    values::ValueText,
 };
 use anyhow::Result;
 use clap::Args;
@@ -22,7 +22,7 @@ use std::{fmt, path::PathBuf};
 #[derive(Args)]
 pub(crate) struct Schema {
     #[command(flatten)]
-    sources: Sources,
+    sources: SchemaSources,
     #[command(flatten)]
     format: Format,
     #[command(flatten)]
@@ -31,7 +31,7 @@ pub(crate) struct Schema {
 
 /// The files whose types a command is about.
 #[derive(Args)]
-pub(super) struct Sources {
+pub(super) struct SchemaSources {
     /// Units, schema files, folders or archives.
     #[arg(required = true)]
     files: Vec<PathBuf>,
@@ -39,10 +39,10 @@ pub(super) struct Sources {
     #[arg(long)]
     target: Option<Target>,
     #[command(flatten)]
-    reading: Reading,
+    reading: ReadOptions,
 }
 
-impl Sources {
+impl SchemaSources {
     pub(super) fn inputs(&self) -> impl Iterator<Item = &PathBuf> {
         self.files.iter().chain(&self.reading.schema)
     }
@@ -71,25 +71,25 @@ impl Schema {
                 .filter(|it| it.extension().is_none_or(|it| it != "schema"));
             return self
                 .destination
-                .spare(units)?
+                .check_is_not_input(units)?
                 .write(|out| Ok(out.write_all(&schema.to_bytes()?)?));
         }
         let describer = Describer { schema: &schema, target, format: self.format };
         let types = schema.nodes().filter_map(|(id, node)| describer.ty(id, node)).collect();
         self.destination
-            .spare(self.sources.inputs())?
-            .write(|out| self.format.write(out, &Report { target: target.name(), types }))
+            .check_is_not_input(self.sources.inputs())?
+            .write(|out| self.format.write(out, &SchemaReport { target: target.name(), types }))
     }
 }
 
 #[derive(Serialize)]
-struct Report<'a> {
+struct SchemaReport<'a> {
     target: &'static str,
-    types: Vec<Type<'a>>,
+    types: Vec<TypeRow<'a>>,
 }
 
 #[derive(Serialize)]
-struct Type<'a> {
+struct TypeRow<'a> {
     name: &'a str,
     kind: &'static str,
     id: String,
@@ -98,21 +98,21 @@ struct Type<'a> {
     size: usize,
     align: usize,
     doc: &'a str,
-    members: Vec<Member<'a>>,
+    members: Vec<MemberRow<'a>>,
     /// The variants of an enum, or the flags of a set.
-    values: Vec<Named<'a>>,
+    values: Vec<VariantRow<'a>>,
 }
 
 #[derive(Serialize)]
-struct Named<'a> {
+struct VariantRow<'a> {
     name: &'a str,
     value: i128,
     doc: &'a str,
-    members: Vec<Member<'a>>,
+    members: Vec<MemberRow<'a>>,
 }
 
 #[derive(Serialize)]
-struct Member<'a> {
+struct MemberRow<'a> {
     name: &'a str,
     #[serde(rename = "type")]
     ty: &'a str,
@@ -120,7 +120,7 @@ struct Member<'a> {
     doc: &'a str,
     aliases: &'a [String],
     #[serde(skip_serializing_if = "Option::is_none")]
-    default: Option<Shown>,
+    default: Option<ValueText>,
 }
 
 struct Describer<'a> {
@@ -131,13 +131,13 @@ struct Describer<'a> {
 
 impl<'a> Describer<'a> {
     /// Built-in types are described only if they are those of items.
-    fn ty(&self, id: NodeId, node: &'a Node) -> Option<Type<'a>> {
+    fn ty(&self, id: NodeId, node: &'a Node) -> Option<TypeRow<'a>> {
         let version =
             self.schema.version(node.id).filter(|_| self.schema.root(node.id) == Some(id));
         let (kind, members, values) = match &node.shape {
             Shape::Struct { members, .. } => ("struct", self.members(members), Vec::new()),
             Shape::Enum { variants, .. } => {
-                let named = variants.iter().map(|it| Named {
+                let named = variants.iter().map(|it| VariantRow {
                     name: &it.name,
                     value: it.tag,
                     doc: &it.doc,
@@ -146,7 +146,7 @@ impl<'a> Describer<'a> {
                 ("enum", Vec::new(), named.collect())
             }
             Shape::Flags(set) => {
-                let named = set.flags.iter().map(|(name, bits)| Named {
+                let named = set.flags.iter().map(|(name, bits)| VariantRow {
                     name,
                     value: (*bits).into(),
                     doc: "",
@@ -158,7 +158,7 @@ impl<'a> Describer<'a> {
         };
         let schema::Layout { size, align } = node.layout(self.target);
         let (id, version) = (node.id.to_string(), version.map(|it| it.to_string()));
-        Some(Type {
+        Some(TypeRow {
             name: &node.name,
             kind,
             id,
@@ -171,8 +171,8 @@ impl<'a> Describer<'a> {
         })
     }
 
-    fn members(&self, members: &'a [MemberNode]) -> Vec<Member<'a>> {
-        let member = |it: &'a MemberNode| Member {
+    fn members(&self, members: &'a [MemberNode]) -> Vec<MemberRow<'a>> {
+        let member = |it: &'a MemberNode| MemberRow {
             name: &it.name,
             ty: &self.schema[it.ty].name,
             offset: it.offset(self.target),
@@ -181,7 +181,7 @@ impl<'a> Describer<'a> {
             default: self
                 .schema
                 .default_of(it)
-                .map(|it| Shown::new(it, &Names::default(), self.format)),
+                .map(|it| ValueText::new(it, &Names::default(), self.format)),
         };
         members.iter().map(member).collect()
     }
@@ -191,7 +191,11 @@ fn write_doc(f: &mut fmt::Formatter<'_>, indent: &str, doc: &str) -> fmt::Result
     doc.lines().try_for_each(|line| writeln!(f, "{}", format!("{indent}/// {line}").trim_end()))
 }
 
-fn write_members(f: &mut fmt::Formatter<'_>, indent: &str, members: &[Member<'_>]) -> fmt::Result {
+fn write_members(
+    f: &mut fmt::Formatter<'_>,
+    indent: &str,
+    members: &[MemberRow<'_>],
+) -> fmt::Result {
     members.iter().try_for_each(|it| {
         write_doc(f, &format!("{indent}      "), it.doc)?;
         write!(f, "{indent}{:>4}  {}: {}", it.offset, it.name, it.ty)?;
@@ -203,7 +207,7 @@ fn write_members(f: &mut fmt::Formatter<'_>, indent: &str, members: &[Member<'_>
     })
 }
 
-impl fmt::Display for Report<'_> {
+impl fmt::Display for SchemaReport<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "Sizes and offsets are for {}.", self.target)?;
         self.types.iter().try_for_each(|it| {

@@ -2,7 +2,7 @@
 
 use crate::{
     output::Destination,
-    server::{Options, Server},
+    server::{Server, ServerOptions},
 };
 use anyhow::{Result, ensure};
 use clap::Args;
@@ -39,7 +39,7 @@ pub(crate) struct Serve {
 impl Serve {
     pub(super) fn run(self) -> Result<()> {
         let timeout = Duration::from_secs(self.timeout.into());
-        let options = Options { logs: !self.quiet, origins: self.cors, timeout };
+        let options = ServerOptions { logs: !self.quiet, origins: self.cors, timeout };
         let server = Server::bind(&self.folder, (self.bind, self.port).into(), options)?;
         let address = server.address()?;
         Destination::default().write(|out| Ok(writeln!(out, "Serving at http://{address}/")?))?;

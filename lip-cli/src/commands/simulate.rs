@@ -67,23 +67,23 @@ impl Simulate {
             report.add_curve(&curve, &simulation);
             report.save(html)?;
         }
-        self.format.print(&Summary::new(drive, &simulation, &curve))
+        self.format.print(&SimulationReport::new(drive, &simulation, &curve))
     }
 }
 
 #[derive(Serialize)]
-struct Summary<'a> {
+struct SimulationReport<'a> {
     drive: &'static str,
     disc_size: u64,
     seconds: f64,
     predicted_seconds: f64,
     seeks: f64,
-    regions: Vec<Region<'a>>,
-    curve: Vec<Point>,
+    regions: Vec<RegionRow<'a>>,
+    curve: Vec<CurvePoint>,
 }
 
 #[derive(Serialize)]
-struct Region<'a> {
+struct RegionRow<'a> {
     name: &'a str,
     seconds: f64,
     predicted_seconds: f64,
@@ -93,14 +93,14 @@ struct Region<'a> {
 }
 
 #[derive(Serialize)]
-struct Point {
+struct CurvePoint {
     disc_size: u64,
     seconds: f64,
 }
 
-impl<'a> Summary<'a> {
+impl<'a> SimulationReport<'a> {
     fn new(drive: DrivePreset, simulation: &'a Simulation, curve: &[Prediction]) -> Self {
-        let regions = simulation.regions.iter().map(|region| Region {
+        let regions = simulation.regions.iter().map(|region| RegionRow {
             name: &region.name,
             seconds: region.time.as_secs_f64(),
             predicted_seconds: region.predicted.as_secs_f64(),
@@ -108,7 +108,7 @@ impl<'a> Summary<'a> {
             read_size: region.bytes,
             item_count: region.items,
         });
-        let point = |plan: &Prediction| Point {
+        let point = |plan: &Prediction| CurvePoint {
             disc_size: plan.disc_size,
             seconds: plan.time.as_secs_f64(),
         };
@@ -124,7 +124,7 @@ impl<'a> Summary<'a> {
     }
 }
 
-impl fmt::Display for Summary<'_> {
+impl fmt::Display for SimulationReport<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut table = Table::new(["seconds", "predicted", "seeks", "bytes", "items", "region"]);
         for it in &self.regions {

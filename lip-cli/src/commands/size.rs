@@ -1,10 +1,10 @@
 //! `lip size`.
 
 use crate::{
-    graph::QuestionOptions,
+    graph::GraphOptions,
     input::{BuildInput, check_language, class_name},
     progress,
-    rows::or_all,
+    rows::limit_or_all,
     table::Table,
 };
 use anyhow::Result;
@@ -31,7 +31,7 @@ pub(crate) struct Size {
     #[arg(long, value_name = "TAG")]
     language: Option<Language>,
     #[command(flatten)]
-    options: QuestionOptions,
+    options: GraphOptions,
 }
 
 #[derive(Serialize)]
@@ -44,7 +44,7 @@ struct Cost {
 }
 
 #[derive(Serialize)]
-struct Region {
+struct RegionRow {
     name: String,
     total: Cost,
     exclusive: Cost,
@@ -53,20 +53,20 @@ struct Region {
 
 #[derive(Serialize)]
 struct Overview {
-    regions: Vec<Region>,
+    regions: Vec<RegionRow>,
     omitted_count: usize,
 }
 
 #[derive(Serialize)]
 struct Breakdown {
     #[serde(flatten)]
-    region: Region,
-    parts: Vec<Part>,
+    region: RegionRow,
+    parts: Vec<AssetRow>,
     omitted_count: usize,
 }
 
 #[derive(Serialize)]
-struct Part {
+struct AssetRow {
     name: String,
     /// A raw file has none.
     class: Option<String>,
@@ -92,7 +92,7 @@ impl Cost {
     }
 }
 
-impl Region {
+impl RegionRow {
     fn of(size: RegionSize) -> Self {
         let [total, exclusive, shared] = [size.total(), size.exclusive, size.shared].map(Cost::of);
         Self { name: size.name, total, exclusive, shared }
@@ -101,17 +101,17 @@ impl Region {
 
 impl Size {
     pub(super) fn run(self) -> Result<()> {
-        let (build, limit) = (self.options.open(&self.input)?, or_all(self.limit));
+        let (build, limit) = (self.options.open(&self.input)?, limit_or_all(self.limit));
         check_language(&build, self.language)?;
         let graph = self.options.graph(&build)?;
         let Some(name) = &self.item else {
             let sizes = graph.sizes(self.language, &progress::share("Adding up"));
             let omitted_count = sizes.len().saturating_sub(limit);
-            let regions = sizes.into_iter().take(limit).map(Region::of).collect();
+            let regions = sizes.into_iter().take(limit).map(RegionRow::of).collect();
             return self.options.write(&Overview { regions, omitted_count });
         };
         let found = graph.size_of(name, self.language)?;
-        let parts = found.parts.iter().take(limit).map(|part| Part {
+        let parts = found.parts.iter().take(limit).map(|part| AssetRow {
             name: part.asset.to_string(),
             class: part
                 .cost
@@ -123,7 +123,7 @@ impl Size {
             shared: part.is_shared,
         });
         let (parts, omitted_count) = (parts.collect(), found.parts.len().saturating_sub(limit));
-        let report = Breakdown { region: Region::of(found.size), parts, omitted_count };
+        let report = Breakdown { region: RegionRow::of(found.size), parts, omitted_count };
         self.options.write(&report)
     }
 }
@@ -146,7 +146,7 @@ impl fmt::Display for Overview {
             "items",
             "region",
         ]);
-        for Region { name, total, exclusive, shared } in &self.regions {
+        for RegionRow { name, total, exclusive, shared } in &self.regions {
             let [main, gpu, auxiliary] = &total.classes();
             table.row([
                 &total.memory_size,
@@ -167,7 +167,7 @@ impl fmt::Display for Overview {
 
 impl fmt::Display for Breakdown {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Region { name, total, exclusive, shared } = &self.region;
+        let RegionRow { name, total, exclusive, shared } = &self.region;
         let mut sums = Table::new([
             "memory",
             "main",

@@ -2,10 +2,10 @@
 
 use crate::{
     input::{BuildInput, find, single_value},
-    item_report::{ReportOptions, Title},
+    item_report::{ItemTitle, ReportOptions},
     rows::Rows,
     text::counted,
-    values::Shown,
+    values::ValueText,
 };
 use anyhow::Result;
 use clap::Args;
@@ -40,9 +40,9 @@ pub(crate) struct Tree {
 }
 
 #[derive(Serialize)]
-struct Row<'a> {
+struct TreeRow<'a> {
     #[serde(flatten)]
-    item: &'a Title,
+    item: &'a ItemTitle,
     /// For people, only the last step.
     path: String,
     #[serde(skip)]
@@ -57,7 +57,7 @@ struct Row<'a> {
     #[serde(rename = "element_count", skip_serializing_if = "Option::is_none")]
     len: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    value: Option<Shown>,
+    value: Option<ValueText>,
 }
 
 fn indent(level: usize) -> String {
@@ -65,7 +65,7 @@ fn indent(level: usize) -> String {
     "  ".repeat(level.min(DEEPEST))
 }
 
-impl fmt::Display for Row<'_> {
+impl fmt::Display for TreeRow<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}{}: {}", indent(self.level), self.path, self.ty)?;
         match (&self.value, self.holds, self.len) {
@@ -112,7 +112,7 @@ impl Tree {
 
     fn show(
         &self,
-        title: &Title,
+        title: &ItemTitle,
         start: Value<'_>,
         names: &Names,
         rows: &mut Rows<'_>,
@@ -155,7 +155,7 @@ impl Tree {
             let mut way =
                 value.walk().take_while(|it| matches!(it.label, Label::Start | Label::Inner));
             let holds = holds.or_else(|| way.any(is_poly).then_some(&*inner.ty().name));
-            rows.add(&Row {
+            rows.add(&TreeRow {
                 item: title,
                 path: if self.options.format.json { value.path().to_string() } else { step },
                 level,
@@ -164,7 +164,7 @@ impl Tree {
                 size: value.range().len(),
                 holds,
                 len,
-                value: is_leaf(inner).then(|| Shown::new(value, names, self.options.format)),
+                value: is_leaf(inner).then(|| ValueText::new(value, names, self.options.format)),
             })?;
         }
         Ok(())

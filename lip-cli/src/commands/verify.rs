@@ -1,7 +1,7 @@
 //! `lip verify`.
 
 use crate::{
-    input::Reading,
+    input::ReadOptions,
     output::{Destination, Format, warn},
     progress,
     text::{counted, one_line},
@@ -20,7 +20,7 @@ pub(crate) struct Verify {
     #[arg(required = true)]
     files: Vec<PathBuf>,
     #[command(flatten)]
-    reading: Reading,
+    reading: ReadOptions,
     #[command(flatten)]
     format: Format,
     #[command(flatten)]
@@ -28,7 +28,7 @@ pub(crate) struct Verify {
 }
 
 #[derive(Serialize)]
-struct Report {
+struct VerifyReport {
     files: Vec<Verdict>,
     dangling_count: usize,
     dangling: Vec<String>,
@@ -48,7 +48,8 @@ struct Verdict {
 
 impl Verify {
     pub(super) fn run(self) -> Result<()> {
-        let destination = self.destination.spare(self.files.iter().chain(&self.reading.schema))?;
+        let destination =
+            self.destination.check_is_not_input(self.files.iter().chain(&self.reading.schema))?;
         let found = self.reading.options()?.verify(&self.files, &progress::share("Verifying"));
         let verdict = |it: lip_tools::Verdict| Verdict {
             file: it.file.display().to_string(),
@@ -57,7 +58,7 @@ impl Verify {
             error_count: it.error_count,
             errors: it.errors,
         };
-        let report = Report {
+        let report = VerifyReport {
             files: found.files.into_iter().map(verdict).collect(),
             dangling_count: found.dangling.count,
             dangling: found.dangling.first.iter().map(ToString::to_string).collect(),
@@ -77,7 +78,7 @@ impl Verify {
     }
 }
 
-impl fmt::Display for Report {
+impl fmt::Display for VerifyReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for Verdict { file, item_count, values_checked, error_count, errors } in &self.files {
             let file = one_line(file);

@@ -1,10 +1,10 @@
 //! `lip why`.
 
 use crate::{
-    graph::QuestionOptions,
+    graph::GraphOptions,
     input::BuildInput,
-    item_report::Title,
-    rows::or_all,
+    item_report::ItemTitle,
+    rows::limit_or_all,
     text::{counted, one_line},
 };
 use anyhow::Result;
@@ -27,11 +27,11 @@ pub(crate) struct Why {
     #[arg(long, value_name = "COUNT", default_value_t = 20)]
     limit: usize,
     #[command(flatten)]
-    options: QuestionOptions,
+    options: GraphOptions,
 }
 
 #[derive(Serialize)]
-struct Report {
+struct WhyReport {
     item: String,
     chains: Vec<Chain>,
     omitted_count: usize,
@@ -42,15 +42,15 @@ struct Chain {
     region: String,
     /// Whether the region is a load list.
     listed: bool,
-    links: Vec<Link>,
+    links: Vec<LinkRow>,
     /// The links that are left out of the middle.
     omitted_count: usize,
 }
 
 #[derive(Serialize)]
-struct Link {
+struct LinkRow {
     #[serde(flatten)]
-    item: Title,
+    item: ItemTitle,
     member: String,
     reference: &'static str,
 }
@@ -59,9 +59,10 @@ impl Why {
     pub(super) fn run(self) -> Result<()> {
         let build = self.options.open(&self.input)?;
         let graph = self.options.graph(&build)?;
-        let (why, mut reader) = (graph.why(&self.item, or_all(self.limit))?, ItemReader::default());
+        let (why, mut reader) =
+            (graph.why(&self.item, limit_or_all(self.limit))?, ItemReader::default());
         let chains = why.chains.into_iter().map(|chain| self.chain(chain, &graph, &mut reader));
-        let report = Report {
+        let report = WhyReport {
             item: why.target.title(),
             chains: chains.collect::<Result<_>>()?,
             omitted_count: why.omitted_count,
@@ -86,8 +87,8 @@ impl Why {
                 Reference::File => "FileRef",
                 _ => "SoftRef",
             };
-            Ok(Link {
-                item: Title::of(link.item),
+            Ok(LinkRow {
+                item: ItemTitle::of(link.item),
                 member: graph.member(link, reader)?.to_string(),
                 reference,
             })
@@ -97,7 +98,7 @@ impl Why {
     }
 }
 
-impl fmt::Display for Report {
+impl fmt::Display for WhyReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let target = one_line(&self.item);
         for Chain { region, listed, links, omitted_count } in &self.chains {
@@ -108,7 +109,7 @@ impl fmt::Display for Report {
                 (true, false) => writeln!(f, "the region {region}")?,
                 (false, false) => writeln!(f, "the root {region}")?,
             }
-            for (number, Link { item, member, reference }) in links.iter().enumerate() {
+            for (number, LinkRow { item, member, reference }) in links.iter().enumerate() {
                 if number == SHOWN_LINKS / 2 && *omitted_count > 0 {
                     writeln!(f, "  ({})", counted(*omitted_count, "more link"))?;
                 }

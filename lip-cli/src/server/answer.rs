@@ -1,6 +1,6 @@
 //! Answers one request. `ServeDir` does paths, ranges and validators, and this adds what it lacks.
 
-use super::{Folder, Options};
+use super::{ServedFolder, ServerOptions};
 use crate::text::one_line;
 use http_body_util::{Either, Full};
 use hyper::{
@@ -25,13 +25,13 @@ const CHUNK_SIZE: usize = 256 << 10;
 type Answer = Response<Either<ServeFileSystemResponseBody, Full<Bytes>>>;
 
 pub(super) struct Site {
-    files: ServeDir<DefaultServeDirFallback, Folder>,
+    files: ServeDir<DefaultServeDirFallback, ServedFolder>,
     is_on_loopback: bool,
-    pub(super) options: Options,
+    pub(super) options: ServerOptions,
 }
 
 impl Site {
-    pub(super) fn new(folder: Folder, is_on_loopback: bool, options: Options) -> Self {
+    pub(super) fn new(folder: ServedFolder, is_on_loopback: bool, options: ServerOptions) -> Self {
         let files = ServeDir::with_backend("", folder)
             .append_index_html_on_directories(false)
             .ignore_multi_range_requests(true)

@@ -17,11 +17,11 @@ type Pending<'a, T> = Pin<Box<dyn Future<Output = io::Result<T>> + Send + 'a>>;
 
 /// Holds the path and not a handle, because a build may delete the folder and make it anew.
 #[derive(Clone)]
-pub(super) struct Folder(Arc<Path>);
+pub(super) struct ServedFolder(Arc<Path>);
 
 pub(super) struct OpenFile(tokio::fs::File);
 
-impl Folder {
+impl ServedFolder {
     pub(super) fn new(path: &Path) -> io::Result<Self> {
         Dir::open_ambient_dir(path, ambient_authority())?;
         Ok(Self(path::absolute(path)?.into()))
@@ -47,7 +47,7 @@ impl Folder {
     }
 }
 
-impl Backend for Folder {
+impl Backend for ServedFolder {
     type File = OpenFile;
     type Metadata = Metadata;
     type OpenFuture = Pending<'static, OpenFile>;

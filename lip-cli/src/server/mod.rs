@@ -5,7 +5,7 @@ mod folder;
 
 use answer::Site;
 use anyhow::{Context, Result};
-use folder::Folder;
+use folder::ServedFolder;
 use hyper::{header::HeaderValue, server::conn::http1, service::service_fn};
 use hyper_util::rt::{TokioIo, TokioTimer};
 use std::{
@@ -24,7 +24,7 @@ const MAX_REQUEST_SIZE: usize = 64 << 10;
 /// The wait after a connection could not be taken, mostly for want of file handles.
 const ACCEPT_PAUSE: Duration = Duration::from_millis(50);
 
-pub(crate) struct Options {
+pub(crate) struct ServerOptions {
     pub(crate) logs: bool,
     /// The origins of the web pages that may read the files, or `*`.
     pub(crate) origins: Vec<HeaderValue>,
@@ -38,8 +38,8 @@ pub(crate) struct Server {
 }
 
 impl Server {
-    pub(crate) fn bind(folder: &Path, address: SocketAddr, options: Options) -> Result<Self> {
-        let folder = Folder::new(folder).with_context(|| folder.display().to_string())?;
+    pub(crate) fn bind(folder: &Path, address: SocketAddr, options: ServerOptions) -> Result<Self> {
+        let folder = ServedFolder::new(folder).with_context(|| folder.display().to_string())?;
         let listener = TcpListener::bind(address).with_context(|| {
             format!("cannot listen on {address} (choose another --port or --bind)")
         })?;
@@ -58,7 +58,9 @@ impl Server {
             let listener = tokio::net::TcpListener::from_std(self.listener)?;
             loop {
                 match listener.accept().await {
-                    Ok((stream, _)) => _ = tokio::spawn(converse(stream, self.site.clone())),
+                    Ok((stream, _)) => {
+                        _ = tokio::spawn(serve_connection(stream, self.site.clone()))
+                    }
                     Err(_) => tokio::time::sleep(ACCEPT_PAUSE).await,
                 }
             }
@@ -66,7 +68,7 @@ impl Server {
     }
 }
 
-async fn converse(stream: TcpStream, site: Arc<Site>) {
+async fn serve_connection(stream: TcpStream, site: Arc<Site>) {
     let timeout = site.options.timeout;
     // Otherwise a short body waits for the client to acknowledge its headers.
     _ = stream.set_nodelay(true);

@@ -1,19 +1,19 @@
 //! Writes an archive, entry by entry.
 
-mod agreement;
+mod conflicts;
 mod replace;
 mod runs;
 mod segments;
 mod stable;
 
-pub use agreement::{TwoVersions, mixed_types, two_versions};
+pub use conflicts::{TwoVersions, mixed_types, two_versions};
 pub use replace::segment_path;
 
-pub(crate) use agreement::check_agreement;
+pub(crate) use conflicts::check_conflicts;
 pub(crate) use stable::{into_device, temporary_beside};
 
 use crate::{PackError, lock::OutputLock};
-use agreement::Agreement;
+use conflicts::ConflictChecker;
 use lip::{Error, ErrorKind, ItemId, Language, UnitHead};
 use lip_stream::{
     Archive,
@@ -22,7 +22,7 @@ use lip_stream::{
         UnitEntry,
     },
 };
-use runs::Places;
+use runs::ItemLocations;
 use segments::{Segment, Segments, mark_all};
 use stable::Spool;
 use std::{
@@ -115,14 +115,14 @@ pub struct UnitNumber(u32);
 ///
 /// Nothing appears before [`finish`](Self::finish), and after an error it can only be dropped.
 pub struct ArchiveWriter {
-    out: Output,
+    out: EntrySink,
     options: ArchiveOptions,
     contents: Contents,
     /// Indices in `contents`, by the hashes of their names.
     units: HashMap<u64, u32>,
     files: HashMap<u64, usize>,
-    agreement: Agreement,
-    places: Places,
+    conflict_checker: ConflictChecker,
+    locations: ItemLocations,
     /// The build that it is to be, if that is not to follow from its contents.
     build: Option<BuildId>,
     bases: Vec<BuildId>,
@@ -131,13 +131,13 @@ pub struct ArchiveWriter {
 }
 
 /// Where entries go.
-enum Output {
-    Even(Segments),
+enum EntrySink {
+    Contiguous(Segments),
     Stable(Box<Spool>),
 }
 
 /// An archive that is whole, under temporary names.
-pub(crate) struct Sealed {
+pub(crate) struct StagedArchive {
     pub(crate) header: ArchiveHeader,
     contents: Contents,
     segments: Vec<Segment>,
@@ -162,14 +162,14 @@ impl ArchiveWriter {
         let first = ArchiveHeader::SIZE as u64;
         header(options, first..first)?;
         let out = if options.is_stable {
-            Output::Stable(Spool::create(lock.output())?.into())
+            EntrySink::Stable(Spool::create(lock.output())?.into())
         } else {
             let mut segments = Segments::create(lock.output(), options.segment_size, 0)?;
             segments.skip_to(first, false)?;
             segments.reserve_stamp()?;
-            Output::Even(segments)
+            EntrySink::Contiguous(segments)
         };
-        let (contents, units, files, agreement, places, bases) = Default::default();
+        let (contents, units, files, conflict_checker, locations, bases) = Default::default();
         let (build, buffer) = (None, vec![0; BUFFER_SIZE]);
         Ok(Self {
             out,
@@ -177,8 +177,8 @@ impl ArchiveWriter {
             contents,
             units,
             files,
-            agreement,
-            places,
+            conflict_checker,
+            locations,
             build,
             bases,
             buffer,
@@ -189,7 +189,7 @@ impl ArchiveWriter {
     /// Leaves entries in the segments that `previous` has them in, if both archives have the
     /// [stable layout](ArchiveOptions::stable) and the same sizes.
     pub fn keep_to(&mut self, previous: &Archive) {
-        if let Output::Stable(spool) = &mut self.out {
+        if let EntrySink::Stable(spool) = &mut self.out {
             spool.previous = Some(previous.clone());
         }
     }
@@ -218,8 +218,10 @@ impl ArchiveWriter {
     #[must_use]
     pub fn position(&self) -> u64 {
         match &self.out {
-            Output::Even(it) => it.position().next_multiple_of(self.options.sector_size.into()),
-            Output::Stable(spool) => spool.position,
+            EntrySink::Contiguous(it) => {
+                it.position().next_multiple_of(self.options.sector_size.into())
+            }
+            EntrySink::Stable(spool) => spool.position,
         }
     }
 
@@ -228,7 +230,7 @@ impl ArchiveWriter {
     /// # Errors
     /// If a segment cannot be written, or there would be too many.
     pub fn skip_to(&mut self, position: u64) -> Result<(), PackError> {
-        if let Output::Even(segments) = &mut self.out {
+        if let EntrySink::Contiguous(segments) = &mut self.out {
             segments.skip_to(position, true)?;
         }
         Ok(())
@@ -255,7 +257,7 @@ impl ArchiveWriter {
             Some(known) => return Err(PackError::two_contents(name, &known.name, name)),
             None => {
                 self.contents.units.push(UnitEntry::new(name, language, &head));
-                self.agreement.add(&self.contents.units)?;
+                self.conflict_checker.add(&self.contents.units)?;
             }
         }
         let (start, found, _) = self.copy(name, head.as_bytes().chain(source).take(size))?;
@@ -300,11 +302,11 @@ impl ArchiveWriter {
             checksum.update(bytes);
             size += bytes.len() as u64;
             match &mut self.out {
-                Output::Even(segments) => segments.write(bytes)?,
-                Output::Stable(spool) => spool.write(bytes)?,
+                EntrySink::Contiguous(segments) => segments.write(bytes)?,
+                EntrySink::Stable(spool) => spool.write(bytes)?,
             }
         }
-        if let Output::Even(segments) = &mut self.out {
+        if let EntrySink::Contiguous(segments) = &mut self.out {
             segments.reserve_stamp()?;
         }
         Ok((start, size, checksum.finalize()))
@@ -320,13 +322,13 @@ impl ArchiveWriter {
         units.sort_unstable();
         units.dedup();
         assert!(units.last().is_none_or(|&last| (last as usize) < self.contents.units.len()));
-        self.places.fill(&mut list, items, &self.contents.units, &units);
+        self.locations.fill(&mut list, items, &self.contents.units, &units);
         self.contents.lists.push(list);
     }
 
     /// For each language, the first unit so far that has the item.
     pub fn units_with(&self, item: ItemId) -> impl Iterator<Item = UnitNumber> {
-        self.agreement.units_with(item).map(UnitNumber)
+        self.conflict_checker.units_with(item).map(UnitNumber)
     }
 
     /// Hides an item of the mounts below this archive.
@@ -344,16 +346,16 @@ impl ArchiveWriter {
     /// # Errors
     /// If the contents are too large, or writing fails.
     pub fn finish(self) -> Result<(ArchiveHeader, Contents), PackError> {
-        self.seal()?.publish()
+        self.stage()?.publish()
     }
 
-    pub(crate) fn seal(mut self) -> Result<Sealed, PackError> {
+    pub(crate) fn stage(mut self) -> Result<StagedArchive, PackError> {
         let start = self.position();
         self.skip_to(start)?;
         let Self { out, options, mut contents, build, bases, lock, .. } = self;
         contents.set_identity(build, bases);
         let (mut segments, table) = match out {
-            Output::Even(mut out) => {
+            EntrySink::Contiguous(mut out) => {
                 // The table's own checksums vouch for the segments that it is in.
                 let starts = (0..start / options.segment_size).map(|it| it * options.segment_size);
                 contents.marks = mark_all(starts.zip(&mut out.files).collect())?;
@@ -361,7 +363,7 @@ impl ArchiveWriter {
                 let end = out.position();
                 (out.files, start..end)
             }
-            Output::Stable(spool) => {
+            EntrySink::Stable(spool) => {
                 // The same entries give the same table, in whichever order the files were added.
                 contents.files.sort_by(|a, b| a.name.cmp(&b.name));
                 let (mut segments, start) = spool.lay_out(&mut contents, options)?;
@@ -374,11 +376,11 @@ impl ArchiveWriter {
         };
         let header = header(options, table)?;
         segments[0].overwrite(0, &header.to_bytes())?;
-        Ok(Sealed { header, contents, segments, lock })
+        Ok(StagedArchive { header, contents, segments, lock })
     }
 }
 
-impl Sealed {
+impl StagedArchive {
     pub(crate) fn publish(self) -> Result<(ArchiveHeader, Contents), PackError> {
         replace::replace(&self.lock, self.segments.into_iter().map(|it| it.file).collect())?;
         Ok((self.header, self.contents))

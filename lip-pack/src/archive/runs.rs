@@ -6,12 +6,12 @@ use std::collections::{HashMap, HashSet};
 
 /// For each item, the units that have it, rising, and its index in each.
 #[derive(Default)]
-pub(super) struct Places {
-    places: HashMap<ItemId, Vec<(u32, u32)>>,
+pub(super) struct ItemLocations {
+    locations: HashMap<ItemId, Vec<(u32, u32)>>,
     unit_count: usize,
 }
 
-impl Places {
+impl ItemLocations {
     /// Gives `list` its `items`: as runs of the `chosen` of `units`, which rise, or else by their ids.
     pub(super) fn fill(
         &mut self,
@@ -20,17 +20,17 @@ impl Places {
         units: &[UnitEntry],
         chosen: &[u32],
     ) {
-        self.catch_up(units);
+        self.index_new_units(units);
         let (mut found, mut taken) = (Vec::new(), HashSet::new());
         list.items.clear();
         for item in items {
-            let places = self.among(item.id, chosen);
-            if places.is_empty() {
+            let locations = self.locations_in(item.id, chosen);
+            if locations.is_empty() {
                 list.items.push(*item);
             }
             let is_first =
                 |&(unit, _): &(u32, u32)| taken.insert((item.id, units[unit as usize].language));
-            found.extend(places.into_iter().filter(is_first));
+            found.extend(locations.into_iter().filter(is_first));
         }
         found.sort_unstable();
         let runs = found.chunk_by(|a, b| (a.0, a.1 + 1) == *b);
@@ -39,10 +39,10 @@ impl Places {
         list.runs = runs.map(run).collect();
     }
 
-    fn catch_up(&mut self, units: &[UnitEntry]) {
+    fn index_new_units(&mut self, units: &[UnitEntry]) {
         for (unit, entry) in (0..).zip(units).skip(self.unit_count) {
             for (index, item) in (0..).zip(entry.head().items()) {
-                self.places
+                self.locations
                     .entry(item.id)
                     .or_insert_with(|| Vec::with_capacity(1))
                     .push((unit, index));
@@ -52,16 +52,17 @@ impl Places {
     }
 
     /// The places of an item in the `chosen` units. It goes through the shorter of the two.
-    fn among(&self, id: ItemId, chosen: &[u32]) -> Vec<(u32, u32)> {
-        let places = self.places.get(&id).map_or(&[][..], Vec::as_slice);
-        if places.len() <= chosen.len() {
-            return places
+    fn locations_in(&self, id: ItemId, chosen: &[u32]) -> Vec<(u32, u32)> {
+        let locations = self.locations.get(&id).map_or(&[][..], Vec::as_slice);
+        if locations.len() <= chosen.len() {
+            return locations
                 .iter()
                 .copied()
                 .filter(|it| chosen.binary_search(&it.0).is_ok())
                 .collect();
         }
-        let find = |unit| places.binary_search_by_key(unit, |it| it.0).ok().map(|at| places[at]);
+        let find =
+            |unit| locations.binary_search_by_key(unit, |it| it.0).ok().map(|at| locations[at]);
         chosen.iter().filter_map(find).collect()
     }
 }

@@ -1,6 +1,6 @@
 //! What players have already: the base of a patch, or the game of a DLC.
 
-use super::{graph::Outsider, source::Source};
+use super::{graph::GameItem, input::InputFolder};
 use crate::{
     ArchiveWriter, PackError,
     overlay::{Overlay, Placed, UnitTypes},
@@ -21,8 +21,8 @@ pub(super) struct Base<'a> {
 }
 
 impl<'a> Base<'a> {
-    pub(super) fn of(archives: Vec<&'a Archive>, source: &Source<'_>) -> Result<Self, Error> {
-        check_fit(&archives, source)?;
+    pub(super) fn of(archives: Vec<&'a Archive>, source: &InputFolder<'_>) -> Result<Self, Error> {
+        check_compatible(&archives, source)?;
         let layers: Vec<_> = archives.iter().map(|archive| archive.contents()).collect();
         let mut schemas = source.schemas.clone();
         archives.iter().for_each(|archive| schemas.add_archive(archive));
@@ -77,11 +77,11 @@ impl<'a> Base<'a> {
     }
 
     /// Reads its items that are `wanted`, and all that they need, except those that are `known`.
-    pub(super) fn outsiders(
+    pub(super) fn game_items(
         &self,
         mut wanted: Vec<ItemId>,
         mut known: HashSet<ItemId>,
-    ) -> Result<Vec<Outsider>, Error> {
+    ) -> Result<Vec<GameItem>, Error> {
         let mut redirects = Redirects::default();
         let units = self.archives.iter().flat_map(|archive| &archive.contents().units);
         units.for_each(|unit| redirects.add(unit.head()));
@@ -101,7 +101,7 @@ impl<'a> Base<'a> {
                 let needs = read.dependencies().ok();
                 wanted.extend(needs.iter().flatten());
                 let (size, former_ids) = (read.bytes().len() as u32, read.former_ids().collect());
-                found.push(Outsider { id: item.id, size, former_ids, needs });
+                found.push(GameItem { id: item.id, size, former_ids, needs });
             }
         }
         Ok(found)
@@ -134,9 +134,9 @@ impl<'a> Base<'a> {
     }
 
     /// Adds the localised items that only the base has, and that the `changes` would hide.
-    pub(super) fn carry_languages(
+    pub(super) fn copy_hidden_languages(
         &self,
-        source: &Source<'_>,
+        source: &InputFolder<'_>,
         changes: &[HashSet<ItemId>],
         out: &mut ArchiveWriter,
     ) -> Result<(), PackError> {
@@ -157,7 +157,11 @@ impl<'a> Base<'a> {
         Ok(())
     }
 
-    pub(super) fn has_file(&self, file: &FileEntry, source: &Source<'_>) -> Result<bool, Error> {
+    pub(super) fn has_file(
+        &self,
+        file: &FileEntry,
+        source: &InputFolder<'_>,
+    ) -> Result<bool, Error> {
         let old = self.overlay.files.get(&file.name_hash());
         let old = old.map(|&(layer, index)| &self.archives[layer].contents().files[index]);
         let Some(old) = old.filter(|old| old.size == file.size) else { return Ok(false) };
@@ -187,7 +191,7 @@ impl<'a> Base<'a> {
 }
 
 /// Checks that `archives` are a game that mounts, and that it is for the target of `source`.
-fn check_fit(archives: &[&Archive], source: &Source<'_>) -> Result<(), Error> {
+fn check_compatible(archives: &[&Archive], source: &InputFolder<'_>) -> Result<(), Error> {
     let stack = archives.iter().map(|it| Stacked {
         name: it.name(),
         build: Some(it.contents().build_id()),

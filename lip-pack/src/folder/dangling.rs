@@ -92,7 +92,7 @@ impl Dangling {
 
     /// Refuses these unless they are allowed. It looks for the targets' names in `source`, in
     /// `earlier` archives, and in the one that is about to be replaced at `output`.
-    pub(super) fn judge(
+    pub(super) fn refuse_unless_allowed(
         mut self,
         are_allowed: bool,
         source: &Contents,

@@ -1,6 +1,6 @@
 //! Follows `Ref`s through a folder's items, to make load lists.
 
-use super::{PackWarning, base::Base, needs::Needs};
+use super::{PackWarning, base::Base, needs::Dependencies};
 use crate::{PackError, Regions};
 use lip::{Error, ItemId};
 use lip_stream::archive::{ListedItem, LoadList, UnitEntry};
@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 /// The lists that nobody has asked for may have this many entries for each item and reference, and
 /// this many more. Ten thousand props that share a library would otherwise each repeat all of it.
-const ENTRIES_PER_PART: usize = 8;
+const ENTRIES_PER_NODE_OR_EDGE: usize = 8;
 const SPARE_ENTRIES: usize = 64 << 10;
 
 /// Following this many references costs as much as one entry.
@@ -22,11 +22,11 @@ struct Node<'a> {
     /// Indices of nodes. A reference to an item that is nowhere is left out.
     needs: Vec<usize>,
     /// Whether it is in the folder, and no `Ref` names it.
-    is_top: bool,
+    is_unreferenced: bool,
 }
 
 /// An item that the folder needs of its game, in one language.
-pub(super) struct Outsider {
+pub(super) struct GameItem {
     pub(super) id: ItemId,
     pub(super) size: u32,
     pub(super) former_ids: Vec<ItemId>,
@@ -36,35 +36,39 @@ pub(super) struct Outsider {
 
 /// The items in the order of their files.
 #[derive(Default)]
-pub(super) struct Graph<'a> {
+pub(super) struct DependencyGraph<'a> {
     nodes: Vec<Node<'a>>,
     numbers: HashMap<ItemId, usize>,
     /// How many items have references that are unknown.
-    unread: usize,
+    items_without_schema: usize,
     short_lists: usize,
 }
 
-impl<'a> Graph<'a> {
-    pub(super) fn new(units: &'a [UnitEntry], needs: &Needs, outsiders: &[Outsider]) -> Self {
+impl<'a> DependencyGraph<'a> {
+    pub(super) fn new(
+        units: &'a [UnitEntry],
+        needs: &Dependencies,
+        game_items: &[GameItem],
+    ) -> Self {
         let mut graph = Self::default();
         let items = || units.iter().flat_map(|unit| unit.head().items());
         items().for_each(|it| graph.add_node(it.id, it.name, it.size as u32, true));
-        outsiders.iter().for_each(|it| graph.add_node(it.id, None, it.size, false));
-        let former = outsiders.iter().flat_map(|it| it.former_ids.iter().map(|&old| (old, it.id)));
+        game_items.iter().for_each(|it| graph.add_node(it.id, None, it.size, false));
+        let former = game_items.iter().flat_map(|it| it.former_ids.iter().map(|&old| (old, it.id)));
         for (old, new) in units.iter().flat_map(|unit| unit.head().redirects()).chain(former) {
             if let Some(&number) = graph.numbers.get(&new) {
                 graph.numbers.entry(old).or_insert(number);
             }
         }
         items().for_each(|item| graph.add_needs(item.id, needs.of(&item)));
-        outsiders.iter().for_each(|it| graph.add_needs(it.id, it.needs.as_deref()));
+        game_items.iter().for_each(|it| graph.add_needs(it.id, it.needs.as_deref()));
         graph
     }
 
     /// The same with all that the units need of `game`, and with its items that are called `roots`.
-    pub(super) fn over(
+    pub(super) fn with_game(
         units: &'a [UnitEntry],
-        needs: &Needs,
+        needs: &Dependencies,
         game: &Base<'_>,
         roots: &mut dyn Iterator<Item = &String>,
     ) -> Result<Self, Error> {
@@ -75,14 +79,14 @@ impl<'a> Graph<'a> {
         let names = roots.map(|name| ItemId::hash_of(name)).collect();
         let needed = items().flat_map(|item| needs.of(&item).unwrap_or_default()).copied();
         let wanted = needed.chain(game.named(&names)).collect();
-        let outsiders = game.outsiders(wanted, items().map(|item| item.id).collect())?;
-        Ok(Self::new(units, needs, &outsiders))
+        let game_items = game.game_items(wanted, items().map(|item| item.id).collect())?;
+        Ok(Self::new(units, needs, &game_items))
     }
 
-    fn add_node(&mut self, id: ItemId, name: Option<&'a str>, size: u32, is_top: bool) {
+    fn add_node(&mut self, id: ItemId, name: Option<&'a str>, size: u32, is_unreferenced: bool) {
         let number = *self.numbers.entry(id).or_insert(self.nodes.len());
         if number == self.nodes.len() {
-            self.nodes.push(Node { id, name: "", size, needs: Vec::new(), is_top });
+            self.nodes.push(Node { id, name: "", size, needs: Vec::new(), is_unreferenced });
         }
         let node = &mut self.nodes[number];
         node.name = name.unwrap_or(node.name);
@@ -91,51 +95,55 @@ impl<'a> Graph<'a> {
 
     fn add_needs(&mut self, id: ItemId, needs: Option<&[ItemId]>) {
         if needs.is_none() {
-            self.unread += 1;
+            self.items_without_schema += 1;
         }
         let own = self.numbers[&id];
         let needs = needs.unwrap_or_default().iter().filter_map(|id| self.numbers.get(id));
         for &need in needs.filter(|&&need| need != own) {
-            self.nodes[need].is_top = false;
+            self.nodes[need].is_unreferenced = false;
             self.nodes[own].needs.push(need);
         }
     }
 
     /// What its lists so far lack.
     pub(super) fn warnings(&self) -> impl Iterator<Item = PackWarning> + use<> {
-        let unread = (self.unread > 0).then_some(PackWarning::NoSchema(self.unread));
+        let items_without_schema = (self.items_without_schema > 0)
+            .then_some(PackWarning::NoSchema(self.items_without_schema));
         let short = (self.short_lists > 0).then_some(PackWarning::ShortLists(self.short_lists));
-        unread.into_iter().chain(short)
+        items_without_schema.into_iter().chain(short)
     }
 
     /// One list for each of `names`, or with none, for each name that only `SoftRef`s lead to.
     pub(super) fn lists(&mut self, names: &[String]) -> Result<Vec<LoadList>, PackError> {
         if names.is_empty() {
-            return Ok(self.top_lists(|_| true));
+            return Ok(self.default_lists(|_| true));
         }
         let hashes: HashSet<_> = names.iter().map(|name| ItemId::hash_of(name)).collect();
-        let roots = self.namesakes(|node| hashes.contains(&node.id.name_hash()));
+        let roots = self.nodes_by_name(|node| hashes.contains(&node.id.name_hash()));
         if let Some(unknown) = names.iter().find(|it| !roots.contains_key(&ItemId::hash_of(it))) {
             return Err(PackError::UnknownRoot { name: unknown.clone(), region: None });
         }
-        Ok(roots.values().map(|roots| self.item_list(roots, self.whole(roots))).collect())
+        Ok(roots.values().map(|roots| self.item_list(roots, self.all_reachable(roots))).collect())
     }
 
     /// A list for each item that `is_chosen`, needs others, and is named by no `Ref`.
-    pub(super) fn top_lists(&mut self, is_chosen: impl Fn(ItemId) -> bool) -> Vec<LoadList> {
-        let tops = self.namesakes(|it| it.is_top && !it.needs.is_empty() && is_chosen(it.id));
-        let mut tops: Vec<_> =
-            tops.into_values().map(|roots| (self.parts(&roots), roots)).collect();
+    pub(super) fn default_lists(&mut self, is_chosen: impl Fn(ItemId) -> bool) -> Vec<LoadList> {
+        let candidates =
+            self.nodes_by_name(|it| it.is_unreferenced && !it.needs.is_empty() && is_chosen(it.id));
+        let mut candidates: Vec<_> = candidates
+            .into_values()
+            .map(|roots| (self.node_and_edge_count(&roots), roots))
+            .collect();
         // Levels have many references of their own, and gain most from a list.
-        tops.sort_by_key(|&(parts, _)| std::cmp::Reverse(parts));
+        candidates.sort_by_key(|&(own_count, _)| std::cmp::Reverse(own_count));
         let all: Vec<_> = (0..self.nodes.len()).collect();
         let (mut spare, mut lists) =
-            (SPARE_ENTRIES + ENTRIES_PER_PART * self.parts(&all), Vec::new());
-        for (parts, roots) in tops {
-            let own = ENTRIES_PER_PART * parts;
+            (SPARE_ENTRIES + ENTRIES_PER_NODE_OR_EDGE * self.node_and_edge_count(&all), Vec::new());
+        for (own_count, roots) in candidates {
+            let own = ENTRIES_PER_NODE_OR_EDGE * own_count;
             let (mut reached, cost) = self.reach(&roots, own + spare);
             if cost > own + spare {
-                reached.truncate(parts);
+                reached.truncate(own_count);
                 self.short_lists += 1;
             }
             spare = spare.saturating_sub(cost.saturating_sub(own));
@@ -147,18 +155,18 @@ impl<'a> Graph<'a> {
 
     /// One list for each region, in their order.
     pub(super) fn region_lists(&self, regions: &Regions) -> Result<Vec<LoadList>, PackError> {
-        let namesakes = self.namesakes(|_| true);
+        let nodes_by_name = self.nodes_by_name(|_| true);
         let mut lists = Vec::new();
         for region in &regions.regions {
             let mut roots = Vec::new();
             for name in &region.roots {
                 let (name, region) = (name.clone(), Some(region.name.clone()));
-                let found = namesakes.get(&ItemId::hash_of(&name));
+                let found = nodes_by_name.get(&ItemId::hash_of(&name));
                 roots.extend(found.ok_or(PackError::UnknownRoot { name, region })?);
             }
             roots.sort_unstable();
             roots.dedup();
-            lists.push(self.list(&region.name, &roots, self.whole(&roots)));
+            lists.push(self.list(&region.name, &roots, self.all_reachable(&roots)));
         }
         Ok(lists)
     }
@@ -167,32 +175,33 @@ impl<'a> Graph<'a> {
     pub(super) fn renewed(&self, old: &LoadList) -> Option<LoadList> {
         let roots: Vec<_> =
             old.roots.iter().filter_map(|id| self.numbers.get(id)).copied().collect();
-        let mut list = self.list(&old.name, &roots, self.whole(&roots));
+        let mut list = self.list(&old.name, &roots, self.all_reachable(&roots));
         list.name_hash = old.name_hash;
         (!roots.is_empty()).then_some(list)
     }
 
-    /// Whether [`top_lists`](Self::top_lists) could have made `list`.
-    pub(super) fn is_top_list(&self, list: &LoadList) -> bool {
-        let is_top = |id| self.numbers.get(id).is_some_and(|&it| self.nodes[it].is_top);
-        list.roots.iter().all(|id| id.name_hash() == list.name_hash && is_top(id))
+    /// Whether [`default_lists`](Self::default_lists) could have made `list`.
+    pub(super) fn is_default_list(&self, list: &LoadList) -> bool {
+        let is_unreferenced =
+            |id| self.numbers.get(id).is_some_and(|&it| self.nodes[it].is_unreferenced);
+        list.roots.iter().all(|id| id.name_hash() == list.name_hash && is_unreferenced(id))
     }
 
     /// The nodes that are `chosen`, by the hashes of their names.
-    fn namesakes(&self, chosen: impl Fn(&Node<'_>) -> bool) -> BTreeMap<u64, Vec<usize>> {
-        let mut namesakes = BTreeMap::<_, Vec<_>>::new();
+    fn nodes_by_name(&self, chosen: impl Fn(&Node<'_>) -> bool) -> BTreeMap<u64, Vec<usize>> {
+        let mut nodes_by_name = BTreeMap::<_, Vec<_>>::new();
         for (number, node) in self.nodes.iter().enumerate().filter(|(_, node)| chosen(node)) {
-            namesakes.entry(node.id.name_hash()).or_default().push(number);
+            nodes_by_name.entry(node.id.name_hash()).or_default().push(number);
         }
-        namesakes
+        nodes_by_name
     }
 
     /// The number of these nodes and of their references.
-    fn parts(&self, nodes: &[usize]) -> usize {
+    fn node_and_edge_count(&self, nodes: &[usize]) -> usize {
         nodes.iter().map(|&node| 1 + self.nodes[node].needs.len()).sum()
     }
 
-    fn whole(&self, roots: &[usize]) -> Vec<usize> {
+    fn all_reachable(&self, roots: &[usize]) -> Vec<usize> {
         self.reach(roots, usize::MAX).0
     }
 

@@ -1,8 +1,8 @@
 //! From a loose folder to an archive in the order of its files, or to a patch.
 
 use super::{
-    PackNotes, PackOptions, PackWarning, base::Base, check_spared, dangling::ids_of, graph::Graph,
-    needs::Needs, planned::bucket_of, source::Source,
+    PackNotes, PackOptions, PackWarning, base::Base, check_output_is_not_input, dangling::ids_of,
+    graph::DependencyGraph, input::InputFolder, needs::Dependencies, planned::bucket_of,
 };
 use crate::{ArchiveOptions, ArchiveWriter, Dangling, PackError, Regions, tally::Tally};
 use lip::{Compression, ItemId};
@@ -34,7 +34,7 @@ pub struct FolderPacker<'a> {
     options: PackOptions<'a>,
     base: Vec<&'a Archive>,
     previous: Option<&'a Archive>,
-    lists: Lists<'a>,
+    lists: ListSource<'a>,
     allows_dangling: bool,
     keeps_missing: bool,
     progress: &'a (dyn Fn(f64) + Sync),
@@ -42,7 +42,7 @@ pub struct FolderPacker<'a> {
 
 /// What gets a load list.
 #[derive(Clone, Debug)]
-enum Lists<'a> {
+enum ListSource<'a> {
     Roots(Vec<String>),
     Regions(&'a Regions),
 }
@@ -70,7 +70,7 @@ impl<'a> FolderPacker<'a> {
             options: PackOptions::new(),
             base: Vec::new(),
             previous: None,
-            lists: Lists::Roots(Vec::new()),
+            lists: ListSource::Roots(Vec::new()),
             allows_dangling: false,
             keeps_missing: false,
             progress: &|_| (),
@@ -114,12 +114,12 @@ impl<'a> FolderPacker<'a> {
 
     /// Makes the load lists for the items with these names, if there are any.
     pub fn roots(self, names: impl IntoIterator<Item: Into<String>>) -> Self {
-        Self { lists: Lists::Roots(names.into_iter().map(Into::into).collect()), ..self }
+        Self { lists: ListSource::Roots(names.into_iter().map(Into::into).collect()), ..self }
     }
 
     /// Makes the load lists for `regions`, in place of any roots.
     pub fn regions(self, regions: &'a Regions) -> Self {
-        Self { lists: Lists::Regions(regions), ..self }
+        Self { lists: ListSource::Regions(regions), ..self }
     }
 
     /// Accepts references to items that the folder lacks. For a DLC, see [`PackOptions::dlc_of`].
@@ -144,8 +144,8 @@ impl<'a> FolderPacker<'a> {
     ) -> Result<PackedFolder, PackError> {
         let (folder, archive) = (folder.as_ref(), archive.as_ref());
         let earlier = [&self.options.game[..], &self.base].concat();
-        check_spared(&earlier, archive)?;
-        if let Lists::Regions(regions) = self.lists {
+        check_output_is_not_input(&earlier, archive)?;
+        if let ListSource::Regions(regions) = self.lists {
             regions.check()?;
         }
         let mut out = ArchiveWriter::create(archive, self.sizes.or_like(self.previous))?;
@@ -153,7 +153,7 @@ impl<'a> FolderPacker<'a> {
             out.keep_to(previous);
         }
         self.base.iter().for_each(|base| out.add_base(base));
-        let source = Source::scan(folder, archive, &self.options, self.compression)?;
+        let source = InputFolder::scan(folder, archive, &self.options, self.compression)?;
         let base = Base::of(self.base.clone(), &source)?;
         // What the folder's references may lead to, besides the folder.
         let game = if self.keeps_missing { &earlier } else { &self.options.game };
@@ -161,20 +161,25 @@ impl<'a> FolderPacker<'a> {
 
         let changes = base.changes(&source.contents.units);
         let (needs, dangling) = self.add_entries(&source, &changes, (&base, &game), &mut out)?;
-        let dangling = dangling.judge(self.allows_dangling, &source.contents, &earlier, archive)?;
+        let dangling = dangling.refuse_unless_allowed(
+            self.allows_dangling,
+            &source.contents,
+            &earlier,
+            archive,
+        )?;
         if self.keeps_missing {
-            base.carry_languages(&source, &changes, &mut out)?;
+            base.copy_hidden_languages(&source, &changes, &mut out)?;
         } else {
             base.delete_the_rest(&source.contents, &mut out);
         }
         let roots: &mut dyn Iterator<Item = _> = match &self.lists {
-            Lists::Roots(names) => &mut names.iter(),
-            Lists::Regions(regions) => &mut regions.regions.iter().flat_map(|it| &it.roots),
+            ListSource::Roots(names) => &mut names.iter(),
+            ListSource::Regions(regions) => &mut regions.regions.iter().flat_map(|it| &it.roots),
         };
-        let mut graph = Graph::over(&source.contents.units, &needs, &game, roots)?;
-        for mut list in self.lists(&mut graph, &base, &changes)? {
+        let mut graph = DependencyGraph::with_game(&source.contents.units, &needs, &game, roots)?;
+        for mut list in self.needed_lists(&mut graph, &base, &changes)? {
             if source.strips_all()
-                && matches!(self.lists, Lists::Roots(_))
+                && matches!(self.lists, ListSource::Roots(_))
                 && is_named_for_its_roots(&list)
             {
                 list.name.clear();
@@ -197,13 +202,13 @@ impl<'a> FolderPacker<'a> {
     /// Checks all of `source`, and adds its `changes` and the raw files that the base lacks.
     fn add_entries(
         &self,
-        source: &Source<'_>,
+        source: &InputFolder<'_>,
         changes: &[HashSet<ItemId>],
         (base, game): (&Base<'_>, &Base<'_>),
         out: &mut ArchiveWriter,
-    ) -> Result<(Needs, Dangling), PackError> {
+    ) -> Result<(Dependencies, Dangling), PackError> {
         let tally = Tally::new(source.contents.stored_size(), self.progress);
-        let (mut needs, mut dangling) = (Needs::default(), Dangling::default());
+        let (mut needs, mut dangling) = (Dependencies::default(), Dangling::default());
         let mut ids = ids_of(&source.contents);
         ids.extend(game.ids());
         for (unit, changes) in source.contents.units.iter().zip(changes) {
@@ -229,18 +234,18 @@ impl<'a> FolderPacker<'a> {
     }
 
     /// The load lists that the archive needs, of which a patch has only those that differ.
-    fn lists(
+    fn needed_lists(
         &self,
-        graph: &mut Graph<'_>,
+        graph: &mut DependencyGraph<'_>,
         base: &Base<'_>,
         changes: &[HashSet<ItemId>],
     ) -> Result<Vec<LoadList>, PackError> {
         let mut lists = match &self.lists {
-            Lists::Regions(regions) => graph.region_lists(regions)?,
-            Lists::Roots(roots) if roots.is_empty() && !base.is_empty() => {
+            ListSource::Regions(regions) => graph.region_lists(regions)?,
+            ListSource::Roots(roots) if roots.is_empty() && !base.is_empty() => {
                 self.lists_like(base, graph, changes.iter().flatten().copied().collect())
             }
-            Lists::Roots(roots) => graph.lists(roots)?,
+            ListSource::Roots(roots) => graph.lists(roots)?,
         };
         let stays = |list: &LoadList| self.keeps_missing && base.has_list_named(list.name_hash);
         lists.retain(|list| !stays(list) && !base.has_list(list));
@@ -251,17 +256,17 @@ impl<'a> FolderPacker<'a> {
     fn lists_like(
         &self,
         base: &Base<'_>,
-        graph: &mut Graph<'_>,
+        graph: &mut DependencyGraph<'_>,
         changed: HashSet<ItemId>,
     ) -> Vec<LoadList> {
         let has_regions = !base.lists().all(is_named_for_its_roots);
         if has_regions && !self.keeps_missing {
             return base.lists().filter_map(|list| graph.renewed(list)).collect();
         }
-        let others = base.lists().filter(|list| !graph.is_top_list(list));
+        let others = base.lists().filter(|list| !graph.is_default_list(list));
         let mut lists: Vec<_> = others.filter_map(|list| graph.renewed(list)).collect();
         let renewed: HashSet<_> = lists.iter().map(|list| list.name_hash).collect();
-        lists.extend(graph.top_lists(|id| {
+        lists.extend(graph.default_lists(|id| {
             let name = id.name_hash();
             !renewed.contains(&name) && (base.has_list_named(name) || changed.contains(&id))
         }));

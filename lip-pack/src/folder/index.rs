@@ -1,6 +1,6 @@
 //! Gives a loose folder its index and its load lists.
 
-use super::{graph::Graph, needs::Needs};
+use super::{graph::DependencyGraph, needs::Dependencies};
 use crate::{PackError, PackWarning, schema_files::SchemaFiles};
 use lip::value::UnitReader;
 use lip_stream::archive::FolderScan;
@@ -37,7 +37,8 @@ pub fn index_folder(
     }
     let mut schemas = SchemaFiles::default();
     schemas.add_folder(folder, &scan.contents);
-    let (units, mut needs, mut units_read) = (&scan.contents.units, Needs::cached(folder), 0);
+    let (units, mut needs, mut units_read) =
+        (&scan.contents.units, Dependencies::cached(folder), 0);
     for unit in units {
         if !needs.covers(unit) {
             needs.read(&mut schemas.attach(UnitReader::open(folder.join(&unit.name))?), |_| ())?;
@@ -45,7 +46,7 @@ pub fn index_folder(
         }
     }
     needs.save(folder, units)?;
-    let mut graph = Graph::new(units, &needs, &[]);
+    let mut graph = DependencyGraph::new(units, &needs, &[]);
     let (lists, warnings) = (graph.lists(roots)?, graph.warnings().collect());
     scan.contents.lists = lists;
     scan.save(folder)?;

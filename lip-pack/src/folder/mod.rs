@@ -5,11 +5,11 @@ mod dangling;
 mod graph;
 mod in_order;
 mod index;
+mod input;
 mod needs;
 mod options;
 mod patterns;
 mod planned;
-mod source;
 
 pub use dangling::{Dangling, DanglingReference, ids_of};
 pub use in_order::{FolderPacker, PackedFolder};
@@ -28,7 +28,10 @@ fn bad_output(archive: &Path, what: &str) -> PackError {
 }
 
 /// Refuses to write over one of the `archives` that the new one builds on.
-fn check_spared(archives: &[&lip_stream::Archive], output: &Path) -> Result<(), PackError> {
+fn check_output_is_not_input(
+    archives: &[&lip_stream::Archive],
+    output: &Path,
+) -> Result<(), PackError> {
     if archives.iter().any(|it| is_part_of(Path::new(it.name()), output)) {
         return Err(bad_output(output, "an archive that it builds on"));
     }

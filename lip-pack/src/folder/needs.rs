@@ -10,7 +10,7 @@ use std::{collections::HashMap, fs, io::Write, path::Path};
 
 /// By id and content hash, so that an entry is never out of date.
 #[derive(Default)]
-pub(super) struct Needs(HashMap<(ItemId, u64), Vec<ItemId>>);
+pub(super) struct Dependencies(HashMap<(ItemId, u64), Vec<ItemId>>);
 
 #[derive(Lip)]
 #[repr(C)]
@@ -37,7 +37,7 @@ impl Id {
     }
 }
 
-impl Needs {
+impl Dependencies {
     /// A cache that is missing or damaged is an empty one.
     pub(super) fn cached(folder: &Path) -> Self {
         let bytes = fs::read(folder.join(FolderScan::NEEDS)).unwrap_or_default();

@@ -2,7 +2,7 @@
 
 mod scalars;
 
-pub(crate) use scalars::{Label, Number, Whole};
+pub(crate) use scalars::{Label, Number, WholeNumber};
 
 use crate::{
     PlanError,
@@ -26,7 +26,7 @@ const MAX_UNKNOWN_KEYS: usize = 20;
 /// Read before the rest, whose form another version may change.
 #[derive(serde::Deserialize)]
 struct Version {
-    lip: Option<Whole<u64>>,
+    lip: Option<WholeNumber<u64>>,
 }
 
 /// Counts the entries of any of the files, in no memory.
@@ -113,8 +113,8 @@ fn check_size(size: u64) -> Result<(), PlanError> {
 
 fn check_version(version: Version) -> Result<(), PlanError> {
     match version.lip {
-        None | Some(Whole(VERSION)) => Ok(()),
-        Some(Whole(found)) => Err(PlanError::Json(format!(
+        None | Some(WholeNumber(VERSION)) => Ok(()),
+        Some(WholeNumber(found)) => Err(PlanError::Json(format!(
             "it has the format version {found}, and this release reads {VERSION}: {UPDATE_ADVICE}"
         ))),
     }

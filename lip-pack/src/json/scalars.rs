@@ -4,36 +4,36 @@ use serde::de::{self, Deserialize, Deserializer, Unexpected, Visitor};
 use std::{fmt, marker::PhantomData};
 
 /// A whole number, which may be written `1.0` or `1e6`, or stand in quotes.
-pub(crate) struct Whole<T>(pub(crate) T);
+pub(crate) struct WholeNumber<T>(pub(crate) T);
 
-impl<'de, T: TryFrom<u64>> Deserialize<'de> for Whole<T> {
+impl<'de, T: TryFrom<u64>> Deserialize<'de> for WholeNumber<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(WholeVisitor(PhantomData))
+        deserializer.deserialize_any(WholeNumberVisitor(PhantomData))
     }
 }
 
-struct WholeVisitor<T>(PhantomData<T>);
+struct WholeNumberVisitor<T>(PhantomData<T>);
 
-impl<T: TryFrom<u64>> Visitor<'_> for WholeVisitor<T> {
-    type Value = Whole<T>;
+impl<T: TryFrom<u64>> Visitor<'_> for WholeNumberVisitor<T> {
+    type Value = WholeNumber<T>;
 
     fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "a whole number of up to {} bits, not negative", 8 * size_of::<T>())
     }
 
-    fn visit_u64<E: de::Error>(self, value: u64) -> Result<Whole<T>, E> {
+    fn visit_u64<E: de::Error>(self, value: u64) -> Result<WholeNumber<T>, E> {
         let too_large = |_| E::invalid_value(Unexpected::Unsigned(value), &self);
-        T::try_from(value).map(Whole).map_err(too_large)
+        T::try_from(value).map(WholeNumber).map_err(too_large)
     }
 
-    fn visit_f64<E: de::Error>(self, value: f64) -> Result<Whole<T>, E> {
+    fn visit_f64<E: de::Error>(self, value: f64) -> Result<WholeNumber<T>, E> {
         if value as u64 as f64 != value {
             return Err(E::invalid_value(Unexpected::Float(value), &self));
         }
         self.visit_u64(value as u64)
     }
 
-    fn visit_str<E: de::Error>(self, text: &str) -> Result<Whole<T>, E> {
+    fn visit_str<E: de::Error>(self, text: &str) -> Result<WholeNumber<T>, E> {
         let value = text.trim().parse().map_err(|_| E::invalid_value(Unexpected::Str(text), &self));
         self.visit_u64(value?)
     }

@@ -1,9 +1,9 @@
 //! A layout as a JSON file.
 
-use super::{AssetStamp, Bucket, Layout, RegionBuckets};
+use super::{AssetFingerprint, Bucket, Layout, RegionBuckets};
 use crate::{
     PlanError,
-    json::{self, Label, Whole},
+    json::{self, Label, WholeNumber},
     save::save,
 };
 use lip::Error;
@@ -19,27 +19,27 @@ struct LayoutForm {
     buckets: Vec<BucketForm>,
     regions: Vec<RegionForm>,
     #[serde(default)]
-    assets: Vec<StampForm>,
+    assets: Vec<FingerprintForm>,
 }
 
 #[derive(Deserialize)]
 #[serde(expecting = "a bucket: an object with \"assets\"")]
 struct BucketForm {
-    assets: Vec<Whole<u32>>,
+    assets: Vec<WholeNumber<u32>>,
 }
 
 #[derive(Deserialize)]
 #[serde(expecting = "a region: an object with \"name\" and \"buckets\"")]
 struct RegionForm {
     name: Label,
-    buckets: Vec<Whole<u32>>,
+    buckets: Vec<WholeNumber<u32>>,
 }
 
 #[derive(Deserialize)]
 #[serde(expecting = "an asset: an object with \"name\" and \"size\"")]
-struct StampForm {
+struct FingerprintForm {
     name: Label,
-    size: Whole<u64>,
+    size: WholeNumber<u64>,
     hash: Option<Label>,
 }
 
@@ -58,14 +58,14 @@ impl Layout {
     /// If it has another form or a newer version, or a [limit](crate::limits) is passed.
     pub fn from_json(bytes: &[u8]) -> Result<Self, PlanError> {
         let form: LayoutForm = json::read(bytes)?;
-        let numbers = |list: Vec<Whole<u32>>| list.iter().map(|it| it.0).collect::<Vec<_>>();
+        let numbers = |list: Vec<WholeNumber<u32>>| list.iter().map(|it| it.0).collect::<Vec<_>>();
         let region = |it: RegionForm| {
             let mut buckets = numbers(it.buckets);
             buckets.sort_unstable();
             buckets.dedup();
             RegionBuckets { name: it.name.0, buckets }
         };
-        let stamp = |it: StampForm| AssetStamp {
+        let fingerprint = |it: FingerprintForm| AssetFingerprint {
             name: it.name.0,
             size: it.size.0,
             hash: it.hash.map(|hash| hash.0),
@@ -77,7 +77,7 @@ impl Layout {
                 .map(|it| Bucket { assets: numbers(it.assets) })
                 .collect(),
             regions: form.regions.into_iter().map(region).collect(),
-            assets: form.assets.into_iter().map(stamp).collect(),
+            assets: form.assets.into_iter().map(fingerprint).collect(),
         })
     }
 

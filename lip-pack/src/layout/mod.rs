@@ -19,7 +19,7 @@ pub struct Layout {
     /// In the manifest's order.
     pub regions: Vec<RegionBuckets>,
     /// The manifest's assets, by which a later plan tells what has changed. Empty if unknown.
-    pub(crate) assets: Vec<AssetStamp>,
+    pub(crate) assets: Vec<AssetFingerprint>,
 }
 
 /// Assets that lie together and are read whole.
@@ -41,7 +41,7 @@ pub struct RegionBuckets {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-pub(crate) struct AssetStamp {
+pub(crate) struct AssetFingerprint {
     pub(crate) name: String,
     pub(crate) size: u64,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -57,7 +57,7 @@ impl Layout {
     pub fn extents(&self, manifest: &Manifest) -> Result<Vec<Range<u64>>, PlanError> {
         manifest.check()?;
         self.check_indices(manifest.assets.len())?;
-        self.check_whole(manifest)?;
+        self.check_complete(manifest)?;
         let mut end = manifest.framing.disc;
         let extent = |bucket: &Bucket| {
             let (start, sizes) = (end, bucket.assets.iter().map(|&it| manifest.copy_size(it)));
@@ -90,7 +90,7 @@ impl Layout {
         Ok(())
     }
 
-    fn check_whole(&self, manifest: &Manifest) -> Result<(), PlanError> {
+    fn check_complete(&self, manifest: &Manifest) -> Result<(), PlanError> {
         let invalid = |why| Err(PlanError::Layout(why));
         let (here, there) = (self.regions.len(), manifest.regions.len());
         if here != there {

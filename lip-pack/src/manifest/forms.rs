@@ -3,7 +3,7 @@
 use super::{Asset, Manifest, Region, Usage};
 use crate::{
     PlanError,
-    json::{Label, Number, Whole},
+    json::{Label, Number, WholeNumber},
 };
 use serde::Deserialize;
 use std::collections::BTreeMap;
@@ -13,7 +13,7 @@ use std::collections::BTreeMap;
 pub(super) struct EitherForm {
     assets: Option<Vec<AssetForm>>,
     #[serde(rename = "Items")]
-    items: Option<Vec<Whole<u64>>>,
+    items: Option<Vec<WholeNumber<u64>>>,
     #[serde(alias = "Buckets")]
     regions: Option<Vec<RegionForm>>,
 }
@@ -22,7 +22,7 @@ pub(super) struct EitherForm {
 #[serde(expecting = "an asset: an object with \"name\" and \"size\"")]
 struct AssetForm {
     name: Option<Label>,
-    size: Whole<u64>,
+    size: WholeNumber<u64>,
     usage: Option<UsageForm>,
     group: Option<Label>,
     hash: Option<Label>,
@@ -52,7 +52,7 @@ struct RegionForm {
     #[serde(alias = "Name")]
     name: Option<Label>,
     #[serde(alias = "Refs")]
-    assets: Vec<Whole<u32>>,
+    assets: Vec<WholeNumber<u32>>,
     #[serde(alias = "Weight")]
     weight: Option<Number>,
 }
@@ -62,7 +62,8 @@ impl EitherForm {
         let (assets, regions) = match (self.assets, self.items, self.regions) {
             (Some(assets), None, Some(regions)) => (named_assets(assets), regions),
             (None, Some(sizes), Some(regions)) => {
-                let asset = |(index, Whole(size))| Asset::new(name_or_index(None, index), size);
+                let asset =
+                    |(index, WholeNumber(size))| Asset::new(name_or_index(None, index), size);
                 (sizes.into_iter().enumerate().map(asset).collect(), regions)
             }
             _ => {

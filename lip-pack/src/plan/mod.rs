@@ -8,9 +8,9 @@ mod place;
 mod previous;
 mod problem;
 mod random;
+mod run;
 mod search;
-mod sorting;
-mod task;
+mod subproblem;
 
 pub use kway::KWay;
 pub use options::PlanOptions;
@@ -19,8 +19,8 @@ use crate::{Layout, Manifest, PlanError, Prediction};
 use problem::{Arrangement, Group, Problem, Stretch};
 use random::Random;
 use rayon::prelude::*;
+use run::PlanRun;
 use std::{fmt, ops::RangeInclusive, sync::Mutex};
-use task::Task;
 
 /// Chooses which assets to copy, how to put them in buckets, and in what order.
 ///
@@ -77,7 +77,7 @@ impl<'a> Planner<'a> {
     /// # Errors
     /// If the manifest, the previous layout or an option is not valid.
     pub fn budgets(&self) -> Result<RangeInclusive<u64>, PlanError> {
-        Ok(Task::new(self, 0)?.budgets())
+        Ok(PlanRun::new(self, 0)?.budgets())
     }
 
     /// The fastest layout that it finds within `budget` bytes.
@@ -85,9 +85,9 @@ impl<'a> Planner<'a> {
     /// # Errors
     /// As for [`budgets`](Self::budgets), or if the budget or a layer is too small.
     pub fn plan(&self, budget: u64) -> Result<Plan, PlanError> {
-        let mut task = Task::new(self, budget)?;
-        task.share(budget)?;
-        task.finish(|problem, progress| search::solve(problem, self.options.effort, progress))
+        let mut run = PlanRun::new(self, budget)?;
+        run.divide_budget(budget)?;
+        run.finish(|problem, progress| search::solve(problem, self.options.effort, progress))
     }
 
     /// The layout of the k-way method, with its buckets in a good order. The method knows no budget.
@@ -99,7 +99,7 @@ impl<'a> Planner<'a> {
         if self.previous.is_some() {
             return Err(PlanError::Option("the k-way method cannot keep a previous layout".into()));
         }
-        Task::new(self, 0)?.finish(|problem, progress| {
+        PlanRun::new(self, 0)?.finish(|problem, progress| {
             let buckets = options.buckets(problem, &|done| progress(done / 2.0));
             search::order(problem, buckets, self.options.effort, &|done| {
                 progress((1.0 + done) / 2.0)

@@ -1,7 +1,7 @@
 //! Stretches of disc with their assets, and the layout that a row of them makes.
 
-use super::previous::Previous;
-use crate::{Bucket, Layout, Manifest, RegionBuckets, Usage, layout::AssetStamp};
+use super::previous::PreviousLayout;
+use crate::{Bucket, Layout, Manifest, RegionBuckets, Usage, layout::AssetFingerprint};
 use std::collections::BTreeSet;
 
 /// Assets that the same regions read: one bucket for each [`Asset::group`](crate::Asset) in it.
@@ -38,7 +38,7 @@ pub(super) fn bytes_of<'a>(pieces: impl IntoIterator<Item = &'a Piece>) -> u64 {
 
 pub(super) fn layout_of(
     manifest: &Manifest,
-    previous: Option<&Previous>,
+    previous: Option<&PreviousLayout>,
     pieces: Vec<Piece>,
 ) -> Layout {
     let mut regions: Vec<_> = (manifest.regions.iter())
@@ -53,10 +53,10 @@ pub(super) fn layout_of(
             buckets.push(Bucket { assets: assets.to_vec() });
         }
     }
-    let stamps = (manifest.assets.iter()).map(|it| AssetStamp {
+    let fingerprints = (manifest.assets.iter()).map(|it| AssetFingerprint {
         name: it.name.clone(),
         size: it.size,
         hash: it.hash.clone(),
     });
-    Layout { buckets, regions, assets: stamps.collect() }
+    Layout { buckets, regions, assets: fingerprints.collect() }
 }

@@ -77,7 +77,7 @@ impl Placer<'_> {
     /// The cheapest joint in the middle fifth of `pieces`, or else the nearest to it.
     fn middle(&self, pieces: &[Piece]) -> usize {
         let (total, mut before) = (bytes_of(pieces), 0u64);
-        let joints = (0..=pieces.len()).map(|at| {
+        let boundaries = (0..=pieces.len()).map(|at| {
             let off_centre = (2 * before).abs_diff(total);
             before += pieces.get(at).map_or(0, |piece| piece.bytes);
             (
@@ -87,7 +87,7 @@ impl Placer<'_> {
                 at,
             )
         });
-        joints.min().map_or(0, |(.., at)| at)
+        boundaries.min().map_or(0, |(.., at)| at)
     }
 
     /// The seeks that a cut before `pieces[at]` adds.
@@ -123,13 +123,13 @@ impl Placer<'_> {
 
     /// Where runs start, from the last: wherever faster reads repay the seeks that a cut adds.
     fn cuts(&self, pieces: &[Piece], disc_size: u64) -> Vec<usize> {
-        let mut joints: Vec<_> =
+        let mut boundaries: Vec<_> =
             (0..pieces.len()).map(|at| (at, self.cut_seeks(pieces, at))).collect();
-        joints.sort_by(|a, b| a.1.total_cmp(&b.1));
-        let free = joints.partition_point(|(_, seeks)| *seeks == 0.0);
-        joints.truncate(free + MAX_CUTS);
-        joints.sort_by_key(|(at, _)| *at);
-        joints.push((pieces.len(), 0.0));
+        boundaries.sort_by(|a, b| a.1.total_cmp(&b.1));
+        let free = boundaries.partition_point(|(_, seeks)| *seeks == 0.0);
+        boundaries.truncate(free + MAX_CUTS);
+        boundaries.sort_by_key(|(at, _)| *at);
+        boundaries.push((pieces.len(), 0.0));
 
         let mut sums = vec![(0.0, 0.0)];
         for (piece, index) in pieces.iter().zip(0..) {
@@ -144,8 +144,9 @@ impl Placer<'_> {
         };
         // The least cost up to each joint, and the joint at which its last run starts.
         let (mut best, mut last_free) = (vec![(0.0, 0)], 0);
-        for (index, &(at, seeks)) in joints.iter().enumerate().skip(1) {
-            let ways = (last_free..index).map(|it| (best[it].0 + run_cost(joints[it].0, at), it));
+        for (index, &(at, seeks)) in boundaries.iter().enumerate().skip(1) {
+            let ways =
+                (last_free..index).map(|it| (best[it].0 + run_cost(boundaries[it].0, at), it));
             let (cost, from) = ways.min_by(|a, b| a.0.total_cmp(&b.0)).expect("a joint precedes");
             best.push((cost + seeks * self.seek, from));
             if seeks == 0.0 {
@@ -154,12 +155,12 @@ impl Placer<'_> {
         }
         let starts =
             std::iter::successors(Some(best.len() - 1), |&it| (it > 0).then(|| best[it].1));
-        starts.skip(1).map(|index| joints[index].0).collect()
+        starts.skip(1).map(|index| boundaries[index].0).collect()
     }
 
     /// What a byte costs by its heat, if all pieces lay in order of heat: its own reads, and the
     /// delay to those that it pushes inward. The curve is concave, so mixing heats in a run costs.
-    fn cost_curve(&self, pieces: &[Piece], disc_size: u64) -> Vec<Line> {
+    fn cost_curve(&self, pieces: &[Piece], disc_size: u64) -> Vec<CurveSegment> {
         let mut heats: Vec<_> =
             pieces.iter().map(|it| (self.weight(&it.readers), it.bytes)).collect();
         heats.sort_by(|a, b| a.0.total_cmp(&b.0));
@@ -171,7 +172,7 @@ impl Placer<'_> {
             let depth = hotter + bytes / 2;
             let on_second = (depth / 2).min(disc_size - edge);
             let slope = 1.0 / self.drive.rate(self.start + edge.saturating_sub(depth - on_second));
-            curve.push(Line { heat, cost, slope });
+            curve.push(CurveSegment { heat, cost, slope });
             let until = heats.get(index + 1).map_or(own_heat, |next| (own_heat + next.0) / 2.0);
             cost += (until - heat) * slope;
             heat = until;
@@ -181,7 +182,7 @@ impl Placer<'_> {
 }
 
 /// A straight part of the cost curve, from `heat` on.
-struct Line {
+struct CurveSegment {
     heat: f64,
     cost: f64,
     slope: f64,
@@ -189,7 +190,7 @@ struct Line {
 
 /// Puts pieces where the previous layout has them. A new one follows the piece that it came after,
 /// if that has its usage, or else goes last.
-pub(super) fn keep_places(pieces: Vec<Piece>) -> Vec<Piece> {
+pub(super) fn keep_previous_order(pieces: Vec<Piece>) -> Vec<Piece> {
     let first_site = |usage| pieces.iter().filter(|it| it.usage == usage).find_map(|it| it.site);
     let mut keys = Vec::new();
     for run in pieces.chunk_by(|a, b| a.usage == b.usage) {

@@ -5,7 +5,7 @@ use std::collections::{HashMap, VecDeque};
 
 /// An earlier layout, in this manifest's numbers. Neighbouring buckets with the same readers count
 /// as one *site*, which is named by the first of them.
-pub(super) struct Previous {
+pub(super) struct PreviousLayout {
     /// The regions that read each bucket.
     pub(super) readers: Vec<Vec<u32>>,
     /// The sites that held each asset, in rising order.
@@ -17,7 +17,7 @@ pub(super) struct Previous {
     pub(super) rank: Vec<usize>,
 }
 
-impl Previous {
+impl PreviousLayout {
     pub(super) fn new(manifest: &Manifest, layout: &Layout) -> Result<Self, PlanError> {
         let count = manifest.assets.len();
         // A layout from another tool has no names, so its indices must be this manifest's.
@@ -35,9 +35,9 @@ impl Previous {
             rank: vec![usize::MAX; count],
         };
         for (old, new) in now.iter().enumerate().filter_map(|(old, new)| Some((old, (*new)?))) {
-            let (asset, stamp) = (&manifest.assets[new], layout.assets.get(old));
+            let (asset, fingerprint) = (&manifest.assets[new], layout.assets.get(old));
             previous.unchanged[new] =
-                stamp.is_none_or(|it| it.size == asset.size && it.hash == asset.hash);
+                fingerprint.is_none_or(|it| it.size == asset.size && it.hash == asset.hash);
             previous.rank[new] = old;
         }
 

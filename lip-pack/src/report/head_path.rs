@@ -5,11 +5,11 @@ use lip_stream::log::{Recording, Stage};
 use std::{ops::Range, sync::Arc, time::Duration};
 
 /// Reads are joined into legs until these are this share of the whole time.
-const LEGS: u32 = 16;
+const MOVES_PER_LOG: u32 = 16;
 
 /// A seek, or reads that follow on from each other.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Leg {
+pub(crate) struct HeadMove {
     is_seek: bool,
     time: Range<Duration>,
     from: u64,
@@ -18,15 +18,15 @@ pub(crate) struct Leg {
     name: Arc<str>,
 }
 
-pub(crate) fn legs(log: &Recording) -> Vec<Leg> {
+pub(crate) fn head_moves(log: &Recording) -> Vec<HeadMove> {
     let moves = log.events.iter().filter_map(|event| Some((event, event.head?)));
-    let span = moves.clone().map(|(event, _)| event.duration()).sum::<Duration>() / LEGS;
-    let mut legs = Vec::<Leg>::new();
+    let span = moves.clone().map(|(event, _)| event.duration()).sum::<Duration>() / MOVES_PER_LOG;
+    let mut head_moves = Vec::<HeadMove>::new();
     for (event, head) in moves {
         let (is_seek, time) = (event.stage == Stage::Seek, event.time.clone());
         // What every request costs is logged as a seek that goes nowhere.
         let stays = !is_seek || head.from == head.to;
-        match legs.last_mut() {
+        match head_moves.last_mut() {
             Some(last)
                 if stays
                     && !last.is_seek
@@ -36,7 +36,7 @@ pub(crate) fn legs(log: &Recording) -> Vec<Leg> {
                 last.to = head.to;
                 last.time.end = time.end;
             }
-            _ => legs.push(Leg {
+            _ => head_moves.push(HeadMove {
                 is_seek: !stays,
                 time,
                 from: head.from,
@@ -45,18 +45,18 @@ pub(crate) fn legs(log: &Recording) -> Vec<Leg> {
             }),
         }
     }
-    legs
+    head_moves
 }
 
 impl Report {
     /// Adds the head's position over time, from the read log of one drive with a disc of `disc_size`.
     pub fn add_head_path(&mut self, title: &str, log: &Recording, disc_size: u64) {
-        let legs = legs(log);
+        let head_moves = head_moves(log);
         let [start, end] =
-            [legs.first().map(|it| it.time.start), legs.last().map(|it| it.time.end)]
+            [head_moves.first().map(|it| it.time.start), head_moves.last().map(|it| it.time.end)]
                 .map(|time| time.unwrap_or_default().as_secs_f64());
         let mut chart = Chart::for_head(start..end, disc_size as f64);
-        chart.add_legs(&legs, 0.0);
+        chart.add_head_moves(&head_moves, 0.0);
         Section::new(title).chart(&chart).add_to(self);
     }
 }
@@ -71,10 +71,11 @@ impl Chart {
         chart
     }
 
-    /// Draws `legs` so many seconds later than they were.
-    pub(super) fn add_legs(&mut self, legs: &[Leg], delay: f64) {
-        let (seeks, reads): (Vec<_>, Vec<_>) = legs.iter().partition(|leg| leg.is_seek);
-        for Leg { is_seek, time, from, to, name } in seeks.into_iter().chain(reads) {
+    /// Draws `head_moves` so many seconds later than they were.
+    pub(super) fn add_head_moves(&mut self, head_moves: &[HeadMove], delay: f64) {
+        let (seeks, reads): (Vec<_>, Vec<_>) =
+            head_moves.iter().partition(|head_move| head_move.is_seek);
+        for HeadMove { is_seek, time, from, to, name } in seeks.into_iter().chain(reads) {
             let points = [(time.start, from), (time.end, to)];
             let points =
                 points.map(|(time, &position)| [delay + time.as_secs_f64(), position as f64]);

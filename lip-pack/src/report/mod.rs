@@ -9,7 +9,7 @@ mod text;
 pub use axis::Axis;
 pub use chart::{Chart, Ink};
 
-pub(crate) use head_path::{Leg, legs};
+pub(crate) use head_path::{HeadMove, head_moves};
 
 use crate::save::save;
 use lip::Error;

@@ -7,7 +7,7 @@ use super::{
 };
 use crate::{
     Prediction, RegionReplay, Simulation,
-    simulate::{Role, Stretch},
+    simulate::{DiscSpan, ReadBy},
 };
 use std::{cmp::Reverse, time::Duration};
 
@@ -100,24 +100,24 @@ fn size_for(rows: usize) -> [u32; 2] {
 }
 
 fn disc_map(simulation: &Simulation) -> Section {
-    const ROLES: [(Role, Ink, &str); 5] = [
-        (Role::Own, Ink::PaleBlue, "Read by one region"),
-        (Role::Shared, Ink::Blue, "By several"),
-        (Role::Common, Ink::Navy, "By most"),
-        (Role::Unlisted, Ink::Grey, "Only on request"),
-        (Role::File, Ink::Green, "Music and other raw files"),
+    const COLOURS: [(ReadBy, Ink, &str); 5] = [
+        (ReadBy::Own, Ink::PaleBlue, "Read by one region"),
+        (ReadBy::Shared, Ink::Blue, "By several"),
+        (ReadBy::Common, Ink::Navy, "By most"),
+        (ReadBy::Unlisted, Ink::Grey, "Only on request"),
+        (ReadBy::File, Ink::Green, "Music and other raw files"),
     ];
-    let Simulation { regions, stretches, .. } = simulation;
+    let Simulation { regions, disc_spans, .. } = simulation;
     let position = |title| Axis::bytes(title, 0.0..simulation.disc_size as f64);
     let span = |start: u64, end: u64| start as f64..end as f64;
 
     let mut disc = Chart::new(position(""), Axis::rows(["Whole disc"]), [Chart::FULL_WIDTH, 124]);
-    for (role, ink, meaning) in ROLES {
-        let mut own = stretches.iter().filter(|it| it.role == role).peekable();
+    for (read_by, ink, meaning) in COLOURS {
+        let mut own = disc_spans.iter().filter(|it| it.read_by == read_by).peekable();
         if own.peek().is_some() {
             disc.legend(ink, meaning);
         }
-        for Stretch { bytes: at, name, .. } in own {
+        for DiscSpan { bytes: at, name, .. } in own {
             let tip = format!("{} from {name}", bytes(at.end - at.start));
             disc.rect(span(at.start, at.end), 0.0..1.0, ink, &tip);
         }
@@ -155,7 +155,7 @@ fn head_paths(slowest: &[&RegionReplay], disc_size: u64) -> Section {
             &region.name,
         );
         chart.label([start.midpoint(end), disc * 1.06], &shortened(&region.name, room as usize));
-        chart.add_legs(&region.path, start);
+        chart.add_head_moves(&region.path, start);
         start = end;
     }
     let text = "Regions from the slowest to the fastest. Each starts with nothing in memory and the \

@@ -3,11 +3,11 @@
 mod curve;
 mod error;
 mod replay;
-mod stretch;
+mod span;
 
 pub use error::SimulationError;
 pub use replay::RegionReplay;
-pub(crate) use stretch::{Role, Stretch};
+pub(crate) use span::{DiscSpan, ReadBy};
 
 use crate::{
     PlanOptions, Planner, Prediction, Regions,
@@ -45,7 +45,7 @@ pub struct Simulation {
     pub seeks: f64,
     /// In the archive's order.
     pub regions: Vec<RegionReplay>,
-    pub(crate) stretches: Vec<Stretch>,
+    pub(crate) disc_spans: Vec<DiscSpan>,
 }
 
 impl<'a> Simulator<'a> {
@@ -131,7 +131,7 @@ impl<'a> Simulator<'a> {
             time: mean_time(&regions, &weights, |it| it.time),
             predicted: mean_time(&regions, &weights, |it| it.predicted),
             seeks: mean(&regions, &weights, |it| it.seeks as f64),
-            stretches: Stretch::all(&map),
+            disc_spans: DiscSpan::all(&map),
             regions,
         })
     }

@@ -3,7 +3,7 @@
 use super::{SimulationError, Simulator};
 use crate::{
     disc_map::first_language,
-    report::{Leg, legs},
+    report::{HeadMove, head_moves},
 };
 use lip_stream::{Loader, Mount, Priority, Scheduler, device::Device, drive::SimulatedDrive};
 use std::{io, ops::Range, time::Duration};
@@ -28,13 +28,13 @@ pub struct RegionReplay {
     pub items: usize,
     /// Where its buckets lie.
     pub(crate) runs: Vec<Range<u64>>,
-    pub(crate) path: Vec<Leg>,
+    pub(crate) path: Vec<HeadMove>,
 }
 
 /// Stands in for the archive in a dry run, which looks at no byte.
-struct Blank(u64);
+struct BlankDevice(u64);
 
-impl Device for Blank {
+impl Device for BlankDevice {
     fn size(&self) -> u64 {
         self.0
     }
@@ -57,7 +57,9 @@ impl Simulator<'_> {
         scheduler.log().start(usize::MAX);
         let (mut loader, mount) = match self.storage {
             Some(new) => (Loader::with_scheduler(new(), scheduler), mount),
-            None => (Loader::dry_run(scheduler), mount.through(|device| Blank(device.size()))),
+            None => {
+                (Loader::dry_run(scheduler), mount.through(|device| BlankDevice(device.size())))
+            }
         };
         loader.mount(mount.on_drive(&drive).map_err(SimulationError::Drive)?);
         if let Some(language) = self.language {
@@ -75,7 +77,7 @@ impl Simulator<'_> {
             bytes: stats.bytes,
             items: load.progress().items,
             runs,
-            path: legs(&loader.scheduler().log().take()),
+            path: head_moves(&loader.scheduler().log().take()),
         })
     }
 }

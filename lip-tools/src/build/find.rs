@@ -71,9 +71,9 @@ impl Build {
     /// names that it has had, that of the highest source counts, as it does for the loader.
     pub(crate) fn versions(&self, id: ItemId) -> Range<usize> {
         let all = self.redirects.ids_of(id).iter().map(|&id| self.overlay.versions(id));
-        let height =
+        let highest_first =
             |versions: &Range<usize>| std::cmp::Reverse(self.overlay.items[versions.start].layer);
-        let renamed = all.filter(|versions| !versions.is_empty()).min_by_key(height);
+        let renamed = all.filter(|versions| !versions.is_empty()).min_by_key(highest_first);
         renamed.unwrap_or_else(|| self.overlay.versions(id))
     }
 }

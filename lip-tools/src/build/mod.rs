@@ -61,10 +61,11 @@ impl Build {
         let layers: Vec<_> = sources.iter().map(|source| source.contents()).collect();
         let (overlay, mut redirects) = (Overlay::of(&layers), Redirects::default());
         layers.iter().flat_map(|it| &it.units).for_each(|unit| redirects.add(unit.head()));
-        let places = overlay.items.iter().zip(0..).map(|(it, n)| (it.layer, it.unit, it.index, n));
-        let mut places: Vec<_> = places.collect();
-        places.sort_unstable();
-        let stored_order = places.into_iter().map(|(.., number)| number).collect();
+        let locations =
+            overlay.items.iter().zip(0..).map(|(it, n)| (it.layer, it.unit, it.index, n));
+        let mut locations: Vec<_> = locations.collect();
+        locations.sort_unstable();
+        let stored_order = locations.into_iter().map(|(.., number)| number).collect();
         Self { sources, overlay, stored_order, redirects, ..Self::default() }
     }
 
@@ -112,9 +113,9 @@ impl Build {
 
     /// Its raw files, in the order in which they are stored.
     pub fn files(&self) -> impl ExactSizeIterator<Item = BuildFile<'_>> {
-        let mut places: Vec<_> = self.overlay.files.values().copied().collect();
-        places.sort_unstable();
-        places.into_iter().map(|place| self.file_at(place))
+        let mut locations: Vec<_> = self.overlay.files.values().copied().collect();
+        locations.sort_unstable();
+        locations.into_iter().map(|location| self.file_at(location))
     }
 
     fn file_at(&self, (layer, index): (usize, usize)) -> BuildFile<'_> {
@@ -124,7 +125,7 @@ impl Build {
     /// The raw file `name`, in any spelling.
     #[must_use]
     pub fn file(&self, name: &str) -> Option<BuildFile<'_>> {
-        self.overlay.files.get(&ItemId::hash_of(name)).map(|&place| self.file_at(place))
+        self.overlay.files.get(&ItemId::hash_of(name)).map(|&location| self.file_at(location))
     }
 
     /// Its load lists, each with the contents that it is part of.

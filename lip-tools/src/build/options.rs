@@ -20,14 +20,14 @@ pub struct OpenOptions {
     pub(crate) salvages: bool,
     pub(crate) has_languages: bool,
     schema: Option<Arc<Schema>>,
-    home: Option<PathBuf>,
+    schema_location: Option<PathBuf>,
 }
 
 impl OpenOptions {
     /// The options of [`Build::open`].
     pub fn new() -> Self {
         let patterns = Patterns::default();
-        Self { patterns, salvages: false, has_languages: true, schema: None, home: None }
+        Self { patterns, salvages: false, has_languages: true, schema: None, schema_location: None }
     }
 
     /// Reads stripped units by `schema`.
@@ -37,7 +37,7 @@ impl OpenOptions {
 
     /// Also looks for schema files beside `path`, which is where a temporary copy of a unit belongs.
     pub fn schemas_beside(self, path: impl Into<PathBuf>) -> Self {
-        Self { home: Some(path.into()), ..self }
+        Self { schema_location: Some(path.into()), ..self }
     }
 
     /// Takes the files of a folder that match `pattern` as raw files, as [`lip_pack::PackOptions::raw`] does.
@@ -58,7 +58,10 @@ impl OpenOptions {
 
     fn schemas(&self) -> SchemaFiles {
         let mut schemas = SchemaFiles::new(self.schema.clone());
-        let beside = self.home.as_deref().and_then(|home| schema_beside(home).ok()?);
+        let beside = self
+            .schema_location
+            .as_deref()
+            .and_then(|schema_location| schema_beside(schema_location).ok()?);
         if let Some(schema) = beside {
             schemas.add(schema);
         }

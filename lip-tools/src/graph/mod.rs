@@ -16,7 +16,7 @@ use lip::{
 };
 use lip_pack::__private::starts_of;
 use neighbours::{DeadEdge, Incoming};
-use regions::Region;
+use regions::GraphRegion;
 use std::{collections::HashMap, fmt, ops::Range, sync::OnceLock};
 
 /// An item in all its languages, by the overlay's number for the first, or past those a raw file.
@@ -49,7 +49,7 @@ type Edge = (u32, Node, Reference);
 
 /// The references of some items.
 #[derive(Default)]
-pub(crate) struct Found {
+pub(crate) struct FoundReferences {
     edges: Vec<Edge>,
     dead_ends: Vec<DeadEdge>,
 }
@@ -83,7 +83,7 @@ pub struct Graph<'a> {
     dead_ends: Vec<DeadEdge>,
     /// The size in memory of each edited item, by its number in the overlay.
     edited_sizes: HashMap<u32, u64>,
-    regions: Vec<Region>,
+    regions: Vec<GraphRegion>,
 }
 
 impl Build {
@@ -95,24 +95,25 @@ impl Build {
         self.graph_despite(progress, |_, read| read)
     }
 
-    /// As [`graph`](Self::graph), but `judge` hears whether each item could be read, and decides
+    /// As [`graph`](Self::graph), but `on_item` hears whether each item could be read, and decides
     /// whether to go on. An item that could not be read refers to nothing.
     ///
     /// # Errors
-    /// The first error of `judge`, in the order of the items.
+    /// The first error of `on_item`, in the order of the items.
     pub fn graph_despite<E: Send>(
         &self,
         progress: Progress<'_>,
-        judge: impl Fn(BuildItem<'_>, Result<(), Error>) -> Result<(), E> + Sync,
+        on_item: impl Fn(BuildItem<'_>, Result<(), Error>) -> Result<(), E> + Sync,
     ) -> Result<Graph<'_>, E> {
         let graph = Graph::without_edges(self);
-        let runs = self.visit_items(None, progress, |found: &mut Found, item, read| {
-            let added = read.and_then(|read| {
-                graph.add_edges(item, read.value()?, found);
-                Ok(())
-            });
-            judge(item, added.map_err(|error| item.blame(error)))
-        })?;
+        let runs =
+            self.visit_items(None, progress, |found: &mut FoundReferences, item, read| {
+                let added = read.and_then(|read| {
+                    graph.add_edges(item, read.value()?, found);
+                    Ok(())
+                });
+                on_item(item, added.map_err(|error| item.blame(error)))
+            })?;
         Ok(graph.with_edges(runs))
     }
 }
@@ -131,7 +132,7 @@ impl<'a> Graph<'a> {
         &self,
         item: BuildItem<'_>,
         value: &OwnedValue,
-        found: &mut Found,
+        found: &mut FoundReferences,
     ) -> bool {
         let (from, known_dead_ends) = (item.number as u32, found.dead_ends.len());
         for (value, target) in value.references() {
@@ -147,14 +148,14 @@ impl<'a> Graph<'a> {
         found.dead_ends.len() == known_dead_ends
     }
 
-    pub(crate) fn with_edges(mut self, all: impl IntoIterator<Item = Found>) -> Self {
+    pub(crate) fn with_edges(mut self, all: impl IntoIterator<Item = FoundReferences>) -> Self {
         self.set_edges(all);
         self.regions = self.listed_regions();
         self.add_unlisted_regions();
         self
     }
 
-    fn set_edges(&mut self, all: impl IntoIterator<Item = Found>) {
+    fn set_edges(&mut self, all: impl IntoIterator<Item = FoundReferences>) {
         for found in all {
             self.edges.extend(found.edges);
             self.dead_ends.extend(found.dead_ends);
@@ -174,7 +175,7 @@ impl<'a> Graph<'a> {
         &self,
         edits: impl IntoIterator<Item = (ItemId, Option<Language>, &'v OwnedValue)>,
     ) -> Self {
-        let (mut graph, mut new) = (Self::without_edges(self.build), Found::default());
+        let (mut graph, mut new) = (Self::without_edges(self.build), FoundReferences::default());
         let mut sizes = HashMap::new();
         for (id, language, value) in edits {
             if let Some(item) = self.build.item(id, language) {
@@ -183,7 +184,7 @@ impl<'a> Graph<'a> {
             }
         }
         let stays = |from: u32| !sizes.contains_key(&from);
-        let old = Found {
+        let old = FoundReferences {
             edges: self.edges.iter().filter(|it| stays(it.0)).copied().collect(),
             dead_ends: self.dead_ends.iter().filter(|it| stays(it.from)).cloned().collect(),
         };
@@ -215,12 +216,13 @@ impl<'a> Graph<'a> {
 
     /// All nodes, in the order in which they are stored.
     fn nodes(&self) -> impl Iterator<Item = Node> {
-        let items = self.build.stored_order.iter().copied().filter(|&it| self.node_with(it) == it);
+        let items =
+            self.build.stored_order.iter().copied().filter(|&it| self.node_of_version(it) == it);
         items.chain(self.build.overlay.items.len() as Node..self.node_limit() as Node)
     }
 
     /// The node of the item with this number in the overlay.
-    fn node_with(&self, number: u32) -> Node {
+    fn node_of_version(&self, number: u32) -> Node {
         let items = &self.build.overlay.items[..number as usize];
         let id = self.build.overlay.items[number as usize].id;
         number - items.iter().rev().take_while(|it| it.id == id).count() as u32

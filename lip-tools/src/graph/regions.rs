@@ -7,7 +7,7 @@ use std::collections::HashMap;
 
 /// Some roots that load together.
 #[derive(Clone)]
-pub(super) struct Region {
+pub(super) struct GraphRegion {
     /// Without one, it goes by its first root.
     name: Option<String>,
     pub(super) roots: Vec<Node>,
@@ -22,10 +22,10 @@ impl Graph<'_> {
     /// If no item has the name of a root.
     pub fn with_regions(mut self, regions: &Regions) -> Result<Self, Error> {
         let names = regions.regions.iter().flat_map(|region| &region.roots);
-        let mut namesakes: HashMap<_, Vec<_>> =
+        let mut nodes_by_name: HashMap<_, Vec<_>> =
             names.map(|it| (ItemId::hash_of(it), Vec::new())).collect();
         for item in &self.build.overlay.items {
-            if let Some(nodes) = namesakes.get_mut(&item.id.name_hash()) {
+            if let Some(nodes) = nodes_by_name.get_mut(&item.id.name_hash()) {
                 nodes.extend(self.node_of(item.id));
             }
         }
@@ -33,19 +33,23 @@ impl Graph<'_> {
         for region in &regions.regions {
             let mut roots = Vec::new();
             for name in &region.roots {
-                match &namesakes[&ItemId::hash_of(name)][..] {
+                match &nodes_by_name[&ItemId::hash_of(name)][..] {
                     [] => roots.push(self.find(name)?),
                     nodes => roots.extend(nodes),
                 }
             }
-            self.regions.push(Region { name: Some(region.name.clone()), roots, is_listed: true });
+            self.regions.push(GraphRegion {
+                name: Some(region.name.clone()),
+                roots,
+                is_listed: true,
+            });
         }
         self.add_unlisted_regions();
         Ok(self)
     }
 
-    pub(super) fn listed_regions(&self) -> Vec<Region> {
-        let regions = self.build.lists().map(|(list, _)| Region {
+    pub(super) fn listed_regions(&self) -> Vec<GraphRegion> {
+        let regions = self.build.lists().map(|(list, _)| GraphRegion {
             name: Some(&list.name).filter(|name| !name.is_empty()).cloned(),
             roots: list.roots.iter().filter_map(|&root| self.node_of(root)).collect(),
             is_listed: true,
@@ -71,11 +75,11 @@ impl Graph<'_> {
         // Only a later candidate can lead to an earlier one, so a pass backwards drops all of those.
         let candidates = keep_unreached(&mut self.nodes());
         let tops = keep_unreached(&mut candidates.into_iter().rev());
-        let region = |top| Region { name: None, roots: vec![top], is_listed: false };
+        let region = |top| GraphRegion { name: None, roots: vec![top], is_listed: false };
         self.regions.extend(tops.into_iter().rev().map(region));
     }
 
-    pub(super) fn name_of(&self, region: &Region) -> String {
+    pub(super) fn name_of(&self, region: &GraphRegion) -> String {
         region.name.clone().unwrap_or_else(|| self.asset(region.roots[0]).title())
     }
 

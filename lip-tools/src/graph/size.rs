@@ -107,7 +107,7 @@ pub struct Part<'a> {
 }
 
 /// The graph as a player of one language has it.
-struct Localised<'g, 'a> {
+struct LocalisedGraph<'g, 'a> {
     graph: &'g Graph<'a>,
     /// For each node, the version that loads.
     versions: Vec<u32>,
@@ -120,7 +120,7 @@ struct Localised<'g, 'a> {
 
 /// Which regions need a node.
 #[derive(Clone, Copy, PartialEq)]
-enum Owner {
+enum NeededBy {
     None,
     One(u32),
     Many,
@@ -131,18 +131,20 @@ impl<'a> Graph<'a> {
     /// else in the first of the alphabet.
     #[must_use]
     pub fn sizes(&self, language: Option<Language>, progress: Progress<'_>) -> Vec<RegionSize> {
-        let view = Localised::new(self, language);
+        let view = LocalisedGraph::new(self, language);
         let owners = view.owners();
         let mut exclusive = vec![Cost::default(); self.regions.len()];
         // For each region, the shared nodes that it leads to first.
         let mut entries: Vec<Vec<Node>> = self.regions.iter().map(|it| it.roots.clone()).collect();
         for (node, &owner) in (0..).zip(&owners) {
-            if let Owner::One(region) = owner {
+            if let NeededBy::One(region) = owner {
                 exclusive[region as usize] += view.cost(node);
                 entries[region as usize].extend(view.needs(node));
             }
         }
-        entries.iter_mut().for_each(|it| it.retain(|&node| owners[node as usize] == Owner::Many));
+        entries
+            .iter_mut()
+            .for_each(|it| it.retain(|&node| owners[node as usize] == NeededBy::Many));
         let shared = view.costs_from(entries, progress);
         let sizes = self.regions.iter().zip(exclusive).zip(shared);
         let size = |((region, exclusive), shared)| RegionSize {
@@ -161,7 +163,7 @@ impl<'a> Graph<'a> {
     /// # Errors
     /// If the build has nothing of that name.
     pub fn size_of(&self, name: &str, language: Option<Language>) -> Result<Breakdown<'a>, Error> {
-        let (view, region) = (Localised::new(self, language), self.region_named(name));
+        let (view, region) = (LocalisedGraph::new(self, language), self.region_named(name));
         let mut is_shared = vec![false; self.node_limit()];
         let (name, roots) = match region {
             Some(region) => {
@@ -199,7 +201,7 @@ impl<'a> Graph<'a> {
     }
 }
 
-impl<'g, 'a> Localised<'g, 'a> {
+impl<'g, 'a> LocalisedGraph<'g, 'a> {
     fn new(graph: &'g Graph<'a>, language: Option<Language>) -> Self {
         let (build, items) = (graph.build, &graph.build.overlay.items);
         let language = language.or_else(|| build.languages().first().copied());
@@ -245,15 +247,15 @@ impl<'g, 'a> Localised<'g, 'a> {
     }
 
     /// No node is visited more than twice.
-    fn owners(&self) -> Vec<Owner> {
-        let (mut owners, mut pending) = (vec![Owner::None; self.graph.node_limit()], Vec::new());
+    fn owners(&self) -> Vec<NeededBy> {
+        let (mut owners, mut pending) = (vec![NeededBy::None; self.graph.node_limit()], Vec::new());
         for (number, region) in (0..).zip(&self.graph.regions) {
             pending.extend(&region.roots);
             while let Some(node) = pending.pop() {
                 let owner = &mut owners[node as usize];
                 *owner = match *owner {
-                    Owner::None => Owner::One(number),
-                    Owner::One(other) if other != number => Owner::Many,
+                    NeededBy::None => NeededBy::One(number),
+                    NeededBy::One(other) if other != number => NeededBy::Many,
                     _ => continue,
                 };
                 pending.extend(self.needs(node));

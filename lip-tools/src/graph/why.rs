@@ -46,7 +46,7 @@ impl<'a> Graph<'a> {
     /// If the build has no such item or file.
     pub fn why(&self, name: &str, limit: usize) -> Result<Why<'a>, Error> {
         let target = self.find(name)?;
-        let (order, onward) = self.referrers_of(target);
+        let (order, next_edges) = self.referrers_of(target);
         let mut ranks = vec![None; self.node_limit()];
         order.iter().enumerate().for_each(|(rank, &node)| ranks[node as usize] = Some(rank));
         let nearest_roots = self.regions.iter().filter_map(|region| {
@@ -55,8 +55,8 @@ impl<'a> Graph<'a> {
         let mut nearest_roots: Vec<_> = nearest_roots.collect();
         nearest_roots.sort_by_key(|&(rank, _)| rank);
         let chains = nearest_roots.iter().take(limit).map(|&(rank, region)| {
-            let first = onward[order[rank] as usize];
-            let edges = std::iter::successors(first, |&(_, next, _)| onward[next as usize]);
+            let first = next_edges[order[rank] as usize];
+            let edges = std::iter::successors(first, |&(_, next, _)| next_edges[next as usize]);
             let link = |(from, next, reference): Edge| Link {
                 item: self.build.item_at(from as usize),
                 reference,
@@ -88,21 +88,21 @@ impl<'a> Graph<'a> {
     /// All nodes that lead to `target`, nearest first, and for each the edge that it does so by. Those
     /// that need a soft reference for it come after all others.
     fn referrers_of(&self, target: Node) -> (Vec<Node>, Vec<Option<Edge>>) {
-        let (mut order, mut onward) = (vec![target], vec![None; self.node_limit()]);
+        let (mut order, mut next_edges) = (vec![target], vec![None; self.node_limit()]);
         for follows_soft in [false, true] {
             let mut done = 0;
             while let Some(&node) = order.get(done) {
                 let edges = self.edges_to(node);
                 for &edge in edges.iter().filter(|edge| follows_soft || edge.2 != Reference::Soft) {
-                    let referrer = self.node_with(edge.0);
-                    if referrer != target && onward[referrer as usize].is_none() {
-                        onward[referrer as usize] = Some(edge);
+                    let referrer = self.node_of_version(edge.0);
+                    if referrer != target && next_edges[referrer as usize].is_none() {
+                        next_edges[referrer as usize] = Some(edge);
                         order.push(referrer);
                     }
                 }
                 done += 1;
             }
         }
-        (order, onward)
+        (order, next_edges)
     }
 }

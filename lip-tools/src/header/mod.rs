@@ -14,7 +14,7 @@ use record::{Keyword, Record};
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 /// A pointer to more pointers than this is a `void *`, so that one to itself ends.
-const MOST_STARS: usize = 8;
+const MAX_POINTER_DEPTH: usize = 8;
 
 /// The types of `schema` as C11 that is also C++11, laid out as loaded items are on `target`. Each type
 /// and constant gets `prefix` before its name.
@@ -26,11 +26,11 @@ const MOST_STARS: usize = 8;
 /// ```
 #[must_use]
 pub fn c_header(schema: &Schema, target: Target, prefix: &str) -> String {
-    let mut header = Header {
+    let mut header = HeaderWriter {
         schema,
         target,
         globals: Scope::default(),
-        bare: Scope::default(),
+        untagged_names: Scope::default(),
         names: HashMap::new(),
         defined: HashSet::new(),
         declarations: String::new(),
@@ -44,7 +44,7 @@ pub fn c_header(schema: &Schema, target: Target, prefix: &str) -> String {
         header.constant(&format!("{name}_VERSION"), &format!("UINT64_C(0x{version})"));
     }
     types.iter().for_each(|&id| header.define(id));
-    let Header { declarations, definitions, .. } = header;
+    let HeaderWriter { declarations, definitions, .. } = header;
     let (rename, restore) = windows_guards(&[&declarations, &definitions]);
     let order = if target.endian() == Endian::Big { "BIG" } else { "LITTLE" };
     format!(
@@ -74,12 +74,12 @@ fn types_of_the_game(schema: &Schema) -> BTreeSet<NodeId> {
     types
 }
 
-struct Header<'a> {
+struct HeaderWriter<'a> {
     schema: &'a Schema,
     target: Target,
     globals: Scope,
     /// The globals that need no `struct` or `union` before them, and so cannot be members' names.
-    bare: Scope,
+    untagged_names: Scope,
     /// The C name of each type that has one. The others are spelled out, or take no bytes.
     names: HashMap<NodeId, String>,
     defined: HashSet<NodeId>,
@@ -107,7 +107,7 @@ fn c_integer(value: i128) -> String {
     }
 }
 
-impl<'a> Header<'a> {
+impl<'a> HeaderWriter<'a> {
     fn layout(&self, ty: NodeId) -> Layout {
         self.schema[ty].layout(self.target)
     }
@@ -134,7 +134,7 @@ impl<'a> Header<'a> {
 
     fn constant(&mut self, name: &str, value: &str) {
         let name = self.global(name);
-        self.bare.insert(&name);
+        self.untagged_names.insert(&name);
         self.declarations += &format!("#define {name} {value}\n");
     }
 
@@ -171,13 +171,13 @@ impl<'a> Header<'a> {
             self.constant(&format!("{name}_{constant}"), &c_integer(value));
         }
         if self.as_integer(ty).is_some() {
-            self.bare.insert(&name);
+            self.untagged_names.insert(&name);
         }
         self.names.insert(ty, name);
     }
 
-    /// The declaration of `declarator` as a `ty`, which is behind `stars` pointers.
-    fn declaration(&self, ty: NodeId, declarator: &str, stars: usize) -> String {
+    /// The declaration of `declarator` as a `ty`, which is behind `pointer_depth` pointers.
+    fn declaration(&self, ty: NodeId, declarator: &str, pointer_depth: usize) -> String {
         let size = self.layout(ty).size;
         let array = |len| match declarator.starts_with('*') {
             true => format!("({declarator})[{len}]"),
@@ -189,13 +189,17 @@ impl<'a> Header<'a> {
                 None => format!("{} {name} {declarator}", self.keyword(ty).text()),
             },
             Shape::Scalar(it) | Shape::NonZero(it) => format!("{} {declarator}", c_scalar(it)),
-            _ if size == 0 || stars > MOST_STARS => format!("void {declarator}"),
+            _ if size == 0 || pointer_depth > MAX_POINTER_DEPTH => format!("void {declarator}"),
             // C has no pointer to an array of a struct that is not defined yet.
-            Shape::FixedArray { element, .. } if stars > 0 && self.holds_a_record(element) => {
-                self.declaration(element, declarator, stars)
+            Shape::FixedArray { element, .. }
+                if pointer_depth > 0 && self.holds_a_record(element) =>
+            {
+                self.declaration(element, declarator, pointer_depth)
             }
-            Shape::FixedArray { element, len } => self.declaration(element, &array(len), stars),
-            Shape::Ptr(to) => self.declaration(to, &format!("*{declarator}"), stars + 1),
+            Shape::FixedArray { element, len } => {
+                self.declaration(element, &array(len), pointer_depth)
+            }
+            Shape::Ptr(to) => self.declaration(to, &format!("*{declarator}"), pointer_depth + 1),
             Shape::Runtime => format!("void *{declarator}"),
             _ => format!("uint8_t {}", array(size)),
         }
@@ -268,8 +272,14 @@ impl<'a> Header<'a> {
     }
 
     fn finish(&mut self, mut record: Record, keyword: Keyword, name: &str, layout: Layout) {
-        self.definitions +=
-            &record::define(keyword, name, &record.fields, layout, &mut record.scope, &self.bare);
+        self.definitions += &record::define(
+            keyword,
+            name,
+            &record.fields,
+            layout,
+            &mut record.scope,
+            &self.untagged_names,
+        );
     }
 
     /// Defines a record that is part of an enum, and adds it to `outer`.

@@ -13,7 +13,7 @@ const RESERVED: &str = "alignas alignof and and_eq asm auto bitand bitor bool br
     typeof typeof_unqual union unix unsigned using vector virtual void volatile wchar_t while xor xor_eq";
 
 /// What `windows.h` declares or defines, and a game may well call a member or a type.
-const OF_WINDOWS: &str = "near far pascal cdecl small hyper interface errno environ s_addr s_host \
+const WINDOWS_NAMES: &str = "near far pascal cdecl small hyper interface errno environ s_addr s_host \
     s_net s_imp s_impno s_lh h_addr exception_code exception_info abnormal_termination byte boolean \
     Arc Beep Chord Ellipse Escape Pie Polygon Polyline PolyBezier PolyPolygon Rectangle RoundRect \
     Sleep Unknown Yield FillRect FrameRect FloodFill TextOut DrawText DrawState LineTo PlaySound \
@@ -27,7 +27,7 @@ pub(super) fn windows_guards(code: &[&str]) -> (String, String) {
         code.iter().flat_map(|it| it.lines()).filter(|it| !it.trim_start().starts_with("/*"));
     let words = lines.flat_map(|it| it.split(|c: char| !c.is_ascii_alphanumeric() && c != '_'));
     let words: HashSet<_> = words.collect();
-    let taken: BTreeSet<_> = OF_WINDOWS.split(' ').filter(|word| words.contains(word)).collect();
+    let taken: BTreeSet<_> = WINDOWS_NAMES.split(' ').filter(|word| words.contains(word)).collect();
     if taken.is_empty() {
         return Default::default();
     }

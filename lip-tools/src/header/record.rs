@@ -1,7 +1,7 @@
 //! The text of one C struct or union, whose gaps are all spelled out.
 
 use super::{
-    Header, c_scalar,
+    HeaderWriter, c_scalar,
     names::{Scope, comment},
 };
 use lip::schema::{Layout, MemberNode, NodeId, Scalar};
@@ -87,13 +87,13 @@ pub(super) struct Record {
 impl Record {
     pub(super) fn add(
         &mut self,
-        header: &Header<'_>,
+        header: &HeaderWriter<'_>,
         name: &str,
         offset: usize,
         layout: Layout,
         declare: impl FnOnce(&str) -> String,
     ) {
-        let name = self.scope.claim(name, &header.bare);
+        let name = self.scope.claim(name, &header.untagged_names);
         self.fields.push(Field {
             declaration: declare(&name),
             name,
@@ -105,7 +105,7 @@ impl Record {
 
     pub(super) fn scalar(
         &mut self,
-        header: &Header<'_>,
+        header: &HeaderWriter<'_>,
         name: &str,
         offset: usize,
         scalar: Scalar,
@@ -118,7 +118,7 @@ impl Record {
     /// Adds a field of type `ty` and returns it, unless it takes no bytes, which C has no way to say.
     pub(super) fn typed(
         &mut self,
-        header: &Header<'_>,
+        header: &HeaderWriter<'_>,
         name: &str,
         offset: usize,
         ty: NodeId,
@@ -129,7 +129,12 @@ impl Record {
     }
 
     /// Adds `members`, whose offsets count from `start` bytes before this record.
-    pub(super) fn members(&mut self, header: &Header<'_>, members: &[MemberNode], start: usize) {
+    pub(super) fn members(
+        &mut self,
+        header: &HeaderWriter<'_>,
+        members: &[MemberNode],
+        start: usize,
+    ) {
         for member in members {
             if let Some(field) =
                 self.typed(header, &member.name, member.offset(header.target) - start, member.ty)

@@ -1,7 +1,7 @@
 //! Rewrites an archive, with each entry in its order and with all its copies.
 
-use super::{Entry, Job};
-use crate::{Output, source::Sound};
+use super::{EntryIndex, RewriteJob};
+use crate::{Output, source::VerifiedUnit};
 use lip::{Error, ItemId};
 use lip_pack::{ArchiveOptions, ArchiveWriter, UnitNumber};
 use lip_stream::{
@@ -11,10 +11,10 @@ use lip_stream::{
 use std::collections::{HashMap, HashSet};
 
 /// Each copy of each entry with its offset, in the order in which they were added.
-fn copies(archive: &Archive) -> Vec<(u64, Entry)> {
+fn copies(archive: &Archive) -> Vec<(u64, EntryIndex)> {
     let contents = archive.contents();
-    let units = contents.units.iter().enumerate().map(|(n, it)| (&it.copies, Entry::Unit(n)));
-    let files = contents.files.iter().enumerate().map(|(n, it)| (&it.copies, Entry::File(n)));
+    let units = contents.units.iter().enumerate().map(|(n, it)| (&it.copies, EntryIndex::Unit(n)));
+    let files = contents.files.iter().enumerate().map(|(n, it)| (&it.copies, EntryIndex::File(n)));
     let all = units.chain(files).flat_map(|(at, entry)| at.iter().map(move |&at| (at, entry)));
     let mut copies: Vec<_> = all.collect();
     if !archive.header().is_stable() {
@@ -24,14 +24,14 @@ fn copies(archive: &Archive) -> Vec<(u64, Entry)> {
 }
 
 /// What an entry's copies are written from.
-enum Content {
-    Unit(Sound),
+enum EntryContent {
+    Unit(VerifiedUnit),
     File(u64),
     NewFile(Vec<u8>),
     Lost,
 }
 
-impl Job<'_> {
+impl RewriteJob<'_> {
     pub(super) fn write_archive(
         &mut self,
         archive: &Archive,
@@ -41,7 +41,7 @@ impl Job<'_> {
         let contents = archive.contents();
         let mut out =
             ArchiveWriter::create_locked(output.0.clone(), ArchiveOptions::like(archive.header()))?;
-        let keeps_places = !contents.units.iter().any(|unit| self.options.converts(unit));
+        let keeps_offsets = !contents.units.iter().any(|unit| self.options.converts(unit));
         out.keep_to(archive);
         // That of each entry that has copies still to come.
         let (mut pending, mut numbers) = (std::collections::BTreeMap::new(), HashMap::new());
@@ -50,26 +50,26 @@ impl Job<'_> {
                 Some(content) => content,
                 None => self.content(entry, output)?,
             };
-            if keeps_places {
+            if keeps_offsets {
                 out.skip_to(start)?;
             }
             let copies = match entry {
-                Entry::Unit(unit) => &contents.units[unit].copies,
-                Entry::File(file) => &contents.files[file].copies,
+                EntryIndex::Unit(unit) => &contents.units[unit].copies,
+                EntryIndex::File(file) => &contents.files[file].copies,
             };
             match (entry, &content) {
-                (Entry::Unit(unit), Content::Unit(sound)) => {
+                (EntryIndex::Unit(unit), EntryContent::Unit(verified)) => {
                     let (entry, (bytes, size)) =
-                        (&contents.units[unit], self.source.sound_bytes(unit, sound)?);
+                        (&contents.units[unit], self.source.verified_bytes(unit, verified)?);
                     numbers.insert(unit, out.add_unit(&entry.name, entry.language, bytes, size)?);
                 }
-                (Entry::File(file), Content::File(copy)) => {
+                (EntryIndex::File(file), EntryContent::File(copy)) => {
                     out.add_file(
                         &contents.files[file].name,
                         self.source.checked_file(file, *copy)?,
                     )?;
                 }
-                (Entry::File(file), Content::NewFile(bytes)) => {
+                (EntryIndex::File(file), EntryContent::NewFile(bytes)) => {
                     out.add_file(&contents.files[file].name, &bytes[..])?
                 }
                 _ => {}
@@ -91,25 +91,27 @@ impl Job<'_> {
         Ok(out.finish().map(drop)?)
     }
 
-    fn content(&mut self, entry: Entry, output: &Output) -> Result<Content, Error> {
+    fn content(&mut self, entry: EntryIndex, output: &Output) -> Result<EntryContent, Error> {
         let contents = self.source.contents();
         match entry {
-            Entry::Unit(unit) => {
-                let mut sound = self.sound_unit(unit)?;
+            EntryIndex::Unit(unit) => {
+                let mut verified = self.verified_unit(unit)?;
                 if self.options.changes(&contents.units[unit]) {
-                    sound = Sound::InMemory(
-                        self.changed_unit(unit, &sound, output.path())?.into_bytes()?,
+                    verified = VerifiedUnit::InMemory(
+                        self.changed_unit(unit, &verified, output.path())?.into_bytes()?,
                     );
                 } else {
                     self.tally.add(contents.units[unit].size());
                 }
-                Ok(Content::Unit(sound))
+                Ok(EntryContent::Unit(verified))
             }
-            Entry::File(file) => {
+            EntryIndex::File(file) => {
                 self.tally.add(contents.files[file].size);
                 Ok(match self.replacement(file)? {
-                    Some(bytes) => Content::NewFile(bytes),
-                    None => self.sound_file(file)?.map_or(Content::Lost, Content::File),
+                    Some(bytes) => EntryContent::NewFile(bytes),
+                    None => {
+                        self.intact_file_copy(file)?.map_or(EntryContent::Lost, EntryContent::File)
+                    }
                 })
             }
         }

@@ -1,18 +1,18 @@
 //! Rewrites a folder, or a unit with its languages: all files or none.
 
-use super::{Entry, Job};
+use super::{EntryIndex, RewriteJob};
 use crate::{
     Output, Source, SourceKind,
     output::{is_same_file, path_within, stage},
     refusal,
-    source::Sound,
+    source::VerifiedUnit,
 };
 use lip::{Error, StagedFile};
 use lip_pack::__private::OutputLock;
 use lip_stream::archive::FolderScan;
 use std::{collections::HashSet, path::Path};
 
-impl Job<'_> {
+impl RewriteJob<'_> {
     pub(super) fn write_loose(&mut self, output: &Output) -> Result<(), Error> {
         let (source, output) = (self.source, output.path());
         let (contents, in_place) = (source.contents(), is_same_file(source.path(), output));
@@ -38,10 +38,10 @@ impl Job<'_> {
         };
         let mut locks = Vec::new();
         // A unit comes after its languages, so that it never names one that is not there yet.
-        let units = (0..contents.units.len()).rev().map(Entry::Unit);
+        let units = (0..contents.units.len()).rev().map(EntryIndex::Unit);
         let staged =
-            units.chain((0..contents.files.len()).map(Entry::File)).map(|entry| match entry {
-                Entry::Unit(number) => {
+            units.chain((0..contents.files.len()).map(EntryIndex::File)).map(|entry| match entry {
+                EntryIndex::Unit(number) => {
                     let unit = &contents.units[number];
                     let path = match unit.language {
                         _ if is_folder => path_of(&unit.name)?,
@@ -54,7 +54,7 @@ impl Job<'_> {
                     }
                     self.stage_unit(number, &path, in_place && path != output)
                 }
-                Entry::File(number) => {
+                EntryIndex::File(number) => {
                     self.stage_file(number, &path_of(&contents.files[number].name)?, in_place)
                 }
             });
@@ -77,13 +77,13 @@ impl Job<'_> {
         self.options.check_read_only(path, &mut self.done)?;
         if !changes {
             self.tally.add(entry.size());
-            let sound = self.sound_unit(unit)?;
-            return stage(path, self.source.sound_bytes(unit, &sound)?.0).map(Some);
+            let verified = self.verified_unit(unit)?;
+            return stage(path, self.source.verified_bytes(unit, &verified)?.0).map(Some);
         }
         // A loose unit has no other copy, and changing it checks every item.
-        let sound = if salvages { self.sound_unit(unit)? } else { Sound::Copy(0) };
+        let verified = if salvages { self.verified_unit(unit)? } else { VerifiedUnit::Copy(0) };
         let mut file = StagedFile::create(path)?;
-        let written = self.changed_unit(unit, &sound, path)?.write_to(&mut file);
+        let written = self.changed_unit(unit, &verified, path)?.write_to(&mut file);
         written.map_err(|error| error.in_file(path.display()))?;
         Ok(Some(file))
     }

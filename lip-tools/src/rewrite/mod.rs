@@ -6,7 +6,7 @@ mod patch;
 
 use crate::{
     Build, Damage, ItemReader, Output, Progress, Source, SourceKind, output::is_read_only, refusal,
-    source::Sound,
+    source::VerifiedUnit,
 };
 use lip::{
     Compression, Error, ErrorKind, ItemId, Language, Target, TypeHash, UnitHead, UnitWriter,
@@ -167,7 +167,7 @@ impl<'a> Rewrite<'a> {
         self.check_damage(source)?;
         done.skipped.extend(source.absent_languages.iter().map(Error::to_string));
         let migration = self.new_types.clone().map(Migration::to);
-        let mut job = Job {
+        let mut job = RewriteJob {
             options: self,
             source,
             migration: migration.map(|it| if self.allows_loss { it.allow_loss() } else { it }),
@@ -180,8 +180,8 @@ impl<'a> Rewrite<'a> {
             None => job.write_loose(&output)?,
         }
         // An archive has listed each entry that its damage has cost.
-        let is_made_good = job.done.lost.is_empty() && source.archive().is_some();
-        let list = if is_made_good { &mut job.done.mended } else { &mut job.done.lost };
+        let is_mended = job.done.lost.is_empty() && source.archive().is_some();
+        let list = if is_mended { &mut job.done.mended } else { &mut job.done.lost };
         list.extend(source.damage().iter().map(|damage| refusal(damage.error.to_string())));
         let losses = job.migration.map(|it| it.losses().into()).unwrap_or_default();
         Ok(Rewritten { losses, ..job.done })
@@ -197,7 +197,9 @@ impl<'a> Rewrite<'a> {
             }
             SourceKind::Unit if !has_a_head => "",
             // Each entry is verified, so a wrong mark alone costs nothing.
-            _ if self.salvages || source.damage().iter().all(is_of_a_mark) => return Ok(()),
+            _ if self.salvages || source.damage().iter().all(is_wrong_segment_mark) => {
+                return Ok(());
+            }
             _ => "",
         };
         Err(refusal(format!("a damaged file cannot be saved: {}{advice}", damage.error)))
@@ -275,19 +277,19 @@ impl<'a> Rewrite<'a> {
     }
 }
 
-fn is_of_a_mark(damage: &Damage) -> bool {
+fn is_wrong_segment_mark(damage: &Damage) -> bool {
     matches!(damage.error.kind(), ErrorKind::ForeignSegment { .. })
 }
 
 /// An entry, by its number.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Entry {
+enum EntryIndex {
     Unit(usize),
     File(usize),
 }
 
 /// A rewrite under way.
-struct Job<'a> {
+struct RewriteJob<'a> {
     options: &'a Rewrite<'a>,
     source: &'a Arc<Source>,
     migration: Option<Migration>,
@@ -297,15 +299,15 @@ struct Job<'a> {
     done: Rewritten,
 }
 
-impl Job<'_> {
-    fn sound_unit(&mut self, unit: usize) -> Result<Sound, Error> {
+impl RewriteJob<'_> {
+    fn verified_unit(&mut self, unit: usize) -> Result<VerifiedUnit, Error> {
         let lost = self.options.salvages.then_some(&mut self.done.lost);
-        self.source.sound_unit(unit, &mut self.done.mended, lost)
+        self.source.verified_unit(unit, &mut self.done.mended, lost)
     }
 
     /// An intact copy of a raw file, unless there is none and it may be left out.
-    fn sound_file(&mut self, file: usize) -> Result<Option<u64>, Error> {
-        match self.source.sound_file(file, &mut self.done.mended) {
+    fn intact_file_copy(&mut self, file: usize) -> Result<Option<u64>, Error> {
+        match self.source.intact_file_copy(file, &mut self.done.mended) {
             Err(error) if self.options.salvages => {
                 self.done.lost.push(error);
                 Ok(None)
@@ -334,12 +336,12 @@ impl Job<'_> {
     fn changed_unit(
         &mut self,
         unit: usize,
-        sound: &Sound,
+        verified: &VerifiedUnit,
         output: &Path,
     ) -> Result<UnitWriter, Error> {
         let entry = &self.source.contents().units[unit];
         let share = entry.size() / entry.head().items().len().max(1) as u64;
-        let mut reader = self.source.open_sound(unit, sound)?;
+        let mut reader = self.source.open_verified(unit, verified)?;
         let mut writer = self.options.writer(reader.head()).spool_beside(output)?;
         reader.copy_to(&mut writer, |item| {
             self.tally.add(share);

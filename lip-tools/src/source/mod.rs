@@ -2,9 +2,9 @@
 
 mod open;
 mod salvage;
-mod sound;
+mod verified;
 
-pub(crate) use sound::{Sound, UnitCache};
+pub(crate) use verified::{UnitCache, VerifiedUnit};
 
 use lip::{Error, ErrorKind, ItemId, Language, schema::Schema, value::UnitReader};
 use lip_pack::__private::{SchemaFiles, checksum};
@@ -76,12 +76,12 @@ impl fmt::Debug for Damage {
 }
 
 /// The units of a source that have each item, and its index in each.
-type Twins = HashMap<(ItemId, Option<Language>), Vec<(usize, usize)>>;
+type ItemLocations = HashMap<(ItemId, Option<Language>), Vec<(usize, usize)>>;
 
 /// One of the units, folders and archives that a [`Build`](crate::Build) is made of.
 pub struct Source {
     path: PathBuf,
-    storage: Storage,
+    storage: SourceStorage,
     pub(crate) schemas: SchemaFiles,
     pub(crate) damage: Vec<Damage>,
     /// An error for each language of a unit whose file does not open.
@@ -89,19 +89,19 @@ pub struct Source {
     /// The names of the language files that a folder lacks, as one from a patch may.
     pub(crate) absent_in_folder: Vec<String>,
     pub(crate) left_out: Vec<LeftOut>,
-    twins: OnceLock<Twins>,
+    item_locations: OnceLock<ItemLocations>,
     /// Those of a folder's raw files, once they are asked for.
     checksums: Vec<OnceLock<u32>>,
 }
 
 /// A loose entry has one copy, at the start of its file.
-enum Storage {
+enum SourceStorage {
     Archive(Archive),
     Folder(Contents),
     /// Each unit's path, and its file if that stays open.
     Unit(Contents, Vec<(PathBuf, Option<Arc<dyn Device>>)>),
     /// The units that were found in an archive that has lost its table of contents.
-    Found(Contents, Arc<dyn Device>),
+    Salvaged(Contents, Arc<dyn Device>),
 }
 
 impl Source {
@@ -115,9 +115,9 @@ impl Source {
     #[must_use]
     pub fn kind(&self) -> SourceKind {
         match self.storage {
-            Storage::Archive(_) | Storage::Found(..) => SourceKind::Archive,
-            Storage::Folder(_) => SourceKind::Folder,
-            Storage::Unit(..) => SourceKind::Unit,
+            SourceStorage::Archive(_) | SourceStorage::Salvaged(..) => SourceKind::Archive,
+            SourceStorage::Folder(_) => SourceKind::Folder,
+            SourceStorage::Unit(..) => SourceKind::Unit,
         }
     }
 
@@ -125,15 +125,17 @@ impl Source {
     #[must_use]
     pub fn contents(&self) -> &Contents {
         match &self.storage {
-            Storage::Archive(archive) => archive.contents(),
-            Storage::Folder(it) | Storage::Unit(it, _) | Storage::Found(it, _) => it,
+            SourceStorage::Archive(archive) => archive.contents(),
+            SourceStorage::Folder(it)
+            | SourceStorage::Unit(it, _)
+            | SourceStorage::Salvaged(it, _) => it,
         }
     }
 
     /// The archive, if it is one whose table of contents could be read.
     #[must_use]
     pub fn archive(&self) -> Option<&Archive> {
-        if let Storage::Archive(archive) = &self.storage { Some(archive) } else { None }
+        if let SourceStorage::Archive(archive) = &self.storage { Some(archive) } else { None }
     }
 
     /// What was found wrong on opening it to [salvage](crate::OpenOptions::salvage) it.
@@ -156,7 +158,7 @@ impl Source {
     /// What errors call an entry, and the path of a loose one.
     pub(crate) fn entry_path(&self, name: &str) -> PathBuf {
         match self.storage {
-            Storage::Unit(..) => self.path.with_file_name(name),
+            SourceStorage::Unit(..) => self.path.with_file_name(name),
             // As the loader has it, on every system.
             _ if self.kind() == SourceKind::Archive => {
                 format!("{}/{name}", self.path.display()).into()
@@ -167,7 +169,7 @@ impl Source {
 
     pub(crate) fn unit_path(&self, unit: usize) -> PathBuf {
         match &self.storage {
-            Storage::Unit(_, files) => files[unit].0.clone(),
+            SourceStorage::Unit(_, files) => files[unit].0.clone(),
             _ => self.entry_path(&self.contents().units[unit].name),
         }
     }
@@ -182,15 +184,17 @@ impl Source {
 
     fn device(&self, path: &Path) -> Result<Arc<dyn Device>, Error> {
         match &self.storage {
-            Storage::Archive(archive) => Ok(archive.device().clone()),
-            Storage::Found(_, device) => Ok(device.clone()),
+            SourceStorage::Archive(archive) => Ok(archive.device().clone()),
+            SourceStorage::Salvaged(_, device) => Ok(device.clone()),
             _ => Ok(Arc::new(FileDevice::open(path)?)),
         }
     }
 
     pub(crate) fn unit_device(&self, unit: usize) -> Result<Arc<dyn Device>, Error> {
         match &self.storage {
-            Storage::Unit(_, files) if let Some(device) = &files[unit].1 => Ok(device.clone()),
+            SourceStorage::Unit(_, files) if let Some(device) = &files[unit].1 => {
+                Ok(device.clone())
+            }
             _ => self.device(&self.unit_path(unit)),
         }
     }

@@ -1,6 +1,6 @@
 //! Opens a unit, a folder or an archive as far as it is intact.
 
-use super::{Damage, Source, SourceKind, Storage, salvage, schema_beside};
+use super::{Damage, Source, SourceKind, SourceStorage, salvage, schema_beside};
 use crate::{OpenOptions, limits::MAX_PIPED_SIZE, refusal};
 use lip::{Error, Language};
 use lip_pack::__private::SchemaFiles;
@@ -27,13 +27,13 @@ impl Source {
     ) -> Result<Self, Error> {
         let mut source = Self {
             path: path.into(),
-            storage: Storage::Folder(Contents::default()),
+            storage: SourceStorage::Folder(Contents::default()),
             schemas,
             damage: Vec::new(),
             absent_languages: Vec::new(),
             absent_in_folder: Vec::new(),
             left_out: Vec::new(),
-            twins: OnceLock::new(),
+            item_locations: OnceLock::new(),
             checksums: Vec::new(),
         };
         source.storage = match SourceKind::of(path) {
@@ -44,7 +44,7 @@ impl Source {
         Ok(source)
     }
 
-    fn open_archive(&mut self, salvages: bool) -> Result<Storage, Error> {
+    fn open_archive(&mut self, salvages: bool) -> Result<SourceStorage, Error> {
         let mut errors = Vec::new();
         let opened = Archive::open_despite(&self.path, &mut |error| {
             if !salvages {
@@ -65,7 +65,7 @@ impl Source {
                 if let Ok(Some(schema)) = schema_beside(&self.path) {
                     self.schemas.add(schema);
                 }
-                Storage::Archive(archive)
+                SourceStorage::Archive(archive)
             }
             // A later release's archive is no damage.
             Err(error) if !salvages || error.is_outdated() && errors.is_empty() => {
@@ -76,7 +76,7 @@ impl Source {
                     errors.push(error);
                 }
                 let (contents, device) = salvage::find_units(&self.path, first.clone());
-                Storage::Found(contents, device)
+                SourceStorage::Salvaged(contents, device)
             }
         };
         let own_name = self.path.file_name();
@@ -88,7 +88,7 @@ impl Source {
         Ok(storage)
     }
 
-    fn open_folder(&mut self, options: &OpenOptions) -> Result<Storage, Error> {
+    fn open_folder(&mut self, options: &OpenOptions) -> Result<SourceStorage, Error> {
         let (scan, _) = options.patterns.scan(&self.path)?;
         self.absent_in_folder = scan.absent_languages(&self.path);
         let mut contents = scan.contents;
@@ -102,10 +102,14 @@ impl Source {
         self.schemas.add_folder(&self.path, &contents);
         self.damage = scan.problems.into_iter().map(Damage::from).collect();
         self.left_out = scan.left_out;
-        Ok(Storage::Folder(contents))
+        Ok(SourceStorage::Folder(contents))
     }
 
-    fn open_units(&mut self, options: &OpenOptions, stays_open: bool) -> Result<Storage, Error> {
+    fn open_units(
+        &mut self,
+        options: &OpenOptions,
+        stays_open: bool,
+    ) -> Result<SourceStorage, Error> {
         let (mut contents, mut files) = (Contents::default(), Vec::new());
         let mut wanted: Vec<(PathBuf, Option<Language>)> = vec![(self.path.clone(), None)];
         while let Some((path, language)) = wanted.pop() {
@@ -137,7 +141,7 @@ impl Source {
             let device = (stays_open || !path.is_file()).then_some(device);
             files.push((path, device));
         }
-        Ok(Storage::Unit(contents, files))
+        Ok(SourceStorage::Unit(contents, files))
     }
 }
 

@@ -60,9 +60,9 @@ fn wrong_end(error: &Error, size: u64) -> Option<Range<u64>> {
 }
 
 /// Files that follow each other, each with the offset that it starts at.
-struct Joined(Vec<(u64, Arc<dyn Device>)>);
+struct JoinedSegments(Vec<(u64, Arc<dyn Device>)>);
 
-impl Device for Joined {
+impl Device for JoinedSegments {
     fn size(&self) -> u64 {
         self.0.last().map_or(0, |(start, file)| start + file.size())
     }
@@ -76,7 +76,7 @@ impl Device for Joined {
 /// Looks for a unit at the start of each sector of the segments of the archive at `path`. The units
 /// have lost their names and languages.
 pub(super) fn find_units(path: &Path, first: Arc<dyn Device>) -> (Contents, Arc<dyn Device>) {
-    let mut all = Joined(vec![(0, first)]);
+    let mut all = JoinedSegments(vec![(0, first)]);
     while let Ok(file) = FileDevice::open(segment_path(path, all.0.len())) {
         all.0.push((all.size(), Arc::new(file)));
     }

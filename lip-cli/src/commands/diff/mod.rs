@@ -4,24 +4,24 @@ mod row;
 mod update;
 
 use crate::{
-    git::{DriverCall, Side},
-    input::{self, Patches, Reading},
-    item_report::{GivenNames, ReportOptions, Title},
+    git::{DriverCall, FileVersion},
+    input::{self, Patches, ReadOptions},
+    item_report::{GivenNames, ItemTitle, ReportOptions},
     output::{exit_code, is_closed_pipe},
-    rows::{Rows, or_all},
-    values::Shown,
+    rows::{Rows, limit_or_all},
+    values::ValueText,
 };
 use anyhow::{Result, bail};
 use clap::Args;
 use lip::value::{self, json::Names};
 use lip_tools::{Asset, Build, Difference, OpenOptions, SourceKind};
-use row::{Change, Row};
+use row::{Change, DiffRow};
 use serde_json::json;
 use std::{
     path::{Path, PathBuf},
     process::ExitCode,
 };
-use update::{Patch, Store};
+use update::{PatchReport, StoreReport};
 
 /// The key of the number of changes that `--limit` has left out.
 const OMITTED: &str = "omitted_count";
@@ -49,7 +49,7 @@ pub(crate) struct Diff {
     #[command(flatten)]
     patches: Patches,
     #[command(flatten)]
-    reading: Reading,
+    reading: ReadOptions,
     #[command(flatten)]
     options: ReportOptions,
 }
@@ -57,7 +57,7 @@ pub(crate) struct Diff {
 impl Diff {
     pub(super) fn run(self) -> Result<ExitCode> {
         let inputs = self.files.iter().chain(&self.old_with).chain(&self.patches.paths);
-        self.options.destination.spare(inputs.chain(&self.reading.schema))?;
+        self.options.destination.check_is_not_input(inputs.chain(&self.reading.schema))?;
         let mut differ = false;
         let written = match (&self.files[..], DriverCall::of(&self.files)) {
             ([old, new], _) => self.report(old, new, &mut differ),
@@ -71,18 +71,19 @@ impl Diff {
         let are_units = [old, new].into_iter().all(|it| SourceKind::of(it) == SourceKind::Unit);
         let options = self.reading.options()?;
         let options = if are_units { options.without_languages() } else { options };
-        let old = open(&options, &Side::of(old, Path::new("")), &self.old_with)?;
+        let old = open(&options, &FileVersion::of(old, Path::new("")), &self.old_with)?;
         let given = self.options.names.open()?;
-        let new = open(&options, &Side::of(new, Path::new("")), &self.patches.paths)?;
-        let [old, new] = [old, new].map(|build| build.with_names(given.after(&[])));
+        let new = open(&options, &FileVersion::of(new, Path::new("")), &self.patches.paths)?;
+        let [old, new] = [old, new].map(|build| build.with_names(given.merged_with(&[])));
         self.options.destination.write(|out| {
             let mut rows = Rows::start(out, self.options.format, "changes")?;
             let omitted = self.changes(&old, &new, &given, &mut rows);
             *differ = !rows.is_empty();
             let mut totals = vec![(OMITTED, json!(omitted?))];
             if !are_units {
-                let (patch, store) = (Patch::between(&old, &new)?, Store::between(&old, &new)?);
-                if *differ || store.as_ref().is_some_and(Store::sends_anything) {
+                let (patch, store) =
+                    (PatchReport::between(&old, &new)?, StoreReport::between(&old, &new)?);
+                if *differ || store.as_ref().is_some_and(StoreReport::sends_anything) {
                     rows.paragraph(&patch)?;
                     if let Some(store) = &store {
                         rows.paragraph(store)?;
@@ -137,7 +138,7 @@ impl Diff {
         given: &GivenNames,
         rows: &mut Rows<'_>,
     ) -> Result<usize> {
-        let (names, mut omitted) = (given.after(&[old, new]), 0);
+        let (names, mut omitted) = (given.merged_with(&[old, new]), 0);
         old.compare(new, |difference| {
             self.add(difference, &names, rows).map(|more| omitted += more)
         })?;
@@ -147,19 +148,24 @@ impl Diff {
     /// Returns how many changes it has left out.
     fn add(&self, difference: Difference<'_>, names: &Names, rows: &mut Rows<'_>) -> Result<usize> {
         let row = match difference {
-            Difference::Added(asset) => Row::whole(asset, Change::Added),
-            Difference::Removed(asset) => Row::whole(asset, Change::Removed),
-            Difference::Placement(item) => Row::whole(Asset::Item(item), Change::Placement),
-            Difference::Bytes(asset) => Row::whole(asset, Change::Bytes),
+            Difference::Added(asset) => DiffRow::of_asset(asset, Change::Added),
+            Difference::Removed(asset) => DiffRow::of_asset(asset, Change::Removed),
+            Difference::Placement(item) => DiffRow::of_asset(Asset::Item(item), Change::Placement),
+            Difference::Bytes(asset) => DiffRow::of_asset(asset, Change::Bytes),
             Difference::List { old, new, .. } if let Some(list) = new.or(old) => {
-                Row::list(list, Change::between(&old, &new))
+                DiffRow::list(list, Change::between(&old, &new))
             }
             Difference::Values { item, old, new, .. } => {
                 let mut changes = value::diff(old.root(), new.root())?;
-                for it in changes.by_ref().take(or_all(self.limit)) {
+                for it in changes.by_ref().take(limit_or_all(self.limit)) {
                     let [old, new] = [it.old, it.new]
-                        .map(|it| it.map(|it| Shown::new(it, names, self.options.format)));
-                    rows.add(&Row::value(Title::of(item), it.path().to_string(), old, new))?;
+                        .map(|it| it.map(|it| ValueText::new(it, names, self.options.format)));
+                    rows.add(&DiffRow::value(
+                        ItemTitle::of(item),
+                        it.path().to_string(),
+                        old,
+                        new,
+                    ))?;
                 }
                 let more = changes.count();
                 if more > 0 {
@@ -174,12 +180,12 @@ impl Diff {
     }
 }
 
-fn open(options: &OpenOptions, side: &Side<'_>, patches: &[PathBuf]) -> Result<Build> {
-    match *side {
-        Side::Absent => Ok(Build::default()),
-        Side::File(file) => {
+fn open(options: &OpenOptions, version: &FileVersion<'_>, patches: &[PathBuf]) -> Result<Build> {
+    match *version {
+        FileVersion::Absent => Ok(Build::default()),
+        FileVersion::File(file) => {
             input::open(options, [file].into_iter().chain(patches.iter().map(PathBuf::as_path)))
         }
-        Side::Other(what) => bail!("one side is {what}"),
+        FileVersion::Other(what) => bail!("one side is {what}"),
     }
 }

@@ -1,6 +1,6 @@
 //! One line of a diff.
 
-use crate::{item_report::Title, values::Shown};
+use crate::{item_report::ItemTitle, values::ValueText};
 use lip_stream::archive::LoadList;
 use lip_tools::Asset;
 use serde::Serialize;
@@ -31,55 +31,55 @@ impl Change {
 /// What a row is about, unless that is an item.
 #[derive(Clone, Copy, Serialize)]
 #[serde(rename_all = "snake_case")]
-enum Kind {
+enum RowKind {
     File,
     List,
 }
 
 #[derive(Serialize)]
-pub(super) struct Row {
+pub(super) struct DiffRow {
     #[serde(flatten)]
-    title: Title,
+    title: ItemTitle,
     #[serde(skip_serializing_if = "Option::is_none")]
-    kind: Option<Kind>,
+    kind: Option<RowKind>,
     change: Change,
     /// The value within the item, unless the change is to the item as a whole.
     #[serde(skip_serializing_if = "Option::is_none")]
     path: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    old: Option<Shown>,
+    old: Option<ValueText>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    new: Option<Shown>,
+    new: Option<ValueText>,
 }
 
-impl Row {
-    pub(super) fn whole(asset: Asset<'_>, change: Change) -> Self {
+impl DiffRow {
+    pub(super) fn of_asset(asset: Asset<'_>, change: Change) -> Self {
         let (title, kind) = match asset {
-            Asset::Item(item) => (Title::of(item), None),
-            Asset::File(_) => (Title::named(asset), Some(Kind::File)),
+            Asset::Item(item) => (ItemTitle::of(item), None),
+            Asset::File(_) => (ItemTitle::named(asset), Some(RowKind::File)),
         };
         Self { title, kind, change, path: None, old: None, new: None }
     }
 
     pub(super) fn list(list: &LoadList, change: Change) -> Self {
         let title = match list.roots.first() {
-            Some(root) if list.name.is_empty() => Title::named(root),
-            _ => Title::named(&list.name),
+            Some(root) if list.name.is_empty() => ItemTitle::named(root),
+            _ => ItemTitle::named(&list.name),
         };
-        Self { title, kind: Some(Kind::List), change, path: None, old: None, new: None }
+        Self { title, kind: Some(RowKind::List), change, path: None, old: None, new: None }
     }
 
     pub(super) fn value(
-        title: Title,
+        title: ItemTitle,
         path: String,
-        old: Option<Shown>,
-        new: Option<Shown>,
+        old: Option<ValueText>,
+        new: Option<ValueText>,
     ) -> Self {
         Self { title, kind: None, change: Change::between(&old, &new), path: Some(path), old, new }
     }
 }
 
-impl fmt::Display for Row {
+impl fmt::Display for DiffRow {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let sign = match self.change {
             Change::Added => '+',
@@ -87,8 +87,8 @@ impl fmt::Display for Row {
             _ => '~',
         };
         let remark = match (self.kind, self.change) {
-            (Some(Kind::File), _) => " (raw file)",
-            (Some(Kind::List), _) => " (load list)",
+            (Some(RowKind::File), _) => " (raw file)",
+            (Some(RowKind::List), _) => " (load list)",
             (_, Change::Placement) => ": its memory class or transience differs",
             (_, Change::Bytes) => ": its bytes differ, and there is no schema to say where",
             _ => "",

@@ -11,15 +11,15 @@ const LARGEST: usize = 10;
 
 /// What a patch archive would hold.
 #[derive(Serialize)]
-pub(super) struct Patch {
+pub(super) struct PatchReport {
     size: u64,
     /// The largest first.
-    reasons: Vec<Share>,
-    largest: Vec<Part>,
+    reasons: Vec<ReasonTotal>,
+    largest: Vec<PatchEntry>,
 }
 
 #[derive(Serialize)]
-struct Share {
+struct ReasonTotal {
     reason: &'static str,
     #[serde(skip)]
     in_words: &'static str,
@@ -28,7 +28,7 @@ struct Share {
 }
 
 #[derive(Serialize)]
-struct Part {
+struct PatchEntry {
     name: String,
     reason: &'static str,
     size: u64,
@@ -46,12 +46,12 @@ fn spell(reason: PatchReason) -> (&'static str, &'static str) {
     }
 }
 
-impl Patch {
+impl PatchReport {
     pub(super) fn between(old: &Build, new: &Build) -> Result<Self> {
         let (parts, mut shares) = (old.patch_to(new)?, BTreeMap::new());
         for part in &parts {
             let (reason, in_words) = spell(part.reason);
-            let share = shares.entry(part.reason).or_insert(Share {
+            let share = shares.entry(part.reason).or_insert(ReasonTotal {
                 reason,
                 in_words,
                 part_count: 0,
@@ -63,7 +63,7 @@ impl Patch {
         let mut reasons: Vec<_> = shares.into_values().collect();
         reasons.sort_by_key(|share| Reverse(share.size));
         let largest = parts.iter().take(LARGEST);
-        let largest = largest.map(|it| Part {
+        let largest = largest.map(|it| PatchEntry {
             name: it.asset.to_string(),
             reason: spell(it.reason).0,
             size: it.size,
@@ -72,7 +72,7 @@ impl Patch {
     }
 }
 
-impl fmt::Display for Patch {
+impl fmt::Display for PatchReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if self.reasons.is_empty() {
             return Ok(());
@@ -87,7 +87,7 @@ impl fmt::Display for Patch {
 
 /// An update through a store that patches by chunks.
 #[derive(Serialize)]
-pub(super) struct Store {
+pub(super) struct StoreReport {
     chunk_size: u64,
     download_size: u64,
     aligned_download_size: u64,
@@ -96,7 +96,7 @@ pub(super) struct Store {
     file_count: usize,
 }
 
-impl Store {
+impl StoreReport {
     /// There is none between a folder and an archive, or between builds with other numbers of patches.
     pub(super) fn between(old: &Build, new: &Build) -> Result<Option<Self>> {
         if !old.sources().map(|it| it.kind()).eq(new.sources().map(|it| it.kind())) {
@@ -118,7 +118,7 @@ impl Store {
     }
 }
 
-impl fmt::Display for Store {
+impl fmt::Display for StoreReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self {
             download_size, aligned_download_size, rewritten_size, changed_file_count, ..

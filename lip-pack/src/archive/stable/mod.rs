@@ -14,7 +14,7 @@ use lip_stream::{
     archive::{ArchiveHeader, Contents},
     device::{Device, FileDevice},
 };
-use placement::{Piece, Placement, Previous, Shelf};
+use placement::{EntryCopy, Placement, PreviousBins, SegmentBin};
 use std::{
     fs::File,
     io::{self, BufWriter, Write},
@@ -44,17 +44,20 @@ pub(crate) fn into_device(file: BufWriter<File>, path: &Path) -> Result<FileDevi
 }
 
 /// Every copy of `contents` as a piece, with its offset, in the order of [`copies`].
-fn pieces(contents: &Contents) -> Vec<(u64, Piece)> {
+fn entries(contents: &Contents) -> Vec<(u64, EntryCopy)> {
     let units = contents.units.iter().map(|unit| {
         let content = XxHash3_64::oneshot(unit.head().as_bytes());
-        (&unit.copies, Piece { name_hash: ItemId::hash_of(&unit.name), content, size: unit.size() })
+        (
+            &unit.copies,
+            EntryCopy { name_hash: ItemId::hash_of(&unit.name), content, size: unit.size() },
+        )
     });
     let files = contents.files.iter().map(|file| {
         let (name_hash, size) = (file.name_hash(), file.size);
-        (&file.copies, Piece { name_hash, content: name_hash ^ u64::from(file.checksum), size })
+        (&file.copies, EntryCopy { name_hash, content: name_hash ^ u64::from(file.checksum), size })
     });
     let all = units.chain(files);
-    all.flat_map(|(copies, piece)| copies.iter().map(move |&start| (start, piece))).collect()
+    all.flat_map(|(copies, entry)| copies.iter().map(move |&start| (start, entry))).collect()
 }
 
 fn copies(contents: &mut Contents) -> impl Iterator<Item = &mut Vec<u64>> {
@@ -63,33 +66,33 @@ fn copies(contents: &mut Contents) -> impl Iterator<Item = &mut Vec<u64>> {
 }
 
 /// The shelves that a stable `archive` has.
-fn shelves_of(archive: &Archive) -> Previous {
+fn bins_of(archive: &Archive) -> PreviousBins {
     let (header, contents) = (archive.header(), archive.contents());
     let extents = header.extents(contents);
     let extents = &extents[1..extents.len() - 1];
-    let shelf = |bytes: &Range<u64>| Shelf {
-        pieces: Vec::new(),
+    let bin = |bytes: &Range<u64>| SegmentBin {
+        entries: Vec::new(),
         size: bytes.end - bytes.start,
         unchanged_from: Some(bytes.start),
     };
-    let mut shelves: Vec<_> = extents.iter().map(|extent| shelf(&extent.bytes)).collect();
-    let (starts, pieces): (Vec<_>, Vec<_>) = pieces(contents).into_iter().unzip();
+    let mut bins: Vec<_> = extents.iter().map(|extent| bin(&extent.bytes)).collect();
+    let (starts, entries): (Vec<_>, Vec<_>) = entries(contents).into_iter().unzip();
     let segment_at = |offset: u64| extents.partition_point(|it| it.bytes.end <= offset);
-    for (number, (&start, piece)) in starts.iter().zip(&pieces).enumerate() {
-        let home = segment_at(start);
+    for (number, (&start, entry)) in starts.iter().zip(&entries).enumerate() {
+        let first_bin = segment_at(start);
         // A piece that no writer of ours would have placed so is placed anew.
-        let Some(offset) = extents.get(home).and_then(|it| start.checked_sub(it.bytes.start))
+        let Some(offset) = extents.get(first_bin).and_then(|it| start.checked_sub(it.bytes.start))
         else {
             continue;
         };
-        let end = (start + piece.size).next_multiple_of(header.sector_size().into()) + STAMP_SIZE;
-        for reached in home + 1..=segment_at(end - 1).min(shelves.len() - 1) {
-            shelves[home].size += std::mem::take(&mut shelves[reached].size);
+        let end = (start + entry.size).next_multiple_of(header.sector_size().into()) + STAMP_SIZE;
+        for reached in first_bin + 1..=segment_at(end - 1).min(bins.len() - 1) {
+            bins[first_bin].size += std::mem::take(&mut bins[reached].size);
         }
-        shelves[home].pieces.push((offset, number));
+        bins[first_bin].entries.push((offset, number));
     }
-    shelves.iter_mut().for_each(|shelf| shelf.pieces.sort_unstable());
-    Previous { pieces, shelves }
+    bins.iter_mut().for_each(|bin| bin.entries.sort_unstable());
+    PreviousBins { entries, bins }
 }
 
 impl Spool {
@@ -112,27 +115,27 @@ impl Spool {
     ) -> Result<(Vec<Segment>, u64), Error> {
         let spool = into_device(self.file, &self.archive)?;
         let previous = self.previous.filter(|it| ArchiveOptions::like(it.header()) == options);
-        let mut sources: Vec<_> = pieces(contents).into_iter().enumerate().collect();
+        let mut sources: Vec<_> = entries(contents).into_iter().enumerate().collect();
         sources.sort_by_key(|&(_, (start, _))| start);
-        let pieces: Vec<_> = sources.iter().map(|&(_, (_, piece))| piece).collect();
-        let old_shelves = previous.as_ref().map(shelves_of).unwrap_or_default();
+        let entries: Vec<_> = sources.iter().map(|&(_, (_, entry))| entry).collect();
+        let old_bins = previous.as_ref().map(bins_of).unwrap_or_default();
 
         let mut end = ArchiveHeader::padded_size(options.sector_size.into());
-        let (mut segments, mut starts) = (Vec::new(), vec![0; pieces.len()]);
-        for shelf in Placement::plan(&pieces, &old_shelves, options) {
+        let (mut segments, mut starts) = (Vec::new(), vec![0; entries.len()]);
+        for bin in Placement::plan(&entries, &old_bins, options) {
             let mut out =
                 Segments::create(&self.archive, options.segment_size, 1 + segments.len())?;
-            let old = previous.as_ref().zip(shelf.unchanged_from);
-            for &(offset, piece) in &shelf.pieces {
-                let (copy, (start, Piece { size, .. })) = sources[piece];
+            let old = previous.as_ref().zip(bin.unchanged_from);
+            for &(offset, entry) in &bin.entries {
+                let (copy, (start, EntryCopy { size, .. })) = sources[entry];
                 fill_gap(&mut out, offset, old)?;
                 let read = |at, bytes: &mut [u8]| spool.read_exact_at(at, bytes);
                 append(&mut out, start..start + size, read)
                     .map_err(|it| it.in_file(self.archive.display()))?;
                 starts[copy] = end + offset;
             }
-            if shelf.size > 0 {
-                fill_gap(&mut out, shelf.size - STAMP_SIZE, old)?;
+            if bin.size > 0 {
+                fill_gap(&mut out, bin.size - STAMP_SIZE, old)?;
                 out.reserve_stamp()?;
             }
             for segment in out.files {

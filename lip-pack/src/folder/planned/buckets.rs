@@ -4,10 +4,10 @@
 //! bytes of all other blocks as they were.
 
 use super::{
-    inventory::{Inventory, Item, UNIT_SIZE},
-    survey::in_order,
+    inventory::{Inventory, InventoryItem, UNIT_SIZE},
+    survey::collect_in_order,
 };
-use crate::{ArchiveWriter, Layout, PackError, folder::source::Source, tally::Tally};
+use crate::{ArchiveWriter, Layout, PackError, folder::input::InputFolder, tally::Tally};
 use lip::{
     Error, UnitWriter,
     value::{UnitItem, UnitReader},
@@ -17,29 +17,29 @@ use rayon::prelude::*;
 use std::ptr;
 
 /// The mean raw size of a block of small items.
-const SHARED_BLOCK: u64 = 16 << 10;
+const MEAN_SHARED_BLOCK_SIZE: u64 = 16 << 10;
 
 /// How many units' worth of items each thread is given before all that they have made is written.
 const UNITS_PER_THREAD: u64 = 4;
 
 /// The entries of the archive in their order, and for each load list the numbers of those it reads.
 pub(super) struct Schedule<'a> {
-    pub(super) jobs: Vec<Job<'a>>,
+    pub(super) entries: Vec<PlannedEntry<'a>>,
     pub(super) reads: Vec<Vec<usize>>,
 }
 
 /// One entry of the archive.
-pub(super) enum Job<'a> {
+pub(super) enum PlannedEntry<'a> {
     /// It has one block at least, each has one item at least, and all are of one language.
     Unit {
         name: String,
-        blocks: Vec<Vec<&'a Item<'a>>>,
+        blocks: Vec<Vec<&'a InventoryItem<'a>>>,
     },
     File(&'a FileEntry),
 }
 
-impl Job<'_> {
-    pub(super) fn items(&self) -> impl Iterator<Item = &Item<'_>> {
+impl PlannedEntry<'_> {
+    pub(super) fn items(&self) -> impl Iterator<Item = &InventoryItem<'_>> {
         let blocks = if let Self::Unit { blocks, .. } = self { &blocks[..] } else { &[] };
         blocks.iter().flatten().copied()
     }
@@ -62,54 +62,55 @@ type LastRead<'a> = Option<(&'a UnitEntry, UnitReader<'static>)>;
 
 impl Inventory<'_> {
     pub(super) fn schedule(&self, layout: &Layout) -> Schedule<'_> {
-        let (mut jobs, mut of_buckets) = (Vec::new(), Vec::new());
+        let (mut entries, mut of_buckets) = (Vec::new(), Vec::new());
         for (number, bucket) in layout.buckets.iter().enumerate() {
-            let first = jobs.len();
-            jobs.extend(self.jobs(number, &bucket.assets));
-            of_buckets.push(first..jobs.len());
+            let first = entries.len();
+            entries.extend(self.bucket_entries(number, &bucket.assets));
+            of_buckets.push(first..entries.len());
         }
         let reads = layout.regions.iter().map(|region| {
             region.buckets.iter().flat_map(|&bucket| of_buckets[bucket as usize].clone()).collect()
         });
-        Schedule { jobs, reads: reads.collect() }
+        Schedule { entries, reads: reads.collect() }
     }
 
     pub(super) fn write(
         &self,
-        Schedule { jobs, reads }: &Schedule<'_>,
+        Schedule { entries, reads }: &Schedule<'_>,
         out: &mut ArchiveWriter,
         progress: &(dyn Fn(f64) + Sync),
     ) -> Result<(), PackError> {
-        let tally = Tally::new(jobs.iter().map(Job::raw_size).sum(), progress);
+        let tally = Tally::new(entries.iter().map(PlannedEntry::raw_size).sum(), progress);
         let mut units = Vec::new();
-        for batch in batches(jobs) {
-            let made = batch.par_iter().map_init(LastRead::default, |last, job| match job {
-                Job::Unit { blocks, .. } => unit_of(blocks, self.source, last),
-                Job::File(_) => Ok(Vec::new()),
-            });
-            for (job, bytes) in batch.iter().zip(in_order(made)?) {
-                units.push(match job {
-                    Job::Unit { name, blocks } => {
+        for batch in batches(entries) {
+            let made =
+                batch.par_iter().map_init(LastRead::default, |last, planned| match planned {
+                    PlannedEntry::Unit { blocks, .. } => unit_of(blocks, self.source, last),
+                    PlannedEntry::File(_) => Ok(Vec::new()),
+                });
+            for (planned, bytes) in batch.iter().zip(collect_in_order(made)?) {
+                units.push(match planned {
+                    PlannedEntry::Unit { name, blocks } => {
                         let language = blocks[0][0].unit.language;
                         Some(out.add_unit(name, language, &bytes[..], bytes.len() as u64)?)
                     }
-                    Job::File(file) => {
+                    PlannedEntry::File(file) => {
                         out.add_file(&file.name, self.source.open_file(file)?)?;
                         None
                     }
                 });
-                tally.add(job.raw_size());
+                tally.add(planned.raw_size());
             }
         }
         for (list, reads) in self.lists.iter().zip(reads) {
-            let units: Vec<_> = reads.iter().filter_map(|&job| units[job]).collect();
+            let units: Vec<_> = reads.iter().filter_map(|&planned| units[planned]).collect();
             out.add_list(list.clone(), &list.items, &units);
         }
         Ok(())
     }
 
     /// The entries of the bucket with this number.
-    pub(super) fn jobs(&self, bucket: usize, assets: &[u32]) -> Vec<Job<'_>> {
+    pub(super) fn bucket_entries(&self, bucket: usize, assets: &[u32]) -> Vec<PlannedEntry<'_>> {
         let mut assets: Vec<_> = assets.iter().map(|&asset| asset as usize).collect();
         assets.sort_unstable();
         let (items, files) = assets.split_at(assets.partition_point(|&it| it < self.items.len()));
@@ -117,47 +118,49 @@ impl Inventory<'_> {
         // What a region needs of a bucket then lies in few runs.
         items.sort_by_key(|&item| (&item.needed_by, item.shares_a_block()));
 
-        let (mut jobs, mut size) = (Vec::new(), 0);
+        let (mut entries, mut size) = (Vec::new(), 0);
         for block in items.chunk_by(|a, b| share_a_block(a, b)) {
-            match jobs.last_mut() {
-                Some(Job::Unit { blocks, .. }) if size < self.unit_size => {
+            match entries.last_mut() {
+                Some(PlannedEntry::Unit { blocks, .. }) if size < self.unit_size => {
                     blocks.push(block.into())
                 }
                 _ => {
                     let tag = block[0].unit.language.map(|it| format!(".{it}")).unwrap_or_default();
-                    let name = format!("bucket-{bucket:04}-{}{tag}.lip", jobs.len());
-                    jobs.push(Job::Unit { name, blocks: vec![block.into()] });
+                    let name = format!("bucket-{bucket:04}-{}{tag}.lip", entries.len());
+                    entries.push(PlannedEntry::Unit { name, blocks: vec![block.into()] });
                     size = 0;
                 }
             }
             size += block.iter().map(|item| item.entry.size as u64).sum::<u64>();
         }
         let files = files.iter().map(|file| &self.source.contents.files[file - self.items.len()]);
-        jobs.extend(files.map(Job::File));
-        jobs
+        entries.extend(files.map(PlannedEntry::File));
+        entries
     }
 }
 
-fn batches<'j, 'a>(mut jobs: &'j [Job<'a>]) -> impl Iterator<Item = &'j [Job<'a>]> {
+fn batches<'j, 'a>(
+    mut entries: &'j [PlannedEntry<'a>],
+) -> impl Iterator<Item = &'j [PlannedEntry<'a>]> {
     let limit = UNIT_SIZE * UNITS_PER_THREAD * rayon::current_num_threads() as u64;
     std::iter::from_fn(move || {
         let mut size = 0;
-        let is_full = |job: &Job<'_>| {
-            size += job.raw_size();
+        let is_full = |planned: &PlannedEntry<'_>| {
+            size += planned.raw_size();
             size >= limit
         };
-        let count = jobs.iter().position(is_full).map_or(jobs.len(), |last| last + 1);
-        jobs.split_off(..count).filter(|batch| !batch.is_empty())
+        let count = entries.iter().position(is_full).map_or(entries.len(), |last| last + 1);
+        entries.split_off(..count).filter(|batch| !batch.is_empty())
     })
 }
 
 /// A block ends after a small item with a chance in proportion to its size, which its name decides.
-fn share_a_block(item: &Item<'_>, next: &Item<'_>) -> bool {
-    let settings = |item: &Item<'_>| {
+fn share_a_block(item: &InventoryItem<'_>, next: &InventoryItem<'_>) -> bool {
+    let settings = |item: &InventoryItem<'_>| {
         let head = item.unit.head();
         (head.compression(), head.codec(), head.block_size())
     };
-    let ends_block = item.entry.id.name_hash() % SHARED_BLOCK < item.entry.size as u64;
+    let ends_block = item.entry.id.name_hash() % MEAN_SHARED_BLOCK_SIZE < item.entry.size as u64;
     item.shares_a_block()
         && next.shares_a_block()
         && !ends_block
@@ -166,8 +169,8 @@ fn share_a_block(item: &Item<'_>, next: &Item<'_>) -> bool {
 
 /// Each item keeps the block size of the unit that it comes from, and by default its compression.
 fn unit_of<'a>(
-    blocks: &[Vec<&Item<'a>>],
-    source: &Source<'_>,
+    blocks: &[Vec<&InventoryItem<'a>>],
+    source: &InputFolder<'_>,
     last: &mut LastRead<'a>,
 ) -> Result<Vec<u8>, Error> {
     let items = blocks.concat();
@@ -186,8 +189,8 @@ fn unit_of<'a>(
 
 /// Reads items in the order of their files, so that no block is decompressed twice.
 fn read<'a>(
-    items: &[&Item<'a>],
-    source: &Source<'_>,
+    items: &[&InventoryItem<'a>],
+    source: &InputFolder<'_>,
     last: &mut LastRead<'a>,
 ) -> Result<Vec<UnitItem>, Error> {
     let mut order: Vec<_> = items.iter().enumerate().collect();

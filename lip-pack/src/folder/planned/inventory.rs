@@ -1,10 +1,10 @@
 //! Describes a surveyed folder to the planner, with all that tables and alignment will take.
 
-use super::survey::{Measure, Survey};
+use super::survey::{ItemSizes, Survey};
 use crate::{
     ArchiveOptions, Asset, Framing, Manifest, PackError, Region, Regions, Usage,
     disc_map::{file_key, item_key, region_key},
-    folder::source::Source,
+    folder::input::InputFolder,
 };
 use lip::{__private::record_size, ItemEntry, ItemId};
 use lip_stream::archive::{ArchiveHeader, Contents, FileEntry, LoadList, UnitEntry};
@@ -17,26 +17,26 @@ pub(super) const UNIT_SIZE: u64 = 16 << 20;
 const UNITS_PER_SEGMENT: u64 = 16;
 
 /// An item of at least this many bytes has blocks of its own.
-const OWN_BLOCK: usize = 4 << 10;
+const MAX_SHARED_ITEM_SIZE: usize = 4 << 10;
 
 /// At least the fixed part of a head, or of an entry in the table of contents.
-const FIXED_PART: u64 = 128;
+const FIXED_OVERHEAD: u64 = 128;
 
 /// The group of raw files, which share no bucket with items.
-const RAW: u32 = u32::MAX;
+const RAW_FILE_GROUP: u32 = u32::MAX;
 
 /// The assets of a manifest are the `items`, and then the raw files of `source`.
 pub(super) struct Inventory<'a> {
-    pub(super) source: &'a Source<'a>,
+    pub(super) source: &'a InputFolder<'a>,
     /// The raw bytes after which a bucket goes on in another unit.
     pub(super) unit_size: u64,
-    pub(super) items: Vec<Item<'a>>,
+    pub(super) items: Vec<InventoryItem<'a>>,
     pub(super) lists: Vec<LoadList>,
     pub(super) manifest: Manifest,
 }
 
 /// An item in one language, and the first unit that has it.
-pub(super) struct Item<'a> {
+pub(super) struct InventoryItem<'a> {
     pub(super) entry: ItemEntry<'a>,
     pub(super) unit: &'a UnitEntry,
     pub(super) index: usize,
@@ -44,25 +44,25 @@ pub(super) struct Item<'a> {
     pub(super) needed_by: Vec<u32>,
 }
 
-impl Item<'_> {
+impl InventoryItem<'_> {
     pub(super) fn shares_a_block(&self) -> bool {
-        self.entry.size + self.entry.align <= OWN_BLOCK
+        self.entry.size + self.entry.align <= MAX_SHARED_ITEM_SIZE
     }
 
     /// The bytes that one copy adds to an archive. Its records are in the table of contents too.
-    fn cost(&self, measure: Measure, bucket: u64, unit_size: u64) -> u64 {
+    fn cost(&self, sizes: ItemSizes, bucket: u64, unit_size: u64) -> u64 {
         let name = self.entry.name.map_or(0, str::len) as u64;
         let records = record_size::ITEM + record_size::NAME + name;
-        let records = records + record_size::BLOCK * measure.blocks + measure.references;
+        let records = records + record_size::BLOCK * sizes.blocks + sizes.references;
         let padding = if self.shares_a_block() { self.entry.align as u64 } else { 0 };
         let further_units = (self.entry.size as u64 * bucket).div_ceil(unit_size).min(bucket);
-        measure.stored + 2 * records + padding + further_units
+        sizes.stored + 2 * records + padding + further_units
     }
 }
 
 impl<'a> Inventory<'a> {
     pub(super) fn new(
-        source: &'a Source<'a>,
+        source: &'a InputFolder<'a>,
         survey: Survey,
         lists: Vec<LoadList>,
         regions: &Regions,
@@ -75,32 +75,32 @@ impl<'a> Inventory<'a> {
             false => UNIT_SIZE,
         };
         let mut inventory = Self { source, unit_size, items: Vec::new(), lists, manifest };
-        let numbers = inventory.add_items(&survey.measures);
+        let numbers = inventory.add_items(&survey.item_sizes);
         inventory.add_regions(regions, &numbers);
         inventory.add_files(&survey, &regions.music, sector)?;
         // Each segment has a stamp, and the table of contents a mark for it.
         let stored: u64 = inventory.manifest.assets.iter().map(|asset| asset.size).sum();
         let full_segments = stored / options.segment_size;
         let segments = if options.is_stable() { 2 * full_segments + 1 } else { full_segments };
-        inventory.manifest.framing.disc += segments * (sector + FIXED_PART);
+        inventory.manifest.framing.disc += segments * (sector + FIXED_OVERHEAD);
         Ok(inventory)
     }
 
     /// Returns the numbers that each item has in its languages.
-    fn add_items(&mut self, measures: &[Vec<Measure>]) -> HashMap<ItemId, Vec<u32>> {
+    fn add_items(&mut self, item_sizes: &[Vec<ItemSizes>]) -> HashMap<ItemId, Vec<u32>> {
         let (mut numbers, mut groups) = (HashMap::<_, Vec<u32>>::new(), HashMap::new());
-        for (unit, measures) in self.source.contents.units.iter().zip(measures) {
+        for (unit, item_sizes) in self.source.contents.units.iter().zip(item_sizes) {
             let next = groups.len() as u32;
             let group = *groups.entry((unit.language, self.source.strips(unit))).or_insert(next);
-            for (index, (entry, &measure)) in unit.head().items().zip(measures).enumerate() {
+            for (index, (entry, &sizes)) in unit.head().items().zip(item_sizes).enumerate() {
                 let numbers = numbers.entry(entry.id).or_default();
                 if numbers.iter().any(|&it| self.items[it as usize].unit.language == unit.language)
                 {
                     continue;
                 }
                 numbers.push(self.items.len() as u32);
-                let item = Item { entry, unit, index, needed_by: Vec::new() };
-                let size = item.cost(measure, self.manifest.framing.bucket, self.unit_size);
+                let item = InventoryItem { entry, unit, index, needed_by: Vec::new() };
+                let size = item.cost(sizes, self.manifest.framing.bucket, self.unit_size);
                 let (name, hash) =
                     (item_key(entry.id, unit.language), entry.content_hash.to_string());
                 self.manifest.assets.push(Asset {
@@ -146,11 +146,11 @@ impl<'a> Inventory<'a> {
             let is_seldom_read = matches.is_empty() && !survey.files_in_use.contains(&file.id());
             let usage = if is_seldom_read { Usage::Once } else { Usage::Music };
             found.extend(matches);
-            let size = file.size.next_multiple_of(sector) + FIXED_PART + file.name.len() as u64;
+            let size = file.size.next_multiple_of(sector) + FIXED_OVERHEAD + file.name.len() as u64;
             let hash = Some(checksum.to_string());
             self.manifest.assets.push(Asset {
                 usage,
-                group: RAW,
+                group: RAW_FILE_GROUP,
                 hash,
                 ..Asset::new(file_key(file), size)
             });
@@ -173,7 +173,7 @@ fn schema_size(unit: &UnitEntry) -> u64 {
 }
 
 /// A bucket may have every type, and its schema is no larger than those of units that have them all.
-fn framing(source: &Source<'_>, lists: &[LoadList], sector: u64) -> Framing {
+fn framing(source: &InputFolder<'_>, lists: &[LoadList], sector: u64) -> Framing {
     let (mut types, mut schemas) = (HashSet::new(), 0);
     for unit in &source.contents.units {
         let known = types.len();
@@ -184,12 +184,12 @@ fn framing(source: &Source<'_>, lists: &[LoadList], sector: u64) -> Framing {
     }
     let list = |list: &LoadList| {
         let records = (list.roots.len() + list.items.len()) as u64;
-        FIXED_PART + list.name.len() as u64 + Contents::LIST_RECORD_SIZE * records
+        FIXED_OVERHEAD + list.name.len() as u64 + Contents::LIST_RECORD_SIZE * records
     };
     let header = ArchiveHeader::padded_size(sector);
     Framing {
-        disc: header + sector + 8 * FIXED_PART + lists.iter().map(list).sum::<u64>(),
-        bucket: sector + 3 * FIXED_PART + 2 * record_size::TYPE * types.len() as u64 + schemas,
+        disc: header + sector + 8 * FIXED_OVERHEAD + lists.iter().map(list).sum::<u64>(),
+        bucket: sector + 3 * FIXED_OVERHEAD + 2 * record_size::TYPE * types.len() as u64 + schemas,
         copy: 0,
     }
 }

@@ -2,18 +2,18 @@
 
 mod buckets;
 mod inventory;
-mod kept;
+mod reuse;
 mod survey;
 
 pub(super) use buckets::bucket_of;
 
 use super::{
-    PackNotes, PackOptions, PackWarning, base::Base, check_spared, graph::Graph, ids_of,
-    source::Source,
+    PackNotes, PackOptions, PackWarning, base::Base, check_output_is_not_input,
+    graph::DependencyGraph, ids_of, input::InputFolder,
 };
 use crate::{
     ArchiveOptions, ArchiveWriter, Dangling, PackError, PlanOptions, Planner, Prediction, Regions,
-    archive::Sealed,
+    archive::StagedArchive,
     disc_map::{DiscMap, first_language},
     lock::OutputLock,
 };
@@ -75,11 +75,11 @@ pub struct PackedRegions {
 }
 
 /// Writes an archive under temporary names.
-type Write<'a> = &'a dyn Fn(&Schedule<'_>) -> Result<Sealed, PackError>;
+type WriteArchive<'a> = &'a dyn Fn(&Schedule<'_>) -> Result<StagedArchive, PackError>;
 
 /// Such an archive, with what only its plan can tell.
-struct Written {
-    sealed: Sealed,
+struct WrittenArchive {
+    staged: StagedArchive,
     unneeded: f64,
     changed_bytes: Option<u64>,
 }
@@ -156,21 +156,27 @@ impl<'a> RegionPacker<'a> {
         // What is wrong with the options or the output is found out before the long work.
         self.planning.check()?;
         self.regions.check()?;
-        check_spared(&self.options.game, archive)?;
+        check_output_is_not_input(&self.options.game, archive)?;
         let (lock, sizes) =
             (Arc::new(OutputLock::now(archive)?), self.sizes.or_like(self.previous));
         ArchiveWriter::create_locked(lock.clone(), sizes)?;
 
-        let source = Source::scan(folder, archive, &self.options, self.compression)?;
+        let source = InputFolder::scan(folder, archive, &self.options, self.compression)?;
         let game = Base::of(self.options.game.clone(), &source)?;
         let mut ids = ids_of(&source.contents);
         ids.extend(game.ids());
         let mut survey = Survey::new(&source, &ids, &|it| (self.progress)(PackPhase::Reading, it))?;
         let earlier = [&self.options.game, self.previous.as_slice()].concat();
         let dangling = mem::take(&mut survey.dangling);
-        let dangling = dangling.judge(self.allows_dangling, &source.contents, &earlier, archive)?;
+        let dangling = dangling.refuse_unless_allowed(
+            self.allows_dangling,
+            &source.contents,
+            &earlier,
+            archive,
+        )?;
         let roots = &mut self.regions.regions.iter().flat_map(|region| &region.roots);
-        let graph = Graph::over(&source.contents.units, &survey.needs, &game, roots)?;
+        let graph =
+            DependencyGraph::with_game(&source.contents.units, &survey.needs, &game, roots)?;
         let (lists, mut notes) = (graph.region_lists(self.regions)?, source.notes.clone());
         notes.warnings.extend(graph.warnings());
         drop((graph, ids));
@@ -183,18 +189,19 @@ impl<'a> RegionPacker<'a> {
             }
             inventory
                 .write(schedule, &mut out, &|done| (self.progress)(PackPhase::Writing, done))?;
-            out.seal()
+            out.stage()
         };
-        let Written { sealed, unneeded, changed_bytes } = match self.keep(&inventory, &write)? {
-            Some(written) => written,
-            None => {
-                if self.stable_previous().is_some() {
-                    notes.warnings.push(PackWarning::PlannedAgain);
+        let WrittenArchive { staged, unneeded, changed_bytes } =
+            match self.reuse_previous(&inventory, &write)? {
+                Some(written) => written,
+                None => {
+                    if self.stable_previous().is_some() {
+                        notes.warnings.push(PackWarning::PlannedAgain);
+                    }
+                    self.plan_within_budget(&inventory, &write)?
                 }
-                self.fit(&inventory, &write)?
-            }
-        };
-        let (header, contents) = sealed.publish()?;
+            };
+        let (header, contents) = staged.publish()?;
         let language = first_language(&contents);
         let prediction = DiscMap::new(&contents, |it| Some(it) == language)
             .predict(&self.planning.drive, &self.regions.weights_of(&contents.lists))?;
@@ -207,21 +214,30 @@ impl<'a> RegionPacker<'a> {
     }
 
     /// Writes the units of a stable previous build again, if that gives an archive within the budget.
-    fn keep(
+    fn reuse_previous(
         &self,
         inventory: &Inventory<'_>,
-        write: Write<'_>,
-    ) -> Result<Option<Written>, PackError> {
-        let kept = self.stable_previous().and_then(|previous| inventory.kept(previous.contents()));
-        let Some((schedule, changed_bytes)) = kept else { return Ok(None) };
-        let sealed = write(&schedule)?;
-        let fits = self.budget.is_none_or(|budget| sealed.header.size() <= budget);
-        Ok(fits.then_some(Written { sealed, unneeded: 0.0, changed_bytes: Some(changed_bytes) }))
+        write: WriteArchive<'_>,
+    ) -> Result<Option<WrittenArchive>, PackError> {
+        let reused =
+            self.stable_previous().and_then(|previous| inventory.reuse_layout(previous.contents()));
+        let Some((schedule, changed_bytes)) = reused else { return Ok(None) };
+        let staged = write(&schedule)?;
+        let fits = self.budget.is_none_or(|budget| staged.header.size() <= budget);
+        Ok(fits.then_some(WrittenArchive {
+            staged,
+            unneeded: 0.0,
+            changed_bytes: Some(changed_bytes),
+        }))
     }
 
     /// Plans and writes until the archive is within the budget. That takes a second round only if
     /// small items compress worse together than they did alone.
-    fn fit(&self, inventory: &Inventory<'_>, write: Write<'_>) -> Result<Written, PackError> {
+    fn plan_within_budget(
+        &self,
+        inventory: &Inventory<'_>,
+        write: WriteArchive<'_>,
+    ) -> Result<WrittenArchive, PackError> {
         let manifest = &inventory.manifest;
         let previous = self.previous.map(|archive| {
             DiscMap::new(archive.contents(), |_| true)
@@ -234,22 +250,23 @@ impl<'a> RegionPacker<'a> {
             planner = planner.previous(previous);
         }
         let least = *planner.budgets()?.start();
-        let (mut aim, mut margin) = (self.budget.unwrap_or(manifest.modest_budget(least)), 0);
+        let (mut planned_budget, mut margin) =
+            (self.budget.unwrap_or(manifest.modest_budget(least)), 0);
         loop {
-            let plan = planner.plan(aim)?;
-            let sealed = write(&inventory.schedule(&plan.layout))?;
-            let size = sealed.header.size();
+            let plan = planner.plan(planned_budget)?;
+            let staged = write(&inventory.schedule(&plan.layout))?;
+            let size = staged.header.size();
             match self.budget.filter(|&budget| size > budget) {
                 None => {
                     let (unneeded, changed_bytes) = (plan.prediction.unneeded, plan.changed_bytes);
-                    return Ok(Written { sealed, unneeded, changed_bytes });
+                    return Ok(WrittenArchive { staged, unneeded, changed_bytes });
                 }
-                Some(budget) if aim == least => {
+                Some(budget) if planned_budget == least => {
                     return Err(manifest.too_small(budget, size).into());
                 }
                 Some(budget) => margin = 2 * margin + (size - budget),
             }
-            aim = plan.prediction.disc_size.saturating_sub(margin).max(least);
+            planned_budget = plan.prediction.disc_size.saturating_sub(margin).max(least);
         }
     }
 }

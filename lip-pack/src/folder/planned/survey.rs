@@ -2,7 +2,7 @@
 
 use crate::{
     Dangling,
-    folder::{needs::Needs, source::Source},
+    folder::{input::InputFolder, needs::Dependencies},
     tally::Tally,
 };
 use lip::{__private::record_size, Error, FileRef, ItemId, UnitHead, UnitWriter, value::UnitItem};
@@ -12,9 +12,9 @@ use std::collections::HashSet;
 
 #[derive(Default)]
 pub(super) struct Survey {
-    pub(super) needs: Needs,
+    pub(super) needs: Dependencies,
     /// By unit, and then by item.
-    pub(super) measures: Vec<Vec<Measure>>,
+    pub(super) item_sizes: Vec<Vec<ItemSizes>>,
     /// Of each raw file.
     pub(super) checksums: Vec<u32>,
     /// The ids of the raw files that items refer to.
@@ -24,7 +24,7 @@ pub(super) struct Survey {
 
 /// What an item comes to when it is compressed alone.
 #[derive(Clone, Copy)]
-pub(super) struct Measure {
+pub(super) struct ItemSizes {
     pub(super) stored: u64,
     pub(super) blocks: u64,
     /// At least the bytes that the names of its references, and its redirects, add to a head.
@@ -32,8 +32,8 @@ pub(super) struct Measure {
 }
 
 #[derive(Default)]
-struct Findings {
-    measures: Vec<Measure>,
+struct UnitSurvey {
+    item_sizes: Vec<ItemSizes>,
     needs: Vec<Vec<ItemId>>,
     files_in_use: Vec<ItemId>,
     dangling: Dangling,
@@ -42,32 +42,32 @@ struct Findings {
 impl Survey {
     /// References may lead to `ids`.
     pub(super) fn new(
-        source: &Source<'_>,
+        source: &InputFolder<'_>,
         ids: &HashSet<ItemId>,
         progress: &(dyn Fn(f64) + Sync),
     ) -> Result<Self, Error> {
         let Contents { units, files, .. } = &source.contents;
         let tally = Tally::new(source.contents.stored_size(), progress);
         let read = |unit: &UnitEntry| {
-            let found = Findings::of(source, unit, ids)?;
+            let found = UnitSurvey::of(source, unit, ids)?;
             tally.add(unit.size());
             Ok(found)
         };
-        let found = in_order(units.par_iter().map(read))?;
+        let found = collect_in_order(units.par_iter().map(read))?;
 
         let sum = |file: &FileEntry| {
             let checksum = source.checksum(file)?;
             tally.add(file.size);
             Ok(checksum)
         };
-        let checksums = in_order(files.par_iter().map(sum))?;
+        let checksums = collect_in_order(files.par_iter().map(sum))?;
         let mut survey = Self { checksums, ..Self::default() };
         for (unit, found) in units.iter().zip(found) {
             unit.head()
                 .items()
                 .zip(found.needs)
                 .for_each(|(item, needs)| survey.needs.set(&item, needs));
-            survey.measures.push(found.measures);
+            survey.item_sizes.push(found.item_sizes);
             survey.files_in_use.extend(found.files_in_use);
             survey.dangling.append(found.dangling);
         }
@@ -76,21 +76,25 @@ impl Survey {
 }
 
 /// Of several errors it gives the first, whichever thread meets one first.
-pub(super) fn in_order<T: Send>(
+pub(super) fn collect_in_order<T: Send>(
     results: impl ParallelIterator<Item = Result<T, Error>>,
 ) -> Result<Vec<T>, Error> {
     results.collect::<Vec<_>>().into_iter().collect()
 }
 
-impl Findings {
-    fn of(source: &Source<'_>, unit: &UnitEntry, ids: &HashSet<ItemId>) -> Result<Self, Error> {
+impl UnitSurvey {
+    fn of(
+        source: &InputFolder<'_>,
+        unit: &UnitEntry,
+        ids: &HashSet<ItemId>,
+    ) -> Result<Self, Error> {
         let (mut reader, mut found) = (source.open(unit)?, Self::default());
         let verified = reader.verify(|_, item| {
             let item = item?;
             found.needs.push(item.dependencies()?);
             let referents = item.value()?.references().map(|(_, id)| id);
             found.files_in_use.extend(referents.filter(|id| id.type_hash() == FileRef::TYPE_HASH));
-            found.measures.push(Measure::of(&item, unit.head(), source)?);
+            found.item_sizes.push(ItemSizes::of(&item, unit.head(), source)?);
             found.dangling.check(&unit.name, &item, ids);
             Ok(())
         });
@@ -98,8 +102,8 @@ impl Findings {
     }
 }
 
-impl Measure {
-    fn of(item: &UnitItem, head: &UnitHead, source: &Source<'_>) -> Result<Self, Error> {
+impl ItemSizes {
+    fn of(item: &UnitItem, head: &UnitHead, source: &InputFolder<'_>) -> Result<Self, Error> {
         let mut alone = source.blocks_like(UnitWriter::new(head.target()).strip(), head);
         alone.copy(item)?;
         let bytes = alone.into_bytes()?;

@@ -6,27 +6,28 @@ use std::cmp::Reverse;
 /// How many combinations a step keeps.
 const KEPT: usize = 16;
 
-/// The best combinations of 2 to `k` of `givers`, best first, of those that save `gain` or more.
+/// The best combinations of 2 to `k` of `donors`, best first, of those that save `gain` or more.
 pub(super) fn best(
     buckets: &[Stretch],
-    givers: &[usize],
+    donors: &[usize],
     sizes: &[u64],
     k: usize,
     gain: u64,
 ) -> Vec<Vec<usize>> {
     let mut holders = vec![Vec::new(); sizes.len()];
-    for &giver in givers {
-        buckets[giver].groups.iter().for_each(|&it| holders[it as usize].push(giver as u32));
+    for &donor in donors {
+        buckets[donor].groups.iter().for_each(|&it| holders[it as usize].push(donor as u32));
     }
     let shared: Vec<_> =
         (0..sizes.len() as u32).filter(|&it| holders[it as usize].len() > 1).collect();
     let (chosen, best, to_beat) = (Vec::new(), Vec::new(), gain.saturating_sub(1));
-    let mut search = Search { buckets, holders: &holders, sizes, k, chosen, best, to_beat };
-    search.extend(&shared, givers);
+    let mut search =
+        CombinationSearch { buckets, holders: &holders, sizes, k, chosen, best, to_beat };
+    search.extend(&shared, donors);
     search.best.into_iter().map(|(_, combination)| combination).collect()
 }
 
-struct Search<'a> {
+struct CombinationSearch<'a> {
     buckets: &'a [Stretch],
     /// The givers that hold each group.
     holders: &'a [Vec<u32>],
@@ -38,7 +39,7 @@ struct Search<'a> {
     to_beat: u64,
 }
 
-impl Search<'_> {
+impl CombinationSearch<'_> {
     /// Tries every way to add `candidates` to the chosen buckets, which all hold `shared`.
     fn extend(&mut self, shared: &[u32], candidates: &[usize]) {
         let mut bytes = vec![0; self.buckets.len()];

@@ -138,11 +138,11 @@ impl KWay {
     ) -> bool {
         let bytes =
             |bucket: &Stretch| bucket.groups.iter().map(|&it| sizes[it as usize]).sum::<u64>();
-        let may_give =
+        let may_donate =
             |&it: &usize| splits[it] < self.max_splits && bytes(&buckets[it]) > self.min_bucket;
-        let givers: Vec<_> = pass.filter(may_give).collect();
+        let donors: Vec<_> = pass.filter(may_donate).collect();
         let mut touched = Vec::new();
-        for combination in combinations::best(buckets, &givers, sizes, self.k, self.gain) {
+        for combination in combinations::best(buckets, &donors, sizes, self.k, self.gain) {
             if !combination.iter().any(|bucket| touched.contains(bucket)) {
                 split_off(buckets, &combination);
                 combination.iter().for_each(|&bucket| splits[bucket] += 1);
@@ -153,14 +153,14 @@ impl KWay {
     }
 }
 
-/// Moves what all of `givers` hold into a new bucket, which all their readers read.
-fn split_off(buckets: &mut Arrangement, givers: &[usize]) {
-    let mut groups = buckets[givers[0]].groups.clone();
-    groups.retain(|group| givers.iter().all(|&it| buckets[it].groups.binary_search(group).is_ok()));
+/// Moves what all of `donors` hold into a new bucket, which all their readers read.
+fn split_off(buckets: &mut Arrangement, donors: &[usize]) {
+    let mut groups = buckets[donors[0]].groups.clone();
+    groups.retain(|group| donors.iter().all(|&it| buckets[it].groups.binary_search(group).is_ok()));
     let mut readers = Vec::new();
-    for &giver in givers {
-        buckets[giver].groups.retain(|group| groups.binary_search(group).is_err());
-        readers.extend(&buckets[giver].readers);
+    for &donor in donors {
+        buckets[donor].groups.retain(|group| groups.binary_search(group).is_err());
+        readers.extend(&buckets[donor].readers);
     }
     readers.sort_unstable();
     readers.dedup();

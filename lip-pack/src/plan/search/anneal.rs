@@ -1,22 +1,22 @@
 //! The schedule of a search: where it starts, how long it runs, and how it cools.
 
-use super::{Arrangement, Problem, divide::districts, state::State, step::Step};
+use super::{Arrangement, Problem, cluster::clusters, state::SearchState, step::Step};
 use crate::plan::Random;
 use rayon::prelude::*;
 
 /// The work of one chain for a problem in which regions need 50,000 groups in all.
 const WORK: f64 = 1.5e9;
 /// No problem gets more than this many times that, and less if its sets are wide.
-const MOST_WORK: f64 = 8.0;
+const MAX_WORK_FACTOR: f64 = 8.0;
 /// With less work than this for each group that a region needs, a search cannot even meet its budget
 /// in good order, whatever the effort.
-const LEAST_WORK: f64 = 2000.0;
+const MIN_WORK_PER_NEED: f64 = 2000.0;
 /// An update starts near its goal. A low effort does not shorten it, as that would grow the patch.
 const UPDATE_WORK: f64 = 0.15;
 /// The work of ordering alone, for each stretch.
 const ORDER_WORK: f64 = 2e5;
 /// A problem with more regions than this is first solved in districts.
-const MOST_AT_ONCE: usize = 256;
+const MAX_UNCLUSTERED_REGIONS: usize = 256;
 
 /// Chains run side by side. After each epoch, all go on from the best. Their number is fixed, so
 /// that the result does not depend on the machine's cores.
@@ -40,27 +40,28 @@ pub(super) fn solve<const W: usize>(
     effort: f64,
     progress: &dyn Fn(f64),
 ) -> Arrangement {
-    let usual = WORK * scale(problem).min(MOST_WORK.min(3.0 * MOST_WORK / W as f64));
+    let usual = WORK * scale(problem).min(MAX_WORK_FACTOR.min(3.0 * MAX_WORK_FACTOR / W as f64));
     let work = effort * usual;
     if !problem.previous.is_empty() {
-        let start = State::<W>::new(problem);
+        let start = SearchState::<W>::new(problem);
         let work = work.max(usual) * UPDATE_WORK;
-        return start.search(work, State::update_round, progress).arrangement();
+        return start.search(work, SearchState::update_round, progress).arrangement();
     }
-    if problem.weights.len() <= MOST_AT_ONCE || problem.full_size() <= problem.budget {
+    if problem.weights.len() <= MAX_UNCLUSTERED_REGIONS || problem.full_size() <= problem.budget {
         return from_scratch::<W>(problem, work, progress).arrangement();
     }
-    let (districts, mut stretches, mut prices) = (districts(problem), Vec::new(), 0.0);
-    let count = districts.len() as f64;
-    for (index, district) in districts.iter().enumerate() {
-        let work = effort * WORK * scale(&district.problem).min(MOST_WORK / count);
+    let (clusters, mut stretches, mut prices) = (clusters(problem), Vec::new(), 0.0);
+    let count = clusters.len() as f64;
+    for (index, cluster) in clusters.iter().enumerate() {
+        let work = effort * WORK * scale(&cluster.problem).min(MAX_WORK_FACTOR / count);
         let progress = |done| progress((index as f64 + done) / count / 2.0);
-        let solved = from_scratch::<2>(&district.problem, work, &progress);
-        stretches.extend(district.renumber(solved.arrangement()));
+        let solved = from_scratch::<2>(&cluster.problem, work, &progress);
+        stretches.extend(cluster.renumber(solved.arrangement()));
         prices += solved.price;
     }
-    let start = State { price: prices / count, ..State::<W>::arranged(problem, stretches) };
-    let round = |state: &mut State<W>, done: f64, work| {
+    let start =
+        SearchState { price: prices / count, ..SearchState::<W>::arranged(problem, stretches) };
+    let round = |state: &mut SearchState<W>, done: f64, work| {
         state.cool_round(ALREADY_COOLED + (1.0 - ALREADY_COOLED) * done, work);
     };
     start.search(work, round, &|done| progress((1.0 + done) / 2.0)).arrangement()
@@ -71,9 +72,9 @@ fn from_scratch<'a, const W: usize>(
     problem: &'a Problem,
     work: f64,
     progress: &dyn Fn(f64),
-) -> State<'a, W> {
-    let (start, work) = (State::new(problem), work.max(LEAST_WORK * needs(problem)));
-    if start.fits() { start } else { start.search(work, State::cool_round, progress) }
+) -> SearchState<'a, W> {
+    let (start, work) = (SearchState::new(problem), work.max(MIN_WORK_PER_NEED * needs(problem)));
+    if start.fits() { start } else { start.search(work, SearchState::cool_round, progress) }
 }
 
 /// Grows as the 3/4 power of the problem, so that small ones get more for their size.
@@ -92,7 +93,7 @@ pub(super) fn order<const W: usize>(
     effort: f64,
     progress: &dyn Fn(f64),
 ) -> Arrangement {
-    let mut state = State::<W>::arranged(problem, stretches);
+    let mut state = SearchState::<W>::arranged(problem, stretches);
     let work = effort * (ORDER_WORK * state.cells.len() as f64).min(WORK);
     for round in 1..=ROUNDS {
         state.temperature = HOT * (ROUNDS - round) as f64 / ROUNDS as f64;
@@ -102,7 +103,7 @@ pub(super) fn order<const W: usize>(
     state.arrangement()
 }
 
-impl<const W: usize> State<'_, W> {
+impl<const W: usize> SearchState<'_, W> {
     /// `round` is given the share of the search that is done, and the work that it may do.
     fn search(
         mut self,

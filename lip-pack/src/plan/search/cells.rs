@@ -1,6 +1,6 @@
 //! The cells in disc order, and the seeks that this order costs.
 
-use super::set::{Set, Weights};
+use super::set::{RegionSet, Weights};
 
 pub(super) type CellId = u32;
 
@@ -10,7 +10,7 @@ pub(super) const ENDS: CellId = 0;
 /// A stretch of disc that one set of regions reads.
 #[derive(Clone)]
 pub(super) struct Cell<const W: usize> {
-    pub(super) readers: Set<W>,
+    pub(super) readers: RegionSet<W>,
     /// The weight of `readers`.
     pub(super) weight: f64,
     /// The groups with a copy here, in rising order.
@@ -18,7 +18,7 @@ pub(super) struct Cell<const W: usize> {
     /// Which cell of the previous layout this is.
     pub(super) origin: Option<u32>,
     /// When it got its readers, by `Cells::clock`. `u64::MAX` if the id is free.
-    pub(super) born: u64,
+    pub(super) listed_at: u64,
     /// Whether its readers are on trial, and so differ from those in the lists.
     pub(super) is_draft: bool,
     /// Set only while two covers are being compared.
@@ -27,8 +27,8 @@ pub(super) struct Cell<const W: usize> {
 
 /// A cell in a region's list, with what a scan needs close at hand.
 #[derive(Clone, Copy)]
-pub(super) struct Listed<const W: usize> {
-    pub(super) readers: Set<W>,
+pub(super) struct ListedCell<const W: usize> {
+    pub(super) readers: RegionSet<W>,
     pub(super) weight: f32,
     pub(super) id: CellId,
 }
@@ -40,7 +40,7 @@ pub(super) struct Cells<const W: usize> {
     pub(super) order: Vec<CellId>,
     pub(super) position: Vec<u32>,
     /// The cells that each region reads, lightest first.
-    pub(super) read_by: Vec<Vec<Listed<W>>>,
+    pub(super) read_by: Vec<Vec<ListedCell<W>>>,
     /// Counts the cells ever added.
     pub(super) clock: u64,
     cells: Vec<Cell<W>>,
@@ -72,7 +72,7 @@ impl<const W: usize> Cells<W> {
             cells: Vec::new(),
             free: Vec::new(),
         };
-        cells.push(Set::EMPTY, None);
+        cells.push(RegionSet::EMPTY, None);
         cells
     }
 
@@ -82,14 +82,14 @@ impl<const W: usize> Cells<W> {
     }
 
     /// Makes a cell that is in no list yet, to be given to `insert` or `release`.
-    pub(super) fn draft(&mut self, readers: Set<W>, origin: Option<u32>) -> CellId {
+    pub(super) fn draft(&mut self, readers: RegionSet<W>, origin: Option<u32>) -> CellId {
         let weight = self.weights.of(readers);
         let cell = Cell {
             readers,
             weight,
             groups: Vec::new(),
             origin,
-            born: u64::MAX,
+            listed_at: u64::MAX,
             is_draft: false,
             is_marked: false,
         };
@@ -103,7 +103,7 @@ impl<const W: usize> Cells<W> {
     }
 
     pub(super) fn release(&mut self, id: CellId) {
-        self[id].born = u64::MAX;
+        self[id].listed_at = u64::MAX;
         self.free.push(id);
     }
 
@@ -113,7 +113,7 @@ impl<const W: usize> Cells<W> {
         self.renumber(position..self.order.len());
     }
 
-    pub(super) fn push(&mut self, readers: Set<W>, origin: Option<u32>) -> CellId {
+    pub(super) fn push(&mut self, readers: RegionSet<W>, origin: Option<u32>) -> CellId {
         let id = self.draft(readers, origin);
         self.insert(id, self.order.len());
         id
@@ -134,15 +134,15 @@ impl<const W: usize> Cells<W> {
     }
 
     /// Toggles readers on trial. Doing so again takes it back.
-    pub(super) fn redraft(&mut self, id: CellId, toggled: Set<W>) {
+    pub(super) fn toggle_draft(&mut self, id: CellId, toggled: RegionSet<W>) {
         let cell = &mut self.cells[id as usize];
         cell.readers = cell.readers ^ toggled;
         cell.weight = self.weights.of(cell.readers);
         cell.is_draft = !cell.is_draft;
     }
 
-    /// Makes what `redraft` did last.
-    pub(super) fn relist(&mut self, id: CellId, toggled: Set<W>) {
+    /// Makes what `toggle_draft` did last.
+    pub(super) fn commit_draft(&mut self, id: CellId, toggled: RegionSet<W>) {
         self.unlist(id, self[id].readers ^ toggled);
         self[id].is_draft = false;
         self.list(id);
@@ -150,15 +150,15 @@ impl<const W: usize> Cells<W> {
 
     fn list(&mut self, id: CellId) {
         self.clock += 1;
-        self[id].born = self.clock;
-        let listed = Listed { readers: self[id].readers, weight: self[id].weight as f32, id };
+        self[id].listed_at = self.clock;
+        let listed = ListedCell { readers: self[id].readers, weight: self[id].weight as f32, id };
         for region in listed.readers.iter() {
             let list = &mut self.read_by[region];
             list.insert(list.partition_point(|it| it.weight < listed.weight), listed);
         }
     }
 
-    fn unlist(&mut self, id: CellId, readers: Set<W>) {
+    fn unlist(&mut self, id: CellId, readers: RegionSet<W>) {
         let weight = self.weights.of(readers) as f32;
         for region in readers.iter() {
             let list = &mut self.read_by[region];
@@ -179,12 +179,12 @@ impl<const W: usize> Cells<W> {
     }
 
     /// The readers at a position. One past the last is the first again.
-    pub(super) fn at(&self, position: usize) -> Set<W> {
+    pub(super) fn at(&self, position: usize) -> RegionSet<W> {
         self[self.order.get(position).copied().unwrap_or(ENDS)].readers
     }
 
     /// The cell that exactly these regions read.
-    pub(super) fn find(&self, readers: Set<W>) -> Option<CellId> {
+    pub(super) fn find(&self, readers: RegionSet<W>) -> Option<CellId> {
         let (list, weight) =
             (&self.read_by[readers.iter().next()?], self.weights.of(readers) as f32);
         let from = list.partition_point(|it| it.weight < weight);
@@ -193,12 +193,17 @@ impl<const W: usize> Cells<W> {
     }
 
     /// The seeks that neighbours account for: half a one for each region that starts or stops.
-    pub(super) fn distance(&self, a: Set<W>, b: Set<W>) -> f64 {
+    pub(super) fn distance(&self, a: RegionSet<W>, b: RegionSet<W>) -> f64 {
         self.weights.of(a ^ b) / 2.0
     }
 
     /// The seeks that `middle` adds between two neighbours.
-    pub(super) fn detour(&self, before: Set<W>, middle: Set<W>, after: Set<W>) -> f64 {
+    pub(super) fn detour(
+        &self,
+        before: RegionSet<W>,
+        middle: RegionSet<W>,
+        after: RegionSet<W>,
+    ) -> f64 {
         self.weights.of((middle ^ before) & (middle ^ after))
     }
 

@@ -2,25 +2,25 @@
 
 use super::{
     cells::{CellId, ENDS},
-    set::Set,
-    state::State,
-    trial::{EPSILON, Tally, Trial},
+    set::RegionSet,
+    state::SearchState,
+    trial::{CostSum, EPSILON, Trial},
 };
 
 /// The small groups beyond this share of the problem are not asked whether they want a new cell.
 /// They find it later, on their own.
-const HORIZON: f64 = 0.95;
+const CANDIDATE_SHARE: f64 = 0.95;
 /// The seeks that a new cell may yet gain from groups unlike those that have been asked.
-const WINDFALL: f64 = 0.5;
+const EXTRA_GAIN: f64 = 0.5;
 /// A group does not look at a cell that wastes more than this share of what it could save at best.
-const MOST_WASTE: f64 = 0.7;
+const MAX_WASTE: f64 = 0.7;
 
 /// Takes a cell away, adds one, or both.
 pub(super) struct Change<const W: usize> {
     /// `ENDS` for none.
     pub(super) removed: CellId,
     /// The readers of the new cell. Empty for none.
-    pub(super) added: Set<W>,
+    pub(super) added: RegionSet<W>,
     /// The new cell goes before the one that is at this position now.
     pub(super) position: usize,
     /// The seeks that the order gains.
@@ -31,7 +31,7 @@ pub(super) struct Change<const W: usize> {
     pub(super) group: usize,
 }
 
-impl<const W: usize> State<'_, W> {
+impl<const W: usize> SearchState<'_, W> {
     /// Makes the change if it costs less than the temperature allows.
     pub(super) fn attempt(&mut self, change: &Change<W>) -> Option<()> {
         let in_place = change.position == self.cells.position_of(change.removed);
@@ -48,7 +48,7 @@ impl<const W: usize> State<'_, W> {
             if change.removed != ENDS {
                 self.cells.remove(change.removed);
             }
-            self.coverer.work += (self.cells.len() / W) as u64;
+            self.cover_search.work += (self.cells.len() / W) as u64;
         } else if added != ENDS {
             self.cells.release(added);
         }
@@ -58,58 +58,60 @@ impl<const W: usize> State<'_, W> {
 
     /// Asks the groups, largest first, and gives up once the rest is unlikely to make it pay.
     fn change_pays(&mut self, change: &Change<W>, added: CellId, trial: &mut Trial) -> Option<()> {
-        let mut tally = Tally::new(change.seeks - self.temperature * self.random.exponential());
+        let mut costs = CostSum::new(change.seeks - self.temperature * self.random.exponential());
         for (id, sign) in [(added, 1), (change.removed, -1)].into_iter().filter(|it| it.0 != ENDS) {
             let size = self.problem.seeks(self.problem.stretch_bytes);
-            tally.fixed += sign as f64 * size * (self.price + self.cells[id].weight);
-            tally.growth += sign * self.problem.stretch_bytes as i64;
+            costs.fixed += sign as f64 * size * (self.price + self.cells[id].weight);
+            costs.growth += sign * self.problem.stretch_bytes as i64;
         }
-        let is_asked = |&it: &u32| self.share[it as usize] < HORIZON || it as usize <= change.group;
-        let (invitations, windfall) = match added {
+        let is_candidate =
+            |&it: &u32| self.share[it as usize] < CANDIDATE_SHARE || it as usize <= change.group;
+        let (candidate_count, extra_gain) = match added {
             ENDS => (0, 0.0),
-            _ => (self.needs[change.region].partition_point(is_asked), WINDFALL),
+            _ => (self.needs[change.region].partition_point(is_candidate), EXTRA_GAIN),
         };
-        let (mut evicted, mut invited, mut used) = (0, 0, added == ENDS);
+        let (mut displaced, mut candidate, mut used) = (0, 0, added == ENDS);
         trial.clear();
         loop {
-            let next_evicted = self.cells[change.removed].groups.get(evicted).copied();
-            let next_invited = self.needs[change.region][..invitations].get(invited).copied();
-            let Some(next) = next_evicted.into_iter().chain(next_invited).min() else { break };
-            let (group, must_move) = (next as usize, Some(next) == next_evicted);
-            evicted += usize::from(must_move);
-            invited += usize::from(Some(next) == next_invited);
-            self.coverer.work += 3;
-            if group > change.group && tally.is_hopeless(self.share[group - 1], windfall) {
+            let next_displaced = self.cells[change.removed].groups.get(displaced).copied();
+            let next_candidate =
+                self.needs[change.region][..candidate_count].get(candidate).copied();
+            let Some(next) = next_displaced.into_iter().chain(next_candidate).min() else { break };
+            let (group, must_move) = (next as usize, Some(next) == next_displaced);
+            displaced += usize::from(must_move);
+            candidate += usize::from(Some(next) == next_candidate);
+            self.cover_search.work += 3;
+            if group > change.group && costs.is_hopeless(self.share[group - 1], extra_gain) {
                 return None;
             }
-            if !must_move && !self.is_tempted(group, added) {
+            if !must_move && !self.would_gain_from(group, added) {
                 continue;
             }
             let before = self.cost(group, &self.groups[group].cover);
             let limit = if must_move { f64::INFINITY } else { before };
-            let after = self.rehouse(group, change.removed, added, limit, trial);
+            let after = self.cheapest_new_cover(group, change.removed, added, limit, trial);
             if after < limit {
-                tally.add((after - before) * self.groups[group].size);
-                tally.growth += self.growth(group, trial.best.len());
+                costs.add((after - before) * self.groups[group].size);
+                costs.growth += self.growth(group, trial.best.len());
                 used |= trial.best.contains(&added);
                 trial.keep_best(group);
             } else if must_move {
                 return None;
             }
         }
-        (used && tally.pays() && self.may_grow(tally.growth)).then_some(())
+        (used && costs.pays() && self.may_grow(costs.growth)).then_some(())
     }
 
     /// Whether `cell` would serve its regions for less than their shares of the copies they read now.
-    fn is_tempted(&mut self, group: usize, cell: CellId) -> bool {
+    fn would_gain_from(&mut self, group: usize, cell: CellId) -> bool {
         let (group, cell) = (&self.groups[group], &self.cells[cell]);
         let served = cell.readers & group.needed_by;
         let count = served.len() as f64;
         let waste = cell.weight - self.cells.weights.of_counted(served, count);
-        if waste > (self.price + 0.1) * count * MOST_WASTE {
+        if waste > (self.price + 0.1) * count * MAX_WASTE {
             return false;
         }
-        self.coverer.work += 4 + 2 * group.cover.len() as u64;
+        self.cover_search.work += 4 + 2 * group.cover.len() as u64;
         let mut paid = 0.0;
         for other in group.cover.iter().map(|&id| &self.cells[id]) {
             let common = other.readers & served;
@@ -122,7 +124,7 @@ impl<const W: usize> State<'_, W> {
     }
 
     /// As `complete`, for a few ways to use `added` and do without `removed`.
-    fn rehouse(
+    fn cheapest_new_cover(
         &mut self,
         group: usize,
         removed: CellId,

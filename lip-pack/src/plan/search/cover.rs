@@ -2,12 +2,12 @@
 
 use super::{
     cells::{CellId, Cells, ENDS},
-    set::Set,
+    set::RegionSet,
 };
 
-const MEMO_SLOTS: usize = 1 << 14;
+const CACHE_SLOTS: usize = 1 << 14;
 /// An answer is good until this share of the cells is new.
-const MEMO_LIFE: f64 = 0.2;
+const CACHE_LIFETIME: f64 = 0.2;
 /// The spare steps of a quick search.
 const QUICK_STEPS: isize = 2;
 /// How many cells are tried for each region.
@@ -15,8 +15,8 @@ const BRANCHES: usize = 3;
 
 /// The cheapest cover that has been found for `need`.
 #[derive(Clone)]
-struct Memo<const W: usize> {
-    need: Set<W>,
+struct CachedCover<const W: usize> {
+    need: RegionSet<W>,
     cells: Vec<CellId>,
     /// When it was searched, by `Cells::clock`.
     time: u64,
@@ -24,8 +24,8 @@ struct Memo<const W: usize> {
 
 /// A bounded depth-first search, which remembers recent answers.
 #[derive(Clone)]
-pub(super) struct Coverer<const W: usize> {
-    memos: Vec<Memo<W>>,
+pub(super) struct CoverSearch<const W: usize> {
+    cache: Vec<CachedCover<W>>,
     path: Vec<CellId>,
     best: Vec<CellId>,
     best_excess: f64,
@@ -36,75 +36,86 @@ pub(super) struct Coverer<const W: usize> {
 
 /// The cells to choose from, and what each costs on top of its readers' weight.
 #[derive(Clone, Copy)]
-pub(super) struct Offer<'a, const W: usize> {
+pub(super) struct AvailableCells<'a, const W: usize> {
     pub(super) cells: &'a Cells<W>,
     pub(super) price: f64,
     pub(super) without: CellId,
 }
 
-impl<const W: usize> Offer<'_, W> {
+impl<const W: usize> AvailableCells<'_, W> {
     fn has(&self, id: CellId) -> bool {
         id != self.without && !self.cells[id].is_draft
     }
 }
 
-impl<const W: usize> Coverer<W> {
+impl<const W: usize> CoverSearch<W> {
     pub(super) fn new() -> Self {
-        let memos = vec![Memo { need: Set::EMPTY, cells: Vec::new(), time: 0 }; MEMO_SLOTS];
+        let cache =
+            vec![CachedCover { need: RegionSet::EMPTY, cells: Vec::new(), time: 0 }; CACHE_SLOTS];
         let (path, best) = (Vec::new(), Vec::new());
-        Self { memos, path, best, best_excess: 0.0, spare_steps: 0, work: 0 }
+        Self { cache, path, best, best_excess: 0.0, spare_steps: 0, work: 0 }
     }
 
     /// A quick cover of `need`, if there is any.
-    pub(super) fn recall(&mut self, offer: Offer<W>, need: Set<W>) -> Option<&[CellId]> {
+    pub(super) fn cached_cover(
+        &mut self,
+        available: AvailableCells<W>,
+        need: RegionSet<W>,
+    ) -> Option<&[CellId]> {
         if need.is_empty() {
             return Some(&[]);
         }
-        let (slot, cells) = (need.hash() % MEMO_SLOTS, offer.cells);
-        let memo = &self.memos[slot];
-        let usable = |&id: &CellId| offer.has(id) && cells[id].born <= memo.time;
-        let fresh = (cells.clock - memo.time) as f64 <= cells.len() as f64 * MEMO_LIFE;
+        let (slot, cells) = (need.hash() % CACHE_SLOTS, available.cells);
+        let cached = &self.cache[slot];
+        let usable = |&id: &CellId| available.has(id) && cells[id].listed_at <= cached.time;
+        let fresh = (cells.clock - cached.time) as f64 <= cells.len() as f64 * CACHE_LIFETIME;
         self.work += 8;
-        if memo.need != need || !fresh || !memo.cells.iter().all(usable) {
-            self.search(offer, need, f64::INFINITY, QUICK_STEPS)?;
-            let memo = &mut self.memos[slot];
-            memo.need = need;
-            memo.time = cells.clock;
-            memo.cells.clone_from(&self.best);
+        if cached.need != need || !fresh || !cached.cells.iter().all(usable) {
+            self.search(available, need, f64::INFINITY, QUICK_STEPS)?;
+            let cached = &mut self.cache[slot];
+            cached.need = need;
+            cached.time = cells.clock;
+            cached.cells.clone_from(&self.best);
         }
-        Some(&self.memos[slot].cells)
+        Some(&self.cache[slot].cells)
     }
 
     /// A cover of `need` that costs less than `limit`. After its first descent, the search takes
     /// at most `spare_steps` more.
     pub(super) fn search(
         &mut self,
-        offer: Offer<W>,
-        need: Set<W>,
+        available: AvailableCells<W>,
+        need: RegionSet<W>,
         limit: f64,
         spare_steps: isize,
     ) -> Option<&[CellId]> {
         self.best.clear();
-        self.best_excess = limit - offer.cells.weights.of(need);
+        self.best_excess = limit - available.cells.weights.of(need);
         self.spare_steps = spare_steps;
-        self.descend(offer, need, 0.0, true);
+        self.descend(available, need, 0.0, true);
         (!self.best.is_empty()).then_some(&self.best)
     }
 
     /// `excess` is what `path` costs beyond reading each region's bytes once.
-    fn descend(&mut self, offer: Offer<W>, need: Set<W>, excess: f64, first: bool) {
-        let cells = offer.cells;
+    fn descend(
+        &mut self,
+        available: AvailableCells<W>,
+        need: RegionSet<W>,
+        excess: f64,
+        first: bool,
+    ) {
+        let cells = available.cells;
         let Some(region) = need.iter().min_by_key(|&it| cells.read_by[it].len()) else { return };
         self.spare_steps -= isize::from(!first);
-        let choices = self.choices(offer, need, region, excess);
+        let choices = self.choices(available, need, region, excess);
         for (rank, (id, added)) in choices.into_iter().enumerate() {
             let first = first && rank == 0;
-            if id != ENDS && excess + added + offer.price < self.best_excess {
+            if id != ENDS && excess + added + available.price < self.best_excess {
                 if !first && self.spare_steps <= 0 {
                     return;
                 }
                 self.path.push(id);
-                self.descend(offer, need - cells[id].readers, excess + added, first);
+                self.descend(available, need - cells[id].readers, excess + added, first);
                 self.path.pop();
             }
         }
@@ -114,17 +125,17 @@ impl<const W: usize> Coverer<W> {
     /// completes a better cover is recorded instead.
     fn choices(
         &mut self,
-        offer: Offer<W>,
-        need: Set<W>,
+        available: AvailableCells<W>,
+        need: RegionSet<W>,
         region: usize,
         excess: f64,
     ) -> [(CellId, f64); BRANCHES] {
-        let weights = &offer.cells.weights;
+        let weights = &available.cells.weights;
         let (count, weight) = (need.len() as f64, weights.of(need));
         let (mut choices, mut ratios) = ([(ENDS, 0.0); BRANCHES], [f64::INFINITY; BRANCHES]);
         let mut scanned = 16;
-        for cell in &offer.cells.read_by[region] {
-            let cost = offer.price + f64::from(cell.weight);
+        for cell in &available.cells.read_by[region] {
+            let cost = available.price + f64::from(cell.weight);
             let least = cost - weight;
             if excess + least >= self.best_excess || least >= ratios[BRANCHES - 1] * count {
                 break;
@@ -134,7 +145,7 @@ impl<const W: usize> Coverer<W> {
             let served_count = served.len() as u32 as f64;
             let added = cost - weights.of_counted(served, served_count);
             let promising = served_count == count || added < ratios[BRANCHES - 1] * served_count;
-            if !promising || excess + added >= self.best_excess || !offer.has(cell.id) {
+            if !promising || excess + added >= self.best_excess || !available.has(cell.id) {
                 continue;
             }
             if served_count == count {

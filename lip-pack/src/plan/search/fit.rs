@@ -1,11 +1,11 @@
 //! The end of a search: gets the disc within the budget, to the byte, and spends what is left.
 
-use super::{cells::ENDS, set::Set, state::State};
+use super::{cells::ENDS, set::RegionSet, state::SearchState};
 
 /// Prices stay between these, so that neither space nor time is lost in rounding.
 const PRICES: (f64, f64) = (1e-3, 1e6);
 
-impl<const W: usize> State<'_, W> {
+impl<const W: usize> SearchState<'_, W> {
     pub(super) fn scale_price(&mut self, factor: f64) {
         self.price = (self.price * factor).clamp(PRICES.0, PRICES.1);
     }
@@ -23,7 +23,7 @@ impl<const W: usize> State<'_, W> {
                 }
             }
             if !self.fits() {
-                self.recover_all();
+                self.improve_all_covers();
             }
         }
         self.force_to_fit();
@@ -31,7 +31,7 @@ impl<const W: usize> State<'_, W> {
             self.scale_price(0.99);
             self.round(round_work);
         }
-        self.recover_all();
+        self.improve_all_covers();
         self.drop_empty_cells();
     }
 
@@ -39,9 +39,9 @@ impl<const W: usize> State<'_, W> {
         self.disc_size() <= self.problem.budget
     }
 
-    fn recover_all(&mut self) {
+    fn improve_all_covers(&mut self) {
         for group in 0..self.groups.len() {
-            self.recover(group);
+            self.improve_cover(group);
         }
     }
 
@@ -58,7 +58,7 @@ impl<const W: usize> State<'_, W> {
                 let cover = self.groups[group].cover.clone();
                 if cover.len() >= least_copies {
                     if everyone == ENDS {
-                        everyone = self.cell_for(Set::of(0..self.needs.len()));
+                        everyone = self.cell_for(RegionSet::of(0..self.needs.len()));
                     }
                     self.set_cover(group, &[everyone]);
                     cover.into_iter().for_each(|id| self.cells.remove_if_empty(id));

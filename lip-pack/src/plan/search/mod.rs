@@ -12,8 +12,8 @@
 mod anneal;
 mod cells;
 mod change;
+mod cluster;
 mod cover;
-mod divide;
 mod fit;
 mod order;
 mod propose;

@@ -1,6 +1,6 @@
 //! Reorders the cells to save seeks, by reversing and moving stretches of them.
 
-use super::{cells::Cells, state::State, trial::EPSILON};
+use super::{cells::Cells, state::SearchState, trial::EPSILON};
 use std::ops::Range;
 
 /// The most cells that are moved as one. Reversals have no limit.
@@ -33,12 +33,12 @@ struct Reordering {
     to: Option<usize>,
 }
 
-impl<const W: usize> State<'_, W> {
+impl<const W: usize> SearchState<'_, W> {
     /// Opens the order at a random place, and tries to join a similar cell on there.
     pub(super) fn reorder(&mut self) -> Option<()> {
-        let here = Opening { at: self.any_position(), after: self.random.below(2) == 0 };
+        let here = Opening { at: self.random_position(), after: self.random.below(2) == 0 };
         let (readers, next) = (self.cells.at(here.at), self.cells.at(here.other()));
-        let region = self.any_of(readers - next)?;
+        let region = self.random_region_of(readers - next)?;
         let (cells, mut best) = (&self.cells, None);
         let mut least = self.temperature * self.random.exponential() + EPSILON;
         let mut consider = |it: Reordering| {
@@ -66,8 +66,8 @@ impl<const W: usize> State<'_, W> {
                 }
             }
         }
-        self.coverer.work += work;
-        self.coverer.work += (self.cells.apply(best?) / W) as u64;
+        self.cover_search.work += work;
+        self.cover_search.work += (self.cells.apply(best?) / W) as u64;
         Some(())
     }
 }

@@ -3,8 +3,8 @@
 use super::{
     cells::{CellId, ENDS},
     change::Change,
-    set::Set,
-    state::State,
+    set::RegionSet,
+    state::SearchState,
 };
 
 /// A new cell is tried only beside those that differ from it by no more than this weight, plus
@@ -12,36 +12,36 @@ use super::{
 const NEAR: f64 = 4.0;
 const NEAR_SHARE: f64 = 0.3;
 
-impl<const W: usize> State<'_, W> {
-    pub(super) fn any_position(&mut self) -> usize {
+impl<const W: usize> SearchState<'_, W> {
+    pub(super) fn random_position(&mut self) -> usize {
         1 + self.random.below(self.cells.len())
     }
 
-    pub(super) fn any_of(&mut self, set: Set<W>) -> Option<usize> {
+    pub(super) fn random_region_of(&mut self, set: RegionSet<W>) -> Option<usize> {
         set.iter().nth(self.random.below(set.len()))
     }
 
     /// Does without a cell.
     pub(super) fn removal(&mut self) -> Option<Change<W>> {
-        let position = self.any_position();
-        self.change(self.cells.order[position], Set::EMPTY, Set::EMPTY, 0)
+        let position = self.random_position();
+        self.change(self.cells.order[position], RegionSet::EMPTY, RegionSet::EMPTY, 0)
     }
 
     /// A cell that is one region more like its neighbour, in its place or as well.
     pub(super) fn toward_neighbour(&mut self, replaces: bool) -> Option<Change<W>> {
-        let position = self.any_position();
+        let position = self.random_position();
         let side = self.random.pick(&[position - 1, position + 1]);
         let here = self.cells.at(position);
-        let step = Set::of([self.any_of(here ^ self.cells.at(side))?]);
+        let step = RegionSet::of([self.random_region_of(here ^ self.cells.at(side))?]);
         self.change(if replaces { self.cells.order[position] } else { ENDS }, here ^ step, step, 0)
     }
 
     /// Spares a region a seek that it makes for one cell alone.
     pub(super) fn trimming(&mut self) -> Option<Change<W>> {
-        let position = self.any_position();
+        let position = self.random_position();
         let [before, here, after] =
             [position - 1, position, position + 1].map(|it| self.cells.at(it));
-        let less = Set::of([self.any_of(here - before - after)?]);
+        let less = RegionSet::of([self.random_region_of(here - before - after)?]);
         self.change(self.cells.order[position], here - less, less, 0)
     }
 
@@ -50,7 +50,7 @@ impl<const W: usize> State<'_, W> {
         let (group, a, b) = self.two_copies();
         let readers =
             (self.cells[a].readers | self.cells[b].readers) & self.groups[group].needed_by;
-        self.change(ENDS, readers, Set::EMPTY, group)
+        self.change(ENDS, readers, RegionSet::EMPTY, group)
     }
 
     /// Lets one copy of a group serve the regions of another, or drops a reader that does not need it.
@@ -58,7 +58,7 @@ impl<const W: usize> State<'_, W> {
         let (group, a, b) = self.two_copies();
         let (readers, needed_by) = (self.cells[a].readers, self.groups[group].needed_by);
         let toggled = if a == b {
-            Set::of([self.any_of(readers - needed_by)?])
+            RegionSet::of([self.random_region_of(readers - needed_by)?])
         } else {
             (self.cells[b].readers & needed_by) - readers
         };
@@ -66,28 +66,28 @@ impl<const W: usize> State<'_, W> {
     }
 
     fn two_copies(&mut self) -> (usize, CellId, CellId) {
-        let group = self.weighty_group();
+        let group = self.random_group_by_share();
         let cover = &self.groups[group].cover;
         (group, self.random.pick(cover), self.random.pick(cover))
     }
 
-    /// Works out where `added` goes. Groups that need a region of `news` are the likeliest to want it.
+    /// Works out where `added` goes. Groups that need a region of `changed_regions` are the likeliest to want it.
     fn change(
         &mut self,
         removed: CellId,
-        mut added: Set<W>,
-        news: Set<W>,
+        mut added: RegionSet<W>,
+        changed_regions: RegionSet<W>,
         group: usize,
     ) -> Option<Change<W>> {
         if let Some(existing) = self.cells.find(added) {
             if removed == ENDS || removed == existing {
                 return None;
             }
-            added = Set::EMPTY;
+            added = RegionSet::EMPTY;
         }
         let (cells, hole) = (&self.cells, self.cells.position_of(removed));
         let mut change = Change { removed, added, position: 1, seeks: 0.0, region: 0, group: 0 };
-        let mut detour = cells.detour(Set::EMPTY, added, cells.at(1));
+        let mut detour = cells.detour(RegionSet::EMPTY, added, cells.at(1));
         if removed != ENDS {
             let (before, after) = (cells.at(hole - 1), cells.at(hole + 1));
             change.seeks = -cells.detour(before, cells.at(hole), after);
@@ -97,8 +97,9 @@ impl<const W: usize> State<'_, W> {
             detour = cells.detour(before, added, after);
             change.position = hole;
         }
-        let likely = if (news & added).is_empty() { added } else { news & added };
-        let (a, b) = (self.any_of(likely)?, self.any_of(likely)?);
+        let likely =
+            if (changed_regions & added).is_empty() { added } else { changed_regions & added };
+        let (a, b) = (self.random_region_of(likely)?, self.random_region_of(likely)?);
         change.region = if self.needs[a].len() < self.needs[b].len() { a } else { b };
         // Data that a previous layout has must stay where it is.
         if detour > 0.0 && self.cells[removed].origin.is_none() {
@@ -114,11 +115,11 @@ impl<const W: usize> State<'_, W> {
         let near = weight.min(NEAR + weight * NEAR_SHARE);
         let list = &list[list.partition_point(|it| f64::from(it.weight) < weight - near)..];
         for cell in list.iter().take_while(|it| f64::from(it.weight) <= weight + near) {
-            self.coverer.work += 1;
+            self.cover_search.work += 1;
             if cell.id == change.removed || cells.weights.of(cell.readers ^ change.added) > near {
                 continue;
             }
-            self.coverer.work += 4;
+            self.cover_search.work += 4;
             let at = cells.position_of(cell.id);
             for (side, position) in [(at - 1, at), (at + 1, at + 1)] {
                 let seeks = cells.detour(cell.readers, change.added, cells.at(side));

@@ -4,9 +4,9 @@ use std::ops::{BitAnd, BitOr, BitXor, Sub};
 
 /// Up to `64 * W` regions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Set<const W: usize>([u64; W]);
+pub(super) struct RegionSet<const W: usize>([u64; W]);
 
-impl<const W: usize> Set<W> {
+impl<const W: usize> RegionSet<W> {
     pub(super) const EMPTY: Self = Self([0; W]);
 
     pub(super) fn of(regions: impl IntoIterator<Item = usize>) -> Self {
@@ -51,7 +51,7 @@ impl<const W: usize> Set<W> {
     }
 }
 
-impl<'a, const W: usize> FromIterator<&'a u32> for Set<W> {
+impl<'a, const W: usize> FromIterator<&'a u32> for RegionSet<W> {
     fn from_iter<I: IntoIterator<Item = &'a u32>>(regions: I) -> Self {
         Self::of(regions.into_iter().map(|&region| region as usize))
     }
@@ -59,7 +59,7 @@ impl<'a, const W: usize> FromIterator<&'a u32> for Set<W> {
 
 macro_rules! word_by_word {
     ($($operator:ident $method:ident $word:expr;)*) => {$(
-        impl<const W: usize> $operator for Set<W> {
+        impl<const W: usize> $operator for RegionSet<W> {
             type Output = Self;
 
             #[inline]
@@ -91,13 +91,13 @@ impl Weights {
     }
 
     #[inline]
-    pub(super) fn of<const W: usize>(&self, set: Set<W>) -> f64 {
+    pub(super) fn of<const W: usize>(&self, set: RegionSet<W>) -> f64 {
         self.of_counted(set, set.len() as u32 as f64)
     }
 
     /// As `of`, for a caller that has counted the set.
     #[inline]
-    pub(super) fn of_counted<const W: usize>(&self, set: Set<W>, len: f64) -> f64 {
+    pub(super) fn of_counted<const W: usize>(&self, set: RegionSet<W>, len: f64) -> f64 {
         match &self.0 {
             None => len,
             Some(each) => set.iter().map(|region| each[region]).sum(),

@@ -3,8 +3,8 @@
 use super::{
     Arrangement, PATCH_PRICE, Problem, Stretch,
     cells::{CellId, Cells, ENDS},
-    cover::{Coverer, Offer},
-    set::Set,
+    cover::{AvailableCells, CoverSearch},
+    set::RegionSet,
     step::Credit,
     trial::{EPSILON, Trial},
 };
@@ -12,13 +12,13 @@ use crate::plan::Random;
 
 const FIRST_PRICE: f64 = 0.1;
 /// A group that looks for a better cover gives up two copies, and up to this many more.
-const MORE_TAKEN: usize = 4;
+const MAX_EXTRA_REMOVED: usize = 4;
 /// The spare steps of that search.
 const THOROUGH_STEPS: isize = 8;
 
 #[derive(Clone)]
-pub(super) struct Group<const W: usize> {
-    pub(super) needed_by: Set<W>,
+pub(super) struct CoveredGroup<const W: usize> {
+    pub(super) needed_by: RegionSet<W>,
     /// Its bytes, in seeks.
     pub(super) size: f64,
     /// The cells that hold a copy. Invariant: each region of `needed_by` reads one of them.
@@ -27,10 +27,10 @@ pub(super) struct Group<const W: usize> {
 
 /// Costs are in seeks, summed over the regions by weight.
 #[derive(Clone)]
-pub(super) struct State<'a, const W: usize> {
+pub(super) struct SearchState<'a, const W: usize> {
     pub(super) problem: &'a Problem,
     pub(super) cells: Cells<W>,
-    pub(super) groups: Vec<Group<W>>,
+    pub(super) groups: Vec<CoveredGroup<W>>,
     /// The groups that each region needs, in rising order.
     pub(super) needs: Vec<Vec<u32>>,
     /// The share of the problem that lies in each group and those before it.
@@ -45,20 +45,20 @@ pub(super) struct State<'a, const W: usize> {
     pub(super) ceiling: u64,
     pub(super) temperature: f64,
     pub(super) random: Random,
-    pub(super) coverer: Coverer<W>,
+    pub(super) cover_search: CoverSearch<W>,
     pub(super) trial: Trial,
     /// The group whose turn it last was to look for a better cover.
     pub(super) next_group: usize,
     pub(super) credit: Credit,
 }
 
-impl<'a, const W: usize> State<'a, W> {
+impl<'a, const W: usize> SearchState<'a, W> {
     fn without_cells(problem: &'a Problem) -> Self {
         let (mut groups, mut needs) = (Vec::new(), vec![Vec::new(); problem.weights.len()]);
         for (group, index) in problem.groups.iter().zip(0..) {
             group.needed_by.iter().for_each(|&region| needs[region as usize].push(index));
             let (needed_by, size) = (group.needed_by.iter().collect(), problem.seeks(group.bytes));
-            groups.push(Group { needed_by, size, cover: Vec::new() });
+            groups.push(CoveredGroup { needed_by, size, cover: Vec::new() });
         }
         let share = shares(problem);
         Self {
@@ -73,7 +73,7 @@ impl<'a, const W: usize> State<'a, W> {
             ceiling: u64::MAX,
             temperature: 0.0,
             random: Random::new(0),
-            coverer: Coverer::new(),
+            cover_search: CoverSearch::new(),
             trial: Trial::default(),
             next_group: 0,
             credit: Credit::default(),
@@ -93,7 +93,7 @@ impl<'a, const W: usize> State<'a, W> {
             let mut cover: Vec<_> =
                 group.previous.iter().filter_map(|&it| kept[it as usize]).collect();
             for region in state.unserved(index, &cover).iter() {
-                cover.push(state.cell_for(Set::of([region])));
+                cover.push(state.cell_for(RegionSet::of([region])));
             }
             state.set_cover(index, &cover);
         }
@@ -114,7 +114,7 @@ impl<'a, const W: usize> State<'a, W> {
     }
 
     /// The cell that exactly these regions read. A new one goes last.
-    pub(super) fn cell_for(&mut self, readers: Set<W>) -> CellId {
+    pub(super) fn cell_for(&mut self, readers: RegionSet<W>) -> CellId {
         self.cells.find(readers).unwrap_or_else(|| self.cells.push(readers, None))
     }
 
@@ -126,7 +126,7 @@ impl<'a, const W: usize> State<'a, W> {
         bytes <= 0 || self.disc_size() + bytes as u64 <= self.ceiling
     }
 
-    pub(super) fn unserved(&self, group: usize, cover: &[CellId]) -> Set<W> {
+    pub(super) fn unserved(&self, group: usize, cover: &[CellId]) -> RegionSet<W> {
         cover.iter().fold(self.groups[group].needed_by, |need, &id| need - self.cells[id].readers)
     }
 
@@ -176,17 +176,18 @@ impl<'a, const W: usize> State<'a, W> {
     }
 
     /// Takes some of a group's copies away, and keeps what replaces them if that is no dearer.
-    pub(super) fn recover(&mut self, group: usize) -> Option<()> {
+    pub(super) fn improve_cover(&mut self, group: usize) -> Option<()> {
         let mut cover = self.groups[group].cover.clone();
         let before = self.cost(group, &cover) + EPSILON;
-        for _ in 0..cover.len().min(2 + self.random.below(MORE_TAKEN + 1)) {
+        for _ in 0..cover.len().min(2 + self.random.below(MAX_EXTRA_REMOVED + 1)) {
             cover.swap_remove(self.random.below(cover.len()));
         }
-        self.coverer.work += cover.len() as u64;
+        self.cover_search.work += cover.len() as u64;
         let (need, limit) = (self.unserved(group, &cover), before - self.cost(group, &cover));
         if !need.is_empty() {
-            let offer = Offer { cells: &self.cells, price: self.copy_price(), without: ENDS };
-            cover.extend(self.coverer.search(offer, need, limit, THOROUGH_STEPS)?);
+            let available =
+                AvailableCells { cells: &self.cells, price: self.copy_price(), without: ENDS };
+            cover.extend(self.cover_search.search(available, need, limit, THOROUGH_STEPS)?);
         }
         let pays =
             self.cost(group, &cover) <= before && self.may_grow(self.growth(group, cover.len()));
@@ -194,14 +195,14 @@ impl<'a, const W: usize> State<'a, W> {
     }
 
     /// A group, with a chance in proportion to its share of the problem.
-    pub(super) fn weighty_group(&mut self) -> usize {
+    pub(super) fn random_group_by_share(&mut self) -> usize {
         let share = self.random.fraction();
         self.share.partition_point(|&it| it < share).min(self.groups.len() - 1)
     }
 
     /// Seeks and reads in vain.
     pub(super) fn overhead(&self) -> f64 {
-        let waste = |group: &Group<W>| {
+        let waste = |group: &CoveredGroup<W>| {
             let read: f64 = group.cover.iter().map(|&id| self.cells[id].weight).sum();
             group.size * (read - self.cells.weights.of(group.needed_by))
         };

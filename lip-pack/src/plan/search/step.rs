@@ -1,17 +1,17 @@
 //! The kinds of step, and how a round shares its work among them.
 
-use super::state::State;
+use super::state::SearchState;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Step {
     Unite,
     Widen,
-    RecoverLarge,
+    ImproveLargeCover,
     Between,
     Shift,
     Trim,
     Toggle,
-    RecoverNext,
+    ImproveNextCover,
     Remove,
     Reorder,
 }
@@ -20,12 +20,12 @@ pub(super) enum Step {
 const MIX: [(Step, f64); 10] = [
     (Step::Unite, 0.17),
     (Step::Widen, 0.19),
-    (Step::RecoverLarge, 0.08),
+    (Step::ImproveLargeCover, 0.08),
     (Step::Between, 0.08),
     (Step::Shift, 0.17),
     (Step::Trim, 0.04),
     (Step::Toggle, 0.08),
-    (Step::RecoverNext, 0.09),
+    (Step::ImproveNextCover, 0.09),
     (Step::Remove, 0.03),
     (Step::Reorder, 0.07),
 ];
@@ -33,7 +33,7 @@ const MIX: [(Step, f64); 10] = [
 /// The work of thinking of a step, whatever becomes of it.
 const STEP_WORK: u64 = 30;
 
-impl<const W: usize> State<'_, W> {
+impl<const W: usize> SearchState<'_, W> {
     /// Takes steps of every kind, but keeps the order of a previous layout.
     pub(super) fn round(&mut self, work: f64) {
         for (step, share) in MIX {
@@ -47,9 +47,9 @@ impl<const W: usize> State<'_, W> {
     pub(super) fn repeat(&mut self, step: Step, work: f64) {
         self.credit[step as usize] += work;
         while self.credit[step as usize] > 0.0 {
-            let before = self.coverer.work;
+            let before = self.cover_search.work;
             self.take(step);
-            self.credit[step as usize] -= (STEP_WORK + self.coverer.work - before) as f64;
+            self.credit[step as usize] -= (STEP_WORK + self.cover_search.work - before) as f64;
         }
     }
 
@@ -63,13 +63,13 @@ impl<const W: usize> State<'_, W> {
             Step::Trim => self.trimming(),
             Step::Toggle => return self.toggle_near_run(),
             Step::Reorder => return self.reorder(),
-            Step::RecoverLarge => {
-                let group = self.weighty_group();
-                return self.recover(group);
+            Step::ImproveLargeCover => {
+                let group = self.random_group_by_share();
+                return self.improve_cover(group);
             }
-            Step::RecoverNext => {
+            Step::ImproveNextCover => {
                 self.next_group = (self.next_group + 1) % self.groups.len();
-                return self.recover(self.next_group);
+                return self.improve_cover(self.next_group);
             }
         };
         self.attempt(&change?)

@@ -5,22 +5,22 @@
 
 use super::{
     cells::{CellId, ENDS},
-    set::Set,
-    state::State,
-    trial::{Tally, Trial},
+    set::RegionSet,
+    state::SearchState,
+    trial::{CostSum, Trial},
 };
 use std::ops::Range;
 
 /// The most cells that change at once.
-const LONGEST: usize = 20;
+const MAX_TOGGLED_CELLS: usize = 20;
 
-impl<const W: usize> State<'_, W> {
+impl<const W: usize> SearchState<'_, W> {
     /// Drops a run of a region, closes a gap between two, or moves the end of one.
     pub(super) fn toggle_near_run(&mut self) -> Option<()> {
         let region = self.random.below(self.needs.len());
         let list = &self.cells.read_by[region];
         let at = self.cells.position_of(list.get(self.random.below(list.len()))?.id);
-        let run = self.alike_around(region, at, LONGEST);
+        let run = self.alike_around(region, at, MAX_TOGGLED_CELLS);
         let forward = self.random.below(2) == 0;
         let range = match self.random.below(4) {
             0 => run,
@@ -31,11 +31,11 @@ impl<const W: usize> State<'_, W> {
                 if beside == 0 || beside > self.cells.len() {
                     return None;
                 }
-                let reach = if kind == 2 { LONGEST } else { self.random.below(5) };
+                let reach = if kind == 2 { MAX_TOGGLED_CELLS } else { self.random.below(5) };
                 self.alike_around(region, beside, reach)
             }
         };
-        (range.len() <= LONGEST).then(|| self.toggle(region, range))
+        (range.len() <= MAX_TOGGLED_CELLS).then(|| self.toggle(region, range))
     }
 
     /// The positions up to `reach` from `at` in which `region` does without a break as it does there.
@@ -43,12 +43,12 @@ impl<const W: usize> State<'_, W> {
         let alike = |&it: &usize| self.cells.at(it).has(region) == self.cells.at(at).has(region);
         let before = (1..at).rev().take(reach).take_while(alike).count();
         let after = (at + 1..=self.cells.len()).take(reach).take_while(alike).count();
-        self.coverer.work += 10 + (before + after) as u64;
+        self.cover_search.work += 10 + (before + after) as u64;
         at - before..at + 1 + after
     }
 
     fn toggle(&mut self, region: usize, range: Range<usize>) {
-        let bit = Set::of([region]);
+        let bit = RegionSet::of([region]);
         let ids = self.cells.order[range.clone()].to_vec();
         if ids.iter().any(|&id| self.cells[id].readers == bit) {
             return;
@@ -58,14 +58,14 @@ impl<const W: usize> State<'_, W> {
         let seeks =
             self.cells.weights.of(bit) * (edges.iter().filter(|it| **it).count() as f64 - 1.0);
         let mut trial = std::mem::take(&mut self.trial);
-        ids.iter().for_each(|&id| self.cells.redraft(id, bit));
+        ids.iter().for_each(|&id| self.cells.toggle_draft(id, bit));
         let pays = self.toggle_pays(region, &ids, seeks, &mut trial).is_some();
         for &id in &ids {
-            if pays { self.cells.relist(id, bit) } else { self.cells.redraft(id, bit) }
+            if pays { self.cells.commit_draft(id, bit) } else { self.cells.toggle_draft(id, bit) }
         }
         if pays {
             self.commit(&trial);
-            self.coverer.work += 100 * ids.len() as u64;
+            self.cover_search.work += 100 * ids.len() as u64;
         }
         self.trial = trial;
     }
@@ -78,10 +78,10 @@ impl<const W: usize> State<'_, W> {
         seeks: f64,
         trial: &mut Trial,
     ) -> Option<()> {
-        let bit = Set::<W>::of([region]);
+        let bit = RegionSet::<W>::of([region]);
         let joins = self.cells[ids[0]].readers.has(region);
         let read = if joins { self.cells.weights.of(bit) } else { -self.cells.weights.of(bit) };
-        let mut tally = Tally::new(seeks - self.temperature * self.random.exponential());
+        let mut costs = CostSum::new(seeks - self.temperature * self.random.exponential());
         trial.clear();
         let mut from = 0;
         for tier in 0..self.tiers.len() {
@@ -94,14 +94,14 @@ impl<const W: usize> State<'_, W> {
                 members.extend(groups.iter().take_while(|&&it| it < until));
             }
             members.sort_unstable();
-            self.coverer.work += 6 * (members.len() + ids.len()) as u64;
+            self.cover_search.work += 6 * (members.len() + ids.len()) as u64;
             for copies in members.chunk_by(|a, b| a == b) {
                 let group = copies[0] as usize;
                 let mut cost = read * copies.len() as f64;
                 if self.groups[group].needed_by.has(region) {
                     let before = self.cost(group, &self.groups[group].cover);
                     let after = if joins {
-                        self.take_over(group, region, trial)
+                        self.drop_redundant_copy(group, region, trial)
                     } else {
                         self.serve_elsewhere(group, region, trial)
                     };
@@ -109,22 +109,22 @@ impl<const W: usize> State<'_, W> {
                         return None;
                     }
                     cost += after - before;
-                    tally.growth += self.growth(group, trial.best.len());
+                    costs.growth += self.growth(group, trial.best.len());
                     trial.keep_best(group);
                 }
-                tally.add(cost * self.groups[group].size);
+                costs.add(cost * self.groups[group].size);
             }
             trial.members = members;
-            if tally.is_hopeless(self.share[until as usize - 1], 0.0) {
+            if costs.is_hopeless(self.share[until as usize - 1], 0.0) {
                 return None;
             }
             from = until;
         }
-        (tally.pays() && self.may_grow(tally.growth)).then_some(())
+        (costs.pays() && self.may_grow(costs.growth)).then_some(())
     }
 
     /// The region now reads two copies of the group. Tries to do without the one that it read before.
-    fn take_over(&mut self, group: usize, region: usize, trial: &mut Trial) -> f64 {
+    fn drop_redundant_copy(&mut self, group: usize, region: usize, trial: &mut Trial) -> f64 {
         trial.best.clone_from(&self.groups[group].cover);
         let best = self.cost(group, &trial.best);
         let is_spare =
@@ -146,10 +146,10 @@ impl<const W: usize> State<'_, W> {
         if trial.best.len() > self.groups[group].cover.len() {
             for index in 0..self.groups[group].cover.len() {
                 let cover = &self.groups[group].cover;
-                self.coverer.work += 10;
+                self.cover_search.work += 10;
                 if let Some(wider) = self
                     .cells
-                    .find(self.cells[cover[index]].readers | Set::of([region]))
+                    .find(self.cells[cover[index]].readers | RegionSet::of([region]))
                     .filter(|&it| !self.cells[it].is_draft)
                 {
                     trial.cover.clone_from(cover);

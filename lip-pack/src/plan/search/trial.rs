@@ -1,6 +1,6 @@
 //! The new covers that a step would bring, and the running sum of what they cost.
 
-use super::{cells::CellId, cover::Offer, state::State};
+use super::{cells::CellId, cover::AvailableCells, state::SearchState};
 
 /// Differences in cost below this are rounding.
 pub(super) const EPSILON: f64 = 1e-9;
@@ -29,7 +29,7 @@ impl Trial {
     }
 }
 
-pub(super) struct Tally {
+pub(super) struct CostSum {
     /// What the step costs whatever the groups do, less what the temperature allows.
     pub(super) fixed: f64,
     gains: f64,
@@ -38,7 +38,7 @@ pub(super) struct Tally {
     pub(super) growth: i64,
 }
 
-impl Tally {
+impl CostSum {
     pub(super) fn new(fixed: f64) -> Self {
         Self { fixed, gains: 0.0, losses: 0.0, growth: 0 }
     }
@@ -52,14 +52,14 @@ impl Tally {
     }
 
     /// Whether, with a share `seen` of the problem asked, it would not pay even if the rest gained
-    /// `windfall` more than these groups, and lost only half as much.
-    pub(super) fn is_hopeless(&self, seen: f64, windfall: f64) -> bool {
-        let hope = (1.0 - seen) * (self.gains - self.losses / 2.0 + windfall);
+    /// `extra_gain` more than these groups, and lost only half as much.
+    pub(super) fn is_hopeless(&self, seen: f64, extra_gain: f64) -> bool {
+        let hope = (1.0 - seen) * (self.gains - self.losses / 2.0 + extra_gain);
         (self.fixed + self.losses - self.gains) * seen > hope + EPSILON
     }
 }
 
-impl<const W: usize> State<'_, W> {
+impl<const W: usize> SearchState<'_, W> {
     /// Adds cells other than `without` until `trial.cover` serves the group. If that costs less than
     /// `best`, it becomes `trial.best`. Returns the lower cost.
     pub(super) fn complete(
@@ -69,14 +69,14 @@ impl<const W: usize> State<'_, W> {
         best: f64,
         trial: &mut Trial,
     ) -> f64 {
-        self.coverer.work += 8 + 2 * trial.cover.len() as u64;
+        self.cover_search.work += 8 + 2 * trial.cover.len() as u64;
         let (need, kept) = (self.unserved(group, &trial.cover), self.cost(group, &trial.cover));
         let least = if need.is_empty() { 0.0 } else { self.price + self.cells.weights.of(need) };
         if kept + least >= best - EPSILON {
             return best;
         }
-        let offer = Offer { cells: &self.cells, price: self.copy_price(), without };
-        let Some(rest) = self.coverer.recall(offer, need) else { return best };
+        let available = AvailableCells { cells: &self.cells, price: self.copy_price(), without };
+        let Some(rest) = self.cover_search.cached_cover(available, need) else { return best };
         let count = trial.cover.len();
         trial.cover.extend(rest);
         let cost = kept + self.cost(group, &trial.cover[count..]);
@@ -93,6 +93,6 @@ impl<const W: usize> State<'_, W> {
             self.set_cover(group, &trial.cells[start..end]);
             start = end;
         }
-        self.coverer.work += 4 * start as u64;
+        self.cover_search.work += 4 * start as u64;
     }
 }

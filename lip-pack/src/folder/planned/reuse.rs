@@ -4,72 +4,74 @@
 //! whole segment. So every item stays in the units that it was in, and new ones get units of their own.
 
 use super::{
-    buckets::{Job, Schedule, bucket_of},
-    inventory::{Inventory, Item},
+    buckets::{PlannedEntry, Schedule, bucket_of},
+    inventory::{Inventory, InventoryItem},
 };
 use lip::storage::Parts;
 use lip_stream::archive::{Contents, UnitEntry};
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 /// If more than this share of the bytes is new, the old layout says too little.
-const MOST_NEW: f64 = 0.25;
+const MAX_NEW_SHARE: f64 = 0.25;
 
 impl<'a> Inventory<'a> {
     /// The entries as the `previous` build has them, and the bytes of the copies that are new or changed.
     /// There are none if that was not planned, or has too little in common with this one.
-    pub(super) fn kept(&'a self, previous: &Contents) -> Option<(Schedule<'a>, u64)> {
+    pub(super) fn reuse_layout(&'a self, previous: &Contents) -> Option<(Schedule<'a>, u64)> {
         let buckets = previous.units.iter().map(|unit| bucket_of(&unit.name));
         let last_bucket = buckets.collect::<Option<BTreeSet<_>>>()?.pop_last()?;
         let numbers =
             self.items.iter().zip(0..).map(|(it, n)| ((it.entry.id, it.unit.language), n));
-        let mut kept = Kept {
+        let mut reused = LayoutReuse {
             inventory: self,
             numbers: numbers.collect(),
             new: (0..self.items.len() as u32).collect(),
             changed_bytes: 0,
         };
-        let mut jobs = Vec::new();
+        let mut entries = Vec::new();
         // For each previous unit, the number of its job.
         let mut successors = vec![None; previous.units.len()];
         for (unit, successor) in previous.units.iter().zip(&mut successors) {
-            if let Some(job) = kept.unit(unit) {
-                *successor = Some(jobs.len());
-                jobs.push(job);
+            if let Some(planned) = reused.unit(unit) {
+                *successor = Some(entries.len());
+                entries.push(planned);
             }
         }
 
         let size = |&asset: &u32| self.manifest.assets[asset as usize].size;
-        let new_bytes: u64 = kept.new.iter().map(size).sum();
+        let new_bytes: u64 = reused.new.iter().map(size).sum();
         let all_bytes: u64 = (0..self.items.len() as u32).map(|it| size(&it)).sum();
-        if new_bytes as f64 > MOST_NEW * all_bytes as f64 {
+        if new_bytes as f64 > MAX_NEW_SHARE * all_bytes as f64 {
             return None;
         }
         let mut new_buckets = BTreeMap::<_, Vec<_>>::new();
-        for &asset in &kept.new {
+        for &asset in &reused.new {
             let key =
                 (&self.items[asset as usize].needed_by, self.manifest.assets[asset as usize].group);
             new_buckets.entry(key).or_default().push(asset);
         }
         for (assets, bucket) in new_buckets.values().zip(last_bucket as usize + 1..) {
-            jobs.extend(self.jobs(bucket, assets));
+            entries.extend(self.bucket_entries(bucket, assets));
         }
-        jobs.extend(self.source.contents.files.iter().map(Job::File));
-        let reads = self.reads(&jobs, previous, &successors);
-        let changed_bytes = kept.changed_bytes + new_bytes + self.changed_file_bytes(previous);
-        Some((Schedule { jobs, reads }, changed_bytes))
+        entries.extend(self.source.contents.files.iter().map(PlannedEntry::File));
+        let reads = self.reads(&entries, previous, &successors);
+        let changed_bytes = reused.changed_bytes + new_bytes + self.changed_file_bytes(previous);
+        Some((Schedule { entries, reads }, changed_bytes))
     }
 
     /// Each list reads the units that it did, and the first copy of what those lack.
     fn reads(
         &self,
-        jobs: &[Job<'_>],
+        entries: &[PlannedEntry<'_>],
         previous: &Contents,
         successors: &[Option<usize>],
     ) -> Vec<Vec<usize>> {
-        let key = |item: &Item<'_>| (item.entry.id, item.unit.language);
-        let mut homes = HashMap::<_, Vec<_>>::new();
-        for (number, job) in jobs.iter().enumerate() {
-            job.items().for_each(|item| homes.entry(key(item)).or_default().push(number));
+        let key = |item: &InventoryItem<'_>| (item.entry.id, item.unit.language);
+        let mut entries_with_item = HashMap::<_, Vec<_>>::new();
+        for (number, planned) in entries.iter().enumerate() {
+            planned
+                .items()
+                .for_each(|item| entries_with_item.entry(key(item)).or_default().push(number));
         }
         let old_lists: HashMap<_, _> = previous.lists.iter().map(|it| (it.name_hash, it)).collect();
         let old_reads = self.lists.iter().map(|list| {
@@ -79,9 +81,10 @@ impl<'a> Inventory<'a> {
         let mut reads: Vec<_> = old_reads.collect();
         for item in &self.items {
             for &region in &item.needed_by {
-                let (reads, homes) = (&mut reads[region as usize], &homes[&key(item)]);
-                if !homes.iter().any(|job| reads.contains(job)) {
-                    reads.insert(homes[0]);
+                let (reads, entries_with_item) =
+                    (&mut reads[region as usize], &entries_with_item[&key(item)]);
+                if !entries_with_item.iter().any(|planned| reads.contains(planned)) {
+                    reads.insert(entries_with_item[0]);
                 }
             }
         }
@@ -102,7 +105,7 @@ impl<'a> Inventory<'a> {
     }
 }
 
-struct Kept<'a> {
+struct LayoutReuse<'a> {
     inventory: &'a Inventory<'a>,
     numbers: HashMap<(lip::ItemId, Option<lip::Language>), u32>,
     /// The items that no unit so far has.
@@ -110,9 +113,9 @@ struct Kept<'a> {
     changed_bytes: u64,
 }
 
-impl<'a> Kept<'a> {
+impl<'a> LayoutReuse<'a> {
     /// A previous unit with the items that are left of it, which share blocks as they did.
-    fn unit(&mut self, old: &UnitEntry) -> Option<Job<'a>> {
+    fn unit(&mut self, old: &UnitEntry) -> Option<PlannedEntry<'a>> {
         let (parts, mut blocks) = (Parts::new(old.head().clone()), Vec::new());
         for part in (0..).map_while(|number| parts.get(number)) {
             let block: Vec<_> =
@@ -121,10 +124,10 @@ impl<'a> Kept<'a> {
                 blocks.push(block);
             }
         }
-        (!blocks.is_empty()).then(|| Job::Unit { name: old.name.clone(), blocks })
+        (!blocks.is_empty()).then(|| PlannedEntry::Unit { name: old.name.clone(), blocks })
     }
 
-    fn item(&mut self, unit: &UnitEntry, index: usize) -> Option<&'a Item<'a>> {
+    fn item(&mut self, unit: &UnitEntry, index: usize) -> Option<&'a InventoryItem<'a>> {
         let (old, inventory) = (unit.item(index)?, self.inventory);
         let number = *self.numbers.get(&(old.id, unit.language))?;
         let item = &inventory.items[number as usize];

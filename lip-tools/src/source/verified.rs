@@ -16,7 +16,7 @@ use std::{
 };
 
 /// Where the true bytes of a unit are.
-pub(crate) enum Sound {
+pub(crate) enum VerifiedUnit {
     /// In the copy at this offset.
     Copy(u64),
     /// Put together from the intact items of several copies, or written anew.
@@ -88,7 +88,10 @@ impl UnitCache {
             first_ok(copies.map(|&copy| self.open(source, unit, copy)?.item(index)))
         };
         read(unit, index).or_else(|error| {
-            source.twins(unit, index).find_map(|(unit, index)| read(unit, index).ok()).ok_or(error)
+            source
+                .identical_items(unit, index)
+                .find_map(|(unit, index)| read(unit, index).ok())
+                .ok_or(error)
         })
     }
 }
@@ -117,7 +120,7 @@ fn first_intact(
 }
 
 /// Whether an item is whole, and only this program cannot read it.
-fn is_unreadable(error: &Error) -> bool {
+fn is_intact_but_unsupported(error: &Error) -> bool {
     use ErrorKind::{NeedsZstd, OutOfMemory, SchemaMismatch, UnknownCodec};
     matches!(
         error.kind(),
@@ -127,10 +130,10 @@ fn is_unreadable(error: &Error) -> bool {
 
 impl Source {
     /// The other units that have the same item as `unit` has at `index`, each with its index there.
-    fn twins(&self, unit: usize, index: usize) -> impl Iterator<Item = (usize, usize)> {
+    fn identical_items(&self, unit: usize, index: usize) -> impl Iterator<Item = (usize, usize)> {
         let units = &self.contents().units;
-        let all = self.twins.get_or_init(|| {
-            let mut all = super::Twins::new();
+        let all = self.item_locations.get_or_init(|| {
+            let mut all = super::ItemLocations::new();
             for (number, unit) in units.iter().enumerate() {
                 for (index, item) in unit.head().items().enumerate() {
                     all.entry((item.id, unit.language)).or_default().push((number, index));
@@ -138,43 +141,43 @@ impl Source {
             }
             all
         });
-        let facts = move |unit: usize, index| {
+        let properties = move |unit: usize, index| {
             let (head, item) = (units[unit].head(), units[unit].item(index)?);
             let version = head.types().find(|&(ty, _)| ty == item.id.type_hash());
             Some((item.content_hash, item.class, item.transient, head.target(), version))
         };
         let places = units[unit].item(index).and_then(|it| all.get(&(it.id, units[unit].language)));
-        let is_twin = move |&(other, at): &(usize, usize)| {
-            other != unit && facts(other, at) == facts(unit, index)
+        let is_identical = move |&(other, at): &(usize, usize)| {
+            other != unit && properties(other, at) == properties(unit, index)
         };
-        places.into_iter().flatten().copied().filter(is_twin)
+        places.into_iter().flatten().copied().filter(is_identical)
     }
 
     /// Checks every copy of a unit, and returns its true bytes. The errors of copies that others stand
     /// in for go to `mended`. With a list of what is `lost`, items that no copy has go there.
-    pub(crate) fn sound_unit(
+    pub(crate) fn verified_unit(
         self: &Arc<Self>,
         unit: usize,
         mended: &mut Vec<Error>,
         mut lost: Option<&mut Vec<Error>>,
-    ) -> Result<Sound, Error> {
+    ) -> Result<VerifiedUnit, Error> {
         let entry = &self.contents().units[unit];
         let check = |copy| self.open_copy(unit, copy)?.verify(|_, item| item.map(drop));
         let mut errors = match first_intact(&entry.copies, check, mended) {
-            Ok(copy) => return Ok(Sound::Copy(copy)),
+            Ok(copy) => return Ok(VerifiedUnit::Copy(copy)),
             Err(errors) => errors,
         };
         let head =
             self.open_unit(unit).map_or_else(|_| entry.head().clone(), |it| it.head().clone());
         let out = UnitWriter::like(&head, head.target());
         let mut out = if entry.is_stripped() { out } else { out.unstrip() };
-        let (mut cache, mut is_whole) = (UnitCache::default(), true);
+        let (mut cache, mut has_all_items) = (UnitCache::default(), true);
         for (index, listed) in entry.head().items().enumerate() {
             match (cache.item(self, unit, index), &mut lost) {
                 (Ok(item), _) => out.copy(&item)?,
-                (Err(error), Some(lost)) if !is_unreadable(&error) => {
+                (Err(error), Some(lost)) if !is_intact_but_unsupported(&error) => {
                     lost.push(error.in_item(listed.id, listed.name));
-                    is_whole = false;
+                    has_all_items = false;
                 }
                 (Err(error), _) => return Err(error),
             }
@@ -183,28 +186,28 @@ impl Source {
         // An item's checksums can be right while its entry in the table is not.
         let known: std::collections::HashSet<_> =
             entry.head().items().map(|it| (it.id, it.content_hash)).collect();
-        let is_true = UnitReader::from_bytes(&*bytes)?
+        let matches_table = UnitReader::from_bytes(&*bytes)?
             .head()
             .items()
             .all(|it| known.contains(&(it.id, it.content_hash)));
-        if !is_true {
+        if !matches_table {
             return Err(errors.swap_remove(0));
         }
-        if is_whole {
+        if has_all_items {
             mended.append(&mut errors);
         }
-        Ok(Sound::InMemory(bytes))
+        Ok(VerifiedUnit::InMemory(bytes))
     }
 
-    /// Opens what [`sound_unit`](Self::sound_unit) has returned.
-    pub(crate) fn open_sound<'a>(
+    /// Opens what [`verified_unit`](Self::verified_unit) has returned.
+    pub(crate) fn open_verified<'a>(
         &self,
         unit: usize,
-        sound: &'a Sound,
+        verified: &'a VerifiedUnit,
     ) -> Result<UnitReader<'a>, Error> {
-        match sound {
-            Sound::Copy(copy) => self.open_copy(unit, *copy),
-            Sound::InMemory(bytes) => {
+        match verified {
+            VerifiedUnit::Copy(copy) => self.open_copy(unit, *copy),
+            VerifiedUnit::InMemory(bytes) => {
                 let reader =
                     UnitReader::from_bytes(&bytes[..])?.named(self.unit_path(unit).display());
                 let schema = self.open_unit(unit).and_then(|mut it| it.schema()).ok().flatten();
@@ -216,17 +219,17 @@ impl Source {
         }
     }
 
-    /// The bytes of what [`sound_unit`](Self::sound_unit) has returned, and their number.
-    pub(crate) fn sound_bytes<'a>(
+    /// The bytes of what [`verified_unit`](Self::verified_unit) has returned, and their number.
+    pub(crate) fn verified_bytes<'a>(
         &self,
         unit: usize,
-        sound: &'a Sound,
+        verified: &'a VerifiedUnit,
     ) -> Result<(Box<dyn Read + 'a>, u64), Error> {
-        Ok(match sound {
-            Sound::Copy(copy) => {
+        Ok(match verified {
+            VerifiedUnit::Copy(copy) => {
                 (Box::new(self.unit_bytes(unit, *copy)?), self.contents().units[unit].size())
             }
-            Sound::InMemory(bytes) => (Box::new(&bytes[..]), bytes.len() as u64),
+            VerifiedUnit::InMemory(bytes) => (Box::new(&bytes[..]), bytes.len() as u64),
         })
     }
 
@@ -234,7 +237,7 @@ impl Source {
     pub(crate) fn checked_file(&self, file: usize, copy: u64) -> Result<impl Read + use<>, Error> {
         let entry = &self.contents().files[file];
         let expected = self.archive().map(|_| entry.checksum);
-        Ok(Checked {
+        Ok(ChecksumReader {
             bytes: self.file_bytes(file, copy)?,
             hasher: crc32fast::Hasher::new(),
             expected,
@@ -257,20 +260,24 @@ impl Source {
 
     /// Checks every copy of a raw file, and returns the first that is intact. The errors of the others
     /// go to `mended`.
-    pub(crate) fn sound_file(&self, file: usize, mended: &mut Vec<Error>) -> Result<u64, Error> {
+    pub(crate) fn intact_file_copy(
+        &self,
+        file: usize,
+        mended: &mut Vec<Error>,
+    ) -> Result<u64, Error> {
         let check = |copy| self.archive().map_or(Ok(()), |_| self.verify_file(file, copy));
         let intact = first_intact(&self.contents().files[file].copies, check, mended);
         intact.map_err(|mut errors| errors.swap_remove(0))
     }
 }
 
-struct Checked {
+struct ChecksumReader {
     bytes: EntryReader,
     hasher: crc32fast::Hasher,
     expected: Option<u32>,
 }
 
-impl Read for Checked {
+impl Read for ChecksumReader {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let count = self.bytes.read(buffer)?;
         self.hasher.update(&buffer[..count]);

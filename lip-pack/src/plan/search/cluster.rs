@@ -5,12 +5,12 @@ use crate::plan::{Group, Random};
 use std::{cmp::Reverse, collections::BTreeMap};
 
 /// The most regions of a district: as many as the narrowest sets hold.
-const MOST_REGIONS: usize = 128;
+const MAX_CLUSTER_REGIONS: usize = 128;
 /// How often regions move toward those that they share data with, before they are split.
 const SMOOTHINGS: usize = 30;
 
 /// Some regions that have much in common, as a problem of their own.
-pub(super) struct District {
+pub(super) struct Cluster {
     pub(super) problem: Problem,
     /// The whole problem's number for each region.
     regions: Vec<u32>,
@@ -20,44 +20,44 @@ pub(super) struct District {
 
 /// Each district gets room for one copy of its data, and spare space by what it could use. If the
 /// budget leaves little, they get a tenth more all the same, for the whole search to win back.
-pub(super) fn districts(problem: &Problem) -> Vec<District> {
-    let mut districts = Vec::new();
+pub(super) fn clusters(problem: &Problem) -> Vec<Cluster> {
+    let mut clusters = Vec::new();
     split(
-        District::new(problem, (0..problem.weights.len() as u32).collect()),
+        Cluster::new(problem, (0..problem.weights.len() as u32).collect()),
         problem,
-        &mut districts,
+        &mut clusters,
     );
     let total =
-        |size: fn(&Problem) -> u64| districts.iter().map(|it| size(&it.problem)).sum::<u64>();
+        |size: fn(&Problem) -> u64| clusters.iter().map(|it| size(&it.problem)).sum::<u64>();
     let (least, full) = (total(Problem::least_size), total(Problem::full_size));
     let share =
         problem.budget.saturating_sub(least).max(least / 10) as f64 / (full - least).max(1) as f64;
-    for District { problem, .. } in &mut districts {
+    for Cluster { problem, .. } in &mut clusters {
         let wanted = problem.full_size() - problem.least_size();
         problem.budget = problem.least_size() + (wanted as f64 * share.min(1.0)) as u64;
     }
-    districts
+    clusters
 }
 
-fn split(district: District, whole: &Problem, districts: &mut Vec<District>) {
-    let count = district.regions.len().div_ceil(MOST_REGIONS);
+fn split(cluster: Cluster, whole: &Problem, clusters: &mut Vec<Cluster>) {
+    let count = cluster.regions.len().div_ceil(MAX_CLUSTER_REGIONS);
     if count == 1 {
-        if !district.groups.is_empty() {
-            districts.push(district);
+        if !cluster.groups.is_empty() {
+            clusters.push(cluster);
         }
         return;
     }
     let mut regions: Vec<_> =
-        line_up(&district.problem).into_iter().zip(district.regions).collect();
+        line_positions(&cluster.problem).into_iter().zip(cluster.regions).collect();
     regions.sort_by(|a, b| a.0.total_cmp(&b.0));
     let (first, second) = regions.split_at(regions.len() * (count / 2) / count);
     for half in [first, second] {
-        split(District::new(whole, half.iter().map(|it| it.1).collect()), whole, districts);
+        split(Cluster::new(whole, half.iter().map(|it| it.1).collect()), whole, clusters);
     }
 }
 
 /// A place on a line for each region, near those that it shares data with: a power iteration.
-fn line_up(problem: &Problem) -> Vec<f64> {
+fn line_positions(problem: &Problem) -> Vec<f64> {
     let mut random = Random::new(0);
     let mut places: Vec<_> = problem.weights.iter().map(|_| random.fraction()).collect();
     for _ in 0..SMOOTHINGS {
@@ -80,7 +80,7 @@ fn line_up(problem: &Problem) -> Vec<f64> {
     places
 }
 
-impl District {
+impl Cluster {
     fn new(whole: &Problem, mut regions: Vec<u32>) -> Self {
         regions.sort_unstable();
         let mut numbers = vec![None; whole.weights.len()];

@@ -3,55 +3,56 @@
 use super::{
     Arrangement, Plan, PlanError, PlanOptions, Planner, Problem,
     piece::{Piece, bytes_of, layout_of},
-    place::{Placer, keep_places},
-    previous::Previous,
-    sorting::{Part, sort},
+    place::{Placer, keep_previous_order},
+    previous::PreviousLayout,
+    subproblem::{Subproblem, sort},
 };
 use crate::Usage;
 use lip_stream::drive::DriveModel;
 
-pub(super) struct Task<'a> {
+pub(super) struct PlanRun<'a> {
     planner: &'a Planner<'a>,
-    previous: Option<Previous>,
+    previous: Option<PreviousLayout>,
     placer: Placer<'a>,
     /// The loaded part comes first.
-    parts: Vec<Part>,
+    subproblems: Vec<Subproblem>,
     /// What is stored once.
-    single: Vec<Piece>,
+    stored_once: Vec<Piece>,
 }
 
-impl<'a> Task<'a> {
+impl<'a> PlanRun<'a> {
     /// `budget` only tells how far the head will have to move.
     pub(super) fn new(planner: &'a Planner, budget: u64) -> Result<Self, PlanError> {
         let Planner { manifest, options: options @ PlanOptions { drive, .. }, .. } = planner;
         manifest.check()?;
         options.check()?;
         let previous =
-            planner.previous.map(|layout| Previous::new(manifest, layout)).transpose()?;
+            planner.previous.map(|layout| PreviousLayout::new(manifest, layout)).transpose()?;
         let (seek, rate) =
             typical(drive, budget.max(manifest.assets.iter().map(|it| it.size).sum()));
-        let (parts, single) = sort(manifest, previous.as_ref(), (seek * rate).clamp(1.0, 1e15));
+        let (subproblems, stored_once) =
+            sort(manifest, previous.as_ref(), (seek * rate).clamp(1.0, 1e15));
         let placer =
             Placer { drive, weights: manifest.weights(), seek, start: manifest.framing.disc };
-        Ok(Self { planner, previous, placer, parts, single })
+        Ok(Self { planner, previous, placer, subproblems, stored_once })
     }
 
     pub(super) fn budgets(&self) -> std::ops::RangeInclusive<u64> {
-        let fixed = self.placer.start + bytes_of(&self.single);
+        let fixed = self.placer.start + bytes_of(&self.stored_once);
         let total = |size: fn(&Problem) -> u64| {
-            fixed + self.parts.iter().map(|it| size(&it.problem)).sum::<u64>()
+            fixed + self.subproblems.iter().map(|it| size(&it.problem)).sum::<u64>()
         };
         total(Problem::least_size)..=total(Problem::full_size)
     }
 
     /// Gives each part spare bytes in proportion to what it could use. Streamed data gets no more
     /// than fits on one layer with the music.
-    pub(super) fn share(&mut self, budget: u64) -> Result<(), PlanError> {
+    pub(super) fn divide_budget(&mut self, budget: u64) -> Result<(), PlanError> {
         let (minimum, full) = self.budgets().into_inner();
         let spare = budget.min(full).checked_sub(minimum);
         let mut spare = spare.ok_or_else(|| self.planner.manifest.too_small(budget, minimum))?;
         let (layer_spare, mut wanted) = (self.layer_spare()?, full - minimum);
-        for Part { usage, problem, .. } in self.parts.iter_mut().rev() {
+        for Subproblem { usage, problem, .. } in self.subproblems.iter_mut().rev() {
             let wants = problem.full_size() - problem.least_size();
             let share = (u128::from(spare) * u128::from(wants) / u128::from(wanted.max(1))) as u64;
             let share = if *usage == Usage::Streamed { share.min(layer_spare) } else { share };
@@ -67,10 +68,12 @@ impl<'a> Task<'a> {
         if !self.planner.manifest.assets.iter().any(|asset| asset.usage == Usage::Streamed) {
             return Ok(0);
         }
-        let single =
-            self.single.iter().filter(|it| matches!(it.usage, Usage::Streamed | Usage::Music));
-        let searched = self.parts.iter().filter(|part| part.usage == Usage::Streamed);
-        let needed = bytes_of(single) + searched.map(|it| it.problem.least_size()).sum::<u64>();
+        let stored_once =
+            self.stored_once.iter().filter(|it| matches!(it.usage, Usage::Streamed | Usage::Music));
+        let searched =
+            self.subproblems.iter().filter(|subproblem| subproblem.usage == Usage::Streamed);
+        let needed =
+            bytes_of(stored_once) + searched.map(|it| it.problem.least_size()).sum::<u64>();
         let layer = self.placer.first_layer();
         layer.checked_sub(needed).ok_or(PlanError::LayerTooSmall { layer, needed })
     }
@@ -81,11 +84,11 @@ impl<'a> Task<'a> {
     ) -> Result<Plan, PlanError> {
         let Planner { manifest, options, progress, .. } = self.planner;
         let mut pieces = Vec::new();
-        for (index, part) in self.parts.iter().enumerate() {
-            let progress = |done| progress((index as f64 + done) / self.parts.len() as f64);
-            pieces.extend(part.pieces(manifest, method(&part.problem, &progress)));
+        for (index, subproblem) in self.subproblems.iter().enumerate() {
+            let progress = |done| progress((index as f64 + done) / self.subproblems.len() as f64);
+            pieces.extend(subproblem.pieces(manifest, method(&subproblem.problem, &progress)));
         }
-        pieces.extend(self.single);
+        pieces.extend(self.stored_once);
         let previous = self.previous.as_ref();
         let changed_bytes = previous.map(|previous| {
             let copies =
@@ -93,8 +96,11 @@ impl<'a> Task<'a> {
             let changed = copies.filter(|&(asset, site)| !previous.holds(asset, site));
             changed.map(|(asset, _)| manifest.copy_size(asset)).sum()
         });
-        let pieces =
-            if previous.is_some() { keep_places(pieces) } else { self.placer.place(pieces) };
+        let pieces = if previous.is_some() {
+            keep_previous_order(pieces)
+        } else {
+            self.placer.place(pieces)
+        };
         let layout = layout_of(manifest, previous, pieces);
         let prediction = layout.predict(manifest, &options.drive)?;
         progress(1.0);

@@ -1,6 +1,6 @@
 //! Sorts a manifest's assets into those that are searched over and those that are stored once.
 
-use super::{Arrangement, Group, Problem, Stretch, piece::Piece, previous::Previous};
+use super::{Arrangement, Group, Problem, Stretch, piece::Piece, previous::PreviousLayout};
 use crate::{Manifest, Usage};
 use std::{
     cmp::Reverse,
@@ -8,7 +8,7 @@ use std::{
 };
 
 /// The loaded or the streamed assets. They are read at different times, so each is planned alone.
-pub(super) struct Part {
+pub(super) struct Subproblem {
     pub(super) usage: Usage,
     pub(super) problem: Problem,
     /// The assets of each of the problem's groups.
@@ -19,7 +19,7 @@ pub(super) struct Part {
 
 /// What assets must have in common to be one group.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Likeness<'a> {
+struct GroupKey<'a> {
     needed_by: Vec<u32>,
     sites: &'a [u32],
     unchanged: bool,
@@ -28,11 +28,11 @@ struct Likeness<'a> {
 /// The parts, with no budget yet, and the pieces that are stored once.
 pub(super) fn sort(
     manifest: &Manifest,
-    previous: Option<&Previous>,
+    previous: Option<&PreviousLayout>,
     seek_bytes: f64,
-) -> (Vec<Part>, Vec<Piece>) {
+) -> (Vec<Subproblem>, Vec<Piece>) {
     let mut searched = BTreeMap::<_, BTreeMap<_, Vec<_>>>::new();
-    let mut single = BTreeMap::<_, Vec<_>>::new();
+    let mut stored_once = BTreeMap::<_, Vec<_>>::new();
     for (index, needed_by) in needs(manifest).into_iter().enumerate() {
         let sites = previous.map_or(&[][..], |it| &it.sites[index]);
         let usage = match manifest.assets[index].usage {
@@ -40,19 +40,19 @@ pub(super) fn sort(
             usage => usage,
         };
         let assets = if needed_by.is_empty() || matches!(usage, Usage::Music | Usage::Once) {
-            single.entry((usage, sites.first().copied(), needed_by)).or_default()
+            stored_once.entry((usage, sites.first().copied(), needed_by)).or_default()
         } else {
             let unchanged = previous.is_some_and(|it| it.unchanged[index]);
             let groups = searched.entry(usage).or_default();
-            groups.entry(Likeness { needed_by, sites, unchanged }).or_default()
+            groups.entry(GroupKey { needed_by, sites, unchanged }).or_default()
         };
         assets.push(index as u32);
     }
-    let parts = (searched.into_iter())
-        .map(|(usage, groups)| Part::new(manifest, previous, usage, groups, seek_bytes));
-    let pieces = (single.into_iter())
+    let subproblems = (searched.into_iter())
+        .map(|(usage, groups)| Subproblem::new(manifest, previous, usage, groups, seek_bytes));
+    let pieces = (stored_once.into_iter())
         .map(|((usage, site, readers), assets)| Piece::new(manifest, usage, readers, assets, site));
-    (parts.collect(), pieces.collect())
+    (subproblems.collect(), pieces.collect())
 }
 
 /// The regions that need each asset.
@@ -69,24 +69,24 @@ fn needs(manifest: &Manifest) -> Vec<Vec<u32>> {
     needs
 }
 
-impl Part {
+impl Subproblem {
     fn new(
         manifest: &Manifest,
-        previous: Option<&Previous>,
+        previous: Option<&PreviousLayout>,
         usage: Usage,
-        groups: BTreeMap<Likeness, Vec<u32>>,
+        groups: BTreeMap<GroupKey, Vec<u32>>,
         seek_bytes: f64,
     ) -> Self {
         let readers = |site: u32| previous.map_or(&[][..], |it| &it.readers[site as usize]);
         let sites: BTreeSet<_> = groups.keys().flat_map(|it| it.sites).copied().collect();
         let sites: Vec<_> = sites.into_iter().collect();
-        let group = |(likeness, assets): (Likeness, Vec<u32>)| {
-            let stretches = likeness.sites.iter().filter_map(|it| sites.binary_search(it).ok());
+        let group = |(key, assets): (GroupKey, Vec<u32>)| {
+            let stretches = key.sites.iter().filter_map(|it| sites.binary_search(it).ok());
             let group = Group {
-                needed_by: likeness.needed_by,
+                needed_by: key.needed_by,
                 bytes: assets.iter().map(|&asset| manifest.copy_size(asset)).sum(),
                 previous: stretches.map(|index| index as u32).collect(),
-                unchanged: likeness.unchanged,
+                unchanged: key.unchanged,
             };
             (group, assets)
         };

@@ -3,7 +3,7 @@
 use super::{PackNotes, PackOptions, PackWarning, bad_output, is_part_of};
 use crate::{
     PackError,
-    archive::{check_agreement, into_device, mixed_types, temporary_beside},
+    archive::{check_conflicts, into_device, mixed_types, temporary_beside},
     schema_files::SchemaFiles,
 };
 use lip::{Compression, Error, Target, UnitHead, UnitWriter, value::UnitReader};
@@ -19,7 +19,7 @@ use std::{
     sync::Arc,
 };
 
-pub(super) struct Source<'a> {
+pub(super) struct InputFolder<'a> {
     folder: &'a Path,
     /// A unit has a copy if it has been converted, which is then in `converted`.
     pub(super) contents: Contents,
@@ -30,7 +30,7 @@ pub(super) struct Source<'a> {
     compression: Option<Compression>,
 }
 
-impl<'a> Source<'a> {
+impl<'a> InputFolder<'a> {
     /// All of `folder` that is to go into `archive`.
     pub(super) fn scan(
         folder: &'a Path,
@@ -68,7 +68,7 @@ impl<'a> Source<'a> {
         if let Some(target) = options.target {
             source.convert(target, archive)?;
         }
-        check_agreement(&source.contents.units).map(|()| source)
+        check_conflicts(&source.contents.units).map(|()| source)
     }
 
     fn check_versions(&self) -> Result<(), PackError> {

@@ -7,13 +7,13 @@ use std::{collections::HashMap, io};
 
 /// The items of the units so far.
 #[derive(Default)]
-pub(super) struct Agreement {
+pub(super) struct ConflictChecker {
     /// The first unit that has each item, and the hash of its content.
     items: HashMap<(ItemId, Option<Language>), (u32, u64)>,
     languages: Vec<Option<Language>>,
 }
 
-impl Agreement {
+impl ConflictChecker {
     /// Takes in the last of `units`, having taken in all the others.
     pub(super) fn add(&mut self, units: &[UnitEntry]) -> Result<(), PackError> {
         let (Some(first), Some(unit)) = (units.first(), units.last()) else { return Ok(()) };
@@ -87,15 +87,15 @@ pub fn mixed_types(
 }
 
 /// Checks all of a folder's units, of which a patch may hold only some.
-pub(crate) fn check_agreement(units: &[UnitEntry]) -> Result<(), PackError> {
-    let mut agreement = Agreement::default();
-    (1..=units.len()).try_for_each(|count| agreement.add(&units[..count]))?;
+pub(crate) fn check_conflicts(units: &[UnitEntry]) -> Result<(), PackError> {
+    let mut conflict_checker = ConflictChecker::default();
+    (1..=units.len()).try_for_each(|count| conflict_checker.add(&units[..count]))?;
     let mut targets = HashMap::new();
     for (unit, (old, new)) in
         units.iter().flat_map(|it| it.head().redirects().map(move |ids| (it, ids)))
     {
         let (target, first) = *targets.entry(old).or_insert((new, unit));
-        let item = agreement.units_with(old).next().map(|number| &units[number as usize]);
+        let item = conflict_checker.units_with(old).next().map(|number| &units[number as usize]);
         if let Some(other) = item.or((target != new).then_some(first)) {
             let what = format!(
                 "this name redirects to another item, and {} uses it too\n  \
