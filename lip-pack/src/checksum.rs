@@ -2,7 +2,7 @@
 
 use std::io::{self, BufRead, BufReader, Read};
 
-/// The CRC-32 of all that `source` gives.
+/// Reads `source` to its end, and returns the CRC-32 of its bytes.
 pub fn checksum(source: impl Read) -> io::Result<u32> {
     let mut source = BufReader::with_capacity(256 << 10, source);
     let mut hasher = crc32fast::Hasher::new();

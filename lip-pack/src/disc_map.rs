@@ -11,7 +11,7 @@ use lip_stream::{
 };
 use std::{collections::HashMap, ops::Range};
 
-/// The entries of an archive as they lie, with its load lists as regions.
+/// The entries of an archive in disc order, with its load lists as regions.
 pub(crate) struct DiscMap<'a> {
     pub(crate) lists: &'a [LoadList],
     /// In disc order.
@@ -22,7 +22,7 @@ pub(crate) struct DiscMap<'a> {
 pub(crate) struct Extent<'a> {
     pub(crate) bytes: Range<u64>,
     pub(crate) entry: StoredEntry<'a>,
-    /// The lists that read from it, rising.
+    /// The indices of the load lists that read this copy, in ascending order.
     pub(crate) readers: Vec<u32>,
 }
 
@@ -32,28 +32,28 @@ pub(crate) enum StoredEntry<'a> {
     File(&'a FileEntry),
 }
 
-/// What a manifest calls an item. Stripped units have no names to go by.
+/// An item's name in a manifest. It is made from the id, since stripped units have no names.
 pub(crate) fn item_key(id: ItemId, language: Option<Language>) -> String {
     format!("{id} {}", language.as_ref().map_or("", Language::as_str))
 }
 
-/// What a manifest calls a raw file.
+/// A raw file's name in a manifest.
 pub(crate) fn file_key(file: &FileEntry) -> String {
     format!("{:x}", file.name_hash())
 }
 
-/// What a manifest calls the region of a load list.
+/// The name in a manifest of a load list's region.
 pub(crate) fn region_key(name: &str) -> String {
     format!("{:x}", ItemId::hash_of(name))
 }
 
-/// The language that figures are for, unless one is chosen.
+/// The default language for predictions: the first in alphabetical order.
 pub(crate) fn first_language(contents: &Contents) -> Option<Language> {
     contents.units.iter().filter_map(|unit| unit.language).min()
 }
 
 impl<'a> DiscMap<'a> {
-    /// Of localised units, lists read only those whose language `is_read`.
+    /// Maps `contents`. A load list reads a localised unit only if `is_read` accepts its language.
     pub(crate) fn new(contents: &'a Contents, is_read: impl Fn(Language) -> bool) -> Self {
         let mut readers = vec![Vec::new(); contents.units.len()];
         for (list, number) in contents.lists.iter().zip(0..) {
@@ -90,7 +90,7 @@ impl<'a> DiscMap<'a> {
         reads
     }
 
-    /// For each list, the bytes of each row of neighbouring extents that it reads.
+    /// For each list, the byte range of each run of adjacent extents that it reads.
     pub(crate) fn runs(&self) -> Vec<Vec<Range<u64>>> {
         let bytes = |extent: u32| &self.extents[extent as usize].bytes;
         let runs = |reads: Vec<u32>| {
@@ -131,7 +131,7 @@ impl<'a> DiscMap<'a> {
         self.lists.iter().zip(reads).map(region).collect()
     }
 
-    /// The layout for a plan of `manifest`, a later build, to keep to.
+    /// This archive as the previous layout for planning `manifest`, which describes a later build.
     pub(crate) fn previous_layout(mut self, manifest: &Manifest, drive: &DriveModel) -> Layout {
         self.read_through_gaps(drive);
         let sizes: HashMap<_, _> = manifest.assets.iter().map(|it| (&it.name, it.size)).collect();
@@ -142,7 +142,8 @@ impl<'a> DiscMap<'a> {
             let assets =
                 extents.iter().flat_map(|it| it.entry.fingerprints()).map(|mut fingerprint| {
                     *numbers.entry(fingerprint.name.clone()).or_insert_with(|| {
-                        // Sizes in a manifest are estimates, so only the hash tells of a change.
+                        // Sizes in a manifest are estimates, so the size is copied and only the
+                        // hash shows a change.
                         fingerprint.size = sizes.get(&fingerprint.name).copied().unwrap_or(0);
                         layout.assets.push(fingerprint);
                         layout.assets.len() as u32 - 1
@@ -154,7 +155,8 @@ impl<'a> DiscMap<'a> {
         Layout { regions: self.regions(reads), ..layout }
     }
 
-    /// A list does not tell of the buckets that its region passes over to save a seek.
+    /// Adds each list as a reader of the extents that its region reads through to save a seek. The
+    /// list itself does not record those.
     fn read_through_gaps(&mut self, drive: &DriveModel) {
         for (reads, list) in self.reads().into_iter().zip(0..) {
             for pair in reads.windows(2) {

@@ -9,7 +9,7 @@ pub const MAX_ASSETS: usize = 1 << 24;
 /// The most regions.
 pub const MAX_REGIONS: usize = 4096;
 
-/// The most bytes of a manifest's assets, each stored once in a bucket of its own.
+/// The largest total size of a manifest's assets, counting each once and in a bucket of its own.
 pub const MAX_DISC_SIZE: u64 = 1 << 48;
 
 /// The largest [effort](crate::PlanOptions::effort).

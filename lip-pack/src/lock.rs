@@ -10,9 +10,9 @@ use std::{
     path::{Path, PathBuf},
 };
 
-/// The sole right to write one file with its segments, or one folder with all in it.
+/// An exclusive lock on one output: a file with its segments, or a folder with everything in it.
 ///
-/// It is a locked file beside the output, which is removed when this is dropped.
+/// The lock is a locked file beside the output. Dropping the lock removes that file.
 #[derive(Debug)]
 pub struct OutputLock {
     output: PathBuf,
@@ -29,12 +29,12 @@ const SUFFIX: &str = "lock.tmp";
 type Lock = fn(&File) -> io::Result<()>;
 
 impl OutputLock {
-    /// Takes the lock as soon as it is free. It makes the folder that `output` is to be in.
+    /// Waits until the lock is free, and takes it. It creates the parent folder of `output`.
     pub fn wait(output: &Path) -> Result<Self, Error> {
         Self::take(output, File::lock).map_err(|it| Error::from(it).in_file(output.display()))
     }
 
-    /// The same, but fails if the lock is not free.
+    /// As `wait`, but fails at once if the lock is taken.
     pub fn now(output: &Path) -> Result<Self, Error> {
         let lock: Lock = |file| match file.try_lock() {
             Err(TryLockError::WouldBlock) => Err(io::Error::new(
@@ -46,8 +46,11 @@ impl OutputLock {
         Self::take(output, lock).map_err(|it| Error::from(it).in_file(output.display()))
     }
 
-    /// Each takes its own lock first, and then looks for the others. A writer of a file gives way to
-    /// one of a folder around it, and that one waits for those who were there before it.
+    /// Takes the lock, allowing for locks on enclosing folders and on the files within a folder.
+    ///
+    /// A writer takes its own lock first, and then looks for the others. If an enclosing folder is
+    /// locked, it releases its own lock and waits for the folder's. The writer of a folder waits
+    /// for the writers inside that started before it.
     fn take(output: &Path, lock: Lock) -> io::Result<Self> {
         output.parent().map_or(Ok(()), fs::create_dir_all)?;
         loop {
@@ -78,7 +81,8 @@ impl OutputLock {
                 Err(error) if error.kind() == io::ErrorKind::Unsupported => {}
                 locked => locked?,
             }
-            // A holder removes the file before it lets go, unless it is killed.
+            // A holder removes the file before it unlocks, unless it is killed. So check that the
+            // path still names the file that was locked.
             let opened = same_file::Handle::from_file(file.try_clone()?)?;
             if same_file::Handle::from_path(&path).is_ok_and(|named| named == opened) {
                 return Ok(Self { output: output.into(), path, file, follows_a_kill: was_there });
@@ -86,7 +90,8 @@ impl OutputLock {
         }
     }
 
-    /// Returns whether there were any. One that cannot be removed only takes space.
+    /// Removes the temporary files that a killed writer has left, and returns whether there were
+    /// any. A failure is ignored, since such a file only wastes space.
     fn remove_leftovers(&self) -> bool {
         let files = self.path.parent().and_then(|it| fs::read_dir(it).ok()).into_iter().flatten();
         let is_temporary = |path: &PathBuf| path.extension().is_some_and(|it| it == "tmp");
@@ -103,7 +108,7 @@ impl OutputLock {
         !others.is_empty()
     }
 
-    /// What it is the lock of.
+    /// The path that is locked.
     #[must_use]
     pub fn output(&self) -> &Path {
         &self.output
@@ -121,7 +126,7 @@ fn lock_path(output: &Path) -> io::Result<PathBuf> {
     Ok(path.into())
 }
 
-/// Returns once the writers of all that is in `folder` have ended. A file has none.
+/// Waits for the writers of everything in `folder`. It returns at once if `folder` is a file.
 fn wait_for_locks_in(folder: &Path, lock: Lock) -> io::Result<()> {
     for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
         let (path, name) = (entry.path(), name_of(&entry.path()));
@@ -140,7 +145,8 @@ fn name_of(path: &Path) -> String {
 
 impl Drop for OutputLock {
     fn drop(&mut self) {
-        // A file that stays is used again. A child process may share this one, so it is unlocked too.
+        // If the file cannot be removed, the next writer reuses it. A child process may have
+        // inherited the handle, so closing it is not enough to unlock it.
         _ = fs::remove_file(&self.path);
         _ = self.file.unlock();
     }

@@ -1,4 +1,5 @@
-//! What a player gets of archives and folders that are mounted in order, and what a patch must hold.
+//! Works out which version of each item wins when archives and folders are mounted in order, and
+//! why a patch must hold an item.
 
 use lip::{ItemEntry, ItemId, Language, TypeHash, schema::VersionHash};
 use lip_stream::archive::{Contents, UnitEntry};
@@ -8,7 +9,7 @@ use std::{
     ops::Range,
 };
 
-/// An item in one language, and the first copy of the version that wins.
+/// An item in one language, and the location of the first copy of its winning version.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[allow(missing_docs, reason = "`layer`, `unit` and `index` are each an index into the one before")]
 pub struct Placed {
@@ -19,16 +20,17 @@ pub struct Placed {
     pub index: u32,
 }
 
-/// All that is neither overridden nor deleted.
+/// The items, raw files and load lists that are neither overridden nor deleted.
 #[derive(Clone, Debug, Default)]
 pub struct Overlay {
-    /// In the order of the hashes of their names. The languages of one item follow each other.
+    /// The items, sorted by the hashes of their names. The languages of one item are adjacent.
     pub items: Vec<Placed>,
-    /// Where the items of each equal range of hashes start, so that a search takes few steps.
+    /// The hashes are divided into equal ranges, and this has the index in `items` where each range
+    /// starts. A lookup then needs a binary search of only one range.
     starts: Vec<u32>,
     /// By the hash of its name, the layer of each raw file and its index there.
     pub files: BTreeMap<u64, (usize, usize)>,
-    /// The same for each load list.
+    /// By the hash of its name, the layer of each load list and its index there.
     pub lists: BTreeMap<u64, (usize, usize)>,
 }
 
@@ -38,7 +40,8 @@ fn key(id: ItemId) -> (u64, TypeHash) {
     (id.name_hash(), id.type_hash())
 }
 
-/// For each of `count` keys, where it starts among the sorted `keys`, and then where the last ends.
+/// For each key below `count`, the index at which it starts among the sorted `keys`, followed by
+/// the number of keys.
 pub fn starts_of(keys: impl Iterator<Item = u32>, count: usize) -> Vec<u32> {
     let mut starts = vec![0; count + 1];
     keys.for_each(|key| starts[key as usize + 1] += 1);
@@ -46,11 +49,12 @@ pub fn starts_of(keys: impl Iterator<Item = u32>, count: usize) -> Vec<u32> {
     starts
 }
 
-/// The unit of a deletion, while it is sorted among the items.
+/// The value of `Placed::unit` that marks a deletion, while deletions are sorted together with the
+/// items.
 const DELETED: u32 = u32::MAX;
 
 impl Overlay {
-    /// Later `layers` win.
+    /// Combines `layers`, of which a later one overrides an earlier one.
     #[must_use]
     pub fn of(layers: &[&Contents]) -> Self {
         let mut all = Self::default();
@@ -111,7 +115,7 @@ impl Overlay {
         self.lists.extend(lists.map(|(index, list)| (list.name_hash, (number, index))));
     }
 
-    /// Where in `items` the item `id` is, in all its languages.
+    /// The indices in `items` of the item `id`, one for each language.
     #[must_use]
     pub fn versions(&self, id: ItemId) -> Range<usize> {
         let Some(&[first, end]) = self.starts[self.range_of(id) as usize..].first_chunk() else {
@@ -122,7 +126,7 @@ impl Overlay {
         start..start + self.items[start..].iter().take_while(|it| it.id == id).count()
     }
 
-    /// Where in `items` the item `id` of `language` is.
+    /// The index in `items` of the item `id` in `language`.
     #[must_use]
     pub fn find(&self, id: ItemId, language: Option<Language>) -> Option<usize> {
         self.versions(id).find(|&at| self.items[at].language == language)
@@ -133,21 +137,23 @@ impl Overlay {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum PatchReason {
-    /// The old build lacks it.
+    /// The old build lacks the item or file.
     Added,
-    /// Its bytes differ.
+    /// The bytes of the item or file differ.
     Content,
     /// The builds are for different targets.
     Target,
-    /// A type of its unit has a new version.
+    /// A type in the item's unit has a new version.
     Types,
-    /// Its memory class, its transience or its former names differ.
+    /// The item's memory class, transience or former names differ.
     Entry,
-    /// It is localised, and would be hidden by a change to the version that all languages share.
+    /// The item is localised, and the patch's change to the version that all languages share would
+    /// hide it.
     Language,
 }
 
-/// A unit of a new build, ready to be held against those of an old one.
+/// A unit of a new build with the versions of its types, for comparing its items with an old
+/// build's.
 #[derive(Debug)]
 pub struct UnitTypes<'a> {
     unit: &'a UnitEntry,
@@ -155,13 +161,14 @@ pub struct UnitTypes<'a> {
 }
 
 impl<'a> UnitTypes<'a> {
-    /// Those of `unit`.
+    /// Collects the type versions of `unit`.
     #[must_use]
     pub fn of(unit: &'a UnitEntry) -> Self {
         Self { unit, versions: unit.head().types().collect() }
     }
 
-    /// Why its item `new` would not load just the same from an old build, where `old_unit` has `old`.
+    /// Why a patch must hold this unit's item `new`, if the old build has it as `old` in
+    /// `old_unit`. Returns `None` if both load identically.
     #[must_use]
     pub fn reason(
         &self,
@@ -170,7 +177,7 @@ impl<'a> UnitTypes<'a> {
         old: &ItemEntry<'_>,
     ) -> Option<PatchReason> {
         let (head, old_head) = (self.unit.head(), old_unit.head());
-        // A head does not say which types an item uses, so a change to any counts.
+        // A head does not say which types an item uses, so a change to any type of the unit counts.
         let is_new = |(id, version)| self.versions.get(&id).is_some_and(|&it| it != version);
         if head.target() != old_head.target() {
             Some(PatchReason::Target)

@@ -10,22 +10,22 @@ use std::fmt;
 pub enum PackError {
     /// A file cannot be read or written, or is damaged.
     File(lip::Error),
-    /// Two items, units or raw files have one name and differ.
+    /// Two different items, units or raw files have the same name.
     #[non_exhaustive]
     TwoContents {
-        /// That name, or an item's id if it has been stripped.
+        /// The shared name, or an item's id if its name has been stripped.
         name: String,
         /// The two files.
         files: [String; 2],
     },
-    /// A unit is for another platform than those before it.
+    /// A unit's target differs from that of the earlier units.
     #[non_exhaustive]
     MixedTargets {
         /// The unit's name.
         unit: String,
-        /// Its platform.
+        /// The unit's target.
         found: Target,
-        /// Theirs.
+        /// The target of the earlier units.
         expected: Target,
     },
     /// Two units were written for different versions of one type.
@@ -36,33 +36,33 @@ pub enum PackError {
         /// The two files.
         files: [String; 2],
     },
-    /// A pattern of names cannot be read.
+    /// A pattern is not a valid glob.
     #[non_exhaustive]
     Pattern {
         /// The pattern.
         pattern: String,
-        /// What is wrong with it.
+        /// What is wrong with the pattern.
         why: String,
     },
     /// No item has the name that a load list was asked for.
     #[non_exhaustive]
     UnknownRoot {
-        /// That name.
+        /// The root's name.
         name: String,
-        /// The region that has it as a root.
+        /// The region that has this root, if regions were given.
         region: Option<String>,
     },
-    /// No raw file or folder of them has a name that was given as music.
+    /// A name that was given as music is neither a raw file nor a folder of raw files.
     #[non_exhaustive]
     UnknownMusic {
-        /// That name.
+        /// The name that was given.
         name: String,
     },
     /// References name items that are not in the folder.
     Dangling(Dangling),
     /// No layout can be planned, as when the budget is too small.
     Plan(PlanError),
-    /// The sizes are out of the format's range.
+    /// The sector size or the segment size is out of the format's range.
     OutOfRange(&'static str),
 }
 

@@ -11,15 +11,15 @@ pub(crate) const UPDATE_ADVICE: &str = "update LIP";
 /// as `Display`.
 #[non_exhaustive]
 pub enum PlanError {
-    /// A file cannot be read, or what it holds is refused.
+    /// A file cannot be read, or its content is not valid.
     File(lip::Error),
-    /// The text is not JSON of the expected form and version, or passes a limit.
+    /// The text is not JSON of the expected form and version, or exceeds a limit.
     Json(String),
-    /// The manifest contradicts itself or passes a limit.
+    /// The manifest contradicts itself or exceeds a limit.
     Manifest(String),
-    /// The regions contradict themselves or pass a limit.
+    /// The regions contradict themselves or exceed a limit.
     Regions(String),
-    /// A layout contradicts itself, or is not one of this manifest.
+    /// A layout contradicts itself, or does not fit the manifest.
     Layout(String),
     /// An option is out of range.
     Option(String),
@@ -30,7 +30,8 @@ pub enum PlanError {
         budget: u64,
         /// The smallest budget that works.
         minimum: u64,
-        /// The minimum, or a little more if that has no room to keep regions in buckets apart.
+        /// The budget to use instead. It is a little above the minimum if the minimum would force
+        /// all regions to share one bucket.
         advised: u64,
     },
     /// One copy of the streamed data and the music does not fit on one layer.
@@ -38,7 +39,7 @@ pub enum PlanError {
     LayerTooSmall {
         /// The bytes of a layer.
         layer: u64,
-        /// The bytes that must go on it.
+        /// The bytes that must go on one layer.
         needed: u64,
     },
 }

@@ -15,23 +15,23 @@ use std::{collections::HashMap, path::Path};
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Regions {
-    /// Each becomes a load list.
+    /// The regions, each of which becomes a load list.
     pub regions: Vec<RegionRoots>,
     /// The raw files that play while regions load, or folders of them.
     pub music: Vec<String>,
 }
 
-/// One region. It needs its roots, and all that their `Ref`s lead to.
+/// One region, which needs its roots and everything that their `Ref`s lead to.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct RegionRoots {
-    /// The name of its load list.
+    /// The region's name, which its load list gets.
     pub name: String,
-    /// Names of items. Each stands for all items of that name, whatever their types.
+    /// The names of the root items. A name stands for all items of that name, whatever their types.
     pub roots: Vec<String>,
-    /// How often it loads, compared with the others.
+    /// How often the region loads, relative to the other regions.
     pub weight: f64,
-    /// Whether it loads during play, which keeps its items on one layer of the disc.
+    /// Whether the region loads during play. If so, its items are kept on one layer of the disc.
     pub streamed: bool,
 }
 
@@ -77,11 +77,12 @@ impl Regions {
         json::open(path.as_ref(), Self::from_json)
     }
 
-    /// Reads them as leniently as [`Manifest::from_json`](crate::Manifest::from_json).
+    /// Reads regions from JSON, as leniently as
+    /// [`Manifest::from_json`](crate::Manifest::from_json).
     ///
     /// # Errors
-    /// If the file has another form or version or an unknown member, a weight is negative, two
-    /// regions have one name, or a [limit](crate::limits) is passed.
+    /// If the JSON has the wrong form or version or an unknown member, a weight is negative, two
+    /// regions have the same name, or a [limit](crate::limits) is exceeded.
     pub fn from_json(bytes: &[u8]) -> Result<Self, PlanError> {
         let form: RegionsForm = json::read(bytes)?;
         let region = |form: RegionForm| RegionRoots {
@@ -111,7 +112,7 @@ impl Regions {
         Ok(())
     }
 
-    /// The weight of each of `lists`, which is 1 for one that is no region's.
+    /// The weight of each of `lists`. A list that belongs to no region has the weight 1.
     pub(crate) fn weights_of(&self, lists: &[LoadList]) -> Vec<f64> {
         let weights: HashMap<_, _> =
             self.regions.iter().map(|it| (ItemId::hash_of(&it.name), it.weight)).collect();

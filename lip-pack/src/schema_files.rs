@@ -10,27 +10,28 @@ use std::{io::Read, path::Path, sync::Arc};
 /// The schemas that stripped units may be read by.
 #[derive(Clone, Debug, Default)]
 pub struct SchemaFiles {
-    /// What the user has named.
+    /// The schema that the user has given.
     given: Option<Arc<Schema>>,
     found: Vec<Arc<Schema>>,
-    /// All of `found` that agree, for a unit that a packer has made from several.
+    /// The union of the schemas in `found` that agree. It describes a unit that a packer has merged
+    /// from several units.
     union: Arc<Schema>,
 }
 
 impl SchemaFiles {
-    /// None but the one that is `given`, which goes before all that are added.
+    /// Starts with only the `given` schema, which takes priority over all that are added.
     #[must_use]
     pub fn new(given: Option<Arc<Schema>>) -> Self {
         Self { given, ..Self::default() }
     }
 
-    /// Whether a raw file is named as a schema file is.
+    /// Whether a raw file has the extension `.schema`.
     #[must_use]
     pub fn is_one(file: &FileEntry) -> bool {
         Path::new(&file.name).extension().is_some_and(|it| it == "schema")
     }
 
-    /// Adds one.
+    /// Adds a schema.
     pub fn add(&mut self, schema: Schema) {
         if let Ok(union) = self.union.union(&schema) {
             self.union = union.into();
@@ -38,13 +39,13 @@ impl SchemaFiles {
         self.found.push(schema.into());
     }
 
-    /// Adds those of a folder. A file that only has the name of one is a raw file like any other.
+    /// Adds the schema files of a folder. A `.schema` file that holds no schema is ignored.
     pub fn add_folder(&mut self, folder: &Path, contents: &Contents) {
         let files = contents.files.iter().filter(|file| Self::is_one(file));
         files.flat_map(|file| Schema::open(folder.join(&file.name))).for_each(|it| self.add(it));
     }
 
-    /// Adds those of an archive, each from its first intact copy.
+    /// Adds the schema files of an archive, each from its first intact copy.
     pub fn add_archive(&mut self, archive: &Archive) {
         for file in archive.contents().files.iter().filter(|file| Self::is_one(file)) {
             let read = |&copy: &u64| Self::read(archive.reader(copy, file.size), file.size);
@@ -54,7 +55,7 @@ impl SchemaFiles {
         }
     }
 
-    /// The schema that the `size` bytes of `source` are, if they are one.
+    /// Reads a schema file of `size` bytes. Returns `None` if the bytes are not one.
     pub fn read(mut source: impl Read, size: u64) -> Option<Schema> {
         Schema::from_bytes(UnitHead::read(&mut source, size).ok()?.as_bytes()).ok()
     }
@@ -65,8 +66,8 @@ impl SchemaFiles {
         head.types().all(|(id, version)| schema.version(id) == Some(version))
     }
 
-    /// Gives a stripped `unit` the first schema that describes it. If none does, it gets the given
-    /// one, which then says what does not fit.
+    /// Gives a stripped `unit` the first schema that describes it. If none does, the unit gets the
+    /// user's schema, so that reading it reports the mismatch.
     #[must_use]
     pub fn attach<'a>(&self, unit: UnitReader<'a>) -> UnitReader<'a> {
         let mut all = self.given.iter().chain(&self.found).chain([&self.union]);

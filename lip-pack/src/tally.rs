@@ -2,7 +2,8 @@
 
 use std::sync::{Mutex, PoisonError};
 
-/// Reports a share that only rises.
+/// A progress counter that threads share. It reports under a lock, so the reported share never
+/// falls.
 pub struct Tally<'a> {
     done: Mutex<u64>,
     total: u64,
@@ -10,7 +11,7 @@ pub struct Tally<'a> {
 }
 
 impl<'a> Tally<'a> {
-    /// `report` gets the share of `total` that is done.
+    /// Starts at 0. `report` is called with the share of `total` that is done.
     pub fn new(total: u64, report: &'a (dyn Fn(f64) + Sync)) -> Self {
         Self { done: Mutex::new(0), total, report }
     }

@@ -1,4 +1,4 @@
-//! How often each region loads, and means that go by that.
+//! Region weights, and weighted means.
 
 use std::time::Duration;
 
@@ -9,7 +9,7 @@ pub(crate) fn check(region: &str, weight: f64) -> Result<(), String> {
     Ok(())
 }
 
-/// Scales weights to a mean of 1. None is quite 0, so that every region counts.
+/// Scales weights to a mean of 1. A weight of 0 is raised slightly, so that every region counts.
 pub(crate) fn scaled(weights: impl Iterator<Item = f64> + Clone) -> Vec<f64> {
     const LEAST: f64 = 1e-4;
     let most = weights.clone().fold(f64::MIN_POSITIVE, f64::max);

@@ -5,7 +5,7 @@ use lip::{Error, ItemId, Language, TypeHash, value::UnitReader};
 use lip_stream::archive::UnitEntry;
 use std::{collections::HashMap, io};
 
-/// The items of the units so far.
+/// Remembers the items of the units that have been added, to detect conflicts between units.
 #[derive(Default)]
 pub(super) struct ConflictChecker {
     /// The first unit that has each item, and the hash of its content.
@@ -14,7 +14,8 @@ pub(super) struct ConflictChecker {
 }
 
 impl ConflictChecker {
-    /// Takes in the last of `units`, having taken in all the others.
+    /// Adds the last of `units`, and fails if it conflicts with an earlier unit. All the earlier
+    /// units must have been added already.
     pub(super) fn add(&mut self, units: &[UnitEntry]) -> Result<(), PackError> {
         let (Some(first), Some(unit)) = (units.first(), units.last()) else { return Ok(()) };
         let (expected, found) = (first.head().target(), unit.head().target());
@@ -48,13 +49,14 @@ impl ConflictChecker {
 /// Two units that were written for different versions of one type.
 #[derive(Clone, Copy, Debug)]
 pub struct TwoVersions {
-    /// That type.
+    /// The type.
     pub ty: TypeHash,
     /// The first unit with each version.
     pub units: [usize; 2],
 }
 
-/// The first conflict over each type among the `types` that numbered units use.
+/// Finds the first conflict of versions for each type. `types` gives a unit's index with each type
+/// and version that the unit uses.
 pub fn two_versions(
     types: impl Iterator<Item = (usize, TypeHash, lip::schema::VersionHash)>,
 ) -> Vec<TwoVersions> {
@@ -68,8 +70,8 @@ pub fn two_versions(
     conflicts
 }
 
-/// Each type that `units` have two versions of: its name, and the first unit with each version.
-/// `open` gives the unit with a number, whose schema may have that name.
+/// Finds each type that `units` have two versions of. Returns the type's name and the first unit
+/// with each version. `open` opens a unit by its index, to look up the name in its schema.
 pub fn mixed_types(
     units: &[UnitEntry],
     open: impl Fn(usize) -> Result<UnitReader<'static>, Error>,
@@ -86,7 +88,8 @@ pub fn mixed_types(
     })
 }
 
-/// Checks all of a folder's units, of which a patch may hold only some.
+/// Checks a folder's units for conflicting targets, items and redirects. The archive writer's own
+/// check is not enough, since a patch may hold only some of the units.
 pub(crate) fn check_conflicts(units: &[UnitEntry]) -> Result<(), PackError> {
     let mut conflict_checker = ConflictChecker::default();
     (1..=units.len()).try_for_each(|count| conflict_checker.add(&units[..count]))?;

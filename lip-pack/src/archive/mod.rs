@@ -83,15 +83,16 @@ impl ArchiveOptions {
         Self { segment_size: bytes, ..self }
     }
 
-    /// Those of the archive that has `header`.
+    /// The options of the archive that has `header`.
     #[must_use]
     pub fn like(header: ArchiveHeader) -> Self {
         let (sector_size, segment_size) = (header.sector_size(), header.segment_size());
         Self { sector_size, segment_size, is_stable: header.is_stable() }
     }
 
-    /// Chooses the layout for stores that patch by chunks. A later build that is
-    /// [kept to](ArchiveWriter::keep_to) this one leaves unchanged segments byte for byte the same.
+    /// Chooses the stable layout, which is for stores that patch by chunks. If a later build names
+    /// this archive in [`keep_to`](ArchiveWriter::keep_to), its unchanged segments stay the same,
+    /// byte for byte.
     #[must_use]
     pub fn stable(self) -> Self {
         Self { is_stable: true, ..self }
@@ -101,7 +102,7 @@ impl ArchiveOptions {
         self.is_stable
     }
 
-    /// These options, unless a `previous` archive has the stable layout and so fixes them.
+    /// The options of `previous` if it has the stable layout, or else these options.
     pub(crate) fn or_like(self, previous: Option<&Archive>) -> Self {
         previous.map(Archive::header).filter(|it| it.is_stable()).map_or(self, Self::like)
     }
@@ -111,9 +112,23 @@ impl ArchiveOptions {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct UnitNumber(u32);
 
-/// Writes entries in the order in which they are added, and holds only their heads in memory.
+/// Writes an archive's entries in the order in which they are added. Only their heads are held in
+/// memory.
 ///
-/// Nothing appears before [`finish`](Self::finish), and after an error it can only be dropped.
+/// No file appears at the archive's path before [`finish`](Self::finish). After an error, drop the
+/// writer.
+///
+/// ```
+/// use lip_pack::{ArchiveOptions, ArchiveWriter};
+///
+/// # let folder = tempfile::tempdir()?;
+/// # let path = folder.path().join("game.lipa");
+/// let mut writer = ArchiveWriter::create(&path, ArchiveOptions::new())?;
+/// writer.add_file("credits.txt", &b"Thank you for playing"[..])?;
+/// let (_, contents) = writer.finish()?;
+/// assert_eq!(contents.files[0].size, 21);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub struct ArchiveWriter {
     out: EntrySink,
     options: ArchiveOptions,
@@ -123,20 +138,21 @@ pub struct ArchiveWriter {
     files: HashMap<u64, usize>,
     conflict_checker: ConflictChecker,
     locations: ItemLocations,
-    /// The build that it is to be, if that is not to follow from its contents.
+    /// The build id to record. With `None`, the id is computed from the contents.
     build: Option<BuildId>,
     bases: Vec<BuildId>,
     buffer: Vec<u8>,
     lock: Arc<OutputLock>,
 }
 
-/// Where entries go.
+/// Where the bytes of entries go: straight into the segments, or for the stable layout into a
+/// temporary file.
 enum EntrySink {
     Contiguous(Segments),
     Stable(Box<Spool>),
 }
 
-/// An archive that is whole, under temporary names.
+/// A complete archive whose segments still have temporary names.
 pub(crate) struct StagedArchive {
     pub(crate) header: ArchiveHeader,
     contents: Contents,
@@ -145,15 +161,16 @@ pub(crate) struct StagedArchive {
 }
 
 impl ArchiveWriter {
-    /// Starts the archive that is to be at `path`, and makes its folder.
+    /// Starts writing the archive at `path`, and creates its folder.
     ///
     /// # Errors
-    /// If `options` are out of range, the folder cannot be written to, or another writer has `path`.
+    /// If `options` are out of range, the folder cannot be written to, or another program is
+    /// writing `path`.
     pub fn create(path: impl AsRef<Path>, options: ArchiveOptions) -> Result<Self, PackError> {
         Self::create_locked(Arc::new(OutputLock::now(path.as_ref())?), options)
     }
 
-    /// The same for the output of a `lock` that the caller holds.
+    /// As `create`, for a caller that already holds the `lock` on the output.
     #[doc(hidden)] // For `lip-tools`.
     pub fn create_locked(
         lock: Arc<OutputLock>,
@@ -186,21 +203,23 @@ impl ArchiveWriter {
         })
     }
 
-    /// Leaves entries in the segments that `previous` has them in, if both archives have the
-    /// [stable layout](ArchiveOptions::stable) and the same sizes.
+    /// Keeps each entry in the segment where `previous` has it. This has an effect only if both
+    /// archives have the [stable layout](ArchiveOptions::stable), and the same sector and segment
+    /// sizes.
     pub fn keep_to(&mut self, previous: &Archive) {
         if let EntrySink::Stable(spool) = &mut self.out {
             spool.previous = Some(previous.clone());
         }
     }
 
-    /// Makes it a patch for `base`. Call it again for each earlier patch, in order.
+    /// Makes the archive a patch for `base`. Call it again for each earlier patch, in order.
     pub fn add_base(&mut self, base: &Archive) {
         self.bases.push(base.contents().build_id());
     }
 
-    /// Takes the bases and the unknown sections of `original`, which it is to replace. If it
-    /// `is_same_build`, the patches of that one fit it too.
+    /// Copies the bases and the unknown sections of `original`, the archive that this one replaces.
+    /// With `is_same_build` it also keeps the build id, so that the patches for `original` still
+    /// fit.
     #[doc(hidden)] // For `lip-tools`.
     pub fn succeed(&mut self, original: &Contents, is_same_build: bool) {
         self.bases = original.bases().into();
@@ -225,7 +244,8 @@ impl ArchiveWriter {
         }
     }
 
-    /// Leaves zeros up to `position`, unless that has passed or the layout is stable.
+    /// Pads the archive with zeros up to `position`. It does nothing if the writer is already past
+    /// that position, or if the layout is stable.
     ///
     /// # Errors
     /// If a segment cannot be written, or there would be too many.
@@ -236,12 +256,13 @@ impl ArchiveWriter {
         Ok(())
     }
 
-    /// Adds the unit of `size` bytes that `source` gives. Under a name that the archive has, it adds
-    /// another copy of that unit.
+    /// Adds a unit of `size` bytes, which is read from `source`. If the archive already has a unit
+    /// called `name`, this adds another copy of it.
     ///
     /// # Errors
-    /// If reading or writing fails, its head is damaged or for another target than the others, or
-    /// the archive has other content under its name or that of one of its items.
+    /// If reading or writing fails, the unit's head is damaged, or its target differs from the
+    /// other units'. Also if the archive has different content under the name of the unit or of one
+    /// of its items.
     pub fn add_unit(
         &mut self,
         name: &str,
@@ -269,7 +290,8 @@ impl ArchiveWriter {
         Ok(UnitNumber(number))
     }
 
-    /// Adds a raw file. Under a name that the archive has, it adds another copy of that file.
+    /// Adds a raw file. If the archive already has a file called `name`, this adds another copy of
+    /// it.
     ///
     /// # Errors
     /// If reading or writing fails, or the archive has other content under that name.
@@ -312,11 +334,11 @@ impl ArchiveWriter {
         Ok((start, size, checksum.finalize()))
     }
 
-    /// Adds `list`, with all the `items` that its roots need. Those that `units` have will be read
-    /// from there, and the others from wherever they are found.
+    /// Adds a load list. `items` are all the items that its roots need. An item that one of `units`
+    /// holds will be read from that unit, and any other from wherever the loader finds it.
     ///
     /// # Panics
-    /// If one of `units` comes from another writer, and this one has fewer.
+    /// If one of `units` comes from another writer, and is out of range for this one.
     pub fn add_list(&mut self, mut list: LoadList, items: &[ListedItem], units: &[UnitNumber]) {
         let mut units: Vec<_> = units.iter().map(|unit| unit.0).collect();
         units.sort_unstable();
@@ -341,7 +363,7 @@ impl ArchiveWriter {
         self.contents.deleted_files.push(name.into());
     }
 
-    /// Writes the table of contents, and puts the segments in the place of any old ones.
+    /// Writes the table of contents, and replaces any old archive with the new segments.
     ///
     /// # Errors
     /// If the contents are too large, or writing fails.
@@ -356,7 +378,8 @@ impl ArchiveWriter {
         contents.set_identity(build, bases);
         let (mut segments, table) = match out {
             EntrySink::Contiguous(mut out) => {
-                // The table's own checksums vouch for the segments that it is in.
+                // The segments that hold the table need no marks, since the table has its own
+                // checksums.
                 let starts = (0..start / options.segment_size).map(|it| it * options.segment_size);
                 contents.marks = mark_all(starts.zip(&mut out.files).collect())?;
                 out.write(&contents.to_bytes()?)?;
@@ -364,7 +387,7 @@ impl ArchiveWriter {
                 (out.files, start..end)
             }
             EntrySink::Stable(spool) => {
-                // The same entries give the same table, in whichever order the files were added.
+                // Sorting makes the table independent of the order in which the files were added.
                 contents.files.sort_by(|a, b| a.name.cmp(&b.name));
                 let (mut segments, start) = spool.lay_out(&mut contents, options)?;
                 let (mut first, table) = (Segment::create(lock.output(), 0)?, contents.to_bytes()?);

@@ -1,7 +1,8 @@
-//! Puts the segments of a new archive in the place of an old one's.
+//! Replaces the segments of an old archive with new ones.
 //!
-//! Several files cannot be renamed in one step. So while they are, the old archive is also whole
-//! under a second name, and a note stands in for its first segment, so that no mixture opens.
+//! Several files cannot be renamed atomically. So during the renames, a complete backup of the old
+//! archive exists under a second name, and a short text note takes the place of the first segment.
+//! A mixture of old and new segments therefore never opens.
 
 use crate::lock::OutputLock;
 use lip::{Error, StagedFile};
@@ -13,7 +14,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-/// The file that has the segment `number` of `archive`.
+/// The path of the segment `number` of `archive`.
 #[must_use]
 pub fn segment_path(archive: &Path, number: usize) -> PathBuf {
     let mut path = OsString::from(archive);
@@ -26,11 +27,11 @@ pub(super) fn replace(lock: &OutputLock, mut new: Vec<StagedFile>) -> Result<(),
     let path = lock.output();
     let (old, count, backup) = (segment_count(path), new.len(), backup_path(path));
     let mut stale_end = old.max(segment_count(&backup)).max(count);
-    // No header names the segments that a killed program has already put in place.
+    // A killed program may have published segments that no header counts.
     while lock.follows_a_kill() && segment_path(path, stale_end).is_file() {
         stale_end += 1;
     }
-    // The first makes an archive of the others, so it comes last.
+    // The archive opens as soon as its first segment is there, so that segment is published last.
     new.rotate_left(1);
     if old > 1 && count > 1 {
         let note = note(path, &backup)?;
@@ -52,13 +53,13 @@ pub(super) fn replace(lock: &OutputLock, mut new: Vec<StagedFile>) -> Result<(),
     remove(path, count..stale_end)
 }
 
-/// The segments that an archive's own header names.
+/// The number of segments that an archive says it has, or 0 if it does not open.
 fn segment_count(archive: &Path) -> usize {
     let archive = Archive::open_despite(archive, &mut |_| Ok(()));
     archive.map_or(0, |it| it.header().segment_sizes(it.contents()).len())
 }
 
-/// A name that starts with a dot is never packed.
+/// The backup's name starts with a dot, so that it is never packed.
 fn backup_path(archive: &Path) -> PathBuf {
     archive.with_file_name(format!(".{}.old", archive.file_name().unwrap_or_default().display()))
 }
@@ -84,7 +85,8 @@ fn back_up(archive: &Path, backup: &Path, count: usize) -> Result<(), Error> {
     })
 }
 
-/// The note is renamed first, so an archive that still opens has not been touched.
+/// Puts the backup back. The note is the first file to be published, so an archive that still opens
+/// is untouched and needs nothing.
 fn restore(archive: &Path, backup: &Path, count: usize) -> Result<(), Error> {
     if segment_count(archive) > 0 {
         return Ok(());

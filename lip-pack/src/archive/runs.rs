@@ -4,7 +4,8 @@ use lip::ItemId;
 use lip_stream::archive::{ListedItem, LoadList, Run, UnitEntry};
 use std::collections::{HashMap, HashSet};
 
-/// For each item, the units that have it, rising, and its index in each.
+/// For each item, the units that hold it in ascending order, each with the item's index in that
+/// unit.
 #[derive(Default)]
 pub(super) struct ItemLocations {
     locations: HashMap<ItemId, Vec<(u32, u32)>>,
@@ -12,7 +13,9 @@ pub(super) struct ItemLocations {
 }
 
 impl ItemLocations {
-    /// Gives `list` its `items`: as runs of the `chosen` of `units`, which rise, or else by their ids.
+    /// Stores `items` in `list`. An item that a `chosen` unit holds becomes part of a run in that
+    /// unit, and any other is listed by its id. `chosen` has indices into `units`, in ascending
+    /// order.
     pub(super) fn fill(
         &mut self,
         list: &mut LoadList,
@@ -51,7 +54,8 @@ impl ItemLocations {
         self.unit_count = units.len();
     }
 
-    /// The places of an item in the `chosen` units. It goes through the shorter of the two.
+    /// The locations of an item in the `chosen` units. It iterates over the shorter of the two
+    /// lists, with a binary search in the other.
     fn locations_in(&self, id: ItemId, chosen: &[u32]) -> Vec<(u32, u32)> {
         let locations = self.locations.get(&id).map_or(&[][..], Vec::as_slice);
         if locations.len() <= chosen.len() {

@@ -1,7 +1,8 @@
-//! One run of bytes, written to as many segment files as it takes.
+//! Writes one stream of bytes across as many segment files as it needs.
 //!
-//! Each file keeps room for a stamp, which is a hash of its bytes. The table of contents repeats it as
-//! a mark, so a segment of another build is found with one small read.
+//! Each segment reserves room for a *stamp*, which is a hash of its bytes. The table of contents
+//! records the stamp's offset and value as a *mark*. One small read then detects a segment from
+//! another build.
 
 use super::replace::segment_path;
 use lip::{Error, StagedFile};
@@ -63,7 +64,7 @@ impl Segment {
         pieces.try_for_each(|left| self.write(&ZEROS[..left.min(ZEROS.len())]))
     }
 
-    /// Writes `bytes` over earlier ones, without a change to the stamp.
+    /// Overwrites earlier bytes. The stamp's hash does not include `bytes`.
     pub(super) fn overwrite(&mut self, offset: u64, bytes: &[u8]) -> Result<(), Error> {
         let file = &mut self.file;
         let written = file.seek(SeekFrom::Start(offset)).and_then(|_| file.write_all(bytes));
@@ -71,9 +72,11 @@ impl Segment {
     }
 }
 
-/// The marks of `segments`, each of which comes with its offset in the archive.
+/// Writes the stamps of `segments`, and returns their marks. Each segment comes with its offset in
+/// the archive.
 ///
-/// A segment that lies within one entry has no room for a stamp, so its first bytes stand in.
+/// A segment that lies entirely within one entry has no room for a stamp, so its mark is made from
+/// its first bytes.
 pub(super) fn mark_all(segments: Vec<(u64, &mut Segment)>) -> Result<Vec<Mark>, Error> {
     let unstamped = segments.iter().filter(|(_, it)| it.stamp.is_none()).count().max(1) as u64;
     let share = (Mark::MAX_TOTAL_SIZE - MAX_SEGMENTS * STAMP_SIZE) / unstamped;
@@ -82,7 +85,7 @@ pub(super) fn mark_all(segments: Vec<(u64, &mut Segment)>) -> Result<Vec<Mark>, 
             let stamp = segment.hasher.finish().to_le_bytes();
             return segment.overwrite(offset, &stamp).map(|()| Mark::new(start + offset, &stamp));
         }
-        // The header is written last.
+        // The header is written later, so a mark must not include it.
         let offset = (ArchiveHeader::SIZE as u64).saturating_sub(start);
         let size = segment.size.saturating_sub(offset).min(share).min(Mark::MAX_SIZE);
         let mut bytes = vec![0; size as usize];
@@ -101,12 +104,12 @@ pub(super) struct Segments {
     archive: PathBuf,
     segment_size: u64,
     first_number: usize,
-    /// Invariant: there is one at least, and all but the last are full.
+    /// Invariant: there is at least one segment, and all but the last are full.
     pub(super) files: Vec<Segment>,
 }
 
 impl Segments {
-    /// A run that starts with the segment `first_number` of `archive`.
+    /// Starts writing at the segment `first_number` of `archive`.
     pub(super) fn create(
         archive: &Path,
         segment_size: u64,
@@ -141,7 +144,8 @@ impl Segments {
         Ok(())
     }
 
-    /// Leaves zeros up to `position`. With `may_stamp`, stamps can go among them.
+    /// Pads with zeros up to `position`. With `may_stamp`, a segment that has no stamp yet may put
+    /// it in this padding.
     pub(super) fn skip_to(&mut self, position: u64, may_stamp: bool) -> Result<(), Error> {
         if position.div_ceil(self.segment_size) > MAX_SEGMENTS {
             return Err(too_many_segments(&self.archive));

@@ -13,7 +13,7 @@ use lip_stream::{
 };
 use std::collections::{BTreeMap, HashSet};
 
-/// All that some archives give when they are mounted in order.
+/// The combined contents of some archives that are mounted in order.
 pub(super) struct Base<'a> {
     archives: Vec<&'a Archive>,
     overlay: Overlay,
@@ -64,19 +64,20 @@ impl<'a> Base<'a> {
         Ok(self.schemas.attach(reader))
     }
 
-    /// The ids that references may have.
+    /// The ids that a reference into the base may have: of items, their former names, and raw
+    /// files.
     pub(super) fn ids(&self) -> impl Iterator<Item = ItemId> {
         let items = self.overlay.items.iter();
         let items = items.flat_map(|it| self.unit(it).head().former_ids(it.id).chain([it.id]));
         items.chain(self.files().map(FileEntry::id))
     }
 
-    /// The ids of its items whose names have one of these hashes.
+    /// The ids of the base's items whose names have one of these hashes.
     pub(super) fn named(&self, hashes: &HashSet<u64>) -> impl Iterator<Item = ItemId> {
         self.overlay.items.iter().map(|it| it.id).filter(|id| hashes.contains(&id.name_hash()))
     }
 
-    /// Reads its items that are `wanted`, and all that they need, except those that are `known`.
+    /// Reads the `wanted` items of the base and all that they need, but skips the `known` items.
     pub(super) fn game_items(
         &self,
         mut wanted: Vec<ItemId>,
@@ -111,7 +112,7 @@ impl<'a> Base<'a> {
         self.overlay.lists.contains_key(&name_hash)
     }
 
-    /// The items of `unit` that would not load just the same from the base.
+    /// The items of `unit` that the base lacks, or has in a different form.
     fn changed_items(&self, unit: &UnitEntry) -> impl Iterator<Item = ItemId> {
         let types = UnitTypes::of(unit);
         let is_changed = move |new: &ItemEntry<'_>| {
@@ -121,8 +122,8 @@ impl<'a> Base<'a> {
         unit.head().items().filter(is_changed).map(|item| item.id)
     }
 
-    /// For each of `units`, the items that a patch must hold. A new version that all languages share
-    /// would hide the localised ones of the base, so those come along.
+    /// For each of `units`, the items that a patch must hold. A changed item that all languages
+    /// share would hide the base's localised versions, so those are included too.
     pub(super) fn changes(&self, units: &[UnitEntry]) -> Vec<HashSet<ItemId>> {
         let mut changes: Vec<HashSet<_>> =
             units.iter().map(|unit| self.changed_items(unit).collect()).collect();
@@ -133,7 +134,8 @@ impl<'a> Base<'a> {
         changes
     }
 
-    /// Adds the localised items that only the base has, and that the `changes` would hide.
+    /// Copies into the patch the localised items that only the base has, and that `changes` would
+    /// hide.
     pub(super) fn copy_hidden_languages(
         &self,
         source: &InputFolder<'_>,
@@ -176,7 +178,7 @@ impl<'a> Base<'a> {
         })
     }
 
-    /// Deletes all that `new` does not have.
+    /// Adds a deletion for each item and raw file of the base that `new` lacks.
     pub(super) fn delete_the_rest(&self, new: &Contents, out: &mut ArchiveWriter) {
         let items = keys(new);
         for old in self.overlay.items.iter().filter(|it| !items.contains(&(it.id, it.language))) {
@@ -190,7 +192,7 @@ impl<'a> Base<'a> {
     }
 }
 
-/// Checks that `archives` are a game that mounts, and that it is for the target of `source`.
+/// Checks that each patch in `archives` follows its base, and that all have the target of `source`.
 fn check_compatible(archives: &[&Archive], source: &InputFolder<'_>) -> Result<(), Error> {
     let stack = archives.iter().map(|it| Stacked {
         name: it.name(),

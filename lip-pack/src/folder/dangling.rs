@@ -14,7 +14,7 @@ use std::{collections::HashSet, fmt, path::Path};
 pub struct DanglingReference {
     /// The unit that has the reference.
     pub file: String,
-    /// The name of the item that has it, or its id if the unit is stripped.
+    /// The name of the item that has the reference, or its id if the unit is stripped.
     pub item: String,
     /// The path of the member.
     pub member: String,
@@ -22,9 +22,11 @@ pub struct DanglingReference {
     pub ty: String,
     /// The missing item.
     pub target: ItemId,
-    /// The name that the reference was written with. A stripped unit holds only its hashes. It is then
-    /// known if they fit a name in the folder or in an earlier archive, also without its extension
-    /// or its first folders.
+    /// The target's name as the reference was written.
+    ///
+    /// A stripped unit holds only the name's hash. The name is then known only if the hash matches
+    /// a name in the folder or in an earlier archive. Those names are also tried without their
+    /// extension and their leading folders.
     pub target_name: Option<String>,
     /// The name in the folder that was probably meant.
     pub nearest_name: Option<String>,
@@ -34,13 +36,13 @@ pub struct DanglingReference {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Dangling {
-    /// Up to [`MAX_LISTED_REFERENCES`] of them, in the order of their files.
+    /// The first [`MAX_LISTED_REFERENCES`] references, in the order of their files.
     pub first: Vec<DanglingReference>,
-    /// How many there are.
+    /// The number of dangling references, including those that are not listed.
     pub count: usize,
 }
 
-/// The ids that references may have: of the items, their earlier names and the raw files.
+/// The ids that a reference into `contents` may have: of items, their former names, and raw files.
 #[must_use]
 pub fn ids_of(contents: &Contents) -> HashSet<ItemId> {
     let heads = contents.units.iter().map(UnitEntry::head);
@@ -49,19 +51,20 @@ pub fn ids_of(contents: &Contents) -> HashSet<ItemId> {
     items.chain(contents.files.iter().map(FileEntry::id)).collect()
 }
 
-/// The name in `source` that is nearest to that of the missing `target`, of those of its type.
+/// The name in `source` that is closest to `name`, among the assets of the same type as `target`.
 fn nearest_name(source: &Contents, target: ItemId, name: &str) -> Option<String> {
     let items = source.units.iter().flat_map(|unit| unit.head().items());
     let items = items.filter(|it| it.id.type_hash() == target.type_hash()).filter_map(|it| it.name);
     let files = source.files.iter().filter(|_| target.type_hash() == FileRef::TYPE_HASH);
     let others = items.chain(files.map(|file| &*file.name));
-    // A lower layer may have the very item that a patch has deleted.
+    // A lower layer may have the very item that a patch has deleted. Do not suggest that item.
     let others = others.filter(|other| ItemId::hash_of(other) != target.name_hash());
     nearest(name, others).map(String::from)
 }
 
 impl Dangling {
-    /// Notes the references of `item` that are to none of `ids`. Without a schema, it finds none.
+    /// Records the references of `item` whose targets are not in `ids`. It finds none if the item
+    /// has no schema.
     #[doc(hidden)] // For `lip-tools`.
     pub fn check(&mut self, file: &str, item: &UnitItem, ids: &HashSet<ItemId>) {
         let Ok(value) = item.value() else { return };
@@ -82,7 +85,7 @@ impl Dangling {
         }
     }
 
-    /// Adds those of a `later` file.
+    /// Appends the dangling references of a `later` file.
     #[doc(hidden)] // For `lip-tools`.
     pub fn append(&mut self, later: Self) {
         self.count += later.count;
@@ -90,8 +93,9 @@ impl Dangling {
         self.first.truncate(MAX_LISTED_REFERENCES);
     }
 
-    /// Refuses these unless they are allowed. It looks for the targets' names in `source`, in
-    /// `earlier` archives, and in the one that is about to be replaced at `output`.
+    /// Fails if there are dangling references, unless they `are_allowed`. Either way, it looks up
+    /// the targets' names in `source`, in the `earlier` archives, and in the old archive at
+    /// `output`.
     pub(super) fn refuse_unless_allowed(
         mut self,
         are_allowed: bool,
@@ -108,8 +112,8 @@ impl Dangling {
         if are_allowed { Ok(self) } else { Err(PackError::Dangling(self)) }
     }
 
-    /// Looks in `all` for the names that were probably meant, and also in `earlier` builds for the names
-    /// of the targets.
+    /// Fills in the names of stripped targets from `all` and `earlier`, and suggests a nearest name
+    /// from `all`.
     #[doc(hidden)] // For `lip-tools`.
     pub fn find_names(&mut self, all: &[&Contents], earlier: &[&Contents]) {
         if self.first.iter().any(|it| it.target_name.is_none()) {

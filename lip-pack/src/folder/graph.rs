@@ -6,8 +6,9 @@ use lip::{Error, ItemId};
 use lip_stream::archive::{ListedItem, LoadList, UnitEntry};
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-/// The lists that nobody has asked for may have this many entries for each item and reference, and
-/// this many more. Ten thousand props that share a library would otherwise each repeat all of it.
+/// The default load lists together may have this many entries for each item and each reference,
+/// plus `SPARE_ENTRIES`. Without a limit, ten thousand props that share a library would each list
+/// all of it.
 const ENTRIES_PER_NODE_OR_EDGE: usize = 8;
 const SPARE_ENTRIES: usize = 64 << 10;
 
@@ -19,22 +20,22 @@ struct Node<'a> {
     id: ItemId,
     name: &'a str,
     size: u32,
-    /// Indices of nodes. A reference to an item that is nowhere is left out.
+    /// The nodes that this item's `Ref`s lead to. Dangling references are left out.
     needs: Vec<usize>,
-    /// Whether it is in the folder, and no `Ref` names it.
+    /// Whether the item is in the folder, and no `Ref` names it.
     is_unreferenced: bool,
 }
 
-/// An item that the folder needs of its game, in one language.
+/// An item of the base game that the folder needs, in one language.
 pub(super) struct GameItem {
     pub(super) id: ItemId,
     pub(super) size: u32,
     pub(super) former_ids: Vec<ItemId>,
-    /// They are unknown if it has no schema.
+    /// The targets of the item's `Ref`s, or `None` if it has no schema.
     pub(super) needs: Option<Vec<ItemId>>,
 }
 
-/// The items in the order of their files.
+/// The items, in the order of their files, with an edge for each `Ref`.
 #[derive(Default)]
 pub(super) struct DependencyGraph<'a> {
     nodes: Vec<Node<'a>>,
@@ -65,7 +66,7 @@ impl<'a> DependencyGraph<'a> {
         graph
     }
 
-    /// The same with all that the units need of `game`, and with its items that are called `roots`.
+    /// As `new`, but also adds the items of `game` that the units need, or that `roots` name.
     pub(super) fn with_game(
         units: &'a [UnitEntry],
         needs: &Dependencies,
@@ -105,7 +106,7 @@ impl<'a> DependencyGraph<'a> {
         }
     }
 
-    /// What its lists so far lack.
+    /// The warnings for the lists that have been made so far, if any of them are incomplete.
     pub(super) fn warnings(&self) -> impl Iterator<Item = PackWarning> + use<> {
         let items_without_schema = (self.items_without_schema > 0)
             .then_some(PackWarning::NoSchema(self.items_without_schema));
@@ -113,7 +114,7 @@ impl<'a> DependencyGraph<'a> {
         items_without_schema.into_iter().chain(short)
     }
 
-    /// One list for each of `names`, or with none, for each name that only `SoftRef`s lead to.
+    /// Makes one load list for each of `names`. If `names` is empty, it makes the default lists.
     pub(super) fn lists(&mut self, names: &[String]) -> Result<Vec<LoadList>, PackError> {
         if names.is_empty() {
             return Ok(self.default_lists(|_| true));
@@ -126,7 +127,8 @@ impl<'a> DependencyGraph<'a> {
         Ok(roots.values().map(|roots| self.item_list(roots, self.all_reachable(roots))).collect())
     }
 
-    /// A list for each item that `is_chosen`, needs others, and is named by no `Ref`.
+    /// Makes the default lists: one for each item that `is_chosen`, needs other items, and is named
+    /// by no `Ref`.
     pub(super) fn default_lists(&mut self, is_chosen: impl Fn(ItemId) -> bool) -> Vec<LoadList> {
         let candidates =
             self.nodes_by_name(|it| it.is_unreferenced && !it.needs.is_empty() && is_chosen(it.id));
@@ -171,7 +173,8 @@ impl<'a> DependencyGraph<'a> {
         Ok(lists)
     }
 
-    /// The list `old` of an earlier build as it is in this one, unless all its roots have gone.
+    /// Makes the list `old` of an earlier build again for this build. Returns `None` if all its
+    /// roots have gone.
     pub(super) fn renewed(&self, old: &LoadList) -> Option<LoadList> {
         let roots: Vec<_> =
             old.roots.iter().filter_map(|id| self.numbers.get(id)).copied().collect();
@@ -196,7 +199,7 @@ impl<'a> DependencyGraph<'a> {
         nodes_by_name
     }
 
-    /// The number of these nodes and of their references.
+    /// The number of `nodes` plus the number of their references.
     fn node_and_edge_count(&self, nodes: &[usize]) -> usize {
         nodes.iter().map(|&node| 1 + self.nodes[node].needs.len()).sum()
     }
@@ -205,7 +208,8 @@ impl<'a> DependencyGraph<'a> {
         self.reach(roots, usize::MAX).0
     }
 
-    /// What `roots` need, nearest first, and the cost of that. It stops once that is over `limit`.
+    /// A breadth-first search from `roots`. Returns the nodes that it reached, and its cost in
+    /// entries. It stops once the cost is over `limit`.
     fn reach(&self, roots: &[usize], limit: usize) -> (Vec<usize>, usize) {
         let mut seen = HashSet::new();
         let mut reached: Vec<_> = roots.iter().copied().filter(|&it| seen.insert(it)).collect();
@@ -227,7 +231,7 @@ impl<'a> DependencyGraph<'a> {
         (reached, cost)
     }
 
-    /// The list that goes by the name of its `roots`.
+    /// A list that is named after its `roots`, which all have one name.
     fn item_list(&self, roots: &[usize], reached: Vec<usize>) -> LoadList {
         let first = &self.nodes[roots[0]];
         let mut list = self.list(first.name, roots, reached);

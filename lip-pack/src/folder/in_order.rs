@@ -1,4 +1,4 @@
-//! From a loose folder to an archive in the order of its files, or to a patch.
+//! Packs a loose folder into an archive or a patch, in the order of its files.
 
 use super::{
     PackNotes, PackOptions, PackWarning, base::Base, check_output_is_not_input, dangling::ids_of,
@@ -15,16 +15,24 @@ use std::{collections::HashSet, fmt, path::Path};
 /// Checks the units of a folder, and packs them with its raw files and load lists, in the order of
 /// their paths. The same folder gives the same archive.
 ///
-/// ```no_run
+/// ```
 /// use lip_pack::FolderPacker;
 /// use lip_stream::Archive;
 ///
-/// FolderPacker::new().pack("assets", "game.lipa")?;
+/// # let folder = tempfile::tempdir()?;
+/// # let [assets, game] = ["assets", "game.lipa"].map(|name| folder.path().join(name));
+/// # std::fs::create_dir(&assets)?;
+/// # let mut unit = lip::UnitWriter::new(lip::Target::HOST);
+/// # unit.add("levels/quarry", &lip::Block::<16>::from([7; 100]))?;
+/// # unit.save(assets.join("quarry.lip"))?;
+/// # let patch = folder.path().join("patch1.lipa");
+/// FolderPacker::new().pack(&assets, &game)?;
 ///
-/// // Later: only what has changed or gone since
-/// let shipped = Archive::open("game.lipa")?;
-/// FolderPacker::new().base(&shipped).pack("assets", "patch1.lipa")?;
-/// # Ok::<(), lip_pack::PackError>(())
+/// // A patch holds only what has changed or gone since its base.
+/// std::fs::write(assets.join("credits.txt"), "Thank you for playing")?;
+/// let packed = FolderPacker::new().base(&Archive::open(&game)?).pack(&assets, &patch)?;
+/// assert_eq!((packed.contents.units.len(), packed.contents.files.len()), (0, 1));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone)]
 #[must_use]
@@ -51,9 +59,9 @@ enum ListSource<'a> {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct PackedFolder {
-    /// Its sizes.
+    /// The archive's header, with its sizes.
     pub header: ArchiveHeader,
-    /// What it holds.
+    /// The archive's table of contents.
     pub contents: Contents,
     /// The dangling references that were allowed.
     pub dangling: Dangling,
@@ -82,25 +90,29 @@ impl<'a> FolderPacker<'a> {
         Self { sizes: options, ..self }
     }
 
-    /// Says which files are packed, and in which form.
+    /// Sets which files are packed, and in which form.
     pub fn options(self, options: PackOptions<'a>) -> Self {
         Self { options, ..self }
     }
 
-    /// Leaves the unchanged segments of this earlier build as they are, if it has the
-    /// [stable layout](ArchiveOptions::stable). The new archive then has that layout and its sizes.
+    /// Keeps the unchanged segments of this earlier build as they are, if it has the [stable
+    /// layout](ArchiveOptions::stable). The new archive then gets the same layout, sector size and
+    /// segment size.
     pub fn previous(self, archive: &'a Archive) -> Self {
         Self { previous: Some(archive), ..self }
     }
 
-    /// Compresses all units this way, on all cores. Otherwise each stays as it is.
+    /// Recompresses all units with `compression`, on all cores. By default, each unit keeps its
+    /// own.
     pub fn compression(self, compression: Compression) -> Self {
         Self { compression: Some(compression), ..self }
     }
 
-    /// Makes a patch, of what differs from this archive. Call it again for each earlier patch, in
-    /// order. The folder must hold the whole game, since the patch deletes what it lacks.
-    /// Unless it is given roots or regions, the patch renews the load lists that the base has.
+    /// Makes a patch that holds only what differs from `archive`. Call it again for each earlier
+    /// patch, in order.
+    ///
+    /// The folder must hold the whole game, since the patch deletes whatever the folder lacks.
+    /// Unless you give roots or regions, the patch updates the load lists that the base has.
     pub fn base(mut self, archive: &'a Archive) -> Self {
         self.base.push(archive);
         self
@@ -112,7 +124,7 @@ impl<'a> FolderPacker<'a> {
         Self { keeps_missing: true, ..self }
     }
 
-    /// Makes the load lists for the items with these names, if there are any.
+    /// Makes load lists only for the items with these names. An empty list keeps the default.
     pub fn roots(self, names: impl IntoIterator<Item: Into<String>>) -> Self {
         Self { lists: ListSource::Roots(names.into_iter().map(Into::into).collect()), ..self }
     }
@@ -127,7 +139,7 @@ impl<'a> FolderPacker<'a> {
         Self { allows_dangling: true, ..self }
     }
 
-    /// Has `progress` called with the share of the work that is done, which rises to 1.
+    /// Sets a callback that gets the share of the work that is done, from 0 to 1.
     pub fn on_progress(self, progress: &'a (dyn Fn(f64) + Sync)) -> Self {
         Self { progress, ..self }
     }
@@ -135,8 +147,9 @@ impl<'a> FolderPacker<'a> {
     /// Packs `folder` into `archive`.
     ///
     /// # Errors
-    /// If a file is damaged or cannot be read, one name has two contents, a reference dangles, a root
-    /// is unknown, or the archive is an input or cannot be written. An old one then stays as it was.
+    /// If a file is damaged or cannot be read, two different assets have one name, a reference
+    /// dangles, a root is unknown, or the archive is an input or cannot be written. Any old archive
+    /// is then unchanged.
     pub fn pack(
         &self,
         folder: impl AsRef<Path>,
@@ -215,7 +228,7 @@ impl<'a> FolderPacker<'a> {
             let mut reader = source.open(unit)?;
             needs.read(&mut reader, |item| dangling.check(&unit.name, item, &ids))?;
             if changes.is_empty() && !base.is_empty() {
-                // The base has all of it.
+                // The base already has every item of this unit.
             } else if changes.len() == reader.item_count() && !source.reshapes(unit) {
                 out.add_unit(&unit.name, unit.language, source.bytes(unit)?, unit.size())?;
             } else {
@@ -233,7 +246,7 @@ impl<'a> FolderPacker<'a> {
         Ok((needs, dangling))
     }
 
-    /// The load lists that the archive needs, of which a patch has only those that differ.
+    /// The load lists to write. A patch gets only the lists that differ from its base's.
     fn needed_lists(
         &self,
         graph: &mut DependencyGraph<'_>,
@@ -252,7 +265,8 @@ impl<'a> FolderPacker<'a> {
         Ok(lists)
     }
 
-    /// The lists of `base` as they are now. Unless those are regions, `changed` items get theirs too.
+    /// Makes the lists of `base` again for this build. `changed` items also get default lists,
+    /// unless the base has regions and the folder holds the whole game.
     fn lists_like(
         &self,
         base: &Base<'_>,

@@ -10,13 +10,13 @@ use std::path::Path;
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct IndexedFolder {
-    /// The units in the folder.
+    /// The number of units in the folder.
     pub units: usize,
-    /// Those whose items had to be read.
+    /// The number of units whose items had to be read.
     pub units_read: usize,
-    /// The load lists in the index.
+    /// The number of load lists in the index.
     pub lists: usize,
-    /// What those lists lack.
+    /// Warnings about load lists that are incomplete.
     pub warnings: Vec<PackWarning>,
 }
 

@@ -21,7 +21,8 @@ use std::{
 
 pub(super) struct InputFolder<'a> {
     folder: &'a Path,
-    /// A unit has a copy if it has been converted, which is then in `converted`.
+    /// The folder's entries. A unit that has been converted has one copy, which is its offset in
+    /// `converted`. Other units have none.
     pub(super) contents: Contents,
     pub(super) notes: PackNotes,
     pub(super) schemas: SchemaFiles,
@@ -31,7 +32,7 @@ pub(super) struct InputFolder<'a> {
 }
 
 impl<'a> InputFolder<'a> {
-    /// All of `folder` that is to go into `archive`.
+    /// Scans `folder` for everything that is to go into `archive`.
     pub(super) fn scan(
         folder: &'a Path,
         archive: &Path,
@@ -49,7 +50,7 @@ impl<'a> InputFolder<'a> {
             return Err(bad_output(archive, "one of the files to pack"));
         }
         contents.files.retain(|file| !is_output(&file.name));
-        // The packer's own files are no news.
+        // The packer's own output and temporary files are not reported as left out.
         left_out.retain(|it| match it.why {
             Omission::Hidden => !it.name.rsplit('/').next().is_some_and(is_temporary),
             _ => !is_output(&it.name),
@@ -130,7 +131,7 @@ impl<'a> InputFolder<'a> {
             return Err(reader.blame(error.into()));
         }
         if reader.schema()?.is_none() {
-            // A schema file beside it says why it does not fit.
+            // If a schema file beside the unit does not fit, this gives the error that says why.
             UnitReader::open(&path)?.schema()?;
         }
         Ok(reader)
@@ -160,7 +161,8 @@ impl<'a> InputFolder<'a> {
         self.compression.is_some() || (self.strips && !unit.is_stripped())
     }
 
-    /// Has `out` store further blocks as the unit with `head` does, but with any chosen compression.
+    /// Sets `out` to store further blocks like the unit with `head`. A compression that the user
+    /// has chosen takes priority.
     pub(super) fn blocks_like(&self, out: UnitWriter, head: &UnitHead) -> UnitWriter {
         let out = out.blocks_like(head);
         match self.compression {
@@ -169,7 +171,8 @@ impl<'a> InputFolder<'a> {
         }
     }
 
-    /// The unit that `reader` has, in the form that it is to be packed in, with the items to `keep`.
+    /// Writes the unit of `reader` in the form that it is to be packed in, with only the items that
+    /// `keep` accepts.
     pub(super) fn rewrite(
         &self,
         reader: &mut UnitReader<'_>,

@@ -1,4 +1,4 @@
-//! From a loose folder to an archive, a patch, or an index with load lists.
+//! Turns a loose folder into an archive or a patch, or gives it an index with load lists.
 
 mod base;
 mod dangling;

@@ -1,4 +1,4 @@
-//! What each version of each item refers to, and the file in which a folder keeps that.
+//! The targets of each item's `Ref`s, and the file in which a loose folder caches them.
 
 use crate::save::save;
 use lip::{
@@ -8,7 +8,8 @@ use lip::{
 use lip_stream::archive::{FolderScan, UnitEntry};
 use std::{collections::HashMap, fs, io::Write, path::Path};
 
-/// By id and content hash, so that an entry is never out of date.
+/// The targets of each item's `Ref`s. The key is the item's id and content hash, so an entry is
+/// never stale.
 #[derive(Default)]
 pub(super) struct Dependencies(HashMap<(ItemId, u64), Vec<ItemId>>);
 
@@ -38,7 +39,7 @@ impl Id {
 }
 
 impl Dependencies {
-    /// A cache that is missing or damaged is an empty one.
+    /// Reads the cache of `folder`. A missing or damaged cache counts as empty.
     pub(super) fn cached(folder: &Path) -> Self {
         let bytes = fs::read(folder.join(FolderScan::NEEDS)).unwrap_or_default();
         let Ok(cache) = lip::load::<Array<Cached>>(bytes) else { return Self::default() };
@@ -48,7 +49,7 @@ impl Dependencies {
         Self(cache.iter().map(entry).collect())
     }
 
-    /// Saves what it knows of the items of `units`.
+    /// Saves the entries for the items of `units` as the cache of `folder`.
     pub(super) fn save(&self, folder: &Path, units: &[UnitEntry]) -> Result<(), Error> {
         let entries = units.iter().flat_map(|unit| unit.head().items()).filter_map(|item| {
             let needs = self.of(&item)?.iter().copied().map(Id::of).collect();
@@ -70,8 +71,8 @@ impl Dependencies {
         unit.head().items().all(|item| self.of(&item).is_some())
     }
 
-    /// Checks all of `unit`, and shows each item to `visit`. Of a unit that has no
-    /// schema, it learns nothing.
+    /// Verifies `unit`, calls `visit` for each item, and records the item's dependencies. A unit
+    /// without a schema is verified, but adds no dependencies.
     pub(super) fn read(
         &mut self,
         unit: &mut UnitReader<'_>,

@@ -1,4 +1,4 @@
-//! What both packers can be told about their input, and what they say of it.
+//! The options and the notes that both packers have in common.
 
 use super::Patterns;
 use lip::{Target, schema::Schema};
@@ -7,17 +7,24 @@ use std::{fmt, sync::Arc};
 
 /// Which files of a folder are packed, and in which form.
 ///
-/// A pattern is a glob that goes by the paths in the folder, in any case. One without a `/` matches
-/// at any depth, and one that matches a folder stands for all in it.
+/// A pattern is a glob that is matched against paths within the folder, ignoring case. A pattern
+/// without a `/` matches at any depth. A pattern that matches a folder matches everything in it.
 ///
-/// ```no_run
+/// ```
 /// use lip_pack::{FolderPacker, PackOptions};
 ///
-/// let game = lip_stream::Archive::open("game.lipa")?;
-/// let options = PackOptions::new().dlc_of(&game).exclude("*.psd").strip();
-/// let packed = FolderPacker::new().options(options).pack("winter", "winter.lipa")?;
-/// println!("left out: {:?}", packed.notes.left_out);
-/// # Ok::<(), lip_pack::PackError>(())
+/// # let folder = tempfile::tempdir()?;
+/// # let [assets, game] = ["assets", "game.lipa"].map(|name| folder.path().join(name));
+/// # std::fs::create_dir(&assets)?;
+/// # let mut unit = lip::UnitWriter::new(lip::Target::HOST);
+/// # unit.add("levels/quarry", &lip::Block::<16>::from([7; 100]))?;
+/// # unit.save(assets.join("quarry.lip"))?;
+/// # std::fs::write(assets.join("quarry.psd"), "layers")?;
+/// let options = PackOptions::new().exclude("*.psd").strip();
+/// let packed = FolderPacker::new().options(options).pack(&assets, &game)?;
+/// assert_eq!(packed.notes.left_out[0].name, "quarry.psd");
+/// assert!(packed.contents.units[0].is_stripped());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone, Debug, Default)]
 #[must_use]
@@ -30,24 +37,25 @@ pub struct PackOptions<'a> {
 }
 
 impl<'a> PackOptions<'a> {
-    /// All files, each as it is.
+    /// The default options, which pack every file unchanged.
     pub fn new() -> Self {
         Self::default()
     }
 
-    /// Leaves out what matches `pattern`.
+    /// Leaves out the files and folders that match `pattern`.
     pub fn exclude(mut self, pattern: impl Into<String>) -> Self {
         self.patterns.exclude.push(pattern.into());
         self
     }
 
-    /// Packs what matches `pattern` as raw files, even if it is named as a unit or an archive is.
+    /// Packs the files that match `pattern` as raw files, even if they have the extension of a unit
+    /// or an archive.
     pub fn raw(mut self, pattern: impl Into<String>) -> Self {
         self.patterns.raw.push(pattern.into());
         self
     }
 
-    /// Leaves the names of items and the schemas out, once references have been checked.
+    /// Strips the items' names and the schemas, after the references have been checked.
     pub fn strip(self) -> Self {
         Self { strips: true, ..self }
     }
@@ -57,26 +65,27 @@ impl<'a> PackOptions<'a> {
         Self { target: Some(target), ..self }
     }
 
-    /// Reads stripped units by `schema`, also those of a base or a game.
+    /// Supplies a schema for reading stripped units, including those of a base or of a DLC's game.
     pub fn schema(self, schema: impl Into<Arc<Schema>>) -> Self {
         Self { schema: Some(schema.into()), ..self }
     }
 
-    /// Packs a DLC or a mod of `game`: references may lead there, and load lists have what they need
-    /// of it. Call it again for each of the game's patches, in order.
+    /// Packs a DLC or a mod for `game`. References may then lead into the game, and load lists
+    /// include the game's items that they need. Call it again for each of the game's patches, in
+    /// order.
     pub fn dlc_of(mut self, game: &'a Archive) -> Self {
         self.game.push(game);
         self
     }
 }
 
-/// What a packer has to say besides the archive.
+/// The files that a packer has left out, and its warnings.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct PackNotes {
-    /// What the folder has and the archive lacks.
+    /// The files of the folder that are not in the archive.
     pub left_out: Vec<LeftOut>,
-    /// What may be a mistake.
+    /// The warnings, each of which may point to a mistake.
     pub warnings: Vec<PackWarning>,
 }
 
@@ -88,7 +97,8 @@ pub enum PackWarning {
     UnusedPattern(String),
     /// Windows cannot make a file of this name, so the entry cannot be extracted there.
     ReservedName(String),
-    /// This many load lists have only their roots and what those name.
+    /// This many load lists were cut short. They hold only their roots and the items that the roots
+    /// refer to directly.
     ShortLists(usize),
     /// The references of this many stripped items could not be checked or followed.
     NoSchema(usize),

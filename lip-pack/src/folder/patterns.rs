@@ -35,7 +35,7 @@ impl Patterns {
     }
 }
 
-/// One for the path itself, and one for all that is in it.
+/// Each pattern becomes two globs: one for the path itself, and one for everything under it.
 const GLOBS_PER_PATTERN: usize = 2;
 
 /// Patterns as [`PackOptions`](super::PackOptions) describes them, ready to match.
@@ -43,12 +43,12 @@ const GLOBS_PER_PATTERN: usize = 2;
 pub struct Globs(GlobSet);
 
 impl Globs {
-    /// Fails with the first pattern that is no glob.
+    /// Compiles `patterns`. The error names the first pattern that is not a valid glob.
     pub fn new(patterns: &[impl AsRef<str>]) -> Result<Self, PackError> {
         compile(patterns).map(Self)
     }
 
-    /// The index of each pattern that matches a path, in rising order. One may come twice.
+    /// The indices of the patterns that match `path`, in ascending order. An index may come twice.
     pub fn matching(&self, path: &str) -> impl Iterator<Item = usize> + use<> {
         self.0.matches(path).into_iter().map(|glob| glob / GLOBS_PER_PATTERN)
     }

@@ -18,18 +18,20 @@ use std::{
     path::Path,
 };
 
-/// The member `lip` of all three files. One that lacks it is of this version.
+/// The format version of all three kinds of file, in their member `lip`. A file without that member
+/// has this version.
 pub(crate) const VERSION: u64 = 1;
 
 const MAX_UNKNOWN_KEYS: usize = 20;
 
-/// Read before the rest, whose form another version may change.
+/// The version alone. It is read first, since another version may change the form of the rest.
 #[derive(serde::Deserialize)]
 struct Version {
     lip: Option<WholeNumber<u64>>,
 }
 
-/// Counts the entries of any of the files, in no memory.
+/// Counts a file's entries without allocating, so that the limits are checked before the real
+/// parse.
 #[derive(serde::Deserialize)]
 struct Counts {
     #[serde(default, alias = "Items")]
@@ -38,7 +40,7 @@ struct Counts {
     regions: Vec<IgnoredAny>,
 }
 
-/// Has `parse` read the file at `path`, and names that in any error.
+/// Reads the file at `path` with `parse`, and names the file in any error.
 pub(crate) fn open<T>(
     path: &Path,
     parse: fn(&[u8]) -> Result<T, PlanError>,
@@ -51,7 +53,7 @@ pub(crate) fn open<T>(
         parse(&bytes).map_err(invalid)
     };
     attempt().map_err(|error: io::Error| {
-        // A person has typed the file, so a mistake in it is no damage.
+        // The file is written by hand, so a mistake in it is not classed as damage.
         let inner = error.get_ref().and_then(|inner| inner.downcast_ref::<PlanError>());
         let class = inner.map_or(Class::of_io(&error), PlanError::class);
         PlanError::File(Error::from(error).classed(class).in_file(path.display()))
@@ -62,7 +64,8 @@ pub(crate) fn read<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, PlanError> {
     read_noting(bytes, &mut BTreeSet::new())
 }
 
-/// The same, and adds the first few keys that `T` does not know to `unknown`, as `assets[].usag`.
+/// As `read`, but also adds the first few keys that `T` does not know to `unknown`, in the form
+/// `assets[].usag`.
 pub(crate) fn read_noting<T: DeserializeOwned>(
     bytes: &[u8],
     unknown: &mut BTreeSet<String>,
@@ -70,7 +73,7 @@ pub(crate) fn read_noting<T: DeserializeOwned>(
     check_size(bytes.len() as u64)?;
     let text = strict_text(bytes).map_err(|error| PlanError::Json(error.to_string()))?;
     let text = text.as_bytes();
-    // What is no object is left to `T`, which can say what it should be.
+    // Anything but an object is left to `T`, whose error says what is expected.
     if text.trim_ascii_start().starts_with(b"{") {
         check_version(parse(text)?)?;
         if let Ok(Counts { assets, regions }) = parse(text) {

@@ -55,7 +55,7 @@ impl Layout {
     /// Reads a layout, as leniently as [`Manifest::from_json`](crate::Manifest::from_json).
     ///
     /// # Errors
-    /// If it has another form or a newer version, or a [limit](crate::limits) is passed.
+    /// If the JSON has the wrong form or a newer version, or exceeds a [limit](crate::limits).
     pub fn from_json(bytes: &[u8]) -> Result<Self, PlanError> {
         let form: LayoutForm = json::read(bytes)?;
         let numbers = |list: Vec<WholeNumber<u32>>| list.iter().map(|it| it.0).collect::<Vec<_>>();
@@ -89,7 +89,7 @@ impl Layout {
         save(path.as_ref(), |file| self.write_json(file))
     }
 
-    /// Writes it with one bucket, region or asset on each line.
+    /// Writes the layout as JSON, with one bucket, region or asset on each line.
     ///
     /// # Errors
     /// If `out` fails.

@@ -1,4 +1,4 @@
-//! What the planner gives: buckets in disc order, and which of them each region reads.
+//! The planner's output: buckets in disc order, and which of them each region reads.
 
 mod form;
 mod predict;
@@ -14,11 +14,12 @@ use std::ops::Range;
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Layout {
-    /// In disc order.
+    /// The buckets, in disc order.
     pub buckets: Vec<Bucket>,
-    /// In the manifest's order.
+    /// The buckets that each region reads, in the manifest's order of regions.
     pub regions: Vec<RegionBuckets>,
-    /// The manifest's assets, by which a later plan tells what has changed. Empty if unknown.
+    /// The name, size and hash of each asset, from which a later plan tells what has changed. Empty
+    /// if unknown.
     pub(crate) assets: Vec<AssetFingerprint>,
 }
 
@@ -36,7 +37,7 @@ pub struct Bucket {
 pub struct RegionBuckets {
     /// The region's name.
     pub name: String,
-    /// Indices into [`Layout::buckets`], rising.
+    /// Indices into [`Layout::buckets`], in ascending order.
     pub buckets: Vec<u32>,
 }
 
@@ -52,8 +53,8 @@ impl Layout {
     /// Where each bucket lies on the disc, with the manifest's framing.
     ///
     /// # Errors
-    /// If this is not a whole layout of `manifest`: an asset is unknown or off the disc, or a region
-    /// lacks one that it needs.
+    /// If this is not a complete layout of `manifest`: an asset is unknown or in no bucket, or a
+    /// region does not read an asset that it needs.
     pub fn extents(&self, manifest: &Manifest) -> Result<Vec<Range<u64>>, PlanError> {
         manifest.check()?;
         self.check_indices(manifest.assets.len())?;
@@ -96,7 +97,8 @@ impl Layout {
         if here != there {
             return invalid(format!("it has {here} regions, and the manifest {there}"));
         }
-        // For each asset, the last to read it: 1 for the disc as a whole, then the regions from 2.
+        // For each asset, its last reader so far: 0 for none, 1 for any bucket, and 2 onwards for
+        // the regions.
         let mut read_by = vec![0; manifest.assets.len()];
         self.buckets.iter().flat_map(|it| &it.assets).for_each(|&it| read_by[it as usize] = 1);
         if let Some(asset) = read_by.iter().position(|&reader| reader == 0) {

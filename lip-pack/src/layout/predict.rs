@@ -8,7 +8,7 @@ use crate::{
 use lip_stream::drive::{DriveModel, SimulatedDrive};
 use std::{ops::Range, time::Duration};
 
-/// How a layout loads on a drive. Means are over the regions, by their weights.
+/// How a layout loads on a drive. Each mean is over the regions, weighted by their weights.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Prediction {
@@ -20,7 +20,7 @@ pub struct Prediction {
     pub seeks: f64,
     /// The mean of [`RegionLoad::unneeded`].
     pub unneeded: f64,
-    /// In the manifest's order.
+    /// The load of each region, in the manifest's order.
     pub regions: Vec<RegionLoad>,
 }
 
@@ -28,13 +28,14 @@ pub struct Prediction {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct RegionLoad {
-    /// The drive's time. As in the streamer, a gap is read through where that beats a seek.
+    /// The time that the drive takes. As in the scheduler, a gap is read through if that is faster
+    /// than a seek.
     pub time: Duration,
-    /// Its runs of neighbouring buckets.
+    /// The number of runs of adjacent buckets that the region reads.
     pub seeks: u64,
-    /// The bytes of its buckets.
+    /// The total size of the region's buckets.
     pub bytes: u64,
-    /// The bytes among those that are not one copy of an asset that it needs.
+    /// The part of `bytes` beyond one copy of each asset that the region needs.
     pub unneeded: u64,
 }
 

@@ -1,4 +1,4 @@
-//! What the planner is given: assets, and which of them each region needs.
+//! The planner's input: assets, and which of them each region needs.
 
 mod forms;
 
@@ -19,7 +19,8 @@ pub struct Manifest {
     pub regions: Vec<Region>,
     /// What the archive needs besides the assets' own bytes.
     pub framing: Framing,
-    /// Up to 20 keys of its file that were ignored, such as a misspelt `assets[].usag`.
+    /// Up to 20 unknown keys that were ignored in the manifest's file, such as a misspelt
+    /// `assets[].usag`.
     pub unknown_keys: BTreeSet<String>,
 }
 
@@ -27,13 +28,13 @@ pub struct Manifest {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Asset {
-    /// What identifies it from one build to the next.
+    /// The name that identifies the asset from one build to the next.
     pub name: String,
-    /// Its bytes as stored.
+    /// The stored size in bytes.
     pub size: u64,
-    /// When the game reads it.
+    /// When the game reads the asset.
     pub usage: Usage,
-    /// Assets share a bucket only if this is equal. Give each language its own.
+    /// Only assets of the same group share a bucket. Give each language a group of its own.
     pub group: u32,
     /// Any text that changes when the content does. Without it, only a new size shows a change.
     pub hash: Option<String>,
@@ -43,15 +44,15 @@ pub struct Asset {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum Usage {
-    /// With its regions. What is read most goes to the outer edge.
+    /// Read when its regions load. The data that is read most goes to the outer edge.
     #[default]
     Loaded,
-    /// With its regions, while the game is being played. All such data goes on one layer.
+    /// Read when its regions load during play. All such data goes on one layer.
     Streamed,
-    /// Between other reads. It is stored once, in the middle.
+    /// Read between other reads. It is stored once, in the middle of the disc.
     Music,
-    /// Seldom, like a video or the executable. It is stored once, at the inner edge, as is any
-    /// loaded asset that no region needs.
+    /// Read seldom, like a video or the executable. It is stored once, at the inner edge. So is any
+    /// `Loaded` asset that no region needs.
     Once,
 }
 
@@ -59,11 +60,11 @@ pub enum Usage {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Region {
-    /// What identifies it from one build to the next.
+    /// The name that identifies the region from one build to the next.
     pub name: String,
-    /// Indices into [`Manifest::assets`], in any order. One given twice counts once.
+    /// Indices into [`Manifest::assets`], in any order. A repeated index counts once.
     pub assets: Vec<u32>,
-    /// How often it loads, compared with the others.
+    /// How often the region loads, relative to the other regions.
     pub weight: f64,
 }
 
@@ -71,11 +72,11 @@ pub struct Region {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Framing {
-    /// Once, before the first bucket.
+    /// The bytes before the first bucket.
     pub disc: u64,
-    /// For each bucket.
+    /// The extra bytes for each bucket.
     pub bucket: u64,
-    /// For each copy of an asset.
+    /// The extra bytes for each copy of an asset.
     pub copy: u64,
 }
 
@@ -108,11 +109,12 @@ impl Manifest {
         json::open(path.as_ref(), Self::from_json)
     }
 
-    /// Reads either form of manifest, in UTF-8 or UTF-16. Trailing commas and comments are allowed.
+    /// Reads a manifest in LIP's form or in that of Insomniac's `dedupe`, as UTF-8 or UTF-16.
+    /// Trailing commas and comments are allowed.
     ///
     /// # Errors
-    /// If it is neither form or of a newer version, a region names an asset that does not exist,
-    /// or a [limit](crate::limits) is passed.
+    /// If the JSON has neither form or a newer version, a region names an asset that does not
+    /// exist, or a [limit](crate::limits) is exceeded.
     pub fn from_json(bytes: &[u8]) -> Result<Self, PlanError> {
         let mut unknown_keys = BTreeSet::new();
         let form: forms::EitherForm = json::read_noting(bytes, &mut unknown_keys)?;
@@ -140,7 +142,8 @@ impl Manifest {
         Ok(())
     }
 
-    /// A little more than the `least` budget, which has room for only one bucket if each costs bytes.
+    /// A budget a little above `least`. If buckets have framing, `least` itself has room for only
+    /// one bucket, which every region would have to read.
     pub(crate) fn modest_budget(&self, least: u64) -> u64 {
         least + least / 100 + 4 * self.regions.len() as u64 * self.framing.bucket
     }

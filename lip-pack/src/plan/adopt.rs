@@ -1,4 +1,5 @@
-//! Lets regions that need more than they did read the copies that a previous layout already has.
+//! Lets a region that needs more assets than before read the copies that the previous layout
+//! already has.
 
 use super::{Problem, search::PATCH_PRICE};
 use std::ops::Range;
@@ -30,7 +31,8 @@ impl Problem {
         }
     }
 
-    /// The stretches in a row that `region` gains most by reading, if any repay their seek.
+    /// The run of adjacent stretches that `region` gains most by reading, if any run gains more
+    /// than its seek costs.
     fn best_run(&self, region: u32, lacking: &[usize], bytes: &[u64]) -> Option<Range<usize>> {
         let mut useful = vec![0; bytes.len()];
         for group in lacking.iter().map(|&it| &self.groups[it]) {

@@ -25,6 +25,20 @@ use std::{fmt, ops::RangeInclusive, sync::Mutex};
 /// Chooses which assets to copy, how to put them in buckets, and in what order.
 ///
 /// The same input gives the same layout on every machine.
+///
+/// ```
+/// use lip_pack::{Asset, Manifest, PlanOptions, Planner, Region};
+///
+/// let assets = ["rock", "cave", "cliff"].map(|name| Asset::new(name, 1_000_000));
+/// let regions = vec![Region::new("caves", [0, 1]), Region::new("coast", [0, 2])];
+/// let manifest = Manifest::new(assets.into(), regions);
+///
+/// let planner = Planner::new(&manifest).options(PlanOptions::new().effort(0.01));
+/// assert_eq!(planner.budgets()?, 3_000_000..=4_000_000);
+/// // With room for a second copy of the rock, each region loads with one seek.
+/// assert_eq!(planner.plan(4_000_000)?.prediction.seeks, 1.0);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone)]
 pub struct Planner<'a> {
     manifest: &'a Manifest,
@@ -33,13 +47,13 @@ pub struct Planner<'a> {
     progress: &'a (dyn Fn(f64) + Sync),
 }
 
-/// A layout, and what is to be expected of it.
+/// A layout with its predicted load times.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Plan {
     /// Where everything goes.
     pub layout: Layout,
-    /// Its size, and its load times on the planner's drive.
+    /// The layout's size, and its load times on the planner's drive.
     pub prediction: Prediction,
     /// The bytes of the copies that are new, changed or moved, if there was a previous layout.
     pub changed_bytes: Option<u64>,
@@ -58,21 +72,21 @@ impl<'a> Planner<'a> {
         Self { options, ..self }
     }
 
-    /// Keeps unchanged data where this layout of an earlier build has it. Assets and regions are
+    /// Keeps unchanged data where `layout`, from an earlier build, has it. Assets and regions are
     /// matched by name.
     #[must_use]
     pub fn previous(self, layout: &'a Layout) -> Self {
         Self { previous: Some(layout), ..self }
     }
 
-    /// Has `progress` called with the share of the work that is done, which rises to 1.
+    /// Sets a callback that gets the share of the work that is done, from 0 to 1.
     #[must_use]
     pub fn on_progress(self, progress: &'a (dyn Fn(f64) + Sync)) -> Self {
         Self { progress, ..self }
     }
 
-    /// The budgets that matter: from the smallest that works to one at which each region has its
-    /// own copy of everything.
+    /// The range of useful budgets: from the smallest that works, to the size at which each region
+    /// has its own copy of everything.
     ///
     /// # Errors
     /// If the manifest, the previous layout or an option is not valid.
@@ -80,7 +94,7 @@ impl<'a> Planner<'a> {
         Ok(PlanRun::new(self, 0)?.budgets())
     }
 
-    /// The fastest layout that it finds within `budget` bytes.
+    /// Searches for the fastest layout that fits in `budget` bytes.
     ///
     /// # Errors
     /// As for [`budgets`](Self::budgets), or if the budget or a layer is too small.
@@ -90,10 +104,12 @@ impl<'a> Planner<'a> {
         run.finish(|problem, progress| search::solve(problem, self.options.effort, progress))
     }
 
-    /// The layout of the k-way method, with its buckets in a good order. The method knows no budget.
+    /// Makes a layout with the k-way method, and orders its buckets to save seeks. The method takes
+    /// no budget.
     ///
     /// # Errors
-    /// As for [`budgets`](Self::budgets), or if there is a previous layout, which it cannot keep.
+    /// As for [`budgets`](Self::budgets), or if a previous layout was given, which the method
+    /// cannot keep.
     pub fn k_way(&self, options: KWay) -> Result<Plan, PlanError> {
         options.check()?;
         if self.previous.is_some() {
@@ -107,7 +123,7 @@ impl<'a> Planner<'a> {
         })
     }
 
-    /// Load time against disc size: a plan for each of `budgets`, made on all cores.
+    /// Plans each of `budgets` on all cores, to show load time against disc size.
     ///
     /// # Errors
     /// As for [`plan`](Self::plan).

@@ -1,4 +1,4 @@
-//! What every plan is told, whether it is of a manifest or of a folder.
+//! The options for planning, which manifests and folders have in common.
 
 use crate::{PlanError, layout::check_drive, limits::MAX_EFFORT};
 use lip_stream::drive::DriveModel;
@@ -18,12 +18,14 @@ impl PlanOptions {
         Self { drive: DriveModel::flat(), effort: 1.0 }
     }
 
-    /// Sets the drive, which prices seeks against bytes and gives the disc's shape.
+    /// Sets the drive model, which gives the cost of a seek relative to reading, and the disc's
+    /// geometry.
     pub fn drive(self, drive: DriveModel) -> Self {
         Self { drive, ..self }
     }
 
-    /// Scales the length of the search: above 0, and up to [`MAX_EFFORT`].
+    /// Multiplies the length of the search by `effort`, which must be above 0 and at most
+    /// [`MAX_EFFORT`].
     pub fn effort(self, effort: f64) -> Self {
         Self { effort, ..self }
     }

@@ -1,4 +1,5 @@
-//! Stretches of disc with their assets, and the layout that a row of them makes.
+//! Pieces, which are stretches of disc with their assets, and how a sequence of them becomes a
+//! layout.
 
 use super::previous::PreviousLayout;
 use crate::{Bucket, Layout, Manifest, RegionBuckets, Usage, layout::AssetFingerprint};
@@ -7,12 +8,12 @@ use std::collections::BTreeSet;
 /// Assets that the same regions read: one bucket for each [`Asset::group`](crate::Asset) in it.
 pub(super) struct Piece {
     pub(super) usage: Usage,
-    /// In rising order.
+    /// The regions that read the piece, in ascending order.
     pub(super) readers: Vec<u32>,
     pub(super) assets: Vec<u32>,
-    /// With framing.
+    /// The size in bytes, including framing.
     pub(super) bytes: u64,
-    /// Where the previous layout has it.
+    /// The piece's site in the previous layout, if it has one.
     pub(super) site: Option<u32>,
 }
 

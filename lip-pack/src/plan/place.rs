@@ -5,7 +5,8 @@ use super::piece::{Piece, bytes_of};
 use crate::Usage;
 use lip_stream::drive::DriveModel;
 
-/// How many of the cheapest joints a row may be cut at, which bounds a quadratic search.
+/// The most boundaries between pieces that are tried as cuts, besides those that cost no seek. It
+/// bounds a quadratic search.
 const MAX_CUTS: usize = 2000;
 
 pub(super) struct Placer<'a> {
@@ -18,7 +19,8 @@ pub(super) struct Placer<'a> {
 }
 
 impl Placer<'_> {
-    /// Pieces of one usage come in the order that the search gave them.
+    /// Puts `pieces` in disc order. Pieces of one usage must be given in the order that the search
+    /// chose.
     pub(super) fn place(&self, mut pieces: Vec<Piece>) -> Vec<Piece> {
         let total = bytes_of(&pieces);
         let mut take = |usage| pieces.extract_if(.., |it| it.usage == usage).collect::<Vec<_>>();
@@ -26,7 +28,8 @@ impl Placer<'_> {
         let streamed = self.hottest_first(take(Usage::Streamed), total);
         let (has_streamed, music_bytes) = (!streamed.is_empty(), bytes_of(&music));
 
-        // Both layers are filled from the outer edge, where one ends and the other starts.
+        // Both layers are filled from the outer edge, where the first layer ends and the second
+        // starts.
         let room = self.first_layer().min(total);
         let mut first: Vec<_> = streamed.into_iter().flatten().collect();
         let (streamed_count, mut second) = (first.len(), Vec::new());
@@ -48,7 +51,7 @@ impl Placer<'_> {
         let streamed = pieces.len() - streamed_count..pieces.len();
         pieces.extend(second);
 
-        // Music goes amid what is read while it plays.
+        // Music goes in the middle of the data that is read while it plays.
         let inside = pieces.iter().take_while(|piece| piece.usage == Usage::Once).count();
         let amid = if has_streamed {
             streamed
@@ -74,7 +77,8 @@ impl Placer<'_> {
         pieces.iter().take_while(fits).count()
     }
 
-    /// The cheapest joint in the middle fifth of `pieces`, or else the nearest to it.
+    /// The boundary in the middle fifth of `pieces` where a cut adds the fewest seeks. If that
+    /// fifth has no boundary, the nearest one.
     fn middle(&self, pieces: &[Piece]) -> usize {
         let (total, mut before) = (bytes_of(pieces), 0u64);
         let boundaries = (0..=pieces.len()).map(|at| {
@@ -100,13 +104,14 @@ impl Placer<'_> {
         regions.into_iter().fold(0.0, |sum, &region| sum + self.weights[region as usize])
     }
 
-    /// How often a byte of these pieces is read, on average.
+    /// The *heat* of these pieces: how often one of their bytes is read, on average.
     fn heat(&self, pieces: &[Piece]) -> f64 {
         let reads = pieces.iter().map(|piece| piece.bytes as f64 * self.weight(&piece.readers));
         reads.sum::<f64>() / bytes_of(pieces).max(1) as f64
     }
 
-    /// Cuts a row into runs, hottest first, each with its hotter end first.
+    /// Cuts a sequence of pieces into runs, and sorts them hottest first. Each run starts with its
+    /// hotter end.
     fn hottest_first(&self, mut pieces: Vec<Piece>, disc_size: u64) -> Vec<Vec<Piece>> {
         let mut runs = Vec::new();
         for at in self.cuts(&pieces, disc_size) {
@@ -121,7 +126,8 @@ impl Placer<'_> {
         runs.into_iter().map(|(_, run)| run).collect()
     }
 
-    /// Where runs start, from the last: wherever faster reads repay the seeks that a cut adds.
+    /// The index at which each run starts, last run first. A cut is made wherever faster reads
+    /// repay the seeks that it adds.
     fn cuts(&self, pieces: &[Piece], disc_size: u64) -> Vec<usize> {
         let mut boundaries: Vec<_> =
             (0..pieces.len()).map(|at| (at, self.cut_seeks(pieces, at))).collect();
@@ -142,7 +148,8 @@ impl Placer<'_> {
             let line = &curve[curve.partition_point(|it| it.heat * bytes <= reads).max(1) - 1];
             bytes * line.cost + (reads - line.heat * bytes) * line.slope
         };
-        // The least cost up to each joint, and the joint at which its last run starts.
+        // Dynamic programming: the least cost up to each boundary, and the boundary at which its
+        // last run starts.
         let (mut best, mut last_free) = (vec![(0.0, 0)], 0);
         for (index, &(at, seeks)) in boundaries.iter().enumerate().skip(1) {
             let ways =
@@ -158,8 +165,9 @@ impl Placer<'_> {
         starts.skip(1).map(|index| boundaries[index].0).collect()
     }
 
-    /// What a byte costs by its heat, if all pieces lay in order of heat: its own reads, and the
-    /// delay to those that it pushes inward. The curve is concave, so mixing heats in a run costs.
+    /// The cost of a byte as a function of its heat, if all pieces were sorted by heat. That is the
+    /// time of its own reads, plus the delay to the bytes that it pushes inward. The curve is
+    /// concave, so a run that mixes heats costs more.
     fn cost_curve(&self, pieces: &[Piece], disc_size: u64) -> Vec<CurveSegment> {
         let mut heats: Vec<_> =
             pieces.iter().map(|it| (self.weight(&it.readers), it.bytes)).collect();
@@ -188,8 +196,8 @@ struct CurveSegment {
     slope: f64,
 }
 
-/// Puts pieces where the previous layout has them. A new one follows the piece that it came after,
-/// if that has its usage, or else goes last.
+/// Puts pieces in the order of the previous layout. A new piece stays after the piece that precedes
+/// it, if that has the same usage. If the previous layout has no piece of its usage, it goes last.
 pub(super) fn keep_previous_order(pieces: Vec<Piece>) -> Vec<Piece> {
     let first_site = |usage| pieces.iter().filter(|it| it.usage == usage).find_map(|it| it.site);
     let mut keys = Vec::new();

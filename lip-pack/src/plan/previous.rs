@@ -3,17 +3,17 @@
 use crate::{Layout, Manifest, PlanError};
 use std::collections::{HashMap, VecDeque};
 
-/// An earlier layout, in this manifest's numbers. Neighbouring buckets with the same readers count
-/// as one *site*, which is named by the first of them.
+/// An earlier layout, with assets and regions renumbered as in the current manifest. Adjacent
+/// buckets with the same readers count as one *site*, which has the index of its first bucket.
 pub(super) struct PreviousLayout {
     /// The regions that read each bucket.
     pub(super) readers: Vec<Vec<u32>>,
-    /// The sites that held each asset, in rising order.
+    /// The sites that held each asset, in ascending order.
     pub(super) sites: Vec<Vec<u32>>,
     /// Whether each asset is as it was.
     pub(super) unchanged: Vec<bool>,
-    /// Each asset's index in the earlier manifest, which keeps its place in a bucket. New assets
-    /// come last.
+    /// Each asset's index in the earlier manifest. Sorting by it keeps the order within a bucket,
+    /// with new assets last.
     pub(super) rank: Vec<usize>,
 }
 
@@ -66,15 +66,15 @@ impl PreviousLayout {
         Ok(previous)
     }
 
-    /// Whether a copy of `asset` at `site` is already there.
+    /// Whether the previous layout has an up-to-date copy of `asset` at `site`.
     pub(super) fn holds(&self, asset: u32, site: Option<u32>) -> bool {
         let asset = asset as usize;
         self.unchanged[asset] && site.is_some_and(|site| self.sites[asset].contains(&site))
     }
 }
 
-/// For each old name, its index among the new, however it is spelled. Names that repeat are paired
-/// in order.
+/// For each old name, its index among the new names, in any spelling. Repeated names are paired in
+/// order.
 fn match_names<'a>(
     old: impl Iterator<Item = &'a str>,
     new: impl Iterator<Item = &'a str>,

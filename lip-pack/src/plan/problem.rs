@@ -1,39 +1,39 @@
-//! What a method is given and gives back, with assets merged into groups.
+//! The input and output of a planning method, in which assets are merged into groups.
 
 /// Assets that are needed by the same regions, and so can always stay together.
 pub(crate) struct Group {
-    /// In rising order, and not empty.
+    /// The regions that need the group, in ascending order. Never empty.
     pub(crate) needed_by: Vec<u32>,
     /// The bytes of one copy.
     pub(crate) bytes: u64,
-    /// Which of `Problem::previous` held it.
+    /// The indices in `Problem::previous` of the stretches that held the group.
     pub(crate) previous: Vec<u32>,
-    /// Whether those copies are still good.
+    /// Whether the copies in those stretches are up to date.
     pub(crate) unchanged: bool,
 }
 
 pub(crate) struct Problem {
-    /// Largest first, and not empty.
+    /// The groups, largest first. Never empty.
     pub(crate) groups: Vec<Group>,
-    /// Of each region. The mean of the whole manifest is 1.
+    /// The weight of each region. The mean over the whole manifest is 1.
     pub(crate) weights: Vec<f64>,
     /// The readers of each stretch of the previous layout, in disc order.
     pub(crate) previous: Vec<Vec<u32>>,
     /// The bytes that the drive could read in the time of one seek.
     pub(crate) seek_bytes: f64,
-    /// The framing of a stretch.
+    /// The bytes of framing for each stretch.
     pub(crate) stretch_bytes: u64,
-    /// At least `least_size`.
+    /// The most bytes to use. At least `least_size()`.
     pub(crate) budget: u64,
 }
 
-/// A piece of disc that the same regions read.
+/// A contiguous part of the disc that one set of regions reads.
 pub(crate) struct Stretch {
-    /// In rising order.
+    /// The regions that read the stretch, in ascending order.
     pub(crate) readers: Vec<u32>,
-    /// In rising order.
+    /// The groups with a copy here, in ascending order.
     pub(crate) groups: Vec<u32>,
-    /// Which of `Problem::previous` it is.
+    /// The stretch's index in `Problem::previous`, unless it is new.
     pub(crate) origin: Option<u32>,
 }
 
@@ -51,7 +51,7 @@ impl Problem {
         self.stretch_bytes + self.groups.iter().map(|group| group.bytes).sum::<u64>()
     }
 
-    /// The bytes of a stretch for each region, beyond which more space buys nothing.
+    /// The size at which each region has a stretch of its own. More space than this gains nothing.
     pub(crate) fn full_size(&self) -> u64 {
         let copies = self.groups.iter().map(|group| group.bytes * group.needed_by.len() as u64);
         self.stretch_bytes.saturating_mul(self.weights.len() as u64) + copies.sum::<u64>()

@@ -16,7 +16,7 @@ impl Random {
         mixed ^ (mixed >> 31)
     }
 
-    /// A number from 0 up to `end`, or 0 if that is 0.
+    /// A number in `0..end`, or 0 if `end` is 0.
     pub(crate) fn below(&mut self, end: usize) -> usize {
         (((self.bits() >> 32) * end as u64) >> 32) as usize
     }
@@ -25,12 +25,13 @@ impl Random {
         choices[self.below(choices.len())]
     }
 
-    /// A number from 0 up to 1.
+    /// A number in `0.0..1.0`.
     pub(super) fn fraction(&mut self) -> f64 {
         (self.bits() >> 11) as f64 / (1u64 << 53) as f64
     }
 
-    /// Roughly exponential with a mean of 1: a logarithm that is straight between powers of two.
+    /// A roughly exponential number with a mean of 1. The logarithm is approximated linearly
+    /// between powers of two, since `ln` may differ between machines.
     pub(super) fn exponential(&mut self) -> f64 {
         let below_one = 1f64.to_bits() - self.fraction().to_bits();
         below_one as f64 / (1u64 << 52) as f64 * std::f64::consts::LN_2

@@ -14,14 +14,14 @@ pub(super) struct PlanRun<'a> {
     planner: &'a Planner<'a>,
     previous: Option<PreviousLayout>,
     placer: Placer<'a>,
-    /// The loaded part comes first.
+    /// The subproblem of the loaded assets comes first.
     subproblems: Vec<Subproblem>,
-    /// What is stored once.
+    /// The pieces that need no search, since they have one copy.
     stored_once: Vec<Piece>,
 }
 
 impl<'a> PlanRun<'a> {
-    /// `budget` only tells how far the head will have to move.
+    /// Prepares a run. Here `budget` is used only to estimate how far the drive's head moves.
     pub(super) fn new(planner: &'a Planner, budget: u64) -> Result<Self, PlanError> {
         let Planner { manifest, options: options @ PlanOptions { drive, .. }, .. } = planner;
         manifest.check()?;
@@ -45,8 +45,8 @@ impl<'a> PlanRun<'a> {
         total(Problem::least_size)..=total(Problem::full_size)
     }
 
-    /// Gives each part spare bytes in proportion to what it could use. Streamed data gets no more
-    /// than fits on one layer with the music.
+    /// Gives each subproblem spare bytes in proportion to what it could use. Streamed data gets no
+    /// more than fits on one layer with the music.
     pub(super) fn divide_budget(&mut self, budget: u64) -> Result<(), PlanError> {
         let (minimum, full) = self.budgets().into_inner();
         let spare = budget.min(full).checked_sub(minimum);

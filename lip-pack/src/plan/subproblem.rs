@@ -1,4 +1,4 @@
-//! Sorts a manifest's assets into those that are searched over and those that are stored once.
+//! Divides a manifest's assets into subproblems for the search, and pieces that are stored once.
 
 use super::{Arrangement, Group, Problem, Stretch, piece::Piece, previous::PreviousLayout};
 use crate::{Manifest, Usage};
@@ -25,7 +25,7 @@ struct GroupKey<'a> {
     unchanged: bool,
 }
 
-/// The parts, with no budget yet, and the pieces that are stored once.
+/// Returns the subproblems, with no budget yet, and the pieces that are stored once.
 pub(super) fn sort(
     manifest: &Manifest,
     previous: Option<&PreviousLayout>,

@@ -15,14 +15,14 @@ const ROW_NAME: usize = 20;
 #[derive(Clone, Debug)]
 pub struct Axis {
     pub(super) title: String,
-    /// From the left or the bottom.
+    /// The values at the two ends, starting at the left or the bottom.
     range: Range<f64>,
     ticks: Ticks,
 }
 
 #[derive(Clone, Debug)]
 enum Ticks {
-    /// Round numbers of a unit, which is so many of the chart's.
+    /// Round numbers of a display unit: the unit's size in the chart's values, and its symbol.
     Numbers(f64, String),
     Rows(Vec<String>),
 }
@@ -51,7 +51,7 @@ impl Axis {
         matches!(self.ticks, Ticks::Rows(_))
     }
 
-    /// How far along it `value` is, from 0 to 1.
+    /// The position of `value` along the axis, from 0 to 1.
     pub(super) fn share(&self, value: f64) -> f64 {
         let share = (value - self.range.start) / (self.range.end - self.range.start);
         if share.is_nan() { 0.0 } else { share.clamp(0.0, 1.0) }

@@ -4,7 +4,7 @@ use super::{Axis, Chart, Ink, Report, Section, text};
 use lip_stream::log::{Recording, Stage};
 use std::{ops::Range, sync::Arc, time::Duration};
 
-/// Reads are joined into legs until these are this share of the whole time.
+/// Consecutive reads are joined into one move, until that lasts the whole time divided by this.
 const MOVES_PER_LOG: u32 = 16;
 
 /// A seek, or reads that follow on from each other.
@@ -14,7 +14,7 @@ pub(crate) struct HeadMove {
     time: Range<Duration>,
     from: u64,
     to: u64,
-    /// The asset that it starts with.
+    /// The name of the first asset that is read.
     name: Arc<str>,
 }
 
@@ -24,7 +24,7 @@ pub(crate) fn head_moves(log: &Recording) -> Vec<HeadMove> {
     let mut head_moves = Vec::<HeadMove>::new();
     for (event, head) in moves {
         let (is_seek, time) = (event.stage == Stage::Seek, event.time.clone());
-        // What every request costs is logged as a seek that goes nowhere.
+        // The fixed cost of each request is logged as a seek of no distance.
         let stays = !is_seek || head.from == head.to;
         match head_moves.last_mut() {
             Some(last)
@@ -71,7 +71,7 @@ impl Chart {
         chart
     }
 
-    /// Draws `head_moves` so many seconds later than they were.
+    /// Draws `head_moves`, shifted later by `delay` seconds.
     pub(super) fn add_head_moves(&mut self, head_moves: &[HeadMove], delay: f64) {
         let (seeks, reads): (Vec<_>, Vec<_>) =
             head_moves.iter().partition(|head_move| head_move.is_seek);

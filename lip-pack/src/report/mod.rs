@@ -16,7 +16,8 @@ use lip::Error;
 use std::{fmt, io::Write, path::Path};
 use text::Escaped;
 
-/// A page that `Display` gives as HTML. All that it is given stays text.
+/// A report of load times, which `Display` formats as one HTML page. All text that is added is
+/// escaped.
 #[derive(Clone, Debug)]
 pub struct Report {
     title: String,
@@ -57,7 +58,7 @@ impl Section {
         Self { title: title.into(), html: String::new() }
     }
 
-    /// Puts it at the end of `report`.
+    /// Appends the section to `report`.
     pub fn add_to(self, report: &mut Report) {
         report.sections.push(self);
     }

@@ -5,7 +5,7 @@ use std::{
     time::Duration,
 };
 
-/// Text that stays text in HTML and in SVG.
+/// Text that displays with HTML and SVG markup escaped.
 pub(super) struct Escaped<'a>(pub(super) &'a str);
 
 impl fmt::Display for Escaped<'_> {
@@ -19,7 +19,8 @@ impl fmt::Display for Escaped<'_> {
     }
 }
 
-/// The last characters of `text`, which tell paths apart better than the first.
+/// Shortens `text` to `most` characters. It keeps the end, which tells paths apart better than the
+/// start.
 pub(super) fn shortened(text: &str, most: usize) -> String {
     match text.chars().count() {
         count if count <= most => text.into(),
@@ -27,7 +28,7 @@ pub(super) fn shortened(text: &str, most: usize) -> String {
     }
 }
 
-/// The largest unit that `bytes` has one of.
+/// The size and symbol of the largest unit that is not more than `bytes`.
 pub(super) fn byte_unit(bytes: f64) -> (f64, &'static str) {
     let units = [(1e12, "TB"), (1e9, "GB"), (1e6, "MB"), (1e3, "kB")];
     units.into_iter().find(|(size, _)| bytes >= *size).unwrap_or((1.0, "B"))

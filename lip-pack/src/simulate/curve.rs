@@ -5,7 +5,8 @@ use crate::{Asset, Manifest, Region};
 use lip_stream::archive::LoadList;
 use std::{collections::HashMap, ops::RangeInclusive};
 
-/// How far each budget is from the least to the most. The first bytes buy most.
+/// Each budget's position between the smallest and the largest. The steps are closest at the start,
+/// where extra space gains most.
 const STEPS: [f64; 7] = [0.0, 0.015, 0.05, 0.12, 0.25, 0.5, 1.0];
 
 pub(super) fn budgets(range: RangeInclusive<u64>, capacity: Option<u64>) -> Vec<u64> {
@@ -17,7 +18,8 @@ pub(super) fn budgets(range: RangeInclusive<u64>, capacity: Option<u64>) -> Vec<
 }
 
 impl Simulator<'_> {
-    /// Each item and raw file once. Regions need the items of the simulator's language.
+    /// A manifest with each item and raw file of the archive once. Regions need the items of the
+    /// simulator's language.
     pub(super) fn manifest(&self) -> Manifest {
         let contents = self.archive.contents();
         let (mut assets, mut numbers) = (Vec::new(), HashMap::new());

@@ -11,16 +11,16 @@ use std::{fmt, io};
 pub enum SimulationError {
     /// The archive has no load list with a name.
     NoRegions,
-    /// It has no item in this language.
+    /// The archive has no item in this language.
     UnknownLanguage(Language),
     /// The drive's figures are out of range, or its disc is too small.
     Drive(io::Error),
-    /// A region does not load whole.
+    /// A region fails to load completely.
     #[non_exhaustive]
     Load {
-        /// Its name.
+        /// The region's name.
         region: String,
-        /// The first item that has failed.
+        /// The error of the first item that failed.
         cause: LoadError,
     },
     /// A weight, the effort or the number of regions is out of the planner's range.

@@ -20,7 +20,28 @@ use lip_stream::{Archive, drive::DriveModel};
 use rayon::prelude::*;
 use std::{fmt, time::Duration};
 
-/// Loads each named load list of an archive as a region, with nothing in memory and the head parked.
+/// Simulates loading an archive from a drive. Each named load list is a region, and is loaded with
+/// nothing in memory and the head parked.
+///
+/// ```
+/// use lip_pack::Simulator;
+/// use lip_stream::{Archive, drive::DriveModel};
+///
+/// # use lip_pack::{RegionPacker, RegionRoots, Regions};
+/// # let folder = tempfile::tempdir()?;
+/// # let [assets, game] = ["assets", "game.lipa"].map(|name| folder.path().join(name));
+/// # std::fs::create_dir(&assets)?;
+/// # let mut unit = lip::UnitWriter::new(lip::Target::HOST);
+/// # unit.add("levels/quarry", &lip::Block::<16>::from([7; 100]))?;
+/// # unit.save(assets.join("quarry.lip"))?;
+/// # let regions = Regions::new([RegionRoots::new("quarry", ["levels/quarry"])]);
+/// # RegionPacker::new(&regions).pack(&assets, &game)?;
+/// let archive = Archive::open(&game)?;
+/// let simulation = Simulator::new(&archive).drive(DriveModel::wii()).run()?;
+/// assert_eq!(simulation.regions[0].name, "quarry");
+/// assert_eq!(simulation.regions[0].items, 1);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone)]
 pub struct Simulator<'a> {
     archive: &'a Archive,
@@ -31,11 +52,11 @@ pub struct Simulator<'a> {
     progress: &'a (dyn Fn(f64) + Sync),
 }
 
-/// How the regions of an archive load. Means go by the regions' weights.
+/// How the regions of an archive load. Each mean is weighted by the regions' weights.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Simulation {
-    /// The bytes of the archive.
+    /// The archive's size in bytes.
     pub disc_size: u64,
     /// The mean of [`RegionReplay::time`].
     pub time: Duration,
@@ -43,14 +64,14 @@ pub struct Simulation {
     pub predicted: Duration,
     /// The mean of [`RegionReplay::seeks`].
     pub seeks: f64,
-    /// In the archive's order.
+    /// The result for each region, in the order of the archive's load lists.
     pub regions: Vec<RegionReplay>,
     pub(crate) disc_spans: Vec<DiscSpan>,
 }
 
 impl<'a> Simulator<'a> {
-    /// A simulator with the `flat` drive and the first language of the alphabet, whose loader makes
-    /// a [dry run](lip_stream::Loader::dry_run) and so needs none of the game's types.
+    /// A simulator for the `flat` drive and the archive's first language in alphabetical order. Its
+    /// loader makes a [dry run](lip_stream::Loader::dry_run), so it needs none of the game's types.
     #[must_use]
     pub fn new(archive: &'a Archive) -> Self {
         let (language, weights) =
@@ -65,7 +86,7 @@ impl<'a> Simulator<'a> {
         }
     }
 
-    /// Sets the drive. The archive starts at its first byte.
+    /// Sets the drive. The archive starts at the first byte of the disc.
     #[must_use]
     pub fn drive(self, drive: DriveModel) -> Self {
         Self { drive, ..self }
@@ -77,19 +98,20 @@ impl<'a> Simulator<'a> {
         Self { language: Some(language), ..self }
     }
 
-    /// Takes the weights of `regions`, which an archive does not keep.
+    /// Uses the weights of `regions`. An archive does not store weights, so by default all are 1.
     #[must_use]
     pub fn weights(self, regions: &Regions) -> Self {
         Self { weights: regions.weights_of(&self.archive.contents().lists), ..self }
     }
 
-    /// Really loads each region, into a storage from `new`. That needs the game's types.
+    /// Loads each region for real, into a storage that `new` creates. This needs the game's types.
     #[must_use]
     pub fn storage(self, new: &'a (dyn Fn() -> Storage + Sync)) -> Self {
         Self { storage: Some(new), ..self }
     }
 
-    /// Has `progress` called with the share that is done of a run or a curve.
+    /// Sets a callback that gets the share of [`run`](Self::run) or [`curve`](Self::curve) that is
+    /// done.
     #[must_use]
     pub fn on_progress(self, progress: &'a (dyn Fn(f64) + Sync)) -> Self {
         Self { progress, ..self }
@@ -136,8 +158,9 @@ impl<'a> Simulator<'a> {
         })
     }
 
-    /// Load time against disc size: plans of the archive's items and regions at this
-    /// [`effort`](PlanOptions::effort), from the smallest disc to the largest that helps and fits the drive.
+    /// Plans the archive's items and regions for several budgets, at this
+    /// [`effort`](PlanOptions::effort), to show load time against disc size. The budgets range from
+    /// the smallest disc to the largest that still helps and that fits the drive.
     ///
     /// # Errors
     /// As for [`Planner::curve`].

@@ -12,21 +12,21 @@ use std::{io, ops::Range, time::Duration};
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct RegionReplay {
-    /// The name of its load list.
+    /// The name of the region's load list.
     pub name: String,
-    /// From the request until the last item. Only the drive takes time.
+    /// The time from the request until the last item arrives. Only the drive takes simulated time.
     pub time: Duration,
-    /// What the planner expects of its buckets.
+    /// The load time that the planner predicts for the region's buckets.
     pub predicted: Duration,
     /// The part of `time` in which no data flowed.
     pub access_time: Duration,
-    /// The drive's seeks.
+    /// The number of seeks.
     pub seeks: u64,
     /// The bytes that the drive has read.
     pub bytes: u64,
-    /// The items that have arrived.
+    /// The number of items that were loaded.
     pub items: usize,
-    /// Where its buckets lie.
+    /// The byte ranges of the region's buckets.
     pub(crate) runs: Vec<Range<u64>>,
     pub(crate) path: Vec<HeadMove>,
 }

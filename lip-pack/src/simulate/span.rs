@@ -1,17 +1,18 @@
-//! An archive in as much detail as a picture of it needs.
+//! A coarse map of an archive, for the report's picture of the disc.
 
 use crate::disc_map::{DiscMap, Extent, StoredEntry};
 use std::ops::Range;
 
-/// Neighbours with one role are joined until they are this share of the disc.
+/// Adjacent entries with the same `ReadBy` are joined into one span, until that is as large as the
+/// disc divided by this.
 const SPANS_PER_DISC: u64 = 500;
 
-/// Neighbouring entries.
+/// A run of adjacent entries.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct DiscSpan {
     pub(crate) bytes: Range<u64>,
     pub(crate) read_by: ReadBy,
-    /// Its first item or file.
+    /// The name of the span's first item or file.
     pub(crate) name: String,
 }
 
@@ -20,11 +21,13 @@ pub(crate) struct DiscSpan {
 pub(crate) enum ReadBy {
     /// One region.
     Own,
-    /// Up to half of them.
+    /// Several regions, but at most half of them.
     Shared,
+    /// More than half of the regions.
     Common,
-    /// It is a unit that no region reads.
+    /// No region reads this unit.
     Unlisted,
+    /// The entry is a raw file.
     File,
 }
 

@@ -1,6 +1,7 @@
 //! The stable layout: whole entries in segments of any size, and the table of contents in the first.
 //!
-//! An entry's place depends on all the others, so entries wait in a temporary file until the end.
+//! An entry's position depends on all the other entries, so they are kept in a temporary file until
+//! the end.
 
 mod placement;
 
@@ -23,6 +24,7 @@ use std::{
 };
 use twox_hash::XxHash3_64;
 
+/// Collects the entries of a stable archive in a temporary file.
 pub(super) struct Spool {
     archive: PathBuf,
     file: BufWriter<File>,
@@ -30,20 +32,20 @@ pub(super) struct Spool {
     pub(super) previous: Option<Archive>,
 }
 
-/// A file with no name in the folder of `path`, which goes even if the program is killed.
+/// Creates an unnamed file in the folder of `path`. It disappears even if the program is killed.
 pub(crate) fn temporary_beside(path: &Path) -> Result<BufWriter<File>, Error> {
     let folder = path.parent().filter(|it| !it.as_os_str().is_empty()).unwrap_or(Path::new("."));
     let file = tempfile::tempfile_in(folder).map(BufWriter::new);
     file.map_err(|error| Error::from(error).in_file(path.display()))
 }
 
-/// All that has been written to such a file, for reading.
+/// Turns a file from `temporary_beside` into a device for reading it back.
 pub(crate) fn into_device(file: BufWriter<File>, path: &Path) -> Result<FileDevice, Error> {
     let device = file.into_inner().map_err(io::Error::from).and_then(FileDevice::from_file);
     device.map_err(|error| Error::from(error).in_file(path.display()))
 }
 
-/// Every copy of `contents` as a piece, with its offset, in the order of [`copies`].
+/// Every copy of every entry in `contents`, with its offset, in the order of [`copies`].
 fn entries(contents: &Contents) -> Vec<(u64, EntryCopy)> {
     let units = contents.units.iter().map(|unit| {
         let content = XxHash3_64::oneshot(unit.head().as_bytes());
@@ -65,7 +67,7 @@ fn copies(contents: &mut Contents) -> impl Iterator<Item = &mut Vec<u64>> {
     units.chain(contents.files.iter_mut().map(|file| &mut file.copies))
 }
 
-/// The shelves that a stable `archive` has.
+/// Reconstructs the bins of a stable `archive`.
 fn bins_of(archive: &Archive) -> PreviousBins {
     let (header, contents) = (archive.header(), archive.contents());
     let extents = header.extents(contents);
@@ -80,7 +82,8 @@ fn bins_of(archive: &Archive) -> PreviousBins {
     let segment_at = |offset: u64| extents.partition_point(|it| it.bytes.end <= offset);
     for (number, (&start, entry)) in starts.iter().zip(&entries).enumerate() {
         let first_bin = segment_at(start);
-        // A piece that no writer of ours would have placed so is placed anew.
+        // An entry outside the segments for entries was not placed by this writer. It is placed
+        // again.
         let Some(offset) = extents.get(first_bin).and_then(|it| start.checked_sub(it.bytes.start))
         else {
             continue;
@@ -106,8 +109,8 @@ impl Spool {
         self.file.write_all(bytes).map_err(|it| Error::from(it).in_file(self.archive.display()))
     }
 
-    /// Writes all segments but the first, and gives `contents` the places of their entries. Returns
-    /// those segments, and the offset that follows them.
+    /// Writes all segments but the first, and records each entry's offset in `contents`. Returns
+    /// those segments, and the offset of their end.
     pub(super) fn lay_out(
         self,
         contents: &mut Contents,
@@ -154,11 +157,12 @@ impl Spool {
     }
 }
 
-/// Goes on to `position` with zeros, or with what an `old` archive has in the shelf at an offset.
+/// Fills the gap up to `position` with zeros. If the bin is unchanged, `old` has the previous
+/// archive and the bin's offset there, and the gap is copied from it instead.
 fn fill_gap(out: &mut Segments, position: u64, old: Option<(&Archive, u64)>) -> Result<(), Error> {
     let Some((archive, start)) = old else { return out.skip_to(position, false) };
     append(out, start + out.position()..start + position, |at, bytes| {
-        // Nothing reads these bytes, so those that a damaged archive has lost can be any.
+        // Nothing reads a gap, so zeros will do if the old archive is damaged here.
         if archive.device().read_exact_at(at, bytes).is_err() {
             bytes.fill(0);
         }

@@ -12,18 +12,19 @@ pub(super) struct EntryCopy {
     pub(super) size: u64,
 }
 
-/// What goes into one segment, or into the several that one large entry takes.
+/// The entries of one segment, or one large entry that spans several segments.
 #[derive(Clone, Debug, Default)]
 pub(super) struct SegmentBin {
-    /// Indices of pieces, each with its offset from the shelf's start, which rises.
+    /// Each entry's offset from the start of the bin, and its index, in ascending order of offset.
     pub(super) entries: Vec<(u64, usize)>,
-    /// With its stamp. It is 0 for an empty segment.
+    /// The size in bytes, including the stamp. It is 0 for an empty segment.
     pub(super) size: u64,
-    /// Where it starts in the previous archive, if it stays as it was there.
+    /// The bin's offset in the previous archive, if the bin is unchanged.
     pub(super) unchanged_from: Option<u64>,
 }
 
-/// The previous build's shelves. Those that a large entry reaches into are empty.
+/// The previous build's entries and bins. A bin is empty if a large entry from an earlier bin
+/// reaches into its segment.
 #[derive(Default)]
 pub(super) struct PreviousBins {
     pub(super) entries: Vec<EntryCopy>,
@@ -33,19 +34,19 @@ pub(super) struct PreviousBins {
 pub(super) struct Placement<'a> {
     entries: &'a [EntryCopy],
     options: ArchiveOptions,
-    /// One for each segment after the first.
+    /// One bin for each segment after the first.
     bins: Vec<SegmentBin>,
-    /// For each shelf, the bytes of its pieces with their padding.
+    /// For each bin, the bytes of its entries with their padding.
     used_bytes: Vec<u64>,
-    /// The shelf of each piece so far.
+    /// The bin of each entry that has been placed.
     bin_of_entry: Vec<Option<usize>>,
 }
 
-/// The offset of a piece that is to follow all that its shelf has kept.
+/// A placeholder offset, which sorts an entry after all that its bin has kept.
 const AT_THE_END: u64 = u64::MAX;
 
 impl<'a> Placement<'a> {
-    /// The shelves for `entries`, which are in the order in which they should lie.
+    /// Assigns `entries` to bins. They are given in the order in which they should be stored.
     pub(super) fn plan(
         entries: &'a [EntryCopy],
         previous: &PreviousBins,
@@ -75,7 +76,7 @@ impl<'a> Placement<'a> {
         size.next_multiple_of(self.options.sector_size.into())
     }
 
-    /// The segments that pieces of `used` bytes take.
+    /// The number of segments that entries of `used` bytes need.
     fn span(&self, used: u64) -> usize {
         (used + STAMP_SIZE).div_ceil(self.options.segment_size) as usize
     }
@@ -86,7 +87,8 @@ impl<'a> Placement<'a> {
         self.bin_of_entry[entry] = Some(bin);
     }
 
-    /// Returns, by their names, the shelf and the offset of the previous pieces that are gone.
+    /// Puts each unchanged entry where it was. Returns the bin and offset of each previous entry
+    /// that has changed or gone, by the hash of its name.
     fn keep_unchanged(&mut self, previous: &PreviousBins) -> HashMap<u64, VecDeque<(usize, u64)>> {
         let mut alike = HashMap::<_, VecDeque<_>>::new();
         for (number, entry) in self.entries.iter().enumerate() {
@@ -105,8 +107,9 @@ impl<'a> Placement<'a> {
         vacated
     }
 
-    /// Puts each changed piece where its last version was, if it fits. If not, that version stays as
-    /// dead bytes until its segment changes for another reason. What is deleted does not stay.
+    /// Puts each changed entry where its previous version was, if it fits. If it does not, the
+    /// previous version stays as dead bytes until its segment changes for another reason. A deleted
+    /// entry is always removed.
     fn replace_changed(&mut self, mut vacated: HashMap<u64, VecDeque<(usize, u64)>>) {
         for (number, entry) in self.entries.iter().enumerate() {
             let places =
@@ -125,14 +128,15 @@ impl<'a> Placement<'a> {
         }
     }
 
-    /// Whether a large piece on `bin` can reach over `span` segments.
+    /// Whether a large entry in `bin` can extend over `span` segments.
     fn is_free(&self, bin: usize, span: usize) -> bool {
-        // A shelf that was in use may yet get the new version of a piece.
+        // A bin that the previous build used may still get the new version of an entry.
         let mut next = self.bins.iter().skip(bin + 1).take(span - 1);
         next.all(|it| it.size == 0 && it.entries.is_empty())
     }
 
-    /// Prefers segments that change anyway, and leaves an eighth of each for its entries to grow.
+    /// Chooses the bin for a new entry. It prefers segments that change anyway, and leaves an
+    /// eighth of each segment free for its entries to grow.
     fn bin_for_new(&mut self, entry: usize) -> usize {
         let (size, segment) = (self.padded(self.entries[entry].size), self.options.segment_size);
         let used_end = self.used_end();
@@ -162,7 +166,7 @@ impl<'a> Placement<'a> {
         self.bins.iter().rposition(|bin| !bin.entries.is_empty())
     }
 
-    /// The number of segments up to the last that has anything.
+    /// The number of segments up to and including the last one in use.
     fn used_end(&self) -> usize {
         self.last_used().map_or(0, |last| last + self.span(self.used_bytes[last]))
     }

@@ -1,7 +1,7 @@
 //! Writes the buckets of a layout as units.
 //!
-//! Where a block ends depends only on the items at that place, so a changed item leaves the stored
-//! bytes of all other blocks as they were.
+//! Where a block ends depends only on the items next to that boundary. So a changed item leaves the
+//! stored bytes of all other blocks as they were.
 
 use super::{
     inventory::{Inventory, InventoryItem, UNIT_SIZE},
@@ -19,10 +19,12 @@ use std::ptr;
 /// The mean raw size of a block of small items.
 const MEAN_SHARED_BLOCK_SIZE: u64 = 16 << 10;
 
-/// How many units' worth of items each thread is given before all that they have made is written.
+/// A batch has about this many units for each thread. Each batch is written out before the next is
+/// compressed.
 const UNITS_PER_THREAD: u64 = 4;
 
-/// The entries of the archive in their order, and for each load list the numbers of those it reads.
+/// The archive's entries in order. `reads` has, for each load list, the indices of the entries that
+/// it reads.
 pub(super) struct Schedule<'a> {
     pub(super) entries: Vec<PlannedEntry<'a>>,
     pub(super) reads: Vec<Vec<usize>>,
@@ -30,7 +32,7 @@ pub(super) struct Schedule<'a> {
 
 /// One entry of the archive.
 pub(super) enum PlannedEntry<'a> {
-    /// It has one block at least, each has one item at least, and all are of one language.
+    /// A unit of one language. It has at least one block, and no block is empty.
     Unit {
         name: String,
         blocks: Vec<Vec<&'a InventoryItem<'a>>>,
@@ -52,12 +54,13 @@ impl PlannedEntry<'_> {
     }
 }
 
-/// The number of the bucket that the unit `name` is part of, if a planned archive would call one so.
+/// The bucket number in the unit name `name`, or `None` if a planned archive would not use that
+/// name.
 pub(crate) fn bucket_of(name: &str) -> Option<u32> {
     name.strip_prefix("bucket-")?.split_once('-')?.0.parse().ok()
 }
 
-/// The unit that a thread has read from last.
+/// The unit that a thread read last, which is kept open.
 type LastRead<'a> = Option<(&'a UnitEntry, UnitReader<'static>)>;
 
 impl Inventory<'_> {
@@ -115,7 +118,7 @@ impl Inventory<'_> {
         assets.sort_unstable();
         let (items, files) = assets.split_at(assets.partition_point(|&it| it < self.items.len()));
         let mut items: Vec<_> = items.iter().map(|&item| &self.items[item]).collect();
-        // What a region needs of a bucket then lies in few runs.
+        // Sorting by region puts the items that a region needs into few runs.
         items.sort_by_key(|&item| (&item.needed_by, item.shares_a_block()));
 
         let (mut entries, mut size) = (Vec::new(), 0);
@@ -154,7 +157,9 @@ fn batches<'j, 'a>(
     })
 }
 
-/// A block ends after a small item with a chance in proportion to its size, which its name decides.
+/// Whether `item` and `next` go into the same block. A block ends after a small item with a
+/// probability in proportion to the item's size. The hash of its name serves as the random number,
+/// so every build decides alike.
 fn share_a_block(item: &InventoryItem<'_>, next: &InventoryItem<'_>) -> bool {
     let settings = |item: &InventoryItem<'_>| {
         let head = item.unit.head();
@@ -167,7 +172,8 @@ fn share_a_block(item: &InventoryItem<'_>, next: &InventoryItem<'_>) -> bool {
         && settings(item) == settings(next)
 }
 
-/// Each item keeps the block size of the unit that it comes from, and by default its compression.
+/// Writes the unit with these blocks. Each item keeps the block size of the unit that it comes
+/// from, and by default its compression.
 fn unit_of<'a>(
     blocks: &[Vec<&InventoryItem<'a>>],
     source: &InputFolder<'_>,

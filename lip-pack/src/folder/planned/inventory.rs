@@ -1,4 +1,4 @@
-//! Describes a surveyed folder to the planner, with all that tables and alignment will take.
+//! Builds the planner's manifest for a surveyed folder. Its sizes include tables and alignment.
 
 use super::survey::{ItemSizes, Survey};
 use crate::{
@@ -16,19 +16,20 @@ pub(super) const UNIT_SIZE: u64 = 16 << 20;
 /// In the stable layout, a segment holds at least about this many units.
 const UNITS_PER_SEGMENT: u64 = 16;
 
-/// An item of at least this many bytes has blocks of its own.
+/// An item that is larger than this, with its alignment, gets blocks of its own.
 const MAX_SHARED_ITEM_SIZE: usize = 4 << 10;
 
-/// At least the fixed part of a head, or of an entry in the table of contents.
+/// An upper bound on the fixed part of a head, or of an entry in the table of contents.
 const FIXED_OVERHEAD: u64 = 128;
 
 /// The group of raw files, which share no bucket with items.
 const RAW_FILE_GROUP: u32 = u32::MAX;
 
-/// The assets of a manifest are the `items`, and then the raw files of `source`.
+/// A folder's manifest, with what each asset stands for. The manifest's assets are the `items`,
+/// followed by the raw files of `source`.
 pub(super) struct Inventory<'a> {
     pub(super) source: &'a InputFolder<'a>,
-    /// The raw bytes after which a bucket goes on in another unit.
+    /// A bucket continues in another unit after this many raw bytes.
     pub(super) unit_size: u64,
     pub(super) items: Vec<InventoryItem<'a>>,
     pub(super) lists: Vec<LoadList>,
@@ -40,7 +41,7 @@ pub(super) struct InventoryItem<'a> {
     pub(super) entry: ItemEntry<'a>,
     pub(super) unit: &'a UnitEntry,
     pub(super) index: usize,
-    /// The regions that need it, rising.
+    /// The regions that need the item, in ascending order.
     pub(super) needed_by: Vec<u32>,
 }
 
@@ -49,7 +50,8 @@ impl InventoryItem<'_> {
         self.entry.size + self.entry.align <= MAX_SHARED_ITEM_SIZE
     }
 
-    /// The bytes that one copy adds to an archive. Its records are in the table of contents too.
+    /// The bytes that one copy adds to an archive. Its records count twice, since the table of
+    /// contents repeats the unit's head.
     fn cost(&self, sizes: ItemSizes, bucket: u64, unit_size: u64) -> u64 {
         let name = self.entry.name.map_or(0, str::len) as u64;
         let records = record_size::ITEM + record_size::NAME + name;
@@ -86,7 +88,7 @@ impl<'a> Inventory<'a> {
         Ok(inventory)
     }
 
-    /// Returns the numbers that each item has in its languages.
+    /// Adds the items to the manifest. Returns each item's asset indices, one for each language.
     fn add_items(&mut self, item_sizes: &[Vec<ItemSizes>]) -> HashMap<ItemId, Vec<u32>> {
         let (mut numbers, mut groups) = (HashMap::<_, Vec<u32>>::new(), HashMap::new());
         for (unit, item_sizes) in self.source.contents.units.iter().zip(item_sizes) {
@@ -172,7 +174,8 @@ fn schema_size(unit: &UnitEntry) -> u64 {
     unit.size() - unit.head().unit_size()
 }
 
-/// A bucket may have every type, and its schema is no larger than those of units that have them all.
+/// Estimates the overhead of the disc and of each bucket. A bucket may hold every type, so its
+/// schema is bounded by the sum of the schemas of some units that together have all types.
 fn framing(source: &InputFolder<'_>, lists: &[LoadList], sector: u64) -> Framing {
     let (mut types, mut schemas) = (HashSet::new(), 0);
     for unit in &source.contents.units {

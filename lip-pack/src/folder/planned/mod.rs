@@ -1,4 +1,4 @@
-//! From a loose folder and its regions to an archive whose layout is planned.
+//! Packs a loose folder into an archive whose layout is planned for its regions.
 
 mod buckets;
 mod inventory;
@@ -30,6 +30,21 @@ use survey::Survey;
 /// Packs a folder so that its regions load as fast as a budget allows.
 ///
 /// The same input gives the same archive, with any number of cores.
+///
+/// ```
+/// use lip_pack::{RegionPacker, RegionRoots, Regions};
+///
+/// # let folder = tempfile::tempdir()?;
+/// # let [assets, game] = ["assets", "game.lipa"].map(|name| folder.path().join(name));
+/// # std::fs::create_dir(&assets)?;
+/// # let mut unit = lip::UnitWriter::new(lip::Target::HOST);
+/// # unit.add("levels/quarry", &lip::Block::<16>::from([7; 100]))?;
+/// # unit.save(assets.join("quarry.lip"))?;
+/// let regions = Regions::new([RegionRoots::new("quarry", ["levels/quarry"])]);
+/// let packed = RegionPacker::new(&regions).budget(4_700_000_000).pack(&assets, &game)?;
+/// assert_eq!(packed.contents.lists[0].name, "quarry");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone)]
 #[must_use]
 pub struct RegionPacker<'a> {
@@ -60,11 +75,12 @@ pub enum PackPhase {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct PackedRegions {
-    /// Its sizes.
+    /// The archive's header, with its sizes.
     pub header: ArchiveHeader,
-    /// What it holds. The load lists are in the order of the regions.
+    /// The archive's table of contents. Its load lists are in the order of the regions.
     pub contents: Contents,
-    /// The plan's load times, with the sizes that its buckets have come to, in the first language.
+    /// The predicted load times, from the sizes of the buckets as written. They are for the first
+    /// language in alphabetical order.
     pub prediction: Prediction,
     /// The bytes of the copies that are new, changed or moved, if there was a previous archive.
     pub changed_bytes: Option<u64>,
@@ -77,7 +93,7 @@ pub struct PackedRegions {
 /// Writes an archive under temporary names.
 type WriteArchive<'a> = &'a dyn Fn(&Schedule<'_>) -> Result<StagedArchive, PackError>;
 
-/// Such an archive, with what only its plan can tell.
+/// An archive under temporary names, with the figures that only its plan can give.
 struct WrittenArchive {
     staged: StagedArchive,
     unneeded: f64,
@@ -85,7 +101,8 @@ struct WrittenArchive {
 }
 
 impl<'a> RegionPacker<'a> {
-    /// A packer with the default options, and about 1% more space than one copy of everything takes.
+    /// A packer with the default options. The default budget is about 1% more than one copy of
+    /// everything needs.
     pub fn new(regions: &'a Regions) -> Self {
         Self {
             regions,
@@ -100,7 +117,7 @@ impl<'a> RegionPacker<'a> {
         }
     }
 
-    /// Allows up to this many bytes in all segments together.
+    /// Sets the most bytes that the archive may take, in all segments together.
     pub fn budget(self, bytes: u64) -> Self {
         Self { budget: Some(bytes), ..self }
     }
@@ -110,9 +127,11 @@ impl<'a> RegionPacker<'a> {
         Self { planning: options, ..self }
     }
 
-    /// Keeps unchanged data where this archive of an earlier build has it. If that has the
-    /// [stable layout](ArchiveOptions::stable), the new archive has that layout and its sizes, and is
-    /// planned again only if it would pass the budget or over a quarter of it is new.
+    /// Keeps unchanged data where `archive`, an earlier build, has it.
+    ///
+    /// If `archive` has the [stable layout](ArchiveOptions::stable), the new archive gets the same
+    /// layout, sector size and segment size. It is then planned again only if it would exceed the
+    /// budget, or if over a quarter of it is new.
     pub fn previous(self, archive: &'a Archive) -> Self {
         Self { previous: Some(archive), ..self }
     }
@@ -122,12 +141,13 @@ impl<'a> RegionPacker<'a> {
         Self { sizes: options, ..self }
     }
 
-    /// Says which files are packed, and in which form.
+    /// Sets which files are packed, and in which form.
     pub fn options(self, options: PackOptions<'a>) -> Self {
         Self { options, ..self }
     }
 
-    /// Compresses all items this way. Otherwise each keeps the compression of its unit.
+    /// Compresses all items with `compression`. By default, each item keeps the compression of its
+    /// unit.
     pub fn compression(self, compression: Compression) -> Self {
         Self { compression: Some(compression), ..self }
     }
@@ -137,7 +157,7 @@ impl<'a> RegionPacker<'a> {
         Self { allows_dangling: true, ..self }
     }
 
-    /// Has `progress` called with each phase and the share of it that is done.
+    /// Sets a callback that gets the current phase, and the share of that phase that is done.
     pub fn on_progress(self, progress: &'a (dyn Fn(PackPhase, f64) + Sync)) -> Self {
         Self { progress, ..self }
     }
@@ -153,7 +173,7 @@ impl<'a> RegionPacker<'a> {
         archive: impl AsRef<Path>,
     ) -> Result<PackedRegions, PackError> {
         let (folder, archive) = (folder.as_ref(), archive.as_ref());
-        // What is wrong with the options or the output is found out before the long work.
+        // Check the options and the output first, before the slow work.
         self.planning.check()?;
         self.regions.check()?;
         check_output_is_not_input(&self.options.game, archive)?;

@@ -1,7 +1,8 @@
-//! Follows a stable archive unit by unit, without a new plan.
+//! Reuses the layout of a previous stable archive unit by unit, without planning again.
 //!
-//! Even a plan that keeps to the last one moves a few small items, and each move would change a
-//! whole segment. So every item stays in the units that it was in, and new ones get units of their own.
+//! Even a plan that starts from the previous layout moves a few small items, and each move would
+//! change a whole segment. So every item stays in the units that it was in, and new items get units
+//! of their own.
 
 use super::{
     buckets::{PlannedEntry, Schedule, bucket_of},
@@ -11,12 +12,13 @@ use lip::storage::Parts;
 use lip_stream::archive::{Contents, UnitEntry};
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
-/// If more than this share of the bytes is new, the old layout says too little.
+/// If more than this share of the items' bytes is new, the previous layout is not reused.
 const MAX_NEW_SHARE: f64 = 0.25;
 
 impl<'a> Inventory<'a> {
-    /// The entries as the `previous` build has them, and the bytes of the copies that are new or changed.
-    /// There are none if that was not planned, or has too little in common with this one.
+    /// Schedules the entries as the `previous` build has them. Also returns the bytes of the copies
+    /// that are new or changed. Returns `None` if `previous` was not planned, or has too little in
+    /// common with this build.
     pub(super) fn reuse_layout(&'a self, previous: &Contents) -> Option<(Schedule<'a>, u64)> {
         let buckets = previous.units.iter().map(|unit| bucket_of(&unit.name));
         let last_bucket = buckets.collect::<Option<BTreeSet<_>>>()?.pop_last()?;
@@ -29,7 +31,7 @@ impl<'a> Inventory<'a> {
             changed_bytes: 0,
         };
         let mut entries = Vec::new();
-        // For each previous unit, the number of its job.
+        // For each previous unit, the index of the entry that replaces it.
         let mut successors = vec![None; previous.units.len()];
         for (unit, successor) in previous.units.iter().zip(&mut successors) {
             if let Some(planned) = reused.unit(unit) {
@@ -59,7 +61,8 @@ impl<'a> Inventory<'a> {
         Some((Schedule { entries, reads }, changed_bytes))
     }
 
-    /// Each list reads the units that it did, and the first copy of what those lack.
+    /// The entries that each list reads: the same units as before, plus the first copy of each item
+    /// that those lack.
     fn reads(
         &self,
         entries: &[PlannedEntry<'_>],
@@ -108,13 +111,14 @@ impl<'a> Inventory<'a> {
 struct LayoutReuse<'a> {
     inventory: &'a Inventory<'a>,
     numbers: HashMap<(lip::ItemId, Option<lip::Language>), u32>,
-    /// The items that no unit so far has.
+    /// The items that have not been found in any previous unit so far.
     new: BTreeSet<u32>,
     changed_bytes: u64,
 }
 
 impl<'a> LayoutReuse<'a> {
-    /// A previous unit with the items that are left of it, which share blocks as they did.
+    /// The entry for the previous unit `old`, with those of its items that still exist, in the same
+    /// blocks. Returns `None` if no item is left.
     fn unit(&mut self, old: &UnitEntry) -> Option<PlannedEntry<'a>> {
         let (parts, mut blocks) = (Parts::new(old.head().clone()), Vec::new());
         for part in (0..).map_while(|number| parts.get(number)) {

@@ -13,21 +13,22 @@ use std::collections::HashSet;
 #[derive(Default)]
 pub(super) struct Survey {
     pub(super) needs: Dependencies,
-    /// By unit, and then by item.
+    /// Indexed by unit, and then by item.
     pub(super) item_sizes: Vec<Vec<ItemSizes>>,
-    /// Of each raw file.
+    /// The checksum of each raw file.
     pub(super) checksums: Vec<u32>,
     /// The ids of the raw files that items refer to.
     pub(super) files_in_use: HashSet<ItemId>,
     pub(super) dangling: Dangling,
 }
 
-/// What an item comes to when it is compressed alone.
+/// An item's sizes when it is compressed alone.
 #[derive(Clone, Copy)]
 pub(super) struct ItemSizes {
     pub(super) stored: u64,
     pub(super) blocks: u64,
-    /// At least the bytes that the names of its references, and its redirects, add to a head.
+    /// An upper bound on the bytes that the item's redirects and the names of its references add to
+    /// a head.
     pub(super) references: u64,
 }
 
@@ -40,7 +41,7 @@ struct UnitSurvey {
 }
 
 impl Survey {
-    /// References may lead to `ids`.
+    /// Surveys `source`. A reference dangles if its target is not in `ids`.
     pub(super) fn new(
         source: &InputFolder<'_>,
         ids: &HashSet<ItemId>,
@@ -75,7 +76,8 @@ impl Survey {
     }
 }
 
-/// Of several errors it gives the first, whichever thread meets one first.
+/// Collects parallel results. It returns the first error in input order, so the error does not
+/// depend on the threads' timing.
 pub(super) fn collect_in_order<T: Send>(
     results: impl ParallelIterator<Item = Result<T, Error>>,
 ) -> Result<Vec<T>, Error> {

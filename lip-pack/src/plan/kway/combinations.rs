@@ -6,7 +6,8 @@ use std::cmp::Reverse;
 /// How many combinations a step keeps.
 const KEPT: usize = 16;
 
-/// The best combinations of 2 to `k` of `donors`, best first, of those that save `gain` or more.
+/// The best combinations of 2 to `k` of the `donors` that each save at least `gain` bytes, best
+/// first.
 pub(super) fn best(
     buckets: &[Stretch],
     donors: &[usize],
@@ -29,7 +30,7 @@ pub(super) fn best(
 
 struct CombinationSearch<'a> {
     buckets: &'a [Stretch],
-    /// The givers that hold each group.
+    /// The donors that hold each group.
     holders: &'a [Vec<u32>],
     sizes: &'a [u64],
     k: usize,

@@ -30,17 +30,18 @@ const MAX_STEPS: usize = 1024;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct KWay {
-    /// The most buckets that give to one new bucket: from 2 to [`MAX_K`].
+    /// The most buckets whose shared assets are moved into one new bucket: from 2 to [`MAX_K`].
     pub k: usize,
     /// The number of passes.
     pub levels: u32,
     /// The fewest bytes that a move must save.
     pub gain: u64,
-    /// Only a bucket of more bytes than this gives.
+    /// Assets are moved only out of buckets that have more bytes than this.
     pub min_bucket: u64,
-    /// How often one bucket may give.
+    /// The most times that assets are moved out of one bucket.
     pub max_splits: u32,
-    /// Whether buckets of any level may combine, or only those of the last.
+    /// Whether buckets from any pass may be combined. If `false`, only the buckets that the
+    /// previous pass made are.
     pub dag: bool,
 }
 
@@ -128,7 +129,8 @@ impl KWay {
         buckets
     }
 
-    /// Makes those of the best moves that share no bucket. Says whether there was any.
+    /// Makes the best moves, skipping any that uses the same bucket as a better one. Returns
+    /// whether it made any.
     fn step(
         &self,
         buckets: &mut Arrangement,
@@ -153,7 +155,7 @@ impl KWay {
     }
 }
 
-/// Moves what all of `donors` hold into a new bucket, which all their readers read.
+/// Moves the groups that all `donors` hold into a new bucket, which all their readers read.
 fn split_off(buckets: &mut Arrangement, donors: &[usize]) {
     let mut groups = buckets[donors[0]].groups.clone();
     groups.retain(|group| donors.iter().all(|&it| buckets[it].groups.binary_search(group).is_ok()));

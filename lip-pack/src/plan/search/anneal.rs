@@ -4,33 +4,35 @@ use super::{Arrangement, Problem, cluster::clusters, state::SearchState, step::S
 use crate::plan::Random;
 use rayon::prelude::*;
 
-/// The work of one chain for a problem in which regions need 50,000 groups in all.
+/// The work of one annealing chain, for a problem with 50,000 pairs of a region and a group that it
+/// needs.
 const WORK: f64 = 1.5e9;
-/// No problem gets more than this many times that, and less if its sets are wide.
+/// No problem gets more than this multiple of `WORK`. Problems with wide region sets get less.
 const MAX_WORK_FACTOR: f64 = 8.0;
-/// With less work than this for each group that a region needs, a search cannot even meet its budget
-/// in good order, whatever the effort.
+/// The least work for each pair of a region and a group, whatever the effort. With less, a search
+/// cannot even reach its budget with a good order.
 const MIN_WORK_PER_NEED: f64 = 2000.0;
-/// An update starts near its goal. A low effort does not shorten it, as that would grow the patch.
+/// The share of the usual work that an update of a previous layout gets, since it starts near its
+/// goal. A low effort does not reduce it, as that would grow the patch.
 const UPDATE_WORK: f64 = 0.15;
 /// The work of ordering alone, for each stretch.
 const ORDER_WORK: f64 = 2e5;
-/// A problem with more regions than this is first solved in districts.
+/// A problem with more regions than this is first solved in clusters.
 const MAX_UNCLUSTERED_REGIONS: usize = 256;
 
-/// Chains run side by side. After each epoch, all go on from the best. Their number is fixed, so
-/// that the result does not depend on the machine's cores.
+/// The number of annealing chains that run in parallel. After each epoch, all continue from the
+/// best state. The number is fixed, so that the result does not depend on the machine's cores.
 const CHAINS: usize = 2;
 const EPOCHS: usize = 24;
-/// The price and the temperature are set once a round. An epoch has this many.
+/// The number of rounds in an epoch. The price and the temperature are set once a round.
 const ROUNDS: usize = 40;
 
-/// Temperatures, in seeks.
+/// The first and last temperatures, in seeks.
 const HOT: f64 = 0.45;
 const COLD: f64 = 0.03;
-/// Heat wastes space, so a hot disc may pass the budget by about this share.
+/// A high temperature wastes space, so early on the disc may exceed the budget by about this share.
 const HOT_SLACK: f64 = 0.15;
-/// How much of the cooling is skipped for a start that districts have made.
+/// The share of the cooling that is skipped when the search starts from solved clusters.
 const ALREADY_COOLED: f64 = 0.8;
 /// The most that the price changes in a round.
 const PRICE_STEP: f64 = 0.03;
@@ -77,7 +79,8 @@ fn from_scratch<'a, const W: usize>(
     if start.fits() { start } else { start.search(work, SearchState::cool_round, progress) }
 }
 
-/// Grows as the 3/4 power of the problem, so that small ones get more for their size.
+/// The work for `problem`, as a multiple of `WORK`. It grows as the 3/4 power of the problem's
+/// size, so small problems get more work for their size.
 fn scale(problem: &Problem) -> f64 {
     let root = (needs(problem) / 50_000.0).sqrt();
     root * root.sqrt()
@@ -104,7 +107,8 @@ pub(super) fn order<const W: usize>(
 }
 
 impl<const W: usize> SearchState<'_, W> {
-    /// `round` is given the share of the search that is done, and the work that it may do.
+    /// Runs all epochs, and then fits the result to the budget. `round` gets the share of the
+    /// search that is done, and the work that it may do.
     fn search(
         mut self,
         work: f64,
@@ -140,8 +144,9 @@ impl<const W: usize> SearchState<'_, W> {
         self.scale_price(1.0 + over.clamp(-PRICE_STEP, PRICE_STEP));
     }
 
-    /// Takes only steps that pay. The price waits until the new data has settled, so that nothing
-    /// old is moved to make room that was not needed.
+    /// One round of an update, which takes only steps that lower the cost. The price stays fixed
+    /// until the new data has settled, so that no old data is moved to make room that is not
+    /// needed.
     fn update_round(&mut self, done: f64, work: f64) {
         self.ceiling = self.problem.budget;
         self.round(work);

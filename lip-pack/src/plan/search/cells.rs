@@ -13,19 +13,20 @@ pub(super) struct Cell<const W: usize> {
     pub(super) readers: RegionSet<W>,
     /// The weight of `readers`.
     pub(super) weight: f64,
-    /// The groups with a copy here, in rising order.
+    /// The groups with a copy here, in ascending order.
     pub(super) groups: Vec<u32>,
     /// Which cell of the previous layout this is.
     pub(super) origin: Option<u32>,
-    /// When it got its readers, by `Cells::clock`. `u64::MAX` if the id is free.
+    /// The value of `Cells::clock` when the cell got its readers, or `u64::MAX` if the id is free.
     pub(super) listed_at: u64,
-    /// Whether its readers are on trial, and so differ from those in the lists.
+    /// Whether the cell's readers are being tried out, and so differ from those in
+    /// `Cells::read_by`.
     pub(super) is_draft: bool,
     /// Set only while two covers are being compared.
     pub(super) is_marked: bool,
 }
 
-/// A cell in a region's list, with what a scan needs close at hand.
+/// A cell in a region's list, with copies of the fields that a scan reads.
 #[derive(Clone, Copy)]
 pub(super) struct ListedCell<const W: usize> {
     pub(super) readers: RegionSet<W>,
@@ -33,15 +34,15 @@ pub(super) struct ListedCell<const W: usize> {
     pub(super) id: CellId,
 }
 
-/// Invariant: `order` starts with `ENDS`, and `position` is its inverse.
+/// All cells and their order. Invariant: `order` starts with `ENDS`, and `position` is its inverse.
 #[derive(Clone)]
 pub(super) struct Cells<const W: usize> {
     pub(super) weights: Weights,
     pub(super) order: Vec<CellId>,
     pub(super) position: Vec<u32>,
-    /// The cells that each region reads, lightest first.
+    /// The cells that each region reads, in ascending order of weight.
     pub(super) read_by: Vec<Vec<ListedCell<W>>>,
-    /// Counts the cells ever added.
+    /// A logical clock, which ticks whenever a cell is added or gets other readers.
     pub(super) clock: u64,
     cells: Vec<Cell<W>>,
     free: Vec<CellId>,
@@ -76,7 +77,7 @@ impl<const W: usize> Cells<W> {
         cells
     }
 
-    /// How many there are, besides `ENDS`.
+    /// The number of cells, not counting `ENDS`.
     pub(super) fn len(&self) -> usize {
         self.order.len() - 1
     }
@@ -133,7 +134,7 @@ impl<const W: usize> Cells<W> {
         }
     }
 
-    /// Toggles readers on trial. Doing so again takes it back.
+    /// Toggles the readers `toggled` as a trial. A second call undoes the first.
     pub(super) fn toggle_draft(&mut self, id: CellId, toggled: RegionSet<W>) {
         let cell = &mut self.cells[id as usize];
         cell.readers = cell.readers ^ toggled;
@@ -141,7 +142,7 @@ impl<const W: usize> Cells<W> {
         cell.is_draft = !cell.is_draft;
     }
 
-    /// Makes what `toggle_draft` did last.
+    /// Makes the change of `toggle_draft` permanent.
     pub(super) fn commit_draft(&mut self, id: CellId, toggled: RegionSet<W>) {
         self.unlist(id, self[id].readers ^ toggled);
         self[id].is_draft = false;
@@ -192,7 +193,8 @@ impl<const W: usize> Cells<W> {
         alike.find(|it| it.readers == readers).map(|it| it.id)
     }
 
-    /// The seeks that neighbours account for: half a one for each region that starts or stops.
+    /// The seeks between two adjacent cells: half a seek for each region that starts or stops
+    /// reading there.
     pub(super) fn distance(&self, a: RegionSet<W>, b: RegionSet<W>) -> f64 {
         self.weights.of(a ^ b) / 2.0
     }

@@ -1,4 +1,5 @@
-//! Prices a change of cells by finding new covers for the groups that it affects, and makes it.
+//! Evaluates a change of cells by finding new covers for the groups that it affects, and applies it
+//! if it pays.
 
 use super::{
     cells::{CellId, ENDS},
@@ -7,27 +8,28 @@ use super::{
     trial::{CostSum, EPSILON, Trial},
 };
 
-/// The small groups beyond this share of the problem are not asked whether they want a new cell.
-/// They find it later, on their own.
+/// Only the largest groups, up to this share of the problem, are candidates for a new cell. Smaller
+/// groups can move there later, when their covers are improved.
 const CANDIDATE_SHARE: f64 = 0.95;
-/// The seeks that a new cell may yet gain from groups unlike those that have been asked.
+/// The seeks that a new cell is assumed to gain from groups that are unlike those evaluated so far.
 const EXTRA_GAIN: f64 = 0.5;
-/// A group does not look at a cell that wastes more than this share of what it could save at best.
+/// A group skips a cell that wastes more than this share of the most that it could save.
 const MAX_WASTE: f64 = 0.7;
 
 /// Takes a cell away, adds one, or both.
 pub(super) struct Change<const W: usize> {
-    /// `ENDS` for none.
+    /// The cell to remove, or `ENDS` for none.
     pub(super) removed: CellId,
     /// The readers of the new cell. Empty for none.
     pub(super) added: RegionSet<W>,
     /// The new cell goes before the one that is at this position now.
     pub(super) position: usize,
-    /// The seeks that the order gains.
+    /// The change in the number of seeks.
     pub(super) seeks: f64,
-    /// A reader of the new cell. Only its groups are asked whether they would move in.
+    /// A reader of the new cell. Only this region's groups are candidates to move into the cell.
     pub(super) region: usize,
-    /// The group that it was proposed for, which is asked before the change is given up.
+    /// The group that the change was proposed for. The change is not abandoned before this group
+    /// has been evaluated.
     pub(super) group: usize,
 }
 
@@ -56,7 +58,8 @@ impl<const W: usize> SearchState<'_, W> {
         pays.then_some(())
     }
 
-    /// Asks the groups, largest first, and gives up once the rest is unlikely to make it pay.
+    /// Evaluates the affected groups, largest first. Returns `None` if the change does not pay, and
+    /// does so early if the remaining groups are unlikely to alter that.
     fn change_pays(&mut self, change: &Change<W>, added: CellId, trial: &mut Trial) -> Option<()> {
         let mut costs = CostSum::new(change.seeks - self.temperature * self.random.exponential());
         for (id, sign) in [(added, 1), (change.removed, -1)].into_iter().filter(|it| it.0 != ENDS) {
@@ -102,7 +105,8 @@ impl<const W: usize> SearchState<'_, W> {
         (used && costs.pays() && self.may_grow(costs.growth)).then_some(())
     }
 
-    /// Whether `cell` would serve its regions for less than their shares of the copies they read now.
+    /// Whether `cell` would serve its regions of `group` for less than their shares of the copies
+    /// that they read now.
     fn would_gain_from(&mut self, group: usize, cell: CellId) -> bool {
         let (group, cell) = (&self.groups[group], &self.cells[cell]);
         let served = cell.readers & group.needed_by;
@@ -123,7 +127,8 @@ impl<const W: usize> SearchState<'_, W> {
         paid > self.price + cell.weight + EPSILON
     }
 
-    /// As `complete`, for a few ways to use `added` and do without `removed`.
+    /// Tries a few covers for `group` that use `added` and avoid `removed`. As in `complete`, the
+    /// cheapest goes to `trial.best` if it beats `best`, and the lower cost is returned.
     fn cheapest_new_cover(
         &mut self,
         group: usize,
@@ -135,7 +140,8 @@ impl<const W: usize> SearchState<'_, W> {
         let must_move = best == f64::INFINITY;
         let served = self.cells[added].readers & self.groups[group].needed_by;
         let mut tried = usize::MAX;
-        // The new cell takes the place of every copy that it overlaps, or only of those that it includes.
+        // First the new cell replaces every copy whose regions overlap its own, and then only the
+        // copies whose regions it serves entirely.
         for keeps_overlaps in [false, true].into_iter().filter(|_| !served.is_empty()) {
             let it = &self.groups[group];
             let stays = |&&id: &&CellId| {

@@ -1,25 +1,27 @@
-//! Divides a problem of very many regions into small ones, whose layouts end to end are a good start.
+//! Splits a problem with very many regions into clusters. Their layouts, end to end, are a good
+//! start for the whole search.
 
 use super::{Arrangement, Problem};
 use crate::plan::{Group, Random};
 use std::{cmp::Reverse, collections::BTreeMap};
 
-/// The most regions of a district: as many as the narrowest sets hold.
+/// The most regions in a cluster: as many as the narrowest `RegionSet` holds.
 const MAX_CLUSTER_REGIONS: usize = 128;
-/// How often regions move toward those that they share data with, before they are split.
+/// The number of iterations in `line_positions`.
 const SMOOTHINGS: usize = 30;
 
 /// Some regions that have much in common, as a problem of their own.
 pub(super) struct Cluster {
     pub(super) problem: Problem,
-    /// The whole problem's number for each region.
+    /// Each region's index in the whole problem.
     regions: Vec<u32>,
-    /// The whole problem's groups in each group.
+    /// For each of the cluster's groups, the groups of the whole problem that were merged into it.
     groups: Vec<Vec<u32>>,
 }
 
-/// Each district gets room for one copy of its data, and spare space by what it could use. If the
-/// budget leaves little, they get a tenth more all the same, for the whole search to win back.
+/// Splits `problem` into clusters, each with a budget. A cluster gets room for one copy of its
+/// data, plus spare space in proportion to what it could use. The spare space is at least a tenth
+/// of the minimum, even if that exceeds the budget: the search of the whole problem wins it back.
 pub(super) fn clusters(problem: &Problem) -> Vec<Cluster> {
     let mut clusters = Vec::new();
     split(
@@ -56,7 +58,8 @@ fn split(cluster: Cluster, whole: &Problem, clusters: &mut Vec<Cluster>) {
     }
 }
 
-/// A place on a line for each region, near those that it shares data with: a power iteration.
+/// Gives each region a position on a line, near the regions that it shares data with, by power
+/// iteration.
 fn line_positions(problem: &Problem) -> Vec<f64> {
     let mut random = Random::new(0);
     let mut places: Vec<_> = problem.weights.iter().map(|_| random.fraction()).collect();
@@ -67,7 +70,7 @@ fn line_positions(problem: &Problem) -> Vec<f64> {
         {
             let count = needed_by.len() as f64;
             let centre = needed_by.iter().map(|&it| places[it as usize]).sum::<f64>() / count;
-            // What few regions share says most about them.
+            // Data that few regions share says most about which regions belong together.
             let strength = *bytes as f64 / count.sqrt();
             for &region in needed_by {
                 let (sum, total) = &mut pulls[region as usize];
@@ -106,7 +109,7 @@ impl Cluster {
         Self { problem, regions, groups: members }
     }
 
-    /// An arrangement of this district, in the numbers of the whole problem.
+    /// Converts an arrangement of this cluster to the indices of the whole problem.
     pub(super) fn renumber(&self, mut arrangement: Arrangement) -> Arrangement {
         for stretch in &mut arrangement {
             stretch.readers.iter_mut().for_each(|it| *it = self.regions[*it as usize]);

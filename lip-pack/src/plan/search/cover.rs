@@ -6,9 +6,9 @@ use super::{
 };
 
 const CACHE_SLOTS: usize = 1 << 14;
-/// An answer is good until this share of the cells is new.
+/// A cached cover expires once this share of the cells is new.
 const CACHE_LIFETIME: f64 = 0.2;
-/// The spare steps of a quick search.
+/// The extra steps that a quick search may take after its first descent.
 const QUICK_STEPS: isize = 2;
 /// How many cells are tried for each region.
 const BRANCHES: usize = 3;
@@ -18,11 +18,11 @@ const BRANCHES: usize = 3;
 struct CachedCover<const W: usize> {
     need: RegionSet<W>,
     cells: Vec<CellId>,
-    /// When it was searched, by `Cells::clock`.
+    /// The value of `Cells::clock` at the time of the search.
     time: u64,
 }
 
-/// A bounded depth-first search, which remembers recent answers.
+/// A bounded depth-first search for covers, with a cache of recent results.
 #[derive(Clone)]
 pub(super) struct CoverSearch<const W: usize> {
     cache: Vec<CachedCover<W>>,
@@ -30,7 +30,7 @@ pub(super) struct CoverSearch<const W: usize> {
     best: Vec<CellId>,
     best_excess: f64,
     spare_steps: isize,
-    /// The sets that it has looked at.
+    /// The work done so far, counted roughly in sets examined. Every kind of step adds to it.
     pub(super) work: u64,
 }
 
@@ -56,7 +56,7 @@ impl<const W: usize> CoverSearch<W> {
         Self { cache, path, best, best_excess: 0.0, spare_steps: 0, work: 0 }
     }
 
-    /// A quick cover of `need`, if there is any.
+    /// A cover of `need` from the cache or from a quick search, if one is found.
     pub(super) fn cached_cover(
         &mut self,
         available: AvailableCells<W>,
@@ -96,7 +96,8 @@ impl<const W: usize> CoverSearch<W> {
         (!self.best.is_empty()).then_some(&self.best)
     }
 
-    /// `excess` is what `path` costs beyond reading each region's bytes once.
+    /// Extends `path` until it covers `need`. `excess` is what `path` costs beyond reading each
+    /// region's bytes once.
     fn descend(
         &mut self,
         available: AvailableCells<W>,

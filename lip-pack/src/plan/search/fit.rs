@@ -45,8 +45,9 @@ impl<const W: usize> SearchState<'_, W> {
         }
     }
 
-    /// The last resort: moves groups, smallest first, into one cell that every region reads. Those
-    /// with several copies go first. With all of them there, the disc has its least size.
+    /// The last resort: moves groups, smallest first, into one cell that every region reads. Groups
+    /// with several copies go first. Once all groups are there, the disc has its minimum size, so
+    /// this always succeeds.
     fn force_to_fit(&mut self) {
         self.drop_empty_cells();
         let mut everyone = ENDS;

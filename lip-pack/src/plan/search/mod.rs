@@ -1,10 +1,12 @@
 //! The search for a fast layout: simulated annealing over a row of *cells*.
 //!
-//! A cell is a stretch of disc, known by the set of regions that read it. The order of the cells
-//! fixes the seeks: one wherever a region starts to read. Given the cells, each group of assets
-//! picks those that hold its copies, so that every region that needs it reads one: its *cover*. A
-//! copy costs the time of all its readers, plus a *price* for the space, which a controller steers
-//! until the disc meets the budget. So buckets, copies and order are all judged by one figure.
+//! A cell is a stretch of disc, identified by the set of regions that read it. The order of the
+//! cells fixes the seeks: there is one wherever a region starts to read.
+//!
+//! Each group of assets has copies in some cells, such that every region that needs the group reads
+//! one of them. Those cells are the group's *cover*. A copy costs the time of all its readers, plus
+//! a *price* for its space. A feedback loop adjusts the price until the disc meets the budget. So
+//! buckets, copies and order are all judged by one cost.
 //!
 //! The length of a search is counted in work, never in time, and only `+ - * /` and `sqrt` touch
 //! floats, so every machine takes the same steps.
@@ -25,7 +27,7 @@ mod trial;
 
 use super::{Arrangement, Problem, Stretch};
 
-/// What a byte costs that a patch must carry, where one that a region reads in vain costs 1.
+/// The cost of a byte that a patch must carry. A byte that a region reads needlessly costs 1.
 pub(super) const PATCH_PRICE: f64 = 0.5;
 
 /// Calls a function with the narrowest sets that hold the problem's regions.
@@ -40,12 +42,12 @@ macro_rules! with_sets {
     };
 }
 
-/// The best arrangement that it finds within the problem's budget.
+/// Searches for the best arrangement within the problem's budget.
 pub(super) fn solve(problem: &Problem, effort: f64, progress: &dyn Fn(f64)) -> Arrangement {
     with_sets!(solve(problem, effort, progress))
 }
 
-/// The same stretches, in an order with few seeks.
+/// Reorders `stretches` to save seeks.
 pub(super) fn order(
     problem: &Problem,
     stretches: Arrangement,

@@ -42,7 +42,7 @@ impl<const W: usize> SearchState<'_, W> {
         let (cells, mut best) = (&self.cells, None);
         let mut least = self.temperature * self.random.exponential() + EPSILON;
         let mut consider = |it: Reordering| {
-            // Ties are many, and taking any of them lets the order drift.
+            // Many moves tie. Breaking ties at random lets the search explore orders of equal cost.
             let seeks = it.seeks - self.random.fraction() * 1e-3;
             if seeks < least {
                 least = seeks;
@@ -73,7 +73,8 @@ impl<const W: usize> SearchState<'_, W> {
 }
 
 impl<const W: usize> Cells<W> {
-    /// `joined` is what it costs to open `here` and join its cell to that of `there`.
+    /// The reversal that makes the cells of `here` and `there` adjacent. `joined` is the cost of
+    /// opening `here` and joining those two cells.
     fn reversal(&self, here: Opening, there: Opening, joined: f64) -> Reordering {
         let loose = self.at(there.other());
         let seeks = joined + self.distance(self.at(here.other()), loose)
@@ -112,7 +113,7 @@ impl<const W: usize> Cells<W> {
         })
     }
 
-    /// Returns how many cells it moved.
+    /// Applies a reordering, and returns how many cells it moved.
     fn apply(&mut self, Reordering { stretch, reverse, to, .. }: Reordering) -> usize {
         if reverse {
             self.order[stretch.clone()].reverse();

@@ -1,4 +1,4 @@
-//! Thinks of changes to the cells that have a fair chance to pay.
+//! Proposes random changes to the cells that are likely to lower the cost.
 
 use super::{
     cells::{CellId, ENDS},
@@ -7,8 +7,8 @@ use super::{
     state::SearchState,
 };
 
-/// A new cell is tried only beside those that differ from it by no more than this weight, plus
-/// `NEAR_SHARE` of its own.
+/// A new cell is tried only beside cells whose readers differ from its own by at most this weight,
+/// plus `NEAR_SHARE` of its own weight.
 const NEAR: f64 = 4.0;
 const NEAR_SHARE: f64 = 0.3;
 
@@ -21,13 +21,14 @@ impl<const W: usize> SearchState<'_, W> {
         set.iter().nth(self.random.below(set.len()))
     }
 
-    /// Does without a cell.
+    /// Proposes to remove a cell.
     pub(super) fn removal(&mut self) -> Option<Change<W>> {
         let position = self.random_position();
         self.change(self.cells.order[position], RegionSet::EMPTY, RegionSet::EMPTY, 0)
     }
 
-    /// A cell that is one region more like its neighbour, in its place or as well.
+    /// Proposes a cell that is like a random cell, but one region closer to a neighbour. It
+    /// `replaces` that cell, or is added.
     pub(super) fn toward_neighbour(&mut self, replaces: bool) -> Option<Change<W>> {
         let position = self.random_position();
         let side = self.random.pick(&[position - 1, position + 1]);
@@ -36,7 +37,7 @@ impl<const W: usize> SearchState<'_, W> {
         self.change(if replaces { self.cells.order[position] } else { ENDS }, here ^ step, step, 0)
     }
 
-    /// Spares a region a seek that it makes for one cell alone.
+    /// Proposes to remove a reader from a cell, where that region makes a seek for this cell alone.
     pub(super) fn trimming(&mut self) -> Option<Change<W>> {
         let position = self.random_position();
         let [before, here, after] =
@@ -45,7 +46,8 @@ impl<const W: usize> SearchState<'_, W> {
         self.change(self.cells.order[position], here - less, less, 0)
     }
 
-    /// A new cell that can stand for two copies of a group, or for one without its waste.
+    /// Proposes a cell that can replace two copies of a group, or one copy without the readers that
+    /// do not need it.
     pub(super) fn union(&mut self) -> Option<Change<W>> {
         let (group, a, b) = self.two_copies();
         let readers =
@@ -53,7 +55,8 @@ impl<const W: usize> SearchState<'_, W> {
         self.change(ENDS, readers, RegionSet::EMPTY, group)
     }
 
-    /// Lets one copy of a group serve the regions of another, or drops a reader that does not need it.
+    /// Proposes that one copy of a group also serves the regions of another copy, or drops a reader
+    /// that does not need the group.
     pub(super) fn widening(&mut self) -> Option<Change<W>> {
         let (group, a, b) = self.two_copies();
         let (readers, needed_by) = (self.cells[a].readers, self.groups[group].needed_by);
@@ -71,7 +74,8 @@ impl<const W: usize> SearchState<'_, W> {
         (group, self.random.pick(cover), self.random.pick(cover))
     }
 
-    /// Works out where `added` goes. Groups that need a region of `changed_regions` are the likeliest to want it.
+    /// Completes a proposal by choosing the position of the cell `added`. The groups that a region
+    /// of `changed_regions` needs are the likeliest to use that cell.
     fn change(
         &mut self,
         removed: CellId,
@@ -108,7 +112,8 @@ impl<const W: usize> SearchState<'_, W> {
         Some(Change { seeks: change.seeks + detour, group, ..change })
     }
 
-    /// The seeks and the position of the best place for the new cell, if any beats `least`.
+    /// The added seeks and the position of the best place for the new cell. If no place beats
+    /// `least`, it returns `least` and the change's own position.
     fn best_place(&mut self, change: &Change<W>, least: f64) -> (f64, usize) {
         let (cells, mut best) = (&self.cells, (least, change.position));
         let (list, weight) = (&cells.read_by[change.region], cells.weights.of(change.added));

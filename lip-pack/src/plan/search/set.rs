@@ -1,8 +1,8 @@
-//! Sets of regions as bits, and what a set weighs.
+//! Bit sets of regions, and their total weights.
 
 use std::ops::{BitAnd, BitOr, BitXor, Sub};
 
-/// Up to `64 * W` regions.
+/// A bit set of up to `64 * W` regions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct RegionSet<const W: usize>([u64; W]);
 
@@ -81,7 +81,7 @@ word_by_word! {
     Sub sub |a, b| a & !b;
 }
 
-/// How often each region loads, unless that is 1 for all.
+/// The weight of each region, or `None` if all weights are 1.
 #[derive(Clone)]
 pub(super) struct Weights(Option<Vec<f64>>);
 

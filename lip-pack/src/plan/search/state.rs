@@ -1,4 +1,4 @@
-//! A layout under search: the cells, and which of them hold each group.
+//! The state of a search: the cells, and which of them hold each group.
 
 use super::{
     Arrangement, PATCH_PRICE, Problem, Stretch,
@@ -11,35 +11,35 @@ use super::{
 use crate::plan::Random;
 
 const FIRST_PRICE: f64 = 0.1;
-/// A group that looks for a better cover gives up two copies, and up to this many more.
+/// `improve_cover` removes two of a group's copies, and up to this many more.
 const MAX_EXTRA_REMOVED: usize = 4;
-/// The spare steps of that search.
+/// The extra steps that the search in `improve_cover` may take after its first descent.
 const THOROUGH_STEPS: isize = 8;
 
 #[derive(Clone)]
 pub(super) struct CoveredGroup<const W: usize> {
     pub(super) needed_by: RegionSet<W>,
-    /// Its bytes, in seeks.
+    /// The time to read one copy, in seeks.
     pub(super) size: f64,
     /// The cells that hold a copy. Invariant: each region of `needed_by` reads one of them.
     pub(super) cover: Vec<CellId>,
 }
 
-/// Costs are in seeks, summed over the regions by weight.
+/// A layout during the search. Costs are in seeks, summed over the regions by weight.
 #[derive(Clone)]
 pub(super) struct SearchState<'a, const W: usize> {
     pub(super) problem: &'a Problem,
     pub(super) cells: Cells<W>,
     pub(super) groups: Vec<CoveredGroup<W>>,
-    /// The groups that each region needs, in rising order.
+    /// The groups that each region needs, in ascending order.
     pub(super) needs: Vec<Vec<u32>>,
-    /// The share of the problem that lies in each group and those before it.
+    /// For each group, the cumulative share of the problem up to and including that group.
     pub(super) share: Vec<f64>,
-    /// The ends of a few classes of groups by size. A trial may be given up after each.
+    /// The end indices of a few size classes of groups. A trial may be abandoned after each class.
     pub(super) tiers: Vec<u32>,
     /// The bytes of all copies.
     pub(super) copied: u64,
-    /// What a byte of disc costs, where one that a region reads in vain costs 1.
+    /// The cost of a byte of disc space. A byte that a region reads needlessly costs 1.
     pub(super) price: f64,
     /// No step may grow the disc beyond this.
     pub(super) ceiling: u64,
@@ -47,7 +47,7 @@ pub(super) struct SearchState<'a, const W: usize> {
     pub(super) random: Random,
     pub(super) cover_search: CoverSearch<W>,
     pub(super) trial: Trial,
-    /// The group whose turn it last was to look for a better cover.
+    /// The group that `Step::ImproveNextCover` handled last.
     pub(super) next_group: usize,
     pub(super) credit: Credit,
 }
@@ -80,7 +80,8 @@ impl<'a, const W: usize> SearchState<'a, W> {
         }
     }
 
-    /// Starts from the previous layout. What that lacks, each region gets in a cell of its own.
+    /// Starts from the previous layout, if there is one. Each region gets whatever it lacks there
+    /// in a cell of its own.
     pub(super) fn new(problem: &'a Problem) -> Self {
         let mut state = Self::without_cells(problem);
         let kept: Vec<_> = (problem.previous.iter().zip(0..))
@@ -130,7 +131,7 @@ impl<'a, const W: usize> SearchState<'a, W> {
         cover.iter().fold(self.groups[group].needed_by, |need, &id| need - self.cells[id].readers)
     }
 
-    /// What it costs to store and read `group` in these cells, for each seek's worth of its bytes.
+    /// The cost of storing and reading `group` in the cells `cover`, per unit of the group's size.
     pub(super) fn cost(&self, group: usize, cover: &[CellId]) -> f64 {
         let stored: f64 = cover.iter().map(|&id| self.price + self.cells[id].weight).sum();
         if self.problem.previous.is_empty() {
@@ -139,7 +140,7 @@ impl<'a, const W: usize> SearchState<'a, W> {
         let group = &self.problem.groups[group];
         let stays = |origin| group.unchanged && group.previous.contains(&origin);
         let moved = cover.iter().filter(|&&id| !self.cells[id].origin.is_some_and(stays));
-        // However dear space gets, data that could stay is moved only if that frees much of it.
+        // The charge rises with the price, so unchanged data moves only if that frees much space.
         let charge = PATCH_PRICE + if group.unchanged { self.price } else { 0.0 };
         stored + charge * moved.count() as f64
     }
@@ -175,7 +176,8 @@ impl<'a, const W: usize> SearchState<'a, W> {
         old.extend_from_slice(cover);
     }
 
-    /// Takes some of a group's copies away, and keeps what replaces them if that is no dearer.
+    /// Removes some of a group's copies at random, and covers their regions again. The new cover is
+    /// kept if it costs no more.
     pub(super) fn improve_cover(&mut self, group: usize) -> Option<()> {
         let mut cover = self.groups[group].cover.clone();
         let before = self.cost(group, &cover) + EPSILON;
@@ -194,13 +196,13 @@ impl<'a, const W: usize> SearchState<'a, W> {
         pays.then(|| self.set_cover(group, &cover))
     }
 
-    /// A group, with a chance in proportion to its share of the problem.
+    /// Picks a random group, with a probability in proportion to its share of the problem.
     pub(super) fn random_group_by_share(&mut self) -> usize {
         let share = self.random.fraction();
         self.share.partition_point(|&it| it < share).min(self.groups.len() - 1)
     }
 
-    /// Seeks and reads in vain.
+    /// The cost of all seeks and needless reads.
     pub(super) fn overhead(&self) -> f64 {
         let waste = |group: &CoveredGroup<W>| {
             let read: f64 = group.cover.iter().map(|&id| self.cells[id].weight).sum();
@@ -219,7 +221,8 @@ impl<'a, const W: usize> SearchState<'a, W> {
     }
 }
 
-/// A group matters by its bytes, and by its copies, which grow more slowly than its regions.
+/// Computes `SearchState::share`. A group counts by its bytes times its likely number of copies,
+/// taken as the square root of its number of regions.
 fn shares(problem: &Problem) -> Vec<f64> {
     let mut total = 0.0;
     let add = |group: &crate::plan::Group| {

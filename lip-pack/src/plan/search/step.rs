@@ -30,11 +30,11 @@ const MIX: [(Step, f64); 10] = [
     (Step::Reorder, 0.07),
 ];
 
-/// The work of thinking of a step, whatever becomes of it.
+/// The work that is charged for proposing a step, whether or not it is taken.
 const STEP_WORK: u64 = 30;
 
 impl<const W: usize> SearchState<'_, W> {
-    /// Takes steps of every kind, but keeps the order of a previous layout.
+    /// Takes steps of every kind. If there is a previous layout, its order is kept.
     pub(super) fn round(&mut self, work: f64) {
         for (step, share) in MIX {
             if step != Step::Reorder || self.problem.previous.is_empty() {
@@ -43,7 +43,8 @@ impl<const W: usize> SearchState<'_, W> {
         }
     }
 
-    /// One step may be far more work than was allowed. The kind then sits out the next rounds.
+    /// Takes steps of one kind until `work` is used up. One step may overdraw the kind's credit by
+    /// far, and that kind then skips the next rounds.
     pub(super) fn repeat(&mut self, step: Step, work: f64) {
         self.credit[step as usize] += work;
         while self.credit[step as usize] > 0.0 {
@@ -76,5 +77,5 @@ impl<const W: usize> SearchState<'_, W> {
     }
 }
 
-/// The work that each kind of step may yet do.
+/// The work that each kind of step may still do.
 pub(super) type Credit = [f64; MIX.len()];

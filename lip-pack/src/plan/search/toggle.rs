@@ -1,7 +1,7 @@
-//! Has one region start or stop reading several neighbouring cells at once.
+//! The step in which one region starts or stops reading several adjacent cells at once.
 //!
-//! A seek is saved only when a whole run goes or a whole gap closes, which changes of one cell at a
-//! time seldom reach.
+//! A seek is saved only when a whole run is dropped or a whole gap is closed. Changes of one cell
+//! at a time seldom get that far.
 
 use super::{
     cells::{CellId, ENDS},
@@ -15,7 +15,8 @@ use std::ops::Range;
 const MAX_TOGGLED_CELLS: usize = 20;
 
 impl<const W: usize> SearchState<'_, W> {
-    /// Drops a run of a region, closes a gap between two, or moves the end of one.
+    /// Picks a random region. Tries to drop one of its runs, close a gap between two runs, or move
+    /// the end of a run.
     pub(super) fn toggle_near_run(&mut self) -> Option<()> {
         let region = self.random.below(self.needs.len());
         let list = &self.cells.read_by[region];
@@ -38,7 +39,8 @@ impl<const W: usize> SearchState<'_, W> {
         (range.len() <= MAX_TOGGLED_CELLS).then(|| self.toggle(region, range))
     }
 
-    /// The positions up to `reach` from `at` in which `region` does without a break as it does there.
+    /// The contiguous positions within `reach` of `at` that are like `at`: `region` reads either
+    /// all of them or none.
     fn alike_around(&mut self, region: usize, at: usize, reach: usize) -> Range<usize> {
         let alike = |&it: &usize| self.cells.at(it).has(region) == self.cells.at(at).has(region);
         let before = (1..at).rev().take(reach).take_while(alike).count();
@@ -70,7 +72,8 @@ impl<const W: usize> SearchState<'_, W> {
         self.trial = trial;
     }
 
-    /// `ids` already have their new readers.
+    /// Evaluates a toggle, and returns `None` if it does not pay. The cells `ids` already have
+    /// their new readers.
     fn toggle_pays(
         &mut self,
         region: usize,

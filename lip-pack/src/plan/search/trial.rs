@@ -12,7 +12,7 @@ pub(super) struct Trial {
     cells: Vec<CellId>,
     /// The cover that is being put together for one group.
     pub(super) cover: Vec<CellId>,
-    /// The cheapest so far for that group.
+    /// The cheapest cover so far for that group.
     pub(super) best: Vec<CellId>,
     pub(super) members: Vec<u32>,
 }
@@ -29,8 +29,9 @@ impl Trial {
     }
 }
 
+/// The running cost of a step, as its groups are evaluated.
 pub(super) struct CostSum {
-    /// What the step costs whatever the groups do, less what the temperature allows.
+    /// The step's cost apart from the groups, less the allowance that the temperature gives.
     pub(super) fixed: f64,
     gains: f64,
     losses: f64,
@@ -51,8 +52,9 @@ impl CostSum {
         self.fixed + self.losses - self.gains <= EPSILON
     }
 
-    /// Whether, with a share `seen` of the problem asked, it would not pay even if the rest gained
-    /// `extra_gain` more than these groups, and lost only half as much.
+    /// Whether the step can be abandoned after the share `seen` of the problem has been evaluated.
+    /// That is so if it would not pay even on an optimistic estimate: the remaining groups gain
+    /// `extra_gain` more than those seen, and lose only half as much.
     pub(super) fn is_hopeless(&self, seen: f64, extra_gain: f64) -> bool {
         let hope = (1.0 - seen) * (self.gains - self.losses / 2.0 + extra_gain);
         (self.fixed + self.losses - self.gains) * seen > hope + EPSILON
