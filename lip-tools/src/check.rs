@@ -1,4 +1,4 @@
-//! Holds a build against the game's types and budgets.
+//! Checks a build against the game's types and budgets.
 
 use crate::{
     Build, BuildItem, Graph, Progress, Source, graph::FoundReferences, limits::MAX_LISTED,
@@ -20,24 +20,36 @@ use std::{
     sync::Arc,
 };
 
-/// Finds what would go wrong in the game, for a team's CI. It goes by what the player gets, so a
-/// fault that a patch has mended is none.
+/// A check for what would go wrong in the game, meant for a team's CI.
 ///
-/// ```no_run
-/// use lip::{MemoryClass, schema::Schema};
-/// use lip_tools::{Build, Check};
+/// It checks only what the player gets, so a fault that a patch has mended is not reported.
 ///
-/// let check = Check::new().schema(Schema::of_registry()?).class_budget(MemoryClass::Gpu, 256 << 20);
-/// for finding in check.run(&Build::open("game.lipa")?)? {
-///     println!("{}", finding.messages.join("\n"));
-/// }
-/// # Ok::<(), lip::Error>(())
+/// ```
+/// use lip::schema::Schema;
+/// use lip_tools::{Build, Check, FindingKind};
+///
+/// # use lip::{Lip, Ref, Target, UnitWriter};
+/// # #[derive(Lip)] #[lip(item)] #[repr(C)] struct Material { roughness: f32 }
+/// # #[derive(Lip)] #[lip(item)] #[repr(C)] struct Mesh { material: Ref<Material> }
+/// # let folder = tempfile::tempdir()?;
+/// # let castle = folder.path().join("castle.lip");
+/// # let mut unit = UnitWriter::new(Target::HOST);
+/// # let material = unit.add("stone", &Material { roughness: 0.5 })?;
+/// # unit.add("tower", &Mesh { material })?;
+/// # unit.save(&castle)?;
+/// let build = Build::open(&castle)?;
+/// let check = Check::new().schema(Schema::of_registry()?);
+/// assert!(check.clone().budget(1 << 20).run(&build)?.is_empty());
+///
+/// let findings = check.budget(1).run(&build)?;
+/// assert_eq!(findings[0].kind, FindingKind::OverBudget);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone)]
 #[must_use]
 pub struct Check<'a> {
     schema: Option<Arc<Schema>>,
-    /// Each for one class, or for all together.
+    /// Each budget in bytes, with its memory class, or `None` for all classes together.
     budgets: Vec<(Option<MemoryClass>, u64)>,
     regions: Option<&'a Regions>,
     progress: Progress<'a>,
@@ -47,7 +59,7 @@ pub struct Check<'a> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum FindingKind {
-    /// An item or a file is damaged or absent, or has no schema to be checked by.
+    /// An item or a file is damaged or missing, or has no schema to check it with.
     Unreadable,
     /// A type differs from the game's, or the game lacks it.
     Outdated,
@@ -55,7 +67,7 @@ pub enum FindingKind {
     Mixed,
     /// A reference leads to nothing in the build.
     Dangling,
-    /// A number is outside the `range` of its member. An item counts once.
+    /// A number is outside the `range` of its member. Each item is reported at most once.
     OutOfRange,
     /// A region needs more memory than its budget.
     OverBudget,
@@ -65,11 +77,11 @@ pub enum FindingKind {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Finding {
-    /// That kind.
+    /// The kind of fault.
     pub kind: FindingKind,
-    /// How many there are.
+    /// The number of faults of this kind.
     pub count: usize,
-    /// The first [`MAX_LISTED`] of them.
+    /// The messages of the first [`MAX_LISTED`] faults.
     pub messages: Vec<String>,
 }
 
@@ -95,7 +107,7 @@ impl Findings {
     }
 }
 
-/// What one thread finds in its items.
+/// Checks one run of items on one thread, and collects the results.
 #[derive(Default)]
 struct ItemChecker {
     references: FoundReferences,
@@ -111,34 +123,36 @@ impl<'a> Check<'a> {
         Self { schema: None, budgets: Vec::new(), regions: None, progress: &|_| () }
     }
 
-    /// Holds all types against those of the game, and numbers against the ranges that it has now.
+    /// Checks the build's types against the game's `schema`, and its numbers against the ranges in
+    /// that schema.
     pub fn schema(self, schema: impl Into<Arc<Schema>>) -> Self {
         Self { schema: Some(schema.into()), ..self }
     }
 
-    /// Allows each [region](Graph) this many bytes of memory, in every language.
+    /// Sets the most memory that each [region](Graph) may need, in any language.
     pub fn budget(mut self, bytes: u64) -> Self {
         self.budgets.push((None, bytes));
         self
     }
 
-    /// The same for one memory class.
+    /// Sets the most memory of one `class` that each region may need.
     pub fn class_budget(mut self, class: MemoryClass, bytes: u64) -> Self {
         self.budgets.push((Some(class), bytes));
         self
     }
 
-    /// Takes `regions` in place of the build's load lists.
+    /// Uses `regions` instead of the build's load lists.
     pub fn regions(self, regions: &'a Regions) -> Self {
         Self { regions: Some(regions), ..self }
     }
 
-    /// Has `progress` called as it reads the items.
+    /// Sets a callback that gets the share of the items that has been read.
     pub fn on_progress(self, progress: Progress<'a>) -> Self {
         Self { progress, ..self }
     }
 
-    /// Reads every item of `build` on all cores. A build with no fault has no findings.
+    /// Runs the check, which reads every item of `build` on all cores. The result is empty if the
+    /// build has no fault.
     ///
     /// # Errors
     /// If no item has the name of a region's root.
@@ -234,7 +248,8 @@ impl<'a> Check<'a> {
         if languages.is_empty() {
             languages.push(None);
         }
-        // For each region and budget, the most that it needs and the language in which it does.
+        // For each region and each budget that it exceeds: the most bytes that the region needs,
+        // and in which language.
         let mut worst = BTreeMap::new();
         for language in languages {
             for region in graph.sizes(language, &|_| ()) {
@@ -309,7 +324,7 @@ impl UsedType<'_> {
     }
 }
 
-/// The types of each unit, except those of items that are all overridden.
+/// The types of each unit. A type is left out if all the unit's items of that type are overridden.
 fn used_types(build: &Build) -> Vec<UsedType<'_>> {
     let mut used = Vec::new();
     for (layer, source) in build.sources().enumerate() {
@@ -319,7 +334,8 @@ fn used_types(build: &Build) -> Vec<UsedType<'_>> {
                 let known = is_supplied.entry(item.id.type_hash()).or_insert(false);
                 *known = *known || build.supplies(layer, entry, item.id);
             }
-            // An implementor may be in any of its items.
+            // A type with no items of its own is an implementor, which any item of the unit may
+            // hold.
             let has_any = is_supplied.values().any(|&it| it);
             let types =
                 entry.head().types().filter(|(ty, _)| *is_supplied.get(ty).unwrap_or(&has_any));
@@ -329,7 +345,8 @@ fn used_types(build: &Build) -> Vec<UsedType<'_>> {
     used
 }
 
-/// Finds units for another target than the first, and loose files that disagree on an item.
+/// Reports units whose target differs from the first unit's, and loose units that hold different
+/// contents for one item.
 fn check_agreement(build: &Build, findings: &mut Findings) {
     let expected = build.target();
     for (source, number, unit) in build.units() {

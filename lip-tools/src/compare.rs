@@ -13,30 +13,31 @@ use std::collections::{HashMap, HashSet};
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub enum Difference<'a> {
-    /// Only the new build has it.
+    /// Only the new build has this item or raw file.
     Added(Asset<'a>),
-    /// Only the old build has it.
+    /// Only the old build has this item or raw file.
     Removed(Asset<'a>),
-    /// The item has another memory class, or is transient on one side only.
+    /// The item's memory class differs, or the item is transient in only one of the builds.
     Placement(BuildItem<'a>),
-    /// The bytes differ of a raw file, or of an item that has no schema to say where.
+    /// The bytes of a raw file differ, or the bytes of an item that has no schema to compare it by.
     Bytes(Asset<'a>),
-    /// The item has other values, which [`lip::value::diff`] lists.
+    /// The item's value differs. [`lip::value::diff`] lists the changes.
     #[non_exhaustive]
     Values {
-        /// The item, from a side that has its name.
+        /// The item in the new build, or in the old build if the new one has stripped its name.
         item: BuildItem<'a>,
-        /// What it was.
+        /// The value in the old build.
         old: &'a OwnedValue,
-        /// What it is.
+        /// The value in the new build.
         new: &'a OwnedValue,
     },
-    /// A load list has come or gone, or has other roots or items. Only archives are compared for this.
+    /// A load list was added or removed, or its roots or items differ. Load lists are compared only
+    /// if both builds are archives.
     #[non_exhaustive]
     List {
-        /// What it was.
+        /// The list in the old build, or `None` if it was added.
         old: Option<&'a LoadList>,
-        /// What it is.
+        /// The list in the new build, or `None` if it was removed.
         new: Option<&'a LoadList>,
     },
 }
@@ -45,17 +46,42 @@ pub enum Difference<'a> {
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct PatchPart<'a> {
-    /// Which, in the new build.
+    /// The item or raw file in the new build.
     pub asset: Asset<'a>,
-    /// Why.
+    /// Why the patch must hold it.
     pub reason: PatchReason,
-    /// The bytes that it is stored in.
+    /// The stored size in bytes.
     pub size: u64,
 }
 
 impl Build {
-    /// Shows `visit` each way in which `new` differs from this build. Items are matched by id and
-    /// language, and members by name, so target, compression, layout and stripping do not count.
+    /// Calls `visit` for each difference between this build and `new`.
+    ///
+    /// Items are matched by id and language, and members by name. So a different target,
+    /// compression, layout or stripping is not a difference.
+    ///
+    /// ```
+    /// use lip_tools::{Build, Difference};
+    ///
+    /// # let folder = tempfile::tempdir()?;
+    /// # let save = |file: &str, items: &[&str]| {
+    /// #     let (path, mut unit) = (folder.path().join(file), lip::UnitWriter::new(lip::Target::HOST));
+    /// #     for name in items {
+    /// #         unit.add(name, &lip::Block::<16>::from([7; 100]))?;
+    /// #     }
+    /// #     unit.save(&path).map(|()| path)
+    /// # };
+    /// # let (old, new) = (save("old.lip", &["wall"])?, save("new.lip", &["wall", "gate"])?);
+    /// let mut added = Vec::new();
+    /// Build::open(old)?.compare(&Build::open(new)?, |difference| {
+    ///     if let Difference::Added(asset) = difference {
+    ///         added.push(asset.title());
+    ///     }
+    ///     Ok::<_, lip::Error>(())
+    /// })?;
+    /// assert_eq!(added, ["gate"]);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     ///
     /// # Errors
     /// If an item that may differ cannot be read, or `visit` fails.
@@ -64,7 +90,7 @@ impl Build {
         new: &Self,
         mut visit: impl FnMut(Difference<'_>) -> Result<(), E>,
     ) -> Result<(), E> {
-        // Reading all of one unit costs little, and finds its damage.
+        // A single unit is cheap to read in full, and doing so finds any damage in it.
         let reads_all = new.sources().all(|source| source.kind() == SourceKind::Unit);
         let mut readers = [ItemReader::default(), ItemReader::default()];
         for (item, reason) in self.reasons(new) {
@@ -114,7 +140,8 @@ impl Build {
         gone.try_for_each(|(list, _)| visit(Difference::List { old: Some(list), new: None }))
     }
 
-    /// All that a patch from this build to `new` must hold, the largest first. It reads no item.
+    /// Lists the items and raw files that a patch from this build to `new` must hold, largest
+    /// first. Items are compared by their table entries, so none is read.
     ///
     /// # Errors
     /// If a raw file of a folder cannot be read.
@@ -137,7 +164,8 @@ impl Build {
         Ok(parts)
     }
 
-    /// Each item of `new`, and why it would not load just the same from this build.
+    /// Each item of `new`, with the reason why a patch must hold it, or `None` if it loads
+    /// identically from this build.
     fn reasons<'a>(
         &self,
         new: &'a Self,

@@ -1,4 +1,4 @@
-//! Takes the units and raw files of a build out as a loose folder.
+//! Extracts the units and raw files of a build into a loose folder.
 
 use crate::{
     Build, Progress,
@@ -16,9 +16,26 @@ use std::{
 
 /// Writes the entries of a build as files, each from an intact copy.
 ///
-/// One archive gives back the files that were packed. A game with patches gives its units with the
-/// items that the player gets. A localised unit that no other names gets an empty one that does, so
-/// the folder keeps its languages.
+/// A single archive gives back the files that were packed. A game with patches gives units that
+/// hold only the items that the player gets. If the build has a language file but not the main unit
+/// that names it, an empty main unit is written, so that the folder keeps its languages.
+///
+/// ```
+/// use lip_tools::{Build, Extract};
+///
+/// # let folder = tempfile::tempdir()?;
+/// # let [assets, game] = ["assets", "game.lipa"].map(|name| folder.path().join(name));
+/// # std::fs::create_dir(&assets)?;
+/// # let mut unit = lip::UnitWriter::new(lip::Target::HOST);
+/// # unit.add("levels/quarry", &lip::Block::<16>::from([7; 100]))?;
+/// # unit.save(assets.join("quarry.lip"))?;
+/// # lip_pack::FolderPacker::new().pack(&assets, &game)?;
+/// # let unpacked = folder.path().join("unpacked");
+/// let done = Extract::new().write(&Build::open(&game)?, &unpacked)?;
+/// assert!(done.failed.is_empty());
+/// assert!(unpacked.join("quarry.lip").is_file());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone)]
 #[must_use]
 pub struct Extract<'a> {
@@ -31,15 +48,15 @@ pub struct Extract<'a> {
 #[derive(Debug, Default)]
 #[non_exhaustive]
 pub struct Extracted {
-    /// The entries that it was to write.
+    /// The number of entries that were to be written.
     pub entry_count: usize,
-    /// An error for each of them that it has not written.
+    /// An error for each entry that could not be written.
     pub failed: Vec<Error>,
-    /// The damage that an intact copy has made good.
+    /// The damage that was mended from an intact copy.
     pub mended: Vec<Error>,
     /// The items that a [salvage](Extract::salvage) had to leave out of their units.
     pub lost: Vec<Error>,
-    /// The files that it has replaced although they were read-only.
+    /// The files that were replaced although they were read-only.
     pub read_only: Vec<PathBuf>,
 }
 
@@ -47,34 +64,36 @@ pub struct Extracted {
 #[derive(Default)]
 struct PlannedUnit {
     name: String,
-    /// The sources that have items of it, and its number in each.
+    /// The units whose items go into this unit, each as a source's index and the unit's index in
+    /// that source.
     source_units: Vec<(usize, usize)>,
-    /// Those that it must name.
+    /// The languages that the unit's head must list.
     languages: BTreeSet<Language>,
 }
 
 impl<'a> Extract<'a> {
-    /// Of all entries.
+    /// An extraction of all entries.
     pub fn new() -> Self {
         Self { names: Vec::new(), salvages: false, progress: &|_| () }
     }
 
-    /// Of only the entries with these names, if there are any.
+    /// Extracts only the entries with these names. An empty list means all entries.
     pub fn only(self, names: impl IntoIterator<Item: Into<String>>) -> Self {
         Self { names: names.into_iter().map(Into::into).collect(), ..self }
     }
 
-    /// Writes a unit that is damaged in every copy with the items that are left of it.
+    /// If a unit is damaged in every copy, writes its intact items instead of failing it.
     pub fn salvage(self) -> Self {
         Self { salvages: true, ..self }
     }
 
-    /// Has `progress` called as it works.
+    /// Sets a callback that gets the share of the entries that is done.
     pub fn on_progress(self, progress: Progress<'a>) -> Self {
         Self { progress, ..self }
     }
 
-    /// Writes into `folder`, and never outside it. What is intact is saved, whatever becomes of the rest.
+    /// Extracts `build` into `folder`, and never writes outside that folder. An entry that fails
+    /// does not stop the others: it is listed in [`Extracted::failed`].
     ///
     /// # Errors
     /// If no entry has one of the chosen names.
@@ -83,7 +102,7 @@ impl<'a> Extract<'a> {
         let is_asked = |name: &str| asked.is_empty() || asked.contains(&ItemId::hash_of(name));
         let mut units = plan_units(build);
         units.retain(|unit| is_asked(&unit.name));
-        // A patch may be extracted over its game, which has the unit that names its languages.
+        // A patch may be extracted over its game. An empty main unit must not replace the game's.
         units.retain(|unit| {
             !unit.source_units.is_empty() || !folder.as_ref().join(&unit.name).exists()
         });
@@ -133,7 +152,7 @@ impl<'a> Extract<'a> {
         done: &mut Extracted,
     ) -> Result<StagedFile, Error> {
         let mut merged = None;
-        // The highest source gives the settings.
+        // The highest source comes first, so that the merged unit gets its settings.
         for &(layer, unit) in planned.source_units.iter().rev() {
             let (source, lost) = (&build.sources[layer], self.salvages.then_some(&mut done.lost));
             let (entry, verified) = (
@@ -195,7 +214,7 @@ fn plan_units(build: &Build) -> Vec<PlannedUnit> {
     all
 }
 
-/// The name of the unit that `unit` is the file of `language` for: `castle.lip` for `castle.fr.lip`.
+/// The name of the main unit of the language file `unit`: `castle.lip` for `castle.fr.lip`.
 fn common_name(unit: &UnitEntry, language: Language) -> String {
     let (stem, extension) = unit.name.rsplit_once('.').unwrap_or((&unit.name, "lip"));
     let stem = stem.strip_suffix(&format!(".{language}")).unwrap_or(stem);

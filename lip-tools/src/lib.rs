@@ -1,4 +1,4 @@
-//! Opens, checks, queries, compares and rewrites LIP's files, with none of a game's code.
+//! Opens, checks, queries, compares and rewrites LIP's files, without any of the game's code.
 //!
 //! A [`Build`] is a unit, a folder, an archive, or a game with its patches and mods, as the player
 //! gets it. The `lip` command and the viewer are thin layers over it.
@@ -28,13 +28,13 @@
 //! | list and read items and raw files | [`Build::items`], [`ItemReader`], [`Build::files`] |
 //! | find damage | [`Build::verify`] |
 //! | learn why an item is there, and what it costs | [`Graph`] |
-//! | hold a build against the game's types and budgets | [`Check`] |
+//! | check a build against the game's types and budgets | [`Check`] |
 //! | compare two builds, and predict a patch | [`Build::compare`], [`Build::patch_to`], [`StoreUpdate`] |
 //! | convert, migrate, edit or mend, or save edits as a patch | [`Rewrite`] |
-//! | take files out | [`Extract`] |
+//! | extract files | [`Extract`] |
 //! | use the types from C | [`c_header`] |
 //!
-//! Long work takes a `progress` function, which gets the share that is done, from any thread.
+//! Slow operations take a [`Progress`] callback.
 
 #![forbid(unsafe_code)]
 
@@ -66,15 +66,16 @@ pub use source::{Damage, Source, SourceKind};
 pub use store::StoreUpdate;
 pub use verify::{Verdict, Verification};
 
-/// Gets the share of some work that is done, which rises to 1.
+/// A callback that gets the share of the work that is done, from 0 to 1. Any thread may call it.
 pub type Progress<'a> = &'a (dyn Fn(f64) + Sync);
 
-/// The one of `names` that a person who has typed `typed` probably meant, if any is near.
+/// Suggests which of `names` a user meant by the mistyped name `typed`. Returns `None` if no name
+/// is close.
 pub fn nearest_name<'a>(typed: &str, names: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     lip::__private::nearest(typed, names)
 }
 
-/// The error for a request that cannot be met as it stands.
+/// An `InvalidInput` error for a request that the tools refuse.
 fn refusal(why: impl Into<String>) -> lip::Error {
     std::io::Error::new(std::io::ErrorKind::InvalidInput, why.into()).into()
 }

@@ -1,4 +1,4 @@
-//! Reads the items of a build: one by one, all on all cores, or as far as they are intact.
+//! Reads the items of a build: one at a time, all in parallel, or what is left of a damaged item.
 
 use crate::{Build, BuildItem, Progress, source::UnitCache};
 use lip::{Checksums, Error, ErrorKind, schema::Schema, value::UnitItem};
@@ -8,17 +8,36 @@ use rayon::prelude::*;
 use std::{fmt, ops::Range, sync::Arc};
 
 /// Reads items, and keeps the last few units open.
+///
+/// ```
+/// use lip_tools::{Build, ItemReader};
+///
+/// # use lip::{Lip, Ref, Target, UnitWriter};
+/// # #[derive(Lip)] #[lip(item)] #[repr(C)] struct Material { roughness: f32 }
+/// # #[derive(Lip)] #[lip(item)] #[repr(C)] struct Mesh { material: Ref<Material> }
+/// # let folder = tempfile::tempdir()?;
+/// # let castle = folder.path().join("castle.lip");
+/// # let mut unit = UnitWriter::new(Target::HOST);
+/// # let material = unit.add("stone", &Material { roughness: 0.5 })?;
+/// # unit.add("tower", &Mesh { material })?;
+/// # unit.save(&castle)?;
+/// let build = Build::open(&castle)?;
+/// let stone = ItemReader::default().read(build.find("stone")?[0])?;
+/// assert_eq!(stone.value()?.root().ty().name, "Material");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Default)]
 pub struct ItemReader(UnitCache);
 
 /// What is left of an item that cannot be read. Nothing in it can be trusted.
 #[non_exhaustive]
 pub struct Remains {
-    /// The item, if its value still passes its checks when checksums are ignored.
+    /// The item, if its value is still valid when checksums are ignored.
     pub item: Option<UnitItem>,
-    /// Otherwise its bytes, if they still decompress, and what is wrong with its value.
+    /// If the value is not valid: the item's bytes, if they still decompress, and the value's
+    /// error.
     pub bytes: Option<(Vec<u8>, Error)>,
-    /// The file that it is in, and the bytes there that are at fault.
+    /// The file that holds the item, and the range of bytes there that is at fault.
     pub place: Option<(Arc<dyn Device>, Range<u64>)>,
 }
 
@@ -49,7 +68,7 @@ fn truncation_error(item: BuildItem<'_>) -> Option<Error> {
 }
 
 impl Remains {
-    /// Those of the first copy of `item`.
+    /// Reads what is left of the first copy of `item`.
     #[must_use]
     pub fn of(item: BuildItem<'_>) -> Self {
         let (unit, index) = (item.placed().unit as usize, item.placed().index as usize);
@@ -75,15 +94,16 @@ impl Remains {
 }
 
 impl Build {
-    /// Shows every item to `visit`, on all cores. Returns the states of runs of items, in stored order.
-    /// A run ends at an error of `visit`. Where `schema` describes a unit, its items are read by that.
+    /// Calls `visit` for every item, on all cores. The items are split into runs, each with a state
+    /// of its own, and the states are returned in stored order. An error from `visit` ends its run.
+    /// Units that `schema` describes are read with it.
     pub(crate) fn visit_items<S: Default + Send, E: Send>(
         &self,
         schema: Option<&Arc<Schema>>,
         progress: Progress<'_>,
         visit: impl Fn(&mut S, BuildItem<'_>, Result<UnitItem, Error>) -> Result<(), E> + Sync,
     ) -> Result<Vec<S>, E> {
-        /// Each run opens its units anew, so there are few.
+        /// Each run opens its units again, so the runs are kept few.
         const RUNS_PER_THREAD: usize = 4;
         const ITEMS_PER_REPORT: usize = 256;
         let order = &self.stored_order;

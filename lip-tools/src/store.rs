@@ -16,20 +16,21 @@ const CHUNK: usize = StoreUpdate::CHUNK_SIZE as usize;
 
 /// What players download and write when a store updates one build to another.
 ///
-/// The store cuts the old files into chunks, and sends what it cannot find among those. It writes
-/// each file that has changed anew. Any compression of its own is left out.
+/// The store cuts the old files into chunks, and sends only the data that matches none of those
+/// chunks. It then rewrites each changed file in full. The figures ignore any compression that the
+/// store adds.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct StoreUpdate {
     /// The bytes to download, if the store finds a chunk at any offset, as Steam does.
     pub download: u64,
-    /// The same if it finds chunks only at multiples of their size.
+    /// The bytes to download, if the store finds a chunk only at a multiple of the chunk size.
     pub aligned_download: u64,
-    /// The bytes of the files that have changed or are new.
+    /// The total size of the files that are changed or new.
     pub rewritten: u64,
-    /// The number of those files.
+    /// The number of files that are changed or new.
     pub changed_files: usize,
-    /// The files of the new build. Each segment of an archive is one.
+    /// The number of files in the new build. Each segment of an archive counts as a file.
     pub files: usize,
 }
 
@@ -55,7 +56,7 @@ fn files_of(build: &Build) -> BTreeMap<(usize, String), PathBuf> {
         .collect()
 }
 
-/// Has `visit` see each chunk of the file at `path`.
+/// Calls `visit` for each chunk of the file at `path`.
 fn read_chunks(path: &Path, mut visit: impl FnMut(&[u8])) -> Result<(), Error> {
     let mut read = || {
         let (file, mut chunk) = (File::open(path)?, Vec::new());
@@ -69,10 +70,11 @@ fn read_chunks(path: &Path, mut visit: impl FnMut(&[u8])) -> Result<(), Error> {
 }
 
 impl StoreUpdate {
-    /// The size of a chunk.
+    /// The size of a chunk in bytes.
     pub const CHUNK_SIZE: u64 = 1 << 20;
 
-    /// Reads all files of both builds. Their sources are paired in order, whatever their names.
+    /// Predicts the update from `old` to `new`, by reading all files of both builds. Their sources
+    /// are paired in order, whatever their names.
     ///
     /// # Errors
     /// If a file cannot be read.
@@ -125,13 +127,13 @@ struct OldChunks {
     hashes: HashSet<u64>,
     /// The rolling hashes of the chunks that may have moved.
     rolling: HashSet<u64>,
-    /// Whether any of those starts with these bits, which spares nearly every lookup.
+    /// A filter on the top bits of the hashes in `rolling`, which avoids nearly every lookup there.
     prefixes: Vec<bool>,
 }
 
 const PREFIX_BITS: u32 = 18;
 const MULTIPLIER: u64 = 0x9e37_79b9_7f4a_7c15;
-/// The weight of the byte that leaves the window.
+/// The rolling hash's factor for the byte that leaves the window.
 const LEAVING: u64 = MULTIPLIER.wrapping_pow(CHUNK as u32 + 1);
 
 fn roll(hash: u64, byte: u8) -> u64 {
@@ -169,7 +171,8 @@ impl OldChunks {
         })
     }
 
-    /// The bytes of a file that no known chunk covers. Its old version ended in a short chunk of `tail`.
+    /// Counts the bytes of a file that no old chunk covers. `tail` is the size of the short last
+    /// chunk of the file's old version.
     fn unknown_bytes(&self, path: &Path, size: u64, tail: u64) -> io::Result<u64> {
         let (mut file, mut buffer) = (File::open(path)?, Vec::new());
         let (mut start, mut unknown, mut last_known_end) = (0, 0, 0);

@@ -17,27 +17,29 @@ use std::{
 #[derive(Debug, Default)]
 #[non_exhaustive]
 pub struct Verification {
-    /// One for each archive and each loose unit, and for each folder that has faults of its own.
+    /// A verdict for each archive and each loose unit, and for each folder that has faults of its
+    /// own.
     pub files: Vec<Verdict>,
-    /// The references to what none of the files has. They are no damage, since other files may.
+    /// The references to items that none of the files has. They do not count as damage, since files
+    /// that were not verified may have the items.
     pub dangling: Dangling,
     /// An error for each patch that does not follow its base among the files.
     pub misplaced_patches: Vec<Error>,
 }
 
-/// The state of one file.
+/// The result of verifying one file or folder.
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Verdict {
-    /// Its path.
+    /// The path of the file or folder.
     pub file: PathBuf,
-    /// The items that are sound.
+    /// The number of intact items.
     pub item_count: usize,
-    /// Without a schema, only checksums and tables are.
+    /// Whether the items' values were checked. Without a schema, only checksums and tables can be.
     pub values_checked: bool,
-    /// The number of its errors.
+    /// The number of errors.
     pub error_count: usize,
-    /// The first [`MAX_LISTED`] of them.
+    /// The messages of the first [`MAX_LISTED`] errors.
     pub errors: Vec<String>,
 }
 
@@ -67,7 +69,22 @@ impl Verdict {
 }
 
 impl Build {
-    /// Reads every copy of every entry of every source, and checks all that can be without the game.
+    /// Reads every copy of every entry of every source, and checks everything that can be checked
+    /// without the game's code.
+    ///
+    /// ```
+    /// # let folder = tempfile::tempdir()?;
+    /// # let [assets, game] = ["assets", "game.lipa"].map(|name| folder.path().join(name));
+    /// # std::fs::create_dir(&assets)?;
+    /// # let mut unit = lip::UnitWriter::new(lip::Target::HOST);
+    /// # unit.add("levels/quarry", &lip::Block::<16>::from([7; 100]))?;
+    /// # unit.save(assets.join("quarry.lip"))?;
+    /// # lip_pack::FolderPacker::new().pack(&assets, &game)?;
+    /// let verification = lip_tools::Build::open(&game)?.verify(&|_| ());
+    /// assert!(verification.is_sound());
+    /// assert_eq!(verification.files[0].item_count, 1);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[must_use]
     pub fn verify(&self, progress: Progress<'_>) -> Verification {
         Verification::of(self.sources.iter().cloned().map(Ok).collect(), progress)
@@ -75,9 +92,10 @@ impl Build {
 }
 
 struct Verifier<'a> {
-    /// What references may lead to.
+    /// The ids that a reference may have without dangling.
     ids: HashSet<ItemId>,
-    /// A unit's language may have been named on its own too.
+    /// The files that have been verified. A language file may be reached twice: through its main
+    /// unit, and by its own path.
     seen: HashSet<PathBuf>,
     tally: Tally<'a>,
     found: Verification,
@@ -195,7 +213,7 @@ impl Verifier<'_> {
     }
 }
 
-/// What is said of two files that were written for different versions of the type `name`.
+/// The message for two files that were written for different versions of the type `name`.
 pub(crate) fn two_versions_of(name: &str, [first, second]: [&Path; 2]) -> String {
     format!(
         "{} and {} were written for two versions of `{name}`",

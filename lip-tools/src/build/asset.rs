@@ -13,7 +13,7 @@ use std::{fmt, io::Read, sync::Arc};
 #[derive(Clone, Copy)]
 pub struct BuildItem<'a> {
     pub(crate) build: &'a Build,
-    /// Its index in the overlay.
+    /// The item's index in `Overlay::items`.
     pub(crate) number: usize,
 }
 
@@ -26,37 +26,38 @@ impl<'a> BuildItem<'a> {
         &self.build.sources[self.placed().layer as usize]
     }
 
-    /// Its type and name.
+    /// The item's id: the hashes of its type and name.
     #[must_use]
     pub fn id(self) -> ItemId {
         self.placed().id
     }
 
-    /// Its language, unless it is common to all.
+    /// The item's language, or `None` if all languages share the item.
     #[must_use]
     pub fn language(self) -> Option<Language> {
         self.placed().language
     }
 
-    /// The source that supplies it.
+    /// The source that the player gets the item from.
     #[must_use]
     pub fn source(self) -> &'a Source {
         self.shared_source()
     }
 
-    /// The first unit of that source that has it.
+    /// The first unit of [`source`](Self::source) that holds the item.
     #[must_use]
     pub fn unit(self) -> &'a UnitEntry {
         &self.source().contents().units[self.placed().unit as usize]
     }
 
-    /// Its name, size and memory class.
+    /// The item's entry in its unit's head, with its name, size and memory class.
     #[must_use]
     pub fn entry(self) -> ItemEntry<'a> {
         self.unit().item(self.placed().index as usize).expect("the overlay is made from this unit")
     }
 
-    /// Its name, or its id if that has been stripped. A single value goes by its type.
+    /// The item's name, or its id if the name has been stripped. A single value has no name, so its
+    /// title is the name of its type.
     #[must_use]
     pub fn title(self) -> String {
         let id = self.id();
@@ -68,7 +69,8 @@ impl<'a> BuildItem<'a> {
         name.map_or_else(|| id.to_string(), String::from)
     }
 
-    /// Makes `error` name this item and its file, unless it names others.
+    /// Adds this item and its file to `error`. An item or a file that the error already names is
+    /// kept.
     #[must_use]
     pub fn blame(self, error: Error) -> Error {
         let error = if error.item().is_some() {
@@ -88,22 +90,23 @@ pub struct BuildFile<'a> {
 }
 
 impl<'a> BuildFile<'a> {
-    /// The source that supplies it.
+    /// The source that the player gets the file from.
     #[must_use]
     pub fn source(self) -> &'a Source {
         self.source
     }
 
-    /// Its name and size.
+    /// The file's entry in the table of contents, with its name and size.
     #[must_use]
     pub fn entry(self) -> &'a FileEntry {
         &self.source.contents().files[self.index]
     }
 
-    /// Its bytes, from an intact copy if there is one. Otherwise the read at their end fails.
+    /// Opens the file for reading, from an intact copy if there is one. If all copies are damaged,
+    /// the read that reaches the end of the file fails.
     ///
     /// # Errors
-    /// If it cannot be opened.
+    /// If the file cannot be opened.
     pub fn open(self) -> Result<impl Read + use<>, Error> {
         let copies = &self.entry().copies;
         let is_intact = |&&copy: &&u64| self.source.verify_file(self.index, copy).is_ok();
@@ -122,7 +125,7 @@ pub enum Asset<'a> {
 }
 
 impl Asset<'_> {
-    /// The [title](BuildItem::title) of an item, which has no language, or the name of a raw file.
+    /// The [title](BuildItem::title) of an item, without its language, or the name of a raw file.
     #[must_use]
     pub fn title(self) -> String {
         match self {

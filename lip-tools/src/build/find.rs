@@ -6,12 +6,14 @@ use lip::{Error, ErrorKind, FileRef, ItemId, TypeHash};
 use std::{collections::BTreeSet, io, ops::Range};
 
 impl Build {
-    /// The item that `text` stands for, in each of its languages, with the common version first.
-    /// `text` is its name in any spelling, `Type:name` where several types have that name, or its id.
-    /// A single value goes by its type.
+    /// Finds the item that `text` names, and returns its version in each language. The version that
+    /// all languages share comes first.
+    ///
+    /// `text` is the item's name in any spelling, or its id. If items of several types have the
+    /// name, write `Type:name`. To find a single value, give the name of its type.
     ///
     /// # Errors
-    /// If there is no such item, or there are several.
+    /// If no item matches `text`, or items of several types do.
     pub fn find(&self, text: &str) -> Result<Vec<BuildItem<'_>>, Error> {
         let types: BTreeSet<_> =
             self.units().flat_map(|it| it.2.head().types()).map(|it| it.0).collect();
@@ -67,8 +69,9 @@ impl Build {
         !self.versions(id).is_empty()
     }
 
-    /// Where in the overlay the item is that a reference to `id` leads to, in all its languages. Of the
-    /// names that it has had, that of the highest source counts, as it does for the loader.
+    /// The overlay indices of the item that a reference to `id` leads to, one for each language. If
+    /// a renamed item exists under several of its names, the highest source wins, as it does in the
+    /// loader.
     pub(crate) fn versions(&self, id: ItemId) -> Range<usize> {
         let all = self.redirects.ids_of(id).iter().map(|&id| self.overlay.versions(id));
         let highest_first =

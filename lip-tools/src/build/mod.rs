@@ -1,4 +1,4 @@
-//! A build: units, folders and archives, one over the other.
+//! A build: units, folders and archives, where later ones override earlier ones.
 
 mod asset;
 mod find;
@@ -23,27 +23,37 @@ use std::{
 
 /// A unit, a folder, an archive, or a game with its patches and mods.
 ///
-/// It has each item and raw file as the player gets it: from the last source that has it, unless a
-/// later one deletes it. Opening reads only tables. The default is a build of nothing.
+/// A build shows each item and raw file as the player gets it: from the last source that has it,
+/// unless a later source deletes it. Opening a build reads only its tables. The default build is
+/// empty.
 ///
-/// ```no_run
-/// use lip_tools::{ItemReader, OpenOptions};
+/// ```
+/// use lip_tools::OpenOptions;
 ///
-/// let game = OpenOptions::new().open(["game.lipa", "patch1.lipa", "mods/big-heads"])?;
-/// for sign in game.find("signs/exit")? {
-///     let item = ItemReader::default().read(sign)?;
-///     println!("{sign}, from {:?}: {:?}", sign.source().path(), item.value()?.root());
-/// }
-/// # Ok::<(), lip::Error>(())
+/// # let folder = tempfile::tempdir()?;
+/// # let save = |file: &str, items: &[&str]| {
+/// #     let (path, mut unit) = (folder.path().join(file), lip::UnitWriter::new(lip::Target::HOST));
+/// #     for name in items {
+/// #         unit.add(name, &lip::Block::<16>::from([7; 100]))?;
+/// #     }
+/// #     unit.save(&path).map(|()| path)
+/// # };
+/// # let game = save("game.lip", &["signs/exit", "signs/shop"])?;
+/// # let a_mod = save("mod.lip", &["signs/exit"])?;
+/// // Both units have "signs/exit", so the later one supplies it.
+/// let build = OpenOptions::new().open([&game, &a_mod])?;
+/// assert_eq!(build.find("signs/exit")?[0].source().path(), a_mod);
+/// assert_eq!(build.find("signs/shop")?[0].source().path(), game);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Default)]
 pub struct Build {
     pub(crate) sources: Vec<Arc<Source>>,
     pub(crate) overlay: Overlay,
-    /// The numbers of the overlay's items, in the order in which they are stored.
+    /// Indices into `overlay.items`, in the order in which the items are stored.
     pub(crate) stored_order: Vec<u32>,
     redirects: Redirects,
-    /// For the items that have lost theirs.
+    /// Names for stripped items, from `with_names`.
     pub(crate) given_names: Names,
     type_names: OnceLock<HashMap<TypeHash, String>>,
 }
@@ -69,13 +79,14 @@ impl Build {
         Self { sources, overlay, stored_order, redirects, ..Self::default() }
     }
 
-    /// Calls stripped items by these names, such as those of the folder that it was packed from.
+    /// Supplies names for stripped items, such as the [`names`](Self::names) of the folder that the
+    /// build was packed from.
     #[must_use]
     pub fn with_names(self, names: Names) -> Self {
         Self { given_names: names, ..self }
     }
 
-    /// What it is made of, from the lowest up.
+    /// The build's sources in mount order, so a later source overrides an earlier one.
     pub fn sources(&self) -> impl ExactSizeIterator<Item = &Source> {
         self.sources.iter().map(|source| &**source)
     }
@@ -84,12 +95,13 @@ impl Build {
         self.sources().map(Source::contents).collect()
     }
 
-    /// Its items, each once for each of its languages, in the order in which they read fastest.
+    /// The build's items in the order in which they are stored, which is the fastest to read. A
+    /// localised item comes once for each language.
     pub fn items(&self) -> impl ExactSizeIterator<Item = BuildItem<'_>> {
         self.stored_order.iter().map(|&number| self.item_at(number as usize))
     }
 
-    /// Each of its [`items`](Self::items) with its share of the stored bytes of its unit.
+    /// The build's [`items`](Self::items), each with its share of its unit's stored size.
     pub fn stored_sizes(&self) -> impl Iterator<Item = (BuildItem<'_>, u64)> {
         let (mut last_unit, mut sizes) = (None, Vec::new());
         self.items().map(move |item| {
@@ -105,13 +117,13 @@ impl Build {
         BuildItem { build: self, number }
     }
 
-    /// The item `id` of `language`, or with `None` the one that all languages share.
+    /// Looks up the item `id` in `language`. `None` asks for the version that all languages share.
     #[must_use]
     pub fn item(&self, id: ItemId, language: Option<Language>) -> Option<BuildItem<'_>> {
         self.overlay.find(id, language).map(|number| self.item_at(number))
     }
 
-    /// Its raw files, in the order in which they are stored.
+    /// The build's raw files, in the order in which they are stored.
     pub fn files(&self) -> impl ExactSizeIterator<Item = BuildFile<'_>> {
         let mut locations: Vec<_> = self.overlay.files.values().copied().collect();
         locations.sort_unstable();
@@ -122,13 +134,13 @@ impl Build {
         BuildFile { source: &self.sources[layer], index }
     }
 
-    /// The raw file `name`, in any spelling.
+    /// Looks up the raw file `name`, in any spelling.
     #[must_use]
     pub fn file(&self, name: &str) -> Option<BuildFile<'_>> {
         self.overlay.files.get(&ItemId::hash_of(name)).map(|&location| self.file_at(location))
     }
 
-    /// Its load lists, each with the contents that it is part of.
+    /// The build's load lists, each with the table of contents that holds it.
     pub fn lists(&self) -> impl Iterator<Item = (&LoadList, &Contents)> {
         self.overlay.lists.values().map(|&(layer, index)| {
             let contents = self.sources[layer].contents();
@@ -136,26 +148,27 @@ impl Build {
         })
     }
 
-    /// The languages that it has items in.
+    /// The languages that the build has items in.
     #[must_use]
     pub fn languages(&self) -> BTreeSet<Language> {
         self.units().filter_map(|(.., unit)| unit.language).collect()
     }
 
-    /// The platform of its first unit.
+    /// The target of the build's first unit, or `None` if it has no unit.
     #[must_use]
     pub fn target(&self) -> Option<Target> {
         self.units().next().map(|(.., unit)| unit.head().target())
     }
 
-    /// The names of all its items, for showing references that have lost theirs.
+    /// The names of all the build's items. Use them to show references whose names have been
+    /// stripped.
     #[must_use]
     pub fn names(&self) -> Names {
         self.items().filter_map(|item| item.entry().name).collect()
     }
 
-    /// Each source with the number and the entry of each of its units, unless all items of that one
-    /// are overridden.
+    /// The units that are in use, each as its source, its index there and its entry. A unit is left
+    /// out if all its items are overridden.
     pub(crate) fn units(&self) -> impl Iterator<Item = (&Source, usize, &UnitEntry)> {
         self.sources().enumerate().flat_map(move |(layer, source)| {
             let units = source.contents().units.iter().enumerate();
@@ -173,7 +186,7 @@ impl Build {
         found.is_some_and(|number| self.overlay.items[number].layer as usize == layer)
     }
 
-    /// The name of one of its types, if any schema has it.
+    /// The name of the type `ty`, if the schema of any unit in the build has it.
     #[must_use]
     pub fn type_name(&self, ty: TypeHash) -> Option<&str> {
         let names = self.type_names.get_or_init(|| {
@@ -192,7 +205,7 @@ impl Build {
         names.get(&ty).map(String::as_str)
     }
 
-    /// The types of all its units.
+    /// One schema with the types of all the build's units.
     ///
     /// # Errors
     /// If a unit has no schema, or two have different versions of a type.
@@ -208,11 +221,12 @@ impl Build {
         Ok(all)
     }
 
-    /// An error for each patch that does not lie over the build that it was made for.
+    /// Returns an error for each patch that is not mounted over the build that it was made for.
     pub(crate) fn misplaced_patches(sources: &[Arc<Source>]) -> Vec<Error> {
         let archives = sources.iter().filter(|it| it.kind() != crate::SourceKind::Unit);
         let names: Vec<_> = archives.clone().map(|it| it.path().display().to_string()).collect();
-        // A patch can be looked at alone.
+        // A patch that is opened alone is not checked, so that it can be inspected without its
+        // base.
         let stack =
             archives.zip(&names).filter(|_| names.len() > 1).map(|(source, name)| Stacked {
                 name,
@@ -222,7 +236,7 @@ impl Build {
         Stacked::check_all(stack).into_iter().filter_map(Result::err).collect()
     }
 
-    /// What errors call it.
+    /// The build's name in error messages: the paths of its sources.
     pub(crate) fn title(&self) -> String {
         let paths = self.sources().map(|source| source.path().display().to_string());
         paths.collect::<Vec<_>>().join(" + ")

@@ -9,10 +9,25 @@ use std::{
     sync::Arc,
 };
 
-/// Opens a [`Build`].
+/// Options for opening a [`Build`].
 ///
-/// A stripped unit is read by the first schema that describes it: the one that is given here, or any
-/// `.schema` file of its folder or archive, or of a source below that.
+/// A stripped unit is read with the first schema that describes it. The [`schema`](Self::schema)
+/// that is given here is tried first, and then the `.schema` files of the unit's folder or archive
+/// and of the sources before it.
+///
+/// ```
+/// use lip_tools::{Build, OpenOptions};
+///
+/// # let folder = tempfile::tempdir()?;
+/// # let assets = folder.path();
+/// // Another program uses the extension `.lip` too.
+/// std::fs::write(assets.join("speech.lip"), "mouth shapes for a line of speech")?;
+/// assert!(Build::open(assets).is_err());
+///
+/// let build = OpenOptions::new().raw("speech.lip").open([assets])?;
+/// assert!(build.file("speech.lip").is_some());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct OpenOptions {
@@ -24,23 +39,25 @@ pub struct OpenOptions {
 }
 
 impl OpenOptions {
-    /// The options of [`Build::open`].
+    /// The default options, which [`Build::open`] uses.
     pub fn new() -> Self {
         let patterns = Patterns::default();
         Self { patterns, salvages: false, has_languages: true, schema: None, schema_location: None }
     }
 
-    /// Reads stripped units by `schema`.
+    /// Supplies a schema for reading stripped units.
     pub fn schema(self, schema: impl Into<Arc<Schema>>) -> Self {
         Self { schema: Some(schema.into()), ..self }
     }
 
-    /// Also looks for schema files beside `path`, which is where a temporary copy of a unit belongs.
+    /// Also looks for schema files beside `path`. Use it when you open a temporary copy of a unit,
+    /// and give the path of the original.
     pub fn schemas_beside(self, path: impl Into<PathBuf>) -> Self {
         Self { schema_location: Some(path.into()), ..self }
     }
 
-    /// Takes the files of a folder that match `pattern` as raw files, as [`lip_pack::PackOptions::raw`] does.
+    /// Treats a folder's files that match `pattern` as raw files, as [`lip_pack::PackOptions::raw`]
+    /// does.
     pub fn raw(mut self, pattern: impl Into<String>) -> Self {
         self.patterns.raw.push(pattern.into());
         self
@@ -51,7 +68,7 @@ impl OpenOptions {
         Self { has_languages: false, ..self }
     }
 
-    /// Opens what is left of damaged files, and notes the rest as [`Source::damage`].
+    /// Opens the intact parts of damaged files. [`Source::damage`] then lists what is wrong.
     pub fn salvage(self) -> Self {
         Self { salvages: true, ..self }
     }
@@ -68,11 +85,11 @@ impl OpenOptions {
         schemas
     }
 
-    /// Opens `paths` as a game mounts them: a later one overrides those before it.
+    /// Opens `paths` as a game mounts them: a later path overrides the earlier ones.
     ///
     /// # Errors
-    /// If one cannot be read, its tables are damaged, its segments are of different builds, or it is
-    /// a patch that does not follow its base.
+    /// If a path cannot be read or its tables are damaged, an archive's segments are from different
+    /// builds, or a patch does not follow its base.
     pub fn open(&self, paths: impl IntoIterator<Item: AsRef<Path>>) -> Result<Build, Error> {
         let (mut sources, mut schemas) = (Vec::new(), self.schemas());
         for path in paths {
@@ -89,7 +106,8 @@ impl OpenOptions {
         }
     }
 
-    /// As [`Build::verify`], for files that need not open or belong together.
+    /// Verifies `paths` as [`Build::verify`] does. The files need not form a build, and a file that
+    /// does not open is reported in the result.
     pub fn verify(
         &self,
         paths: impl IntoIterator<Item: AsRef<Path>>,
@@ -99,7 +117,7 @@ impl OpenOptions {
         let open = |path: &Path| {
             let source = Source::open(path, &options, schemas.clone(), false);
             let source = source.map_err(|error| (path.to_owned(), error))?;
-            // A patch leaves the schema files to its base.
+            // A patch need not repeat the schema files of its base, so they are passed on.
             if source.archive().is_some() {
                 schemas = source.schemas.clone();
             }

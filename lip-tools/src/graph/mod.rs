@@ -19,18 +19,19 @@ use neighbours::{DeadEdge, Incoming};
 use regions::GraphRegion;
 use std::{collections::HashMap, fmt, ops::Range, sync::OnceLock};
 
-/// An item in all its languages, by the overlay's number for the first, or past those a raw file.
+/// An item in all its languages, or a raw file. An item's node is the overlay index of its first
+/// version. The raw files are numbered after the last overlay index.
 type Node = u32;
 
 /// How an item refers to something.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum Reference {
-    /// By a `Ref`, so the two load together.
+    /// A `Ref`, so the two items load together.
     Hard,
-    /// By a `FileRef`. The file counts for the item's size on disc.
+    /// A `FileRef`. The file counts towards the item's size on disc.
     File,
-    /// By a `SoftRef`, which the game follows when it chooses.
+    /// A `SoftRef`, which the game follows when it chooses.
     Soft,
 }
 
@@ -44,7 +45,7 @@ impl Reference {
     }
 }
 
-/// A reference from the item with this number in the overlay.
+/// A reference: the overlay index of the item that holds it, its target, and its kind.
 type Edge = (u32, Node, Reference);
 
 /// The references of some items.
@@ -54,20 +55,27 @@ pub(crate) struct FoundReferences {
     dead_ends: Vec<DeadEdge>,
 }
 
-/// All references of a [`Build`], for the questions why something is there and what it costs.
+/// All references in a [`Build`]. The graph tells why an item is in the build, and what it costs.
 ///
-/// Its **regions** are the build's load lists, and each item or raw file that those do not load and
-/// that no `Ref` or `FileRef` names.
+/// The graph's **regions** are what a game may ask for. Each load list of the build is a region. So
+/// is each item or raw file that no load list loads, and that no `Ref` or `FileRef` names.
 ///
-/// ```no_run
-/// let build = lip_tools::Build::open("game.lipa")?;
+/// ```
+/// # use lip::{Lip, Ref, Target, UnitWriter};
+/// # #[derive(Lip)] #[lip(item)] #[repr(C)] struct Material { roughness: f32 }
+/// # #[derive(Lip)] #[lip(item)] #[repr(C)] struct Mesh { material: Ref<Material> }
+/// # let folder = tempfile::tempdir()?;
+/// # let castle = folder.path().join("castle.lip");
+/// # let mut unit = UnitWriter::new(Target::HOST);
+/// # let material = unit.add("stone", &Material { roughness: 0.5 })?;
+/// # unit.add("tower", &Mesh { material })?;
+/// # unit.save(&castle)?;
+/// // The mesh "tower" has a `Ref` to the material "stone".
+/// let build = lip_tools::Build::open(&castle)?;
 /// let graph = build.graph(&|_| ())?;
-/// for chain in graph.why("textures/moss", 5)?.chains {
-///     println!("{} needs it", chain.region);
-/// }
-/// let castle = graph.size_of("levels/castle", None)?;
-/// println!("{} bytes are the castle's alone", castle.size.exclusive.memory());
-/// # Ok::<(), lip::Error>(())
+/// assert_eq!(graph.why("stone", 5)?.chains[0].region, "tower");
+/// assert_eq!(graph.size_of("tower", None)?.size.exclusive.count(), 2);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub struct Graph<'a> {
     build: &'a Build,
@@ -76,7 +84,7 @@ pub struct Graph<'a> {
     file_nodes: HashMap<u64, Node>,
     /// Sorted.
     edges: Vec<Edge>,
-    /// For each item of the overlay where its edges start, and then where the last ones end.
+    /// The index in `edges` of each overlay item's first edge, followed by the number of edges.
     starts: Vec<u32>,
     incoming: OnceLock<Incoming>,
     /// Sorted.
@@ -87,7 +95,7 @@ pub struct Graph<'a> {
 }
 
 impl Build {
-    /// Reads every item on all cores, and notes what it refers to.
+    /// Builds the graph of references, by reading every item on all cores.
     ///
     /// # Errors
     /// If an item is damaged, or has no schema.
@@ -95,8 +103,10 @@ impl Build {
         self.graph_despite(progress, |_, read| read)
     }
 
-    /// As [`graph`](Self::graph), but `on_item` hears whether each item could be read, and decides
-    /// whether to go on. An item that could not be read refers to nothing.
+    /// Builds the graph as [`graph`](Self::graph) does, but can go on past unreadable items.
+    ///
+    /// `on_item` is called with the result of reading each item, and returns an error to stop. An
+    /// unreadable item has no references in the graph.
     ///
     /// # Errors
     /// The first error of `on_item`, in the order of the items.
@@ -127,7 +137,8 @@ impl<'a> Graph<'a> {
         Self { build, files, file_nodes, edges, starts, incoming, dead_ends, edited_sizes, regions }
     }
 
-    /// Adds the references of `item`, which is `value`, to `found`. Returns whether all lead somewhere.
+    /// Adds the references in `value`, the value of `item`, to `found`. Returns `false` if any of
+    /// them dangles.
     pub(crate) fn add_edges(
         &self,
         item: BuildItem<'_>,
@@ -168,8 +179,8 @@ impl<'a> Graph<'a> {
         self.starts = starts_of(froms, self.build.overlay.items.len());
     }
 
-    /// The graph as it would be if these items had these values. It reads nothing, and sizes on
-    /// disc stay as they are. An item that the build lacks is passed over.
+    /// Returns the graph as it would be if the edited items had these values. Nothing is read, and
+    /// sizes on disc do not change. An edit of an item that the build lacks is ignored.
     #[must_use]
     pub fn with_edits<'v>(
         &self,
@@ -195,7 +206,7 @@ impl<'a> Graph<'a> {
         graph
     }
 
-    /// What a reference to `id` leads to.
+    /// The node that a reference to `id` leads to.
     fn node_of(&self, id: ItemId) -> Option<Node> {
         if id.type_hash() == FileRef::TYPE_HASH {
             return self.file_nodes.get(&id.name_hash()).copied();
@@ -203,7 +214,7 @@ impl<'a> Graph<'a> {
         self.build.versions(id).next().map(|number| number as Node)
     }
 
-    /// The item or the raw file that a person means by `text`.
+    /// Finds the item or raw file that a user has named by `text`.
     fn find(&self, text: &str) -> Result<Node, Error> {
         let item = self.build.find(text).map(|versions| versions[0].number as Node);
         item.or_else(|error| self.file_nodes.get(&ItemId::hash_of(text)).copied().ok_or(error))
@@ -221,14 +232,14 @@ impl<'a> Graph<'a> {
         items.chain(self.build.overlay.items.len() as Node..self.node_limit() as Node)
     }
 
-    /// The node of the item with this number in the overlay.
+    /// The node of the item at the overlay index `number`.
     fn node_of_version(&self, number: u32) -> Node {
         let items = &self.build.overlay.items[..number as usize];
         let id = self.build.overlay.items[number as usize].id;
         number - items.iter().rev().take_while(|it| it.id == id).count() as u32
     }
 
-    /// The overlay's numbers for the languages of an item. A raw file has none.
+    /// The overlay indices of a node's versions, one for each language. A raw file has none.
     fn versions(&self, node: Node) -> Range<usize> {
         let rest = self.build.overlay.items.get(node as usize..).unwrap_or_default();
         node as usize..node as usize + rest.iter().take_while(|it| it.id == rest[0].id).count()
@@ -250,12 +261,13 @@ impl<'a> Graph<'a> {
     }
 }
 
-/// The nodes that `edges` need with their item.
+/// The targets of the `Ref`s and `FileRef`s among `edges`.
 fn needed(edges: &[Edge]) -> impl Iterator<Item = Node> {
     edges.iter().filter(|edge| edge.2 != Reference::Soft).map(|edge| edge.1)
 }
 
-/// Marks `roots` and all that they lead to, and adds those that were not marked to `found`.
+/// A breadth-first search that marks `roots` and all nodes that they lead to. Each node that it
+/// marks is appended to `found`. It does not search past nodes that were marked before.
 fn mark_from<I: Iterator<Item = Node>>(
     roots: impl IntoIterator<Item = Node>,
     next: impl Fn(Node) -> I,

@@ -13,13 +13,14 @@ pub struct DeadEnd<'a> {
     pub item: BuildItem<'a>,
     /// The kind of reference.
     pub reference: Reference,
-    /// What it refers to.
+    /// The id of the missing item or raw file.
     pub target: ItemId,
-    /// The name that it was written with, unless its unit is stripped.
+    /// The target's name as the reference was written, or `None` if the item's unit is stripped.
     pub name: Option<&'a str>,
 }
 
-/// A [`DeadEnd`] of the item with the number `from` in the overlay.
+/// The stored form of a [`DeadEnd`]. `from` is the overlay index of the item that has the
+/// reference.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct DeadEdge {
     pub(super) from: u32,
@@ -31,13 +32,15 @@ pub(super) struct DeadEdge {
 /// All edges, sorted by the node that they lead to.
 pub(super) struct Incoming {
     edges: Vec<Edge>,
-    /// For each node where its edges start, and then where the last ones end.
+    /// The index in `edges` of each node's first edge, followed by the number of edges.
     starts: Vec<u32>,
 }
 
 impl<'a> Graph<'a> {
-    /// What the item `id` of `language` refers to, each once and by its strongest reference. A
-    /// localised item comes in `language` if it can.
+    /// The items and raw files that the item `id` in `language` refers to.
+    ///
+    /// Each target comes once, with the strongest kind of reference to it. A localised target is
+    /// given in `language` if it has that version.
     pub fn references_from(
         &self,
         id: ItemId,
@@ -51,14 +54,14 @@ impl<'a> Graph<'a> {
         })
     }
 
-    /// The items that refer to the item or raw file `id`, each once and by its strongest reference.
+    /// The items that refer to the item or raw file `id`. Each comes once, with its strongest kind
+    /// of reference.
     pub fn references_to(&self, id: ItemId) -> impl Iterator<Item = (BuildItem<'a>, Reference)> {
         let edges = self.node_of(id).map_or(&[][..], |node| self.edges_to(node));
         edges.iter().map(|&(from, _, reference)| (self.build.item_at(from as usize), reference))
     }
 
-    /// The references that lead nowhere, once for each item and target. Those of one item follow
-    /// each other.
+    /// The references that lead nowhere, grouped by item. Each pair of item and target comes once.
     pub fn dead_ends(&self) -> impl ExactSizeIterator<Item = DeadEnd<'_>> {
         self.dead_ends.iter().map(|edge| DeadEnd {
             item: self.build.item_at(edge.from as usize),

@@ -1,4 +1,4 @@
-//! Finds what a game may ask for: its load lists, and whatever else nothing needs.
+//! Finds the regions of a graph: the load lists, and the items and raw files that nothing needs.
 
 use super::{Graph, Node, mark_from, needed};
 use lip::{Error, ItemId};
@@ -8,15 +8,15 @@ use std::collections::HashMap;
 /// Some roots that load together.
 #[derive(Clone)]
 pub(super) struct GraphRegion {
-    /// Without one, it goes by its first root.
+    /// A region without a name is called after its first root.
     name: Option<String>,
     pub(super) roots: Vec<Node>,
-    /// Whether it is a load list, or one of the regions that were given.
+    /// Whether the region is a load list or comes from `with_regions`.
     pub(super) is_listed: bool,
 }
 
 impl Graph<'_> {
-    /// Takes `regions` in place of the build's load lists.
+    /// Uses `regions` instead of the build's load lists.
     ///
     /// # Errors
     /// If no item has the name of a root.
@@ -57,7 +57,8 @@ impl Graph<'_> {
         regions.filter(|region| !region.roots.is_empty()).collect()
     }
 
-    /// Adds the fewest roots with which the regions lead to everything. Of a cycle, that is any member.
+    /// Adds the fewest one-root regions that make every node reachable from a region. For a cycle
+    /// that nothing leads to, any one member becomes the root.
     pub(super) fn add_unlisted_regions(&mut self) {
         let next = |node| needed(self.edges_of(self.versions(node)));
         let (mut is_listed, mut found) = (vec![false; self.node_limit()], Vec::new());
@@ -72,7 +73,8 @@ impl Graph<'_> {
             };
             candidates.filter(is_new).collect::<Vec<_>>()
         };
-        // Only a later candidate can lead to an earlier one, so a pass backwards drops all of those.
+        // After the first pass, a candidate can be reachable only from a later candidate. A second
+        // pass, backwards, drops each such candidate.
         let candidates = keep_unreached(&mut self.nodes());
         let tops = keep_unreached(&mut candidates.into_iter().rev());
         let region = |top| GraphRegion { name: None, roots: vec![top], is_listed: false };
@@ -83,7 +85,7 @@ impl Graph<'_> {
         region.name.clone().unwrap_or_else(|| self.asset(region.roots[0]).title())
     }
 
-    /// The number of the load list that is called `name`.
+    /// The index in `regions` of the region called `name`.
     pub(super) fn region_named(&self, name: &str) -> Option<usize> {
         let hash = Some(ItemId::hash_of(name));
         self.regions.iter().position(|region| region.name.as_deref().map(ItemId::hash_of) == hash)

@@ -10,7 +10,7 @@ use std::{
     ops::{Add, AddAssign},
 };
 
-/// The bytes of some items and raw files.
+/// The size of a set of items and raw files, in memory and on disc.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Cost {
     count: u64,
@@ -31,12 +31,13 @@ impl Cost {
         self.memory.iter().sum()
     }
 
-    /// The same for each memory class.
+    /// The bytes that the items take in each memory class.
     pub fn memory_by_class(self) -> impl Iterator<Item = (MemoryClass, u64)> {
         MemoryClass::ALL.into_iter().zip(self.memory)
     }
 
-    /// The stored bytes of one copy. Items that share a block share its bytes by their sizes.
+    /// The stored size of one copy of everything. A block's stored size is divided among its items
+    /// in proportion to their sizes.
     #[must_use]
     pub fn disc(self) -> u64 {
         self.disc
@@ -68,29 +69,29 @@ impl Add for Cost {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct RegionSize {
-    /// Its name.
+    /// The name of the region or item.
     pub name: String,
-    /// What nothing else needs, and so would go with it.
+    /// The cost of what no other region needs. Removing the region or item would save this much.
     pub exclusive: Cost,
-    /// What other regions need too.
+    /// The cost of what other regions need too.
     pub shared: Cost,
 }
 
 impl RegionSize {
-    /// Both together.
+    /// The exclusive and the shared cost together.
     #[must_use]
     pub fn total(&self) -> Cost {
         self.exclusive + self.shared
     }
 }
 
-/// The cost of one region or item, part by part.
+/// The cost of one region or item, with each item and raw file that it needs.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Breakdown<'a> {
-    /// The sums.
+    /// The exclusive and shared totals.
     pub size: RegionSize,
-    /// All that it needs, with itself, the largest first.
+    /// The roots and everything that they need, largest first.
     pub parts: Vec<Part<'a>>,
 }
 
@@ -98,22 +99,22 @@ pub struct Breakdown<'a> {
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Part<'a> {
-    /// Which.
+    /// The item or raw file.
     pub asset: Asset<'a>,
-    /// Its own bytes.
+    /// The cost of this asset alone, without what it needs.
     pub cost: Cost,
-    /// Whether other regions need it too.
+    /// Whether other regions need this asset too.
     pub is_shared: bool,
 }
 
-/// The graph as a player of one language has it.
+/// The graph with each localised item in one language.
 struct LocalisedGraph<'g, 'a> {
     graph: &'g Graph<'a>,
     /// For each node, the version that loads.
     versions: Vec<u32>,
     /// For each node, the cost of that version.
     costs: Vec<Cost>,
-    /// What each node needs, and where each one's needs start.
+    /// The nodes that node `n` needs are `needs[starts[n]..starts[n + 1]]`.
     needs: Vec<Node>,
     starts: Vec<u32>,
 }
@@ -127,14 +128,15 @@ enum NeededBy {
 }
 
 impl<'a> Graph<'a> {
-    /// The cost of each region, the largest in memory first. Localised items count in `language`, or
-    /// else in the first of the alphabet.
+    /// The cost of each region, sorted by memory with the largest first. Localised items count in
+    /// `language`. `None` means the build's first language in alphabetical order.
     #[must_use]
     pub fn sizes(&self, language: Option<Language>, progress: Progress<'_>) -> Vec<RegionSize> {
         let view = LocalisedGraph::new(self, language);
         let owners = view.owners();
         let mut exclusive = vec![Cost::default(); self.regions.len()];
-        // For each region, the shared nodes that it leads to first.
+        // For each region, the shared nodes that are its roots, or that its exclusive nodes need
+        // directly.
         let mut entries: Vec<Vec<Node>> = self.regions.iter().map(|it| it.roots.clone()).collect();
         for (node, &owner) in (0..).zip(&owners) {
             if let NeededBy::One(region) = owner {
@@ -157,8 +159,8 @@ impl<'a> Graph<'a> {
         sizes
     }
 
-    /// The cost of the load list, item or raw file `name`. What is exclusive to an item is what the
-    /// regions would no longer need without it.
+    /// The cost of the load list, item or raw file `name`. An item's exclusive cost is what the
+    /// regions would no longer need if the item were removed.
     ///
     /// # Errors
     /// If the build has nothing of that name.
@@ -179,7 +181,7 @@ impl<'a> Graph<'a> {
         let others = others.flat_map(|(_, region)| &region.roots).copied();
         mark_from(others, |node| view.needs(node), &mut is_shared, &mut Vec::new());
         if region.is_none() {
-            // It was marked only so that no other region's way leads through it.
+            // The item was marked only to stop the search from going through it.
             is_shared[roots[0] as usize] = false;
         }
         let mut nodes = Vec::new();
@@ -228,7 +230,8 @@ impl<'g, 'a> LocalisedGraph<'g, 'a> {
         for (cost, file) in costs[items.len()..].iter_mut().zip(&graph.files) {
             cost.disc = file.entry().size;
         }
-        // A node is the first of its versions, so no cost is overwritten before it is taken.
+        // A node's number is never higher than its version's, so each cost is read before it is
+        // overwritten.
         versions.iter().enumerate().for_each(|(node, &it)| costs[node] = costs[it as usize]);
         Self { graph, versions, costs, needs, starts }
     }
@@ -246,7 +249,7 @@ impl<'g, 'a> LocalisedGraph<'g, 'a> {
         self.needs[start..end].iter().copied()
     }
 
-    /// No node is visited more than twice.
+    /// Finds which regions need each node. No node is expanded more than twice.
     fn owners(&self) -> Vec<NeededBy> {
         let (mut owners, mut pending) = (vec![NeededBy::None; self.graph.node_limit()], Vec::new());
         for (number, region) in (0..).zip(&self.graph.regions) {
@@ -266,8 +269,9 @@ impl<'g, 'a> LocalisedGraph<'g, 'a> {
 
     /// For each set of nodes, the cost of all that they lead to.
     ///
-    /// Each set has its most popular nodes first, and the sets are sorted. So sets that share a large
-    /// library are neighbours, and it is added up once for all of them.
+    /// Each set is sorted with the nodes first that are in most sets, and then the sets are sorted.
+    /// Sets that share a large library thus become neighbours with a common prefix, whose cost is
+    /// added up only once.
     fn costs_from(&self, mut sets: Vec<Vec<Node>>, progress: Progress<'_>) -> Vec<Cost> {
         let mut popularity = vec![0_u32; self.graph.node_limit()];
         sets.iter().flatten().for_each(|&node| popularity[node as usize] += 1);
@@ -281,7 +285,8 @@ impl<'g, 'a> LocalisedGraph<'g, 'a> {
         let run_length = order.len().div_ceil(8 * rayon::current_num_threads()).max(1);
         let runs = order.par_chunks(run_length).flat_map_iter(|run| {
             let (mut is_marked, mut marked) = (vec![false; self.graph.node_limit()], Vec::new());
-            // For each node of the last set: how many were marked after it, and the cost of those.
+            // For each node of the previous set: the length of `marked` and the cost so far, once
+            // that node had been searched.
             let mut steps: Vec<(Node, usize, Cost)> = Vec::new();
             let (sets, tally) = (&sets, &tally);
             run.iter().map(move |&set| {

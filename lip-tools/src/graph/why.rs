@@ -8,23 +8,24 @@ use lip::{Error, Path};
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Why<'a> {
-    /// That item or file.
+    /// The item or raw file that was asked about.
     pub target: Asset<'a>,
-    /// The shortest chain from each region that leads to it. Those that load it come first.
+    /// The shortest chain from each region that leads to the target. Chains without a `SoftRef`,
+    /// whose regions load the target, come first.
     pub chains: Vec<Chain<'a>>,
-    /// How many further regions lead to it.
+    /// The number of chains that the limit has left out.
     pub omitted_count: usize,
 }
 
-/// One way from a region to an item.
+/// A chain of references from a region to an item or a raw file.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Chain<'a> {
     /// The region's name.
     pub region: String,
-    /// Whether the region is a load list, and not only something that no `Ref` names.
+    /// Whether the region is a load list. Otherwise it is an item or raw file that nothing needs.
     pub is_listed: bool,
-    /// From the region's root on. There are none if the item is that root.
+    /// The links, starting at the region's root. The list is empty if the target is that root.
     pub links: Vec<Link<'a>>,
 }
 
@@ -40,7 +41,8 @@ pub struct Link<'a> {
 }
 
 impl<'a> Graph<'a> {
-    /// Up to `limit` chains that lead to `name`, which is a raw file or as for [`Build::find`](crate::Build::find).
+    /// Finds up to `limit` chains of references that lead to `name`. That is the name of a raw
+    /// file, or an item as [`Build::find`](crate::Build::find) takes it.
     ///
     /// # Errors
     /// If the build has no such item or file.
@@ -72,7 +74,7 @@ impl<'a> Graph<'a> {
         Ok(Why { target: self.asset(target), chains: chains.collect(), omitted_count })
     }
 
-    /// The member that holds the reference of `link`. This reads the item again.
+    /// The path of the member that holds the reference of `link`. This reads the item again.
     ///
     /// # Errors
     /// If the item can no longer be read.
@@ -85,8 +87,8 @@ impl<'a> Graph<'a> {
         Ok(found.map(|(value, _)| value.path()).unwrap_or_default())
     }
 
-    /// All nodes that lead to `target`, nearest first, and for each the edge that it does so by. Those
-    /// that need a soft reference for it come after all others.
+    /// Returns all nodes that lead to `target`, nearest first, and each node's next edge towards
+    /// it. Nodes that reach it only through a `SoftRef` come after all others.
     fn referrers_of(&self, target: Node) -> (Vec<Node>, Vec<Option<Edge>>) {
         let (mut order, mut next_edges) = (vec![target], vec![None; self.node_limit()]);
         for follows_soft in [false, true] {

@@ -13,11 +13,13 @@ use names::{Scope, comment, windows_guards};
 use record::{Keyword, Record};
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-/// A pointer to more pointers than this is a `void *`, so that one to itself ends.
+/// A pointer that is nested deeper than this becomes `void *`. Otherwise a type that points to
+/// itself would never end.
 const MAX_POINTER_DEPTH: usize = 8;
 
-/// The types of `schema` as C11 that is also C++11, laid out as loaded items are on `target`. Each type
-/// and constant gets `prefix` before its name.
+/// Generates a header that declares the types of `schema`, with the layout that loaded items have
+/// on `target`. The header is valid C11 and C++11. The name of each type and constant starts with
+/// `prefix`.
 ///
 /// ```
 /// let schema = lip::schema::Schema::of::<lip::Block<16, u16>>()?;
@@ -60,7 +62,8 @@ pub fn c_header(schema: &Schema, target: Target, prefix: &str) -> String {
     )
 }
 
-/// All types but those that only LIP's own items use, which a schema of the registry has too.
+/// The types to declare. A schema of the whole registry includes LIP's own item types. Types that
+/// only those use are left out, unless the schema has nothing else.
 fn types_of_the_game(schema: &Schema) -> BTreeSet<NodeId> {
     let is_ours = |&root: &NodeId| [Contents::TYPE_HASH, Tile::ID].contains(&schema[root].id);
     let (ours, theirs): (Vec<_>, _) = schema.roots().map(|(root, _)| root).partition(is_ours);
@@ -78,9 +81,11 @@ struct HeaderWriter<'a> {
     schema: &'a Schema,
     target: Target,
     globals: Scope,
-    /// The globals that need no `struct` or `union` before them, and so cannot be members' names.
+    /// The global names that C uses without `struct` or `union` before them: constants and integer
+    /// typedefs. A member cannot have one of these names.
     untagged_names: Scope,
-    /// The C name of each type that has one. The others are spelled out, or take no bytes.
+    /// The C name of each named type. Other types are written out where they are used, or have no
+    /// size.
     names: HashMap<NodeId, String>,
     defined: HashSet<NodeId>,
     declarations: String,
@@ -112,7 +117,8 @@ impl<'a> HeaderWriter<'a> {
         self.schema[ty].layout(self.target)
     }
 
-    /// The integer that a flag set is, or an enum that is nothing but its tag.
+    /// The integer type that stands for `ty`, if `ty` is a flag set or an enum with nothing but its
+    /// tag.
     fn as_integer(&self, ty: NodeId) -> Option<Scalar> {
         match &self.schema[ty].shape {
             Shape::Flags(set) => Some(set.bits),
@@ -138,7 +144,8 @@ impl<'a> HeaderWriter<'a> {
         self.declarations += &format!("#define {name} {value}\n");
     }
 
-    /// Names a type, so that pointers to it can come before its definition.
+    /// Gives a type its C name and declares it, so that pointers to it can come before its
+    /// definition.
     fn declare(&mut self, ty: NodeId, prefix: &str) {
         let node = &self.schema[ty];
         let is_spelled_out = matches!(
@@ -176,7 +183,8 @@ impl<'a> HeaderWriter<'a> {
         self.names.insert(ty, name);
     }
 
-    /// The declaration of `declarator` as a `ty`, which is behind `pointer_depth` pointers.
+    /// The C declaration of `declarator` with the type `ty`, which is behind `pointer_depth`
+    /// pointers.
     fn declaration(&self, ty: NodeId, declarator: &str, pointer_depth: usize) -> String {
         let size = self.layout(ty).size;
         let array = |len| match declarator.starts_with('*') {
@@ -212,7 +220,7 @@ impl<'a> HeaderWriter<'a> {
         }
     }
 
-    /// Defines a type after those that it holds inline.
+    /// Defines a type, after the types that it holds by value.
     fn define(&mut self, ty: NodeId) {
         let node = &self.schema[ty];
         if !self.defined.insert(ty) {

@@ -1,4 +1,5 @@
-//! Turns names and doc comments from a file into C that says nothing else.
+//! Turns names and doc comments from a file into C identifiers and comments that cannot inject
+//! code.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
@@ -12,7 +13,8 @@ const RESERVED: &str = "alignas alignof and and_eq asm auto bitand bitor bool br
     static_cast std struct switch template this thread_local throw true try typedef typeid typename \
     typeof typeof_unqual union unix unsigned using vector virtual void volatile wchar_t while xor xor_eq";
 
-/// What `windows.h` declares or defines, and a game may well call a member or a type.
+/// Names that `windows.h` declares or defines, and that a game is likely to give to a member or a
+/// type.
 const WINDOWS_NAMES: &str = "near far pascal cdecl small hyper interface errno environ s_addr s_host \
     s_net s_imp s_impno s_lh h_addr exception_code exception_info abnormal_termination byte boolean \
     Arc Beep Chord Ellipse Escape Pie Polygon Polyline PolyBezier PolyPolygon Rectangle RoundRect \
@@ -20,8 +22,9 @@ const WINDOWS_NAMES: &str = "near far pascal cdecl small hyper interface errno e
     SendMessage MessageBox LoadImage AngleArc ShowWindow MoveWindow ScrollWindow SetTimer SetEvent \
     RGB RECT POINT SIZE GUID UUID MSG ACL SID INPUT BITMAP PATTERN DATE DECIMAL IN OUT ERROR DELETE";
 
-/// The lines that give a `_` to each word of `code` that `windows.h` has taken, if that has been
-/// included, and the lines that undo it after the code.
+/// Returns preprocessor lines to put before and after `code`. If `windows.h` has been included, the
+/// first lines append `_` to each word of `code` that clashes with it, and the last lines undo
+/// that.
 pub(super) fn windows_guards(code: &[&str]) -> (String, String) {
     let lines =
         code.iter().flat_map(|it| it.lines()).filter(|it| !it.trim_start().starts_with("/*"));
@@ -48,7 +51,7 @@ pub(super) fn windows_guards(code: &[&str]) -> (String, String) {
 /// The identifiers that are in use in one scope.
 #[derive(Default)]
 pub(super) struct Scope {
-    /// Each with the last number that was tried to tell another from it.
+    /// Each identifier, with the last numeric suffix that was used to make a unique name from it.
     taken: HashMap<String, usize>,
 }
 
@@ -57,7 +60,8 @@ impl Scope {
         self.taken.insert(identifier.into(), 1);
     }
 
-    /// An identifier like `name` that is new here and in `outer`.
+    /// Reserves and returns an identifier based on `name`, which is not yet used in this scope or
+    /// in `outer`.
     pub(super) fn claim(&mut self, name: &str, outer: &Self) -> String {
         let base = identifier(name);
         let (mut candidate, mut number) =

@@ -1,4 +1,4 @@
-//! The text of one C struct or union, whose gaps are all spelled out.
+//! Writes one C struct or union, with all its padding explicit.
 
 use super::{
     HeaderWriter, c_scalar,
@@ -44,7 +44,8 @@ pub(super) fn define(
     scope: &mut Scope,
     outer: &Scope,
 ) -> String {
-    // A gap that C would leave anyway is a `LIP_PAD`, which a build can turn off to check that it does.
+    // Padding that C would insert anyway is a `LIP_PAD`. A build can turn that macro off, to check
+    // that the compiler does insert it.
     let mut pad = |size: usize, is_natural: bool| match size {
         0 => String::new(),
         _ if is_natural => format!("    LIP_PAD({}, {size})\n", scope.claim("padding", outer)),
@@ -115,7 +116,8 @@ impl Record {
         });
     }
 
-    /// Adds a field of type `ty` and returns it, unless it takes no bytes, which C has no way to say.
+    /// Adds a field of type `ty` and returns it. A type of size 0 adds nothing, since C cannot
+    /// express it.
     pub(super) fn typed(
         &mut self,
         header: &HeaderWriter<'_>,

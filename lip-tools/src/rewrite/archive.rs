@@ -1,4 +1,4 @@
-//! Rewrites an archive, with each entry in its order and with all its copies.
+//! Rewrites an archive, and keeps the order and all the copies of its entries.
 
 use super::{EntryIndex, RewriteJob};
 use crate::{Output, source::VerifiedUnit};
@@ -43,7 +43,7 @@ impl RewriteJob<'_> {
             ArchiveWriter::create_locked(output.0.clone(), ArchiveOptions::like(archive.header()))?;
         let keeps_offsets = !contents.units.iter().any(|unit| self.options.converts(unit));
         out.keep_to(archive);
-        // That of each entry that has copies still to come.
+        // `pending` has the content of each entry that has more copies to be written.
         let (mut pending, mut numbers) = (std::collections::BTreeMap::new(), HashMap::new());
         for (start, entry) in copies(archive) {
             let content = match pending.remove(&entry) {

@@ -1,4 +1,4 @@
-//! Rewrites a folder, or a unit with its languages: all files or none.
+//! Rewrites a folder, or a unit with its language files. Either all files are replaced, or none.
 
 use super::{EntryIndex, RewriteJob};
 use crate::{
@@ -37,7 +37,8 @@ impl RewriteJob<'_> {
                 .map_err(|it| it.in_file(source.entry_path(name).display())),
         };
         let mut locks = Vec::new();
-        // A unit comes after its languages, so that it never names one that is not there yet.
+        // A unit is published after its language files, so that it never names a file that is not
+        // there yet.
         let units = (0..contents.units.len()).rev().map(EntryIndex::Unit);
         let staged =
             units.chain((0..contents.files.len()).map(EntryIndex::File)).map(|entry| match entry {
@@ -61,7 +62,8 @@ impl RewriteJob<'_> {
         StagedFile::try_publish_all(staged.filter_map(Result::transpose))
     }
 
-    /// The new file for a unit, unless that `may_stay` and has nothing to change.
+    /// Writes the new file of a unit under a temporary name. Returns `None` if the old file
+    /// `may_stay` and needs no change.
     fn stage_unit(
         &mut self,
         unit: usize,

@@ -25,22 +25,37 @@ use std::{
     sync::Arc,
 };
 
-/// Writes a unit with its languages, a folder or an archive again. What it is not told to change
-/// stays: names, copies, load lists, deletions, and the sections of later releases.
+/// Writes a new version of a unit with its language files, a folder or an archive.
 ///
-/// All that it writes has been verified. Damage is mended from an intact copy, or else it is an error.
+/// Whatever you do not ask to change is kept: names, copies, load lists, deletions, and sections
+/// that a later release has written.
 ///
-/// ```no_run
+/// Everything is verified before it is written. Damage is mended from an intact copy, and is an
+/// error if there is none.
+///
+/// ```
 /// use lip::value::json::Json;
 /// use lip_tools::{Build, ItemReader, Output, Rewrite};
 ///
-/// let output = Output::claim("game.lipa")?;
-/// let game = Build::open("game.lipa")?;
-/// let tower = game.find("meshes/tower")?[0];
-/// let mut value = ItemReader::default().read(tower)?.value()?.clone();
-/// value.set(&"lods[0].error".parse()?, &Json::of(&0.25)?)?;
-/// Rewrite::new().edit(tower.id(), tower.language(), value).write(&game, output)?;
-/// # Ok::<(), lip::Error>(())
+/// # use lip::{Lip, Ref, Target, UnitWriter};
+/// # #[derive(Lip)] #[lip(item)] #[repr(C)] struct Material { roughness: f32 }
+/// # #[derive(Lip)] #[lip(item)] #[repr(C)] struct Mesh { material: Ref<Material> }
+/// # let folder = tempfile::tempdir()?;
+/// # let castle = folder.path().join("castle.lip");
+/// # let mut unit = UnitWriter::new(Target::HOST);
+/// # let material = unit.add("stone", &Material { roughness: 0.5 })?;
+/// # unit.add("tower", &Mesh { material })?;
+/// # unit.save(&castle)?;
+/// let output = Output::claim(&castle)?;
+/// let build = Build::open(&castle)?;
+/// let stone = build.find("stone")?[0];
+/// let mut value = ItemReader::default().read(stone)?.value()?.clone();
+/// value.set(&"roughness".parse()?, &Json::of(&0.25)?)?;
+/// Rewrite::new().edit(stone.id(), stone.language(), value).write(&build, output)?;
+///
+/// let saved = ItemReader::default().read(Build::open(&castle)?.find("stone")?[0])?;
+/// assert_eq!(saved.value()?.load::<Material>()?.roughness, 0.25);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone)]
 #[must_use]
@@ -61,21 +76,21 @@ pub struct Rewrite<'a> {
 #[derive(Debug, Default)]
 #[non_exhaustive]
 pub struct Rewritten {
-    /// The items that were converted, migrated or edited, with the others of their units.
+    /// The number of items in the units that were converted, migrated or edited.
     pub item_count: usize,
     /// What a migration has dropped or rounded.
     pub losses: Vec<Loss>,
-    /// The damage that an intact copy has made good.
+    /// The damage that was mended from an intact copy.
     pub mended: Vec<Error>,
     /// The damage that a [salvage](Rewrite::salvage) had to leave out.
     pub lost: Vec<Error>,
     /// The references that edits have added, and that lead to nothing in the build.
     pub dangling: Dangling,
-    /// The files that it has replaced although they were read-only.
+    /// The files that were replaced although they were read-only.
     pub read_only: Vec<PathBuf>,
-    /// The files that an output folder had already, and that the build does not have. They stay.
+    /// The files in the output folder that the build does not have. They are left in place.
     pub stale: Vec<String>,
-    /// What it has passed over, such as the hidden files of a folder, each with the reason.
+    /// The files that were skipped, such as a folder's hidden files, each with the reason.
     pub skipped: Vec<String>,
 }
 
@@ -101,7 +116,7 @@ impl<'a> Rewrite<'a> {
         Self { target: Some(target), ..self }
     }
 
-    /// Stores all blocks this way.
+    /// Compresses all blocks with `compression`.
     pub fn compression(self, compression: Compression) -> Self {
         Self { compression: Some(compression), ..self }
     }
@@ -111,18 +126,18 @@ impl<'a> Rewrite<'a> {
         Self { block_size: Some(bytes), ..self }
     }
 
-    /// Leaves names and schemas out.
+    /// Removes the names and schemas from all units.
     pub fn strip(self) -> Self {
         Self { strips: Some(true), ..self }
     }
 
-    /// Puts the schemas back into stripped units. Their names stay lost.
+    /// Puts the schemas back into stripped units. The names cannot be restored.
     pub fn unstrip(self) -> Self {
         Self { strips: Some(false), ..self }
     }
 
-    /// Fits all items to the types of `schema`, as a [`Migration`] does. It also takes the place of
-    /// the schema files among the raw files.
+    /// Migrates all items to the types of `schema`, as a [`Migration`] does. Any schema files among
+    /// the raw files are replaced by `schema`.
     pub fn migrate(self, schema: impl Into<Arc<Schema>>) -> Self {
         Self { new_types: Some(schema.into()), ..self }
     }
@@ -132,7 +147,7 @@ impl<'a> Rewrite<'a> {
         Self { allows_loss: true, ..self }
     }
 
-    /// Gives every copy of an item this `value`.
+    /// Sets the `value` of the item `id` in `language`, in every copy of the item.
     pub fn edit(mut self, id: ItemId, language: Option<Language>, value: OwnedValue) -> Self {
         self.edits.insert((id, language), value);
         self
@@ -143,22 +158,23 @@ impl<'a> Rewrite<'a> {
         Self { salvages: true, ..self }
     }
 
-    /// Has `progress` called as it works.
+    /// Sets a callback that gets the share of the work that is done.
     pub fn on_progress(self, progress: Progress<'a>) -> Self {
         Self { progress, ..self }
     }
 
-    /// Asks `may_replace` about each read-only file that it would replace. If the answer is no, it
-    /// fails and replaces nothing.
+    /// Sets a callback that decides whether a read-only file may be replaced. If it returns
+    /// `false`, the rewrite fails and replaces nothing. By default, such files are replaced.
     pub fn on_read_only(self, may_replace: &'a (dyn Fn(&Path) -> bool + Sync)) -> Self {
         Self { may_replace, ..self }
     }
 
-    /// Writes `build` to `output`, which may be where it is from, as the same kind of thing.
+    /// Writes `build` to `output`, which may be the build's own path. A unit is written as a unit,
+    /// a folder as a folder, and an archive as an archive.
     ///
     /// # Errors
     /// If `build` has several sources or is damaged, an item cannot be converted or migrated, an
-    /// edited one does not exist, or writing fails. The output is then as it was.
+    /// edited item does not exist, or writing fails. The output is then unchanged.
     pub fn write(&self, build: &Build, output: Output) -> Result<Rewritten, Error> {
         let [source] = &build.sources[..] else {
             return Err(refusal("only one unit, folder or archive can be written at a time"));
@@ -179,7 +195,8 @@ impl<'a> Rewrite<'a> {
             Some(archive) => job.write_archive(archive, &output)?,
             None => job.write_loose(&output)?,
         }
-        // An archive has listed each entry that its damage has cost.
+        // For an archive, `lost` already lists each entry that the damage has cost. If it lists
+        // none, the damage is mended.
         let is_mended = job.done.lost.is_empty() && source.archive().is_some();
         let list = if is_mended { &mut job.done.mended } else { &mut job.done.lost };
         list.extend(source.damage().iter().map(|damage| refusal(damage.error.to_string())));
@@ -187,7 +204,8 @@ impl<'a> Rewrite<'a> {
         Ok(Rewritten { losses, ..job.done })
     }
 
-    /// Refuses a source that is damaged as a whole, unless what is left of it may and can be salvaged.
+    /// Refuses a source that had damage when it was opened, unless salvage is both allowed and
+    /// possible.
     fn check_damage(&self, source: &Source) -> Result<(), Error> {
         let Some(damage) = source.damage().first() else { return Ok(()) };
         let has_a_head = source.contents().units.first().is_some_and(|it| it.language.is_none());
@@ -196,7 +214,8 @@ impl<'a> Rewrite<'a> {
                 "\n  its table of contents is lost: extract the units that are left"
             }
             SourceKind::Unit if !has_a_head => "",
-            // Each entry is verified, so a wrong mark alone costs nothing.
+            // Each entry is verified before it is written, so a wrong segment mark alone is
+            // harmless.
             _ if self.salvages || source.damage().iter().all(is_wrong_segment_mark) => {
                 return Ok(());
             }
@@ -205,7 +224,7 @@ impl<'a> Rewrite<'a> {
         Err(refusal(format!("a damaged file cannot be saved: {}{advice}", damage.error)))
     }
 
-    /// The references of the edited items that lead nowhere, and that they did not have before.
+    /// Finds the dangling references that the edits add.
     fn dangling(&self, build: &Build) -> Result<Dangling, Error> {
         let (mut dangling, mut reader) = (Dangling::default(), ItemReader::default());
         let layers = build.layers();
@@ -224,7 +243,8 @@ impl<'a> Rewrite<'a> {
         Ok(dangling)
     }
 
-    /// Notes in `done` that `path` is read-only, if it is and may be replaced.
+    /// If `path` is read-only, asks `may_replace`, and then either fails or adds the path to
+    /// `done`.
     fn check_read_only(&self, path: &Path, done: &mut Rewritten) -> Result<(), Error> {
         if is_read_only(path) {
             if !(self.may_replace)(path) {
@@ -235,7 +255,7 @@ impl<'a> Rewrite<'a> {
         Ok(())
     }
 
-    /// Whether it changes the form of every unit, and not just some values.
+    /// Whether the options change how `unit` is stored, rather than just some of its values.
     fn converts(&self, unit: &UnitEntry) -> bool {
         self.target.is_some_and(|target| target != unit.head().target())
             || self.compression.is_some()
@@ -281,14 +301,14 @@ fn is_wrong_segment_mark(damage: &Damage) -> bool {
     matches!(damage.error.kind(), ErrorKind::ForeignSegment { .. })
 }
 
-/// An entry, by its number.
+/// A unit or a raw file, by its index in the table of contents.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum EntryIndex {
     Unit(usize),
     File(usize),
 }
 
-/// A rewrite under way.
+/// The state of a running rewrite.
 struct RewriteJob<'a> {
     options: &'a Rewrite<'a>,
     source: &'a Arc<Source>,
@@ -305,7 +325,8 @@ impl RewriteJob<'_> {
         self.source.verified_unit(unit, &mut self.done.mended, lost)
     }
 
-    /// An intact copy of a raw file, unless there is none and it may be left out.
+    /// The offset of an intact copy of a raw file. Returns `None` if there is none and salvage is
+    /// allowed.
     fn intact_file_copy(&mut self, file: usize) -> Result<Option<u64>, Error> {
         match self.source.intact_file_copy(file, &mut self.done.mended) {
             Err(error) if self.options.salvages => {
@@ -316,7 +337,7 @@ impl RewriteJob<'_> {
         }
     }
 
-    /// The bytes that take the place of a raw file, if any do.
+    /// The new bytes of a raw file, if it is a schema file that a migration replaces.
     fn replacement(&mut self, number: usize) -> Result<Option<Vec<u8>>, Error> {
         let file = &self.source.contents().files[number];
         let Rewrite { new_types, target, .. } = self.options;
@@ -332,7 +353,8 @@ impl RewriteJob<'_> {
         new_types.as_ref().filter(is_replaced).map(|it| it.to_bytes()).transpose()
     }
 
-    /// A unit with all changes made. Its blocks wait in a temporary file beside `output`.
+    /// Applies all changes to a unit. The writer keeps its blocks in a temporary file beside
+    /// `output`.
     fn changed_unit(
         &mut self,
         unit: usize,

@@ -9,7 +9,8 @@ use std::collections::{BTreeMap, BTreeSet};
 impl Rewrite<'_> {
     /// Writes only the edited items, as a patch that is to be mounted over all sources of `build`.
     ///
-    /// An item that all languages share would hide its localised versions, so those come along.
+    /// A patched item that all languages share would hide its localised versions, so the patch
+    /// includes those too.
     ///
     /// # Errors
     /// If an edited item does not exist or cannot be read, the rewrite is for other types or another

@@ -36,7 +36,8 @@ pub enum SourceKind {
 }
 
 impl SourceKind {
-    /// What `path` holds, whatever its extension. All that is neither of the others counts as a unit.
+    /// Detects what `path` holds, whatever its extension. Anything that is neither a folder nor an
+    /// archive counts as a unit.
     #[must_use]
     pub fn of(path: &Path) -> Self {
         let mut start = [0; 4];
@@ -54,12 +55,12 @@ impl SourceKind {
     }
 }
 
-/// Something that is wrong with a [`Source`] as a whole.
+/// Damage that was found when a [`Source`] was opened.
 #[non_exhaustive]
 pub struct Damage {
-    /// What it is.
+    /// What is wrong.
     pub error: Error,
-    /// The file that it is in and the bytes at fault, if they are known.
+    /// The damaged file and the range of bytes at fault, if they are known.
     pub place: Option<(Arc<dyn Device>, Range<u64>)>,
 }
 
@@ -75,7 +76,7 @@ impl fmt::Debug for Damage {
     }
 }
 
-/// The units of a source that have each item, and its index in each.
+/// For each item, where a source has it: the index of each unit, and the item's index in that unit.
 type ItemLocations = HashMap<(ItemId, Option<Language>), Vec<(usize, usize)>>;
 
 /// One of the units, folders and archives that a [`Build`](crate::Build) is made of.
@@ -86,15 +87,16 @@ pub struct Source {
     pub(crate) damage: Vec<Damage>,
     /// An error for each language of a unit whose file does not open.
     pub(crate) absent_languages: Vec<Error>,
-    /// The names of the language files that a folder lacks, as one from a patch may.
+    /// The names of the language files that a folder lacks. A folder that was extracted from a
+    /// patch may lack some.
     pub(crate) absent_in_folder: Vec<String>,
     pub(crate) left_out: Vec<LeftOut>,
     item_locations: OnceLock<ItemLocations>,
-    /// Those of a folder's raw files, once they are asked for.
+    /// The checksums of a folder's raw files, each computed on first use.
     checksums: Vec<OnceLock<u32>>,
 }
 
-/// A loose entry has one copy, at the start of its file.
+/// Where a source's bytes are. A loose entry has one copy, at offset 0 of its own file.
 enum SourceStorage {
     Archive(Archive),
     Folder(Contents),
@@ -105,13 +107,13 @@ enum SourceStorage {
 }
 
 impl Source {
-    /// The path that it was opened by.
+    /// The path that the source was opened with.
     #[must_use]
     pub fn path(&self) -> &Path {
         &self.path
     }
 
-    /// What that path holds.
+    /// Whether the source is a unit, a folder or an archive.
     #[must_use]
     pub fn kind(&self) -> SourceKind {
         match self.storage {
@@ -121,7 +123,8 @@ impl Source {
         }
     }
 
-    /// All its entries, whether or not others override them. A unit comes before its languages.
+    /// The source's entries, including those that other sources override. In a source of the kind
+    /// `Unit`, the main unit comes before its language files.
     #[must_use]
     pub fn contents(&self) -> &Contents {
         match &self.storage {
@@ -132,34 +135,36 @@ impl Source {
         }
     }
 
-    /// The archive, if it is one whose table of contents could be read.
+    /// The open archive. It is `None` for a unit or a folder, and for an archive that has lost its
+    /// table of contents.
     #[must_use]
     pub fn archive(&self) -> Option<&Archive> {
         if let SourceStorage::Archive(archive) = &self.storage { Some(archive) } else { None }
     }
 
-    /// What was found wrong on opening it to [salvage](crate::OpenOptions::salvage) it.
+    /// The damage that was found when the source was opened with
+    /// [`salvage`](crate::OpenOptions::salvage).
     #[must_use]
     pub fn damage(&self) -> &[Damage] {
         &self.damage
     }
 
-    /// Opens the unit with this number in its [`contents`](Self::contents), with the schema for it.
+    /// Opens the unit at the index `unit` of [`contents`](Self::contents), and finds its schema.
     ///
     /// # Errors
-    /// If no copy has the head that the contents give.
+    /// If no copy's head matches the table of contents.
     ///
     /// # Panics
-    /// If it has no unit of that number.
+    /// If `unit` is out of range.
     pub fn open_unit(&self, unit: usize) -> Result<UnitReader<'static>, Error> {
         first_ok(self.contents().units[unit].copies.iter().map(|&copy| self.open_copy(unit, copy)))
     }
 
-    /// What errors call an entry, and the path of a loose one.
+    /// The path of a loose entry. For an entry of an archive, its name in error messages.
     pub(crate) fn entry_path(&self, name: &str) -> PathBuf {
         match self.storage {
             SourceStorage::Unit(..) => self.path.with_file_name(name),
-            // As the loader has it, on every system.
+            // The loader's messages use a `/` here too, on every system.
             _ if self.kind() == SourceKind::Archive => {
                 format!("{}/{name}", self.path.display()).into()
             }
@@ -174,7 +179,7 @@ impl Source {
         }
     }
 
-    /// What errors call one copy of the entry at `path`.
+    /// The name in error messages of one copy of the entry at `path`.
     fn copy_name(&self, path: &Path, copy: u64) -> String {
         match self.kind() {
             SourceKind::Archive => format!("{} at {copy}", path.display()),
@@ -204,14 +209,14 @@ impl Source {
         Ok(EntryReader::new(self.unit_device(unit)?, copy..copy.saturating_add(size)))
     }
 
-    /// As [`open_unit`](Self::open_unit), for the one of its [copies](lip_stream::archive::UnitEntry::copies)
-    /// that is at the offset `copy`.
+    /// Opens one copy of a unit, as [`open_unit`](Self::open_unit) does. `copy` is one of the
+    /// offsets in the unit's [`copies`](lip_stream::archive::UnitEntry::copies).
     ///
     /// # Errors
-    /// If there is not the head that the contents give.
+    /// If the head at that offset does not match the table of contents.
     ///
     /// # Panics
-    /// If it has no unit of that number.
+    /// If `unit` is out of range.
     pub fn open_copy(&self, unit: usize, copy: u64) -> Result<UnitReader<'static>, Error> {
         let path = self.unit_path(unit);
         let name = self.copy_name(&path, copy);
@@ -229,7 +234,7 @@ impl Source {
         let mut reader = self.schemas.attach(reader);
         let is_loose = self.kind() != SourceKind::Archive;
         if is_loose && reader.head().is_stripped() && matches!(reader.schema(), Ok(None)) {
-            // If that one does not fit, reading an item says why.
+            // If this schema does not fit the unit, reading an item gives an error that says why.
             if let Some(schema) = schema_beside(&path)? {
                 reader = reader.with_schema(schema);
             }
@@ -265,7 +270,8 @@ pub(crate) fn schema_beside(path: &Path) -> Result<Option<Schema>, Error> {
     lip::value::schema_paths(path).into_iter().find(|it| it.is_file()).map(Schema::open).transpose()
 }
 
-/// The first of `attempts` that succeeds, or else the first error. There is one at least.
+/// Returns the first of `attempts` that succeeds, or else the first error. `attempts` must not be
+/// empty.
 pub(crate) fn first_ok<T>(
     mut attempts: impl Iterator<Item = Result<T, Error>>,
 ) -> Result<T, Error> {

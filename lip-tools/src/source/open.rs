@@ -17,8 +17,11 @@ use std::{
 };
 
 impl Source {
-    /// It fails only if `path` cannot be read at all. Its stripped units may be read by `schemas`. The
-    /// files of a unit that `stays_open` give what they held even after they have been replaced.
+    /// Opens the intact parts of `path`, and records the damage. It fails only if `path` cannot be
+    /// read at all.
+    ///
+    /// `schemas` are for reading stripped units. With `stays_open`, a unit's files are kept open,
+    /// so they give their old bytes even after they have been replaced.
     pub(crate) fn open(
         path: &Path,
         options: &OpenOptions,
@@ -50,7 +53,8 @@ impl Source {
             if !salvages {
                 return Err(error);
             }
-            // A segment that is missing or cut short also lacks its mark.
+            // A missing or truncated segment also fails the check of its mark. Report each file
+            // once.
             let is_new = errors.iter().all(|it: &Error| it.file() != error.file());
             if is_new {
                 errors.push(error);
@@ -61,13 +65,13 @@ impl Source {
         let storage = match opened {
             Ok(archive) => {
                 self.schemas.add_archive(&archive);
-                // One that cannot be read is as good as none.
+                // An unreadable schema file is ignored.
                 if let Ok(Some(schema)) = schema_beside(&self.path) {
                     self.schemas.add(schema);
                 }
                 SourceStorage::Archive(archive)
             }
-            // A later release's archive is no damage.
+            // An archive from a later release is not damaged, so there is nothing to salvage.
             Err(error) if !salvages || error.is_outdated() && errors.is_empty() => {
                 return Err(error);
             }
@@ -145,7 +149,7 @@ impl Source {
     }
 }
 
-/// A file, or all that a pipe gives.
+/// Opens a file, or reads a pipe into memory.
 fn open_file(path: &Path) -> Result<Arc<dyn Device>, Error> {
     if path.is_file() {
         return Ok(Arc::new(FileDevice::open(path)?));

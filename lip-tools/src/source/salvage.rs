@@ -26,7 +26,8 @@ fn head_at(device: &Arc<dyn Device>, start: u64) -> Result<UnitHead, Error> {
     UnitHead::read(&mut { reader }, size.unwrap_or(available))
 }
 
-/// The head of the unit that is meant to be all of `device`, and what is wrong with it.
+/// Reads the head of the unit that should fill `device`, and reports any damage to the head or the
+/// size.
 pub(super) fn read_unit(device: &Arc<dyn Device>) -> (Option<UnitHead>, Option<Damage>) {
     let found = device.size();
     let (head, error) = match head_at(device, 0) {
@@ -59,7 +60,7 @@ fn wrong_end(error: &Error, size: u64) -> Option<Range<u64>> {
     }
 }
 
-/// Files that follow each other, each with the offset that it starts at.
+/// An archive's segments as one device. Each comes with the offset that it starts at.
 struct JoinedSegments(Vec<(u64, Arc<dyn Device>)>);
 
 impl Device for JoinedSegments {
@@ -73,8 +74,8 @@ impl Device for JoinedSegments {
     }
 }
 
-/// Looks for a unit at the start of each sector of the segments of the archive at `path`. The units
-/// have lost their names and languages.
+/// Scans the archive at `path` for units, by trying the start of each sector of each segment. Their
+/// names and languages were in the table of contents, and so are lost.
 pub(super) fn find_units(path: &Path, first: Arc<dyn Device>) -> (Contents, Arc<dyn Device>) {
     let mut all = JoinedSegments(vec![(0, first)]);
     while let Ok(file) = FileDevice::open(segment_path(path, all.0.len())) {

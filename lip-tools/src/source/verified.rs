@@ -1,6 +1,7 @@
-//! Gets the true bytes of an entry, from whichever copies are intact.
+//! Gets the verified bytes of an entry, from whichever copies are intact.
 //!
-//! All that the tools write comes through here, so damage never gets a new checksum.
+//! Everything that the tools write is read through this module, so damaged bytes never get a new,
+//! valid checksum.
 
 use super::{Source, first_ok};
 use lip::{
@@ -15,7 +16,7 @@ use std::{
     sync::Arc,
 };
 
-/// Where the true bytes of a unit are.
+/// Where the verified bytes of a unit are.
 pub(crate) enum VerifiedUnit {
     /// In the copy at this offset.
     Copy(u64),
@@ -23,18 +24,18 @@ pub(crate) enum VerifiedUnit {
     InMemory(Vec<u8>),
 }
 
-/// A source, the number of one of its units, and the offset of a copy of that.
+/// One copy of a unit: its source, the unit's index there, and the copy's offset.
 struct UnitCopy(Arc<Source>, usize, u64);
 
-/// The units that were last read from.
+/// A cache of the most recently used unit readers.
 #[derive(Default)]
 pub(crate) struct UnitCache {
-    /// The latest is last.
+    /// The most recently used reader is last.
     open: Vec<(UnitCopy, UnitReader<'static>)>,
-    /// The last copies whose heads are damaged, each with the error's file and text. Reading such a
-    /// head again for each of its items would take time in proportion to the square of their number.
+    /// The most recent copies with a damaged head, each with the error's file and text. Without
+    /// this, such a head would be read again for each of its items, which takes quadratic time.
     failed: Vec<(UnitCopy, String, String)>,
-    /// It goes before a unit's own, if it describes the same types.
+    /// A schema to use instead of a unit's own, if it has the same versions of the unit's types.
     pub(crate) schema: Option<Arc<Schema>>,
 }
 
@@ -76,7 +77,8 @@ impl UnitCache {
         Ok(&mut self.open.last_mut().expect("it has just been put there").1)
     }
 
-    /// An item of a unit, from any of its copies, or else from another unit that has the same item.
+    /// Reads an item from any intact copy of its unit, or else from another unit that has an
+    /// identical item.
     pub(crate) fn item(
         &mut self,
         source: &Arc<Source>,
@@ -100,8 +102,8 @@ fn damage(cause: &str) -> Error {
     Error::from(io::Error::other(cause)).classed(lip::__private::Class::Damaged)
 }
 
-/// Checks all `copies`, and returns the first that passes. The errors of the others go to `mended`,
-/// or are returned if none passes.
+/// Checks all `copies`, and returns the first that passes. The errors of the other copies are added
+/// to `mended`. If no copy passes, the errors are returned instead.
 fn first_intact(
     copies: &[u64],
     check: impl Fn(u64) -> Result<(), Error>,
@@ -119,7 +121,7 @@ fn first_intact(
     Ok(copy)
 }
 
-/// Whether an item is whole, and only this program cannot read it.
+/// Whether `error` means that this program cannot read the item, although the item may be intact.
 fn is_intact_but_unsupported(error: &Error) -> bool {
     use ErrorKind::{NeedsZstd, OutOfMemory, SchemaMismatch, UnknownCodec};
     matches!(
@@ -129,7 +131,8 @@ fn is_intact_but_unsupported(error: &Error) -> bool {
 }
 
 impl Source {
-    /// The other units that have the same item as `unit` has at `index`, each with its index there.
+    /// Finds the item at `index` of `unit` in other units. Returns each unit that has an identical
+    /// item, with the item's index there.
     fn identical_items(&self, unit: usize, index: usize) -> impl Iterator<Item = (usize, usize)> {
         let units = &self.contents().units;
         let all = self.item_locations.get_or_init(|| {
@@ -153,8 +156,11 @@ impl Source {
         places.into_iter().flatten().copied().filter(is_identical)
     }
 
-    /// Checks every copy of a unit, and returns its true bytes. The errors of copies that others stand
-    /// in for go to `mended`. With a list of what is `lost`, items that no copy has go there.
+    /// Checks every copy of a unit, and returns its verified bytes. If no copy is intact, the unit
+    /// is rebuilt from its intact items.
+    ///
+    /// Damage that other copies make up for is added to `mended`. An item with no intact copy is
+    /// added to `lost` if that is given, and is an error otherwise.
     pub(crate) fn verified_unit(
         self: &Arc<Self>,
         unit: usize,
@@ -219,7 +225,7 @@ impl Source {
         }
     }
 
-    /// The bytes of what [`verified_unit`](Self::verified_unit) has returned, and their number.
+    /// A reader for the result of [`verified_unit`](Self::verified_unit), and its size in bytes.
     pub(crate) fn verified_bytes<'a>(
         &self,
         unit: usize,
@@ -233,7 +239,7 @@ impl Source {
         })
     }
 
-    /// One copy of a raw file. In an archive, its last read fails if the checksum is wrong.
+    /// Opens one copy of a raw file. In an archive, the last read fails if the checksum is wrong.
     pub(crate) fn checked_file(&self, file: usize, copy: u64) -> Result<impl Read + use<>, Error> {
         let entry = &self.contents().files[file];
         let expected = self.archive().map(|_| entry.checksum);
@@ -244,22 +250,22 @@ impl Source {
         })
     }
 
-    /// Reads the copy at the offset `copy` of the raw file with this number in its
-    /// [`contents`](Self::contents).
+    /// Verifies one copy of a raw file by reading it. `file` is an index into the files of
+    /// [`contents`](Self::contents), and `copy` is the copy's offset.
     ///
     /// # Errors
-    /// If reading fails, or the bytes lack the checksum that an archive has for them.
+    /// If reading fails, or the file's checksum differs from the archive's.
     ///
     /// # Panics
-    /// If it has no raw file of that number.
+    /// If `file` is out of range.
     pub fn verify_file(&self, file: usize, copy: u64) -> Result<(), Error> {
         let name = self.copy_name(&self.entry_path(&self.contents().files[file].name), copy);
         let read = lip_pack::__private::checksum(self.checked_file(file, copy)?);
         read.map(drop).map_err(|error| Error::from(error).in_file(name))
     }
 
-    /// Checks every copy of a raw file, and returns the first that is intact. The errors of the others
-    /// go to `mended`.
+    /// Checks every copy of a raw file, and returns the offset of the first intact one. The errors
+    /// of the other copies are added to `mended`.
     pub(crate) fn intact_file_copy(
         &self,
         file: usize,
