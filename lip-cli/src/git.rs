@@ -20,11 +20,11 @@ pub(crate) enum DriverCall<'a> {
     },
 }
 
-/// One version of that file.
+/// The old or the new version of a file in a diff.
 pub(crate) enum FileVersion<'a> {
     Absent,
     File(&'a Path),
-    /// Something else stands in its place.
+    /// The path holds something else, which the text describes.
     Other(&'static str),
 }
 
@@ -37,7 +37,8 @@ fn is_mode(text: &OsStr) -> bool {
 }
 
 impl<'a> DriverCall<'a> {
-    /// A rename adds the new path, and a description unless the rename is all that has changed.
+    /// Parses git's arguments. For a rename, git adds the new path, and also a description unless
+    /// nothing else has changed.
     pub(crate) fn of(arguments: &'a [PathBuf]) -> Option<Self> {
         match arguments {
             [path] if is_called_by_git() => Some(Self::Unmerged(path)),

@@ -16,7 +16,8 @@ use std::{fmt::Display, path::PathBuf};
 
 #[derive(Args)]
 pub(crate) struct RegionsOption {
-    /// Take the regions from this file of `lip pack`, and not from the build's load lists.
+    /// Take the regions from this file, as given to `lip pack --regions`, instead of from the
+    /// build's load lists.
     #[arg(long = "regions", id = "regions", value_name = "FILE")]
     pub(crate) file: Option<PathBuf>,
 }
@@ -41,7 +42,7 @@ pub(crate) struct GraphOptions {
 }
 
 impl GraphOptions {
-    /// Opens `input` with the given names, unless the report would replace a part of it.
+    /// Opens `input` with the names from `--names`. Fails if the output would overwrite an input.
     pub(crate) fn open(&self, input: &BuildInput) -> Result<Build> {
         self.destination.check_is_not_input(input.inputs().chain(&self.regions.file))?;
         Ok(input.open()?.with_names(self.names.open()?.merged_with(&[])))

@@ -7,11 +7,11 @@ use lip_stream::Archive;
 use lip_tools::{Build, BuildItem, OpenOptions, SourceKind};
 use std::path::{Path, PathBuf};
 
-/// Says how the files of a build are read.
+/// The options for reading the files of a build.
 #[derive(Args)]
 pub(crate) struct ReadOptions {
-    /// Read stripped units by this schema file, or by the types of this unit, folder or archive
-    /// [default: the .schema files that come with them].
+    /// Read stripped units with this schema file, or with the types of this unit, folder or archive
+    /// [default: the .schema files that come with the units].
     #[arg(long, value_name = "FILE")]
     pub(crate) schema: Option<PathBuf>,
     #[command(flatten)]
@@ -20,7 +20,7 @@ pub(crate) struct ReadOptions {
 
 #[derive(Args)]
 pub(crate) struct RawOption {
-    /// Take the files of a folder that match as raw files, even if they end in .lip.
+    /// Treat a folder's files that match this pattern as raw files, even if they end in .lip.
     #[arg(long = "raw", value_name = "GLOB")]
     pub(crate) patterns: Vec<String>,
 }
@@ -45,7 +45,7 @@ pub(crate) fn schema_of(path: &Path) -> Result<Schema> {
     Ok(Build::open(path)?.schema()?)
 }
 
-/// The `FILE` of a command that may write it again.
+/// The `BUILD` argument of a command that takes no patches.
 #[derive(Args)]
 pub(crate) struct Input {
     /// The unit, folder or archive, for any target.
@@ -56,12 +56,12 @@ pub(crate) struct Input {
 }
 
 impl Input {
-    /// The build, in which a unit is only its own file.
+    /// Opens the build. A unit is opened without its language files.
     pub(crate) fn open_as_named(&self) -> Result<Build> {
         open(&self.reading.options()?.without_languages(), [&self.file])
     }
 
-    /// All that no output may replace.
+    /// The paths that the output must not overwrite.
     pub(crate) fn inputs(&self) -> impl Iterator<Item = &PathBuf> {
         [&self.file].into_iter().chain(&self.reading.schema)
     }
@@ -70,12 +70,13 @@ impl Input {
 /// The `--with` of a command that reads.
 #[derive(Args)]
 pub(crate) struct Patches {
-    /// Lay this patch, DLC or mod over it, as the game would mount it. Repeat it, in order.
+    /// Mount this patch, DLC or mod over the build, as the game would. Repeat the option for
+    /// several, in order.
     #[arg(long = "with", id = "with", value_name = "PATCH")]
     pub(crate) paths: Vec<PathBuf>,
 }
 
-/// The `FILE` and the patches of a command that reads.
+/// The `BUILD` argument and the patches of a command that only reads.
 #[derive(Args)]
 pub(crate) struct BuildInput {
     #[command(flatten)]
@@ -85,12 +86,12 @@ pub(crate) struct BuildInput {
 }
 
 impl BuildInput {
-    /// The build, in which a unit has its languages.
+    /// Opens the build. A unit is opened with its language files.
     pub(crate) fn open(&self) -> Result<Build> {
         self.open_with(self.base.reading.options()?)
     }
 
-    /// The build, in which a unit is only its own file.
+    /// Opens the build. A unit is opened without its language files.
     pub(crate) fn open_as_named(&self) -> Result<Build> {
         self.open_with(self.base.reading.options()?.without_languages())
     }
@@ -103,7 +104,7 @@ impl BuildInput {
         [&self.base.file].into_iter().chain(&self.patches.paths)
     }
 
-    /// All that no output may replace.
+    /// The paths that the output must not overwrite.
     pub(crate) fn inputs(&self) -> impl Iterator<Item = &PathBuf> {
         self.paths().chain(&self.base.reading.schema)
     }
@@ -120,7 +121,8 @@ pub(crate) fn open(
     })
 }
 
-/// The same for a command that verifies each entry, and so can go on past a segment's wrong mark.
+/// As `open`, but accepts a segment with a wrong mark. That is safe for a command that verifies
+/// each entry.
 pub(crate) fn open_to_verify<'a>(
     options: OpenOptions,
     paths: impl Iterator<Item = &'a PathBuf> + Clone,
@@ -133,7 +135,7 @@ pub(crate) fn open_to_verify<'a>(
     })
 }
 
-/// Adds the way out for a file of a folder that only has a unit's extension.
+/// Adds advice to the error for a folder's file that has a unit's extension, but is not a unit.
 pub(crate) fn advise_raw(error: lip::Error) -> anyhow::Error {
     match error.kind() {
         ErrorKind::NotAUnit => {
@@ -156,7 +158,7 @@ pub(crate) fn open_archive(path: &Path) -> Result<Archive> {
     }
 }
 
-/// The only item of a build that is one value from `to_bytes`, which has no name to be asked for by.
+/// The build's only item, if it is a single value. Such an item has no name for the user to give.
 pub(crate) fn single_value(build: &Build) -> Option<BuildItem<'_>> {
     build.items().next().filter(|item| build.items().len() == 1 && item.id().is_nameless())
 }

@@ -14,7 +14,7 @@ use std::path::PathBuf;
 /// The `--names` of a command that shows references, of which a stripped unit has only hashes.
 #[derive(Args)]
 pub(crate) struct NamesOption {
-    /// Take the names that stripped units have lost from this folder, archive or unit.
+    /// Look up the names that stripped units have lost in this folder, archive or unit.
     #[arg(long = "names", value_name = "PATH")]
     sources: Vec<PathBuf>,
 }
@@ -33,7 +33,8 @@ impl NamesOption {
 pub(crate) struct GivenNames(Vec<Build>);
 
 impl GivenNames {
-    /// The names in `own`, and then these. Of two spellings, the first counts.
+    /// The names in `own`, followed by the given names. If a name has two spellings, the first is
+    /// used.
     pub(crate) fn merged_with(&self, own: &[&Build]) -> Names {
         let items = own.iter().copied().chain(&self.0).flat_map(Build::items);
         items.filter_map(|item| item.entry().name).collect()
@@ -80,7 +81,8 @@ impl std::fmt::Display for ItemTitle {
 }
 
 impl ReportOptions {
-    /// Opens `input`, unless the report would replace a part of it. Also gives all names to show.
+    /// Opens `input`, and also returns all known names. Fails if the output would overwrite an
+    /// input.
     pub(crate) fn open(&self, input: &BuildInput) -> Result<(Build, Names)> {
         self.destination.check_is_not_input(input.inputs())?;
         let (build, given) = (input.open_as_named()?, self.names.open()?);
@@ -88,7 +90,8 @@ impl ReportOptions {
         Ok((build.with_names(given.merged_with(&[])), names))
     }
 
-    /// Has `show` make rows, listed as `key`, of the `chosen` items of `build` or else of each.
+    /// Calls `show` to write the rows of each `chosen` item, or by default of every item of
+    /// `build`. `key` names the list in JSON.
     pub(crate) fn report_items<'a>(
         &self,
         build: &'a Build,

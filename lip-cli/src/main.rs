@@ -44,7 +44,7 @@ fn main() -> ExitCode {
         Ok(code) => code,
         Err(error) if output::is_closed_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => {
-            // With standard error closed too, the exit code is all that is left to say it with.
+            // If standard error is closed too, only the exit code reports the failure.
             let _ = writeln!(io::stderr(), "error: {}", text::printable(&format!("{error:#}")));
             ExitCode::from(2)
         }

@@ -19,12 +19,13 @@ use std::{
 /// The `-o` of a command that prints.
 #[derive(Args, Default)]
 pub(crate) struct Destination {
-    /// Write to this file, whole or not at all, in place of standard output.
+    /// Write to this file instead of standard output. The file is replaced whole or not at all.
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
 }
 
-/// Refuses an output of another kind in the place of its own input, which would be lost.
+/// Fails if `output` would overwrite `input` or a part of it. It is for outputs of another kind,
+/// which would destroy the input.
 pub(crate) fn check_differ(input: &Path, output: &Path) -> Result<()> {
     let is_same = output.is_file() && same_file::is_same_file(input, output).unwrap_or(false);
     ensure!(!is_same, "{}: the output is the input: choose another", output.display());
@@ -53,7 +54,7 @@ pub(crate) fn warn(message: impl Display) {
     _ = writeln!(io::stderr(), "warning: {}", printable(&message.to_string()));
 }
 
-/// The same for the first few of `all`. The rest are counted.
+/// Warns of the first few of `all`, and counts the rest.
 pub(crate) fn warn_of_each(what: &str, all: &[impl Display]) {
     all.iter().take(MAX_LISTED).for_each(|it| warn(format_args!("{what}: {it}")));
     if all.len() > MAX_LISTED {
@@ -65,7 +66,7 @@ pub(crate) fn warn_of_read_only(path: &Path) {
     warn(format_args!("{} is read-only, and is replaced all the same", path.display()));
 }
 
-/// Makes the folder that `output` is to be in, and mentions a read-only file in its place.
+/// Creates the parent folder of `output`, and warns if a read-only file is to be replaced.
 pub(crate) fn prepare(output: &Path) -> Result<()> {
     if output.metadata().is_ok_and(|it| it.is_file() && it.permissions().readonly()) {
         warn_of_read_only(output);
@@ -74,7 +75,7 @@ pub(crate) fn prepare(output: &Path) -> Result<()> {
     made.with_context(|| output.display().to_string())
 }
 
-/// Reads the `-o` of a command whose output cannot go to standard output.
+/// Parses the `-o` of a command that cannot write to standard output, and so refuses `-`.
 pub(crate) fn real_path() -> impl TypedValueParser<Value = PathBuf> {
     PathBufValueParser::new().try_map(|path| match path.as_os_str() == "-" {
         true => Err("this command cannot write to standard output: give a path"),
@@ -82,7 +83,7 @@ pub(crate) fn real_path() -> impl TypedValueParser<Value = PathBuf> {
     })
 }
 
-/// Whether whoever reads the output has seen enough, as `head` does.
+/// Whether `error` means that the reader has closed the pipe, as `head` does.
 pub(crate) fn is_closed_pipe(error: &anyhow::Error) -> bool {
     error.chain().any(|error| {
         let cause = match error.downcast_ref().map(lip::Error::kind) {
@@ -93,7 +94,7 @@ pub(crate) fn is_closed_pipe(error: &anyhow::Error) -> bool {
     })
 }
 
-/// 1 if a command `has_found` something, also when its reader has stopped before the end.
+/// The exit code: 1 if the command `has_found` something, even if the reader closed the pipe early.
 pub(crate) fn exit_code(written: Result<()>, has_found: bool) -> Result<ExitCode> {
     match written {
         Err(error) if !is_closed_pipe(&error) => Err(error),

@@ -26,7 +26,7 @@ fn preset() -> impl TypedValueParser<Value = DrivePreset> {
 pub(crate) struct SearchOptions {
     #[command(flatten)]
     drive: DriveOption,
-    /// Search this many times as long as usual, such as 0.1 for a draft or 10 for a master.
+    /// Search this many times as long as usual, such as 0.1 for a draft or 10 for a final build.
     #[arg(long, value_name = "FACTOR", default_value_t = 1.0)]
     effort: f64,
 }
@@ -47,7 +47,7 @@ impl SearchOptions {
     }
 }
 
-/// What is to be expected of a plan.
+/// The predicted figures of a plan.
 #[derive(Serialize)]
 pub(crate) struct Forecast {
     drive: &'static str,

@@ -13,7 +13,7 @@ pub(crate) fn share(what: &'static str) -> impl Fn(f64) + Sync {
     move |done| show(what, done)
 }
 
-/// The same for work in phases, each of which has a name and starts from nothing.
+/// As `share`, for work in named phases. The bar restarts with each phase.
 pub(crate) fn phases() -> impl Fn(&'static str, f64) + Sync {
     const STEPS: u64 = 1000;
     let bar = bar("", STEPS, "{msg} {wide_bar} {percent}% {eta}");

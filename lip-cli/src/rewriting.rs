@@ -6,7 +6,7 @@ use crate::{
 };
 use lip_tools::{Build, Output, Rewrite, Rewritten};
 
-/// Runs `rewrite` with a progress bar, and says what the user should know of it.
+/// Runs `rewrite` with a progress bar, and prints its warnings.
 pub(crate) fn run(
     rewrite: Rewrite<'_>,
     build: &Build,

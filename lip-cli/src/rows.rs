@@ -10,7 +10,7 @@ use std::{
     io::{self, Write},
 };
 
-/// Writes lines, or a JSON object with one list, which has a row on each line.
+/// Writes rows as lines of text, or as a JSON object with one list that has a row on each line.
 pub(crate) struct Rows<'a> {
     out: &'a mut dyn Write,
     format: Format,
@@ -18,7 +18,7 @@ pub(crate) struct Rows<'a> {
 }
 
 impl<'a> Rows<'a> {
-    /// `key` names the list.
+    /// Starts a report. In JSON, `key` names the list of rows.
     pub(crate) fn start(out: &'a mut dyn Write, format: Format, key: &str) -> io::Result<Self> {
         if format.json {
             write!(out, "{{\"{key}\": [")?;
@@ -26,7 +26,7 @@ impl<'a> Rows<'a> {
         Ok(Self { out, format, count: 0 })
     }
 
-    /// Writes a line that only people get.
+    /// Writes a line in a text report, and nothing in JSON.
     pub(crate) fn remark(&mut self, line: impl Display) -> io::Result<()> {
         if self.format.json {
             return Ok(());
@@ -34,7 +34,7 @@ impl<'a> Rows<'a> {
         writeln!(self.out, "{}", one_line(&line.to_string()))
     }
 
-    /// Writes whole lines that only people get.
+    /// Writes several complete lines in a text report, and nothing in JSON.
     pub(crate) fn paragraph(&mut self, lines: impl Display) -> io::Result<()> {
         if self.format.json {
             return Ok(());
@@ -66,7 +66,7 @@ impl<'a> Rows<'a> {
     }
 }
 
-/// A `--limit`, of which 0 stands for all.
+/// The value of a `--limit`, where 0 means no limit.
 pub(crate) fn limit_or_all(limit: usize) -> usize {
     if limit == 0 { usize::MAX } else { limit }
 }

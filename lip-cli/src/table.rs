@@ -18,7 +18,7 @@ impl<const N: usize> Table<N> {
 
 impl<const N: usize> fmt::Display for Table<N> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        /// A longer cell pushes its own row out, and not the whole column.
+        /// The widest that a column gets. A longer cell shifts only its own row.
         const WIDEST: usize = 72;
         let is_number =
             |cell: &String| cell.split(' ').next().is_some_and(|it| it.parse::<f64>().is_ok());

@@ -1,13 +1,13 @@
-//! Keeps text from a file from commanding a terminal, and counts in words.
+//! Escapes control characters in text from files, and formats counts.
 
 use std::borrow::Cow;
 
-/// `text` with the characters that could command a terminal escaped. Line breaks stay.
+/// Escapes the control characters in `text`, which a terminal might act on. Line breaks are kept.
 pub(crate) fn printable(text: &str) -> Cow<'_, str> {
     escape_controls(text, |c| c != '\n')
 }
 
-/// `text` from a file, such as a name, made fit to stand within one line.
+/// Escapes all control characters in `text`, including line breaks, so that it stays on one line.
 pub(crate) fn one_line(text: &str) -> Cow<'_, str> {
     escape_controls(text, |_| true)
 }
@@ -24,7 +24,7 @@ fn escape_controls(text: &str, is_unwanted: impl Fn(char) -> bool) -> Cow<'_, st
     escaped.into()
 }
 
-/// Such as "1 item" and "2 items".
+/// A count with its noun, such as "1 item" or "2 items".
 pub(crate) fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

@@ -1,4 +1,4 @@
-//! Values in reports: cut short for people, and whole for programs.
+//! Values in reports: shortened in text, and complete in JSON.
 
 use crate::output::Format;
 use lip::value::{
@@ -9,7 +9,7 @@ use serde::{Serialize, Serializer, ser::Error};
 use serde_json::value::RawValue;
 use std::fmt;
 
-/// How much of a value a line for people shows.
+/// The most bytes of a value that a text report shows.
 const SHOWN_BYTES: usize = 100;
 
 /// A value as one line of JSON.

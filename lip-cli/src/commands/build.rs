@@ -23,7 +23,7 @@ pub(crate) struct Build {
     /// The unit to write.
     #[arg(short, long, value_name = "FILE", value_parser = real_path())]
     output: PathBuf,
-    /// Take the types from this schema file, unit, folder or archive, and not from the JSON.
+    /// Take the types from this schema file, unit, folder or archive instead of from the JSON.
     #[arg(long, value_name = "FILE")]
     schema: Option<PathBuf>,
     /// Refuse a number outside the `#[lip(range)]` of its member.

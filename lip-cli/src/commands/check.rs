@@ -16,7 +16,7 @@ use std::{fmt, path::PathBuf, process::ExitCode, sync::Arc};
 
 /// Find outdated or mixed types, dangling references, values out of range, and regions over budget.
 ///
-/// It exits with 1 if it finds any, or damage.
+/// The exit code is 1 if it finds any of these, or any damage.
 #[derive(Args)]
 pub(crate) struct Check {
     /// The unit, folder or archive, for any target.
@@ -107,7 +107,7 @@ impl Check {
         exit_code(written, !report.findings.is_empty())
     }
 
-    /// All given types in one.
+    /// The union of all `--schema` files.
     fn schema(&self) -> Result<Option<Arc<Schema>>> {
         let mut all = Schema::default();
         for file in &self.schema {
@@ -132,7 +132,7 @@ impl fmt::Display for CheckReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for Finding { kind, fault_count, messages } in &self.findings {
             let kind = kind.replace('_', " ");
-            // Only the advice of an error may start a line, and it is indented.
+            // Indent an error's further lines, so that each finding starts exactly one line.
             messages
                 .iter()
                 .try_for_each(|it| writeln!(f, "{kind}: {}", it.replace('\n', "\n  ")))?;

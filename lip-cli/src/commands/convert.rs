@@ -12,10 +12,10 @@ use lip::{Compression, Target};
 use lip_tools::{Output, Rewrite};
 use std::path::PathBuf;
 
-/// Write a unit, a folder or an archive again: for another target, compressed anew, or stripped.
+/// Convert a unit, a folder or an archive to another target or compression, or strip it.
 ///
-/// What is not given stays as it is. A unit's languages are converted with it. Damage is mended
-/// wherever an archive has an intact copy.
+/// Whatever you do not ask to change is kept. A unit's language files are converted with it. Damage
+/// is mended wherever an archive has an intact copy.
 #[derive(Args)]
 pub(crate) struct Convert {
     #[command(flatten)]
@@ -26,16 +26,16 @@ pub(crate) struct Convert {
     /// A Rust target triple, or host, le64, le32, be64, be32, wasm32, ps3, xbox360 or gamecube.
     #[arg(long)]
     target: Option<Target>,
-    /// How to store its blocks. The presets are fastest, balanced and smallest.
+    /// How to compress the blocks. The presets are fastest, balanced and smallest.
     #[arg(long, value_parser = compression::parser())]
     compression: Option<Compression>,
     /// Make blocks of at most this size, such as 64KiB.
     #[arg(long, value_name = "SIZE", value_parser = size::parse::<usize>)]
     block_size: Option<usize>,
-    /// Leave names and the schema out. `lip schema` can save the schema first.
+    /// Remove the names and the schema. `lip schema` can save the schema first.
     #[arg(long)]
     strip: bool,
-    /// Put the schema back into a stripped unit. Its names stay lost.
+    /// Put the schema back into a stripped unit. Its names cannot be restored.
     #[arg(long, conflicts_with = "strip")]
     unstrip: bool,
     /// Leave out what is damaged in every copy, and list it.

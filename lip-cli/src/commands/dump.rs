@@ -9,7 +9,7 @@ use std::io::Write;
 
 /// Write a unit as JSON, which `lip build` turns into the same bytes again.
 ///
-/// A folder or an archive gives one object with all its units.
+/// For a folder or an archive, it writes one JSON object with all the units.
 #[derive(Args)]
 pub(crate) struct Dump {
     #[command(flatten)]

@@ -10,17 +10,17 @@ use clap::Args;
 use lip_tools::limits::MAX_LISTED;
 use std::path::PathBuf;
 
-/// Take the units and raw files out of an archive, or out of a game with its patches.
+/// Extract the units and raw files of an archive, or of a game with its patches.
 #[derive(Args)]
 pub(crate) struct Extract {
     #[command(flatten)]
     input: BuildInput,
-    /// Only the entries with these names, as `lip ls` shows them.
+    /// Extract only the entries with these names, as `lip ls` shows them.
     names: Vec<String>,
     /// The folder to write to. Nothing is written outside it.
     #[arg(short, long, value_name = "FOLDER", value_parser = real_path())]
     output: PathBuf,
-    /// Take all that is intact of damaged units, and of an archive that no longer opens.
+    /// Extract whatever is intact from damaged units, and from an archive that no longer opens.
     #[arg(long)]
     salvage: bool,
 }

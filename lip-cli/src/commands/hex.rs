@@ -67,7 +67,7 @@ struct OwningValue<'a> {
     value: Option<ValueText>,
 }
 
-/// Each line's bytes take three characters, with the space after them.
+/// The width of a line of bytes. Each byte takes two digits and a space.
 const LINE_WIDTH: usize = 3 * BYTES_IN_A_LINE;
 
 impl fmt::Display for HexRow<'_> {
@@ -94,7 +94,7 @@ impl fmt::Display for HexRow<'_> {
 
 type Span<'a> = (Range<usize>, ByteRole, Option<Value<'a>>);
 
-/// Every byte of `item`, in spans that follow each other.
+/// Divides all bytes of `item` into consecutive spans.
 fn spans(item: &OwnedValue) -> Vec<Span<'_>> {
     let (mut found, mut walk) = (Vec::new(), item.root().walk());
     while let Some(value) = walk.next().map(|child| child.value) {
@@ -130,7 +130,8 @@ fn spans(item: &OwnedValue) -> Vec<Span<'_>> {
     found.retain(|span| !span.0.is_empty());
     found.sort_by_key(|span| span.0.start);
     let (mut all, mut end, size) = (Vec::new(), 0, item.bytes().len());
-    // A span that starts before the end of the last is a shared string, or the same numbers again.
+    // A span that overlaps the previous one is a shared string or the same numbers again, and is
+    // skipped.
     for span in found.into_iter().chain([(size..size, ByteRole::Padding, None)]) {
         if span.0.start >= end {
             let padding = (end..span.0.start, ByteRole::Padding, None);

@@ -7,10 +7,10 @@ use lip_tools::SourceKind;
 use serde::Serialize;
 use std::{fmt, path::PathBuf};
 
-/// Build the index and the load lists of a loose folder, from the files that have changed.
+/// Update the index and the load lists of a loose folder. Only changed files are read.
 #[derive(Args)]
 pub(crate) struct Index {
-    /// The folder. It gets the files lip.index and lip.needs.
+    /// The folder. The files lip.index and lip.needs are written into it.
     folder: PathBuf,
     #[command(flatten)]
     roots: Roots,
@@ -21,7 +21,7 @@ pub(crate) struct Index {
 /// The `--root` of a command that makes load lists.
 #[derive(Args)]
 pub(super) struct Roots {
-    /// Make a load list for this item [default: each that needs others, and that no Ref names].
+    /// Make a load list for this item [default: each item that needs others and that no Ref names].
     #[arg(long = "root", value_name = "NAME")]
     pub(super) roots: Vec<String>,
 }

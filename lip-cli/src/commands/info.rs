@@ -13,7 +13,8 @@ use lip_tools::SourceKind;
 use serde::Serialize;
 use std::{collections::BTreeMap, fmt};
 
-/// List a unit's target, types and items, or sum a folder or an archive up. It reads only the tables.
+/// List a unit's target, types and items, or summarise a folder or an archive. Only the tables are
+/// read.
 #[derive(Args)]
 pub(crate) struct Info {
     #[command(flatten)]
@@ -47,7 +48,7 @@ struct UnitReport {
     size: u64,
     head_size: usize,
     raw_size: u64,
-    /// The name of one of LIP's, or the id of a game's codec.
+    /// The name of a built-in compression, or the id of a game's own codec.
     compression: String,
     block_count: usize,
     stripped: bool,

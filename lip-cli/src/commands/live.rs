@@ -24,7 +24,8 @@ pub(crate) struct Live {
     /// Where the game listens.
     #[arg(long, global = true, value_name = "HOST:PORT", default_value_t = DEFAULT_ADDRESS.to_string())]
     address: String,
-    /// The token that the game asks for. Other users can see arguments, so prefer the variable.
+    /// The token that the game asks for. Other users of this machine can see arguments, so prefer
+    /// the environment variable.
     #[arg(long, global = true, env = "LIP_LIVE_TOKEN", hide_env_values = true)]
     token: Option<String>,
     /// Report as one JSON object.
@@ -42,13 +43,13 @@ enum Action {
     Get {
         /// The item: its name, TYPE:NAME, or its id.
         item: String,
-        /// Print only this value of it, such as `lods[0].error`.
+        /// Print only the value at this path, such as `lods[0].error`.
         #[arg(conflicts_with = "output")]
         path: Option<Path>,
         #[command(flatten)]
         destination: Destination,
     },
-    /// Put the items of a unit in the game, all or none.
+    /// Send the items of a unit to the game. It takes either all of them or none.
     Send {
         #[command(flatten)]
         unit: Input,
@@ -59,26 +60,27 @@ enum Action {
     Set {
         /// The item: its name, TYPE:NAME, or its id.
         item: String,
-        /// The value, such as `lods[0].error`. An empty path is the whole item.
+        /// The path of the value, such as `lods[0].error`. An empty path means the whole item.
         path: Path,
-        /// What it is to be, in JSON as `get` prints it. A string needs no quotes.
+        /// The new value, in JSON as `get` prints it. A string needs no quotes.
         #[arg(allow_hyphen_values = true)]
         value: String,
     },
-    /// Have the game go back to its files for all that has been sent.
+    /// Undo all that has been sent, so that the game uses its files again.
     Revert,
     /// Show where the game's memory goes. The JSON also has every span.
     Memory,
-    /// Show the chain of references from a handle to an item, which keeps it loaded.
+    /// Show why an item is loaded: the chain of references from a handle to the item.
     Why {
         /// The item: its name, TYPE:NAME, or its id.
         item: String,
     },
-    /// Show each handle's memory: what only it keeps, and what it shares with others.
+    /// Show each handle's memory: what it alone keeps loaded, and what it shares with other
+    /// handles.
     Loads,
 }
 
-/// What a command has to say, for people and for programs.
+/// A command's output, as text and as JSON.
 struct LiveReport(String, Value);
 
 impl Live {
@@ -125,7 +127,7 @@ fn send(game: &mut Client, file: &Input, names: &[String]) -> Result<Sent> {
     let chosen = names.iter().map(|name| build.find(name).map(|versions| versions[0].id()));
     let chosen: Vec<_> = chosen.collect::<Result<_, _>>()?;
     ensure!(build.items().len() > 0, "{}: it has no items", file.file.display());
-    // A game on any release can read this.
+    // Every release can read LZ4, so the game's release does not matter.
     let mut writer = UnitWriter::new(game.target()).compression(lip::Compression::Lz4);
     let mut reader = ItemReader::default();
     for item in build.items().filter(|it| names.is_empty() || chosen.contains(&it.id())) {

@@ -13,7 +13,7 @@ use lip_tools::Build;
 use serde::Serialize;
 use std::{collections::HashMap, fmt};
 
-/// List what an archive or a folder holds, or what the player gets of one with its patches.
+/// List the contents of an archive or a folder. With patches, list what the player gets.
 #[derive(Args)]
 pub(crate) struct Ls {
     #[command(flatten)]
@@ -35,16 +35,16 @@ struct Listing<'a> {
 #[derive(Default, Serialize)]
 struct EntryRow<'a> {
     kind: &'static str,
-    /// A stripped item has none, and nor has its load list.
+    /// A stripped item has no name, and nor has its load list.
     name: Option<&'a str>,
-    /// Of an item.
+    /// Only an item has an id.
     id: Option<String>,
     language: Option<String>,
-    /// As stored, or for an item and a load list, in memory.
+    /// The stored size. For an item or a load list, the size in memory.
     size: u64,
     item_count: usize,
     offsets: &'a [u64],
-    /// Which of several sources it comes from.
+    /// The source that supplies the entry, if the build has several.
     #[serde(skip_serializing_if = "Option::is_none")]
     source: Option<String>,
 }
@@ -69,7 +69,7 @@ impl<'a> EntryRow<'a> {
         Self { kind, name, language, ..Self::default() }
     }
 
-    /// An item in several languages counts with the largest.
+    /// The row of a load list. A localised item counts with the size of its largest version.
     fn list(list: &'a LoadList, contents: &Contents) -> Self {
         let mut sizes = HashMap::new();
         for item in contents.items_of(list) {

@@ -13,10 +13,11 @@ use lip_tools::{Output, Rewrite};
 use serde::Serialize;
 use std::{fmt, path::PathBuf};
 
-/// Fit a unit, a folder or an archive that was written for older types to newer ones.
+/// Migrate a unit, a folder or an archive from older types to newer ones.
 ///
-/// Members and variants are matched by name or `#[lip(alias)]`, new members get their defaults, and
-/// numbers change type if they keep their value. A unit's languages are migrated with it.
+/// Members and variants are matched by name or by `#[lip(alias)]`. New members get their defaults.
+/// A number may change its type if it keeps its value. A unit's language files are migrated with
+/// it.
 #[derive(Args)]
 pub(crate) struct Migrate {
     #[command(flatten)]

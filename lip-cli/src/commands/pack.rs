@@ -38,13 +38,14 @@ pub(crate) struct Pack {
     /// Write only what has changed or gone since this archive. Repeat it for each earlier patch.
     #[arg(long, value_name = "ARCHIVE")]
     base: Vec<PathBuf>,
-    /// Have the patch delete nothing, so that the folder may hold only the files that have changed.
+    /// Make a patch that deletes nothing, so that the folder need only hold the changed files.
     #[arg(long, requires = "base")]
     keep_missing: bool,
-    /// Pack a DLC or a mod, whose references may lead into this archive. Repeat it for each patch.
+    /// Pack a DLC or a mod, whose references may lead into this archive. Repeat it for each of the
+    /// game's patches.
     #[arg(long, value_name = "ARCHIVE", visible_alias = "mod-of")]
     dlc_of: Vec<PathBuf>,
-    /// Accept references to items that are nowhere.
+    /// Accept references to items that do not exist.
     #[arg(long)]
     allow_dangling: bool,
     /// Leave out the files and folders that match, such as '*.psd' or 'wip/'.
@@ -52,30 +53,31 @@ pub(crate) struct Pack {
     exclude: Vec<String>,
     #[command(flatten)]
     raw: RawOption,
-    /// Leave the names of items and the schemas out. `lip schema` can save the schema first.
+    /// Remove the items' names and the schemas. `lip schema` can save the schema first.
     #[arg(long)]
     strip: bool,
-    /// Convert all units for this target, which is as for `lip convert`.
+    /// Convert all units for this target. `lip convert --help` lists the targets.
     #[arg(long)]
     target: Option<Target>,
-    /// Read stripped units by this schema, also those of --base and --dlc-of.
+    /// Read stripped units with this schema, including those of --base and --dlc-of.
     #[arg(long, value_name = "FILE")]
     schema: Option<PathBuf>,
     #[command(flatten)]
     roots: Roots,
-    /// Store the blocks of all units this way [default: as each unit has them].
+    /// Compress the blocks of all units this way [default: keep each unit's compression].
     #[arg(long, value_parser = compression::parser())]
     compression: Option<Compression>,
     /// Start every entry at a multiple of this power of two [default: 2KiB].
     #[arg(long, value_name = "SIZE", value_parser = size::parse::<u32>)]
     sector_size: Option<u32>,
-    /// The most that one file may take [default: 2047MiB].
+    /// The largest size of one segment file [default: 2047MiB].
     #[arg(long, value_name = "SIZE", value_parser = size::parse::<u64>)]
     segment_size: Option<u64>,
     /// Use the layout for stores that patch by chunks, as Steam does. Later builds need --previous.
     #[arg(long)]
     stable: bool,
-    /// Keep unchanged data where this earlier build has it. It must be --stable, or have --regions.
+    /// Keep unchanged data where this earlier build has it. Either that build was packed with
+    /// --stable, or this command needs --regions.
     #[arg(long, value_name = "ARCHIVE", conflicts_with = "base")]
     previous: Option<PathBuf>,
     #[command(flatten)]
@@ -90,7 +92,7 @@ struct Planning {
     /// The root items of each region, as JSON. Items are then put in buckets that load fast.
     #[arg(long, value_name = "FILE", conflicts_with = "roots")]
     regions: Option<PathBuf>,
-    /// The most that the archive may take, such as 4.7GB [default: about 1% over the minimum].
+    /// The largest size of the archive, such as 4.7GB [default: about 1% over the minimum].
     #[arg(long, value_name = "SIZE", value_parser = size::parse::<u64>)]
     budget: Option<u64>,
     #[command(flatten)]
@@ -180,7 +182,7 @@ impl Pack {
         Ok(if self.strip { options.strip() } else { options })
     }
 
-    /// A segment is cut down to whole sectors.
+    /// The archive's options. The segment size is rounded down to whole sectors.
     fn sizes(&self, previous: Option<&Archive>) -> Result<ArchiveOptions> {
         let kept =
             previous.map(Archive::header).filter(|it| it.is_stable()).map(ArchiveOptions::like);

@@ -49,7 +49,7 @@ enum Method {
 #[derive(Args, Default, PartialEq)]
 #[command(next_help_heading = "Options of --method k-way")]
 struct KWayOptions {
-    /// The most buckets that give to one new bucket [default: 4].
+    /// The most buckets whose shared assets move into one new bucket [default: 4].
     #[arg(short, long)]
     k: Option<usize>,
     /// The number of passes [default: 3].
@@ -58,13 +58,14 @@ struct KWayOptions {
     /// The least that a move must save, in MiB or with a unit [default: 5].
     #[arg(long, value_name = "SIZE", value_parser = mebibytes)]
     gain: Option<u64>,
-    /// Only larger buckets give, in MiB or with a unit [default: 0.5].
+    /// Move assets only out of buckets larger than this, in MiB or with a unit [default: 0.5].
     #[arg(long, value_name = "SIZE", value_parser = mebibytes, visible_alias = "minbucket")]
     min_bucket: Option<u64>,
-    /// How often one bucket may give [default: 25].
+    /// The most times that assets are moved out of one bucket [default: 25].
     #[arg(long, value_name = "COUNT", visible_alias = "maxsplits")]
     max_splits: Option<u32>,
-    /// Whether buckets of any level may combine, or only those of the last [default: yes].
+    /// Whether buckets from any pass may be combined, or only those from the previous pass
+    /// [default: yes].
     #[arg(long, value_name = "YES|NO", num_args = 0..=1, default_missing_value = "yes")]
     #[arg(value_parser = BoolishValueParser::new(), hide_possible_values = true)]
     dag: Option<bool>,
@@ -100,7 +101,7 @@ impl Plan {
         if let Some(output) = &self.output {
             check_differ(&self.manifest, output)?;
             prepare(output)?;
-            // An output that cannot be written is found out before the search.
+            // Check that the output can be written before the slow search.
             drop(StagedFile::create(output)?);
         }
         let plan = self.plan(&manifest, previous.as_ref())?;

@@ -17,8 +17,8 @@ use std::{fmt, path::PathBuf};
 
 /// Show the types of units, folders or archives, or save them as a schema file.
 ///
-/// With `-o` and no `--json` it writes the schema file, which opens stripped units and which
-/// `lip migrate --to` takes.
+/// With `-o` and without `--json`, it writes a schema file. Use that file to read stripped units,
+/// or give it to `lip migrate --to`.
 #[derive(Args)]
 pub(crate) struct Schema {
     #[command(flatten)]
@@ -35,7 +35,7 @@ pub(super) struct SchemaSources {
     /// Units, schema files, folders or archives.
     #[arg(required = true)]
     files: Vec<PathBuf>,
-    /// Lay the types out for this target [default: that of the first file].
+    /// Lay the types out for this target [default: the target of the first file].
     #[arg(long)]
     target: Option<Target>,
     #[command(flatten)]
@@ -63,7 +63,8 @@ impl Schema {
     pub(super) fn run(self) -> Result<()> {
         let (schema, target) = self.sources.read()?;
         if self.destination.is_file() && !self.format.json {
-            // A schema file may grow in place, but a unit would lose its items.
+            // The output may replace an input that is a schema file, but not a unit, which would
+            // lose its items.
             let units = self
                 .sources
                 .files
@@ -130,7 +131,7 @@ struct Describer<'a> {
 }
 
 impl<'a> Describer<'a> {
-    /// Built-in types are described only if they are those of items.
+    /// Describes a type. A built-in type is described only if it is the type of an item.
     fn ty(&self, id: NodeId, node: &'a Node) -> Option<TypeRow<'a>> {
         let version =
             self.schema.version(node.id).filter(|_| self.schema.root(node.id) == Some(id));

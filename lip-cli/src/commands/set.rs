@@ -22,13 +22,13 @@ pub(crate) struct Set {
     input: Input,
     /// The item: its name, TYPE:NAME, or its id. For a single value, leave it out.
     item: String,
-    /// The value, such as `lods[0].error`. An empty path is the whole item.
+    /// The path of the value, such as `lods[0].error`. An empty path means the whole item.
     #[arg(allow_hyphen_values = true)]
     path: String,
-    /// What it is to be, in JSON as `lip dump` has it. A string needs no quotes.
+    /// The new value, in JSON as `lip dump` writes it. A string needs no quotes.
     #[arg(allow_hyphen_values = true)]
     value: Option<String>,
-    /// Change the version of a localised item that is in this language.
+    /// For a localised item, change the version in this language.
     #[arg(long, value_name = "TAG")]
     language: Option<Language>,
     /// Write the result here, and leave BUILD as it is.
@@ -60,7 +60,7 @@ impl Set {
     }
 }
 
-/// `item` with what a user has typed at `path`.
+/// A copy of `item` in which the value at `path` is set to the user's `text`.
 pub(super) fn edited(item: &UnitItem, path: &Path, text: &str) -> Result<UnitItem, Error> {
     let mut value = item.value()?.clone();
     let json = Json::typed(text, value.get(path)?)?;

@@ -25,13 +25,13 @@ pub(crate) struct Simulate {
     /// Also write a report with charts, as one HTML file.
     #[arg(short, long, visible_alias = "html", value_name = "FILE", value_parser = real_path())]
     output: Option<PathBuf>,
-    /// The effort of the plans for the report's load time against disc size.
+    /// The planner's effort for the report's chart of load time against disc size.
     #[arg(long, value_name = "FACTOR", default_value_t = 0.1, requires = "output")]
     effort: f64,
-    /// Weigh the regions as this file of `lip pack` does.
+    /// Take the regions' weights from this file, as given to `lip pack --regions`.
     #[arg(long, value_name = "FILE")]
     regions: Option<PathBuf>,
-    /// Load this language, and not the first of the alphabet.
+    /// Load this language [default: the first in alphabetical order].
     #[arg(long, value_name = "TAG")]
     language: Option<Language>,
     #[command(flatten)]
@@ -45,7 +45,7 @@ impl Simulate {
         if let Some(html) = &self.output {
             self.regions.iter().chain([&self.archive]).try_for_each(|it| check_differ(it, html))?;
             prepare(html)?;
-            // A report that cannot be written is found out before the work.
+            // Check that the report can be written before the slow work.
             drop(StagedFile::create(html)?);
         }
         let mut simulator = Simulator::new(&archive).drive(drive.model());

@@ -16,8 +16,8 @@ use std::{collections::BTreeMap, fmt};
 
 /// Show what each region costs with all that it needs, or what one item or region is made of.
 ///
-/// A region is a load list, or an item or a raw file that none loads and nothing needs. What is
-/// exclusive to it is needed by no other, and so would go with it.
+/// A region is a load list, or an item or raw file that no load list loads and nothing needs. Its
+/// exclusive size is what no other region needs, which is what removing the region would save.
 #[derive(Args)]
 pub(crate) struct Size {
     #[command(flatten)]
@@ -27,7 +27,7 @@ pub(crate) struct Size {
     /// Show at most this many rows, or all with 0. The largest in memory come first.
     #[arg(long, value_name = "COUNT", default_value_t = 20)]
     limit: usize,
-    /// Count localised items in this language, and not in the first of the alphabet.
+    /// Count localised items in this language [default: the first in alphabetical order].
     #[arg(long, value_name = "TAG")]
     language: Option<Language>,
     #[command(flatten)]
@@ -36,7 +36,7 @@ pub(crate) struct Size {
 
 #[derive(Serialize)]
 struct Cost {
-    /// With the raw files.
+    /// The number of items and raw files.
     item_count: u64,
     memory_size: u64,
     class_sizes: BTreeMap<String, u64>,
@@ -68,7 +68,7 @@ struct Breakdown {
 #[derive(Serialize)]
 struct AssetRow {
     name: String,
-    /// A raw file has none.
+    /// The item's memory class. A raw file has none.
     class: Option<String>,
     memory_size: u64,
     disc_size: u64,

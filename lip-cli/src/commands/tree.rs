@@ -24,7 +24,7 @@ pub(crate) struct Tree {
     input: BuildInput,
     /// Show only this item: its name, TYPE:NAME, or its id. A single value needs none.
     item: Option<String>,
-    /// Show only this value of it, such as `lods[0].indices`.
+    /// Show only the value at this path, such as `lods[0].indices`.
     path: Option<String>,
     /// Show only the version of the item that a player of this language gets.
     #[arg(long, value_name = "TAG", requires = "item")]
@@ -43,7 +43,7 @@ pub(crate) struct Tree {
 struct TreeRow<'a> {
     #[serde(flatten)]
     item: &'a ItemTitle,
-    /// For people, only the last step.
+    /// The full path in JSON, and only its last step in text.
     path: String,
     #[serde(skip)]
     level: usize,
@@ -51,7 +51,7 @@ struct TreeRow<'a> {
     ty: &'a str,
     offset: usize,
     size: usize,
-    /// The variant or the implementor that it holds.
+    /// The name of the variant or implementor that the value holds.
     #[serde(skip_serializing_if = "Option::is_none")]
     holds: Option<&'a str>,
     #[serde(rename = "element_count", skip_serializing_if = "Option::is_none")]
@@ -97,7 +97,7 @@ impl Tree {
     pub(super) fn run(self) -> Result<()> {
         let (build, names) = self.options.open(&self.input)?;
         let found = self.item.as_deref().map(|item| find(&build, item, self.language)).transpose();
-        // Of the arguments `ITEM PATH`, a single value needs only the second.
+        // A single value needs no `ITEM`, so a lone argument may be its `PATH`.
         let (chosen, path) = match (found, single_value(&build)) {
             (Err(_), Some(only)) if self.path.is_none() => (Some(vec![only]), &self.item),
             (found, _) => (found?, &self.path),

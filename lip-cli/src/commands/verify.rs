@@ -13,7 +13,8 @@ use std::{fmt, path::PathBuf};
 
 /// Check every checksum, table and value of archives, folders, or units and their languages.
 ///
-/// It also warns of references to what none of them has, and of a patch that does not follow its base.
+/// It also warns of references to items that none of the files has, and of a patch that does not
+/// follow its base.
 #[derive(Args)]
 pub(crate) struct Verify {
     /// The units, archives and folders of units, for any targets.
@@ -38,9 +39,9 @@ struct VerifyReport {
 #[derive(Serialize)]
 struct Verdict {
     file: String,
-    /// Those that are sound.
+    /// The number of intact items.
     item_count: usize,
-    /// Without a schema, only checksums and tables are.
+    /// Whether values were checked. Without a schema, only checksums and tables can be.
     values_checked: bool,
     error_count: usize,
     errors: Vec<String>,

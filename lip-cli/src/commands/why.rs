@@ -13,7 +13,7 @@ use lip_tools::{Graph, ItemReader, Reference};
 use serde::Serialize;
 use std::fmt;
 
-/// A longer chain is shown by its two ends, each of half as many links.
+/// The most links that are shown of one chain. A longer chain loses its middle.
 const SHOWN_LINKS: usize = 40;
 
 /// Show the chains of references that lead to an item or a raw file, one from each region.
@@ -43,7 +43,7 @@ struct Chain {
     /// Whether the region is a load list.
     listed: bool,
     links: Vec<LinkRow>,
-    /// The links that are left out of the middle.
+    /// The number of links that are left out of the middle.
     omitted_count: usize,
 }
 

@@ -73,7 +73,8 @@ impl Site {
     }
 
     async fn file(&self, mut request: Parts) -> io::Result<Answer> {
-        // `ServeDir` does this only for a folder that it can look at, and ours shows only files.
+        // `ServeDir` adds `index.html` only to a folder that it can see, and `ServedFolder` shows
+        // it only files.
         if request.uri.path().ends_with('/') {
             request.uri =
                 format!("{}index.html", request.uri.path()).parse().map_err(io::Error::other)?;
@@ -88,7 +89,8 @@ impl Site {
     }
 }
 
-/// A range must be in bytes, of a file that has some, and any `If-Range` must name the version that it was taken from.
+/// Whether the request's `Range` is honoured. It must be in bytes, the file must not be empty, and
+/// any `If-Range` must name the file's current version.
 fn range_applies(request: &HeaderMap, answer: &HeaderMap) -> bool {
     let Some(range) = request.get(header::RANGE) else { return true };
     let is_current = |wanted| {
@@ -101,7 +103,8 @@ fn range_applies(request: &HeaderMap, answer: &HeaderMap) -> bool {
         && request.get(header::IF_RANGE).is_none_or(is_current)
 }
 
-/// A web page can point its own name at loopback, and so read what is served there.
+/// Whether `Host` is neither `localhost` nor an IP address. By DNS rebinding, a web page could
+/// point its own name at loopback and read what is served there.
 fn names_another_host(request: &HeaderMap) -> bool {
     let is_ours = |authority: Authority| {
         let host = authority.host().trim_matches(['[', ']']);

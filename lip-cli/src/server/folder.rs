@@ -15,7 +15,8 @@ use tower_http::services::fs::{Backend, File};
 
 type Pending<'a, T> = Pin<Box<dyn Future<Output = io::Result<T>> + Send + 'a>>;
 
-/// Holds the path and not a handle, because a build may delete the folder and make it anew.
+/// The served folder. It holds the path rather than a handle, because a build may delete the folder
+/// and create it again.
 #[derive(Clone)]
 pub(super) struct ServedFolder(Arc<Path>);
 

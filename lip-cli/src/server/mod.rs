@@ -21,7 +21,7 @@ use tokio_io_timeout::TimeoutStream;
 /// The most bytes of a request's line and headers.
 const MAX_REQUEST_SIZE: usize = 64 << 10;
 
-/// The wait after a connection could not be taken, mostly for want of file handles.
+/// The pause after `accept` has failed, which is mostly for lack of file handles.
 const ACCEPT_PAUSE: Duration = Duration::from_millis(50);
 
 pub(crate) struct ServerOptions {

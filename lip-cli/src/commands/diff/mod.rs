@@ -23,14 +23,14 @@ use std::{
 };
 use update::{PatchReport, StoreReport};
 
-/// The key of the number of changes that `--limit` has left out.
+/// The JSON key for the number of changes that `--limit` has left out.
 const OMITTED: &str = "omitted_count";
 
 /// Compare two units, folders or archives by value, whatever their targets, compression and versions
 ///
-/// For folders and archives it also says what a patch would hold, and what a store would send.
+/// For folders and archives it also shows what a patch would hold, and what a store would send.
 ///
-/// It exits with 1 if they differ. As git's diff driver it exits with 0:
+/// The exit code is 1 if they differ. As git's diff driver it exits with 0:
 ///
 ///   git config diff.lip.command "lip diff"
 ///   echo "*.lip diff=lip" >> .gitattributes
@@ -43,7 +43,7 @@ pub(crate) struct Diff {
     /// Show at most this many changes of each item, or all with 0.
     #[arg(long, value_name = "COUNT", default_value_t = 100)]
     limit: usize,
-    /// Lay this patch, DLC or mod over the old build. Repeat it, in order.
+    /// Mount this patch, DLC or mod over the old build. Repeat the option for several, in order.
     #[arg(long, value_name = "PATCH")]
     old_with: Vec<PathBuf>,
     #[command(flatten)]
@@ -95,7 +95,8 @@ impl Diff {
         })
     }
 
-    /// A failure would end git's whole diff, so one that is about the files is only reported.
+    /// Reports as git's diff driver. A failure would end git's whole diff, so an error about the
+    /// files is only printed.
     fn report_to_git(&self, call: &DriverCall<'_>) -> Result<()> {
         let options = self.reading.options()?.without_languages();
         self.options.destination.write(|out| {
@@ -130,7 +131,7 @@ impl Diff {
         })
     }
 
-    /// Returns how many changes it has left out.
+    /// Adds the rows for all differences. Returns how many changes `--limit` has left out.
     fn changes(
         &self,
         old: &Build,
@@ -145,7 +146,7 @@ impl Diff {
         Ok(omitted)
     }
 
-    /// Returns how many changes it has left out.
+    /// Adds the rows for one difference. Returns how many changes `--limit` has left out.
     fn add(&self, difference: Difference<'_>, names: &Names, rows: &mut Rows<'_>) -> Result<usize> {
         let row = match difference {
             Difference::Added(asset) => DiffRow::of_asset(asset, Change::Added),

@@ -12,9 +12,9 @@ pub(super) enum Change {
     Added,
     Removed,
     Changed,
-    /// The item has another memory class, or is transient on one side only.
+    /// The item's memory class differs, or the item is transient in only one of the builds.
     Placement,
-    /// A raw file differs, or an item that has no schema to say where.
+    /// The bytes of a raw file differ, or the bytes of an item that has no schema to compare it by.
     Bytes,
 }
 
@@ -28,7 +28,7 @@ impl Change {
     }
 }
 
-/// What a row is about, unless that is an item.
+/// What a row is about, if it is not about an item.
 #[derive(Clone, Copy, Serialize)]
 #[serde(rename_all = "snake_case")]
 enum RowKind {
@@ -43,7 +43,7 @@ pub(super) struct DiffRow {
     #[serde(skip_serializing_if = "Option::is_none")]
     kind: Option<RowKind>,
     change: Change,
-    /// The value within the item, unless the change is to the item as a whole.
+    /// The path of the changed value, or `None` if the change is to the whole item.
     #[serde(skip_serializing_if = "Option::is_none")]
     path: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]

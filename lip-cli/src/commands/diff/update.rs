@@ -6,7 +6,7 @@ use lip_tools::{Build, PatchReason, StoreUpdate};
 use serde::Serialize;
 use std::{cmp::Reverse, collections::BTreeMap, fmt};
 
-/// How many of a patch's parts are named.
+/// How many of a patch's largest items and raw files are listed.
 const LARGEST: usize = 10;
 
 /// What a patch archive would hold.
@@ -34,7 +34,7 @@ struct PatchEntry {
     size: u64,
 }
 
-/// A reason's key, and its explanation.
+/// A reason's name in JSON, and its explanation in the text report.
 fn spell(reason: PatchReason) -> (&'static str, &'static str) {
     match reason {
         PatchReason::Added => ("added", "new"),
@@ -97,7 +97,8 @@ pub(super) struct StoreReport {
 }
 
 impl StoreReport {
-    /// There is none between a folder and an archive, or between builds with other numbers of patches.
+    /// Returns `None` unless the builds have the same kinds of source. A folder is not compared
+    /// with an archive, nor are builds with different numbers of patches.
     pub(super) fn between(old: &Build, new: &Build) -> Result<Option<Self>> {
         if !old.sources().map(|it| it.kind()).eq(new.sources().map(|it| it.kind())) {
             return Ok(None);
