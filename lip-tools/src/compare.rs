@@ -186,7 +186,7 @@ impl Build {
         let Some(old) = self.file(&new.entry().name) else { return Ok(Some(PatchReason::Added)) };
         let is_same = old.entry().size == new.entry().size
             && old.source.checksum(old.index)? == new.source.checksum(new.index)?;
-        Ok((!is_same).then_some(PatchReason::EntryContent))
+        Ok((!is_same).then_some(PatchReason::Content))
     }
 }
 
