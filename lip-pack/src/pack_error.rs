@@ -101,7 +101,9 @@ impl fmt::Display for PackError {
                 "{first} and {second} were written for two versions of `{name}`\n  \
                  export or migrate both for the same types"
             ),
-            Self::Pattern { pattern, why } => write!(f, "{pattern:?} is no pattern: {why}"),
+            Self::Pattern { pattern, why } => {
+                write!(f, "{pattern:?} is not a valid pattern: {why}")
+            }
             Self::UnknownRoot { name, region } => {
                 if let Some(region) = region {
                     write!(f, "region {region:?}: ")?;
@@ -109,7 +111,7 @@ impl fmt::Display for PackError {
                 write!(f, "no item is called {name:?}")
             }
             Self::UnknownMusic { name } => {
-                write!(f, "{name:?} is given as music, but is no raw file and no folder of them")
+                write!(f, "{name:?} is given as music, but no raw file or folder has that name")
             }
             Self::Dangling(dangling) => {
                 write!(

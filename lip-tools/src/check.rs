@@ -224,7 +224,7 @@ impl<'a> Check<'a> {
             message += if schema.root(ty).is_some() {
                 "has another version in the game"
             } else {
-                "is no type of the game"
+                "is not one of the game's types"
             };
             let own = units[0].source.open_unit(units[0].unit).and_then(|mut it| it.schema());
             if let Some(it) = own.ok().flatten().and_then(|own| own.difference_from(schema, ty)) {

@@ -51,8 +51,8 @@ fn budget(text: &str) -> Result<Budget, String> {
     };
     let mut classes = lip_tools::Cost::default().memory_by_class().map(|(class, _)| class);
     let class = classes.find(|&class| class_name(class).eq_ignore_ascii_case(name.trim()));
-    let class =
-        class.ok_or_else(|| format!("{name:?} is no memory class: give main, gpu or auxiliary"))?;
+    let class = class
+        .ok_or_else(|| format!("{name:?} is not a memory class: give main, gpu or auxiliary"))?;
     size::parse(bytes).map(|bytes| Budget { class: Some(class), bytes })
 }
 

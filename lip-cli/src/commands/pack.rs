@@ -192,7 +192,7 @@ impl Pack {
         sizes.segment_size -= sizes.segment_size.checked_rem(sizes.sector_size.into()).unwrap_or(0);
         ensure!(
             kept.is_none_or(|kept| kept == sizes),
-            "--previous has other sizes of sectors or segments: leave out either those or --previous"
+            "--previous has another sector or segment size: leave out the size options, or --previous"
         );
         ensure!(
             previous.is_none() || kept.is_some() || self.planning.regions.is_some(),

@@ -43,7 +43,10 @@ fn each_file_is_packed_or_said_to_be_left_out() {
         "{text}"
     );
     assert!(
-        folder.outcome("pack assets -o game.lipa --exclude [").2.contains("\"[\" is no pattern")
+        folder
+            .outcome("pack assets -o game.lipa --exclude [")
+            .2
+            .contains("\"[\" is not a valid pattern")
     );
 }
 

@@ -96,7 +96,7 @@ pub(super) fn mark_all(segments: Vec<(u64, &mut Segment)>) -> Result<Vec<Mark>, 
 }
 
 fn too_many_segments(archive: &Path) -> Error {
-    let message = format!("it passes the limit of {MAX_SEGMENTS} segments: enlarge them");
+    let message = format!("it needs more than {MAX_SEGMENTS} segments: raise the segment size");
     Error::from(io::Error::other(message)).in_file(archive.display())
 }
 

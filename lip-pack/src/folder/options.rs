@@ -126,7 +126,7 @@ impl fmt::Display for PackWarning {
             Self::ShortLists(count) => write!(
                 f,
                 "load lists cut short, since they repeat each other: {count}; \
-                 name the roots or the regions that need whole ones"
+                 name the roots or the regions that need complete lists"
             ),
             Self::NoSchema(count) => write!(
                 f,

@@ -20,7 +20,7 @@ impl Rewrite<'_> {
             return Err(refusal("a patch must have the types and the target of its base"));
         }
         if build.sources().any(|source| is_same_file(source.path(), output.path())) {
-            let error = refusal("the patch would replace what it is for: choose another name");
+            let error = refusal("the patch would overwrite its own base: choose another name");
             return Err(error.in_file(output.path().display()));
         }
         let mut done = Rewritten { dangling: self.dangling(build)?, ..Rewritten::default() };

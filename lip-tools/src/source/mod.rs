@@ -228,7 +228,9 @@ impl Source {
                     ErrorKind::MalformedContents { what: "a unit is not the one that they list" }
                         .into()
                 }
-                _ => crate::refusal("another program has changed it meanwhile: try again"),
+                _ => crate::refusal(
+                    "another program has changed the file since it was opened: try again",
+                ),
             }));
         }
         let mut reader = self.schemas.attach(reader);

@@ -203,7 +203,7 @@ fn a_patch_holds_the_edits_and_the_languages_that_they_would_hide() {
     assert_eq!(game.play(&all, "sign"), 2);
     assert!(game.try_open(&["game.lipa", "2.lipa"]).is_err());
     let refused = patch(edit("wall", &thing(7, &[])), &both, "1.lipa").unwrap_err();
-    assert!(refused.to_string().contains("would replace what it is for"), "{refused}");
+    assert!(refused.to_string().contains("would overwrite its own base"), "{refused}");
 }
 
 #[test]
