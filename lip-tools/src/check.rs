@@ -24,7 +24,7 @@ use std::{
 ///
 /// It checks only what the player gets, so a fault that a patch has mended is not reported.
 ///
-/// ```
+/// ```standalone_crate
 /// use lip::schema::Schema;
 /// use lip_tools::{Build, Check, FindingKind};
 ///

@@ -9,7 +9,7 @@ use std::{fmt, ops::Range, sync::Arc};
 
 /// Reads items, and keeps the last few units open.
 ///
-/// ```
+/// ```standalone_crate
 /// use lip_tools::{Build, ItemReader};
 ///
 /// # use lip::{Lip, Ref, Target, UnitWriter};

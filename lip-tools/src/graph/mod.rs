@@ -60,7 +60,7 @@ pub(crate) struct FoundReferences {
 /// The graph's **regions** are what a game may ask for. Each load list of the build is a region. So
 /// is each item or raw file that no load list loads, and that no `Ref` or `FileRef` names.
 ///
-/// ```
+/// ```standalone_crate
 /// # use lip::{Lip, Ref, Target, UnitWriter};
 /// # #[derive(Lip)] #[lip(item)] #[repr(C)] struct Material { roughness: f32 }
 /// # #[derive(Lip)] #[lip(item)] #[repr(C)] struct Mesh { material: Ref<Material> }

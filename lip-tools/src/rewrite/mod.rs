@@ -33,7 +33,7 @@ use std::{
 /// Everything is verified before it is written. Damage is mended from an intact copy, and is an
 /// error if there is none.
 ///
-/// ```
+/// ```standalone_crate
 /// use lip::value::json::Json;
 /// use lip_tools::{Build, ItemReader, Output, Rewrite};
 ///
