@@ -51,6 +51,8 @@ fn the_table_and_the_report_show_both_flights() {
     let speeds = [&OUTCOME.planned, &OUTCOME.unplanned].map(|it| format!("{} m/s", it.top_speed));
     assert!(table.ends_with(&format!("{:>11}{:>11}\n", speeds[0], speeds[1])), "{table}");
     assert!(page.contains(&format!("<td>{}</td><td>{}</td>", speeds[0], speeds[1])));
+    let first_figure = page.split("<dt>").nth(1).unwrap();
+    assert!(first_figure.starts_with("Missed frames, planned</dt><dd>0<"), "{first_figure}");
     for part in
         ["The route over the regions", "<title>tiles/7-7<", "as it defragments", "Mean load time"]
     {

@@ -131,7 +131,14 @@ impl fmt::Debug for PackError {
     }
 }
 
-impl std::error::Error for PackError {}
+impl std::error::Error for PackError {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        match self {
+            Self::File(error) => error.source(),
+            _ => None,
+        }
+    }
+}
 
 impl PackError {
     pub(crate) fn class(&self) -> Class {

@@ -78,7 +78,14 @@ impl fmt::Debug for PlanError {
     }
 }
 
-impl std::error::Error for PlanError {}
+impl std::error::Error for PlanError {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        match self {
+            Self::File(error) => error.source(),
+            _ => None,
+        }
+    }
+}
 
 impl PlanError {
     pub(crate) fn class(&self) -> Class {

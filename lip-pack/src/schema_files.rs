@@ -27,7 +27,7 @@ impl SchemaFiles {
 
     /// Whether a raw file has the extension `.schema`.
     #[must_use]
-    pub fn is_one(file: &FileEntry) -> bool {
+    pub fn has_schema_extension(file: &FileEntry) -> bool {
         Path::new(&file.name).extension().is_some_and(|it| it == "schema")
     }
 
@@ -41,13 +41,14 @@ impl SchemaFiles {
 
     /// Adds the schema files of a folder. A `.schema` file that holds no schema is ignored.
     pub fn add_folder(&mut self, folder: &Path, contents: &Contents) {
-        let files = contents.files.iter().filter(|file| Self::is_one(file));
+        let files = contents.files.iter().filter(|file| Self::has_schema_extension(file));
         files.flat_map(|file| Schema::open(folder.join(&file.name))).for_each(|it| self.add(it));
     }
 
     /// Adds the schema files of an archive, each from its first intact copy.
     pub fn add_archive(&mut self, archive: &Archive) {
-        for file in archive.contents().files.iter().filter(|file| Self::is_one(file)) {
+        for file in archive.contents().files.iter().filter(|file| Self::has_schema_extension(file))
+        {
             let read = |&copy: &u64| Self::read(archive.reader(copy, file.size), file.size);
             if let Some(schema) = file.copies.iter().find_map(read) {
                 self.add(schema);

@@ -56,7 +56,9 @@ pub use build::{Asset, Build, BuildFile, BuildItem, OpenOptions};
 pub use check::{Check, Finding, FindingKind};
 pub use compare::{Difference, PatchPart};
 pub use extract::{Extract, Extracted};
-pub use graph::{Breakdown, Chain, Cost, DeadEnd, Graph, Link, Part, Reference, RegionSize, Why};
+pub use graph::{
+    Breakdown, BreakdownEntry, Chain, Cost, DanglingEdge, Graph, Link, Reference, RegionSize, Why,
+};
 pub use header::c_header;
 pub use lip_pack::PatchReason;
 pub use output::Output;

@@ -81,7 +81,7 @@ impl Build {
     /// # unit.save(assets.join("quarry.lip"))?;
     /// # lip_pack::FolderPacker::new().pack(&assets, &game)?;
     /// let verification = lip_tools::Build::open(&game)?.verify(&|_| ());
-    /// assert!(verification.is_sound());
+    /// assert!(verification.is_intact());
     /// assert_eq!(verification.files[0].item_count, 1);
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
@@ -104,7 +104,7 @@ struct Verifier<'a> {
 impl Verification {
     /// Whether no file has an error.
     #[must_use]
-    pub fn is_sound(&self) -> bool {
+    pub fn is_intact(&self) -> bool {
         self.files.iter().all(|verdict| verdict.error_count == 0)
     }
 

@@ -91,7 +91,7 @@ impl ArchiveOptions {
     }
 
     /// Chooses the stable layout, which is for stores that patch by chunks. If a later build names
-    /// this archive in [`keep_to`](ArchiveWriter::keep_to), its unchanged segments stay the same,
+    /// this archive in [`set_previous`](ArchiveWriter::set_previous), its unchanged segments stay the same,
     /// byte for byte.
     #[must_use]
     pub fn stable(self) -> Self {
@@ -206,7 +206,7 @@ impl ArchiveWriter {
     /// Keeps each entry in the segment where `previous` has it. This has an effect only if both
     /// archives have the [stable layout](ArchiveOptions::stable), and the same sector and segment
     /// sizes.
-    pub fn keep_to(&mut self, previous: &Archive) {
+    pub fn set_previous(&mut self, previous: &Archive) {
         if let EntrySink::Stable(spool) = &mut self.out {
             spool.previous = Some(previous.clone());
         }
@@ -221,7 +221,7 @@ impl ArchiveWriter {
     /// With `is_same_build` it also keeps the build id, so that the patches for `original` still
     /// fit.
     #[doc(hidden)] // For `lip-tools`.
-    pub fn succeed(&mut self, original: &Contents, is_same_build: bool) {
+    pub fn inherit_from(&mut self, original: &Contents, is_same_build: bool) {
         self.bases = original.bases().into();
         self.build = is_same_build.then(|| original.build_id());
         original.unknown_sections.iter().for_each(|it| self.add_section(it.clone()));

@@ -163,7 +163,7 @@ impl<'a> FolderPacker<'a> {
         }
         let mut out = ArchiveWriter::create(archive, self.sizes.or_like(self.previous))?;
         if let Some(previous) = self.previous {
-            out.keep_to(previous);
+            out.set_previous(previous);
         }
         self.base.iter().for_each(|base| out.add_base(base));
         let source = InputFolder::scan(folder, archive, &self.options, self.compression)?;

@@ -21,7 +21,8 @@ use text::Escaped;
 #[derive(Clone, Debug)]
 pub struct Report {
     title: String,
-    figures: Vec<(String, String)>,
+    /// The HTML of the figures above the first section.
+    figures: String,
     sections: Vec<Section>,
 }
 
@@ -35,12 +36,7 @@ pub struct Section {
 impl Report {
     /// A page with nothing but its title.
     pub fn new(title: impl Into<String>) -> Self {
-        Self { title: title.into(), figures: Vec::new(), sections: Vec::new() }
-    }
-
-    /// Adds a figure to those at the top.
-    fn add_figure(&mut self, label: impl Into<String>, value: impl fmt::Display) {
-        self.figures.push((label.into(), value.to_string()));
+        Self { title: title.into(), figures: String::new(), sections: Vec::new() }
     }
 
     /// Writes the page, whole or not at all.
@@ -70,6 +66,13 @@ impl Section {
         self
     }
 
+    /// Adds large figures, each with its label.
+    #[must_use]
+    pub fn figures<'a>(mut self, figures: impl IntoIterator<Item = (&'a str, String)>) -> Self {
+        self.html += &figures_html(figures);
+        self
+    }
+
     /// Adds a chart.
     #[must_use]
     pub fn chart(mut self, chart: &Chart) -> Self {
@@ -96,6 +99,13 @@ impl Section {
     }
 }
 
+fn figures_html<'a>(figures: impl IntoIterator<Item = (&'a str, String)>) -> String {
+    let figure = |(label, value): (&str, String)| {
+        format!("<div><dt>{}</dt><dd>{}</dd></div>\n", Escaped(label), Escaped(&value))
+    };
+    format!("<dl>\n{}</dl>\n", figures.into_iter().map(figure).collect::<String>())
+}
+
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (title, style) = (Escaped(&self.title), include_str!("style.css"));
@@ -105,12 +115,9 @@ impl fmt::Display for Report {
              <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n\
              <meta http-equiv=\"Content-Security-Policy\" \
              content=\"default-src 'none'; style-src 'unsafe-inline'\">\n\
-             <title>{title}</title>\n<style>\n{style}</style>\n<main>\n<h1>{title}</h1>\n<dl>"
+             <title>{title}</title>\n<style>\n{style}</style>\n<main>\n<h1>{title}</h1>"
         )?;
-        for (label, value) in &self.figures {
-            writeln!(f, "<div><dt>{}</dt><dd>{}</dd></div>", Escaped(label), Escaped(value))?;
-        }
-        writeln!(f, "</dl>")?;
+        f.write_str(&self.figures)?;
         for Section { title, html } in &self.sections {
             writeln!(f, "<section>\n<h2>{}</h2>\n{html}</section>", Escaped(title))?;
         }

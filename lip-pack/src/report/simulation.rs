@@ -3,6 +3,7 @@
 use super::{
     Axis, Chart, Ink, Report, Section,
     chart::CHARACTER,
+    figures_html,
     text::{byte_unit, bytes, shortened, time},
 };
 use crate::{
@@ -14,21 +15,29 @@ use std::{cmp::Reverse, time::Duration};
 /// The most regions whose paths are drawn.
 const PATHS: usize = 6;
 
+/// The most regions that have a row in the disc map. More rows would be too thin to read.
+const MAP_ROWS: usize = 64;
+
 impl Report {
     /// Adds the main figures of `simulation`, the map of its disc, the head's path and the load
     /// time of each region.
     pub fn add_simulation(&mut self, simulation: &Simulation) {
         let mut slowest: Vec<_> = simulation.regions.iter().collect();
         slowest.sort_by_key(|region| Reverse(region.time));
-        self.add_figure("Mean load time", time(simulation.time));
-        self.add_figure("Predicted", time(simulation.predicted));
-        self.add_figure(
-            "Slowest region",
-            time(slowest.first().map(|it| it.time).unwrap_or_default()),
-        );
-        self.add_figure("Seeks per region", format_args!("{:.1}", simulation.seeks));
-        self.add_figure("Disc", bytes(simulation.disc_size));
-        self.add_figure("Regions", simulation.regions.len());
+        let figures = [
+            ("Mean load time", time(simulation.time)),
+            ("Predicted", time(simulation.predicted)),
+            ("Slowest region", time(slowest.first().map(|it| it.time).unwrap_or_default())),
+            ("Seeks per region", format!("{:.1}", simulation.seeks)),
+            ("Disc", bytes(simulation.disc_size)),
+            ("Regions", simulation.regions.len().to_string()),
+        ];
+        // A page that is about something else first does not lead with these.
+        if self.sections.is_empty() {
+            self.figures += &figures_html(figures);
+        } else {
+            Section::new("Each region alone").figures(figures).add_to(self);
+        }
         disc_map(simulation).add_to(self);
         head_paths(&slowest, simulation.disc_size).add_to(self);
         load_times(&slowest).add_to(self);
@@ -122,10 +131,11 @@ fn disc_map(simulation: &Simulation) -> Section {
             disc.rect(span(at.start, at.end), 0.0..1.0, ink, &tip);
         }
     }
-    let names = Axis::rows(regions.iter().map(|region| &region.name));
-    let mut reads = Chart::new(position("Position on the disc"), names, size_for(regions.len()));
+    let shown: Vec<_> = regions.iter().step_by(regions.len().div_ceil(MAP_ROWS).max(1)).collect();
+    let names = Axis::rows(shown.iter().map(|region| &region.name));
+    let mut reads = Chart::new(position("Position on the disc"), names, size_for(shown.len()));
     reads.legend(Ink::Blue, "The buckets that each region reads");
-    for (region, row) in regions.iter().zip((0..).map(f64::from)) {
+    for (region, row) in shown.iter().zip((0..).map(f64::from)) {
         reads.rect(span(0, simulation.disc_size), row + 0.12..row + 0.88, Ink::PaleGrey, "");
         for run in &region.runs {
             let tip = format!("{}: {}", region.name, bytes(run.end - run.start));
@@ -134,7 +144,13 @@ fn disc_map(simulation: &Simulation) -> Section {
     }
     let text = "The archive from its first byte to its last. Each gap in a region's row costs a seek, \
                 or the time to read through it.";
-    Section::new("Disc map").text(text).chart(&disc).chart(&reads)
+    let mut section = Section::new("Disc map").text(text);
+    if shown.len() < regions.len() {
+        let (count, total) = (shown.len(), regions.len());
+        section =
+            section.text(&format!("The rows are a sample of {count} of the {total} regions."));
+    }
+    section.chart(&disc).chart(&reads)
 }
 
 fn head_paths(slowest: &[&RegionReplay], disc_size: u64) -> Section {

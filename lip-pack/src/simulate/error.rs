@@ -55,7 +55,15 @@ impl fmt::Debug for SimulationError {
     }
 }
 
-impl std::error::Error for SimulationError {}
+impl std::error::Error for SimulationError {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        match self {
+            Self::Drive(error) => error.source(),
+            Self::Plan(error) => error.source(),
+            _ => None,
+        }
+    }
+}
 
 impl SimulationError {
     pub(crate) fn class(&self) -> Class {

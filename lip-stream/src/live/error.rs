@@ -105,7 +105,14 @@ impl fmt::Debug for LinkError {
     }
 }
 
-impl std::error::Error for LinkError {}
+impl std::error::Error for LinkError {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        match self {
+            Self::Connection(error) => error.source(),
+            _ => None,
+        }
+    }
+}
 
 impl LinkError {
     pub(crate) fn class(&self) -> Class {

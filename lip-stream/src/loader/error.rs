@@ -224,7 +224,11 @@ impl fmt::Debug for LoadError {
     }
 }
 
-impl std::error::Error for LoadError {}
+impl std::error::Error for LoadError {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        self.cause().source()
+    }
+}
 
 /// Wraps the `LoadError` in an [`Io`](ErrorKind::Io) error, which has the same text and gives the
 /// same results from its `is_` methods. The I/O kind is `NotFound` for a missing item,

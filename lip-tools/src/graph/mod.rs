@@ -5,8 +5,8 @@ mod regions;
 mod size;
 mod why;
 
-pub use neighbours::DeadEnd;
-pub use size::{Breakdown, Cost, Part, RegionSize};
+pub use neighbours::DanglingEdge;
+pub use size::{Breakdown, BreakdownEntry, Cost, RegionSize};
 pub use why::{Chain, Link, Why};
 
 use crate::{Asset, Build, BuildFile, BuildItem, Progress};
@@ -52,7 +52,7 @@ type Edge = (u32, Node, Reference);
 #[derive(Default)]
 pub(crate) struct FoundReferences {
     edges: Vec<Edge>,
-    dead_ends: Vec<DeadEdge>,
+    dangling_edges: Vec<DeadEdge>,
 }
 
 /// All references in a [`Build`]. The graph tells why an item is in the build, and what it costs.
@@ -88,7 +88,7 @@ pub struct Graph<'a> {
     starts: Vec<u32>,
     incoming: OnceLock<Incoming>,
     /// Sorted.
-    dead_ends: Vec<DeadEdge>,
+    dangling_edges: Vec<DeadEdge>,
     /// The size in memory of each edited item, by its number in the overlay.
     edited_sizes: HashMap<u32, u64>,
     regions: Vec<GraphRegion>,
@@ -100,7 +100,7 @@ impl Build {
     /// # Errors
     /// If an item is damaged, or has no schema.
     pub fn graph(&self, progress: Progress<'_>) -> Result<Graph<'_>, Error> {
-        self.graph_despite(progress, |_, read| read)
+        self.graph_with(progress, |_, read| read)
     }
 
     /// Builds the graph as [`graph`](Self::graph) does, but can go on past unreadable items.
@@ -110,7 +110,7 @@ impl Build {
     ///
     /// # Errors
     /// The first error of `on_item`, in the order of the items.
-    pub fn graph_despite<E: Send>(
+    pub fn graph_with<E: Send>(
         &self,
         progress: Progress<'_>,
         on_item: impl Fn(BuildItem<'_>, Result<(), Error>) -> Result<(), E> + Sync,
@@ -133,8 +133,18 @@ impl<'a> Graph<'a> {
         let files: Vec<_> = build.files().collect();
         let hashes = files.iter().map(|file| file.entry().name_hash());
         let file_nodes = hashes.zip(build.overlay.items.len() as Node..).collect();
-        let (edges, starts, incoming, dead_ends, edited_sizes, regions) = Default::default();
-        Self { build, files, file_nodes, edges, starts, incoming, dead_ends, edited_sizes, regions }
+        let (edges, starts, incoming, dangling_edges, edited_sizes, regions) = Default::default();
+        Self {
+            build,
+            files,
+            file_nodes,
+            edges,
+            starts,
+            incoming,
+            dangling_edges,
+            edited_sizes,
+            regions,
+        }
     }
 
     /// Adds the references in `value`, the value of `item`, to `found`. Returns `false` if any of
@@ -145,18 +155,18 @@ impl<'a> Graph<'a> {
         value: &OwnedValue,
         found: &mut FoundReferences,
     ) -> bool {
-        let (from, known_dead_ends) = (item.number as u32, found.dead_ends.len());
+        let (from, known_dead_ends) = (item.number as u32, found.dangling_edges.len());
         for (value, target) in value.references() {
             let reference = Reference::of(value, target);
             match self.node_of(target) {
                 Some(node) => found.edges.push((from, node, reference)),
                 None => {
                     let name = value.reference_name().map(Box::from);
-                    found.dead_ends.push(DeadEdge { from, target, reference, name });
+                    found.dangling_edges.push(DeadEdge { from, target, reference, name });
                 }
             }
         }
-        found.dead_ends.len() == known_dead_ends
+        found.dangling_edges.len() == known_dead_ends
     }
 
     pub(crate) fn with_edges(mut self, all: impl IntoIterator<Item = FoundReferences>) -> Self {
@@ -169,12 +179,12 @@ impl<'a> Graph<'a> {
     fn set_edges(&mut self, all: impl IntoIterator<Item = FoundReferences>) {
         for found in all {
             self.edges.extend(found.edges);
-            self.dead_ends.extend(found.dead_ends);
+            self.dangling_edges.extend(found.dangling_edges);
         }
         self.edges.sort_unstable();
         self.edges.dedup_by_key(|&mut (from, to, _)| (from, to));
-        self.dead_ends.sort_unstable();
-        self.dead_ends.dedup_by_key(|it| (it.from, it.target));
+        self.dangling_edges.sort_unstable();
+        self.dangling_edges.dedup_by_key(|it| (it.from, it.target));
         let froms = self.edges.iter().map(|edge| edge.0);
         self.starts = starts_of(froms, self.build.overlay.items.len());
     }
@@ -197,7 +207,12 @@ impl<'a> Graph<'a> {
         let stays = |from: u32| !sizes.contains_key(&from);
         let old = FoundReferences {
             edges: self.edges.iter().filter(|it| stays(it.0)).copied().collect(),
-            dead_ends: self.dead_ends.iter().filter(|it| stays(it.from)).cloned().collect(),
+            dangling_edges: self
+                .dangling_edges
+                .iter()
+                .filter(|it| stays(it.from))
+                .cloned()
+                .collect(),
         };
         graph.set_edges([old, new]);
         graph.edited_sizes = self.edited_sizes.clone().into_iter().chain(sizes).collect();

@@ -8,7 +8,7 @@ use lip_pack::__private::starts_of;
 /// A reference to something that the build does not have.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
-pub struct DeadEnd<'a> {
+pub struct DanglingEdge<'a> {
     /// The item that has the reference.
     pub item: BuildItem<'a>,
     /// The kind of reference.
@@ -19,7 +19,7 @@ pub struct DeadEnd<'a> {
     pub name: Option<&'a str>,
 }
 
-/// The stored form of a [`DeadEnd`]. `from` is the overlay index of the item that has the
+/// The stored form of a [`DanglingEdge`]. `from` is the overlay index of the item that has the
 /// reference.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct DeadEdge {
@@ -62,8 +62,8 @@ impl<'a> Graph<'a> {
     }
 
     /// The references that lead nowhere, grouped by item. Each pair of item and target comes once.
-    pub fn dead_ends(&self) -> impl ExactSizeIterator<Item = DeadEnd<'_>> {
-        self.dead_ends.iter().map(|edge| DeadEnd {
+    pub fn dangling_edges(&self) -> impl ExactSizeIterator<Item = DanglingEdge<'_>> {
+        self.dangling_edges.iter().map(|edge| DanglingEdge {
             item: self.build.item_at(edge.from as usize),
             reference: edge.reference,
             target: edge.target,

@@ -92,13 +92,13 @@ pub struct Breakdown<'a> {
     /// The exclusive and shared totals.
     pub size: RegionSize,
     /// The roots and everything that they need, largest first.
-    pub parts: Vec<Part<'a>>,
+    pub parts: Vec<BreakdownEntry<'a>>,
 }
 
 /// One item or raw file of a [`Breakdown`].
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
-pub struct Part<'a> {
+pub struct BreakdownEntry<'a> {
     /// The item or raw file.
     pub asset: Asset<'a>,
     /// The cost of this asset alone, without what it needs.
@@ -186,7 +186,7 @@ impl<'a> Graph<'a> {
         }
         let mut nodes = Vec::new();
         mark_from(roots, |node| view.needs(node), &mut vec![false; self.node_limit()], &mut nodes);
-        let part = |node| Part {
+        let part = |node| BreakdownEntry {
             asset: view.asset(node),
             cost: view.cost(node),
             is_shared: is_shared[node as usize],

@@ -42,7 +42,7 @@ impl RewriteJob<'_> {
         let mut out =
             ArchiveWriter::create_locked(output.0.clone(), ArchiveOptions::like(archive.header()))?;
         let keeps_offsets = !contents.units.iter().any(|unit| self.options.converts(unit));
-        out.keep_to(archive);
+        out.set_previous(archive);
         // `pending` has the content of each entry that has more copies to be written.
         let (mut pending, mut numbers) = (std::collections::BTreeMap::new(), HashMap::new());
         for (start, entry) in copies(archive) {
@@ -87,7 +87,7 @@ impl RewriteJob<'_> {
             ));
         }
         contents.deleted_files.iter().for_each(|name| out.delete_file(name));
-        out.succeed(contents, self.options.edits.is_empty() && self.done.lost.is_empty());
+        out.inherit_from(contents, self.options.edits.is_empty() && self.done.lost.is_empty());
         Ok(out.finish().map(drop)?)
     }
 

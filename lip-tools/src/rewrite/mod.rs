@@ -349,7 +349,8 @@ impl RewriteJob<'_> {
             let bytes = self.source.file_bytes(number, copy);
             bytes.is_ok_and(|bytes| SchemaFiles::read(bytes, file.size).is_some())
         };
-        let is_replaced = |_: &_| SchemaFiles::is_one(file) && file.copies.iter().any(is_schema);
+        let is_replaced =
+            |_: &_| SchemaFiles::has_schema_extension(file) && file.copies.iter().any(is_schema);
         new_types.as_ref().filter(is_replaced).map(|it| it.to_bytes()).transpose()
     }
 

@@ -178,8 +178,8 @@ fn rewrite_in_every_way(seed: u64, outcomes: &mut Outcomes) {
     } else {
         truth
     };
-    let is_sound = build.verify(&|_| ()).is_sound();
-    assert!(is_sound || damage_count > 0, "seed {seed}");
+    let is_intact = build.verify(&|_| ()).is_intact();
+    assert!(is_intact || damage_count > 0, "seed {seed}");
 
     let (&key, _) = rng.choice(&truth.items).unwrap();
     let new = OwnedValue::of(&heavy(7, &[], rng.usize(..9000))).unwrap();
@@ -197,7 +197,7 @@ fn rewrite_in_every_way(seed: u64, outcomes: &mut Outcomes) {
         for (way, salvages) in [(way.clone(), false), (way.salvage(), true)] {
             let path = game.path(&format!("out{number}-{salvages}/game.lipa"));
             let Ok(done) = way.write(&build, Output::claim(&path).unwrap()) else {
-                assert!(!is_sound && !path.exists(), "seed {seed}, way {number}");
+                assert!(!is_intact && !path.exists(), "seed {seed}, way {number}");
                 outcomes.refused += 1;
                 continue;
             };
@@ -205,7 +205,7 @@ fn rewrite_in_every_way(seed: u64, outcomes: &mut Outcomes) {
             let found = truth_of(&output);
             assert!(found.is_part_of(expected), "seed {seed}, way {number}");
             assert!(
-                is_sound || done.mended.len() + done.lost.len() > 0,
+                is_intact || done.mended.len() + done.lost.len() > 0,
                 "seed {seed}, way {number}"
             );
             if done.lost.is_empty() {
@@ -217,7 +217,7 @@ fn rewrite_in_every_way(seed: u64, outcomes: &mut Outcomes) {
                 );
             }
             let output = output.sources().next().unwrap();
-            for unit in (0..output.contents().units.len()).filter(|_| is_sound) {
+            for unit in (0..output.contents().units.len()).filter(|_| is_intact) {
                 let head = output.open_unit(unit).unwrap().head().clone();
                 assert!(head.as_bytes().windows(LATER_SECTION.len()).any(|it| it == LATER_SECTION));
             }

@@ -158,12 +158,12 @@ fn a_graph_lists_neighbours_and_dead_ends_and_follows_edits() {
     };
     assert_eq!(from(&graph, "mine"), [("drip.ogg".into(), File), ("rock".into(), Hard)].into());
     assert_eq!(to(&graph, "castle"), [("menu".into(), Soft)].into());
-    assert_eq!(graph.dead_ends().len(), 0);
+    assert_eq!(graph.dangling_edges().len(), 0);
 
     let wall = lip::value::OwnedValue::of(&heavy(4, &["moss", "moss"], 3000)).unwrap();
     let edited = graph.with_edits([(id("wall"), None, &wall)]);
     assert_eq!(to(&edited, "rock"), [("mine".into(), Hard)].into());
-    let ends: Vec<_> = edited.dead_ends().map(|it| (it.item.title(), it.target)).collect();
+    let ends: Vec<_> = edited.dangling_edges().map(|it| (it.item.title(), it.target)).collect();
     assert_eq!(ends, [("wall".into(), id("moss"))]);
     let size = edited.size_of("wall", None).unwrap().size.total();
     assert_eq!((size.count(), size.memory()), (1, wall.bytes().len() as u64));
@@ -177,7 +177,7 @@ fn a_graph_can_pass_over_a_damaged_item() {
     game.write("in/art.lip", bytes);
     let (build, damaged) = (game.open(&["in"]), std::sync::Mutex::new(BTreeSet::new()));
     assert!(build.graph(&|_| ()).unwrap_err().is_damaged());
-    let graph = build.graph_despite(&|_| (), |item, read| {
+    let graph = build.graph_with(&|_| (), |item, read| {
         damaged.lock().unwrap().extend(read.err().map(|_| item.title()));
         Ok::<_, ()>(())
     });

@@ -122,7 +122,7 @@ fn a_planned_archive_with_languages_survives_extract_and_pack() {
     let packer = RegionPacker::new(&regions).plan_options(PlanOptions::new().effort(0.01));
     packer.pack(game.path("in"), game.path("game.lipa")).unwrap();
     Extract::new().write(&game.open(&["game.lipa"]), game.path("out")).unwrap();
-    assert!(game.open(&["out"]).verify(&|_| ()).is_sound());
+    assert!(game.open(&["out"]).verify(&|_| ()).is_intact());
     packer.pack(game.path("out"), game.path("planned.lipa")).unwrap();
     game.pack(FolderPacker::new(), "out", "plain.lipa");
     for name in ["out", "planned.lipa", "plain.lipa"] {

@@ -131,7 +131,7 @@ fn a_long_row_of_builds_stays_whole_and_does_not_swell() {
         let name = format!("{build}/game.lipa");
         last = game.pack(FolderPacker::new().previous(&last), "in", &name);
         let (packed, loose) = (game.open(&[&name]), game.open(&["in"]));
-        assert!(packed.verify(&|_| ()).is_sound());
+        assert!(packed.verify(&|_| ()).is_intact());
         loose.compare(&packed, |it| -> Result<(), lip::Error> { panic!("{it:?}") }).unwrap();
         assert!(game.files(&build.to_string()).values().all(|it| it.len() <= 16 << 10));
         game.pack(FolderPacker::new().previous(&last), "in", "again/game.lipa");

@@ -6,7 +6,7 @@ use crate::{
     document::{Findings, Key, Snapshot},
     inspect::text::count,
 };
-use lip_tools::DeadEnd;
+use lip_tools::DanglingEdge;
 
 #[derive(Clone, PartialEq)]
 pub(crate) struct Problems {
@@ -16,7 +16,7 @@ pub(crate) struct Problems {
     pub(crate) is_complete: bool,
 }
 
-pub(super) fn dangling_target(end: &DeadEnd<'_>) -> String {
+pub(super) fn dangling_target(end: &DanglingEdge<'_>) -> String {
     end.name.map_or_else(|| end.target.to_string(), String::from)
 }
 

@@ -8,7 +8,7 @@ use crate::{
     source::Source,
 };
 use lip::ErrorKind;
-use lip_tools::{Build, DeadEnd, Graph, Reference};
+use lip_tools::{Build, DanglingEdge, Graph, Reference};
 use self_cell::self_cell;
 use std::{
     collections::HashSet,
@@ -126,7 +126,7 @@ impl ItemScan {
         let pool =
             rayon::ThreadPoolBuilder::new().start_handler(|_| lower_thread_priority()).build()?;
         let graph = BuildGraph::try_new(source.build(catalog, progress)?, |build| {
-            pool.install(|| build.graph_despite(&|share| progress.set(share), on_item))
+            pool.install(|| build.graph_with(&|share| progress.set(share), on_item))
         })?;
         let (unreadable, without_schema) = found.into_inner()?;
         let is_game = source.files().is_none();
@@ -161,9 +161,11 @@ impl Links {
 
     /// The dangling references. In a running game only a `Ref` counts, since other references need
     /// not be loaded.
-    pub(crate) fn dangling(&self) -> impl Iterator<Item = DeadEnd<'_>> {
+    pub(crate) fn dangling(&self) -> impl Iterator<Item = DanglingEdge<'_>> {
         let is_game = self.graph.borrow_owner().is_game;
-        self.graph().dead_ends().filter(move |end| !is_game || end.reference == Reference::Hard)
+        self.graph()
+            .dangling_edges()
+            .filter(move |end| !is_game || end.reference == Reference::Hard)
     }
 
     /// How many items are stripped and have no schema file, so that their references are unknown.

@@ -205,7 +205,7 @@ impl<'a> RegionPacker<'a> {
         let write = |schedule: &Schedule<'_>| {
             let mut out = ArchiveWriter::create_locked(lock.clone(), sizes)?;
             if let Some(previous) = self.previous {
-                out.keep_to(previous);
+                out.set_previous(previous);
             }
             inventory
                 .write(schedule, &mut out, &|done| (self.progress)(PackPhase::Writing, done))?;

@@ -25,7 +25,7 @@ impl<const W: usize> RegionSet<W> {
         self.0.iter().map(|word| word.count_ones()).sum::<u32>() as usize
     }
 
-    pub(super) fn contains(&self, region: usize) -> bool {
+    pub(super) fn has(&self, region: usize) -> bool {
         self.0[region / 64] >> (region % 64) & 1 == 1
     }
 
