@@ -1,18 +1,20 @@
 //! An archive: opened, verified, rewritten, mounted twice, and all of it loaded.
 
-use crate::{everything::Everything, ok, samples};
+use crate::{MOST_FRAMES, everything::Everything, ok, samples};
 use lip::{Compression, Language, Ref, Storage, Target, UnitWriter};
 use lip_pack::{ArchiveOptions, ArchiveWriter};
 use lip_stream::{
     Archive, Budget, Loader, Priority, Scheduler,
     archive::{Deletion, ListedItem, LoadList},
-    device::MemoryDevice,
 };
 use lip_tools::{Check, OpenOptions, Output, Rewrite};
-use std::time::Duration;
+use std::{fs, path::Path, sync::LazyLock, time::Duration};
 
-/// An archive of a few kilobytes that is not loaded after so many frames never will be.
-const MOST_FRAMES: usize = 5000;
+const STABLE_VERSION: u8 = 2;
+
+/// The files of an archive in the stable layout. An input of that version replaces the first.
+static STABLE: LazyLock<Vec<Vec<u8>>> =
+    LazyLock::new(|| files(Compression::None, ArchiveOptions::new().stable()));
 
 fn settle(loader: &mut Loader) {
     let is_done = (0..MOST_FRAMES).any(|_| {
@@ -24,22 +26,28 @@ fn settle(loader: &mut Loader) {
 }
 
 /// Verifies, checks and salvages the archive, whether or not it opens.
-fn use_the_tools(bytes: &[u8]) -> Option<()> {
-    let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join("fuzz.lipa");
-    std::fs::write(&path, bytes).unwrap();
-    let build = ok(OpenOptions::new().salvage().open([&path]))?;
+fn use_the_tools(path: &Path) -> Option<()> {
+    let build = ok(OpenOptions::new().salvage().open([path]))?;
     _ = build.verify(&|_| ());
     ok(Check::new().budget(1).run(&build));
-    ok(Rewrite::new().salvage().write(&build, Output::claim(&path).unwrap())).map(drop)
+    let output = Output::claim(path.with_file_name("salvaged.lipa")).unwrap();
+    ok(Rewrite::new().salvage().write(&build, output)).map(drop)
 }
 
 pub fn run(input: &[u8]) -> Option<()> {
     let mut bytes = input.to_vec();
     let checksum = crc32fast::hash(bytes.get(8..40)?);
     bytes[4..8].copy_from_slice(&checksum.to_le_bytes());
-    use_the_tools(&bytes);
-    let archive = ok(Archive::from_device("fuzz.lipa", MemoryDevice::new(bytes)))?;
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("fuzz.lipa");
+    fs::write(&path, &bytes).unwrap();
+    if bytes[8] == STABLE_VERSION {
+        for (number, segment) in STABLE.iter().enumerate().skip(1) {
+            fs::write(path.with_added_extension(number.to_string()), segment).unwrap();
+        }
+    }
+    use_the_tools(&path);
+    let archive = ok(Archive::open(&path))?;
 
     let storage = Storage::with_capacity(1 << 18);
     let mut loader = Loader::with_scheduler(storage, Scheduler::with_virtual_clock());
@@ -68,40 +76,44 @@ pub fn run(input: &[u8]) -> Option<()> {
 }
 
 pub fn seeds() -> Vec<Vec<u8>> {
+    let plain = [Compression::None, Compression::Lz4].map(|it| files(it, ArchiveOptions::new()));
+    plain.iter().chain([&*STABLE]).map(|files| with_raw_contents(files[0].clone())).collect()
+}
+
+/// The files of a sample archive, in order.
+fn files(compression: Compression, options: ArchiveOptions) -> Vec<Vec<u8>> {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("seed.lipa");
     let id = |name| Ref::<Everything>::named(name).id();
-    let seed = |compression| {
-        let unit = samples::several(UnitWriter::new(Target::HOST).compression(compression).strip());
-        let mut options = ArchiveOptions::default();
-        options.sector_size = 1;
-        let mut archive = ArchiveWriter::create(&path, options).unwrap();
-        let number = archive.add_unit("a.lip", None, &*unit, unit.len() as u64).unwrap();
-        if compression == Compression::Lz4 {
-            archive.add_unit("a.lip", None, &*unit, unit.len() as u64).unwrap();
-        } else {
-            let (unit, french) = (samples::single(2, Target::HOST), Some(Language::new("fr")));
-            archive.add_unit("b.fr.lip", french, &*unit, unit.len() as u64).unwrap();
-        }
-        archive.add_file("music/theme.ogg", &b"OggS"[..]).unwrap();
-        let items = ["first", "next", "it"].map(|name| ListedItem::new(id(name), 900));
-        archive.add_list(LoadList::new("first", vec![id("first")]), &items, &[number]);
-        archive.delete_item(Deletion::new(id("gone"), "gone", None));
-        archive.delete_file("gone.ogg");
-        archive.finish().unwrap();
-        with_raw_contents(std::fs::read(&path).unwrap())
-    };
-    [Compression::None, Compression::Lz4].map(seed).into()
+    let mut unit = UnitWriter::new(Target::HOST).compression(compression).strip();
+    unit.redirect("formerly", Ref::<Everything>::named("first")).unwrap();
+    let unit = samples::several(unit);
+    let mut archive = ArchiveWriter::create(&path, options.sector_size(1)).unwrap();
+    let number = archive.add_unit("a.lip", None, &*unit, unit.len() as u64).unwrap();
+    if compression == Compression::Lz4 {
+        archive.add_unit("a.lip", None, &*unit, unit.len() as u64).unwrap();
+    } else {
+        let (unit, french) = (samples::single(2, Target::HOST), Some(Language::new("fr")));
+        archive.add_unit("b.fr.lip", french, &*unit, unit.len() as u64).unwrap();
+    }
+    archive.add_file("music/theme.ogg", &b"OggS"[..]).unwrap();
+    let items = ["first", "next", "it"].map(|name| ListedItem::new(id(name), 900));
+    archive.add_list(LoadList::new("first", vec![id("first")]), &items, &[number]);
+    archive.delete_item(Deletion::new(id("gone"), "gone", None));
+    archive.delete_file("gone.ogg");
+    archive.finish().unwrap();
+    let segments = (1..).map(|number| path.with_added_extension(number.to_string()));
+    [path.clone()].into_iter().chain(segments).map_while(|path| fs::read(path).ok()).collect()
 }
 
-/// The same archive with a table of contents that is stripped and not compressed, for mutations to reach.
-fn with_raw_contents(mut archive: Vec<u8>) -> Vec<u8> {
-    let start = u64::from_le_bytes(*archive[24..].first_chunk().unwrap());
-    let contents = archive.split_off(start as usize);
+/// The same first file with a table of contents that is stripped and not compressed, so that
+/// mutations reach its values.
+fn with_raw_contents(mut file: Vec<u8>) -> Vec<u8> {
+    let [start, end] = [24, 32].map(|at| u64::from_le_bytes(*file[at..].first_chunk().unwrap()));
+    let contents = file.split_off(file.len() - (end - start) as usize);
     let mut raw = UnitWriter::new(Target::HOST).compression(Compression::None).strip();
     raw.copy(&lip::value::UnitReader::from_bytes(contents).unwrap().item(0).unwrap()).unwrap();
-    archive.extend(raw.into_bytes().unwrap());
-    let size = archive.len() as u64;
-    archive[32..40].copy_from_slice(&size.to_le_bytes());
-    archive
+    let raw = raw.into_bytes().unwrap();
+    file[32..40].copy_from_slice(&(start + raw.len() as u64).to_le_bytes());
+    [file, raw].concat()
 }

@@ -6,8 +6,11 @@
 #![allow(missing_docs, reason = "every module has the same two functions")]
 
 pub mod archive;
+pub mod assets;
 pub mod authoring;
 pub mod codec;
+pub mod cooker;
+pub mod http;
 pub mod importers;
 pub mod json;
 pub mod live;
@@ -28,6 +31,9 @@ mod samples;
 mod sources;
 
 use std::{env, fs, io, path::Path};
+
+/// A file of a few kilobytes that is not loaded after so many frames never will be.
+const MOST_FRAMES: usize = 5000;
 
 /// The program for one module. Under cargo-fuzz it is the fuzzer, and otherwise [`write_seeds`].
 #[macro_export]
@@ -75,6 +81,7 @@ mod tests {
     }
 
     seeds_are_accepted!(
-        archive, authoring, codec, importers, json, live, load, manifest, migration, schema
+        archive, assets, authoring, codec, cooker, http, importers, json, live, load, manifest,
+        migration, schema
     );
 }

@@ -2,7 +2,8 @@
 //! cooker can use them too.
 
 use crate::{
-    Cache, CookError, Cooker, Importer, Outcome, Platform, Report, StepReport, TextureFamily,
+    Cache, CookError, CookProgress, Cooker, Importer, Outcome, Platform, Report, StepReport,
+    TextureFamily,
 };
 use anyhow::{Context, anyhow};
 use clap::Parser;
@@ -127,7 +128,7 @@ impl Command {
             .platform(platform)
             .jobs(self.jobs.unwrap_or(0))
             .memory(self.memory.saturating_mul(1 << 20))
-            .on_step(move |step, done, total| printer.step(step, done, total));
+            .on_step(move |step, progress| printer.step(step, progress));
         if let Some(file) = &self.settings {
             cooker = cooker.settings(file);
         }
@@ -191,12 +192,12 @@ struct Printer {
 }
 
 impl Printer {
-    fn step(&self, step: &StepReport, done: usize, total: usize) {
+    fn step(&self, step: &StepReport, progress: CookProgress) {
         if self.bar.is_finished() {
             self.bar.reset();
         }
-        self.bar.set_length(total as u64);
-        self.bar.set_position(done as u64);
+        self.bar.set_length(progress.total as u64);
+        self.bar.set_position(progress.done as u64);
         let verb = match step.outcome {
             Outcome::Cooked => "cooked ",
             Outcome::Fetched => "fetched",

@@ -1,7 +1,7 @@
 //! The [`Cooker`], which holds the folders and options of a cook.
 
 use crate::{
-    Cache, CookError, Importer, PlannedStep, Platform, Report, StepReport,
+    Cache, CookError, CookProgress, Importer, PlannedStep, Platform, Report, StepReport,
     engine::{
         files::{Files, Stamps},
         pass::{self, OnFailure},
@@ -22,7 +22,7 @@ pub(crate) const DEFAULT_MEMORY: u64 = 2 << 30;
 /// only wait for the network.
 const STEPS_FOR_A_SERVER: usize = 16;
 
-type OnStep = dyn Fn(&StepReport, usize, usize) + Send + Sync;
+type OnStep = dyn Fn(&StepReport, CookProgress) + Send + Sync;
 
 /// Cooks one folder of sources into one folder that a game can mount or pack.
 ///
@@ -63,7 +63,7 @@ impl Cooker {
             source: source.into(),
             output: output.into(),
             cache: None,
-            on_step: Box::new(|_, _, _| ()),
+            on_step: Box::new(|_, _| ()),
             platform: Platform::HOST,
             importers: Importer::built_in(),
             settings: None,
@@ -106,9 +106,8 @@ impl Cooker {
         Self { memory: bytes.max(1), ..self }
     }
 
-    /// Calls `each` when a step has ended, on that step's thread. The arguments are the step's
-    /// report, the number of sources that are done, and the total number of sources.
-    pub fn on_step(self, each: impl Fn(&StepReport, usize, usize) + Send + Sync + 'static) -> Self {
+    /// Calls `each` when a step has ended, on that step's thread.
+    pub fn on_step(self, each: impl Fn(&StepReport, CookProgress) + Send + Sync + 'static) -> Self {
         Self { on_step: Box::new(each), ..self }
     }
 

@@ -59,6 +59,6 @@ pub use cooker::Cooker;
 pub use error::{CookError, ImportError};
 pub use importer::Importer;
 pub use platform::{Platform, TextureFamily};
-pub use report::{LeftOut, Outcome, PlannedStep, Reason, Report, StepReport};
+pub use report::{CookProgress, LeftOut, Outcome, PlannedStep, Reason, Report, StepReport};
 pub use single_file::{CookedFile, SingleFile};
 pub use step::Step;

@@ -137,3 +137,13 @@ pub struct PlannedStep {
     /// The path of the step's output. A localised unit also has a file for each language beside it.
     pub output: String,
 }
+
+/// How far a cook has got.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct CookProgress {
+    /// How many sources are done.
+    pub done: usize,
+    /// How many sources there are.
+    pub total: usize,
+}

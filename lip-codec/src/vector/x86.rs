@@ -10,11 +10,11 @@ use core::mem::MaybeUninit;
 
 /// Without `std`, a feature counts only if the program is compiled for it.
 macro_rules! has {
-    ($feature:tt) => {{
+    ($($feature:tt),+) => {{
         #[cfg(feature = "std")]
-        let has = std::arch::is_x86_feature_detected!($feature);
+        let has = $(std::arch::is_x86_feature_detected!($feature))&&+;
         #[cfg(not(feature = "std"))]
-        let has = cfg!(target_feature = $feature);
+        let has = cfg!(all($(target_feature = $feature),+));
         has
     }};
 }
@@ -40,9 +40,9 @@ pub(super) enum Set {
 
 impl Set {
     pub(super) fn available() -> impl Iterator<Item = Self> {
-        let ssse3 = (has!("ssse3") && has!("popcnt")).then_some(Ssse3(()));
+        let ssse3 = has!("ssse3", "popcnt").then_some(Ssse3(()));
         let avx2 = ssse3.filter(|_| has!("avx2")).map(Avx2);
-        let avx512 = avx2.filter(|_| has!("avx512bw") && has!("avx512vbmi2")).map(Avx512);
+        let avx512 = avx2.filter(|_| has!("avx512bw", "avx512vbmi2")).map(Avx512);
         [avx512.map(Self::Avx512), avx2.map(Self::Avx2), ssse3.map(Self::Ssse3)]
             .into_iter()
             .flatten()

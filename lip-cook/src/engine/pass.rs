@@ -9,7 +9,8 @@ use super::{
     scan::{SourceFile, scan},
 };
 use crate::{
-    Cooker, LeftOut, Outcome, PlannedStep, Report, cache::CacheSession, settings::FileHandling,
+    CookProgress, Cooker, LeftOut, Outcome, PlannedStep, Report, cache::CacheSession,
+    settings::FileHandling,
 };
 use anyhow::{Context, Result, ensure};
 use lip_pack::__private::OutputLock;
@@ -156,11 +157,8 @@ impl<'a> StepPool<'a> {
                     source.choice,
                     self.last_records.get(&source.name),
                 );
-                (self.cooker.on_step)(
-                    &ended.report,
-                    self.done.fetch_add(1, Relaxed) + 1,
-                    self.total,
-                );
+                let done = self.done.fetch_add(1, Relaxed) + 1;
+                (self.cooker.on_step)(&ended.report, CookProgress { done, total: self.total });
                 ended
             }))
         };
@@ -193,7 +191,7 @@ pub(crate) fn cook_one(cooker: &Cooker, source: &str) -> Result<Report> {
         (Files::new(&cooker.output, Stamps::new()), cooker.cache.as_ref().map(CacheSession::new));
     let runner = Runner { world: &world, outputs: &outputs, journal: None, cache: cache.as_ref() };
     let step = runner.update(source, choice, None).report;
-    (cooker.on_step)(&step, 1, 1);
+    (cooker.on_step)(&step, CookProgress { done: 1, total: 1 });
     let warnings = cache.map(CacheSession::into_warnings).unwrap_or_default();
     Ok(Report { steps: vec![step], warnings, ..Report::default() })
 }
