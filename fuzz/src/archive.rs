@@ -85,9 +85,7 @@ fn files(compression: Compression, options: ArchiveOptions) -> Vec<Vec<u8>> {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("seed.lipa");
     let id = |name| Ref::<Everything>::named(name).id();
-    let mut unit = UnitWriter::new(Target::HOST).compression(compression).strip();
-    unit.redirect("formerly", Ref::<Everything>::named("first")).unwrap();
-    let unit = samples::several(unit);
+    let unit = samples::several(UnitWriter::new(Target::HOST).compression(compression).strip());
     let mut archive = ArchiveWriter::create(&path, options.sector_size(1)).unwrap();
     let number = archive.add_unit("a.lip", None, &*unit, unit.len() as u64).unwrap();
     if compression == Compression::Lz4 {

@@ -121,7 +121,8 @@ pub fn seeds() -> Vec<Vec<u8>> {
     let uncompressed = |cooked: &[u8]| {
         let mut reader = UnitReader::from_bytes(cooked).unwrap();
         let mut unit = UnitWriter::new(Target::HOST).compression(Compression::None).strip();
-        for index in 0..reader.head().items().len() {
+        let count = reader.head().items().len();
+        for index in 0..count {
             unit.copy(&reader.item(index).unwrap()).unwrap();
         }
         unit.into_bytes().unwrap()

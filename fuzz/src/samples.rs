@@ -46,13 +46,14 @@ pub(crate) fn single(seed: u64, target: Target) -> Vec<u8> {
     unit.into_bytes().unwrap()
 }
 
-/// Items that refer to each other, share blocks and are sliced.
+/// Items that refer to each other, share blocks and are sliced. One has been renamed.
 pub(crate) fn several(unit: UnitWriter) -> Vec<u8> {
     let mut unit = unit.block_size(512);
     let mut first = Everything::random(5);
     first.by_item = [(Ref::named("next"), 1)].into();
     first.commands = [Command::Then(Command::Wait.into(), Ref::named("next").into())].into();
-    unit.add("first", &first).unwrap();
+    let first = unit.add("first", &first).unwrap();
+    unit.redirect("formerly", first).unwrap();
     let mut next = Everything::random(8);
     (next.by_item, next.commands) = Default::default();
     unit.add("next", &next).unwrap();

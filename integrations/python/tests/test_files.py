@@ -151,3 +151,14 @@ def test_the_first_releases_units_are_read_and_written_again(tmp_path):
         assert before == after
         count += len(after)
     assert count > len(units) > 5
+
+
+def test_saving_removes_the_file_of_a_dropped_language(schema, tmp_path):
+    (tmp_path / "sign.de.lip").write_text("never part of the unit")
+    for languages in (["en", "fr"], ["en"]):
+        unit = lip.UnitWriter(schema)
+        for language in languages:
+            unit.add("sign", "Text", "Gate", language=language)
+        unit.save(tmp_path / "sign.lip")
+    names = sorted(file.name for file in tmp_path.iterdir())
+    assert names == ["sign.de.lip", "sign.en.lip", "sign.lip"]

@@ -54,14 +54,3 @@ def test_copies_keep_their_options(corpus, schema, tmp_path, target, looks_at_va
         unit.copy(item)
     unit.save(tmp_path / "castle-balanced.lip")
     assert_same_files(tmp_path, corpus / target, "castle-balanced")
-
-
-def test_saving_removes_the_file_of_a_dropped_language(schema, tmp_path):
-    (tmp_path / "sign.de.lip").write_text("never part of the unit")
-    for languages in (["en", "fr"], ["en"]):
-        unit = lip.UnitWriter(schema)
-        for language in languages:
-            unit.add("sign", "Text", "Gate", language=language)
-        unit.save(tmp_path / "sign.lip")
-    names = sorted(file.name for file in tmp_path.iterdir())
-    assert names == ["sign.de.lip", "sign.en.lip", "sign.lip"]

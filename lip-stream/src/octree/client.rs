@@ -22,6 +22,12 @@ pub struct ClientOptions {
 }
 
 impl ClientOptions {
+    /// The default options.
+    #[must_use]
+    pub fn new() -> Self {
+        Self::default()
+    }
+
     /// Sets [`max_outstanding`](field@Self::max_outstanding).
     #[must_use]
     pub fn max_outstanding(self, max_outstanding: usize) -> Self {

@@ -32,6 +32,12 @@ pub(super) struct TilePlan<'a, 'tree> {
 }
 
 impl CutOptions {
+    /// The default options.
+    #[must_use]
+    pub fn new() -> Self {
+        Self::default()
+    }
+
     /// Sets [`min_size`](field@Self::min_size).
     #[must_use]
     pub fn min_size(self, min_size: u32) -> Self {

@@ -71,6 +71,12 @@ impl SchedulerOptions {
         Self { driver: Driver::Engine, ..Self::default() }
     }
 
+    /// The default options.
+    #[must_use]
+    pub fn new() -> Self {
+        Self::default()
+    }
+
     /// Sets [`driver`](field@Self::driver).
     #[must_use]
     pub fn driver(self, driver: Driver) -> Self {

@@ -57,6 +57,12 @@ impl HttpOptions {
     /// off after this many bytes has made progress, so its retry count restarts.
     pub const MIN_RATE: u64 = http_rules::PROGRESS;
 
+    /// The default options.
+    #[must_use]
+    pub fn new() -> Self {
+        Self::default()
+    }
+
     /// Sets [`timeout`](field@Self::timeout).
     #[must_use]
     pub fn timeout(self, timeout: Duration) -> Self {
