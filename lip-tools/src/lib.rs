@@ -60,6 +60,8 @@ pub use graph::{
     Breakdown, BreakdownEntry, Chain, Cost, DanglingEdge, Graph, Link, Reference, RegionSize, Why,
 };
 pub use header::c_header;
+#[doc(hidden)]
+pub use header::types_of_the_game;
 pub use lip_pack::PatchReason;
 pub use output::Output;
 pub use read::{ItemReader, Remains};

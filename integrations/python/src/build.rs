@@ -8,7 +8,7 @@ use lip::{
 use lip_tools::{ItemReader, OpenOptions};
 use pyo3::prelude::*;
 use std::{
-    io::Read,
+    io::{self, Read},
     path::PathBuf,
     sync::{Arc, Mutex, OnceLock},
     vec,
@@ -70,9 +70,7 @@ impl Build {
         let Some(&item) = version_for(language).or_else(|| version_for(None)) else {
             let all: Vec<_> = versions.iter().map(ToString::to_string).collect();
             let what = format!("choose a language that the item has: {}", all.join(", "));
-            return Err(
-                ErrorKind::Io(std::io::Error::new(std::io::ErrorKind::NotFound, what)).into()
-            );
+            return Err(not_found(what).into());
         };
         Ok(Item::of_build(&self.0, item))
     }
@@ -84,7 +82,11 @@ impl Build {
 
     /// The bytes of a raw file.
     fn read_file(&self, py: Python<'_>, name: &str) -> Result<Vec<u8>> {
-        let file = self.0.files.file(name).ok_or(ErrorKind::NoSuchItem { name: name.into() })?;
+        let file = self.0.files.file(name).ok_or_else(|| {
+            let nearest = lip_tools::nearest_name(name, self.files());
+            let hint = nearest.map(|it| format!("; the nearest name is {it:?}"));
+            not_found(format!("no raw file is called {name:?}{}", hint.unwrap_or_default()))
+        })?;
         py.detach(|| {
             let mut bytes = Vec::new();
             let read = file.open()?.read_to_end(&mut bytes);
@@ -116,6 +118,10 @@ impl Build {
             self.0.files.sources().map(|it| it.path().display().to_string()).collect();
         format!("<lip.Build of {}>", paths.join(" + "))
     }
+}
+
+fn not_found(message: String) -> ErrorKind {
+    ErrorKind::Io(io::Error::new(io::ErrorKind::NotFound, message))
 }
 
 /// The iterator of `Build.items`. It keeps no item, so a loop holds one value at a time.

@@ -48,9 +48,11 @@ pub(crate) fn python_classes(py: Python<'_>, schema: &Schema) -> PyResult<String
 
     let maps = schema.0.nodes().filter(|(_, node)| matches!(node.shape, Shape::Map(_)));
     let entries: HashSet<_> = maps.filter_map(|(_, map)| map.shape.element()).collect();
+    let of_the_game = lip_tools::types_of_the_game(&schema.0);
     let mut named: Vec<_> = schema
         .0
         .nodes()
+        .filter(|(id, _)| of_the_game.contains(id))
         .filter(|(id, node)| !entries.contains(id) && has_own_name(&schema.0, node))
         .collect();
     // Of two types with one name, an item type keeps it.

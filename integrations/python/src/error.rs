@@ -2,7 +2,7 @@
 
 use lip::ErrorKind;
 use lip_stream::live::{self, Reason};
-use pyo3::{PyErr, import_exception};
+use pyo3::{import_exception, prelude::*};
 
 import_exception!(lip._errors, Error);
 import_exception!(lip._errors, NotFoundError);
@@ -17,6 +17,12 @@ pub(crate) type Result<T, E = Exception> = std::result::Result<T, E>;
 
 pub(crate) fn mismatch(expected: impl Into<String>, found: impl Into<String>) -> ErrorKind {
     ErrorKind::Mismatch { expected: expected.into(), found: found.into() }
+}
+
+/// Issues a `PackWarning`, which the user may have turned into an exception.
+pub(crate) fn warn(py: Python<'_>, message: String) -> PyResult<()> {
+    let category = py.import("lip._errors")?.getattr("PackWarning")?;
+    py.import("warnings")?.call_method1("warn", (message, category)).map(drop)
 }
 
 impl From<Exception> for PyErr {

@@ -16,6 +16,9 @@ mod writer;
 #[pyo3::pymodule]
 mod _lip {
     #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+    #[pymodule_export]
     use crate::{
         build::{Build, open},
         classes::python_classes,

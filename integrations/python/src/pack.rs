@@ -1,7 +1,7 @@
 //! `lip.pack`.
 
 use crate::{
-    error::{Error, Result},
+    error::{Error, Result, warn},
     options::{OneOrMore, compression_named},
     schema::Schema,
     writer::make_folder_of,
@@ -9,7 +9,10 @@ use crate::{
 use lip_pack::{ArchiveOptions, FolderPacker, PackError, PackOptions, RegionPacker, Regions};
 use lip_stream::{Archive, archive::Omission};
 use pyo3::prelude::*;
-use std::path::PathBuf;
+use std::{
+    io,
+    path::{Path, PathBuf},
+};
 
 /// Packs a folder of units and raw files into an archive, a patch or a DLC.
 #[pyfunction]
@@ -41,7 +44,7 @@ pub(crate) fn pack(
     segment_size: Option<u64>,
     stable: bool,
     previous: Option<PathBuf>,
-) -> Result<()> {
+) -> Result<Py<PyAny>> {
     let (is_patch, has_regions) = (!base.0.is_empty(), regions.is_some());
     require(is_patch || !keep_missing, "`keep_missing` needs a `base`")?;
     require(!is_patch || previous.is_none(), "give either `base` or `previous`")?;
@@ -53,11 +56,10 @@ pub(crate) fn pack(
     let compression = compression.map(compression_named).transpose()?;
     let target = target.map(str::parse).transpose()?;
 
-    let (notes, dangling) = py.detach(|| -> Result<_> {
-        let open = |path: &PathBuf| Archive::open(path);
-        let open_all = |paths: &[PathBuf]| paths.iter().map(open).collect::<Result<Vec<_>, _>>();
+    let (header, contents, notes, dangling) = py.detach(|| -> Result<_> {
+        let open_all = |paths: &[PathBuf]| paths.iter().map(|it| open(it)).collect::<Result<Vec<_>, _>>();
         let (base, game) = (open_all(&base.0)?, open_all(&dlc_of.0)?);
-        let previous = previous.as_ref().map(open).transpose()?;
+        let previous = previous.as_deref().map(open).transpose()?;
         let regions = regions.map(Regions::open).transpose().map_err(lip::Error::from)?;
         require(
             previous.as_ref().is_none_or(|it| has_regions || it.header().is_stable()),
@@ -82,7 +84,7 @@ pub(crate) fn pack(
                 let packer = compression.into_iter().fold(packer, RegionPacker::compression);
                 let packer = previous.iter().fold(packer, RegionPacker::previous);
                 let packer = if allow_dangling { packer.allow_dangling() } else { packer };
-                packer.pack(&folder, &archive).map(|packed| (packed.notes, packed.dangling))
+                packer.pack(&folder, &archive).map(|it| (it.header, it.contents, it.notes, it.dangling))
             }
             regions => {
                 let packer = FolderPacker::new().archive_options(sizes).options(options);
@@ -92,7 +94,7 @@ pub(crate) fn pack(
                 let packer = base.iter().fold(packer, FolderPacker::base);
                 let packer = if keep_missing { packer.keep_missing() } else { packer };
                 let packer = if allow_dangling { packer.allow_dangling() } else { packer };
-                packer.pack(&folder, &archive).map(|packed| (packed.notes, packed.dangling))
+                packer.pack(&folder, &archive).map(|it| (it.header, it.contents, it.notes, it.dangling))
             }
         };
         packed.map_err(|error| match error {
@@ -100,6 +102,7 @@ pub(crate) fn pack(
                 "{dangling}\n  export those items, name the game with `dlc_of`, or set `allow_dangling`"
             ))
             .into(),
+            PackError::File(error) => error.into(),
             error => lip::Error::from(error).into(),
         })
     })?;
@@ -110,11 +113,25 @@ pub(crate) fn pack(
         .filter(|file| file.why != Omission::Excluded)
         .map(|file| format!("{} is left out: {}", file.name, file.why));
     let dangling = (dangling.count > 0).then(|| dangling.to_string());
-    let category = py.import("lip._errors")?.getattr("PackWarning")?;
     for warning in left_out.chain(notes.warnings.iter().map(ToString::to_string)).chain(dangling) {
-        py.import("warnings")?.call_method1("warn", (warning, &category))?;
+        warn(py, warning)?;
     }
-    Ok(())
+    let report = (
+        header.size(),
+        contents.units.iter().map(|unit| unit.head().items().len()).sum::<usize>(),
+        contents.files.len(),
+        contents.deleted_items.len() + contents.deleted_files.len(),
+        contents.build_id().to_string(),
+    );
+    Ok(py.import("lip._reports")?.getattr("Packed")?.call1(report)?.unbind())
+}
+
+fn open(archive: &Path) -> Result<Archive, lip::Error> {
+    if archive.is_dir() {
+        let error = io::Error::other("this is a folder, and an archive is needed");
+        return Err(lip::Error::from(error).in_file(archive.display()));
+    }
+    Archive::open(archive)
 }
 
 fn require(holds: bool, message: &'static str) -> PyResult<()> {

@@ -1,7 +1,7 @@
 //! `lip.Schema`.
 
 use crate::error::Result;
-use lip::schema;
+use lip::schema::{self, NodeId};
 use lip_tools::OpenOptions;
 use pyo3::prelude::*;
 use std::{path::PathBuf, sync::Arc};
@@ -9,6 +9,14 @@ use std::{path::PathBuf, sync::Arc};
 /// The types of a game.
 #[pyclass(module = "lip", frozen)]
 pub(crate) struct Schema(pub(crate) Arc<schema::Schema>);
+
+impl Schema {
+    /// The roots, without those that LIP has registered for its own files.
+    pub(crate) fn roots_of_the_game(&self) -> Vec<NodeId> {
+        let types = lip_tools::types_of_the_game(&self.0);
+        self.0.roots().map(|(root, _)| root).filter(|root| types.contains(root)).collect()
+    }
+}
 
 #[pymethods]
 impl Schema {
@@ -31,7 +39,8 @@ impl Schema {
     /// The names of the item types, and of the implementors of polymorphic traits.
     #[getter]
     fn types(&self) -> Vec<&str> {
-        let mut names: Vec<_> = self.0.roots().map(|(root, _)| &*self.0[root].name).collect();
+        let mut names: Vec<_> =
+            self.roots_of_the_game().into_iter().map(|root| &*self.0[root].name).collect();
         names.sort_unstable();
         names
     }

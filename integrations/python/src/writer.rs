@@ -1,15 +1,16 @@
 //! `lip.UnitWriter`.
 
 use crate::{
-    error::{Exception, Result},
+    error::{Exception, Result, warn},
     from_python::{build_item, type_name_of},
     item::Item,
     options::{OneOrMore, class_named, compression_named},
     schema::Schema,
 };
 use lip::{
-    __private::{ExternalItem, spelling},
+    __private::{ExternalItem, spell, spelling},
     ErrorKind, ItemOptions, Target, schema,
+    value::UnitItem,
 };
 use pyo3::{
     prelude::*,
@@ -26,6 +27,8 @@ use std::{
 #[pyclass(module = "lip", frozen)]
 pub(crate) struct UnitWriter {
     schema: Arc<schema::Schema>,
+    /// The types that `add` takes.
+    roots: Vec<schema::NodeId>,
     target: Target,
     interns_strings: bool,
     unit: Mutex<lip::UnitWriter>,
@@ -85,13 +88,14 @@ impl UnitWriter {
         if let Some(path) = spool_beside {
             unit = unit.spool_beside(path)?;
         }
+        let roots = schema.roots_of_the_game();
         let schema = schema.0.clone();
-        Ok(Self { schema, target, interns_strings: intern_strings, unit: unit.into() })
+        Ok(Self { schema, roots, target, interns_strings: intern_strings, unit: unit.into() })
     }
 
     /// Adds an item, and returns its name, which is what a reference to the item holds.
     #[pyo3(signature = (
-        name, r#type, value = None, *, language = None, memory_class = None, transient = None,
+        name, r#type, value = None, /, *, language = None, memory_class = None, transient = None,
         former_names = OneOrMore::default(),
     ))]
     #[allow(clippy::too_many_arguments, reason = "they are keywords in Python")]
@@ -124,8 +128,12 @@ impl UnitWriter {
             options = options.transient(transient);
         }
         let Self { schema, target, interns_strings, .. } = self;
-        let roots = schema.roots().map(|(root, _)| root);
-        let root = spelling::root(schema, "a type of the schema", roots, &type_name)?;
+        let root = spelling::root(
+            schema,
+            "an item type of the schema",
+            self.roots.iter().copied(),
+            &type_name,
+        )?;
         let (target, interns_strings) = (*target, *interns_strings);
         let mut item =
             build_item(&ExternalItem { schema, root, name, target, interns_strings }, value)?;
@@ -137,7 +145,8 @@ impl UnitWriter {
     }
 
     /// Adds an item that has been read, with its options and any changes to its value.
-    fn copy(&self, py: Python<'_>, item: &Item) -> Result<()> {
+    #[pyo3(signature = (item, /, *, name = None))]
+    fn copy(&self, py: Python<'_>, item: &Item, name: Option<&str>) -> Result<()> {
         let options = item.language.into_iter().fold(ItemOptions::new(), ItemOptions::language);
         let item = item.with_edits(py, self.target, self.interns_strings)?;
         let (value, ty) = (item.value().map_err(|error| item.blame(error))?, item.id().type_hash());
@@ -145,11 +154,19 @@ impl UnitWriter {
             let name = value.root().ty().name.clone();
             return Err(item.blame(ErrorKind::MixedVersions { name }.into()).into());
         }
+        let item = match name {
+            Some(name) => renamed(&item, name).map_err(|error| item.blame(error))?,
+            None => item,
+        };
         self.with_unit(py, move |unit| unit.copy_with(&item, options))
     }
 
     /// Saves the unit, with a file beside it for each language.
     fn save(&self, py: Python<'_>, path: PathBuf) -> Result<()> {
+        if !path.extension().is_some_and(|it| it.eq_ignore_ascii_case("lip")) {
+            let path = path.display();
+            warn(py, format!("{path} does not end in .lip, so in a folder it is a raw file"))?;
+        }
         self.with_unit(py, |unit| {
             make_folder_of(&path)?;
             let old_files = language_files(&path);
@@ -181,6 +198,19 @@ impl UnitWriter {
     fn __repr__(&self) -> String {
         format!("<lip.UnitWriter for {}>", self.target.name())
     }
+}
+
+/// `item` under `name`. Its present name becomes a former one, and `name` is no longer one.
+fn renamed(item: &UnitItem, name: &str) -> Result<UnitItem, lip::Error> {
+    let mut new = UnitItem::new(name, item.value()?.clone());
+    (new.class, new.transient) = (item.class, item.transient);
+    let present = (item.id(), spell(item.id(), item.name()));
+    for (id, former_name) in item.former_ids().zip(item.former_names()).chain([present]) {
+        if id != new.id() {
+            new.add_former_name(&former_name)?;
+        }
+    }
+    Ok(new)
 }
 
 /// The files of the languages that the unit at `path` lists, or none if no valid unit is there.

@@ -89,3 +89,8 @@ def test_a_missing_schema_is_an_error(tmp_path):
     result = python(tmp_path, "-mlip", "classes", "none.schema", "-o", "game.py")
     assert (result.returncode, list(tmp_path.iterdir())) == (2, [])
     assert result.stderr.startswith("error: none.schema: ")
+
+
+def test_the_types_of_an_archive_are_left_out(folder, schema):
+    assert "LipContents" not in schema.types
+    assert "LipContents" not in (folder / "game.py").read_text(encoding="utf-8")

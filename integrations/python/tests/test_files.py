@@ -162,3 +162,56 @@ def test_saving_removes_the_file_of_a_dropped_language(schema, tmp_path):
         unit.save(tmp_path / "sign.lip")
     names = sorted(file.name for file in tmp_path.iterdir())
     assert names == ["sign.de.lip", "sign.en.lip", "sign.lip"]
+
+
+def test_a_patch_reports_what_it_deletes(schema, tmp_path):
+    unit = lip.UnitWriter(schema)
+    for number in range(30):
+        unit.add(f"signs/{number}", "Text", "Gate")
+    unit.save(tmp_path / "all/signs.lip")
+    game = lip.pack(tmp_path / "all", tmp_path / "game.lipa")
+    assert (game.size, game.item_count) == ((tmp_path / "game.lipa").stat().st_size, 30)
+
+    save(schema, tmp_path / "changes/signs.lip", "signs/0", "Text", "Moat")
+    arguments = (tmp_path / "changes", tmp_path / "patch.lipa")
+    with pytest.warns(lip.PackWarning, match="deletes most"):
+        assert lip.pack(*arguments, base=tmp_path / "game.lipa").deleted_count == 29
+    assert lip.pack(*arguments, base=tmp_path / "game.lipa", keep_missing=True).deleted_count == 0
+
+
+def test_an_error_of_packing_names_its_file(assets, tmp_path):
+    with pytest.raises(lip.Error, match="an archive is needed") as raised:
+        lip.pack(assets, tmp_path / "patch.lipa", base=assets)
+    assert raised.value.file == str(assets)
+    with pytest.raises(lip.NotFoundError) as raised:
+        lip.pack(tmp_path / "absent", tmp_path / "game.lipa")
+    assert raised.value.file == str(tmp_path / "absent")
+
+
+def test_a_reference_to_an_item_of_another_type_is_explained(schema, tmp_path):
+    unit = lip.UnitWriter(schema)
+    unit.add("hut", "Mesh", {"title": "", "positions": [], "material": unit.add("a", "Text", "")})
+    unit.save(tmp_path / "assets/hut.lip")
+    with pytest.raises(lip.Error, match="the asset of that name has another type"):
+        lip.pack(tmp_path / "assets", tmp_path / "game.lipa")
+
+
+def test_a_copy_can_be_renamed_and_renamed_back(schema, tmp_path):
+    path = tmp_path / "sign.lip"
+    save(schema, path, "gate", "Text", "Gate")
+    for name, former_names in [("door", ["gate"]), ("gate", ["door"])]:
+        unit = lip.UnitWriter(schema)
+        unit.copy(lip.open(path).item("gate"), name=name)
+        unit.save(path)
+        [item] = lip.open(path).items()
+        assert (item.name, item.former_names, item.value) == (name, former_names, "Gate")
+
+
+def test_a_unit_that_would_be_packed_as_a_raw_file_gets_a_warning(schema, tmp_path):
+    with pytest.warns(lip.PackWarning, match=r"does not end in \.lip"):
+        save(schema, tmp_path / "sign.unit", "gate", "Text", "Gate")
+
+
+def test_a_mistyped_raw_file_gets_a_suggestion(assets):
+    with pytest.raises(lip.NotFoundError, match=r'no raw file .* is "music/title\.ogg"'):
+        lip.open(assets).read_file("music/titel.ogg")

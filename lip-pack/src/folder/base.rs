@@ -178,6 +178,11 @@ impl<'a> Base<'a> {
         })
     }
 
+    /// The number of the base's items and raw files.
+    pub(super) fn asset_count(&self) -> usize {
+        self.overlay.items.len() + self.overlay.files.len()
+    }
+
     /// Adds a deletion for each item and raw file of the base that `new` lacks.
     pub(super) fn delete_the_rest(&self, new: &Contents, out: &mut ArchiveWriter) {
         let items = keys(new);

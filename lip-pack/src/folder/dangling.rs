@@ -30,6 +30,8 @@ pub struct DanglingReference {
     pub target_name: Option<String>,
     /// The name in the folder that was probably meant.
     pub nearest_name: Option<String>,
+    /// Whether the folder has the target's name, but for an asset of another type.
+    pub has_other_type: bool,
 }
 
 /// The dangling references of a folder. `Display` gives a line for each.
@@ -81,6 +83,7 @@ impl Dangling {
                 target,
                 target_name: value.reference_name().map(String::from),
                 nearest_name: None,
+                has_other_type: false,
             });
         }
     }
@@ -124,6 +127,12 @@ impl Dangling {
                 }
             }
         }
+        let ids = all.iter().filter(|_| !self.first.is_empty()).flat_map(|it| ids_of(it));
+        for id in Vec::from_iter(ids) {
+            for it in &mut self.first {
+                it.has_other_type |= id.name_hash() == it.target.name_hash() && id != it.target;
+            }
+        }
         for it in &mut self.first {
             let Some(name) = &it.target_name else { continue };
             it.nearest_name =
@@ -148,13 +157,16 @@ fn shorter_forms(name: &str) -> impl Iterator<Item = &str> {
 
 impl fmt::Display for DanglingReference {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { file, item, member, ty, target, target_name, nearest_name } = self;
+        let Self { file, item, member, ty, target, target_name, nearest_name, has_other_type } =
+            self;
         write!(f, "{file}: item {item:?}: {member} is a {ty} to ")?;
         match target_name {
             Some(name) => write!(f, "{name:?}"),
             None => write!(f, "{target}"),
         }?;
-        if let Some(name) = nearest_name {
+        if *has_other_type {
+            f.write_str("; the asset of that name has another type")?;
+        } else if let Some(name) = nearest_name {
             write!(f, "; the nearest name is {name:?}")?;
         }
         Ok(())

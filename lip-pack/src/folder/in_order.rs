@@ -12,6 +12,9 @@ use lip_stream::{
 };
 use std::{collections::HashSet, fmt, path::Path};
 
+/// A patch may delete this many assets without a warning, however small its base is.
+const MAX_UNREMARKED_DELETIONS: usize = 10;
+
 /// Checks the units of a folder, and packs them with its raw files and load lists, in the order of
 /// their paths. The same folder gives the same archive.
 ///
@@ -209,6 +212,10 @@ impl<'a> FolderPacker<'a> {
             notes.warnings.push(PackWarning::PlanDropped);
         }
         let (header, contents) = out.finish()?;
+        let deleted = contents.deleted_items.len() + contents.deleted_files.len();
+        if deleted > MAX_UNREMARKED_DELETIONS.max(base.asset_count() / 2) {
+            notes.warnings.push(PackWarning::DeletesMost);
+        }
         Ok(PackedFolder { header, contents, dangling, notes })
     }
 

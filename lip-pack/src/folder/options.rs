@@ -108,6 +108,9 @@ pub enum PackWarning {
     PlanDropped,
     /// A unit names this file for one of its languages, and the folder lacks it.
     AbsentLanguage(String),
+    /// The patch deletes more than half of its base's items and raw files, as it does when the
+    /// folder has only the changes.
+    DeletesMost,
 }
 
 impl fmt::Display for PackWarning {
@@ -121,6 +124,10 @@ impl fmt::Display for PackWarning {
             ),
             Self::PlanDropped => f.write_str(
                 "the previous build was planned, so most segments change: give its regions again",
+            ),
+            Self::DeletesMost => f.write_str(
+                "the patch deletes most of its base: pack the whole new build, or choose to keep \
+                 what is missing",
             ),
             Self::AbsentLanguage(name) => write!(f, "the language file {name:?} is missing"),
             Self::ShortLists(count) => write!(

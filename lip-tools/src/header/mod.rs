@@ -64,7 +64,9 @@ pub fn c_header(schema: &Schema, target: Target, prefix: &str) -> String {
 
 /// The types to declare. A schema of the whole registry includes LIP's own item types. Types that
 /// only those use are left out, unless the schema has nothing else.
-fn types_of_the_game(schema: &Schema) -> BTreeSet<NodeId> {
+#[doc(hidden)] // For `lip-python`.
+#[must_use]
+pub fn types_of_the_game(schema: &Schema) -> BTreeSet<NodeId> {
     let is_ours = |&root: &NodeId| [Contents::TYPE_HASH, Tile::ID].contains(&schema[root].id);
     let (ours, theirs): (Vec<_>, _) = schema.roots().map(|(root, _)| root).partition(is_ours);
     let mut pending = if theirs.is_empty() { ours } else { theirs };

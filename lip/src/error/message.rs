@@ -230,7 +230,9 @@ impl ErrorKind {
             Self::KeyOrd { .. } => "derive `Ord` and `PartialOrd` for the type of the keys",
             Self::HeadTooLarge { .. } => "split it into several units",
             Self::Detached => "write the whole item, or copy it with `lip::to_authored`",
-            Self::DuplicateItem => "names that differ only in case or slashes are the same name",
+            Self::DuplicateItem => {
+                "names that differ only in case or slashes are the same, and no item can be both localised and shared by all languages"
+            }
             Self::SeveralFiles => "write it with `UnitWriter::save`",
             Self::ConflictingItem => "export both units again, or load with `Admit::Replace`",
             Self::StorageFull(it) if it.free < it.needed && it.free + it.waiting >= it.needed => {

@@ -6,7 +6,10 @@ import functools
 import numbers
 import reprlib
 from collections.abc import Mapping, Set
-from typing import Any, Protocol, TypeAlias
+from typing import Any, Literal, Protocol, TypeAlias
+
+Compression: TypeAlias = Literal["fastest", "balanced", "smallest", "none", "lz4", "lz4-hc", "zstd"]
+MemoryClass: TypeAlias = Literal["main", "auxiliary", "gpu"]
 
 
 class _Default(enum.Enum):

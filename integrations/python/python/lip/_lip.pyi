@@ -1,13 +1,15 @@
 import builtins
 from collections.abc import Iterator, Sequence
 from os import PathLike
-from typing import Any, Literal, Self, TypeAlias, final, overload
+from typing import Any, Self, TypeAlias, final, overload
 
 from _typeshed import DataclassInstance
 
-from ._reports import LoadedItem, MemoryClass, Pool, Sent
+from ._forms import Compression, MemoryClass
+from ._reports import LoadedItem, Packed, Pool, Sent
 
 __all__ = [
+    "VERSION",
     "Buffer",
     "Build",
     "Client",
@@ -22,9 +24,8 @@ __all__ = [
 _Path: TypeAlias = str | PathLike[str]
 _Paths: TypeAlias = _Path | Sequence[_Path]
 _Names: TypeAlias = str | Sequence[str]
-_Compression: TypeAlias = Literal[
-    "fastest", "balanced", "smallest", "none", "lz4", "lz4-hc", "zstd"
-]
+
+VERSION: str
 
 @final
 class Schema:
@@ -52,7 +53,7 @@ class UnitWriter:
         schema: Schema,
         target: str = "host",
         *,
-        compression: _Compression = "balanced",
+        compression: Compression = "balanced",
         threads: int = 1,
         block_size: int | None = None,
         memory_class: MemoryClass | None = None,
@@ -75,6 +76,7 @@ class UnitWriter:
         name: str,
         type: str | builtins.type[DataclassInstance],
         value: object,
+        /,
         *,
         language: str | None = None,
         memory_class: MemoryClass | None = None,
@@ -89,7 +91,8 @@ class UnitWriter:
     def add(
         self,
         name: str,
-        type: DataclassInstance,
+        value: DataclassInstance,
+        /,
         *,
         language: str | None = None,
         memory_class: MemoryClass | None = None,
@@ -97,8 +100,11 @@ class UnitWriter:
         former_names: _Names = ...,
     ) -> str:
         """Adds a dataclass as an item of the type that its class is named for."""
-    def copy(self, item: Item) -> None:
-        """Adds an item that has been read, with its options and any changes to its `value`."""
+    def copy(self, item: Item, /, *, name: str | None = None) -> None:
+        """Adds an item that has been read, with its options and any changes to its `value`.
+
+        With `name` it is renamed, and references to its old name lead to it too.
+        """
     def save(self, path: _Path) -> None:
         """Saves the unit, with a file beside it for each language: all whole, or none.
 
@@ -164,11 +170,16 @@ class Build:
     """A unit, a folder, an archive, or a game with its patches and mods, as a player gets it."""
 
     def items(self) -> Iterator[Item]:
-        """Every item, once for each of its languages, in the order in which they read fastest."""
+        """Every item, once for each of its languages, in the order in which they read fastest.
+
+        An item that a mod overrides by a former name comes under both names. `item` gives the one
+        that the game loads.
+        """
     def item(self, name: str, language: str | None = None) -> Item:
         """The item `name`, in `language` or else as all languages share it.
 
-        Where several types have an item of that name, give `"Type:name"`.
+        Where several types have an item of that name, give `"Type:name"`. Each call gives a new
+        `Item`, so keep one to edit its value.
         """
     def files(self) -> list[str]:
         """The names of the raw files."""
@@ -231,7 +242,7 @@ def pack(
     exclude: _Names = ...,
     raw: _Names = ...,
     target: str | None = None,
-    compression: _Compression | None = None,
+    compression: Compression | None = None,
     strip: bool = False,
     schema: Schema | None = None,
     roots: _Names = ...,
@@ -240,11 +251,14 @@ def pack(
     segment_size: int | None = None,
     stable: bool = False,
     previous: _Path | None = None,
-) -> None:
+) -> Packed:
     """Packs a folder of units and raw files. Each option is that of the command `lip pack`.
 
-    With `base` it makes a patch of those archives, and with `dlc_of` a DLC or a mod. Sizes are
-    bytes. A file that is left out, and anything that may be a mistake, gets a `PackWarning`.
+    With `base` it makes a patch of those archives, which deletes all that the folder lacks, unless
+    `keep_missing` is set. With `dlc_of` it makes a DLC or a mod. `schema` serves to read stripped
+    units, and checks nothing. Sizes are bytes. A file that is left out, and anything that may be a
+    mistake, gets a `PackWarning`.
     """
 
-def python_classes(schema: Schema) -> str: ...
+def python_classes(schema: Schema) -> str:
+    """For `python -m lip classes` alone."""

@@ -1,9 +1,23 @@
-"""What a running game tells a `Client`."""
+"""What packing gives, and what a running game tells a `Client`."""
 
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
 
-MemoryClass: TypeAlias = Literal["main", "auxiliary", "gpu"]
+from ._forms import MemoryClass
+
+
+@dataclass(frozen=True)
+class Packed:
+    """What `pack` has written."""
+
+    size: int
+    """The size of all the archive's segments, in bytes."""
+    item_count: int
+    file_count: int
+    """The number of raw files."""
+    deleted_count: int
+    """The number of items and raw files that a patch deletes."""
+    build: str
+    """The build id, which patches name as their base."""
 
 
 @dataclass(frozen=True)

@@ -202,7 +202,13 @@ impl Plan<'_> {
             if numbers.scalar != number.scalar {
                 let is_mixed = wanted.iter().any(|other| other.scalar != numbers.scalar);
                 let expected = if is_mixed { "structs" } else { numbers.scalar.name() };
-                let advice = if is_mixed { "" } else { ": convert it, as NumPy's `astype` does" };
+                let advice = match number.scalar {
+                    _ if is_mixed => "",
+                    Scalar::U8 => {
+                        ": give raw bytes their type with `memoryview.cast`, or convert numbers with NumPy's `astype`"
+                    }
+                    _ => ": convert it, as NumPy's `astype` does",
+                };
                 let found = format!("one of {}{advice}", number.scalar.name());
                 return Err(mismatch(format!("{source} of {expected}"), found));
             }
