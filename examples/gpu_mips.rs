@@ -152,6 +152,7 @@ fn main() -> Result<(), Box<dyn Error>> {
              in {gpu_bytes} bytes"
         );
         assert_eq!(wall_width.max(floor_width), SIDE);
+        assert!(renderer.textures.values().all(|texture| texture.view.is_some()));
         assert!(gpu_bytes <= GPU_BUDGET);
     }
     Ok(())

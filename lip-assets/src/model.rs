@@ -147,6 +147,30 @@ pub struct Transform {
     pub scale: [f32; 3],
 }
 
+impl Transform {
+    /// The same transform as a matrix, in column-major order.
+    ///
+    /// ```
+    /// let moved = lip_assets::Transform { translation: [1.0, 2.0, 3.0], ..Default::default() };
+    /// assert_eq!(moved.matrix()[12..], [1.0, 2.0, 3.0, 1.0]);
+    /// ```
+    #[must_use]
+    pub fn matrix(&self) -> [f32; 16] {
+        let [x, y, z, w] = self.rotation;
+        let rotated_axes = [
+            [1.0 - 2.0 * (y * y + z * z), 2.0 * (x * y + w * z), 2.0 * (x * z - w * y)],
+            [2.0 * (x * y - w * z), 1.0 - 2.0 * (x * x + z * z), 2.0 * (y * z + w * x)],
+            [2.0 * (x * z + w * y), 2.0 * (y * z - w * x), 1.0 - 2.0 * (x * x + y * y)],
+        ];
+        std::array::from_fn(|index| match (index / 4, index % 4) {
+            (3, 3) => 1.0,
+            (_, 3) => 0.0,
+            (3, row) => self.translation[row],
+            (column, row) => rotated_axes[column][row] * self.scale[column],
+        })
+    }
+}
+
 /// The identity transform.
 impl Default for Transform {
     fn default() -> Self {

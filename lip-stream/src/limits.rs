@@ -1,5 +1,7 @@
 //! The limits of archives, mounts, the loader, regions and octrees. The
 //! [scheduler](crate::scheduler::limits) and the live link have modules of their own.
+//!
+//! A later release may raise a limit, or change a delay or the size of a cache.
 
 /// The most segment files in one archive. All of them are kept open.
 pub const MAX_SEGMENTS: u64 = 1024;

@@ -35,9 +35,13 @@ pub trait TextureUploader {
 
     /// Reallocates a texture with memory for the levels from `first_level` on. Levels that are in
     /// both the old and the new range must keep their contents.
+    ///
+    /// No level that is being shown is removed. If any is, [`show`](Self::show) follows at once, so
+    /// that is the only place that needs to make a view.
     fn resize(&mut self, texture: Ref<Texture>, layout: &TextureLayout, first_level: u32);
 
-    /// Copies rows of blocks into an allocated level. The streamer frees `bytes` after this call.
+    /// Copies rows of blocks into an allocated level. `bytes` has only those rows, so the region's
+    /// `offset` does not apply to it. The streamer frees `bytes` after this call.
     fn upload(&mut self, texture: Ref<Texture>, region: &Region, bytes: &[u8]);
 
     /// Lets shaders sample the levels from `first_level` on. Until the first call, no level may be
@@ -150,22 +154,29 @@ impl Hooks<StorageChanges> for Texels {
 }
 
 impl MipStreamer {
-    /// Creates a streamer for the textures of `loader`, with `budget` bytes of GPU memory. Create
-    /// only one streamer for each loader.
+    /// Creates a streamer for the textures of `loader`, with `budget` bytes of GPU memory. It takes
+    /// over the textures that are loaded already. Use only one streamer at a time for each loader.
     ///
     /// # Errors
     /// If the storage already has the maximum number of hook contexts.
     pub fn new(loader: &mut Loader, budget: u64) -> Result<Self, Error> {
         loader.storage_mut().add_hooks::<Texture, StorageChanges>()?;
         loader.storage_mut().add_hooks::<Texels, StorageChanges>()?;
-        Ok(Self {
+        let mut streamer = Self {
             budget,
             textures: HashMap::new(),
             active: BTreeSet::new(),
             now: 0,
             evicted: RecentMax::default(),
             stats: MipStats::default(),
-        })
+        };
+        let storage = loader.storage();
+        for this in storage.items().filter_map(|item| Ref::from_id(item.id)) {
+            if let Some(texture) = storage.get(this) {
+                streamer.add(this, texture, 0.0);
+            }
+        }
+        Ok(streamer)
     }
 
     /// Changes the budget. The next update evicts levels if they exceed it.
@@ -241,7 +252,7 @@ impl MipStreamer {
     ///
     /// Use this in place of [`Loader::wait`], which uploads nothing. The `run_hooks` callback
     /// should upload and release the game's other transient items, such as each
-    /// [`Geometry`](crate::Geometry).
+    /// [`Geometry`](crate::Geometry). A load that fails is no error here, so check its handle.
     ///
     /// # Errors
     /// The first error that `run_hooks` returns.
@@ -267,7 +278,8 @@ impl MipStreamer {
     }
 
     /// Destroys all GPU textures, so that the next updates create and fill them again. Call this
-    /// after the graphics device has been lost.
+    /// after the graphics device has been lost, together with [`Loader::reload_all`] for the other
+    /// transient items.
     pub fn reload_all(&mut self, loader: &Loader, gpu: &mut dyn TextureUploader) {
         let mut textures: Vec<_> = self.textures.keys().copied().collect();
         textures.sort_unstable_by_key(|it| it.id());
@@ -331,12 +343,16 @@ impl MipStreamer {
             old.destroy(gpu);
         }
         if let Some(texture) = new {
-            let mut resident = ResidentTexture::new(this, texture);
-            resident.appears(pixels, self.now);
-            self.stats.gpu_bytes += resident.size();
-            self.active.insert(this.id());
-            self.textures.insert(this, resident);
+            self.add(this, texture, pixels);
         }
+    }
+
+    fn add(&mut self, this: Ref<Texture>, texture: &Texture, pixels: f32) {
+        let mut resident = ResidentTexture::new(this, texture);
+        resident.appears(pixels, self.now);
+        self.stats.gpu_bytes += resident.size();
+        self.active.insert(this.id());
+        self.textures.insert(this, resident);
     }
 
     /// Runs `change` on an active texture, and keeps `stats.gpu_bytes` up to date.

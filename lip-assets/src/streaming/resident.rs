@@ -155,7 +155,15 @@ impl ResidentTexture {
             self.pieces.retain(|piece| piece.level >= level);
             self.set_first_level(level);
             self.show_complete_levels(gpu);
-            gpu.resize(self.this, &self.layout, level);
+            self.resize(gpu);
+        }
+    }
+
+    /// Most engines make a new GPU texture for this, so its levels are shown again.
+    fn resize(&self, gpu: &mut dyn TextureUploader) {
+        gpu.resize(self.this, &self.layout, self.first_level);
+        if let Some(level) = self.shown {
+            gpu.show(self.this, level);
         }
     }
 
@@ -184,7 +192,7 @@ impl ResidentTexture {
             self.pieces.push(PendingPiece { level, texels, load, is_reloaded: false });
         }
         self.set_first_level(level);
-        gpu.resize(self.this, &self.layout, level);
+        self.resize(gpu);
     }
 
     /// Uploads the pieces that have arrived. Returns whether a level has failed.

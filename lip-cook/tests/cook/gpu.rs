@@ -9,6 +9,8 @@ pub(crate) struct GpuTexture {
     /// For each level that has memory, the bytes of each region by its layer and row.
     levels: BTreeMap<u32, BTreeMap<(u32, u32), Vec<u8>>>,
     pub(crate) shown: Option<u32>,
+    /// Whether `show` has been called since the last `resize`.
+    pub(crate) has_view: bool,
 }
 
 impl GpuTexture {
@@ -37,7 +39,8 @@ impl Gpu {
 
 impl TextureUploader for Gpu {
     fn create(&mut self, texture: Ref<Texture>, layout: &TextureLayout, first_level: u32) {
-        let new = GpuTexture { layout: *layout, levels: BTreeMap::new(), shown: None };
+        let new =
+            GpuTexture { layout: *layout, levels: BTreeMap::new(), shown: None, has_view: false };
         assert!(self.textures.insert(texture, new).is_none());
         self.resize(texture, layout, first_level);
     }
@@ -50,6 +53,7 @@ impl TextureUploader for Gpu {
             width % u32::from(layout.format.block[0]) == 0
                 && height % u32::from(layout.format.block[1]) == 0
         );
+        own.has_view = false;
         own.levels = (first_level..layout.levels)
             .map(|it| (it, own.levels.remove(&it).unwrap_or_default()))
             .collect();
@@ -70,6 +74,7 @@ impl TextureUploader for Gpu {
                 own.layout.level_size(level)
             );
         }
+        own.has_view = true;
         self.losses +=
             usize::from(own.shown.replace(first_level).is_some_and(|before| before < first_level));
     }

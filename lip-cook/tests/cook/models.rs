@@ -223,3 +223,13 @@ fn a_file_cannot_give_a_model_a_cycle_or_an_index_out_of_range() {
         assert_eq!(lip::to_bytes(&model).unwrap_err().kind().to_string(), cause);
     }
 }
+
+#[test]
+fn the_matrix_of_a_transform_is_that_of_glam() {
+    let rotation = glam::Quat::from_xyzw(1.0, -2.0, 3.0, 4.0).normalize();
+    let (scale, translation) = ([2.0, -3.0, 5.0], [7.0, 8.0, 9.0]);
+    let ours = lip_assets::Transform { translation, rotation: rotation.into(), scale }.matrix();
+    let theirs =
+        glam::Mat4::from_scale_rotation_translation(scale.into(), rotation, translation.into());
+    assert!(glam::Mat4::from_cols_array(&ours).abs_diff_eq(theirs, 1e-5));
+}

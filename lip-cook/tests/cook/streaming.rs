@@ -58,6 +58,7 @@ impl Game {
         self.loader.update(Budget::UNLIMITED);
         self.streamer.update(&mut self.loader, &mut self.gpu);
         assert_eq!(self.streamer.stats().gpu_bytes, self.gpu.bytes());
+        assert!(self.gpu.textures.values().all(|it| it.has_view == it.shown.is_some()));
     }
 
     /// The levels that are shown once these sizes have held for a while.
@@ -82,6 +83,17 @@ fn coarse_levels_come_with_the_texture_and_fine_ones_by_its_size_on_the_screen()
     game.handles.clear();
     game.finish();
     assert!(game.gpu.textures.is_empty() && game.loader.storage().is_empty());
+}
+
+#[test]
+fn a_new_streamer_takes_over_the_loaded_textures() {
+    let project = textures(3);
+    let mut game = Game::new(&project, u64::MAX, 1 << 20);
+    game.settle(&[256.0; 3]);
+    game.gpu = Gpu::default();
+    game.streamer = MipStreamer::new(&mut game.loader, u64::MAX).unwrap();
+    assert_eq!(game.settle(&[256.0, 128.0, 0.0]), [0, 1, 2]);
+    assert_eq!(game.loader.storage().usage(MemoryClass::Gpu).used, 0);
 }
 
 #[test]

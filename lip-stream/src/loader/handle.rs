@@ -62,7 +62,7 @@ pub enum LoadState {
 
 /// How much of a [`Load`] has arrived. Without a load list, the totals grow as references are
 /// discovered.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct LoadProgress {
     /// The items that have arrived or failed.
@@ -90,12 +90,25 @@ impl LoadProgress {
 
     /// The fraction of the bytes that has arrived, from 0 to 1, for a loading bar.
     ///
-    /// The fraction includes an estimate for items that are not discovered yet. It never decreases,
-    /// and reaches 1 only when the load has ended.
+    /// The fraction includes an estimate for items that are not discovered yet. It reaches 1 only
+    /// when the load has ended, and never decreases before that. If the load starts again, so does
+    /// the fraction.
     #[must_use]
     pub fn fraction(&self) -> f32 {
         let of_bytes = || (self.bytes as f64 / self.total_bytes.max(1) as f64) as f32;
         self.fraction.map_or_else(of_bytes, f32::from_bits)
+    }
+}
+
+impl fmt::Debug for LoadProgress {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("LoadProgress")
+            .field("items", &self.items)
+            .field("total_items", &self.total_items)
+            .field("bytes", &self.bytes)
+            .field("total_bytes", &self.total_bytes)
+            .field("fraction", &self.fraction())
+            .finish()
     }
 }
 

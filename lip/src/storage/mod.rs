@@ -388,7 +388,18 @@ impl<T: Item> core::ops::Index<Ref<T>> for Storage {
     #[inline]
     #[track_caller]
     fn index(&self, reference: Ref<T>) -> &T {
-        let Some(item) = self.get(reference) else { panic!("{reference:?} is not loaded") };
+        let Some(item) = self.get(reference) else { self.panic_for_absent(reference) };
         item
+    }
+}
+
+impl Storage {
+    #[cold]
+    #[track_caller]
+    fn panic_for_absent<T: Item>(&self, reference: Ref<T>) -> ! {
+        if self.is_released(reference.id()) {
+            panic!("{}", self.item_error(reference.id(), ErrorKind::Released));
+        }
+        panic!("{reference:?} is not loaded")
     }
 }

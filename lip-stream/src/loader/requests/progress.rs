@@ -100,6 +100,10 @@ impl ProgressCounter {
         let shared = &request.shared;
         let Some(settlement) = settlement else {
             self.final_for = None;
+            if self.fraction > NEARLY_DONE {
+                // The load had ended, and a reload, a retry or a mount has started it again.
+                self.fraction = 0.0;
+            }
             let walk =
                 self.walk.get_or_insert_with(|| GraphWalk::new(root, shared.counted_nodes.clone()));
             let mut left = walk.awaited.len().min(NODES_PER_CALL);

@@ -152,12 +152,21 @@ fn a_blocking_call_does_not_use_up_its_patience_by_updating_fast() {
 fn reload_brings_released_items_back_and_their_loads_wait_for_them() {
     let (mut game, load) = textures();
     upload(&mut game, &load);
+    assert_eq!(load.progress().fraction(), 1.0);
     game.loader.reload(texture(3));
-    assert!(load.is_loading());
+    assert!(load.is_loading() && load.progress().fraction() < 1.0);
     assert_eq!(upload(&mut game, &load), 1);
     game.loader.reload_all();
     assert_eq!(upload(&mut game, &load), 40);
     assert_eq!(game.loader.storage().usage(MemoryClass::Gpu).released, 400_000);
+}
+
+#[test]
+#[should_panic(expected = "item \"t3\": its bytes have been released")]
+fn indexing_a_released_item_says_so() {
+    let (mut game, load) = textures();
+    upload(&mut game, &load);
+    _ = &game.loader.storage()[lip::Ref::<Texels>::named("t3")];
 }
 
 #[test]

@@ -222,7 +222,11 @@ impl Play {
         for Held { load, roots, waited, fraction } in &mut held {
             let state = load.state();
             let before = std::mem::replace(fraction, load.progress().fraction());
-            assert!(before <= *fraction, "{setup:?}: the progress of {roots:?} has fallen");
+            let had_ended = before == 1.0;
+            assert!(
+                had_ended || before <= *fraction,
+                "{setup:?}: the progress of {roots:?} has fallen"
+            );
             *waited = if matches!(state, LoadState::Loading) { *waited + 1 } else { 0 };
             let bound = if setup.has_room { BOUND_WITH_ROOM } else { BOUND_WITHOUT };
             assert!(*waited < bound || setup.has_threads, "{setup:?}: {roots:?} does not end");
