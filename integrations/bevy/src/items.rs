@@ -9,7 +9,7 @@ use crate::{
 };
 use bevy_app::App;
 use bevy_asset::{
-    Asset, AssetApp, AssetId, AssetLoader, Assets, LoadContext, UntypedAssetId,
+    Asset, AssetApp, AssetId, AssetLoader, AssetServer, Assets, LoadContext, UntypedAssetId,
     VisitAssetDependencies, io::Reader,
 };
 use bevy_ecs::{prelude::*, system::SystemParam};
@@ -21,8 +21,12 @@ use std::{any::type_name, marker::PhantomData, ops::Index};
 
 /// The asset that keeps a `T` loaded, with all that its `Ref`s lead to. Its path is the item's name.
 ///
+/// Register it with [`init_item`](ItemApp::init_item), even where a message of Bevy's advises
+/// `init_asset`.
+///
 /// [`Items`] reads it. Bevy's `AssetEvent::Modified` comes when the item or one that it leads to has
 /// been replaced, by hot reload, a mount or a language, and when it has been lost or has come back.
+/// While it is lost, as after an unmount, Bevy still calls it loaded, and [`Items::get`] gives `None`.
 #[derive(Debug)]
 pub struct InPlace<T>(lip_stream::Handle<T>);
 
@@ -124,6 +128,8 @@ pub trait ItemApp {
 
 impl ItemApp for App {
     fn init_item<T: Item>(&mut self) -> &mut Self {
+        let has_server = self.world().contains_resource::<AssetServer>();
+        assert!(has_server, "add `DefaultPlugins` before calling `init_item`");
         if self.world().contains_resource::<Assets<InPlace<T>>>() {
             return self;
         }

@@ -19,8 +19,10 @@ mod source;
 mod tracker;
 
 pub use items::{InPlace, ItemApp, Items};
+#[cfg(feature = "cooked")]
+pub use lip_assets::MipStats;
 pub use lip_stream::{
-    Mount, Priority,
+    LoaderOptions, Mount, MountId, Priority,
     regions::{Lookahead, Volume},
 };
 pub use loader::{LipLoader, LipSystems};
@@ -34,8 +36,8 @@ pub use server::LipServer;
 /// What most games import.
 pub mod prelude {
     pub use crate::{
-        InPlace, ItemApp, Items, LipLoader, LipPlugin, LipServer, Priority, Progress, Region,
-        RegionState, RegionViewer, Volume,
+        InPlace, ItemApp, Items, LipLoader, LipPlugin, LipServer, LoaderOptions, Mount, Priority,
+        Progress, Region, RegionState, RegionViewer, Volume,
     };
     #[cfg(feature = "cooked")]
     pub use crate::{MipApp, MipStreaming};

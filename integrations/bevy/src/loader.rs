@@ -37,7 +37,8 @@ pub(crate) fn schedules() -> [InternedScheduleLabel; 2] {
 }
 
 /// The [`Loader`] behind the asset source, which it derefs to: for mounts, languages, the storage and
-/// the read log. The plugin updates it, and takes its events, errors and finished loads.
+/// the read log. The plugin updates it, and takes its events, errors and finished loads, so a game
+/// must not. It logs the errors that fail no asset.
 #[derive(Resource)]
 pub struct LipLoader {
     loader: Loader,
@@ -87,7 +88,11 @@ impl LipLoader {
     /// Mounts as [`Loader::mount`] does. The very next `AssetServer::load` finds the new assets.
     ///
     /// Loaded [`InPlace`](crate::InPlace) items and streamed textures that it overrides are replaced.
-    /// Other assets stay as they are until `AssetServer::reload`.
+    /// Other assets stay as they are until `AssetServer::reload` is called with the very path that
+    /// they were loaded by, label included. A model's image files have paths of their own.
+    ///
+    /// `Mount::open` starts at the working directory, and the plugin's own paths at
+    /// `FileAssetReader::get_base_path()`.
     pub fn mount(&mut self, mount: impl Into<Mount>) -> MountId {
         let id = self.loader.mount(mount);
         self.list_mounts();

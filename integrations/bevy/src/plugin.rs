@@ -9,6 +9,7 @@ use crate::{
 use bevy_app::{App, Plugin};
 use bevy_asset::{AssetServer, io::AssetSourceId};
 use lip::{MemoryClass, Storage, storage::Pool};
+use lip_stream::LoaderOptions;
 use std::time::Duration;
 
 /// A browser commits all of a pool at once, and other systems only the pages that are used.
@@ -31,6 +32,7 @@ pub struct LipPlugin {
     item_memory: usize,
     staging_memory: usize,
     update_time: Duration,
+    options: LoaderOptions,
     #[cfg(feature = "cooked")]
     mip_budget: Option<u64>,
 }
@@ -55,6 +57,7 @@ impl LipPlugin {
             item_memory: 64 << 20,
             staging_memory: DEFAULT_STAGING,
             update_time: Duration::from_millis(2),
+            options: LoaderOptions::new(),
             #[cfg(feature = "cooked")]
             mip_budget: None,
         }
@@ -95,6 +98,12 @@ impl LipPlugin {
         Self { update_time: time, ..self }
     }
 
+    /// Sets the loader's options. A game with [mods](Self::mods) will want
+    /// [`fall_back`](LoaderOptions::fall_back), which applies to items and not to raw files.
+    pub fn options(self, options: LoaderOptions) -> Self {
+        Self { options, ..self }
+    }
+
     /// Streams the textures of cooked models within this many bytes of GPU memory.
     /// [`MipStreaming`](crate::MipStreaming) says how. Without a budget, textures load whole.
     #[cfg(feature = "cooked")]
@@ -106,7 +115,7 @@ impl LipPlugin {
         let staging = (MemoryClass::Gpu, Pool::compacting(self.staging_memory));
         let mut storage = Storage::new(Pool::compacting(self.item_memory), [staging])?;
         storage.enable_events()?;
-        mounts::new_loader(storage)
+        Ok(mounts::new_loader(storage)?.with_options(self.options))
     }
 }
 

@@ -69,6 +69,9 @@ impl Progress {
     ///
     /// It never falls, and is 1 only once each asset has failed or is loaded with its dependencies.
     /// A cooked file whose size is not known yet counts as the mean of the others.
+    ///
+    /// Bevy never ends a load whose handle has the wrong type, such as that of a scene without its
+    /// `#Scene0`. It only logs an error, and the fraction then stays below 1.
     pub fn fraction(&mut self) -> f32 {
         self.forget_finished_assets();
         if self.loading.is_empty() {

@@ -2,7 +2,7 @@
 
 use crate::support::*;
 use bevy::{ecs::system::RunSystemOnce, prelude::*};
-use bevy_lip::{Mount, prelude::*};
+use bevy_lip::prelude::*;
 use lip::{Array, Lip, Ref, Target, UnitWriter};
 
 #[derive(Lip)]
@@ -121,4 +121,16 @@ fn an_item_that_has_failed_loads_once_what_it_lacked_is_saved() {
     assert!(app.wait(&level).unwrap_err().contains("ogre"));
     export(&project, "assets", "ogre", &Monster { health: 5 });
     app.run_until(|world| health(world, &level) == Some(5));
+}
+
+#[test]
+fn a_broken_mod_gives_way_to_the_game_if_the_options_say_so() {
+    let project = quarry();
+    let mut for_a_console = UnitWriter::new(Target::BE32);
+    for_a_console.add("ogre", &Monster { health: 99 }).unwrap();
+    for_a_console.save(project.path("mods/broken/ogre.lip")).unwrap();
+    let lip = project.pack().mods(text(&project.path("mods")));
+    let mut app = with_levels(app(lip.options(LoaderOptions::new().fall_back())));
+    let level = app.load("levels/quarry");
+    assert_eq!(health(app.world_mut(), &level), Some(30));
 }

@@ -7,7 +7,7 @@ use bevy::{
     prelude::*,
     render::render_resource::AsBindGroup,
 };
-use bevy_lip::{Mount, prelude::*};
+use bevy_lip::prelude::*;
 use lip_stream::{
     drive::{DriveModel, SimulatedDrive},
     log::Stage,
