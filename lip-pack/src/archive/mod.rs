@@ -208,7 +208,7 @@ impl ArchiveWriter {
     /// sizes.
     pub fn set_previous(&mut self, previous: &Archive) {
         if let EntrySink::Stable(spool) = &mut self.out {
-            spool.previous = Some(previous.clone());
+            *spool.previous = Some(previous.clone());
         }
     }
 

@@ -201,14 +201,12 @@ macro_rules! elements {
             ///
             /// # Panics
             /// If there is none at `index`.
-            #[must_use]
             #[track_caller]
             pub fn at(&mut self, index: usize) -> Mut<'_, T> {
                 self.reborrow().into_at(index)
             }
 
             /// As [`at`](Self::at), but consumes `self`, so the result has the full lifetime `'a`.
-            #[must_use]
             #[track_caller]
             pub fn into_at(self, index: usize) -> Mut<'a, T> {
                 let _ = &self[index];

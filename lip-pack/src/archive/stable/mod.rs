@@ -20,6 +20,7 @@ use std::{
     fs::File,
     io::{self, BufWriter, Write},
     ops::Range,
+    panic::AssertUnwindSafe,
     path::{Path, PathBuf},
 };
 use twox_hash::XxHash3_64;
@@ -29,7 +30,9 @@ pub(super) struct Spool {
     archive: PathBuf,
     file: BufWriter<File>,
     pub(super) position: u64,
-    pub(super) previous: Option<Archive>,
+    /// It is only read, so a panic cannot leave it half changed. The wrapper keeps `ArchiveWriter`
+    /// unwind safe, which is part of its API.
+    pub(super) previous: AssertUnwindSafe<Option<Archive>>,
 }
 
 /// Creates an unnamed file in the folder of `path`. It disappears even if the program is killed.
@@ -101,7 +104,7 @@ fn bins_of(archive: &Archive) -> PreviousBins {
 impl Spool {
     pub(super) fn create(archive: &Path) -> Result<Self, Error> {
         let file = temporary_beside(archive)?;
-        Ok(Self { archive: archive.into(), file, position: 0, previous: None })
+        Ok(Self { archive: archive.into(), file, position: 0, previous: AssertUnwindSafe(None) })
     }
 
     pub(super) fn write(&mut self, bytes: &[u8]) -> Result<(), Error> {
@@ -117,7 +120,7 @@ impl Spool {
         options: ArchiveOptions,
     ) -> Result<(Vec<Segment>, u64), Error> {
         let spool = into_device(self.file, &self.archive)?;
-        let previous = self.previous.filter(|it| ArchiveOptions::like(it.header()) == options);
+        let previous = self.previous.0.filter(|it| ArchiveOptions::like(it.header()) == options);
         let mut sources: Vec<_> = entries(contents).into_iter().enumerate().collect();
         sources.sort_by_key(|&(_, (start, _))| start);
         let entries: Vec<_> = sources.iter().map(|&(_, (_, entry))| entry).collect();
