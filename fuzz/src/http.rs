@@ -1,6 +1,6 @@
 //! A web server's answers, and damage to the cache on disk.
 //!
-//! An input is parts with [`SEPARATOR`] between them. The first is XORed into the cache's table
+//! An input is parts with the byte 0xff between them. The first is XORed into the cache's table
 //! between two runs of the game, and each other one answers one request.
 
 use crate::ok;
