@@ -10,9 +10,9 @@ use crate::{
 use lip::ItemId;
 use std::collections::BTreeMap;
 
-/// A load skips its list if the lists in use have more than `MANY_ENTRIES` entries, and also more
-/// than `MANY_ENTRIES_PER_ITEM` for each item. Thousands of lists of the same items would cost more
-/// than they save.
+/// Thousands of lists of the same items would cost more than they save. So a load skips its list
+/// once there are more than `MANY_ENTRIES` entries, and also more than `MANY_ENTRIES_PER_ITEM` for
+/// each item. That counts the entries in use, and the useless ones of lists that have just ended.
 const MANY_ENTRIES: usize = 16 << 10;
 const MANY_ENTRIES_PER_ITEM: usize = 2;
 
@@ -28,6 +28,8 @@ struct ListInUse {
     /// The list's key in `walks`, until its walk has ended.
     walk_key: u64,
     entries_read: usize,
+    /// The entries that fetched nothing, because their items were loaded or on their way.
+    useless_entries: usize,
 }
 
 #[derive(Default)]
@@ -38,6 +40,8 @@ pub(super) struct Lists {
     last_walk_key: u64,
     in_use: BTreeMap<NodeId, ListInUse>,
     entries_in_use: usize,
+    /// The useless entries of the lists that have ended since `walks` was last empty.
+    ended_useless_entries: usize,
     lists_in_use: ByPriority<usize>,
     /// The batch that the last entry joined. The next entry is likely to join it too.
     growing: Option<BatchId>,
@@ -74,12 +78,16 @@ impl Lists {
         list: ListCursor,
         priority: Priority,
     ) {
+        if !self.is_walking() {
+            self.ended_useless_entries = 0;
+        }
         self.last_walk_key += 1;
+        let walk_key = self.last_walk_key;
         self.in_use
-            .insert(root, ListInUse { priority, walk_key: self.last_walk_key, entries_read: 0 });
+            .insert(root, ListInUse { priority, walk_key, entries_read: 0, useless_entries: 0 });
         self.lists_in_use[priority] += 1;
         cx.graph.begin_list(root, list.list.len(), priority);
-        self.walks[priority].insert(self.last_walk_key, ListWalk { root, list });
+        self.walks[priority].insert(walk_key, ListWalk { root, list });
     }
 
     /// Handles one entry of a list of this priority. Returns the steps taken, and the list's node
@@ -95,7 +103,7 @@ impl Lists {
         let root = walk.root;
         let in_use = self.in_use.get_mut(&root)?;
         let many = MANY_ENTRIES.max(MANY_ENTRIES_PER_ITEM * cx.graph.item_count());
-        if in_use.entries_read == 0 && self.entries_in_use > many {
+        if in_use.entries_read == 0 && self.entries_in_use + self.ended_useless_entries > many {
             self.end(cx, root);
             return Some((1, Some(root)));
         }
@@ -107,6 +115,7 @@ impl Lists {
         self.entries_in_use += 1;
         let node = (id != ItemId::NULL).then(|| cx.graph.list(root, id, priority));
         let Some(node) = node.filter(|&node| cx.graph.is_absent(node)) else {
+            in_use.useless_entries += 1;
             return Some((1, None));
         };
         self.growing = finder.fetch(cx, node, copy.as_ref()).or(self.growing);
@@ -142,11 +151,11 @@ impl Lists {
 
     /// Ends a root's list, if it has one. Items that only the list wanted can then be unloaded.
     pub(super) fn end(&mut self, cx: &mut UpdateContext<'_>, root: NodeId) {
-        let Some(ListInUse { priority, walk_key, entries_read }) = self.in_use.remove(&root) else {
-            return;
-        };
+        let Some(in_use) = self.in_use.remove(&root) else { return };
+        let ListInUse { priority, walk_key, entries_read, useless_entries } = in_use;
         self.lists_in_use[priority] -= 1;
         self.entries_in_use -= entries_read;
+        self.ended_useless_entries += useless_entries;
         self.reprioritised.remove(&root);
         self.walks[priority].remove(&walk_key);
         cx.graph.end_list(root);

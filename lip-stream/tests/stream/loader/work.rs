@@ -32,6 +32,29 @@ fn handles_that_share_their_items_cost_their_sum_and_not_their_product() {
 }
 
 #[test]
+fn lists_of_the_same_items_are_skipped_even_if_each_load_ends_before_the_next_list() {
+    let mut game = Game::new();
+    let shared: Vec<_> = (0..1000).map(|n| format!("shared/{n}")).collect();
+    let archive = game.pack("game.lipa", |archive| {
+        let level = add(archive, "shared", &level("shared", shared.len()));
+        for name in (0..300).map(|n| format!("prefab/{n}")) {
+            let prefab = add(archive, &name, &unit([prop(&name, &["shared"])]));
+            let listed = [&name, "shared"].into_iter().chain(shared.iter().map(String::as_str));
+            add_list(archive, &name, &listed.collect::<Vec<_>>(), &[prefab, level]);
+        }
+    });
+    game.mount(archive);
+    let handles = load_each(&mut game, "prefab", 300);
+    let mut steps = 0;
+    while !game.loader.is_idle() {
+        steps += game.loader.update(Budget::FRAME);
+        game.loader.scheduler().run_until_idle();
+    }
+    assert!(handles.iter().all(|handle| handle.is_ready()));
+    assert!(steps < 60_000, "{steps} steps, for 300,000 entries");
+}
+
+#[test]
 fn items_that_all_lead_to_each_other_cost_steps_in_proportion_to_their_number() {
     type Shape = fn(usize, usize) -> Vec<usize>;
     let shapes: [(&str, Shape); 4] = [
