@@ -4,10 +4,10 @@ use super::game::*;
 use lip::Language;
 use lip_stream::{Budget, Handle, Load, Mount, Priority};
 
-fn steps_until_idle(game: &mut Game) -> usize {
+fn steps_until_idle(game: &mut Game, budget: Budget) -> usize {
     let mut steps = 0;
     while !game.loader.is_idle() {
-        steps += game.loader.update(Budget::UNLIMITED);
+        steps += game.loader.update(budget);
         game.loader.scheduler().run_until_idle();
     }
     steps
@@ -23,10 +23,10 @@ fn handles_that_share_their_items_cost_their_sum_and_not_their_product() {
     let prefabs = unit((0..1000).map(|n| prop(&format!("prefab/{n}"), &["shared"])));
     game.mount_units(&[level("shared", 1000), prefabs]);
     let handles = load_each(&mut game, "prefab", 1000);
-    let loading = steps_until_idle(&mut game);
+    let loading = steps_until_idle(&mut game, Budget::UNLIMITED);
     assert!(handles.iter().all(|handle| handle.is_ready()));
     drop(handles);
-    let unloading = steps_until_idle(&mut game);
+    let unloading = steps_until_idle(&mut game, Budget::UNLIMITED);
     assert!(loading < 15 * 2000 && unloading < 15 * 2000, "{loading} and {unloading} steps");
     game.assert_empties();
 }
@@ -45,11 +45,7 @@ fn lists_of_the_same_items_are_skipped_even_if_each_load_ends_before_the_next_li
     });
     game.mount(archive);
     let handles = load_each(&mut game, "prefab", 300);
-    let mut steps = 0;
-    while !game.loader.is_idle() {
-        steps += game.loader.update(Budget::FRAME);
-        game.loader.scheduler().run_until_idle();
-    }
+    let steps = steps_until_idle(&mut game, Budget::FRAME);
     assert!(handles.iter().all(|handle| handle.is_ready()));
     assert!(steps < 60_000, "{steps} steps, for 300,000 entries");
 }
@@ -75,10 +71,10 @@ fn items_that_all_lead_to_each_other_cost_steps_in_proportion_to_their_number() 
             };
             game.mount_units(&[unit_with(writer().block_size(4000), (0..count).map(cell))]);
             let first = game.loader.load::<Prop>("cell/0");
-            let mut steps = steps_until_idle(&mut game);
+            let mut steps = steps_until_idle(&mut game, Budget::UNLIMITED);
             assert!(first.is_ready() && game.loader.storage().len() == count);
             drop(first);
-            steps += steps_until_idle(&mut game);
+            steps += steps_until_idle(&mut game, Budget::UNLIMITED);
             game.assert_empties();
             steps / count
         });
@@ -95,17 +91,17 @@ fn a_patch_a_save_a_retry_and_a_language_take_no_more_steps_beside_a_large_level
         game.loader.finish();
         game.save("mod/a.lip", &unit([prop("level/1 patched", &[])]));
         let mount = game.mount(Mount::open(game.path("mod")).unwrap());
-        let mut steps = vec![steps_until_idle(&mut game)];
+        let mut steps = vec![steps_until_idle(&mut game, Budget::UNLIMITED)];
         game.save("mod/a.lip", &unit([prop("level/1 saved", &[])]));
         game.loader.refresh(mount, "a.lip");
-        steps.push(steps_until_idle(&mut game));
+        steps.push(steps_until_idle(&mut game, Budget::UNLIMITED));
         assert_eq!(game.label("level/1"), Some("level/1 saved"));
         game.loader.retry();
-        steps.push(steps_until_idle(&mut game));
+        steps.push(steps_until_idle(&mut game, Budget::UNLIMITED));
         game.loader.set_language(Language::new("de"), None);
-        steps.push(steps_until_idle(&mut game));
+        steps.push(steps_until_idle(&mut game, Budget::UNLIMITED));
         game.loader.unmount(mount);
-        steps.push(steps_until_idle(&mut game));
+        steps.push(steps_until_idle(&mut game, Budget::UNLIMITED));
         steps.into_iter().sum::<usize>()
     });
     assert!(large < small + 100, "{small} steps, and then {large}");
