@@ -97,6 +97,9 @@ impl Build {
 
     /// The build's items in the order in which they are stored, which is the fastest to read. A
     /// localised item comes once for each language.
+    ///
+    /// If a mod overrides a renamed item under its former name, both are listed, since only the
+    /// renamed one records that name. [`find`](Self::find) returns the one that the player gets.
     pub fn items(&self) -> impl ExactSizeIterator<Item = BuildItem<'_>> {
         self.stored_order.iter().map(|&number| self.item_at(number as usize))
     }

@@ -7,5 +7,6 @@ mod game;
 mod identity;
 mod packing;
 mod questions;
+mod renames;
 mod rewriting;
 mod stable;
