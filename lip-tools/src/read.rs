@@ -49,7 +49,10 @@ impl ItemReader {
     pub fn read(&mut self, item: BuildItem<'_>) -> Result<UnitItem, Error> {
         let placed = item.placed();
         let read = self.0.item(item.shared_source(), placed.unit as usize, placed.index as usize);
-        read.map_err(|error| item.blame(truncation_error(item).unwrap_or(error)))
+        read.map_err(|error| {
+            let truncation = if error.is_damaged() { truncation_error(item) } else { None };
+            item.blame(truncation.unwrap_or(error))
+        })
     }
 }
 

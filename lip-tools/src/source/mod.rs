@@ -220,19 +220,8 @@ impl Source {
     pub fn open_copy(&self, unit: usize, copy: u64) -> Result<UnitReader<'static>, Error> {
         let path = self.unit_path(unit);
         let name = self.copy_name(&path, copy);
-        let reader = UnitReader::new(self.unit_bytes(unit, copy)?);
-        let reader = reader.map_err(|error| error.in_file(&name))?.named(name);
-        if !self.contents().units[unit].describes(reader.head()) {
-            return Err(reader.blame(match self.kind() {
-                SourceKind::Archive => {
-                    ErrorKind::MalformedContents { what: "a unit is not the one that they list" }
-                        .into()
-                }
-                _ => crate::refusal(
-                    "another program has changed the file since it was opened: try again",
-                ),
-            }));
-        }
+        let reader =
+            self.open_listed(unit, copy).map_err(|error| error.in_file(&name))?.named(name);
         let mut reader = self.schemas.attach(reader);
         let is_loose = self.kind() != SourceKind::Archive;
         if is_loose && reader.head().is_stripped() && matches!(reader.schema(), Ok(None)) {
@@ -242,6 +231,34 @@ impl Source {
             }
         }
         Ok(reader)
+    }
+
+    /// Opens one copy of a unit, and checks that it is the unit that the source lists.
+    fn open_listed(&self, unit: usize, copy: u64) -> Result<UnitReader<'static>, Error> {
+        let listed = &self.contents().units[unit];
+        let is_loose = self.kind() != SourceKind::Archive;
+        let changed = || {
+            crate::refusal("another program has changed the file since it was opened: try again")
+        };
+        match UnitReader::new(self.unit_bytes(unit, copy)?) {
+            Ok(reader) if listed.describes(reader.head()) => Ok(reader),
+            Ok(_) if is_loose => Err(changed()),
+            Ok(_) => {
+                let what = "a unit is not the one that they list";
+                Err(ErrorKind::MalformedContents { what }.into())
+            }
+            Err(_) if is_loose && self.holds_another_unit(unit) => Err(changed()),
+            Err(error) => Err(error),
+        }
+    }
+
+    /// Whether the file of a loose unit now holds an intact head other than the listed one. Read
+    /// with the listed size, such a file looks damaged.
+    fn holds_another_unit(&self, unit: usize) -> bool {
+        let Ok(file) = self.unit_device(unit) else { return false };
+        let whole_file = 0..file.size();
+        UnitReader::new(EntryReader::new(file, whole_file))
+            .is_ok_and(|reader| !self.contents().units[unit].describes(reader.head()))
     }
 
     /// The bytes of one copy of a raw file, unchecked.

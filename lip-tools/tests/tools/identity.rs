@@ -1,10 +1,10 @@
-//! Segments and patches that do not belong together.
+//! Segments, patches and loose files that do not belong together.
 
 use crate::game::{Game, heavy, noise, thing};
 use lip::{Compression, ErrorKind};
 use lip_pack::{ArchiveOptions, FolderPacker};
 use lip_stream::{Archive, Mount, device::MemoryDevice};
-use lip_tools::{Output, Rewrite};
+use lip_tools::{ItemReader, Output, Rewrite};
 
 fn segments_of(size: u64) -> ArchiveOptions {
     let mut options = ArchiveOptions::default();
@@ -123,5 +123,20 @@ fn a_converted_base_keeps_its_patches_and_an_edited_one_does_not() {
             .write(&game.open(&["game.lipa"]), Output::claim(game.path("new.lipa")).unwrap())
             .unwrap();
         assert_eq!(game.try_open(&["new.lipa", "patch.lipa"]).is_ok(), fits);
+    }
+}
+
+#[test]
+fn a_unit_that_is_exported_again_in_an_open_folder_is_reported_as_changed_not_damaged() {
+    // The new file is smaller, as large, larger, and has a head that is larger than the old file.
+    for (items, size) in [(1, 10), (1, 5000), (1, 90_000), (2000, 10)] {
+        let game = Game::new();
+        game.save("in/a.lip", [("0", heavy(1, &[], 5000))]);
+        let build = game.open(&["in"]);
+        game.save("in/a.lip", (0..items).map(|n| (n.to_string(), heavy(2, &[], size))));
+
+        let error = ItemReader::default().read(build.find("0").unwrap()[0]).unwrap_err();
+        let says_so = error.to_string().contains("another program has changed the file");
+        assert!(says_so && !error.is_damaged(), "{items} of {size} bytes: {error}");
     }
 }
